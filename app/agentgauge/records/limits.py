@@ -1,0 +1,16 @@
+"""The sizes past which input is refused."""
+
+from dataclasses import dataclass
+
+MEGABYTE = 1_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    upload_bytes: int = 500 * MEGABYTE
+    body_bytes: int = 10 * MEGABYTE
+    tree_nodes: int = 5_000
+    tree_depth: int = 32
+    sweep_side: int = 1_000
+    sweep_agents: int = 1_000
+    sweep_agent_steps: int = 10**13

@@ -1,0 +1,54 @@
+"""A run as a file or a demo program gives it, before it is stored or scored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from agentgauge.records.journals import Journal
+from agentgauge.records.series import Series
+
+RunState = Literal["running", "finished", "crashed"]
+
+_SEED_NAMES = frozenset({"seed", "randomseed", "rng", "rngseed"})
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Run:
+    """One execution of a variant, or a part of one.
+
+    A large file yields a run in successive parts, which share an `identity`. `origin` is the file's
+    name, because a run's name is unique only within its file, variant and scenario. `seed` is set
+    only where the source calls it a seed: it is what pairs runs across variants.
+    """
+
+    variant: str
+    name: str
+    series: tuple[Series, ...] = ()
+    journal: Journal | None = None
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    seed: str | None = None
+    scenario: str | None = None
+    state: RunState = "finished"
+    origin: str = ""
+
+    @property
+    def identity(self) -> tuple[str, str, str | None, str]:
+        return (self.origin, self.variant, self.scenario, self.name)
+
+
+def plain_name(name: str) -> str:
+    """A column's or parameter's name as it is matched: in any case, ignoring spaces, `-` and `_`."""
+    return "".join(name.casefold().replace("-", "").replace("_", "").split())
+
+
+def is_seed(parameter: str) -> bool:
+    return plain_name(parameter) in _SEED_NAMES
+
+
+def seed_of(parameters: Mapping[str, str]) -> str | None:
+    return next((value for name, value in parameters.items() if is_seed(name)), None)
+
+
+def variant_name(parameters: Mapping[str, str]) -> str:
+    """`q=0.5, n=20`: the name of the variant that these parameters, less any seed, make."""
+    return ", ".join(f"{name}={value}" for name, value in parameters.items() if not is_seed(name))

@@ -1,0 +1,73 @@
+"""What scoring sees, whatever the source: values by independent unit and by agent."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from agentgauge.records.arrays import Floats
+from agentgauge.records.runs import RunState
+from agentgauge.records.series import Metric
+
+# What is kept of each agent's series. `last_step` is NaN for a series without steps.
+COLUMNS = ("last", "mean", "min", "max", "sum", "auc", "slope", "tail", "last_step", "points")
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """What intervals resample: a run, a rater, or a sweep's repeat.
+
+    `key` tells apart the units of one variant and kind; a stored run's key is its id. Units of two
+    variants with the same `pairing` (an explicit seed, or the rater) are compared with each other.
+    """
+
+    variant: str
+    kind: Literal["run", "rater", "repeat"]
+    key: str
+    name: str
+    pairing: str | None = None
+    scenario: str | None = None
+    state: RunState = "finished"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Reduction:
+    """A series reduced over its steps in every way that a leaf can ask for.
+
+    `table` is (agents, COLUMNS); the agent None stands for the whole system. For categories, `last`
+    indexes `categories`. `clash` is a step at which an agent has two different values, if any.
+    """
+
+    agents: tuple[str | None, ...]
+    table: Floats
+    categories: tuple[str, ...] = ()
+    clash: float | None = None
+
+    @classmethod
+    def of(cls, values: Mapping[str | None, float]) -> "Reduction":
+        """The reduction of one value for each agent, such as an answer or a count."""
+        rows = [(v, v, v, v, v, 0.0, np.nan, v, np.nan, 1.0) for v in values.values()]
+        return cls(tuple(values), np.array(rows, dtype=np.float64).reshape(-1, len(COLUMNS)))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Samples:
+    """One metric in one unit: a sample for each agent."""
+
+    unit: Unit
+    metric: Metric
+    reduction: Reduction
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Evidence:
+    """All that a verdict rests on.
+
+    `variants` are oldest first, and include those without samples. `runs` has every run of those
+    variants, so that one which crashed before it measured anything is still counted.
+    """
+
+    variants: tuple[str, ...]
+    samples: Sequence[Samples]
+    runs: Sequence[Unit] = ()

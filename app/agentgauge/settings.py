@@ -1,0 +1,60 @@
+"""Settings, read from environment variables that start with `AGENTGAUGE_`."""
+
+from pathlib import Path
+
+from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from agentgauge.errors import BadInput
+from agentgauge.records.limits import MEGABYTE, Limits
+
+_PREFIX = "AGENTGAUGE_"
+_DEFAULT = Limits()
+
+
+class Settings(BaseSettings):
+    """Every field is described in docs/settings.md."""
+
+    model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True, frozen=True)
+
+    database_url: str = "sqlite:///agentgauge.db"
+    data_folder: Path = Path("agentgauge-data")
+    host: str = "127.0.0.1"
+    public_url: str | None = Field(default=None, pattern=r"^https?://[^/\s]+/?$")
+    allowed_hosts: str = ""
+
+    job_workers: NonNegativeInt = 2
+    job_timeout_seconds: float = Field(default=15, gt=0)
+    threads: PositiveInt | None = None
+    scheduler: str | None = None
+    silent_after_seconds: float = Field(default=300, gt=0)
+
+    max_upload_mb: float = Field(default=_DEFAULT.upload_bytes / MEGABYTE, gt=0)
+    max_body_mb: float = Field(default=_DEFAULT.body_bytes / MEGABYTE, gt=0)
+    max_tree_nodes: PositiveInt = _DEFAULT.tree_nodes
+    max_tree_depth: PositiveInt = _DEFAULT.tree_depth
+    max_sweep_side: PositiveInt = _DEFAULT.sweep_side
+    max_sweep_agents: PositiveInt = _DEFAULT.sweep_agents
+    max_sweep_agent_steps: PositiveInt = _DEFAULT.sweep_agent_steps
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(
+            upload_bytes=round(self.max_upload_mb * MEGABYTE),
+            body_bytes=round(self.max_body_mb * MEGABYTE),
+            tree_nodes=self.max_tree_nodes,
+            tree_depth=self.max_tree_depth,
+            sweep_side=self.max_sweep_side,
+            sweep_agents=self.max_sweep_agents,
+            sweep_agent_steps=self.max_sweep_agent_steps,
+        )
+
+
+def from_environment() -> Settings:
+    """The settings in force. A bad value is refused by its variable's name."""
+    try:
+        return Settings()
+    except ValidationError as error:
+        fault = error.errors()[0]
+        variable = f"{_PREFIX}{str(fault['loc'][0]).upper()}"
+        raise BadInput(f'{variable} is "{fault["input"]}": {fault["msg"]}.') from None
