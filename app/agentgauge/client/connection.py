@@ -1,0 +1,111 @@
+"""Calls to a server's API, with its problem documents raised as refusals."""
+
+import os
+from typing import Any, Self
+
+import httpx
+
+from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound, NotSignedIn, Refusal, TooLarge
+from agentgauge.wording import quoted
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+
+_LOOPBACK = frozenset({"127.0.0.1", "localhost", "::1"})
+_REFUSALS: dict[int, type[Refusal]] = {403: Forbidden, 404: NotFound, 409: Conflict, 413: TooLarge}
+
+
+class Unreachable(Refusal):
+    """No answer came from an AgentGauge server. The same request may succeed later."""
+
+
+def server_url(url: str | None = None) -> str:
+    """The given address, else `AGENTGAUGE_URL`, else the one that `agentgauge serve` listens on."""
+    typed = (url or os.environ.get("AGENTGAUGE_URL") or DEFAULT_URL).strip()
+    address = (typed if "://" in typed else f"http://{typed}").rstrip("/").removesuffix("/api/v1")
+    try:
+        parsed = httpx.URL(address)
+    except httpx.InvalidURL:
+        parsed = httpx.URL()
+    if parsed.scheme not in ("http", "https") or not parsed.host:
+        raise BadInput(f"{quoted(typed)} is not a server's address. Write it like {DEFAULT_URL}.")
+    return address
+
+
+class Connection:
+    """One server and one token, each from its argument or else from the environment."""
+
+    def __init__(self, url: str | None = None, token: str | None = None, *, timeout: float = 60) -> None:
+        self.url = server_url(url)
+        self._token = (token or os.environ.get("AGENTGAUGE_TOKEN") or "").strip()
+        if not (self._token.isascii() and self._token.isprintable()):
+            raise NotSignedIn("The token holds characters that no token has. Copy it again.")
+        self._http = httpx.Client(
+            base_url=f"{self.url}/api/v1",
+            headers={"Authorization": f"Bearer {self._token}"} if self._token else {},
+            timeout=httpx.Timeout(timeout, connect=min(timeout, 5)),
+            # A proxy from the environment could not reach this machine's own server.
+            trust_env=httpx.URL(self.url).host not in _LOOPBACK,
+        )
+
+    def call(self, method: str, path: str, **request: Any) -> Any:
+        """The JSON reply to a path under /api/v1, or None if it is empty. `request` is as in httpx."""
+        try:
+            reply = self._http.request(method, path, **request)
+        except httpx.RequestError as error:
+            raise Unreachable(
+                f"No answer from {self.url} ({error or type(error).__name__}). "
+                "Start the server, or set AGENTGAUGE_URL to its address."
+            ) from None
+        if not reply.is_success:
+            raise self._refusal(reply)
+        try:
+            return reply.json() if reply.content else None
+        except ValueError:
+            raise self._stranger(reply) from None
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _refusal(self, reply: httpx.Response) -> Refusal:
+        status = reply.status_code
+        if status == 401:
+            fault = "did not accept the token" if self._token else "needs a token"
+            return NotSignedIn(
+                f"{self.url} {fault}. Make one with `agentgauge token create NAME`, and set AGENTGAUGE_TOKEN."
+            )
+        problem = _problem(reply)
+        if problem is None:
+            # A proxy in front of the server has a size limit of its own.
+            return (
+                TooLarge(f"{self.url} refused a request as too large.")
+                if status == 413
+                else self._stranger(reply)
+            )
+        message = str(problem.get("detail") or problem.get("title") or reply.reason_phrase)
+        if status >= 500 or status in (408, 429):
+            return Unreachable(f"{self.url} answered {status}: {message}")
+        return _REFUSALS.get(status, BadInput)(message, field=problem.get("field"))
+
+    def _stranger(self, reply: httpx.Response) -> Unreachable:
+        moved = f", pointing to {reply.headers['location']}" if reply.has_redirect_location else ""
+        return Unreachable(
+            f"{self.url} answered {reply.status_code} {reply.reason_phrase}{moved}, but not as "
+            "AgentGauge does. Check the address, and that the server is running."
+        )
+
+
+def _problem(reply: httpx.Response) -> dict[str, Any] | None:
+    """The RFC 9457 document in a reply, if it is one."""
+    if not reply.headers.get("content-type", "").startswith("application/problem+json"):
+        return None
+    try:
+        document = reply.json()
+    except ValueError:
+        return None
+    return document if isinstance(document, dict) else None
