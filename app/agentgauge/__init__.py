@@ -1,3 +1,18 @@
 """AgentGauge: which version of a multi-agent system is better, why, and how sure you can be."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from agentgauge.client.run import LiveRun, start_run
+
 __version__ = "0.1.0"
+__all__ = ["LiveRun", "start_run"]
+
+
+def __getattr__(name: str) -> object:
+    # On first use, so that the commands which need no server do not load httpx.
+    if name in __all__:
+        from agentgauge.client import run
+
+        return getattr(run, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

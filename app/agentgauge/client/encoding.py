@@ -1,0 +1,130 @@
+"""Users' values as lines of JSON.
+
+They are written out at once, in the caller's thread: that costs about as much as copying them would,
+and an array that the simulation goes on to change is recorded as it was.
+"""
+
+import json
+import math
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date
+from decimal import Decimal
+from enum import Enum
+from json.encoder import encode_basestring_ascii as text_json
+from numbers import Real
+from typing import Any
+
+from agentgauge.wording import quoted
+
+
+def plain(value: Any) -> Any:
+    """`value` in the types of strict JSON. Arrays and tensors are known by their `tolist`."""
+    if isinstance(value, Enum):
+        return value.name
+    if hasattr(value, "tolist") and not isinstance(value := value.tolist(), list | int | str | None):
+        # NumPy's longdouble stays what it is, so this cannot simply start again.
+        return _number(value) if isinstance(value, Real) else str(value)
+    if isinstance(value, str | int | None):
+        return value
+    if isinstance(value, Real | Decimal):
+        return _number(value)
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset | range):
+        return [plain(item) for item in value]
+    return value.isoformat() if isinstance(value, date) else _Described(value)
+
+
+class _Described(str):
+    """The text of an object that has no JSON form: fit for a parameter, but no measurement."""
+
+
+def _number(value: Any) -> float | str:
+    number = float(value)
+    if math.isfinite(number):
+        return number
+    return "NaN" if math.isnan(number) else ("Infinity" if number > 0 else "-Infinity")
+
+
+class Points:
+    """Writes the points of one run. A value that is no measurement is reported to `skipped`."""
+
+    def __init__(self, units: Mapping[str, str], skipped: Callable[[str], None]) -> None:
+        self._units = dict(units)
+        self._skipped = skipped
+        self._openings: dict[object, str] = {}
+
+    def lines(self, values: Mapping[str, Any], step: Any, agent: Any, time: float) -> list[str]:
+        """A line for each value. With a list of agents, each value is a list of the same length."""
+        when = f',"time":{time:.6f}' if step is None else f',"step":{_step(step)},"time":{time:.6f}'
+        if agent is None:
+            return self._of_one(values, when + "}")
+        if type(agent) is not str and isinstance(agent := plain(agent), list):
+            return self._of_many(values, [f'{when},"agent":{text_json(str(name))}}}' for name in agent])
+        return self._of_one(values, f'{when},"agent":{text_json(str(agent))}}}')
+
+    def _of_one(self, values: Mapping[str, Any], ending: str) -> list[str]:
+        lines = []
+        for metric, value in values.items():
+            # Only a finite number less itself is 0.
+            if type(value) in (float, int) and value - value == 0:
+                lines.append(f"{self._openings.get(metric) or self._opening(metric)}{value!r}{ending}")
+            elif isinstance(value, Mapping):
+                lines += self._of_one({f"{metric}/{key}": item for key, item in value.items()}, ending)
+            else:
+                lines += self._column(metric, [value], [ending])
+        return lines
+
+    def _of_many(self, values: Mapping[str, Any], endings: list[str]) -> list[str]:
+        lines = []
+        for metric, value in values.items():
+            column = value.tolist() if hasattr(value, "tolist") else value
+            if isinstance(column, list | tuple | range) and len(column) == len(endings):
+                lines += self._column(metric, column, endings)
+            else:
+                self._skipped(f"{quoted(metric)} was left out: it needs one value for each agent.")
+        return lines
+
+    def _column(self, metric: str, values: Iterable[Any], endings: list[str]) -> list[str]:
+        opening = self._openings.get(metric) or self._opening(metric)
+        try:
+            return [
+                f"{opening}{_value(value)}{ending}"
+                for value, ending in zip(values, endings, strict=True)
+                if value is not None
+            ]
+        except (TypeError, ValueError) as error:
+            self._skipped(f"{quoted(metric)} was left out: {error}.")
+            return []
+
+    def _opening(self, metric: str) -> str:
+        unit = f'"unit":{text_json(str(self._units[metric]))},' if metric in self._units else ""
+        opening = self._openings[metric] = f'{{"metric":{text_json(str(metric))},{unit}"value":'
+        return opening
+
+
+def _value(given: Any) -> str:
+    if isinstance(given, float) and math.isfinite(given):
+        return float.__repr__(given)
+    value = _unwrapped(plain(given))
+    if isinstance(value, list):
+        raise TypeError("it holds many values. Log one, or pass a list of agents with one name for each")
+    if isinstance(value, _Described | dict | None):
+        raise TypeError(f"a {type(given).__name__} is not a number, a boolean or text")
+    return json.dumps(value)
+
+
+def _step(given: Any) -> str:
+    if type(given) is int:
+        return str(given)
+    step = _unwrapped(plain(given))
+    if type(step) not in (int, float):
+        raise TypeError(f"the step must be a finite number, not a {type(given).__name__}")
+    return repr(step)
+
+
+def _unwrapped(value: Any) -> Any:
+    """The only element of an array that has just one."""
+    while isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    return value

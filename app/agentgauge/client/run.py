@@ -1,0 +1,222 @@
+"""`start_run`, and the run that a simulation reports to."""
+
+import atexit
+import json
+import os
+import platform
+import sys
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar
+
+from agentgauge import __version__
+from agentgauge.client import hooks
+from agentgauge.client.connection import server_url
+from agentgauge.client.courier import Courier
+from agentgauge.client.encoding import Points, plain
+from agentgauge.client.notices import Notices
+from agentgauge.client.spool import Spool, spool_folder
+from agentgauge.errors import BadInput
+from agentgauge.wording import count
+
+Watched = TypeVar("Watched")
+
+_PACK_SECONDS = 0.5
+_WAIT_SECONDS = 60.0
+
+_couriers: dict[tuple[str, str | None, Path], Courier] = {}
+_open_runs: set["LiveRun"] = set()
+
+
+def start_run(
+    project: str,
+    variant: str,
+    *,
+    name: str | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    scenario: str | None = None,
+    units: Mapping[str, str] | None = None,
+    collector: str | None = None,
+    url: str | None = None,
+    token: str | None = None,
+    spool: str | os.PathLike[str] | None = None,
+) -> "LiveRun":
+    """Begin a run, creating its project and variant if they are new. Does not wait for the server.
+
+    A parameter named `seed` pairs the run with other variants' runs. `units` maps metrics to their units.
+    `url`, `token` and `spool` default to `AGENTGAUGE_URL`, `AGENTGAUGE_TOKEN` and `AGENTGAUGE_SPOOL`.
+    """
+    try:
+        address = server_url(url)
+    except BadInput:  # The courier says so, and the run waits in its spool for a better address.
+        address = url or os.environ["AGENTGAUGE_URL"]
+    labels = {
+        "variant": variant,
+        "name": name,
+        "scenario": scenario,
+        "collector": collector or _this_program(),
+    }
+    run: dict[str, Any] = {key: str(label) for key, label in labels.items() if label is not None}
+    if parameters:
+        run["parameters"] = plain(parameters)
+    route = (address, token or os.environ.get("AGENTGAUGE_TOKEN"), spool_folder(spool))
+    courier = _couriers.setdefault(route, Courier(*route))
+    return LiveRun(Spool.create(route[2], address, str(project), run), courier, units or {})
+
+
+class LiveRun:
+    """A run that is reporting. Any thread may use it. It never raises: faults go to the `agentgauge` logger.
+
+    Only `flush` and `finish` wait, and only while the server is answering.
+    """
+
+    def __init__(self, spool: Spool, courier: Courier, units: Mapping[str, str]) -> None:
+        self._spool = spool
+        self._courier = courier
+        self._notices = Notices()
+        self._encoder = Points(units, self._notices.say)
+        self._points: list[str] = []
+        self._events: list[str] = []
+        self._latest_time = 0.0
+        self._packing = threading.RLock()
+        self._ended = threading.Event()
+        self._in_fork = False
+        self._delivery = courier.add(spool)
+        _open_runs.add(self)
+        threading.Thread(target=self._keep_packing, name="agentgauge-spool", daemon=True).start()
+
+    @property
+    def id(self) -> int | None:
+        """The run's id on the server; None until the server has been reached."""
+        return self._delivery.run_id
+
+    def log(self, values: Mapping[str, Any], step: Any = None, agent: Any = None) -> None:
+        """Record numbers, booleans or categories, by metric. None is skipped.
+
+        With a list of agents, each value is a list or an array that has one element for each.
+        """
+        # Points without a step are ordered by time, which must not run back when the clock is set.
+        now = self._latest_time = max(time.time(), self._latest_time)
+        try:
+            self._keep(self._points, self._encoder.lines(values, step, agent, now))
+        except Exception as error:
+            self._notices.say(f"A call like run.log({{metric: value}}, step=1) was skipped: {error}.")
+
+    def event(self, kind: str, **fields: Any) -> None:
+        """Add an event to the run's journal: `agent`, `to`, `text` and so on. `time` defaults to now."""
+        try:
+            given = {name: value for name, value in fields.items() if value is not None}
+            event = plain({"time": datetime.now(UTC), "kind": kind, **given})
+            self._keep(self._events, [json.dumps(event)])
+        except Exception as error:
+            self._notices.say(f"An event was skipped: {error}.")
+
+    def watch_mesa(self, model: Watched) -> Watched:
+        """Log whatever the model's `DataCollector` collects, as it does. Returns the model."""
+        hooks.watch_mesa(model, self.log, self._notices.say)
+        return model
+
+    def watch_pettingzoo(self, env: Watched, *, every_step: bool = True) -> Watched:
+        """Log each agent's `episode_reward`, the `episode_length` and, at every step, its `reward`.
+
+        Takes a parallel or a turn-based (AEC) environment, and returns it.
+        """
+        hooks.watch_pettingzoo(env, self.log, self._notices.say, every_step=every_step)
+        return env
+
+    def flush(self, timeout: float = _WAIT_SECONDS) -> bool:
+        """Send what has been logged. Returns whether the server has it all; if not, it waits on disk."""
+        self._pack()
+        if not self._in_fork:
+            self._courier.settle(timeout)
+        with suppress(OSError):
+            return self.id is not None and not self._spool.batches()
+        return False
+
+    def finish(
+        self, state: Literal["finished", "crashed"] = "finished", timeout: float = _WAIT_SECONDS
+    ) -> bool:
+        """End the run, then do as `flush` does. Leaving the `with` block or the program calls it."""
+        if self._in_fork:
+            return False
+        with self._packing:
+            if not self._ended.is_set():
+                self._ended.set()
+                self._pack()
+                self._spool.record("finished" if state == "finished" else "crashed")
+        _open_runs.discard(self)
+        self._courier.settle(timeout)
+        self._spool.release()
+        return self._delivery.done
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        cleanly = error is None or (isinstance(error, SystemExit) and not error.code)
+        self.finish("finished" if cleanly else "crashed")
+
+    def _keep(self, buffer: list[str], lines: list[str]) -> None:
+        if self._ended.is_set():
+            self._notices.say("The run has ended, so what is logged to it now is skipped.")
+            return
+        buffer += lines
+        if self._in_fork:
+            self._pack()
+
+    def _keep_packing(self) -> None:
+        """In a thread apart from the courier's, so that a server that hangs leaves nothing in memory."""
+        while not self._ended.wait(_PACK_SECONDS):
+            if self._points or self._events:
+                self._pack()
+                self._courier.nudge()
+
+    def _pack(self) -> None:
+        with self._packing:
+            for kind, buffer in (("points", self._points), ("events", self._events)):
+                # Other threads append meanwhile, which neither of these two steps disturbs.
+                lines = buffer[:]
+                del buffer[: len(lines)]
+                self._spool.add(kind, lines)
+
+    def _continue_in_fork(self) -> None:
+        """A forked worker has no threads and may end without notice: it spools at once, for its parent."""
+        self._in_fork = True
+        self._points, self._events = [], []
+        self._packing = threading.RLock()
+        self._spool.release()
+
+
+def _this_program() -> str:
+    script = Path(sys.argv[0]).name if sys.argv and sys.argv[0].endswith(".py") else "Python"
+    return f"{script} on {platform.node()} (agentgauge {__version__})"
+
+
+def _after_fork() -> None:
+    for run in _open_runs:
+        run._continue_in_fork()
+    _open_runs.clear()
+    _couriers.clear()
+
+
+@atexit.register
+def _finish_all() -> None:
+    # Python keeps an uncaught exception in `last_value`; so does a prompt, which survives it.
+    crashed = hasattr(sys, "last_value") and not hasattr(sys, "ps1")
+    for run in _open_runs.copy():
+        run.finish("crashed" if crashed else "finished")
+    for courier in _couriers.values():
+        courier.settle(_WAIT_SECONDS)
+        if left := [spool for spool in courier.undelivered() if spool.folder.exists()]:
+            Notices().say(
+                f"{count(len(left), 'run')} for {left[0].url} could not be delivered yet. The next program "
+                f"that starts a run sends what is in {left[0].folder.parent}; so does `agentgauge send`."
+            )
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_after_fork)
