@@ -1,0 +1,1 @@
+"""Rubrics, the score E, and how far raters agree."""

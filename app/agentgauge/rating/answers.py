@@ -1,0 +1,112 @@
+"""What raters said, and what it counts for under a rubric that may have changed since."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from agentgauge.errors import BadInput
+from agentgauge.rating.checks import TEXT_LENGTH, check_text
+from agentgauge.rating.rubric import Criterion, Rubric, Scale
+from agentgauge.wording import listing, quoted
+
+MOST_LINES = 200
+
+_LINE = re.compile(r"[0-9]{1,15}:[0-9]{1,15}")
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A reply to `criterion` as it was worded then. The reply to a free-text question is the `note`.
+
+    `lines` cite journal events, each as `<run id>:<line>`.
+    """
+
+    criterion: Criterion
+    level: int | None = None
+    cannot_judge: bool = False
+    note: str = ""
+    lines: tuple[str, ...] = ()
+
+    @property
+    def given(self) -> bool:
+        return self.level is not None or self.cannot_judge or bool(self.note or self.lines)
+
+    @property
+    def label(self) -> str:
+        if self.level is not None and self.criterion.scale:
+            return self.criterion.scale.describe(self.level)
+        return "Cannot judge" if self.cannot_judge else ""
+
+    def value(self, criterion: Criterion) -> float | None:
+        """What this counts for under `criterion`, a version of the same question. Higher is better."""
+        asked, scale = self.criterion.scale, criterion.scale
+        if self.level is None or asked is None or scale is None:
+            return None
+        value = self.level if asked is scale or asked == scale else _carried_over(self.level, asked, scale)
+        return scale.lowest + scale.highest - value if criterion.reverse else value
+
+
+@dataclass(frozen=True, slots=True)
+class Rater:
+    """The same `key` is the same person, whatever the variant."""
+
+    key: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Rating:
+    """One rater's answers, by criterion key, on a variant or on one of its characters or runs.
+
+    A `player` rates their own play, which nobody else saw, and so can neither agree nor disagree.
+    """
+
+    rater: Rater
+    variant: str
+    answers: Mapping[str, Answer]
+    character: str | None = None
+    run: str | None = None
+    player: bool = False
+
+    def values(self, criteria: Sequence[Criterion]) -> dict[str, float]:
+        """The value of each of these criteria that the rater gave a level."""
+        pairs = ((c.key, self.answers[c.key].value(c)) for c in criteria if c.key in self.answers)
+        return {key: value for key, value in pairs if value is not None}
+
+
+def check_answer(answer: Answer) -> None:
+    criterion = answer.criterion
+    place, scale = quoted(criterion.title), criterion.scale
+    check_text(answer.note, f"{place}: the note", criterion.key, TEXT_LENGTH)
+    fault = None
+    if answer.level is not None and scale is None:
+        fault = "this question takes text, not a level"
+    elif answer.level is not None and scale and answer.level not in scale.levels:
+        fault = f"{answer.level} is off the scale, which runs from {scale.lowest} to {scale.highest}"
+    elif answer.level is not None and answer.cannot_judge:
+        fault = "give a level or “cannot judge”, not both"
+    elif len(answer.lines) > MOST_LINES:
+        fault = f"{len(answer.lines):,} journal lines are cited; the limit is {MOST_LINES}"
+    elif strays := [line for line in answer.lines if not _LINE.fullmatch(line)]:
+        fault = f"{quoted(strays[0])} is not a journal line. Line 340 of run 12 is written 12:340"
+    if fault:
+        raise BadInput(f"{place}: {fault}.", field=criterion.key)
+
+
+def check_complete(rubric: Rubric, answers: Mapping[str, Answer]) -> None:
+    """A submitted form has a level or "cannot judge" for every criterion with a scale."""
+    settled = {key for key, answer in answers.items() if answer.level is not None or answer.cannot_judge}
+    if open_ones := [criterion for criterion in rubric.scored if criterion.key not in settled]:
+        titles = listing((quoted(criterion.title) for criterion in open_ones), most=5)
+        message = f"Still to answer: {titles}. Choose a level, or “Cannot judge”."
+        raise BadInput(message, field=open_ones[0].key)
+
+
+def _carried_over(level: int, asked: Scale, scale: Scale) -> float:
+    """A level on a later scale: by its label where every label lives on, else at the same place."""
+    moved = [scale.level_of(label) for label in asked.labels]
+    if None not in moved and (same_label := moved[level - asked.lowest]) is not None:
+        return same_label
+    place = asked.place(level)
+    turned_round = moved[0] == scale.highest and moved[-1] == scale.lowest
+    return scale.lowest + (1 - place if turned_round else place) * (scale.highest - scale.lowest)

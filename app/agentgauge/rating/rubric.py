@@ -1,0 +1,178 @@
+"""A rubric: the questions that raters answer, their scales and their weights."""
+
+import re
+from collections.abc import Collection, Mapping
+
+from pydantic import BaseModel, ConfigDict
+
+from agentgauge.errors import BadInput
+from agentgauge.wording import listing, nearest, quoted
+
+KEY_LENGTH = 40
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+
+class Scale(_Frozen):
+    """One label for each level, lowest first. Levels between the two ends may have an empty label."""
+
+    labels: tuple[str, ...]
+    lowest: int = 1
+
+    @property
+    def highest(self) -> int:
+        return self.lowest + len(self.labels) - 1
+
+    @property
+    def levels(self) -> range:
+        return range(self.lowest, self.highest + 1)
+
+    def label(self, level: int) -> str:
+        return self.labels[level - self.lowest]
+
+    def level_of(self, label: str) -> int | None:
+        """The level with this label, in any case and spacing."""
+        wanted = plain_text(label)
+        return next((n for n in self.levels if wanted and plain_text(self.label(n)) == wanted), None)
+
+    def describe(self, level: int) -> str:
+        """`Good (3)`, or `4 of 7` for a level without a label."""
+        label = self.label(level)
+        return f"{label} ({level})" if label else f"{level} of {self.highest}"
+
+    def place(self, value: float) -> float:
+        """0 at the lowest level, 1 at the highest."""
+        return (value - self.lowest) / (self.highest - self.lowest)
+
+
+class Guidance(_Frozen):
+    """How to measure a criterion, where it matters, and what it tells the developer and the player."""
+
+    measure: str = ""
+    matters: str = ""
+    developer: str = ""
+    player: str = ""
+
+
+class Criterion(_Frozen):
+    """One question. Without a scale it takes free text, and has no part in E.
+
+    Answers belong to the `key`, so the title can be reworded freely. Where `reverse` is set, the lowest
+    level is the best.
+    """
+
+    key: str = ""
+    title: str
+    question: str = ""
+    scale: Scale | None = None
+    weight: float = 1.0
+    reverse: bool = False
+    subscale: str = ""
+    guidance: Guidance = Guidance()
+
+
+class GameType(_Frozen):
+    """Suggested weights, by criterion key, for one kind of game."""
+
+    key: str
+    name: str
+    weights: dict[str, float]
+
+
+class Rubric(_Frozen):
+    """Empty keys, here and in the criteria, are made from the names when the rubric is checked."""
+
+    key: str = ""
+    name: str
+    description: str = ""
+    criteria: tuple[Criterion, ...]
+    game_types: tuple[GameType, ...] = ()
+
+    @property
+    def scales(self) -> dict[str, Scale]:
+        """The scale of every criterion that has one, by key."""
+        return {criterion.key: criterion.scale for criterion in self.criteria if criterion.scale}
+
+    @property
+    def scored(self) -> tuple[Criterion, ...]:
+        return tuple(criterion for criterion in self.criteria if criterion.scale)
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return {criterion.key: criterion.weight for criterion in self.scored}
+
+    @property
+    def subscales(self) -> dict[str, tuple[Criterion, ...]]:
+        names = dict.fromkeys(criterion.subscale for criterion in self.scored if criterion.subscale)
+        return {name: tuple(c for c in self.scored if c.subscale == name) for name in names}
+
+    @property
+    def range(self) -> tuple[float, float]:
+        """The lowest and the highest E."""
+        weights, scales = self.weights, self.scales
+        return (
+            sum(weights[key] * scale.lowest for key, scale in scales.items()),
+            sum(weights[key] * scale.highest for key, scale in scales.items()),
+        )
+
+    @property
+    def game_type(self) -> GameType | None:
+        """The game type whose weights are in force, unless they have been edited."""
+        weights = self.weights
+        return next((kind for kind in self.game_types if {**weights, **kind.weights} == weights), None)
+
+    def place(self, e: float) -> float:
+        """Where `e` lies in E's range, from 0 to 1."""
+        lowest, highest = self.range
+        return min(1.0, max(0.0, round((e - lowest) / (highest - lowest), 12)))
+
+    def criterion(self, key: str) -> Criterion:
+        for criterion in self.criteria:
+            if criterion.key == key:
+                return criterion
+        keys = [criterion.key for criterion in self.criteria]
+        hint = nearest(key, keys) or f" It has {listing(map(quoted, keys))}."
+        raise BadInput(f"The rubric {quoted(self.name)} has no criterion {quoted(key)}.{hint}", field=key)
+
+    def with_weights(self, weights: Mapping[str, float]) -> "Rubric":
+        """The same rubric, with these weights for the criteria that they name."""
+        for key in weights:
+            self.criterion(key)
+        criteria = (c.model_copy(update={"weight": weights.get(c.key, c.weight)}) for c in self.criteria)
+        return self.model_copy(update={"criteria": tuple(criteria)})
+
+    def for_game_type(self, key: str) -> "Rubric":
+        for kind in self.game_types:
+            if kind.key == key:
+                return self.with_weights(kind.weights)
+        known = listing((quoted(kind.key) for kind in self.game_types), last="or")
+        hint = f"Choose {known}." if known else "It has none: give the weights themselves."
+        message = f"The rubric {quoted(self.name)} has no game type {quoted(key)}. {hint}"
+        raise BadInput(message, field="game_type")
+
+    def weighs_like(self, other: "Rubric") -> bool:
+        """Whether an E under one rubric can be compared with an E under the other."""
+        return self._formula() == other._formula()
+
+    def _formula(self) -> dict[str, tuple[float, range, bool]]:
+        return {c.key: (c.weight, c.scale.levels, c.reverse) for c in self.criteria if c.scale and c.weight}
+
+
+def plain_text(text: str) -> str:
+    """A label or a name as it is matched: in any case, however it is spaced."""
+    return " ".join(text.casefold().split())
+
+
+def key_from(title: str, taken: Collection[str] = ()) -> str:
+    """A key outside `taken`, made of the title's first words: `Body expression` is `body_expression`."""
+    stem = "_".join(re.findall(r"\w+", title.casefold()))
+    if len(stem) > KEY_LENGTH - 4:
+        stem = stem[: KEY_LENGTH - 3].rsplit("_", 1)[0][: KEY_LENGTH - 4]
+    key = stem = stem or "question"
+    copies = 1
+    while key in taken:
+        copies += 1
+        key = f"{stem}_{copies}"
+    return key
