@@ -1,0 +1,145 @@
+"""A journal's figures, for each agent and overall. They are small, and all that a tree needs."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import Struct
+
+from agentgauge.journal.analysis import Analysis
+from agentgauge.journal.chronicle import PLACES, Chronicle
+from agentgauge.journal.outcomes import UNJUDGED
+from agentgauge.journal.rules import GOALS
+from agentgauge.records.arrays import Bools, Floats, Ints
+from agentgauge.records.journals import BLANK, Clock
+
+OVERALL = -1
+PERIODS = 10
+
+
+class Tally(Struct, frozen=True, array_like=True):
+    """A total, or with `whole` a share, for each agent and last for the whole journal.
+
+    Part and whole are kept apart so that journals can be pooled. `kind` is that of the events counted.
+    """
+
+    kind: str
+    part: list[float]
+    whole: list[float] | None = None
+
+    def value(self, row: int = OVERALL) -> float | None:
+        if self.whole is None:
+            return self.part[row]
+        return self.part[row] / self.whole[row] if self.whole[row] else None
+
+
+class Figures(Struct, frozen=True):
+    """`tallies` lacks the figures without evidence. `counts` are by kind, then by row of `agents`.
+
+    Events of no agent are counted in the row `BLANK`.
+    """
+
+    clock: Clock
+    events: int
+    duration: float | None
+    agents: list[str]
+    tallies: dict[str, Tally]
+    counts: dict[str, dict[int, int]]
+
+    @property
+    def minutes(self) -> float | None:
+        return None if self.duration is None or self.clock == "ticks" else self.duration / 60
+
+
+def count_figures(analysis: Analysis) -> Figures:
+    chronicle = analysis.chronicle
+    tallies = dict((*_impact(analysis), *_shares(analysis), *_interaction(analysis)))
+    return Figures(
+        clock=chronicle.events.clock,
+        events=len(chronicle.at),
+        duration=None if chronicle.events.clock == "none" else chronicle.span,
+        agents=list(chronicle.agents),
+        tallies={key: tally for key, tally in tallies.items() if tally.value() is not None},
+        counts=_counts(chronicle),
+    )
+
+
+def relative_change(first: Floats, last: Floats) -> Floats:
+    """The size of each change beside its starting value, at most 1 so that no feature swamps the rest."""
+    with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
+        return np.where(first == last, 0.0, np.minimum(np.abs((last - first) / first), 1.0))
+
+
+def _sums(chronicle: Chronicle, events: Ints, amounts: Floats | Bools | None = None) -> list[float]:
+    sums = np.bincount(chronicle.actors[events] - BLANK, amounts, len(chronicle.agents) + 1).astype(float)
+    return [*sums[1:].tolist(), float(sums.sum())]
+
+
+def _mean(chronicle: Chronicle, kind: str, events: Ints, amounts: Floats | Bools) -> Tally:
+    return Tally(kind, _sums(chronicle, events, amounts), _sums(chronicle, events))
+
+
+def _impact(analysis: Analysis) -> Iterator[tuple[str, Tally]]:
+    chronicle, features = analysis.chronicle, analysis.features
+    first, last = features.first[features.sizes > 1], features.last[features.sizes > 1]
+    changes = relative_change(chronicle.events.values[first], chronicle.events.values[last])
+    yield "feature_change", _mean(chronicle, "feature", first, changes)
+    actions = chronicle.of_kind("action")
+    if len(new := actions[analysis.outcomes[actions] == 1]):
+        yield "new_actions", Tally("action", _sums(chronicle, new))
+        yield "late_action_share", _mean(chronicle, "action", new, chronicle.at[new] > chronicle.span / 2)
+
+
+def _shares(analysis: Analysis) -> Iterator[tuple[str, Tally]]:
+    chronicle, outcomes = analysis.chronicle, analysis.outcomes
+
+    def share(kind: str, scope: str | None = None) -> Tally:
+        events = chronicle.of_kind(kind)
+        events = events[outcomes[events] != UNJUDGED]
+        if scope:
+            events = events[chronicle.events["scope"].among(scope)[events]]
+        return _mean(chronicle, kind, events, outcomes[events] == 1)
+
+    yield "knowledge_share", share("needs")
+    yield "intention_share", share("intention")
+    yield "goal_share", share("goal")
+    yield "local_goal_share", share("goal", "local")
+    yield "global_goal_share", share("goal", "global")
+    yield "deliberation_share", share("decision" if "decision" in chronicle.events["kind"].names else "message")
+
+
+def _interaction(analysis: Analysis) -> Iterator[tuple[str, Tally]]:
+    chronicle, found = analysis.chronicle, analysis.interactions
+    agents = len(chronicle.agents)
+
+    def total(amounts: Floats | Bools) -> Floats:
+        by_member = np.bincount(found.members[1], amounts[found.members[0]], agents)
+        return np.round(np.append(by_member[:agents], amounts.sum()), PLACES).astype(float)
+
+    everything = np.arange(len(found))
+    yield "interactions", Tally("message", total(everything >= 0).tolist())
+    yield "player_interactions", Tally("message", total(np.isin(everything, analysis.with_player)).tolist())
+    if chronicle.events.clock != "none":
+        yield "interaction_time", Tally("message", total(found.durations).tolist())
+        for goal in GOALS:
+            yield f"{goal}_time", Tally("message", total(found.durations * found.goals.among(goal)).tolist())
+    if len(found):
+        busy = np.sum([total(under_way) > 0 for under_way in _by_period(analysis)], axis=0, dtype=float)
+        yield "interaction_coverage", Tally("message", busy.tolist(), [float(PERIODS)] * (agents + 1))
+
+
+def _by_period(analysis: Analysis) -> Iterator[Bools]:
+    """For each tenth of the journal, the interactions that are under way at some time in it."""
+    chronicle, found = analysis.chronicle, analysis.interactions
+    begins, ends = chronicle.at[found.first], chronicle.at[found.last]
+    edges = np.linspace(0, chronicle.span, PERIODS + 1)
+    for opens, closes in zip(edges[:-1], edges[1:], strict=True):
+        yield (ends >= opens) & ((begins < closes) | (closes == chronicle.span))
+
+
+def _counts(chronicle: Chronicle) -> dict[str, dict[int, int]]:
+    groups = chronicle.groups(np.arange(len(chronicle.at)), "kind", "agent")
+    kinds = chronicle.events["kind"]
+    counts: dict[str, dict[int, int]] = {}
+    for event, size in zip(groups.first, groups.sizes.tolist(), strict=True):
+        counts.setdefault(kinds[event], {})[int(chronicle.actors[event])] = size
+    return counts

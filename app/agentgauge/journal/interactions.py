@@ -1,0 +1,149 @@
+"""Stretches of messages between the same parties."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from agentgauge.journal.chronicle import PLACES, Chronicle
+from agentgauge.journal.rules import Tags
+from agentgauge.records.arrays import Floats, Ints
+from agentgauge.records.journals import BLANK, EVERYONE, SEPARATOR, Labels
+
+_WORDS_FOR_EVERYONE = frozenset({EVERYONE, "all", "*", "broadcast"})
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Routes:
+    """Each distinct way in which a message was addressed.
+
+    `names` are the journal's agents, then those who were only spoken to. No recipients means everyone.
+    """
+
+    names: tuple[str, ...]
+    senders: list[int]
+    recipients: list[tuple[int, ...]]
+    of_message: Ints
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Interactions:
+    """Interactions are numbered from 0 as they begin.
+
+    `messages` are events, and `of_message` their interactions. `first` and `last` are each
+    interaction's events. `members` is (2, n): an interaction, and an index into `routes.names`. Of an
+    interaction that is open to everyone, the members are those who spoke in it.
+    """
+
+    messages: Ints
+    of_message: Ints
+    routes: Routes
+    first: Ints
+    last: Ints
+    durations: Floats
+    goals: Labels
+    members: Ints
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def with_any(self, names: Collection[str]) -> Ints:
+        """The interactions in which one of these takes part."""
+        named = np.array([name in names for name in self.routes.names], bool)
+        return np.unique(self.members[0, named[self.members[1]]])
+
+
+def find_interactions(chronicle: Chronicle, gap: float, tags: Tags) -> Interactions:
+    messages = chronicle.of_kind("message")
+    messages = messages[chronicle.actors[messages] != BLANK]
+    routes = _routes(chronicle, messages)
+    parties = _parties(routes)[routes.of_message]
+    order = np.argsort(parties, kind="stable")
+    silence = np.round(np.diff(chronicle.at[messages[order]], prepend=0), PLACES)
+    begins = (np.diff(parties[order], prepend=-1) != 0) | (silence > gap)
+    first, last = messages[order[begins]], messages[order[np.roll(begins, -1)]]
+    by_start = np.argsort(first)
+    of_message = np.empty(len(messages), np.int64)
+    of_message[order] = np.argsort(by_start)[np.cumsum(begins) - 1]
+    first, last = first[by_start], last[by_start]
+    return Interactions(
+        messages=messages,
+        of_message=of_message,
+        routes=routes,
+        first=first,
+        last=last,
+        durations=np.round(chronicle.at[last] - chronicle.at[first], PLACES),
+        goals=_goals(chronicle, messages, of_message, len(first), tags),
+        members=_members(routes, of_message),
+    )
+
+
+def _routes(chronicle: Chronicle, messages: Ints) -> Routes:
+    keys = chronicle.keys(messages, "agent", "to")
+    _, examples, of_message = np.unique(keys, return_index=True, return_inverse=True)
+    senders = chronicle.actors[messages[examples]].tolist()
+    to = chronicle.events["to"]
+    to_codes = to.codes[messages[examples]].tolist()
+    agents = frozenset(chronicle.agents)
+    codes = {name: code for code, name in enumerate(chronicle.agents)}
+    named = {
+        code: tuple(codes.setdefault(name, len(codes)) for name in _addressed(to.names[code], agents))
+        for code in sorted(set(to_codes) - {BLANK})
+    }
+    speakers = set(senders)
+    other = {one: tuple(speakers - {one}) for one in speakers} if len(speakers) == 2 else {}
+    recipients = [
+        other.get(sender, ()) if code == BLANK else named[code]
+        for sender, code in zip(senders, to_codes, strict=True)
+    ]
+    return Routes(tuple(codes), senders, recipients, of_message)
+
+
+def _addressed(to: str, agents: Collection[str]) -> Sequence[str]:
+    """The names in a `to`. Commas and semicolons part it only where that gives names of agents."""
+    if to in agents:
+        return [to]
+    if to.casefold() in _WORDS_FOR_EVERYONE:
+        return []
+    listed = [name.strip() for name in to.replace(";", ",").split(",")]
+    names = listed if any(name in agents for name in listed) else to.split(SEPARATOR)
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def _parties(routes: Routes) -> Ints:
+    numbers: dict[frozenset[int], int] = {}
+    parties = (
+        frozenset((sender, *recipients) if recipients else ())
+        for sender, recipients in zip(routes.senders, routes.recipients, strict=True)
+    )
+    return np.array([numbers.setdefault(party, len(numbers)) for party in parties], np.int64)
+
+
+def _members(routes: Routes, of_message: Ints) -> Ints:
+    if not len(of_message):
+        return np.empty((2, 0), np.int64)
+    people = [(sender, *others) for sender, others in zip(routes.senders, routes.recipients, strict=True)]
+    flat = np.array([person for route in people for person in route])
+    sizes = np.array([len(route) for route in people])
+    interaction, route = np.divmod(np.unique(of_message * len(people) + routes.of_message), len(people))
+    taken = sizes[route]
+    places = np.repeat(np.cumsum(sizes)[route] - np.cumsum(taken), taken) + np.arange(taken.sum())
+    pairs = np.unique(np.repeat(interaction, taken) * len(routes.names) + flat[places])
+    return np.array(np.divmod(pairs, len(routes.names)))
+
+
+def _goals(chronicle: Chronicle, messages: Ints, of_message: Ints, count: int, tags: Tags) -> Labels:
+    """A person's tag, else the goal that most of the messages give; of equals, the one given first."""
+    given = chronicle.events["goal"]
+    names = tuple(dict.fromkeys([*given.names, *tags.values()]))
+    goals = np.full(count, BLANK, np.int32)
+    stated = given.codes[messages] != BLANK
+    votes = of_message[stated] * len(names) + given.codes[messages[stated]]
+    choices, earliest, support = np.unique(votes, return_index=True, return_counts=True)
+    interaction, goal = np.divmod(choices[np.lexsort((earliest, -support))], max(len(names), 1))
+    decided, winners = np.unique(interaction, return_index=True)
+    goals[decided] = goal[winners]
+    lines = chronicle.lines[messages]
+    for message in np.flatnonzero(np.isin(lines, list(tags))):
+        goals[of_message[message]] = names.index(tags[int(lines[message])])
+    return Labels(goals, names)
