@@ -1,0 +1,95 @@
+"""The options for reading files, which several commands share."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from agentgauge.errors import BadInput
+from agentgauge.formats.base import ReadOptions, Role
+from agentgauge.formats.mapping import load_mapping
+from agentgauge.wording import quoted
+
+
+def _option(help_text: str, metavar: str | None = None, *names: str) -> Any:
+    return typer.Option(*names, help=help_text, metavar=metavar, rich_help_panel="Reading files")
+
+
+def _read_options(
+    variant_by: Annotated[list[str] | None, _option("Tells variants apart. Repeatable.", "COLUMN")] = None,
+    run_by: Annotated[list[str] | None, _option("Tells runs apart. Repeatable.", "COLUMN")] = None,
+    step_by: Annotated[str | None, _option("Holds the step.", "COLUMN")] = None,
+    agent_by: Annotated[str | None, _option("Names the agent.", "COLUMN")] = None,
+    scenario_by: Annotated[str | None, _option("Names the scenario.", "COLUMN")] = None,
+    metric: Annotated[list[str] | None, _option("Is a metric, whatever its name.", "COLUMN")] = None,
+    ignore: Annotated[list[str] | None, _option("Is left out. Repeatable.", "COLUMN")] = None,
+    variant: Annotated[str | None, _option("Put every run in this variant.", "NAME")] = None,
+    variant_from: Annotated[Literal["folder", "file"] | None, _option("Name variants after these.")] = None,
+    decimal: Annotated[str | None, _option('The decimal mark: "." or ",".', "MARK")] = None,
+    encoding: Annotated[str | None, _option("Such as cp1251. Else found from the bytes.", "NAME")] = None,
+    sheet: Annotated[str | None, _option("The sheet of a workbook.", "NAME")] = None,
+    pattern: Annotated[str | None, _option('A log\'s lines, as "{time} {agent}: {text}".', "TEXT")] = None,
+    file_format: Annotated[str | None, _option("Else found from the content.", "NAME", "--format")] = None,
+    mapping: Annotated[Path | None, _option("Saved options, which these others overrule.", "FILE")] = None,
+) -> ReadOptions:
+    saved = load_mapping(mapping) if mapping else ReadOptions()
+    roles = _roles(
+        {
+            "variant": variant_by,
+            "run": run_by,
+            "step": [step_by] if step_by else None,
+            "agent": [agent_by] if agent_by else None,
+            "scenario": [scenario_by] if scenario_by else None,
+            "metric": metric,
+            "ignore": ignore,
+        }
+    )
+    overruled = set(roles.values()) - {"metric", "ignore"}
+    return replace(
+        saved,
+        roles={name: role for name, role in saved.roles.items() if role not in overruled} | roles,
+        decimal=_decimal_mark(decimal) if decimal else saved.decimal,
+        encoding=encoding or saved.encoding,
+        pattern=pattern or saved.pattern,
+        variant_from=variant_from or saved.variant_from,
+        variant=variant or (None if variant_from else saved.variant),
+        sheet=sheet or saved.sheet,
+        format=file_format or saved.format,
+    )
+
+
+def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the file options. They reach it as its parameter `options: ReadOptions`."""
+    shared = inspect.signature(_read_options).parameters
+    own = [found for name, found in inspect.signature(command).parameters.items() if name != "options"]
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        options = _read_options(**{name: arguments.pop(name) for name in shared})
+        command(options=options, **arguments)
+
+    parameters = [found.replace(kind=found.KEYWORD_ONLY) for found in (*own, *shared.values())]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {found.name: found.annotation for found in parameters}
+    return run
+
+
+def _roles(columns: dict[Role, list[str] | None]) -> dict[str, Role]:
+    roles: dict[str, Role] = {}
+    for role, names in columns.items():
+        for name in names or ():
+            if roles.setdefault(name, role) != role:
+                raise BadInput(f"The column {quoted(name)} is given two roles: {roles[name]} and {role}.")
+    return roles
+
+
+def _decimal_mark(typed: str) -> Literal[".", ","]:
+    if typed.lower() in (".", "point", "dot"):
+        return "."
+    if typed.lower() in (",", "comma"):
+        return ","
+    raise BadInput(f'--decimal is {quoted(typed)}. Give "." or ",".')

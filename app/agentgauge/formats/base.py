@@ -1,0 +1,131 @@
+"""What every format is given, and what it must provide."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import wraps
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from agentgauge.errors import BadInput
+from agentgauge.records.limits import Limits
+from agentgauge.records.runs import Run, plain_name
+from agentgauge.wording import quoted
+
+T = TypeVar("T")
+
+# "metric" is a column of measurements. A long table has "name" and "value" instead, and maybe "unit".
+Role = Literal[
+    "variant",
+    "run",
+    "step",
+    "time",
+    "agent",
+    "scenario",
+    "parameter",
+    "metric",
+    "name",
+    "value",
+    "unit",
+    "ignore",
+]
+
+UNMATCHED_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What the user settles; the rest is found from the content. Saved as JSON, this is a mapping.
+
+    `roles` maps a column's name to its role. `variant` puts every run in one variant of that name.
+    """
+
+    roles: Mapping[str, Role] = field(default_factory=dict)
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+    pattern: str | None = None
+    variant_from: Literal["folder", "file"] | None = None
+    variant: str | None = None
+    sheet: str | None = None
+    format: str | None = None
+
+
+@dataclass(eq=False)
+class InputFile:
+    """One file to read, with the options in force and what reading it has found.
+
+    `name` is the file as messages call it, and its runs' `origin`. `label` is the variant of a file
+    that names none: its stem, or the nearest folder that differs where stems are equal.
+    """
+
+    path: Path
+    name: str
+    label: str
+    folder: str = ""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    limits: Limits = field(default_factory=Limits)
+
+    warnings: list[str] = field(default_factory=list, init=False)
+    # Each column's role as it was read, for the preview.
+    roles: dict[str, Role] = field(default_factory=dict, init=False)
+    unmatched: list[tuple[int, str]] = field(default_factory=list, init=False)
+    unmatched_count: int = field(default=0, init=False)
+    bytes_read: int = field(default=0, init=False)
+    memo: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def place(self, line: int | None = None, column: str | None = None) -> str:
+        """`results.csv, line 14, column "energy"`."""
+        at_line = "" if line is None else f", line {line}"
+        return f"{self.name}{at_line}" + ("" if column is None else f", column {quoted(column)}")
+
+    def refusal(self, cause: str, line: int | None = None, column: str | None = None) -> BadInput:
+        return BadInput(f"{self.place(line, column)}: {cause}")
+
+    def warn(self, cause: str, line: int | None = None, column: str | None = None) -> None:
+        """Add a warning, once, however many passes over the file meet its cause."""
+        warning = f"{self.place(line, column)}: {cause}"
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+    def note_unmatched(self, line: int, text: str) -> None:
+        """Count a line that a pattern did not match, keeping the first few to show."""
+        self.unmatched_count += 1
+        if len(self.unmatched) < UNMATCHED_SHOWN:
+            self.unmatched.append((line, text))
+
+
+@dataclass(frozen=True)
+class Format:
+    """`recognises` looks at the start of a file. `read` streams it, a large run in successive parts.
+
+    `columns` lists the names that roles may refer to, where those are not a table's header.
+    """
+
+    name: str
+    title: str
+    recognises: Callable[[InputFile], bool]
+    read: Callable[[InputFile], Iterator[Run]]
+    columns: Callable[[InputFile], Sequence[str]] | None = None
+
+
+def once_per_file(find: Callable[[InputFile], T]) -> Callable[[InputFile], T]:
+    """Remember what `find` says of a file, since every format asks the same questions of it."""
+
+    @wraps(find)
+    def remembered(file: InputFile) -> T:
+        if find not in file.memo:
+            file.memo[find] = find(file)
+        found: T = file.memo[find]
+        return found
+
+    return remembered
+
+
+def find_column(header: Sequence[str], *names: str) -> int | None:
+    """The index of the first of `names` in `header`. An exact match beats one by `plain_name`."""
+    plain = [plain_name(column) for column in header]
+    for name in names:
+        if name in header:
+            return header.index(name)
+        if plain_name(name) in plain:
+            return plain.index(plain_name(name))
+    return None

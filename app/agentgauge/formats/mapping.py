@@ -1,0 +1,49 @@
+"""A mapping: the options that made a file read rightly, saved as JSON for next time."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from agentgauge.errors import BadInput
+from agentgauge.formats.base import ReadOptions
+from agentgauge.wording import nearest, quoted
+
+VERSION = 1
+
+_FIELDS = tuple(ReadOptions.__dataclass_fields__)
+
+
+def to_mapping(options: ReadOptions) -> dict[str, Any]:
+    settled = {name: value for name in _FIELDS if (value := getattr(options, name))}
+    return {"version": VERSION, **msgspec.to_builtins(settled)}
+
+
+def from_mapping(document: object, name: str = "The mapping") -> ReadOptions:
+    if not isinstance(document, dict):
+        raise BadInput(f'{name} must be a JSON object, such as {{"roles": {{"ai": "variant"}}}}.')
+    if document.get("version", VERSION) != VERSION:
+        raise BadInput(f"{name} is of version {quoted(document['version'])}. Upgrade AgentGauge to use it.")
+    for key in document:
+        if key != "version" and key not in _FIELDS:
+            raise BadInput(f"{name} has the unknown key {quoted(key)}.{nearest(key, _FIELDS)}", field=key)
+    try:
+        return msgspec.convert(document, ReadOptions)
+    except msgspec.ValidationError as error:
+        raise BadInput(f"{name} cannot be used: {error}.") from None
+
+
+def parse_mapping(text: str | bytes, name: str = "The mapping") -> ReadOptions:
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{name} is not JSON: {error}.") from None
+    return from_mapping(document, name)
+
+
+def load_mapping(path: Path) -> ReadOptions:
+    try:
+        return parse_mapping(path.read_bytes(), str(path))
+    except OSError as error:
+        raise BadInput(f"{path}: the mapping cannot be read ({error.strerror}).") from None

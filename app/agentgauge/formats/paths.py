@@ -1,0 +1,107 @@
+"""Files and folders as input files, each with the names that its runs may take."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from agentgauge.errors import BadInput, TooLarge
+from agentgauge.formats.base import InputFile, ReadOptions
+from agentgauge.formats.text import tidy
+from agentgauge.records.limits import MEGABYTE, Limits
+from agentgauge.wording import number
+
+_CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini")
+
+
+def list_files(paths: Sequence[Path]) -> dict[Path, bool]:
+    """Each file once, and whether it was named itself rather than found in a folder."""
+    named: dict[Path, bool] = {}
+    spelling: dict[Path, Path] = {}
+    for path in paths:
+        if not path.exists():
+            raise BadInput(f"{path}: there is no such file or folder.")
+        if not (path.is_dir() or path.is_file()):
+            raise BadInput(f"{path}: this is a pipe or a device. Save it as a file first.")
+        found = list(_walk(path)) if path.is_dir() else [path]
+        if not found:
+            raise BadInput(f"{path}: the folder is empty.")
+        for file in found:
+            first = spelling.setdefault(file.resolve(), file)
+            named[first] = named.get(first, False) or file == path
+    return named
+
+
+def input_files(
+    paths: Sequence[Path], options: ReadOptions, limits: Limits, root: Path | None = None
+) -> list[InputFile]:
+    """With a `root`, such as the folder of an upload, nothing above it lends its name."""
+    places = [path.relative_to(root) if root else Path(os.path.normpath(path.absolute())) for path in paths]
+    folders = _folder_names([place.parent for place in places])
+    labels = _labels(places)
+    files = []
+    for path, place, label in zip(paths, places, labels, strict=True):
+        name = _printable((place if root else path).as_posix())
+        if (size := path.stat().st_size) > limits.upload_bytes:
+            raise TooLarge(
+                f"{name} is {number(size / MEGABYTE)} MB, past the limit of "
+                f"{number(limits.upload_bytes / MEGABYTE)} MB. Split it, or raise AGENTGAUGE_MAX_UPLOAD_MB."
+            )
+        files.append(
+            InputFile(path, name, _printable(label), _printable(folders[place.parent]), options, limits)
+        )
+    return files
+
+
+def natural_order(name: str) -> list[tuple[str, int]]:
+    """A sort key by which `night-9` comes before `night-10`."""
+    return [
+        (text, int(digits or -1)) for text, digits in re.findall(r"([^0-9]*)([0-9]{0,30})", name.casefold())
+    ]
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder is one that systems and editors leave behind."""
+    return _CLUTTER.fullmatch(name) is not None
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted((name for name in folders if not is_clutter(name)), key=natural_order)
+        found = (Path(parent, name) for name in sorted(files, key=natural_order) if not is_clutter(name))
+        yield from filter(Path.is_file, found)
+
+
+def _labels(places: Sequence[Path]) -> list[str]:
+    folders_of: dict[str, list[Path]] = defaultdict(list)
+    for place in places:
+        folders_of[place.stem].append(place.parent)
+    told = {stem: _told_apart(folders) for stem, folders in folders_of.items()}
+    return [told[place.stem][place.parent] or place.stem for place in places]
+
+
+def _folder_names(folders: Sequence[Path]) -> dict[Path, str]:
+    namesakes: dict[str, list[Path]] = defaultdict(list)
+    for folder in folders:
+        namesakes[folder.name].append(folder)
+    return {
+        folder: told or name for name, same in namesakes.items() for folder, told in _told_apart(same).items()
+    }
+
+
+def _told_apart(folders: Sequence[Path]) -> dict[Path, str]:
+    """The nearest levels at which these folders differ, as few as tell them all apart."""
+    upward = {folder: folder.relative_to(folder.anchor).parts[::-1] for folder in folders}
+    names = dict.fromkeys(upward, "")
+    for level in range(max(map(len, upward.values()))):
+        here = {folder: "".join(parts[level : level + 1]) for folder, parts in upward.items()}
+        longer = {folder: f"{here[folder]}/{name}".strip("/") for folder, name in names.items()}
+        if len(set(longer.values())) > len(set(names.values())):
+            names = longer
+    return names
+
+
+def _printable(name: str) -> str:
+    """A name that is not in the system's encoding arrives with surrogates, which nothing can store."""
+    return tidy(name.encode("utf-8", "surrogateescape").decode("utf-8", "replace"))
