@@ -1,0 +1,5 @@
+"""Journals, one file for each format."""
+
+from agentgauge.formats.base import Format
+
+FORMATS: tuple[Format, ...] = ()
