@@ -11,7 +11,7 @@ from tests.rating.makers import question, rated, rubric_of
 def test_the_supermarket_scene_scores_as_published():
     score = variant_score(GAME.for_game_type("role"), [rated("Ana", [1, 2, 2, 3, 3])])
     assert score.e == 8.5
-    assert GAME.range == pytest.approx((3.9, 11.7))
+    assert GAME.e_range == pytest.approx((3.9, 11.7))
     assert score.place == pytest.approx((8.5 - 3.9) / 7.8)
 
 

@@ -109,7 +109,7 @@ class Rubric(_Frozen):
         return {name: tuple(c for c in self.scored if c.subscale == name) for name in names}
 
     @property
-    def range(self) -> tuple[float, float]:
+    def e_range(self) -> tuple[float, float]:
         """The lowest and the highest E."""
         weights, scales = self.weights, self.scales
         return (
@@ -125,7 +125,7 @@ class Rubric(_Frozen):
 
     def place(self, e: float) -> float:
         """Where `e` lies in E's range, from 0 to 1."""
-        lowest, highest = self.range
+        lowest, highest = self.e_range
         return min(1.0, max(0.0, round((e - lowest) / (highest - lowest), 12)))
 
     def criterion(self, key: str) -> Criterion:
