@@ -1,0 +1,146 @@
+import pytest
+
+from agentgauge.errors import BadInput, TooLarge
+from agentgauge.formats.base import InputFile, ReadOptions
+from agentgauge.formats.ratings import MOST_ROWS, column_roles, from_players, read_ratings, read_sheet
+from agentgauge.formats.sheet_rubric import rubric_from, suggested_roles, suggested_scales
+from agentgauge.rating.library import GAME
+from agentgauge.rating.rubric import Scale
+from agentgauge.rating.scores import variant_score
+
+PANEL = "Rater,Build,Impact,Knowledge,Success,Interaction,Deliberation\n"
+SURVEY = """Timestamp,1. The guards felt fair.,2. I got  lost often.,What would you change?
+3/4/2026 10:00:00,Agree,Strongly Disagree,More light in the cellar please
+3/4/2026 10:05:00,strongly agree,Neutral,
+"""
+
+
+@pytest.fixture
+def sheet_of(tmp_path):
+    def make(text, encoding="utf-8", **options):
+        path = tmp_path / "panel.csv"
+        path.write_bytes(text.encode(encoding))
+        return read_sheet(InputFile(path, path.name, path.stem, options=ReadOptions(**options)))
+
+    return make
+
+
+def ratings_in(sheet, **chosen):
+    return read_ratings(sheet, GAME, column_roles(sheet, GAME, chosen), players=False)
+
+
+def levels(rating):
+    return [answer.level for answer in rating.answers.values()]
+
+
+def test_answers_are_numbers_or_labels_in_any_case(sheet_of):
+    (rating,) = ratings_in(sheet_of(PANEL + "Ana,1.10,BAD,2.0,2 - Sometimes,high,High (3)\n"))
+    assert (rating.rater.name, rating.variant, levels(rating)) == ("Ana", "1.10", [1, 2, 2, 3, 3])
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("rater;variant;a;b;c;d;e\r\nZoë;B;1,0;2;2;3;3\r\n", "cp1252"),
+        ("Spring panel\n\n" + PANEL.replace(",", "\t") + "Zoë\tB\t1\t2\t2\t3\t3\n", "utf-16"),
+        (
+            "Timestamp,What is your name?,Which build did you play?,"
+            + ",".join(f"Rate the characters [{criterion.title}]" for criterion in GAME.criteria)
+            + "\n3/4/2026 10:00:00,Zoë,B,Bad,Medium,Sometimes,High,High\n",
+            "utf-8-sig",
+        ),
+    ],
+)
+def test_a_sheet_reads_the_same_however_it_was_made(sheet_of, text, encoding):
+    (rating,) = ratings_in(sheet_of(text, encoding))
+    assert (rating.rater.name, rating.variant, levels(rating)) == ("Zoë", "B", [1, 2, 2, 3, 3])
+
+
+@pytest.mark.parametrize("cell", ["4", "0", "2.5", "Superb", "1 - Usual", "inf"])
+def test_a_value_off_the_scale_is_refused_with_its_cell(sheet_of, cell):
+    with pytest.raises(BadInput, match=f'panel.csv, line 3, column "Success": "{cell}" is off the scale'):
+        ratings_in(sheet_of(PANEL + f"Ana,A,1,1,1,1,1\nBen,A,1,1,{cell},1,1\n"))
+
+
+def test_gaps_notes_and_characters_are_kept_apart(sheet_of):
+    sheet = sheet_of(
+        "judge,npc,impact,impact note,knowledge,success\nAna,Cook,3,grows fast,Can't judge,N/A\n"
+    )
+    (rating,) = ratings_in(sheet)
+    assert (rating.variant, rating.character, list(rating.answers)) == (
+        "panel",
+        "Cook",
+        ["impact", "knowledge"],
+    )
+    assert rating.answers["impact"].note == "grows fast"
+    assert rating.answers["knowledge"].cannot_judge
+    assert sheet.file.warnings == ['panel.csv: no column answers "Interaction" and "Deliberation".']
+
+
+def test_blank_and_repeated_rows_are_reported(sheet_of):
+    sheet = sheet_of(PANEL + "Ana,A,1,1,1,1,1\nBen,A,,,,,\nANA,A,3,3,3,3,3\n")
+    assert [levels(rating) for rating in ratings_in(sheet)] == [[3] * 5]
+    blank, repeated = sheet.file.warnings
+    assert "no answer (line 3)" in blank
+    assert "same rater on the same thing (line 4)" in repeated
+
+
+@pytest.mark.parametrize(
+    ("text", "chosen", "words"),
+    [
+        (PANEL, {}, "no rows"),
+        ("who,fun\nAna,3\n", {}, "no column is named after a criterion"),
+        (PANEL + "Ana,,1,1,1,1,1\n", {}, 'line 2, column "Build": the variant is empty'),
+        (PANEL + "Ana,A,1,1,1,1,1\n", {"Bild": "variant"}, 'Did you mean "Build"'),
+        (PANEL + "Ana,A,1,1,1,1,1\n", {"Build": "answer:impakt"}, 'Did you mean "answer:impact"'),
+        (PANEL + "Ana,A,1,1,1,1,1\n", {"Build": "rater", "Rater": "rater"}, "Ignore one of them"),
+    ],
+)
+def test_an_unusable_sheet_is_refused_with_its_cause(sheet_of, text, chosen, words):
+    with pytest.raises(BadInput, match=words):
+        ratings_in(sheet_of(text), **chosen)
+
+
+def test_an_endless_sheet_is_refused(sheet_of):
+    with pytest.raises(TooLarge, match="20,000 rows"):
+        sheet_of("rater,impact\n" + "Ana,1\n" * (MOST_ROWS + 1))
+
+
+def test_a_survey_gives_its_own_rubric(sheet_of):
+    sheet = sheet_of(SURVEY)
+    roles = suggested_roles(sheet, {"2. I got lost often.": "reversed"})
+    assert list(roles.values()) == ["ignore", "question", "reversed", "text"]
+    rubric, roles = rubric_from(sheet, roles, name="Playtest", scales={})
+    ratings = read_ratings(sheet, rubric, roles, players=True)
+    assert [c.title for c in rubric.scored] == ["The guards felt fair.", "I got lost often."]
+    assert variant_score(rubric, ratings).place == (3 + 4 + 4 + 2) / 16
+    assert ratings[0].answers["what_would_you_change"].note == "More light in the cellar please"
+    assert set(column_roles(sheet, rubric, {}).items()) == set(roles.items())
+
+
+def test_numbers_get_the_shortest_usual_scale_that_holds_them(sheet_of):
+    scales = suggested_scales(sheet_of("fun,pace,calm,points\n2,6,0,12\n4,1,3,40\n"))
+    assert {name: (s.lowest, s.highest) for name, s in scales.items()} == {
+        "fun": (1, 5),
+        "pace": (1, 7),
+        "calm": (0, 4),
+    }
+
+
+def test_unknown_words_need_their_order_from_the_user(sheet_of):
+    sheet = sheet_of("rater,humeur\nAna,gaie\nBen,sombre\n")
+    roles = suggested_roles(sheet, {"humeur": "question"})
+    with pytest.raises(BadInput, match='it holds "gaie" and "sombre"'):
+        rubric_from(sheet, roles, name="Humeur", scales={})
+    rubric, roles = rubric_from(
+        sheet, roles, name="Humeur", scales={"humeur": Scale(labels=("Sombre", "Gaie"))}
+    )
+    assert [levels(rating) for rating in read_ratings(sheet, rubric, roles, players=False)] == [[2], [1]]
+
+
+@pytest.mark.parametrize(
+    ("raters", "players"), [(range(3), False), (range(40), True), ([*range(20), *range(20)], False)]
+)
+def test_a_crowd_that_answers_once_each_is_taken_for_playtesters(sheet_of, raters, players):
+    sheet = sheet_of("id,fun\n" + "".join(f"p{rater},3\n" for rater in raters))
+    assert from_players(sheet, suggested_roles(sheet, {})) is players
