@@ -23,7 +23,7 @@ class Settings(BaseSettings):
     public_url: str | None = Field(default=None, pattern=r"^https?://[^/\s]+/?$")
     allowed_hosts: str = ""
 
-    job_workers: NonNegativeInt = 2
+    job_workers: NonNegativeInt = 1
     job_timeout_seconds: float = Field(default=15, gt=0)
     threads: PositiveInt | None = None
     scheduler: str | None = None

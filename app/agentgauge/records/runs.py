@@ -1,5 +1,6 @@
 """A run as a file or a demo program gives it, before it is stored or scored."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -10,6 +11,7 @@ from agentgauge.records.series import Series
 RunState = Literal["running", "finished", "crashed"]
 
 _SEED_NAMES = frozenset({"seed", "randomseed", "rng", "rngseed"})
+_LONGEST_MADE_NAME = 400
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -50,5 +52,11 @@ def seed_of(parameters: Mapping[str, str]) -> str | None:
 
 
 def variant_name(parameters: Mapping[str, str]) -> str:
-    """`q=0.5, n=20`: the name of the variant that these parameters, less any seed, make."""
-    return ", ".join(f"{name}={value}" for name, value in parameters.items() if not is_seed(name))
+    """`q=0.5, n=20`: the name of the variant that these parameters, less any seed, make.
+
+    A very long name is cut, and ends in a digest of the whole so that it stays unique.
+    """
+    whole = ", ".join(f"{name}={value}" for name, value in parameters.items() if not is_seed(name))
+    if len(whole) <= _LONGEST_MADE_NAME:
+        return whole
+    return f"{whole[: _LONGEST_MADE_NAME - 10]}… {hashlib.sha256(whole.encode(errors='replace')).hexdigest()[:8]}"

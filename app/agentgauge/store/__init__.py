@@ -1,0 +1,1 @@
+"""The database: tables, engine, migrations and packed series. Only services open transactions."""

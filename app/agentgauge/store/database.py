@@ -1,0 +1,97 @@
+"""The engine, and the two kinds of transaction."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, StatementError
+from sqlalchemy.orm import Session
+
+from agentgauge.errors import BadInput, Refusal
+
+# Writers of one process queue on a lock. This is how long they wait for those of another.
+_BUSY_SECONDS = 600
+
+
+class Database:
+    """Safe to share between threads. Rows stay readable after their transaction has ended."""
+
+    def __init__(self, url: str) -> None:
+        self.engine = _engine(_parse(url))
+        self.is_sqlite = self.engine.dialect.name == "sqlite"
+        self._turn: AbstractContextManager[object] = threading.Lock() if self.is_sqlite else nullcontext()
+        if self.is_sqlite:
+            self._reader: Engine = self.engine
+            self._writer: Engine = self.engine.execution_options(begin="BEGIN IMMEDIATE")
+        else:
+            self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
+            self._writer = self.engine
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        """One consistent view of the data. It never waits for a writer."""
+        with _refusals(), Session(self._reader) as session:
+            yield session
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """All or nothing, and on disk when the block ends. Keep it short, and never nest it."""
+        with (
+            self._turn,
+            _refusals(),
+            Session(self._writer, expire_on_commit=False) as session,
+            session.begin(),
+        ):
+            yield session
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+@contextmanager
+def _refusals() -> Iterator[None]:
+    """Let a column type's refusal out of the error that SQLAlchemy wraps it in."""
+    try:
+        yield
+    except StatementError as error:
+        if isinstance(error.orig, Refusal):
+            raise error.orig from None
+        raise
+
+
+def _parse(text: str) -> URL:
+    hint = "Write sqlite:///path/to/file.db or postgresql://user:password@host/name."
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        raise BadInput(f"AGENTGAUGE_DATABASE_URL is not a database address. {hint}") from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise BadInput(f"AGENTGAUGE_DATABASE_URL names neither an SQLite file nor PostgreSQL. {hint}")
+    return url
+
+
+def _engine(url: URL) -> Engine:
+    if url.get_backend_name() == "postgresql":
+        try:
+            return create_engine(url, pool_pre_ping=True, pool_size=10, max_overflow=40)
+        except ImportError:
+            raise BadInput('PostgreSQL needs the extra "postgres": pip install ".[postgres]".') from None
+    engine = create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, pool_size=10, max_overflow=-1)
+    event.listen(engine, "connect", _prepare_sqlite)
+    event.listen(engine, "begin", _begin_sqlite)
+    return engine
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    # The driver's own BEGIN comes too late for reads and never for schema changes, so we send ours.
+    connection.isolation_level = None
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    connection.exec_driver_sql(connection.get_execution_options().get("begin", "BEGIN"))

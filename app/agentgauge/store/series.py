@@ -1,0 +1,135 @@
+"""Appending to and reading packed series, within the caller's transaction."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from sqlalchemy import bindparam, delete, insert, select, update
+from sqlalchemy.orm import Session
+
+from agentgauge.errors import BadInput
+from agentgauge.records.series import Metric, Series, concatenate
+from agentgauge.store.batches import batches
+from agentgauge.store.packing import pack_series, unpack_series
+from agentgauge.store.tables.series import ChunkRow, SeriesRow
+from agentgauge.wording import quoted
+
+# A live run sends a few points at a time. Once this many small chunks trail a series they become one,
+# which keeps both the cost of an append and the number of rows to read low.
+SMALL_CHUNK_POINTS = 4096
+MOST_LOOSE_CHUNKS = 32
+
+METRIC_COLUMNS = (SeriesRow.metric, SeriesRow.type, SeriesRow.unit, SeriesRow.misfit)
+
+
+@dataclass(slots=True)
+class _Tail:
+    """Where a stored series ends."""
+
+    id: int
+    metric: Metric
+    points: int
+    loose: int
+
+
+def append(session: Session, parts: Iterable[tuple[int, Series]]) -> None:
+    """Add each series to the run with that id. Refuses a change of a stored series' type or unit."""
+    grouped: defaultdict[tuple[int, str], list[Series]] = defaultdict(list)
+    for run_id, part in parts:
+        if len(part):
+            grouped[run_id, part.metric.name].append(part)
+    for keys in batches(grouped):
+        _append(session, {key: grouped[key] for key in keys})
+
+
+def load(session: Session, series_ids: Collection[int]) -> Iterator[tuple[int, Series]]:
+    """Each series whole, with its id, in arrival order. Only one is held in memory at a time."""
+    for ids in batches(series_ids):
+        described = session.execute(select(SeriesRow.id, *METRIC_COLUMNS).where(SeriesRow.id.in_(ids)))
+        metrics = {
+            id_: Metric(name, type_, unit, misfit=misfit) for id_, name, type_, unit, misfit in described
+        }
+        chunks = session.connection().execute(
+            select(ChunkRow.series_id, ChunkRow.data)
+            .where(ChunkRow.series_id.in_(ids))
+            .order_by(ChunkRow.series_id, ChunkRow.first)
+            .execution_options(yield_per=100)
+        )
+        for id_, rows in groupby(chunks, key=lambda row: row.series_id):
+            yield id_, concatenate([unpack_series(row.data, metrics[id_]) for row in rows])
+
+
+def _append(session: Session, grouped: dict[tuple[int, str], list[Series]]) -> None:
+    tails = _tails(session, grouped)
+    chunks = []
+    for key, parts in grouped.items():
+        tail = tails[key]
+        for part in parts:
+            tail.metric = _agreed(tail.metric, part.metric)
+        series = concatenate(parts)
+        first, tail.points = tail.points, tail.points + len(series)
+        if len(series) < SMALL_CHUNK_POINTS and tail.loose + 1 >= MOST_LOOSE_CHUNKS:
+            series = concatenate([*_take_loose(session, tail), series])
+            first, tail.loose = tail.points - len(series), 0
+        tail.loose = tail.loose + 1 if len(series) < SMALL_CHUNK_POINTS else 0
+        chunks.append({"series_id": tail.id, "first": first, "data": pack_series(series)})
+    connection = session.connection()
+    connection.execute(insert(ChunkRow), chunks)
+    connection.execute(
+        update(SeriesRow).where(SeriesRow.id == bindparam("tail")).values(reduction=None),
+        [{"tail": t.id, "unit": t.metric.unit, "points": t.points, "loose": t.loose} for t in tails.values()],
+    )
+
+
+def _tails(session: Session, grouped: dict[tuple[int, str], list[Series]]) -> dict[tuple[int, str], _Tail]:
+    """The stored end of each series, making an empty one where there is none."""
+    connection = session.connection()
+    columns = (SeriesRow.id, SeriesRow.run_id, SeriesRow.points, SeriesRow.loose, *METRIC_COLUMNS)
+    rows = list(
+        connection.execute(
+            select(*columns).where(
+                SeriesRow.run_id.in_({run_id for run_id, _ in grouped}),
+                SeriesRow.metric.in_({name for _, name in grouped}),
+            )
+        )
+    )
+    stored = {(row.run_id, row.metric) for row in rows}
+    new = [(key[0], parts[0].metric) for key, parts in grouped.items() if key not in stored]
+    if new:
+        values = [
+            {"run_id": id_, "metric": m.name, "type": m.type, "unit": m.unit, "misfit": m.misfit}
+            for id_, m in new
+        ]
+        rows += connection.execute(insert(SeriesRow).values(points=0, loose=0).returning(*columns), values)
+    return {
+        (row.run_id, row.metric): _Tail(row.id, Metric(row.metric, row.type, row.unit), row.points, row.loose)
+        for row in rows
+        if (row.run_id, row.metric) in grouped
+    }
+
+
+def _agreed(stored: Metric, given: Metric) -> Metric:
+    name = quoted(stored.name)
+    if given.type != stored.type:
+        raise BadInput(
+            given.misfit
+            or f"The metric {name} is a {stored.type} in this run, but these values are of type {given.type}. "
+            "Give them another metric name."
+        )
+    if stored.unit and given.unit and given.unit != stored.unit:
+        raise BadInput(
+            f"The metric {name} is in {quoted(stored.unit)} in this run, but these values are in "
+            f"{quoted(given.unit)}. Convert them, or give them another metric name."
+        )
+    return replace(stored, unit=given.unit) if given.unit and not stored.unit else stored
+
+
+def _take_loose(session: Session, tail: _Tail) -> list[Series]:
+    """Remove the small chunks at the end of a series, and return them in order."""
+    own = ChunkRow.series_id == tail.id
+    rows = session.execute(
+        select(ChunkRow.first, ChunkRow.data).where(own).order_by(ChunkRow.first.desc()).limit(tail.loose)
+    ).all()
+    session.connection().execute(delete(ChunkRow).where(own, ChunkRow.first >= rows[-1].first))
+    return [unpack_series(row.data, tail.metric) for row in reversed(rows)]

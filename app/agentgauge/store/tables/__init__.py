@@ -1,0 +1,15 @@
+"""One module of tables for each feature."""
+
+import pkgutil
+from importlib import import_module
+
+from sqlalchemy import MetaData
+
+from agentgauge.store.tables.base import Table
+
+
+def metadata() -> MetaData:
+    """Every table of every module here: what the migrations must arrive at."""
+    for module in pkgutil.iter_modules(__path__):
+        import_module(f"{__name__}.{module.name}")
+    return Table.metadata

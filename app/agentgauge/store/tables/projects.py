@@ -1,0 +1,84 @@
+"""Projects, their variants, and the variants' runs."""
+
+from datetime import datetime
+
+from sqlalchemy import JSON, Index, UniqueConstraint, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from agentgauge.records.runs import RunState
+from agentgauge.store.tables.base import Created, Key, Table, UserText, part_of
+
+_NOT_DELETED = text("deleted_at IS NULL")
+
+
+class ProjectRow(Table):
+    """`demo` names the demo program that fills the project, which is not `ready` until it has."""
+
+    __tablename__ = "projects"
+    __table_args__ = (
+        Index(
+            "uq_projects_name", "name", unique=True, sqlite_where=_NOT_DELETED, postgresql_where=_NOT_DELETED
+        ),
+    )
+
+    id: Mapped[Key]
+    name: Mapped[str]
+    description: Mapped[str] = mapped_column(default="")
+    revision: Mapped[int] = mapped_column(default=1)
+    demo: Mapped[str | None]
+    ready: Mapped[bool] = mapped_column(default=True)
+    created_at: Mapped[Created]
+    deleted_at: Mapped[datetime | None]
+
+
+class VariantRow(Table):
+    """`left_out` keeps it from verdicts. A `hidden` one is shown nowhere: see `RunRow`."""
+
+    __tablename__ = "variants"
+    __table_args__ = (UniqueConstraint("project_id", "name"),)
+
+    id: Mapped[Key]
+    project_id: Mapped[int] = part_of("projects", index=False)
+    name: Mapped[str]
+    parameters: Mapped[dict[str, str]] = mapped_column(JSON, default=dict)
+    date: Mapped[Created]
+    commit: Mapped[str] = mapped_column(default="")
+    note: Mapped[str] = mapped_column(default="")
+    is_baseline: Mapped[bool] = mapped_column(default=False)
+    left_out: Mapped[bool] = mapped_column(default=False)
+    hidden: Mapped[bool] = mapped_column(default=False)
+    revision: Mapped[int] = mapped_column(default=1)
+
+
+class RunRow(Table):
+    """`left_out` keeps it from verdicts. It is `hidden` while its import is under way, or undone."""
+
+    __tablename__ = "runs"
+    __table_args__ = (UniqueConstraint("project_id", "key"),)
+
+    id: Mapped[Key]
+    project_id: Mapped[int] = part_of("projects", index=False)
+    variant_id: Mapped[int] = part_of("variants")
+    name: Mapped[str]
+    key: Mapped[str | None]
+    parameters: Mapped[dict[str, str]] = mapped_column(JSON, default=dict)
+    seed: Mapped[str | None]
+    scenario: Mapped[str | None]
+    state: Mapped[RunState] = mapped_column(UserText, default="running")
+    collector: Mapped[str] = mapped_column(default="")
+    video_url: Mapped[str | None]
+    left_out: Mapped[bool] = mapped_column(default=False)
+    hidden: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[Created]
+    seen_at: Mapped[Created]
+
+
+class ReceiptRow(Table):
+    """How much a batch with the client's `key` stored, so that sending it again stores nothing."""
+
+    __tablename__ = "receipts"
+
+    run_id: Mapped[int] = part_of("runs", primary_key=True)
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    stored: Mapped[int]
