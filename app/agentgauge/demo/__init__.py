@@ -1,0 +1,1 @@
+"""Programs that compute the demo's projects."""

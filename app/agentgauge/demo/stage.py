@@ -1,0 +1,47 @@
+"""Running the demo's programs. Each is a module with `NAME`, `DESCRIPTION` and `build(stage)`."""
+
+import threading
+from dataclasses import dataclass
+from importlib import import_module
+
+from agentgauge.services import demo
+from agentgauge.services.access import Caller
+from agentgauge.settings import Settings
+from agentgauge.store.database import Database
+
+QUICK_PROGRAMS = ("supermarket", "anytime")
+# These simulate for some seconds, so they run while the server already answers.
+SLOW_PROGRAMS = ("guards", "symbiosis")
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    """An empty project to fill. `url` reaches the server, but only from a slow program."""
+
+    db: Database
+    caller: Caller
+    settings: Settings
+    project_id: int
+    url: str
+
+
+def start_demo(db: Database, caller: Caller, settings: Settings, *, url: str) -> threading.Thread:
+    """Make the demo's projects that are missing. The slow ones are ready when the returned thread ends."""
+    stages = {}
+    # Home lists the newest project first.
+    for program in reversed((*QUICK_PROGRAMS, *SLOW_PROGRAMS)):
+        module = import_module(f"agentgauge.demo.{program}")
+        project_id = demo.begin(db, caller, program=program, name=module.NAME, description=module.DESCRIPTION)
+        if project_id is not None:
+            stages[program] = Stage(db, caller, settings, project_id, url)
+
+    def play(programs: tuple[str, ...]) -> None:
+        for program in programs:
+            if stage := stages.get(program):
+                import_module(f"agentgauge.demo.{program}").build(stage)
+                demo.finish(db, caller, project_id=stage.project_id)
+
+    play(QUICK_PROGRAMS)
+    thread = threading.Thread(target=play, args=(SLOW_PROGRAMS,), name="demo", daemon=True)
+    thread.start()
+    return thread

@@ -1,0 +1,1 @@
+"""Background work: threads that claim jobs from the store, and one module for each kind of job."""

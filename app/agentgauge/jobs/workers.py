@@ -1,0 +1,88 @@
+"""The threads that run jobs, and keep their heartbeats going."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from importlib import import_module
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from agentgauge.errors import Refusal
+from agentgauge.jobs.work import Work
+from agentgauge.services import jobs
+from agentgauge.settings import Settings
+from agentgauge.store.database import Database
+
+# Each kind has threads of its own, so that an import never waits behind a long sweep. A module is
+# imported at its first job, which keeps the compiler out of a server that runs no sweep.
+KINDS = {"sweep": "agentgauge.jobs.sweeps", "import": "agentgauge.jobs.imports"}
+
+POLL_SECONDS = 0.25
+BEAT_SECONDS = 0.5
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def running_workers(db: Database, settings: Settings) -> Iterator[None]:
+    """Run jobs until the block ends. Those under way then go back in the queue."""
+    closing = threading.Event()
+    threads = [
+        threading.Thread(
+            target=_serve, args=(db, settings, kind, closing), name=f"{kind}-worker", daemon=True
+        )
+        for kind in KINDS
+        for _ in range(settings.job_workers)
+    ]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        closing.set()
+        for thread in threads:
+            thread.join()
+
+
+def run_next(db: Database, settings: Settings, kind: str, closing: threading.Event | None = None) -> bool:
+    """Claim one job of this kind and see it through. False where there is none."""
+    claim = jobs.claim(db, kind=kind, timeout=settings.job_timeout_seconds)
+    if claim is None:
+        return False
+    work = Work(db, settings, claim.caller, claim.subject_id)
+    with ThreadPoolExecutor(1, thread_name_prefix=f"{kind}-job") as pool:
+        outcome = pool.submit(lambda: import_module(KINDS[kind]).run(work))
+        while not wait([outcome], BEAT_SECONDS).done:
+            if not _beat(db, claim, work) or (closing is not None and closing.is_set()):
+                work.stop.set()
+    _beat(db, claim, work)
+    error = outcome.exception()
+    if error is None:
+        jobs.release(db, claim, finished=outcome.result())
+    elif isinstance(error, Refusal):
+        jobs.release(db, claim, finished=False, error=error.message)
+    else:
+        log.error("Job %d failed", claim.job_id, exc_info=error)
+        message = f"An unexpected {type(error).__name__} stopped it. The server's log has the details."
+        jobs.release(db, claim, finished=False, error=message)
+    return True
+
+
+def _beat(db: Database, claim: jobs.Claim, work: Work) -> bool:
+    try:
+        return jobs.beat(db, claim, progress=work.progress)
+    except SQLAlchemyError:
+        log.exception("Job %d could not record its heartbeat", claim.job_id)
+        return True
+
+
+def _serve(db: Database, settings: Settings, kind: str, closing: threading.Event) -> None:
+    while not closing.is_set():
+        try:
+            if not run_next(db, settings, kind, closing):
+                closing.wait(POLL_SECONDS)
+        except SQLAlchemyError:
+            log.exception("The %s worker cannot reach the database, and will try again", kind)
+            closing.wait(settings.job_timeout_seconds)

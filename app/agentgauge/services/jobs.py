@@ -1,0 +1,145 @@
+"""The queue of background work, as users and workers see it."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import and_, or_, select
+from sqlalchemy.orm import Session
+
+from agentgauge.services.access import Caller, row_for, user_id
+from agentgauge.store.database import Database
+from agentgauge.store.tables.base import now
+from agentgauge.store.tables.jobs import JobRow, JobState
+from agentgauge.store.tables.users import UserRow
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """`progress` runs from 0 to 1. `seconds_left` is null until there is a rate to judge by."""
+
+    id: int
+    kind: str
+    state: JobState
+    progress: float
+    seconds_left: float | None
+    error: str | None
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("queued", "running")
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A worker's hold on a job. The work is done as `caller`, who asked for it."""
+
+    job_id: int
+    attempt: int
+    subject_id: int
+    caller: Caller
+
+
+def get(db: Database, caller: Caller, *, job_id: int) -> Job:
+    with db.read() as session:
+        return _view(row_for(session, caller, JobRow, job_id, "read", "job"))
+
+
+def cancel(db: Database, caller: Caller, *, job_id: int) -> Job:
+    """Drop a queued job, or ask a running one to stop."""
+    with db.write() as session:
+        row = row_for(session, caller, JobRow, job_id, "write", "job")
+        session.refresh(row, with_for_update=True)
+        row.cancel_requested = row.state == "running"
+        if row.state == "queued":
+            row.state = "cancelled"
+        return _view(row)
+
+
+def enqueue(session: Session, caller: Caller, *, project_id: int, kind: str, subject_id: int) -> Job:
+    """For other services: queue work in the transaction that stores its subject."""
+    row = JobRow(project_id=project_id, user_id=user_id(caller), kind=kind, subject_id=subject_id)
+    session.add(row)
+    session.flush()
+    return _view(row)
+
+
+def latest(session: Session, *, kind: str, subject_id: int) -> Job | None:
+    """For other services: the newest job on a subject."""
+    query = select(JobRow).where(JobRow.kind == kind, JobRow.subject_id == subject_id)
+    row = session.scalar(query.order_by(JobRow.id.desc()).limit(1))
+    return None if row is None else _view(row)
+
+
+def claim(db: Database, *, kind: str, timeout: float) -> Claim | None:
+    """For workers: take the oldest job that is queued, or whose worker has been silent for `timeout` seconds."""
+    abandoned = and_(JobRow.state == "running", JobRow.heartbeat_at < now() - timedelta(seconds=timeout))
+    query = (
+        select(JobRow)
+        .where(JobRow.kind == kind, or_(JobRow.state == "queued", abandoned))
+        .order_by(JobRow.id)
+        .limit(1)
+    )
+    with db.read() as session:
+        if session.scalar(query) is None:
+            return None
+    with db.write() as session:
+        row = session.scalar(query.with_for_update(skip_locked=True))
+        if row is None:
+            return None
+        row.state, row.attempt, row.resumed_from, row.heartbeat_at = "running", row.attempt + 1, None, now()
+        user = session.get_one(UserRow, row.user_id)
+        return Claim(row.id, row.attempt, row.subject_id, Caller(user.id, user.name))
+
+
+def beat(db: Database, claim: Claim, *, progress: float | None) -> bool:
+    """For workers: show a sign of life. False means stop: the job is cancelled, or is another's now."""
+    with db.write() as session:
+        row = _held(session, claim)
+        if row is None:
+            return False
+        row.heartbeat_at = now()
+        if progress is not None:
+            # The clock starts at the first progress, so that compiling or resuming does not skew the rate.
+            if row.resumed_from is None or progress <= row.resumed_from:
+                row.resumed_from, row.started_at = progress, now()
+            row.progress = progress
+        return not row.cancel_requested
+
+
+def release(db: Database, claim: Claim, *, finished: bool, error: str | None = None) -> None:
+    """For workers: give a job up. Unfinished work that nobody cancelled goes back in the queue."""
+    with db.write() as session:
+        row = _held(session, claim)
+        if row is None:
+            return
+        if error is not None:
+            row.state, row.error = "failed", error
+        elif finished:
+            row.state, row.progress = "done", 1.0
+        else:
+            row.state = "cancelled" if row.cancel_requested else "queued"
+
+
+def _held(session: Session, claim: Claim) -> JobRow | None:
+    mine = (JobRow.id == claim.job_id, JobRow.attempt == claim.attempt, JobRow.state == "running")
+    return session.scalar(select(JobRow).where(*mine).with_for_update())
+
+
+def _view(row: JobRow) -> Job:
+    return Job(row.id, row.kind, row.state, row.progress, _seconds_left(row), row.error)
+
+
+def _seconds_left(row: JobRow) -> float | None:
+    if (
+        row.state != "running"
+        or row.resumed_from is None
+        or row.started_at is None
+        or row.heartbeat_at is None
+    ):
+        return None
+    gained = row.progress - row.resumed_from
+    return (
+        (row.heartbeat_at - row.started_at).total_seconds() * (1 - row.progress) / gained
+        if gained > 0
+        else None
+    )

@@ -1,0 +1,68 @@
+"""A project's evidence, from every source, as scoring takes it."""
+
+from collections.abc import Collection
+
+from sqlalchemy import select
+
+from agentgauge.errors import NotFound
+from agentgauge.records.samples import Evidence, Unit
+from agentgauge.records.series import Metric
+from agentgauge.services.access import Caller, project_for
+from agentgauge.services.sources import Scope, Source, journals, ratings, series, sweeps
+from agentgauge.services.variants import shown
+from agentgauge.store.database import Database
+from agentgauge.store.tables.projects import RunRow, VariantRow
+from agentgauge.wording import listing, quoted
+
+SOURCES: tuple[Source, ...] = (series, journals, ratings, sweeps)
+
+
+def gather(
+    db: Database,
+    caller: Caller,
+    *,
+    project_id: int,
+    metrics: Collection[str],
+    variants: Collection[str] | None = None,
+) -> Evidence:
+    """The samples of these metrics: for the named variants, or for all that are not left out."""
+    scope = _scope(db, caller, project_id, variants)
+    wanted = frozenset(metrics)
+    return Evidence(
+        variants=tuple(scope.variants.values()),
+        samples=[samples for source in SOURCES for samples in source.samples(db, scope, wanted)],
+        runs=tuple(scope.runs.values()),
+    )
+
+
+def list_metrics(db: Database, caller: Caller, *, project_id: int) -> list[Metric]:
+    """Everything that a tree of this project could name."""
+    scope = _scope(db, caller, project_id, None)
+    return [metric for source in SOURCES for metric in source.metrics(db, scope)]
+
+
+def _scope(db: Database, caller: Caller, project_id: int, names: Collection[str] | None) -> Scope:
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        columns = (VariantRow.id, VariantRow.name, VariantRow.left_out)
+        known = session.execute(shown(project_id).with_only_columns(*columns)).all()
+        runs = session.execute(
+            select(RunRow.id, RunRow.variant_id, RunRow.name, RunRow.seed, RunRow.scenario, RunRow.state)
+            .where(RunRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out)
+            .order_by(RunRow.id)
+        ).all()
+    if names is None:
+        variants = {id_: name for id_, name, left_out in known if not left_out}
+    else:
+        variants = {id_: name for id_, name, _ in known if name in names}
+        if missing := set(names) - set(variants.values()):
+            choices = listing((quoted(name) for _, name, _ in known), most=20) or "none"
+            raise NotFound(
+                f"This project has no variant {quoted(min(missing))}. It has {choices}.", field="variant"
+            )
+    units = {
+        id_: Unit(variants[variant_id], "run", str(id_), name, seed, scenario, state)
+        for id_, variant_id, name, seed, scenario, state in runs
+        if variant_id in variants
+    }
+    return Scope(project_id, variants, units)

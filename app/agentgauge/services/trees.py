@@ -1,0 +1,149 @@
+"""A project's trees. Saving one adds a version, and no version is ever changed."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+
+from agentgauge.errors import NotFound
+from agentgauge.records.limits import Limits
+from agentgauge.scoring.tree import Tree
+from agentgauge.scoring.tree_file import parse_tree, to_document
+from agentgauge.services.access import Caller, project_for, row_for
+from agentgauge.services.checks import check_revision
+from agentgauge.services.paging import Page, Window, page_of
+from agentgauge.store.database import Database
+from agentgauge.store.tables.base import now
+from agentgauge.store.tables.trees import TreeRow, TreeVersionRow
+from agentgauge.wording import quoted
+
+# What was once accepted must open again, even after the limits have been lowered.
+_ANY_SIZE = Limits(tree_nodes=10**9, tree_depth=10**9)
+
+
+@dataclass(frozen=True, slots=True)
+class TreeSummary:
+    id: int
+    name: str
+    version: int
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    version: int
+    author: str
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class StoredTree:
+    id: int
+    project_id: int
+    version: int
+    newest_version: int
+    tree: Tree
+
+
+def create(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> StoredTree:
+    """Add a tree, which becomes the one that the project opens on."""
+    with db.write() as session:
+        project_for(session, caller, project_id, "write")
+        row = TreeRow(project_id=project_id, name=tree.name, version=1)
+        session.add(row)
+        session.flush()
+        return _add_version(session, caller, row, tree)
+
+
+def save(
+    db: Database, caller: Caller, *, tree_id: int, tree: Tree, edited_version: int | None = None
+) -> StoredTree:
+    """Add a version, unless nothing changed. Refused if `edited_version` is no longer the newest."""
+    with db.write() as session:
+        row = row_for(session, caller, TreeRow, tree_id, "write", "tree")
+        newest = _load(session, row, None)
+        if newest.tree == tree:
+            return newest
+        check_revision(edited_version, row.version, f"the tree {quoted(row.name)}")
+        row.name, row.version = tree.name, row.version + 1
+        return _add_version(session, caller, row, tree)
+
+
+def get(db: Database, caller: Caller, *, tree_id: int, version: int | None = None) -> StoredTree:
+    """The newest version, or the one asked for. A deleted tree still opens, for the verdicts saved from it."""
+    with db.read() as session:
+        return _load(session, row_for(session, caller, TreeRow, tree_id, "read", "tree"), version)
+
+
+def of_project(
+    db: Database, caller: Caller, *, project_id: int, tree_id: int | None = None, version: int | None = None
+) -> StoredTree | None:
+    """That tree of the project or, with no id, the one that it opens on. None where it has no tree."""
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        if tree_id is None:
+            row = session.scalar(_in_order(project_id, deleted=False).limit(1))
+            return None if row is None else _load(session, row, version)
+        row = row_for(session, caller, TreeRow, tree_id, "read", "tree")
+        if row.project_id != project_id:
+            raise NotFound(f"This project has no tree {tree_id}.")
+        return _load(session, row, version)
+
+
+def list_trees(
+    db: Database, caller: Caller, *, project_id: int, window: Window, deleted: bool = False
+) -> Page[TreeSummary]:
+    """The one that the project opens on comes first."""
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        query = _in_order(project_id, deleted).with_only_columns(TreeRow.id, TreeRow.name, TreeRow.version)
+        return page_of(session, query, window, TreeSummary)
+
+
+def list_versions(db: Database, caller: Caller, *, tree_id: int, window: Window) -> Page[Version]:
+    """Newest first."""
+    query = (
+        select(TreeVersionRow.version, TreeVersionRow.author, TreeVersionRow.created_at)
+        .where(TreeVersionRow.tree_id == tree_id)
+        .order_by(TreeVersionRow.version.desc())
+    )
+    with db.read() as session:
+        row_for(session, caller, TreeRow, tree_id, "read", "tree")
+        return page_of(session, query, window, Version)
+
+
+def choose(db: Database, caller: Caller, *, tree_id: int) -> None:
+    """Make it the tree that its project opens on."""
+    with db.write() as session:
+        row_for(session, caller, TreeRow, tree_id, "write", "tree").chosen_at = now()
+
+
+def delete(db: Database, caller: Caller, *, tree_id: int) -> None:
+    with db.write() as session:
+        row_for(session, caller, TreeRow, tree_id, "write", "tree").deleted_at = now()
+
+
+def restore(db: Database, caller: Caller, *, tree_id: int) -> None:
+    with db.write() as session:
+        row_for(session, caller, TreeRow, tree_id, "write", "tree").deleted_at = None
+
+
+def _in_order(project_id: int, deleted: bool) -> Select[TreeRow]:
+    gone = TreeRow.deleted_at.is_not(None)
+    query = select(TreeRow).where(TreeRow.project_id == project_id, gone if deleted else ~gone)
+    return query.order_by(TreeRow.chosen_at.desc(), TreeRow.id.desc())
+
+
+def _add_version(session: Session, caller: Caller, row: TreeRow, tree: Tree) -> StoredTree:
+    session.add(
+        TreeVersionRow(tree_id=row.id, version=row.version, document=to_document(tree), author=caller.name)
+    )
+    return StoredTree(row.id, row.project_id, row.version, row.version, tree)
+
+
+def _load(session: Session, row: TreeRow, version: int | None) -> StoredTree:
+    version = row.version if version is None else version
+    if not 1 <= version <= row.version:
+        raise NotFound(f"The tree {quoted(row.name)} has no version {version}. Its newest is {row.version}.")
+    document = session.get_one(TreeVersionRow, (row.id, version)).document
+    return StoredTree(row.id, row.project_id, version, row.version, parse_tree(document, _ANY_SIZE))

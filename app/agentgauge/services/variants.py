@@ -1,0 +1,147 @@
+"""Variants: the builds or configurations that a project compares."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sqlalchemy import Select, select, update
+from sqlalchemy.orm import Session
+
+from agentgauge.errors import Conflict
+from agentgauge.services.access import Caller, project_for, row_for
+from agentgauge.services.checks import check_revision, checked_name
+from agentgauge.services.paging import Page, Window, page_of
+from agentgauge.store.database import Database
+from agentgauge.store.tables.projects import VariantRow
+from agentgauge.wording import quoted
+
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    id: int
+    project_id: int
+    name: str
+    parameters: dict[str, str]
+    date: datetime
+    commit: str
+    note: str
+    is_baseline: bool
+    left_out: bool
+    revision: int
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """What to set on a variant. None leaves a field as it is; a date without a zone is UTC."""
+
+    name: str | None = None
+    date: datetime | None = None
+    commit: str | None = None
+    note: str | None = None
+    is_baseline: bool | None = None
+    left_out: bool | None = None
+    revision: int | None = None
+
+
+def put(db: Database, caller: Caller, *, project_id: int, name: str, change: Change | None = None) -> Variant:
+    """The variant of that name, made if need be, with any `change` applied."""
+    with db.write() as session:
+        project_for(session, caller, project_id, "write")
+        row = ensure(session, project_id, name)
+        if change is not None:
+            _apply(session, row, change)
+        return _view(row)
+
+
+def get(db: Database, caller: Caller, *, variant_id: int) -> Variant:
+    with db.read() as session:
+        return _view(row_for(session, caller, VariantRow, variant_id, "read", "variant"))
+
+
+def list_variants(db: Database, caller: Caller, *, project_id: int, window: Window) -> Page[Variant]:
+    """Oldest first."""
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        return page_of(session, shown(project_id), window, _view)
+
+
+def names(db: Database, caller: Caller, *, project_id: int) -> list[str]:
+    """Every variant's name, in the order in which they were made: the order that gives each its colour."""
+    query = shown(project_id).with_only_columns(VariantRow.name).order_by(None).order_by(VariantRow.id)
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        return list(session.scalars(query))
+
+
+def change(db: Database, caller: Caller, *, variant_id: int, change: Change) -> Variant:
+    with db.write() as session:
+        row = row_for(session, caller, VariantRow, variant_id, "write", "variant")
+        _apply(session, row, change)
+        return _view(row)
+
+
+def shown(project_id: int) -> Select[VariantRow]:
+    """For other services: the query for a project's variants, oldest first."""
+    return (
+        select(VariantRow)
+        .where(VariantRow.project_id == project_id, ~VariantRow.hidden)
+        .order_by(VariantRow.date, VariantRow.id)
+    )
+
+
+def ensure(
+    session: Session,
+    project_id: int,
+    name: str,
+    *,
+    parameters: Mapping[str, str] | None = None,
+    hidden: bool = False,
+) -> VariantRow:
+    """For other services: the variant of that name, made if need be. Unless `hidden`, it is shown from now on."""
+    name = checked_name(name, "A variant's name", "variant")
+    row = _named(session, project_id, name)
+    if row is None:
+        row = VariantRow(project_id=project_id, name=name, parameters=dict(parameters or {}), hidden=hidden)
+        session.add(row)
+        session.flush()
+    row.hidden &= hidden
+    return row
+
+
+def _apply(session: Session, row: VariantRow, change: Change) -> None:
+    check_revision(change.revision, row.revision, f"the variant {quoted(row.name)}")
+    if change.name is not None:
+        name = checked_name(change.name, "A variant's name")
+        if _named(session, row.project_id, name) not in (None, row):
+            raise Conflict(f"This project already has a variant named {quoted(name)}.", field="name")
+        row.name = name
+    if change.is_baseline:
+        others = (VariantRow.project_id == row.project_id, VariantRow.id != row.id, VariantRow.is_baseline)
+        session.execute(update(VariantRow).where(*others).values(is_baseline=False))
+    if change.date is not None:
+        row.date = change.date.replace(tzinfo=change.date.tzinfo or UTC)
+    for field in ("commit", "note", "is_baseline", "left_out"):
+        if (value := getattr(change, field)) is not None:
+            setattr(row, field, value)
+    row.revision += 1
+
+
+def _named(session: Session, project_id: int, name: str) -> VariantRow | None:
+    return session.scalar(
+        select(VariantRow).where(VariantRow.project_id == project_id, VariantRow.name == name)
+    )
+
+
+def _view(row: VariantRow) -> Variant:
+    return Variant(
+        row.id,
+        row.project_id,
+        row.name,
+        row.parameters,
+        row.date,
+        row.commit,
+        row.note,
+        row.is_baseline,
+        row.left_out,
+        row.revision,
+    )
