@@ -19,6 +19,7 @@ COMMANDS = {
     "gate": "agentgauge.cli.gate",
     "journal": "agentgauge.cli.journal",
     "sweep": "agentgauge.cli.sweep",
+    "send": "agentgauge.cli.send",
     "token": "agentgauge.cli.token",
 }
 

@@ -1,0 +1,68 @@
+"""Runs."""
+
+import json
+from dataclasses import dataclass
+
+from fastapi import APIRouter
+from pydantic import JsonValue
+
+from agentgauge.records.runs import RunState
+from agentgauge.services import runs
+from agentgauge.services.paging import Page
+from agentgauge.services.runs import StoredRun
+from agentgauge.web.bodies import Body
+from agentgauge.web.dependencies import Db, Paging, SignedIn
+
+router = APIRouter(tags=["runs"])
+
+
+class NewRun(Body):
+    variant: str
+    name: str | None = None
+    parameters: dict[str, JsonValue] | None = None
+    scenario: str | None = None
+    collector: str = ""
+    video_url: str | None = None
+    key: str | None = None
+
+
+class RunChange(Body):
+    state: RunState | None = None
+    name: str | None = None
+    video_url: str | None = None
+    left_out: bool | None = None
+
+
+@dataclass(frozen=True)
+class Started:
+    id: int
+
+
+@router.post("/projects/{project_id}/runs", status_code=201)
+def start_run(project_id: int, body: NewRun, caller: SignedIn, db: Db) -> Started:
+    """The variant is made if need be. A parameter named `seed` pairs this run with other variants' runs."""
+    parameters = {
+        name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        for name, value in (body.parameters or {}).items()
+        if value is not None
+    }
+    details = body.model_dump(exclude={"parameters"})
+    return Started(runs.start(db, caller, project_id=project_id, parameters=parameters, **details))
+
+
+@router.get("/projects/{project_id}/runs")
+def list_runs(
+    project_id: int, window: Paging, caller: SignedIn, db: Db, variant: str | None = None
+) -> Page[StoredRun]:
+    return runs.list_runs(db, caller, project_id=project_id, window=window, variant=variant)
+
+
+@router.get("/runs/{run_id}")
+def get_run(run_id: int, caller: SignedIn, db: Db) -> StoredRun:
+    return runs.get(db, caller, run_id=run_id)
+
+
+@router.patch("/runs/{run_id}")
+def change_run(run_id: int, body: RunChange, caller: SignedIn, db: Db) -> StoredRun:
+    """End a run as `finished` or `crashed`. The state `running` only tells that its collector is alive."""
+    return runs.change(db, caller, run_id=run_id, **dict(body))

@@ -1,0 +1,69 @@
+"""`agentgauge serve`."""
+
+import os
+import socket
+from typing import Annotated
+
+import typer
+import uvicorn
+
+from agentgauge import settings
+from agentgauge.demo.stage import start_demo
+from agentgauge.errors import BadInput
+from agentgauge.server import create_app
+from agentgauge.services import credentials
+
+app = typer.Typer()
+
+_EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+@app.command()
+def serve(
+    demo: Annotated[
+        bool, typer.Option("--demo", help="Add the demo's projects, if they are not there.")
+    ] = False,
+    host: Annotated[
+        str | None, typer.Option(help="0.0.0.0 lets other machines in.", show_default="127.0.0.1")
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+) -> None:
+    """Serve the dashboard and the API, and print a one-time link that signs you in."""
+    config = settings.from_environment()
+    config = config.model_copy(update={"host": host or config.host})
+    with _listen(config.host, port) as listener:
+        application = create_app(config)
+        db = application.state.db
+        local_url = _local_url(config.host, listener.getsockname()[1])
+        administrator = credentials.administrator(db)
+        if demo:
+            start_demo(db, administrator, config, url=local_url)
+        link = f"{(config.public_url or local_url).rstrip('/')}/sign-in/{credentials.create_link(db, administrator)}"
+        typer.echo(f"AgentGauge is at {local_url}. Press Ctrl+C to stop it.", err=True)
+        typer.echo(f"Sign in with this link, which works once: {link}")
+        # There is no access log, because the addresses of links are secrets.
+        options = uvicorn.Config(
+            application, log_level="warning", access_log=False, timeout_graceful_shutdown=5
+        )
+        uvicorn.Server(options).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """Listening first means that a taken port is found before anything is done, and that the link works at once."""
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "there is no such address"
+        raise BadInput(
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host."
+        ) from None
+    # Accepted connections inherit this. Without it, each reply waits 40 ms between its head and its body.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _local_url(host: str, port: int) -> str:
+    host = _EVERY_ADDRESS.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,0 +1,49 @@
+"""What a route can ask for by annotating an argument."""
+
+from typing import Annotated
+
+from fastapi import Depends, Query, Request
+
+from agentgauge.services.access import Caller
+from agentgauge.services.paging import Window
+from agentgauge.settings import Settings
+from agentgauge.store.database import Database
+
+# These are coroutines only so that FastAPI does not hand each to a thread.
+
+
+async def _database(request: Request) -> Database:
+    db: Database = request.app.state.db
+    return db
+
+
+async def _settings(request: Request) -> Settings:
+    settings: Settings = request.app.state.settings
+    return settings
+
+
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.state.caller
+    return caller
+
+
+async def _guest(secret: str) -> Caller:
+    return Caller(user_id=None, name="guest", link=secret)
+
+
+async def _window(
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100, offset: Annotated[int, Query(ge=0, le=10**9)] = 0
+) -> Window:
+    return Window(limit, offset)
+
+
+Db = Annotated[Database, Depends(_database)]
+Config = Annotated[Settings, Depends(_settings)]
+SignedIn = Annotated[Caller, Depends(_caller)]
+Guest = Annotated[Caller, Depends(_guest)]
+Paging = Annotated[Window, Depends(_window)]
+
+
+def base_url(request: Request) -> str:
+    """The address at which others reach this server, without a final slash."""
+    return (request.app.state.settings.public_url or str(request.base_url)).rstrip("/")

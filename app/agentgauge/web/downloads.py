@@ -1,0 +1,32 @@
+"""Replies that a browser saves as files."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from urllib.parse import quote
+
+from starlette.responses import Response, StreamingResponse
+
+from agentgauge.formats.spreadsheet import csv_pieces
+
+# Without it, Excel reads UTF-8 as the machine's legacy encoding.
+BYTE_ORDER_MARK = "\ufeff"
+
+
+def download(content: str | bytes, name: str, media_type: str) -> Response:
+    return Response(content, media_type=media_type, headers=_saved_as(name))
+
+
+def csv_download(columns: Sequence[str], rows: Iterable[Sequence[object]], name: str) -> Response:
+    """`name` is without `.csv`. The rows are streamed."""
+    pieces = chain([BYTE_ORDER_MARK], csv_pieces(columns, rows))
+    return StreamingResponse(pieces, media_type="text/csv", headers=_saved_as(f"{name}.csv"))
+
+
+def file_name(name: str) -> str:
+    """A user's text as a name that every system can save."""
+    return re.sub(r'[\x00-\x1f\x7f/\\:*?"<>|]+', "-", name)[-150:]
+
+
+def _saved_as(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file_name(name), safe='')}"}

@@ -1,0 +1,131 @@
+"""Errors in the shape that each door's users expect: a problem document, MLflow's error, or a page."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound, NotSignedIn, Refusal, TooLarge
+from agentgauge.web.templating import render
+from agentgauge.wording import quoted
+
+PROBLEM_TYPE = "application/problem+json"
+
+_STATUSES = (
+    (TooLarge, 413),
+    (NotFound, 404),
+    (Conflict, 409),
+    (NotSignedIn, 401),
+    (Forbidden, 403),
+    (Refusal, 422),
+)
+_MLFLOW_ERRORS = {
+    401: (401, "UNAUTHENTICATED"),
+    403: (403, "PERMISSION_DENIED"),
+    404: (404, "RESOURCE_DOES_NOT_EXIST"),
+    409: (400, "RESOURCE_ALREADY_EXISTS"),
+    500: (500, "INTERNAL_ERROR"),
+}
+
+
+class Problem(BaseModel):
+    """An RFC 9457 problem document. `field` names the key at fault, where there is one."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    field: str | None = None
+
+
+def handle_errors(app: FastAPI) -> None:
+    app.exception_handler(Refusal)(refusal_response)
+    app.exception_handler(RequestValidationError)(_invalid_request)
+    app.exception_handler(HTTPException)(_http_error)
+    app.exception_handler(Exception)(_crash)
+
+
+def refusal_response(request: Request, refusal: Refusal) -> Response:
+    status = next(status for kind, status in _STATUSES if isinstance(refusal, kind))
+    form_page = getattr(request.state, "form_page", None)
+    if form_page is None or not isinstance(refusal, BadInput | Conflict):
+        return _error(request, status, refusal.message, refusal.field)
+    request.state.refusal, request.state.form_page = refusal, None
+    try:
+        response: Response = form_page()
+    except Refusal as second:
+        return refusal_response(request, second)
+    response.status_code = status
+    return response
+
+
+def _error(request: Request, status: int, detail: str, field: str | None = None) -> Response:
+    path, title = request.scope["path"], HTTPStatus(status).phrase
+    # A message may quote half a character, which cannot be sent.
+    detail, field = _sendable(detail), field and _sendable(field)
+    if path.startswith("/mlflow/"):
+        status, code = _MLFLOW_ERRORS.get(status, (400, "INVALID_PARAMETER_VALUE"))
+        return JSONResponse({"error_code": code, "message": detail}, status)
+    if path.startswith("/api/"):
+        problem = Problem(title=title, status=status, detail=detail, field=field).model_dump(
+            exclude_none=True
+        )
+        headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+        return JSONResponse(problem, status, headers, PROBLEM_TYPE)
+    if status == 401 and not path.startswith("/links/"):
+        failed = path.startswith("/sign-in")
+        back = f"{path}?{request.scope['query_string'].decode('latin-1')}".rstrip("?")
+        back = back if request.method == "GET" and not failed else "/"
+        return render(request, "sign_in.html", status=status, problem=detail if failed else None, back=back)
+    return render(request, "error.html", status=status, title=title, detail=detail)
+
+
+def _sendable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _invalid_request(request: Request, error: RequestValidationError) -> Response:
+    faults = error.errors()
+    message = " ".join(_describe(fault) for fault in faults[:3])
+    return refusal_response(request, BadInput(message, field=_place(faults[0]) or None))
+
+
+def _place(fault: Mapping[str, Any]) -> str:
+    """`points[3].value`, from pydantic's location."""
+    if fault["type"] == "json_invalid":
+        return ""
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"][1:]).lstrip(
+        "."
+    )
+
+
+def _describe(fault: Mapping[str, Any]) -> str:
+    place, given = _place(fault) or f"The request's {fault['loc'][0]}", fault.get("input")
+    if fault["type"] == "json_invalid":
+        return f"The request's body is not JSON: {fault['ctx']['error']} at character {fault['loc'][1]}."
+    if fault["type"] == "missing":
+        return f"{place} is missing."
+    if fault["type"] == "extra_forbidden":
+        return f"{place} is not a key of this request. /docs lists the keys."
+    if isinstance(given, bytes):
+        return f'{place} must be JSON, sent with the header "Content-Type: application/json".'
+    shown = f", not {quoted(given)}" if isinstance(given, str | int | float) else ""
+    return f"{place}: {fault['msg']}{shown}."
+
+
+def _http_error(request: Request, error: HTTPException) -> Response:
+    path = quoted(request.scope["path"])
+    details = {404: f"There is nothing at {path}.", 405: f"{path} does not take {request.method}."}
+    response = _error(request, error.status_code, details.get(error.status_code, error.detail))
+    response.headers.update(error.headers or {})
+    return response
+
+
+def _crash(request: Request, _error_: Exception) -> Response:
+    return _error(request, 500, "Something went wrong on our side. The server's log has the details.")

@@ -1,0 +1,82 @@
+"""Reading a submitted form, and answering it."""
+
+import math
+from collections.abc import AsyncIterator, Callable
+from typing import Annotated
+
+from fastapi import Depends, Request
+from starlette.datastructures import FormData, UploadFile
+from starlette.responses import RedirectResponse, Response
+
+from agentgauge.errors import BadInput
+from agentgauge.web.cookies import set_notice
+from agentgauge.wording import quoted
+
+_MOST_FIELDS = 100_000
+
+
+class Form:
+    """The fields of a form. Each reader refuses a bad value by its field's name."""
+
+    def __init__(self, request: Request, data: FormData) -> None:
+        self.request = request
+        self.data = data
+
+    def __contains__(self, name: str) -> bool:
+        """Whether the field was sent: a box that is ticked, or the button that was pressed."""
+        return name in self.data
+
+    def shown_by(self, page: Callable[[], Response]) -> None:
+        """If the form is refused from here on, show `page` again, with what was typed and the reason."""
+        self.request.state.form_page = page
+        self.request.state.typed = self.data
+
+    def text(self, name: str) -> str:
+        value = self.data.get(name, "")
+        return value.replace("\r\n", "\n").strip() if isinstance(value, str) else ""
+
+    def texts(self, name: str) -> list[str]:
+        return [value for value in self.data.getlist(name) if isinstance(value, str)]
+
+    def files(self, name: str) -> list[UploadFile]:
+        return [
+            value for value in self.data.getlist(name) if isinstance(value, UploadFile) and value.filename
+        ]
+
+    def number(self, name: str, what: str) -> float:
+        """`what` is as in "The weight"."""
+        text = self.text(name)
+        try:
+            if math.isfinite(value := float(text)):
+                return value
+        except ValueError:
+            pass
+        raise BadInput(
+            f"{what} must be a number, such as 0.5{f', not {quoted(text)}' if text else ''}.", field=name
+        )
+
+    def integer(self, name: str, what: str) -> int:
+        text = self.text(name)
+        try:
+            return int(text)
+        except ValueError:
+            raise BadInput(
+                f"{what} must be a whole number{f', not {quoted(text)}' if text else ''}.", field=name
+            ) from None
+
+
+async def _form(request: Request) -> AsyncIterator[Form]:
+    largest = request.app.state.settings.limits.body_bytes
+    async with request.form(max_files=_MOST_FIELDS, max_fields=_MOST_FIELDS, max_part_size=largest) as data:
+        yield Form(request, data)
+
+
+Submitted = Annotated[Form, Depends(_form)]
+
+
+def redirect(url: str, notice: str = "") -> Response:
+    """Send the browser on after a form, with a sentence that the next page shows once."""
+    response = RedirectResponse(url, status_code=303)
+    if notice:
+        set_notice(response, notice)
+    return response

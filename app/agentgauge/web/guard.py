@@ -1,0 +1,142 @@
+"""The checks that every request passes before its body is read: host, origin, credentials and size."""
+
+import ipaddress
+import re
+import socket
+from urllib.parse import urlsplit
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from agentgauge.errors import Forbidden, NotSignedIn, Refusal, TooLarge
+from agentgauge.records.limits import MEGABYTE
+from agentgauge.services import credentials
+from agentgauge.services.access import Caller
+from agentgauge.settings import Settings
+from agentgauge.web.cookies import session_secret
+from agentgauge.web.errors import refusal_response
+from agentgauge.wording import number, quoted
+
+# Everything else needs a signed-in caller, so a new route is closed until it is listed here.
+# Routes under /links carry a secret of their own, which their service checks.
+OPEN_PATHS = re.compile(r"/healthz$|/openapi\.json$|/static/|/sign-in(/[^/]+)?$|(/api/v1)?/links/")
+# Requests to these may be as large as an upload.
+UPLOAD_PATHS = re.compile(r"/imports$|/mlflow-artifacts/")
+
+SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
+        "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "private, no-cache",
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self.app = app
+        self.limits = settings.limits
+        self.public_host = urlsplit(settings.public_url or "").netloc
+        machine = socket.gethostname()
+        names = ["localhost", machine, f"{machine}.local", settings.host, *settings.allowed_hosts.split(",")]
+        self.hosts = {name.strip().lower() for name in [*names, _host_name(self.public_host)]} - {""}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        request = Request(scope)
+        try:
+            self._check_host(request)
+            self._check_origin(request)
+            if not OPEN_PATHS.match(scope["path"]):
+                request.state.caller = await run_in_threadpool(_identify, request)
+            receive = self._limited(request, receive)
+        except Refusal as refusal:
+            response = await run_in_threadpool(refusal_response, request, refusal)
+            return await response(scope, receive, send_with_headers)
+        return await self.app(scope, receive, send_with_headers)
+
+    def _check_host(self, request: Request) -> None:
+        """A foreign name that resolves to this machine would let a foreign page read the replies."""
+        name = _host_name(request.headers.get("host", ""))
+        if name not in self.hosts and "*" not in self.hosts and not _is_address(name):
+            raise Forbidden(
+                f"This server is not known as {quoted(name)}. Add that name to AGENTGAUGE_ALLOWED_HOSTS."
+            )
+
+    def _check_origin(self, request: Request) -> None:
+        """A browser adds our cookie to a form that another site posts. Programs send neither header."""
+        if request.method in SAFE_METHODS:
+            return
+        site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
+        if site is not None:
+            ours = site in ("same-origin", "none")
+        else:
+            ours = origin is None or origin.partition("://")[2] in {
+                request.headers.get("host"),
+                self.public_host,
+            } - {""}
+        if not ours:
+            raise Forbidden("This request came from another site's page, so nothing was changed.")
+
+    def _limited(self, request: Request, receive: Receive) -> Receive:
+        if UPLOAD_PATHS.search(request.scope["path"]):
+            limit, setting = self.limits.upload_bytes, "AGENTGAUGE_MAX_UPLOAD_MB"
+        else:
+            limit, setting = self.limits.body_bytes, "AGENTGAUGE_MAX_BODY_MB"
+        message = (
+            f"The request is larger than {number(limit / MEGABYTE)} MB. Send it in parts, or raise {setting}."
+        )
+        declared = request.headers.get("content-length", "")
+        if declared.isdecimal() and int(declared) > limit:
+            raise TooLarge(message)
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            part = await receive()
+            received += len(part.get("body", b""))
+            if received > limit:
+                # FastAPI turns any other exception raised here into a bare 400.
+                raise HTTPException(413, message)
+            return part
+
+        return receive_within_limit
+
+
+def _identify(request: Request) -> Caller:
+    db = request.app.state.db
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return credentials.identify(db, secret=token.strip(), kind="token")
+    if secret := session_secret(request):
+        return credentials.identify(db, secret=secret, kind="session")
+    raise NotSignedIn(
+        'Send a token as "Authorization: Bearer TOKEN". `agentgauge token create NAME` makes one.'
+    )
+
+
+def _host_name(host: str) -> str:
+    return re.sub(r":\d*$", "", host).strip("[]").lower()
+
+
+def _is_address(name: str) -> bool:
+    try:
+        ipaddress.ip_address(name)
+    except ValueError:
+        return False
+    return True

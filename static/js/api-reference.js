@@ -1,0 +1,1 @@
+window.SwaggerUIBundle({ url: "/openapi.json", dom_id: "#reference", docExpansion: "none", validatorUrl: null });
