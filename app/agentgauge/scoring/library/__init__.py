@@ -1,0 +1,16 @@
+"""The trees that come with AgentGauge. Each is a tree's file, whose descriptions are its guidance."""
+
+from functools import cache
+from importlib.resources import files
+
+from agentgauge.scoring.tree import Tree
+from agentgauge.scoring.tree_file import load_tree
+
+KEYS = ("game-characters", "cooperative-marl", "llm-team", "robot-swarm", "symbiosis")
+
+
+@cache
+def built_in(key: str) -> Tree:
+    """The tree of one of `KEYS`."""
+    name = f"{key}.yaml"
+    return load_tree(files(__name__).joinpath(name).read_bytes(), name)
