@@ -1,6 +1,7 @@
 """A journal's figures, for each agent and overall. They are small, and all that a tree needs."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
@@ -104,7 +105,10 @@ def _shares(analysis: Analysis) -> Iterator[tuple[str, Tally]]:
     yield "goal_share", share("goal")
     yield "local_goal_share", share("goal", "local")
     yield "global_goal_share", share("goal", "global")
-    yield "deliberation_share", share("decision" if "decision" in chronicle.events["kind"].names else "message")
+    yield (
+        "deliberation_share",
+        share("decision" if "decision" in chronicle.events["kind"].names else "message"),
+    )
 
 
 def _interaction(analysis: Analysis) -> Iterator[tuple[str, Tally]]:
@@ -132,7 +136,7 @@ def _by_period(analysis: Analysis) -> Iterator[Bools]:
     chronicle, found = analysis.chronicle, analysis.interactions
     begins, ends = chronicle.at[found.first], chronicle.at[found.last]
     edges = np.linspace(0, chronicle.span, PERIODS + 1)
-    for opens, closes in zip(edges[:-1], edges[1:], strict=True):
+    for opens, closes in pairwise(edges):
         yield (ends >= opens) & ((begins < closes) | (closes == chronicle.span))
 
 

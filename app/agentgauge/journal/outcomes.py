@@ -82,6 +82,6 @@ def _changes_of_state(chronicle: Chronicle) -> Ints:
     """Emotion and affection events, less those that repeat a value, as a game that logs every frame does."""
     groups = chronicle.groups(chronicle.of_kind("emotion", "affection"), "agent", "kind", "name", "to")
     values = chronicle.events.values[groups.events]
-    changed = values != np.roll(values, 1)
+    changed: Bools = values != np.roll(values, 1)
     changed[groups.starts] = True
     return groups.events[changed]

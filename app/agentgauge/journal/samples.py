@@ -33,7 +33,9 @@ def figure_samples(unit: Unit, figures: Figures, wanted: Collection[str] | None)
     for name in _metric_names(figures) if wanted is None else filter(is_journal_metric, wanted):
         values, measured_in = _measure(figures, name.removeprefix(PREFIX))
         if values:
-            samples.append(Samples(unit, Metric(name, unit=measured_in, source="journal"), Reduction.of(values)))
+            samples.append(
+                Samples(unit, Metric(name, unit=measured_in, source="journal"), Reduction.of(values))
+            )
     return samples
 
 

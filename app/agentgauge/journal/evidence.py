@@ -1,0 +1,148 @@
+"""The evidence for each of the five criteria, from one journal or pooled over several."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec import Struct
+
+from agentgauge.journal.catalogue import FIGURES
+from agentgauge.journal.figures import OVERALL, Figures
+from agentgauge.journal.findings import TOPICS, Findings
+from agentgauge.journal.moments import length
+from agentgauge.journal.rules import THRESHOLDS, Rules
+from agentgauge.journal.selection import Selection
+from agentgauge.journal.suggestions import Suggestion, suggest
+from agentgauge.wording import count, percent
+
+REGULAR_FROM = 0.5
+
+
+class Reading(Struct, frozen=True):
+    """A figure's value, as a number and as it is shown, and the lines behind it."""
+
+    title: str
+    value: float
+    shown: str
+    detail: str
+    lines: Selection
+
+
+class Topic(Struct, frozen=True):
+    """Findings from one journal, which is numbered from 0 among those pooled."""
+
+    title: str
+    journal: int
+    findings: Findings
+
+
+class CriterionEvidence(Struct, frozen=True):
+    figures: dict[str, Reading]
+    by_agent: dict[str, dict[str, Reading]]
+    topics: list[Topic]
+    suggestion: Suggestion
+
+
+class Measured(Struct, frozen=True):
+    """What is known of one journal."""
+
+    figures: Figures
+    findings: Mapping[str, Findings]
+
+
+def weigh(
+    journals: Sequence[Measured], rules: Rules, *, agent: str | None = None, most_agents: int | None = None
+) -> dict[str, CriterionEvidence]:
+    """By criterion: the evidence on one agent, or overall with that on the busiest agents beside it."""
+    pool = _Pool([journal.figures for journal in journals])
+    readings = pool.readings(agent)
+    others = {name: pool.readings(name) for name in ([] if agent else pool.busiest(most_agents))}
+    evidence = {}
+    for criterion in THRESHOLDS:
+        figures = _within(criterion, readings)
+        by_agent = {name: own for name, its in others.items() if (own := _within(criterion, its))}
+        bases = {key: (reading.value, reading.detail) for key, reading in figures.items()}
+        evidence[criterion] = CriterionEvidence(
+            figures=figures,
+            by_agent=by_agent if figures else {},
+            topics=list(_topics(journals, criterion, agent)),
+            suggestion=suggest(criterion, bases, rules.threshold(criterion)),
+        )
+    return evidence
+
+
+def pooled_values(journals: Sequence[Figures]) -> dict[str, float | None]:
+    pool = _Pool(journals)
+    return {key: found.value if (found := pool.reading(key, None)) else None for key in FIGURES}
+
+
+def _within(criterion: str, readings: Mapping[str, Reading]) -> dict[str, Reading]:
+    return {key: reading for key, reading in readings.items() if FIGURES[key].criterion == criterion}
+
+
+def _topics(journals: Sequence[Measured], criterion: str, agent: str | None) -> Iterator[Topic]:
+    for topic, (its_criterion, title) in TOPICS.items():
+        for place, journal in enumerate(journals if its_criterion == criterion else ()):
+            findings = journal.findings.get(topic)
+            if findings and agent:
+                rows = [row for row in findings.rows if row.agent == agent]
+                findings = Findings(len(rows), rows)
+            if findings and findings.rows:
+                yield Topic(title, place, findings)
+
+
+class _Pool:
+    """Several journals' figures, added up."""
+
+    def __init__(self, journals: Sequence[Figures]) -> None:
+        self._journals = journals
+        self._rows = [{name: row for row, name in enumerate(figures.agents)} for figures in journals]
+
+    def busiest(self, most: int | None) -> list[str]:
+        events: Counter[str] = Counter()
+        for figures in self._journals:
+            for by_row in figures.counts.values():
+                events.update({figures.agents[row]: n for row, n in by_row.items() if row >= 0})
+        return sorted(name for name, _ in events.most_common(most))
+
+    def readings(self, agent: str | None) -> dict[str, Reading]:
+        """A total of 0 is left out: it has no lines to show."""
+        readings = ((key, self.reading(key, agent)) for key in FIGURES)
+        return {key: it for key, it in readings if it and (it.value or FIGURES[key].form == "share")}
+
+    def reading(self, key: str, agent: str | None) -> Reading | None:
+        held = [
+            (figures, rows[agent] if agent else OVERALL)
+            for figures, rows in zip(self._journals, self._rows, strict=True)
+            if key in figures.tallies and (not agent or agent in rows)
+        ]
+        if not held:
+            return None
+        # Only like is added to like: decisions outrank messages, and seconds outrank ticks.
+        lead = min((figures for figures, _ in held), key=lambda figures: _basis(figures, key))
+        tallies = [(it.tallies[key], row) for it, row in held if _basis(it, key) == _basis(lead, key)]
+        part = sum(tally.part[row] for tally, row in tallies)
+        whole = sum(tally.whole[row] for tally, row in tallies if tally.whole)
+        definition, kind = FIGURES[key], lead.tallies[key].kind
+        whose = {"party" if definition.criterion == "interaction" else "agent": agent or ""}
+        lines = Selection.of({"kind": kind, **whose, **dict(definition.narrowed)})
+        if definition.form != "share":
+            shown = length(lead.clock, part) if definition.form == "time" else f"{part:,.0f}"
+            return Reading(definition.title, part, shown, "", lines)
+        if not whole:
+            return None
+        return Reading(
+            definition.title, part / whole, percent(part / whole), _detail(key, kind, part, whole), lines
+        )
+
+
+def _basis(figures: Figures, key: str) -> tuple[str, bool]:
+    return figures.tallies[key].kind, FIGURES[key].form == "time" and figures.clock == "ticks"
+
+
+def _detail(key: str, kind: str, part: float, whole: float) -> str:
+    if key == "feature_change":
+        return f"the mean over {count(round(whole), 'feature')}, beside the starting value"
+    if key == "interaction_coverage":
+        return f"{'regular' if part / whole >= REGULAR_FROM else 'occasional'}: {part:,.0f} of {whole:,.0f} periods"
+    share = f"{part:,.0f} of {count(round(whole), 'need' if kind == 'needs' else kind)}"
+    return f"{share} came after a change of emotion or affection" if kind == "message" else share

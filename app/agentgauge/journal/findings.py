@@ -1,0 +1,134 @@
+"""The particulars behind the figures: which feature changed, what was not known, who talked to whom."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from msgspec import Struct
+
+from agentgauge.journal.analysis import Analysis
+from agentgauge.journal.chronicle import PLACES
+from agentgauge.journal.figures import relative_change
+from agentgauge.journal.moments import length
+from agentgauge.journal.selection import Selection
+from agentgauge.records.journals import EVERYONE
+from agentgauge.wording import count, number
+
+KEPT = 200
+
+# By topic: its criterion and its heading.
+TOPICS = {
+    "feature_changes": ("impact", "How features changed"),
+    "first_actions": ("impact", "Actions, the latest to appear first"),
+    "missing_knowledge": ("knowledge", "Needed but not known"),
+    "missed_intentions": ("success", "Intended but not done next"),
+    "missed_goals": ("success", "Goals not achieved"),
+    "talks": ("interaction", "Who talks to whom"),
+}
+
+
+class Finding(Struct, frozen=True):
+    """`value` is a feature's change, the time of a first action, or else a number of events."""
+
+    agent: str
+    name: str
+    value: float
+    text: str
+    lines: Selection
+
+
+class Findings(Struct, frozen=True):
+    """The `KEPT` most telling of `total` findings."""
+
+    total: int
+    rows: list[Finding]
+
+
+def find(analysis: Analysis) -> dict[str, Findings]:
+    found = {
+        "feature_changes": _feature_changes(analysis),
+        "first_actions": _first_actions(analysis),
+        "missing_knowledge": _misses(analysis, "needs"),
+        "missed_intentions": _misses(analysis, "intention"),
+        "missed_goals": _misses(analysis, "goal"),
+        "talks": _talks(analysis),
+    }
+    return {topic: findings for topic, findings in found.items() if findings.total}
+
+
+def _greatest(ranks: np.ndarray, finding: Callable[[int], Finding]) -> Findings:
+    return Findings(len(ranks), [finding(row) for row in np.argsort(-ranks, kind="stable")[:KEPT].tolist()])
+
+
+def _offset(analysis: Analysis, event: int) -> str:
+    chronicle = analysis.chronicle
+    if chronicle.events.clock == "none":
+        return f"line {chronicle.lines[event]:,}"
+    return length(chronicle.events.clock, float(chronicle.at[event]))
+
+
+def _feature_changes(analysis: Analysis) -> Findings:
+    events, features = analysis.chronicle.events, analysis.features
+    first, last = features.first[features.sizes > 1], features.last[features.sizes > 1]
+
+    def finding(row: int) -> Finding:
+        agent, name, task = (events[column][first[row]] for column in ("agent", "name", "task"))
+        before, after = float(events.values[first[row]]), float(events.values[last[row]])
+        change = float(np.nan_to_num(after - before))
+        text = (
+            f"{name} {number(before, 4)} → {number(after, 4)} ({'+' if change > 0 else ''}{number(change, 4)})"
+            f"{f' in {task}' if task else ''}, "
+            f"from {_offset(analysis, first[row])} to {_offset(analysis, last[row])}"
+        )
+        return Finding(
+            agent, name, change, text, Selection(agent=agent, kind="feature", name=name, task=task)
+        )
+
+    return _greatest(relative_change(events.values[first], events.values[last]), finding)
+
+
+def _first_actions(analysis: Analysis) -> Findings:
+    chronicle = analysis.chronicle
+    first = chronicle.groups(chronicle.of_kind("action"), "agent", "name").first
+
+    def finding(row: int) -> Finding:
+        agent, name = chronicle.events["agent"][first[row]], chronicle.events["name"][first[row]]
+        text = f"{name or 'an action without a name'}, first at {_offset(analysis, first[row])}"
+        lines = Selection(agent=agent, kind="action", name=name)
+        return Finding(agent, name, round(float(chronicle.at[first[row]]), PLACES), text, lines)
+
+    return _greatest(first, finding)
+
+
+def _misses(analysis: Analysis, kind: str) -> Findings:
+    chronicle = analysis.chronicle
+    events = chronicle.of_kind(kind)
+    groups = chronicle.groups(events[analysis.outcomes[events] == 0], "agent", "name")
+    first = groups.first
+
+    def finding(row: int) -> Finding:
+        agent, name = chronicle.events["agent"][first[row]], chronicle.events["name"][first[row]]
+        times = int(groups.sizes[row])
+        lines = Selection(agent=agent, kind=kind, name=name, outcome="no")
+        return Finding(agent, name, times, f"{name or 'without a name'} ({count(times, 'time')})", lines)
+
+    return _greatest(groups.sizes, finding)
+
+
+def _talks(analysis: Analysis) -> Findings:
+    talks: Counter[tuple[str, str]] = Counter()
+    for sender, recipient, messages in _deliveries(analysis):
+        talks[sender, recipient] += messages
+    rows = [
+        Finding(sender, to, sent, f"to {to} ({count(sent, 'message')})", Selection(agent=sender, to=to))
+        for (sender, to), sent in talks.most_common(KEPT)
+    ]
+    return Findings(len(talks), rows)
+
+
+def _deliveries(analysis: Analysis) -> Iterator[tuple[str, str, int]]:
+    routes = analysis.interactions.routes
+    uses = np.bincount(routes.of_message).tolist()
+    for sender, recipients, messages in zip(routes.senders, routes.recipients, uses, strict=True):
+        for name in [routes.names[one] for one in recipients] or [EVERYONE]:
+            yield routes.names[sender], name, messages

@@ -1,0 +1,33 @@
+"""Times and lengths of time, written in the terms of a journal's own clock."""
+
+import math
+from datetime import UTC, datetime, timedelta
+
+from agentgauge.records.journals import Clock
+from agentgauge.wording import duration, number
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def stamp(clock: Clock, time: float) -> str | float | None:
+    """An event's time for a program: ISO 8601 for a date, else the number."""
+    if math.isnan(time):
+        return None
+    if clock not in ("instants", "dates"):
+        return time
+    date = EPOCH + timedelta(seconds=time)
+    written = date.replace(tzinfo=None).isoformat(timespec="milliseconds" if date.microsecond else "seconds")
+    return f"{written}Z" if clock == "instants" else written
+
+
+def moment(clock: Clock, time: str | float | None) -> str:
+    """A `stamp` for a person."""
+    if time is None:
+        return ""
+    if isinstance(time, str):
+        return time.replace("T", " ").replace("Z", " UTC")
+    return f"tick {time:.10g}" if clock == "ticks" else f"{time:.10g} s"
+
+
+def length(clock: Clock, time: float) -> str:
+    return f"{number(time)} {'tick' if time == 1 else 'ticks'}" if clock == "ticks" else duration(time)

@@ -1,0 +1,161 @@
+"""What the Journal page draws, at a size that does not grow with the journal."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import Struct
+
+from agentgauge.journal.analysis import Analysis
+from agentgauge.journal.chronicle import PLACES, Chronicle
+from agentgauge.records.arrays import Codes, Floats, Ints
+from agentgauge.records.journals import BLANK
+
+LANES = 12
+INTERACTIONS_A_PAGE = 20
+OTHER_KINDS = "other"
+
+_KINDS = 7
+_CURVES = 12
+_CURVE_BUCKETS = 100
+_FEW_EVENTS = 1_500
+
+
+class Marks(Struct, frozen=True):
+    """One kind's events on the timeline. Close neighbours in a lane share a mark, placed at the first."""
+
+    kind: str
+    lanes: list[int]
+    at: list[float]
+    counts: list[int]
+    lines: list[int]
+
+
+class Curve(Struct, frozen=True):
+    agent: str
+    kind: str
+    name: str
+    to: str
+    at: list[float]
+    values: list[float]
+
+
+class GoalTime(Struct, frozen=True):
+    agent: str
+    goal: str
+    time: float
+    interactions: int
+
+
+class Interaction(Struct, frozen=True):
+    """`line` is that of its first message. Without a clock, `at` and `duration` are None."""
+
+    line: int
+    at: float | None
+    duration: float | None
+    members: list[str]
+    messages: int
+    goal: str
+
+
+class Overview(Struct, frozen=True):
+    """`lanes` are the busiest agents. One lane more holds all other events."""
+
+    lanes: list[str]
+    marks: list[Marks]
+    features: list[Curve]
+    feelings: list[Curve]
+    goal_times: list[GoalTime]
+    interactions: list[Interaction]
+
+
+def survey(analysis: Analysis) -> Overview:
+    chronicle = analysis.chronicle
+    busiest = _commonest(chronicle.actors, LANES)
+    return Overview(
+        lanes=[chronicle.agents[agent] for agent in busiest],
+        marks=list(_marks(chronicle, busiest)),
+        features=list(_curves(chronicle, "feature")),
+        feelings=list(_curves(chronicle, "emotion", "affection")),
+        goal_times=list(_goal_times(analysis)),
+        interactions=list_interactions(analysis, 0, INTERACTIONS_A_PAGE),
+    )
+
+
+def list_interactions(analysis: Analysis, offset: int, limit: int) -> list[Interaction]:
+    chronicle, found = analysis.chronicle, analysis.interactions
+    timed = chronicle.events.clock != "none"
+    sizes = np.bincount(found.of_message)
+    listed = []
+    for row in range(offset, min(offset + limit, len(found))):
+        start, end = np.searchsorted(found.members[0], [row, row + 1])
+        listed.append(
+            Interaction(
+                line=int(chronicle.lines[found.first[row]]),
+                at=float(chronicle.at[found.first[row]]) if timed else None,
+                duration=float(found.durations[row]) if timed else None,
+                members=[found.routes.names[member] for member in found.members[1, start:end]],
+                messages=int(sizes[row]),
+                goal=found.goals[row],
+            )
+        )
+    return listed
+
+
+def _commonest(codes: np.ndarray, most: int) -> Ints:
+    counts = np.bincount(codes[codes != BLANK])
+    return np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))]
+
+
+def _places(codes: Codes, chosen: Ints, size: int) -> Ints:
+    """Each code's place among `chosen`; for any other, the place after them."""
+    places = np.full(size + 1, len(chosen))
+    places[chosen] = np.arange(len(chosen))
+    return places[codes]
+
+
+def _marks(chronicle: Chronicle, busiest: Ints) -> Iterator[Marks]:
+    kinds = chronicle.events["kind"]
+    common = _commonest(kinds.codes, _KINDS)
+    of_kind = _places(kinds.codes, common, len(kinds.names))
+    lanes = _places(chronicle.actors, busiest, len(chronicle.agents))
+    slots = 1_000 if len(lanes) <= _FEW_EVENTS else 40
+    slot = np.minimum(chronicle.at / (chronicle.span or 1) * slots, slots - 1).astype(np.int64)
+    for place, kind in enumerate([*(kinds.names[code] for code in common), OTHER_KINDS]):
+        if len(events := np.flatnonzero(of_kind == place)):
+            cells = lanes[events] * slots + slot[events]
+            _, first, counts = np.unique(cells, return_index=True, return_counts=True)
+            shown = events[first]
+            at, lines = chronicle.at[shown].tolist(), chronicle.lines[shown].tolist()
+            yield Marks(kind, lanes[shown].tolist(), at, counts.tolist(), lines)
+
+
+def _curves(chronicle: Chronicle, *kinds: str) -> Iterator[Curve]:
+    events = chronicle.of_kind(*kinds)
+    columns = ("agent", "kind", "name", "to")
+    groups = chronicle.groups(events[np.isfinite(chronicle.events.values[events])], *columns)
+    for group in np.sort(np.argsort(-groups.sizes, kind="stable")[:_CURVES]):
+        points = groups.events[groups.starts[group] :][: groups.sizes[group]]
+        points = points[_outline(chronicle.events.values[points])]
+        agent, kind, name, to = (chronicle.events[column][points[0]] for column in columns)
+        yield Curve(
+            agent, kind, name, to, chronicle.at[points].tolist(), chronicle.events.values[points].tolist()
+        )
+
+
+def _outline(values: Floats) -> Ints:
+    """The ends, and the lowest and highest point of each bucket, so that no spike is lost."""
+    if len(values) <= 2 * _CURVE_BUCKETS:
+        return np.arange(len(values))
+    buckets = np.array_split(np.arange(len(values)), _CURVE_BUCKETS)
+    extremes = [bucket[pick(values[bucket])] for bucket in buckets for pick in (np.argmin, np.argmax)]
+    return np.unique([0, *extremes, len(values) - 1])
+
+
+def _goal_times(analysis: Analysis) -> Iterator[GoalTime]:
+    found = analysis.interactions
+    for member in _commonest(found.members[1], LANES):
+        own = found.members[0, found.members[1] == member]
+        for goal in _commonest(found.goals.codes[own] - BLANK, _KINDS) + BLANK:
+            chosen = own[found.goals.codes[own] == goal]
+            time = round(float(found.durations[chosen].sum()), PLACES)
+            yield GoalTime(found.routes.names[member], found.goals[chosen[0]], time, len(chosen))

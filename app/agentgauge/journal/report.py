@@ -1,0 +1,95 @@
+"""Everything that is said of one journal, or of several pooled, as the command line prints it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from agentgauge.journal.analysis import Analysis
+from agentgauge.journal.evidence import CriterionEvidence, Measured, pooled_values, weigh
+from agentgauge.journal.figures import Figures, count_figures
+from agentgauge.journal.findings import find
+from agentgauge.journal.moments import length
+from agentgauge.journal.rules import Rules
+from agentgauge.journal.selection import Selection, by_analysis, by_labels
+from agentgauge.records.journals import BLANK, Unread
+from agentgauge.wording import count, listing
+
+_LINES_SHOWN = 50
+
+
+class Outline(Struct, frozen=True):
+    """`duration` is in seconds or ticks. It is None without a clock, as is a figure without evidence."""
+
+    title: str
+    headline: str
+    events: int
+    agents: list[str]
+    messages: dict[str, int]
+    kinds: dict[str, int]
+    duration: float | None
+    figures: dict[str, float | None]
+
+
+class FileLines(Struct, frozen=True):
+    count: int
+    first: list[int]
+
+
+class Report(Outline, frozen=True):
+    """`lines` are those behind each figure, given where there is one journal."""
+
+    criteria: dict[str, CriterionEvidence]
+    lines: dict[str, FileLines]
+    journals: list[Outline]
+    unread: Unread
+    warnings: list[str]
+
+
+def report(analyses: Mapping[str, Analysis], rules: Rules, warnings: list[str]) -> Report:
+    """`analyses` are by the journals' titles."""
+    journals = {title: Measured(count_figures(found), find(found)) for title, found in analyses.items()}
+    criteria = weigh(list(journals.values()), rules)
+    whole = outline(listing(journals, most=3), [journal.figures for journal in journals.values()])
+    only = next(iter(analyses.values())) if len(analyses) == 1 else None
+    readings = {key: reading for evidence in criteria.values() for key, reading in evidence.figures.items()}
+    return Report(
+        **{name: getattr(whole, name) for name in Outline.__struct_fields__},
+        criteria=criteria,
+        lines={key: _file_lines(only, reading.lines) for key, reading in readings.items() if only},
+        journals=[outline(title, [journal.figures]) for title, journal in journals.items()],
+        unread=sum((found.chronicle.events.unread for found in analyses.values()), Unread()),
+        warnings=warnings,
+    )
+
+
+def outline(title: str, journals: Sequence[Figures]) -> Outline:
+    kinds: Counter[str] = Counter()
+    messages: Counter[str] = Counter()
+    for figures in journals:
+        kinds.update({kind: sum(by_row.values()) for kind, by_row in figures.counts.items()})
+        sent = figures.counts.get("message", {})
+        messages.update({figures.agents[row]: number for row, number in sent.items() if row != BLANK})
+    agents = sorted({agent for figures in journals for agent in figures.agents})
+    alike = len({figures.clock == "ticks" for figures in journals}) == 1
+    durations = [figures.duration for figures in journals if figures.duration is not None]
+    duration = sum(durations) if alike and len(durations) == len(journals) else None
+    values = pooled_values(journals)
+    headline = (
+        f"{f'{len(journals):,} journals hold ' if len(journals) > 1 else ''}{count(kinds.total(), 'event')} "
+        f"of {count(len(agents), 'agent')}{'' if duration is None else f' over {length(journals[0].clock, duration)}'}"
+    )
+    if interactions := round(values["interactions"] or 0):
+        headline += f", with {count(messages.total(), 'message')} in {count(interactions, 'interaction')}"
+    by_kind, by_sender = dict(kinds.most_common()), dict(sorted(messages.items()))
+    return Outline(title, f"{headline}.", kinds.total(), agents, by_sender, by_kind, duration, values)
+
+
+def _file_lines(analysis: Analysis, selection: Selection) -> FileLines:
+    chronicle = analysis.chronicle
+    chosen = by_labels(chronicle.events, selection) & np.isin(
+        chronicle.lines, by_analysis(analysis, selection)
+    )
+    lines = np.unique(chronicle.events.file_lines[chosen])
+    return FileLines(len(lines), lines[:_LINES_SHOWN].tolist())
