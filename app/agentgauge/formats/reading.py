@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from agentgauge.errors import BadInput
-from agentgauge.formats import table
+from agentgauge.formats import journals, table
 from agentgauge.formats.base import Format, InputFile, ReadOptions, find_column
 from agentgauge.formats.paths import input_files, list_files
 from agentgauge.formats.rows import table_of
@@ -16,7 +16,7 @@ from agentgauge.records.runs import Run
 from agentgauge.wording import count, listing, nearest, quoted
 
 # The first to recognise a file reads it. Journals come before the plain table, which takes any header.
-FORMATS: tuple[Format, ...] = (table.FORMAT,)
+FORMATS: tuple[Format, ...] = (*journals.FORMATS, table.FORMAT)
 
 _PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"7z\xbc\xaf", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"

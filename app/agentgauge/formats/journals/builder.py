@@ -1,0 +1,157 @@
+"""Events, one at a time and in the open format's fields, gathered into a journal's columns."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from agentgauge.errors import BadInput
+from agentgauge.formats.cells import Mark, is_missing
+from agentgauge.formats.journals.fields import (
+    LABELS,
+    Fields,
+    Layout,
+    as_json,
+    as_members,
+    as_text,
+    clean,
+    opened,
+)
+from agentgauge.formats.journals.times import Timekeeper, Unreadable, read_number
+from agentgauge.records.journals import Clock, Journal, Labels, Unread
+from agentgauge.wording import quoted
+
+KINDS = frozenset(
+    {"message", "input", "emotion", "affection", "feature", "knows", "needs", "intention", "action"}
+    | {"goal", "decision"}
+)
+
+_KIND, _TO, _STATES, _TEXT, _EXTRA = map(LABELS.index, ("kind", "to", "mental_states", "text", "extra"))
+_ACHIEVED = {
+    **dict.fromkeys(("true", "yes", "y", "t", "1", "1.0", "wahr", "vrai", "verdadero"), 1.0),
+    **dict.fromkeys(("false", "no", "n", "f", "0", "0.0", "falsch", "faux", "falso"), 0.0),
+}
+
+
+class Builder:
+    """`take` hands over the events added since it was last called. What had to be assumed goes to `warn`."""
+
+    def __init__(self, warn: Callable[[str], None], mark: Mark = ".", clock: Clock = "none") -> None:
+        self._warn = warn
+        self._mark = mark
+        self._timekeeper = Timekeeper(mark, warn, clock)
+        self._rows: list[list[str]] = []
+        self._times: list[float] = []
+        self._values: list[float] = []
+        self._lines: list[int] = []
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def add(self, line: int, fields: Fields) -> None:
+        """Raises `Unreadable`, and then has added nothing."""
+        fields, layout = opened(fields)
+        row = _labels(fields, layout)
+        others = {key: fields[key] for key in layout.others if fields[key] not in ("", None)}
+        value = self._value(row[_KIND], fields, layout, others)
+        time = fields[layout.key_of["time"]] if "time" in layout.key_of else None
+        untimed = time is None or (isinstance(time, str) and is_missing(time.strip()))
+        self._times.append(math.nan if untimed else self._timekeeper.read(time, layout.time_unit, len(self)))
+        if others:
+            row[_EXTRA] = as_json(others)
+        self._rows.append(row)
+        self._values.append(value)
+        self._lines.append(line)
+
+    def take(self, unread: Unread | None = None) -> Journal:
+        self._timekeeper.settle(self._times)
+        columns = dict(zip(LABELS, zip(*self._rows, strict=True), strict=False))
+        labels = {name: _column(name, texts) for name, texts in columns.items() if any(texts)}
+        journal = Journal(
+            clock=self._timekeeper.clock,
+            times=np.array(self._times, np.float64),
+            values=np.array(self._values, np.float64),
+            file_lines=np.array(self._lines, np.int64),
+            labels=labels,
+            unread=unread or Unread(),
+        )
+        self._rows, self._times, self._values, self._lines = [], [], [], []
+        return journal
+
+    def _value(self, kind: str, fields: Fields, layout: Layout, others: dict[str, object]) -> float:
+        """The event's number. Whatever else stands in `value` or `achieved` is kept among the `others`."""
+        value, achieved = (
+            clean(as_text(fields[layout.key_of[field]])) if field in layout.key_of else ""
+            for field in ("value", "achieved")
+        )
+        if kind == "goal":
+            others.update({"value": value} if value else {})
+            return _achievement(achieved)
+        if achieved and not is_missing(achieved):
+            others["achieved"] = achieved
+        if not value or is_missing(value):
+            return math.nan
+        number = read_number(value, self._mark)
+        if number is None or not math.isfinite(number):
+            others["value"] = value
+            if kind == "feature":
+                self._warn(
+                    "some features have a value that is no finite number. They show, but give no change."
+                )
+            return math.nan
+        return number
+
+
+def journal_of(events: Sequence[object], clock: Clock = "none") -> Journal:
+    """Events in the open format as a journal, all or none. `clock` is that of the events before them."""
+    builder = Builder(lambda _: None, clock=clock)
+    for index, event in enumerate(events):
+        try:
+            if not isinstance(event, dict):
+                raise Unreadable('it is not an object, such as {"agent": "Guard", "kind": "stuck"}')
+            builder.add(0, event)
+        except Unreadable as fault:
+            raise BadInput(f"events[{index}]: {fault}.", field=f"events[{index}]") from None
+    return builder.take()
+
+
+def _labels(fields: Fields, layout: Layout) -> list[str]:
+    row = [""] * len(LABELS)
+    for place, key in layout.labels:
+        value = fields[key]
+        if place == _STATES:
+            row[place] = as_members(value, ",;|") if value else ""
+        elif place == _TO:
+            row[place] = as_members(value)
+        else:
+            row[place] = value if type(value) is str else as_text(value)
+    row[_KIND] = _kind(row[_KIND]) or ("message" if row[_TEXT].strip() else "")
+    if not row[_KIND]:
+        raise Unreadable("it has neither a kind nor a text")
+    return row
+
+
+@lru_cache(maxsize=1024)
+def _kind(written: str) -> str:
+    kind = clean(written)
+    return kind.casefold() if kind.casefold() in KINDS else "" if kind in ("NA", "null") else kind
+
+
+def _achievement(written: str) -> float:
+    if is_missing(written):
+        return math.nan
+    if written.casefold() not in _ACHIEVED:
+        raise Unreadable(f"achieved is {quoted(written)}, which is neither true nor false")
+    return _ACHIEVED[written.casefold()]
+
+
+def _column(name: str, texts: Sequence[str]) -> Labels:
+    """Each distinct text is tidied once, after which some may turn out to be the same."""
+    written = Labels.of(texts)
+    names = map(clean, written.names)
+    if name in ("goal", "channel", "scope"):
+        names = map(str.casefold, names)
+    may_be_missing = name in ("to", "task", "goal", "channel", "scope", "mental_states")
+    tidied = Labels.of([*("" if may_be_missing and is_missing(text) else text for text in names), ""])
+    return Labels(tidied.codes[written.codes], tidied.names)

@@ -1,0 +1,145 @@
+"""The names that an event's fields go by, and what their values may look like."""
+
+import ast
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from agentgauge.formats.base import find_column
+from agentgauge.formats.text import tidy
+from agentgauge.records.journals import FACTS, SEPARATOR, WORDS
+from agentgauge.records.runs import plain_name
+
+Fields = Mapping[str, Any]
+
+LABELS = (*FACTS, *WORDS)
+
+_TIME_UNITS = {
+    **dict.fromkeys(("time", "timestamp", "datetime", "time (s)", "time [s]", "time s", "seconds"), ""),
+    **dict.fromkeys(("time (ms)", "time [ms]", "time ms", "timestamp ms"), "ms"),
+    **dict.fromkeys(("tick", "step", "frame", "cycle"), "ticks"),
+    **dict.fromkeys(("created at", "date", "ts", "t"), ""),
+}
+_UNIT_OF = {plain_name(name): unit for name, unit in _TIME_UNITS.items()}
+
+# Where an event has several of a field's names, the first wins.
+NAMES: dict[str, tuple[str, ...]] = {
+    **{label: (label,) for label in LABELS if label != "extra"},
+    "agent": ("agent", "speaker", "sender", "from", "agent name", "agent id"),
+    "kind": ("kind", "event", "event name"),
+    "to": ("to", "recipient", "recipients", "receiver"),
+    "text": ("text", "content", "utterance", "message"),
+    "time": tuple(_TIME_UNITS),
+    "value": ("value",),
+    "achieved": ("achieved",),
+}
+
+# A number with a fraction stays as typed, since 1.10 may be a name.
+DECODER = json.JSONDecoder(strict=False, parse_float=Decimal)
+
+_QUICK_DECODER = msgspec.json.Decoder(float_hook=Decimal)
+_ENCODER = msgspec.json.Encoder(decimal_format="number", enc_hook=str)
+_UNSTORABLE = re.compile("[\ud800-\udfff\0]")
+_LONGEST_LITERAL = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """Which key holds what, for all events that have the same keys. `labels` are by place in `LABELS`."""
+
+    labels: tuple[tuple[int, str], ...]
+    others: tuple[str, ...]
+    key_of: Mapping[str, str]
+    time_unit: str
+
+    @property
+    def is_event(self) -> bool:
+        return "agent" in self.key_of and ("kind" in self.key_of or "text" in self.key_of)
+
+
+@lru_cache(maxsize=1024)
+def layout_of(keys: tuple[str, ...]) -> Layout:
+    columns = {field: find_column(keys, *names) for field, names in NAMES.items()}
+    key_of = {field: keys[column] for field, column in columns.items() if column is not None}
+    return Layout(
+        labels=tuple((place, key_of[label]) for place, label in enumerate(LABELS) if label in key_of),
+        others=tuple(key for key in keys if key not in key_of.values()),
+        key_of=key_of,
+        time_unit=_UNIT_OF.get(plain_name(key_of.get("time", "")), ""),
+    )
+
+
+def opened(fields: Fields) -> tuple[Fields, Layout]:
+    """The event, with any JSON object that it holds opened into fields; and where they then are."""
+    layout = layout_of(tuple(fields))
+    holders = (*layout.others, layout.key_of["kind"]) if "kind" in layout.key_of else layout.others
+    objects = {key: found for key in holders if (found := _as_object(fields[key])) is not None}
+    if not objects:
+        return fields, layout
+    merged = {key: value for key, value in fields.items() if key not in objects and value not in ("", None)}
+    for outer, inner in objects.items():
+        for key, value in inner.items():
+            merged[f"{outer}.{key}" if key in merged else str(key)] = value
+    return merged, layout_of(tuple(merged))
+
+
+def parse_json(text: str) -> Any:
+    """The value of a JSON text, or None. What Python's `json` writes is taken too: NaN, raw tabs."""
+    try:
+        return _QUICK_DECODER.decode(text)
+    except (ValueError, ArithmeticError, RecursionError):
+        try:
+            return DECODER.decode(text)
+        except (ValueError, ArithmeticError, RecursionError):
+            return None
+
+
+def as_json(value: object) -> str:
+    try:
+        return _ENCODER.encode(value).decode()
+    except (ValueError, TypeError):  # half of a surrogate pair, or a key that is not text
+        return json.dumps(value, default=str, skipkeys=True)
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    return "" if value is None else as_json(value)
+
+
+def as_members(value: object, separators: str = "") -> str:
+    """A list, or a text that holds one, as its members joined by `SEPARATOR`."""
+    if isinstance(value, str):
+        listed = _literal(value) if value.startswith("[") else None
+        if listed is None and not separators:
+            return value
+        value = re.split(f"[{separators}]", value.strip("[]")) if listed is None else listed
+    members: Sequence[object] = list(value) if isinstance(value, list | tuple | dict) else [value]
+    return SEPARATOR.join(filter(None, (as_text(member).strip() for member in members)))
+
+
+def clean(text: str) -> str:
+    """Escapes in JSON can spell what no file or database could hold."""
+    return (text if text.isascii() and "\0" not in text else tidy(_UNSTORABLE.sub("", text))).strip(" \t\r\n")
+
+
+def _as_object(value: object) -> dict[Any, Any] | None:
+    if isinstance(value, str) and value.startswith("{"):
+        value = _literal(value)
+    return value if isinstance(value, dict) else None
+
+
+def _literal(text: str) -> Any:
+    """JSON, or the Python spelling of it that pandas writes into a cell."""
+    if (found := parse_json(text)) is not None or len(text) > _LONGEST_LITERAL:
+        return found
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None

@@ -1,0 +1,117 @@
+"""Any text log, read by a pattern such as `[{time}] {agent} -> {to}: {text}`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from agentgauge.errors import BadInput
+from agentgauge.formats.base import Format, InputFile
+from agentgauge.formats.journals.fields import NAMES, layout_of
+from agentgauge.formats.journals.logs import log_lines
+from agentgauge.formats.journals.runs import Columns, Entry, Skipped, runs_of
+from agentgauge.formats.rows import is_json_rows
+from agentgauge.formats.text import encoding_of
+from agentgauge.records.runs import Run
+from agentgauge.wording import nearest, quoted
+
+_LONGEST = 1_000
+_EXAMPLE = '"[{time}] {agent} -> {to}: {text}"'
+_PIECE = re.compile(r"\{\{|\}\}(?!\})|\{([\w -]*)\}|\s+|.", re.DOTALL)
+_TABLES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson")
+
+# A time may hold the spaces and colons that end other fields, so its usual shapes are tried first.
+_DAY = r"[A-Za-z]{3} +\d\d?,?(?: \d{4},?)? |\d\d? [A-Za-z]{3} \d{4} |\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ T-]"
+_HOUR = r"\d{1,4}[:.]\d\d(?:[:.]\d\d)?(?:[.,:]\d{1,9})?(?: ?[AaPp][Mm])?(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?"
+_TIME = rf"(?:[A-Za-z]{{3}} ){{2}} ?\d\d? {_HOUR} \d{{4}}|(?:[A-Za-z]{{3}},? )?(?:{_DAY})?{_HOUR}"
+
+
+@dataclass(frozen=True)
+class LinePattern:
+    """`names` are those of the expression's groups, in order."""
+
+    names: tuple[str, ...]
+    expression: re.Pattern[str]
+
+    def fields(self, text: str) -> dict[str, str] | None:
+        found = self.expression.match(text)
+        return found and dict(zip(self.names, found.groups(), strict=True))
+
+
+def compile_pattern(pattern: str) -> LinePattern:
+    """A field ends where the text after it first appears. `{}` skips a stretch, and `{{` is a brace.
+
+    No field is ever tried again, so a long line that does not match costs no more than its length.
+    """
+    if len(pattern) > _LONGEST:
+        raise _refusal(pattern, f"is longer than {_LONGEST:,} characters")
+    names, literals = _pieces(pattern)
+    named = tuple(name for name in names if name)
+    layout = layout_of(named)
+    if len(set(named)) < len(named):
+        raise _refusal(pattern, f"has {{{next(name for name in named if named.count(name) > 1)}}} twice")
+    if "text" not in layout.key_of and "kind" not in layout.key_of:
+        raise _refusal(pattern, "has neither {text} nor {kind}")
+    if "" in literals[1:-1]:
+        raise _refusal(pattern, "has two fields with nothing between them")
+    literals[-1] += "$"
+    shapes = (
+        f"({_TIME}|.+?)" if name == layout.key_of.get("time") else "(.+?)" if name else ".*?"
+        for name in names
+    )
+    fields = (f"(?>{shape}{literal})" for shape, literal in zip(shapes, literals[1:], strict=True))
+    return LinePattern(named, re.compile(literals[0] + "".join(fields)))
+
+
+def _pieces(pattern: str) -> tuple[list[str], list[str]]:
+    """The fields' names, and as expressions the texts before, between and after them."""
+    names: list[str] = []
+    literals = [""]
+    for piece in _PIECE.finditer(pattern.replace("\\t", "\t").strip()):
+        if piece[1] is not None:
+            names.append(piece[1].strip(" _"))
+            literals.append("")
+        elif piece[0] in ("{", "}"):
+            raise _refusal(
+                pattern, "has a brace that is no part of a field. Double it to mean the brace itself"
+            )
+        elif piece[0].isspace():
+            literals[-1] += r"\t" if piece[0] == "\t" else r"(?<!\s)\s++"
+        else:
+            literals[-1] += re.escape(piece[0][0])
+    return names, literals
+
+
+def _refusal(pattern: str, fault: str) -> BadInput:
+    return BadInput(f"The pattern {quoted(pattern)} {fault}. One that works is {_EXAMPLE}.", field="pattern")
+
+
+def _recognises(file: InputFile) -> bool:
+    """Tables may be given beside the logs, so one of those is a log only if the pattern fits it."""
+    if not file.options.pattern or encoding_of(file) is None:
+        return False
+    pattern = compile_pattern(file.options.pattern)
+    if file.path.suffix.lower() not in _TABLES or file.options.format:
+        return True
+    return not is_json_rows(file) and any(pattern.fields(text) for _, text in log_lines(file))
+
+
+def _read(file: InputFile) -> Iterator[Run]:
+    pattern = compile_pattern(file.options.pattern or "")
+    columns = Columns.among(file, pattern.names)
+    for name in layout_of(pattern.names).others:
+        if name not in columns.dropped and (hint := nearest(name, NAMES)):
+            file.warn(f"the pattern's {{{name}}} is kept, but gives no evidence.{hint}")
+    entries: Iterator[Entry] = (
+        (line, pattern.fields(text) or Skipped(text, "it does not match the pattern"))
+        for line, text in log_lines(file)
+    )
+    return runs_of(file, entries, columns)
+
+
+FORMAT = Format(
+    "pattern",
+    "a text log",
+    _recognises,
+    _read,
+    lambda file: compile_pattern(file.options.pattern or "").names,
+)
