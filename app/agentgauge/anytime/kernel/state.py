@@ -1,0 +1,58 @@
+"""The arrays that the kernel works in. Python allocates them, so compiled code never has to."""
+
+from typing import NamedTuple, get_args
+
+import numpy as np
+
+from agentgauge.anytime.kernel.lanes import WIDTH, Table
+from agentgauge.anytime.world import Cell, Leader, Mode, evil_offset
+
+STIGMERGY, DIRECT, IMITATION, ISOLATED, ORACLE, RANDOM = range(len(get_args(Mode)))
+ORACLE_LEADER, RANDOM_LEADER, ADVERSARY_LEADER = range(len(get_args(Leader)))
+
+# A body's news has a bit for each cell of the 3 × 3 block around Good: bit 3 * column + row.
+# Whoever knows the middle cell has no use for the others.
+GOOD = 1 << 4
+BLOCK_CELLS = 9
+
+
+class Rules(NamedTuple):
+    mode: int
+    leader: int
+    relay: bool
+    side: int
+    agents: int
+    bodies: int
+    iterations: int
+    observation: int
+    communication: int
+    evil_x: int
+    evil_y: int
+
+    @classmethod
+    def of(cls, cell: Cell) -> "Rules":
+        mode, leader = get_args(Mode).index(cell.mode), get_args(Leader).index(cell.leader)
+        sizes = cell.side, cell.agents, cell.bodies, cell.iterations, cell.observation, cell.communication
+        return cls(mode, leader, cell.relay, *sizes, *evil_offset(cell.side))
+
+
+class Group(NamedTuple):
+    """The bodies of WIDTH repeats, as (bodies, WIDTH) tables.
+
+    `x` and `y` are the shorter way from a body to Good. With Good at the origin, the rewards never move.
+    `untold` is news that a body has yet to pass on, and `asking` masks the agents that may see a mark.
+    """
+
+    x: Table
+    y: Table
+    move_x: Table
+    move_y: Table
+    news: Table
+    untold: Table
+    asking: Table
+    dice: Table
+
+    @classmethod
+    def of(cls, cell: Cell) -> "Group":
+        shape = (cell.bodies, WIDTH)
+        return cls._make([*np.zeros((7, *shape), dtype=np.int16), np.zeros(shape, dtype=np.int32)])

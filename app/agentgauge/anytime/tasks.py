@@ -1,0 +1,92 @@
+"""The luck of each repeat: Good's path, where the agents start, and how they break ties.
+
+All of it is a hash of (seed, repeat), so every cell meets the same tasks, whichever thread or machine
+plays it. The hashes are spelled out because NumPy does not promise to keep its generators' streams.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agentgauge.records.arrays import Ints
+
+Words = NDArray[np.uint64]
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_KEY, _LENGTH, _ORIGIN, _MOVES, _LEADER, _STARTS = range(6)
+SCRAMBLERS = (0x85EBCA6B, 0xC2B2AE35)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Tasks:
+    """Some repeats' tasks.
+
+    `paths` is (repeats, 2 * side - 1, 2), of which the first `lengths` cells count. `starts` is
+    (repeats, agents + 1, 2), with the leader last. `keys` go to `roll`.
+    """
+
+    paths: Ints
+    lengths: Ints
+    starts: Ints
+    keys: Ints
+
+    def path(self, index: int) -> list[tuple[int, int]]:
+        return [(x, y) for x, y in self.paths[index, : self.lengths[index]].tolist()]
+
+    def goods(self, iterations: int) -> Ints:
+        """Where Good is at each time, as (repeats, iterations + 1, 2). It walks there and back again."""
+        period = 2 * self.lengths[:, None]
+        phase = np.arange(iterations + 1) % period
+        return self.paths[np.arange(len(period))[:, None], np.minimum(phase, period - 1 - phase)]
+
+
+def draw_tasks(seed: int, repeats: range, side: int, agents: int) -> Tasks:
+    """The tasks of `repeats`. A larger group has the same paths, and its first agents the same starts."""
+    seeds = _split_mix(np.array([seed], dtype=np.uint64), np.zeros(1, dtype=np.uint64))
+    luck = _split_mix(seeds, np.arange(repeats.start, repeats.stop, dtype=np.uint64))
+
+    def uniform(purpose: int, below: int, *shape: int) -> Ints:
+        stream = _split_mix(luck, np.array([purpose], dtype=np.uint64))
+        words = _split_mix(stream[:, None], np.arange(np.prod(shape, dtype=int), dtype=np.uint64))
+        return (words % np.uint64(below)).astype(np.int64).reshape(len(luck), *shape)
+
+    walk = [uniform(_ORIGIN, side, 1, 2), uniform(_MOVES, 3, 2 * side - 2, 2) - 1]
+    return Tasks(
+        paths=np.concatenate(walk, axis=1).cumsum(axis=1) % side,
+        lengths=side + uniform(_LENGTH, side),
+        starts=np.concatenate([uniform(_STARTS, side, agents, 2), uniform(_LEADER, side, 1, 2)], axis=1),
+        keys=uniform(_KEY, 2**32),
+    )
+
+
+def roll(key: int, turn: int) -> int:
+    """32 random bits for one body's turn. They need no state, so a turn with no tie costs nothing."""
+    return _scramble(key ^ _scramble(turn))
+
+
+def complexity(path: Sequence[tuple[int, int]]) -> int:
+    """The Lempel–Ziv (1976) complexity: how many phrases, each a copy of earlier cells plus one more."""
+    letters: dict[tuple[int, int], str] = {}
+    text = "".join(letters.setdefault(cell, chr(len(letters))) for cell in path)
+    phrases = start = 0
+    for end in range(1, len(text) + 1):
+        if end == len(text) or text.find(text[start:end], 0, end - 1) < 0:
+            phrases, start = phrases + 1, end
+    return phrases
+
+
+def _split_mix(states: Words, positions: Words) -> Words:
+    """SplitMix64's output at `positions` of the streams that start from `states`."""
+    words = states + (positions + np.uint64(1)) * _GOLDEN
+    words = (words ^ (words >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    words = (words ^ (words >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return words ^ (words >> np.uint64(31))
+
+
+def _scramble(word: int) -> int:
+    """MurmurHash3's 32-bit finaliser."""
+    word = (word ^ word >> 16) * SCRAMBLERS[0] % 2**32
+    word = (word ^ word >> 13) * SCRAMBLERS[1] % 2**32
+    return word ^ word >> 16

@@ -1,0 +1,48 @@
+"""The words of the test: a torus on which Good and Evil move, and the agents that are tried on it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Mode = Literal["stigmergy", "direct", "imitation", "isolated", "oracle", "random"]
+Leader = Literal["oracle", "random", "adversary"]
+# An episode's total is the reward of all its agents, counted in halves so that it is whole.
+Totals = NDArray[np.int32]
+
+# Raise this whenever a rule or a random stream changes: repeats of two versions must never be mixed.
+KERNEL_VERSION = 1
+SMALLEST_SIDE = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """One square of a heatmap: everything about an episode but its luck."""
+
+    mode: Mode
+    side: int
+    agents: int
+    iterations: int
+    observation: int
+    communication: int
+    relay: bool = False
+    leader: Leader = "oracle"
+
+    @property
+    def bodies(self) -> int:
+        """The agents, and after them the leader if there is one."""
+        return self.agents + (self.mode == "imitation")
+
+    @property
+    def agent_steps(self) -> int:
+        return self.agents * self.iterations
+
+
+def widest_radius(side: int) -> int:
+    return (side - 1) // 2
+
+
+def evil_offset(side: int) -> tuple[int, int]:
+    """Where Evil is, counted from Good."""
+    return side // 3, side // 2
