@@ -14,13 +14,8 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 
 
 def inlined(function: Function) -> Function:
-    """A small part of the kernel, callable only from compiled code."""
+    """A part of the kernel, callable only from compiled code. A real call would pass every array apart."""
     return cast(Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS))
-
-
-def compiled(function: Function) -> Function:
-    """A larger part of the kernel, callable only from compiled code."""
-    return cast(Function, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
 
 
 def entry_point(function: Function) -> Function:

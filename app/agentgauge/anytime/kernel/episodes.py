@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agentgauge.anytime.kernel.choices import any_move, look, roll, toward_news, wander
-from agentgauge.anytime.kernel.compiling import compiled, entry_point, inlined
+from agentgauge.anytime.kernel.compiling import entry_point, inlined
 from agentgauge.anytime.kernel.geometry import apart, sign, wrap
 from agentgauge.anytime.kernel.lanes import WIDTH, Lanes, Table, load, long, short, store, where, which
 from agentgauge.anytime.kernel.links import Line, share_news
@@ -58,7 +58,7 @@ def play(
     rules: Rules,
     batch: Batch,
     group: Group,
-    line: Line,
+    line: Line | None,
     canvas: Canvas,
     totals: Table,
     trace: Table,
@@ -93,7 +93,7 @@ def play(
         store(totals, block, total)
 
 
-@compiled
+@inlined
 def _decide_unseeing(
     group: Group, rules: Rules, keys: Lanes, turn: int, good_x: Lanes, good_y: Lanes
 ) -> None:
@@ -107,8 +107,8 @@ def _decide_unseeing(
         store(group.move_y, agent, move_y)
 
 
-@compiled
-def _gather_news(group: Group, line: Line, rules: Rules) -> None:
+@inlined
+def _gather_news(group: Group, line: Line | None, rules: Rules) -> None:
     """What each body knows. In imitation the only news is the leader's, which makes a follower."""
     for body in range(rules.bodies):
         if rules.mode == IMITATION:
@@ -123,7 +123,7 @@ def _gather_news(group: Group, line: Line, rules: Rules) -> None:
         share_news(group, line, rules)
 
 
-@compiled
+@inlined
 def _decide(group: Group, rules: Rules, keys: Lanes, turn: int, good_x: Lanes, good_y: Lanes) -> None:
     goal_x = goal_y = follows = short(0)
     if rules.mode == IMITATION:
@@ -166,7 +166,7 @@ def _lead(group: Group, rules: Rules, dice: Lanes, good_x: Lanes, good_y: Lanes)
     return x - move_x, y - move_y
 
 
-@compiled
+@inlined
 def _move(group: Group, rules: Rules, good_x: Lanes, good_y: Lanes) -> Lanes:
     """Move every body, and Good. Returns the agents' summed reward, in halves."""
     earned = short(0)

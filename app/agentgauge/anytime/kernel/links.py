@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agentgauge.anytime.kernel.compiling import compiled, inlined
+from agentgauge.anytime.kernel.compiling import inlined
 from agentgauge.anytime.kernel.geometry import apart
 from agentgauge.anytime.kernel.lanes import WIDTH, Table, load, short, store, where, which
 from agentgauge.anytime.kernel.state import BLOCK_CELLS, GOOD, Group, Rules
 from agentgauge.anytime.world import Cell
 
-_MOST_ROUNDS = 64
+_CROWD = 64
 _LONG_AGO = -30_000
 
 
@@ -34,19 +34,22 @@ class Line(NamedTuple):
     parents: Table
 
     @classmethod
-    def of(cls, cell: Cell) -> "Line":
+    def of(cls, cell: Cell) -> "Line | None":
+        """None for a small group, which spares compiling the sweep until a crowd needs it."""
+        if cell.bodies <= _CROWD or cell.mode not in ("direct", "imitation"):
+            return None
         shapes = cell.side, cell.bodies, (BLOCK_CELLS, cell.side), cell.side, cell.bodies
         return cls._make(np.zeros(shape, dtype=np.int16) for shape in shapes)
 
 
-@compiled
-def share_news(group: Group, line: Line, rules: Rules) -> None:
+@inlined
+def share_news(group: Group, line: Line | None, rules: Rules) -> None:
     """Add to each body's news that of the bodies it is linked to."""
     x = y = told = unfinished = short(0)
     for body in range(rules.bodies):
         store(group.untold, body, load(group.news, body))
     # The first round has no speaker, and only finds one.
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_CROWD if rules.bodies > _CROWD else BLOCK_CELLS * rules.bodies + 1):
         next_x = next_y = next_told = lacking = short(0)
         for body in range(rules.bodies):
             own_x, own_y, news = load(group.x, body), load(group.y, body), load(group.news, body)
@@ -66,8 +69,14 @@ def share_news(group: Group, line: Line, rules: Rules) -> None:
         unfinished = (told != 0) & lacking & GOOD
         if not which(unfinished):
             return
+    if line is not None:
+        _sweep(group, line, rules, which(unfinished))
+
+
+@inlined
+def _sweep(group: Group, line: Line, rules: Rules, lanes: int) -> None:
     for lane in range(WIDTH):
-        if which(unfinished) >> lane & 1:
+        if lanes >> lane & 1:
             _chain_columns(group, line, rules, lane)
             if rules.relay:
                 _sweep_chains(group, line, rules, lane)
@@ -81,7 +90,7 @@ def _around(index: int, side: int) -> int:
     return index + side * ((index < 0) - (index >= side))
 
 
-@compiled
+@inlined
 def _chain_columns(group: Group, line: Line, rules: Rules, lane: int) -> None:
     for column in range(rules.side):
         line.first[column] = -1
@@ -94,7 +103,7 @@ def _chain_columns(group: Group, line: Line, rules: Rules, lane: int) -> None:
             line.stamps[bit, row] = _LONG_AGO
 
 
-@compiled
+@inlined
 def _sweep_neighbours(group: Group, line: Line, rules: Rules, lane: int) -> None:
     """Speakers on the line stamp the rows in their range; listeners one radius behind read their own."""
     side, radius = rules.side, rules.communication
@@ -119,7 +128,7 @@ def _sweep_neighbours(group: Group, line: Line, rules: Rules, lane: int) -> None
             body = line.following[body]
 
 
-@compiled
+@inlined
 def _sweep_chains(group: Group, line: Line, rules: Rules, lane: int) -> None:
     """Join each body to the nearest in range on either side of it, among those the line just passed.
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agentgauge.anytime.kernel.compiling import compiled, inlined
+from agentgauge.anytime.kernel.compiling import inlined
 from agentgauge.anytime.kernel.geometry import apart
 from agentgauge.anytime.kernel.lanes import (
     BURST,
@@ -26,60 +26,44 @@ from agentgauge.anytime.kernel.lanes import (
     which,
 )
 from agentgauge.anytime.kernel.state import GOOD, Group, Rules
-from agentgauge.anytime.world import Cell, evil_offset
-from agentgauge.records.arrays import Bools, Ints
+from agentgauge.anytime.world import Cell
+from agentgauge.records.arrays import Ints
 
 _FAR = 16_000
+_MARK, _BLOCK, _VIEW, _ABOVE, _NOT_BENEATH = np.arange(5)
 
 
 class Canvas(NamedTuple):
     """A grid of bits, with Good at (side // 2, side // 2). Each column's rows are packed into words.
 
-    `marked` and `harmless` are (words, columns), and hold the grid three times over so that no range of
-    columns has to wrap. Column c stands at side + c - communication. `reach`, `above`, `level` and
-    `beneath` are (words, side): for a body in each row, the rows of its mark and those of its view.
+    `marked` is (words, columns). It holds the grid three times over, so that no range of columns has to
+    wrap, and column c stands at side + c - communication. `spans` is (kinds of span, words, side): for a
+    body in each row, the rows of its mark, of its view and so on.
     """
 
     marked: Table
-    harmless: Table
-    reach: Table
-    above: Table
-    level: Table
-    beneath: Table
+    spans: Table
     askers: Table
 
     @classmethod
     def of(cls, cell: Cell) -> "Canvas":
         sizes = cell.side, cell.observation, cell.communication
         side, sight, talk = sizes if cell.mode == "stigmergy" else (1, 1, 1)
-        harmless = _harmless(side, talk)
-        marked = np.zeros((len(harmless), 3 * side + BURST), dtype=np.int64)
-        spans = (-talk, talk), (-sight, -1), (0, 0), (1, sight)
-        askers = np.zeros(cell.agents + 1, dtype=np.uint64)
-        return cls._make([marked, harmless, *(_rows(side, *span) for span in spans), askers])
-
-
-def _packed(grid: Bools) -> Ints:
-    """(lines, rows) of flags as (words, lines) of bits."""
-    padded = np.pad(grid, ((0, 0), (0, -grid.shape[1] % 64)))
-    return np.packbits(padded, axis=1, bitorder="little").view(np.int64).T.copy()
+        bounds = (-talk, talk), (-1, 1), (-sight, sight), (-sight, -1), (-sight, 0)
+        spans = np.stack([_span(side, first, last) for first, last in bounds])
+        marked = np.zeros((spans.shape[1], 3 * side + BURST), dtype=np.int64)
+        return cls(marked, spans, askers=np.zeros(cell.agents + 1, dtype=np.uint64))
 
 
 @lru_cache(maxsize=128)
-def _rows(side: int, first: int, last: int) -> Ints:
+def _span(side: int, first: int, last: int) -> Ints:
+    """For each row, the bits of the rows from `first` to `last` past it, as (words, side)."""
     rows = np.arange(side, dtype=np.int16)
-    return _packed((rows - rows[:, None] - first) % side <= last - first)
+    flags = np.pad((rows - rows[:, None] - first) % side <= last - first, ((0, 0), (0, -side % 64)))
+    return np.packbits(flags, axis=1, bitorder="little").view(np.int64).T.copy()
 
 
-@lru_cache(maxsize=64)
-def _harmless(side: int, shift: int) -> Ints:
-    columns, rows = ((side // 2 + offset + np.arange(-1, 2)) % side for offset in evil_offset(side))
-    grid = np.ones((side, side), dtype=np.bool_)
-    grid[np.ix_(columns, rows)] = False
-    return np.tile(np.roll(_packed(grid), -shift, axis=1), 3)
-
-
-@compiled
+@inlined
 def follow_marks(group: Group, canvas: Canvas, rules: Rules) -> None:
     """Change the moves of the agents that wander, where they see marks: the strong ones, else the weak."""
     blind = short(0)
@@ -92,11 +76,13 @@ def follow_marks(group: Group, canvas: Canvas, rules: Rules) -> None:
         lanes = _sift(group, rules, strength)
         for lane in range(WIDTH):
             if lanes >> lane & 1:
-                _paint(group, canvas, rules, lane, strength)
-                _answer(group, canvas, rules, lane)
+                askers = canvas.askers[: _list_askers(group, canvas, rules, lane)]
+                for word in range(len(canvas.marked)):
+                    _paint(group, canvas, rules, lane, askers, word, strength)
+                _answer(group, canvas, rules, lane, askers)
 
 
-@compiled
+@inlined
 def _sift(group: Group, rules: Rules, strength: int) -> int:
     """Flag in `untold` the asking agents whose view may be partly marked. Returns their lanes."""
     left = top = short(_FAR)
@@ -136,61 +122,75 @@ def _at(index: int) -> np.uint64:
     return np.uint64(index)
 
 
-@compiled
-def _paint(group: Group, canvas: Canvas, rules: Rules, lane: int, strength: int) -> None:
-    """Paint each marker's own column, then smear the columns sideways, twice as far with each pass."""
-    side, half, across = rules.side, rules.side >> 1, 2 * rules.communication + 1
-    margin = rules.communication + rules.observation
-    for word in range(len(canvas.marked)):
-        columns = canvas.marked[word]
-        for column in range(len(columns)):
-            columns[column] = 0
-        for agent in range(rules.agents):
-            marks = -((group.news[agent, _at(lane)] & strength) != 0)
-            column, row = half - group.x[agent, _at(lane)], half - group.y[agent, _at(lane)]
-            columns[_at(side + column)] |= canvas.reach[word, _at(row)] & marks
-        for column in range(0, margin, BURST):
-            overlay(columns, side - margin + column, 2 * side - margin + column)
-            overlay(columns, 2 * side + column, side + column)
-        smeared = 1
-        while smeared < across:
-            shift = smeared if 2 * smeared <= across else across - smeared
-            smeared += shift
-            for column in range(side - margin, 2 * side + margin + 1 - smeared, BURST):
-                overlay(columns, column, column + shift)
-
-
-@compiled
-def _answer(group: Group, canvas: Canvas, rules: Rules, lane: int) -> None:
-    """Move each flagged agent toward a marked cell in its view, if there is one."""
-    half, sight, askers = rules.side >> 1, rules.observation, 0
-    for body in range(rules.agents):
-        canvas.askers[_at(askers)] = body
-        askers += group.untold[body, _at(lane)] & 1
-    for asker in range(askers):
-        at = canvas.askers[asker], _at(lane)
-        column, row = rules.side + half - group.x[at] - rules.communication, half - group.y[at]
-        left = _count(canvas, column - sight, column, row)
-        level = _count(canvas, column, column + 1, row)
-        right = _count(canvas, column + 1, column + 1 + sight, row)
-        total = left[2] + level[2] + right[2]
-        if total:
-            rank = (group.dice[at] & 0xFFFFFFFF) * total >> 32
-            back, forth = rank < left[2], rank >= total - right[2]
-            rank -= (not back) * left[2] + forth * level[2]
-            above, not_beneath, _ = left if back else (right if forth else level)
-            group.move_x[at], group.move_y[at] = forth - back, (rank >= not_beneath) - (rank < above)
-            group.asking[at] = 0
+@inlined
+def _list_askers(group: Group, canvas: Canvas, rules: Rules, lane: int) -> int:
+    found = 0
+    for agent in range(rules.agents):
+        canvas.askers[_at(found)] = agent
+        found += group.untold[agent, _at(lane)] & 1
+    return found
 
 
 @inlined
-def _count(canvas: Canvas, first: int, stop: int, row: int) -> tuple[int, int, int]:
-    """The marked cells in view in some columns: above `row`, not beneath it, and in all."""
-    above = level = beneath = 0
+def _paint(group: Group, canvas: Canvas, rules: Rules, lane: int, askers: Table, word: int, strength: int) -> None:
+    """Paint what the askers can see of one word's rows: each marker's own column, smeared sideways."""
+    side, half, across = rules.side, rules.side >> 1, 2 * rules.communication + 1
+    first, last, in_view = side, 0, 0
+    for asker in range(len(askers)):
+        at = askers[asker], _at(lane)
+        column = half - group.x[at]
+        first, last = column if column < first else first, column if column > last else last
+        in_view |= canvas.spans[_VIEW, word, _at(half - group.y[at])]
+    if not in_view:
+        return
+    columns, margin = canvas.marked[word], rules.communication + rules.observation
+    first, stop = side + first - margin, side + last + margin + 1
+    for column in range(first, stop):
+        columns[_at(column)] = 0
+    for agent in range(rules.agents):
+        at = _at(agent), _at(lane)
+        rows = canvas.spans[_MARK, word, _at(half - group.y[at])] & -((group.news[at] & strength) != 0)
+        for copy in range(3):
+            columns[_at(copy * side + half - group.x[at])] |= rows
+    smeared = 1
+    while smeared < across:
+        shift = smeared if 2 * smeared <= across else across - smeared
+        smeared += shift
+        for column in range(first, stop + 1 - smeared, BURST):
+            overlay(columns, column, column + shift)
+    # Evil's block takes no marks. Nor does Good's, but no agent that asks can see it.
+    harmless = ~canvas.spans[_BLOCK, word, _at(half + rules.evil_y - side * (half + rules.evil_y >= side))]
+    for copy in range(3):
+        for line in range(-1, 2):
+            columns[_at(copy * side + half + rules.evil_x + line - rules.communication)] &= harmless
+
+
+@inlined
+def _answer(group: Group, canvas: Canvas, rules: Rules, lane: int, askers: Table) -> None:
+    """Move each asker toward a marked cell in its view, if there is one."""
+    half, sight = rules.side >> 1, rules.observation
+    for asker in range(len(askers)):
+        at = askers[asker], _at(lane)
+        column, row = rules.side + half - group.x[at] - rules.communication, half - group.y[at]
+        left = _count(canvas, column - sight, sight, _VIEW, row)
+        level = _count(canvas, column, 1, _VIEW, row)
+        total = left + level + _count(canvas, column + 1, sight, _VIEW, row)
+        if total:
+            rank = (group.dice[at] & 0xFFFFFFFF) * total >> 32
+            back, forth = rank < left, rank >= left + level
+            rank -= (not back) * left + forth * level
+            first, columns = column + forth - back * sight, sight if back or forth else 1
+            up = rank < _count(canvas, first, columns, _ABOVE, row)
+            down = rank >= _count(canvas, first, columns, _NOT_BENEATH, row)
+            group.move_x[at], group.move_y[at], group.asking[at] = forth - back, down - up, 0
+
+
+@inlined
+def _count(canvas: Canvas, first: int, columns: int, span: int, row: int) -> int:
+    """The marked cells in some columns that lie within a span of rows."""
+    cells = 0
     for word in range(len(canvas.marked)):
-        for column in range(first, stop):
-            cells = canvas.marked[word, _at(column)] & canvas.harmless[word, _at(column)]
-            above += ones(cells & canvas.above[word, _at(row)])
-            level += ones(cells & canvas.level[word, _at(row)])
-            beneath += ones(cells & canvas.beneath[word, _at(row)])
-    return above, above + level, above + level + beneath
+        rows = canvas.spans[span, word, _at(row)]
+        for column in range(first, first + columns) if rows else range(0):
+            cells += ones(canvas.marked[word, _at(column)] & rows)
+    return cells
