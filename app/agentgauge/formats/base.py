@@ -29,7 +29,9 @@ Role = Literal[
     "ignore",
 ]
 
-UNMATCHED_SHOWN = 20
+
+class NothingToRead(BadInput):
+    """A file of a known format that holds no data. In a folder, it is skipped."""
 
 
 @dataclass(frozen=True)
@@ -67,9 +69,10 @@ class InputFile:
     warnings: list[str] = field(default_factory=list, init=False)
     # Each column's role as it was read, for the preview.
     roles: dict[str, Role] = field(default_factory=dict, init=False)
-    unmatched: list[tuple[int, str]] = field(default_factory=list, init=False)
-    unmatched_count: int = field(default=0, init=False)
     bytes_read: int = field(default=0, init=False)
+    # The files of the same format that are read with this one, and the parameters that vary among them.
+    peers: Sequence["InputFile"] = field(default=(), init=False, repr=False)
+    varying: set[str] | None = field(default=None, init=False)
     memo: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def place(self, line: int | None = None, column: str | None = None) -> str:
@@ -85,12 +88,6 @@ class InputFile:
         warning = f"{self.place(line, column)}: {cause}"
         if warning not in self.warnings:
             self.warnings.append(warning)
-
-    def note_unmatched(self, line: int, text: str) -> None:
-        """Count a line that a pattern did not match, keeping the first few to show."""
-        self.unmatched_count += 1
-        if len(self.unmatched) < UNMATCHED_SHOWN:
-            self.unmatched.append((line, text))
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,6 @@ class Grouping:
                 # A column with one gap comes out of pandas as 1.0, 2.0, and must still pair with 1, 2.
                 seed=_WHOLE.sub("", seed) if seed not in ("", "None") else None,
                 scenario=key[1] or None,
-                origin=self._file.name,
             )
             self._codes[key] = self._points.new_run(run)
         return self._codes[key]

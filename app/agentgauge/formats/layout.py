@@ -62,14 +62,13 @@ def chosen_roles(file: InputFile, header: Sequence[str]) -> dict[int, Role]:
     return {index: role for index, role in found if index is not None}
 
 
-def usual_roles(file: InputFile, table: Table) -> list[Role]:
-    """The roles of a plain table's columns: the user's, and for the rest by their names."""
-    roles = chosen_roles(file, table.header)
+def usual_roles(table: Table, chosen: Mapping[int, Role]) -> list[Role]:
+    """The roles of a plain table's columns: those chosen, and for the rest by their names."""
+    roles = dict(chosen)
     for role, names in USUAL_NAMES.items():
         free = ["" if index in roles else name for index, name in enumerate(table.header)]
         if role not in roles.values() and (index := find_column(free, *names)) is not None:
             roles[index] = role
-    chosen = chosen_roles(file, table.header)
     long = {"name", "value"} <= set(roles.values())
     for index, role in list(roles.items()):
         # In a wide table these are ordinary names for metrics: `value`, `unit`, or `time` taken.

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from agentgauge.errors import BadInput
-from agentgauge.formats.base import InputFile, find_column
+from agentgauge.formats.base import InputFile, NothingToRead, find_column
 from agentgauge.formats.cells import MISSING, parse_number
 from agentgauge.formats.grouping import Grouping, distinct_rows
 from agentgauge.formats.layout import Layout, check
@@ -74,7 +74,7 @@ def _survey(file: InputFile, table: Table, layout: Layout) -> _Findings:
             )
             _note_unit(file, table, block, layout, found, units)
     if not rows:
-        raise file.refusal("there are column names, but no rows under them.")
+        raise NothingToRead(f"{file.name}: there are column names, but no rows under them.")
     marks = {mark for survey in (steps, *surveys.values()) if not survey.word for mark in survey.marks}
     findings = _Findings(steps=steps.kind(file, table.separator, marks))
     if stray := steps.word or steps.boolean:

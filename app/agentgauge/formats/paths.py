@@ -3,8 +3,8 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path, PurePath, PurePosixPath
 
 from agentgauge.errors import BadInput, TooLarge
 from agentgauge.formats.base import InputFile, ReadOptions
@@ -12,6 +12,7 @@ from agentgauge.formats.text import tidy
 from agentgauge.records.limits import MEGABYTE, Limits
 from agentgauge.wording import number
 
+_HALF = re.compile(r"(?<=[^/])\.(measurements|events)(?=\.\w+$)")
 _CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini")
 
 
@@ -34,24 +35,34 @@ def list_files(paths: Sequence[Path]) -> dict[Path, bool]:
 
 
 def input_files(
-    paths: Sequence[Path], options: ReadOptions, limits: Limits, root: Path | None = None
+    paths: Sequence[Path], options: ReadOptions, limits: Limits, names: Mapping[Path, str] | None = None
 ) -> list[InputFile]:
-    """With a `root`, such as the folder of an upload, nothing above it lends its name."""
-    places = [path.relative_to(root) if root else Path(os.path.normpath(path.absolute())) for path in paths]
+    """`names` are for files that are kept under other names than their own, as uploads are."""
+    places = [
+        PurePosixPath(names[path]) if names else PurePath(os.path.normpath(path.absolute())) for path in paths
+    ]
     folders = _folder_names([place.parent for place in places])
-    labels = _labels(places)
     files = []
-    for path, place, label in zip(paths, places, labels, strict=True):
-        name = _printable((place if root else path).as_posix())
-        if (size := path.stat().st_size) > limits.upload_bytes:
-            raise TooLarge(
-                f"{name} is {number(size / MEGABYTE)} MB, past the limit of "
-                f"{number(limits.upload_bytes / MEGABYTE)} MB. Split it, or raise AGENTGAUGE_MAX_UPLOAD_MB."
-            )
+    for path, place, label in zip(paths, places, _labels(places), strict=True):
+        name = _printable(names[path] if names else path.as_posix())
+        check_size(name, path.stat().st_size, limits)
         files.append(
             InputFile(path, name, _printable(label), _printable(folders[place.parent]), options, limits)
         )
     return files
+
+
+def check_size(name: str, size: int, limits: Limits) -> None:
+    if size > limits.upload_bytes:
+        raise TooLarge(
+            f"{name} is {number(size / MEGABYTE)} MB, past the limit of "
+            f"{number(limits.upload_bytes / MEGABYTE)} MB. Split it, or raise AGENTGAUGE_MAX_UPLOAD_MB."
+        )
+
+
+def joint_name(name: str) -> str:
+    """`a.measurements.jsonl` and `a.events.jsonl` are two halves of the same runs, those of `a.jsonl`."""
+    return _HALF.sub("", name)
 
 
 def natural_order(name: str) -> list[tuple[str, int]]:
@@ -73,16 +84,17 @@ def _walk(folder: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, found)
 
 
-def _labels(places: Sequence[Path]) -> list[str]:
-    folders_of: dict[str, list[Path]] = defaultdict(list)
-    for place in places:
-        folders_of[place.stem].append(place.parent)
+def _labels(places: Sequence[PurePath]) -> list[str]:
+    folders_of: dict[str, list[PurePath]] = defaultdict(list)
+    stems = [PurePosixPath(joint_name(place.name)).stem for place in places]
+    for stem, place in zip(stems, places, strict=True):
+        folders_of[stem].append(place.parent)
     told = {stem: _told_apart(folders) for stem, folders in folders_of.items()}
-    return [told[place.stem][place.parent] or place.stem for place in places]
+    return [told[stem][place.parent] or stem for stem, place in zip(stems, places, strict=True)]
 
 
-def _folder_names(folders: Sequence[Path]) -> dict[Path, str]:
-    namesakes: dict[str, list[Path]] = defaultdict(list)
+def _folder_names(folders: Sequence[PurePath]) -> dict[PurePath, str]:
+    namesakes: dict[str, list[PurePath]] = defaultdict(list)
     for folder in folders:
         namesakes[folder.name].append(folder)
     return {
@@ -90,7 +102,7 @@ def _folder_names(folders: Sequence[Path]) -> dict[Path, str]:
     }
 
 
-def _told_apart(folders: Sequence[Path]) -> dict[Path, str]:
+def _told_apart(folders: Sequence[PurePath]) -> dict[PurePath, str]:
     """The nearest levels at which these folders differ, as few as tell them all apart."""
     upward = {folder: folder.relative_to(folder.anchor).parts[::-1] for folder in folders}
     names = dict.fromkeys(upward, "")

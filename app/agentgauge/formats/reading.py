@@ -1,14 +1,25 @@
 """The table of formats, and the one way from paths to runs."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
 
 from agentgauge.errors import BadInput
-from agentgauge.formats import journals, table
-from agentgauge.formats.base import Format, InputFile, ReadOptions, find_column
-from agentgauge.formats.paths import input_files, list_files
+from agentgauge.formats import (
+    journals,
+    marl_eval,
+    mesa,
+    monitor,
+    netlogo,
+    rllib,
+    table,
+    tensorboard,
+    tensorboard_csv,
+)
+from agentgauge.formats.base import Format, InputFile, NothingToRead, ReadOptions, find_column
+from agentgauge.formats.paths import input_files, joint_name, list_files
 from agentgauge.formats.rows import table_of
 from agentgauge.formats.text import encoding_of, first_bytes, head
 from agentgauge.records.limits import Limits
@@ -16,49 +27,96 @@ from agentgauge.records.runs import Run
 from agentgauge.wording import count, listing, nearest, quoted
 
 # The first to recognise a file reads it. Journals come before the plain table, which takes any header.
-FORMATS: tuple[Format, ...] = (*journals.FORMATS, table.FORMAT)
+FORMATS: tuple[Format, ...] = (
+    tensorboard.FORMAT,
+    netlogo.FORMAT,
+    marl_eval.FORMAT,
+    mesa.FORMAT,
+    *journals.FORMATS,
+    rllib.FORMAT,
+    monitor.FORMAT,
+    tensorboard_csv.FORMAT,
+    table.FORMAT,
+)
 
 _PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"7z\xbc\xaf", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+# These lie beside results in a run's folder. Some would pass for a table of one row.
+_NOT_RESULTS = re.compile(
+    r"(config|params|hparams|args|settings|[\w-]*metadata|mapping|tree)\.json|.*\.(ya?ml|toml|md|py|ipynb)",
+    re.IGNORECASE,
+)
+_FILES_REMEMBERED = 20
 
 
+@dataclass
 class Reading:
-    """Iterate over it, once, for the runs. `warnings` is complete after that."""
+    """Iterate over it, once, for the runs. `warnings` is complete after that.
 
-    def __init__(self, formats: dict[InputFile, Format], skipped: Sequence[InputFile]) -> None:
-        self.formats = formats
-        self.skipped = skipped
-        self._sizes = {file: file.path.stat().st_size for file in formats}
-        self._total = sum(self._sizes.values())
-        self._done = 0
-        self._current: InputFile | None = None
+    `optional` are the files found in folders, which are skipped if they turn out to hold nothing.
+    """
+
+    formats: dict[InputFile, Format]
+    skipped: list[InputFile]
+    optional: set[InputFile]
+    current: InputFile | None = None
+    _done: int = 0
+    _sources: dict[tuple[PurePosixPath, str], InputFile] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[Run]:
-        for file, found in self.formats.items():
-            self._current = file
-            empty = True
-            with _readable(file):
-                for run in found.read(file):
-                    empty = False
-                    yield _placed(run, file)
-            if empty:
-                raise file.refusal(f"this reads as {found.title}, but holds no measurements or events.")
-            self._current = None
-            self._done += self._sizes[file]
+        for file in list(self.formats):
+            self.current = file
+            try:
+                yield from self._runs(file)
+            except NothingToRead:
+                if file not in self.optional or len(self.formats) == 1:
+                    raise
+                del self.formats[file]
+                self.skipped.append(file)
+            self.current = None
+            self._done += file.path.stat().st_size
             file.memo.clear()
 
     @property
     def warnings(self) -> list[str]:
-        warnings = [warning for file in self.formats for warning in file.warnings]
+        warnings = _condensed(self.formats)
         if self.skipped:
             names = listing((file.name for file in self.skipped), most=5)
-            warnings.append(f"Skipped {count(len(self.skipped), 'file')} in no known format: {names}.")
+            warnings.append(
+                f"Skipped {count(len(self.skipped), 'file')} without data in a known format: {names}."
+            )
         return warnings
 
     @property
-    def progress(self) -> float:
-        """The share of the bytes behind the runs yielded so far."""
-        return (self._done + (self._current.bytes_read if self._current else 0)) / max(self._total, 1)
+    def bytes_read(self) -> int:
+        """The bytes behind the runs yielded so far."""
+        return self._done + (self.current.bytes_read if self.current else 0)
+
+    def _runs(self, file: InputFile) -> Iterator[Run]:
+        found, empty = self.formats[file], True
+        metrics: set[str] = set()
+        with _readable(file):
+            for run in found.read(file):
+                empty = False
+                metrics.update(series.metric.name for series in run.series)
+                yield _placed(run, file)
+        if empty:
+            raise NothingToRead(
+                f"{file.name}: this reads as {found.title}, but holds no measurements or events."
+            )
+        self._warn_of_copies(file, metrics)
+
+    def _warn_of_copies(self, file: InputFile, metrics: set[str]) -> None:
+        """Trainers log one run in several formats side by side, which would count as several runs."""
+        folder, own = PurePosixPath(file.name).parent, self.formats[file].name
+        for metric in sorted(metrics):
+            other = self._sources.setdefault((folder, metric), file)
+            if file in self.optional and self.formats[other].name != own:
+                file.warn(
+                    f"a file beside it, in another format, also holds {quoted(metric)}. If they are one run, "
+                    f"read only one: --format {own}, or --format {self.formats[other].name}."
+                )
+                return
 
 
 def read_files(
@@ -66,26 +124,48 @@ def read_files(
     options: ReadOptions | None = None,
     limits: Limits | None = None,
     *,
-    root: Path | None = None,
+    names: Mapping[Path, str] | None = None,
 ) -> Reading:
     """Find each file's format. In a folder, a file in no known format is skipped with a warning.
 
-    Given a `root`, files are named relative to it.
+    `names` gives uploads the paths that they had on the user's machine.
     """
     options = options or ReadOptions()
-    named = list_files(paths)
-    files = input_files(list(named), options, limits or Limits(), root)
-    found = {file: _format_of(file) for file in files}
-    formats = {file: known for file, known in found.items() if known}
-    skipped = [file for file in files if file not in formats]
-    for file in skipped:
-        if named[file.path] or len(files) == 1:
+    named = {path: "/" not in names[path] for path in paths} if names else list_files(paths)
+    files = input_files(list(named), options, limits or Limits(), names)
+    optional = {file for file in files if not named[file.path]} if len(files) > 1 else set()
+    formats: dict[InputFile, Format] = {}
+    peers: dict[str, list[InputFile]] = {}
+    for file in files:
+        if file in optional and _NOT_RESULTS.fullmatch(PurePosixPath(file.name).name):
+            continue
+        if found := _format_of(file):
+            formats[file] = found
+            peers.setdefault(found.name, []).append(file)
+            file.peers = peers[found.name]
+        elif file not in optional:
             raise file.refusal(_why_unknown(file))
+        if len(files) > _FILES_REMEMBERED:
+            file.memo.clear()
     if not formats:
-        names = listing((file.name for file in skipped), most=5)
-        raise BadInput(f"None of these files is in a known format: {names}. For text logs, give a --pattern.")
+        listed = listing((file.name for file in files), most=5)
+        raise BadInput(
+            f"None of these files is in a known format: {listed}. For text logs, give a --pattern."
+        )
     _check_roles(formats, options)
-    return Reading(formats, skipped)
+    return Reading(formats, [file for file in files if file not in formats], optional)
+
+
+def _condensed(files: Iterable[InputFile]) -> list[str]:
+    """A warning that many files share is given once."""
+    sharing: dict[str, list[str]] = {}
+    for file in files:
+        for warning in file.warnings:
+            sharing.setdefault(warning.removeprefix(file.name), []).append(warning)
+    return [
+        first + (f" Likewise in {count(len(others), 'other file')}." if others else "")
+        for first, *others in sharing.values()
+    ]
 
 
 def _format_of(file: InputFile) -> Format | None:
@@ -155,8 +235,9 @@ def _placed(run: Run, file: InputFile) -> Run:
     if options.variant_from == "folder" and not (file.folder or options.variant):
         raise file.refusal("it came without a folder to name its variant after. Add the whole folder.")
     variant = options.variant or {"folder": file.folder, "file": file.label, None: ""}[options.variant_from]
+    origin = joint_name(run.origin or file.name)
     if not variant or variant == run.variant:
-        return run if run.origin else replace(run, origin=file.name)
+        return replace(run, origin=origin)
     # Runs that only their variants told apart must not become one.
     name = run.name if run.variant in (file.label, file.folder, run.name) else f"{run.variant}: {run.name}"
-    return replace(run, variant=variant, name=name, origin=run.origin or file.name)
+    return replace(run, variant=variant, name=name, origin=origin)

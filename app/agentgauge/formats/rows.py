@@ -67,6 +67,23 @@ def table_of(file: InputFile) -> Table | None:
     return None if index is None else table_under(file, index)
 
 
+def required_table(file: InputFile) -> Table:
+    if (table := table_of(file)) is None:
+        raise file.refusal("no row of column names was found.")
+    return table
+
+
+def first_columns(file: InputFile) -> Sequence[str]:
+    """The column names that a file starts with, found without a pass over all of it."""
+    if not is_json_rows(file):
+        return table.header if (table := table_of(file)) else ()
+    return re.findall(r'"([^"\\]+)"\s*:', json_start(file).partition("}")[0])
+
+
+def has_columns(file: InputFile, *names: str) -> bool:
+    return all(find_column(first_columns(file), name) is not None for name in names)
+
+
 def is_json_rows(file: InputFile) -> bool:
     return not is_workbook(file) and _JSON_ROWS.match(json_start(file)) is not None
 
@@ -201,8 +218,13 @@ def _json_cells(values: list[Any]) -> list[str]:
         values = [value if isinstance(value, str) else _json_text(value) for value in values]
     joined = "".join(values)
     if not joined.isascii() or "\0" in joined:
-        values = [tidy(_SURROGATE.sub("", value)) for value in values]
+        return list(map(json_name, values))
     return list(map(str.strip, values))
+
+
+def json_name(text: str) -> str:
+    """A JSON string as a name. Its escapes can spell what no encoding or database takes."""
+    return tidy(_SURROGATE.sub("", text)).strip()
 
 
 def _json_text(value: object) -> str:

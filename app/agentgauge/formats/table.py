@@ -10,7 +10,7 @@ from agentgauge.formats.base import Format, InputFile, Role
 from agentgauge.formats.cells import Mark, is_value, parse_number
 from agentgauge.formats.layout import Layout, chosen_roles, is_index, usual_roles
 from agentgauge.formats.measuring import read_measurements
-from agentgauge.formats.rows import Block, Table, table_of
+from agentgauge.formats.rows import Block, Table, required_table, table_of
 from agentgauge.records.runs import Run
 from agentgauge.wording import quoted
 
@@ -22,7 +22,8 @@ def recognises(file: InputFile) -> bool:
     table = table_of(file)
     if table is None:
         return False
-    has_roles = any(role not in ("metric", "ignore") for role in usual_roles(file, table))
+    chosen = chosen_roles(file, table.header)
+    has_roles = any(role not in ("metric", "ignore") for role in usual_roles(table, chosen))
     has_values = any(is_value(cell) for cells in table.sample for cell in cells)
     if len(table.header) == 1:
         return has_values and 2 * sum(is_value(cells[0]) for cells in table.sample) > len(table.sample)
@@ -33,22 +34,16 @@ def recognises(file: InputFile) -> bool:
 
 def read(file: InputFile) -> Iterator[Run]:
     table = required_table(file)
-    layout = Layout(table.header, _in_use(file, table, usual_roles(file, table)))
+    layout = Layout(table.header, _roles(table, chosen_roles(file, table.header)))
     _warn_of_nameless(file, table)
     return read_measurements(
         file, replace(table, blocks=lambda: _without_totals(file, table, layout)), layout
     )
 
 
-def required_table(file: InputFile) -> Table:
-    if (table := table_of(file)) is None:
-        raise file.refusal("no row of column names was found.")
-    return table
-
-
-def _in_use(file: InputFile, table: Table, roles: list[Role]) -> list[Role]:
+def _roles(table: Table, chosen: dict[int, Role]) -> list[Role]:
     """A variant, run or step column with nothing in it, as programs write for "none", is not there."""
-    chosen = chosen_roles(file, table.header)
+    roles = usual_roles(table, chosen)
     blank = {
         index
         for index, role in enumerate(roles)
@@ -60,7 +55,7 @@ def _in_use(file: InputFile, table: Table, roles: list[Role]) -> list[Role]:
     if not blank or not table.sample:
         return roles
     header = tuple("" if index in blank else name for index, name in enumerate(table.header))
-    return _in_use(file, table, usual_roles(file, replace(table, header=header)))
+    return _roles(replace(table, header=header), chosen)
 
 
 def _warn_of_nameless(file: InputFile, table: Table) -> None:
