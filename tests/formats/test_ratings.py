@@ -127,6 +127,14 @@ def test_numbers_get_the_shortest_usual_scale_that_holds_them(sheet_of):
     }
 
 
+@pytest.mark.parametrize(("usual", "stray"), [("Agree", "Agre"), ("4", "44")])
+def test_a_stray_cell_is_refused_rather_than_hiding_its_question(sheet_of, usual, stray):
+    sheet = sheet_of("rater,fun\n" + "".join(f"r{n},{usual}\n" for n in range(9)) + f"Ana,{stray}\n")
+    rubric, roles = rubric_from(sheet, suggested_roles(sheet, {}), name="Fun", scales={})
+    with pytest.raises(BadInput, match=f'line 11, column "fun": "{stray}" is off the scale'):
+        read_ratings(sheet, rubric, roles, players=False)
+
+
 def test_unknown_words_need_their_order_from_the_user(sheet_of):
     sheet = sheet_of("rater,humeur\nAna,gaie\nBen,sombre\n")
     roles = suggested_roles(sheet, {"humeur": "question"})

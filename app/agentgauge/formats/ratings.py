@@ -126,8 +126,9 @@ def read_ratings(sheet: Sheet, rubric: Rubric, roles: Mapping[str, str], *, play
 
 def level_in(cell: str, scale: Scale) -> float | None:
     """The number that a cell gives, on the scale or off it: `4`, `agree`, `4 - Agree` or `Agree (4)`."""
-    if (level := scale.level_of(cell)) is not None:
-        return level
+    for spelling in (cell, cell.rstrip(".")):
+        if (level := scale.level_of(spelling)) is not None:
+            return level
     number, label = number_and_label(cell)
     return number if scale.level_of(label) in (None, number) else None
 

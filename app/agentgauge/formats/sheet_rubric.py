@@ -1,5 +1,6 @@
 """A rubric made from a rating sheet's own columns, so that nobody has to write one first."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from agentgauge.formats.cells import is_value
@@ -47,11 +48,13 @@ _LADDERS = [
 ]
 _NO_YES = Scale(labels=("No", "Yes"))
 _USUAL_LEVELS = (5, 7, MOST_LEVELS)
+# A stray cell must not hide a question. Once the column is a question, that cell is refused by name.
+_ENOUGH = 0.8
 
 
 def suggested_scales(sheet: Sheet) -> dict[str, Scale]:
     """A scale for each column that holds small whole numbers, or words of a well-known scale."""
-    answers = {name: distinct_answers(cells) for name, cells in sheet.columns.items()}
+    answers = {name: _answers_in(cells) for name, cells in sheet.columns.items()}
     ladders = {name: _ladders_of(given) for name, given in answers.items()}
     # A column may fit several ladders. The one that fits most of the sheet is the questionnaire's.
     uses = {ladder: sum(ladder in fitting for fitting in ladders.values()) for ladder in _LADDERS}
@@ -104,22 +107,34 @@ def rubric_from(
 
 def distinct_answers(cells: Sequence[str]) -> list[str]:
     """One spelling of each answer, in the order of first appearance."""
-    given = (cell for cell in dict.fromkeys(cells) if not is_blank(cell) and not is_cannot_judge(cell))
-    return list({plain_text(cell): cell for cell in given}.values())
+    return list({plain_text(cell): cell for cell in _answers_in(cells)}.values())
 
 
-def _ladders_of(answers: Sequence[str]) -> list[Scale]:
-    return [ladder for ladder in _LADDERS if answers and all(map(ladder.level_of, answers))]
+def _answers_in(cells: Sequence[str]) -> Counter[str]:
+    uses = Counter(cells).items()
+    return Counter({cell: n for cell, n in uses if not is_blank(cell) and not is_cannot_judge(cell)})
 
 
-def _levels_of(answers: Sequence[str]) -> dict[int, str]:
-    """Each level that was given, with any label beside it. Empty unless all fit on one scale."""
+def _ladders_of(answers: Counter[str]) -> list[Scale]:
+    """The ladders that have most of these answers."""
+    usual = answers.most_common(4 * MOST_LEVELS)
+    fits = {ladder: sum(n for cell, n in usual if ladder.level_of(cell)) for ladder in _LADDERS}
+    best = max(fits.values())
+    enough = best > 0 and best >= _ENOUGH * answers.total()
+    return [ladder for ladder, fit in fits.items() if enough and fit == best]
+
+
+def _levels_of(answers: Counter[str]) -> dict[int, str]:
+    """Each level that was given, with any label beside it. Empty unless they fit on one scale."""
     levels: dict[int, str] = {}
-    for number, label in map(number_and_label, answers):
-        if number is None or number not in range(-MOST_LEVELS, MOST_LEVELS + 1):
-            return {}
-        levels[int(number)] = label or levels.get(int(number), "")
-    return levels if levels and max(levels) - min(1, *levels) < MOST_LEVELS else {}
+    fit = 0
+    for cell, uses in answers.items():
+        number, label = number_and_label(cell)
+        if number is not None and number in range(-MOST_LEVELS, MOST_LEVELS + 1):
+            levels[int(number)] = label or levels.get(int(number), "")
+            fit += uses
+    enough = fit > 0 and fit >= _ENOUGH * answers.total()
+    return levels if enough and max(levels) - min(1, *levels) < MOST_LEVELS else {}
 
 
 def _numbered(levels: Mapping[int, str], only_three: bool) -> Scale:

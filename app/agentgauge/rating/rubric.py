@@ -1,6 +1,7 @@
 """A rubric: the questions that raters answer, their scales and their weights."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Mapping
 
 from pydantic import BaseModel, ConfigDict
@@ -162,7 +163,7 @@ class Rubric(_Frozen):
 
 def plain_text(text: str) -> str:
     """A label or a name as it is matched: in any case, however it is spaced."""
-    return " ".join(text.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def key_from(title: str, taken: Collection[str] = ()) -> str:
