@@ -20,6 +20,11 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    if "new_database" in item.fixturenames:
+        item.add_marker("database")
+
+
 @dataclass
 class Finished:
     code: int

@@ -1,0 +1,30 @@
+import socket
+
+import httpx
+
+from tests.support.programs import server_process
+
+
+def test_the_printed_link_and_a_token_from_the_command_line_get_in(cli, tmp_path):
+    made = cli("token", "create", "nightly")
+    (token,) = made.out.split()
+    with server_process(f"sqlite:///{tmp_path / 'agentgauge.db'}", tmp_path) as server:
+        assert httpx.get(server.sign_in_link, follow_redirects=True).status_code == 200
+        listed = httpx.get(f"{server.url}/api/v1/tokens", headers={"Authorization": f"Bearer {token}"})
+    assert [item["name"] for item in listed.json()["items"]] == ["nightly"]
+    assert not any(token.encode() in path.read_bytes() for path in tmp_path.glob("agentgauge.db*"))
+
+
+def test_a_taken_port_is_refused_before_anything_is_made(cli, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        finished = cli("serve", "--port", taken.getsockname()[1])
+    assert finished.code == 2
+    assert "--port" in finished.err
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_bad_setting_is_refused_by_its_name(cli, monkeypatch):
+    monkeypatch.setenv("AGENTGAUGE_MAX_UPLOAD_MB", "lots")
+    finished = cli("token", "create", "x")
+    assert finished.code == 2
+    assert 'AGENTGAUGE_MAX_UPLOAD_MB is "lots"' in finished.err
