@@ -31,6 +31,7 @@ class Settings(BaseSettings):
 
     max_upload_mb: float = Field(default=_DEFAULT.upload_bytes / MEGABYTE, gt=0)
     max_body_mb: float = Field(default=_DEFAULT.body_bytes / MEGABYTE, gt=0)
+    max_file_runs: PositiveInt = _DEFAULT.file_runs
     max_tree_nodes: PositiveInt = _DEFAULT.tree_nodes
     max_tree_depth: PositiveInt = _DEFAULT.tree_depth
     max_sweep_side: PositiveInt = _DEFAULT.sweep_side
@@ -42,6 +43,7 @@ class Settings(BaseSettings):
         return Limits(
             upload_bytes=round(self.max_upload_mb * MEGABYTE),
             body_bytes=round(self.max_body_mb * MEGABYTE),
+            file_runs=self.max_file_runs,
             tree_nodes=self.max_tree_nodes,
             tree_depth=self.max_tree_depth,
             sweep_side=self.max_sweep_side,

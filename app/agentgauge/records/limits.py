@@ -9,6 +9,7 @@ MEGABYTE = 1_000_000
 class Limits:
     upload_bytes: int = 500 * MEGABYTE
     body_bytes: int = 10 * MEGABYTE
+    file_runs: int = 100_000
     tree_nodes: int = 5_000
     tree_depth: int = 32
     sweep_side: int = 1_000
