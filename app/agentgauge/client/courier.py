@@ -1,7 +1,9 @@
 """The background thread that delivers all of a program's runs to one server."""
 
+import codecs
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from agentgauge.client.connection import Connection, Unreachable
@@ -32,6 +34,11 @@ class Courier:
         self._asked = self._answered = 0
         self._waiting_since: float | None = None
         self._retry_in = 0.0
+        # Here and not in the thread, since these import modules: a worker that was forked in the middle of
+        # another thread's import would wait for it for ever. The first round reports any fault.
+        with suppress(Exception):
+            codecs.lookup("idna")
+            self._server = Connection(url, token)
 
     def add(self, spool: Spool) -> Delivery:
         """Deliver this spool from now on, and any that earlier programs left for the same server."""

@@ -64,7 +64,7 @@ def start_run(
     if parameters:
         run["parameters"] = plain(parameters)
     route = (address, token or os.environ.get("AGENTGAUGE_TOKEN"), spool_folder(spool))
-    courier = _couriers.setdefault(route, Courier(*route))
+    courier = _couriers.get(route) or _couriers.setdefault(route, Courier(*route))
     return LiveRun(Spool.create(route[2], address, str(project), run), courier, units or {})
 
 

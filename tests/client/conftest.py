@@ -1,0 +1,92 @@
+import asyncio
+import os
+import socket
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+from starlette.responses import PlainTextResponse
+
+import agentgauge
+from agentgauge.server import create_app
+from tests.support.programs import serving
+
+
+class Line:
+    """What lies between the collector and a real server. Set `fault` to make it fail."""
+
+    def __init__(self, app):
+        self.app = app
+        self.fault = None
+        self.failed = 0
+
+    async def __call__(self, scope, receive, send):
+        if scope["type"] != "http" or scope["method"] == "GET":
+            return await self.app(scope, receive, send)
+        while self.fault == "hangs":
+            await asyncio.sleep(0.01)
+        if self.fault == "loses replies" and scope["path"].endswith(("/measurements", "/events")):
+            await self.app(scope, receive, lambda _message: asyncio.sleep(0))
+        elif self.fault != "down":
+            return await self.app(scope, receive, send)
+        self.failed += 1
+        return await PlainTextResponse("Bad Gateway", 502)(scope, receive, send)
+
+
+@pytest.fixture
+def line(settings):
+    return Line(create_app(settings))
+
+
+@pytest.fixture
+def url(line):
+    with serving(line) as address:
+        yield address
+
+
+@pytest.fixture
+def spool():
+    return Path(os.environ["AGENTGAUGE_SPOOL"])
+
+
+@pytest.fixture
+def start(url, token):
+    def start_run(variant="calm", **options):
+        return agentgauge.start_run("Reef", variant, url=url, token=token, **options)
+
+    return start_run
+
+
+@pytest.fixture
+def read(api):
+    def read_series(run_id, metric, **query):
+        return api.get(f"/runs/{run_id}/series", params={"metric": metric, **query}).raise_for_status().json()
+
+    return read_series
+
+
+@pytest.fixture
+def reserved_port():
+    """A port that refuses connections, and that only a server of the test's own can take over."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
+
+
+@pytest.fixture
+def program(token):
+    """Run a user's script to its end, as a process of its own."""
+
+    def run(code, url, **environment):
+        return subprocess.run(
+            [sys.executable, "-W", "error", "-c", f"import agentgauge\n{textwrap.dedent(code)}"],
+            env={**os.environ, "AGENTGAUGE_URL": url, "AGENTGAUGE_TOKEN": token, **environment},
+            capture_output=True,
+            text=True,
+            timeout=100,
+        )
+
+    return run

@@ -1,0 +1,127 @@
+import copy
+
+import gymnasium
+import mesa
+import pettingzoo
+import pytest
+from pettingzoo.utils import parallel_to_aec
+
+
+class Fish(mesa.Agent):
+    size = 0
+
+    def step(self):
+        self.size += self.random.randint(1, 9)
+
+
+class Shark(Fish):
+    teeth = 40
+
+
+class Shoal(mesa.Model):
+    def __init__(self):
+        super().__init__(seed=1)
+        Fish.create_agents(self, 2)
+        Shark(self)
+        self.datacollector = mesa.DataCollector(
+            {"luck": lambda model: model.random.random()}, {"size": "size"}, {Shark: {"teeth": "teeth"}}
+        )
+        self.datacollector.collect(self)
+
+    def step(self):
+        self.agents.shuffle_do("step")
+        self.datacollector.collect(self)
+
+
+class Race(pettingzoo.ParallelEnv):
+    """A runner's reward is its action. The hare stops after two steps, and the tortoise after three."""
+
+    metadata = {"name": "race"}  # noqa: RUF012
+    render_mode = None
+    possible_agents = ("hare", "tortoise")
+    space = gymnasium.spaces.Discrete(9)
+
+    def observation_space(self, agent):
+        return self.space
+
+    action_space = observation_space
+
+    def reset(self, seed=None, options=None):
+        self.agents, self.time = list(self.possible_agents), 0
+        return dict.fromkeys(self.agents, 0), {agent: {} for agent in self.agents}
+
+    def step(self, actions):
+        self.time += 1
+        ran = self.agents
+        done = {agent: self.time >= {"hare": 2, "tortoise": 3}[agent] for agent in ran}
+        self.agents = [agent for agent in ran if not done[agent]]
+        rewards = {agent: actions[agent] for agent in ran}
+        return dict.fromkeys(ran, 0), rewards, done, dict.fromkeys(ran, False), {agent: {} for agent in ran}
+
+
+def play_in_parallel(env, pace):
+    while env.agents:
+        env.step({agent: pace[agent] for agent in env.agents})
+
+
+def play_in_turns(env, pace):
+    for agent in env.agent_iter():
+        _, _, terminated, truncated, _ = env.last()
+        env.step(None if terminated or truncated else pace[agent])
+
+
+def test_a_mesa_model_reports_what_it_collects_and_runs_as_if_unwatched(start, read):
+    unwatched = Shoal()
+    with start() as run:
+        model = run.watch_mesa(Shoal())
+        for _ in range(3):
+            model.step()
+            unwatched.step()
+    luck = read(run.id, "luck")
+    assert (luck["steps"], luck["values"]) == ([0, 1, 2, 3], unwatched.datacollector.model_vars["luck"])
+    sizes = unwatched.datacollector.get_agent_vars_dataframe()["size"]
+    assert read(run.id, "size", agent="2")["values"] == sizes.xs(2, level="AgentID").tolist()
+    assert read(run.id, "teeth")["agents"] == ["3"] * 4
+
+
+def test_a_copy_of_a_watched_model_collects_for_itself_alone(start, read):
+    with start() as run:
+        model = run.watch_mesa(Shoal())
+        twin = copy.deepcopy(model)
+        twin.step()
+    assert [len(each.datacollector.model_vars["luck"]) for each in (model, twin)] == [1, 2]
+    assert read(run.id, "luck")["steps"] == [0]
+
+
+@pytest.mark.parametrize(
+    ("make", "play"), [(Race, play_in_parallel), (lambda: parallel_to_aec(Race()), play_in_turns)]
+)
+def test_a_pettingzoo_environment_reports_rewards_by_step_and_by_episode(start, read, make, play, caplog):
+    with start() as run:
+        env = run.watch_pettingzoo(make())
+        for pace in ({"hare": 5, "tortoise": 1}, {"hare": 4, "tortoise": 2}):
+            env.reset(seed=0)
+            play(env, pace)
+    assert read(run.id, "episode_reward", agent="hare")["values"] == [10, 8]
+    assert read(run.id, "episode_reward", agent="tortoise")["values"] == [3, 6]
+    assert read(run.id, "episode_length")["values"] == [3, 3]
+    hare = read(run.id, "reward", agent="hare")
+    assert (hare["steps"], hare["values"]) == ([1, 2, 4, 5], [5, 5, 4, 4])
+    assert caplog.messages == []
+
+
+def test_an_episode_that_is_cut_short_does_not_leak_into_the_next(start, read, api):
+    with start() as run:
+        env = run.watch_pettingzoo(Race(), every_step=False)
+        env.reset()
+        env.step({"hare": 8, "tortoise": 8})
+        env.reset()
+        play_in_parallel(env, {"hare": 1, "tortoise": 1})
+    assert read(run.id, "episode_reward")["values"] == [2, 3]
+    assert api.get(f"/runs/{run.id}/series?metric=reward").status_code == 404
+
+
+def test_watching_the_wrong_thing_only_warns(start, caplog):
+    with start() as run:
+        assert run.watch_mesa(7) == run.watch_pettingzoo(7) == 7
+    assert "no DataCollector" in caplog.text and "not a PettingZoo environment" in caplog.text
