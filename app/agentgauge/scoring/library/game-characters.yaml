@@ -6,8 +6,8 @@ description: |-
 root:
   name: Character quality
   children:
-    - {name: Rated by people, metric: rating.game.E, weight: 3, optional: true, scale: {worst: 3, best: 9},
-       description: "E of the five-criteria form. It is optional, so that a build which nobody has rated is still scored."}
+    - {name: Rated by people, metric: rating.game.E, weight: 3, optional: true, scale: {worst: 3.9, best: 11.7},
+       description: "E of the five-criteria form, whose range here is that of a role game. It is optional, so that a build which nobody has rated is still scored."}
     - name: Behaviour
       weight: 3
       description: What the journals show the characters doing.
