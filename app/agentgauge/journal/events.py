@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from agentgauge.journal.moments import stamp
-from agentgauge.records.journals import SEPARATOR, Journal
+from agentgauge.records.journals import SEPARATOR, Clock, Journal
 
 
 class Event(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -31,6 +31,9 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True):
     file_line: int = 0
 
 
+_EXPORTED = [name for name in Event.__struct_fields__ if name not in ("line", "time", "file_line")]
+
+
 def event_at(part: Journal, row: int, line: int) -> Event:
     fields: dict[str, Any] = {name: text for name, labels in part.labels.items() if (text := labels[row])}
     for name in fields.keys() & {"to", "mental_states"}:
@@ -41,6 +44,22 @@ def event_at(part: Journal, row: int, line: int) -> Event:
         fields |= {"achieved": bool(value)} if fields["kind"] == "goal" else {"value": value}
     time = stamp(part.clock, float(part.times[row]))
     return Event(line=line, time=time, file_line=int(part.file_lines[row]), **fields)
+
+
+def csv_columns(clock: Clock) -> list[str]:
+    """Those of the open format, so that an export reads back as the same journal."""
+    return ["tick" if clock == "ticks" else "time", *_EXPORTED]
+
+
+def csv_row(event: Event) -> list[object]:
+    cells = (getattr(event, name) for name in ("time", *_EXPORTED))
+    return [_cell(cell) if isinstance(cell, list | dict) else cell for cell in cells]
+
+
+def _cell(held: list[str] | dict[str, Any]) -> str:
+    if isinstance(held, list) and len(held) == 1:
+        return held[0]
+    return msgspec.json.encode(held).decode() if held else ""
 
 
 def _fields_in(extra: str) -> dict[str, Any]:

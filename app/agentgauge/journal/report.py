@@ -12,7 +12,7 @@ from agentgauge.journal.figures import Figures, count_figures
 from agentgauge.journal.findings import find
 from agentgauge.journal.moments import length
 from agentgauge.journal.rules import Rules
-from agentgauge.journal.selection import Selection, by_analysis, by_labels
+from agentgauge.journal.selection import Selection, in_interactions, matching
 from agentgauge.records.journals import BLANK, Unread
 from agentgauge.wording import count, listing
 
@@ -87,9 +87,9 @@ def outline(title: str, journals: Sequence[Figures]) -> Outline:
 
 
 def _file_lines(analysis: Analysis, selection: Selection) -> FileLines:
-    chronicle = analysis.chronicle
-    chosen = by_labels(chronicle.events, selection) & np.isin(
-        chronicle.lines, by_analysis(analysis, selection)
-    )
-    lines = np.unique(chronicle.events.file_lines[chosen])
+    events = analysis.chronicle.events
+    chosen = np.flatnonzero(matching(events, analysis.outcomes, selection))
+    if selection.of_interactions:
+        chosen = np.intersect1d(chosen, in_interactions(analysis, selection))
+    lines = np.unique(events.file_lines[chosen])
     return FileLines(len(lines), lines[:_LINES_SHOWN].tolist())

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from agentgauge.journal.analysis import analyse
 from agentgauge.journal.catalogue import FIGURES
 from agentgauge.journal.figures import Figures, count_figures
-from agentgauge.records.journals import BLANK, Journal
+from agentgauge.records.journals import BLANK, Clock, Journal
 from agentgauge.records.samples import Reduction, Samples, Unit
 from agentgauge.records.series import Metric
 
@@ -29,33 +30,40 @@ def is_journal_metric(name: str) -> bool:
 
 def figure_samples(unit: Unit, figures: Figures, wanted: Collection[str] | None) -> list[Samples]:
     """A figure has a value for each agent, and for the agent None that of the whole journal."""
-    samples = []
-    for name in _metric_names(figures) if wanted is None else filter(is_journal_metric, wanted):
-        values, measured_in = _measure(figures, name.removeprefix(PREFIX))
-        if values:
-            samples.append(
-                Samples(unit, Metric(name, unit=measured_in, source="journal"), Reduction.of(values))
-            )
-    return samples
+    names = [metric.name for metric in metrics_of(figures)] if wanted is None else wanted
+    keys = (name.removeprefix(PREFIX) for name in names if is_journal_metric(name))
+    return [
+        Samples(unit, _metric(key, figures.clock), Reduction.of(values))
+        for key in keys
+        if (values := _values(figures, key))
+    ]
 
 
-def _metric_names(figures: Figures) -> list[str]:
-    by_kind = (f"{family}.{kind}" for family in ("count", "rate") for kind in figures.counts)
-    return [PREFIX + key for key in (*figures.tallies, *by_kind)]
+def metrics_of(figures: Figures) -> list[Metric]:
+    """What a tree could name, less the totals that are 0 here."""
+    telling = (key for key, tally in figures.tallies.items() if tally.whole or tally.value())
+    families = ("count", "rate") if figures.minutes else ("count",)
+    by_kind = (f"{family}.{kind}" for family in families for kind in figures.counts)
+    return [_metric(key, figures.clock) for key in (*telling, *by_kind)]
 
 
-def _measure(figures: Figures, key: str) -> tuple[Values, str | None]:
+@lru_cache(maxsize=4096)
+def _metric(key: str, clock: Clock) -> Metric:
+    unit = "per minute" if key.startswith("rate.") else None
+    if key in FIGURES and FIGURES[key].form == "time":
+        unit = "ticks" if clock == "ticks" else "s"
+    return Metric(PREFIX + key, unit=unit, source="journal")
+
+
+def _values(figures: Figures, key: str) -> Values:
     family, _, kind = key.partition(".")
-    if family == "count" and kind:
-        return _counts(figures, kind), None
-    if family == "rate" and kind:
-        return _rates(_counts(figures, kind), figures.minutes), "per minute"
+    if family in ("count", "rate") and kind:
+        counts = _counts(figures, kind)
+        return counts if family == "count" else _rates(counts, figures.minutes)
     if key not in figures.tallies:
-        return {}, None
+        return {}
     rows = ((agent, figures.tallies[key].value(row)) for row, agent in enumerate([*figures.agents, None]))
-    time_unit = "ticks" if figures.clock == "ticks" else "s"
-    values = {agent: value for agent, value in rows if value is not None}
-    return values, time_unit if FIGURES[key].form == "time" else None
+    return {agent: value for agent, value in rows if value is not None}
 
 
 def _counts(figures: Figures, kind: str) -> Values:

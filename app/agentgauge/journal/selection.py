@@ -8,11 +8,13 @@ import numpy as np
 
 from agentgauge.errors import BadInput
 from agentgauge.journal.analysis import Analysis
+from agentgauge.journal.outcomes import MEANINGS, Outcomes
 from agentgauge.records.arrays import Bools, Ints
 from agentgauge.records.journals import EVERYONE, Journal, Labels
 from agentgauge.wording import quoted
 
 _BY_LABEL = ("agent", "kind", "name", "task", "scope")
+_MOST_WORDS = 12
 
 
 class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -52,17 +54,39 @@ class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
         return {key: str(value) for key, value in msgspec.to_builtins(self).items()}
 
     @property
-    def needs_analysis(self) -> bool:
-        return bool(self.outcome or self.to or self.party or self.goal or self.player or self.interaction)
+    def of_interactions(self) -> bool:
+        return bool(self.to or self.party or self.goal or self.player or self.interaction)
+
+    @property
+    def described(self) -> str:
+        """`of Guard, of the kind needs, not known by then`; empty where nothing is left out."""
+        meanings = MEANINGS.get(self.kind, ("that fall short", "that pass"))
+        conditions = (
+            (self.agent, "of {}"),
+            (self.kind, "of the kind {}"),
+            (self.name, "named {}"),
+            (self.task, "in the task {}"),
+            (self.scope, "of {} scope"),
+            (self.outcome and meanings[self.outcome == "yes"], "{}"),
+            (self.to, "to {}"),
+            (self.party, "in interactions of {}"),
+            (self.goal, "with the goal {}"),
+            (self.player, "with the player"),
+            (self.interaction, "in the interaction of line {}"),
+            (self.search and quoted(self.search), "containing {}"),
+        )
+        return ", ".join(words.format(value) for value, words in conditions if value)
 
 
-def by_labels(part: Journal, selection: Selection) -> Bools:
-    """Which events meet the conditions that each event settles by itself."""
-    chosen = np.ones(len(part), bool)
+def matching(part: Journal, outcomes: Outcomes, selection: Selection) -> Bools:
+    """Which events meet the conditions other than those `of_interactions`."""
+    chosen: Bools = (
+        outcomes == (selection.outcome == "yes") if selection.outcome else np.ones(len(part), bool)
+    )
     for column in _BY_LABEL:
         if label := getattr(selection, column):
             chosen &= part[column].among(label)
-    for word in selection.search.casefold().split():
+    for word in selection.search.casefold().split()[:_MOST_WORDS]:
         found = np.zeros(len(part), bool)
         for labels in part.labels.values():
             found |= _containing(labels, word)
@@ -70,16 +94,9 @@ def by_labels(part: Journal, selection: Selection) -> Bools:
     return chosen
 
 
-def by_analysis(analysis: Analysis, selection: Selection) -> Ints:
-    """The lines, ascending, that meet the conditions which depend on the rest of the journal."""
-    chosen = np.ones(len(analysis.outcomes), bool)
-    if selection.outcome:
-        chosen &= analysis.outcomes == (selection.outcome == "yes")
-    if msgspec.structs.replace(selection, outcome="").needs_analysis:
-        in_interactions = np.zeros_like(chosen)
-        in_interactions[analysis.interactions.messages] = _messages(analysis, selection)
-        chosen &= in_interactions
-    return np.sort(analysis.chronicle.lines[chosen])
+def in_interactions(analysis: Analysis, selection: Selection) -> Ints:
+    """The chronicle's messages that meet the conditions `of_interactions`."""
+    return analysis.interactions.messages[_messages(analysis, selection)]
 
 
 def _containing(labels: Labels, word: str) -> Bools:

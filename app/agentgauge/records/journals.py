@@ -95,6 +95,14 @@ class Journal:
         )
 
 
+def clock_clash(earlier: Clock, clock: Clock) -> str | None:
+    """Why an event on this clock cannot follow events on the earlier one, if it cannot."""
+    before, now = (sort.replace("instants", "dates") for sort in (earlier, clock))
+    if before == now or "none" in (before, now):
+        return None
+    return f"its time is in {now}, but those before it are in {before}"
+
+
 def join(parts: Sequence[Journal], columns: Iterable[str] = FACTS + WORDS) -> Journal:
     """Successive parts of one journal as a whole, with only the labels named in `columns`."""
     held = [name for name in columns if any(name in part.labels for part in parts)]

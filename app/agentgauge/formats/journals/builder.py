@@ -19,7 +19,7 @@ from agentgauge.formats.journals.fields import (
     opened,
 )
 from agentgauge.formats.journals.times import Timekeeper, Unreadable, read_number
-from agentgauge.records.journals import Clock, Journal, Labels, Unread
+from agentgauge.records.journals import Journal, Labels, Unread
 from agentgauge.wording import quoted
 
 KINDS = frozenset(
@@ -37,10 +37,10 @@ _ACHIEVED = {
 class Builder:
     """`take` hands over the events added since it was last called. What had to be assumed goes to `warn`."""
 
-    def __init__(self, warn: Callable[[str], None], mark: Mark = ".", clock: Clock = "none") -> None:
+    def __init__(self, warn: Callable[[str], None], mark: Mark = ".") -> None:
         self._warn = warn
         self._mark = mark
-        self._timekeeper = Timekeeper(mark, warn, clock)
+        self._timekeeper = Timekeeper(mark, warn)
         self._rows: list[list[str]] = []
         self._times: list[float] = []
         self._values: list[float] = []
@@ -103,9 +103,9 @@ class Builder:
         return number
 
 
-def journal_of(events: Sequence[object], clock: Clock = "none") -> Journal:
-    """Events in the open format as a journal, all or none. `clock` is that of the events before them."""
-    builder = Builder(lambda _: None, clock=clock)
+def journal_of(events: Sequence[object]) -> Journal:
+    """Events in the open format as a journal, all or none."""
+    builder = Builder(lambda _: None)
     for index, event in enumerate(events):
         try:
             if not isinstance(event, dict):

@@ -110,6 +110,8 @@ def as_json(value: object) -> str:
 def as_text(value: object) -> str:
     if isinstance(value, str):
         return value
+    if type(value) in (int, float, Decimal):
+        return str(value)
     return "" if value is None else as_json(value)
 
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from agentgauge.formats.cells import Mark, parse_number
 from agentgauge.formats.journals.dates import read_date, seconds_since_1970
-from agentgauge.records.journals import Clock
+from agentgauge.records.journals import Clock, clock_clash
 from agentgauge.wording import quoted
 
 _DAY = 86_400
@@ -20,7 +20,6 @@ _WITH_UNIT = re.compile(r"([\d.,]+) ?(ms|s|sec)")
 _OF_DAY = re.compile(
     r"(?:(\d{1,4}):)?(\d{1,4}):(\d\d)(?:[.,:](\d{1,9}))?(?: ?([ap])\.?m\.?)?", re.ASCII | re.I
 )
-_SORTS = {"instants": "dates", "dates": "dates", "seconds": "seconds", "ticks": "ticks"}
 
 
 class Unreadable(Exception):
@@ -35,16 +34,16 @@ def read_number(text: str, mark: Mark) -> float | None:
     return parse_number(text, "," if mark == "." else ".") if found is None else found
 
 
-def check_clocks(earlier: Clock, clock: Clock) -> None:
-    if "none" not in (earlier, clock) and _SORTS[earlier] != _SORTS[clock]:
-        raise Unreadable(f"its time is in {_SORTS[clock]}, but those before it are in {_SORTS[earlier]}")
+def _check_clocks(earlier: Clock, clock: Clock) -> None:
+    if clash := clock_clash(earlier, clock):
+        raise Unreadable(clash)
 
 
 class Timekeeper:
     """Reads times in the order of the file. Whatever it had to assume goes to `warn`."""
 
-    def __init__(self, mark: Mark, warn: Callable[[str], None], clock: Clock = "none") -> None:
-        self.clock = clock
+    def __init__(self, mark: Mark, warn: Callable[[str], None]) -> None:
+        self.clock: Clock = "none"
         self._mark = mark
         self._warn = warn
         self._latest_of_day = 0.0
@@ -88,7 +87,7 @@ class Timekeeper:
         self._unsettled.clear()
 
     def _meet(self, clock: Clock) -> None:
-        check_clocks(self.clock, clock)
+        _check_clocks(self.clock, clock)
         if self.clock == "none":
             self.clock = clock
         else:
@@ -107,7 +106,7 @@ class Timekeeper:
             raise _no_time(text)
         clock: Clock = "instants" if readings[0].tzinfo else "dates"
         if len(readings) > 1:
-            check_clocks(self.clock, clock)
+            _check_clocks(self.clock, clock)
             self._unsettled[row] = readings
         elif self._unsettled and (numeric := re.match(r"(\d\d?)[-/]\d", text)):
             self._order = int(int(numeric[1]) <= 12)

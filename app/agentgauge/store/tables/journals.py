@@ -1,0 +1,62 @@
+"""Journals: a row for each run that has one, its events in packed chunks, and what was derived from them."""
+
+from typing import Any
+
+from sqlalchemy import JSON, BigInteger
+from sqlalchemy.orm import Mapped, mapped_column
+
+from agentgauge.records.journals import Clock
+from agentgauge.store.tables.base import Table, UserText, part_of
+
+
+class JournalRow(Table):
+    """`loose` counts the small chunks at its end. `revision` grows with every append and every tag."""
+
+    __tablename__ = "journals"
+
+    run_id: Mapped[int] = part_of("runs", primary_key=True)
+    clock: Mapped[Clock] = mapped_column(UserText)
+    events: Mapped[int] = mapped_column(BigInteger)
+    loose: Mapped[int]
+    revision: Mapped[int] = mapped_column(BigInteger)
+    unread: Mapped[bytes | None]
+
+
+class JournalChunkRow(Table):
+    """`first` is the position in the journal of the chunk's first event, from 0."""
+
+    __tablename__ = "journal_chunks"
+
+    run_id: Mapped[int] = part_of("runs", primary_key=True)
+    first: Mapped[int] = mapped_column(BigInteger, primary_key=True)
+    facts: Mapped[bytes]
+    words: Mapped[bytes]
+
+
+class JournalTagRow(Table):
+    """The goal that a person gave to the interaction which holds this line."""
+
+    __tablename__ = "journal_tags"
+
+    run_id: Mapped[int] = part_of("runs", primary_key=True)
+    line: Mapped[int] = mapped_column(BigInteger, primary_key=True)
+    goal: Mapped[str]
+
+
+class JournalCacheRow(Table):
+    """One aspect of a journal's evidence. It holds for as long as `basis` is what it would be made from."""
+
+    __tablename__ = "journal_caches"
+
+    run_id: Mapped[int] = part_of("runs", primary_key=True)
+    aspect: Mapped[str] = mapped_column(primary_key=True)
+    basis: Mapped[str]
+    data: Mapped[bytes]
+
+
+class JournalRulesRow(Table):
+    __tablename__ = "journal_rules"
+
+    project_id: Mapped[int] = part_of("projects", primary_key=True)
+    document: Mapped[dict[str, Any]] = mapped_column(JSON)
+    revision: Mapped[int]
