@@ -4,7 +4,7 @@
 broadcasts against it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,7 +51,7 @@ def topsis(scores: Floats, weights: Floats, rivals: Floats) -> Floats:
     norms = np.sqrt(np.nansum(rivals**2, axis=-2, keepdims=True))
     factors = np.where(norms > 0, weights / norms, 0.0)
     to_best, to_worst = (
-        np.linalg.norm((scores - pick.reduce(rivals, axis=-2, keepdims=True)) * factors, axis=-1)
+        np.linalg.norm((scores - pick.reduce(rivals, axis=-2, keepdims=True, initial=np.nan)) * factors, axis=-1)
         for pick in (np.fmax, np.fmin)
     )
     return np.where(to_best + to_worst == 0, 0.5, to_worst / (to_best + to_worst))
@@ -82,7 +82,7 @@ class _Inputs:
 class Aggregator:
     """`weighted` says whether weights count; `needs` is the key that a node must give with it."""
 
-    combine: Callable[[_Inputs], Floats]
+    combine: Callable[[_Inputs], Floats] | None
     weighted: bool = False
     linear: bool = False
     needs: str | None = None
@@ -98,17 +98,13 @@ AGGREGATORS = {
     "min": Aggregator(lambda x: x.scores.min(axis=-1)),
     "max": Aggregator(lambda x: x.scores.max(axis=-1)),
     "median": Aggregator(lambda x: np.median(x.scores, axis=-1)),
-    # It pools runs, not children. Where only leaves' scores are at hand, each stands for its runs.
-    POOLED: Aggregator(lambda x: owa(x.scores, _middle_half(x.scores.shape[-1]))),
+    # It takes its leaves' runs, not its children's scores: see `columns.Pool`.
+    POOLED: Aggregator(None),
     "owa": Aggregator(lambda x: owa(x.scores, np.array(x.node.positions)), needs="positions"),
     "choquet": Aggregator(lambda x: choquet(x.scores, _capacity_table(x.node)), needs="capacity"),
     "topsis": Aggregator(lambda x: topsis(x.scores, x.weights, x.rivals), weighted=True),
     "formula": Aggregator(lambda x: _formula(x.node, x.scores), needs="formula"),
 }
-
-
-def _middle_half(size: int) -> Floats:
-    return np.pad(np.ones(size - 2 * (size // 4)), size // 4)
 
 
 def weights_of(node: Node) -> Floats:
@@ -124,6 +120,38 @@ def aggregate(
     `rivals` are the children's scores that set the ideal for TOPSIS, if not `scores` themselves.
     """
     weights = weights_of(node) if weights is None else weights
-    inputs = _Inputs(node, scores, weights, scores if rivals is None else rivals)
-    value = AGGREGATORS[node.aggregate].combine(inputs)
+    combine = AGGREGATORS[node.aggregate].combine
+    assert combine is not None
+    value = combine(_Inputs(node, scores, weights, scores if rivals is None else rivals))
     return np.where(np.isfinite(value) & ~np.isnan(scores).any(axis=-1), value, np.nan)
+
+
+def side_by_side(scores: Iterable[Floats]) -> Floats:
+    """Children's scores, each (..., variants), as one array that `aggregate` takes."""
+    return np.stack(np.broadcast_arrays(*scores), axis=-1)
+
+
+def coefficients(node: Node) -> Floats:
+    """What one point of each child adds to a linear node."""
+    weights = weights_of(node)
+    return weights / (weights.sum() or np.nan) if node.aggregate == "weighted_mean" else weights
+
+
+@np.errstate(all="ignore")
+def reach(node: Node, lows: Floats, highs: Floats) -> tuple[Floats, Floats]:
+    """The least and most that a composite can score while its children stay within these limits."""
+    combine, weights = AGGREGATORS[node.aggregate].combine, weights_of(node)
+    if combine is None:
+        return lows.min(axis=-1), highs.max(axis=-1)
+    if node.aggregate in ("topsis", "formula"):
+        low, high = (0.0, 1.0) if node.aggregate == "topsis" else (-np.inf, np.inf)
+        return np.full(lows.shape[:-1], low), np.full(lows.shape[:-1], high)
+    if node.aggregate in ("geometric_mean", "harmonic_mean"):
+        lows = np.maximum(lows, 0.0)
+    if AGGREGATORS[node.aggregate].weighted:
+        lows, highs = (
+            np.where(weights > 0, same, np.where(weights < 0, other, 0.0))
+            for same, other in ((lows, highs), (highs, lows))
+        )
+    least, most = (combine(_Inputs(node, ends, weights, ends)) for ends in (lows, highs))
+    return np.where(np.isnan(least), -np.inf, least), np.where(np.isnan(most), np.inf, most)

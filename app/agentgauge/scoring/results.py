@@ -1,0 +1,157 @@
+"""What a verdict says. Only plain values, None where there is none: a saved verdict is this, as JSON.
+
+Saved verdicts are read back for ever, so a field is never removed and a new one needs a default.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Status = Literal["EMPTY", "PARTIALLY_BOUND", "BOUND", "AGGREGATED"]
+IntervalKind = Literal["exact", "approximate", "fixed", "no_variation"]
+Outcome = Literal["winner", "too_close", "noise_unknown", "tie", "single", "no_score"]
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True, slots=True)
+class NodeInfo:
+    """A node as it was scored. A leaf has a `metric`, and a composite an `aggregate`.
+
+    `bounds` are what the scales allow. `unit` is the raw value's; `kind` is run, rater or repeat.
+    """
+
+    name: str
+    parent: str | None
+    depth: int
+    weight: float
+    description: str | None = None
+    aggregate: str | None = None
+    metric: str | None = None
+    unit: str | None = None
+    kind: str | None = None
+    bounds: Interval | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class NodeScore:
+    """One variant at one node. With no score, `possible` is the range that it could still take.
+
+    A leaf also has its mean `raw` value (for categories, the commonest as `text`), and how many units it
+    `used` of the `total` that would count had none diverged or crashed.
+    """
+
+    score: float | None
+    interval: Interval | None = None
+    interval_kind: IntervalKind | None = None
+    possible: Interval | None = None
+    raw: float | None = None
+    text: str | None = None
+    used: int | None = None
+    total: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class VariantScore:
+    """`rank` starts at 1, and equal scores share one. `diverged` and `crashed` count runs left out."""
+
+    name: str
+    status: Status
+    rank: int | None
+    score: float | None
+    interval: Interval | None
+    interval_kind: IntervalKind | None
+    possible: Interval | None
+    chance_best: float | None
+    missing: tuple[str, ...]
+    diverged: int
+    crashed: int
+    nodes: dict[str, NodeScore]
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """`first` less `second`. `p` allows for the number of comparisons; `clear` is `p` ≤ 5%."""
+
+    first: str
+    second: str
+    gap: float
+    interval: Interval | None
+    p: float | None
+    clear: bool
+    paired: bool
+
+
+@dataclass(frozen=True, slots=True)
+class GapPart:
+    """A leaf's `part` of a gap, in the root's score, with both variants' raw values."""
+
+    leaf: str
+    part: float
+    first_raw: float | None
+    second_raw: float | None
+    unit: str | None
+    sentence: str
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """`first` less `second`, split over the leaves, largest first. Unless `exact`, by sampled orders."""
+
+    first: str
+    second: str
+    gap: float
+    exact: bool
+    parts: tuple[GapPart, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Flip:
+    """Past this weight, `winner` leads instead."""
+
+    weight: float
+    winner: str
+
+
+@dataclass(frozen=True, slots=True)
+class WeightRange:
+    """The nearest flips below and above a node's weight: None where no change that way flips the lead."""
+
+    node: str
+    weight: float
+    lower: Flip | None
+    higher: Flip | None
+
+
+@dataclass(frozen=True, slots=True)
+class Firmness:
+    """`weights` has the most fragile first, `wins` each variant's share of wins as all weights wobble.
+
+    `dominated` names, for each variant that is beaten on every leaf, the best variant that does so.
+    """
+
+    weights: tuple[WeightRange, ...]
+    wins: dict[str, float]
+    dominated: dict[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """`variants` are best first, then those without a score; `nodes` have parents first.
+
+    `differences` set the leader against each other variant, and `gap` explains its lead over the second.
+    `runs_needed` is the total for each variant at which a lead that is too close to call should show.
+    """
+
+    tree: str
+    root: str
+    headline: str
+    outcome: Outcome
+    winner: str | None
+    provisional: bool
+    runs_needed: int | None
+    variants: tuple[VariantScore, ...]
+    nodes: tuple[NodeInfo, ...]
+    differences: tuple[Difference, ...]
+    gap: Gap | None
+    firmness: Firmness | None
+    warnings: tuple[str, ...]
+    version: int = 1
