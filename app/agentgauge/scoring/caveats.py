@@ -54,7 +54,7 @@ def _variants(scored: Scored, places: Iterable[int]) -> str:
     return names(scored.variants[place] for place in places)
 
 
-def _by_variant(scored: Scored, units: Ints) -> Iterator[tuple[Ints, str]]:
+def by_variant(scored: Scored, units: Ints) -> Iterator[tuple[Ints, str]]:
     """Each variant's share of rising `units`, with words for it: `2 runs of "A" ("3" and "7")`."""
     roster = scored.roster
     for part in np.split(units, Segments.of(roster.variant[units]).starts)[1:]:
@@ -108,16 +108,16 @@ def _diverged(scored: Scored) -> Iterator[str]:
     for column in scored.leaf_columns:
         for unit in column.diverged.tolist():
             leaves[unit].append(column.leaf.name)
-    for units, words in _by_variant(scored, scored.diverged):
+    for units, words in by_variant(scored, scored.diverged):
         where = names(dict.fromkeys(leaf for unit in units.tolist() for leaf in leaves[unit]))
         yield f"{words} diverged: left out of {where}, where the value is not finite."
 
 
 def _unfinished(scored: Scored) -> Iterator[str]:
     roster = scored.roster
-    for _, words in _by_variant(scored, np.flatnonzero(roster.crashed)):
+    for _, words in by_variant(scored, np.flatnonzero(roster.crashed)):
         yield f"{words} crashed: left out."
-    for _, words in _by_variant(scored, np.flatnonzero(~roster.crashed & ~roster.counted)):
+    for _, words in by_variant(scored, np.flatnonzero(~roster.crashed & ~roster.counted)):
         yield f"{words} still running: left out."
 
 
@@ -145,7 +145,7 @@ def _died_out(scored: Scored) -> Iterator[str]:
     for column in scored.leaf_columns:
         binding = column.binding
         if column.leaf.over_steps == "final" and column.leaf.agents and len(binding.units):
-            for _, words in _by_variant(scored, np.setdiff1d(binding.measured.units, binding.units)):
+            for _, words in by_variant(scored, np.setdiff1d(binding.measured.units, binding.units)):
                 yield f"{words} ended with none of the agents of {quoted(column.leaf.name)}: left out of it."
 
 

@@ -1,6 +1,6 @@
 """A leaf's scores, unit by unit, and how they become each variant's."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -86,33 +86,61 @@ class Column:
     def raw_means(self) -> Floats:
         return self.by_variant(self.cells.mean(self.raw))
 
-
-@np.errstate(all="ignore")
-def column_of(binding: Binding, roster: Roster) -> Column:
-    """Scale each unit's number, and keep the scenarios that all variants with a value share."""
-    scale, raw = binding.leaf.scale, binding.raw
-    kept = np.isfinite(raw)
-    if isinstance(scale, Relative):
-        scores = scale.score(raw, raw[_in_shared_scenarios(binding.units, kept, roster)])
-    else:
-        scores = raw if scale is None else scale.score(raw)
-    scores = np.where(kept, scores, np.nan)
-    chosen = np.flatnonzero(_in_shared_scenarios(binding.units, np.isfinite(scores), roster))
-    labels = roster.cell(binding.units[chosen])
-    chosen = chosen[np.lexsort((scores[chosen], labels))]
-    units, cells = binding.units[chosen], Segments.of(labels)
-    firsts = units[cells.starts]
-    present, scenarios = np.unique(roster.variant[firsts]), np.unique(roster.scenario[firsts])
-    width = len(roster.variants)
-    return Column(binding, scores, units, raw[chosen], scores[chosen], cells, present, scenarios, width)
+    def within(self, scenario: int, roster: Roster) -> "Column":
+        """The same leaf on one scenario alone, whether or not all variants share it."""
+        inside = roster.scenario[self.binding.units] == scenario
+        return _column(self.binding, self.all_scores, inside & np.isfinite(self.all_scores), roster)
 
 
-def _in_shared_scenarios(units: Ints, usable: Bools, roster: Roster) -> Bools:
+# Which of the usable units are compared, so that no variant is scored on harder scenarios than another.
+Footing = Callable[[Ints, Bools, Roster], Bools]
+
+
+def shared_scenarios(units: Ints, usable: Bools, roster: Roster) -> Bools:
+    """The scenarios that all variants with a value share."""
     if len(roster.scenarios) < 2:
         return usable
     variants, scenarios = np.divmod(np.unique(roster.cell(units[usable])), len(roster.scenarios))
     shared = np.bincount(scenarios, minlength=len(roster.scenarios)) == len(np.unique(variants))
     return usable & shared[roster.scenario[units]]
+
+
+def lasting_scenarios(units: Ints, usable: Bools, roster: Roster) -> Bools:
+    """The scenarios of the newest variant that the oldest has too, if any, in the variants that have them all.
+
+    Over hundreds of builds, one broken night must not take its missing scenario from all the others.
+    """
+    if len(roster.scenarios) < 2 or not usable.any():
+        return usable
+    variants, scenarios = np.divmod(np.unique(roster.cell(units[usable])), len(roster.scenarios))
+    newest = scenarios[variants == variants[-1]]
+    lasting = np.intersect1d(newest, scenarios[variants == variants[0]])
+    lasting = lasting if len(lasting) else newest
+    whole = np.bincount(variants[np.isin(scenarios, lasting)], minlength=len(roster.variants)) == len(lasting)
+    return usable & np.isin(roster.scenario[units], lasting) & whole[roster.variant[units]]
+
+
+@np.errstate(all="ignore")
+def column_of(binding: Binding, roster: Roster, footing: Footing) -> Column:
+    """Scale each unit's number, and keep the units that are on the same footing."""
+    scale, raw = binding.leaf.scale, binding.raw
+    if isinstance(scale, Relative):
+        scores = scale.score(raw, raw[footing(binding.units, np.isfinite(raw), roster)])
+    else:
+        scores = raw if scale is None else scale.score(raw)
+    scores = np.where(np.isfinite(raw), scores, np.nan)
+    return _column(binding, scores, footing(binding.units, np.isfinite(scores), roster), roster)
+
+
+def _column(binding: Binding, scores: Floats, kept: Bools, roster: Roster) -> Column:
+    chosen = np.flatnonzero(kept)
+    labels = roster.cell(binding.units[chosen])
+    chosen = chosen[np.lexsort((scores[chosen], labels))]
+    units, cells = binding.units[chosen], Segments.of(labels)
+    firsts = units[cells.starts]
+    present, scenarios = np.unique(roster.variant[firsts]), np.unique(roster.scenario[firsts])
+    raw, width = binding.raw[chosen], len(roster.variants)
+    return Column(binding, scores, units, raw, scores[chosen], cells, present, scenarios, width)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

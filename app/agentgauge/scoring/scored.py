@@ -11,7 +11,7 @@ from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.records.samples import Evidence
 from agentgauge.scoring.aggregators import POOLED, aggregate, reach, side_by_side
 from agentgauge.scoring.binding import bind
-from agentgauge.scoring.columns import Column, Pool, column_of
+from agentgauge.scoring.columns import Column, Footing, Pool, column_of, shared_scenarios
 from agentgauge.scoring.pruning import only_leaves, without_lacking
 from agentgauge.scoring.roster import Roster, enrol
 from agentgauge.scoring.tree import Node, Tree
@@ -149,13 +149,14 @@ def score_tree(
     node: str | None = None,
     leaves: Collection[str] | None = None,
     running: bool = False,
+    footing: Footing = shared_scenarios,
 ) -> Scored:
     """Score the whole tree, the sub-tree under `node`, or only `leaves` with their paths to its root."""
     root = tree.root if node is None else tree.find(node)
     if leaves:
         root = _chosen(Tree(tree.name, root), leaves)
     roster, catalogue = enrol(evidence, Tree(tree.name, root).metrics, running)
-    columns = {leaf.name: column_of(bind(leaf, roster, catalogue), roster) for leaf in root.leaves()}
+    columns = {leaf.name: column_of(bind(leaf, roster, catalogue), roster, footing) for leaf in root.leaves()}
     root, dropped = without_lacking(root, _lacking(columns, len(roster.variants)))
     return Scored(tree, evidence, root, roster, columns, dropped)
 

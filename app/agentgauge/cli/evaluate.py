@@ -1,0 +1,87 @@
+"""`agentgauge evaluate`: a verdict, and a gate if one is asked for, straight from files."""
+
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agentgauge.cli import gating
+from agentgauge.cli.evidence import evidence_of
+from agentgauge.cli.options import with_read_options
+from agentgauge.cli.output import print_json, print_warnings, results
+from agentgauge.cli.verdict_tables import show_verdict
+from agentgauge.errors import BadInput
+from agentgauge.formats.base import ReadOptions
+from agentgauge.formats.reading import read_files
+from agentgauge.records.limits import Limits
+from agentgauge.scoring.gate import GateOptions, run_gate
+from agentgauge.scoring.tree import Tree
+from agentgauge.scoring.tree_file import load_tree
+from agentgauge.scoring.verdict import judge
+from agentgauge.settings import from_environment
+
+app = typer.Typer()
+
+
+@app.command()
+@with_read_options
+def evaluate(
+    tree_file: Annotated[Path, typer.Argument(metavar="TREE", help="A tree, as YAML or JSON.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Results, journals, or folders of them.")
+    ],
+    options: ReadOptions,
+    node: gating.NodeName = None,
+    leaf: Annotated[
+        list[str] | None, typer.Option(help="Score only this leaf. Repeatable.", metavar="NAME")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    baseline: gating.Baseline = None,
+    candidate: gating.Candidate = None,
+    fail_under: gating.FailUnder = None,
+    allow_failed_runs: gating.AllowFailedRuns = False,
+    markdown_file: gating.MarkdownFile = None,
+    junit_file: gating.JunitFile = None,
+) -> None:
+    """Score the variants in some files with a tree. With a gate option, exit 1 if the candidate fails."""
+    gated = (baseline, candidate, fail_under) != (None, None, None)
+    if not gated and (markdown_file or junit_file):
+        raise BadInput(
+            "--markdown and --junit report on a gate. Add --baseline, --candidate or --fail-under."
+        )
+    if gated and leaf:
+        raise BadInput("A gate covers the whole tree or one --node, so it takes no --leaf.")
+    limits = from_environment().limits
+    tree = _read_tree(tree_file, limits)
+    scope = tree if node is None else Tree(tree.name, tree.find(node))
+    reading = read_files(files, options, limits)
+    evidence, known = evidence_of(reading, scope.metrics)
+    verdict = judge(tree, evidence, node=node, leaves=leaf, known_metrics=known)
+    gate = None
+    if gated:
+        gate = run_gate(
+            tree, evidence, GateOptions(baseline, candidate, fail_under, node, allow_failed_runs), known
+        )
+        gate = replace(gate, warnings=(*reading.warnings, *gate.warnings))
+        gating.write_reports(gate, markdown_file, junit_file)
+    warnings = list(dict.fromkeys((*reading.warnings, *verdict.warnings, *(gate.warnings if gate else ()))))
+    print_warnings(warnings)
+    if as_json:
+        document = {field.name: getattr(verdict, field.name) for field in fields(verdict)}
+        print_json(document | {"warnings": warnings, "gate": gate})
+    else:
+        show_verdict(results(), verdict)
+        if gate:
+            gating.show_gate(results(), gate)
+    if gate and not gate.passed:
+        raise typer.Exit(1)
+
+
+def _read_tree(path: Path, limits: Limits) -> Tree:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.body_bytes + 1)
+    except OSError as error:
+        raise BadInput(f"{path}: the tree cannot be read: {error.strerror}.") from None
+    return load_tree(content, str(path), limits)

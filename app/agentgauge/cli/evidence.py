@@ -1,0 +1,50 @@
+"""Runs read from files as evidence, with no database in between."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from agentgauge.journal.samples import is_journal_metric, journal_samples
+from agentgauge.records.journals import Journal
+from agentgauge.records.runs import Run
+from agentgauge.records.samples import Evidence, Samples, Unit
+from agentgauge.records.series import Metric, Series, concatenate
+from agentgauge.scoring.reducers import reduce_series
+
+
+@dataclass(slots=True)
+class _Parts:
+    """What is kept of one run while its file is read: only what the tree asks for."""
+
+    unit: Unit
+    series: dict[Metric, list[Series]] = field(default_factory=lambda: defaultdict(list))
+    journal: list[Journal] = field(default_factory=list)
+
+    def samples(self, wanted: Collection[str]) -> Iterator[Samples]:
+        for metric, parts in self.series.items():
+            yield Samples(self.unit, metric, reduce_series(concatenate(parts)))
+        if self.journal:
+            yield from journal_samples(self.unit, self.journal, wanted)
+
+
+def evidence_of(runs: Iterable[Run], wanted: Collection[str]) -> tuple[Evidence, set[str]]:
+    """The samples of the `wanted` metrics, and the names of all the metrics seen."""
+    kept: dict[tuple[str, str, str | None, str], _Parts] = {}
+    seen: set[str] = set()
+    wants_journals = any(map(is_journal_metric, wanted))
+    for run in runs:
+        if run.identity not in kept:
+            unit = Unit(run.variant, "run", str(len(kept)), run.name, run.seed, run.scenario, run.state)
+            kept[run.identity] = _Parts(unit)
+        parts = kept[run.identity]
+        if run.state != parts.unit.state:
+            parts.unit = replace(parts.unit, state=run.state)
+        for series in run.series:
+            seen.add(series.metric.name)
+            if series.metric.name in wanted:
+                parts.series[series.metric].append(series)
+        if run.journal is not None and wants_journals:
+            parts.journal.append(run.journal)
+    units = [parts.unit for parts in kept.values()]
+    samples = [sample for parts in kept.values() for sample in parts.samples(wanted)]
+    return Evidence(tuple(dict.fromkeys(unit.variant for unit in units)), samples, units), seen
