@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from agentgauge.records.journals import Clock
 from agentgauge.wording import duration, number
 
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def stamp(clock: Clock, time: float) -> str | float | None:
@@ -15,18 +15,9 @@ def stamp(clock: Clock, time: float) -> str | float | None:
         return None
     if clock not in ("instants", "dates"):
         return time
-    date = EPOCH + timedelta(seconds=time)
+    date = _EPOCH + timedelta(seconds=time)
     written = date.replace(tzinfo=None).isoformat(timespec="milliseconds" if date.microsecond else "seconds")
     return f"{written}Z" if clock == "instants" else written
-
-
-def moment(clock: Clock, time: str | float | None) -> str:
-    """A `stamp` for a person."""
-    if time is None:
-        return ""
-    if isinstance(time, str):
-        return time.replace("T", " ").replace("Z", " UTC")
-    return f"tick {time:.10g}" if clock == "ticks" else f"{time:.10g} s"
 
 
 def length(clock: Clock, time: float) -> str:

@@ -52,5 +52,5 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
                 raise BadInput(
                     f"The thresholds of {criterion} are {threshold.medium:.0%} and {threshold.high:.0%}. "
                     "Both must lie between 0% and 100%, the lower one first.",
-                    field=f"thresholds.{criterion}",
+                    field=f"thresholds.{criterion}.medium",
                 )

@@ -1,0 +1,207 @@
+"""The charts of the Journal page. `page` is that page's address: a click on a chart leads to its lines."""
+
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import urlencode
+
+from agentgauge.charts.base import ACCENT, MUTED, PALETTE, Chart, Trace, axis, label, named_axis, translucent
+from agentgauge.journal.findings import Findings
+from agentgauge.journal.overview import LANES, OTHER_KINDS, Curve, GoalTime, Marks, Overview
+from agentgauge.journal.rules import GOALS
+from agentgauge.records.journals import Clock
+
+_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "triangle-down", "cross", "star", "x")
+_UNTAGGED = "no goal given"
+_NO_LANE = "others"
+
+
+def timeline(overview: Overview, clock: Clock, page: str) -> Chart:
+    shared_lane = any(len(overview.lanes) in marks.lanes for marks in overview.marks)
+    lanes = [*overview.lanes, *([_NO_LANE] if shared_lane else [])]
+    kinds = len(overview.marks)
+    return Chart(
+        title="Timeline",
+        traces=[_marks(marks, place, kinds, page) for place, marks in enumerate(overview.marks)],
+        layout={
+            "xaxis": _time_axis(clock),
+            "yaxis": named_axis(lanes, 20, range=[len(lanes) - 0.5, -0.5], **axis("Agent")),
+            "shapes": [_stripe(lane) for lane in range(0, len(lanes), 2)],
+            "showlegend": True,
+        },
+        columns=("Agent", "Kind", _time_axis(clock)["title"]["text"], "Events", "First line"),
+        rows=[
+            (lanes[lane], marks.kind, *rest)
+            for marks in overview.marks
+            for lane, *rest in zip(marks.lanes, marks.at, marks.counts, marks.lines, strict=True)
+        ],
+        height=110 + len(lanes) * max(40, kinds * (12 if len(lanes) <= 4 else 7)),
+    )
+
+
+def who_talks(talks: Findings, page: str) -> Chart:
+    senders = sorted(list(dict.fromkeys(row.agent for row in talks.rows))[:LANES])
+    hearers = sorted(
+        list(dict.fromkeys(row.name for row in talks.rows))[:LANES], key=lambda n: (n not in senders, n)
+    )
+    sent = {(row.agent, row.name): int(row.value) for row in talks.rows}
+    trace = {
+        "type": "heatmap",
+        "z": [[sent.get((sender, to)) for to in hearers] for sender in senders],
+        "customdata": [[_lines(page, agent=sender, to=to) for to in hearers] for sender in senders],
+        "hovertext": [[label(f"{sender} to {to}", 60) for to in hearers] for sender in senders],
+        "hovertemplate": "%{hovertext}: %{z:,}<extra></extra>",
+        "hoverongaps": False,
+        "texttemplate": "%{z}",
+        "colorscale": [[0, "#e3ecfb"], [1, ACCENT]],
+        "zmin": 0,
+        "showscale": False,
+        "xgap": 3,
+        "ygap": 3,
+    }
+    return Chart(
+        title="Who talks to whom",
+        traces=[trace],
+        layout={
+            "xaxis": named_axis(hearers, 16, **axis("To")),
+            "yaxis": named_axis(senders, 16, autorange="reversed", **axis("From")),
+        },
+        columns=("From", "To", "Messages"),
+        rows=[(*pair, messages) for pair, messages in sent.items()],
+        height=_height(len(senders)),
+    )
+
+
+def time_by_goal(times: Sequence[GoalTime], clock: Clock, page: str) -> Chart:
+    """Without a clock there is no time to show, so interactions are counted instead."""
+    agents = list(dict.fromkeys(row.agent for row in times))
+    amount = axis("Interactions") if clock == "none" else axis("Time", _unit(clock))
+    goals = list(dict.fromkeys([*GOALS, *(row.goal for row in times if row.goal), ""]))
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": label(goal or _UNTAGGED, 24),
+            "y": [agents.index(row.agent) for row in rows],
+            "x": [row.interactions if clock == "none" else row.time for row in rows],
+            "customdata": [_lines(page, party=row.agent, goal=goal) for row in rows],
+            "marker": {"color": PALETTE[place % len(PALETTE)] if goal else MUTED},
+            "width": 0.6,
+            "hovertemplate": "%{x:,}",
+        }
+        for place, goal in enumerate(goals)
+        if (rows := [row for row in times if row.goal == goal])
+    ]
+    return Chart(
+        title="Interactions by goal" if clock == "none" else "Time by goal",
+        traces=traces,
+        layout={
+            "barmode": "stack",
+            "xaxis": amount | {"rangemode": "nonnegative"},
+            "yaxis": named_axis(agents, 16, autorange="reversed", **axis("Agent")),
+            "showlegend": True,
+            "legend": {"traceorder": "normal"},
+        },
+        columns=("Agent", "Goal", "Interactions", f"Time ({_unit(clock)})"),
+        rows=[
+            (r.agent, r.goal or _UNTAGGED, r.interactions, None if clock == "none" else r.time) for r in times
+        ],
+        height=_height(len(agents)),
+    )
+
+
+def curves(title: str, drawn: Sequence[Curve], clock: Clock, page: str) -> Chart:
+    """A value holds until the next is logged, so lines are stepped. A name has one colour, an agent one dash."""
+    names = list(dict.fromkeys(curve.name for curve in drawn))
+    agents = list(dict.fromkeys(curve.agent for curve in drawn))
+    dashes = ("solid", "dot", "dash", "dashdot", "longdash", "longdashdot")
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers" if len(curve.at) <= 40 else "lines",
+            "name": label(_curve_name(curve), 40),
+            "x": curve.at,
+            "y": curve.values,
+            "customdata": [_lines(page, agent=curve.agent, kind=curve.kind, name=curve.name)] * len(curve.at),
+            "line": {
+                "shape": "hv",
+                "width": 1.8,
+                "color": PALETTE[(names.index(curve.name) if len(names) > 1 else place) % len(PALETTE)],
+                "dash": dashes[agents.index(curve.agent) % len(dashes)],
+            },
+            "marker": {"size": 5},
+            "hoverlabel": {"namelength": -1},
+        }
+        for place, curve in enumerate(drawn)
+    ]
+    return Chart(
+        title=title,
+        traces=traces,
+        layout={"xaxis": _time_axis(clock), "yaxis": axis("Value, as logged"), "showlegend": True},
+        columns=("Curve", _time_axis(clock)["title"]["text"], "Value"),
+        rows=[
+            (_curve_name(curve), *point)
+            for curve in drawn
+            for point in zip(curve.at, curve.values, strict=True)
+        ],
+        height=320 + 8 * len(drawn),
+    )
+
+
+def _marks(marks: Marks, place: int, kinds: int, page: str) -> Trace:
+    """Each kind keeps to its own height within a lane, so that events of one moment hide no other."""
+    shift = 0.8 * ((place + 0.5) / kinds - 0.5)
+    most = max(marks.counts)
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": label(marks.kind, 24),
+        "x": marks.at,
+        "y": [round(lane + shift, 3) for lane in marks.lanes],
+        "customdata": [
+            [f"{page}?line={line}#line-{line}", line, count]
+            for line, count in zip(marks.lines, marks.counts, strict=True)
+        ],
+        "marker": {
+            "color": MUTED if marks.kind == OTHER_KINDS else PALETTE[place],
+            "symbol": _SYMBOLS[place],
+            "size": 8 if most < 10 else [round(3 + 5 * (count / most) ** 0.5, 1) for count in marks.counts],
+            "line": {"width": 0},
+        },
+        "hovertemplate": "line %{customdata[1]:,}"
+        if most == 1
+        else "%{customdata[2]:,} from line %{customdata[1]:,}",
+    }
+
+
+def _stripe(lane: int) -> dict[str, Any]:
+    place = {"xref": "paper", "x0": 0, "x1": 1, "y0": lane - 0.5, "y1": lane + 0.5}
+    return {
+        "type": "rect",
+        "fillcolor": translucent(MUTED, 0.1),
+        "line": {"width": 0},
+        "layer": "below",
+        **place,
+    }
+
+
+def _curve_name(curve: Curve) -> str:
+    towards = f" → {curve.to}" if curve.to else ""
+    return f"{curve.agent or 'The game'}: {curve.name or curve.kind}{towards}"
+
+
+def _unit(clock: Clock) -> str:
+    return "ticks" if clock == "ticks" else "s"
+
+
+def _time_axis(clock: Clock) -> dict[str, Any]:
+    if clock == "none":
+        return axis("Order of events", zeroline=False)
+    return axis("Time since the first event", _unit(clock), zeroline=False)
+
+
+def _height(rows: int) -> int:
+    return max(240, 110 + 34 * rows)
+
+
+def _lines(page: str, **selection: str) -> str:
+    return f"{page}?{urlencode({key: value for key, value in selection.items() if value})}#events"
