@@ -139,7 +139,7 @@ def play(cell: Cell, seed: int, repeat: int) -> Iterator[tuple[list[Point], floa
     """One episode. After each iteration: where the bodies are, and the agents' summed reward."""
     torus = Torus(cell.side)
     tasks = draw_tasks(seed, range(repeat, repeat + 1), cell.side, cell.agents)
-    goods = [(x, y) for x, y in tasks.goods(cell.iterations)[0].tolist()]
+    goods = [(x, y) for x, y in (tasks.goods(cell.iterations)[0] % cell.side).tolist()]
     places = [(x, y) for x, y in tasks.starts[0, : cell.bodies].tolist()]
     for time in range(cell.iterations):
         first_turn = time * (cell.agents + 1)

@@ -10,9 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from agentgauge.records.arrays import Ints
-
 Words = NDArray[np.uint64]
+Places = NDArray[np.int16]
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _KEY, _LENGTH, _ORIGIN, _MOVES, _LEADER, _STARTS = range(6)
@@ -23,23 +22,26 @@ SCRAMBLERS = (0x85EBCA6B, 0xC2B2AE35)
 class Tasks:
     """Some repeats' tasks.
 
-    `paths` is (repeats, 2 * side - 1, 2), of which the first `lengths` cells count. `starts` is
-    (repeats, agents + 1, 2), with the leader last. `keys` go to `roll`.
+    `walks` is (repeats, 2 * side - 1, 2): Good's path, not yet wrapped around the torus, of which the first
+    `lengths` cells count. `starts` is (repeats, agents + 1, 2), with the leader last. `keys` go to `roll`.
     """
 
-    paths: Ints
-    lengths: Ints
-    starts: Ints
-    keys: Ints
+    side: int
+    walks: Places
+    lengths: Places
+    starts: Places
+    keys: NDArray[np.uint32]
 
     def path(self, index: int) -> list[tuple[int, int]]:
-        return [(x, y) for x, y in self.paths[index, : self.lengths[index]].tolist()]
+        return [(x, y) for x, y in (self.walks[index, : self.lengths[index]] % self.side).tolist()]
 
-    def goods(self, iterations: int) -> Ints:
-        """Where Good is at each time, as (repeats, iterations + 1, 2). It walks there and back again."""
+    def goods(self, iterations: int) -> Places:
+        """Good at each time, unwrapped, as (repeats, iterations + 1, 2). It walks there and back again."""
+        repeats, longest, _ = self.walks.shape
         period = 2 * self.lengths[:, None]
-        phase = np.arange(iterations + 1) % period
-        return self.paths[np.arange(len(period))[:, None], np.minimum(phase, period - 1 - phase)]
+        phase = np.arange(iterations + 1, dtype=np.int32) % period
+        cells = np.minimum(phase, period - 1 - phase) + longest * np.arange(repeats)[:, None]
+        return np.take(self.walks.reshape(-1, 2), cells, axis=0)
 
 
 def draw_tasks(seed: int, repeats: range, side: int, agents: int) -> Tasks:
@@ -47,17 +49,21 @@ def draw_tasks(seed: int, repeats: range, side: int, agents: int) -> Tasks:
     seeds = _split_mix(np.array([seed], dtype=np.uint64), np.zeros(1, dtype=np.uint64))
     luck = _split_mix(seeds, np.arange(repeats.start, repeats.stop, dtype=np.uint64))
 
-    def uniform(purpose: int, below: int, *shape: int) -> Ints:
+    def pairs(purpose: int, count: int) -> NDArray[np.uint32]:
         stream = _split_mix(luck, np.array([purpose], dtype=np.uint64))
-        words = _split_mix(stream[:, None], np.arange(np.prod(shape, dtype=int), dtype=np.uint64))
-        return (words % np.uint64(below)).astype(np.int64).reshape(len(luck), *shape)
+        words = _split_mix(stream[:, None], np.arange(count, dtype=np.uint64))
+        return words.astype("<u8", copy=False).view("<u4").reshape(len(luck), count, 2)
 
-    walk = [uniform(_ORIGIN, side, 1, 2), uniform(_MOVES, 3, 2 * side - 2, 2) - 1]
+    def uniform(purpose: int, count: int, below: int) -> Places:
+        return (pairs(purpose, count) % below).astype(np.int16)
+
+    steps = np.concatenate([uniform(_ORIGIN, 1, side), uniform(_MOVES, 2 * side - 2, 3) - 1], axis=1)
     return Tasks(
-        paths=np.concatenate(walk, axis=1).cumsum(axis=1) % side,
-        lengths=side + uniform(_LENGTH, side),
-        starts=np.concatenate([uniform(_STARTS, side, agents, 2), uniform(_LEADER, side, 1, 2)], axis=1),
-        keys=uniform(_KEY, 2**32),
+        side=side,
+        walks=steps.cumsum(axis=1, dtype=np.int16),
+        lengths=side + uniform(_LENGTH, 1, side)[:, 0, 0],
+        starts=np.concatenate([uniform(_STARTS, agents, side), uniform(_LEADER, 1, side)], axis=1),
+        keys=pairs(_KEY, 1)[:, 0, 0],
     )
 
 

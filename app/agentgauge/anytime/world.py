@@ -14,6 +14,19 @@ Totals = NDArray[np.int32]
 # Raise this whenever a rule or a random stream changes: repeats of two versions must never be mixed.
 KERNEL_VERSION = 1
 SMALLEST_SIDE = 6
+# Up to these, places fit in 16 bits and an episode's total in 32, whatever the settings allow.
+LARGEST_SIDE, MOST_AGENTS, MOST_ITERATIONS = 5_000, 10_000, 100_000
+
+MODE_TITLES: dict[Mode, str] = {
+    "stigmergy": "stigmergy",
+    "direct": "direct talk",
+    "imitation": "imitation",
+    "isolated": "isolated agents",
+    "oracle": "the oracle",
+    "random": "random moves",
+}
+TALKING_MODES: tuple[Mode, ...] = ("stigmergy", "direct", "imitation")
+SEEING_MODES: tuple[Mode, ...] = (*TALKING_MODES, "isolated")
 
 
 @dataclass(frozen=True, slots=True)

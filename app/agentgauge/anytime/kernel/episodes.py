@@ -23,7 +23,6 @@ from agentgauge.anytime.kernel.state import (
     Rules,
 )
 from agentgauge.anytime.tasks import Tasks
-from agentgauge.records.arrays import Ints
 
 
 class Batch(NamedTuple):
@@ -40,16 +39,12 @@ class Batch(NamedTuple):
     keys: Table
 
     @classmethod
-    def of(cls, tasks: Tasks, side: int, iterations: int) -> "Batch":
-        repeats = len(tasks.keys)
+    def of(cls, tasks: Tasks, iterations: int) -> "Batch":
+        repeats, back = len(tasks.keys), (tasks.side - 1) // 2
         order = np.minimum(np.arange(repeats + -repeats % WIDTH), repeats - 1).reshape(-1, WIDTH)
-
-        def in_blocks(ways: Ints) -> Table:
-            shortest = (ways + (side - 1) // 2) % side - (side - 1) // 2
-            return np.ascontiguousarray(shortest[order].transpose(3, 0, 2, 1), dtype=np.int16)
-
         goods = tasks.goods(iterations)
-        starts, moves = in_blocks(goods[:, :1] - tasks.starts), in_blocks(np.diff(goods, axis=1))
+        ways = (goods[:, :1] - tasks.starts + back) % tasks.side - back
+        starts, moves = (each[order].transpose(3, 0, 2, 1).copy() for each in (ways, np.diff(goods, axis=1)))
         return cls._make([*starts, *moves, tasks.keys[order].astype(np.int32)])
 
 

@@ -50,7 +50,7 @@ class Canvas(NamedTuple):
         sizes = cell.side, cell.observation, cell.communication
         side, sight, talk = sizes if cell.mode == "stigmergy" else (1, 1, 1)
         bounds = (-talk, talk), (-1, 1), (-sight, sight), (-sight, -1), (-sight, 0)
-        spans = np.stack([_span(side, first, last) for first, last in bounds])
+        spans = np.array([_span(side, first, last) for first, last in bounds])
         marked = np.zeros((spans.shape[1], 3 * side + BURST), dtype=np.int64)
         return cls(marked, spans, askers=np.zeros(cell.agents + 1, dtype=np.uint64))
 
@@ -132,7 +132,9 @@ def _list_askers(group: Group, canvas: Canvas, rules: Rules, lane: int) -> int:
 
 
 @inlined
-def _paint(group: Group, canvas: Canvas, rules: Rules, lane: int, askers: Table, word: int, strength: int) -> None:
+def _paint(
+    group: Group, canvas: Canvas, rules: Rules, lane: int, askers: Table, word: int, strength: int
+) -> None:
     """Paint what the askers can see of one word's rows: each marker's own column, smeared sideways."""
     side, half, across = rules.side, rules.side >> 1, 2 * rules.communication + 1
     first, last, in_view = side, 0, 0

@@ -1,0 +1,102 @@
+"""A sweep's findings in plain sentences."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from agentgauge.anytime.analyses import gains
+from agentgauge.anytime.analyses.gains import Better, Gain
+from agentgauge.anytime.analyses.surface import Surface
+from agentgauge.anytime.plan import Panel
+from agentgauge.anytime.world import MODE_TITLES, SEEING_MODES, TALKING_MODES
+from agentgauge.wording import count, listing
+
+_CLAIMS: dict[Better, str] = {
+    "talking": "talking further gains more than seeing further",
+    "seeing": "seeing further gains more than talking further",
+    "alike": "seeing further and talking further gain about the same",
+    "neither": "neither seeing further nor talking further gains much",
+    "unclear": "it takes more repeats to say whether seeing further or talking further gains more",
+}
+
+
+def title(panel: Panel) -> str:
+    """The mode, and as much of the side and the group as tells the plan's panels apart."""
+    return MODE_TITLES[panel.mode] + _size(panel)
+
+
+def headline(surfaces: Sequence[Surface]) -> str:
+    """The answer for all these heatmaps together."""
+    ready = [surface for surface in surfaces if surface.complete]
+    if not ready:
+        return "No heatmap is complete yet."
+    compared = [each for each in ready if each.panel.mode in TALKING_MODES and min(each.score.shape) > 1]
+    if not compared:
+        return finding(max(ready, key=lambda surface: surface.score.max()))
+    groups: dict[Better, list[Panel]] = {}
+    for surface in compared:
+        groups.setdefault(gains.overall(surface).better, []).append(surface.panel)
+    if len(groups) == 1 and len(compared) == len(surfaces):
+        return f"Here, {_CLAIMS[next(iter(groups))]}."
+    panels = [surface.panel for surface in compared]
+    return " ".join(
+        f"With {_names(groups[key], panels)}, {_CLAIMS[key]}." for key in _CLAIMS if key in groups
+    )
+
+
+def finding(surface: Surface) -> str:
+    """The answer for one complete heatmap, with the sizes of the gains and where it does not hold."""
+    panel, whole = surface.panel, gains.overall(surface)
+    seeing = whole.seeing if panel.mode in SEEING_MODES else None
+    talking = whole.talking if panel.mode in TALKING_MODES else None
+    start = f"With {title(panel)},"
+    if seeing is not None and talking is not None:
+        return (
+            f"{start} {_CLAIMS[whole.better]}. On average, one more cell of radius changes the score by "
+            f"{_signed(talking)} for talking and {_signed(seeing)} for seeing.{_exception(surface, whole)}"
+        )
+    row, column = divmod(int(surface.score.argmax()), surface.score.shape[1])
+    se = surface.se[row, column]
+    best = f"{surface.score[row, column]:z.3f}" + ("" if np.isnan(se) else f" (standard error {se:.4f})")
+    for slope, verb, radius in (
+        (seeing, "seeing", panel.observation[row]),
+        (talking, "talking", panel.communication[column]),
+    ):
+        if slope is not None:
+            return (
+                f"{start} {verb} one cell further changes the score by {_signed(slope)} on average. "
+                f"The best score is {best}, at radius {radius}."
+            )
+    return f"{start} the score is {best}."
+
+
+def _exception(surface: Surface, whole: Gain) -> str:
+    against = [
+        region
+        for region in gains.by_region(surface)
+        if region.better in ("talking", "seeing") and region.better != whole.better
+    ]
+    if not against:
+        return ""
+    most = max(against, key=lambda region: abs(region.lead or 0))
+    return (
+        f" But where agents see {most.observation_from} to {most.observation_to} cells and talk "
+        f"{most.communication_from} to {most.communication_to}, {most.better} further gains more."
+    )
+
+
+def _names(group: Sequence[Panel], panels: Sequence[Panel]) -> str:
+    """A mode stands for all its sizes where they agree."""
+    split = {panel.mode for panel in panels if panel not in group}
+    names = (title(panel) if panel.mode in split else MODE_TITLES[panel.mode] for panel in group)
+    return listing(dict.fromkeys(names), most=4)
+
+
+def _size(panel: Panel) -> str:
+    sizes = [f"side {panel.side}"] * (len(panel.plan.sides) > 1)
+    sizes += [count(panel.agents, "agent")] * (len(panel.plan.agents) > 1)
+    return f" ({', '.join(sizes)})" if sizes else ""
+
+
+def _signed(gain: float) -> str:
+    return f"{gain:+z.4f}".replace("-", "−")

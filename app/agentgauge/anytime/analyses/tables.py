@@ -1,0 +1,83 @@
+"""Every analysis as a table, which the command line, the API and CSV files all share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from agentgauge.anytime.analyses import answers, balance, cells, difficulty, gains
+from agentgauge.anytime.analyses.budget import Budget, Choice, cheapest
+from agentgauge.anytime.analyses.gains import Better
+from agentgauge.anytime.analyses.surface import Surface
+from agentgauge.errors import BadInput, NotFound
+from agentgauge.wording import listing, quoted
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    columns: tuple[str, ...]
+    rows: list[tuple[object, ...]]
+
+    def records(self) -> list[dict[str, object]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+
+class Summary(NamedTuple):
+    """One heatmap in a line, to set modes, sides and group sizes beside each other."""
+
+    mean_score: float
+    best_score: float
+    seeing: float | None
+    talking: float | None
+    better: Better
+    phi: float | None
+    finding: str
+
+
+def summary(surface: Surface) -> list[Summary]:
+    whole, phi = gains.overall(surface), next((row.phi for row in balance.phi(surface)), None)
+    scores = float(surface.score.mean()), float(surface.score.max())
+    return [Summary(*scores, whole.seeing, whole.talking, whole.better, phi, answers.finding(surface))]
+
+
+# Each analysis, and the type of its rows. "cheapest" is apart, since it needs a budget.
+ANALYSES: dict[str, tuple[Callable[[Surface], Sequence[tuple[object, ...]]], Any]] = {
+    "cells": (cells.scores, cells.Score),
+    "summary": (summary, Summary),
+    "gains": (gains.by_region, gains.Gain),
+    "phi": (balance.phi, balance.Phi),
+    "pairs": (balance.pairs, balance.Pair),
+    "alpha": (balance.alphas, balance.Alpha),
+    "gradient": (cells.gradients, cells.Gradient),
+    "whiskers": (cells.whiskers, cells.Whisker),
+    "complexity": (difficulty.levels, difficulty.Level),
+}
+NAMES = (*ANALYSES, "cheapest")
+
+
+def check_name(name: str, budget: Budget | None) -> None:
+    if name not in NAMES:
+        raise NotFound(f"There is no analysis {quoted(name)}. Choose {listing(NAMES, len(NAMES), 'or')}.")
+    if name == "cheapest" and budget is None:
+        raise BadInput("The cheapest radii need a target score to reach.", field="target_score")
+
+
+def table(name: str, surfaces: Sequence[Surface], budget: Budget | None = None) -> Table:
+    """One analysis of all the heatmaps. Only "cells" has rows for a heatmap that is not complete."""
+    check_name(name, budget)
+    analyse, row_type = ANALYSES.get(
+        name, (lambda surface: cheapest(surface, budget) if budget else [], Choice)
+    )
+    rows = [
+        (surface.panel.mode, surface.panel.side, surface.panel.agents, *row)
+        for surface in surfaces
+        if surface.complete or name == "cells"
+        for row in analyse(surface)
+    ]
+    return Table(("mode", "side", "agents", *row_type._fields), rows)
+
+
+def document(surfaces: Sequence[Surface], budget: Budget | None = None) -> dict[str, object]:
+    """The answer and every analysis, for JSON."""
+    names = ANALYSES if budget is None else NAMES
+    found = {name: table(name, surfaces, budget).records() for name in names}
+    return {"answer": answers.headline(surfaces), **found}

@@ -1,0 +1,114 @@
+"""Where chunks are played: on this machine's threads, or on a Dask cluster."""
+
+import os
+import time
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, Protocol
+
+import numpy as np
+
+from agentgauge.anytime.chunks import Chunk, play
+from agentgauge.anytime.world import Totals
+from agentgauge.errors import BadInput
+
+CONNECT_SECONDS = 10
+WORKERLESS_SECONDS = 60
+
+
+class Engine(Protocol):
+    def submit(self, chunk: Chunk) -> Future[Totals]: ...
+
+    def slots(self) -> int:
+        """How many chunks it can play at once, as of now."""
+
+    def close(self) -> None:
+        """Abandon the chunks that are under way."""
+
+
+def cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def open_engine(threads: int | None = None, scheduler: str | None = None) -> Iterator[Engine]:
+    engine = _Threads(threads or cores()) if scheduler is None else _Cluster(scheduler)
+    try:
+        yield engine
+    except (CancelledError, ConnectionError) as error:
+        if scheduler is None:
+            raise
+        raise _lost(scheduler) from error
+    finally:
+        engine.close()
+
+
+class _Threads:
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+        self._pool = ThreadPoolExecutor(threads, thread_name_prefix="sweep")
+        self._halt = np.zeros(1, dtype=np.bool_)
+
+    def submit(self, chunk: Chunk) -> Future[Totals]:
+        return self._pool.submit(play, chunk, self._halt)
+
+    def slots(self) -> int:
+        return self._threads
+
+    def close(self) -> None:
+        self._halt[0] = True
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+
+class _Cluster:
+    """Dask plays a lost worker's chunks again on another, which gives the same numbers."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise BadInput(
+                'A scheduler needs Dask. Install it with: pip install "agentgauge[dask]"'
+            ) from None
+        try:
+            self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise BadInput(f"No Dask scheduler answers at {address}: {error}", field="scheduler") from None
+        self._address = address
+        self._executor = self._client.get_executor(pure=False)
+        self._slots, self._counted_at, self._staffed_at = 0, -np.inf, time.monotonic()
+
+    def submit(self, chunk: Chunk) -> Future[Totals]:
+        self._check_connection()
+        future: Future[Totals] = self._executor.submit(play, chunk)
+        return future
+
+    def slots(self) -> int:
+        now = time.monotonic()
+        if now - self._counted_at > 1:
+            self._check_connection()
+            try:
+                self._slots, self._counted_at = sum(self._client.nthreads().values()), now
+            except OSError as error:
+                raise _lost(self._address) from error
+        if self._slots:
+            self._staffed_at = now
+        elif now - self._staffed_at > WORKERLESS_SECONDS:
+            raise BadInput(
+                f"The Dask scheduler at {self._address} has had no worker for {WORKERLESS_SECONDS} s. "
+                f"Start one with: dask worker {self._address}"
+            )
+        return self._slots
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _check_connection(self) -> None:
+        if self._client.status != "running":
+            raise _lost(self._address)
+
+
+def _lost(address: str) -> BadInput:
+    return BadInput(f"The Dask scheduler at {address} went away.")

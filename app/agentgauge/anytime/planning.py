@@ -1,0 +1,187 @@
+"""From what a user asks for to a plan, or to the reason why it cannot be run."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import TypeVar, get_args
+
+from agentgauge.anytime.plan import Plan
+from agentgauge.anytime.world import (
+    KERNEL_VERSION,
+    LARGEST_SIDE,
+    MOST_AGENTS,
+    MOST_ITERATIONS,
+    SMALLEST_SIDE,
+    TALKING_MODES,
+    Leader,
+    Mode,
+    widest_radius,
+)
+from agentgauge.errors import BadInput, Conflict, TooLarge
+from agentgauge.records.limits import Limits
+from agentgauge.wording import listing, nearest, quoted
+
+DEFAULT_REPEATS = 1_000
+DEFAULT_REPEATS_TO_TARGET = 100_000
+MOST_REPEATS = 1_000_000
+MOST_EPISODES = 200_000_000
+MOST_CELLS = 50_000
+MOST_PANELS = 120
+# JavaScript reads larger whole numbers wrongly.
+LARGEST_SEED = 2**53 - 1
+
+Numbers = str | int | Sequence[int]
+Word = TypeVar("Word", bound=str)
+
+_STRETCH = re.compile(r"\s*([0-9]{1,9})\s*(?:[-–]\s*([0-9]{1,9})\s*)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Wish:
+    """A sweep as it was asked for. The defaults are the paper's experiment, with all radii that fit."""
+
+    modes: Sequence[str] = TALKING_MODES
+    side: Numbers = 50
+    agents: Numbers = 20
+    observation: Numbers | None = None
+    communication: Numbers | None = None
+    iterations: int = 200
+    repeats: int | None = None
+    target_se: float | None = None
+    seed: int = 0
+    relay: bool | None = None
+    leader: str = "oracle"
+
+
+def make_plan(wish: Wish, limits: Limits) -> Plan:
+    modes = tuple(dict.fromkeys(_one_of(mode, get_args(Mode), "mode", "modes") for mode in wish.modes))
+    if not modes:
+        raise BadInput("Choose at least one mode.", field="modes")
+    sides = _numbers(wish.side, "side", "The side", SMALLEST_SIDE, min(limits.sweep_side, LARGEST_SIDE))
+    agents = _numbers(wish.agents, "agents", "The number of agents", 1, min(limits.sweep_agents, MOST_AGENTS))
+    if len(modes) * len(sides) * len(agents) > MOST_PANELS:
+        raise TooLarge(
+            f"That makes {len(modes) * len(sides) * len(agents):,} heatmaps, and a sweep may have "
+            f"{MOST_PANELS}. Choose fewer sides or group sizes.",
+            field="side" if len(sides) > len(agents) else "agents",
+        )
+    plan = Plan(
+        modes=modes,
+        sides=sides,
+        agents=agents,
+        observation=_radii(wish.observation, "observation", sides),
+        communication=_radii(wish.communication, "communication", sides),
+        iterations=_within(wish.iterations, "iterations", "The number of iterations", 1, MOST_ITERATIONS),
+        repeats=1,
+        target_se=None,
+        seed=_within(wish.seed, "seed", "The seed", 0, LARGEST_SEED),
+        relay=wish.relay,
+        leader=_one_of(wish.leader, get_args(Leader), "leader", "leader"),
+    )
+    cells = sum(len(panel.observation) * len(panel.communication) for panel in plan.panels)
+    if cells > MOST_CELLS:
+        raise TooLarge(
+            f"That makes {cells:,} cells, and a sweep may have {MOST_CELLS:,}. "
+            "Choose fewer observation and communication radii, such as 1,2,4,8,16.",
+            field="observation",
+        )
+    return with_goal(plan, wish.repeats, wish.target_se, limits)
+
+
+def with_goal(plan: Plan, repeats: int | None, target_se: float | None, limits: Limits) -> Plan:
+    """The same cells, played `repeats` times in all, or only until every one has reached `target_se`."""
+    check_version(plan)
+    if target_se is not None and not 0 < target_se <= 1:
+        raise BadInput(
+            f"The target standard error must be above 0 and at most 1, such as 0.002, not {target_se:g}.",
+            field="target_se",
+        )
+    steps = agent_steps(plan, 1)
+    room = min(limits.sweep_agent_steps // steps, MOST_EPISODES // plan.rows)
+    if repeats is None:
+        repeats = DEFAULT_REPEATS if target_se is None else max(1, min(room, DEFAULT_REPEATS_TO_TARGET))
+    if _within(repeats, "repeats", "The number of repeats", 1, MOST_REPEATS) > room:
+        raise TooLarge(
+            f"That makes {steps * repeats:,} agent-steps in {plan.rows * repeats:,} episodes, and the limits are "
+            f"{limits.sweep_agent_steps:,} and {MOST_EPISODES:,}. "
+            + (
+                f"These cells allow {room:,} repeats."
+                if room
+                else "Choose fewer cells, agents or iterations."
+            ),
+            field="repeats",
+        )
+    return replace(plan, repeats=repeats, target_se=target_se)
+
+
+def check_version(plan: Plan) -> None:
+    if plan.kernel_version != KERNEL_VERSION:
+        raise Conflict(
+            f"This sweep was played by version {plan.kernel_version} of the kernel, and this is version "
+            f"{KERNEL_VERSION}. Its results stand, but its episodes cannot be played here. Start a new sweep."
+        )
+
+
+def agent_steps(plan: Plan, repeats: int) -> int:
+    return repeats * plan.iterations * sum(len(panel.rows) * panel.agents for panel in plan.panels)
+
+
+def spelled(numbers: Sequence[int]) -> str:
+    """Ascending numbers as they would be typed: `1-4,8`."""
+    stretches = (
+        [n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+    )
+    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in stretches)
+
+
+def _one_of(word: str, known: Sequence[Word], noun: str, field: str) -> Word:
+    for choice in known:
+        if choice == word:
+            return choice
+    hint = nearest(word, known) or f" Choose {listing(known, last='or')}."
+    raise BadInput(f"There is no {noun} {quoted(word)}.{hint}", field=field)
+
+
+def _within(value: int, field: str, what: str, least: int, most: int, why: str = "") -> int:
+    if not least <= value <= most:
+        raise BadInput(f"{what} must be from {least} to {most:,}{why}, not {value:,}.", field=field)
+    return value
+
+
+def _numbers(given: Numbers, field: str, what: str, least: int, most: int, why: str = "") -> tuple[int, ...]:
+    if isinstance(given, str):
+        stretches = {_stretch(part, field, what) for part in given.split(",")}
+    else:
+        stretches = {(value, value) for value in ([given] if isinstance(given, int) else given)}
+    if not stretches:
+        raise BadInput(f"{what} needs at least one value.", field=field)
+    found: list[int] = []
+    for first, last in sorted(stretches):
+        _within(first, field, what, least, most, why)
+        _within(last, field, what, least, most, why)
+        found.extend(range(max(first, found[-1] + 1) if found else first, last + 1))
+    return tuple(found)
+
+
+def _stretch(text: str, field: str, what: str) -> tuple[int, int]:
+    match = _STRETCH.fullmatch(text)
+    if match is None:
+        raise BadInput(
+            f"{what} cannot be {quoted(text.strip())}. Give whole numbers, like 8 or 6-12 or 8,16,24.",
+            field=field,
+        )
+    first, last = int(match[1]), int(match[2] or match[1])
+    if last < first:
+        raise BadInput(f"{what} cannot run from {first} down to {last}. Write {last}-{first}.", field=field)
+    return first, last
+
+
+def _radii(given: Numbers | None, field: str, sides: tuple[int, ...]) -> tuple[int, ...]:
+    """Every radius must fit the largest side, and some radius the smallest."""
+    if given is None:
+        return tuple(range(1, widest_radius(sides[-1]) + 1))
+    what = f"The {field} radius"
+    radii = _numbers(given, field, what, 1, widest_radius(sides[-1]), f" at side {sides[-1]}")
+    _within(radii[0], field, what, 1, widest_radius(sides[0]), f" at side {sides[0]}")
+    return radii
