@@ -76,7 +76,8 @@ def _of_source(leaf: Node, sources: dict[str, Measured]) -> Measured:
     if leaf.source is None and len(sources) > 1:
         options = listing((f'"source: {source}"' for source in sorted(sources)), last="or")
         raise _refusal(leaf, f"comes from more than one source. Choose with {options}.")
-    return sources.get(leaf.source or next(iter(sources), ""), Measured([], np.empty(0, np.int64)))
+    only = next(iter(sources), "")
+    return sources.get(leaf.source or only, Measured([], np.empty(0, np.int64)))
 
 
 def _checked_metric(leaf: Node, measured: Measured) -> Metric | None:
@@ -141,7 +142,7 @@ def _taken_agents(leaf: Node, measured: Measured) -> Bools:
     # A journal's figure comes both pooled and by agent, and must not count twice.
     pooled = np.array([agent is None for agent in measured.agents])
     preferred = pooled if leaf.over_agents in ("mean", "sum") else ~pooled
-    return preferred | ~np.isin(measured.row_units, measured.row_units[preferred])
+    return np.asarray(preferred | ~np.isin(measured.row_units, measured.row_units[preferred]))
 
 
 def categories_of(measured: Measured) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from agentgauge.scoring.caveats import by_variant, names
 from agentgauge.scoring.columns import Column
 from agentgauge.scoring.culprits import Culprit, worst_drop, worst_offender
-from agentgauge.scoring.firmness import directions
+from agentgauge.scoring.directions import directions
 from agentgauge.scoring.readings import finite, told_apart
 from agentgauge.scoring.scored import Scored
 from agentgauge.scoring.tree import Require

@@ -102,7 +102,7 @@ def shared_scenarios(units: Ints, usable: Bools, roster: Roster) -> Bools:
         return usable
     variants, scenarios = np.divmod(np.unique(roster.cell(units[usable])), len(roster.scenarios))
     shared = np.bincount(scenarios, minlength=len(roster.scenarios)) == len(np.unique(variants))
-    return usable & shared[roster.scenario[units]]
+    return np.asarray(usable & shared[roster.scenario[units]])
 
 
 def lasting_scenarios(units: Ints, usable: Bools, roster: Roster) -> Bools:
@@ -117,7 +117,7 @@ def lasting_scenarios(units: Ints, usable: Bools, roster: Roster) -> Bools:
     lasting = np.intersect1d(newest, scenarios[variants == variants[0]])
     lasting = lasting if len(lasting) else newest
     whole = np.bincount(variants[np.isin(scenarios, lasting)], minlength=len(roster.variants)) == len(lasting)
-    return usable & np.isin(roster.scenario[units], lasting) & whole[roster.variant[units]]
+    return np.asarray(usable & np.isin(roster.scenario[units], lasting) & whole[roster.variant[units]])
 
 
 @np.errstate(all="ignore")

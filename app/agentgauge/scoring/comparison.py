@@ -76,7 +76,7 @@ def _errors(noise: Noise, family: list[int], generator: np.random.Generator) -> 
         normal = np.sqrt(estimate.variance[family]) * generator.standard_normal((1, half))
     else:
         loadings, unseen = _loadings(noise, family)
-        factors = np.linalg.qr(loadings.T, mode="r").T
+        factors = np.asarray(np.linalg.qr(loadings.T, mode="r")).T
         normal = factors @ generator.standard_normal((factors.shape[1], half))
         if unseen.any():
             normal += np.sqrt(unseen)[:, None] * generator.standard_normal(normal.shape)

@@ -6,6 +6,7 @@ import numpy as np
 
 from agentgauge.records.arrays import Floats
 from agentgauge.scoring.aggregators import AGGREGATORS, aggregate, coefficients, side_by_side, weights_of
+from agentgauge.scoring.directions import directions
 from agentgauge.scoring.results import Firmness, Flip, WeightRange
 from agentgauge.scoring.scored import Scored
 from agentgauge.scoring.tree import Node
@@ -23,31 +24,6 @@ def firmness(scored: Scored) -> Firmness | None:
     if len(scored.ranking) < 2:
         return None
     return Firmness(flip_points(scored), wobbled_wins(scored), dominated(scored))
-
-
-def directions(scored: Scored) -> dict[str, int]:
-    """For each node, 1 where a higher score lifts the root, -1 where it lowers it, 0 where neither."""
-    signs = {scored.root.name: 1}
-    for node in scored.nodes:
-        for place, child in enumerate(node.children):
-            signs[child.name] = signs[node.name] * _direction(scored, node, place)
-    return signs
-
-
-def _direction(scored: Scored, node: Node, place: int) -> int:
-    child = node.children[place]
-    if node.formula:
-        scores = scored.children_scores(node)
-        scores = scores[~np.isnan(scores).any(axis=1)]
-        if not len(scores):
-            return 0
-        trials = np.stack([scores, scores])
-        trials[0, :, place], trials[1, :, place] = scores[:, place].min(), scores[:, place].max()
-        return int(np.sign(np.nansum(np.diff(aggregate(node, trials), axis=0))))
-    if not AGGREGATORS[node.aggregate].weighted:
-        return 1
-    # A node of weight 0 is only watched, and then only scales can say which way is better.
-    return int(np.sign(child.weight)) or int(all(leaf.scale for leaf in child.leaves()))
 
 
 def dominated(scored: Scored) -> dict[str, str]:

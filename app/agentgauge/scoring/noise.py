@@ -139,7 +139,7 @@ class Noise:
         """The variants whose scores are all at the scale's ends, or all the same."""
         cells, between = column.cells, ~np.isin(column.scores, column.bounds)
         varied = column.by_variant(column.scores[cells.lasts] - column.scores[cells.starts]) > 0
-        return (self.scored.roster.tally(column.units[between]) == 0) | ~varied
+        return np.asarray((self.scored.roster.tally(column.units[between]) == 0) | ~varied)
 
     def of_variant(self, node: str, variant: int) -> Spread:
         spread = self.spreads[node]

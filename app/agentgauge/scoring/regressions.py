@@ -8,7 +8,7 @@ import numpy as np
 from agentgauge.scoring.checks import Check
 from agentgauge.scoring.comparison import holm
 from agentgauge.scoring.culprits import worst_drop
-from agentgauge.scoring.firmness import directions
+from agentgauge.scoring.directions import worths
 from agentgauge.scoring.gaps import split_gap
 from agentgauge.scoring.noise import ALPHA, Contrast, Noise
 from agentgauge.scoring.readings import finite, in_words, readings, told_apart
@@ -19,7 +19,7 @@ from agentgauge.scoring.tree import Node
 
 def regression_checks(scored: Scored, candidate: int, baseline: int) -> list[Check]:
     """The root's check, then each leaf's. One-sided tests, which share 5% by Holm's method."""
-    root, signs = scored.root, directions(scored)
+    root, signs = scored.root, worths(scored)
     nodes = [node for node in scored.nodes if node is root or (node.is_leaf and signs[node.name])]
     noise = Noise(scored, compared=[node.name for node in nodes])
     contrasts = {node.name: noise.contrast(node.name, candidate, baseline) for node in nodes}
@@ -30,7 +30,9 @@ def regression_checks(scored: Scored, candidate: int, baseline: int) -> list[Che
     if contrasts[root.name].measurable:
         # A leaf with one unit may have fallen by chance, and must not sink the root as if it had no noise.
         blind = sum(
-            min(p.part, 0.0) for p in parts if p.leaf in contrasts and not contrasts[p.leaf].measurable
+            min(signs[root.name] * p.part, 0.0)
+            for p in parts
+            if p.leaf in contrasts and not contrasts[p.leaf].measurable
         )
         contrasts[root.name] = replace(contrasts[root.name], gap=contrasts[root.name].gap - blind)
     tested = {name: contrast.p_below() for name, contrast in contrasts.items() if contrast.measurable}
@@ -38,7 +40,9 @@ def regression_checks(scored: Scored, candidate: int, baseline: int) -> list[Che
     checks = []
     for node in nodes:
         check = _judged(scored, node, contrasts[node.name], adjusted.get(node.name), candidate, baseline)
-        costliest = min(parts, key=lambda part: part.part).leaf if parts and node is root else node.name
+        costliest = (
+            min(parts, key=lambda p: signs[root.name] * p.part).leaf if parts and node is root else node.name
+        )
         if node.is_leaf or check.outcome == "failed":
             check = _with_leaf(scored, check, costliest, signs[costliest], candidate, baseline)
         checks.append(check)

@@ -30,7 +30,9 @@ class Spread:
     thin: Floats
 
     def take(self, part: slice | np.ndarray) -> "Spread":
-        return Spread(*(a[part] for a in (self.units, self.deviation, self.unseen, self.own, self.thin)))
+        return Spread(
+            self.units[part], self.deviation[part], self.unseen[part], self.own[part], self.thin[part]
+        )
 
     def pooled(self, strata: Ints, owners: Ints, width: int) -> tuple[Floats, Floats]:
         """The variance and its degrees of freedom for each of `width` owners, from each unit's labels.
@@ -73,7 +75,7 @@ def leaf_spread(column: Column) -> Spread:
 
 
 def _centred(column: Column) -> Floats:
-    return column.scores - column.cells.spread(column.cells.mean(column.scores))
+    return np.asarray(column.scores - column.cells.spread(column.cells.mean(column.scores)))
 
 
 def unseen_variance(column: Column) -> Floats:
@@ -86,7 +88,10 @@ def unseen_variance(column: Column) -> Floats:
     if not column.is_discrete and (cells.sizes > 1).all():
         return np.zeros(len(cells.sizes))
     variants = Segments.of(np.repeat(column.present, len(column.scenarios)))
-    squares, freedom = variants.sum(cells.sum(_centred(column) ** 2)), variants.sum(cells.sizes - 1.0)
+    squares, freedom = (
+        variants.sum(cells.sum(_centred(column) ** 2)),
+        variants.sum(cells.sizes.astype(np.float64) - 1),
+    )
     unseen = np.where(cells.sizes == 1, variants.spread(squares / np.maximum(freedom, 1)), 0.0)
     if column.is_discrete:
         means = column.by_variant(cells.mean(column.scores))
