@@ -8,6 +8,8 @@ const CONFIG = {
   displayModeBar: matchMedia("(hover: hover)").matches ? "hover" : false,
 };
 
+const NARROW_PIXELS = 420;
+
 let plotly;
 
 function loadPlotly() {
@@ -31,6 +33,8 @@ function theme() {
     automargin: true,
     // Dragging on a phone should scroll the page, not zoom the chart.
     fixedrange: !CONFIG.displayModeBar,
+    ticks: "",
+    ticklabelstandoff: 5,
     exponentformat: "e",
     title: { standoff: 10, font: { size: 12 } },
   };
@@ -50,6 +54,13 @@ function theme() {
   };
 }
 
+// On a phone, long labels would leave no room for the marks. An entity such as &lt; is one character.
+function shorten(label) {
+  const characters = String(label).match(/&#?\w+;|./gu) ?? [];
+  if (characters.length <= 18 || label.includes("<br>")) return label;
+  return [...characters.slice(0, 9), "…", ...characters.slice(-8)].join("");
+}
+
 function follow({ points }) {
   const [target] = [points[0]?.customdata].flat();
   if (typeof target === "string" && /^\/(projects|links)\//.test(target)) location.assign(target);
@@ -64,7 +75,10 @@ async function draw(chart) {
   const first = !("drawnFrom" in plot);
   plot.drawnFrom = source;
   const { data, layout } = JSON.parse(source);
-  await Plotly.react(plot, data, { uirevision: "kept", ...layout, template: theme() }, CONFIG);
+  if (plot.clientWidth < NARROW_PIXELS && layout.yaxis?.ticktext) layout.yaxis.ticktext = layout.yaxis.ticktext.map(shorten);
+  // Beside a taller card, the plot grows to fill its own.
+  const height = Math.max(layout.height, plot.clientHeight);
+  await Plotly.react(plot, data, { uirevision: "kept", ...layout, height, template: theme() }, CONFIG);
   if (first) plot.on("plotly_click", follow);
   plot.dataset.drawn = "";
 }

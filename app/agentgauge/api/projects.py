@@ -2,7 +2,8 @@
 
 from fastapi import APIRouter
 
-from agentgauge.services import projects
+from agentgauge.services import findings, projects
+from agentgauge.services.findings import Finding
 from agentgauge.services.paging import Page
 from agentgauge.services.projects import Project
 from agentgauge.web.bodies import Body
@@ -39,6 +40,12 @@ def list_projects(
 @router.get("/projects/{project_id}")
 def get_project(project_id: int, caller: SignedIn, db: Db) -> Project:
     return projects.get(db, caller, project_id=project_id)
+
+
+@router.get("/projects/{project_id}/finding")
+def get_finding(project_id: int, caller: SignedIn, db: Db) -> Finding | None:
+    """The sentence that the project opens on, with its verdict. Null where it has no tree."""
+    return findings.latest(db, caller, project_id=project_id)
 
 
 @router.patch("/projects/{project_id}")

@@ -1,8 +1,8 @@
-"""The list of projects."""
+"""The list of projects, each with its latest finding."""
 
 from fastapi import APIRouter, Request, Response
 
-from agentgauge.services import projects
+from agentgauge.services import findings, projects
 from agentgauge.services.paging import Window
 from agentgauge.web.dependencies import Db, Paging, SignedIn
 from agentgauge.web.forms import Submitted, redirect
@@ -10,13 +10,20 @@ from agentgauge.web.templating import render
 
 router = APIRouter()
 
+# Each project's finding is worked out afresh.
+_PROJECTS_A_PAGE = 12
+
 
 @router.get("/")
 def home(request: Request, window: Paging, caller: SignedIn, db: Db) -> Response:
+    page = projects.list_projects(db, caller, window=Window(_PROJECTS_A_PAGE, window.offset))
     return render(
         request,
         "home.html",
-        projects=projects.list_projects(db, caller, window=window),
+        projects=page,
+        findings={
+            item.id: findings.latest(db, caller, project_id=item.id) for item in page.items if item.ready
+        },
         deleted=projects.list_projects(db, caller, window=Window(), deleted=True).items,
     )
 

@@ -1,13 +1,71 @@
-"""A project's first page."""
+"""A project's Overview, and its settings."""
 
 from fastapi import APIRouter, Request, Response
 
+from agentgauge.charts.base import colours
+from agentgauge.charts.ranking import ranking
 from agentgauge.pages.current import CurrentProject
+from agentgauge.services import contents, findings, projects, variants
+from agentgauge.services.paging import Window
+from agentgauge.web.dependencies import Db, Paging, SignedIn
+from agentgauge.web.forms import Submitted, redirect
 from agentgauge.web.templating import render
 
-router = APIRouter()
+router = APIRouter(prefix="/projects/{project_id}")
+
+_VARIANTS_A_PAGE = 20
 
 
-@router.get("/projects/{project_id}")
-def overview(request: Request, project: CurrentProject) -> Response:
-    return render(request, "projects/overview.html", project=project)
+@router.get("")
+def overview(request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db) -> Response:
+    finding = findings.latest(db, caller, project_id=project.id)
+    verdict = finding.answer.verdict if finding and finding.answer else None
+    palette = colours(variants.names(db, caller, project_id=project.id))
+    page = variants.list_variants(
+        db, caller, project_id=project.id, window=Window(_VARIANTS_A_PAGE, window.offset), newest_first=True
+    )
+    return render(
+        request,
+        "projects/overview.html",
+        project=project,
+        finding=finding,
+        ranking=ranking(verdict, palette) if verdict and verdict.outcome != "no_score" else None,
+        scores={variant.name: variant for variant in verdict.variants} if verdict else {},
+        colours=palette,
+        variants=page,
+        holdings=contents.holdings(
+            db, caller, project_id=project.id, variant_ids=[item.id for item in page.items]
+        ),
+        uses=contents.parts_in_use(db, caller, project_id=project.id),
+    )
+
+
+@router.get("/settings")
+def settings_page(request: Request, project: CurrentProject) -> Response:
+    return render(request, "projects/settings.html", project=project)
+
+
+@router.post("/settings")
+def change_project(project: CurrentProject, form: Submitted, caller: SignedIn, db: Db) -> Response:
+    form.shown_by(lambda: settings_page(form.request, project))
+    projects.change(
+        db,
+        caller,
+        project_id=project.id,
+        name=form.text("name"),
+        description=form.text("description"),
+        revision=form.integer("revision", "The revision"),
+    )
+    return redirect(f"/projects/{project.id}", "The project is saved.")
+
+
+@router.post("/delete")
+def delete_project(project: CurrentProject, caller: SignedIn, db: Db) -> Response:
+    projects.delete(db, caller, project_id=project.id)
+    return redirect("/", f"{project.name} is deleted. You can restore it at the foot of this page.")
+
+
+@router.post("/restore")
+def restore_project(project_id: int, caller: SignedIn, db: Db) -> Response:
+    projects.restore(db, caller, project_id=project_id)
+    return redirect(f"/projects/{project_id}", "The project is restored.")

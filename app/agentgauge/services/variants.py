@@ -58,11 +58,16 @@ def get(db: Database, caller: Caller, *, variant_id: int) -> Variant:
         return _view(row_for(session, caller, VariantRow, variant_id, "read", "variant"))
 
 
-def list_variants(db: Database, caller: Caller, *, project_id: int, window: Window) -> Page[Variant]:
-    """Oldest first."""
+def list_variants(
+    db: Database, caller: Caller, *, project_id: int, window: Window, newest_first: bool = False
+) -> Page[Variant]:
+    """By date."""
+    query = shown(project_id)
+    if newest_first:
+        query = query.order_by(None).order_by(VariantRow.date.desc(), VariantRow.id.desc())
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        return page_of(session, shown(project_id), window, _view)
+        return page_of(session, query, window, _view)
 
 
 def names(db: Database, caller: Caller, *, project_id: int) -> list[str]:
@@ -71,6 +76,17 @@ def names(db: Database, caller: Caller, *, project_id: int) -> list[str]:
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         return list(session.scalars(query))
+
+
+def baseline_and_latest(db: Database, caller: Caller, *, project_id: int) -> tuple[str, ...]:
+    """The pinned baseline's name and that of the newest other variant. Empty unless there are both."""
+    query = shown(project_id).with_only_columns(VariantRow.name).where(~VariantRow.left_out).order_by(None)
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        baseline = session.scalar(query.where(VariantRow.is_baseline))
+        newest = query.where(~VariantRow.is_baseline).order_by(VariantRow.date.desc(), VariantRow.id.desc())
+        latest = session.scalar(newest.limit(1))
+    return () if baseline is None or latest is None else (baseline, latest)
 
 
 def change(db: Database, caller: Caller, *, variant_id: int, change: Change) -> Variant:

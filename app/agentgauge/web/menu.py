@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from starlette.requests import Request
 
+from agentgauge.services.contents import parts_in_use
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:
@@ -27,6 +29,12 @@ ENTRIES = (
 )
 
 
+_ALWAYS = {"", "verdict", "imports"}
+
+
 def menu(request: Request, project_id: int) -> tuple[list[Entry], list[Entry]]:
     """The parts that the project uses, then the rest."""
-    return list(ENTRIES), []
+    used = parts_in_use(request.app.state.db, request.state.caller, project_id=project_id) | _ALWAYS
+    return [entry for entry in ENTRIES if entry.path in used], [
+        entry for entry in ENTRIES if entry.path not in used
+    ]

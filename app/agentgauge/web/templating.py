@@ -39,6 +39,7 @@ def environment() -> Environment:
         duration=wording.duration,
         day=_day,
         moment=_moment,
+        zip=zip,
         cell=_cell,
         json=_json,
         csv_url=_csv_url,

@@ -1,0 +1,122 @@
+"""The variants side by side: their scores with intervals, and the runs behind one leaf."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from agentgauge.charts.base import MUTED, Chart, Colours, axis, label, named_axis
+from agentgauge.scoring.readings import UnitValue
+from agentgauge.scoring.results import NodeInfo, Verdict
+from agentgauge.wording import number
+
+MOST_VARIANTS = 25
+_MOST_DOTS = 200
+_ROW_PIXELS = 34
+
+
+def ranking(verdict: Verdict, colours: Colours) -> Chart:
+    scored = [variant for variant in verdict.variants if variant.score is not None]
+    shown = scored[:MOST_VARIANTS]
+    bars = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "x": variant.interval,
+            "y": [place, place],
+            "line": {"color": colours.get(variant.name, MUTED), "width": 10},
+            "opacity": 0.3,
+            "hoverinfo": "skip",
+        }
+        for place, variant in enumerate(shown)
+        if variant.interval
+    ]
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [variant.score for variant in shown],
+        "y": list(range(len(shown))),
+        "marker": {"size": 13, "color": [colours.get(variant.name, MUTED) for variant in shown]},
+        "hovertext": [
+            f"{label(variant.name)}<br>{number(variant.score)}{_span(variant.interval)}" for variant in shown
+        ],
+        "hoverinfo": "text",
+    }
+    return Chart(
+        title="Ranking" if shown == scored else f"The best {len(shown)} of {len(scored):,} variants",
+        traces=[*bars, dots],
+        layout={
+            "showlegend": False,
+            "xaxis": axis(f"Score on {verdict.root}", zeroline=False),
+            "yaxis": _rows([variant.name for variant in shown]),
+        },
+        columns=("Variant", "Score", "From", "To", "Chance of being best"),
+        rows=[(v.name, v.score, *(v.interval or (None, None)), v.chance_best) for v in scored],
+        height=_height(len(shown)),
+    )
+
+
+def units_behind(
+    verdict: Verdict,
+    values: Sequence[UnitValue],
+    colours: Colours,
+    address: Callable[[NodeInfo, UnitValue], str | None],
+) -> Chart:
+    """A dot for each run, rater or repeat of a verdict on one leaf. `address` is where a click leads."""
+    leaf = verdict.nodes[0]
+    names = [variant.name for variant in verdict.variants[:MOST_VARIANTS]]
+    traces = []
+    for place, name in enumerate(names):
+        own = _thinned([value for value in values if value.unit.variant == name and value.raw is not None])
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "x": [value.raw for value in own],
+                "y": place + np.random.default_rng(place).uniform(-0.22, 0.22, len(own)).round(3),
+                "marker": {
+                    "size": 9,
+                    "opacity": 0.7,
+                    "color": colours.get(name, MUTED),
+                    "symbol": ["circle-open" if value.left_out else "circle" for value in own],
+                },
+                "customdata": [address(leaf, value) for value in own],
+                "hovertext": [f"{label(value.unit.name)}<br>{number(value.raw, 4)}" for value in own],
+                "hoverinfo": "text",
+            }
+        )
+    kind = leaf.kind or "run"
+    return Chart(
+        title=f"Each {kind}",
+        traces=traces,
+        layout={
+            "showlegend": False,
+            "xaxis": axis(leaf.metric or leaf.name, leaf.unit, zeroline=False),
+            "yaxis": _rows(names),
+        },
+        columns=("Variant", kind.capitalize(), "Scenario", "Value", "Score", "Left out as"),
+        rows=[
+            (v.unit.variant, v.unit.name, v.unit.scenario or "", v.raw, v.score, v.left_out or "")
+            for v in values
+        ],
+        height=_height(len(names)),
+    )
+
+
+def _thinned(values: list[UnitValue]) -> list[UnitValue]:
+    """Evenly through the order of their values, so that the extremes stay."""
+    if len(values) <= _MOST_DOTS:
+        return values
+    ordered = sorted(values, key=lambda value: value.raw or 0.0)
+    return [ordered[place] for place in np.linspace(0, len(values) - 1, _MOST_DOTS).round().astype(int)]
+
+
+def _span(interval: tuple[float, float] | None) -> str:
+    return f" ({number(interval[0])} to {number(interval[1])})" if interval else ""
+
+
+def _rows(names: Sequence[str]) -> dict[str, object]:
+    return named_axis(names, range=[len(names) - 0.5, -0.5], fixedrange=True)
+
+
+def _height(rows: int) -> int:
+    return 90 + _ROW_PIXELS * max(rows, 2)

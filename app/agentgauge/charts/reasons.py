@@ -1,0 +1,132 @@
+"""Why a variant leads, and how firmly: the waterfall of the gap, and the tornado of the weights."""
+
+from itertools import accumulate
+
+from agentgauge.charts.base import ACCENT, MUTED, Chart, Colours, Trace, axis, label, named_axis, translucent
+from agentgauge.scoring.results import Firmness, Flip, Gap, WeightRange
+from agentgauge.wording import number
+
+MOST_BARS = 12
+
+
+def waterfall(gap: Gap, colours: Colours) -> Chart:
+    """Each bar has the colour of the variant that it favours."""
+    shown, rest = gap.parts[:MOST_BARS], gap.parts[MOST_BARS:]
+    bars = [(part.leaf, part.part, part.sentence) for part in shown]
+    if rest:
+        bars.append((f"{len(rest):,} others", sum(part.part for part in rest), "The other leaves together"))
+    bars.append(("The whole gap", gap.gap, f"{gap.first} less {gap.second}"))
+    trace = {
+        "type": "waterfall",
+        "orientation": "h",
+        "y": list(range(len(bars))),
+        "x": [size for _, size, _ in bars],
+        "measure": ["relative"] * (len(bars) - 1) + ["total"],
+        "text": [_signed(size) for _, size, _ in bars],
+        "textposition": "outside",
+        "hovertext": [label(sentence) for _, _, sentence in bars],
+        "hoverinfo": "text",
+        "increasing": {"marker": {"color": colours.get(gap.first, ACCENT)}},
+        "decreasing": {"marker": {"color": colours.get(gap.second, MUTED)}},
+        "totals": {"marker": {"color": MUTED}},
+        "connector": {"line": {"color": MUTED, "width": 1}},
+        "cliponaxis": False,
+    }
+    return Chart(
+        title="Where the gap comes from",
+        traces=[trace],
+        layout={
+            "showlegend": False,
+            "xaxis": axis("Difference in score", range=_with_room([size for _, size, _ in bars[:-1]])),
+            "yaxis": named_axis([name for name, _, _ in bars], autorange="reversed", fixedrange=True),
+        },
+        columns=("Leaf", "Part of the gap", gap.first, gap.second, "Unit"),
+        rows=[(part.leaf, part.part, part.first_raw, part.second_raw, part.unit or "") for part in gap.parts],
+        height=80 + 36 * len(bars),
+    )
+
+
+def tornado(firmness: Firmness, leader: str, colours: Colours) -> Chart:
+    """For each weight, the stretch over which the leader stays first, and who takes over past it."""
+    shown = firmness.weights[:MOST_BARS]
+    marks = [mark for span in shown for mark in (span.weight, *(flip.weight for flip in _flips(span)))]
+    widest = max(abs(span.weight) for span in shown) or 1.0
+    # A flip that needs a vast weight would squeeze the others to nothing. The table still has it.
+    low, high = max(min(0, *marks) * 1.2, -4 * widest), min(max(2 * widest, *marks) * 1.2, 6 * widest)
+    stretches: dict[str, list[tuple[int, float, float]]] = {leader: []}
+    for place, span in enumerate(shown):
+        start, end = (span.lower.weight if span.lower else low), (span.higher.weight if span.higher else high)
+        stretches[leader].append((place, start, end))
+        for flip, stretch in ((span.lower, (low, start)), (span.higher, (end, high))):
+            if flip and stretch[0] < stretch[1]:
+                stretches.setdefault(flip.winner, []).append((place, *stretch))
+    now = {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "Weight now",
+        "x": [span.weight for span in shown],
+        "y": list(range(len(shown))),
+        "marker": {
+            "symbol": "diamond",
+            "size": 10,
+            "color": "#ffffff",
+            "line": {"color": "#1a2030", "width": 1.5},
+        },
+        "hovertemplate": "Weight now: %{x}<extra></extra>",
+    }
+    return Chart(
+        title="Who leads as one weight changes",
+        traces=[*(_stretches(name, own, colours.get(name, MUTED)) for name, own in stretches.items()), now],
+        layout={
+            "barmode": "overlay",
+            "xaxis": axis("Weight", range=[low, high]),
+            "yaxis": named_axis([span.node for span in shown], autorange="reversed", fixedrange=True),
+        },
+        columns=("Node", "Weight", "Flips below", "In favour of", "Flips above", "In favour of"),
+        rows=[
+            (span.node, span.weight, *_cells(span.lower), *_cells(span.higher)) for span in firmness.weights
+        ],
+        height=120 + 36 * len(shown),
+    )
+
+
+def nearest_flip(firmness: Firmness) -> tuple[WeightRange, Flip] | None:
+    """The smallest change to one weight that gives another leader."""
+    for span in firmness.weights:
+        if flips := _flips(span):
+            return span, min(flips, key=lambda flip: abs(flip.weight - span.weight))
+    return None
+
+
+def _stretches(name: str, stretches: list[tuple[int, float, float]], colour: str) -> Trace:
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "name": label(name, 28),
+        "y": [place for place, _, _ in stretches],
+        "base": [start for _, start, _ in stretches],
+        "x": [end - start for _, start, end in stretches],
+        "width": 0.55,
+        "marker": {"color": translucent(colour, 0.8)},
+        "hovertext": f"{label(name)} leads",
+        "hoverinfo": "text",
+    }
+
+
+def _flips(span: WeightRange) -> list[Flip]:
+    return [flip for flip in (span.lower, span.higher) if flip]
+
+
+def _cells(flip: Flip | None) -> tuple[float | None, str]:
+    return (flip.weight, flip.winner) if flip else (None, "")
+
+
+def _with_room(steps: list[float]) -> list[float]:
+    """The stretch that a waterfall covers, and some to either side for its labels."""
+    levels = list(accumulate(steps, initial=0.0))
+    room = 0.25 * (max(levels) - min(levels)) or 1.0
+    return [min(levels) - (room if min(steps) < 0 else 0.0), max(levels) + room]
+
+
+def _signed(value: float) -> str:
+    return f"+{number(value, 2)}" if value > 0 else number(value, 2)

@@ -1,0 +1,172 @@
+"""A scored tree: as branches for a page to draw, as an icicle, and as a heatmap of variants by nodes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from agentgauge.charts.base import SCORE_SCALE, Chart, label, named_axis
+from agentgauge.scoring.aggregators import AGGREGATORS
+from agentgauge.scoring.results import NodeInfo, NodeScore, VariantScore, Verdict
+from agentgauge.wording import number
+
+MOST_NODES = 80
+MOST_VARIANTS = 12
+TABLE_COLUMNS = ("Node", "Variant", "Score", "From", "To", "Raw value", "Unit", "Runs used", "Runs in all")
+
+_INK = "#1a2030"
+_BLANK = "#dfe3ea"
+
+Address = Callable[[str], str | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Branch:
+    """A node with one variant's score. `weighed` says if its weight counts; `cut` children are not shown."""
+
+    node: NodeInfo
+    score: NodeScore
+    colour: str
+    weighed: bool
+    children: list["Branch"]
+    cut: int
+
+
+def branches(verdict: Verdict, variant: VariantScore) -> Branch:
+    below: defaultdict[str | None, list[NodeInfo]] = defaultdict(list)
+    for node in _nearest_root(verdict):
+        below[node.parent].append(node)
+    sizes = Counter(node.parent for node in verdict.nodes)
+
+    def branch(node: NodeInfo, weighed: bool) -> Branch:
+        score = variant.nodes[node.name]
+        children = [branch(child, weighs(node)) for child in below[node.name]]
+        colour = _colour(_shade(verdict, node, score.score))
+        return Branch(node, score, colour, weighed, children, sizes[node.name] - len(children))
+
+    return branch(verdict.nodes[0], weighed=False)
+
+
+def weighs(node: NodeInfo) -> bool:
+    """Whether its children's weights count."""
+    return node.aggregate in AGGREGATORS and AGGREGATORS[node.aggregate].weighted
+
+
+def icicle(root: Branch, variant: str, address: Address) -> Chart:
+    """Each node is as tall as its share of the weight."""
+    cells = list(_cells(root, "", 1.0))
+    trace = {
+        "type": "icicle",
+        "ids": [f"/{label(branch.node.name)}" for branch, _, _ in cells],
+        "parents": [parent for _, parent, _ in cells],
+        "labels": [label(branch.node.name, 40) for branch, _, _ in cells],
+        "values": [0 if branch.children else share for branch, _, share in cells],
+        "text": [number(branch.score.score) for branch, _, _ in cells],
+        "customdata": [address(branch.node.name) for branch, _, _ in cells],
+        "marker": {"colors": [branch.colour for branch, _, _ in cells]},
+        "leaf": {"opacity": 1},
+        "textfont": {"color": _INK},
+        "hoverinfo": "label+text",
+        "pathbar": {"visible": False},
+        "sort": False,
+    }
+    return Chart(
+        title=f"Weights and scores of {variant}",
+        traces=[trace],
+        layout={"margin": {"l": 0, "r": 0, "t": 0, "b": 0}},
+        columns=("Node", "Share of the weight", "Score"),
+        rows=[(branch.node.name, share, branch.score.score) for branch, _, share in cells],
+        height=min(640, max(240, 44 * sum(not branch.children for branch, _, _ in cells))),
+    )
+
+
+def heatmap(verdict: Verdict, address: Address) -> Chart:
+    nodes, variants = _nearest_root(verdict), verdict.variants[:MOST_VARIANTS]
+    scores = [[variant.nodes[node.name].score for variant in variants] for node in nodes]
+    trace = {
+        "type": "heatmap",
+        "z": [
+            [_shade(verdict, node, score) for score in row] for node, row in zip(nodes, scores, strict=True)
+        ],
+        "text": [["" if score is None else number(score) for score in row] for row in scores],
+        "texttemplate": "%{text}",
+        "textfont": {"color": _INK},
+        "hovertext": [
+            [f"{label(variant.name)}<br>{label(node.name)}" for variant in variants] for node in nodes
+        ],
+        "hovertemplate": "%{hovertext}: %{text}<extra></extra>",
+        "customdata": [[address(node.name)] * len(variants) for node in nodes],
+        "colorscale": SCORE_SCALE,
+        "zmin": 0,
+        "zmax": 1,
+        "showscale": False,
+        "hoverongaps": False,
+        "xgap": 3,
+        "ygap": 3,
+    }
+    whole = len(variants) == len(verdict.variants)
+    return Chart(
+        title="Every variant on every node" if whole else f"The best {len(variants)} variants on every node",
+        traces=[trace],
+        layout={
+            "xaxis": named_axis([variant.name for variant in variants], most=20, side="top", fixedrange=True),
+            "yaxis": named_axis([node.name for node in nodes], autorange="reversed", fixedrange=True),
+        },
+        columns=("Node", *(variant.name for variant in variants)),
+        rows=[(node.name, *row) for node, row in zip(nodes, scores, strict=True)],
+        height=(70 if len(variants) < 4 else 120) + 30 * len(nodes),
+    )
+
+
+def table_rows(verdict: Verdict) -> Iterator[tuple[object, ...]]:
+    """Every variant at every node, under `TABLE_COLUMNS`."""
+    for node in verdict.nodes:
+        for variant in verdict.variants:
+            at = variant.nodes[node.name]
+            raw = at.raw if at.text is None else at.text
+            yield (
+                node.name,
+                variant.name,
+                at.score,
+                *(at.interval or (None, None)),
+                raw,
+                node.unit,
+                at.used,
+                at.total,
+            )
+
+
+def _nearest_root(verdict: Verdict) -> list[NodeInfo]:
+    """As many nodes as a page can show, in the tree's order. The deepest are the first to go."""
+    kept = {node.name for node in sorted(verdict.nodes, key=lambda node: node.depth)[:MOST_NODES]}
+    return [node for node in verdict.nodes if node.name in kept]
+
+
+def _cells(branch: Branch, parent: str, share: float) -> Iterator[tuple[Branch, str, float]]:
+    yield branch, parent, share
+    weights = [abs(child.node.weight) if child.weighed else 1.0 for child in branch.children]
+    for child, weight in zip(branch.children, weights, strict=True):
+        yield from _cells(child, f"/{label(branch.node.name)}", share * weight / (sum(weights) or 1.0))
+
+
+def _shade(verdict: Verdict, node: NodeInfo, score: float | None) -> float | None:
+    """From 0 to 1: the score's place in what the node's scales allow or, with no bounds, among the variants."""
+    if score is None:
+        return None
+    if node.bounds:
+        low, high = node.bounds
+    else:
+        rivals = [
+            found for variant in verdict.variants if (found := variant.nodes[node.name].score) is not None
+        ]
+        low, high = min(rivals), max(rivals)
+    return (score - low) / (high - low) if high > low else 0.5
+
+
+def _colour(shade: float | None) -> str:
+    if shade is None:
+        return _BLANK
+    stops = [stop for stop, _ in SCORE_SCALE]
+    channels = zip(*(bytes.fromhex(colour[1:]) for _, colour in SCORE_SCALE), strict=True)
+    return "#" + bytes(round(np.interp(shade, stops, channel)) for channel in channels).hex()

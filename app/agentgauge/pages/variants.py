@@ -1,0 +1,55 @@
+"""Describing a variant: its name, date, commit and note, and whether it is the baseline."""
+
+from datetime import UTC, datetime
+
+from fastapi import APIRouter, Request, Response
+
+from agentgauge.errors import BadInput, NotFound
+from agentgauge.pages.current import CurrentProject
+from agentgauge.services import variants
+from agentgauge.services.variants import Change
+from agentgauge.web.dependencies import Db, SignedIn
+from agentgauge.web.forms import Form, Submitted, redirect
+from agentgauge.web.templating import render
+from agentgauge.wording import quoted
+
+router = APIRouter(prefix="/projects/{project_id}/variants/{variant_id}")
+
+
+@router.get("")
+def variant_page(
+    request: Request, project: CurrentProject, variant_id: int, caller: SignedIn, db: Db
+) -> Response:
+    variant = variants.get(db, caller, variant_id=variant_id)
+    if variant.project_id != project.id:
+        raise NotFound(f"This project has no variant {variant_id}.")
+    return render(request, "variants/edit.html", project=project, variant=variant)
+
+
+@router.post("")
+def change_variant(
+    project: CurrentProject, variant_id: int, form: Submitted, caller: SignedIn, db: Db
+) -> Response:
+    form.shown_by(lambda: variant_page(form.request, project, variant_id, caller, db))
+    change = Change(
+        name=form.text("name"),
+        date=_changed_date(form, variants.get(db, caller, variant_id=variant_id).date),
+        commit=form.text("commit"),
+        note=form.text("note"),
+        is_baseline="is_baseline" in form,
+        left_out="left_out" in form,
+        revision=form.integer("revision", "The revision"),
+    )
+    variant = variants.change(db, caller, variant_id=variant_id, change=change)
+    return redirect(f"/projects/{project.id}", f"{variant.name} is saved.")
+
+
+def _changed_date(form: Form, stored: datetime) -> datetime | None:
+    """The form shows minutes. Saving it untouched must not reorder variants made within one minute."""
+    try:
+        typed = datetime.fromisoformat(form.text("date")).replace(tzinfo=UTC)
+    except ValueError:
+        raise BadInput(
+            f"The date {quoted(form.text('date'))} is not like 2026-03-01T22:30.", field="date"
+        ) from None
+    return None if typed == stored.replace(second=0, microsecond=0) else typed

@@ -1,0 +1,57 @@
+"""What a project holds: which of the product's parts it uses, and each variant's evidence."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Select, func, select
+
+from agentgauge.services.access import Caller, project_for
+from agentgauge.store.database import Database
+from agentgauge.store.tables.journals import JournalRow
+from agentgauge.store.tables.projects import RunRow, VariantRow
+from agentgauge.store.tables.series import SeriesRow
+from agentgauge.store.tables.trees import TreeRow
+
+
+@dataclass(frozen=True, slots=True)
+class Holdings:
+    """How much evidence of each kind a variant has."""
+
+    runs: int
+    journals: int
+    ratings: int
+    cells: int
+
+    @property
+    def any(self) -> bool:
+        return bool(self.runs or self.ratings or self.cells)
+
+
+def parts_in_use(db: Database, caller: Caller, *, project_id: int) -> frozenset[str]:
+    """Which of history, metrics, ratings, journals, sweeps, trees and runs have anything to show."""
+    runs = select(RunRow.id).where(RunRow.project_id == project_id, ~RunRow.hidden)
+    variants = select(VariantRow.id).where(VariantRow.project_id == project_id, ~VariantRow.hidden)
+    signs = {
+        "history": variants.where(VariantRow.is_baseline | (VariantRow.commit != "")),
+        "metrics": runs.join(SeriesRow),
+        "journals": runs.join(JournalRow),
+        "trees": select(TreeRow.id).where(TreeRow.project_id == project_id, TreeRow.deleted_at.is_(None)),
+        "runs": runs,
+    }
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        found = session.execute(select(*(query.exists() for query in signs.values()))).one()
+    return frozenset(part for part, used in zip(signs, found, strict=True) if used)
+
+
+def holdings(
+    db: Database, caller: Caller, *, project_id: int, variant_ids: Collection[int]
+) -> dict[int, Holdings]:
+    runs = select(RunRow.variant_id, func.count()).where(RunRow.project_id == project_id, ~RunRow.hidden)
+    runs = runs.group_by(RunRow.variant_id)
+    queries: list[Select[*tuple[Any, ...]]] = [runs, runs.join(JournalRow)]
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        counts = [dict(session.execute(query).all()) for query in queries] + [{}, {}]
+    return {id_: Holdings(*(count.get(id_, 0) for count in counts)) for id_ in variant_ids}

@@ -1,0 +1,95 @@
+"""Verdicts kept as they were: the tree's version, the runs and the numbers."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import msgspec
+from sqlalchemy import select
+
+from agentgauge.records.samples import Unit
+from agentgauge.services import verdicts
+from agentgauge.services.access import Caller, project_for, row_for
+from agentgauge.services.checks import checked_name
+from agentgauge.services.paging import Page, Window, page_of
+from agentgauge.services.verdicts import Answer, Question
+from agentgauge.store.database import Database
+from agentgauge.store.tables.trees import SavedVerdictRow
+
+_ENCODING = 1
+
+
+@dataclass(frozen=True, slots=True)
+class SavedSummary:
+    id: int
+    project_id: int
+    title: str
+    headline: str
+    author: str
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class SavedVerdict(SavedSummary):
+    """`runs` are those that the numbers rest on. Each one's `key` is its id."""
+
+    answer: Answer
+    runs: tuple[Unit, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class _Document:
+    answer: Answer
+    runs: tuple[Unit, ...]
+
+
+def save(
+    db: Database, caller: Caller, *, project_id: int, question: Question, title: str | None = None
+) -> SavedVerdict:
+    answer, scored = verdicts.ask_with_evidence(db, caller, project_id=project_id, question=question)
+    used = sorted({unit for column in scored.leaf_columns for unit in column.units.tolist()})
+    runs = tuple(unit for place in used if (unit := scored.roster.units[place]).kind == "run")
+    row = SavedVerdictRow(
+        project_id=project_id,
+        tree_id=answer.tree_id,
+        tree_version=answer.tree_version,
+        title=checked_name(title, "The title", "title") if title else answer.verdict.tree,
+        headline=answer.verdict.headline,
+        author=caller.name,
+        encoding=_ENCODING,
+        document=msgspec.json.encode(_Document(answer, runs)),
+    )
+    with db.write() as session:
+        project_for(session, caller, project_id, "write")
+        session.add(row)
+        session.flush()
+        return _view(row)
+
+
+def get(db: Database, caller: Caller, *, verdict_id: int) -> SavedVerdict:
+    with db.read() as session:
+        return _view(row_for(session, caller, SavedVerdictRow, verdict_id, "read", "saved verdict"))
+
+
+def list_saved(db: Database, caller: Caller, *, project_id: int, window: Window) -> Page[SavedSummary]:
+    """Newest first."""
+    row = SavedVerdictRow
+    query = select(row.id, row.project_id, row.title, row.headline, row.author, row.created_at)
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        return page_of(
+            session, query.where(row.project_id == project_id).order_by(row.id.desc()), window, SavedSummary
+        )
+
+
+def _view(row: SavedVerdictRow) -> SavedVerdict:
+    document = msgspec.json.decode(row.document, type=_Document)
+    return SavedVerdict(
+        row.id,
+        row.project_id,
+        row.title,
+        row.headline,
+        row.author,
+        row.created_at,
+        document.answer,
+        document.runs,
+    )

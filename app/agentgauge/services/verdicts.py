@@ -1,0 +1,145 @@
+"""A project's verdict: its tree, scored on its evidence."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from agentgauge.errors import NotFound
+from agentgauge.records.samples import Evidence
+from agentgauge.scoring.gaps import split_gap
+from agentgauge.scoring.readings import UnitValue, unit_values
+from agentgauge.scoring.results import Difference, Gap, Verdict
+from agentgauge.scoring.scored import Scored, score_tree
+from agentgauge.scoring.tree import Tree
+from agentgauge.scoring.tree_file import reweigh
+from agentgauge.scoring.verdict import compare, statuses, verdict_of
+from agentgauge.services import samples, trees, variants
+from agentgauge.services.access import Caller
+from agentgauge.services.trees import StoredTree
+from agentgauge.store.database import Database
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """What to judge. Left empty, it is every variant on the whole of the tree that the project opens on.
+
+    A project with a pinned baseline compares only it and the latest build, unless `all_variants`.
+    `weights` are tried in place of the tree's own. `first` and `second` are the variants whose gap is
+    explained, by default the two best.
+    """
+
+    tree: int | None = None
+    version: int | None = None
+    node: str | None = None
+    leaves: tuple[str, ...] = ()
+    variants: tuple[str, ...] = ()
+    running: bool = False
+    weights: Mapping[str, float] = field(default_factory=dict)
+    first: str | None = None
+    second: str | None = None
+    all_variants: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """`weights` are those that differed from the tree's. `units` are the runs behind a verdict on one leaf.
+
+    Saved verdicts hold this as JSON for ever, so a field is never removed and a new one needs a default.
+    """
+
+    tree_id: int
+    tree_version: int
+    weights: dict[str, float]
+    verdict: Verdict
+    gap: Gap | None
+    difference: Difference | None
+    units: tuple[UnitValue, ...]
+    running_runs: int
+
+
+def ask(db: Database, caller: Caller, *, project_id: int, question: Question) -> Answer:
+    return ask_with_evidence(db, caller, project_id=project_id, question=question)[0]
+
+
+def ask_with_evidence(
+    db: Database, caller: Caller, *, project_id: int, question: Question
+) -> tuple[Answer, Scored]:
+    stored = tree_for(db, caller, project_id=project_id, question=question)
+    weights = changed_weights(stored.tree, question.weights)
+    tree = reweigh(stored.tree, weights) if weights else stored.tree
+    part = tree if question.node is None else Tree(tree.name, tree.find(question.node))
+    chosen = question.variants
+    if not chosen and not question.all_variants:
+        chosen = variants.baseline_and_latest(db, caller, project_id=project_id)
+    evidence = samples.gather(
+        db, caller, project_id=project_id, metrics=part.metrics, variants=chosen or None
+    )
+    scored = score_tree(tree, evidence, node=question.node, leaves=question.leaves, running=question.running)
+
+    lacking = part.metrics - {found.metric.name for found in evidence.samples}
+    known = (
+        [metric.name for metric in samples.list_metrics(db, caller, project_id=project_id)] if lacking else []
+    )
+    verdict = verdict_of(scored, known)
+    running_runs = sum(run.state == "running" for run in evidence.runs)
+    if running_runs and not question.running:
+        verdict = _with_live_statuses(verdict, tree, evidence, question)
+    gap, difference = _explained(scored, verdict, question)
+    units = tuple(unit_values(scored, scored.root.name)) if scored.root.is_leaf else ()
+    return Answer(stored.id, stored.version, weights, verdict, gap, difference, units, running_runs), scored
+
+
+def tree_for(db: Database, caller: Caller, *, project_id: int, question: Question) -> StoredTree:
+    stored = trees.of_project(
+        db, caller, project_id=project_id, tree_id=question.tree, version=question.version
+    )
+    if stored is None:
+        raise NotFound(
+            "This project has no tree yet. Start one from its metrics, or upload one.", field="tree"
+        )
+    return stored
+
+
+def keep_weights(db: Database, caller: Caller, *, project_id: int, question: Question) -> StoredTree:
+    """Save the question's weights as a new version of its tree."""
+    stored = tree_for(db, caller, project_id=project_id, question=question)
+    tree = reweigh(stored.tree, changed_weights(stored.tree, question.weights))
+    return trees.save(db, caller, tree_id=stored.id, tree=tree, edited_version=stored.version)
+
+
+def changed_weights(tree: Tree, weights: Mapping[str, float]) -> dict[str, float]:
+    """Those that differ from the tree's by more than a slider's rounding."""
+    own = {node.name: node.weight for node in tree.root.walk()}
+    return {
+        name: weight for name, weight in weights.items() if not math.isclose(weight, own.get(name, math.nan))
+    }
+
+
+def _with_live_statuses(verdict: Verdict, tree: Tree, evidence: Evidence, question: Question) -> Verdict:
+    """A running run binds leaves as it reports, but they are aggregated only once it has finished."""
+    if all(variant.score is not None for variant in verdict.variants):
+        return verdict
+    live = score_tree(tree, evidence, node=question.node, leaves=question.leaves, running=True)
+    status = dict(zip(live.variants, statuses(live), strict=True))
+    updated = tuple(
+        variant
+        if variant.score is not None
+        else replace(
+            variant, status="BOUND" if status[variant.name] == "AGGREGATED" else status[variant.name]
+        )
+        for variant in verdict.variants
+    )
+    return replace(verdict, variants=updated)
+
+
+def _explained(scored: Scored, verdict: Verdict, question: Question) -> tuple[Gap | None, Difference | None]:
+    ranked = [variant.name for variant in verdict.variants if variant.score is not None]
+    if len(ranked) < 2:
+        return None, None
+    chosen = [name if name in ranked else None for name in (question.first, question.second)]
+    first = chosen[0] or next(name for name in ranked if name != chosen[1])
+    second = chosen[1] if chosen[1] and chosen[1] != first else next(name for name in ranked if name != first)
+    if [first, second] == ranked[:2]:
+        return verdict.gap, verdict.differences[0]
+    against_leader = (d for d in verdict.differences if (d.first, d.second) == (first, second))
+    return split_gap(scored, first, second), next(against_leader, None) or compare(scored, first, second)

@@ -1,0 +1,61 @@
+"""A question about a verdict, as a query string or a form gives it."""
+
+import math
+from typing import Annotated
+
+from fastapi import Depends, Query, Request
+from starlette.datastructures import ImmutableMultiDict
+
+from agentgauge.errors import BadInput
+from agentgauge.services.verdicts import Question
+from agentgauge.wording import quoted
+
+WEIGHT_PREFIX = "weight."
+
+
+async def _question(
+    request: Request,
+    tree: Annotated[
+        int | None, Query(description="A tree's id. By default, the one that the project opens on.")
+    ] = None,
+    version: Annotated[int | None, Query(description="The tree's version. By default, its newest.")] = None,
+    node: Annotated[str | None, Query(description="Judge only the sub-tree under this node.")] = None,
+    leaf: Annotated[list[str] | None, Query(description="Judge only these leaves, with their paths.")] = None,
+    variant: Annotated[list[str] | None, Query(description="Compare only these variants.")] = None,
+    running: Annotated[bool, Query(description="Count runs that are still running.")] = False,
+    first: Annotated[str | None, Query(description="Explain this variant's gap to `second`.")] = None,
+    second: str | None = None,
+    all_variants: Annotated[bool, Query(description="Rank all, even where a baseline is pinned.")] = False,
+) -> Question:
+    return Question(
+        tree=tree,
+        version=version,
+        node=node or None,
+        leaves=tuple(leaf or ()),
+        variants=tuple(variant or ()),
+        running=running,
+        weights=_weights(request.query_params),
+        first=first or None,
+        second=second or None,
+        all_variants=all_variants,
+    )
+
+
+Asked = Annotated[Question, Depends(_question)]
+
+
+def _weights(query: ImmutableMultiDict[str, str]) -> dict[str, float]:
+    """`weight.NAME=0.5` tries another weight for the node NAME."""
+    weights = {}
+    for key, text in query.items():
+        if key.startswith(WEIGHT_PREFIX):
+            name = key.removeprefix(WEIGHT_PREFIX)
+            try:
+                weights[name] = float(text)
+            except ValueError:
+                weights[name] = math.nan
+            if not math.isfinite(weights[name]):
+                raise BadInput(
+                    f"The weight of {quoted(name)} must be a number, not {quoted(text)}.", field=key
+                )
+    return weights

@@ -1,0 +1,36 @@
+from agentgauge.services import variants
+
+
+def test_a_deleted_project_comes_back(site, project):
+    assert "1 deleted project" in site.post(f"/projects/{project}/delete").text
+    assert site.get(f"/projects/{project}").status_code == 404
+    assert "is restored" in site.post(f"/projects/{project}/restore").text
+
+
+def test_the_second_of_two_editors_is_told_and_keeps_their_text(site, project):
+    address = f"/projects/{project}/settings"
+    site.post(address, data={"name": "Quay", "revision": 1})
+    late = site.post(address, data={"name": "Pier", "description": "My long text", "revision": 1})
+    assert late.status_code == 409
+    assert "Somebody else" in late.text
+    assert "My long text" in late.text
+
+
+def test_describing_a_variant_keeps_its_place_unless_its_date_is_changed(site, db, caller, project):
+    made = variants.put(db, caller, project_id=project, name="b1")
+    address = f"/projects/{project}/variants/{made.id}"
+    fields = {"name": "b1", "date": f"{made.date:%Y-%m-%dT%H:%M}", "note": "New paths", "is_baseline": "on"}
+    assert "baseline" in site.post(address, data={**fields, "revision": 1}).text
+    assert variants.get(db, caller, variant_id=made.id).date == made.date
+    assert site.post(address, data={**fields, "date": "soon", "revision": 2}).status_code == 422
+    site.post(address, data={**fields, "date": "2026-01-02T03:04", "revision": 2})
+    assert variants.get(db, caller, variant_id=made.id).date.isoformat() == "2026-01-02T03:04:00+00:00"
+
+
+def test_the_menu_leads_with_the_parts_in_use(site, api, project):
+    def place(title):
+        return site.get(f"/projects/{project}").text.index(f">{title}</a>")
+
+    assert place("Runs") > place("Add data")
+    api.post(f"/projects/{project}/runs", json={"variant": "A"})
+    assert place("Runs") < place("Add data")

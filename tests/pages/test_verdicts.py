@@ -1,0 +1,69 @@
+import csv
+import io
+import json
+import re
+
+import plotly.graph_objects as go
+import pytest
+
+from agentgauge.scoring.tree_file import parse_tree
+from agentgauge.services import trees
+from tests.support.projects import add_rivals, add_run, add_tree, add_variant
+
+HOSTILE = "=</script><img src=x>%{x}"
+
+
+def figures(page):
+    return [
+        json.loads(found)
+        for found in re.findall(r'<script type="application/json">(.*?)</script>', page.text)
+    ]
+
+
+def test_every_chart_is_valid_for_plotly_and_keeps_names_as_text(site, db, caller, project):
+    add_rivals(db, caller, project)
+    add_variant(db, caller, project, HOSTILE, speed=0.95, care=0.35)
+    whole, leaf = (site.get(f"/projects/{project}/verdict", params=query) for query in ({}, {"node": "Care"}))
+    drawn = [go.Figure(figure).data[-1].type for page in (whole, leaf) for figure in figures(page)]
+    assert drawn == ["scatter", "waterfall", "icicle", "heatmap", "scatter", "scatter", "scatter"]
+    for page in (whole, leaf, site.get("/"), site.get(f"/projects/{project}")):
+        assert "<img src=x>" not in page.text + json.dumps(figures(page))
+    table = list(csv.reader(io.StringIO(site.get(f"/projects/{project}/verdict.csv").text)))
+    assert (table[1][:2], float(table[1][2])) == (["Overall", f"'{HOSTILE}"], pytest.approx(0.75))
+
+
+def test_each_stage_of_a_project_says_what_to_do_next(site, db, caller, project):
+    def says(words):
+        for path in ("", "/verdict"):
+            page = site.get(f"/projects/{project}{path}")
+            assert (page.status_code, words in page.text) == (200, True), path
+
+    says("Add data")
+    run_only = {"speed": 0.5}
+    add_run(db, caller, project, "Hare", **run_only)
+    says("Start a tree from my metrics")
+    add_tree(db, caller, project, speed=1, care=1)
+    says("Hare lacks Care")
+    add_run(db, caller, project, "Hare", care=0.5)
+    says("Hare scores 0.5")
+
+
+def test_a_tree_that_cannot_be_scored_says_why_and_leads_to_the_editor(site, db, caller, project):
+    add_run(db, caller, project, "Hare", speed=0.5)
+    root = {"name": "Overall", "children": [{"name": "Speed", "metric": "speed", "type": "boolean"}]}
+    stored = trees.create(db, caller, project_id=project, tree=parse_tree({"name": "Odd", "root": root}))
+    page = site.get(f"/projects/{project}/verdict")
+    assert "boolean" in page.text
+    assert f"/trees/{stored.id}" in page.text
+    assert "cannot be scored" in site.get("/").text
+
+
+def test_weights_and_saving_work_without_scripts(site, db, caller, project):
+    add_rivals(db, caller, project)
+    query = {"weight.Care": 5, "weight.Speed": 2, "first": "", "second": "", "drawn": ""}
+    assert "Tortoise is better" in site.get(f"/projects/{project}/verdict", params=query).text
+    saved = site.post(f"/projects/{project}/verdicts", params=query, data={"title": "Careful"})
+    assert "weight of Care at 5" in saved.text
+    assert "Tortoise" in site.get(f"{saved.url}/table.csv").text
+    assert "Careful" in site.get(f"/projects/{project}/verdicts").text
+    assert "saved as version 2" in site.post(f"/projects/{project}/verdict/weights", params=query).text
