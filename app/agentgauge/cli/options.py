@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,7 +10,7 @@ import typer
 
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions, Role
-from agentgauge.formats.mapping import load_mapping
+from agentgauge.formats.mapping import load_mapping, overlaid
 from agentgauge.wording import quoted
 
 
@@ -36,7 +35,6 @@ def _read_options(
     file_format: Annotated[str | None, _option("Else found from the content.", "NAME", "--format")] = None,
     mapping: Annotated[Path | None, _option("Saved options, which these others overrule.", "FILE")] = None,
 ) -> ReadOptions:
-    saved = load_mapping(mapping) if mapping else ReadOptions()
     roles = _roles(
         {
             "variant": variant_by,
@@ -48,18 +46,9 @@ def _read_options(
             "ignore": ignore,
         }
     )
-    overruled = set(roles.values()) - {"metric", "ignore"}
-    return replace(
-        saved,
-        roles={name: role for name, role in saved.roles.items() if role not in overruled} | roles,
-        decimal=_decimal_mark(decimal) if decimal else saved.decimal,
-        encoding=encoding or saved.encoding,
-        pattern=pattern or saved.pattern,
-        variant_from=variant_from or saved.variant_from,
-        variant=variant or (None if variant_from else saved.variant),
-        sheet=sheet or saved.sheet,
-        format=file_format or saved.format,
-    )
+    mark = _decimal_mark(decimal) if decimal else None
+    typed = ReadOptions(roles, mark, encoding, pattern, variant_from, variant, sheet, file_format)
+    return overlaid(load_mapping(mapping), typed) if mapping else typed
 
 
 def with_read_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -67,8 +67,9 @@ class InputFile:
     limits: Limits = field(default_factory=Limits)
 
     warnings: list[str] = field(default_factory=list, init=False)
-    # Each column's role as it was read, for the preview.
+    # Each column's role as it was read, and a few of its cells, for the preview.
     roles: dict[str, Role] = field(default_factory=dict, init=False)
+    examples: dict[str, list[str]] = field(default_factory=dict, init=False)
     bytes_read: int = field(default=0, init=False)
     # The files of the same format that are read with this one, and the parameters that vary among them.
     peers: Sequence["InputFile"] = field(default=(), init=False, repr=False)

@@ -1,6 +1,7 @@
 """A mapping: the options that made a file read rightly, saved as JSON for next time."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -47,3 +48,12 @@ def load_mapping(path: Path) -> ReadOptions:
         return parse_mapping(path.read_bytes(), str(path))
     except OSError as error:
         raise BadInput(f"{path}: the mapping cannot be read ({error.strerror}).") from None
+
+
+def overlaid(saved: ReadOptions, typed: ReadOptions) -> ReadOptions:
+    """`saved`, but for what `typed` settles. A typed role takes that role from the saved columns."""
+    overruled = set(typed.roles.values()) - {"metric", "ignore"}
+    kept = {name: role for name, role in saved.roles.items() if role not in overruled}
+    settled = {name: value for name in _FIELDS if (value := getattr(typed, name))}
+    base = replace(saved, variant=None) if typed.variant_from else saved
+    return replace(base, **{**settled, "roles": kept | dict(typed.roles)})

@@ -62,6 +62,8 @@ def _survey(file: InputFile, table: Table, layout: Layout) -> _Findings:
     steps = Survey("" if step is None else layout.header[step], typed)
     rows = 0
     for block in table.blocks():
+        if not rows:
+            file.examples = _examples(layout, block)
         rows += len(block)
         lines = np.asarray(block.lines)
         if step is not None:
@@ -86,6 +88,11 @@ def _survey(file: InputFile, table: Table, layout: Layout) -> _Findings:
         kind = findings.kinds[name] = survey.kind(file, table.separator, marks)
         findings.metrics[name] = Metric(name, kind.type, units.get(name), misfit=kind.misfit)
     return findings
+
+
+def _examples(layout: Layout, block: Block) -> dict[str, list[str]]:
+    distinct = (list(dict.fromkeys(filter(None, cells[:500])))[:4] for cells in block.columns)
+    return {name: [cell[:40] for cell in cells] for name, cells in zip(layout.header, distinct, strict=True)}
 
 
 def _note_unit(

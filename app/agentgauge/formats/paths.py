@@ -44,10 +44,10 @@ def input_files(
     folders = _folder_names([place.parent for place in places])
     files = []
     for path, place, label in zip(paths, places, _labels(places), strict=True):
-        name = _printable(names[path] if names else path.as_posix())
+        name = printable(names[path] if names else path.as_posix())
         check_size(name, path.stat().st_size, limits)
         files.append(
-            InputFile(path, name, _printable(label), _printable(folders[place.parent]), options, limits)
+            InputFile(path, name, printable(label), printable(folders[place.parent]), options, limits)
         )
     return files
 
@@ -114,6 +114,6 @@ def _told_apart(folders: Sequence[PurePath]) -> dict[PurePath, str]:
     return names
 
 
-def _printable(name: str) -> str:
+def printable(name: str) -> str:
     """A name that is not in the system's encoding arrives with surrogates, which nothing can store."""
     return tidy(name.encode("utf-8", "surrogateescape").decode("utf-8", "replace"))

@@ -13,7 +13,6 @@ from agentgauge.records.runs import Run
 from agentgauge.records.series import NO_AGENT, Metric, Series
 
 HELD_POINTS = 1_000_000
-MOST_RUNS = 100_000
 
 K = TypeVar("K", bound=Hashable)
 
@@ -52,10 +51,11 @@ class Points:
         return self._size >= HELD_POINTS
 
     def new_run(self, run: Run) -> int:
-        if len(self.runs) >= MOST_RUNS:
+        if len(self.runs) >= (most := self._file.limits.file_runs):
             raise TooLarge(
-                f"{self._file.name} makes more than {MOST_RUNS:,} runs. If its rows are the steps or "
-                "agents of fewer runs, name that column with --step-by or --agent-by. Else split the file."
+                f"{self._file.name} makes more than {most:,} runs. If its rows are the steps or "
+                "agents of fewer runs, name that column with --step-by or --agent-by. Else split the file, "
+                "or raise AGENTGAUGE_MAX_FILE_RUNS."
             )
         self.runs.append(run)
         return len(self.runs) - 1

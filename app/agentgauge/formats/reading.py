@@ -59,38 +59,31 @@ class Reading:
     formats: dict[InputFile, Format]
     skipped: list[InputFile]
     optional: set[InputFile]
-    current: InputFile | None = None
-    _done: int = 0
     _sources: dict[tuple[PurePosixPath, str], InputFile] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[Run]:
         for file in list(self.formats):
-            self.current = file
-            try:
-                yield from self._runs(file)
-            except NothingToRead:
-                if file not in self.optional or len(self.formats) == 1:
-                    raise
-                del self.formats[file]
-                self.skipped.append(file)
-            self.current = None
-            self._done += file.path.stat().st_size
-            file.memo.clear()
+            yield from self.runs_of(file)
+
+    def runs_of(self, file: InputFile) -> Iterator[Run]:
+        try:
+            yield from self._runs(file)
+        except NothingToRead:
+            if file not in self.optional or len(self.formats) == 1:
+                raise
+            del self.formats[file]
+            self.skipped.append(file)
+        file.memo.clear()
 
     @property
     def warnings(self) -> list[str]:
-        warnings = _condensed(self.formats)
-        if self.skipped:
-            names = listing((file.name for file in self.skipped), most=5)
-            warnings.append(
-                f"Skipped {count(len(self.skipped), 'file')} without data in a known format: {names}."
-            )
-        return warnings
+        return _condensed(self.formats) + self.skipped_warnings
 
     @property
-    def bytes_read(self) -> int:
-        """The bytes behind the runs yielded so far."""
-        return self._done + (self.current.bytes_read if self.current else 0)
+    def skipped_warnings(self) -> list[str]:
+        names = listing((file.name for file in self.skipped), most=5)
+        skipped = count(len(self.skipped), "file")
+        return [f"Skipped {skipped} without data in a known format: {names}."] if names else []
 
     def _runs(self, file: InputFile) -> Iterator[Run]:
         found, empty = self.formats[file], True
@@ -229,12 +222,17 @@ def _columns(file: InputFile, found: Format) -> Sequence[str]:
     return as_table.header if (as_table := table_of(file)) else ()
 
 
-def _placed(run: Run, file: InputFile) -> Run:
-    """The run with its origin, and in the variant that the options give every run of its file."""
+def assigned_variant(file: InputFile) -> str | None:
+    """The variant that the options give every run of a file, if they do."""
     options = file.options
     if options.variant_from == "folder" and not (file.folder or options.variant):
         raise file.refusal("it came without a folder to name its variant after. Add the whole folder.")
-    variant = options.variant or {"folder": file.folder, "file": file.label, None: ""}[options.variant_from]
+    return options.variant or {"folder": file.folder, "file": file.label, None: None}[options.variant_from]
+
+
+def _placed(run: Run, file: InputFile) -> Run:
+    """The run with its origin, and in the variant that it is assigned to."""
+    variant = assigned_variant(file)
     origin = joint_name(run.origin or file.name)
     if not variant or variant == run.variant:
         return replace(run, origin=origin)

@@ -1,0 +1,194 @@
+"""Add data: dropping files, their preview, and the project's earlier imports."""
+
+import io
+import json
+import shlex
+
+from fastapi import APIRouter, Request, Response
+
+from agentgauge.charts.base import colours
+from agentgauge.errors import NotFound
+from agentgauge.formats.base import ReadOptions
+from agentgauge.formats.mapping import from_mapping
+from agentgauge.formats.reading import FORMATS
+from agentgauge.pages.current import CurrentProject
+from agentgauge.records.limits import MEGABYTE
+from agentgauge.services import credentials, variants
+from agentgauge.services.access import Caller
+from agentgauge.services.imports import drafts, history
+from agentgauge.services.imports.history import Import
+from agentgauge.services.imports.summary import ColumnSummary, describe
+from agentgauge.services.imports.uploads import Upload
+from agentgauge.services.paging import Window
+from agentgauge.services.projects import Project
+from agentgauge.store.database import Database
+from agentgauge.web.dependencies import Config, Db, Paging, SignedIn, base_url
+from agentgauge.web.downloads import download
+from agentgauge.web.forms import Form, Submitted, redirect
+from agentgauge.web.read_options import SETTINGS, uploads_in
+from agentgauge.web.templating import render
+from agentgauge.wording import quoted
+
+router = APIRouter(prefix="/projects/{project_id}/imports")
+
+# Up to this size, the preview follows every keystroke.
+_LIVE_BYTES = 2 * MEGABYTE
+
+
+@router.get("")
+def add_data_page(
+    request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db
+) -> Response:
+    return _add_data(request, project, window, caller, db)
+
+
+@router.post("")
+def upload(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db, settings: Config) -> Response:
+    form.shown_by(lambda: _add_data(form.request, project, Window(), caller, db))
+    files = uploads_in(form)
+    # Not stripped: a table's first cell may be empty.
+    if (pasted := "".join(form.texts("text"))).strip():
+        files.append(
+            Upload(f"{form.text('name').replace('/', '-') or 'pasted'}.txt", io.BytesIO(pasted.encode()))
+        )
+    draft = drafts.start(db, caller, settings, project_id=project.id, files=files, options=ReadOptions())
+    return redirect(_address(draft))
+
+
+@router.post("/token")
+def make_token(request: Request, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
+    made = credentials.create_token(db, caller, name=f"Logging to {project.name}"[:200])
+    return _add_data(request, project, Window(), caller, db, token=made.token)
+
+
+@router.get("/{import_id}")
+def import_page(
+    request: Request,
+    project: CurrentProject,
+    import_id: int,
+    caller: SignedIn,
+    db: Db,
+    confirmed: bool = False,
+) -> Response:
+    """With `confirmed`, it leads on to the project once the import is stored."""
+    found = _own(db, caller, project, import_id)
+    if confirmed and found.state == "done" and "x-refresh" not in request.headers:
+        return _to_project(found)
+    earlier = history.list_imports(db, caller, project_id=project.id, window=Window(20)).items
+    known = variants.names(db, caller, project_id=project.id)
+    brought = [variant.name for variant in found.summary.variants] if found.summary else []
+    return render(
+        request,
+        "imports/import.html",
+        project=project,
+        found=found,
+        confirmed=confirmed,
+        described=describe(found.summary.totals) if found.summary else "",
+        options=from_mapping(found.mapping),
+        columns=_columns(found),
+        formats=[(known.name, known.title.removeprefix("a ").removeprefix("an ")) for known in FORMATS],
+        live=found.size <= _LIVE_BYTES,
+        known=known,
+        colours=colours(list(dict.fromkeys([*known, *brought]))),
+        model=next((other for other in earlier if other.state == "done" and len(other.mapping) > 1), None),
+    )
+
+
+@router.post("/{import_id}")
+def preview_again(
+    form: Submitted, project: CurrentProject, import_id: int, caller: SignedIn, db: Db, settings: Config
+) -> Response:
+    found = _own(db, caller, project, import_id)
+    if "like" in form:
+        options = from_mapping(_own(db, caller, project, form.integer("like", "The import")).mapping)
+    else:
+        options = _options(form)
+    drafts.preview(db, caller, settings, import_id=found.id, options=options)
+    return redirect(_address(found))
+
+
+@router.post("/{import_id}/confirm")
+def confirm(
+    form: Submitted, project: CurrentProject, import_id: int, caller: SignedIn, db: Db, settings: Config
+) -> Response:
+    found = _own(db, caller, project, import_id)
+    found = drafts.confirm(db, caller, settings, import_id=found.id, options=_options(form))
+    return _to_project(found) if found.state == "done" else redirect(f"{_address(found)}?confirmed=1")
+
+
+@router.post("/{import_id}/discard")
+def discard(project: CurrentProject, import_id: int, caller: SignedIn, db: Db, settings: Config) -> Response:
+    drafts.discard(db, caller, settings, import_id=_own(db, caller, project, import_id).id)
+    return redirect(f"/projects/{project.id}/imports", "Nothing was added.")
+
+
+@router.post("/{import_id}/undo")
+def undo(project: CurrentProject, import_id: int, caller: SignedIn, db: Db) -> Response:
+    undone = history.undo(db, caller, import_id=_own(db, caller, project, import_id).id)
+    return redirect(f"/projects/{project.id}/imports", f"The runs of {quoted(undone.name)} are taken out.")
+
+
+@router.post("/{import_id}/redo")
+def redo(form: Submitted, project: CurrentProject, import_id: int, caller: SignedIn, db: Db) -> Response:
+    form.shown_by(lambda: _add_data(form.request, project, Window(), caller, db))
+    redone = history.redo(db, caller, import_id=_own(db, caller, project, import_id).id)
+    return redirect(f"/projects/{project.id}/imports", f"The runs of {quoted(redone.name)} are back.")
+
+
+@router.get("/{import_id}/mapping")
+def download_mapping(project: CurrentProject, import_id: int, caller: SignedIn, db: Db) -> Response:
+    mapping = _own(db, caller, project, import_id).mapping
+    return download(
+        json.dumps(mapping, indent=2, ensure_ascii=False) + "\n", "mapping.json", "application/json"
+    )
+
+
+def _add_data(
+    request: Request, project: Project, window: Window, caller: Caller, db: Database, token: str | None = None
+) -> Response:
+    return render(
+        request,
+        "imports/add.html",
+        project=project,
+        imports=history.list_imports(db, caller, project_id=project.id, window=window),
+        describe=describe,
+        token=token,
+        address=base_url(request),
+        most_bytes=request.app.state.settings.limits.upload_bytes,
+        in_python=json.dumps(project.name, ensure_ascii=False),
+        in_shell=shlex.quote(project.name),
+    )
+
+
+def _own(db: Database, caller: Caller, project: Project, import_id: int) -> Import:
+    found = history.get(db, caller, import_id=import_id)
+    if found.project_id != project.id:
+        raise NotFound(f"This project has no import {import_id}.")
+    return found
+
+
+def _address(found: Import) -> str:
+    return f"/projects/{found.project_id}/imports/{found.id}"
+
+
+def _to_project(done: Import) -> Response:
+    added = done.summary is not None and done.summary.totals.runs > 0
+    notice = f"Added {describe(done.summary.totals)}." if done.summary and added else "Nothing was new."
+    return redirect(f"/projects/{done.project_id}", notice)
+
+
+def _options(form: Form) -> ReadOptions:
+    """A column whose role is left empty keeps the one that is found for it."""
+    roles = {name: role for name, role in zip(form.texts("column"), form.texts("role"), strict=False) if role}
+    settings = {name: form.text(name) for name in SETTINGS if form.text(name)}
+    return from_mapping({**settings, "roles": roles}, "The form")
+
+
+def _columns(found: Import) -> list[ColumnSummary]:
+    """Those that were read, and any that only the mapping names, so that its roles can be taken back."""
+    columns = {column.name: column for column in found.summary.columns} if found.summary else {}
+    roles = from_mapping(found.mapping).roles
+    return [
+        *columns.values(),
+        *(ColumnSummary(name, roles[name], []) for name in roles if name not in columns),
+    ]

@@ -1,0 +1,209 @@
+"""Starting an import, changing how its files are read, and confirming or dropping it."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path, PurePosixPath
+
+from sqlalchemy import delete, insert, select
+from sqlalchemy.orm import Session
+
+from agentgauge.errors import BadInput, Conflict, NotFound
+from agentgauge.formats.base import ReadOptions
+from agentgauge.formats.mapping import to_mapping
+from agentgauge.formats.reading import read_files
+from agentgauge.records.limits import MEGABYTE
+from agentgauge.services import jobs
+from agentgauge.services.access import Caller, project_for, row_for
+from agentgauge.services.imports import history, uploads
+from agentgauge.services.imports.history import JOB_KIND, Import
+from agentgauge.services.imports.passes import Progress, run_pass
+from agentgauge.services.imports.uploads import Source, Upload
+from agentgauge.services.imports.writing import Writer
+from agentgauge.settings import Settings
+from agentgauge.store.database import Database
+from agentgauge.store.tables.base import now
+from agentgauge.store.tables.imports import ImportFileRow, ImportRow
+from agentgauge.store.tables.jobs import JobRow
+from agentgauge.wording import count
+
+# Up to this size, files are read within the request. Larger ones are left to a job.
+INLINE_BYTES = 5 * MEGABYTE
+DRAFT_LIFE = timedelta(days=1)
+
+
+def start(
+    db: Database,
+    caller: Caller,
+    settings: Settings,
+    *,
+    project_id: int,
+    files: Iterable[Upload],
+    options: ReadOptions,
+    confirmed: bool = False,
+) -> Import:
+    """Preview the files as a draft or, if `confirmed`, import them. Only the latter raises their refusal."""
+    _drop_old_drafts(db, caller, settings, project_id)
+    folder = uploads.new_folder(settings)
+    try:
+        sources = uploads.keep(settings, folder, files)
+        with db.write() as session:
+            row = _new(session, caller, project_id, sources, options, folder=folder, confirmed=confirmed)
+            _queue_if_large(session, caller, row)
+    except BaseException:
+        uploads.remove(settings, folder)
+        raise
+    started = _read_if_small(db, caller, settings, row)
+    if confirmed and started.error and row.size <= INLINE_BYTES:
+        discard(db, caller, settings, import_id=row.id)
+        raise BadInput(started.error, field="file")
+    return started
+
+
+def add_paths(
+    db: Database,
+    caller: Caller,
+    settings: Settings,
+    *,
+    project_id: int,
+    paths: Sequence[Path],
+    options: ReadOptions,
+    progress: Progress = lambda _: True,
+) -> Import:
+    """Import files of this machine where they lie, whatever their size, before returning."""
+    _drop_old_drafts(db, caller, settings, project_id)
+    files = read_files(paths, options, settings.limits).formats
+    sources = [Source.of(file.name, file.path) for file in files]
+    with db.write() as session:
+        row = _new(session, caller, project_id, sources, options, folder=None, confirmed=True)
+    try:
+        run_pass(
+            db,
+            caller,
+            settings,
+            import_id=row.id,
+            progress=progress,
+            reading=lambda: read_files(paths, options, settings.limits),
+        )
+    except BaseException:
+        discard(db, caller, settings, import_id=row.id)
+        raise
+    return history.get(db, caller, import_id=row.id)
+
+
+def preview(
+    db: Database, caller: Caller, settings: Settings, *, import_id: int, options: ReadOptions
+) -> Import:
+    """Read a draft's files again, with other options."""
+    with db.write() as session:
+        row = _draft(session, caller, import_id)
+        if history.view(session, row).state == "storing":
+            raise Conflict("This import is being stored. Cancel that first, or wait and undo it.")
+        row.mapping, row.confirmed, row.summary = to_mapping(options), False, None
+        _restart(session, caller, row)
+    return _read_if_small(db, caller, settings, row)
+
+
+def confirm(
+    db: Database, caller: Caller, settings: Settings, *, import_id: int, options: ReadOptions | None = None
+) -> Import:
+    """Store a draft's runs: all or, with an `error` on the draft, none. A second call changes nothing."""
+    with db.write() as session:
+        row = row_for(session, caller, ImportRow, import_id, "write", "import")
+        if (current := history.view(session, row)).state not in ("draft", "previewing"):
+            return current
+        row.mapping, row.confirmed = row.mapping if options is None else to_mapping(options), True
+        _restart(session, caller, row)
+    return _read_if_small(db, caller, settings, row)
+
+
+def discard(db: Database, caller: Caller, settings: Settings, *, import_id: int) -> None:
+    """Drop a draft and its files, stopping any work on it."""
+    with db.write() as session:
+        row = _draft(session, caller, import_id)
+        row.revision += 1
+        _drop_jobs(session, row)
+    writer = Writer(db, caller, row.id, row.revision)
+    writer.clear()
+    with writer.turn() as (session, current):
+        session.delete(current)
+    uploads.remove(settings, row.folder)
+
+
+def _new(
+    session: Session,
+    caller: Caller,
+    project_id: int,
+    sources: Sequence[Source],
+    options: ReadOptions,
+    *,
+    folder: str | None,
+    confirmed: bool,
+) -> ImportRow:
+    project_for(session, caller, project_id, "write")
+    row = ImportRow(
+        project_id=project_id,
+        name=_title([source.name for source in sources]),
+        confirmed=confirmed,
+        folder=folder,
+        size=sum(source.path.stat().st_size for source in sources),
+        mapping=to_mapping(options),
+    )
+    session.add(row)
+    session.flush()
+    files = [
+        {"import_id": row.id, "position": position, "name": source.name, "digest": source.digest}
+        for position, source in enumerate(sources)
+    ]
+    session.connection().execute(insert(ImportFileRow), files)
+    return row
+
+
+def _title(names: Sequence[str]) -> str:
+    if len(names) == 1:
+        return names[0]
+    shared = set.intersection(*(set(PurePosixPath(name).parents) for name in names))
+    folder = max(shared, key=lambda path: len(path.parts)).name if shared else ""
+    return f"{folder} ({count(len(names), 'file')})" if folder else f"{names[0]} and {len(names) - 1:,} more"
+
+
+def _draft(session: Session, caller: Caller, import_id: int) -> ImportRow:
+    row = row_for(session, caller, ImportRow, import_id, "write", "import")
+    if row.stage != "draft":
+        raise Conflict("This import is already stored. Undo it, and add its files again.")
+    return row
+
+
+def _restart(session: Session, caller: Caller, row: ImportRow) -> None:
+    row.error, row.revision = None, row.revision + 1
+    _drop_jobs(session, row)
+    _queue_if_large(session, caller, row)
+
+
+def _drop_jobs(session: Session, row: ImportRow) -> None:
+    """A worker whose job is gone stops at its next heartbeat."""
+    session.connection().execute(delete(JobRow).where(JobRow.kind == JOB_KIND, JobRow.subject_id == row.id))
+
+
+def _queue_if_large(session: Session, caller: Caller, row: ImportRow) -> None:
+    if row.size > INLINE_BYTES:
+        jobs.enqueue(session, caller, project_id=row.project_id, kind=JOB_KIND, subject_id=row.id)
+
+
+def _read_if_small(db: Database, caller: Caller, settings: Settings, row: ImportRow) -> Import:
+    if row.size <= INLINE_BYTES:
+        # The refusal is now the draft's `error`.
+        with suppress(BadInput):
+            run_pass(db, caller, settings, import_id=row.id)
+    return history.get(db, caller, import_id=row.id)
+
+
+def _drop_old_drafts(db: Database, caller: Caller, settings: Settings, project_id: int) -> None:
+    old = (ImportRow.stage == "draft", ImportRow.created_at < now() - DRAFT_LIFE)
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        rows = session.scalars(select(ImportRow).where(ImportRow.project_id == project_id, *old))
+        idle = [row.id for row in rows if history.view(session, row).job is None]
+    for import_id in idle:
+        with suppress(Conflict, NotFound):
+            discard(db, caller, settings, import_id=import_id)

@@ -1,0 +1,165 @@
+"""One pass over an import's files: to preview them or, once it is confirmed, to store them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+from sqlalchemy import bindparam, select, update
+from sqlalchemy.orm import Session
+
+from agentgauge.errors import BadInput, Refusal
+from agentgauge.formats.base import InputFile
+from agentgauge.formats.mapping import from_mapping
+from agentgauge.formats.reading import Reading, read_files
+from agentgauge.records.runs import Run
+from agentgauge.services.access import Caller, row_for
+from agentgauge.services.imports import uploads
+from agentgauge.services.imports.repeats import Held
+from agentgauge.services.imports.summary import Summary, Tally, to_stored
+from agentgauge.services.imports.uploads import Source
+from agentgauge.services.imports.writing import Superseded, Writer, set_in_view
+from agentgauge.settings import Settings
+from agentgauge.store.database import Database
+from agentgauge.store.tables.imports import ImportFileRow, ImportRow
+from agentgauge.wording import quoted
+
+# Is told the share that is done, and answers whether to go on.
+Progress = Callable[[float], bool]
+
+
+class _Stopped(Exception):
+    pass
+
+
+class _Overtaken(Exception):
+    """Another import added one of the same files while this one was being written."""
+
+
+def run_pass(
+    db: Database,
+    caller: Caller,
+    settings: Settings,
+    *,
+    import_id: int,
+    progress: Progress = lambda _: True,
+    reading: Callable[[], Reading] | None = None,
+) -> bool:
+    """Returns whether it got to the end. A refusal is recorded on the import, and raised.
+
+    `reading` opens files that were not uploaded, but are read where they lie.
+    """
+    with db.write() as session:
+        row = row_for(session, caller, ImportRow, import_id, "write", "import")
+        if row.stage != "draft":
+            return True
+        row.revision += 1
+        files = files_of(session, import_id)
+    writer = Writer(db, caller, import_id, row.revision)
+    while True:
+        with db.read() as session:
+            one = _Pass(row, files, Held(session, row.project_id), writer, progress)
+        try:
+            one.run(reading or (lambda: _uploaded(settings, row, files)))
+        except _Overtaken:
+            continue
+        except (Superseded, _Stopped):
+            return False
+        if row.confirmed:
+            uploads.remove(settings, row.folder)
+        return True
+
+
+def files_of(session: Session, import_id: int) -> Sequence[ImportFileRow]:
+    own = select(ImportFileRow).where(ImportFileRow.import_id == import_id)
+    return session.scalars(own.order_by(ImportFileRow.position)).all()
+
+
+def _uploaded(settings: Settings, row: ImportRow, files: Sequence[ImportFileRow]) -> Reading:
+    sources = [
+        Source(f.name, uploads.path_of(settings, row.folder or "", f.position), f.digest) for f in files
+    ]
+    if not row.folder or not all(source.path.is_file() for source in sources):
+        raise BadInput("The files of this import are no longer on the server. Add them again.")
+    names = {source.path: source.name for source in sources}
+    return read_files(list(names), from_mapping(row.mapping), settings.limits, names=names)
+
+
+@dataclass
+class _Pass:
+    row: ImportRow
+    files: Sequence[ImportFileRow]
+    held: Held
+    writer: Writer
+    progress: Progress
+    tally: Tally = field(default_factory=Tally)
+    # The variant of each added file's first run, by the file's name.
+    added: dict[str, str] = field(default_factory=dict)
+
+    def run(self, open_files: Callable[[], Reading]) -> None:
+        try:
+            self.writer.clear()
+            reading = open_files()
+            for file, run in self._runs(reading):
+                self.tally.add(file, run)
+                if self.row.confirmed:
+                    self.writer.add(run, collector=file.name)
+            summary = self.tally.summary(reading.formats, reading.warnings)
+            if self.row.confirmed:
+                self._publish(summary)
+            else:
+                with self.writer.turn() as (_, row):
+                    row.summary, row.error = to_stored(summary), None
+        except Superseded:
+            raise
+        except BaseException as error:
+            self.writer.clear()
+            if isinstance(error, Refusal):
+                self._record(error)
+            raise
+
+    def _runs(self, reading: Reading) -> Iterator[tuple[InputFile, Run]]:
+        digests = {file.name: file.digest for file in self.files}
+        sizes = {file: file.path.stat().st_size for file in reading.formats}
+        firsts: dict[tuple[str, str], InputFile] = {}
+        done, total = 0, max(sum(sizes.values()), 1)
+        for file, size in sizes.items():
+            listed, digest = self.tally.begin(file, reading.formats[file]), digests[file.name]
+            listed.added_by = self.held.before_reading(file, digest)
+            for run in () if listed.added_by else reading.runs_of(file):
+                if file.name not in self.added:
+                    listed.added_by = self.held.in_variant(digest, file.options.sheet, run.variant)
+                    if listed.added_by:
+                        file.warnings.clear()
+                        break
+                    self.held.warn_of_likeness(file, digest, run.variant)
+                    if (first := firsts.setdefault((digest, run.variant), file)) is not file:
+                        file.warn(f"this has the same content as {quoted(first.name)}. Both count as runs.")
+                    self.added[file.name] = run.variant
+                if not self.progress((done + file.bytes_read) / total):
+                    raise _Stopped
+                yield file, run
+            done += size
+
+    def _publish(self, summary: Summary) -> None:
+        self.writer.finish(self.row.project_id)
+        added = [file for file in self.files if file.name in self.added]
+        with self.writer.turn() as (session, row):
+            held, sheet = Held(session, row.project_id), row.mapping.get("sheet")
+            if any(held.in_variant(file.digest, sheet, self.added[file.name]) for file in added):
+                raise _Overtaken
+            if added:
+                own = (ImportFileRow.import_id == row.id, ImportFileRow.position == bindparam("at"))
+                values = [{"at": file.position, "variant": self.added[file.name]} for file in added]
+                session.connection().execute(update(ImportFileRow).where(*own), values)
+            set_in_view(session, row.id, True)
+            row.stage, row.folder, row.error = "done", None, None
+            row.summary = to_stored(replace(summary, columns=[], journal=None))
+
+    def _record(self, refusal: Refusal) -> None:
+        """Keep the columns that were found, so that their roles can be mended."""
+        found = self.tally.summary(self.tally.files, [])
+        with self.writer.turn() as (_, row):
+            row.error, row.confirmed = refusal.message, False
+            row.summary = to_stored(
+                replace(Tally().summary((), []), columns=found.columns, files=found.files)
+            )

@@ -1,0 +1,88 @@
+"""Files that wait in the data folder until their import is confirmed or dropped."""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from agentgauge.errors import BadInput
+from agentgauge.formats.paths import check_size, is_clutter, natural_order, printable
+from agentgauge.services.checks import checked_name
+from agentgauge.settings import Settings
+from agentgauge.wording import quoted
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """`name` may have folders, as in `night-3/results.csv`. It never becomes a path on the server."""
+
+    name: str
+    content: BinaryIO
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str
+    path: Path
+    digest: str
+
+    @classmethod
+    def of(cls, name: str, path: Path) -> "Source":
+        with path.open("rb") as stream:
+            return cls(name, path, hashlib.file_digest(stream, "sha256").hexdigest())
+
+
+def new_folder(settings: Settings) -> str:
+    try:
+        _root(settings).mkdir(parents=True, exist_ok=True)
+        return Path(tempfile.mkdtemp(dir=_root(settings))).name
+    except OSError as error:
+        cause = f"The server cannot keep uploads in {settings.data_folder} ({error.strerror})."
+        raise BadInput(f"{cause} Set AGENTGAUGE_DATA_FOLDER to a folder that it may write to.") from None
+
+
+def path_of(settings: Settings, folder: str, position: int) -> Path:
+    return _root(settings) / folder / str(position)
+
+
+def remove(settings: Settings, folder: str | None) -> None:
+    if folder:
+        shutil.rmtree(_root(settings) / folder, ignore_errors=True)
+
+
+def keep(settings: Settings, folder: str, uploads: Iterable[Upload]) -> list[Source]:
+    """Copy each file once, less those that systems leave in folders."""
+    named = [(_tidy_name(upload.name), upload.content) for upload in uploads]
+    # Browsers list a folder in any order, and the last variant to appear counts as the newest.
+    if all("/" in name for name, _ in named):
+        named.sort(key=lambda pair: natural_order(pair[0]))
+    sources: dict[str, Source] = {}
+    for name, content in named:
+        if "/" in name and any(map(is_clutter, name.split("/")[1:])):
+            continue
+        path = path_of(settings, folder, len(sources) + (name in sources) * len(named))
+        with path.open("wb") as copy:
+            shutil.copyfileobj(content, copy)
+        check_size(name, path.stat().st_size, settings.limits)
+        source = Source.of(name, path)
+        if sources.setdefault(name, source).digest != source.digest:
+            raise BadInput(
+                f"Two different files are named {quoted(name)}. Add their folders instead; with curl, "
+                f'name them like -F "file=@a/{name};filename=a/{name}".',
+                field="file",
+            )
+    if not sources:
+        raise BadInput("No file came. Choose files or a folder, or paste some text.", field="file")
+    return list(sources.values())
+
+
+def _tidy_name(name: str) -> str:
+    parts = [part for part in printable(name).replace("\\", "/").split("/") if part not in ("", ".", "..")]
+    return checked_name("/".join(parts), "A file's name", "file")
+
+
+def _root(settings: Settings) -> Path:
+    return settings.data_folder / "imports"
