@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from msgspec.structs import replace
 from sqlalchemy import bindparam, select, update
@@ -21,7 +22,6 @@ from agentgauge.services.imports.writing import Superseded, Writer, set_in_view
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database
 from agentgauge.store.tables.imports import ImportFileRow, ImportRow
-from agentgauge.wording import quoted
 
 # Is told the share that is done, and answers whether to go on.
 Progress = Callable[[float], bool]
@@ -120,25 +120,28 @@ class _Pass:
     def _runs(self, reading: Reading) -> Iterator[tuple[InputFile, Run]]:
         digests = {file.name: file.digest for file in self.files}
         sizes = {file: file.path.stat().st_size for file in reading.formats}
-        firsts: dict[tuple[str, str], InputFile] = {}
         done, total = 0, max(sum(sizes.values()), 1)
         for file, size in sizes.items():
-            listed, digest = self.tally.begin(file, reading.formats[file]), digests[file.name]
-            listed.added_by = self.held.before_reading(file, digest)
-            for run in () if listed.added_by else reading.runs_of(file):
-                if file.name not in self.added:
-                    listed.added_by = self.held.in_variant(digest, file.options.sheet, run.variant)
-                    if listed.added_by:
-                        file.warnings.clear()
-                        break
-                    self.held.warn_of_likeness(file, digest, run.variant)
-                    if (first := firsts.setdefault((digest, run.variant), file)) is not file:
-                        file.warn(f"this has the same content as {quoted(first.name)}. Both count as runs.")
-                    self.added[file.name] = run.variant
+            for run in self._new_runs(reading, file, digests[file.name]):
                 if not self.progress((done + file.bytes_read) / total):
                     raise _Stopped
                 yield file, run
             done += size
+
+    def _new_runs(self, reading: Reading, file: InputFile, digest: str) -> Iterator[Run]:
+        """A file's runs, unless the project already holds it."""
+        listed = self.tally.begin(file, reading.formats[file])
+        runs = reading.runs_of(file)
+        if (earlier := self.held.before_reading(file, digest)) is None:
+            if (first := next(runs, None)) is None:
+                return
+            if (earlier := self.held.in_variant(digest, file.options.sheet, first.variant)) is None:
+                self.held.warn_of_likeness(file, digest, first.variant)
+                listed.variant = self.added[file.name] = first.variant
+                yield from chain([first], runs)
+                return
+        listed.added_by, listed.variant = earlier.import_id, earlier.variant
+        file.warnings.clear()
 
     def _publish(self, summary: Summary) -> None:
         self.writer.finish(self.row.project_id)

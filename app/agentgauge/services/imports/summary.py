@@ -23,12 +23,16 @@ MOST_LISTED = 300
 
 
 class FileSummary(Struct):
-    """`added_by` is the import that already holds this file, which is then passed over."""
+    """`added_by` is the import that already holds this file, which is then passed over.
+
+    `variant` is that of its first run.
+    """
 
     name: str
     format: str
     title: str
     runs: int = 0
+    variant: str | None = None
     added_by: int | None = None
 
 
