@@ -8,7 +8,7 @@ from agentgauge.charts.base import ACCENT, MUTED, PALETTE, Chart, Trace, axis, l
 from agentgauge.journal.findings import Findings
 from agentgauge.journal.overview import LANES, OTHER_KINDS, Curve, GoalTime, Marks, Overview
 from agentgauge.journal.rules import GOALS
-from agentgauge.records.journals import Clock
+from agentgauge.records.journals import SEPARATOR, Clock
 
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "triangle-down", "cross", "star", "x")
 _UNTAGGED = "no goal given"
@@ -54,6 +54,7 @@ def who_talks(talks: Findings, page: str) -> Chart:
         "texttemplate": "%{z}",
         "colorscale": [[0, "#e3ecfb"], [1, ACCENT]],
         "zmin": 0,
+        "zmax": max(sent.values()),
         "showscale": False,
         "xgap": 3,
         "ygap": 3,
@@ -62,8 +63,8 @@ def who_talks(talks: Findings, page: str) -> Chart:
         title="Who talks to whom",
         traces=[trace],
         layout={
-            "xaxis": named_axis(hearers, 16, **axis("To")),
-            "yaxis": named_axis(senders, 16, autorange="reversed", **axis("From")),
+            "xaxis": named_axis(hearers, 16, ticks="", **axis("To")),
+            "yaxis": named_axis(senders, 16, autorange="reversed", ticks="", **axis("From")),
         },
         columns=("From", "To", "Messages"),
         rows=[(*pair, messages) for pair, messages in sent.items()],
@@ -72,9 +73,9 @@ def who_talks(talks: Findings, page: str) -> Chart:
 
 
 def time_by_goal(times: Sequence[GoalTime], clock: Clock, page: str) -> Chart:
-    """Without a clock there is no time to show, so interactions are counted instead."""
+    """Without a clock there is no time to show, so messages are counted instead."""
     agents = list(dict.fromkeys(row.agent for row in times))
-    amount = axis("Interactions") if clock == "none" else axis("Time", _unit(clock))
+    amount = axis("Messages") if clock == "none" else axis("Time", _unit(clock))
     goals = list(dict.fromkeys([*GOALS, *(row.goal for row in times if row.goal), ""]))
     traces = [
         {
@@ -82,7 +83,7 @@ def time_by_goal(times: Sequence[GoalTime], clock: Clock, page: str) -> Chart:
             "orientation": "h",
             "name": label(goal or _UNTAGGED, 24),
             "y": [agents.index(row.agent) for row in rows],
-            "x": [row.interactions if clock == "none" else row.time for row in rows],
+            "x": [row.messages if clock == "none" else row.time for row in rows],
             "customdata": [_lines(page, party=row.agent, goal=goal) for row in rows],
             "marker": {"color": PALETTE[place % len(PALETTE)] if goal else MUTED},
             "width": 0.6,
@@ -92,7 +93,7 @@ def time_by_goal(times: Sequence[GoalTime], clock: Clock, page: str) -> Chart:
         if (rows := [row for row in times if row.goal == goal])
     ]
     return Chart(
-        title="Interactions by goal" if clock == "none" else "Time by goal",
+        title="Messages by goal" if clock == "none" else "Time by goal",
         traces=traces,
         layout={
             "barmode": "stack",
@@ -101,49 +102,48 @@ def time_by_goal(times: Sequence[GoalTime], clock: Clock, page: str) -> Chart:
             "showlegend": True,
             "legend": {"traceorder": "normal"},
         },
-        columns=("Agent", "Goal", "Interactions", f"Time ({_unit(clock)})"),
-        rows=[
-            (r.agent, r.goal or _UNTAGGED, r.interactions, None if clock == "none" else r.time) for r in times
-        ],
+        columns=("Agent", "Goal", "Messages", f"Time ({_unit(clock)})"),
+        rows=[(r.agent, r.goal or _UNTAGGED, r.messages, None if clock == "none" else r.time) for r in times],
         height=_height(len(agents)),
     )
 
 
-def curves(title: str, drawn: Sequence[Curve], clock: Clock, page: str) -> Chart:
-    """A value holds until the next is logged, so lines are stepped. A name has one colour, an agent one dash."""
-    names = list(dict.fromkeys(curve.name for curve in drawn))
-    agents = list(dict.fromkeys(curve.agent for curve in drawn))
-    dashes = ("solid", "dot", "dash", "dashdot", "longdash", "longdashdot")
+def curves(overview: Overview, agent: str, kind: str, clock: Clock) -> Chart:
+    """A value holds until the next is logged, so lines are stepped, and run on to the journal's end."""
+    names = list(dict.fromkeys(curve.name for curve in overview.curves if curve.kind == kind))
+    drawn = [curve for curve in overview.curves if (curve.agent, curve.kind) == (agent, kind)]
+    # A name keeps its colour from agent to agent, unless two curves would then share one.
+    places = [names.index(curve.name) % len(PALETTE) for curve in drawn]
+    places = places if len(set(places)) == len(places) else list(range(len(drawn)))
+    towards = {curve.to for curve in drawn}
     traces = [
         {
             "type": "scatter",
-            "mode": "lines+markers" if len(curve.at) <= 40 else "lines",
-            "name": label(_curve_name(curve), 40),
-            "x": curve.at,
-            "y": curve.values,
-            "customdata": [_lines(page, agent=curve.agent, kind=curve.kind, name=curve.name)] * len(curve.at),
-            "line": {
-                "shape": "hv",
-                "width": 1.8,
-                "color": PALETTE[(names.index(curve.name) if len(names) > 1 else place) % len(PALETTE)],
-                "dash": dashes[agents.index(curve.agent) % len(dashes)],
-            },
-            "marker": {"size": 5},
-            "hoverlabel": {"namelength": -1},
+            "mode": "lines" if curve.at[0] < overview.span else "markers",
+            "name": label(_curve_name(curve) if len(towards) > 1 else curve.name or kind, 28),
+            "x": [*curve.at, overview.span],
+            "y": [*curve.values, curve.values[-1]],
+            "line": {"shape": "hv", "width": 2, "color": PALETTE[place]},
         }
-        for place, curve in enumerate(drawn)
+        for place, curve in zip(places, drawn, strict=True)
     ]
+    to = f" for {drawn[0].to.replace(SEPARATOR, ', ')}" if len(towards) == 1 and drawn[0].to else ""
     return Chart(
-        title=title,
+        title=f"{agent or 'The game'}: {kind}s{to}",
         traces=traces,
-        layout={"xaxis": _time_axis(clock), "yaxis": axis("Value, as logged"), "showlegend": True},
-        columns=("Curve", _time_axis(clock)["title"]["text"], "Value"),
+        layout={
+            "xaxis": _time_axis(clock) | {"rangemode": "tozero"},
+            "yaxis": axis("Value, as logged"),
+            "showlegend": True,
+            "hovermode": "x unified",
+        },
+        columns=(kind.capitalize(), _time_axis(clock)["title"]["text"], "Value"),
         rows=[
             (_curve_name(curve), *point)
             for curve in drawn
             for point in zip(curve.at, curve.values, strict=True)
         ],
-        height=320 + 8 * len(drawn),
+        height=290,
     )
 
 
@@ -185,8 +185,8 @@ def _stripe(lane: int) -> dict[str, Any]:
 
 
 def _curve_name(curve: Curve) -> str:
-    towards = f" → {curve.to}" if curve.to else ""
-    return f"{curve.agent or 'The game'}: {curve.name or curve.kind}{towards}"
+    towards = f" → {curve.to.replace(SEPARATOR, ', ')}" if curve.to else ""
+    return f"{curve.name or curve.kind}{towards}"
 
 
 def _unit(clock: Clock) -> str:

@@ -125,7 +125,7 @@ def _interaction(analysis: Analysis) -> Iterator[tuple[str, Tally]]:
     if chronicle.events.clock != "none":
         yield "interaction_time", Tally("message", total(found.durations).tolist())
         for goal in GOALS:
-            yield f"{goal}_time", Tally("message", total(found.durations * found.goals.among(goal)).tolist())
+            yield f"{goal}_time", Tally("message", total(found.time_on(goal)).tolist())
     if len(found):
         busy = np.sum([total(under_way) > 0 for under_way in _by_period(analysis)], axis=0, dtype=float)
         yield "interaction_coverage", Tally("message", busy.tolist(), [float(PERIODS)] * (agents + 1))

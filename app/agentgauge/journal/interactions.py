@@ -32,7 +32,8 @@ class Interactions:
 
     `messages` are events, and `of_message` their interactions. `first` and `last` are each
     interaction's events. `members` is (2, n): an interaction, and an index into `routes.names`. Of an
-    interaction that is open to everyone, the members are those who spoke in it.
+    interaction that is open to everyone, the members are those who spoke in it. A message
+    `holds` the floor until the next of its interaction, and that time goes to its `message_goals`.
     """
 
     messages: Ints
@@ -42,10 +43,18 @@ class Interactions:
     last: Ints
     durations: Floats
     goals: Labels
+    holds: Floats
+    message_goals: Labels
     members: Ints
 
     def __len__(self) -> int:
         return len(self.first)
+
+    def time_on(self, goal: str) -> Floats:
+        """How much of each interaction's time went to a goal."""
+        return np.bincount(self.of_message, self.holds * self.message_goals.among(goal), len(self)).astype(
+            float
+        )
 
     def with_any(self, names: Collection[str]) -> Ints:
         """The interactions in which one of these takes part."""
@@ -66,6 +75,9 @@ def find_interactions(chronicle: Chronicle, gap: float, tags: Tags) -> Interacti
     of_message = np.empty(len(messages), np.int64)
     of_message[order] = np.argsort(by_start)[np.cumsum(begins) - 1]
     first, last = first[by_start], last[by_start]
+    holds = np.empty(len(messages))
+    holds[order] = np.roll(np.where(begins, 0, silence), -1)
+    goals, message_goals = _goals(chronicle, messages, of_message, tags)
     return Interactions(
         messages=messages,
         of_message=of_message,
@@ -73,7 +85,9 @@ def find_interactions(chronicle: Chronicle, gap: float, tags: Tags) -> Interacti
         first=first,
         last=last,
         durations=np.round(chronicle.at[last] - chronicle.at[first], PLACES),
-        goals=_goals(chronicle, messages, of_message, len(first), tags),
+        goals=goals,
+        holds=holds,
+        message_goals=message_goals,
         members=_members(routes, of_message),
     )
 
@@ -132,18 +146,22 @@ def _members(routes: Routes, of_message: Ints) -> Ints:
     return np.array(np.divmod(pairs, len(routes.names)))
 
 
-def _goals(chronicle: Chronicle, messages: Ints, of_message: Ints, count: int, tags: Tags) -> Labels:
-    """A person's tag, else the goal that most of the messages give; of equals, the one given first."""
-    given = chronicle.events["goal"]
-    names = tuple(dict.fromkeys([*given.names, *tags.values()]))
-    goals = np.full(count, BLANK, np.int32)
-    stated = given.codes[messages] != BLANK
-    votes = of_message[stated] * len(names) + given.codes[messages[stated]]
+def _goals(chronicle: Chronicle, messages: Ints, of_message: Ints, tags: Tags) -> tuple[Labels, Labels]:
+    """Of the interactions, and of the messages.
+
+    An interaction has the goal that most of its messages give, and lends it to those that give none.
+    A person's tag overrules them all.
+    """
+    names = tuple(dict.fromkeys([*chronicle.events["goal"].names, *tags.values()]))
+    given = chronicle.events["goal"].codes[messages]
+    votes = (of_message * len(names) + given)[given != BLANK]
     choices, earliest, support = np.unique(votes, return_index=True, return_counts=True)
     interaction, goal = np.divmod(choices[np.lexsort((earliest, -support))], max(len(names), 1))
     decided, winners = np.unique(interaction, return_index=True)
+    goals = np.full(of_message.max(initial=-1) + 1, BLANK, np.int32)
     goals[decided] = goal[winners]
     lines = chronicle.lines[messages]
-    for message in np.flatnonzero(np.isin(lines, list(tags))):
-        goals[of_message[message]] = names.index(tags[int(lines[message])])
-    return Labels(goals, names)
+    tagged = np.flatnonzero(np.isin(lines, list(tags)))
+    goals[of_message[tagged]] = [names.index(tags[line]) for line in lines[tagged].tolist()]
+    lent = (given == BLANK) | np.isin(of_message, of_message[tagged])
+    return Labels(goals, names), Labels(np.where(lent, goals[of_message], given), names)

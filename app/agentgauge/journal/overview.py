@@ -11,12 +11,13 @@ from agentgauge.records.arrays import Codes, Floats, Ints
 from agentgauge.records.journals import BLANK
 
 LANES = 12
+CURVES = 8
 INTERACTIONS_A_PAGE = 20
 OTHER_KINDS = "other"
+CURVED_KINDS = ("feature", "emotion", "affection")
 
 _KINDS = 7
-_CURVES = 12
-_CURVE_BUCKETS = 100
+_CURVE_BUCKETS = 50
 _FEW_EVENTS = 1_500
 
 
@@ -43,7 +44,7 @@ class GoalTime(Struct, frozen=True):
     agent: str
     goal: str
     time: float
-    interactions: int
+    messages: int
 
 
 class Interaction(Struct, frozen=True):
@@ -62,8 +63,8 @@ class Overview(Struct, frozen=True):
 
     lanes: list[str]
     marks: list[Marks]
-    features: list[Curve]
-    feelings: list[Curve]
+    span: float
+    curves: list[Curve]
     goal_times: list[GoalTime]
     interactions: list[Interaction]
 
@@ -74,8 +75,8 @@ def survey(analysis: Analysis) -> Overview:
     return Overview(
         lanes=[chronicle.agents[agent] for agent in busiest],
         marks=list(_marks(chronicle, busiest)),
-        features=list(_curves(chronicle, "feature")),
-        feelings=list(_curves(chronicle, "emotion", "affection")),
+        span=chronicle.span,
+        curves=[curve for kind in CURVED_KINDS for curve in _curves(chronicle, kind)],
         goal_times=list(_goal_times(analysis)),
         interactions=list_interactions(analysis, 0, INTERACTIONS_A_PAGE),
     )
@@ -129,17 +130,22 @@ def _marks(chronicle: Chronicle, busiest: Ints) -> Iterator[Marks]:
             yield Marks(kind, lanes[shown].tolist(), at, counts.tolist(), lines)
 
 
-def _curves(chronicle: Chronicle, *kinds: str) -> Iterator[Curve]:
-    events = chronicle.of_kind(*kinds)
-    columns = ("agent", "kind", "name", "to")
-    groups = chronicle.groups(events[np.isfinite(chronicle.events.values[events])], *columns)
-    for group in np.sort(np.argsort(-groups.sizes, kind="stable")[:_CURVES]):
-        points = groups.events[groups.starts[group] :][: groups.sizes[group]]
-        points = points[_outline(chronicle.events.values[points])]
-        agent, kind, name, to = (chronicle.events[column][points[0]] for column in columns)
-        yield Curve(
-            agent, kind, name, to, chronicle.at[points].tolist(), chronicle.events.values[points].tolist()
-        )
+def _curves(chronicle: Chronicle, kind: str) -> Iterator[Curve]:
+    """Of the agents that have most of these events, the curves with most points."""
+    events = chronicle.of_kind(kind)
+    events = events[np.isfinite(chronicle.events.values[events])]
+    columns = ("agent", "name", "to")
+    groups = chronicle.groups(events, *columns)
+    owners = chronicle.actors[groups.first]
+    for owner in _commonest(chronicle.actors[events] - BLANK, LANES) + BLANK:
+        own = np.flatnonzero(owners == owner)
+        for group in np.sort(own[np.argsort(-groups.sizes[own], kind="stable")[:CURVES]]):
+            points = groups.events[groups.starts[group] :][: groups.sizes[group]]
+            points = points[_outline(chronicle.events.values[points])]
+            agent, name, to = (chronicle.events[column][points[0]] for column in columns)
+            yield Curve(
+                agent, kind, name, to, chronicle.at[points].tolist(), chronicle.events.values[points].tolist()
+            )
 
 
 def _outline(values: Floats) -> Ints:
@@ -153,9 +159,12 @@ def _outline(values: Floats) -> Ints:
 
 def _goal_times(analysis: Analysis) -> Iterator[GoalTime]:
     found = analysis.interactions
+    goals = found.message_goals
     for member in _commonest(found.members[1], LANES):
-        own = found.members[0, found.members[1] == member]
-        for goal in _commonest(found.goals.codes[own] - BLANK, _KINDS) + BLANK:
-            chosen = own[found.goals.codes[own] == goal]
-            time = round(float(found.durations[chosen].sum()), PLACES)
-            yield GoalTime(found.routes.names[member], found.goals[chosen[0]], time, len(chosen))
+        name = found.routes.names[member]
+        own = np.isin(found.of_message, found.with_any({name}))
+        for goal in _commonest(goals.codes[own] - BLANK, _KINDS) + BLANK:
+            chosen = np.flatnonzero(own & (goals.codes == goal))
+            yield GoalTime(
+                name, goals[chosen[0]], round(float(found.holds[chosen].sum()), PLACES), len(chosen)
+            )

@@ -20,8 +20,8 @@ _MOST_WORDS = 12
 class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
     """The events that meet every condition given.
 
-    `party`, `goal`, `player` and `interaction` select the messages of whole interactions: those in
-    which an agent takes part, with a goal, with the player, and the one that holds a line.
+    `party`, `player` and `interaction` select the messages of whole interactions: those in which an
+    agent takes part, those with the player, and the one that holds a line.
     """
 
     agent: str = ""
@@ -111,7 +111,7 @@ def _messages(analysis: Analysis, selection: Selection) -> Bools:
     if selection.player:
         chosen &= np.isin(found.of_message, analysis.with_player)
     if selection.goal:
-        chosen &= found.goals.among(selection.goal)[found.of_message]
+        chosen &= found.message_goals.among(selection.goal)
     if selection.interaction:
         holds_line = analysis.chronicle.lines[found.messages] == selection.interaction
         chosen &= np.isin(found.of_message, found.of_message[holds_line])

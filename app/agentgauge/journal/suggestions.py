@@ -1,6 +1,7 @@
 """A rating suggested from the evidence, with its reason. A person decides."""
 
 from collections.abc import Mapping
+from statistics import fmean
 
 from msgspec import Struct
 
@@ -8,7 +9,8 @@ from agentgauge.journal.rules import Threshold
 from agentgauge.rating.library import GAME
 from agentgauge.wording import percent
 
-# By criterion, the figures that a suggestion can rest on, and how each is told. The first with evidence decides.
+# By criterion, the figures that a suggestion can rest on, and how each is told. The first with evidence decides,
+# but for success: following a plan that gets nowhere is only half of it, so there both count alike.
 _BASES = {
     "impact": {
         "feature_change": "Features changed by {share} ({detail})",
@@ -48,13 +50,16 @@ def level_label(criterion: str, level: int) -> str:
 
 def suggest(criterion: str, figures: Mapping[str, tuple[float, str]], threshold: Threshold) -> Suggestion:
     """`figures` holds each figure's value, and the words for what it counts."""
-    basis = next((key for key in _BASES[criterion] if key in figures), None)
-    if basis is None:
+    bases = [key for key in _BASES[criterion] if key in figures][: 2 if criterion == "success" else 1]
+    if not bases:
         return Suggestion(None, None, f"No evidence. For some, log {_WANTED[criterion]}.")
-    share, detail = figures[basis]
+    share = fmean(figures[key][0] for key in bases)
     level = 1 + (round(share, 9) >= threshold.medium) + (round(share, 9) >= threshold.high)
     medium, high = percent(threshold.medium), percent(threshold.high)
     band = (f"under {medium}", f"from {medium} up to {high}", f"{high} or more")[level - 1]
     label = level_label(criterion, level)
-    found = _BASES[criterion][basis].format(share=percent(share), detail=detail)
+    told = [
+        _BASES[criterion][key].format(share=percent(figures[key][0]), detail=figures[key][1]) for key in bases
+    ]
+    found = " and ".join(told) + (f", {percent(share)} on average" if len(bases) > 1 else "")
     return Suggestion(level, label, f"{found}; {band} suggests {label}.")

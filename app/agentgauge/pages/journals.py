@@ -71,12 +71,14 @@ def journal_page(
     offset: Offset = 0,
     interactions: Offset = 0,
     line: int | None = None,
+    curves: str | None = None,
 ) -> Response:
-    """`offset` pages the lines, and `interactions` the interactions."""
+    """`offset` pages the lines, and `interactions` the interactions. `curves` names the agent to draw."""
     _check_owner(db, caller, project, run_id)
     journal = journals.get(db, caller, run_id=run_id)
     selection = Selection.of(request.query_params)
     address = f"/projects/{project.id}/journals/{run_id}"
+    curved_agents, curve_charts = _curves(journal, curves)
     window = Window(_LINES_A_PAGE, offset)
     return render(
         request,
@@ -85,6 +87,8 @@ def journal_page(
         address=address,
         journal=journal,
         charts=_charts(journal, address),
+        curved_agents=curved_agents,
+        curves=curve_charts,
         colours=colours(variants.names(db, caller, project_id=project.id)),
         rubric=GAME,
         goals=GOALS,
@@ -138,8 +142,15 @@ def _charts(journal: StoredJournal, address: str) -> dict[str, Chart]:
     if journal.talks.rows:
         drawn["talks"] = charts.who_talks(journal.talks, address)
         drawn["goals"] = charts.time_by_goal(overview.goal_times, clock, address)
-    if overview.features:
-        drawn["features"] = charts.curves("Features", overview.features, clock, address)
-    if overview.feelings:
-        drawn["feelings"] = charts.curves("Emotions and affections", overview.feelings, clock, address)
     return drawn
+
+
+def _curves(journal: StoredJournal, chosen: str | None) -> tuple[list[str], list[Chart]]:
+    """The agents that have curves, and the charts of the chosen one or else of the first two."""
+    overview = journal.overview
+    held = dict.fromkeys((curve.agent, curve.kind) for curve in overview.curves)
+    agents = list(dict.fromkeys(agent for agent, _ in held))
+    shown = [chosen] if chosen in agents else agents[:2]
+    return agents, [
+        charts.curves(overview, *pair, journal.summary.clock) for pair in held if pair[0] in shown
+    ]
