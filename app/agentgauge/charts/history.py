@@ -1,0 +1,196 @@
+"""A node over the builds: its line, and its grid of scenarios."""
+
+from collections.abc import Callable, Sequence
+from statistics import fmean
+from typing import Any
+
+from agentgauge.charts.base import (
+    ACCENT,
+    MUTED,
+    SCORE_SCALE,
+    WORSE,
+    Chart,
+    Trace,
+    axis,
+    label,
+    named_axis,
+    translucent,
+)
+from agentgauge.scoring.history import History
+from agentgauge.scoring.results import NodeScore
+from agentgauge.wording import number
+
+# From a build's name, and a scenario's or None, to the page that shows its worst runs.
+Link = Callable[[str, str | None], str]
+
+_TICKS = 10
+_MOST_MARKERS = 120
+_REFERENCE_BUILDS = 3
+
+
+def line_chart(
+    history: History, scenario: str | None, baseline: int | None, notes: Sequence[str], link: Link
+) -> Chart:
+    """`notes` follow the builds, and show on hover."""
+    points = history.line if scenario is None else history.grid[scenario]
+    places = list(range(len(points)))
+    line: Trace = {
+        "type": "scatter",
+        "name": "Score",
+        "mode": "lines+markers" if sum(p.score is not None for p in points) <= _MOST_MARKERS else "lines",
+        "x": places,
+        "y": [point.score for point in points],
+        "connectgaps": True,
+        "line": {"color": ACCENT, "width": 2},
+        "text": [
+            "<br>".join(
+                filter(None, (f"<b>{label(name)}</b>", _reading(point, history.unit), label(note, 80)))
+            )
+            for name, point, note in zip(history.variants, points, notes, strict=True)
+        ],
+        "customdata": [link(name, scenario) for name in history.variants],
+        "hovertemplate": "%{text}<extra></extra>",
+    }
+    traces = [
+        _band(points),
+        line,
+        *_baseline(history, points, baseline),
+        *_drops(history, points, scenario, link),
+    ]
+    layout = {
+        "xaxis": _builds_axis(history.variants),
+        "yaxis": axis("Score"),
+        "hovermode": "closest",
+        "hoverdistance": 40,
+    }
+    rows = [
+        (name, point.score, *(point.interval or (None, None)), point.raw, note)
+        for name, point, note in zip(history.variants, points, notes, strict=True)
+    ]
+    raw = f"Raw value ({history.unit})" if history.unit else "Raw value"
+    columns = ["Build", "Score", "95% from", "95% to", raw, "About"]
+    if all(point.raw is None for point in points):
+        columns, rows = [*columns[:4], columns[5]], [(*row[:4], row[5]) for row in rows]
+    title = f"{history.node}{f' in {scenario}' if scenario else ''}, build by build"
+    return Chart(title, traces, layout, columns, rows[::-1])
+
+
+def _reading(point: NodeScore, unit: str | None) -> str:
+    span = " ({} to {})".format(*map(number, point.interval)) if point.interval else ""
+    raw = f"<br>{number(point.raw)} {label(unit or '')}" if point.raw not in (None, point.score) else ""
+    return f"{number(point.score)}{span}{raw}"
+
+
+def _band(points: Sequence[NodeScore]) -> Trace:
+    spans = [
+        (place, p.interval or (p.score, p.score)) for place, p in enumerate(points) if p.score is not None
+    ]
+    return {
+        "type": "scatter",
+        "name": "95% interval",
+        "mode": "lines",
+        "x": [place for place, _ in (*spans, *spans[::-1])],
+        "y": [*(low for _, (low, _) in spans), *(high for _, (_, high) in spans[::-1])],
+        "fill": "toself",
+        "fillcolor": translucent(ACCENT),
+        "line": {"width": 0},
+        "hoverinfo": "skip",
+        "showlegend": any(point.interval for point in points),
+    }
+
+
+def _baseline(history: History, points: Sequence[NodeScore], baseline: int | None) -> list[Trace]:
+    if baseline is None or points[baseline].score is None:
+        return []
+    return [
+        {
+            "type": "scatter",
+            "name": f"Baseline: {label(history.variants[baseline], 28)}",
+            "mode": "lines",
+            "x": [0, len(points) - 1],
+            "y": [points[baseline].score] * 2,
+            "line": {"color": MUTED, "width": 1.5, "dash": "dash"},
+            "hoverinfo": "skip",
+        }
+    ]
+
+
+def _drops(history: History, points: Sequence[NodeScore], scenario: str | None, link: Link) -> list[Trace]:
+    drops = [drop for drop in history.drops if scenario in (None, drop.scenario or scenario)]
+    places = [history.variants.index(drop.variant) for drop in drops]
+    trace = {
+        "type": "scatter",
+        "name": "Drop beyond noise",
+        "mode": "markers",
+        "x": places,
+        "y": [points[place].score for place in places],
+        "marker": {"color": WORSE, "size": 15, "symbol": "triangle-down"},
+        "text": [f"<b>{label(drop.variant)}</b><br>{label(drop.reading)}" for drop in drops],
+        "customdata": [link(drop.variant, scenario or drop.scenario) for drop in drops],
+        "hovertemplate": "%{text}<extra></extra>",
+    }
+    return [trace] if drops else []
+
+
+def _builds_axis(names: Sequence[str]) -> dict[str, Any]:
+    places = list(range(len(names)))[:: -max(1, -(-len(names) // _TICKS))][::-1]
+    ticks = [label(names[place], 18) for place in places]
+    return axis(
+        "Build",
+        tickvals=places,
+        ticktext=ticks,
+        range=[-0.5, len(names) - 0.5],
+        showgrid=False,
+        zeroline=False,
+    )
+
+
+def grid_chart(history: History, baseline: int | None, link: Link) -> Chart:
+    """Coloured by change within each scenario, so that a hard level does not look like a bad build."""
+    names = list(history.grid)
+    changes = [_changes(history.grid[name], baseline, history.direction) for name in names]
+    reach = max((abs(change) for row in changes for change in row if change is not None), default=0.0) or 1.0
+    trace = {
+        "type": "heatmap",
+        "z": changes,
+        "zmin": -reach,
+        "zmax": reach,
+        "colorscale": SCORE_SCALE,
+        "colorbar": {
+            "tickvals": [-reach, 0, reach],
+            "ticktext": [f"−{number(reach, 2)}", "0", f"+{number(reach, 2)}"],
+            "thickness": 10,
+            "outlinewidth": 0,
+        },
+        "xgap": 2 if len(history.variants) <= _MOST_MARKERS // 2 else 0,
+        "ygap": 2,
+        "hoverongaps": False,
+        "text": [
+            [
+                f"<b>{label(build)}</b>, {label(name)}<br>{_reading(point, history.unit)}"
+                for build, point in zip(history.variants, row, strict=True)
+            ]
+            for name, row in history.grid.items()
+        ],
+        "customdata": [[link(build, name) for build in history.variants] for name in names],
+        "hovertemplate": "%{text}<extra></extra>",
+    }
+    layout = {
+        "xaxis": _builds_axis(history.variants),
+        "yaxis": named_axis(names, 18, autorange="reversed", **axis("Scenario")),
+    }
+    rows = [
+        (build, *(row[place].score for row in history.grid.values()))
+        for place, build in enumerate(history.variants)
+    ]
+    return Chart(
+        f"{history.node} by scenario", [trace], layout, ["Build", *names], rows[::-1], 110 + 34 * len(names)
+    )
+
+
+def _changes(points: Sequence[NodeScore], baseline: int | None, direction: int) -> list[float | None]:
+    """Against the baseline, or where that lacks the scenario, against the scenario's first few builds."""
+    start = None if baseline is None else points[baseline].score
+    if start is None:
+        start = fmean([p.score for p in points if p.score is not None][:_REFERENCE_BUILDS] or [0.0])
+    return [None if point.score is None else direction * (point.score - start) for point in points]
