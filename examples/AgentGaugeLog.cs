@@ -55,9 +55,7 @@ namespace AgentGauge
         /// <summary>Record what an agent said or did, at a time in seconds of play.</summary>
         public void Event(double time, string agent, string kind, params (string name, object value)[] fields)
         {
-            // Always with a decimal point, because whole numbers would be read as ticks.
-            string line = labels + ",\"time\":" + time.ToString("0.0#####", Invariant)
-                + Field("agent", agent) + Field("kind", kind);
+            string line = labels + Field("time", time) + Field("agent", agent) + Field("kind", kind);
             foreach (var field in fields) line += Field(field.name, field.value);
             Write(ref events, ".events.jsonl", line);
         }

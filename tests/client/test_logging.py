@@ -12,6 +12,7 @@ from agentgauge.client import delivery
 from agentgauge.client.connection import Connection, Unreachable, server_url
 from agentgauge.client.encoding import Points
 from agentgauge.errors import BadInput, Conflict, NotFound, NotSignedIn
+from agentgauge.services import journals
 from tests.support.programs import eventually
 
 
@@ -201,3 +202,14 @@ def test_an_address_is_taken_as_people_type_it():
     for typed in ("ftp://lab", "http://", "lab:port"):
         with pytest.raises(BadInput, match="not a server's address"):
             server_url(typed)
+
+
+@pytest.mark.parametrize(
+    ("when", "clock"), [({}, "instants"), ({"step": np.int64(3)}, "ticks"), ({"time": 1.5}, "seconds")]
+)
+def test_events_make_a_journal_on_the_runs_own_clock(start, db, caller, when, clock, caplog):
+    with start() as run:
+        run.event("message", agent="Salesman", to=["Customer"], text="Good morning.", **when)
+        run.event("emotion", agent="Customer", name="joy", value=np.float32(0.5), to=None)
+    summary = journals.get(db, caller, run_id=run.id).summary
+    assert (summary.clock, summary.outline.events, caplog.messages) == (clock, 2, [])

@@ -16,7 +16,7 @@ class Playtest
         log.Measure("mood", Mood.Alarmed);
         log.Measure("coins", 1200000);
         log.Event(2, "страж", "message", ("to", new[] { "cook", "maid" }), ("text", "Halt!\nWho goes there? 🗡"));
-        log.Event(32, "cook", "emotion", ("name", "fear"), ("value", 0.75m));
+        log.Event(32.5, "cook", "emotion", ("name", "fear"), ("value", 0.75m));
         log.Dispose();
         log.Measure("coins", 0);
     }

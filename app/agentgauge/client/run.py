@@ -27,6 +27,7 @@ Watched = TypeVar("Watched")
 
 _PACK_SECONDS = 0.5
 _WAIT_SECONDS = 60.0
+_CLOCKS = frozenset({"time", "timestamp", "seconds", "step", "tick", "frame", "cycle"})
 
 _couriers: dict[tuple[str, str | None, Path], Courier] = {}
 _open_runs: set["LiveRun"] = set()
@@ -82,6 +83,7 @@ class LiveRun:
         self._points: list[str] = []
         self._events: list[str] = []
         self._latest_time = 0.0
+        self._has_own_clock = False
         self._packing = threading.RLock()
         self._ended = threading.Event()
         self._in_fork = False
@@ -107,11 +109,16 @@ class LiveRun:
             self._notices.say(f"A call like run.log({{metric: value}}, step=1) was skipped: {error}.")
 
     def event(self, kind: str, **fields: Any) -> None:
-        """Add an event to the run's journal: `agent`, `to`, `text` and so on. `time` defaults to now."""
+        """Add an event to the run's journal, with fields such as `agent`, `to` and `text`.
+
+        Events are stamped with the time of day, unless the run gives its own `time` or `step`.
+        """
         try:
             given = {name: value for name, value in fields.items() if value is not None}
-            event = plain({"time": datetime.now(UTC), "kind": kind, **given})
-            self._keep(self._events, [json.dumps(event)])
+            # A journal keeps to one clock. In it, an event without a time takes that of the one before.
+            self._has_own_clock |= not _CLOCKS.isdisjoint(given)
+            stamp = {} if self._has_own_clock else {"time": datetime.now(UTC)}
+            self._keep(self._events, [json.dumps(plain({**stamp, "kind": kind, **given}))])
         except Exception as error:
             self._notices.say(f"An event was skipped: {error}.")
 
