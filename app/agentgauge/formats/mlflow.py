@@ -1,0 +1,103 @@
+"""MLflow's metric values to series and back. The key `agent/<name>/<metric>` belongs to that agent."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import repeat
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+
+from agentgauge.errors import BadInput
+from agentgauge.records.series import NO_AGENT, Metric, Series
+from agentgauge.wording import quoted
+
+# Protobuf's JSON may write a 64-bit integer as text, and always does so for a value that is not finite.
+Int64 = (
+    Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
+    | Annotated[str, msgspec.Meta(pattern=r"^-?[0-9]{1,18}\Z")]
+)
+Double = float | Literal["NaN", "Infinity", "-Infinity"]
+
+_AGENT = "agent/"
+_EXACT = 2**53
+
+
+class Value(msgspec.Struct, gc=False):
+    """One value of a metric. `timestamp` is in milliseconds."""
+
+    key: Annotated[str, msgspec.Meta(min_length=1, max_length=500)]
+    value: Double
+    timestamp: Int64
+    step: Int64 = 0
+
+
+def split_key(key: str) -> tuple[str | None, str]:
+    """The agent, if any, and the metric."""
+    if key.startswith(_AGENT):
+        agent, _, metric = key[len(_AGENT) :].partition("/")
+        if agent and metric:
+            return agent, metric
+    return None, key
+
+
+def series_of(values: Sequence[Value]) -> list[Series]:
+    """One series for each metric, keeping the values' order."""
+    keys = {key: split_key(key) for key in dict.fromkeys([value.key for value in values])}
+    by_metric: defaultdict[str, list[Value]] = defaultdict(list)
+    lists = {key: by_metric[metric] for key, (_, metric) in keys.items()}
+    for value in values:
+        lists[value.key].append(value)
+    with_agents = {metric for agent, metric in keys.values() if agent}
+    return [
+        _with_agents(_series(metric, own), [keys[value.key][0] for value in own])
+        if metric in with_agents
+        else _series(metric, own)
+        for metric, own in by_metric.items()
+    ]
+
+
+def _series(metric: str, values: list[Value]) -> Series:
+    steps = np.array([value.step for value in values], np.int64)
+    if steps.max() > _EXACT or steps.min() < -_EXACT:
+        raise BadInput(f"A step of {quoted(metric)} is beyond ±2⁵³, and would lose its last digits.")
+    return Series(
+        Metric(metric),
+        values=np.array([value.value for value in values], np.float64),
+        steps=steps.astype(np.float64),
+        times=np.array([value.timestamp for value in values], np.float64) / 1000,
+    )
+
+
+def _with_agents(series: Series, agents: list[str | None]) -> Series:
+    names: dict[str, int] = {}
+    codes = [NO_AGENT if agent is None else names.setdefault(agent, len(names)) for agent in agents]
+    return replace(series, agent_codes=np.array(codes, np.int32), agents=tuple(names))
+
+
+def values_of(series: Series) -> list[Value]:
+    """A series' points as MLflow's values. What a point lacks is 0."""
+    metric = series.metric.name
+    keys = [*(f"{_AGENT}{agent}/{metric}" for agent in series.agents), metric]
+    numbers = series.values.tolist()
+    for index in np.flatnonzero(~np.isfinite(series.values)):
+        numbers[index] = (
+            "NaN" if np.isnan(numbers[index]) else ("Infinity" if numbers[index] > 0 else "-Infinity")
+        )
+    return list(
+        map(
+            Value,
+            repeat(metric)
+            if series.agent_codes is None
+            else map(keys.__getitem__, series.agent_codes.tolist()),
+            numbers,
+            repeat(0) if series.times is None else _whole(series.times * 1000),
+            repeat(0) if series.steps is None else _whole(series.steps),
+        )
+    )
+
+
+def _whole(numbers: np.ndarray) -> list[int]:
+    whole: list[int] = np.nan_to_num(numbers).round().astype(np.int64).tolist()
+    return whole

@@ -1,0 +1,18 @@
+"""Every other call. Routers are tried in the order of their modules' names, so this one's must sort last."""
+
+from fastapi import APIRouter, Request
+from fastapi.responses import JSONResponse
+
+from agentgauge.wording import quoted
+
+router = APIRouter()
+
+
+@router.api_route("/{call:path}", methods=["GET", "POST", "PUT", "PATCH", "DELETE"])
+async def unsupported(call: str, request: Request) -> JSONResponse:
+    message = (
+        f"AgentGauge does not support {request.method} {quoted(call, 200)}. Of MLflow's protocol it takes "
+        "experiments and runs, with their metrics, parameters, tags and artifacts."
+    )
+    # A 404, because the client would retry a 5xx for minutes.
+    return JSONResponse({"error_code": "ENDPOINT_NOT_FOUND", "message": message}, 404)

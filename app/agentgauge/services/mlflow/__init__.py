@@ -1,0 +1,1 @@
+"""The services behind MLflow's tracking protocol."""

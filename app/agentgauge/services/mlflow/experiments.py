@@ -1,0 +1,32 @@
+"""MLflow's experiments are our projects. Experiment 0, where runs go that name none, is made on demand."""
+
+from agentgauge.errors import NotFound
+from agentgauge.services import projects
+from agentgauge.services.access import Caller
+from agentgauge.services.paging import Window
+from agentgauge.services.projects import Project
+from agentgauge.store.database import Database
+from agentgauge.wording import quoted
+
+DEFAULT_ID = "0"
+DEFAULT_NAME = "Default"
+
+
+def experiment_id(project_id: int, name: str) -> str:
+    return DEFAULT_ID if name == DEFAULT_NAME else str(project_id)
+
+
+def get(db: Database, caller: Caller, *, experiment: str) -> Project:
+    if experiment == DEFAULT_ID:
+        return named(db, caller, name=DEFAULT_NAME)
+    if not (experiment.isascii() and experiment.isdecimal() and len(experiment) < 20):
+        raise NotFound(f"There is no experiment with the id {quoted(experiment)}.")
+    return projects.get(db, caller, project_id=int(experiment))
+
+
+def named(db: Database, caller: Caller, *, name: str) -> Project:
+    if found := projects.list_projects(db, caller, window=Window(limit=1), name=name.strip()).items:
+        return found[0]
+    if name != DEFAULT_NAME:
+        raise NotFound(f"There is no experiment named {quoted(name)}.")
+    return projects.create(db, caller, name=name, exist_ok=True)

@@ -1,0 +1,231 @@
+"""Runs as MLflow's clients start, describe and end them.
+
+MLflow's id for a run is our id followed by the run's random key, in hexadecimal. So logging needs no
+look-up, and an id that another database gave out is not taken for a run of this one.
+"""
+
+import re
+import secrets
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from agentgauge.errors import BadInput, NotFound
+from agentgauge.records.runs import RunState, seed_of
+from agentgauge.records.series import NO_AGENT, Metric, Series
+from agentgauge.scoring.series import in_order
+from agentgauge.services.access import Caller, Need, project_for, row_for
+from agentgauge.services.checks import checked_name
+from agentgauge.services.mlflow import experiments
+from agentgauge.services.mlflow.grouping import grouping, regroup, variant_for
+from agentgauge.services.receipts import receive
+from agentgauge.store import series as stored_series
+from agentgauge.store.database import Database
+from agentgauge.store.tables.base import now
+from agentgauge.store.tables.mlflow import MlflowRunRow
+from agentgauge.store.tables.projects import ProjectRow, RunRow
+from agentgauge.store.tables.series import SeriesRow
+from agentgauge.wording import quoted
+
+STATES: dict[str, RunState] = {
+    "RUNNING": "running",
+    "SCHEDULED": "running",
+    "FINISHED": "finished",
+    "FAILED": "crashed",
+    "KILLED": "crashed",
+}
+
+_NAME_TAG = "mlflow.runName"
+_ID = re.compile("([0-9a-f]{8})([0-9a-f]{24})")
+
+
+@dataclass(frozen=True, slots=True)
+class MlflowRun:
+    """`latest` has the last point of each metric and agent, where it was asked for."""
+
+    id: str
+    experiment: str
+    name: str
+    status: str
+    start_time: int
+    end_time: int | None
+    parameters: Mapping[str, str]
+    tags: Mapping[str, str]
+    latest: list[Series] = field(default_factory=list)
+
+
+def create(
+    db: Database,
+    caller: Caller,
+    *,
+    experiment: str,
+    name: str,
+    start_time: int | None,
+    tags: Mapping[str, str],
+) -> MlflowRun:
+    project_id = experiments.get(db, caller, experiment=experiment).id
+    with db.write() as session:
+        project_for(session, caller, project_id, "write")
+        variant = variant_for(session, project_id, tags, {})
+        run = RunRow(project_id=project_id, variant_id=variant.id, name="", key=secrets.token_hex(12))
+        session.add(run)
+        session.flush()
+        details = MlflowRunRow(
+            run_id=run.id,
+            status="RUNNING",
+            start_time=start_time or round(time.time() * 1000),
+            tags={},
+            grouping=grouping(tags, {}),
+        )
+        session.add(details)
+        _tag(run, details, {**tags, _NAME_TAG: name or tags.get(_NAME_TAG) or f"run {run.id}"})
+        return _view(session, run, details)
+
+
+def get(db: Database, caller: Caller, *, run: str) -> MlflowRun:
+    with db.read() as session:
+        row = row_of(session, caller, run, "read")
+        view = _view(session, row, session.get_one(MlflowRunRow, row.id))
+        ids = session.scalars(
+            select(SeriesRow.id).where(SeriesRow.run_id == row.id, SeriesRow.type != "category")
+        )
+        view.latest.extend(_latest(series) for _, series in stored_series.load(session, ids.all()))
+        return view
+
+
+def update(
+    db: Database, caller: Caller, *, run: str, status: str | None, end_time: int | None, name: str
+) -> MlflowRun:
+    """Unlike a heartbeat, the status RUNNING does revive a run: that is how MLflow resumes one."""
+    if status is not None and status not in STATES:
+        raise BadInput(f"The status {quoted(status)} is none of {', '.join(STATES)}.")
+    with db.write() as session:
+        row = row_of(session, caller, run, "write")
+        details = session.get_one(MlflowRunRow, row.id)
+        if status is not None:
+            details.status, row.state = status, STATES[status]
+        details.end_time, row.seen_at = end_time or details.end_time, now()
+        if name:
+            _tag(row, details, {_NAME_TAG: name})
+        return _view(session, row, details)
+
+
+def log(
+    db: Database,
+    caller: Caller,
+    *,
+    run: str,
+    series: Sequence[Series] = (),
+    parameters: Sequence[tuple[str, str]] = (),
+    tags: Mapping[str, str | None] | None = None,
+    key: str | None = None,
+) -> None:
+    """Store all of it or none, and once for each `key`. A tag of None is removed."""
+
+    def store(session: Session, row: RunRow) -> int:
+        _check_key(row, run)
+        if parameters or tags:
+            details = session.get_one(MlflowRunRow, row.id)
+            _set_parameters(row, parameters)
+            _tag(row, details, tags or {})
+            regroup(session, row, details)
+        stored_series.append(session, ((row.id, part) for part in series))
+        return sum(map(len, series))
+
+    receive(db, caller, run_id=_our_id(run), kind="mlflow", key=key, store=store)
+
+
+def history(db: Database, caller: Caller, *, run: str, metric: str, agent: str | None) -> Series:
+    """One agent's points by step, or those that have no agent. An unknown metric has none."""
+    with db.read() as session:
+        own = SeriesRow.run_id == row_of(session, caller, run, "read").id
+        ids = session.scalars(
+            select(SeriesRow.id).where(own, SeriesRow.metric == metric, SeriesRow.type != "category")
+        )
+        for _, series in stored_series.load(session, ids.all()):
+            if agent is None or agent in series.agents:
+                code = NO_AGENT if agent is None else series.agents.index(agent)
+                return in_order(
+                    series if series.agent_codes is None else series.take(series.agent_codes == code)
+                )
+    return Series(Metric(metric), np.empty(0))
+
+
+def locate(db: Database, caller: Caller, *, run: str) -> tuple[int, int]:
+    """Our own ids of its project and of the run."""
+    with db.read() as session:
+        row = row_of(session, caller, run, "read")
+        return row.project_id, row.id
+
+
+def row_of(session: Session, caller: Caller, run: str, need: Need) -> RunRow:
+    """For other services: the run that MLflow knows by this id."""
+    row = row_for(session, caller, RunRow, _our_id(run), need, "run")
+    _check_key(row, run)
+    return row
+
+
+def _our_id(run: str) -> int:
+    if parts := _ID.fullmatch(run):
+        return int(parts[1], 16)
+    raise _unknown(run)
+
+
+def _check_key(row: RunRow, run: str) -> None:
+    if row.key != run[8:]:
+        raise _unknown(run)
+
+
+def _unknown(run: str) -> NotFound:
+    return NotFound(f"There is no run with the id {quoted(run)}.")
+
+
+def _set_parameters(row: RunRow, parameters: Sequence[tuple[str, str]]) -> None:
+    merged = dict(row.parameters)
+    for name, value in parameters:
+        if merged.setdefault(name, value) != value:
+            raise BadInput(
+                f"The parameter {quoted(name)} is {quoted(merged[name])} in this run, and cannot be changed "
+                f"to {quoted(value)}. Log what changes as a metric or a tag."
+            )
+    row.parameters, row.seed = merged, seed_of(merged)
+
+
+def _tag(row: RunRow, details: MlflowRunRow, changes: Mapping[str, str | None]) -> None:
+    details.tags = {name: value for name, value in {**details.tags, **changes}.items() if value is not None}
+    if name := changes.get(_NAME_TAG):
+        row.name = checked_name(name, "A run's name")
+    if "scenario" in changes:
+        row.scenario = changes["scenario"] or None
+    script = re.split(r"[/\\]", details.tags.get("mlflow.source.name", ""))[-1]
+    row.collector = f"{script} (MLflow)" if script else "MLflow"
+
+
+def _latest(series: Series) -> Series:
+    series = in_order(series)
+    codes = np.zeros(len(series)) if series.agent_codes is None else series.agent_codes
+    return series.take(len(series) - 1 - np.unique(codes[::-1], return_index=True)[1])
+
+
+def _view(session: Session, row: RunRow, details: MlflowRunRow) -> MlflowRun:
+    project = session.get_one(ProjectRow, row.project_id)
+    # The run may have been ended on a page or through our own API.
+    status = details.status if STATES[details.status] == row.state else _status_of(row.state)
+    return MlflowRun(
+        id=f"{row.id:08x}{row.key}",
+        experiment=experiments.experiment_id(project.id, project.name),
+        name=row.name,
+        status=status,
+        start_time=details.start_time,
+        end_time=details.end_time,
+        parameters=row.parameters,
+        tags={**details.tags, _NAME_TAG: row.name},
+    )
+
+
+def _status_of(state: RunState) -> str:
+    return next(status for status, ours in STATES.items() if ours == state)
