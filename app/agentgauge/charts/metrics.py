@@ -1,0 +1,245 @@
+"""One metric: its curves, its values by variant, and its heatmap."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from agentgauge.charts.base import MUTED, PALETTE, Chart, Colours, Trace, axis, label, named_axis, translucent
+from agentgauge.records.arrays import Floats
+from agentgauge.records.series import Metric
+from agentgauge.scoring.curves import Curve
+from agentgauge.scoring.one_metric import Standing
+from agentgauge.scoring.parameter_grid import Cell, in_natural_order
+from agentgauge.wording import number
+
+_DOTTED_UP_TO = 25
+_MOST_DOTS = 200
+_MOST_LABELLED_CELLS = 150
+_ROW_HEIGHT = 38
+# One hue from light to dark, on all of which a dark or a light page shows where a cell is missing.
+_HEAT = ((0.0, "#dcecf7"), (0.5, "#5aa5d6"), (1.0, "#0b3f75"))
+
+
+def by_variant(metric: Metric, curves: Sequence[Curve], colours: Colours, *, stepped: bool) -> Chart:
+    traces: list[Trace] = []
+    for curve in curves:
+        colour = colours.get(curve.variant, MUTED)
+        if (band := curve.band) is not None:
+            if curve.thinned:
+                traces.append(_area(curve, band.least, band.most, translucent(colour, 0.12)))
+            traces.append(_area(curve, band.low, band.high, translucent(colour, 0.2)))
+    traces += [_line(curve, curve.name, colours.get(curve.variant, MUTED)) for curve in curves]
+    rows = [
+        (curve.name, *point)
+        for curve in curves
+        for point in zip(*_numbers(curve, with_band=True), strict=True)
+    ]
+    columns = ("Variant", _along(stepped), "Mean", "95% from", "95% to", "Runs")
+    return _curves(f"{metric.name} by variant", metric, traces, stepped, columns, rows)
+
+
+def by_run(metric: Metric, curves: Sequence[Curve], colours: Colours, *, stepped: bool) -> Chart:
+    """Runs take their variant's colour, unless all are of one variant."""
+    one_variant = len({curve.variant for curve in curves}) == 1 and 1 < len(curves) <= len(PALETTE)
+    firsts = {curve.variant: curve for curve in reversed(curves)}
+    traces = []
+    for index, curve in enumerate(curves):
+        if one_variant:
+            trace = _line(curve, curve.name, PALETTE[index], width=1.4)
+        else:
+            trace = _line(curve, curve.variant, colours.get(curve.variant, MUTED), width=1.2)
+            trace |= {"showlegend": firsts[curve.variant] is curve, "opacity": 0.8}
+        hover = _hover(f"{curve.variant}, {curve.name}")
+        traces.append(trace | {"hovertemplate": hover})
+    rows = [
+        (curve.variant, curve.name, *point)
+        for curve in curves
+        for point in zip(*_numbers(curve), strict=True)
+    ]
+    columns = ("Variant", "Run", _along(stepped), "Value")
+    return _curves(f"{metric.name} by run", metric, traces, stepped, columns, rows)
+
+
+def by_agent(metric: Metric, curves: Sequence[Curve], *, stepped: bool) -> Chart:
+    traces = [
+        _line(curve, curve.name, PALETTE[at % len(PALETTE)], width=1.4) for at, curve in enumerate(curves)
+    ]
+    rows = [(curve.name, *point) for curve in curves for point in zip(*_numbers(curve), strict=True)]
+    return _curves(
+        f"{metric.name} by agent", metric, traces, stepped, ("Agent", _along(stepped), "Value"), rows
+    )
+
+
+def dots(metric: Metric, standings: Sequence[Standing], colours: Colours) -> Chart:
+    """Each variant's mean and interval, over a dot for each of its units."""
+    traces: list[Trace] = []
+    for row, each in enumerate(standings):
+        colour, values = colours.get(each.variant, MUTED), np.sort(each.values)
+        shown = values[np.linspace(0, len(values) - 1, min(len(values), _MOST_DOTS)).round().astype(np.intp)]
+        common = {
+            "type": "scatter",
+            "mode": "markers",
+            "hovertemplate": f"{label(each.variant)}: %{{x}}<extra></extra>",
+        }
+        scatter = row + 0.12 + 0.2 * (np.arange(len(shown)) * 0.618 % 1)
+        traces.append(
+            common | {"x": shown, "y": scatter, "marker": {"color": translucent(colour, 0.5), "size": 6}}
+        )
+        if each.interval:
+            line = {"color": colour, "width": 3}
+            traces.append(common | {"x": each.interval, "y": [row - 0.12] * 2, "mode": "lines", "line": line})
+        traces.append(common | {"x": [each.mean], "y": [row - 0.12], "marker": {"color": colour, "size": 11}})
+    layout = {"xaxis": _value_axis(metric), "yaxis": _variant_axis(standings), "showlegend": False}
+    rows = [(each.variant, value) for each in standings for value in each.values]
+    return Chart(f"{metric.name} by variant", traces, layout, ("Variant", "Value"), rows, _height(standings))
+
+
+def shares(metric: Metric, standings: Sequence[Standing]) -> Chart:
+    texts = list(dict.fromkeys(text for each in standings for text in each.shares))
+    texts = sorted(texts, key=lambda text: -sum(each.shares.get(text, 0) for each in standings))[
+        : len(PALETTE) - 1
+    ]
+    bars = [(text, [each.shares.get(text, 0) for each in standings]) for text in texts]
+    others = [sum(share for text, share in each.shares.items() if text not in texts) for each in standings]
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": label(text, 30),
+            "x": widths,
+            "y": list(range(len(standings))),
+            "marker": {"color": colour},
+            "hovertemplate": f"{label(text)}: %{{x:.0%}}<extra></extra>",
+        }
+        for (text, widths), colour in [*zip(bars, PALETTE, strict=False), (("all others", others), MUTED)]
+        if any(widths)
+    ]
+    layout = {
+        "xaxis": axis("Share of last values", tickformat=".0%", range=[0, 1]),
+        "yaxis": _variant_axis(standings),
+        "barmode": "stack",
+        "showlegend": True,
+        "legend": {"traceorder": "normal"},
+    }
+    rows = [(each.variant, text, share) for each in standings for text, share in each.shares.items()]
+    return Chart(
+        f"{metric.name} by variant",
+        traces,
+        layout,
+        ("Variant", "Value", "Share"),
+        rows,
+        _height(standings) + 30,
+    )
+
+
+def heatmap(name: str, unit: str | None, x: str, y: str, cells: Sequence[Cell]) -> Chart:
+    across, up = in_natural_order(cell.x for cell in cells), in_natural_order(cell.y for cell in cells)
+    found = {(cell.x, cell.y): cell for cell in cells}
+    table = [[found.get((column, row)) for column in across] for row in up]
+    values = [[cell and cell.value for cell in row] for row in table]
+    trace = {
+        "type": "heatmap",
+        "z": values,
+        "text": [["" if value is None else number(value) for value in row] for row in values],
+        "texttemplate": "%{text}" if len(across) * len(up) <= _MOST_LABELLED_CELLS else "",
+        "hovertext": [
+            [
+                cell and label(f"{x}={cell.x}, {y}={cell.y}: {number(cell.value)} (n = {cell.units})")
+                for cell in row
+            ]
+            for row in table
+        ],
+        "hoverinfo": "text",
+        "hoverongaps": False,
+        "colorscale": _HEAT,
+        "colorbar": {"thickness": 12, "outlinewidth": 0, "title": {"text": label(unit or "")}},
+        "xgap": 2,
+        "ygap": 2,
+    }
+    layout = {"xaxis": named_axis(across, 14, **axis(x)), "yaxis": named_axis(up, 14, **axis(y))}
+    rows = [(cell.x, cell.y, cell.value, cell.units) for cell in cells]
+    height = min(max(300, 90 + _ROW_HEIGHT * len(up)), 720)
+    return Chart(f"{name} by {x} and {y}", [trace], layout, (x, y, name, "n"), rows, height)
+
+
+def _curves(
+    title: str,
+    metric: Metric,
+    traces: list[Trace],
+    stepped: bool,
+    columns: Sequence[str],
+    rows: Sequence[Sequence[object]],
+) -> Chart:
+    layout = {
+        "xaxis": axis(_along(stepped), zeroline=False, exponentformat="SI"),
+        "yaxis": _value_axis(metric),
+        "showlegend": True,
+        "hovermode": "closest",
+        "uirevision": title,
+    }
+    return Chart(title, traces, layout, columns, rows, 420)
+
+
+def _line(curve: Curve, name: str, colour: str, width: float = 2) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "lines+markers" if np.isfinite(curve.values).sum() <= _DOTTED_UP_TO else "lines",
+        "name": label(name, 40),
+        "legendgroup": name,
+        "x": curve.steps,
+        "y": curve.values,
+        "line": {"color": colour, "width": 1 if curve.thinned and curve.band is None else width},
+        "marker": {"size": 5},
+        "hovertemplate": _hover(name),
+    }
+
+
+def _area(curve: Curve, low: Floats, high: Floats, colour: str) -> Trace:
+    """Where the band is unknown, it closes onto the line."""
+    low, high = (np.where(np.isfinite(edge), edge, curve.values) for edge in (low, high))
+    return {
+        "type": "scatter",
+        "mode": "none",
+        "fill": "toself",
+        "fillcolor": colour,
+        "x": np.concatenate([curve.steps, curve.steps[::-1]]),
+        "y": np.concatenate([low, high[::-1]]),
+        "legendgroup": curve.name,
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
+
+
+def _numbers(curve: Curve, *, with_band: bool = False) -> list[list[float | None]]:
+    steps = [int(step) if step.is_integer() else step for step in curve.steps.tolist()]
+    columns = [curve.values]
+    if with_band:
+        band, unknown = curve.band, np.full(len(steps), np.nan)
+        columns += (
+            [unknown, unknown, np.ones(len(steps), np.int64)]
+            if band is None
+            else [band.low, band.high, band.runs]
+        )
+    return [steps, *([cell if cell == cell else None for cell in column.tolist()] for column in columns)]
+
+
+def _hover(name: str) -> str:
+    return f"{label(name, 80)}<br>%{{y:.4~g}} at %{{x:,}}<extra></extra>"
+
+
+def _along(stepped: bool) -> str:
+    return "Step" if stepped else "Value's number"
+
+
+def _value_axis(metric: Metric) -> Trace:
+    if metric.type == "boolean":
+        return axis(metric.name, "share true", tickformat=".0%")
+    return axis(metric.name, metric.unit)
+
+
+def _variant_axis(standings: Sequence[Standing]) -> Trace:
+    return named_axis([each.variant for each in standings], range=[len(standings) - 0.5, -0.5])
+
+
+def _height(standings: Sequence[Standing]) -> int:
+    return max(170, 80 + _ROW_HEIGHT * len(standings))

@@ -1,0 +1,1 @@
+"""Looking at one metric: its curves, its standing in each variant, a heatmap, and every point."""

@@ -1,0 +1,182 @@
+"""A metric's standing in each variant, and its curves by variant, by run and by agent."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, TypeVar
+
+import numpy as np
+
+from agentgauge.errors import BadInput, NotFound
+from agentgauge.records.samples import Evidence, Reduction, Samples, Unit
+from agentgauge.records.series import Metric
+from agentgauge.scoring.curves import Curve, Sketch, band, sketch
+from agentgauge.scoring.one_metric import Standing, finding, standings
+from agentgauge.services import samples
+from agentgauge.services.access import Caller
+from agentgauge.services.metrics.selection import Chosen, Selection, chosen_series
+from agentgauge.services.metrics.sketches import sketches_of
+from agentgauge.services.paging import Page, Window, slice_of
+from agentgauge.store import series as stored_series
+from agentgauge.store.database import Database
+from agentgauge.wording import count, listing, nearest, number, quoted
+
+T = TypeVar("T")
+By = Literal["variant", "run", "agent"]
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """`running` counts the runs that have not ended, whose latest values are among the standings."""
+
+    metric: Metric
+    finding: str
+    standings: list[Standing]
+    running: int
+    warnings: list[str]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class View:
+    """`runs` is empty where there is nothing to draw along steps, as for a category or a rating."""
+
+    summary: Summary
+    runs: list[tuple[Chosen, Sketch]]
+
+    @property
+    def stepped(self) -> bool:
+        return any(drawn.stepped for _, drawn in self.runs)
+
+    @property
+    def with_agents(self) -> list[Unit]:
+        return [each.unit for each, drawn in self.runs if drawn.agents]
+
+
+def look(db: Database, caller: Caller, *, project_id: int, selection: Selection) -> View:
+    with db.read() as session:
+        chosen = chosen_series(session, caller, project_id, selection)
+    numeric = [each for each in chosen if each.metric.type != "category"]
+    if not chosen:
+        metric = known_metric(db, caller, project_id=project_id, name=selection.metric)
+    else:
+        metrics = [each.metric for each in numeric or chosen]
+        metric = next((each for each in metrics if each.unit), metrics[0])
+    if any(each.points > 1 for each in numeric):
+        runs = list(zip(numeric, sketches_of(db, numeric), strict=True))
+        evidence = _ends(metric, runs)
+    else:
+        runs, evidence = [], _evidence(db, caller, project_id, selection, metric)
+    found = standings(metric, evidence)
+    sentence = finding(metric, found, at_the_end=any(each.points > 1 for each in chosen))
+    running = sum(each.unit.state == "running" for each in chosen)
+    return View(Summary(metric, sentence, found, running, _warnings(chosen, runs)), runs)
+
+
+def known_metric(db: Database, caller: Caller, *, project_id: int, name: str) -> Metric:
+    metrics = samples.list_metrics(db, caller, project_id=project_id)
+    for metric in metrics:
+        if metric.name == name:
+            return metric
+    hint = nearest(name, (metric.name for metric in metrics))
+    raise NotFound(f"This project has no metric {quoted(name)}.{hint}", field="metric")
+
+
+def curves(db: Database, view: View, *, by: By, window: Window, agent: str | None = None) -> Page[Curve]:
+    if by == "agent":
+        return _by_agent(db, view, window, agent)
+    return _by_run(view, window) if by == "run" else _by_variant(view, window)
+
+
+def _by_variant(view: View, window: Window) -> Page[Curve]:
+    """The first page has the newest variants. A variant of one run is that run's own line."""
+    grouped = defaultdict(list)
+    for each, drawn in view.runs:
+        grouped[each.unit.variant].append(drawn)
+    page = newest(list(grouped), window)
+    return Page(
+        [_of_variant(name, grouped[name]) for name in page.items], page.total, page.limit, page.offset
+    )
+
+
+def _by_run(view: View, window: Window) -> Page[Curve]:
+    page = newest(view.runs, window)
+    lines = [_line(each.unit.name, each, drawn) for each, drawn in page.items]
+    return Page(lines, page.total, page.limit, page.offset)
+
+
+def _by_agent(db: Database, view: View, window: Window, agent: str | None) -> Page[Curve]:
+    """The agents of the view's only run, in the order in which they first reported; or the one named."""
+    if len(view.runs) != 1:
+        raise BadInput(
+            "Curves by agent are those of one run that has this metric. Choose the run.", field="run"
+        )
+    ((run, _),) = view.runs
+    with db.read() as session:
+        ((_, series),) = stored_series.load(session, [run.series_id])
+    if agent is not None and agent not in series.agents:
+        message = f"No agent {quoted(agent)} reported {quoted(run.metric.name)} in this run."
+        raise NotFound(message + nearest(agent, series.agents), field="agent")
+    page = slice_of([code for code, name in enumerate(series.agents) if agent in (None, name)], window)
+    if page.items and series.agent_codes is not None:
+        series = series.take((series.agent_codes >= page.items[0]) & (series.agent_codes <= page.items[-1]))
+    own = ((code, replace(series.take(series.agent_codes == code), agent_codes=None)) for code in page.items)
+    lines = [_line(series.agents[code], run, sketch(points)) for code, points in own if len(points)]
+    return Page(lines, page.total, page.limit, page.offset)
+
+
+def newest(items: list[T], window: Window) -> Page[T]:
+    """A page counted from the end of a list that is oldest first, and kept in that order."""
+    page = slice_of(items[::-1], window)
+    return replace(page, items=page.items[::-1])
+
+
+def _line(name: str, run: Chosen, drawn: Sketch) -> Curve:
+    return Curve(name, run.unit.variant, int(run.unit.key), *drawn.line(), drawn.thinned)
+
+
+def _of_variant(name: str, sketches: Sequence[Sketch]) -> Curve:
+    if len(sketches) == 1:
+        return Curve(name, name, None, *sketches[0].line(), sketches[0].thinned)
+    together = band(sketches)
+    kept = all(not drawn.thinned and np.isin(drawn.buckets[0], together.steps).all() for drawn in sketches)
+    return Curve(name, name, None, together.steps, together.mean, not kept, together)
+
+
+def _ends(metric: Metric, runs: Sequence[tuple[Chosen, Sketch]]) -> Evidence:
+    """Where each curve ends. Reducing the whole series for that would take many times as long."""
+    ends = [Samples(each.unit, metric, Reduction.of({None: drawn.last})) for each, drawn in runs]
+    return Evidence(tuple(dict.fromkeys(each.unit.variant for each in ends)), ends)
+
+
+def _evidence(
+    db: Database, caller: Caller, project_id: int, selection: Selection, metric: Metric
+) -> Evidence:
+    whole = samples.gather(
+        db, caller, project_id=project_id, metrics=[metric.name], variants=selection.variants or None
+    )
+    kept = [
+        replace(each, metric=metric)
+        for each in whole.samples
+        if (each.metric.type == "category") == (metric.type == "category")
+        and each.metric.source == metric.source
+        and selection.scenario in (None, each.unit.scenario)
+        and (selection.run_id is None or (each.unit.kind, each.unit.key) == ("run", str(selection.run_id)))
+    ]
+    return Evidence(whole.variants, kept)
+
+
+def _warnings(chosen: Sequence[Chosen], runs: Sequence[tuple[Chosen, Sketch]]) -> list[str]:
+    warnings = list(dict.fromkeys(each.metric.misfit for each in chosen if each.metric.misfit))
+    if len(units := {each.metric.unit for each in chosen if each.metric.unit}) > 1:
+        warnings.append(f"These runs report it in different units: {listing(map(quoted, sorted(units)))}.")
+    if 0 < (texts := sum(each.metric.type == "category" for each in chosen)) < len(chosen):
+        warnings.append(f"It is text in {count(texts, 'run')}, not shown here.")
+    if len({drawn.stepped for _, drawn in runs}) > 1:
+        warnings.append("Some of these runs give no steps, so their values are drawn at 1, 2, 3 and so on.")
+    for each, drawn in runs:
+        if drawn.not_finite and len(drawn.gaps):
+            warnings.append(
+                f"The run {quoted(each.unit.name)} of {quoted(each.unit.variant)} has "
+                f"{count(drawn.not_finite, 'NaN or infinite value')}, from step {number(drawn.gaps[0], 15)} on."
+            )
+    return warnings

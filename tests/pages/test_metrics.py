@@ -1,0 +1,42 @@
+import html
+
+from agentgauge.services import journals
+from tests.support.measuring import add_run
+
+MARKUP = "<img src=x>"
+
+
+def test_empty_pages_say_what_to_do(site, project):
+    assert "Nothing has been measured yet" in site.get(f"/projects/{project}/metrics").text
+    assert "needs two parameters that vary" in site.get(f"/projects/{project}/metrics/heatmap").text
+
+
+def test_every_view_opens_with_its_answer_and_keeps_users_text_as_text(site, db, caller, project):
+    parameters = {MARKUP: "1", "q": "1"}
+    crowd = add_run(
+        db, caller, project, MARKUP, {MARKUP: [1, 2], "y": [3, 4]}, unit=MARKUP, parameters=parameters
+    )
+    alone = add_run(db, caller, project, "b", [0, 1], parameters={MARKUP: "2", "q": "2"}, scenario=None)
+    add_run(db, caller, project, "b", [MARKUP], metric="mood")
+    add_run(db, caller, project, "b", ["NaN", "NaN"], metric="lost")
+    add_run(db, caller, project, "b", [True], metric=MARKUP)
+    journals.record(db, caller, run_id=alone, events=[{"agent": "x", "kind": "stuck"}] * 3)
+    for path, query, expected in [
+        ("", {}, f"depth ends highest in {MARKUP} (3 {MARKUP})"),
+        ("", {"variant": "b", "by": "run"}, "depth ends at 1 in b."),
+        ("", {"run": crowd}, "depth by agent"),
+        ("", {"by": "agent", "agent": "nobody"}, 'No agent "nobody"'),
+        ("", {"run": alone}, "depth by run"),
+        ("", {"run": alone, "metric": "mood"}, f'mood most often is "{MARKUP}" in b (100%)'),
+        ("", {"metric": "lost"}, "lost has no value to compare"),
+        ("", {"metric": MARKUP}, "is 100% true in b"),
+        ("", {"metric": "journal.count.stuck"}, "journal.count.stuck is 3 in b."),
+        ("", {"offset": 50}, "depth ends highest"),
+        ("/heatmap", {}, f"depth is highest at {MARKUP}=1, q=1"),
+        ("/heatmap", {"x": "colour"}, "not a parameter that varies"),
+    ]:
+        page = site.get(f"/projects/{project}/metrics{path}", params=query).text
+        assert expected in html.unescape(page), query
+        assert MARKUP not in page
+    assert site.get(f"/projects/{project}/metrics?by=run&csv=1").text.splitlines()[-1] == "b,run 1,1,1.0"
+    assert site.get(f"/projects/{project}/metrics?metric=none").status_code == 404
