@@ -14,10 +14,8 @@ from agentgauge.cli.verdict_tables import show_verdict
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.reading import read_files
-from agentgauge.records.limits import Limits
 from agentgauge.scoring.gate import GateOptions, run_gate
 from agentgauge.scoring.tree import Tree
-from agentgauge.scoring.tree_file import load_tree
 from agentgauge.scoring.verdict import judge
 from agentgauge.settings import from_environment
 
@@ -53,7 +51,7 @@ def evaluate(
     if gated and leaf:
         raise BadInput("A gate covers the whole tree or one --node, so it takes no --leaf.")
     limits = from_environment().limits
-    tree = _read_tree(tree_file, limits)
+    tree = gating.read_tree(tree_file, limits)
     scope = tree if node is None else Tree(tree.name, tree.find(node))
     reading = read_files(files, options, limits)
     evidence, known = evidence_of(reading, scope.metrics)
@@ -76,12 +74,3 @@ def evaluate(
             gating.show_gate(results(), gate)
     if gate and not gate.passed:
         raise typer.Exit(1)
-
-
-def _read_tree(path: Path, limits: Limits) -> Tree:
-    try:
-        with path.open("rb") as file:
-            content = file.read(limits.body_bytes + 1)
-    except OSError as error:
-        raise BadInput(f"{path}: the tree cannot be read: {error.strerror}.") from None
-    return load_tree(content, str(path), limits)

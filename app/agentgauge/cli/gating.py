@@ -1,4 +1,4 @@
-"""What `evaluate` and `gate` share: the gate's options, and how its result is given."""
+"""What `evaluate` and `gate` share: the tree's file, the gate's options, and how its result is given."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,8 +8,11 @@ from rich.console import Console
 from rich.text import Text
 
 from agentgauge.errors import BadInput
+from agentgauge.records.limits import Limits
 from agentgauge.scoring.gate import Gate
 from agentgauge.scoring.gate_reports import explanation, junit, markdown
+from agentgauge.scoring.tree import Tree
+from agentgauge.scoring.tree_file import load_tree
 from agentgauge.wording import count, listing
 
 
@@ -28,6 +31,15 @@ JunitFile = Annotated[Path | None, _option("Write JUnit XML.", "FILE", "--junit"
 NodeName = Annotated[
     str | None, typer.Option(help="Score only the sub-tree under this node.", metavar="NAME")
 ]
+
+
+def read_tree(path: Path, limits: Limits) -> Tree:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.body_bytes + 1)
+    except OSError as error:
+        raise BadInput(f"{path}: the tree cannot be read: {error.strerror}.") from None
+    return load_tree(content, str(path), limits)
 
 
 def write_reports(gate: Gate, markdown_file: Path | None, junit_file: Path | None) -> None:

@@ -1,0 +1,159 @@
+"""`agentgauge gate`: gate a project's newest build, after importing it if its files are given."""
+
+import os
+from contextlib import closing
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import typer
+
+from agentgauge.cli import gating
+from agentgauge.cli.imports import import_files
+from agentgauge.cli.options import with_read_options
+from agentgauge.cli.output import print_json, print_warnings, results
+from agentgauge.client.connection import Connection
+from agentgauge.errors import BadInput, NotFound
+from agentgauge.formats.base import ReadOptions
+from agentgauge.formats.reading import read_files
+from agentgauge.scoring.gate import Gate, GateOptions
+from agentgauge.scoring.scored import known_variant
+from agentgauge.scoring.tree import Tree
+from agentgauge.scoring.tree_file import to_document
+from agentgauge.services import credentials, gates, projects, variants
+from agentgauge.services.paging import Window
+from agentgauge.services.variants import Change
+from agentgauge.settings import from_environment
+from agentgauge.store.migrate import open_database
+from agentgauge.wording import count, listing, quoted
+
+app = typer.Typer()
+
+
+@dataclass(frozen=True, slots=True)
+class _Request:
+    """`details` are to be set on the candidate."""
+
+    project: str
+    tree: Tree | None
+    options: GateOptions
+    details: Change
+
+
+def _build(help_text: str, metavar: str) -> Any:
+    return typer.Option(help=help_text, metavar=metavar, rich_help_panel="About the imported build")
+
+
+@app.command()
+@with_read_options
+def gate(
+    project: Annotated[str, typer.Option(help="The project's name.", metavar="NAME")],
+    options: ReadOptions,
+    files: Annotated[
+        list[Path] | None, typer.Argument(metavar="[FILE]...", help="A build to import first.")
+    ] = None,
+    tree_file: Annotated[
+        Path | None, typer.Option("--tree", help="Else the project's tree.", metavar="FILE")
+    ] = None,
+    node: gating.NodeName = None,
+    url: Annotated[
+        str | None, typer.Option(help="A server. Else AGENTGAUGE_URL, else the local database.")
+    ] = None,
+    token: Annotated[str | None, typer.Option(help="The server's token. Else AGENTGAUGE_TOKEN.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    baseline: gating.Baseline = None,
+    candidate: gating.Candidate = None,
+    fail_under: gating.FailUnder = None,
+    allow_failed_runs: gating.AllowFailedRuns = False,
+    markdown_file: gating.MarkdownFile = None,
+    junit_file: gating.JunitFile = None,
+    commit: Annotated[str | None, _build("Its commit.", "HASH")] = None,
+    note: Annotated[str | None, _build("What changed in it.", "TEXT")] = None,
+    date: Annotated[str | None, _build("When it was made, in ISO 8601. Else now.", "DATE")] = None,
+) -> None:
+    """Exit 1 if a project's build is worse than its pinned baseline or, with none pinned, the build before."""
+    details = Change(commit=commit, note=note, date=_date(date))
+    if details != Change() and not files:
+        raise BadInput("--commit, --note and --date describe a build that is imported. Give its files.")
+    tree = None if tree_file is None else gating.read_tree(tree_file, from_environment().limits)
+    if tree and node is not None:
+        tree.find(node)
+    notes: list[str] = []
+    if files:
+        candidate, notes = _import(files, project, options, url, token, candidate)
+    request = _Request(
+        project, tree, GateOptions(baseline, candidate, fail_under, node, allow_failed_runs), details
+    )
+    remote = url or token or os.environ.get("AGENTGAUGE_URL")
+    result = _on_server(request, url, token) if remote else _locally(request)
+    result = replace(result, warnings=(*notes, *result.warnings))
+    gating.write_reports(result, markdown_file, junit_file)
+    print_warnings(result.warnings)
+    if as_json:
+        print_json(result)
+    else:
+        gating.show_gate(results(), result)
+    if not result.passed:
+        raise typer.Exit(1)
+
+
+def _date(text: str | None) -> datetime | None:
+    try:
+        return None if text is None else datetime.fromisoformat(text)
+    except ValueError:
+        raise BadInput(f"--date is {quoted(text)}. Write it like 2026-03-14 or 2026-03-14T02:00Z.") from None
+
+
+def _import(
+    files: list[Path],
+    project: str,
+    options: ReadOptions,
+    url: str | None,
+    token: str | None,
+    candidate: str | None,
+) -> tuple[str, list[str]]:
+    """The candidate, and the import's warnings. The files are read first, so that a muddle stores nothing."""
+    reading = read_files(files, options, from_environment().limits)
+    builds = list(dict.fromkeys(run.variant for run in reading))
+    if candidate is None and len(builds) > 1:
+        raise BadInput(
+            f"These files hold {count(len(builds), 'variant')}: {listing(map(quoted, builds))}. To make them one "
+            "build, add --variant NAME or --variant-from folder. To import them all, name the --candidate."
+        )
+    candidate = builds[0] if candidate is None else known_variant(candidate, builds, "candidate")
+    summary = import_files(files, project=project, options=options, url=url, token=token).summary
+    return candidate, summary.warnings if summary else []
+
+
+def _on_server(request: _Request, url: str | None, token: str | None) -> Gate:
+    with Connection(url, token, timeout=600) as server:
+        found = server.call("GET", "/projects", params={"name": request.project})["items"]
+        if not found:
+            raise _no_project(request.project, [p["name"] for p in server.call("GET", "/projects")["items"]])
+        home = f"/projects/{found[0]['id']}"
+        if request.details != Change():
+            details = {
+                key: value for key, value in msgspec.to_builtins(request.details).items() if value is not None
+            }
+            server.call("POST", f"{home}/variants", json=details | {"name": request.options.candidate})
+        body = asdict(request.options) | {"tree": request.tree and to_document(request.tree)}
+        return msgspec.convert(server.call("POST", f"{home}/gate", json=body), Gate)
+
+
+def _locally(request: _Request) -> Gate:
+    with closing(open_database(from_environment().database_url)) as db:
+        caller, candidate = credentials.administrator(db), request.options.candidate
+        found = projects.list_projects(db, caller, window=Window(), name=request.project).items
+        if not found:
+            known = projects.list_projects(db, caller, window=Window()).items
+            raise _no_project(request.project, [project.name for project in known])
+        if request.details != Change() and candidate is not None:
+            variants.put(db, caller, project_id=found[0].id, name=candidate, change=request.details)
+        return gates.run(db, caller, project_id=found[0].id, options=request.options, tree=request.tree)
+
+
+def _no_project(name: str, known: list[str]) -> NotFound:
+    choices = f"The projects are {listing(map(quoted, known), 60)}." if known else "There are none yet."
+    return NotFound(f"There is no project {quoted(name)}. {choices}")
