@@ -20,8 +20,9 @@ from agentgauge.anytime.world import (
 )
 from agentgauge.errors import BadInput, Conflict, TooLarge
 from agentgauge.records.limits import Limits
-from agentgauge.wording import listing, nearest, quoted
+from agentgauge.wording import count, listing, nearest, quoted
 
+PAPER_SIDE, PAPER_AGENTS = 50, 20
 DEFAULT_REPEATS = 1_000
 DEFAULT_REPEATS_TO_TARGET = 100_000
 MOST_REPEATS = 1_000_000
@@ -42,8 +43,8 @@ class Wish:
     """A sweep as it was asked for. The defaults are the paper's experiment, with all radii that fit."""
 
     modes: Sequence[str] = TALKING_MODES
-    side: Numbers = 50
-    agents: Numbers = 20
+    side: Numbers = PAPER_SIDE
+    agents: Numbers = PAPER_AGENTS
     observation: Numbers | None = None
     communication: Numbers | None = None
     iterations: int = 200
@@ -133,6 +134,21 @@ def spelled(numbers: Sequence[int]) -> str:
         [n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
     )
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in stretches)
+
+
+def described(plan: Plan) -> str:
+    """The plan's setting in a line."""
+    parts = [
+        f"Side {spelled(plan.sides)}",
+        count(plan.agents[0], "agent") if len(plan.agents) == 1 else f"{spelled(plan.agents)} agents",
+        count(plan.iterations, "iteration"),
+        f"seed {plan.seed}",
+    ]
+    if plan.relay is not None:
+        parts.append("with relay" if plan.relay else "without relay")
+    if "imitation" in plan.modes:
+        parts.append(f"{plan.leader} leader")
+    return " · ".join(parts)
 
 
 def _one_of(word: str, known: Sequence[Word], noun: str, field: str) -> Word:

@@ -66,7 +66,7 @@ class Progress:
         """The finished rounds or, until there is one, the cells that the first has reached."""
         if self.tally.repeats or not self._played.any():
             return self.tally
-        return replace(self.tally.plus(self.plan, self._totals), known=self._played.all(axis=1))
+        return replace(self.tally.plus(self.plan, self._totals), known=np.all(self._played, axis=1))
 
     def remaining(self) -> Iterator[Chunk]:
         """The chunks still to play, in order, should every repeat be needed."""

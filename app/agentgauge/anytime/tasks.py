@@ -41,7 +41,7 @@ class Tasks:
         period = 2 * self.lengths[:, None]
         phase = np.arange(iterations + 1, dtype=np.int32) % period
         cells = np.minimum(phase, period - 1 - phase) + longest * np.arange(repeats)[:, None]
-        return np.take(self.walks.reshape(-1, 2), cells, axis=0)
+        return np.asarray(np.take(self.walks.reshape(-1, 2), cells, axis=0))
 
 
 def draw_tasks(seed: int, repeats: range, side: int, agents: int) -> Tasks:

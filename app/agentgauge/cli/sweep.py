@@ -97,7 +97,7 @@ def sweep(
     tables.check_name(analysis or "cells", budget)
     for path in filter(None, (keep, csv, report)):
         _check_destination(path)
-    progress = Progress(plan, keep and checkpoint.load(keep, plan))
+    progress = Progress(plan, checkpoint.load(keep, plan) if keep else None)
     scheduler = scheduler or (None if threads else settings.scheduler)
     failure = _play(progress, threads or settings.threads or cores(), scheduler, keep)
 
@@ -112,7 +112,7 @@ def sweep(
         chosen = tables.table(analysis or "cells", surfaces, budget)
         _write(csv, "".join(csv_pieces(chosen.columns, chosen.rows)))
     if report:
-        from agentgauge.pages.sweep_report import html_report
+        from agentgauge.web.sweep_report import html_report
 
         _write(report, html_report("Anytime test", surfaces, budget))
     if failure:
@@ -134,7 +134,7 @@ def _play(progress: Progress, threads: int, scheduler: str | None, keep: Path | 
     try:
         with _interruption() as stop, open_engine(threads, scheduler) as engine, bar:
             task, saved = (
-                bar.add_task("Loading the kernel", total=1, completed=progress.share),
+                bar.add_task("Loading the kernel", total=1),
                 progress.tally,
             )
             for _ in run(progress, engine, stop):

@@ -77,7 +77,7 @@ def gradients(surface: Surface) -> list[Gradient]:
     """Second-order differences on the uneven entropy axes. Needs two radii on each."""
     if min(surface.score.shape) < 2:
         return []
-    along_o, along_c = np.gradient(surface.score, surface.h_o, surface.h_c)
+    along_o, along_c = np.array(np.gradient(surface.score, surface.h_o, surface.h_c))
     values = _cell_by_cell(surface, along_o, along_c, np.abs(along_c) - np.abs(along_o))
     return [Gradient(*place, *slopes) for place, slopes in values]
 

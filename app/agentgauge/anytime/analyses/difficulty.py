@@ -23,18 +23,30 @@ class Level(NamedTuple):
 
 
 def levels(surface: Surface) -> list[Level]:
-    """Nothing for another version of the kernel, whose paths cannot be drawn again."""
-    plan, scores = surface.panel.plan, surface.task_scores
-    if plan.kernel_version != KERNEL_VERSION:
-        return []
-    starts = range(0, len(scores), _TASKS_AT_ONCE)
-    of_task = np.concatenate([_complexities(plan.seed, surface.panel.side, start) for start in starts])
-    rows = []
-    for level in np.unique(of_task[: len(scores)]).tolist():
-        alike = scores[of_task[: len(scores)] == level]
+    of_task, rows = _task_complexities(surface), []
+    for level in np.unique(of_task).tolist():
+        alike = surface.task_scores[of_task == level]
         se = float(alike.std(ddof=1) / np.sqrt(len(alike))) if len(alike) > 1 else None
         rows.append(Level(level, len(alike), float(alike.mean()), se))
     return rows
+
+
+def trend(surface: Surface) -> tuple[float, float, int] | None:
+    """The least-squares slope of score on complexity, its standard error, and the tasks behind it."""
+    of_task = _task_complexities(surface)
+    if len(of_task) < 4 or not np.ptp(of_task):
+        return None
+    (slope, _), covariance = np.polyfit(of_task, surface.task_scores, 1, cov=True)
+    return float(slope), float(np.sqrt(covariance[0, 0])), len(of_task)
+
+
+def _task_complexities(surface: Surface) -> Ints:
+    """None at all for another version of the kernel, whose paths cannot be drawn again."""
+    plan, tasks = surface.panel.plan, len(surface.task_scores)
+    if plan.kernel_version != KERNEL_VERSION:
+        return np.zeros(0, dtype=np.int64)
+    starts = range(0, tasks, _TASKS_AT_ONCE)
+    return np.concatenate([_complexities(plan.seed, surface.panel.side, start) for start in starts])[:tasks]
 
 
 @lru_cache(maxsize=1_000)

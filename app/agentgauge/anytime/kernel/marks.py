@@ -30,6 +30,7 @@ from agentgauge.anytime.world import Cell
 from agentgauge.records.arrays import Ints
 
 _FAR = 16_000
+# Numba would compile `_count` again for each plain integer constant.
 _MARK, _BLOCK, _VIEW, _ABOVE, _NOT_BENEATH = np.arange(5)
 
 
@@ -188,7 +189,7 @@ def _answer(group: Group, canvas: Canvas, rules: Rules, lane: int, askers: Table
 
 
 @inlined
-def _count(canvas: Canvas, first: int, columns: int, span: int, row: int) -> int:
+def _count(canvas: Canvas, first: int, columns: int, span: np.intp, row: int) -> int:
     """The marked cells in some columns that lie within a span of rows."""
     cells = 0
     for word in range(len(canvas.marked)):

@@ -1,0 +1,1 @@
+"""Charts of a sweep. `views` groups them as the page and the report show them."""

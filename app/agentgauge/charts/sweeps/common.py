@@ -1,0 +1,66 @@
+"""What a sweep's charts share: their axes, their colours and their tables."""
+
+from collections.abc import Sequence
+from typing import Any, get_args
+
+import numpy as np
+
+from agentgauge.anytime.analyses import answers, tables
+from agentgauge.anytime.analyses.surface import Axis, Surface
+from agentgauge.anytime.world import Mode
+from agentgauge.charts.base import BETTER, WORSE, Chart, Trace, axis, colours
+from agentgauge.wording import number
+
+MODE_COLOURS = colours(get_args(Mode))
+SEEING, TALKING = WORSE, BETTER
+SEEING_TO_TALKING = ((0.0, SEEING), (0.5, "#f1efe9"), (1.0, TALKING))
+SYMBOLS: dict[Axis, str] = {"observation": "H(o)", "communication": "H(c)"}
+VERBS: dict[Axis, str] = {"observation": "Seeing", "communication": "Talking"}
+
+
+def name(surface: Surface) -> str:
+    title = answers.title(surface.panel)
+    return title[0].upper() + title[1:]
+
+
+def values(surface: Surface, along: Axis) -> tuple[Sequence[int], list[float]]:
+    """The radii of an axis, and their bits."""
+    if along == "observation":
+        return surface.panel.observation, surface.h_o.tolist()
+    return surface.panel.communication, surface.h_c.tolist()
+
+
+def spaced(length: int, most: int) -> list[int]:
+    """At most `most` evenly spaced positions, with the first and the last."""
+    return [int(at) for at in np.unique(np.linspace(0, length - 1, most).round())]
+
+
+def radius_axis(surface: Surface, along: Axis, *, upright: bool = False, most: int = 6) -> dict[str, Any]:
+    """An axis whose positions 0, 1, … are the swept radii, each named with its bits."""
+    radii, bits = values(surface, along)
+    ticks = spaced(len(radii), most)
+    texts = [f"{radii[at]}{' ' if upright else '<br>'}({number(bits[at], 2)})" for at in ticks]
+    title = f"{VERBS[along]} radius ({SYMBOLS[along]}, bits)"
+    return axis(title, tickvals=ticks, ticktext=texts, tickangle=0, showgrid=False, zeroline=False)
+
+
+def bits_axis(along: Axis) -> dict[str, Any]:
+    return axis(f"{VERBS[along]}, {SYMBOLS[along]}", "bits")
+
+
+def colour_bar(title: str) -> dict[str, Any]:
+    return {
+        "title": {"text": title, "side": "right"},
+        "thickness": 10,
+        "outlinewidth": 0,
+        "xpad": 4,
+        "ypad": 0,
+    }
+
+
+def chart(
+    title: str, traces: Sequence[Trace], layout: dict[str, Any], table: tables.Table, height: int = 320
+) -> Chart:
+    return Chart(
+        title, traces, layout, [column.replace("_", " ") for column in table.columns], table.rows, height
+    )

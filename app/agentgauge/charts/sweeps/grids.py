@@ -1,0 +1,124 @@
+"""Charts that colour a grid: scores, errors, gradients, gains and the pairs behind φ."""
+
+from collections.abc import Callable
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from agentgauge.anytime.analyses import balance, gains
+from agentgauge.anytime.analyses.surface import Surface
+from agentgauge.anytime.analyses.tables import Table, table
+from agentgauge.anytime.plan import Panel
+from agentgauge.charts.base import Chart, axis, named_axis
+from agentgauge.charts.sweeps.common import SEEING_TO_TALKING, chart, colour_bar, name, radius_axis, spaced
+from agentgauge.records.arrays import Floats
+
+CellAddress = Callable[[Panel, int, int], str]
+
+
+def heatmap(
+    surface: Surface,
+    title: str,
+    grid: Floats,
+    *,
+    measure: str,
+    span: tuple[float, float],
+    numbers: Table,
+    scale: object = "Viridis",
+    address: CellAddress | None = None,
+) -> Chart:
+    """`grid` over H(o), upward, and H(c). With an `address`, a click on a cell leads there."""
+    panel = surface.panel
+    sights = [f"sees {r} ({h:.2f} bits)" for r, h in zip(panel.observation, surface.h_o, strict=True)]
+    talks = [f"talks {r} ({h:.2f} bits)" for r, h in zip(panel.communication, surface.h_c, strict=True)]
+    trace: dict[str, Any] = {
+        "type": "heatmap",
+        "z": grid.round(6).tolist(),
+        "zmin": span[0],
+        "zmax": span[1],
+        "colorscale": scale,
+        "colorbar": colour_bar(measure),
+        "text": [[f"{sight}<br>{talk}" for talk in talks] for sight in sights],
+        "hovertemplate": f"<b>{measure} %{{z:.3~r}}</b><br>%{{text}}<extra></extra>",
+        "hoverongaps": False,
+    }
+    if address:
+        trace["customdata"] = [[address(panel, o, c) for c in panel.communication] for o in panel.observation]
+    layout = {
+        "xaxis": radius_axis(surface, "communication"),
+        "yaxis": radius_axis(surface, "observation", upright=True),
+    }
+    return chart(title, [trace], layout, numbers)
+
+
+def gains_by_region(surface: Surface, widest: float) -> Chart:
+    regions = gains.by_region(surface)
+    sights = list(dict.fromkeys(_band(each.observation_from, each.observation_to) for each in regions))
+    talks = list(dict.fromkeys(_band(each.communication_from, each.communication_to) for each in regions))
+    trace = {
+        "type": "heatmap",
+        "x": [column for _, column in product(sights, range(len(talks)))],
+        "y": [row for row, _ in product(range(len(sights)), talks)],
+        "z": [each.lead if each.better in ("talking", "seeing") else 0 for each in regions],
+        "text": [
+            f"<b>{each.better.capitalize()}</b><br>see {each.seeing:+z.3f}<br>talk {each.talking:+z.3f}"
+            for each in regions
+        ],
+        "texttemplate": "%{text}",
+        "textfont": {"color": "#1a2030", "size": 12},
+        # The strongest colours are left unused, so that the text can be read.
+        "zmin": -1.6 * widest,
+        "zmax": 1.6 * widest,
+        "colorscale": SEEING_TO_TALKING,
+        "showscale": False,
+        "hoverinfo": "skip",
+        "xgap": 3,
+        "ygap": 3,
+    }
+    layout = {
+        "xaxis": axis("Talking radius", "cells", **named_axis(talks)),
+        "yaxis": axis("Seeing radius", "cells", **named_axis(sights)),
+    }
+    return chart(name(surface), [trace], layout, table("gains", [surface]), height=300)
+
+
+def swapped_pairs(surface: Surface, widest: float) -> Chart:
+    pairs = balance.pairs(surface)
+    radii = sorted({radius for pair in pairs for radius in (pair.larger, pair.smaller)})
+    place = {radius: at for at, radius in enumerate(radii)}
+    grid = np.full((len(radii) - 1, len(radii) - 1), np.nan)
+    texts = [[""] * len(grid) for _ in grid]
+    for pair in pairs:
+        row, column = place[pair.smaller], place[pair.larger] - 1
+        grid[row, column], texts[row][column] = (
+            pair.gain,
+            f"radii {pair.larger} and {pair.smaller}: {pair.outcome}",
+        )
+    trace = {
+        "type": "heatmap",
+        "z": grid.round(6).tolist(),
+        "text": texts,
+        "zmin": -widest,
+        "zmax": widest,
+        "colorscale": SEEING_TO_TALKING,
+        "colorbar": colour_bar("Gain from talking"),
+        "hovertemplate": "<b>%{z:+.4f}</b><br>%{text}<extra></extra>",
+        "hoverongaps": False,
+    }
+    layout = {
+        "xaxis": _radii("The larger radius", radii[1:]),
+        "yaxis": _radii("The smaller radius", radii[:-1]),
+    }
+    return chart(name(surface), [trace], layout, table("pairs", [surface]))
+
+
+def _radii(title: str, radii: list[int]) -> dict[str, Any]:
+    ticks = spaced(len(radii), 8)
+    return axis(
+        title, "cells", tickvals=ticks, ticktext=[radii[at] for at in ticks], showgrid=False, zeroline=False
+    )
+
+
+def _band(first: int, last: int) -> str:
+    return f"{first}–{last}"

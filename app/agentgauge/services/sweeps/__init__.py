@@ -1,0 +1,2 @@
+"""Sweeps of the anytime test: `lifecycle` starts and stops them, `results` holds what they played, and
+`cells` replays one cell or attaches it to a variant."""

@@ -1,0 +1,183 @@
+"""Starting, stopping, resuming and deleting sweeps."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from agentgauge.anytime import cost
+from agentgauge.anytime.engines import cores
+from agentgauge.anytime.plan import Plan
+from agentgauge.anytime.planning import agent_steps, with_goal
+from agentgauge.anytime.world import MODE_TITLES
+from agentgauge.errors import BadInput, Conflict, NotFound
+from agentgauge.records.limits import Limits
+from agentgauge.services import jobs
+from agentgauge.services.access import Caller, Need, project_for, row_for
+from agentgauge.services.checks import checked_name
+from agentgauge.services.jobs import Job
+from agentgauge.services.paging import Page, Window, page_of
+from agentgauge.settings import Settings
+from agentgauge.store.database import Database
+from agentgauge.store.tables.base import now
+from agentgauge.store.tables.sweeps import SweepRow
+from agentgauge.wording import count, listing
+
+State = Literal["queued", "running", "finished", "stopped", "failed"]
+
+LARGE_SECONDS = 60
+_JOB = "sweep"
+_STATES: dict[str, State] = {
+    "queued": "queued",
+    "running": "running",
+    "done": "finished",
+    "cancelled": "stopped",
+    "failed": "failed",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Sweep:
+    """Every cell has `repeats` repeats so far. `job` has the progress, the time left and any error."""
+
+    id: int
+    project_id: int
+    name: str
+    state: State
+    plan: Plan
+    repeats: int
+    answer: str | None
+    job: Job
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """The work left in a plan, and its rough time on this server's threads. A target may end it sooner."""
+
+    cells: int
+    repeats: int
+    agent_steps: int
+    threads: int
+    seconds: float
+    large: bool
+
+
+def estimate(plan: Plan, settings: Settings, played: int = 0) -> Estimate:
+    threads, repeats = settings.threads or cores(), plan.repeats - played
+    seconds = cost.seconds(plan, threads, played)
+    return Estimate(plan.rows, repeats, agent_steps(plan, repeats), threads, seconds, seconds > LARGE_SECONDS)
+
+
+def start(db: Database, caller: Caller, *, project_id: int, plan: Plan, name: str = "") -> Sweep:
+    """Queue a sweep. Without a name it is named for its modes."""
+    name = checked_name(
+        name.strip() or listing(MODE_TITLES[mode] for mode in plan.modes).capitalize(), "A sweep's name"
+    )
+    with db.write() as session:
+        project_for(session, caller, project_id, "write")
+        row = SweepRow(project_id=project_id, name=name, plan=msgspec.to_builtins(plan))
+        session.add(row)
+        session.flush()
+        jobs.enqueue(session, caller, project_id=project_id, kind=_JOB, subject_id=row.id)
+        return view(session, row)
+
+
+def get(db: Database, caller: Caller, *, sweep_id: int, project_id: int | None = None) -> Sweep:
+    """With a `project_id`, only a sweep of that project."""
+    with db.read() as session:
+        row = sweep_row(session, caller, sweep_id, "read")
+        if project_id not in (None, row.project_id):
+            raise NotFound(f"This project has no sweep {sweep_id}.")
+        return view(session, row)
+
+
+def list_sweeps(
+    db: Database, caller: Caller, *, project_id: int, window: Window, deleted: bool = False
+) -> Page[Sweep]:
+    """Newest first."""
+    gone = SweepRow.deleted_at.is_not(None)
+    query = select(SweepRow).where(SweepRow.project_id == project_id, gone if deleted else ~gone)
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        return page_of(session, query.order_by(SweepRow.id.desc()), window, lambda row: view(session, row))
+
+
+def stop(db: Database, caller: Caller, *, sweep_id: int) -> Sweep:
+    """Ask it to stop, which it does within moments. What it has played is kept."""
+    jobs.cancel(db, caller, job_id=get(db, caller, sweep_id=sweep_id).job.id)
+    return get(db, caller, sweep_id=sweep_id)
+
+
+def further(
+    sweep: Sweep, limits: Limits, *, repeats: int | None = None, target_se: float | None = None
+) -> Plan:
+    """The plan with a new goal: `repeats` in all, or a `target_se`. With neither, the goal that it had."""
+    if sweep.job.active:
+        raise Conflict("This sweep is still under way. Wait for it, or stop it first.")
+    if repeats is None and target_se is None:
+        repeats, target_se = sweep.plan.repeats, sweep.plan.target_se
+    plan = with_goal(sweep.plan, repeats, target_se, limits)
+    if plan.repeats <= sweep.repeats:
+        raise BadInput(
+            f"Every cell has {count(sweep.repeats, 'repeat')} already. Ask for more.", field="repeats"
+        )
+    return plan
+
+
+def resume(
+    db: Database,
+    caller: Caller,
+    *,
+    sweep_id: int,
+    limits: Limits,
+    repeats: int | None = None,
+    target_se: float | None = None,
+) -> Sweep:
+    """Queue it again, to go `further`. The numbers are those of a sweep that had that goal from the start."""
+    with db.write() as session:
+        row = sweep_row(session, caller, sweep_id, "write")
+        row.plan = msgspec.to_builtins(
+            further(view(session, row), limits, repeats=repeats, target_se=target_se)
+        )
+        jobs.enqueue(session, caller, project_id=row.project_id, kind=_JOB, subject_id=row.id)
+        return view(session, row)
+
+
+def delete(db: Database, caller: Caller, *, sweep_id: int) -> None:
+    """Stop it and hide it. Its attached cells leave the verdicts until it is restored."""
+    stop(db, caller, sweep_id=sweep_id)
+    with db.write() as session:
+        sweep_row(session, caller, sweep_id, "write").deleted_at = now()
+
+
+def restore(db: Database, caller: Caller, *, sweep_id: int) -> Sweep:
+    with db.write() as session:
+        row = sweep_row(session, caller, sweep_id, "write", deleted_too=True)
+        row.deleted_at = None
+        return view(session, row)
+
+
+def sweep_row(
+    session: Session, caller: Caller, sweep_id: int, need: Need, *, deleted_too: bool = False
+) -> SweepRow:
+    row = row_for(session, caller, SweepRow, sweep_id, need, "sweep")
+    if row.deleted_at is not None and not deleted_too:
+        raise NotFound(f"The sweep {sweep_id} was deleted. It can be restored from its project's sweeps.")
+    return row
+
+
+def plan_of(row: SweepRow) -> Plan:
+    return msgspec.convert(row.plan, Plan)
+
+
+def view(session: Session, row: SweepRow) -> Sweep:
+    job = jobs.latest(session, kind=_JOB, subject_id=row.id)
+    assert job is not None, "A sweep is stored together with its first job"
+    state = _STATES[job.state]
+    return Sweep(
+        row.id, row.project_id, row.name, state, plan_of(row), row.repeats, row.answer, job, row.created_at
+    )

@@ -1,0 +1,57 @@
+"""What a sweep has played: stored by its job, and read by everything else."""
+
+from collections.abc import Iterable
+
+from sqlalchemy.orm import Session
+
+from agentgauge.anytime.analyses.answers import headline
+from agentgauge.anytime.analyses.surface import Entropy, Surface, surfaces_of
+from agentgauge.anytime.chunks import Block
+from agentgauge.anytime.running import Progress
+from agentgauge.anytime.tally import Tally
+from agentgauge.anytime.world import Totals
+from agentgauge.services.access import Caller
+from agentgauge.services.sweeps.lifecycle import plan_of, sweep_row
+from agentgauge.store import episodes
+from agentgauge.store.database import Database
+from agentgauge.store.tables.sweeps import SweepRow
+
+
+def surfaces(db: Database, caller: Caller, *, sweep_id: int, entropy: Entropy = "share") -> list[Surface]:
+    """The heatmaps as they stand, which is valid at any moment."""
+    with db.read() as session:
+        row = sweep_row(session, caller, sweep_id, "read")
+        tally = _progress(session, row).result if row.tally is None else Tally.unpack(row.tally)
+        return surfaces_of(plan_of(row), tally, entropy)
+
+
+def progress(db: Database, caller: Caller, *, sweep_id: int) -> Progress:
+    """For the job: where to go on from."""
+    with db.read() as session:
+        return _progress(session, sweep_row(session, caller, sweep_id, "read", deleted_too=True))
+
+
+def keep(
+    db: Database, caller: Caller, *, sweep_id: int, blocks: Iterable[tuple[Block, Totals]], progress: Progress
+) -> None:
+    """For the job: store new blocks, with the tally that they lead to.
+
+    A worker that was given up for dead may still call this. Its numbers are the same, and the tally
+    only ever moves on, so that does no harm.
+    """
+    tally = progress.tally
+    with db.read() as session:
+        is_news = tally.repeats > sweep_row(session, caller, sweep_id, "read", deleted_too=True).repeats
+    answer = headline(surfaces_of(progress.plan, tally)) if is_news else None
+    with db.write() as session:
+        row = sweep_row(session, caller, sweep_id, "write", deleted_too=True)
+        for block, totals in blocks:
+            episodes.add_block(session, sweep_id, *block, totals)
+        if tally.repeats > row.repeats:
+            row.repeats, row.tally, row.answer = tally.repeats, tally.packed(), answer
+
+
+def _progress(session: Session, row: SweepRow) -> Progress:
+    tally = None if row.tally is None else Tally.unpack(row.tally)
+    stored = episodes.blocks_from(session, row.id, tally.repeats if tally else 0)
+    return Progress(plan_of(row), tally, ((Block(rows, repeats), totals) for rows, repeats, totals in stored))
