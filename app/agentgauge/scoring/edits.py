@@ -100,19 +100,6 @@ def put(tree: Tree, name: str, node: Node) -> Tree:
     return _change(tree, parent.name, lambda _: renamed)
 
 
-def map_leaves(tree: Tree, change: Callable[[Node], Node | None]) -> Tree | None:
-    """Change every leaf. One that becomes None is taken out, as is a group that then has no children."""
-
-    def changed(node: Node) -> Node | None:
-        if node.is_leaf:
-            return change(node)
-        children = [kept for child in node.children if (kept := changed(child))]
-        return _with_children(node, children) if children else None
-
-    root = changed(tree.root)
-    return root and replace(tree, root=root)
-
-
 def additive_capacity(children: Sequence[Node]) -> Capacity:
     """The capacity under which a Choquet integral is the plain mean."""
     names = _names(children)
