@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import fields
 
-from agentgauge.scoring.scales import Linear, Relative
+from agentgauge.scoring.scales import Linear, Reciprocal, Relative
 from agentgauge.scoring.tree import Node, Tree
 from agentgauge.wording import number, quoted
 
@@ -40,6 +40,10 @@ def direction(leaf: Node) -> str | None:
             return "higher" if best > worst else "lower"
         case Relative(better):
             return better
+        case None if leaf.is_leaf:
+            return "higher"
+        case Reciprocal():
+            return "lower"
     return None
 
 
@@ -58,7 +62,9 @@ def _former_names(before: _Places, after: _Places) -> dict[str, str]:
         return node.is_leaf, node.leaves()[0].metric
 
     gone = {likeness(node): name for name, (node, _) in reversed(before.items()) if name not in after}
-    former = {name: name if name in before else gone.pop(likeness(node), "") for name, (node, _) in after.items()}
+    former = {
+        name: name if name in before else gone.pop(likeness(node), "") for name, (node, _) in after.items()
+    }
     return {name: was for name, was in former.items() if was}
 
 
@@ -74,4 +80,6 @@ def _node_changes(was: Node, node: Node) -> Iterator[str]:
         old, new = getattr(was, key), getattr(node, key)
         if old != new:
             told = isinstance(old, str) and isinstance(new, str) and key != "description"
-            yield f"Changed {quoted(key)} of {name}" + (f" from {quoted(old)} to {quoted(new)}." if told else ".")
+            yield f"Changed {quoted(key)} of {name}" + (
+                f" from {quoted(old)} to {quoted(new)}." if told else "."
+            )

@@ -11,6 +11,7 @@ from itertools import combinations, count
 from agentgauge.errors import BadInput
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.formula import parse_formula, rename_in_formula
+from agentgauge.scoring.scales import Linear, Reciprocal, Relative
 from agentgauge.scoring.tree import Node, Tree
 from agentgauge.scoring.tree_file import parse_tree, to_document
 from agentgauge.wording import quoted
@@ -100,6 +101,22 @@ def put(tree: Tree, name: str, node: Node) -> Tree:
     return _change(tree, parent.name, lambda _: renamed)
 
 
+def flipped(leaf: Node, span: tuple[float, float]) -> Node:
+    """The leaf with the other direction as the better. Where its scale has no ends, it gets those of `span`."""
+    match leaf.scale:
+        case Linear(worst, best, clamp):
+            return replace(leaf, scale=Linear(best, worst, clamp))
+        case Relative(better):
+            return replace(leaf, scale=Relative("lower" if better == "higher" else "higher"))
+        case None:
+            return replace(leaf, scale=Linear(span[1], span[0], clamp=False))
+        case Reciprocal():
+            return replace(leaf, scale=Linear(*span, clamp=False))
+    raise BadInput(
+        f"The scale of {quoted(leaf.name)} has no one direction to flip. Change its numbers instead."
+    )
+
+
 def additive_capacity(children: Sequence[Node]) -> Capacity:
     """The capacity under which a Choquet integral is the plain mean."""
     names = _names(children)
@@ -145,7 +162,9 @@ def _with_children(group: Node, children: Sequence[Node]) -> Node:
     names = _names(children)
     for used in parse_formula(group.formula).names if group.formula else ():
         if used not in names:
-            raise BadInput(f"The formula of {quoted(group.name)} uses {quoted(used)}. Change the formula first.")
+            raise BadInput(
+                f"The formula of {quoted(group.name)} uses {quoted(used)}. Change the formula first."
+            )
     return replace(
         group,
         metric=None,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
+from itertools import groupby
 from typing import Literal
 
 from agentgauge.records.runs import is_seed, plain_name
@@ -25,13 +26,16 @@ _HIGHER = _RETURN | _set(
     "retention fps elo fun correct passed delivered achieved skill rating fairness welfare"
 )
 _LOWER = _set(
-    "loss lost error err mse rmse mae regret perplexity cost price latency delay time duration second ms "
+    "loss lost error err mse rmse mae regret perplexity cost price latency delay time duration "
     "wait waiting makespan tardiness collision crash crashed failure failed fail fault death died dead stuck "
     "violation penalty timeout bug deadlock conflict token memory miss missed dropped idle unknown "
     "hallucination frustration waste usd"
 )
+_TIME_UNITS = _set("ms s sec second minute")
 _COUNTING = _set("step timestep tick frame epoch iteration iter episode update generation sample batch")
-_QUALIFYING = _set("total global current num n number count of env agent training this sampled trained since restore")
+_QUALIFYING = _set(
+    "total global current num n number count of env agent training this sampled trained since restore"
+)
 _CLOCK = _set("timestamp elapsed wall walltime wallclock sps date datetime")
 _IDENTIFYING = _set("id uuid pid index idx seed")
 _LOGGER_SECTIONS = _set("time timer counter perf system sys config")
@@ -40,8 +44,14 @@ _LEARNER_SECTIONS = _set("train training learner loss info policy debug")
 _LEARNER = _set("loss entropy len length critic actor")
 _SPREAD = _set("min max std stdev stddev var variance sem stderr")
 _MIDDLE = _set("mean avg average")
+_EPISODE = _set("episode ep episodic")
 # The same quantity may be logged at several stages. The later in this list, the fairer the measure.
-_STAGES = (_set("train training collection rollout"), _set(""), _set("eval evaluation val test"), _set("absolute"))
+_STAGES = (
+    _set("train training collection rollout"),
+    _set(""),
+    _set("eval evaluation val test"),
+    _set("absolute"),
+)
 
 
 @lru_cache(maxsize=20_000)
@@ -67,7 +77,7 @@ def direction_in(metric: Metric) -> Better | None:
         return "higher"
     telling = [word for word in said if word in _HIGHER or word in _LOWER]
     if not telling:
-        return None
+        return "lower" if said[1:] and said[-1] in _TIME_UNITS else None
     return "lower" if telling[-1] in _LOWER or _only_a_score_of_faults(telling) else "higher"
 
 
@@ -102,7 +112,9 @@ def _reason(metric: Metric, settings: Collection[str], training: bool) -> str | 
         return None if _is_journal_share(metric) else "A journal's count or time"
     if plain_name(metric.name) in settings:
         return "A parameter, not a result"
-    return _bookkeeping(metric.name) or ("Describes the training" if _is_inner(metric.name, training) else None)
+    return _bookkeeping(metric.name) or (
+        "Describes the training" if _is_inner(metric.name, training) else None
+    )
 
 
 def _section(name: str) -> str:
@@ -134,16 +146,19 @@ def _stage(name: str) -> int:
     return max((rank for rank, stage in enumerate(_STAGES) if stage.intersection(words(name))), default=1)
 
 
-_BESIDE_THE_POINT = _SPREAD.union(_MIDDLE, *_STAGES)
+_BESIDE_THE_POINT = _SPREAD.union(_MIDDLE, _EPISODE, *_STAGES)
 
 
 def _quantity(name: str) -> tuple[str, ...]:
-    return tuple(word for word in words(name) if word not in _BESIDE_THE_POINT) or (name,)
+    return tuple(word for word, _ in groupby(w for w in words(name) if w not in _BESIDE_THE_POINT)) or (name,)
 
 
 def _twins(names: Iterable[str]) -> dict[str, str]:
     """Of the names for one quantity, the mean is kept over its extremes, and evaluation over training."""
-    merits = {name: (_SPREAD.isdisjoint(words(name)), _stage(name)) for name in names}
+    merits = {
+        name: (_SPREAD.isdisjoint(words(name)), _stage(name), not _EPISODE.isdisjoint(words(name)))
+        for name in names
+    }
     best = {_quantity(name): name for name in sorted(merits, key=merits.__getitem__)}
     return {
         name: f"Told better by {quoted(best[_quantity(name)])}"

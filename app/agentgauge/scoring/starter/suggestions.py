@@ -33,6 +33,7 @@ class Suggestion:
     metric: str
     source: Source
     unit: str | None
+    is_text: bool
     better: Better
     assumed: bool
     low: float
@@ -45,12 +46,15 @@ class Suggestion:
 def suggest(metrics: Sequence[Metric], evidence: Evidence, reasons: Mapping[str, str]) -> list[Suggestion]:
     """`reasons` are what the names have against them. The data may add more."""
     leaves, seen = _leaves(metrics, evidence)
-    lacks = _lacks({m.name: observed for m, observed in zip(metrics, seen, strict=True) if m.name not in reasons})
+    lacks = _lacks(
+        {m.name: observed for m, observed in zip(metrics, seen, strict=True) if m.name not in reasons}
+    )
     return [
         Suggestion(
             metric.name,
             metric.source,
             metric.unit,
+            metric.type == "category",
             direction_in(metric) or "higher",
             direction_in(metric) is None,
             *observed.span,
@@ -73,7 +77,9 @@ def new_leaf(metric: Metric, evidence: Evidence) -> Node:
 def _leaves(metrics: Sequence[Metric], evidence: Evidence) -> tuple[list[Node], list[Observed]]:
     leaves = [Node(metric.name, metric=metric.name, source=metric.source) for metric in metrics]
     leaves = [
-        replace(leaf, over_steps="tail") if observed.points >= _CURVE_POINTS and is_return(leaf.name) else leaf
+        replace(leaf, over_steps="tail")
+        if observed.points >= _CURVE_POINTS and is_return(leaf.name)
+        else leaf
         for leaf, observed in zip(leaves, observe(leaves, evidence), strict=True)
     ]
     return leaves, observe(leaves, evidence)

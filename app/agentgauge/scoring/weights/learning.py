@@ -38,9 +38,17 @@ class Learnt:
     unvaried: tuple[str, ...] = ()
 
 
+def variants_needed(weights: int) -> int:
+    """Two for each number that is fitted: the weights, and the outcome's level."""
+    return 2 * (weights + 1)
+
+
 def learn(today: Mapping[str, float], scores: Floats, outcomes: Floats) -> Learnt:
-    """Fit by non-negative least squares. `scores` is (variants, children); a higher outcome is better."""
-    known, needed = len(outcomes), 2 * len(today) + 2
+    """Fit by non-negative least squares. `scores` is (variants, children); a higher outcome is better.
+
+    A child that a weighted sum subtracts today is still subtracted.
+    """
+    known, needed = len(outcomes), variants_needed(len(today))
     if known < needed:
         headline = (
             f"Too little history: {count(len(today), 'weight')} take at least {needed} variants "
@@ -49,7 +57,9 @@ def learn(today: Mapping[str, float], scores: Floats, outcomes: Floats) -> Learn
         return Learnt("too_little_history", headline, known, needed)
     size = float(np.abs(outcomes).max()) or 1.0
     outcomes = outcomes / size
-    weights = np.array(list(today.values()))
+    signed = np.array(list(today.values()))
+    signs, weights = np.where(signed < 0, -1, 1), np.abs(signed)
+    scores = scores * signs
     fitted = _fit(scores, outcomes)
     # Today's weights get the same freedom as the learnt ones to match the outcome's level and range.
     designs = (scores, (scores @ weights)[:, None], scores[:, :0])
@@ -58,8 +68,8 @@ def learn(today: Mapping[str, float], scores: Floats, outcomes: Floats) -> Learn
     if finding == "unrelated" or not fitted.any():
         return Learnt(finding, headline, known, needed, errors=errors)
     varied = _varies(scores)
-    total = np.abs(weights[varied]).sum() or 1.0
-    learnt = np.where(varied, fitted / fitted.sum() * total, weights)
+    total = weights[varied].sum() or 1.0
+    learnt = signs * np.where(varied, fitted / fitted.sum() * total, weights)
     unvaried = tuple(name for name, varies in zip(today, varied, strict=True) if not varies)
     named = dict(zip(today, learnt.tolist(), strict=True))
     return Learnt(finding, headline, known, needed, named, errors, unvaried)
@@ -71,8 +81,14 @@ def _finding(errors: Errors) -> tuple[Finding, str]:
         return "unrelated", "These scores do not predict the outcome: guessing its mean does about as well."
     # Exact fits differ only by rounding.
     if errors.learnt >= (1 - _MARGIN) * errors.today - 1e-9 * errors.guessing_the_mean:
-        return "no_better", f"Keep today's weights: they miss the outcome by {today}, and learnt ones by {learnt}."
-    return "better", f"Learnt weights predict the outcome better: they miss it by {learnt}, and today's by {today}."
+        return (
+            "no_better",
+            f"Keep today's weights: they miss the outcome by {today}, and learnt ones by {learnt}.",
+        )
+    return (
+        "better",
+        f"Learnt weights predict the outcome better: they miss it by {learnt}, and today's by {today}.",
+    )
 
 
 def _varies(scores: Floats) -> np.ndarray:

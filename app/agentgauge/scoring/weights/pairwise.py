@@ -82,7 +82,9 @@ def _matrix(names: Sequence[str], answers: Sequence[Answer]) -> Floats:
     for answer in answers:
         for name in (answer.first, answer.second):
             if name not in names:
-                raise BadInput(f"The group has no child {quoted(name)}.{nearest(name, names)}", field="answers")
+                raise BadInput(
+                    f"The group has no child {quoted(name)}.{nearest(name, names)}", field="answers"
+                )
         pair = f"{quoted(answer.first)} and {quoted(answer.second)}"
         row, column = names.index(answer.first), names.index(answer.second)
         if matrix[row, column]:
@@ -90,7 +92,9 @@ def _matrix(names: Sequence[str], answers: Sequence[Answer]) -> Floats:
             raise BadInput(f"{pair} {cause}. Remove that answer.", field="answers")
         # 0.11 is how people write a ninth.
         if not 0.11 <= answer.times <= STRONGEST:
-            raise BadInput(f"The answer for {pair} is {answer.times:g}. It must be from 1/9 to 9.", field="answers")
+            raise BadInput(
+                f"The answer for {pair} is {answer.times:g}. It must be from 1/9 to 9.", field="answers"
+            )
         matrix[row, column], matrix[column, row] = answer.times, 1 / answer.times
     return matrix
 

@@ -1,0 +1,181 @@
+"""Trees and their versions. A tree is sent as its file would be, in JSON or YAML."""
+
+import json
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from agentgauge.scoring.results import Verdict
+from agentgauge.scoring.starter.names import Better
+from agentgauge.scoring.starter.suggestions import Suggestion
+from agentgauge.scoring.tree import Tree
+from agentgauge.scoring.tree_file import dump_yaml, load_tree, to_document
+from agentgauge.services import trees
+from agentgauge.services.authoring import drafts, starter
+from agentgauge.services.authoring.drafts import Revision
+from agentgauge.services.paging import Page
+from agentgauge.services.trees import StoredTree, TreeSummary
+from agentgauge.web.bodies import Body, RawBody
+from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
+from agentgauge.web.downloads import download
+
+router = APIRouter(tags=["trees"])
+
+_EXAMPLE = {
+    "name": "Patrols",
+    "root": {
+        "name": "Overall",
+        "children": [{"name": "Stuck", "metric": "stuck", "scale": {"worst": 5, "best": 0}}],
+    },
+}
+TAKES_A_TREE = {
+    "requestBody": {
+        "required": True,
+        "content": {
+            media_type: {"schema": {"type": "object", "required": ["root"]}, "example": _EXAMPLE}
+            for media_type in ("application/json", "application/yaml")
+        },
+    }
+}
+
+
+def _sent_tree(request: Request, body: RawBody, settings: Config) -> Tree:
+    as_json = "json" in request.headers.get("content-type", "")
+    return load_tree(body, "tree.json" if as_json else "tree.yaml", settings.limits)
+
+
+SentTree = Annotated[Tree, Depends(_sent_tree)]
+
+
+@dataclass(frozen=True, slots=True)
+class TreeVersion:
+    """`tree` has the shape of a tree's file."""
+
+    id: int
+    project_id: int
+    version: int
+    newest_version: int
+    tree: dict[str, Any]
+
+    @classmethod
+    def of(cls, stored: StoredTree) -> "TreeVersion":
+        return cls(
+            stored.id, stored.project_id, stored.version, stored.newest_version, to_document(stored.tree)
+        )
+
+
+class ChosenMetric(Body):
+    metric: str
+    better: Better
+    low: float | None = None
+    high: float | None = None
+
+
+class Starter(Body):
+    name: str = starter.DEFAULT_NAME
+    metrics: list[ChosenMetric] | None = None
+
+
+@router.post("/projects/{project_id}/trees", openapi_extra=TAKES_A_TREE)
+def create_tree(project_id: int, tree: SentTree, caller: SignedIn, db: Db) -> TreeVersion:
+    """The project then opens on this tree."""
+    return TreeVersion.of(trees.create(db, caller, project_id=project_id, tree=tree))
+
+
+@router.get("/projects/{project_id}/trees")
+def list_trees(
+    project_id: int, window: Paging, caller: SignedIn, db: Db, deleted: bool = False
+) -> Page[TreeSummary]:
+    """The tree that the project opens on comes first."""
+    return trees.list_trees(db, caller, project_id=project_id, window=window, deleted=deleted)
+
+
+@router.get("/projects/{project_id}/trees/starter")
+def suggest_metrics(
+    project_id: int, window: Paging, caller: SignedIn, db: Db, find: str = ""
+) -> Page[Suggestion]:
+    """How a first tree would score each metric, or why it would leave it out."""
+    return starter.suggestions(db, caller, project_id=project_id, window=window, find=find)
+
+
+@router.post("/projects/{project_id}/trees/starter")
+def start_tree(
+    project_id: int, caller: SignedIn, db: Db, settings: Config, body: Starter | None = None
+) -> TreeVersion:
+    """Add a tree that weighs the given metrics alike or, with none given, the suggested ones."""
+    body = body or Starter()
+    choices = None if body.metrics is None else [starter.Choice(**dict(chosen)) for chosen in body.metrics]
+    return TreeVersion.of(
+        starter.start(
+            db, caller, project_id=project_id, name=body.name, choices=choices, limits=settings.limits
+        )
+    )
+
+
+@router.post("/projects/{project_id}/trees/preview", openapi_extra=TAKES_A_TREE)
+def preview_tree(project_id: int, tree: SentTree, caller: SignedIn, db: Db) -> Verdict:
+    """The verdict that a tree would give, without saving it."""
+    return drafts.verdict(db, caller, project_id=project_id, tree=tree)
+
+
+@router.get("/trees/{tree_id}")
+def get_tree(tree_id: int, caller: SignedIn, db: Db, version: int | None = None) -> TreeVersion:
+    return TreeVersion.of(trees.get(db, caller, tree_id=tree_id, version=version))
+
+
+@router.put("/trees/{tree_id}", openapi_extra=TAKES_A_TREE)
+def save_tree(
+    tree_id: int, tree: SentTree, caller: SignedIn, db: Db, edited_version: int | None = None
+) -> TreeVersion:
+    """Add a version. Give the version that you edited, to be refused if somebody has saved another since."""
+    return TreeVersion.of(trees.save(db, caller, tree_id=tree_id, tree=tree, edited_version=edited_version))
+
+
+@router.get("/trees/{tree_id}/export")
+def export_tree(
+    tree_id: int,
+    caller: SignedIn,
+    db: Db,
+    version: int | None = None,
+    format: Literal["yaml", "json"] = "yaml",
+) -> Response:
+    """The tree as a file, which `agentgauge evaluate` reads too."""
+    tree = trees.get(db, caller, tree_id=tree_id, version=version).tree
+    text = (
+        dump_yaml(tree) if format == "yaml" else json.dumps(to_document(tree), indent=2, ensure_ascii=False)
+    )
+    return download(text, f"{tree.name}.{format}", f"application/{format}")
+
+
+@router.get("/trees/{tree_id}/versions")
+def list_tree_versions(tree_id: int, window: Paging, caller: SignedIn, db: Db) -> Page[Revision]:
+    """Newest first, each with what it changed."""
+    return drafts.revisions(db, caller, tree_id=tree_id, window=window)
+
+
+@router.post("/trees/{tree_id}/versions/{version}/restore")
+def restore_tree_version(
+    tree_id: int, version: int, caller: SignedIn, db: Db, edited_version: int | None = None
+) -> TreeVersion:
+    """Save that version again as the newest."""
+    return TreeVersion.of(
+        drafts.go_back(db, caller, tree_id=tree_id, version=version, edited_version=edited_version)
+    )
+
+
+@router.post("/trees/{tree_id}/choose", status_code=204)
+def choose_tree(tree_id: int, caller: SignedIn, db: Db) -> None:
+    """Make it the tree that its project opens on."""
+    trees.choose(db, caller, tree_id=tree_id)
+
+
+@router.delete("/trees/{tree_id}", status_code=204)
+def delete_tree(tree_id: int, caller: SignedIn, db: Db) -> None:
+    trees.delete(db, caller, tree_id=tree_id)
+
+
+@router.post("/trees/{tree_id}/restore", status_code=204)
+def restore_tree(tree_id: int, caller: SignedIn, db: Db) -> None:
+    """Undo its deletion."""
+    trees.restore(db, caller, tree_id=tree_id)

@@ -1,0 +1,135 @@
+"""What the editor's buttons do to a draft. A button's value is a verb, and sometimes a node's place."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from agentgauge.errors import BadInput
+from agentgauge.pages.trees.draft import Draft
+from agentgauge.records.limits import Limits
+from agentgauge.scoring import edits
+from agentgauge.scoring.scales import Linear
+from agentgauge.scoring.starter.observed import stretched
+from agentgauge.scoring.tree import Node, Tree
+from agentgauge.services.access import Caller
+from agentgauge.services.authoring import drafts
+from agentgauge.store.database import Database
+from agentgauge.web.forms import Form
+from agentgauge.wording import quoted
+
+
+@dataclass(frozen=True, slots=True)
+class Press:
+    """A button that was pressed on a draft."""
+
+    db: Database
+    caller: Caller
+    project_id: int
+    limits: Limits
+    form: Form
+    draft: Draft
+
+    @property
+    def tree(self) -> Tree:
+        return self.draft.tree
+
+    @property
+    def node(self) -> Node:
+        """The node that the button names, or else the open one."""
+        place = self.form.text("do").partition(":")[2]
+        return self.draft.at(place) if place else self.draft.node
+
+    def gives(self, tree: Tree, opened: str) -> Draft:
+        return self.draft.changed(edits.checked(tree, self.limits)).opened(opened)
+
+
+def act(press: Press) -> Draft:
+    action = _ACTIONS.get(press.form.text("do").partition(":")[0])
+    return press.draft if action is None else action(press)
+
+
+def _add(press: Press, node: Node) -> Draft:
+    node = replace(node, name=edits.unused_name(node.name, {each.name for each in press.draft.nodes}))
+    return press.gives(edits.add(press.tree, press.draft.at(press.form.text("into")).name, node), node.name)
+
+
+def _add_metric(press: Press) -> Draft:
+    metric = press.form.text("new_metric")
+    if not metric:
+        raise BadInput("Type or pick the name of the metric to add.", field="new_metric")
+    return _add(press, drafts.leaf_for(press.db, press.caller, project_id=press.project_id, metric=metric))
+
+
+def _apply(press: Press) -> Draft:
+    """Enter presses this button from any field, the one for a new metric too."""
+    return _add_metric(press) if press.form.text("new_metric") else press.draft
+
+
+def _shift(press: Press, by: int) -> Draft:
+    node, parent = press.node, edits.parent_of(press.tree, press.node.name)
+    if parent is None:
+        return press.draft
+    position = max(parent.children.index(node) + by, 0)
+    return press.gives(edits.move(press.tree, node.name, parent.name, position), node.name)
+
+
+def _move(press: Press) -> Draft:
+    name = press.node.name
+    return press.gives(edits.move(press.tree, name, press.draft.at(press.form.text("move_to")).name), name)
+
+
+def _drop(press: Press) -> Draft:
+    """A node was dragged `before`, `after` or `into` the one at `drop_at`."""
+    node, target, side = press.node, press.draft.at(press.form.text("drop_at")), press.form.text("drop_side")
+    parent = edits.parent_of(press.tree, target.name)
+    if parent is None or side == "into" or target is node:
+        return press.gives(edits.move(press.tree, node.name, target.name), node.name)
+    others = [child for child in parent.children if child is not node]
+    position = others.index(target) + (side == "after")
+    return press.gives(edits.move(press.tree, node.name, parent.name, position), node.name)
+
+
+def _delete(press: Press) -> Draft:
+    parent = edits.parent_of(press.tree, press.node.name) or press.node
+    return press.gives(edits.remove(press.tree, press.node.name), parent.name)
+
+
+def _flip(press: Press) -> Draft:
+    leaf = _leaf(press)
+    span = drafts.data_of(press.db, press.caller, project_id=press.project_id, leaf=leaf).span
+    return press.gives(edits.put(press.tree, leaf.name, edits.flipped(leaf, span)), press.draft.node.name)
+
+
+def _fit(press: Press) -> Draft:
+    leaf = _leaf(press)
+    observed = drafts.data_of(press.db, press.caller, project_id=press.project_id, leaf=leaf)
+    if not observed.values or not isinstance(leaf.scale, Linear):
+        raise BadInput(
+            f"{quoted(leaf.metric)} has no numbers yet to fit a straight scale to.", field="metric"
+        )
+    return press.gives(
+        edits.put(press.tree, leaf.name, replace(leaf, scale=stretched(leaf.scale, observed))), leaf.name
+    )
+
+
+def _leaf(press: Press) -> Node:
+    if edits.is_group(press.node):
+        raise BadInput(f"{quoted(press.node.name)} is a group, and has no scale.")
+    return press.node
+
+
+_ACTIONS: dict[str, Callable[[Press], Draft]] = {
+    "apply": _apply,
+    "open": lambda press: press.draft.opened(press.node.name),
+    "add-metric": _add_metric,
+    "add-group": lambda press: _add(press, edits.empty_group("New group")),
+    "up": lambda press: _shift(press, -1),
+    "down": lambda press: _shift(press, 1),
+    "move": _move,
+    "drop": _drop,
+    "delete": _delete,
+    "flip": _flip,
+    "fit": _fit,
+    "undo": lambda press: press.draft.undone(press.limits),
+    "outline": lambda press: replace(press.draft, as_yaml=False),
+    "yaml": lambda press: replace(press.draft, as_yaml=True),
+}

@@ -1,0 +1,165 @@
+"""The tree editor: one form, whose every button sends the draft and gets the page back."""
+
+from dataclasses import dataclass
+
+from fastapi import APIRouter, Request, Response
+
+from agentgauge.charts.base import colours
+from agentgauge.charts.scales import scale_chart
+from agentgauge.errors import BadInput
+from agentgauge.pages.current import CurrentProject
+from agentgauge.pages.trees import fields, wording
+from agentgauge.pages.trees.actions import Press, act
+from agentgauge.pages.trees.common import TREE, TREES, CurrentTree, address, exact, metric_names
+from agentgauge.pages.trees.draft import Draft
+from agentgauge.pages.trees.outline import all_rows, shown_rows
+from agentgauge.records.limits import Limits
+from agentgauge.scoring import edits
+from agentgauge.scoring.changes import changes
+from agentgauge.scoring.scales import Categories
+from agentgauge.scoring.starter.suggestions import ROOT
+from agentgauge.scoring.tree import Tree
+from agentgauge.scoring.tree_file import dump_yaml
+from agentgauge.services import trees, variants
+from agentgauge.services.access import Caller
+from agentgauge.services.authoring import drafts, weights
+from agentgauge.services.paging import Window
+from agentgauge.services.projects import Project
+from agentgauge.services.trees import StoredTree
+from agentgauge.store.database import Database
+from agentgauge.web.dependencies import Config, Db, SignedIn
+from agentgauge.web.forms import Form, Submitted, redirect
+from agentgauge.web.templating import render, url
+
+router = APIRouter()
+
+_BLANK = Tree("New tree", edits.empty_group(ROOT))
+_SAVING = ("save", "save-over", "save-copy", "weights")
+
+
+@dataclass(frozen=True, slots=True)
+class _Editor:
+    """`stored` is the newest version of the tree. A new tree has none."""
+
+    request: Request
+    db: Database
+    caller: Caller
+    project: Project
+    stored: StoredTree | None
+
+
+@router.get(TREES + "/blank")
+def blank_page(request: Request, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
+    return _page(_Editor(request, db, caller, project, None), Draft(_BLANK))
+
+
+@router.post(TREES + "/blank")
+def edit_blank(
+    form: Submitted, project: CurrentProject, caller: SignedIn, db: Db, settings: Config
+) -> Response:
+    return _answer(_Editor(form.request, db, caller, project, None), form, settings.limits)
+
+
+@router.get(TREE)
+def editor_page(
+    request: Request,
+    project: CurrentProject,
+    stored: CurrentTree,
+    caller: SignedIn,
+    db: Db,
+    version: int | None = None,
+    node: str | None = None,
+    view: str = "outline",
+) -> Response:
+    """An earlier `version` opens as unsaved changes to the newest."""
+    tree = stored.tree if version is None else trees.get(db, caller, tree_id=stored.id, version=version).tree
+    draft = Draft(tree, stored.version, as_yaml=view == "yaml")
+    return _page(_Editor(request, db, caller, project, stored), draft.opened(node) if node else draft)
+
+
+@router.post(TREE)
+def edit(
+    form: Submitted, project: CurrentProject, stored: CurrentTree, caller: SignedIn, db: Db, settings: Config
+) -> Response:
+    return _answer(_Editor(form.request, db, caller, project, stored), form, settings.limits)
+
+
+def _answer(editor: _Editor, form: Form, limits: Limits) -> Response:
+    draft = Draft.sent_in(form, limits)
+    # This shows the draft as far as it has got when a refusal comes.
+    form.shown_by(lambda: _page(editor, draft))
+    try:
+        draft = draft.typed_in(form, limits)
+    except BadInput:
+        if form.text("do") != "undo":
+            raise
+        return _page(editor, draft)
+    if form.text("do") in _SAVING:
+        return _save(editor, form, draft)
+    live = form.text("do") == "look"
+    return _page(editor, act(Press(editor.db, editor.caller, editor.project.id, limits, form, draft)), live)
+
+
+def _save(editor: _Editor, form: Form, draft: Draft) -> Response:
+    db, caller, tree, verb = editor.db, editor.caller, edits.finished(draft.tree), form.text("do")
+    if editor.stored is None or verb == "save-copy":
+        saved = trees.create(db, caller, project_id=editor.project.id, tree=tree)
+    elif tree == _begun_from(editor, draft):
+        saved = editor.stored
+    else:
+        seen = form.integer("seen_version", "The version") if verb == "save-over" else draft.version
+        saved = trees.save(db, caller, tree_id=editor.stored.id, tree=tree, edited_version=seen)
+    notice = "" if saved == editor.stored else f"Saved as version {saved.version}."
+    if verb == "weights":
+        return redirect(url(f"{address(saved)}/weights", node=draft.node.name), notice)
+    opened = draft.node.name if draft.place and saved.tree == tree else None
+    again = url(address(saved), node=opened, view="yaml" if draft.as_yaml else None)
+    return redirect(again, notice or "There was nothing new to save.")
+
+
+def _begun_from(editor: _Editor, draft: Draft) -> Tree:
+    if editor.stored is None:
+        return _BLANK
+    if editor.stored.version == draft.version:
+        return editor.stored.tree
+    return trees.get(editor.db, editor.caller, tree_id=editor.stored.id, version=draft.version).tree
+
+
+def _page(editor: _Editor, draft: Draft, live: bool = False) -> Response:
+    """A `live` page only feeds the scores of one that is being typed in, and so skips what is slow and fixed."""
+    db, caller, project_id, node = editor.db, editor.caller, editor.project.id, draft.node
+    preview = drafts.preview(db, caller, project_id=project_id, tree=draft.tree, node=node)
+    palette = colours(variants.names(db, caller, project_id=project_id))
+    rows, observed, begun_from = all_rows(draft.tree), preview.observed, _begun_from(editor, draft)
+    opened = next(row for row in rows if row.node is node)
+    unit = node.unit or (observed.metric and observed.metric.unit)
+    has_curve = not opened.is_group and not isinstance(node.scale, Categories)
+    return render(
+        editor.request,
+        "trees/editor.html",
+        project=editor.project,
+        stored=editor.stored,
+        is_deleted=not live and _is_deleted(editor),
+        draft=draft,
+        yaml=dump_yaml(draft.tree) if draft.as_yaml else "",
+        unsaved=changes(begun_from, draft.tree),
+        theirs=changes(begun_from, editor.stored.tree) if editor.stored else [],
+        preview=preview,
+        colours=palette,
+        rows=shown_rows(rows, opened),
+        groups=[row for row in rows if row.is_group],
+        opened=opened,
+        weighable=weights.weighable(draft.tree),
+        values=fields.shown(node, observed),
+        chart=scale_chart(node.scale, observed.values, palette, unit) if has_curve else None,
+        metrics=[] if live else metric_names(db, caller, project_id),
+        words=wording,
+        exact=exact,
+    )
+
+
+def _is_deleted(editor: _Editor) -> bool:
+    gone = trees.list_trees(
+        editor.db, editor.caller, project_id=editor.project.id, window=Window(1000), deleted=True
+    )
+    return editor.stored is not None and any(each.id == editor.stored.id for each in gone.items)

@@ -1,0 +1,106 @@
+"""Starting a tree from the project's metrics."""
+
+from collections.abc import Sequence
+
+from fastapi import APIRouter, Request, Response
+
+from agentgauge.charts.base import colours
+from agentgauge.pages.current import CurrentProject
+from agentgauge.pages.trees.common import TREES, address, exact, verdict_address
+from agentgauge.scoring.changes import direction
+from agentgauge.scoring.starter.suggestions import Suggestion
+from agentgauge.scoring.tree import Tree
+from agentgauge.services import variants
+from agentgauge.services.access import Caller
+from agentgauge.services.authoring import starter
+from agentgauge.services.authoring.starter import Choice
+from agentgauge.services.paging import Window
+from agentgauge.services.projects import Project
+from agentgauge.store.database import Database
+from agentgauge.web.dependencies import Config, Db, SignedIn
+from agentgauge.web.forms import Form, Submitted, redirect
+from agentgauge.web.templating import render
+from agentgauge.wording import listing, quoted
+
+router = APIRouter()
+
+_SHOWN = Window(starter.MOST_SUGGESTED + 50)
+
+
+@router.get(TREES + "/new")
+def starter_page(request: Request, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
+    return _page(request, project, caller, db)
+
+
+@router.post(TREES + "/new")
+def start(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db, settings: Config) -> Response:
+    """With no fields at all, this takes the suggestions as they are."""
+    name, find = form.text("name") if "name" in form else starter.DEFAULT_NAME, form.text("find")
+    form.shown_by(lambda: _page(form.request, project, caller, db, _ticked(form), find, name))
+    choices = _choices(form) if "name" in form else None
+    if form.text("do") == "find":
+        return _page(form.request, project, caller, db, choices, find, name)
+    stored = starter.start(
+        db, caller, project_id=project.id, name=name, choices=choices, limits=settings.limits
+    )
+    then = address(stored) if form.text("do") == "edit" else verdict_address(stored)
+    return redirect(then, _directions(stored.tree))
+
+
+def _ticked(form: Form) -> list[Choice] | None:
+    """The ticked metrics alone. The refused page fills in the rest as it was typed."""
+    return [Choice(metric, "higher") for metric in dict.fromkeys(_used(form))] if "name" in form else None
+
+
+def _used(form: Form) -> list[str]:
+    return [metric.replace("\r\n", "\n") for metric in form.texts("use")]
+
+
+def _choices(form: Form) -> list[Choice]:
+    def end(field: str, metric: str) -> float | None:
+        what = f"The {field} end of {quoted(metric)}"
+        return form.number(f"{field}:{metric}", what) if form.text(f"{field}:{metric}") else None
+
+    return [
+        Choice(m, "lower" if form.text(f"better:{m}") == "lower" else "higher", end("low", m), end("high", m))
+        for m in _used(form)
+    ]
+
+
+def _directions(tree: Tree) -> str:
+    """So that no direction is taken without being said."""
+    leaves = tree.root.leaves()
+    told = (
+        f"{better.capitalize()} counts as better for {listing(names, most=4)}."
+        for better in ("higher", "lower")
+        if (names := [quoted(leaf.name, 40) for leaf in leaves if direction(leaf) == better])
+    )
+    return f"{' '.join(told)} You can change this, and the weights, in the tree's editor."
+
+
+def _page(
+    request: Request,
+    project: Project,
+    caller: Caller,
+    db: Database,
+    choices: Sequence[Choice] | None = None,
+    find: str = "",
+    name: str = starter.DEFAULT_NAME,
+) -> Response:
+    found = starter.suggestions(db, caller, project_id=project.id, window=_SHOWN, find=find)
+    ticked: list[Suggestion] = [suggestion for suggestion in found.items if not suggestion.left_out]
+    if choices is not None:
+        ticked = starter.settled(db, caller, project_id=project.id, choices=choices)
+    used = {suggestion.metric for suggestion in ticked}
+    return render(
+        request,
+        "trees/new.html",
+        project=project,
+        name=name,
+        find=find,
+        found=found,
+        ticked=ticked,
+        others=[suggestion for suggestion in found.items if suggestion.metric not in used],
+        colours=colours(variants.names(db, caller, project_id=project.id)),
+        exact=exact,
+    )

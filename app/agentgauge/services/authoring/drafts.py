@@ -1,0 +1,99 @@
+"""What the editor asks about a tree that is not saved yet, and about a tree's past."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from agentgauge.errors import BadInput
+from agentgauge.records.samples import Evidence
+from agentgauge.records.series import Metric
+from agentgauge.scoring import edits
+from agentgauge.scoring.changes import changes
+from agentgauge.scoring.results import Verdict
+from agentgauge.scoring.starter.observed import Observed, observe
+from agentgauge.scoring.starter.suggestions import new_leaf
+from agentgauge.scoring.tree import Node, Tree
+from agentgauge.scoring.verdict import judge
+from agentgauge.services import samples, trees
+from agentgauge.services.access import Caller
+from agentgauge.services.paging import Page, Window
+from agentgauge.services.trees import StoredTree
+from agentgauge.store.database import Database
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """A draft's verdict or, in `problem`, why it has none. `observed` is the data behind the open node."""
+
+    verdict: Verdict | None
+    problem: str | None
+    observed: Observed
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """A version, with how it differs from the one before."""
+
+    version: int
+    author: str
+    created_at: datetime
+    changes: list[str]
+
+
+def verdict(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> Verdict:
+    """What the tree would say of the project. Nothing is stored."""
+    return _judge(tree, samples.gather(db, caller, project_id=project_id, metrics=tree.metrics))
+
+
+def preview(db: Database, caller: Caller, *, project_id: int, tree: Tree, node: Node) -> Preview:
+    evidence = samples.gather(db, caller, project_id=project_id, metrics=tree.metrics)
+    observed = Observed() if edits.is_group(node) else observe([node], evidence)[0]
+    try:
+        return Preview(_judge(tree, evidence), None, observed)
+    except BadInput as refusal:
+        return Preview(None, refusal.message, observed)
+
+
+def _judge(tree: Tree, evidence: Evidence) -> Verdict:
+    """Empty groups are passed over, so that adding one does not take the score away."""
+    leaves = [leaf.name for leaf in tree.root.leaves() if not edits.is_group(leaf)]
+    if not leaves:
+        raise BadInput("Add a metric, and the variants are scored as you go.")
+    only_running = all(sample.unit.state != "finished" for sample in evidence.samples)
+    return judge(tree, evidence, leaves=leaves, running=only_running)
+
+
+def leaf_for(db: Database, caller: Caller, *, project_id: int, metric: str) -> Node:
+    """A leaf that suits the metric's data. The metric need not have been measured yet."""
+    evidence = samples.gather(db, caller, project_id=project_id, metrics=[metric])
+    found = {sample.metric.source: sample.metric for sample in evidence.samples}
+    leaf = new_leaf(found[min(found)] if found else Metric(metric), evidence)
+    return leaf if len(found) > 1 else replace(leaf, source=None)
+
+
+def data_of(db: Database, caller: Caller, *, project_id: int, leaf: Node) -> Observed:
+    return observe([leaf], samples.gather(db, caller, project_id=project_id, metrics=[leaf.metric or ""]))[0]
+
+
+def revisions(db: Database, caller: Caller, *, tree_id: int, window: Window) -> Page[Revision]:
+    """Newest first."""
+    page = trees.list_versions(db, caller, tree_id=tree_id, window=window)
+    wanted = {number for each in page.items for number in (each.version, each.version - 1) if number}
+    known = {number: trees.get(db, caller, tree_id=tree_id, version=number).tree for number in wanted}
+    items = [
+        Revision(
+            each.version,
+            each.author,
+            each.created_at,
+            changes(known[each.version - 1], known[each.version]) if each.version > 1 else [],
+        )
+        for each in page.items
+    ]
+    return Page(items, page.total, page.limit, page.offset)
+
+
+def go_back(
+    db: Database, caller: Caller, *, tree_id: int, version: int, edited_version: int | None = None
+) -> StoredTree:
+    """Save an earlier version again as the newest, so that those in between are kept."""
+    earlier = trees.get(db, caller, tree_id=tree_id, version=version).tree
+    return trees.save(db, caller, tree_id=tree_id, tree=earlier, edited_version=edited_version)

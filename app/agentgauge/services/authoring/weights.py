@@ -1,0 +1,114 @@
+"""Finding weights for one group of a tree, and saving them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from agentgauge.errors import BadInput
+from agentgauge.scoring.aggregators import AGGREGATORS
+from agentgauge.scoring.scored import known_variant, score_tree
+from agentgauge.scoring.starter.observed import observe
+from agentgauge.scoring.tree import Node, Tree
+from agentgauge.scoring.tree_file import reweigh
+from agentgauge.scoring.weights.learning import Learnt, learn
+from agentgauge.scoring.weights.pairwise import Answer, Priorities, prioritise
+from agentgauge.services import samples, trees, variants
+from agentgauge.services.access import Caller
+from agentgauge.services.trees import StoredTree
+from agentgauge.store.database import Database
+from agentgauge.wording import nearest, quoted
+
+
+def weighable(tree: Tree) -> list[Node]:
+    """The groups in which weights make a difference."""
+    return [n for n in tree.root.walk() if len(n.children) > 1 and AGGREGATORS[n.aggregate].weighted]
+
+
+def group_of(tree: Tree, name: str | None) -> Node:
+    """The group of that name or, with none, the first that has weights to find."""
+    groups = weighable(tree)
+    group = tree.find(name) if name else next(iter(groups), tree.root)
+    if group not in groups:
+        cause = "has fewer than two children" if len(group.children) < 2 else f"takes the {group.aggregate}"
+        raise BadInput(f"{quoted(group.name)} {cause}, so it has no weights to find.", field="node")
+    return group
+
+
+def from_answers(
+    db: Database, caller: Caller, *, tree_id: int, node: str | None, answers: Sequence[Answer]
+) -> Priorities:
+    """In a weighted sum, the weights keep their signs and their total, so that its scores keep their range."""
+    group = group_of(trees.get(db, caller, tree_id=tree_id).tree, node)
+    found = prioritise([child.name for child in group.children], answers)
+    if group.aggregate != "weighted_sum":
+        return found
+    total = sum(abs(child.weight) for child in group.children) or 1.0
+    weights = {c.name: math.copysign(total * found.weights[c.name], c.weight) for c in group.children}
+    return replace(found, weights=weights)
+
+
+def from_outcomes(
+    db: Database,
+    caller: Caller,
+    *,
+    tree_id: int,
+    node: str | None,
+    outcomes: Mapping[str, float] | str,
+    lower_is_better: bool = False,
+) -> Learnt:
+    """`outcomes` gives a number for some variants, or names the metric whose mean is each one's outcome."""
+    stored = trees.get(db, caller, tree_id=tree_id)
+    group = group_of(stored.tree, node)
+    if not AGGREGATORS[group.aggregate].linear:
+        raise BadInput(
+            f"Weights are learnt for a weighted mean or sum, and {quoted(group.name)} takes the {group.aggregate}.",
+            field="node",
+        )
+    part = Tree(group.name, group)
+    if isinstance(outcomes, str):
+        outcomes = _measured(db, caller, stored.project_id, outcomes, part)
+    names = variants.names(db, caller, project_id=stored.project_id)
+    for name, outcome in outcomes.items():
+        if not math.isfinite(outcome):
+            raise BadInput(f"The outcome of {quoted(name)} must be a finite number.", field="outcomes")
+        known_variant(name, names)
+    evidence = samples.gather(
+        db, caller, project_id=stored.project_id, metrics=part.metrics, variants=outcomes
+    )
+    scored = score_tree(part, evidence)
+    scores = scored.children_scores(scored.root)
+    complete = ~np.isnan(scores).any(axis=1)
+    known = np.array([outcomes[name] for name in scored.variants]) * (-1 if lower_is_better else 1)
+    return learn({c.name: c.weight for c in scored.root.children}, scores[complete], known[complete])
+
+
+def save(
+    db: Database,
+    caller: Caller,
+    *,
+    tree_id: int,
+    weights: Mapping[str, float],
+    edited_version: int | None = None,
+) -> StoredTree:
+    """Add a version in which the named nodes have these weights."""
+    stored = trees.get(db, caller, tree_id=tree_id, version=edited_version)
+    tree = reweigh(stored.tree, weights)
+    return trees.save(db, caller, tree_id=tree_id, tree=tree, edited_version=stored.version)
+
+
+def _measured(db: Database, caller: Caller, project_id: int, metric: str, part: Tree) -> dict[str, float]:
+    if metric in part.metrics:
+        raise BadInput(
+            f"{quoted(metric)} is part of {quoted(part.name)}, so it would only predict itself.",
+            field="metric",
+        )
+    evidence = samples.gather(db, caller, project_id=project_id, metrics=[metric])
+    (observed,) = observe([Node(metric, metric=metric)], evidence)
+    if not observed.values:
+        known = (m.name for m in samples.list_metrics(db, caller, project_id=project_id) if m.name != metric)
+        raise BadInput(
+            f"No variant has a number for {quoted(metric)}.{nearest(metric, known)}", field="metric"
+        )
+    return {variant: float(values.mean()) for variant, values in observed.values.items()}

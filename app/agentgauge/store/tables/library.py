@@ -1,0 +1,21 @@
+"""The trees that users have added to the library, which all projects share."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON
+from sqlalchemy.orm import Mapped, mapped_column
+
+from agentgauge.store.tables.base import Created, Key, Table
+
+
+class LibraryTreeRow(Table):
+    """`document` has the shape of a tree's file."""
+
+    __tablename__ = "library_trees"
+
+    id: Mapped[Key]
+    document: Mapped[dict[str, Any]] = mapped_column(JSON)
+    author: Mapped[str]
+    created_at: Mapped[Created]
+    deleted_at: Mapped[datetime | None]

@@ -1,0 +1,153 @@
+// Makes the tree editor live. The server still does all the work: a button's answer replaces the form,
+// and the answer to typing replaces only the parts marked data-live, so that no field is disturbed.
+
+import { swap } from "./regions.js";
+
+const TYPING_PAUSE_MS = 100;
+const AWAY = "The server did not answer. Your changes are still here, so try again.";
+
+const byId = (id) => document.getElementById(id);
+let typed = false; // since the last request was sent
+let looking = false;
+let pressing = false;
+let turn = 0; // Each press outdates the answers that are on their way.
+let leaving = false;
+let dragged = null;
+
+async function send(fields) {
+  const form = byId("editor");
+  const body = new FormData(form);
+  if (fields.do === "look") body.delete("earlier");
+  for (const [name, value] of Object.entries(fields)) body.set(name, value);
+  typed = false;
+  try {
+    const response = await fetch(form.getAttribute("action"), { method: "POST", body, headers: { "X-Refresh": "1" } });
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const fault = page.getElementById("editor") ? page.getElementById("fault") : page.querySelector("main");
+    return { page, ok: response.ok, fault: fault?.textContent.trim() ?? AWAY };
+  } catch {
+    return { ok: false, fault: AWAY };
+  }
+}
+
+function showFault({ page, fault }) {
+  byId("fault").textContent = fault;
+  const marked = new Set([...(page?.querySelectorAll("[aria-invalid]") ?? [])].map((field) => field.name));
+  for (const field of byId("editor").elements) field.ariaInvalid = marked.has(field.name) ? "true" : null;
+  for (const old of document.querySelectorAll("small.fault")) old.remove();
+  byId("editor").querySelector("details:not([open]):has([aria-invalid])")?.toggleAttribute("open");
+}
+
+// One request at a time, so that a slider shows scores while it moves and a slow server gets no queue.
+async function look() {
+  typed = true;
+  if (looking) return;
+  looking = true;
+  while (typed && !pressing) {
+    await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
+    if (pressing || !typed) break;
+    const mine = turn;
+    const answer = await send({ do: "look" });
+    if (mine !== turn) continue;
+    showFault(answer);
+    if (answer.ok) showLive(answer.page);
+  }
+  looking = false;
+}
+
+function showLive(page) {
+  const focused = document.activeElement.id;
+  for (const part of document.querySelectorAll("[data-live]")) {
+    // A part that is replaced under the pointer would swallow a click.
+    if (part.outerHTML !== page.getElementById(part.id)?.outerHTML) swap(part.id, page);
+  }
+  if (document.activeElement === document.body) byId(focused)?.focus({ preventScroll: true });
+}
+
+async function press(fields) {
+  if (pressing) return;
+  pressing = true;
+  turn += 1;
+  const [focused, place, scrolled] = [document.activeElement, byId("editor").elements.place.value, byId("node")?.scrollTop];
+  byId("editor").ariaBusy = "true";
+  const answer = await send(fields);
+  pressing = false;
+  byId("editor").ariaBusy = null;
+  if (!answer.ok) return showFault(answer);
+  swap("editor", answer.page);
+  if (byId("editor").elements.place.value === place) byId("node")?.scrollTo(0, scrolled);
+  focusAfter(fields.do.split(":")[0], focused);
+}
+
+function focusAfter(verb, focused) {
+  const row = document.querySelector(".line[aria-current] .name");
+  if (verb === "add-group") return byId("name").select();
+  if (verb === "add-metric") return byId("new-metric").focus();
+  const followsNode = focused.matches(".name") || ["move", "delete", "drop"].includes(verb);
+  ((followsNode ? row : byId(focused.id)) ?? row)?.focus({ preventScroll: !followsNode });
+  if (verb === "open" && getComputedStyle(byId("node")).position !== "sticky") byId("node").scrollIntoView({ behavior: "smooth" });
+}
+
+document.addEventListener("submit", (event) => {
+  leaving = event.target.id !== "editor" || event.submitter.hasAttribute("data-leaves");
+  if (leaving) return;
+  event.preventDefault();
+  press({ do: event.submitter.value });
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (target.form?.id !== "editor" || target.matches("#new-metric, #into, #move-to")) return;
+  if (target.type === "file") return press({ do: "apply" });
+  const slider = byId("slider");
+  if (target === slider) byId(slider.dataset.sets).value = slider.value;
+  else if (target.id === slider?.dataset.sets) slider.value = target.value;
+  byId("state").dataset.unsaved = "";
+  look();
+});
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  const step = { ArrowUp: -1, ArrowDown: 1 }[key];
+  const command = event.ctrlKey || event.metaKey;
+  if (command && key === "s") byId("save").click();
+  else if (command && key === "z" && !target.matches("input, textarea")) press({ do: "undo" });
+  else if (!step || !target.matches(".line .name")) return;
+  else if (event.altKey) press({ do: `${step < 0 ? "up" : "down"}:${target.closest(".line").dataset.place}` });
+  else {
+    const names = [...document.querySelectorAll(".line .name")];
+    names[names.indexOf(target) + step]?.focus();
+  }
+  event.preventDefault();
+});
+
+function clearDrop() {
+  for (const line of document.querySelectorAll("[data-drop]")) delete line.dataset.drop;
+}
+
+document.addEventListener("dragstart", ({ target }) => (dragged = target.closest?.("[data-place]")));
+document.addEventListener("dragend", () => {
+  dragged = null;
+  clearDrop();
+});
+
+document.addEventListener("dragover", (event) => {
+  clearDrop();
+  const line = event.target.closest?.("[data-place]");
+  if (!dragged || !line || line === dragged) return;
+  event.preventDefault();
+  const { top, height } = line.getBoundingClientRect();
+  const depth = (event.clientY - top) / height;
+  if (line.matches(".group")) line.dataset.drop = depth < 0.3 && line.dataset.place !== "0" ? "before" : "into";
+  else line.dataset.drop = depth < 0.5 ? "before" : "after";
+});
+
+document.addEventListener("drop", (event) => {
+  const line = document.querySelector("[data-drop]");
+  if (!line) return;
+  event.preventDefault();
+  press({ do: `drop:${dragged.dataset.place}`, drop_at: line.dataset.place, drop_side: line.dataset.drop });
+});
+
+addEventListener("beforeunload", (event) => {
+  if (!leaving && "unsaved" in byId("state").dataset) event.preventDefault();
+});
