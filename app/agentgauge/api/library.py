@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fastapi import APIRouter
+from pydantic import Field
 
 from agentgauge.api.trees import TAKES_A_TREE, SentTree, TreeVersion
 from agentgauge.scoring.tree_file import to_document
@@ -32,8 +33,8 @@ class LibraryTree:
 class LeafMapping(Body):
     """By leaf: its metric, or null to leave it out. The scales of the leaves in `fit` are fitted to the data."""
 
-    metrics: dict[str, str | None] = {}
-    fit: list[str] = []
+    metrics: dict[str, str | None] = Field(default_factory=dict)
+    fit: list[str] = Field(default_factory=list)
 
 
 @router.get("/library/trees")
@@ -42,7 +43,7 @@ def list_library(window: Paging, caller: SignedIn, db: Db, deleted: bool = False
     return Page([LibraryTree.of(entry) for entry in page.items], page.total, page.limit, page.offset)
 
 
-@router.post("/library/trees", openapi_extra=TAKES_A_TREE)
+@router.post("/library/trees", status_code=201, openapi_extra=TAKES_A_TREE)
 def add_to_library(tree: SentTree, caller: SignedIn, db: Db) -> LibraryTree:
     """Every project can then start from it. Its descriptions are its guidance."""
     return LibraryTree.of(library.add(db, caller, tree=tree))
@@ -69,7 +70,7 @@ def propose_mapping(project_id: int, key: str, caller: SignedIn, db: Db) -> Leaf
     return LeafMapping(metrics=library.propose(db, caller, project_id=project_id, key=key))
 
 
-@router.post("/projects/{project_id}/trees/library/{key}")
+@router.post("/projects/{project_id}/trees/library/{key}", status_code=201)
 def use_library_tree(
     project_id: int, key: str, body: LeafMapping, caller: SignedIn, db: Db, settings: Config
 ) -> TreeVersion:

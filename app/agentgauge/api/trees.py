@@ -77,7 +77,7 @@ class Starter(Body):
     metrics: list[ChosenMetric] | None = None
 
 
-@router.post("/projects/{project_id}/trees", openapi_extra=TAKES_A_TREE)
+@router.post("/projects/{project_id}/trees", status_code=201, openapi_extra=TAKES_A_TREE)
 def create_tree(project_id: int, tree: SentTree, caller: SignedIn, db: Db) -> TreeVersion:
     """The project then opens on this tree."""
     return TreeVersion.of(trees.create(db, caller, project_id=project_id, tree=tree))
@@ -99,7 +99,7 @@ def suggest_metrics(
     return starter.suggestions(db, caller, project_id=project_id, window=window, find=find)
 
 
-@router.post("/projects/{project_id}/trees/starter")
+@router.post("/projects/{project_id}/trees/starter", status_code=201)
 def start_tree(
     project_id: int, caller: SignedIn, db: Db, settings: Config, body: Starter | None = None
 ) -> TreeVersion:

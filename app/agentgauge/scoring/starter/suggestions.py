@@ -1,10 +1,10 @@
 """Which metrics a first tree should weigh, and the tree that they make."""
 
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from agentgauge.records.samples import Evidence
 from agentgauge.records.series import Metric, Source
@@ -134,5 +134,6 @@ def _leaf(name: str, chosen: Suggestion, ambiguous: bool) -> Node:
 def _short_names(metrics: Sequence[str]) -> dict[str, str]:
     """Without the ending that all share: `arena/absolute/return` and `maze/absolute/return` are arena and maze."""
     backwards = [metric.split("/")[::-1] for metric in metrics]
-    shared = len(os.path.commonprefix(backwards)) if len(metrics) > 1 else 0
+    alike = takewhile(lambda parts: len(set(parts)) == 1, zip(*backwards, strict=False))
+    shared = len(list(alike)) if len(metrics) > 1 else 0
     return {metric: "/".join(metric.split("/")[: -shared or None]).strip() or metric for metric in metrics}
