@@ -127,7 +127,9 @@ class _Pool:
         lines = Selection.of({"kind": kind, **whose, **dict(definition.narrowed)})
         if definition.form != "share":
             shown = length(lead.clock, part) if definition.form == "time" else f"{part:,.0f}"
-            return Reading(definition.title, part, shown, "", lines)
+            return Reading(
+                definition.title, part if definition.form == "time" else round(part), shown, "", lines
+            )
         if not whole:
             return None
         return Reading(

@@ -1,7 +1,9 @@
 """Events, one at a time and in the open format's fields, gathered into a journal's columns."""
 
 import math
+import unicodedata
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from functools import lru_cache
 
 import numpy as np
@@ -22,7 +24,7 @@ from agentgauge.formats.journals.times import Timekeeper, Unreadable, read_numbe
 from agentgauge.records.journals import Journal, Labels, Unread
 from agentgauge.wording import quoted
 
-KINDS = frozenset(
+_KINDS = frozenset(
     {"message", "input", "emotion", "affection", "feature", "knows", "needs", "intention", "action"}
     | {"goal", "decision"}
 )
@@ -41,31 +43,32 @@ class Builder:
         self._warn = warn
         self._mark = mark
         self._timekeeper = Timekeeper(mark, warn)
-        self._rows: list[list[str]] = []
+        self._rows: list[tuple[str, ...]] = []
         self._times: list[float] = []
         self._values: list[float] = []
         self._lines: list[int] = []
 
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    def add(self, line: int, fields: Fields) -> None:
-        """Raises `Unreadable`, and then has added nothing."""
+    def add(self, line: int, fields: Fields) -> int:
+        """Returns how many characters of text the event has. Raises `Unreadable`, and then has added nothing."""
         fields, layout = opened(fields)
         row = _labels(fields, layout)
-        others = {key: fields[key] for key in layout.others if fields[key] not in ("", None)}
-        value = self._value(row[_KIND], fields, layout, others)
-        time = fields[layout.key_of["time"]] if "time" in layout.key_of else None
-        untimed = time is None or (isinstance(time, str) and is_missing(time.strip()))
-        self._times.append(math.nan if untimed else self._timekeeper.read(time, layout.time_unit, len(self)))
+        others = {key: fields[key] for key in layout.others if fields[key] != ""} if layout.others else {}
+        value = (
+            self._value(row[_KIND], fields, layout, others) if layout.value or layout.achieved else math.nan
+        )
+        time = fields[layout.time] if layout.time else None
+        self._times.append(self._timekeeper.read(time, layout.time_unit, len(self._rows)))
         if others:
             row[_EXTRA] = as_json(others)
-        self._rows.append(row)
+        # The garbage collector stops watching a tuple of texts, but would walk a list again and again.
+        self._rows.append(tuple(row))
         self._values.append(value)
         self._lines.append(line)
+        return len(row[_TEXT]) + len(row[_EXTRA])
 
     def take(self, unread: Unread | None = None) -> Journal:
         self._timekeeper.settle(self._times)
+        self._timekeeper.look_over(self._times)
         columns = dict(zip(LABELS, zip(*self._rows, strict=True), strict=False))
         labels = {name: _column(name, texts) for name, texts in columns.items() if any(texts)}
         journal = Journal(
@@ -81,10 +84,11 @@ class Builder:
 
     def _value(self, kind: str, fields: Fields, layout: Layout, others: dict[str, object]) -> float:
         """The event's number. Whatever else stands in `value` or `achieved` is kept among the `others`."""
-        value, achieved = (
-            clean(as_text(fields[layout.key_of[field]])) if field in layout.key_of else ""
-            for field in ("value", "achieved")
-        )
+        given = fields[layout.value] if layout.value else ""
+        if type(given) is Decimal and not layout.achieved and kind != "goal" and math.isfinite(given):
+            return float(given)
+        value = given and clean(given) if type(given) is str else as_text(given)
+        achieved = as_text(fields[layout.achieved]).strip() if layout.achieved else ""
         if kind == "goal":
             others.update({"value": value} if value else {})
             return _achievement(achieved)
@@ -122,10 +126,10 @@ def _labels(fields: Fields, layout: Layout) -> list[str]:
         value = fields[key]
         if place == _STATES:
             row[place] = as_members(value, ",;|") if value else ""
-        elif place == _TO:
-            row[place] = as_members(value)
+        elif type(value) is str and (place != _TO or value[:1] != "["):
+            row[place] = value
         else:
-            row[place] = value if type(value) is str else as_text(value)
+            row[place] = as_members(value) if place == _TO else as_text(value)
     row[_KIND] = _kind(row[_KIND]) or ("message" if row[_TEXT].strip() else "")
     if not row[_KIND]:
         raise Unreadable("it has neither a kind nor a text")
@@ -135,7 +139,8 @@ def _labels(fields: Fields, layout: Layout) -> list[str]:
 @lru_cache(maxsize=1024)
 def _kind(written: str) -> str:
     kind = clean(written)
-    return kind.casefold() if kind.casefold() in KINDS else "" if kind in ("NA", "null") else kind
+    plain = unicodedata.normalize("NFKC", kind).casefold().rstrip(".:")
+    return plain if plain in _KINDS else "" if kind in ("NA", "null") else kind
 
 
 def _achievement(written: str) -> float:

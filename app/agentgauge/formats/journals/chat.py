@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from agentgauge.formats.base import Format, InputFile
+from agentgauge.formats.journals.columns import Columns
 from agentgauge.formats.journals.fields import Fields, as_text
 from agentgauge.formats.journals.json_source import holds, json_entries, usual_keys
-from agentgauge.formats.journals.runs import Columns, Entry, Skipped, runs_of
+from agentgauge.formats.journals.runs import Entry, Skipped, runs_of
 from agentgauge.records.runs import Run
 
 _SENDERS = ("name", "role", "source")

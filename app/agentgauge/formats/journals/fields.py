@@ -51,11 +51,18 @@ _LONGEST_LITERAL = 10_000
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    """Which key holds what, for all events that have the same keys. `labels` are by place in `LABELS`."""
+    """Which key holds what, for all events that have the same keys. `labels` are by place in `LABELS`.
+
+    `holders` are the keys under which a JSON object is opened. A field that no key holds has the empty key.
+    """
 
     labels: tuple[tuple[int, str], ...]
     others: tuple[str, ...]
     key_of: Mapping[str, str]
+    holders: tuple[str, ...]
+    time: str
+    value: str
+    achieved: str
     time_unit: str
 
     @property
@@ -67,10 +74,15 @@ class Layout:
 def layout_of(keys: tuple[str, ...]) -> Layout:
     columns = {field: find_column(keys, *names) for field, names in NAMES.items()}
     key_of = {field: keys[column] for field, column in columns.items() if column is not None}
+    others = tuple(key for key in keys if key not in key_of.values())
     return Layout(
         labels=tuple((place, key_of[label]) for place, label in enumerate(LABELS) if label in key_of),
-        others=tuple(key for key in keys if key not in key_of.values()),
+        others=others,
         key_of=key_of,
+        holders=(*others, key_of["kind"]) if "kind" in key_of else others,
+        time=key_of.get("time", ""),
+        value=key_of.get("value", ""),
+        achieved=key_of.get("achieved", ""),
         time_unit=_UNIT_OF.get(plain_name(key_of.get("time", "")), ""),
     )
 
@@ -78,8 +90,13 @@ def layout_of(keys: tuple[str, ...]) -> Layout:
 def opened(fields: Fields) -> tuple[Fields, Layout]:
     """The event, with any JSON object that it holds opened into fields; and where they then are."""
     layout = layout_of(tuple(fields))
-    holders = (*layout.others, layout.key_of["kind"]) if "kind" in layout.key_of else layout.others
-    objects = {key: found for key in holders if (found := _as_object(fields[key])) is not None}
+    objects = {}
+    for key in layout.holders:
+        value = fields[key]
+        if type(value) is str and value[:1] == "{":
+            value = _literal(value)
+        if type(value) is dict:
+            objects[key] = value
     if not objects:
         return fields, layout
     merged = {key: value for key, value in fields.items() if key not in objects and value not in ("", None)}
@@ -129,12 +146,6 @@ def as_members(value: object, separators: str = "") -> str:
 def clean(text: str) -> str:
     """Escapes in JSON can spell what no file or database could hold."""
     return (text if text.isascii() and "\0" not in text else tidy(_UNSTORABLE.sub("", text))).strip(" \t\r\n")
-
-
-def _as_object(value: object) -> dict[Any, Any] | None:
-    if isinstance(value, str) and value.startswith("{"):
-        value = _literal(value)
-    return value if isinstance(value, dict) else None
 
 
 def _literal(text: str) -> Any:

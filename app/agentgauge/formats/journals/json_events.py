@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from agentgauge.formats.base import Format, InputFile
+from agentgauge.formats.journals.columns import Columns
 from agentgauge.formats.journals.fields import Fields, opened
 from agentgauge.formats.journals.json_source import Fits, holds, json_entries, usual_keys
-from agentgauge.formats.journals.runs import Columns, runs_of
+from agentgauge.formats.journals.runs import runs_of
 from agentgauge.records.runs import Run
 
 
@@ -21,7 +22,10 @@ def _keys(file: InputFile) -> list[str]:
 
 
 def _read(file: InputFile) -> Iterator[Run]:
-    return runs_of(file, json_entries(file, _is_event(file)), Columns.among(file, _keys(file)))
+    keys = _keys(file)
+    columns = Columns.among(file, keys)
+    file.roles = columns.shown(keys)
+    return runs_of(file, json_entries(file, _is_event(file)), columns)
 
 
 FORMAT = Format("events", "a journal in JSON", lambda file: holds(file, _is_event(file)), _read, _keys)

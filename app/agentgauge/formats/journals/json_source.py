@@ -17,6 +17,7 @@ from agentgauge.wording import quoted
 
 Fits = Callable[[Fields], bool]
 
+_LAST_COMMAS = re.compile(r",\s*+\},?$|\},$")
 _SAMPLE = 200
 _DEPTH = 4
 # Looking for these first spares every other JSON file from being walked.
@@ -59,7 +60,9 @@ def _is_lines(file: InputFile) -> bool:
 
 
 def _object_on(text: str) -> dict[str, Any] | None:
-    found = parse_json(text.rstrip(","))
+    found = parse_json(text)
+    if found is None:
+        found = parse_json(_LAST_COMMAS.sub("}", text))
     return found if isinstance(found, dict) else None
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import Format, InputFile
+from agentgauge.formats.journals.columns import Columns
 from agentgauge.formats.journals.fields import NAMES, layout_of
 from agentgauge.formats.journals.logs import log_lines
-from agentgauge.formats.journals.runs import Columns, Entry, Skipped, runs_of
+from agentgauge.formats.journals.runs import Entry, Skipped, runs_of
 from agentgauge.formats.rows import is_json_rows
 from agentgauge.formats.text import encoding_of
 from agentgauge.records.runs import Run
@@ -99,7 +100,7 @@ def _read(file: InputFile) -> Iterator[Run]:
     pattern = compile_pattern(file.options.pattern or "")
     columns = Columns.among(file, pattern.names)
     for name in layout_of(pattern.names).others:
-        if name not in columns.dropped and (hint := nearest(name, NAMES)):
+        if name not in columns.changed and (hint := nearest(name, NAMES)):
             file.warn(f"the pattern's {{{name}}} is kept, but gives no evidence.{hint}")
     entries: Iterator[Entry] = (
         (line, pattern.fields(text) or Skipped(text, "it does not match the pattern"))

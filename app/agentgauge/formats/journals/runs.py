@@ -1,25 +1,23 @@
 """What every journal format shares: from its lines to runs, in parts, with the unread lines counted."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
-from agentgauge.formats.base import InputFile, Role, find_column
+from agentgauge.formats.base import InputFile, NothingToRead
 from agentgauge.formats.cells import Mark
-from agentgauge.formats.header import USUAL_NAMES
 from agentgauge.formats.journals.builder import Builder
+from agentgauge.formats.journals.columns import Columns
 from agentgauge.formats.journals.fields import Fields, as_json, as_text, clean
 from agentgauge.formats.journals.times import Unreadable
-from agentgauge.formats.layout import chosen_roles
 from agentgauge.records.journals import UNREAD_SHOWN, Unread, UnreadLine
-from agentgauge.records.runs import Run, is_seed, variant_name
+from agentgauge.records.runs import Run
 from agentgauge.wording import count, quoted
 
-PART_EVENTS = 20_000
-
-_HELD_EVENTS = 100_000
+# Sizes are in characters of text, and an event counts for some more. A part has at most 10,000 events.
+_EVENT_SIZE = 400
+_PART_SIZE = 10_000 * _EVENT_SIZE
+_HELD_SIZE = 10 * _PART_SIZE
 _SHOWN_CHARACTERS = 300
-_RENAMED: dict[Role, str] = {"agent": "agent", "step": "tick", "time": "time"}
-_PLACING: tuple[Role, ...] = ("variant", "run", "scenario")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,33 +30,6 @@ class Skipped:
 
 # A line's number, and what it holds.
 Entry = tuple[int, Fields | Skipped]
-
-
-@dataclass(frozen=True)
-class Columns:
-    """The keys that place an event in a variant, run and scenario, and those that the user gave a role."""
-
-    placing: dict[Role, list[str]] = field(default_factory=dict)
-    renamed: dict[str, str] = field(default_factory=dict)
-    dropped: frozenset[str] = frozenset()
-
-    @classmethod
-    def among(cls, file: InputFile, keys: Sequence[str]) -> "Columns":
-        roles = {keys[column]: role for column, role in chosen_roles(file, keys).items()}
-        for role in _PLACING:
-            free = [key for key in keys if key not in roles]
-            if role not in roles.values() and (column := find_column(free, *USUAL_NAMES[role])) is not None:
-                roles[free[column]] = role
-        placing = {role: [key for key in roles if roles[key] == role] for role in _PLACING}
-        renamed = {key: _RENAMED[role] for key, role in roles.items() if role in _RENAMED}
-        dropped = {key for key, role in roles.items() if role in (*_PLACING, "ignore")}
-        return cls({role: held for role, held in placing.items() if held}, renamed, frozenset(dropped))
-
-    def event(self, fields: Fields) -> Fields:
-        if not (self.dropped or self.renamed):
-            return fields
-        kept = {key: fields[key] for key in fields if key not in self.dropped and key not in self.renamed}
-        return kept | {name: fields[key] for key, name in self.renamed.items() if key in fields}
 
 
 def runs_of(
@@ -74,32 +45,42 @@ def runs_of(
     yield from journals.last_parts()
 
 
+@dataclass(slots=True)
+class _Open:
+    """`size` measures the events that the builder holds."""
+
+    run: Run
+    builder: Builder
+    size: int = 0
+    began: bool = False
+
+
 class _Journals:
     def __init__(self, file: InputFile, columns: Columns, mark: Mark) -> None:
         self._file = file
         self._columns = columns
         self._mark = mark
-        self._keys = [key for keys in columns.placing.values() for key in keys]
-        self._open: dict[tuple[str, ...], tuple[Run, Builder]] = {}
-        self._read: dict[Builder, Run] = {}
+        self._keys = columns.placing
+        self._open: dict[tuple[str, ...], _Open] = {}
         self._held = 0
         self._unread: list[UnreadLine] = []
         self._unread_count = 0
 
     def add(self, line: int, fields: Fields) -> bool:
         """Whether it is time to hand over parts."""
-        place = tuple([clean(as_text(fields.get(key))) for key in self._keys])
-        if place not in self._open:
-            self._open[place] = self._run(place), Builder(self._file.warn, self._mark)
-        run, builder = self._open[place]
+        place = tuple([as_text(fields.get(key)).strip() for key in self._keys]) if self._keys else ()
+        if (journal := self._open.get(place)) is None:
+            run = self._columns.run(self._file, fields)
+            journal = self._open[place] = _Open(run, Builder(self._file.warn, self._mark))
         try:
-            builder.add(line, self._columns.event(fields))
+            size = _EVENT_SIZE + journal.builder.add(line, self._columns.event(fields))
         except Unreadable as fault:
             self.skip(line, Skipped(as_json({k: v for k, v in fields.items() if v != ""}), str(fault)))
             return False
-        self._read[builder] = run
-        self._held += 1
-        return len(builder) >= PART_EVENTS or self._held >= _HELD_EVENTS
+        journal.began = True
+        journal.size += size
+        self._held += size
+        return journal.size >= _PART_SIZE or self._held >= _HELD_SIZE
 
     def skip(self, line: int, skipped: Skipped) -> None:
         self._unread_count += 1
@@ -109,40 +90,26 @@ class _Journals:
             )
 
     def full_parts(self) -> Iterator[Run]:
-        least = 1 if self._held >= _HELD_EVENTS else PART_EVENTS
-        for builder, run in self._read.items():
-            if len(builder) >= least:
-                self._held -= len(builder)
-                yield replace(run, journal=builder.take())
+        least = 1 if self._held >= _HELD_SIZE else _PART_SIZE
+        for journal in self._open.values():
+            if journal.size >= least:
+                self._held -= journal.size
+                journal.size = 0
+                yield replace(journal.run, journal=journal.builder.take())
 
     def last_parts(self) -> Iterator[Run]:
         unread = Unread(self._unread_count, tuple(self._unread))
         if unread.count:
             self._report(unread)
-        for builder, run in self._read.items():
-            if len(builder) or unread.count:
-                yield replace(run, journal=builder.take(unread))
+        for journal in self._open.values():
+            if journal.began and (journal.size or unread.count):
+                yield replace(journal.run, journal=journal.builder.take(unread))
                 unread = Unread()
 
     def _report(self, unread: Unread) -> None:
         first = unread.first[0]
         example = f"line {first.file_line}, {quoted(first.text)}: {first.reason}."
-        if not self._read:
-            raise self._file.refusal(f"no line could be read. The first is {example}")
+        if not any(journal.began for journal in self._open.values()):
+            raise NothingToRead(f"{self._file.name}: no line could be read. The first is {example}")
         which = "It is" if unread.count == 1 else "The first is"
         self._file.warn(f"{count(unread.count, 'line')} could not be read. {which} {example}")
-
-    def _run(self, place: tuple[str, ...]) -> Run:
-        cells = dict(zip(self._keys, place, strict=True))
-        variant, run, scenario = (
-            {key: cells[key] for key in self._columns.placing.get(role, ()) if cells[key]}
-            for role in _PLACING
-        )
-        return Run(
-            variant=(variant_name(variant) if len(variant) > 1 else "".join(variant.values()))
-            or self._file.label,
-            name=", ".join(run.values()) or self._file.path.stem,
-            parameters=variant if len(variant) > 1 else {},
-            seed=next((value for key, value in run.items() if is_seed(key)), None),
-            scenario=", ".join(scenario.values()) or None,
-        )

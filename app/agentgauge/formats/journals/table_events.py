@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from agentgauge.formats.base import Format, InputFile
 from agentgauge.formats.cells import Mark, is_missing, parse_number
+from agentgauge.formats.journals.columns import Columns
 from agentgauge.formats.journals.fields import Fields, layout_of, opened
-from agentgauge.formats.journals.runs import Columns, runs_of
+from agentgauge.formats.journals.runs import runs_of
 from agentgauge.formats.layout import chosen_roles
 from agentgauge.formats.rows import Table, is_json_rows, table_of
 from agentgauge.records.runs import Run
@@ -26,6 +27,11 @@ def _read(file: InputFile) -> Iterator[Run]:
     table = table_of(file)
     assert table is not None
     columns = Columns.among(file, table.header)
+    file.roles = columns.shown(table.header)
+    file.examples = {
+        name: [*filter(None, dict.fromkeys(cells))][:3]
+        for name, *cells in zip(table.header, *table.sample, strict=True)
+    }
     entries = ((line, _fields(table.header, cells)) for line, cells in table.rows())
     return runs_of(file, entries, columns, _mark(table))
 

@@ -6,12 +6,14 @@ from collections.abc import Callable
 from datetime import datetime
 from decimal import Decimal
 
-from agentgauge.formats.cells import Mark, parse_number
+from agentgauge.formats.cells import Mark, is_missing, parse_number
 from agentgauge.formats.journals.dates import read_date, seconds_since_1970
 from agentgauge.records.journals import Clock, clock_clash
 from agentgauge.wording import quoted
 
 _DAY = 86_400
+_LARGEST = 10**20
+_SERIAL_2000, _SERIAL_2050 = 36_526, 54_789
 _YEAR_2001 = 1e9
 _FIRST_DATE, _LAST_DATE = -62_000_000_000, 253_000_000_000
 _PER_SECOND = {"ms": 1000, "s": 1, "sec": 1}
@@ -51,15 +53,15 @@ class Timekeeper:
         self._unsettled: dict[int, list[datetime]] = {}
 
     def read(self, value: object, unit: str, row: int) -> float:
-        """The time of the event in `row`. `unit` is what its column's name says: ticks, ms or nothing."""
-        if isinstance(value, str):
-            clock, time = self._from_text(value.strip(), unit, row)
-        elif (
-            isinstance(value, int | float | Decimal)
-            and not isinstance(value, bool)
-            and abs(float(str(value))) < 1e21
-        ):
-            clock, time = _from_number(float(value), unit)
+        """The time of the event in `row`, or NaN. `unit` is what its column's name says: ticks, ms or nothing."""
+        if type(value) is str:
+            if is_missing(value := value.strip()) or value in ("nan", "NaN", "NaT"):
+                return math.nan
+            clock, time = self._from_text(value, unit, row)
+        elif type(value) is Decimal or type(value) is float or type(value) is int:
+            clock, time = _from_number(value, unit)
+        elif value is None:
+            return math.nan
         else:
             raise _no_time(value)
         if clock != self.clock:
@@ -86,6 +88,18 @@ class Timekeeper:
             times[row] = time
         self._unsettled.clear()
 
+    def look_over(self, times: list[float]) -> None:
+        """A spreadsheet counts days from 1900, and a date that loses its format is left as such a number."""
+        if (
+            self.clock == "seconds"
+            and times
+            and _SERIAL_2000 < times[0] < _SERIAL_2050
+            and 0 < times[-1] - times[0] < 1
+        ):
+            self._warn(
+                "its times were read as seconds, but look like a spreadsheet's dates. Format them as dates."
+            )
+
     def _meet(self, clock: Clock) -> None:
         _check_clocks(self.clock, clock)
         if self.clock == "none":
@@ -95,11 +109,10 @@ class Timekeeper:
 
     def _from_text(self, text: str, unit: str, row: int) -> tuple[Clock, float]:
         if ":" not in text:
-            number, stated = found.groups() if (found := _WITH_UNIT.fullmatch(text)) else (text, unit)
-            amount = read_number(number, self._mark)
-            if amount is not None and abs(amount) < 1e21:
-                return _from_number(amount, stated)
-        elif of_day := _OF_DAY.fullmatch(text):
+            found = _WITH_UNIT.fullmatch(text) if text[-1] in "sc" else None
+            if (amount := read_number(found[1] if found else text, self._mark)) is not None:
+                return _from_number(amount, found[2] if found else unit)
+        elif text[4:5] != "-" and (of_day := _OF_DAY.fullmatch(text)):
             return "seconds", self._time_of_day(of_day)
         readings = read_date(text)
         if not readings or not _FIRST_DATE < (time := seconds_since_1970(readings[0])) < _LAST_DATE:
@@ -126,8 +139,11 @@ class Timekeeper:
         return time
 
 
-def _from_number(amount: float, unit: str) -> tuple[Clock, float]:
+def _from_number(number: float | Decimal, unit: str) -> tuple[Clock, float]:
     """No game runs for thirty years, so a number that large counts from 1970, in s, ms, µs or ns."""
+    if not -_LARGEST < number < _LARGEST:
+        raise _no_time(number)
+    amount = float(number)
     if unit == "ticks":
         return "ticks", amount
     amount /= _PER_SECOND.get(unit, 1)

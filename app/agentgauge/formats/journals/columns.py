@@ -1,0 +1,66 @@
+"""The keys that say which run an event belongs to, and those that the user gave a role."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from agentgauge.formats.base import InputFile, Role, find_column
+from agentgauge.formats.header import USUAL_NAMES
+from agentgauge.formats.journals.fields import Fields, as_text, clean, layout_of
+from agentgauge.formats.layout import chosen_roles
+from agentgauge.records.runs import Run, is_seed, variant_name
+
+_RENAMED: dict[Role, str] = {"agent": "agent", "step": "tick", "time": "time"}
+_PLACING: tuple[Role, ...] = ("variant", "run", "scenario")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """`changed` has the keys that an event loses, with the name that each takes instead, if any."""
+
+    roles: Mapping[str, Role] = field(default_factory=dict)
+    changed: Mapping[str, str | None] = field(default_factory=dict)
+
+    @classmethod
+    def among(cls, file: InputFile, keys: Sequence[str]) -> "Columns":
+        roles = {keys[column]: role for column, role in chosen_roles(file, keys).items()}
+        for role in _PLACING:
+            free = [key for key in keys if key not in roles]
+            if role not in roles.values() and (column := find_column(free, *USUAL_NAMES[role])) is not None:
+                roles[free[column]] = role
+        roles |= {key: "parameter" for key in keys if is_seed(key) and key not in roles}
+        taken = (*_PLACING, *_RENAMED, "parameter", "ignore")
+        return cls(roles, {key: _RENAMED.get(role) for key, role in roles.items() if role in taken})
+
+    @property
+    def placing(self) -> list[str]:
+        return [key for key, role in self.roles.items() if role in _PLACING]
+
+    def event(self, fields: Fields) -> Fields:
+        if not self.changed:
+            return fields
+        event = dict(fields)
+        taken = {name: event.pop(key, None) for key, name in self.changed.items()}
+        event.update((name, value) for name, value in taken.items() if name)
+        return event
+
+    def run(self, file: InputFile, first: Fields) -> Run:
+        """The run, as yet without events, that begins with this event."""
+        cells = {key: cell for key in self.roles if (cell := clean(as_text(first.get(key))))}
+        variant, run, scenario, parameters = (
+            {key: cell for key, cell in cells.items() if self.roles[key] == role}
+            for role in (*_PLACING, "parameter")
+        )
+        return Run(
+            variant=(variant_name(variant) if len(variant) > 1 else "".join(variant.values())) or file.label,
+            name=", ".join(run.values()) or file.label,
+            parameters=(variant if len(variant) > 1 else {}) | parameters,
+            seed=next((cell for key, cell in (run | parameters).items() if is_seed(key)), None),
+            scenario=", ".join(scenario.values()) or None,
+        )
+
+    def shown(self, keys: Sequence[str]) -> dict[str, Role]:
+        """Each key's role, for the preview."""
+        layout = layout_of(tuple(key for key in keys if key not in self.changed))
+        found: dict[str, Role] = {layout.time: "step" if layout.time_unit == "ticks" else "time"}
+        found[layout.key_of.get("agent", "")] = "agent"
+        return {key: self.roles.get(key) or found.get(key, "metric") for key in keys if key}
