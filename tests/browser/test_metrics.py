@@ -27,4 +27,4 @@ def test_the_link_that_mlflows_client_prints_opens_the_run(page, api, url):
     run = api.post(f"{mlflow}/runs/create", json={}).json()["run"]["info"]["run_id"]
     api.post(f"{mlflow}/runs/log-metric", json={"run_id": run, "key": "gain", "value": 4, "timestamp": 1})
     page.goto(f"/mlflow/#/experiments/0/runs/{run}")
-    expect(page.locator(".answer")).to_have_text("gain is 4 in default.")
+    expect(page.locator(".answer")).to_have_text('gain is 4 in "run 1" of default.')

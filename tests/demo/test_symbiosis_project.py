@@ -22,5 +22,5 @@ def test_the_demo_reports_through_the_client_and_says_what_it_measured(
     description = projects.get(db, caller, project_id=project).description
     for variant in verdict.variants:
         assert variant.status == "AGGREGATED"
-        assert f"{number(variant.nodes['Prey adaptability'].score, 2)} in {variant.name[:3]}" in description
+        assert f"{number(variant.nodes['Prey adaptability'].score)} in {variant.name[:3]}" in description
     assert [token["name"] for token in api.get("/tokens").json()["items"]] == ["tests"]

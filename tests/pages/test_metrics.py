@@ -20,6 +20,7 @@ def test_every_view_opens_with_its_answer_and_keeps_users_text_as_text(site, db,
     add_run(db, caller, project, "b", [MARKUP], metric="mood")
     add_run(db, caller, project, "b", ["NaN", "NaN"], metric="lost")
     add_run(db, caller, project, "b", [True], metric=MARKUP)
+    once = add_run(db, caller, project, "b", {"x": [1], "y": [3]}, metric="size")
     journals.record(db, caller, run_id=alone, events=[{"agent": "x", "kind": "stuck"}] * 3)
     for path, query, expected in [
         ("", {}, f"depth ends highest in {MARKUP} (3 {MARKUP})"),
@@ -27,7 +28,9 @@ def test_every_view_opens_with_its_answer_and_keeps_users_text_as_text(site, db,
         ("", {"run": crowd}, "depth by agent"),
         ("", {"by": "agent", "agent": "nobody"}, 'No agent "nobody"'),
         ("", {"run": alone}, "depth by run"),
-        ("", {"run": alone, "metric": "mood"}, f'mood most often is "{MARKUP}" in b (100%)'),
+        ("", {"run": alone, "metric": "mood"}, f'mood is most often "{MARKUP}" in "run 1" of b.'),
+        ("", {"run": once}, 'size is 2 in "run 5" of b'),
+        ("", {"metric": "size"}, "a small dot for each run"),
         ("", {"metric": "lost"}, "lost has no value to compare"),
         ("", {"metric": MARKUP}, "is 100% true in b"),
         ("", {"metric": "journal.count.stuck"}, "journal.count.stuck is 3 in b."),

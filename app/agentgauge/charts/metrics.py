@@ -14,10 +14,13 @@ from agentgauge.wording import number
 
 _DOTTED_UP_TO = 25
 _MOST_DOTS = 200
+# So that a category is not taken for the variant that has its colour.
+_NOT_FIRST_VARIANTS = PALETTE[::-1]
 _MOST_LABELLED_CELLS = 150
-_ROW_HEIGHT = 38
-# One hue from light to dark, on all of which a dark or a light page shows where a cell is missing.
-_HEAT = ((0.0, "#dcecf7"), (0.5, "#5aa5d6"), (1.0, "#0b3f75"))
+_ROW_HEIGHT = 46
+# One hue, since higher need not be better. Dark text is legible on all of it.
+_HEAT = ((0.0, "#e4f0f9"), (1.0, "#3f93cf"))
+_ON_HEAT = "#10151f"
 
 
 def by_variant(metric: Metric, curves: Sequence[Curve], colours: Colours, *, stepped: bool) -> Chart:
@@ -26,7 +29,9 @@ def by_variant(metric: Metric, curves: Sequence[Curve], colours: Colours, *, ste
         colour = colours.get(curve.variant, MUTED)
         if (band := curve.band) is not None:
             if curve.thinned:
-                traces.append(_area(curve, band.least, band.most, translucent(colour, 0.12)))
+                # Outlined, because a spike is too narrow for its filling to show.
+                outline = {"mode": "lines", "line": {"color": translucent(colour, 0.45), "width": 0.7}}
+                traces.append(_area(curve, band.least, band.most, translucent(colour, 0.07)) | outline)
             traces.append(_area(curve, band.low, band.high, translucent(colour, 0.2)))
     traces += [_line(curve, curve.name, colours.get(curve.variant, MUTED)) for curve in curves]
     rows = [
@@ -87,7 +92,16 @@ def dots(metric: Metric, standings: Sequence[Standing], colours: Colours) -> Cha
         )
         if each.interval:
             line = {"color": colour, "width": 3}
-            traces.append(common | {"x": each.interval, "y": [row - 0.12] * 2, "mode": "lines", "line": line})
+            traces.append(
+                common
+                | {
+                    "x": each.interval,
+                    "y": [row - 0.12] * 2,
+                    "mode": "lines+markers",
+                    "line": line,
+                    "marker": {"size": 3},
+                }
+            )
         traces.append(common | {"x": [each.mean], "y": [row - 0.12], "marker": {"color": colour, "size": 11}})
     layout = {"xaxis": _value_axis(metric), "yaxis": _variant_axis(standings), "showlegend": False}
     rows = [(each.variant, value) for each in standings for value in each.values]
@@ -111,7 +125,10 @@ def shares(metric: Metric, standings: Sequence[Standing]) -> Chart:
             "marker": {"color": colour},
             "hovertemplate": f"{label(text)}: %{{x:.0%}}<extra></extra>",
         }
-        for (text, widths), colour in [*zip(bars, PALETTE, strict=False), (("all others", others), MUTED)]
+        for (text, widths), colour in [
+            *zip(bars, _NOT_FIRST_VARIANTS, strict=False),
+            (("all others", others), MUTED),
+        ]
         if any(widths)
     ]
     layout = {
@@ -136,7 +153,7 @@ def heatmap(name: str, unit: str | None, x: str, y: str, cells: Sequence[Cell]) 
     across, up = in_natural_order(cell.x for cell in cells), in_natural_order(cell.y for cell in cells)
     found = {(cell.x, cell.y): cell for cell in cells}
     table = [[found.get((column, row)) for column in across] for row in up]
-    values = [[cell and cell.value for cell in row] for row in table]
+    values = [[cell.value if cell else None for cell in row] for row in table]
     trace = {
         "type": "heatmap",
         "z": values,
@@ -149,6 +166,7 @@ def heatmap(name: str, unit: str | None, x: str, y: str, cells: Sequence[Cell]) 
             ]
             for row in table
         ],
+        "textfont": {"color": _ON_HEAT},
         "hoverinfo": "text",
         "hoverongaps": False,
         "colorscale": _HEAT,
@@ -212,7 +230,7 @@ def _area(curve: Curve, low: Floats, high: Floats, colour: str) -> Trace:
 
 def _numbers(curve: Curve, *, with_band: bool = False) -> list[list[float | None]]:
     steps = [int(step) if step.is_integer() else step for step in curve.steps.tolist()]
-    columns = [curve.values]
+    columns: list[np.ndarray] = [curve.values]
     if with_band:
         band, unknown = curve.band, np.full(len(steps), np.nan)
         columns += (

@@ -14,6 +14,7 @@ from agentgauge.pages.current import CurrentProject
 from agentgauge.records.samples import Unit
 from agentgauge.scoring.reducers import OVER_STEPS
 from agentgauge.services import samples, trees, variants
+from agentgauge.services.access import Caller
 from agentgauge.services.metrics import heatmaps, selection, views
 from agentgauge.services.metrics.heatmaps import Subject
 from agentgauge.services.metrics.selection import Selection
@@ -52,7 +53,8 @@ def metric_page(
     live = selection.heard_lately(db, caller, project_id=project.id, seconds=config.silent_after_seconds)
     if not known and not metric:
         return render(request, "metrics/empty.html", project=project)
-    chosen = Selection(metric or known[0], tuple(filter(None, variant)), run, scenario or None)
+    metric = metric or _first_metric(db, caller, project.id, run, known)
+    chosen = Selection(metric, tuple(filter(None, variant)), run, scenario or None)
     names = variants.names(db, caller, project_id=project.id)
     look = cache(lambda narrowed: views.look(db, caller, project_id=project.id, selection=narrowed))
     chosen, by, with_agents = _settled(look, chosen, by)
@@ -85,6 +87,14 @@ def metric_page(
     )
 
 
+def _first_metric(db: Database, caller: Caller, project_id: int, run_id: int | None, known: list[str]) -> str:
+    """Of the run's metrics, or the project's, the first that its tree reads."""
+    own = (run_id is not None and selection.metrics_of_run(db, caller, run_id=run_id)) or known
+    stored = trees.of_project(db, caller, project_id=project_id)
+    scored = (leaf.metric for leaf in (stored.tree.root.leaves() if stored else ()))
+    return next((name for name in scored if name and name in own), own[0])
+
+
 def _settled(
     look: Callable[[Selection], View], chosen: Selection, by: By | None
 ) -> tuple[Selection, By, list[Unit]]:
@@ -107,7 +117,7 @@ def _options(names: Iterable[str]) -> list[tuple[str, str]]:
 def _picture(db: Database, view: View, by: By, offset: int, agent: str, palette: Colours) -> dict[str, Any]:
     """The chart, the page of things that it shows, and the standings of their variants."""
     metric, found = view.summary.metric, view.summary.standings
-    if not view.runs:
+    if not view.has_lines and by != "agent":
         rows = views.newest(found, Window(_ROWS_AT_ONCE, offset))
         chart = (
             charts.shares(metric, rows.items)

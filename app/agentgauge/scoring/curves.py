@@ -97,7 +97,7 @@ def _placed(series: Series) -> tuple[Floats, Floats, bool]:
     if series.agent_codes is None:
         return np.arange(1.0, len(values) + 1), values, False
     by_agent = np.argsort(series.agent_codes, kind="stable")
-    numbers = Segments.of(series.agent_codes[by_agent]).ranks() + 1.0
+    numbers = Segments.of(series.agent_codes[by_agent]).ranks().astype(np.float64) + 1
     by_number = np.argsort(numbers, kind="stable")
     return numbers[by_number], values[by_agent[by_number]], False
 
@@ -123,7 +123,7 @@ def band(sketches: Sequence[Sketch]) -> Band:
     steps = np.unique(np.concatenate([np.empty(0), *(each.buckets[0] for each in drawn)]))
     if len(steps) > BUCKETS:
         steps = steps[np.linspace(0, len(steps) - 1, BUCKETS).round().astype(np.intp)]
-    lines = np.array([np.interp(steps, *each.buckets[:2], left=np.nan, right=np.nan) for each in drawn])
+    lines = np.array([np.interp(steps, each.buckets[0], each.buckets[1], np.nan, np.nan) for each in drawn])
     lines = lines.reshape(len(drawn), len(steps))
     runs = np.count_nonzero(~np.isnan(lines), axis=0)
     mean = np.nansum(lines, axis=0) / runs

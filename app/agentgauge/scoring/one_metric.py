@@ -11,7 +11,7 @@ from agentgauge.scoring.results import Interval
 from agentgauge.scoring.scored import score_tree
 from agentgauge.scoring.tree import Node, Tree
 from agentgauge.scoring.verdict import node_scores
-from agentgauge.wording import number, percent, quoted
+from agentgauge.wording import listing, percent, quoted
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,15 +77,13 @@ def finding(metric: Metric, found: list[Standing], *, at_the_end: bool) -> str:
     """The standings in a sentence. It says higher and lower, since only a tree knows which is better."""
     name, verb = metric.name, "ends" if at_the_end else "is"
     if metric.type == "category" and found:
-        commonest = [(each.variant, *next(iter(each.shares.items()))) for each in found[-2:]]
-        parts = (f"{quoted(text)} in {variant} ({percent(share)})" for variant, text, share in commonest)
-        return f"{name} most often {'ends as' if at_the_end else 'is'} {', and '.join(parts)}."
+        return f"{name} is most often {_commonest(found)}."
     ranked = sorted((each for each in found if each.mean is not None), key=lambda each: -(each.mean or 0))
     if not ranked:
         return f"{name} has no value to compare: its runs crashed, diverged, or share no scenario."
     top, bottom = ranked[0], ranked[-1]
     high, low = (
-        in_unit(metric, each.mean, text)
+        _in_unit(metric, each.mean, text)
         for each, text in zip((top, bottom), told_apart(top.mean, bottom.mean), strict=True)
     )
     if top.mean == bottom.mean:
@@ -96,7 +94,16 @@ def finding(metric: Metric, found: list[Standing], *, at_the_end: bool) -> str:
     return f"{name} {verb} highest in {top.variant} ({high}) and lowest in {bottom.variant} ({low}){doubt}."
 
 
-def in_unit(metric: Metric, value: float | None, digits: str | None = None) -> str:
+def _commonest(found: list[Standing]) -> str:
+    variants = defaultdict(list)
+    for each in found:
+        variants[next(iter(each.shares))].append(each.variant)
+    return listing(
+        (f"{quoted(text)} in {listing(names, most=3)}" for text, names in variants.items()), most=4
+    )
+
+
+def _in_unit(metric: Metric, value: float | None, digits: str) -> str:
     if metric.type == "boolean":
         return f"{percent(value)} true"
-    return f"{digits or number(value)} {metric.unit or ''}".strip()
+    return f"{digits} {metric.unit or ''}".strip()

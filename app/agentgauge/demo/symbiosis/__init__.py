@@ -7,10 +7,10 @@ from agentgauge.demo.stage import Stage
 from agentgauge.demo.symbiosis.metrics import UNITS, measure
 from agentgauge.demo.symbiosis.world import World
 from agentgauge.scoring.library import built_in
+from agentgauge.scoring.readings import told_apart
 from agentgauge.scoring.tree import Tree
 from agentgauge.scoring.verdict import judge
 from agentgauge.services import credentials, projects, samples, trees
-from agentgauge.wording import number
 
 NAME = "Symbiosis"
 DESCRIPTION = (
@@ -68,9 +68,9 @@ def _simulate(variant: str, seed: int, *, url: str, token: str, spool: str) -> N
 def _measured(stage: Stage, tree: Tree) -> str:
     evidence = samples.gather(stage.db, stage.caller, project_id=stage.project_id, metrics=tree.metrics)
     verdict = judge(tree, evidence, node=_PAPERS_QUESTION)
-    scores = " and ".join(
-        f"{number(each.score, 2)} in {each.name.partition(':')[0]}" for each in verdict.variants
-    )
+    first, second = verdict.variants
+    high, low = told_apart(first.score, second.score)
+    scores = f"{high} in {first.name.partition(':')[0]} and {low} in {second.name.partition(':')[0]}"
     return (
         "The paper finds prey more adaptable in EA2, yet concludes that they adapt better when both species learn. "
         f"Over {len(SEEDS)} seeds we measure a prey adaptability of {scores}, "

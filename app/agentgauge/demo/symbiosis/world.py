@@ -92,7 +92,7 @@ class Species:
         )
         happened = {"meals": fed, "tries": moves.saw_meal, "trapped": moves.trapped, "caught": caught}
         for name, animats in {**happened, "births": parents}.items():
-            self.tally[name] += np.count_nonzero(animats)
+            self.tally[name] += int(np.count_nonzero(animats))
 
 
 class World:
@@ -121,7 +121,7 @@ class World:
     def _step(self) -> None:
         prey, predators = self.prey, self.predators
         hunters = predators.occupies()
-        grazing = prey.move(self.plants, self.traps, hunters[_NEIGHBOURS].any(axis=1))
+        grazing = prey.move(self.plants, self.traps, hunters[_NEIGHBOURS].sum(axis=1) > 0)
         grazed = _one_to_a_cell(prey.cells, grazing.saw_meal)
         self.plants[prey.cells] = False
 

@@ -64,9 +64,22 @@ def chosen_series(session: Session, caller: Caller, project_id: int, selection: 
     if selection.scenario is not None:
         query = query.where(RunRow.scenario == selection.scenario)
     return [
-        Chosen(id_, points, Metric(name, type_, unit, misfit=misfit), Unit(variant, "run", str(run_id), *run))
-        for id_, points, variant, run_id, *run, name, type_, unit, misfit in session.execute(query)
+        Chosen(
+            id_,
+            points,
+            Metric(name, type_, unit, misfit=misfit),
+            Unit(variant, "run", str(run_id), run, seed, scenario, state),
+        )
+        for id_, points, variant, run_id, run, seed, scenario, state, name, type_, unit, misfit in session.execute(
+            query
+        )
     ]
+
+
+def metrics_of_run(db: Database, caller: Caller, *, run_id: int) -> list[str]:
+    with db.read() as session:
+        own = SeriesRow.run_id == row_for(session, caller, RunRow, run_id, "read", "run").id
+        return list(session.scalars(select(SeriesRow.metric).where(own).order_by(SeriesRow.id)))
 
 
 def scenarios(db: Database, caller: Caller, *, project_id: int) -> list[str]:

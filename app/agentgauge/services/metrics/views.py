@@ -1,7 +1,7 @@
 """A metric's standing in each variant, and its curves by variant, by run and by agent."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.records.samples import Evidence, Reduction, Samples, Unit
-from agentgauge.records.series import Metric
+from agentgauge.records.series import Metric, Series
 from agentgauge.scoring.curves import Curve, Sketch, band, sketch
 from agentgauge.scoring.one_metric import Standing, finding, standings
 from agentgauge.services import samples
@@ -48,6 +48,10 @@ class View:
         return any(drawn.stepped for _, drawn in self.runs)
 
     @property
+    def has_lines(self) -> bool:
+        return _has_lines(self.runs)
+
+    @property
     def with_agents(self) -> list[Unit]:
         return [each.unit for each, drawn in self.runs if drawn.agents]
 
@@ -67,7 +71,10 @@ def look(db: Database, caller: Caller, *, project_id: int, selection: Selection)
     else:
         runs, evidence = [], _evidence(db, caller, project_id, selection, metric)
     found = standings(metric, evidence)
-    sentence = finding(metric, found, at_the_end=any(each.points > 1 for each in chosen))
+    told = found
+    if selection.run_id is not None and chosen:
+        told = [replace(each, variant=f"{quoted(chosen[0].unit.name)} of {each.variant}") for each in found]
+    sentence = finding(metric, told, at_the_end=_has_lines(runs))
     running = sum(each.unit.state == "running" for each in chosen)
     return View(Summary(metric, sentence, found, running, _warnings(chosen, runs)), runs)
 
@@ -117,17 +124,28 @@ def _by_agent(db: Database, view: View, window: Window, agent: str | None) -> Pa
         message = f"No agent {quoted(agent)} reported {quoted(run.metric.name)} in this run."
         raise NotFound(message + nearest(agent, series.agents), field="agent")
     page = slice_of([code for code, name in enumerate(series.agents) if agent in (None, name)], window)
-    if page.items and series.agent_codes is not None:
-        series = series.take((series.agent_codes >= page.items[0]) & (series.agent_codes <= page.items[-1]))
-    own = ((code, replace(series.take(series.agent_codes == code), agent_codes=None)) for code in page.items)
-    lines = [_line(series.agents[code], run, sketch(points)) for code, points in own if len(points)]
+    lines = [_line(name, run, sketch(points)) for name, points in _of_agents(series, page.items)]
     return Page(lines, page.total, page.limit, page.offset)
+
+
+def _of_agents(series: Series, codes: list[int]) -> Iterator[tuple[str, Series]]:
+    """`codes` are consecutive, so one pass over a crowd's points finds the few that matter."""
+    if codes and series.agent_codes is not None:
+        near = np.flatnonzero((series.agent_codes >= codes[0]) & (series.agent_codes <= codes[-1]))
+        for code in codes:
+            if len(own := near[series.agent_codes[near] == code]):
+                yield series.agents[code], replace(series.take(own), agent_codes=None)
 
 
 def newest(items: list[T], window: Window) -> Page[T]:
     """A page counted from the end of a list that is oldest first, and kept in that order."""
     page = slice_of(items[::-1], window)
     return replace(page, items=page.items[::-1])
+
+
+def _has_lines(runs: Sequence[tuple[Chosen, Sketch]]) -> bool:
+    """Not so where each run, however many agents it has, reported just once."""
+    return any(drawn.buckets.shape[1] + len(drawn.gaps) > 1 for _, drawn in runs)
 
 
 def _line(name: str, run: Chosen, drawn: Sketch) -> Curve:
