@@ -68,14 +68,15 @@ async function press(fields) {
   if (pressing) return;
   pressing = true;
   turn += 1;
-  const [focused, place, scrolled] = [document.activeElement, byId("editor").elements.place.value, byId("node")?.scrollTop];
+  const [focused, scrolled] = [document.activeElement, byId("lines")?.scrollTop];
   byId("editor").ariaBusy = "true";
   const answer = await send(fields);
   pressing = false;
   byId("editor").ariaBusy = null;
   if (!answer.ok) return showFault(answer);
   swap("editor", answer.page);
-  if (byId("editor").elements.place.value === place) byId("node")?.scrollTo(0, scrolled);
+  byId("lines")?.scrollTo(0, scrolled ?? 0);
+  if (!fields.do.startsWith("flip")) revealOpenLine();
   focusAfter(fields.do.split(":")[0], focused);
 }
 
@@ -85,7 +86,16 @@ function focusAfter(verb, focused) {
   if (verb === "add-metric") return byId("new-metric").focus();
   const followsNode = focused.matches(".name") || ["move", "delete", "drop"].includes(verb);
   ((followsNode ? row : byId(focused.id)) ?? row)?.focus({ preventScroll: !followsNode });
-  if (verb === "open" && getComputedStyle(byId("node")).position !== "sticky") byId("node").scrollIntoView({ behavior: "smooth" });
+  if (verb === "open" && getComputedStyle(row.closest(".beside")).position !== "sticky") {
+    byId("node").scrollIntoView({ behavior: "smooth" });
+  }
+}
+
+// Only the outline scrolls, not the page.
+function revealOpenLine() {
+  const [lines, line] = [byId("lines"), document.querySelector(".line[aria-current]")];
+  if (!line) return;
+  lines.scrollTop = Math.min(line.offsetTop, Math.max(lines.scrollTop, line.offsetTop + line.offsetHeight - lines.clientHeight));
 }
 
 document.addEventListener("submit", (event) => {
@@ -96,7 +106,7 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("input", ({ target }) => {
-  if (target.form?.id !== "editor" || target.matches("#new-metric, #into, #move-to")) return;
+  if (target.form?.id !== "editor" || target.matches("#new-metric, #into")) return;
   if (target.type === "file") return press({ do: "apply" });
   const slider = byId("slider");
   if (target === slider) byId(slider.dataset.sets).value = slider.value;
@@ -148,6 +158,7 @@ document.addEventListener("drop", (event) => {
   press({ do: `drop:${dragged.dataset.place}`, drop_at: line.dataset.place, drop_side: line.dataset.drop });
 });
 
+revealOpenLine();
 addEventListener("beforeunload", (event) => {
   if (!leaving && "unsaved" in byId("state").dataset) event.preventDefault();
 });

@@ -31,7 +31,7 @@ class LibraryTree:
 
 
 class LeafMapping(Body):
-    """By leaf: its metric, or null to leave it out. The scales of the leaves in `fit` are fitted to the data."""
+    """By leaf: its metric, a pattern such as `*/return`, or null to leave it out. `fit` fits scales to the data."""
 
     metrics: dict[str, str | None] = Field(default_factory=dict)
     fit: list[str] = Field(default_factory=list)

@@ -73,8 +73,9 @@ def _shift(press: Press, by: int) -> Draft:
 
 
 def _move(press: Press) -> Draft:
-    name = press.node.name
-    return press.gives(edits.move(press.tree, name, press.draft.at(press.form.text("move_to")).name), name)
+    """The open node goes into the group that the button names."""
+    name = press.draft.node.name
+    return press.gives(edits.move(press.tree, name, press.node.name), name)
 
 
 def _drop(press: Press) -> Draft:

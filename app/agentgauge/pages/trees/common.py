@@ -8,10 +8,8 @@ from agentgauge.errors import BadInput, NotFound
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.tree import Tree
 from agentgauge.scoring.tree_file import load_tree
-from agentgauge.services import samples, trees
-from agentgauge.services.access import Caller
+from agentgauge.services import trees
 from agentgauge.services.trees import StoredTree
-from agentgauge.store.database import Database
 from agentgauge.web.dependencies import Db, SignedIn
 from agentgauge.web.forms import Form
 
@@ -35,10 +33,6 @@ def address(stored: StoredTree) -> str:
 
 def verdict_address(stored: StoredTree) -> str:
     return f"/projects/{stored.project_id}/verdict?tree={stored.id}"
-
-
-def metric_names(db: Database, caller: Caller, project_id: int) -> list[str]:
-    return list(dict.fromkeys(m.name for m in samples.list_metrics(db, caller, project_id=project_id)))
 
 
 def uploaded_tree(form: Form, limits: Limits) -> Tree:

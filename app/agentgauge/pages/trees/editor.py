@@ -10,7 +10,7 @@ from agentgauge.errors import BadInput
 from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.trees import fields, wording
 from agentgauge.pages.trees.actions import Press, act
-from agentgauge.pages.trees.common import TREE, TREES, CurrentTree, address, exact, metric_names
+from agentgauge.pages.trees.common import TREE, TREES, CurrentTree, address, exact
 from agentgauge.pages.trees.draft import Draft
 from agentgauge.pages.trees.outline import all_rows, shown_rows
 from agentgauge.records.limits import Limits
@@ -152,7 +152,7 @@ def _page(editor: _Editor, draft: Draft, live: bool = False) -> Response:
         weighable=weights.weighable(draft.tree),
         values=fields.shown(node, observed),
         chart=scale_chart(node.scale, observed.values, palette, unit) if has_curve else None,
-        metrics=[] if live else metric_names(db, caller, project_id),
+        metrics=[] if live else drafts.metric_names(db, caller, project_id=project_id),
         words=wording,
         exact=exact,
     )

@@ -3,9 +3,9 @@
 from fastapi import APIRouter, Request, Response
 
 from agentgauge.pages.current import CurrentProject
-from agentgauge.pages.trees.common import TREE, TREES, CurrentTree, address, metric_names
+from agentgauge.pages.trees.common import TREE, TREES, CurrentTree, address
 from agentgauge.pages.trees.wording import scale_in_words
-from agentgauge.services.authoring import library
+from agentgauge.services.authoring import drafts, library
 from agentgauge.services.paging import Window
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
 from agentgauge.web.forms import Submitted, redirect
@@ -45,7 +45,7 @@ def mapping_page(request: Request, project: CurrentProject, key: str, caller: Si
         project=project,
         entry=library.get(db, caller, key=key),
         proposed=library.propose(db, caller, project_id=project.id, key=key),
-        metrics=metric_names(db, caller, project.id),
+        metrics=drafts.metric_names(db, caller, project_id=project.id),
         scale_in_words=scale_in_words,
     )
 

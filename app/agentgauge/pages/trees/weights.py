@@ -6,13 +6,13 @@ from fastapi import APIRouter, Request, Response
 
 from agentgauge.errors import BadInput
 from agentgauge.pages.current import CurrentProject
-from agentgauge.pages.trees.common import TREE, CurrentTree, address, metric_names
+from agentgauge.pages.trees.common import TREE, CurrentTree, address
 from agentgauge.scoring.tree import Node
 from agentgauge.scoring.weights.learning import Learnt, variants_needed
 from agentgauge.scoring.weights.pairwise import MOST_COMPARED, STRONGEST, Answer
 from agentgauge.services import trees, variants
 from agentgauge.services.access import Caller
-from agentgauge.services.authoring import weights
+from agentgauge.services.authoring import drafts, weights
 from agentgauge.services.projects import Project
 from agentgauge.services.trees import StoredTree
 from agentgauge.store.database import Database
@@ -134,7 +134,7 @@ def _learning_page(
         group=weights.group_of(stored.tree, node),
         groups=weights.weighable(stored.tree),
         variants=variants.names(db, caller, project_id=project.id),
-        metrics=metric_names(db, caller, project.id),
+        metrics=drafts.metric_names(db, caller, project_id=project.id),
         learnt=learnt,
         variants_needed=variants_needed,
     )

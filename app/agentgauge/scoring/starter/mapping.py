@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from agentgauge.errors import BadInput
 from agentgauge.records.samples import Evidence
+from agentgauge.scoring.edits import unused_name
 from agentgauge.scoring.pruning import only_leaves
 from agentgauge.scoring.scales import Linear
-from agentgauge.scoring.starter.names import words
+from agentgauge.scoring.starter.names import is_stage, short_names, words
 from agentgauge.scoring.starter.observed import Observed, observe, stretched
 from agentgauge.scoring.tree import Node, Tree
 from agentgauge.wording import quoted
@@ -17,16 +19,22 @@ _FILLERS = frozenset(("mean", "avg", "total", "rate", "per", "of", "num", "count
 
 
 def likely_metrics(tree: Tree, known: Sequence[str]) -> dict[str, str | None]:
-    """For each leaf, the known metric of the same name, or else the shortest that has all its words."""
+    """For each leaf, the known metric of the same name, or else the shortest that has all its words.
+
+    Where several tasks have that metric, as `maze/return` and `arena/return` do, it is `*/return`.
+    """
     meanings = {name: _meaning(name) for name in known}
 
     def likely(wanted: str) -> str | None:
         meaning = _meaning(wanted)
+        if wanted in meanings:
+            return wanted
         # One letter, such as `r`, is too little to go by.
-        if wanted in meanings or sum(map(len, meaning)) < 2:
-            return wanted if wanted in meanings else None
-        fitting = (name for name, has in meanings.items() if meaning <= has)
-        return min(fitting, key=lambda name: (len(meanings[name]), "mean" not in words(name)), default=None)
+        fitting = [name for name, has in meanings.items() if meaning <= has and len("".join(meaning)) > 1]
+        best = min(fitting, key=lambda name: (len(meanings[name]), "mean" not in words(name)), default=None)
+        task, slash, rest = (best or "").partition("/")
+        by_task = slash and meaning.isdisjoint(_meaning(task)) and not is_stage(task)
+        return f"*/{rest}" if by_task and len(_matches(f"*/{rest}", known)) > 1 else best
 
     found = {metric: likely(metric) for metric in tree.metrics}
     return {leaf.name: found[leaf.metric or ""] for leaf in tree.root.leaves()}
@@ -36,9 +44,18 @@ def _meaning(name: str) -> frozenset[str]:
     return frozenset(_SAME_MEANING.get(word, word) for word in words(name)) - _FILLERS
 
 
-def mapped(tree: Tree, metrics: Mapping[str, str | None]) -> Tree:
-    """`metrics` has a metric for some leaves' names, or None to leave that leaf out. The rest stay as they are."""
-    leaves = {leaf.name for leaf in tree.root.leaves()}
+def _matches(pattern: str, known: Sequence[str]) -> list[str]:
+    """A `*` stands for any text without a slash. No other sign is special, since names hold brackets."""
+    glob = pattern.replace("[", "[[]").replace("?", "[?]")
+    return [name for name in known if name.count("/") == pattern.count("/") and fnmatchcase(name, glob)]
+
+
+def mapped(tree: Tree, metrics: Mapping[str, str | None], known: Sequence[str]) -> Tree:
+    """`metrics` has a metric for some leaves' names, or None to leave that leaf out. The rest stay as they are.
+
+    A leaf that is given a pattern becomes a group of the same name, with a leaf for each match.
+    """
+    taken, leaves = {node.name for node in tree.root.walk()}, {leaf.name for leaf in tree.root.leaves()}
     if others := metrics.keys() - leaves:
         group = tree.find(min(others))
         raise BadInput(f"{quoted(group.name)} is a group. Only a leaf reads a metric.", field="metrics")
@@ -47,15 +64,29 @@ def mapped(tree: Tree, metrics: Mapping[str, str | None]) -> Tree:
         raise BadInput("Every leaf is left out. Give at least one of them a metric.")
 
     def pointed(leaf: Node) -> Node:
-        metric = metrics.get(leaf.name) or leaf.metric
-        return leaf if metric == leaf.metric else replace(leaf, metric=metric, source=None)
+        metric = metrics.get(leaf.name)
+        if metric is None or metric == leaf.metric:
+            return leaf
+        if metric in known or "*" not in metric:
+            return replace(leaf, metric=metric, source=None)
+        return _fanned_out(leaf, metric, known, taken)
 
     return replace(tree, root=_with_leaves(root, pointed))
 
 
+def _fanned_out(leaf: Node, pattern: str, known: Sequence[str], taken: set[str]) -> Node:
+    children = []
+    for metric, short in short_names(_matches(pattern, known)).items():
+        taken.add(name := unused_name(f"{leaf.name}: {short}", taken))
+        children.append(replace(leaf, name=name, metric=metric, source=None, weight=1.0, description=None))
+    if not children:
+        raise BadInput(f"Leaf {quoted(leaf.name)}: none of the project's metrics matches {quoted(pattern)}.")
+    return Node(leaf.name, leaf.description, leaf.weight, leaf.optional, children=tuple(children))
+
+
 def refitted(tree: Tree, names: Collection[str], evidence: Evidence) -> Tree:
-    """The named leaves' straight scales span their data instead, in the same direction and in its unit."""
-    leaves = [leaf for leaf in tree.root.leaves() if leaf.name in names]
+    """The straight scales at and below the named nodes span their data instead, in the same direction."""
+    leaves = [leaf for node in tree.root.walk() if node.name in names for leaf in node.leaves()]
     seen = dict(zip((leaf.name for leaf in leaves), observe(leaves, evidence), strict=True))
 
     def fitted(leaf: Node) -> Node:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Literal
 
 from agentgauge.records.runs import is_seed, plain_name
@@ -142,6 +142,11 @@ def _is_inner(name: str, training: bool) -> bool:
     return training and not is_return(name) and bool(said & _LEARNER or _section(name) in _LEARNER_SECTIONS)
 
 
+def is_stage(word: str) -> bool:
+    """Such as `train` or `eval`."""
+    return any(stage.intersection(words(word)) for stage in _STAGES)
+
+
 def _stage(name: str) -> int:
     return max((rank for rank, stage in enumerate(_STAGES) if stage.intersection(words(name))), default=1)
 
@@ -179,3 +184,11 @@ def _parts(returns: Sequence[str]) -> dict[str, str]:
         for whole in wholes
         if quantities[whole] < quantities[name]
     }
+
+
+def short_names(metrics: Sequence[str]) -> dict[str, str]:
+    """Without the ending that all share: `arena/absolute/return` and `maze/absolute/return` are arena and maze."""
+    backwards = [metric.split("/")[::-1] for metric in metrics]
+    alike = takewhile(lambda parts: len(set(parts)) == 1, zip(*backwards, strict=False))
+    shared = len(list(alike)) if len(metrics) > 1 else 0
+    return {metric: "/".join(metric.split("/")[: -shared or None]).strip() or metric for metric in metrics}

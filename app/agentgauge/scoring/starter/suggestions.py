@@ -4,13 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
 
 from agentgauge.records.samples import Evidence
 from agentgauge.records.series import Metric, Source
 from agentgauge.scoring.edits import unused_name
 from agentgauge.scoring.scales import Categories
-from agentgauge.scoring.starter.names import Better, direction_in, is_return
+from agentgauge.scoring.starter.names import Better, direction_in, is_return, short_names
 from agentgauge.scoring.starter.observed import Observed, observe, spanning
 from agentgauge.scoring.tree import Node, Tree
 from agentgauge.wording import count
@@ -115,7 +114,7 @@ def first_tree(name: str, chosen: Sequence[Suggestion], ambiguous: Collection[st
         taken.add(free := unused_name(wanted, taken))
         return free
 
-    short = _short_names([suggestion.metric for suggestion in chosen])
+    short = short_names([suggestion.metric for suggestion in chosen])
     children: list[Node] = []
     for group, members in groups.items():
         leaves = tuple(_leaf(named(short[each.metric]), each, each.metric in ambiguous) for each in members)
@@ -129,11 +128,3 @@ def first_tree(name: str, chosen: Sequence[Suggestion], ambiguous: Collection[st
 def _leaf(name: str, chosen: Suggestion, ambiguous: bool) -> Node:
     scale, source = spanning(chosen.low, chosen.high, chosen.better), chosen.source if ambiguous else None
     return Node(name, metric=chosen.metric, source=source, over_steps=chosen.over_steps, scale=scale)
-
-
-def _short_names(metrics: Sequence[str]) -> dict[str, str]:
-    """Without the ending that all share: `arena/absolute/return` and `maze/absolute/return` are arena and maze."""
-    backwards = [metric.split("/")[::-1] for metric in metrics]
-    alike = takewhile(lambda parts: len(set(parts)) == 1, zip(*backwards, strict=False))
-    shared = len(list(alike)) if len(metrics) > 1 else 0
-    return {metric: "/".join(metric.split("/")[: -shared or None]).strip() or metric for metric in metrics}

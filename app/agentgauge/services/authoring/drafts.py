@@ -62,6 +62,10 @@ def _judge(tree: Tree, evidence: Evidence) -> Verdict:
     return judge(tree, evidence, leaves=leaves, running=only_running)
 
 
+def metric_names(db: Database, caller: Caller, *, project_id: int) -> list[str]:
+    return list(dict.fromkeys(m.name for m in samples.list_metrics(db, caller, project_id=project_id)))
+
+
 def leaf_for(db: Database, caller: Caller, *, project_id: int, metric: str) -> Node:
     """A leaf that suits the metric's data. The metric need not have been measured yet."""
     evidence = samples.gather(db, caller, project_id=project_id, metrics=[metric])

@@ -17,6 +17,7 @@ from agentgauge.scoring.tree import Tree
 from agentgauge.scoring.tree_file import parse_tree, to_document
 from agentgauge.services import samples, trees
 from agentgauge.services.access import Caller, find, user_id
+from agentgauge.services.authoring.drafts import metric_names
 from agentgauge.services.paging import Page, Window, slice_of
 from agentgauge.services.trees import StoredTree
 from agentgauge.store.database import Database
@@ -81,7 +82,7 @@ def restore(db: Database, caller: Caller, *, key: str) -> None:
 
 def propose(db: Database, caller: Caller, *, project_id: int, key: str) -> dict[str, str | None]:
     """For each leaf, the project's metric that its own most likely stands for."""
-    known = [metric.name for metric in samples.list_metrics(db, caller, project_id=project_id)]
+    known = metric_names(db, caller, project_id=project_id)
     return likely_metrics(get(db, caller, key=key).tree, known)
 
 
@@ -102,7 +103,7 @@ def use(
     whole = get(db, caller, key=key).tree
     for name in fit:
         whole.find(name)
-    tree = edits.checked(mapped(whole, metrics), limits)
+    tree = edits.checked(mapped(whole, metrics, metric_names(db, caller, project_id=project_id)), limits)
     evidence = samples.gather(db, caller, project_id=project_id, metrics=tree.metrics)
     tree = refitted(tree, fit, evidence)
     # Refuses a metric of the wrong type or unit now, while it is easy to pick another.
