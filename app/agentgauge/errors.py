@@ -30,5 +30,9 @@ class NotSignedIn(Refusal):
     """The credentials are missing, wrong or expired."""
 
 
+class TooSoon(Refusal):
+    """It may work later, but not now."""
+
+
 class Forbidden(Refusal):
     """The caller is known, but may not do this."""

@@ -67,9 +67,10 @@ function follow({ points }) {
 }
 
 async function draw(chart) {
+  const Plotly = await loadPlotly();
+  if (!chart.isConnected) return;
   const plot = chart.querySelector(".plot");
   const source = chart.querySelector("script").textContent;
-  const Plotly = await loadPlotly();
   // A chart in a closed <details> has no width yet. It is drawn when that opens.
   if (!plot.checkVisibility() || plot.drawnFrom === source) return;
   const first = !("drawnFrom" in plot);

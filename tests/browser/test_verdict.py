@@ -34,5 +34,5 @@ def test_the_verdict_follows_a_running_run(page, db, caller, project):
 
 def test_the_api_reference_works_offline(page):
     page.goto("/docs")
-    page.get_by_role("link", name="projects", exact=True).click()
+    page.locator("[data-tag=projects]").click()
     expect(page.get_by_text("Create Project")).to_be_visible()

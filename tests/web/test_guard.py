@@ -10,7 +10,9 @@ OPEN = {"/healthz", "/openapi.json", "/sign-in"}
 
 def test_without_credentials_every_route_gives_401(settings, stranger, project):
     routes = [route for route in iter_route_contexts(create_app(settings).routes) if route.methods]
-    closed = [route for route in routes if route.path not in OPEN and "/links/" not in route.path]
+    closed = [
+        route for route in routes if route.path not in OPEN and not re.search("/(links|join)/", route.path)
+    ]
     assert len(closed) > 30
     for route in closed:
         path = re.sub(r"\{[^}]+\}", str(project), route.path)

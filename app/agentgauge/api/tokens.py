@@ -13,11 +13,14 @@ router = APIRouter(tags=["tokens"])
 
 class TokenRequest(Body):
     name: str
+    project_id: int | None = None
+    read_only: bool = False
 
 
 @router.post("/tokens", status_code=201)
 def create_token(body: TokenRequest, caller: SignedIn, db: Db) -> NewToken:
-    return credentials.create_token(db, caller, name=body.name)
+    """A token does what you may, unless it is limited to one project or to reading."""
+    return credentials.create_token(db, caller, **dict(body))
 
 
 @router.get("/tokens")

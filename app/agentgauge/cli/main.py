@@ -21,6 +21,7 @@ COMMANDS = {
     "sweep": "agentgauge.cli.sweep",
     "send": "agentgauge.cli.send",
     "token": "agentgauge.cli.token",
+    "user": "agentgauge.cli.user",
 }
 
 

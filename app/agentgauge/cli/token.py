@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from agentgauge import settings
-from agentgauge.services import credentials
+from agentgauge.services import credentials, projects
 from agentgauge.store.migrate import open_database
 
 app = typer.Typer()
@@ -17,7 +17,14 @@ app.add_typer(tokens, name="token", help="Make API tokens.")
 @tokens.command()
 def create(
     name: Annotated[str, typer.Argument(help="What the token is for, such as nightly-build.")],
+    project: Annotated[str | None, typer.Option(help="Limit it to the project of this name.")] = None,
+    read_only: Annotated[bool, typer.Option("--read-only", help="Limit it to reading.")] = False,
 ) -> None:
     """Print a new API token of the administrator, creating the database if need be."""
     with closing(open_database(settings.from_environment().database_url)) as db:
-        typer.echo(credentials.create_token(db, credentials.administrator(db), name=name).token)
+        caller, project_id = credentials.administrator(db), None
+        if project is not None:
+            project_id = projects.by_name(db, caller, name=project).id
+        typer.echo(
+            credentials.create_token(db, caller, name=name, project_id=project_id, read_only=read_only).token
+        )

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from agentgauge.services import credentials
+from agentgauge.services import credentials, projects
 from agentgauge.services.access import Caller
 from agentgauge.services.credentials import NewToken
 from agentgauge.services.paging import Window
@@ -27,7 +27,13 @@ def tokens_page(request: Request, window: Paging, caller: SignedIn, db: Db) -> R
 @router.post("/tokens")
 def create_token(form: Submitted, caller: SignedIn, db: Db) -> Response:
     form.shown_by(lambda: _page(form.request, Window(), caller, db))
-    made = credentials.create_token(db, caller, name=form.text("name"))
+    made = credentials.create_token(
+        db,
+        caller,
+        name=form.text("name"),
+        project_id=form.integer("project", "The project") if form.text("project") else None,
+        read_only=form.text("access") == "read",
+    )
     return _page(form.request, Window(), caller, db, made)
 
 
@@ -41,4 +47,7 @@ def _page(
     request: Request, window: Window, caller: Caller, db: Database, made: NewToken | None = None
 ) -> Response:
     tokens = credentials.list_tokens(db, caller, window=window)
-    return render(request, "tokens.html", tokens=tokens, made=made, address=base_url(request))
+    own = projects.list_projects(db, caller, window=Window(limit=1000)).items
+    return render(
+        request, "accounts/tokens.html", projects=own, tokens=tokens, made=made, address=base_url(request)
+    )

@@ -3,24 +3,39 @@
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol, TypeVar
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, and_, exists, select
 from sqlalchemy.orm import Session
 
-from agentgauge.errors import NotFound, NotSignedIn
+from agentgauge.errors import Forbidden, NotFound, NotSignedIn
 from agentgauge.store.tables.projects import ProjectRow
+from agentgauge.store.tables.users import MemberRow, UserRow
+from agentgauge.store.tables.users import Role as Role
 
-Need = Literal["read", "write"]
+Need = Literal["read", "rate", "write", "own"]
+
+# Each role may do all that those before it may.
+ROLES: tuple[Role, ...] = ("viewer", "rater", "editor", "owner")
+_LEAST_ROLE: dict[Need, Role] = {"read": "viewer", "rate": "rater", "write": "editor", "own": "owner"}
 
 _LARGEST_ID = 2**31 - 1
 
 
 @dataclass(frozen=True, slots=True)
 class Caller:
-    """A signed-in user or, with no `user_id`, a guest who holds only the secret of a `link`."""
+    """A signed-in user or, with no `user_id`, a guest who holds only the secret of a `link`.
+
+    A token may hold its user to `only_project`, or to reading.
+    """
 
     user_id: int | None
     name: str
     link: str | None = None
+    only_project: int | None = None
+    read_only: bool = False
+
+    @property
+    def limited(self) -> bool:
+        return self.read_only or self.only_project is not None
 
 
 class InProject(Protocol):
@@ -39,21 +54,58 @@ def user_id(caller: Caller) -> int:
     return caller.user_id
 
 
+def account_for(session: Session, caller: Caller) -> UserRow:
+    """The caller's own account, for what belongs to no project. A limited token is refused."""
+    user = session.get_one(UserRow, user_id(caller))
+    if caller.limited:
+        raise Forbidden("This token is limited to reading, or to one project. Use one without limits.")
+    return user
+
+
+def visible(caller: Caller) -> ColumnElement[bool]:
+    """The condition on `ProjectRow` for the projects that the caller may read, deleted ones among them."""
+    own = user_id(caller)
+    member = ProjectRow.id.in_(select(MemberRow.project_id).where(MemberRow.user_id == own))
+    reach = member | exists().where(UserRow.id == own, UserRow.is_admin)
+    return reach if caller.only_project is None else and_(reach, ProjectRow.id == caller.only_project)
+
+
+def role_in(session: Session, caller: Caller, project_id: int) -> Role | None:
+    """What the caller counts as in a project, allowing for a token's limits. None for an outsider."""
+    own = user_id(caller)
+    if not 0 < project_id <= _LARGEST_ID or caller.only_project not in (None, project_id):
+        return None
+    membership = and_(MemberRow.user_id == UserRow.id, MemberRow.project_id == project_id)
+    query = select(UserRow.is_admin, MemberRow.role).outerjoin(MemberRow, membership).where(UserRow.id == own)
+    is_admin, held = session.execute(query).one()
+    if held is None and not is_admin:
+        return None
+    ceiling: Role = "viewer" if caller.read_only else "editor" if caller.limited else "owner"
+    return ceiling if is_admin else min(held, ceiling, key=ROLES.index)
+
+
+def allows(role: Role, need: Need) -> bool:
+    return ROLES.index(role) >= ROLES.index(_LEAST_ROLE[need])
+
+
 def project_for(
     session: Session, caller: Caller, project_id: int, need: Need, *, deleted_too: bool = False
 ) -> ProjectRow:
-    """The project, if the caller may use it so.
+    """The project, if the caller may use it so. To an outsider it does not exist.
 
-    Asking to write also makes the transaction the project's only writer until it ends, as every
-    transaction is on SQLite. So a service may look before it inserts, on either database.
+    Asking for more than to read also makes the transaction the project's only writer until it ends, as
+    every transaction is on SQLite. So a service may look before it inserts, on either database.
     """
-    user_id(caller)
+    role = role_in(session, caller, project_id)
     query = select(ProjectRow).where(ProjectRow.id == project_id)
-    if need == "write":
+    if role is not None and need != "read" and allows(role, need):
         query = query.with_for_update(key_share=True)
-    project = session.scalar(query) if 0 < project_id <= _LARGEST_ID else None
-    if project is None or (project.deleted_at is not None and not deleted_too):
+    project = None if role is None else session.scalar(query)
+    if role is None or project is None or (project.deleted_at is not None and not deleted_too):
         raise NotFound(f"There is no project {project_id}.")
+    if not allows(role, need):
+        who = "This token counts" if caller.limited else "You count"
+        raise Forbidden(f"{who} as {role} in this project, and this takes the role {_LEAST_ROLE[need]}.")
     return project
 
 
@@ -67,15 +119,16 @@ def row_for(
         project_for(session, caller, row.project_id, need)
     except NotFound:
         raise NotFound(f"There is no {noun} {row_id}.") from None
-    if need == "write":
-        # It may have changed while this transaction waited for its turn.
-        session.refresh(row)
-    return row
+    if need == "read":
+        return row
+    # It may have changed, or gone, while this transaction waited for its turn.
+    session.flush()
+    return find(session, table, row_id, noun, afresh=True)
 
 
-def find(session: Session, table: type[Row], row_id: int, noun: str) -> Row:
+def find(session: Session, table: type[Row], row_id: int, noun: str, *, afresh: bool = False) -> Row:
     """A row by its id, with no access check. A `hidden` row is not found."""
-    row = session.get(table, row_id) if 0 < row_id <= _LARGEST_ID else None
+    row = session.get(table, row_id, populate_existing=afresh) if 0 < row_id <= _LARGEST_ID else None
     if row is None or getattr(row, "hidden", False):
         raise NotFound(f"There is no {noun} {row_id}.")
     return row

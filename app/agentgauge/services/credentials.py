@@ -1,4 +1,4 @@
-"""Signing in: one-time links, browser sessions and API tokens."""
+"""What proves who is calling: one-time links, browser sessions and API tokens."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -8,12 +8,13 @@ from sqlalchemy import ColumnElement, and_, delete, or_, select
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import NotFound, NotSignedIn
-from agentgauge.services.access import Caller, find, user_id
+from agentgauge.services.access import Caller, account_for, find, project_for, user_id
 from agentgauge.services.checks import checked_name
 from agentgauge.services.paging import Page, Window, page_of
 from agentgauge.services.secrets import digest, new_secret
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
+from agentgauge.store.tables.projects import ProjectRow
 from agentgauge.store.tables.users import CredentialRow, UserRow
 
 Kind = Literal["token", "session", "link"]
@@ -25,8 +26,13 @@ SESSION_LIFE = timedelta(days=30)
 
 @dataclass(frozen=True, slots=True)
 class Token:
+    """With no `project_id`, it reaches every project that its user does."""
+
     id: int
     name: str
+    project_id: int | None
+    project: str | None
+    read_only: bool
     created_at: datetime
 
 
@@ -41,33 +47,37 @@ class NewToken:
 
 def administrator(db: Database) -> Caller:
     """The caller for whoever can open the database itself, as the command line does."""
-    with db.write() as session:
-        user = session.scalar(select(UserRow).order_by(UserRow.id).limit(1))
+    with db.write(turn="accounts") as session:
+        query = select(UserRow).where(UserRow.is_admin, ~UserRow.disabled).order_by(UserRow.id).limit(1)
+        user = session.scalar(query)
         if user is None:
-            user = UserRow(name=ADMINISTRATOR)
+            user = UserRow(name=ADMINISTRATOR, login=ADMINISTRATOR, is_admin=True)
             session.add(user)
             session.flush()
         return Caller(user.id, user.name)
 
 
 def identify(db: Database, *, secret: str, kind: Literal["token", "session"]) -> Caller:
-    """The owner of a token or of a browser's session."""
+    """The owner of a token or of a browser's session, with its limits."""
+    query = select(UserRow.id, UserRow.name, CredentialRow.project_id, CredentialRow.read_only).join(
+        CredentialRow
+    )
     with db.read() as session:
-        user = session.execute(
-            select(UserRow.id, UserRow.name).join(CredentialRow).where(_valid(secret, kind))
-        ).first()
-    if user is None:
+        found = session.execute(query.where(_valid(secret, kind))).first()
+    if found is None:
         raise NotSignedIn(
             "This token is wrong, or has been revoked." if kind == "token" else "Sign in to go on."
         )
-    return Caller(user.id, user.name)
+    return Caller(found.id, found.name, only_project=found.project_id, read_only=found.read_only)
 
 
 def create_link(db: Database, caller: Caller) -> str:
     """The secret of a link that signs the caller in, once."""
     with db.write() as session:
-        session.execute(delete(CredentialRow).where(CredentialRow.expires_at < now()))
-        return _issue(session, user_id(caller), "link", life=LINK_LIFE)[1]
+        row = CredentialRow(
+            user_id=account_for(session, caller).id, kind="link", expires_at=now() + LINK_LIFE
+        )
+        return _issue(session, row)
 
 
 def sign_in_by_link(db: Database, *, secret: str) -> str:
@@ -78,56 +88,79 @@ def sign_in_by_link(db: Database, *, secret: str) -> str:
         )
         if owner is None:
             raise NotSignedIn("This link has been used already, or has expired.")
-        return _issue(session, owner, "session", life=SESSION_LIFE)[1]
+        return open_session(session, owner)
 
 
-def start_session(db: Database, caller: Caller) -> str:
+def sign_in_by_token(db: Database, *, secret: str) -> str:
+    """The secret of a new session that has the token's limits, and ends when the token is revoked."""
     with db.write() as session:
-        return _issue(session, user_id(caller), "session", life=SESSION_LIFE)[1]
+        token = session.scalar(select(CredentialRow).where(_valid(secret, "token")))
+        if token is None:
+            raise NotSignedIn("This token is wrong, or has been revoked.")
+        return open_session(session, token.user_id, token)
+
+
+def open_session(session: Session, owner: int, token: CredentialRow | None = None) -> str:
+    """For other services, once they know who it is: the secret of a new session."""
+    session.execute(delete(CredentialRow).where(CredentialRow.expires_at < now()))
+    row = CredentialRow(user_id=owner, kind="session", expires_at=now() + SESSION_LIFE)
+    if token is not None:
+        row.token_id, row.project_id, row.read_only = token.id, token.project_id, token.read_only
+    return _issue(session, row)
 
 
 def end_session(db: Database, caller: Caller, *, secret: str) -> None:
+    own = CredentialRow.user_id == user_id(caller)
     with db.write() as session:
-        session.execute(
-            delete(CredentialRow).where(_valid(secret, "session"), CredentialRow.user_id == user_id(caller))
-        )
+        session.execute(delete(CredentialRow).where(_valid(secret, "session"), own))
 
 
-def create_token(db: Database, caller: Caller, *, name: str) -> NewToken:
+def end_sessions(session: Session, owner: int) -> None:
+    """For other services: sign a user out of every browser. Their tokens stay."""
+    session.execute(
+        delete(CredentialRow).where(CredentialRow.user_id == owner, CredentialRow.kind != "token")
+    )
+
+
+def create_token(
+    db: Database, caller: Caller, *, name: str, project_id: int | None = None, read_only: bool = False
+) -> NewToken:
+    """A token never does more than its user may at the time it is used."""
     name = checked_name(name, "A token's name")
     with db.write() as session:
-        token_id, secret = _issue(session, user_id(caller), "token", name=name)
-    return NewToken(token_id, name, secret)
+        owner = account_for(session, caller).id
+        if project_id is not None:
+            project_for(session, caller, project_id, "read")
+        row = CredentialRow(
+            user_id=owner, kind="token", name=name, project_id=project_id, read_only=read_only
+        )
+        secret = _issue(session, row, "ag_")
+        return NewToken(row.id, name, secret)
 
 
 def list_tokens(db: Database, caller: Caller, *, window: Window) -> Page[Token]:
-    query = (
-        select(CredentialRow.id, CredentialRow.name, CredentialRow.created_at)
-        .where(CredentialRow.user_id == user_id(caller), CredentialRow.kind == "token")
-        .order_by(CredentialRow.id.desc())
-    )
+    row = CredentialRow
+    query = select(row.id, row.name, row.project_id, ProjectRow.name, row.read_only, row.created_at)
+    query = query.outerjoin(ProjectRow).where(row.kind == "token").order_by(row.id.desc())
     with db.read() as session:
-        return page_of(session, query, window, Token)
+        return page_of(session, query.where(row.user_id == account_for(session, caller).id), window, Token)
 
 
 def revoke_token(db: Database, caller: Caller, *, token_id: int) -> None:
-    owner = user_id(caller)
     with db.write() as session:
+        owner = account_for(session, caller).id
         token = find(session, CredentialRow, token_id, "token")
         if token.user_id != owner or token.kind != "token":
             raise NotFound(f"There is no token {token_id}.")
         session.delete(token)
 
 
-def _issue(
-    session: Session, owner: int, kind: Kind, *, name: str = "", life: timedelta | None = None
-) -> tuple[int, str]:
-    secret = new_secret("ag_" if kind == "token" else "")
-    expires_at = None if life is None else now() + life
-    row = CredentialRow(user_id=owner, kind=kind, name=name, digest=digest(secret), expires_at=expires_at)
+def _issue(session: Session, row: CredentialRow, prefix: str = "") -> str:
+    secret = new_secret(prefix)
+    row.digest = digest(secret)
     session.add(row)
     session.flush()
-    return row.id, secret
+    return secret
 
 
 def _valid(secret: str, kind: Kind) -> ColumnElement[bool]:

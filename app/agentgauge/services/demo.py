@@ -2,23 +2,24 @@
 
 from sqlalchemy import delete, select
 
-from agentgauge.services.access import Caller, project_for, user_id
+from agentgauge.services import projects
+from agentgauge.services.access import Caller, project_for, visible
 from agentgauge.store.database import Database
 from agentgauge.store.tables.projects import ProjectRow
 
 
 def begin(db: Database, caller: Caller, *, program: str, name: str, description: str) -> int | None:
     """An empty project for the program to fill. None where it has filled one, or a user has taken the name."""
-    user_id(caller)
-    with db.write() as session:
-        session.execute(delete(ProjectRow).where(ProjectRow.demo == program, ~ProjectRow.ready))
-        taken = (ProjectRow.name == name) & ProjectRow.deleted_at.is_(None)
-        if session.scalar(select(ProjectRow.id).where((ProjectRow.demo == program) | taken).limit(1)):
+    its_own = (visible(caller), ProjectRow.demo == program)
+    with db.write(turn="projects") as session:
+        session.execute(delete(ProjectRow).where(*its_own, ~ProjectRow.ready))
+        if session.scalar(select(ProjectRow.id).where(*its_own).limit(1)) or projects.named(
+            session, caller, name
+        ):
             return None
-        row = ProjectRow(name=name, description=description, demo=program, ready=False)
-        session.add(row)
-        session.flush()
-        return row.id
+        return projects.add(
+            session, caller, ProjectRow(name=name, description=description, demo=program, ready=False)
+        ).id
 
 
 def finish(db: Database, caller: Caller, *, project_id: int) -> None:

@@ -7,13 +7,14 @@ import msgspec
 from sqlalchemy import select
 
 from agentgauge.records.samples import Unit
-from agentgauge.services import verdicts
+from agentgauge.services import activity, verdicts
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.checks import checked_name
 from agentgauge.services.paging import Page, Window, page_of
 from agentgauge.services.verdicts import Answer, Question
 from agentgauge.store.database import Database
 from agentgauge.store.tables.trees import SavedVerdictRow
+from agentgauge.wording import quoted
 
 _ENCODING = 1
 
@@ -61,6 +62,7 @@ def save(
     with db.write() as session:
         project_for(session, caller, project_id, "write")
         session.add(row)
+        activity.note(session, caller, project_id, f"saved the verdict {quoted(row.title)}")
         session.flush()
         return _view(row)
 

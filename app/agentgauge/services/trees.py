@@ -10,6 +10,7 @@ from agentgauge.errors import NotFound
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.tree import Tree
 from agentgauge.scoring.tree_file import parse_tree, to_document
+from agentgauge.services import activity
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.checks import check_revision
 from agentgauge.services.paging import Page, Window, page_of
@@ -52,6 +53,7 @@ def create(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> Stor
         row = TreeRow(project_id=project_id, name=tree.name, version=1)
         session.add(row)
         session.flush()
+        activity.note(session, caller, project_id, f"added the tree {quoted(tree.name)}")
         return _add_version(session, caller, row, tree)
 
 
@@ -66,6 +68,9 @@ def save(
             return newest
         check_revision(edited_version, row.version, f"the tree {quoted(row.name)}")
         row.name, row.version = tree.name, row.version + 1
+        activity.note(
+            session, caller, row.project_id, f"saved version {row.version} of the tree {quoted(row.name)}"
+        )
         return _add_version(session, caller, row, tree)
 
 
@@ -115,17 +120,23 @@ def list_versions(db: Database, caller: Caller, *, tree_id: int, window: Window)
 def choose(db: Database, caller: Caller, *, tree_id: int) -> None:
     """Make it the tree that its project opens on."""
     with db.write() as session:
-        row_for(session, caller, TreeRow, tree_id, "write", "tree").chosen_at = now()
+        _changing(session, caller, tree_id, "made the project open on").chosen_at = now()
 
 
 def delete(db: Database, caller: Caller, *, tree_id: int) -> None:
     with db.write() as session:
-        row_for(session, caller, TreeRow, tree_id, "write", "tree").deleted_at = now()
+        _changing(session, caller, tree_id, "deleted").deleted_at = now()
 
 
 def restore(db: Database, caller: Caller, *, tree_id: int) -> None:
     with db.write() as session:
-        row_for(session, caller, TreeRow, tree_id, "write", "tree").deleted_at = None
+        _changing(session, caller, tree_id, "restored").deleted_at = None
+
+
+def _changing(session: Session, caller: Caller, tree_id: int, verb: str) -> TreeRow:
+    row = row_for(session, caller, TreeRow, tree_id, "write", "tree")
+    activity.note(session, caller, row.project_id, f"{verb} the tree {quoted(row.name)}")
+    return row
 
 
 def _in_order(project_id: int, deleted: bool) -> Select[TreeRow]:

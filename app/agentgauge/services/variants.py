@@ -8,12 +8,22 @@ from sqlalchemy import Select, select, update
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import Conflict
+from agentgauge.services import activity
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.checks import check_revision, checked_name
 from agentgauge.services.paging import Page, Window, page_of
 from agentgauge.store.database import Database
 from agentgauge.store.tables.projects import VariantRow
-from agentgauge.wording import quoted
+from agentgauge.wording import listing, quoted
+
+_FIELD_WORDS = {
+    "name": "its name",
+    "date": "its date",
+    "commit": "its commit",
+    "note": "its note",
+    "is_baseline": "whether it is the baseline",
+    "left_out": "whether it counts",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +102,14 @@ def baseline_and_latest(db: Database, caller: Caller, *, project_id: int) -> tup
 def change(db: Database, caller: Caller, *, variant_id: int, change: Change) -> Variant:
     with db.write() as session:
         row = row_for(session, caller, VariantRow, variant_id, "write", "variant")
+        was = _view(row)
         _apply(session, row, change)
+        if changed := [
+            words for field, words in _FIELD_WORDS.items() if getattr(row, field) != getattr(was, field)
+        ]:
+            activity.note(
+                session, caller, row.project_id, f"changed the variant {quoted(was.name)}: {listing(changed)}"
+            )
         return _view(row)
 
 
@@ -128,8 +145,12 @@ def _apply(session: Session, row: VariantRow, change: Change) -> None:
     check_revision(change.revision, row.revision, f"the variant {quoted(row.name)}")
     if change.name is not None:
         name = checked_name(change.name, "A variant's name")
-        if _named(session, row.project_id, name) not in (None, row):
-            raise Conflict(f"This project already has a variant named {quoted(name)}.", field="name")
+        holder = _named(session, row.project_id, name)
+        if holder is not None and holder is not row:
+            if not holder.hidden:
+                raise Conflict(f"This project already has a variant named {quoted(name)}.", field="name")
+            holder.name = f"{name} (earlier, {holder.id})"
+            session.flush()
         row.name = name
     if change.is_baseline:
         others = (VariantRow.project_id == row.project_id, VariantRow.id != row.id, VariantRow.is_baseline)

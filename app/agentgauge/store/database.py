@@ -2,10 +2,11 @@
 
 import sqlite3
 import threading
+import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, StatementError
 from sqlalchemy.orm import Session
 
@@ -36,14 +37,19 @@ class Database:
             yield session
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
-        """All or nothing, and on disk when the block ends. Keep it short, and never nest it."""
+    def write(self, turn: str | None = None) -> Iterator[Session]:
+        """All or nothing, and on disk when the block ends. Keep it short, and never nest it.
+
+        Transactions that name the same `turn` run one after another, as all do on SQLite.
+        """
         with (
             self._turn,
             _refusals(),
             Session(self._writer, expire_on_commit=False) as session,
             session.begin(),
         ):
+            if turn is not None and not self.is_sqlite:
+                session.execute(select(func.pg_advisory_xact_lock(zlib.crc32(turn.encode()))))
             yield session
 
     def close(self) -> None:

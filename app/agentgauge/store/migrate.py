@@ -4,23 +4,19 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from agentgauge import bundled
 from agentgauge.errors import BadInput
 from agentgauge.store.database import Database
 
-_MIGRATION_LOCK = 0x4147_4D49
-
 
 def open_database(url: str) -> Database:
     """Connect, and create or upgrade the schema in one transaction."""
     db = Database(url)
     try:
-        with db.write() as session:
-            if not db.is_sqlite:
-                session.execute(text("SELECT pg_advisory_xact_lock(:id)"), {"id": _MIGRATION_LOCK})
+        with db.write(turn="migrations") as session:
             _upgrade(session.connection())
     except DBAPIError as error:
         db.close()

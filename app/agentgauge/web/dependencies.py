@@ -44,6 +44,10 @@ Guest = Annotated[Caller, Depends(_guest)]
 Paging = Annotated[Window, Depends(_window)]
 
 
+def client_address(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
 def base_url(request: Request) -> str:
     """The address at which others reach this server, without a final slash."""
     return (request.app.state.settings.public_url or str(request.base_url)).rstrip("/")

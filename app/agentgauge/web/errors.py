@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound, NotSignedIn, Refusal, TooLarge
+from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound, NotSignedIn, Refusal, TooLarge, TooSoon
 from agentgauge.web.templating import render
 from agentgauge.wording import quoted
 
@@ -23,6 +23,7 @@ _STATUSES = (
     (Conflict, 409),
     (NotSignedIn, 401),
     (Forbidden, 403),
+    (TooSoon, 429),
     (Refusal, 422),
 )
 _MLFLOW_ERRORS = {
@@ -54,7 +55,7 @@ def handle_errors(app: FastAPI) -> None:
 def refusal_response(request: Request, refusal: Refusal) -> Response:
     status = next(status for kind, status in _STATUSES if isinstance(refusal, kind))
     form_page = getattr(request.state, "form_page", None)
-    if form_page is None or not isinstance(refusal, BadInput | Conflict):
+    if form_page is None or isinstance(refusal, NotFound | Forbidden):
         return _error(request, status, refusal.message, refusal.field)
     request.state.refusal, request.state.form_page = refusal, None
     try:
@@ -82,7 +83,9 @@ def _error(request: Request, status: int, detail: str, field: str | None = None)
         failed = path.startswith("/sign-in")
         back = f"{path}?{request.scope['query_string'].decode('latin-1')}".rstrip("?")
         back = back if request.method == "GET" and not failed else "/"
-        return render(request, "sign_in.html", status=status, problem=detail if failed else None, back=back)
+        return render(
+            request, "accounts/sign_in.html", status=status, problem=detail if failed else None, back=back
+        )
     return render(request, "error.html", status=status, title=title, detail=detail)
 
 

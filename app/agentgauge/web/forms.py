@@ -35,6 +35,10 @@ class Form:
         value = self.data.get(name, "")
         return value.replace("\r\n", "\n").strip() if isinstance(value, str) else ""
 
+    def secret(self, name: str) -> str:
+        """A password, exactly as it was typed."""
+        return next(iter(self.texts(name)), "")
+
     def texts(self, name: str) -> list[str]:
         return [value for value in self.data.getlist(name) if isinstance(value, str)]
 

@@ -21,8 +21,8 @@ from agentgauge.web.errors import refusal_response
 from agentgauge.wording import number, quoted
 
 # Everything else needs a signed-in caller, so a new route is closed until it is listed here.
-# Routes under /links carry a secret of their own, which their service checks.
-OPEN_PATHS = re.compile(r"/healthz$|/openapi\.json$|/static/|/sign-in(/[^/]+)?$|(/api/v1)?/links/")
+# Routes under /links and /join carry a secret of their own, which their service checks.
+OPEN_PATHS = re.compile(r"/healthz$|/openapi\.json$|/static/|/sign-in(/[^/]+)?$|(/api/v1)?/(links|join)/")
 # Requests to these may be as large as an upload.
 UPLOAD_PATHS = re.compile(r"/imports$|/mlflow-artifacts/")
 

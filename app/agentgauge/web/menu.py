@@ -18,6 +18,7 @@ class Entry:
 ENTRIES = (
     Entry("", "Overview"),
     Entry("verdict", "Verdict"),
+    Entry("dashboards", "Dashboards"),
     Entry("history", "History"),
     Entry("metrics", "Metrics"),
     Entry("ratings", "Ratings"),
@@ -26,6 +27,7 @@ ENTRIES = (
     Entry("trees", "Trees"),
     Entry("runs", "Runs"),
     Entry("imports", "Add data"),
+    Entry("team", "Team"),
 )
 
 

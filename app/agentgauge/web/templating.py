@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
 
 import msgspec
 import numpy as np
@@ -45,6 +45,7 @@ def environment() -> Environment:
         csv_url=_csv_url,
         file_name=file_name,
     )
+    jinja.tests.update(local=_is_local)
     jinja.globals.update(url=url, url_with=url_with, menu=menu)
     return jinja
 
@@ -76,6 +77,11 @@ def url_with(request: Request, **changes: object) -> str:
 def _with_query(path: str, query: Iterable[tuple[str, object]]) -> str:
     text = urlencode([(key, value) for key, value in query if value is not None], doseq=True)
     return f"{path}?{text}" if text else path
+
+
+def _is_local(link: str) -> bool:
+    host = urlsplit(link).hostname or ""
+    return host in ("localhost", "::1", "0.0.0.0") or host.startswith("127.") or host.endswith(".localhost")
 
 
 def _day(moment: datetime) -> str:

@@ -2,27 +2,20 @@
 
 from datetime import datetime
 
-from sqlalchemy import JSON, Index, UniqueConstraint, text
+from sqlalchemy import JSON, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agentgauge.records.runs import RunState
 from agentgauge.store.tables.base import Created, Key, Table, UserText, part_of
-
-_NOT_DELETED = text("deleted_at IS NULL")
 
 
 class ProjectRow(Table):
     """`demo` names the demo program that fills the project, which is not `ready` until it has."""
 
     __tablename__ = "projects"
-    __table_args__ = (
-        Index(
-            "uq_projects_name", "name", unique=True, sqlite_where=_NOT_DELETED, postgresql_where=_NOT_DELETED
-        ),
-    )
 
     id: Mapped[Key]
-    name: Mapped[str]
+    name: Mapped[str] = mapped_column(index=True)
     description: Mapped[str] = mapped_column(default="")
     revision: Mapped[int] = mapped_column(default=1)
     demo: Mapped[str | None]

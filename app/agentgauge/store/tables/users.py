@@ -1,29 +1,80 @@
-"""Who may sign in, and with what."""
+"""Who may sign in, with what, and into which projects."""
 
 from datetime import datetime
+from typing import Literal
 
+from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import Created, Key, Table, part_of
+from agentgauge.store.tables.base import Created, Key, Table, UserText, part_of
+
+Role = Literal["viewer", "rater", "editor", "owner"]
 
 
 class UserRow(Table):
+    """`login` is the name without regard to case. An administrator may do anything in every project."""
+
     __tablename__ = "users"
 
     id: Mapped[Key]
-    name: Mapped[str] = mapped_column(unique=True)
+    name: Mapped[str]
+    login: Mapped[str] = mapped_column(unique=True)
+    password_hash: Mapped[str | None]
+    is_admin: Mapped[bool] = mapped_column(default=False)
+    disabled: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[Created]
 
 
+class MemberRow(Table):
+    __tablename__ = "members"
+
+    project_id: Mapped[int] = part_of("projects", primary_key=True)
+    user_id: Mapped[int] = mapped_column(
+        ForeignKey("users.id", ondelete="CASCADE"), primary_key=True, index=True
+    )
+    role: Mapped[Role] = mapped_column(UserText)
+
+
 class CredentialRow(Table):
-    """A `token`, a browser's `session` or a one-time `link`. Only its digest is kept."""
+    """A `token`, a browser's `session` or a one-time `link`. Only its digest is kept.
+
+    A session that was opened with a token has that token's limits, and ends with it.
+    """
 
     __tablename__ = "credentials"
 
     id: Mapped[Key]
     user_id: Mapped[int] = part_of("users")
     kind: Mapped[str]
-    name: Mapped[str]
+    name: Mapped[str] = mapped_column(default="")
     digest: Mapped[str] = mapped_column(unique=True)
+    project_id: Mapped[int | None] = mapped_column(ForeignKey("projects.id", ondelete="CASCADE"))
+    read_only: Mapped[bool] = mapped_column(default=False)
+    token_id: Mapped[int | None] = mapped_column(ForeignKey("credentials.id", ondelete="CASCADE"))
     created_at: Mapped[Created]
     expires_at: Mapped[datetime | None]
+
+
+class JoinLinkRow(Table):
+    """An invitation, good once, to make an account and take a role in a project."""
+
+    __tablename__ = "join_links"
+
+    id: Mapped[Key]
+    project_id: Mapped[int] = part_of("projects")
+    user_id: Mapped[int] = part_of("users")
+    role: Mapped[Role] = mapped_column(UserText)
+    label: Mapped[str]
+    digest: Mapped[str] = mapped_column(unique=True)
+    expires_at: Mapped[datetime]
+
+
+class SignInAttemptRow(Table):
+    """A recent try at a password that has not succeeded. `login` is a digest: people type passwords there."""
+
+    __tablename__ = "sign_in_attempts"
+
+    id: Mapped[Key]
+    login: Mapped[str] = mapped_column(index=True)
+    address: Mapped[str] = mapped_column(index=True)
+    created_at: Mapped[Created]
