@@ -1,7 +1,9 @@
+import argparse
 import enum
 import json
 import threading
 from decimal import Decimal
+from pathlib import PurePosixPath
 
 import numpy as np
 import pytest
@@ -39,6 +41,15 @@ def test_a_run_arrives_with_its_labels_points_and_end(start, api, read, spool):
     assert (energy["steps"], energy["values"], energy["unit"]) == ([10, 11], [25, 24], "J")
     assert (read(run.id, "fed")["values"], read(run.id, "mood")["values"]) == ([True], ["shy"])
     assert list(spool.iterdir()) == []
+
+
+def test_parameters_may_be_a_namespace_and_others_only_warn(start, api, caplog):
+    given = argparse.Namespace(out=PurePosixPath("runs/a"), layers=(8, 8), clip=float("inf"))
+    with start(parameters=given) as run, start(parameters=7) as bare:
+        pass
+    stored = [api.get(f"/runs/{each.id}").json()["parameters"] for each in (run, bare)]
+    assert stored == [{"out": "runs/a", "layers": "[8, 8]", "clip": "Infinity"}, {}]
+    assert "give them as a dict" in caplog.text
 
 
 def test_points_arrive_while_the_run_goes_on(start, api):

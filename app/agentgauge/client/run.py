@@ -38,7 +38,7 @@ def start_run(
     variant: str,
     *,
     name: str | None = None,
-    parameters: Mapping[str, Any] | None = None,
+    parameters: object = None,
     scenario: str | None = None,
     units: Mapping[str, str] | None = None,
     collector: str | None = None,
@@ -48,7 +48,8 @@ def start_run(
 ) -> "LiveRun":
     """Begin a run, creating its project and variant if they are new. Does not wait for the server.
 
-    A parameter named `seed` pairs the run with other variants' runs. `units` maps metrics to their units.
+    `parameters` is a dict, or an object such as argparse's namespace. One named `seed` pairs the run with
+    other variants' runs. `units` maps metrics to their units.
     `url`, `token` and `spool` default to `AGENTGAUGE_URL`, `AGENTGAUGE_TOKEN` and `AGENTGAUGE_SPOOL`.
     """
     try:
@@ -62,8 +63,11 @@ def start_run(
         "collector": collector or _this_program(),
     }
     run: dict[str, Any] = {key: str(label) for key, label in labels.items() if label is not None}
-    if parameters:
-        run["parameters"] = plain(parameters)
+    try:
+        given = parameters if isinstance(parameters, Mapping | None) else vars(parameters)
+        run["parameters"] = plain(given or {})
+    except Exception as error:
+        Notices().say(f"The parameters were left out: give them as a dict ({error}).")
     route = (address, token or os.environ.get("AGENTGAUGE_TOKEN"), spool_folder(spool))
     courier = _couriers.get(route) or _couriers.setdefault(route, Courier(*route))
     return LiveRun(Spool.create(route[2], address, str(project), run), courier, units or {})
