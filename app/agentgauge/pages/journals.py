@@ -16,6 +16,7 @@ from agentgauge.services import journal_events, journal_interactions, journal_ru
 from agentgauge.services.access import Caller
 from agentgauge.services.journal_rules import ProjectRules
 from agentgauge.services.journals import StoredJournal
+from agentgauge.services.mlflow.artifacts import list_artifacts
 from agentgauge.services.paging import Window
 from agentgauge.services.projects import Project
 from agentgauge.store.database import Database
@@ -36,9 +37,11 @@ def journals_page(
 ) -> Response:
     names = variants.names(db, caller, project_id=project.id)
     listed = journals.list_journals(db, caller, project_id=project.id, window=window, variant=variant or None)
+    artifacts = list_artifacts(db, caller, project_id=project.id, window=Window(limit=1)).total
     return render(
         request,
         "journals/list.html",
+        artifacts=artifacts,
         project=project,
         journals=listed,
         variant=variant,

@@ -18,6 +18,7 @@ _YEAR_2001 = 1e9
 _FIRST_DATE, _LAST_DATE = -62_000_000_000, 253_000_000_000
 _PER_SECOND = {"ms": 1000, "s": 1, "sec": 1}
 _PLAIN = re.compile(r"-?\d{1,20}(\.\d{1,20})?", re.ASCII)
+_DAY_OR_MONTH = re.compile(r"(\d\d?)[-/]\d")
 _WITH_UNIT = re.compile(r"([\d.,]+) ?(ms|s|sec)")
 _OF_DAY = re.compile(
     r"(?:(\d{1,4}):)?(\d{1,4}):(\d\d)(?:[.,:](\d{1,9}))?(?: ?([ap])\.?m\.?)?", re.ASCII | re.I
@@ -121,7 +122,7 @@ class Timekeeper:
         if len(readings) > 1:
             _check_clocks(self.clock, clock)
             self._unsettled[row] = readings
-        elif self._unsettled and (numeric := re.match(r"(\d\d?)[-/]\d", text)):
+        elif numeric := _DAY_OR_MONTH.match(text):
             self._order = int(int(numeric[1]) <= 12)
         return clock, time
 
