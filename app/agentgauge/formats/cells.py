@@ -21,6 +21,10 @@ _NUMBER = {
 _TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 
 
+class Text(str):
+    """A workbook's cell that was stored as text, so that its "1.200" may well be twelve hundred."""
+
+
 def is_missing(cell: str) -> bool:
     """Whether a cell among numbers holds nothing. Among names, only `MISSING` as spelt does."""
     return cell.lower() in _MISSING_AMONG_NUMBERS

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from agentgauge.formats.base import InputFile
-from agentgauge.formats.layout import Layout
+from agentgauge.formats.layout import Layout, setting
 from agentgauge.formats.points import Dictionary, Points
 from agentgauge.formats.rows import Block
 from agentgauge.records.arrays import Codes, Ints
@@ -66,7 +66,9 @@ class Grouping:
             # One column that simply names the variant is no parameter.
             varied = layout.all("variant") if layout.by_parameters or len(layout.all("variant")) > 1 else []
             named = sorted({*varied, *self._parameters, *([] if layout.seed is None else [layout.seed])})
-            parameters = {layout.header[i]: block.columns[i][row] for i in named if block.columns[i][row]}
+            parameters = {
+                layout.header[i]: setting(block.columns[i][row]) for i in named if block.columns[i][row]
+            }
             run = Run(
                 variant=key[0],
                 name=key[2],
@@ -101,7 +103,7 @@ class Grouping:
         for index in list(self._parameters):
             name, cells = self._layout.header[index], block.columns[index]
             for row, code in zip(rows.tolist(), codes.tolist(), strict=True):
-                if cells[row] and runs[code].parameters.get(name, cells[row]) != cells[row]:
+                if (value := setting(cells[row])) and runs[code].parameters.get(name, value) != value:
                     self._drop(index, runs[code], block.lines[row])
                     break
 

@@ -12,6 +12,7 @@ from agentgauge.records.runs import is_seed, variant_name
 from agentgauge.wording import listing, quoted
 
 _SINGLE: tuple[Role, ...] = ("step", "time", "agent", "scenario", "name", "value", "unit")
+_DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,}))([eE][-+]?\d+)?")
 _INDEX = re.compile(r"(Unnamed: \d+(\.\d+)?)?")
 
 
@@ -45,7 +46,9 @@ class Layout:
         """The variant that the cells of the variant columns name."""
         if len(cells) == 1 and not self.by_parameters:
             return cells[0]
-        named = {self.header[index]: cell for index, cell in zip(self.all("variant"), cells, strict=True)}
+        named = {
+            self.header[index]: setting(cell) for index, cell in zip(self.all("variant"), cells, strict=True)
+        }
         return variant_name(named) or ", ".join(cells)
 
     @cached_property
@@ -54,6 +57,11 @@ class Layout:
         for index, role in enumerate(self.roles):
             columns.setdefault(role, []).append(index)
         return columns
+
+
+def setting(cell: str) -> str:
+    """A parameter's value, the same whichever decimal mark the file was saved with."""
+    return cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell
 
 
 def chosen_roles(file: InputFile, header: Sequence[str]) -> dict[int, Role]:

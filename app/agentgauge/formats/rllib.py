@@ -7,7 +7,7 @@ from agentgauge.formats.base import Format, InputFile, Role
 from agentgauge.formats.layout import Layout, overruled, usual_roles
 from agentgauge.formats.measuring import read_measurements
 from agentgauge.formats.rows import first_columns, required_table
-from agentgauge.records.runs import Run
+from agentgauge.records.runs import Run, plain_name
 
 _BY_POLICY = re.compile(
     r"((?:.*/)?(?:policy_reward_(?:mean|min|max)|(?:agent|module)_episode_returns_mean))/(.+)", re.IGNORECASE
@@ -18,7 +18,7 @@ _STEPS = ("num_env_steps_sampled_lifetime", "training_iteration")
 
 def recognises(file: InputFile) -> bool:
     return any(
-        name.lower() == "training_iteration" or _BY_POLICY.fullmatch(name) for name in first_columns(file)
+        plain_name(name) == "trainingiteration" or _BY_POLICY.fullmatch(name) for name in first_columns(file)
     )
 
 

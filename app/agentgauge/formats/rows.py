@@ -39,7 +39,8 @@ class Block:
 class Table:
     """`header` has "" for a column without a name. `sample` is the first rows, as wide as the header.
 
-    Each call of `blocks` or `rows` is a new pass over the file, without its empty rows.
+    Each call of `blocks` or `rows` is a new pass over the file, without its empty rows. `even` tells
+    whether most rows are as wide as the header. `passed_over` is a line above it that looks like data.
     """
 
     header: tuple[str, ...]
@@ -47,6 +48,8 @@ class Table:
     blocks: Callable[[], Iterator[Block]]
     units: Sequence[str] = ()
     separator: str | None = None
+    even: bool = True
+    passed_over: int | None = None
 
     def rows(self) -> Iterator[tuple[int, Sequence[str]]]:
         for block in self.blocks():
@@ -114,7 +117,16 @@ def table_under(file: InputFile, index: int) -> Table:
         return _text_blocks(file, names, separator, after)
 
     sample = [_fitted(cells, len(header)) for _, cells in body]
-    return Table(header, sample, blocks, _fitted(units or [], len(header)), separator)
+    even = 2 * sum(len(cells) == len(names) for _, cells in body) >= len(body)
+    passed_over = next((line for line, cells in first_rows(file)[:index] if _is_data(cells, names)), None)
+    return Table(header, sample, blocks, _fitted(units or [], len(header)), separator, even, passed_over)
+
+
+def _is_data(cells: list[str], names: list[str]) -> bool:
+    as_full = sum(map(bool, cells)) >= sum(map(bool, names))
+    return (
+        as_full and not cells[0].startswith("#") and not cells[0].endswith(":") and any(map(is_number, cells))
+    )
 
 
 def _text_blocks(file: InputFile, names: list[str], separator: str, after: int) -> Iterator[Block]:

@@ -29,13 +29,15 @@ def recognises(file: InputFile) -> bool:
         return has_values and 2 * sum(is_value(cells[0]) for cells in table.sample) > len(table.sample)
     if table.separator is None or has_roles:
         return has_roles or has_values
-    return has_values and not any(len(name) > 200 for name in table.header)
+    return has_values and table.even and table.passed_over is None
 
 
 def read(file: InputFile) -> Iterator[Run]:
     table = required_table(file)
     layout = Layout(table.header, _roles(table, chosen_roles(file, table.header)))
     _warn_of_nameless(file, table)
+    if table.passed_over:
+        file.warn("this row stands above the column names, so it was left out.", table.passed_over)
     return read_measurements(
         file, replace(table, blocks=lambda: _without_totals(file, table, layout)), layout
     )
@@ -88,7 +90,7 @@ def _totals_label(block: Block, layout: Layout, *, whole: bool) -> str | None:
         not last[key] for key in (*layout.all("variant"), *layout.all("run"), *layout.all("name"))
     )
     among_numbers = bool(above) and all(map(is_value, filter(None, above)))
-    if lacks_keys or among_numbers or not whole:
+    if lacks_keys or among_numbers or (not whole and "total" in last[index].lower()):
         return last[index]
     measured = [block.columns[key] for key in (*layout.all("metric"), *layout.all("value"))]
     return last[index] if any(map(_sums_up, measured)) else None

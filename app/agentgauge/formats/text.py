@@ -4,6 +4,7 @@ import codecs
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import chain, pairwise
 
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import InputFile, once_per_file
@@ -119,7 +120,7 @@ def _decoded(file: InputFile, encoding: str, size: int) -> Iterator[str]:
                 cause = f"this is not {encoding} text. Leave out --encoding, or name the right one."
                 raise file.refusal(cause) from None
     if encoding == "utf-8" and not file.options.encoding:
-        yield decoder.decode(b"", final=True)
+        yield from filter(None, [decoder.decode(b"", final=True)])
 
 
 def _lenient(encoding: str) -> str:
@@ -129,16 +130,17 @@ def _lenient(encoding: str) -> str:
 def _cut_at_lines(texts: Iterator[str]) -> Iterator[str]:
     """Recut the text so that no line end, accent or colour code is split between two pieces."""
     held = ""
-    for text in texts:
-        text = held + text
+    for text, following in pairwise(chain(texts, [None])):
+        text = f"{held}{text}"
+        if following is None:
+            yield text if text.endswith(("\n", "\r")) else f"{text}\n"
+            return
         cut = text.rfind("\n") + 1 or text.rstrip("\r").rfind("\r") + 1
         if not cut and len(text) > HEAD_BYTES // 8:
             cut = text.rfind(",") + 1 or len(text.rstrip("\r")) or len(text)
         held = text[cut:]
         if cut:
             yield text[:cut]
-    if held:
-        yield held
 
 
 def _clean(text: str) -> str:

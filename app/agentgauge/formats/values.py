@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from agentgauge.formats.base import InputFile
-from agentgauge.formats.cells import BOOLEANS, MISSING, Mark, is_missing, parse_number
+from agentgauge.formats.cells import BOOLEANS, MISSING, Mark, Text, is_missing, parse_number
 from agentgauge.records.arrays import Bools, Floats
 from agentgauge.records.series import ValueType
 from agentgauge.wording import quoted
 
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?[^\d.,:-]{1,8}")
+_DRESSED = re.compile(r"[-+]?[$€£¥~<>] ?\d[\d.,]*|\(\d[\d.,]*\)|\d[\d.,]*-")
 _CHOOSE = 'Say which with --decimal "," or --decimal ".".'
 
 
@@ -44,12 +45,10 @@ class Kind:
         return np.array([self._one(cell) for cell in filled], float) if values is None else values, mask
 
     def _at_once(self, cells: Sequence[str]) -> Floats | None:
-        return _plain_floats(cells) if self.mark == "." or self.typed else _comma_floats(cells)
+        return _plain_floats(cells) if self.mark == "." else _comma_floats(cells)
 
     def _one(self, cell: str) -> float | None:
-        if self.typed and (plain := _plain_floats([cell])) is not None:
-            return float(plain[0])
-        return parse_number(cell, self.mark)
+        return float(cell) if self.typed and _is_true_number(cell) else parse_number(cell, self.mark)
 
 
 @dataclass
@@ -79,7 +78,8 @@ class Survey:
         if plain or _comma_floats(filled) is not None:
             self.has_numbers |= bool(filled)
             mark: Mark = "." if plain else ","
-            if mark in self.marks or (plain and self.typed) or mark not in "".join(filled):
+            true_numbers = plain and self.typed and Text not in set(map(type, filled))
+            if mark in self.marks or true_numbers or mark not in "".join(filled):
                 return
             for cell in filled:
                 if mark in cell and self._note(cell, cells, lines):
@@ -91,7 +91,7 @@ class Survey:
     def kind(self, file: InputFile, separator: str | None, elsewhere: Collection[Mark]) -> Kind:
         """`elsewhere` are the decimal marks that the file's other columns surely have."""
         if stray := self.word or (self.boolean if self.has_numbers else None):
-            numeric = self.has_numbers or _WITH_UNIT.fullmatch(stray.text)
+            numeric = self.has_numbers or _WITH_UNIT.fullmatch(stray.text) or _DRESSED.fullmatch(stray.text)
             return self._misfit(file, stray, _why_no_number(stray.text)) if numeric else Kind("category")
         if self.boolean:
             return Kind("boolean")
@@ -136,7 +136,7 @@ class Survey:
         self.has_numbers = True
         if ("." not in text and "," not in text and text.isascii()) or with_point == with_comma:
             return False
-        if self.typed and _plain_floats([text]) is not None:
+        if self.typed and _is_true_number(text):
             return False
         sure = with_point is None or with_comma is None
         mark: Mark = "," if (with_point is None if sure else "," in text) else "."
@@ -152,6 +152,10 @@ def without(cells: Sequence[str], blanks: frozenset[str] | set[str]) -> tuple[Se
         return cells, None
     mask = ~np.fromiter(map(blanks.__contains__, cells), np.bool_, len(cells))
     return list(compress(cells, mask.tolist())), mask
+
+
+def _is_true_number(cell: str) -> bool:
+    return not isinstance(cell, Text) and _plain_floats([cell]) is not None
 
 
 def _plain_floats(cells: Sequence[str]) -> Floats | None:

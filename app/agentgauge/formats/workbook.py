@@ -2,19 +2,24 @@
 
 import datetime
 import zipfile
+import zlib
 from collections.abc import Iterator
 from itertools import islice
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from agentgauge.errors import TooLarge
 from agentgauge.formats.base import InputFile, once_per_file
-from agentgauge.formats.cells import is_number
+from agentgauge.formats.cells import Text, is_number
 from agentgauge.formats.delimited import Row
+from agentgauge.formats.sheet_scan import SheetScan, scan_sheets
 from agentgauge.formats.text import first_bytes, tidy
 from agentgauge.records.limits import MEGABYTE
 from agentgauge.wording import listing, number, quoted
 
+# A sheet is held as a full grid, whether or not its cells are empty.
+_BYTES_A_CELL = 32
 _DAMAGED = "this workbook is damaged or locked. Open it, and save it again as .xlsx or .csv."
 
 
@@ -40,7 +45,13 @@ def is_workbook(file: InputFile) -> bool:
 
 
 def sheet_rows(file: InputFile) -> Iterator[Row]:
-    return _rows(_chosen_sheet(file))
+    sheet = _chosen_sheet(file)
+    errors, left = _scans(file)[sheet.name].errors, (sheet.start or (0, 0))[1]
+    for line, cells in _rows(sheet):
+        for column, error in errors.get(line, ()):
+            if 0 <= column - left < len(cells):
+                cells[column - left] = error
+        yield line, cells
 
 
 @once_per_file
@@ -63,7 +74,21 @@ def _chosen_sheet(file: InputFile) -> CalamineSheet:
     return chosen
 
 
+@once_per_file
+def _scans(file: InputFile) -> dict[str, SheetScan]:
+    try:
+        return scan_sheets(file.path)
+    except (zipfile.BadZipFile, zlib.error, ParseError, KeyError, EOFError, RuntimeError):
+        raise file.refusal(_DAMAGED) from None
+
+
 def _visible_sheets(file: InputFile) -> list[CalamineSheet]:
+    for name, scan in _scans(file).items():
+        if scan.rows * scan.columns * _BYTES_A_CELL > file.limits.upload_bytes:
+            raise TooLarge(
+                f"{file.name}: the sheet {quoted(name)} spans {scan.rows:,} rows and {scan.columns:,} columns, "
+                "which is too many. Delete any stray cells far from the table, or save it as CSV."
+            )
     try:
         with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             sheets = [
@@ -103,7 +128,7 @@ def _text(value: object) -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     if isinstance(value, str):
-        return tidy(value).replace("\0", "").strip()
+        return Text(tidy(value).replace("\0", "").strip())
     if isinstance(value, datetime.timedelta):
         return _text(value.total_seconds())
     if isinstance(value, datetime.date | datetime.time):
