@@ -110,7 +110,7 @@ def test_a_survey_gives_its_own_rubric(sheet_of):
     sheet = sheet_of(SURVEY)
     roles = suggested_roles(sheet, {"2. I got lost often.": "reversed"})
     assert list(roles.values()) == ["ignore", "question", "reversed", "text"]
-    rubric, roles = rubric_from(sheet, roles, name="Playtest", scales={})
+    rubric, roles = rubric_from(sheet, roles, name="Playtest", scales=suggested_scales(sheet))
     ratings = read_ratings(sheet, rubric, roles, players=True)
     assert [c.title for c in rubric.scored] == ["The guards felt fair.", "I got lost often."]
     assert variant_score(rubric, ratings).place == (3 + 4 + 4 + 2) / 16
@@ -130,7 +130,7 @@ def test_numbers_get_the_shortest_usual_scale_that_holds_them(sheet_of):
 @pytest.mark.parametrize(("usual", "stray"), [("Agree", "Agre"), ("4", "44")])
 def test_a_stray_cell_is_refused_rather_than_hiding_its_question(sheet_of, usual, stray):
     sheet = sheet_of("rater,fun\n" + "".join(f"r{n},{usual}\n" for n in range(9)) + f"Ana,{stray}\n")
-    rubric, roles = rubric_from(sheet, suggested_roles(sheet, {}), name="Fun", scales={})
+    rubric, roles = rubric_from(sheet, suggested_roles(sheet, {}), name="Fun", scales=suggested_scales(sheet))
     with pytest.raises(BadInput, match=f'line 11, column "fun": "{stray}" is off the scale'):
         read_ratings(sheet, rubric, roles, players=False)
 
@@ -139,7 +139,7 @@ def test_unknown_words_need_their_order_from_the_user(sheet_of):
     sheet = sheet_of("rater,humeur\nAna,gaie\nBen,sombre\n")
     roles = suggested_roles(sheet, {"humeur": "question"})
     with pytest.raises(BadInput, match='it holds "gaie" and "sombre"'):
-        rubric_from(sheet, roles, name="Humeur", scales={})
+        rubric_from(sheet, roles, name="Humeur", scales=suggested_scales(sheet))
     rubric, roles = rubric_from(
         sheet, roles, name="Humeur", scales={"humeur": Scale(labels=("Sombre", "Gaie"))}
     )

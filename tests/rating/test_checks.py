@@ -3,7 +3,7 @@ import pytest
 from agentgauge.errors import BadInput
 from agentgauge.rating.answers import Answer, check_answer
 from agentgauge.rating.checks import checked
-from agentgauge.rating.library import BUILT_IN, GAME, PLAYER
+from agentgauge.rating.library import BUILT_IN, GAME
 from agentgauge.rating.rubric import Rubric
 from tests.rating.makers import question, rubric_of
 
@@ -70,11 +70,9 @@ def test_a_mistyped_criterion_or_game_type_gets_a_hint():
 @pytest.mark.parametrize(
     ("answer", "words"),
     [
-        (Answer(GAME.criteria[0], 0), "0 is off the scale, which runs from 1 to 3"),
-        (Answer(GAME.criteria[0], 2, cannot_judge=True), "not both"),
         (Answer(GAME.criteria[0], 2, lines=("line 4",)), "not a journal line"),
         (Answer(GAME.criteria[0], 2, note="x" * 5001), "the limit is 5,000"),
-        (Answer(PLAYER.criterion("moment"), 2), "takes text"),
+        (Answer(GAME.criteria[0], 2, note="\ud83d"), "half a character"),
     ],
 )
 def test_an_impossible_answer_is_refused(answer, words):

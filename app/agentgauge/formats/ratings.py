@@ -1,20 +1,22 @@
 """Rating sheets: a table with a row for each rater and variant, such as a Google Forms export."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from hashlib import sha256
 from itertools import islice
 from string import ascii_lowercase
 
 from agentgauge.errors import BadInput, TooLarge
 from agentgauge.formats.base import InputFile, find_column
-from agentgauge.formats.cells import is_missing, parse_number
 from agentgauge.formats.header import USUAL_NAMES
 from agentgauge.formats.rows import table_of
-from agentgauge.rating.answers import Answer, Rater, Rating, check_answer
+from agentgauge.rating.answers import Answer, Rater, Rating, check_answer, name_key
 from agentgauge.rating.checks import NAME_LENGTH
-from agentgauge.rating.rubric import Criterion, Rubric, Scale, plain_text
+from agentgauge.rating.replies import read_answer
+from agentgauge.rating.rubric import Criterion, Rubric, plain_text
 from agentgauge.wording import count, listing, nearest, quoted
 
 MOST_ROWS, MOST_COLUMNS = 20_000, 500
@@ -35,12 +37,9 @@ _ASKED = {
     "variant": re.compile(r"(which|what) (build|variant|version)\b"),
     "character": re.compile(r"(which|what) (character|npc)\b"),
 }
-_CANNOT_JUDGE = re.compile(r"(cannot|can not|can['’]?t) (judge|say|tell)|(i )?(don['’]?t|do not) know|\?")
 _NUMBERING = re.compile(r"^(q?[0-9]{1,3}|[a-z])[.):]\s+", re.IGNORECASE)
 _GRID_ROW = re.compile(r"\[([^\[\]]+)\]$")
 _NOTE = re.compile(r"^(notes?|comments?)( on| for|:)? |[ _:(-]+(notes?|comments?)\)?$", re.IGNORECASE)
-_NUMBER_FIRST = re.compile(r"(-?[0-9]{1,2}) ?[-–—:.=(] ?([^\d].*?)\)?")
-_LABEL_FIRST = re.compile(r"(.+?) ?\((-?[0-9]{1,2})\)")
 
 
 @dataclass(frozen=True)
@@ -101,18 +100,18 @@ def from_players(sheet: Sheet, roles: Mapping[str, str]) -> bool:
 
 
 def read_ratings(sheet: Sheet, rubric: Rubric, roles: Mapping[str, str], *, players: bool) -> list[Rating]:
-    """A rater's key is the name as it is matched, or `#<line>` for a row that names nobody."""
     columns = _columns_by_role(sheet, rubric, roles)
     answers = [_answers(sheet, criterion, columns) for criterion in rubric.criteria]
     ratings: dict[tuple[str, str, str | None, str | None], Rating] = {}
     blank, repeated = [], []
+    anonymous = _anonymous_keys(sheet)
     for row, line in enumerate(sheet.lines):
         given = {a.criterion.key: a for column in answers if (a := column[row]).given}
         if not given:
             blank.append(line)
             continue
         name, variant, character, run = (_name(sheet, columns.get(role), row) for role in IDENTITIES)
-        rater = Rater(plain_text(name), name) if name else Rater(f"#{line}", f"Line {line}")
+        rater = Rater(name_key(name), name) if name else Rater(anonymous[row], f"Anonymous, line {line}")
         rating = Rating(rater, _variant(sheet, columns, variant, line), given, character, run, players)
         if (identity := (rater.key, rating.variant, character, run)) in ratings:
             repeated.append(line)
@@ -124,31 +123,21 @@ def read_ratings(sheet: Sheet, rubric: Rubric, roles: Mapping[str, str], *, play
     return list(ratings.values())
 
 
-def level_in(cell: str, scale: Scale) -> float | None:
-    """The number that a cell gives, on the scale or off it: `4`, `agree`, `4 - Agree` or `Agree (4)`."""
-    for spelling in (cell, cell.rstrip(".")):
-        if (level := scale.level_of(spelling)) is not None:
-            return level
-    number, label = number_and_label(cell)
-    return number if scale.level_of(label) in (None, number) else None
+def _anonymous_keys(sheet: Sheet) -> list[str]:
+    """A key for each row's rater, should it name none.
 
-
-def number_and_label(cell: str) -> tuple[float | None, str]:
-    for mark in (".", ","):
-        if (number := parse_number(cell, mark)) is not None:
-            return number, ""
-    if found := _NUMBER_FIRST.fullmatch(cell):
-        return int(found[1]), found[2]
-    found = _LABEL_FIRST.fullmatch(cell)
-    return (int(found[2]), found[1]) if found else (None, cell)
-
-
-def is_blank(cell: str) -> bool:
-    return is_missing(cell) or cell.lower() in ("-", "–", "—", "nan")
-
-
-def is_cannot_judge(cell: str) -> bool:
-    return _CANNOT_JUDGE.fullmatch(plain_text(cell)) is not None
+    A row with a timestamp is known again in a later export of the same form. Any other is known only in
+    this very sheet, since two people may well give the same answers.
+    """
+    timed = find_column(list(sheet.columns), "timestamp", "completion time", "submitted at") is not None
+    rows = list(zip(*sheet.columns.values(), strict=True))
+    source = "" if timed else sha256(repr((sheet.file.label, rows)).encode()).hexdigest()
+    copies: Counter[tuple[str, ...]] = Counter()
+    keys = []
+    for row in rows:
+        copies[row] += 1
+        keys.append("row:" + sha256(repr((source, row, copies[row])).encode()).hexdigest()[:32])
+    return keys
 
 
 def _criterion_names(sheet: Sheet, rubric: Rubric | None) -> list[tuple[str, tuple[str, ...]]]:
@@ -207,7 +196,7 @@ def _answers(sheet: Sheet, criterion: Criterion, columns: Mapping[str, str]) -> 
 
     @cache
     def answer(cell: str, note: str) -> Answer:
-        found = _answer(criterion, cell, note)
+        found = read_answer(criterion, cell, note)
         check_answer(found)
         return found
 
@@ -218,22 +207,6 @@ def _answers(sheet: Sheet, criterion: Criterion, columns: Mapping[str, str]) -> 
         except BadInput as refusal:
             raise sheet.file.refusal(refusal.message, line, name or note_name) from None
     return answers
-
-
-def _answer(criterion: Criterion, cell: str, note: str) -> Answer:
-    scale = criterion.scale
-    if scale is None:
-        return Answer(criterion, note="\n".join(filter(None, (cell, note))))
-    level = level_in(cell, scale)
-    if level is not None and level in scale.levels:
-        return Answer(criterion, int(level), note=note)
-    if is_blank(cell) or is_cannot_judge(cell):
-        return Answer(criterion, cannot_judge=not is_blank(cell), note=note)
-    labels = listing((quoted(label) for label in scale.labels if label), most=10, last="or")
-    raise BadInput(
-        f"{quoted(cell)} is off the scale. Write a whole number from {scale.lowest} to {scale.highest}, "
-        f'{labels}, or "cannot judge".'
-    )
 
 
 def _name(sheet: Sheet, column: str | None, row: int) -> str | None:

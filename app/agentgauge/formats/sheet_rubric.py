@@ -4,15 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from agentgauge.formats.cells import is_value
-from agentgauge.formats.ratings import (
-    Sheet,
-    column_roles,
-    is_blank,
-    is_cannot_judge,
-    number_and_label,
-    question_of,
-)
+from agentgauge.formats.ratings import Sheet, column_roles, question_of
 from agentgauge.rating.checks import MOST_LEVELS, TITLE_LENGTH, checked
+from agentgauge.rating.replies import is_blank, is_cannot_judge, number_and_label
 from agentgauge.rating.rubric import Criterion, Rubric, Scale, plain_text
 from agentgauge.wording import listing, quoted
 
@@ -88,7 +82,6 @@ def rubric_from(
     sheet: Sheet, roles: Mapping[str, str], *, name: str, scales: Mapping[str, Scale]
 ) -> tuple[Rubric, dict[str, str]]:
     """The rubric that these roles describe, and the roles under which it reads the sheet."""
-    scales = suggested_scales(sheet) | {sheet.column(column): scale for column, scale in scales.items()}
     asked = {column: role for column, role in roles.items() if role in QUESTIONS}
     if all(role == "text" for role in asked.values()):
         raise sheet.file.refusal("no column is a question. Say which columns hold answers on a scale.")
@@ -131,7 +124,7 @@ def _levels_of(answers: Counter[str]) -> dict[int, str]:
     for cell, uses in answers.items():
         number, label = number_and_label(cell)
         if number is not None and number in range(-MOST_LEVELS, MOST_LEVELS + 1):
-            levels[int(number)] = label or levels.get(int(number), "")
+            levels[number] = label or levels.get(number, "")
             fit += uses
     enough = fit > 0 and fit >= _ENOUGH * answers.total()
     return levels if enough and max(levels) - min(1, *levels) < MOST_LEVELS else {}

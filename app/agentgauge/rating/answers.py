@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agentgauge.errors import BadInput
 from agentgauge.rating.checks import TEXT_LENGTH, check_text
-from agentgauge.rating.rubric import Criterion, Rubric, Scale
+from agentgauge.rating.rubric import Criterion, Rubric, Scale, plain_text
 from agentgauge.wording import listing, quoted
 
 MOST_LINES = 200
@@ -74,23 +74,35 @@ class Rating:
         return {key: value for key, value in pairs if value is not None}
 
 
+def name_key(name: str) -> str:
+    """The key of the rater who goes by this name, in forms and in sheets alike."""
+    return f"name:{plain_text(name)}"
+
+
+def on_form(rubric: Rubric, answers: Mapping[str, Answer]) -> dict[str, Answer]:
+    """Earlier answers, to fill in this version's form. A level that it no longer offers is asked anew."""
+    filled = {}
+    for criterion in rubric.criteria:
+        if answer := answers.get(criterion.key):
+            asked, scale, level = answer.criterion.scale, criterion.scale, None
+            if answer.level is not None and asked and scale:
+                carried = round(_carried_over(answer.level, asked, scale), 9)
+                level = int(carried) if carried in scale.levels else None
+            unsure = answer.cannot_judge and scale is not None
+            filled[criterion.key] = replace(answer, criterion=criterion, level=level, cannot_judge=unsure)
+    return {key: answer for key, answer in filled.items() if answer.given}
+
+
 def check_answer(answer: Answer) -> None:
     criterion = answer.criterion
-    place, scale = quoted(criterion.title), criterion.scale
+    place = quoted(criterion.title)
     check_text(answer.note, f"{place}: the note", criterion.key, TEXT_LENGTH)
-    fault = None
-    if answer.level is not None and scale is None:
-        fault = "this question takes text, not a level"
-    elif answer.level is not None and scale and answer.level not in scale.levels:
-        fault = f"{answer.level} is off the scale, which runs from {scale.lowest} to {scale.highest}"
-    elif answer.level is not None and answer.cannot_judge:
-        fault = "give a level or “cannot judge”, not both"
-    elif len(answer.lines) > MOST_LINES:
-        fault = f"{len(answer.lines):,} journal lines are cited; the limit is {MOST_LINES}"
-    elif strays := [line for line in answer.lines if not _LINE.fullmatch(line)]:
-        fault = f"{quoted(strays[0])} is not a journal line. Line 340 of run 12 is written 12:340"
-    if fault:
-        raise BadInput(f"{place}: {fault}.", field=criterion.key)
+    if len(answer.lines) > MOST_LINES:
+        message = f"{place}: {len(answer.lines):,} journal lines are cited; the limit is {MOST_LINES}."
+        raise BadInput(message, field=criterion.key)
+    if strays := [line for line in answer.lines if not _LINE.fullmatch(line)]:
+        message = f"{place}: {quoted(strays[0])} is not a journal line. Line 340 of run 12 is written 12:340."
+        raise BadInput(message, field=criterion.key)
 
 
 def check_complete(rubric: Rubric, answers: Mapping[str, Answer]) -> None:

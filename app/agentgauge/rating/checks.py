@@ -12,6 +12,7 @@ MOST_CRITERIA = 100
 FEWEST_LEVELS, MOST_LEVELS = 2, 10
 NAME_LENGTH, TITLE_LENGTH, TEXT_LENGTH = 100, 300, 5_000
 
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _KEY = re.compile(rf"[\w-]{{1,{KEY_LENGTH}}}")
 
 
@@ -44,8 +45,8 @@ def check_text(text: str, what: str, field: str, most: int, *, required: bool = 
         raise BadInput(f"{what} is empty.", field=field)
     if len(text) > most:
         raise BadInput(f"{what} has {len(text):,} characters; the limit is {most:,}.", field=field)
-    if "\0" in text:
-        raise BadInput(f"{what} holds a NUL character. Remove it.", field=field)
+    if _UNSTORABLE.search(text):
+        raise BadInput(f"{what} holds a NUL or half a character. Remove it.", field=field)
 
 
 def _with_keys(rubric: Rubric, retired: Collection[str]) -> Rubric:

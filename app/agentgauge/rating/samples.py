@@ -1,6 +1,6 @@
 """Ratings as scoring sees them: the rater is the unit, and characters are its agents."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from agentgauge.rating.answers import Rating
 from agentgauge.rating.rubric import Criterion, Rubric, key_from
@@ -14,8 +14,17 @@ def rating_metric(rubric: Rubric, key: str) -> Metric:
     return Metric(f"rating.{rubric.key}.{key}", source="rating")
 
 
-def rating_samples(rubric: Rubric, ratings: Sequence[Rating]) -> list[Samples]:
-    """Samples of every criterion, every subscale and E. Criteria since removed from the rubric still count.
+def rating_metrics(rubric: Rubric, ratings: Sequence[Rating]) -> dict[str, Metric]:
+    """By key: E, the subscales and the criteria, including those since removed from the rubric."""
+    criteria = (*rubric.scored, *retired_criteria(rubric, ratings))
+    keys = ("E", *map(key_from, rubric.subscales), *(criterion.key for criterion in criteria))
+    return {key: rating_metric(rubric, key) for key in keys}
+
+
+def rating_samples(
+    rubric: Rubric, ratings: Sequence[Rating], wanted: Collection[str] | None = None
+) -> list[Samples]:
+    """The samples of all `rating_metrics`, or of those whose names are `wanted`.
 
     Where a rater could not judge a criterion, that rater's E takes the other raters' mean for it. So the
     mean of the raters' E is exactly the variant's E, and nobody's remaining answers are thrown away.
@@ -23,7 +32,7 @@ def rating_samples(rubric: Rubric, ratings: Sequence[Rating]) -> list[Samples]:
     criteria = [*rubric.scored, *retired_criteria(rubric, ratings)]
     totals = {key_from(name): subscale_shares(members) for name, members in rubric.subscales.items()}
     totals["E"] = {key: weight for key, weight in rubric.weights.items() if weight}
-    metrics = {key: rating_metric(rubric, key) for key in (*(c.key for c in criteria), *totals)}
+    metrics = rating_metrics(rubric, ratings)
     samples = []
     for variant, its_ratings in by_variant(ratings).items():
         raters = values_by_rater(criteria, its_ratings)
@@ -31,7 +40,8 @@ def rating_samples(rubric: Rubric, ratings: Sequence[Rating]) -> list[Samples]:
         for rater, characters in raters.items():
             unit = Unit(variant, "rater", rater.key, rater.name, pairing=f"rater:{rater.key}")
             for key, values in _rater_values(characters, totals, overall).items():
-                samples.append(Samples(unit, metrics[key], Reduction.of(values)))
+                if wanted is None or metrics[key].name in wanted:
+                    samples.append(Samples(unit, metrics[key], Reduction.of(values)))
     return samples
 
 

@@ -1,0 +1,88 @@
+"""Rubrics, their weights, and the game's traits."""
+
+from fastapi import APIRouter
+
+from agentgauge.rating.rubric import Rubric
+from agentgauge.rating.traits import Traits
+from agentgauge.services.paging import Page, slice_of
+from agentgauge.services.ratings import rubrics, traits
+from agentgauge.services.ratings.rubrics import RubricVersion
+from agentgauge.services.ratings.traits import StoredTraits
+from agentgauge.web.bodies import Body
+from agentgauge.web.dependencies import Db, Paging, SignedIn
+
+router = APIRouter(prefix="/projects/{project_id}", tags=["rubrics"])
+
+
+class NewRubric(Body):
+    rubric: Rubric
+
+
+class RubricChange(NewRubric):
+    version: int | None = None
+
+
+class Weights(Body):
+    game_type: str | None = None
+    weights: dict[str, float] | None = None
+    version: int | None = None
+
+
+class TraitsChange(Body):
+    traits: Traits
+    revision: int | None = None
+
+
+@router.get("/rubrics")
+def list_rubrics(project_id: int, window: Paging, caller: SignedIn, db: Db) -> Page[RubricVersion]:
+    """The newest version of each. Every project has `game` and `player`."""
+    return slice_of(rubrics.list_rubrics(db, caller, project_id=project_id), window)
+
+
+@router.post("/rubrics", status_code=201)
+def create_rubric(project_id: int, body: NewRubric, caller: SignedIn, db: Db) -> RubricVersion:
+    return rubrics.create(db, caller, project_id=project_id, rubric=body.rubric)
+
+
+@router.get("/rubrics/{key}")
+def get_rubric(
+    project_id: int, key: str, caller: SignedIn, db: Db, version: int | None = None
+) -> RubricVersion:
+    return rubrics.get(db, caller, project_id=project_id, key=key).at(version)
+
+
+@router.get("/rubrics/{key}/versions")
+def list_rubric_versions(
+    project_id: int, key: str, window: Paging, caller: SignedIn, db: Db
+) -> Page[RubricVersion]:
+    return slice_of(list(rubrics.get(db, caller, project_id=project_id, key=key).versions), window)
+
+
+@router.put("/rubrics/{key}")
+def change_rubric(project_id: int, key: str, body: RubricChange, caller: SignedIn, db: Db) -> RubricVersion:
+    """Add a version. Give the `version` that you read, to be refused if somebody has added one since."""
+    return rubrics.change(db, caller, project_id=project_id, key=key, rubric=body.rubric, seen=body.version)
+
+
+@router.put("/rubrics/{key}/weights")
+def set_rubric_weights(project_id: int, key: str, body: Weights, caller: SignedIn, db: Db) -> RubricVersion:
+    """Take a game type's weights, then any `weights` by criterion key. This adds a version."""
+    return rubrics.set_weights(
+        db,
+        caller,
+        project_id=project_id,
+        key=key,
+        game_type=body.game_type,
+        weights=body.weights,
+        seen=body.version,
+    )
+
+
+@router.get("/traits")
+def get_traits(project_id: int, caller: SignedIn, db: Db) -> StoredTraits:
+    return traits.get(db, caller, project_id=project_id)
+
+
+@router.put("/traits")
+def put_traits(project_id: int, body: TraitsChange, caller: SignedIn, db: Db) -> StoredTraits:
+    return traits.put(db, caller, project_id=project_id, traits=body.traits, revision=body.revision)

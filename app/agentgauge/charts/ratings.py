@@ -1,0 +1,177 @@
+"""Ratings by criterion, across builds and across projects."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agentgauge.charts.base import ACCENT, MUTED, Chart, Colours, axis, label, named_axis, translucent
+from agentgauge.rating.rubric import Rubric
+from agentgauge.rating.summary import RatedVariant
+
+
+@dataclass(frozen=True, slots=True)
+class _Profile:
+    """Each variant's value on each of `titles`, on an axis that they all share."""
+
+    titles: list[str]
+    values: dict[str, list[float | None]]
+    lowest: int
+    highest: int
+    measure: str
+
+    @property
+    def table(self) -> tuple[list[str], list[list[object]]]:
+        rows = zip(self.titles, *self.values.values(), strict=True)
+        return ["Criterion", *self.values], [list(row) for row in rows]
+
+
+def radar(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) -> Chart | None:
+    """None where there are too few spokes, or too many, to make a shape."""
+    profile = _by_subscale(rubric, variants) or _by_criterion(rubric, variants)
+    if not 3 <= len(profile.titles) <= 12:
+        return None
+    angles = [360 * index / len(profile.titles) for index in range(len(profile.titles))]
+    traces = [
+        {
+            "type": "scatterpolar",
+            "name": label(name, 30),
+            "r": [*values, values[0]],
+            "theta": [*angles, 0],
+            "text": [label(title, 60) for title in (*profile.titles, profile.titles[0])],
+            "mode": "lines+markers",
+            "fill": "none" if None in values else "toself",
+            "fillcolor": translucent(colours[name], 0.25 / len(variants)),
+            "line": {"color": colours[name]},
+            "hovertemplate": "%{text}: %{r:.3~g}",
+        }
+        for name, values in profile.values.items()
+    ]
+    spokes = {"tickvals": angles, "ticktext": [_wrapped(title, 13, 2) for title in profile.titles]}
+    rings = {**_value_axis(profile), "angle": 90, "tickangle": 90, "showline": False, "ticks": ""}
+    layout = {
+        "polar": {"angularaxis": {**spokes, "rotation": 90, "direction": "clockwise"}, "radialaxis": rings},
+        "margin": {"l": 76, "r": 76, "t": 56, "b": 36},
+        "legend": {"y": 1.12},
+        "showlegend": True,
+        "dragmode": False,
+    }
+    return Chart("Radar", traces, layout, *profile.table, height=380)
+
+
+def bars(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) -> Chart:
+    profile = _by_criterion(rubric, variants)
+    positions = list(range(len(profile.titles)))
+    span = _value_axis(profile)
+    start = span["range"][0]
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": label(name, 30),
+            "y": positions,
+            "base": start,
+            "x": [None if value is None else value - start for value in values],
+            "customdata": values,
+            "marker": {"color": colours[name]},
+            "hovertemplate": "%{customdata:.3~g}",
+        }
+        for name, values in profile.values.items()
+    ]
+    names = named_axis(profile.titles, autorange="reversed", ticklabelstandoff=6)
+    layout = {
+        "xaxis": axis(profile.measure, zeroline=False) | span,
+        "yaxis": names | {"ticktext": [_wrapped(title, 24, 2) for title in profile.titles]},
+        "bargap": 0.35,
+        "showlegend": True,
+    }
+    height = max(380, 100 + len(positions) * max(36, 14 * len(variants)))
+    return Chart("By criterion", traces, layout, *profile.table, height=height)
+
+
+def across_builds(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) -> Chart:
+    scores = [variant.score.e for variant in variants]
+    ends = [v.interval or (v.score.e or 0.0, v.score.e or 0.0) for v in variants]
+    trace = {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "x": list(range(len(variants))),
+        "y": scores,
+        "text": [label(variant.name, 60) for variant in variants],
+        "line": {"color": MUTED, "width": 1},
+        "marker": {"color": [colours[variant.name] for variant in variants], "size": 12},
+        "error_y": {
+            "array": [high - (e or 0) for e, (_, high) in zip(scores, ends, strict=True)],
+            "arrayminus": [(e or 0) - low for e, (low, _) in zip(scores, ends, strict=True)],
+            "color": MUTED,
+            "thickness": 1.5,
+        },
+        "cliponaxis": False,
+        "hovertemplate": "%{text}: E = %{y:.3~g}<extra></extra>",
+    }
+    names = named_axis([variant.name for variant in variants], 18, range=[-0.5, len(variants) - 0.5])
+    layout = {"xaxis": axis("Variant, oldest first", **names), "yaxis": _e_axis(rubric)}
+    rows = [[v.name, v.score.e, *(v.interval or (None, None)), v.raters] for v in variants]
+    return Chart(
+        "E across builds", [trace], layout, ["Variant", "E", "Likely from", "Likely to", "Raters"], rows, 300
+    )
+
+
+def across_projects(rubric: Rubric, scores: dict[str, float], ours: str) -> Chart:
+    """`scores` has each project's E, all under the same weights."""
+    lowest = rubric.e_range[0]
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "y": list(range(len(scores))),
+        "base": lowest,
+        "x": [e - lowest for e in scores.values()],
+        "customdata": list(scores.values()),
+        "marker": {"color": [ACCENT if name == ours else MUTED for name in scores]},
+        "hovertemplate": "E = %{customdata:.3~g}<extra></extra>",
+    }
+    names = named_axis(list(scores), 22, autorange="reversed", ticklabelstandoff=6)
+    layout = {"xaxis": _e_axis(rubric), "yaxis": names, "bargap": 0.45}
+    return Chart(
+        "E across projects", [trace], layout, ["Project", "E"], list(scores.items()), 90 + 40 * len(scores)
+    )
+
+
+def _e_axis(rubric: Rubric) -> dict[str, object]:
+    return axis("E", "weighted points", range=list(rubric.e_range), zeroline=False)
+
+
+def _by_criterion(rubric: Rubric, variants: Sequence[RatedVariant]) -> _Profile:
+    scales = rubric.scales
+    titles = [f"{c.title} (reversed)" if c.reverse else c.title for c in rubric.scored]
+    if len(levels := {scale.levels for scale in scales.values()}) == 1:
+        values = {v.name: [v.score.values.get(key) for key in scales] for v in variants}
+        (shared,) = levels
+        return _Profile(titles, values, shared[0], shared[-1], "Mean rating (higher is better)")
+    places = {
+        v.name: [
+            100 * s.place(v.score.values[key]) if key in v.score.values else None for key, s in scales.items()
+        ]
+        for v in variants
+    }
+    return _Profile(titles, places, 0, 100, "Mean rating (% of its scale)")
+
+
+def _by_subscale(rubric: Rubric, variants: Sequence[RatedVariant]) -> _Profile | None:
+    """Where subscales cover the whole rubric, they make a clearer shape than its many questions."""
+    names, levels = list(rubric.subscales), {scale.levels for scale in rubric.scales.values()}
+    if len(names) < 3 or len(levels) > 1 or not all(criterion.subscale for criterion in rubric.scored):
+        return None
+    values = {variant.name: [variant.score.subscales.get(name) for name in names] for variant in variants}
+    (shared,) = levels
+    return _Profile(names, values, shared[0], shared[-1], "Mean rating (higher is better)")
+
+
+def _value_axis(profile: _Profile) -> dict[str, list[float]]:
+    """It starts a step below the scale, so that the lowest rating is still seen and differs from none."""
+    step = 25 if profile.highest == 100 else 1
+    ticks = [float(tick) for tick in range(profile.lowest, profile.highest + 1, step)]
+    return {"range": [profile.lowest - step, profile.highest], "tickvals": ticks}
+
+
+def _wrapped(title: str, width: int, lines: int) -> str:
+    return "<br>".join(map(label, textwrap.wrap(title, width, max_lines=lines, placeholder="…")))

@@ -1,0 +1,82 @@
+"""Inviting judges and players."""
+
+from datetime import UTC, datetime, timedelta
+
+from fastapi import APIRouter, Request, Response
+
+from agentgauge.errors import BadInput
+from agentgauge.pages.current import CurrentProject
+from agentgauge.services import variants
+from agentgauge.services.paging import Window
+from agentgauge.services.ratings import invitations, rubrics
+from agentgauge.services.ratings.invitations import NewLink, Terms
+from agentgauge.web.dependencies import Db, Paging, SignedIn
+from agentgauge.web.forms import Form, Submitted, redirect
+from agentgauge.web.sharing import is_local_only, shared_link
+from agentgauge.web.templating import render
+
+router = APIRouter(prefix="/projects/{project_id}/ratings/invitations")
+
+_LONGEST_LIFE_DAYS = 3650
+
+
+@router.get("")
+def invitations_page(
+    request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db, player: bool = False
+) -> Response:
+    return render(
+        request,
+        "ratings/invitations.html",
+        project=project,
+        invitations=invitations.list_invitations(db, caller, project_id=project.id, window=window),
+        names=variants.names(db, caller, project_id=project.id)[::-1],
+        rubrics=rubrics.list_rubrics(db, caller, project_id=project.id),
+        player=player,
+        local_only=is_local_only(request),
+    )
+
+
+@router.post("")
+def invite(project: CurrentProject, form: Submitted, caller: SignedIn, db: Db) -> Response:
+    player = "player" in form
+    form.shown_by(lambda: invitations_page(form.request, project, Window(), caller, db, player))
+    names = form.texts("variants")[::-1]
+    if new := form.text("new_variant"):
+        names.append(variants.put(db, caller, project_id=project.id, name=new).name)
+    terms = Terms(names, form.text("rubric"), player, "hide_names" in form, _expiry(form), form.text("rater"))
+    return _link_page(
+        form.request, project, invitations.create(db, caller, project_id=project.id, terms=terms)
+    )
+
+
+@router.post("/{invitation_id}/renew")
+def renew(
+    request: Request, project: CurrentProject, invitation_id: int, caller: SignedIn, db: Db
+) -> Response:
+    return _link_page(request, project, invitations.renew(db, caller, invitation_id=invitation_id))
+
+
+@router.post("/{invitation_id}/revoke")
+def revoke(project: CurrentProject, invitation_id: int, caller: SignedIn, db: Db) -> Response:
+    invitations.set_revoked(db, caller, invitation_id=invitation_id, revoked=True)
+    return redirect(f"/projects/{project.id}/ratings/invitations", "The link is revoked. Its ratings stay.")
+
+
+@router.post("/{invitation_id}/restore")
+def restore(project: CurrentProject, invitation_id: int, caller: SignedIn, db: Db) -> Response:
+    invitations.set_revoked(db, caller, invitation_id=invitation_id, revoked=False)
+    return redirect(f"/projects/{project.id}/ratings/invitations", "The link is no longer revoked.")
+
+
+def _link_page(request: Request, project: CurrentProject, new: NewLink) -> Response:
+    link = shared_link(request, new.secret)
+    return render(request, "ratings/link.html", project=project, invitation=new.invitation, link=link)
+
+
+def _expiry(form: Form) -> datetime | None:
+    if not form.text("days"):
+        return None
+    days = form.integer("days", "The number of days")
+    if not 1 <= days <= _LONGEST_LIFE_DAYS:
+        raise BadInput(f"A link lasts from 1 to {_LONGEST_LIFE_DAYS:,} days, or for ever.", field="days")
+    return datetime.now(UTC) + timedelta(days=days)

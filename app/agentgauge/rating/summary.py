@@ -1,0 +1,182 @@
+"""All that the Ratings page says: each variant's E, who leads, and where the judges differ."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from agentgauge.rating.agreement import Agreement, Item, agreement, disputes, shared_items
+from agentgauge.rating.answers import Rating
+from agentgauge.rating.rubric import Rubric
+from agentgauge.rating.samples import rating_metric, rating_samples, retired_criteria
+from agentgauge.rating.scores import Score, by_variant, variant_score
+from agentgauge.records.samples import Evidence
+from agentgauge.scoring.results import Interval, Verdict
+from agentgauge.scoring.tree import Node, Tree
+from agentgauge.scoring.verdict import judge
+from agentgauge.wording import count, listing, number, percent, quoted
+
+
+@dataclass(frozen=True, slots=True)
+class RatedVariant:
+    """`interval` holds E with 95% confidence, taking the raters for a sample of all who might rate."""
+
+    name: str
+    raters: int
+    score: Score
+    interval: Interval | None
+    characters: dict[str, Score]
+    agreement: Agreement
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    rater: str
+    level: int | None
+    label: str
+    note: str
+    lines: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Dispute:
+    """`spread` is the mean gap between two judges, as a share of the scale. The best answer comes first."""
+
+    variant: str
+    character: str | None
+    run: str | None
+    criterion: str
+    title: str
+    spread: float
+    sides: tuple[Side, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """`variants` are those with ratings, oldest first. `disputes` has the widest first."""
+
+    headline: str
+    variants: tuple[RatedVariant, ...]
+    agreement: Agreement
+    agreement_by_criterion: dict[str, Agreement]
+    disputes: tuple[Dispute, ...]
+    warnings: tuple[str, ...]
+
+
+def summarise(
+    rubric: Rubric, ratings: Sequence[Rating], order: Sequence[str], *, left_out: Collection[str] = ()
+) -> Summary:
+    """`order` has every variant's name, oldest first. Those `left_out` are shown, but lead nobody."""
+    groups, items = by_variant(ratings), shared_items(rubric, ratings)
+    verdict = _verdict(rubric, ratings, [name for name in order if name in groups and name not in left_out])
+    intervals = {variant.name: _clipped(variant.interval, rubric) for variant in verdict.variants}
+    variants = {
+        name: RatedVariant(
+            name=name,
+            raters=len({rating.rater for rating in groups[name]}),
+            score=variant_score(rubric, groups[name]),
+            interval=intervals.get(name),
+            characters=_characters(rubric, groups[name]),
+            agreement=agreement([item for item in items if item.ratings[0].variant == name]),
+        )
+        for name in order
+        if name in groups
+    }
+    return Summary(
+        headline=_headline(rubric, verdict, variants),
+        variants=tuple(variants.values()),
+        agreement=agreement(items),
+        agreement_by_criterion={
+            key: agreement([item for item in items if item.criterion.key == key]) for key in rubric.scales
+        },
+        disputes=tuple(map(_dispute, disputes(items))),
+        warnings=tuple(_warnings(rubric, ratings, list(variants.values()))),
+    )
+
+
+def _verdict(rubric: Rubric, ratings: Sequence[Rating], variants: Sequence[str]) -> Verdict:
+    """The trees' own engine compares E, so that this page and a verdict never contradict each other."""
+    metric, compared = rating_metric(rubric, "E").name, set(variants)
+    samples = rating_samples(rubric, [rating for rating in ratings if rating.variant in compared], {metric})
+    return judge(Tree(rubric.name, Node("E", metric=metric)), Evidence(tuple(variants), samples))
+
+
+def _clipped(interval: Interval | None, rubric: Rubric) -> Interval | None:
+    lowest, highest = rubric.e_range
+    return interval and (max(interval[0], lowest), min(interval[1], highest))
+
+
+def _characters(rubric: Rubric, ratings: Sequence[Rating]) -> dict[str, Score]:
+    groups = defaultdict(list)
+    for rating in ratings:
+        if rating.character is not None:
+            groups[rating.character].append(rating)
+    return {name: variant_score(rubric, groups[name]) for name in sorted(groups)}
+
+
+def _dispute(item: Item) -> Dispute:
+    first, key = item.ratings[0], item.criterion.key
+    answers = ((rating.rater.name, rating.answers[key]) for rating in item.ratings)
+    sides = tuple(Side(rater, a.level, a.label, a.note, a.lines) for rater, a in answers)
+    return Dispute(first.variant, first.character, first.run, key, item.criterion.title, item.spread, sides)
+
+
+def _headline(rubric: Rubric, verdict: Verdict, variants: dict[str, RatedVariant]) -> str:
+    if not variants:
+        return "Nobody has rated a variant yet."
+    if verdict.outcome == "no_score":
+        return "No variant has an E to compare yet."
+    leader = variants[verdict.variants[0].name]
+    e = f"E = {number(leader.score.e)}, {percent(leader.score.place)} of the way from worst to best"
+    if verdict.outcome == "single":
+        return f"{leader.name} has {e}.{_weakest(rubric, leader.score)}"
+    second = variants[verdict.variants[1].name]
+    if verdict.outcome == "tie":
+        return f"{leader.name} and {second.name} are rated alike: {e}."
+    certainty = {
+        "winner": "That is unlikely to be noise." if leader.interval or second.interval else "",
+        "too_close": "That could be noise: it is too close to call.",
+        "noise_unknown": "It takes more than one rater to tell whether that is noise.",
+    }[verdict.outcome]
+    lead = (
+        f"{leader.name} is rated highest, with E = {number(leader.score.e)} ({percent(leader.score.place)})"
+    )
+    against = (
+        f"against {number(second.score.e)} for {second.name}, mostly for {_widest(rubric, leader, second)}"
+    )
+    return f"{lead} {against}. {certainty}".rstrip()
+
+
+def _weakest(rubric: Rubric, score: Score) -> str:
+    scales = rubric.scales
+    places = {key: scales[key].place(value) for key, value in score.values.items()}
+    worst = min(places.values())
+    weakest = [quoted(rubric.criterion(key).title, 50) for key, place in places.items() if place == worst]
+    return f" It is weakest in {listing(weakest)}." if len(weakest) < min(3, len(places)) else ""
+
+
+def _widest(rubric: Rubric, first: RatedVariant, second: RatedVariant) -> str:
+    weighted = [criterion for criterion in rubric.scored if criterion.weight]
+    widest = max(weighted, key=lambda c: c.weight * (first.score.values[c.key] - second.score.values[c.key]))
+    return quoted(widest.title, 50)
+
+
+def _warnings(rubric: Rubric, ratings: Sequence[Rating], variants: Sequence[RatedVariant]) -> Iterator[str]:
+    for variant in variants:
+        if variant.score.missing:
+            titles = listing((quoted(rubric.criterion(key).title, 50) for key in variant.score.missing), 4)
+            low, high = map(number, variant.score.bounds)
+            yield f"{variant.name} has no E, since nobody has judged {titles}. It lies from {low} to {high}."
+    levels = {key: scale.levels for key, scale in rubric.scales.items()}
+    rescaled = [
+        key
+        for rating in ratings
+        for key, answer in rating.answers.items()
+        if answer.level is not None and (asked := answer.criterion.scale) and key in levels
+        if asked.levels != levels[key]
+    ]
+    if rescaled:
+        titles = listing((quoted(rubric.criterion(key).title, 50) for key in dict.fromkeys(rescaled)), 4)
+        yield f"Carried over from another scale, by label or by place: {count(len(rescaled), 'answer')} to {titles}."
+    if retired := retired_criteria(rubric, ratings):
+        titles = listing((quoted(criterion.title, 50) for criterion in retired), 4)
+        yield f"This version of the rubric does not score {titles}. Those answers are kept, outside E."

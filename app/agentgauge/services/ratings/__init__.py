@@ -1,0 +1,1 @@
+"""Rubrics, rating forms, invitations, sheets, and what the ratings add up to."""

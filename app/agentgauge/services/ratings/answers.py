@@ -1,0 +1,86 @@
+"""The ratings that were submitted, one by one."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import select
+
+from agentgauge.errors import Conflict
+from agentgauge.rating.rubric import Rubric
+from agentgauge.rating.scores import variant_score
+from agentgauge.services.access import Caller, project_for, row_for
+from agentgauge.services.paging import Page, Window, slice_of
+from agentgauge.services.ratings.rubrics import lineage_of
+from agentgauge.services.ratings.stored import GivenAnswer, StoredRating, load
+from agentgauge.store.database import Database
+from agentgauge.store.tables.base import now
+from agentgauge.store.tables.ratings import RatingRow
+
+_SAME_FORM = ("rubric_id", "rater_id", "variant_id", "character", "run_id", "occasion", "sheet_id")
+
+
+@dataclass(frozen=True, slots=True)
+class ListedRating:
+    """`answers` are as they were given, under `version` or earlier. `e` uses the weights of today."""
+
+    id: int
+    rater_id: int
+    rater: str
+    variant_id: int
+    variant: str
+    character: str | None
+    run: str | None
+    player: bool
+    version: int
+    submitted_at: datetime
+    answers: dict[str, GivenAnswer]
+    e: float | None
+
+
+def list_ratings(
+    db: Database,
+    caller: Caller,
+    *,
+    project_id: int,
+    key: str,
+    window: Window,
+    variant: str | None = None,
+    rater: str | None = None,
+) -> Page[ListedRating]:
+    """Newest first. `rater` is a part of a name, in any case."""
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        lineage = lineage_of(session, project_id, key)
+        ratings = load(session, lineage)
+    sought = (rater or "").casefold()
+    found = [r for r in ratings if variant in (None, r.variant) and sought in r.rater.name.casefold()]
+    page = slice_of(sorted(found, key=lambda r: (r.submitted_at, r.id), reverse=True), window)
+    items = [_listed(lineage.newest.rubric, rating) for rating in page.items]
+    return Page(items, page.total, page.limit, page.offset)
+
+
+def set_deleted(db: Database, caller: Caller, *, rating_id: int, deleted: bool) -> None:
+    """Take one rating out of everything, or put it back."""
+    with db.write() as session:
+        row = row_for(session, caller, RatingRow, rating_id, "write", "rating")
+        same_form = select(RatingRow).filter_by(deleted_at=None, **{c: getattr(row, c) for c in _SAME_FORM})
+        if not deleted and session.scalar(same_form) not in (None, row):
+            raise Conflict("The rater has filled in this form again since, so the old answers stay deleted.")
+        row.deleted_at = now() if deleted else None
+
+
+def _listed(rubric: Rubric, rating: StoredRating) -> ListedRating:
+    return ListedRating(
+        id=rating.id,
+        rater_id=rating.rater_id,
+        rater=rating.rater.name,
+        variant_id=rating.variant_id,
+        variant=rating.variant,
+        character=rating.character,
+        run=rating.run,
+        player=rating.player,
+        version=rating.version,
+        submitted_at=rating.submitted_at,
+        answers={key: GivenAnswer.of(answer) for key, answer in rating.answers.items()},
+        e=variant_score(rubric, [rating]).e,
+    )

@@ -1,0 +1,109 @@
+"""What a project's ratings add up to, beside those of other projects."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from agentgauge.rating.rubric import Rubric
+from agentgauge.rating.scores import variant_score
+from agentgauge.rating.summary import Summary, summarise
+from agentgauge.services.access import Caller, project_for
+from agentgauge.services.ratings.rubrics import lineage_by_id, lineage_of
+from agentgauge.services.ratings.stored import counting, load
+from agentgauge.services.ratings.traits import traits_of
+from agentgauge.services.variants import shown
+from agentgauge.store.database import Database
+from agentgauge.store.tables.projects import ProjectRow, VariantRow
+from agentgauge.store.tables.ratings import RatingRow, RubricRow
+
+
+@dataclass(frozen=True, slots=True)
+class Results:
+    """Everything is scored under `version` of the rubric, whichever version asked the answers."""
+
+    rubric: Rubric
+    version: int
+    newest_version: int
+    variant_ids: dict[str, int]
+    summary: Summary
+
+
+@dataclass(frozen=True, slots=True)
+class ProjectScore:
+    """A project's newest variant that has an E, under that project's own weights.
+
+    Unless `same_weights`, `e` cannot be compared with ours; `reweighted` is what our weights make of it.
+    """
+
+    project_id: int
+    project: str
+    variant: str
+    game_type: str | None
+    traits: str
+    e: float
+    place: float
+    same_weights: bool
+    reweighted: float | None
+
+
+def rated_rubrics(db: Database, caller: Caller, *, project_id: int) -> list[str]:
+    """The keys of the rubrics that have ratings, the most recently used first."""
+    query = (
+        counting(RatingRow.project_id == project_id)
+        .join(RubricRow, RubricRow.id == RatingRow.rubric_id)
+        .with_only_columns(RubricRow.key)
+        .group_by(RubricRow.key)
+        .order_by(func.max(RatingRow.submitted_at).desc())
+    )
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        return list(session.scalars(query))
+
+
+def get(db: Database, caller: Caller, *, project_id: int, key: str, version: int | None = None) -> Results:
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        lineage = lineage_of(session, project_id, key)
+        ratings = load(session, lineage)
+        variants = session.scalars(shown(project_id)).all()
+    asked, ids = lineage.at(version), {row.name: row.id for row in variants}
+    summary = summarise(
+        asked.rubric, ratings, list(ids), left_out={row.name for row in variants if row.left_out}
+    )
+    rated = {variant.name: ids[variant.name] for variant in summary.variants}
+    return Results(asked.rubric, asked.version, lineage.newest.version, rated, summary)
+
+
+def across_projects(db: Database, caller: Caller, *, project_id: int, key: str) -> list[ProjectScore]:
+    """Every project that rates with a rubric of this key, ours too: the same weights first, then by E."""
+    query = select(RubricRow.id, ProjectRow).join(ProjectRow)
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        ours = lineage_of(session, project_id, key).newest.rubric
+        rows = session.execute(query.where(RubricRow.key == key, ProjectRow.deleted_at.is_(None))).all()
+        scores = [_project_score(session, rubric_id, project, ours) for rubric_id, project in rows]
+    return sorted(filter(None, scores), key=lambda score: (not score.same_weights, -score.place))
+
+
+def _project_score(
+    session: Session, rubric_id: int, project: ProjectRow, ours: Rubric
+) -> ProjectScore | None:
+    lineage = lineage_by_id(session, rubric_id)
+    rubric = lineage.newest.rubric
+    rated = VariantRow.id.in_(select(RatingRow.variant_id).filter_by(rubric_id=rubric_id))
+    for variant in reversed(session.scalars(shown(project.id).where(rated, ~VariantRow.left_out)).all()):
+        ratings = load(session, lineage, RatingRow.variant_id == variant.id)
+        if (e := variant_score(rubric, ratings).e) is not None:
+            return ProjectScore(
+                project_id=project.id,
+                project=project.name,
+                variant=variant.name,
+                game_type=rubric.game_type.name if rubric.game_type else None,
+                traits=traits_of(session, project.id).traits.describe(),
+                e=e,
+                place=rubric.place(e),
+                same_weights=rubric.weighs_like(ours),
+                reweighted=variant_score(ours, ratings).e,
+            )
+    return None

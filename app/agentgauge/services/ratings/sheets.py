@@ -1,0 +1,260 @@
+"""Rating sheets: uploaded, previewed, imported in one piece, and undone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import delete, exists, insert, select
+from sqlalchemy.orm import Session
+
+from agentgauge.errors import BadInput, Conflict, Refusal
+from agentgauge.formats.base import InputFile, ReadOptions
+from agentgauge.formats.ratings import Sheet, read_sheet
+from agentgauge.formats.sheet_plan import SheetColumn, SheetOptions, SheetPlan, best_fitting, plan_sheet
+from agentgauge.rating.answers import Rating
+from agentgauge.rating.rubric import Rubric
+from agentgauge.rating.summary import Summary, summarise
+from agentgauge.records.limits import Limits
+from agentgauge.services import variants
+from agentgauge.services.access import Caller, project_for, row_for
+from agentgauge.services.checks import checked_name
+from agentgauge.services.paging import Page, Window, page_of
+from agentgauge.services.ratings import rubrics
+from agentgauge.services.ratings.stored import encode, load
+from agentgauge.store.database import Database
+from agentgauge.store.tables.base import now
+from agentgauge.store.tables.ratings import InvitationRow, RaterRow, RatingRow, RatingSheetRow
+from agentgauge.store.variants import hide_empty
+from agentgauge.wording import count, quoted
+
+WAIT_FOR_CONFIRMATION = timedelta(days=1)
+
+
+@dataclass(frozen=True, slots=True)
+class StoredSheet:
+    id: int
+    project_id: int
+    name: str
+    ratings: int
+    imported_at: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class SheetPreview:
+    """What importing would bring. With a `problem` it would be refused, and there is no `summary`."""
+
+    sheet: StoredSheet
+    rubric: Rubric | None
+    new_rubric: str | None
+    columns: tuple[SheetColumn, ...]
+    players: bool
+    ratings: int
+    raters: int
+    summary: Summary | None
+    warnings: tuple[str, ...]
+    problem: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedSheet:
+    """`ratings` is 0 where the project had all of them already."""
+
+    rubric: str
+    ratings: int
+    warnings: tuple[str, ...]
+
+
+def upload(
+    db: Database,
+    caller: Caller,
+    *,
+    project_id: int,
+    name: str,
+    content: bytes,
+    limits: Limits,
+    encoding: str | None = None,
+    worksheet: str | None = None,
+) -> StoredSheet:
+    """Keep a table until it is imported. No rating is stored yet."""
+    name = checked_name(PureWindowsPath(name).name, "The file's name", "file")
+    row = RatingSheetRow(
+        project_id=project_id, name=name, content=content, text_encoding=encoding, worksheet=worksheet
+    )
+    _read(row, content, limits, None)
+    with db.write() as session:
+        project_for(session, caller, project_id, "write")
+        stale = RatingSheetRow.created_at < now() - WAIT_FOR_CONFIRMATION
+        session.execute(delete(RatingSheetRow).where(stale, RatingSheetRow.imported_at.is_(None)))
+        session.add(row)
+        session.flush()
+        return _view(row)
+
+
+def preview(
+    db: Database, caller: Caller, *, sheet_id: int, options: SheetOptions, limits: Limits
+) -> SheetPreview:
+    stored, sheet, plan = _plan(db, caller, sheet_id, options, limits)
+    warnings, summary = list(sheet.file.warnings), None
+    if plan.rubric and not plan.problem:
+        summary = summarise(plan.rubric, plan.ratings, list(dict.fromkeys(r.variant for r in plan.ratings)))
+        with db.read() as session:
+            warnings += _overlap(session, stored.project_id, plan)[1]
+    return SheetPreview(
+        sheet=stored,
+        rubric=plan.rubric,
+        new_rubric=plan.new_rubric,
+        columns=plan.columns,
+        players=plan.players,
+        ratings=len(plan.ratings),
+        raters=len({rating.rater.key for rating in plan.ratings}),
+        summary=summary,
+        warnings=tuple(warnings),
+        problem=plan.problem.message if plan.problem else None,
+    )
+
+
+def confirm(
+    db: Database, caller: Caller, *, sheet_id: int, options: SheetOptions, limits: Limits
+) -> ImportedSheet:
+    _, sheet, plan = _plan(db, caller, sheet_id, options, limits)
+    if plan.problem or plan.rubric is None:
+        raise plan.problem or BadInput("The sheet has no rubric.")
+    with db.write() as session:
+        row = _waiting(row_for(session, caller, RatingSheetRow, sheet_id, "write", "sheet"))
+        adds_nothing, warnings = _overlap(session, row.project_id, plan)
+        if adds_nothing:
+            session.delete(row)
+            return ImportedSheet(plan.rubric.key, 0, tuple(warnings))
+        if plan.new_rubric:
+            lineage = rubrics.add(session, row.project_id, plan.rubric, caller.name)
+        else:
+            lineage = rubrics.in_use(session, row.project_id, plan.rubric.key)
+        if lineage.newest.rubric != plan.rubric:
+            raise Conflict("Somebody changed the rubric just now. Look at the preview again.")
+        _store(session, row, lineage, plan.ratings)
+        return ImportedSheet(plan.rubric.key, row.ratings, (*sheet.file.warnings, *warnings))
+
+
+def list_sheets(db: Database, caller: Caller, *, project_id: int, window: Window) -> Page[StoredSheet]:
+    """Newest first."""
+    query = select(RatingSheetRow).filter_by(project_id=project_id).order_by(RatingSheetRow.id.desc())
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        return page_of(session, query, window, _view)
+
+
+def undo(db: Database, caller: Caller, *, sheet_id: int) -> None:
+    """Remove a sheet's ratings, and the raters and variants that only it brought. It can be imported again."""
+    with db.write() as session:
+        row = row_for(session, caller, RatingSheetRow, sheet_id, "write", "sheet")
+        session.delete(row)
+        session.flush()
+        unused = (~exists().where(table.rater_id == RaterRow.id) for table in (RatingRow, InvitationRow))
+        session.execute(delete(RaterRow).where(RaterRow.project_id == row.project_id, *unused))
+        hide_empty(session, row.made_variant_ids)
+
+
+def _plan(
+    db: Database, caller: Caller, sheet_id: int, options: SheetOptions, limits: Limits
+) -> tuple[StoredSheet, Sheet, SheetPlan]:
+    if options.rubric and options.new_rubric:
+        raise BadInput("Give either a rubric or the name of a new one, not both.", field="new_rubric")
+    with db.read() as session:
+        row = _waiting(row_for(session, caller, RatingSheetRow, sheet_id, "read", "sheet"))
+        sheet = _read(row, row.content or b"", limits, options.variant)
+        if options.rubric:
+            rubric: Rubric | None = rubrics.lineage_of(session, row.project_id, options.rubric).newest.rubric
+        else:
+            known = [stored.rubric for stored in rubrics.newest_of_each(session, row.project_id)]
+            rubric = None if options.new_rubric is not None else best_fitting(sheet, known)
+        plan = plan_sheet(sheet, rubric, options)
+        if plan.new_rubric and plan.rubric and not plan.problem:
+            try:
+                rubrics.check_key_is_free(session, row.project_id, plan.rubric.key)
+            except Refusal as taken:
+                plan = replace(plan, ratings=(), problem=BadInput(taken.message, field="new_rubric"))
+        return _view(row), sheet, plan
+
+
+def _waiting(row: RatingSheetRow) -> RatingSheetRow:
+    if row.imported_at is not None:
+        raise Conflict(f"{quoted(row.name)} has been imported already.")
+    return row
+
+
+def _read(row: RatingSheetRow, content: bytes, limits: Limits, variant: str | None) -> Sheet:
+    options = ReadOptions(
+        encoding=row.text_encoding, sheet=row.worksheet, variant=variant and variant.strip()
+    )
+    # A workbook's reader may still hold the file, which Windows then refuses to delete.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        path = Path(folder, "sheet")
+        path.write_bytes(content)
+        return read_sheet(
+            InputFile(path, row.name, PureWindowsPath(row.name).stem, options=options, limits=limits)
+        )
+
+
+def _rater_ids(session: Session, project_id: int) -> dict[str, int]:
+    query = select(RaterRow.key, RaterRow.id).filter_by(project_id=project_id, deleted_at=None)
+    return dict(session.execute(query).all())
+
+
+def _overlap(session: Session, project_id: int, plan: SheetPlan) -> tuple[bool, list[str]]:
+    """Whether the project has all these ratings already, and what to say of those that it has."""
+    if plan.new_rubric or plan.rubric is None:
+        return False, []
+    ids = _rater_ids(session, project_id)
+    lineage = rubrics.lineage_of(session, project_id, plan.rubric.key)
+    stored = {(r.rater_id, r.variant, r.character, r.run): r for r in load(session, lineage)}
+    same = changed = 0
+    for rating in plan.ratings:
+        if earlier := stored.get(
+            (ids.get(rating.rater.key, 0), rating.variant, rating.character, rating.run)
+        ):
+            alike = encode(earlier.answers.values(), 0) == encode(rating.answers.values(), 0)
+            same, changed = (
+                (same + 1, changed) if alike and earlier.player == rating.player else (same, changed + 1)
+            )
+    warnings = [f"The project already has {same:,} of these ratings. They count once."] if same else []
+    if changed:
+        warnings.append(
+            f"This replaces {count(changed, 'earlier rating')} by the same raters, until it is undone."
+        )
+    return same == len(plan.ratings), warnings
+
+
+def _store(
+    session: Session, row: RatingSheetRow, lineage: rubrics.Lineage, ratings: Sequence[Rating]
+) -> None:
+    project_id = row.project_id
+    before = {variant.id for variant in session.scalars(variants.shown(project_id))}
+    names = dict.fromkeys(rating.variant for rating in ratings)
+    variant_ids = {name: variants.ensure(session, project_id, name).id for name in names}
+    known = _rater_ids(session, project_id)
+    if strangers := {r.rater.key: r.rater.name for r in ratings if r.rater.key not in known}:
+        people = [{"project_id": project_id, "key": key, "name": name} for key, name in strangers.items()]
+        session.execute(insert(RaterRow), people)
+    rater_ids = _rater_ids(session, project_id)
+    row.made_variant_ids = [id_ for id_ in variant_ids.values() if id_ not in before]
+    row.content, row.ratings, row.imported_at = None, len(ratings), now()
+    shared = {"project_id": project_id, "rubric_id": lineage.id, "sheet_id": row.id, "submitted_at": now()}
+    rows = [
+        {
+            **shared,
+            "rater_id": rater_ids[rating.rater.key],
+            "variant_id": variant_ids[rating.variant],
+            "character": rating.character or "",
+            "occasion": rating.run or "",
+            "player": rating.player,
+            "answers": encode(rating.answers.values(), lineage.newest.version),
+        }
+        for rating in ratings
+    ]
+    session.execute(insert(RatingRow), rows)
+
+
+def _view(row: RatingSheetRow) -> StoredSheet:
+    return StoredSheet(row.id, row.project_id, row.name, row.ratings, row.imported_at)

@@ -1,0 +1,139 @@
+"""Rubrics, raters, their ratings, and the links and sheets that bring ratings in."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from agentgauge.store.tables.base import Created, Key, Table, part_of
+
+_NOT_DELETED = text("deleted_at IS NULL")
+
+
+def _maybe_part_of(table: str) -> Mapped[int | None]:
+    return mapped_column(ForeignKey(f"{table}.id", ondelete="CASCADE"), index=True)
+
+
+class RubricRow(Table):
+    """`version` is its newest. A built-in rubric gets a row once a project first uses it."""
+
+    __tablename__ = "rubrics"
+    __table_args__ = (UniqueConstraint("project_id", "key"),)
+
+    id: Mapped[Key]
+    project_id: Mapped[int] = part_of("projects", index=False)
+    key: Mapped[str]
+    version: Mapped[int]
+
+
+class RubricVersionRow(Table):
+    """Never changed once written."""
+
+    __tablename__ = "rubric_versions"
+
+    rubric_id: Mapped[int] = part_of("rubrics", primary_key=True)
+    version: Mapped[int] = mapped_column(primary_key=True)
+    encoding: Mapped[int] = mapped_column(default=1)
+    document: Mapped[dict[str, Any]] = mapped_column(JSON)
+    author: Mapped[str]
+    created_at: Mapped[Created]
+
+
+class TraitsRow(Table):
+    __tablename__ = "game_traits"
+
+    project_id: Mapped[int] = part_of("projects", primary_key=True)
+    agents: Mapped[int | None]
+    heterogeneity: Mapped[str | None]
+    scope: Mapped[str | None]
+    goals: Mapped[str | None]
+    revision: Mapped[int]
+
+
+class RaterRow(Table):
+    """`key` says who this is: a user, a name, or one anonymous participant."""
+
+    __tablename__ = "raters"
+    __table_args__ = (
+        Index(
+            "uq_raters_project_id_key",
+            "project_id",
+            "key",
+            unique=True,
+            sqlite_where=_NOT_DELETED,
+            postgresql_where=_NOT_DELETED,
+        ),
+    )
+
+    id: Mapped[Key]
+    project_id: Mapped[int] = part_of("projects")
+    key: Mapped[str]
+    name: Mapped[str]
+    deleted_at: Mapped[datetime | None]
+
+
+class RatingSheetRow(Table):
+    """`content` is kept only until the import, so that no copy outlives a deleted participant."""
+
+    __tablename__ = "rating_sheets"
+
+    id: Mapped[Key]
+    project_id: Mapped[int] = part_of("projects")
+    name: Mapped[str]
+    text_encoding: Mapped[str | None]
+    worksheet: Mapped[str | None]
+    content: Mapped[bytes | None] = mapped_column(deferred=True)
+    ratings: Mapped[int] = mapped_column(default=0)
+    made_variant_ids: Mapped[list[int]] = mapped_column(JSON, default=list)
+    created_at: Mapped[Created]
+    imported_at: Mapped[datetime | None]
+
+
+class RatingRow(Table):
+    """One rater's form on a variant, or on one of its characters or runs.
+
+    `answers` count once submitted, and a `draft` never does. Each answer names the version of the rubric
+    that asked it. A sheet adds rows of its own, so undoing it uncovers those that it replaced;
+    `occasion` is what its run column says.
+    """
+
+    __tablename__ = "ratings"
+
+    id: Mapped[Key]
+    project_id: Mapped[int] = part_of("projects")
+    rubric_id: Mapped[int] = part_of("rubrics")
+    rater_id: Mapped[int] = part_of("raters")
+    variant_id: Mapped[int] = part_of("variants")
+    sheet_id: Mapped[int | None] = _maybe_part_of("rating_sheets")
+    run_id: Mapped[int | None] = _maybe_part_of("runs")
+    character: Mapped[str] = mapped_column(default="")
+    occasion: Mapped[str] = mapped_column(default="")
+    player: Mapped[bool]
+    encoding: Mapped[int] = mapped_column(default=1)
+    answers: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    draft: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    submitted_at: Mapped[datetime | None]
+    deleted_at: Mapped[datetime | None]
+
+
+class InvitationRow(Table):
+    """A link to a form. With a `rater_id` it is that rater's own.
+
+    Whoever joins by a shared link gets an own one, which copies its `parent_id`'s terms and ends with it.
+    """
+
+    __tablename__ = "invitations"
+
+    id: Mapped[Key]
+    project_id: Mapped[int] = part_of("projects")
+    rubric_id: Mapped[int] = part_of("rubrics")
+    parent_id: Mapped[int | None] = _maybe_part_of("invitations")
+    rater_id: Mapped[int | None] = _maybe_part_of("raters")
+    digest: Mapped[str] = mapped_column(unique=True)
+    variant_ids: Mapped[list[int]] = mapped_column(JSON)
+    player: Mapped[bool]
+    hide_names: Mapped[bool]
+    created_at: Mapped[Created]
+    expires_at: Mapped[datetime | None]
+    revoked_at: Mapped[datetime | None]

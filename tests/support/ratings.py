@@ -1,0 +1,62 @@
+"""A project's ratings, through its services, in few words."""
+
+from dataclasses import dataclass
+
+from agentgauge.rating.library import GAME
+from agentgauge.services import journals, runs, variants
+from agentgauge.services.access import Caller
+from agentgauge.services.ratings import forms, invitations, links, results
+from agentgauge.services.ratings.forms import Reply
+from agentgauge.services.ratings.seats import Subject
+from agentgauge.store.database import Database
+
+EVENTS = [
+    {"time": 0, "agent": "Guard", "kind": "intention", "name": "bar the door"},
+    {"time": 2, "agent": "Guard", "kind": "action", "name": "bar the door"},
+    {"time": 3, "agent": "Guard", "kind": "message", "to": "Cook", "text": "Nobody gets in."},
+    {"time": 9, "agent": "Cook", "kind": "message", "to": "Guard", "text": "Not even the butcher?"},
+]
+
+
+def replies(levels, rubric=GAME):
+    return {criterion.key: Reply(level) for criterion, level in zip(rubric.scored, levels, strict=True)}
+
+
+def guest(secret):
+    return Caller(None, "guest", secret)
+
+
+@dataclass
+class Studio:
+    db: Database
+    caller: Caller
+    project: int
+
+    def call(self, service, **arguments):
+        return service(self.db, self.caller, project_id=self.project, **arguments)
+
+    def variant(self, name):
+        return self.call(variants.put, name=name).id
+
+    def rate(self, variant, levels, *, draft=False, rubric=GAME, **subject):
+        subject = Subject(self.variant(variant), rubric=rubric.key, **subject)
+        return forms.save(self.db, self.caller, subject=subject, replies=replies(levels, rubric), draft=draft)
+
+    def playtest(self, variant):
+        run = self.call(runs.start, variant=variant, name=f"{variant} on Friday")
+        journals.record(self.db, self.caller, run_id=run, events=EVENTS)
+        return run
+
+    def invite(self, *names, **terms):
+        for name in names:
+            self.variant(name)
+        return self.call(invitations.create, terms=invitations.Terms(names, **terms))
+
+    def join(self, link, name="", **proof):
+        return guest(links.join(self.db, guest(link.secret), name=name, **proof))
+
+    def summary(self, key="game", **version):
+        return self.call(results.get, key=key, **version).summary
+
+    def e(self, key="game", **version):
+        return {variant.name: variant.score.e for variant in self.summary(key, **version).variants}
