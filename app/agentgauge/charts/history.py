@@ -23,7 +23,7 @@ from agentgauge.wording import number
 # From a build's name, and a scenario's or None, to the page that shows its worst runs.
 Link = Callable[[str, str | None], str]
 
-_TICKS = 10
+_TICKS = 6
 _MOST_MARKERS = 120
 _REFERENCE_BUILDS = 3
 
@@ -159,10 +159,17 @@ def grid_chart(history: History, baseline: int | None, link: Link) -> Chart:
         "colorbar": {
             "tickvals": [-reach, 0, reach],
             "ticktext": [f"−{number(reach, 2)}", "0", f"+{number(reach, 2)}"],
-            "thickness": 10,
+            "orientation": "h",
+            "y": 1,
+            "yanchor": "bottom",
+            "x": 1,
+            "xanchor": "right",
+            "len": 170,
+            "lenmode": "pixels",
+            "thickness": 8,
             "outlinewidth": 0,
         },
-        "xgap": 2 if len(history.variants) <= _MOST_MARKERS // 2 else 0,
+        "xgap": 1 if len(history.variants) <= _MOST_MARKERS // 2 else 0,
         "ygap": 2,
         "hoverongaps": False,
         "text": [
@@ -184,7 +191,7 @@ def grid_chart(history: History, baseline: int | None, link: Link) -> Chart:
         for place, build in enumerate(history.variants)
     ]
     return Chart(
-        f"{history.node} by scenario", [trace], layout, ["Build", *names], rows[::-1], 110 + 34 * len(names)
+        f"{history.node} by scenario", [trace], layout, ["Build", *names], rows[::-1], 130 + 34 * len(names)
     )
 
 

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Collection, Iterator
 
 import numpy as np
+import scipy
 
 from agentgauge.records.arrays import Floats
 from agentgauge.scoring.aggregators import aggregate, side_by_side
@@ -99,12 +100,10 @@ class _Leaf:
 
     def _means(self, counts: Floats) -> Floats:
         """What `over_runs` gives, without copying the counts of every unit for every leaf."""
-        from scipy.sparse import csr_array
-
         column = self.column
         layout = column.units, np.append(column.cells.starts, len(column.units))
         sums, totals = (
-            csr_array((values, *layout), shape=(len(self.scores), len(counts))) @ counts
+            scipy.sparse.csr_array((values, *layout), shape=(len(self.scores), len(counts))) @ counts
             for values in (column.scores - column.cells.spread(self.scores[:, 0]), np.ones(len(column.units)))
         )
         return np.asarray(self.scores + sums / totals)

@@ -124,7 +124,7 @@ def _unfinished(scored: Scored) -> Iterator[str]:
 def _unshared_scenarios(scored: Scored) -> Iterator[str]:
     roster = scored.roster
     left_out: dict[tuple[int, ...], list[Column]] = defaultdict(list)
-    for column in scored.columns.values() if len(roster.scenarios) > 1 else ():
+    for column in scored.columns.values() if len(roster.scenarios) > 1 and scored.scenario is None else ():
         seen = roster.scenario[column.binding.units[np.isfinite(column.all_scores)]]
         left_out[tuple(np.setdiff1d(seen, column.scenarios).tolist())].append(column)
     left_out.pop((), None)
@@ -136,9 +136,9 @@ def _unshared_scenarios(scored: Scored) -> Iterator[str]:
             ),
             30,
         )
-        where = "" if len(columns) == len(scored.columns) else f" of {names(c.leaf.name for c in columns)}"
+        where = "the score" if len(columns) == len(scored.columns) else names(c.leaf.name for c in columns)
         nothing = "" if any(len(c.units) for c in columns) else " No scenario is left to score."
-        yield f"Scenarios that not all variants share are left out{where}: {which}.{nothing}"
+        yield f"Scenarios that not all variants share do not count in {where}: {which}.{nothing}"
 
 
 def _died_out(scored: Scored) -> Iterator[str]:

@@ -3,13 +3,14 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from statistics import NormalDist
 
 import numpy as np
-from scipy.special import ndtri
 
 from agentgauge.records.arrays import Floats
-from agentgauge.scoring.noise import ALPHA, Contrast, Noise
+from agentgauge.scoring.noise import Contrast, Noise
 from agentgauge.scoring.results import Difference
+from agentgauge.scoring.student import ALPHA
 
 _DRAWS = 4000
 _POWER = 0.8
@@ -40,8 +41,8 @@ def runs_needed(contrast: Contrast, have: int, rivals: int) -> int | None:
     """The total at which a true gap of this size shows four times in five. None for no gap to speak of."""
     if not contrast.measurable or abs(contrast.gap) <= 1e-4 * contrast.error:
         return None
-    z = -float(ndtri(ALPHA / 2 / rivals))
-    normal = have * ((z + float(ndtri(_POWER))) * contrast.error / contrast.gap) ** 2
+    z = -NormalDist().inv_cdf(ALPHA / 2 / rivals)
+    normal = have * ((z + NormalDist().inv_cdf(_POWER)) * contrast.error / contrast.gap) ** 2
     # Guenther's term makes up for using the normal curve in place of Student's.
     return max(have + 1, math.ceil(normal + z**2 / (2 if contrast.paired else 4)))
 

@@ -27,10 +27,16 @@ class Culprit:
     agent: str | None = None
     agent_raw: float | None = None
 
+    @property
+    def title(self) -> str:
+        """`seed 4`, `run "warm-up"`, or where the name does not tell the seed, both."""
+        if self.seed and self.name in (self.seed, f"seed {self.seed}"):
+            return f"seed {self.seed}"
+        return f"{self.kind} {quoted(self.name)}" + (f" with seed {self.seed}" if self.seed else "")
+
     def words(self) -> str:
         """`scenario "docks", seed 4 (3.1 per minute), agent "Guard 2" (2.5)`."""
-        which = f"seed {self.seed}" if self.seed else f"{self.kind} {quoted(self.name)}"
-        parts = [f"{which} ({' '.join(filter(None, (number(self.raw), self.unit)))})"]
+        parts = [f"{self.title} ({' '.join(filter(None, (number(self.raw), self.unit)))})"]
         if self.scenario:
             parts.insert(0, f"scenario {quoted(self.scenario)}")
         if self.agent:
@@ -74,8 +80,10 @@ def worst_drop(
     cells = np.arange(len(column.cells.starts)).reshape(len(column.present), -1)
     merits = sign * column.cells.mean(merit(column, column.raw))
     own = cells[np.searchsorted(column.present, variant)]
-    before = merits[cells[np.searchsorted(column.present, baseline)]] if baseline in column.present else 0.0
-    scenario = column.scenarios[np.argmin(merits[own] - before)]
+    changes = merits[own]
+    if baseline is not None and baseline in column.present:
+        changes -= merits[cells[np.searchsorted(column.present, baseline)]]
+    scenario = column.scenarios[np.argmin(changes)]
     return worst_units(scored, column.within(scenario, scored.roster), variant, sign, most=1)[0]
 
 

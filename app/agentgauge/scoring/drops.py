@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.special import stdtr
+import scipy
 
 from agentgauge.records.arrays import Floats, Ints
-from agentgauge.scoring.noise import ALPHA, Noise
+from agentgauge.scoring.noise import Noise
+from agentgauge.scoring.student import ALPHA, t_below
 from agentgauge.scoring.tree import Node
 
 BEFORE = 10
@@ -61,7 +61,7 @@ class Line:
         before, after = _means(np.maximum(starts - BEFORE, first), starts, size), _means(starts, ends, size)
         old, new = before @ self.scores, after @ self.scores
         variance, freedom = self._noise(before, after)
-        p = stdtr(freedom, (new - old) / np.sqrt(variance))
+        p = t_below((new - old) / np.sqrt(variance), freedom)
         matters = old - new > np.maximum(self.node.ignore_below or 0.0, 1e-9 * np.abs(old))
         return _Tests(starts, ends, np.where(matters, np.where(variance > 0, p, 0.0), 1.0))
 
@@ -101,7 +101,9 @@ def _means(starts: Ints, ends: Ints, size: int) -> Any:
     lengths = ends - starts
     bounds = np.append(0, np.cumsum(lengths))
     columns = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], lengths)
-    return csr_array((np.repeat(1 / lengths, lengths), columns, bounds), shape=(len(starts), size))
+    return scipy.sparse.csr_array(
+        (np.repeat(1 / lengths, lengths), columns, bounds), shape=(len(starts), size)
+    )
 
 
 def _paired_deviations(noise: Noise, node: str, builds: Ints) -> tuple[Any, Floats, Any, Ints] | None:
@@ -116,14 +118,16 @@ def _paired_deviations(noise: Noise, node: str, builds: Ints) -> tuple[Any, Floa
     stretch = noise.estimates[node].variance / np.bincount(owners, spread.deviation**2 + spread.unseen, width)
     stretch = np.nan_to_num(stretch, posinf=0.0)
     values = spread.deviation * np.sqrt(stretch[owners])
-    deviations = csr_array((values, (owners, strata.slot[spread.units])), shape=(width, slots))[builds]
+    deviations = scipy.sparse.csr_array((values, (owners, strata.slot[spread.units])), shape=(width, slots))[
+        builds
+    ]
     if (
         len(builds) < 2
         or (deviations[1:] * deviations[:-1]).sum() <= _SEEDS_MATTER * deviations[1:].power(2).sum()
     ):
         return None
     groups = np.repeat(np.arange(len(strata.sizes)), strata.sizes)
-    members = csr_array((np.ones(slots), (np.arange(slots), groups)))
+    members = scipy.sparse.csr_array((np.ones(slots), (np.arange(slots), groups)))
     return deviations, (np.bincount(owners, spread.unseen, width) * stretch)[builds], members, strata.sizes
 
 

@@ -105,7 +105,7 @@ def _weighing(
 
 
 @np.errstate(all="ignore")
-def _solved(scored: Scored, parent: Node, factor: float) -> Iterator[WeightRange]:
+def _solved(scored: Scored, parent: Node, factor: float) -> list[WeightRange]:
     leader, rivals = scored.ranking[0], scored.ranking[1:]
     root, weights = scored.scores[scored.root.name], weights_of(parent)
     is_mean = parent.aggregate == "weighted_mean"
@@ -117,6 +117,7 @@ def _solved(scored: Scored, parent: Node, factor: float) -> Iterator[WeightRange
         # In a mean, adding d to a weight moves the parent d / (total + d) of the way to that child.
         changes = np.where(changes < 1 - 1e-9, changes * weights.sum() / (1 - changes), np.nan)
         changes[~(weights + changes > 1e-9 * weights)] = np.nan
+    ranges = []
     for child, column in zip(parent.children, changes.T, strict=True):
         flips = []
         for sign in (-1, 1):
@@ -124,7 +125,8 @@ def _solved(scored: Scored, parent: Node, factor: float) -> Iterator[WeightRange
             first = distances.argmin()
             flip = Flip(child.weight + float(column[first]), scored.variants[rivals[first]])
             flips.append(flip if np.isfinite(distances[first]) else None)
-        yield WeightRange(child.name, child.weight, *flips)
+        ranges.append(WeightRange(child.name, child.weight, *flips))
+    return ranges
 
 
 def _searched(scored: Scored, path: tuple[Node, ...], place: int) -> WeightRange:

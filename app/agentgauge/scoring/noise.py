@@ -5,7 +5,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
 
 from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.scoring.aggregators import AGGREGATORS, coefficients
@@ -16,9 +15,8 @@ from agentgauge.scoring.scales import Relative
 from agentgauge.scoring.scored import Scored
 from agentgauge.scoring.spread import Spread, added, leaf_spread, wilson
 from agentgauge.scoring.strata import stratify
+from agentgauge.scoring.student import t_95, t_below
 from agentgauge.scoring.tree import Node
-
-ALPHA = 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,14 +34,14 @@ class Contrast:
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        half = float(stdtrit(self.freedom, 1 - ALPHA / 2)) * self.error
+        half = float(t_95(self.freedom)) * self.error
         return (self.gap - half, self.gap + half) if half > 0 else None
 
     def p_below(self) -> float:
         """The chance of a gap this low or lower, were the variants alike."""
         if self.error == 0:
             return float(self.gap >= 0)
-        return float(stdtr(self.freedom, self.gap / self.error))
+        return float(t_below(self.gap / self.error, self.freedom))
 
     def p_either_way(self) -> float:
         return min(1.0, 2 * replace(self, gap=-abs(self.gap)).p_below())
@@ -114,7 +112,7 @@ class Noise:
     def intervals(self, node: Node) -> tuple[Floats, Floats, list[IntervalKind]]:
         """Each variant's 95% interval, NaN where there is none, and what kind it is."""
         estimate, scores = self.estimates[node.name], self.scored.scores[node.name]
-        half = stdtrit(estimate.freedom, 1 - ALPHA / 2) * np.sqrt(estimate.variance)
+        half = t_95(estimate.freedom) * np.sqrt(estimate.variance)
         low, high = scores - half, scores + half
         varies = estimate.measurable & (half > 0) & np.isfinite(low) & np.isfinite(high)
         if column := self._discrete_column(node):

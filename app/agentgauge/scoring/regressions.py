@@ -10,10 +10,11 @@ from agentgauge.scoring.comparison import holm
 from agentgauge.scoring.culprits import worst_drop
 from agentgauge.scoring.directions import worths
 from agentgauge.scoring.gaps import split_gap
-from agentgauge.scoring.noise import ALPHA, Contrast, Noise
+from agentgauge.scoring.noise import Contrast, Noise
 from agentgauge.scoring.readings import finite, in_words, readings, told_apart
 from agentgauge.scoring.results import GapPart
 from agentgauge.scoring.scored import Scored
+from agentgauge.scoring.student import ALPHA
 from agentgauge.scoring.tree import Node
 
 
@@ -46,6 +47,8 @@ def regression_checks(scored: Scored, candidate: int, baseline: int) -> list[Che
         if node.is_leaf or check.outcome == "failed":
             check = _with_leaf(scored, check, costliest, signs[costliest], candidate, baseline)
         checks.append(check)
+    if checks[0].worst in [check.worst for check in checks[1:]]:
+        checks[0] = replace(checks[0], worst=None)
     return checks
 
 

@@ -33,4 +33,4 @@ def in_scenario(scored: Scored, name: str) -> Scored:
         columns[column.leaf.name] = column if general else column.within(scenario, roster)
         if general or scenario in seen:
             kept.add(column.leaf.name)
-    return replace(scored, root=only_leaves(scored.root, kept) or scored.root, columns=columns)
+    return replace(scored, root=only_leaves(scored.root, kept) or scored.root, columns=columns, scenario=name)

@@ -25,7 +25,8 @@ class Scored:
     """Arrays follow `variants`, and are NaN where there is no value.
 
     `root` is what was scored: the chosen part of the tree, less the optional nodes that were `dropped`
-    (each with the variants that lack it). `columns` still has the leaves of those.
+    (each with the variants that lack it). `columns` still has the leaves of those. `scenario` is set
+    where one scenario is scored alone.
     """
 
     tree: Tree
@@ -34,6 +35,7 @@ class Scored:
     roster: Roster
     columns: Mapping[str, Column]
     dropped: Mapping[str, Bools]
+    scenario: str | None = None
 
     @property
     def variants(self) -> tuple[str, ...]:

@@ -132,14 +132,18 @@ class _Builder:
 
     def mapping(self, depth: int) -> dict[str, object]:
         mapping: dict[str, object] = {}
+        merged: list[object] = []
         for event in self.members():
             if not isinstance(event, yaml.ScalarEvent):
                 raise self.fault(event, "a key must be plain text.")
             if event.value in mapping:
                 raise self.fault(event, f"the key {quoted(event.value)} is given twice. Keep one.")
-            mapping[event.value] = self.value(next(self.events), depth)
-        merged = mapping.pop("<<", [])
-        for defaults in merged if isinstance(merged, list) else [merged]:
+            value = self.value(next(self.events), depth)
+            if event.value == "<<" and not event.style:
+                merged += value if isinstance(value, list) else [value]
+            else:
+                mapping[event.value] = value
+        for defaults in merged:
             if not isinstance(defaults, dict):
                 raise BadInput(f'{self.name}: "<<" merges keys, so it needs an alias of a mapping.')
             self.grow(len(defaults))

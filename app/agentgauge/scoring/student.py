@@ -1,0 +1,18 @@
+"""Student's t. SciPy loads a sub-package on first use, so a server that scores nothing never pays for it."""
+
+import numpy as np
+import scipy
+
+from agentgauge.records.arrays import Floats
+
+ALPHA = 0.05
+
+
+def t_below(t: Floats | float, freedom: Floats | float) -> Floats:
+    """The chance of a value under `t`."""
+    return np.asarray(scipy.special.stdtr(freedom, t))
+
+
+def t_95(freedom: Floats | float) -> Floats:
+    """How many standard errors reach to either end of a 95% interval."""
+    return np.asarray(scipy.special.stdtrit(freedom, 1 - ALPHA / 2))
