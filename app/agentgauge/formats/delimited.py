@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from agentgauge.formats.base import InputFile, once_per_file
 from agentgauge.formats.cells import is_number
-from agentgauge.formats.text import chunks, head_lines
+from agentgauge.formats.text import CHUNK_BYTES, chunks, head_lines
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -49,10 +49,12 @@ def dialect_of(file: InputFile) -> Dialect:
     return max(dialects, key=lambda dialect: _fit(sample, dialect))
 
 
-def stretches(file: InputFile, after: int = 0) -> Iterator[tuple[int, str] | list[Row]]:
+def stretches(
+    file: InputFile, after: int = 0, size: int = CHUNK_BYTES
+) -> Iterator[tuple[int, str] | list[Row]]:
     """The text past line `after`. A stretch without quotes is left whole, for a faster split."""
     dialect = dialect_of(file)
-    texts = ((first, dialect.prepare(text)) for first, text in chunks(file))
+    texts = ((first, dialect.prepare(text)) for first, text in chunks(file, size))
     for first, text in texts:
         if first <= after:
             *skipped, text = text.split("\n", after - first + 1)

@@ -134,6 +134,8 @@ def distinct_rows(columns: Sequence[Sequence[str]], size: int) -> tuple[Ints, In
             if int(groups.max()) * len(known) > 1 << 61:
                 groups = np.unique(groups, return_inverse=True)[1]
             groups = groups * len(known) + codes
+    if not groups.any():
+        return np.zeros(1, np.int64), groups
     _, firsts, places = np.unique(groups, return_index=True, return_inverse=True)
     order = np.argsort(firsts)
     return firsts[order], np.argsort(order)[places]

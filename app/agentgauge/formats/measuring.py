@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -10,9 +11,9 @@ import numpy as np
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import InputFile, NothingToRead, find_column
 from agentgauge.formats.cells import MISSING, parse_number
-from agentgauge.formats.grouping import Grouping, distinct_rows
+from agentgauge.formats.grouping import Grouping
 from agentgauge.formats.layout import Layout, check
-from agentgauge.formats.points import Points
+from agentgauge.formats.points import Dictionary, Points
 from agentgauge.formats.rows import Block, Table
 from agentgauge.formats.values import Kind, Survey, without
 from agentgauge.records.arrays import Bools, Codes, Floats, Ints
@@ -32,6 +33,9 @@ class _Cells:
     cells: Sequence[str]
     rows: Ints | None = None
     agent: str | None = None
+
+    def line(self, block: Block, cell: int) -> int:
+        return block.lines[cell if self.rows is None else int(self.rows[cell])]
 
 
 @dataclass
@@ -65,15 +69,12 @@ def _survey(file: InputFile, table: Table, layout: Layout) -> _Findings:
         if not rows:
             file.examples = _examples(layout, block)
         rows += len(block)
-        lines = np.asarray(block.lines)
         if step is not None:
-            steps.add(block.columns[step], block.lines)
+            steps.add(block.columns[step], block.lines.__getitem__)
         for found in _metric_cells(file, block, layout):
             if found.metric not in surveys:
                 surveys[found.metric] = Survey(layout.header[found.column], typed)
-            surveys[found.metric].add(
-                found.cells, block.lines if found.rows is None else lines[found.rows].tolist()
-            )
+            surveys[found.metric].add(found.cells, partial(found.line, block))
             _note_unit(file, table, block, layout, found, units)
     if not rows:
         raise NothingToRead(f"{file.name}: there are column names, but no rows under them.")
@@ -120,12 +121,13 @@ def _metric_cells(file: InputFile, block: Block, layout: Layout) -> Iterator[_Ce
     name, value = layout.one("name"), layout.one("value")
     if name is None or value is None:
         return
-    firsts, groups = distinct_rows([block.columns[name]], len(block))
-    values = np.array(block.columns[value], dtype=object)
+    names: Dictionary[str] = Dictionary()
+    groups = names.codes(block.columns[name])
+    values = np.fromiter(block.columns[value], object, len(block))
     grouped = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
-    for first, rows in zip(firsts.tolist(), grouped, strict=True):
+    for metric, rows in zip(names, grouped, strict=True):
         cells = values[rows].tolist()
-        if metric := block.columns[name][first]:
+        if metric:
             yield _Cells(metric, value, cells, rows)
         elif any(cells):
             line = block.lines[rows[next(place for place, cell in enumerate(cells) if cell)]]

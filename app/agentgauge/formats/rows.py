@@ -130,7 +130,9 @@ def _is_data(cells: list[str], names: list[str]) -> bool:
 
 
 def _text_blocks(file: InputFile, names: list[str], separator: str, after: int) -> Iterator[Block]:
-    for stretch in delimited.stretches(file, after):
+    # Small stretches stay in the processor's cache, but each must hold enough rows to be worth a call.
+    size = min(max(len(names) << 12, 1 << 17), 1 << 22)
+    for stretch in delimited.stretches(file, after, size):
         if isinstance(stretch, list):
             yield from _regular_blocks(file, names, stretch)
         elif block := _split_at_once(*stretch, separator, names):

@@ -1,11 +1,12 @@
 """What a column's values are, judged over the whole file, and those values as an array."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from agentgauge.formats.base import InputFile
@@ -16,6 +17,7 @@ from agentgauge.wording import quoted
 
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?[^\d.,:-]{1,8}")
 _DRESSED = re.compile(r"[-+]?[$€£¥~<>] ?\d[\d.,]*|\(\d[\d.,]*\)|\d[\d.,]*-")
+_JSON_NUMBERS = msgspec.json.Decoder(list[float])
 _CHOOSE = 'Say which with --decimal "," or --decimal ".".'
 
 
@@ -45,7 +47,8 @@ class Kind:
         return np.array([self._one(cell) for cell in filled], float) if values is None else values, mask
 
     def _at_once(self, cells: Sequence[str]) -> Floats | None:
-        return _plain_floats(cells) if self.mark == "." else _comma_floats(cells)
+        values = _plain_floats(cells) if self.mark == "." else _comma_floats(cells)
+        return None if values is None else np.fromiter(values, np.float64, len(values))
 
     def _one(self, cell: str) -> float | None:
         return float(cell) if self.typed and _is_true_number(cell) else parse_number(cell, self.mark)
@@ -67,7 +70,7 @@ class Survey:
     marks: dict[Mark, Cell] = field(default_factory=dict)
     unsure: dict[Mark, Cell] = field(default_factory=dict)
 
-    def add(self, cells: Sequence[str], lines: Sequence[int]) -> None:
+    def add(self, cells: Sequence[str], line_of: Callable[[int], int]) -> None:
         if self.word and self.has_numbers:
             return
         filled = cells
@@ -82,11 +85,11 @@ class Survey:
             if mark in self.marks or true_numbers or mark not in "".join(filled):
                 return
             for cell in filled:
-                if mark in cell and self._note(cell, cells, lines):
+                if mark in cell and self._note(cell, cells, line_of):
                     return
         else:
             for cell in dict.fromkeys(filled):
-                self._note(cell, cells, lines)
+                self._note(cell, cells, line_of)
 
     def kind(self, file: InputFile, separator: str | None, elsewhere: Collection[Mark]) -> Kind:
         """`elsewhere` are the decimal marks that the file's other columns surely have."""
@@ -120,11 +123,11 @@ class Survey:
     def _misfit(self, file: InputFile, cell: Cell, cause: str) -> Kind:
         return Kind("category", misfit=f"{file.place(cell.line, self.column)}: {quoted(cell.text)} {cause}")
 
-    def _note(self, text: str, cells: Sequence[str], lines: Sequence[int]) -> bool:
+    def _note(self, text: str, cells: Sequence[str], line_of: Callable[[int], int]) -> bool:
         """Keep the cell if it is the first of its sort. Returns whether it settles the decimal mark."""
 
         def cell() -> Cell:
-            return Cell(int(lines[cells.index(text)]), text)
+            return Cell(line_of(cells.index(text)), text)
 
         with_point, with_comma = parse_number(text, "."), parse_number(text, ",")
         if with_point is None and with_comma is None:
@@ -158,17 +161,23 @@ def _is_true_number(cell: str) -> bool:
     return not isinstance(cell, Text) and _plain_floats([cell]) is not None
 
 
-def _plain_floats(cells: Sequence[str]) -> Floats | None:
+def _plain_floats(cells: Sequence[str]) -> list[float] | None:
+    joined = ",".join(cells)
     try:
-        values = np.fromiter(map(float, cells), np.float64, len(cells))
+        # Most numbers are spelt as JSON spells them, and its parser is several times faster than `float`.
+        values = _JSON_NUMBERS.decode(f"[{joined}]")
+        return values if len(values) == len(cells) else None
+    except msgspec.DecodeError:
+        pass
+    try:
+        values = list(map(float, cells))
     except ValueError:
         return None
     # Python also takes 2024_01 and digits of any script for numbers.
-    joined = "".join(cells)
     return values if joined.isascii() and "_" not in joined else None
 
 
-def _comma_floats(cells: Sequence[str]) -> Floats | None:
+def _comma_floats(cells: Sequence[str]) -> list[float] | None:
     joined = "\0".join(cells)
     return None if "." in joined or not cells else _plain_floats(joined.replace(",", ".").split("\0"))
 
