@@ -34,5 +34,13 @@ class TooSoon(Refusal):
     """It may work later, but not now."""
 
 
+class Unavailable(Refusal):
+    """The database is out of reach. Nothing is half stored, and the same request may work later."""
+
+
+class DiskFull(Unavailable):
+    """There is no room to store it."""
+
+
 class Forbidden(Refusal):
     """The caller is known, but may not do this."""

@@ -39,6 +39,10 @@ class Settings(BaseSettings):
     max_sweep_agent_steps: PositiveInt = _DEFAULT.sweep_agent_steps
 
     @property
+    def artifact_folder(self) -> Path:
+        return self.data_folder / "artifacts"
+
+    @property
     def limits(self) -> Limits:
         return Limits(
             upload_bytes=round(self.max_upload_mb * MEGABYTE),

@@ -22,6 +22,9 @@ COMMANDS = {
     "send": "agentgauge.cli.send",
     "token": "agentgauge.cli.token",
     "user": "agentgauge.cli.user",
+    "backup": "agentgauge.cli.storage",
+    "restore": "agentgauge.cli.storage",
+    "archive": "agentgauge.cli.storage",
 }
 
 
@@ -49,8 +52,9 @@ def main(arguments: list[str] | None = None) -> None:
     app = typer.Typer(
         callback=_root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
     )
-    for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
-        app.add_typer(import_module(COMMANDS[name]).app)
+    asked = COMMANDS.get(arguments[0]) if arguments else None
+    for module in [asked] if asked else dict.fromkeys(COMMANDS.values()):
+        app.add_typer(import_module(module).app)
     try:
         app(arguments, prog_name="agentgauge")
     except Refusal as refusal:

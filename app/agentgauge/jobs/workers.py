@@ -7,9 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from importlib import import_module
 
-from sqlalchemy.exc import SQLAlchemyError
-
-from agentgauge.errors import Refusal
+from agentgauge.errors import DiskFull, Refusal, Unavailable
 from agentgauge.jobs.work import Work
 from agentgauge.services import jobs
 from agentgauge.settings import Settings
@@ -21,6 +19,7 @@ KINDS = {"sweep": "agentgauge.jobs.sweeps", "import": "agentgauge.jobs.imports"}
 
 POLL_SECONDS = 0.25
 BEAT_SECONDS = 0.5
+RETRY_SECONDS = 3
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +60,8 @@ def run_next(db: Database, settings: Settings, kind: str, closing: threading.Eve
     error = outcome.exception()
     if error is None:
         jobs.release(db, claim, finished=outcome.result())
+    elif isinstance(error, Unavailable) and not isinstance(error, DiskFull):
+        jobs.release(db, claim, finished=False)
     elif isinstance(error, Refusal):
         jobs.release(db, claim, finished=False, error=error.message)
     else:
@@ -73,8 +74,8 @@ def run_next(db: Database, settings: Settings, kind: str, closing: threading.Eve
 def _beat(db: Database, claim: jobs.Claim, work: Work) -> bool:
     try:
         return jobs.beat(db, claim, progress=work.progress)
-    except SQLAlchemyError:
-        log.exception("Job %d could not record its heartbeat", claim.job_id)
+    except Unavailable as fault:
+        log.warning("Job %d could not record its heartbeat: %s", claim.job_id, fault)
         return True
 
 
@@ -83,6 +84,6 @@ def _serve(db: Database, settings: Settings, kind: str, closing: threading.Event
         try:
             if not run_next(db, settings, kind, closing):
                 closing.wait(POLL_SECONDS)
-        except SQLAlchemyError:
-            log.exception("The %s worker cannot reach the database, and will try again", kind)
-            closing.wait(settings.job_timeout_seconds)
+        except Unavailable as fault:
+            log.warning("The %s worker will try again: %s", kind, fault)
+            closing.wait(RETRY_SECONDS)

@@ -2,9 +2,11 @@
 
 from fastapi import APIRouter, Request, Response
 
+from agentgauge.errors import BadInput
 from agentgauge.services import findings, projects
+from agentgauge.services.archives.importing import import_archive
 from agentgauge.services.paging import Window
-from agentgauge.web.dependencies import Db, Paging, SignedIn
+from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
 from agentgauge.web.forms import Submitted, redirect
 from agentgauge.web.templating import render
 
@@ -26,6 +28,15 @@ def home(request: Request, window: Paging, caller: SignedIn, db: Db) -> Response
         },
         deleted=projects.list_projects(db, caller, window=Window(), deleted=True).items,
     )
+
+
+@router.post("/archives")
+def import_project(form: Submitted, caller: SignedIn, db: Db, settings: Config) -> Response:
+    form.shown_by(lambda: home(form.request, Window(), caller, db))
+    for upload in form.files("file"):
+        project = import_archive(db, caller, settings, content=upload.file, file_name=upload.filename or "")
+        return redirect(f"/projects/{project.id}", "The project is imported.")
+    raise BadInput("Choose an archive to import.", field="file")
 
 
 @router.post("/projects")

@@ -7,7 +7,8 @@ from agentgauge.charts.ranking import ranking
 from agentgauge.pages.current import CurrentProject
 from agentgauge.services import contents, findings, projects, variants
 from agentgauge.services.paging import Window
-from agentgauge.web.dependencies import Db, Paging, SignedIn
+from agentgauge.web.archives import archive_download
+from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
 from agentgauge.web.forms import Submitted, redirect
 from agentgauge.web.templating import render
 
@@ -57,6 +58,11 @@ def change_project(project: CurrentProject, form: Submitted, caller: SignedIn, d
         revision=form.integer("revision", "The revision"),
     )
     return redirect(f"/projects/{project.id}", "The project is saved.")
+
+
+@router.get("/archive")
+def export_project(project_id: int, caller: SignedIn, db: Db, settings: Config) -> Response:
+    return archive_download(db, caller, settings, project_id)
 
 
 @router.post("/delete")

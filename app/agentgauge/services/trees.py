@@ -20,7 +20,7 @@ from agentgauge.store.tables.trees import TreeRow, TreeVersionRow
 from agentgauge.wording import quoted
 
 # What was once accepted must open again, even after the limits have been lowered.
-_ANY_SIZE = Limits(tree_nodes=10**9, tree_depth=10**9)
+ANY_SIZE = Limits(tree_nodes=10**9, tree_depth=10**9)
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,4 +157,4 @@ def _load(session: Session, row: TreeRow, version: int | None) -> StoredTree:
     if not 1 <= version <= row.version:
         raise NotFound(f"The tree {quoted(row.name)} has no version {version}. Its newest is {row.version}.")
     document = session.get_one(TreeVersionRow, (row.id, version)).document
-    return StoredTree(row.id, row.project_id, version, row.version, parse_tree(document, _ANY_SIZE))
+    return StoredTree(row.id, row.project_id, version, row.version, parse_tree(document, ANY_SIZE))

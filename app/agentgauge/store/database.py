@@ -1,29 +1,36 @@
-"""The engine, and the two kinds of transaction."""
+"""The engine, and the kinds of transaction."""
 
 import sqlite3
 import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
-from sqlalchemy.exc import ArgumentError, StatementError
+from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 
-from agentgauge.errors import BadInput, Refusal
+from agentgauge.errors import BadInput
+from agentgauge.store.faults import as_refusals
 
 # Writers of one process queue on a lock. This is how long they wait for those of another.
 _BUSY_SECONDS = 600
+_CONNECT_SECONDS = 10
 
 
 class Database:
-    """Safe to share between threads. Rows stay readable after their transaction has ended."""
+    """Safe to share between threads. Rows stay readable after their transaction has ended.
 
-    def __init__(self, url: str) -> None:
-        self.engine = _engine(_parse(url))
-        self.is_sqlite = self.engine.dialect.name == "sqlite"
-        self._turn: AbstractContextManager[object] = threading.Lock() if self.is_sqlite else nullcontext()
-        if self.is_sqlite:
+    `file` is SQLite's, and None for PostgreSQL.
+    """
+
+    def __init__(self, where: str | Path) -> None:
+        url = URL.create("sqlite", database=str(where)) if isinstance(where, Path) else _parse(where)
+        self.engine = _engine(url)
+        self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+        self._turn: AbstractContextManager[object] = threading.Lock() if self.file else nullcontext()
+        if self.file:
             self._reader: Engine = self.engine
             self._writer: Engine = self.engine.execution_options(begin="BEGIN IMMEDIATE")
         else:
@@ -33,7 +40,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Session]:
         """One consistent view of the data. It never waits for a writer."""
-        with _refusals(), Session(self._reader) as session:
+        with as_refusals(), Session(self._reader) as session:
             yield session
 
     @contextmanager
@@ -44,27 +51,31 @@ class Database:
         """
         with (
             self._turn,
-            _refusals(),
+            as_refusals(),
             Session(self._writer, expire_on_commit=False) as session,
             session.begin(),
         ):
-            if turn is not None and not self.is_sqlite:
-                session.execute(select(func.pg_advisory_xact_lock(zlib.crc32(turn.encode()))))
+            self._wait_for(turn, session.connection())
             yield session
+
+    @contextmanager
+    def migrating(self) -> Iterator[Connection]:
+        """The one transaction in which the schema may change."""
+        with self._turn, as_refusals(), self._writer.connect() as connection:
+            if self.file:
+                # SQLite alters a table by making it anew, and dropping the old one would take its dependants along.
+                connection.connection.cursor().execute("PRAGMA foreign_keys=OFF")
+                connection.detach()
+            with connection.begin():
+                self._wait_for("migrations", connection)
+                yield connection
 
     def close(self) -> None:
         self.engine.dispose()
 
-
-@contextmanager
-def _refusals() -> Iterator[None]:
-    """Let a column type's refusal out of the error that SQLAlchemy wraps it in."""
-    try:
-        yield
-    except StatementError as error:
-        if isinstance(error.orig, Refusal):
-            raise error.orig from None
-        raise
+    def _wait_for(self, turn: str | None, connection: Connection) -> None:
+        if turn is not None and not self.file:
+            connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(turn.encode()))))
 
 
 def _parse(text: str) -> URL:
@@ -83,7 +94,13 @@ def _parse(text: str) -> URL:
 def _engine(url: URL) -> Engine:
     if url.get_backend_name() == "postgresql":
         try:
-            return create_engine(url, pool_pre_ping=True, pool_size=10, max_overflow=40)
+            return create_engine(
+                url,
+                connect_args={"connect_timeout": _CONNECT_SECONDS},
+                pool_pre_ping=True,
+                pool_size=10,
+                max_overflow=40,
+            )
         except ImportError:
             raise BadInput('PostgreSQL needs the extra "postgres": pip install ".[postgres]".') from None
     engine = create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, pool_size=10, max_overflow=-1)
@@ -100,4 +117,5 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
 
 
 def _begin_sqlite(connection: Connection) -> None:
-    connection.exec_driver_sql(connection.get_execution_options().get("begin", "BEGIN"))
+    if statement := connection.get_execution_options().get("begin", "BEGIN"):
+        connection.exec_driver_sql(statement)

@@ -11,7 +11,19 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound, NotSignedIn, Refusal, TooLarge, TooSoon
+from agentgauge.errors import (
+    BadInput,
+    Conflict,
+    DiskFull,
+    Forbidden,
+    NotFound,
+    NotSignedIn,
+    Refusal,
+    TooLarge,
+    TooSoon,
+    Unavailable,
+)
+from agentgauge.store.faults import refusal_for
 from agentgauge.web.templating import render
 from agentgauge.wording import quoted
 
@@ -24,6 +36,8 @@ _STATUSES = (
     (NotSignedIn, 401),
     (Forbidden, 403),
     (TooSoon, 429),
+    (DiskFull, 507),
+    (Unavailable, 503),
     (Refusal, 422),
 )
 _MLFLOW_ERRORS = {
@@ -32,6 +46,8 @@ _MLFLOW_ERRORS = {
     404: (404, "RESOURCE_DOES_NOT_EXIST"),
     409: (400, "RESOURCE_ALREADY_EXISTS"),
     500: (500, "INTERNAL_ERROR"),
+    503: (503, "TEMPORARILY_UNAVAILABLE"),
+    507: (503, "TEMPORARILY_UNAVAILABLE"),
 }
 
 
@@ -49,6 +65,7 @@ def handle_errors(app: FastAPI) -> None:
     app.exception_handler(Refusal)(refusal_response)
     app.exception_handler(RequestValidationError)(_invalid_request)
     app.exception_handler(HTTPException)(_http_error)
+    app.exception_handler(OSError)(_system_error)
     app.exception_handler(Exception)(_crash)
 
 
@@ -122,7 +139,16 @@ def _describe(fault: Mapping[str, Any]) -> str:
     return f"{place}: {fault['msg']}{shown}."
 
 
+def _system_error(request: Request, error: OSError) -> Response:
+    if refusal := refusal_for(error):
+        return refusal_response(request, refusal)
+    raise error
+
+
 def _http_error(request: Request, error: HTTPException) -> Response:
+    # FastAPI calls an upload malformed when there is no room to receive it.
+    if error.__cause__ and (refusal := refusal_for(error.__cause__)):
+        return refusal_response(request, refusal)
     path = quoted(request.scope["path"])
     details = {404: f"There is nothing at {path}.", 405: f"{path} does not take {request.method}."}
     response = _error(request, error.status_code, details.get(error.status_code, error.detail))

@@ -24,7 +24,7 @@ from agentgauge.wording import number, quoted
 # Routes under /links and /join carry a secret of their own, which their service checks.
 OPEN_PATHS = re.compile(r"/healthz$|/openapi\.json$|/static/|/sign-in(/[^/]+)?$|(/api/v1)?/(links|join)/")
 # Requests to these may be as large as an upload.
-UPLOAD_PATHS = re.compile(r"/imports$|/mlflow-artifacts/")
+UPLOAD_PATHS = re.compile(r"/imports$|/archives$|/mlflow-artifacts/")
 
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 HEADERS = {

@@ -1,11 +1,13 @@
 """Measurements as samples. Each series is reduced once, and again only after it has grown."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, bindparam, func, select, update
 
+from agentgauge.errors import Unavailable
 from agentgauge.records.samples import Reduction, Samples
 from agentgauge.records.series import Metric
 from agentgauge.scoring.reducers import reduce_series
@@ -71,7 +73,7 @@ def _within(scope: Scope) -> list[ColumnElement[bool]]:
 
 
 def _remember(db: Database, fresh: dict[int, tuple[int, Reduction]]) -> None:
-    """Cache each reduction, unless its series has grown since it was read."""
+    """Cache each reduction, unless its series has grown since it was read. A full disk only makes reading slower."""
     statement = update(SeriesRow).where(
         SeriesRow.id == bindparam("series"), SeriesRow.points == bindparam("read")
     )
@@ -79,5 +81,5 @@ def _remember(db: Database, fresh: dict[int, tuple[int, Reduction]]) -> None:
         {"series": id_, "read": points, "reduction": pack_reduction(reduction)}
         for id_, (points, reduction) in sorted(fresh.items())
     ]
-    with db.write() as session:
+    with suppress(Unavailable), db.write() as session:
         session.connection().execute(statement, values)

@@ -1,0 +1,111 @@
+"""The file format of backups and archives.
+
+A copy is an SQLite database with our schema, so it is versioned and upgraded as any database is. Two more
+tables say what kind of copy it is, and carry the files that its rows name.
+"""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+from sqlalchemy import Column, Connection, Integer, LargeBinary, MetaData, Table, Text, insert, select
+
+from agentgauge import __version__
+from agentgauge.errors import BadInput
+from agentgauge.store.database import Database
+from agentgauge.store.faults import as_refusals
+from agentgauge.store.migrate import open_database
+from agentgauge.store.snapshots import whole_file, write_snapshot
+
+Kind = Literal["backup", "archive"]
+
+_PIECE_BYTES = 4 * 2**20
+_HINTS = {"backup": "`agentgauge restore` takes it", "archive": "import it as a project"}
+
+_EXTRAS = MetaData()
+_LABEL = Table(
+    "copy_label", _EXTRAS, Column("kind", Text, nullable=False), Column("release", Text, nullable=False)
+)
+_FILES = Table(
+    "copy_files",
+    _EXTRAS,
+    Column("name", Text, primary_key=True),
+    Column("piece", Integer, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+
+@contextmanager
+def new_copy(path: Path, kind: Kind, *, snapshot_of: Database | None = None) -> Iterator[Connection]:
+    """A transaction on a new copy: an empty one, or a snapshot of an SQLite database at whatever schema it has."""
+    with whole_file(path) as draft:
+        if snapshot_of is not None:
+            write_snapshot(snapshot_of, draft)
+        with (
+            closing(Database(draft) if snapshot_of else open_database(draft)) as copy,
+            copy.write() as session,
+        ):
+            connection = session.connection()
+            _EXTRAS.drop_all(connection)
+            _EXTRAS.create_all(connection)
+            connection.execute(insert(_LABEL).values(kind=kind, release=__version__))
+            yield connection
+
+
+@contextmanager
+def opened_copy(content: BinaryIO, kind: Kind, name: str) -> Iterator[Connection]:
+    """The copy's contents at this release's schema. `name` is for messages."""
+    with as_refusals(), tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder, "copy.db")
+        with scratch.open("wb") as stream:
+            shutil.copyfileobj(content, stream)
+        _check(scratch, kind, name)
+        with closing(open_database(scratch, back_up=False)) as copy, copy.read() as session:
+            yield session.connection()
+
+
+def pack_file(copy: Connection, file: Path) -> None:
+    with file.open("rb") as stream:
+        pieces = iter(partial(stream.read, _PIECE_BYTES), b"")
+        copy.execute(insert(_FILES).values(name=file.name, piece=0, data=next(pieces, b"")))
+        for number, data in enumerate(pieces, start=1):
+            copy.execute(insert(_FILES).values(name=file.name, piece=number, data=data))
+
+
+def unpack_file(copy: Connection, name: str, destination: Path) -> None:
+    """Writes nothing for a file that was missing when the copy was made."""
+    own = _FILES.c.name == name
+    if copy.scalar(select(_FILES.c.piece).where(own).limit(1)) is None:
+        return
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    with destination.open("wb") as stream:
+        stream.writelines(copy.scalars(select(_FILES.c.data).where(own).order_by(_FILES.c.piece)))
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _check(path: Path, kind: Kind, name: str) -> None:
+    """It may come from anybody, so nothing in it is run: it must be sound, and hold only plain tables."""
+    with closing(sqlite3.connect(path)) as connection:
+        try:
+            connection.execute("PRAGMA trusted_schema=OFF")
+            entries = connection.execute("SELECT type, name, sql FROM sqlite_master").fetchall()
+            plain = all(type_ == "index" or sql.startswith("CREATE TABLE") for type_, _, sql in entries)
+            if not plain or not {_LABEL.name, "alembic_version"} <= {entry for _, entry, _ in entries}:
+                raise BadInput(f"{name} is not an AgentGauge {kind}.", field="file")
+            sound = connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
+            found, *_ = connection.execute(f"SELECT kind FROM {_LABEL.name}").fetchone() or ("",)
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+                raise BadInput(f"{name} is not an AgentGauge {kind}.", field="file") from None
+            sound, found = False, ""
+    if not sound or found not in _HINTS:
+        raise BadInput(f"{name} is damaged, or was cut short. Copy or download it again.", field="file")
+    if found != kind:
+        raise BadInput(f"{name} is no {kind}, but the {found} kind of file: {_HINTS[found]}.", field="file")
