@@ -178,7 +178,9 @@ def _refitted_capacity(group: Node, names: Sequence[str]) -> Capacity:
     """The children that stay keep their proportions, a new one adds an even share, and the total stays."""
     if set(names) == set(_names(group.children)):
         return group.capacity
-    values = {frozenset(members): value for members, value in group.capacity} | {frozenset(): 0.0}
+    values: dict[frozenset[str], float] = {
+        frozenset(members): value for members, value in (*group.capacity, ((), 0.0))
+    }
     stay = frozenset(names) & frozenset(_names(group.children))
     total = max(values.values())
 

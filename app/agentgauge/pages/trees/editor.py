@@ -132,7 +132,7 @@ def _page(editor: _Editor, draft: Draft, live: bool = False) -> Response:
     palette = colours(variants.names(db, caller, project_id=project_id))
     rows, observed, begun_from = all_rows(draft.tree), preview.observed, _begun_from(editor, draft)
     opened = next(row for row in rows if row.node is node)
-    unit = node.unit or (observed.metric and observed.metric.unit)
+    unit = node.unit or (observed.metric.unit if observed.metric else None)
     has_curve = not opened.is_group and not isinstance(node.scale, Categories)
     return render(
         editor.request,

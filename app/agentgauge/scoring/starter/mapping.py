@@ -15,7 +15,7 @@ from agentgauge.scoring.tree import Node, Tree
 from agentgauge.wording import quoted
 
 _SAME_MEANING = {"reward": "return", "rew": "return", "ep": "episode", "success": "win", "won": "win"}
-_FILLERS = frozenset(("mean", "avg", "total", "rate", "per", "of", "num", "count"))
+_FILLERS = frozenset(("mean", "avg", "total", "rate", "per", "of", "num", "count", "minute", "second", "ms"))
 
 
 def likely_metrics(tree: Tree, known: Sequence[str]) -> dict[str, str | None]:

@@ -52,7 +52,8 @@ def observe(leaves: Sequence[Node], evidence: Evidence) -> list[Observed]:
 
 def _observe(leaf: Node, roster: Roster, catalogue: Catalogue) -> Observed:
     sources = catalogue.get(leaf.metric or "", {})
-    measured = sources.get(leaf.source or min(sources, default=""))
+    first = min(sources, default="")
+    measured = sources.get(leaf.source or first)
     if measured is None:
         return Observed()
     metric = measured.metrics[0]

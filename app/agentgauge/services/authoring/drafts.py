@@ -41,25 +41,28 @@ class Revision:
 
 def verdict(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> Verdict:
     """What the tree would say of the project. Nothing is stored."""
-    return _judge(tree, samples.gather(db, caller, project_id=project_id, metrics=tree.metrics))
+    evidence = samples.gather(db, caller, project_id=project_id, metrics=tree.metrics)
+    return _judge(db, caller, project_id, tree, evidence)
 
 
 def preview(db: Database, caller: Caller, *, project_id: int, tree: Tree, node: Node) -> Preview:
     evidence = samples.gather(db, caller, project_id=project_id, metrics=tree.metrics)
     observed = Observed() if edits.is_group(node) else observe([node], evidence)[0]
     try:
-        return Preview(_judge(tree, evidence), None, observed)
+        return Preview(_judge(db, caller, project_id, tree, evidence), None, observed)
     except BadInput as refusal:
         return Preview(None, refusal.message, observed)
 
 
-def _judge(tree: Tree, evidence: Evidence) -> Verdict:
+def _judge(db: Database, caller: Caller, project_id: int, tree: Tree, evidence: Evidence) -> Verdict:
     """Empty groups are passed over, so that adding one does not take the score away."""
     leaves = [leaf.name for leaf in tree.root.leaves() if not edits.is_group(leaf)]
     if not leaves:
         raise BadInput("Add a metric, and the variants are scored as you go.")
     only_running = all(sample.unit.state != "finished" for sample in evidence.samples)
-    return judge(tree, evidence, leaves=leaves, running=only_running)
+    lacking = tree.metrics - {edits.EMPTY} - {sample.metric.name for sample in evidence.samples}
+    known = metric_names(db, caller, project_id=project_id) if lacking else ()
+    return judge(tree, evidence, leaves=leaves, running=only_running, known_metrics=known)
 
 
 def metric_names(db: Database, caller: Caller, *, project_id: int) -> list[str]:

@@ -16,6 +16,7 @@ from agentgauge.scoring.weights.learning import Learnt, learn
 from agentgauge.scoring.weights.pairwise import Answer, Priorities, prioritise
 from agentgauge.services import samples, trees, variants
 from agentgauge.services.access import Caller
+from agentgauge.services.authoring.drafts import metric_names
 from agentgauge.services.trees import StoredTree
 from agentgauge.store.database import Database
 from agentgauge.wording import nearest, quoted
@@ -107,7 +108,7 @@ def _measured(db: Database, caller: Caller, project_id: int, metric: str, part: 
     evidence = samples.gather(db, caller, project_id=project_id, metrics=[metric])
     (observed,) = observe([Node(metric, metric=metric)], evidence)
     if not observed.values:
-        known = (m.name for m in samples.list_metrics(db, caller, project_id=project_id) if m.name != metric)
+        known = set(metric_names(db, caller, project_id=project_id)) - {metric}
         raise BadInput(
             f"No variant has a number for {quoted(metric)}.{nearest(metric, known)}", field="metric"
         )
