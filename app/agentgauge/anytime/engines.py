@@ -11,7 +11,7 @@ import numpy as np
 
 from agentgauge.anytime.chunks import Chunk, play
 from agentgauge.anytime.world import Totals
-from agentgauge.errors import BadInput
+from agentgauge.errors import BadInput, Refusal
 
 CONNECT_SECONDS = 10
 WORKERLESS_SECONDS = 60
@@ -19,6 +19,9 @@ WORKERLESS_SECONDS = 60
 
 class Engine(Protocol):
     def submit(self, chunk: Chunk) -> Future[Totals]: ...
+
+    def result(self, future: Future[Totals]) -> Totals:
+        """The totals of a chunk that is done, or the reason why there are none."""
 
     def slots(self) -> int:
         """How many chunks it can play at once, as of now."""
@@ -37,10 +40,6 @@ def open_engine(threads: int | None = None, scheduler: str | None = None) -> Ite
     engine = _Threads(threads or cores()) if scheduler is None else _Cluster(scheduler)
     try:
         yield engine
-    except (CancelledError, ConnectionError) as error:
-        if scheduler is None:
-            raise
-        raise _lost(scheduler) from error
     finally:
         engine.close()
 
@@ -53,6 +52,9 @@ class _Threads:
 
     def submit(self, chunk: Chunk) -> Future[Totals]:
         return self._pool.submit(play, chunk, self._halt)
+
+    def result(self, future: Future[Totals]) -> Totals:
+        return future.result()
 
     def slots(self) -> int:
         return self._threads
@@ -84,6 +86,19 @@ class _Cluster:
         self._check_connection()
         future: Future[Totals] = self._executor.submit(play, chunk)
         return future
+
+    def result(self, future: Future[Totals]) -> Totals:
+        try:
+            return future.result()
+        except Refusal:
+            raise
+        except CancelledError:
+            raise _lost(self._address) from None
+        except Exception as error:
+            raise BadInput(
+                f"The Dask cluster at {self._address} could not play a chunk: {error}. "
+                "The scheduler and every worker need the same AgentGauge as this machine."
+            ) from error
 
     def slots(self) -> int:
         now = time.monotonic()

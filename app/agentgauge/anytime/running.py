@@ -98,5 +98,6 @@ def run(progress: Progress, engine: Engine, stop: threading.Event) -> Iterator[t
         wait([future], _POLL_SECONDS)
         if future.done():
             under_way.popleft()
-            progress.add(block, future.result())
-            yield block, future.result()
+            totals = engine.result(future)
+            progress.add(block, totals)
+            yield block, totals

@@ -18,7 +18,7 @@ def run(work: Work) -> bool:
     progress = results.progress(work.db, work.caller, sweep_id=work.subject_id)
     check_version(progress.plan)
     played: list[tuple[Block, Totals]] = []
-    kept_at = time.monotonic()
+    work.progress, kept, kept_at = progress.share, progress.tally, time.monotonic()
 
     def keep() -> None:
         results.keep(work.db, work.caller, sweep_id=work.subject_id, blocks=played, progress=progress)
@@ -29,9 +29,9 @@ def run(work: Work) -> bool:
             for block in running.run(progress, engine, work.stop):
                 played.append(block)
                 work.progress = progress.share
-                if time.monotonic() - kept_at > KEEP_EVERY_SECONDS:
+                if progress.tally is not kept or time.monotonic() - kept_at > KEEP_EVERY_SECONDS:
                     keep()
-                    kept_at = time.monotonic()
+                    kept, kept_at = progress.tally, time.monotonic()
     finally:
         keep()
     return progress.finished

@@ -80,7 +80,7 @@ def _exception(surface: Surface, whole: Gain) -> str:
         return ""
     most = max(against, key=lambda region: abs(region.lead or 0))
     return (
-        f" But where agents see {most.observation_from} to {most.observation_to} cells and talk "
+        f" But at seeing radii {most.observation_from} to {most.observation_to} and talking radii "
         f"{most.communication_from} to {most.communication_to}, {most.better} further gains more."
     )
 

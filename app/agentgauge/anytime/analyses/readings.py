@@ -12,8 +12,8 @@ def cheapest(surface: Surface, limit: budget.Budget) -> str:
     start, target = f"With {title(surface.panel)},", f"{limit.target_score:g}"
     for choice in budget.cheapest(surface, limit):
         return (
-            f"{start} the cheapest way to {target} is to see {count(choice.observation, 'cell')} and talk "
-            f"{choice.communication}. That costs {number(choice.cost)} and scores {choice.score:z.3f}, "
+            f"{start} the cheapest way to {target} is a seeing radius of {choice.observation} and a talking "
+            f"radius of {choice.communication}. That costs {number(choice.cost)} and scores {choice.score:z.3f}, "
             f"or at least {choice.lower_bound:z.3f}."
         )
     return f"{start} no cell is sure to reach {target}. The best scores {surface.score.max():z.3f}."
@@ -32,7 +32,7 @@ def alpha(surface: Surface) -> str:
     row = balance.alphas(surface)[0]
     level = "" if row.least_alpha == row.most_alpha else f" Radii {row.plateau} cannot be told apart."
     return (
-        f"With {title(surface.panel)}, agents that see {count(row.observation, 'cell')} do best when they talk "
+        f"With {title(surface.panel)}, a seeing radius of {row.observation} does best with a talking radius of "
         f"{row.communication} (α = {number(row.alpha)}).{level}"
     )
 
@@ -41,10 +41,12 @@ def gradient(surface: Surface) -> str:
     rows = cells.gradients(surface)
     ahead, most = sum(row.difference > 0 for row in rows), max(rows, key=lambda row: row.difference)
     where = (
-        f", most of all where agents see {most.observation} and talk {most.communication}" if ahead else ""
+        f", most of all at seeing radius {most.observation} and talking radius {most.communication}"
+        if ahead
+        else ""
     )
     return (
-        f"With {title(surface.panel)}, a bit of talk moves the score more than a bit of sight in {ahead:,} of "
+        f"With {title(surface.panel)}, H(c) moves the score more than H(o) in {ahead:,} of "
         f"{count(len(rows), 'cell')}{where}."
     )
 

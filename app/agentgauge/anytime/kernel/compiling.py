@@ -10,12 +10,12 @@ import numba
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # The kernel allocates nothing and raises nothing, so reference counts and checks would be pure cost.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 def inlined(function: Function) -> Function:
     """A part of the kernel, callable only from compiled code. A real call would pass every array apart."""
-    return cast(Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS))
+    return cast(Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, **OPTIONS))
 
 
 def entry_point(function: Function) -> Function:
@@ -24,6 +24,6 @@ def entry_point(function: Function) -> Function:
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
     function.__qualname__ += f"_{hashlib.sha256(sources).hexdigest()[:12]}"
     try:
-        return cast(Function, numba.njit(function, cache=True, **_OPTIONS))
+        return cast(Function, numba.njit(function, cache=True, **OPTIONS))
     except RuntimeError:
-        return cast(Function, numba.njit(function, **_OPTIONS))
+        return cast(Function, numba.njit(function, **OPTIONS))

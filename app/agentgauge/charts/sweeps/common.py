@@ -9,7 +9,6 @@ from agentgauge.anytime.analyses import answers, tables
 from agentgauge.anytime.analyses.surface import Axis, Surface
 from agentgauge.anytime.world import Mode
 from agentgauge.charts.base import BETTER, WORSE, Chart, Trace, axis, colours
-from agentgauge.wording import number
 
 MODE_COLOURS = colours(get_args(Mode))
 SEEING, TALKING = WORSE, BETTER
@@ -35,12 +34,12 @@ def spaced(length: int, most: int) -> list[int]:
     return [int(at) for at in np.unique(np.linspace(0, length - 1, most).round())]
 
 
-def radius_axis(surface: Surface, along: Axis, *, upright: bool = False, most: int = 6) -> dict[str, Any]:
+def radius_axis(surface: Surface, along: Axis, most: int = 5) -> dict[str, Any]:
     """An axis whose positions 0, 1, … are the swept radii, each named with its bits."""
     radii, bits = values(surface, along)
     ticks = spaced(len(radii), most)
-    texts = [f"{radii[at]}{' ' if upright else '<br>'}({number(bits[at], 2)})" for at in ticks]
-    title = f"{VERBS[along]} radius ({SYMBOLS[along]}, bits)"
+    texts = [f"<b>{radii[at]}</b><br>{bits[at]:.{2 if bits[at] < 1 else 1}f}" for at in ticks]
+    title = f"{VERBS[along]} radius, and {SYMBOLS[along]} in bits"
     return axis(title, tickvals=ticks, ticktext=texts, tickangle=0, showgrid=False, zeroline=False)
 
 
@@ -49,12 +48,13 @@ def bits_axis(along: Axis) -> dict[str, Any]:
 
 
 def colour_bar(title: str) -> dict[str, Any]:
+    """Above the grid, which leaves that the width of a narrow card."""
+    place = {"orientation": "h", "y": 1, "thickness": 8, "xpad": 0, "ypad": 6, "ticklabelposition": "outside"}
     return {
-        "title": {"text": title, "side": "right"},
-        "thickness": 10,
+        "title": {"text": title, "side": "top", "font": {"size": 12}},
         "outlinewidth": 0,
-        "xpad": 4,
-        "ypad": 0,
+        "nticks": 5,
+        **place,
     }
 
 

@@ -47,9 +47,9 @@ def heatmap(
         trace["customdata"] = [[address(panel, o, c) for c in panel.communication] for o in panel.observation]
     layout = {
         "xaxis": radius_axis(surface, "communication"),
-        "yaxis": radius_axis(surface, "observation", upright=True),
+        "yaxis": radius_axis(surface, "observation"),
     }
-    return chart(title, [trace], layout, numbers)
+    return chart(title, [trace], layout, numbers, height=380)
 
 
 def gains_by_region(surface: Surface, widest: float) -> Chart:
@@ -102,7 +102,7 @@ def swapped_pairs(surface: Surface, widest: float) -> Chart:
         "zmin": -widest,
         "zmax": widest,
         "colorscale": SEEING_TO_TALKING,
-        "colorbar": colour_bar("Gain from talking"),
+        "colorbar": colour_bar("Gain from spending the larger on talking"),
         "hovertemplate": "<b>%{z:+.4f}</b><br>%{text}<extra></extra>",
         "hoverongaps": False,
     }
@@ -110,7 +110,7 @@ def swapped_pairs(surface: Surface, widest: float) -> Chart:
         "xaxis": _radii("The larger radius", radii[1:]),
         "yaxis": _radii("The smaller radius", radii[:-1]),
     }
-    return chart(name(surface), [trace], layout, table("pairs", [surface]))
+    return chart(name(surface), [trace], layout, table("pairs", [surface]), height=360)
 
 
 def _radii(title: str, radii: list[int]) -> dict[str, Any]:

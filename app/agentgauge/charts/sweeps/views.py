@@ -247,8 +247,8 @@ VIEWS = (
         "Gradient",
         "gradient",
         _gradient,
-        "The gradient difference is |∂score/∂H(c)| − |∂score/∂H(o)|. Above zero, a bit of talk moves the score more "
-        "than a bit of sight does, whether up or down.",
+        "The gradient difference is |∂score/∂H(c)| − |∂score/∂H(o)|. Above zero, one bit of H(c) moves the score more "
+        "than one bit of H(o) does, whether up or down.",
     ),
     View(
         "precision",

@@ -1,0 +1,58 @@
+import re
+
+import pytest
+
+from agentgauge.charts.sweeps.views import VIEWS
+from agentgauge.services import projects
+from agentgauge.services.paging import Window
+from agentgauge.services.sweeps import lifecycle
+from tests.support.programs import eventually
+from tests.support.sweeps import SMALL
+
+FORM = {**SMALL, "modes": ["direct", "isolated"], "seed": 0, "leader": "oracle"}
+
+
+def test_every_view_and_form_works_without_scripts(site, db, caller, project):
+    sweeps = f"/projects/{project}/sweeps"
+    home = site.post(sweeps, data={**FORM, "side": "12,14", "name": "<b>Ants</b>"}).url.path
+    eventually(lambda: "Add repeats" in site.get(home).text)
+    for view in VIEWS:
+        page = site.get(home, params={"view": view.key, "side": 14}).text
+        assert 'class="empty"' not in page
+        assert "<b>Ants" not in page
+        address = re.search(r'href="([^"]+)" download>This analysis', page)[1].replace("&amp;", "&")
+        assert len(site.get(address).text.splitlines()) > 1
+
+    refused = site.post(f"{home}/resume", data={"repeats": "50"})
+    assert "70 repeats already" in refused.text
+    assert 'value="50"' in refused.text
+    cell = f"{home}/cell?mode=direct&observation=1&communication=2"
+    assert "cannot be empty" in site.post(cell, data={"variant": " "}).text
+    assert "Attached to Bees" in site.post(cell, data={"variant": "Bees"}).text
+
+    elsewhere = projects.create(db, caller, name="Elsewhere").id
+    assert site.get(home.replace(sweeps, f"/projects/{elsewhere}/sweeps")).status_code == 404
+    assert "Deleted sweeps" in site.post(f"{home}/delete").text
+    assert "Bees" in site.post(f"{home}/restore").text
+
+
+@pytest.mark.parametrize("overrides", [{"job_workers": 0}])
+def test_a_large_sweep_shows_its_time_first_and_a_bad_one_keeps_what_was_typed(site, db, caller, project):
+    sweeps = f"/projects/{project}/sweeps"
+    refused = site.post(sweeps, data={**FORM, "observation": "2-40"})
+    assert "from 1 to 5 at side 12" in refused.text
+    assert 'value="2-40"' in refused.text
+
+    large = {**FORM, "agents": 1000, "iterations": 10_000, "repeats": 50_000}
+    asked = site.post(sweeps, data=large).text
+    assert "This would take about" in asked
+    assert lifecycle.list_sweeps(db, caller, project_id=project, window=Window()).total == 0
+    again = {"confirmed": ""}
+    for name, value in re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', asked):
+        again.setdefault(name, []).append(value)
+    waiting = site.post(sweeps, data=again)
+    assert "Waiting for its turn" in waiting.text
+    assert "Direct talk and isolated agents" in waiting.text
+    assert all(site.get(waiting.url.path, params={"view": view.key}).is_success for view in VIEWS[:-1])
+    assert site.get(f"{waiting.url.path}/report").is_success
+    assert "Resume" in site.post(f"{waiting.url.path}/stop").text
