@@ -15,7 +15,6 @@ from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.reading import read_files
 from agentgauge.scoring.gate import GateOptions, run_gate
-from agentgauge.scoring.tree import Tree
 from agentgauge.scoring.verdict import judge
 from agentgauge.settings import from_environment
 
@@ -52,9 +51,9 @@ def evaluate(
         raise BadInput("A gate covers the whole tree or one --node, so it takes no --leaf.")
     limits = from_environment().limits
     tree = gating.read_tree(tree_file, limits)
-    scope = tree if node is None else Tree(tree.name, tree.find(node))
+    metrics = tree.under(node).metrics
     reading = read_files(files, options, limits)
-    evidence, known = evidence_of(reading, scope.metrics)
+    evidence, known = evidence_of(reading, metrics)
     verdict = judge(tree, evidence, node=node, leaves=leaf, known_metrics=known)
     gate = None
     if gated:

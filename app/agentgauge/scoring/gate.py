@@ -72,7 +72,7 @@ def contenders(variants: Sequence[str], options: GateOptions) -> tuple[str, str 
 
 def needs_all_variants(tree: Tree, options: GateOptions) -> bool:
     """Whether the scores at the gate depend on variants besides the candidate and the baseline."""
-    return bool(relative_nodes(tree.root if options.node is None else tree.find(options.node)))
+    return bool(relative_nodes(tree.under(options.node).root))
 
 
 def run_gate(

@@ -154,7 +154,7 @@ def score_tree(
     footing: Footing = shared_scenarios,
 ) -> Scored:
     """Score the whole tree, the sub-tree under `node`, or only `leaves` with their paths to its root."""
-    root = tree.root if node is None else tree.find(node)
+    root = tree.under(node).root
     if leaves:
         root = _chosen(Tree(tree.name, root), leaves)
     roster, catalogue = enrol(evidence, Tree(tree.name, root).metrics, running)

@@ -84,3 +84,7 @@ class Tree:
                 field="node",
             )
         return nodes[name]
+
+    def under(self, node: str | None) -> "Tree":
+        """The sub-tree under a node or, for None, the whole tree."""
+        return self if node is None else Tree(self.name, self.find(node), self.description)

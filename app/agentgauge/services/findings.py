@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from agentgauge.errors import BadInput
-from agentgauge.services import trees, verdicts
+from agentgauge.services import gates, trees, verdicts
 from agentgauge.services.access import Caller
 from agentgauge.services.verdicts import Answer, Question
 from agentgauge.store.database import Database
@@ -23,6 +23,10 @@ def latest(db: Database, caller: Caller, *, project_id: int) -> Finding | None:
         return None
     try:
         answer = verdicts.ask(db, caller, project_id=project_id, question=Question())
+        gate = gates.latest_against_baseline(db, caller, project_id=project_id)
     except BadInput as refusal:
         return Finding(f"The tree cannot be scored as it stands. {refusal.message}", None)
-    return Finding(answer.verdict.headline, answer)
+    # Against a baseline the news is whether anything got worse, unless the build is unscored or simply better.
+    if gate is None or gate.score is None or (gate.passed and answer.verdict.winner == gate.candidate):
+        return Finding(answer.verdict.headline, answer)
+    return Finding(gate.headline, answer)

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from agentgauge.scoring.gate import PREVIOUS, Gate, GateOptions, contenders, needs_all_variants, run_gate
 from agentgauge.scoring.tree import Tree
-from agentgauge.services import samples, trees
+from agentgauge.services import trees
 from agentgauge.services.access import Caller
-from agentgauge.services.builds import Build, builds_of, tree_of
+from agentgauge.services.builds import Build, builds_of, evidence_for, tree_of
 from agentgauge.store.database import Database
 from agentgauge.wording import quoted
 
@@ -37,13 +37,10 @@ def run(
             notes.append(
                 f"{quoted(candidate)} is the first build or the pinned one, so it has no baseline to meet."
             )
-    pair = [name for name in contenders(names, options) if name is not None]
-    options = replace(options, candidate=pair[0], baseline=pair[1] if pair[1:] else None)
-    wanted = None if needs_all_variants(tree, options) else pair
-    evidence = samples.gather(
-        db, caller, project_id=project_id, metrics=tree.metrics, variants=wanted or names
-    )
-    gate = run_gate(tree, evidence, options)
+    candidate, baseline = contenders(names, options)
+    compared = names if needs_all_variants(tree, options) else {candidate, baseline or candidate}
+    evidence, known = evidence_for(db, caller, project_id, tree, options.node, compared)
+    gate = run_gate(tree, evidence, replace(options, candidate=candidate, baseline=baseline), known)
     return replace(gate, warnings=(*notes, *gate.warnings))
 
 

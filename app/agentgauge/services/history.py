@@ -5,16 +5,14 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from agentgauge.journal.selection import Selection
-from agentgauge.records.samples import Evidence
 from agentgauge.scoring.caveats import relative_nodes
 from agentgauge.scoring.culprits import Culprit
 from agentgauge.scoring.history import History, trace
 from agentgauge.scoring.inspection import Inspection, inspect
 from agentgauge.scoring.scored import known_variant
-from agentgauge.scoring.tree import Tree
-from agentgauge.services import journal_events, samples
+from agentgauge.services import journal_events
 from agentgauge.services.access import Caller
-from agentgauge.services.builds import Build, builds_of, tree_of
+from agentgauge.services.builds import Build, builds_of, evidence_for, tree_of
 from agentgauge.services.journal_events import Line
 from agentgauge.services.paging import Window
 from agentgauge.store.database import Database
@@ -55,13 +53,9 @@ def get(
     db: Database, caller: Caller, *, project_id: int, tree_id: int | None = None, node: str | None = None
 ) -> ProjectHistory:
     stored = tree_of(db, caller, project_id, tree_id)
-    evidence = _evidence(db, caller, project_id, stored.tree, node, None)
-    # Read after the evidence, so that a build which arrives in between is merely not shown yet.
     builds = {build.name: build for build in builds_of(db, caller, project_id)}
-    evidence = Evidence(
-        tuple(name for name in evidence.variants if name in builds), evidence.samples, evidence.runs
-    )
-    history = trace(stored.tree, evidence, node=node)
+    evidence, known = evidence_for(db, caller, project_id, stored.tree, node, builds)
+    history = trace(stored.tree, evidence, node=node, known_metrics=known)
     return ProjectHistory(stored.id, [builds[name] for name in history.variants], history)
 
 
@@ -79,21 +73,14 @@ def inspect_build(
     """Compared with `against`; else with the pinned baseline if that is older, or with the previous build."""
     stored = tree_of(db, caller, project_id, tree_id)
     builds = {build.name: build for build in builds_of(db, caller, project_id, also=(variant, against))}
-    earlier = list(builds)[: list(builds).index(known_variant(variant, builds))]
-    references = [*(name for name in earlier if builds[name].is_baseline), *earlier[-1:]]
-    if against is not None:
-        references = [known_variant(against, builds, "baseline")]
-    references = [name for name in references if name != variant]
-    found = None
-    # A scenario that is newer than the baseline can only be compared with the previous build.
-    for reference in references or [None]:
-        names = [variant] if reference is None else [reference, variant]
-        everyone = bool(relative_nodes(stored.tree.root))
-        evidence = _evidence(db, caller, project_id, stored.tree, node, list(builds) if everyone else names)
+    known_variant(variant, builds)
+    relative = bool(relative_nodes(stored.tree.under(node).root))
+    for reference in _references(builds, variant, against):
+        names = builds if relative else {variant, reference or variant}
+        evidence, _ = evidence_for(db, caller, project_id, stored.tree, node, names)
         found = inspect(stored.tree, evidence, variant, reference, node, scenario)
         if found.reference is not None:
             break
-    assert found is not None
     runs = _links(db, [int(c.key) for leaf in found.leaves for c in leaf.worst if c.kind == "run"])
     return BuildInspection(stored.id, builds[variant], found, runs, _lines(db, caller, found, runs))
 
@@ -104,11 +91,12 @@ def selection_for(metric: str, culprit: Culprit) -> Selection:
     return Selection(agent=culprit.agent or "", kind=kind)
 
 
-def _evidence(
-    db: Database, caller: Caller, project_id: int, tree: Tree, node: str | None, variants: list[str] | None
-) -> Evidence:
-    metrics = (tree if node is None else Tree(tree.name, tree.find(node))).metrics
-    return samples.gather(db, caller, project_id=project_id, metrics=metrics, variants=variants)
+def _references(builds: dict[str, Build], variant: str, against: str | None) -> list[str | None]:
+    """The builds to compare with, in order of preference: the baseline may lack a newer scenario."""
+    if against is not None and against != variant:
+        return [known_variant(against, builds, "baseline")]
+    earlier = list(builds)[: list(builds).index(variant)]
+    return [*(name for name in earlier if builds[name].is_baseline), *earlier[-1:]] or [None]
 
 
 def _links(db: Database, run_ids: list[int]) -> dict[str, RunLinks]:
