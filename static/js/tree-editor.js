@@ -119,7 +119,7 @@ document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   const step = { ArrowUp: -1, ArrowDown: 1 }[key];
   const command = event.ctrlKey || event.metaKey;
-  if (command && key === "s") byId("save").click();
+  if (command && key === "s" && byId("save").checkVisibility()) byId("save").click();
   else if (command && key === "z" && !target.matches("input, textarea")) press({ do: "undo" });
   else if (!step || !target.matches(".line .name")) return;
   else if (event.altKey) press({ do: `${step < 0 ? "up" : "down"}:${target.closest(".line").dataset.place}` });

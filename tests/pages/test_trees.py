@@ -119,7 +119,7 @@ def test_a_library_trees_leaves_are_mapped_left_out_or_kept_for_later(site, here
 
 def test_a_users_tree_joins_the_library_and_can_be_taken_out_again(site, db, caller, project, here):
     add_tree(db, caller, project, speed=1)
-    page = visit(site, here).press("Add to the library")
+    page = visit(site, here).press("Yes, add to the library")
     assert "added by" in page.text
     page = page.press("Yes, remove")
     assert "added by" not in page.text

@@ -45,7 +45,7 @@ def list_library(window: Paging, caller: SignedIn, db: Db, deleted: bool = False
 
 @router.post("/library/trees", status_code=201, openapi_extra=TAKES_A_TREE)
 def add_to_library(tree: SentTree, caller: SignedIn, db: Db) -> LibraryTree:
-    """Every project can then start from it. Its descriptions are its guidance."""
+    """Everybody with an account can then read it, and start from it. Its descriptions are its guidance."""
     return LibraryTree.of(library.add(db, caller, tree=tree))
 
 

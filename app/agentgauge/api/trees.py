@@ -11,9 +11,10 @@ from agentgauge.scoring.starter.names import Better
 from agentgauge.scoring.starter.suggestions import Suggestion
 from agentgauge.scoring.tree import Tree
 from agentgauge.scoring.tree_file import dump_yaml, load_tree, to_document
-from agentgauge.services import trees
+from agentgauge.services import projects, trees
 from agentgauge.services.authoring import drafts, starter
 from agentgauge.services.authoring.drafts import Revision
+from agentgauge.services.authoring.rights import check_editor
 from agentgauge.services.paging import Page
 from agentgauge.services.trees import StoredTree, TreeSummary
 from agentgauge.web.bodies import Body, RawBody
@@ -43,6 +44,18 @@ TAKES_A_TREE = {
 def _sent_tree(request: Request, body: RawBody, settings: Config) -> Tree:
     as_json = "json" in request.headers.get("content-type", "")
     return load_tree(body, "tree.json" if as_json else "tree.yaml", settings.limits)
+
+
+def _reader(project_id: int, caller: SignedIn, db: Db) -> None:
+    projects.get(db, caller, project_id=project_id)
+
+
+def _editor(project_id: int, caller: SignedIn, db: Db) -> None:
+    check_editor(db, caller, project_id=project_id)
+
+
+def _editor_of_tree(tree_id: int, caller: SignedIn, db: Db) -> None:
+    _editor(trees.get(db, caller, tree_id=tree_id).project_id, caller, db)
 
 
 SentTree = Annotated[Tree, Depends(_sent_tree)]
@@ -77,7 +90,12 @@ class Starter(Body):
     metrics: list[ChosenMetric] | None = None
 
 
-@router.post("/projects/{project_id}/trees", status_code=201, openapi_extra=TAKES_A_TREE)
+@router.post(
+    "/projects/{project_id}/trees",
+    status_code=201,
+    dependencies=[Depends(_editor)],
+    openapi_extra=TAKES_A_TREE,
+)
 def create_tree(project_id: int, tree: SentTree, caller: SignedIn, db: Db) -> TreeVersion:
     """The project then opens on this tree."""
     return TreeVersion.of(trees.create(db, caller, project_id=project_id, tree=tree))
@@ -113,7 +131,9 @@ def start_tree(
     )
 
 
-@router.post("/projects/{project_id}/trees/preview", openapi_extra=TAKES_A_TREE)
+@router.post(
+    "/projects/{project_id}/trees/preview", dependencies=[Depends(_reader)], openapi_extra=TAKES_A_TREE
+)
 def preview_tree(project_id: int, tree: SentTree, caller: SignedIn, db: Db) -> Verdict:
     """The verdict that a tree would give, without saving it."""
     return drafts.verdict(db, caller, project_id=project_id, tree=tree)
@@ -124,7 +144,7 @@ def get_tree(tree_id: int, caller: SignedIn, db: Db, version: int | None = None)
     return TreeVersion.of(trees.get(db, caller, tree_id=tree_id, version=version))
 
 
-@router.put("/trees/{tree_id}", openapi_extra=TAKES_A_TREE)
+@router.put("/trees/{tree_id}", dependencies=[Depends(_editor_of_tree)], openapi_extra=TAKES_A_TREE)
 def save_tree(
     tree_id: int, tree: SentTree, caller: SignedIn, db: Db, edited_version: int | None = None
 ) -> TreeVersion:

@@ -6,6 +6,7 @@ from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.trees.common import TREE, TREES, CurrentTree, address
 from agentgauge.pages.trees.wording import scale_in_words
 from agentgauge.services.authoring import drafts, library
+from agentgauge.services.authoring.rights import check_editor
 from agentgauge.services.paging import Window
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
 from agentgauge.web.forms import Submitted, redirect
@@ -32,8 +33,9 @@ def library_page(
 
 @router.post(TREE + "/share")
 def add(stored: CurrentTree, caller: SignedIn, db: Db) -> Response:
+    check_editor(db, caller, project_id=stored.project_id)
     library.add(db, caller, tree=stored.tree)
-    notice = f"Every project can now start from {quoted(stored.tree.name)}."
+    notice = f"Everybody with an account can now start from {quoted(stored.tree.name)}."
     return redirect(f"/projects/{stored.project_id}/trees/library", notice)
 
 

@@ -1,13 +1,13 @@
 """Trees to start from: those that come with AgentGauge, and those that users add for all projects."""
 
-import sys
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, exists, false, select
 from sqlalchemy.orm import Session
 
-from agentgauge.errors import BadInput, NotFound
+from agentgauge.errors import BadInput, Forbidden, NotFound
 from agentgauge.records.limits import Limits
 from agentgauge.scoring import edits
 from agentgauge.scoring.library import KEYS, built_in
@@ -16,68 +16,69 @@ from agentgauge.scoring.starter.mapping import likely_metrics, mapped, refitted
 from agentgauge.scoring.tree import Tree
 from agentgauge.scoring.tree_file import parse_tree, to_document
 from agentgauge.services import samples, trees
-from agentgauge.services.access import Caller, find, user_id
+from agentgauge.services.access import Caller, account_for, user_id
 from agentgauge.services.authoring.drafts import metric_names
+from agentgauge.services.authoring.rights import check_editor
 from agentgauge.services.paging import Page, Window, slice_of
 from agentgauge.services.trees import StoredTree
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.library import LibraryTreeRow
+from agentgauge.store.tables.users import UserRow
 from agentgauge.wording import listing, quoted
-
-_ANY_SIZE = Limits(tree_nodes=sys.maxsize, tree_depth=sys.maxsize)
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A tree that comes with AgentGauge has a word for its `key` and no author. A user's has a number."""
+    """A tree that comes with AgentGauge has a word for its `key` and no author. A user's has a number.
+
+    It is `removable` by its author and by administrators.
+    """
 
     key: str
     tree: Tree
     author: str | None = None
+    removable: bool = False
 
 
 def list_entries(db: Database, caller: Caller, *, window: Window, deleted: bool = False) -> Page[Entry]:
-    """Users' trees come first, newest first."""
-    user_id(caller)
+    """Users' trees come first, newest first. Of the deleted ones, only those that the caller may restore."""
     gone = LibraryTreeRow.deleted_at.is_not(None)
-    query = select(LibraryTreeRow.id).where(gone if deleted else ~gone).order_by(LibraryTreeRow.id.desc())
+    query = select(LibraryTreeRow.id).where(_readable(caller), gone if deleted else ~gone)
     with db.read() as session:
-        page = slice_of([*map(str, session.scalars(query)), *(() if deleted else KEYS)], window)
-        return Page([_entry(session, key) for key in page.items], page.total, page.limit, page.offset)
+        users = map(str, session.scalars(query.order_by(LibraryTreeRow.id.desc())))
+        page = slice_of([*users, *(() if deleted else KEYS)], window)
+        return Page([_entry(session, caller, key) for key in page.items], page.total, page.limit, page.offset)
 
 
 def get(db: Database, caller: Caller, *, key: str) -> Entry:
-    user_id(caller)
     with db.read() as session:
-        return _entry(session, key)
+        return _entry(session, caller, key)
 
 
 def add(db: Database, caller: Caller, *, tree: Tree) -> Entry:
-    """Keep a copy of the tree, unless the library has that very tree already."""
-    user_id(caller)
+    """Show a copy of the tree to everybody with an account, unless the caller has added that very tree already."""
     document = to_document(tree)
-    with db.write() as session:
-        for row in session.scalars(select(LibraryTreeRow).where(LibraryTreeRow.deleted_at.is_(None))):
-            if row.document == document:
-                return Entry(str(row.id), tree, row.author)
-        row = LibraryTreeRow(document=document, author=caller.name)
+    with db.write(turn="library") as session:
+        author = account_for(session, caller)
+        own = select(LibraryTreeRow).where(LibraryTreeRow.author_id == author.id)
+        row = next((row for row in session.scalars(own) if row.document == document), None)
+        row = row or LibraryTreeRow(document=document, author=caller.name, author_id=author.id)
+        row.deleted_at = None
         session.add(row)
         session.flush()
-        return Entry(str(row.id), tree, row.author)
+        return Entry(str(row.id), tree, row.author, removable=True)
 
 
 def delete(db: Database, caller: Caller, *, key: str) -> None:
     """Trees that were started from it stay as they are."""
-    user_id(caller)
     with db.write() as session:
-        _row(session, key).deleted_at = now()
+        _own_row(session, caller, key).deleted_at = now()
 
 
 def restore(db: Database, caller: Caller, *, key: str) -> None:
-    user_id(caller)
     with db.write() as session:
-        _row(session, key).deleted_at = None
+        _own_row(session, caller, key).deleted_at = None
 
 
 def propose(db: Database, caller: Caller, *, project_id: int, key: str) -> dict[str, str | None]:
@@ -100,6 +101,7 @@ def use(
 
     A leaf that is given None is left out, and one that is not named keeps the library's metric.
     """
+    check_editor(db, caller, project_id=project_id)
     whole = get(db, caller, key=key).tree
     for name in fit:
         whole.find(name)
@@ -111,16 +113,39 @@ def use(
     return trees.create(db, caller, project_id=project_id, tree=tree)
 
 
-def _entry(session: Session, key: str) -> Entry:
+def _managed(caller: Caller) -> ColumnElement[bool]:
+    own = user_id(caller)
+    return (LibraryTreeRow.author_id == own) | exists().where(UserRow.id == own, UserRow.is_admin)
+
+
+def _readable(caller: Caller) -> ColumnElement[bool]:
+    """A token that is held to one project sees no user's tree, since those come from other projects."""
+    shown = LibraryTreeRow.deleted_at.is_(None) | _managed(caller)
+    return shown if caller.only_project is None else false()
+
+
+def _entry(session: Session, caller: Caller, key: str) -> Entry:
+    user_id(caller)
     if key in KEYS:
         return Entry(key, built_in(key))
-    row = _row(session, key)
-    return Entry(key, parse_tree(row.document, _ANY_SIZE), row.author)
+    row, managed = _row(session, caller, key)
+    return Entry(key, parse_tree(row.document, trees.ANY_SIZE), row.author, managed)
 
 
-def _row(session: Session, key: str) -> LibraryTreeRow:
+def _own_row(session: Session, caller: Caller, key: str) -> LibraryTreeRow:
+    account_for(session, caller)
     if key in KEYS:
         raise BadInput(f"{quoted(built_in(key).name)} comes with AgentGauge, and stays in the library.")
-    if not (key.isascii() and key.isdigit() and len(key) < 12):
+    row, managed = _row(session, caller, key)
+    if not managed:
+        raise Forbidden(f"Only {row.author}, who added this tree, or an administrator can remove it.")
+    return row
+
+
+def _row(session: Session, caller: Caller, key: str) -> tuple[LibraryTreeRow, bool]:
+    number = int(key) if re.fullmatch("[0-9]{1,9}", key) else 0
+    query = select(LibraryTreeRow, _managed(caller)).where(LibraryTreeRow.id == number, _readable(caller))
+    found = session.execute(query).first()
+    if found is None:
         raise NotFound(f"The library has no tree {quoted(key)}. Its own are {listing(KEYS)}.")
-    return find(session, LibraryTreeRow, int(key), "library tree")
+    return found[0], bool(found[1])

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON
+from sqlalchemy import JSON, ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agentgauge.store.tables.base import Created, Key, Table
@@ -17,5 +17,6 @@ class LibraryTreeRow(Table):
     id: Mapped[Key]
     document: Mapped[dict[str, Any]] = mapped_column(JSON)
     author: Mapped[str]
+    author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
     created_at: Mapped[Created]
     deleted_at: Mapped[datetime | None]
