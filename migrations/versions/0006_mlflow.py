@@ -46,7 +46,8 @@ def upgrade() -> None:
         "sketches",
         sa.Column("series_id", sa.Integer(), nullable=False),
         sa.Column("points", sa.BigInteger(), nullable=False),
-        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.Column("gist", sa.LargeBinary(), nullable=False),
+        sa.Column("sketch", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
             ["series_id"], ["series.id"], name=op.f("fk_sketches_series_id"), ondelete="CASCADE"
         ),

@@ -1,13 +1,13 @@
-from tests.support.measuring import add_run
+from tests.support.measuring import add_curve
 
 
 def test_a_metrics_summary_curves_heatmap_and_export(api, db, caller, project):
     name = "val/AR@100 [é]"
-    first = add_run(
+    first = add_curve(
         db, caller, project, "a", {"x": [1, "Infinity", 3]}, metric=name, parameters={"p": "1", "q": "1"}
     )
-    add_run(db, caller, project, "a", [3, 4, 5], metric=name, parameters={"p": "2", "q": "1"})
-    add_run(db, caller, project, "=b", [0, 0, 0], metric=name, parameters={"p": "2", "q": "2"})
+    add_curve(db, caller, project, "a", [3, 4, 5], metric=name, parameters={"p": "2", "q": "1"})
+    add_curve(db, caller, project, "=b", [0, 0, 0], metric=name, parameters={"p": "2", "q": "2"})
 
     def get(view, **query):
         return api.get(f"/projects/{project}/metrics/{view}", params={"metric": name, **query})

@@ -2,6 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from agentgauge.services import credentials
+from tests.support.people import add_account, add_member
+
 CHAT = [
     {"name": "planner", "role": "assistant", "content": "Take the north road."},
     {"name": "driver", "role": "user", "content": "It is flooded."},
@@ -65,3 +68,22 @@ def test_a_refused_upload_leaves_no_file(mlflow, api, url, listed, settings):
     ]
     assert [reply.status_code for reply in replies] == [400, 400, 400, 404, 404]
     assert listed("artifacts") == list(settings.data_folder.glob("artifacts/*")) == []
+
+
+def test_a_viewer_may_read_but_not_log_and_an_outsider_finds_nothing(
+    mlflow, db, caller, project, monkeypatch
+):
+    client = mlflow.MlflowClient()
+    run = client.create_run(str(project)).info.run_id
+    client.log_text(run, "first", "note.txt")
+    viewer, outsider = add_member(db, caller, project, "viewer"), add_account(db, "outsider")
+    for person, refusal in ((viewer, "PERMISSION_DENIED|403"), (outsider, "RESOURCE_DOES_NOT_EXIST|404")):
+        monkeypatch.setenv("MLFLOW_TRACKING_TOKEN", credentials.create_token(db, person, name="own").token)
+        for log, *arguments in [
+            (client.log_metric, "gain", 1),
+            (client.log_text, "second", "note.txt"),
+            (client.set_terminated,),
+        ]:
+            with pytest.raises(Exception, match=refusal):
+                log(run, *arguments)
+        assert (client.get_experiment_by_name("Harbour") is None) == (person is outsider)

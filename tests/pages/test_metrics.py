@@ -1,7 +1,7 @@
 import html
 
 from agentgauge.services import journals
-from tests.support.measuring import add_run
+from tests.support.measuring import add_curve
 
 MARKUP = "<img src=x>"
 
@@ -13,14 +13,14 @@ def test_empty_pages_say_what_to_do(site, project):
 
 def test_every_view_opens_with_its_answer_and_keeps_users_text_as_text(site, db, caller, project):
     parameters = {MARKUP: "1", "q": "1"}
-    crowd = add_run(
+    crowd = add_curve(
         db, caller, project, MARKUP, {MARKUP: [1, 2], "y": [3, 4]}, unit=MARKUP, parameters=parameters
     )
-    alone = add_run(db, caller, project, "b", [0, 1], parameters={MARKUP: "2", "q": "2"}, scenario=None)
-    add_run(db, caller, project, "b", [MARKUP], metric="mood")
-    add_run(db, caller, project, "b", ["NaN", "NaN"], metric="lost")
-    add_run(db, caller, project, "b", [True], metric=MARKUP)
-    once = add_run(db, caller, project, "b", {"x": [1], "y": [3]}, metric="size")
+    alone = add_curve(db, caller, project, "b", [0, 1], parameters={MARKUP: "2", "q": "2"}, scenario=None)
+    add_curve(db, caller, project, "b", [MARKUP], metric="mood")
+    add_curve(db, caller, project, "b", ["NaN", "NaN"], metric="lost")
+    add_curve(db, caller, project, "b", [True], metric=MARKUP)
+    once = add_curve(db, caller, project, "b", {"x": [1], "y": [3]}, metric="size")
     journals.record(db, caller, run_id=alone, events=[{"agent": "x", "kind": "stuck"}] * 3)
     for path, query, expected in [
         ("", {}, f"depth ends highest in {MARKUP} (3 {MARKUP})"),

@@ -15,12 +15,12 @@ from agentgauge.services.metrics import export, heatmaps, sketches, views
 from agentgauge.services.metrics.heatmaps import Subject
 from agentgauge.services.metrics.selection import Selection
 from agentgauge.services.paging import Window
-from tests.support.measuring import add_run
+from tests.support.measuring import add_curve
 
 
 @pytest.fixture
 def add(db, caller, project):
-    return partial(add_run, db, caller, project)
+    return partial(add_curve, db, caller, project)
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ def test_what_is_left_out_shows_only_when_named(add, curves, look, db, caller):
     runs.change(db, caller, run_id=out, left_out=True)
     ends = lambda **narrowed: [line.values[-1] for line in curves("run", **narrowed)]  # noqa: E731
     assert (ends(), ends(scenario="sun"), ends(run_id=out)) == ([1, 2], [2], [3])
-    elsewhere = add_run(db, caller, projects.create(db, caller, name="Other").id, "a", [0, 1])
+    elsewhere = add_curve(db, caller, projects.create(db, caller, name="Other").id, "a", [0, 1])
     with pytest.raises(NotFound, match="no run"):
         look(run_id=elsewhere)
     with pytest.raises(NotFound, match='Did you mean "depth"'):

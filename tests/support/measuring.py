@@ -7,7 +7,7 @@ from agentgauge.records.series import Metric, Series
 from agentgauge.services import measurements, runs
 
 
-def add_run(db, caller, project, variant, values, *, metric="depth", state="finished", unit=None, **labels):
+def add_curve(db, caller, project, variant, values, *, metric="depth", state="finished", unit=None, **labels):
     """`values` are at steps 0, 1, …: a list, a long array, or a list for each agent. Returns the run's id."""
     run_id = runs.start(db, caller, project_id=project, variant=variant, **labels)
     if isinstance(values, np.ndarray):

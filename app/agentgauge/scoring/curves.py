@@ -13,22 +13,33 @@ from agentgauge.scoring.series import in_order
 BUCKETS = 500
 
 
+@dataclass(frozen=True, slots=True)
+class Gist:
+    """What is told of a series without drawing it. `last` is the mean over its agents at its last step.
+
+    Unless `stepped`, a step is a value's number, from 1. It is no line if all its points share one step.
+    """
+
+    last: float
+    not_finite: int
+    first_gap: float | None
+    stepped: bool
+    is_line: bool
+    agents: int
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Sketch:
     """A series' mean over its agents at each step, in at most `BUCKETS` stretches of steps.
 
     `buckets` is (6, stretches): each one's mean step and mean value, then the step and value of its
     lowest point, and of its highest. Values that are not finite are in no bucket: `gaps` has the steps of
-    some of them, one in each stretch that has any. Unless `stepped`, a step is a value's number, from 1.
+    some of them, one in each stretch that has any.
     """
 
     buckets: Floats
     gaps: Floats
-    not_finite: int
-    last: float
-    stepped: bool
     thinned: bool
-    agents: int
 
     def line(self) -> tuple[Floats, Floats]:
         """Steps and values: every point or, if thinned, each stretch's extremes. NaN marks a gap."""
@@ -69,22 +80,21 @@ class Curve:
 
 
 @np.errstate(all="ignore")
-def sketch(series: Series) -> Sketch:
+def sketch(series: Series) -> tuple[Sketch, Gist]:
     """`series` has at least one point, in any order."""
     steps, values, stepped = _placed(in_order(series))
     not_finite = int(np.count_nonzero(~np.isfinite(values)))
     if series.agent_codes is not None:
         at_step = Segments.of(steps)
         steps, values = steps[at_step.starts], at_step.mean(values)
-    last, finite = float(values[-1]), np.isfinite(values)
+    last, is_line, finite = float(values[-1]), len(steps) > 1, np.isfinite(values)
     gaps = np.empty(0)
     if not finite.all():
         lost = np.flatnonzero(~finite)
         gaps = steps[lost[Segments.of(lost * BUCKETS // len(steps)).starts]]
         steps, values = steps[finite], values[finite]
-    return Sketch(
-        _buckets(steps, values), gaps, not_finite, last, stepped, len(steps) > BUCKETS, len(series.agents)
-    )
+    gist = Gist(last, not_finite, float(gaps[0]) if len(gaps) else None, stepped, is_line, len(series.agents))
+    return Sketch(_buckets(steps, values), gaps, len(steps) > BUCKETS), gist
 
 
 def _placed(series: Series) -> tuple[Floats, Floats, bool]:
@@ -107,7 +117,7 @@ def _buckets(steps: Floats, values: Floats) -> Floats:
         return np.array([steps, values] * 3)
     bounds = np.arange(BUCKETS + 1) * len(steps) // BUCKETS
     stretches = Segments(bounds[:-1], np.diff(bounds))
-    rows = [stretches.mean(steps), stretches.mean(values)]
+    rows = [stretches.sum(column) / stretches.sizes for column in (steps, values)]
     for extreme in (stretches.min(values), stretches.max(values)):
         reached = np.flatnonzero(values == stretches.spread(extreme))
         rows += [steps[reached[np.searchsorted(reached, stretches.starts)]], extreme]

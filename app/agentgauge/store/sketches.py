@@ -1,6 +1,7 @@
-"""The cache of sketches, within the caller's transaction. A sketch is packed as series are."""
+"""The cache of gists and sketches, within the caller's transaction. They are packed as series are."""
 
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Literal
 
 import msgspec
@@ -8,50 +9,52 @@ import numpy as np
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
-from agentgauge.scoring.curves import Sketch
+from agentgauge.scoring.curves import Gist, Sketch
 from agentgauge.store.batches import batches
 from agentgauge.store.tables.sketches import SketchRow
 
-
-class _Packed(msgspec.Struct, array_like=True):
-    version: Literal[1]
-    buckets: bytes
-    gaps: bytes
-    not_finite: int
-    last: float
-    stepped: bool
-    thinned: bool
-    agents: int
+_GISTS = msgspec.msgpack.Decoder(tuple[Literal[1], Gist])
+_SKETCHES = msgspec.msgpack.Decoder(tuple[Literal[1], bytes, bytes, bool])
 
 
-_DECODER = msgspec.msgpack.Decoder(_Packed)
+@dataclass(frozen=True, slots=True)
+class Kept:
+    points: int
+    gist: Gist
+    sketch: Sketch | None
 
 
-def load(session: Session, series_ids: Collection[int]) -> Iterator[tuple[int, int, Sketch]]:
-    """A series' id, how many points it had when it was sketched, and the sketch."""
+def gists(session: Session, series_ids: Collection[int]) -> Iterator[tuple[int, int, Gist]]:
+    """A series' id, how many points it had then, and its gist."""
+    query = select(SketchRow.series_id, SketchRow.points, SketchRow.gist)
     for ids in batches(series_ids):
-        query = select(SketchRow.series_id, SketchRow.points, SketchRow.data).where(
-            SketchRow.series_id.in_(ids)
-        )
-        for series_id, points, data in session.execute(query):
-            _, buckets, gaps, *facts = msgspec.structs.astuple(_DECODER.decode(data))
-            yield (
-                series_id,
-                points,
-                Sketch(np.frombuffer(buckets, "<f8").reshape(6, -1), np.frombuffer(gaps, "<f8"), *facts),
-            )
+        for series_id, points, packed in session.execute(query.where(SketchRow.series_id.in_(ids))):
+            yield series_id, points, _GISTS.decode(packed)[1]
 
 
-def save(session: Session, sketches: Mapping[int, tuple[int, Sketch]]) -> None:
-    for ids in batches(sorted(sketches)):
+def sketches(session: Session, series_ids: Collection[int]) -> Iterator[tuple[int, Sketch]]:
+    query = select(SketchRow.series_id, SketchRow.sketch)
+    for ids in batches(series_ids):
+        for series_id, packed in session.execute(query.where(SketchRow.series_id.in_(ids))):
+            if packed is not None:
+                _, buckets, gaps, thinned = _SKETCHES.decode(packed)
+                yield (
+                    series_id,
+                    Sketch(np.frombuffer(buckets, "<f8").reshape(6, -1), np.frombuffer(gaps, "<f8"), thinned),
+                )
+
+
+def save(session: Session, made: Mapping[int, Kept]) -> None:
+    for ids in batches(sorted(made)):
         session.execute(delete(SketchRow).where(SketchRow.series_id.in_(ids)))
-        rows = [
-            {"series_id": id_, "points": sketches[id_][0], "data": _pack(sketches[id_][1])} for id_ in ids
-        ]
-        session.execute(insert(SketchRow), rows)
+        session.connection().execute(
+            insert(SketchRow), [{"series_id": id_, **_packed(made[id_])} for id_ in ids]
+        )
 
 
-def _pack(sketch: Sketch) -> bytes:
-    buckets, gaps = (array.astype("<f8").tobytes() for array in (sketch.buckets, sketch.gaps))
-    facts = (sketch.not_finite, sketch.last, sketch.stepped, sketch.thinned, sketch.agents)
-    return msgspec.msgpack.encode(_Packed(1, buckets, gaps, *facts))
+def _packed(kept: Kept) -> dict[str, object]:
+    packed = None
+    if sketch := kept.sketch:
+        buckets, gaps = (array.astype("<f8").tobytes() for array in (sketch.buckets, sketch.gaps))
+        packed = msgspec.msgpack.encode((1, buckets, gaps, sketch.thinned))
+    return {"points": kept.points, "gist": msgspec.msgpack.encode((1, kept.gist)), "sketch": packed}

@@ -30,7 +30,7 @@ _LAST_TRIES = 20
 def build(stage: Stage) -> None:
     db, caller, project_id = stage.db, stage.caller, stage.project_id
     tree = trees.create(db, caller, project_id=project_id, tree=built_in("symbiosis")).tree
-    token = credentials.create_token(db, caller, name="Symbiosis demo")
+    token = credentials.create_token(db, caller, name="Symbiosis demo", project_id=project_id)
     try:
         # A demo that is cut short starts afresh, so what it had spooled must not be delivered later.
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as spool:

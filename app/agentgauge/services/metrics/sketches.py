@@ -1,14 +1,18 @@
-"""Sketches of stored series. A long series is sketched once, and again only after it has grown."""
+"""Gists and sketches of stored series, for other services, which have checked access.
+
+A page needs every run's gist, but only the sketches of the runs that it draws. A series is read for its
+gist once, and again only after it has grown.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
 
 from sqlalchemy.exc import IntegrityError
 
-from agentgauge.scoring.curves import Sketch, sketch
+from agentgauge.scoring.curves import Gist, Sketch, sketch
 from agentgauge.services.metrics.selection import Chosen
 from agentgauge.store import series as stored_series
-from agentgauge.store import sketches as stored_sketches
+from agentgauge.store import sketches as cache
 from agentgauge.store.database import Database
 
 # A shorter series is read about as quickly as its sketch would be.
@@ -18,22 +22,31 @@ _COSTLY = 1_000_000
 _UNSEEN_GROWTH = 0.002
 
 
-def sketches_of(db: Database, chosen: Sequence[Chosen]) -> list[Sketch]:
-    """For other services, which have checked access: a sketch for each series, in order."""
-    long = {each.series_id: each for each in chosen if each.points >= _WORTH_KEEPING}
+def gists_of(db: Database, chosen: Sequence[Chosen]) -> list[Gist]:
+    """One for each series, in order. It also brings their kept sketches up to date."""
+    by_id, made = {each.series_id: each for each in chosen}, {}
     with db.read() as session:
         found = {
-            id_: kept
-            for id_, points, kept in stored_sketches.load(session, long)
-            if _still_fits(long[id_], points)
+            id_: gist for id_, points, gist in cache.gists(session, by_id) if _still_fits(by_id[id_], points)
         }
-        missing = [each.series_id for each in chosen if each.series_id not in found]
-        fresh = {id_: (len(series), sketch(series)) for id_, series in stored_series.load(session, missing)}
-    if worth_keeping := {id_: made for id_, made in fresh.items() if id_ in long}:
-        # Another request may have stored the same sketch, or removed the series.
+        for id_, series in stored_series.load(session, [id_ for id_ in by_id if id_ not in found]):
+            drawn, found[id_] = sketch(series)
+            made[id_] = cache.Kept(len(series), found[id_], drawn if len(series) >= _WORTH_KEEPING else None)
+    if made:
+        # Another request may have stored the same, or removed the series.
         with suppress(IntegrityError), db.write() as session:
-            stored_sketches.save(session, worth_keeping)
-    return [found.get(each.series_id) or fresh[each.series_id][1] for each in chosen]
+            cache.save(session, made)
+    return [found[id_] for id_ in by_id]
+
+
+def sketches_of(db: Database, chosen: Sequence[Chosen]) -> list[Sketch]:
+    """One for each series, in order, as of the latest `gists_of`."""
+    ids = [each.series_id for each in chosen]
+    with db.read() as session:
+        found = dict(cache.sketches(session, ids))
+        short = stored_series.load(session, [id_ for id_ in ids if id_ not in found])
+        found |= {id_: sketch(series)[0] for id_, series in short}
+    return [found[id_] for id_ in ids]
 
 
 def _still_fits(series: Chosen, sketched_points: int) -> bool:

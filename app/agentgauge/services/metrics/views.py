@@ -10,12 +10,12 @@ import numpy as np
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.records.samples import Evidence, Reduction, Samples, Unit
 from agentgauge.records.series import Metric, Series
-from agentgauge.scoring.curves import Curve, Sketch, band, sketch
+from agentgauge.scoring.curves import Curve, Gist, Sketch, band, sketch
 from agentgauge.scoring.one_metric import Standing, finding, standings
 from agentgauge.services import samples
 from agentgauge.services.access import Caller
 from agentgauge.services.metrics.selection import Chosen, Selection, chosen_series
-from agentgauge.services.metrics.sketches import sketches_of
+from agentgauge.services.metrics.sketches import gists_of, sketches_of
 from agentgauge.services.paging import Page, Window, slice_of
 from agentgauge.store import series as stored_series
 from agentgauge.store.database import Database
@@ -41,11 +41,11 @@ class View:
     """`runs` is empty where there is nothing to draw along steps, as for a category or a rating."""
 
     summary: Summary
-    runs: list[tuple[Chosen, Sketch]]
+    runs: list[tuple[Chosen, Gist]]
 
     @property
     def stepped(self) -> bool:
-        return any(drawn.stepped for _, drawn in self.runs)
+        return any(gist.stepped for _, gist in self.runs)
 
     @property
     def has_lines(self) -> bool:
@@ -53,7 +53,7 @@ class View:
 
     @property
     def with_agents(self) -> list[Unit]:
-        return [each.unit for each, drawn in self.runs if drawn.agents]
+        return [each.unit for each, gist in self.runs if gist.agents]
 
 
 def look(db: Database, caller: Caller, *, project_id: int, selection: Selection) -> View:
@@ -66,7 +66,7 @@ def look(db: Database, caller: Caller, *, project_id: int, selection: Selection)
         metrics = [each.metric for each in numeric or chosen]
         metric = next((each for each in metrics if each.unit), metrics[0])
     if any(each.points > 1 for each in numeric):
-        runs = list(zip(numeric, sketches_of(db, numeric), strict=True))
+        runs = list(zip(numeric, gists_of(db, numeric), strict=True))
         evidence = _ends(metric, runs)
     else:
         runs, evidence = [], _evidence(db, caller, project_id, selection, metric)
@@ -91,23 +91,29 @@ def known_metric(db: Database, caller: Caller, *, project_id: int, name: str) ->
 def curves(db: Database, view: View, *, by: By, window: Window, agent: str | None = None) -> Page[Curve]:
     if by == "agent":
         return _by_agent(db, view, window, agent)
-    return _by_run(view, window) if by == "run" else _by_variant(view, window)
+    return _by_run(db, view, window) if by == "run" else _by_variant(db, view, window)
 
 
-def _by_variant(view: View, window: Window) -> Page[Curve]:
+def _by_variant(db: Database, view: View, window: Window) -> Page[Curve]:
     """The first page has the newest variants. A variant of one run is that run's own line."""
     grouped = defaultdict(list)
-    for each, drawn in view.runs:
-        grouped[each.unit.variant].append(drawn)
+    for each, _ in view.runs:
+        grouped[each.unit.variant].append(each)
     page = newest(list(grouped), window)
     return Page(
-        [_of_variant(name, grouped[name]) for name in page.items], page.total, page.limit, page.offset
+        [_of_variant(name, sketches_of(db, grouped[name])) for name in page.items],
+        page.total,
+        page.limit,
+        page.offset,
     )
 
 
-def _by_run(view: View, window: Window) -> Page[Curve]:
-    page = newest(view.runs, window)
-    lines = [_line(each.unit.name, each, drawn) for each, drawn in page.items]
+def _by_run(db: Database, view: View, window: Window) -> Page[Curve]:
+    page = newest([each for each, _ in view.runs], window)
+    lines = [
+        _line(each.unit.name, each, drawn)
+        for each, drawn in zip(page.items, sketches_of(db, page.items), strict=True)
+    ]
     return Page(lines, page.total, page.limit, page.offset)
 
 
@@ -124,7 +130,7 @@ def _by_agent(db: Database, view: View, window: Window, agent: str | None) -> Pa
         message = f"No agent {quoted(agent)} reported {quoted(run.metric.name)} in this run."
         raise NotFound(message + nearest(agent, series.agents), field="agent")
     page = slice_of([code for code, name in enumerate(series.agents) if agent in (None, name)], window)
-    lines = [_line(name, run, sketch(points)) for name, points in _of_agents(series, page.items)]
+    lines = [_line(name, run, sketch(points)[0]) for name, points in _of_agents(series, page.items)]
     return Page(lines, page.total, page.limit, page.offset)
 
 
@@ -143,9 +149,9 @@ def newest(items: list[T], window: Window) -> Page[T]:
     return replace(page, items=page.items[::-1])
 
 
-def _has_lines(runs: Sequence[tuple[Chosen, Sketch]]) -> bool:
+def _has_lines(runs: Sequence[tuple[Chosen, Gist]]) -> bool:
     """Not so where each run, however many agents it has, reported just once."""
-    return any(drawn.buckets.shape[1] + len(drawn.gaps) > 1 for _, drawn in runs)
+    return any(gist.is_line for _, gist in runs)
 
 
 def _line(name: str, run: Chosen, drawn: Sketch) -> Curve:
@@ -160,9 +166,9 @@ def _of_variant(name: str, sketches: Sequence[Sketch]) -> Curve:
     return Curve(name, name, None, together.steps, together.mean, not kept, together)
 
 
-def _ends(metric: Metric, runs: Sequence[tuple[Chosen, Sketch]]) -> Evidence:
+def _ends(metric: Metric, runs: Sequence[tuple[Chosen, Gist]]) -> Evidence:
     """Where each curve ends. Reducing the whole series for that would take many times as long."""
-    ends = [Samples(each.unit, metric, Reduction.of({None: drawn.last})) for each, drawn in runs]
+    ends = [Samples(each.unit, metric, Reduction.of({None: gist.last})) for each, gist in runs]
     return Evidence(tuple(dict.fromkeys(each.unit.variant for each in ends)), ends)
 
 
@@ -183,18 +189,18 @@ def _evidence(
     return Evidence(whole.variants, kept)
 
 
-def _warnings(chosen: Sequence[Chosen], runs: Sequence[tuple[Chosen, Sketch]]) -> list[str]:
+def _warnings(chosen: Sequence[Chosen], runs: Sequence[tuple[Chosen, Gist]]) -> list[str]:
     warnings = list(dict.fromkeys(each.metric.misfit for each in chosen if each.metric.misfit))
     if len(units := {each.metric.unit for each in chosen if each.metric.unit}) > 1:
         warnings.append(f"These runs report it in different units: {listing(map(quoted, sorted(units)))}.")
     if 0 < (texts := sum(each.metric.type == "category" for each in chosen)) < len(chosen):
         warnings.append(f"It is text in {count(texts, 'run')}, not shown here.")
-    if len({drawn.stepped for _, drawn in runs}) > 1:
+    if len({gist.stepped for _, gist in runs}) > 1:
         warnings.append("Some of these runs give no steps, so their values are drawn at 1, 2, 3 and so on.")
-    for each, drawn in runs:
-        if drawn.not_finite and len(drawn.gaps):
+    for each, gist in runs:
+        if gist.first_gap is not None:
             warnings.append(
                 f"The run {quoted(each.unit.name)} of {quoted(each.unit.variant)} has "
-                f"{count(drawn.not_finite, 'NaN or infinite value')}, from step {number(drawn.gaps[0], 15)} on."
+                f"{count(gist.not_finite, 'NaN or infinite value')}, from step {number(gist.first_gap, 15)} on."
             )
     return warnings

@@ -14,6 +14,7 @@ from sqlalchemy.orm import Session
 from agentgauge.errors import BadInput, Conflict, NotFound
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.reading import read_files
+from agentgauge.services import activity
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.checks import checked_name
 from agentgauge.services.mlflow.runs import row_of
@@ -51,10 +52,10 @@ def put(
     db: Database, caller: Caller, settings: Settings, *, run: str, path: str, content: Iterable[bytes]
 ) -> None:
     """Store a file, or replace the one at that path. It is whole and on disk, or not there at all."""
+    with db.write() as session:
+        row_of(session, caller, run, "write")
     if any(part in ("", ".", "..") for part in checked_name(path, "An artifact's path").split("/")):
         raise BadInput(f"{quoted(path)} is not the path of a file within the run, such as logs/chat.json.")
-    with db.read() as session:
-        row_of(session, caller, run, "read")
     file = _folder(settings) / secrets.token_hex(16)
     try:
         size = _write(file, content)
@@ -129,6 +130,8 @@ def read_as_journal(
     db: Database, caller: Caller, settings: Settings, *, artifact_id: int, pattern: str | None = None
 ) -> JournalRead:
     """Add the file's events to the journal of its run, once. `pattern` describes the lines of a text log."""
+    with db.write() as session:
+        _unread(session, caller, artifact_id)
     file, name = locate(db, caller, settings, artifact_id=artifact_id)
     reading = read_files([file], ReadOptions(pattern=pattern), settings.limits, names={file: name})
     journals, runs = [], set()
@@ -142,12 +145,18 @@ def read_as_journal(
             f"{name} holds the journals of {count(len(runs), 'run')}. Download it, and add it as data."
         )
     with db.write() as session:
-        row = row_for(session, caller, ArtifactRow, artifact_id, "write", "artifact")
-        if row.read_as_journal:
-            raise Conflict(f"{name} is in the run's journal already.")
+        row = _unread(session, caller, artifact_id)
+        activity.note(session, caller, row.project_id, f"read {quoted(name)} as a journal")
         row.read_as_journal = True
         stored_journals.append(session, ((row.run_id, journal) for journal in journals))
         return JournalRead(row.project_id, row.run_id, sum(map(len, journals)), reading.warnings)
+
+
+def _unread(session: Session, caller: Caller, artifact_id: int) -> ArtifactRow:
+    row = row_for(session, caller, ArtifactRow, artifact_id, "write", "artifact")
+    if row.read_as_journal:
+        raise Conflict(f"{quoted(row.path)} is in the run's journal already.")
+    return row
 
 
 def _at(session: Session, run_id: int, path: str) -> ArtifactRow | None:

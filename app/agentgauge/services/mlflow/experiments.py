@@ -3,7 +3,6 @@
 from agentgauge.errors import NotFound
 from agentgauge.services import projects
 from agentgauge.services.access import Caller
-from agentgauge.services.paging import Window
 from agentgauge.services.projects import Project
 from agentgauge.store.database import Database
 from agentgauge.wording import quoted
@@ -25,8 +24,6 @@ def get(db: Database, caller: Caller, *, experiment: str) -> Project:
 
 
 def named(db: Database, caller: Caller, *, name: str) -> Project:
-    if found := projects.list_projects(db, caller, window=Window(limit=1), name=name.strip()).items:
-        return found[0]
-    if name != DEFAULT_NAME:
-        raise NotFound(f"There is no experiment named {quoted(name)}.")
-    return projects.create(db, caller, name=name, exist_ok=True)
+    if name == DEFAULT_NAME:
+        return projects.create(db, caller, name=name, exist_ok=True)
+    return projects.by_name(db, caller, name=name)

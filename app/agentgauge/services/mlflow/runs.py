@@ -101,10 +101,10 @@ def update(
     db: Database, caller: Caller, *, run: str, status: str | None, end_time: int | None, name: str
 ) -> MlflowRun:
     """Unlike a heartbeat, the status RUNNING does revive a run: that is how MLflow resumes one."""
-    if status is not None and status not in STATES:
-        raise BadInput(f"The status {quoted(status)} is none of {', '.join(STATES)}.")
     with db.write() as session:
         row = row_of(session, caller, run, "write")
+        if status is not None and status not in STATES:
+            raise BadInput(f"The status {quoted(status)} is none of {', '.join(STATES)}.")
         details = session.get_one(MlflowRunRow, row.id)
         if status is not None:
             details.status, row.state = status, STATES[status]

@@ -1,4 +1,4 @@
-"""A cache of long series, thinned for charts."""
+"""A cache of what the Metrics page needs of each series."""
 
 from sqlalchemy import BigInteger
 from sqlalchemy.orm import Mapped, mapped_column
@@ -7,10 +7,11 @@ from agentgauge.store.tables.base import Table, part_of
 
 
 class SketchRow(Table):
-    """The sketch of a series when it had `points` points. Any row may be deleted."""
+    """A series as it was at `points` points. Only a long one keeps its `sketch`. Any row may be deleted."""
 
     __tablename__ = "sketches"
 
     series_id: Mapped[int] = part_of("series", primary_key=True)
     points: Mapped[int] = mapped_column(BigInteger)
-    data: Mapped[bytes]
+    gist: Mapped[bytes]
+    sketch: Mapped[bytes | None]
