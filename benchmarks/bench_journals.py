@@ -85,7 +85,7 @@ def _import(server: Server, client: httpx.Client, project: int, path: Path) -> t
             client.post(f"/api/v1/projects/{project}/imports", files={"file": file}).raise_for_status().json()
         )
     while found["job"]:
-        for _ in range(5):
+        for _ in range(10):
             megabytes = max(megabytes, server.megabytes())
             time.sleep(0.05)
         found = client.get(f"/api/v1/imports/{found['id']}").json()

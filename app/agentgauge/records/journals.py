@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Literal
 
 import numpy as np
@@ -32,8 +33,8 @@ class Labels:
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Labels":
         """The column of these texts, in which the empty text is blank."""
-        names = tuple(text for text in dict.fromkeys(texts) if text)
-        codes = {"": BLANK} | {name: code for code, name in enumerate(names)}
+        names = tuple(filter(None, dict.fromkeys(texts)))
+        codes = dict(zip(("", *names), count(BLANK)))
         return cls(np.fromiter(map(codes.__getitem__, texts), np.int32, len(texts)), names)
 
     def __getitem__(self, event: int | np.integer) -> str:

@@ -154,9 +154,12 @@ def _achievement(written: str) -> float:
 def _column(name: str, texts: Sequence[str]) -> Labels:
     """Each distinct text is tidied once, after which some may turn out to be the same."""
     written = Labels.of(texts)
-    names = map(clean, written.names)
+    names = tuple(map(clean, written.names))
     if name in ("goal", "channel", "scope"):
-        names = map(str.casefold, names)
-    may_be_missing = name in ("to", "task", "goal", "channel", "scope", "mental_states")
-    tidied = Labels.of([*("" if may_be_missing and is_missing(text) else text for text in names), ""])
+        names = tuple(map(str.casefold, names))
+    if name in ("to", "task", "goal", "channel", "scope", "mental_states"):
+        names = tuple("" if is_missing(text) else text for text in names)
+    if names == written.names:
+        return written
+    tidied = Labels.of([*names, ""])
     return Labels(tidied.codes[written.codes], tidied.names)

@@ -1,9 +1,10 @@
 """A date and time, however a log or a spreadsheet spells it."""
 
 import re
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import datetime, timedelta, timezone
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_EPOCH = datetime.fromisoformat("1970-01-01")
 _LONGEST = 64
 _UNREAL = re.compile(r"(\d{4})\.(\d\d)\.(\d\d)-(\d\d)\.(\d\d)\.(\d\d)(?::(\d{1,6}))?")
 _TIME = re.compile(
@@ -25,7 +26,7 @@ def read_date(text: str) -> list[datetime]:
 
 def seconds_since_1970(date: datetime) -> float:
     """A date without a zone is counted as written, whatever this computer's zone."""
-    return (date if date.tzinfo else date.replace(tzinfo=UTC)).timestamp()
+    return date.timestamp() if date.tzinfo else (date - _EPOCH).total_seconds()
 
 
 def _spelt_otherwise(text: str) -> list[datetime]:
