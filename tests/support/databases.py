@@ -1,17 +1,14 @@
 """Empty databases for tests: SQLite files or, with TEST_DATABASE=postgresql, databases on a server of our own."""
 
 import itertools
-import os
 import shutil
-import subprocess
-import tempfile
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 import psycopg
 
 from agentgauge.store.migrate import open_database
-from tests.support.programs import free_port, required
+from benchmarks.postgres import postgres_server, programs_folder
+from tests.support.programs import required
 
 
 @contextmanager
@@ -25,8 +22,10 @@ def sqlite_databases(folder):
 @contextmanager
 def postgres_databases():
     """Yields a function that returns the URL of a new, migrated database."""
+    if programs_folder() is None:
+        required("initdb")
     with (
-        _postgres_server() as server,
+        postgres_server(fsync=False) as server,
         closing(psycopg.connect(f"{server}/postgres", autocommit=True)) as admin,
     ):
         admin.execute("CREATE DATABASE migrated")
@@ -39,27 +38,3 @@ def postgres_databases():
             return f"{server}/{name}"
 
         yield create
-
-
-@contextmanager
-def _postgres_server():
-    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-    programs = (debian[-1] if debian else Path(required("initdb")).resolve()).parent
-    # PostgreSQL refuses to run as root.
-    user = "postgres" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
-    port = free_port()
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def run(program, *arguments):
-            command = [programs / program, "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        run("initdb", "--username=test", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
-        options = f"-p {port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
-        run("pg_ctl", "--wait", "--log", f"{folder}/log", "-o", options, "start")
-        try:
-            yield f"postgresql://test@127.0.0.1:{port}"
-        finally:
-            run("pg_ctl", "--mode=immediate", "stop")

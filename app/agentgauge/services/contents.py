@@ -4,13 +4,14 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, func, literal, select
+from sqlalchemy import Select, func, literal, select
 
 from agentgauge.services.access import Caller, project_for
+from agentgauge.services.ratings.stored import counting
 from agentgauge.store.database import Database
 from agentgauge.store.tables.journals import JournalRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
-from agentgauge.store.tables.ratings import RaterRow, RatingRow
+from agentgauge.store.tables.ratings import RatingRow
 from agentgauge.store.tables.series import SeriesRow
 from agentgauge.store.tables.sweeps import AttachedCellRow, SweepRow
 from agentgauge.store.tables.trees import TreeRow
@@ -38,7 +39,7 @@ def parts_in_use(db: Database, caller: Caller, *, project_id: int) -> frozenset[
         "history": variants.where(VariantRow.is_baseline | (VariantRow.commit != "")),
         "metrics": runs.join(SeriesRow),
         "journals": runs.join(JournalRow),
-        "ratings": select(RatingRow.id).where(*_submitted(project_id)),
+        "ratings": counting(RatingRow.project_id == project_id),
         "sweeps": select(SweepRow.id).where(SweepRow.project_id == project_id, SweepRow.deleted_at.is_(None)),
         "trees": select(TreeRow.id).where(TreeRow.project_id == project_id, TreeRow.deleted_at.is_(None)),
         "runs": runs,
@@ -57,8 +58,9 @@ def holdings(
     queries: list[Select[*tuple[Any, ...]]] = [
         runs,
         runs.join(JournalRow),
-        select(RatingRow.variant_id, func.count())
-        .where(*_submitted(project_id))
+        counting(RatingRow.project_id == project_id)
+        .with_only_columns(RatingRow.variant_id, func.count())
+        .order_by(None)
         .group_by(RatingRow.variant_id),
         select(AttachedCellRow.variant_id, literal(1)).where(AttachedCellRow.project_id == project_id),
     ]
@@ -66,12 +68,3 @@ def holdings(
         project_for(session, caller, project_id, "read")
         counts = [dict(session.execute(query).all()) for query in queries]
     return {id_: Holdings(*(count.get(id_, 0) for count in counts)) for id_ in variant_ids}
-
-
-def _submitted(project_id: int) -> tuple[ColumnElement[bool], ...]:
-    present = select(RaterRow.id).where(RaterRow.project_id == project_id, RaterRow.deleted_at.is_(None))
-    return (
-        RatingRow.rater_id.in_(present),
-        RatingRow.submitted_at.is_not(None),
-        RatingRow.deleted_at.is_(None),
-    )

@@ -7,7 +7,6 @@ import secrets
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 import msgspec
 from sqlalchemy import Connection, select
@@ -80,19 +79,12 @@ def _rater(row: Values, move: Move) -> bool:
 
 
 def _rating(row: Values, move: Move) -> bool:
-    for answers in (row["answers"], row["draft"]):
-        _renumber_lines(answers, move)
-    return True
-
-
-def _renumber_lines(part: Any, move: Move) -> None:
     """An answer cites journal lines as `<run id>:<line>`."""
-    if isinstance(part, dict):
-        if isinstance(part.get("lines"), list):
-            cited = (line.split(":") for line in part["lines"])
-            part["lines"] = [f"{move.new('runs', run)}:{line}" for run, line in cited]
-        for inner in part.values():
-            _renumber_lines(inner, move)
+    for answer in (*(row["answers"] or {}).values(), *(row["draft"] or {}).values()):
+        if "lines" in answer:
+            cited = (line.split(":") for line in answer["lines"])
+            answer["lines"] = [f"{move.new('runs', run)}:{line}" for run, line in cited]
+    return True
 
 
 def _rating_sheet(row: Values, move: Move) -> bool:

@@ -1,0 +1,112 @@
+"""A full verdict from the database, beside MLflow merely listing the same runs."""
+
+import tempfile
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+
+import httpx
+import numpy as np
+
+from agentgauge.records.series import Metric, Series
+from agentgauge.scoring.tree_file import parse_tree
+from agentgauge.services import credentials, projects, trees, variants
+from agentgauge.store import series as stored_series
+from agentgauge.store.database import Database
+from agentgauge.store.migrate import open_database
+from agentgauge.store.tables.projects import RunRow
+from benchmarks.measure import Figure, best_of
+from benchmarks.servers import mlflow_server, our_server
+
+VARIANTS, RUNS, LEAVES, STEPS = 50, 20, 20, 10
+MLFLOW = "/api/2.0/mlflow"
+
+
+def measure() -> Iterable[Figure]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        with closing(open_database(folder / "agentgauge.db")) as db:
+            ids = [
+                _fill(db, runs, leaves)
+                for runs, leaves in ((RUNS, LEAVES), (10 * RUNS, LEAVES), (RUNS, 10 * LEAVES))
+            ]
+        with our_server(folder, job_workers=0) as server, server.client("/api/v1") as client:
+            ours, more_runs, more_leaves = (_verdict_seconds(client, project_id) for project_id in ids)
+        with mlflow_server(folder / "mlflow") as server, server.client(MLFLOW) as client:
+            theirs = _listing_seconds(client)
+    yield Figure(
+        f"A verdict on {VARIANTS} variants × {RUNS} runs × {LEAVES} leaves, over MLflow listing those runs",
+        ours / theirs,
+        at_most=0.2,
+        detail=f"{ours:.3f} s and {theirs:.2f} s, both over HTTP",
+    )
+    yield Figure(
+        "The same verdict on ten times the runs", more_runs / ours, at_most=12, detail=f"{more_runs:.2f} s"
+    )
+    yield Figure(
+        "The same verdict on ten times the leaves",
+        more_leaves / ours,
+        at_most=12,
+        detail=f"{more_leaves:.2f} s",
+    )
+
+
+def _fill(db: Database, runs: int, leaves: int) -> int:
+    caller, generator = credentials.administrator(db), np.random.default_rng(0)
+    project_id = projects.create(db, caller, name=f"{runs} runs, {leaves} leaves").id
+    metrics, steps = [Metric(f"m{leaf}") for leaf in range(leaves)], np.arange(STEPS, dtype=np.float64)
+    for variant in range(VARIANTS):
+        with db.write() as session:
+            owner = variants.ensure(session, project_id, f"v{variant}").id
+            rows = [
+                RunRow(project_id=project_id, variant_id=owner, name=str(run), state="finished")
+                for run in range(runs)
+            ]
+            session.add_all(rows)
+            session.flush()
+            values = generator.normal(generator.uniform(0.3, 0.7, (leaves, 1)), 0.1, (runs, leaves, STEPS))
+            stored_series.append(
+                session,
+                (
+                    (row.id, Series(metric, points, steps))
+                    for row, own in zip(rows, values, strict=True)
+                    for metric, points in zip(metrics, own, strict=True)
+                ),
+            )
+    nodes = [{"name": m.name, "metric": m.name, "scale": {"worst": 0, "best": 1}} for m in metrics]
+    groups = [
+        {"name": f"group {start}", "children": nodes[start : start + 5]} for start in range(0, leaves, 5)
+    ]
+    trees.create(
+        db,
+        caller,
+        project_id=project_id,
+        tree=parse_tree({"name": "All", "root": {"name": "Root", "children": groups}}),
+    )
+    return project_id
+
+
+def _verdict_seconds(client: httpx.Client, project_id: int) -> float:
+    """The first request caches each run's reductions. Every request then scores and resamples anew."""
+    address = f"/projects/{project_id}/verdict"
+    ranked = client.get(address).raise_for_status().json()["verdict"]["variants"]
+    assert len(ranked) == VARIANTS and all(variant["interval"] for variant in ranked)
+    return best_of(lambda: client.get(address).raise_for_status())
+
+
+def _listing_seconds(client: httpx.Client) -> float:
+    for number in range(VARIANTS * RUNS):
+        started = client.post(
+            "/runs/create", json={"experiment_id": "0", "start_time": number}
+        ).raise_for_status()
+        batch = {
+            "run_id": started.json()["run"]["info"]["run_id"],
+            "params": [{"key": "variant", "value": f"v{number // RUNS}"}],
+            "metrics": [
+                {"key": f"m{leaf}", "value": 0.5, "timestamp": 0, "step": 0} for leaf in range(LEAVES)
+            ],
+        }
+        client.post("/runs/log-batch", json=batch).raise_for_status()
+    search = {"experiment_ids": ["0"], "max_results": VARIANTS * RUNS}
+    assert len(client.post("/runs/search", json=search).raise_for_status().json()["runs"]) == VARIANTS * RUNS
+    return best_of(lambda: client.post("/runs/search", json=search).raise_for_status())
