@@ -1,0 +1,70 @@
+"""The supermarket scene: a successful and a failed sale, their journals, and the paper's rating."""
+
+from datetime import UTC, datetime, timedelta
+
+from agentgauge.demo.paper_rating import add_paper_rating
+from agentgauge.demo.stage import Stage
+from agentgauge.demo.supermarket.scene import Manner, Scene
+from agentgauge.scoring.tree_file import parse_tree
+from agentgauge.services import journals, runs, trees, variants
+
+NAME = "Supermarket scene"
+DESCRIPTION = (
+    "A salesman tries to sell bruised fruit. The journals are computed by a small simulation that comes with "
+    "AgentGauge. The rating is the one that the game-criteria paper gave its own prototype of this scene, over a "
+    "successful and a failed sale together, so both variants carry it."
+)
+
+_SEEDS = range(1, 6)
+_MANNERS: dict[str, Manner] = {"Pushy salesman": "pushy", "Candid salesman": "candid"}
+_SHARE = {"worst": 0, "best": 1}
+_TREE = {
+    "name": "A good sale",
+    "root": {
+        "name": "Overall",
+        "children": [
+            {
+                "name": "Journals",
+                "weight": 2,
+                "children": [
+                    {"name": "Goals achieved", "metric": "journal.goal_share", "weight": 2, "scale": _SHARE},
+                    {"name": "Plans followed", "metric": "journal.intention_share", "scale": _SHARE},
+                    {"name": "Needs known", "metric": "journal.knowledge_share", "scale": _SHARE},
+                    {"name": "Use of mental states", "metric": "journal.deliberation_share", "scale": _SHARE},
+                ],
+            },
+            {
+                "name": "Rating (E)",
+                "metric": "rating.game.E",
+                "optional": True,
+                "scale": {"worst": 3.9, "best": 11.7},
+            },
+        ],
+    },
+}
+
+
+def build(stage: Stage) -> None:
+    for name, manner in _MANNERS.items():
+        variant = variants.put(stage.db, stage.caller, project_id=stage.project_id, name=name)
+        for seed in _SEEDS:
+            _play(stage, name, manner, seed)
+        add_paper_rating(stage.db, stage.caller, variant_id=variant.id)
+    tree = parse_tree(_TREE, stage.settings.limits)
+    trees.create(stage.db, stage.caller, project_id=stage.project_id, tree=tree)
+
+
+def _play(stage: Stage, variant: str, manner: Manner, seed: int) -> None:
+    scene = Scene(manner, seed, datetime.now(UTC).replace(microsecond=0) - timedelta(hours=1))
+    sold = scene.play()
+    run_id = runs.start(
+        stage.db,
+        stage.caller,
+        project_id=stage.project_id,
+        variant=variant,
+        name=f"{'Successful' if sold else 'Failed'} sale, seed {seed}",
+        parameters={"seed": str(seed)},
+        collector="supermarket simulation",
+    )
+    journals.record(stage.db, stage.caller, run_id=run_id, events=scene.events)
+    runs.change(stage.db, stage.caller, run_id=run_id, state="finished")
