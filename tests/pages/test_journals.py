@@ -1,6 +1,7 @@
 import re
 
-from agentgauge.services import journal_rules, journals, projects, runs
+from agentgauge.services import journals, projects, runs
+from agentgauge.services.journals import rules as journal_rules
 from tests.journal.makers import DOCK, event
 
 

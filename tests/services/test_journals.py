@@ -5,10 +5,13 @@ from sqlalchemy import func, select
 
 from agentgauge.errors import BadInput, Conflict, NotFound, NotSignedIn
 from agentgauge.journal.selection import Selection
-from agentgauge.services import journal_events, journal_interactions, journal_rules, journals, runs, samples
+from agentgauge.services import journals, runs, samples
 from agentgauge.services.access import Caller
-from agentgauge.services.journal_evidence import known_lines, variant_evidence, variant_lines
-from agentgauge.services.journal_rules import ProjectRules
+from agentgauge.services.journals import events as journal_events
+from agentgauge.services.journals import interactions as journal_interactions
+from agentgauge.services.journals import rules as journal_rules
+from agentgauge.services.journals.evidence import known_lines, variant_evidence, variant_lines
+from agentgauge.services.journals.rules import ProjectRules
 from agentgauge.services.paging import Window
 from agentgauge.store import journals as stored_journals
 from agentgauge.store.tables.journals import JournalChunkRow

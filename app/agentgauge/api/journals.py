@@ -7,15 +7,12 @@ from fastapi import APIRouter, Depends, Response
 
 from agentgauge.journal.events import csv_columns, csv_row
 from agentgauge.journal.selection import Selection
-from agentgauge.services import (
-    journal_events,
-    journal_evidence,
-    journal_interactions,
-    journal_rules,
-    journals,
-    variants,
-)
-from agentgauge.services.journal_rules import ProjectRules
+from agentgauge.services import journals, variants
+from agentgauge.services.journals import events as journal_events
+from agentgauge.services.journals import evidence as journal_evidence
+from agentgauge.services.journals import interactions as journal_interactions
+from agentgauge.services.journals import rules as journal_rules
+from agentgauge.services.journals.rules import ProjectRules
 from agentgauge.services.receipts import Receipt
 from agentgauge.web.bodies import Body, RawBody, declares, decode, encoded
 from agentgauge.web.dependencies import Db, Paging, SignedIn

@@ -12,10 +12,13 @@ from agentgauge.journal.rules import GOALS, THRESHOLDS, Threshold
 from agentgauge.journal.selection import Selection
 from agentgauge.pages.current import CurrentProject
 from agentgauge.rating.library import GAME
-from agentgauge.services import journal_events, journal_interactions, journal_rules, journals, runs, variants
+from agentgauge.services import journals, runs, variants
 from agentgauge.services.access import Caller
-from agentgauge.services.journal_rules import ProjectRules
 from agentgauge.services.journals import StoredJournal
+from agentgauge.services.journals import events as journal_events
+from agentgauge.services.journals import interactions as journal_interactions
+from agentgauge.services.journals import rules as journal_rules
+from agentgauge.services.journals.rules import ProjectRules
 from agentgauge.services.mlflow.artifacts import list_artifacts
 from agentgauge.services.paging import Window
 from agentgauge.services.projects import Project

@@ -10,10 +10,10 @@ from agentgauge.scoring.culprits import Culprit
 from agentgauge.scoring.history import History, trace
 from agentgauge.scoring.inspection import Inspection, inspect
 from agentgauge.scoring.scored import known_variant
-from agentgauge.services import journal_events
 from agentgauge.services.access import Caller
 from agentgauge.services.builds import Build, builds_of, evidence_for, tree_of
-from agentgauge.services.journal_events import Line
+from agentgauge.services.journals import events as journal_events
+from agentgauge.services.journals.events import Line
 from agentgauge.services.paging import Window
 from agentgauge.store.database import Database
 from agentgauge.store.tables.journals import JournalRow

@@ -10,8 +10,9 @@ from agentgauge.errors import Conflict
 from agentgauge.records.journals import Journal
 from agentgauge.records.runs import Run
 from agentgauge.records.series import Series
-from agentgauge.services import journal_cache, variants
+from agentgauge.services import variants
 from agentgauge.services.access import Caller, row_for
+from agentgauge.services.journals import cache as journal_cache
 from agentgauge.services.runs import less_seed
 from agentgauge.store import journals as stored_journals
 from agentgauge.store import series as stored_series

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from agentgauge.errors import Forbidden
 from agentgauge.services.access import Caller
-from agentgauge.services.journal_evidence import (
+from agentgauge.services.journals.evidence import (
     VariantEvidence,
     VariantLines,
     variant_evidence,

@@ -15,7 +15,7 @@ from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.scores import Score, variant_score
 from agentgauge.services import variants
 from agentgauge.services.access import Caller, project_for
-from agentgauge.services.journal_evidence import known_lines
+from agentgauge.services.journals.evidence import known_lines
 from agentgauge.services.ratings.seats import Seat, Subject, take_seat
 from agentgauge.services.ratings.stored import Decoder, GivenAnswer, StoredRating, encode, load
 from agentgauge.store.database import Database

@@ -6,7 +6,7 @@ from agentgauge.journal.figures import Figures
 from agentgauge.journal.samples import figure_samples, is_journal_metric, metrics_of
 from agentgauge.records.samples import Samples
 from agentgauge.records.series import Metric
-from agentgauge.services.journal_cache import FIGURES, derived
+from agentgauge.services.journals.cache import FIGURES, derived
 from agentgauge.services.sources import Scope
 from agentgauge.store.database import Database
 

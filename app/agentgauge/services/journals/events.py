@@ -14,9 +14,9 @@ from agentgauge.journal.selection import Selection, in_interactions, matching
 from agentgauge.records.arrays import Ints
 from agentgauge.records.journals import Clock, Journal
 from agentgauge.services.access import Caller
-from agentgauge.services.journal_cache import OUTCOMES, analyses, derived
-from agentgauge.services.journal_rules import in_force
 from agentgauge.services.journals import journal_for
+from agentgauge.services.journals.cache import OUTCOMES, analyses, derived
+from agentgauge.services.journals.rules import in_force
 from agentgauge.services.paging import Page, Window
 from agentgauge.store.database import Database
 from agentgauge.store.journals import chunk_at

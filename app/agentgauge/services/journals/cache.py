@@ -5,6 +5,7 @@ For other services, which have checked the caller.
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -14,12 +15,13 @@ from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
 from agentgauge import __version__
+from agentgauge.errors import Unavailable
 from agentgauge.journal.analysis import Analysis, analyse
 from agentgauge.journal.figures import Figures, count_figures
 from agentgauge.journal.findings import Findings, find
 from agentgauge.journal.overview import Overview, survey
 from agentgauge.journal.rules import Rules
-from agentgauge.services.journal_rules import in_force
+from agentgauge.services.journals.rules import in_force
 from agentgauge.store import journals as stored_journals
 from agentgauge.store.batches import batches
 from agentgauge.store.database import Database
@@ -137,7 +139,7 @@ def _remember(
     bases: dict[int, str],
     aspects: Sequence[Aspect[Any]],
 ) -> None:
-    with db.write() as session:
+    with suppress(Unavailable), db.write() as session:
         # Two readers may have worked out the same journal, so they take the project's turn to write.
         session.execute(
             select(ProjectRow.id).where(ProjectRow.id == project_id).with_for_update(key_share=True)

@@ -4,6 +4,7 @@ import msgspec
 from sqlalchemy.orm import Session
 
 from agentgauge.journal.rules import THRESHOLDS, Rules
+from agentgauge.services import activity
 from agentgauge.services.access import Caller, project_for
 from agentgauge.services.checks import check_revision
 from agentgauge.store.database import Database
@@ -24,13 +25,14 @@ def get(db: Database, caller: Caller, *, project_id: int) -> ProjectRules:
 
 def save(db: Database, caller: Caller, *, project_id: int, rules: ProjectRules) -> ProjectRules:
     """Figures follow when they are next read. Ratings already given stay as they are."""
-    rules.check()
     with db.write() as session:
         project_for(session, caller, project_id, "write")
+        rules.check()
         revision = in_force(session, project_id).revision or 0
         check_revision(rules.revision, revision, "the settings of the journals")
         document = {name: msgspec.to_builtins(getattr(rules, name)) for name in Rules.__struct_fields__}
         session.merge(JournalRulesRow(project_id=project_id, document=document, revision=revision + 1))
+        activity.note(session, caller, project_id, "changed how journals are judged")
         session.flush()
         return in_force(session, project_id)
 

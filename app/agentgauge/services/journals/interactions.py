@@ -8,10 +8,11 @@ from agentgauge.journal.analysis import Analysis
 from agentgauge.journal.overview import INTERACTIONS_A_PAGE, Interaction, list_interactions
 from agentgauge.journal.rules import GOALS
 from agentgauge.journal.selection import Selection, in_interactions
+from agentgauge.services import activity
 from agentgauge.services.access import Caller, row_for
-from agentgauge.services.journal_cache import FIGURES, OVERVIEW, analyses, derived
-from agentgauge.services.journal_rules import in_force
 from agentgauge.services.journals import journal_for
+from agentgauge.services.journals.cache import FIGURES, OVERVIEW, analyses, derived
+from agentgauge.services.journals.rules import in_force
 from agentgauge.services.paging import Page, Window
 from agentgauge.store.database import Database
 from agentgauge.store.journals import load_tags
@@ -40,6 +41,9 @@ def tag(
 
     `seen` is the goal that the caller last saw, empty for none. If it has changed since, they are refused.
     """
+    # The journal is analysed between two short transactions, so that a long one keeps no writer waiting.
+    with db.write() as session:
+        row_for(session, caller, RunRow, run_id, "write", "run")
     if goal is not None and goal not in GOALS:
         raise BadInput(f"{quoted(goal)} is not a goal. Use {listing(GOALS, last='or')}.", field="goal")
     analysis, tags = _analysed(db, caller, run_id)
@@ -50,7 +54,7 @@ def tag(
     current = found.goals[found.of_message[found.messages.searchsorted(messages[0])]]
     own = JournalTagRow.run_id == run_id
     with db.write() as session:
-        row_for(session, caller, RunRow, run_id, "write", "run")
+        run = row_for(session, caller, RunRow, run_id, "write", "run")
         now = load_tags(session, [run_id])[run_id]
         raced = any(now.get(tagged) != tags.get(tagged) for tagged in lines & {*now, *tags})
         if seen is not None and (raced or current not in (seen, goal)):
@@ -60,6 +64,10 @@ def tag(
         session.execute(delete(JournalTagRow).where(own, JournalTagRow.line.in_(lines & set(now))))
         if goal is not None:
             session.add(JournalTagRow(run_id=run_id, line=line, goal=goal))
+        deed = (
+            f"{'tagged' if goal else 'untagged'} the interaction at line {line} of the run {quoted(run.name)}"
+        )
+        activity.note(session, caller, run.project_id, deed)
         session.execute(
             update(JournalRow).where(JournalRow.run_id == run_id).values(revision=JournalRow.revision + 1)
         )

@@ -15,8 +15,8 @@ from agentgauge.journal.report import Outline, outline
 from agentgauge.records.journals import Clock, Unread
 from agentgauge.records.runs import RunState
 from agentgauge.services.access import Caller, project_for, row_for
-from agentgauge.services.journal_cache import ALL, FIGURES, FINDINGS, OVERVIEW, derived
-from agentgauge.services.journal_rules import in_force
+from agentgauge.services.journals.cache import ALL, FIGURES, FINDINGS, OVERVIEW, derived
+from agentgauge.services.journals.rules import in_force
 from agentgauge.services.paging import Page, Window, page_of
 from agentgauge.services.receipts import Receipt, receive
 from agentgauge.store import journals as stored_journals

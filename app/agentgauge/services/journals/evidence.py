@@ -16,11 +16,11 @@ from agentgauge.journal.evidence import CriterionEvidence, Measured, weigh
 from agentgauge.journal.overview import LANES
 from agentgauge.journal.rules import Rules
 from agentgauge.journal.selection import Selection
-from agentgauge.services import journal_events
 from agentgauge.services.access import find
-from agentgauge.services.journal_cache import FIGURES, FINDINGS, derived
-from agentgauge.services.journal_events import Line
-from agentgauge.services.journal_rules import in_force
+from agentgauge.services.journals import events as journal_events
+from agentgauge.services.journals.cache import FIGURES, FINDINGS, derived
+from agentgauge.services.journals.events import Line
+from agentgauge.services.journals.rules import in_force
 from agentgauge.services.paging import Window
 from agentgauge.store.database import Database
 from agentgauge.store.tables.journals import JournalRow
