@@ -80,7 +80,6 @@ def upgrade() -> None:
         sa.Column("parent_id", sa.Integer(), nullable=True),
         sa.Column("rater_id", sa.Integer(), nullable=True),
         sa.Column("digest", sa.Text(), nullable=False),
-        sa.Column("variant_ids", sa.JSON(), nullable=False),
         sa.Column("player", sa.Boolean(), nullable=False),
         sa.Column("hide_names", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -118,6 +117,23 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("rubric_id", "version", name=op.f("pk_rubric_versions")),
     )
+    op.create_table(
+        "invited_variants",
+        sa.Column("invitation_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("variant_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["invitation_id"],
+            ["invitations.id"],
+            name=op.f("fk_invited_variants_invitation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["variant_id"], ["variants.id"], name=op.f("fk_invited_variants_variant_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("invitation_id", "number", name=op.f("pk_invited_variants")),
+    )
+    op.create_index(op.f("ix_invited_variants_variant_id"), "invited_variants", ["variant_id"], unique=False)
     op.create_table(
         "ratings",
         sa.Column("id", sa.Integer(), nullable=False),

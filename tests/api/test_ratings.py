@@ -48,10 +48,7 @@ def test_a_link_needs_no_token_and_opens_nothing_else(api, stranger, project):
     run = api.post(f"/projects/{project}/runs", json={"variant": "A"}).json()["id"]
     api.post(f"/runs/{run}/events", json={"events": EVENTS})
     made = api.post(f"/projects/{project}/invitations", json={"variants": ["A"]}).json()
-    assert (made["link"]["url"], made["link"]["local_only"]) == (
-        f"https://gauge.example/links/{made['secret']}",
-        False,
-    )
+    assert made["link"]["url"] == f"https://gauge.example/links/{made['secret']}"
 
     own = stranger.post(f"/api/v1/links/{made['secret']}/raters", json={"name": "Ana"}).json()["secret"]
     form = f"/api/v1/links/{own}/forms/1"

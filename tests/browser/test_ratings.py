@@ -51,7 +51,7 @@ def test_three_invited_judges_rate_on_their_phones_and_the_lead_sees_where_they_
     expect(page.locator(".answer")).to_contain_text("Nightjar has E = 9.37, 70%")
     expect(page.locator("#radar .plot[data-drawn] .scatterlayer .point")).to_have_count(6)
     expect(page.locator("#agreement")).to_contain_text("over 5 shared questions")
-    expect(page.locator("#disputes h3")).to_have_text(["Impact", "Success"])
+    expect(page.locator("#disputes h4")).to_have_text(["Impact", "Success"])
     expect(page.locator("#disputes")).to_contain_text("He did just what he meant to")
     page.get_by_role("link", name="1 journal line").click()
     expect(page.locator(".lines li")).to_contain_text(["bar the door"])

@@ -90,6 +90,9 @@ def test_blank_and_repeated_rows_are_reported(sheet_of):
     [
         (PANEL, {}, "no rows"),
         ("who,fun\nAna,3\n", {}, "no column is named after a criterion"),
+        pytest.param(
+            PANEL + "".join(f"Ana,{n},1,1,1,1,1\n" for n in range(501)), {}, "501 variants", id="wide"
+        ),
         (PANEL + "Ana,,1,1,1,1,1\n", {}, 'line 2, column "Build": the variant is empty'),
         (PANEL + "Ana,A,1,1,1,1,1\n", {"Bild": "variant"}, 'Did you mean "Build"'),
         (PANEL + "Ana,A,1,1,1,1,1\n", {"Build": "answer:impakt"}, 'Did you mean "answer:impact"'),

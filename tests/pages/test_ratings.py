@@ -89,7 +89,7 @@ def test_players_share_one_link_and_see_neither_scores_nor_journals(site, strang
     studio.playtest("A")
     terms = {"variants": "A", "rubric": "player", "player": "on", "days": 7}
     made = site.post(f"/projects/{project}/ratings/invitations", data=terms)
-    assert "work only on this computer" in made.text
+    assert "works only on this computer" in made.text
     assert 'src="data:image/png;base64,' in made.text
     link = re.search("/links/[0-9a-f]+", made.text)[0]
     for levels in ([5, 1] * 3, [3] * 6):

@@ -50,13 +50,9 @@ class NewRating(FilledForm):
 
 
 async def _subject(
-    variant_id: int,
-    rubric: str = "game",
-    character: str = "",
-    run_id: int | None = None,
-    rater: str | None = None,
+    variant_id: int, rubric: str = "game", character: str = "", run_id: int | None = None
 ) -> Subject:
-    return Subject(variant_id, character, run_id, rubric, rater)
+    return Subject(variant_id, character, run_id, rubric)
 
 
 Asked = Annotated[Subject, Depends(_subject)]

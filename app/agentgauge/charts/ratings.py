@@ -8,6 +8,9 @@ from agentgauge.charts.base import ACCENT, MUTED, Chart, Colours, axis, label, n
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.summary import RatedVariant
 
+# Across the whole figure, since on a phone the plot between its labels is too narrow for it.
+_LEGEND = {"xref": "container", "x": 0, "yref": "container", "y": 1, "yanchor": "top"}
+
 
 @dataclass(frozen=True, slots=True)
 class _Profile:
@@ -26,9 +29,9 @@ class _Profile:
 
 
 def radar(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) -> Chart | None:
-    """None where there are too few spokes, or too many, to make a shape."""
+    """None where there are too few spokes or too many, or their titles are whole sentences."""
     profile = _by_subscale(rubric, variants) or _by_criterion(rubric, variants)
-    if not 3 <= len(profile.titles) <= 12:
+    if not 3 <= len(profile.titles) <= 12 or max(map(len, profile.titles)) > 36:
         return None
     angles = [360 * index / len(profile.titles) for index in range(len(profile.titles))]
     traces = [
@@ -46,12 +49,16 @@ def radar(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) ->
         }
         for name, values in profile.values.items()
     ]
-    spokes = {"tickvals": angles, "ticktext": [_wrapped(title, 13, 2) for title in profile.titles]}
-    rings = {**_value_axis(profile), "angle": 90, "tickangle": 90, "showline": False, "ticks": ""}
+    spokes = {"tickvals": angles, "ticktext": [_wrapped(title, 13, 3) for title in profile.titles]}
+    between = 90 - angles[1] / 2
+    rings = {**_value_axis(profile), "angle": between, "tickangle": between, "showline": False, "ticks": ""}
     layout = {
-        "polar": {"angularaxis": {**spokes, "rotation": 90, "direction": "clockwise"}, "radialaxis": rings},
-        "margin": {"l": 76, "r": 76, "t": 56, "b": 36},
-        "legend": {"y": 1.12},
+        "polar": {
+            "angularaxis": {**spokes, "ticks": "", "rotation": 90, "direction": "clockwise"},
+            "radialaxis": rings,
+        },
+        "margin": {"l": 76, "r": 76, "t": 40, "b": 36},
+        "legend": _LEGEND,
         "showlegend": True,
         "dragmode": False,
     }
@@ -80,11 +87,12 @@ def bars(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) -> 
     names = named_axis(profile.titles, autorange="reversed", ticklabelstandoff=6)
     layout = {
         "xaxis": axis(profile.measure, zeroline=False) | span,
-        "yaxis": names | {"ticktext": [_wrapped(title, 24, 2) for title in profile.titles]},
+        "yaxis": names | {"ticktext": [_wrapped(title, 26, 3) for title in profile.titles]},
         "bargap": 0.35,
+        "legend": _LEGEND,
         "showlegend": True,
     }
-    height = max(380, 100 + len(positions) * max(36, 14 * len(variants)))
+    height = max(380, 100 + len(positions) * max(48, 14 * len(variants)))
     return Chart("By criterion", traces, layout, *profile.table, height=height)
 
 
@@ -142,7 +150,7 @@ def _e_axis(rubric: Rubric) -> dict[str, object]:
 
 def _by_criterion(rubric: Rubric, variants: Sequence[RatedVariant]) -> _Profile:
     scales = rubric.scales
-    titles = [f"{c.title} (reversed)" if c.reverse else c.title for c in rubric.scored]
+    titles = [f"Reversed: {c.title}" if c.reverse else c.title for c in rubric.scored]
     if len(levels := {scale.levels for scale in scales.values()}) == 1:
         values = {v.name: [v.score.values.get(key) for key in scales] for v in variants}
         (shared,) = levels

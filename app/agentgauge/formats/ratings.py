@@ -19,7 +19,7 @@ from agentgauge.rating.replies import read_answer
 from agentgauge.rating.rubric import Criterion, Rubric, plain_text
 from agentgauge.wording import count, listing, nearest, quoted
 
-MOST_ROWS, MOST_COLUMNS = 20_000, 500
+MOST_ROWS, MOST_COLUMNS, MOST_VARIANTS = 20_000, 500, 500
 # More raters than this, each with a single row, are taken for playtesters rather than for a panel.
 LARGEST_PANEL = 12
 
@@ -118,6 +118,9 @@ def read_ratings(sheet: Sheet, rubric: Rubric, roles: Mapping[str, str], *, play
         ratings[identity] = rating
     if not ratings:
         raise sheet.file.refusal("no row holds an answer.")
+    if (variants := len({rating.variant for rating in ratings.values()})) > MOST_VARIANTS:
+        cause = f"it names {variants:,} variants; the limit is {MOST_VARIANTS}. Is it the right column?"
+        raise sheet.file.refusal(cause, column=columns["variant"])
     _warn(sheet, blank, "left out for holding no answer")
     _warn(sheet, repeated, "replaced an earlier row by the same rater on the same thing")
     return list(ratings.values())

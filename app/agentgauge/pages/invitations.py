@@ -12,7 +12,7 @@ from agentgauge.services.ratings import invitations, rubrics
 from agentgauge.services.ratings.invitations import NewLink, Terms
 from agentgauge.web.dependencies import Db, Paging, SignedIn
 from agentgauge.web.forms import Form, Submitted, redirect
-from agentgauge.web.sharing import is_local_only, shared_link
+from agentgauge.web.sharing import shared_link
 from agentgauge.web.templating import render
 
 router = APIRouter(prefix="/projects/{project_id}/ratings/invitations")
@@ -32,7 +32,6 @@ def invitations_page(
         names=variants.names(db, caller, project_id=project.id)[::-1],
         rubrics=rubrics.list_rubrics(db, caller, project_id=project.id),
         player=player,
-        local_only=is_local_only(request),
     )
 
 

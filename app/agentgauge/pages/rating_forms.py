@@ -9,7 +9,7 @@ from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.rating_desk import Desk, run_id
 from agentgauge.rating.library import GAME
 from agentgauge.services import variants
-from agentgauge.services.ratings import rubrics
+from agentgauge.services.ratings import forms, rubrics
 from agentgauge.services.ratings.seats import Subject
 from agentgauge.web.dependencies import Db, SignedIn
 from agentgauge.web.forms import Submitted, redirect
@@ -64,11 +64,16 @@ def start_page(
 def start_rating(project: CurrentProject, form: Submitted, caller: SignedIn, db: Db) -> Response:
     key = form.text("rubric") or GAME.key
     form.shown_by(lambda: start_page(form.request, project, caller, db, key))
-    variant = variants.put(db, caller, project_id=project.id, name=form.text("variant"))
-    if game_type := form.text("game_type"):
-        seen = form.integer("version", "The rubric's version") if "version" in form else None
-        rubrics.set_weights(db, caller, project_id=project.id, key=key, game_type=game_type, seen=seen)
-    return redirect(url(f"/projects/{project.id}/ratings/forms/{variant.id}", rubric=key))
+    variant_id = forms.begin(
+        db,
+        caller,
+        project_id=project.id,
+        variant=form.text("variant"),
+        key=key,
+        game_type=form.text("game_type"),
+        seen=form.integer("version", "The rubric's version") if "version" in form else None,
+    )
+    return redirect(url(f"/projects/{project.id}/ratings/forms/{variant_id}", rubric=key))
 
 
 @router.get("/forms/{variant_id}")

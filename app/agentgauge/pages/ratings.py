@@ -38,7 +38,7 @@ def ratings_page(
     caller: SignedIn,
     db: Db,
     version: int | None = None,
-    disputes: int = 8,
+    disputes: int = 6,
 ) -> Response:
     found = results.get(db, caller, project_id=project.id, key=key, version=version)
     rubric, rated = found.rubric, found.summary.variants

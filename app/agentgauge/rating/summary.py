@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from agentgauge.rating.agreement import Agreement, Item, agreement, disputes, shared_items
 from agentgauge.rating.answers import Rating
@@ -14,6 +15,8 @@ from agentgauge.scoring.results import Interval, Verdict
 from agentgauge.scoring.tree import Node, Tree
 from agentgauge.scoring.verdict import judge
 from agentgauge.wording import count, listing, number, percent, quoted
+
+NOTES_SHOWN = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +54,15 @@ class Dispute:
 
 
 @dataclass(frozen=True, slots=True)
+class Remark:
+    rater: str
+    variant: str
+    title: str
+    label: str
+    note: str
+
+
+@dataclass(frozen=True, slots=True)
 class Summary:
     """`variants` are those with ratings, oldest first. `disputes` has the widest first."""
 
@@ -59,16 +71,20 @@ class Summary:
     agreement: Agreement
     agreement_by_criterion: dict[str, Agreement]
     disputes: tuple[Dispute, ...]
+    latest_notes: tuple[Remark, ...]
     warnings: tuple[str, ...]
 
 
 def summarise(
     rubric: Rubric, ratings: Sequence[Rating], order: Sequence[str], *, left_out: Collection[str] = ()
 ) -> Summary:
-    """`order` has every variant's name, oldest first. Those `left_out` are shown, but lead nobody."""
+    """`ratings` and the names in `order` are oldest first. Variants `left_out` are shown, but never lead."""
     groups, items = by_variant(ratings), shared_items(rubric, ratings)
     verdict = _verdict(rubric, ratings, [name for name in order if name in groups and name not in left_out])
     intervals = {variant.name: _clipped(variant.interval, rubric) for variant in verdict.variants}
+    items_of = defaultdict(list)
+    for item in items:
+        items_of[item.ratings[0].variant].append(item)
     variants = {
         name: RatedVariant(
             name=name,
@@ -76,7 +92,7 @@ def summarise(
             score=variant_score(rubric, groups[name]),
             interval=intervals.get(name),
             characters=_characters(rubric, groups[name]),
-            agreement=agreement([item for item in items if item.ratings[0].variant == name]),
+            agreement=agreement(items_of[name]),
         )
         for name in order
         if name in groups
@@ -89,6 +105,7 @@ def summarise(
             key: agreement([item for item in items if item.criterion.key == key]) for key in rubric.scales
         },
         disputes=tuple(map(_dispute, disputes(items))),
+        latest_notes=tuple(islice(_remarks(ratings), NOTES_SHOWN)),
         warnings=tuple(_warnings(rubric, ratings, list(variants.values()))),
     )
 
@@ -120,6 +137,15 @@ def _dispute(item: Item) -> Dispute:
     return Dispute(first.variant, first.character, first.run, key, item.criterion.title, item.spread, sides)
 
 
+def _remarks(ratings: Sequence[Rating]) -> Iterator[Remark]:
+    for rating in reversed(ratings):
+        for answer in rating.answers.values():
+            if answer.note:
+                yield Remark(
+                    rating.rater.name, rating.variant, answer.criterion.title, answer.label, answer.note
+                )
+
+
 def _headline(rubric: Rubric, verdict: Verdict, variants: dict[str, RatedVariant]) -> str:
     if not variants:
         return "Nobody has rated a variant yet."
@@ -140,9 +166,7 @@ def _headline(rubric: Rubric, verdict: Verdict, variants: dict[str, RatedVariant
     lead = (
         f"{leader.name} is rated highest, with E = {number(leader.score.e)} ({percent(leader.score.place)})"
     )
-    against = (
-        f"against {number(second.score.e)} for {second.name}, mostly for {_widest(rubric, leader, second)}"
-    )
+    against = f"against {number(second.score.e)} for {second.name}, mostly through {_widest(rubric, leader, second)}"
     return f"{lead} {against}. {certainty}".rstrip()
 
 

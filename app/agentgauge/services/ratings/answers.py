@@ -8,8 +8,10 @@ from sqlalchemy import select
 from agentgauge.errors import Conflict
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.scores import variant_score
+from agentgauge.services import activity
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.paging import Page, Window, slice_of
+from agentgauge.services.ratings.blindness import in_sight
 from agentgauge.services.ratings.rubrics import lineage_of
 from agentgauge.services.ratings.stored import GivenAnswer, StoredRating, load
 from agentgauge.store.database import Database
@@ -51,7 +53,7 @@ def list_ratings(
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         lineage = lineage_of(session, project_id, key)
-        ratings = load(session, lineage)
+        ratings = load(session, lineage, in_sight(session, caller, project_id, lineage.id))
     sought = (rater or "").casefold()
     found = [r for r in ratings if variant in (None, r.variant) and sought in r.rater.name.casefold()]
     page = slice_of(sorted(found, key=lambda r: (r.submitted_at, r.id), reverse=True), window)
@@ -67,6 +69,7 @@ def set_deleted(db: Database, caller: Caller, *, rating_id: int, deleted: bool) 
         if not deleted and session.scalar(same_form) not in (None, row):
             raise Conflict("The rater has filled in this form again since, so the old answers stay deleted.")
         row.deleted_at = now() if deleted else None
+        activity.note(session, caller, row.project_id, "deleted a rating" if deleted else "restored a rating")
 
 
 def _listed(rubric: Rubric, rating: StoredRating) -> ListedRating:

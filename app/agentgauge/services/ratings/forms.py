@@ -16,10 +16,12 @@ from agentgauge.rating.scores import Score, variant_score
 from agentgauge.services import variants
 from agentgauge.services.access import Caller, project_for
 from agentgauge.services.journals.evidence import known_lines
+from agentgauge.services.ratings import rubrics
 from agentgauge.services.ratings.seats import Seat, Subject, take_seat
 from agentgauge.services.ratings.stored import Decoder, GivenAnswer, StoredRating, encode, load
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
+from agentgauge.store.tables.projects import VariantRow
 from agentgauge.store.tables.ratings import RatingRow
 
 
@@ -72,6 +74,27 @@ class RatingForm:
     runs: dict[int, str]
 
 
+def begin(
+    db: Database,
+    caller: Caller,
+    *,
+    project_id: int,
+    variant: str,
+    key: str,
+    game_type: str = "",
+    seen: int | None = None,
+) -> int:
+    """The id of the variant to rate, made if need be, once the rubric has the game type's weights."""
+    with db.write() as session:
+        variant_id = _variant_id(session, caller, project_id, variant)
+        lineage = rubrics.in_use(session, project_id, key)
+        rubric = lineage.newest.rubric
+        if game_type and (weighted := rubric.for_game_type(game_type)) != rubric:
+            project_for(session, caller, project_id, "write")
+            rubrics.revise(session, caller, lineage, weighted, seen)
+        return variant_id
+
+
 def open_form(db: Database, caller: Caller, *, subject: Subject, version: int | None = None) -> RatingForm:
     with db.read() as session:
         return _form(session, take_seat(session, caller, subject, "read"), version)
@@ -91,7 +114,7 @@ def save(
     `version` is that of the rubric on the rater's screen, which may have been edited meanwhile.
     """
     with db.write() as session:
-        return _save(db, session, take_seat(session, caller, subject, "write"), replies, version, draft)
+        return _save(db, session, take_seat(session, caller, subject, "rate"), replies, version, draft)
 
 
 def save_by_name(
@@ -107,9 +130,8 @@ def save_by_name(
 ) -> RatingForm:
     """As `save`, on the variant of this name in place of the subject's. It is made if the form is accepted."""
     with db.write() as session:
-        project_for(session, caller, project_id, "write")
-        subject = replace(subject, variant=variants.ensure(session, project_id, variant).id)
-        return _save(db, session, take_seat(session, caller, subject, "write"), replies, version, draft)
+        subject = replace(subject, variant=_variant_id(session, caller, project_id, variant))
+        return _save(db, session, take_seat(session, caller, subject, "rate"), replies, version, draft)
 
 
 def cite(
@@ -117,7 +139,7 @@ def cite(
 ) -> None:
     """Change, in the draft, the journal lines that one answer cites."""
     with db.write() as session:
-        seat = take_seat(session, caller, subject, "write")
+        seat = take_seat(session, caller, subject, "rate")
         asked = seat.lineage.newest
         row, own = _row(session, seat), _own(seat, _ratings(session, seat))
         answers = _on_screen(seat, asked.rubric, row, own)
@@ -128,6 +150,15 @@ def cite(
         check_answer(answers[key])
         _check_lines(db, seat, key, add)
         (row or _new_row(session, seat)).draft = encode(answers.values(), asked.version)
+
+
+def _variant_id(session: Session, caller: Caller, project_id: int, name: str) -> int:
+    """A rater may rate the variants that there are. Only an editor may make one."""
+    project_for(session, caller, project_id, "rate")
+    known = session.scalar(variants.shown(project_id).where(VariantRow.name == name.strip()))
+    if known is None:
+        project_for(session, caller, project_id, "write")
+    return (known or variants.ensure(session, project_id, name)).id
 
 
 def _save(

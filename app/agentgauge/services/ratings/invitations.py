@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from random import SystemRandom
 from string import ascii_uppercase
@@ -12,18 +12,19 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput, Conflict
+from agentgauge.services import activity
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.paging import Page, Window, page_of
 from agentgauge.services.ratings import raters, rubrics
-from agentgauge.services.ratings.links import alias
+from agentgauge.services.ratings.blindness import is_blind
+from agentgauge.services.ratings.links import alias, invited_variants
 from agentgauge.services.ratings.stored import counting
 from agentgauge.services.secrets import digest, new_secret
 from agentgauge.services.variants import shown
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
-from agentgauge.store.tables.projects import VariantRow
-from agentgauge.store.tables.ratings import InvitationRow, RaterRow, RatingRow, RubricRow
-from agentgauge.wording import nearest, quoted
+from agentgauge.store.tables.ratings import InvitationRow, InvitedVariantRow, RaterRow, RatingRow, RubricRow
+from agentgauge.wording import listing, nearest, quoted
 
 MOST_VARIANTS = len(ascii_uppercase)
 
@@ -80,10 +81,12 @@ class NewLink:
 
 def create(db: Database, caller: Caller, *, project_id: int, terms: Terms) -> NewLink:
     expires_at = terms.expires_at and terms.expires_at.replace(tzinfo=terms.expires_at.tzinfo or UTC)
-    if expires_at is not None and not (now() < expires_at and expires_at.year < 9999):
-        raise BadInput("The link must expire in the future, and before the year 9999.", field="expires_at")
     with db.write() as session:
         project_for(session, caller, project_id, "write")
+        if expires_at is not None and not (now() < expires_at and expires_at.year < 9999):
+            raise BadInput(
+                "The link must expire in the future, and before the year 9999.", field="expires_at"
+            )
         variant_ids = _variant_ids(session, project_id, terms.variants)
         if terms.hide_names:
             # In the order of their dates, raters could tell which is the new one.
@@ -93,7 +96,6 @@ def create(db: Database, caller: Caller, *, project_id: int, terms: Terms) -> Ne
             project_id=project_id,
             rubric_id=rubrics.in_use(session, project_id, terms.rubric).id,
             digest=digest(secret),
-            variant_ids=variant_ids,
             player=terms.player,
             hide_names=terms.hide_names,
             expires_at=expires_at,
@@ -103,6 +105,11 @@ def create(db: Database, caller: Caller, *, project_id: int, terms: Terms) -> Ne
             row.rater_id = raters.ensure(session, project_id, key, terms.rater).id
         session.add(row)
         session.flush()
+        for number, variant_id in enumerate(variant_ids, 1):
+            session.add(InvitedVariantRow(invitation_id=row.id, number=number, variant_id=variant_id))
+        activity.note(
+            session, caller, project_id, f"invited ratings of {listing(map(quoted, terms.variants), 3)}"
+        )
         return NewLink(_view(session, row), secret)
 
 
@@ -111,9 +118,14 @@ def list_invitations(db: Database, caller: Caller, *, project_id: int, window: W
     query = select(InvitationRow).filter_by(project_id=project_id, parent_id=None)
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        return page_of(
+        page = page_of(
             session, query.order_by(InvitationRow.id.desc()), window, lambda row: _view(session, row)
         )
+        if not is_blind(session, caller, project_id):
+            return page
+    # A member who rates may hold one of these links, and must not learn which alias is which variant.
+    veiled = [replace(found, variants=tuple(sorted(found.variants)), aliases=()) for found in page.items]
+    return replace(page, items=veiled)
 
 
 def set_revoked(db: Database, caller: Caller, *, invitation_id: int, revoked: bool) -> Invitation:
@@ -121,6 +133,9 @@ def set_revoked(db: Database, caller: Caller, *, invitation_id: int, revoked: bo
     with db.write() as session:
         row = row_for(session, caller, InvitationRow, invitation_id, "write", "invitation")
         row.revoked_at = now() if revoked else None
+        activity.note(
+            session, caller, row.project_id, f"{'revoked' if revoked else 'restored'} a link for raters"
+        )
         return _view(session, row)
 
 
@@ -132,6 +147,7 @@ def renew(db: Database, caller: Caller, *, invitation_id: int) -> NewLink:
             raise Conflict(f"This link is {state}. Make a new invitation instead.")
         secret = new_secret()
         row.digest = digest(secret)
+        activity.note(session, caller, row.project_id, "replaced a link for raters")
         return NewLink(_view(session, row), secret)
 
 
@@ -153,26 +169,24 @@ def _state(session: Session, row: InvitationRow) -> State:
 
 
 def _view(session: Session, row: InvitationRow) -> Invitation:
-    named = select(VariantRow.id, VariantRow.name).where(VariantRow.id.in_(row.variant_ids))
-    names = dict(session.execute(named).all())
-    variants = {alias(number): names[id_] for number, id_ in enumerate(row.variant_ids, 1) if id_ in names}
+    variants = invited_variants(session, row)
     return Invitation(
         id=row.id,
         project_id=row.project_id,
         rubric=session.get_one(RubricRow, row.rubric_id).key,
-        variants=tuple(variants.values()),
-        aliases=tuple(variants) if row.hide_names else (),
+        variants=tuple(variant.name for variant in variants.values()),
+        aliases=tuple(map(alias, variants)) if row.hide_names else (),
         player=row.player,
         rater=session.get_one(RaterRow, row.rater_id).name if row.rater_id else None,
         state=_state(session, row),
         created_at=row.created_at,
         expires_at=row.expires_at,
-        joined=_joined(session, row),
+        joined=_joined(session, row, [variant.id for variant in variants.values()]),
     )
 
 
-def _joined(session: Session, row: InvitationRow) -> tuple[Joined, ...]:
-    rated = counting(RatingRow.rubric_id == row.rubric_id, RatingRow.variant_id.in_(row.variant_ids))
+def _joined(session: Session, row: InvitationRow, variant_ids: Sequence[int]) -> tuple[Joined, ...]:
+    rated = counting(RatingRow.rubric_id == row.rubric_id, RatingRow.variant_id.in_(variant_ids))
     pairs = rated.with_only_columns(RatingRow.rater_id, RatingRow.variant_id).distinct()
     submitted = Counter(session.scalars(pairs))
     own_links = (

@@ -16,7 +16,7 @@ from agentgauge.services.secrets import digest, new_secret
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.projects import ProjectRow, VariantRow
-from agentgauge.store.tables.ratings import InvitationRow, RaterRow, RatingRow
+from agentgauge.store.tables.ratings import InvitationRow, InvitedVariantRow, RaterRow, RatingRow
 from agentgauge.wording import quoted
 
 
@@ -87,7 +87,7 @@ def join(db: Database, guest: Caller, *, name: str = "", own_links: Sequence[str
     with one of that rater's `own_links`, or anyone could read and change their answers.
     """
     with db.write() as session:
-        link = opened(session, guest, "write")
+        link = opened(session, guest, "rate")
         if link.rater_id is not None:
             raise Conflict("This link is one rater's own. Others need the link that was sent to everyone.")
         if link.player:
@@ -103,7 +103,7 @@ def join(db: Database, guest: Caller, *, name: str = "", own_links: Sequence[str
             if secret := next((s for s, own in proofs.items() if own.parent_id == link.id), None):
                 return secret
         secret = new_secret()
-        terms = ("project_id", "rubric_id", "variant_ids", "player", "hide_names", "expires_at")
+        terms = ("project_id", "rubric_id", "player", "hide_names", "expires_at")
         copied = {term: getattr(link, term) for term in terms}
         session.add(InvitationRow(parent_id=link.id, rater_id=rater.id, digest=digest(secret), **copied))
         return secret
@@ -112,7 +112,7 @@ def join(db: Database, guest: Caller, *, name: str = "", own_links: Sequence[str
 def opened(session: Session, guest: Caller, need: Need) -> InvitationRow:
     """For other services: the guest's invitation, if it still holds. Writers take turns as in `project_for`."""
     link = _with_secret(session, guest.link)
-    lock = {"key_share": True} if need == "write" else None
+    lock = {"key_share": True} if need != "read" else None
     if link is None or session.get_one(ProjectRow, link.project_id, with_for_update=lock).deleted_at:
         raise NotFound("This link is not known here. Check that all of it was copied, or ask for a new one.")
     if _is_withdrawn(session, link):
@@ -122,16 +122,18 @@ def opened(session: Session, guest: Caller, need: Need) -> InvitationRow:
     return link
 
 
+def invited_variants(session: Session, link: InvitationRow) -> dict[int, VariantRow]:
+    """For other services: by form number."""
+    query = select(InvitedVariantRow.number, VariantRow).join(VariantRow).order_by(InvitedVariantRow.number)
+    own = InvitedVariantRow.invitation_id == (link.parent_id or link.id)
+    return dict(session.execute(query.where(own, ~VariantRow.hidden)).all())
+
+
 def variants_of(session: Session, link: InvitationRow) -> dict[int, tuple[int, str]]:
     """For other services: by form number, the variant's id and the name under which the guest knows it."""
-    query = select(VariantRow.id, VariantRow.name).where(
-        VariantRow.id.in_(link.variant_ids), ~VariantRow.hidden
-    )
-    names = dict(session.execute(query).all())
     return {
-        number: (id_, alias(number) if link.hide_names else names[id_])
-        for number, id_ in enumerate(link.variant_ids, 1)
-        if id_ in names
+        number: (variant.id, alias(number) if link.hide_names else variant.name)
+        for number, variant in invited_variants(session, link).items()
     }
 
 
@@ -164,10 +166,13 @@ def _earlier(session: Session, link: InvitationRow, secrets: Sequence[str]) -> d
 
 
 def _check_unclaimed(session: Session, link: InvitationRow, rater: RaterRow) -> None:
-    invited = select(InvitationRow.variant_ids).filter_by(rater_id=rater.id, rubric_id=link.rubric_id)
     rated = select(RatingRow.variant_id).filter_by(rater_id=rater.id, rubric_id=link.rubric_id)
-    claimed = set(session.scalars(rated)).union(*session.scalars(invited))
-    if not claimed.isdisjoint(link.variant_ids):
+    claimed = set(session.scalars(rated))
+    for own in session.scalars(
+        select(InvitationRow).filter_by(rater_id=rater.id, rubric_id=link.rubric_id)
+    ).all():
+        claimed.update(variant.id for variant in invited_variants(session, own).values())
+    if any(variant.id in claimed for variant in invited_variants(session, link).values()):
         raise Conflict(
             f"Somebody is already rating this as {quoted(rater.name)}. If that is you, go back to the page "
             "on which you began, or ask for your own link. If not, add an initial.",

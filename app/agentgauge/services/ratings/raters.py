@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from agentgauge.errors import Conflict
 from agentgauge.rating.answers import name_key
 from agentgauge.rating.checks import NAME_LENGTH, check_text
+from agentgauge.services import activity
 from agentgauge.services.access import Caller, project_for, row_for, user_id
 from agentgauge.services.paging import Page, Window, page_of
 from agentgauge.store.database import Database
@@ -48,6 +49,10 @@ def delete(db: Database, caller: Caller, *, rater_id: int, for_good: bool = Fals
             session.delete(row)
         else:
             row.deleted_at = now()
+        # Without the name, which would outlive an erasure.
+        activity.note(
+            session, caller, row.project_id, f"{'erased' if for_good else 'deleted'} a rater's answers"
+        )
 
 
 def restore(db: Database, caller: Caller, *, rater_id: int) -> None:
@@ -56,6 +61,7 @@ def restore(db: Database, caller: Caller, *, rater_id: int) -> None:
         if with_key(session, row.project_id, row.key) not in (None, row):
             raise Conflict(f"{quoted(row.name)} has rated again since. Delete the newer answers first.")
         row.deleted_at = None
+        activity.note(session, caller, row.project_id, "restored a rater's answers")
 
 
 def user_key(caller: Caller) -> str:

@@ -8,7 +8,8 @@ from sqlalchemy.orm import Session
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.scores import variant_score
 from agentgauge.rating.summary import Summary, summarise
-from agentgauge.services.access import Caller, project_for
+from agentgauge.services.access import Caller, project_for, visible
+from agentgauge.services.ratings.blindness import in_sight
 from agentgauge.services.ratings.rubrics import lineage_by_id, lineage_of
 from agentgauge.services.ratings.stored import counting, load
 from agentgauge.services.ratings.traits import traits_of
@@ -20,12 +21,16 @@ from agentgauge.store.tables.ratings import RatingRow, RubricRow
 
 @dataclass(frozen=True, slots=True)
 class Results:
-    """Everything is scored under `version` of the rubric, whichever version asked the answers."""
+    """Everything is scored under `version` of the rubric, whichever version asked the answers.
+
+    `withheld` has the ids of the rated variants that the caller, a rater, must rate before seeing them.
+    """
 
     rubric: Rubric
     version: int
     newest_version: int
     variant_ids: dict[str, int]
+    withheld: dict[str, int]
     summary: Summary
 
 
@@ -65,33 +70,39 @@ def get(db: Database, caller: Caller, *, project_id: int, key: str, version: int
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         lineage = lineage_of(session, project_id, key)
-        ratings = load(session, lineage)
+        sight = in_sight(session, caller, project_id, lineage.id)
+        ratings = load(session, lineage, sight)
+        unseen = counting(RatingRow.rubric_id == lineage.id, ~sight)
+        withheld = dict(
+            session.execute(unseen.with_only_columns(VariantRow.name, VariantRow.id).distinct()).all()
+        )
         variants = session.scalars(shown(project_id)).all()
     asked, ids = lineage.at(version), {row.name: row.id for row in variants}
     summary = summarise(
         asked.rubric, ratings, list(ids), left_out={row.name for row in variants if row.left_out}
     )
     rated = {variant.name: ids[variant.name] for variant in summary.variants}
-    return Results(asked.rubric, asked.version, lineage.newest.version, rated, summary)
+    return Results(asked.rubric, asked.version, lineage.newest.version, rated, withheld, summary)
 
 
 def across_projects(db: Database, caller: Caller, *, project_id: int, key: str) -> list[ProjectScore]:
-    """Every project that rates with a rubric of this key, ours too: the same weights first, then by E."""
-    query = select(RubricRow.id, ProjectRow).join(ProjectRow)
+    """Every project of the caller's that rates with a rubric of this key: the same weights first, then by E."""
+    query = select(RubricRow.id, ProjectRow).join(ProjectRow).where(visible(caller))
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         ours = lineage_of(session, project_id, key).newest.rubric
         rows = session.execute(query.where(RubricRow.key == key, ProjectRow.deleted_at.is_(None))).all()
-        scores = [_project_score(session, rubric_id, project, ours) for rubric_id, project in rows]
+        scores = [_project_score(session, caller, rubric_id, project, ours) for rubric_id, project in rows]
     return sorted(filter(None, scores), key=lambda score: (not score.same_weights, -score.place))
 
 
 def _project_score(
-    session: Session, rubric_id: int, project: ProjectRow, ours: Rubric
+    session: Session, caller: Caller, rubric_id: int, project: ProjectRow, ours: Rubric
 ) -> ProjectScore | None:
     lineage = lineage_by_id(session, rubric_id)
     rubric = lineage.newest.rubric
-    rated = VariantRow.id.in_(select(RatingRow.variant_id).filter_by(rubric_id=rubric_id))
+    sight = in_sight(session, caller, project.id, rubric_id)
+    rated = VariantRow.id.in_(select(RatingRow.variant_id).filter_by(rubric_id=rubric_id).where(sight))
     for variant in reversed(session.scalars(shown(project.id).where(rated, ~VariantRow.left_out)).all()):
         ratings = load(session, lineage, RatingRow.variant_id == variant.id)
         if (e := variant_score(rubric, ratings).e) is not None:

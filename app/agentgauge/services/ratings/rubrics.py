@@ -11,6 +11,7 @@ from agentgauge.errors import BadInput, Conflict, NotFound
 from agentgauge.rating.checks import checked
 from agentgauge.rating.library import BUILT_IN
 from agentgauge.rating.rubric import Rubric
+from agentgauge.services import activity
 from agentgauge.services.access import Caller, project_for
 from agentgauge.services.checks import check_revision
 from agentgauge.store.database import Database
@@ -64,19 +65,20 @@ def get(db: Database, caller: Caller, *, project_id: int, key: str) -> Lineage:
 def create(db: Database, caller: Caller, *, project_id: int, rubric: Rubric) -> RubricVersion:
     with db.write() as session:
         project_for(session, caller, project_id, "write")
-        return add(session, project_id, rubric, caller.name).newest
+        return add(session, caller, project_id, rubric).newest
 
 
 def change(
     db: Database, caller: Caller, *, project_id: int, key: str, rubric: Rubric, seen: int | None = None
 ) -> RubricVersion:
     """`seen` is the version that was edited. A rubric that is just as it was adds no version."""
-    if rubric.key not in ("", key):
-        raise BadInput(f"Trees know this rubric as {quoted(key)}, so its key cannot change.", field="key")
     with db.write() as session:
         project_for(session, caller, project_id, "write")
-        lineage = in_use(session, project_id, key)
-        return _revise(session, lineage, rubric.model_copy(update={"key": key}), caller.name, seen)
+        if rubric.key not in ("", key):
+            raise BadInput(f"Trees know this rubric as {quoted(key)}, so its key cannot change.", field="key")
+        return revise(
+            session, caller, in_use(session, project_id, key), rubric.model_copy(update={"key": key}), seen
+        )
 
 
 def set_weights(
@@ -95,7 +97,7 @@ def set_weights(
         lineage = in_use(session, project_id, key)
         rubric = lineage.newest.rubric
         rubric = (rubric.for_game_type(game_type) if game_type else rubric).with_weights(weights or {})
-        return _revise(session, lineage, rubric, caller.name, seen)
+        return revise(session, caller, lineage, rubric, seen)
 
 
 def newest_of_each(session: Session, project_id: int) -> list[RubricVersion]:
@@ -132,11 +134,31 @@ def in_use(session: Session, project_id: int, key: str) -> Lineage:
     return _insert(session, project_id, lineage.newest.rubric, lineage.newest.author)
 
 
-def add(session: Session, project_id: int, rubric: Rubric, author: str) -> Lineage:
+def add(session: Session, caller: Caller, project_id: int, rubric: Rubric) -> Lineage:
     """For other services: a new rubric."""
     rubric = checked(rubric)
     check_key_is_free(session, project_id, rubric.key)
-    return _insert(session, project_id, rubric, author)
+    activity.note(session, caller, project_id, f"made the rubric {quoted(rubric.name)}")
+    return _insert(session, project_id, rubric, caller.name)
+
+
+def revise(
+    session: Session, caller: Caller, lineage: Lineage, rubric: Rubric, seen: int | None
+) -> RubricVersion:
+    """For other services: the next version of a rubric that is `in_use`."""
+    newest = lineage.newest
+    check_revision(seen, newest.version, f"the rubric {quoted(newest.rubric.name)}")
+    rubric = checked(rubric, retired={c.key for past in lineage.versions for c in past.rubric.criteria})
+    if rubric == newest.rubric:
+        return newest
+    row = session.get_one(RubricRow, lineage.id)
+    activity.note(
+        session,
+        caller,
+        row.project_id,
+        f"saved version {row.version + 1} of the rubric {quoted(rubric.name)}",
+    )
+    return _append(session, row, rubric, caller.name)
 
 
 def check_key_is_free(session: Session, project_id: int, key: str) -> None:
@@ -151,17 +173,6 @@ def _insert(session: Session, project_id: int, rubric: Rubric, author: str) -> L
     session.add(row)
     session.flush()
     return Lineage(row.id, (_append(session, row, rubric, author),))
-
-
-def _revise(
-    session: Session, lineage: Lineage, rubric: Rubric, author: str, seen: int | None
-) -> RubricVersion:
-    newest = lineage.newest
-    check_revision(seen, newest.version, f"the rubric {quoted(newest.rubric.name)}")
-    rubric = checked(rubric, retired={c.key for past in lineage.versions for c in past.rubric.criteria})
-    if rubric == newest.rubric:
-        return newest
-    return _append(session, session.get_one(RubricRow, lineage.id), rubric, author)
 
 
 def _append(session: Session, row: RubricRow, rubric: Rubric, author: str) -> RubricVersion:

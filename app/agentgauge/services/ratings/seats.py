@@ -18,7 +18,7 @@ from agentgauge.store.tables.ratings import RaterRow
 class Subject:
     """What is rated. For a user, `variant` is an id; for a guest, the form's number in the invitation.
 
-    Only a user chooses the `rubric`, and may enter the answers of another `rater`, by name.
+    Only a user chooses the `rubric`. An editor may enter the answers of another `rater`, by name.
     """
 
     variant: int
@@ -46,18 +46,20 @@ class Seat:
 
 
 def take_seat(session: Session, caller: Caller, subject: Subject, need: Need) -> Seat:
-    check_text(subject.character, "The character's name", "character", NAME_LENGTH)
     seat = (_guest_seat if caller.user_id is None else _user_seat)(session, caller, subject, need)
+    check_text(seat.character, "The character's name", "character", NAME_LENGTH)
     if seat.run_id is not None and seat.run_id not in seat.runs:
         raise NotFound(f"{seat.variant} has no run {seat.run_id}.", field="run_id")
     return seat
 
 
 def _user_seat(session: Session, caller: Caller, subject: Subject, need: Need) -> Seat:
-    variant = row_for(session, caller, VariantRow, subject.variant, need, "variant")
+    variant = row_for(
+        session, caller, VariantRow, subject.variant, "write" if subject.rater else need, "variant"
+    )
     project_id, name = variant.project_id, subject.rater or caller.name
     key = raters.checked_name_key(name, "rater") if subject.rater else raters.user_key(caller)
-    writes = need == "write"
+    writes = need != "read"
     rater = (
         raters.ensure(session, project_id, key, name) if writes else raters.with_key(session, project_id, key)
     )

@@ -1,5 +1,6 @@
 """Rating sheets: uploaded, previewed, imported in one piece, and undone."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -9,7 +10,7 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import delete, exists, insert, select
 from sqlalchemy.orm import Session
 
-from agentgauge.errors import BadInput, Conflict, Refusal
+from agentgauge.errors import BadInput, Conflict, Forbidden, Refusal
 from agentgauge.formats.base import InputFile, ReadOptions
 from agentgauge.formats.ratings import Sheet, read_sheet
 from agentgauge.formats.sheet_plan import SheetColumn, SheetOptions, SheetPlan, best_fitting, plan_sheet
@@ -17,11 +18,12 @@ from agentgauge.rating.answers import Rating
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.summary import Summary, summarise
 from agentgauge.records.limits import Limits
-from agentgauge.services import variants
+from agentgauge.services import activity, variants
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.checks import checked_name
 from agentgauge.services.paging import Page, Window, page_of
 from agentgauge.services.ratings import rubrics
+from agentgauge.services.ratings.blindness import is_blind
 from agentgauge.services.ratings.stored import encode, load
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
@@ -78,6 +80,10 @@ def upload(
     worksheet: str | None = None,
 ) -> StoredSheet:
     """Keep a table until it is imported. No rating is stored yet."""
+    with db.write() as session:
+        project_for(session, caller, project_id, "write")
+        stale = RatingSheetRow.created_at < now() - WAIT_FOR_CONFIRMATION
+        session.execute(delete(RatingSheetRow).where(stale, RatingSheetRow.imported_at.is_(None)))
     name = checked_name(PureWindowsPath(name).name, "The file's name", "file")
     row = RatingSheetRow(
         project_id=project_id, name=name, content=content, text_encoding=encoding, worksheet=worksheet
@@ -85,8 +91,6 @@ def upload(
     _read(row, content, limits, None)
     with db.write() as session:
         project_for(session, caller, project_id, "write")
-        stale = RatingSheetRow.created_at < now() - WAIT_FOR_CONFIRMATION
-        session.execute(delete(RatingSheetRow).where(stale, RatingSheetRow.imported_at.is_(None)))
         session.add(row)
         session.flush()
         return _view(row)
@@ -99,6 +103,10 @@ def preview(
     warnings, summary = list(sheet.file.warnings), None
     if plan.rubric and not plan.problem:
         summary = summarise(plan.rubric, plan.ratings, list(dict.fromkeys(r.variant for r in plan.ratings)))
+        if plan.new_rubric and not any(criterion.reverse for criterion in plan.rubric.criteria):
+            warnings.append(
+                "No question is reversed, so a higher answer counts as better in every one of them."
+            )
         with db.read() as session:
             warnings += _overlap(session, stored.project_id, plan)[1]
     return SheetPreview(
@@ -128,12 +136,13 @@ def confirm(
             session.delete(row)
             return ImportedSheet(plan.rubric.key, 0, tuple(warnings))
         if plan.new_rubric:
-            lineage = rubrics.add(session, row.project_id, plan.rubric, caller.name)
+            lineage = rubrics.add(session, caller, row.project_id, plan.rubric)
         else:
             lineage = rubrics.in_use(session, row.project_id, plan.rubric.key)
         if lineage.newest.rubric != plan.rubric:
             raise Conflict("Somebody changed the rubric just now. Look at the preview again.")
         _store(session, row, lineage, plan.ratings)
+        activity.note(session, caller, row.project_id, f"imported the rating sheet {quoted(row.name)}")
         return ImportedSheet(plan.rubric.key, row.ratings, (*sheet.file.warnings, *warnings))
 
 
@@ -154,15 +163,18 @@ def undo(db: Database, caller: Caller, *, sheet_id: int) -> None:
         unused = (~exists().where(table.rater_id == RaterRow.id) for table in (RatingRow, InvitationRow))
         session.execute(delete(RaterRow).where(RaterRow.project_id == row.project_id, *unused))
         hide_empty(session, row.made_variant_ids)
+        activity.note(session, caller, row.project_id, f"removed the rating sheet {quoted(row.name)}")
 
 
 def _plan(
     db: Database, caller: Caller, sheet_id: int, options: SheetOptions, limits: Limits
 ) -> tuple[StoredSheet, Sheet, SheetPlan]:
-    if options.rubric and options.new_rubric:
-        raise BadInput("Give either a rubric or the name of a new one, not both.", field="new_rubric")
     with db.read() as session:
         row = _waiting(row_for(session, caller, RatingSheetRow, sheet_id, "read", "sheet"))
+        if is_blind(session, caller, row.project_id):
+            raise Forbidden("A sheet holds other people's ratings, which a rater sees only after rating.")
+        if options.rubric and options.new_rubric:
+            raise BadInput("Give either a rubric or the name of a new one, not both.", field="new_rubric")
         sheet = _read(row, row.content or b"", limits, options.variant)
         if options.rubric:
             rubric: Rubric | None = rubrics.lineage_of(session, row.project_id, options.rubric).newest.rubric
@@ -209,21 +221,21 @@ def _overlap(session: Session, project_id: int, plan: SheetPlan) -> tuple[bool, 
     ids = _rater_ids(session, project_id)
     lineage = rubrics.lineage_of(session, project_id, plan.rubric.key)
     stored = {(r.rater_id, r.variant, r.character, r.run): r for r in load(session, lineage)}
-    same = changed = 0
-    for rating in plan.ratings:
-        if earlier := stored.get(
-            (ids.get(rating.rater.key, 0), rating.variant, rating.character, rating.run)
-        ):
-            alike = encode(earlier.answers.values(), 0) == encode(rating.answers.values(), 0)
-            same, changed = (
-                (same + 1, changed) if alike and earlier.player == rating.player else (same, changed + 1)
-            )
-    warnings = [f"The project already has {same:,} of these ratings. They count once."] if same else []
-    if changed:
-        warnings.append(
-            f"This replaces {count(changed, 'earlier rating')} by the same raters, until it is undone."
-        )
-    return same == len(plan.ratings), warnings
+    sought = ((r, (ids.get(r.rater.key, 0), r.variant, r.character, r.run)) for r in plan.ratings)
+    alike = Counter(_is_alike(rating, stored[key]) for rating, key in sought if key in stored)
+    gone = select(RaterRow.key).where(RaterRow.project_id == project_id, RaterRow.deleted_at.is_not(None))
+    returning = {rating.rater.key for rating in plan.ratings} & set(session.scalars(gone)) - set(ids)
+    warnings = (
+        (alike[True], f"The project already has {alike[True]:,} of these ratings. They count once."),
+        (alike[False], f"This replaces {count(alike[False], 'earlier rating')} by the same raters."),
+        (len(returning), f"This brings back {count(len(returning), 'deleted rater')}."),
+    )
+    return alike[True] == len(plan.ratings), [warning for cases, warning in warnings if cases]
+
+
+def _is_alike(first: Rating, second: Rating) -> bool:
+    same_answers = encode(first.answers.values(), 0) == encode(second.answers.values(), 0)
+    return same_answers and first.player == second.player
 
 
 def _store(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from agentgauge.rating.traits import Traits
+from agentgauge.services import activity
 from agentgauge.services.access import Caller, project_for
 from agentgauge.services.checks import check_revision
 from agentgauge.store.database import Database
@@ -31,6 +32,7 @@ def put(
         current = traits_of(session, project_id).revision
         check_revision(revision, current, "the game's traits")
         session.merge(TraitsRow(project_id=project_id, revision=current + 1, **dict(traits)))
+        activity.note(session, caller, project_id, "changed the game's traits")
         return StoredTraits(traits, current + 1)
 
 

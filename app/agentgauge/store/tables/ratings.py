@@ -131,9 +131,18 @@ class InvitationRow(Table):
     parent_id: Mapped[int | None] = _maybe_part_of("invitations")
     rater_id: Mapped[int | None] = _maybe_part_of("raters")
     digest: Mapped[str] = mapped_column(unique=True)
-    variant_ids: Mapped[list[int]] = mapped_column(JSON)
     player: Mapped[bool]
     hide_names: Mapped[bool]
     created_at: Mapped[Created]
     expires_at: Mapped[datetime | None]
     revoked_at: Mapped[datetime | None]
+
+
+class InvitedVariantRow(Table):
+    """`number` counts the invitation's forms, from 1."""
+
+    __tablename__ = "invited_variants"
+
+    invitation_id: Mapped[int] = part_of("invitations", primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    variant_id: Mapped[int] = part_of("variants")

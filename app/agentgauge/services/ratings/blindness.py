@@ -1,0 +1,24 @@
+"""A member whose role is to rate sees the ratings of a variant only after submitting one."""
+
+from dataclasses import replace
+
+from sqlalchemy import ColumnElement, true
+from sqlalchemy.orm import Session
+
+from agentgauge.services.access import Caller, role_in
+from agentgauge.services.ratings.raters import user_key
+from agentgauge.services.ratings.stored import counting
+from agentgauge.store.tables.ratings import RaterRow, RatingRow
+
+
+def is_blind(session: Session, caller: Caller, project_id: int) -> bool:
+    # A token that only reads would make a rater count as a viewer.
+    return role_in(session, replace(caller, read_only=False), project_id) == "rater"
+
+
+def in_sight(session: Session, caller: Caller, project_id: int, rubric_id: int | None) -> ColumnElement[bool]:
+    """The condition on `RatingRow` for the ratings under this rubric that the caller may see."""
+    if not is_blind(session, caller, project_id):
+        return true()
+    own = counting(RatingRow.rubric_id == rubric_id, RaterRow.key == user_key(caller))
+    return RatingRow.variant_id.in_(own.with_only_columns(RatingRow.variant_id).correlate(None))
