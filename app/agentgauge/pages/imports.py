@@ -2,7 +2,9 @@
 
 import io
 import json
+import re
 import shlex
+from collections.abc import Callable
 
 from fastapi import APIRouter, Request, Response
 
@@ -33,6 +35,15 @@ router = APIRouter(prefix="/projects/{project_id}/imports")
 
 # Up to this size, the preview follows every keystroke.
 _LIVE_BYTES = 2 * MEGABYTE
+# Messages name the command line's options. Here the same things are the form's controls.
+_CONTROLS: dict[str, str | Callable[[re.Match[str]], str]] = {
+    r"--(variant|run|step|agent|scenario)-by": lambda flag: f"the role “{flag[1].capitalize()}”",
+    r"--metric": "the role “Metric”",
+    r"--ignore the column": "give the column the role “Left out”",
+    r'--decimal "," or --decimal "\."': "“Decimal mark”",
+    r"(?<=[ ,])--(encoding|sheet|format)\b": lambda flag: f"“{flag[1].capitalize()}”",
+    r"--pattern": "pattern",
+}
 
 
 @router.get("")
@@ -83,6 +94,8 @@ def import_page(
         project=project,
         found=found,
         confirmed=confirmed,
+        reworded=_reworded,
+        warnings=list(map(_reworded, found.summary.warnings)) if found.summary else [],
         described=describe(found.summary.totals) if found.summary else "",
         options=from_mapping(found.mapping),
         columns=_columns(found),
@@ -182,6 +195,12 @@ def _options(form: Form) -> ReadOptions:
     roles = {name: role for name, role in zip(form.texts("column"), form.texts("role"), strict=False) if role}
     settings = {name: form.text(name) for name in SETTINGS if form.text(name)}
     return from_mapping({**settings, "roles": roles}, "The form")
+
+
+def _reworded(message: str) -> str:
+    for flag, control in _CONTROLS.items():
+        message = re.sub(flag, control, message)
+    return message
 
 
 def _columns(found: Import) -> list[ColumnSummary]:

@@ -72,19 +72,12 @@ def add_paths(
 ) -> Import:
     """Import files of this machine where they lie, whatever their size, before returning."""
     _drop_old_drafts(db, caller, settings, project_id)
-    files = read_files(paths, options, settings.limits).formats
-    sources = [Source.of(file.name, file.path) for file in files]
+    reading = read_files(paths, options, settings.limits)
+    sources = [Source.of(file.name, file.path) for file in reading.formats]
     with db.write() as session:
         row = _new(session, caller, project_id, sources, options, folder=None, confirmed=True)
     try:
-        run_pass(
-            db,
-            caller,
-            settings,
-            import_id=row.id,
-            progress=progress,
-            reading=lambda: read_files(paths, options, settings.limits),
-        )
+        run_pass(db, caller, settings, import_id=row.id, progress=progress, local=reading)
     except BaseException:
         discard(db, caller, settings, import_id=row.id)
         raise
@@ -161,10 +154,14 @@ def _new(
 
 def _title(names: Sequence[str]) -> str:
     if len(names) == 1:
-        return names[0]
+        return PurePosixPath(names[0]).name
     shared = set.intersection(*(set(PurePosixPath(name).parents) for name in names))
     folder = max(shared, key=lambda path: len(path.parts)).name if shared else ""
-    return f"{folder} ({count(len(names), 'file')})" if folder else f"{names[0]} and {len(names) - 1:,} more"
+    return (
+        f"{folder} ({count(len(names), 'file')})"
+        if folder
+        else f"{_title(names[:1])} and {len(names) - 1:,} more"
+    )
 
 
 def _draft(session: Session, caller: Caller, import_id: int) -> ImportRow:

@@ -42,11 +42,11 @@ def run_pass(
     *,
     import_id: int,
     progress: Progress = lambda _: True,
-    reading: Callable[[], Reading] | None = None,
+    local: Reading | None = None,
 ) -> bool:
     """Returns whether it got to the end. A refusal is recorded on the import, and raised.
 
-    `reading` opens files that were not uploaded, but are read where they lie.
+    `local` has files that were not uploaded, but are read where they lie.
     """
     with db.write() as session:
         row = row_for(session, caller, ImportRow, import_id, "write", "import")
@@ -59,7 +59,7 @@ def run_pass(
         with db.read() as session:
             one = _Pass(row, files, Held(session, row.project_id), writer, progress)
         try:
-            one.run(reading or (lambda: _uploaded(settings, row, files)))
+            one.run(lambda: local or _uploaded(settings, row, files))
         except _Overtaken:
             continue
         except (Superseded, _Stopped):
