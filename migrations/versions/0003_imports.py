@@ -26,6 +26,7 @@ def upgrade() -> None:
             ["project_id"], ["projects.id"], name=op.f("fk_imports_project_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_imports")),
+        sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_imports_project_id"), "imports", ["project_id"], unique=False)
     op.create_table(

@@ -68,7 +68,9 @@ def upload(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db, s
 
 @router.post("/token")
 def make_token(request: Request, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
-    made = credentials.create_token(db, caller, name=f"Logging to {project.name}"[:200])
+    made = credentials.create_token(
+        db, caller, name=f"Logging to {project.name}"[:200], project_id=project.id
+    )
     return _add_data(request, project, Window(), caller, db, token=made.token)
 
 

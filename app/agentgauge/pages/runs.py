@@ -7,6 +7,7 @@ from agentgauge.errors import BadInput, NotFound
 from agentgauge.pages.current import CurrentProject
 from agentgauge.services import arranging, runs, variants
 from agentgauge.services.access import Caller
+from agentgauge.services.mlflow import artifacts
 from agentgauge.services.paging import Window
 from agentgauge.services.projects import Project
 from agentgauge.store.database import Database
@@ -101,6 +102,7 @@ def _page(request: Request, project: Project, window: Window, caller: Caller, db
         census=arranging.census(db, caller, project_id=project.id, silent_after=silent_after),
         grouping=arranging.grouping(db, caller, project_id=project.id),
         variants=variants.list_variants(db, caller, project_id=project.id, window=Window(_VARIANTS_SHOWN)),
+        logged_files=artifacts.list_artifacts(db, caller, project_id=project.id, window=Window(1)).total,
         variant=variant,
         names=names,
         colours=colours(names),

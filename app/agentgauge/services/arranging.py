@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.records.runs import is_seed, variant_name
-from agentgauge.services import variants
+from agentgauge.services import activity, variants
 from agentgauge.services.access import Caller, project_for
 from agentgauge.store import variants as stored_variants
 from agentgauge.store.batches import batches
@@ -19,7 +19,7 @@ from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.imports import RunHomeRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
-from agentgauge.wording import nearest, quoted
+from agentgauge.wording import count, listing, nearest, quoted
 
 _VALUES_SHOWN = 6
 
@@ -96,10 +96,10 @@ def grouping(db: Database, caller: Caller, *, project_id: int) -> Grouping:
 
 def regroup(db: Database, caller: Caller, *, project_id: int, by: Sequence[str]) -> Arranged:
     """Put each run in the variant that these of its parameters name, such as `q=0.5, n=20`."""
-    if not by:
-        raise BadInput("Choose at least one parameter to group the runs by.", field="by")
     with db.write() as session:
         project_for(session, caller, project_id, "write")
+        if not by:
+            raise BadInput("Choose at least one parameter to group the runs by.", field="by")
         runs = _runs(session, project_id)
         known = {name for run in runs for name in run.parameters}
         for name in by:
@@ -117,6 +117,7 @@ def regroup(db: Database, caller: Caller, *, project_id: int, by: Sequence[str])
                 if name not in owners:
                     owners[name] = variants.ensure(session, project_id, name, parameters=settings).id
                 targets[run.id] = owners[name]
+        activity.note(session, caller, project_id, f"regrouped the runs by {listing(map(quoted, by))}")
         return Arranged(_move(session, runs, targets), len(runs) - len(targets))
 
 
@@ -130,6 +131,7 @@ def restore(db: Database, caller: Caller, *, project_id: int) -> Arranged:
             session.connection().execute(
                 update(VariantRow).where(VariantRow.id.in_(ids)).values(hidden=False)
             )
+        activity.note(session, caller, project_id, "put the runs back in the variants that they came in")
         return Arranged(_move(session, runs, targets))
 
 
@@ -143,14 +145,19 @@ def change_runs(
     left_out: bool | None = None,
 ) -> Arranged:
     """Move these runs to a variant, which is made if need be, or leave them out of verdicts, or both."""
-    if not run_ids:
-        raise BadInput("Choose at least one run.", field="runs")
     with db.write() as session:
         project_for(session, caller, project_id, "write")
+        if not run_ids:
+            raise BadInput("Choose at least one run.", field="runs")
         runs = _runs(session, project_id)
         if unknown := set(run_ids) - {run.id for run in runs}:
             raise NotFound(f"This project has no run {min(unknown)}.", field="runs")
+        many = count(len(set(run_ids)), "run")
+        if left_out is not None:
+            deed = f"left {many} out of verdicts" if left_out else f"let {many} count again"
+            activity.note(session, caller, project_id, deed)
         if variant is not None:
+            activity.note(session, caller, project_id, f"moved {many} to {quoted(variant)}")
             _move(session, runs, dict.fromkeys(run_ids, variants.ensure(session, project_id, variant).id))
         for ids in batches(run_ids) if left_out is not None else ():
             session.connection().execute(update(RunRow).where(RunRow.id.in_(ids)).values(left_out=left_out))

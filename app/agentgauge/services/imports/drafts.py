@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path, PurePosixPath
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import insert, select, update
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput, Conflict, NotFound
@@ -115,7 +115,7 @@ def discard(db: Database, caller: Caller, settings: Settings, *, import_id: int)
     with db.write() as session:
         row = _draft(session, caller, import_id)
         row.revision += 1
-        _drop_jobs(session, row)
+        _cancel_jobs(session, row)
     writer = Writer(db, caller, row.id, row.revision)
     writer.clear()
     with writer.turn() as (session, current):
@@ -173,13 +173,14 @@ def _draft(session: Session, caller: Caller, import_id: int) -> ImportRow:
 
 def _restart(session: Session, caller: Caller, row: ImportRow) -> None:
     row.error, row.revision = None, row.revision + 1
-    _drop_jobs(session, row)
+    _cancel_jobs(session, row)
     _queue_if_large(session, caller, row)
 
 
-def _drop_jobs(session: Session, row: ImportRow) -> None:
-    """A worker whose job is gone stops at its next heartbeat."""
-    session.connection().execute(delete(JobRow).where(JobRow.kind == JOB_KIND, JobRow.subject_id == row.id))
+def _cancel_jobs(session: Session, row: ImportRow) -> None:
+    """A worker stops at its next heartbeat."""
+    active = (JobRow.kind == JOB_KIND, JobRow.subject_id == row.id, JobRow.state.in_(("queued", "running")))
+    session.connection().execute(update(JobRow).where(*active).values(state="cancelled"))
 
 
 def _queue_if_large(session: Session, caller: Caller, row: ImportRow) -> None:
@@ -197,8 +198,8 @@ def _read_if_small(db: Database, caller: Caller, settings: Settings, row: Import
 
 def _drop_old_drafts(db: Database, caller: Caller, settings: Settings, project_id: int) -> None:
     old = (ImportRow.stage == "draft", ImportRow.created_at < now() - DRAFT_LIFE)
-    with db.read() as session:
-        project_for(session, caller, project_id, "read")
+    with db.write() as session:
+        project_for(session, caller, project_id, "write")
         rows = session.scalars(select(ImportRow).where(ImportRow.project_id == project_id, *old))
         idle = [row.id for row in rows if history.view(session, row).job is None]
     for import_id in idle:

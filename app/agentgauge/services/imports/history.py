@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import Conflict
-from agentgauge.services import jobs
+from agentgauge.services import activity, jobs
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.imports.passes import files_of
 from agentgauge.services.imports.repeats import Held
@@ -64,6 +64,7 @@ def undo(db: Database, caller: Caller, *, import_id: int) -> Import:
         if row.stage == "done":
             set_in_view(session, row.id, False)
             row.stage = "undone"
+            activity.note(session, caller, row.project_id, f"undid the import of {quoted(row.name)}")
         return view(session, row)
 
 
@@ -77,6 +78,7 @@ def redo(db: Database, caller: Caller, *, import_id: int) -> Import:
                     raise Conflict(f"{quoted(file.name)} has been added again since. Undo that import first.")
             set_in_view(session, row.id, True)
             row.stage = "done"
+            activity.note(session, caller, row.project_id, f"redid the import of {quoted(row.name)}")
         return view(session, row)
 
 

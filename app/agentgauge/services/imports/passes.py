@@ -13,6 +13,7 @@ from agentgauge.formats.base import InputFile
 from agentgauge.formats.mapping import from_mapping
 from agentgauge.formats.reading import Reading, read_files
 from agentgauge.records.runs import Run
+from agentgauge.services import activity
 from agentgauge.services.access import Caller, row_for
 from agentgauge.services.imports import uploads
 from agentgauge.services.imports.repeats import Held
@@ -22,6 +23,7 @@ from agentgauge.services.imports.writing import Superseded, Writer, set_in_view
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database
 from agentgauge.store.tables.imports import ImportFileRow, ImportRow
+from agentgauge.wording import quoted
 
 # Is told the share that is done, and answers whether to go on.
 Progress = Callable[[float], bool]
@@ -154,6 +156,7 @@ class _Pass:
                 own = (ImportFileRow.import_id == row.id, ImportFileRow.position == bindparam("at"))
                 values = [{"at": file.position, "variant": self.added[file.name]} for file in added]
                 session.connection().execute(update(ImportFileRow).where(*own), values)
+                activity.note(session, self.writer.caller, row.project_id, f"imported {quoted(row.name)}")
             set_in_view(session, row.id, True)
             row.stage, row.folder, row.error = "done", None, None
             row.summary = to_stored(replace(summary, columns=[], journal=None))

@@ -35,7 +35,7 @@ class Writer:
     """Writes for one `revision` of an import. Add the parts of runs, then `finish`."""
 
     def __init__(self, db: Database, caller: Caller, import_id: int, revision: int) -> None:
-        self._db, self._caller, self._import_id, self._revision = db, caller, import_id, revision
+        self._db, self.caller, self._import_id, self._revision = db, caller, import_id, revision
         self._run_ids: dict[object, int] = {}
         self._described: set[object] = set()
         self._variant_ids: dict[str, int] = {}
@@ -49,7 +49,7 @@ class Writer:
     @contextmanager
     def turn(self) -> Iterator[tuple[Session, ImportRow]]:
         with self._db.write() as session:
-            row = row_for(session, self._caller, ImportRow, self._import_id, "write", "import")
+            row = row_for(session, self.caller, ImportRow, self._import_id, "write", "import")
             if row.revision != self._revision:
                 raise Superseded("This import was changed meanwhile. Look at it again.")
             yield session, row

@@ -18,6 +18,8 @@ class ImportRow(Table):
     """
 
     __tablename__ = "imports"
+    # Work on a discarded draft must not find a new import under the same id.
+    __table_args__ = ({"sqlite_autoincrement": True},)
 
     id: Mapped[Key]
     project_id: Mapped[int] = part_of("projects")

@@ -1,0 +1,62 @@
+import pytest
+
+from agentgauge.services.imports import drafts
+from tests.support.programs import eventually
+
+SCORES = b"brain,seed,rate,reach\nold,1,0.1,2\nnew,1,0.5,NaN\n"
+
+
+@pytest.mark.parametrize("overrides", [{"max_upload_mb": 0.01}])
+def test_one_call_imports_and_a_refusal_stores_nothing(api, project):
+    imports = f"/projects/{project}/imports"
+    for request, status, words in [
+        ({"files": {"file": ("a.csv", b"step,reach\n1,2,3\n")}}, 422, "a.csv, line 2"),
+        ({"files": {"file": ("a.csv", b"1" * 20_000)}}, 413, "AGENTGAUGE_MAX_UPLOAD_MB"),
+        (
+            {"files": {"file": ("a.csv", SCORES)}, "data": {"variant-by": "brain"}},
+            422,
+            'Did you mean "variant_by"',
+        ),
+        ({"files": {"file": ("a.csv", SCORES)}, "data": {"decimal": "!"}}, 422, "decimal"),
+        ({"json": {"file": "a.csv"}}, 422, "curl -F"),
+    ]:
+        reply = api.post(imports, **request)
+        assert (reply.status_code, words in reply.json()["detail"]) == (status, True), reply.text
+    assert api.get(imports).json()["total"] == 0
+
+    reply = api.post(imports, files={"file": ("a.csv", SCORES)}, data={"variant_by": "brain"})
+    assert (reply.status_code, reply.json()["state"]) == (201, "done")
+    newest = api.get(f"/projects/{project}/runs").json()["items"][0]
+    assert (newest["variant"], newest["seed"], newest["collector"]) == ("new", "1", "a.csv")
+    assert api.get(f"/runs/{newest['id']}/series", params={"metric": "reach"}).json()["values"] == ["NaN"]
+
+
+def test_a_large_draft_is_remapped_confirmed_regrouped_and_undone(api, project, monkeypatch):
+    monkeypatch.setattr(drafts, "INLINE_BYTES", 0)
+
+    def settled(reply):
+        assert reply.status_code in (200, 201, 202), reply.text
+        own = f"/imports/{reply.json()['id']}"
+        return eventually(lambda: (found := api.get(own).json())["job"] is None and found)
+
+    def variants():
+        return [variant["name"] for variant in api.get(f"/projects/{project}/variants").json()["items"]]
+
+    draft = settled(api.post(f"/projects/{project}/imports?preview=true", files={"file": ("a.csv", SCORES)}))
+    own = f"/imports/{draft['id']}"
+    assert (draft["state"], draft["summary"]["totals"]["variants"]) == ("draft", 1)
+    assert api.post(f"{own}/undo").status_code == 409
+    settled(api.patch(own, json={"mapping": {"roles": {"brain": "variant", "rate": "parameter"}}}))
+    assert settled(api.post(f"{own}/confirm"))["state"] == "done"
+    assert (variants(), api.delete(own).status_code) == (["old", "new"], 409)
+
+    assert api.put(f"/projects/{project}/grouping", json={"by": ["rate"]}).json()["changed"] == 2
+    assert variants() == ["rate=0.1", "rate=0.5"]
+    run = api.get(f"/projects/{project}/runs").json()["items"][0]["id"]
+    api.patch(f"/projects/{project}/runs", json={"runs": [run], "left_out": True})
+    assert api.get(f"/projects/{project}/census").json()["left_out"] == 1
+    api.post(f"{own}/undo")
+    assert variants() == []
+    api.post(f"{own}/redo")
+    api.delete(f"/projects/{project}/grouping")
+    assert variants() == ["old", "new"]

@@ -1,0 +1,81 @@
+"""Add data and Runs, in a browser without JavaScript."""
+
+import re
+
+import pytest
+
+from agentgauge.services import projects, runs, variants
+
+SCORES = "brain,seed,reach\n<i>old</i>,1,2\nnew,1,9\n"
+
+
+def test_a_file_is_previewed_remapped_confirmed_and_undone(site, db, caller, project):
+    here = f"/projects/{project}/imports"
+    assert "No file came" in site.post(here, data={"text": " "}).text
+    preview = site.post(here, files={"file": ("scores.csv", SCORES)})
+    own = preview.url.path
+    assert "Ready to add 1 run of 1 variant" in preview.text
+    other = projects.create(db, caller, name="Other").id
+    assert site.get(own.replace(f"/projects/{project}/", f"/projects/{other}/")).status_code == 404
+
+    faulty = site.post(own, data={"column": ["brain", "seed", "reach"], "role": ["step", "", ""]})
+    assert (
+        "is not a step" in faulty.text
+        and "the role “Step”" in faulty.text
+        and "Add to project" not in faulty.text
+    )
+    roles = {"column": ["brain", "seed", "reach"], "role": ["variant", "", ""]}
+    mended = site.post(own, data=roles)
+    assert "2 runs of 2 variants" in mended.text and "<i>" not in mended.text
+    assert site.get(f"{own}/mapping").json() == {"version": 1, "roles": {"brain": "variant"}}
+
+    confirmed = site.post(f"{own}/confirm", data=roles, follow_redirects=False)
+    assert confirmed.headers["location"] == f"/projects/{project}"
+    assert "nothing to add" in site.post(here, files={"file": ("scores.csv", SCORES)}).text
+
+    later = site.post(here, data={"text": SCORES + "newer,1,3\n", "name": "later"})
+    assert "Read it like scores.csv" in later.text
+    assert "3 runs of 3 variants" in site.post(later.url.path, data={"like": own.rsplit("/")[-1]}).text
+    assert "Nothing was added" in site.post(f"{later.url.path}/discard").text
+
+    assert "Redo" in site.post(f"{own}/undo").text
+    assert variants.names(db, caller, project_id=project) == []
+    site.post(f"{own}/redo")
+    assert "This import added 2 runs" in site.get(own).text
+
+
+def test_the_token_in_the_lines_of_code_reaches_only_this_project(site, stranger, db, caller, project):
+    (token,) = set(re.findall(r"ag_[\w-]+", site.post(f"/projects/{project}/imports/token").text))
+    other = projects.create(db, caller, name="Other").id
+    sent = {"files": {"file": ("a.csv", SCORES)}, "headers": {"Authorization": f"Bearer {token}"}}
+    assert stranger.post(f"/api/v1/projects/{project}/imports", **sent).status_code == 201
+    assert stranger.post(f"/api/v1/projects/{other}/imports", **sent).status_code == 404
+
+
+@pytest.mark.parametrize("overrides", [{"silent_after_seconds": 1e-6}])
+def test_runs_show_their_state_and_can_be_arranged(site, db, caller, project):
+    here = f"/projects/{project}/runs"
+    assert "No runs yet" in site.get(here).text
+    first, second = (
+        runs.start(
+            db, caller, project_id=project, variant="grid", parameters={"<b>": size}, collector="rig-2"
+        )
+        for size in "12"
+    )
+    runs.change(db, caller, run_id=first, state="finished")
+    page = site.get(here).text
+    assert "1 finished and 1 gone silent" in page and "rig-2" in page and "<b>" not in page
+
+    assert "Regrouped 2 runs" in site.post(f"{here}/regroup", data={"by": "<b>"}).text
+    assert "Verdicts leave out 1" in site.post(here, data={"runs": second, "action": "leave-out"}).text
+    refused = site.post(here, data={"runs": second, "action": "move", "variant": " "})
+    assert refused.status_code == 422 and re.search(rf'value="{second}"[^>]* checked', refused.text)
+    site.post(f"{here}/{first}/rename", data={"name": "opening night"})
+    run = runs.get(db, caller, run_id=first)
+    site.post(f"{here}/variants/{run.variant_id}", data={"name": "small", "revision": 1})
+    assert (run.name, variants.names(db, caller, project_id=project)) == ("opening night", ["small", "<b>=2"])
+    assert (
+        site.post(f"{here}/variants/{run.variant_id}", data={"name": "late", "revision": 1}).status_code
+        == 409
+    )
+    assert "Put 2 runs back" in site.post(f"{here}/restore").text
