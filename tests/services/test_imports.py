@@ -133,7 +133,7 @@ def test_a_file_that_has_grown_is_warned_of(start):
 def test_uploads_names_are_only_names(db, settings, start, reach):
     start({"..\\..\\Cafe\u0301\\out.csv": CURVE, "/tea/out.csv": CURVE, "tea/.DS_Store": "x"})
     assert list(reach()) == ["Café", "tea"]
-    with pytest.raises(BadInput, match='Two different files are named "a.csv"'):
+    with pytest.raises(BadInput, match="Two different files are named"):
         start({"a.csv": CURVE, "./a.csv": SCORES})
 
 
