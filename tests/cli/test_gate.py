@@ -60,7 +60,7 @@ def test_bad_options_exit_2_with_the_valid_names(gate, cli, db, caller, project)
     for options, valid in (
         (["--baseline", "sun"], '"mon"'),
         (["--node", "Race"], '"Pace"'),
-        (["--project", "Dock"], '"Harbour"'),
+        (["--project", "Harbor"], '"Harbour"'),
     ):
         done = gate("--tree", "tree.yaml", *options)
         assert (done.code, valid in done.err) == (2, True)

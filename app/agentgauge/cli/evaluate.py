@@ -68,7 +68,7 @@ def evaluate(
         document = {field.name: getattr(verdict, field.name) for field in fields(verdict)}
         print_json(document | {"warnings": warnings, "gate": gate})
     else:
-        show_verdict(results(), verdict)
+        show_verdict(results(), verdict, (gate.baseline, gate.candidate) if gate else ())
         if gate:
             gating.show_gate(results(), gate)
     if gate and not gate.passed:

@@ -23,20 +23,20 @@ from agentgauge.scoring.scored import known_variant
 from agentgauge.scoring.tree import Tree
 from agentgauge.scoring.tree_file import to_document
 from agentgauge.services import credentials, gates, projects, variants
-from agentgauge.services.paging import Window
 from agentgauge.services.variants import Change
 from agentgauge.settings import from_environment
 from agentgauge.store.migrate import open_database
-from agentgauge.wording import count, listing, quoted
+from agentgauge.wording import count, listing, nearest, quoted
 
 app = typer.Typer()
 
 
 @dataclass(frozen=True, slots=True)
 class _Request:
-    """`details` are to be set on the candidate."""
+    """`project_id` is known after an import. `details` are to be set on the candidate."""
 
     project: str
+    project_id: int | None
     tree: Tree | None
     options: GateOptions
     details: Change
@@ -80,12 +80,13 @@ def gate(
     tree = None if tree_file is None else gating.read_tree(tree_file, from_environment().limits)
     if tree and node is not None:
         tree.find(node)
-    notes: list[str] = []
+    gate_options = GateOptions(baseline, candidate, fail_under, node, allow_failed_runs)
+    imported = None
     if files:
-        candidate, notes = _import(files, project, options, url, token, candidate)
-    request = _Request(
-        project, tree, GateOptions(baseline, candidate, fail_under, node, allow_failed_runs), details
-    )
+        gate_options = replace(gate_options, candidate=_candidate_in(files, options, candidate))
+        imported = import_files(files, project=project, options=options, url=url, token=token)
+    notes = imported.summary.warnings if imported and imported.summary else []
+    request = _Request(project, imported.project_id if imported else None, tree, gate_options, details)
     remote = url or token or os.environ.get("AGENTGAUGE_URL")
     result = _on_server(request, url, token) if remote else _locally(request)
     result = replace(result, warnings=(*notes, *result.warnings))
@@ -106,15 +107,8 @@ def _date(text: str | None) -> datetime | None:
         raise BadInput(f"--date is {quoted(text)}. Write it like 2026-03-14 or 2026-03-14T02:00Z.") from None
 
 
-def _import(
-    files: list[Path],
-    project: str,
-    options: ReadOptions,
-    url: str | None,
-    token: str | None,
-    candidate: str | None,
-) -> tuple[str, list[str]]:
-    """The candidate, and the import's warnings. The files are read first, so that a muddle stores nothing."""
+def _candidate_in(files: list[Path], options: ReadOptions, candidate: str | None) -> str:
+    """Read before they are imported, so that files which make several builds by mistake store nothing."""
     reading = read_files(files, options, from_environment().limits)
     builds = list(dict.fromkeys(run.variant for run in reading))
     if candidate is None and len(builds) > 1:
@@ -122,38 +116,33 @@ def _import(
             f"These files hold {count(len(builds), 'variant')}: {listing(map(quoted, builds))}. To make them one "
             "build, add --variant NAME or --variant-from folder. To import them all, name the --candidate."
         )
-    candidate = builds[0] if candidate is None else known_variant(candidate, builds, "candidate")
-    summary = import_files(files, project=project, options=options, url=url, token=token).summary
-    return candidate, summary.warnings if summary else []
+    return builds[0] if candidate is None else known_variant(candidate, builds, "candidate")
 
 
 def _on_server(request: _Request, url: str | None, token: str | None) -> Gate:
     with Connection(url, token, timeout=600) as server:
-        found = server.call("GET", "/projects", params={"name": request.project})["items"]
-        if not found:
-            raise _no_project(request.project, [p["name"] for p in server.call("GET", "/projects")["items"]])
-        home = f"/projects/{found[0]['id']}"
+        home = f"/projects/{request.project_id or _find_project(server, request.project)}"
         if request.details != Change():
-            details = {
-                key: value for key, value in msgspec.to_builtins(request.details).items() if value is not None
-            }
-            server.call("POST", f"{home}/variants", json=details | {"name": request.options.candidate})
+            given = {k: v for k, v in msgspec.to_builtins(request.details).items() if v is not None}
+            server.call("POST", f"{home}/variants", json=given | {"name": request.options.candidate})
         body = asdict(request.options) | {"tree": request.tree and to_document(request.tree)}
         return msgspec.convert(server.call("POST", f"{home}/gate", json=body), Gate)
+
+
+def _find_project(server: Connection, name: str) -> int:
+    found = [project["id"] for project in server.call("GET", "/projects", params={"name": name})["items"]]
+    if len(found) > 1:
+        raise BadInput(f"{len(found)} projects are named {quoted(name)}. Use a token that is limited to one.")
+    if not found:
+        known = [project["name"] for project in server.call("GET", "/projects")["items"]]
+        raise NotFound(f"There is no project named {quoted(name)}.{nearest(name, known)}")
+    return int(found[0])
 
 
 def _locally(request: _Request) -> Gate:
     with closing(open_database(from_environment().database_url)) as db:
         caller, candidate = credentials.administrator(db), request.options.candidate
-        found = projects.list_projects(db, caller, window=Window(), name=request.project).items
-        if not found:
-            known = projects.list_projects(db, caller, window=Window()).items
-            raise _no_project(request.project, [project.name for project in known])
+        project_id = projects.by_name(db, caller, name=request.project).id
         if request.details != Change() and candidate is not None:
-            variants.put(db, caller, project_id=found[0].id, name=candidate, change=request.details)
-        return gates.run(db, caller, project_id=found[0].id, options=request.options, tree=request.tree)
-
-
-def _no_project(name: str, known: list[str]) -> NotFound:
-    choices = f"The projects are {listing(map(quoted, known), 60)}." if known else "There are none yet."
-    return NotFound(f"There is no project {quoted(name)}. {choices}")
+            variants.put(db, caller, project_id=project_id, name=candidate, change=request.details)
+        return gates.run(db, caller, project_id=project_id, options=request.options, tree=request.tree)

@@ -1,5 +1,7 @@
 """A verdict in the terminal."""
 
+from collections.abc import Collection
+
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -11,14 +13,15 @@ from agentgauge.wording import count, listing, number, percent
 _MOST_VARIANTS = 40
 _MOST_NODES = 80
 _BAR_WIDTH = 20
-_COLUMN_WIDTH = 26
+_COLUMN_WIDTH = 20
 _NO_INTERVAL = {"fixed": "none: nothing to resample", "no_variation": "no variation seen"}
 
 
-def show_verdict(console: Console, verdict: Verdict) -> None:
+def show_verdict(console: Console, verdict: Verdict, focus: Collection[str | None] = ()) -> None:
+    """The variants in `focus` lead the table of nodes, which has room for only a few."""
     console.print(verdict.headline, style="bold", soft_wrap=True)
     console.print(_ranking(verdict, with_bars=console.width >= 100))
-    console.print(_nodes(verdict, max(2, console.width // _COLUMN_WIDTH - 1)))
+    console.print(_nodes(verdict, focus, max(2, console.width // _COLUMN_WIDTH - 1)))
     if firm := _firmness(verdict):
         console.print(firm, soft_wrap=True)
 
@@ -75,8 +78,8 @@ def _bar(variant: VariantScore, least: float, most: float) -> Text:
     return Text(" " * low + "─" * (middle - low) + "●" + "─" * (high - middle), "cyan", no_wrap=True)
 
 
-def _nodes(verdict: Verdict, columns: int) -> Table:
-    variants, table = verdict.variants[:columns], _table()
+def _nodes(verdict: Verdict, focus: Collection[str | None], columns: int) -> Table:
+    variants, table = sorted(verdict.variants, key=lambda v: v.name not in focus)[:columns], _table()
     for title in ("Node", *(variant.name for variant in variants)):
         table.add_column(Text(title), overflow="fold")
     for node in verdict.nodes[:_MOST_NODES]:
@@ -104,7 +107,8 @@ def _firmness(verdict: Verdict) -> str:
     if not flips:
         return f"No change to one weight would take the lead from {leader}."
     flip = min(flips, key=lambda flip: abs(flip.weight - span.weight))
+    wins = percent(verdict.firmness.wins[leader])
     return (
         f"{flip.winner} would lead if the weight of {span.node} went from {number(span.weight)} past "
-        f"{number(flip.weight)}. As all weights wobble, {leader} leads {percent(verdict.firmness.wins[leader])} of the time."
+        f"{number(flip.weight)}. As all weights wobble, {leader} leads {wins} of the time."
     )

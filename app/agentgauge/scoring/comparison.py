@@ -66,7 +66,11 @@ def chances_best(noise: Noise) -> dict[int, float]:
     draws = np.concatenate([_errors(noise, family, generator) for family in families.values()])
     draws += np.array([scored.gap(root, variant, ranking[0]) for variant in variants])[:, None]
     best = draws >= draws.max(axis=0) - 1e-6 * math.sqrt(estimate.variance[ranking].min())
-    return dict(zip(variants, (best @ (1 / best.sum(axis=0)) / _DRAWS).tolist(), strict=True))
+    wins = best @ (1 / best.sum(axis=0))
+    if estimate.variance[ranking].any():
+        # Losing every one of some thousand draws does not make a variant impossible.
+        wins += 1 / len(wins)
+    return dict(zip(variants, (wins / wins.sum()).tolist(), strict=True))
 
 
 def _errors(noise: Noise, family: list[int], generator: np.random.Generator) -> Floats:

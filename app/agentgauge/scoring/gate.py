@@ -4,6 +4,8 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from agentgauge.errors import BadInput
 from agentgauge.records.samples import Evidence
 from agentgauge.scoring.caveats import caveats, names, relative_nodes
@@ -26,6 +28,10 @@ class GateOptions:
     fail_under: float | None = None
     node: str | None = None
     allow_failed_runs: bool = False
+
+    def __post_init__(self) -> None:
+        if self.fail_under is not None and not math.isfinite(self.fail_under):
+            raise BadInput("The score to fail under must be a finite number.", field="fail_under")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,12 +81,11 @@ def needs_all_variants(tree: Tree, options: GateOptions) -> bool:
     return bool(relative_nodes(tree.under(options.node).root))
 
 
+@np.errstate(all="ignore")
 def run_gate(
     tree: Tree, evidence: Evidence, options: GateOptions, known_metrics: Collection[str] = ()
 ) -> Gate:
     """With a baseline, only the two builds decide which scenarios and optional nodes count."""
-    if options.fail_under is not None and not math.isfinite(options.fail_under):
-        raise BadInput("The score to fail under must be a finite number.", field="fail_under")
     candidate, baseline = contenders(evidence.variants, options)
     if baseline is not None and not needs_all_variants(tree, options):
         evidence = replace(evidence, variants=(baseline, candidate))

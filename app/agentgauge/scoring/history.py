@@ -59,6 +59,7 @@ class History:
     warnings: tuple[str, ...]
 
 
+@np.errstate(all="ignore")
 def trace(
     tree: Tree, evidence: Evidence, *, node: str | None = None, known_metrics: Collection[str] = ()
 ) -> History:

@@ -47,6 +47,7 @@ class Inspection:
     warnings: tuple[str, ...]
 
 
+@np.errstate(all="ignore")
 def inspect(
     tree: Tree,
     evidence: Evidence,

@@ -46,6 +46,7 @@ def judge(
     return verdict_of(score_tree(tree, evidence, node=node, leaves=leaves, running=running), known_metrics)
 
 
+@np.errstate(all="ignore")
 def verdict_of(scored: Scored, known_metrics: Collection[str] = ()) -> Verdict:
     noise, ranking = Noise(scored), scored.ranking.tolist()
     names = [scored.variants[variant] for variant in ranking]
