@@ -72,7 +72,7 @@ def beside_the_draw() -> Iterator[Figure]:
     yield Figure(
         "An agent-step, over the paper's 3 × 576 cells", mean / draw, "draws", at_most=7, detail=detail
     )
-    for mode, step in {**steps, **others}.items():
+    for mode, step in (*steps.items(), *others.items()):
         yield Figure(f"An agent-step, {mode}", step / draw, "draws", detail=f"{step:.2f} ns")
 
 

@@ -1,8 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.sweeps import SMALL
 
 
+@pytest.mark.parametrize("overrides", [{"threads": 1}])
 def test_start_a_sweep_watch_it_sharpen_replay_a_cell_and_attach_it(page, project):
     page.goto(f"/projects/{project}/sweeps")
     page.get_by_label("Side of the grid").fill("5")

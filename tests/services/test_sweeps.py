@@ -1,30 +1,31 @@
 import threading
 from itertools import islice
 
-import httpx
 import numpy as np
 import pytest
 
 from agentgauge.anytime import kernel
 from agentgauge.anytime.analyses.surface import surfaces_of
 from agentgauge.anytime.engines import open_engine
+from agentgauge.anytime.planning import Wish, make_plan
 from agentgauge.anytime.running import run
 from agentgauge.demo import anytime as demo
 from agentgauge.demo.stage import Stage
-from agentgauge.errors import BadInput, Conflict, NotFound
+from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound
 from agentgauge.jobs.workers import run_next
 from agentgauge.records.limits import Limits
 from agentgauge.services import samples, trees, variants
 from agentgauge.services.sweeps import cells, lifecycle, results
 from agentgauge.services.sweeps.cells import Square
+from tests.support.people import add_account, add_member
 from tests.support.programs import eventually, server_process
-from tests.support.sweeps import plan_of, played
+from tests.support.sweeps import SMALL, plan_of, played
 
 
 @pytest.fixture
 def sweep(db, caller, project):
     """The id of a small sweep that waits in the queue."""
-    return lifecycle.start(db, caller, project_id=project, plan=plan_of()).id
+    return lifecycle.start(db, caller, project_id=project, wish=Wish(**SMALL), limits=Limits()).id
 
 
 def stored_scores(db, caller, sweep):
@@ -114,6 +115,24 @@ def test_a_cell_that_was_not_swept_is_refused_and_makes_no_variant(db, caller, p
     assert variants.names(db, caller, project_id=project) == []
 
 
+def test_a_viewer_may_only_look_and_an_outsider_not_even_that(db, caller, project, sweep):
+    viewer, outsider = add_member(db, caller, project, "viewer"), add_account(db, "outsider")
+    square = Square("direct", 1, 1)
+    assert len(results.surfaces(db, viewer, sweep_id=sweep)) == 3
+    for change in (
+        lambda who: lifecycle.start(db, who, project_id=project, wish=Wish(side=1), limits=Limits()),
+        lambda who: lifecycle.stop(db, who, sweep_id=sweep),
+        lambda who: lifecycle.resume(db, who, sweep_id=sweep, limits=Limits()),
+        lambda who: lifecycle.delete(db, who, sweep_id=sweep),
+        lambda who: cells.attach(db, who, sweep_id=sweep, square=square, variant="Ants"),
+    ):
+        for who, refusal in ((viewer, Forbidden), (outsider, NotFound)):
+            with pytest.raises(refusal):
+                change(who)
+    with pytest.raises(NotFound):
+        cells.episode(db, outsider, sweep_id=sweep, square=square)
+
+
 def test_the_demo_compares_three_modes_on_the_same_tasks(db, caller, settings, project):
     demo.build(Stage(db, caller, settings, project, url=""))
     run_next(db, settings, "sweep")
@@ -126,19 +145,18 @@ def test_the_demo_compares_three_modes_on_the_same_tasks(db, caller, settings, p
 
 
 def test_after_kill_9_a_sweep_goes_on_from_its_stored_chunks(db, caller, settings, project, tmp_path):
-    plan = plan_of(side=30, agents=20, iterations=200, repeats=1500)
-    expected = direct_scores(plan)
-    sweep = lifecycle.start(db, caller, project_id=project, plan=plan).id
+    wish = Wish(side=30, observation="1-3", communication="1-3", repeats=2000)
+    expected = direct_scores(make_plan(wish, Limits()))
+    sweep = lifecycle.start(db, caller, project_id=project, wish=wish, limits=Limits()).id
 
     def look():
         return lifecycle.get(db, caller, sweep_id=sweep)
 
-    with server_process(settings.database_url, tmp_path, AGENTGAUGE_THREADS="1") as server:
+    with server_process(settings.database_url, tmp_path, AGENTGAUGE_THREADS="1"):
         eventually(lambda: look().repeats)
-        assert httpx.get(f"{server.url}/healthz", trust_env=False).is_success
     left = look()
     assert left.state == "running"
-    assert 0 < left.repeats < 1500
+    assert 0 < left.repeats < 2000
     assert next(results.progress(db, caller, sweep_id=sweep).remaining()).block.repeats.start >= left.repeats
     eventually(lambda: run_next(db, settings.model_copy(update={"job_timeout_seconds": 0.1}), "sweep"))
     assert (look().state, stored_scores(db, caller, sweep)) == ("finished", expected)

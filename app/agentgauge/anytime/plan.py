@@ -17,6 +17,7 @@ from agentgauge.anytime.world import (
 )
 from agentgauge.errors import NotFound
 from agentgauge.records.arrays import Ints
+from agentgauge.wording import quoted
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,8 @@ class Plan:
         for panel in self.panels:
             if (panel.mode, panel.side, panel.agents) == wanted:
                 return panel
-        raise NotFound("This sweep did not try {} at side {} with {} agents.".format(*wanted), field="mode")
+        size = "at side {} with {} agents".format(*wanted[1:])
+        raise NotFound(f"This sweep did not try the mode {quoted(mode)} {size}.", field="mode")
 
 
 @dataclass(frozen=True, eq=False)

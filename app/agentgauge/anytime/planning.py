@@ -35,6 +35,7 @@ LARGEST_SEED = 2**53 - 1
 Numbers = str | int | Sequence[int]
 Word = TypeVar("Word", bound=str)
 
+_LONGEST_LIST = 20_000
 _STRETCH = re.compile(r"\s*([0-9]{1,9})\s*(?:[-–]\s*([0-9]{1,9})\s*)?")
 
 
@@ -166,6 +167,8 @@ def _within(value: int, field: str, what: str, least: int, most: int, why: str =
 
 
 def _numbers(given: Numbers, field: str, what: str, least: int, most: int, why: str = "") -> tuple[int, ...]:
+    if not isinstance(given, int) and len(given) > _LONGEST_LIST:
+        raise TooLarge(f"{what} has too many values. Write a run of them like 1-24.", field=field)
     if isinstance(given, str):
         stretches = {_stretch(part, field, what) for part in given.split(",")}
     else:

@@ -73,8 +73,9 @@ def estimate_sweep(project_id: int, body: NewSweep, caller: SignedIn, db: Db, se
 
 @router.post("/projects/{project_id}/sweeps", status_code=201)
 def start_sweep(project_id: int, body: NewSweep, caller: SignedIn, db: Db, settings: Config) -> Sweep:
-    plan = make_plan(body.wish, settings.limits)
-    return lifecycle.start(db, caller, project_id=project_id, plan=plan, name=body.name)
+    return lifecycle.start(
+        db, caller, project_id=project_id, wish=body.wish, limits=settings.limits, name=body.name
+    )
 
 
 @router.get("/projects/{project_id}/sweeps")

@@ -1,6 +1,6 @@
 """A small sweep of the anytime test, and a tree that compares its three modes."""
 
-from agentgauge.anytime.planning import Wish, make_plan
+from agentgauge.anytime.planning import Wish
 from agentgauge.anytime.world import MODE_TITLES
 from agentgauge.demo.stage import Stage
 from agentgauge.records.limits import Limits
@@ -34,9 +34,11 @@ TREE = {
 def build(stage: Stage) -> None:
     """Only queues the sweep, so that the server does not wait for it."""
     db, caller, limits = stage.db, stage.caller, Limits()
-    plan = make_plan(Wish(observation=RADII, communication=RADII, repeats=200), limits)
-    sweep = lifecycle.start(db, caller, project_id=stage.project_id, plan=plan, name="Three ways to talk")
-    for mode in plan.modes:
+    wish = Wish(observation=RADII, communication=RADII, repeats=200)
+    sweep = lifecycle.start(
+        db, caller, project_id=stage.project_id, wish=wish, limits=limits, name="Three ways to talk"
+    )
+    for mode in sweep.plan.modes:
         square = cells.Square(mode, observation=2, communication=8)
         cells.attach(db, caller, sweep_id=sweep.id, square=square, variant=MODE_TITLES[mode].capitalize())
     trees.create(db, caller, project_id=stage.project_id, tree=parse_tree(TREE, limits))

@@ -35,11 +35,13 @@ def start_sweep(
     form: Submitted, project: CurrentProject, caller: SignedIn, db: Db, settings: Config
 ) -> Response:
     form.shown_by(lambda: _page(form.request, project, Window(), caller, db))
-    plan = make_plan(_wish(form), settings.limits)
-    estimate = lifecycle.estimate(plan, settings)
+    wish, limits = _wish(form), settings.limits
+    estimate = lifecycle.estimate(make_plan(wish, limits), settings)
     if estimate.large and "confirmed" not in form:
         return confirmation(form, project, estimate, f"/projects/{project.id}/sweeps")
-    sweep = lifecycle.start(db, caller, project_id=project.id, plan=plan, name=form.text("name"))
+    sweep = lifecycle.start(
+        db, caller, project_id=project.id, wish=wish, limits=limits, name=form.text("name")
+    )
     return redirect(f"/projects/{project.id}/sweeps/{sweep.id}")
 
 

@@ -8,7 +8,7 @@ from agentgauge.anytime.plan import Panel, Plan
 from agentgauge.anytime.planning import check_version
 from agentgauge.anytime.replay import Episode, replay
 from agentgauge.errors import BadInput, NotFound
-from agentgauge.services import variants
+from agentgauge.services import activity, variants
 from agentgauge.services.access import Caller, row_for
 from agentgauge.services.paging import Page, Window, page_of
 from agentgauge.services.sweeps.lifecycle import get, plan_of, sweep_row
@@ -63,6 +63,8 @@ def attach(db: Database, caller: Caller, *, sweep_id: int, square: Square, varia
         panel = square.panel_in(plan_of(sweep))
         square = replace(square, side=panel.side, agents=panel.agents)
         owner = variants.ensure(session, sweep.project_id, variant)
+        deed = f"attached a cell of the sweep {quoted(sweep.name)} to {quoted(owner.name)}"
+        activity.note(session, caller, sweep.project_id, deed)
         keys = {"variant_id": owner.id, "project_id": sweep.project_id, "sweep_id": sweep_id}
         return _view(session.merge(AttachedCellRow(**keys, **asdict(square))), owner.name)
 
@@ -74,6 +76,9 @@ def detach(db: Database, caller: Caller, *, sweep_id: int, variant_id: int) -> N
         if row is None or row.sweep_id != sweep_id:
             raise NotFound(f"The variant {quoted(variant.name)} has no cell of sweep {sweep_id}.")
         session.delete(row)
+        activity.note(
+            session, caller, row.project_id, f"detached the sweep's cell from {quoted(variant.name)}"
+        )
 
 
 def list_attached(db: Database, caller: Caller, *, sweep_id: int, window: Window) -> Page[Attachment]:

@@ -11,11 +11,11 @@ from sqlalchemy.orm import Session
 from agentgauge.anytime import cost
 from agentgauge.anytime.engines import cores
 from agentgauge.anytime.plan import Plan
-from agentgauge.anytime.planning import agent_steps, with_goal
+from agentgauge.anytime.planning import Wish, agent_steps, make_plan, with_goal
 from agentgauge.anytime.world import MODE_TITLES
 from agentgauge.errors import BadInput, Conflict, NotFound
 from agentgauge.records.limits import Limits
-from agentgauge.services import jobs
+from agentgauge.services import activity, jobs
 from agentgauge.services.access import Caller, Need, project_for, row_for
 from agentgauge.services.checks import checked_name
 from agentgauge.services.jobs import Job
@@ -24,7 +24,7 @@ from agentgauge.settings import Settings
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.sweeps import SweepRow
-from agentgauge.wording import count, listing
+from agentgauge.wording import count, listing, quoted
 
 State = Literal["queued", "running", "finished", "stopped", "failed"]
 
@@ -72,17 +72,20 @@ def estimate(plan: Plan, settings: Settings, played: int = 0) -> Estimate:
     return Estimate(plan.rows, repeats, agent_steps(plan, repeats), threads, seconds, seconds > LARGE_SECONDS)
 
 
-def start(db: Database, caller: Caller, *, project_id: int, plan: Plan, name: str = "") -> Sweep:
+def start(
+    db: Database, caller: Caller, *, project_id: int, wish: Wish, limits: Limits, name: str = ""
+) -> Sweep:
     """Queue a sweep. Without a name it is named for its modes."""
-    name = checked_name(
-        name.strip() or listing(MODE_TITLES[mode] for mode in plan.modes).capitalize(), "A sweep's name"
-    )
     with db.write() as session:
         project_for(session, caller, project_id, "write")
+        plan = make_plan(wish, limits)
+        modes = listing(MODE_TITLES[mode] for mode in plan.modes)
+        name = checked_name(name.strip() or modes.capitalize(), "A sweep's name")
         row = SweepRow(project_id=project_id, name=name, plan=msgspec.to_builtins(plan))
         session.add(row)
         session.flush()
         jobs.enqueue(session, caller, project_id=project_id, kind=_JOB, subject_id=row.id)
+        _note(session, caller, row, "started")
         return view(session, row)
 
 
@@ -108,7 +111,11 @@ def list_sweeps(
 
 def stop(db: Database, caller: Caller, *, sweep_id: int) -> Sweep:
     """Ask it to stop, which it does within moments. What it has played is kept."""
-    jobs.cancel(db, caller, job_id=get(db, caller, sweep_id=sweep_id).job.id)
+    with db.write() as session:
+        sweep = view(session, sweep_row(session, caller, sweep_id, "write"))
+        if sweep.job.active:
+            _note(session, caller, sweep, "stopped")
+    jobs.cancel(db, caller, job_id=sweep.job.id)
     return get(db, caller, sweep_id=sweep_id)
 
 
@@ -144,6 +151,7 @@ def resume(
             further(view(session, row), limits, repeats=repeats, target_se=target_se)
         )
         jobs.enqueue(session, caller, project_id=row.project_id, kind=_JOB, subject_id=row.id)
+        _note(session, caller, row, "resumed")
         return view(session, row)
 
 
@@ -151,13 +159,16 @@ def delete(db: Database, caller: Caller, *, sweep_id: int) -> None:
     """Stop it and hide it. Its attached cells leave the verdicts until it is restored."""
     stop(db, caller, sweep_id=sweep_id)
     with db.write() as session:
-        sweep_row(session, caller, sweep_id, "write").deleted_at = now()
+        row = sweep_row(session, caller, sweep_id, "write")
+        row.deleted_at = now()
+        _note(session, caller, row, "deleted")
 
 
 def restore(db: Database, caller: Caller, *, sweep_id: int) -> Sweep:
     with db.write() as session:
         row = sweep_row(session, caller, sweep_id, "write", deleted_too=True)
         row.deleted_at = None
+        _note(session, caller, row, "restored")
         return view(session, row)
 
 
@@ -181,3 +192,7 @@ def view(session: Session, row: SweepRow) -> Sweep:
     return Sweep(
         row.id, row.project_id, row.name, state, plan_of(row), row.repeats, row.answer, job, row.created_at
     )
+
+
+def _note(session: Session, caller: Caller, sweep: Sweep | SweepRow, verb: str) -> None:
+    activity.note(session, caller, sweep.project_id, f"{verb} the sweep {quoted(sweep.name)}")
