@@ -129,7 +129,10 @@ def portrait(api, project_id):
             [get(f"/runs/{playtest}/series", metric=name)[key] for key in ("steps", "values")]
             for name in ("loss", "mood")
         ],
-        "events": items(f"/runs/{playtest}/events", "agent", "kind", "text"),
+        "events": [
+            [event["agent"], event["kind"]] for (event,) in items(f"/runs/{playtest}/events", "event")
+        ],
+        "said": "Danke schön." in api.get(f"/runs/{playtest}/events.csv").text,
         "goals": items(f"/runs/{playtest}/interactions", "goal"),
         "imports": items(f"{here}/imports", "name", "state"),
         "artifact": api.get(f"/artifacts/{artifact_id}").text,
@@ -141,7 +144,7 @@ def portrait(api, project_id):
             [runs[int(run["key"])]["name"] for run in saved["runs"]],
         ],
         "ratings": [_rating(item, runs) for item in get(f"{here}/ratings")["items"]],
-        "invited": [list(variants.values()) for (variants,) in items(f"{here}/invitations", "variants")],
+        "invited": items(f"{here}/invitations", "variants"),
         "sweep": [get(f"/sweeps/{sweep_id}")[key] for key in ("state", "repeats", "answer")],
         "attached": items(f"/sweeps/{sweep_id}/attachments", "variant"),
         "metrics": sorted(

@@ -1,0 +1,42 @@
+import re
+from pathlib import Path
+
+import yaml
+
+from agentgauge.cli.main import COMMANDS
+from agentgauge.settings import Settings
+
+ROOT = Path(__file__).parents[1]
+PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]}
+
+
+def test_the_settings_page_lists_exactly_the_settings():
+    listed = re.findall(r"^\| `AGENTGAUGE_(\w+)`", PAGES[ROOT / "docs/settings.md"], re.MULTILINE)
+    assert sorted(name.lower() for name in listed) == sorted(Settings.model_fields)
+
+
+def test_every_command_is_documented():
+    assert [
+        name for name in COMMANDS if not any(f"agentgauge {name}" in text for text in PAGES.values())
+    ] == []
+
+
+def test_links_lead_somewhere_and_the_readme_leads_to_every_page():
+    targets = {
+        path: {(path.parent / link).resolve() for link in re.findall(r"\]\((?!https?:)([^)#]+)", text)}
+        for path, text in PAGES.items()
+    }
+    assert [target for found in targets.values() for target in found if not target.exists()] == []
+    assert set(PAGES) - targets[ROOT / "README.md"] == {ROOT / "README.md"}
+
+
+def test_compose_has_no_default_password_and_publishes_only_the_app():
+    services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+    assert [name for name, service in services.items() if "ports" in service] == ["app"]
+    passwords = [
+        value
+        for service in services.values()
+        for name, value in service.get("environment", {}).items()
+        if "PASSWORD" in name
+    ]
+    assert [value.startswith("${POSTGRES_PASSWORD:?") for value in passwords] == [True, True]
