@@ -95,7 +95,8 @@ function focusAfter(verb, focused) {
 function revealOpenLine() {
   const [lines, line] = [byId("lines"), document.querySelector(".line[aria-current]")];
   if (!line) return;
-  lines.scrollTop = Math.min(line.offsetTop, Math.max(lines.scrollTop, line.offsetTop + line.offsetHeight - lines.clientHeight));
+  const top = line.offsetTop - lines.scrollTop;
+  if (top < 0 || top + line.offsetHeight > lines.clientHeight) lines.scrollTop = line.offsetTop - lines.clientHeight / 3;
 }
 
 document.addEventListener("submit", (event) => {
@@ -107,7 +108,7 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("input", ({ target }) => {
   if (target.form?.id !== "editor" || target.matches("#new-metric, #into")) return;
-  if (target.type === "file") return press({ do: "apply" });
+  if (target.type === "file") return press({ do: "apply" }).then(() => (target.value = ""));
   const slider = byId("slider");
   if (target === slider) byId(slider.dataset.sets).value = slider.value;
   else if (target.id === slider?.dataset.sets) slider.value = target.value;
@@ -159,6 +160,7 @@ document.addEventListener("drop", (event) => {
 });
 
 revealOpenLine();
+addEventListener("pageshow", () => (leaving = false));
 addEventListener("beforeunload", (event) => {
   if (!leaving && "unsaved" in byId("state").dataset) event.preventDefault();
 });

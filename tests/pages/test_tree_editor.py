@@ -72,6 +72,8 @@ def test_a_direction_is_shown_and_flipping_it_changes_the_winner(editor):
     assert "Tortoise is better than Hare" in page.text
     assert "Lower is better: 1 scores 0, and 0 scores 1." in page.press("Speed").text
     assert "Hare is better than Tortoise" in page.press("Undo").text
+    subtracted = editor.press("Apply", {"aggregate": "weighted_sum", "weight.2": "-1"})
+    assert "Lower is better for Care. Flip" in subtracted.form_with("Save")["buttons"]
 
 
 def test_every_scale_can_be_set(editor, saved):

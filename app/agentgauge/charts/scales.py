@@ -8,7 +8,7 @@ from agentgauge.charts.base import ACCENT, MUTED, Chart, Colours, Trace, axis, l
 from agentgauge.records.arrays import Floats
 from agentgauge.scoring.scales import Linear, Points, Relative, Scale, Target
 
-MOST_VARIANTS = 8
+_MOST_ROWS = 8
 _MOST_DOTS = 100
 _CURVE_HEIGHT, _ROW_HEIGHT, _AXIS_HEIGHT = 130, 22, 60
 
@@ -16,9 +16,10 @@ _CURVE_HEIGHT, _ROW_HEIGHT, _AXIS_HEIGHT = 130, 22, 60
 def scale_chart(
     scale: Scale | None, values: Mapping[str, Floats], colours: Colours, unit: str | None
 ) -> Chart:
-    """The curve from raw value to score, above a row of dots for each of the newest variants."""
+    """The curve from raw value to score, above a row of dots for each variant."""
     pooled = np.concatenate([*values.values(), np.empty(0)])
-    shown = list(values)[-MOST_VARIANTS:]
+    dotted = _rows(values)
+    shown = [name for name, _ in dotted]
     raw = _along(scale, pooled)
     curve = {
         "x": raw,
@@ -27,7 +28,7 @@ def scale_chart(
         "line": {"color": ACCENT, "width": 2.5},
         "hovertemplate": "%{x:.4g} scores %{y:.3g}<extra></extra>",
     }
-    dots = [_dots(row, name, values[name], colours) for row, name in enumerate(shown)]
+    dots = [_dots(row, name, each, colours) for row, (name, each) in enumerate(dotted)]
     rows_height = _ROW_HEIGHT * len(shown)
     split = rows_height / (rows_height + _CURVE_HEIGHT)
     layout = {
@@ -37,13 +38,22 @@ def scale_chart(
         "xaxis": axis("Raw value", unit, anchor="y2" if shown else "y", zeroline=False),
         "yaxis": axis("Score", domain=[split + 0.06, 1], nticks=4, zeroline=False),
         "yaxis2": named_axis(
-            shown, 14, domain=[0, split], range=[len(shown) - 0.4, -0.6], visible=bool(shown)
+            shown, 18, domain=[0, split], range=[len(shown) - 0.4, -0.6], visible=bool(shown)
         ),
     }
     rows = [(name, len(v), float(v.min()), float(np.median(v)), float(v.max())) for name, v in values.items()]
     columns = ("Variant", "Values", "Lowest", "Median", "Highest")
     height = _CURVE_HEIGHT + rows_height + _AXIS_HEIGHT
     return Chart("The scale and your data", [curve, *dots], layout, columns, rows, height)
+
+
+def _rows(values: Mapping[str, Floats]) -> list[tuple[str, Floats]]:
+    """Where there are too many variants, the oldest share a row."""
+    rows = list(values.items())
+    if len(rows) <= _MOST_ROWS:
+        return rows
+    older, newer = rows[: 1 - _MOST_ROWS], rows[1 - _MOST_ROWS :]
+    return [(f"{len(older)} older", np.concatenate([each for _, each in older])), *newer]
 
 
 def _corners(scale: Scale | None) -> list[float]:

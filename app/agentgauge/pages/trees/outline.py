@@ -14,13 +14,17 @@ _MOST_ROWS = 120
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """`share` is of its parent's weights, where they count. A row with `more` stands for that many nodes."""
+    """`share` is of its parent's weights, where they count. A row with `more` stands for that many nodes.
+
+    A row is `subtracted` where negative weights make a higher score of its own lower the root's.
+    """
 
     node: Node
     place: int
     depth: int
     parent: Node | None = None
     share: float | None = None
+    subtracted: bool = False
     more: int = 0
 
     @property
@@ -33,19 +37,28 @@ class Row:
 
     @property
     def better(self) -> str | None:
-        return None if self.is_group else direction(self.node)
+        own = None if self.is_group else direction(self.node)
+        return {"higher": "lower", "lower": "higher"}[own] if own and self.subtracted else own
 
 
 def all_rows(tree: Tree) -> list[Row]:
     found: list[Row] = []
 
-    def visit(node: Node, depth: int, parent: Node | None, total: float) -> None:
-        found.append(Row(node, len(found), depth, parent, abs(node.weight) / total if total else None))
+    def visit(node: Node, depth: int, parent: Node | None, total: float, subtracted: bool) -> None:
+        found.append(
+            Row(node, len(found), depth, parent, abs(node.weight) / total if total else None, subtracted)
+        )
         weights = sum(abs(child.weight) for child in node.children)
         for child in node.children:
-            visit(child, depth + 1, node, weights)
+            visit(
+                child,
+                depth + 1,
+                node,
+                weights,
+                subtracted != (child.weight < 0 and node.aggregate == "weighted_sum"),
+            )
 
-    visit(tree.root, 0, None, 0)
+    visit(tree.root, 0, None, 0, False)
     return found
 
 

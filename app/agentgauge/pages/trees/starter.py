@@ -49,11 +49,12 @@ def start(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db, se
 
 def _ticked(form: Form) -> list[Choice] | None:
     """The ticked metrics alone. The refused page fills in the rest as it was typed."""
-    return [Choice(metric, "higher") for metric in dict.fromkeys(_used(form))] if "name" in form else None
+    return [Choice(_metric(sent), "higher") for sent in form.texts("use")] if "name" in form else None
 
 
-def _used(form: Form) -> list[str]:
-    return [metric.replace("\r\n", "\n") for metric in form.texts("use")]
+def _metric(sent: str) -> str:
+    """A browser sends a line break, as NetLogo's reporters may have, in Windows's form."""
+    return sent.replace("\r\n", "\n")
 
 
 def _choices(form: Form) -> list[Choice]:
@@ -62,8 +63,13 @@ def _choices(form: Form) -> list[Choice]:
         return form.number(f"{field}:{metric}", what) if form.text(f"{field}:{metric}") else None
 
     return [
-        Choice(m, "lower" if form.text(f"better:{m}") == "lower" else "higher", end("low", m), end("high", m))
-        for m in _used(form)
+        Choice(
+            _metric(m),
+            "lower" if form.text(f"better:{m}") == "lower" else "higher",
+            end("low", m),
+            end("high", m),
+        )
+        for m in form.texts("use")
     ]
 
 
