@@ -78,7 +78,7 @@ def round_span(low: float, high: float) -> tuple[float, float]:
         low = 0.0
     width = high - low
     if not 1e-300 < width < 1e300:
-        return max(low, -1e300), min(max(high, low + 1e-300), 1e300)
+        return (low, high) if math.isfinite(width) else (-1e300, 1e300)
     power = 10.0 ** math.floor(math.log10(width))
     step = power / 5 if width < 2 * power else power / 2 if width < 5 * power else power
     ends = math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step
