@@ -16,7 +16,7 @@ def test_a_user_rates_with_a_game_types_weights_and_reads_e(api, project):
     assert rating["answers"]["success"]["note"] == "One sale in two"
     assert api.get(f"/variants/{rating['variant_id']}/rating-form").json()["answers"] == rating["answers"]
 
-    refused = api.post(f"{here}/ratings", json={"variant": "A", "answers": PAPER | {"impact": 0}})
+    refused = api.post(f"{here}/ratings", json={"variant": "A", "answers": PAPER | {"impact": 2.5}})
     assert (refused.status_code, refused.json()["field"]) == (422, "impact")
 
     api.put(f"{here}/traits", json={"traits": {"agents": 2, "scope": "local"}, "revision": 0})

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Form, UploadFile
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from agentgauge.formats.sheet_plan import SheetOptions
 from agentgauge.rating.rubric import Scale
@@ -18,6 +18,8 @@ router = APIRouter(tags=["rating sheets"])
 
 class SheetChoices(Body):
     """What is left out is guessed. The preview shows the guesses."""
+
+    model_config = ConfigDict(str_strip_whitespace=True)
 
     rubric: str | None = None
     new_rubric: str | None = None

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
-from pydantic import StrictInt
+from pydantic import StrictFloat, StrictInt
 
 from agentgauge.services.paging import Page, slice_of
 from agentgauge.services.ratings import answers, evidence, forms, raters, results
@@ -18,10 +18,14 @@ from agentgauge.web.dependencies import Db, Paging, SignedIn
 router = APIRouter(tags=["ratings"])
 
 
+# A fraction gets this far, so that its refusal can name the scale.
+Given = StrictInt | StrictFloat | str | None
+
+
 class NotedAnswer(Body):
     """`lines` cite journal lines as `<run id>:<line>`. Left out, those cited before stay."""
 
-    answer: StrictInt | str | None = None
+    answer: Given = None
     note: str = ""
     lines: tuple[str, ...] | None = None
 
@@ -29,7 +33,7 @@ class NotedAnswer(Body):
 class FilledForm(Body):
     """By criterion key, each answer is a level, its label, "cannot judge", or free text."""
 
-    answers: dict[str, StrictInt | str | NotedAnswer]
+    answers: dict[str, Given | NotedAnswer]
     character: str = ""
     run_id: int | None = None
     version: int | None = None

@@ -62,7 +62,7 @@ def radar(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) ->
         "showlegend": True,
         "dragmode": False,
     }
-    return Chart("Radar", traces, layout, *profile.table, height=380)
+    return Chart("Radar", traces, layout, *profile.table, height=340)
 
 
 def bars(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) -> Chart:
@@ -92,7 +92,7 @@ def bars(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) -> 
         "legend": _LEGEND,
         "showlegend": True,
     }
-    height = max(380, 100 + len(positions) * max(48, 14 * len(variants)))
+    height = max(340, 100 + len(positions) * max(48, 14 * len(variants)))
     return Chart("By criterion", traces, layout, *profile.table, height=height)
 
 

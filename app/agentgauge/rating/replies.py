@@ -14,7 +14,7 @@ _NUMBER_FIRST = re.compile(r"(-?[0-9]{1,2}) ?[-–—:.=(] ?([^\d].*?)\)?")
 _LABEL_FIRST = re.compile(r"(.+?) ?\((-?[0-9]{1,2})\)")
 
 
-def read_answer(criterion: Criterion, reply: int | str, note: str = "") -> Answer:
+def read_answer(criterion: Criterion, reply: float | str, note: str = "") -> Answer:
     """`reply` is a level, or text such as `4`, `agree`, `4 - Agree`, `Agree (4)` or `cannot judge`."""
     scale, text, note = criterion.scale, str(reply).strip(), note.strip()
     if scale is None:

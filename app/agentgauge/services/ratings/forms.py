@@ -32,7 +32,7 @@ class Reply:
     Where `lines` is None, the journal lines cited so far stay.
     """
 
-    answer: int | str | None = None
+    answer: float | str | None = None
     note: str = ""
     lines: tuple[str, ...] | None = None
 

@@ -15,6 +15,7 @@ from agentgauge.formats.base import InputFile, ReadOptions
 from agentgauge.formats.ratings import Sheet, read_sheet
 from agentgauge.formats.sheet_plan import SheetColumn, SheetOptions, SheetPlan, best_fitting, plan_sheet
 from agentgauge.rating.answers import Rating
+from agentgauge.rating.checks import NAME_LENGTH, check_text
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.summary import Summary, summarise
 from agentgauge.records.limits import Limits
@@ -175,6 +176,7 @@ def _plan(
             raise Forbidden("A sheet holds other people's ratings, which a rater sees only after rating.")
         if options.rubric and options.new_rubric:
             raise BadInput("Give either a rubric or the name of a new one, not both.", field="new_rubric")
+        check_text(options.variant or "", "The variant's name", "variant", NAME_LENGTH)
         sheet = _read(row, row.content or b"", limits, options.variant)
         if options.rubric:
             rubric: Rubric | None = rubrics.lineage_of(session, row.project_id, options.rubric).newest.rubric
