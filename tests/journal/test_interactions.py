@@ -2,7 +2,7 @@ import pytest
 
 from agentgauge.formats.journals.builder import journal_of
 from agentgauge.journal.analysis import analyse
-from agentgauge.journal.overview import LANES, survey
+from agentgauge.journal.overview import LANES, PERIODS_OF_A_LONG_JOURNAL, survey
 from tests.journal.makers import event, judged, say
 
 
@@ -88,6 +88,6 @@ def test_the_overview_of_a_long_journal_is_small_but_counts_every_event_and_keep
     overview = survey(analyse([journal_of(events)]))
     (marks,) = overview.marks
     assert (len(overview.lanes), sum(marks.counts)) == (LANES, 8_000)
-    assert len(marks.counts) < 600
+    assert len(marks.counts) <= (LANES + 1) * PERIODS_OF_A_LONG_JOURNAL
     assert (max(overview.curves[0].values), overview.curves[0].at[-1]) == (900, 7_980)
     assert len(overview.curves[0].values) < 110

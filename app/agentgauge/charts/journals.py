@@ -1,48 +1,65 @@
 """The charts of the Journal page. `page` is that page's address: a click on a chart leads to its lines."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlencode
 
 from agentgauge.charts.base import ACCENT, MUTED, PALETTE, Chart, Trace, axis, label, named_axis, translucent
 from agentgauge.journal.findings import Findings
-from agentgauge.journal.overview import LANES, OTHER_KINDS, Curve, GoalTime, Marks, Overview
+from agentgauge.journal.overview import (
+    LANES,
+    OTHER_KINDS,
+    PERIODS_OF_A_LONG_JOURNAL,
+    Curve,
+    GoalTime,
+    Marks,
+    Overview,
+)
 from agentgauge.journal.rules import GOALS
 from agentgauge.records.journals import SEPARATOR, Clock
 
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "triangle-down", "cross", "star", "x")
+_PLAIN_NUMBERS = {"exponentformat": "none", "separatethousands": True}
 _UNTAGGED = "no goal given"
 _NO_LANE = "others"
+# Dark text is legible on all of these, and the lightest still shows on a light page.
+_SHADES = ((0, "#d5e2f8"), (1, "#6493e6"))
 
 
-def timeline(overview: Overview, clock: Clock, page: str) -> Chart:
+def timeline(overview: Overview, clock: Clock, page: str, kind: str = "") -> Chart:
+    """A mark for each event. A long journal is shaded by how busy each period is: in all, or with one `kind`."""
     shared_lane = any(len(overview.lanes) in marks.lanes for marks in overview.marks)
     lanes = [*overview.lanes, *([_NO_LANE] if shared_lane else [])]
-    kinds = len(overview.marks)
+    drawn = [marks for marks in overview.marks if overview.is_long and marks.kind == kind] or overview.marks
+    if overview.is_long:
+        traces, lane_height = [_activity(overview, drawn, len(lanes), page)], 26
+    else:
+        traces = [_marks(marks, place, len(drawn), page) for place, marks in enumerate(drawn)]
+        lane_height = max(40, len(drawn) * (12 if len(lanes) <= 4 else 7))
     return Chart(
         title="Timeline",
-        traces=[_marks(marks, place, kinds, page) for place, marks in enumerate(overview.marks)],
+        traces=traces,
         layout={
-            "xaxis": _time_axis(clock),
-            "yaxis": named_axis(lanes, 20, range=[len(lanes) - 0.5, -0.5], **axis("Agent")),
+            "xaxis": _time_axis(clock) | {"showgrid": not overview.is_long},
+            "yaxis": named_axis(lanes, 20, range=[len(lanes) - 0.5, -0.5], ticks="", **axis("Agent")),
             "shapes": [_stripe(lane) for lane in range(0, len(lanes), 2)],
-            "showlegend": True,
+            "showlegend": not overview.is_long,
         },
         columns=("Agent", "Kind", _time_axis(clock)["title"]["text"], "Events", "First line"),
         rows=[
             (lanes[lane], marks.kind, *rest)
-            for marks in overview.marks
+            for marks in drawn
             for lane, *rest in zip(marks.lanes, marks.at, marks.counts, marks.lines, strict=True)
         ],
-        height=110 + len(lanes) * max(40, kinds * (12 if len(lanes) <= 4 else 7)),
+        height=110 + len(lanes) * lane_height,
     )
 
 
 def who_talks(talks: Findings, page: str) -> Chart:
-    senders = sorted(list(dict.fromkeys(row.agent for row in talks.rows))[:LANES])
-    hearers = sorted(
-        list(dict.fromkeys(row.name for row in talks.rows))[:LANES], key=lambda n: (n not in senders, n)
-    )
+    senders = list(dict.fromkeys(row.agent for row in talks.rows))[:LANES]
+    heard = list(dict.fromkeys(row.name for row in talks.rows))[:LANES]
+    hearers = [name for name in dict.fromkeys([*senders, *heard]) if name in heard]
     sent = {(row.agent, row.name): int(row.value) for row in talks.rows}
     trace = {
         "type": "heatmap",
@@ -52,7 +69,8 @@ def who_talks(talks: Findings, page: str) -> Chart:
         "hovertemplate": "%{hovertext}: %{z:,}<extra></extra>",
         "hoverongaps": False,
         "texttemplate": "%{z}",
-        "colorscale": [[0, "#e3ecfb"], [1, ACCENT]],
+        "textfont": {"color": "#1a2030"},
+        "colorscale": _SHADES,
         "zmin": 0,
         "zmax": max(sent.values()),
         "showscale": False,
@@ -97,7 +115,7 @@ def time_by_goal(times: Sequence[GoalTime], clock: Clock, page: str) -> Chart:
         traces=traces,
         layout={
             "barmode": "stack",
-            "xaxis": amount | {"rangemode": "nonnegative"},
+            "xaxis": amount | {"rangemode": "nonnegative", **_PLAIN_NUMBERS},
             "yaxis": named_axis(agents, 16, autorange="reversed", **axis("Agent")),
             "showlegend": True,
             "legend": {"traceorder": "normal"},
@@ -133,7 +151,7 @@ def curves(overview: Overview, agent: str, kind: str, clock: Clock) -> Chart:
         traces=traces,
         layout={
             "xaxis": _time_axis(clock) | {"rangemode": "tozero"},
-            "yaxis": axis("Value, as logged"),
+            "yaxis": axis("Value, as logged", rangemode="tozero" if kind != "feature" else "normal"),
             "showlegend": True,
             "hovermode": "x unified",
         },
@@ -150,7 +168,6 @@ def curves(overview: Overview, agent: str, kind: str, clock: Clock) -> Chart:
 def _marks(marks: Marks, place: int, kinds: int, page: str) -> Trace:
     """Each kind keeps to its own height within a lane, so that events of one moment hide no other."""
     shift = 0.8 * ((place + 0.5) / kinds - 0.5)
-    most = max(marks.counts)
     return {
         "type": "scatter",
         "mode": "markers",
@@ -164,12 +181,41 @@ def _marks(marks: Marks, place: int, kinds: int, page: str) -> Trace:
         "marker": {
             "color": MUTED if marks.kind == OTHER_KINDS else PALETTE[place],
             "symbol": _SYMBOLS[place],
-            "size": 8 if most < 10 else [round(3 + 5 * (count / most) ** 0.5, 1) for count in marks.counts],
-            "line": {"width": 0},
+            "size": 8,
         },
         "hovertemplate": "line %{customdata[1]:,}"
-        if most == 1
+        if max(marks.counts) == 1
         else "%{customdata[2]:,} from line %{customdata[1]:,}",
+    }
+
+
+def _activity(overview: Overview, drawn: Sequence[Marks], lanes: int, page: str) -> Trace:
+    periods = range(PERIODS_OF_A_LONG_JOURNAL)
+    width = (overview.span or 1) / len(periods)
+    counts: Counter[tuple[int, int]] = Counter()
+    first: dict[tuple[int, int], int] = {}
+    for marks in drawn:
+        for lane, at, count, line in zip(marks.lanes, marks.at, marks.counts, marks.lines, strict=True):
+            cell = lane, min(int(at / (overview.span or 1) * len(periods)), periods[-1])
+            counts[cell] += count
+            first[cell] = min(line, first.get(cell, line))
+    only = f"&{urlencode({'kind': drawn[0].kind})}" if len(drawn) == 1 else ""
+    links = {cell: f"{page}?line={line}{only}#line-{line}" for cell, line in first.items()}
+    # The lane that all other agents share would outshine those of single ones.
+    own = [count for (lane, _), count in counts.items() if lane < len(overview.lanes)]
+    return {
+        "type": "heatmap",
+        "x0": width / 2,
+        "dx": width,
+        "z": [[counts.get((lane, period)) for period in periods] for lane in range(lanes)],
+        "customdata": [[links.get((lane, period)) for period in periods] for lane in range(lanes)],
+        "hovertemplate": "%{z:,} events<extra></extra>",
+        "hoverongaps": False,
+        "colorscale": [[0, translucent(ACCENT, 0.15)], [1, ACCENT]],
+        "zmin": 0,
+        "zmax": max(own or counts.values()),
+        "colorbar": {"title": {"text": "Events"}, "thickness": 10, "outlinewidth": 0},
+        "ygap": 4,
     }
 
 
@@ -194,9 +240,8 @@ def _unit(clock: Clock) -> str:
 
 
 def _time_axis(clock: Clock) -> dict[str, Any]:
-    if clock == "none":
-        return axis("Order of events", zeroline=False)
-    return axis("Time since the first event", _unit(clock), zeroline=False)
+    titled = axis("Order of events") if clock == "none" else axis("Time since the first event", _unit(clock))
+    return titled | {"zeroline": False, **_PLAIN_NUMBERS}
 
 
 def _height(rows: int) -> int:

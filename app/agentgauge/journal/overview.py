@@ -13,12 +13,13 @@ from agentgauge.records.journals import BLANK
 LANES = 12
 CURVES = 8
 INTERACTIONS_A_PAGE = 20
-OTHER_KINDS = "other"
+PERIODS_OF_A_LONG_JOURNAL = 60
+OTHER_KINDS = "other kinds"
 CURVED_KINDS = ("feature", "emotion", "affection")
 
 _KINDS = 7
 _CURVE_BUCKETS = 50
-_FEW_EVENTS = 1_500
+_FEW_EVENTS = 1_000
 
 
 class Marks(Struct, frozen=True):
@@ -59,10 +60,14 @@ class Interaction(Struct, frozen=True):
 
 
 class Overview(Struct, frozen=True):
-    """`lanes` are the busiest agents. One lane more holds all other events."""
+    """`lanes` are the busiest agents. One lane more holds all other events.
+
+    In a journal that `is_long`, a mark stands for all of its lane's events in one of the equal periods.
+    """
 
     lanes: list[str]
     marks: list[Marks]
+    is_long: bool
     span: float
     curves: list[Curve]
     goal_times: list[GoalTime]
@@ -75,6 +80,7 @@ def survey(analysis: Analysis) -> Overview:
     return Overview(
         lanes=[chronicle.agents[agent] for agent in busiest],
         marks=list(_marks(chronicle, busiest)),
+        is_long=len(chronicle.at) > _FEW_EVENTS,
         span=chronicle.span,
         curves=[curve for kind in CURVED_KINDS for curve in _curves(chronicle, kind)],
         goal_times=list(_goal_times(analysis)),
@@ -119,7 +125,7 @@ def _marks(chronicle: Chronicle, busiest: Ints) -> Iterator[Marks]:
     common = _commonest(kinds.codes, _KINDS)
     of_kind = _places(kinds.codes, common, len(kinds.names))
     lanes = _places(chronicle.actors, busiest, len(chronicle.agents))
-    slots = 1_000 if len(lanes) <= _FEW_EVENTS else 40
+    slots = 1_000 if len(lanes) <= _FEW_EVENTS else PERIODS_OF_A_LONG_JOURNAL
     slot = np.minimum(chronicle.at / (chronicle.span or 1) * slots, slots - 1).astype(np.int64)
     for place, kind in enumerate([*(kinds.names[code] for code in common), OTHER_KINDS]):
         if len(events := np.flatnonzero(of_kind == place)):

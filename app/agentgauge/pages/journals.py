@@ -92,7 +92,7 @@ def journal_page(
         project=project,
         address=address,
         journal=journal,
-        charts=_charts(journal, address),
+        charts=_charts(journal, address, selection.kind),
         curved_agents=curved_agents,
         curves=curve_charts,
         colours=colours(variants.names(db, caller, project_id=project.id)),
@@ -142,9 +142,9 @@ def _typed_rules(form: Form, revision: int) -> ProjectRules:
     )
 
 
-def _charts(journal: StoredJournal, address: str) -> dict[str, Chart]:
+def _charts(journal: StoredJournal, address: str, kind: str) -> dict[str, Chart]:
     overview, clock = journal.overview, journal.summary.clock
-    drawn = {"timeline": charts.timeline(overview, clock, address)}
+    drawn = {"timeline": charts.timeline(overview, clock, address, kind)}
     if journal.talks.rows:
         drawn["talks"] = charts.who_talks(journal.talks, address)
         drawn["goals"] = charts.time_by_goal(overview.goal_times, clock, address)
