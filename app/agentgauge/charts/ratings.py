@@ -57,7 +57,7 @@ def radar(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) ->
             "angularaxis": {**spokes, "ticks": "", "rotation": 90, "direction": "clockwise"},
             "radialaxis": rings,
         },
-        "margin": {"l": 76, "r": 76, "t": 40, "b": 36},
+        "margin": {"l": 76, "r": 76, "t": 64, "b": 28},
         "legend": _LEGEND,
         "showlegend": True,
         "dragmode": False,
