@@ -98,3 +98,14 @@ def test_pairwise_weights_follow_the_answers(page, db, caller, project):
     expect(page.locator("#result")).to_contain_text("80%")
     page.get_by_role("button", name="Use these weights").click()
     expect(page.locator("#score")).to_contain_text("Tortoise is better than Hare")
+
+
+def test_the_starter_ticks_a_metric_whose_direction_is_set(page, db, caller, project):
+    add_variant(db, caller, project, "Tortoise", score=9, elapsed=50)
+    add_variant(db, caller, project, "Hare", score=3, elapsed=5)
+    page.goto(f"/projects/{project}/trees/new")
+    page.get_by_role("checkbox", name="score").uncheck()
+    page.get_by_text("1 other metric").click()
+    page.get_by_role("radiogroup", name="elapsed").get_by_label("Lower").check()
+    page.get_by_role("button", name="See the verdict").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Hare is better than Tortoise")

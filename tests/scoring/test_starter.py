@@ -55,6 +55,13 @@ def test_results_are_told_from_bookkeeping_and_from_their_twins(results, others)
     assert set(reasons_against(metrics, parameters=["density"])) == set(others.split())
 
 
+def test_of_a_journal_the_shares_and_the_rates_of_telling_events_are_suggested():
+    results = ["goal_share", "rate.stuck", "count.crash"]
+    others = ["local_goal_share", "count.stuck", "rate.message", "interaction_time"]
+    metrics = [Metric(f"journal.{key}", source="journal") for key in (*results, *others)]
+    assert set(reasons_against(metrics, parameters=())) == {f"journal.{key}" for key in others}
+
+
 def test_metrics_that_would_leave_variants_unscored_or_never_vary_are_left_out():
     found = suggestions(
         evidence(

@@ -15,6 +15,7 @@ from agentgauge.scoring.tree import Node, Tree
 from agentgauge.wording import quoted
 
 _SAME_MEANING = {"reward": "return", "rew": "return", "ep": "episode", "success": "win", "won": "win"}
+_AVERAGES = frozenset(("mean", "avg", "rate"))
 _FILLERS = frozenset(("mean", "avg", "total", "rate", "per", "of", "num", "count", "minute", "second", "ms"))
 
 
@@ -31,7 +32,9 @@ def likely_metrics(tree: Tree, known: Sequence[str]) -> dict[str, str | None]:
             return wanted
         # One letter, such as `r`, is too little to go by.
         fitting = [name for name, has in meanings.items() if meaning <= has and len("".join(meaning)) > 1]
-        best = min(fitting, key=lambda name: (len(meanings[name]), "mean" not in words(name)), default=None)
+        best = min(
+            fitting, key=lambda name: (len(meanings[name]), _AVERAGES.isdisjoint(words(name))), default=None
+        )
         task, slash, rest = (best or "").partition("/")
         by_task = slash and meaning.isdisjoint(_meaning(task)) and not is_stage(task)
         return f"*/{rest}" if by_task and len(_matches(f"*/{rest}", known)) > 1 else best

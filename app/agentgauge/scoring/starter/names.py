@@ -13,6 +13,7 @@ from agentgauge.wording import quoted
 Better = Literal["higher", "lower"]
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
+_NARROW_FIGURE = re.compile(r"^journal\.(?:(count\.)|local_|global_)")
 
 
 def _set(text: str) -> frozenset[str]:
@@ -68,8 +69,10 @@ def _singular(word: str) -> str:
 
 def direction_in(metric: Metric) -> Better | None:
     """None where the name does not tell. The last telling word decides: `reward_loss` is a loss."""
-    if metric.source in ("rating", "anytime") or _is_journal_share(metric):
+    if metric.source in ("rating", "anytime"):
         return "higher"
+    if metric.source == "journal" and not metric.name.startswith(("journal.count.", "journal.rate.")):
+        return "higher" if metric.name.endswith(("_share", "_coverage")) else None
     said = words(metric.name)
     # What follows "per" is only a denominator, and `time_to_win` is a time.
     said = said[: min((said.index(word) for word in ("per", "to") if word in said[1:]), default=len(said))]
@@ -95,12 +98,10 @@ def reasons_against(metrics: Sequence[Metric], parameters: Collection[str]) -> d
     training = any(is_return(metric.name) for metric in metrics)
     reasons = {m.name: reason for m in metrics if (reason := _reason(m, settings, training))}
     left = [m.name for m in metrics if m.name not in reasons and m.source == "measurement"]
-    reasons |= _twins(left)
+    reasons |= _twins(left) | _journal_twins(
+        {m.name for m in metrics if m.source == "journal"} - set(reasons)
+    )
     return reasons | _parts([name for name in left if name not in reasons and is_return(name)])
-
-
-def _is_journal_share(metric: Metric) -> bool:
-    return metric.source == "journal" and metric.name.endswith(("_share", "_coverage"))
 
 
 def _reason(metric: Metric, settings: Collection[str], training: bool) -> str | None:
@@ -109,7 +110,7 @@ def _reason(metric: Metric, settings: Collection[str], training: bool) -> str | 
     if metric.source == "rating":
         return None if metric.name.endswith(".E") else "Part of the rating's E"
     if metric.source == "journal":
-        return None if _is_journal_share(metric) else "A journal's count or time"
+        return None if direction_in(metric) else "Neither good nor bad in itself"
     if plain_name(metric.name) in settings:
         return "A parameter, not a result"
     return _bookkeeping(metric.name) or (
@@ -169,6 +170,18 @@ def _twins(names: Iterable[str]) -> dict[str, str]:
         name: f"Told better by {quoted(best[_quantity(name)])}"
         for name, merit in merits.items()
         if merit < merits[best[_quantity(name)]]
+    }
+
+
+def _journal_twins(names: Collection[str]) -> dict[str, str]:
+    """A rate is fair to runs of any length, as a count is not, and all goals include the local and the global."""
+    wider = {
+        name: _NARROW_FIGURE.sub(lambda m: "journal.rate." if m[1] else "journal.", name) for name in names
+    }
+    return {
+        name: f"Told better by {quoted(other)}"
+        for name, other in wider.items()
+        if other != name and other in names
     }
 
 
