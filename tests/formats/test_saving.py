@@ -53,6 +53,9 @@ SAVED = {
     "a trailing separator": each_line("{},"),
     "an index": "".join(f"{index - 1 if index else ''},{line}\n" for index, line in enumerate(LINES)),
     "an index saved twice": "".join(f"{index or 'Unnamed: 0'},{line}\n" for index, line in enumerate(LINES)),
+    "R's row names": "".join(
+        f"{index},{line}\n" if index else f"{line}\n" for index, line in enumerate(LINES)
+    ),
     "two files joined": "\n".join([*LINES[:2], "\ufeff" + LINES[0], *LINES[2:]]),
     "a code fence": f"```csv\n{CLEAN}```\n",
     "a Markdown table": each_line("| {} |")
@@ -113,6 +116,7 @@ def test_two_decimal_marks_in_one_column_are_not_guessed(read_saved):
     ("text", "words"),
     [
         ("step,reach,cost\n1,2,3\n2,4", "line 3: this row has 2 of 3 cells"),
+        ("variant,reach\nold,2\n\nMade on Friday,\n", 'line 4: "Made on Friday" stands apart'),
         ("step,reach,\n1,2,0.5\n", "column 3 has no name"),
         ("0,7\nstep,reach\n1,2\n", "line 1: this row stands above the column names"),
     ],

@@ -53,7 +53,7 @@ def find_header(rows: Sequence[list[str]], expected: Collection[str] = ()) -> in
         names = [cell for cell in rows[index] if cell]
         known = len({plain_name(name) for name in names} & telling)
         opens_data = _opens_data(rows, wordy, index)
-        return known > 1, min(len(names), width), wordy[index], known, opens_data, -index
+        return known > 1 and wordy[index], min(len(names), width), wordy[index], known, opens_data, -index
 
     candidates = [
         index

@@ -105,6 +105,8 @@ def all_rows(file: InputFile) -> Iterator[Row]:
 def table_under(file: InputFile, index: int) -> Table:
     """The table whose header is `first_rows(file)[index]`."""
     (after, names), *below = first_rows(file)[index:]
+    if _has_row_names(names, [cells for _, cells in below if any(cells)]):
+        names = ["", *names]
     header = tuple(" ".join(name.split("\n")) for name in names)
     body = [(line, cells) for line, cells in below if any(cells) and cells != names]
     if units := find_units([cells for _, cells in body]):
@@ -120,6 +122,12 @@ def table_under(file: InputFile, index: int) -> Table:
     even = 2 * sum(len(cells) == len(names) for _, cells in body) >= len(body)
     passed_over = next((line for line, cells in first_rows(file)[:index] if _is_data(cells, names)), None)
     return Table(header, sample, blocks, _fitted(units or [], len(header)), separator, even, passed_over)
+
+
+def _has_row_names(names: list[str], body: list[list[str]]) -> bool:
+    """R's `write.table` numbers the rows, but gives that column no cell in the header."""
+    numbered = (len(cells) == len(names) + 1 and cells[0] == str(row) for row, cells in enumerate(body, 1))
+    return len(body) > 1 and all(numbered) and all(cells[-1] for cells in body) and not is_number(body[0][1])
 
 
 def _is_data(cells: list[str], names: list[str]) -> bool:

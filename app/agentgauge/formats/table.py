@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
 
 from agentgauge.formats.base import Format, InputFile, Role
 from agentgauge.formats.cells import Mark, is_value, parse_number
@@ -39,7 +38,7 @@ def read(file: InputFile) -> Iterator[Run]:
     if table.passed_over:
         file.warn("this row stands above the column names, so it was left out.", table.passed_over)
     return read_measurements(
-        file, replace(table, blocks=lambda: _without_totals(file, table, layout)), layout
+        file, replace(table, blocks=lambda: _without_footer(file, table, layout)), layout
     )
 
 
@@ -68,15 +67,34 @@ def _warn_of_nameless(file: InputFile, table: Table) -> None:
             file.warn(cause)
 
 
-def _without_totals(file: InputFile, table: Table, layout: Layout) -> Iterator[Block]:
-    """Leave out a last row that sums up the others."""
-    for index, (block, following) in enumerate(pairwise(chain(table.blocks(), [None]))):
-        assert block is not None
-        if following is None and (label := _totals_label(block, layout, whole=index == 0)):
-            file.warn(f"the row {quoted(label)} sums up the others, so it was left out.", block.lines[-1])
-            block = Block(block.lines[:-1], [column[:-1] for column in block.columns])
-        if len(block):
-            yield block
+def _without_footer(file: InputFile, table: Table, layout: Layout) -> Iterator[Block]:
+    """Leave out a note under the table, and a last row that sums up the others."""
+    last, whole = None, True
+    for block in table.blocks():
+        if last:
+            yield last
+            whole = False
+        last = block
+    if last and _ends_in_note(last):
+        file.warn(
+            f"{quoted(last.columns[0][-1])} stands apart as a note, so it was left out.", last.lines[-1]
+        )
+        last = _less_last_row(last)
+    if last and (label := _totals_label(last, layout, whole=whole)):
+        file.warn(f"the row {quoted(label)} sums up the others, so it was left out.", last.lines[-1])
+        last = _less_last_row(last)
+    if last:
+        yield last
+
+
+def _less_last_row(block: Block) -> Block:
+    return Block(block.lines[:-1], [column[:-1] for column in block.columns])
+
+
+def _ends_in_note(block: Block) -> bool:
+    first, *others = (column[-1] for column in block.columns)
+    apart = len(block) > 1 and block.lines[-1] - block.lines[-2] > 1
+    return apart and " " in first and not any(others) and first not in block.columns[0][:-1]
 
 
 def _totals_label(block: Block, layout: Layout, *, whole: bool) -> str | None:
