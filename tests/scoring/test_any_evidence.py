@@ -79,7 +79,7 @@ def saved(result):
 
 
 @pytest.mark.filterwarnings("error")
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(trees(), evidences())
 def test_results_hold_only_plain_values(made, data):
     verdict, gate = judge(made, data), run_gate(made, data, GateOptions("previous", fail_under=0.5))

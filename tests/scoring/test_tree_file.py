@@ -67,6 +67,11 @@ def test_any_name_survives_export(name):
     assert load_tree(dump_yaml(made), "t.yaml") == made
 
 
+def test_a_tree_pasted_from_a_web_page_reads_the_same():
+    pasted = "```yaml" + EVERYTHING.replace(" ", "\xa0") + "```\n"
+    assert load_tree(pasted, "t") == load_tree(EVERYTHING, "t")
+
+
 def test_anchors_share_settings():
     text = (
         "root: {name: r, children: [&a {name: a, metric: a, scale: {worst: 0, best: 5}}, {<<: *a, name: b}]}"

@@ -85,7 +85,7 @@ def _turns(leaves: int, width: int) -> Ints:
 def _hybrid(scored: Scored, node: Node, swapped: dict[str, Bools], a: int, b: int) -> Floats:
     """The node's score in mixtures that take the swapped leaves from variant a and the rest from b."""
     if node.is_leaf:
-        return np.where(swapped[node.name], scored.scores[node.name][a], scored.scores[node.name][b])
+        return scored.scores[node.name][np.where(swapped[node.name], a, b)]
     if pool := scored.pools.get(node.name):
         owners = scored.roster.variant[pool.units]
         both = np.flatnonzero((owners == a) | (owners == b))

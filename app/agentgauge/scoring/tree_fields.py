@@ -175,7 +175,7 @@ def _capacity(value: object, key: str) -> tuple[tuple[tuple[str, ...], float], .
 
 
 COMMON_KEYS: dict[str, Reader] = {
-    "name": text,
+    "name": lambda value, key: text(value, key).strip(),
     "description": lambda value, key: None if value == "" else text(value, key),
     "weight": _number,
     "optional": _flag,

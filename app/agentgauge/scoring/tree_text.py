@@ -5,6 +5,7 @@ and `1e-3` is a fine weight, though YAML 1.1 would have it the other way round.
 """
 
 import json
+import re
 from collections.abc import Iterator
 
 import yaml
@@ -16,6 +17,7 @@ from agentgauge.wording import quoted
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null")
 _VALUES_PER_NODE = 100
+_FENCED = re.compile(r"\A(\s*)```[a-z]*(?=\s)(.*)```\s*\Z", re.DOTALL)
 
 
 def read_document(content: bytes | str, name: str, limits: Limits) -> object:
@@ -23,6 +25,8 @@ def read_document(content: bytes | str, name: str, limits: Limits) -> object:
     if len(content) > limits.body_bytes:
         raise TooLarge(f"{name} is larger than {limits.body_bytes / MEGABYTE:g} MB, the limit for a tree.")
     text = (content if isinstance(content, str) else _decode(content)).lstrip("\ufeff")
+    # A tree that was copied from a web page or a chat brings its code fence and no-break spaces along.
+    text = _FENCED.sub(r"\1\2", text)
     if not text.strip():
         raise BadInput(f'{name} is empty. A tree needs a "root".')
     try:
@@ -35,7 +39,7 @@ def read_document(content: bytes | str, name: str, limits: Limits) -> object:
         if name.lower().endswith(".json") and text.lstrip()[0] in "{[":
             place = f"{name}, line {error.lineno}, column {error.colno}"
             raise BadInput(f"{place}: this is not valid JSON: {error.msg}.") from None
-    return _read_yaml(text, name, limits)
+    return _read_yaml(text.replace("\xa0", " "), name, limits)
 
 
 def _decode(content: bytes) -> str:

@@ -59,4 +59,6 @@ def latest_against_baseline(
     if not any(build.is_baseline for build in builds[:-1]):
         return None
     stored = trees.of_project(db, caller, project_id=project_id, tree_id=tree_id)
-    return stored and run(db, caller, project_id=project_id, options=GateOptions(node=node), tree=stored.tree)
+    if stored is None:
+        return None
+    return run(db, caller, project_id=project_id, options=GateOptions(node=node), tree=stored.tree)
