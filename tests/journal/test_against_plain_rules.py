@@ -16,7 +16,7 @@ EVENTS = st.fixed_dictionaries(
         "agent": AGENTS,
         "kind": st.sampled_from(["message", "message", "knows", "needs", "intention", "action", "emotion"]),
         "name": st.sampled_from(["row", "bail"]),
-        "to": st.none() | AGENTS,
+        "to": st.none() | st.lists(AGENTS, min_size=1, max_size=2),
     }
 )
 
@@ -34,7 +34,7 @@ def plain_interactions(messages):
     latest, count, time = {}, 0, 0
     for message in messages:
         implied = speakers if len(speakers) == 2 else ()
-        party = frozenset({message["agent"], message["to"]} if message["to"] else implied)
+        party = frozenset({message["agent"], *message["to"]} if message["to"] else implied)
         silence = message["time"] - latest.get(party, -999)
         count, time = (count + 1, time) if silence > 30 else (count, time + silence)
         latest[party] = message["time"]

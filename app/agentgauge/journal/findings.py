@@ -1,7 +1,6 @@
 """The particulars behind the figures: which feature changed, what was not known, who talked to whom."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 from msgspec import Struct
@@ -11,7 +10,6 @@ from agentgauge.journal.chronicle import PLACES
 from agentgauge.journal.figures import relative_change
 from agentgauge.journal.moments import length
 from agentgauge.journal.selection import Selection
-from agentgauge.records.journals import EVERYONE
 from agentgauge.wording import count, number
 
 KEPT = 200
@@ -116,19 +114,15 @@ def _misses(analysis: Analysis, kind: str) -> Findings:
 
 
 def _talks(analysis: Analysis) -> Findings:
-    talks: Counter[tuple[str, str]] = Counter()
-    for sender, recipient, messages in _deliveries(analysis):
-        talks[sender, recipient] += messages
-    rows = [
-        Finding(sender, to, sent, f"to {to} ({count(sent, 'message')})", Selection(agent=sender, to=to))
-        for (sender, to), sent in talks.most_common(KEPT)
-    ]
-    return Findings(len(talks), rows)
-
-
-def _deliveries(analysis: Analysis) -> Iterator[tuple[str, str, int]]:
     routes = analysis.interactions.routes
-    uses = np.bincount(routes.of_message).tolist()
-    for sender, recipients, messages in zip(routes.senders, routes.recipients, uses, strict=True):
-        for name in [routes.names[one] for one in recipients] or [EVERYONE]:
-            yield routes.names[sender], name, messages
+    message, recipient = routes.deliveries
+    pairs, sent = np.unique(routes.senders[message] * len(routes.names) + recipient, return_counts=True)
+
+    def finding(row: int) -> Finding:
+        sender, to = (routes.names[person] for person in divmod(pairs[row], len(routes.names)))
+        messages = int(sent[row])
+        return Finding(
+            sender, to, messages, f"to {to} ({count(messages, 'message')})", Selection(agent=sender, to=to)
+        )
+
+    return _greatest(sent, finding)

@@ -1,29 +1,15 @@
 """Stretches of messages between the same parties."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
 from agentgauge.journal.chronicle import PLACES, Chronicle
+from agentgauge.journal.routes import Routes, find_routes
 from agentgauge.journal.rules import Tags
 from agentgauge.records.arrays import Floats, Ints
-from agentgauge.records.journals import BLANK, EVERYONE, SEPARATOR, Labels
-
-_WORDS_FOR_EVERYONE = frozenset({EVERYONE, "all", "*", "broadcast"})
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Routes:
-    """Each distinct way in which a message was addressed.
-
-    `names` are the journal's agents, then those who were only spoken to. No recipients means everyone.
-    """
-
-    names: tuple[str, ...]
-    senders: list[int]
-    recipients: list[tuple[int, ...]]
-    of_message: Ints
+from agentgauge.records.journals import BLANK, Labels
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -65,8 +51,8 @@ class Interactions:
 def find_interactions(chronicle: Chronicle, gap: float, tags: Tags) -> Interactions:
     messages = chronicle.of_kind("message")
     messages = messages[chronicle.actors[messages] != BLANK]
-    routes = _routes(chronicle, messages)
-    parties = _parties(routes)[routes.of_message]
+    routes = find_routes(chronicle, messages)
+    parties = routes.parties()
     order = np.argsort(parties, kind="stable")
     silence = np.round(np.diff(chronicle.at[messages[order]], prepend=0), PLACES)
     begins = (np.diff(parties[order], prepend=-1) != 0) | (silence > gap)
@@ -92,58 +78,12 @@ def find_interactions(chronicle: Chronicle, gap: float, tags: Tags) -> Interacti
     )
 
 
-def _routes(chronicle: Chronicle, messages: Ints) -> Routes:
-    keys = chronicle.keys(messages, "agent", "to")
-    _, examples, of_message = np.unique(keys, return_index=True, return_inverse=True)
-    senders = chronicle.actors[messages[examples]].tolist()
-    to = chronicle.events["to"]
-    to_codes = to.codes[messages[examples]].tolist()
-    agents = frozenset(chronicle.agents)
-    codes = {name: code for code, name in enumerate(chronicle.agents)}
-    named = {
-        code: tuple(codes.setdefault(name, len(codes)) for name in _addressed(to.names[code], agents))
-        for code in sorted(set(to_codes) - {BLANK})
-    }
-    speakers = set(senders)
-    other = {one: tuple(speakers - {one}) for one in speakers} if len(speakers) == 2 else {}
-    recipients = [
-        other.get(sender, ()) if code == BLANK else named[code]
-        for sender, code in zip(senders, to_codes, strict=True)
-    ]
-    return Routes(tuple(codes), senders, recipients, of_message)
-
-
-def _addressed(to: str, agents: Collection[str]) -> Sequence[str]:
-    """The names in a `to`. Commas and semicolons part it only where that gives names of agents."""
-    if to in agents:
-        return [to]
-    if to.casefold() in _WORDS_FOR_EVERYONE:
-        return []
-    listed = [name.strip() for name in to.replace(";", ",").split(",")]
-    names = listed if any(name in agents for name in listed) else to.split(SEPARATOR)
-    return list(dict.fromkeys(filter(None, names)))
-
-
-def _parties(routes: Routes) -> Ints:
-    numbers: dict[frozenset[int], int] = {}
-    parties = (
-        frozenset((sender, *recipients) if recipients else ())
-        for sender, recipients in zip(routes.senders, routes.recipients, strict=True)
-    )
-    return np.array([numbers.setdefault(party, len(numbers)) for party in parties], np.int64)
-
-
 def _members(routes: Routes, of_message: Ints) -> Ints:
-    if not len(of_message):
-        return np.empty((2, 0), np.int64)
-    people = [(sender, *others) for sender, others in zip(routes.senders, routes.recipients, strict=True)]
-    flat = np.array([person for route in people for person in route])
-    sizes = np.array([len(route) for route in people])
-    interaction, route = np.divmod(np.unique(of_message * len(people) + routes.of_message), len(people))
-    taken = sizes[route]
-    places = np.repeat(np.cumsum(sizes)[route] - np.cumsum(taken), taken) + np.arange(taken.sum())
-    pairs = np.unique(np.repeat(interaction, taken) * len(routes.names) + flat[places])
-    return np.array(np.divmod(pairs, len(routes.names)))
+    message, recipient = routes.deliveries[:, routes.deliveries[1] != routes.everyone]
+    size = len(routes.names)
+    pairs = np.sort(np.append(of_message * size + routes.senders, of_message[message] * size + recipient))
+    # `np.unique` hashes integers, which for millions is far slower than this.
+    return np.array(np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], size))
 
 
 def _goals(chronicle: Chronicle, messages: Ints, of_message: Ints, tags: Tags) -> tuple[Labels, Labels]:

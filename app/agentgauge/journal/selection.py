@@ -10,7 +10,7 @@ from agentgauge.errors import BadInput
 from agentgauge.journal.analysis import Analysis
 from agentgauge.journal.outcomes import MEANINGS, Outcomes
 from agentgauge.records.arrays import Bools, Ints
-from agentgauge.records.journals import EVERYONE, Journal, Labels
+from agentgauge.records.journals import Journal, Labels
 from agentgauge.wording import quoted
 
 _BY_LABEL = ("agent", "kind", "name", "task", "scope")
@@ -116,6 +116,7 @@ def _messages(analysis: Analysis, selection: Selection) -> Bools:
         holds_line = analysis.chronicle.lines[found.messages] == selection.interaction
         chosen &= np.isin(found.of_message, found.of_message[holds_line])
     if selection.to:
-        heard = [[routes.names[one] for one in named] or [EVERYONE] for named in routes.recipients]
-        chosen &= np.array([selection.to in names for names in heard], bool)[routes.of_message]
+        message, recipient = routes.deliveries
+        named = np.array([name == selection.to for name in routes.names])
+        chosen &= np.isin(np.arange(len(chosen)), message[named[recipient]])
     return chosen

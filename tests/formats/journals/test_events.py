@@ -74,6 +74,11 @@ def test_lines_that_give_no_event_are_counted_with_their_reasons(read_journal):
     assert all(cause in line.reason for cause, line in zip(causes, found.journal.unread.first, strict=True))
 
 
+def test_a_blank_field_gives_way_to_its_other_name(read_journal):
+    found = read_journal("merged.csv", "agent,speaker,text\nAnn,radio,Hi\n,Bo,Ho\n")
+    assert [event.agent for event in found.events] == ["Ann", "Bo"]
+
+
 def test_variant_and_run_columns_split_a_file_into_journals(read_journal):
     table = "build,run,seed,agent,kind\n1.10,a,7,Ann,stuck\n1.2,a,7,Ann,stuck\n1.10,b,8,Bo,stuck\n1.10,a,7,Bo,fell\n"
     found = read_journal("all.csv", table)

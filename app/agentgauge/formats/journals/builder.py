@@ -130,6 +130,8 @@ def _labels(fields: Fields, layout: Layout) -> list[str]:
             row[place] = value
         else:
             row[place] = as_members(value) if place == _TO else as_text(value)
+    for place, key in layout.spares:
+        row[place] = row[place] or (as_members if place == _TO else as_text)(fields[key])
     row[_KIND] = _kind(row[_KIND]) or ("message" if row[_TEXT].strip() else "")
     if not row[_KIND]:
         raise Unreadable("it has neither a kind nor a text")

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import MAX_PREC, Context, Decimal
 from functools import lru_cache
 from typing import Any
 
@@ -40,8 +40,8 @@ NAMES: dict[str, tuple[str, ...]] = {
     "achieved": ("achieved",),
 }
 
-# A number with a fraction stays as typed, since 1.10 may be a name.
-DECODER = json.JSONDecoder(strict=False, parse_float=Decimal)
+# A number with a fraction stays as typed, since 1.10 may be a name. One too large to hold is infinite.
+DECODER = json.JSONDecoder(strict=False, parse_float=Context(prec=MAX_PREC, traps=[]).create_decimal)
 
 _QUICK_DECODER = msgspec.json.Decoder(float_hook=Decimal)
 _ENCODER = msgspec.json.Encoder(decimal_format="number", enc_hook=str)
@@ -53,10 +53,12 @@ _LONGEST_LITERAL = 10_000
 class Layout:
     """Which key holds what, for all events that have the same keys. `labels` are by place in `LABELS`.
 
+    `spares` are a label's second name, for when the first is blank.
     `holders` are the keys under which a JSON object is opened. A field that no key holds has the empty key.
     """
 
     labels: tuple[tuple[int, str], ...]
+    spares: tuple[tuple[int, str], ...]
     others: tuple[str, ...]
     key_of: Mapping[str, str]
     holders: tuple[str, ...]
@@ -77,6 +79,11 @@ def layout_of(keys: tuple[str, ...]) -> Layout:
     others = tuple(key for key in keys if key not in key_of.values())
     return Layout(
         labels=tuple((place, key_of[label]) for place, label in enumerate(LABELS) if label in key_of),
+        spares=tuple(
+            (place, others[column])
+            for place, label in enumerate(LABELS)
+            if (column := find_column(others, *NAMES.get(label, ()))) is not None
+        ),
         others=others,
         key_of=key_of,
         holders=(*others, key_of["kind"]) if "kind" in key_of else others,
