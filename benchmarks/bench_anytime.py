@@ -26,12 +26,11 @@ from benchmarks import mesa_anytime
 from benchmarks.measure import Figure, best_of
 
 FEW_RADII = Wish(observation="1,4,12", communication="2,8,20", repeats=128)
-# Linux counts the peak in KiB, and macOS in bytes.
+# Not getrusage, whose peak starts at that of the parent process.
 PEAK_MEMORY = """
-import atexit, resource, sys
+import atexit, re, sys
 from agentgauge.cli.main import main
-unit = 1 if sys.platform == "darwin" else 1024
-atexit.register(lambda: print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit))
+atexit.register(lambda: print(int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) * 1024))
 main(sys.argv[1:])
 """
 
@@ -116,7 +115,7 @@ def whole_sweeps() -> Iterator[Figure]:
     yield Figure(
         "The first whole heatmaps of the paper's experiment", rough, "s", detail="16 repeats, two threads"
     )
-    if sys.platform != "win32":
+    if sys.platform == "linux":
         _, smaller = command("--repeats", "100")
         seconds, peak = command()
         yield Figure("The paper's experiment, `agentgauge sweep --threads 2`", seconds, "s", at_most=55)
@@ -134,7 +133,7 @@ def command(*options: str, **environment: str) -> tuple[float, float]:
 
 
 def compiling() -> Iterator[Figure]:
-    if sys.platform != "win32":
+    if sys.platform == "linux":
         with tempfile.TemporaryDirectory() as empty:
             (cold, peak), (warm, _) = (command("--side", "6", NUMBA_CACHE_DIR=empty) for _ in range(2))
         detail = f"once for each machine, in {peak:.0f} MB; a tiny sweep then takes {warm:.1f} s"

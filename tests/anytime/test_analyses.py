@@ -113,6 +113,7 @@ def test_the_answer_names_the_modes_and_the_region_that_goes_against_it(surface_
         "With direct talk, talking further gains more than seeing further. "
         "With stigmergy, seeing further gains more than talking further."
     )
+    assert "depends on the size" in answers.headline([talker, surface_of(plane(0.05, 0))])
 
 
 def test_the_cheapest_radii_must_reach_the_target_with_their_lower_bound(surface_of):

@@ -139,9 +139,10 @@ def spelled(numbers: Sequence[int]) -> str:
 
 def described(plan: Plan) -> str:
     """The plan's setting in a line."""
+    sides, agents = (spelled(sizes).replace(",", ", ") for sizes in (plan.sides, plan.agents))
     parts = [
-        f"Side {spelled(plan.sides)}",
-        count(plan.agents[0], "agent") if len(plan.agents) == 1 else f"{spelled(plan.agents)} agents",
+        f"Side {sides}",
+        count(plan.agents[0], "agent") if len(plan.agents) == 1 else f"{agents} agents",
         count(plan.iterations, "iteration"),
         f"seed {plan.seed}",
     ]

@@ -93,7 +93,7 @@ def sweep_page(
         budget = Budget(round(0.8 * min(each.score.max() for each in chosen if each.complete), 2))
     return visit.page(
         "sweeps/sweep.html",
-        answer=answers.headline(chosen) if any(each.complete for each in chosen) else None,
+        answer=answers.headline(everything) if any(each.complete for each in everything) else None,
         setting=described(plan),
         views=views,
         view=current,

@@ -8,7 +8,7 @@ from agentgauge.anytime.analyses import gains
 from agentgauge.anytime.analyses.gains import Better, Gain
 from agentgauge.anytime.analyses.surface import Surface
 from agentgauge.anytime.plan import Panel
-from agentgauge.anytime.world import MODE_TITLES, SEEING_MODES, TALKING_MODES
+from agentgauge.anytime.world import MODE_TITLES, SEEING_MODES, TALKING_MODES, Mode
 from agentgauge.wording import count, listing
 
 _CLAIMS: dict[Better, str] = {
@@ -18,6 +18,7 @@ _CLAIMS: dict[Better, str] = {
     "neither": "neither seeing further nor talking further gains much",
     "unclear": "it takes more repeats to say whether seeing further or talking further gains more",
 }
+_DEPENDS = "whether seeing or talking further gains more depends on the size of the grid or the group"
 
 
 def title(panel: Panel) -> str:
@@ -33,15 +34,16 @@ def headline(surfaces: Sequence[Surface]) -> str:
     compared = [each for each in ready if each.panel.mode in TALKING_MODES and min(each.score.shape) > 1]
     if not compared:
         return finding(max(ready, key=lambda surface: surface.score.max()))
-    groups: dict[Better, list[Panel]] = {}
+    by_mode: dict[Mode, set[Better]] = {}
     for surface in compared:
-        groups.setdefault(gains.overall(surface).better, []).append(surface.panel)
-    if len(groups) == 1 and len(compared) == len(surfaces):
-        return f"Here, {_CLAIMS[next(iter(groups))]}."
-    panels = [surface.panel for surface in compared]
-    return " ".join(
-        f"With {_names(groups[key], panels)}, {_CLAIMS[key]}." for key in _CLAIMS if key in groups
-    )
+        by_mode.setdefault(surface.panel.mode, set()).add(gains.overall(surface).better)
+    modes: dict[str, list[str]] = {claim: [] for claim in (*_CLAIMS.values(), _DEPENDS)}
+    for mode, found in by_mode.items():
+        modes[_CLAIMS[found.pop()] if len(found) == 1 else _DEPENDS].append(MODE_TITLES[mode])
+    claims = [claim for claim in modes if modes[claim]]
+    if len(claims) == 1 and len(compared) == len(surfaces):
+        return f"Here, {claims[0]}."
+    return " ".join(f"With {listing(modes[claim])}, {claim}." for claim in claims)
 
 
 def finding(surface: Surface) -> str:
@@ -83,13 +85,6 @@ def _exception(surface: Surface, whole: Gain) -> str:
         f" But at seeing radii {most.observation_from} to {most.observation_to} and talking radii "
         f"{most.communication_from} to {most.communication_to}, {most.better} further gains more."
     )
-
-
-def _names(group: Sequence[Panel], panels: Sequence[Panel]) -> str:
-    """A mode stands for all its sizes where they agree."""
-    split = {panel.mode for panel in panels if panel not in group}
-    names = (title(panel) if panel.mode in split else MODE_TITLES[panel.mode] for panel in group)
-    return listing(dict.fromkeys(names), most=4)
 
 
 def _size(panel: Panel) -> str:

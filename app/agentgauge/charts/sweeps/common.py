@@ -13,6 +13,7 @@ from agentgauge.charts.base import BETTER, WORSE, Chart, Trace, axis, colours
 MODE_COLOURS = colours(get_args(Mode))
 SEEING, TALKING = WORSE, BETTER
 SEEING_TO_TALKING = ((0.0, SEEING), (0.5, "#f1efe9"), (1.0, TALKING))
+ROOM_FOR_BAR = {"margin": {"t": 60}}
 SYMBOLS: dict[Axis, str] = {"observation": "H(o)", "communication": "H(c)"}
 VERBS: dict[Axis, str] = {"observation": "Seeing", "communication": "Talking"}
 
@@ -49,7 +50,16 @@ def bits_axis(along: Axis) -> dict[str, Any]:
 
 def colour_bar(title: str) -> dict[str, Any]:
     """Above the grid, which leaves that the width of a narrow card."""
-    place = {"orientation": "h", "y": 1, "thickness": 8, "xpad": 0, "ypad": 6, "ticklabelposition": "outside"}
+    place = {
+        "orientation": "h",
+        "yref": "container",
+        "y": 1,
+        "yanchor": "top",
+        "thickness": 8,
+        "xpad": 0,
+        "ypad": 10,
+        "ticklabelposition": "outside",
+    }
     return {
         "title": {"text": title, "side": "top", "font": {"size": 12}},
         "outlinewidth": 0,

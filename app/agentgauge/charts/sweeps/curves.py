@@ -160,17 +160,19 @@ def by_size(surfaces: Sequence[Surface], along: str, lead: bool) -> Chart:
     for (_, size), alike in groupby(sorted(surfaces, key=line_of), line_of):
         group = list(alike)
         mode = group[0].panel.mode
-        title = MODE_TITLES[mode].capitalize() + (f", {other} {size}" if len(sizes) > 1 else "")
+        title = MODE_TITLES[mode].capitalize()
+        if len(sizes) > 1:
+            title += f", side {size}" if other == "side" else f", {size} agents"
         x = [getattr(surface.panel, along) for surface in group]
         y = [gains.overall(surface).lead if lead else float(surface.score.mean()) for surface in group]
         traces.append(_line(title, x, y, MODE_COLOURS[mode], _DASHES[sizes.index(size) % len(_DASHES)]))
     layout = {
         "xaxis": axis("Side of the grid", "cells") if along == "side" else axis("Agents"),
-        "yaxis": axis("Talking less seeing", "score per cell of radius") if lead else axis("Mean score"),
+        "yaxis": axis("Lead", "score per cell") if lead else axis("Mean score"),
         "showlegend": True,
     }
     title = f"{'The lead of talking' if lead else 'Score'} by {'side' if along == 'side' else 'group size'}"
-    return chart(title, traces, layout, table("summary", surfaces))
+    return chart(title, traces, layout, table("summary", surfaces), 360)
 
 
 def _line(

@@ -11,7 +11,15 @@ from agentgauge.anytime.analyses.surface import Surface
 from agentgauge.anytime.analyses.tables import Table, table
 from agentgauge.anytime.plan import Panel
 from agentgauge.charts.base import Chart, axis, named_axis
-from agentgauge.charts.sweeps.common import SEEING_TO_TALKING, chart, colour_bar, name, radius_axis, spaced
+from agentgauge.charts.sweeps.common import (
+    ROOM_FOR_BAR,
+    SEEING_TO_TALKING,
+    chart,
+    colour_bar,
+    name,
+    radius_axis,
+    spaced,
+)
 from agentgauge.records.arrays import Floats
 
 CellAddress = Callable[[Panel, int, int], str]
@@ -49,7 +57,7 @@ def heatmap(
         "xaxis": radius_axis(surface, "communication"),
         "yaxis": radius_axis(surface, "observation"),
     }
-    return chart(title, [trace], layout, numbers, height=380)
+    return chart(title, [trace], layout | ROOM_FOR_BAR, numbers, height=360)
 
 
 def gains_by_region(surface: Surface, widest: float) -> Chart:
@@ -110,7 +118,7 @@ def swapped_pairs(surface: Surface, widest: float) -> Chart:
         "xaxis": _radii("The larger radius", radii[1:]),
         "yaxis": _radii("The smaller radius", radii[:-1]),
     }
-    return chart(name(surface), [trace], layout, table("pairs", [surface]), height=360)
+    return chart(name(surface), [trace], layout | ROOM_FOR_BAR, table("pairs", [surface]), height=360)
 
 
 def _radii(title: str, radii: list[int]) -> dict[str, Any]:

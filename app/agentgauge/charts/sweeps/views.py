@@ -16,6 +16,7 @@ from agentgauge.charts.base import Chart
 from agentgauge.charts.sweeps import curves, grids
 from agentgauge.charts.sweeps.common import SEEING_TO_TALKING, name
 from agentgauge.records.arrays import Floats
+from agentgauge.wording import count
 
 
 @dataclass(frozen=True, slots=True)
@@ -174,7 +175,14 @@ def _sizes(asked: Asked) -> Shown:
         for lead, surfaces in ((False, whole.complete), (True, whole.two_way))
         if len(sizes) > 1 and surfaces
     ]
-    return Shown([answers.headline(asked.everything)], charts)
+    by_size: dict[tuple[int, int], list[Surface]] = {}
+    for surface in whole.two_way:
+        by_size.setdefault((surface.panel.side, surface.panel.agents), []).append(surface)
+    findings = [
+        f"Side {side}, {count(agents, 'agent')}. {answers.headline(surfaces)}"
+        for (side, agents), surfaces in by_size.items()
+    ]
+    return Shown(findings, charts)
 
 
 def _span(grids_: Iterable[Floats]) -> tuple[float, float]:
