@@ -7,10 +7,11 @@ from urllib.parse import quote
 
 from starlette.responses import Response, StreamingResponse
 
-from agentgauge.formats.spreadsheet import csv_pieces
+from agentgauge.formats.spreadsheet import Sheet, csv_pieces, workbook
 
 # Without it, Excel reads UTF-8 as the machine's legacy encoding.
 BYTE_ORDER_MARK = "\ufeff"
+XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 def download(content: str | bytes, name: str, media_type: str) -> Response:
@@ -21,6 +22,11 @@ def csv_download(columns: Sequence[str], rows: Iterable[Sequence[object]], name:
     """`name` is without `.csv`. The rows are streamed."""
     pieces = chain([BYTE_ORDER_MARK], csv_pieces(columns, rows))
     return StreamingResponse(pieces, media_type="text/csv", headers=_saved_as(f"{name}.csv"))
+
+
+def xlsx_download(sheets: Sequence[Sheet], name: str) -> Response:
+    """`name` is without `.xlsx`."""
+    return download(workbook(sheets), f"{name}.xlsx", XLSX_TYPE)
 
 
 def file_name(name: str) -> str:
