@@ -66,6 +66,13 @@ function follow({ points }) {
   if (typeof target === "string" && /^\/(projects|links)\//.test(target)) location.assign(target);
 }
 
+// With a viewBox, print.css can fit a plot to the paper.
+function makeScalable(plot) {
+  for (const svg of plot.querySelectorAll(".main-svg")) {
+    svg.setAttribute("viewBox", `0 0 ${svg.getAttribute("width")} ${svg.getAttribute("height")}`);
+  }
+}
+
 async function draw(chart) {
   const Plotly = await loadPlotly();
   if (!chart.isConnected) return;
@@ -80,7 +87,8 @@ async function draw(chart) {
   // Beside a taller card, the plot grows to fill its own.
   const height = Math.max(layout.height, plot.clientHeight);
   await Plotly.react(plot, data, { uirevision: "kept", ...layout, height, template: theme() }, CONFIG);
-  if (first) plot.on("plotly_click", follow);
+  if (first) plot.on("plotly_click", follow).on("plotly_afterplot", () => makeScalable(plot));
+  makeScalable(plot);
   plot.dataset.drawn = "";
 }
 

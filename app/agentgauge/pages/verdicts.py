@@ -4,22 +4,23 @@ from dataclasses import replace
 
 from fastapi import APIRouter, Request, Response
 
-from agentgauge.charts import tree as tree_charts
 from agentgauge.charts.base import colours
 from agentgauge.errors import BadInput, NotFound
+from agentgauge.pages.comments import LATEST
 from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.verdict_view import sliders, view_of
-from agentgauge.scoring.results import Verdict
 from agentgauge.scoring.tree import Node
-from agentgauge.services import saved_verdicts, trees, variants, verdicts
+from agentgauge.services import comments, saved_verdicts, trees, variants, verdicts
+from agentgauge.services.comments import Topic
 from agentgauge.services.paging import Window
 from agentgauge.services.saved_verdicts import SavedVerdict
 from agentgauge.services.verdicts import Question
 from agentgauge.web.dependencies import Db, Paging, SignedIn
-from agentgauge.web.downloads import csv_download
 from agentgauge.web.forms import Submitted, redirect
+from agentgauge.web.pinning import ShownVerdict, hand_over_verdict
 from agentgauge.web.questions import WEIGHT_PREFIX, Asked
 from agentgauge.web.templating import render, url
+from agentgauge.web.verdict_tables import TableFormat, verdict_download
 
 router = APIRouter(prefix="/projects/{project_id}")
 
@@ -52,9 +53,13 @@ def verdict_page(
     try:
         answer = verdicts.ask(db, caller, project_id=project.id, question=question)
         view = view_of(answer, project.id, colours(names), lambda node: address(node=node, leaf=None), drawn)
+        hand_over_verdict(
+            request, ShownVerdict(question.node or stored.tree.name, answer, view.ranking, question)
+        )
     except BadInput as refusal:
         problem = refusal.message
     path = _path_to(stored.tree.root, question.node) or [stored.tree.root]
+    topic = Topic(tree=stored.id, node=path[-1].name if len(path) > 1 else None)
     return render(
         request,
         "verdicts/live.html",
@@ -63,6 +68,8 @@ def verdict_page(
         stored=stored,
         question=question,
         address=address,
+        pin_address=address(drawn=drawn or None),
+        thread=comments.thread(db, caller, project_id=project.id, topic=topic, window=LATEST),
         view=view,
         problem=problem,
         path=path,
@@ -74,9 +81,11 @@ def verdict_page(
     )
 
 
-@router.get("/verdict.csv")
-def verdict_table(project_id: int, question: Asked, caller: SignedIn, db: Db) -> Response:
-    return _table(verdicts.ask(db, caller, project_id=project_id, question=question).verdict)
+@router.get("/verdict.{table_format}")
+def verdict_table(
+    project_id: int, table_format: TableFormat, question: Asked, caller: SignedIn, db: Db
+) -> Response:
+    return verdict_download(verdicts.ask(db, caller, project_id=project_id, question=question), table_format)
 
 
 @router.post("/verdict/weights")
@@ -120,22 +129,23 @@ def saved_page(
         *(v.name for v in saved.answer.verdict.variants),
     ]
     view = view_of(saved.answer, project.id, colours(dict.fromkeys(names)), lambda _node: None, drawn)
-    return render(request, "verdicts/saved.html", project=project, saved=saved, view=view)
+    hand_over_verdict(request, ShownVerdict(saved.title, saved.answer, view.ranking, saved.id))
+    thread = comments.thread(db, caller, project_id=project.id, topic=Topic(verdict=saved.id), window=LATEST)
+    return render(request, "verdicts/saved.html", project=project, saved=saved, view=view, thread=thread)
 
 
-@router.get("/verdicts/{verdict_id}/table.csv")
-def saved_table(project_id: int, verdict_id: int, caller: SignedIn, db: Db) -> Response:
-    return _table(_within(project_id, saved_verdicts.get(db, caller, verdict_id=verdict_id)).answer.verdict)
+@router.get("/verdicts/{verdict_id}/table.{table_format}")
+def saved_table(
+    project_id: int, verdict_id: int, table_format: TableFormat, caller: SignedIn, db: Db
+) -> Response:
+    saved = _within(project_id, saved_verdicts.get(db, caller, verdict_id=verdict_id))
+    return verdict_download(saved.answer, table_format)
 
 
 def _within(project_id: int, saved: SavedVerdict) -> SavedVerdict:
     if saved.project_id != project_id:
         raise NotFound(f"This project has no saved verdict {saved.id}.")
     return saved
-
-
-def _table(verdict: Verdict) -> Response:
-    return csv_download(tree_charts.TABLE_COLUMNS, tree_charts.table_rows(verdict), verdict.tree)
 
 
 def _query(question: Question) -> dict[str, object]:

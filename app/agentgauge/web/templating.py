@@ -16,7 +16,7 @@ from starlette.responses import HTMLResponse
 from agentgauge import bundled, wording
 from agentgauge.charts.base import Chart
 from agentgauge.formats.spreadsheet import csv_pieces
-from agentgauge.web import cookies
+from agentgauge.web import cookies, pinning
 from agentgauge.web.downloads import BYTE_ORDER_MARK, file_name
 from agentgauge.web.menu import menu
 
@@ -46,7 +46,9 @@ def environment() -> Environment:
         file_name=file_name,
     )
     jinja.tests.update(local=_is_local)
-    jinja.globals.update(url=url, url_with=url_with, menu=menu)
+    jinja.globals.update(
+        url=url, url_with=url_with, menu=menu, pin_link=pinning.pin_link, hand_over=pinning.hand_over
+    )
     return jinja
 
 
@@ -54,9 +56,12 @@ def render(request: Request, template: str, *, status: int = 200, **values: obje
     # A part of a page that refreshes itself must not use up the notice meant for the next page.
     notice = "" if "x-refresh" in request.headers else cookies.notice(request)
     state = {name: getattr(request.state, name, None) for name in ("caller", "refusal", "typed")}
-    page = (
-        environment().get_template(template).render({"request": request, "notice": notice, **state, **values})
-    )
+    with pinning.rendering(request, values.get("project"), values.get("pin_address")):
+        page = (
+            environment()
+            .get_template(template)
+            .render({"request": request, "notice": notice, **state, **values})
+        )
     response = HTMLResponse(page, status)
     if notice:
         cookies.clear_notice(response)
@@ -72,6 +77,11 @@ def url_with(request: Request, **changes: object) -> str:
     """This page's address, with some of its query changed. None removes a key."""
     kept = [(key, value) for key, value in request.query_params.multi_items() if key not in changes]
     return _with_query(request.url.path, [*kept, *changes.items()])
+
+
+def json_text(document: object) -> str:
+    """JSON of a document that may hold arrays. A value that is not finite becomes null."""
+    return msgspec.json.encode(document, enc_hook=_plain).decode()
 
 
 def _with_query(path: str, query: Iterable[tuple[str, object]]) -> str:
@@ -105,8 +115,8 @@ def _plain(value: object) -> Any:
 
 
 def _json(document: object) -> Markup:
-    """JSON that is safe inside a script element. A value that is not finite becomes null."""
-    return Markup(msgspec.json.encode(document, enc_hook=_plain).decode().replace("<", "\\u003c"))
+    """JSON that is safe inside a script element."""
+    return Markup(json_text(document).replace("<", "\\u003c"))
 
 
 def _csv_url(chart: Chart) -> str:

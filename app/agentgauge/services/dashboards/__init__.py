@@ -1,0 +1,1 @@
+"""Dashboards: the boards themselves, their pins, and their read-only links."""

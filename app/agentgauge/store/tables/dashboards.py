@@ -1,0 +1,101 @@
+"""Dashboards with their pins, changes and read-only links, and comments."""
+
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from agentgauge.store.tables.base import Created, Key, Table, UserText, part_of
+
+Kind = Literal["chart", "verdict", "note"]
+Width = Literal["half", "full"]
+
+
+def _perhaps_part_of(table: str) -> Mapped[int | None]:
+    return mapped_column(ForeignKey(f"{table}.id", ondelete="CASCADE"), index=True)
+
+
+class DashboardRow(Table):
+    """`revision` counts changes to its name and to the order of its pins."""
+
+    __tablename__ = "dashboards"
+
+    id: Mapped[Key]
+    project_id: Mapped[int] = part_of("projects")
+    name: Mapped[str]
+    revision: Mapped[int] = mapped_column(default=1)
+    changed_by: Mapped[str]
+    changed_at: Mapped[Created]
+    deleted_at: Mapped[datetime | None]
+
+
+class PinRow(Table):
+    """`page` is an address that follows the project's own, and `chart` an id on that page.
+
+    A frozen chart is its `document`, in layout `encoding`. A frozen verdict is a saved verdict.
+    """
+
+    __tablename__ = "pins"
+
+    id: Mapped[Key]
+    project_id: Mapped[int] = part_of("projects")
+    dashboard_id: Mapped[int] = part_of("dashboards")
+    position: Mapped[int]
+    kind: Mapped[Kind] = mapped_column(UserText)
+    title: Mapped[str]
+    note: Mapped[str]
+    width: Mapped[Width] = mapped_column(UserText)
+    page: Mapped[str | None]
+    chart: Mapped[str | None]
+    saved_verdict_id: Mapped[int | None] = _perhaps_part_of("saved_verdicts")
+    frozen_at: Mapped[datetime | None]
+    encoding: Mapped[int | None]
+    document: Mapped[bytes | None] = mapped_column(deferred=True)
+    revision: Mapped[int] = mapped_column(default=1)
+    deleted_at: Mapped[datetime | None]
+
+
+class DashboardChangeRow(Table):
+    __tablename__ = "dashboard_changes"
+
+    id: Mapped[Key]
+    dashboard_id: Mapped[int] = part_of("dashboards")
+    author: Mapped[str]
+    deed: Mapped[str]
+    created_at: Mapped[Created]
+
+
+class DashboardLinkRow(Table):
+    """Shows one dashboard, for as long as the user who made it may read the project."""
+
+    __tablename__ = "dashboard_links"
+
+    id: Mapped[Key]
+    project_id: Mapped[int] = part_of("projects")
+    dashboard_id: Mapped[int] = part_of("dashboards")
+    user_id: Mapped[int] = part_of("users")
+    label: Mapped[str]
+    digest: Mapped[str] = mapped_column(unique=True)
+    created_at: Mapped[Created]
+    expires_at: Mapped[datetime | None]
+
+
+class CommentRow(Table):
+    """On exactly one of a dashboard, a tree's live verdict and a saved verdict. `node` narrows a verdict."""
+
+    __tablename__ = "comments"
+
+    id: Mapped[Key]
+    project_id: Mapped[int] = part_of("projects")
+    dashboard_id: Mapped[int | None] = _perhaps_part_of("dashboards")
+    tree_id: Mapped[int | None] = _perhaps_part_of("trees")
+    saved_verdict_id: Mapped[int | None] = _perhaps_part_of("saved_verdicts")
+    node: Mapped[str | None]
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
+    author: Mapped[str]
+    text: Mapped[str]
+    revision: Mapped[int] = mapped_column(default=1)
+    created_at: Mapped[Created]
+    edited_at: Mapped[datetime | None]
+    deleted_at: Mapped[datetime | None]
