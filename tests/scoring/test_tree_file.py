@@ -60,7 +60,7 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding):
 
 @given(
     st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), min_size=1).filter(str.strip)
-    | st.sampled_from(["null", "~", "<<", "1e3", "true"])
+    | st.sampled_from(["null", "~", "<<", "1e3", "a\xa0b"])
 )
 def test_any_name_survives_export(name):
     made = parse_tree({"root": leaf(name, scale={"categories": {name: 1}})})

@@ -152,7 +152,7 @@ def _plain(value: object) -> object:
 
 def dump_yaml(tree: Tree) -> str:
     """YAML that `load_tree` reads back as an equal tree."""
-    return yaml.dump(
+    written = yaml.dump(
         to_document(tree),
         Dumper=_Dumper,
         sort_keys=False,
@@ -160,6 +160,8 @@ def dump_yaml(tree: Tree) -> str:
         default_flow_style=None,
         width=100,
     )
+    # A bare no-break space would read back as a plain one. Text that has one is always in double quotes.
+    return written.replace("\xa0", r"\_")
 
 
 class _Dumper(yaml.SafeDumper):
