@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import httpx
 import numpy as np
@@ -87,7 +88,9 @@ def _compared(ours: Tracker, theirs: Tracker) -> Iterator[Figure]:
 
 
 def _many_agents(server: Server) -> Figure:
-    def microseconds_a_point(client: httpx.Client, variant: str, batches: Iterable[list[dict]]) -> float:
+    def microseconds_a_point(
+        client: httpx.Client, variant: str, batches: Iterable[list[dict[str, object]]]
+    ) -> float:
         project = _post(client, "/projects", {"name": "Crowd", "exist_ok": True})["id"]
         run = _post(client, f"/projects/{project}/runs", {"variant": variant})["id"]
         bodies = ({"points": points} for points in batches)
@@ -118,7 +121,7 @@ def _many_agents(server: Server) -> Figure:
 def _logging(server: Server, spool: Path) -> Iterator[Figure]:
     """With the collector's threads at work, since the caller shares the interpreter with them."""
     calls = 50_000
-    samples = {
+    samples: dict[str, dict[str, Any]] = {
         "one number": {"energy": 25.0},
         "ten numbers": {f"metric {index}": index / 7 for index in range(10)},
         "one NumPy number": {"energy": np.float32(25.5)},
@@ -140,11 +143,11 @@ def _seconds_to_dump(values: dict[str, float], calls: int) -> float:
     return best_of(lambda: [json.dumps(values) for _ in range(calls)]) / calls
 
 
-def _post(client: httpx.Client, path: str, body: dict) -> dict:
+def _post(client: httpx.Client, path: str, body: object) -> Any:
     return client.post(path, json=body).raise_for_status().json()
 
 
-def _seconds_to_post(client: httpx.Client, path: str, bodies: Iterable[dict]) -> float:
+def _seconds_to_post(client: httpx.Client, path: str, bodies: Iterable[object]) -> float:
     encoded = [json.dumps(body).encode() for body in bodies]
     began = time.perf_counter()
     for content in encoded:

@@ -33,7 +33,7 @@ def test_the_curl_script_reports_a_run_each_time(url, token, api):
     assert refused.returncode == 1 and "token" in refused.stderr
 
 
-def test_the_csharp_log_reads_as_one_run_whatever_the_players_culture(tmp_path):
+def test_the_csharp_log_reads_as_one_run_whatever_the_players_culture(tmp_path, cli, url, token):
     program, logs = tmp_path / "playtest.exe", tmp_path / "logs"
     sources = [EXAMPLES / "AgentGaugeLog.cs", HERE / "Playtest.cs"]
     subprocess.run(
@@ -41,6 +41,8 @@ def test_the_csharp_log_reads_as_one_run_whatever_the_players_culture(tmp_path):
     )
     subprocess.run([required("mono"), program, logs], check=True)
 
+    imported = cli("import", logs, "--project", "Castle", "--url", url, "--token", token)
+    assert imported.code == 0 and "1 run" in imported.out
     reading = read_files([logs])
     parts = list(reading)
     assert len({part.identity for part in parts}) == 1 and reading.warnings == []

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from sqlalchemy.exc import IntegrityError
 
+from agentgauge.errors import Unavailable
 from agentgauge.scoring.curves import Gist, Sketch, sketch
 from agentgauge.services.metrics.selection import Chosen
 from agentgauge.store import series as stored_series
@@ -33,8 +34,8 @@ def gists_of(db: Database, chosen: Sequence[Chosen]) -> list[Gist]:
             drawn, found[id_] = sketch(series)
             made[id_] = cache.Kept(len(series), found[id_], drawn if len(series) >= _WORTH_KEEPING else None)
     if made:
-        # Another request may have stored the same, or removed the series.
-        with suppress(IntegrityError), db.write() as session:
+        # Another request may have stored the same, or removed the series; and a full disk can still be read.
+        with suppress(IntegrityError, Unavailable), db.write() as session:
             cache.save(session, made)
     return [found[id_] for id_ in by_id]
 

@@ -56,7 +56,7 @@ def put(
         row_of(session, caller, run, "write")
     if any(part in ("", ".", "..") for part in checked_name(path, "An artifact's path").split("/")):
         raise BadInput(f"{quoted(path)} is not the path of a file within the run, such as logs/chat.json.")
-    file = _folder(settings) / secrets.token_hex(16)
+    file = settings.artifact_folder / secrets.token_hex(16)
     try:
         size = _write(file, content)
         with db.write() as session:
@@ -118,7 +118,7 @@ def locate(db: Database, caller: Caller, settings: Settings, *, artifact_id: int
     """Where its bytes are, and its own file name."""
     with db.read() as session:
         row = row_for(session, caller, ArtifactRow, artifact_id, "read", "artifact")
-        file, name = _folder(settings) / row.file, row.path.rpartition("/")[2]
+        file, name = settings.artifact_folder / row.file, row.path.rpartition("/")[2]
     if not file.is_file():
         raise NotFound(
             f"{quoted(name)} is no longer in {settings.data_folder}. Check AGENTGAUGE_DATA_FOLDER."
@@ -161,10 +161,6 @@ def _unread(session: Session, caller: Caller, artifact_id: int) -> ArtifactRow:
 
 def _at(session: Session, run_id: int, path: str) -> ArtifactRow | None:
     return session.scalar(select(ArtifactRow).where(ArtifactRow.run_id == run_id, ArtifactRow.path == path))
-
-
-def _folder(settings: Settings) -> Path:
-    return settings.data_folder / "artifacts"
 
 
 def _write(file: Path, content: Iterable[bytes]) -> int:

@@ -10,9 +10,9 @@ from sqlalchemy.orm import Session
 from agentgauge.records.runs import variant_name
 from agentgauge.services import variants
 from agentgauge.services.runs import less_seed
-from agentgauge.store.tables import metadata
 from agentgauge.store.tables.mlflow import MlflowRunRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
+from agentgauge.store.variants import delete_hidden, hide_empty
 
 WITHOUT_PARAMETERS = "default"
 
@@ -50,8 +50,9 @@ def regroup(session: Session, run: RunRow, details: MlflowRunRow) -> None:
         run.variant_id = variant_for(session, run.project_id, details.tags, run.parameters).id
         details.grouping = group
         session.flush()
-        if before.revision == 1 and not _in_use(session, before):
-            session.delete(before)
+        if before.revision == 1:  # Nobody has edited it.
+            hide_empty(session, [before.id])
+            delete_hidden(session, [before.id])
     elif not session.scalar(
         select(RunRow.id).where(RunRow.variant_id == before.id, RunRow.id != run.id).limit(1)
     ):
@@ -67,14 +68,3 @@ def _shortened(session: Session, project_id: int, parameters: Mapping[str, str],
         if any(other.get(name, value) != value for other in others)
     }
     return f"{variant_name({**varying, **parameters})[: _LONGEST_NAME // 2]}… #{group[:6]}"
-
-
-def _in_use(session: Session, variant: VariantRow) -> bool:
-    """Whether a row of any table, such as a run or a rating, belongs to it."""
-    references = (
-        key.parent
-        for table in metadata().tables.values()
-        for key in table.foreign_keys
-        if key.column.table is VariantRow.__table__
-    )
-    return any(session.scalar(select(column).where(column == variant.id).limit(1)) for column in references)
