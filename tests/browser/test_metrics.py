@@ -17,9 +17,9 @@ def test_the_page_follows_a_run_from_its_first_point_and_opens_its_agents(page, 
     expect(page.get_by_text("still running")).to_be_hidden()
 
     page.get_by_role("link", name="By agent").click()
+    expect(page.locator(".legendtext")).to_have_text(["Ada", "Bea"])
     page.get_by_label("Metric").select_option("speed")
     expect(page.locator(".answer")).to_contain_text("speed ends at 8")
-    expect(page.locator(".legendtext")).to_have_text(["Ada", "Bea"])
 
 
 def test_the_link_that_mlflows_client_prints_opens_the_run(page, api, url):
