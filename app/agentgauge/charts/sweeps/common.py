@@ -1,5 +1,6 @@
 """What a sweep's charts share: their axes, their colours and their tables."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, get_args
 
@@ -35,13 +36,13 @@ def spaced(length: int, most: int) -> list[int]:
     return [int(at) for at in np.unique(np.linspace(0, length - 1, most).round())]
 
 
-def radius_axis(surface: Surface, along: Axis, most: int = 5) -> dict[str, Any]:
+def radius_axis(surface: Surface, along: Axis, most: int = 6) -> dict[str, Any]:
     """An axis whose positions 0, 1, … are the swept radii, each named with its bits."""
     radii, bits = values(surface, along)
-    ticks = spaced(len(radii), most)
+    ticks = range(0, len(radii), math.ceil(len(radii) / most))
     texts = [f"<b>{radii[at]}</b><br>{bits[at]:.{2 if bits[at] < 1 else 1}f}" for at in ticks]
     title = f"{VERBS[along]} radius, and {SYMBOLS[along]} in bits"
-    return axis(title, tickvals=ticks, ticktext=texts, tickangle=0, showgrid=False, zeroline=False)
+    return axis(title, tickvals=list(ticks), ticktext=texts, tickangle=0, showgrid=False, zeroline=False)
 
 
 def bits_axis(along: Axis) -> dict[str, Any]:
@@ -57,7 +58,7 @@ def colour_bar(title: str) -> dict[str, Any]:
         "yanchor": "top",
         "thickness": 8,
         "xpad": 0,
-        "ypad": 10,
+        "ypad": 0,
         "ticklabelposition": "outside",
     }
     return {

@@ -186,9 +186,9 @@ def _sizes(asked: Asked) -> Shown:
 
 
 def _span(grids_: Iterable[Floats]) -> tuple[float, float]:
-    """One colour scale for all, which always takes in zero."""
-    found = np.concatenate([[0.0, 1e-6], *grids_], axis=None)
-    return float(np.nanmin(found)), float(np.nanmax(found))
+    """One colour scale for all."""
+    found = [value for grid in grids_ for value in grid[np.isfinite(grid)].tolist()] or [0.0]
+    return min(found), max(*found, min(found) + 0.001)
 
 
 VIEWS = (
