@@ -34,6 +34,7 @@ def test_live_pins_follow_new_data_and_frozen_ones_never_change(api, db, caller,
     assert after[2:] == before[2:]
     (saved,) = api.get(f"/projects/{project}/verdicts").json()["items"]
     assert after[2]["address"] == f"/projects/{project}/verdicts/{saved['id']}"
+    assert pin(api, board, kind="verdict", address=after[2]["address"])["frozen_at"] == after[2]["frozen_at"]
 
 
 def test_a_page_is_rendered_once_and_its_failure_spoils_only_its_pins(api, project, board, monkeypatch):

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from numbers import Real
+from numbers import Integral
 from typing import Any
 
 from agentgauge.errors import TooLarge
@@ -73,7 +73,7 @@ def _write(page: Any, row: int, column: int, cell: object, style: object) -> Non
     if isinstance(cell, bool):
         page.write_boolean(row, column, cell)
     # Excel would round a longer whole number, such as a seed.
-    elif isinstance(cell, float) or (isinstance(cell, Real) and abs(cell) < _LARGEST_EXACT):
+    elif isinstance(cell, float) or (isinstance(cell, Integral) and abs(int(cell)) < _LARGEST_EXACT):
         page.write_number(row, column, cell)
     elif cell is not None:
         page.write_string(row, column, str(cell)[:_LONGEST_CELL], style)
