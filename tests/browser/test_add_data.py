@@ -1,17 +1,23 @@
+import re
+
 from playwright.sync_api import expect
 
 from agentgauge.services.imports import drafts
 
-DROP = """([name, text]) => {
-  const dataTransfer = new DataTransfer();
-  dataTransfer.items.add(new File([text], name));
-  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-}"""
+
+def drop(page, path):
+    """As from the desktop, which only the browser's own protocol can do with a folder."""
+    browser = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 300, "data": data})
 
 
-def test_a_dropped_table_follows_its_roles_and_its_runs_can_be_left_out(page, project):
+def test_a_dropped_table_follows_its_roles_and_its_runs_can_be_left_out(page, project, tmp_path):
+    (tmp_path / "out" / "deep").mkdir(parents=True)
+    (tmp_path / "out" / "deep" / "trial.csv").write_text("brain,reach\nold,1\nold,2\nnew,9\n")
     page.goto(f"/projects/{project}/imports")
-    page.evaluate(DROP, ["trial.csv", "brain,reach\nold,1\nold,2\nnew,9\n"])
+    drop(page, tmp_path / "out")
     answer, role = page.locator(".answer"), page.get_by_label("brain", exact=True)
     expect(answer).to_contain_text("3 runs of 1 variant")
     role.focus()
@@ -35,9 +41,10 @@ def test_a_pasted_log_is_previewed_as_its_pattern_is_typed(page, project):
     page.get_by_label("lines of a log").fill("Map ready\n3.5 | Cook says Soup is on\n4 | Guard says Good\n")
     page.get_by_role("button", name="Preview text").click()
     expect(page.locator(".answer")).to_contain_text("cannot be added")
+    expect(page.locator("#contents")).to_contain_text("4 | Guard says Good")
     page.get_by_label("Pattern").fill("{time} | {agent} says {text}")
     expect(page.locator(".answer")).to_contain_text("2 events")
-    expect(page.locator("#contents")).to_contain_text("Map ready")
+    expect(page.locator("#contents")).to_contain_text(re.compile("2 events.*Map ready", re.DOTALL))
 
 
 def test_a_large_folder_shows_progress_and_leads_on_to_the_project(page, project, tmp_path, monkeypatch):

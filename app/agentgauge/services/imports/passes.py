@@ -12,12 +12,13 @@ from agentgauge.errors import BadInput, Refusal
 from agentgauge.formats.base import InputFile
 from agentgauge.formats.mapping import from_mapping
 from agentgauge.formats.reading import Reading, read_files
+from agentgauge.formats.text import head
 from agentgauge.records.runs import Run
 from agentgauge.services import activity
 from agentgauge.services.access import Caller, row_for
 from agentgauge.services.imports import uploads
 from agentgauge.services.imports.repeats import Held
-from agentgauge.services.imports.summary import Summary, Tally, to_stored
+from agentgauge.services.imports.summary import Summary, Tally, Totals, to_stored
 from agentgauge.services.imports.uploads import Source
 from agentgauge.services.imports.writing import Superseded, Writer, set_in_view
 from agentgauge.settings import Settings
@@ -59,7 +60,7 @@ def run_pass(
     writer = Writer(db, caller, import_id, row.revision)
     while True:
         with db.read() as session:
-            one = _Pass(row, files, Held(session, row.project_id), writer, progress)
+            one = _Pass(settings, row, files, Held(session, row.project_id), writer, progress)
         try:
             one.run(lambda: local or _uploaded(settings, row, files))
         except _Overtaken:
@@ -88,6 +89,7 @@ def _uploaded(settings: Settings, row: ImportRow, files: Sequence[ImportFileRow]
 
 @dataclass
 class _Pass:
+    settings: Settings
     row: ImportRow
     files: Sequence[ImportFileRow]
     held: Held
@@ -164,8 +166,20 @@ class _Pass:
     def _record(self, refusal: Refusal) -> None:
         """Keep the columns that were found, so that their roles can be mended."""
         found = self.tally.summary(self.tally.files, [])
+        kept = Summary(
+            Totals(), found.files, [], [], [], found.columns, first_lines=self._first_lines(refusal)
+        )
         with self.writer.turn() as (_, row):
-            row.error, row.confirmed = refusal.message, False
-            row.summary = to_stored(
-                replace(Tally().summary((), []), columns=found.columns, files=found.files)
-            )
+            row.error, row.confirmed, row.summary = refusal.message, False, to_stored(kept)
+
+    def _first_lines(self, refusal: Refusal) -> list[str]:
+        """The start of the upload at fault, to write a pattern by or to see what is wrong with it."""
+        if self.row.folder is None:
+            return []
+        faulty = next((file for file in self.files if refusal.message.startswith(file.name)), self.files[0])
+        path = uploads.path_of(self.settings, self.row.folder, faulty.position)
+        try:
+            start = head(InputFile(path, faulty.name, faulty.name, options=from_mapping(self.row.mapping)))
+        except (BadInput, OSError):
+            return []
+        return [line[:300] for line in start.strip("\n").splitlines()[:12]]

@@ -70,7 +70,7 @@ class Totals(Struct):
 
 
 class Summary(Struct):
-    """`columns` and `journal` serve the preview, and are not kept once the import is done."""
+    """The last three fields serve only the preview. `first_lines` are those of a file that was refused."""
 
     totals: Totals
     files: list[FileSummary]
@@ -79,6 +79,7 @@ class Summary(Struct):
     warnings: list[str]
     columns: list[ColumnSummary] = []
     journal: Previewed | None = None
+    first_lines: list[str] = []
 
 
 def to_stored(summary: Summary) -> dict[str, Any]:
