@@ -37,8 +37,8 @@ class Tracker:
 def measure() -> Iterable[Figure]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        # A first start makes the tables, as `token create` does for ours.
-        with mlflow_server(folder / "theirs"):
+        # A first start makes the tables, and is not timed.
+        with mlflow_server(folder / "theirs"), our_server(folder / "ours"):
             pass
         with mlflow_server(folder / "theirs") as server:
             theirs = _as_tracker(server)

@@ -1,5 +1,6 @@
 """Starting our server and a real MLflow server, each in a process of its own and on SQLite."""
 
+import compileall
 import os
 import shutil
 import socket
@@ -13,6 +14,8 @@ from pathlib import Path
 
 import httpx
 import psutil
+
+import agentgauge
 
 _START_SECONDS = 180
 
@@ -43,6 +46,8 @@ def our_server(folder: Path, **settings: object) -> Iterator[Server]:
     """On `folder`/agentgauge.db, which is made if need be. Settings are named as in `Settings`."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("AGENTGAUGE_")}
     environment |= {f"AGENTGAUGE_{name.upper()}": str(value) for name, value in settings.items()}
+    # pip compiles what it installs, as it has MLflow. A checkout has no bytecode until it is asked for.
+    compileall.compile_dir(Path(agentgauge.__file__).parent, quiet=1)
     program = [sys.executable, "-m", "agentgauge"]
     folder.mkdir(parents=True, exist_ok=True)
     token = subprocess.check_output(

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 from agentgauge.errors import BadInput
 from agentgauge.records.samples import Reduction, Samples, Unit
@@ -20,7 +21,7 @@ def score(samples, **keys):
 
 
 def described(samples, **traits):
-    return [replace(sample, metric=replace(sample.metric, **traits)) for sample in samples]
+    return [structs.replace(sample, metric=replace(sample.metric, **traits)) for sample in samples]
 
 
 def curve(run, *points):
@@ -37,7 +38,7 @@ def texts(*words):
         Samples(
             Unit("A", "run", str(n), str(n)),
             Metric("x", "category"),
-            replace(Reduction.of({None: 0}), categories=(word,)),
+            structs.replace(Reduction.of({None: 0}), categories=(word,)),
         )
         for n, word in enumerate(words)
     ]

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 from agentgauge.scoring.firmness import firmness
 from agentgauge.scoring.gaps import split_gap
@@ -25,7 +26,7 @@ def test_the_headline_gives_the_main_reason_in_its_own_unit():
     samples = runs("v1", Stalls=[0.3, 0.4, 0.5], y=[1, 1, 1]) + runs(
         "v2", Stalls=[3.0, 3.1, 3.2], y=[2, 2, 2]
     )
-    data = evidence([replace(s, metric=replace(s.metric, unit="an hour")) for s in samples])
+    data = evidence([structs.replace(s, metric=replace(s.metric, unit="an hour")) for s in samples])
     assert judge(made, data).headline == (
         "v1 is better than v2, and that is unlikely to be noise. Mostly: Stalls is 0.4 an hour, against 3.1."
     )

@@ -4,8 +4,19 @@ import pytest
 from agentgauge.errors import Conflict, NotFound
 from agentgauge.records.series import Metric, Series
 from agentgauge.scoring.tree_file import reweigh
-from agentgauge.services import measurements, projects, runs, saved_verdicts, trees, variants, verdicts
+from agentgauge.services import (
+    credentials,
+    measurements,
+    projects,
+    runs,
+    saved_verdicts,
+    trees,
+    variants,
+    verdicts,
+)
 from agentgauge.services.verdicts import Question
+from tests.support.furnished import ANSWERS
+from tests.support.people import add_member
 from tests.support.projects import add_rivals, add_run, add_tree, add_variant
 
 
@@ -101,3 +112,20 @@ def test_another_projects_tree_is_not_found(db, caller, project, ask):
     other = add_tree(db, caller, projects.create(db, caller, name="Other").id, speed=1)
     with pytest.raises(NotFound):
         ask(tree=other.id)
+
+
+def test_a_rater_sees_no_ratings_through_a_verdict_before_giving_their_own(api, db, caller, project):
+    rater = add_member(db, caller, project, "rater")
+    as_rater = {"Authorization": f"Bearer {credentials.create_token(db, rater, name='own').token}"}
+    here, rating = f"/projects/{project}", {"variant": "Hare", "answers": ANSWERS}
+    api.post(f"{here}/ratings", json=rating)
+    assert api.get(f"{here}/finding").json()["section"] == "ratings"
+    leaf = {"name": "Impact", "metric": "rating.game.impact"}
+    api.post(f"{here}/trees", json={"name": "Rated", "root": {"name": "All", "children": [leaf]}})
+
+    def score(**options):
+        return api.get(f"{here}/verdict", **options).json()["verdict"]["variants"][0]["score"]
+
+    assert (score(), score(headers=as_rater)) == (1, None)
+    api.post(f"{here}/ratings", json=rating | {"answers": ANSWERS | {"impact": 3}}, headers=as_rater)
+    assert score(headers=as_rater) == 2

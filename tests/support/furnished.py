@@ -1,5 +1,6 @@
 """A small project with one of everything, made through the API, and a description of it that holds no id."""
 
+import re
 from types import SimpleNamespace
 
 from tests.support.programs import eventually
@@ -66,6 +67,7 @@ def furnish(api, name="Kitchen"):
     cell = {"variant": "old", "mode": "direct", "observation": 1, "communication": 2}
     call(api, "POST", f"/sweeps/{made.sweep_id}/attachments", json=cell)
     eventually(lambda: call(api, "GET", f"/jobs/{made.job_id}")["state"] == "done")
+    _add_dashboard(api, made, here)
     return made
 
 
@@ -106,6 +108,18 @@ def _add_ratings(api, made, here):
     call(api, "POST", f"/links/{made.rating_secret}/forms/1", json={"answers": ANSWERS | {"impact": 3}})
 
 
+def _add_dashboard(api, made, here):
+    made.dashboard_id = call(api, "POST", f"{here}/dashboards", json={"name": "Weekly"})["id"]
+    board, address = f"/dashboards/{made.dashboard_id}", f"{here}/verdict?tree={made.tree_id}"
+    for frozen in (False, True):
+        pin = {"kind": "chart", "address": address, "chart": "ranking-chart", "frozen": frozen}
+        made.pin_id = call(api, "POST", f"{board}/pins", json=pin)["id"]
+    call(api, "POST", f"{board}/pins", json={"kind": "verdict", "address": address, "frozen": True})
+    made.comment_id = call(
+        api, "POST", f"{here}/comments", json={"dashboard": made.dashboard_id, "text": "More salt"}
+    )["id"]
+
+
 def portrait(api, project_id):
     """What a furnished project holds, with every reference followed to a name."""
     here = f"/projects/{project_id}"
@@ -119,7 +133,8 @@ def portrait(api, project_id):
     runs = {run["id"]: run for run in get(f"{here}/runs")["items"]}
     playtest = next(id_ for id_, run in runs.items() if run["name"] == "playtest")
     ((tree_id,),), ((sweep_id,),) = items(f"{here}/trees", "id"), items(f"{here}/sweeps", "id")
-    ((artifact_id,),), ((verdict_id,),) = items(f"{here}/artifacts", "id"), items(f"{here}/verdicts", "id")
+    ((artifact_id,),), ((board_id,),) = items(f"{here}/artifacts", "id"), items(f"{here}/dashboards", "id")
+    (verdict_id,) = items(f"{here}/verdicts", "id")[-1]
     saved = get(f"/verdicts/{verdict_id}")
     return {
         "description": get(here)["description"],
@@ -146,6 +161,16 @@ def portrait(api, project_id):
         "ratings": [_rating(item, runs) for item in get(f"{here}/ratings")["items"]],
         "invited": items(f"{here}/invitations", "variants"),
         "sweep": [get(f"/sweeps/{sweep_id}")[key] for key in ("state", "repeats", "answer")],
+        "pins": [
+            [kind, f"tree={tree_id}" in address]
+            for kind, address in items(f"/dashboards/{board_id}/pins", "kind", "address")
+        ],
+        "pinned": re.findall(
+            r"(?:old|new),0\.\d\d", api.get(f"/dashboards/{board_id}/files/tables.csv").text
+        ),
+        "comments": [
+            [item["author"], item["text"]] for item in get(f"{here}/comments", dashboard=board_id)["items"]
+        ],
         "attached": items(f"/sweeps/{sweep_id}/attachments", "variant"),
         "metrics": sorted(
             name for (name,) in items(f"{here}/metrics", "name") if not name.startswith("journal.")

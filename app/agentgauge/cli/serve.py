@@ -1,20 +1,20 @@
 """`agentgauge serve`."""
 
+import gc
 import os
 import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
-import uvicorn
 
 from agentgauge import settings
-from agentgauge.demo.stage import start_demo
 from agentgauge.errors import BadInput
-from agentgauge.server import create_app
-from agentgauge.services import credentials
 
 app = typer.Typer()
 
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -32,7 +32,14 @@ def serve(
     config = settings.from_environment()
     config = config.model_copy(update={"host": host or config.host})
     with _listen(config.host, port) as listener:
-        application = create_app(config)
+        with _starting():
+            import uvicorn
+
+            from agentgauge.demo.stage import start_demo
+            from agentgauge.server import create_app
+            from agentgauge.services import credentials
+
+            application = create_app(config)
         db = application.state.db
         local_url = _local_url(config.host, listener.getsockname()[1])
         administrator = credentials.administrator(db)
@@ -46,6 +53,19 @@ def serve(
             application, log_level="warning", access_log=False, timeout_graceful_shutdown=5
         )
         uvicorn.Server(options).run([listener])
+
+
+@contextmanager
+def _starting() -> Iterator[None]:
+    """What is made at the start lives for good, so the garbage collector need not walk it, now or later."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        # A large request makes tens of thousands of objects, and Python would look them over every 700.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        gc.enable()
 
 
 def _listen(host: str, port: int) -> socket.socket:

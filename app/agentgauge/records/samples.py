@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 
 from agentgauge.records.arrays import Floats
 from agentgauge.records.runs import RunState
@@ -31,8 +32,9 @@ class Unit:
     state: RunState = "finished"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Reduction:
+# A verdict makes one of each of the next two for every run and leaf. Structs are several times quicker to
+# make than frozen dataclasses, and these can stay out of the garbage collector's way.
+class Reduction(Struct, frozen=True, eq=False, gc=False):
     """A series reduced over its steps in every way that a leaf can ask for.
 
     `table` is (agents, COLUMNS); the agent None stands for the whole system. For categories, `last`
@@ -51,8 +53,7 @@ class Reduction:
         return cls(tuple(values), np.array(rows, dtype=np.float64).reshape(-1, len(COLUMNS)))
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Samples:
+class Samples(Struct, frozen=True, eq=False, gc=False):
     """One metric in one unit: a sample for each agent."""
 
     unit: Unit

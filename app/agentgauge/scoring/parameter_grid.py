@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
-from agentgauge.records.samples import Evidence, Unit
+from agentgauge.records.samples import Evidence, Samples, Unit
 from agentgauge.scoring.readings import finite
 from agentgauge.scoring.scored import score_tree
 from agentgauge.scoring.tree import Tree
@@ -42,7 +42,9 @@ def grid(
         members.setdefault(place, []).append(unit)
         return replace(unit, variant=repr(place), key=repr((unit.variant, unit.key)))
 
-    samples = [replace(each, unit=unit) for each in evidence.samples if (unit := moved(each.unit))]
+    samples = [
+        Samples(unit, each.metric, each.reduction) for each in evidence.samples if (unit := moved(each.unit))
+    ]
     places = sorted(members, key=lambda place: (_natural(place[1]), _natural(place[0])))
     scored = score_tree(tree, Evidence(tuple(map(repr, places)), samples), node=node, running=True)
     scores = scored.scores[scored.root.name].tolist()

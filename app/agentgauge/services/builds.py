@@ -52,9 +52,14 @@ def tree_of(db: Database, caller: Caller, project_id: int, tree_id: int | None) 
 
 
 def evidence_for(
-    db: Database, caller: Caller, project_id: int, tree: Tree, node: str | None, builds: Collection[str]
+    db: Database,
+    caller: Caller,
+    project_id: int,
+    tree: Tree,
+    node: str | None,
+    builds: Collection[str] | None,
 ) -> tuple[Evidence, list[str]]:
-    """What a node needs of these builds; and if a metric is absent, the names that it may have meant."""
+    """What a node needs of these builds, or of all; and if a metric is absent, the names that it may have meant."""
     metrics = tree.under(node).metrics
     evidence = samples.gather(db, caller, project_id=project_id, metrics=metrics, variants=builds)
     if metrics <= {sample.metric.name for sample in evidence.samples}:

@@ -9,6 +9,7 @@ from sqlalchemy import Select, func, literal, select
 from agentgauge.services.access import Caller, project_for
 from agentgauge.services.ratings.stored import counting
 from agentgauge.store.database import Database
+from agentgauge.store.tables.dashboards import DashboardRow
 from agentgauge.store.tables.journals import JournalRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.tables.ratings import RatingRow
@@ -32,7 +33,7 @@ class Holdings:
 
 
 def parts_in_use(db: Database, caller: Caller, *, project_id: int) -> frozenset[str]:
-    """Which of history, metrics, ratings, journals, sweeps, trees and runs have anything to show."""
+    """The sections of its menu that have anything to show."""
     runs = select(RunRow.id).where(RunRow.project_id == project_id, ~RunRow.hidden)
     variants = select(VariantRow.id).where(VariantRow.project_id == project_id, ~VariantRow.hidden)
     signs = {
@@ -41,6 +42,7 @@ def parts_in_use(db: Database, caller: Caller, *, project_id: int) -> frozenset[
         "journals": runs.join(JournalRow),
         "ratings": counting(RatingRow.project_id == project_id),
         "sweeps": select(SweepRow.id).where(SweepRow.project_id == project_id, SweepRow.deleted_at.is_(None)),
+        "dashboards": select(DashboardRow.id).filter_by(project_id=project_id, deleted_at=None),
         "trees": select(TreeRow.id).where(TreeRow.project_id == project_id, TreeRow.deleted_at.is_(None)),
         "runs": runs,
     }
@@ -60,7 +62,6 @@ def holdings(
         runs.join(JournalRow),
         counting(RatingRow.project_id == project_id)
         .with_only_columns(RatingRow.variant_id, func.count())
-        .order_by(None)
         .group_by(RatingRow.variant_id),
         select(AttachedCellRow.variant_id, literal(1)).where(AttachedCellRow.project_id == project_id),
     ]

@@ -1,32 +1,45 @@
 """A project's latest finding, in a sentence."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from agentgauge.errors import BadInput
 from agentgauge.services import gates, trees, verdicts
 from agentgauge.services.access import Caller
+from agentgauge.services.paging import Window
+from agentgauge.services.ratings import results
+from agentgauge.services.sweeps import lifecycle
 from agentgauge.services.verdicts import Answer, Question
 from agentgauge.store.database import Database
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """`answer` is the verdict behind the headline, or None where the tree cannot be scored."""
+    """`section` is the project's page that tells more. `answer` is the verdict behind the headline, if any."""
 
     headline: str
-    answer: Answer | None
+    answer: Answer | None = None
+    section: Literal["verdict", "ratings", "sweeps"] = "verdict"
 
 
 def latest(db: Database, caller: Caller, *, project_id: int) -> Finding | None:
-    """None where the project has no tree."""
+    """From its tree or, where it has none, from its ratings or its sweeps."""
     if trees.of_project(db, caller, project_id=project_id) is None:
-        return None
+        return _without_tree(db, caller, project_id)
     try:
         answer = verdicts.ask(db, caller, project_id=project_id, question=Question())
         gate = gates.latest_against_baseline(db, caller, project_id=project_id)
     except BadInput as refusal:
-        return Finding(f"The tree cannot be scored as it stands. {refusal.message}", None)
+        return Finding(f"The tree cannot be scored as it stands. {refusal.message}")
     # Against a baseline the news is whether anything got worse, unless the build is unscored or simply better.
     if gate is None or gate.score is None or (gate.passed and answer.verdict.winner == gate.candidate):
         return Finding(answer.verdict.headline, answer)
     return Finding(gate.headline, answer)
+
+
+def _without_tree(db: Database, caller: Caller, project_id: int) -> Finding | None:
+    if rubrics := results.rated_rubrics(db, caller, project_id=project_id):
+        rated = results.get(db, caller, project_id=project_id, key=rubrics[0])
+        return Finding(rated.summary.headline, section="ratings")
+    sweeps = lifecycle.list_sweeps(db, caller, project_id=project_id, window=Window(limit=1)).items
+    return Finding(sweeps[0].answer, section="sweeps") if sweeps and sweeps[0].answer else None

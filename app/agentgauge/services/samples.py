@@ -65,4 +65,4 @@ def _scope(db: Database, caller: Caller, project_id: int, names: Collection[str]
         for id_, variant_id, name, seed, scenario, state in runs
         if variant_id in variants
     }
-    return Scope(project_id, variants, units)
+    return Scope(caller, project_id, variants, units)

@@ -13,8 +13,10 @@ from agentgauge.scoring.scored import Scored, score_tree
 from agentgauge.scoring.tree import Tree
 from agentgauge.scoring.tree_file import reweigh
 from agentgauge.scoring.verdict import compare, statuses, verdict_of
-from agentgauge.services import samples, trees, variants
+from agentgauge.services import trees, variants
 from agentgauge.services.access import Caller
+from agentgauge.services.authoring import weights as tree_weights
+from agentgauge.services.builds import evidence_for
 from agentgauge.services.trees import StoredTree
 from agentgauge.store.database import Database
 
@@ -67,19 +69,11 @@ def ask_with_evidence(
     stored = tree_for(db, caller, project_id=project_id, question=question)
     weights = changed_weights(stored.tree, question.weights)
     tree = reweigh(stored.tree, weights) if weights else stored.tree
-    part = tree if question.node is None else Tree(tree.name, tree.find(question.node))
     chosen = question.variants
     if not chosen and not question.all_variants:
         chosen = variants.baseline_and_latest(db, caller, project_id=project_id)
-    evidence = samples.gather(
-        db, caller, project_id=project_id, metrics=part.metrics, variants=chosen or None
-    )
+    evidence, known = evidence_for(db, caller, project_id, tree, question.node, chosen or None)
     scored = score_tree(tree, evidence, node=question.node, leaves=question.leaves, running=question.running)
-
-    lacking = part.metrics - {found.metric.name for found in evidence.samples}
-    known = (
-        [metric.name for metric in samples.list_metrics(db, caller, project_id=project_id)] if lacking else []
-    )
     verdict = verdict_of(scored, known)
     running_runs = sum(run.state == "running" for run in evidence.runs)
     if running_runs and not question.running:
@@ -103,8 +97,8 @@ def tree_for(db: Database, caller: Caller, *, project_id: int, question: Questio
 def keep_weights(db: Database, caller: Caller, *, project_id: int, question: Question) -> StoredTree:
     """Save the question's weights as a new version of its tree."""
     stored = tree_for(db, caller, project_id=project_id, question=question)
-    tree = reweigh(stored.tree, changed_weights(stored.tree, question.weights))
-    return trees.save(db, caller, tree_id=stored.id, tree=tree, edited_version=stored.version)
+    weights = changed_weights(stored.tree, question.weights)
+    return tree_weights.save(db, caller, tree_id=stored.id, weights=weights, edited_version=stored.version)
 
 
 def changed_weights(tree: Tree, weights: Mapping[str, float]) -> dict[str, float]:

@@ -19,7 +19,7 @@ class _Chunk(msgspec.Struct, array_like=True):
     categories: tuple[str, ...]
 
 
-class _Reduction(msgspec.Struct, array_like=True):
+class _Reduction(msgspec.Struct, array_like=True, gc=False):
     version: Literal[1]
     agents: tuple[str | None, ...]
     table: bytes
@@ -27,6 +27,7 @@ class _Reduction(msgspec.Struct, array_like=True):
     clash: float | None
 
 
+_DOUBLES = np.dtype("<f8")
 _CHUNKS = msgspec.msgpack.Decoder(_Chunk)
 _REDUCTIONS = msgspec.msgpack.Decoder(_Reduction)
 
@@ -66,7 +67,7 @@ def pack_reduction(reduction: Reduction) -> bytes:
 
 def unpack_reduction(data: bytes) -> Reduction:
     packed = _REDUCTIONS.decode(data)
-    table: np.ndarray = np.ndarray((len(packed.agents), len(COLUMNS)), "<f8", packed.table)
+    table: np.ndarray = np.ndarray((len(packed.agents), len(COLUMNS)), _DOUBLES, packed.table)
     return Reduction(packed.agents, table, packed.categories, packed.clash)
 
 

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
+from agentgauge.demo.dashboard import add_dashboard
 from agentgauge.demo.guards.levels import level_named
 from agentgauge.demo.guards.patrol import Patrol
 from agentgauge.demo.stage import Stage
@@ -85,6 +86,7 @@ def build(stage: Stage) -> None:
             is_baseline=night == BASELINE,
         )
         variants.put(db, caller, project_id=project_id, name=build_name(night), change=details)
+    add_dashboard(stage)
 
 
 def events() -> Iterator[dict[str, object]]:

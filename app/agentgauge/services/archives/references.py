@@ -3,10 +3,12 @@
 A feature that stores such a reference adds a function here, and a line to `FIXES`.
 """
 
+import re
 import secrets
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import msgspec
 from sqlalchemy import Connection, select
@@ -14,10 +16,22 @@ from sqlalchemy import Connection, select
 from agentgauge.services.access import Caller, user_id
 from agentgauge.services.secrets import digest, new_secret
 from agentgauge.store.rows import Values
+from agentgauge.store.tables.dashboards import DashboardLinkRow
 from agentgauge.store.tables.ratings import InvitationRow
 
 _NOBODY = 0
 _IMPORTER = -1
+
+# In the address of a page with charts, the words that an id follows, and the table of that id.
+_ADDRESSED = {
+    "journals": "runs",
+    "sweeps": "sweeps",
+    "trees": "trees",
+    "verdicts": "saved_verdicts",
+    "run": "runs",
+    "tree": "trees",
+}
+_ID_IN_ADDRESS = re.compile(r"(^(?:journals|sweeps|trees|verdicts)/|(?<=[?&])(?:run|tree)=)(\d+)")
 
 
 @dataclass
@@ -92,16 +106,20 @@ def _rating_sheet(row: Values, move: Move) -> bool:
     return True
 
 
-def _invitation(row: Values, move: Move) -> bool:
-    row["variant_ids"] = [move.new("variants", old) for old in row["variant_ids"]]
-    _keep_link(row, move, InvitationRow)
-    return True
-
-
-def _keep_link(row: Values, move: Move, table: type[InvitationRow]) -> None:
+def _link(table: type[InvitationRow | DashboardLinkRow], row: Values, move: Move) -> bool:
     """A link goes on working after a move. On the server that it came from, it stays with the original."""
     if move.target.scalar(select(table.id).where(table.digest == row["digest"])):
         row["digest"] = digest(new_secret())
+    return True
+
+
+def _pin(row: Values, move: Move) -> bool:
+    def renumbered(found: re.Match[str]) -> str:
+        return f"{found[1]}{move.new(_ADDRESSED[found[1].rstrip('/=')], found[2])}"
+
+    if row["page"]:
+        row["page"] = _ID_IN_ADDRESS.sub(renumbered, row["page"])
+    return True
 
 
 # Each changes a row in place, before its foreign keys are followed, and says whether to keep it.
@@ -114,12 +132,14 @@ FIXES: dict[str, Callable[[Values, Move], bool]] = {
     "raters": _rater,
     "ratings": _rating,
     "rating_sheets": _rating_sheet,
-    "invitations": _invitation,
+    "invitations": partial(_link, InvitationRow),
+    "dashboard_links": partial(_link, DashboardLinkRow),
+    "pins": _pin,
 }
 # The tables whose new ids a fix needs, beyond those that foreign keys put first.
 NEEDS = {
     "jobs": ("sweeps",),
     "saved_verdicts": ("runs",),
     "rating_sheets": ("variants",),
-    "invitations": ("variants",),
+    "pins": ("runs", "sweeps", "trees", "saved_verdicts"),
 }

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from agentgauge.records.samples import Samples, Unit
 from agentgauge.records.series import Metric
+from agentgauge.services.access import Caller
 from agentgauge.store.database import Database
 
 
@@ -13,6 +14,7 @@ from agentgauge.store.database import Database
 class Scope:
     """The variants' names and the runs that count, by id. Access has been checked already."""
 
+    caller: Caller
     project_id: int
     variants: Mapping[int, str]
     runs: Mapping[int, Unit]

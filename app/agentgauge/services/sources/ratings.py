@@ -8,6 +8,7 @@ from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.samples import rating_metrics, rating_samples
 from agentgauge.records.samples import Samples
 from agentgauge.records.series import Metric
+from agentgauge.services.ratings.blindness import in_sight
 from agentgauge.services.ratings.rubrics import lineage_by_id
 from agentgauge.services.ratings.stored import StoredRating, load
 from agentgauge.services.sources import Scope
@@ -34,7 +35,8 @@ def _rated(
         for row in session.scalars(select(RubricRow).filter_by(project_id=scope.project_id)).all():
             if is_wanted(row.key):
                 lineage = lineage_by_id(session, row.id)
-                if ratings := [rating for rating in load(session, lineage) if _counts(rating, scope)]:
+                sight = in_sight(session, scope.caller, scope.project_id, row.id)
+                if ratings := [rating for rating in load(session, lineage, sight) if _counts(rating, scope)]:
                     yield lineage.newest.rubric, ratings
 
 
