@@ -8,9 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from agentgauge.anytime.cost import REPEATS_AT_ONCE, episode_draws
-from agentgauge.anytime.plan import Plan
-from agentgauge.anytime.world import KERNEL_VERSION, Cell, Totals
+from agentgauge.anytime.plan import Panel, Plan
+from agentgauge.anytime.policies import playing
+from agentgauge.anytime.policies.interface import Policy
+from agentgauge.anytime.world import KERNEL_VERSION, POLICY_MODES, Cell, Totals
 from agentgauge.errors import Conflict
 from agentgauge.records.arrays import Bools
 
@@ -19,6 +23,14 @@ _ROUND_DRAWS = 2_000_000_000
 # These bound memory: the episodes that wait for their round to end, and the places in a chunk's tasks.
 _ROUND_EPISODES = 1_000_000
 _CHUNK_PLACES = 200_000
+# A policy pays Python's price once for a batch, however many episodes it holds, so its rounds are long.
+_FIRST_POLICY_ROUND, _LONGEST_POLICY_ROUND = 128, 1_024
+_BATCH_NUMBERS = 16_000_000
+
+POLICY_STAYS_HOME = (
+    "A server has only the results of a policy, and never runs its code. "
+    "Play it again with `agentgauge sweep --policy`."
+)
 
 
 class Block(NamedTuple):
@@ -44,7 +56,13 @@ def rounds(plan: Plan, played: int = 0) -> Iterator[range]:
     longest = min(_ROUND_DRAWS / draws, _ROUND_EPISODES / plan.rows)
     start = 0
     while start < plan.repeats:
-        stop = min(plan.repeats, start + _whole_blocks(min(start / 2, longest)))
+        if plan.policy is None:
+            length = min(start / 2, longest)
+        else:
+            length = min(
+                max(3 * start, _FIRST_POLICY_ROUND), _LONGEST_POLICY_ROUND, _ROUND_EPISODES / plan.rows
+            )
+        stop = min(plan.repeats, start + _whole_blocks(length))
         if stop > played:
             yield range(max(start, played), stop)
         start = stop
@@ -52,6 +70,9 @@ def rounds(plan: Plan, played: int = 0) -> Iterator[range]:
 
 def chunks_of(plan: Plan, round_: range) -> Iterator[Chunk]:
     for panel in plan.panels:
+        if panel.mode in POLICY_MODES:
+            yield from _batches(panel, round_)
+            continue
         episodes = _CHUNK_DRAWS / episode_draws(panel)
         places = 2 * panel.side + panel.agents + plan.iterations
         length = min(len(round_), _whole_blocks(min(episodes, _CHUNK_PLACES / places)))
@@ -62,16 +83,35 @@ def chunks_of(plan: Plan, round_: range) -> Iterator[Chunk]:
                 yield Chunk(block, panel.cells[top : top + height], plan.seed, plan.kernel_version)
 
 
-def play(chunk: Chunk, halt: Bools | None = None) -> Totals:
+def play(chunk: Chunk, halt: Bools | None = None, policy: type[Policy] | None = None) -> Totals:
     """The chunk's totals, as (rows, repeats). This is what runs on a thread or on a Dask worker."""
     if chunk.kernel_version != KERNEL_VERSION:
         raise Conflict(
             f"A worker has version {KERNEL_VERSION} of the kernel, and the sweep needs version "
             f"{chunk.kernel_version}. Install the same AgentGauge on every machine."
         )
+    if chunk.cells[0].mode in POLICY_MODES:
+        if policy is None:
+            raise Conflict(POLICY_STAYS_HOME)
+        return np.stack(
+            [playing.totals(policy, cell, chunk.seed, chunk.block.repeats, halt) for cell in chunk.cells]
+        )
     from agentgauge.anytime import kernel
 
     return kernel.totals(chunk.cells, chunk.seed, chunk.block.repeats, halt)
+
+
+def _batches(panel: Panel, round_: range) -> Iterator[Chunk]:
+    """One cell at a time, in as many episodes as leave room for all views, links and paths."""
+    plan = panel.plan
+    for row, cell in zip(panel.rows, panel.cells, strict=True):
+        numbers = cell.agents * (cell.agents + (2 * cell.observation + 1) ** 2) + 8 * (
+            cell.side + cell.iterations
+        )
+        length = max(1, _BATCH_NUMBERS // numbers)
+        for start in range(0, len(round_), length):
+            block = Block(range(row, row + 1), round_[start : start + length])
+            yield Chunk(block, (cell,), plan.seed, plan.kernel_version)
 
 
 def _whole_blocks(repeats: float) -> int:

@@ -1,15 +1,19 @@
 """Where chunks are played: on this machine's threads, or on a Dask cluster."""
 
 import os
+import pickle
 import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, Protocol
 
 import numpy as np
 
 from agentgauge.anytime.chunks import Chunk, play
+from agentgauge.anytime.policies.interface import Policy
+from agentgauge.anytime.policies.loading import packed
 from agentgauge.anytime.world import Totals
 from agentgauge.errors import BadInput, Refusal
 
@@ -36,8 +40,11 @@ def cores() -> int:
 
 
 @contextmanager
-def open_engine(threads: int | None = None, scheduler: str | None = None) -> Iterator[Engine]:
-    engine = _Threads(threads or cores()) if scheduler is None else _Cluster(scheduler)
+def open_engine(
+    threads: int | None = None, scheduler: str | None = None, policy: type[Policy] | None = None
+) -> Iterator[Engine]:
+    """Only an engine that is handed a `policy` can play the policy modes."""
+    engine = _Threads(threads or cores(), policy) if scheduler is None else _Cluster(scheduler, policy)
     try:
         yield engine
     finally:
@@ -45,13 +52,13 @@ def open_engine(threads: int | None = None, scheduler: str | None = None) -> Ite
 
 
 class _Threads:
-    def __init__(self, threads: int) -> None:
-        self._threads = threads
+    def __init__(self, threads: int, policy: type[Policy] | None) -> None:
+        self._threads, self._policy = threads, policy
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="sweep")
         self._halt = np.zeros(1, dtype=np.bool_)
 
     def submit(self, chunk: Chunk) -> Future[Totals]:
-        return self._pool.submit(play, chunk, self._halt)
+        return self._pool.submit(play, chunk, self._halt, self._policy)
 
     def result(self, future: Future[Totals]) -> Totals:
         return future.result()
@@ -67,13 +74,14 @@ class _Threads:
 class _Cluster:
     """Dask plays a lost worker's chunks again on another, which gives the same numbers."""
 
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, policy: type[Policy] | None) -> None:
         try:
             from distributed import Client
         except ImportError:
             raise BadInput(
                 'A scheduler needs Dask. Install it with: pip install "agentgauge[dask]"'
             ) from None
+        self._policy = None if policy is None else packed(policy)
         try:
             self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -84,7 +92,7 @@ class _Cluster:
 
     def submit(self, chunk: Chunk) -> Future[Totals]:
         self._check_connection()
-        future: Future[Totals] = self._executor.submit(play, chunk)
+        future: Future[Totals] = self._executor.submit(_play_packed, chunk, self._policy)
         return future
 
     def result(self, future: Future[Totals]) -> Totals:
@@ -97,7 +105,8 @@ class _Cluster:
         except Exception as error:
             raise BadInput(
                 f"The Dask cluster at {self._address} could not play a chunk: {error}. "
-                "The scheduler and every worker need the same AgentGauge as this machine."
+                "The scheduler and every worker need the same AgentGauge as this machine"
+                + (", and the packages that the policy imports." if self._policy else ".")
             ) from error
 
     def slots(self) -> int:
@@ -123,6 +132,15 @@ class _Cluster:
     def _check_connection(self) -> None:
         if self._client.status != "running":
             raise _lost(self._address)
+
+
+def _play_packed(chunk: Chunk, policy: bytes | None) -> Totals:
+    return play(chunk, policy=None if policy is None else _unpacked(policy))
+
+
+@lru_cache(maxsize=4)
+def _unpacked(policy: bytes) -> Any:
+    return pickle.loads(policy)
 
 
 def _lost(address: str) -> BadInput:

@@ -6,15 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from agentgauge.anytime.world import (
-    KERNEL_VERSION,
-    SEEING_MODES,
-    TALKING_MODES,
-    Cell,
-    Leader,
-    Mode,
-    widest_radius,
-)
+from agentgauge.anytime.world import KERNEL_VERSION, TALKING_MODES, AnyMode, Cell, Leader, widest_radius
 from agentgauge.errors import NotFound
 from agentgauge.records.arrays import Ints
 from agentgauge.wording import quoted
@@ -25,9 +17,10 @@ class Plan:
     """`planning.make_plan` makes a checked one. Each side takes those of the radii that fit it.
 
     With `relay` None each mode has its own default. With a `target_se`, `repeats` is the most to play.
+    `policy` is only a label for the two policy modes: nothing is ever imported by it.
     """
 
-    modes: tuple[Mode, ...]
+    modes: tuple[AnyMode, ...]
     sides: tuple[int, ...]
     agents: tuple[int, ...]
     observation: tuple[int, ...]
@@ -39,6 +32,7 @@ class Plan:
     relay: bool | None
     leader: Leader
     kernel_version: int = KERNEL_VERSION
+    policy: str | None = None
 
     @cached_property
     def panels(self) -> tuple["Panel", ...]:
@@ -72,7 +66,7 @@ class Panel:
     """One heatmap. A radius that its mode ignores is played once, so squares may share a row of results."""
 
     plan: Plan
-    mode: Mode
+    mode: AnyMode
     side: int
     agents: int
     observation: tuple[int, ...]
@@ -80,11 +74,16 @@ class Panel:
     first_row: int
 
     @property
+    def sees(self) -> bool:
+        return self.mode not in ("oracle", "random")
+
+    @property
+    def talks(self) -> bool:
+        return self.mode in (*TALKING_MODES, "policy")
+
+    @property
     def _played(self) -> tuple[int, int]:
-        return (
-            len(self.observation) if self.mode in SEEING_MODES else 1,
-            len(self.communication) if self.mode in TALKING_MODES else 1,
-        )
+        return len(self.observation) if self.sees else 1, len(self.communication) if self.talks else 1
 
     @property
     def rows(self) -> range:

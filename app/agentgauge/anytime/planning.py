@@ -12,6 +12,7 @@ from agentgauge.anytime.world import (
     LARGEST_SIDE,
     MOST_AGENTS,
     MOST_ITERATIONS,
+    POLICY_MODES,
     SMALLEST_SIDE,
     TALKING_MODES,
     Leader,
@@ -29,6 +30,8 @@ MOST_REPEATS = 1_000_000
 MOST_EPISODES = 200_000_000
 MOST_CELLS = 50_000
 MOST_PANELS = 120
+# A policy runs in NumPy, far slower than the kernel, so by default it tries only these.
+POLICY_RADII = (1, 2, 4, 8)
 # JavaScript reads larger whole numbers wrongly.
 LARGEST_SEED = 2**53 - 1
 
@@ -54,10 +57,13 @@ class Wish:
     seed: int = 0
     relay: bool | None = None
     leader: str = "oracle"
+    policy: str | None = None
 
 
 def make_plan(wish: Wish, limits: Limits) -> Plan:
     modes = tuple(dict.fromkeys(_one_of(mode, get_args(Mode), "mode", "modes") for mode in wish.modes))
+    if wish.policy is not None:
+        modes = (*POLICY_MODES, *modes)
     if not modes:
         raise BadInput("Choose at least one mode.", field="modes")
     sides = _numbers(wish.side, "side", "The side", SMALLEST_SIDE, min(limits.sweep_side, LARGEST_SIDE))
@@ -68,18 +74,20 @@ def make_plan(wish: Wish, limits: Limits) -> Plan:
             f"{MOST_PANELS}. Choose fewer sides or group sizes.",
             field="side" if len(sides) > len(agents) else "agents",
         )
+    usual = range(1, sides[-1]) if wish.policy is None else POLICY_RADII
     plan = Plan(
         modes=modes,
         sides=sides,
         agents=agents,
-        observation=_radii(wish.observation, "observation", sides),
-        communication=_radii(wish.communication, "communication", sides),
-        iterations=_within(wish.iterations, "iterations", "The number of iterations", 1, MOST_ITERATIONS),
+        observation=_radii(wish.observation, "observation", sides, usual),
+        communication=_radii(wish.communication, "communication", sides, usual),
+        iterations=within(wish.iterations, "iterations", "The number of iterations", 1, MOST_ITERATIONS),
         repeats=1,
         target_se=None,
-        seed=_within(wish.seed, "seed", "The seed", 0, LARGEST_SEED),
+        seed=within(wish.seed, "seed", "The seed", 0, LARGEST_SEED),
         relay=wish.relay,
         leader=_one_of(wish.leader, get_args(Leader), "leader", "leader"),
+        policy=wish.policy,
     )
     cells = sum(len(panel.observation) * len(panel.communication) for panel in plan.panels)
     if cells > MOST_CELLS:
@@ -103,7 +111,7 @@ def with_goal(plan: Plan, repeats: int | None, target_se: float | None, limits: 
     room = min(limits.sweep_agent_steps // steps, MOST_EPISODES // plan.rows)
     if repeats is None:
         repeats = DEFAULT_REPEATS if target_se is None else max(1, min(room, DEFAULT_REPEATS_TO_TARGET))
-    if _within(repeats, "repeats", "The number of repeats", 1, MOST_REPEATS) > room:
+    if within(repeats, "repeats", "The number of repeats", 1, MOST_REPEATS) > room:
         raise TooLarge(
             f"That makes {steps * repeats:,} agent-steps in {plan.rows * repeats:,} episodes, and the limits are "
             f"{limits.sweep_agent_steps:,} and {MOST_EPISODES:,}. "
@@ -150,7 +158,7 @@ def described(plan: Plan) -> str:
         parts.append("with relay" if plan.relay else "without relay")
     if "imitation" in plan.modes:
         parts.append(f"{plan.leader} leader")
-    return " · ".join(parts)
+    return " · ".join(filter(None, [plan.policy, *parts]))
 
 
 def _one_of(word: str, known: Sequence[Word], noun: str, field: str) -> Word:
@@ -161,7 +169,7 @@ def _one_of(word: str, known: Sequence[Word], noun: str, field: str) -> Word:
     raise BadInput(f"There is no {noun} {quoted(word)}.{hint}", field=field)
 
 
-def _within(value: int, field: str, what: str, least: int, most: int, why: str = "") -> int:
+def within(value: int, field: str, what: str, least: int, most: int, why: str = "") -> int:
     if not least <= value <= most:
         raise BadInput(f"{what} must be from {least} to {most:,}{why}, not {value:,}.", field=field)
     return value
@@ -178,8 +186,8 @@ def _numbers(given: Numbers, field: str, what: str, least: int, most: int, why: 
         raise BadInput(f"{what} needs at least one value.", field=field)
     found: list[int] = []
     for first, last in sorted(stretches):
-        _within(first, field, what, least, most, why)
-        _within(last, field, what, least, most, why)
+        within(first, field, what, least, most, why)
+        within(last, field, what, least, most, why)
         found.extend(range(max(first, found[-1] + 1) if found else first, last + 1))
     return tuple(found)
 
@@ -197,11 +205,13 @@ def _stretch(text: str, field: str, what: str) -> tuple[int, int]:
     return first, last
 
 
-def _radii(given: Numbers | None, field: str, sides: tuple[int, ...]) -> tuple[int, ...]:
+def _radii(
+    given: Numbers | None, field: str, sides: tuple[int, ...], usual: Sequence[int]
+) -> tuple[int, ...]:
     """Every radius must fit the largest side, and some radius the smallest."""
     if given is None:
-        return tuple(range(1, widest_radius(sides[-1]) + 1))
+        return tuple(radius for radius in usual if radius <= widest_radius(sides[-1]))
     what = f"The {field} radius"
     radii = _numbers(given, field, what, 1, widest_radius(sides[-1]), f" at side {sides[-1]}")
-    _within(radii[0], field, what, 1, widest_radius(sides[0]), f" at side {sides[0]}")
+    within(radii[0], field, what, 1, widest_radius(sides[0]), f" at side {sides[0]}")
     return radii

@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from agentgauge.anytime.chunks import POLICY_STAYS_HOME
 from agentgauge.anytime.tasks import complexity, draw_tasks
-from agentgauge.anytime.world import Cell, evil_offset
+from agentgauge.anytime.world import POLICY_MODES, Cell, evil_offset
+from agentgauge.errors import Conflict
 
 MOST_PLACES = 250_000
 
@@ -29,6 +31,8 @@ class Episode:
 
 
 def replay(cell: Cell, seed: int, repeat: int) -> Episode:
+    if cell.mode in POLICY_MODES:
+        raise Conflict(POLICY_STAYS_HOME)
     from agentgauge.anytime import kernel
 
     shown = min(cell.iterations, MOST_PLACES // (cell.bodies + 2))

@@ -76,6 +76,7 @@ class Iteration:
                 return [self.seek(agent, self.view(agent), marked) for agent in agents]
             case "imitation":
                 return self.imitate(rewards)
+        raise ValueError("A policy brings its own rules")
 
     def pick(self, body: int, moves: Iterable[Point]) -> Point:
         """One of `moves`, uniformly. They are sorted so that their order cannot matter."""

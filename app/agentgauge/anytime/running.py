@@ -24,13 +24,18 @@ _POLL_SECONDS = 0.1
 class Progress:
     """A sweep's finished rounds, in `tally`, and what has been played of the next round.
 
-    `kept` are blocks of that round that an earlier attempt had played.
+    `kept` are blocks of that round that an earlier attempt had played. Where `episodes` has the totals
+    behind the tally, as (rows, repeats), those of each further round are added to it.
     """
 
     def __init__(
-        self, plan: Plan, tally: Tally | None = None, kept: Iterable[tuple[Block, Totals]] = ()
+        self,
+        plan: Plan,
+        tally: Tally | None = None,
+        kept: Iterable[tuple[Block, Totals]] = (),
+        episodes: Totals | None = None,
     ) -> None:
-        self.plan = plan
+        self.plan, self.episodes = plan, episodes
         self._begin_round(tally or Tally.empty(plan))
         for block, totals in kept:
             self.add(block, totals)
@@ -80,6 +85,8 @@ class Progress:
         if block.repeats[0] in self._round and block.repeats[-1] in self._round:
             self._totals[self._place(block)], self._played[self._place(block)] = totals, True
             if self._played.all():
+                if self.episodes is not None:
+                    self.episodes = np.hstack([self.episodes, self._totals])
                 self._begin_round(self.tally.plus(self.plan, self._totals))
 
     def _place(self, block: Block) -> tuple[slice, slice]:

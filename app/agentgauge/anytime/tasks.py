@@ -72,6 +72,11 @@ def roll(key: int, turn: int) -> int:
     return _scramble(key ^ _scramble(turn))
 
 
+def rolls(keys: NDArray[np.uint32], turns: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    """`roll` over arrays."""
+    return _scramble_all(keys ^ _scramble_all(turns))
+
+
 def complexity(path: Sequence[tuple[int, int]]) -> int:
     """The Lempel–Ziv (1976) complexity: how many phrases, each a copy of earlier cells plus one more."""
     letters: dict[tuple[int, int], str] = {}
@@ -96,3 +101,9 @@ def _scramble(word: int) -> int:
     word = (word ^ word >> 16) * SCRAMBLERS[0] % 2**32
     word = (word ^ word >> 13) * SCRAMBLERS[1] % 2**32
     return word ^ word >> 16
+
+
+def _scramble_all(words: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    words = (words ^ words >> 16) * np.uint32(SCRAMBLERS[0])
+    words = (words ^ words >> 13) * np.uint32(SCRAMBLERS[1])
+    return np.asarray(words ^ words >> 16, dtype=np.uint32)

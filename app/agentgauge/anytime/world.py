@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Mode = Literal["stigmergy", "direct", "imitation", "isolated", "oracle", "random"]
+# A user's policy plays as two more modes: as it is, and with its links cut.
+AnyMode = Literal[Mode, "policy", "unlinked"]
 Leader = Literal["oracle", "random", "adversary"]
 # An episode's total is the reward of all its agents, counted in halves so that it is whole.
 Totals = NDArray[np.int32]
@@ -17,23 +19,25 @@ SMALLEST_SIDE = 6
 # Up to these, places fit in 16 bits and an episode's total in 32, whatever the settings allow.
 LARGEST_SIDE, MOST_AGENTS, MOST_ITERATIONS = 5_000, 10_000, 100_000
 
-MODE_TITLES: dict[Mode, str] = {
+MODE_TITLES: dict[AnyMode, str] = {
     "stigmergy": "stigmergy",
     "direct": "direct talk",
     "imitation": "imitation",
     "isolated": "isolated agents",
     "oracle": "the oracle",
     "random": "random moves",
+    "policy": "the policy",
+    "unlinked": "the policy with its links cut",
 }
 TALKING_MODES: tuple[Mode, ...] = ("stigmergy", "direct", "imitation")
-SEEING_MODES: tuple[Mode, ...] = (*TALKING_MODES, "isolated")
+POLICY_MODES: tuple[AnyMode, ...] = ("policy", "unlinked")
 
 
 @dataclass(frozen=True, slots=True)
 class Cell:
     """One square of a heatmap: everything about an episode but its luck."""
 
-    mode: Mode
+    mode: AnyMode
     side: int
     agents: int
     iterations: int

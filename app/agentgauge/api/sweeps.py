@@ -9,13 +9,14 @@ from agentgauge.anytime.analyses import tables
 from agentgauge.anytime.analyses.surface import Entropy
 from agentgauge.anytime.planning import PAPER_AGENTS, PAPER_SIDE, Wish, make_plan
 from agentgauge.anytime.replay import Episode
-from agentgauge.anytime.world import TALKING_MODES, Leader, Mode
+from agentgauge.anytime.upload import Upload
+from agentgauge.anytime.world import TALKING_MODES, AnyMode, Leader, Mode
 from agentgauge.services import projects
 from agentgauge.services.paging import Page
-from agentgauge.services.sweeps import cells, lifecycle, results
+from agentgauge.services.sweeps import cells, lifecycle, results, uploads
 from agentgauge.services.sweeps.cells import Attachment, Square
 from agentgauge.services.sweeps.lifecycle import Estimate, Sweep
-from agentgauge.web.bodies import Body, encoded
+from agentgauge.web.bodies import Body, RawBody, declares, decode, encoded
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
 from agentgauge.web.downloads import csv_download, download
 from agentgauge.web.sweep_queries import AskedBudget, AskedSquare
@@ -57,7 +58,7 @@ class NewSweep(Goal):
 
 class NewAttachment(Body):
     variant: str
-    mode: Mode
+    mode: AnyMode
     observation: int
     communication: int
     side: int | None = None
@@ -76,6 +77,13 @@ def start_sweep(project_id: int, body: NewSweep, caller: SignedIn, db: Db, setti
     return lifecycle.start(
         db, caller, project_id=project_id, wish=body.wish, limits=settings.limits, name=body.name
     )
+
+
+@router.post("/projects/{project_id}/sweeps/results", status_code=201, openapi_extra=declares(Upload))
+def add_played_sweep(project_id: int, body: RawBody, caller: SignedIn, db: Db, settings: Config) -> Sweep:
+    """Keep a sweep that was played elsewhere, as `agentgauge sweep --project` sends it. Nothing is run."""
+    uploads.check_access(db, caller, project_id=project_id)
+    return uploads.add(db, caller, project_id=project_id, upload=decode(body, Upload), limits=settings.limits)
 
 
 @router.get("/projects/{project_id}/sweeps")
@@ -122,7 +130,11 @@ def get_analyses(
     return encoded(tables.document(results.surfaces(db, caller, sweep_id=sweep_id, entropy=entropy), budget))
 
 
-@router.get("/sweeps/{sweep_id}/analyses/{name}", description=f"One of {', '.join(tables.NAMES)}.")
+@router.get(
+    "/sweeps/{sweep_id}/analyses/{name}",
+    description=f"One of {', '.join(tables.NAMES)}.",
+    responses={200: {"content": {"text/csv": {}}}},
+)
 def get_analysis(
     sweep_id: int,
     name: str,
@@ -138,7 +150,9 @@ def get_analysis(
     return encoded({name: table.records()})
 
 
-@router.get("/sweeps/{sweep_id}/report")
+@router.get(
+    "/sweeps/{sweep_id}/report", response_class=Response, responses={200: {"content": {"text/html": {}}}}
+)
 def get_report(
     sweep_id: int, budget: AskedBudget, caller: SignedIn, db: Db, entropy: Entropy = "share"
 ) -> Response:

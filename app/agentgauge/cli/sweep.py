@@ -1,25 +1,29 @@
 """`agentgauge sweep`: the anytime test, with no server."""
 
 import signal
+import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 import numpy as np
 import rich.progress
 import rich.table
 import typer
 
-from agentgauge.anytime import checkpoint, cost
+from agentgauge.anytime import checkpoint, cost, upload
 from agentgauge.anytime.analyses import answers, tables
 from agentgauge.anytime.analyses.budget import Budget, CostUnit
 from agentgauge.anytime.analyses.surface import Entropy, Surface, surfaces_of
 from agentgauge.anytime.engines import cores, open_engine
+from agentgauge.anytime.plan import Plan
 from agentgauge.anytime.planning import Wish, agent_steps, make_plan
+from agentgauge.anytime.policies.interface import Policy
+from agentgauge.anytime.policies.loading import load_policy
 from agentgauge.anytime.running import Progress, run
-from agentgauge.anytime.world import TALKING_MODES
+from agentgauge.anytime.world import POLICY_MODES, TALKING_MODES, Mode
 from agentgauge.cli.output import notices, print_json, print_warnings, results
 from agentgauge.errors import BadInput, Refusal
 from agentgauge.formats.spreadsheet import csv_pieces
@@ -29,7 +33,7 @@ from agentgauge.wording import count, duration, number
 app = typer.Typer()
 
 _GRID_LINES = 8
-_RADII = "Like 4, 1-24 or 1,2,8. By default, all that fit."
+_RADII = "Like 4, 1-24 or 1,2,8. By default all that fit, or with --policy 1,2,4,8."
 
 
 @app.command()
@@ -37,8 +41,12 @@ def sweep(
     mode: Annotated[
         list[str] | None,
         typer.Option(
-            help="stigmergy, direct, imitation, isolated, oracle or random. By default, the first three."
+            help="stigmergy, direct, imitation, isolated, oracle or random. By default the first three, "
+            "or with --policy all."
         ),
+    ] = None,
+    policy: Annotated[
+        str | None, typer.Option(metavar="MODULE:CLASS", help="Set your own agents beside those modes.")
     ] = None,
     observation: Annotated[str | None, typer.Option(help=f"How far agents see. {_RADII}")] = None,
     communication: Annotated[str | None, typer.Option(help=f"How far agents talk. {_RADII}")] = None,
@@ -81,6 +89,17 @@ def sweep(
         Path | None, typer.Option(help="Write the cells, or the --analysis, to this file.")
     ] = None,
     report: Annotated[Path | None, typer.Option(help="Write a self-contained HTML report.")] = None,
+    project: Annotated[
+        str | None, typer.Option(help="Add the results to this project. It is made if need be.")
+    ] = None,
+    name: Annotated[str, typer.Option(help="The sweep's name in the project.", show_default=False)] = "",
+    variant: Annotated[
+        str | None, typer.Option(help="Make the policy's one cell this variant's anytime.score.")
+    ] = None,
+    url: Annotated[
+        str | None, typer.Option(help="The project's server. Else AGENTGAUGE_URL, else the local database.")
+    ] = None,
+    token: Annotated[str | None, typer.Option(help="The server's token. Else AGENTGAUGE_TOKEN.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every analysis as JSON.")] = False,
 ) -> None:
     """Find out whether agents gain more from seeing further or from talking further.
@@ -89,17 +108,28 @@ def sweep(
     """
     settings = from_environment()
     sizes = side, agents, observation, communication, iterations
-    plan = make_plan(
-        Wish(mode or TALKING_MODES, *sizes, repeats, target_se, seed, relay, leader), settings.limits
-    )
+    # What a policy prints must not spoil the results.
+    with redirect_stdout(sys.stderr):
+        label, code = (None, None) if policy is None else load_policy(policy)
+    modes = mode or (get_args(Mode) if code else TALKING_MODES)
+    plan = make_plan(Wish(modes, *sizes, repeats, target_se, seed, relay, leader, label), settings.limits)
     costs = observation_cost, communication_cost, cost_per
     budget = None if target_score is None else Budget(target_score, *costs)
     tables.check_name(analysis or "cells", budget)
     for path in filter(None, (keep, csv, report)):
         _check_destination(path)
-    progress = Progress(plan, checkpoint.load(keep, plan) if keep else None)
+    progress = (keep and checkpoint.load(keep, plan)) or _fresh(plan, bool(project or code))
+    destination = None
+    if project is not None:
+        from agentgauge.cli.sweep_projects import Destination
+
+        destination = Destination(project, name, variant, url, token)
+        destination.check(progress)
+    elif name or variant or url or token:
+        raise BadInput("--name, --variant, --url and --token need a --project to send the results to.")
     scheduler = scheduler or (None if threads else settings.scheduler)
-    failure = _play(progress, threads or settings.threads or cores(), scheduler, keep)
+    with redirect_stdout(sys.stderr):
+        failure = _play(progress, threads or settings.threads or cores(), scheduler, keep, code)
 
     surfaces, warnings = surfaces_of(plan, progress.result, entropy), _shortfalls(progress)
     print_warnings(warnings)
@@ -114,15 +144,24 @@ def sweep(
     if report:
         from agentgauge.web.sweep_report import html_report
 
-        _write(report, html_report("Anytime test", surfaces, budget))
+        _write(report, html_report(name or label or "Anytime test", surfaces, budget))
+    if destination:
+        typer.echo(destination.send(progress), err=True)
     if failure:
         raise failure
 
 
-def _play(progress: Progress, threads: int, scheduler: str | None, keep: Path | None) -> Refusal | None:
+def _fresh(plan: Plan, may_be_sent: bool) -> Progress:
+    keeps_episodes = may_be_sent and plan.rows * plan.repeats <= upload.MOST_EPISODES
+    return Progress(plan, episodes=np.zeros((plan.rows, 0), dtype=np.int32) if keeps_episodes else None)
+
+
+def _play(
+    progress: Progress, threads: int, scheduler: str | None, keep: Path | None, policy: type[Policy] | None
+) -> Refusal | None:
     """Returns what cut the sweep short, if there are results to show all the same."""
     plan, console = progress.plan, notices()
-    if not progress.finished and scheduler is None:
+    if not progress.finished and scheduler is None and policy is None:
         seconds = cost.seconds(plan, threads, progress.tally.repeats)
         if seconds > 5:
             console.print(
@@ -132,17 +171,15 @@ def _play(progress: Progress, threads: int, scheduler: str | None, keep: Path | 
             )
     bar = rich.progress.Progress(console=console, transient=True, disable=not console.is_terminal)
     try:
-        with _interruption() as stop, open_engine(threads, scheduler) as engine, bar:
-            task, saved = (
-                bar.add_task("Loading the kernel", total=1),
-                progress.tally,
-            )
+        with _interruption() as stop, open_engine(threads, scheduler, policy) as engine, bar:
+            task, saved = bar.add_task(plan.policy or "Loading the kernel", total=1), progress.tally
             for _ in run(progress, engine, stop):
                 bar.update(
                     task, completed=progress.share, description=count(progress.tally.repeats, "repeat")
                 )
                 if keep and progress.tally is not saved:
-                    checkpoint.save(keep, plan, saved := progress.tally)
+                    checkpoint.save(keep, progress)
+                    saved = progress.tally
     except Refusal as refusal:
         if not progress.result.repeats:
             raise
@@ -180,11 +217,13 @@ def _print_result(surfaces: Sequence[Surface], analysis: str | None, budget: Bud
     console.print(headline, style="bold")
     if analysis is None:
         for surface in surfaces:
+            if surface.panel.plan.policy and surface.panel.mode not in POLICY_MODES:
+                continue
             if surface.complete and (finding := answers.finding(surface)) != headline:
                 console.print(f"\n{finding}")
             if surface.score.size > 1:
                 console.print(_grid(surface))
-    if name := analysis or (budget and "cheapest"):
+    if name := analysis or (budget and "cheapest") or (surfaces[0].panel.plan.policy and "comparison"):
         chosen = tables.table(name, surfaces, budget)
         listed = rich.table.Table(*chosen.columns, box=None)
         for row in chosen.rows:
@@ -193,6 +232,8 @@ def _print_result(surfaces: Sequence[Surface], analysis: str | None, budget: Bud
             )
         # Wide enough that no column is cut; a terminal wraps what is left over.
         console.width = 250
+        if analysis is None:
+            console.print()
         nothing = "No cell is sure to reach the target score." if name == "cheapest" else "It has no rows."
         console.print(listed if chosen.rows else nothing)
 

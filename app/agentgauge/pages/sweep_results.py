@@ -69,14 +69,14 @@ Visiting = Annotated[Visit, Depends(_visit)]
 def sweep_page(
     visit: Visiting,
     budget: AskedBudget,
-    view: str = "heatmaps",
+    view: str | None = None,
     side: int | None = None,
     agents: int | None = None,
     entropy: Entropy = "share",
 ) -> Response:
     plan = visit.sweep.plan
     views = views_for(plan)
-    current = next((each for each in views if each.key == view), None)
+    current = next((each for each in views if view in (None, each.key)), None)
     if current is None:
         raise NotFound(f"This sweep has no view {quoted(view)}.")
     first = plan.panel(plan.modes[0], side, agents)

@@ -71,7 +71,7 @@ def delete_sweep(sweep_id: int, project: CurrentProject, caller: SignedIn, db: D
 
 @router.post("/{sweep_id}/restore")
 def restore_sweep(sweep_id: int, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
-    sweep = lifecycle.restore(db, caller, sweep_id=sweep_id)
+    sweep = lifecycle.restore(db, caller, sweep_id=sweep_id, project_id=project.id)
     return redirect(f"/projects/{sweep.project_id}/sweeps/{sweep.id}", "The sweep is restored.")
 
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agentgauge.anytime.analyses import gains
+from agentgauge.anytime.analyses import comparison, gains
 from agentgauge.anytime.analyses.gains import Better, Gain
 from agentgauge.anytime.analyses.surface import Surface
 from agentgauge.anytime.plan import Panel
-from agentgauge.anytime.world import MODE_TITLES, SEEING_MODES, TALKING_MODES, Mode
-from agentgauge.wording import count, listing
+from agentgauge.anytime.world import MODE_TITLES, AnyMode
+from agentgauge.wording import count, listing, percent
 
 _CLAIMS: dict[Better, str] = {
     "talking": "talking further gains more than seeing further",
@@ -19,6 +19,12 @@ _CLAIMS: dict[Better, str] = {
     "unclear": "it takes more repeats to say whether seeing further or talking further gains more",
 }
 _DEPENDS = "whether seeing or talking further gains more depends on the size of the grid or the group"
+_PLACES: dict[comparison.Outcome, str] = {
+    "ahead": "ahead of",
+    "level": "level with",
+    "undecided": "not clearly apart from",
+    "behind": "behind",
+}
 
 
 def title(panel: Panel) -> str:
@@ -31,10 +37,12 @@ def headline(surfaces: Sequence[Surface]) -> str:
     ready = [surface for surface in surfaces if surface.complete]
     if not ready:
         return "No heatmap is complete yet."
-    compared = [each for each in ready if each.panel.mode in TALKING_MODES and min(each.score.shape) > 1]
+    if ready[0].panel.mode == "policy":
+        return f"{standing(ready[0], ready)} {due_to_talk(ready[0], ready)}".strip()
+    compared = [each for each in ready if each.panel.talks and min(each.score.shape) > 1]
     if not compared:
         return finding(max(ready, key=lambda surface: surface.score.max()))
-    by_mode: dict[Mode, set[Better]] = {}
+    by_mode: dict[AnyMode, set[Better]] = {}
     for surface in compared:
         by_mode.setdefault(surface.panel.mode, set()).add(gains.overall(surface).better)
     modes: dict[str, list[str]] = {claim: [] for claim in (*_CLAIMS.values(), _DEPENDS)}
@@ -49,8 +57,8 @@ def headline(surfaces: Sequence[Surface]) -> str:
 def finding(surface: Surface) -> str:
     """The answer for one complete heatmap, with the sizes of the gains and where it does not hold."""
     panel, whole = surface.panel, gains.overall(surface)
-    seeing = whole.seeing if panel.mode in SEEING_MODES else None
-    talking = whole.talking if panel.mode in TALKING_MODES else None
+    seeing = whole.seeing if panel.sees else None
+    talking = whole.talking if panel.talks else None
     start = f"With {title(panel)},"
     if seeing is not None and talking is not None:
         return (
@@ -70,6 +78,36 @@ def finding(surface: Surface) -> str:
                 f"The best score is {best}, at radius {radius}."
             )
     return f"{start} the score is {best}."
+
+
+def standing(policy: Surface, surfaces: Sequence[Surface]) -> str:
+    """Where a complete heatmap of the policy stands among the built-in agents."""
+    rows = [row for row in comparison.standings(policy, surfaces) if row.against != "unlinked"]
+    places = [
+        f"{words} {listing(titles)}"
+        for outcome, words in _PLACES.items()
+        if (titles := [MODE_TITLES[row.against] for row in rows if row.outcome == outcome])
+    ]
+    cells = f" on average over {policy.score.size:,} pairs of radii" if policy.score.size > 1 else ""
+    score = f"The policy{_size(policy.panel)} scores {policy.score.mean():z.3f}{cells}"
+    return f"{score}: {'; '.join(places)}." if places else f"{score}."
+
+
+def due_to_talk(policy: Surface, surfaces: Sequence[Surface]) -> str:
+    """How much of its score the policy owes to its links. Empty until it has been played without them."""
+    whole = comparison.overall_share(policy, surfaces)
+    if whole is None:
+        return ""
+    cut = f"with its links cut it scores {whole.unlinked:z.3f}."
+    if whole.outcome == "level":
+        return "None of that is due to communication: it scores the same with its links cut."
+    if whole.outcome == "undecided":
+        return f"Communication makes no clear difference: {cut}"
+    if whole.outcome == "behind":
+        return f"Communication harms it: {cut}"
+    if whole.share is None or whole.share > 1:
+        return f"Communication adds {whole.gain:.3f}: {cut}"
+    return f"Communication accounts for {percent(whole.share)} of that: {cut}"
 
 
 def _exception(surface: Surface, whole: Gain) -> str:

@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from agentgauge.anytime.analyses import answers, balance, cells, difficulty, gains
+from agentgauge.anytime.analyses import answers, balance, cells, comparison, difficulty, gains
 from agentgauge.anytime.analyses.budget import Budget, Choice, cheapest
 from agentgauge.anytime.analyses.gains import Better
 from agentgauge.anytime.analyses.surface import Surface
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.wording import listing, quoted
+
+Analysis = Callable[[Surface], Sequence[tuple[object, ...]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +42,7 @@ def summary(surface: Surface) -> list[Summary]:
 
 
 # Each analysis, and the type of its rows. "cheapest" is apart, since it needs a budget.
-ANALYSES: dict[str, tuple[Callable[[Surface], Sequence[tuple[object, ...]]], Any]] = {
+ANALYSES: dict[str, tuple[Analysis, Any]] = {
     "cells": (cells.scores, cells.Score),
     "summary": (summary, Summary),
     "gains": (gains.by_region, gains.Gain),
@@ -51,7 +53,12 @@ ANALYSES: dict[str, tuple[Callable[[Surface], Sequence[tuple[object, ...]]], Any
     "whiskers": (cells.whiskers, cells.Whisker),
     "complexity": (difficulty.levels, difficulty.Level),
 }
-NAMES = (*ANALYSES, "cheapest")
+# These set a policy's heatmap beside the others, so a sweep without one has no rows in them.
+OF_POLICY: dict[str, tuple[Callable[[Surface, Sequence[Surface]], Sequence[tuple[object, ...]]], Any]] = {
+    "comparison": (comparison.standings, comparison.Standing),
+    "communication": (comparison.shares, comparison.Share),
+}
+NAMES = (*ANALYSES, *OF_POLICY, "cheapest")
 
 
 def check_name(name: str, budget: Budget | None) -> None:
@@ -64,9 +71,7 @@ def check_name(name: str, budget: Budget | None) -> None:
 def table(name: str, surfaces: Sequence[Surface], budget: Budget | None = None) -> Table:
     """One analysis of all the heatmaps. Only "cells" has rows for a heatmap that is not complete."""
     check_name(name, budget)
-    analyse, row_type = ANALYSES.get(
-        name, (lambda surface: cheapest(surface, budget) if budget else [], Choice)
-    )
+    analyse, row_type = _analysis(name, surfaces, budget)
     rows = [
         (surface.panel.mode, surface.panel.side, surface.panel.agents, *row)
         for surface in surfaces
@@ -78,6 +83,17 @@ def table(name: str, surfaces: Sequence[Surface], budget: Budget | None = None) 
 
 def document(surfaces: Sequence[Surface], budget: Budget | None = None) -> dict[str, object]:
     """The answer and every analysis, for JSON."""
-    names = ANALYSES if budget is None else NAMES
+    names = [
+        *ANALYSES,
+        *(OF_POLICY if surfaces[0].panel.plan.policy else []),
+        *(["cheapest"] if budget else []),
+    ]
     found = {name: table(name, surfaces, budget).records() for name in names}
     return {"answer": answers.headline(surfaces), **found}
+
+
+def _analysis(name: str, surfaces: Sequence[Surface], budget: Budget | None) -> tuple[Analysis, Any]:
+    if name in OF_POLICY:
+        compare, row_type = OF_POLICY[name]
+        return lambda surface: compare(surface, surfaces) if surface.panel.mode == "policy" else [], row_type
+    return ANALYSES.get(name, (lambda surface: cheapest(surface, budget) if budget else [], Choice))

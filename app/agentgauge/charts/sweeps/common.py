@@ -8,10 +8,10 @@ import numpy as np
 
 from agentgauge.anytime.analyses import answers, tables
 from agentgauge.anytime.analyses.surface import Axis, Surface
-from agentgauge.anytime.world import Mode
+from agentgauge.anytime.world import AnyMode
 from agentgauge.charts.base import BETTER, WORSE, Chart, Trace, axis, colours
 
-MODE_COLOURS = colours(get_args(Mode))
+MODE_COLOURS = colours(get_args(AnyMode))
 SEEING, TALKING = WORSE, BETTER
 SEEING_TO_TALKING = ((0.0, SEEING), (0.5, "#f1efe9"), (1.0, TALKING))
 ROOM_FOR_BAR = {"margin": {"t": 60}}

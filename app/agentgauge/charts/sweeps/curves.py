@@ -44,7 +44,7 @@ def slices(surface: Surface, along: Axis) -> Chart:
     traces = [
         {
             **_line(f"{fixed[at]} ({fixed_bits[at]:.2f})", bits, score[at].tolist(), colour),
-            "error_y": _error_bars(se[at].tolist()),
+            "error_y": error_bars(se[at].tolist()),
             "text": [f"radius {radius}" for radius in radii],
             "hovertemplate": "<b>%{y:.3f}</b><br>%{x:.2f} bits, %{text}",
         }
@@ -142,7 +142,7 @@ def by_complexity(surfaces: Sequence[Surface]) -> Chart:
             name(surface), [row.complexity for row in rows], [row.score for row in rows], colour, dash
         )
         texts = [f"{row.tasks} of the tasks" for row in rows]
-        traces.append(line | {"error_y": _error_bars([row.se for row in rows]), "text": texts})
+        traces.append(line | {"error_y": error_bars([row.se for row in rows]), "text": texts})
     layout = {"xaxis": axis("Lempel–Ziv complexity of Good's path", "phrases"), "yaxis": axis("Mean score")}
     title = "Score by complexity"
     return chart(title, traces, layout | {"showlegend": True}, table("complexity", surfaces), 380)
@@ -190,7 +190,7 @@ def _line(
     }
 
 
-def _error_bars(errors: Sequence[float | None]) -> Trace:
+def error_bars(errors: Sequence[float | None]) -> Trace:
     return {"array": errors, "thickness": 1, "width": 0}
 
 

@@ -6,14 +6,13 @@ from typing import get_args
 
 import numpy as np
 
-from agentgauge.anytime.analyses import answers, balance, cells, gains, readings
+from agentgauge.anytime.analyses import answers, balance, cells, comparison, gains, readings
 from agentgauge.anytime.analyses.budget import Budget
 from agentgauge.anytime.analyses.surface import Axis, Surface
 from agentgauge.anytime.analyses.tables import table
 from agentgauge.anytime.plan import Plan
-from agentgauge.anytime.world import SEEING_MODES, TALKING_MODES
 from agentgauge.charts.base import Chart
-from agentgauge.charts.sweeps import curves, grids
+from agentgauge.charts.sweeps import curves, grids, policies
 from agentgauge.charts.sweeps.common import SEEING_TO_TALKING, name
 from agentgauge.records.arrays import Floats
 from agentgauge.wording import count
@@ -35,9 +34,7 @@ class Asked:
     @property
     def two_way(self) -> list[Surface]:
         """Those in which seeing can be weighed against talking."""
-        return [
-            each for each in self.complete if each.panel.mode in TALKING_MODES and min(each.score.shape) > 1
-        ]
+        return [each for each in self.complete if each.panel.talks and min(each.score.shape) > 1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +56,19 @@ class View:
     show: Callable[[Asked], Shown]
     method: str
     paired: bool = False
+
+
+def _comparison(asked: Asked) -> Shown:
+    findings, charts = [], []
+    for policy in (each for each in asked.complete if each.panel.mode == "policy"):
+        group = [policy, *comparison.peers(policy, asked.complete)]
+        if len(asked.chosen) > len(policy.panel.plan.modes):
+            findings.append(f"{answers.standing(policy, group)} {answers.due_to_talk(policy, group)}")
+        findings += filter(
+            None, [policy.score.size > 1 and answers.finding(policy), readings.complexity(policy)]
+        )
+        charts += policies.charts(policy, group, asked.address)
+    return Shown(findings, charts)
 
 
 def _heatmaps(asked: Asked) -> Shown:
@@ -109,7 +119,7 @@ def _phi(asked: Asked) -> Shown:
 
 
 def _alpha(asked: Asked) -> Shown:
-    surfaces = [each for each in asked.complete if each.panel.mode in TALKING_MODES and len(each.h_c) > 1]
+    surfaces = [each for each in asked.complete if each.panel.talks and len(each.h_c) > 1]
     return Shown([readings.alpha(each) for each in surfaces], [curves.best_ratio(each) for each in surfaces])
 
 
@@ -192,6 +202,16 @@ def _span(grids_: Iterable[Floats]) -> tuple[float, float]:
 
 
 VIEWS = (
+    View(
+        "comparison",
+        "Comparison",
+        "comparison",
+        _comparison,
+        "Every group met the same tasks at the same radii, so the comparisons are paired tests, at 95%. What "
+        "communication adds is the policy's score less that of the same policy with its links cut. A task's "
+        "complexity is the number of Lempel–Ziv phrases in Good's path. Bars are one standard error.",
+        paired=True,
+    ),
     View(
         "heatmaps",
         "Heatmaps",
@@ -289,9 +309,10 @@ VIEWS = (
 
 def views_for(plan: Plan) -> list[View]:
     """Those that the plan has the modes, radii and sizes for."""
-    sees = len(plan.observation) > 1 and any(mode in SEEING_MODES for mode in plan.modes)
-    talks = len(plan.communication) > 1 and any(mode in TALKING_MODES for mode in plan.modes)
+    sees = len(plan.observation) > 1 and any(panel.sees for panel in plan.panels)
+    talks = len(plan.communication) > 1 and any(panel.talks for panel in plan.panels)
     possible = {
+        "comparison": plan.policy is not None,
         "gains": sees or talks,
         "slices": sees or talks,
         "whiskers": sees and talks,

@@ -9,6 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agentgauge.anytime import cost
+from agentgauge.anytime.chunks import POLICY_STAYS_HOME
 from agentgauge.anytime.engines import cores
 from agentgauge.anytime.plan import Plan
 from agentgauge.anytime.planning import Wish, agent_steps, make_plan, with_goal
@@ -29,7 +30,7 @@ from agentgauge.wording import count, listing, quoted
 State = Literal["queued", "running", "finished", "stopped", "failed"]
 
 LARGE_SECONDS = 60
-_JOB = "sweep"
+JOB = "sweep"
 _STATES: dict[str, State] = {
     "queued": "queued",
     "running": "running",
@@ -79,13 +80,9 @@ def start(
     with db.write() as session:
         project_for(session, caller, project_id, "write")
         plan = make_plan(wish, limits)
-        modes = listing(MODE_TITLES[mode] for mode in plan.modes)
-        name = checked_name(name.strip() or modes.capitalize(), "A sweep's name")
-        row = SweepRow(project_id=project_id, name=name, plan=msgspec.to_builtins(plan))
-        session.add(row)
-        session.flush()
-        jobs.enqueue(session, caller, project_id=project_id, kind=_JOB, subject_id=row.id)
-        _note(session, caller, row, "started")
+        row = add_row(session, project_id, plan, name)
+        jobs.enqueue(session, caller, project_id=project_id, kind=JOB, subject_id=row.id)
+        note(session, caller, row, "started")
         return view(session, row)
 
 
@@ -93,8 +90,7 @@ def get(db: Database, caller: Caller, *, sweep_id: int, project_id: int | None =
     """With a `project_id`, only a sweep of that project."""
     with db.read() as session:
         row = sweep_row(session, caller, sweep_id, "read")
-        if project_id not in (None, row.project_id):
-            raise NotFound(f"This project has no sweep {sweep_id}.")
+        _check_project(row, project_id)
         return view(session, row)
 
 
@@ -114,7 +110,7 @@ def stop(db: Database, caller: Caller, *, sweep_id: int) -> Sweep:
     with db.write() as session:
         sweep = view(session, sweep_row(session, caller, sweep_id, "write"))
         if sweep.job.active:
-            _note(session, caller, sweep, "stopped")
+            note(session, caller, sweep, "stopped")
     jobs.cancel(db, caller, job_id=sweep.job.id)
     return get(db, caller, sweep_id=sweep_id)
 
@@ -123,6 +119,8 @@ def further(
     sweep: Sweep, limits: Limits, *, repeats: int | None = None, target_se: float | None = None
 ) -> Plan:
     """The plan with a new goal: `repeats` in all, or a `target_se`. With neither, the goal that it had."""
+    if sweep.plan.policy is not None:
+        raise Conflict(POLICY_STAYS_HOME)
     if sweep.job.active:
         raise Conflict("This sweep is still under way. Wait for it, or stop it first.")
     if repeats is None and target_se is None:
@@ -150,8 +148,8 @@ def resume(
         row.plan = msgspec.to_builtins(
             further(view(session, row), limits, repeats=repeats, target_se=target_se)
         )
-        jobs.enqueue(session, caller, project_id=row.project_id, kind=_JOB, subject_id=row.id)
-        _note(session, caller, row, "resumed")
+        jobs.enqueue(session, caller, project_id=row.project_id, kind=JOB, subject_id=row.id)
+        note(session, caller, row, "resumed")
         return view(session, row)
 
 
@@ -161,15 +159,26 @@ def delete(db: Database, caller: Caller, *, sweep_id: int) -> None:
     with db.write() as session:
         row = sweep_row(session, caller, sweep_id, "write")
         row.deleted_at = now()
-        _note(session, caller, row, "deleted")
+        note(session, caller, row, "deleted")
 
 
-def restore(db: Database, caller: Caller, *, sweep_id: int) -> Sweep:
+def restore(db: Database, caller: Caller, *, sweep_id: int, project_id: int | None = None) -> Sweep:
+    """With a `project_id`, only a sweep of that project."""
     with db.write() as session:
         row = sweep_row(session, caller, sweep_id, "write", deleted_too=True)
+        _check_project(row, project_id)
         row.deleted_at = None
-        _note(session, caller, row, "restored")
+        note(session, caller, row, "restored")
         return view(session, row)
+
+
+def add_row(session: Session, project_id: int, plan: Plan, name: str) -> SweepRow:
+    usual = plan.policy or listing(MODE_TITLES[mode] for mode in plan.modes).capitalize()
+    name = checked_name(name.strip() or usual, "A sweep's name")
+    row = SweepRow(project_id=project_id, name=name, plan=msgspec.to_builtins(plan))
+    session.add(row)
+    session.flush()
+    return row
 
 
 def sweep_row(
@@ -186,7 +195,7 @@ def plan_of(row: SweepRow) -> Plan:
 
 
 def view(session: Session, row: SweepRow) -> Sweep:
-    job = jobs.latest(session, kind=_JOB, subject_id=row.id)
+    job = jobs.latest(session, kind=JOB, subject_id=row.id)
     assert job is not None, "A sweep is stored together with its first job"
     state = _STATES[job.state]
     return Sweep(
@@ -194,5 +203,10 @@ def view(session: Session, row: SweepRow) -> Sweep:
     )
 
 
-def _note(session: Session, caller: Caller, sweep: Sweep | SweepRow, verb: str) -> None:
+def note(session: Session, caller: Caller, sweep: Sweep | SweepRow, verb: str) -> None:
     activity.note(session, caller, sweep.project_id, f"{verb} the sweep {quoted(sweep.name)}")
+
+
+def _check_project(row: SweepRow, project_id: int | None) -> None:
+    if project_id not in (None, row.project_id):
+        raise NotFound(f"This project has no sweep {row.id}.")

@@ -1,0 +1,98 @@
+"""Finding the policy that a command names, and packing it for a cluster. A server never calls this."""
+
+import inspect
+import sys
+import sysconfig
+import traceback
+from importlib import import_module, invalidate_caches
+from pathlib import Path
+from types import ModuleType
+
+from agentgauge.anytime.policies.interface import Policy
+from agentgauge.errors import BadInput
+from agentgauge.wording import listing, nearest, quoted
+
+LONGEST_MESSAGE = 4_096
+
+_PACKAGE = Path(__file__).parents[2]
+_INSTALLED = (_PACKAGE, *(Path(sysconfig.get_path(kind)) for kind in ("stdlib", "purelib", "platlib")))
+
+
+def load_policy(given: str) -> tuple[str, type[Policy]]:
+    """The name and class of `module:Class` or `folder/file.py:Class`. The current folder is searched first."""
+    where, _, name = given.strip().rpartition(":")
+    if not where or not name:
+        raise BadInput(f"Name the policy as module:Class, such as talking:Caller, not {quoted(given)}.")
+    folder = Path.cwd()
+    if where.endswith(".py"):
+        if not Path(where).is_file():
+            raise BadInput(f"There is no file {where}.")
+        folder, where = Path(where).resolve().parent, Path(where).stem
+    module = _imported(where, folder)
+    if not hasattr(module, name):
+        known = [key for key, each in vars(module).items() if _is_policy(each) and each is not Policy]
+        hint = nearest(name, known) or (f" It has {listing(known)}." if known else "")
+        source = getattr(module, "__file__", None) or "built in"
+        raise BadInput(f"The module {quoted(where)} ({source}) has no class {quoted(name)}.{hint}")
+    return f"{where}:{name}", _checked(getattr(module, name), name)
+
+
+def packed(policy: type[Policy]) -> bytes:
+    """A pickle that carries the user's own modules with it, since workers have only what is installed."""
+    import cloudpickle  # type: ignore[import-untyped]
+
+    own = [module for module in list(sys.modules.values()) if _is_own(getattr(module, "__file__", None))]
+    own = [module for module in own if sys.modules.get(module.__name__) is module]
+    try:
+        for module in own:
+            cloudpickle.register_pickle_by_value(module)
+        return bytes(cloudpickle.dumps(policy))
+    except Exception as error:
+        raise BadInput(
+            f"{policy.__name__} cannot be sent to the cluster: {error}. Open files and locks in its __init__."
+        ) from error
+    finally:
+        for name in cloudpickle.list_registry_pickle_by_value():
+            cloudpickle.unregister_pickle_by_value(sys.modules[name])
+
+
+def account_of(error: BaseException) -> str:
+    """An exception in a line, with the last place in the user's own code that it passed."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_own(frame.filename)]
+    place = f" in {Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else ""
+    return f"{type(error).__name__}{place}" + (f": {error}" if str(error) else "")
+
+
+def _imported(name: str, folder: Path) -> ModuleType:
+    if str(folder) not in sys.path:
+        sys.path.insert(0, str(folder))
+    invalidate_caches()
+    try:
+        return import_module(name)
+    except (Exception, SystemExit) as error:
+        if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
+            hint = nearest(name, (path.stem for path in folder.glob("*.py")))
+            raise BadInput(f"There is no module {quoted(name)} in {folder}, nor installed.{hint}") from None
+        raise BadInput(f"Importing {quoted(name)} raised {account_of(error).rstrip('.')}.") from error
+
+
+def _checked(found: type[Policy], name: str) -> type[Policy]:
+    if not _is_policy(found):
+        raise BadInput(f"{quoted(name)} must be a subclass of agentgauge.anytime.Policy.")
+    if inspect.isabstract(found):
+        raise BadInput(f"{quoted(name)} needs the method {listing(sorted(found.__abstractmethods__))}.")
+    if not isinstance(size := found.message_size, int) or not 0 <= size <= LONGEST_MESSAGE:
+        raise BadInput(f"{name}.message_size must be from 0 to {LONGEST_MESSAGE:,}, not {size!r}.")
+    return found
+
+
+def _is_policy(thing: object) -> bool:
+    return isinstance(thing, type) and issubclass(thing, Policy)
+
+
+def _is_own(file: object) -> bool:
+    """Whether it is a source file that is neither Python's, nor an installed package's."""
+    if not isinstance(file, str) or not file.endswith(".py"):
+        return False
+    path = Path(file)
+    return "site-packages" not in path.parts and not any(map(path.is_relative_to, _INSTALLED))

@@ -1,0 +1,60 @@
+"""Charts that set a policy beside the built-in agents, and beside itself with its links cut."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from agentgauge.anytime.analyses import comparison
+from agentgauge.anytime.analyses.surface import Surface, known
+from agentgauge.anytime.analyses.tables import Table, table
+from agentgauge.charts.base import Chart, axis, named_axis
+from agentgauge.charts.sweeps import curves, grids
+from agentgauge.charts.sweeps.common import MODE_COLOURS, SEEING_TO_TALKING, chart, name
+
+
+def charts(policy: Surface, group: Sequence[Surface], address: grids.CellAddress | None) -> list[Chart]:
+    """`group` has the policy's heatmap, and the complete ones of its side and group size."""
+    found = [_ranking(group), curves.by_complexity(group)]
+    shares = comparison.shares(policy, group)
+    if len(shares) < 2:
+        return found
+    gains = np.reshape([row.gain for row in shares], policy.score.shape)
+    widest, least = float(np.abs(gains).max()) or 1, float(policy.score.min())
+    scores = grids.heatmap(
+        policy,
+        name(policy),
+        policy.score,
+        measure="Score",
+        span=(least, max(float(policy.score.max()), least + 0.001)),
+        numbers=table("cells", [policy]),
+        address=address,
+    )
+    added = grids.heatmap(
+        policy,
+        "What communication adds",
+        gains,
+        measure="Gain over links cut",
+        span=(-widest, widest),
+        numbers=table("communication", group),
+        scale=SEEING_TO_TALKING,
+        address=address,
+    )
+    return [*found, scores, added]
+
+
+def _ranking(group: Sequence[Surface]) -> Chart:
+    ranked = sorted(group, key=lambda each: -each.score.mean())
+    names, scores = [name(each) for each in ranked], [float(each.score.mean()) for each in ranked]
+    errors = [known(each.estimate(comparison.mean_folds(each))[1]) for each in ranked]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": scores,
+        "y": list(range(len(ranked))),
+        "marker": {"color": [MODE_COLOURS[each.panel.mode] for each in ranked]},
+        "error_x": curves.error_bars(errors),
+        "hovertemplate": "%{x:.3f}<extra></extra>",
+    }
+    layout = {"xaxis": axis("Mean score"), "yaxis": named_axis(names, 60, autorange="reversed")}
+    numbers = Table(("mode", "score", "se"), list(zip(names, scores, errors, strict=True)))
+    return chart("Score on the same tasks", [bars], layout, numbers, 380)

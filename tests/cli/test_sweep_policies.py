@@ -1,0 +1,160 @@
+import json
+import re
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from agentgauge.services import credentials, projects, samples
+from agentgauge.store.migrate import open_database
+from tests.support.policies import CALLER, write_module  # noqa: F401
+from tests.support.sweeps import plan_of
+
+WORLD = ["--side=12", "--agents=3", "--iterations=20", "--repeats=40"]
+ONE_CELL = [*WORLD, "--observation=1", "--communication=4"]
+FRAGILE = """
+    print("loading")
+    class Fragile(Policy):
+        def act(self, inbox):
+            print("acting")
+            if {when} and self.setting.agent == 2 and self.observation.step == 5:
+                raise KeyError("lost")
+            return (9 * self.observation.dice).astype(int)
+"""
+
+
+@pytest.fixture
+def write(write_module):  # noqa: F811
+    return write_module
+
+
+def test_the_talking_example_is_set_beside_every_mode(cli, tmp_path):
+    done = cli("sweep", f"--policy={CALLER}", *WORLD, "--repeats=100", "--json", "--report=caller.html")
+    document = json.loads(done.out)
+    outcomes = {row["against"]: row["outcome"] for row in document["comparison"]}
+    assert set(outcomes) == {"unlinked", "random", "isolated", "stigmergy", "direct", "imitation", "oracle"}
+    assert (outcomes["random"], outcomes["unlinked"], outcomes["oracle"]) == ("ahead", "ahead", "behind")
+    assert {row["mode"] for row in document["complexity"]} == {"policy", *outcomes}
+    assert document["plan"]["observation"] == [1, 2, 4] and "Communication accounts for" in document["answer"]
+    assert "What communication adds" in (tmp_path / "caller.html").read_text(encoding="utf-8")
+
+
+def test_the_manuals_policy_runs(cli, write):
+    manual = (Path(__file__).parents[2] / "docs" / "policies.md").read_text(encoding="utf-8")
+    write("manual", re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
+    said = " ".join(cli("sweep", "--policy=manual:Greedy", *ONE_CELL, "--mode=random").out.split())
+    assert "ahead of random moves. None of that is due to communication" in said
+
+
+def test_a_failure_keeps_the_finished_cells(cli, write):
+    write("fragile", FRAGILE.format(when="self.setting.observation == 2"))
+    done = cli("sweep", "--policy=fragile:Fragile", *WORLD, "--json")
+    assert done.code == 2 and "Traceback" not in done.err
+    assert re.search(r"agent 2 at step 5 .*KeyError in fragile.py, line 9: 'lost'", done.err)
+    assert [cell["observation"] for cell in json.loads(done.out)["cells"]] == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("option", "words"),
+    [
+        ("--policy=mine", "module:Class"),
+        ("--policy=mime:Still", 'Did you mean "mine"'),
+        ("--policy=absent.py:Still", "no file absent.py"),
+        ("--policy=mine:Stil", 'Did you mean "Still"'),
+        ("--policy=mine:np", "must be a subclass"),
+        ("--policy=mine:Idle", "needs the method act"),
+        ("--policy=mine:Wordy", "message_size must be"),
+        ("--policy=mine:Fussy", "Fussy.__init__() failed for agent 0"),
+        ("--policy=needy:Any", "ModuleNotFoundError in needy.py, line 3"),
+        ("--policy=garbled:Any", "SyntaxError"),
+        ("--mode=policy", 'no mode "policy"'),
+        ("--variant=A", "need a --project"),
+        ("--project=P --variant=A", "one cell's score"),
+        ("--project=P --repeats=90000", "allow --repeats 13333"),
+    ],
+)
+def test_a_policy_or_a_destination_that_cannot_be_used_is_refused(cli, write, option, words):
+    write("needy", "import a_package_that_is_absent")
+    write("garbled", "def (")
+    write(
+        "mine",
+        """
+        class Idle(Policy): pass
+        class Still(Policy):
+            def act(self, inbox): return [4] * self.setting.episodes
+        class Wordy(Still): message_size = -1
+        class Fussy(Still):
+            def __init__(self): pass
+        """,
+    )
+    done = cli("sweep", *WORLD, *option.split())
+    assert (done.code, done.out) == (2, "") and words in done.err
+
+
+def test_a_checkpoint_goes_on_and_into_the_local_database(cli, tmp_path):
+    command = ["sweep", f"--policy={CALLER}", *ONE_CELL, "--json"]
+    cli(*command, "--repeats=15", "--checkpoint=kept")
+    resumed = cli(*command, "--checkpoint=kept", "--project=Scouts", "--variant=Caller")
+    assert resumed.out == cli(*command).out
+    with closing(open_database(f"sqlite:///{tmp_path / 'agentgauge.db'}")) as db:
+        caller = credentials.administrator(db)
+        project = projects.create(db, caller, name="Scouts", exist_ok=True).id
+        assert [metric.name for metric in samples.list_metrics(db, caller, project_id=project)] == [
+            "anytime.score"
+        ]
+
+
+def test_a_server_shows_the_results_but_never_plays_the_policy(cli, url, token, api, site):
+    where = ["--project=Scouts", f"--url={url}", f"--token={token}"]
+    done = cli("sweep", f"--policy={CALLER}", *WORLD, *where, "--json")
+    printed, home = json.loads(done.out), done.err.split()[-1].removeprefix(url)
+    sweep = "/sweeps/" + home.rpartition("/")[2]
+    analyses = api.get(f"{sweep}/analyses").json()
+    assert "comparison" in analyses and analyses == {name: printed[name] for name in analyses}
+    assert [api.get(sweep).json()[key] for key in ("name", "state")] == ["talking:Caller", "finished"]
+
+    cell = {"mode": "policy", "observation": 1, "communication": 4}
+    assert api.post(f"{sweep}/attachments", json={"variant": "Caller", **cell}).status_code == 200
+    assert api.get(f"{sweep}/episode", params=cell).status_code == 409
+    assert api.post(f"{sweep}/resume", json={"repeats": 99}).status_code == 409
+    assert api.get(f"{sweep}/episode", params=cell | {"mode": "direct"}).status_code == 200
+    page = site.get(home).text
+    assert "Score on the same tasks" in page and "Add repeats" not in page
+    assert all(site.get(home, params={"view": view}).is_success for view in re.findall(r"\?view=(\w+)", page))
+    assert "Attached to Caller" in site.get(f"{home}/cell", params=cell).text
+
+
+def test_finished_rounds_reach_the_project_after_a_failure(cli, write, url, token, api):
+    write("fragile", FRAGILE.format(when="self.setting.episodes == 12"))
+    command = ["sweep", "--policy=fragile:Fragile", *ONE_CELL, "--repeats=140", "--project=P", f"--url={url}"]
+    refused = cli(*command, "--token=wrong")
+    assert "did not accept the token" in refused.err and "acting" not in refused.err
+    done = cli(*command, f"--token={token}")
+    assert done.code == 2 and "agent 2 at step 5" in done.err
+    sweep = api.get(re.search(r"/sweeps/\d+", done.err)[0]).json()
+    assert (sweep["state"], sweep["repeats"]) == ("stopped", 128)
+
+
+def test_results_that_cannot_be_are_refused_whole(api, project):
+    plan = msgspec.to_builtins(
+        plan_of(policy="nowhere:Never", modes=[], observation=1, communication=1, repeats=3)
+    )
+    sound, address = {"plan": plan, "totals": [[1, 2, 3], [0, -300, 300]]}, f"/projects/{project}/sweeps"
+    for change, words in (
+        ({"totals": [[1, 2, 3]]}, "has 2 cells"),
+        ({"totals": [[], []]}, "from 1 to 3 repeats"),
+        ({"totals": [[1, 2, 3], [1]]}, "totals[1] has 1 repeat"),
+        ({"totals": [[1], [301]]}, "from -300 to 300"),
+        ({"totals": [[1], [0.5]]}, "totals[1][0]"),
+        ({"code": "print()"}, "unknown field"),
+        ({"plan": plan | {"policy": "import os"}}, "module:Class"),
+        ({"plan": plan | {"policy": None}}, "at least one mode"),
+        ({"plan": plan | {"modes": ["unlinked", "policy"]}}, "plan's modes"),
+        ({"plan": plan | {"sides": [10**9]}}, "The side must be"),
+        ({"plan": plan | {"kernel_version": 99}}, "version 99"),
+    ):
+        reply = api.post(f"{address}/results", json=sound | change)
+        assert reply.is_client_error and words in reply.json()["detail"]
+    assert api.get(address).json()["total"] == 0
+    assert api.post(f"{address}/results", json=sound).json()["repeats"] == 3
