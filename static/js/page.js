@@ -32,3 +32,6 @@ localTimes(document);
 
 const current = document.querySelector(".sections [aria-current]");
 current?.parentNode.scrollTo(current.offsetLeft - innerWidth / 3, 0);
+
+// A link to a folded part opens it.
+document.getElementById(location.hash.slice(1))?.closest("details")?.setAttribute("open", "");
