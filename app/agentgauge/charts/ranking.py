@@ -20,10 +20,11 @@ def ranking(verdict: Verdict, colours: Colours) -> Chart:
     bars = [
         {
             "type": "scatter",
-            "mode": "lines",
+            "mode": "lines+markers",
             "x": variant.interval,
             "y": [place, place],
             "line": {"color": colours.get(variant.name, MUTED), "width": 10},
+            "marker": {"size": 10},
             "opacity": 0.3,
             "hoverinfo": "skip",
         }
