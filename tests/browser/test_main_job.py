@@ -63,7 +63,7 @@ def test_sign_in_upload_judge_rate_and_sweep(page):
     expect(page.locator("#radar .plot[data-drawn]")).to_be_visible()
 
     go("Sweeps")
-    page.get_by_label("Side of the grid").fill("9")
+    page.get_by_label("Side of the grid").fill("11")
     page.get_by_label("Repeats").fill("64")
     press("Start the sweep")
     expect(page.locator("[id^=heatmaps] .plot[data-drawn]")).to_have_count(3)
