@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentgauge.records.series import Metric
-from agentgauge.scoring.starter.names import direction_in, reasons_against
+from agentgauge.scoring.starter.names import direction_in, reasons_against, short_names
 from agentgauge.scoring.starter.observed import round_span
 from agentgauge.scoring.starter.suggestions import first_tree, suggest
 from agentgauge.scoring.verdict import judge
@@ -105,3 +105,14 @@ def test_a_span_holds_the_values_and_is_never_empty(ends):
     slack = 1e-6 * (high - low) + 1e-13 * max(map(abs, ends))
     assert low < high
     assert low - slack <= min(ends) <= max(ends) <= high + slack
+
+
+def test_derived_metrics_get_plain_names():
+    derived = ["rating.game.E", "journal.rate.path_failed", "journal.goal_share", "anytime.score", "prey.e"]
+    assert list(short_names(derived).values()) == [
+        "Game rating",
+        "Path failed rate",
+        "Goal share",
+        "Anytime score",
+        "prey.e",
+    ]

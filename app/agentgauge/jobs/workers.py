@@ -1,6 +1,8 @@
 """The threads that run jobs, and keep their heartbeats going."""
 
 import logging
+import os
+import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -20,6 +22,7 @@ KINDS = {"sweep": "agentgauge.jobs.sweeps", "import": "agentgauge.jobs.imports"}
 POLL_SECONDS = 0.25
 BEAT_SECONDS = 0.5
 RETRY_SECONDS = 3
+_SWEEP_NICENESS = 10
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +54,9 @@ def run_next(db: Database, settings: Settings, kind: str, closing: threading.Eve
     if claim is None:
         return False
     work = Work(db, settings, claim.caller, claim.subject_id)
-    with ThreadPoolExecutor(1, thread_name_prefix=f"{kind}-job") as pool:
+    with ThreadPoolExecutor(
+        1, thread_name_prefix=f"{kind}-job", initializer=_give_way, initargs=(kind,)
+    ) as pool:
         outcome = pool.submit(lambda: import_module(KINDS[kind]).run(work))
         while not wait([outcome], BEAT_SECONDS).done:
             if not _beat(db, claim, work) or (closing is not None and closing.is_set()):
@@ -69,6 +74,12 @@ def run_next(db: Database, settings: Settings, kind: str, closing: threading.Eve
         message = f"An unexpected {type(error).__name__} stopped it. The server's log has the details."
         jobs.release(db, claim, finished=False, error=message)
     return True
+
+
+def _give_way(kind: str) -> None:
+    """A sweep takes every core, and should yield them to pages. Linux passes this on to the threads it starts."""
+    if kind == "sweep" and sys.platform == "linux":
+        os.nice(_SWEEP_NICENESS)
 
 
 def _beat(db: Database, claim: jobs.Claim, work: Work) -> bool:

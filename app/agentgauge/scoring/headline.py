@@ -25,7 +25,7 @@ def _finding(verdict: Verdict, kind: str) -> str:
         tied = listing([leader.name, *(d.second for d in close if not d.gap)], 4)
         return f"Too close to call: {tied} have the same score, {number(leader.score)}."
     if verdict.outcome == "too_close":
-        rivals = listing((difference.second for difference in close), 4)
+        rivals = listing((difference.second for difference in close), 3 if len(close) <= 3 else 2)
         return f"Too close to call: {leader.name} leads {rivals}, but that could be noise. {_more(verdict, kind)}"
     beaten = listing(others) if len(others) < 4 else f"the other {len(others):,} variants"
     if verdict.outcome == "noise_unknown":
@@ -56,7 +56,7 @@ def _mostly(verdict: Verdict) -> str:
 def _more(verdict: Verdict, kind: str) -> str:
     if verdict.runs_needed is None or verdict.runs_needed > _TOO_MANY_RUNS:
         return f"A lead this small would take over {count(_TOO_MANY_RUNS, kind)} each to confirm."
-    return f"Look again at {count(verdict.runs_needed, kind)} each."
+    return f"Look again once each has {count(verdict.runs_needed, kind)}."
 
 
 def _left_out(verdict: Verdict) -> str:

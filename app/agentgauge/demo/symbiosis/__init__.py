@@ -19,7 +19,7 @@ DESCRIPTION = (
 )
 
 # Whether the predators learn. The prey always do.
-EXPERIMENTS = {"EA1: both learn": True, "EA2: only prey learn": False}
+EXPERIMENTS = {"EA1 (both learn)": True, "EA2 (only prey learn)": False}
 SEEDS = range(1, 7)
 EPOCHS = 30
 

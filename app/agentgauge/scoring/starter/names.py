@@ -30,7 +30,7 @@ _LOWER = _set(
     "loss lost error err mse rmse mae regret perplexity cost price latency delay time duration "
     "wait waiting makespan tardiness collision crash crashed failure failed fail fault death died dead stuck "
     "violation penalty timeout bug deadlock conflict token memory miss missed dropped idle unknown "
-    "hallucination frustration waste usd"
+    "hallucination frustration waste usd used consumed consumption spent"
 )
 _TIME_UNITS = _set("ms s sec second minute")
 _COUNTING = _set("step timestep tick frame epoch iteration iter episode update generation sample batch")
@@ -39,6 +39,7 @@ _QUALIFYING = _set(
 )
 _CLOCK = _set("timestamp elapsed wall walltime wallclock sps date datetime")
 _IDENTIFYING = _set("id uuid pid index idx seed")
+_OCCASIONS = _set("run trial session match playthrough")
 _LOGGER_SECTIONS = _set("time timer counter perf system sys config")
 _DIAGNOSTIC = _set("kl grad gradient lr clip ess epsilon explained")
 _LEARNER_SECTIONS = _set("train training learner loss info policy debug")
@@ -126,7 +127,11 @@ def _section(name: str) -> str:
 def _bookkeeping(name: str) -> str | None:
     said = words(name)
     own = set(words(name.rpartition("/")[2]))
-    if is_seed(name) or _IDENTIFYING.intersection(said[-1:]) or own - _QUALIFYING in ({"run"}, {"trial"}):
+    if (
+        is_seed(name)
+        or _IDENTIFYING.intersection(said[-1:])
+        or (len(own - _QUALIFYING) == 1 and own & _OCCASIONS)
+    ):
         return "An id or a seed"
     if own & _COUNTING and own <= _COUNTING | _QUALIFYING:
         return "A counter"
@@ -204,4 +209,23 @@ def short_names(metrics: Sequence[str]) -> dict[str, str]:
     backwards = [metric.split("/")[::-1] for metric in metrics]
     alike = takewhile(lambda parts: len(set(parts)) == 1, zip(*backwards, strict=False))
     shared = len(list(alike)) if len(metrics) > 1 else 0
-    return {metric: "/".join(metric.split("/")[: -shared or None]).strip() or metric for metric in metrics}
+    return {
+        metric: _derived_name(metric) or "/".join(metric.split("/")[: -shared or None]).strip() or metric
+        for metric in metrics
+    }
+
+
+def _derived_name(metric: str) -> str | None:
+    """Plain words for what AgentGauge itself derives: `journal.rate.path_failed` is "Path failed rate"."""
+    match metric.replace("_", " ").split("."):
+        case ["rating", rubric, "E"]:
+            plain = f"{rubric} rating"
+        case ["journal", "rate", kind]:
+            plain = f"{kind} rate"
+        case ["journal", "count", plain] | ["journal", plain] | ["rating", _, plain]:
+            pass
+        case ["anytime", "score"]:
+            plain = "anytime score"
+        case _:
+            return None
+    return plain[:1].upper() + plain[1:]
