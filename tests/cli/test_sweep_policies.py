@@ -8,6 +8,7 @@ import pytest
 
 from agentgauge.services import credentials, projects, samples
 from agentgauge.store.migrate import open_database
+from tests.services.test_sweeps import values
 from tests.support.policies import CALLER, write_module  # noqa: F401
 from tests.support.sweeps import plan_of
 
@@ -105,7 +106,7 @@ def test_a_checkpoint_goes_on_and_into_the_local_database(cli, tmp_path):
         ]
 
 
-def test_a_server_shows_the_results_but_never_plays_the_policy(cli, url, token, api, site):
+def test_a_server_shows_the_results_but_never_plays_the_policy(cli, url, token, api, site, db, caller):
     where = ["--project=Scouts", f"--url={url}", f"--token={token}"]
     done = cli("sweep", f"--policy={CALLER}", *WORLD, *where, "--json")
     printed, home = json.loads(done.out), done.err.split()[-1].removeprefix(url)
@@ -116,6 +117,8 @@ def test_a_server_shows_the_results_but_never_plays_the_policy(cli, url, token, 
 
     cell = {"mode": "policy", "observation": 1, "communication": 4}
     assert api.post(f"{sweep}/attachments", json={"variant": "Caller", **cell}).status_code == 200
+    repeats = [value for _, _, value in values(db, caller, int(home.split("/")[2]))]
+    assert (len(repeats), sum(repeats) / 40) == (40, pytest.approx(printed["cells"][2]["score"]))
     assert api.get(f"{sweep}/episode", params=cell).status_code == 409
     assert api.post(f"{sweep}/resume", json={"repeats": 99}).status_code == 409
     assert api.get(f"{sweep}/episode", params=cell | {"mode": "direct"}).status_code == 200

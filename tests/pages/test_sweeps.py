@@ -16,7 +16,7 @@ def test_every_view_and_form_works_without_scripts(site, db, caller, project):
     sweeps = f"/projects/{project}/sweeps"
     home = site.post(sweeps, data={**FORM, "side": "12,14", "name": "<b>Ants</b>"}).url.path
     eventually(lambda: "Add repeats" in site.get(home).text)
-    for view in VIEWS[1:]:
+    for view in VIEWS[1:]:  # The first is a policy's.
         page = site.get(home, params={"view": view.key, "side": 14}).text
         assert 'class="empty"' not in page
         assert "<b>Ants" not in page

@@ -4,10 +4,11 @@ import os
 import pickle
 import time
 from collections.abc import Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, Protocol
+from weakref import WeakSet
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from agentgauge.errors import BadInput, Refusal
 
 CONNECT_SECONDS = 10
 WORKERLESS_SECONDS = 60
+_LAST_STEP_SECONDS = 2
 
 
 class Engine(Protocol):
@@ -56,9 +58,12 @@ class _Threads:
         self._threads, self._policy = threads, policy
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="sweep")
         self._halt = np.zeros(1, dtype=np.bool_)
+        self._futures: WeakSet[Future[Totals]] = WeakSet()
 
     def submit(self, chunk: Chunk) -> Future[Totals]:
-        return self._pool.submit(play, chunk, self._halt, self._policy)
+        future = self._pool.submit(play, chunk, self._halt, self._policy)
+        self._futures.add(future)
+        return future
 
     def result(self, future: Future[Totals]) -> Totals:
         return future.result()
@@ -69,6 +74,9 @@ class _Threads:
     def close(self) -> None:
         self._halt[0] = True
         self._pool.shutdown(wait=False, cancel_futures=True)
+        if self._policy is not None:
+            # Let it end its step, or what it prints would land among the results.
+            wait([future for future in self._futures if future.running()], _LAST_STEP_SECONDS)
 
 
 class _Cluster:

@@ -23,7 +23,7 @@ from agentgauge.anytime.planning import Wish, agent_steps, make_plan
 from agentgauge.anytime.policies.interface import Policy
 from agentgauge.anytime.policies.loading import load_policy
 from agentgauge.anytime.running import Progress, run
-from agentgauge.anytime.world import POLICY_MODES, TALKING_MODES, Mode
+from agentgauge.anytime.world import TALKING_MODES, Mode
 from agentgauge.cli.output import notices, print_json, print_warnings, results
 from agentgauge.errors import BadInput, Refusal
 from agentgauge.formats.spreadsheet import csv_pieces
@@ -217,7 +217,7 @@ def _print_result(surfaces: Sequence[Surface], analysis: str | None, budget: Bud
     console.print(headline, style="bold")
     if analysis is None:
         for surface in surfaces:
-            if surface.panel.plan.policy and surface.panel.mode not in POLICY_MODES:
+            if surface.panel.plan.policy and surface.panel.mode != "policy":
                 continue
             if surface.complete and (finding := answers.finding(surface)) != headline:
                 console.print(f"\n{finding}")

@@ -1,20 +1,22 @@
 """Charts that set a policy beside the built-in agents, and beside itself with its links cut."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from agentgauge.anytime.analyses import comparison
+from agentgauge.anytime.analyses import answers, comparison
 from agentgauge.anytime.analyses.surface import Surface, known
 from agentgauge.anytime.analyses.tables import Table, table
-from agentgauge.charts.base import Chart, axis, named_axis
+from agentgauge.anytime.world import POLICY_MODES
+from agentgauge.charts.base import Chart, axis, named_axis, translucent
 from agentgauge.charts.sweeps import curves, grids
 from agentgauge.charts.sweeps.common import MODE_COLOURS, SEEING_TO_TALKING, chart, name
 
 
 def charts(policy: Surface, group: Sequence[Surface], address: grids.CellAddress | None) -> list[Chart]:
     """`group` has the policy's heatmap, and the complete ones of its side and group size."""
-    found = [_ranking(group), curves.by_complexity(group)]
+    found = [_ranking(group), _by_complexity(group)]
     shares = comparison.shares(policy, group)
     if len(shares) < 2:
         return found
@@ -31,7 +33,7 @@ def charts(policy: Surface, group: Sequence[Surface], address: grids.CellAddress
     )
     added = grids.heatmap(
         policy,
-        "What communication adds",
+        f"What communication adds to {answers.title(policy.panel)}",
         gains,
         measure="Gain over links cut",
         span=(-widest, widest),
@@ -40,6 +42,17 @@ def charts(policy: Surface, group: Sequence[Surface], address: grids.CellAddress
         address=address,
     )
     return [*found, scores, added]
+
+
+def _opacity(surface: Surface) -> float:
+    """The built-in agents stand back."""
+    return 1.0 if surface.panel.mode in POLICY_MODES else 0.4
+
+
+def _by_complexity(group: Sequence[Surface]) -> Chart:
+    plain = curves.by_complexity(group)
+    traces = [trace | {"opacity": _opacity(each)} for trace, each in zip(plain.traces, group, strict=True)]
+    return replace(plain, traces=traces)
 
 
 def _ranking(group: Sequence[Surface]) -> Chart:
@@ -51,7 +64,7 @@ def _ranking(group: Sequence[Surface]) -> Chart:
         "orientation": "h",
         "x": scores,
         "y": list(range(len(ranked))),
-        "marker": {"color": [MODE_COLOURS[each.panel.mode] for each in ranked]},
+        "marker": {"color": [translucent(MODE_COLOURS[each.panel.mode], _opacity(each)) for each in ranked]},
         "error_x": curves.error_bars(errors),
         "hovertemplate": "%{x:.3f}<extra></extra>",
     }
