@@ -24,7 +24,8 @@ def ranking(verdict: Verdict, colours: Colours) -> Chart:
             "x": variant.interval,
             "y": [place, place],
             "line": {"color": colours.get(variant.name, MUTED), "width": 10},
-            "marker": {"size": 10},
+            # Plotly leaves room around markers, but lets a bare line touch the names.
+            "marker": {"size": 10, "opacity": 0},
             "opacity": 0.3,
             "hoverinfo": "skip",
         }
