@@ -51,7 +51,9 @@ def topsis(scores: Floats, weights: Floats, rivals: Floats) -> Floats:
     norms = np.sqrt(np.nansum(rivals**2, axis=-2, keepdims=True))
     factors = np.where(norms > 0, weights / norms, 0.0)
     to_best, to_worst = (
-        np.linalg.norm((scores - pick.reduce(rivals, axis=-2, keepdims=True, initial=np.nan)) * factors, axis=-1)
+        np.linalg.norm(
+            (scores - pick.reduce(rivals, axis=-2, keepdims=True, initial=np.nan)) * factors, axis=-1
+        )
         for pick in (np.fmax, np.fmin)
     )
     return np.where(to_best + to_worst == 0, 0.5, to_worst / (to_best + to_worst))

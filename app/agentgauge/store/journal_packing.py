@@ -39,7 +39,9 @@ class _Unread(msgspec.Struct, array_like=True):
 def pack_chunk(part: Journal) -> tuple[bytes, bytes]:
     """The facts, and the words."""
     times, values = (column.astype("<f8").tobytes() for column in (part.times, part.values))
-    facts = _Facts(1, part.clock, times, values, part.file_lines.astype("<i8").tobytes(), _columns(part, FACTS))
+    facts = _Facts(
+        1, part.clock, times, values, part.file_lines.astype("<i8").tobytes(), _columns(part, FACTS)
+    )
     return msgspec.msgpack.encode(facts), msgspec.msgpack.encode(_Words(1, _columns(part, WORDS)))
 
 
