@@ -121,13 +121,16 @@ def _drops(history: History, points: Sequence[NodeScore], scenario: str | None, 
     trace = {
         "type": "scatter",
         "name": "Drop beyond noise",
-        "mode": "markers",
+        "mode": "markers+text",
         "x": places,
         "y": [points[place].score for place in places],
         "marker": {"color": WORSE, "size": 15, "symbol": "triangle-down"},
-        "text": [f"<b>{label(drop.variant)}</b><br>{label(drop.reading)}" for drop in drops],
+        "text": [label(drop.variant, 18) for drop in drops],
+        "textposition": "middle left",
+        "textfont": {"weight": "bold"},
+        "hovertext": [f"<b>{label(drop.variant)}</b><br>{label(drop.reading)}" for drop in drops],
         "customdata": [link(drop.variant, scenario or drop.scenario) for drop in drops],
-        "hovertemplate": "%{text}<extra></extra>",
+        "hoverinfo": "text",
     }
     return [trace] if drops else []
 

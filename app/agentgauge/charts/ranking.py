@@ -12,6 +12,7 @@ from agentgauge.wording import number
 MOST_VARIANTS = 25
 _MOST_DOTS = 200
 _ROW_PIXELS = 34
+_CROWDED_ROW_PIXELS = 24
 
 
 def ranking(verdict: Verdict, colours: Colours) -> Chart:
@@ -121,4 +122,4 @@ def _rows(names: Sequence[str]) -> dict[str, object]:
 
 
 def _height(rows: int) -> int:
-    return 90 + _ROW_PIXELS * max(rows, 2)
+    return 90 + (_ROW_PIXELS if rows <= 10 else _CROWDED_ROW_PIXELS) * max(rows, 2)
