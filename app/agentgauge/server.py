@@ -1,12 +1,14 @@
 """Building the web application."""
 
 import mimetypes
+import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
 from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from agentgauge import __version__, api, mlflow, pages
 from agentgauge.jobs.workers import running_workers
@@ -28,6 +30,9 @@ def create_app(settings: Settings) -> FastAPI:
             yield
         db.close()
 
+    # FastAPI builds a route on first use, and hides this needless warning by swapping the process's filters.
+    # A dashboard draws its pages in threads, and one thread then swaps them back under another.
+    warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
     app = FastAPI(title="AgentGauge", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan)
     app.state.db, app.state.settings = db, settings
     app.add_middleware(Guard, settings=settings)

@@ -8,6 +8,7 @@ from agentgauge.services.archives.importing import import_archive
 from agentgauge.services.projects import Project
 from agentgauge.web.archives import archive_download
 from agentgauge.web.dependencies import Config, Db, SignedIn
+from agentgauge.web.downloads import answers_with
 
 router = APIRouter(tags=["archives"])
 
@@ -15,7 +16,7 @@ router = APIRouter(tags=["archives"])
 @router.get(
     "/projects/{project_id}/archive",
     response_class=Response,
-    responses={200: {"content": {"application/octet-stream": {}}}},
+    responses=answers_with("application/octet-stream"),
 )
 def export_project(project_id: int, caller: SignedIn, db: Db, settings: Config) -> Response:
     """Everything in the project, as one file that any server of this release or a later one imports."""

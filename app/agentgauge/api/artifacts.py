@@ -8,6 +8,7 @@ from agentgauge.services.mlflow.artifacts import Artifact, JournalRead
 from agentgauge.services.paging import Page
 from agentgauge.web.bodies import Body
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
+from agentgauge.web.downloads import answers_with
 
 router = APIRouter(tags=["runs"])
 
@@ -23,7 +24,9 @@ def list_artifacts(
     return artifacts.list_artifacts(db, caller, project_id=project_id, window=window, run_id=run)
 
 
-@router.get("/artifacts/{artifact_id}", response_class=Response)
+@router.get(
+    "/artifacts/{artifact_id}", response_class=Response, responses=answers_with("application/octet-stream")
+)
 def download_artifact(artifact_id: int, caller: SignedIn, db: Db, config: Config) -> Response:
     file, name = artifacts.locate(db, caller, config, artifact_id=artifact_id)
     return FileResponse(file, filename=name, media_type="application/octet-stream")

@@ -11,6 +11,7 @@ from agentgauge.services import gates, history
 from agentgauge.services.history import ProjectHistory
 from agentgauge.web.bodies import Body, encoded
 from agentgauge.web.dependencies import Config, Db, SignedIn
+from agentgauge.web.downloads import answers_with
 
 router = APIRouter(tags=["history"])
 
@@ -59,7 +60,11 @@ def inspect_build(
     )
 
 
-@router.post("/projects/{project_id}/gate", response_model=Gate)
+@router.post(
+    "/projects/{project_id}/gate",
+    response_model=Gate,
+    responses=answers_with("text/markdown", "application/xml"),
+)
 def run_gate(
     project_id: int,
     caller: SignedIn,

@@ -22,6 +22,9 @@ _FIELDS: dict[str, Any] = {
     **{name: {"type": "array", "items": {"type": "string"}} for name in ROLE_FIELDS},
     **{name: {"type": "string"} for name in SETTINGS},
 }
+_UNDER_WAY: dict[int | str, dict[str, Any]] = {
+    202: {"description": "A job is reading the files", "content": {"application/json": {}}}
+}
 _UPLOAD = {
     "requestBody": {
         "required": True,
@@ -36,7 +39,7 @@ class Remapped(Body):
     mapping: dict[str, Any]
 
 
-@router.post("/projects/{project_id}/imports", status_code=201, openapi_extra=_UPLOAD)
+@router.post("/projects/{project_id}/imports", status_code=201, openapi_extra=_UPLOAD, responses=_UNDER_WAY)
 def start_import(
     project_id: int, form: Submitted, caller: SignedIn, db: Db, settings: Config, preview: bool = False
 ) -> Response:
@@ -69,7 +72,7 @@ def get_import(import_id: int, caller: SignedIn, db: Db) -> Response:
     return encoded(history.get(db, caller, import_id=import_id))
 
 
-@router.patch("/imports/{import_id}")
+@router.patch("/imports/{import_id}", responses=_UNDER_WAY)
 def change_mapping(import_id: int, body: Remapped, caller: SignedIn, db: Db, settings: Config) -> Response:
     """Preview a draft again, with another mapping."""
     return _reply(
@@ -77,7 +80,7 @@ def change_mapping(import_id: int, body: Remapped, caller: SignedIn, db: Db, set
     )
 
 
-@router.post("/imports/{import_id}/confirm")
+@router.post("/imports/{import_id}/confirm", responses=_UNDER_WAY)
 def confirm_import(import_id: int, caller: SignedIn, db: Db, settings: Config) -> Response:
     confirmed = drafts.confirm(db, caller, settings, import_id=import_id)
     if confirmed.error:

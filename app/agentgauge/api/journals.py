@@ -16,7 +16,7 @@ from agentgauge.services.journals.rules import ProjectRules
 from agentgauge.services.receipts import Receipt
 from agentgauge.web.bodies import Body, RawBody, declares, decode, encoded
 from agentgauge.web.dependencies import Db, Paging, SignedIn
-from agentgauge.web.downloads import csv_download
+from agentgauge.web.downloads import answers_with, csv_download
 
 router = APIRouter(tags=["journals"])
 
@@ -68,7 +68,7 @@ def list_events(
     )
 
 
-@router.get("/runs/{run_id}/events.csv")
+@router.get("/runs/{run_id}/events.csv", response_class=Response, responses=answers_with("text/csv"))
 def export_events(run_id: int, selection: Selected, caller: SignedIn, db: Db) -> Response:
     """Every selected event, in the open format."""
     clock, events = journal_events.export(db, caller, run_id=run_id, selection=selection)

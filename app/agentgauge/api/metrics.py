@@ -13,7 +13,7 @@ from agentgauge.services.metrics.views import By, Summary
 from agentgauge.services.paging import Page
 from agentgauge.web.bodies import encoded, json_steps
 from agentgauge.web.dependencies import Db, Paging, SignedIn
-from agentgauge.web.downloads import csv_download
+from agentgauge.web.downloads import answers_with, csv_download
 
 router = APIRouter(prefix="/projects/{project_id}/metrics", tags=["measurements"])
 
@@ -90,7 +90,7 @@ def get_heatmap(
     return heatmaps.heatmap(db, caller, project_id=project_id, subject=subject, x=x, y=y)
 
 
-@router.get("/export", response_class=Response)
+@router.get("/export", response_class=Response, responses=answers_with("text/csv"))
 def export_points(project_id: int, selection: Selected, caller: SignedIn, db: Db) -> Response:
     """Every point, as CSV that can be imported again."""
     rows = export.rows(db, caller, project_id=project_id, selection=selection)

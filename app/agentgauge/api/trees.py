@@ -19,7 +19,7 @@ from agentgauge.services.paging import Page
 from agentgauge.services.trees import StoredTree, TreeSummary
 from agentgauge.web.bodies import Body, RawBody
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
-from agentgauge.web.downloads import download
+from agentgauge.web.downloads import answers_with, download
 
 router = APIRouter(tags=["trees"])
 
@@ -152,7 +152,7 @@ def save_tree(
     return TreeVersion.of(trees.save(db, caller, tree_id=tree_id, tree=tree, edited_version=edited_version))
 
 
-@router.get("/trees/{tree_id}/export")
+@router.get("/trees/{tree_id}/export", responses=answers_with("application/yaml"))
 def export_tree(
     tree_id: int,
     caller: SignedIn,

@@ -4,14 +4,14 @@ from fastapi import APIRouter, Response
 
 from agentgauge.services import saved_verdicts, verdicts
 from agentgauge.web.dependencies import Db, SignedIn
-from agentgauge.web.downloads import XLSX_TYPE
+from agentgauge.web.downloads import XLSX_TYPE, answers_with
 from agentgauge.web.questions import Asked
 from agentgauge.web.verdict_tables import TableFormat, verdict_download
 
 router = APIRouter(
     tags=["verdicts"],
     default_response_class=Response,
-    responses={200: {"content": {"text/csv": {}, XLSX_TYPE: {}}}},
+    responses=answers_with("text/csv", XLSX_TYPE),
 )
 
 

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from agentgauge.pages.current import CurrentProject
+from agentgauge.services import belonging
 from agentgauge.services.mlflow import artifacts
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
 from agentgauge.web.forms import Submitted, redirect
@@ -38,6 +39,7 @@ def read_as_journal(
 ) -> Response:
     form.shown_by(lambda: artifacts_page(request, project, window, caller, db, run))
     artifact_id, pattern = form.integer("artifact", "The file"), form.text("pattern") or None
+    belonging.check(db, caller, project_id=project.id, noun="artifact", row_id=artifact_id)
     read = artifacts.read_as_journal(db, caller, config, artifact_id=artifact_id, pattern=pattern)
     notice = " ".join([f"Read {count(read.events, 'event')}.", *read.warnings[:2]])
     return redirect(f"/projects/{read.project_id}/journals/{read.run_id}", notice)

@@ -169,7 +169,6 @@ def _add_data(
         describe=describe,
         token=token,
         address=base_url(request),
-        most_bytes=request.app.state.settings.limits.upload_bytes,
         in_python=json.dumps(project.name, ensure_ascii=False),
         in_shell=shlex.quote(project.name),
     )

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from agentgauge.errors import BadInput
 from agentgauge.pages.current import CurrentProject
-from agentgauge.services import variants
+from agentgauge.services import belonging, variants
 from agentgauge.services.paging import Window
 from agentgauge.services.ratings import invitations, rubrics
 from agentgauge.services.ratings.invitations import NewLink, Terms
@@ -52,17 +52,20 @@ def invite(project: CurrentProject, form: Submitted, caller: SignedIn, db: Db) -
 def renew(
     request: Request, project: CurrentProject, invitation_id: int, caller: SignedIn, db: Db
 ) -> Response:
+    belonging.check(db, caller, project_id=project.id, noun="invitation", row_id=invitation_id)
     return _link_page(request, project, invitations.renew(db, caller, invitation_id=invitation_id))
 
 
 @router.post("/{invitation_id}/revoke")
 def revoke(project: CurrentProject, invitation_id: int, caller: SignedIn, db: Db) -> Response:
+    belonging.check(db, caller, project_id=project.id, noun="invitation", row_id=invitation_id)
     invitations.set_revoked(db, caller, invitation_id=invitation_id, revoked=True)
     return redirect(f"/projects/{project.id}/ratings/invitations", "The link is revoked. Its ratings stay.")
 
 
 @router.post("/{invitation_id}/restore")
 def restore(project: CurrentProject, invitation_id: int, caller: SignedIn, db: Db) -> Response:
+    belonging.check(db, caller, project_id=project.id, noun="invitation", row_id=invitation_id)
     invitations.set_revoked(db, caller, invitation_id=invitation_id, revoked=False)
     return redirect(f"/projects/{project.id}/ratings/invitations", "The link is no longer revoked.")
 

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 
 from agentgauge.errors import BadInput
 from agentgauge.pages.current import CurrentProject
-from agentgauge.services import activity, joining, members
+from agentgauge.services import activity, belonging, joining, members
 from agentgauge.services.access import ROLES, Caller, Role
 from agentgauge.services.paging import Window
 from agentgauge.services.projects import Project
@@ -53,6 +53,7 @@ def invite_member(project: CurrentProject, form: Submitted, caller: SignedIn, db
 
 @router.post("/join-links/{join_link_id}/revoke")
 def revoke_join_link(project: CurrentProject, join_link_id: int, caller: SignedIn, db: Db) -> Response:
+    belonging.check(db, caller, project_id=project.id, noun="join link", row_id=join_link_id)
     joining.revoke(db, caller, link_id=join_link_id)
     return redirect(f"/projects/{project.id}/team", "The invitation is withdrawn.")
 

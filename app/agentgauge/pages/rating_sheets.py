@@ -2,12 +2,13 @@
 
 from fastapi import APIRouter, Request, Response
 
-from agentgauge.errors import BadInput, NotFound
+from agentgauge.errors import BadInput
 from agentgauge.formats.sheet_plan import SheetColumn, SheetOptions
 from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.rubric_fields import Fields, scale_fields, typed_scale
 from agentgauge.rating.checks import FEWEST_LEVELS, MOST_LEVELS
 from agentgauge.rating.rubric import Scale
+from agentgauge.services import belonging
 from agentgauge.services.paging import Window
 from agentgauge.services.ratings import rubrics, sheets
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
@@ -57,6 +58,7 @@ def preview_page(
     rubric: str | None = None,
 ) -> Response:
     """An empty `rubric` asks for a new one."""
+    belonging.check(db, caller, project_id=project.id, noun="sheet", row_id=sheet_id)
     options = SheetOptions(rubric=rubric or None, new_rubric="" if rubric == "" else None)
     return _preview(request, project, sheet_id, options, caller, db, settings)
 
@@ -65,6 +67,7 @@ def preview_page(
 def preview_or_import(
     project: CurrentProject, sheet_id: int, form: Submitted, caller: SignedIn, db: Db, settings: Config
 ) -> Response:
+    belonging.check(db, caller, project_id=project.id, noun="sheet", row_id=sheet_id)
     rubric, request = form.text("rubric"), form.request
     form.shown_by(lambda: preview_page(request, project, sheet_id, caller, db, settings, rubric))
     options = _typed_options(form)
@@ -78,6 +81,7 @@ def preview_or_import(
 
 @router.post("/{sheet_id}/undo")
 def undo_sheet(project: CurrentProject, sheet_id: int, caller: SignedIn, db: Db) -> Response:
+    belonging.check(db, caller, project_id=project.id, noun="sheet", row_id=sheet_id)
     sheets.undo(db, caller, sheet_id=sheet_id)
     return redirect(
         f"/projects/{project.id}/ratings/sheets", "The sheet is gone, with any ratings that it brought."
@@ -94,8 +98,6 @@ def _preview(
     settings: Config,
 ) -> Response:
     preview = sheets.preview(db, caller, sheet_id=sheet_id, options=options, limits=settings.limits)
-    if preview.sheet.project_id != project.id:
-        raise NotFound(f"This project has no sheet {sheet_id}.")
     return render(
         request,
         "ratings/preview.html",

@@ -8,7 +8,7 @@ from agentgauge.charts import ratings as charts
 from agentgauge.charts.base import colours
 from agentgauge.pages.current import CurrentProject
 from agentgauge.rating.library import GAME
-from agentgauge.services import variants
+from agentgauge.services import belonging, variants
 from agentgauge.services.paging import Window
 from agentgauge.services.ratings import answers, raters, results, rubrics, traits
 from agentgauge.web.dependencies import Db, Paging, SignedIn
@@ -122,6 +122,7 @@ def answers_csv(project: CurrentProject, key: RubricKey, caller: SignedIn, db: D
 def delete_rating(
     project: CurrentProject, rating_id: int, key: RubricKey, caller: SignedIn, db: Db
 ) -> Response:
+    belonging.check(db, caller, project_id=project.id, noun="rating", row_id=rating_id)
     answers.set_deleted(db, caller, rating_id=rating_id, deleted=True)
     return redirect(url(f"/projects/{project.id}/ratings/answers", rubric=key, deleted=rating_id))
 
@@ -130,6 +131,7 @@ def delete_rating(
 def restore_rating(
     project: CurrentProject, rating_id: int, key: RubricKey, caller: SignedIn, db: Db
 ) -> Response:
+    belonging.check(db, caller, project_id=project.id, noun="rating", row_id=rating_id)
     answers.set_deleted(db, caller, rating_id=rating_id, deleted=False)
     return redirect(url(f"/projects/{project.id}/ratings/answers", rubric=key), "The rating is back.")
 
@@ -151,6 +153,7 @@ def raters_page(
 def delete_rater(
     project: CurrentProject, rater_id: int, caller: SignedIn, db: Db, for_good: bool = False
 ) -> Response:
+    belonging.check(db, caller, project_id=project.id, noun="rater", row_id=rater_id)
     raters.delete(db, caller, rater_id=rater_id, for_good=for_good)
     notice = "The answers are erased." if for_good else "The rater's answers no longer count anywhere."
     return redirect(f"/projects/{project.id}/ratings/raters", notice)
@@ -161,6 +164,7 @@ def restore_rater(
     project: CurrentProject, rater_id: int, form: Submitted, caller: SignedIn, db: Db
 ) -> Response:
     form.shown_by(lambda: raters_page(form.request, project, Window(), caller, db))
+    belonging.check(db, caller, project_id=project.id, noun="rater", row_id=rater_id)
     raters.restore(db, caller, rater_id=rater_id)
     return redirect(f"/projects/{project.id}/ratings/raters", "The rater's answers count again.")
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.pages.current import CurrentProject
 from agentgauge.services import variants
-from agentgauge.services.variants import Change
+from agentgauge.services.variants import Change, Variant
 from agentgauge.web.dependencies import Db, SignedIn
 from agentgauge.web.forms import Form, Submitted, redirect
 from agentgauge.web.templating import render
@@ -20,9 +20,7 @@ router = APIRouter(prefix="/projects/{project_id}/variants/{variant_id}")
 def variant_page(
     request: Request, project: CurrentProject, variant_id: int, caller: SignedIn, db: Db
 ) -> Response:
-    variant = variants.get(db, caller, variant_id=variant_id)
-    if variant.project_id != project.id:
-        raise NotFound(f"This project has no variant {variant_id}.")
+    variant = _own(db, caller, project, variant_id)
     return render(request, "variants/edit.html", project=project, variant=variant)
 
 
@@ -33,7 +31,7 @@ def change_variant(
     form.shown_by(lambda: variant_page(form.request, project, variant_id, caller, db))
     change = Change(
         name=form.text("name"),
-        date=_changed_date(form, variants.get(db, caller, variant_id=variant_id).date),
+        date=_changed_date(form, _own(db, caller, project, variant_id).date),
         commit=form.text("commit"),
         note=form.text("note"),
         is_baseline="is_baseline" in form,
@@ -42,6 +40,13 @@ def change_variant(
     )
     variant = variants.change(db, caller, variant_id=variant_id, change=change)
     return redirect(f"/projects/{project.id}", f"{variant.name} is saved.")
+
+
+def _own(db: Db, caller: SignedIn, project: CurrentProject, variant_id: int) -> Variant:
+    variant = variants.get(db, caller, variant_id=variant_id)
+    if variant.project_id != project.id:
+        raise NotFound(f"This project has no variant {variant_id}.")
+    return variant
 
 
 def _changed_date(form: Form, stored: datetime) -> datetime | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from typing import Any
 from urllib.parse import quote
 
 from starlette.responses import Response, StreamingResponse
@@ -12,6 +13,11 @@ from agentgauge.formats.spreadsheet import Sheet, csv_pieces, workbook
 # Without it, Excel reads UTF-8 as the machine's legacy encoding.
 BYTE_ORDER_MARK = "\ufeff"
 XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def answers_with(*media_types: str) -> dict[int | str, dict[str, Any]]:
+    """The `responses` that tell the API's schema of a route's other types than JSON."""
+    return {200: {"content": {media_type: {} for media_type in media_types}}}
 
 
 def download(content: str | bytes, name: str, media_type: str) -> Response:

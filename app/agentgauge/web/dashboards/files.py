@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Literal
 
 from starlette.responses import Response
 
 from agentgauge.formats.spreadsheet import Sheet
 from agentgauge.web.dashboards.panels import Contents, for_outsiders
-from agentgauge.web.downloads import XLSX_TYPE, csv_download, download, xlsx_download
+from agentgauge.web.downloads import XLSX_TYPE, answers_with, csv_download, download, xlsx_download
 from agentgauge.web.reports import self_contained
 
 FileName = Literal["report.html", "tables.xlsx", "tables.csv"]
 
-FILE_RESPONSES: dict[int | str, dict[str, Any]] = {
-    200: {"content": {"text/html": {}, "text/csv": {}, XLSX_TYPE: {}}}
-}
+FILE_RESPONSES = answers_with("text/html", "text/csv", XLSX_TYPE)
 
 
 def dashboard_file(contents: Contents, file: FileName) -> Response:
