@@ -179,7 +179,7 @@ def _evidence(
         db, caller, project_id=project_id, metrics=[metric.name], variants=selection.variants or None
     )
     kept = [
-        replace(each, metric=metric)
+        Samples(each.unit, metric, each.reduction)
         for each in whole.samples
         if (each.metric.type == "category") == (metric.type == "category")
         and each.metric.source == metric.source
