@@ -22,19 +22,15 @@ def pick(votes, dice):
 class Isolated(Policy):
     """Steps toward one of the best cells in view."""
 
-    def __init__(self, setting):
-        super().__init__(setting)
-        width = 2 * setting.observation + 1
-        self.offsets = np.indices((width, width)).reshape(2, -1).T - setting.observation
-        self.vote_of_cell = np.eye(9, dtype=np.float32)[step_toward(self.offsets)]
-
     def observe(self, observation):
-        cells = observation.view.reshape(self.setting.episodes, -1)
-        self.dice, self.worth = observation.dice, cells.max(axis=1)
-        self.is_best = cells == self.worth[:, None]
+        self.dice, self.worth = observation.dice, observation.view.max(axis=(1, 2))
+        self.is_best = observation.view == self.worth[:, None, None]
 
     def act(self, inbox):
-        return pick(self.is_best @ self.vote_of_cell, self.dice)
+        # On each axis, a cell lies behind the agent, level with it or ahead. That makes the nine actions.
+        bands = [0, self.setting.observation, self.setting.observation + 1]
+        votes = np.add.reduceat(np.add.reduceat(self.is_best, bands, axis=2, dtype=np.int32), bands, axis=1)
+        return pick(votes.reshape(-1, 9), self.dice)
 
 
 class Direct(Isolated):
@@ -44,10 +40,11 @@ class Direct(Isolated):
     message_size = 3 * MOST_CELLS
 
     def speak(self):
-        episode, cell = np.nonzero(self.is_best & (self.worth > 0)[:, None])
+        radius = self.setting.observation
+        episode, x, y = np.nonzero(self.is_best & (self.worth > 0)[:, None, None])
         slot = np.arange(len(episode)) - np.searchsorted(episode, episode)
         self.told = np.zeros((self.setting.episodes, MOST_CELLS, 3), dtype=np.float32)
-        self.told[episode, slot] = np.column_stack([self.worth[episode], self.offsets[cell]])
+        self.told[episode, slot] = np.column_stack([self.worth[episode], x - radius, y - radius])
         return self.told.reshape(self.setting.episodes, -1)
 
     def act(self, inbox):

@@ -9,7 +9,7 @@ from agentgauge.anytime.analyses import answers, comparison
 from agentgauge.anytime.analyses.surface import Surface, known
 from agentgauge.anytime.analyses.tables import Table, table
 from agentgauge.anytime.world import POLICY_MODES
-from agentgauge.charts.base import Chart, axis, named_axis, translucent
+from agentgauge.charts.base import MUTED, Chart, axis, named_axis, translucent
 from agentgauge.charts.sweeps import curves, grids
 from agentgauge.charts.sweeps.common import MODE_COLOURS, SEEING_TO_TALKING, chart, name
 
@@ -46,7 +46,7 @@ def charts(policy: Surface, group: Sequence[Surface], address: grids.CellAddress
 
 def _opacity(surface: Surface) -> float:
     """The built-in agents stand back."""
-    return 1.0 if surface.panel.mode in POLICY_MODES else 0.4
+    return 1.0 if surface.panel.mode in POLICY_MODES else 0.5
 
 
 def _by_complexity(group: Sequence[Surface]) -> Chart:
@@ -65,7 +65,7 @@ def _ranking(group: Sequence[Surface]) -> Chart:
         "x": scores,
         "y": list(range(len(ranked))),
         "marker": {"color": [translucent(MODE_COLOURS[each.panel.mode], _opacity(each)) for each in ranked]},
-        "error_x": curves.error_bars(errors),
+        "error_x": curves.error_bars(errors) | {"color": MUTED},
         "hovertemplate": "%{x:.3f}<extra></extra>",
     }
     layout = {"xaxis": axis("Mean score"), "yaxis": named_axis(names, 60, autorange="reversed")}

@@ -64,9 +64,10 @@ def _comparison(asked: Asked) -> Shown:
         group = [policy, *comparison.peers(policy, asked.complete)]
         if len(asked.chosen) > len(policy.panel.plan.modes):
             findings.append(f"{answers.standing(policy, group)} {answers.due_to_talk(policy, group)}")
-        findings += filter(
-            None, [policy.score.size > 1 and answers.finding(policy), readings.complexity(policy)]
-        )
+        if policy.score.size > 1:
+            findings.append(answers.finding(policy))
+        if trend := readings.complexity(policy):
+            findings.append(trend)
         charts += policies.charts(policy, group, asked.address)
     return Shown(findings, charts)
 
