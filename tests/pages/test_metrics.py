@@ -43,3 +43,14 @@ def test_every_view_opens_with_its_answer_and_keeps_users_text_as_text(site, db,
         assert MARKUP not in page
     assert site.get(f"/projects/{project}/metrics?by=run&csv=1").text.splitlines()[-1] == "b,run 1,1,1.0"
     assert site.get(f"/projects/{project}/metrics?metric=none").status_code == 404
+
+
+def test_a_final_score_leads_to_the_curve_behind_it(site, db, caller, project):
+    add_curve(db, caller, project, "b", [3], metric="maze/absolute/return")
+
+    def page():
+        return site.get(f"/projects/{project}/metrics", params={"metric": "maze/absolute/return"}).text
+
+    assert "See the learning curves" not in page()
+    add_curve(db, caller, project, "b", [1, 2, 3], metric="maze/return")
+    assert '?metric=maze%2Freturn">See the learning curves' in page()
