@@ -21,12 +21,10 @@ def ranking(verdict: Verdict, colours: Colours) -> Chart:
     bars = [
         {
             "type": "scatter",
-            "mode": "lines+markers",
+            "mode": "lines",
             "x": variant.interval,
             "y": [place, place],
             "line": {"color": colours.get(variant.name, MUTED), "width": 10},
-            # Plotly leaves room around markers, but lets a bare line touch the names.
-            "marker": {"size": 10, "opacity": 0},
             "opacity": 0.3,
             "hoverinfo": "skip",
         }
@@ -44,12 +42,13 @@ def ranking(verdict: Verdict, colours: Colours) -> Chart:
         ],
         "hoverinfo": "text",
     }
+    room = _room([end for variant in shown for end in variant.interval or ()])
     return Chart(
         title="Ranking" if shown == scored else f"The best {len(shown)} of {len(scored):,} variants",
         traces=[*bars, dots],
         layout={
             "showlegend": False,
-            "xaxis": axis(f"Score on {verdict.root}", zeroline=False),
+            "xaxis": axis(f"Score on {verdict.root}", zeroline=False, autorangeoptions={"include": room}),
             "yaxis": _rows([variant.name for variant in shown]),
         },
         columns=("Variant", "Score", "From", "To", "Chance of being best"),
@@ -111,6 +110,14 @@ def _thinned(values: list[UnitValue]) -> list[UnitValue]:
         return values
     ordered = sorted(values, key=lambda value: value.raw or 0.0)
     return [ordered[place] for place in np.linspace(0, len(values) - 1, _MOST_DOTS).round().astype(int)]
+
+
+def _room(ends: Sequence[float]) -> list[float]:
+    """A little beyond the bands. Plotly leaves room around dots, but lets a line touch the names."""
+    if not ends:
+        return []
+    margin = 0.05 * (max(ends) - min(ends))
+    return [min(ends) - margin, max(ends) + margin]
 
 
 def _span(interval: tuple[float, float] | None) -> str:
