@@ -75,7 +75,13 @@ def build(stage: Stage) -> None:
         path = Path(folder, "patrols.jsonl")
         path.write_bytes(msgspec.json.Encoder().encode_lines(list(events())))
         drafts.add_paths(
-            db, caller, stage.settings, project_id=project_id, paths=[path], options=ReadOptions()
+            db,
+            caller,
+            stage.settings,
+            project_id=project_id,
+            paths=[path],
+            options=ReadOptions(),
+            names={path: path.name},
         )
     last_night = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
     for night in range(1, NIGHTS + 1):

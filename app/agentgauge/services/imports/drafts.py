@@ -1,6 +1,6 @@
 """Starting an import, changing how its files are read, and confirming or dropping it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path, PurePosixPath
@@ -68,11 +68,12 @@ def add_paths(
     project_id: int,
     paths: Sequence[Path],
     options: ReadOptions,
+    names: Mapping[Path, str] | None = None,
     progress: Progress = lambda _: True,
 ) -> Import:
-    """Import files of this machine where they lie, whatever their size, before returning."""
+    """Import files of this machine where they lie, whatever their size, under these `names` or their paths."""
     _drop_old_drafts(db, caller, settings, project_id)
-    reading = read_files(paths, options, settings.limits)
+    reading = read_files(paths, options, settings.limits, names=names)
     sources = [Source.of(file.name, file.path) for file in reading.formats]
     with db.write() as session:
         row = _new(session, caller, project_id, sources, options, folder=None, confirmed=True)
