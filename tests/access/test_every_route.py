@@ -1,0 +1,148 @@
+"""Every route, as everybody. The rules are in rules/."""
+
+import re
+from itertools import product
+
+from fastapi.routing import iter_route_contexts
+
+from agentgauge.server import create_app
+from tests.access.table import LINES, LINKS, NOBODIES, OK
+
+# The library is for everybody with an account, and says who added each tree.
+OUR_WORDS = re.compile(r"Our (?!library|account)\w+")
+OUTSIDE = (*NOBODIES, "outsider", "other token")
+# Whoever is let in to read may leave figures there for the next reader.
+CACHES = {"journal_caches", "series", "sketches"}
+SECRETS = [key for keys, _ in LINKS.values() for key in keys]
+
+
+def test_every_route_has_a_rule_and_every_rule_a_route(settings):
+    routes = iter_route_contexts(create_app(settings).routes)
+    served = {(method, route.path_format) for route in routes for method in route.methods or ()}
+    ruled = {line.route for line in LINES}
+    assert served - ruled == {("HEAD", "/openapi.json")}
+    assert ruled - served == set()
+
+
+def test_every_route_lets_in_those_whom_its_rule_names_and_nobody_else(world):
+    walks = ((line, _walk_link if line.rule in LINKS else _walk) for line in LINES)
+    _none([f"{line}: {fault}" for line, walk in walks for fault in walk(world, line)])
+
+
+def test_nothing_is_reached_through_another_projects_address(world):
+    """Not even by the owner of both. Where the path names the thing, that is a 404."""
+    _none([f"{line}: {fault}" for line in LINES for fault in _cross(world, line)])
+
+
+def test_every_write_from_another_origin_is_refused(world):
+    faults = []
+    for line in (line for line in LINES if line.method != "GET"):
+        for foreign in ({"Origin": "http://other.invalid"}, {"Sec-Fetch-Site": "cross-site"}):
+            reply = world.send(line, "owner", headers=foreign)
+            if reply.status_code != 403 or "another site" not in reply.text:
+                faults.append(f"{line} with {foreign}: {_told(reply)}")
+    _none(faults)
+    assert world.keeper.put_back() == []
+
+
+def _walk(world, line):
+    for who, status in line.answers.items():
+        if status is not OK:
+            reply = world.send(line, who)
+            yield from _refused(reply, status, who)
+            if status == 404 and who in OUTSIDE:
+                yield from _like_unused(world, line, who, reply, {}, [*line.ids, "project", "mlflow_run"])
+    if changed := world.keeper.put_back():
+        yield f"a refused request changed {changed}"
+    yield from _admitted(world, line, [who for who, status in line.answers.items() if status is OK])
+
+
+def _walk_link(world, line):
+    """Only the secret counts, so it does not help to be the owner."""
+    fitting, status = LINKS[line.rule]
+    own = line.path_keys[0]
+    for who in ("stranger", "owner"):
+        for secret in (world.ours[key] for key in SECRETS if key not in fitting):
+            reply = world.send(line, who, {own: secret})
+            yield from _refused(reply, status, who)
+            yield from _like_unused(world, line, who, reply, {own: secret}, [own])
+    if changed := world.keeper.put_back():
+        yield f"a refused request changed {changed}"
+    yield from _admitted(world, line, ["stranger"])
+
+
+def _refused(reply, status, who):
+    if reply.status_code != status:
+        yield f"{who} should get {status}, not {_told(reply)}"
+    if who in OUTSIDE:
+        yield from _leaks(reply, who)
+
+
+def _admitted(world, line, callers):
+    for who in callers:
+        reply = world.send(line, who)
+        if not (reply.status_code == line.status if line.status else reply.status_code < 400):
+            yield f"{who} should get in, not {_told(reply)}"
+        if who in OUTSIDE and line.method == "GET" and line.rule not in LINKS:
+            yield from _leaks(reply, who)
+        if line.method != "GET":
+            changed = set(world.keeper.put_back()) - CACHES
+            if changed and who == "reading token" and line.rule != "anyone":
+                yield f"{who} changed {changed}"
+    if (changed := set(world.keeper.put_back()) - CACHES) and line.rule != "sign-in-link":
+        yield f"reading changed {changed}"
+
+
+def _cross(world, line):
+    """Their project's address, with one id of ours at a time."""
+    askers, children = (
+        (["stranger"], line.ids) if line.rule in LINKS else (["owner", "outsider"], line.ids[1:])
+    )
+    for key, who in product(children, askers):
+        mixed = world.theirs | {key: world.ours[key]}
+        reply = world.send(line, who, mixed)
+        if changed := set(world.keeper.put_back()) - CACHES:
+            yield f"with our {key}, {who} changed {changed}"
+        if key in line.path_keys and reply.status_code != 404:
+            yield f"with our {key}, {who} should get 404, not {_told(reply)}"
+        if who != "owner":
+            yield from _leaks(reply, who)
+            if reply.is_error:
+                yield from _like_unused(world, line, who, reply, mixed, [key])
+
+
+def _leaks(reply, who):
+    asked = str(reply.request.url.params.multi_items())
+    if told := [words for words in OUR_WORDS.findall(reply.text) if words not in asked]:
+        yield f"{who} is told {told[:3]}"
+
+
+def _like_unused(world, line, who, reply, changed, keys):
+    """The reply must be the one that ids which were never used get, but for those ids."""
+    real = world.ours | changed
+    unused = {key: _unused(key, real[key], 987_654_300 + place) for place, key in enumerate(keys)}
+    other = world.send(line, who, changed | unused)
+    text = other.text
+    for key, value in unused.items():
+        text = text.replace(str(value), str(real[key]))
+        if key == "mlflow_run":
+            text = text.replace(str(int(value, 16)), str(int(real[key], 16)))
+    if (other.status_code, text) != (reply.status_code, reply.text):
+        yield f"{who} can tell {_told(reply)} from the unused {_told(other)}"
+
+
+def _unused(key, real, number):
+    """MLflow's id of a run is ours, in hexadecimal. A name stays as near to the others as it was."""
+    if key == "project":
+        return real.replace("Our", "Oar")
+    return f"{number:032x}" if isinstance(real, str) else number
+
+
+def _told(reply):
+    main = re.sub(r"<[^>]*>", " ", reply.text.rpartition("<main")[2].partition(">")[2]) or reply.text
+    alert = re.search(r'role="alert"[^>]*>(.*?)</(?:p|div)>', reply.text, re.DOTALL)
+    return f"{reply.status_code} {' '.join((alert[1] if alert else main).split())[:160]}"
+
+
+def _none(faults):
+    assert not faults, "\n".join(faults)
