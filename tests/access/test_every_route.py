@@ -126,16 +126,16 @@ def _like_unused(world, line, who, reply, changed, keys):
     for key, value in unused.items():
         text = text.replace(str(value), str(real[key]))
         if key == "mlflow_run":
-            text = text.replace(str(int(value, 16)), str(int(real[key], 16)))
+            text = text.replace(str(int(value[:8], 16)), str(int(real[key][:8], 16)))
     if (other.status_code, text) != (reply.status_code, reply.text):
         yield f"{who} can tell {_told(reply)} from the unused {_told(other)}"
 
 
 def _unused(key, real, number):
-    """MLflow's id of a run is ours, in hexadecimal. A name stays as near to the others as it was."""
+    """MLflow's id of a run starts with ours, in hexadecimal. A name stays as near to the others as it was."""
     if key == "project":
         return real.replace("Our", "Oar")
-    return f"{number:032x}" if isinstance(real, str) else number
+    return f"{number:08x}".ljust(32, "0") if isinstance(real, str) else number
 
 
 def _told(reply):
