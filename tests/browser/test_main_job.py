@@ -42,7 +42,7 @@ def test_sign_in_upload_judge_rate_and_sweep(page):
     expect(page.locator(".standings tbody th")).to_have_text(["bold", "steady", "idle"])
     expect(page.locator(".standings").get_by_text("Aggregated")).to_have_count(3)
     expect(page.locator(".branches .score")).to_have_count(3)
-    expect(page.locator("#ranking-chart .point")).to_have_count(3)
+    expect(page.locator("#ranking-chart .ytick")).to_have_count(3)
 
     go("Ratings")
     page.locator("main a[href*='/ratings/new']").first.click()
