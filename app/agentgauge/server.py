@@ -42,14 +42,15 @@ def create_app(settings: Settings) -> FastAPI:
     mount_assets(app)
     app.get("/healthz", tags=["server"])(health)
 
+    # Routes are tried in order. MLflow's are few and hot, so they come first.
+    for router in routers_in(mlflow):
+        app.include_router(router, prefix="/mlflow", include_in_schema=False)
     # The guard does the checking. This only tells the API's schema about tokens.
     bearer = Depends(HTTPBearer(auto_error=False))
     problem = {"description": "A refusal", "content": {PROBLEM_TYPE: {"schema": Problem.model_json_schema()}}}
     responses: dict[int | str, dict[str, Any]] = {"4XX": problem}
     for router in routers_in(api):
         app.include_router(router, prefix="/api/v1", dependencies=[bearer], responses=responses)
-    for router in routers_in(mlflow):
-        app.include_router(router, prefix="/mlflow", include_in_schema=False)
     for router in routers_in(pages):
         app.include_router(router, include_in_schema=False)
     return app
