@@ -43,3 +43,9 @@ def test_a_refused_form_keeps_what_was_typed_and_marks_the_field(site, project):
     assert "already is a project named" in reply.text
     assert 'name="name" value="Harbour"' in reply.text
     assert 'aria-invalid="true"' in reply.text
+
+
+def test_an_old_session_is_refused(stranger, sign_in_link, monkeypatch):
+    monkeypatch.setattr(credentials, "SESSION_LIFE", timedelta(seconds=-1))
+    assert stranger.get(sign_in_link, follow_redirects=False).cookies
+    assert stranger.get("/").status_code == 401

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol, TypeVar
 
-from sqlalchemy import ColumnElement, and_, exists, select
+from sqlalchemy import ColumnElement, and_, bindparam, exists, select
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import Forbidden, NotFound, NotSignedIn
@@ -18,6 +18,15 @@ ROLES: tuple[Role, ...] = ("viewer", "rater", "editor", "owner")
 _LEAST_ROLE: dict[Need, Role] = {"read": "viewer", "rate": "rater", "write": "editor", "own": "owner"}
 
 _LARGEST_ID = 2**31 - 1
+
+# Every request runs these, and building a statement takes longer than running it.
+_STANDING = (
+    select(UserRow.is_admin, MemberRow.role)
+    .outerjoin(MemberRow, and_(MemberRow.user_id == UserRow.id, MemberRow.project_id == bindparam("project")))
+    .where(UserRow.id == bindparam("user"))
+)
+_PROJECT = select(ProjectRow).where(ProjectRow.id == bindparam("project"))
+_PROJECT_TO_WRITE = _PROJECT.with_for_update(key_share=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,11 +82,10 @@ def visible(caller: Caller) -> ColumnElement[bool]:
 def role_in(session: Session, caller: Caller, project_id: int) -> Role | None:
     """What the caller counts as in a project, allowing for a token's limits. None for an outsider."""
     own = user_id(caller)
+    session.flush()
     if not 0 < project_id <= _LARGEST_ID or caller.only_project not in (None, project_id):
         return None
-    membership = and_(MemberRow.user_id == UserRow.id, MemberRow.project_id == project_id)
-    query = select(UserRow.is_admin, MemberRow.role).outerjoin(MemberRow, membership).where(UserRow.id == own)
-    is_admin, held = session.execute(query).one()
+    is_admin, held = session.connection().execute(_STANDING, {"user": own, "project": project_id}).one()
     if held is None and not is_admin:
         return None
     ceiling: Role = "viewer" if caller.read_only else "editor" if caller.limited else "owner"
@@ -97,10 +105,8 @@ def project_for(
     every transaction is on SQLite. So a service may look before it inserts, on either database.
     """
     role = role_in(session, caller, project_id)
-    query = select(ProjectRow).where(ProjectRow.id == project_id)
-    if role is not None and need != "read" and allows(role, need):
-        query = query.with_for_update(key_share=True)
-    project = None if role is None else session.scalar(query)
+    query = _PROJECT_TO_WRITE if role is not None and need != "read" and allows(role, need) else _PROJECT
+    project = None if role is None else session.scalar(query, {"project": project_id})
     if role is None or project is None or (project.deleted_at is not None and not deleted_too):
         raise NotFound(f"There is no project {project_id}.")
     if not allows(role, need):
@@ -119,10 +125,9 @@ def row_for(
         project_for(session, caller, row.project_id, need)
     except NotFound:
         raise NotFound(f"There is no {noun} {row_id}.") from None
-    if need == "read":
+    if need == "read" or session.get_bind().dialect.name == "sqlite":
         return row
-    # It may have changed, or gone, while this transaction waited for its turn.
-    session.flush()
+    # It may have changed, or gone, while this transaction waited for the project. On SQLite it waited to begin.
     return find(session, table, row_id, noun, afresh=True)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import ColumnElement, and_, delete, or_, select
+from sqlalchemy import ColumnElement, and_, bindparam, delete, or_, select
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import NotFound, NotSignedIn
@@ -22,6 +22,14 @@ Kind = Literal["token", "session", "link"]
 ADMINISTRATOR = "admin"
 LINK_LIFE = timedelta(days=1)
 SESSION_LIFE = timedelta(days=30)
+
+_HOLDER = (
+    select(
+        UserRow.id, UserRow.name, CredentialRow.project_id, CredentialRow.read_only, CredentialRow.expires_at
+    )
+    .join(CredentialRow)
+    .where(CredentialRow.digest == bindparam("digest"), CredentialRow.kind == bindparam("kind"))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,12 +67,9 @@ def administrator(db: Database) -> Caller:
 
 def identify(db: Database, *, secret: str, kind: Literal["token", "session"]) -> Caller:
     """The owner of a token or of a browser's session, with its limits."""
-    query = select(UserRow.id, UserRow.name, CredentialRow.project_id, CredentialRow.read_only).join(
-        CredentialRow
-    )
     with db.read() as session:
-        found = session.execute(query.where(_valid(secret, kind))).first()
-    if found is None:
+        found = session.connection().execute(_HOLDER, {"digest": digest(secret), "kind": kind}).first()
+    if found is None or (found.expires_at is not None and found.expires_at <= now()):
         raise NotSignedIn(
             "This token is wrong, or has been revoked." if kind == "token" else "Sign in to go on."
         )

@@ -22,6 +22,14 @@ MOST_LOOSE_CHUNKS = 32
 
 METRIC_COLUMNS = (SeriesRow.metric, SeriesRow.type, SeriesRow.unit, SeriesRow.misfit)
 
+# Every batch runs these, and building a statement takes longer than running it.
+_TAIL_COLUMNS = (SeriesRow.id, SeriesRow.run_id, SeriesRow.points, SeriesRow.loose, *METRIC_COLUMNS)
+_FIND_TAILS = select(*_TAIL_COLUMNS).where(
+    SeriesRow.run_id.in_(bindparam("runs")), SeriesRow.metric.in_(bindparam("names"))
+)
+_MOVE_TAIL = update(SeriesRow).where(SeriesRow.id == bindparam("tail")).values(reduction=None)
+_ADD_CHUNK = insert(ChunkRow)
+
 
 @dataclass(slots=True)
 class _Tail:
@@ -75,9 +83,9 @@ def _append(session: Session, grouped: dict[tuple[int, str], list[Series]]) -> N
         tail.loose = tail.loose + 1 if len(series) < SMALL_CHUNK_POINTS else 0
         chunks.append({"series_id": tail.id, "first": first, "data": pack_series(series)})
     connection = session.connection()
-    connection.execute(insert(ChunkRow), chunks)
+    connection.execute(_ADD_CHUNK, chunks)
     connection.execute(
-        update(SeriesRow).where(SeriesRow.id == bindparam("tail")).values(reduction=None),
+        _MOVE_TAIL,
         [{"tail": t.id, "unit": t.metric.unit, "points": t.points, "loose": t.loose} for t in tails.values()],
     )
 
@@ -85,15 +93,8 @@ def _append(session: Session, grouped: dict[tuple[int, str], list[Series]]) -> N
 def _tails(session: Session, grouped: dict[tuple[int, str], list[Series]]) -> dict[tuple[int, str], _Tail]:
     """The stored end of each series, making an empty one where there is none."""
     connection = session.connection()
-    columns = (SeriesRow.id, SeriesRow.run_id, SeriesRow.points, SeriesRow.loose, *METRIC_COLUMNS)
-    rows = list(
-        connection.execute(
-            select(*columns).where(
-                SeriesRow.run_id.in_({run_id for run_id, _ in grouped}),
-                SeriesRow.metric.in_({name for _, name in grouped}),
-            )
-        )
-    )
+    wanted = {"runs": list({run_id for run_id, _ in grouped}), "names": list({name for _, name in grouped})}
+    rows = list(connection.execute(_FIND_TAILS, wanted))
     stored = {(row.run_id, row.metric) for row in rows}
     new = [(key[0], parts[0].metric) for key, parts in grouped.items() if key not in stored]
     if new:
@@ -101,7 +102,9 @@ def _tails(session: Session, grouped: dict[tuple[int, str], list[Series]]) -> di
             {"run_id": id_, "metric": m.name, "type": m.type, "unit": m.unit, "misfit": m.misfit}
             for id_, m in new
         ]
-        rows += connection.execute(insert(SeriesRow).values(points=0, loose=0).returning(*columns), values)
+        rows += connection.execute(
+            insert(SeriesRow).values(points=0, loose=0).returning(*_TAIL_COLUMNS), values
+        )
     return {
         (row.run_id, row.metric): _Tail(row.id, Metric(row.metric, row.type, row.unit), row.points, row.loose)
         for row in rows
