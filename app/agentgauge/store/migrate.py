@@ -2,11 +2,7 @@
 
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import Connection
+from sqlalchemy import Connection, inspect, text
 from sqlalchemy.exc import DBAPIError
 
 from agentgauge import bundled
@@ -39,35 +35,41 @@ def open_database(where: str | Path, *, back_up: bool = True) -> Database:
 def is_current(db: Database) -> bool:
     """Whether it has this release's schema. One from a newer release is refused."""
     with db.read() as session:
-        return _schema_of(session.connection()) == _scripts().get_current_head()
+        return _schema_of(session.connection()) == _schemas()[-1]
 
 
 def _upgrade(db: Database, connection: Connection, back_up: bool) -> None:
     # Another process may have done it while this one waited.
-    found, newest = _schema_of(connection), _scripts().get_current_head()
+    found, newest = _schema_of(connection), _schemas()[-1]
     if back_up and db.file and found not in (None, newest):
         with whole_file(db.file.with_name(f"{db.file.name}.before-{newest}")) as copy:
             write_snapshot(db, copy)
-    command.upgrade(_config(connection), "head")
+    _run_migrations(connection)
 
 
 def _schema_of(connection: Connection) -> str | None:
-    found = MigrationContext.configure(connection).get_current_revision()
-    if found is not None and found not in {script.revision for script in _scripts().walk_revisions()}:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    found: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    if found is not None and found not in _schemas():
         raise BadInput(
             f"This data has schema {found}, from a newer release of AgentGauge. Upgrade AgentGauge to open it."
         )
     return found
 
 
-def _config(connection: Connection | None = None) -> Config:
+def _schemas() -> list[str]:
+    """Oldest first. A migration's file starts with its revision, so an ordinary start need not load Alembic."""
+    return sorted(path.stem.partition("_")[0] for path in bundled.folder("migrations").glob("versions/*.py"))
+
+
+def _run_migrations(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(bundled.folder("migrations")).replace("%", "%%"))
-    return config
-
-
-def _scripts() -> ScriptDirectory:
-    return ScriptDirectory.from_config(_config())
+    command.upgrade(config, "head")
 
 
 def _first_cause(error: BaseException) -> BaseException:
