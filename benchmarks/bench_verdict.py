@@ -19,6 +19,7 @@ from benchmarks.measure import Figure, best_of
 from benchmarks.servers import mlflow_server, our_server
 
 VARIANTS, RUNS, LEAVES, STEPS = 50, 20, 20, 10
+TIMINGS = 7
 MLFLOW = "/api/2.0/mlflow"
 
 
@@ -91,7 +92,7 @@ def _verdict_seconds(client: httpx.Client, project_id: int) -> float:
     address = f"/projects/{project_id}/verdict"
     ranked = client.get(address).raise_for_status().json()["verdict"]["variants"]
     assert len(ranked) == VARIANTS and all(variant["interval"] for variant in ranked)
-    return best_of(lambda: client.get(address).raise_for_status())
+    return best_of(lambda: client.get(address).raise_for_status(), TIMINGS)
 
 
 def _listing_seconds(client: httpx.Client) -> float:
@@ -109,4 +110,4 @@ def _listing_seconds(client: httpx.Client) -> float:
         client.post("/runs/log-batch", json=batch).raise_for_status()
     search = {"experiment_ids": ["0"], "max_results": VARIANTS * RUNS}
     assert len(client.post("/runs/search", json=search).raise_for_status().json()["runs"]) == VARIANTS * RUNS
-    return best_of(lambda: client.post("/runs/search", json=search).raise_for_status())
+    return best_of(lambda: client.post("/runs/search", json=search).raise_for_status(), TIMINGS)
