@@ -12,9 +12,11 @@ LOG = """Loading the harbour
 def test_a_games_own_log_is_read_by_a_pattern_then_searched_and_tagged(page, project):
     page.goto(f"/projects/{project}/journals")
     page.get_by_role("link", name="Add a journal").click()
+    page.wait_for_url("**/imports*")
     page.locator("input[type=file]").first.set_input_files(
         {"name": "harbour.log", "mimeType": "text/plain", "buffer": LOG.encode()}
     )
+    page.wait_for_url("**/imports/*")
     page.get_by_label("Pattern of a log's lines").fill("[{time}] {agent} -> {to}: {text}")
     expect(page.get_by_text("1 line of the file could not be read")).to_be_visible()
     page.get_by_role("button", name=re.compile("^Add")).click()

@@ -28,6 +28,7 @@ def test_sign_in_upload_judge_rate_and_sweep(page):
 
     def go(section):
         page.get_by_role("navigation", name="Project").get_by_role("link", name=section).click()
+        page.wait_for_load_state()
 
     page.get_by_label("New project").fill("Warehouse robots")
     press("Create project")
