@@ -26,13 +26,10 @@ MLFLOW = "/api/2.0/mlflow"
 def measure() -> Iterable[Figure]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        with closing(open_database(folder / "agentgauge.db")) as db:
-            ids = [
-                _fill(db, runs, leaves)
-                for runs, leaves in ((RUNS, LEAVES), (10 * RUNS, LEAVES), (RUNS, 10 * LEAVES))
-            ]
-        with our_server(folder, job_workers=0) as server, server.client("/api/v1") as client:
-            ours, more_runs, more_leaves = (_verdict_seconds(client, project_id) for project_id in ids)
+        sizes = ((RUNS, LEAVES), (10 * RUNS, LEAVES), (RUNS, 10 * LEAVES))
+        ours, more_runs, more_leaves = (
+            _ours(folder / f"{runs}-{leaves}", runs, leaves) for runs, leaves in sizes
+        )
         with mlflow_server(folder / "mlflow") as server, server.client(MLFLOW) as client:
             theirs = _listing_seconds(client)
     yield Figure(
@@ -50,6 +47,15 @@ def measure() -> Iterable[Figure]:
         at_most=12,
         detail=f"{more_leaves:.2f} s",
     )
+
+
+def _ours(folder: Path, runs: int, leaves: int) -> float:
+    """In a database that holds only these runs, as MLflow's does."""
+    folder.mkdir()
+    with closing(open_database(folder / "agentgauge.db")) as db:
+        project_id = _fill(db, runs, leaves)
+    with our_server(folder, job_workers=0) as server, server.client("/api/v1") as client:
+        return _verdict_seconds(client, project_id)
 
 
 def _fill(db: Database, runs: int, leaves: int) -> int:
