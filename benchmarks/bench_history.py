@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from agentgauge.formats.base import ReadOptions
-from agentgauge.scoring.tree_file import parse_tree
+from agentgauge.scoring.trees.files import parse_tree
 from agentgauge.services import credentials, projects, trees, variants
 from agentgauge.services.imports import drafts
 from agentgauge.services.variants import Change

@@ -9,7 +9,7 @@ import httpx
 import numpy as np
 
 from agentgauge.records.series import Metric, Series
-from agentgauge.scoring.tree_file import parse_tree
+from agentgauge.scoring.trees.files import parse_tree
 from agentgauge.services import credentials, projects, trees, variants
 from agentgauge.store import series as stored_series
 from agentgauge.store.database import Database

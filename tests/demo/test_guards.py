@@ -1,6 +1,6 @@
 from agentgauge.demo import guards
 from agentgauge.demo.stage import Stage
-from agentgauge.scoring.gate import GateOptions
+from agentgauge.scoring.gates.gate import GateOptions
 from agentgauge.services import gates, history
 
 

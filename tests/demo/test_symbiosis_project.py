@@ -1,6 +1,6 @@
 from agentgauge.demo import symbiosis
 from agentgauge.demo.stage import Stage
-from agentgauge.scoring.verdict import judge
+from agentgauge.scoring.verdicts.verdict import judge
 from agentgauge.services import projects, samples, trees
 from agentgauge.wording import number
 

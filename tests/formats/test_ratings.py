@@ -2,8 +2,8 @@ import pytest
 
 from agentgauge.errors import BadInput, TooLarge
 from agentgauge.formats.base import InputFile, ReadOptions
-from agentgauge.formats.ratings import MOST_ROWS, column_roles, from_players, read_ratings, read_sheet
-from agentgauge.formats.sheet_rubric import rubric_from, suggested_roles, suggested_scales
+from agentgauge.formats.ratings.own_rubric import rubric_from, suggested_roles, suggested_scales
+from agentgauge.formats.ratings.sheets import MOST_ROWS, column_roles, from_players, read_ratings, read_sheet
 from agentgauge.rating.library import GAME
 from agentgauge.rating.rubric import Scale
 from agentgauge.rating.scores import variant_score

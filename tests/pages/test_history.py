@@ -1,4 +1,4 @@
-from agentgauge.scoring.tree_file import load_tree
+from agentgauge.scoring.trees.files import load_tree
 from agentgauge.services import trees
 from agentgauge.services.builds import builds_of
 from tests.support.nightlies import add_nightlies

@@ -3,7 +3,7 @@
 import html
 import re
 
-from agentgauge.pages.rubric_fields import fields_of
+from agentgauge.pages.ratings.rubric_fields import fields_of
 from agentgauge.rating.library import GAME, PLAYER
 from agentgauge.services.ratings import rubrics
 from tests.support.ratings import Studio

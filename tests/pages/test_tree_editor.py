@@ -8,10 +8,10 @@ import pytest
 
 from agentgauge.pages.trees import wording
 from agentgauge.records.series import Metric, Series, Source, ValueType
-from agentgauge.scoring.aggregators import AGGREGATORS
-from agentgauge.scoring.reducers import OVER_AGENTS, OVER_RUNS, OVER_STEPS
-from agentgauge.scoring.scales import Categories, Linear, Points, Reciprocal, Relative, Target
-from agentgauge.scoring.tree_file import reweigh
+from agentgauge.scoring.series.reducers import OVER_AGENTS, OVER_RUNS, OVER_STEPS
+from agentgauge.scoring.trees.aggregators import AGGREGATORS
+from agentgauge.scoring.trees.files import reweigh
+from agentgauge.scoring.trees.scales import Categories, Linear, Points, Reciprocal, Relative, Target
 from agentgauge.services import measurements, projects, trees
 from tests.scoring.made import group, leaf, tree
 from tests.support.forms import visit

@@ -3,7 +3,7 @@
 import pytest
 
 from agentgauge.scoring.library import built_in
-from agentgauge.scoring.scales import Linear
+from agentgauge.scoring.trees.scales import Linear
 from agentgauge.services import trees
 from tests.support.forms import Page, visit
 from tests.support.projects import add_rivals, add_run, add_tree, add_variant

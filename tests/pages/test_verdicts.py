@@ -6,7 +6,7 @@ import re
 import plotly.graph_objects as go
 import pytest
 
-from agentgauge.scoring.tree_file import parse_tree
+from agentgauge.scoring.trees.files import parse_tree
 from agentgauge.services import trees
 from tests.support.projects import add_rivals, add_run, add_tree, add_variant
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from agentgauge.records.samples import Evidence, Reduction, Samples, Unit
 from agentgauge.records.series import Metric
-from agentgauge.scoring.tree_file import parse_tree
+from agentgauge.scoring.trees.files import parse_tree
 
 
 def leaf(name, **keys):

@@ -5,9 +5,9 @@ from pymcdm.normalizations import vector_normalization
 from scipy.stats import gmean, hmean, trim_mean
 
 from agentgauge.errors import BadInput
-from agentgauge.scoring.aggregators import topsis
-from agentgauge.scoring.formula import parse_formula, rename_in_formula
-from agentgauge.scoring.verdict import judge
+from agentgauge.scoring.trees.aggregators import topsis
+from agentgauge.scoring.trees.formula import parse_formula, rename_in_formula
+from agentgauge.scoring.verdicts.verdict import judge
 from tests.scoring.made import evidence, leaf, named, runs, scores, tree
 
 CAPACITY = [

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentgauge.scoring.gate import GateOptions, run_gate
-from agentgauge.scoring.gate_reports import junit, markdown
-from agentgauge.scoring.history import trace
-from agentgauge.scoring.inspection import inspect
-from agentgauge.scoring.reducers import OVER_AGENTS, OVER_RUNS
-from agentgauge.scoring.verdict import judge
+from agentgauge.scoring.builds.history import trace
+from agentgauge.scoring.builds.inspection import inspect
+from agentgauge.scoring.gates.gate import GateOptions, run_gate
+from agentgauge.scoring.gates.reports import junit, markdown
+from agentgauge.scoring.series.reducers import OVER_AGENTS, OVER_RUNS
+from agentgauge.scoring.verdicts.verdict import judge
 from tests.scoring.made import evidence, group, leaf, runs, tree
 
 values = st.sampled_from([0, 0, 1, 1, 0.1, -3, 7, 1e-200, 1e200, 1.7e308, float("nan"), float("inf"), None])

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from agentgauge.records.series import Metric, Series
-from agentgauge.scoring.curves import BUCKETS, band, sketch
+from agentgauge.scoring.series.curves import BUCKETS, band, sketch
 
 
 def series(values, steps=None, agents=None):

@@ -5,10 +5,10 @@ import pytest
 
 from agentgauge.errors import BadInput
 from agentgauge.records.limits import Limits
-from agentgauge.scoring import edits
-from agentgauge.scoring.changes import changes, direction
-from agentgauge.scoring.tree import Node
-from agentgauge.scoring.tree_file import reweigh
+from agentgauge.scoring.trees import edits
+from agentgauge.scoring.trees.changes import changes, direction
+from agentgauge.scoring.trees.files import reweigh
+from agentgauge.scoring.trees.tree import Node
 from tests.scoring.made import group, leaf, tree
 
 CAPACITY = [{"of": ["a"], "value": 0.2}, {"of": ["b"], "value": 0.6}, {"of": ["a", "b"], "value": 1}]

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from agentgauge.errors import BadInput
-from agentgauge.scoring.gate import GateOptions, contenders, run_gate
-from agentgauge.scoring.gate_reports import junit, markdown
+from agentgauge.scoring.gates.gate import GateOptions, contenders, run_gate
+from agentgauge.scoring.gates.reports import junit, markdown
 from tests.scoring.made import evidence, group, leaf, runs, tree
 
 NOISE = np.array([-0.2, -0.1, 0.0, 0.1, 0.2])

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from agentgauge.scoring.history import trace
-from agentgauge.scoring.inspection import inspect
+from agentgauge.scoring.builds.history import trace
+from agentgauge.scoring.builds.inspection import inspect
 from tests.scoring.made import evidence, leaf, runs, tree
 
 

@@ -7,10 +7,10 @@ from msgspec import structs
 from agentgauge.errors import BadInput
 from agentgauge.records.samples import Reduction, Samples, Unit
 from agentgauge.records.series import Metric, Series
-from agentgauge.scoring.readings import unit_values
-from agentgauge.scoring.reducers import reduce_series
-from agentgauge.scoring.scored import score_tree
-from agentgauge.scoring.verdict import judge
+from agentgauge.scoring.scores.readings import unit_values
+from agentgauge.scoring.scores.scored import score_tree
+from agentgauge.scoring.series.reducers import reduce_series
+from agentgauge.scoring.verdicts.verdict import judge
 from tests.scoring.made import evidence, group, leaf, named, runs, scores, tree
 
 NAN = float("nan")

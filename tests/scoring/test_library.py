@@ -2,9 +2,9 @@ import pytest
 
 from agentgauge.errors import BadInput
 from agentgauge.scoring.library import KEYS, built_in
-from agentgauge.scoring.scales import Linear
 from agentgauge.scoring.starter.mapping import likely_metrics, mapped, refitted
-from agentgauge.scoring.tree_file import dump_yaml, load_tree
+from agentgauge.scoring.trees.files import dump_yaml, load_tree
+from agentgauge.scoring.trees.scales import Linear
 from tests.scoring.made import evidence, group, leaf, runs, tree
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from agentgauge.scoring.comparison import holm
-from agentgauge.scoring.noise import Noise
-from agentgauge.scoring.scored import score_tree
-from agentgauge.scoring.verdict import compare, judge
+from agentgauge.scoring.intervals.noise import Noise
+from agentgauge.scoring.scores.scored import score_tree
+from agentgauge.scoring.verdicts.comparison import holm
+from agentgauge.scoring.verdicts.verdict import compare, judge
 from tests.scoring.made import evidence, group, leaf, named, runs, tree
 
 A, B = [5.1, 6.3, 4.8, 7.4, 5.9], [4.7, 5.8, 4.5, 6.8, 5.6]

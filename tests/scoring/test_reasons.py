@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from msgspec import structs
 
-from agentgauge.scoring.firmness import firmness
-from agentgauge.scoring.gaps import split_gap
-from agentgauge.scoring.scored import score_tree
-from agentgauge.scoring.tree_file import reweigh
-from agentgauge.scoring.verdict import judge
+from agentgauge.scoring.scores.scored import score_tree
+from agentgauge.scoring.trees.files import reweigh
+from agentgauge.scoring.verdicts.firmness import firmness
+from agentgauge.scoring.verdicts.gaps import split_gap
+from agentgauge.scoring.verdicts.verdict import judge
 from tests.scoring.made import evidence, group, leaf, runs, tree
 
 

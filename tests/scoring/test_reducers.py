@@ -6,9 +6,9 @@ from scipy.stats import trim_mean
 
 from agentgauge.records.samples import COLUMNS
 from agentgauge.records.series import Metric, Series
-from agentgauge.scoring.reducers import OVER_AGENTS, over_runs, reduce_series
 from agentgauge.scoring.segments import Segments
-from agentgauge.scoring.series import in_order
+from agentgauge.scoring.series.order import in_order
+from agentgauge.scoring.series.reducers import OVER_AGENTS, over_runs, reduce_series
 
 NAN = float("nan")
 numbers = st.integers(-40, 40).map(lambda n: n / 4)

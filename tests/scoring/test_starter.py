@@ -8,7 +8,7 @@ from agentgauge.records.series import Metric
 from agentgauge.scoring.starter.names import direction_in, reasons_against, short_names
 from agentgauge.scoring.starter.observed import round_span
 from agentgauge.scoring.starter.suggestions import first_tree, suggest
-from agentgauge.scoring.verdict import judge
+from agentgauge.scoring.verdicts.verdict import judge
 from tests.scoring.made import evidence, runs, scores
 
 

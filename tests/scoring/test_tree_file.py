@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from agentgauge.errors import BadInput, TooLarge
 from agentgauge.records.limits import Limits
-from agentgauge.scoring.scales import Categories, Linear
-from agentgauge.scoring.tree_file import dump_yaml, load_tree, parse_tree, reweigh, to_document
+from agentgauge.scoring.trees.files import dump_yaml, load_tree, parse_tree, reweigh, to_document
+from agentgauge.scoring.trees.scales import Categories, Linear
 from tests.scoring.made import group, leaf, tree
 
 EVERYTHING = """

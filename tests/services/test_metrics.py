@@ -9,7 +9,7 @@ from agentgauge.formats.reading import read_files
 from agentgauge.formats.spreadsheet import csv_pieces
 from agentgauge.records.limits import Limits
 from agentgauge.records.series import Metric, Series
-from agentgauge.scoring.tree_file import parse_tree
+from agentgauge.scoring.trees.files import parse_tree
 from agentgauge.services import measurements, projects, runs, trees
 from agentgauge.services.metrics import export, heatmaps, sketches, views
 from agentgauge.services.metrics.heatmaps import Subject

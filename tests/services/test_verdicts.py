@@ -3,7 +3,7 @@ import pytest
 
 from agentgauge.errors import Conflict, NotFound
 from agentgauge.records.series import Metric, Series
-from agentgauge.scoring.tree_file import reweigh
+from agentgauge.scoring.trees.files import reweigh
 from agentgauge.services import (
     credentials,
     measurements,

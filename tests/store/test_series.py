@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import func, select
 
-from agentgauge.formats.posted import Point, series_of
+from agentgauge.formats.measurements.posted import Point, series_of
 from agentgauge.records.series import Metric, Series, concatenate
 from agentgauge.services import measurements, runs
 from agentgauge.store.packing import pack_series, unpack_series

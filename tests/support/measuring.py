@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agentgauge.formats.posted import Point, series_of
+from agentgauge.formats.measurements.posted import Point, series_of
 from agentgauge.records.series import Metric, Series
 from agentgauge.services import measurements, runs
 

@@ -1,7 +1,7 @@
 """A project of nightly builds, in which one tug starts to stall in the fog."""
 
-from agentgauge.formats.posted import Point, series_of
-from agentgauge.scoring.tree_file import load_tree
+from agentgauge.formats.measurements.posted import Point, series_of
+from agentgauge.scoring.trees.files import load_tree
 from agentgauge.services import journals, measurements, runs, trees, variants
 from agentgauge.services.variants import Change
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from agentgauge.records.series import Metric, Series
-from agentgauge.scoring.tree_file import parse_tree
+from agentgauge.scoring.trees.files import parse_tree
 from agentgauge.services import measurements, runs, trees
 
 WOBBLES = (-0.02, 0.01, 0.0, 0.02, -0.01)

@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from fastapi import APIRouter, Response
 
-from agentgauge.scoring.gate import Gate, GateOptions
-from agentgauge.scoring.gate_reports import junit, markdown
-from agentgauge.scoring.tree_file import parse_tree
+from agentgauge.scoring.gates.gate import Gate, GateOptions
+from agentgauge.scoring.gates.reports import junit, markdown
+from agentgauge.scoring.trees.files import parse_tree
 from agentgauge.services import gates, history
 from agentgauge.services.history import ProjectHistory
 from agentgauge.web.bodies import Body, encoded

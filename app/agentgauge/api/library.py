@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from agentgauge.api.trees import TAKES_A_TREE, SentTree, TreeVersion
-from agentgauge.scoring.tree_file import to_document
+from agentgauge.scoring.trees.files import to_document
 from agentgauge.services.authoring import library
 from agentgauge.services.authoring.library import Entry
 from agentgauge.services.paging import Page

@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 from fastapi import APIRouter, Response
 
-from agentgauge.formats.posted import Point, series_of
+from agentgauge.formats.measurements.posted import Point, series_of
 from agentgauge.records.series import Metric, Series
 from agentgauge.services import measurements, samples
 from agentgauge.services.paging import Page, slice_of

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Response
 
-from agentgauge.scoring.curves import Curve
+from agentgauge.scoring.series.curves import Curve
 from agentgauge.services.metrics import export, heatmaps, views
 from agentgauge.services.metrics.heatmaps import Heatmap, Subject
 from agentgauge.services.metrics.selection import Selection

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, UploadFile
 from pydantic import ConfigDict, Field
 
-from agentgauge.formats.sheet_plan import SheetOptions
+from agentgauge.formats.ratings.plan import SheetOptions
 from agentgauge.rating.rubric import Scale
 from agentgauge.services.paging import Page
 from agentgauge.services.ratings import sheets

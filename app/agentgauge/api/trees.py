@@ -9,8 +9,8 @@ from fastapi import APIRouter, Depends, Request, Response
 from agentgauge.scoring.results import Verdict
 from agentgauge.scoring.starter.names import Better
 from agentgauge.scoring.starter.suggestions import Suggestion
-from agentgauge.scoring.tree import Tree
-from agentgauge.scoring.tree_file import dump_yaml, load_tree, to_document
+from agentgauge.scoring.trees.files import dump_yaml, load_tree, to_document
+from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import projects, trees
 from agentgauge.services.authoring import drafts, starter
 from agentgauge.services.authoring.drafts import Revision

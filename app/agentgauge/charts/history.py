@@ -16,7 +16,7 @@ from agentgauge.charts.base import (
     named_axis,
     translucent,
 )
-from agentgauge.scoring.history import History
+from agentgauge.scoring.builds.history import History
 from agentgauge.scoring.results import NodeScore
 from agentgauge.wording import number
 

@@ -7,9 +7,9 @@ import numpy as np
 from agentgauge.charts.base import MUTED, PALETTE, Chart, Colours, Trace, axis, label, named_axis, translucent
 from agentgauge.records.arrays import Floats
 from agentgauge.records.series import Metric
-from agentgauge.scoring.curves import Curve
-from agentgauge.scoring.one_metric import Standing
-from agentgauge.scoring.parameter_grid import Cell, in_natural_order
+from agentgauge.scoring.series.curves import Curve
+from agentgauge.scoring.verdicts.one_metric import Standing
+from agentgauge.scoring.verdicts.parameter_grid import Cell, in_natural_order
 from agentgauge.wording import number
 
 _DOTTED_UP_TO = 25

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from agentgauge.charts.base import MUTED, Chart, Colours, axis, label, named_axis
-from agentgauge.scoring.readings import UnitValue
 from agentgauge.scoring.results import NodeInfo, Verdict
+from agentgauge.scoring.scores.readings import UnitValue
 from agentgauge.wording import number
 
 MOST_VARIANTS = 25

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from agentgauge.charts.base import SCORE_SCALE, Chart, label, named_axis
-from agentgauge.scoring.aggregators import AGGREGATORS
 from agentgauge.scoring.results import NodeInfo, NodeScore, VariantScore, Verdict
+from agentgauge.scoring.trees.aggregators import AGGREGATORS
 from agentgauge.wording import number
 
 MOST_NODES = 80

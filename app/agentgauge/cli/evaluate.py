@@ -14,8 +14,8 @@ from agentgauge.cli.verdict_tables import show_verdict
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.reading import read_files
-from agentgauge.scoring.gate import GateOptions, run_gate
-from agentgauge.scoring.verdict import judge
+from agentgauge.scoring.gates.gate import GateOptions, run_gate
+from agentgauge.scoring.verdicts.verdict import judge
 from agentgauge.settings import from_environment
 
 app = typer.Typer()

@@ -9,7 +9,7 @@ from agentgauge.records.journals import Journal
 from agentgauge.records.runs import Run
 from agentgauge.records.samples import Evidence, Samples, Unit
 from agentgauge.records.series import Metric, Series, concatenate
-from agentgauge.scoring.reducers import reduce_series
+from agentgauge.scoring.series.reducers import reduce_series
 
 
 @dataclass(slots=True)

@@ -18,10 +18,10 @@ from agentgauge.client.connection import Connection
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.reading import read_files
-from agentgauge.scoring.gate import Gate, GateOptions
-from agentgauge.scoring.scored import known_variant
-from agentgauge.scoring.tree import Tree
-from agentgauge.scoring.tree_file import to_document
+from agentgauge.scoring.gates.gate import Gate, GateOptions
+from agentgauge.scoring.scores.scored import known_variant
+from agentgauge.scoring.trees.files import to_document
+from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import credentials, gates, projects, variants
 from agentgauge.services.variants import Change
 from agentgauge.settings import from_environment

@@ -9,10 +9,10 @@ from rich.text import Text
 
 from agentgauge.errors import BadInput
 from agentgauge.records.limits import Limits
-from agentgauge.scoring.gate import Gate
-from agentgauge.scoring.gate_reports import explanation, junit, markdown
-from agentgauge.scoring.tree import Tree
-from agentgauge.scoring.tree_file import load_tree
+from agentgauge.scoring.gates.gate import Gate
+from agentgauge.scoring.gates.reports import explanation, junit, markdown
+from agentgauge.scoring.trees.files import load_tree
+from agentgauge.scoring.trees.tree import Tree
 from agentgauge.wording import count, listing
 
 

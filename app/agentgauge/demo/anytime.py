@@ -4,7 +4,7 @@ from agentgauge.anytime.planning import Wish
 from agentgauge.anytime.world import MODE_TITLES
 from agentgauge.demo.stage import Stage
 from agentgauge.records.limits import Limits
-from agentgauge.scoring.tree_file import parse_tree
+from agentgauge.scoring.trees.files import parse_tree
 from agentgauge.services import trees
 from agentgauge.services.sweeps import cells, lifecycle
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from agentgauge.errors import BadInput
-from agentgauge.formats import (
-    journals,
+from agentgauge.formats import journals
+from agentgauge.formats.base import Format, InputFile, NothingToRead, ReadOptions, find_column
+from agentgauge.formats.measurements import (
     marl_eval,
     mesa,
     monitor,
@@ -18,9 +19,8 @@ from agentgauge.formats import (
     tensorboard,
     tensorboard_csv,
 )
-from agentgauge.formats.base import Format, InputFile, NothingToRead, ReadOptions, find_column
 from agentgauge.formats.paths import input_files, joint_name, list_files
-from agentgauge.formats.rows import table_of
+from agentgauge.formats.tables.rows import table_of
 from agentgauge.formats.text import encoding_of, first_bytes, head
 from agentgauge.records.limits import Limits
 from agentgauge.records.runs import Run

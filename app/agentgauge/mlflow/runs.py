@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from fastapi import APIRouter, Query, Response
 
-from agentgauge.formats.mlflow import Int64, Value, series_of, split_key, values_of
+from agentgauge.formats.measurements.mlflow import Int64, Value, series_of, split_key, values_of
 from agentgauge.services.access import Caller
 from agentgauge.services.mlflow import runs
 from agentgauge.services.mlflow.runs import MlflowRun

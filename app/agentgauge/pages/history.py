@@ -8,8 +8,8 @@ from fastapi import APIRouter, Request, Response
 from agentgauge.charts.history import grid_chart, line_chart
 from agentgauge.errors import BadInput
 from agentgauge.pages.current import CurrentProject
-from agentgauge.scoring.scored import known_variant
-from agentgauge.scoring.tree import Node
+from agentgauge.scoring.scores.scored import known_variant
+from agentgauge.scoring.trees.tree import Node
 from agentgauge.services import gates, history, trees, variants
 from agentgauge.services.access import Caller
 from agentgauge.services.builds import Build, builds_of

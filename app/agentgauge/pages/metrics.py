@@ -12,7 +12,7 @@ from agentgauge.charts.base import Colours, colours
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.pages.current import CurrentProject
 from agentgauge.records.samples import Unit
-from agentgauge.scoring.reducers import OVER_STEPS
+from agentgauge.scoring.series.reducers import OVER_STEPS
 from agentgauge.services import samples, trees, variants
 from agentgauge.services.access import Caller
 from agentgauge.services.metrics import heatmaps, selection, views

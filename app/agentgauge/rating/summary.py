@@ -12,8 +12,8 @@ from agentgauge.rating.samples import rating_metric, rating_samples, retired_cri
 from agentgauge.rating.scores import Score, by_variant, variant_score
 from agentgauge.records.samples import Evidence
 from agentgauge.scoring.results import Interval, Verdict
-from agentgauge.scoring.tree import Node, Tree
-from agentgauge.scoring.verdict import judge
+from agentgauge.scoring.trees.tree import Node, Tree
+from agentgauge.scoring.verdicts.verdict import judge
 from agentgauge.wording import count, listing, number, percent, quoted
 
 NOTES_SHOWN = 6

@@ -8,7 +8,7 @@ from sqlalchemy import or_
 
 from agentgauge.errors import BadInput
 from agentgauge.records.samples import Evidence
-from agentgauge.scoring.tree import Tree
+from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import samples, trees
 from agentgauge.services.access import Caller, project_for
 from agentgauge.services.trees import StoredTree

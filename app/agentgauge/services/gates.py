@@ -2,8 +2,15 @@
 
 from dataclasses import replace
 
-from agentgauge.scoring.gate import PREVIOUS, Gate, GateOptions, contenders, needs_all_variants, run_gate
-from agentgauge.scoring.tree import Tree
+from agentgauge.scoring.gates.gate import (
+    PREVIOUS,
+    Gate,
+    GateOptions,
+    contenders,
+    needs_all_variants,
+    run_gate,
+)
+from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import trees
 from agentgauge.services.access import Caller
 from agentgauge.services.builds import Build, builds_of, evidence_for, tree_of

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from agentgauge.journal.selection import Selection
-from agentgauge.scoring.caveats import relative_nodes
-from agentgauge.scoring.culprits import Culprit
-from agentgauge.scoring.history import History, trace
-from agentgauge.scoring.inspection import Inspection, inspect
-from agentgauge.scoring.scored import known_variant
+from agentgauge.scoring.builds.history import History, trace
+from agentgauge.scoring.builds.inspection import Inspection, inspect
+from agentgauge.scoring.scores.culprits import Culprit
+from agentgauge.scoring.scores.scored import known_variant
+from agentgauge.scoring.verdicts.caveats import relative_nodes
 from agentgauge.services.access import Caller
 from agentgauge.services.builds import Build, builds_of, evidence_for, tree_of
 from agentgauge.services.journals import events as journal_events

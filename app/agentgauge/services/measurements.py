@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from agentgauge.errors import NotFound
 from agentgauge.records.series import Series
-from agentgauge.scoring.series import in_order
+from agentgauge.scoring.series.order import in_order
 from agentgauge.services.access import Caller, row_for
 from agentgauge.services.receipts import Receipt, receive
 from agentgauge.store import series as stored_series

@@ -8,8 +8,8 @@ from sqlalchemy.orm import Session
 
 from agentgauge.errors import NotFound
 from agentgauge.records.limits import Limits
-from agentgauge.scoring.tree import Tree
-from agentgauge.scoring.tree_file import parse_tree, to_document
+from agentgauge.scoring.trees.files import parse_tree, to_document
+from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import activity
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.checks import check_revision

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 
 from agentgauge.errors import NotFound
 from agentgauge.records.samples import Evidence
-from agentgauge.scoring.gaps import split_gap
-from agentgauge.scoring.readings import UnitValue, unit_values
 from agentgauge.scoring.results import Difference, Gap, Verdict
-from agentgauge.scoring.scored import Scored, score_tree
-from agentgauge.scoring.tree import Tree
-from agentgauge.scoring.tree_file import reweigh
-from agentgauge.scoring.verdict import compare, statuses, verdict_of
+from agentgauge.scoring.scores.readings import UnitValue, unit_values
+from agentgauge.scoring.scores.scored import Scored, score_tree
+from agentgauge.scoring.trees.files import reweigh
+from agentgauge.scoring.trees.tree import Tree
+from agentgauge.scoring.verdicts.gaps import split_gap
+from agentgauge.scoring.verdicts.verdict import compare, statuses, verdict_of
 from agentgauge.services import trees, variants
 from agentgauge.services.access import Caller
 from agentgauge.services.authoring import weights as tree_weights

@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
-from agentgauge.scoring.curves import Gist, Sketch
+from agentgauge.scoring.series.curves import Gist, Sketch
 from agentgauge.store.batches import batches
 from agentgauge.store.tables.sketches import SketchRow
 

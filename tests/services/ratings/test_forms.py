@@ -4,8 +4,8 @@ from agentgauge.demo.paper_rating import add_paper_rating
 from agentgauge.errors import BadInput, Conflict, NotFound
 from agentgauge.rating.library import GAME
 from agentgauge.rating.rubric import Criterion, Scale
-from agentgauge.scoring.tree import Node, Tree
-from agentgauge.scoring.verdict import judge
+from agentgauge.scoring.trees.tree import Node, Tree
+from agentgauge.scoring.verdicts.verdict import judge
 from agentgauge.services import projects, samples, variants
 from agentgauge.services.paging import Window
 from agentgauge.services.ratings import answers, forms, raters, results, rubrics

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from agentgauge.errors import BadInput, Conflict
-from agentgauge.formats.sheet_plan import SheetOptions
+from agentgauge.formats.ratings.plan import SheetOptions
 from agentgauge.records.limits import Limits
 from agentgauge.services import variants
 from agentgauge.services.paging import Window

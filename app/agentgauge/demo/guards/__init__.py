@@ -15,7 +15,7 @@ from agentgauge.demo.guards.levels import level_named
 from agentgauge.demo.guards.patrol import Patrol
 from agentgauge.demo.stage import Stage
 from agentgauge.formats.base import ReadOptions
-from agentgauge.scoring.tree_file import load_tree
+from agentgauge.scoring.trees.files import load_tree
 from agentgauge.services import trees, variants
 from agentgauge.services.imports import drafts
 from agentgauge.services.variants import Change

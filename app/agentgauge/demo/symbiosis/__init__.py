@@ -7,9 +7,9 @@ from agentgauge.demo.stage import Stage
 from agentgauge.demo.symbiosis.metrics import UNITS, measure
 from agentgauge.demo.symbiosis.world import World
 from agentgauge.scoring.library import built_in
-from agentgauge.scoring.readings import told_apart
-from agentgauge.scoring.tree import Tree
-from agentgauge.scoring.verdict import judge
+from agentgauge.scoring.scores.readings import told_apart
+from agentgauge.scoring.trees.tree import Tree
+from agentgauge.scoring.verdicts.verdict import judge
 from agentgauge.services import credentials, projects, samples, trees
 
 NAME = "Symbiosis"

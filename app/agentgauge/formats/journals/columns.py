@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from agentgauge.formats.base import InputFile, Role, find_column
-from agentgauge.formats.header import USUAL_NAMES
 from agentgauge.formats.journals.fields import Fields, as_text, clean, layout_of
-from agentgauge.formats.layout import chosen_roles
+from agentgauge.formats.tables.header import USUAL_NAMES
+from agentgauge.formats.tables.layout import chosen_roles
 from agentgauge.records.runs import Run, is_seed, variant_name
 
 _RENAMED: dict[Role, str] = {"agent": "agent", "step": "tick", "time": "time"}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from agentgauge.formats.base import InputFile
-from agentgauge.formats.delimited import Dialect
+from agentgauge.formats.tables.delimited import Dialect
 from agentgauge.formats.text import head_lines, lines
 
 _SAVED_BY_A_SPREADSHEET = Dialect(",", wrapped=True)

@@ -10,7 +10,7 @@ from agentgauge.formats.journals.columns import Columns
 from agentgauge.formats.journals.fields import NAMES, layout_of
 from agentgauge.formats.journals.logs import log_lines
 from agentgauge.formats.journals.runs import Entry, Skipped, runs_of
-from agentgauge.formats.rows import is_json_rows
+from agentgauge.formats.tables.rows import is_json_rows
 from agentgauge.formats.text import encoding_of
 from agentgauge.records.runs import Run
 from agentgauge.wording import nearest, quoted

@@ -7,8 +7,8 @@ from agentgauge.formats.cells import Mark, is_missing, parse_number
 from agentgauge.formats.journals.columns import Columns
 from agentgauge.formats.journals.fields import Fields, layout_of, opened
 from agentgauge.formats.journals.runs import runs_of
-from agentgauge.formats.layout import chosen_roles
-from agentgauge.formats.rows import Table, is_json_rows, table_of
+from agentgauge.formats.tables.layout import chosen_roles
+from agentgauge.formats.tables.rows import Table, is_json_rows, table_of
 from agentgauge.records.runs import Run
 
 

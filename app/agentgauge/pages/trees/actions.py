@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from agentgauge.errors import BadInput
 from agentgauge.pages.trees.draft import Draft
 from agentgauge.records.limits import Limits
-from agentgauge.scoring import edits
-from agentgauge.scoring.scales import Linear
 from agentgauge.scoring.starter.observed import stretched
-from agentgauge.scoring.tree import Node, Tree
+from agentgauge.scoring.trees import edits
+from agentgauge.scoring.trees.scales import Linear
+from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.services.access import Caller
 from agentgauge.services.authoring import drafts
 from agentgauge.store.database import Database

@@ -6,8 +6,8 @@ from fastapi import Depends
 
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.records.limits import Limits
-from agentgauge.scoring.tree import Tree
-from agentgauge.scoring.tree_file import load_tree
+from agentgauge.scoring.trees.files import load_tree
+from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import trees
 from agentgauge.services.trees import StoredTree
 from agentgauge.web.dependencies import Db, SignedIn

@@ -7,8 +7,8 @@ from agentgauge.errors import BadInput
 from agentgauge.pages.trees import fields
 from agentgauge.pages.trees.common import uploaded_tree
 from agentgauge.records.limits import Limits
-from agentgauge.scoring.tree import Node, Tree
-from agentgauge.scoring.tree_file import load_tree, to_document
+from agentgauge.scoring.trees.files import load_tree, to_document
+from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.web.forms import Form
 
 _MOST_UNDOS = 30

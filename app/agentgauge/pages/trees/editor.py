@@ -14,12 +14,12 @@ from agentgauge.pages.trees.common import TREE, TREES, CurrentTree, address, exa
 from agentgauge.pages.trees.draft import Draft
 from agentgauge.pages.trees.outline import all_rows, shown_rows
 from agentgauge.records.limits import Limits
-from agentgauge.scoring import edits
-from agentgauge.scoring.changes import changes
-from agentgauge.scoring.scales import Categories
 from agentgauge.scoring.starter.suggestions import ROOT
-from agentgauge.scoring.tree import Tree
-from agentgauge.scoring.tree_file import dump_yaml
+from agentgauge.scoring.trees import edits
+from agentgauge.scoring.trees.changes import changes
+from agentgauge.scoring.trees.files import dump_yaml
+from agentgauge.scoring.trees.scales import Categories
+from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import trees, variants
 from agentgauge.services.access import Caller
 from agentgauge.services.authoring import drafts, weights

@@ -8,12 +8,12 @@ from typing import Any
 from agentgauge.errors import BadInput
 from agentgauge.pages.trees.common import exact
 from agentgauge.records.limits import Limits
-from agentgauge.scoring import edits
-from agentgauge.scoring.formula import rename_in_formula
-from agentgauge.scoring.scales import Categories, Linear, Points, Reciprocal, Relative, Target
 from agentgauge.scoring.starter.observed import Observed
-from agentgauge.scoring.tree import Node, Require, Tree
-from agentgauge.scoring.tree_file import parse_tree, to_document
+from agentgauge.scoring.trees import edits
+from agentgauge.scoring.trees.files import parse_tree, to_document
+from agentgauge.scoring.trees.formula import rename_in_formula
+from agentgauge.scoring.trees.scales import Categories, Linear, Points, Reciprocal, Relative, Target
+from agentgauge.scoring.trees.tree import Node, Require, Tree
 from agentgauge.web.forms import Form
 from agentgauge.wording import quoted
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from agentgauge.scoring import edits
-from agentgauge.scoring.aggregators import AGGREGATORS
-from agentgauge.scoring.changes import direction
-from agentgauge.scoring.tree import Node, Tree
+from agentgauge.scoring.trees import edits
+from agentgauge.scoring.trees.aggregators import AGGREGATORS
+from agentgauge.scoring.trees.changes import direction
+from agentgauge.scoring.trees.tree import Node, Tree
 
 # A larger tree unfolds only along the way to the open node, and shows this many siblings at a time.
 _MOST_ROWS = 120

@@ -7,9 +7,9 @@ from fastapi import APIRouter, Request, Response
 from agentgauge.charts.base import colours
 from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.trees.common import TREES, address, exact, verdict_address
-from agentgauge.scoring.changes import direction
 from agentgauge.scoring.starter.suggestions import Suggestion
-from agentgauge.scoring.tree import Tree
+from agentgauge.scoring.trees.changes import direction
+from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import variants
 from agentgauge.services.access import Caller
 from agentgauge.services.authoring import starter

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from agentgauge.errors import BadInput
 from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.trees.common import TREE, CurrentTree, address
-from agentgauge.scoring.tree import Node
+from agentgauge.scoring.trees.tree import Node
 from agentgauge.scoring.weights.learning import Learnt, variants_needed
 from agentgauge.scoring.weights.pairwise import MOST_COMPARED, STRONGEST, Answer
 from agentgauge.services import trees, variants

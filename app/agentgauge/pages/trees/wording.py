@@ -1,7 +1,7 @@
 """A tree's keys and choices, in the words that the editor uses."""
 
-from agentgauge.scoring.scales import Categories, Linear, Points, Reciprocal, Relative, Target
-from agentgauge.scoring.tree import Node
+from agentgauge.scoring.trees.scales import Categories, Linear, Points, Reciprocal, Relative, Target
+from agentgauge.scoring.trees.tree import Node
 from agentgauge.wording import number
 
 CHOICES = {

@@ -3,8 +3,8 @@
 from functools import cache
 from importlib.resources import files
 
-from agentgauge.scoring.tree import Tree
-from agentgauge.scoring.tree_file import load_tree
+from agentgauge.scoring.trees.files import load_tree
+from agentgauge.scoring.trees.tree import Tree
 
 KEYS = ("game-characters", "cooperative-marl", "llm-team", "robot-swarm", "symbiosis")
 

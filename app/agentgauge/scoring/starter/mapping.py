@@ -6,12 +6,12 @@ from fnmatch import fnmatchcase
 
 from agentgauge.errors import BadInput
 from agentgauge.records.samples import Evidence
-from agentgauge.scoring.edits import unused_name
-from agentgauge.scoring.pruning import only_leaves
-from agentgauge.scoring.scales import Linear
 from agentgauge.scoring.starter.names import is_stage, short_names, words
 from agentgauge.scoring.starter.observed import Observed, observe, stretched
-from agentgauge.scoring.tree import Node, Tree
+from agentgauge.scoring.trees.edits import unused_name
+from agentgauge.scoring.trees.pruning import only_leaves
+from agentgauge.scoring.trees.scales import Linear
+from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.wording import quoted
 
 _SAME_MEANING = {"reward": "return", "rew": "return", "ep": "episode", "success": "win", "won": "win"}

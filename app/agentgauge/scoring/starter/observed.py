@@ -10,11 +10,11 @@ from agentgauge.errors import BadInput
 from agentgauge.records.arrays import Floats
 from agentgauge.records.samples import Evidence
 from agentgauge.records.series import Metric
-from agentgauge.scoring.binding import bind, categories_of
-from agentgauge.scoring.roster import Catalogue, Roster, enrol
-from agentgauge.scoring.scales import Linear
+from agentgauge.scoring.scores.binding import bind, categories_of
+from agentgauge.scoring.scores.roster import Catalogue, Roster, enrol
 from agentgauge.scoring.starter.names import Better
-from agentgauge.scoring.tree import Node
+from agentgauge.scoring.trees.scales import Linear
+from agentgauge.scoring.trees.tree import Node
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 from agentgauge.records.samples import Evidence
 from agentgauge.records.series import Metric, Source
-from agentgauge.scoring.edits import unused_name
-from agentgauge.scoring.scales import Categories
 from agentgauge.scoring.starter.names import Better, direction_in, is_return, short_names
 from agentgauge.scoring.starter.observed import Observed, observe, spanning
-from agentgauge.scoring.tree import Node, Tree
+from agentgauge.scoring.trees.edits import unused_name
+from agentgauge.scoring.trees.scales import Categories
+from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.wording import count
 
 ROOT = "Overall"

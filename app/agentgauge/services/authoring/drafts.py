@@ -6,13 +6,13 @@ from datetime import datetime
 from agentgauge.errors import BadInput
 from agentgauge.records.samples import Evidence
 from agentgauge.records.series import Metric
-from agentgauge.scoring import edits
-from agentgauge.scoring.changes import changes
 from agentgauge.scoring.results import Verdict
 from agentgauge.scoring.starter.observed import Observed, observe
 from agentgauge.scoring.starter.suggestions import new_leaf
-from agentgauge.scoring.tree import Node, Tree
-from agentgauge.scoring.verdict import judge
+from agentgauge.scoring.trees import edits
+from agentgauge.scoring.trees.changes import changes
+from agentgauge.scoring.trees.tree import Node, Tree
+from agentgauge.scoring.verdicts.verdict import judge
 from agentgauge.services import samples, trees
 from agentgauge.services.access import Caller
 from agentgauge.services.paging import Page, Window

@@ -9,12 +9,12 @@ from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput, Forbidden, NotFound
 from agentgauge.records.limits import Limits
-from agentgauge.scoring import edits
 from agentgauge.scoring.library import KEYS, built_in
-from agentgauge.scoring.scored import score_tree
+from agentgauge.scoring.scores.scored import score_tree
 from agentgauge.scoring.starter.mapping import likely_metrics, mapped, refitted
-from agentgauge.scoring.tree import Tree
-from agentgauge.scoring.tree_file import parse_tree, to_document
+from agentgauge.scoring.trees import edits
+from agentgauge.scoring.trees.files import parse_tree, to_document
+from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import samples, trees
 from agentgauge.services.access import Caller, account_for, user_id
 from agentgauge.services.authoring.drafts import metric_names

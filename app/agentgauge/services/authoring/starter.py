@@ -9,9 +9,9 @@ from sqlalchemy import select
 from agentgauge.errors import BadInput
 from agentgauge.records.limits import Limits
 from agentgauge.records.series import Metric
-from agentgauge.scoring import edits
 from agentgauge.scoring.starter.names import Better, direction_in, reasons_against
 from agentgauge.scoring.starter.suggestions import Suggestion, first_tree, suggest
+from agentgauge.scoring.trees import edits
 from agentgauge.services import samples, trees
 from agentgauge.services.access import Caller
 from agentgauge.services.authoring.rights import check_editor

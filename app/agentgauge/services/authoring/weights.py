@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from agentgauge.errors import BadInput
-from agentgauge.scoring.aggregators import AGGREGATORS
-from agentgauge.scoring.scored import known_variant, score_tree
+from agentgauge.scoring.scores.scored import known_variant, score_tree
 from agentgauge.scoring.starter.observed import observe
-from agentgauge.scoring.tree import Node, Tree
-from agentgauge.scoring.tree_file import reweigh
+from agentgauge.scoring.trees.aggregators import AGGREGATORS
+from agentgauge.scoring.trees.files import reweigh
+from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.scoring.weights.learning import Learnt, learn
 from agentgauge.scoring.weights.pairwise import Answer, Priorities, prioritise
 from agentgauge.services import samples, trees, variants

@@ -12,7 +12,7 @@ from agentgauge.formats.base import Format, InputFile, Role
 from agentgauge.journal.preview import JournalPreview, Previewed
 from agentgauge.records.runs import Run
 from agentgauge.records.series import Series, ValueType
-from agentgauge.scoring.reducers import reduce_series
+from agentgauge.scoring.series.reducers import reduce_series
 from agentgauge.services.checks import checked_name
 from agentgauge.wording import count, listing, number, quoted
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from agentgauge.errors import NotFound
 from agentgauge.records.series import Series
-from agentgauge.scoring.series import in_order
+from agentgauge.scoring.series.order import in_order
 from agentgauge.services.access import Caller
 from agentgauge.services.metrics.selection import Chosen, Selection, chosen_series
 from agentgauge.store import series as stored_series

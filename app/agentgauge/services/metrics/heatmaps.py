@@ -9,10 +9,10 @@ from sqlalchemy import select
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.records.runs import is_seed
 from agentgauge.records.samples import Unit
-from agentgauge.scoring.one_metric import leaf_tree
-from agentgauge.scoring.parameter_grid import Cell, grid
-from agentgauge.scoring.reducers import OVER_STEPS
-from agentgauge.scoring.tree import Tree
+from agentgauge.scoring.series.reducers import OVER_STEPS
+from agentgauge.scoring.trees.tree import Tree
+from agentgauge.scoring.verdicts.one_metric import leaf_tree
+from agentgauge.scoring.verdicts.parameter_grid import Cell, grid
 from agentgauge.services import samples, trees, variants
 from agentgauge.services.access import Caller, project_for
 from agentgauge.services.metrics.views import known_metric

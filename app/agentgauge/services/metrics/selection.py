@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from agentgauge.errors import NotFound
 from agentgauge.records.samples import Unit
 from agentgauge.records.series import Metric
-from agentgauge.scoring.scored import known_variant
+from agentgauge.scoring.scores.scored import known_variant
 from agentgauge.services import variants
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.store.database import Database

@@ -10,7 +10,7 @@ from contextlib import suppress
 from sqlalchemy.exc import IntegrityError
 
 from agentgauge.errors import Unavailable
-from agentgauge.scoring.curves import Gist, Sketch, sketch
+from agentgauge.scoring.series.curves import Gist, Sketch, sketch
 from agentgauge.services.metrics.selection import Chosen
 from agentgauge.store import series as stored_series
 from agentgauge.store import sketches as cache

@@ -10,8 +10,8 @@ import numpy as np
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.records.samples import Evidence, Reduction, Samples, Unit
 from agentgauge.records.series import Metric, Series
-from agentgauge.scoring.curves import Curve, Gist, Sketch, band, sketch
-from agentgauge.scoring.one_metric import Standing, finding, standings
+from agentgauge.scoring.series.curves import Curve, Gist, Sketch, band, sketch
+from agentgauge.scoring.verdicts.one_metric import Standing, finding, standings
 from agentgauge.services import samples
 from agentgauge.services.access import Caller
 from agentgauge.services.metrics.selection import Chosen, Selection, chosen_series

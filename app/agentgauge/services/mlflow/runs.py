@@ -17,7 +17,7 @@ from sqlalchemy.orm import Session
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.records.runs import RunState, seed_of
 from agentgauge.records.series import NO_AGENT, Metric, Series
-from agentgauge.scoring.series import in_order
+from agentgauge.scoring.series.order import in_order
 from agentgauge.services.access import Caller, Need, project_for, row_for
 from agentgauge.services.checks import checked_name
 from agentgauge.services.mlflow import experiments

@@ -12,8 +12,8 @@ from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput, Conflict, Forbidden, Refusal
 from agentgauge.formats.base import InputFile, ReadOptions
-from agentgauge.formats.ratings import Sheet, read_sheet
-from agentgauge.formats.sheet_plan import SheetColumn, SheetOptions, SheetPlan, best_fitting, plan_sheet
+from agentgauge.formats.ratings.plan import SheetColumn, SheetOptions, SheetPlan, best_fitting, plan_sheet
+from agentgauge.formats.ratings.sheets import Sheet, read_sheet
 from agentgauge.rating.answers import Rating
 from agentgauge.rating.checks import NAME_LENGTH, check_text
 from agentgauge.rating.rubric import Rubric

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Row, bindparam, func, select, update
 from agentgauge.errors import Unavailable
 from agentgauge.records.samples import Reduction, Samples
 from agentgauge.records.series import Metric
-from agentgauge.scoring.reducers import reduce_series
+from agentgauge.scoring.series.reducers import reduce_series
 from agentgauge.services.sources import Scope
 from agentgauge.store import series as stored_series
 from agentgauge.store.batches import batches

@@ -1,0 +1,97 @@
+"""The rows of Mesa's `batch_run`, saved as a table."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from agentgauge.formats.base import Format, InputFile, Role, once_per_file
+from agentgauge.formats.tables.grouping import distinct_rows
+from agentgauge.formats.tables.layout import is_index
+from agentgauge.formats.tables.measuring import read_measurements
+from agentgauge.formats.tables.parameters import Settings, grid_layout, varying
+from agentgauge.formats.tables.rows import Table, has_columns, required_table
+from agentgauge.records.runs import Run, is_seed
+
+_OWN: dict[str, Role] = {"RunId": "run", "iteration": "ignore", "Step": "step", "AgentID": "agent"}
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """`model` are the columns that are not an agent's; `settings` the values of the parameters among them."""
+
+    model: list[int]
+    settings: dict[int, set[str]]
+
+
+def recognises(file: InputFile) -> bool:
+    """A table of one's own may also have these three columns; one that names its variants is such."""
+    if not has_columns(file, "RunId", "iteration", "Step"):
+        return False
+    table = required_table(file)
+    return "RunId" in table.header or table.find("variant") is None
+
+
+def read(file: InputFile) -> Iterator[Run]:
+    table, batch = required_table(file), _batch(file)
+    own = {table.find(name): role for name, role in _OWN.items()}
+    roles: list[Role] = [
+        own.get(index)
+        or ("ignore" if is_index(name) else "parameter" if index in batch.settings else "metric")
+        for index, name in enumerate(table.header)
+    ]
+    shared = frozenset() if table.find("AgentID") is None else frozenset(batch.model)
+    return read_measurements(
+        file, table, grid_layout(file, table.header, roles, varying(file, _settings), shared)
+    )
+
+
+def _settings(file: InputFile) -> Settings:
+    return {required_table(file).header[index]: values for index, values in _batch(file).settings.items()}
+
+
+@once_per_file
+def _batch(file: InputFile) -> _Batch:
+    """Nothing marks where parameters end: take the shortest stretch that tells the runs apart."""
+    table = required_table(file)
+    own = [table.find(name) for name in _OWN]
+    _, iteration, step, agent = (len(table.header) if index is None else index for index in own)
+    model = [
+        index for index in range(step + 1, agent) if index not in own and not is_index(table.header[index])
+    ]
+    runs, changing = _first_rows(table, [iteration, *model])
+    told: list[tuple[str, ...]] = [(row[iteration],) for row in runs]
+    stretch: list[int] = []
+    for index in model:
+        if len(set(told)) == len(runs) or index in changing:
+            break
+        stretch.append(index)
+        told = [(*key, row[index]) for key, row in zip(told, runs, strict=True)]
+    if len(set(told)) < len(runs) and "variant" not in file.options.roles.values():
+        file.warn(
+            'the columns after "Step" do not tell the runs apart, as Mesa\'s parameters do. '
+            "Check the variants, and name the parameters with --variant-by."
+        )
+    seeds = [index for index in model if is_seed(table.header[index]) and index not in changing]
+    return _Batch(model, {index: {row[index] for row in runs} for index in (*stretch, *seeds)})
+
+
+def _first_rows(table: Table, columns: list[int]) -> tuple[list[dict[int, str]], set[int]]:
+    """These columns in each run's first row; and those of them that change within a run."""
+    run = table.find("RunId") or 0
+    runs: dict[str, dict[int, str]] = {}
+    changing: set[int] = set()
+    for block in table.blocks():
+        firsts, groups = distinct_rows([block.columns[run]], len(block))
+        known = [
+            runs.setdefault(block.columns[run][row], {index: block.columns[index][row] for index in columns})
+            for row in firsts.tolist()
+        ]
+        for index in set(columns) - changing:
+            expected = np.array([row[index] for row in known], dtype=object)[groups]
+            if expected.tolist() != list(block.columns[index]):
+                changing.add(index)
+    return list(runs.values()), changing
+
+
+FORMAT = Format("mesa", "a Mesa batch run", recognises, read)

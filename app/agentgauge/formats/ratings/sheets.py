@@ -1,0 +1,235 @@
+"""Rating sheets: a table with a row for each rater and variant, such as a Google Forms export."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from itertools import islice
+from string import ascii_lowercase
+
+from agentgauge.errors import BadInput, TooLarge
+from agentgauge.formats.base import InputFile, find_column
+from agentgauge.formats.tables.header import USUAL_NAMES
+from agentgauge.formats.tables.rows import table_of
+from agentgauge.rating.answers import Answer, Rater, Rating, check_answer, name_key
+from agentgauge.rating.checks import NAME_LENGTH
+from agentgauge.rating.replies import read_answer
+from agentgauge.rating.rubric import Criterion, Rubric, plain_text
+from agentgauge.wording import count, listing, nearest, quoted
+
+MOST_ROWS, MOST_COLUMNS, MOST_VARIANTS = 20_000, 500, 500
+# More raters than this, each with a single row, are taken for playtesters rather than for a panel.
+LARGEST_PANEL = 12
+
+# A column's role is one of these, "ignore", "answer:<criterion key>" or "note:<criterion key>".
+IDENTITIES = {
+    "rater": ("rater", "judge", "reviewer", "participant", "participant id", "respondent", "tester",
+              "player", "player id", "email", "email address", "username", "your name", "name", "id"),
+    "variant": (*USUAL_NAMES["variant"], "version", "condition", "ai", "bot", "model"),
+    "character": ("character", "npc", *USUAL_NAMES["agent"]),
+    "run": ("run", "run id", "session", "trial"),
+}  # fmt: skip
+
+_ASKED = {
+    "rater": re.compile(r"what('s| is) your name|who are you"),
+    "variant": re.compile(r"(which|what) (build|variant|version)\b"),
+    "character": re.compile(r"(which|what) (character|npc)\b"),
+}
+_NUMBERING = re.compile(r"^(q?[0-9]{1,3}|[a-z])[.):]\s+", re.IGNORECASE)
+_GRID_ROW = re.compile(r"\[([^\[\]]+)\]$")
+_NOTE = re.compile(r"^(notes?|comments?)( on| for|:)? |[ _:(-]+(notes?|comments?)\)?$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`columns` holds the cells under each name, and `lines` each row's line number."""
+
+    file: InputFile
+    lines: Sequence[int]
+    columns: Mapping[str, Sequence[str]]
+
+    def column(self, name: str) -> str:
+        """The name as the sheet spells it."""
+        names = list(self.columns)
+        if (index := find_column(names, name)) is None:
+            hint = nearest(name, names) or f" The columns are {listing(map(quoted, names))}."
+            raise BadInput(f"{self.file.name} has no column {quoted(name)}.{hint}", field="columns")
+        return names[index]
+
+
+def read_sheet(file: InputFile) -> Sheet:
+    table = table_of(file)
+    if table is None:
+        raise file.refusal("this is not a table. A rating sheet has column names above a row for each rater.")
+    rows = list(islice(table.rows(), MOST_ROWS + 1)) if len(table.header) <= MOST_COLUMNS else None
+    if rows is None or len(rows) > MOST_ROWS:
+        limit = f"{MOST_ROWS:,} rows and {MOST_COLUMNS} columns"
+        raise TooLarge(f"{file.name}: a rating sheet may have {limit}. Split it.")
+    if not rows:
+        raise file.refusal("there are no rows under the column names.")
+    lines, cells = zip(*rows, strict=True)
+    columns: dict[str, Sequence[str]] = {}
+    for number, (name, column) in enumerate(zip(table.header, zip(*cells, strict=True), strict=True), 1):
+        if name or any(column):
+            columns[name if name and name not in columns else f"{name} (column {number})".strip()] = column
+    return Sheet(file, lines, columns)
+
+
+def question_of(column: str) -> str:
+    """What a column asks, without its number, and without the heading of a Google Forms grid."""
+    row = _GRID_ROW.search(column)
+    return " ".join(_NUMBERING.sub("", row[1] if row else column).split())
+
+
+def column_roles(sheet: Sheet, rubric: Rubric | None, chosen: Mapping[str, str]) -> dict[str, str]:
+    """Every column's role: as `chosen`, else as its name suggests."""
+    roles = {sheet.column(name): role for name, role in chosen.items()}
+    for role, names in (*_criterion_names(sheet, rubric), *IDENTITIES.items()):
+        free = [name for name in sheet.columns if name not in roles]
+        if role not in roles.values() and (found := _named(free, role, names)):
+            roles[found] = role
+    return {name: roles.get(name, "ignore") for name in sheet.columns}
+
+
+def from_players(sheet: Sheet, roles: Mapping[str, str]) -> bool:
+    """Whether the rows look like playtesters on their own play, rather than judges of the same thing."""
+    raters = next((sheet.columns[name] for name, role in roles.items() if role == "rater"), None)
+    return raters is None or len(set(raters)) == len(raters) > LARGEST_PANEL
+
+
+def read_ratings(sheet: Sheet, rubric: Rubric, roles: Mapping[str, str], *, players: bool) -> list[Rating]:
+    columns = _columns_by_role(sheet, rubric, roles)
+    answers = [_answers(sheet, criterion, columns) for criterion in rubric.criteria]
+    ratings: dict[tuple[str, str, str | None, str | None], Rating] = {}
+    blank, repeated = [], []
+    anonymous = _anonymous_keys(sheet)
+    for row, line in enumerate(sheet.lines):
+        given = {a.criterion.key: a for column in answers if (a := column[row]).given}
+        if not given:
+            blank.append(line)
+            continue
+        name, variant, character, run = (_name(sheet, columns.get(role), row) for role in IDENTITIES)
+        rater = Rater(name_key(name), name) if name else Rater(anonymous[row], f"Anonymous, line {line}")
+        rating = Rating(rater, _variant(sheet, columns, variant, line), given, character, run, players)
+        if (identity := (rater.key, rating.variant, character, run)) in ratings:
+            repeated.append(line)
+        ratings[identity] = rating
+    if not ratings:
+        raise sheet.file.refusal("no row holds an answer.")
+    if (variants := len({rating.variant for rating in ratings.values()})) > MOST_VARIANTS:
+        cause = f"it names {variants:,} variants; the limit is {MOST_VARIANTS}. Is it the right column?"
+        raise sheet.file.refusal(cause, column=columns["variant"])
+    _warn(sheet, blank, "left out for holding no answer")
+    _warn(sheet, repeated, "replaced an earlier row by the same rater on the same thing")
+    return list(ratings.values())
+
+
+def _anonymous_keys(sheet: Sheet) -> list[str]:
+    """A key for each row's rater, should it name none.
+
+    A row with a timestamp is known again in a later export of the same form. Any other is known only in
+    this very sheet, since two people may well give the same answers.
+    """
+    timed = find_column(list(sheet.columns), "timestamp", "completion time", "submitted at") is not None
+    rows = list(zip(*sheet.columns.values(), strict=True))
+    source = "" if timed else sha256(repr((sheet.file.label, rows)).encode()).hexdigest()
+    copies: Counter[tuple[str, ...]] = Counter()
+    keys = []
+    for row in rows:
+        copies[row] += 1
+        keys.append("row:" + sha256(repr((source, row, copies[row])).encode()).hexdigest()[:32])
+    return keys
+
+
+def _criterion_names(sheet: Sheet, rubric: Rubric | None) -> list[tuple[str, tuple[str, ...]]]:
+    """The names that each criterion's answers and notes may stand under. Letters do if all are there."""
+    criteria = rubric.criteria if rubric else ()
+    letters = ascii_lowercase[: len(criteria)]
+    lettered = len(letters) == len(criteria) and set(letters) <= set(map(str.lower, sheet.columns))
+    names = {
+        c.key: tuple(filter(None, (c.title, c.key, c.question, letters[i] if lettered else "")))
+        for i, c in enumerate(criteria)
+    }
+    return [(f"{part}:{key}", known) for part in ("answer", "note") for key, known in names.items()]
+
+
+def _named(columns: Sequence[str], role: str, names: Sequence[str]) -> str | None:
+    if role.startswith("note:"):
+        columns = [column for column in columns if _NOTE.search(column)]
+        spellings = [[_NOTE.sub("", column) for column in columns]]
+    else:
+        spellings = [list(columns), [question_of(column) for column in columns]]
+    for spelt in spellings:
+        index = find_column([text.rstrip(".?:") for text in spelt], *(name.rstrip(".?:") for name in names))
+        if index is not None:
+            return columns[index]
+    asked = _ASKED.get(role)
+    return next((name for name in columns if asked and asked.match(plain_text(question_of(name)))), None)
+
+
+def _columns_by_role(sheet: Sheet, rubric: Rubric, roles: Mapping[str, str]) -> dict[str, str]:
+    known = [*IDENTITIES, *(f"{part}:{c.key}" for c in rubric.criteria for part in ("answer", "note"))]
+    columns: dict[str, str] = {}
+    for name, role in roles.items():
+        if role in columns:
+            cause = f"{quoted(columns[role])} has the role {quoted(role)} too. Ignore one of them."
+            raise sheet.file.refusal(cause, column=name)
+        if role in known:
+            columns[role] = name
+        elif role != "ignore":
+            hint = nearest(role, known) or f" Choose {listing(['ignore', *known], last='or')}."
+            raise sheet.file.refusal(f"{quoted(role)} is not a role.{hint}", column=name)
+    absent = [quoted(c.title) for c in rubric.scored if f"answer:{c.key}" not in columns]
+    if len(absent) == len(rubric.scored):
+        raise sheet.file.refusal(
+            f"no column is named after a criterion of {quoted(rubric.name)}. "
+            "Say which column answers which, or make a rubric from the sheet's own columns."
+        )
+    if absent:
+        sheet.file.warn(f"no column answers {listing(absent)}.")
+    return columns
+
+
+def _answers(sheet: Sheet, criterion: Criterion, columns: Mapping[str, str]) -> list[Answer]:
+    """Each row's answer to one criterion."""
+    name, note_name = columns.get(f"answer:{criterion.key}"), columns.get(f"note:{criterion.key}")
+    cells, notes = (sheet.columns[n] if n else [""] * len(sheet.lines) for n in (name, note_name))
+
+    @cache
+    def answer(cell: str, note: str) -> Answer:
+        found = read_answer(criterion, cell, note)
+        check_answer(found)
+        return found
+
+    answers = []
+    for line, cell, note in zip(sheet.lines, cells, notes, strict=True):
+        try:
+            answers.append(answer(cell, note))
+        except BadInput as refusal:
+            raise sheet.file.refusal(refusal.message, line, name or note_name) from None
+    return answers
+
+
+def _name(sheet: Sheet, column: str | None, row: int) -> str | None:
+    name = sheet.columns[column][row] if column else ""
+    if len(name) > NAME_LENGTH:
+        cause = f"{quoted(name)} is too long for a name; the limit is {NAME_LENGTH} characters."
+        raise sheet.file.refusal(cause, sheet.lines[row], column)
+    return name or None
+
+
+def _variant(sheet: Sheet, columns: Mapping[str, str], cell: str | None, line: int) -> str:
+    variant = sheet.file.options.variant or (cell if "variant" in columns else sheet.file.label)
+    if not variant:
+        raise sheet.file.refusal(
+            "the variant is empty. Fill it in, or delete the row.", line, columns["variant"]
+        )
+    return variant
+
+
+def _warn(sheet: Sheet, lines: Sequence[int], what: str) -> None:
+    if lines:
+        where = f"{'line' if len(lines) == 1 else 'lines'} {listing(map(str, lines), most=5)}"
+        sheet.file.warn(f"{count(len(lines), 'row')} {what} ({where}).")

@@ -1,0 +1,1 @@
+"""What every format that is a table shares: from its bytes to rows, and from rows to runs."""

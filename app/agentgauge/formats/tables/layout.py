@@ -1,0 +1,126 @@
+"""The role of each of a table's columns: as its format suggests, unless the user says otherwise."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from agentgauge.formats.base import InputFile, Role, find_column
+from agentgauge.formats.tables.header import USUAL_NAMES
+from agentgauge.formats.tables.rows import Table
+from agentgauge.records.runs import is_seed, variant_name
+from agentgauge.wording import listing, quoted
+
+_SINGLE: tuple[Role, ...] = ("step", "time", "agent", "scenario", "name", "value", "unit")
+_DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,}))([eE][-+]?\d+)?")
+_INDEX = re.compile(r"(Unnamed: \d+(\.\d+)?)?")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`roles` has one for each column. The other fields are for formats that know more of theirs.
+
+    `renamed` gives a column's metric and agent where they are not just its name. `shared` are columns of
+    the whole system that repeat on each agent's row. `by_parameters` names a variant `q=0.5` even
+    where one column tells variants apart.
+    """
+
+    header: Sequence[str]
+    roles: Sequence[Role]
+    renamed: Mapping[int, tuple[str, str | None]] = field(default_factory=dict)
+    shared: frozenset[int] = frozenset()
+    by_parameters: bool = False
+
+    def all(self, role: Role) -> list[int]:
+        return self._columns.get(role, [])
+
+    def one(self, role: Role) -> int | None:
+        return next(iter(self.all(role)), None)
+
+    @cached_property
+    def seed(self) -> int | None:
+        named = (*self.all("run"), *self.all("parameter"))
+        return next((index for index in named if is_seed(self.header[index])), None)
+
+    def variant_of(self, cells: Sequence[str]) -> str:
+        """The variant that the cells of the variant columns name."""
+        if len(cells) == 1 and not self.by_parameters:
+            return cells[0]
+        named = {
+            self.header[index]: setting(cell) for index, cell in zip(self.all("variant"), cells, strict=True)
+        }
+        return variant_name(named) or ", ".join(cells)
+
+    @cached_property
+    def _columns(self) -> dict[Role, list[int]]:
+        columns: dict[Role, list[int]] = {}
+        for index, role in enumerate(self.roles):
+            columns.setdefault(role, []).append(index)
+        return columns
+
+
+def setting(cell: str) -> str:
+    """A parameter's value, the same whichever decimal mark the file was saved with."""
+    return cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell
+
+
+def chosen_roles(file: InputFile, header: Sequence[str]) -> dict[int, Role]:
+    """The roles that the user gave to columns of this file."""
+    found = ((find_column(header, name), role) for name, role in file.options.roles.items())
+    return {index: role for index, role in found if index is not None}
+
+
+def usual_roles(table: Table, chosen: Mapping[int, Role]) -> list[Role]:
+    """The roles of a plain table's columns: those chosen, and for the rest by their names."""
+    roles = dict(chosen)
+    for role, names in USUAL_NAMES.items():
+        free = ["" if index in roles else name for index, name in enumerate(table.header)]
+        if role not in roles.values() and (index := find_column(free, *names)) is not None:
+            roles[index] = role
+    long = {"name", "value"} <= set(roles.values())
+    for index, role in list(roles.items()):
+        # In a wide table these are ordinary names for metrics: `value`, `unit`, or `time` taken.
+        ordinary = role in ("name", "value", "unit") or (role == "time" and table.find("time") == index)
+        if ordinary and not long and index not in chosen:
+            del roles[index]
+    return [roles.get(index) or _spare_role(name, long) for index, name in enumerate(table.header)]
+
+
+def overruled(file: InputFile, header: Sequence[str], suggested: Sequence[Role]) -> list[Role]:
+    """A format's own roles with the user's in their place. A column that loses its role stays useful."""
+    chosen = chosen_roles(file, header)
+    taken = set(chosen.values()) - {"metric", "parameter", "ignore"}
+    spare: dict[Role, Role] = {"variant": "parameter", "run": "parameter", "step": "metric"}
+    return [
+        chosen.get(index) or (spare.get(role, "ignore") if role in taken else role)
+        for index, role in enumerate(suggested)
+    ]
+
+
+def check(file: InputFile, layout: Layout) -> None:
+    """Refuse roles that cannot be read together, and note them for the preview."""
+    file.roles = {name: role for name, role in zip(layout.header, layout.roles, strict=True) if name}
+    for role in _SINGLE:
+        if len(layout.all(role)) > 1:
+            names = listing(quoted(layout.header[index]) for index in layout.all(role))
+            raise file.refusal(f"only one column can be the {role}, but {names} are.")
+    if bool(layout.all("name")) != bool(layout.all("value")):
+        raise file.refusal("a long table needs both a column of metric names and a column of values.")
+    if not layout.all("metric") and not layout.all("value"):
+        raise file.refusal("no column is left to hold measurements. Add one, or name it with --metric.")
+    seen: set[object] = set()
+    for index in layout.all("metric"):
+        if (metric := layout.renamed.get(index, (layout.header[index], None))) in seen:
+            raise file.refusal(f"two columns are named {quoted(metric[0])}. Rename one.")
+        seen.add(metric)
+
+
+def is_index(name: str) -> bool:
+    """Whether a column has no name, or the one that pandas gives to such a column."""
+    return _INDEX.fullmatch(name) is not None
+
+
+def _spare_role(name: str, long: bool) -> Role:
+    if is_index(name):
+        return "ignore"
+    return "parameter" if long or is_seed(name) else "metric"

@@ -1,0 +1,213 @@
+"""A table and its layout to runs. One pass settles what each column holds; a second reads it."""
+
+import datetime
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from agentgauge.errors import BadInput
+from agentgauge.formats.base import InputFile, NothingToRead, find_column
+from agentgauge.formats.cells import MISSING, parse_number
+from agentgauge.formats.points import Dictionary, Points
+from agentgauge.formats.tables.grouping import Grouping
+from agentgauge.formats.tables.layout import Layout, check
+from agentgauge.formats.tables.rows import Block, Table
+from agentgauge.formats.tables.values import Kind, Survey, without
+from agentgauge.records.arrays import Bools, Codes, Floats, Ints
+from agentgauge.records.runs import Run
+from agentgauge.records.series import Metric
+from agentgauge.wording import quoted
+
+A = TypeVar("A", bound=np.ndarray)
+
+
+@dataclass(frozen=True)
+class _Cells:
+    """One metric's cells in a block. `rows` says which of its rows they are, unless all."""
+
+    metric: str
+    column: int
+    cells: Sequence[str]
+    rows: Ints | None = None
+    agent: str | None = None
+
+    def line(self, block: Block, cell: int) -> int:
+        return block.lines[cell if self.rows is None else int(self.rows[cell])]
+
+
+@dataclass
+class _Findings:
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    metrics: dict[str, Metric] = field(default_factory=dict)
+    steps: Kind = field(default_factory=Kind)
+
+
+def read_measurements(file: InputFile, table: Table, layout: Layout) -> Iterator[Run]:
+    check(file, layout)
+    findings = _survey(file, table, layout)
+    points = Points(file)
+    grouping = Grouping(file, layout, points)
+    for block in table.blocks():
+        runs = grouping.runs_of(block)
+        _gather(file, block, layout, findings, runs, points)
+        if points.full:
+            yield from points.parts()
+    grouping.finish()
+    yield from points.parts()
+
+
+def _survey(file: InputFile, table: Table, layout: Layout) -> _Findings:
+    typed, step = table.separator is None, layout.one("step")
+    surveys: dict[str, Survey] = {}
+    units: dict[str, str] = {}
+    steps = Survey("" if step is None else layout.header[step], typed)
+    rows = 0
+    for block in table.blocks():
+        if not rows:
+            file.examples = _examples(layout, block)
+        rows += len(block)
+        if step is not None:
+            steps.add(block.columns[step], block.lines.__getitem__)
+        for found in _metric_cells(file, block, layout):
+            if found.metric not in surveys:
+                surveys[found.metric] = Survey(layout.header[found.column], typed)
+            surveys[found.metric].add(found.cells, partial(found.line, block))
+            _note_unit(file, table, block, layout, found, units)
+    if not rows:
+        raise NothingToRead(f"{file.name}: there are column names, but no rows under them.")
+    marks = {mark for survey in (steps, *surveys.values()) if not survey.word for mark in survey.marks}
+    findings = _Findings(steps=steps.kind(file, table.separator, marks))
+    if stray := steps.word or steps.boolean:
+        cause = f"{quoted(stray.text)} is not a step. Mend it, or choose another column with --step-by."
+        raise file.refusal(cause, stray.line, steps.column)
+    if findings.steps.misfit:
+        raise BadInput(findings.steps.misfit)
+    for name, survey in surveys.items():
+        kind = findings.kinds[name] = survey.kind(file, table.separator, marks)
+        findings.metrics[name] = Metric(name, kind.type, units.get(name), misfit=kind.misfit)
+    return findings
+
+
+def _examples(layout: Layout, block: Block) -> dict[str, list[str]]:
+    distinct = (list(dict.fromkeys(filter(None, cells[:500])))[:4] for cells in block.columns)
+    return {name: [cell[:40] for cell in cells] for name, cells in zip(layout.header, distinct, strict=True)}
+
+
+def _note_unit(
+    file: InputFile, table: Table, block: Block, layout: Layout, found: _Cells, units: dict[str, str]
+) -> None:
+    column = layout.one("unit")
+    if column is None or found.rows is None:
+        if table.units and table.units[found.column]:
+            units[found.metric] = table.units[found.column]
+        return
+    cells = block.columns[column]
+    for row in found.rows.tolist():
+        if cells[row] and units.setdefault(found.metric, cells[row]) != cells[row]:
+            cause = (
+                f"{quoted(found.metric)} is in {quoted(cells[row])} here, but in "
+                f"{quoted(units[found.metric])} above. Convert them to one unit."
+            )
+            raise file.refusal(cause, block.lines[row], layout.header[column])
+
+
+def _metric_cells(file: InputFile, block: Block, layout: Layout) -> Iterator[_Cells]:
+    for index in layout.all("metric"):
+        metric, agent = layout.renamed.get(index, (layout.header[index], None))
+        yield _Cells(metric, index, block.columns[index], agent=agent)
+    name, value = layout.one("name"), layout.one("value")
+    if name is None or value is None:
+        return
+    names: Dictionary[str] = Dictionary()
+    groups = names.codes(block.columns[name])
+    values = np.fromiter(block.columns[value], object, len(block))
+    grouped = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+    for metric, rows in zip(names, grouped, strict=True):
+        cells = values[rows].tolist()
+        if metric:
+            yield _Cells(metric, value, cells, rows)
+        elif any(cells):
+            line = block.lines[rows[next(place for place, cell in enumerate(cells) if cell)]]
+            raise file.refusal("the cell is empty, so this value has no metric.", line, layout.header[name])
+
+
+def _gather(
+    file: InputFile, block: Block, layout: Layout, findings: _Findings, runs: Codes, points: Points
+) -> None:
+    steps = _steps(file, block, layout, findings.steps)
+    times = _times(block, layout)
+    agent = layout.one("agent")
+    agents = None if agent is None else points.agent_codes(block.columns[agent])
+    once = _first_of_each_step(runs, steps) if layout.shared else None
+    for found in _metric_cells(file, block, layout):
+        rows, cells, who = found.rows, found.cells, agents
+        if found.column in layout.shared and once is not None:
+            rows, cells, who = once, [cells[row] for row in once.tolist()], None
+        elif found.agent is not None:
+            who = points.agent_codes([found.agent] * len(block))
+        values, filled = _values(cells, findings.kinds[found.metric], points)
+        if filled is not None:
+            rows = np.flatnonzero(filled) if rows is None else rows[filled]
+        own_runs = runs if rows is None else runs[rows]
+        metric = findings.metrics[found.metric]
+        points.add(metric, own_runs, values, _at(steps, rows), _at(times, rows), _at(who, rows))
+
+
+def _at(column: A | None, rows: Ints | None) -> A | None:
+    return column if column is None or rows is None else column.take(rows)  # type: ignore[return-value]
+
+
+def _values(cells: Sequence[str], kind: Kind, points: Points) -> tuple[Floats, Bools | None]:
+    if kind.type != "category":
+        return kind.numbers(cells)
+    filled, mask = without(cells, MISSING)
+    return points.categories.codes(filled).astype(np.float64), mask
+
+
+def _steps(file: InputFile, block: Block, layout: Layout, kind: Kind) -> Floats | None:
+    if (column := layout.one("step")) is None:
+        return None
+    steps, filled = kind.numbers(block.columns[column])
+    if filled is not None:
+        given, steps = steps, np.full(len(block), np.nan)
+        steps[filled] = given
+    if np.isinf(steps).any():
+        line = block.lines[int(np.isinf(steps).argmax())]
+        raise file.refusal("a step cannot be infinite.", line, layout.header[column])
+    return steps
+
+
+def _times(block: Block, layout: Layout) -> Floats | None:
+    """Without steps, a metric named `time` also puts a run's rows in order."""
+    column = layout.one("time")
+    if column is None and not layout.all("step"):
+        column = find_column([layout.header[index] for index in layout.all("metric")], "time")
+        column = None if column is None else layout.all("metric")[column]
+    if column is None:
+        return None
+    cells = block.columns[column]
+    try:
+        times = np.fromiter(map(float, cells), np.float64, len(cells))
+    except ValueError:
+        seconds = {cell: _seconds(cell) for cell in set(cells)}
+        times = np.array([seconds[cell] for cell in cells], np.float64)
+    # Nobody means seconds past the year 5000: these are epoch milliseconds.
+    return np.where(np.isinf(times), np.nan, np.where(times > 1e11, times / 1000, times))
+
+
+def _seconds(cell: str) -> float:
+    """A time that is neither a number nor an ISO date is left out, and arrival orders its point."""
+    try:
+        moment = datetime.datetime.fromisoformat(cell)
+    except ValueError:
+        number = parse_number(cell, "," if cell.rfind(",") > cell.rfind(".") else ".")
+        return np.nan if number is None else number
+    return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()
+
+
+def _first_of_each_step(runs: Codes, steps: Floats | None) -> Ints:
+    places = 0 if steps is None else np.unique(steps, return_inverse=True)[1]
+    return np.sort(np.unique(runs.astype(np.int64) << 32 | places, return_index=True)[1])

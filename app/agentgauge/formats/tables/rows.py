@@ -1,0 +1,253 @@
+"""A CSV, TSV, xlsx or JSON Lines file, however it was saved, as a header and streamed rows."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
+
+from agentgauge.errors import BadInput
+from agentgauge.formats.base import InputFile, find_column, once_per_file
+from agentgauge.formats.cells import is_number
+from agentgauge.formats.json_text import AS_TYPED, json_batches, json_start
+from agentgauge.formats.tables import delimited
+from agentgauge.formats.tables.delimited import Row
+from agentgauge.formats.tables.header import find_header, find_units
+from agentgauge.formats.tables.workbook import is_workbook, sheet_rows
+from agentgauge.formats.text import HEAD_LINES, tidy
+from agentgauge.wording import count, quoted
+
+BLOCK_CELLS = 200_000
+
+_JSON_ROWS = re.compile(r'(\[\s*)?\{\s*"')
+_SURROGATE = re.compile("[\ud800-\udfff\0]")
+
+
+@dataclass(frozen=True)
+class Block:
+    """Successive rows, by column. Cells are stripped; `lines` has each row's line number."""
+
+    lines: Sequence[int]
+    columns: Sequence[Sequence[str]]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+
+@dataclass(frozen=True)
+class Table:
+    """`header` has "" for a column without a name. `sample` is the first rows, as wide as the header.
+
+    Each call of `blocks` or `rows` is a new pass over the file, without its empty rows. `even` tells
+    whether most rows are as wide as the header. `passed_over` is a line above it that looks like data.
+    """
+
+    header: tuple[str, ...]
+    sample: list[list[str]]
+    blocks: Callable[[], Iterator[Block]]
+    units: Sequence[str] = ()
+    separator: str | None = None
+    even: bool = True
+    passed_over: int | None = None
+
+    def rows(self) -> Iterator[tuple[int, Sequence[str]]]:
+        for block in self.blocks():
+            yield from zip(block.lines, zip(*block.columns, strict=True), strict=True)
+
+    def find(self, *names: str) -> int | None:
+        """The index of the first of these columns that the table has."""
+        return find_column(self.header, *names)
+
+
+@once_per_file
+def table_of(file: InputFile) -> Table | None:
+    """The file as a table, or None if no row of it could be a header."""
+    if is_json_rows(file):
+        return _json_table(file)
+    rows = first_rows(file)
+    index = find_header([cells for _, cells in rows], file.options.roles)
+    return None if index is None else table_under(file, index)
+
+
+def required_table(file: InputFile) -> Table:
+    if (table := table_of(file)) is None:
+        raise file.refusal("no row of column names was found.")
+    return table
+
+
+def first_columns(file: InputFile) -> Sequence[str]:
+    """The column names that a file starts with, found without a pass over all of it."""
+    if not is_json_rows(file):
+        return table.header if (table := table_of(file)) else ()
+    return re.findall(r'"([^"\\]+)"\s*:', json_start(file).partition("}")[0])
+
+
+def has_columns(file: InputFile, *names: str) -> bool:
+    return all(find_column(first_columns(file), name) is not None for name in names)
+
+
+def is_json_rows(file: InputFile) -> bool:
+    return not is_workbook(file) and _JSON_ROWS.match(json_start(file)) is not None
+
+
+@once_per_file
+def first_rows(file: InputFile) -> list[Row]:
+    """The first rows of a text or a workbook as they stand, titles and empty ones too."""
+    return list(islice(sheet_rows(file), HEAD_LINES)) if is_workbook(file) else delimited.sample_rows(file)
+
+
+def all_rows(file: InputFile) -> Iterator[Row]:
+    """Every row of a text or a workbook as it stands, for formats that have no one header."""
+    return sheet_rows(file) if is_workbook(file) else delimited.delimited_rows(file)
+
+
+def table_under(file: InputFile, index: int) -> Table:
+    """The table whose header is `first_rows(file)[index]`."""
+    (after, names), *below = first_rows(file)[index:]
+    if _has_row_names(names, [cells for _, cells in below if any(cells)]):
+        names = ["", *names]
+    header = tuple(" ".join(name.split("\n")) for name in names)
+    body = [(line, cells) for line, cells in below if any(cells) and cells != names]
+    if units := find_units([cells for _, cells in body]):
+        after = body.pop(0)[0]
+    separator = None if is_workbook(file) else delimited.dialect_of(file).separator
+
+    def blocks() -> Iterator[Block]:
+        if separator is None:
+            return _regular_blocks(file, names, (row for row in sheet_rows(file) if row[0] > after))
+        return _text_blocks(file, names, separator, after)
+
+    sample = [_fitted(cells, len(header)) for _, cells in body]
+    even = 2 * sum(len(cells) == len(names) for _, cells in body) >= len(body)
+    passed_over = next((line for line, cells in first_rows(file)[:index] if _is_data(cells, names)), None)
+    return Table(header, sample, blocks, _fitted(units or [], len(header)), separator, even, passed_over)
+
+
+def _has_row_names(names: list[str], body: list[list[str]]) -> bool:
+    """R's `write.table` numbers the rows, but gives that column no cell in the header."""
+    numbered = (len(cells) == len(names) + 1 and cells[0] == str(row) for row, cells in enumerate(body, 1))
+    return len(body) > 1 and all(numbered) and all(cells[-1] for cells in body) and not is_number(body[0][1])
+
+
+def _is_data(cells: list[str], names: list[str]) -> bool:
+    as_full = sum(map(bool, cells)) >= sum(map(bool, names))
+    return (
+        as_full and not cells[0].startswith("#") and not cells[0].endswith(":") and any(map(is_number, cells))
+    )
+
+
+def _text_blocks(file: InputFile, names: list[str], separator: str, after: int) -> Iterator[Block]:
+    # Small stretches stay in the processor's cache, but each must hold enough rows to be worth a call.
+    size = min(max(len(names) << 12, 1 << 17), 1 << 22)
+    for stretch in delimited.stretches(file, after, size):
+        if isinstance(stretch, list):
+            yield from _regular_blocks(file, names, stretch)
+        elif block := _split_at_once(*stretch, separator, names):
+            yield block
+        else:
+            yield from _regular_blocks(file, names, delimited.split_rows(*stretch, separator))
+
+
+def _split_at_once(first: int, text: str, separator: str, names: list[str]) -> Block | None:
+    """Split a stretch with one call, several times faster than by rows. None if any row is irregular."""
+    rows, stride = text.count("\n"), len(names) + 1
+    cells = text.replace("\n", f"{separator}\n{separator}").split(separator)
+    if len(cells) != rows * stride + 1 or cells[stride - 1 :: stride].count("\n") != rows:
+        return None
+    columns = [cells[index:-1:stride] for index in range(len(names))]
+    if " " in text or not text.isascii() or (separator != "\t" and "\t" in text):
+        columns = [list(map(str.strip, column)) for column in columns]
+    has_empty_row = all("" in column for column in columns) and not all(map(any, zip(*columns, strict=True)))
+    repeats_header = all(name in column for name, column in zip(names, columns, strict=True))
+    return None if has_empty_row or repeats_header else Block(range(first, first + rows), columns)
+
+
+def _regular_blocks(file: InputFile, names: list[str], rows: Iterable[Row]) -> Iterator[Block]:
+    """Leaves out empty rows, and the header where files were joined end to end."""
+    width = len(names)
+    regular = (
+        (line, cells if len(cells) == width else _regular(file, line, cells, width))
+        for line, cells in rows
+        if any(cells) and cells != names and not (len(cells) < width and cells[0].startswith("#"))
+    )
+    while batch := list(islice(regular, BLOCK_CELLS // width + 1)):
+        lines, cells = zip(*batch, strict=True)
+        yield Block(lines, list(zip(*cells, strict=True)))
+
+
+def _regular(file: InputFile, line: int, cells: list[str], width: int) -> list[str]:
+    if any(cells[width:]):
+        raise _too_wide(file, line, cells, width)
+    if len(cells) < width and file.memo.setdefault(_regular, line) == line:
+        file.warn(f"this row has {len(cells)} of {count(width, 'cell')}. The rest count as missing.", line)
+    return _fitted(cells, width)
+
+
+def _too_wide(file: InputFile, line: int, cells: list[str], width: int) -> BadInput:
+    mend = (
+        "If its numbers hold commas, put them in quotes, or save the file with semicolons."
+        if is_number(cells[width]) and delimited.dialect_of(file).separator == ","
+        else "Name every column, and put text that holds the separator in quotes."
+    )
+    cause = (
+        f"this row has {len(cells)} cells, but the header has {width}: {quoted(cells[width])} is left over."
+    )
+    return file.refusal(f"{cause} {mend}", line)
+
+
+def _fitted(cells: list[str], width: int) -> list[str]:
+    return cells[:width] + [""] * (width - len(cells))
+
+
+def _json_table(file: InputFile) -> Table:
+    """Any line may bring a new key, so the header takes a pass of its own."""
+    keys: dict[str, None] = {}
+    sample: list[dict[str, Any]] = []
+    for _, objects in json_batches(file, AS_TYPED):
+        flat = _flattened(objects)
+        keys.update(dict.fromkeys(chain.from_iterable(flat)))
+        sample = sample or flat[:HEAD_LINES]
+
+    def blocks() -> Iterator[Block]:
+        size = 10 * BLOCK_CELLS // len(keys) + 1
+        for lines, objects in json_batches(file, AS_TYPED):
+            kept = [(line, row) for line, row in zip(lines, _flattened(objects), strict=True) if row]
+            for start in range(0, len(kept), size):
+                numbers, rows = zip(*kept[start : start + size], strict=True)
+                yield Block(numbers, [_json_cells([row.get(key, "") for row in rows]) for key in keys])
+
+    rows = [_json_cells([row.get(key, "") for key in keys]) for row in sample]
+    return Table(tuple(_json_cells(list(keys))), rows, blocks)
+
+
+def _flattened(objects: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    nested = dict in set(map(type, chain.from_iterable(map(dict.values, objects))))
+    return [dict(_leaves(found)) for found in objects] if nested else objects
+
+
+def _leaves(found: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
+    """`{"train": {"loss": 1}}` has the column `train/loss`."""
+    for key, value in found.items():
+        if isinstance(value, dict) and value and depth < 16:
+            yield from _leaves(value, f"{prefix}{key}/", depth + 1)
+        else:
+            yield prefix + key, value
+
+
+def _json_cells(values: list[Any]) -> list[str]:
+    if set(map(type, values)) != {str}:
+        values = [value if isinstance(value, str) else _json_text(value) for value in values]
+    joined = "".join(values)
+    if not joined.isascii() or "\0" in joined:
+        return list(map(json_name, values))
+    return list(map(str.strip, values))
+
+
+def json_name(text: str) -> str:
+    """A JSON string as a name. Its escapes can spell what no encoding or database takes."""
+    return tidy(_SURROGATE.sub("", text)).strip()
+
+
+def _json_text(value: object) -> str:
+    return "" if value is None or value == {} else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,136 @@
+"""A spreadsheet's cells as text, so that it reads like the CSV file it could be saved as."""
+
+import datetime
+import zipfile
+import zlib
+from collections.abc import Iterator
+from itertools import islice
+from xml.etree.ElementTree import ParseError
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from agentgauge.errors import TooLarge
+from agentgauge.formats.base import InputFile, once_per_file
+from agentgauge.formats.cells import Text, is_number
+from agentgauge.formats.tables.delimited import Row
+from agentgauge.formats.tables.workbook_scan import SheetScan, scan_sheets
+from agentgauge.formats.text import first_bytes, tidy
+from agentgauge.records.limits import MEGABYTE
+from agentgauge.wording import listing, number, quoted
+
+# A sheet is held as a full grid, whether or not its cells are empty.
+_BYTES_A_CELL = 32
+_DAMAGED = "this workbook is damaged or locked. Open it, and save it again as .xlsx or .csv."
+
+
+@once_per_file
+def is_workbook(file: InputFile) -> bool:
+    """Whether the file is an xlsx workbook. One that unpacks past the limit is refused unread."""
+    if not first_bytes(file).startswith(b"PK\x03\x04"):
+        return False
+    try:
+        with zipfile.ZipFile(file.path) as archive:
+            members = archive.infolist()
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise file.refusal(_DAMAGED) from None
+    if not any(member.filename == "xl/workbook.xml" for member in members):
+        return False
+    unpacked = sum(member.file_size for member in members)
+    if unpacked > file.limits.upload_bytes:
+        raise TooLarge(
+            f"{file.name} unpacks to {number(unpacked / MEGABYTE)} MB, past the limit of "
+            f"{number(file.limits.upload_bytes / MEGABYTE)} MB. Save it as CSV, or split it."
+        )
+    return True
+
+
+def sheet_rows(file: InputFile) -> Iterator[Row]:
+    sheet = _chosen_sheet(file)
+    errors, left = _scans(file)[sheet.name].errors, (sheet.start or (0, 0))[1]
+    for line, cells in _rows(sheet):
+        for column, error in errors.get(line, ()):
+            if 0 <= column - left < len(cells):
+                cells[column - left] = error
+        yield line, cells
+
+
+@once_per_file
+def _chosen_sheet(file: InputFile) -> CalamineSheet:
+    """The sheet asked for, else the first with a table of numbers, else the first with any table."""
+    sheets = _visible_sheets(file)
+    if (asked := file.options.sheet) is not None:
+        for sheet in sheets:
+            if sheet.name.casefold() == asked.casefold():
+                return sheet
+        names = listing(quoted(sheet.name) for sheet in sheets)
+        raise file.refusal(f"no sheet is named {quoted(asked)}. It has {names}.")
+    if not sheets:
+        raise file.refusal("the workbook is empty.")
+    likeness = [_table_likeness(sheet) for sheet in sheets]
+    chosen, *others = [sheet for sheet, like in zip(sheets, likeness, strict=True) if like == max(likeness)]
+    if others:
+        names = listing(quoted(sheet.name) for sheet in others)
+        file.warn(f"only the sheet {quoted(chosen.name)} was read, not {names}. Choose one with --sheet.")
+    return chosen
+
+
+@once_per_file
+def _scans(file: InputFile) -> dict[str, SheetScan]:
+    try:
+        return scan_sheets(file.path)
+    except (zipfile.BadZipFile, zlib.error, ParseError, KeyError, EOFError, RuntimeError):
+        raise file.refusal(_DAMAGED) from None
+
+
+def _visible_sheets(file: InputFile) -> list[CalamineSheet]:
+    for name, scan in _scans(file).items():
+        if scan.rows * scan.columns * _BYTES_A_CELL > file.limits.upload_bytes:
+            raise TooLarge(
+                f"{file.name}: the sheet {quoted(name)} spans {scan.rows:,} rows and {scan.columns:,} columns, "
+                "which is too many. Delete any stray cells far from the table, or save it as CSV."
+            )
+    try:
+        with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            sheets = [
+                book.get_sheet_by_name(sheet.name)
+                for sheet in book.sheets_metadata
+                if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+            ]
+    except CalamineError:
+        raise file.refusal(_DAMAGED) from None
+    return [sheet for sheet in sheets if sheet.start is not None]
+
+
+def _table_likeness(sheet: CalamineSheet) -> tuple[bool, bool]:
+    wide = [cells for _, cells in islice(_rows(sheet), 50) if sum(map(bool, cells)) > 1]
+    return len(wide) > 1, any(is_number(cell) for cells in wide for cell in cells)
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+    """Cells merged down a column repeat their value, as a variant's name beside its runs does."""
+    left = (sheet.start or (0, 0))[1]
+    repeats: dict[int, list[tuple[int, int]]] = {}
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        repeats.setdefault(top, []).append((column - left, bottom))
+    held: dict[int, tuple[str, int]] = {}
+    for index, values in enumerate(sheet.iter_rows()):
+        cells = [_text(value) for value in values]
+        for column, (cell, bottom) in held.items():
+            if index <= bottom:
+                cells[column] = cell
+        for column, bottom in repeats.get(index, ()):
+            if 0 <= column < len(cells):
+                held[column] = (cells[column], bottom)
+        yield index + 1, cells
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    if isinstance(value, str):
+        return Text(tidy(value).replace("\0", "").strip())
+    if isinstance(value, datetime.timedelta):
+        return _text(value.total_seconds())
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    return str(value).lower()

@@ -1,0 +1,96 @@
+"""Rating a variant as a signed-in user."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from agentgauge.errors import NotFound
+from agentgauge.pages.current import CurrentProject
+from agentgauge.pages.ratings.desk import Desk, run_id
+from agentgauge.rating.library import GAME
+from agentgauge.services import variants
+from agentgauge.services.ratings import forms, rubrics
+from agentgauge.services.ratings.seats import Subject
+from agentgauge.web.dependencies import Db, SignedIn
+from agentgauge.web.forms import Submitted, redirect
+from agentgauge.web.templating import render, url
+
+router = APIRouter(prefix="/projects/{project_id}/ratings")
+
+
+def _desk(
+    request: Request,
+    project: CurrentProject,
+    variant_id: int,
+    caller: SignedIn,
+    db: Db,
+    rubric: str = GAME.key,
+    character: str = "",
+    run: str = "",
+) -> Desk:
+    if variants.get(db, caller, variant_id=variant_id).project_id != project.id:
+        raise NotFound(f"This project has no variant {variant_id}.")
+    section = f"/projects/{project.id}/ratings"
+    subject = Subject(variant_id, character.strip(), run_id(run), rubric)
+    path, home = f"{section}/forms/{variant_id}", url(section, rubric=rubric)
+    return Desk(request, db, caller, subject, path, home, {"project": project})
+
+
+OwnDesk = Annotated[Desk, Depends(_desk)]
+
+
+@router.get("/new")
+def start_page(
+    request: Request,
+    project: CurrentProject,
+    caller: SignedIn,
+    db: Db,
+    rubric: str = GAME.key,
+    variant: str = "",
+) -> Response:
+    names = variants.names(db, caller, project_id=project.id)
+    return render(
+        request,
+        "ratings/start.html",
+        project=project,
+        names=names,
+        variant=variant or (names[-1] if names else ""),
+        chosen=rubrics.get(db, caller, project_id=project.id, key=rubric).newest,
+        rubrics=rubrics.list_rubrics(db, caller, project_id=project.id),
+    )
+
+
+@router.post("/new")
+def start_rating(project: CurrentProject, form: Submitted, caller: SignedIn, db: Db) -> Response:
+    key = form.text("rubric") or GAME.key
+    form.shown_by(lambda: start_page(form.request, project, caller, db, key))
+    variant_id = forms.begin(
+        db,
+        caller,
+        project_id=project.id,
+        variant=form.text("variant"),
+        key=key,
+        game_type=form.text("game_type"),
+        seen=form.integer("version", "The rubric's version") if "version" in form else None,
+    )
+    return redirect(url(f"/projects/{project.id}/ratings/forms/{variant_id}", rubric=key))
+
+
+@router.get("/forms/{variant_id}")
+def form_page(desk: OwnDesk) -> Response:
+    return desk.form_page()
+
+
+@router.post("/forms/{variant_id}")
+def save_form(desk: OwnDesk, form: Submitted) -> Response:
+    return desk.save(form)
+
+
+@router.get("/forms/{variant_id}/lines")
+def lines_page(desk: OwnDesk, criterion: str = "") -> Response:
+    return desk.lines_page(criterion)
+
+
+@router.post("/forms/{variant_id}/lines")
+def cite_lines(desk: OwnDesk, form: Submitted, criterion: str) -> Response:
+    return desk.cite(form, criterion)

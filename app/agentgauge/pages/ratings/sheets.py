@@ -1,0 +1,134 @@
+"""Importing ratings from a spreadsheet."""
+
+from fastapi import APIRouter, Request, Response
+
+from agentgauge.errors import BadInput
+from agentgauge.formats.ratings.plan import SheetColumn, SheetOptions
+from agentgauge.pages.current import CurrentProject
+from agentgauge.pages.ratings.rubric_fields import Fields, scale_fields, typed_scale
+from agentgauge.rating.checks import FEWEST_LEVELS, MOST_LEVELS
+from agentgauge.rating.rubric import Scale
+from agentgauge.services import belonging
+from agentgauge.services.paging import Window
+from agentgauge.services.ratings import rubrics, sheets
+from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
+from agentgauge.web.forms import Form, Submitted, redirect
+from agentgauge.web.templating import render, url
+from agentgauge.wording import count, quoted
+
+router = APIRouter(prefix="/projects/{project_id}/ratings/sheets")
+
+
+@router.get("")
+def sheets_page(
+    request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db
+) -> Response:
+    page = sheets.list_sheets(db, caller, project_id=project.id, window=window)
+    return render(request, "ratings/sheets.html", project=project, sheets=page)
+
+
+@router.post("")
+def upload_sheet(
+    project: CurrentProject, form: Submitted, caller: SignedIn, db: Db, settings: Config
+) -> Response:
+    form.shown_by(lambda: sheets_page(form.request, project, Window(), caller, db))
+    if len(files := form.files("file")) != 1:
+        raise BadInput("Choose one file.", field="file")
+    sheet = sheets.upload(
+        db,
+        caller,
+        project_id=project.id,
+        name=files[0].filename or "",
+        content=files[0].file.read(),
+        limits=settings.limits,
+        encoding=form.text("encoding") or None,
+        worksheet=form.text("worksheet") or None,
+    )
+    return redirect(f"/projects/{project.id}/ratings/sheets/{sheet.id}")
+
+
+@router.get("/{sheet_id}")
+def preview_page(
+    request: Request,
+    project: CurrentProject,
+    sheet_id: int,
+    caller: SignedIn,
+    db: Db,
+    settings: Config,
+    rubric: str | None = None,
+) -> Response:
+    """An empty `rubric` asks for a new one."""
+    belonging.check(db, caller, project_id=project.id, noun="sheet", row_id=sheet_id)
+    options = SheetOptions(rubric=rubric or None, new_rubric="" if rubric == "" else None)
+    return _preview(request, project, sheet_id, options, caller, db, settings)
+
+
+@router.post("/{sheet_id}")
+def preview_or_import(
+    project: CurrentProject, sheet_id: int, form: Submitted, caller: SignedIn, db: Db, settings: Config
+) -> Response:
+    belonging.check(db, caller, project_id=project.id, noun="sheet", row_id=sheet_id)
+    rubric, request = form.text("rubric"), form.request
+    form.shown_by(lambda: preview_page(request, project, sheet_id, caller, db, settings, rubric))
+    options = _typed_options(form)
+    if "confirm" not in form:
+        return _preview(request, project, sheet_id, options, caller, db, settings)
+    form.shown_by(lambda: _preview(request, project, sheet_id, options, caller, db, settings))
+    done = sheets.confirm(db, caller, sheet_id=sheet_id, options=options, limits=settings.limits)
+    notice = f"Imported {count(done.ratings, 'rating')}." if done.ratings else "The sheet holds nothing new."
+    return redirect(url(f"/projects/{project.id}/ratings", rubric=done.rubric), notice)
+
+
+@router.post("/{sheet_id}/undo")
+def undo_sheet(project: CurrentProject, sheet_id: int, caller: SignedIn, db: Db) -> Response:
+    belonging.check(db, caller, project_id=project.id, noun="sheet", row_id=sheet_id)
+    sheets.undo(db, caller, sheet_id=sheet_id)
+    return redirect(
+        f"/projects/{project.id}/ratings/sheets", "The sheet is gone, with any ratings that it brought."
+    )
+
+
+def _preview(
+    request: Request,
+    project: CurrentProject,
+    sheet_id: int,
+    options: SheetOptions,
+    caller: SignedIn,
+    db: Db,
+    settings: Config,
+) -> Response:
+    preview = sheets.preview(db, caller, sheet_id=sheet_id, options=options, limits=settings.limits)
+    return render(
+        request,
+        "ratings/preview.html",
+        project=project,
+        preview=preview,
+        variant=options.variant or "",
+        scales=[_scale_fields(column) for column in preview.columns],
+        rubrics=rubrics.list_rubrics(db, caller, project_id=project.id),
+    )
+
+
+def _scale_fields(column: SheetColumn) -> Fields:
+    """Where no scale could be guessed, the column's own answers are a start: they only need ordering."""
+    if column.scale is None and FEWEST_LEVELS <= len(column.answers) <= MOST_LEVELS:
+        return scale_fields(Scale(labels=column.answers)) | {"scale.levels": ""}
+    return scale_fields(column.scale)
+
+
+def _typed_options(form: Form) -> SheetOptions:
+    names = form.texts("column")
+    roles = {name: form.text(f"columns.{index}.role") for index, name in enumerate(names)}
+    scales = {
+        name: typed_scale(form, f"columns.{index}.scale", f"The column {quoted(name)}")
+        for index, name in enumerate(names)
+        if roles[name] in ("question", "reversed")
+    }
+    return SheetOptions(
+        rubric=form.text("rubric") or None,
+        new_rubric=None if form.text("rubric") else form.text("new_rubric"),
+        columns=roles,
+        scales={name: scale for name, scale in scales.items() if scale},
+        variant=form.text("variant") or None,
+        players=form.text("raters") == "players",
+    )

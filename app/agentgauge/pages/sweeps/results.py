@@ -1,0 +1,176 @@
+"""One sweep's page, with its analyses, and the page of one of its cells."""
+
+from dataclasses import asdict, dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from agentgauge.anytime.analyses import answers, tables
+from agentgauge.anytime.analyses.budget import Budget
+from agentgauge.anytime.analyses.cells import scores
+from agentgauge.anytime.analyses.surface import Entropy
+from agentgauge.anytime.plan import Panel
+from agentgauge.anytime.planning import described
+from agentgauge.anytime.world import MODE_TITLES
+from agentgauge.charts.sweeps.views import Asked, views_for
+from agentgauge.errors import NotFound
+from agentgauge.pages.current import CurrentProject
+from agentgauge.pages.sweeps.listing import confirmation, goal
+from agentgauge.services import variants
+from agentgauge.services.access import Caller
+from agentgauge.services.paging import Window
+from agentgauge.services.projects import Project
+from agentgauge.services.sweeps import cells, lifecycle, results
+from agentgauge.services.sweeps.cells import Square
+from agentgauge.services.sweeps.lifecycle import Sweep
+from agentgauge.store.database import Database
+from agentgauge.web.bodies import encoded
+from agentgauge.web.dependencies import Config, Db, SignedIn
+from agentgauge.web.downloads import csv_download, download
+from agentgauge.web.forms import Submitted, redirect
+from agentgauge.web.sweep_queries import AskedBudget, AskedSquare
+from agentgauge.web.sweep_report import html_report
+from agentgauge.web.templating import render, url
+from agentgauge.wording import quoted
+
+router = APIRouter(prefix="/projects/{project_id}/sweeps/{sweep_id}")
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    """Who is looking at which sweep."""
+
+    request: Request
+    db: Database
+    caller: Caller
+    project: Project
+    sweep: Sweep
+
+    @property
+    def home(self) -> str:
+        return f"/projects/{self.project.id}/sweeps/{self.sweep.id}"
+
+    def page(self, template: str, **values: object) -> Response:
+        attached = cells.list_attached(self.db, self.caller, sweep_id=self.sweep.id, window=Window(1000))
+        shared = {"project": self.project, "sweep": self.sweep, "home": self.home, "attached": attached.items}
+        return render(self.request, template, status=200, mode_titles=MODE_TITLES, **shared, **values)
+
+
+def _visit(request: Request, sweep_id: int, project: CurrentProject, caller: SignedIn, db: Db) -> Visit:
+    return Visit(
+        request, db, caller, project, lifecycle.get(db, caller, sweep_id=sweep_id, project_id=project.id)
+    )
+
+
+Visiting = Annotated[Visit, Depends(_visit)]
+
+
+@router.get("")
+def sweep_page(
+    visit: Visiting,
+    budget: AskedBudget,
+    view: str | None = None,
+    side: int | None = None,
+    agents: int | None = None,
+    entropy: Entropy = "share",
+) -> Response:
+    plan = visit.sweep.plan
+    views = views_for(plan)
+    current = next((each for each in views if view in (None, each.key)), None)
+    if current is None:
+        raise NotFound(f"This sweep has no view {quoted(view)}.")
+    first = plan.panel(plan.modes[0], side, agents)
+    everything = results.surfaces(visit.db, visit.caller, sweep_id=visit.sweep.id, entropy=entropy)
+    chosen = [
+        each for each in everything if (each.panel.side, each.panel.agents) == (first.side, first.agents)
+    ]
+
+    def address(panel: Panel, observation: int, communication: int) -> str:
+        place = f"mode={panel.mode}&side={panel.side}&agents={panel.agents}"
+        return f"{visit.home}/cell?{place}&observation={observation}&communication={communication}"
+
+    if budget is None and view == "cheapest" and any(each.complete for each in chosen):
+        budget = Budget(round(0.8 * min(each.score.max() for each in chosen if each.complete), 2))
+    return visit.page(
+        "sweeps/sweep.html",
+        answer=answers.headline(everything) if any(each.complete for each in everything) else None,
+        setting=described(plan),
+        views=views,
+        view=current,
+        shown=current.show(Asked(chosen, everything, budget, address)),
+        panel=first,
+        entropy=entropy,
+        budget=asdict(budget) if budget else {},
+    )
+
+
+@router.post("/resume")
+def resume_sweep(visit: Visiting, form: Submitted, settings: Config) -> Response:
+    form.shown_by(lambda: sweep_page(visit, None))
+    sweep, (repeats, target_se) = visit.sweep, goal(form)
+    plan = lifecycle.further(sweep, settings.limits, repeats=repeats, target_se=target_se)
+    estimate = lifecycle.estimate(plan, settings, sweep.repeats)
+    if estimate.large and "confirmed" not in form:
+        return confirmation(form, visit.project, estimate, visit.home)
+    lifecycle.resume(
+        visit.db,
+        visit.caller,
+        sweep_id=sweep.id,
+        limits=settings.limits,
+        repeats=repeats,
+        target_se=target_se,
+    )
+    return redirect(visit.home)
+
+
+@router.get("/{name}.csv")
+def download_table(visit: Visiting, name: str, budget: AskedBudget, entropy: Entropy = "share") -> Response:
+    surfaces = results.surfaces(visit.db, visit.caller, sweep_id=visit.sweep.id, entropy=entropy)
+    table = tables.table(name, surfaces, budget)
+    return csv_download(table.columns, table.rows, f"{visit.sweep.name} {name}")
+
+
+@router.get("/report")
+def download_report(visit: Visiting, budget: AskedBudget, entropy: Entropy = "share") -> Response:
+    surfaces = results.surfaces(visit.db, visit.caller, sweep_id=visit.sweep.id, entropy=entropy)
+    return download(html_report(visit.sweep.name, surfaces, budget), f"{visit.sweep.name}.html", "text/html")
+
+
+@router.get("/cell")
+def cell_page(visit: Visiting, square: AskedSquare, repeat: int = 0) -> Response:
+    panel = square.panel_in(visit.sweep.plan)
+    square = Square(panel.mode, square.observation, square.communication, panel.side, panel.agents)
+    surfaces = results.surfaces(visit.db, visit.caller, sweep_id=visit.sweep.id)
+    found = scores(surfaces[visit.sweep.plan.panels.index(panel)])
+    return visit.page(
+        "sweeps/cell.html",
+        square=square,
+        query=asdict(square),
+        score=next((row for row in found if row[:2] == (square.observation, square.communication)), None),
+        repeat=repeat,
+        variants=variants.names(visit.db, visit.caller, project_id=visit.project.id),
+    )
+
+
+@router.get("/episode")
+def episode(visit: Visiting, square: AskedSquare, repeat: int = 0) -> Response:
+    """What the cell's page animates. It comes apart from the page, since it may have to wait for the compiler."""
+    return encoded(
+        cells.episode(visit.db, visit.caller, sweep_id=visit.sweep.id, square=square, repeat=repeat)
+    )
+
+
+@router.post("/cell")
+def attach_cell(visit: Visiting, square: AskedSquare, form: Submitted) -> Response:
+    form.shown_by(lambda: cell_page(visit, square))
+    made = cells.attach(
+        visit.db, visit.caller, sweep_id=visit.sweep.id, square=square, variant=form.text("variant")
+    )
+    notice = f"This cell is now the anytime.score of {quoted(made.variant)}."
+    return redirect(url(f"{visit.home}/cell", **asdict(made.cell)), notice)
+
+
+@router.post("/attachments/{variant_id}/detach")
+def detach_cell(visit: Visiting, variant_id: int) -> Response:
+    cells.detach(visit.db, visit.caller, sweep_id=visit.sweep.id, variant_id=variant_id)
+    return redirect(visit.home, "The cell is detached. Open it to attach it again.")

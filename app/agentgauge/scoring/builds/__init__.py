@@ -1,0 +1,1 @@
+"""A score build after build, and where it fell."""

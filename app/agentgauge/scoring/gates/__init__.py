@@ -1,0 +1,1 @@
+"""Whether a candidate build may pass."""

@@ -1,0 +1,108 @@
+"""A gate's checks on the candidate alone: its score, its hard limits and its failed runs."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from agentgauge.scoring.scores.columns import Column
+from agentgauge.scoring.scores.culprits import Culprit, worst_drop, worst_offender
+from agentgauge.scoring.scores.directions import directions
+from agentgauge.scoring.scores.readings import finite, told_apart
+from agentgauge.scoring.scores.scored import Scored
+from agentgauge.scoring.trees.tree import Require
+from agentgauge.scoring.verdicts.caveats import by_variant, names
+from agentgauge.wording import listing, number
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """One thing that a gate looked at. `skipped` means that it could not be judged.
+
+    `p` is Holm-adjusted. `reading` tells of the leaf in its raw unit; for a composite, of the leaf that
+    costs it most. `worst` is where that leaf is at its worst.
+    """
+
+    kind: Literal["score", "fail_under", "regression", "require", "failed_runs"]
+    node: str
+    outcome: Literal["passed", "failed", "skipped"]
+    message: str
+    score: float | None = None
+    baseline_score: float | None = None
+    raw: float | None = None
+    baseline_raw: float | None = None
+    unit: str | None = None
+    p: float | None = None
+    reading: str | None = None
+    worst: Culprit | None = None
+
+
+def _under(value: float, limit: float) -> bool:
+    """Rounding must not fail a value that is exactly at its limit."""
+    return value < limit - 1e-12 * abs(limit)
+
+
+def score_checks(scored: Scored, candidate: int, fail_under: float | None) -> list[Check]:
+    root = scored.root.name
+    score = finite(scored.scores[root][candidate])
+    if score is None:
+        missing = [column.leaf.name for column in scored.leaf_columns if candidate not in column.present]
+        cause = f"it lacks {names(missing)}" if missing else "the tree's arithmetic gives none"
+        return [Check("score", root, "failed", f"{root} has no score: {cause}.")]
+    checks = [Check("score", root, "passed", f"{root} scores {number(score)}.", score)]
+    if fail_under is not None:
+        low = _under(score, fail_under)
+        shown, limit = told_apart(score, fail_under)
+        message = f"{root} scores {shown}, {'under' if low else 'not under'} the {limit} required."
+        worst = _weakest(scored, candidate) if low else None
+        checks.append(Check("fail_under", root, "failed" if low else "passed", message, score, worst=worst))
+    return checks
+
+
+def _weakest(scored: Scored, candidate: int) -> Culprit | None:
+    signs = directions(scored)
+    column = min(
+        scored.leaf_columns, key=lambda c: signs[c.leaf.name] * scored.scores[c.leaf.name][candidate]
+    )
+    return worst_drop(scored, column, candidate, None, signs[column.leaf.name] or 1)
+
+
+def limit_checks(scored: Scored, candidate: int) -> list[Check]:
+    """An optional leaf that only the baseline lacks is still held to its limits."""
+    return [
+        _limit_check(scored, column, column.leaf.require, candidate)
+        for column in scored.columns.values()
+        if column.leaf.require
+    ]
+
+
+def _limit_check(scored: Scored, column: Column, limits: Require, candidate: int) -> Check:
+    leaf, raw = column.leaf.name, finite(column.raw_means()[candidate])
+    if raw is None:
+        return Check("require", leaf, "skipped", f"{leaf} has no value to hold to its limits.")
+    unit = f" {column.unit}" if column.unit else ""
+    high = limits.max is not None and _under(-raw, -limits.max)
+    if high or (limits.min is not None and _under(raw, limits.min)):
+        shown, limit = told_apart(raw, limits.max if high else limits.min)
+        message = (
+            f"{leaf} is {shown}{unit}, {'above its maximum' if high else 'below its minimum'} of {limit}."
+        )
+        worst = worst_offender(scored, column, candidate, too_high=high)
+        return Check("require", leaf, "failed", message, raw=raw, unit=column.unit, worst=worst)
+    message = f"{leaf} is {number(raw)}{unit}, within its limits."
+    return Check("require", leaf, "passed", message, raw=raw, unit=column.unit)
+
+
+def failed_runs_check(scored: Scored, candidate: int, allowed: bool) -> Check:
+    roster, root = scored.roster, scored.root.name
+    diverged = np.unique(np.concatenate([column.diverged for column in scored.columns.values()]))
+    failures = [
+        f"{words} {fate}"
+        for fate, units in (("diverged", diverged), ("crashed", np.flatnonzero(roster.crashed)))
+        for _, words in by_variant(scored, units[roster.variant[units] == candidate])
+    ]
+    if not failures:
+        return Check("failed_runs", root, "passed", "No run diverged or crashed.")
+    if allowed:
+        return Check("failed_runs", root, "passed", f"{listing(failures)}, which is allowed.")
+    return Check("failed_runs", root, "failed", f"{listing(failures)}.")

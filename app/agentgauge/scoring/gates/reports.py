@@ -1,0 +1,100 @@
+"""A gate's result for other tools: Markdown for a pull request, and JUnit XML for a CI server."""
+
+import re
+from xml.etree import ElementTree
+
+from agentgauge.scoring.gates.checks import Check
+from agentgauge.scoring.gates.gate import Gate
+from agentgauge.scoring.scores.readings import told_apart
+from agentgauge.wording import count, number
+
+# A comment on a pull request holds about 65,000 characters.
+_MOST_ROWS = 50
+_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|&~$#]")
+_NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_TITLES = {
+    "score": "{} has a score",
+    "fail_under": "{} scores enough",
+    "regression": "{} is no worse than the baseline",
+    "require": "{} keeps its limits",
+    "failed_runs": "No run diverged or crashed",
+}
+
+
+def explanation(check: Check) -> str:
+    """The check's message, then the leaf in its raw unit and where it is worst."""
+    unscaled = check.raw == check.score and not check.unit
+    reading = f" {check.reading}." if check.reading and not unscaled else ""
+    worst = f" {check.worst.leaf} is worst in {check.worst.words()}." if check.worst else ""
+    return check.message + reading + worst
+
+
+def _plain(text: str) -> str:
+    """Users' text, kept from turning into Markdown, a new line or a mention of somebody."""
+    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", " ".join(text.split())).replace("@", "@<!-- -->")
+
+
+def markdown(gate: Gate) -> str:
+    against = f" against {gate.baseline}" if gate.baseline else ""
+    title = f"Gate {'passed' if gate.passed else 'failed'}: {gate.candidate}{against}"
+    failures = [explanation(check) for check in gate.checks if check.outcome == "failed"]
+    blocks = [
+        f"## {'✅' if gate.passed else '❌'} {_plain(title)}",
+        f"**{_plain(gate.headline)}**",
+        _bullets(failures),
+        _table(gate),
+        f"### Warnings\n\n{_bullets(list(gate.warnings))}" if gate.warnings else "",
+        _plain(f"Scored by AgentGauge with the tree {gate.tree}."),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _bullets(texts: list[str]) -> str:
+    more = [f"{len(texts) - _MOST_ROWS:,} more."] if len(texts) > _MOST_ROWS else []
+    return "\n".join(f"- {_plain(text)}" for text in [*texts[:_MOST_ROWS], *more])
+
+
+def _table(gate: Gate) -> str:
+    checks = sorted((c for c in gate.checks if c.kind == "regression"), key=lambda c: c.outcome != "failed")
+    if not checks:
+        return ""
+    rows = [
+        ["Node", gate.baseline or "", gate.candidate, "Score", "Result"],
+        ["---", "--:", "--:", "--:", "---"],
+    ]
+    for check in checks[:_MOST_ROWS]:
+        raws = (f"{raw} {check.unit or ''}" for raw in told_apart(check.baseline_raw, check.raw))
+        result = {"passed": "passed", "failed": "❌ worse", "skipped": "not judged"}[check.outcome]
+        scores = f"{number(check.baseline_score)} → {number(check.score)}"
+        rows.append([check.node, *(raws if check.raw is not None else ("", "")), scores, result])
+    table = "\n".join(f"| {' | '.join(map(_plain, row))} |" for row in rows)
+    return table + (f"\n\nAnd {count(len(checks) - _MOST_ROWS, 'more node')}." if checks[_MOST_ROWS:] else "")
+
+
+def junit(gate: Gate) -> str:
+    """One test case for each check. Names leave out the builds, so that a CI server can follow each case."""
+    outcomes = [check.outcome for check in gate.checks]
+    totals = {
+        "tests": str(len(outcomes)),
+        "failures": str(outcomes.count("failed")),
+        "errors": "0",
+        "skipped": str(outcomes.count("skipped")),
+    }
+    suites = ElementTree.Element("testsuites", totals, name="AgentGauge")
+    suite = ElementTree.SubElement(suites, "testsuite", totals, name=gate.tree)
+    properties = ElementTree.SubElement(suite, "properties")
+    for role, name in (("candidate", gate.candidate), ("baseline", gate.baseline)):
+        if name is not None:
+            ElementTree.SubElement(properties, "property", name=role, value=name)
+    for check in gate.checks:
+        name = _TITLES[check.kind].format(check.node)
+        case = ElementTree.SubElement(suite, "testcase", classname=f"agentgauge.{check.kind}", name=name)
+        if check.outcome == "failed":
+            failure = ElementTree.SubElement(case, "failure", message=check.message, type=check.kind)
+            failure.text = explanation(check)
+        elif check.outcome == "skipped":
+            ElementTree.SubElement(case, "skipped", message=check.message)
+    ElementTree.SubElement(suite, "system-out").text = "\n".join((gate.headline, *gate.warnings))
+    ElementTree.indent(suites)
+    body = _NOT_XML.sub("\ufffd", ElementTree.tostring(suites, encoding="unicode"))
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'

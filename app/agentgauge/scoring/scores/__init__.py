@@ -1,0 +1,1 @@
+"""A tree scored on evidence: from samples to every node's score for every variant."""

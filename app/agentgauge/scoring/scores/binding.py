@@ -1,0 +1,163 @@
+"""Binding a leaf to its metric: which samples it takes, and each unit's raw number."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+import numpy as np
+
+from agentgauge.errors import BadInput
+from agentgauge.records.arrays import Bools, Floats, Ints
+from agentgauge.records.series import Metric
+from agentgauge.scoring.scores.roster import Catalogue, Measured, Roster
+from agentgauge.scoring.segments import Segments
+from agentgauge.scoring.series.reducers import OVER_AGENTS
+from agentgauge.scoring.trees.scales import Categories
+from agentgauge.scoring.trees.tree import Node
+from agentgauge.wording import listing, nearest, quoted
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Binding:
+    """A leaf's samples in the units that count.
+
+    `rows` are the rows of `measured` that it takes, and `values` their numbers. `raw` has a number for
+    each of `units`, not finite where it diverged. `crashed` are the runs that would have counted.
+    """
+
+    leaf: Node
+    metric: Metric | None
+    measured: Measured
+    rows: Ints
+    values: Floats
+    units: Ints
+    raw: Floats
+    crashed: Ints
+
+
+def matching(names: Iterable[str | None], globs: tuple[str, ...]) -> Bools:
+    """Which names a leaf's `agents` or `scenario` takes. A name such as `bot[1]` also matches itself."""
+    names = list(names)
+    if not globs:
+        return np.ones(len(names), np.bool_)
+    takes = {
+        name: name is not None and any(name == glob or fnmatchcase(name, glob) for glob in globs)
+        for name in set(names)
+    }
+    return np.array([takes[name] for name in names], dtype=np.bool_)
+
+
+def bind(leaf: Node, roster: Roster, catalogue: Catalogue) -> Binding:
+    """Refuses a metric of another type or unit than the leaf expects."""
+    offered = _of_source(leaf, catalogue.get(leaf.metric or "", {}))
+    in_scenario = matching(roster.scenarios, leaf.scenario)
+    wanted = in_scenario[roster.scenario[offered.units]]
+    measured = offered.only(wanted & roster.counted[offered.units])
+    metric = _checked_metric(leaf, measured)
+    crashed = offered.units[wanted & roster.crashed[offered.units]]
+    if metric is None or metric.source in ("measurement", "journal"):
+        early = roster.crashed_early
+        crashed = np.concatenate([crashed, early[in_scenario[roster.scenario[early]]]])
+    if not measured.agents:
+        nothing = np.empty(0, np.int64)
+        return Binding(leaf, metric, measured, nothing, np.empty(0), nothing, np.empty(0), crashed)
+    rows, values = _agents_values(leaf, measured)
+    runs = Segments.of(measured.row_units[rows])
+    with np.errstate(all="ignore"):
+        raw = OVER_AGENTS[leaf.over_agents](runs, values)
+    return Binding(leaf, metric, measured, rows, values, measured.row_units[rows][runs.starts], raw, crashed)
+
+
+def _refusal(leaf: Node, cause: str) -> BadInput:
+    return BadInput(f"Leaf {quoted(leaf.name)}: the metric {quoted(leaf.metric)} {cause}")
+
+
+def _of_source(leaf: Node, sources: dict[str, Measured]) -> Measured:
+    if leaf.source is None and len(sources) > 1:
+        options = listing((f'"source: {source}"' for source in sorted(sources)), last="or")
+        raise _refusal(leaf, f"comes from more than one source. Choose with {options}.")
+    only = next(iter(sources), "")
+    return sources.get(leaf.source or only, Measured([], np.empty(0, np.int64)))
+
+
+def _checked_metric(leaf: Node, measured: Measured) -> Metric | None:
+    metrics = measured.metrics
+    expected = leaf.type or ("category" if isinstance(leaf.scale, Categories) else None)
+    for metric in metrics:
+        if metric.misfit and expected != "category":
+            raise _refusal(leaf, f"is used as a {expected or 'number'}. {metric.misfit}")
+    _check_alike(leaf, measured, "type")
+    _check_alike(leaf, measured, "unit")
+    if not metrics:
+        return None
+    metric = next((metric for metric in metrics if metric.unit), metrics[0])
+    if leaf.unit and metric.unit and leaf.unit != metric.unit:
+        raise _refusal(leaf, f"is in {quoted(metric.unit)}, but the leaf expects {quoted(leaf.unit)}.")
+    fits = metric.type == expected if expected else metric.type != "category"
+    if not fits and not (expected == "boolean" and metric.type == "number" and _zeros_and_ones(measured)):
+        hint = " Give it a scale of categories." if metric.type == "category" else ""
+        raise _refusal(leaf, f"is a {metric.type}, but the leaf expects a {expected or 'number'}.{hint}")
+    return metric
+
+
+def _check_alike(leaf: Node, measured: Measured, trait: str) -> None:
+    if len({getattr(metric, trait) for metric in measured.metrics} - {None}) > 1:
+        found = {getattr(sample.metric, trait): sample.unit for sample in reversed(measured.samples)}
+        places = (
+            f"{quoted(value)} in {unit.kind} {quoted(unit.name)} of {quoted(unit.variant)}"
+            for value, unit in reversed(found.items())
+            if value is not None
+        )
+        raise _refusal(leaf, f"has more than one {trait}: {listing(places)}.")
+
+
+def _zeros_and_ones(measured: Measured) -> bool:
+    """Trackers that know only numbers log a boolean as 0 or 1."""
+    seen = np.concatenate([measured.column(name) for name in ("min", "max", "last")])
+    return bool(np.isin(seen[np.isfinite(seen)], (0, 1)).all())
+
+
+def _agents_values(leaf: Node, measured: Measured) -> tuple[Ints, Floats]:
+    taken = _taken_agents(leaf, measured)
+    values = measured.column("last" if leaf.over_steps == "final" else leaf.over_steps)
+    if isinstance(leaf.scale, Categories):
+        values = _category_scores(leaf, dict(leaf.scale.categories), measured, taken)
+    if leaf.over_steps == "slope":
+        taken &= measured.column("points") > 1
+    if leaf.over_steps == "final":
+        runs, ends = Segments.of(measured.row_units), measured.column("last_step")
+        gone = ends < runs.spread(np.fmax.reduceat(ends, runs.starts))
+        if leaf.over_agents == "sum":
+            # A population that died out sums to 0; its run must not drop out of the score.
+            values = np.where(gone, 0.0, values)
+        else:
+            taken &= ~gone
+    return np.flatnonzero(taken), values[taken]
+
+
+def _taken_agents(leaf: Node, measured: Measured) -> Bools:
+    taken = matching(measured.agents, leaf.agents)
+    if leaf.agents or measured.metrics[0].source != "journal":
+        return taken
+    # A journal's figure comes both pooled and by agent, and must not count twice.
+    pooled = np.array([agent is None for agent in measured.agents])
+    preferred = pooled if leaf.over_agents in ("mean", "sum") else ~pooled
+    return np.asarray(preferred | ~np.isin(measured.row_units, measured.row_units[preferred]))
+
+
+def categories_of(measured: Measured) -> list[str]:
+    """Each row's last text."""
+    return [
+        sample.reduction.categories[int(code)]
+        for sample in measured.samples
+        for code in sample.reduction.table[:, 0].tolist()
+    ]
+
+
+def _category_scores(leaf: Node, scores: dict[str, float], measured: Measured, taken: Bools) -> Floats:
+    texts = categories_of(measured)
+    for row in np.flatnonzero(taken).tolist():
+        if texts[row] not in scores:
+            hint = nearest(texts[row], scores) or " Add it to the categories."
+            raise _refusal(leaf, f"has the value {quoted(texts[row])}, which the scale does not score.{hint}")
+    return np.array([scores.get(text, np.nan) for text in texts])

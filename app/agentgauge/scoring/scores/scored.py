@@ -1,0 +1,177 @@
+"""A tree scored on evidence: every node's score for every variant, before any question of noise."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from agentgauge.errors import BadInput
+from agentgauge.records.arrays import Bools, Floats, Ints
+from agentgauge.records.samples import Evidence
+from agentgauge.scoring.scores.binding import bind
+from agentgauge.scoring.scores.columns import Column, Footing, Pool, column_of, shared_scenarios
+from agentgauge.scoring.scores.roster import Roster, enrol
+from agentgauge.scoring.trees.aggregators import POOLED, aggregate, reach, side_by_side
+from agentgauge.scoring.trees.pruning import only_leaves, without_lacking
+from agentgauge.scoring.trees.tree import Node, Tree
+from agentgauge.wording import listing, nearest, quoted
+
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """Arrays follow `variants`, and are NaN where there is no value.
+
+    `root` is what was scored: the chosen part of the tree, less the optional nodes that were `dropped`
+    (each with the variants that lack it). `columns` still has the leaves of those. `scenario` is set
+    where one scenario is scored alone.
+    """
+
+    tree: Tree
+    evidence: Evidence
+    root: Node
+    roster: Roster
+    columns: Mapping[str, Column]
+    dropped: Mapping[str, Bools]
+    scenario: str | None = None
+
+    @property
+    def variants(self) -> tuple[str, ...]:
+        return self.roster.variants
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        """Parents before their children."""
+        return list(self.root.walk())
+
+    @cached_property
+    def leaf_columns(self) -> list[Column]:
+        return [self.columns[node.name] for node in self.nodes if node.is_leaf]
+
+    @cached_property
+    def pools(self) -> dict[str, Pool]:
+        return {
+            node.name: Pool.of([self.columns[leaf.name] for leaf in node.leaves()], self.roster)
+            for node in self.nodes
+            if node.aggregate == POOLED
+        }
+
+    @cached_property
+    def scores(self) -> dict[str, Floats]:
+        scores: dict[str, Floats] = {}
+        for node in reversed(self.nodes):
+            if node.is_leaf:
+                column = self.columns[node.name]
+                value = column.by_variant(column.cell_scores())
+            elif pool := self.pools.get(node.name):
+                value = pool.iqm(np.ones((len(pool.units), 1)))[:, 0]
+            else:
+                value = aggregate(node, side_by_side(scores[child.name] for child in node.children))
+            scores[node.name] = np.where(np.isfinite(value), value, np.nan)
+        return scores
+
+    @cached_property
+    def ranking(self) -> Ints:
+        """The variants that have a score, best first. Equal scores keep their order."""
+        scores = self.scores[self.root.name]
+        return np.argsort(-scores, kind="stable")[: np.count_nonzero(~np.isnan(scores))]
+
+    @cached_property
+    def bounds(self) -> dict[str, tuple[Floats, Floats]]:
+        """The least and most that each node's scales allow."""
+        return self._reach(known=False)
+
+    @cached_property
+    def possible(self) -> dict[str, tuple[Floats, Floats]]:
+        """The least and most that each node could come to once its missing leaves have values."""
+        return self._reach(known=True)
+
+    def _reach(self, known: bool) -> dict[str, tuple[Floats, Floats]]:
+        ends: dict[str, tuple[Floats, Floats]] = {}
+        for node in reversed(self.nodes):
+            if node.is_leaf:
+                low, high = np.outer(self.columns[node.name].bounds, np.ones(len(self.variants)))
+            else:
+                lows, highs = zip(*(ends[child.name] for child in node.children), strict=True)
+                low, high = reach(node, side_by_side(lows), side_by_side(highs))
+            # A pool's score may lie anywhere among its runs, not just among its leaves' means.
+            if known and node.name not in self._pooled:
+                score = self.scores[node.name]
+                low, high = np.where(np.isnan(score), low, score), np.where(np.isnan(score), high, score)
+            ends[node.name] = low, high
+        return ends
+
+    @cached_property
+    def _pooled(self) -> set[str]:
+        pools = (node for node in self.nodes if node.name in self.pools)
+        return {below.name for node in pools for below in node.walk() if below is not node}
+
+    @cached_property
+    def leaves_bound(self) -> Ints:
+        """How many leaves have a value."""
+        present = np.concatenate([column.present for column in self.leaf_columns])
+        return np.bincount(present, minlength=len(self.variants))
+
+    @cached_property
+    def diverged(self) -> Ints:
+        """The units that were left out of some leaf because their value is not finite."""
+        return np.unique(np.concatenate([column.diverged for column in self.leaf_columns]))
+
+    def children_scores(self, node: Node) -> Floats:
+        """(variants, children)."""
+        return side_by_side(self.scores[child.name] for child in node.children)
+
+    def gap(self, node: str, first: int, second: int) -> float:
+        """The first variant's score less the second's, and 0 where only rounding sets them apart."""
+        a, b = float(self.scores[node][first]), float(self.scores[node][second])
+        return 0.0 if abs(a - b) <= _ROUNDING * max(abs(a), abs(b)) else a - b
+
+    def place_of(self, variant: str) -> int:
+        return self.variants.index(known_variant(variant, self.variants))
+
+
+def known_variant(name: str, variants: Collection[str], role: str = "variant") -> str:
+    """The name, if it is a variant's. Otherwise it is refused with the valid names, the newest first."""
+    if name not in variants:
+        valid = listing(map(quoted, reversed(list(variants))), most=60)
+        raise BadInput(
+            f"The {role} {quoted(name)} is not among the variants.{nearest(name, variants)} "
+            + (f"They are {valid}." if variants else "There are none yet."),
+            field=role,
+        )
+    return name
+
+
+def score_tree(
+    tree: Tree,
+    evidence: Evidence,
+    *,
+    node: str | None = None,
+    leaves: Collection[str] | None = None,
+    running: bool = False,
+    footing: Footing = shared_scenarios,
+) -> Scored:
+    """Score the whole tree, the sub-tree under `node`, or only `leaves` with their paths to its root."""
+    root = tree.under(node).root
+    if leaves:
+        root = _chosen(Tree(tree.name, root), leaves)
+    roster, catalogue = enrol(evidence, Tree(tree.name, root).metrics, running)
+    columns = {leaf.name: column_of(bind(leaf, roster, catalogue), roster, footing) for leaf in root.leaves()}
+    root, dropped = without_lacking(root, _lacking(columns, len(roster.variants)))
+    return Scored(tree, evidence, root, roster, columns, dropped)
+
+
+def _chosen(tree: Tree, names: Collection[str]) -> Node:
+    nodes = {node.name: node for node in tree.root.walk()}
+    wanted = {leaf.name for name in names for leaf in (nodes.get(name) or tree.find(name)).leaves()}
+    return only_leaves(tree.root, wanted) or tree.root
+
+
+def _lacking(columns: Mapping[str, Column], width: int) -> dict[str, Bools]:
+    """Which variants lack each leaf. One with no value at all is not compared, so it lacks nothing."""
+    has = np.zeros((len(columns), width), np.bool_)
+    for row, column in zip(has, columns.values(), strict=True):
+        row[column.present] = True
+    return dict(zip(columns, ~has & has.any(axis=0), strict=True))

@@ -1,0 +1,127 @@
+"""From points to one number for each agent, and from agents to one number for each run."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from agentgauge.records.arrays import Floats
+from agentgauge.records.samples import COLUMNS, Reduction
+from agentgauge.records.series import NO_AGENT, Series
+from agentgauge.scoring.segments import Segments
+from agentgauge.scoring.series.order import in_order
+
+
+def reduce_series(series: Series) -> Reduction:
+    """Reduce every agent's points in all the ways of `COLUMNS`. The points may come in any order.
+
+    Of two values at one step the later counts. Where an agent has a point without a step, `auc` and
+    `slope` take its points to be one step apart.
+    """
+    if len(series) == 1:
+        return _reduce_point(series)
+    if not len(series):
+        return Reduction.of({})
+    series = in_order(series)
+    values = series.values
+    steps = np.full(len(values), np.nan) if series.steps is None else series.steps
+    if series.agent_codes is None:
+        codes = np.full(len(values), NO_AGENT, np.int32)
+    else:
+        order = np.argsort(series.agent_codes, kind="stable")
+        codes, steps, values = series.agent_codes[order], steps[order], values[order]
+    replaced = (steps[1:] == steps[:-1]) & (codes[1:] == codes[:-1])
+    clash = None
+    if replaced.any():
+        clash = float(steps[1:][replaced].min())
+        kept = np.append(~replaced, True)
+        codes, steps, values = codes[kept], steps[kept], values[kept]
+    agents = Segments.of(codes)
+    names = tuple(None if code == NO_AGENT else series.agents[code] for code in codes[agents.starts].tolist())
+    return Reduction(names, _table(agents, steps, values), series.categories, clash)
+
+
+def _reduce_point(series: Series) -> Reduction:
+    value = series.values.item()
+    step = np.nan if series.steps is None else series.steps.item()
+    code = NO_AGENT if series.agent_codes is None else series.agent_codes.item()
+    # `0 * value` is the area under one point, and keeps a NaN from turning into 0.
+    row = (value, value, value, value, value, 0.0 * value, np.nan, value, step, 1.0)
+    return Reduction((None if code == NO_AGENT else series.agents[code],), np.array([row]), series.categories)
+
+
+@np.errstate(all="ignore")
+def _table(agents: Segments, steps: Floats, values: Floats) -> Floats:
+    ranks, last_steps = agents.ranks(), steps[agents.lasts]
+    x = np.where(agents.spread(np.isnan(last_steps)), ranks, steps)
+    tail_sizes = -(-agents.sizes // 10)
+    in_tail = ranks >= agents.spread(agents.sizes - tail_sizes)
+    means = agents.mean(values)
+    centred = x - agents.spread(agents.sum(x) / agents.sizes)
+    trapezoids = np.append(np.diff(x) * (values[1:] + values[:-1]) / 2, 0.0)
+    trapezoids[agents.lasts] = 0.0 * values[agents.lasts]
+    columns = {
+        "last": values[agents.lasts],
+        "mean": means,
+        "min": agents.min(values),
+        "max": agents.max(values),
+        "sum": agents.sum(values),
+        "auc": agents.sum(trapezoids),
+        "slope": agents.sum(centred * (values - agents.spread(means))) / agents.sum(centred**2),
+        "tail": agents.sum(np.where(in_tail, values, 0.0)) / tail_sizes,
+        "last_step": last_steps,
+        "points": agents.sizes,
+    }
+    return np.stack([columns[name] for name in COLUMNS], axis=1, dtype=np.float64)
+
+
+def _median(runs: Segments, values: Floats) -> Floats:
+    ordered = runs.sort(values)
+    middle = (ordered[runs.starts + (runs.sizes - 1) // 2] + ordered[runs.starts + runs.sizes // 2]) / 2
+    return np.where(np.isnan(ordered[runs.lasts]), np.nan, middle)
+
+
+def _gini(runs: Segments, values: Floats) -> Floats:
+    """The mean absolute difference over twice the mean magnitude: 0 where all have the same."""
+    pulls = 2 * runs.ranks() + 1 - runs.spread(runs.sizes)
+    total = runs.sum(np.abs(values))
+    equal = runs.max(values) - runs.min(values) == 0
+    return np.where(equal, 0.0, runs.sum(pulls * runs.sort(values)) / (runs.sizes * total))
+
+
+OVER_STEPS = ("last", "final", "mean", "min", "max", "sum", "auc", "slope", "tail")
+
+OVER_AGENTS: dict[str, Callable[[Segments, Floats], Floats]] = {
+    "mean": Segments.mean,
+    "sum": Segments.sum,
+    "min": Segments.min,
+    "max": Segments.max,
+    "median": _median,
+    "gini": _gini,
+}
+
+# Each is the mean of a window on the sorted scores: how many of `n` it leaves out at the bottom and top.
+OVER_RUNS: dict[str, Callable[[Floats], tuple[Floats, Floats]]] = {
+    "mean": lambda n: (0 * n, 0 * n),
+    "median": lambda n: ((n - 1) // 2, (n - 1) // 2),
+    "iqm": lambda n: (n // 4, n // 4),
+    "min": lambda n: (0 * n, n - 1),
+}
+
+
+@np.errstate(all="ignore")
+def over_runs(how: str, cells: Segments, scores: Floats, counts: Floats) -> Floats:
+    """Reduce each cell's scores, which are sorted within it, in many resamples at once.
+
+    `counts` is (scores, resamples): how often each score is drawn. The result is (cells, resamples),
+    and NaN where nothing was drawn.
+    """
+    totals = cells.sum(counts)
+    below, above = OVER_RUNS[how](totals)
+    if how != "mean":
+        drawn = np.cumsum(counts, axis=0)
+        ends = drawn - cells.spread(drawn[cells.lasts] - totals)
+        inside = np.minimum(ends, cells.spread(totals - above))
+        inside -= np.maximum(ends - counts, cells.spread(below))
+        counts = np.maximum(inside, 0.0, out=inside)
+    means = cells.sum(counts * scores[:, None]) / np.where(totals > 0, totals - below - above, np.nan)
+    return np.clip(means, scores[cells.starts, None], scores[cells.lasts, None])

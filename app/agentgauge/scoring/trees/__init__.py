@@ -1,0 +1,1 @@
+"""Metric trees: what they are, their files, and edits to them."""

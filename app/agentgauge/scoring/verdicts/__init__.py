@@ -1,0 +1,1 @@
+"""Which variant is better, why, and how sure that is."""

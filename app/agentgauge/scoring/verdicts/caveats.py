@@ -1,0 +1,223 @@
+"""The warnings that go with a verdict: what was left out, and what may mislead."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from agentgauge.records.arrays import Ints
+from agentgauge.scoring.scores.columns import Column
+from agentgauge.scoring.scores.scored import Scored
+from agentgauge.scoring.segments import Segments
+from agentgauge.scoring.trees.aggregators import AGGREGATORS
+from agentgauge.scoring.trees.scales import Relative
+from agentgauge.scoring.trees.tree import Node
+from agentgauge.wording import count, listing, nearest, number, quoted
+
+_MOST_OF_A_KIND = 20
+_UNEVEN_LENGTHS = 1.5
+
+
+def caveats(scored: Scored, known_metrics: Collection[str] = ()) -> tuple[str, ...]:
+    """`known_metrics` are names to suggest for a mistyped one, besides those in the evidence."""
+    kinds: list[Callable[[Scored], Iterator[str]]] = [
+        lambda scored: _unbound(scored, known_metrics),
+        _dropped,
+        _undefined,
+        _diverged,
+        _unfinished,
+        _unshared_scenarios,
+        _died_out,
+        _clashes,
+        _uneven_lengths,
+        _mixed_units,
+        _relative,
+        _held_fixed,
+    ]
+    warnings: list[str] = []
+    for kind in kinds:
+        found = list(islice(kind(scored), _MOST_OF_A_KIND + 1))
+        warnings += (
+            found
+            if len(found) <= _MOST_OF_A_KIND
+            else [*found[:-2], f"{found[-2]} There are more like this."]
+        )
+    return tuple(dict.fromkeys(warnings))
+
+
+def names(items: Iterable[object], most: int = 8) -> str:
+    return listing(map(quoted, items), most)
+
+
+def _variants(scored: Scored, places: Iterable[int]) -> str:
+    return names(scored.variants[place] for place in places)
+
+
+def by_variant(scored: Scored, units: Ints) -> Iterator[tuple[Ints, str]]:
+    """Each variant's share of rising `units`, with words for it: `2 runs of "A" ("3" and "7")`."""
+    roster = scored.roster
+    for part in np.split(units, Segments.of(roster.variant[units]).starts)[1:]:
+        own = [roster.units[unit] for unit in part.tolist()]
+        labels = (quoted(u.name) + (f" in {quoted(u.scenario)}" if u.scenario else "") for u in own)
+        yield part, f"{count(len(own), own[0].kind)} of {quoted(own[0].variant)} ({listing(labels)})"
+
+
+def _unbound(scored: Scored, known_metrics: Collection[str]) -> Iterator[str]:
+    empty = [column for column in scored.leaf_columns if not len(column.binding.units)]
+    found = {sample.metric.name for sample in scored.evidence.samples} if empty else set()
+    for column in empty:
+        leaf, measured = column.leaf, column.binding.measured
+        start = f"Leaf {quoted(leaf.name)} has no value:"
+        if leaf.metric not in found:
+            hint = nearest(leaf.metric or "", (found | set(known_metrics)) - {leaf.metric or ""})
+            yield f"{start} no variant has the metric {quoted(leaf.metric)}.{hint}"
+        elif measured.samples and leaf.agents:
+            agents = names(sorted({agent for agent in measured.agents if agent is not None}))
+            yield f"{start} no agent matches {names(leaf.agents)}. " + (
+                f"The agents are {agents}." if agents else "The metric has no agents."
+            )
+        elif measured.samples:
+            yield f"{start} {leaf.over_steps} needs more points of {quoted(leaf.metric)}."
+        else:
+            where = f" in the scenario {names(leaf.scenario)}" if leaf.scenario else ""
+            source = f" from the source {leaf.source}" if leaf.source else ""
+            yield f"{start} no finished run{where} has {quoted(leaf.metric)}{source}."
+
+
+def _dropped(scored: Scored) -> Iterator[str]:
+    for name, lacking in scored.dropped.items():
+        who = _variants(scored, np.flatnonzero(lacking))
+        yield f"The optional node {quoted(name)} is left out for all variants: it has no value for {who}."
+
+
+def _undefined(scored: Scored) -> Iterator[str]:
+    reasons = {"formula": "gives no finite number", "geometric_mean": "takes no negative score"}
+    reasons["harmonic_mean"] = reasons["geometric_mean"]
+    for node in (node for node in scored.nodes if node.children):
+        broken = np.isnan(scored.scores[node.name]) & ~np.isnan(scored.children_scores(node)).any(axis=1)
+        if broken.any():
+            weightless = not any(child.weight for child in node.children)
+            reason = "has only weights of 0 left" if weightless else reasons.get(node.aggregate, "overflows")
+            who = _variants(scored, np.flatnonzero(broken))
+            yield f"{quoted(node.name)} has no score for {who}: its {node.aggregate} {reason}."
+
+
+def _diverged(scored: Scored) -> Iterator[str]:
+    leaves: dict[int, list[str]] = defaultdict(list)
+    for column in scored.leaf_columns:
+        for unit in column.diverged.tolist():
+            leaves[unit].append(column.leaf.name)
+    for units, words in by_variant(scored, scored.diverged):
+        where = names(dict.fromkeys(leaf for unit in units.tolist() for leaf in leaves[unit]))
+        yield f"{words} diverged: left out of {where}, where the value is not finite."
+
+
+def _unfinished(scored: Scored) -> Iterator[str]:
+    roster = scored.roster
+    for _, words in by_variant(scored, np.flatnonzero(roster.crashed)):
+        yield f"{words} crashed: left out."
+    for _, words in by_variant(scored, np.flatnonzero(~roster.crashed & ~roster.counted)):
+        yield f"{words} still running: left out."
+
+
+def _unshared_scenarios(scored: Scored) -> Iterator[str]:
+    roster = scored.roster
+    left_out: dict[tuple[int, ...], list[Column]] = defaultdict(list)
+    for column in scored.columns.values() if len(roster.scenarios) > 1 and scored.scenario is None else ():
+        seen = roster.scenario[column.binding.units[np.isfinite(column.all_scores)]]
+        left_out[tuple(np.setdiff1d(seen, column.scenarios).tolist())].append(column)
+    left_out.pop((), None)
+    for scenarios, columns in left_out.items():
+        which = listing(
+            (
+                quoted(roster.scenarios[s]) if roster.scenarios[s] else "runs with no scenario"
+                for s in scenarios
+            ),
+            30,
+        )
+        where = "the score" if len(columns) == len(scored.columns) else names(c.leaf.name for c in columns)
+        nothing = "" if any(len(c.units) for c in columns) else " No scenario is left to score."
+        yield f"Scenarios that not all variants share do not count in {where}: {which}.{nothing}"
+
+
+def _died_out(scored: Scored) -> Iterator[str]:
+    for column in scored.leaf_columns:
+        binding = column.binding
+        if column.leaf.over_steps == "final" and column.leaf.agents and len(binding.units):
+            for _, words in by_variant(scored, np.setdiff1d(binding.measured.units, binding.units)):
+                yield f"{words} ended with none of the agents of {quoted(column.leaf.name)}: left out of it."
+
+
+def _clashes(scored: Scored) -> Iterator[str]:
+    for metric, measured in {c.leaf.metric: c.binding.measured for c in scored.leaf_columns}.items():
+        clashing = [sample for sample in measured.samples if sample.reduction.clash is not None]
+        if clashing:
+            unit, step = clashing[0].unit, clashing[0].reduction.clash
+            more = f", and likewise in {count(len(clashing) - 1, 'other run')}" if clashing[1:] else ""
+            yield (
+                f"{quoted(metric)} has two values at step {number(step, 12)} in run {quoted(unit.name)} of "
+                f"{quoted(unit.variant)}{more}. The later one counts."
+            )
+
+
+def _uneven_lengths(scored: Scored) -> Iterator[str]:
+    uneven: dict[tuple[float, float], list[str]] = defaultdict(list)
+    for column in scored.leaf_columns:
+        binding = column.binding
+        if column.leaf.over_steps in ("last", "sum", "auc") and len(column.units) > 1:
+            runs = Segments.of(binding.measured.row_units[binding.rows])
+            ends = np.fmax.reduceat(binding.measured.column("last_step")[binding.rows], runs.starts)
+            ends = ends[np.searchsorted(binding.units, column.units)]
+            first, last = float(np.fmin.reduce(ends)), float(np.fmax.reduce(ends))
+            if last > first and last >= _UNEVEN_LENGTHS * first:
+                uneven[first, last].append(column.leaf.name)
+    for (first, last), leaves in uneven.items():
+        yield (
+            f"The series behind {names(leaves)} end at very different steps, from {number(first)} to "
+            f"{number(last)}, so long runs are compared with short ones."
+        )
+
+
+def _mixed_units(scored: Scored) -> Iterator[str]:
+    def unscaled(node: Node) -> Iterator[Column]:
+        if node.is_leaf and node.scale is None:
+            yield scored.columns[node.name]
+        for child in node.children if AGGREGATORS[node.aggregate].linear else ():
+            yield from unscaled(child)
+
+    tops = [
+        child for node in scored.nodes if not AGGREGATORS[node.aggregate].linear for child in node.children
+    ]
+    for node in (scored.root, *tops):
+        by_unit = {column.unit: column.leaf.name for column in unscaled(node) if len(column.units)}
+        if len(by_unit) > 1:
+            parts = listing(f"{quoted(leaf)} ({unit or 'no unit'})" for unit, leaf in by_unit.items())
+            yield f"{quoted(node.name)} adds unscaled leaves of different units: {parts}. Give each a scale."
+
+
+def relative_nodes(root: Node) -> list[str]:
+    """The nodes whose scores depend on which variants are compared."""
+    return [n.name for n in root.walk() if isinstance(n.scale, Relative) or n.aggregate == "topsis"]
+
+
+def _relative(scored: Scored) -> Iterator[str]:
+    if nodes := relative_nodes(scored.root):
+        yield f"The scores of {names(nodes)} are relative: they change with which variants are compared."
+
+
+def _held_fixed(scored: Scored) -> Iterator[str]:
+    """Only where other leaves do vary: with nothing to resample, the missing interval says it all."""
+    lone: dict[tuple[int, ...], list[Column]] = defaultdict(list)
+    sizes = [scored.roster.tally(column.units) - len(column.scenarios) for column in scored.leaf_columns]
+    varies = np.max(sizes, axis=0) > 0
+    for column, spare in zip(scored.leaf_columns, sizes, strict=True):
+        lone[tuple(np.flatnonzero(varies & (spare == 0)).tolist() if len(column.units) else ())].append(
+            column
+        )
+    lone.pop((), None)
+    for variants, columns in lone.items():
+        yield (
+            f"For {_variants(scored, variants)}, one {columns[0].kind} is all that stands behind "
+            f"{names(column.leaf.name for column in columns)}. It is held fixed, so the intervals leave out its noise."
+        )
