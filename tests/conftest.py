@@ -23,9 +23,6 @@ hypothesis.settings.load_profile("seeded")
 def pytest_itemcollected(item):
     if "new_database" in item.fixturenames:
         item.add_marker("database")
-    if "browser" in item.fixturenames:
-        # A test can type or click sooner than any person, before a page's script has loaded or redrawn.
-        item.add_marker(pytest.mark.flaky(reruns=2))
 
 
 @dataclass
