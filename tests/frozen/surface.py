@@ -55,9 +55,9 @@ def _api(document):
             yield from (
                 f"{route} ?{p['name']}" for p in operation.get("parameters", ()) if p["in"] == "query"
             )
-            bodies = {"takes": operation.get("requestBody", {})}
-            bodies |= {"gives": reply for status, reply in operation["responses"].items() if status < "300"}
-            for verb, body in bodies.items():
+            bodies = [("takes", operation.get("requestBody", {}))]
+            bodies += [("gives", reply) for status, reply in operation["responses"].items() if status < "300"]
+            for verb, body in bodies:
                 for content in body.get("content", {}).values():
                     yield from (
                         f"{route} {verb} {name}" for name in _fields(content.get("schema", {}), schemas)
