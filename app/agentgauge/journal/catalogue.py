@@ -21,14 +21,16 @@ _FIRST_SEEN = (("outcome", "yes"),)
 FIGURES = {
     "feature_change": Definition("impact", "Change in features", "share"),
     "new_actions": Definition("impact", "Actions seen for the first time", "count", _FIRST_SEEN),
-    "late_action_share": Definition("impact", "New in the second half", "share", _FIRST_SEEN),
+    "late_action_share": Definition("impact", "Actions new in the second half", "share", _FIRST_SEEN),
     "knowledge_share": Definition("knowledge", "Needs known in time", "share"),
     "intention_share": Definition("success", "Intentions followed", "share"),
     "goal_share": Definition("success", "Goals achieved", "share"),
     "local_goal_share": Definition("success", "Local goals achieved", "share", (("scope", "local"),)),
     "global_goal_share": Definition("success", "Global goals achieved", "share", (("scope", "global"),)),
     "interactions": Definition("interaction", "Interactions", "count"),
-    "player_interactions": Definition("interaction", "With the player", "count", (("player", "yes"),)),
+    "player_interactions": Definition(
+        "interaction", "Interactions with the player", "count", (("player", "yes"),)
+    ),
     "interaction_coverage": Definition("interaction", "Periods with interaction", "share"),
     "interaction_time": Definition("interaction", "Time interacting", "time"),
     **{

@@ -15,6 +15,7 @@ from agentgauge.formats.tables.header import USUAL_NAMES
 from agentgauge.formats.tables.rows import table_of
 from agentgauge.rating.answers import Answer, Rater, Rating, check_answer, name_key
 from agentgauge.rating.checks import NAME_LENGTH
+from agentgauge.rating.library import BUILT_IN
 from agentgauge.rating.replies import read_answer
 from agentgauge.rating.rubric import Criterion, Rubric, plain_text
 from agentgauge.wording import count, listing, nearest, quoted
@@ -81,6 +82,15 @@ def question_of(column: str) -> str:
     """What a column asks, without its number, and without the heading of a Google Forms grid."""
     row = _GRID_ROW.search(column)
     return " ".join(_NUMBERING.sub("", row[1] if row else column).split())
+
+
+def looks_like_ratings(columns: Sequence[str]) -> bool:
+    """Whether a table with these column names seems to be a rating sheet, rather than measurements."""
+    return bool(_named(columns, "rater", ("rater",))) or any(
+        2 * sum(bool(_named(columns, "answer", (c.title, c.key, c.question))) for c in rubric.scored)
+        > len(rubric.scored)
+        for rubric in BUILT_IN.values()
+    )
 
 
 def column_roles(sheet: Sheet, rubric: Rubric | None, chosen: Mapping[str, str]) -> dict[str, str]:

@@ -3,7 +3,14 @@ import pytest
 from agentgauge.errors import BadInput, TooLarge
 from agentgauge.formats.base import InputFile, ReadOptions
 from agentgauge.formats.ratings.own_rubric import rubric_from, suggested_roles, suggested_scales
-from agentgauge.formats.ratings.sheets import MOST_ROWS, column_roles, from_players, read_ratings, read_sheet
+from agentgauge.formats.ratings.sheets import (
+    MOST_ROWS,
+    column_roles,
+    from_players,
+    looks_like_ratings,
+    read_ratings,
+    read_sheet,
+)
 from agentgauge.rating.library import GAME
 from agentgauge.rating.rubric import Scale
 from agentgauge.rating.scores import variant_score
@@ -155,3 +162,16 @@ def test_unknown_words_need_their_order_from_the_user(sheet_of):
 def test_a_crowd_that_answers_once_each_is_taken_for_playtesters(sheet_of, raters, players):
     sheet = sheet_of("id,fun\n" + "".join(f"p{rater},3\n" for rater in raters))
     assert from_players(sheet, suggested_roles(sheet, {})) is players
+
+
+@pytest.mark.parametrize(
+    ("header", "is_sheet"),
+    [
+        ("Who,Build,1. Impact,2. Knowledge,3. Success", True),
+        ("rater,build,fun", True),
+        ("build,player,success,impact,deaths", False),
+        ("model,judge,score", False),
+    ],
+)
+def test_a_rating_sheet_is_told_from_measurements_by_its_column_names(header, is_sheet):
+    assert looks_like_ratings(header.split(",")) == is_sheet
