@@ -5,7 +5,7 @@ dashboard, which has the page rendered in this process, the macro hands the char
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -33,33 +33,54 @@ class ShownVerdict:
     origin: Question | int
 
 
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """The answer of a page that shows no verdict, which goes wherever the `chart` of that id is pinned.
+
+    `verdict_address` is a Verdict page that gives the reasons for it.
+    """
+
+    sentence: str
+    chart: str
+    details: Sequence[str] = ()
+    verdict_address: str | None = None
+
+
 @dataclass(slots=True)
 class Handed:
     """What one page showed."""
 
     pictures: dict[str, Picture] = field(default_factory=dict)
     verdict: ShownVerdict | None = None
+    finding: Finding | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class _Rendering:
+    """`address` is None unless the reader may pin from this page."""
+
     handed: Handed | None = None
-    pin_form: str | None = None
+    dashboards: str = ""
+    address: str | None = None
+
+    def form(self, name: str, **query: str) -> str | None:
+        return self.address and f"{self.dashboards}/{name}?{urlencode({'address': self.address, **query})}"
 
 
 # Macros are imported without their page's context, so this is how they know of it.
-_RENDERING: ContextVar[_Rendering | None] = ContextVar("rendering", default=None)
+_RENDERING: ContextVar[_Rendering] = ContextVar("rendering")
+_NO_PAGE = _Rendering()
 
 
 @contextmanager
 def rendering(request: Request, project: object, address: object = None) -> Iterator[None]:
     """While a page's template runs. `address` is the one to pin, where that is not the request's own."""
-    pin_form = None
+    page = _Rendering(_handed(request))
     if isinstance(project, Project) and project.allows("write") and request.method == "GET":
-        own = address or f"{request.url.path}?{request.url.query}".rstrip("?")
-        if _page_in(project.id, str(own)) is not None:
-            pin_form = f"/projects/{project.id}/dashboards/pin?{urlencode({'address': own})}"
-    token = _RENDERING.set(_Rendering(getattr(request.state, "handed", None), pin_form))
+        own = str(address or f"{request.url.path}?{request.url.query}".rstrip("?"))
+        if _page_in(project.id, own) is not None:
+            page = _Rendering(page.handed, f"/projects/{project.id}/dashboards", own)
+    token = _RENDERING.set(page)
     try:
         yield
     finally:
@@ -68,24 +89,35 @@ def rendering(request: Request, project: object, address: object = None) -> Iter
 
 def pin_link(chart_id: str | None = None) -> str | None:
     """Where to pin this chart or, with no id, this page's verdict. None if the reader cannot."""
-    page = _RENDERING.get()
-    if page is None or page.pin_form is None:
-        return None
-    return page.pin_form if chart_id is None else f"{page.pin_form}&{urlencode({'chart': chart_id})}"
+    page = _RENDERING.get(_NO_PAGE)
+    return page.form("pin") if chart_id is None else page.form("pin", chart=chart_id)
+
+
+def share_link() -> str | None:
+    """Where to make a read-only link to what this page shows. None if the reader cannot."""
+    return _RENDERING.get(_NO_PAGE).form("share")
 
 
 def hand_over(chart_id: str, chart: Chart, caption: str | None) -> bool:
     """Whether a dashboard took the chart, in which case nobody will read its HTML."""
-    page = _RENDERING.get()
-    if page is None or page.handed is None:
-        return False
-    page.handed.pictures[chart_id] = Picture(chart, str(caption or ""))
-    return True
+    handed = _RENDERING.get(_NO_PAGE).handed
+    if handed is not None:
+        handed.pictures[chart_id] = Picture(chart, str(caption or ""))
+    return handed is not None
 
 
 def hand_over_verdict(request: Request, verdict: ShownVerdict) -> None:
-    if handed := getattr(request.state, "handed", None):
+    if handed := _handed(request):
         handed.verdict = verdict
+
+
+def hand_over_finding(request: Request, finding: Finding) -> None:
+    if handed := _handed(request):
+        handed.finding = finding
+
+
+def _handed(request: Request) -> Handed | None:
+    return getattr(request.state, "handed", None)
 
 
 def page_in(project_id: int, address: str) -> str:
