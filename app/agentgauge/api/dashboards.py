@@ -1,6 +1,5 @@
-"""Dashboards: their pins, what those show, their files and their read-only links."""
+"""Dashboards: their pins, what those show, and their files."""
 
-from dataclasses import asdict, dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Request, Response
@@ -8,17 +7,16 @@ from pydantic import Field
 
 from agentgauge.errors import BadInput
 from agentgauge.services.activity import Entry
-from agentgauge.services.dashboards import boards, links, pins
+from agentgauge.services.dashboards import boards, pins
 from agentgauge.services.dashboards.boards import Dashboard
-from agentgauge.services.dashboards.links import DashboardLink
 from agentgauge.services.dashboards.pins import Kind, NewPin, Pin, Width
 from agentgauge.services.paging import Page
+from agentgauge.services.rights import check_role
 from agentgauge.web.bodies import Body
-from agentgauge.web.dashboards import sources
-from agentgauge.web.dashboards.files import FILE_RESPONSES, FileName, dashboard_file
-from agentgauge.web.dashboards.panels import Contents, contents_of, shared_contents
-from agentgauge.web.dependencies import Db, Guest, Paging, SignedIn, base_url
-from agentgauge.web.templating import json_text
+from agentgauge.web.dashboards.files import FILE_RESPONSES, FileName, as_json, dashboard_file
+from agentgauge.web.dashboards.panels import Contents, contents_of
+from agentgauge.web.dashboards.sources import source_at
+from agentgauge.web.dependencies import Db, Paging, SignedIn
 
 router = APIRouter(tags=["dashboards"])
 
@@ -53,18 +51,6 @@ class PinChange(Body):
 class PinMove(Body):
     position: Annotated[int, Field(ge=0)]
     revision: Annotated[int | None, Field(description="The dashboard's, as you last saw it.")] = None
-
-
-class DashboardSharing(Body):
-    label: str = ""
-    days: Annotated[int | None, Field(ge=1, le=links.MOST_DAYS)] = None
-
-
-@dataclass(frozen=True, slots=True)
-class NewDashboardLink(DashboardLink):
-    """`url` cannot be read again."""
-
-    url: str
 
 
 @router.get("/projects/{project_id}/dashboards")
@@ -109,7 +95,7 @@ def list_dashboard_changes(dashboard_id: int, window: Paging, caller: SignedIn, 
 @router.get("/dashboards/{dashboard_id}/contents", response_model=Contents)
 def get_dashboard_contents(request: Request, dashboard_id: int, caller: SignedIn, db: Db) -> Response:
     """What each pin shows now. A chart's `traces` and `layout` are in Plotly's schema."""
-    return _as_json(contents_of(request, db, caller, dashboard_id))
+    return as_json(contents_of(request, db, caller, dashboard_id))
 
 
 @router.get("/dashboards/{dashboard_id}/files/{file}", response_class=Response, responses=FILE_RESPONSES)
@@ -131,13 +117,13 @@ def list_pins(
 def add_pin(request: Request, dashboard_id: int, body: Pinning, caller: SignedIn, db: Db) -> Pin:
     """Pin a chart or the verdict of one of the project's pages, or a note. A wrong `chart` lists the ids."""
     project_id = boards.get(db, caller, dashboard_id=dashboard_id).project_id
-    boards.check_editor(db, caller, project_id=project_id)
+    check_role(db, caller, project_id=project_id)
     if (body.kind == "chart") != (body.chart is not None):
         raise BadInput('A pin of the kind "chart", and no other, needs a chart\'s id.', field="chart")
     if body.kind != "note":
-        given = body.model_dump(exclude={"kind"})
-        given["address"] = body.address or f"/projects/{project_id}/verdict"
-        new = sources.new_pin(request, caller, project_id, **given)
+        address = body.address or f"/projects/{project_id}/verdict"
+        source = source_at(request, caller, project_id, address, body.chart)
+        new = source.pin(frozen=body.frozen, title=body.title, note=body.note, width=body.width)
     elif body.address is not None or body.frozen:
         raise BadInput("A note has no address, and is neither live nor frozen.", field="kind")
     else:
@@ -164,40 +150,3 @@ def remove_pin(pin_id: int, caller: SignedIn, db: Db) -> None:
 @router.post("/pins/{pin_id}/restore")
 def restore_pin(pin_id: int, caller: SignedIn, db: Db) -> Pin:
     return pins.restore(db, caller, pin_id=pin_id)
-
-
-@router.get("/dashboards/{dashboard_id}/links")
-def list_dashboard_links(dashboard_id: int, window: Paging, caller: SignedIn, db: Db) -> Page[DashboardLink]:
-    return links.list_links(db, caller, dashboard_id=dashboard_id, window=window)
-
-
-@router.post("/dashboards/{dashboard_id}/links", status_code=201)
-def share_dashboard(
-    request: Request, dashboard_id: int, body: DashboardSharing, caller: SignedIn, db: Db
-) -> NewDashboardLink:
-    """A read-only link, which needs no account. Without `days` it does not expire."""
-    link, secret = links.create(db, caller, dashboard_id=dashboard_id, **dict(body))
-    return NewDashboardLink(**asdict(link), url=f"{base_url(request)}/links/{secret}/dashboard")
-
-
-@router.delete("/dashboard-links/{dashboard_link_id}", status_code=204)
-def revoke_dashboard_link(dashboard_link_id: int, caller: SignedIn, db: Db) -> None:
-    links.revoke(db, caller, link_id=dashboard_link_id)
-
-
-@router.get("/links/{secret}/dashboard", response_model=Contents)
-def get_shared_dashboard(request: Request, guest: Guest, db: Db) -> Response:
-    """What a read-only link shows. Needs no token."""
-    return _as_json(shared_contents(request, db, guest))
-
-
-@router.get("/links/{secret}/dashboard/files/{file}", response_class=Response, responses=FILE_RESPONSES)
-def download_shared_dashboard(
-    request: Request, file: FileName, guest: Guest, db: Db, pin: int | None = None
-) -> Response:
-    """Needs no token."""
-    return dashboard_file(shared_contents(request, db, guest, pin), file)
-
-
-def _as_json(contents: Contents) -> Response:
-    return Response(json_text(contents), media_type="application/json")

@@ -14,8 +14,8 @@ from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import projects, trees
 from agentgauge.services.authoring import drafts, starter
 from agentgauge.services.authoring.drafts import Revision
-from agentgauge.services.authoring.rights import check_editor
 from agentgauge.services.paging import Page
+from agentgauge.services.rights import check_role
 from agentgauge.services.trees import StoredTree, TreeSummary
 from agentgauge.web.bodies import Body, RawBody
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
@@ -51,7 +51,7 @@ def _reader(project_id: int, caller: SignedIn, db: Db) -> None:
 
 
 def _editor(project_id: int, caller: SignedIn, db: Db) -> None:
-    check_editor(db, caller, project_id=project_id)
+    check_role(db, caller, project_id=project_id)
 
 
 def _editor_of_tree(tree_id: int, caller: SignedIn, db: Db) -> None:

@@ -3,6 +3,7 @@
 import json
 import re
 import zlib
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
@@ -18,8 +19,12 @@ _INVITATION_TO_CLICK = re.compile(r"(?:^|(?<=\. ))(?:Click|Choose) [^.]*\.")
 
 @dataclass(frozen=True, slots=True)
 class Picture:
+    """`finding` is the sentence that the chart bears out, where its page gives one, and `details` add to it."""
+
     chart: Chart
     caption: str = ""
+    finding: str = ""
+    details: Sequence[str] = ()
 
 
 def detached(picture: Picture) -> Picture:
@@ -29,7 +34,7 @@ def detached(picture: Picture) -> Picture:
         for trace in picture.chart.traces
     ]
     caption = " ".join(_INVITATION_TO_CLICK.sub("", picture.caption).split())
-    return Picture(replace(picture.chart, traces=traces), caption)
+    return replace(picture, chart=replace(picture.chart, traces=traces), caption=caption)
 
 
 def pack(picture: Picture) -> bytes:
@@ -42,7 +47,7 @@ def pack(picture: Picture) -> bytes:
 
 def unpack(packed: bytes) -> Picture:
     document = json.loads(zlib.decompress(packed))
-    return Picture(Chart(**document["chart"]), document["caption"])
+    return Picture(**document | {"chart": Chart(**document["chart"])})
 
 
 def _without_addresses(data: object) -> object:

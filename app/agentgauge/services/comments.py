@@ -12,6 +12,7 @@ from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.checks import check_revision
 from agentgauge.services.dashboards import boards
 from agentgauge.services.paging import Page, Window, page_of
+from agentgauge.services.rights import check_role
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.dashboards import CommentRow
@@ -77,8 +78,7 @@ def thread(db: Database, caller: Caller, *, project_id: int, topic: Topic, windo
 
 
 def add(db: Database, caller: Caller, *, project_id: int, topic: Topic, text: str) -> Comment:
-    with db.write() as session:
-        project_for(session, caller, project_id, "rate")
+    check_role(db, caller, project_id=project_id, need="rate")
     title, nodes = _subject(db, caller, project_id, topic)
     if topic.node is not None and topic.node not in nodes:
         raise BadInput(

@@ -16,6 +16,10 @@ class SharedLink:
     qr_code: str
 
 
+def dashboard_url(request: Request, secret: str) -> str:
+    return f"{base_url(request)}/links/{secret}/dashboard"
+
+
 def shared_link(request: Request, secret: str) -> SharedLink:
     url = f"{base_url(request)}/links/{secret}"
     return SharedLink(url, segno.make_qr(url, error="m").png_data_uri(scale=12))

@@ -5,6 +5,6 @@ from fastapi import APIRouter
 from agentgauge.pages.dashboards import arranging, boards, pinning, sharing
 
 router = APIRouter()
-# Pinning comes first, or its address would be taken for a dashboard's.
-for _part in (pinning, boards, arranging, sharing):
+# Pinning and sharing come first, or their addresses would be taken for dashboards'.
+for _part in (pinning, sharing, boards, arranging):
     router.include_router(_part.router)

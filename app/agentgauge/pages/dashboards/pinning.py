@@ -5,9 +5,11 @@ from fastapi import APIRouter, Request, Response
 from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.dashboards.visit import home_of, width_in
 from agentgauge.services.dashboards import boards, pins
+from agentgauge.services.dashboards.composing import compose
 from agentgauge.services.paging import Window
-from agentgauge.web.dashboards import sources
-from agentgauge.web.dashboards.panels import Panel, filled
+from agentgauge.services.rights import check_role
+from agentgauge.web.dashboards.panels import preview
+from agentgauge.web.dashboards.sources import source_at
 from agentgauge.web.dependencies import Db, SignedIn
 from agentgauge.web.forms import Submitted, redirect
 from agentgauge.web.templating import render
@@ -27,42 +29,31 @@ def pin_page(
 ) -> Response:
     """With no `chart`, it is the page's verdict that is pinned."""
     address = address or f"/projects/{project.id}/verdict"
-    handed = sources.read_page(request, caller, project.id, address)
-    saved = handed.verdict is not None and isinstance(handed.verdict.origin, int)
-    title = sources.title_on(handed, chart)
-    blank = Panel(0, "verdict" if chart is None else "chart", title, "", "full", None, None)
+    source = source_at(request, caller, project.id, address, chart)
     return render(
         request,
         "dashboards/pin.html",
         project=project,
-        panel=filled(blank, handed, chart),
+        panel=preview([source])[0],
         address=address,
-        chart=chart,
-        saved=saved,
+        source=source,
         boards=boards.list_dashboards(db, caller, project_id=project.id, window=Window()).items,
     )
 
 
 @router.post("")
 def pin(project: CurrentProject, form: Submitted, caller: SignedIn, db: Db) -> Response:
-    boards.check_editor(db, caller, project_id=project.id)
+    check_role(db, caller, project_id=project.id)
     address, chart = form.text("address"), form.text("chart") or None
     form.shown_by(lambda: pin_page(form.request, project, caller, db, address, chart))
-    new = sources.new_pin(
-        form.request,
-        caller,
-        project.id,
-        address=address,
-        chart=chart,
-        frozen="frozen" in form,
-        title=form.text("title"),
-        note=form.text("note"),
-        width=width_in(form),
+    new = source_at(form.request, caller, project.id, address, chart).pin(
+        frozen="frozen" in form, title=form.text("title"), note=form.text("note"), width=width_in(form)
     )
-    if form.text("dashboard"):
-        chosen = form.integer("dashboard", "The dashboard")
-        board = boards.get(db, caller, dashboard_id=chosen, project_id=project.id)
-    else:
-        board = boards.create(db, caller, project_id=project.id, name=form.text("name"))
+    notice = f"{quoted(new.title)} is pinned."
+    if not form.text("dashboard"):
+        board = compose(db, caller, project_id=project.id, name=form.text("name"), new=[new])
+        return redirect(home_of(board), notice)
+    chosen = form.integer("dashboard", "The dashboard")
+    board = boards.get(db, caller, dashboard_id=chosen, project_id=project.id)
     added = pins.add(db, caller, dashboard_id=board.id, new=new)
-    return redirect(f"{home_of(board)}#pin-{added.id}", f"{quoted(added.title)} is pinned.")
+    return redirect(f"{home_of(board)}#pin-{added.id}", notice)

@@ -1,17 +1,50 @@
-"""Making and revoking a dashboard's read-only links, and what their holders see."""
+"""Read-only links: to a page's finding or to a dashboard, and what their holders see."""
 
 from fastapi import APIRouter, Request, Response
 
+from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.dashboards.visit import DASHBOARD, Visit, Visiting
-from agentgauge.services.dashboards import links
+from agentgauge.services.dashboards import composing, links
 from agentgauge.services.paging import Window
+from agentgauge.services.rights import check_role
+from agentgauge.web.dashboards import explaining
 from agentgauge.web.dashboards.files import FileName, dashboard_file
-from agentgauge.web.dashboards.panels import shared_contents
-from agentgauge.web.dependencies import Db, Guest, Paging, base_url
-from agentgauge.web.forms import Submitted, redirect
+from agentgauge.web.dashboards.panels import Contents, for_outsiders, preview, shared_contents
+from agentgauge.web.dependencies import Db, Guest, Paging, SignedIn
+from agentgauge.web.forms import Form, Submitted, redirect
+from agentgauge.web.sharing import dashboard_url
 from agentgauge.web.templating import render
 
 router = APIRouter()
+
+
+@router.get("/projects/{project_id}/dashboards/share")
+def share_page(
+    request: Request, project: CurrentProject, caller: SignedIn, db: Db, address: str = ""
+) -> Response:
+    address = address or f"/projects/{project.id}/verdict"
+    parts = explaining.parts_at(request, caller, project.id, address)
+    return render(
+        request,
+        "dashboards/share.html",
+        project=project,
+        address=address,
+        contents=for_outsiders(Contents(explaining.name_for(project, parts), preview(parts))),
+        is_saved=parts[0].is_saved,
+    )
+
+
+@router.post("/projects/{project_id}/dashboards/share")
+def share_finding(project: CurrentProject, form: Submitted, caller: SignedIn, db: Db) -> Response:
+    check_role(db, caller, project_id=project.id)
+    request, address = form.request, form.text("address")
+    form.shown_by(lambda: share_page(request, project, caller, db, address))
+    parts = explaining.parts_at(request, caller, project.id, address)
+    new = explaining.pins_of(parts, note=form.text("note"), frozen="live" not in form)
+    shared = composing.share(
+        db, caller, project_id=project.id, name=form.text("name"), new=new, days=_days(form)
+    )
+    return _page(Visit(request, db, caller, project, shared.dashboard), Window(), shared.secret)
 
 
 @router.get(f"{DASHBOARD}/links")
@@ -22,11 +55,10 @@ def links_page(visit: Visiting, window: Paging) -> Response:
 @router.post(f"{DASHBOARD}/links")
 def share_dashboard(visit: Visiting, form: Submitted) -> Response:
     form.shown_by(lambda: _page(visit, Window()))
-    days = form.integer("days", "The number of days") if form.text("days") else None
     _, secret = links.create(
-        visit.db, visit.caller, dashboard_id=visit.board.id, label=form.text("label"), days=days
+        visit.db, visit.caller, dashboard_id=visit.board.id, label=form.text("label"), days=_days(form)
     )
-    return _page(visit, Window(), f"{base_url(visit.request)}/links/{secret}/dashboard")
+    return _page(visit, Window(), secret)
 
 
 @router.post(f"{DASHBOARD}/links/{{dashboard_link_id}}/revoke")
@@ -47,6 +79,10 @@ def download_shared_dashboard(
     return dashboard_file(shared_contents(request, db, guest, pin), file)
 
 
-def _page(visit: Visit, window: Window, new_link: str | None = None) -> Response:
+def _days(form: Form) -> int | None:
+    return form.integer("days", "The number of days") if form.text("days") else None
+
+
+def _page(visit: Visit, window: Window, new_secret: str | None = None) -> Response:
     made = links.list_links(visit.db, visit.caller, dashboard_id=visit.board.id, window=window)
-    return visit.page("links", links=made, new_link=new_link)
+    return visit.page("links", links=made, new_link=new_secret and dashboard_url(visit.request, new_secret))

@@ -12,6 +12,7 @@ from agentgauge.services.dashboards import boards
 from agentgauge.services.dashboards.boards import Dashboard
 from agentgauge.services.dashboards.pins import Width
 from agentgauge.services.projects import Project
+from agentgauge.services.rights import check_role
 from agentgauge.store.database import Database
 from agentgauge.web.dependencies import Db, SignedIn
 from agentgauge.web.forms import Form
@@ -55,7 +56,7 @@ def width_in(form: Form) -> Width:
 def _visit(request: Request, dashboard_id: int, project: CurrentProject, caller: SignedIn, db: Db) -> Visit:
     board = boards.get(db, caller, dashboard_id=dashboard_id, project_id=project.id)
     if request.method == "POST":
-        boards.check_editor(db, caller, project_id=project.id)
+        check_role(db, caller, project_id=project.id)
     return Visit(request, db, caller, project, board)
 
 

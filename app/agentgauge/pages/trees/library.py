@@ -6,8 +6,8 @@ from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.trees.common import TREE, TREES, CurrentTree, address
 from agentgauge.pages.trees.wording import scale_in_words
 from agentgauge.services.authoring import drafts, library
-from agentgauge.services.authoring.rights import check_editor
 from agentgauge.services.paging import Window
+from agentgauge.services.rights import check_role
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
 from agentgauge.web.forms import Submitted, redirect
 from agentgauge.web.templating import render
@@ -33,7 +33,7 @@ def library_page(
 
 @router.post(TREE + "/share")
 def add(stored: CurrentTree, caller: SignedIn, db: Db) -> Response:
-    check_editor(db, caller, project_id=stored.project_id)
+    check_role(db, caller, project_id=stored.project_id)
     library.add(db, caller, tree=stored.tree)
     notice = f"Everybody with an account can now start from {quoted(stored.tree.name)}."
     return redirect(f"/projects/{stored.project_id}/trees/library", notice)

@@ -6,8 +6,8 @@ from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.trees.common import TREE, TREES, CurrentTree, address, uploaded_tree, verdict_address
 from agentgauge.services import trees
 from agentgauge.services.authoring import drafts
-from agentgauge.services.authoring.rights import check_editor
 from agentgauge.services.paging import Window
+from agentgauge.services.rights import check_role
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
 from agentgauge.web.forms import Submitted, redirect
 from agentgauge.web.templating import render
@@ -38,7 +38,7 @@ def upload_page(request: Request, project: CurrentProject) -> Response:
 
 @router.post(TREES + "/upload")
 def upload(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db, settings: Config) -> Response:
-    check_editor(db, caller, project_id=project.id)
+    check_role(db, caller, project_id=project.id)
     form.shown_by(lambda: upload_page(form.request, project))
     stored = trees.create(db, caller, project_id=project.id, tree=uploaded_tree(form, settings.limits))
     return redirect(verdict_address(stored), f"Added the tree {quoted(stored.tree.name)}.")

@@ -18,8 +18,8 @@ from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import samples, trees
 from agentgauge.services.access import Caller, account_for, user_id
 from agentgauge.services.authoring.drafts import metric_names
-from agentgauge.services.authoring.rights import check_editor
 from agentgauge.services.paging import Page, Window, slice_of
+from agentgauge.services.rights import check_role
 from agentgauge.services.trees import StoredTree
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
@@ -101,7 +101,7 @@ def use(
 
     A leaf that is given None is left out, and one that is not named keeps the library's metric.
     """
-    check_editor(db, caller, project_id=project_id)
+    check_role(db, caller, project_id=project_id)
     whole = get(db, caller, key=key).tree
     for name in fit:
         whole.find(name)

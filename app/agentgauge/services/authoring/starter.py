@@ -14,9 +14,9 @@ from agentgauge.scoring.starter.suggestions import Suggestion, first_tree, sugge
 from agentgauge.scoring.trees import edits
 from agentgauge.services import samples, trees
 from agentgauge.services.access import Caller
-from agentgauge.services.authoring.rights import check_editor
 from agentgauge.services.checks import checked_name
 from agentgauge.services.paging import Page, Window, slice_of
+from agentgauge.services.rights import check_role
 from agentgauge.services.trees import StoredTree
 from agentgauge.store.database import Database
 from agentgauge.store.tables.projects import VariantRow
@@ -74,7 +74,7 @@ def start(
     limits: Limits | None = None,
 ) -> StoredTree:
     """Add a tree that weighs the chosen metrics alike. With no `choices`, it takes the suggested ones."""
-    check_editor(db, caller, project_id=project_id)
+    check_role(db, caller, project_id=project_id)
     catalogue = _catalogue(db, caller, project_id)
     if choices is None:
         found = _suggest(db, caller, project_id, catalogue, catalogue.candidates)

@@ -17,7 +17,7 @@ from agentgauge.scoring.weights.pairwise import Answer, Priorities, prioritise
 from agentgauge.services import samples, trees, variants
 from agentgauge.services.access import Caller
 from agentgauge.services.authoring.drafts import metric_names
-from agentgauge.services.authoring.rights import check_editor
+from agentgauge.services.rights import check_role
 from agentgauge.services.trees import StoredTree
 from agentgauge.store.database import Database
 from agentgauge.wording import nearest, quoted
@@ -96,7 +96,7 @@ def save(
 ) -> StoredTree:
     """Add a version in which the named nodes have these weights."""
     stored = trees.get(db, caller, tree_id=tree_id, version=edited_version)
-    check_editor(db, caller, project_id=stored.project_id)
+    check_role(db, caller, project_id=stored.project_id)
     tree = reweigh(stored.tree, weights)
     return trees.save(db, caller, tree_id=tree_id, tree=tree, edited_version=stored.version)
 

@@ -48,14 +48,7 @@ class Dashboard:
 
 def create(db: Database, caller: Caller, *, project_id: int, name: str) -> Dashboard:
     with db.write() as session:
-        project_for(session, caller, project_id, "write")
-        row = DashboardRow(
-            project_id=project_id, name=checked_name(name, "A dashboard's name"), changed_by=caller.name
-        )
-        session.add(row)
-        session.flush()
-        record(session, caller, row, "made")
-        return _view(session, row)
+        return view(session, insert(session, caller, project_id, name))
 
 
 def get(db: Database, caller: Caller, *, dashboard_id: int, project_id: int | None = None) -> Dashboard:
@@ -64,7 +57,7 @@ def get(db: Database, caller: Caller, *, dashboard_id: int, project_id: int | No
         row = board_for(session, caller, dashboard_id, "read")
         if project_id not in (None, row.project_id):
             raise NotFound(f"There is no dashboard {dashboard_id}.")
-        return _view(session, row)
+        return view(session, row)
 
 
 def list_dashboards(
@@ -85,11 +78,11 @@ def rename(
     with db.write() as session:
         row = board_for(session, caller, dashboard_id, "write")
         check_revision(revision, row.revision, "this dashboard")
-        earlier, row.name = row.name, checked_name(name, "A dashboard's name")
+        earlier, row.name = row.name, checked_board_name(name)
         if row.name != earlier:
             row.revision += 1
             record(session, caller, row, f"changed the name, which was {quoted(earlier)}, of")
-        return _view(session, row)
+        return view(session, row)
 
 
 def delete(db: Database, caller: Caller, *, dashboard_id: int) -> None:
@@ -108,7 +101,7 @@ def restore(db: Database, caller: Caller, *, dashboard_id: int, project_id: int 
         if row.deleted_at is not None:
             row.deleted_at = None
             record(session, caller, row, "restored")
-        return _view(session, row)
+        return view(session, row)
 
 
 def list_changes(db: Database, caller: Caller, *, dashboard_id: int, window: Window) -> Page[Entry]:
@@ -120,10 +113,17 @@ def list_changes(db: Database, caller: Caller, *, dashboard_id: int, window: Win
         return page_of(session, query.order_by(row.id.desc()), window, Entry)
 
 
-def check_editor(db: Database, caller: Caller, *, project_id: int) -> None:
-    """Refuse whoever may not change the project's dashboards, before any work is done for them."""
-    with db.write() as session:
-        project_for(session, caller, project_id, "write")
+def insert(session: Session, caller: Caller, project_id: int, name: str) -> DashboardRow:
+    project_for(session, caller, project_id, "write")
+    row = DashboardRow(project_id=project_id, name=checked_board_name(name), changed_by=caller.name)
+    session.add(row)
+    session.flush()
+    record(session, caller, row, "made")
+    return row
+
+
+def checked_board_name(name: str) -> str:
+    return checked_name(name, "A dashboard's name")
 
 
 def board_for(session: Session, caller: Caller, dashboard_id: int, need: Need) -> DashboardRow:
@@ -140,5 +140,5 @@ def record(session: Session, caller: Caller, row: DashboardRow, deed: str) -> No
     activity.note(session, caller, row.project_id, f"{deed} the dashboard {quoted(row.name)}")
 
 
-def _view(session: Session, row: DashboardRow) -> Dashboard:
+def view(session: Session, row: DashboardRow) -> Dashboard:
     return Dashboard(*session.execute(_VIEWS.where(DashboardRow.id == row.id)).one())

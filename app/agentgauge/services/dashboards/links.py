@@ -49,23 +49,34 @@ def create(
     db: Database, caller: Caller, *, dashboard_id: int, label: str = "", days: int | None = None
 ) -> tuple[DashboardLink, str]:
     """The link, and its secret, which cannot be read again. With no `days` it does not expire."""
-    secret = new_secret()
     with db.write() as session:
-        board = board_for(session, caller, dashboard_id, "write")
-        if days is not None and not 1 <= days <= MOST_DAYS:
-            raise BadInput(f"A link lasts from 1 to {MOST_DAYS:,} days, not {days}.", field="days")
-        row = DashboardLinkRow(
-            project_id=board.project_id,
-            dashboard_id=board.id,
-            user_id=user_id(caller),
-            label=checked_name(label, "The label", "label") if label.strip() else "",
-            digest=digest(secret),
-            expires_at=None if days is None else now() + timedelta(days=days),
-        )
-        session.add(row)
-        session.flush()
-        record(session, caller, board, f"made {_named(row)} to")
-        return _view(session, row), secret
+        return insert(session, caller, board_for(session, caller, dashboard_id, "write"), label, days)
+
+
+def insert(
+    session: Session, caller: Caller, board: DashboardRow, label: str, days: int | None
+) -> tuple[DashboardLink, str]:
+    check_terms(label, days)
+    secret = new_secret()
+    row = DashboardLinkRow(
+        project_id=board.project_id,
+        dashboard_id=board.id,
+        user_id=user_id(caller),
+        label=label.strip(),
+        digest=digest(secret),
+        expires_at=None if days is None else now() + timedelta(days=days),
+    )
+    session.add(row)
+    session.flush()
+    record(session, caller, board, f"made {_named(row)} to")
+    return _view(session, row), secret
+
+
+def check_terms(label: str, days: int | None) -> None:
+    if days is not None and not 1 <= days <= MOST_DAYS:
+        raise BadInput(f"A link lasts from 1 to {MOST_DAYS:,} days, not {days}.", field="days")
+    if label.strip():
+        checked_name(label, "The label", "label")
 
 
 def list_links(db: Database, caller: Caller, *, dashboard_id: int, window: Window) -> Page[DashboardLink]:

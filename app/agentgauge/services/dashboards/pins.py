@@ -10,7 +10,7 @@ from agentgauge.charts import frozen
 from agentgauge.charts.frozen import Picture
 from agentgauge.errors import BadInput, NotFound, TooLarge
 from agentgauge.services import saved_verdicts
-from agentgauge.services.access import Caller, find, row_for
+from agentgauge.services.access import Caller, row_for
 from agentgauge.services.checks import LONGEST_NAME, check_revision, checked_name
 from agentgauge.services.dashboards.boards import board_for, record
 from agentgauge.services.paging import Page, Window, page_of
@@ -20,7 +20,6 @@ from agentgauge.store.tables.base import now
 from agentgauge.store.tables.dashboards import DashboardRow, PinRow
 from agentgauge.store.tables.dashboards import Kind as Kind
 from agentgauge.store.tables.dashboards import Width as Width
-from agentgauge.store.tables.trees import SavedVerdictRow
 from agentgauge.wording import quoted
 
 MOST_PINS = 50
@@ -67,29 +66,40 @@ class NewPin:
 
 def add(db: Database, caller: Caller, *, dashboard_id: int, new: NewPin) -> Pin:
     """Put it last."""
-    row = PinRow(dashboard_id=dashboard_id, kind=new.kind, width=new.width, page=new.page, chart=new.chart)
+    # A dashboard that would refuse the pin is found out first, so that no stray verdict is saved.
+    with db.write() as session:
+        board = board_for(session, caller, dashboard_id, "write")
+        _with_room(session, board)
+    row = prepare(db, caller, board.project_id, new)
+    with db.write() as session:
+        return insert(session, caller, board_for(session, caller, dashboard_id, "write"), row)
+
+
+def prepare(db: Database, caller: Caller, project_id: int, new: NewPin) -> PinRow:
+    """The slow part of pinning, done before the dashboard is locked: packing a chart, or saving a verdict."""
+    row = PinRow(project_id=project_id, kind=new.kind, width=new.width, page=new.page, chart=new.chart)
     row.title, row.note = new.title.strip(), new.note.strip()
     if new.picture is not None:
         row.frozen_at, row.encoding, row.document = now(), frozen.ENCODING, frozen.pack(new.picture)
-    saved_id = (
-        _save(db, caller, dashboard_id, new.verdict, row.title)
-        if isinstance(new.verdict, Question)
-        else new.verdict
-    )
-    with db.write() as session:
-        board = board_for(session, caller, dashboard_id, "write")
-        others = _with_room(session, board)
-        row.project_id = board.project_id
-        if saved_id is not None:
-            saved = find(session, SavedVerdictRow, saved_id, "saved verdict")
-            if saved.project_id != board.project_id:
-                raise NotFound(f"There is no saved verdict {saved_id}.")
-            row.page, row.saved_verdict_id, row.frozen_at = None, saved.id, saved.created_at
-        _put_in_order(board, [*others, row])
-        session.add(row)
-        record(session, caller, board, f"pinned {_named(row)}{', frozen,' if row.frozen_at else ''} to")
-        session.flush()
-        return _view(row)
+    if new.verdict is None:
+        return row
+    if isinstance(new.verdict, Question):
+        saved = saved_verdicts.save(db, caller, project_id=project_id, question=new.verdict, title=row.title)
+    else:
+        saved = saved_verdicts.get(db, caller, verdict_id=new.verdict)
+    if saved.project_id != project_id:
+        raise NotFound(f"There is no saved verdict {saved.id}.")
+    row.page, row.saved_verdict_id, row.frozen_at = None, saved.id, saved.created_at
+    return row
+
+
+def insert(session: Session, caller: Caller, board: DashboardRow, row: PinRow) -> Pin:
+    row.dashboard_id = board.id
+    _put_in_order(board, [*_with_room(session, board), row])
+    session.add(row)
+    record(session, caller, board, f"pinned {_named(row)}{', frozen,' if row.frozen_at else ''} to")
+    session.flush()
+    return _view(row)
 
 
 def list_pins(
@@ -182,14 +192,6 @@ def restore(db: Database, caller: Caller, *, pin_id: int) -> Pin:
             _put_in_order(board, rows)
             record(session, caller, board, f"put {_named(row)} back on")
         return _view(row)
-
-
-def _save(db: Database, caller: Caller, dashboard_id: int, question: Question, title: str) -> int:
-    """A dashboard that would refuse the pin is found out first, so that no stray verdict is saved."""
-    with db.write() as session:
-        board = board_for(session, caller, dashboard_id, "write")
-        _with_room(session, board)
-    return saved_verdicts.save(db, caller, project_id=board.project_id, question=question, title=title).id
 
 
 def _check_words(kind: Kind, title: str, note: str) -> None:

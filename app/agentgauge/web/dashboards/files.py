@@ -1,4 +1,4 @@
-"""A dashboard as a file: a report, or its tables."""
+"""A dashboard as a file: JSON, a report, or its tables."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -10,17 +10,22 @@ from agentgauge.formats.spreadsheet import Sheet
 from agentgauge.web.dashboards.panels import Contents, for_outsiders
 from agentgauge.web.downloads import XLSX_TYPE, answers_with, csv_download, download, xlsx_download
 from agentgauge.web.reports import self_contained
+from agentgauge.web.templating import json_text
 
 FileName = Literal["report.html", "tables.xlsx", "tables.csv"]
 
 FILE_RESPONSES = answers_with("text/html", "text/csv", XLSX_TYPE)
 
 
+def as_json(contents: Contents) -> Response:
+    return Response(json_text(contents), media_type="application/json")
+
+
 def dashboard_file(contents: Contents, file: FileName) -> Response:
     if file == "report.html":
         page = self_contained(
             "dashboards/report.html",
-            ("verdicts", "dashboards"),
+            ("dashboards",),
             contents=for_outsiders(contents),
             made_at=datetime.now(UTC),
         )

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
@@ -16,7 +16,7 @@ from agentgauge.services.access import Caller
 from agentgauge.services.dashboards import boards, links, pins
 from agentgauge.services.dashboards.pins import Kind, Pin, Width
 from agentgauge.store.database import Database
-from agentgauge.web.dashboards.sources import picture_on, read_page, verdict_on
+from agentgauge.web.dashboards.sources import Source, picture_on, read_page, verdict_on
 from agentgauge.web.pinning import Handed
 
 _log = logging.getLogger(__name__)
@@ -48,7 +48,10 @@ class Gist:
 
 @dataclass(frozen=True, slots=True)
 class Panel:
-    """A verdict's `chart` is its ranking. Where the source has gone, `problem` says so."""
+    """A verdict's `chart` is its ranking. Where the source has gone, `problem` says so.
+
+    `finding` is the sentence that a chart bears out, where its page gives one, and `details` add to it.
+    """
 
     id: int
     kind: Kind
@@ -61,6 +64,8 @@ class Panel:
     caption: str = ""
     verdict: Gist | None = None
     problem: str | None = None
+    finding: str = ""
+    details: Sequence[str] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +108,18 @@ def for_outsiders(contents: Contents) -> Contents:
     return Contents(contents.name, [_for_outsiders(panel) for panel in contents.panels])
 
 
+def preview(sources: Sequence[Source]) -> list[Panel]:
+    """How they would look, were they pinned."""
+    return [
+        filled(
+            Panel(place, "verdict" if each.chart is None else "chart", each.title, "", "full", None, None),
+            each.handed,
+            each.chart,
+        )
+        for place, each in enumerate(sources)
+    ]
+
+
 def filled(panel: Panel, handed: Handed, chart: str | None) -> Panel:
     """The panel with that chart of a page or, with no `chart`, its verdict."""
     if chart is not None:
@@ -136,12 +153,16 @@ def _panel(db: Database, caller: Caller, pin: Pin, page: Callable[[str], Handed 
 
 
 def _with_picture(panel: Panel, picture: Picture) -> Panel:
-    return replace(panel, chart=picture.chart, caption=picture.caption)
+    return replace(
+        panel, chart=picture.chart, caption=picture.caption, finding=picture.finding, details=picture.details
+    )
 
 
 def _for_outsiders(panel: Panel) -> Panel:
     if panel.chart is not None:
-        panel = _with_picture(panel, detached(Picture(panel.chart, panel.caption)))
+        panel = _with_picture(
+            panel, detached(Picture(panel.chart, panel.caption, panel.finding, panel.details))
+        )
     if panel.verdict is not None:
         warnings = [_HINT.sub("", warning) for warning in panel.verdict.warnings]
         panel = replace(panel, verdict=replace(panel.verdict, warnings=warnings))

@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from urllib.parse import quote, unquote
 
 from fastapi.exceptions import RequestValidationError
@@ -60,43 +60,49 @@ def read_page(request: Request, caller: Caller, project_id: int, address: str) -
     return handed
 
 
+@dataclass(frozen=True, slots=True)
+class Source:
+    """The chart of that id on a page or, with no `chart`, its verdict. `page` follows the project's address."""
+
+    page: str
+    handed: Handed
+    chart: str | None
+
+    @property
+    def title(self) -> str:
+        """What its pin is called, unless the maker says otherwise."""
+        shown = verdict_on(self.handed) if self.chart is None else picture_on(self.handed, self.chart).chart
+        return shown.title[:LONGEST_NAME]
+
+    @property
+    def is_saved(self) -> bool:
+        return self.handed.verdict is not None and isinstance(self.handed.verdict.origin, int)
+
+    def pin(self, *, frozen: bool, title: str = "", note: str = "", width: Width = "full") -> NewPin:
+        title = title.strip() or self.title
+        if self.chart is not None:
+            picture = picture_on(self.handed, self.chart)
+            return NewPin("chart", title, note, width, self.page, self.chart, picture if frozen else None)
+        origin = verdict_on(self.handed).origin
+        kept = origin if frozen or self.is_saved else None
+        return NewPin("verdict", title, note, width, self.page, verdict=kept)
+
+
+def source_at(request: Request, caller: Caller, project_id: int, address: str, chart: str | None) -> Source:
+    return Source(page_in(project_id, address), read_page(request, caller, project_id, address), chart)
+
+
 def picture_on(handed: Handed, chart: str) -> Picture:
     if chart not in handed.pictures:
         others = f" It has {listing(map(quoted, handed.pictures), 20)}." if handed.pictures else ""
         raise BadInput(f"That page has no chart {quoted(chart)} now.{others}", field="chart")
-    return handed.pictures[chart]
+    picture, finding = handed.pictures[chart], handed.finding
+    if finding is None or finding.chart != chart:
+        return picture
+    return replace(picture, finding=finding.sentence, details=list(finding.details))
 
 
 def verdict_on(handed: Handed) -> ShownVerdict:
     if handed.verdict is None:
         raise BadInput("That page shows no verdict now.", field="address")
     return handed.verdict
-
-
-def title_on(handed: Handed, chart: str | None) -> str:
-    """What a pin is called, unless its maker says otherwise."""
-    title = verdict_on(handed).title if chart is None else picture_on(handed, chart).chart.title
-    return title[:LONGEST_NAME]
-
-
-def new_pin(
-    request: Request,
-    caller: Caller,
-    project_id: int,
-    *,
-    address: str,
-    chart: str | None,
-    frozen: bool,
-    title: str,
-    note: str,
-    width: Width,
-) -> NewPin:
-    """The pin for a chart that the page shows now or, with no `chart`, for its verdict."""
-    handed, page = read_page(request, caller, project_id, address), page_in(project_id, address)
-    title = title.strip() or title_on(handed, chart)
-    if chart is not None:
-        picture = picture_on(handed, chart)
-        return NewPin("chart", title, note, width, page, chart, picture=picture if frozen else None)
-    origin = verdict_on(handed).origin
-    kept = origin if frozen or isinstance(origin, int) else None
-    return NewPin("verdict", title, note, width, page, verdict=kept)
