@@ -24,6 +24,7 @@ ANSWERS = {
     "anyone":           (OK,  OK,  OK,  OK,  OK,  OK,  OK,  OK,  OK),
     "signed-in":        (OK,  OK,  OK,  OK,  OK,  OK,  OK,  OK,  OK),
     "account":          (OK,  403, OK,  403, OK,  OK,  403, OK,  OK),
+    "writer":           (OK,  OK,  OK,  403, OK,  OK,  OK,  OK,  OK),
     "admin":            (403, 403, 403, 403, 403, 403, 403, 403, OK),
     "viewer":           (404, 404, OK,  OK,  OK,  OK,  OK,  OK,  OK),
     "rater":            (404, 404, 403, 403, OK,  OK,  OK,  OK,  OK),

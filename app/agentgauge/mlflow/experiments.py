@@ -5,7 +5,6 @@ from typing import Any
 import msgspec
 from fastapi import APIRouter
 
-from agentgauge.services import projects
 from agentgauge.services.mlflow import experiments
 from agentgauge.services.projects import Project
 from agentgauge.web.bodies import RawBody, decode
@@ -20,7 +19,7 @@ class NewExperiment(msgspec.Struct):
 
 @router.post("/create")
 def create_experiment(body: RawBody, caller: SignedIn, db: Db) -> dict[str, str]:
-    project = projects.create(db, caller, name=decode(body, NewExperiment).name)
+    project = experiments.create(db, caller, name=decode(body, NewExperiment).name)
     return {"experiment_id": experiments.experiment_id(project.id, project.name)}
 
 

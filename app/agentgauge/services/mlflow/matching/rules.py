@@ -1,0 +1,67 @@
+"""A matching, and what it makes of one run's parameters and tags."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from agentgauge.records.runs import is_seed, seed_of
+
+# Stands for the task in a metric's name, as in marl-eval's `{task}/mean_episode_return`.
+TASK = "{task}"
+
+Settings = Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Matching:
+    """How a script's runs are read. An empty one changes nothing.
+
+    `name_by`, `task_by` and `seed_by` each name a parameter or a tag. `ignored` are parameters that may
+    differ within a variant. `tasks` takes the script's name of a task to the project's. `metrics` takes the
+    project's name of a metric to the script's; either may hold `{task}`.
+    """
+
+    name_by: str | None = None
+    task_by: str | None = None
+    seed_by: str | None = None
+    ignored: list[str] = field(default_factory=list)
+    tasks: dict[str, str] = field(default_factory=dict)
+    metrics: dict[str, str] = field(default_factory=dict)
+
+    def shared(self, parameters: Settings) -> dict[str, str]:
+        """The parameters that all runs of one variant have in common."""
+        apart = {self.task_by, self.seed_by, *self.ignored}
+        return {name: value for name, value in parameters.items() if name not in apart and not is_seed(name)}
+
+    def name(self, settings: Settings) -> str:
+        return settings.get(self.name_by or "", "").strip()
+
+    def task(self, settings: Settings) -> str | None:
+        own = settings.get(self.task_by or "")
+        return self.tasks.get(own, own) if own else None
+
+    def seed(self, settings: Settings, parameters: Settings) -> str | None:
+        return settings.get(self.seed_by or "") or seed_of(parameters)
+
+    def scenario(self, settings: Settings, tags: Settings) -> str | None:
+        """Runs that have their task in their metrics' names have no scenario, and compare only with such."""
+        if any(TASK in name for name in self.metrics):
+            return None
+        return self.task(settings) or tags.get("scenario") or None
+
+    def copies(self, settings: Settings) -> dict[str, str]:
+        """The project's name of each metric that a run is to have, with the name that it is logged under."""
+        own, task = settings.get(self.task_by or ""), self.task(settings)
+        copies = {}
+        for wanted, logged in self.metrics.items():
+            if own and task:
+                copies[wanted.replace(TASK, task)] = logged.replace(TASK, own)
+            elif TASK in wanted and TASK in logged:
+                copies |= {wanted.replace(TASK, b): logged.replace(TASK, a) for a, b in self.tasks.items()}
+            elif TASK not in wanted:
+                copies[wanted] = logged
+        return {wanted: logged for wanted, logged in copies.items() if wanted != logged}
+
+
+def settings_of(parameters: Settings, tags: Settings) -> dict[str, str]:
+    """What a script has said of a run: its parameters, and those tags that the client does not set itself."""
+    return {name: value for name, value in tags.items() if not name.startswith("mlflow.")} | dict(parameters)

@@ -1,0 +1,108 @@
+"""An MLflow run's variant, scenario and seed. They can change, since a run starts before it names its parameters."""
+
+import hashlib
+import json
+from collections.abc import Collection, Mapping
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from agentgauge.records.runs import variant_name
+from agentgauge.services import variants
+from agentgauge.services.mlflow.matching import kept
+from agentgauge.services.mlflow.matching.rules import settings_of
+from agentgauge.store.tables.mlflow import MlflowRunRow
+from agentgauge.store.tables.projects import RunRow, VariantRow
+from agentgauge.store.variants import delete_hidden, hide_empty
+
+WITHOUT_PARAMETERS = "default"
+
+_LONGEST_NAME = 120
+
+Named = Mapping[str, str]
+
+
+def grouping(tags: Named, parameters: Named) -> str:
+    """Equal for the runs of one variant, in whatever order they logged their parameters."""
+    matching = kept.of(tags).matching
+    name, shared = matching.name(settings_of(parameters, tags)), matching.shared(parameters)
+    identity = tags.get("variant", "").strip() or ([name, shared] if name else shared)
+    return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+
+
+def variant_for(
+    session: Session, project_id: int, tags: Named, parameters: Named, leaving: Collection[int] = ()
+) -> VariantRow:
+    """Where the latest run of the same grouping is; else a variant named by the tag or the parameters.
+
+    `leaving` are runs that are about to move, and so hold on to no variant.
+    """
+    matching, group = kept.of(tags).matching, grouping(tags, parameters)
+    of_project = select(VariantRow).join(RunRow).join(MlflowRunRow).where(RunRow.project_id == project_id)
+    latest = of_project.where(~VariantRow.hidden).order_by(RunRow.id.desc()).limit(1)
+    if sibling := session.scalar(latest.where(MlflowRunRow.grouping == group)):
+        return sibling
+    shared = matching.shared(parameters)
+    if tagged := tags.get("variant", "").strip():
+        return variants.ensure(session, project_id, tagged, parameters=shared)
+    if name := matching.name(settings_of(parameters, tags))[:_LONGEST_NAME]:
+        variant = variants.ensure(
+            session, project_id, _free(session, project_id, name, shared, group, leaving)
+        )
+        variant.parameters = shared
+        return variant
+    name = variant_name(shared) or WITHOUT_PARAMETERS
+    if len(name) > _LONGEST_NAME:
+        name = _shortened(session, project_id, shared, group)
+    return variants.ensure(session, project_id, name, parameters=shared)
+
+
+def place(session: Session, run: RunRow, details: MlflowRunRow, leaving: Collection[int] = ()) -> None:
+    """Follow a change of a run's tags, parameters or matching, and leave no empty variant behind."""
+    matching, settings = kept.of(details.tags).matching, settings_of(run.parameters, details.tags)
+    run.seed = matching.seed(settings, run.parameters)
+    run.scenario = matching.scenario(settings, details.tags)
+    kept.copy_anew(session, details, matching.copies(settings))
+    group = grouping(details.tags, run.parameters)
+    before = session.get_one(VariantRow, run.variant_id)
+    if group != details.grouping:
+        run.variant_id = variant_for(
+            session, run.project_id, details.tags, run.parameters, leaving or [run.id]
+        ).id
+        details.grouping = group
+        session.flush()
+        if before.revision == 1:  # Nobody has edited it.
+            hide_empty(session, [before.id])
+            delete_hidden(session, [before.id])
+    elif not session.scalar(
+        select(RunRow.id).where(RunRow.variant_id == before.id, RunRow.id != run.id).limit(1)
+    ):
+        before.parameters = matching.shared(run.parameters)
+
+
+def _free(
+    session: Session, project_id: int, name: str, parameters: Named, group: str, leaving: Collection[int]
+) -> str:
+    """`name` or, where other runs have it, `name` with what sets these apart from them."""
+
+    def holder(wanted: str) -> Named | None:
+        runs = select(RunRow.id, VariantRow.parameters).join(VariantRow)
+        held = session.execute(runs.where(VariantRow.project_id == project_id, VariantRow.name == wanted))
+        return next((theirs for id_, theirs in held.all() if id_ not in leaving), None)
+
+    if (theirs := holder(name)) is None:
+        return name
+    apart = variant_name({key: value for key, value in parameters.items() if theirs.get(key) != value})
+    longer = f"{name}, {apart}" if theirs and apart else f"{name} (MLflow)"
+    return longer if len(longer) <= _LONGEST_NAME and holder(longer) is None else f"{name} #{group[:6]}"
+
+
+def _shortened(session: Session, project_id: int, parameters: Named, group: str) -> str:
+    """Trainers log a hundred parameters. The name leads with those that set this variant apart."""
+    others = session.scalars(select(VariantRow.parameters).where(VariantRow.project_id == project_id)).all()
+    varying = {
+        name: value
+        for name, value in parameters.items()
+        if any(other.get(name, value) != value for other in others)
+    }
+    return f"{variant_name({**varying, **parameters})[: _LONGEST_NAME // 2]}… #{group[:6]}"
