@@ -1,23 +1,25 @@
 """Building the web application."""
 
-import mimetypes
 import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
 
-from fastapi import Depends, FastAPI
-from fastapi.security import HTTPBearer
+from fastapi import FastAPI
 from pydantic.warnings import UnsupportedFieldAttributeWarning
+from starlette.responses import JSONResponse
 
-from agentgauge import __version__, api, mlflow, pages
 from agentgauge.jobs.workers import running_workers
 from agentgauge.settings import Settings
 from agentgauge.store.migrate import open_database
+from agentgauge.web.about import health, schema_of
 from agentgauge.web.assets import mount_assets
-from agentgauge.web.errors import PROBLEM_TYPE, Problem, handle_errors
+from agentgauge.web.doors import Door
+from agentgauge.web.errors import handle_errors
 from agentgauge.web.guard import Guard
-from agentgauge.web.routers import routers_in
+
+MLFLOW = Door("agentgauge.mlflow", "/mlflow")
+API = Door("agentgauge.api", "/api/v1")
+PAGES = Door("agentgauge.pages")
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -30,32 +32,17 @@ def create_app(settings: Settings) -> FastAPI:
             yield
         db.close()
 
-    # FastAPI builds a route on first use, and hides this needless warning by swapping the process's filters.
-    # A dashboard draws its pages in threads, and one thread then swaps them back under another.
+    # FastAPI hides this needless warning by swapping the process's filters while it builds a route. Where two
+    # threads build routes at once, one swaps them back under the other.
     warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
-    app = FastAPI(title="AgentGauge", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan)
+    app = FastAPI(openapi_url=None, lifespan=lifespan)
     app.state.db, app.state.settings = db, settings
     app.add_middleware(Guard, settings=settings)
     handle_errors(app)
-    # The registry of some Windows machines calls scripts plain text, and browsers then refuse them.
-    mimetypes.add_type("text/javascript", ".js")
+    app.mount(MLFLOW.prefix, MLFLOW)
+    app.mount(API.prefix, API)
     mount_assets(app)
-    app.get("/healthz", tags=["server"])(health)
-
-    # Routes are tried in order. MLflow's are few and hot, so they come first.
-    for router in routers_in(mlflow):
-        app.include_router(router, prefix="/mlflow", include_in_schema=False)
-    # The guard does the checking. This only tells the API's schema about tokens.
-    bearer = Depends(HTTPBearer(auto_error=False))
-    problem = {"description": "A refusal", "content": {PROBLEM_TYPE: {"schema": Problem.model_json_schema()}}}
-    responses: dict[int | str, dict[str, Any]] = {"4XX": problem}
-    for router in routers_in(api):
-        app.include_router(router, prefix="/api/v1", dependencies=[bearer], responses=responses)
-    for router in routers_in(pages):
-        app.include_router(router, include_in_schema=False)
+    app.get("/healthz")(health)
+    app.add_route("/openapi.json", lambda _request: JSONResponse(schema_of(API)))
+    app.router.default = PAGES
     return app
-
-
-async def health() -> dict[str, str]:
-    """Answers while the server is up. Needs no token."""
-    return {"status": "ok"}

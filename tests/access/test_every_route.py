@@ -3,9 +3,7 @@
 import re
 from itertools import product
 
-from fastapi.routing import iter_route_contexts
-
-from agentgauge.server import create_app
+from agentgauge.server import API, MLFLOW, PAGES, create_app
 from tests.access.table import LINES, LINKS, NOBODIES, OK
 
 # The library is for everybody with an account, and says who added each tree.
@@ -17,8 +15,9 @@ SECRETS = [key for keys, _ in LINKS.values() for key in keys]
 
 
 def test_every_route_has_a_rule_and_every_rule_a_route(settings):
-    routes = iter_route_contexts(create_app(settings).routes)
-    served = {(method, route.path_format) for route in routes for method in route.methods or ()}
+    routes = [("", route) for route in create_app(settings).routes if hasattr(route, "methods")]
+    routes += [(door.prefix, route) for door in (MLFLOW, API, PAGES) for route in door.routes()]
+    served = {(method, prefix + route.path_format) for prefix, route in routes for method in route.methods}
     ruled = {line.route for line in LINES}
     assert served - ruled == {("HEAD", "/openapi.json")}
     assert ruled - served == set()

@@ -1,4 +1,4 @@
-"""Every other call. Routers are tried in the order of their modules' names, so this one's must sort last."""
+"""Every other call."""
 
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse

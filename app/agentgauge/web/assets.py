@@ -1,5 +1,6 @@
 """Static files: ours, and the browser libraries that come inside Python packages."""
 
+import mimetypes
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,6 +16,8 @@ def plotly_folder() -> Path:
 
 
 def mount_assets(app: FastAPI) -> None:
+    # The registry of some Windows machines calls scripts plain text, and browsers then refuse them.
+    mimetypes.add_type("text/javascript", ".js")
     app.mount("/static/plotly", StaticFiles(directory=plotly_folder()))
     app.mount("/static/swagger", StaticFiles(directory=_package_folder("fastapi_swagger") / "resources"))
     app.mount("/static", StaticFiles(directory=bundled.folder("static")))

@@ -24,7 +24,6 @@ from agentgauge.errors import (
     Unavailable,
 )
 from agentgauge.store.faults import refusal_for
-from agentgauge.web.templating import render
 from agentgauge.wording import quoted
 
 PROBLEM_TYPE = "application/problem+json"
@@ -96,6 +95,14 @@ def _error(request: Request, status: int, detail: str, field: str | None = None)
         )
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
         return JSONResponse(problem, status, headers, PROBLEM_TYPE)
+    return _error_page(request, status, title, detail)
+
+
+def _error_page(request: Request, status: int, title: str, detail: str) -> Response:
+    # Templates bring most of the product with them, and the server starts without.
+    from agentgauge.web.templating import render
+
+    path = request.scope["path"]
     if status == 401 and not path.startswith("/links/"):
         failed = path.startswith("/sign-in")
         back = f"{path}?{request.scope['query_string'].decode('latin-1')}".rstrip("?")
