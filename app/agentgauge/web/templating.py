@@ -47,7 +47,12 @@ def environment() -> Environment:
     )
     jinja.tests.update(local=_is_local)
     jinja.globals.update(
-        url=url, url_with=url_with, menu=menu, pin_link=pinning.pin_link, hand_over=pinning.hand_over
+        url=url,
+        url_with=url_with,
+        menu=menu,
+        pin_link=pinning.pin_link,
+        share_link=pinning.share_link,
+        hand_over=pinning.hand_over,
     )
     return jinja
 
