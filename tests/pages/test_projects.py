@@ -1,3 +1,5 @@
+import re
+
 from agentgauge.services import variants
 
 
@@ -34,3 +36,16 @@ def test_the_menu_leads_with_the_parts_in_use(site, api, project):
     assert place("Runs") > place("Add data")
     api.post(f"/projects/{project}/runs", json={"variant": "A"})
     assert place("Runs") < place("Add data")
+
+
+def test_the_overview_lists_the_compared_variants_before_the_newest(site, api, project):
+    for night in range(1, 5):
+        run = api.post(f"/projects/{project}/runs", json={"variant": f"night {night}"}).json()["id"]
+        api.post(f"/runs/{run}/measurements", json={"points": [{"metric": "wins", "value": 9 - night}]})
+        api.patch(f"/runs/{run}", json={"state": "finished"})
+    leaf = {"name": "Wins", "metric": "wins", "scale": {"worst": 0, "best": 10}}
+    api.post(f"/projects/{project}/trees", json={"name": "Guards", "root": leaf})
+    first = api.get(f"/projects/{project}/variants").json()["items"][0]["id"]
+    api.patch(f"/variants/{first}", json={"is_baseline": True})
+    table = site.get(f"/projects/{project}").text.partition("<h2>Variants</h2>")[2]
+    assert re.findall(r"night (\d)", table) == ["1", "4", "3", "2"]

@@ -1,12 +1,16 @@
 """A project's Overview, and its settings."""
 
+from collections.abc import Iterable
+
 from fastapi import APIRouter, Request, Response
 
 from agentgauge.charts.base import colours
 from agentgauge.charts.ranking import ranking
 from agentgauge.pages.current import CurrentProject
 from agentgauge.services import contents, findings, projects, variants
-from agentgauge.services.paging import Window
+from agentgauge.services.mlflow.matching import survey
+from agentgauge.services.paging import Window, slice_of
+from agentgauge.services.variants import Variant
 from agentgauge.web.archives import archive_download
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
 from agentgauge.web.forms import Submitted, redirect
@@ -14,31 +18,40 @@ from agentgauge.web.templating import render
 
 router = APIRouter(prefix="/projects/{project_id}")
 
-_VARIANTS_A_PAGE = 20
+_VARIANTS_A_PAGE = 10
 
 
 @router.get("")
 def overview(request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db) -> Response:
     finding = findings.latest(db, caller, project_id=project.id)
     verdict = finding.answer.verdict if finding and finding.answer else None
-    palette = colours(variants.names(db, caller, project_id=project.id))
-    page = variants.list_variants(
-        db, caller, project_id=project.id, window=Window(_VARIANTS_A_PAGE, window.offset), newest_first=True
+    scores = {variant.name: variant for variant in verdict.variants} if verdict else {}
+    names = variants.names(db, caller, project_id=project.id)
+    palette = colours(names)
+    every = variants.list_variants(
+        db, caller, project_id=project.id, window=Window(len(names)), newest_first=True
     )
+    page = slice_of(_ranked_first(every.items, scores), Window(_VARIANTS_A_PAGE, window.offset))
     return render(
         request,
         "projects/overview.html",
         project=project,
         finding=finding,
         ranking=ranking(verdict, palette) if verdict and verdict.outcome != "no_score" else None,
-        scores={variant.name: variant for variant in verdict.variants} if verdict else {},
+        scores=scores,
         colours=palette,
         variants=page,
         holdings=contents.holdings(
             db, caller, project_id=project.id, variant_ids=[item.id for item in page.items]
         ),
         uses=contents.parts_in_use(db, caller, project_id=project.id),
+        unmatched=survey.notice(db, caller, project_id=project.id),
     )
+
+
+def _ranked_first(listed: list[Variant], ranked: Iterable[str]) -> list[Variant]:
+    places = {name: place for place, name in enumerate(ranked)}
+    return sorted(listed, key=lambda variant: places.get(variant.name, len(places)))
 
 
 @router.get("/settings")
