@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentgauge.rating.agreement import agreement, disputes, shared_items
-from agentgauge.rating.alpha import krippendorff_alpha
+from agentgauge.rating.alpha import ordinal_alpha
 from agentgauge.rating.library import GAME
 from tests.rating.makers import rated
 
@@ -15,12 +15,9 @@ def units_of(*coders):
     return [[int(digit) for digit in unit if digit != "."] for unit in zip(*coders, strict=True)]
 
 
-@pytest.mark.parametrize(
-    ("measurement", "alpha"), [("nominal", 0.743), ("ordinal", 0.815), ("interval", 0.849), ("ratio", 0.797)]
-)
-def test_alpha_meets_the_example_in_krippendorffs_2011_note(measurement, alpha):
+def test_alpha_meets_the_example_in_krippendorffs_2011_note():
     units = units_of("123321412...", "1233224125.3", ".3332342251.", "12332441251.")
-    assert krippendorff_alpha(units, measurement) == pytest.approx(alpha, abs=5e-4)
+    assert ordinal_alpha(units) == pytest.approx(0.815, abs=5e-4)
 
 
 @given(st.lists(st.lists(st.integers(1, 5), max_size=4), max_size=6))
@@ -36,7 +33,7 @@ def test_ordinal_alpha_equals_the_sum_over_pairs(units):
         return sum(distance(a, b) for a, b in permutations(values, 2)) / (len(values) - 1)
 
     expected = 1 - sum(map(disagreement, units)) / disagreement(pool) if len(set(pool)) > 1 else None
-    assert krippendorff_alpha(units) == pytest.approx(expected)
+    assert ordinal_alpha(units) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(

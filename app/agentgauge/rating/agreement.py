@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from agentgauge.rating.alpha import krippendorff_alpha
+from agentgauge.rating.alpha import ordinal_alpha
 from agentgauge.rating.answers import Rating
 from agentgauge.rating.rubric import Criterion, Rubric
 
@@ -66,7 +66,7 @@ def agreement(items: Sequence[Item]) -> Agreement:
     equal = sum(_pairs(n) for item in items for n in Counter(item.places).values())
     same = equal / sum(_pairs(len(item.places)) for item in items)
     # On a single item, observed and expected disagreement are the same thing, and α is always 0.
-    alpha = krippendorff_alpha(item.places for item in items) if len(items) > 1 else None
+    alpha = ordinal_alpha(item.places for item in items) if len(items) > 1 else None
     return Agreement(_reading(alpha, same), alpha, same, len(items))
 
 

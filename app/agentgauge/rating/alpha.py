@@ -1,18 +1,11 @@
 """Krippendorff's α, from its definition: one less the observed disagreement over that expected by chance."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal
 
 import numpy as np
 
-from agentgauge.records.arrays import Floats
 
-Measurement = Literal["nominal", "ordinal", "interval", "ratio"]
-
-
-def krippendorff_alpha(
-    units: Iterable[Sequence[float]], measurement: Measurement = "ordinal"
-) -> float | None:
+def ordinal_alpha(units: Iterable[Sequence[float]]) -> float | None:
     """`units` holds, for each thing rated, the values that its raters gave.
 
     None where α has no value: nothing was rated twice, or all values are the same.
@@ -25,21 +18,10 @@ def krippendorff_alpha(
     counts = np.zeros((len(pairable), len(values)))
     np.add.at(counts, (np.repeat(np.arange(len(pairable)), sizes), codes), 1)
     totals = counts.sum(axis=0)
-    distances = _squared_distances(values.astype(np.float64), totals, measurement)
+    # Two levels lie as far apart as the number of answers between their mid-ranks.
+    ranks = np.cumsum(totals) - totals / 2
+    distances = np.square(np.subtract.outer(ranks, ranks))
     # Both sums may pair a value with itself, since that distance is 0.
     observed = ((counts / (sizes - 1)[:, None]).T @ counts * distances).sum()
     expected = totals @ distances @ totals / (totals.sum() - 1)
     return float(1 - observed / expected)
-
-
-def _squared_distances(values: Floats, totals: Floats, measurement: Measurement) -> Floats:
-    """(values, values). `values` ascend, and `totals` says how often each was given."""
-    if measurement == "nominal":
-        return 1 - np.eye(len(values))
-    # Two levels lie as far apart as the number of answers between their mid-ranks.
-    positions = np.cumsum(totals) - totals / 2 if measurement == "ordinal" else values
-    gaps = np.subtract.outer(positions, positions)
-    if measurement == "ratio":
-        sums = np.add.outer(values, values)
-        gaps = np.divide(gaps, sums, out=np.zeros_like(gaps), where=sums != 0)
-    return np.square(gaps)
