@@ -151,7 +151,7 @@ def test_stored_journals_reach_scoring_as_samples(db, caller, project, add_run):
 
 
 def test_a_variants_evidence_pools_its_journals_and_never_leaves_the_variant(db, caller, add_run):
-    first, second = add_run(DOCK), add_run([event(0, "Cook", "needs", "salt", build="v1", pot=2)])
+    first, second = add_run(DOCK), add_run([event(0, "Cook", "needs", "salt")])
     other = add_run(DOCK, "v2")
     variant = runs.get(db, caller, run_id=first).variant_id
 
@@ -167,9 +167,6 @@ def test_a_variants_evidence_pools_its_journals_and_never_leaves_the_variant(db,
     assert refs(journal=str(other)) == []
     cited = [f"{second}:1", f"{second}:2", f"{other}:1", "x"]
     assert refs(lines=",".join(cited)) == known_lines(db, variant_id=variant, refs=cited) == cited[:1]
-    hidden = variant_lines(db, variant_id=variant, query={}, hide_names=True)
-    assert "v1" not in repr((hidden, variant_evidence(db, variant_id=variant, hide_names=True)))
-    assert hidden.items[-1].event.extra == {"pot": 2}
 
 
 def test_a_guest_reaches_no_journal(db, add_run):

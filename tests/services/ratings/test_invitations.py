@@ -4,7 +4,7 @@ import pytest
 
 from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound, NotSignedIn
 from agentgauge.rating.library import PLAYER
-from agentgauge.services import projects
+from agentgauge.services import journals, projects
 from agentgauge.services.paging import Window
 from agentgauge.services.ratings import evidence, forms, invitations, links, raters, results
 from agentgauge.services.ratings.seats import Subject
@@ -65,7 +65,8 @@ def test_a_link_reaches_only_its_own_forms_and_their_evidence(studio, db):
 
 
 def test_hidden_names_appear_nowhere_that_a_rater_can_see(studio, db):
-    studio.playtest("Nightjar")
+    told = {"time": 10, "agent": "Cook", "text": "Welcome to NIGHTJAR", "build": "Nightjar", "pots": 2}
+    journals.record(db, studio.caller, run_id=studio.playtest("Nightjar"), events=[told])
     link = studio.invite("Nightjar", "Osprey", hide_names=True)
     ana = studio.join(link, "Ana")
     seen = [links.welcome(db, ana)]
@@ -73,10 +74,20 @@ def test_hidden_names_appear_nowhere_that_a_rater_can_see(studio, db):
         seen += [submit(db, ana, [subject.variant] * 5, subject), evidence.figures(db, ana, subject=subject)]
         seen.append(evidence.lines(db, ana, subject=subject, query={}))
     assert "Nobody gets in" in repr(seen)
+    assert "Welcome to [hidden]" in repr(seen)
+    assert "extra={'pots': 2}" in repr(seen)
     assert "Nightjar" not in repr(seen)
     assert "Osprey" not in repr(seen)
     assert link.invitation.aliases == ("Version A", "Version B")
     assert studio.e() == dict(zip(link.invitation.variants, (3.9, 7.8), strict=True))
+
+
+def test_another_judges_note_gives_no_hidden_name_away(studio, db):
+    link = studio.invite("Osprey", hide_names=True)
+    noted = replies([2] * 5) | {"impact": forms.Reply(2, "Osprey is livelier")}
+    forms.save(db, studio.join(link, "Ana"), subject=FIRST, replies=noted)
+    (other,) = submit(db, studio.join(link, "Ben"), [1] * 5).others
+    assert other.answers["impact"].note == "[hidden] is livelier"
 
 
 def test_revoking_a_shared_link_stops_everyone_who_joined_and_keeps_their_ratings(studio, db, caller):

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from msgspec import Struct, structs
+from msgspec import Struct
 from sqlalchemy import select
 
 from agentgauge.errors import BadInput
@@ -62,7 +62,6 @@ class VariantLines(Struct, frozen=True):
 class _Journals:
     """A variant's journals by run, oldest first. `counted` are those that are not left out."""
 
-    variant: str
     project_id: int
     rules: Rules
     titles: dict[int, str]
@@ -113,7 +112,7 @@ def variant_lines(
         described="that the answer cites" if "lines" in query else selection.described,
         query=selection.query | {key: query[key] for key in ("journal", "lines") if key in query},
         titles={line.run_id: journals.titles[line.run_id] for line in page.items},
-        items=[_without(journals.variant, line) for line in page.items] if hide_names else page.items,
+        items=page.items,
         total=page.total,
         limit=page.limit,
         offset=page.offset,
@@ -135,7 +134,6 @@ def _journals(db: Database, variant_id: int, hide_names: bool) -> _Journals:
             .order_by(RunRow.id)
         ).all()
         return _Journals(
-            variant=variant.name,
             project_id=variant.project_id,
             rules=in_force(session, variant.project_id),
             titles={run.id: f"Journal {n}" if hide_names else run.name for n, run in enumerate(runs, 1)},
@@ -163,9 +161,3 @@ def _whole_number(query: Mapping[str, str], key: str) -> int | None:
     if not re.fullmatch("[0-9]{1,12}", text):
         raise BadInput(f"{key} is {quoted(text)}, but must be a whole number.", field=key)
     return int(text)
-
-
-def _without(variant: str, line: Line) -> Line:
-    """A game may stamp each event with its build."""
-    extra = {key: value for key, value in line.event.extra.items() if variant not in str(value)}
-    return structs.replace(line, event=structs.replace(line.event, extra=extra))

@@ -1,6 +1,6 @@
 """The rating form: opening it, keeping a draft, submitting and amending."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput
 from agentgauge.rating.answers import Answer, Rater, Rating, check_answer, check_complete, on_form
+from agentgauge.rating.masking import masked
 from agentgauge.rating.replies import read_answer
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.scores import Score, variant_score
@@ -222,15 +223,15 @@ def _form(session: Session, seat: Seat, version: int | None) -> RatingForm:
         score=variant_score(asked.rubric, [Rating(Rater("", seat.rater), seat.variant, answers)]),
         is_draft=row is not None and row.draft is not None,
         submitted_at=own.submitted_at if own else None,
-        others=tuple(OtherRating(other.rater.name, _shown(other.answers)) for other in others),
+        others=tuple(OtherRating(other.rater.name, _shown(other.answers, seat.hidden)) for other in others),
         submitted=tuple(dict.fromkeys(Submitted(rating.character, rating.run_id) for rating in mine)),
         characters=tuple(sorted({rating.character for rating in ratings if rating.character})),
         runs=seat.runs,
     )
 
 
-def _shown(answers: Mapping[str, Answer]) -> dict[str, GivenAnswer]:
-    return {key: GivenAnswer.of(answer) for key, answer in answers.items()}
+def _shown(answers: Mapping[str, Answer], hidden: Collection[str] = ()) -> dict[str, GivenAnswer]:
+    return {key: GivenAnswer.of(replace(a, note=masked(a.note, hidden))) for key, a in answers.items()}
 
 
 def _on_screen(seat: Seat, rubric: Rubric, row: RatingRow | None, own: Rating | None) -> dict[str, Answer]:

@@ -30,7 +30,10 @@ class Subject:
 
 @dataclass(frozen=True, slots=True)
 class Seat:
-    """`variant` and the names of `runs` are as this rater may see them. `rater_id` is None before any answer."""
+    """`variant` and the names of `runs` are as this rater may see them. `rater_id` is None before any answer.
+
+    `hidden` are the variants' names that this rater must not come across.
+    """
 
     project_id: int
     lineage: Lineage
@@ -42,7 +45,7 @@ class Seat:
     rater_id: int | None
     rater: str
     player: bool = False
-    hide_names: bool = False
+    hidden: tuple[str, ...] = ()
 
 
 def take_seat(session: Session, caller: Caller, subject: Subject, need: Need) -> Seat:
@@ -84,6 +87,7 @@ def _guest_seat(session: Session, guest: Caller, subject: Subject, need: Need) -
     if subject.variant not in variants:
         raise NotFound(f"This invitation has no form {subject.variant}.")
     variant_id, name = variants[subject.variant]
+    hidden = links.invited_variants(session, link).values() if link.hide_names else ()
     return Seat(
         project_id=link.project_id,
         lineage=rubrics.lineage_by_id(session, link.rubric_id),
@@ -95,7 +99,7 @@ def _guest_seat(session: Session, guest: Caller, subject: Subject, need: Need) -
         rater_id=link.rater_id,
         rater=session.get_one(RaterRow, link.rater_id).name,
         player=link.player,
-        hide_names=link.hide_names,
+        hidden=tuple(row.name for row in hidden),
     )
 
 
