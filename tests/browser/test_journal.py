@@ -20,6 +20,7 @@ def test_a_games_own_log_is_read_by_a_pattern_then_searched_and_tagged(page, pro
     page.get_by_label("Pattern of a log's lines").fill("[{time}] {agent} -> {to}: {text}")
     expect(page.get_by_text("1 line of the file could not be read")).to_be_visible()
     page.get_by_role("button", name=re.compile("^Add")).click()
+    expect(page.get_by_text("Added 1 run")).to_be_visible()
     page.get_by_role("navigation", name="Project").get_by_role("link", name="Journals").click()
     page.get_by_role("link", name="harbour", exact=True).click()
 
@@ -30,10 +31,11 @@ def test_a_games_own_log_is_read_by_a_pattern_then_searched_and_tagged(page, pro
     page.get_by_label("Goal of the interaction from line 1").select_option("information")
     expect(page.locator("#interaction .figures")).to_contain_text("Time on information6 s")
 
+    # Tagging loaded the page anew. Its script is listening once it has drawn the charts.
+    expect(page.locator(".plot[data-drawn]")).to_have_count(3)
     page.get_by_label("Search").fill("third")
     expect(page.locator("#lines .said")).to_have_text(["Take the <b>third</b>."])
     expect(page).to_have_url(re.compile("search=third"))
 
-    expect(page.locator(".plot[data-drawn]")).to_have_count(3)
     page.locator("#timeline .scatterlayer .point").nth(1).click(force=True)
     expect(page.locator("#lines [aria-current]")).to_contain_text("Moored at last.")

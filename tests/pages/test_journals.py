@@ -39,6 +39,16 @@ def test_every_filter_and_line_has_an_address_and_text_stays_text(site, db, call
         assert shown_lines(site.get(f"{home}/{add_run(db, caller, project, bare)}")) == [1]
 
 
+def test_the_list_sets_the_newest_variants_side_by_side_without_the_runs_left_out(site, db, caller, project):
+    for variant, achieved in (("Old", False), ("New", True), ("New", False)):
+        run = runs.start(db, caller, project_id=project, variant=variant)
+        journals.record(db, caller, run_id=run, events=[event(0, "Ann", "goal", achieved=achieved)])
+    home = f"/projects/{project}/journals"
+    assert "New and Old differ most in goals achieved: 50% against 0%" in site.get(home).text
+    runs.change(db, caller, run_id=run, left_out=True)
+    assert "100% against 0%" in site.get(home).text
+
+
 def test_tags_and_settings_work_without_scripts_and_a_refusal_keeps_what_was_typed(site, db, caller, project):
     home = f"/projects/{project}/journals"
     tag = f"{home}/{add_run(db, caller, project, DOCK)}/interactions/7"

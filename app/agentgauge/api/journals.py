@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, Response
 from agentgauge.journal.events import csv_columns, csv_row
 from agentgauge.journal.selection import Selection
 from agentgauge.services import journals, variants
+from agentgauge.services.journals import comparison
 from agentgauge.services.journals import events as journal_events
 from agentgauge.services.journals import evidence as journal_evidence
 from agentgauge.services.journals import interactions as journal_interactions
@@ -97,6 +98,12 @@ def list_journals(
     project_id: int, window: Paging, caller: SignedIn, db: Db, variant: str | None = None
 ) -> Response:
     return encoded(journals.list_journals(db, caller, project_id=project_id, window=window, variant=variant))
+
+
+@router.get("/projects/{project_id}/journal-comparison")
+def compare_journals(project_id: int, caller: SignedIn, db: Db) -> Response:
+    """The main figures of the four newest variants that have journals, each pooled over its journals."""
+    return encoded(comparison.of_newest(db, caller, project_id=project_id))
 
 
 @router.get("/variants/{variant_id}/evidence")

@@ -37,9 +37,12 @@ def journal(
     file: Annotated[Path, typer.Argument(help="A journal, or a folder of journals to pool.")],
     options: ReadOptions,
     gap: Annotated[
-        float, typer.Option(help="The longest silence in an interaction, in s or ticks.")
+        float,
+        typer.Option(help="The longest silence in an interaction. Ticks count alike.", metavar="SECONDS"),
     ] = _DEFAULT.gap,
-    player: Annotated[list[str] | None, typer.Option(help="The player's name. Repeatable.")] = None,
+    player: Annotated[
+        list[str] | None, typer.Option(help="The player's name. Repeatable.", metavar="NAME")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Print a journal's evidence for the five criteria, and the ratings that it suggests."""

@@ -17,7 +17,7 @@ KEPT = 200
 # By topic: its criterion and its heading.
 TOPICS = {
     "feature_changes": ("impact", "How features changed"),
-    "first_actions": ("impact", "Actions, the latest to appear first"),
+    "first_actions": ("impact", "When each action was first seen"),
     "missing_knowledge": ("knowledge", "Needed but not known"),
     "missed_intentions": ("success", "Intended but not done next"),
     "missed_goals": ("success", "Goals not achieved"),

@@ -20,5 +20,15 @@ def stamp(clock: Clock, time: float) -> str | float | None:
     return f"{written}Z" if clock == "instants" else written
 
 
+def stopwatch(clock: Clock, time: float | None) -> str:
+    """A length of time for a table's column, in which all must read alike: `0:07`, `12:30`, `1:02:30`."""
+    if time is None:
+        return number(None)
+    if clock == "ticks":
+        return length(clock, time)
+    minutes, seconds = divmod(round(time), 60)
+    return f"{minutes}:{seconds:02}" if minutes < 60 else f"{minutes // 60:,}:{minutes % 60:02}:{seconds:02}"
+
+
 def length(clock: Clock, time: float) -> str:
     return f"{number(time)} {'tick' if time == 1 else 'ticks'}" if clock == "ticks" else duration(time)

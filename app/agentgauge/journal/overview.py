@@ -122,7 +122,8 @@ def _places(codes: Codes, chosen: Ints, size: int) -> Ints:
 
 def _marks(chronicle: Chronicle, busiest: Ints) -> Iterator[Marks]:
     kinds = chronicle.events["kind"]
-    common = _commonest(kinds.codes, _KINDS)
+    # A lone kind that is left over takes the place of the others, under its own name.
+    common = _commonest(kinds.codes, _KINDS + (len(kinds.names) == _KINDS + 1))
     of_kind = _places(kinds.codes, common, len(kinds.names))
     lanes = _places(chronicle.actors, busiest, len(chronicle.agents))
     slots = 1_000 if len(lanes) <= _FEW_EVENTS else PERIODS_OF_A_LONG_JOURNAL

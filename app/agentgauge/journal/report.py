@@ -13,7 +13,7 @@ from agentgauge.journal.findings import find
 from agentgauge.journal.moments import length
 from agentgauge.journal.rules import Rules
 from agentgauge.journal.selection import Selection, in_interactions, matching
-from agentgauge.records.journals import BLANK, Unread
+from agentgauge.records.journals import BLANK, KINDS, Unread
 from agentgauge.wording import count, listing
 
 _LINES_SHOWN = 50
@@ -30,6 +30,11 @@ class Outline(Struct, frozen=True):
     kinds: dict[str, int]
     duration: float | None
     figures: dict[str, float | None]
+
+    @property
+    def own_kinds(self) -> dict[str, int]:
+        """The game's own events, the commonest first."""
+        return {kind: events for kind, events in self.kinds.items() if kind not in KINDS}
 
 
 class FileLines(Struct, frozen=True):
@@ -76,10 +81,11 @@ def outline(title: str, journals: Sequence[Figures]) -> Outline:
     durations = [figures.duration for figures in journals if figures.duration is not None]
     duration = sum(durations) if alike and len(durations) == len(journals) else None
     values = pooled_values(journals)
-    headline = (
-        f"{f'{len(journals):,} journals hold ' if len(journals) > 1 else ''}{count(kinds.total(), 'event')} "
-        f"of {count(len(agents), 'agent')}{'' if duration is None else f' over {length(journals[0].clock, duration)}'}"
-    )
+    headline = f"{count(kinds.total(), 'event')} of {count(len(agents), 'agent')}"
+    if len(journals) > 1:
+        headline = f"{len(journals):,} journals hold {headline}"
+    if duration is not None:
+        headline += f" over {length(journals[0].clock, duration)}"
     if interactions := round(values["interactions"] or 0):
         headline += f", with {count(messages.total(), 'message')} in {count(interactions, 'interaction')}"
     by_kind, by_sender = dict(kinds.most_common()), dict(sorted(messages.items()))

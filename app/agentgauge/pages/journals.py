@@ -7,6 +7,8 @@ from fastapi import APIRouter, Query, Request, Response
 from agentgauge.charts import journals as charts
 from agentgauge.charts.base import Chart, colours
 from agentgauge.errors import NotFound
+from agentgauge.journal.catalogue import FIGURES
+from agentgauge.journal.moments import stopwatch
 from agentgauge.journal.overview import INTERACTIONS_A_PAGE
 from agentgauge.journal.rules import GOALS, THRESHOLDS, Threshold
 from agentgauge.journal.selection import Selection
@@ -14,7 +16,7 @@ from agentgauge.pages.current import CurrentProject
 from agentgauge.rating.library import GAME
 from agentgauge.services import journals, runs, variants
 from agentgauge.services.access import Caller
-from agentgauge.services.journals import StoredJournal
+from agentgauge.services.journals import StoredJournal, comparison
 from agentgauge.services.journals import events as journal_events
 from agentgauge.services.journals import interactions as journal_interactions
 from agentgauge.services.journals import rules as journal_rules
@@ -29,7 +31,7 @@ from agentgauge.web.templating import render, url
 
 router = APIRouter(prefix="/projects/{project_id}/journals")
 
-_LINES_A_PAGE = 50
+_JOURNALS_A_PAGE, _LINES_A_PAGE = 30, 50
 
 Offset = Annotated[int, Query(ge=0, le=10**12)]
 
@@ -39,6 +41,9 @@ def journals_page(
     request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db, variant: str = ""
 ) -> Response:
     names = variants.names(db, caller, project_id=project.id)
+    if "limit" not in request.query_params:
+        window = Window(_JOURNALS_A_PAGE, window.offset)
+    is_whole = not (variant or window.offset)
     listed = journals.list_journals(db, caller, project_id=project.id, window=window, variant=variant or None)
     artifacts = list_artifacts(db, caller, project_id=project.id, window=Window(limit=1)).total
     return render(
@@ -47,7 +52,10 @@ def journals_page(
         artifacts=artifacts,
         project=project,
         journals=listed,
+        compared=comparison.of_newest(db, caller, project_id=project.id) if is_whole else None,
+        stopwatch=stopwatch,
         variant=variant,
+        catalogue=FIGURES,
         colours=colours(names),
     )
 
@@ -98,6 +106,7 @@ def journal_page(
         colours=colours(variants.names(db, caller, project_id=project.id)),
         rubric=GAME,
         goals=GOALS,
+        stopwatch=stopwatch,
         interactions=journal_interactions.page(
             db, caller, run_id=run_id, window=Window(INTERACTIONS_A_PAGE, interactions)
         ),

@@ -17,6 +17,12 @@ Clock = Literal["instants", "dates", "seconds", "ticks", "none"]
 FACTS = ("agent", "kind", "to", "name", "task", "goal", "channel", "scope", "mental_states")
 WORDS = ("text", "note", "extra")
 
+# The kinds of event that mean something to us. Any other is one of the game's own.
+KINDS = frozenset(
+    {"message", "input", "emotion", "affection", "feature", "knows", "needs", "intention", "action"}
+    | {"goal", "decision"}
+)
+
 BLANK = -1
 EVERYONE = "everyone"
 SEPARATOR = "\x1f"  # between the members of a list, in `to` and `mental_states`

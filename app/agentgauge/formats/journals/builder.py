@@ -21,13 +21,8 @@ from agentgauge.formats.journals.fields import (
     opened,
 )
 from agentgauge.formats.journals.times import Timekeeper, Unreadable, read_number
-from agentgauge.records.journals import Journal, Labels, Unread
+from agentgauge.records.journals import KINDS, Journal, Labels, Unread
 from agentgauge.wording import quoted
-
-_KINDS = frozenset(
-    {"message", "input", "emotion", "affection", "feature", "knows", "needs", "intention", "action"}
-    | {"goal", "decision"}
-)
 
 _KIND, _TO, _STATES, _TEXT, _EXTRA = map(LABELS.index, ("kind", "to", "mental_states", "text", "extra"))
 _ACHIEVED = {
@@ -142,7 +137,7 @@ def _labels(fields: Fields, layout: Layout) -> list[str]:
 def _kind(written: str) -> str:
     kind = clean(written)
     plain = unicodedata.normalize("NFKC", kind).casefold().rstrip(".:")
-    return plain if plain in _KINDS else "" if kind in ("NA", "null") else kind
+    return plain if plain in KINDS else "" if kind in ("NA", "null") else kind
 
 
 def _achievement(written: str) -> float:

@@ -32,7 +32,7 @@ from agentgauge.store.tables.projects import ProjectRow, RunRow
 T = TypeVar("T")
 
 # Raise it whenever what an aspect holds changes. Older rows are then worked out anew.
-_VERSION = 1
+_VERSION = 2
 # A smaller journal is analysed quicker than its page is drawn.
 _LARGE_EVENTS = 2_000
 
