@@ -132,9 +132,11 @@ def _rubric(api, here, made, named):
     criteria = [asked | {"key": key, "title": f"{named('criterion')} {key}"} for key in "abc"]
     rubric = {"name": named("rubric"), "description": named("purpose"), "criteria": criteria}
     key = call(api, "POST", f"{here}/rubrics", json={"rubric": rubric})["rubric"]["key"]
+    unused = call(api, "POST", f"{here}/rubrics", json={"rubric": rubric | {"name": "Unused"}})
     fields = {"title": "Fun", "weight": 1, "scale.levels": 2, "scale.lowest": 1, "scale.labels": "No\nYes"}
     return {
         "rubric_key": key,
+        "unused_rubric_key": unused["rubric"]["key"],
         "new_rubric": rubric | {"name": "New"},
         "rubric_fields": {"name": "New", "seen": 1} | {f"criteria.0.{k}": v for k, v in fields.items()},
     }

@@ -102,3 +102,18 @@ def test_players_share_one_link_and_see_neither_scores_nor_journals(site, strang
     assert studio.e("player") == {"A": 24}
     assert "Restore" in site.post(f"/projects/{project}/ratings/raters/2/delete").text
     assert studio.e("player") == {"A": 30}
+
+
+def test_of_many_variants_the_best_and_the_newest_are_drawn_and_the_scores_are_paged(
+    site, db, caller, project
+):
+    rows = "".join(f"Ana,v{n},{3 if n == 2 else 1},2,2,2,2\n" for n in range(40))
+    sheet = "rater,build,impact,knowledge,success,interaction,deliberation\n" + rows
+    preview = site.post(f"/projects/{project}/ratings/sheets", files={"file": ("nights.csv", sheet)})
+    site.post(preview.url, data={"rubric": "game", "confirm": ""})
+    Studio(db, caller, project).variant("Tonight")
+    page = site.get(f"/projects/{project}/ratings")
+    assert re.findall(r'"type":"scatterpolar","name":"(\w+)"', page.text) == ["v2", "v37", "v38", "v39"]
+    assert "1–15 of 40" in page.text
+    assert re.search('Not rated yet: <a href="[^"]*variant=Tonight"', text_of(page))
+    assert "31–40 of 40" in site.get(page.url, params={"offset": 30}).text

@@ -5,7 +5,7 @@ from fastapi import APIRouter
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.traits import Traits
 from agentgauge.services.paging import Page, slice_of
-from agentgauge.services.ratings import rubrics, traits
+from agentgauge.services.ratings import rubrics, traits, unused_rubrics
 from agentgauge.services.ratings.rubrics import RubricVersion
 from agentgauge.services.ratings.traits import StoredTraits
 from agentgauge.web.bodies import Body
@@ -34,9 +34,11 @@ class TraitsChange(Body):
 
 
 @router.get("/rubrics")
-def list_rubrics(project_id: int, window: Paging, caller: SignedIn, db: Db) -> Page[RubricVersion]:
+def list_rubrics(
+    project_id: int, window: Paging, caller: SignedIn, db: Db, deleted: bool = False
+) -> Page[RubricVersion]:
     """The newest version of each. Every project has `game` and `player`."""
-    return slice_of(rubrics.list_rubrics(db, caller, project_id=project_id), window)
+    return slice_of(rubrics.list_rubrics(db, caller, project_id=project_id, deleted=deleted), window)
 
 
 @router.post("/rubrics", status_code=201)
@@ -62,6 +64,17 @@ def list_rubric_versions(
 def change_rubric(project_id: int, key: str, body: RubricChange, caller: SignedIn, db: Db) -> RubricVersion:
     """Add a version. Give the `version` that you read, to be refused if somebody has added one since."""
     return rubrics.change(db, caller, project_id=project_id, key=key, rubric=body.rubric, seen=body.version)
+
+
+@router.delete("/rubrics/{key}", status_code=204)
+def delete_rubric(project_id: int, key: str, caller: SignedIn, db: Db) -> None:
+    """Refused for a built-in rubric, and for one that has ratings or an open invitation."""
+    unused_rubrics.set_deleted(db, caller, project_id=project_id, key=key, deleted=True)
+
+
+@router.post("/rubrics/{key}/restore", status_code=204)
+def restore_rubric(project_id: int, key: str, caller: SignedIn, db: Db) -> None:
+    unused_rubrics.set_deleted(db, caller, project_id=project_id, key=key, deleted=False)
 
 
 @router.put("/rubrics/{key}/weights")

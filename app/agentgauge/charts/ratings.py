@@ -4,12 +4,13 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agentgauge.charts.base import ACCENT, MUTED, Chart, Colours, axis, label, named_axis, translucent
+from agentgauge.charts.base import ACCENT, MUTED, Chart, Colours, Trace, axis, label, named_axis, translucent
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.summary import RatedVariant
 
 # Across the whole figure, since on a phone the plot between its labels is too narrow for it.
 _LEGEND = {"xref": "container", "x": 0, "yref": "container", "y": 1, "yanchor": "top"}
+_FEW_BUILDS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,12 +58,12 @@ def radar(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) ->
             "angularaxis": {**spokes, "ticks": "", "rotation": 90, "direction": "clockwise"},
             "radialaxis": rings,
         },
-        "margin": {"l": 76, "r": 76, "t": 64, "b": 28},
+        "margin": {"l": 76, "r": 76, "t": 64 if len(variants) < 3 else 104, "b": 28},
         "legend": _LEGEND,
         "showlegend": True,
         "dragmode": False,
     }
-    return Chart("Radar", traces, layout, *profile.table, height=340)
+    return Chart("Radar", traces, layout, *profile.table, height=340 if len(variants) < 3 else 380)
 
 
 def bars(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) -> Chart:
@@ -97,30 +98,29 @@ def bars(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) -> 
 
 
 def across_builds(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) -> Chart:
-    scores = [variant.score.e for variant in variants]
-    ends = [v.interval or (v.score.e or 0.0, v.score.e or 0.0) for v in variants]
-    trace = {
+    """A few variants each have their colour and a whisker. Many make a line in a band, with some of their names."""
+    line = {
         "type": "scatter",
         "mode": "lines+markers",
-        "x": list(range(len(variants))),
-        "y": scores,
+        "y": [variant.score.e for variant in variants],
         "text": [label(variant.name, 60) for variant in variants],
-        "line": {"color": MUTED, "width": 1},
-        "marker": {"color": [colours[variant.name] for variant in variants], "size": 12},
-        "error_y": {
-            "array": [high - (e or 0) for e, (_, high) in zip(scores, ends, strict=True)],
-            "arrayminus": [(e or 0) - low for e, (low, _) in zip(scores, ends, strict=True)],
-            "color": MUTED,
-            "thickness": 1.5,
-        },
         "cliponaxis": False,
         "hovertemplate": "%{text}: E = %{y:.3~g}<extra></extra>",
     }
+    if len(variants) <= _FEW_BUILDS:
+        marker = {"color": [colours[variant.name] for variant in variants], "size": 12}
+        traces = [
+            line | {"line": {"color": MUTED, "width": 1}, "marker": marker, "error_y": _whiskers(variants)}
+        ]
+    else:
+        traces = [*_band(variants), line | {"line": {"color": ACCENT, "width": 1.5}, "marker": {"size": 4}}]
     names = named_axis([variant.name for variant in variants], 18, range=[-0.5, len(variants) - 0.5])
-    layout = {"xaxis": axis("Variant, oldest first", **names), "yaxis": _e_axis(rubric)}
+    every = -(-len(variants) // _FEW_BUILDS)
+    names |= {ticks: names[ticks][::-every][::-1] for ticks in ("tickvals", "ticktext")}
+    layout = {"xaxis": axis("Variant, oldest first", **names), "yaxis": _e_axis(rubric), "showlegend": False}
     rows = [[v.name, v.score.e, *(v.interval or (None, None)), v.raters] for v in variants]
     return Chart(
-        "E across builds", [trace], layout, ["Variant", "E", "Likely from", "Likely to", "Raters"], rows, 300
+        "E across builds", traces, layout, ["Variant", "E", "Likely from", "Likely to", "Raters"], rows
     )
 
 
@@ -142,6 +142,30 @@ def across_projects(rubric: Rubric, scores: dict[str, float], ours: str) -> Char
     return Chart(
         "E across projects", [trace], layout, ["Project", "E"], list(scores.items()), 90 + 40 * len(scores)
     )
+
+
+def _ends(variants: Sequence[RatedVariant], end: int) -> list[float | None]:
+    return [variant.interval[end] if variant.interval else variant.score.e for variant in variants]
+
+
+def _whiskers(variants: Sequence[RatedVariant]) -> dict[str, object]:
+    below, above = (
+        [abs((at or 0) - (v.score.e or 0)) for v, at in zip(variants, _ends(variants, end), strict=True)]
+        for end in (0, 1)
+    )
+    return {"array": above, "arrayminus": below, "color": MUTED, "thickness": 1.5}
+
+
+def _band(variants: Sequence[RatedVariant]) -> list[Trace]:
+    edge = {
+        "type": "scatter",
+        "mode": "lines",
+        "line": {"width": 0},
+        "hoverinfo": "skip",
+        "connectgaps": True,
+    }
+    filled = {"fill": "tonexty", "fillcolor": translucent(ACCENT)}
+    return [edge | {"y": _ends(variants, 0)}, edge | filled | {"y": _ends(variants, 1)}]
 
 
 def _e_axis(rubric: Rubric) -> dict[str, object]:

@@ -74,6 +74,13 @@ class Summary:
     latest_notes: tuple[Remark, ...]
     warnings: tuple[str, ...]
 
+    def featured(self, most: int) -> list[RatedVariant]:
+        """The few to draw, oldest first: the one with the highest E, and the newest."""
+        judged = [variant for variant in self.variants if variant.score.values]
+        best = max(judged, key=lambda variant: variant.score.place or 0, default=None)
+        newest = judged[-most:]
+        return newest if best is None or best in newest else [best, *newest[1:]]
+
 
 def summarise(
     rubric: Rubric, ratings: Sequence[Rating], order: Sequence[str], *, left_out: Collection[str] = ()

@@ -1,6 +1,6 @@
 import pytest
 
-from agentgauge.demo.paper_rating import add_paper_rating
+from agentgauge.demo.supermarket.paper_rating import add_paper_rating
 from agentgauge.errors import BadInput, Conflict, NotFound
 from agentgauge.rating.library import GAME
 from agentgauge.rating.rubric import Criterion, Scale

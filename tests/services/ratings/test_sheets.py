@@ -8,7 +8,7 @@ from agentgauge.formats.ratings.plan import SheetOptions
 from agentgauge.records.limits import Limits
 from agentgauge.services import variants
 from agentgauge.services.paging import Window
-from agentgauge.services.ratings import raters, sheets
+from agentgauge.services.ratings import invitations, raters, rubrics, sheets, unused_rubrics
 
 PANEL = "rater,build,impact,knowledge,success,interaction,deliberation\nAna,A,1,2,2,3,3\nBen,B,3,3,3,3,3\n"
 SURVEY = (
@@ -80,3 +80,42 @@ def test_what_is_not_a_table_is_refused_at_once(studio, content):
     with pytest.raises(BadInput, match=r"panel\.csv"):
         upload(studio, content)
     assert studio.call(sheets.list_sheets, window=Window()).total == 0
+
+
+def test_the_preview_warns_of_a_variant_that_the_project_spells_otherwise(studio):
+    sheet = upload(studio, PANEL.replace(",A,", ",build 7,"))
+    assert run(sheets.preview, studio, sheet).warnings == ()
+    studio.variant("Build 7")
+    studio.variant("B")
+    assert run(sheets.preview, studio, sheet).warnings == (
+        'The project has no variant "build 7", so importing adds it. Did you mean "Build 7"?',
+    )
+
+
+def test_a_sheets_rubric_can_be_deleted_once_nothing_rests_on_it_and_its_name_is_then_free(studio):
+    def delete(key="playtest", *, deleted=True):
+        studio.call(unused_rubrics.set_deleted, key=key, deleted=deleted)
+
+    def keys(**which):
+        return [stored.rubric.key for stored in studio.call(rubrics.list_rubrics, **which)]
+
+    sheet = upload(studio, SURVEY, "Playtest.csv")
+    run(sheets.confirm, studio, sheet)
+    with pytest.raises(Conflict, match="every project has it"):
+        delete("game")
+    with pytest.raises(Conflict, match="it has 2 ratings"):
+        delete()
+    sheets.undo(studio.db, studio.caller, sheet_id=sheet)
+    link = studio.invite("A", rubric="playtest").invitation
+    with pytest.raises(Conflict, match="invitation"):
+        delete()
+    invitations.set_revoked(studio.db, studio.caller, invitation_id=link.id, revoked=True)
+    delete()
+    assert (keys(), keys(deleted=True)) == (["game", "player"], ["playtest"])
+    with pytest.raises(Conflict, match="is deleted"):
+        studio.invite("A", rubric="playtest")
+    delete(deleted=False)
+    assert keys() == ["game", "player", "playtest"]
+    delete()
+    run(sheets.confirm, studio, upload(studio, SURVEY, "Playtest.csv"), columns={"I got lost": "reversed"})
+    assert (studio.e("playtest"), keys(deleted=True)) == ({"Playtest": 7}, [])

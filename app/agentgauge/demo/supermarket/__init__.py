@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
-from agentgauge.demo.paper_rating import add_paper_rating
 from agentgauge.demo.stage import Stage
+from agentgauge.demo.supermarket.paper_rating import add_paper_rating
 from agentgauge.demo.supermarket.scene import Manner, Scene
 from agentgauge.scoring.trees.files import parse_tree
 from agentgauge.services import journals, runs, trees, variants

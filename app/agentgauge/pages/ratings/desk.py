@@ -1,10 +1,10 @@
 """The rating form and its journal lines, as both a signed-in user and an invited guest get them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
-from starlette.requests import Request
-from starlette.responses import Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from agentgauge.errors import BadInput
 from agentgauge.rating.library import GAME
@@ -13,7 +13,7 @@ from agentgauge.services.ratings import evidence, forms
 from agentgauge.services.ratings.forms import Reply
 from agentgauge.services.ratings.seats import Subject
 from agentgauge.store.database import Database
-from agentgauge.web.forms import Form, redirect
+from agentgauge.web.forms import Form, Submitted, redirect
 from agentgauge.web.templating import render, url
 from agentgauge.wording import number, quoted
 
@@ -100,6 +100,26 @@ class Desk:
     def _lines_query(self) -> dict[str, str]:
         run = {} if self.subject.run_id is None else {"journal": str(self.subject.run_id)}
         return run | dict(self.request.query_params)
+
+
+def add_desk_routes(router: APIRouter, path: str, find_desk: Callable[..., Desk]) -> None:
+    """Serve the form at `path`, and its journal lines below it. `find_desk` is a dependency."""
+
+    @router.get(path)
+    def form_page(desk: Annotated[Desk, Depends(find_desk)]) -> Response:
+        return desk.form_page()
+
+    @router.post(path)
+    def save_form(desk: Annotated[Desk, Depends(find_desk)], form: Submitted) -> Response:
+        return desk.save(form)
+
+    @router.get(f"{path}/lines")
+    def lines_page(desk: Annotated[Desk, Depends(find_desk)], criterion: str = "") -> Response:
+        return desk.lines_page(criterion)
+
+    @router.post(f"{path}/lines")
+    def cite_lines(desk: Annotated[Desk, Depends(find_desk)], form: Submitted, criterion: str) -> Response:
+        return desk.cite(form, criterion)
 
 
 def run_id(run: str) -> int | None:

@@ -1,12 +1,10 @@
 """Rating a variant as a signed-in user."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from agentgauge.errors import NotFound
 from agentgauge.pages.current import CurrentProject
-from agentgauge.pages.ratings.desk import Desk, run_id
+from agentgauge.pages.ratings.desk import Desk, add_desk_routes, run_id
 from agentgauge.rating.library import GAME
 from agentgauge.services import variants
 from agentgauge.services.ratings import forms, rubrics
@@ -36,7 +34,7 @@ def _desk(
     return Desk(request, db, caller, subject, path, home, {"project": project})
 
 
-OwnDesk = Annotated[Desk, Depends(_desk)]
+add_desk_routes(router, "/forms/{variant_id}", _desk)
 
 
 @router.get("/new")
@@ -68,29 +66,9 @@ def start_rating(project: CurrentProject, form: Submitted, caller: SignedIn, db:
         db,
         caller,
         project_id=project.id,
-        variant=form.text("variant"),
+        variant=form.text("new_variant") or form.text("variant"),
         key=key,
         game_type=form.text("game_type"),
         seen=form.integer("version", "The rubric's version") if "version" in form else None,
     )
     return redirect(url(f"/projects/{project.id}/ratings/forms/{variant_id}", rubric=key))
-
-
-@router.get("/forms/{variant_id}")
-def form_page(desk: OwnDesk) -> Response:
-    return desk.form_page()
-
-
-@router.post("/forms/{variant_id}")
-def save_form(desk: OwnDesk, form: Submitted) -> Response:
-    return desk.save(form)
-
-
-@router.get("/forms/{variant_id}/lines")
-def lines_page(desk: OwnDesk, criterion: str = "") -> Response:
-    return desk.lines_page(criterion)
-
-
-@router.post("/forms/{variant_id}/lines")
-def cite_lines(desk: OwnDesk, form: Submitted, criterion: str) -> Response:
-    return desk.cite(form, criterion)

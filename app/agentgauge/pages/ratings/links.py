@@ -1,11 +1,10 @@
 """The pages that an invitation's link opens, to somebody with no account."""
 
 from datetime import timedelta
-from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Request, Response
 
-from agentgauge.pages.ratings.desk import Desk, run_id
+from agentgauge.pages.ratings.desk import Desk, add_desk_routes, run_id
 from agentgauge.services.ratings import links
 from agentgauge.services.ratings.seats import Subject
 from agentgauge.web.dependencies import Db, Guest, base_url
@@ -29,7 +28,7 @@ def _desk(
     )
 
 
-GuestsDesk = Annotated[Desk, Depends(_desk)]
+add_desk_routes(router, "/forms/{number}", _desk)
 
 
 @router.get("")
@@ -61,26 +60,6 @@ def join(secret: str, form: Submitted, guest: Guest, db: Db) -> Response:
         secure=base_url(request).startswith("https:"),
     )
     return response
-
-
-@router.get("/forms/{number}")
-def invited_form_page(desk: GuestsDesk) -> Response:
-    return desk.form_page()
-
-
-@router.post("/forms/{number}")
-def save_invited_form(desk: GuestsDesk, form: Submitted) -> Response:
-    return desk.save(form)
-
-
-@router.get("/forms/{number}/lines")
-def invited_lines_page(desk: GuestsDesk, criterion: str = "") -> Response:
-    return desk.lines_page(criterion)
-
-
-@router.post("/forms/{number}/lines")
-def cite_invited_lines(desk: GuestsDesk, form: Submitted, criterion: str) -> Response:
-    return desk.cite(form, criterion)
 
 
 def _own_links(request: Request) -> list[str]:

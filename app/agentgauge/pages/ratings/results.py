@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 
 from agentgauge.charts import ratings as charts
 from agentgauge.charts.base import colours
 from agentgauge.pages.current import CurrentProject
 from agentgauge.rating.library import GAME
 from agentgauge.services import belonging, variants
-from agentgauge.services.paging import Window
+from agentgauge.services.paging import Window, slice_of
 from agentgauge.services.ratings import answers, raters, results, rubrics, traits
 from agentgauge.web.dependencies import Db, Paging, SignedIn
 from agentgauge.web.downloads import csv_download
@@ -19,7 +19,8 @@ from agentgauge.web.templating import render, url
 router = APIRouter(prefix="/projects/{project_id}/ratings")
 
 # More shapes than this hide one another.
-_MOST_PROFILES = 5
+_MOST_PROFILES = 4
+_VARIANTS_A_PAGE = 15
 
 
 def _rubric_key(project: CurrentProject, caller: SignedIn, db: Db, rubric: str = "") -> str:
@@ -39,11 +40,12 @@ def ratings_page(
     db: Db,
     version: int | None = None,
     disputes: int = 6,
+    offset: Annotated[int, Query(ge=0, le=10**12)] = 0,
 ) -> Response:
     found = results.get(db, caller, project_id=project.id, key=key, version=version)
     rubric, rated = found.rubric, found.summary.variants
-    palette = colours(variants.names(db, caller, project_id=project.id))
-    newest = [variant for variant in rated if variant.score.values][-_MOST_PROFILES:]
+    names = variants.names(db, caller, project_id=project.id)
+    palette, featured = colours(names), found.summary.featured(_MOST_PROFILES)
     is_current = found.version == found.newest_version
     projects = results.across_projects(db, caller, project_id=project.id, key=key) if is_current else []
     alike = {score.project: score.e for score in projects if score.same_weights}
@@ -56,9 +58,11 @@ def ratings_page(
         in_use=results.rated_rubrics(db, caller, project_id=project.id),
         traits=traits.get(db, caller, project_id=project.id).traits,
         colours=palette,
-        profiled=len(newest),
-        radar=charts.radar(rubric, newest, palette) if newest else None,
-        bars=charts.bars(rubric, newest, palette) if newest else None,
+        profiled=len(featured),
+        scores=slice_of(list(reversed(rated)), Window(_VARIANTS_A_PAGE, offset)),
+        unrated=[name for name in names[-2:] if name not in found.variant_ids | found.withheld],
+        radar=charts.radar(rubric, featured, palette) if featured else None,
+        bars=charts.bars(rubric, featured, palette) if featured else None,
         builds=charts.across_builds(rubric, rated, palette) if len(rated) > 1 else None,
         projects=projects,
         projects_chart=charts.across_projects(rubric, alike, project.name) if len(alike) > 1 else None,

@@ -14,8 +14,9 @@ from agentgauge.pages.ratings.rubric_fields import (
     typed_fields,
     typed_rubric,
 )
+from agentgauge.rating.library import BUILT_IN
 from agentgauge.rating.traits import CHOICES, Traits
-from agentgauge.services.ratings import rubrics, traits
+from agentgauge.services.ratings import rubrics, traits, unused_rubrics
 from agentgauge.services.ratings.rubrics import Lineage, RubricVersion
 from agentgauge.web.dependencies import Db, SignedIn
 from agentgauge.web.forms import Form, Submitted, redirect
@@ -31,6 +32,8 @@ def rubrics_page(request: Request, project: CurrentProject, caller: SignedIn, db
         "ratings/rubrics.html",
         project=project,
         rubrics=rubrics.list_rubrics(db, caller, project_id=project.id),
+        deleted=rubrics.list_rubrics(db, caller, project_id=project.id, deleted=True),
+        built_in=BUILT_IN,
         stored=traits.get(db, caller, project_id=project.id),
         choices=CHOICES,
     )
@@ -87,6 +90,21 @@ def change_rubric(
     )
 
 
+@router.post("/rubrics/{key}/delete")
+def delete_rubric(project: CurrentProject, key: str, form: Submitted, caller: SignedIn, db: Db) -> Response:
+    form.shown_by(lambda: rubrics_page(form.request, project, caller, db))
+    unused_rubrics.set_deleted(db, caller, project_id=project.id, key=key, deleted=True)
+    return redirect(
+        f"/projects/{project.id}/ratings/rubrics", "The rubric is deleted. You can restore it below."
+    )
+
+
+@router.post("/rubrics/{key}/restore")
+def restore_rubric(project: CurrentProject, key: str, caller: SignedIn, db: Db) -> Response:
+    unused_rubrics.set_deleted(db, caller, project_id=project.id, key=key, deleted=False)
+    return redirect(f"/projects/{project.id}/ratings/rubrics", "The rubric is back.")
+
+
 @router.get("/rubrics/{key}/weights")
 def weights_page(
     request: Request, project: CurrentProject, key: str, caller: SignedIn, db: Db, game_type: str = ""
@@ -117,10 +135,8 @@ def _editor(
     form: Form | None = None,
 ) -> Response:
     """`lineage` is None for a new rubric. The fields come from `form` if there is one, else from `source`."""
-    opened, about = (
-        -1,
-        {"name": "", "description": "", "seen": str(lineage.newest.version) if lineage else ""},
-    )
+    about = {"name": "", "description": "", "seen": str(lineage.newest.version) if lineage else ""}
+    opened = -1
     if form is not None:
         criteria, opened = rearranged(typed_fields(form), form.text("arrange"))
         about = {name: form.text(name) for name in about}

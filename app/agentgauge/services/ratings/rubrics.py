@@ -21,12 +21,16 @@ from agentgauge.wording import listing, quoted
 
 @dataclass(frozen=True, slots=True)
 class RubricVersion:
-    """A built-in rubric that the project has not used yet has no `created_at`."""
+    """A built-in rubric that the project has not used yet has no `created_at`.
+
+    Deleting a rubric adds a version too, which is marked `deleted`.
+    """
 
     version: int
     rubric: Rubric
     author: str = "AgentGauge"
     created_at: datetime | None = None
+    deleted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +53,13 @@ class Lineage:
         return self.versions[version - 1]
 
 
-def list_rubrics(db: Database, caller: Caller, *, project_id: int) -> list[RubricVersion]:
-    """The newest version of each: the built-in ones, then the project's own."""
+def list_rubrics(
+    db: Database, caller: Caller, *, project_id: int, deleted: bool = False
+) -> list[RubricVersion]:
+    """The newest version of each: the built-in ones, then the project's own. Or those that are `deleted`."""
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        return newest_of_each(session, project_id)
+        return newest_of_each(session, project_id, deleted=deleted)
 
 
 def get(db: Database, caller: Caller, *, project_id: int, key: str) -> Lineage:
@@ -100,9 +106,10 @@ def set_weights(
         return revise(session, caller, lineage, rubric, seen)
 
 
-def newest_of_each(session: Session, project_id: int) -> list[RubricVersion]:
+def newest_of_each(session: Session, project_id: int, *, deleted: bool = False) -> list[RubricVersion]:
     """For other services."""
-    return [lineage_of(session, project_id, key).newest for key in _keys(session, project_id)]
+    newest = (lineage_of(session, project_id, key).newest for key in _keys(session, project_id))
+    return [version for version in newest if version.deleted == deleted]
 
 
 def lineage_of(session: Session, project_id: int, key: str) -> Lineage:
@@ -119,16 +126,15 @@ def lineage_of(session: Session, project_id: int, key: str) -> Lineage:
 def lineage_by_id(session: Session, rubric_id: int) -> Lineage:
     """For other services."""
     query = select(RubricVersionRow).where(RubricVersionRow.rubric_id == rubric_id)
-    rows = session.scalars(query.order_by(RubricVersionRow.version))
-    versions = (
-        RubricVersion(r.version, Rubric.model_validate(r.document), r.author, r.created_at) for r in rows
-    )
-    return Lineage(rubric_id, tuple(versions))
+    return Lineage(rubric_id, tuple(map(_view, session.scalars(query.order_by(RubricVersionRow.version)))))
 
 
 def in_use(session: Session, project_id: int, key: str) -> Lineage:
     """For other services: the rubric, with a row. A later release then cannot change it under its ratings."""
     lineage = lineage_of(session, project_id, key)
+    if lineage.newest.deleted:
+        name = quoted(lineage.newest.rubric.name)
+        raise Conflict(f"The rubric {name} is deleted. Restore it under Ratings → Rubrics.", field="rubric")
     if lineage.id is not None:
         return lineage
     return _insert(session, project_id, lineage.newest.rubric, lineage.newest.author)
@@ -158,30 +164,42 @@ def revise(
         row.project_id,
         f"saved version {row.version + 1} of the rubric {quoted(rubric.name)}",
     )
-    return _append(session, row, rubric, caller.name)
+    return append(session, row, rubric, caller.name)
 
 
 def check_key_is_free(session: Session, project_id: int, key: str) -> None:
     """For other services."""
-    if key in _keys(session, project_id):
+    if any(stored.rubric.key == key for stored in newest_of_each(session, project_id)):
         message = f"This project already has a rubric with the key {quoted(key)}. Choose another name."
         raise Conflict(message, field="name")
 
 
-def _insert(session: Session, project_id: int, rubric: Rubric, author: str) -> Lineage:
-    row = RubricRow(project_id=project_id, key=rubric.key, version=0)
-    session.add(row)
-    session.flush()
-    return Lineage(row.id, (_append(session, row, rubric, author),))
-
-
-def _append(session: Session, row: RubricRow, rubric: Rubric, author: str) -> RubricVersion:
+def append(
+    session: Session, row: RubricRow, rubric: Rubric, author: str, *, deleted: bool = False
+) -> RubricVersion:
+    """For other services: store the next version."""
     row.version += 1
-    document = rubric.model_dump(mode="json")
+    document = rubric.model_dump(mode="json") | ({"deleted": True} if deleted else {})
     stored = RubricVersionRow(rubric_id=row.id, version=row.version, document=document, author=author)
     session.add(stored)
     session.flush()
-    return RubricVersion(stored.version, rubric, author, stored.created_at)
+    return _view(stored)
+
+
+def _insert(session: Session, project_id: int, rubric: Rubric, author: str) -> Lineage:
+    """A rubric that takes the key of a deleted one carries on its versions."""
+    place = {"project_id": project_id, "key": rubric.key}
+    row = session.scalar(select(RubricRow).filter_by(**place)) or RubricRow(version=0, **place)
+    session.add(row)
+    session.flush()
+    append(session, row, rubric, author)
+    return lineage_by_id(session, row.id)
+
+
+def _view(row: RubricVersionRow) -> RubricVersion:
+    document = dict(row.document)
+    deleted = document.pop("deleted", False)
+    return RubricVersion(row.version, Rubric.model_validate(document), row.author, row.created_at, deleted)
 
 
 def _keys(session: Session, project_id: int) -> list[str]:

@@ -30,7 +30,7 @@ from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.ratings import InvitationRow, RaterRow, RatingRow, RatingSheetRow
 from agentgauge.store.variants import hide_empty
-from agentgauge.wording import count, quoted
+from agentgauge.wording import count, listing, nearest, quoted
 
 WAIT_FOR_CONFIRMATION = timedelta(days=1)
 
@@ -109,6 +109,7 @@ def preview(
                 "No question is reversed, so a higher answer counts as better in every one of them."
             )
         with db.read() as session:
+            warnings += _new_variants(session, stored.project_id, plan)
             warnings += _overlap(session, stored.project_id, plan)[1]
     return SheetPreview(
         sheet=stored,
@@ -233,6 +234,18 @@ def _overlap(session: Session, project_id: int, plan: SheetPlan) -> tuple[bool, 
         (len(returning), f"This brings back {count(len(returning), 'deleted rater')}."),
     )
     return alike[True] == len(plan.ratings), [warning for cases, warning in warnings if cases]
+
+
+def _new_variants(session: Session, project_id: int, plan: SheetPlan) -> list[str]:
+    """Ratings of a misspelt variant would never meet its runs."""
+    known = [variant.name for variant in session.scalars(variants.shown(project_id))]
+    new = [name for name in dict.fromkeys(rating.variant for rating in plan.ratings) if name not in known]
+    if not (known and new):
+        return []
+    return [
+        f"The project has no variant {listing(map(quoted, new), 4, 'or')}, so importing adds "
+        f"{'it' if len(new) == 1 else 'them'}.{nearest(new[0], known)}"
+    ]
 
 
 def _is_alike(first: Rating, second: Rating) -> bool:
