@@ -98,3 +98,10 @@ def test_a_body_that_is_not_json_is_refused(api, run):
 def test_a_mistyped_metric_gets_a_suggestion(api, run):
     post(api, run, {"metric": "energy", "value": 1})
     assert 'Did you mean "energy"?' in series(api, run, "enrgy").json()["detail"]
+
+
+def test_runs_can_be_listed_by_their_state(api, project, run):
+    api.post(f"/projects/{project}/runs", json={"variant": "bold"})
+    api.patch(f"/runs/{run}", json={"state": "crashed"})
+    listed = api.get(f"/projects/{project}/runs", params={"state": "crashed"}).json()
+    assert [item["id"] for item in listed["items"]] == [run]

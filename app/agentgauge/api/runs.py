@@ -52,9 +52,14 @@ def start_run(project_id: int, body: NewRun, caller: SignedIn, db: Db) -> Starte
 
 @router.get("/projects/{project_id}/runs")
 def list_runs(
-    project_id: int, window: Paging, caller: SignedIn, db: Db, variant: str | None = None
+    project_id: int,
+    window: Paging,
+    caller: SignedIn,
+    db: Db,
+    variant: str | None = None,
+    state: RunState | None = None,
 ) -> Page[StoredRun]:
-    return runs.list_runs(db, caller, project_id=project_id, window=window, variant=variant)
+    return runs.list_runs(db, caller, project_id=project_id, window=window, variant=variant, state=state)
 
 
 @router.get("/runs/{run_id}")

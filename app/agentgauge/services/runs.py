@@ -88,7 +88,13 @@ def get(db: Database, caller: Caller, *, run_id: int) -> StoredRun:
 
 
 def list_runs(
-    db: Database, caller: Caller, *, project_id: int, window: Window, variant: str | None = None
+    db: Database,
+    caller: Caller,
+    *,
+    project_id: int,
+    window: Window,
+    variant: str | None = None,
+    state: RunState | None = None,
 ) -> Page[StoredRun]:
     """Newest first."""
     query = (
@@ -97,11 +103,13 @@ def list_runs(
         .where(RunRow.project_id == project_id, ~RunRow.hidden)
         .order_by(RunRow.id.desc())
     )
+    if variant is not None:
+        query = query.where(VariantRow.name == variant)
+    if state is not None:
+        query = query.where(RunRow.state == state)
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        return page_of(
-            session, query if variant is None else query.where(VariantRow.name == variant), window, _view
-        )
+        return page_of(session, query, window, _view)
 
 
 def change(

@@ -9,19 +9,20 @@ import secrets
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput, NotFound
-from agentgauge.records.runs import RunState, seed_of
+from agentgauge.records.runs import RunState
 from agentgauge.records.series import NO_AGENT, Metric, Series
 from agentgauge.scoring.series.order import in_order
 from agentgauge.services.access import Caller, Need, project_for, row_for
 from agentgauge.services.checks import checked_name
-from agentgauge.services.mlflow import experiments
-from agentgauge.services.mlflow.grouping import grouping, regroup, variant_for
+from agentgauge.services.mlflow import experiments, placing
+from agentgauge.services.mlflow.matching import kept
 from agentgauge.services.receipts import receive
 from agentgauge.store import series as stored_series
 from agentgauge.store.database import Database
@@ -30,6 +31,8 @@ from agentgauge.store.tables.mlflow import MlflowRunRow
 from agentgauge.store.tables.projects import ProjectRow, RunRow
 from agentgauge.store.tables.series import SeriesRow
 from agentgauge.wording import quoted
+
+T = TypeVar("T")
 
 STATES: dict[str, RunState] = {
     "RUNNING": "running",
@@ -70,29 +73,27 @@ def create(
     project_id = experiments.get(db, caller, experiment=experiment).id
     with db.write() as session:
         project_for(session, caller, project_id, "write")
-        variant = variant_for(session, project_id, tags, {})
+        details = MlflowRunRow(status="RUNNING", start_time=start_time or round(time.time() * 1000), tags={})
+        kept.adopt(details, kept.of_project(session, project_id))
+        known = {**_own(tags), **details.tags}
+        variant = placing.variant_for(session, project_id, known, {})
         run = RunRow(project_id=project_id, variant_id=variant.id, name="", key=secrets.token_hex(12))
         session.add(run)
         session.flush()
-        details = MlflowRunRow(
-            run_id=run.id,
-            status="RUNNING",
-            start_time=start_time or round(time.time() * 1000),
-            tags={},
-            grouping=grouping(tags, {}),
-        )
+        details.run_id, details.grouping = run.id, placing.grouping(known, {})
         session.add(details)
         _tag(run, details, {**tags, _NAME_TAG: name or tags.get(_NAME_TAG) or f"run {run.id}"})
+        placing.place(session, run, details)
         return _view(session, run, details)
 
 
 def get(db: Database, caller: Caller, *, run: str) -> MlflowRun:
     with db.read() as session:
         row = row_of(session, caller, run, "read")
-        view = _view(session, row, session.get_one(MlflowRunRow, row.id))
-        ids = session.scalars(
-            select(SeriesRow.id).where(SeriesRow.run_id == row.id, SeriesRow.type != "category")
-        )
+        details = session.get_one(MlflowRunRow, row.id)
+        view = _view(session, row, details)
+        logged = (SeriesRow.type != "category", SeriesRow.metric.not_in(kept.of(details.tags).copies))
+        ids = session.scalars(select(SeriesRow.id).where(SeriesRow.run_id == row.id, *logged))
         view.latest.extend(_latest(series) for _, series in stored_series.load(session, ids.all()))
         return view
 
@@ -132,8 +133,8 @@ def log(
             details = session.get_one(MlflowRunRow, row.id)
             _set_parameters(row, parameters)
             _tag(row, details, tags or {})
-            regroup(session, row, details)
-        stored_series.append(session, ((row.id, part) for part in series))
+            placing.place(session, row, details)
+        kept.append(session, row.id, series)
         return sum(map(len, series))
 
     receive(db, caller, run_id=_our_id(run), kind="mlflow", key=key, store=store)
@@ -192,17 +193,21 @@ def _set_parameters(row: RunRow, parameters: Sequence[tuple[str, str]]) -> None:
                 f"The parameter {quoted(name)} is {quoted(merged[name])} in this run, and cannot be changed "
                 f"to {quoted(value)}. Log what changes as a metric or a tag."
             )
-    row.parameters, row.seed = merged, seed_of(merged)
+    row.parameters = merged
 
 
 def _tag(row: RunRow, details: MlflowRunRow, changes: Mapping[str, str | None]) -> None:
-    details.tags = {name: value for name, value in {**details.tags, **changes}.items() if value is not None}
+    merged = {**details.tags, **_own(changes)}
+    details.tags = {name: value for name, value in merged.items() if value is not None}
     if name := changes.get(_NAME_TAG):
         row.name = checked_name(name, "A run's name")
-    if "scenario" in changes:
-        row.scenario = changes["scenario"] or None
     script = re.split(r"[/\\]", details.tags.get("mlflow.source.name", ""))[-1]
     row.collector = f"{script} (MLflow)" if script else "MLflow"
+
+
+def _own(tags: Mapping[str, T]) -> dict[str, T]:
+    """Without the tag that holds a run's matching, which clients neither see nor set."""
+    return {name: value for name, value in tags.items() if name != kept.TAG}
 
 
 def _latest(series: Series) -> Series:
@@ -223,7 +228,7 @@ def _view(session: Session, row: RunRow, details: MlflowRunRow) -> MlflowRun:
         start_time=details.start_time,
         end_time=details.end_time,
         parameters=row.parameters,
-        tags={**details.tags, _NAME_TAG: row.name},
+        tags={**_own(details.tags), _NAME_TAG: row.name},
     )
 
 

@@ -1,0 +1,172 @@
+import json
+
+import pytest
+
+from agentgauge.services import credentials
+from agentgauge.services.mlflow.matching import guessing, survey
+
+FINAL, CURVE = "{task}/absolute/mean_episode_return", "{task}/mean_episode_return"
+SEEDS = {
+    f"seed_{seed}": {
+        "absolute_metrics": {"mean_episode_return": [seed]},
+        "step_0": {"step_count": 10, "mean_episode_return": [seed], "steps_per_second": [9]},
+    }
+    for seed in (0, 1)
+}
+MARL_EVAL = json.dumps({"Port": {"dock-2p": {"stock": SEEDS}, "dock-4p": {"stock": SEEDS}}})
+
+
+@pytest.fixture
+def add_file(api, project):
+    def add(name="results.json", text=MARL_EVAL):
+        api.post(f"/projects/{project}/imports", files={"file": (name, text)}).raise_for_status()
+
+    return add
+
+
+@pytest.fixture
+def train(mlflow):
+    def run(experiment="Harbour", crews=(2, 4), seeds=(0, 1), **parameters):
+        mlflow.set_experiment(experiment)
+        for crew in crews:
+            for seed in seeds:
+                with mlflow.start_run() as active:
+                    mlflow.log_metric("eval/return", 5, step=10)
+                    own = {"algo": "swift", "env": f"port-dock-{crew}p-v1", "crew": crew, "run.seed": seed}
+                    mlflow.log_params({**own, "lr": 0.1, **parameters})
+                    mlflow.log_metrics({"eval/return": 6, "train/return": 1, "final_return": crew}, step=20)
+        return active.info.run_id
+
+    return run
+
+
+@pytest.fixture
+def match(api, project):
+    """Saves the guess, with any changes."""
+
+    def save(**changes):
+        guess = api.get(f"/projects/{project}/matching").json()["matching"]
+        return api.put(f"/projects/{project}/matching", json=guess | changes)
+
+    return save
+
+
+@pytest.fixture
+def notice(db, caller, project):
+    return lambda: survey.notice(db, caller, project_id=project)
+
+
+def means(api, project, metric):
+    summary = api.get(f"/projects/{project}/metrics/summary", params={"metric": metric}).json()
+    return {each["variant"]: (each["mean"], each["used"]) for each in summary["standings"]}
+
+
+def test_matched_runs_are_one_variant_with_the_files_metrics_and_so_are_later_ones(
+    mlflow, api, project, add_file, train, match, notice, listed
+):
+    add_file()
+    first = train()
+    assert "cannot be compared with stock yet" in notice() and '"env"' in notice()
+    assert match().json()["matching"] == {
+        "name_by": "algo",
+        "task_by": "env",
+        "seed_by": "run.seed",
+        "ignored": ["crew"],
+        "tasks": {"port-dock-2p-v1": "dock-2p", "port-dock-4p-v1": "dock-4p"},
+        "metrics": {FINAL: "final_return", CURVE: "eval/return"},
+    }
+    assert notice() is None
+    train(crews=[4], seeds=[2])
+    train(crews=[4], seeds=[0], lr=0.5)
+    train(crews=[4], seeds=[0], algo="stock")
+    assert means(api, project, "dock-4p/absolute/mean_episode_return") == {
+        "stock": (0.5, 2),
+        "swift": (4, 3),
+        "swift, lr=0.5": (4, 1),
+        "stock (MLflow)": (4, 1),
+    }
+    newest = listed("runs")[0]
+    curve = api.get(f"/runs/{newest['id']}/series", params={"metric": "dock-4p/mean_episode_return"}).json()
+    assert (newest["seed"], newest["scenario"], curve["values"]) == ("0", None, [5, 6])
+
+    read_back = mlflow.get_run(first).data
+    assert read_back.metrics == {"eval/return": 6, "train/return": 1, "final_return": 4}
+    assert not any("matching" in tag for tag in read_back.tags)
+
+
+def test_a_matching_can_be_corrected_and_taken_back(api, project, add_file, train, match, listed):
+    add_file()
+    train(seeds=[0])
+    before = listed("metrics"), [variant["name"] for variant in listed("variants")]
+    match()
+    match(metrics={FINAL: "train/return"}, ignored=["crew", "lr"])
+    assert means(api, project, "dock-2p/absolute/mean_episode_return")["swift"] == (1, 1)
+    assert "swift" not in means(api, project, "dock-2p/mean_episode_return")
+    assert "Did you mean" in match(metrics={FINAL: "final_returns"}).json()["detail"]
+    assert match(task_by=None).json()["field"] == "task_by"
+    api.delete(f"/projects/{project}/matching").raise_for_status()
+    assert (listed("metrics"), [variant["name"] for variant in listed("variants")]) == before
+
+
+def test_beside_a_table_the_task_becomes_the_scenario(api, project, add_file, train, match, listed):
+    add_file("results.csv", "variant,scenario,seed,reward\nstock,dock-2p,0,1\nstock,dock-4p,0,3\n")
+    train(seeds=[0])
+    assert match().json()["comparable"]
+    assert {run["scenario"] for run in listed("runs")} == {"dock-2p", "dock-4p"}
+    assert means(api, project, "reward") == {"stock": (2, 2), "swift": (6, 2)}
+
+
+def test_a_metric_that_a_run_logs_itself_replaces_its_copy(mlflow, api, project, add_file, train, match):
+    add_file()
+    run = train(crews=[2], seeds=[0])
+    match()
+    mlflow.MlflowClient().log_metric(run, "dock-2p/mean_episode_return", 70, step=1)
+    assert means(api, project, "dock-2p/mean_episode_return")["swift"] == (70, 1)
+    api.delete(f"/projects/{project}/matching")
+    assert 70 in [mean for mean, _ in means(api, project, "dock-2p/mean_episode_return").values()]
+
+
+def test_runs_that_went_to_their_experiments_project_can_be_fetched(
+    mlflow, site, api, project, add_file, train, notice
+):
+    add_file()
+    run = train("night job", seeds=[0])
+    mlflow.MlflowClient().log_text(run, "calm", "notes.txt")
+    assert 'to the project "night job"' in notice()
+    page = f"/projects/{project}/matching"
+    (other,) = api.get(page).json()["elsewhere"]
+    assert "Move them here" in site.get(page).text
+    assert "cannot be compared with stock" in site.post(f"{page}/runs", data={"source": other["id"]}).text
+    assert api.get(f"/projects/{other['id']}/variants").json()["total"] == 0
+    assert api.get(f"/projects/{project}/artifacts").json()["total"] == 1
+    site.post(page, data={"as_logged": ""})
+    assert notice() is None
+
+
+def test_a_projects_token_logs_there_whatever_the_experiment_is_called(
+    mlflow, db, caller, project, api, monkeypatch
+):
+    token = credentials.create_token(db, caller, name="one project", project_id=project).token
+    monkeypatch.setenv("MLFLOW_TRACKING_TOKEN", token)
+    for _ in ("in the default experiment", "in its own"):
+        with mlflow.start_run():
+            mlflow.log_metric("gain", 1)
+        mlflow.set_experiment("night job")
+    assert api.get("/projects").json()["total"] == 1
+    assert api.get(f"/projects/{project}/runs").json()["total"] == 2
+
+
+def test_a_swept_parameter_is_not_taken_for_an_incidental_one():
+    runs = [
+        {"algo": "a", "lr": lr, "seed": seed, "folder": f"out/{lr}{seed}"} for lr in "12" for seed in "01"
+    ]
+    assert guessing.guess(runs, [], [], []).ignored == []
+    assert guessing.guess(runs[:2], [], [], []).ignored == ["folder"]
+
+
+def test_a_task_in_the_names_of_a_scripts_metrics_needs_no_parameter():
+    found = guessing.guess([{}], ["test/cove/reward", "test/reef/reward"], ["cove", "reef"], [CURVE])
+    assert found.copies({}) == {
+        "cove/mean_episode_return": "test/cove/reward",
+        "reef/mean_episode_return": "test/reef/reward",
+    }
