@@ -5,11 +5,14 @@ import pytest
 from agentgauge.errors import Forbidden, NotFound
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.library import KEYS
+from agentgauge.scoring.trees.scales import Linear
+from agentgauge.services import journals, runs
 from agentgauge.services.authoring import drafts, library, starter, weights
 from agentgauge.services.paging import Window
 from tests.scoring.made import tree
 from tests.support.people import add_account, add_member
-from tests.support.projects import add_rivals
+from tests.support.projects import add_rivals, add_variant
+from tests.support.ratings import Studio
 
 
 def keys(db, caller, deleted=False):
@@ -57,3 +60,50 @@ def test_a_viewer_may_try_a_tree_but_store_none_and_an_outsider_sees_nothing(db,
                 service(db, who, **arguments)
     with pytest.raises(NotFound):
         starter.suggestions(db, outsider, project_id=project, window=Window())
+
+
+@pytest.fixture
+def studio(db, caller, project):
+    """Two builds with three measurements and a journal each."""
+    studio = Studio(db, caller, project)
+    for name, faults in (("Old", 4), ("New", 1)):
+        add_variant(db, caller, project, name, crashes=faults, bugs=faults, lag=faults)
+        run = studio.call(runs.start, variant=name)
+        events = [{"time": 0, "agent": "Cook", "kind": "wave"}, {"time": 60, "agent": "Cook", "kind": "wave"}]
+        journals.record(
+            db, caller, run_id=run, events=events + [{"time": 9, "agent": "Guard", "kind": "stuck"}] * faults
+        )
+        runs.change(db, caller, run_id=run, state="finished")
+    return studio
+
+
+def rate_both(studio):
+    studio.rate("Old", [1, 2, 2, 2, 2])
+    studio.rate("New", [3, 3, 2, 3, 3])
+
+
+def test_each_kind_of_evidence_has_an_equal_say_unless_metrics_are_to_count_alike(studio):
+    rate_both(studio)
+    first = studio.call(starter.start).tree
+    measured, stuck, rated = first.root.children
+    assert [(node.weight, len(node.leaves())) for node in first.root.children] == [(1, 3), (1, 1), (1, 1)]
+    assert (measured.name, stuck.name, stuck.over_agents) == ("Measurements", "Stuck rate", "sum")
+    assert rated.scale == Linear(3.9, 11.7, clamp=False)
+    assert [node.weight for node in studio.call(starter.start, balance="metrics").tree.root.children] == [
+        1
+    ] * 5
+
+
+def test_ratings_that_come_later_are_offered_and_an_unrated_build_is_still_scored(
+    studio, db, caller, project
+):
+    early = tree("crashes", "bugs")
+    assert studio.call(starter.unweighed, tree=early) == ["journal"]
+    rate_both(studio)
+    assert studio.call(starter.unweighed, tree=early) == ["rating", "journal"]
+    later = studio.call(starter.with_source, tree=early, source="rating")
+    assert [(node.metric, node.weight) for node in later.root.children][-1] == ("rating.game.E", 2)
+    assert studio.call(starter.unweighed, tree=later) == ["journal"]
+
+    add_variant(db, caller, project, "Unrated", crashes=2, bugs=2)
+    assert None not in [variant.score for variant in studio.call(drafts.verdict, tree=later).variants]

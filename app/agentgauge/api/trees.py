@@ -6,7 +6,9 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Request, Response
 
+from agentgauge.records.series import Source
 from agentgauge.scoring.results import Verdict
+from agentgauge.scoring.starter.building import Balance
 from agentgauge.scoring.starter.names import Better
 from agentgauge.scoring.starter.suggestions import Suggestion
 from agentgauge.scoring.trees.files import dump_yaml, load_tree, to_document
@@ -88,6 +90,7 @@ class ChosenMetric(Body):
 class Starter(Body):
     name: str = starter.DEFAULT_NAME
     metrics: list[ChosenMetric] | None = None
+    balance: Balance = "metrics"
 
 
 @router.post(
@@ -121,12 +124,21 @@ def suggest_metrics(
 def start_tree(
     project_id: int, caller: SignedIn, db: Db, settings: Config, body: Starter | None = None
 ) -> TreeVersion:
-    """Add a tree that weighs the given metrics alike or, with none given, the suggested ones."""
+    """Add a tree of the given metrics or, with none given, of the suggested ones.
+
+    All metrics count alike or, with the `balance` "sources", measurements, journals and ratings do.
+    """
     body = body or Starter()
     choices = None if body.metrics is None else [starter.Choice(**dict(chosen)) for chosen in body.metrics]
     return TreeVersion.of(
         starter.start(
-            db, caller, project_id=project_id, name=body.name, choices=choices, limits=settings.limits
+            db,
+            caller,
+            project_id=project_id,
+            name=body.name,
+            choices=choices,
+            balance=body.balance,
+            limits=settings.limits,
         )
     )
 
@@ -137,6 +149,15 @@ def start_tree(
 def preview_tree(project_id: int, tree: SentTree, caller: SignedIn, db: Db) -> Verdict:
     """The verdict that a tree would give, without saving it."""
     return drafts.verdict(db, caller, project_id=project_id, tree=tree)
+
+
+@router.get("/trees/{tree_id}/with/{source}")
+def get_tree_with_source(tree_id: int, source: Source, caller: SignedIn, db: Db) -> dict[str, Any]:
+    """The tree's file, with the project's results from that source added. Nothing is saved."""
+    stored = trees.get(db, caller, tree_id=tree_id)
+    return to_document(
+        starter.with_source(db, caller, project_id=stored.project_id, tree=stored.tree, source=source)
+    )
 
 
 @router.get("/trees/{tree_id}")

@@ -44,6 +44,7 @@ class StoredTree:
     version: int
     newest_version: int
     tree: Tree
+    deleted: bool
 
 
 def create(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> StoredTree:
@@ -149,7 +150,7 @@ def _add_version(session: Session, caller: Caller, row: TreeRow, tree: Tree) -> 
     session.add(
         TreeVersionRow(tree_id=row.id, version=row.version, document=to_document(tree), author=caller.name)
     )
-    return StoredTree(row.id, row.project_id, row.version, row.version, tree)
+    return StoredTree(row.id, row.project_id, row.version, row.version, tree, row.deleted_at is not None)
 
 
 def _load(session: Session, row: TreeRow, version: int | None) -> StoredTree:
@@ -157,4 +158,5 @@ def _load(session: Session, row: TreeRow, version: int | None) -> StoredTree:
     if not 1 <= version <= row.version:
         raise NotFound(f"The tree {quoted(row.name)} has no version {version}. Its newest is {row.version}.")
     document = session.get_one(TreeVersionRow, (row.id, version)).document
-    return StoredTree(row.id, row.project_id, version, row.version, parse_tree(document, ANY_SIZE))
+    tree = parse_tree(document, ANY_SIZE)
+    return StoredTree(row.id, row.project_id, version, row.version, tree, row.deleted_at is not None)

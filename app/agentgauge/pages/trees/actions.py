@@ -1,4 +1,4 @@
-"""What the editor's buttons do to a draft. A button's value is a verb, and sometimes a node's place."""
+"""What the editor's buttons do to a draft. A button's value is a verb, and sometimes a node's place or a source."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.scales import Linear
 from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.services.access import Caller
-from agentgauge.services.authoring import drafts
+from agentgauge.services.authoring import drafts, starter
 from agentgauge.store.database import Database
 from agentgauge.web.forms import Form
 from agentgauge.wording import quoted
@@ -33,10 +33,13 @@ class Press:
         return self.draft.tree
 
     @property
+    def named(self) -> str:
+        return self.form.text("do").partition(":")[2]
+
+    @property
     def node(self) -> Node:
         """The node that the button names, or else the open one."""
-        place = self.form.text("do").partition(":")[2]
-        return self.draft.at(place) if place else self.draft.node
+        return self.draft.at(self.named) if self.named else self.draft.node
 
     def gives(self, tree: Tree, opened: str) -> Draft:
         return self.draft.changed(edits.checked(tree, self.limits)).opened(opened)
@@ -57,6 +60,13 @@ def _add_metric(press: Press) -> Draft:
     if not metric:
         raise BadInput("Type or pick the name of the metric to add.", field="new_metric")
     return _add(press, drafts.leaf_for(press.db, press.caller, project_id=press.project_id, metric=metric))
+
+
+def _add_source(press: Press) -> Draft:
+    tree = starter.with_source(
+        press.db, press.caller, project_id=press.project_id, tree=press.tree, source=press.named
+    )
+    return press.gives(tree, tree.root.children[-1].name)
 
 
 def _apply(press: Press) -> Draft:
@@ -122,6 +132,7 @@ _ACTIONS: dict[str, Callable[[Press], Draft]] = {
     "apply": _apply,
     "open": lambda press: press.draft.opened(press.node.name),
     "add-metric": _add_metric,
+    "add-source": _add_source,
     "add-group": lambda press: _add(press, edits.empty_group("New group")),
     "up": lambda press: _shift(press, -1),
     "down": lambda press: _shift(press, 1),

@@ -14,7 +14,7 @@ from agentgauge.pages.trees.common import TREE, TREES, CurrentTree, address, exa
 from agentgauge.pages.trees.draft import Draft
 from agentgauge.pages.trees.outline import all_rows, shown_rows
 from agentgauge.records.limits import Limits
-from agentgauge.scoring.starter.suggestions import ROOT
+from agentgauge.scoring.starter.building import ROOT, SOURCE_NAMES
 from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.changes import changes
 from agentgauge.scoring.trees.files import dump_yaml
@@ -22,8 +22,7 @@ from agentgauge.scoring.trees.scales import Categories
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import trees, variants
 from agentgauge.services.access import Caller
-from agentgauge.services.authoring import drafts, weights
-from agentgauge.services.paging import Window
+from agentgauge.services.authoring import drafts, starter, weights
 from agentgauge.services.projects import Project
 from agentgauge.services.trees import StoredTree
 from agentgauge.store.database import Database
@@ -70,10 +69,13 @@ def editor_page(
     version: int | None = None,
     node: str | None = None,
     view: str = "outline",
+    add: str | None = None,
 ) -> Response:
-    """An earlier `version` opens as unsaved changes to the newest."""
+    """An earlier `version` opens as unsaved changes to the newest, and so does the source to `add`."""
     tree = stored.tree if version is None else trees.get(db, caller, tree_id=stored.id, version=version).tree
     draft = Draft(tree, stored.version, as_yaml=view == "yaml")
+    if add:
+        draft = draft.changed(starter.with_source(db, caller, project_id=project.id, tree=tree, source=add))
     return _page(_Editor(request, db, caller, project, stored), draft.opened(node) if node else draft)
 
 
@@ -139,7 +141,6 @@ def _page(editor: _Editor, draft: Draft, live: bool = False) -> Response:
         "trees/editor.html",
         project=editor.project,
         stored=editor.stored,
-        is_deleted=not live and _is_deleted(editor),
         draft=draft,
         yaml=dump_yaml(draft.tree) if draft.as_yaml else "",
         unsaved=changes(begun_from, draft.tree),
@@ -153,13 +154,8 @@ def _page(editor: _Editor, draft: Draft, live: bool = False) -> Response:
         values=fields.shown(node, observed),
         chart=scale_chart(node.scale, observed.values, palette, unit) if has_curve else None,
         metrics=[] if live else drafts.metric_names(db, caller, project_id=project_id),
+        unweighed=[] if live else starter.unweighed(db, caller, project_id=project_id, tree=draft.tree),
+        source_names=SOURCE_NAMES,
         words=wording,
         exact=exact,
     )
-
-
-def _is_deleted(editor: _Editor) -> bool:
-    gone = trees.list_trees(
-        editor.db, editor.caller, project_id=editor.project.id, window=Window(1000), deleted=True
-    )
-    return editor.stored is not None and any(each.id == editor.stored.id for each in gone.items)

@@ -4,8 +4,9 @@ from fastapi import APIRouter, Request, Response
 
 from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.trees.common import TREE, TREES, CurrentTree, address, uploaded_tree, verdict_address
+from agentgauge.scoring.starter.building import SOURCE_NAMES
 from agentgauge.services import trees
-from agentgauge.services.authoring import drafts
+from agentgauge.services.authoring import drafts, starter
 from agentgauge.services.paging import Window
 from agentgauge.services.rights import check_role
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
@@ -21,12 +22,17 @@ def trees_page(
     request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db
 ) -> Response:
     listed = trees.list_trees(db, caller, project_id=project.id, window=window)
+    shown = [trees.get(db, caller, tree_id=each.id) for each in listed.items]
+    in_use = shown[0] if shown and not window.offset else None
     return render(
         request,
         "trees/list.html",
         project=project,
         listed=listed,
-        shown=[trees.get(db, caller, tree_id=each.id) for each in listed.items],
+        shown=shown,
+        in_use=in_use,
+        unweighed=starter.unweighed(db, caller, project_id=project.id, tree=in_use.tree) if in_use else [],
+        source_names=SOURCE_NAMES,
         deleted=trees.list_trees(db, caller, project_id=project.id, window=Window(), deleted=True).items,
     )
 

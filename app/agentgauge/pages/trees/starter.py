@@ -7,12 +7,14 @@ from fastapi import APIRouter, Request, Response
 from agentgauge.charts.base import colours
 from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.trees.common import TREES, address, exact, verdict_address
+from agentgauge.scoring.starter.building import SOURCE_NAMES
 from agentgauge.scoring.starter.suggestions import Suggestion
 from agentgauge.scoring.trees.changes import direction
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import variants
 from agentgauge.services.access import Caller
 from agentgauge.services.authoring import starter
+from agentgauge.services.authoring.catalogue import MOST_SUGGESTED
 from agentgauge.services.authoring.starter import Choice
 from agentgauge.services.paging import Window
 from agentgauge.services.projects import Project
@@ -24,7 +26,7 @@ from agentgauge.wording import listing, quoted
 
 router = APIRouter()
 
-_SHOWN = Window(starter.MOST_SUGGESTED + 50)
+_SHOWN = Window(MOST_SUGGESTED + 50)
 
 
 @router.get(TREES + "/new")
@@ -108,5 +110,6 @@ def _page(
         ticked=ticked,
         others=[suggestion for suggestion in found.items if suggestion.metric not in used],
         colours=colours(variants.names(db, caller, project_id=project.id)),
+        source_names=SOURCE_NAMES,
         exact=exact,
     )

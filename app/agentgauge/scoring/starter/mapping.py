@@ -6,15 +6,24 @@ from fnmatch import fnmatchcase
 
 from agentgauge.errors import BadInput
 from agentgauge.records.samples import Evidence
-from agentgauge.scoring.starter.names import is_stage, short_names, words
+from agentgauge.scoring.starter.names import short_names, words
 from agentgauge.scoring.starter.observed import Observed, observe, stretched
+from agentgauge.scoring.starter.screening import is_stage
 from agentgauge.scoring.trees.edits import unused_name
 from agentgauge.scoring.trees.pruning import only_leaves
 from agentgauge.scoring.trees.scales import Linear
 from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.wording import quoted
 
-_SAME_MEANING = {"reward": "return", "rew": "return", "ep": "episode", "success": "win", "won": "win"}
+_SAME_MEANING = {
+    "reward": "return",
+    "rew": "return",
+    "ep": "episode",
+    "success": "win",
+    "won": "win",
+    "failed": "failure",
+    "pathfinding": "path",
+}
 _AVERAGES = frozenset(("mean", "avg", "rate"))
 _FILLERS = frozenset(("mean", "avg", "total", "rate", "per", "of", "num", "count", "minute", "second", "ms"))
 

@@ -1,24 +1,28 @@
-"""Which metrics a first tree should weigh, and the tree that they make."""
+"""How a first tree would score each metric, and which ones the data speaks against."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from agentgauge.records.samples import Evidence
 from agentgauge.records.series import Metric, Source
 from agentgauge.scoring.starter.names import Better, direction_in, is_return, short_names
-from agentgauge.scoring.starter.observed import Observed, observe, spanning
-from agentgauge.scoring.trees.edits import unused_name
-from agentgauge.scoring.trees.scales import Categories
-from agentgauge.scoring.trees.tree import Node, Tree
+from agentgauge.scoring.starter.observed import Observed, observe, round_span
+from agentgauge.scoring.starter.screening import repeats
+from agentgauge.scoring.trees.tree import Node
 from agentgauge.wording import count
 
-ROOT = "Overall"
 # A learning curve is noisy, so its last tenth says more than its last point.
 _CURVE_POINTS = 20
-_PREFIX = re.compile(r"[^/]+(?=/)|\w+(?=\.\D)")
-_SOURCE_GROUPS = {"rating": "Ratings", "journal": "Journals", "anytime": "Anytime test"}
+_COUNTED_EVENTS = ("journal.count.", "journal.rate.")
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """What is known of a metric that AgentGauge derives itself. `ends` are the least and the most it can be."""
+
+    title: str
+    ends: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +31,7 @@ class Suggestion:
 
     `assumed` says that the name gave no hint of the direction. `left_out` is the reason not to use the
     metric, if there is one. `means` are the variants' raw values; a metric that holds text has none.
+    `title` is the metric in plain words, or else its name.
     """
 
     metric: str
@@ -40,48 +45,76 @@ class Suggestion:
     over_steps: str
     means: dict[str, float]
     left_out: str | None = None
+    title: str = ""
+    over_agents: str = "mean"
 
 
-def suggest(metrics: Sequence[Metric], evidence: Evidence, reasons: Mapping[str, str]) -> list[Suggestion]:
-    """`reasons` are what the names have against them. The data may add more."""
+def suggest(
+    metrics: Sequence[Metric], evidence: Evidence, reasons: Mapping[str, str], meanings: Mapping[str, Meaning]
+) -> list[Suggestion]:
+    """`reasons` are what is already held against some of the metrics. The data may add more."""
     leaves, seen = _leaves(metrics, evidence)
-    lacks = _lacks(
-        {m.name: observed for m, observed in zip(metrics, seen, strict=True) if m.name not in reasons}
-    )
-    return [
-        Suggestion(
-            metric.name,
-            metric.source,
-            metric.unit,
-            metric.type == "category",
-            direction_in(metric) or "higher",
-            direction_in(metric) is None,
-            *observed.span,
-            leaf.over_steps,
-            {variant: float((values / len(values)).sum()) for variant, values in observed.values.items()},
-            reasons.get(metric.name) or lacks.get(metric.name),
+    reasons = {**reasons, **_against([m for m in metrics if m.name not in reasons], seen)}
+    spans = _spans(seen)
+    found = []
+    for metric, leaf in zip(metrics, leaves, strict=True):
+        meaning = meanings.get(metric.name) or Meaning(short_names([metric.name])[metric.name])
+        low, high = meaning.ends or spans[metric.name]
+        values = seen[metric.name].values
+        found.append(
+            Suggestion(
+                metric=metric.name,
+                source=metric.source,
+                unit=metric.unit,
+                is_text=metric.type == "category",
+                better=direction_in(metric) or "higher",
+                assumed=direction_in(metric) is None,
+                low=low,
+                high=high,
+                over_steps=leaf.over_steps,
+                means={variant: float((each / len(each)).sum()) for variant, each in values.items()},
+                left_out=reasons.get(metric.name),
+                title=meaning.title,
+                over_agents=leaf.over_agents,
+            )
         )
-        for metric, leaf, observed in zip(metrics, leaves, seen, strict=True)
-    ]
+    return found
 
 
-def new_leaf(metric: Metric, evidence: Evidence) -> Node:
-    """A leaf whose scale suits the metric's values. Every text of a category starts at the same score."""
-    (leaf,), (observed,) = _leaves([metric], evidence)
-    if observed.texts and not metric.misfit:
-        return replace(leaf, scale=Categories(tuple((text, 0.5) for text in observed.texts)))
-    return replace(leaf, scale=spanning(*observed.span, direction_in(metric) or "higher"))
+def _leaves(metrics: Sequence[Metric], evidence: Evidence) -> tuple[list[Node], dict[str, Observed]]:
+    """Events are summed over the agents, since a mean would be watered down by every bystander."""
+    leaves = {metric.name: Node(metric.name, metric=metric.name, source=metric.source) for metric in metrics}
+    for name, leaf in leaves.items():
+        if leaf.source == "journal" and name.startswith(_COUNTED_EVENTS):
+            leaves[name] = replace(leaf, over_agents="sum")
+    seen = dict(zip(leaves, observe(list(leaves.values()), evidence), strict=True))
+    curves = {
+        name: replace(leaf, over_steps="tail")
+        for name, leaf in leaves.items()
+        if seen[name].points >= _CURVE_POINTS and is_return(name)
+    }
+    if curves:
+        seen |= zip(curves, observe(list(curves.values()), evidence), strict=True)
+    return list((leaves | curves).values()), seen
 
 
-def _leaves(metrics: Sequence[Metric], evidence: Evidence) -> tuple[list[Node], list[Observed]]:
-    leaves = [Node(metric.name, metric=metric.name, source=metric.source) for metric in metrics]
-    leaves = [
-        replace(leaf, over_steps="tail")
-        if observed.points >= _CURVE_POINTS and is_return(leaf.name)
-        else leaf
-        for leaf, observed in zip(leaves, observe(leaves, evidence), strict=True)
-    ]
-    return leaves, observe(leaves, evidence)
+def _spans(seen: Mapping[str, Observed]) -> dict[str, tuple[float, float]]:
+    """One quantity on several tasks, as in `maze/return` and `arena/return`, starts from 0 in all or in none."""
+    spans = {name: observed.span for name, observed in seen.items()}
+    tasks = defaultdict(list)
+    for name in spans:
+        if seen[name].values:
+            tasks[name.partition("/")[2] or name].append(name)
+    for names in tasks.values():
+        if min(spans[name][0] for name in names) == 0:
+            spans |= {name: round_span(0, spans[name][1]) for name in names if spans[name][0]}
+    return spans
+
+
+def _against(results: Sequence[Metric], seen: Mapping[str, Observed]) -> dict[str, str]:
+    """What the data lacks comes first: a metric that every variant has beats a better one that some lack."""
+    lacks = _lacks({metric.name: seen[metric.name] for metric in results})
+    return lacks | repeats([metric for metric in results if metric.name not in lacks])
 
 
 def _lacks(seen: Mapping[str, Observed]) -> dict[str, str]:
@@ -97,34 +130,3 @@ def _lacks(seen: Mapping[str, Observed]) -> dict[str, str]:
         if lacking := len(compared - variants):
             reasons[name] = f"Missing for {count(lacking, 'variant')}"
     return reasons
-
-
-def first_tree(name: str, chosen: Sequence[Suggestion], ambiguous: Collection[str] = ()) -> Tree:
-    """Every metric counts alike. Metrics of one source, or whose names start alike, form a group.
-
-    Only the `ambiguous` metrics, whose names come from several sources, have their source stated.
-    """
-    groups: dict[str, list[Suggestion]] = defaultdict(list)
-    for suggestion in chosen:
-        prefix = _PREFIX.match(suggestion.metric)
-        groups[_SOURCE_GROUPS.get(suggestion.source, prefix[0] if prefix else "")].append(suggestion)
-    taken = {ROOT}
-
-    def named(wanted: str) -> str:
-        taken.add(free := unused_name(wanted, taken))
-        return free
-
-    short = short_names([suggestion.metric for suggestion in chosen])
-    children: list[Node] = []
-    for group, members in groups.items():
-        leaves = tuple(_leaf(named(short[each.metric]), each, each.metric in ambiguous) for each in members)
-        if group.strip() and 1 < len(members) < len(chosen):
-            children.append(Node(named(group), weight=len(leaves), children=leaves))
-        else:
-            children += leaves
-    return Tree(name, Node(ROOT, children=tuple(children)))
-
-
-def _leaf(name: str, chosen: Suggestion, ambiguous: bool) -> Node:
-    scale, source = spanning(chosen.low, chosen.high, chosen.better), chosen.source if ambiguous else None
-    return Node(name, metric=chosen.metric, source=source, over_steps=chosen.over_steps, scale=scale)

@@ -7,14 +7,17 @@ from agentgauge.errors import BadInput
 from agentgauge.records.samples import Evidence
 from agentgauge.records.series import Metric
 from agentgauge.scoring.results import Verdict
+from agentgauge.scoring.starter.building import leaf_of
 from agentgauge.scoring.starter.observed import Observed, observe
-from agentgauge.scoring.starter.suggestions import new_leaf
+from agentgauge.scoring.starter.suggestions import suggest
 from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.changes import changes
+from agentgauge.scoring.trees.scales import Categories
 from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.scoring.verdicts.verdict import judge
 from agentgauge.services import samples, trees
 from agentgauge.services.access import Caller
+from agentgauge.services.authoring.catalogue import meanings
 from agentgauge.services.paging import Page, Window
 from agentgauge.services.trees import StoredTree
 from agentgauge.store.database import Database
@@ -70,11 +73,15 @@ def metric_names(db: Database, caller: Caller, *, project_id: int) -> list[str]:
 
 
 def leaf_for(db: Database, caller: Caller, *, project_id: int, metric: str) -> Node:
-    """A leaf that suits the metric's data. The metric need not have been measured yet."""
+    """A leaf that suits the metric's data. The metric need not have been measured yet. Texts start at one score."""
     evidence = samples.gather(db, caller, project_id=project_id, metrics=[metric])
     found = {sample.metric.source: sample.metric for sample in evidence.samples}
-    leaf = new_leaf(found[min(found)] if found else Metric(metric), evidence)
-    return leaf if len(found) > 1 else replace(leaf, source=None)
+    known = found[min(found)] if found else Metric(metric)
+    (suggestion,) = suggest([known], evidence, {}, meanings(db, caller, project_id, [known]))
+    leaf = leaf_of(suggestion, suggestion.title, [metric] if len(found) > 1 else [])
+    if suggestion.is_text and not known.misfit and (texts := observe([leaf], evidence)[0].texts):
+        return replace(leaf, scale=Categories(tuple((text, 0.5) for text in texts)))
+    return leaf
 
 
 def data_of(db: Database, caller: Caller, *, project_id: int, leaf: Node) -> Observed:

@@ -1,29 +1,28 @@
 """A first tree, made from the metrics that a project has."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-
-from sqlalchemy import select
 
 from agentgauge.errors import BadInput
 from agentgauge.records.limits import Limits
-from agentgauge.records.series import Metric
-from agentgauge.scoring.starter.names import Better, direction_in, reasons_against
-from agentgauge.scoring.starter.suggestions import Suggestion, first_tree, suggest
+from agentgauge.records.series import Source
+from agentgauge.scoring.starter.building import SOURCE_NAMES, Balance, branch, first_tree
+from agentgauge.scoring.starter.names import Better
+from agentgauge.scoring.starter.suggestions import Suggestion
 from agentgauge.scoring.trees import edits
-from agentgauge.services import samples, trees
+from agentgauge.scoring.trees.tree import Tree
+from agentgauge.services import trees
 from agentgauge.services.access import Caller
+from agentgauge.services.authoring.catalogue import Catalogue, catalogue_of, suggested
 from agentgauge.services.checks import checked_name
 from agentgauge.services.paging import Page, Window, slice_of
 from agentgauge.services.rights import check_role
 from agentgauge.services.trees import StoredTree
 from agentgauge.store.database import Database
-from agentgauge.store.tables.projects import VariantRow
 from agentgauge.wording import nearest, quoted
 
 DEFAULT_NAME = "Overall score"
-MOST_SUGGESTED = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,32 +35,19 @@ class Choice:
     high: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class _Catalogue:
-    """A project's metrics, the likeliest results first. `ambiguous` names come from several sources."""
-
-    metrics: dict[str, Metric]
-    reasons: dict[str, str]
-    ambiguous: frozenset[str]
-
-    @property
-    def candidates(self) -> list[str]:
-        return [name for name in self.metrics if name not in self.reasons]
-
-
 def suggestions(
     db: Database, caller: Caller, *, project_id: int, window: Window, find: str = ""
 ) -> Page[Suggestion]:
     """The metrics whose names hold every word of `find`, with the likeliest results first."""
-    catalogue = _catalogue(db, caller, project_id)
+    catalogue = catalogue_of(db, caller, project_id)
     wanted = find.casefold().split()
     page = slice_of([n for n in catalogue.metrics if all(word in n.casefold() for word in wanted)], window)
-    return Page(_suggest(db, caller, project_id, catalogue, page.items), page.total, page.limit, page.offset)
+    return Page(suggested(db, caller, catalogue, page.items), page.total, page.limit, page.offset)
 
 
 def settled(db: Database, caller: Caller, *, project_id: int, choices: Sequence[Choice]) -> list[Suggestion]:
     """Each choice, checked, with what it leaves open filled in from the data."""
-    return _settled(db, caller, project_id, _catalogue(db, caller, project_id), choices)
+    return _settled(db, caller, catalogue_of(db, caller, project_id), choices)
 
 
 def start(
@@ -71,57 +57,58 @@ def start(
     project_id: int,
     name: str = DEFAULT_NAME,
     choices: Sequence[Choice] | None = None,
+    balance: Balance = "sources",
     limits: Limits | None = None,
 ) -> StoredTree:
-    """Add a tree that weighs the chosen metrics alike. With no `choices`, it takes the suggested ones."""
+    """Add a tree of the chosen metrics. With no `choices`, it takes the suggested ones."""
     check_role(db, caller, project_id=project_id)
-    catalogue = _catalogue(db, caller, project_id)
+    catalogue = catalogue_of(db, caller, project_id)
     if choices is None:
-        found = _suggest(db, caller, project_id, catalogue, catalogue.candidates)
+        found = suggested(db, caller, catalogue, catalogue.candidates)
         chosen = [suggestion for suggestion in found if not suggestion.left_out]
     else:
-        chosen = _settled(db, caller, project_id, catalogue, choices)
+        chosen = _settled(db, caller, catalogue, choices)
     if not chosen:
         raise BadInput(
             "This project has no metrics yet. Add data first."
             if not catalogue.metrics
             else "A tree needs a metric. Choose at least one that says how good a variant is."
         )
-    tree = first_tree(checked_name(name, "A tree's name"), chosen, catalogue.ambiguous)
+    tree = first_tree(checked_name(name, "A tree's name"), chosen, balance, catalogue.ambiguous)
     return trees.create(db, caller, project_id=project_id, tree=edits.checked(tree, limits or Limits()))
 
 
-def _catalogue(db: Database, caller: Caller, project_id: int) -> _Catalogue:
-    listed = samples.list_metrics(db, caller, project_id=project_id)
-    named = {metric.name: metric for metric in reversed(listed)}
-    ambiguous = frozenset(metric.name for metric in listed if metric.source != named[metric.name].source)
-    with db.read() as session:
-        stated = session.scalars(select(VariantRow.parameters).where(VariantRow.project_id == project_id))
-        parameters = {name for each in stated for name in each}
-    metrics = [named[name] for name in dict.fromkeys(metric.name for metric in listed)]
-    reasons = reasons_against(metrics, parameters)
-    likely = [metric for metric in metrics if metric.name not in reasons]
-    if len(likely) > MOST_SUGGESTED:
-        likely.sort(key=lambda metric: direction_in(metric) is None)
-        beyond = (metric.name for metric in likely[MOST_SUGGESTED:])
-        reasons |= dict.fromkeys(beyond, f"Past the first {MOST_SUGGESTED}")
-    ordered = {metric.name: metric for metric in (*likely, *metrics)}
-    return _Catalogue(ordered, reasons, ambiguous)
+def unweighed(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> list[Source]:
+    """The sources that have results, none of which the tree reads."""
+    catalogue = catalogue_of(db, caller, project_id)
+    having = {catalogue.metrics[name].source for name in catalogue.candidates}
+    return [source for source in SOURCE_NAMES if source in having - _sources_read(tree, catalogue)]
 
 
-def _suggest(
-    db: Database, caller: Caller, project_id: int, catalogue: _Catalogue, names: Collection[str]
-) -> list[Suggestion]:
-    # Whether one metric is worth using depends on the other candidates, so they are always read too.
-    read = dict.fromkeys([*catalogue.candidates, *names])
-    evidence = samples.gather(db, caller, project_id=project_id, metrics=read)
-    found = suggest([catalogue.metrics[name] for name in read], evidence, catalogue.reasons)
-    by_name = {suggestion.metric: suggestion for suggestion in found}
-    return [by_name[name] for name in names]
+def with_source(db: Database, caller: Caller, *, project_id: int, tree: Tree, source: str) -> Tree:
+    """The tree with that source's results at its top, weighing as much as each source there. Nothing is stored."""
+    catalogue = catalogue_of(db, caller, project_id)
+    names = [
+        n for n in catalogue.candidates if catalogue.metrics[n].source == source and n not in tree.metrics
+    ]
+    found = suggested(db, caller, catalogue, names)
+    chosen = [each for each in found if not each.left_out] or [each for each in found if each.means]
+    if not chosen:
+        raise BadInput(f"This project has no results from the source {quoted(source)} to add.")
+    node = branch(chosen, {each.name for each in tree.root.walk()}, catalogue.ambiguous)
+    weight = sum(abs(child.weight) for child in tree.root.children) / max(
+        len(_sources_read(tree, catalogue)), 1
+    )
+    return edits.add(tree, tree.root.name, replace(node, weight=round(weight, 2) or 1.0))
+
+
+def _sources_read(tree: Tree, catalogue: Catalogue) -> set[Source]:
+    known = (leaf for leaf in tree.root.leaves() if leaf.metric in catalogue.metrics)
+    return {leaf.source or catalogue.metrics[leaf.metric or ""].source for leaf in known}
 
 
 def _settled(
-    db: Database, caller: Caller, project_id: int, catalogue: _Catalogue, choices: Sequence[Choice]
+    db: Database, caller: Caller, catalogue: Catalogue, choices: Sequence[Choice]
 ) -> list[Suggestion]:
     by_name: dict[str, Choice] = {}
     for choice in choices:
@@ -133,7 +120,7 @@ def _settled(
         if choice.metric in by_name:
             raise BadInput(f"{name} is chosen twice. Keep one.")
         by_name[choice.metric] = choice
-    found = _suggest(db, caller, project_id, catalogue, by_name)
+    found = suggested(db, caller, catalogue, by_name)
     return [_as_chosen(suggestion, by_name[suggestion.metric]) for suggestion in found]
 
 
