@@ -148,3 +148,17 @@ def test_any_event_is_either_refused_in_words_or_can_be_stored_and_shown(fields)
         assert refusal.message.startswith("events[0]: ")
     else:
         assert event_at(unpack_chunk(*pack_chunk(journal)), 0, 1) == event_at(journal, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("agent", "fact", "told"),
+    [
+        ("WARDEN", "the king's road", '"Warden" and "WARDEN" are taken for two agents.'),
+        ("Warden", "The king’s road.", "are taken for two names."),
+        ("Warden 2", "the king's roads", ""),
+    ],
+)
+def test_one_name_spelt_in_two_ways_is_pointed_out(read_journal, agent, fact, told):
+    read = read_journal("a.csv", f"agent,kind,name\nWarden,knows,the king's road\n{agent},needs,{fact}\n")
+    assert told in read.warnings
+    assert bool(read.warnings) == bool(told)

@@ -8,6 +8,7 @@ from agentgauge.formats.cells import Mark
 from agentgauge.formats.journals.builder import Builder
 from agentgauge.formats.journals.columns import Columns
 from agentgauge.formats.journals.fields import Fields, as_json, as_text, clean
+from agentgauge.formats.journals.spellings import Spellings
 from agentgauge.formats.journals.times import Unreadable
 from agentgauge.records.journals import UNREAD_SHOWN, Unread, UnreadLine
 from agentgauge.records.runs import Run
@@ -62,6 +63,7 @@ class _Journals:
         self._mark = mark
         self._keys = columns.placing
         self._open: dict[tuple[str, ...], _Open] = {}
+        self._spellings = Spellings(file.warn)
         self._held = 0
         self._unread: list[UnreadLine] = []
         self._unread_count = 0
@@ -95,7 +97,7 @@ class _Journals:
             if journal.size >= least:
                 self._held -= journal.size
                 journal.size = 0
-                yield replace(journal.run, journal=journal.builder.take())
+                yield self._part(journal)
 
     def last_parts(self) -> Iterator[Run]:
         unread = Unread(self._unread_count, tuple(self._unread))
@@ -103,8 +105,13 @@ class _Journals:
             self._report(unread)
         for journal in self._open.values():
             if journal.began and (journal.size or unread.count):
-                yield replace(journal.run, journal=journal.builder.take(unread))
+                yield self._part(journal, unread)
                 unread = Unread()
+
+    def _part(self, journal: _Open, unread: Unread | None = None) -> Run:
+        part = journal.builder.take(unread)
+        self._spellings.look_over(part)
+        return replace(journal.run, journal=part)
 
     def _report(self, unread: Unread) -> None:
         first = unread.first[0]

@@ -32,6 +32,7 @@ class JournalSummary(Struct, frozen=True):
     variant_id: int
     variant: str
     run: str
+    scenario: str | None
     state: RunState
     video_url: str | None
     clock: Clock
@@ -118,6 +119,7 @@ def _summary(run: RunRow, journal: JournalRow, variant: str, outlined: Outline) 
         variant_id=run.variant_id,
         variant=variant,
         run=run.name,
+        scenario=run.scenario,
         state=run.state,
         video_url=run.video_url,
         clock=journal.clock,

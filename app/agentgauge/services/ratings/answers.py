@@ -1,5 +1,6 @@
 """The ratings that were submitted, one by one."""
 
+import sys
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -61,6 +62,21 @@ def list_ratings(
     return Page(items, page.total, page.limit, page.offset)
 
 
+def as_sheet(
+    db: Database, caller: Caller, *, project_id: int, key: str
+) -> tuple[list[str], list[list[object]]]:
+    """The columns and rows of a rating sheet that can be imported again, oldest first."""
+    ratings = list_ratings(db, caller, project_id=project_id, key=key, window=Window(sys.maxsize)).items
+    asked = list(dict.fromkeys(criterion for rating in ratings for criterion in rating.answers))
+    columns = ["rater", "variant", "character", "run", "timestamp", "rubric version"]
+    rows: list[list[object]] = [
+        [r.rater, r.variant, r.character, r.run, r.submitted_at.isoformat(timespec="seconds"), r.version]
+        + [cell for criterion in asked for cell in _cells(r.answers.get(criterion))]
+        for r in reversed(ratings)
+    ]
+    return columns + [name for criterion in asked for name in (criterion, f"{criterion} note")], rows
+
+
 def set_deleted(db: Database, caller: Caller, *, rating_id: int, deleted: bool) -> None:
     """Take one rating out of everything, or put it back."""
     with db.write() as session:
@@ -87,3 +103,9 @@ def _listed(rubric: Rubric, rating: StoredRating) -> ListedRating:
         answers={key: GivenAnswer.of(answer) for key, answer in rating.answers.items()},
         e=variant_score(rubric, [rating]).e,
     )
+
+
+def _cells(answer: GivenAnswer | None) -> tuple[object, str]:
+    if answer is None:
+        return None, ""
+    return "cannot judge" if answer.cannot_judge else answer.level, answer.note

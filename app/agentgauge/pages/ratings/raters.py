@@ -1,0 +1,46 @@
+"""The list of raters, and deleting one's answers."""
+
+from fastapi import APIRouter, Request, Response
+
+from agentgauge.pages.current import CurrentProject
+from agentgauge.services import belonging
+from agentgauge.services.paging import Window
+from agentgauge.services.ratings import raters
+from agentgauge.web.dependencies import Db, Paging, SignedIn
+from agentgauge.web.forms import Submitted, redirect
+from agentgauge.web.templating import render
+
+router = APIRouter(prefix="/projects/{project_id}/ratings")
+
+
+@router.get("/raters")
+def raters_page(
+    request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db
+) -> Response:
+    return render(
+        request,
+        "ratings/raters.html",
+        project=project,
+        raters=raters.list_raters(db, caller, project_id=project.id, window=window),
+        deleted=raters.list_raters(db, caller, project_id=project.id, window=Window(), deleted=True).items,
+    )
+
+
+@router.post("/raters/{rater_id}/delete")
+def delete_rater(
+    project: CurrentProject, rater_id: int, caller: SignedIn, db: Db, for_good: bool = False
+) -> Response:
+    belonging.check(db, caller, project_id=project.id, noun="rater", row_id=rater_id)
+    raters.delete(db, caller, rater_id=rater_id, for_good=for_good)
+    notice = "The answers are erased." if for_good else "The rater's answers no longer count anywhere."
+    return redirect(f"/projects/{project.id}/ratings/raters", notice)
+
+
+@router.post("/raters/{rater_id}/restore")
+def restore_rater(
+    project: CurrentProject, rater_id: int, form: Submitted, caller: SignedIn, db: Db
+) -> Response:
+    form.shown_by(lambda: raters_page(form.request, project, Window(), caller, db))
+    belonging.check(db, caller, project_id=project.id, noun="rater", row_id=rater_id)
+    raters.restore(db, caller, rater_id=rater_id)
+    return redirect(f"/projects/{project.id}/ratings/raters", "The rater's answers count again.")
