@@ -1,17 +1,19 @@
 """Posting measurements and reading a series. Both are hot, so neither makes a pydantic object per point."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 import numpy as np
 from fastapi import APIRouter, Response
 
+from agentgauge.formats.json_columns import json_numbers, json_steps
 from agentgauge.formats.measurements.posted import Point, series_of
 from agentgauge.records.series import Metric, Series
 from agentgauge.services import measurements, samples
 from agentgauge.services.paging import Page, slice_of
 from agentgauge.services.receipts import Receipt
-from agentgauge.web.bodies import RawBody, declares, decode, encoded, json_numbers, json_steps
+from agentgauge.web.bodies import RawBody, declares, decode, encoded
 from agentgauge.web.dependencies import Db, Paging, SignedIn
 
 router = APIRouter(tags=["measurements"])
@@ -53,20 +55,21 @@ def list_metrics(project_id: int, window: Paging, caller: SignedIn, db: Db) -> P
 
 
 def _points(series: Series) -> Points:
-    values: list[float | bool | str]
-    if series.metric.type == "category":
-        values = [series.categories[code] for code in series.values.astype(np.intp).tolist()]
-    else:
-        values = (
-            series.values.astype(bool).tolist()
-            if series.metric.type == "boolean"
-            else json_numbers(series.values)
-        )
     names = (*series.agents, None)
     return Points(
         steps=[None] * len(series) if series.steps is None else json_steps(series.steps),
-        values=values,
+        values=_values(series),
         times=None if series.times is None else series.times.tolist(),
         agents=None if series.agent_codes is None else [names[code] for code in series.agent_codes.tolist()],
         unit=series.metric.unit,
+    )
+
+
+def _values(series: Series) -> list[Any]:
+    if series.metric.type == "category":
+        return [series.categories[code] for code in series.values.astype(np.intp).tolist()]
+    return (
+        series.values.astype(bool).tolist()
+        if series.metric.type == "boolean"
+        else json_numbers(series.values)
     )

@@ -5,13 +5,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Response
 
+from agentgauge.formats.json_columns import json_steps
 from agentgauge.scoring.series.curves import Curve
 from agentgauge.services.metrics import export, heatmaps, views
 from agentgauge.services.metrics.heatmaps import Heatmap, Subject
 from agentgauge.services.metrics.selection import Selection
 from agentgauge.services.metrics.views import By, Summary
 from agentgauge.services.paging import Page
-from agentgauge.web.bodies import encoded, json_steps
+from agentgauge.web.bodies import encoded
 from agentgauge.web.dependencies import Db, Paging, SignedIn
 from agentgauge.web.downloads import answers_with, csv_download
 

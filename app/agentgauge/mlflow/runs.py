@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 import msgspec
-import numpy as np
 from fastapi import APIRouter, Query, Response
 
 from agentgauge.formats.measurements.mlflow import Int64, Value, series_of, split_key, values_of
@@ -13,10 +12,12 @@ from agentgauge.services.access import Caller
 from agentgauge.services.mlflow import runs
 from agentgauge.services.mlflow.runs import MlflowRun
 from agentgauge.store.database import Database
-from agentgauge.web.bodies import RawBody, decode, encoded
+from agentgauge.web.bodies import RawBody, decode, encoded, streamed
 from agentgauge.web.dependencies import Db, SignedIn
 
 router = APIRouter(prefix="/api/2.0/mlflow")
+
+_POINTS_AT_ONCE = 5000
 
 
 class Pair(msgspec.Struct):
@@ -123,7 +124,8 @@ def get_history(
     start = int(page_token or 0)
     end = min(start + (max_results or len(series)), len(series))
     more = {"next_page_token": str(end)} if end < len(series) else {}
-    return encoded({"metrics": values_of(series.take(np.arange(start, end))), **more})
+    parts = (slice(at, min(at + _POINTS_AT_ONCE, end)) for at in range(start, end, _POINTS_AT_ONCE))
+    return streamed("metrics", (values_of(series.take(part)) for part in parts), **more)
 
 
 def _log(db: Database, caller: Caller, batch: Batch, body: bytes) -> Response:

@@ -48,8 +48,8 @@ class Series:
     def __len__(self) -> int:
         return len(self.values)
 
-    def take(self, points: np.ndarray) -> "Series":
-        """The points that an index array or a mask selects."""
+    def take(self, points: np.ndarray | slice) -> "Series":
+        """The points that an index array, a mask or a slice selects."""
         return replace(
             self,
             values=self.values[points],

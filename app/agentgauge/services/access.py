@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, and_, bindparam, exists, select
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import Forbidden, NotFound, NotSignedIn
-from agentgauge.store.tables.projects import ProjectRow
+from agentgauge.store.tables.projects import ProjectRow, RunRow
 from agentgauge.store.tables.users import MemberRow, UserRow
 from agentgauge.store.tables.users import Role as Role
 
@@ -21,12 +21,14 @@ _LARGEST_ID = 2**31 - 1
 
 # Every request runs these, and building a statement takes longer than running it.
 _STANDING = (
-    select(UserRow.is_admin, MemberRow.role)
-    .outerjoin(MemberRow, and_(MemberRow.user_id == UserRow.id, MemberRow.project_id == bindparam("project")))
+    select(UserRow.is_admin, MemberRow.role, ProjectRow.deleted_at)
+    .join_from(UserRow, ProjectRow, ProjectRow.id == bindparam("project"))
+    .outerjoin(MemberRow, and_(MemberRow.user_id == UserRow.id, MemberRow.project_id == ProjectRow.id))
     .where(UserRow.id == bindparam("user"))
 )
 _PROJECT = select(ProjectRow).where(ProjectRow.id == bindparam("project"))
-_PROJECT_TO_WRITE = _PROJECT.with_for_update(key_share=True)
+_LOCK_PROJECT = _PROJECT.with_only_columns(ProjectRow.id).with_for_update(key_share=True)
+_RUN = select(RunRow.project_id, RunRow.key).where(RunRow.id == bindparam("run"), ~RunRow.hidden)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,15 +83,7 @@ def visible(caller: Caller) -> ColumnElement[bool]:
 
 def role_in(session: Session, caller: Caller, project_id: int) -> Role | None:
     """What the caller counts as in a project, allowing for a token's limits. None for an outsider."""
-    own = user_id(caller)
-    session.flush()
-    if not 0 < project_id <= _LARGEST_ID or caller.only_project not in (None, project_id):
-        return None
-    is_admin, held = session.connection().execute(_STANDING, {"user": own, "project": project_id}).one()
-    if held is None and not is_admin:
-        return None
-    ceiling: Role = "viewer" if caller.read_only else "editor" if caller.limited else "owner"
-    return ceiling if is_admin else min(held, ceiling, key=ROLES.index)
+    return _role(session, caller, project_id, deleted_too=True)
 
 
 def allows(role: Role, need: Need) -> bool:
@@ -104,15 +98,9 @@ def project_for(
     Asking for more than to read also makes the transaction the project's only writer until it ends, as
     every transaction is on SQLite. So a service may look before it inserts, on either database.
     """
-    role = role_in(session, caller, project_id)
-    query = _PROJECT_TO_WRITE if role is not None and need != "read" and allows(role, need) else _PROJECT
-    project = None if role is None else session.scalar(query, {"project": project_id})
-    if role is None or project is None or (project.deleted_at is not None and not deleted_too):
-        raise NotFound(f"There is no project {project_id}.")
-    if not allows(role, need):
-        who = "This token counts" if caller.limited else "You count"
-        raise Forbidden(f"{who} as {role} in this project, and this takes the role {_LEAST_ROLE[need]}.")
-    return project
+    if not _admitted(session, caller, project_id, need, deleted_too=deleted_too):
+        raise _missing("project", project_id)
+    return session.scalars(_PROJECT, {"project": project_id}).one()
 
 
 def row_for(
@@ -121,19 +109,70 @@ def row_for(
     """A row that has a `project_id`, if the caller may use that project so."""
     user_id(caller)
     row = find(session, table, row_id, noun)
-    try:
-        project_for(session, caller, row.project_id, need)
-    except NotFound:
-        raise NotFound(f"There is no {noun} {row_id}.") from None
-    if need == "read" or session.get_bind().dialect.name == "sqlite":
-        return row
-    # It may have changed, or gone, while this transaction waited for the project. On SQLite it waited to begin.
-    return find(session, table, row_id, noun, afresh=True)
+    if not _admitted(session, caller, row.project_id, need):
+        raise _missing(noun, row_id)
+    # It may have changed, or gone, while this transaction waited for the project.
+    return find(session, table, row_id, noun, afresh=True) if _locks(session, need) else row
+
+
+def check_run(session: Session, caller: Caller, run_id: int, need: Need, *, key: str | None = None) -> None:
+    """As `row_for`, without the cost of loading the run. With a `key`, only the run that has it is found."""
+    user_id(caller)
+    connection, asked = session.connection(), {"run": run_id}
+    run = connection.execute(_RUN, asked).first() if _is_id(run_id) else None
+    if (
+        run is None
+        or key not in (None, run.key)
+        or not _admitted(session, caller, run.project_id, need)
+        or (_locks(session, need) and connection.execute(_RUN, asked).first() is None)
+    ):
+        raise _missing("run", run_id)
 
 
 def find(session: Session, table: type[Row], row_id: int, noun: str, *, afresh: bool = False) -> Row:
     """A row by its id, with no access check. A `hidden` row is not found."""
-    row = session.get(table, row_id, populate_existing=afresh) if 0 < row_id <= _LARGEST_ID else None
+    row = session.get(table, row_id, populate_existing=afresh) if _is_id(row_id) else None
     if row is None or getattr(row, "hidden", False):
-        raise NotFound(f"There is no {noun} {row_id}.")
+        raise _missing(noun, row_id)
     return row
+
+
+def _admitted(
+    session: Session, caller: Caller, project_id: int, need: Need, *, deleted_too: bool = False
+) -> bool:
+    """False for an outsider. A member whose role is too low is refused."""
+    role = _role(session, caller, project_id, deleted_too=deleted_too)
+    if role is not None and allows(role, need) and _locks(session, need):
+        session.connection().execute(_LOCK_PROJECT, {"project": project_id})
+        # Whoever held the lock may have deleted the project, or changed its members.
+        role = _role(session, caller, project_id, deleted_too=deleted_too)
+    if role is not None and not allows(role, need):
+        who = "This token counts" if caller.limited else "You count"
+        raise Forbidden(f"{who} as {role} in this project, and this takes the role {_LEAST_ROLE[need]}.")
+    return role is not None
+
+
+def _role(session: Session, caller: Caller, project_id: int, *, deleted_too: bool) -> Role | None:
+    own = user_id(caller)
+    session.flush()
+    if not _is_id(project_id) or caller.only_project not in (None, project_id):
+        return None
+    found = session.connection().execute(_STANDING, {"user": own, "project": project_id}).first()
+    if found is None or (found.deleted_at is not None and not deleted_too):
+        return None
+    held: Role | None = "owner" if found.is_admin else found.role
+    ceiling: Role = "viewer" if caller.read_only else "editor" if caller.limited else "owner"
+    return None if held is None else min(held, ceiling, key=ROLES.index)
+
+
+def _locks(session: Session, need: Need) -> bool:
+    """On SQLite, a writer has waited for all others before it begins."""
+    return need != "read" and session.connection().dialect.name != "sqlite"
+
+
+def _is_id(number: int) -> bool:
+    return 0 < number <= _LARGEST_ID
+
+
+def _missing(noun: str, row_id: int) -> NotFound:
+    return NotFound(f"There is no {noun} {row_id}.")

@@ -67,8 +67,7 @@ def administrator(db: Database) -> Caller:
 
 def identify(db: Database, *, secret: str, kind: Literal["token", "session"]) -> Caller:
     """The owner of a token or of a browser's session, with its limits."""
-    with db.read() as session:
-        found = session.connection().execute(_HOLDER, {"digest": digest(secret), "kind": kind}).first()
+    found = db.first(_HOLDER, {"digest": digest(secret), "kind": kind})
     if found is None or (found.expires_at is not None and found.expires_at <= now()):
         raise NotSignedIn(
             "This token is wrong, or has been revoked." if kind == "token" else "Sign in to go on."

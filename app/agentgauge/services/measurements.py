@@ -9,11 +9,10 @@ from sqlalchemy.orm import Session
 from agentgauge.errors import NotFound
 from agentgauge.records.series import Series
 from agentgauge.scoring.series.order import in_order
-from agentgauge.services.access import Caller, row_for
+from agentgauge.services.access import Caller, check_run
 from agentgauge.services.receipts import Receipt, receive
 from agentgauge.store import series as stored_series
 from agentgauge.store.database import Database
-from agentgauge.store.tables.projects import RunRow
 from agentgauge.store.tables.series import SeriesRow
 from agentgauge.wording import nearest, quoted
 
@@ -23,8 +22,8 @@ def record(
 ) -> Receipt:
     """Append to the run's series: all of them or none, and once for each `key`."""
 
-    def store(session: Session, run: RunRow) -> int:
-        stored_series.append(session, ((run.id, part) for part in series))
+    def store(session: Session) -> int:
+        stored_series.append(session, ((run_id, part) for part in series))
         return sum(map(len, series))
 
     return receive(db, caller, run_id=run_id, kind="measurements", key=key, store=store)
@@ -33,7 +32,7 @@ def record(
 def read(db: Database, caller: Caller, *, run_id: int, metric: str, agent: str | None = None) -> Series:
     """Every point of one metric, by step: those of one agent, or of all."""
     with db.read() as session:
-        row_for(session, caller, RunRow, run_id, "read", "run")
+        check_run(session, caller, run_id, "read")
         own = SeriesRow.run_id == run_id
         series_id = session.scalar(select(SeriesRow.id).where(own, SeriesRow.metric == metric))
         if series_id is None:

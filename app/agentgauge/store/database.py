@@ -3,16 +3,19 @@
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import TypeVarTuple
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, Row, Select, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput
 from agentgauge.store.faults import as_refusals
+
+Columns = TypeVarTuple("Columns")
 
 # Writers of one process queue on a lock. This is how long they wait for those of another.
 _BUSY_SECONDS = 600
@@ -30,17 +33,21 @@ class Database:
         self.engine = _engine(url)
         self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
         self._turn: AbstractContextManager[object] = threading.Lock() if self.file else nullcontext()
-        if self.file:
-            self._reader: Engine = self.engine
-            self._writer: Engine = self.engine.execution_options(begin="BEGIN IMMEDIATE")
-        else:
-            self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
-            self._writer = self.engine
+        self._reader = (
+            self.engine if self.file else self.engine.execution_options(isolation_level="REPEATABLE READ")
+        )
+
+    def first(self, query: Select[*Columns], parameters: Mapping[str, object]) -> Row[*Columns] | None:
+        """A query's first row. One statement needs no transaction around it, which would cost more than it does."""
+        with as_refusals(), self.engine.connect() as connection:
+            return connection.execute(query, parameters).first()
 
     @contextmanager
     def read(self) -> Iterator[Session]:
         """One consistent view of the data. It never waits for a writer."""
         with as_refusals(), Session(self._reader) as session:
+            if self.file:
+                _send(session.connection(), "BEGIN")
             yield session
 
     @contextmanager
@@ -52,29 +59,31 @@ class Database:
         with (
             self._turn,
             as_refusals(),
-            Session(self._writer, expire_on_commit=False) as session,
+            Session(self.engine, expire_on_commit=False) as session,
             session.begin(),
         ):
-            self._wait_for(turn, session.connection())
+            self._take_turn(turn, session.connection())
             yield session
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
         """The one transaction in which the schema may change."""
-        with self._turn, as_refusals(), self._writer.connect() as connection:
+        with self._turn, as_refusals(), self.engine.connect() as connection:
             if self.file:
                 # SQLite alters a table by making it anew, and dropping the old one would take its dependants along.
-                connection.connection.cursor().execute("PRAGMA foreign_keys=OFF")
+                _send(connection, "PRAGMA foreign_keys=OFF")
                 connection.detach()
             with connection.begin():
-                self._wait_for("migrations", connection)
+                self._take_turn("migrations", connection)
                 yield connection
 
     def close(self) -> None:
         self.engine.dispose()
 
-    def _wait_for(self, turn: str | None, connection: Connection) -> None:
-        if turn is not None and not self.file:
+    def _take_turn(self, turn: str | None, connection: Connection) -> None:
+        if self.file:
+            _send(connection, "BEGIN IMMEDIATE")
+        elif turn is not None:
             connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(turn.encode()))))
 
 
@@ -105,7 +114,6 @@ def _engine(url: URL) -> Engine:
             raise BadInput('PostgreSQL needs the extra "postgres": pip install ".[postgres]".') from None
     engine = create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, pool_size=10, max_overflow=-1)
     event.listen(engine, "connect", _prepare_sqlite)
-    event.listen(engine, "begin", _begin_sqlite)
     return engine
 
 
@@ -116,6 +124,6 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
-def _begin_sqlite(connection: Connection) -> None:
-    if statement := connection.get_execution_options().get("begin", "BEGIN"):
-        connection.exec_driver_sql(statement)
+def _send(connection: Connection, statement: str) -> None:
+    """Straight to SQLite's driver, for what opens every transaction."""
+    connection.connection.cursor().execute(statement)

@@ -20,7 +20,7 @@ def as_refusals() -> Iterator[None]:
     """Raise a `Refusal` for a full disk, a lost connection, or text that a column's type refused."""
     try:
         yield
-    except (StatementError, OSError) as error:
+    except (StatementError, sqlite3.Error, OSError) as error:
         if refusal := refusal_for(error):
             raise refusal from error
         raise

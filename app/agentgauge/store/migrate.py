@@ -1,5 +1,6 @@
 """Bringing a database up to this release's schema."""
 
+import sqlite3
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
@@ -21,7 +22,7 @@ def open_database(where: str | Path, *, back_up: bool = True) -> Database:
         if not is_current(db):
             with db.migrating() as connection:
                 _upgrade(db, connection, back_up)
-    except (DBAPIError, Unavailable) as error:
+    except (DBAPIError, sqlite3.Error, Unavailable) as error:
         db.close()
         raise BadInput(
             f"The database {db.file or db.engine.url} cannot be opened: {_first_cause(error)}"

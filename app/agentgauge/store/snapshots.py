@@ -28,5 +28,5 @@ def whole_file(path: Path) -> Iterator[Path]:
 
 def write_snapshot(db: Database, path: Path) -> None:
     """An SQLite database as it is at one moment, whatever its schema. Writers go on meanwhile."""
-    with as_refusals(), db.engine.connect().execution_options(begin=None) as connection:
+    with as_refusals(), db.engine.connect() as connection:
         connection.exec_driver_sql("VACUUM INTO ?", (str(path),))

@@ -1,15 +1,15 @@
 """JSON bodies: pydantic models for most routes, and msgspec on the raw bytes for the hot ones."""
 
 import json
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any, TypeVar
 
 import msgspec
-import numpy as np
 from fastapi import Depends, Request, Response
+from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict
 
 from agentgauge.errors import BadInput
-from agentgauge.records.arrays import Floats
 
 T = TypeVar("T")
 
@@ -58,22 +58,17 @@ def encoded(document: object) -> Response:
     return Response(msgspec.json.encode(document), media_type="application/json")
 
 
-def json_numbers(values: Floats) -> list[float | str]:
-    """The values, with those that JSON lacks as "NaN", "Infinity" and "-Infinity"."""
-    numbers: list[float | str] = values.tolist()
-    for index in np.flatnonzero(~np.isfinite(values)):
-        numbers[index] = json.dumps(numbers[index])
-    return numbers
+def streamed(key: str, parts: Iterable[Sequence[object]], **others: object) -> Response:
+    """`{…others, key: […]}`, with a list so long that the client had better read a part while the next is made."""
 
+    def pieces() -> Iterator[bytes]:
+        yield msgspec.json.encode({**others, key: []}).removesuffix(b"]}")
+        for place, part in enumerate(filter(None, parts)):
+            items = msgspec.json.encode(part)[1:-1]
+            yield b"," + items if place else items
+        yield b"]}"
 
-def json_steps(steps: Floats) -> list[float | None]:
-    """Whole steps as integers. A point without a step has null."""
-    with np.errstate(invalid="ignore"):
-        whole = steps.astype(np.int64)
-    listed: list[float | None] = (whole if np.array_equal(whole, steps) else steps).tolist()
-    for index in np.flatnonzero(np.isnan(steps)):
-        listed[index] = None
-    return listed
+    return StreamingResponse(pieces(), media_type="application/json")
 
 
 def _inline(schema: Any, parts: dict[str, Any]) -> Any:

@@ -3,10 +3,11 @@
 import ipaddress
 import re
 import socket
+from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -16,6 +17,7 @@ from agentgauge.records.limits import MEGABYTE
 from agentgauge.services import credentials
 from agentgauge.services.access import Caller
 from agentgauge.settings import Settings
+from agentgauge.store.database import Database
 from agentgauge.web.cookies import session_secret
 from agentgauge.web.errors import refusal_response
 from agentgauge.wording import number, quoted
@@ -27,14 +29,14 @@ OPEN_PATHS = re.compile(r"/healthz$|/openapi\.json$|/static/|/sign-in(/[^/]+)?$|
 UPLOAD_PATHS = re.compile(r"/imports$|/archives$|/mlflow-artifacts/")
 
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
-HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
-        "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+_HEADERS = {
+    b"content-security-policy": (
+        b"default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
+        b"base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
     ),
-    "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "same-origin",
-    "Cache-Control": "private, no-cache",
+    b"x-content-type-options": b"nosniff",
+    b"referrer-policy": b"same-origin",
+    b"cache-control": b"private, no-cache",
 }
 
 
@@ -53,9 +55,7 @@ class Guard:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                for name, value in HEADERS.items():
-                    headers.setdefault(name, value)
+                message["headers"] = _with_defaults(message.get("headers", ()))
             await send(message)
 
         request = Request(scope)
@@ -63,7 +63,7 @@ class Guard:
             self._check_host(request)
             self._check_origin(request)
             if not OPEN_PATHS.match(scope["path"]):
-                request.state.caller = await run_in_threadpool(_identify, request)
+                request.state.caller = await _caller(request)
             receive = self._limited(request, receive)
         except Refusal as refusal:
             response = await run_in_threadpool(refusal_response, request, refusal)
@@ -118,8 +118,13 @@ class Guard:
         return receive_within_limit
 
 
-def _identify(request: Request) -> Caller:
+async def _caller(request: Request) -> Caller:
     db = request.app.state.db
+    # SQLite's readers never wait, and it finds one row in less time than handing the work to a thread takes.
+    return _identify(db, request) if db.file else await run_in_threadpool(_identify, db, request)
+
+
+def _identify(db: Database, request: Request) -> Caller:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
         return credentials.identify(db, secret=token.strip(), kind="token")
@@ -130,10 +135,17 @@ def _identify(request: Request) -> Caller:
     )
 
 
+def _with_defaults(headers: Iterable[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
+    given = list(headers)
+    named = {name for name, _ in given}
+    return given + [header for header in _HEADERS.items() if header[0] not in named]
+
+
 def _host_name(host: str) -> str:
     return re.sub(r":\d*$", "", host).strip("[]").lower()
 
 
+@lru_cache
 def _is_address(name: str) -> bool:
     try:
         ipaddress.ip_address(name)

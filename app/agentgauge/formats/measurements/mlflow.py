@@ -1,15 +1,16 @@
 """MLflow's metric values to series and back. The key `agent/<name>/<metric>` belongs to that agent."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import repeat
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 import numpy as np
 
 from agentgauge.errors import BadInput
+from agentgauge.formats.json_columns import NotFinite, json_numbers
+from agentgauge.records.arrays import Floats
 from agentgauge.records.series import NO_AGENT, Metric, Series
 from agentgauge.wording import quoted
 
@@ -18,7 +19,6 @@ Int64 = (
     Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
     | Annotated[str, msgspec.Meta(pattern=r"^-?[0-9]{1,18}\Z")]
 )
-Double = float | Literal["NaN", "Infinity", "-Infinity"]
 
 _AGENT = "agent/"
 _EXACT = 2**53
@@ -28,7 +28,7 @@ class Value(msgspec.Struct, gc=False):
     """One value of a metric. `timestamp` is in milliseconds."""
 
     key: Annotated[str, msgspec.Meta(min_length=1, max_length=500)]
-    value: Double
+    value: float | NotFinite
     timestamp: Int64
     step: Int64 = 0
 
@@ -45,28 +45,33 @@ def split_key(key: str) -> tuple[str | None, str]:
 def series_of(values: Sequence[Value]) -> list[Series]:
     """One series for each metric, keeping the values' order."""
     keys = {key: split_key(key) for key in dict.fromkeys([value.key for value in values])}
-    by_metric: defaultdict[str, list[Value]] = defaultdict(list)
-    lists = {key: by_metric[metric] for key, (_, metric) in keys.items()}
-    for value in values:
-        lists[value.key].append(value)
     with_agents = {metric for agent, metric in keys.values() if agent}
     return [
         _with_agents(_series(metric, own), [keys[value.key][0] for value in own])
         if metric in with_agents
         else _series(metric, own)
-        for metric, own in by_metric.items()
+        for metric, own in _by_metric(values, {key: metric for key, (_, metric) in keys.items()}).items()
     ]
 
 
-def _series(metric: str, values: list[Value]) -> Series:
-    steps = np.array([value.step for value in values], np.int64)
+def _by_metric(values: Sequence[Value], metric_of: Mapping[str, str]) -> Mapping[str, Sequence[Value]]:
+    lists: dict[str, list[Value]] = {metric: [] for metric in metric_of.values()}
+    if len(lists) == 1:
+        return dict.fromkeys(lists, values)
+    for value in values:
+        lists[metric_of[value.key]].append(value)
+    return lists
+
+
+def _series(metric: str, values: Sequence[Value]) -> Series:
+    steps = np.fromiter([value.step for value in values], np.int64, len(values))
     if steps.max() > _EXACT or steps.min() < -_EXACT:
         raise BadInput(f"A step of {quoted(metric)} is beyond ±2⁵³, and would lose its last digits.")
     return Series(
         Metric(metric),
-        values=np.array([value.value for value in values], np.float64),
+        values=np.fromiter([value.value for value in values], np.float64, len(values)),
         steps=steps.astype(np.float64),
-        times=np.array([value.timestamp for value in values], np.float64) / 1000,
+        times=np.fromiter([value.timestamp for value in values], np.int64, len(values)) / 1000,
     )
 
 
@@ -78,26 +83,28 @@ def _with_agents(series: Series, agents: list[str | None]) -> Series:
 
 def values_of(series: Series) -> list[Value]:
     """A series' points as MLflow's values. What a point lacks is 0."""
-    metric = series.metric.name
-    keys = [*(f"{_AGENT}{agent}/{metric}" for agent in series.agents), metric]
-    numbers = series.values.tolist()
-    for index in np.flatnonzero(~np.isfinite(series.values)):
-        numbers[index] = (
-            "NaN" if np.isnan(numbers[index]) else ("Infinity" if numbers[index] > 0 else "-Infinity")
-        )
     return list(
         map(
             Value,
-            repeat(metric)
-            if series.agent_codes is None
-            else map(keys.__getitem__, series.agent_codes.tolist()),
-            numbers,
+            _keys(series),
+            json_numbers(series.values),
             repeat(0) if series.times is None else _whole(series.times * 1000),
             repeat(0) if series.steps is None else _whole(series.steps),
         )
     )
 
 
-def _whole(numbers: np.ndarray) -> list[int]:
-    whole: list[int] = np.nan_to_num(numbers).round().astype(np.int64).tolist()
+def _keys(series: Series) -> Iterable[str]:
+    metric = series.metric.name
+    if series.agent_codes is None:
+        return repeat(metric)
+    codes = series.agent_codes.tolist()
+    keys = {
+        code: metric if code == NO_AGENT else f"{_AGENT}{series.agents[code]}/{metric}" for code in set(codes)
+    }
+    return map(keys.__getitem__, codes)
+
+
+def _whole(numbers: Floats) -> list[int]:
+    whole: list[int] = np.where(np.isnan(numbers), 0, numbers).round().astype(np.int64).tolist()
     return whole

@@ -57,8 +57,8 @@ def record(
 ) -> Receipt:
     """Append events in the open format to the run's journal: all of them or none, and once for each `key`."""
 
-    def store(session: Session, run: RunRow) -> int:
-        stored_journals.append(session, [(run.id, part)])
+    def store(session: Session) -> int:
+        stored_journals.append(session, [(run_id, part)])
         return len(part)
 
     part = journal_of(events)

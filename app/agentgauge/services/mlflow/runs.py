@@ -19,7 +19,7 @@ from agentgauge.errors import BadInput, NotFound
 from agentgauge.records.runs import RunState
 from agentgauge.records.series import NO_AGENT, Metric, Series
 from agentgauge.scoring.series.order import in_order
-from agentgauge.services.access import Caller, Need, project_for, row_for
+from agentgauge.services.access import Caller, Need, check_run, project_for
 from agentgauge.services.checks import checked_name
 from agentgauge.services.mlflow import experiments, placing
 from agentgauge.services.mlflow.matching import kept
@@ -126,18 +126,18 @@ def log(
     key: str | None = None,
 ) -> None:
     """Store all of it or none, and once for each `key`. A tag of None is removed."""
+    run_id, run_key = _parts_of(run)
 
-    def store(session: Session, row: RunRow) -> int:
-        _check_key(row, run)
+    def store(session: Session) -> int:
         if parameters or tags:
-            details = session.get_one(MlflowRunRow, row.id)
+            row, details = session.get_one(RunRow, run_id), session.get_one(MlflowRunRow, run_id)
             _set_parameters(row, parameters)
             _tag(row, details, tags or {})
             placing.place(session, row, details)
-        kept.append(session, row.id, series)
+        kept.append(session, run_id, series)
         return sum(map(len, series))
 
-    receive(db, caller, run_id=_our_id(run), kind="mlflow", key=key, store=store)
+    receive(db, caller, run_id=run_id, run_key=run_key, kind="mlflow", key=key, store=store)
 
 
 def history(db: Database, caller: Caller, *, run: str, metric: str, agent: str | None) -> Series:
@@ -165,24 +165,15 @@ def locate(db: Database, caller: Caller, *, run: str) -> tuple[int, int]:
 
 def row_of(session: Session, caller: Caller, run: str, need: Need) -> RunRow:
     """For other services: the run that MLflow knows by this id."""
-    row = row_for(session, caller, RunRow, _our_id(run), need, "run")
-    _check_key(row, run)
-    return row
+    run_id, run_key = _parts_of(run)
+    check_run(session, caller, run_id, need, key=run_key)
+    return session.get_one(RunRow, run_id)
 
 
-def _our_id(run: str) -> int:
+def _parts_of(run: str) -> tuple[int, str]:
     if parts := _ID.fullmatch(run):
-        return int(parts[1], 16)
-    raise _unknown(run)
-
-
-def _check_key(row: RunRow, run: str) -> None:
-    if row.key != run[8:]:
-        raise _unknown(run)
-
-
-def _unknown(run: str) -> NotFound:
-    return NotFound(f"There is no run with the id {quoted(run)}.")
+        return int(parts[1], 16), parts[2]
+    raise NotFound(f"There is no run with the id {quoted(run)}.")
 
 
 def _set_parameters(row: RunRow, parameters: Sequence[tuple[str, str]]) -> None:

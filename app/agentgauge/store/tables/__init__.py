@@ -1,6 +1,7 @@
 """One module of tables for each feature."""
 
 import pkgutil
+from functools import cache
 from importlib import import_module
 
 from sqlalchemy import MetaData
@@ -8,6 +9,7 @@ from sqlalchemy import MetaData
 from agentgauge.store.tables.base import Table
 
 
+@cache
 def metadata() -> MetaData:
     """Every table of every module here: what the migrations must arrive at."""
     for module in pkgutil.iter_modules(__path__):

@@ -65,6 +65,11 @@ Key = Annotated[int, mapped_column(primary_key=True)]
 Created = Annotated[datetime, mapped_column(default=now)]
 
 
+def maybe_part_of(table: str) -> Mapped[int | None]:
+    """As `part_of`, for a row that need not have such an owner."""
+    return mapped_column(ForeignKey(f"{table}.id", ondelete="CASCADE"), index=True)
+
+
 def part_of(table: str, *, primary_key: bool = False, index: bool = True) -> Mapped[int]:
     """A column that names the row's owner in `table`. The row goes when its owner does."""
     return mapped_column(

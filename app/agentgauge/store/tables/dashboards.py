@@ -6,14 +6,10 @@ from typing import Literal
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import Created, Key, Table, UserText, part_of
+from agentgauge.store.tables.base import Created, Key, Table, UserText, maybe_part_of, part_of
 
 Kind = Literal["chart", "verdict", "note"]
 Width = Literal["half", "full"]
-
-
-def _perhaps_part_of(table: str) -> Mapped[int | None]:
-    return mapped_column(ForeignKey(f"{table}.id", ondelete="CASCADE"), index=True)
 
 
 class DashboardRow(Table):
@@ -48,7 +44,7 @@ class PinRow(Table):
     width: Mapped[Width] = mapped_column(UserText)
     page: Mapped[str | None]
     chart: Mapped[str | None]
-    saved_verdict_id: Mapped[int | None] = _perhaps_part_of("saved_verdicts")
+    saved_verdict_id: Mapped[int | None] = maybe_part_of("saved_verdicts")
     frozen_at: Mapped[datetime | None]
     encoding: Mapped[int | None]
     document: Mapped[bytes | None] = mapped_column(deferred=True)
@@ -88,9 +84,9 @@ class CommentRow(Table):
 
     id: Mapped[Key]
     project_id: Mapped[int] = part_of("projects")
-    dashboard_id: Mapped[int | None] = _perhaps_part_of("dashboards")
-    tree_id: Mapped[int | None] = _perhaps_part_of("trees")
-    saved_verdict_id: Mapped[int | None] = _perhaps_part_of("saved_verdicts")
+    dashboard_id: Mapped[int | None] = maybe_part_of("dashboards")
+    tree_id: Mapped[int | None] = maybe_part_of("trees")
+    saved_verdict_id: Mapped[int | None] = maybe_part_of("saved_verdicts")
     node: Mapped[str | None]
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
     author: Mapped[str]

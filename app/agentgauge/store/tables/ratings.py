@@ -3,16 +3,12 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, text
+from sqlalchemy import JSON, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import Created, Key, Table, part_of
+from agentgauge.store.tables.base import Created, Key, Table, maybe_part_of, part_of
 
 _NOT_DELETED = text("deleted_at IS NULL")
-
-
-def _maybe_part_of(table: str) -> Mapped[int | None]:
-    return mapped_column(ForeignKey(f"{table}.id", ondelete="CASCADE"), index=True)
 
 
 class RubricRow(Table):
@@ -105,8 +101,8 @@ class RatingRow(Table):
     rubric_id: Mapped[int] = part_of("rubrics")
     rater_id: Mapped[int] = part_of("raters")
     variant_id: Mapped[int] = part_of("variants")
-    sheet_id: Mapped[int | None] = _maybe_part_of("rating_sheets")
-    run_id: Mapped[int | None] = _maybe_part_of("runs")
+    sheet_id: Mapped[int | None] = maybe_part_of("rating_sheets")
+    run_id: Mapped[int | None] = maybe_part_of("runs")
     character: Mapped[str] = mapped_column(default="")
     occasion: Mapped[str] = mapped_column(default="")
     player: Mapped[bool]
@@ -128,8 +124,8 @@ class InvitationRow(Table):
     id: Mapped[Key]
     project_id: Mapped[int] = part_of("projects")
     rubric_id: Mapped[int] = part_of("rubrics")
-    parent_id: Mapped[int | None] = _maybe_part_of("invitations")
-    rater_id: Mapped[int | None] = _maybe_part_of("raters")
+    parent_id: Mapped[int | None] = maybe_part_of("invitations")
+    rater_id: Mapped[int | None] = maybe_part_of("raters")
     digest: Mapped[str] = mapped_column(unique=True)
     player: Mapped[bool]
     hide_names: Mapped[bool]
