@@ -47,5 +47,14 @@ def test_the_overview_lists_the_compared_variants_before_the_newest(site, api, p
     api.post(f"/projects/{project}/trees", json={"name": "Guards", "root": leaf})
     first = api.get(f"/projects/{project}/variants").json()["items"][0]["id"]
     api.patch(f"/variants/{first}", json={"is_baseline": True})
-    table = site.get(f"/projects/{project}").text.partition("<h2>Variants</h2>")[2]
+    table = site.get(f"/projects/{project}").text.partition(">Variants</h2>")[2]
     assert re.findall(r"night (\d)", table) == ["1", "4", "3", "2"]
+
+
+def test_the_overview_leads_on_to_the_variants_that_do_not_fit(site, db, caller, project):
+    for number in range(12):
+        variants.put(db, caller, project_id=project, name=f"build {number}")
+    first = site.get(f"/projects/{project}").text
+    assert "1–10 of 12" in first
+    rest = site.get(re.search(r'href="([^"]+)#variants">Next', first)[1]).text
+    assert re.findall(r"build (\d+)", rest) == ["1", "0"]
