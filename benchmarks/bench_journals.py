@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import httpx
 
@@ -48,6 +49,13 @@ def measure() -> Iterable[Figure]:
             )
             yield Figure("Server's memory during that import", megabytes, "MB", at_most=500)
             yield _page(client, project)
+            project = client.post("/api/v1/projects", json={"name": "Previewed"}).json()["id"]
+            previewed, _ = _import(server, client, project, large, preview=True)
+            yield Figure(
+                "Those events with a preview first, to their import in one call",
+                previewed / seconds,
+                detail=f"{previewed:.1f} s; the preview reads the whole file, and so does adding it",
+            )
 
 
 def _events(count: int) -> Iterator[dict[str, object]]:
@@ -77,21 +85,31 @@ def _parse(path: Path) -> None:
             json.loads(line)
 
 
-def _import(server: Server, client: httpx.Client, project: int, path: Path) -> tuple[float, float]:
+def _import(
+    server: Server, client: httpx.Client, project: int, path: Path, *, preview: bool = False
+) -> tuple[float, float]:
     """Seconds until the import is done, and the most memory seen meanwhile."""
-    start, megabytes = time.perf_counter(), 0.0
+    start = time.perf_counter()
     with path.open("rb") as file:
-        found = (
-            client.post(f"/api/v1/projects/{project}/imports", files={"file": file}).raise_for_status().json()
+        reply = client.post(
+            f"/api/v1/projects/{project}/imports", params={"preview": preview}, files={"file": file}
         )
+    found, megabytes = _awaited(server, client, reply)
+    if preview:
+        found, megabytes = _awaited(server, client, client.post(f"/api/v1/imports/{found['id']}/confirm"))
+    if found["state"] != "done":
+        raise RuntimeError(f"{path.name} was not imported: {found['error']}")
+    return time.perf_counter() - start, megabytes
+
+
+def _awaited(server: Server, client: httpx.Client, reply: httpx.Response) -> tuple[dict[str, Any], float]:
+    found, megabytes = reply.raise_for_status().json(), 0.0
     while found["job"]:
         for _ in range(10):
             megabytes = max(megabytes, server.megabytes())
             time.sleep(0.05)
         found = client.get(f"/api/v1/imports/{found['id']}").json()
-    if found["state"] != "done":
-        raise RuntimeError(f"{path.name} was not imported: {found['error']}")
-    return time.perf_counter() - start, megabytes
+    return found, megabytes
 
 
 def _page(client: httpx.Client, project: int) -> Figure:
