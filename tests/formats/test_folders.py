@@ -1,6 +1,7 @@
 """Many files at once, and the names that their variants take."""
 
 import json
+from collections import Counter
 
 import pytest
 
@@ -93,3 +94,16 @@ def test_a_mapping_survives_saving_and_gives_way_to_typed_options():
 def test_a_faulty_mapping_is_refused(text, words):
     with pytest.raises(BadInput, match=words):
         parse_mapping(text)
+
+
+def test_a_journal_and_a_table_that_name_a_run_alike_are_one_run(read_saved):
+    def event(run, **fields):
+        return json.dumps({"run": run, "agent": "Cook", "kind": "stir", **fields}) + "\n"
+
+    table = "build,run,seed,soups\nold,lunch,1,4\nold,supper,2,5\nnew,lunch,1,6\n"
+    read = read_saved({"old.jsonl": event("lunch", seed=1) + event("supper", seed=3), "counts.csv": table})
+    halves = Counter(part.identity for part in read.parts)
+    assert [(variant, name) for (_, variant, _, name), parts in halves.items() if parts == 2] == [
+        ("old", "lunch")
+    ]
+    assert len(read_saved({"a.csv": table, "b.csv": table}).runs) == 6

@@ -84,6 +84,21 @@ def test_another_script_is_guessed_aloud_and_can_be_named(read_saved):
     assert read_saved("variant,x\nŁódź,1\n".encode("cp1250"), encoding="cp1250").variants == ["Łódź"]
 
 
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        (["Łódź", "żółć", "mały"], "cp1250"),
+        (["Dvořák", "útěk"], "cp1250"),
+        (["Søren", "Hélène", "Zoë"], "cp1252"),
+        (["flow m³", "£5", "¿qué?", "cœur"], "cp1252"),
+    ],
+)
+def test_central_european_names_are_told_from_western_ones(read_saved, names, encoding):
+    read = read_saved("".join(["variant,x\n", *(f"{name},1\n" for name in names)]).encode(encoding))
+    assert read.variants == names
+    assert any("cp1250" in warning for warning in read.warnings) == (encoding == "cp1250")
+
+
 def test_an_accent_far_into_the_file_decides_the_encoding(read_saved):
     saved = ("variant,step,x\n" + "a,1,1\n" * 200_000 + "é,1,1\n").encode("cp1252")
     assert read_saved(saved).variants == ["a", "é"]

@@ -9,6 +9,8 @@ from pathlib import Path, PurePosixPath
 from agentgauge.errors import BadInput
 from agentgauge.formats import journals
 from agentgauge.formats.base import Format, InputFile, NothingToRead, ReadOptions, find_column
+from agentgauge.formats.encodings import encoding_of, first_bytes
+from agentgauge.formats.joining import Joiner
 from agentgauge.formats.measurements import (
     marl_eval,
     mesa,
@@ -21,7 +23,7 @@ from agentgauge.formats.measurements import (
 )
 from agentgauge.formats.paths import input_files, joint_name, list_files
 from agentgauge.formats.tables.rows import table_of
-from agentgauge.formats.text import encoding_of, first_bytes, head
+from agentgauge.formats.text import head
 from agentgauge.records.limits import Limits
 from agentgauge.records.runs import Run
 from agentgauge.wording import count, listing, nearest, quoted
@@ -59,6 +61,7 @@ class Reading:
     formats: dict[InputFile, Format]
     skipped: list[InputFile]
     optional: set[InputFile]
+    _joiner: Joiner = field(default_factory=Joiner)
     _sources: dict[tuple[PurePosixPath, str], InputFile] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[Run]:
@@ -92,7 +95,8 @@ class Reading:
             for run in found.read(file):
                 empty = False
                 metrics.update(series.metric.name for series in run.series)
-                yield _placed(run, file)
+                part = _placed(run, file)
+                yield self._joiner.joined(part, file) if len(self.formats) > 1 else part
         if empty:
             raise NothingToRead(
                 f"{file.name}: this reads as {found.title}, but holds no measurements or events."

@@ -6,47 +6,14 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
-from agentgauge.errors import BadInput
 from agentgauge.formats.base import InputFile, once_per_file
-from agentgauge.wording import quoted
+from agentgauge.formats.encodings import CHUNK_BYTES, HEAD_BYTES, STRAY, encoding_of
 
-CHUNK_BYTES = 1 << 20
-HEAD_BYTES = 1 << 16
 HEAD_LINES = 200
 
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-_LEGACY = ["cp1251", "cp932", "gb18030", "cp949", "big5", "cp1253", "cp1255", "cp1256", "koi8_r"]
-_CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 _LINE_END = re.compile(r"\r\r?\n|\r")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _FENCE = re.compile(r"^```[\w-]*[ \t]*$", re.MULTILINE)
-_STRAY = re.compile("[\udc80-\udcff]")
-
-
-@once_per_file
-def first_bytes(file: InputFile) -> bytes:
-    with file.path.open("rb") as stream:
-        return stream.read(HEAD_BYTES)
-
-
-@once_per_file
-def encoding_of(file: InputFile) -> str | None:
-    """The file's encoding, or None if it is not text. A byte-order mark overrules the option."""
-    start = first_bytes(file)
-    if marked := next((name for mark, name in _MARKS if start.startswith(mark)), None):
-        return marked
-    if wide := _unmarked_utf16(start):
-        return wide
-    if len(_CONTROLS.findall(start)) > max(2, len(start) // 100) or start.startswith(b"PK\x03\x04"):
-        return None
-    return _known(file.options.encoding) if file.options.encoding else _narrow_encoding(file)
 
 
 def chunks(file: InputFile, size: int = CHUNK_BYTES) -> Iterator[tuple[int, str]]:
@@ -152,7 +119,7 @@ def _clean(text: str) -> str:
     if text.isascii():
         return text
     # Bytes that are not UTF-8, in a file that mostly is, were typed into it on Windows.
-    text = _STRAY.sub(lambda byte: bytes([ord(byte[0]) & 0xFF]).decode("cp1252", "replace"), text)
+    text = STRAY.sub(lambda byte: bytes([ord(byte[0]) & 0xFF]).decode("cp1252", "replace"), text)
     return tidy(text)
 
 
@@ -160,52 +127,3 @@ def tidy(text: str) -> str:
     """One spelling for what looks the same: composed accents, plain spaces, no byte-order marks."""
     plain = text.replace("\ufeff", "").replace("\xa0", " ").replace("\u202f", " ")
     return unicodedata.normalize("NFC", plain)
-
-
-def _known(encoding: str) -> str:
-    try:
-        b" ".decode(encoding, "ignore")
-        return codecs.lookup(encoding).name
-    except (LookupError, ValueError):
-        cause = f"{quoted(encoding)} is not an encoding. Try utf-8, utf-16, cp1252, cp1251 or shift_jis."
-        raise BadInput(cause, field="encoding") from None
-
-
-def _unmarked_utf16(start: bytes) -> str | None:
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if max(even, odd) < max(2, len(start) // 5) or min(even, odd) > max(even, odd) // 10:
-        return None
-    return "utf-16-le" if odd > even else "utf-16-be"
-
-
-def _narrow_encoding(file: InputFile) -> str:
-    """UTF-8 if the whole file is; cp1252 if its other bytes stand alone, as accents do; else a guess."""
-    sample = _first_misfit(file)
-    if sample is None:
-        return "utf-8"
-    as_utf8 = sample.decode("utf-8", "surrogateescape")
-    stray = len(_STRAY.findall(as_utf8))
-    if sum(not letter.isascii() for letter in as_utf8) >= 3 * stray:
-        return "utf-8"
-    stretches = re.findall(rb"[\x80-\xff]+", sample)
-    if 2 * sum(len(stretch) for stretch in stretches if len(stretch) > 2) <= sum(map(len, stretches)):
-        return "cp1252"
-    from charset_normalizer import from_bytes
-
-    words = b" ".join(re.findall(rb"[^,;\t\r\n]*[\x80-\xff][^,;\t\r\n]*", sample[:8192]))
-    best = from_bytes(words, cp_isolation=_LEGACY).best()
-    guess = best.encoding if best else "cp1252"
-    file.warn(f"this is not UTF-8, and was read as {guess}. If names look wrong, set --encoding.")
-    return guess
-
-
-def _first_misfit(file: InputFile) -> bytes | None:
-    """The bytes around the first that are not UTF-8. A letter cut off by the file's end is let pass."""
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    with file.path.open("rb") as stream:
-        while data := stream.read(CHUNK_BYTES):
-            try:
-                decoder.decode(data)
-            except UnicodeDecodeError as error:
-                return error.object[max(0, error.start - 2048) : error.start + HEAD_BYTES]
-    return None

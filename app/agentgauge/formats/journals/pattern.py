@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import Format, InputFile
+from agentgauge.formats.encodings import encoding_of
 from agentgauge.formats.journals.columns import Columns
 from agentgauge.formats.journals.fields import NAMES, layout_of
 from agentgauge.formats.journals.logs import log_lines
 from agentgauge.formats.journals.runs import Entry, Skipped, runs_of
 from agentgauge.formats.tables.rows import is_json_rows
-from agentgauge.formats.text import encoding_of
 from agentgauge.records.runs import Run
 from agentgauge.wording import nearest, quoted
 

@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 
 from agentgauge.formats.base import Format, InputFile
+from agentgauge.formats.encodings import first_bytes
 from agentgauge.formats.points import HELD_POINTS
-from agentgauge.formats.text import first_bytes, tidy
+from agentgauge.formats.text import tidy
 from agentgauge.records.runs import Run
 from agentgauge.records.series import Metric, Series
 from agentgauge.wording import count, listing

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from agentgauge.formats.base import InputFile, once_per_file
 from agentgauge.formats.cells import is_number
-from agentgauge.formats.text import CHUNK_BYTES, chunks, head_lines
+from agentgauge.formats.encodings import CHUNK_BYTES
+from agentgauge.formats.text import chunks, head_lines
 
 if TYPE_CHECKING:
     from _csv import Reader

@@ -12,9 +12,10 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from agentgauge.errors import TooLarge
 from agentgauge.formats.base import InputFile, once_per_file
 from agentgauge.formats.cells import Text, is_number
+from agentgauge.formats.encodings import first_bytes
 from agentgauge.formats.tables.delimited import Row
 from agentgauge.formats.tables.workbook_scan import SheetScan, scan_sheets
-from agentgauge.formats.text import first_bytes, tidy
+from agentgauge.formats.text import tidy
 from agentgauge.records.limits import MEGABYTE
 from agentgauge.wording import listing, number, quoted
 
@@ -57,19 +58,20 @@ def sheet_rows(file: InputFile) -> Iterator[Row]:
 @once_per_file
 def _chosen_sheet(file: InputFile) -> CalamineSheet:
     """The sheet asked for, else the first with a table of numbers, else the first with any table."""
-    sheets = _visible_sheets(file)
-    if (asked := file.options.sheet) is not None:
-        for sheet in sheets:
-            if sheet.name.casefold() == asked.casefold():
-                return sheet
-        names = listing(quoted(sheet.name) for sheet in sheets)
-        raise file.refusal(f"no sheet is named {quoted(asked)}. It has {names}.")
-    if not sheets:
+    asked, chosen = file.options.sheet, None
+    likeness: dict[str, tuple[bool, bool]] = {}
+    for sheet in _visible_sheets(file):
+        if asked is not None and sheet.name.casefold() == asked.casefold():
+            return sheet
+        likeness[sheet.name] = _table_likeness(sheet)
+        if chosen is None or likeness[sheet.name] > likeness[chosen.name]:
+            chosen = sheet
+    if asked is not None:
+        raise file.refusal(f"no sheet is named {quoted(asked)}. It has {listing(map(quoted, likeness))}.")
+    if chosen is None:
         raise file.refusal("the workbook is empty.")
-    likeness = [_table_likeness(sheet) for sheet in sheets]
-    chosen, *others = [sheet for sheet, like in zip(sheets, likeness, strict=True) if like == max(likeness)]
-    if others:
-        names = listing(quoted(sheet.name) for sheet in others)
+    if others := [name for name, like in likeness.items() if like == likeness[chosen.name]][1:]:
+        names = listing(map(quoted, others))
         file.warn(f"only the sheet {quoted(chosen.name)} was read, not {names}. Choose one with --sheet.")
     return chosen
 
@@ -82,7 +84,8 @@ def _scans(file: InputFile) -> dict[str, SheetScan]:
         raise file.refusal(_DAMAGED) from None
 
 
-def _visible_sheets(file: InputFile) -> list[CalamineSheet]:
+def _visible_sheets(file: InputFile) -> Iterator[CalamineSheet]:
+    """Those with any cells, loaded one by one, since each may be as large as the limit allows."""
     for name, scan in _scans(file).items():
         if scan.rows * scan.columns * _BYTES_A_CELL > file.limits.upload_bytes:
             raise TooLarge(
@@ -91,14 +94,12 @@ def _visible_sheets(file: InputFile) -> list[CalamineSheet]:
             )
     try:
         with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            sheets = [
-                book.get_sheet_by_name(sheet.name)
-                for sheet in book.sheets_metadata
-                if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-            ]
+            for about in book.sheets_metadata:
+                shown = about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
+                if shown and (sheet := book.get_sheet_by_name(about.name)).start is not None:
+                    yield sheet
     except CalamineError:
         raise file.refusal(_DAMAGED) from None
-    return [sheet for sheet in sheets if sheet.start is not None]
 
 
 def _table_likeness(sheet: CalamineSheet) -> tuple[bool, bool]:

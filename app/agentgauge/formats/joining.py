@@ -1,0 +1,41 @@
+"""Joining a journal to the measurements of the same run, where they come in two files."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from agentgauge.formats.base import InputFile
+from agentgauge.records.runs import Run
+
+
+@dataclass(slots=True)
+class _Half:
+    origin: str
+    is_journal: bool
+    seed: str | None
+
+
+class Joiner:
+    """Runs are one if a column of each file names them alike, in one variant and scenario, with no other seed.
+
+    A run joins the only namesake that came before it, if just one of the two is a journal.
+    """
+
+    def __init__(self) -> None:
+        self._halves: defaultdict[object, list[_Half]] = defaultdict(list)
+        self._origins: dict[object, str] = {}
+
+    def joined(self, run: Run, file: InputFile) -> Run:
+        """The part of a run, with the origin of its other half if it has one."""
+        if run.identity not in self._origins:
+            self._origins[run.identity] = self._origin(run) if "run" in file.roles.values() else run.origin
+        origin = self._origins[run.identity]
+        return run if origin == run.origin else replace(run, origin=origin)
+
+    def _origin(self, run: Run) -> str:
+        own = _Half(run.origin, run.journal is not None, run.seed)
+        namesakes = self._halves[run.variant, run.scenario, run.name]
+        namesakes.append(own)
+        first = namesakes[0]
+        same_seed = None in (first.seed, own.seed) or first.seed == own.seed
+        fits = len(namesakes) == 2 and first.is_journal != own.is_journal and same_seed
+        return first.origin if fits else own.origin
