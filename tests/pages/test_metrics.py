@@ -1,6 +1,8 @@
 import html
 
-from agentgauge.services import journals
+from agentgauge.records.series import Metric
+from agentgauge.scoring.verdicts.one_metric import leaf_tree
+from agentgauge.services import journals, trees
 from tests.support.measuring import add_curve
 
 MARKUP = "<img src=x>"
@@ -54,3 +56,30 @@ def test_a_final_score_leads_to_the_curve_behind_it(site, db, caller, project):
     assert "See the learning curves" not in page()
     add_curve(db, caller, project, "b", [1, 2, 3], metric="maze/return")
     assert '?metric=maze%2Freturn">See the learning curves' in page()
+
+
+def test_agents_can_be_combined_as_the_tree_combines_them(site, db, caller, project):
+    add_curve(db, caller, project, "b", {"x": [1, 2], "y": [3, 5]})
+    add_curve(db, caller, project, "b", {"x": [1], "y": [3]}, metric="size")
+    trees.create(db, caller, project_id=project, tree=leaf_tree(Metric("depth"), over_agents="sum"))
+
+    def page(**query):
+        return site.get(f"/projects/{project}/metrics", params=query).text
+
+    assert "depth ends at 3.5" in page() and "the tree scores their sum" in page()
+    summed = page(over_agents="sum")
+    assert "depth ends at 7" in summed and "the tree scores their" not in summed
+    assert page(over_agents="sum", csv=1).splitlines()[1].startswith("b,0,4.0")
+    assert "size is 3 " in page(metric="size", over_agents="max")
+    assert "over_agents must be" in page(over_agents="most")
+
+
+def test_of_many_variants_the_highest_or_the_lowest_can_come_first(site, db, caller, project):
+    for number in range(11):
+        add_curve(db, caller, project, f"v{number}", [0, (number - 4) % 11])
+
+    def first(order):
+        rows = site.get(f"/projects/{project}/metrics", params={"order": order, "csv": 1}).text.splitlines()
+        return rows[1].partition(",")[0]
+
+    assert [first(order) for order in ("newest", "highest", "lowest")] == ["v1", "v3", "v4"]

@@ -10,7 +10,7 @@ from agentgauge.scoring.series.curves import Curve
 from agentgauge.services.metrics import export, heatmaps, views
 from agentgauge.services.metrics.heatmaps import Heatmap, Subject
 from agentgauge.services.metrics.selection import Selection
-from agentgauge.services.metrics.views import By, Summary
+from agentgauge.services.metrics.views import By, Order, Summary
 from agentgauge.services.paging import Page
 from agentgauge.web.bodies import encoded
 from agentgauge.web.dependencies import Db, Paging, SignedIn
@@ -24,8 +24,9 @@ def _selection(
     variant: Annotated[tuple[str, ...], Query()] = (),
     run: int | None = None,
     scenario: str | None = None,
+    over_agents: str = "mean",
 ) -> Selection:
-    return Selection(metric, variant, run, scenario)
+    return Selection(metric, variant, run, scenario, over_agents)
 
 
 Selected = Annotated[Selection, Depends(_selection)]
@@ -67,10 +68,11 @@ def get_curves(
     db: Db,
     by: By = "variant",
     agent: str | None = None,
+    order: Order = "newest",
 ) -> Response:
     """Long curves are thinned, keeping their spikes. Curves by agent need a `run`."""
     view = views.look(db, caller, project_id=project_id, selection=selection)
-    page = views.curves(db, view, by=by, window=window, agent=agent)
+    page = views.curves(db, view, by=by, window=window, agent=agent, order=order)
     return encoded(Page([_line(curve) for curve in page.items], page.total, page.limit, page.offset))
 
 

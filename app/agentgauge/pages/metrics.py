@@ -12,13 +12,14 @@ from agentgauge.charts.base import Colours, colours
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.pages.current import CurrentProject
 from agentgauge.records.samples import Unit
-from agentgauge.scoring.series.reducers import OVER_STEPS
+from agentgauge.scoring.series.reducers import OVER_AGENTS, OVER_STEPS
+from agentgauge.scoring.trees.tree import Node
 from agentgauge.services import samples, trees, variants
-from agentgauge.services.access import Caller
 from agentgauge.services.metrics import heatmaps, selection, views
 from agentgauge.services.metrics.heatmaps import Subject
 from agentgauge.services.metrics.selection import Selection
-from agentgauge.services.metrics.views import By, View
+from agentgauge.services.metrics.views import By, Order, View
+from agentgauge.services.mlflow.matching import survey
 from agentgauge.services.paging import Window
 from agentgauge.store.database import Database
 from agentgauge.web.dependencies import Config, Db, SignedIn
@@ -29,7 +30,7 @@ router = APIRouter(prefix="/projects/{project_id}/metrics")
 
 # As many as can be told apart in one chart.
 _AT_ONCE: dict[By, int] = {"variant": 10, "run": 40, "agent": 10}
-_ROWS_AT_ONCE = 25
+_ROWS_AT_ONCE = 15
 _MOST_RUNS_OFFERED = 500
 
 
@@ -46,6 +47,8 @@ def metric_page(
     run: int | None = None,
     by: By | None = None,
     agent: str = "",
+    over_agents: str = "mean",
+    order: Order = "newest",
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
     csv: bool = False,
 ) -> Response:
@@ -53,13 +56,17 @@ def metric_page(
     live = selection.heard_lately(db, caller, project_id=project.id, seconds=config.silent_after_seconds)
     if not known and not metric:
         return render(request, "metrics/empty.html", project=project)
-    metric = metric or _first_metric(db, caller, project.id, run, known)
-    chosen = Selection(metric, tuple(filter(None, variant)), run, scenario or None)
+    stored = trees.of_project(db, caller, project_id=project.id)
+    leaves = list(stored.tree.root.leaves()) if stored else []
+    own = selection.metrics_of_run(db, caller, run_id=run) if run is not None and not metric else []
+    metric = metric or _first_metric(own or known, leaves)
+    chosen = Selection(metric, tuple(filter(None, variant)), run, scenario or None, over_agents)
     names = variants.names(db, caller, project_id=project.id)
     look = cache(lambda narrowed: views.look(db, caller, project_id=project.id, selection=narrowed))
     chosen, by, with_agents = _settled(look, chosen, by)
     query = {"metric": chosen.metric, "variant": chosen.variants, "scenario": chosen.scenario}
-    picture = _picture(db, look(chosen), by, offset, agent, colours(names))
+    query["over_agents"] = None if over_agents == "mean" else over_agents
+    picture = _picture(db, look(chosen), by, offset, agent, order, colours(names))
     if csv:
         return csv_download(picture["chart"].columns, picture["chart"].rows, picture["chart"].title)
     options = {
@@ -69,6 +76,7 @@ def metric_page(
             ("", "All scenarios"),
             *_options(selection.scenarios(db, caller, project_id=project.id)),
         ],
+        "over_agents": _options(OVER_AGENTS),
     }
     return render(
         request,
@@ -81,18 +89,18 @@ def metric_page(
         with_agents=with_agents,
         by=by,
         agent=agent,
+        order=order,
+        leaves=[leaf for leaf in leaves if leaf.metric == metric],
+        unmatched=survey.notice(db, caller, project_id=project.id),
         view=look(chosen),
         colours=colours(names),
         **picture,
     )
 
 
-def _first_metric(db: Database, caller: Caller, project_id: int, run_id: int | None, known: list[str]) -> str:
-    """Of the run's metrics, or the project's, the first that its tree reads."""
-    own = (run_id is not None and selection.metrics_of_run(db, caller, run_id=run_id)) or known
-    stored = trees.of_project(db, caller, project_id=project_id)
-    scored = (leaf.metric for leaf in (stored.tree.root.leaves() if stored else ()))
-    return next((name for name in scored if name and name in own), own[0])
+def _first_metric(names: list[str], leaves: list[Node]) -> str:
+    """The first of these that the tree reads, else the first."""
+    return next((leaf.metric for leaf in leaves if leaf.metric and leaf.metric in names), names[0])
 
 
 def _settled(
@@ -114,11 +122,13 @@ def _options(names: Iterable[str]) -> list[tuple[str, str]]:
     return [(name, name) for name in names]
 
 
-def _picture(db: Database, view: View, by: By, offset: int, agent: str, palette: Colours) -> dict[str, Any]:
+def _picture(
+    db: Database, view: View, by: By, offset: int, agent: str, order: Order, palette: Colours
+) -> dict[str, Any]:
     """The chart, the page of things that it shows, and the standings of their variants."""
     metric, found = view.summary.metric, view.summary.standings
     if not view.has_lines and by != "agent":
-        rows = views.newest(found, Window(_ROWS_AT_ONCE, offset))
+        rows = views.standings_page(view, Window(_ROWS_AT_ONCE, offset), order)
         chart = (
             charts.shares(metric, rows.items)
             if metric.type == "category"
@@ -127,7 +137,7 @@ def _picture(db: Database, view: View, by: By, offset: int, agent: str, palette:
         return {"chart": chart, "page": rows, "standings": rows.items, "thinned": False, "problem": None}
     window, problem = Window(_AT_ONCE[by], offset), None
     try:
-        page = views.curves(db, view, by=by, window=window, agent=agent or None)
+        page = views.curves(db, view, by=by, window=window, agent=agent or None, order=order)
     except NotFound as unknown_agent:
         page, problem = views.curves(db, view, by=by, window=window), unknown_agent.message
     if by == "variant":
@@ -136,11 +146,12 @@ def _picture(db: Database, view: View, by: By, offset: int, agent: str, palette:
         chart = charts.by_run(metric, page.items, palette, stepped=view.stepped)
     else:
         chart = charts.by_agent(metric, page.items, stepped=view.stepped)
-    shown = {curve.variant for curve in page.items}
+    standings = {each.variant: each for each in found}
+    shown = dict.fromkeys(curve.variant for curve in page.items)
     return {
         "chart": chart,
         "page": page,
-        "standings": [each for each in found if each.variant in shown],
+        "standings": [standings[name] for name in shown if name in standings],
         "thinned": any(curve.thinned for curve in page.items),
         "problem": problem,
     }

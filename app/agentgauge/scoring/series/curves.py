@@ -9,13 +9,14 @@ from agentgauge.records.arrays import Floats, Ints
 from agentgauge.records.series import Series
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.series.order import in_order
+from agentgauge.scoring.series.reducers import OVER_AGENTS
 
 BUCKETS = 500
 
 
 @dataclass(frozen=True, slots=True)
 class Gist:
-    """What is told of a series without drawing it. `last` is the mean over its agents at its last step.
+    """What is told of a series without drawing it. `last` combines its agents at its last step.
 
     Unless `stepped`, a step is a value's number, from 1. It is no line if all its points share one step.
     """
@@ -30,7 +31,7 @@ class Gist:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Sketch:
-    """A series' mean over its agents at each step, in at most `BUCKETS` stretches of steps.
+    """A series, its agents combined at each step, in at most `BUCKETS` stretches of steps.
 
     `buckets` is (6, stretches): each one's mean step and mean value, then the step and value of its
     lowest point, and of its highest. Values that are not finite are in no bucket: `gaps` has the steps of
@@ -80,13 +81,13 @@ class Curve:
 
 
 @np.errstate(all="ignore")
-def sketch(series: Series) -> tuple[Sketch, Gist]:
+def sketch(series: Series, over_agents: str = "mean") -> tuple[Sketch, Gist]:
     """`series` has at least one point, in any order."""
     steps, values, stepped = _placed(in_order(series))
     not_finite = int(np.count_nonzero(~np.isfinite(values)))
     if series.agent_codes is not None:
         at_step = Segments.of(steps)
-        steps, values = steps[at_step.starts], at_step.mean(values)
+        steps, values = steps[at_step.starts], OVER_AGENTS[over_agents](at_step, values)
     last, is_line, finite = float(values[-1]), len(steps) > 1, np.isfinite(values)
     gaps = np.empty(0)
     if not finite.all():

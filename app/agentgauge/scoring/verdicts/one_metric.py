@@ -30,18 +30,25 @@ class Standing:
     shares: dict[str, float] = field(default_factory=dict)
 
 
-def leaf_tree(metric: Metric, over_steps: str = "last") -> Tree:
+def leaf_tree(metric: Metric, over_steps: str = "last", over_agents: str = "mean") -> Tree:
     """The tree whose score is the metric's raw value."""
     return Tree(
-        metric.name, Node(metric.name, metric=metric.name, source=metric.source, over_steps=over_steps)
+        metric.name,
+        Node(
+            metric.name,
+            metric=metric.name,
+            source=metric.source,
+            over_steps=over_steps,
+            over_agents=over_agents,
+        ),
     )
 
 
-def standings(metric: Metric, evidence: Evidence) -> list[Standing]:
+def standings(metric: Metric, evidence: Evidence, over_agents: str = "mean") -> list[Standing]:
     """The variants that have the metric, by each agent's last value. Running runs count."""
     if metric.type == "category":
         return _shares(evidence)
-    scored = score_tree(leaf_tree(metric), evidence, running=True)
+    scored = score_tree(leaf_tree(metric, over_agents=over_agents), evidence, running=True)
     values = defaultdict(list)
     for each in unit_values(scored, metric.name):
         if each.raw is not None and each.left_out is None:

@@ -6,10 +6,11 @@ from datetime import timedelta
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from agentgauge.errors import NotFound
+from agentgauge.errors import BadInput, NotFound
 from agentgauge.records.samples import Unit
 from agentgauge.records.series import Metric
 from agentgauge.scoring.scores.scored import known_variant
+from agentgauge.scoring.series.reducers import OVER_AGENTS
 from agentgauge.services import variants
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.store.database import Database
@@ -17,6 +18,7 @@ from agentgauge.store.series import METRIC_COLUMNS
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.tables.series import SeriesRow
+from agentgauge.wording import listing
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +29,11 @@ class Selection:
     variants: tuple[str, ...] = ()
     run_id: int | None = None
     scenario: str | None = None
+    over_agents: str = "mean"
+
+    def __post_init__(self) -> None:
+        if self.over_agents not in OVER_AGENTS:
+            raise BadInput(f"over_agents must be {listing(OVER_AGENTS, last='or')}.", field="over_agents")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """Gists and sketches of stored series, for other services, which have checked access.
 
 A page needs every run's gist, but only the sketches of the runs that it draws. A series is read for its
-gist once, and again only after it has grown.
+gist once, and again only after it has grown. Only the mean over agents is kept so.
 """
 
 from collections.abc import Sequence
@@ -23,8 +23,10 @@ _COSTLY = 1_000_000
 _UNSEEN_GROWTH = 0.002
 
 
-def gists_of(db: Database, chosen: Sequence[Chosen]) -> list[Gist]:
+def gists_of(db: Database, chosen: Sequence[Chosen], over_agents: str) -> list[Gist]:
     """One for each series, in order. It also brings their kept sketches up to date."""
+    if over_agents != "mean":
+        return [gist for _, gist in _afresh(db, chosen, over_agents)]
     by_id, made = {each.series_id: each for each in chosen}, {}
     with db.read() as session:
         found = {
@@ -40,14 +42,23 @@ def gists_of(db: Database, chosen: Sequence[Chosen]) -> list[Gist]:
     return [found[id_] for id_ in by_id]
 
 
-def sketches_of(db: Database, chosen: Sequence[Chosen]) -> list[Sketch]:
+def sketches_of(db: Database, chosen: Sequence[Chosen], over_agents: str) -> list[Sketch]:
     """One for each series, in order, as of the latest `gists_of`."""
+    if over_agents != "mean":
+        return [drawn for drawn, _ in _afresh(db, chosen, over_agents)]
     ids = [each.series_id for each in chosen]
     with db.read() as session:
         found = dict(cache.sketches(session, ids))
         short = stored_series.load(session, [id_ for id_ in ids if id_ not in found])
         found |= {id_: sketch(series)[0] for id_, series in short}
     return [found[id_] for id_ in ids]
+
+
+def _afresh(db: Database, chosen: Sequence[Chosen], over_agents: str) -> list[tuple[Sketch, Gist]]:
+    ids = [each.series_id for each in chosen]
+    with db.read() as session:
+        made = {id_: sketch(series, over_agents) for id_, series in stored_series.load(session, ids)}
+    return [made[id_] for id_ in ids]
 
 
 def _still_fits(series: Chosen, sketched_points: int) -> bool:

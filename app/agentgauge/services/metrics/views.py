@@ -23,6 +23,8 @@ from agentgauge.wording import count, listing, nearest, number, quoted
 
 T = TypeVar("T")
 By = Literal["variant", "run", "agent"]
+# Which variants come first, where a page cannot hold them all.
+Order = Literal["newest", "highest", "lowest"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,7 @@ class View:
 
     summary: Summary
     runs: list[tuple[Chosen, Gist]]
+    over_agents: str
 
     @property
     def stepped(self) -> bool:
@@ -66,17 +69,19 @@ def look(db: Database, caller: Caller, *, project_id: int, selection: Selection)
         metrics = [each.metric for each in numeric or chosen]
         metric = next((each for each in metrics if each.unit), metrics[0])
     if any(each.points > 1 for each in numeric):
-        runs = list(zip(numeric, gists_of(db, numeric), strict=True))
-        evidence = _ends(metric, runs)
+        runs = list(zip(numeric, gists_of(db, numeric, selection.over_agents), strict=True))
+        found = standings(metric, _ends(metric, runs))
     else:
         runs, evidence = [], _evidence(db, caller, project_id, selection, metric)
-    found = standings(metric, evidence)
+        found = standings(metric, evidence, selection.over_agents)
     told = found
     if selection.run_id is not None and chosen:
         told = [replace(each, variant=f"{quoted(chosen[0].unit.name)} of {each.variant}") for each in found]
     sentence = finding(metric, told, at_the_end=_has_lines(runs))
     running = sum(each.unit.state == "running" for each in chosen)
-    return View(Summary(metric, sentence, found, running, _warnings(chosen, runs)), runs)
+    return View(
+        Summary(metric, sentence, found, running, _warnings(chosen, runs)), runs, selection.over_agents
+    )
 
 
 def known_metric(db: Database, caller: Caller, *, project_id: int, name: str) -> Metric:
@@ -88,20 +93,35 @@ def known_metric(db: Database, caller: Caller, *, project_id: int, name: str) ->
     raise NotFound(f"This project has no metric {quoted(name)}.{hint}", field="metric")
 
 
-def curves(db: Database, view: View, *, by: By, window: Window, agent: str | None = None) -> Page[Curve]:
+def standings_page(view: View, window: Window, order: Order) -> Page[Standing]:
+    """Variants without a value come last."""
+    found = view.summary.standings
+    if order == "newest":
+        return _newest(found, window)
+    sign = -1 if order == "highest" else 1
+    return slice_of(sorted(found, key=lambda each: (each.mean is None, sign * (each.mean or 0))), window)
+
+
+def curves(
+    db: Database, view: View, *, by: By, window: Window, agent: str | None = None, order: Order = "newest"
+) -> Page[Curve]:
     if by == "agent":
         return _by_agent(db, view, window, agent)
-    return _by_run(db, view, window) if by == "run" else _by_variant(db, view, window)
+    return _by_run(db, view, window) if by == "run" else _by_variant(db, view, window, order)
 
 
-def _by_variant(db: Database, view: View, window: Window) -> Page[Curve]:
-    """The first page has the newest variants. A variant of one run is that run's own line."""
+def _by_variant(db: Database, view: View, window: Window, order: Order) -> Page[Curve]:
+    """A variant of one run is that run's own line."""
     grouped = defaultdict(list)
     for each, _ in view.runs:
         grouped[each.unit.variant].append(each)
-    page = newest(list(grouped), window)
+    if order == "newest":
+        page = _newest(list(grouped), window)
+    else:
+        ranked = standings_page(view, Window(len(grouped)), order).items
+        page = slice_of([each.variant for each in ranked if each.variant in grouped], window)
     return Page(
-        [_of_variant(name, sketches_of(db, grouped[name])) for name in page.items],
+        [_of_variant(name, sketches_of(db, grouped[name], view.over_agents)) for name in page.items],
         page.total,
         page.limit,
         page.offset,
@@ -109,10 +129,10 @@ def _by_variant(db: Database, view: View, window: Window) -> Page[Curve]:
 
 
 def _by_run(db: Database, view: View, window: Window) -> Page[Curve]:
-    page = newest([each for each, _ in view.runs], window)
+    page = _newest([each for each, _ in view.runs], window)
     lines = [
         _line(each.unit.name, each, drawn)
-        for each, drawn in zip(page.items, sketches_of(db, page.items), strict=True)
+        for each, drawn in zip(page.items, sketches_of(db, page.items, view.over_agents), strict=True)
     ]
     return Page(lines, page.total, page.limit, page.offset)
 
@@ -143,7 +163,7 @@ def _of_agents(series: Series, codes: list[int]) -> Iterator[tuple[str, Series]]
                 yield series.agents[code], replace(series.take(own), agent_codes=None)
 
 
-def newest(items: list[T], window: Window) -> Page[T]:
+def _newest(items: list[T], window: Window) -> Page[T]:
     """A page counted from the end of a list that is oldest first, and kept in that order."""
     page = slice_of(items[::-1], window)
     return replace(page, items=page.items[::-1])
