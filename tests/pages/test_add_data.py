@@ -79,3 +79,11 @@ def test_runs_show_their_state_and_can_be_arranged(site, db, caller, project):
         == 409
     )
     assert "Put 2 runs back" in site.post(f"{here}/restore").text
+
+
+def test_a_rating_sheet_among_the_files_is_pointed_out(site, project):
+    def preview(text):
+        return site.post(f"/projects/{project}/imports", files={"file": ("votes.csv", text)}).text
+
+    assert "votes.csv looks like people" in preview("rater,build,fun\nAda,old,3\n")
+    assert "like people" not in preview(SCORES)

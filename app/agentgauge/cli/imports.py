@@ -34,13 +34,19 @@ _POLL_SECONDS = 0.3
 @app.command("import")
 @with_read_options
 def import_command(
-    files: Annotated[list[Path], typer.Argument(help="Files or folders.", show_default=False)],
-    project: Annotated[str, typer.Option(help="The project's name. It is made if need be.")],
+    files: Annotated[
+        list[Path], typer.Argument(help="Files or folders.", metavar="FILE...", show_default=False)
+    ],
+    project: Annotated[str, typer.Option(help="The project's name. It is made if need be.", metavar="NAME")],
     options: ReadOptions,
     url: Annotated[
-        str | None, typer.Option(help="A server. Else AGENTGAUGE_URL, else the local database.")
+        str | None,
+        typer.Option("--url", help="A server. Else AGENTGAUGE_URL, else the local database.", metavar="URL"),
     ] = None,
-    token: Annotated[str | None, typer.Option(help="The server's token. Else AGENTGAUGE_TOKEN.")] = None,
+    token: Annotated[
+        str | None,
+        typer.Option("--token", help="The server's token. Else AGENTGAUGE_TOKEN.", metavar="TOKEN"),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the import as JSON.")] = False,
 ) -> None:
     """Add measurements and journals to a project: all of them, or none."""

@@ -20,11 +20,19 @@ def send(
     folder: Annotated[
         Path | None,
         typer.Argument(
-            exists=True, file_okay=False, help="The spool. Default: AGENTGAUGE_SPOOL, or your own."
+            exists=True,
+            file_okay=False,
+            help="The spool. Else AGENTGAUGE_SPOOL, else your own.",
+            metavar="FOLDER",
         ),
     ] = None,
-    url: Annotated[str | None, typer.Option(help="The server. Default: AGENTGAUGE_URL.")] = None,
-    token: Annotated[str | None, typer.Option(help="An API token. Default: AGENTGAUGE_TOKEN.")] = None,
+    url: Annotated[
+        str | None, typer.Option("--url", help="The server. Else AGENTGAUGE_URL.", metavar="URL")
+    ] = None,
+    token: Annotated[
+        str | None,
+        typer.Option("--token", help="The server's token. Else AGENTGAUGE_TOKEN.", metavar="TOKEN"),
+    ] = None,
     redirect: Annotated[
         bool, typer.Option("--redirect", help="Also send the runs that were meant for another address.")
     ] = False,

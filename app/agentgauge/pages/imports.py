@@ -15,12 +15,13 @@ from agentgauge.formats.mapping import from_mapping
 from agentgauge.formats.reading import FORMATS
 from agentgauge.pages.current import CurrentProject
 from agentgauge.records.limits import MEGABYTE
-from agentgauge.services import credentials, variants
+from agentgauge.services import credentials, trees, variants
 from agentgauge.services.access import Caller
 from agentgauge.services.imports import drafts, history
 from agentgauge.services.imports.history import Import
 from agentgauge.services.imports.summary import ColumnSummary, describe
 from agentgauge.services.imports.uploads import Upload
+from agentgauge.services.mlflow.matching import survey
 from agentgauge.services.paging import Window
 from agentgauge.services.projects import Project
 from agentgauge.store.database import Database
@@ -28,7 +29,7 @@ from agentgauge.web.dependencies import Config, Db, Paging, SignedIn, base_url
 from agentgauge.web.downloads import download
 from agentgauge.web.forms import Form, Submitted, redirect
 from agentgauge.web.read_options import SETTINGS, uploads_in
-from agentgauge.web.templating import render
+from agentgauge.web.templating import render, url
 from agentgauge.wording import quoted
 
 router = APIRouter(prefix="/projects/{project_id}/imports")
@@ -82,14 +83,16 @@ def import_page(
     caller: SignedIn,
     db: Db,
     confirmed: bool = False,
+    compare: bool = False,
 ) -> Response:
-    """With `confirmed`, it leads on to the project once the import is stored."""
+    """With `confirmed`, it leads on to the project once the import is stored; with `compare`, to its first tree."""
     found = _own(db, caller, project, import_id)
     if confirmed and found.state == "done" and "x-refresh" not in request.headers:
-        return _to_project(found)
+        return _onward(found, compare)
     earlier = history.list_imports(db, caller, project_id=project.id, window=Window(20)).items
     known = variants.names(db, caller, project_id=project.id)
     brought = [variant.name for variant in found.summary.variants] if found.summary else []
+    names = list(dict.fromkeys([*known, *brought]))
     return render(
         request,
         "imports/import.html",
@@ -104,7 +107,8 @@ def import_page(
         formats=[(known.name, known.title.removeprefix("a ").removeprefix("an ")) for known in FORMATS],
         live=found.size <= _LIVE_BYTES,
         known=known,
-        colours=colours(list(dict.fromkeys([*known, *brought]))),
+        colours=colours(names),
+        first_verdict=len(names) > 1 and trees.of_project(db, caller, project_id=project.id) is None,
         model=next((other for other in earlier if other.state == "done" and len(other.mapping) > 1), None),
     )
 
@@ -124,11 +128,19 @@ def preview_again(
 
 @router.post("/{import_id}/confirm")
 def confirm(
-    form: Submitted, project: CurrentProject, import_id: int, caller: SignedIn, db: Db, settings: Config
+    form: Submitted,
+    project: CurrentProject,
+    import_id: int,
+    caller: SignedIn,
+    db: Db,
+    settings: Config,
+    compare: bool = False,
 ) -> Response:
     found = _own(db, caller, project, import_id)
     found = drafts.confirm(db, caller, settings, import_id=found.id, options=_options(form))
-    return _to_project(found) if found.state == "done" else redirect(f"{_address(found)}?confirmed=1")
+    if found.state == "done":
+        return _onward(found, compare)
+    return redirect(url(_address(found), confirmed=1, compare=1 if compare else None))
 
 
 @router.post("/{import_id}/discard")
@@ -168,6 +180,7 @@ def _add_data(
         imports=history.list_imports(db, caller, project_id=project.id, window=window),
         describe=describe,
         token=token,
+        unmatched=survey.notice(db, caller, project_id=project.id),
         address=base_url(request),
         in_python=json.dumps(project.name, ensure_ascii=False),
         in_shell=shlex.quote(project.name),
@@ -185,10 +198,10 @@ def _address(found: Import) -> str:
     return f"/projects/{found.project_id}/imports/{found.id}"
 
 
-def _to_project(done: Import) -> Response:
+def _onward(done: Import, compare: bool) -> Response:
     added = done.summary is not None and done.summary.totals.runs > 0
     notice = f"Added {describe(done.summary.totals)}." if done.summary and added else "Nothing was new."
-    return redirect(f"/projects/{done.project_id}", notice)
+    return redirect(f"/projects/{done.project_id}{'/trees/new' if compare else ''}", notice)
 
 
 def _options(form: Form) -> ReadOptions:

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from agentgauge.formats.base import Format, InputFile, Role
+from agentgauge.formats.ratings.sheets import looks_like_ratings
 from agentgauge.journal.preview import JournalPreview, Previewed
 from agentgauge.records.runs import Run
 from agentgauge.records.series import Series, ValueType
@@ -25,7 +26,7 @@ MOST_LISTED = 300
 class FileSummary(Struct):
     """`added_by` is the import that already holds this file, which is then passed over.
 
-    `variant` is that of its first run.
+    `variant` is that of its first run. `like_ratings` says that its columns are those of a rating sheet.
     """
 
     name: str
@@ -34,6 +35,7 @@ class FileSummary(Struct):
     runs: int = 0
     variant: str | None = None
     added_by: int | None = None
+    like_ratings: bool = False
 
 
 class VariantSummary(Struct):
@@ -109,7 +111,10 @@ class Tally:
             checked_name(run.variant, f"In {file.name}, a variant's name")
             self._runs.add(run.identity)
             self._variants[run.variant] += 1
-            self.files[file].runs += 1
+            listed = self.files[file]
+            listed.runs += 1
+            if listed.runs == 1 and listed.format == "table":
+                listed.like_ratings = looks_like_ratings(list(file.roles))
         for series in run.series:
             self._add_series(file, series)
             if len(series) > 1 and not self._clashed:
