@@ -23,7 +23,8 @@ SIDE, AGENTS, ITERATIONS, SEEING, TALKING = 50, 20, 200, 2, 8
 
 def measure() -> Iterable[Figure]:
     for given in ("talking.py:Caller", "learning.py:QLearner"):
-        name, policy = load_policy(str(EXAMPLES / given))
+        loaded = load_policy(str(EXAMPLES / given))
+        name, policy = loaded.name, loaded.policy
         batched = batched_seconds(name, policy)
         looped = best_of(lambda: through_pettingzoo(policy), 3, time.process_time) / (AGENTS * ITERATIONS)  # noqa: B023
         yield Figure(

@@ -109,7 +109,7 @@ function watch(episode) {
   }
 
   const outcome = episode.score === null ? `Only its first ${last} iterations are shown.` : `This episode scored ${episode.score.toFixed(3)}.`;
-  document.getElementById("replay-score").textContent = `${outcome} Its task has a complexity of ${episode.complexity}.`;
+  document.getElementById("replay-score").textContent = `${outcome} The reward's path has a Lempel–Ziv complexity of ${episode.complexity}.`;
   slider.max = last;
   button.addEventListener("click", () => play(timer === null));
   root.addEventListener("input", ({ target }) => {

@@ -3,11 +3,10 @@ import pytest
 from scipy import stats
 
 from agentgauge.anytime.analyses import answers, balance, cells, difficulty, gains, readings, tables
-from agentgauge.anytime.analyses.budget import Budget, cheapest
 from agentgauge.anytime.analyses.surface import bits, surfaces_of
+from agentgauge.anytime.budget import Budget
 from agentgauge.anytime.tasks import complexity, draw_tasks
 from agentgauge.charts.sweeps.views import Asked, views_for
-from agentgauge.errors import BadInput
 from tests.support.sweeps import plan_of, played
 
 WOBBLE = np.tile([0.01, -0.01], 10)
@@ -108,22 +107,12 @@ def test_the_answer_names_the_modes_and_the_region_that_goes_against_it(surface_
     scores[:, 3] = scores[:, 2]
     talker, seer = surface_of(scores), surface_of(plane(0.05, 0), mode="stigmergy")
     assert answers.headline([talker]) == "Here, talking further gains more than seeing further."
-    assert answers.finding(talker).endswith("and talking radii 3 to 4, seeing further gains more.")
+    assert answers.finding(talker).endswith("and radio ranges 3 to 4, seeing further gains more.")
     assert answers.headline([seer, talker]) == (
         "With direct talk, talking further gains more than seeing further. "
         "With stigmergy, seeing further gains more than talking further."
     )
     assert "depends on the size" in answers.headline([talker, surface_of(plane(0.05, 0))])
-
-
-def test_the_cheapest_radii_must_reach_the_target_with_their_lower_bound(surface_of):
-    surface = surface_of(steady([[0.1, 0.501, 0.6], [0.52, 0.6, 0.7]]))
-    assert cheapest(surface, Budget(0.5))[0][:2] == (2, 1)
-    assert cheapest(surface, Budget(0.5, observation_cost=5))[0][:2] == (1, 3)
-    assert cheapest(surface, Budget(0.5, observation_cost=2.2, cost_per="bit"))[0][:2] == (2, 1)
-    assert "no cell is sure to reach 0.7" in readings.cheapest(surface, Budget(0.7))
-    with pytest.raises(BadInput, match="cost of communication"):
-        Budget(0.5, communication_cost=-1)
 
 
 def test_scores_are_grouped_by_the_complexity_of_their_own_tasks(surface_of):
@@ -151,11 +140,9 @@ def test_scores_are_grouped_by_the_complexity_of_their_own_tasks(surface_of):
     ],
 )
 def test_every_analysis_and_view_copes_with_a_thin_sweep(changes):
-    plan = plan_of(modes=["direct", "isolated", "random"], **changes)
-    surfaces, budget = surfaces_of(plan, played(plan)), Budget(0.1)
-    document = tables.document(surfaces, budget)
+    plan = plan_of(modes=["direct", "isolated", "random"], budget=Budget(0.1), **changes)
+    surfaces = surfaces_of(plan, played(plan))
+    document = tables.document(surfaces)
     assert len(document["cells"]) == sum(surface.score.size for surface in surfaces)
-    said = [
-        text for view in views_for(plan) for text in view.show(Asked(surfaces, surfaces, budget)).findings
-    ]
+    said = [text for view in views_for(plan) for text in view.show(Asked(surfaces, surfaces)).findings]
     assert "nan" not in f"{document} {said}".lower()

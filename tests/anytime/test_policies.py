@@ -21,7 +21,7 @@ CELL = Cell("policy", 12, 5, 30, 1, 3)
 
 
 def example(name):
-    return load_policy(str(EXAMPLES / name))[1]
+    return load_policy(str(EXAMPLES / name)).policy
 
 
 def swept(plan, policy, **where):
@@ -178,7 +178,7 @@ def test_dask_workers_are_sent_the_users_modules_and_give_the_same_numbers(write
                 def act(self, inbox): return dice_cup.throw(self.setting) + (self.setting.side == 13) * 9
             """,
         )
-        name, policy = load_policy("gambler:Gambler")
+        name, policy = "gambler:Gambler", load_policy("gambler:Gambler").policy
         plan, address = plan_of(policy=name, modes=[], observation=1, repeats=140), cluster.scheduler_address
         assert numbers(swept(plan, policy, scheduler=address)) == numbers(swept(plan, policy, threads=2))
         with pytest.raises(BadInput, match=r"^Gambler.act\(\) failed for agent 0 at step 0"):

@@ -11,7 +11,7 @@ def test_start_a_sweep_watch_it_sharpen_replay_a_cell_and_attach_it(page, projec
     expect(page.locator("#estimate")).to_contain_text("must be from 6")
     page.get_by_label("Side of the grid").fill("12")
     page.get_by_label("Repeats").fill("20000")
-    expect(page.locator("#estimate")).to_contain_text("75 cells × 20,000 repeats")
+    expect(page.locator("#estimate")).to_contain_text("1,500,000 episodes")
     page.get_by_role("button", name="Start the sweep").click()
     if page.get_by_role("heading", level=1).inner_text() == "A large sweep":
         page.get_by_role("button", name="Run it").click()
@@ -22,13 +22,13 @@ def test_start_a_sweep_watch_it_sharpen_replay_a_cell_and_attach_it(page, projec
     expect(page.get_by_role("button", name="Resume")).to_be_visible()
 
     page.locator("#heatmaps-2 .plot[data-drawn] .nsewdrag").click()
-    expect(page.get_by_role("heading", level=1)).to_have_text("Direct talk, sees 3, talks 3")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Direct talk, sensor range 3, radio range 3")
     expect(page.locator("#replay-time")).to_contain_text("Score so far")
     page.get_by_label("Iteration").fill("200")
     final = page.locator("#replay-time").inner_text().split()[-1]
     expect(page.locator("#replay-score")).to_contain_text(f"scored {final}")
     with_views = page.locator("canvas").evaluate("canvas => canvas.toDataURL()")
-    page.get_by_label("Views").uncheck()
+    page.get_by_label("Sensor ranges").uncheck()
     assert page.locator("canvas").evaluate("canvas => canvas.toDataURL()") != with_views
 
     page.get_by_label("Variant").fill("Talkers")

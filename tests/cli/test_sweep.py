@@ -35,6 +35,18 @@ def test_it_prints_the_answer_first_and_writes_the_chosen_table(cli, tmp_path):
     ]
 
 
+def test_with_a_target_it_prints_the_cheapest_ranges_for_each_group(cli):
+    prices = "--agents=3,5", "--mode=direct", "--target-score=0.3"
+    document = json.loads(cli("sweep", *OPTIONS, *prices, "--communication-cost=0.5", "--json").out)
+    said = " ".join(cli("sweep", *OPTIONS, *prices, "--radio-cost=0.5").out.split())
+    sentences = [row["advice"] for row in document["advice"]]
+    assert said.startswith(sentences[0]) and "further gains" in document["answer"]
+    for sentence, row in zip(sentences, document["cheapest"], strict=True):
+        assert sentence in said and f"for {row['agents']} agents" in sentence
+        assert f"sensor range {row['observation']} and radio range {row['communication']}" in sentence
+        assert row["cost"] == row["observation"] + row["communication"] / 2
+
+
 def test_relay_and_the_leader_change_the_scores(cli):
     def score(*options):
         return cells(cli("sweep", *OPTIONS, "--mode=imitation", "--json", *options))[2]["score"]

@@ -1,15 +1,20 @@
+import html
 import json
 import re
+import shlex
+import sys
 from contextlib import closing
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import pytest
 
 from agentgauge.services import credentials, projects, samples
 from agentgauge.store.migrate import open_database
 from tests.services.test_sweeps import values
 from tests.support.policies import CALLER, write_module  # noqa: F401
+from tests.support.programs import eventually
 from tests.support.sweeps import plan_of
 
 WORLD = ["--side=12", "--agents=3", "--iterations=20", "--repeats=40"]
@@ -104,6 +109,62 @@ def test_a_checkpoint_goes_on_and_into_the_local_database(cli, tmp_path):
         assert [metric.name for metric in samples.list_metrics(db, caller, project_id=project)] == [
             "anytime.score"
         ]
+
+
+def test_a_checkpoint_is_not_resumed_by_another_version_of_its_policy(cli, write, tmp_path):
+    def resume():
+        for module in ("trained", "habits"):
+            sys.modules.pop(module, None)
+        return cli("sweep", "--policy=trained:Trained", *ONE_CELL, "--mode=random", "--checkpoint=kept")
+
+    source = """
+        import habits
+        WEIGHTS = np.load("weights.npy")
+        with open("log.txt", "a") as log:
+            log.write("loaded")
+        class Trained(Policy):
+            def act(self, inbox): return np.full(self.setting.episodes, WEIGHTS[0] + habits.TURN)
+    """
+    write("trained", source)
+    write("habits", "TURN = 0")
+    np.save(tmp_path / "weights.npy", [4])
+    assert (resume().code, resume().err) == (0, "")
+    kept = (tmp_path / "kept").read_bytes()
+    for name in ("trained.py", "habits.py", "weights.npy"):
+        before = (tmp_path / name).read_bytes()
+        (tmp_path / name).write_bytes(before + b"\nEDITED = True\n")
+        refused = resume()
+        assert refused.code == 2 and "another version of trained:Trained" in refused.err
+        (tmp_path / name).write_bytes(before)
+    assert (tmp_path / "kept").read_bytes() == kept
+
+    released = msgspec.msgpack.decode(kept)
+    del released["fingerprint"], released["plan"]["budget"]
+    (tmp_path / "kept").write_bytes(msgspec.msgpack.encode(released))
+    resumed = resume()
+    assert resumed.code == 0 and "does not say which version" in resumed.err
+
+
+def test_the_policy_and_command_that_a_sweeps_page_offers_meet_its_tasks_and_target(
+    cli, write, token, api, site, project, tmp_path
+):
+    wish = {"side": 14, "agents": 3, "iterations": 20, "seed": 7, "relay": False, "repeats": 128}
+    wish |= {"modes": ["direct"], "communication": 2, "target_score": 0.1, "communication_cost": 0.25}
+    first = api.post(f"/projects/{project}/sweeps", json=wish).json()["id"]
+    eventually(lambda: api.get(f"/sweeps/{first}").json()["state"] == "finished")
+    page = site.get(f"/projects/{project}/sweeps/{first}").text
+    starter, command = map(html.unescape, re.findall(r"<pre[^>]*><code>(.*?)</code>", page, re.DOTALL))
+    (tmp_path / "scout.py").write_text(starter, encoding="utf-8")
+
+    done = cli(*shlex.split(command.replace("TOKEN", token))[1:])
+    second, earlier = api.get(f"/projects/{project}/sweeps").json()["items"]
+    assert second["answer"] in " ".join(done.out.split()) and "with the policy" in second["answer"]
+    assert second["plan"]["budget"] == earlier["plan"]["budget"]
+    ours, theirs = (
+        api.get(f"/sweeps/{each['id']}/analyses/cells").json()["cells"] for each in (second, earlier)
+    )
+    direct = [cell for cell in ours if cell["mode"] == "direct"]
+    assert direct == [cell for cell in theirs if cell["observation"] in (1, 2, 4)]
 
 
 def test_a_server_shows_the_results_but_never_plays_the_policy(cli, url, token, api, site, db, caller):

@@ -1,3 +1,4 @@
+import html
 import re
 
 import pytest
@@ -16,7 +17,7 @@ def test_every_view_and_form_works_without_scripts(site, db, caller, project):
     sweeps = f"/projects/{project}/sweeps"
     home = site.post(sweeps, data={**FORM, "side": "12,14", "name": "<b>Ants</b>"}).url.path
     eventually(lambda: "Add repeats" in site.get(home).text)
-    for view in VIEWS[1:]:  # The first is a policy's.
+    for view in (each for each in VIEWS if each.key != "comparison"):
         page = site.get(home, params={"view": view.key, "side": 14}).text
         assert 'class="empty"' not in page
         assert "<b>Ants" not in page
@@ -36,6 +37,22 @@ def test_every_view_and_form_works_without_scripts(site, db, caller, project):
     assert "Bees" in site.post(f"{home}/restore").text
 
 
+def test_a_sweep_opens_on_its_own_target_and_keeps_another_that_the_reader_tries(site, project):
+    sweeps = f"/projects/{project}/sweeps"
+    refused = site.post(sweeps, data={**FORM, "target_score": "0.3", "observation_cost": "-1"})
+    assert "The sensor cost must be" in refused.text
+    home = site.post(sweeps, data={**FORM, "target_score": "0.3", "observation_cost": "2"}).url.path
+    eventually(lambda: "Add repeats" in site.get(home).text)
+    assert all(
+        "for 5 agents to score 0.3 is" in site.get(page).text for page in (home, sweeps, f"{home}/report")
+    )
+
+    other = site.get(home, params={"target_score": 0.99}).text
+    assert "no sure way for 5 agents to score 0.99" in other
+    resume = html.unescape(re.search(r'action="([^"]+/resume[^"]*)"', other)[1])
+    assert "to score 0.99" in site.post(resume, data={"repeats": "80"}).text
+
+
 @pytest.mark.parametrize("overrides", [{"job_workers": 0}])
 def test_a_large_sweep_shows_its_time_first_and_a_bad_one_keeps_what_was_typed(site, db, caller, project):
     sweeps = f"/projects/{project}/sweeps"
@@ -53,6 +70,9 @@ def test_a_large_sweep_shows_its_time_first_and_a_bad_one_keeps_what_was_typed(s
     waiting = site.post(sweeps, data=again)
     assert "Waiting for its turn" in waiting.text
     assert "Direct talk and isolated agents" in waiting.text
-    assert all(site.get(waiting.url.path, params={"view": view.key}).is_success for view in VIEWS[1:-1])
+    views = set(re.findall(r"\?view=(\w+)", waiting.text))
+    assert len(views) == 10 and all(
+        site.get(waiting.url.path, params={"view": view}).is_success for view in views
+    )
     assert site.get(f"{waiting.url.path}/report").is_success
     assert "Resume" in site.post(f"{waiting.url.path}/stop").text

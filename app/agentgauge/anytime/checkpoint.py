@@ -1,6 +1,6 @@
 """A sweep's plan and tally in a file, from which the command line can go on later."""
 
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -14,54 +14,68 @@ from agentgauge.anytime.tally import FOLDS, Tally
 from agentgauge.errors import BadInput, Conflict
 from agentgauge.wording import listing
 
-_GOAL = ("repeats", "target_se")
+_MAY_CHANGE = ("repeats", "target_se", "budget")
 
 
-class _Checkpoint(msgspec.Struct, tag="agentgauge-sweep-1"):
+class _Contents(msgspec.Struct, tag="agentgauge-sweep-1"):
     plan: Plan
     tally: bytes
     # Little-endian int32 in row order, where they are kept so that they can be sent to a project.
     episodes: bytes | None = None
+    fingerprint: str | None = None
 
 
-def save(path: Path, progress: Progress) -> None:
-    """Replace the file in one step, so that a crash leaves the older one."""
-    draft = path.with_name(f"{path.name}.part")
-    episodes = None if progress.episodes is None else progress.episodes.astype("<i4").tobytes()
-    try:
-        draft.write_bytes(
-            msgspec.msgpack.encode(_Checkpoint(progress.plan, progress.tally.packed(), episodes))
-        )
-        draft.replace(path)
-    except OSError as error:
-        raise BadInput(f"{path} cannot be written: {error.strerror}.") from None
+@dataclass(frozen=True, slots=True)
+class Checkpoint:
+    """`fingerprint` is that of the policy being played, so that two versions' results are never mixed."""
 
+    path: Path
+    fingerprint: str | None = None
 
-def load(path: Path, plan: Plan) -> Progress | None:
-    """What the file holds of `plan`; None where there is no file yet."""
-    try:
-        kept = msgspec.msgpack.decode(path.read_bytes(), type=_Checkpoint)
-        tally = Tally.unpack(kept.tally)
-        episodes = None
-        if kept.episodes is not None:
-            episodes = np.frombuffer(kept.episodes, "<i4").reshape(len(tally.folds), tally.repeats)
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
-    except (msgspec.DecodeError, ValueError, KeyError, EOFError, BadZipFile, RuntimeError):
-        raise _damaged(path) from None
-    check_version(kept.plan)
-    names = (field.name for field in fields(Plan) if field.name not in _GOAL)
-    if changed := [name for name in names if getattr(plan, name) != getattr(kept.plan, name)]:
-        raise Conflict(
-            f"{path} holds another sweep, which differs in its {listing(changed)}. "
-            "Give the same options as before, or another file."
-        )
-    if tally.folds.shape != (plan.rows, FOLDS):
-        raise _damaged(path)
-    return Progress(plan, tally, episodes=episodes)
+    def save(self, progress: Progress) -> None:
+        """Replace the file in one step, so that a crash leaves the older one."""
+        draft = self.path.with_name(f"{self.path.name}.part")
+        episodes = None if progress.episodes is None else progress.episodes.astype("<i4").tobytes()
+        contents = _Contents(progress.plan, progress.tally.packed(), episodes, self.fingerprint)
+        try:
+            draft.write_bytes(msgspec.msgpack.encode(contents))
+            draft.replace(self.path)
+        except OSError as error:
+            raise BadInput(f"{self.path} cannot be written: {error.strerror}.") from None
 
+    def load(self, plan: Plan) -> tuple[Progress | None, list[str]]:
+        """What the file holds of `plan`, or None where there is no file yet, and any warning."""
+        try:
+            kept = msgspec.msgpack.decode(self.path.read_bytes(), type=_Contents)
+            tally = Tally.unpack(kept.tally)
+            episodes = None
+            if kept.episodes is not None:
+                episodes = np.frombuffer(kept.episodes, "<i4").reshape(len(tally.folds), tally.repeats)
+        except FileNotFoundError:
+            return None, []
+        except OSError as error:
+            raise BadInput(f"{self.path} cannot be read: {error.strerror}.") from None
+        except (msgspec.DecodeError, ValueError, KeyError, EOFError, BadZipFile, RuntimeError):
+            raise self._damaged() from None
+        self._check_same(kept, plan)
+        if tally.folds.shape != (plan.rows, FOLDS):
+            raise self._damaged()
+        unsure = f"{self.path} does not say which version of {plan.policy} it holds. If you changed it, start anew."
+        return Progress(plan, tally, episodes=episodes), [unsure] * (kept.fingerprint != self.fingerprint)
 
-def _damaged(path: Path) -> BadInput:
-    return BadInput(f"{path} is not a sweep's checkpoint, or is damaged. Name another file.")
+    def _check_same(self, kept: _Contents, plan: Plan) -> None:
+        check_version(kept.plan)
+        names = (field.name for field in fields(Plan) if field.name not in _MAY_CHANGE)
+        if changed := [name for name in names if getattr(plan, name) != getattr(kept.plan, name)]:
+            raise Conflict(
+                f"{self.path} holds another sweep, which differs in its {listing(changed)}. "
+                "Give the same options as before, or another file."
+            )
+        if kept.fingerprint not in (None, self.fingerprint):
+            raise Conflict(
+                f"{self.path} holds the results of another version of {plan.policy}: its code, or a file that it "
+                "loads, has changed since. Name another file, or delete this one, to start anew."
+            )
+
+    def _damaged(self) -> BadInput:
+        return BadInput(f"{self.path} is not a sweep's checkpoint, or is damaged. Name another file.")

@@ -6,7 +6,16 @@ from itertools import product
 
 import numpy as np
 
-from agentgauge.anytime.world import KERNEL_VERSION, TALKING_MODES, AnyMode, Cell, Leader, widest_radius
+from agentgauge.anytime.budget import Budget
+from agentgauge.anytime.world import (
+    KERNEL_VERSION,
+    RANGE_TITLES,
+    TALKING_MODES,
+    AnyMode,
+    Cell,
+    Leader,
+    widest_radius,
+)
 from agentgauge.errors import NotFound
 from agentgauge.records.arrays import Ints
 from agentgauge.wording import quoted
@@ -17,7 +26,8 @@ class Plan:
     """`planning.make_plan` makes a checked one. Each side takes those of the radii that fit it.
 
     With `relay` None each mode has its own default. With a `target_se`, `repeats` is the most to play.
-    `policy` is only a label for the two policy modes: nothing is ever imported by it.
+    `policy` is only a label for the two policy modes: nothing is ever imported by it. The `budget`
+    changes nothing that is played, and only says which ranges to look for in the results.
     """
 
     modes: tuple[AnyMode, ...]
@@ -33,6 +43,7 @@ class Plan:
     leader: Leader
     kernel_version: int = KERNEL_VERSION
     policy: str | None = None
+    budget: Budget | None = None
 
     @cached_property
     def panels(self) -> tuple["Panel", ...]:
@@ -101,7 +112,7 @@ class Panel:
             ("communication", communication, self.communication),
         ):
             if radius not in radii:
-                raise NotFound(f"This sweep did not try the {name} radius {radius}.", field=name)
+                raise NotFound(f"This sweep did not try the {RANGE_TITLES[name]} {radius}.", field=name)
         return int(self.grid[self.observation.index(observation), self.communication.index(communication)])
 
     def cell(self, observation: int, communication: int) -> Cell:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import TypeVar, get_args
 
+from agentgauge.anytime.budget import Budget
 from agentgauge.anytime.plan import Plan
 from agentgauge.anytime.world import (
     KERNEL_VERSION,
@@ -13,6 +14,7 @@ from agentgauge.anytime.world import (
     MOST_AGENTS,
     MOST_ITERATIONS,
     POLICY_MODES,
+    RANGE_TITLES,
     SMALLEST_SIDE,
     TALKING_MODES,
     Leader,
@@ -58,6 +60,7 @@ class Wish:
     relay: bool | None = None
     leader: str = "oracle"
     policy: str | None = None
+    budget: Budget | None = None
 
 
 def make_plan(wish: Wish, limits: Limits) -> Plan:
@@ -88,12 +91,13 @@ def make_plan(wish: Wish, limits: Limits) -> Plan:
         relay=wish.relay,
         leader=_one_of(wish.leader, get_args(Leader), "leader", "leader"),
         policy=wish.policy,
+        budget=wish.budget,
     )
     cells = sum(len(panel.observation) * len(panel.communication) for panel in plan.panels)
     if cells > MOST_CELLS:
         raise TooLarge(
             f"That makes {cells:,} cells, and a sweep may have {MOST_CELLS:,}. "
-            "Choose fewer observation and communication radii, such as 1,2,4,8,16.",
+            "Choose fewer sensor and radio ranges, such as 1,2,4,8,16.",
             field="observation",
         )
     return with_goal(plan, wish.repeats, wish.target_se, limits)
@@ -211,7 +215,7 @@ def _radii(
     """Every radius must fit the largest side, and some radius the smallest."""
     if given is None:
         return tuple(radius for radius in usual if radius <= widest_radius(sides[-1]))
-    what = f"The {field} radius"
+    what = f"The {RANGE_TITLES[field]} ({field} radius)"
     radii = _numbers(given, field, what, 1, widest_radius(sides[-1]), f" at side {sides[-1]}")
     within(radii[0], field, what, 1, widest_radius(sides[0]), f" at side {sides[0]}")
     return radii

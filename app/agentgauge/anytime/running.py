@@ -14,6 +14,7 @@ from agentgauge.anytime.engines import Engine
 from agentgauge.anytime.plan import Plan
 from agentgauge.anytime.tally import Tally
 from agentgauge.anytime.world import Totals
+from agentgauge.wording import count, number
 
 # A standard error from fewer repeats is too rough to stop on.
 _LEAST_REPEATS_FOR_TARGET = 32
@@ -72,6 +73,19 @@ class Progress:
         if self.tally.repeats or not self._played.any():
             return self.tally
         return replace(self.tally.plus(self.plan, self._totals), known=np.all(self._played, axis=1))
+
+    def shortfalls(self) -> list[str]:
+        """How the result falls short of what the plan asked for."""
+        plan, result = self.plan, self.result
+        if not result.known.all():
+            return [f"Stopped early: only {result.known.sum():,} of {count(plan.rows, 'cell')} have a score."]
+        if not self.finished:
+            return [f"Stopped early: every cell has {result.repeats:,} of {count(plan.repeats, 'repeat')}."]
+        worst = float(result.scores(plan)[1].max())
+        if plan.target_se is not None and not worst <= plan.target_se:
+            played = count(result.repeats, "repeat")
+            return [f"After {played} a standard error is still {number(worst)}. Allow more."]
+        return []
 
     def remaining(self) -> Iterator[Chunk]:
         """The chunks still to play, in order, should every repeat be needed."""

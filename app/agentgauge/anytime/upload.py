@@ -8,6 +8,7 @@ import numpy as np
 
 from agentgauge.anytime.plan import Plan
 from agentgauge.anytime.planning import Wish, check_version, make_plan
+from agentgauge.anytime.running import Progress
 from agentgauge.anytime.world import POLICY_MODES, Totals
 from agentgauge.errors import BadInput, TooLarge
 from agentgauge.records.limits import Limits
@@ -26,6 +27,12 @@ class Upload(msgspec.Struct, forbid_unknown_fields=True):
     plan: Plan
     totals: list[list[int]]
     name: str = ""
+
+
+def fresh_progress(plan: Plan) -> Progress:
+    """One that keeps each episode, so that it can be sent, unless there would be too many."""
+    fits = plan.rows * plan.repeats <= MOST_EPISODES
+    return Progress(plan, episodes=np.zeros((plan.rows, 0), dtype=np.int32) if fits else None)
 
 
 def checked_totals(upload: Upload, limits: Limits) -> Totals:
@@ -61,7 +68,8 @@ def _check_plan(plan: Plan, limits: Limits) -> None:
         raise BadInput(f"A policy is named like module:Class, not {quoted(plan.policy)}.", field="plan")
     modes = [mode for mode in plan.modes if mode not in POLICY_MODES]
     sizes = plan.sides, plan.agents, plan.observation, plan.communication, plan.iterations
-    wish = Wish(modes, *sizes, plan.repeats, plan.target_se, plan.seed, plan.relay, plan.leader, plan.policy)
+    rules = plan.seed, plan.relay, plan.leader, plan.policy
+    wish = Wish(modes, *sizes, plan.repeats, plan.target_se, *rules, plan.budget)
     made = make_plan(wish, limits)
     if odd := [each.name for each in fields(Plan) if getattr(plan, each.name) != getattr(made, each.name)]:
         raise BadInput(

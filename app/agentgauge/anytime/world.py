@@ -29,6 +29,7 @@ MODE_TITLES: dict[AnyMode, str] = {
     "policy": "the policy",
     "unlinked": "the policy with its links cut",
 }
+RANGE_TITLES = {"observation": "sensor range", "communication": "radio range"}
 TALKING_MODES: tuple[Mode, ...] = ("stigmergy", "direct", "imitation")
 POLICY_MODES: tuple[AnyMode, ...] = ("policy", "unlinked")
 

@@ -7,6 +7,7 @@ from pydantic import Field, StrictInt
 
 from agentgauge.anytime.analyses import tables
 from agentgauge.anytime.analyses.surface import Entropy
+from agentgauge.anytime.budget import CostUnit, budget_of
 from agentgauge.anytime.planning import PAPER_AGENTS, PAPER_SIDE, Wish, make_plan
 from agentgauge.anytime.replay import Episode
 from agentgauge.anytime.upload import Upload
@@ -38,7 +39,10 @@ class Goal(Body):
 
 
 class NewSweep(Goal):
-    """An empty body is the paper's experiment. The radii default to all that fit."""
+    """An empty body is the paper's experiment. The ranges default to all that fit.
+
+    With a `target_score`, the sweep's answer is the cheapest ranges that reach it.
+    """
 
     name: str = ""
     modes: list[Mode] = Field(default=list(TALKING_MODES))
@@ -50,10 +54,16 @@ class NewSweep(Goal):
     seed: StrictInt = _PAPER.seed
     relay: bool | None = None
     leader: Leader = "oracle"
+    target_score: float | None = None
+    observation_cost: float = 1.0
+    communication_cost: float = 1.0
+    cost_per: CostUnit = "radius"
 
     @property
     def wish(self) -> Wish:
-        return Wish(**self.model_dump(exclude={"name"}))
+        prices = {"target_score", "observation_cost", "communication_cost", "cost_per"}
+        budget = budget_of(**self.model_dump(include=prices))
+        return Wish(**self.model_dump(exclude={"name", *prices}), budget=budget)
 
 
 class NewAttachment(Body):
@@ -127,7 +137,9 @@ def get_analyses(
     sweep_id: int, budget: AskedBudget, caller: SignedIn, db: Db, entropy: Entropy = "share"
 ) -> Response:
     """The answer, the cells and every analysis, as `agentgauge sweep --json` prints them."""
-    return encoded(tables.document(results.surfaces(db, caller, sweep_id=sweep_id, entropy=entropy), budget))
+    return encoded(
+        tables.document(results.surfaces(db, caller, sweep_id=sweep_id, entropy=entropy, budget=budget))
+    )
 
 
 @router.get(
@@ -144,7 +156,9 @@ def get_analysis(
     entropy: Entropy = "share",
     format: Literal["json", "csv"] = "json",
 ) -> Response:
-    table = tables.table(name, results.surfaces(db, caller, sweep_id=sweep_id, entropy=entropy), budget)
+    table = tables.table(
+        name, results.surfaces(db, caller, sweep_id=sweep_id, entropy=entropy, budget=budget)
+    )
     if format == "csv":
         return csv_download(table.columns, table.rows, f"sweep-{sweep_id}-{name}")
     return encoded({name: table.records()})
@@ -158,8 +172,8 @@ def get_report(
 ) -> Response:
     """One self-contained HTML file."""
     name = lifecycle.get(db, caller, sweep_id=sweep_id).name
-    surfaces = results.surfaces(db, caller, sweep_id=sweep_id, entropy=entropy)
-    return download(html_report(name, surfaces, budget), f"{name}.html", "text/html")
+    surfaces = results.surfaces(db, caller, sweep_id=sweep_id, entropy=entropy, budget=budget)
+    return download(html_report(name, surfaces), f"{name}.html", "text/html")
 
 
 @router.get("/sweeps/{sweep_id}/episode", response_model=Episode)

@@ -20,7 +20,10 @@ app = typer.Typer()
 archives = typer.Typer(no_args_is_help=True)
 app.add_typer(archives, name="archive", help="Move a project between servers, as one file.")
 
-Existing = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
+Backup = Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A file that `backup` wrote.")]
+Archive = Annotated[
+    Path, typer.Argument(exists=True, dir_okay=False, help="A file that `archive export` wrote.")
+]
 
 
 @app.command()
@@ -32,16 +35,12 @@ def backup(
     name = f"agentgauge-{datetime.now().astimezone():%Y%m%d-%H%M%S}.backup"
     path = _unused(Path(name) if file is None else file / name if file.is_dir() else file)
     # It is not migrated: a backup is what one takes before an upgrade.
-    with closing(Database(config.database_url)) as db:
-        if db.file and not db.file.is_file():
-            raise BadInput(
-                f"There is no database at {db.file}. Run this where the server runs, or set AGENTGAUGE_DATABASE_URL."
-            )
+    with closing(_existing(config.database_url)) as db:
         _report(path, backups.back_up(db, config, path=path))
 
 
 @app.command()
-def restore(file: Existing) -> None:
+def restore(file: Backup) -> None:
     """Fill a new database, SQLite or PostgreSQL, from a backup."""
     config = settings.from_environment()
     with closing(open_database(config.database_url)) as db, file.open("rb") as content:
@@ -56,6 +55,7 @@ def export_project(
 ) -> None:
     """Write everything in a project to one file."""
     config = settings.from_environment()
+    _existing(config.database_url).close()
     with closing(open_database(config.database_url)) as db:
         caller = credentials.administrator(db)
         project_id = projects.by_name(db, caller, name=project).id
@@ -64,7 +64,7 @@ def export_project(
 
 @archives.command("import")
 def import_project(
-    file: Existing, name: Annotated[str | None, typer.Option(help="Another name for it.")] = None
+    file: Archive, name: Annotated[str | None, typer.Option(help="Another name for it.")] = None
 ) -> None:
     """Make a new project from an archive, and print its name."""
     config = settings.from_environment()
@@ -73,6 +73,17 @@ def import_project(
         typer.echo(
             importing.import_archive(db, caller, config, content=content, file_name=str(file), name=name).name
         )
+
+
+def _existing(url: str) -> Database:
+    """So that a command in the wrong folder does not leave an empty database there."""
+    db = Database(url)
+    if db.file and not db.file.is_file():
+        db.close()
+        raise BadInput(
+            f"There is no database at {db.file}. Run this where the server runs, or set AGENTGAUGE_DATABASE_URL."
+        )
+    return db
 
 
 def _unused(path: Path) -> Path:

@@ -11,6 +11,8 @@ from agentgauge.anytime.plan import Panel
 from agentgauge.anytime.world import MODE_TITLES, AnyMode
 from agentgauge.wording import count, listing, percent
 
+NOTHING_YET = "No heatmap is complete yet."
+
 _CLAIMS: dict[Better, str] = {
     "talking": "talking further gains more than seeing further",
     "seeing": "seeing further gains more than talking further",
@@ -29,17 +31,17 @@ _PLACES: dict[comparison.Outcome, str] = {
 
 def title(panel: Panel) -> str:
     """The mode, and as much of the side and the group as tells the plan's panels apart."""
-    return MODE_TITLES[panel.mode] + _size(panel)
+    return MODE_TITLES[panel.mode] + size_note(panel)
 
 
 def headline(surfaces: Sequence[Surface]) -> str:
     """The answer for all these heatmaps together."""
     ready = [surface for surface in surfaces if surface.complete]
     if not ready:
-        return "No heatmap is complete yet."
+        return NOTHING_YET
     if ready[0].panel.mode == "policy":
         return f"{standing(ready[0], ready)} {due_to_talk(ready[0], ready)}".strip()
-    compared = [each for each in ready if each.panel.talks and min(each.score.shape) > 1]
+    compared = [each for each in ready if each.two_way]
     if not compared:
         return finding(max(ready, key=lambda surface: surface.score.max()))
     by_mode: dict[AnyMode, set[Better]] = {}
@@ -62,8 +64,8 @@ def finding(surface: Surface) -> str:
     start = f"With {title(panel)},"
     if seeing is not None and talking is not None:
         return (
-            f"{start} {_CLAIMS[whole.better]}. On average, one more cell of radius changes the score by "
-            f"{_signed(talking)} for talking and {_signed(seeing)} for seeing.{_exception(surface, whole)}"
+            f"{start} {_CLAIMS[whole.better]}. On average, one more cell of range changes the score by "
+            f"{_signed(talking)} for the radio and {_signed(seeing)} for the sensor.{_exception(surface, whole)}"
         )
     row, column = divmod(int(surface.score.argmax()), surface.score.shape[1])
     se = surface.se[row, column]
@@ -75,7 +77,7 @@ def finding(surface: Surface) -> str:
         if slope is not None:
             return (
                 f"{start} {verb} one cell further changes the score by {_signed(slope)} on average. "
-                f"The best score is {best}, at radius {radius}."
+                f"The best score is {best}, at range {radius}."
             )
     return f"{start} the score is {best}."
 
@@ -88,8 +90,8 @@ def standing(policy: Surface, surfaces: Sequence[Surface]) -> str:
         for outcome, words in _PLACES.items()
         if (titles := [MODE_TITLES[row.against] for row in rows if row.outcome == outcome])
     ]
-    cells = f" on average over {policy.score.size:,} pairs of radii" if policy.score.size > 1 else ""
-    score = f"The policy{_size(policy.panel)} scores {policy.score.mean():z.3f}{cells}"
+    cells = f" on average over {policy.score.size:,} pairs of ranges" if policy.score.size > 1 else ""
+    score = f"The policy{size_note(policy.panel)} scores {policy.score.mean():z.3f}{cells}"
     return f"{score}: {'; '.join(places)}." if places else f"{score}."
 
 
@@ -120,12 +122,13 @@ def _exception(surface: Surface, whole: Gain) -> str:
         return ""
     most = max(against, key=lambda region: abs(region.lead or 0))
     return (
-        f" But at seeing radii {most.observation_from} to {most.observation_to} and talking radii "
+        f" But at sensor ranges {most.observation_from} to {most.observation_to} and radio ranges "
         f"{most.communication_from} to {most.communication_to}, {most.better} further gains more."
     )
 
 
-def _size(panel: Panel) -> str:
+def size_note(panel: Panel) -> str:
+    """In brackets, the side and the group, where the plan has several."""
     sizes = [f"side {panel.side}"] * (len(panel.plan.sides) > 1)
     sizes += [count(panel.agents, "agent")] * (len(panel.plan.agents) > 1)
     return f" ({', '.join(sizes)})" if sizes else ""

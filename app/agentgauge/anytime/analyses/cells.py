@@ -61,6 +61,12 @@ def scores(surface: Surface) -> list[Score]:
     ]
 
 
+def estimate_at(surface: Surface, observation: int, communication: int) -> list[float | None]:
+    """One cell's score and the two ends of its 95% interval, each None until there is one."""
+    at = surface.panel.observation.index(observation), surface.panel.communication.index(communication)
+    return [known(grid[at]) for grid in (surface.score, *surface.bounds)]
+
+
 def whiskers(surface: Surface) -> list[Whisker]:
     axes: list[tuple[Axis, tuple[int, ...], Floats, Floats]] = [
         ("observation", surface.panel.observation, surface.h_o, surface.score),
@@ -80,6 +86,11 @@ def gradients(surface: Surface) -> list[Gradient]:
     along_o, along_c = np.array(np.gradient(surface.score, surface.h_o, surface.h_c))
     values = _cell_by_cell(surface, along_o, along_c, np.abs(along_c) - np.abs(along_o))
     return [Gradient(*place, *slopes) for place, slopes in values]
+
+
+def gradient_differences(surface: Surface) -> Floats:
+    """As (observation, communication)."""
+    return np.reshape([row.difference for row in gradients(surface)], surface.score.shape)
 
 
 def _spread(bits: Floats, lines: Floats) -> Floats:

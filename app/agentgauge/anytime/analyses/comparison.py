@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 from typing import Literal, NamedTuple
 
-from agentgauge.anytime.analyses.surface import Surface, known
+from agentgauge.anytime.analyses.surface import Surface, known, of_size
 from agentgauge.anytime.world import AnyMode
 from agentgauge.records.arrays import Floats
 
@@ -37,9 +37,7 @@ class Share(NamedTuple):
 
 def peers(policy: Surface, surfaces: Sequence[Surface]) -> list[Surface]:
     """The other complete heatmaps of its side and group."""
-    size = policy.panel.side, policy.panel.agents
-    alike = (each for each in surfaces if (each.panel.side, each.panel.agents) == size)
-    return [each for each in alike if each.complete and each is not policy]
+    return [each for each in of_size(surfaces, policy.panel) if each.complete and each is not policy]
 
 
 def mean_folds(surface: Surface) -> Floats:

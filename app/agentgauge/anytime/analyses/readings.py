@@ -2,21 +2,10 @@
 
 import numpy as np
 
-from agentgauge.anytime.analyses import balance, budget, cells, difficulty
+from agentgauge.anytime.analyses import balance, cells, difficulty
 from agentgauge.anytime.analyses.answers import title
 from agentgauge.anytime.analyses.surface import Surface, t_quantile
 from agentgauge.wording import count, number
-
-
-def cheapest(surface: Surface, limit: budget.Budget) -> str:
-    start, target = f"With {title(surface.panel)},", f"{limit.target_score:g}"
-    for choice in budget.cheapest(surface, limit):
-        return (
-            f"{start} the cheapest way to {target} is a seeing radius of {choice.observation} and a talking "
-            f"radius of {choice.communication}. That costs {number(choice.cost)} and scores {choice.score:z.3f}, "
-            f"or at least {choice.lower_bound:z.3f}."
-        )
-    return f"{start} no cell is sure to reach {target}. The best scores {surface.score.max():z.3f}."
 
 
 def phi(surface: Surface) -> str:
@@ -30,9 +19,9 @@ def phi(surface: Surface) -> str:
 
 def alpha(surface: Surface) -> str:
     row = balance.alphas(surface)[0]
-    level = "" if row.least_alpha == row.most_alpha else f" Radii {row.plateau} cannot be told apart."
+    level = "" if row.least_alpha == row.most_alpha else f" Ranges {row.plateau} cannot be told apart."
     return (
-        f"With {title(surface.panel)}, a seeing radius of {row.observation} does best with a talking radius of "
+        f"With {title(surface.panel)}, a sensor range of {row.observation} does best with a radio range of "
         f"{row.communication} (α = {number(row.alpha)}).{level}"
     )
 
@@ -41,13 +30,13 @@ def gradient(surface: Surface) -> str:
     rows = cells.gradients(surface)
     ahead, most = sum(row.difference > 0 for row in rows), max(rows, key=lambda row: row.difference)
     where = (
-        f", most of all at seeing radius {most.observation} and talking radius {most.communication}"
+        f", most of all at sensor range {most.observation} and radio range {most.communication}"
         if ahead
         else ""
     )
     return (
-        f"With {title(surface.panel)}, H(c) moves the score more than H(o) in {ahead:,} of "
-        f"{count(len(rows), 'cell')}{where}."
+        f"With {title(surface.panel)}, one bit of radio range moves the score more than one of sensor "
+        f"range at {ahead:,} of {count(len(rows), 'pair')} of ranges{where}."
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal
 
 import numpy as np
@@ -37,6 +38,17 @@ class Surface:
     def complete(self) -> bool:
         """Whether every cell has a score."""
         return not np.isnan(self.score).any()
+
+    @property
+    def two_way(self) -> bool:
+        """Whether seeing can be weighed against talking."""
+        return self.panel.talks and min(self.score.shape) > 1
+
+    @property
+    def bounds(self) -> tuple[Floats, Floats]:
+        """Each score's 95% interval; NaN with one repeat."""
+        margin = t_quantile(self.repeats - 1) * self.se
+        return self.score - margin, self.score + margin
 
     def estimate(self, folds: Floats | Ints) -> tuple[Floats, Floats]:
         """The mean score and standard error of a sum or difference of cells, given as (..., folds).
@@ -82,6 +94,16 @@ def surfaces_of(plan: Plan, tally: Tally, entropy: Entropy = "share") -> list[Su
         )
         for panel, by_task in zip(plan.panels, tally.by_task, strict=True)
     ]
+
+
+def by_size(surfaces: Sequence[Surface]) -> list[list[Surface]]:
+    """The heatmaps of each side and group size, in the plan's order."""
+    return [list(alike) for _, alike in groupby(surfaces, lambda each: (each.panel.side, each.panel.agents))]
+
+
+def of_size(surfaces: Sequence[Surface], panel: Panel) -> list[Surface]:
+    """Those with the panel's side and group size."""
+    return [each for each in surfaces if (each.panel.side, each.panel.agents) == (panel.side, panel.agents)]
 
 
 def known(value: float | Floats) -> float | None:

@@ -4,11 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from agentgauge.anytime.analyses import answers, balance, cells, comparison, difficulty, gains
-from agentgauge.anytime.analyses.budget import Budget, Choice, cheapest
+from agentgauge.anytime.analyses import (
+    advice,
+    answers,
+    balance,
+    cells,
+    cheapest,
+    comparison,
+    difficulty,
+    gains,
+)
 from agentgauge.anytime.analyses.gains import Better
-from agentgauge.anytime.analyses.surface import Surface
-from agentgauge.errors import BadInput, NotFound
+from agentgauge.anytime.analyses.surface import Surface, by_size
+from agentgauge.anytime.plan import Plan
+from agentgauge.errors import NotFound
 from agentgauge.wording import listing, quoted
 
 Analysis = Callable[[Surface], Sequence[tuple[object, ...]]]
@@ -17,7 +26,7 @@ Analysis = Callable[[Surface], Sequence[tuple[object, ...]]]
 @dataclass(frozen=True, slots=True)
 class Table:
     columns: tuple[str, ...]
-    rows: list[tuple[object, ...]]
+    rows: Sequence[tuple[object, ...]]
 
     def records(self) -> list[dict[str, object]]:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
@@ -41,7 +50,7 @@ def summary(surface: Surface) -> list[Summary]:
     return [Summary(*scores, whole.seeing, whole.talking, whole.better, phi, answers.finding(surface))]
 
 
-# Each analysis, and the type of its rows. "cheapest" is apart, since it needs a budget.
+# Each analysis, and the type of its rows.
 ANALYSES: dict[str, tuple[Analysis, Any]] = {
     "cells": (cells.scores, cells.Score),
     "summary": (summary, Summary),
@@ -52,26 +61,34 @@ ANALYSES: dict[str, tuple[Analysis, Any]] = {
     "gradient": (cells.gradients, cells.Gradient),
     "whiskers": (cells.whiskers, cells.Whisker),
     "complexity": (difficulty.levels, difficulty.Level),
+    "cheapest": (cheapest.choices, cheapest.Choice),
 }
 # These set a policy's heatmap beside the others, so a sweep without one has no rows in them.
 OF_POLICY: dict[str, tuple[Callable[[Surface, Sequence[Surface]], Sequence[tuple[object, ...]]], Any]] = {
     "comparison": (comparison.standings, comparison.Standing),
     "communication": (comparison.shares, comparison.Share),
 }
-NAMES = (*ANALYSES, *OF_POLICY, "cheapest")
+NAMES = (*ANALYSES, "advice", *OF_POLICY)
+_NEED_A_TARGET = ("cheapest", "advice")
 
 
-def check_name(name: str, budget: Budget | None) -> None:
+def check_name(name: str, plan: Plan) -> None:
     if name not in NAMES:
         raise NotFound(f"There is no analysis {quoted(name)}. Choose {listing(NAMES, len(NAMES), 'or')}.")
-    if name == "cheapest" and budget is None:
-        raise BadInput("The cheapest radii need a target score to reach.", field="target_score")
+    if name in _NEED_A_TARGET:
+        cheapest.budget_in(plan)
 
 
-def table(name: str, surfaces: Sequence[Surface], budget: Budget | None = None) -> Table:
+def table(name: str, surfaces: Sequence[Surface]) -> Table:
     """One analysis of all the heatmaps. Only "cells" has rows for a heatmap that is not complete."""
-    check_name(name, budget)
-    analyse, row_type = _analysis(name, surfaces, budget)
+    check_name(name, surfaces[0].panel.plan)
+    if name == "advice":
+        said = [
+            (alike[0].panel.side, alike[0].panel.agents, advice.sentence(alike))
+            for alike in by_size(surfaces)
+        ]
+        return Table(("side", "agents", "advice"), said)
+    analyse, row_type = _analysis(name, surfaces)
     rows = [
         (surface.panel.mode, surface.panel.side, surface.panel.agents, *row)
         for surface in surfaces
@@ -81,19 +98,16 @@ def table(name: str, surfaces: Sequence[Surface], budget: Budget | None = None) 
     return Table(("mode", "side", "agents", *row_type._fields), rows)
 
 
-def document(surfaces: Sequence[Surface], budget: Budget | None = None) -> dict[str, object]:
-    """The answer and every analysis, for JSON."""
-    names = [
-        *ANALYSES,
-        *(OF_POLICY if surfaces[0].panel.plan.policy else []),
-        *(["cheapest"] if budget else []),
-    ]
-    found = {name: table(name, surfaces, budget).records() for name in names}
+def document(surfaces: Sequence[Surface]) -> dict[str, object]:
+    """The answer and every analysis that the plan allows, for JSON."""
+    plan = surfaces[0].panel.plan
+    lacking = (*(() if plan.budget else _NEED_A_TARGET), *(() if plan.policy else OF_POLICY))
+    found = {name: table(name, surfaces).records() for name in NAMES if name not in lacking}
     return {"answer": answers.headline(surfaces), **found}
 
 
-def _analysis(name: str, surfaces: Sequence[Surface], budget: Budget | None) -> tuple[Analysis, Any]:
-    if name in OF_POLICY:
-        compare, row_type = OF_POLICY[name]
-        return lambda surface: compare(surface, surfaces) if surface.panel.mode == "policy" else [], row_type
-    return ANALYSES.get(name, (lambda surface: cheapest(surface, budget) if budget else [], Choice))
+def _analysis(name: str, surfaces: Sequence[Surface]) -> tuple[Analysis, Any]:
+    if name in ANALYSES:
+        return ANALYSES[name]
+    compare, row_type = OF_POLICY[name]
+    return lambda surface: compare(surface, surfaces) if surface.panel.mode == "policy" else [], row_type

@@ -44,7 +44,7 @@ def parallel_env(
     message_size: int | None = None,
     render_mode: str | None = None,
 ) -> "AnytimeEnv":
-    """A PettingZoo `ParallelEnv`. The talking radius is by default 8, or the widest that fits.
+    """A PettingZoo `ParallelEnv`. The radio range is by default 8, or the widest that fits.
 
     An agent's message is its view, flattened, unless `speak(agent, view)` gives `message_size` numbers.
     """

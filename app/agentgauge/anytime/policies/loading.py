@@ -1,12 +1,18 @@
 """Finding the policy that a command names, and packing it for a cluster. A server never calls this."""
 
+import hashlib
 import inspect
+import os
 import sys
 import sysconfig
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from importlib import import_module, invalidate_caches
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from agentgauge.anytime.policies.interface import Policy
 from agentgauge.errors import BadInput
@@ -18,8 +24,17 @@ _PACKAGE = Path(__file__).parents[2]
 _INSTALLED = (_PACKAGE, *(Path(sysconfig.get_path(kind)) for kind in ("stdlib", "purelib", "platlib")))
 
 
-def load_policy(given: str) -> tuple[str, type[Policy]]:
-    """The name and class of `module:Class` or `folder/file.py:Class`. The current folder is searched first."""
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    """`fingerprint` changes with the policy's source, the user's other modules, and the files that they load."""
+
+    name: str
+    policy: type[Policy]
+    fingerprint: str
+
+
+def load_policy(given: str) -> Loaded:
+    """The policy `module:Class` or `folder/file.py:Class`. The current folder is searched first."""
     where, _, name = given.strip().rpartition(":")
     if not where or not name:
         raise BadInput(f"Name the policy as module:Class, such as talking:Caller, not {quoted(given)}.")
@@ -28,23 +43,23 @@ def load_policy(given: str) -> tuple[str, type[Policy]]:
         if not Path(where).is_file():
             raise BadInput(f"There is no file {where}.")
         folder, where = Path(where).resolve().parent, Path(where).stem
-    module = _imported(where, folder)
+    with _files_read() as read:
+        module = _imported(where, folder)
     if not hasattr(module, name):
         known = [key for key, each in vars(module).items() if _is_policy(each) and each is not Policy]
         hint = nearest(name, known) or (f" It has {listing(known)}." if known else "")
         source = getattr(module, "__file__", None) or "built in"
         raise BadInput(f"The module {quoted(where)} ({source}) has no class {quoted(name)}.{hint}")
-    return f"{where}:{name}", _checked(getattr(module, name), name)
+    policy = _checked(getattr(module, name), name)
+    return Loaded(f"{where}:{name}", policy, _fingerprint(policy, read, folder))
 
 
 def packed(policy: type[Policy]) -> bytes:
     """A pickle that carries the user's own modules with it, since workers have only what is installed."""
     import cloudpickle  # type: ignore[import-untyped]
 
-    own = [module for module in list(sys.modules.values()) if _is_own(getattr(module, "__file__", None))]
-    own = [module for module in own if sys.modules.get(module.__name__) is module]
     try:
-        for module in own:
+        for module in _own_modules():
             cloudpickle.register_pickle_by_value(module)
         return bytes(cloudpickle.dumps(policy))
     except Exception as error:
@@ -76,6 +91,43 @@ def _imported(name: str, folder: Path) -> ModuleType:
         raise BadInput(f"Importing {quoted(name)} raised {account_of(error).rstrip('.')}.") from error
 
 
+@contextmanager
+def _files_read() -> Iterator[set[Path]]:
+    """The files that are opened for reading within the block."""
+    read, listening = set[Path](), True
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if listening and event == "open" and not isinstance(arguments[0], int):
+            path, _, flags = arguments
+            if not flags & (os.O_WRONLY | os.O_RDWR):
+                read.add(Path(os.fsdecode(path)).absolute())
+
+    # Python cannot remove an audit hook, so it is left to do nothing.
+    sys.addaudithook(note)
+    try:
+        yield read
+    finally:
+        listening = False
+
+
+def _fingerprint(policy: type[Policy], read: set[Path], folder: Path) -> str:
+    """Of contents alone, so that the folder may move. Libraries read many files, so only nearby ones count."""
+    homes = [sys.modules.get(kind.__module__) for kind in policy.__mro__ if kind not in Policy.__mro__]
+    sources = {Path(file) for each in (*homes, *_own_modules()) if (file := getattr(each, "__file__", None))}
+    nearby = {path for path in read if path.is_relative_to(folder) or path.is_relative_to(Path.cwd())}
+    data = {path for path in nearby if path.suffix not in (".py", ".pyc") and not _is_installed(path)}
+    digests = set[bytes]()
+    for path in filter(Path.is_file, sources | data):
+        with suppress(OSError), path.open("rb") as content:
+            digests.add(hashlib.file_digest(content, "sha256").digest())
+    return hashlib.sha256(b"".join(sorted(digests))).hexdigest()
+
+
+def _own_modules() -> list[ModuleType]:
+    own = [module for module in list(sys.modules.values()) if _is_own(getattr(module, "__file__", None))]
+    return [module for module in own if sys.modules.get(module.__name__) is module]
+
+
 def _checked(found: type[Policy], name: str) -> type[Policy]:
     if not _is_policy(found):
         raise BadInput(f"{quoted(name)} must be a subclass of agentgauge.anytime.Policy.")
@@ -92,7 +144,8 @@ def _is_policy(thing: object) -> bool:
 
 def _is_own(file: object) -> bool:
     """Whether it is a source file that is neither Python's, nor an installed package's."""
-    if not isinstance(file, str) or not file.endswith(".py"):
-        return False
-    path = Path(file)
-    return "site-packages" not in path.parts and not any(map(path.is_relative_to, _INSTALLED))
+    return isinstance(file, str) and file.endswith(".py") and not _is_installed(Path(file))
+
+
+def _is_installed(path: Path) -> bool:
+    return "site-packages" in path.parts or any(map(path.is_relative_to, _INSTALLED))

@@ -71,8 +71,8 @@ def _blame(policy: type[Policy], cell: Cell, repeats: range, turn: _Turn, error:
         repeats = repeats[error.episode : error.episode + 1]
     fault = f"gave {error}" if isinstance(error, BadAnswer) else f"raised {account_of(error)}"
     which = f"repeat {repeats[0]}" if len(repeats) == 1 else f"repeats {repeats[0]} to {repeats[-1]}"
-    links = "links cut" if cell.mode == "unlinked" else f"talking radius {cell.communication}"
+    links = "links cut" if cell.mode == "unlinked" else f"radio range {cell.communication}"
     return (
         f"{policy.__name__}.{turn.method}() failed for agent {turn.agent} at step {turn.step} "
-        f"({which}, side {cell.side}, seeing radius {cell.observation}, {links}). It {fault.rstrip('.')}."
+        f"({which}, side {cell.side}, sensor range {cell.observation}, {links}). It {fault.rstrip('.')}."
     )

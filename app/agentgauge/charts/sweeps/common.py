@@ -1,22 +1,31 @@
 """What a sweep's charts share: their axes, their colours and their tables."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, get_args
 
 import numpy as np
 
 from agentgauge.anytime.analyses import answers, tables
 from agentgauge.anytime.analyses.surface import Axis, Surface
-from agentgauge.anytime.world import AnyMode
+from agentgauge.anytime.world import RANGE_TITLES, AnyMode
 from agentgauge.charts.base import BETTER, WORSE, Chart, Trace, axis, colours
+from agentgauge.records.arrays import Floats
 
 MODE_COLOURS = colours(get_args(AnyMode))
 SEEING, TALKING = WORSE, BETTER
 SEEING_TO_TALKING = ((0.0, SEEING), (0.5, "#f1efe9"), (1.0, TALKING))
-ROOM_FOR_BAR = {"margin": {"t": 60}}
+ROOM_FOR_BAR = {"margin": {"t": 64}}
 SYMBOLS: dict[Axis, str] = {"observation": "H(o)", "communication": "H(c)"}
-VERBS: dict[Axis, str] = {"observation": "Seeing", "communication": "Talking"}
+RANGES = {along: title.capitalize() for along, title in RANGE_TITLES.items()}
+# The API's names, as a reader of a chart's table knows them.
+_HEADINGS = {
+    **RANGE_TITLES,
+    "h_o": "H(o)",
+    "h_c": "H(c)",
+    "se": "standard error",
+    "cv": "coefficient of variation",
+}
 
 
 def name(surface: Surface) -> str:
@@ -36,17 +45,25 @@ def spaced(length: int, most: int) -> list[int]:
     return [int(at) for at in np.unique(np.linspace(0, length - 1, most).round())]
 
 
-def radius_axis(surface: Surface, along: Axis, most: int = 6) -> dict[str, Any]:
-    """An axis whose positions 0, 1, … are the swept radii, each named with its bits."""
+def span_of(grids: Iterable[Floats]) -> tuple[float, float]:
+    """One colour scale for all."""
+    found = [value for grid in grids for value in grid[np.isfinite(grid)].tolist()] or [0.0]
+    return min(found), max(*found, min(found) + 0.001)
+
+
+def range_axis(surface: Surface, along: Axis, *, in_bits: bool = False, most: int = 6) -> dict[str, Any]:
+    """An axis whose positions 0, 1, … are the swept ranges, each with its bits in brackets if `in_bits`."""
     radii, bits = values(surface, along)
-    ticks = range(0, len(radii), math.ceil(len(radii) / most))
-    texts = [f"<b>{radii[at]}</b><br>{bits[at]:.{2 if bits[at] < 1 else 1}f}" for at in ticks]
-    title = f"{VERBS[along]} radius, and {SYMBOLS[along]} in bits"
-    return axis(title, tickvals=list(ticks), ticktext=texts, tickangle=0, showgrid=False, zeroline=False)
+    ticks = list(range(0, len(radii), math.ceil(len(radii) / most)))
+    look = {"tickvals": ticks, "tickangle": 0, "showgrid": False, "zeroline": False}
+    if not in_bits:
+        return axis(RANGES[along], "cells", ticktext=[str(radii[at]) for at in ticks], **look)
+    texts = [f"<b>{radii[at]}</b><br>({bits[at]:.{2 if bits[at] < 1 else 1}f})" for at in ticks]
+    return axis(f"{RANGES[along]} in cells", f"{SYMBOLS[along]} in bits", ticktext=texts, **look)
 
 
 def bits_axis(along: Axis) -> dict[str, Any]:
-    return axis(f"{VERBS[along]}, {SYMBOLS[along]}", "bits")
+    return axis(f"{RANGES[along]} as {SYMBOLS[along]}", "bits")
 
 
 def colour_bar(title: str) -> dict[str, Any]:
@@ -72,6 +89,5 @@ def colour_bar(title: str) -> dict[str, Any]:
 def chart(
     title: str, traces: Sequence[Trace], layout: dict[str, Any], table: tables.Table, height: int = 320
 ) -> Chart:
-    return Chart(
-        title, traces, layout, [column.replace("_", " ") for column in table.columns], table.rows, height
-    )
+    headings = [_HEADINGS.get(column, column.replace("_", " ")) for column in table.columns]
+    return Chart(title, traces, layout, headings, table.rows, height)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-import numpy as np
-
 from agentgauge.anytime.analyses import balance, cells, difficulty, gains
 from agentgauge.anytime.analyses.surface import Axis, Surface
 from agentgauge.anytime.analyses.tables import Table, table
@@ -12,14 +10,14 @@ from agentgauge.anytime.world import MODE_TITLES
 from agentgauge.charts.base import MUTED, Chart, Trace, axis, named_axis, translucent
 from agentgauge.charts.sweeps.common import (
     MODE_COLOURS,
+    RANGES,
     SEEING,
     SYMBOLS,
     TALKING,
-    VERBS,
     bits_axis,
     chart,
     name,
-    radius_axis,
+    range_axis,
     spaced,
     values,
 )
@@ -45,14 +43,16 @@ def slices(surface: Surface, along: Axis) -> Chart:
         {
             **_line(f"{fixed[at]} ({fixed_bits[at]:.2f})", bits, score[at].tolist(), colour),
             "error_y": error_bars(se[at].tolist()),
-            "text": [f"radius {radius}" for radius in radii],
+            "text": [f"range {radius}" for radius in radii],
             "hovertemplate": "<b>%{y:.3f}</b><br>%{x:.2f} bits, %{text}",
         }
         for at, colour in zip(spaced(len(fixed), len(_RAMP)), _RAMP, strict=False)
     ]
-    legend = {"title": {"text": f"{VERBS[held]} radius ({SYMBOLS[held]})", "side": "top"}}
+    legend = {"title": {"text": f"{RANGES[held]} ({SYMBOLS[held]})", "side": "top"}}
     layout = {"xaxis": bits_axis(along), "yaxis": axis("Score"), "legend": legend, "showlegend": True}
-    return chart(f"{name(surface)}, along {SYMBOLS[along]}", traces, layout, table("cells", [surface]), 360)
+    return chart(
+        f"{name(surface)}, by {RANGES[along].lower()}", traces, layout, table("cells", [surface]), 360
+    )
 
 
 def whiskers(surface: Surface, fixed: Axis) -> Chart:
@@ -72,9 +72,12 @@ def whiskers(surface: Surface, fixed: Axis) -> Chart:
         "hoverinfo": "y",
     }
     means = _line("Mean", places, [row.mean for row in rows], MUTED) | {"hoverinfo": "y+name"}
-    layout = {"xaxis": radius_axis(surface, fixed, most=8), "yaxis": axis("Score", hoverformat=".3f")}
+    layout = {
+        "xaxis": range_axis(surface, fixed, in_bits=True, most=8),
+        "yaxis": axis("Score", hoverformat=".3f"),
+    }
     numbers = Table(cells.Whisker._fields, list(rows))
-    return chart(f"{name(surface)}, at each {SYMBOLS[fixed]}", [boxes, means], layout, numbers)
+    return chart(f"{name(surface)}, at each {RANGES[fixed].lower()}", [boxes, means], layout, numbers)
 
 
 def outcomes(surfaces: Sequence[Surface]) -> Chart:
@@ -95,7 +98,7 @@ def outcomes(surfaces: Sequence[Surface]) -> Chart:
     layout = {
         "barmode": "stack",
         "legend": {"traceorder": "normal"},
-        "xaxis": axis("Pairs of radii"),
+        "xaxis": axis("Pairs of ranges"),
         "yaxis": named_axis([name(surface) for surface in surfaces], 40, autorange="reversed"),
     }
     return chart("Who wins each pair", traces, layout, table("phi", surfaces), 110 + 36 * len(rows))
@@ -115,7 +118,9 @@ def best_ratio(surface: Surface) -> Chart:
         "hoverinfo": "skip",
     }
     best = _line("Best", bits, [row.alpha for row in rows], colour) | {
-        "text": [f"sees {r.observation}, best talks {r.communication}<br>as good: {r.plateau}" for r in rows],
+        "text": [
+            f"sensor {r.observation}, best radio {r.communication}<br>as good: {r.plateau}" for r in rows
+        ],
         "hovertemplate": "<b>α %{y:.3~r}</b><br>%{text}<extra></extra>",
     }
     layout = {"xaxis": bits_axis("observation"), "yaxis": axis("α = H(c) / H(o)", type="log", dtick=1)}
@@ -125,7 +130,7 @@ def best_ratio(surface: Surface) -> Chart:
 def mean_gradient(surfaces: Sequence[Surface]) -> Chart:
     traces, rows = [], list[tuple[object, ...]]()
     for surface, dash in zip(surfaces, _dashes(surfaces), strict=True):
-        grid = np.reshape([row.difference for row in cells.gradients(surface)], surface.score.shape)
+        grid = cells.gradient_differences(surface)
         (radii, bits), means = values(surface, "communication"), grid.mean(axis=0).tolist()
         traces.append(_line(name(surface), bits, means, MODE_COLOURS[surface.panel.mode], dash))
         rows += [(name(surface), *row) for row in zip(radii, bits, means, strict=True)]
@@ -143,7 +148,10 @@ def by_complexity(surfaces: Sequence[Surface]) -> Chart:
         )
         texts = [f"{row.tasks} of the tasks" for row in rows]
         traces.append(line | {"error_y": error_bars([row.se for row in rows]), "text": texts})
-    layout = {"xaxis": axis("Lempel–Ziv complexity of Good's path", "phrases"), "yaxis": axis("Mean score")}
+    layout = {
+        "xaxis": axis("Complexity of the reward's path", "Lempel–Ziv phrases"),
+        "yaxis": axis("Mean score"),
+    }
     title = "Score by complexity"
     return chart(title, traces, layout | {"showlegend": True}, table("complexity", surfaces), 380)
 

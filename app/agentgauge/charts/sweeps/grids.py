@@ -17,7 +17,7 @@ from agentgauge.charts.sweeps.common import (
     chart,
     colour_bar,
     name,
-    radius_axis,
+    range_axis,
     spaced,
 )
 from agentgauge.records.arrays import Floats
@@ -35,11 +35,12 @@ def heatmap(
     numbers: Table,
     scale: object = "Viridis",
     address: CellAddress | None = None,
+    in_bits: bool = True,
 ) -> Chart:
-    """`grid` over H(o), upward, and H(c). With an `address`, a click on a cell leads there."""
+    """`grid` over the sensor range, upward, and the radio range. With an `address`, a click on a cell leads there."""
     panel = surface.panel
-    sights = [f"sees {r} ({h:.2f} bits)" for r, h in zip(panel.observation, surface.h_o, strict=True)]
-    talks = [f"talks {r} ({h:.2f} bits)" for r, h in zip(panel.communication, surface.h_c, strict=True)]
+    sights = [f"Sensor range {r} ({h:.2f} bits)" for r, h in zip(panel.observation, surface.h_o, strict=True)]
+    talks = [f"Radio range {r} ({h:.2f} bits)" for r, h in zip(panel.communication, surface.h_c, strict=True)]
     trace: dict[str, Any] = {
         "type": "heatmap",
         "z": grid.round(6).tolist(),
@@ -54,9 +55,11 @@ def heatmap(
     if address:
         trace["customdata"] = [[address(panel, o, c) for c in panel.communication] for o in panel.observation]
     layout = {
-        "xaxis": radius_axis(surface, "communication"),
-        "yaxis": radius_axis(surface, "observation"),
+        "xaxis": range_axis(surface, "communication", in_bits=in_bits),
+        "yaxis": range_axis(surface, "observation", in_bits=in_bits),
     }
+    if in_bits:
+        layout["yaxis"]["ticktext"] = [text.replace("<br>", " ") for text in layout["yaxis"]["ticktext"]]
     return chart(title, [trace], layout | ROOM_FOR_BAR, numbers, height=360)
 
 
@@ -70,7 +73,7 @@ def gains_by_region(surface: Surface, widest: float) -> Chart:
         "y": [row for row, _ in product(range(len(sights)), talks)],
         "z": [each.lead if each.better in ("talking", "seeing") else 0 for each in regions],
         "text": [
-            f"<b>{each.better.capitalize()}</b><br>see {each.seeing:+z.3f}<br>talk {each.talking:+z.3f}"
+            f"<b>{each.better.capitalize()}</b><br>sensor {each.seeing:+z.3f}<br>radio {each.talking:+z.3f}"
             for each in regions
         ],
         "texttemplate": "%{text}",
@@ -85,8 +88,8 @@ def gains_by_region(surface: Surface, widest: float) -> Chart:
         "ygap": 3,
     }
     layout = {
-        "xaxis": axis("Talking radius", "cells", **named_axis(talks)),
-        "yaxis": axis("Seeing radius", "cells", **named_axis(sights)),
+        "xaxis": axis("Radio range", "cells", **named_axis(talks)),
+        "yaxis": axis("Sensor range", "cells", **named_axis(sights)),
     }
     return chart(name(surface), [trace], layout, table("gains", [surface]), height=300)
 
@@ -101,7 +104,7 @@ def swapped_pairs(surface: Surface, widest: float) -> Chart:
         row, column = place[pair.smaller], place[pair.larger] - 1
         grid[row, column], texts[row][column] = (
             pair.gain,
-            f"radii {pair.larger} and {pair.smaller}: {pair.outcome}",
+            f"ranges {pair.larger} and {pair.smaller}: {pair.outcome}",
         )
     trace = {
         "type": "heatmap",
@@ -115,8 +118,8 @@ def swapped_pairs(surface: Surface, widest: float) -> Chart:
         "hoverongaps": False,
     }
     layout = {
-        "xaxis": _radii("The larger radius", radii[1:]),
-        "yaxis": _radii("The smaller radius", radii[:-1]),
+        "xaxis": _radii("The larger range", radii[1:]),
+        "yaxis": _radii("The smaller range", radii[:-1]),
     }
     return chart(name(surface), [trace], layout | ROOM_FOR_BAR, table("pairs", [surface]), height=360)
 

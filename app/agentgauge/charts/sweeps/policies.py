@@ -11,7 +11,7 @@ from agentgauge.anytime.analyses.tables import Table, table
 from agentgauge.anytime.world import POLICY_MODES
 from agentgauge.charts.base import MUTED, Chart, axis, named_axis, translucent
 from agentgauge.charts.sweeps import curves, grids
-from agentgauge.charts.sweeps.common import MODE_COLOURS, SEEING_TO_TALKING, chart, name
+from agentgauge.charts.sweeps.common import MODE_COLOURS, SEEING_TO_TALKING, chart, name, span_of
 
 
 def charts(policy: Surface, group: Sequence[Surface], address: grids.CellAddress | None) -> list[Chart]:
@@ -21,15 +21,16 @@ def charts(policy: Surface, group: Sequence[Surface], address: grids.CellAddress
     if len(shares) < 2:
         return found
     gains = np.reshape([row.gain for row in shares], policy.score.shape)
-    widest, least = float(np.abs(gains).max()) or 1, float(policy.score.min())
+    widest = float(np.abs(gains).max()) or 1
     scores = grids.heatmap(
         policy,
         name(policy),
         policy.score,
         measure="Score",
-        span=(least, max(float(policy.score.max()), least + 0.001)),
+        span=span_of([policy.score]),
         numbers=table("cells", [policy]),
         address=address,
+        in_bits=False,
     )
     added = grids.heatmap(
         policy,
@@ -40,6 +41,7 @@ def charts(policy: Surface, group: Sequence[Surface], address: grids.CellAddress
         numbers=table("communication", group),
         scale=SEEING_TO_TALKING,
         address=address,
+        in_bits=False,
     )
     return [*found, scores, added]
 

@@ -2,15 +2,17 @@
 
 from fastapi import APIRouter, Request, Response
 
+from agentgauge.anytime.budget import Budget
 from agentgauge.anytime.planning import Wish, described, make_plan
 from agentgauge.errors import BadInput, Refusal
 from agentgauge.pages.current import CurrentProject
+from agentgauge.pages.sweeps.commands import policy_command
 from agentgauge.services.access import Caller
 from agentgauge.services.paging import Window
 from agentgauge.services.projects import Project
 from agentgauge.services.sweeps import lifecycle
 from agentgauge.store.database import Database
-from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
+from agentgauge.web.dependencies import Config, Db, Paging, SignedIn, base_url
 from agentgauge.web.forms import Form, Submitted, redirect
 from agentgauge.web.templating import render
 
@@ -56,10 +58,12 @@ def estimate_sweep(form: Submitted, project: CurrentProject, settings: Config) -
 
 
 @router.post("/{sweep_id}/stop")
-def stop_sweep(sweep_id: int, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
+def stop_sweep(
+    request: Request, sweep_id: int, project: CurrentProject, caller: SignedIn, db: Db
+) -> Response:
     lifecycle.get(db, caller, sweep_id=sweep_id, project_id=project.id)
     lifecycle.stop(db, caller, sweep_id=sweep_id)
-    return redirect(f"/projects/{project.id}/sweeps/{sweep_id}", "The sweep keeps what it has played.")
+    return redirect(same_view(request), "The sweep keeps what it has played.")
 
 
 @router.post("/{sweep_id}/delete")
@@ -81,6 +85,11 @@ def confirmation(form: Form, project: Project, estimate: lifecycle.Estimate, bac
     return render(
         form.request, "sweeps/confirm.html", project=project, estimate=estimate, fields=fields, back=back
     )
+
+
+def same_view(request: Request) -> str:
+    """The sweep's page as the reader had it, whose forms post with its query."""
+    return f"{request.url.path.rpartition('/')[0]}?{request.url.query}".rstrip("?")
 
 
 def goal(form: Form) -> tuple[int | None, float | None]:
@@ -107,7 +116,17 @@ def _wish(form: Form) -> Wish:
         seed=form.integer("seed", "The seed"),
         relay=_RELAY[form.text("relay")],
         leader=form.text("leader"),
+        budget=_budget(form) if form.text("target_score") else None,
     )
+
+
+def _budget(form: Form) -> Budget:
+    costs = {
+        field: form.number(field, what)
+        for field, what in (("observation_cost", "The sensor cost"), ("communication_cost", "The radio cost"))
+        if form.text(field)
+    }
+    return Budget(form.number("target_score", "The target score"), cost_per="radius", **costs)
 
 
 def _page(
@@ -128,6 +147,7 @@ def _page(
         deleted=lifecycle.list_sweeps(db, caller, project_id=project.id, window=Window(), deleted=True).items,
         described=described,
         paper=Wish(),
+        command=policy_command(project.name, base_url(request)),
         estimate=estimate,
         fault=fault,
     )

@@ -5,17 +5,18 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from agentgauge.anytime.analyses import answers, tables
-from agentgauge.anytime.analyses.budget import Budget
-from agentgauge.anytime.analyses.cells import scores
-from agentgauge.anytime.analyses.surface import Entropy
+from agentgauge.anytime.analyses import advice, cheapest, tables
+from agentgauge.anytime.analyses.cells import estimate_at
+from agentgauge.anytime.analyses.surface import Entropy, Surface, of_size
+from agentgauge.anytime.budget import Budget
 from agentgauge.anytime.plan import Panel
 from agentgauge.anytime.planning import described
 from agentgauge.anytime.world import MODE_TITLES
-from agentgauge.charts.sweeps.views import Asked, views_for
+from agentgauge.charts.sweeps.views import Asked, first_view, views_for
 from agentgauge.errors import NotFound
 from agentgauge.pages.current import CurrentProject
-from agentgauge.pages.sweeps.listing import confirmation, goal
+from agentgauge.pages.sweeps.commands import policy_command
+from agentgauge.pages.sweeps.listing import confirmation, goal, same_view
 from agentgauge.services import variants
 from agentgauge.services.access import Caller
 from agentgauge.services.paging import Window
@@ -25,7 +26,7 @@ from agentgauge.services.sweeps.cells import Square
 from agentgauge.services.sweeps.lifecycle import Sweep
 from agentgauge.store.database import Database
 from agentgauge.web.bodies import encoded
-from agentgauge.web.dependencies import Config, Db, SignedIn
+from agentgauge.web.dependencies import Config, Db, SignedIn, base_url
 from agentgauge.web.downloads import csv_download, download
 from agentgauge.web.forms import Submitted, redirect
 from agentgauge.web.sweep_queries import AskedBudget, AskedSquare
@@ -49,6 +50,13 @@ class Visit:
     @property
     def home(self) -> str:
         return f"/projects/{self.project.id}/sweeps/{self.sweep.id}"
+
+    def surfaces(self, entropy: Entropy = "share", budget: Budget | None = None) -> list[Surface]:
+        return results.surfaces(self.db, self.caller, sweep_id=self.sweep.id, entropy=entropy, budget=budget)
+
+    def cell_address(self, panel: Panel, observation: int, communication: int) -> str:
+        place = f"mode={panel.mode}&side={panel.side}&agents={panel.agents}"
+        return f"{self.home}/cell?{place}&observation={observation}&communication={communication}"
 
     def page(self, template: str, **values: object) -> Response:
         attached = cells.list_attached(self.db, self.caller, sweep_id=self.sweep.id, window=Window(1000))
@@ -76,31 +84,28 @@ def sweep_page(
 ) -> Response:
     plan = visit.sweep.plan
     views = views_for(plan)
-    current = next((each for each in views if view in (None, each.key)), None)
+    current = next((each for each in views if each.key == (view or first_view(plan))), None)
     if current is None:
         raise NotFound(f"This sweep has no view {quoted(view)}.")
-    first = plan.panel(plan.modes[0], side, agents)
-    everything = results.surfaces(visit.db, visit.caller, sweep_id=visit.sweep.id, entropy=entropy)
-    chosen = [
-        each for each in everything if (each.panel.side, each.panel.agents) == (first.side, first.agents)
-    ]
-
-    def address(panel: Panel, observation: int, communication: int) -> str:
-        place = f"mode={panel.mode}&side={panel.side}&agents={panel.agents}"
-        return f"{visit.home}/cell?{place}&observation={observation}&communication={communication}"
-
-    if budget is None and view == "cheapest" and any(each.complete for each in chosen):
-        budget = Budget(round(0.8 * min(each.score.max() for each in chosen if each.complete), 2))
+    first, everything = plan.panel(plan.modes[0], side, agents), visit.surfaces(entropy, budget)
+    if current.key == "cheapest" and not (budget or plan.budget):
+        budget = cheapest.suggested_budget(of_size(everything, first))
+        everything = visit.surfaces(entropy, budget)
+    asked = Asked(of_size(everything, first), everything, visit.cell_address)
     return visit.page(
         "sweeps/sweep.html",
-        answer=answers.headline(everything) if any(each.complete for each in everything) else None,
+        answer=current.answer(asked) if any(each.complete for each in everything) else None,
         setting=described(plan),
         views=views,
         view=current,
-        shown=current.show(Asked(chosen, everything, budget, address)),
+        shown=current.show(asked),
         panel=first,
+        modes=[(mode, MODE_TITLES[mode].capitalize()) for mode in plan.modes],
         entropy=entropy,
-        budget=asdict(budget) if budget else {},
+        budget=asked.plan.budget,
+        asked_budget=asdict(budget) if budget else {},
+        suggested=advice.best(asked.chosen) if asked.plan.budget else None,
+        command=policy_command(visit.project.name, base_url(visit.request), like=asked.plan),
     )
 
 
@@ -111,7 +116,7 @@ def resume_sweep(visit: Visiting, form: Submitted, settings: Config) -> Response
     plan = lifecycle.further(sweep, settings.limits, repeats=repeats, target_se=target_se)
     estimate = lifecycle.estimate(plan, settings, sweep.repeats)
     if estimate.large and "confirmed" not in form:
-        return confirmation(form, visit.project, estimate, visit.home)
+        return confirmation(form, visit.project, estimate, same_view(visit.request))
     lifecycle.resume(
         visit.db,
         visit.caller,
@@ -120,33 +125,31 @@ def resume_sweep(visit: Visiting, form: Submitted, settings: Config) -> Response
         repeats=repeats,
         target_se=target_se,
     )
-    return redirect(visit.home)
+    return redirect(same_view(visit.request))
 
 
 @router.get("/{name}.csv")
 def download_table(visit: Visiting, name: str, budget: AskedBudget, entropy: Entropy = "share") -> Response:
-    surfaces = results.surfaces(visit.db, visit.caller, sweep_id=visit.sweep.id, entropy=entropy)
-    table = tables.table(name, surfaces, budget)
+    table = tables.table(name, visit.surfaces(entropy, budget))
     return csv_download(table.columns, table.rows, f"{visit.sweep.name} {name}")
 
 
 @router.get("/report")
 def download_report(visit: Visiting, budget: AskedBudget, entropy: Entropy = "share") -> Response:
-    surfaces = results.surfaces(visit.db, visit.caller, sweep_id=visit.sweep.id, entropy=entropy)
-    return download(html_report(visit.sweep.name, surfaces, budget), f"{visit.sweep.name}.html", "text/html")
+    report = html_report(visit.sweep.name, visit.surfaces(entropy, budget))
+    return download(report, f"{visit.sweep.name}.html", "text/html")
 
 
 @router.get("/cell")
 def cell_page(visit: Visiting, square: AskedSquare, repeat: int = 0) -> Response:
     panel = square.panel_in(visit.sweep.plan)
     square = Square(panel.mode, square.observation, square.communication, panel.side, panel.agents)
-    surfaces = results.surfaces(visit.db, visit.caller, sweep_id=visit.sweep.id)
-    found = scores(surfaces[visit.sweep.plan.panels.index(panel)])
+    surface = visit.surfaces()[visit.sweep.plan.panels.index(panel)]
     return visit.page(
         "sweeps/cell.html",
         square=square,
         query=asdict(square),
-        score=next((row for row in found if row[:2] == (square.observation, square.communication)), None),
+        score=estimate_at(surface, square.observation, square.communication),
         repeat=repeat,
         variants=variants.names(visit.db, visit.caller, project_id=visit.project.id),
     )

@@ -1,11 +1,13 @@
 """What a sweep has played: stored by its job, and read by everything else."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from sqlalchemy.orm import Session
 
-from agentgauge.anytime.analyses.answers import headline
+from agentgauge.anytime.analyses.advice import opening
 from agentgauge.anytime.analyses.surface import Entropy, Surface, surfaces_of
+from agentgauge.anytime.budget import Budget
 from agentgauge.anytime.chunks import Block
 from agentgauge.anytime.running import Progress
 from agentgauge.anytime.tally import Tally
@@ -17,12 +19,15 @@ from agentgauge.store.database import Database
 from agentgauge.store.tables.sweeps import SweepRow
 
 
-def surfaces(db: Database, caller: Caller, *, sweep_id: int, entropy: Entropy = "share") -> list[Surface]:
-    """The heatmaps as they stand, which is valid at any moment."""
+def surfaces(
+    db: Database, caller: Caller, *, sweep_id: int, entropy: Entropy = "share", budget: Budget | None = None
+) -> list[Surface]:
+    """The heatmaps as they stand, which is valid at any moment. A `budget` takes the place of the sweep's own."""
     with db.read() as session:
         row = sweep_row(session, caller, sweep_id, "read")
         tally = _progress(session, row).result if row.tally is None else Tally.unpack(row.tally)
-        return surfaces_of(plan_of(row), tally, entropy)
+        plan = plan_of(row)
+    return surfaces_of(replace(plan, budget=budget or plan.budget), tally, entropy)
 
 
 def progress(db: Database, caller: Caller, *, sweep_id: int) -> Progress:
@@ -42,7 +47,7 @@ def keep(
     tally = progress.tally
     with db.read() as session:
         is_news = tally.repeats > sweep_row(session, caller, sweep_id, "read", deleted_too=True).repeats
-    answer = headline(surfaces_of(progress.plan, tally)) if is_news else None
+    answer = opening(surfaces_of(progress.plan, tally)) if is_news else None
     with db.write() as session:
         row = sweep_row(session, caller, sweep_id, "write", deleted_too=True)
         for block, totals in blocks:

@@ -1,6 +1,6 @@
 """Keeping a sweep that was played elsewhere, such as that of a user's policy."""
 
-from agentgauge.anytime.analyses.answers import headline
+from agentgauge.anytime.analyses.advice import opening
 from agentgauge.anytime.analyses.surface import surfaces_of
 from agentgauge.anytime.running import Progress
 from agentgauge.anytime.tally import Tally
@@ -24,7 +24,7 @@ def add(db: Database, caller: Caller, *, project_id: int, upload: Upload, limits
     plan, totals = upload.plan, checked_totals(upload, limits)
     progress = Progress(plan, Tally.empty(plan).plus(plan, totals))
     tally = progress.tally
-    answer = headline(surfaces_of(plan, tally))
+    answer = opening(surfaces_of(plan, tally))
     with db.write() as session:
         project_for(session, caller, project_id, "write")
         row = add_row(session, project_id, plan, upload.name)

@@ -53,9 +53,9 @@ class Destination:
         if progress.episodes is None or not progress.tally.repeats:
             return f"Nothing was added to {quoted(self.project)}, since not every cell has a score."
         upload = Upload(progress.plan, progress.episodes.tolist(), self.name)
-        address = self._to_server(upload) if self._remote else self._to_database(upload)
+        where = self._to_server(upload) if self._remote else self._to_database(upload)
         attached = f", as the anytime.score of {quoted(self.variant)}" if self.variant else ""
-        return f"Added the sweep to {quoted(self.project)}{attached}: {address}"
+        return f"Added the sweep to {quoted(self.project)}{attached}. {where}"
 
     @property
     def _remote(self) -> bool:
@@ -72,7 +72,7 @@ class Destination:
             if self.variant:
                 attachment = {"variant": self.variant, **asdict(_only_cell(upload.plan))}
                 server.call("POST", f"/sweeps/{sweep_id}/attachments", json=attachment)
-            return f"{server.url}{home}/{sweep_id}"
+            return f"See {server.url}{home}/{sweep_id}"
 
     def _to_database(self, upload: Upload) -> str:
         config = settings.from_environment()
@@ -84,7 +84,8 @@ class Destination:
                 cells.attach(
                     db, caller, sweep_id=sweep.id, square=_only_cell(upload.plan), variant=self.variant
                 )
-            return f"/projects/{project_id}/sweeps/{sweep.id}"
+            home = db.file.resolve() if db.file else "the database"
+            return f"It is in {home}, and its server shows it at /projects/{project_id}/sweeps/{sweep.id}"
 
 
 def _only_cell(plan: Plan) -> Square:
@@ -92,7 +93,7 @@ def _only_cell(plan: Plan) -> Square:
     panels = [panel for panel in plan.panels if plan.policy is None or panel.mode == "policy"]
     if sum(len(panel.rows) for panel in panels) > 1:
         raise BadInput(
-            "--variant takes one cell's score. Give one --observation, --communication, --side and --agents"
+            "--variant takes one cell's score. Give one --sensor-range, --radio-range, --side and --agents"
             f"{'' if plan.policy else ', and one --mode'}. Or attach a cell later, on the sweep's page."
         )
     return Square(panels[0].mode, plan.observation[0], plan.communication[0])
