@@ -5,15 +5,20 @@ from datetime import datetime
 
 import msgspec
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
+from agentgauge.errors import Forbidden
 from agentgauge.records.samples import Unit
+from agentgauge.scoring.trees.files import parse_tree
 from agentgauge.services import activity, verdicts
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.checks import checked_name
 from agentgauge.services.paging import Page, Window, page_of
+from agentgauge.services.ratings.blindness import WITHHELD, unseen_rubrics
+from agentgauge.services.trees import ANY_SIZE
 from agentgauge.services.verdicts import Answer, Question
 from agentgauge.store.database import Database
-from agentgauge.store.tables.trees import SavedVerdictRow
+from agentgauge.store.tables.trees import SavedVerdictRow, TreeVersionRow
 from agentgauge.wording import quoted
 
 _ENCODING = 1
@@ -69,18 +74,33 @@ def save(
 
 def get(db: Database, caller: Caller, *, verdict_id: int) -> SavedVerdict:
     with db.read() as session:
-        return _view(row_for(session, caller, SavedVerdictRow, verdict_id, "read", "saved verdict"))
+        row = row_for(session, caller, SavedVerdictRow, verdict_id, "read", "saved verdict")
+        if _withheld(session, row, unseen_rubrics(session, caller, row.project_id)):
+            raise Forbidden(WITHHELD)
+        return _view(row)
 
 
 def list_saved(db: Database, caller: Caller, *, project_id: int, window: Window) -> Page[SavedSummary]:
     """Newest first."""
-    row = SavedVerdictRow
-    query = select(row.id, row.project_id, row.title, row.headline, row.author, row.created_at)
+    query = select(SavedVerdictRow).filter_by(project_id=project_id).order_by(SavedVerdictRow.id.desc())
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        return page_of(
-            session, query.where(row.project_id == project_id).order_by(row.id.desc()), window, SavedSummary
-        )
+        unseen = unseen_rubrics(session, caller, project_id)
+
+        def summary(row: SavedVerdictRow) -> SavedSummary:
+            headline = WITHHELD if _withheld(session, row, unseen) else row.headline
+            return SavedSummary(row.id, row.project_id, row.title, headline, row.author, row.created_at)
+
+        return page_of(session, query, window, summary)
+
+
+def _withheld(session: Session, row: SavedVerdictRow, unseen: set[str]) -> bool:
+    """Whether its tree weighs ratings under a rubric that the caller has yet to see."""
+    if not unseen:
+        return False
+    document = session.get_one(TreeVersionRow, (row.tree_id, row.tree_version)).document
+    prefixes = tuple(f"rating.{key}." for key in unseen)
+    return any(metric.startswith(prefixes) for metric in parse_tree(document, ANY_SIZE).metrics)
 
 
 def _view(row: SavedVerdictRow) -> SavedVerdict:

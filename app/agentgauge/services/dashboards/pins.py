@@ -8,12 +8,13 @@ from sqlalchemy.orm import Session
 
 from agentgauge.charts import frozen
 from agentgauge.charts.frozen import Picture
-from agentgauge.errors import BadInput, NotFound, TooLarge
+from agentgauge.errors import BadInput, Forbidden, NotFound, TooLarge
 from agentgauge.services import saved_verdicts
 from agentgauge.services.access import Caller, row_for
 from agentgauge.services.checks import LONGEST_NAME, check_revision, checked_name
 from agentgauge.services.dashboards.boards import board_for, record
 from agentgauge.services.paging import Page, Window, page_of
+from agentgauge.services.ratings.blindness import WITHHELD, unseen_rubrics
 from agentgauge.services.verdicts import Question
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
@@ -25,6 +26,9 @@ from agentgauge.wording import quoted
 MOST_PINS = 50
 LONGEST_NOTE = 10_000
 ALL_PINS = Window(limit=MOST_PINS)
+
+# The pages whose charts never rest on ratings.
+_WITHOUT_RATINGS = ("metrics", "journals", "sweeps")
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +127,12 @@ def get(db: Database, caller: Caller, *, pin_id: int) -> Pin:
 def picture(db: Database, caller: Caller, *, pin_id: int) -> Picture:
     """What a frozen chart showed."""
     with db.read() as session:
-        document = row_for(session, caller, PinRow, pin_id, "read", "pin").document
+        row = row_for(session, caller, PinRow, pin_id, "read", "pin")
+        if not (row.page or "").startswith(_WITHOUT_RATINGS) and unseen_rubrics(
+            session, caller, row.project_id
+        ):
+            raise Forbidden(WITHHELD)
+        document = row.document
     if document is None:
         raise NotFound(f"Pin {pin_id} is not a frozen chart.")
     return frozen.unpack(document)

@@ -2,13 +2,16 @@
 
 from dataclasses import replace
 
-from sqlalchemy import ColumnElement, true
+from sqlalchemy import ColumnElement, select, true
 from sqlalchemy.orm import Session
 
 from agentgauge.services.access import Caller, role_in
 from agentgauge.services.ratings.raters import user_key
 from agentgauge.services.ratings.stored import counting
-from agentgauge.store.tables.ratings import RaterRow, RatingRow
+from agentgauge.store.tables.ratings import RaterRow, RatingRow, RubricRow
+
+# What others saved or froze cannot be worked out again without their ratings, so it is withheld whole.
+WITHHELD = "This may show other people's ratings. It opens once you have rated each variant that they have."
 
 
 def is_blind(session: Session, caller: Caller, project_id: int) -> bool:
@@ -22,3 +25,17 @@ def in_sight(session: Session, caller: Caller, project_id: int, rubric_id: int |
         return true()
     own = counting(RatingRow.rubric_id == rubric_id, RaterRow.key == user_key(caller))
     return RatingRow.variant_id.in_(own.with_only_columns(RatingRow.variant_id).correlate(None))
+
+
+def unseen_rubrics(session: Session, caller: Caller, project_id: int) -> set[str]:
+    """The keys of the rubrics under which there is a rating that the caller may not see yet."""
+    if not is_blind(session, caller, project_id):
+        return set()
+    rubrics = session.execute(select(RubricRow.id, RubricRow.key).filter_by(project_id=project_id)).all()
+    return {
+        key
+        for id_, key in rubrics
+        if session.scalar(
+            counting(RatingRow.rubric_id == id_, ~in_sight(session, caller, project_id, id_)).limit(1)
+        )
+    }

@@ -11,7 +11,7 @@ from starlette.requests import Request
 
 from agentgauge.charts.base import Chart
 from agentgauge.charts.frozen import Picture, detached
-from agentgauge.errors import NotFound, Refusal
+from agentgauge.errors import Forbidden, NotFound, Refusal
 from agentgauge.services.access import Caller
 from agentgauge.services.dashboards import boards, links, pins
 from agentgauge.services.dashboards.pins import Kind, Pin, Width
@@ -142,7 +142,10 @@ def _panel(db: Database, caller: Caller, pin: Pin, page: Callable[[str], Handed 
     if pin.address is None:
         return panel
     if pin.kind == "chart" and pin.frozen_at is not None:
-        return _with_picture(panel, pins.picture(db, caller, pin_id=pin.id))
+        try:
+            return _with_picture(panel, pins.picture(db, caller, pin_id=pin.id))
+        except Forbidden as refusal:
+            return replace(panel, problem=refusal.message)
     found = page(pin.address)
     if isinstance(found, Refusal):
         return replace(panel, problem=f"{_GONE} {found.message}")
