@@ -7,7 +7,7 @@ encoded before the clock starts and replies decoded after it stops, so that the 
 import json
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,7 @@ STEPS = 100
 @dataclass(frozen=True)
 class Tracker:
     seconds_to_start: float
+    seconds_to_first_call: float
     megabytes: float
     points_per_second: float
     seconds_to_read: float
@@ -43,15 +44,26 @@ def measure() -> Iterable[Figure]:
         with mlflow_server(folder / "theirs") as server:
             theirs = _as_tracker(server)
         with our_server(folder / "ours", job_workers=0) as server:
-            yield from _compared(_as_tracker(server), theirs)
+            yield from _compared(_as_tracker(server, _open_other_doors), theirs)
             yield _many_agents(server)
             yield from _logging(server, folder / "spool")
 
 
-def _as_tracker(server: Server) -> Tracker:
+def _open_other_doors(server: Server) -> float:
+    """Our megabytes once all is loaded, since each door is loaded only at its first request."""
+    with server.client() as client:
+        for path in ("/", "/api/v1/projects"):
+            client.get(path).raise_for_status()
+    return server.megabytes()
+
+
+def _as_tracker(server: Server, weigh_again: Callable[[Server], float] | None = None) -> Tracker:
     megabytes = server.megabytes()
     with server.client(f"{server.tracking.removeprefix(server.url)}/api/2.0/mlflow") as client:
+        began = time.perf_counter()
         experiment = _post(client, "/experiments/create", {"name": "Speed"})["experiment_id"]
+        first_call = server.seconds_to_start + time.perf_counter() - began
+        megabytes = weigh_again(server) if weigh_again else megabytes
         new_run = {"experiment_id": experiment, "start_time": 1}
         run = _post(client, "/runs/create", new_run)["run"]["info"]["run_id"]
         values = np.random.default_rng(0).normal(size=SERIES).tolist()
@@ -66,11 +78,13 @@ def _as_tracker(server: Server) -> Tracker:
         reading = best_of(lambda: replies.append(client.get("/metrics/get-history", params=query)), times=2)
     if [point["value"] for point in replies[-1].json()["metrics"]] != values:
         raise RuntimeError(f"{server.url} did not give back the points that it took.")
-    return Tracker(server.seconds_to_start, megabytes, SERIES / writing, reading)
+    return Tracker(server.seconds_to_start, first_call, megabytes, SERIES / writing, reading)
 
 
 def _compared(ours: Tracker, theirs: Tracker) -> Iterator[Figure]:
-    def figure(name: str, field: str, unit: str, at_least: float, *, more_is_better: bool = False) -> Figure:
+    def figure(
+        name: str, field: str, unit: str, at_least: float | None, *, more_is_better: bool = False
+    ) -> Figure:
         own, other = getattr(ours, field), getattr(theirs, field)
         detail = f"{number(own)} {unit}; MLflow {number(other)} {unit}"
         return Figure(name, own / other if more_is_better else other / own, at_least=at_least, detail=detail)
@@ -84,6 +98,9 @@ def _compared(ours: Tracker, theirs: Tracker) -> Iterator[Figure]:
     )
     yield figure("Reading a series of 100,000 points, faster than MLflow", "seconds_to_read", "s", 30)
     yield figure("Start, faster than MLflow", "seconds_to_start", "s", 3)
+    yield figure(
+        "Start and a first call of MLflow's protocol, faster than MLflow", "seconds_to_first_call", "s", None
+    )
     yield figure("Idle memory, less than MLflow", "megabytes", "MB", 3)
 
 

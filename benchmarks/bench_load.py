@@ -1,6 +1,7 @@
 """Page latency under a crowd of readers and writers during a sweep, on both databases."""
 
 import random
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
@@ -12,7 +13,7 @@ import httpx
 import numpy as np
 
 from benchmarks.measure import Figure
-from benchmarks.postgres import postgres_server
+from benchmarks.postgres import postgres_server, programs_folder
 from benchmarks.servers import Server, our_server
 
 READERS, WRITERS, SECONDS = 50, 8, 20
@@ -28,6 +29,9 @@ def measure() -> Iterable[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         with our_server(Path(folder, "sqlite")) as server:
             yield from _under_load(server, "SQLite")
+        if programs_folder() is None:
+            print("PostgreSQL is not installed, so its rows are left out.", file=sys.stderr)
+            return
         with (
             postgres_server(fsync=True) as address,
             our_server(Path(folder, "pg"), database_url=f"{address}/postgres") as server,

@@ -2,7 +2,6 @@
 
 import compileall
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -16,6 +15,7 @@ import httpx
 import psutil
 
 import agentgauge
+from benchmarks.peer import mlflow_program
 
 _START_SECONDS = 180
 
@@ -59,18 +59,14 @@ def our_server(folder: Path, **settings: object) -> Iterator[Server]:
 
 @contextmanager
 def mlflow_server(folder: Path) -> Iterator[Server]:
-    """At its leanest: one worker, and no job workers. `MLFLOW` names the program, if it is not on PATH."""
-    program = shutil.which(os.environ.get("MLFLOW", "mlflow"))
-    if program is None:
-        sys.exit(
-            "Install the full MLflow in an environment of its own, and set MLFLOW to its `mlflow` program."
-        )
+    """At its leanest: one worker, and no job workers."""
+    program = mlflow_program()
     environment = os.environ | {
         "MLFLOW_DISABLE_TELEMETRY": "true",
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
-        "PATH": os.pathsep.join([str(Path(program).parent), os.environ.get("PATH", "")]),
+        "PATH": os.pathsep.join([str(program.parent), os.environ.get("PATH", "")]),
     }
-    command = [program, "server", "--backend-store-uri", "sqlite:///mlflow.db", "--workers", "1"]
+    command = [str(program), "server", "--backend-store-uri", "sqlite:///mlflow.db", "--workers", "1"]
     folder.mkdir(parents=True, exist_ok=True)
     with _running(command, folder, environment, "/health") as (url, process, seconds):
         yield Server(url, url, "", process, seconds)
