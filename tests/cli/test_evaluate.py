@@ -69,7 +69,7 @@ def test_a_failed_gate_exits_1_and_writes_its_reports(cli, files):
     )
     assert done.code == 1
     assert "Gate failed. tuesday is worse than monday" in done.out
-    assert "Fuel is 30 l, against 10" in Path("out/gate.md").read_text(encoding="utf-8")
+    assert "Fuel is 30 l, up from 10" in Path("out/gate.md").read_text(encoding="utf-8")
     assert ElementTree.parse("gate.xml").getroot().get("failures") == "2"
     assert cli("evaluate", *files, "--baseline", "tuesday").code == 0
     assert cli("evaluate", *files, "--fail-under", "0").code == 0

@@ -147,7 +147,7 @@ def stalled(new="new", name="Stalls"):
 def test_the_summary_names_the_leaf_in_its_unit_and_the_worst_scenario_agent_and_seed():
     summary = markdown(stalled())
     assert summary.startswith("## ❌ Gate failed: new against old")
-    assert "Stalls is 12.5 an hour, against 10.5" in summary
+    assert "Stalls is 12.5 an hour, up from 10.5" in summary
     assert 'worst in scenario "bay", run "r4" with seed 4 (6 an hour), agent "Ada" (5.3)' in summary
 
 

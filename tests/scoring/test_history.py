@@ -111,5 +111,5 @@ def test_a_cell_opens_on_the_costliest_leaf_with_its_worst_runs_even_where_the_s
     new = runs("new", x=[{"p": 6, "q": 1}, {"p": 7, "q": 9}], y=[0, 0], scenario="bay")
     found = inspect(made, evidence(old, new), "new", "old", None, "bay")
     assert [(run.name, run.agent) for run in found.leaves[0].worst] == [("r1", "q"), ("r0", "p")]
-    assert found.headline == "All scores 0 for new in bay, against 0.5 for old. Mostly: x is 7.5, against 0."
+    assert found.headline == "All scores 0 for new in bay, against 0.5 for old. Mostly: x is 7.5, up from 0."
     assert found.warnings == ()

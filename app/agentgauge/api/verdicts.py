@@ -1,4 +1,4 @@
-"""Verdicts, live and saved."""
+"""Verdicts, live and saved, as JSON and as tables."""
 
 from fastapi import APIRouter, Response
 
@@ -8,9 +8,13 @@ from agentgauge.services.saved_verdicts import SavedSummary, SavedVerdict
 from agentgauge.services.verdicts import Answer
 from agentgauge.web.bodies import Body, encoded
 from agentgauge.web.dependencies import Db, Paging, SignedIn
+from agentgauge.web.downloads import XLSX_TYPE, answers_with
 from agentgauge.web.questions import Asked
+from agentgauge.web.verdict_tables import TableFormat, verdict_download
 
 router = APIRouter(tags=["verdicts"])
+
+_TABLES = answers_with("text/csv", XLSX_TYPE)
 
 
 class Saving(Body):
@@ -41,3 +45,15 @@ def list_saved_verdicts(project_id: int, window: Paging, caller: SignedIn, db: D
 @router.get("/verdicts/{verdict_id}")
 def get_saved_verdict(verdict_id: int, caller: SignedIn, db: Db) -> SavedVerdict:
     return saved_verdicts.get(db, caller, verdict_id=verdict_id)
+
+
+@router.get("/projects/{project_id}/verdict.{table_format}", response_class=Response, responses=_TABLES)
+def download_verdict(
+    project_id: int, table_format: TableFormat, question: Asked, caller: SignedIn, db: Db
+) -> Response:
+    return verdict_download(verdicts.ask(db, caller, project_id=project_id, question=question), table_format)
+
+
+@router.get("/verdicts/{verdict_id}/table.{table_format}", response_class=Response, responses=_TABLES)
+def download_saved_verdict(verdict_id: int, table_format: TableFormat, caller: SignedIn, db: Db) -> Response:
+    return verdict_download(saved_verdicts.get(db, caller, verdict_id=verdict_id).answer, table_format)

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from agentgauge.charts.labels import cut, lines, shortened
+
 Trace = dict[str, Any]
 Colours = Mapping[str, str]
 
@@ -58,6 +60,14 @@ def colours(variants: Iterable[str]) -> dict[str, str]:
     return {name: PALETTE[index % len(PALETTE)] for index, name in enumerate(variants)}
 
 
+def apart(own: Colours, names: Iterable[str]) -> dict[str, str]:
+    """The variants' own colours, but that the first ten of `names` all differ. The earlier name keeps its own."""
+    shown = list(dict.fromkeys(names))[: len(PALETTE)]
+    keepers = {own.get(name): name for name in reversed(shown)}
+    spare = (colour for colour in PALETTE if colour not in keepers)
+    return {**own, **{name: next(spare) for name in shown if name not in own or keepers[own[name]] != name}}
+
+
 def translucent(colour: str, opacity: float = 0.18) -> str:
     red, green, blue = bytes.fromhex(colour.removeprefix("#"))
     return f"rgba({red},{green},{blue},{opacity})"
@@ -65,11 +75,13 @@ def translucent(colour: str, opacity: float = 0.18) -> str:
 
 def label(text: object, most: int | None = None) -> str:
     """A user's text as Plotly must be given it, since Plotly reads markup and `%{…}` in labels."""
-    shown = str(text)
-    if most is not None and len(shown) > most:
-        # Names made from parameters often differ only at their end.
-        shown = f"{shown[: most // 2]}…{shown[len(shown) - (most - 1) // 2 :]}"
+    shown = str(text) if most is None else cut(str(text), most)
     return html.escape(shown, quote=False).replace("%{", "%&#123;")
+
+
+def wrapped(text: str, width: int) -> str:
+    """A label in lines of at most `width` characters."""
+    return "<br>".join(map(label, lines(text, width)))
 
 
 def axis(title: str, unit: str | None = None, **options: object) -> dict[str, Any]:
@@ -81,8 +93,14 @@ def named_axis(names: Sequence[str], most: int = 28, **options: object) -> dict[
     return {
         "tickmode": "array",
         "tickvals": list(range(len(names))),
-        "ticktext": [label(name, most) for name in names],
+        "ticktext": [label(name) for name in shortened(names, most)],
         "showgrid": False,
         "zeroline": False,
         **options,
     }
+
+
+def wrapped_axis(names: Sequence[str], width: int = 22, rows: int = 2, **options: object) -> dict[str, Any]:
+    """A `named_axis` whose names may take several lines. At this width they leave room for marks on a phone."""
+    texts = [wrapped(name, width) for name in shortened(names, rows * width - 4)]
+    return named_axis((), **options) | {"tickvals": list(range(len(names))), "ticktext": texts}

@@ -13,9 +13,10 @@ from agentgauge.charts.base import (
     Trace,
     axis,
     label,
-    named_axis,
     translucent,
+    wrapped_axis,
 )
+from agentgauge.charts.labels import shortened
 from agentgauge.scoring.builds.history import History
 from agentgauge.scoring.results import NodeScore
 from agentgauge.wording import number
@@ -24,6 +25,7 @@ from agentgauge.wording import number
 Link = Callable[[str, str | None], str]
 
 _TICKS = 6
+_NAME_CHARACTERS = 20
 _MOST_MARKERS = 120
 _REFERENCE_BUILDS = 3
 
@@ -33,7 +35,7 @@ def line_chart(
 ) -> Chart:
     """`notes` follow the builds, and show on hover."""
     points = history.line if scenario is None else history.grid[scenario]
-    places = list(range(len(points)))
+    places, short = list(range(len(points))), shortened(history.variants, _NAME_CHARACTERS)
     line: Trace = {
         "type": "scatter",
         "name": "Score",
@@ -54,11 +56,11 @@ def line_chart(
     traces = [
         _band(points),
         line,
-        *_baseline(history, points, baseline),
-        *_drops(history, points, scenario, link),
+        *_baseline(short, points, baseline),
+        *_drops(history, short, points, scenario, link),
     ]
     layout = {
-        "xaxis": _builds_axis(history.variants),
+        "xaxis": _builds_axis(short),
         "yaxis": axis("Score"),
         "hovermode": "closest",
         "hoverdistance": 40,
@@ -99,13 +101,13 @@ def _band(points: Sequence[NodeScore]) -> Trace:
     }
 
 
-def _baseline(history: History, points: Sequence[NodeScore], baseline: int | None) -> list[Trace]:
+def _baseline(names: Sequence[str], points: Sequence[NodeScore], baseline: int | None) -> list[Trace]:
     if baseline is None or points[baseline].score is None:
         return []
     return [
         {
             "type": "scatter",
-            "name": f"Baseline: {label(history.variants[baseline], 28)}",
+            "name": f"Baseline: {label(names[baseline])}",
             "mode": "lines",
             "x": [0, len(points) - 1],
             "y": [points[baseline].score] * 2,
@@ -115,7 +117,9 @@ def _baseline(history: History, points: Sequence[NodeScore], baseline: int | Non
     ]
 
 
-def _drops(history: History, points: Sequence[NodeScore], scenario: str | None, link: Link) -> list[Trace]:
+def _drops(
+    history: History, names: Sequence[str], points: Sequence[NodeScore], scenario: str | None, link: Link
+) -> list[Trace]:
     drops = [drop for drop in history.drops if scenario in (None, drop.scenario or scenario)]
     places = [history.variants.index(drop.variant) for drop in drops]
     trace = {
@@ -125,9 +129,10 @@ def _drops(history: History, points: Sequence[NodeScore], scenario: str | None, 
         "x": places,
         "y": [points[place].score for place in places],
         "marker": {"color": WORSE, "size": 15, "symbol": "triangle-down"},
-        "text": [label(drop.variant, 18) for drop in drops],
-        "textposition": "middle left",
+        "text": [label(names[place]) for place in places],
+        "textposition": ["bottom left", "top right"] * len(drops),
         "textfont": {"weight": "bold"},
+        "cliponaxis": False,
         "hovertext": [f"<b>{label(drop.variant)}</b><br>{label(drop.reading)}" for drop in drops],
         "customdata": [link(drop.variant, scenario or drop.scenario) for drop in drops],
         "hoverinfo": "text",
@@ -137,7 +142,7 @@ def _drops(history: History, points: Sequence[NodeScore], scenario: str | None, 
 
 def _builds_axis(names: Sequence[str]) -> dict[str, Any]:
     places = list(range(len(names)))[:: -max(1, -(-len(names) // _TICKS))][::-1]
-    ticks = [label(names[place], 18) for place in places]
+    ticks = [label(names[place]) for place in places]
     return axis(
         "Build",
         tickvals=places,
@@ -186,8 +191,8 @@ def grid_chart(history: History, baseline: int | None, link: Link) -> Chart:
         "hovertemplate": "%{text}<extra></extra>",
     }
     layout = {
-        "xaxis": _builds_axis(history.variants),
-        "yaxis": named_axis(names, 18, autorange="reversed", **axis("Scenario")),
+        "xaxis": _builds_axis(shortened(history.variants, _NAME_CHARACTERS)),
+        "yaxis": wrapped_axis(names, 14, autorange="reversed", **axis("Scenario")),
     }
     rows = [
         (build, *(row[place].score for row in history.grid.values()))

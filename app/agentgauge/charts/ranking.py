@@ -4,20 +4,19 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from agentgauge.charts.base import MUTED, Chart, Colours, axis, label, named_axis
-from agentgauge.scoring.results import NodeInfo, Verdict
+from agentgauge.charts.base import MUTED, PALETTE, Chart, Colours, axis, label, wrapped_axis
+from agentgauge.scoring.results import Verdict
 from agentgauge.scoring.scores.readings import UnitValue
 from agentgauge.wording import number
 
-MOST_VARIANTS = 25
+_MOST_VARIANTS = len(PALETTE)
 _MOST_DOTS = 200
-_ROW_PIXELS = 34
-_CROWDED_ROW_PIXELS = 24
+_ROW_PIXELS = 36
 
 
 def ranking(verdict: Verdict, colours: Colours) -> Chart:
     scored = [variant for variant in verdict.variants if variant.score is not None]
-    shown = scored[:MOST_VARIANTS]
+    shown = scored[:_MOST_VARIANTS]
     bars = [
         {
             "type": "scatter",
@@ -44,7 +43,9 @@ def ranking(verdict: Verdict, colours: Colours) -> Chart:
     }
     room = _room([end for variant in shown for end in variant.interval or ()])
     return Chart(
-        title="Ranking" if shown == scored else f"The best {len(shown)} of {len(scored):,} variants",
+        title="Ranking"
+        if len(shown) == len(scored)
+        else f"The best {len(shown)} of {len(scored):,} variants",
         traces=[*bars, dots],
         layout={
             "showlegend": False,
@@ -61,11 +62,11 @@ def units_behind(
     verdict: Verdict,
     values: Sequence[UnitValue],
     colours: Colours,
-    address: Callable[[NodeInfo, UnitValue], str | None],
+    address: Callable[[UnitValue], str | None],
 ) -> Chart:
     """A dot for each run, rater or repeat of a verdict on one leaf. `address` is where a click leads."""
     leaf = verdict.nodes[0]
-    names = [variant.name for variant in verdict.variants[:MOST_VARIANTS]]
+    names = [variant.name for variant in verdict.variants[:_MOST_VARIANTS]]
     traces = []
     for place, name in enumerate(names):
         own = _thinned([value for value in values if value.unit.variant == name and value.raw is not None])
@@ -81,14 +82,16 @@ def units_behind(
                     "color": colours.get(name, MUTED),
                     "symbol": ["circle-open" if value.left_out else "circle" for value in own],
                 },
-                "customdata": [address(leaf, value) for value in own],
+                "customdata": [address(value) for value in own],
                 "hovertext": [f"{label(value.unit.name)}<br>{number(value.raw, 4)}" for value in own],
                 "hoverinfo": "text",
             }
         )
     kind = leaf.kind or "run"
     return Chart(
-        title=f"Each {kind}",
+        title=f"Each {kind}"
+        if len(names) == len(verdict.variants)
+        else f"Each {kind} of the best {len(names)} variants",
         traces=traces,
         layout={
             "showlegend": False,
@@ -125,8 +128,8 @@ def _span(interval: tuple[float, float] | None) -> str:
 
 
 def _rows(names: Sequence[str]) -> dict[str, object]:
-    return named_axis(names, range=[len(names) - 0.5, -0.5], fixedrange=True)
+    return wrapped_axis(names, range=[len(names) - 0.5, -0.5], fixedrange=True)
 
 
 def _height(rows: int) -> int:
-    return 90 + (_ROW_PIXELS if rows <= 10 else _CROWDED_ROW_PIXELS) * max(rows, 2)
+    return 90 + _ROW_PIXELS * max(rows, 2)

@@ -2,16 +2,28 @@
 
 from itertools import accumulate
 
-from agentgauge.charts.base import ACCENT, MUTED, Chart, Colours, Trace, axis, label, named_axis, translucent
-from agentgauge.scoring.results import Firmness, Flip, Gap, WeightRange
+from agentgauge.charts.base import (
+    ACCENT,
+    MUTED,
+    Chart,
+    Colours,
+    Trace,
+    apart,
+    axis,
+    label,
+    translucent,
+    wrapped_axis,
+)
+from agentgauge.charts.labels import shortened
+from agentgauge.scoring.results import Firmness, Flip, Gap
 from agentgauge.wording import number
 
-MOST_BARS = 12
+_MOST_BARS = 12
 
 
 def waterfall(gap: Gap, colours: Colours) -> Chart:
     """Each bar has the colour of the variant that it favours."""
-    shown, rest = gap.parts[:MOST_BARS], gap.parts[MOST_BARS:]
+    shown, rest = gap.parts[:_MOST_BARS], gap.parts[_MOST_BARS:]
     bars = [(part.leaf, part.part, part.sentence) for part in shown]
     if rest:
         bars.append((f"{len(rest):,} others", sum(part.part for part in rest), "The other leaves together"))
@@ -38,7 +50,7 @@ def waterfall(gap: Gap, colours: Colours) -> Chart:
         layout={
             "showlegend": False,
             "xaxis": axis("Difference in score", range=_with_room([size for _, size, _ in bars[:-1]])),
-            "yaxis": named_axis([name for name, _, _ in bars], autorange="reversed", fixedrange=True),
+            "yaxis": wrapped_axis([name for name, _, _ in bars], autorange="reversed", fixedrange=True),
         },
         columns=("Leaf", "Part of the gap", gap.first, gap.second, "Unit"),
         rows=[(part.leaf, part.part, part.first_raw, part.second_raw, part.unit or "") for part in gap.parts],
@@ -48,8 +60,8 @@ def waterfall(gap: Gap, colours: Colours) -> Chart:
 
 def tornado(firmness: Firmness, leader: str, colours: Colours) -> Chart:
     """For each weight, the stretch over which the leader stays first, and who takes over past it."""
-    shown = firmness.weights[:MOST_BARS]
-    marks = [mark for span in shown for mark in (span.weight, *(flip.weight for flip in _flips(span)))]
+    shown = firmness.weights[:_MOST_BARS]
+    marks = [mark for span in shown for mark in (span.weight, *(flip.weight for flip in span.flips))]
     widest = max(abs(span.weight) for span in shown) or 1.0
     # A flip that needs a vast weight would squeeze the others to nothing. The table still has it.
     low, high = max(min(0, *marks) * 1.2, -4 * widest), min(max(2 * widest, *marks) * 1.2, 6 * widest)
@@ -60,6 +72,11 @@ def tornado(firmness: Firmness, leader: str, colours: Colours) -> Chart:
         for flip, stretch in ((span.lower, (low, start)), (span.higher, (end, high))):
             if flip and stretch[0] < stretch[1]:
                 stretches.setdefault(flip.winner, []).append((place, *stretch))
+    colours = apart(colours, stretches)
+    bars = [
+        _stretches(name, stretches[name], colours.get(name, MUTED)) | {"name": label(short)}
+        for name, short in zip(stretches, shortened(list(stretches), 32), strict=True)
+    ]
     now = {
         "type": "scatter",
         "mode": "markers",
@@ -76,33 +93,24 @@ def tornado(firmness: Firmness, leader: str, colours: Colours) -> Chart:
     }
     return Chart(
         title="Who leads as one weight changes",
-        traces=[*(_stretches(name, own, colours.get(name, MUTED)) for name, own in stretches.items()), now],
+        traces=[*bars, now],
         layout={
             "barmode": "overlay",
             "xaxis": axis("Weight", range=[low, high]),
-            "yaxis": named_axis([span.node for span in shown], autorange="reversed", fixedrange=True),
+            "yaxis": wrapped_axis([span.node for span in shown], autorange="reversed", fixedrange=True),
         },
         columns=("Node", "Weight", "Flips below", "In favour of", "Flips above", "In favour of"),
         rows=[
             (span.node, span.weight, *_cells(span.lower), *_cells(span.higher)) for span in firmness.weights
         ],
-        height=120 + 36 * len(shown),
+        height=100 + 12 * len(bars) + 36 * len(shown),
     )
-
-
-def nearest_flip(firmness: Firmness) -> tuple[WeightRange, Flip] | None:
-    """The smallest change to one weight that gives another leader."""
-    for span in firmness.weights:
-        if flips := _flips(span):
-            return span, min(flips, key=lambda flip: abs(flip.weight - span.weight))
-    return None
 
 
 def _stretches(name: str, stretches: list[tuple[int, float, float]], colour: str) -> Trace:
     return {
         "type": "bar",
         "orientation": "h",
-        "name": label(name, 28),
         "y": [place for place, _, _ in stretches],
         "base": [start for _, start, _ in stretches],
         "x": [end - start for _, start, end in stretches],
@@ -111,10 +119,6 @@ def _stretches(name: str, stretches: list[tuple[int, float, float]], colour: str
         "hovertext": f"{label(name)} leads",
         "hoverinfo": "text",
     }
-
-
-def _flips(span: WeightRange) -> list[Flip]:
-    return [flip for flip in (span.lower, span.higher) if flip]
 
 
 def _cells(flip: Flip | None) -> tuple[float | None, str]:

@@ -6,31 +6,37 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agentgauge.charts.base import SCORE_SCALE, Chart, label, named_axis
+from agentgauge.charts.base import SCORE_SCALE, Chart, label, wrapped, wrapped_axis
+from agentgauge.charts.labels import cut
 from agentgauge.scoring.results import NodeInfo, NodeScore, VariantScore, Verdict
 from agentgauge.scoring.trees.aggregators import AGGREGATORS
 from agentgauge.wording import number
 
-MOST_NODES = 80
-MOST_VARIANTS = 12
+_MOST_NODES = 80
+_MOST_VARIANTS = 8
 TABLE_COLUMNS = ("Node", "Variant", "Score", "From", "To", "Raw value", "Unit", "Runs used", "Runs in all")
 
 _INK = "#1a2030"
 _BLANK = "#dfe3ea"
+_OVERSHOOT = 0.5
 
 Address = Callable[[str], str | None]
 
 
 @dataclass(frozen=True, slots=True)
 class Branch:
-    """A node with one variant's score. `weighed` says if its weight counts; `cut` children are not shown."""
+    """A node with one variant's score. `weighed` says if its weight counts; `hidden` children are not shown."""
 
     node: NodeInfo
     score: NodeScore
     colour: str
     weighed: bool
     children: list["Branch"]
-    cut: int
+    hidden: int
+
+    @property
+    def levels(self) -> int:
+        return 1 + max((child.levels for child in self.children), default=0)
 
 
 def branches(verdict: Verdict, variant: VariantScore) -> Branch:
@@ -60,29 +66,31 @@ def icicle(root: Branch, variant: str, address: Address) -> Chart:
         "type": "icicle",
         "ids": [f"/{label(branch.node.name)}" for branch, _, _ in cells],
         "parents": [parent for _, parent, _ in cells],
-        "labels": [label(branch.node.name, 40) for branch, _, _ in cells],
+        "labels": [wrapped(cut(branch.node.name, 44), 16) for branch, _, _ in cells],
         "values": [0 if branch.children else share for branch, _, share in cells],
         "text": [number(branch.score.score) for branch, _, _ in cells],
         "customdata": [address(branch.node.name) for branch, _, _ in cells],
         "marker": {"colors": [branch.colour for branch, _, _ in cells]},
         "leaf": {"opacity": 1},
         "textfont": {"color": _INK},
-        "hoverinfo": "label+text",
+        "hovertext": [f"{label(branch.node.name)}<br>{number(branch.score.score)}" for branch, _, _ in cells],
+        "hovertemplate": "%{hovertext}<extra></extra>",
         "pathbar": {"visible": False},
         "sort": False,
     }
     return Chart(
         title=f"Weights and scores of {variant}",
         traces=[trace],
-        layout={"margin": {"l": 0, "r": 0, "t": 0, "b": 0}},
+        # A name that does not fit is left to the pointer, rather than shrunk until nobody can read it.
+        layout={"margin": {"l": 0, "r": 0, "t": 0, "b": 0}, "uniformtext": {"minsize": 11, "mode": "hide"}},
         columns=("Node", "Share of the weight", "Score"),
         rows=[(branch.node.name, share, branch.score.score) for branch, _, share in cells],
-        height=min(640, max(240, 44 * sum(not branch.children for branch, _, _ in cells))),
+        height=min(640, max(240, 56 * sum(not branch.children for branch, _, _ in cells))),
     )
 
 
 def heatmap(verdict: Verdict, address: Address) -> Chart:
-    nodes, variants = _nearest_root(verdict), verdict.variants[:MOST_VARIANTS]
+    nodes, variants = _nearest_root(verdict), verdict.variants[:_MOST_VARIANTS]
     scores = [[variant.nodes[node.name].score for variant in variants] for node in nodes]
     trace = {
         "type": "heatmap",
@@ -110,12 +118,12 @@ def heatmap(verdict: Verdict, address: Address) -> Chart:
         title="Every variant on every node" if whole else f"The best {len(variants)} variants on every node",
         traces=[trace],
         layout={
-            "xaxis": named_axis([variant.name for variant in variants], most=20, side="top", fixedrange=True),
-            "yaxis": named_axis([node.name for node in nodes], autorange="reversed", fixedrange=True),
+            "xaxis": wrapped_axis([v.name for v in variants], width=13, rows=3, side="top", fixedrange=True),
+            "yaxis": wrapped_axis([node.name for node in nodes], autorange="reversed", fixedrange=True),
         },
         columns=("Node", *(variant.name for variant in variants)),
         rows=[(node.name, *row) for node, row in zip(nodes, scores, strict=True)],
-        height=(70 if len(variants) < 4 else 120) + 30 * len(nodes),
+        height=80 + 34 * len(nodes),
     )
 
 
@@ -139,7 +147,7 @@ def table_rows(verdict: Verdict) -> Iterator[tuple[object, ...]]:
 
 def _nearest_root(verdict: Verdict) -> list[NodeInfo]:
     """As many nodes as a page can show, in the tree's order. The deepest are the first to go."""
-    kept = {node.name for node in sorted(verdict.nodes, key=lambda node: node.depth)[:MOST_NODES]}
+    kept = {node.name for node in sorted(verdict.nodes, key=lambda node: node.depth)[:_MOST_NODES]}
     return [node for node in verdict.nodes if node.name in kept]
 
 
@@ -151,17 +159,18 @@ def _cells(branch: Branch, parent: str, share: float) -> Iterator[tuple[Branch, 
 
 
 def _shade(verdict: Verdict, node: NodeInfo, score: float | None) -> float | None:
-    """From 0 to 1: the score's place in what the node's scales allow or, with no bounds, among the variants."""
+    """From 0 to 1: the score's place in what the node's scales allow."""
     if score is None:
         return None
-    if node.bounds:
-        low, high = node.bounds
-    else:
-        rivals = [
-            found for variant in verdict.variants if (found := variant.nodes[node.name].score) is not None
-        ]
-        low, high = min(rivals), max(rivals)
-    return (score - low) / (high - low) if high > low else 0.5
+    low, high = node.bounds or _ends_seen(verdict, node)
+    return min(max((score - low) / (high - low), 0.0), 1.0) if high > low else 0.5
+
+
+def _ends_seen(verdict: Verdict, node: NodeInfo) -> tuple[float, float]:
+    """A scale that is not clamped still runs from about 0 to 1. Raw numbers have only each other to go by."""
+    scores = [score for variant in verdict.variants if (score := variant.nodes[node.name].score) is not None]
+    low, high = min(scores), max(scores)
+    return (0.0, 1.0) if low >= -_OVERSHOOT and high <= 1 + _OVERSHOOT else (low, high)
 
 
 def _colour(shade: float | None) -> str:

@@ -7,14 +7,16 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from agentgauge.charts.labels import shortened
 from agentgauge.scoring.results import NodeInfo, NodeScore, VariantScore, Verdict
 from agentgauge.wording import count, listing, number, percent
 
-_MOST_VARIANTS = 40
+_MOST_VARIANTS = 20
 _MOST_NODES = 80
 _BAR_WIDTH = 20
+_NAME_WIDTH = 60
 _COLUMN_WIDTH = 20
-_NO_INTERVAL = {"fixed": "none: nothing to resample", "no_variation": "no variation seen"}
+_NO_INTERVAL = {"fixed": "none: too few runs", "no_variation": "no variation seen"}
 
 
 def show_verdict(console: Console, verdict: Verdict, focus: Collection[str | None] = ()) -> None:
@@ -38,10 +40,10 @@ def _ranking(verdict: Verdict, with_bars: bool) -> Table:
     table.add_column("95% interval")
     table.add_column("Chance best", justify="right")
     ends = [end for v in shown for end in (*(v.interval or ()), v.score) if end is not None]
-    for variant in shown:
+    for variant, name in zip(shown, shortened([v.name for v in shown], _NAME_WIDTH), strict=True):
         cells = [
             str(variant.rank or ""),
-            variant.name,
+            name,
             number(variant.score),
             _span(variant),
             percent(variant.chance_best),
@@ -63,9 +65,9 @@ def _span(variant: VariantScore) -> str:
         return "{}{} to {}".format(mark, *map(number, variant.interval))
     if variant.score is not None:
         return _NO_INTERVAL.get(variant.interval_kind or "", "")
-    lacks = f": lacks {listing(variant.missing, 3)}" if variant.status == "PARTIALLY_BOUND" else ""
+    lacks = f"lacks {listing(variant.missing, 3)}" if variant.status == "PARTIALLY_BOUND" else ""
     possible = "; could be {} to {}".format(*map(number, variant.possible)) if variant.possible else ""
-    return variant.status.lower().replace("_", " ") + lacks + possible
+    return (lacks or ("no data" if variant.status == "EMPTY" else "no score")) + possible
 
 
 def _bar(variant: VariantScore, least: float, most: float) -> Text:
@@ -80,7 +82,7 @@ def _bar(variant: VariantScore, least: float, most: float) -> Text:
 
 def _nodes(verdict: Verdict, focus: Collection[str | None], columns: int) -> Table:
     variants, table = sorted(verdict.variants, key=lambda v: v.name not in focus)[:columns], _table()
-    for title in ("Node", *(variant.name for variant in variants)):
+    for title in ("Node", *shortened([variant.name for variant in variants], _NAME_WIDTH)):
         table.add_column(Text(title), overflow="fold")
     for node in verdict.nodes[:_MOST_NODES]:
         name = Text("  " * node.depth + node.name, style="" if node.metric else "bold")
@@ -103,10 +105,9 @@ def _firmness(verdict: Verdict) -> str:
     if verdict.firmness is None or not verdict.firmness.weights:
         return ""
     leader, span = verdict.variants[0].name, verdict.firmness.weights[0]
-    flips = [flip for flip in (span.lower, span.higher) if flip]
-    if not flips:
+    if not span.flips:
         return f"No change to one weight would take the lead from {leader}."
-    flip = min(flips, key=lambda flip: abs(flip.weight - span.weight))
+    flip = span.flips[0]
     wins = percent(verdict.firmness.wins[leader])
     return (
         f"{flip.winner} would lead if the weight of {span.node} went from {number(span.weight)} past "

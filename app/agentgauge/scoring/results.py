@@ -120,6 +120,13 @@ class WeightRange:
     lower: Flip | None
     higher: Flip | None
 
+    @property
+    def flips(self) -> list[Flip]:
+        """The nearer first."""
+        return sorted(
+            filter(None, (self.lower, self.higher)), key=lambda flip: abs(flip.weight - self.weight)
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Firmness:

@@ -7,9 +7,7 @@ from datetime import datetime
 from sqlalchemy import or_
 
 from agentgauge.errors import BadInput
-from agentgauge.records.samples import Evidence
-from agentgauge.scoring.trees.tree import Tree
-from agentgauge.services import samples, trees
+from agentgauge.services import trees
 from agentgauge.services.access import Caller, project_for
 from agentgauge.services.trees import StoredTree
 from agentgauge.services.variants import shown
@@ -49,19 +47,3 @@ def tree_of(db: Database, caller: Caller, project_id: int, tree_id: int | None) 
             "This project has no tree to score its builds with. Add one under Trees.", field="tree"
         )
     return stored
-
-
-def evidence_for(
-    db: Database,
-    caller: Caller,
-    project_id: int,
-    tree: Tree,
-    node: str | None,
-    builds: Collection[str] | None,
-) -> tuple[Evidence, list[str]]:
-    """What a node needs of these builds, or of all; and if a metric is absent, the names that it may have meant."""
-    metrics = tree.under(node).metrics
-    evidence = samples.gather(db, caller, project_id=project_id, metrics=metrics, variants=builds)
-    if metrics <= {sample.metric.name for sample in evidence.samples}:
-        return evidence, []
-    return evidence, [metric.name for metric in samples.list_metrics(db, caller, project_id=project_id)]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from agentgauge.errors import BadInput
-from agentgauge.services import gates, trees, verdicts
+from agentgauge.services import trees, verdicts
 from agentgauge.services.access import Caller
 from agentgauge.services.paging import Window
 from agentgauge.services.ratings import results
@@ -28,13 +28,9 @@ def latest(db: Database, caller: Caller, *, project_id: int) -> Finding | None:
         return _without_tree(db, caller, project_id)
     try:
         answer = verdicts.ask(db, caller, project_id=project_id, question=Question())
-        gate = gates.latest_against_baseline(db, caller, project_id=project_id)
     except BadInput as refusal:
         return Finding(f"The tree cannot be scored as it stands. {refusal.message}")
-    # Against a baseline the news is whether anything got worse, unless the build is unscored or simply better.
-    if gate is None or gate.score is None or (gate.passed and answer.verdict.winner == gate.candidate):
-        return Finding(answer.verdict.headline, answer)
-    return Finding(gate.headline, answer)
+    return Finding(answer.verdict.headline, answer)
 
 
 def _without_tree(db: Database, caller: Caller, project_id: int) -> Finding | None:

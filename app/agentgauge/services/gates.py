@@ -11,9 +11,9 @@ from agentgauge.scoring.gates.gate import (
     run_gate,
 )
 from agentgauge.scoring.trees.tree import Tree
-from agentgauge.services import trees
+from agentgauge.services import samples, trees
 from agentgauge.services.access import Caller
-from agentgauge.services.builds import Build, builds_of, evidence_for, tree_of
+from agentgauge.services.builds import Build, builds_of, tree_of
 from agentgauge.store.database import Database
 from agentgauge.wording import quoted
 
@@ -46,7 +46,8 @@ def run(
             )
     candidate, baseline = contenders(names, options)
     compared = names if needs_all_variants(tree, options) else {candidate, baseline or candidate}
-    evidence, known = evidence_for(db, caller, project_id, tree, options.node, compared)
+    part = tree.under(options.node)
+    evidence, known = samples.for_tree(db, caller, project_id=project_id, tree=part, variants=compared)
     gate = run_gate(tree, evidence, replace(options, candidate=candidate, baseline=baseline), known)
     return replace(gate, warnings=(*notes, *gate.warnings))
 

@@ -7,11 +7,11 @@ from sqlalchemy import select
 from agentgauge.journal.selection import Selection
 from agentgauge.scoring.builds.history import History, trace
 from agentgauge.scoring.builds.inspection import Inspection, inspect
-from agentgauge.scoring.scores.culprits import Culprit
 from agentgauge.scoring.scores.scored import known_variant
 from agentgauge.scoring.verdicts.caveats import relative_nodes
+from agentgauge.services import samples
 from agentgauge.services.access import Caller
-from agentgauge.services.builds import Build, builds_of, evidence_for, tree_of
+from agentgauge.services.builds import Build, builds_of, tree_of
 from agentgauge.services.journals import events as journal_events
 from agentgauge.services.journals.events import Line
 from agentgauge.services.paging import Window
@@ -54,7 +54,9 @@ def get(
 ) -> ProjectHistory:
     stored = tree_of(db, caller, project_id, tree_id)
     builds = {build.name: build for build in builds_of(db, caller, project_id)}
-    evidence, known = evidence_for(db, caller, project_id, stored.tree, node, builds)
+    evidence, known = samples.for_tree(
+        db, caller, project_id=project_id, tree=stored.tree.under(node), variants=builds
+    )
     history = trace(stored.tree, evidence, node=node, known_metrics=known)
     return ProjectHistory(stored.id, [builds[name] for name in history.variants], history)
 
@@ -74,10 +76,11 @@ def inspect_build(
     stored = tree_of(db, caller, project_id, tree_id)
     builds = {build.name: build for build in builds_of(db, caller, project_id, also=(variant, against))}
     known_variant(variant, builds)
-    relative = bool(relative_nodes(stored.tree.under(node).root))
+    part = stored.tree.under(node)
+    relative = bool(relative_nodes(part.root))
     for reference in _references(builds, variant, against):
         names = builds if relative else {variant, reference or variant}
-        evidence, _ = evidence_for(db, caller, project_id, stored.tree, node, names)
+        evidence = samples.gather(db, caller, project_id=project_id, metrics=part.metrics, variants=names)
         found = inspect(stored.tree, evidence, variant, reference, node, scenario)
         if found.reference is not None:
             break
@@ -85,10 +88,10 @@ def inspect_build(
     return BuildInspection(stored.id, builds[variant], found, runs, _lines(db, caller, found, runs))
 
 
-def selection_for(metric: str, culprit: Culprit) -> Selection:
-    """The journal lines behind a run's value: its worst agent's, of the kind that the metric counts."""
+def selection_for(metric: str, agent: str | None = None) -> Selection:
+    """The journal lines behind a run's value: the agent's, of the kind that the metric counts."""
     kind = next((metric.removeprefix(start) for start in _COUNTED_KINDS if metric.startswith(start)), "")
-    return Selection(agent=culprit.agent or "", kind=kind)
+    return Selection(agent=agent or "", kind=kind)
 
 
 def _references(builds: dict[str, Build], variant: str, against: str | None) -> list[str | None]:
@@ -113,7 +116,7 @@ def _lines(db: Database, caller: Caller, found: Inspection, runs: dict[str, RunL
     leaf = found.leaves[0]
     if not leaf.worst or leaf.worst[0].kind != "run" or not runs[leaf.worst[0].key].has_journal:
         return []
-    selection, window = selection_for(leaf.metric, leaf.worst[0]), Window(limit=_JOURNAL_LINES)
+    selection, window = selection_for(leaf.metric, leaf.worst[0].agent), Window(limit=_JOURNAL_LINES)
     return list(
         journal_events.page(
             db, caller, run_id=int(leaf.worst[0].key), selection=selection, window=window

@@ -7,6 +7,7 @@ from sqlalchemy import select
 from agentgauge.errors import NotFound
 from agentgauge.records.samples import Evidence, Unit
 from agentgauge.records.series import Metric
+from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services.access import Caller, project_for
 from agentgauge.services.sources import Scope, Source, journals, ratings, series, sweeps
 from agentgauge.services.variants import shown
@@ -33,6 +34,17 @@ def gather(
         samples=[samples for source in SOURCES for samples in source.samples(db, scope, wanted)],
         runs=tuple(scope.runs.values()),
     )
+
+
+def for_tree(
+    db: Database, caller: Caller, *, project_id: int, tree: Tree, variants: Collection[str] | None
+) -> tuple[Evidence, list[str]]:
+    """What the tree needs of these variants, or of all; and if a metric is absent, the names that it may mean."""
+    metrics = tree.metrics
+    evidence = gather(db, caller, project_id=project_id, metrics=metrics, variants=variants)
+    if metrics <= {sample.metric.name for sample in evidence.samples}:
+        return evidence, []
+    return evidence, [metric.name for metric in list_metrics(db, caller, project_id=project_id)]
 
 
 def list_metrics(db: Database, caller: Caller, *, project_id: int) -> list[Metric]:

@@ -6,17 +6,19 @@ from dataclasses import dataclass, field, replace
 
 from agentgauge.errors import NotFound
 from agentgauge.records.samples import Evidence
+from agentgauge.scoring.gates.gate import Gate, GateOptions, needs_all_variants, run_gate
+from agentgauge.scoring.gates.reports import beside_verdict
 from agentgauge.scoring.results import Difference, Gap, Verdict
 from agentgauge.scoring.scores.readings import UnitValue, unit_values
 from agentgauge.scoring.scores.scored import Scored, score_tree
 from agentgauge.scoring.trees.files import reweigh
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.gaps import split_gap
-from agentgauge.scoring.verdicts.verdict import compare, statuses, verdict_of
-from agentgauge.services import trees, variants
+from agentgauge.scoring.verdicts.standings import statuses
+from agentgauge.scoring.verdicts.verdict import compare, verdict_of
+from agentgauge.services import gates, samples, trees, variants
 from agentgauge.services.access import Caller
 from agentgauge.services.authoring import weights as tree_weights
-from agentgauge.services.builds import evidence_for
 from agentgauge.services.trees import StoredTree
 from agentgauge.store.database import Database
 
@@ -27,7 +29,8 @@ class Question:
 
     A project with a pinned baseline compares only it and the latest build, unless `all_variants`.
     `weights` are tried in place of the tree's own. `first` and `second` are the variants whose gap is
-    explained, by default the two best.
+    explained, by default the two best. Between two variants, the headline speaks of `first`, or else of the
+    build that is held against the baseline.
     """
 
     tree: int | None = None
@@ -46,6 +49,8 @@ class Question:
 class Answer:
     """`weights` are those that differed from the tree's. `units` are the runs behind a verdict on one leaf.
 
+    `baseline` is set where the verdict holds the latest build against the pinned one.
+
     Saved verdicts hold this as JSON for ever, so a field is never removed and a new one needs a default.
     """
 
@@ -57,6 +62,7 @@ class Answer:
     difference: Difference | None
     units: tuple[UnitValue, ...]
     running_runs: int
+    baseline: str | None = None
 
 
 def ask(db: Database, caller: Caller, *, project_id: int, question: Question) -> Answer:
@@ -66,24 +72,58 @@ def ask(db: Database, caller: Caller, *, project_id: int, question: Question) ->
 def ask_with_evidence(
     db: Database, caller: Caller, *, project_id: int, question: Question
 ) -> tuple[Answer, Scored]:
-    stored = tree_for(db, caller, project_id=project_id, question=question)
+    stored = _tree_for(db, caller, project_id=project_id, question=question)
     weights = changed_weights(stored.tree, question.weights)
     tree = reweigh(stored.tree, weights) if weights else stored.tree
-    chosen = question.variants
-    if not chosen and not question.all_variants:
-        chosen = variants.baseline_and_latest(db, caller, project_id=project_id)
-    evidence, known = evidence_for(db, caller, project_id, tree, question.node, chosen or None)
+    pinned = _pinned_pair(db, caller, project_id, question)
+    evidence, known = samples.for_tree(
+        db,
+        caller,
+        project_id=project_id,
+        tree=tree.under(question.node),
+        variants=question.variants or pinned or None,
+    )
     scored = score_tree(tree, evidence, node=question.node, leaves=question.leaves, running=question.running)
-    verdict = verdict_of(scored, known)
+    baseline, latest = pinned or (None, None)
+    verdict = verdict_of(scored, known, about=question.first or latest)
     running_runs = sum(run.state == "running" for run in evidence.runs)
     if running_runs and not question.running:
         verdict = _with_live_statuses(verdict, tree, evidence, question)
+    is_whole = not (question.node or question.leaves or question.running)
+    if pinned and is_whole and evidence.variants == pinned:
+        gate = _gate(db, caller, project_id, scored)
+        verdict = replace(verdict, headline=beside_verdict(gate, verdict))
     gap, difference = _explained(scored, verdict, question)
     units = tuple(unit_values(scored, scored.root.name)) if scored.root.is_leaf else ()
-    return Answer(stored.id, stored.version, weights, verdict, gap, difference, units, running_runs), scored
+    answer = Answer(
+        stored.id, stored.version, weights, verdict, gap, difference, units, running_runs, baseline
+    )
+    return answer, scored
 
 
-def tree_for(db: Database, caller: Caller, *, project_id: int, question: Question) -> StoredTree:
+def latest_first(db: Database, caller: Caller, *, project_id: int, question: Question) -> Question:
+    """The question as pages ask it: against a baseline, the gap too is told from the latest build's side."""
+    pinned = _pinned_pair(db, caller, project_id, question)
+    return (
+        replace(question, first=pinned[1]) if pinned and not (question.first or question.second) else question
+    )
+
+
+def _pinned_pair(db: Database, caller: Caller, project_id: int, question: Question) -> tuple[str, ...]:
+    if question.variants or question.all_variants:
+        return ()
+    return variants.baseline_and_latest(db, caller, project_id=project_id)
+
+
+def _gate(db: Database, caller: Caller, project_id: int, scored: Scored) -> Gate:
+    """Of the later of two builds, on the evidence at hand unless the tree's scores depend on other builds."""
+    options = GateOptions(*scored.variants)
+    if needs_all_variants(scored.tree, options):
+        return gates.run(db, caller, project_id=project_id, options=options, tree=scored.tree)
+    return run_gate(scored.tree, scored.evidence, options)
+
+
+def _tree_for(db: Database, caller: Caller, *, project_id: int, question: Question) -> StoredTree:
     stored = trees.of_project(
         db, caller, project_id=project_id, tree_id=question.tree, version=question.version
     )
@@ -96,7 +136,7 @@ def tree_for(db: Database, caller: Caller, *, project_id: int, question: Questio
 
 def keep_weights(db: Database, caller: Caller, *, project_id: int, question: Question) -> StoredTree:
     """Save the question's weights as a new version of its tree."""
-    stored = tree_for(db, caller, project_id=project_id, question=question)
+    stored = _tree_for(db, caller, project_id=project_id, question=question)
     weights = changed_weights(stored.tree, question.weights)
     return tree_weights.save(db, caller, tree_id=stored.id, weights=weights, edited_version=stored.version)
 

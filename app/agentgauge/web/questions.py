@@ -59,3 +59,19 @@ def _weights(query: ImmutableMultiDict[str, str]) -> dict[str, float]:
                     f"The weight of {quoted(name)} must be a number, not {quoted(text)}.", field=key
                 )
     return weights
+
+
+def query_of(question: Question) -> dict[str, object]:
+    """The query string that asks it."""
+    return {
+        "tree": question.tree,
+        "version": question.version,
+        "node": question.node,
+        "leaf": question.leaves,
+        "variant": question.variants,
+        "running": "true" if question.running else None,
+        "all_variants": "true" if question.all_variants else None,
+        "first": question.first,
+        "second": question.second,
+        **{f"{WEIGHT_PREFIX}{name}": weight for name, weight in question.weights.items()},
+    }

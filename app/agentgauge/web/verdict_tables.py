@@ -6,6 +6,7 @@ from starlette.responses import Response
 
 from agentgauge.charts import tree as tree_charts
 from agentgauge.charts.ranking import ranking
+from agentgauge.charts.reasons import waterfall
 from agentgauge.formats.spreadsheet import Sheet
 from agentgauge.services.verdicts import Answer
 from agentgauge.web.downloads import csv_download, xlsx_download
@@ -22,7 +23,7 @@ def verdict_download(answer: Answer, table_format: TableFormat) -> Response:
     ranked = ranking(verdict, {})
     sheets = [Sheet("Ranking", ranked.columns, ranked.rows), Sheet("Nodes", tree_charts.TABLE_COLUMNS, rows)]
     if gap is not None:
-        parts = [(part.leaf, part.part, part.first_raw, part.second_raw, part.unit) for part in gap.parts]
-        sheets.append(Sheet("Why", ("Leaf", "Part of the gap", gap.first, gap.second, "Unit"), parts))
+        why = waterfall(gap, {})
+        sheets.append(Sheet("Why", why.columns, why.rows))
     sheets.append(Sheet("In words", ["Verdict"], [[text] for text in (verdict.headline, *verdict.warnings)]))
     return xlsx_download(sheets, verdict.tree)

@@ -1,118 +1,95 @@
 """What the pages draw of a verdict, whether it is live or saved."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
-from agentgauge.charts import ranking, reasons
-from agentgauge.charts import tree as tree_charts
-from agentgauge.charts.base import Chart, Colours
+from agentgauge.charts import ranking, reasons, tree
+from agentgauge.charts.base import Chart, Colours, apart
 from agentgauge.charts.tree import Address, Branch
-from agentgauge.scoring.results import Flip, NodeInfo, Verdict, WeightRange
+from agentgauge.scoring.results import VariantScore, Verdict
 from agentgauge.scoring.scores.readings import UnitValue
+from agentgauge.services.history import selection_for
 from agentgauge.services.verdicts import Answer
 from agentgauge.web.templating import url
 
-_MOST_SLIDERS = 24
 _MOST_WORST_UNITS = 10
 
 
-@dataclass(frozen=True, slots=True)
-class Slider:
-    node: NodeInfo
-    least: float
-    most: float
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class VerdictView:
-    """A part is None where the verdict has nothing for it. `drawn` is the variant on the tree."""
+    """A part is None where the verdict has nothing for it. `chosen` is the variant asked for on the tree."""
 
     answer: Answer
-    colours: Colours
+    project_id: int
+    palette: Colours
     node_address: Address
-    drawn: str | None
-    ranking: Chart | None
-    branches: Branch | None
-    icicle: Chart | None
-    heatmap: Chart | None
-    waterfall: Chart | None
-    tornado: Chart | None
-    nearest_flip: tuple[WeightRange, Flip] | None
-    units: Chart | None
-    worst_units: list[tuple[UnitValue, str | None]]
+    chosen: str | None = None
 
+    @property
+    def verdict(self) -> Verdict:
+        return self.answer.verdict
 
-def view_of(
-    answer: Answer, project_id: int, colours: Colours, node_address: Address, drawn: str | None = None
-) -> VerdictView:
-    verdict, firmness = answer.verdict, answer.verdict.firmness
-    is_leaf = len(verdict.nodes) == 1
-    variant = next(
-        (v for v in verdict.variants if v.name == drawn), verdict.variants[0] if verdict.variants else None
-    )
-    branches = tree_charts.branches(verdict, variant) if variant and not is_leaf else None
-    any_score = any(at.score is not None for v in verdict.variants for at in v.nodes.values())
+    @cached_property
+    def colours(self) -> Colours:
+        pair = (self.answer.gap.first, self.answer.gap.second) if self.answer.gap else ()
+        return apart(self.palette, (*pair, *(variant.name for variant in self.verdict.variants)))
 
-    def unit_address(leaf: NodeInfo, value: UnitValue) -> str | None:
-        return _unit_address(project_id, leaf, value)
+    @cached_property
+    def drawn(self) -> VariantScore | None:
+        """The variant on the tree: the one chosen, else the build held against the baseline, else the leader."""
+        variants = self.verdict.variants
+        return min(
+            variants, key=lambda v: (v.name != self.chosen, v.name == self.answer.baseline), default=None
+        )
 
-    worst = sorted(answer.units, key=lambda value: (value.score is not None, value.score))[:_MOST_WORST_UNITS]
-    return VerdictView(
-        answer=answer,
-        colours=colours,
-        node_address=node_address,
-        drawn=variant.name if variant else None,
-        ranking=None if verdict.outcome == "no_score" else ranking.ranking(verdict, colours),
-        branches=branches,
-        icicle=tree_charts.icicle(branches, variant.name, node_address) if branches and variant else None,
-        heatmap=tree_charts.heatmap(verdict, node_address)
-        if branches and any_score and len(verdict.variants) > 1
-        else None,
-        waterfall=reasons.waterfall(answer.gap, colours) if answer.gap and not is_leaf else None,
-        tornado=reasons.tornado(firmness, verdict.variants[0].name, colours)
-        if firmness and firmness.weights
-        else None,
-        nearest_flip=reasons.nearest_flip(firmness) if firmness else None,
-        units=ranking.units_behind(verdict, answer.units, colours, unit_address) if answer.units else None,
-        worst_units=[(value, unit_address(verdict.nodes[0], value)) for value in worst],
-    )
+    @cached_property
+    def ranking(self) -> Chart | None:
+        return None if self.verdict.outcome == "no_score" else ranking.ranking(self.verdict, self.colours)
 
+    @cached_property
+    def branches(self) -> Branch | None:
+        return tree.branches(self.verdict, self.drawn) if self.drawn and self.verdict.nodes[1:] else None
 
-def sliders(verdict: Verdict) -> list[Slider]:
-    """The weights that count, in the tree's order. Each slider reaches past its flip point where it can."""
-    by_name = {node.name: node for node in verdict.nodes}
-    siblings: dict[str | None, list[float]] = {}
-    for node in verdict.nodes:
-        siblings.setdefault(node.parent, []).append(abs(node.weight))
-    counted = [
-        node
-        for node in verdict.nodes
-        if node.parent is not None
-        and tree_charts.weighs(by_name[node.parent])
-        and len(siblings[node.parent]) > 1
-    ]
-    kept = {node.name for node in sorted(counted, key=lambda node: node.depth)[:_MOST_SLIDERS]}
-    flips = {
-        span.node: span.higher.weight
-        for span in (verdict.firmness.weights if verdict.firmness else ())
-        if span.higher
-    }
+    @cached_property
+    def icicle(self) -> Chart | None:
+        return self.branches and self.drawn and tree.icicle(self.branches, self.drawn.name, self.node_address)
 
-    def slider(node: NodeInfo) -> Slider:
-        widest = max(siblings[node.parent]) or 1.0
-        most = min(max(3 * widest, 1.25 * flips.get(node.name, 0.0)), 10 * widest)
-        return Slider(node, -most if node.weight < 0 else 0.0, most)
+    @cached_property
+    def heatmap(self) -> Chart | None:
+        variants = self.verdict.variants
+        any_score = any(at.score is not None for variant in variants for at in variant.nodes.values())
+        return tree.heatmap(self.verdict, self.node_address) if variants[1:] and any_score else None
 
-    return [slider(node) for node in counted if node.name in kept]
+    @cached_property
+    def waterfall(self) -> Chart | None:
+        gap = self.answer.gap
+        return reasons.waterfall(gap, self.colours) if gap and self.verdict.nodes[1:] else None
 
+    @cached_property
+    def tornado(self) -> Chart | None:
+        firmness = self.verdict.firmness
+        if firmness is None or not firmness.weights:
+            return None
+        return reasons.tornado(firmness, self.verdict.variants[0].name, self.colours)
 
-def _unit_address(project_id: int, leaf: NodeInfo, value: UnitValue) -> str | None:
-    """The page that shows one run's side of a leaf: its curve, or its journal."""
-    if value.unit.kind != "run" or leaf.metric is None:
-        return None
-    if leaf.metric.startswith("journal."):
-        counted = leaf.metric.startswith(("journal.count.", "journal.rate."))
-        kind = leaf.metric.split(".", 2)[2] if counted else None
-        return url(f"/projects/{project_id}/journals/{value.unit.key}", kind=kind)
-    return url(
-        f"/projects/{project_id}/metrics", metric=leaf.metric, variant=value.unit.variant, run=value.unit.key
-    )
+    @cached_property
+    def units(self) -> Chart | None:
+        if not self.answer.units:
+            return None
+        return ranking.units_behind(self.verdict, self.answer.units, self.colours, self.unit_address)
+
+    @property
+    def worst_units(self) -> list[UnitValue]:
+        """Those without a score come first."""
+        return sorted(self.answer.units, key=lambda value: (value.score is not None, value.score))[
+            :_MOST_WORST_UNITS
+        ]
+
+    def unit_address(self, value: UnitValue) -> str | None:
+        """The page that shows one run's side of the leaf: its curve, or its journal."""
+        metric, unit, home = self.verdict.nodes[0].metric, value.unit, f"/projects/{self.project_id}"
+        if unit.kind != "run" or metric is None:
+            return None
+        if metric.startswith("journal."):
+            return url(f"{home}/journals/{unit.key}", kind=selection_for(metric).kind or None)
+        return url(f"{home}/metrics", metric=metric, variant=unit.variant, run=unit.key)

@@ -13,13 +13,13 @@ from agentgauge.scoring.results import NodeScore
 from agentgauge.scoring.scores.columns import lasting_scenarios
 from agentgauge.scoring.scores.culprits import Culprit, worst_drop
 from agentgauge.scoring.scores.directions import worths
-from agentgauge.scoring.scores.readings import in_words, readings, told_apart
+from agentgauge.scoring.scores.readings import in_words, told_apart
 from agentgauge.scoring.scores.scenarios import in_scenario, scenarios_of
 from agentgauge.scoring.scores.scored import score_tree
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.caveats import caveats
 from agentgauge.scoring.verdicts.gaps import split_gap
-from agentgauge.scoring.verdicts.verdict import node_scores
+from agentgauge.scoring.verdicts.standings import node_scores
 from agentgauge.wording import count, listing, quoted
 
 _MOST_DROPS = 5
@@ -95,9 +95,7 @@ def _drop(line: Line, build: int, scenario: str | None) -> Drop:
     if not line.node.is_leaf:
         leaf = min(split_gap(scored, new, old).parts, key=lambda part: line.sign * part.part).leaf
     column, scores = scored.columns[leaf], scored.scores[line.node.name]
-    reading = "{} is {}, against {}".format(
-        leaf, *in_words(column, *readings(scored, column, (build, previous)))
-    )
+    reading = in_words(scored, leaf, build, previous, since=True)
     worst = worst_drop(scored, column, build, previous, worths(scored)[leaf] or 1)
     return Drop(
         new, old, line.node.name, scenario, float(scores[build]), float(scores[previous]), reading, worst
@@ -111,7 +109,7 @@ def _headline(main: Line, drops: tuple[Drop, ...]) -> str:
         fell = "dropped" if first.score < first.previous_score else "got worse"
         where = f" in the scenario {first.scenario}" if first.scenario else ""
         new, old = told_apart(first.score, first.previous_score)
-        mostly = "" if first.worst and first.worst.leaf == first.node else "Mostly: "
+        mostly = "Mostly: " if main.scored.tree.find(first.node).children else ""
         return (
             f"{first.node} first {fell} in {first.variant}, from {old} to {new}{where}, and that is unlikely "
             f"to be noise. {mostly}{first.reading}."

@@ -8,7 +8,7 @@ from agentgauge.errors import BadInput
 from agentgauge.records.samples import Evidence
 from agentgauge.scoring.scores.culprits import Culprit, worst_units
 from agentgauge.scoring.scores.directions import worths
-from agentgauge.scoring.scores.readings import finite, in_words, readings, told_apart
+from agentgauge.scoring.scores.readings import finite, in_words, told_apart
 from agentgauge.scoring.scores.scenarios import in_scenario, scenarios_of
 from agentgauge.scoring.scores.scored import Scored, score_tree
 from agentgauge.scoring.trees.tree import Tree
@@ -89,7 +89,7 @@ def inspect(
 
 def _findings(scored: Scored, new: int, reference: str | None) -> tuple[LeafFinding, ...]:
     signs = worths(scored)
-    old = new if reference is None else scored.place_of(reference)
+    old = None if reference is None else scored.place_of(reference)
     gap = () if reference is None else split_gap(scored, scored.variants[new], reference).parts
     parts = {part.leaf: part.part for part in gap}
 
@@ -100,8 +100,7 @@ def _findings(scored: Scored, new: int, reference: str | None) -> tuple[LeafFind
     findings = []
     for column in sorted(scored.leaf_columns, key=lambda column: rank(column.leaf.name))[:_MOST_LEAVES]:
         leaf = column.leaf.name
-        now, then = in_words(column, *readings(scored, column, (new, old)))
-        reading = f"{leaf} is {now}" + ("" if reference is None else f", against {then}")
+        reading = in_words(scored, leaf, new, old, since=True)
         score = finite(scored.scores[leaf][new])
         worst = tuple(worst_units(scored, column, new, signs[leaf] or 1, _MOST_UNITS))
         shown = f"{leaf} has no value" if score is None else reading

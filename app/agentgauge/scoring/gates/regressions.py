@@ -77,7 +77,7 @@ def _with_leaf(scored: Scored, check: Check, leaf: str, sign: int, new: int, old
         return check
     column = scored.columns[leaf]
     now, before = readings(scored, column, (new, old))
-    check = replace(check, reading="{} is {}, against {}".format(leaf, *in_words(column, now, before)))
+    check = replace(check, reading=in_words(scored, leaf, new, old, since=True))
     if leaf == check.node:
         check = replace(check, raw=now.raw, baseline_raw=before.raw, unit=column.unit)
     if check.outcome == "failed":

@@ -1,10 +1,11 @@
-"""A gate's result for other tools: Markdown for a pull request, and JUnit XML for a CI server."""
+"""A gate's result in words: beside a verdict, as Markdown for a pull request, and as JUnit XML."""
 
 import re
 from xml.etree import ElementTree
 
 from agentgauge.scoring.gates.checks import Check
 from agentgauge.scoring.gates.gate import Gate
+from agentgauge.scoring.results import Verdict
 from agentgauge.scoring.scores.readings import told_apart
 from agentgauge.wording import count, number
 
@@ -25,8 +26,23 @@ def explanation(check: Check) -> str:
     """The check's message, then the leaf in its raw unit and where it is worst."""
     unscaled = check.raw == check.score and not check.unit
     reading = f" {check.reading}." if check.reading and not unscaled else ""
-    worst = f" {check.worst.leaf} is worst in {check.worst.words()}." if check.worst else ""
-    return check.message + reading + worst
+    if check.worst is None:
+        return check.message + reading
+    subject = "It" if reading or check.worst.leaf == check.node else check.worst.leaf
+    return f"{check.message}{reading} {subject} is worst in {check.worst.words()}."
+
+
+def beside_verdict(gate: Gate, verdict: Verdict) -> str:
+    """The headline of a verdict on the gate's two builds, with the gate's result where that is news."""
+    failed = [check for check in gate.checks if check.outcome == "failed"]
+    if gate.score is None or verdict.winner == (gate.baseline if failed else gate.candidate):
+        return verdict.headline
+    if not failed:
+        return f"{verdict.headline} {gate.candidate} {'still ' if verdict.winner else ''}passes the gate."
+    # The verdict tells of the root, so a leaf's failure says more.
+    check = min(failed, key=lambda check: check.node == gate.node)
+    cause = f"{check.reading}." if check.reading else check.message
+    return f"{gate.candidate} fails the gate: {cause} {verdict.headline}"
 
 
 def _plain(text: str) -> str:

@@ -53,12 +53,13 @@ def _blocks(scored: Scored, strata: Strata, wanted: Collection[str]) -> Iterator
     generators = [np.random.default_rng(seed) for seed in strata.seeds]
     for done in range(0, RESAMPLES, size):
         counts = _counts(strata, generators, min(size, RESAMPLES - done))
+        whole = counts.astype(np.int32)
         block: dict[str, Floats] = {}
         for node in nodes:
             if node.is_leaf:
-                block[node.name] = leaves[node.name].drawn(counts).T
+                block[node.name] = leaves[node.name].drawn(counts, whole).T
             elif pool := scored.pools.get(node.name):
-                block[node.name] = pool.iqm(counts[pool.units]).T
+                block[node.name] = pool.iqm(whole[pool.units]).T
             else:
                 block[node.name] = aggregate(node, side_by_side(block[c.name] for c in node.children))
         yield block
@@ -86,13 +87,13 @@ class _Leaf:
         self.unseen = np.sqrt(unseen_variance(column))[:, None]
         self.generator = np.random.default_rng(zlib.crc32(column.leaf.name.encode()))
 
-    def drawn(self, counts: Floats) -> Floats:
-        """(variants, resamples)."""
+    def drawn(self, counts: Floats, whole: np.ndarray) -> Floats:
+        """(variants, resamples). Means are quickest on `counts` as floats, and the rest on them as `whole` numbers."""
         column = self.column
         if column.leaf.over_runs == "mean":
             cells = self._means(counts)
         else:
-            cells = over_runs(column.leaf.over_runs, column.cells, column.scores, counts[column.units])
+            cells = over_runs(column.leaf.over_runs, column.cells, column.scores, whole[column.units])
         cells = np.where(np.isnan(cells), self.scores, cells)
         if self.unseen.any():
             cells = cells + self.unseen * self.generator.standard_normal(cells.shape)

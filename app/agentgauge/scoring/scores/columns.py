@@ -166,7 +166,7 @@ class Pool:
         present = variants[segments.starts]
         return cls(units[order], leaves[order], scores[order], segments, present, having == len(columns))
 
-    def iqm(self, counts: Floats) -> Floats:
+    def iqm(self, counts: np.ndarray) -> Floats:
         """(variants, resamples) from how often each score is drawn; NaN where a variant lacks a leaf."""
         means = np.full((len(self.complete), counts.shape[1]), np.nan)
         means[self.present] = over_runs("iqm", self.segments, self.scores, counts)

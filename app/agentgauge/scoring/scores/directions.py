@@ -5,7 +5,7 @@ import numpy as np
 from agentgauge.records.arrays import Floats
 from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.trees.aggregators import AGGREGATORS, aggregate
-from agentgauge.scoring.trees.tree import Node, Tree
+from agentgauge.scoring.trees.tree import Node
 
 
 def directions(scored: Scored) -> dict[str, int]:
@@ -20,21 +20,24 @@ def directions(scored: Scored) -> dict[str, int]:
 
 def worths(scored: Scored) -> dict[str, int]:
     """The directions as the whole tree sees them, where only a sub-tree was scored."""
-    outer = _direction_in(scored.tree, scored.root.name)
+    outer = worth_of_root(scored)
     return {name: outer * sign for name, sign in directions(scored).items()}
 
 
-def _direction_in(tree: Tree, name: str) -> int:
-    """-1 where the whole tree takes a higher score of this node to be worse, as for a subtracted cost.
+def worth_of_root(scored: Scored) -> int:
+    """-1 where the whole tree takes a higher score of what was scored to be worse, as for a subtracted cost.
 
     This needs no data, so a formula above the node is probed with all its children near 1.
     """
+    tree = scored.tree
+    if scored.root.name == tree.root.name:
+        return 1
     signs = {tree.root.name: 1}
     for node in tree.root.walk():
         probes = 1 + np.outer((0.0, 0.1), np.ones(len(node.children))) + np.arange(len(node.children)) / 7
         for place, child in enumerate(node.children):
             signs[child.name] = signs[node.name] * (_direction(node, place, probes) or 1)
-    return signs[name]
+    return signs[scored.root.name]
 
 
 def _direction(node: Node, place: int, scores: Floats) -> int:

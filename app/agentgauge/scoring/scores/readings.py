@@ -15,6 +15,8 @@ from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.trees.scales import Categories
 from agentgauge.wording import number, percent, quoted
 
+_SHARE_ENDINGS = ("share", "coverage")
+
 
 @dataclass(frozen=True, slots=True)
 class Reading:
@@ -49,22 +51,62 @@ def readings(scored: Scored, column: Column, variants: Sequence[int]) -> list[Re
     return [Reading(text=max(sorted(seen[v]), key=seen[v].__getitem__, default=None)) for v in variants]
 
 
-def in_words(column: Column, first: Reading, second: Reading) -> tuple[str, str]:
-    """Two readings with enough digits to tell them apart, the first with its unit: `3.1 per min`, `0.4`."""
+def in_words(scored: Scored, leaf: str, variant: int, other: int | None, *, since: bool = False) -> str:
+    """`Stalls is 3.1 a minute, against 0.4`. With `since`, the other came before: `…, up from 0.4`."""
+    column = scored.columns[leaf]
+    now, then = readings(scored, column, (variant, variant if other is None else other))
+    shown, before = _written(column, now, then)
+    if other is None or then == Reading():
+        return f"{leaf} is {shown}"
+    if not since or now.raw is None or then.raw is None:
+        return f"{leaf} is {shown}, against {before}"
+    if math.isclose(now.raw, then.raw):
+        return f"{leaf} is {shown}, as before"
+    return f"{leaf} is {shown}, {'up' if now.raw > then.raw else 'down'} from {before}"
+
+
+def _written(column: Column, first: Reading, second: Reading) -> tuple[str, str]:
+    """Only the first has the unit."""
     if first.text is not None:
         return f"mostly {quoted(first.text)}", f"mostly {quoted(second.text)}"
-    if column.is_boolean:
-        return percent(first.raw), percent(second.raw)
-    shown, other = told_apart(first.raw, second.raw)
+    if first.raw is not None and second.raw is not None and _is_share(column):
+        return _as_percentages(first.raw, second.raw)
+    shown, other = _to_one_place(first.raw, second.raw)
     return f"{shown} {column.unit}" if column.unit else shown, other
 
 
+def _is_share(column: Column) -> bool:
+    named = not column.unit and (column.leaf.metric or "").endswith(_SHARE_ENDINGS)
+    return column.is_boolean or (named and bool(((column.raw >= 0) & (column.raw <= 1)).all()))
+
+
+def _as_percentages(first: float, second: float) -> tuple[str, str]:
+    if percent(first) != percent(second) or math.isclose(first, second):
+        return percent(first), percent(second)
+    shown, other = told_apart(100 * first, 100 * second)
+    return f"{shown}%", f"{other}%"
+
+
+def _to_one_place(first: float | None, second: float | None) -> tuple[str, str]:
+    """Told apart, and the smaller no finer than the larger: `6.75` and `0.06`."""
+    if not first or not second:
+        return told_apart(first, second)
+    sizes = [math.floor(math.log10(abs(value))) for value in (first, second)]
+    for digits in range(3, 10):
+        own = (max(digits - max(sizes) + size, 1) for size in sizes)
+        shown, other = map(number, (first, second), own)
+        if shown != other or math.isclose(first, second):
+            break
+    return shown, other
+
+
 def told_apart(first: float | None, second: float | None) -> tuple[str, str]:
-    digits = next((digits for digits in range(3, 10) if number(first, digits) != number(second, digits)), 3)
+    """Two numbers with as many digits as it takes to differ."""
+    digits = next((n for n in range(3, 10) if number(first, n) != number(second, n)), 3)
     return number(first, digits), number(second, digits)
 
 
-def leaf_column(scored: Scored, leaf: str) -> Column:
+def _leaf_column(scored: Scored, leaf: str) -> Column:
     if leaf not in scored.columns:
         scored.tree.find(leaf)
         raise BadInput(f"{quoted(leaf)} is not among the leaves that were scored.", field="node")
@@ -73,7 +115,7 @@ def leaf_column(scored: Scored, leaf: str) -> Column:
 
 def unit_values(scored: Scored, leaf: str) -> list[UnitValue]:
     """Every unit behind a leaf, by variant and scenario, with those that were left out."""
-    column = leaf_column(scored, leaf)
+    column = _leaf_column(scored, leaf)
     binding, used = column.binding, set(column.units.tolist())
     values = {
         unit: UnitValue(scored.roster.units[unit], None, None, "crashed") for unit in binding.crashed.tolist()

@@ -1,14 +1,17 @@
 """From points to one number for each agent, and from agents to one number for each run."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
-from agentgauge.records.arrays import Floats
+from agentgauge.records.arrays import Floats, Ints
 from agentgauge.records.samples import COLUMNS, Reduction
 from agentgauge.records.series import NO_AGENT, Series
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.series.order import in_order
+
+_LONG_ROW = 256
 
 
 def reduce_series(series: Series) -> Reduction:
@@ -100,7 +103,7 @@ OVER_AGENTS: dict[str, Callable[[Segments, Floats], Floats]] = {
 }
 
 # Each is the mean of a window on the sorted scores: how many of `n` it leaves out at the bottom and top.
-OVER_RUNS: dict[str, Callable[[Floats], tuple[Floats, Floats]]] = {
+OVER_RUNS: dict[str, Callable[[Ints], tuple[Ints, Ints]]] = {
     "mean": lambda n: (0 * n, 0 * n),
     "median": lambda n: ((n - 1) // 2, (n - 1) // 2),
     "iqm": lambda n: (n // 4, n // 4),
@@ -109,19 +112,41 @@ OVER_RUNS: dict[str, Callable[[Floats], tuple[Floats, Floats]]] = {
 
 
 @np.errstate(all="ignore")
-def over_runs(how: str, cells: Segments, scores: Floats, counts: Floats) -> Floats:
+def over_runs(how: str, cells: Segments, scores: Floats, counts: np.ndarray) -> Floats:
     """Reduce each cell's scores, which are sorted within it, in many resamples at once.
 
     `counts` is (scores, resamples): how often each score is drawn. The result is (cells, resamples),
     and NaN where nothing was drawn.
     """
-    totals = cells.sum(counts)
-    below, above = OVER_RUNS[how](totals)
-    if how != "mean":
-        drawn = np.cumsum(counts, axis=0)
-        ends = drawn - cells.spread(drawn[cells.lasts] - totals)
-        inside = np.minimum(ends, cells.spread(totals - above))
-        inside -= np.maximum(ends - counts, cells.spread(below))
-        counts = np.maximum(inside, 0.0, out=inside)
-    means = cells.sum(counts * scores[:, None]) / np.where(totals > 0, totals - below - above, np.nan)
+    if how == "mean":
+        means = cells.sum(counts * scores[:, None]) / cells.sum(counts)
+    else:
+        means = np.empty((len(cells.sizes), counts.shape[1]))
+        for size in np.unique(cells.sizes).tolist():
+            alike = np.flatnonzero(cells.sizes == size)
+            rows = cells.starts[alike] + np.arange(size)[:, None]
+            means[alike] = _window_means(how, scores[rows], counts[rows].astype(np.int32, copy=False))
     return np.clip(means, scores[cells.starts, None], scores[cells.lasts, None])
+
+
+def _window_means(how: str, scores: Floats, counts: np.ndarray) -> Floats:
+    """For cells of one size. `scores` is (ranks, cells); `counts` is (ranks, cells, resamples), and is used up."""
+    drawn = _running_totals(counts)
+    totals = drawn[-1].copy()
+    below, above = OVER_RUNS[how](totals)
+    np.maximum(drawn, below, out=drawn)
+    np.minimum(drawn, totals - above, out=drawn)
+    inside = np.empty_like(drawn)
+    np.subtract(drawn[0], below, out=inside[0])
+    np.subtract(drawn[1:], drawn[:-1], out=inside[1:])
+    sums = np.einsum("kc,kcr->cr", scores, inside)
+    return np.asarray(sums / np.where(totals > 0, totals - below - above, np.nan))
+
+
+def _running_totals(counts: np.ndarray) -> np.ndarray:
+    """Along the first axis, in place. Where rows are long, adding them one by one is many times NumPy's speed."""
+    if counts[0].size < _LONG_ROW:
+        return np.cumsum(counts, axis=0, out=counts)
+    for above, row in pairwise(counts):
+        row += above
+    return counts

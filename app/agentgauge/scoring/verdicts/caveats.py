@@ -8,6 +8,7 @@ import numpy as np
 
 from agentgauge.records.arrays import Ints
 from agentgauge.scoring.scores.columns import Column
+from agentgauge.scoring.scores.directions import worth_of_root
 from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.trees.aggregators import AGGREGATORS
@@ -23,6 +24,7 @@ def caveats(scored: Scored, known_metrics: Collection[str] = ()) -> tuple[str, .
     """`known_metrics` are names to suggest for a mistyped one, besides those in the evidence."""
     kinds: list[Callable[[Scored], Iterator[str]]] = [
         lambda scored: _unbound(scored, known_metrics),
+        _cost,
         _dropped,
         _undefined,
         _diverged,
@@ -37,12 +39,10 @@ def caveats(scored: Scored, known_metrics: Collection[str] = ()) -> tuple[str, .
     ]
     warnings: list[str] = []
     for kind in kinds:
-        found = list(islice(kind(scored), _MOST_OF_A_KIND + 1))
-        warnings += (
-            found
-            if len(found) <= _MOST_OF_A_KIND
-            else [*found[:-2], f"{found[-2]} There are more like this."]
-        )
+        found = kind(scored)
+        warnings += islice(found, _MOST_OF_A_KIND)
+        if next(found, None):
+            warnings[-1] += " There are more like this."
     return tuple(dict.fromkeys(warnings))
 
 
@@ -83,6 +83,11 @@ def _unbound(scored: Scored, known_metrics: Collection[str]) -> Iterator[str]:
             where = f" in the scenario {names(leaf.scenario)}" if leaf.scenario else ""
             source = f" from the source {leaf.source}" if leaf.source else ""
             yield f"{start} no finished run{where} has {quoted(leaf.metric)}{source}."
+
+
+def _cost(scored: Scored) -> Iterator[str]:
+    if worth_of_root(scored) < 0:
+        yield f"{quoted(scored.root.name)} counts against the whole tree, so a lower score here is the better."
 
 
 def _dropped(scored: Scored) -> Iterator[str]:

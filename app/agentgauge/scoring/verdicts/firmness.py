@@ -91,8 +91,7 @@ def flip_points(scored: Scored) -> tuple[WeightRange, ...]:
 
 
 def _change_needed(span: WeightRange) -> float:
-    changes = [abs(flip.weight - span.weight) for flip in (span.lower, span.higher) if flip]
-    return min(changes, default=np.inf) / (abs(span.weight) or 1.0)
+    return abs(span.flips[0].weight - span.weight) / (abs(span.weight) or 1.0) if span.flips else np.inf
 
 
 def _weighing(

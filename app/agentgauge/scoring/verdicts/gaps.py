@@ -37,7 +37,7 @@ def split_gap(scored: Scored, first: str, second: str) -> Gap:
 def _part(scored: Scored, leaf: Node, part: float, a: int, b: int) -> GapPart:
     column = scored.columns[leaf.name]
     first, second = readings(scored, column, (a, b))
-    sentence = "{} is {}, against {}".format(leaf.name, *in_words(column, first, second))
+    sentence = in_words(scored, leaf.name, a, b)
     return GapPart(leaf.name, part + 0.0, first.raw, second.raw, column.unit, sentence)
 
 

@@ -10,7 +10,7 @@ from agentgauge.scoring.results import Interval
 from agentgauge.scoring.scores.readings import told_apart, unit_values
 from agentgauge.scoring.scores.scored import score_tree
 from agentgauge.scoring.trees.tree import Node, Tree
-from agentgauge.scoring.verdicts.verdict import node_scores
+from agentgauge.scoring.verdicts.standings import node_scores
 from agentgauge.wording import listing, percent, quoted
 
 

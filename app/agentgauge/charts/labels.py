@@ -1,0 +1,62 @@
+"""Long names cut down to the words that tell them apart."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+# A word with the signs that follow it. `batch=64` and `lr-0.1` are one word each.
+_WORD = re.compile(r"[^\s,;_/|]+[\s,;_/|]*|[\s,;_/|]+")
+_SIGNS = " ,;_/|"
+
+
+def cut(text: str, most: int) -> str:
+    """With its middle left out, since names made from parameters often differ only at their end."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[len(text) - (most - 1) // 2 :]}"
+
+
+def shortened(names: Sequence[str], most: int) -> list[str]:
+    """Each name in at most `most` characters. Names that differ still do."""
+    words = {name: _WORD.findall(name) for name in names}
+    holders = Counter(word for own in words.values() for word in {word.strip(_SIGNS) for word in own})
+    short = {name: name for name in words if len(name) <= most}
+    taken = set(short)
+    for place, name in enumerate(words, start=1):
+        if name not in short:
+            text = _rarest_words(words[name], holders, most) or cut(name, most)
+            if text in taken:
+                text = f"{cut(text, most - len(f' ({place})'))} ({place})"
+            short[name] = text
+            taken.add(text)
+    return [short[name] for name in names]
+
+
+def lines(text: str, width: int) -> list[str]:
+    """Broken between words where it has any, and never into more lines than it must be."""
+    by_words = textwrap.wrap(text, width)
+    by_length = [text[start : start + width] for start in range(0, len(text), width)]
+    return min(by_words, by_length, key=len)
+
+
+def _rarest_words(words: list[str], holders: Counter[str], most: int) -> str:
+    """The words that the fewest names have, as many as fit. Empty if not even the rarest does."""
+    kept: set[int] = set()
+    for place in sorted(range(len(words)), key=lambda place: holders[words[place].strip(_SIGNS)]):
+        # A bare number means little without the word before it.
+        wider = kept | {place, place - 1 if place and words[place][0].isdigit() else place}
+        if len(_joined(words, wider)) > most:
+            break
+        kept = wider
+    if kept and len(_joined(words, kept | {0})) <= most:
+        kept.add(0)
+    return _joined(words, kept) if kept else ""
+
+
+def _joined(words: list[str], kept: Collection[int]) -> str:
+    text = ""
+    for place, word in enumerate(words):
+        if place in kept:
+            text += word
+        elif not text.endswith("…"):
+            text = f"{text.rstrip(_SIGNS)}…"
+    return text
