@@ -27,9 +27,9 @@ def test_the_verdict_follows_a_running_run(page, db, caller, project):
     run = add_run(db, caller, project, "Fox", state="running", speed=1, care=1)
     page.goto(f"/projects/{project}/verdict")
     fox = page.locator(".standings tr", has_text="Fox")
-    expect(fox).to_contain_text("Bound")
+    expect(fox).to_contain_text("Not scored yet")
     runs.change(db, caller, run_id=run, state="finished")
-    expect(fox).to_contain_text("Aggregated")
+    expect(fox.locator("strong")).to_have_text("1")
 
 
 def test_the_api_reference_works_offline(page):

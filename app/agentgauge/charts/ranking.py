@@ -88,10 +88,9 @@ def units_behind(
             }
         )
     kind = leaf.kind or "run"
+    whose = f" of the best {len(names)} variants" if len(names) < len(verdict.variants) else ""
     return Chart(
-        title=f"Each {kind}"
-        if len(names) == len(verdict.variants)
-        else f"Each {kind} of the best {len(names)} variants",
+        title=f"Each {kind}{whose}",
         traces=traces,
         layout={
             "showlegend": False,

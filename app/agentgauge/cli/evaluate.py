@@ -6,15 +6,15 @@ from typing import Annotated
 
 import typer
 
-from agentgauge.cli import gating
 from agentgauge.cli.evidence import evidence_of
+from agentgauge.cli.gating import Gating, read_tree, show_gate, with_gating
 from agentgauge.cli.options import with_read_options
 from agentgauge.cli.output import print_json, print_warnings, results
 from agentgauge.cli.verdict_tables import show_verdict
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.reading import read_files
-from agentgauge.scoring.gates.gate import GateOptions, run_gate
+from agentgauge.scoring.gates.gate import run_gate
 from agentgauge.scoring.verdicts.verdict import judge
 from agentgauge.settings import from_environment
 
@@ -23,53 +23,51 @@ app = typer.Typer()
 
 @app.command()
 @with_read_options
+@with_gating
 def evaluate(
     tree_file: Annotated[Path, typer.Argument(metavar="TREE", help="A tree, as YAML or JSON.")],
     files: Annotated[
         list[Path], typer.Argument(metavar="FILE...", help="Results, journals, or folders of them.")
     ],
     options: ReadOptions,
-    node: gating.NodeName = None,
+    gating: Gating,
     leaf: Annotated[
         list[str] | None, typer.Option(help="Score only this leaf. Repeatable.", metavar="NAME")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-    baseline: gating.Baseline = None,
-    candidate: gating.Candidate = None,
-    fail_under: gating.FailUnder = None,
-    allow_failed_runs: gating.AllowFailedRuns = False,
-    markdown_file: gating.MarkdownFile = None,
-    junit_file: gating.JunitFile = None,
 ) -> None:
     """Score the variants in some files with a tree. With a gate option, exit 1 if the candidate fails."""
-    gated = (baseline, candidate, fail_under) != (None, None, None)
-    if not gated and (markdown_file or junit_file):
-        raise BadInput(
-            "--markdown and --junit report on a gate. Add --baseline, --candidate or --fail-under."
-        )
-    if gated and leaf:
-        raise BadInput("A gate covers the whole tree or one --node, so it takes no --leaf.")
+    gated, node = _is_gated(gating, leaf), gating.options.node
     limits = from_environment().limits
-    tree = gating.read_tree(tree_file, limits)
+    tree = read_tree(tree_file, limits)
     metrics = tree.under(node).metrics
     reading = read_files(files, options, limits)
     evidence, known = evidence_of(reading, metrics)
     verdict = judge(tree, evidence, node=node, leaves=leaf, known_metrics=known)
     gate = None
     if gated:
-        gate = run_gate(
-            tree, evidence, GateOptions(baseline, candidate, fail_under, node, allow_failed_runs), known
-        )
+        gate = run_gate(tree, evidence, gating.options, known)
         gate = replace(gate, warnings=(*reading.warnings, *gate.warnings))
-        gating.write_reports(gate, markdown_file, junit_file)
+        gating.write_reports(gate)
     warnings = list(dict.fromkeys((*reading.warnings, *verdict.warnings, *(gate.warnings if gate else ()))))
     print_warnings(warnings)
-    if as_json:
+    if gating.as_json:
         document = {field.name: getattr(verdict, field.name) for field in fields(verdict)}
         print_json(document | {"warnings": warnings, "gate": gate})
     else:
         show_verdict(results(), verdict, (gate.baseline, gate.candidate) if gate else ())
         if gate:
-            gating.show_gate(results(), gate)
+            show_gate(results(), gate)
     if gate and not gate.passed:
         raise typer.Exit(1)
+
+
+def _is_gated(gating: Gating, leaves: list[str] | None) -> bool:
+    options = gating.options
+    gated = (options.baseline, options.candidate, options.fail_under) != (None, None, None)
+    if not gated and (gating.markdown_file or gating.junit_file):
+        raise BadInput(
+            "--markdown and --junit report on a gate. Add --baseline, --candidate or --fail-under."
+        )
+    if gated and leaves:
+        raise BadInput("A gate covers the whole tree or one --node, so it takes no --leaf.")
+    return gated

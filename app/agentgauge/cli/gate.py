@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
-from agentgauge.cli import gating
+from agentgauge.cli.gating import Gating, read_tree, show_gate, with_gating
 from agentgauge.cli.imports import import_files
 from agentgauge.cli.options import with_read_options
 from agentgauge.cli.output import print_json, print_warnings, results
@@ -48,27 +48,21 @@ def _build(help_text: str, metavar: str) -> Any:
 
 @app.command()
 @with_read_options
+@with_gating
 def gate(
     project: Annotated[str, typer.Option(help="The project's name.", metavar="NAME")],
     options: ReadOptions,
+    gating: Gating,
     files: Annotated[
         list[Path] | None, typer.Argument(metavar="[FILE]...", help="A build to import first.")
     ] = None,
     tree_file: Annotated[
         Path | None, typer.Option("--tree", help="Else the project's tree.", metavar="FILE")
     ] = None,
-    node: gating.NodeName = None,
     url: Annotated[
         str | None, typer.Option(help="A server. Else AGENTGAUGE_URL, else the local database.")
     ] = None,
     token: Annotated[str | None, typer.Option(help="The server's token. Else AGENTGAUGE_TOKEN.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-    baseline: gating.Baseline = None,
-    candidate: gating.Candidate = None,
-    fail_under: gating.FailUnder = None,
-    allow_failed_runs: gating.AllowFailedRuns = False,
-    markdown_file: gating.MarkdownFile = None,
-    junit_file: gating.JunitFile = None,
     commit: Annotated[str | None, _build("Its commit.", "HASH")] = None,
     note: Annotated[str | None, _build("What changed in it.", "TEXT")] = None,
     date: Annotated[str | None, _build("When it was made, in ISO 8601. Else now.", "DATE")] = None,
@@ -77,25 +71,25 @@ def gate(
     details = Change(commit=commit, note=note, date=_date(date))
     if details != Change() and not files:
         raise BadInput("--commit, --note and --date describe a build that is imported. Give its files.")
-    tree = None if tree_file is None else gating.read_tree(tree_file, from_environment().limits)
-    if tree and node is not None:
-        tree.find(node)
-    gate_options = GateOptions(baseline, candidate, fail_under, node, allow_failed_runs)
+    tree = None if tree_file is None else read_tree(tree_file, from_environment().limits)
+    gate_options = gating.options
+    if tree and gate_options.node is not None:
+        tree.find(gate_options.node)
     imported = None
     if files:
-        gate_options = replace(gate_options, candidate=_candidate_in(files, options, candidate))
+        gate_options = replace(gate_options, candidate=_candidate_in(files, options, gate_options.candidate))
         imported = import_files(files, project=project, options=options, url=url, token=token)
     notes = imported.summary.warnings if imported and imported.summary else []
     request = _Request(project, imported.project_id if imported else None, tree, gate_options, details)
     remote = url or token or os.environ.get("AGENTGAUGE_URL")
     result = _on_server(request, url, token) if remote else _locally(request)
     result = replace(result, warnings=(*notes, *result.warnings))
-    gating.write_reports(result, markdown_file, junit_file)
+    gating.write_reports(result)
     print_warnings(result.warnings)
-    if as_json:
+    if gating.as_json:
         print_json(result)
     else:
-        gating.show_gate(results(), result)
+        show_gate(results(), result)
     if not result.passed:
         raise typer.Exit(1)
 

@@ -1,5 +1,6 @@
 """What `evaluate` and `gate` share: the tree's file, the gate's options, and how its result is given."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,30 +8,62 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
+from agentgauge.cli.option_groups import option_group
 from agentgauge.errors import BadInput
 from agentgauge.records.limits import Limits
-from agentgauge.scoring.gates.gate import Gate
+from agentgauge.scoring.gates.gate import Gate, GateOptions
 from agentgauge.scoring.gates.reports import explanation, junit, markdown
 from agentgauge.scoring.trees.files import load_tree
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.wording import count, listing
 
 
+@dataclass(frozen=True, slots=True)
+class Gating:
+    """The gate that was asked for, and where its result goes."""
+
+    options: GateOptions
+    markdown_file: Path | None
+    junit_file: Path | None
+    as_json: bool
+
+    def write_reports(self, gate: Gate) -> None:
+        for path, report in ((self.markdown_file, markdown), (self.junit_file, junit)):
+            if path is not None:
+                try:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_text(report(gate), encoding="utf-8", errors="replace")
+                except OSError as error:
+                    raise BadInput(f"{path} cannot be written: {error.strerror}.") from None
+
+
 def _option(help_text: str, metavar: str | None = None, *names: str) -> Any:
     return typer.Option(*names, help=help_text, metavar=metavar, rich_help_panel="Gate")
 
 
-Baseline = Annotated[str | None, _option('Fail if worse than this variant, or than the "previous".', "NAME")]
-Candidate = Annotated[str | None, _option("The variant to gate. Else the newest.", "NAME")]
-FailUnder = Annotated[float | None, _option("Fail if the score is under this.", "SCORE")]
-AllowFailedRuns = Annotated[
-    bool, _option("Pass despite diverged or crashed runs.", None, "--allow-failed-runs")
-]
-MarkdownFile = Annotated[Path | None, _option("Write a summary for a pull request.", "FILE", "--markdown")]
-JunitFile = Annotated[Path | None, _option("Write JUnit XML.", "FILE", "--junit")]
-NodeName = Annotated[
-    str | None, typer.Option(help="Score only the sub-tree under this node.", metavar="NAME")
-]
+def _gating(
+    node: Annotated[
+        str | None, typer.Option(help="Score only the sub-tree under this node.", metavar="NAME")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    baseline: Annotated[
+        str | None, _option('Fail if worse than this variant, or than the "previous".', "NAME")
+    ] = None,
+    candidate: Annotated[str | None, _option("The variant to gate. Else the newest.", "NAME")] = None,
+    fail_under: Annotated[float | None, _option("Fail if the score is under this.", "SCORE")] = None,
+    allow_failed_runs: Annotated[
+        bool, _option("Pass despite diverged or crashed runs.", None, "--allow-failed-runs")
+    ] = False,
+    markdown_file: Annotated[
+        Path | None, _option("Write a summary for a pull request.", "FILE", "--markdown")
+    ] = None,
+    junit_file: Annotated[Path | None, _option("Write JUnit XML.", "FILE", "--junit")] = None,
+) -> Gating:
+    options = GateOptions(baseline, candidate, fail_under, node, allow_failed_runs)
+    return Gating(options, markdown_file, junit_file, as_json)
+
+
+with_gating = option_group(_gating, "gating")
 
 
 def read_tree(path: Path, limits: Limits) -> Tree:
@@ -40,16 +73,6 @@ def read_tree(path: Path, limits: Limits) -> Tree:
     except OSError as error:
         raise BadInput(f"{path}: the tree cannot be read: {error.strerror}.") from None
     return load_tree(content, str(path), limits)
-
-
-def write_reports(gate: Gate, markdown_file: Path | None, junit_file: Path | None) -> None:
-    for path, report in ((markdown_file, markdown), (junit_file, junit)):
-        if path is not None:
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_text(report(gate), encoding="utf-8", errors="replace")
-            except OSError as error:
-                raise BadInput(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def show_gate(console: Console, gate: Gate) -> None:

@@ -1,6 +1,7 @@
 """The History page, and one build's worst runs."""
 
 import shlex
+from dataclasses import dataclass
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -8,24 +9,22 @@ from fastapi import APIRouter, Request, Response
 from agentgauge.charts.history import grid_chart, line_chart
 from agentgauge.errors import BadInput
 from agentgauge.pages.current import CurrentProject
-from agentgauge.scoring.scores.scored import known_variant
+from agentgauge.scoring.builds.history import Drop
 from agentgauge.scoring.trees.tree import Node
-from agentgauge.services import gates, history, trees, variants
+from agentgauge.services import gates, history, trees
 from agentgauge.services.access import Caller
 from agentgauge.services.builds import Build, builds_of
 from agentgauge.services.history import ProjectHistory
 from agentgauge.services.paging import Window
 from agentgauge.services.trees import StoredTree
-from agentgauge.services.variants import Change
 from agentgauge.store.database import Database
 from agentgauge.web.dependencies import Db, SignedIn, base_url
 from agentgauge.web.forms import Submitted, redirect
+from agentgauge.web.pinning import Finding, hand_over_finding
 from agentgauge.web.templating import render, url
 from agentgauge.wording import quoted
 
 router = APIRouter()
-
-_NEWEST_LISTED = 10
 
 
 @router.get("/projects/{project_id}/history")
@@ -52,12 +51,8 @@ def history_page(
         return render(request, "history/empty.html", fault=refusal.message, **values)
     # A scenario chosen for another node may not exist for this one.
     within = scenario if scenario in found.history.grid else None
-    values |= _charts(project.id, found, chosen, within) | _choices(db, caller, stored)
-    values["command"] = (
-        f"agentgauge gate nights/2026-03-14 --variant-from folder --project {shlex.quote(project.name)} \\\n"
-        f"  --url {base_url(request)} --markdown gate.md --junit gate.xml"
-    )
-    listed = list(zip(found.builds, found.history.line, strict=True))[: -_NEWEST_LISTED - 1 : -1]
+    links = _Links(project.id, stored.id, chosen)
+    hand_over_finding(request, _finding(found, links))
     return render(
         request,
         "history/history.html",
@@ -65,22 +60,50 @@ def history_page(
         gate=gate,
         node=chosen,
         scenario=within,
-        listed=listed,
+        links=links,
+        commands=_gate_commands(project.name, base_url(request)),
         **values,
+        **_charts(found, within, links),
+        **_choices(db, caller, stored),
     )
 
 
-def _charts(project_id: int, found: ProjectHistory, node: str | None, scenario: str | None) -> dict[str, Any]:
-    def link(variant: str, scenario: str | None, against: str | None = None) -> str:
-        path = f"/projects/{project_id}/history/build"
-        return url(path, variant=variant, scenario=scenario, against=against, tree=found.tree_id, node=node)
+@dataclass(frozen=True, slots=True)
+class _Links:
+    """Where the page leads, staying on its tree and node."""
 
+    project_id: int
+    tree: int
+    node: str | None
+
+    def build(self, variant: str, scenario: str | None = None, against: str | None = None) -> str:
+        return self._to("history/build", variant=variant, scenario=scenario, against=against)
+
+    def verdict(self, drop: Drop) -> str:
+        return self._to(
+            "verdict", variant=[drop.previous, drop.variant], first=drop.variant, drawn=drop.variant
+        )
+
+    def _to(self, page: str, **query: object) -> str:
+        return url(f"/projects/{self.project_id}/{page}", **query, tree=self.tree, node=self.node)
+
+
+def _finding(found: ProjectHistory, links: _Links) -> Finding:
+    history = found.history
+    if not history.drops:
+        return Finding(history.headline, "line")
+    drop = history.drops[0]
+    build = found.builds[history.variants.index(drop.variant)]
+    return Finding(
+        history.headline, "line", [f"{build.name}: {_about(build)}", *drop.words()[2:]], links.verdict(drop)
+    )
+
+
+def _charts(found: ProjectHistory, scenario: str | None, links: _Links) -> dict[str, Any]:
     baseline = next((place for place, build in enumerate(found.builds) if build.is_baseline), None)
     return {
-        "link": link,
-        "pinned": None if baseline is None else found.builds[baseline],
-        "line": line_chart(found.history, scenario, baseline, list(map(_about, found.builds)), link),
-        "grid": grid_chart(found.history, baseline, link) if found.history.grid else None,
+        "line": line_chart(found.history, scenario, baseline, list(map(_about, found.builds)), links.build),
+        "grid": grid_chart(found.history, baseline, links.build) if found.history.grid else None,
     }
 
 
@@ -88,6 +111,14 @@ def _about(build: Build) -> str:
     return " · ".join(
         filter(None, (f"{build.date:%Y-%m-%d}", build.commit[:10], " ".join(build.note.split())))
     )
+
+
+def _gate_commands(project: str, server: str) -> dict[str, str]:
+    where = f"--project {shlex.quote(project)} --url {server}"
+    return {
+        "logged": f"agentgauge gate {where} --markdown gate.md",
+        "files": f"agentgauge gate nights/2026-03-14 --variant-from folder {where} --markdown gate.md",
+    }
 
 
 def _choices(db: Database, caller: Caller, stored: StoredTree) -> dict[str, Any]:
@@ -102,15 +133,8 @@ def _choices(db: Database, caller: Caller, stored: StoredTree) -> dict[str, Any]
 @router.post("/projects/{project_id}/history/baseline")
 def pin_baseline(project: CurrentProject, form: Submitted, caller: SignedIn, db: Db) -> Response:
     """An empty name takes the pin away."""
-    builds = {build.name: build for build in builds_of(db, caller, project.id)}
     name = form.text("baseline")
-    changed = (
-        [builds[known_variant(name, builds, "baseline")]]
-        if name
-        else [b for b in builds.values() if b.is_baseline]
-    )
-    for build in changed:
-        variants.change(db, caller, variant_id=build.id, change=Change(is_baseline=bool(name)))
+    history.pin_baseline(db, caller, project_id=project.id, name=name or None)
     back = url(
         f"/projects/{project.id}/history", tree=form.text("tree") or None, node=form.text("node") or None
     )

@@ -9,7 +9,7 @@ from agentgauge.scoring.builds.history import History, trace
 from agentgauge.scoring.builds.inspection import Inspection, inspect
 from agentgauge.scoring.scores.scored import known_variant
 from agentgauge.scoring.verdicts.caveats import relative_nodes
-from agentgauge.services import samples
+from agentgauge.services import samples, variants
 from agentgauge.services.access import Caller
 from agentgauge.services.builds import Build, builds_of, tree_of
 from agentgauge.services.journals import events as journal_events
@@ -86,6 +86,17 @@ def inspect_build(
             break
     runs = _links(db, [int(c.key) for leaf in found.leaves for c in leaf.worst if c.kind == "run"])
     return BuildInspection(stored.id, builds[variant], found, runs, _lines(db, caller, found, runs))
+
+
+def pin_baseline(db: Database, caller: Caller, *, project_id: int, name: str | None) -> None:
+    """Pin the build of this name or, with none, take the pin away."""
+    builds = {build.name: build for build in builds_of(db, caller, project_id)}
+    if name is None:
+        changed = [build for build in builds.values() if build.is_baseline]
+    else:
+        changed = [builds[known_variant(name, builds, "baseline")]]
+    for build in changed:
+        variants.change(db, caller, variant_id=build.id, change=variants.Change(is_baseline=name is not None))
 
 
 def selection_for(metric: str, agent: str | None = None) -> Selection:

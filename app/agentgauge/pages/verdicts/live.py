@@ -13,6 +13,7 @@ from agentgauge.pages.verdicts.view import VerdictView
 from agentgauge.scoring.trees.tree import Node
 from agentgauge.services import comments, saved_verdicts, trees, variants, verdicts
 from agentgauge.services.comments import Topic
+from agentgauge.services.mlflow.matching import survey
 from agentgauge.services.paging import Window
 from agentgauge.web.dependencies import Db, SignedIn
 from agentgauge.web.forms import redirect
@@ -39,8 +40,11 @@ def verdict_page(
         db, caller, project_id=project.id, tree_id=question.tree, version=question.version
     )
     names = variants.names(db, caller, project_id=project.id)
+    unmatched = survey.notice(db, caller, project_id=project.id)
     if stored is None:
-        return render(request, "verdicts/no_tree.html", project=project, has_data=bool(names))
+        return render(
+            request, "verdicts/no_tree.html", project=project, has_data=bool(names), unmatched=unmatched
+        )
     question = replace(
         question, tree=stored.id, weights=verdicts.changed_weights(stored.tree, question.weights)
     )
@@ -77,6 +81,7 @@ def verdict_page(
         problem=problem,
         path=path,
         names=names,
+        unmatched=unmatched,
         sliders=sliders(view.answer.verdict) if view else [],
         trees=trees.list_trees(db, caller, project_id=project.id, window=Window()).items,
         saved=saved_verdicts.list_saved(db, caller, project_id=project.id, window=_RECENT_SAVED),

@@ -39,6 +39,13 @@ class Drop:
     reading: str
     worst: Culprit | None
 
+    def words(self) -> list[str]:
+        """How far it fell, by what measure, and where that is worst."""
+        where = f" in {self.scenario}" if self.scenario else ""
+        new, old = told_apart(self.score, self.previous_score)
+        worst = [f"It is worst in {self.worst.words()}."] if self.worst else []
+        return [f"{self.node} went from {old} to {new}{where}.", f"{self.reading}.", *worst]
+
 
 @dataclass(frozen=True, slots=True)
 class History:
