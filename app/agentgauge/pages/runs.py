@@ -1,10 +1,14 @@
 """The Runs page: every run with its state, and the ways to arrange them."""
 
+from typing import get_args
+
 from fastapi import APIRouter, Request, Response
 
 from agentgauge.charts.base import colours
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.pages.current import CurrentProject
+from agentgauge.pages.variants import own_variant
+from agentgauge.records.runs import RunState
 from agentgauge.services import arranging, runs, variants
 from agentgauge.services.access import Caller
 from agentgauge.services.mlflow import artifacts
@@ -16,7 +20,7 @@ from agentgauge.web.forms import Form, Submitted, redirect
 from agentgauge.web.templating import render, url
 from agentgauge.wording import count, quoted
 
-_VARIANTS_SHOWN = 100
+_VARIANTS_SHOWN = 8
 
 router = APIRouter(prefix="/projects/{project_id}/runs")
 
@@ -76,8 +80,7 @@ def change_variant(
     form: Submitted, project: CurrentProject, variant_id: int, caller: SignedIn, db: Db
 ) -> Response:
     form.shown_by(lambda: _page(form.request, project, Window(), caller, db))
-    if variants.get(db, caller, variant_id=variant_id).project_id != project.id:
-        raise NotFound(f"This project has no variant {variant_id}.")
+    own_variant(db, caller, project, variant_id)
     revision = form.integer("revision", "The revision")
     change = variants.Change(name=form.text("name"), left_out="left_out" in form, revision=revision)
     saved = variants.change(db, caller, variant_id=variant_id, change=change)
@@ -86,24 +89,28 @@ def change_variant(
 
 def _back(form: Form, project: Project, notice: str, *, filtered: bool = True) -> Response:
     query = form.request.query_params if filtered else {}
-    kept = {name: query.get(name) for name in ("variant", "offset")}
+    kept = {name: query.get(name) for name in ("variant", "state", "limit", "offset")}
     return redirect(url(f"/projects/{project.id}/runs", **kept), notice)
 
 
 def _page(request: Request, project: Project, window: Window, caller: Caller, db: Database) -> Response:
     variant = request.query_params.get("variant") or None
+    state = next((each for each in get_args(RunState) if each == request.query_params.get("state")), None)
     silent_after = request.app.state.settings.silent_after_seconds
     names = variants.names(db, caller, project_id=project.id)
     return render(
         request,
         "runs/list.html",
         project=project,
-        runs=runs.list_runs(db, caller, project_id=project.id, window=window, variant=variant),
+        runs=runs.list_runs(db, caller, project_id=project.id, window=window, variant=variant, state=state),
         census=arranging.census(db, caller, project_id=project.id, silent_after=silent_after),
         grouping=arranging.grouping(db, caller, project_id=project.id),
-        variants=variants.list_variants(db, caller, project_id=project.id, window=Window(_VARIANTS_SHOWN)),
+        variants=variants.list_variants(
+            db, caller, project_id=project.id, window=Window(_VARIANTS_SHOWN), newest_first=True
+        ),
         logged_files=artifacts.list_artifacts(db, caller, project_id=project.id, window=Window(1)).total,
         variant=variant,
+        state=state,
         names=names,
         colours=colours(names),
     )

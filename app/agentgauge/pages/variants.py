@@ -6,8 +6,11 @@ from fastapi import APIRouter, Request, Response
 
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.pages.current import CurrentProject
-from agentgauge.services import variants
+from agentgauge.services import contents, variants
+from agentgauge.services.access import Caller
+from agentgauge.services.projects import Project
 from agentgauge.services.variants import Change, Variant
+from agentgauge.store.database import Database
 from agentgauge.web.dependencies import Db, SignedIn
 from agentgauge.web.forms import Form, Submitted, redirect
 from agentgauge.web.templating import render
@@ -20,8 +23,9 @@ router = APIRouter(prefix="/projects/{project_id}/variants/{variant_id}")
 def variant_page(
     request: Request, project: CurrentProject, variant_id: int, caller: SignedIn, db: Db
 ) -> Response:
-    variant = _own(db, caller, project, variant_id)
-    return render(request, "variants/edit.html", project=project, variant=variant)
+    variant = own_variant(db, caller, project, variant_id)
+    held = contents.holdings(db, caller, project_id=project.id, variant_ids=[variant_id])[variant_id]
+    return render(request, "variants/edit.html", project=project, variant=variant, held=held)
 
 
 @router.post("")
@@ -31,7 +35,7 @@ def change_variant(
     form.shown_by(lambda: variant_page(form.request, project, variant_id, caller, db))
     change = Change(
         name=form.text("name"),
-        date=_changed_date(form, _own(db, caller, project, variant_id).date),
+        date=_changed_date(form, own_variant(db, caller, project, variant_id).date),
         commit=form.text("commit"),
         note=form.text("note"),
         is_baseline="is_baseline" in form,
@@ -39,10 +43,10 @@ def change_variant(
         revision=form.integer("revision", "The revision"),
     )
     variant = variants.change(db, caller, variant_id=variant_id, change=change)
-    return redirect(f"/projects/{project.id}", f"{variant.name} is saved.")
+    return redirect(f"/projects/{project.id}", f"Saved {quoted(variant.name)}.")
 
 
-def _own(db: Db, caller: SignedIn, project: CurrentProject, variant_id: int) -> Variant:
+def own_variant(db: Database, caller: Caller, project: Project, variant_id: int) -> Variant:
     variant = variants.get(db, caller, variant_id=variant_id)
     if variant.project_id != project.id:
         raise NotFound(f"This project has no variant {variant_id}.")
