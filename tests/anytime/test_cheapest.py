@@ -76,7 +76,7 @@ def test_a_policy_is_answered_first_and_then_set_beside_the_cheapest_built_in_wa
     policy = priced(0.5, [[0.1, 0.2], [0.3, 0.6]], "policy")
     said = advice.sentence([policy, priced(0.5)])
     assert "with the policy is sensor range 2 and radio range 2, at a cost of 4:" in said
-    assert said.endswith("The cheapest built-in way, direct talk, costs 3.")
+    assert said.endswith("the cheapest built-in way, direct talk, costs 3.")
 
 
 def test_the_first_target_to_try_is_not_set_by_random_moves(priced):

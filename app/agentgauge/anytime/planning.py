@@ -162,7 +162,7 @@ def described(plan: Plan) -> str:
         parts.append("with relay" if plan.relay else "without relay")
     if "imitation" in plan.modes:
         parts.append(f"{plan.leader} leader")
-    return " · ".join(filter(None, [plan.policy, *parts]))
+    return " · ".join(filter(None, [plan.policy and f"Policy {plan.policy}", *parts]))
 
 
 def _one_of(word: str, known: Sequence[Word], noun: str, field: str) -> Word:

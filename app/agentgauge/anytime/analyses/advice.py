@@ -106,8 +106,8 @@ def _out_of_reach(surfaces: Sequence[Surface]) -> str:
 
 def _rivals(built_in: Sequence[Surface]) -> str:
     for surface, choice in cheapest.ranked(built_in):
-        return f"The cheapest built-in way, {_way(surface.panel)}, costs {number(choice.cost, 4)}."
-    return "No built-in way is sure to reach it."
+        return f"At these ranges the cheapest built-in way, {_way(surface.panel)}, costs {number(choice.cost, 4)}."
+    return "No built-in way is sure to reach it at these ranges."
 
 
 def _task(panel: Panel) -> str:

@@ -27,8 +27,9 @@ def frontiers(surfaces: Sequence[Surface], address: CellAddress | None) -> Chart
     traces: list[Trace] = []
     for surface, found in steps.items():
         colour = MODE_COLOURS[surface.panel.mode]
-        line = {"mode": "lines", "line": {"color": colour, "width": 2, "shape": "hv"}}
-        traces.append(_points(surface, [*found, found[-1]._replace(cost=dearest)], None) | line)
+        width = 3.5 if surface.panel.mode == "policy" else 2
+        line = {"mode": "lines", "line": {"color": colour, "width": width, "shape": "hv"}}
+        traces.append(_points(surface, [*found, found[-1]._replace(cost=1.05 * dearest)], None) | line)
         star = {
             "mode": "markers",
             "marker": _STAR | {"color": colour},
@@ -37,7 +38,7 @@ def frontiers(surfaces: Sequence[Surface], address: CellAddress | None) -> Chart
         }
         traces.append(_points(surface, cheapest.choices(surface), address) | star)
     level = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": target, "y1": target}
-    caption = {"text": f"Target {target:g}", "textposition": "end", "yanchor": "top"}
+    caption = {"text": f"Target {target:g}", "textposition": "start", "yanchor": "bottom"}
     layout = {
         "xaxis": axis("Cost of the sensor and the radio", rangemode="tozero"),
         "yaxis": axis("Score, at least"),

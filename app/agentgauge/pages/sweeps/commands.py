@@ -3,43 +3,46 @@
 import shlex
 
 from agentgauge.anytime.budget import Budget
-from agentgauge.anytime.plan import Plan
-from agentgauge.anytime.planning import Wish, spelled
+from agentgauge.anytime.plan import Panel
+from agentgauge.anytime.planning import Wish
+from agentgauge.anytime.world import POLICY_MODES
+
+Options = list[tuple[str, object]]
 
 _FIRST_REPEATS = 128
 _MOST_RANGES = 5
 
 
-def policy_command(project: str, address: str, like: Plan | None = None) -> str:
-    """With a plan to be `like`, the policy meets the same tasks and target, at a few of its ranges."""
-    options = {"policy": "scout.py:Scout", **(_setting(like) if like else {}), "repeats": _FIRST_REPEATS}
-    options |= {"project": project, "url": address, "token": "TOKEN"}
-    words = (f"--{name} {shlex.quote(str(value))}" for name, value in options.items())
-    relay = {None: "", True: " --relay", False: " --no-relay"}[like.relay if like else None]
+def policy_command(project: str, address: str, like: Panel | None = None) -> str:
+    """With a heatmap to be `like`, the policy meets its tasks, rivals and target, at a few of its ranges."""
+    options = [("policy", "scout.py:Scout"), *(_setting(like) if like else []), ("repeats", _FIRST_REPEATS)]
+    options += [("project", project), ("url", address), ("token", "TOKEN")]
+    words = (f"--{name} {shlex.quote(str(value))}" for name, value in options)
+    relay = {None: "", True: " --relay", False: " --no-relay"}[like.plan.relay if like else None]
     return f"agentgauge sweep {' '.join(words)}{relay}"
 
 
-def _setting(plan: Plan) -> dict[str, object]:
-    usual = Wish()
-    unless_usual = {
-        "agents": (spelled(plan.agents), str(usual.agents)),
-        "side": (spelled(plan.sides), str(usual.side)),
-        "iterations": (plan.iterations, usual.iterations),
-        "seed": (plan.seed, usual.seed),
-        "leader": (plan.leader, usual.leader),
+def _setting(panel: Panel) -> Options:
+    plan, usual = panel.plan, Wish()
+    given = {"agents": panel.agents, "side": panel.side} | {
+        name: getattr(plan, name) for name in ("iterations", "seed", "leader")
     }
-    options: dict[str, object] = {
-        name: value for name, (value, default) in unless_usual.items() if value != default
-    }
-    options |= {"sensor-range": _few(plan.observation), "radio-range": _few(plan.communication)}
-    return options | (_prices(plan.budget) if plan.budget else {})
+    return [
+        *((name, value) for name, value in given.items() if value != getattr(usual, name)),
+        *(("mode", mode) for mode in plan.modes if mode not in POLICY_MODES),
+        ("sensor-range", _few(panel.observation)),
+        ("radio-range", _few(panel.communication)),
+        *(_prices(plan.budget) if plan.budget else []),
+    ]
 
 
-def _prices(budget: Budget) -> dict[str, object]:
-    figures = budget.target_score, budget.observation_cost, budget.communication_cost
-    names = "target-score", "sensor-cost", "radio-cost"
-    options: dict[str, object] = {name: f"{figure:.12g}" for name, figure in zip(names, figures, strict=True)}
-    return options | ({"cost-per": "bit"} if budget.cost_per == "bit" else {})
+def _prices(budget: Budget) -> Options:
+    return [
+        ("target-score", f"{budget.target_score:.12g}"),
+        ("sensor-cost", f"{budget.observation_cost:.12g}"),
+        ("radio-cost", f"{budget.communication_cost:.12g}"),
+        *([("cost-per", "bit")] if budget.cost_per == "bit" else []),
+    ]
 
 
 def _few(ranges: tuple[int, ...]) -> str:

@@ -105,7 +105,7 @@ def sweep_page(
         budget=asked.plan.budget,
         asked_budget=asdict(budget) if budget else {},
         suggested=advice.best(asked.chosen) if asked.plan.budget else None,
-        command=policy_command(visit.project.name, base_url(visit.request), like=asked.plan),
+        command=policy_command(visit.project.name, base_url(visit.request), like=asked.chosen[0].panel),
     )
 
 
