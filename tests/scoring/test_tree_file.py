@@ -72,6 +72,22 @@ def test_a_tree_pasted_from_a_web_page_reads_the_same():
     assert load_tree(pasted, "t") == load_tree(EVERYTHING, "t")
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("t.yaml", "root: {name: a, metric: a, weight: 0,5}", "write decimals with a point"),
+        (
+            "t.json",
+            '// mine\n{"root": {"name": "a", "metric": "a"}}',
+            "line 1, column 1: this is not valid JSON",
+        ),
+    ],
+)
+def test_a_slip_of_the_pen_is_refused_with_its_cause(name, text, cause):
+    with pytest.raises(BadInput, match=cause):
+        load_tree(text, name)
+
+
 def test_anchors_share_settings():
     text = (
         "root: {name: r, children: [&a {name: a, metric: a, scale: {worst: 0, best: 5}}, {<<: *a, name: b}]}"

@@ -7,7 +7,7 @@ from agentgauge.records.limits import Limits
 from agentgauge.scoring.library import KEYS
 from agentgauge.scoring.trees.scales import Linear
 from agentgauge.services import journals, runs
-from agentgauge.services.authoring import drafts, library, starter, weights
+from agentgauge.services.authoring import drafts, library, starter, versions, weights
 from agentgauge.services.paging import Window
 from tests.scoring.made import tree
 from tests.support.people import add_account, add_member
@@ -54,7 +54,7 @@ def test_a_viewer_may_try_a_tree_but_store_none_and_an_outsider_sees_nothing(db,
                 {"project_id": project, "key": "symbiosis", "metrics": {"?": "?"}, "limits": Limits()},
             ),
             (weights.save, {"tree_id": stored.id, "weights": {"?": 1}}),
-            (drafts.go_back, {"tree_id": stored.id, "version": 1}),
+            (versions.go_back, {"tree_id": stored.id, "version": 1}),
         ):
             with pytest.raises(refusal):
                 service(db, who, **arguments)

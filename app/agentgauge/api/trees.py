@@ -14,8 +14,8 @@ from agentgauge.scoring.starter.suggestions import Suggestion
 from agentgauge.scoring.trees.files import dump_yaml, load_tree, to_document
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import projects, trees
-from agentgauge.services.authoring import drafts, starter
-from agentgauge.services.authoring.drafts import Revision
+from agentgauge.services.authoring import drafts, starter, versions
+from agentgauge.services.authoring.versions import Revision
 from agentgauge.services.paging import Page
 from agentgauge.services.rights import check_role
 from agentgauge.services.trees import StoredTree, TreeSummary
@@ -192,7 +192,7 @@ def export_tree(
 @router.get("/trees/{tree_id}/versions")
 def list_tree_versions(tree_id: int, window: Paging, caller: SignedIn, db: Db) -> Page[Revision]:
     """Newest first, each with what it changed."""
-    return drafts.revisions(db, caller, tree_id=tree_id, window=window)
+    return versions.revisions(db, caller, tree_id=tree_id, window=window)
 
 
 @router.post("/trees/{tree_id}/versions/{version}/restore")
@@ -201,7 +201,7 @@ def restore_tree_version(
 ) -> TreeVersion:
     """Save that version again as the newest."""
     return TreeVersion.of(
-        drafts.go_back(db, caller, tree_id=tree_id, version=version, edited_version=edited_version)
+        versions.go_back(db, caller, tree_id=tree_id, version=version, edited_version=edited_version)
     )
 
 

@@ -12,7 +12,7 @@ _PINS = (
         "note",
         "About this dashboard",
         "These pins are live, so they follow each new build. A frozen pin keeps the numbers of one moment.\n\n"
-        'To add to it, choose "Pin" under any chart, or above a verdict. "Share" makes a read-only link that '
+        'Editors add to it with "Pin", under any chart or above a verdict. "Share" makes a read-only link that '
         'needs no account, and "Download" makes a report.',
         width="half",
     ),

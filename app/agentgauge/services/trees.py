@@ -75,10 +75,18 @@ def save(
         return _add_version(session, caller, row, tree)
 
 
-def get(db: Database, caller: Caller, *, tree_id: int, version: int | None = None) -> StoredTree:
-    """The newest version, or the one asked for. A deleted tree still opens, for the verdicts saved from it."""
+def get(
+    db: Database, caller: Caller, *, tree_id: int, version: int | None = None, project_id: int | None = None
+) -> StoredTree:
+    """The newest version, or the one asked for. A deleted tree still opens, for the verdicts saved from it.
+
+    With `project_id`, a tree of another project is not found.
+    """
     with db.read() as session:
-        return _load(session, row_for(session, caller, TreeRow, tree_id, "read", "tree"), version)
+        row = row_for(session, caller, TreeRow, tree_id, "read", "tree")
+        if project_id not in (None, row.project_id):
+            raise NotFound(f"This project has no tree {tree_id}.")
+        return _load(session, row, version)
 
 
 def of_project(
@@ -90,10 +98,7 @@ def of_project(
         if tree_id is None:
             row = session.scalar(_in_order(project_id, deleted=False).limit(1))
             return None if row is None else _load(session, row, version)
-        row = row_for(session, caller, TreeRow, tree_id, "read", "tree")
-        if row.project_id != project_id:
-            raise NotFound(f"This project has no tree {tree_id}.")
-        return _load(session, row, version)
+    return get(db, caller, tree_id=tree_id, version=version, project_id=project_id)
 
 
 def list_trees(

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends
 
-from agentgauge.errors import BadInput, NotFound
+from agentgauge.errors import BadInput
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.trees.files import load_tree
 from agentgauge.scoring.trees.tree import Tree
@@ -18,10 +18,7 @@ TREE = TREES + "/{tree_id:int}"
 
 
 def _tree(project_id: int, tree_id: int, caller: SignedIn, db: Db) -> StoredTree:
-    stored = trees.get(db, caller, tree_id=tree_id)
-    if stored.project_id != project_id:
-        raise NotFound(f"This project has no tree {tree_id}.")
-    return stored
+    return trees.get(db, caller, tree_id=tree_id, project_id=project_id)
 
 
 CurrentTree = Annotated[StoredTree, Depends(_tree)]

@@ -12,12 +12,12 @@ from agentgauge.pages.trees import fields, wording
 from agentgauge.pages.trees.actions import Press, act
 from agentgauge.pages.trees.common import TREE, TREES, CurrentTree, address, exact
 from agentgauge.pages.trees.draft import Draft
-from agentgauge.pages.trees.outline import all_rows, shown_rows
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.starter.building import ROOT, SOURCE_NAMES
 from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.changes import changes
 from agentgauge.scoring.trees.files import dump_yaml
+from agentgauge.scoring.trees.outline import all_rows, shown_rows
 from agentgauge.scoring.trees.scales import Categories
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import trees, variants

@@ -6,7 +6,7 @@ from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.trees.common import TREE, TREES, CurrentTree, address, uploaded_tree, verdict_address
 from agentgauge.scoring.starter.building import SOURCE_NAMES
 from agentgauge.services import trees
-from agentgauge.services.authoring import drafts, starter
+from agentgauge.services.authoring import starter, versions
 from agentgauge.services.paging import Window
 from agentgauge.services.rights import check_role
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
@@ -75,7 +75,7 @@ def restore(stored: CurrentTree, caller: SignedIn, db: Db) -> Response:
 def versions_page(
     request: Request, project: CurrentProject, stored: CurrentTree, window: Paging, caller: SignedIn, db: Db
 ) -> Response:
-    revisions = drafts.revisions(
+    revisions = versions.revisions(
         db, caller, tree_id=stored.id, window=Window(min(window.limit, 20), window.offset)
     )
     return render(request, "trees/versions.html", project=project, stored=stored, revisions=revisions)
@@ -87,7 +87,7 @@ def go_back(
 ) -> Response:
     form.shown_by(lambda: versions_page(form.request, project, stored, Window(), caller, db))
     version, seen = form.integer("back_to", "The version"), form.integer("version", "The version")
-    saved = drafts.go_back(db, caller, tree_id=stored.id, version=version, edited_version=seen)
+    saved = versions.go_back(db, caller, tree_id=stored.id, version=version, edited_version=seen)
     return redirect(
         f"{address(saved)}/versions", f"Version {saved.version} is now the same as version {version}."
     )

@@ -24,6 +24,7 @@ _SAME_MEANING = {
     "failed": "failure",
     "pathfinding": "path",
 }
+_NEED_POSITIVE_SCORES = ("geometric_mean", "harmonic_mean", "formula")
 _AVERAGES = frozenset(("mean", "avg", "rate"))
 _FILLERS = frozenset(("mean", "avg", "total", "rate", "per", "of", "num", "count", "minute", "second", "ms"))
 
@@ -97,15 +98,21 @@ def _fanned_out(leaf: Node, pattern: str, known: Sequence[str], taken: set[str])
 
 
 def refitted(tree: Tree, names: Collection[str], evidence: Evidence) -> Tree:
-    """The straight scales at and below the named nodes span their data instead, in the same direction."""
+    """The straight scales at and below the named nodes span their data instead, in the same direction.
+
+    They are no longer clamped, so that a later variant can beat today's, unless a group above needs them to be.
+    """
     leaves = [leaf for node in tree.root.walk() if node.name in names for leaf in node.leaves()]
     seen = dict(zip((leaf.name for leaf in leaves), observe(leaves, evidence), strict=True))
+    strict = (node for node in tree.root.walk() if node.aggregate in _NEED_POSITIVE_SCORES)
+    clamped = {leaf.name for node in strict for leaf in node.leaves()}
 
     def fitted(leaf: Node) -> Node:
         observed = seen.get(leaf.name, Observed())
         if not observed.values or not isinstance(leaf.scale, Linear):
             return leaf
-        return replace(leaf, unit=None, scale=stretched(leaf.scale, observed))
+        scale = replace(stretched(leaf.scale, observed), clamp=leaf.scale.clamp and leaf.name in clamped)
+        return replace(leaf, unit=None, scale=scale)
 
     return replace(tree, root=_with_leaves(tree.root, fitted))
 

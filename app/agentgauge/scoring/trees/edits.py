@@ -12,6 +12,7 @@ from agentgauge.errors import BadInput
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.trees.files import parse_tree, to_document
 from agentgauge.scoring.trees.formula import parse_formula, rename_in_formula
+from agentgauge.scoring.trees.rules import MOST_IN_CAPACITY
 from agentgauge.scoring.trees.scales import Linear, Reciprocal, Relative
 from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.wording import quoted
@@ -19,7 +20,6 @@ from agentgauge.wording import quoted
 EMPTY = "(empty group)"
 
 Capacity = tuple[tuple[tuple[str, ...], float], ...]
-_MOST_IN_CAPACITY = 12
 
 
 def empty_group(name: str) -> Node:
@@ -124,8 +124,8 @@ def additive_capacity(children: Sequence[Node]) -> Capacity:
 
 
 def _subsets(names: Sequence[str]) -> list[tuple[str, ...]]:
-    if len(names) > _MOST_IN_CAPACITY:
-        raise BadInput(f"A Choquet integral takes at most {_MOST_IN_CAPACITY} children. Group them.")
+    if len(names) > MOST_IN_CAPACITY:
+        raise BadInput(f"A Choquet integral takes at most {MOST_IN_CAPACITY} children. Group them.")
     return [members for size in range(len(names)) for members in combinations(names, size + 1)]
 
 

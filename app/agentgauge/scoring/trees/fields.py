@@ -14,6 +14,9 @@ from agentgauge.wording import listing, nearest, quoted
 
 Reader = Callable[[object, str], Any]
 
+_COMMA = (
+    " Within { }, a comma ends a value: write decimals with a point, and put text with a comma in quotes."
+)
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -70,7 +73,9 @@ def keyed(value: object, key: str, allowed: Collection[str], needed: Collection[
     for found in value:
         if found not in allowed:
             hint = nearest(str(found).lower(), allowed) or f" The keys are {listing(allowed, most=30)}."
-            raise BadInput(f"{quoted(found)} is not a known key.{hint}")
+            raise BadInput(
+                f"{quoted(found)} is not a known key.{hint}{_COMMA if value[found] is None else ''}"
+            )
     for name in needed:
         if value.get(name) is None:
             raise BadInput(f'"{key}" needs "{name}".')

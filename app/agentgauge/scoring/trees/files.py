@@ -10,7 +10,7 @@ import yaml
 from agentgauge.errors import BadInput, TooLarge
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.trees import scales
-from agentgauge.scoring.trees.fields import COMMON_KEYS, COMPOSITE_KEYS, LEAF_KEYS, keyed, text
+from agentgauge.scoring.trees.fields import COMMON_KEYS, COMPOSITE_KEYS, LEAF_KEYS, keyed
 from agentgauge.scoring.trees.rules import check_composite, check_leaf
 from agentgauge.scoring.trees.text import read_document
 from agentgauge.scoring.trees.tree import Node, Require, Tree
@@ -39,7 +39,7 @@ def parse_tree(document: object, limits: Limits = _DEFAULT_LIMITS) -> Tree:
         if not isinstance(document, Mapping) or "children" in document or "metric" in document:
             raise BadInput('a tree is a mapping with a "name" and a "root", which holds the top node.')
         top = keyed(document, "tree", ("name", "root", "description"), needed=("root",))
-        name = text(top["name"], "name") if "name" in top else None
+        name = COMMON_KEYS["name"](top["name"], "name") if "name" in top else None
         description = COMMON_KEYS["description"](top.get("description", ""), "description")
     root = _node(top["root"], "The root", 1, set(), limits)
     return Tree(name or root.name, root, description)

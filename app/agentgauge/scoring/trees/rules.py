@@ -10,7 +10,7 @@ from agentgauge.scoring.trees.scales import Categories
 from agentgauge.scoring.trees.tree import Node
 from agentgauge.wording import count, listing, nearest, quoted
 
-_MOST_IN_CAPACITY = 12
+MOST_IN_CAPACITY = 12
 
 
 def check_leaf(leaf: Node) -> None:
@@ -69,8 +69,8 @@ def _check_formula(node: Node, formula: str) -> None:
 
 def _check_capacity(node: Node) -> None:
     names = [child.name for child in node.children]
-    if len(names) > _MOST_IN_CAPACITY:
-        raise BadInput(f"a capacity covers at most {_MOST_IN_CAPACITY} children. Group them.")
+    if len(names) > MOST_IN_CAPACITY:
+        raise BadInput(f"a capacity covers at most {MOST_IN_CAPACITY} children. Group them.")
     _check_children_named(node, "capacity", [name for members, _ in node.capacity for name in members])
     values: dict[frozenset[str], float] = {}
     for members, value in node.capacity:

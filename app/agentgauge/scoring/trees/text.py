@@ -36,7 +36,7 @@ def read_document(content: bytes | str, name: str, limits: Limits) -> object:
     except RecursionError:
         raise _too_deep(name, limits) from None
     except json.JSONDecodeError as error:
-        if name.lower().endswith(".json") and text.lstrip()[0] in "{[":
+        if name.lower().endswith(".json") and text.lstrip()[0] in "{[/":
             place = f"{name}, line {error.lineno}, column {error.colno}"
             raise BadInput(f"{place}: this is not valid JSON: {error.msg}.") from None
     return _read_yaml(text.replace("\xa0", " "), name, limits)

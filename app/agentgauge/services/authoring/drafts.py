@@ -1,7 +1,6 @@
-"""What the editor asks about a tree that is not saved yet, and about a tree's past."""
+"""What the editor asks about a tree that is not saved yet."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 from agentgauge.errors import BadInput
 from agentgauge.records.samples import Evidence
@@ -11,15 +10,12 @@ from agentgauge.scoring.starter.building import leaf_of
 from agentgauge.scoring.starter.observed import Observed, observe
 from agentgauge.scoring.starter.suggestions import suggest
 from agentgauge.scoring.trees import edits
-from agentgauge.scoring.trees.changes import changes
 from agentgauge.scoring.trees.scales import Categories
 from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.scoring.verdicts.verdict import judge
-from agentgauge.services import samples, trees
+from agentgauge.services import samples
 from agentgauge.services.access import Caller
 from agentgauge.services.authoring.catalogue import meanings
-from agentgauge.services.paging import Page, Window
-from agentgauge.services.trees import StoredTree
 from agentgauge.store.database import Database
 
 
@@ -30,16 +26,6 @@ class Preview:
     verdict: Verdict | None
     problem: str | None
     observed: Observed
-
-
-@dataclass(frozen=True, slots=True)
-class Revision:
-    """A version, with how it differs from the one before."""
-
-    version: int
-    author: str
-    created_at: datetime
-    changes: list[str]
 
 
 def verdict(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> Verdict:
@@ -86,28 +72,3 @@ def leaf_for(db: Database, caller: Caller, *, project_id: int, metric: str) -> N
 
 def data_of(db: Database, caller: Caller, *, project_id: int, leaf: Node) -> Observed:
     return observe([leaf], samples.gather(db, caller, project_id=project_id, metrics=[leaf.metric or ""]))[0]
-
-
-def revisions(db: Database, caller: Caller, *, tree_id: int, window: Window) -> Page[Revision]:
-    """Newest first."""
-    page = trees.list_versions(db, caller, tree_id=tree_id, window=window)
-    wanted = {number for each in page.items for number in (each.version, each.version - 1) if number}
-    known = {number: trees.get(db, caller, tree_id=tree_id, version=number).tree for number in wanted}
-    items = [
-        Revision(
-            each.version,
-            each.author,
-            each.created_at,
-            changes(known[each.version - 1], known[each.version]) if each.version > 1 else [],
-        )
-        for each in page.items
-    ]
-    return Page(items, page.total, page.limit, page.offset)
-
-
-def go_back(
-    db: Database, caller: Caller, *, tree_id: int, version: int, edited_version: int | None = None
-) -> StoredTree:
-    """Save an earlier version again as the newest, so that those in between are kept."""
-    earlier = trees.get(db, caller, tree_id=tree_id, version=version).tree
-    return trees.save(db, caller, tree_id=tree_id, tree=earlier, edited_version=edited_version)

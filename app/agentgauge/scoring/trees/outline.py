@@ -1,4 +1,4 @@
-"""The rows of the editor's outline."""
+"""A tree as the rows of an outline, each with its share of its group and its direction."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
