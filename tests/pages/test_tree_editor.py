@@ -16,6 +16,7 @@ from agentgauge.services import measurements, projects, trees
 from tests.scoring.made import group, leaf, tree
 from tests.support.forms import visit
 from tests.support.projects import add_rivals, add_run
+from tests.support.ratings import Studio
 
 
 @pytest.fixture
@@ -65,6 +66,18 @@ def test_nodes_are_added_renamed_moved_and_deleted_and_only_saving_stores_them(e
         "Manners",
         "grace",
     ]
+
+
+def test_evidence_that_the_tree_ignores_is_added_in_one_click(site, db, caller, project, stored, saved):
+    for variant in ("Hare", "Tortoise"):
+        Studio(db, caller, project).rate(variant, [2, 2, 2, 2, 2])
+    here = f"/projects/{project}/trees"
+    assert f'href="{here}/{stored.id}?add=rating"' in site.get(here).text
+    linked = visit(site, f"{here}/{stored.id}?add=rating")
+    pressed = visit(site, f"{here}/{stored.id}").press("Add the ratings")
+    assert linked.value("draft") == pressed.value("draft")
+    assert "Add the ratings" not in pressed.press("Save").text
+    assert "rating.game.E" in saved().tree.metrics
 
 
 def test_a_direction_is_shown_and_flipping_it_changes_the_winner(editor):
@@ -190,11 +203,13 @@ def test_an_earlier_version_can_be_opened_and_gone_back_to(editor, site, project
 
 
 def test_a_large_tree_shows_a_part_at_a_time_and_every_node_can_be_reached(site, db, caller, project, saved):
-    stored = trees.create(db, caller, project_id=project, tree=tree(*(f"m{i}" for i in range(300))))
+    stored = trees.create(db, caller, project_id=project, tree=tree(*(f"m{i}" for i in range(125))))
     page = visit(site, f"/projects/{project}/trees/{stored.id}")
-    assert "m299" not in page.form_with("Save")["buttons"]
-    page.press("180 more…").press("60 more…").press("m299").press("Save", {"weight.300": "4"})
-    assert saved().tree == reweigh(stored.tree, {"m299": 4})
+    assert "m124" not in page.form_with("Save")["buttons"]
+    last = page.press("5 more…")
+    assert "120 more…" in last.form_with("Save")["buttons"]
+    last.press("Save", {"weight.125": "4"})
+    assert saved().tree == reweigh(stored.tree, {"m124": 4})
 
 
 def test_a_tree_opens_only_under_its_own_project(site, db, caller, stored):

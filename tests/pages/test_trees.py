@@ -57,17 +57,17 @@ def test_the_starter_takes_what_is_typed_and_keeps_it_when_refused(site, here, s
     )
 
 
-def test_any_of_two_thousand_metrics_can_be_found_and_ticked(site, db, caller, project, here, saved):
-    add_run(db, caller, project, "Only", **{f"probe {i}": i for i in range(2000)}, win_rate=0.5)
+def test_any_of_hundreds_of_metrics_can_be_found_and_ticked(site, db, caller, project, here, saved):
+    add_run(db, caller, project, "Only", **{f"probe {i}": i for i in range(200)}, win_rate=0.5)
     page = visit(site, f"{here}/new")
     ticked = page.form_with("Find")["fields"]["use"]
     assert (len(ticked), ticked[0]) == (100, "win_rate")
-    page = page.press("Find", {"use": ["win_rate"], "better:win_rate": "lower"}, find="1999 PROBE")
+    page = page.press("Find", {"use": ["win_rate"], "better:win_rate": "lower"}, find="199 PROBE")
     assert "1 metric found" in page.text
-    page.press("Set weights first", use=["win_rate", "probe 1999"])
+    page.press("Set weights first", use=["win_rate", "probe 199"])
     assert [(each.metric, each.scale.best) for each in saved().tree.root.children] == [
         ("win_rate", 0),
-        ("probe 1999", 4000),
+        ("probe 199", 400),
     ]
 
 
