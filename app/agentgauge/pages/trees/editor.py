@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Request, Response
 
 from agentgauge.charts.base import colours
+from agentgauge.charts.labels import shortened
 from agentgauge.charts.scales import scale_chart
 from agentgauge.errors import BadInput
 from agentgauge.pages.current import CurrentProject
@@ -156,6 +157,7 @@ def _page(editor: _Editor, draft: Draft, live: bool = False) -> Response:
         metrics=[] if live else drafts.metric_names(db, caller, project_id=project_id),
         unweighed=[] if live else starter.unweighed(db, caller, project_id=project_id, tree=draft.tree),
         source_names=SOURCE_NAMES,
+        shortened=shortened,
         words=wording,
         exact=exact,
     )
