@@ -25,6 +25,7 @@ def test_every_filter_and_line_has_an_address_and_text_stays_text(site, db, call
     assert not re.search("<b>third|<i>v1|<u>Gull", page.text)
     assert shown_lines(site.get(at, params={"agent": "Pilot", "kind": "message"})) == [7, 12]
     assert shown_lines(site.get(at, params={"line": 70})) == list(range(51, 75))
+    assert shown_lines(site.get(at, params={"line": 70, "offset": 0})) == list(range(1, 51))
     assert [site.get(at, params=query).status_code for query in ({"line": 75}, {"outcome": "x"})] == [
         404,
         422,

@@ -94,6 +94,8 @@ def journal_page(
     address = f"/projects/{project.id}/journals/{run_id}"
     curved_agents, curve_charts = _curves(journal, curves)
     window = Window(_LINES_A_PAGE, offset)
+    # Turning the page leaves the line that one came for.
+    line = None if "offset" in request.query_params else line
     return render(
         request,
         "journals/journal.html",
