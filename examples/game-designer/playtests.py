@@ -92,9 +92,10 @@ def journal(build: Build, chance: random.Random) -> list[Event]:
 
 def telemetry(build: Build, events: list[Event], chance: random.Random) -> dict[str, object]:
     achieved = sum(event.get("achieved") is True for event in events)
+    unguarded = sum((event["agent"], event["kind"]) == ("Watchman", "stuck") for event in events)
     return {
         "quests completed": achieved // 3,
-        "player deaths": chance.randint(0, 3),
+        "player deaths": unguarded // 2 + chance.randint(0, 1),
         "frame time (ms)": round(chance.gauss(build.frame_ms, 0.8), 1),
     }
 
