@@ -1,8 +1,9 @@
 """Settings, read from environment variables that start with `AGENTGAUGE_`."""
 
+import re
 from pathlib import Path
 
-from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
+from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from agentgauge.errors import BadInput
@@ -20,7 +21,7 @@ class Settings(BaseSettings):
     database_url: str = "sqlite:///agentgauge.db"
     data_folder: Path = Path("agentgauge-data")
     host: str = "127.0.0.1"
-    public_url: str | None = Field(default=None, pattern=r"^https?://[^/\s]+/?$")
+    public_url: str | None = None
     allowed_hosts: str = ""
 
     job_workers: NonNegativeInt = 1
@@ -37,6 +38,13 @@ class Settings(BaseSettings):
     max_sweep_side: PositiveInt = _DEFAULT.sweep_side
     max_sweep_agents: PositiveInt = _DEFAULT.sweep_agents
     max_sweep_agent_steps: PositiveInt = _DEFAULT.sweep_agent_steps
+
+    @field_validator("public_url")
+    @classmethod
+    def _is_an_origin(cls, url: str | None) -> str | None:
+        if url is not None and not re.fullmatch(r"https?://[^/\s]+/?", url):
+            raise ValueError("Give a scheme and a host with no path, as in https://gauge.example.org")
+        return url
 
     @property
     def artifact_folder(self) -> Path:
@@ -63,4 +71,5 @@ def from_environment() -> Settings:
     except ValidationError as error:
         fault = error.errors()[0]
         variable = f"{_PREFIX}{str(fault['loc'][0]).upper()}"
-        raise BadInput(f'{variable} is "{fault["input"]}": {fault["msg"]}.') from None
+        cause = fault["msg"].removeprefix("Value error, ")
+        raise BadInput(f'{variable} is "{fault["input"]}": {cause}.') from None

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 import httpx
 import pytest
 
-from agentgauge.services import accounts, comments, credentials, members
+from agentgauge.services import comments, credentials
 from agentgauge.services.comments import Topic
+from agentgauge.services.people import accounts, members
 from tests.access.keeping import Keeper
 from tests.access.stock import stock
 from tests.support.people import PASSWORD, add_account, add_member

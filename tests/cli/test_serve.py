@@ -28,3 +28,15 @@ def test_a_bad_setting_is_refused_by_its_name(cli, monkeypatch):
     finished = cli("token", "create", "x")
     assert finished.code == 2
     assert 'AGENTGAUGE_MAX_UPLOAD_MB is "lots"' in finished.err
+
+
+def test_a_public_address_without_its_scheme_is_refused_in_words(cli, monkeypatch):
+    monkeypatch.setenv("AGENTGAUGE_PUBLIC_URL", "gauge.test")
+    assert '"gauge.test": Give a scheme and a host' in cli("token", "create", "x").err
+
+
+def test_a_command_that_needs_the_servers_database_makes_none_in_the_wrong_folder(cli, tmp_path):
+    for command in ("user list", "user reset-password ana", "token create nightly --project Harbour"):
+        finished = cli(*command.split())
+        assert (finished.code, "There is no database at" in finished.err) == (2, True)
+    assert list(tmp_path.iterdir()) == []

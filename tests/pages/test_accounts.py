@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from agentgauge.services import passwords
+from agentgauge.services.people import passwords
 from tests.support.people import PASSWORD, add_member
 
 

@@ -8,11 +8,12 @@ from sqlalchemy import select, update
 from agentgauge.charts.base import Chart
 from agentgauge.charts.frozen import Picture
 from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound, TooLarge
-from agentgauge.services import activity, members, projects, saved_verdicts
+from agentgauge.services import activity, projects, saved_verdicts
 from agentgauge.services.access import Caller
 from agentgauge.services.dashboards import boards, links, pins
 from agentgauge.services.dashboards.pins import NewPin
 from agentgauge.services.paging import Window
+from agentgauge.services.people import members
 from agentgauge.services.verdicts import Question
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.dashboards import DashboardLinkRow

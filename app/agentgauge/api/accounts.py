@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter, Request
 
-from agentgauge.services import accounts
-from agentgauge.services.accounts import Account
 from agentgauge.services.paging import Page
+from agentgauge.services.people import accounts
+from agentgauge.services.people.accounts import Account
 from agentgauge.web.bodies import Body
 from agentgauge.web.dependencies import Db, Paging, SignedIn, client_address
 

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter, Request
 
-from agentgauge.services import activity, joining, members
+from agentgauge.services import activity
 from agentgauge.services.access import Role
 from agentgauge.services.activity import Entry
-from agentgauge.services.joining import JoinLink, Offer
-from agentgauge.services.members import Member
 from agentgauge.services.paging import Page
+from agentgauge.services.people import joining, members
+from agentgauge.services.people.joining import JoinLink, Offer
+from agentgauge.services.people.members import Member
 from agentgauge.web.bodies import Body
 from agentgauge.web.dependencies import Db, Guest, Paging, SignedIn, base_url, client_address
 

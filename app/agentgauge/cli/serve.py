@@ -24,11 +24,16 @@ def serve(
         bool, typer.Option("--demo", help="Add the demo's projects, if they are not there.")
     ] = False,
     host: Annotated[
-        str | None, typer.Option(help="0.0.0.0 lets other machines in.", show_default="127.0.0.1")
+        str | None, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in. Else 127.0.0.1.")
     ] = None,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    port: Annotated[
+        int, typer.Option(metavar="NUMBER", min=0, max=65535, help="0 takes any free port.")
+    ] = 8000,
 ) -> None:
-    """Serve the dashboard and the API, and print a one-time link that signs you in."""
+    """Serve the dashboard and the API, and print a one-time link that signs you in.
+
+    The data is kept in the current folder, unless AGENTGAUGE_DATABASE_URL names a database.
+    """
     config = settings.from_environment()
     config = config.model_copy(update={"host": host or config.host})
     with _listen(config.host, port) as listener:
@@ -47,6 +52,7 @@ def serve(
             start_demo(db, administrator, config, url=local_url)
         link = f"{(config.public_url or local_url).rstrip('/')}/sign-in/{credentials.create_link(db, administrator)}"
         typer.echo(f"AgentGauge is at {local_url}. Press Ctrl+C to stop it.", err=True)
+        typer.echo(f"Its database is {db}.", err=True)
         typer.echo(f"Sign in with this link, which works once: {link}")
         # There is no access log, because the addresses of links are secrets.
         options = uvicorn.Config(

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from agentgauge import settings
-from agentgauge.services import accounts, credentials
+from agentgauge.services import credentials
 from agentgauge.services.paging import Window
+from agentgauge.services.people import accounts
 from agentgauge.store.migrate import open_database
 
 app = typer.Typer()
@@ -18,14 +19,14 @@ app.add_typer(users, name="user", help="List accounts, and reset a password.")
 @users.command("list")
 def list_users() -> None:
     """Print each account's name."""
-    with closing(open_database(settings.from_environment().database_url)) as db:
+    with closing(open_database(settings.from_environment().database_url, create=False)) as db:
         for account in accounts.list_accounts(db, credentials.administrator(db), window=Window(10**9)).items:
             standing = "disabled" if account.disabled else "administrator" if account.is_admin else ""
             typer.echo(f"{account.name}\t{standing}".rstrip())
 
 
 @users.command()
-def reset_password(name: Annotated[str, typer.Argument(help="The account's name.")]) -> None:
+def reset_password(name: Annotated[str, typer.Argument(metavar="NAME", help="The account's name.")]) -> None:
     """Print a new random password for an account, and sign it out everywhere."""
-    with closing(open_database(settings.from_environment().database_url)) as db:
+    with closing(open_database(settings.from_environment().database_url, create=False)) as db:
         typer.echo(accounts.reset_password(db, credentials.administrator(db), name=name))

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from agentgauge.services import accounts
+from agentgauge.services.people import accounts
 from agentgauge.web import cookies
 from agentgauge.web.dependencies import Db, Paging, SignedIn, client_address
 from agentgauge.web.forms import Submitted, redirect

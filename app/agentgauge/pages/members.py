@@ -4,9 +4,10 @@ from fastapi import APIRouter, Request, Response
 
 from agentgauge.errors import BadInput
 from agentgauge.pages.current import CurrentProject
-from agentgauge.services import activity, belonging, joining, members
+from agentgauge.services import activity, belonging
 from agentgauge.services.access import ROLES, Caller, Role
 from agentgauge.services.paging import Window
+from agentgauge.services.people import joining, members
 from agentgauge.services.projects import Project
 from agentgauge.store.database import Database
 from agentgauge.web.dependencies import Db, Paging, SignedIn, base_url

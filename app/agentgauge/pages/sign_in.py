@@ -4,7 +4,8 @@ import re
 
 from fastapi import APIRouter, Request, Response
 
-from agentgauge.services import accounts, credentials, joining
+from agentgauge.services import credentials
+from agentgauge.services.people import accounts, joining
 from agentgauge.web import cookies
 from agentgauge.web.dependencies import Db, Guest, SignedIn, client_address
 from agentgauge.web.forms import Submitted, redirect

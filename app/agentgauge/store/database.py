@@ -37,6 +37,10 @@ class Database:
             self.engine if self.file else self.engine.execution_options(isolation_level="REPEATABLE READ")
         )
 
+    def __str__(self) -> str:
+        """Where it is, without a password."""
+        return str(self.file.absolute() if self.file else self.engine.url)
+
     def first(self, query: Select[*Columns], parameters: Mapping[str, object]) -> Row[*Columns] | None:
         """A query's first row. One statement needs no transaction around it, which would cost more than it does."""
         with as_refusals(), self.engine.connect() as connection:
@@ -77,6 +81,13 @@ class Database:
                 self._take_turn("migrations", connection)
                 yield connection
 
+    def check_exists(self) -> None:
+        """For a command that, in the wrong folder, must not leave an empty database there."""
+        if self.file and not self.file.is_file():
+            raise BadInput(
+                f"There is no database at {self.file}. Run this where the server runs, or set AGENTGAUGE_DATABASE_URL."
+            )
+
     def close(self) -> None:
         self.engine.dispose()
 
@@ -111,7 +122,9 @@ def _engine(url: URL) -> Engine:
                 max_overflow=40,
             )
         except ImportError:
-            raise BadInput('PostgreSQL needs the extra "postgres": pip install ".[postgres]".') from None
+            raise BadInput(
+                'PostgreSQL needs the extra "postgres". Install AgentGauge again, as ".[postgres]".'
+            ) from None
     engine = create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, pool_size=10, max_overflow=-1)
     event.listen(engine, "connect", _prepare_sqlite)
     return engine

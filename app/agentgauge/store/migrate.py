@@ -12,21 +12,22 @@ from agentgauge.store.database import Database
 from agentgauge.store.snapshots import whole_file, write_snapshot
 
 
-def open_database(where: str | Path, *, back_up: bool = True) -> Database:
+def open_database(where: str | Path, *, back_up: bool = True, create: bool = True) -> Database:
     """Connect, and create or upgrade the schema in one transaction.
 
     Before an upgrade, an SQLite file is copied to `NAME.before-SCHEMA` unless `back_up` is false.
+    Unless `create`, a missing file is refused.
     """
     db = Database(where)
     try:
+        if not create:
+            db.check_exists()
         if not is_current(db):
             with db.migrating() as connection:
                 _upgrade(db, connection, back_up)
     except (DBAPIError, sqlite3.Error, Unavailable) as error:
         db.close()
-        raise BadInput(
-            f"The database {db.file or db.engine.url} cannot be opened: {_first_cause(error)}"
-        ) from None
+        raise BadInput(f"The database {db} cannot be opened: {_first_cause(error)}") from None
     except BaseException:
         db.close()
         raise

@@ -7,10 +7,11 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound, NotSignedIn
-from agentgauge.services import credentials, passwords
+from agentgauge.services import credentials
 from agentgauge.services.access import Caller, account_for, find
 from agentgauge.services.checks import checked_name
 from agentgauge.services.paging import Page, Window, page_of
+from agentgauge.services.people import passwords
 from agentgauge.services.secrets import new_secret
 from agentgauge.store.database import Database
 from agentgauge.store.tables.users import CredentialRow, JoinLinkRow, UserRow

@@ -6,9 +6,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput, NotFound
-from agentgauge.services import accounts, activity
+from agentgauge.services import activity
 from agentgauge.services.access import Caller, Role, find, project_for
 from agentgauge.services.paging import Page, Window, page_of
+from agentgauge.services.people import accounts
 from agentgauge.store.database import Database
 from agentgauge.store.tables.users import MemberRow, UserRow
 from agentgauge.wording import quoted

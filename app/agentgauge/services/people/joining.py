@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput, NotFound, NotSignedIn
-from agentgauge.services import accounts, activity, credentials, passwords
+from agentgauge.services import activity, credentials
 from agentgauge.services.access import (
     ROLES,
     Caller,
@@ -19,6 +19,7 @@ from agentgauge.services.access import (
     user_id,
 )
 from agentgauge.services.paging import Page, Window, page_of
+from agentgauge.services.people import accounts, passwords
 from agentgauge.services.secrets import digest, new_secret
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
