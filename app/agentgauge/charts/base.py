@@ -79,9 +79,9 @@ def label(text: object, most: int | None = None) -> str:
     return html.escape(shown, quote=False).replace("%{", "%&#123;")
 
 
-def wrapped(text: str, width: int) -> str:
+def wrapped(text: str, width: int, rows: int) -> str:
     """A label in lines of at most `width` characters."""
-    return "<br>".join(map(label, lines(text, width)))
+    return "<br>".join(map(label, lines(text, width, rows)))
 
 
 def axis(title: str, unit: str | None = None, **options: object) -> dict[str, Any]:
@@ -102,5 +102,5 @@ def named_axis(names: Sequence[str], most: int = 28, **options: object) -> dict[
 
 def wrapped_axis(names: Sequence[str], width: int = 22, rows: int = 2, **options: object) -> dict[str, Any]:
     """A `named_axis` whose names may take several lines. At this width they leave room for marks on a phone."""
-    texts = [wrapped(name, width) for name in shortened(names, rows * width - 4)]
+    texts = [wrapped(name, width, rows) for name in shortened(names, rows * width - 4)]
     return named_axis((), **options) | {"tickvals": list(range(len(names))), "ticktext": texts}

@@ -129,8 +129,9 @@ def _drops(
         "x": places,
         "y": [points[place].score for place in places],
         "marker": {"color": WORSE, "size": 15, "symbol": "triangle-down"},
-        "text": [label(names[place]) for place in places],
-        "textposition": ["bottom left", "top right"] * len(drops),
+        # Several names would run into each other, and the headline tells of the first.
+        "text": [label(names[place]) if place == places[0] else "" for place in places],
+        "textposition": "bottom left",
         "textfont": {"weight": "bold"},
         "cliponaxis": False,
         "hovertext": [f"<b>{label(drop.variant)}</b><br>{label(drop.reading)}" for drop in drops],

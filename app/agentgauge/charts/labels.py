@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 # A word with the signs that follow it. `batch=64` and `lr-0.1` are one word each.
-_WORD = re.compile(r"[^\s,;_/|]+[\s,;_/|]*|[\s,;_/|]+")
+_WORD = re.compile(r"[^\s,;_/|…]+[\s,;_/|…]*|[\s,;_/|…]+")
 _SIGNS = " ,;_/|"
 
 
@@ -31,11 +31,16 @@ def shortened(names: Sequence[str], most: int) -> list[str]:
     return [short[name] for name in names]
 
 
-def lines(text: str, width: int) -> list[str]:
-    """Broken between words where it has any, and never into more lines than it must be."""
-    by_words = textwrap.wrap(text, width)
+def lines(text: str, width: int, rows: int) -> list[str]:
+    """Broken between words, unless that would take more than `rows` lines."""
+    by_words = [""]
+    for word in _WORD.findall(text):
+        if by_words[-1] and len((by_words[-1] + word).rstrip()) > width:
+            by_words.append("")
+        by_words[-1] += word
+    by_words = [part for line in by_words for part in textwrap.wrap(line, width)]
     by_length = [text[start : start + width] for start in range(0, len(text), width)]
-    return min(by_words, by_length, key=len)
+    return by_words if len(by_words) <= max(rows, len(by_length)) else by_length
 
 
 def _rarest_words(words: list[str], holders: Counter[str], most: int) -> str:

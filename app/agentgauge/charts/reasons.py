@@ -128,7 +128,7 @@ def _cells(flip: Flip | None) -> tuple[float | None, str]:
 def _with_room(steps: list[float]) -> list[float]:
     """The stretch that a waterfall covers, and some to either side for its labels."""
     levels = list(accumulate(steps, initial=0.0))
-    room = 0.25 * (max(levels) - min(levels)) or 1.0
+    room = 0.4 * (max(levels) - min(levels)) or 1.0
     left_labels = [level - room for step, level in zip(steps, levels[1:], strict=True) if step < 0]
     return [min([0.0, *left_labels]), max(levels) + room]
 

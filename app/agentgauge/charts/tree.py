@@ -66,7 +66,7 @@ def icicle(root: Branch, variant: str, address: Address) -> Chart:
         "type": "icicle",
         "ids": [f"/{label(branch.node.name)}" for branch, _, _ in cells],
         "parents": [parent for _, parent, _ in cells],
-        "labels": [wrapped(cut(branch.node.name, 44), 16) for branch, _, _ in cells],
+        "labels": [wrapped(cut(branch.node.name, 44), 16, 3) for branch, _, _ in cells],
         "values": [0 if branch.children else share for branch, _, share in cells],
         "text": [number(branch.score.score) for branch, _, _ in cells],
         "customdata": [address(branch.node.name) for branch, _, _ in cells],

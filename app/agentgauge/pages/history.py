@@ -95,7 +95,7 @@ def _finding(found: ProjectHistory, links: _Links) -> Finding:
     drop = history.drops[0]
     build = found.builds[history.variants.index(drop.variant)]
     return Finding(
-        history.headline, "line", [f"{build.name}: {_about(build)}", *drop.words()[2:]], links.verdict(drop)
+        history.headline, "line", [f"{build.name}: {_about(build)}", *drop.words()[-1:]], links.verdict(drop)
     )
 
 

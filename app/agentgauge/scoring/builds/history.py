@@ -44,7 +44,14 @@ class Drop:
         where = f" in {self.scenario}" if self.scenario else ""
         new, old = told_apart(self.score, self.previous_score)
         worst = [f"It is worst in {self.worst.words()}."] if self.worst else []
-        return [f"{self.node} went from {old} to {new}{where}.", f"{self.reading}.", *worst]
+        reading = [] if self.is_raw else [f"{self.reading}."]
+        return [f"{self.node} went from {old} to {new}{where}.", *reading, *worst]
+
+    @property
+    def is_raw(self) -> bool:
+        """Whether the score is a leaf's raw value, so that the reading would only say it again."""
+        worst = self.worst
+        return worst is not None and worst.leaf == self.node and worst.raw == worst.score and not worst.unit
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,15 +119,7 @@ def _drop(line: Line, build: int, scenario: str | None) -> Drop:
 def _headline(main: Line, drops: tuple[Drop, ...]) -> str:
     name, scored = main.node.name, int(np.isfinite(main.scored.scores[main.node.name]).sum())
     if drops:
-        first = drops[0]
-        fell = "dropped" if first.score < first.previous_score else "got worse"
-        where = f" in the scenario {first.scenario}" if first.scenario else ""
-        new, old = told_apart(first.score, first.previous_score)
-        mostly = "Mostly: " if main.scored.tree.find(first.node).children else ""
-        return (
-            f"{first.node} first {fell} in {first.variant}, from {old} to {new}{where}, and that is unlikely "
-            f"to be noise. {mostly}{first.reading}."
-        )
+        return _first_drop(main, drops[0]) + _later_drops(name, drops)
     if scored < 2:
         return f"{name} has a score in {'only one' if scored else 'no'} build so far."
     if len(main.builds) < 2:
@@ -128,6 +127,24 @@ def _headline(main: Line, drops: tuple[Drop, ...]) -> str:
             f"With one run a build, it takes {FEWEST_FOR_SCATTER} builds to tell a drop in {name} from noise."
         )
     return f"{name} has not dropped beyond noise in {count(scored, 'build')}."
+
+
+def _first_drop(main: Line, drop: Drop) -> str:
+    fell = "dropped" if drop.score < drop.previous_score else "got worse"
+    where = f" in the scenario {drop.scenario}" if drop.scenario else ""
+    new, old = told_apart(drop.score, drop.previous_score)
+    mostly = "Mostly: " if main.scored.tree.find(drop.node).children else ""
+    why = "" if drop.is_raw else f" {mostly}{drop.reading}."
+    what = f"{drop.node} first {fell} in {drop.variant}, from {old} to {new}{where}"
+    return f"{what}, and that is unlikely to be noise.{why}"
+
+
+def _later_drops(name: str, drops: tuple[Drop, ...]) -> str:
+    """A small drop in one leaf must not hide a later one in the whole."""
+    whole = next((drop for drop in drops if drop.node == name and drop.scenario is None), drops[0])
+    if whole is not drops[0]:
+        return f" {name} as a whole got worse in {whole.variant}."
+    return f" {count(len(drops) - 1, 'later build')} dropped too." if drops[1:] else ""
 
 
 def _notes(main: Line, scenarios: list[str]) -> list[str]:
