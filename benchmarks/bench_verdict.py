@@ -1,7 +1,10 @@
-"""A full verdict from the database, beside MLflow merely listing the same runs."""
+"""A full verdict from the database, beside MLflow merely listing the same runs.
+
+Our database also holds the larger projects, 440,000 series in all. MLflow's holds only the runs that it lists.
+"""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -26,12 +29,17 @@ MLFLOW = "/api/2.0/mlflow"
 def measure() -> Iterable[Figure]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        sizes = ((RUNS, LEAVES), (10 * RUNS, LEAVES), (RUNS, 10 * LEAVES))
-        ours, more_runs, more_leaves = (
-            _ours(folder / f"{runs}-{leaves}", runs, leaves) for runs, leaves in sizes
-        )
-        with mlflow_server(folder / "mlflow") as server, server.client(MLFLOW) as client:
-            theirs = _listing_seconds(client)
+        with closing(open_database(folder / "agentgauge.db")) as db:
+            sizes = ((RUNS, LEAVES), (10 * RUNS, LEAVES), (RUNS, 10 * LEAVES))
+            ids = [*(_fill(db, *size, "mean") for size in sizes), _fill(db, RUNS, LEAVES, "iqm")]
+        with (
+            our_server(folder, job_workers=0) as server,
+            server.client("/api/v1") as client,
+            mlflow_server(folder / "mlflow") as peer,
+            peer.client(MLFLOW) as peers_client,
+        ):
+            requests = [_listing(peers_client), *(_verdict(client, project_id) for project_id in ids)]
+            theirs, ours, more_runs, more_leaves, trimmed = _in_turns(requests)
     yield Figure(
         f"A verdict on {VARIANTS} variants × {RUNS} runs × {LEAVES} leaves, over MLflow listing those runs",
         ours / theirs,
@@ -47,20 +55,18 @@ def measure() -> Iterable[Figure]:
         at_most=12,
         detail=f"{more_leaves:.2f} s",
     )
+    yield Figure("The same verdict with IQM on every leaf", trimmed / ours, detail=f"{trimmed:.2f} s")
 
 
-def _ours(folder: Path, runs: int, leaves: int) -> float:
-    """In a database that holds only these runs, as MLflow's does."""
-    folder.mkdir()
-    with closing(open_database(folder / "agentgauge.db")) as db:
-        project_id = _fill(db, runs, leaves)
-    with our_server(folder, job_workers=0) as server, server.client("/api/v1") as client:
-        return _verdict_seconds(client, project_id)
+def _in_turns(requests: Sequence[Callable[[], object]]) -> list[float]:
+    """Each one's shortest time. They take turns, so that a slow spell of the machine falls on all alike."""
+    rounds = [[best_of(request, 1) for request in requests] for _ in range(TIMINGS)]
+    return [min(timings) for timings in zip(*rounds, strict=True)]
 
 
-def _fill(db: Database, runs: int, leaves: int) -> int:
+def _fill(db: Database, runs: int, leaves: int, over_runs: str) -> int:
     caller, generator = credentials.administrator(db), np.random.default_rng(0)
-    project_id = projects.create(db, caller, name=f"{runs} runs, {leaves} leaves").id
+    project_id = projects.create(db, caller, name=f"{runs} runs, {leaves} leaves, {over_runs}").id
     metrics, steps = [Metric(f"m{leaf}") for leaf in range(leaves)], np.arange(STEPS, dtype=np.float64)
     for variant in range(VARIANTS):
         with db.write() as session:
@@ -80,7 +86,8 @@ def _fill(db: Database, runs: int, leaves: int) -> int:
                     for metric, points in zip(metrics, own, strict=True)
                 ),
             )
-    nodes = [{"name": m.name, "metric": m.name, "scale": {"worst": 0, "best": 1}} for m in metrics]
+    scale = {"worst": 0, "best": 1}
+    nodes = [{"name": m.name, "metric": m.name, "scale": scale, "over_runs": over_runs} for m in metrics]
     groups = [
         {"name": f"group {start}", "children": nodes[start : start + 5]} for start in range(0, leaves, 5)
     ]
@@ -93,15 +100,15 @@ def _fill(db: Database, runs: int, leaves: int) -> int:
     return project_id
 
 
-def _verdict_seconds(client: httpx.Client, project_id: int) -> float:
+def _verdict(client: httpx.Client, project_id: int) -> Callable[[], object]:
     """The first request caches each run's reductions. Every request then scores and resamples anew."""
     address = f"/projects/{project_id}/verdict"
     ranked = client.get(address).raise_for_status().json()["verdict"]["variants"]
     assert len(ranked) == VARIANTS and all(variant["interval"] for variant in ranked)
-    return best_of(lambda: client.get(address).raise_for_status(), TIMINGS)
+    return lambda: client.get(address).raise_for_status()
 
 
-def _listing_seconds(client: httpx.Client) -> float:
+def _listing(client: httpx.Client) -> Callable[[], object]:
     for number in range(VARIANTS * RUNS):
         started = client.post(
             "/runs/create", json={"experiment_id": "0", "start_time": number}
@@ -116,4 +123,4 @@ def _listing_seconds(client: httpx.Client) -> float:
         client.post("/runs/log-batch", json=batch).raise_for_status()
     search = {"experiment_ids": ["0"], "max_results": VARIANTS * RUNS}
     assert len(client.post("/runs/search", json=search).raise_for_status().json()["runs"]) == VARIANTS * RUNS
-    return best_of(lambda: client.post("/runs/search", json=search).raise_for_status(), TIMINGS)
+    return lambda: client.post("/runs/search", json=search).raise_for_status()

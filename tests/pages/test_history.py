@@ -1,3 +1,6 @@
+import html
+import re
+
 from agentgauge.scoring.trees.files import load_tree
 from agentgauge.services import trees
 from agentgauge.services.builds import builds_of
@@ -27,7 +30,11 @@ def test_without_scripts_one_picks_a_node_pins_a_baseline_and_opens_a_build(site
     assert "Overall first dropped in &lt;n4&gt;" in page
     assert "&lt;n5&gt; is worse than &lt;n1&gt;" in page
     assert "<n4>" not in page
-    assert "&lt;n5&gt; is worse than &lt;n1&gt;" in site.get(f"/projects/{project}").text
+    verdict = site.get(f"/projects/{project}/verdict").text
+    assert "&lt;n5&gt; is worse than &lt;n1&gt;" in verdict
+    assert " behind</strong>" in verdict
+    compared = html.unescape(re.search(r'href="([^"]*)">Compare with', page)[1])
+    assert "&lt;n4&gt; is worse than &lt;n3&gt;" in site.get(compared).text
     assert "Cargo has not dropped" in site.get(address, params={"node": "Cargo", "scenario": "fog"}).text
 
     assert "&lt;n5&gt; passes the gate" in site.post(f"{address}/baseline", data={"baseline": "<n4>"}).text

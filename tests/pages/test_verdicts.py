@@ -61,7 +61,9 @@ def test_a_tree_that_cannot_be_scored_says_why_and_leads_to_the_editor(site, db,
 def test_weights_and_saving_work_without_scripts(site, db, caller, project):
     add_rivals(db, caller, project)
     query = {"weight.Care": 5, "weight.Speed": 2, "first": "", "second": "", "drawn": ""}
-    assert "Tortoise is better" in site.get(f"/projects/{project}/verdict", params=query).text
+    page = site.get(f"/projects/{project}/verdict", params=query | {"all_variants": "true"}).text
+    assert "Tortoise is better" in page
+    assert re.search(r'href="[^"]*\?tree=\d+&amp;all_variants=true">Reset', page)
     saved = site.post(f"/projects/{project}/verdicts", params=query, data={"title": "Careful"})
     assert "weight of Care at 5" in saved.text
     assert "Tortoise" in site.get(f"{saved.url}/table.csv").text

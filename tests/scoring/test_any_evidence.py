@@ -1,5 +1,7 @@
 """Whatever the tree and however odd the data, a result comes out, and it can be saved as JSON."""
 
+from unittest.mock import patch
+
 import msgspec
 import pytest
 from hypothesis import given, settings
@@ -79,6 +81,7 @@ def saved(result):
 
 
 @pytest.mark.filterwarnings("error")
+@patch("agentgauge.scoring.intervals.bootstrap.RESAMPLES", 50)
 @settings(max_examples=40)
 @given(trees(), evidences())
 def test_results_hold_only_plain_values(made, data):

@@ -6,6 +6,7 @@ from agentgauge.records.series import Metric, Series
 from agentgauge.scoring.trees.files import reweigh
 from agentgauge.services import (
     credentials,
+    findings,
     measurements,
     projects,
     runs,
@@ -89,6 +90,27 @@ def test_with_a_baseline_a_project_opens_on_its_latest_build(db, caller, project
     variants.put(db, caller, project_id=project, name="Tortoise", change=variants.Change(is_baseline=True))
     assert list(scores(ask())) == ["Tortoise", "Snail"]
     assert list(scores(ask(all_variants=True))) == ["Hare", "Tortoise", "Snail"]
+
+
+@pytest.mark.parametrize(
+    ("speed", "care", "start", "end"),
+    [
+        (0.1, 0.3, "Next is worse than Hare", "Speed is 0.1, down from 0.9."),
+        (0.9, 0.9, "Next is better than Hare", "Care is 0.9, up from 0.3."),
+        (0.9, 0.3, "Too close to call", "Next passes the gate."),
+        (0.8, 0.9, "Next fails the gate: Speed is 0.8, down from 0.9. Next is better", "up from 0.3."),
+    ],
+)
+def test_against_a_baseline_the_finding_and_the_verdict_tell_one_story_of_the_latest_build(
+    db, caller, project, ask, speed, care, start, end
+):
+    add_rivals(db, caller, project)
+    add_variant(db, caller, project, "Next", speed=speed, care=care)
+    variants.put(db, caller, project_id=project, name="Hare", change=variants.Change(is_baseline=True))
+    headline = findings.latest(db, caller, project_id=project).headline
+    assert headline == ask().verdict.headline
+    assert headline.startswith(start)
+    assert headline.endswith(end)
 
 
 def test_a_mistyped_metric_is_met_with_the_projects_nearest(db, caller, project, ask):

@@ -1,14 +1,15 @@
 """Measurements as samples. Each series is reduced once, and again only after it has grown."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, bindparam, func, select, update
+from sqlalchemy import ColumnElement, Row, Select, bindparam, func, select, update
+from sqlalchemy.orm import Session
 
 from agentgauge.errors import Unavailable
-from agentgauge.records.samples import Reduction, Samples
+from agentgauge.records.samples import Samples, Unit
 from agentgauge.records.series import Metric
 from agentgauge.scoring.series.reducers import reduce_series
 from agentgauge.services.sources import Scope
@@ -21,6 +22,7 @@ from agentgauge.store.tables.series import SeriesRow
 
 # With more variants than this, it is quicker to read the project's series and skip the few others.
 _FEW_VARIANTS = 500
+_ROWS_AT_ONCE = 250
 
 
 def metrics(db: Database, scope: Scope) -> Iterable[Metric]:
@@ -44,26 +46,36 @@ def samples(db: Database, scope: Scope, wanted: Collection[str]) -> Iterable[Sam
         .join(RunRow)
         .where(*_within(scope))
     )
-    rows: list[Row[*tuple[Any, ...]]] = []
+    metric, runs = cache(Metric), scope.runs
+    found: list[Samples] = []
+    stale: dict[int, Unit] = {}
     with db.read() as session:
-        for names in batches(wanted):
-            rows += session.connection().execute(query.where(SeriesRow.metric.in_(names))).all()
-        stale = [row[0] for row in rows if row[-1] is None and row[1] in scope.runs]
+        for id_, run_id, name, type_, unit, misfit, packed in _rows(session, query, wanted):
+            if run_id not in runs:
+                continue
+            if packed is None:
+                stale[id_] = runs[run_id]
+            else:
+                described = metric(name, type_, unit, "measurement", misfit)
+                found.append(Samples(runs[run_id], described, unpack_reduction(packed)))
         fresh = {
-            id_: (len(series), reduce_series(series)) for id_, series in stored_series.load(session, stale)
+            id_: (len(series), Samples(stale[id_], series.metric, reduce_series(series)))
+            for id_, series in stored_series.load(session, list(stale))
         }
     if fresh:
         _remember(db, fresh)
-    metric = cache(Metric)
-    return [
-        Samples(
-            scope.runs[run_id],
-            metric(name, type_, unit, "measurement", misfit),
-            fresh[id_][1] if packed is None else unpack_reduction(packed),
-        )
-        for id_, run_id, name, type_, unit, misfit, packed in rows
-        if run_id in scope.runs
-    ]
+    return [*found, *(sample for _, sample in fresh.values())]
+
+
+def _rows(
+    session: Session, query: Select[*tuple[Any, ...]], names: Collection[str]
+) -> Iterator[Row[*tuple[Any, ...]]]:
+    """A few at a time: held all at once, they would keep the garbage collector busy."""
+    for batch in batches(names):
+        for rows in (
+            session.connection().execute(query.where(SeriesRow.metric.in_(batch))).partitions(_ROWS_AT_ONCE)
+        ):
+            yield from rows
 
 
 def _within(scope: Scope) -> list[ColumnElement[bool]]:
@@ -72,14 +84,14 @@ def _within(scope: Scope) -> list[ColumnElement[bool]]:
     return [owner, ~RunRow.hidden, ~RunRow.left_out]
 
 
-def _remember(db: Database, fresh: dict[int, tuple[int, Reduction]]) -> None:
+def _remember(db: Database, fresh: dict[int, tuple[int, Samples]]) -> None:
     """Cache each reduction, unless its series has grown since it was read. A full disk only makes reading slower."""
     statement = update(SeriesRow).where(
         SeriesRow.id == bindparam("series"), SeriesRow.points == bindparam("read")
     )
     values = [
-        {"series": id_, "read": points, "reduction": pack_reduction(reduction)}
-        for id_, (points, reduction) in sorted(fresh.items())
+        {"series": id_, "read": points, "reduction": pack_reduction(sample.reduction)}
+        for id_, (points, sample) in sorted(fresh.items())
     ]
     with suppress(Unavailable), db.write() as session:
         session.connection().execute(statement, values)
