@@ -10,13 +10,18 @@ from xml.etree import ElementTree
 
 import openpyxl
 import pytest
+from playwright.sync_api import expect
 
 from tests.access.table import LINES, LINKS, OK
+from tests.browser.conftest import browser, new_page  # noqa: F401
 
 # Unescaped, this is a formula, ends an attribute or a script, opens an element, and is a field of Plotly's.
 HOSTILE = "=1\"x-a='x-b=</script><x-{}>%{{q}}"
 ELEMENT = re.compile(r"<x-(\w+)>")
 NEVER_DRAWN = {"legendgroup", "uirevision"}
+MARKUP = """() => [...document.querySelectorAll("*")]
+    .flatMap((element) => [element.localName, ...element.getAttributeNames()])
+    .filter((name) => name.startsWith("x-"))"""
 
 
 @pytest.fixture
@@ -76,6 +81,28 @@ def test_names_stay_text_in_every_page_chart_report_download_and_header(world, n
             world.keeper.put_back()
     assert not faults, "\n".join(faults)
     assert named.things - shown == set()
+
+
+def test_charts_draw_names_as_they_were_typed(world, new_page):  # noqa: F811
+    """Charts are the one place where a script makes elements out of names."""
+    page, drawn = new_page(extra_http_headers=world.headers["owner"]), set()
+    for address in _pages_with_charts(world):
+        page.goto(address)
+        expect(page.locator(".plot:visible:not([data-drawn])")).to_have_count(0)
+        texts = " ".join(page.locator(".plot text").all_text_contents())
+        assert page.evaluate(MARKUP) == [], address
+        assert "&lt;" not in texts and "&#" not in texts, address
+        drawn.update(ELEMENT.findall(texts))
+    assert drawn >= {"variant", "leaf", "scenario", "criterion"}
+
+
+def _pages_with_charts(world):
+    """One address for each route that has any."""
+    lines = [line for line in LINES if line.method == "GET" and line.rule not in LINKS]
+    for line in {line.route: line for line in lines if line.address.startswith("/projects/")}.values():
+        reply = world.send(line, "owner")
+        if 'class="plot"' in reply.text and "content-disposition" not in reply.headers:
+            yield str(reply.url)
 
 
 def _highest(line):
