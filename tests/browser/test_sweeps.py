@@ -37,7 +37,9 @@ def test_start_a_sweep_watch_it_sharpen_replay_a_cell_and_attach_it(page, projec
 
 
 def test_the_report_draws_every_chart_with_no_server(browser, cli, tmp_path):
-    options = [f"--{name}={value}" for name, value in {**SMALL, "agents": "3,5", "mode": "direct"}.items()]
+    options = [
+        f"--{name}={value}" for name, value in {**SMALL, "target-score": 0.3, "mode": "direct"}.items()
+    ]
     cli("sweep", *options, "--report=report.html")
     page, faults = browser.new_page(offline=True), []
     page.on("pageerror", lambda error: faults.append(error))

@@ -33,7 +33,7 @@ def test_a_backup_taken_while_serving_restores_with_whole_batches_accounts_and_a
     done, sent = threading.Event(), []
 
     def write():
-        while not done.is_set() and len(sent) < 5000:
+        while not done.wait(0.01):
             points = [{"metric": metric, "value": len(sent)} for metric in "ab" for _ in range(5)]
             sent.append(api.post(f"/runs/{run}/measurements", json={"points": points}).status_code)
 
@@ -78,6 +78,7 @@ def test_an_archive_moves_a_project_from_sqlite_to_the_tested_database(api, sett
 
 def test_a_backup_neither_makes_a_database_nor_replaces_a_file(cli, tmp_path):
     assert "There is no database" in cli("backup").err
+    assert "There is no database" in cli("archive", "export", "Kitchen", "kitchen.agentgauge").err
     assert list(tmp_path.iterdir()) == []
     cli("token", "create", "x")
     assert "exists already" in cli("backup", "agentgauge.db").err

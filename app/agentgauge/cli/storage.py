@@ -35,7 +35,8 @@ def backup(
     name = f"agentgauge-{datetime.now().astimezone():%Y%m%d-%H%M%S}.backup"
     path = _unused(Path(name) if file is None else file / name if file.is_dir() else file)
     # It is not migrated: a backup is what one takes before an upgrade.
-    with closing(_existing(config.database_url)) as db:
+    with closing(Database(config.database_url)) as db:
+        db.check_exists()
         _report(path, backups.back_up(db, config, path=path))
 
 
@@ -55,8 +56,7 @@ def export_project(
 ) -> None:
     """Write everything in a project to one file."""
     config = settings.from_environment()
-    _existing(config.database_url).close()
-    with closing(open_database(config.database_url)) as db:
+    with closing(open_database(config.database_url, create=False)) as db:
         caller = credentials.administrator(db)
         project_id = projects.by_name(db, caller, name=project).id
         _report(file, exporting.export(db, caller, config, project_id=project_id, path=_unused(file)))
@@ -73,17 +73,6 @@ def import_project(
         typer.echo(
             importing.import_archive(db, caller, config, content=content, file_name=str(file), name=name).name
         )
-
-
-def _existing(url: str) -> Database:
-    """So that a command in the wrong folder does not leave an empty database there."""
-    db = Database(url)
-    if db.file and not db.file.is_file():
-        db.close()
-        raise BadInput(
-            f"There is no database at {db.file}. Run this where the server runs, or set AGENTGAUGE_DATABASE_URL."
-        )
-    return db
 
 
 def _unused(path: Path) -> Path:

@@ -32,12 +32,12 @@ app = typer.Typer()
 @app.command()
 def sweep(
     agents: options.Agents = "20",
-    observation: options.SensorRanges = None,
-    communication: options.RadioRanges = None,
     mode: options.Modes = None,
     policy: options.OwnPolicy = None,
     relay: options.Relay = None,
     leader: options.Leader = "oracle",
+    observation: options.SensorRanges = None,
+    communication: options.RadioRanges = None,
     target_score: options.TargetScore = None,
     observation_cost: options.SensorCost = 1.0,
     communication_cost: options.RadioCost = 1.0,

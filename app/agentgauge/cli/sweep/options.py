@@ -11,7 +11,7 @@ from agentgauge.anytime.analyses.surface import Entropy
 from agentgauge.anytime.budget import CostUnit
 
 _group = partial(typer.Option, rich_help_panel="The agents")
-_price = partial(typer.Option, rich_help_panel="The cheapest ranges")
+_price = partial(typer.Option, rich_help_panel="Ranges, and what they cost")
 _trial = partial(typer.Option, rich_help_panel="The test")
 _machine = partial(typer.Option, rich_help_panel="Running it")
 _result = partial(typer.Option, rich_help_panel="Results")
@@ -21,10 +21,10 @@ _RANGES = "In cells, like 4, 1-24 or 1,2,8. By default all that fit, or with --p
 
 Agents = Annotated[str, _group(metavar="N", help="The size of the group, or several: 10,20.")]
 SensorRanges = Annotated[
-    str | None, _group("--sensor-range", "--observation", metavar="N", help=f"How far agents see. {_RANGES}")
+    str | None, _price("--sensor-range", "--observation", metavar="N", help=f"How far agents see. {_RANGES}")
 ]
 RadioRanges = Annotated[
-    str | None, _group("--radio-range", "--communication", metavar="N", help="How far they talk, likewise.")
+    str | None, _price("--radio-range", "--communication", metavar="N", help="How far they talk, likewise.")
 ]
 Modes = Annotated[
     list[str] | None,
@@ -42,15 +42,21 @@ Leader = Annotated[str, _group(metavar="NAME", help="Whom imitators follow: orac
 
 TargetScore = Annotated[
     float | None,
-    _price(metavar="SCORE", help="Find the cheapest ranges that reach this. Random moves score 0."),
+    _price(metavar="X", help="Find the cheapest ranges that reach this. Random moves score 0."),
 ]
 SensorCost = Annotated[
-    float, _price("--sensor-cost", "--observation-cost", metavar="COST", help="Of one cell of sensor range.")
+    float, _price("--sensor-cost", "--observation-cost", metavar="X", help="Of one cell of sensor range.")
 ]
 RadioCost = Annotated[
-    float, _price("--radio-cost", "--communication-cost", metavar="COST", help="Of one cell of radio range.")
+    float,
+    _price(
+        "--radio-cost",
+        "--communication-cost",
+        metavar="X",
+        help="Of one cell of radio range. Also --communication-cost.",
+    ),
 ]
-CostPer = Annotated[CostUnit, _price(help="With bit, the costs are for a bit of entropy.")]
+CostPer = Annotated[CostUnit, _price(metavar="BY", help="radius (one cell) or bit (of entropy).")]
 
 Side = Annotated[str, _trial(metavar="N", help="The side of the grid, or several: 30,50.")]
 Iterations = Annotated[int, _trial(metavar="N", help="The steps in an episode.")]
