@@ -54,5 +54,5 @@ def test_the_cheapest_ranges_are_found_and_a_policy_of_ones_own_needs_less(tutor
     page.get_by_role("link", name="scout:Scout").click()
     expect(answer).to_have_text(own)
     page.get_by_role("link", name="Comparison").click()
-    expect(answer).to_contain_text("ahead of stigmergy and direct talk. Communication accounts for")
+    expect(answer).to_contain_text("ahead of direct talk and stigmergy. Communication accounts for")
     expect(page.locator(".plot[data-drawn]")).to_have_count(4)

@@ -73,19 +73,15 @@ def _verdict(surfaces: Sequence[Surface]) -> str:
         return _out_of_reach(surfaces)
     surface, choice = found
     panel, doubts = surface.panel, cheapest.open_questions(surfaces, choice.cost)
-    way = (
-        f"with the policy is {_ranges(panel, choice)}"
-        if panel.mode in POLICY_MODES
-        else f"is {_way(panel)}, with {_ranges(panel, choice)}"
-    )
+    way, whose = ("with the policy is", " for it") if _own([surface]) else (f"is {_way(panel)}, with", "")
     rest = (
         f"though with more repeats {count(doubts, 'cheaper choice')} may prove enough"
         if doubts
         else "and nothing cheaper that was tried is enough"
     )
     return (
-        f"The cheapest way {_task(panel)} {way}, at a cost of {number(choice.cost, 4)}: "
-        f"that scores {choice.score:z.3f} (95% interval {_interval(choice)}), {rest}."
+        f"The cheapest way {_task(panel)} {way} {_ranges(panel, choice)}, at a cost of {number(choice.cost, 4)}: "
+        f"that scores {choice.score:z.3f} (95% interval {_interval(choice)}), {rest}{whose}."
     )
 
 

@@ -53,7 +53,7 @@ RadioCost = Annotated[
         "--radio-cost",
         "--communication-cost",
         metavar="X",
-        help="Of one cell of radio range. Also --communication-cost.",
+        help="Likewise. Also --communication-cost.",
     ),
 ]
 CostPer = Annotated[CostUnit, _price(metavar="BY", help="radius (one cell) or bit (of entropy).")]
