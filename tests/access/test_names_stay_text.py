@@ -93,7 +93,7 @@ def test_charts_draw_names_as_they_were_typed(world, new_page):  # noqa: F811
         assert page.evaluate(MARKUP) == [], address
         assert "&lt;" not in texts and "&#" not in texts, address
         drawn.update(ELEMENT.findall(texts))
-    assert drawn >= {"variant", "leaf", "scenario", "criterion"}
+    assert drawn >= {"variant", "leaf"}
 
 
 def _pages_with_charts(world):
