@@ -85,8 +85,8 @@ def rate_both(studio):
 def test_each_kind_of_evidence_has_an_equal_say_unless_metrics_are_to_count_alike(studio):
     rate_both(studio)
     first = studio.call(starter.start).tree
-    measured, stuck, rated = first.root.children
-    assert [(node.weight, len(node.leaves())) for node in first.root.children] == [(1, 3), (1, 1), (1, 1)]
+    rated, stuck, measured = first.root.children
+    assert [(node.weight, len(node.leaves())) for node in first.root.children] == [(1, 1), (1, 1), (1, 3)]
     assert (measured.name, stuck.name, stuck.over_agents) == ("Measurements", "Stuck rate", "sum")
     assert rated.scale == Linear(3.9, 11.7, clamp=False)
     assert [node.weight for node in studio.call(starter.start, balance="metrics").tree.root.children] == [

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter, Request, Response
 
-from agentgauge.charts.base import colours
+from agentgauge.charts.base import apart, colours
 from agentgauge.charts.labels import shortened
 from agentgauge.charts.scales import scale_chart
 from agentgauge.errors import BadInput
@@ -132,7 +132,8 @@ def _page(editor: _Editor, draft: Draft, live: bool = False) -> Response:
     """A `live` page only feeds the scores of one that is being typed in, and so skips what is slow and fixed."""
     db, caller, project_id, node = editor.db, editor.caller, editor.project.id, draft.node
     preview = drafts.preview(db, caller, project_id=project_id, tree=draft.tree, node=node)
-    palette = colours(variants.names(db, caller, project_id=project_id))
+    leaders = [variant.name for variant in preview.verdict.variants] if preview.verdict else []
+    palette = apart(colours(variants.names(db, caller, project_id=project_id)), leaders)
     rows, observed, begun_from = all_rows(draft.tree), preview.observed, _begun_from(editor, draft)
     opened = next(row for row in rows if row.node is node)
     unit = node.unit or (observed.metric.unit if observed.metric else None)

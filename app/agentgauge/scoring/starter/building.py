@@ -38,11 +38,12 @@ def first_tree(
     taken = {ROOT}
     if len(by_source) == 1:
         return Tree(name, Node(ROOT, children=_nodes(chosen, taken, ambiguous)))
+    if balance == "sources":
+        branches = (branch(by_source[each], taken, ambiguous) for each in SOURCE_NAMES if each in by_source)
+        return Tree(name, Node(ROOT, children=tuple(branches)))
     children: list[Node] = []
-    for members in by_source.values():
-        if balance == "sources":
-            children.append(branch(members, taken, ambiguous))
-        elif members[0].source == "measurement":
+    for source, members in by_source.items():
+        if source == "measurement":
             children += _nodes(members, taken, ambiguous)
         else:
             children.append(replace(branch(members, taken, ambiguous), weight=len(members)))

@@ -75,7 +75,7 @@ def meanings(
     }
     for version in list_rubrics(db, caller, project_id=project_id):
         rubric = version.rubric
-        known[rating_metric(rubric, "E").name] = Meaning(f"Rating: {rubric.name}", _rounded(*rubric.e_range))
+        known[rating_metric(rubric, "E").name] = Meaning(f"Rating ({rubric.name})", _rounded(*rubric.e_range))
         for criterion in rubric.criteria:
             if scale := criterion.scale:
                 meaning = Meaning(criterion.title, (scale.lowest, scale.highest))

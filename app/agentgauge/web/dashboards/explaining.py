@@ -28,9 +28,9 @@ def parts_at(request: Request, caller: Caller, project_id: int, address: str) ->
     parts = [replace(whole, chart=chart) for chart in charts[:_MOST_CHARTS]]
     if finding is not None and finding.verdict_address is not None:
         reasons = source_at(request, caller, project_id, finding.verdict_address, None)
-        if (verdict := reasons.handed.verdict) is not None:
-            names = " against ".join(variant.name for variant in verdict.answer.verdict.variants)
-            parts.append(replace(reasons, handed=Handed(verdict=replace(verdict, title=names))))
+        if (verdict := reasons.handed.verdict) and (gap := verdict.answer.gap):
+            titled = replace(verdict, title=f"{gap.first} against {gap.second}")
+            parts.append(replace(reasons, handed=Handed(verdict=titled)))
     return parts
 
 
