@@ -37,7 +37,7 @@ def test_a_shared_history_tells_when_it_dropped_and_why(share, stranger, db, cal
 
 
 def test_a_shared_verdict_keeps_its_numbers_unless_it_is_to_follow_new_data(
-    share, api, stranger, db, caller, project
+    share, site, api, stranger, db, caller, project
 ):
     add_rivals(db, caller, project)
     kept = link_on(share("verdict").press("Make the link"))
@@ -46,6 +46,8 @@ def test_a_shared_verdict_keeps_its_numbers_unless_it_is_to_follow_new_data(
     add_variant(db, caller, project, "Fox", speed=0.95, care=0.95)
     assert ["Fox" in stranger.get(link).text for link in (kept, live, by_api)] == [False, True, False]
     assert "Hare is better than Tortoise" in stranger.get(by_api).text
+    pinning = visit(site, f"/projects/{project}/dashboards/pin")
+    assert (pinning.value("dashboard"), pinning.text.count("(shared by link)")) == ("", 3)
 
 
 def test_a_refused_share_keeps_what_was_typed_and_stores_nothing(share, db, caller, project):

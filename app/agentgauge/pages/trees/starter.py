@@ -111,5 +111,6 @@ def _page(
         others=[suggestion for suggestion in found.items if suggestion.metric not in used],
         colours=colours(variants.names(db, caller, project_id=project.id)),
         source_names=SOURCE_NAMES,
+        most_ticked=MOST_SUGGESTED,
         exact=exact,
     )

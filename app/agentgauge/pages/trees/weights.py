@@ -4,6 +4,7 @@ from itertools import combinations
 
 from fastapi import APIRouter, Request, Response
 
+from agentgauge.charts.labels import shortened
 from agentgauge.errors import BadInput
 from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.trees.common import TREE, CurrentTree, address
@@ -62,6 +63,7 @@ def pairwise_page(
         group=group,
         groups=weights.weighable(stored.tree),
         pairs=pairs,
+        shortened=shortened,
         steps=[int(step) for step in _TIMES],
         answered=len(answers),
         found=found,

@@ -73,9 +73,12 @@ def meanings(
         PREFIX + key: Meaning(figure.title, (0, 1) if key.endswith(("_share", "_coverage")) else None)
         for key, figure in FIGURES.items()
     }
-    for version in list_rubrics(db, caller, project_id=project_id):
-        rubric = version.rubric
-        known[rating_metric(rubric, "E").name] = Meaning(f"Rating ({rubric.name})", _rounded(*rubric.e_range))
+    rubrics = [version.rubric for version in list_rubrics(db, caller, project_id=project_id)]
+    names = {metric.name for metric in metrics}
+    several = sum(rating_metric(rubric, "E").name in names for rubric in rubrics) > 1
+    for rubric in rubrics:
+        title = f"{rubric.name} rating" if several else "Rating"
+        known[rating_metric(rubric, "E").name] = Meaning(title, _rounded(*rubric.e_range))
         for criterion in rubric.criteria:
             if scale := criterion.scale:
                 meaning = Meaning(criterion.title, (scale.lowest, scale.highest))

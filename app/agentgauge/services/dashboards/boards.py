@@ -14,7 +14,7 @@ from agentgauge.services.checks import check_revision, checked_name
 from agentgauge.services.paging import Page, Window, page_of
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
-from agentgauge.store.tables.dashboards import DashboardChangeRow, DashboardRow, PinRow
+from agentgauge.store.tables.dashboards import DashboardChangeRow, DashboardLinkRow, DashboardRow, PinRow
 from agentgauge.wording import quoted
 
 _PIN_COUNT = (
@@ -22,6 +22,7 @@ _PIN_COUNT = (
     .where(PinRow.dashboard_id == DashboardRow.id, PinRow.deleted_at.is_(None))
     .scalar_subquery()
 )
+_LINK_COUNT = select(func.count()).where(DashboardLinkRow.dashboard_id == DashboardRow.id).scalar_subquery()
 _VIEWS = select(
     DashboardRow.id,
     DashboardRow.project_id,
@@ -30,12 +31,13 @@ _VIEWS = select(
     _PIN_COUNT,
     DashboardRow.changed_by,
     DashboardRow.changed_at,
+    _LINK_COUNT,
 )
 
 
 @dataclass(frozen=True, slots=True)
 class Dashboard:
-    """`revision` goes up when its name, or the order of its pins, changes."""
+    """`revision` goes up when its name, or the order of its pins, changes. `links` counts those not revoked."""
 
     id: int
     project_id: int
@@ -44,6 +46,7 @@ class Dashboard:
     pins: int
     changed_by: str
     changed_at: datetime
+    links: int
 
 
 def create(db: Database, caller: Caller, *, project_id: int, name: str) -> Dashboard:
