@@ -78,10 +78,11 @@ def test_fitting_keeps_the_direction_and_touches_only_the_named_leaves():
     fitted = refitted(
         tree(leaf("a", scale=scale), leaf("b", scale=scale)), ["a"], evidence(runs("A", a=[61, 79], b=[5, 9]))
     )
-    assert [each.scale for each in fitted.root.leaves()] == [Linear(80, 60, clamp=False), Linear(1, 0)]
+    assert [each.scale for each in fitted.root.leaves()] == [Linear(80, 60), Linear(1, 0)]
 
 
-def test_a_fitted_scale_stays_clamped_where_a_negative_score_would_leave_its_group_without_one():
-    strict = tree(group("Faults", leaf("a", scale={"worst": 1, "best": 0}), aggregate="geometric_mean"))
-    (fitted,) = refitted(strict, ["a"], evidence(runs("A", a=[61, 79]))).root.leaves()
-    assert fitted.scale == Linear(80, 60)
+def test_fitting_unclamps_a_scale_unless_a_negative_score_would_leave_its_group_without_one():
+    scale = {"worst": 1, "best": 0}
+    mixed = tree(leaf("a", scale=scale), group("Faults", leaf("b", scale=scale), aggregate="geometric_mean"))
+    fitted = refitted(mixed, ["a", "b"], evidence(runs("A", a=[61, 79], b=[61, 79])), unclamp=True)
+    assert [each.scale for each in fitted.root.leaves()] == [Linear(80, 60, clamp=False), Linear(80, 60)]

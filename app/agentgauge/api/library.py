@@ -35,6 +35,7 @@ class LeafMapping(Body):
 
     metrics: dict[str, str | None] = Field(default_factory=dict)
     fit: list[str] = Field(default_factory=list)
+    unclamp: bool = Field(False, description="Let the fitted scales score beyond their ends.")
 
 
 @router.get("/library/trees")
@@ -83,6 +84,7 @@ def use_library_tree(
             key=key,
             metrics=body.metrics,
             fit=body.fit,
+            unclamp=body.unclamp,
             limits=settings.limits,
         )
     )

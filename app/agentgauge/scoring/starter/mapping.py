@@ -97,14 +97,14 @@ def _fanned_out(leaf: Node, pattern: str, known: Sequence[str], taken: set[str])
     return Node(leaf.name, leaf.description, leaf.weight, leaf.optional, children=tuple(children))
 
 
-def refitted(tree: Tree, names: Collection[str], evidence: Evidence) -> Tree:
+def refitted(tree: Tree, names: Collection[str], evidence: Evidence, unclamp: bool = False) -> Tree:
     """The straight scales at and below the named nodes span their data instead, in the same direction.
 
-    They are no longer clamped, so that a later variant can beat today's, unless a group above needs them to be.
+    With `unclamp`, a later variant can score beyond today's, except below a group that takes no negative score.
     """
     leaves = [leaf for node in tree.root.walk() if node.name in names for leaf in node.leaves()]
     seen = dict(zip((leaf.name for leaf in leaves), observe(leaves, evidence), strict=True))
-    strict = (node for node in tree.root.walk() if node.aggregate in _NEED_POSITIVE_SCORES)
+    strict = (n for n in tree.root.walk() if not unclamp or n.aggregate in _NEED_POSITIVE_SCORES)
     clamped = {leaf.name for node in strict for leaf in node.leaves()}
 
     def fitted(leaf: Node) -> Node:

@@ -95,6 +95,7 @@ def use(
     key: str,
     metrics: Mapping[str, str | None],
     fit: Collection[str] = (),
+    unclamp: bool = False,
     limits: Limits,
 ) -> StoredTree:
     """Add a copy to the project. Its leaves read `metrics`, and the scales of those in `fit` span their data.
@@ -107,7 +108,7 @@ def use(
         whole.find(name)
     tree = edits.checked(mapped(whole, metrics, metric_names(db, caller, project_id=project_id)), limits)
     evidence = samples.gather(db, caller, project_id=project_id, metrics=tree.metrics)
-    tree = refitted(tree, fit, evidence)
+    tree = refitted(tree, fit, evidence, unclamp)
     # Refuses a metric of the wrong type or unit now, while it is easy to pick another.
     score_tree(tree, evidence)
     return trees.create(db, caller, project_id=project_id, tree=tree)
