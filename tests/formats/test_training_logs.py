@@ -97,3 +97,8 @@ def test_a_cut_event_file_keeps_its_whole_events_but_a_damaged_one_is_refused(re
     second = 16 + written[0]
     with pytest.raises(BadInput, match=f"byte {second} is damaged"):
         read_saved({"tf/events": written[:second] + b"\xff" + written[second + 1 :]})
+
+
+def test_a_row_of_totals_is_left_out_of_a_trainers_table_too(read_saved):
+    read = read_saved({"gain.csv": "Wall time,Step,Value\n5,1,2\n6,2,3\nTotal,3,5\n"})
+    assert read.values("gain") == {"gain": [[2, 3]]} and "sums up" in read.warnings[0]

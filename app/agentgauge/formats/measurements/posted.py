@@ -3,17 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, get_args
 
 import msgspec
 import numpy as np
 
 from agentgauge.errors import BadInput
+from agentgauge.formats.json_columns import NotFinite
 from agentgauge.records.arrays import Codes, Floats
 from agentgauge.records.series import NO_AGENT, Metric, Series, ValueType
 from agentgauge.wording import quoted
 
-_NOT_FINITE = frozenset({"NaN", "Infinity", "-Infinity"})
+_NOT_FINITE = frozenset(get_args(NotFinite))
 _EXACT = 2**53
 
 

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
@@ -12,6 +12,7 @@ from agentgauge.errors import BadInput
 from agentgauge.formats.base import InputFile, NothingToRead, find_column
 from agentgauge.formats.cells import MISSING, parse_number
 from agentgauge.formats.points import Dictionary, Points
+from agentgauge.formats.tables.footer import without_footer
 from agentgauge.formats.tables.grouping import Grouping
 from agentgauge.formats.tables.layout import Layout, check
 from agentgauge.formats.tables.rows import Block, Table
@@ -47,6 +48,7 @@ class _Findings:
 
 def read_measurements(file: InputFile, table: Table, layout: Layout) -> Iterator[Run]:
     check(file, layout)
+    table = replace(table, blocks=partial(without_footer, file, table, layout))
     findings = _survey(file, table, layout)
     points = Points(file)
     grouping = Grouping(file, layout, points)
