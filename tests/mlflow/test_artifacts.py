@@ -1,4 +1,5 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -87,3 +88,18 @@ def test_a_viewer_may_read_but_not_log_and_an_outsider_finds_nothing(
             with pytest.raises(Exception, match=refusal):
                 log(run, *arguments)
         assert (client.get_experiment_by_name("Harbour") is None) == (person is outsider)
+
+
+def test_a_logged_model_is_a_folder_of_its_run_and_repeats_no_value(mlflow, listed):
+    def save_model(path, mlflow_model):
+        Path(path).mkdir()
+        Path(path, "weights.bin").write_bytes(b"123")
+        mlflow_model.save(Path(path, "MLmodel"))
+
+    with mlflow.start_run() as active:
+        for value in (4, 5):
+            mlflow.log_metric("gain", value)
+        mlflow.models.Model.log(None, SimpleNamespace(save_model=save_model), name="policy")
+    assert {file["path"] for file in listed("artifacts")} == {"policy/MLmodel", "policy/weights.bin"}
+    history = mlflow.MlflowClient().get_metric_history(active.info.run_id, "gain")
+    assert [point.value for point in history] == [4, 5] and listed("runs")[0]["state"] == "finished"

@@ -45,12 +45,6 @@ def get_artifact(place: str, caller: SignedIn, db: Db, config: Config) -> Respon
     return FileResponse(file, filename=name, media_type="application/octet-stream")
 
 
-@router.post("/mlflow/logged-models/search")
-async def search_models() -> dict[str, Any]:
-    """We keep no models. The client asks whenever it lists or downloads a folder of a run."""
-    return {"models": []}
-
-
 def _run_and_path(place: str) -> tuple[str, str]:
     if parts := _PLACE.fullmatch(place):
         return parts[1], parts[2] or ""

@@ -5,7 +5,6 @@ from fastapi import APIRouter, Request, Response
 from agentgauge.services.mlflow import experiments, runs
 from agentgauge.web.dependencies import Db, SignedIn
 from agentgauge.web.forms import redirect
-from agentgauge.web.templating import render
 
 router = APIRouter()
 
@@ -13,6 +12,8 @@ router = APIRouter()
 @router.get("/")
 def follow_fragment(request: Request) -> Response:
     """The links name their target after a `#`, which only a script can read."""
+    from agentgauge.web.templating import render  # A script that only logs need not wait for it to load.
+
     return render(request, "mlflow_link.html")
 
 

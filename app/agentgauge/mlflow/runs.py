@@ -57,7 +57,11 @@ class Batch(OfRun):
 
 @router.post("/runs/log-batch")
 def log_batch(body: RawBody, caller: SignedIn, db: Db) -> Response:
-    return _log(db, caller, decode(body, Batch), body)
+    batch = decode(body, Batch)
+    # `log_model` logs a run's values over again, to tie them to the model.
+    if b'"model_id"' in body:
+        batch.metrics = runs.unlogged(db, caller, run=batch.run, values=batch.metrics)
+    return _log(db, caller, batch, body)
 
 
 @router.post("/runs/log-metric")
@@ -163,7 +167,7 @@ def _info(run: MlflowRun) -> dict[str, Any]:
         "user_id": run.tags.get("mlflow.user", ""),
         "status": run.status,
         "start_time": run.start_time,
-        "artifact_uri": f"mlflow-artifacts:/{run.experiment}/{run.id}/artifacts",
+        "artifact_uri": run.artifact_uri,
         "lifecycle_stage": "active",
         **({"end_time": run.end_time} if run.end_time else {}),
     }

@@ -12,7 +12,7 @@ router = APIRouter()
 async def unsupported(call: str, request: Request) -> JSONResponse:
     message = (
         f"AgentGauge does not support {request.method} {quoted(call, 200)}. Of MLflow's protocol it takes "
-        "experiments and runs, with their metrics, parameters, tags and artifacts."
+        "experiments and runs, with their metrics, parameters, tags, artifacts and models."
     )
     # A 404, because the client would retry a 5xx for minutes.
     return JSONResponse({"error_code": "ENDPOINT_NOT_FOUND", "message": message}, 404)

@@ -16,6 +16,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput, NotFound
+from agentgauge.formats.measurements.mlflow import Value, split_key, values_of
 from agentgauge.records.runs import RunState
 from agentgauge.records.series import NO_AGENT, Metric, Series
 from agentgauge.scoring.series.order import in_order
@@ -60,6 +61,10 @@ class MlflowRun:
     tags: Mapping[str, str]
     latest: list[Series] = field(default_factory=list)
 
+    @property
+    def artifact_uri(self) -> str:
+        return f"mlflow-artifacts:/{self.experiment}/{self.id}/artifacts"
+
 
 def create(
     db: Database,
@@ -85,6 +90,13 @@ def create(
         _tag(run, details, {**tags, _NAME_TAG: name or tags.get(_NAME_TAG) or f"run {run.id}"})
         placing.place(session, run, details)
         return _view(session, run, details)
+
+
+def describe(db: Database, caller: Caller, *, run: str, need: Need) -> MlflowRun:
+    """The run without its metrics, if the caller may use it so."""
+    with db.read() if need == "read" else db.write() as session:
+        row = row_of(session, caller, run, need)
+        return _view(session, row, session.get_one(MlflowRunRow, row.id))
 
 
 def get(db: Database, caller: Caller, *, run: str) -> MlflowRun:
@@ -154,6 +166,16 @@ def history(db: Database, caller: Caller, *, run: str, metric: str, agent: str |
                     series if series.agent_codes is None else series.take(series.agent_codes == code)
                 )
     return Series(Metric(metric), np.empty(0))
+
+
+def unlogged(db: Database, caller: Caller, *, run: str, values: Sequence[Value]) -> list[Value]:
+    """Those that the run does not hold yet, at the same step and time."""
+    held = set()
+    for key in {value.key for value in values}:
+        agent, metric = split_key(key)
+        series = history(db, caller, run=run, metric=metric, agent=agent)
+        held |= {(key, value.step, value.timestamp) for value in values_of(series)}
+    return [value for value in values if (value.key, int(value.step), int(value.timestamp)) not in held]
 
 
 def locate(db: Database, caller: Caller, *, run: str) -> tuple[int, int]:
