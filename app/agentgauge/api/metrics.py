@@ -85,11 +85,12 @@ def get_heatmap(
     db: Db,
     metric: str | None = None,
     over_steps: str = "last",
+    over_agents: str = "mean",
     node: str | None = None,
     tree: int | None = None,
 ) -> Heatmap:
     """A metric over the parameters `x` and `y`. Without a `metric`, a node's score: by default the root's."""
-    subject = Subject(metric, over_steps, node, tree)
+    subject = Subject(metric, over_steps, node, tree, over_agents)
     return heatmaps.heatmap(db, caller, project_id=project_id, subject=subject, x=x, y=y)
 
 

@@ -1,30 +1,39 @@
-"""One metric: its curves, its values by variant, and its heatmap."""
+"""One metric: its curves, and its values by variant."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from agentgauge.charts.base import MUTED, PALETTE, Chart, Colours, Trace, axis, label, named_axis, translucent
+from agentgauge.charts.base import (
+    MUTED,
+    PALETTE,
+    Chart,
+    Colours,
+    Trace,
+    apart,
+    axis,
+    label,
+    named_axis,
+    translucent,
+)
+from agentgauge.charts.labels import cut, shortened
 from agentgauge.records.arrays import Floats
 from agentgauge.records.series import Metric
 from agentgauge.scoring.series.curves import Curve
 from agentgauge.scoring.verdicts.one_metric import Standing
-from agentgauge.scoring.verdicts.parameter_grid import Cell, in_natural_order
-from agentgauge.wording import number
 
 _DOTTED_UP_TO = 25
+_LONGEST_IN_LEGEND = 28
+_LONGEST_ON_AXIS = 40
 _MOST_DOTS = 200
 # So that a category is not taken for the variant that has its colour.
 _NOT_FIRST_VARIANTS = PALETTE[::-1]
-_MOST_LABELLED_CELLS = 150
 _ROW_HEIGHT = 46
-# One hue, since higher need not be better. Dark text is legible on all of it.
-_HEAT = ((0.0, "#e4f0f9"), (1.0, "#3f93cf"))
-_ON_HEAT = "#10151f"
 
 
 def by_variant(metric: Metric, curves: Sequence[Curve], colours: Colours, *, stepped: bool) -> Chart:
     traces: list[Trace] = []
+    colours = apart(colours, (curve.variant for curve in curves))
     for curve in curves:
         colour = colours.get(curve.variant, MUTED)
         if (band := curve.band) is not None:
@@ -46,6 +55,7 @@ def by_variant(metric: Metric, curves: Sequence[Curve], colours: Colours, *, ste
 def by_run(metric: Metric, curves: Sequence[Curve], colours: Colours, *, stepped: bool) -> Chart:
     """Runs take their variant's colour, unless all are of one variant."""
     one_variant = len({curve.variant for curve in curves}) == 1 and 1 < len(curves) <= len(PALETTE)
+    colours = apart(colours, (curve.variant for curve in curves))
     firsts = {curve.variant: curve for curve in reversed(curves)}
     traces = []
     for index, curve in enumerate(curves):
@@ -149,37 +159,6 @@ def shares(metric: Metric, standings: Sequence[Standing]) -> Chart:
     )
 
 
-def heatmap(name: str, unit: str | None, x: str, y: str, cells: Sequence[Cell]) -> Chart:
-    across, up = in_natural_order(cell.x for cell in cells), in_natural_order(cell.y for cell in cells)
-    found = {(cell.x, cell.y): cell for cell in cells}
-    table = [[found.get((column, row)) for column in across] for row in up]
-    values = [[cell.value if cell else None for cell in row] for row in table]
-    trace = {
-        "type": "heatmap",
-        "z": values,
-        "text": [["" if value is None else number(value) for value in row] for row in values],
-        "texttemplate": "%{text}" if len(across) * len(up) <= _MOST_LABELLED_CELLS else "",
-        "hovertext": [
-            [
-                cell and label(f"{x}={cell.x}, {y}={cell.y}: {number(cell.value)} (n = {cell.units})")
-                for cell in row
-            ]
-            for row in table
-        ],
-        "textfont": {"color": _ON_HEAT},
-        "hoverinfo": "text",
-        "hoverongaps": False,
-        "colorscale": _HEAT,
-        "colorbar": {"thickness": 12, "outlinewidth": 0, "title": {"text": label(unit or "")}},
-        "xgap": 2,
-        "ygap": 2,
-    }
-    layout = {"xaxis": named_axis(across, 14, **axis(x)), "yaxis": named_axis(up, 14, **axis(y))}
-    rows = [(cell.x, cell.y, cell.value, cell.units) for cell in cells]
-    height = min(max(300, 90 + _ROW_HEIGHT * len(up)), 720)
-    return Chart(f"{name} by {x} and {y}", [trace], layout, (x, y, name, "n"), rows, height)
-
-
 def _curves(
     title: str,
     metric: Metric,
@@ -188,6 +167,12 @@ def _curves(
     columns: Sequence[str],
     rows: Sequence[Sequence[object]],
 ) -> Chart:
+    """The lines come with their whole names, which become labels here, where all of them are known."""
+    named = [trace for trace in traces if "name" in trace]
+    for trace, name in zip(
+        named, shortened([trace["name"] for trace in named], _LONGEST_IN_LEGEND), strict=True
+    ):
+        trace["name"] = label(name)
     layout = {
         "xaxis": axis(_along(stepped), zeroline=False, exponentformat="SI"),
         "yaxis": _value_axis(metric),
@@ -202,7 +187,7 @@ def _line(curve: Curve, name: str, colour: str, width: float = 2) -> Trace:
     return {
         "type": "scatter",
         "mode": "lines+markers" if np.isfinite(curve.values).sum() <= _DOTTED_UP_TO else "lines",
-        "name": label(name, 40),
+        "name": name,
         "legendgroup": name,
         "x": curve.steps,
         "y": curve.values,
@@ -250,9 +235,8 @@ def _along(stepped: bool) -> str:
 
 
 def _value_axis(metric: Metric) -> Trace:
-    if metric.type == "boolean":
-        return axis(metric.name, "share true", tickformat=".0%")
-    return axis(metric.name, metric.unit)
+    name = cut(metric.name, _LONGEST_ON_AXIS)
+    return axis(name, "share true", tickformat=".0%") if metric.type == "boolean" else axis(name, metric.unit)
 
 
 def _variant_axis(standings: Sequence[Standing]) -> Trace:

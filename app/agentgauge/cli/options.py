@@ -1,13 +1,11 @@
 """The options for reading files, which several commands share."""
 
-import inspect
-from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
+from agentgauge.cli.option_groups import option_group
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions, Role
 from agentgauge.formats.mapping import load_mapping, overlaid
@@ -51,20 +49,7 @@ def _read_options(
     return overlaid(load_mapping(mapping), typed) if mapping else typed
 
 
-def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the file options. They reach it as its parameter `options: ReadOptions`."""
-    shared = inspect.signature(_read_options).parameters
-    own = [found for name, found in inspect.signature(command).parameters.items() if name != "options"]
-
-    @wraps(command)
-    def run(**arguments: Any) -> None:
-        options = _read_options(**{name: arguments.pop(name) for name in shared})
-        command(options=options, **arguments)
-
-    parameters = [found.replace(kind=found.KEYWORD_ONLY) for found in (*own, *shared.values())]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {found.name: found.annotation for found in parameters}
-    return run
+with_read_options = option_group(_read_options, "options")
 
 
 def _roles(columns: dict[Role, list[str] | None]) -> dict[str, Role]:

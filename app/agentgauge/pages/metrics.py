@@ -1,4 +1,4 @@
-"""The Metrics page: one metric's curves, and a heatmap over two parameters."""
+"""The Metrics page: one metric by variant, by run or by agent."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -8,15 +8,14 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 
 from agentgauge.charts import metrics as charts
-from agentgauge.charts.base import Colours, colours
-from agentgauge.errors import BadInput, NotFound
+from agentgauge.charts.base import Colours, apart, colours
+from agentgauge.errors import NotFound
 from agentgauge.pages.current import CurrentProject
 from agentgauge.records.samples import Unit
-from agentgauge.scoring.series.reducers import OVER_AGENTS, OVER_STEPS
+from agentgauge.scoring.series.reducers import OVER_AGENTS
 from agentgauge.scoring.trees.tree import Node
 from agentgauge.services import samples, trees, variants
-from agentgauge.services.metrics import heatmaps, selection, views
-from agentgauge.services.metrics.heatmaps import Subject
+from agentgauge.services.metrics import selection, views
 from agentgauge.services.metrics.selection import Selection
 from agentgauge.services.metrics.views import By, Order, View
 from agentgauge.services.mlflow.matching import survey
@@ -67,6 +66,7 @@ def metric_page(
     query = {"metric": chosen.metric, "variant": chosen.variants, "scenario": chosen.scenario}
     query["over_agents"] = None if over_agents == "mean" else over_agents
     picture = _picture(db, look(chosen), by, offset, agent, order, colours(names))
+    palette = apart(colours(names), (each.variant for each in picture["standings"]))
     if csv:
         return csv_download(picture["chart"].columns, picture["chart"].rows, picture["chart"].title)
     options = {
@@ -93,7 +93,7 @@ def metric_page(
         leaves=[leaf for leaf in leaves if leaf.metric == metric],
         unmatched=survey.notice(db, caller, project_id=project.id),
         view=look(chosen),
-        colours=colours(names),
+        colours=palette,
         **picture,
     )
 
@@ -132,7 +132,7 @@ def _picture(
         chart = (
             charts.shares(metric, rows.items)
             if metric.type == "category"
-            else charts.dots(metric, rows.items, palette)
+            else charts.dots(metric, rows.items, apart(palette, (each.variant for each in rows.items)))
         )
         return {"chart": chart, "page": rows, "standings": rows.items, "thinned": False, "problem": None}
     window, problem = Window(_AT_ONCE[by], offset), None
@@ -155,57 +155,3 @@ def _picture(
         "thinned": any(curve.thinned for curve in page.items),
         "problem": problem,
     }
-
-
-@router.get("/heatmap")
-def heatmap_page(
-    request: Request,
-    project: CurrentProject,
-    caller: SignedIn,
-    db: Db,
-    config: Config,
-    show: str = "",
-    over_steps: str = "last",
-    x: str = "",
-    y: str = "",
-    tree: int | None = None,
-) -> Response:
-    """`show` is `metric:NAME` or `node:NAME`."""
-    metrics = [
-        each.name
-        for each in samples.list_metrics(db, caller, project_id=project.id)
-        if each.type != "category"
-    ]
-    stored = trees.of_project(db, caller, project_id=project.id, tree_id=tree)
-    choices = {
-        f"node:{node.name}": f"Score: {node.name}" for node in (stored.tree.root.walk() if stored else ())
-    }
-    choices |= {f"metric:{name}": name for name in metrics}
-    axes = heatmaps.axes(db, caller, project_id=project.id)
-    show = show or next(iter(choices), "")
-    kind, _, name = show.partition(":")
-    subject = Subject(name, over_steps) if kind == "metric" else Subject(node=name, tree_id=tree)
-    heatmap = problem = None
-    if len(axes) > 1 and choices:
-        x = x or axes[0]
-        y = y if y not in ("", x) else next(other for other in axes if other != x)
-        try:
-            heatmap = heatmaps.heatmap(db, caller, project_id=project.id, subject=subject, x=x, y=y)
-        except BadInput as refusal:
-            problem = refusal.message
-    return render(
-        request,
-        "metrics/heatmap.html",
-        project=project,
-        live=selection.heard_lately(db, caller, project_id=project.id, seconds=config.silent_after_seconds),
-        choices=choices,
-        show=show,
-        subject=subject,
-        reducers=_options(OVER_STEPS),
-        axes=_options(axes),
-        x=x,
-        y=y,
-        heatmap=heatmap,
-        problem=problem,
-        chart=heatmap and charts.heatmap(heatmap.name, heatmap.unit, x, y, heatmap.cells),
-    )

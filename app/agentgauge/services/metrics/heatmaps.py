@@ -9,12 +9,13 @@ from sqlalchemy import select
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.records.runs import is_seed
 from agentgauge.records.samples import Unit
-from agentgauge.scoring.series.reducers import OVER_STEPS
+from agentgauge.scoring.series.reducers import OVER_AGENTS, OVER_STEPS
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.one_metric import leaf_tree
 from agentgauge.scoring.verdicts.parameter_grid import Cell, grid
 from agentgauge.services import samples, trees, variants
 from agentgauge.services.access import Caller, project_for
+from agentgauge.services.metrics.selection import check_choice
 from agentgauge.services.metrics.views import known_metric
 from agentgauge.store.database import Database
 from agentgauge.store.tables.projects import RunRow, VariantRow
@@ -25,12 +26,13 @@ MOST_VALUES = 200
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """A metric, each agent's series reduced by `over_steps`; or else a node, by default the root."""
+    """A metric, each agent's series reduced by `over_steps` and then combined; or else a node, by default the root."""
 
     metric: str | None = None
     over_steps: str = "last"
     node: str | None = None
     tree_id: int | None = None
+    over_agents: str = "mean"
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,9 +103,9 @@ def _tree(db: Database, caller: Caller, project_id: int, subject: Subject) -> tu
         raise BadInput(
             f"{quoted(metric.name)} is text. Score it in a tree, and show that node.", field="metric"
         )
-    if subject.over_steps not in OVER_STEPS:
-        raise BadInput(f"over_steps must be {listing(OVER_STEPS, most=20, last='or')}.", field="over_steps")
-    return leaf_tree(metric, subject.over_steps), metric.name, metric.unit
+    check_choice("over_steps", subject.over_steps, OVER_STEPS)
+    check_choice("over_agents", subject.over_agents, OVER_AGENTS)
+    return leaf_tree(metric, subject.over_steps, subject.over_agents), metric.name, metric.unit
 
 
 def _finding(name: str, unit: str | None, x: str, y: str, cells: list[Cell]) -> str:

@@ -1,5 +1,6 @@
 """Which stored series a view of a metric is about."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -32,8 +33,7 @@ class Selection:
     over_agents: str = "mean"
 
     def __post_init__(self) -> None:
-        if self.over_agents not in OVER_AGENTS:
-            raise BadInput(f"over_agents must be {listing(OVER_AGENTS, last='or')}.", field="over_agents")
+        check_choice("over_agents", self.over_agents, OVER_AGENTS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +44,11 @@ class Chosen:
     points: int
     metric: Metric
     unit: Unit
+
+
+def check_choice(field: str, chosen: str, choices: Collection[str]) -> None:
+    if chosen not in choices:
+        raise BadInput(f"{field} must be {listing(choices, most=20, last='or')}.", field=field)
 
 
 def chosen_series(session: Session, caller: Caller, project_id: int, selection: Selection) -> list[Chosen]:
