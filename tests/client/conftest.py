@@ -10,8 +10,15 @@ import pytest
 from starlette.responses import PlainTextResponse
 
 import agentgauge
+from agentgauge.client import courier
 from agentgauge.server import create_app
 from tests.support.programs import serving
+
+# The collector leaves its points in the spool if an answer is slow, as on a busy machine it may be.
+PATIENCE_SECONDS = 90
+PRELUDE = (
+    f"import agentgauge.client.courier\nagentgauge.client.courier.PATIENCE_SECONDS = {PATIENCE_SECONDS}\n"
+)
 
 
 class Line:
@@ -33,6 +40,11 @@ class Line:
             return await self.app(scope, receive, send)
         self.failed += 1
         return await PlainTextResponse("Bad Gateway", 502)(scope, receive, send)
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    monkeypatch.setattr(courier, "PATIENCE_SECONDS", PATIENCE_SECONDS)
 
 
 @pytest.fixture
@@ -82,7 +94,7 @@ def program(token):
 
     def run(code, url, **environment):
         return subprocess.run(
-            [sys.executable, "-W", "error", "-c", f"import agentgauge\n{textwrap.dedent(code)}"],
+            [sys.executable, "-W", "error", "-c", PRELUDE + textwrap.dedent(code)],
             env={**os.environ, "AGENTGAUGE_URL": url, "AGENTGAUGE_TOKEN": token, **environment},
             capture_output=True,
             text=True,

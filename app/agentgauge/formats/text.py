@@ -57,10 +57,6 @@ def head_lines(file: InputFile) -> list[str]:
     return found[:HEAD_LINES]
 
 
-def whole_text(file: InputFile) -> str:
-    return "".join(pieces(file))
-
-
 def pieces(file: InputFile, size: int = CHUNK_BYTES) -> Iterator[str]:
     """The clean text in pieces. They end at a line's end unless the line is longer than `size`."""
     encoding = encoding_of(file)
