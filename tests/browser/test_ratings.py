@@ -20,16 +20,18 @@ def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= 390")
 
 
-def test_three_invited_judges_rate_on_their_phones_and_the_lead_sees_where_they_differ(
+def test_invited_judges_rate_on_their_phones_and_the_lead_sees_where_they_differ(
     page, new_page, db, caller, project
 ):
-    Studio(db, caller, project).playtest("Nightjar")
+    studio = Studio(db, caller, project)
+    studio.playtest("Nightjar")
+    studio.rate("Nightjar", PANEL["Ana"], rater="Ana")
     page.goto(f"/projects/{project}/ratings/invitations")
     page.get_by_label("Hide the variants' names").check()
     page.get_by_role("button", name="Make the link").click()
     link = page.locator("#link code").inner_text()
 
-    for earlier, (name, levels) in enumerate(PANEL.items()):
+    for earlier, (name, levels) in enumerate(list(PANEL.items())[1:], 1):
         phone = new_page(phone=True)
         phone.goto(link)
         phone.get_by_label("Your name").fill(name)
@@ -40,7 +42,7 @@ def test_three_invited_judges_rate_on_their_phones_and_the_lead_sees_where_they_
         if name == "Ben":
             cite_and_come_back(phone, link, levels)
         choose(phone, levels)
-        shown = {"Ana": "E = 8.5 · 59%", "Ben": "E = 9.5 · 72%", "Cy": "E from 9.1 to 10.1"}[name]
+        shown = {"Ben": "E = 9.5 · 72%", "Cy": "E from 9.1 to 10.1"}[name]
         expect(phone.locator("#e")).to_have_text(shown)
         assert fits(phone)
         phone.get_by_role("button", name="Submit").click()

@@ -1,5 +1,7 @@
 """The array code, held against the rules written out one event at a time."""
 
+from itertools import product
+
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
@@ -9,15 +11,17 @@ from agentgauge.journal.analysis import analyse
 from agentgauge.journal.report import report
 from agentgauge.journal.rules import Rules
 
-AGENTS = st.sampled_from(["Ann", "Bo", "Cy"])
-EVENTS = st.fixed_dictionaries(
-    {
-        "time": st.integers(0, 40).map(lambda n: 5 * n),
-        "agent": AGENTS,
-        "kind": st.sampled_from(["message", "message", "knows", "needs", "intention", "action", "emotion"]),
-        "name": st.sampled_from(["row", "bail"]),
-        "to": st.none() | st.lists(AGENTS, min_size=1, max_size=2),
-    }
+AGENTS = ("Ann", "Bo", "Cy")
+AUDIENCES = [None, *([agent] for agent in AGENTS), *map(list, product(AGENTS, repeat=2))]
+KINDS = ("message", "message", "knows", "needs", "intention", "action", "emotion")
+# Drawing from a list is several times quicker than drawing field by field.
+EVENTS = st.sampled_from(
+    [
+        {"time": time, "agent": agent, "kind": kind, "name": name, "to": to}
+        for time, agent, kind, name, to in product(
+            range(0, 201, 5), AGENTS, KINDS, ("row", "bail"), AUDIENCES
+        )
+    ]
 )
 
 

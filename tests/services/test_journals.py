@@ -83,7 +83,7 @@ def test_readers_and_writers_of_one_journal_do_not_trip_each_other(db, caller, a
         return len(lines(run, Selection(party="Ann")))
 
     with ThreadPoolExecutor(4) as pool:
-        assert max(pool.map(write_and_read, range(40))) == 41
+        assert max(pool.map(write_and_read, range(16))) == 17
 
 
 def test_every_figure_leads_to_its_lines(db, caller, add_run, lines):

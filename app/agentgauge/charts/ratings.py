@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agentgauge.charts.base import ACCENT, MUTED, Chart, Colours, Trace, axis, label, named_axis, translucent
+from agentgauge.charts.labels import shortened
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.summary import RatedVariant
 
@@ -34,11 +35,12 @@ def radar(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) ->
     profile = _by_subscale(rubric, variants) or _by_criterion(rubric, variants)
     if not 3 <= len(profile.titles) <= 12 or max(map(len, profile.titles)) > 36:
         return None
+    legend = _legend(variants)
     angles = [360 * index / len(profile.titles) for index in range(len(profile.titles))]
     traces = [
         {
             "type": "scatterpolar",
-            "name": label(name, 30),
+            "name": legend[name],
             "r": [*values, values[0]],
             "theta": [*angles, 0],
             "text": [label(title, 60) for title in (*profile.titles, profile.titles[0])],
@@ -68,6 +70,7 @@ def radar(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) ->
 
 def bars(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) -> Chart:
     profile = _by_criterion(rubric, variants)
+    legend = _legend(variants)
     positions = list(range(len(profile.titles)))
     span = _value_axis(profile)
     start = span["range"][0]
@@ -75,7 +78,7 @@ def bars(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) -> 
         {
             "type": "bar",
             "orientation": "h",
-            "name": label(name, 30),
+            "name": legend[name],
             "y": positions,
             "base": start,
             "x": [None if value is None else value - start for value in values],
@@ -142,6 +145,11 @@ def across_projects(rubric: Rubric, scores: dict[str, float], ours: str) -> Char
     return Chart(
         "E across projects", [trace], layout, ["Project", "E"], list(scores.items()), 90 + 40 * len(scores)
     )
+
+
+def _legend(variants: Sequence[RatedVariant]) -> dict[str, str]:
+    names = [variant.name for variant in variants]
+    return dict(zip(names, map(label, shortened(names, 30)), strict=True))
 
 
 def _ends(variants: Sequence[RatedVariant], end: int) -> list[float | None]:

@@ -75,17 +75,18 @@ def weigh_the_evidence(page):
     expect(page.get_by_text("33% of the score")).to_have_count(3)
     go(page, "See the verdict", "button")
     expect(answer(page)).to_contain_text("Build 13 is better than Build 12, and that is unlikely to be noise")
+    expect(page.locator("main")).to_contain_text("frame time (ms) is 14.9, against 14")
 
 
 def find_the_bad_night(page):
     go(page, "AgentGauge")
     go(page, "Guard patrol")
+    # The demo's simulation may still be running. Its page then refreshes itself.
     expect(answer(page)).to_contain_text("night 30")
     open_section(page, "History")
     expect(answer(page)).to_contain_text(re.compile("dropped in night 14.*Getting stuck"))
     go(page, "See the worst runs")
-    with page.expect_navigation():
-        page.locator("main a[href*='/journals/']").first.click()
+    go(page, "Journal")
     expect(page.locator("#lines li").first).to_contain_text("stuck")
 
 

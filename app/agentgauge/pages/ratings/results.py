@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 from agentgauge.charts import ratings as charts
-from agentgauge.charts.base import colours
+from agentgauge.charts.base import apart, colours
 from agentgauge.pages.current import CurrentProject
 from agentgauge.rating.library import GAME
 from agentgauge.services import variants
@@ -43,7 +43,8 @@ def ratings_page(
     found = results.get(db, caller, project_id=project.id, key=key, version=version)
     rubric, rated = found.rubric, found.summary.variants
     names = variants.names(db, caller, project_id=project.id)
-    palette, featured = colours(names), found.summary.featured(_MOST_PROFILES)
+    featured = found.summary.featured(_MOST_PROFILES)
+    palette = apart(colours(names), (variant.name for variant in reversed(featured)))
     is_current = found.version == found.newest_version
     projects = results.across_projects(db, caller, project_id=project.id, key=key) if is_current else []
     alike = {score.project: score.e for score in projects if score.same_weights}
