@@ -3,7 +3,7 @@
 import shutil
 from contextlib import closing
 
-from agentgauge.store.tables.base import Table
+from agentgauge.store.tables import metadata
 from tests.support.programs import eventually
 
 
@@ -17,9 +17,7 @@ class Keeper:
         self.connection.detach()
         self._run("PRAGMA foreign_keys=OFF" if db.file else "SET session_replication_role = replica")
         self._settle()
-        self._run(
-            *(f"CREATE TEMP TABLE kept_{name} AS SELECT * FROM {name}" for name in Table.metadata.tables)
-        )
+        self._run(*(f"CREATE TEMP TABLE kept_{name} AS SELECT * FROM {name}" for name in metadata().tables))
         shutil.copytree(self.folder, self.copy)
         self.kept, self.is_sqlite, self.version = self._stored(), bool(db.file), None
 
@@ -54,9 +52,7 @@ class Keeper:
         eventually(lambda: not self._run("SELECT id FROM jobs WHERE state IN ('queued', 'running')"))
 
     def _stored(self):
-        tables = {
-            name: sorted(map(repr, self._run(f"SELECT * FROM {name}"))) for name in Table.metadata.tables
-        }
+        tables = {name: sorted(map(repr, self._run(f"SELECT * FROM {name}"))) for name in metadata().tables}
         return tables | {"files": self._files()}
 
     def _run(self, *statements):

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Select, func, literal, select
+from sqlalchemy import Integer, Select, bindparam, func, literal, select
 
 from agentgauge.services.access import Caller, project_for
 from agentgauge.services.ratings.stored import counting
@@ -34,22 +35,10 @@ class Holdings:
 
 def parts_in_use(db: Database, caller: Caller, *, project_id: int) -> frozenset[str]:
     """The sections of its menu that have anything to show."""
-    runs = select(RunRow.id).where(RunRow.project_id == project_id, ~RunRow.hidden)
-    variants = select(VariantRow.id).where(VariantRow.project_id == project_id, ~VariantRow.hidden)
-    signs = {
-        "history": variants.where(VariantRow.is_baseline | (VariantRow.commit != "")),
-        "metrics": runs.join(SeriesRow),
-        "journals": runs.join(JournalRow),
-        "ratings": counting(RatingRow.project_id == project_id),
-        "sweeps": select(SweepRow.id).where(SweepRow.project_id == project_id, SweepRow.deleted_at.is_(None)),
-        "dashboards": select(DashboardRow.id).filter_by(project_id=project_id, deleted_at=None),
-        "trees": select(TreeRow.id).where(TreeRow.project_id == project_id, TreeRow.deleted_at.is_(None)),
-        "runs": runs,
-    }
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        found = session.execute(select(*(query.exists() for query in signs.values()))).one()
-    return frozenset(part for part, used in zip(signs, found, strict=True) if used)
+        found = session.execute(_signs_of_use(), {"project": project_id}).mappings().one()
+    return frozenset(part for part, used in found.items() if used)
 
 
 def holdings(
@@ -69,3 +58,22 @@ def holdings(
         project_for(session, caller, project_id, "read")
         counts = [dict(session.execute(query).all()) for query in queries]
     return {id_: Holdings(*(count.get(id_, 0) for count in counts)) for id_ in variant_ids}
+
+
+@cache
+def _signs_of_use() -> Select[*tuple[Any, ...]]:
+    """Every page runs this, and building it takes longer than running it."""
+    project_id = bindparam("project", type_=Integer)
+    runs = select(RunRow.id).where(RunRow.project_id == project_id, ~RunRow.hidden)
+    variants = select(VariantRow.id).where(VariantRow.project_id == project_id, ~VariantRow.hidden)
+    signs = {
+        "history": variants.where(VariantRow.is_baseline | (VariantRow.commit != "")),
+        "metrics": runs.join(SeriesRow),
+        "journals": runs.join(JournalRow),
+        "ratings": counting(RatingRow.project_id == project_id),
+        "sweeps": select(SweepRow.id).where(SweepRow.project_id == project_id, SweepRow.deleted_at.is_(None)),
+        "dashboards": select(DashboardRow.id).filter_by(project_id=project_id, deleted_at=None),
+        "trees": select(TreeRow.id).where(TreeRow.project_id == project_id, TreeRow.deleted_at.is_(None)),
+        "runs": runs,
+    }
+    return select(*(query.exists().label(part) for part, query in signs.items()))
