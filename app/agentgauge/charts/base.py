@@ -90,17 +90,15 @@ def axis(title: str, unit: str | None = None, **options: object) -> dict[str, An
 
 def named_axis(names: Sequence[str], most: int = 28, **options: object) -> dict[str, Any]:
     """An axis whose positions 0, 1, … bear these names. Names such as `1.10` stay text, and apart."""
-    return {
-        "tickmode": "array",
-        "tickvals": list(range(len(names))),
-        "ticktext": [label(name) for name in shortened(names, most)],
-        "showgrid": False,
-        "zeroline": False,
-        **options,
-    }
+    return _axis_of([label(name) for name in shortened(names, most)], options)
 
 
 def wrapped_axis(names: Sequence[str], width: int = 22, rows: int = 2, **options: object) -> dict[str, Any]:
     """A `named_axis` whose names may take several lines. At this width they leave room for marks on a phone."""
     texts = [wrapped(name, width, rows) for name in shortened(names, rows * width - 4)]
-    return named_axis((), **options) | {"tickvals": list(range(len(names))), "ticktext": texts}
+    return _axis_of(texts, options)
+
+
+def _axis_of(texts: list[str], options: Mapping[str, object]) -> dict[str, Any]:
+    ticks = {"tickmode": "array", "tickvals": list(range(len(texts))), "ticktext": texts}
+    return {**ticks, "showgrid": False, "zeroline": False, **options}

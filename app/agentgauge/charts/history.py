@@ -14,6 +14,7 @@ from agentgauge.charts.base import (
     axis,
     label,
     translucent,
+    wrapped,
     wrapped_axis,
 )
 from agentgauge.charts.labels import shortened
@@ -25,6 +26,8 @@ from agentgauge.wording import number
 Link = Callable[[str, str | None], str]
 
 _TICKS = 6
+_LONG_TICKS = 3
+_TICK_CHARACTERS = 12
 _NAME_CHARACTERS = 20
 _MOST_MARKERS = 120
 _REFERENCE_BUILDS = 3
@@ -57,7 +60,7 @@ def line_chart(
         _band(points),
         line,
         *_baseline(short, points, baseline),
-        *_drops(history, short, points, scenario, link),
+        *_drops(history, points, scenario, link),
     ]
     layout = {
         "xaxis": _builds_axis(short),
@@ -117,11 +120,10 @@ def _baseline(names: Sequence[str], points: Sequence[NodeScore], baseline: int |
     ]
 
 
-def _drops(
-    history: History, names: Sequence[str], points: Sequence[NodeScore], scenario: str | None, link: Link
-) -> list[Trace]:
+def _drops(history: History, points: Sequence[NodeScore], scenario: str | None, link: Link) -> list[Trace]:
     drops = [drop for drop in history.drops if scenario in (None, drop.scenario or scenario)]
     places = [history.variants.index(drop.variant) for drop in drops]
+    is_alone = len(drops) == 1
     trace = {
         "type": "scatter",
         "name": "Drop beyond noise",
@@ -129,8 +131,11 @@ def _drops(
         "x": places,
         "y": [points[place].score for place in places],
         "marker": {"color": WORSE, "size": 15, "symbol": "triangle-down"},
-        # Several names would run into each other, and the headline tells of the first.
-        "text": [label(names[place]) if place == places[0] else "" for place in places],
+        # Long names, or several, would run into the line and each other.
+        "text": [
+            label(drop.variant) if is_alone and len(drop.variant) <= _TICK_CHARACTERS else ""
+            for drop in drops
+        ],
         "textposition": "bottom left",
         "textfont": {"weight": "bold"},
         "cliponaxis": False,
@@ -142,12 +147,15 @@ def _drops(
 
 
 def _builds_axis(names: Sequence[str]) -> dict[str, Any]:
-    places = list(range(len(names)))[:: -max(1, -(-len(names) // _TICKS))][::-1]
-    ticks = [label(names[place]) for place in places]
+    """A few builds' names, the newest among them. Long names take several lines, and there are fewer of them."""
+    is_long = max(map(len, names), default=0) > _TICK_CHARACTERS
+    places = list(range(len(names)))[:: -max(1, -(-len(names) // (_LONG_TICKS if is_long else _TICKS)))][::-1]
+    ticks = [wrapped(names[place], _TICK_CHARACTERS, 3) for place in places]
     return axis(
         "Build",
         tickvals=places,
         ticktext=ticks,
+        ticklabeloverflow="allow",
         range=[-0.5, len(names) - 0.5],
         showgrid=False,
         zeroline=False,
@@ -200,7 +208,7 @@ def grid_chart(history: History, baseline: int | None, link: Link) -> Chart:
         for place, build in enumerate(history.variants)
     ]
     return Chart(
-        f"{history.node} by scenario", [trace], layout, ["Build", *names], rows[::-1], 130 + 34 * len(names)
+        f"{history.node} by scenario", [trace], layout, ["Build", *names], rows[::-1], 170 + 34 * len(names)
     )
 
 

@@ -19,6 +19,7 @@ TABLE_COLUMNS = ("Node", "Variant", "Score", "From", "To", "Raw value", "Unit", 
 _INK = "#1a2030"
 _BLANK = "#dfe3ea"
 _OVERSHOOT = 0.5
+_TALL_PIXELS = 70
 
 Address = Callable[[str], str | None]
 
@@ -62,13 +63,13 @@ def weighs(node: NodeInfo) -> bool:
 def icicle(root: Branch, variant: str, address: Address) -> Chart:
     """Each node is as tall as its share of the weight."""
     cells = list(_cells(root, "", 1.0))
+    height = min(820, max(240, 56 * sum(not branch.children for branch, _, _ in cells)))
     trace = {
         "type": "icicle",
         "ids": [f"/{label(branch.node.name)}" for branch, _, _ in cells],
         "parents": [parent for _, parent, _ in cells],
-        "labels": [wrapped(cut(branch.node.name, 44), 16, 3) for branch, _, _ in cells],
+        "labels": [_cell_text(branch, share * height) for branch, _, share in cells],
         "values": [0 if branch.children else share for branch, _, share in cells],
-        "text": [number(branch.score.score) for branch, _, _ in cells],
         "customdata": [address(branch.node.name) for branch, _, _ in cells],
         "marker": {"colors": [branch.colour for branch, _, _ in cells]},
         "leaf": {"opacity": 1},
@@ -85,8 +86,16 @@ def icicle(root: Branch, variant: str, address: Address) -> Chart:
         layout={"margin": {"l": 0, "r": 0, "t": 0, "b": 0}, "uniformtext": {"minsize": 11, "mode": "hide"}},
         columns=("Node", "Share of the weight", "Score"),
         rows=[(branch.node.name, share, branch.score.score) for branch, _, share in cells],
-        height=min(640, max(240, 56 * sum(not branch.children for branch, _, _ in cells))),
+        height=height,
     )
+
+
+def _cell_text(branch: Branch, pixels: float) -> str:
+    """In several lines where the cell is tall enough, and else in one."""
+    name, score = branch.node.name, number(branch.score.score)
+    if pixels < _TALL_PIXELS:
+        return f"{label(name, 28)}: {score}"
+    return f"{wrapped(cut(name, 44), 16, 3)}<br>{score}"
 
 
 def heatmap(verdict: Verdict, address: Address) -> Chart:

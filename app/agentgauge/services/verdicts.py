@@ -117,7 +117,7 @@ def _pinned_pair(db: Database, caller: Caller, project_id: int, question: Questi
 
 def _gate(db: Database, caller: Caller, project_id: int, scored: Scored) -> Gate:
     """Of the later of two builds, on the evidence at hand unless the tree's scores depend on other builds."""
-    options = GateOptions(*scored.variants)
+    options = GateOptions(baseline=scored.variants[0], candidate=scored.variants[1])
     if needs_all_variants(scored.tree, options):
         return gates.run(db, caller, project_id=project_id, options=options, tree=scored.tree)
     return run_gate(scored.tree, scored.evidence, options)

@@ -52,7 +52,9 @@ class VerdictView:
 
     @cached_property
     def icicle(self) -> Chart | None:
-        return self.branches and self.drawn and tree.icicle(self.branches, self.drawn.name, self.node_address)
+        if self.branches is None or self.drawn is None:
+            return None
+        return tree.icicle(self.branches, self.drawn.name, self.node_address)
 
     @cached_property
     def heatmap(self) -> Chart | None:
@@ -80,10 +82,11 @@ class VerdictView:
 
     @property
     def worst_units(self) -> list[UnitValue]:
-        """Those without a score come first."""
-        return sorted(self.answer.units, key=lambda value: (value.score is not None, value.score))[
-            :_MOST_WORST_UNITS
-        ]
+        """Those that diverged or crashed come first, and those of scenarios that do not count last."""
+        ordered = sorted(
+            self.answer.units, key=lambda v: (v.left_out == "scenario", v.score is not None, v.score)
+        )
+        return ordered[:_MOST_WORST_UNITS]
 
     def unit_address(self, value: UnitValue) -> str | None:
         """The page that shows one run's side of the leaf: its curve, or its journal."""
