@@ -103,6 +103,7 @@ def test_ratings_that_come_later_are_offered_and_an_unrated_build_is_still_score
     assert studio.call(starter.unweighed, tree=early) == ["rating", "journal"]
     later = studio.call(starter.with_source, tree=early, source="rating")
     assert [(node.metric, node.weight) for node in later.root.children][-1] == ("rating.game.E", 2)
+    assert studio.call(starter.with_source, tree=later, source="rating") == later
     assert studio.call(starter.unweighed, tree=later) == ["journal"]
 
     add_variant(db, caller, project, "Unrated", crashes=2, bugs=2)

@@ -86,7 +86,7 @@ def unweighed(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> l
 
 
 def with_source(db: Database, caller: Caller, *, project_id: int, tree: Tree, source: str) -> Tree:
-    """The tree with that source's results at its top, weighing as much as each source there. Nothing is stored."""
+    """The tree with any results of that source that it lacks, weighing as much as each source there. Not stored."""
     catalogue = catalogue_of(db, caller, project_id)
     names = [
         n for n in catalogue.candidates if catalogue.metrics[n].source == source and n not in tree.metrics
@@ -94,7 +94,7 @@ def with_source(db: Database, caller: Caller, *, project_id: int, tree: Tree, so
     found = suggested(db, caller, catalogue, names)
     chosen = [each for each in found if not each.left_out] or [each for each in found if each.means]
     if not chosen:
-        raise BadInput(f"This project has no results from the source {quoted(source)} to add.")
+        return tree
     node = branch(chosen, {each.name for each in tree.root.walk()}, catalogue.ambiguous)
     weight = sum(abs(child.weight) for child in tree.root.children) / max(
         len(_sources_read(tree, catalogue)), 1
