@@ -3,8 +3,9 @@
 import re
 from itertools import product
 
-from agentgauge.server import API, MLFLOW, PAGES, create_app
+from agentgauge.server import create_app
 from tests.access.table import LINES, LINKS, NOBODIES, OK
+from tests.support.routes import served
 
 # The library is for everybody with an account, and says who added each tree.
 OUR_WORDS = re.compile(r"Our (?!library|account)\w+")
@@ -15,12 +16,10 @@ SECRETS = [key for keys, _ in LINKS.values() for key in keys]
 
 
 def test_every_route_has_a_rule_and_every_rule_a_route(settings):
-    routes = [("", route) for route in create_app(settings).routes if hasattr(route, "methods")]
-    routes += [(door.prefix, route) for door in (MLFLOW, API, PAGES) for route in door.routes()]
-    served = {(method, prefix + route.path_format) for prefix, route in routes for method in route.methods}
+    routes = served(create_app(settings))
     ruled = {line.route for line in LINES}
-    assert served - ruled == {("HEAD", "/openapi.json")}
-    assert ruled - served == set()
+    assert routes - ruled == {("HEAD", "/openapi.json")}
+    assert ruled - routes == set()
 
 
 def test_every_route_lets_in_those_whom_its_rule_names_and_nobody_else(world):
