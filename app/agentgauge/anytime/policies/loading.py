@@ -115,12 +115,17 @@ def _fingerprint(policy: type[Policy], read: set[Path], folder: Path) -> str:
     homes = [sys.modules.get(kind.__module__) for kind in policy.__mro__ if kind not in Policy.__mro__]
     sources = {Path(file) for each in (*homes, *_own_modules()) if (file := getattr(each, "__file__", None))}
     nearby = {path for path in read if path.is_relative_to(folder) or path.is_relative_to(Path.cwd())}
-    data = {path for path in nearby if path.suffix not in (".py", ".pyc") and not _is_installed(path)}
+    data = {path for path in nearby if not (_is_code(path) or _is_installed(path))}
     digests = set[bytes]()
     for path in filter(Path.is_file, sources | data):
         with suppress(OSError), path.open("rb") as content:
             digests.add(hashlib.file_digest(content, "sha256").digest())
     return hashlib.sha256(b"".join(sorted(digests))).hexdigest()
+
+
+def _is_code(path: Path) -> bool:
+    """Whether a source or its cache is read depends on what ran before, so neither is data."""
+    return path.suffix in (".py", ".pyc") or "__pycache__" in path.parts
 
 
 def _own_modules() -> list[ModuleType]:
