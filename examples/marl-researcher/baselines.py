@@ -18,7 +18,7 @@ def results(robots, seed, settings):
 
 tasks = {
     f"lift-{robots}ag": {
-        name: {f"seed_{seed}": results(robots, seed, settings) for seed in range(6)}
+        name: {f"seed_{seed}": results(robots, seed, settings) for seed in range(5)}
         for name, settings in BASELINES.items()
     }
     for robots in (3, 4)

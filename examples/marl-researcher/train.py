@@ -11,7 +11,7 @@ optimism = parser.parse_args().optimism
 
 mlflow.set_experiment("hysteretic-q")
 for robots in (3, 4):
-    for seed in range(6):
+    for seed in range(5):
         with mlflow.start_run():
             env = f"lifting/lift-{robots}ag-v0"
             mlflow.log_params(

@@ -40,7 +40,7 @@ def test_baselines_are_ranked_in_four_clicks_and_an_unchanged_script_is_compared
     with page.expect_file_chooser() as chooser:
         page.get_by_text("Choose files").click()
     chooser.value.set_files(tutorial.folder / "baselines.json")
-    expect(answer).to_contain_text("24 runs of 2 variants")
+    expect(answer).to_contain_text("20 runs of 2 variants")
     press("Add and compare")
     press("See the verdict")
     expect(answer).to_contain_text("iql is better than iql_greedy")
