@@ -10,13 +10,14 @@ from importlib import import_module
 from pathlib import Path
 
 import typer
-from fastapi.routing import iter_route_contexts
 
 import agentgauge
 from agentgauge import anytime
 from agentgauge.cli.main import COMMANDS
-from agentgauge.server import create_app
+from agentgauge.server import API, create_app
 from agentgauge.settings import Settings
+from agentgauge.web.about import schema_of
+from tests.support.routes import served
 
 _FROZEN = Path(__file__).with_name("surface.txt.gz")
 
@@ -32,18 +33,13 @@ def surface(folder):
     for module in dict.fromkeys(COMMANDS.values()):
         commands.add_typer(import_module(module).app)
     return {
-        *_routes(app),
-        *_api(app.openapi()),
+        *(f"{method} {path}" for method, path in served(app)),
+        *_api(schema_of(API)),
         *_commands("agentgauge", typer.main.get_command(commands)),
         *_python(agentgauge, agentgauge.__all__),
         *_python(anytime, [*anytime.__all__, "parallel_env"]),
         *(f"AGENTGAUGE_{name.upper()}" for name in Settings.model_fields),
     }
-
-
-def _routes(app):
-    for route in iter_route_contexts(app.routes):
-        yield from (f"{method} {route.path_format}" for method in route.methods or ())
 
 
 def _api(document):
