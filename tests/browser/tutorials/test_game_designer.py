@@ -72,7 +72,8 @@ def add_ratings(page, files):
 def weigh_the_evidence(page):
     open_section(page, "Overview")
     go(page, "Start a tree from my metrics")
-    expect(page.get_by_text("33% of the score")).to_have_count(3)
+    for evidence in ("Ratings", "Journals", "Measurements"):
+        expect(page.get_by_role("region", name=evidence).get_by_role("checkbox").last).to_be_checked()
     go(page, "See the verdict", "button")
     expect(answer(page)).to_contain_text("Build 13 is better than Build 12, and that is unlikely to be noise")
     expect(page.locator("main")).to_contain_text("frame time (ms) is 14.9, against 14")
