@@ -16,8 +16,9 @@ from agentgauge.store.tables.series import ChunkRow, SeriesRow
 from agentgauge.wording import quoted
 
 # A live run sends a few points at a time. Once this many small chunks trail a series they become one,
-# which keeps both the cost of an append and the number of rows to read low.
-SMALL_CHUNK_POINTS = 4096
+# which keeps both the cost of an append and the number of rows to read low. A full batch of MLflow's
+# is not small: merging those would only write every point twice.
+SMALL_CHUNK_POINTS = 1000
 MOST_LOOSE_CHUNKS = 32
 
 METRIC_COLUMNS = (SeriesRow.metric, SeriesRow.type, SeriesRow.unit, SeriesRow.misfit)
