@@ -105,13 +105,13 @@ def test_one_quantity_starts_from_zero_on_every_task_if_it_does_on_one():
 def test_a_first_tree_groups_like_names_and_lets_every_metric_count_alike():
     values = {"red.score": [0, 10], "red.cost": [100, 100, 0, 200], "won": [True, True]}
     found = evidence(runs("A", **values))
-    tree = first_tree("First", list(suggestions(found).values()), "sources")
+    tree = first_tree("First", list(suggestions(found).values()), "balanced")
     assert [(child.name, child.weight) for child in tree.root.children] == [("red", 2), ("won", 1)]
     assert scores(judge(tree, found)) == {"A": pytest.approx((0.5 + 0.5 + 1) / 3)}
 
 
 def test_a_later_variant_beyond_todays_range_still_comes_out_ahead():
-    tree = first_tree("First", list(suggestions(evidence(runs("A", cost=[60, 80]))).values()), "sources")
+    tree = first_tree("First", list(suggestions(evidence(runs("A", cost=[60, 80]))).values()), "balanced")
     later = scores(judge(tree, evidence(runs("B", cost=[50]), runs("C", cost=[40]))))
     assert later["C"] > later["B"] > 1
 
@@ -136,7 +136,7 @@ def test_derived_metrics_get_plain_names():
     derived = ["journal.rate.path_failed", "journal.count.alarm", "anytime.score", "prey.e"]
     assert list(short_names(derived).values()) == [
         "Path failed rate",
-        "Alarm count",
+        "Alarm",
         "Anytime score",
         "prey.e",
     ]

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from agentgauge.records.series import Source
 from agentgauge.scoring.results import Verdict
-from agentgauge.scoring.starter.building import Balance
+from agentgauge.scoring.starter.building import Style
 from agentgauge.scoring.starter.names import Better
 from agentgauge.scoring.starter.suggestions import Suggestion
 from agentgauge.scoring.trees.files import dump_yaml, load_tree, to_document
@@ -90,7 +90,7 @@ class ChosenMetric(Body):
 class Starter(Body):
     name: str = starter.DEFAULT_NAME
     metrics: list[ChosenMetric] | None = None
-    balance: Balance = "metrics"
+    style: Style = "plain"
 
 
 @router.post(
@@ -114,10 +114,10 @@ def list_trees(
 
 @router.get("/projects/{project_id}/trees/starter")
 def suggest_metrics(
-    project_id: int, window: Paging, caller: SignedIn, db: Db, find: str = ""
+    project_id: int, window: Paging, caller: SignedIn, db: Db, find: str = "", style: Style = "plain"
 ) -> Page[Suggestion]:
     """How a first tree would score each metric, or why it would leave it out."""
-    return starter.suggestions(db, caller, project_id=project_id, window=window, find=find)
+    return starter.suggestions(db, caller, project_id=project_id, window=window, find=find, style=style)
 
 
 @router.post("/projects/{project_id}/trees/starter", status_code=201)
@@ -126,7 +126,7 @@ def start_tree(
 ) -> TreeVersion:
     """Add a tree of the given metrics or, with none given, of the suggested ones.
 
-    All metrics count alike or, with the `balance` "sources", measurements, journals and ratings do.
+    In the `style` "plain" all metrics count alike. "balanced" makes the tree that the page would.
     """
     body = body or Starter()
     choices = None if body.metrics is None else [starter.Choice(**dict(chosen)) for chosen in body.metrics]
@@ -137,7 +137,7 @@ def start_tree(
             project_id=project_id,
             name=body.name,
             choices=choices,
-            balance=body.balance,
+            style=body.style,
             limits=settings.limits,
         )
     )

@@ -13,7 +13,7 @@ from agentgauge.scoring.starter.suggestions import Suggestion
 from agentgauge.scoring.trees.edits import unused_name
 from agentgauge.scoring.trees.tree import Node, Tree
 
-Balance = Literal["metrics", "sources"]
+Style = Literal["plain", "balanced"]
 
 ROOT = "Overall"
 SOURCE_NAMES: dict[Source, str] = {
@@ -26,9 +26,9 @@ _PREFIX = re.compile(r"[^/]+(?=/)|\w+(?=\.\D)")
 
 
 def first_tree(
-    name: str, chosen: Sequence[Suggestion], balance: Balance, ambiguous: Collection[str] = ()
+    name: str, chosen: Sequence[Suggestion], style: Style, ambiguous: Collection[str] = ()
 ) -> Tree:
-    """Either all `metrics` count alike, or all `sources` do, however many metrics each has.
+    """In a plain tree all metrics count alike. In a balanced one all sources do, however many metrics each has.
 
     Only the `ambiguous` metrics, whose names come from several sources, have their source stated.
     """
@@ -38,7 +38,7 @@ def first_tree(
     taken = {ROOT}
     if len(by_source) == 1:
         return Tree(name, Node(ROOT, children=_nodes(chosen, taken, ambiguous)))
-    if balance == "sources":
+    if style == "balanced":
         branches = (branch(by_source[each], taken, ambiguous) for each in SOURCE_NAMES if each in by_source)
         return Tree(name, Node(ROOT, children=tuple(branches)))
     children: list[Node] = []
@@ -46,7 +46,7 @@ def first_tree(
         if source == "measurement":
             children += _nodes(members, taken, ambiguous)
         else:
-            children.append(replace(branch(members, taken, ambiguous), weight=len(members)))
+            children.append(replace(branch(members, taken, ambiguous), weight=len(members), optional=False))
     return Tree(name, Node(ROOT, children=tuple(children)))
 
 

@@ -92,10 +92,12 @@ def short_names(metrics: Sequence[str]) -> dict[str, str]:
 def _derived_name(metric: str) -> str | None:
     """Plain words for what AgentGauge itself derives: `journal.rate.path_failed` is "Path failed rate"."""
     match metric.replace("_", " ").split("."):
+        case ["rating", rubric, "E"]:
+            plain = f"{rubric} rating"
         case ["journal", "rate", kind]:
             plain = f"{kind} rate"
-        case ["journal", "count", kind]:
-            plain = f"{kind} count"
+        case ["journal", "count", plain] | ["journal", plain] | ["rating", _, plain]:
+            pass
         case ["anytime", "score"]:
             plain = "anytime score"
         case _:

@@ -14,7 +14,6 @@ from agentgauge.wording import count
 
 # A learning curve is noisy, so its last tenth says more than its last point.
 _CURVE_POINTS = 20
-_COUNTED_EVENTS = ("journal.count.", "journal.rate.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +22,7 @@ class Meaning:
 
     title: str
     ends: tuple[float, float] | None = None
+    over_agents: str = "mean"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,12 +53,13 @@ def suggest(
     metrics: Sequence[Metric], evidence: Evidence, reasons: Mapping[str, str], meanings: Mapping[str, Meaning]
 ) -> list[Suggestion]:
     """`reasons` are what is already held against some of the metrics. The data may add more."""
-    leaves, seen = _leaves(metrics, evidence)
+    meant = {m.name: meanings.get(m.name) or Meaning(short_names([m.name])[m.name]) for m in metrics}
+    leaves, seen = _leaves(metrics, evidence, meant)
     reasons = {**reasons, **_against([m for m in metrics if m.name not in reasons], seen)}
     spans = _spans(seen)
     found = []
     for metric, leaf in zip(metrics, leaves, strict=True):
-        meaning = meanings.get(metric.name) or Meaning(short_names([metric.name])[metric.name])
+        meaning = meant[metric.name]
         low, high = meaning.ends or spans[metric.name]
         values = seen[metric.name].values
         found.append(
@@ -81,12 +82,13 @@ def suggest(
     return found
 
 
-def _leaves(metrics: Sequence[Metric], evidence: Evidence) -> tuple[list[Node], dict[str, Observed]]:
-    """Events are summed over the agents, since a mean would be watered down by every bystander."""
-    leaves = {metric.name: Node(metric.name, metric=metric.name, source=metric.source) for metric in metrics}
-    for name, leaf in leaves.items():
-        if leaf.source == "journal" and name.startswith(_COUNTED_EVENTS):
-            leaves[name] = replace(leaf, over_agents="sum")
+def _leaves(
+    metrics: Sequence[Metric], evidence: Evidence, meant: Mapping[str, Meaning]
+) -> tuple[list[Node], dict[str, Observed]]:
+    leaves = {
+        m.name: Node(m.name, metric=m.name, source=m.source, over_agents=meant[m.name].over_agents)
+        for m in metrics
+    }
     seen = dict(zip(leaves, observe(list(leaves.values()), evidence), strict=True))
     curves = {
         name: replace(leaf, over_steps="tail")

@@ -9,7 +9,8 @@ from agentgauge.journal.catalogue import FIGURES
 from agentgauge.journal.samples import PREFIX
 from agentgauge.rating.samples import rating_metric
 from agentgauge.records.series import Metric
-from agentgauge.scoring.starter.names import direction_in
+from agentgauge.scoring.starter.building import Style
+from agentgauge.scoring.starter.names import direction_in, short_names
 from agentgauge.scoring.starter.screening import non_results, repeats
 from agentgauge.scoring.starter.suggestions import Meaning, Suggestion, suggest
 from agentgauge.services import samples
@@ -19,6 +20,7 @@ from agentgauge.store.database import Database
 from agentgauge.store.tables.projects import VariantRow
 
 MOST_SUGGESTED = 100
+_COUNTED_EVENTS = (f"{PREFIX}count.", f"{PREFIX}rate.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,13 +31,14 @@ class Catalogue:
     metrics: dict[str, Metric]
     reasons: dict[str, str]
     ambiguous: frozenset[str]
+    style: Style
 
     @property
     def candidates(self) -> list[str]:
         return [name for name in self.metrics if name not in self.reasons]
 
 
-def catalogue_of(db: Database, caller: Caller, project_id: int) -> Catalogue:
+def catalogue_of(db: Database, caller: Caller, project_id: int, style: Style = "balanced") -> Catalogue:
     listed = samples.list_metrics(db, caller, project_id=project_id)
     named: dict[str, Metric] = {}
     for metric in listed:
@@ -52,7 +55,7 @@ def catalogue_of(db: Database, caller: Caller, project_id: int) -> Catalogue:
         likely.sort(key=lambda m: (m.name in repeated, m.source == "measurement", direction_in(m) is None))
         for metric in likely[MOST_SUGGESTED:]:
             reasons[metric.name] = repeated.get(metric.name, f"Past the first {MOST_SUGGESTED}")
-    return Catalogue(project_id, {m.name: m for m in (*likely, *named.values())}, reasons, ambiguous)
+    return Catalogue(project_id, {m.name: m for m in (*likely, *named.values())}, reasons, ambiguous, style)
 
 
 def suggested(db: Database, caller: Caller, catalogue: Catalogue, names: Collection[str]) -> list[Suggestion]:
@@ -60,7 +63,8 @@ def suggested(db: Database, caller: Caller, catalogue: Catalogue, names: Collect
     read = dict.fromkeys([*catalogue.candidates, *names])
     evidence = samples.gather(db, caller, project_id=catalogue.project_id, metrics=read)
     metrics = [catalogue.metrics[name] for name in read]
-    found = suggest(metrics, evidence, catalogue.reasons, meanings(db, caller, catalogue.project_id, metrics))
+    known = {} if catalogue.style == "plain" else meanings(db, caller, catalogue.project_id, metrics)
+    found = suggest(metrics, evidence, catalogue.reasons, known)
     by_name = {suggestion.metric: suggestion for suggestion in found}
     return [by_name[name] for name in names]
 
@@ -75,6 +79,9 @@ def meanings(
     }
     rubrics = [version.rubric for version in list_rubrics(db, caller, project_id=project_id)]
     names = {metric.name for metric in metrics}
+    # A mean over the agents would be watered down by every bystander.
+    counted = (name for name in names if name.startswith(_COUNTED_EVENTS))
+    known |= {name: Meaning(short_names([name])[name], over_agents="sum") for name in counted}
     several = sum(rating_metric(rubric, "E").name in names for rubric in rubrics) > 1
     for rubric in rubrics:
         title = f"{rubric.name} rating" if several else "Rating"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from agentgauge.errors import BadInput
 from agentgauge.records.limits import Limits
 from agentgauge.records.series import Source
-from agentgauge.scoring.starter.building import SOURCE_NAMES, Balance, branch, first_tree
+from agentgauge.scoring.starter.building import SOURCE_NAMES, Style, branch, first_tree
 from agentgauge.scoring.starter.names import Better
 from agentgauge.scoring.starter.suggestions import Suggestion
 from agentgauge.scoring.trees import edits
@@ -36,10 +36,16 @@ class Choice:
 
 
 def suggestions(
-    db: Database, caller: Caller, *, project_id: int, window: Window, find: str = ""
+    db: Database,
+    caller: Caller,
+    *,
+    project_id: int,
+    window: Window,
+    find: str = "",
+    style: Style = "balanced",
 ) -> Page[Suggestion]:
     """The metrics whose names hold every word of `find`, with the likeliest results first."""
-    catalogue = catalogue_of(db, caller, project_id)
+    catalogue = catalogue_of(db, caller, project_id, style)
     wanted = find.casefold().split()
     page = slice_of([n for n in catalogue.metrics if all(word in n.casefold() for word in wanted)], window)
     return Page(suggested(db, caller, catalogue, page.items), page.total, page.limit, page.offset)
@@ -57,12 +63,12 @@ def start(
     project_id: int,
     name: str = DEFAULT_NAME,
     choices: Sequence[Choice] | None = None,
-    balance: Balance = "sources",
+    style: Style = "balanced",
     limits: Limits | None = None,
 ) -> StoredTree:
     """Add a tree of the chosen metrics. With no `choices`, it takes the suggested ones."""
     check_role(db, caller, project_id=project_id)
-    catalogue = catalogue_of(db, caller, project_id)
+    catalogue = catalogue_of(db, caller, project_id, style)
     if choices is None:
         found = suggested(db, caller, catalogue, catalogue.candidates)
         chosen = [suggestion for suggestion in found if not suggestion.left_out]
@@ -74,7 +80,7 @@ def start(
             if not catalogue.metrics
             else "A tree needs a metric. Choose at least one that says how good a variant is."
         )
-    tree = first_tree(checked_name(name, "A tree's name"), chosen, balance, catalogue.ambiguous)
+    tree = first_tree(checked_name(name, "A tree's name"), chosen, style, catalogue.ambiguous)
     return trees.create(db, caller, project_id=project_id, tree=edits.checked(tree, limits or Limits()))
 
 
