@@ -8,6 +8,7 @@ import pytest
 
 from agentgauge.scoring.trees.files import parse_tree
 from agentgauge.services import trees
+from tests.support.furnished import ANSWERS
 from tests.support.projects import add_rivals, add_run, add_tree, add_variant
 
 HOSTILE = "=</script><img src=x>%{x}"
@@ -56,6 +57,14 @@ def test_a_tree_that_cannot_be_scored_says_why_and_leads_to_the_editor(site, db,
     assert "boolean" in page.text
     assert f"/trees/{stored.id}" in page.text
     assert "cannot be scored" in site.get("/").text
+
+
+def test_ratings_that_came_after_the_tree_are_offered_to_it(site, api, db, caller, project):
+    stored = add_rivals(db, caller, project)
+    offer = f"/trees/{stored.id}?add=rating"
+    assert offer not in site.get(f"/projects/{project}/verdict").text
+    api.post(f"/projects/{project}/ratings", json={"variant": "Hare", "answers": ANSWERS})
+    assert offer in site.get(f"/projects/{project}/verdict").text
 
 
 def test_weights_and_saving_work_without_scripts(site, db, caller, project):

@@ -10,8 +10,10 @@ from agentgauge.errors import BadInput
 from agentgauge.pages.comments import LATEST
 from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.verdicts.view import VerdictView
+from agentgauge.scoring.starter.building import SOURCE_NAMES
 from agentgauge.scoring.trees.tree import Node
 from agentgauge.services import comments, saved_verdicts, trees, variants, verdicts
+from agentgauge.services.authoring import starter
 from agentgauge.services.comments import Topic
 from agentgauge.services.mlflow.matching import survey
 from agentgauge.services.paging import Window
@@ -66,6 +68,9 @@ def verdict_page(
         problem = refusal.message
     path = _path_to(stored.tree.root, question.node) or [stored.tree.root]
     topic = Topic(tree=stored.id, node=path[-1].name if len(path) > 1 else None)
+    # Finding these reads every metric's name, which a moving slider should not wait for.
+    advised = project.allows("write") and len(path) == 1 and "x-refresh" not in request.headers
+    unweighed = starter.unweighed(db, caller, project_id=project.id, tree=stored.tree) if advised else []
     return render(
         request,
         "verdicts/live.html",
@@ -82,6 +87,7 @@ def verdict_page(
         path=path,
         names=names,
         unmatched=unmatched,
+        unweighed={source: SOURCE_NAMES[source].lower() for source in unweighed},
         sliders=sliders(view.answer.verdict) if view else [],
         trees=trees.list_trees(db, caller, project_id=project.id, window=Window()).items,
         saved=saved_verdicts.list_saved(db, caller, project_id=project.id, window=_RECENT_SAVED),
