@@ -2,8 +2,10 @@ import json
 
 import pytest
 
-from agentgauge.services import credentials
-from agentgauge.services.mlflow.matching import guessing, survey
+from agentgauge.errors import Forbidden
+from agentgauge.services import credentials, projects
+from agentgauge.services.mlflow.matching import fetching, guessing, survey
+from tests.support.people import add_member
 
 FINAL, CURVE = "{task}/absolute/mean_episode_return", "{task}/mean_episode_return"
 SEEDS = {
@@ -170,3 +172,74 @@ def test_a_task_in_the_names_of_a_scripts_metrics_needs_no_parameter():
         "cove/mean_episode_return": "test/cove/reward",
         "reef/mean_episode_return": "test/reef/reward",
     }
+
+
+def arrangement(api, project):
+    """Each variant, with the ids of its runs."""
+    variants, runs = (api.get(f"/projects/{project}/{what}").json()["items"] for what in ("variants", "runs"))
+    return [(each, [run["id"] for run in runs if run["variant_id"] == each["id"]]) for each in variants]
+
+
+def test_undoing_restores_variants_that_were_edited_or_arranged_by_hand(
+    api, project, add_file, train, match, listed
+):
+    add_file()
+    train(seeds=[0], crews=[2, 4, 6])
+    edit = {"name": "small crew", "note": "as shipped", "is_baseline": True}
+    api.patch(f"/variants/{listed('variants')[1]['id']}", json=edit).raise_for_status()
+    move = {"runs": [listed("runs")[0]["id"]], "variant": "by hand"}
+    api.patch(f"/projects/{project}/runs", json=move).raise_for_status()
+    before = arrangement(api, project)
+    match()
+    match(ignored=["crew", "lr"])
+    assert [variant["name"] for variant in listed("variants")] == ["stock", "swift"]
+    api.delete(f"/projects/{project}/matching").raise_for_status()
+    assert arrangement(api, project) == before
+
+
+def test_runs_of_a_variant_that_is_left_out_do_not_count_again(api, project, add_file, train, match, listed):
+    add_file()
+    train(seeds=[0], crews=[2, 4, 6])
+    api.patch(f"/variants/{listed('variants')[-1]['id']}", json={"left_out": True}).raise_for_status()
+    match()
+    counted = {each["name"]: len(runs) for each, runs in arrangement(api, project) if not each["left_out"]}
+    assert counted == {"stock": 4, "swift": 2}
+
+
+def fetch(api, project):
+    (other,) = api.get(f"/projects/{project}/matching").json()["elsewhere"]
+    return api.post(f"/projects/{project}/matching/runs", json={"source": other["id"]})
+
+
+def test_fetched_runs_bring_what_was_written_of_their_variant(api, project, train, listed):
+    train("night job", seeds=[0], crews=[2])
+    edit = {"name": "small crew", "note": "broken", "commit": "abc", "left_out": True}
+    api.patch(f"/variants/{listed('variants')[0]['id']}", json=edit).raise_for_status()
+    fetch(api, project).raise_for_status()
+    ((variant, runs),) = arrangement(api, project)
+    assert (variant | edit, len(runs)) == (variant, 1)
+
+
+def test_a_matching_moves_with_an_archive_whose_runs_cannot_be_fetched_twice(
+    api, project, add_file, train, match, listed
+):
+    add_file()
+    train(seeds=[0])
+    names = [variant["name"] for variant in listed("variants")]
+    saved = match().json()["matching"]
+    archive = api.get(f"/projects/{project}/archive").content
+    copy = api.post("/archives", files={"file": ("a.zip", archive)}, data={"name": "Copy"}).json()["id"]
+    assert api.get(f"/projects/{copy}/matching").json()["matching"] == saved
+    refused = api.post(f"/projects/{project}/matching/runs", json={"source": copy})
+    assert refused.status_code == 409 and "already" in refused.json()["detail"]
+    api.delete(f"/projects/{copy}/matching").raise_for_status()
+    assert [variant["name"] for variant, _ in arrangement(api, copy)] == names
+
+
+def test_only_its_owner_takes_a_projects_runs_away(db, caller, project, train):
+    train(seeds=[0], crews=[2])
+    editor = add_member(db, caller, project, "editor")
+    own = projects.create(db, editor, name="Mine").id
+    assert survey.survey(db, editor, project_id=own).elsewhere == []
+    with pytest.raises(Forbidden, match="owner"):
+        fetching.fetch(db, editor, project_id=own, source_id=project)

@@ -57,18 +57,21 @@ def variant_for(
     return variants.ensure(session, project_id, name, parameters=shared)
 
 
-def place(session: Session, run: RunRow, details: MlflowRunRow, leaving: Collection[int] = ()) -> None:
-    """Follow a change of a run's tags, parameters or matching, and leave no empty variant behind."""
+def read_anew(session: Session, run: RunRow, details: MlflowRunRow) -> None:
+    """Give a run the seed, scenario and copies that its tags, parameters and matching now say."""
     matching, settings = kept.of(details.tags).matching, settings_of(run.parameters, details.tags)
     run.seed = matching.seed(settings, run.parameters)
     run.scenario = matching.scenario(settings, details.tags)
     kept.copy_anew(session, details, matching.copies(settings))
+
+
+def place(session: Session, run: RunRow, details: MlflowRunRow) -> None:
+    """Follow a change of a run's tags or parameters, and leave no empty variant behind."""
+    read_anew(session, run, details)
     group = grouping(details.tags, run.parameters)
     before = session.get_one(VariantRow, run.variant_id)
     if group != details.grouping:
-        run.variant_id = variant_for(
-            session, run.project_id, details.tags, run.parameters, leaving or [run.id]
-        ).id
+        run.variant_id = variant_for(session, run.project_id, details.tags, run.parameters, [run.id]).id
         details.grouping = group
         session.flush()
         if before.revision == 1:  # Nobody has edited it.
@@ -77,7 +80,7 @@ def place(session: Session, run: RunRow, details: MlflowRunRow, leaving: Collect
     elif not session.scalar(
         select(RunRow.id).where(RunRow.variant_id == before.id, RunRow.id != run.id).limit(1)
     ):
-        before.parameters = matching.shared(run.parameters)
+        before.parameters = kept.of(details.tags).matching.shared(run.parameters)
 
 
 def _free(

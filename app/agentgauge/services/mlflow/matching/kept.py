@@ -25,12 +25,20 @@ TAG = "mlflow.agentgauge.matching"
 _TAGS = select(MlflowRunRow.tags).where(MlflowRunRow.run_id == bindparam("run"))
 
 
+class Home(msgspec.Struct, frozen=True):
+    """The variant that a run was in before it was matched, and its grouping then. A name survives an archive."""
+
+    variant: str
+    grouping: str
+
+
 class Kept(msgspec.Struct, frozen=True):
-    """`copies` takes the name of each copied series to that of its original."""
+    """`copies` takes the name of each copied series to that of its original. It and `home` are one run's own."""
 
     matching: Matching = msgspec.field(default_factory=Matching)
     saved_at: datetime | None = None
     copies: dict[str, str] = {}
+    home: Home | None = None
     version: int = 1
 
 
@@ -43,9 +51,9 @@ def of_project(session: Session, project_id: int) -> Kept:
     return of(session.scalar(newest.order_by(RunRow.id.desc()).limit(1)) or {})
 
 
-def adopt(details: MlflowRunRow, model: Kept) -> None:
+def adopt(details: MlflowRunRow, model: Kept, home: Home | None = None) -> None:
     """Give a run this matching. Its copies stay as they are until `copy_anew`."""
-    _keep(details, msgspec.structs.replace(model, copies=of(details.tags).copies))
+    _keep(details, msgspec.structs.replace(model, copies=of(details.tags).copies, home=home))
 
 
 def copy_anew(session: Session, details: MlflowRunRow, wanted: Mapping[str, str]) -> None:

@@ -183,7 +183,7 @@ def _elsewhere(session: Session, caller: Caller, project_id: int) -> list[Elsewh
         .order_by(counted.c.last.desc())
     )
     found = (Elsewhere(*row) for row in session.execute(query.limit(_MOST_ELSEWHERE)).all())
-    return [each for each in found if allows(role_in(session, caller, each.id) or "viewer", "write")]
+    return [each for each in found if allows(role_in(session, caller, each.id) or "viewer", "own")]
 
 
 def _gone_astray(session: Session, caller: Caller, project_id: int) -> str | None:
