@@ -2,13 +2,15 @@ import io
 
 import openpyxl
 import pytest
+from sqlalchemy import select
 
 from agentgauge.errors import BadInput, Conflict
 from agentgauge.formats.ratings.plan import SheetOptions
 from agentgauge.records.limits import Limits
 from agentgauge.services import variants
 from agentgauge.services.paging import Window
-from agentgauge.services.ratings import invitations, raters, rubrics, sheets, unused_rubrics
+from agentgauge.services.ratings import answers, invitations, raters, rubrics, sheets, unused_rubrics
+from agentgauge.store.tables.ratings import RatingRow
 
 PANEL = "rater,build,impact,knowledge,success,interaction,deliberation\nAna,A,1,2,2,3,3\nBen,B,3,3,3,3,3\n"
 SURVEY = (
@@ -119,3 +121,22 @@ def test_a_sheets_rubric_can_be_deleted_once_nothing_rests_on_it_and_its_name_is
     delete()
     run(sheets.confirm, studio, upload(studio, SURVEY, "Playtest.csv"), columns={"I got lost": "reversed"})
     assert (studio.e("playtest"), keys(deleted=True)) == ({"Playtest": 7}, [])
+
+
+def test_nothing_is_restored_onto_a_deleted_rubric(studio):
+    db, caller = studio.db, studio.caller
+    run(sheets.confirm, studio, upload(studio, SURVEY, "Playtest.csv"))
+    link = studio.invite("A", rubric="playtest").invitation
+    with db.read() as session:
+        first, second = session.scalars(select(RatingRow))
+    invitations.set_revoked(db, caller, invitation_id=link.id, revoked=True)
+    answers.set_deleted(db, caller, rating_id=first.id, deleted=True)
+    raters.delete(db, caller, rater_id=second.rater_id)
+    studio.call(unused_rubrics.set_deleted, key="playtest", deleted=True)
+    for restore in (
+        lambda: invitations.set_revoked(db, caller, invitation_id=link.id, revoked=False),
+        lambda: answers.set_deleted(db, caller, rating_id=first.id, deleted=False),
+        lambda: raters.restore(db, caller, rater_id=second.rater_id),
+    ):
+        with pytest.raises(Conflict, match="is deleted"):
+            restore()

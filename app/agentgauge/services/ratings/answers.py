@@ -13,7 +13,7 @@ from agentgauge.services import activity
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.paging import Page, Window, slice_of
 from agentgauge.services.ratings.blindness import in_sight
-from agentgauge.services.ratings.rubrics import lineage_of
+from agentgauge.services.ratings.rubrics import check_not_deleted, lineage_by_id, lineage_of
 from agentgauge.services.ratings.stored import GivenAnswer, StoredRating, load
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
@@ -84,6 +84,8 @@ def set_deleted(db: Database, caller: Caller, *, rating_id: int, deleted: bool) 
         same_form = select(RatingRow).filter_by(deleted_at=None, **{c: getattr(row, c) for c in _SAME_FORM})
         if not deleted and session.scalar(same_form) not in (None, row):
             raise Conflict("The rater has filled in this form again since, so the old answers stay deleted.")
+        if not deleted:
+            check_not_deleted(lineage_by_id(session, row.rubric_id))
         row.deleted_at = now() if deleted else None
         activity.note(session, caller, row.project_id, "deleted a rating" if deleted else "restored a rating")
 

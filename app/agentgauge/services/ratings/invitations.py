@@ -132,6 +132,8 @@ def set_revoked(db: Database, caller: Caller, *, invitation_id: int, revoked: bo
     """Revoking a shared link also stops the own links of all who joined by it. Their ratings stay."""
     with db.write() as session:
         row = row_for(session, caller, InvitationRow, invitation_id, "write", "invitation")
+        if not revoked:
+            rubrics.check_not_deleted(rubrics.lineage_by_id(session, row.rubric_id))
         row.revoked_at = now() if revoked else None
         activity.note(
             session, caller, row.project_id, f"{'revoked' if revoked else 'restored'} a link for raters"

@@ -11,6 +11,7 @@ from agentgauge.rating.checks import NAME_LENGTH, check_text
 from agentgauge.services import activity
 from agentgauge.services.access import Caller, project_for, row_for, user_id
 from agentgauge.services.paging import Page, Window, page_of
+from agentgauge.services.ratings.rubrics import check_not_deleted, lineage_by_id
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.ratings import RaterRow, RatingRow
@@ -60,6 +61,9 @@ def restore(db: Database, caller: Caller, *, rater_id: int) -> None:
         row = row_for(session, caller, RaterRow, rater_id, "write", "rater")
         if with_key(session, row.project_id, row.key) not in (None, row):
             raise Conflict(f"{quoted(row.name)} has rated again since. Delete the newer answers first.")
+        rated = select(RatingRow.rubric_id).filter_by(rater_id=row.id, deleted_at=None).distinct()
+        for rubric_id in session.scalars(rated).all():
+            check_not_deleted(lineage_by_id(session, rubric_id))
         row.deleted_at = None
         activity.note(session, caller, row.project_id, "restored a rater's answers")
 

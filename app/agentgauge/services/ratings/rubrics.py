@@ -132,12 +132,17 @@ def lineage_by_id(session: Session, rubric_id: int) -> Lineage:
 def in_use(session: Session, project_id: int, key: str) -> Lineage:
     """For other services: the rubric, with a row. A later release then cannot change it under its ratings."""
     lineage = lineage_of(session, project_id, key)
-    if lineage.newest.deleted:
-        name = quoted(lineage.newest.rubric.name)
-        raise Conflict(f"The rubric {name} is deleted. Restore it under Ratings → Rubrics.", field="rubric")
+    check_not_deleted(lineage)
     if lineage.id is not None:
         return lineage
     return _insert(session, project_id, lineage.newest.rubric, lineage.newest.author)
+
+
+def check_not_deleted(lineage: Lineage) -> None:
+    """For other services: no rating or invitation may come to rest on a deleted rubric."""
+    if lineage.newest.deleted:
+        name = quoted(lineage.newest.rubric.name)
+        raise Conflict(f"The rubric {name} is deleted. Restore it under Ratings → Rubrics.", field="rubric")
 
 
 def add(session: Session, caller: Caller, project_id: int, rubric: Rubric) -> Lineage:
