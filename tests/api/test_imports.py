@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from agentgauge.services.imports import drafts
@@ -60,3 +62,29 @@ def test_a_large_draft_is_remapped_confirmed_regrouped_and_undone(api, project, 
     api.post(f"{own}/redo")
     api.delete(f"/projects/{project}/grouping")
     assert variants() == ["old", "new"]
+
+
+@pytest.mark.parametrize(
+    ("journal", "seeded"), [("a.jsonl", "table"), ("a.jsonl", "both"), ("z.jsonl", "journal")]
+)
+def test_a_run_from_a_journal_and_a_table_keeps_what_either_says_of_it(api, project, journal, seeded):
+    event = {"variant": "old", "run": "lunch", "agent": "Cook", "kind": "stir"}
+    event |= {} if seeded == "table" else {"seed": 7}
+    table = f"variant,run,seed,stove,soups\nold,lunch,{'' if seeded == 'journal' else 7},gas,4\n"
+    files = [("file", part) for part in sorted([(journal, json.dumps(event) + "\n"), ("m.csv", table)])]
+
+    def add():
+        return api.post(
+            f"/projects/{project}/imports", files=files, data={"mapping": '{"roles": {"stove": "parameter"}}'}
+        )
+
+    def runs():
+        return [(run["seed"], run["parameters"]["stove"]) for run in api.get(listing).json()["items"]]
+
+    listing, first = f"/projects/{project}/runs", add().raise_for_status().json()["id"]
+    add()
+    assert runs() == [("7", "gas")]
+    api.post(f"/imports/{first}/undo").raise_for_status()
+    assert runs() == []
+    add()
+    assert runs() == [("7", "gas")]

@@ -1,6 +1,6 @@
 """Writing an import's runs out of view, in transactions short enough for other writers to go between."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from sqlalchemy import ColumnElement, delete, insert, select, update
@@ -37,11 +37,11 @@ class Writer:
     def __init__(self, db: Database, caller: Caller, import_id: int, revision: int) -> None:
         self._db, self.caller, self._import_id, self._revision = db, caller, import_id, revision
         self._run_ids: dict[object, int] = {}
-        self._described: set[object] = set()
+        self._described: dict[object, tuple[Mapping[str, str], str | None]] = {}
         self._variant_ids: dict[str, int] = {}
         self._with_journals: set[int] = set()
         self._new: dict[object, tuple[Run, str]] = {}
-        self._redescribed: list[Run] = []
+        self._redescribed: list[object] = []
         self._series: list[tuple[object, Series]] = []
         self._journals: list[tuple[object, Journal]] = []
         self._weight = 0
@@ -55,14 +55,12 @@ class Writer:
             yield session, row
 
     def add(self, run: Run, collector: str) -> None:
-        if run.identity not in self._run_ids and run.identity not in self._new:
+        if run.identity not in self._described:
+            self._described[run.identity] = (run.parameters, run.seed)
             self._new[run.identity] = (run, collector)
             self._weigh(2 * _ROW)
-        elif (run.parameters or run.seed) and run.identity not in self._described:
-            # A run's events may come first, from a file that does not give its seed.
-            self._redescribed.append(run)
-        if run.parameters or run.seed:
-            self._described.add(run.identity)
+        else:
+            self._describe(run)
         for series in run.series:
             self._series.append((run.identity, series))
             self._weigh(_ROW + len(series))
@@ -85,6 +83,14 @@ class Writer:
                 session.connection().execute(delete(RunRow).where(RunRow.id.in_([id_ for id_, _ in runs])))
                 stored_variants.delete_hidden(session, {variant_id for _, variant_id in runs})
 
+    def _describe(self, part: Run) -> None:
+        """A run's events and its measurements may come in two files, each with some of its parameters."""
+        parameters, seed = known = self._described[part.identity]
+        fuller = ({**part.parameters, **parameters}, seed or part.seed)
+        if fuller != known:
+            self._described[part.identity] = fuller
+            self._redescribed.append(part.identity)
+
     def _weigh(self, weight: int) -> None:
         self._weight += weight
         if self._weight >= _BATCH:
@@ -93,9 +99,10 @@ class Writer:
     def _flush(self) -> None:
         with self.turn() as (session, row):
             self._insert_runs(session, row.project_id)
-            for run in self._redescribed:
-                own = update(RunRow).where(RunRow.id == self._run_ids[run.identity])
-                session.connection().execute(own.values(parameters=dict(run.parameters), seed=run.seed))
+            for identity in self._redescribed:
+                parameters, seed = self._described[identity]
+                own = update(RunRow).where(RunRow.id == self._run_ids[identity])
+                session.connection().execute(own.values(parameters=parameters, seed=seed))
             stored_series.append(session, ((self._run_ids[run], part) for run, part in self._series))
             journals = [(self._run_ids[run], part) for run, part in self._journals]
             stored_journals.append(session, journals)
