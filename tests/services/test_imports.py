@@ -223,6 +223,16 @@ def test_two_imports_of_one_file_at_once_add_it_once(db, caller, settings, start
     assert (leftovers(db, settings), reach()) == ((3, 2, 0), {"old": [2, 4], "new": [9]})
 
 
+def test_an_overtaken_import_still_adds_its_other_files(db, caller, settings, start, reach, as_jobs):
+    slow, quick = start({"curve.csv": CURVE, "scores.csv": SCORES}), start(SCORES)
+
+    def overtake(share):
+        return run_pass(db, caller, settings, import_id=quick.id)
+
+    assert run_pass(db, caller, settings, import_id=slow.id, progress=overtake)
+    assert reach() == {"old": [2, 4], "new": [9], "curve": [5]}
+
+
 def test_discarding_stops_the_work_and_leaves_nothing(db, caller, settings, start, as_jobs):
     found, calls = start(SCORES), iter(range(3))
 

@@ -57,8 +57,9 @@ def run_pass(
             return True
         row.revision += 1
         files = files_of(session, import_id)
-    writer = Writer(db, caller, import_id, row.revision)
     while True:
+        # A writer remembers the rows that it wrote, and an overtaken pass has deleted those.
+        writer = Writer(db, caller, import_id, row.revision)
         with db.read() as session:
             one = _Pass(settings, row, files, Held(session, row.project_id), writer, progress)
         try:
