@@ -14,6 +14,7 @@ from agentgauge.anytime.upload import Upload
 from agentgauge.anytime.world import TALKING_MODES, AnyMode, Leader, Mode
 from agentgauge.services import projects
 from agentgauge.services.paging import Page
+from agentgauge.services.rights import check_role
 from agentgauge.services.sweeps import cells, lifecycle, results, uploads
 from agentgauge.services.sweeps.cells import Attachment, Square
 from agentgauge.services.sweeps.lifecycle import Estimate, Sweep
@@ -92,7 +93,7 @@ def start_sweep(project_id: int, body: NewSweep, caller: SignedIn, db: Db, setti
 @router.post("/projects/{project_id}/sweeps/results", status_code=201, openapi_extra=declares(Upload))
 def add_played_sweep(project_id: int, body: RawBody, caller: SignedIn, db: Db, settings: Config) -> Sweep:
     """Keep a sweep that was played elsewhere, as `agentgauge sweep --project` sends it. Nothing is run."""
-    uploads.check_access(db, caller, project_id=project_id)
+    check_role(db, caller, project_id=project_id)
     return uploads.add(db, caller, project_id=project_id, upload=decode(body, Upload), limits=settings.limits)
 
 

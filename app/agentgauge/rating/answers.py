@@ -43,7 +43,7 @@ class Answer:
         if self.level is None or asked is None or scale is None:
             return None
         value = self.level if asked is scale or asked == scale else _carried_over(self.level, asked, scale)
-        return scale.lowest + scale.highest - value if criterion.reverse else value
+        return criterion.worth(value)
 
 
 @dataclass(frozen=True, slots=True)

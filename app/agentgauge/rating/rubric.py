@@ -73,6 +73,10 @@ class Criterion(_Frozen):
     subscale: str = ""
     guidance: Guidance = Guidance()
 
+    def worth(self, level: float) -> float:
+        """What a level counts for: the higher, the better."""
+        return self.scale.lowest + self.scale.highest - level if self.reverse and self.scale else level
+
 
 class GameType(_Frozen):
     """Suggested weights, by criterion key, for one kind of game."""

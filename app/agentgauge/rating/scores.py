@@ -27,6 +27,10 @@ class Score:
     bounds: tuple[float, float]
     missing: tuple[str, ...]
 
+    @property
+    def out_of_100(self) -> float | None:
+        return None if self.place is None else 100.0 * self.place
+
 
 def score(rubric: Rubric, values: Values) -> Score:
     weights, scales = rubric.weights, rubric.scales

@@ -7,20 +7,16 @@ from agentgauge.anytime.tally import Tally
 from agentgauge.anytime.upload import Upload, checked_totals
 from agentgauge.records.limits import Limits
 from agentgauge.services.access import Caller, project_for, user_id
+from agentgauge.services.rights import check_role
 from agentgauge.services.sweeps.lifecycle import JOB, Sweep, add_row, note, view
 from agentgauge.store import episodes
 from agentgauge.store.database import Database
 from agentgauge.store.tables.jobs import JobRow
 
 
-def check_access(db: Database, caller: Caller, *, project_id: int) -> None:
-    with db.read() as session:
-        project_for(session, caller, project_id, "write")
-
-
 def add(db: Database, caller: Caller, *, project_id: int, upload: Upload, limits: Limits) -> Sweep:
     """All of it or nothing. With fewer repeats than its plan asks for, it counts as stopped."""
-    check_access(db, caller, project_id=project_id)
+    check_role(db, caller, project_id=project_id)
     plan, totals = upload.plan, checked_totals(upload, limits)
     progress = Progress(plan, Tally.empty(plan).plus(plan, totals))
     tally = progress.tally
