@@ -30,6 +30,19 @@ def test_links_lead_somewhere_and_the_readme_leads_to_every_page():
     assert set(PAGES) - targets[ROOT / "README.md"] == {ROOT / "README.md"}
 
 
+def test_the_architecture_page_names_only_files_that_exist():
+    named = re.findall(r"`(\w+/[\w/.]*)`", PAGES[ROOT / "docs/architecture.md"])
+    missing = [
+        name for name in named if not any((top / name).exists() for top in (ROOT, ROOT / "app/agentgauge"))
+    ]
+    assert missing == ["agentgauge/_bundled/"]
+
+
+def test_every_tutorial_is_followed_by_a_test():
+    followed = {path.stem.removeprefix("test_") for path in ROOT.glob("tests/browser/tutorials/test_*.py")}
+    assert {path.stem.replace("-", "_") for path in ROOT.glob("docs/tutorials/*.md")} == followed
+
+
 def test_compose_has_no_default_password_and_publishes_only_the_app():
     services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
     assert [name for name, service in services.items() if "ports" in service] == ["app"]

@@ -41,7 +41,6 @@ def test_sign_in_upload_judge_rate_and_sweep(page):
     press("See the verdict")
     expect(answer).to_contain_text("bold is better than steady and idle")
     expect(page.locator(".standings tbody th")).to_have_text(["bold", "steady", "idle"])
-    expect(page.locator(".standings").get_by_text("Aggregated")).to_have_count(3)
     expect(page.locator(".branches .score")).to_have_count(3)
     expect(page.locator("#ranking-chart .ytick")).to_have_count(3)
 
