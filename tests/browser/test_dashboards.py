@@ -64,9 +64,9 @@ def test_a_report_draws_offline_and_fits_the_paper(browser, site, db, caller, pr
 
     # Paper is narrower than the screen, and Plotly is not told.
     page.emulate_media(media="print")
-    page.add_style_tag(content="html { width: 600px }")
-    edges = page.locator(".xtick").evaluate_all(
-        "ticks => ticks.map((tick) => tick.getBoundingClientRect().right)"
-    )
+    edges = page.evaluate("""() => {
+      document.documentElement.style.width = "600px";
+      return [...document.querySelectorAll(".xtick")].map((tick) => tick.getBoundingClientRect().right);
+    }""")
     assert 400 < max(edges) <= 600
     page.close()

@@ -9,7 +9,8 @@ from tests.access.table import LINES, LINKS
 VIEWS = [
     line for line in LINES if line.method == "GET" and not line.address.startswith(("/api/", "/mlflow/"))
 ]
-DRAWN = "[...document.querySelectorAll('.plot')].every(plot => !plot.checkVisibility() || 'drawn' in plot.dataset)"
+DRAWN = """() => !document.querySelector("#reference:not(:has(.opblock-tag))") &&
+  [...document.querySelectorAll(".plot")].every((plot) => !plot.checkVisibility() || "drawn" in plot.dataset)"""
 JUDGE = """async (options) => {
   const { violations } = await axe.run({ ...options, resultTypes: ["violations"] });
   return violations
@@ -67,7 +68,7 @@ def _judge(page, address):
     page.set_viewport_size({"width": 390, "height": 844})
     page.emulate_media(color_scheme="light")
     page.goto(address)
-    page.wait_for_function(f"() => {DRAWN}")
+    page.wait_for_function(DRAWN)
     if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
         yield "it is wider than a phone"
     page.evaluate(AXE_SCRIPT)

@@ -46,7 +46,7 @@ def test_sign_in_upload_judge_rate_and_sweep(page):
 
     go("Ratings")
     page.locator("main a[href*='/ratings/new']").first.click()
-    page.get_by_label("Variant").fill("bold")
+    page.locator("select[name=variant]").select_option("bold")
     page.get_by_label("Game type").select_option("role")
     press("Open the form")
     for criterion, level in {

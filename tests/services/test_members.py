@@ -4,19 +4,10 @@ from datetime import timedelta
 import pytest
 
 from agentgauge.errors import BadInput, Forbidden, NotFound, NotSignedIn, TooSoon
-from agentgauge.services import (
-    accounts,
-    activity,
-    credentials,
-    joining,
-    members,
-    passwords,
-    projects,
-    runs,
-    variants,
-)
+from agentgauge.services import activity, credentials, projects, runs, variants
 from agentgauge.services.access import Caller
 from agentgauge.services.paging import Window
+from agentgauge.services.people import accounts, joining, members, passwords
 from tests.support.people import PASSWORD, add_account, add_member
 
 
