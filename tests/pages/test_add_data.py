@@ -1,7 +1,9 @@
 """Add data and Runs, in a browser without JavaScript."""
 
+import io
 import re
 
+import openpyxl
 import pytest
 
 from agentgauge.services import projects, runs, variants
@@ -42,6 +44,30 @@ def test_a_file_is_previewed_remapped_confirmed_and_undone(site, db, caller, pro
     assert variants.names(db, caller, project_id=project) == []
     site.post(f"{own}/redo")
     assert "This import added 2 runs" in site.get(own).text
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [
+            ["build", "run", "scenario", "agent", "step", "mood", "reach"],
+            ["1.10", "first", "Dock", "Ann", "1", "calm", 2],
+            ["beta", "first", "Dock", "7", "1", "tense", "3.5"],
+        ],
+        [["build", "metric", "value", "unit"], ["1.10", "reach", 2, "m"], ["beta", "mood", "calm", None]],
+        [["build", "agent", "kind", "zone"], ["1.10", "Ann", "stuck", "Dock"], ["beta", "7", "fled", "Inn"]],
+    ],
+    ids=["wide", "long", "journal"],
+)
+def test_a_workbook_with_names_in_its_cells_is_previewed_and_added(site, db, caller, project, rows):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(saved)
+    preview = site.post(f"/projects/{project}/imports", files={"file": ("night.xlsx", saved.getvalue())})
+    assert "Ready to add 2 runs of 2 variants" in preview.text
+    site.post(f"{preview.url.path}/confirm")
+    assert variants.names(db, caller, project_id=project) == ["1.10", "beta"]
 
 
 def test_the_token_in_the_lines_of_code_reaches_only_this_project(site, stranger, db, caller, project):

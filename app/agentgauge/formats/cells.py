@@ -22,7 +22,10 @@ _TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", 
 
 
 class Text(str):
-    """A workbook's cell that was stored as text, so that its "1.200" may well be twelve hundred."""
+    """A workbook's cell that was stored as text, so that its "1.200" may well be twelve hundred.
+
+    It serves only to read numbers. Make it a plain `str` before keeping it, since msgspec encodes no subclass.
+    """
 
 
 def is_missing(cell: str) -> bool:

@@ -17,6 +17,7 @@ from agentgauge.formats.tables.grouping import Grouping
 from agentgauge.formats.tables.layout import Layout, check
 from agentgauge.formats.tables.rows import Block, Table
 from agentgauge.formats.tables.values import Kind, Survey, without
+from agentgauge.formats.tables.workbook import is_workbook
 from agentgauge.records.arrays import Bools, Codes, Floats, Ints
 from agentgauge.records.runs import Run
 from agentgauge.records.series import Metric
@@ -48,7 +49,7 @@ class _Findings:
 
 def read_measurements(file: InputFile, table: Table, layout: Layout) -> Iterator[Run]:
     check(file, layout)
-    table = replace(table, blocks=partial(without_footer, file, table, layout))
+    table = replace(table, blocks=partial(_blocks, file, table, layout))
     findings = _survey(file, table, layout)
     points = Points(file)
     grouping = Grouping(file, layout, points)
@@ -59,6 +60,12 @@ def read_measurements(file: InputFile, table: Table, layout: Layout) -> Iterator
             yield from points.parts()
     grouping.finish()
     yield from points.parts()
+
+
+def _blocks(file: InputFile, table: Table, layout: Layout) -> Iterator[Block]:
+    numeric = {*layout.all("metric"), *layout.all("value"), *layout.all("step")}
+    for block in without_footer(file, table, layout):
+        yield block.plain(keep=numeric) if is_workbook(file) else block
 
 
 def _survey(file: InputFile, table: Table, layout: Layout) -> _Findings:
@@ -166,7 +173,7 @@ def _values(cells: Sequence[str], kind: Kind, points: Points) -> tuple[Floats, B
     if kind.type != "category":
         return kind.numbers(cells)
     filled, mask = without(cells, MISSING)
-    return points.categories.codes(filled).astype(np.float64), mask
+    return points.categories.codes(list(map(str, filled))).astype(np.float64), mask
 
 
 def _steps(file: InputFile, block: Block, layout: Layout, kind: Kind) -> Floats | None:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
@@ -14,7 +14,7 @@ from agentgauge.formats.json_text import AS_TYPED, json_batches, json_start
 from agentgauge.formats.tables import delimited
 from agentgauge.formats.tables.delimited import Row
 from agentgauge.formats.tables.header import find_header, find_units
-from agentgauge.formats.tables.workbook import is_workbook, sheet_rows
+from agentgauge.formats.tables.workbook import is_workbook, sheet_rows, typed_rows
 from agentgauge.formats.text import HEAD_LINES, tidy
 from agentgauge.wording import count, quoted
 
@@ -33,6 +33,11 @@ class Block:
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    def plain(self, keep: Collection[int] = ()) -> "Block":
+        """The same cells, with no `Text` outside the columns in `keep`."""
+        columns = enumerate(self.columns)
+        return Block(self.lines, [cells if at in keep else list(map(str, cells)) for at, cells in columns])
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,8 @@ class Table:
 
     def rows(self) -> Iterator[tuple[int, Sequence[str]]]:
         for block in self.blocks():
-            yield from zip(block.lines, zip(*block.columns, strict=True), strict=True)
+            columns = block.columns if self.separator else block.plain().columns
+            yield from zip(block.lines, zip(*columns, strict=True), strict=True)
 
     def find(self, *names: str) -> int | None:
         """The index of the first of these columns that the table has."""
@@ -115,7 +121,7 @@ def table_under(file: InputFile, index: int) -> Table:
 
     def blocks() -> Iterator[Block]:
         if separator is None:
-            return _regular_blocks(file, names, (row for row in sheet_rows(file) if row[0] > after))
+            return _regular_blocks(file, names, (row for row in typed_rows(file) if row[0] > after))
         return _text_blocks(file, names, separator, after)
 
     sample = [_fitted(cells, len(header)) for _, cells in body]

@@ -46,6 +46,11 @@ def is_workbook(file: InputFile) -> bool:
 
 
 def sheet_rows(file: InputFile) -> Iterator[Row]:
+    return ((line, list(map(str, cells))) for line, cells in typed_rows(file))
+
+
+def typed_rows(file: InputFile) -> Iterator[Row]:
+    """The rows, with each cell that was stored as text a `Text`."""
     sheet = _chosen_sheet(file)
     errors, left = _scans(file)[sheet.name].errors, (sheet.start or (0, 0))[1]
     for line, cells in _rows(sheet):
