@@ -37,8 +37,9 @@ def evidence_of(runs: Iterable[Run], wanted: Collection[str]) -> tuple[Evidence,
             unit = Unit(run.variant, "run", str(len(kept)), run.name, run.seed, run.scenario, run.state)
             kept[run.identity] = _Parts(unit)
         parts = kept[run.identity]
-        if run.state != parts.unit.state:
-            parts.unit = replace(parts.unit, state=run.state)
+        # A later part may be the one that says how the run ended or, from another file, what its seed was.
+        if run.state != parts.unit.state or (run.seed and not parts.unit.pairing):
+            parts.unit = replace(parts.unit, state=run.state, pairing=parts.unit.pairing or run.seed)
         for series in run.series:
             seen.add(series.metric.name)
             if series.metric.name in wanted:
