@@ -243,3 +243,34 @@ def test_only_its_owner_takes_a_projects_runs_away(db, caller, project, train):
     assert survey.survey(db, editor, project_id=own).elsewhere == []
     with pytest.raises(Forbidden, match="owner"):
         fetching.fetch(db, editor, project_id=own, source_id=project)
+
+
+def test_nested_seeds_join_their_parents_variant_and_read_back_as_logged(mlflow, api, project):
+    mlflow.set_experiment("Harbour")
+    for algo, tags, reward in (("swift", {}, 1), ("steady", {}, 2), ("swift", {"variant": "tuned"}, 3)):
+        with mlflow.start_run(tags=tags):
+            mlflow.log_param("algo", algo)
+            for seed in (0, 1):
+                with mlflow.start_run(nested=True) as child:
+                    mlflow.log_param("seed", seed)
+                    mlflow.log_metric("reward", reward)
+    assert means(api, project, "reward") == {"algo=swift": (1, 2), "algo=steady": (2, 2), "tuned": (3, 2)}
+    read_back = mlflow.get_run(child.info.run_id).data
+    assert read_back.params == {"seed": "1"} and not any(
+        tag.startswith("mlflow.agentgauge") for tag in read_back.tags
+    )
+
+
+def test_nested_runs_on_tasks_are_matched_by_their_parents_algorithm(mlflow, api, project, add_file, match):
+    add_file()
+    mlflow.set_experiment("Harbour")
+    for algo, reward in (("swift", 1), ("steady", 2)):
+        with mlflow.start_run():
+            mlflow.log_params({"algo": algo, "lr": 0.1})
+            for task in ("dock-2p", "dock-4p"):
+                with mlflow.start_run(nested=True):
+                    mlflow.log_params({"task": task, "seed": 0})
+                    mlflow.log_metric("final_return", reward)
+    assert match().json()["comparable"]
+    found = means(api, project, "dock-4p/absolute/mean_episode_return")
+    assert found == {"stock": (0.5, 2), "swift": (1, 1), "steady": (2, 1)}

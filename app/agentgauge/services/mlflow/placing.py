@@ -11,6 +11,7 @@ from agentgauge.records.runs import variant_name
 from agentgauge.services import variants
 from agentgauge.services.mlflow.matching import kept
 from agentgauge.services.mlflow.matching.rules import settings_of
+from agentgauge.services.mlflow.nesting import parent_of
 from agentgauge.store.tables.mlflow import MlflowRunRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.variants import delete_hidden, hide_empty
@@ -24,9 +25,9 @@ Named = Mapping[str, str]
 
 def grouping(tags: Named, parameters: Named) -> str:
     """Equal for the runs of one variant, in whatever order they logged their parameters."""
-    matching = kept.of(tags).matching
-    name, shared = matching.name(settings_of(parameters, tags)), matching.shared(parameters)
-    identity = tags.get("variant", "").strip() or ([name, shared] if name else shared)
+    name = kept.of(tags).matching.name(settings_of(parameters, tags))
+    tagged, shared = _tag_and_shared(tags, parameters)
+    identity = tagged or ([name, shared] if name else shared)
     return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
 
 
@@ -42,8 +43,8 @@ def variant_for(
     latest = of_project.where(~VariantRow.hidden).order_by(RunRow.id.desc()).limit(1)
     if sibling := session.scalar(latest.where(MlflowRunRow.grouping == group)):
         return sibling
-    shared = matching.shared(parameters)
-    if tagged := tags.get("variant", "").strip():
+    tagged, shared = _tag_and_shared(tags, parameters)
+    if tagged:
         return variants.ensure(session, project_id, tagged, parameters=shared)
     if name := matching.name(settings_of(parameters, tags))[:_LONGEST_NAME]:
         variant = variants.ensure(
@@ -80,7 +81,14 @@ def place(session: Session, run: RunRow, details: MlflowRunRow) -> None:
     elif not session.scalar(
         select(RunRow.id).where(RunRow.variant_id == before.id, RunRow.id != run.id).limit(1)
     ):
-        before.parameters = kept.of(details.tags).matching.shared(run.parameters)
+        before.parameters = _tag_and_shared(details.tags, run.parameters)[1]
+
+
+def _tag_and_shared(tags: Named, parameters: Named) -> tuple[str, dict[str, str]]:
+    """A run's tag `variant` and its variant's parameters. A nested run that has neither takes its parent's."""
+    matching, parent = kept.of(tags).matching, parent_of(tags)
+    tagged, shared = tags.get("variant", "").strip(), matching.shared(parameters)
+    return (tagged, shared) if tagged or shared else (parent.variant, matching.shared(parent.parameters))
 
 
 def _free(

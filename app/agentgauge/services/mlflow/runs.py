@@ -22,7 +22,7 @@ from agentgauge.records.series import NO_AGENT, Metric, Series
 from agentgauge.scoring.series.order import in_order
 from agentgauge.services.access import Caller, Need, check_run, project_for
 from agentgauge.services.checks import checked_name
-from agentgauge.services.mlflow import experiments, placing
+from agentgauge.services.mlflow import experiments, nesting, placing
 from agentgauge.services.mlflow.matching import kept
 from agentgauge.services.receipts import receive
 from agentgauge.store import series as stored_series
@@ -78,7 +78,8 @@ def create(
     project_id = experiments.get(db, caller, experiment=experiment).id
     with db.write() as session:
         project_for(session, caller, project_id, "write")
-        details = MlflowRunRow(status="RUNNING", start_time=start_time or round(time.time() * 1000), tags={})
+        details = MlflowRunRow(status="RUNNING", start_time=start_time or round(time.time() * 1000))
+        details.tags = _from_parent(session, project_id, tags.get("mlflow.parentRunId", ""))
         kept.adopt(details, kept.of_project(session, project_id))
         known = {**_own(tags), **details.tags}
         variant = placing.variant_for(session, project_id, known, {})
@@ -198,6 +199,16 @@ def _parts_of(run: str) -> tuple[int, str]:
     raise NotFound(f"There is no run with the id {quoted(run)}.")
 
 
+def _from_parent(session: Session, project_id: int, parent: str) -> dict[str, str]:
+    """Nothing, unless the id is that of a run of this project."""
+    parts = _ID.fullmatch(parent)
+    if parts is None:
+        return {}
+    query = select(RunRow.parameters, MlflowRunRow.tags).join(MlflowRunRow)
+    found = session.execute(query.where(RunRow.project_id == project_id, RunRow.key == parts[2])).first()
+    return nesting.tags_for_child(*found) if found else {}
+
+
 def _set_parameters(row: RunRow, parameters: Sequence[tuple[str, str]]) -> None:
     merged = dict(row.parameters)
     for name, value in parameters:
@@ -219,8 +230,8 @@ def _tag(row: RunRow, details: MlflowRunRow, changes: Mapping[str, str | None]) 
 
 
 def _own(tags: Mapping[str, T]) -> dict[str, T]:
-    """Without the tag that holds a run's matching, which clients neither see nor set."""
-    return {name: value for name, value in tags.items() if name != kept.TAG}
+    """Without the tags that hold a run's matching and its parent's parameters, which clients neither see nor set."""
+    return {name: value for name, value in tags.items() if name not in (kept.TAG, nesting.TAG)}
 
 
 def _latest(series: Series) -> Series:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from agentgauge.records.runs import is_seed, seed_of
+from agentgauge.services.mlflow.nesting import parent_of
 
 # Stands for the task in a metric's name, as in marl-eval's `{task}/mean_episode_return`.
 TASK = "{task}"
@@ -63,5 +64,6 @@ class Matching:
 
 
 def settings_of(parameters: Settings, tags: Settings) -> dict[str, str]:
-    """What a script has said of a run: its parameters, and those tags that the client does not set itself."""
-    return {name: value for name, value in tags.items() if not name.startswith("mlflow.")} | dict(parameters)
+    """What a script has said of a run: its and its parent's parameters, and the tags that the client does not set."""
+    own_tags = {name: value for name, value in tags.items() if not name.startswith("mlflow.")}
+    return parent_of(tags).parameters | own_tags | dict(parameters)
