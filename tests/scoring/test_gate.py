@@ -159,3 +159,14 @@ def test_names_stay_text_in_both_reports():
     assert suite.find("properties/property").get("value") == "<b>@all</b>\n# 1"
     assert (suite.get("tests"), suite.get("failures")) == ("4", "2")
     assert (len(suite.findall("testcase")), len(suite.findall("testcase/failure"))) == (4, 2)
+
+
+def test_a_baseline_without_a_score_is_named_as_the_reason_that_nothing_was_compared():
+    gate = run_gate(tree("a"), evidence(runs("old", b=5 + NOISE), runs("new", a=5 + NOISE)), OLD)
+    assert "old has no score to hold it to" in gate.headline
+
+
+def test_a_metric_that_only_other_builds_have_is_not_taken_for_a_typing_error():
+    both = evidence(runs("old", speeds=5 + NOISE), runs("new", speeds=5 + NOISE))
+    warnings = " ".join(run_gate(tree("speed"), both, OLD, ["speed", "speeds"]).warnings)
+    assert "none of the variants compared" in warnings and "Did you mean" not in warnings

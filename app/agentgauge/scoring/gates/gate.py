@@ -144,5 +144,9 @@ def _headline(gate: Gate) -> str:
     if gate.baseline is None:
         return f"{passes}."
     if not any(check.p is not None for check in gate.checks):
+        if gate.baseline_score is None:
+            return (
+                f"{passes}, but {gate.baseline} has no score to hold it to. Choose a baseline that has one."
+            )
         return f"{passes}, but there are too few runs to tell whether it is worse than {gate.baseline}."
     return f"{passes}: nothing that matters is worse than in {gate.baseline} beyond noise."

@@ -69,8 +69,10 @@ def _unbound(scored: Scored, known_metrics: Collection[str]) -> Iterator[str]:
     for column in empty:
         leaf, measured = column.leaf, column.binding.measured
         start = f"Leaf {quoted(leaf.name)} has no value:"
-        if leaf.metric not in found:
-            hint = nearest(leaf.metric or "", (found | set(known_metrics)) - {leaf.metric or ""})
+        if leaf.metric not in found and leaf.metric in known_metrics:
+            yield f"{start} none of the variants compared has the metric {quoted(leaf.metric)}."
+        elif leaf.metric not in found:
+            hint = nearest(leaf.metric or "", found | set(known_metrics))
             yield f"{start} no variant has the metric {quoted(leaf.metric)}.{hint}"
         elif measured.samples and leaf.agents:
             agents = names(sorted({agent for agent in measured.agents if agent is not None}))
