@@ -1,4 +1,5 @@
 import csv
+import html
 import io
 import json
 import re
@@ -78,3 +79,29 @@ def test_weights_and_saving_work_without_scripts(site, db, caller, project):
     assert "Tortoise" in site.get(f"{saved.url}/table.csv").text
     assert "Careful" in site.get(f"/projects/{project}/verdicts").text
     assert "saved as version 2" in site.post(f"/projects/{project}/verdict/weights", params=query).text
+
+
+def test_a_variant_that_lacks_a_leaf_can_be_compared_on_the_others(site, db, caller, project):
+    add_rivals(db, caller, project)
+    add_variant(db, caller, project, "Cheetah", speed=1.2)
+    link = re.search(r'href="([^"]+)">Compare on Speed alone', site.get(f"/projects/{project}/verdict").text)
+    page = site.get(html.unescape(link[1])).text
+    assert "Cheetah is better than" in page and "Compare on" not in page
+
+
+def test_the_build_before_a_newest_baseline_is_not_called_the_latest(site, api, db, caller, project):
+    add_rivals(db, caller, project)
+    add_variant(db, caller, project, "Cheetah", speed=0.9, care=0.9)
+    variants = api.get(f"/projects/{project}/variants").json()["items"]
+    newest = next(variant for variant in variants if variant["name"] == "Cheetah")
+    api.patch(f"/variants/{newest['id']}", json={"is_baseline": True}).raise_for_status()
+    page = site.get(f"/projects/{project}/verdict").text
+    assert "Only Hare and the baseline, Cheetah," in page and "latest build" not in page
+
+
+def test_a_gap_that_is_doubted_though_its_interval_is_above_zero_is_explained(site, db, caller, project):
+    add_tree(db, caller, project, speed=1)
+    add_variant(db, caller, project, "Hare", speed=0.525)
+    for name, explained in (("Tortoise", False), ("Snail", True)):
+        add_variant(db, caller, project, name, speed=0.5)
+        assert ("look clear by luck" in site.get(f"/projects/{project}/verdict").text) == explained

@@ -43,6 +43,20 @@ class VerdictView:
         )
 
     @cached_property
+    def shared_leaves(self) -> tuple[VariantScore, list[str]] | None:
+        """The incomplete variant that lacks least, and the leaves on which it can be compared all the same."""
+        variants = self.verdict.variants
+        incomplete = [variant for variant in variants if variant.status == "PARTIALLY_BOUND"]
+        if not incomplete or not variants[1:]:
+            return None
+        closest = min(incomplete, key=lambda variant: len(variant.missing))
+        leaves = [node.name for node in self.verdict.nodes if node.metric]
+        shared = [
+            name for name in leaves if all(v.nodes[name].score is not None for v in (closest, variants[0]))
+        ]
+        return (closest, shared) if 0 < len(shared) < len(leaves) else None
+
+    @cached_property
     def ranking(self) -> Chart | None:
         return None if self.verdict.outcome == "no_score" else ranking.ranking(self.verdict, self.colours)
 
