@@ -70,6 +70,20 @@ def test_a_workbook_with_names_in_its_cells_is_previewed_and_added(site, db, cal
     assert variants.names(db, caller, project_id=project) == ["1.10", "beta"]
 
 
+def test_a_log_with_its_own_field_names_is_led_to_being_a_journal(site, project):
+    log = '{"npc": "Ann", "verb": "barter", "gold": 2}\n{"npc": "Bo", "verb": "flee", "gold": 0}\n'
+    preview = site.post(f"/projects/{project}/imports", files={"file": ("inn.jsonl", log)})
+    assert "Is this a log of events?" in preview.text
+
+    def with_roles(*roles):
+        return site.post(preview.url.path, data={"column": ["npc", "verb"], "role": roles}).text
+
+    halfway = with_roles("", "kind")
+    assert "needs a column for the agent" in halfway and 'name="column" value="npc"' in halfway
+    done = with_roles("agent", "kind")
+    assert "(2 events)" in done and "Is this a log of events?" not in done
+
+
 def test_the_token_in_the_lines_of_code_reaches_only_this_project(site, stranger, db, caller, project):
     (token,) = set(re.findall(r"ag_[\w-]+", site.post(f"/projects/{project}/imports/token").text))
     other = projects.create(db, caller, name="Other").id

@@ -26,8 +26,13 @@ Role = Literal[
     "name",
     "value",
     "unit",
+    "kind",
+    "to",
+    "text",
     "ignore",
 ]
+# These name the fields of a journal's events, and mean nothing in a table of measurements.
+EVENT_ROLES: tuple[Role, ...] = ("kind", "to", "text")
 
 
 class NothingToRead(BadInput):

@@ -11,6 +11,7 @@ from agentgauge.formats import journals
 from agentgauge.formats.base import Format, InputFile, NothingToRead, ReadOptions, find_column
 from agentgauge.formats.encodings import encoding_of, first_bytes
 from agentgauge.formats.joining import Joiner
+from agentgauge.formats.journals import json_events, table_events
 from agentgauge.formats.measurements import (
     marl_eval,
     mesa,
@@ -194,6 +195,11 @@ def _is_empty(file: InputFile) -> bool:
 def _why_unknown(file: InputFile) -> str:
     if _is_empty(file):
         return "the file is empty."
+    if file.options.format in (json_events.FORMAT.name, table_events.FORMAT.name):
+        return (
+            "no agent with a kind of event or a text was found in this. "
+            "Leave out --format, and give those roles to its columns."
+        )
     if file.options.format:
         return f"this is not in the format {quoted(file.options.format)}. Leave out --format."
     if first_bytes(file).startswith(_OLD_EXCEL):

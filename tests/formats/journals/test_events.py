@@ -103,6 +103,33 @@ def test_roles_make_a_table_a_journal_or_keep_it_a_table(read_journal):
     )
 
 
+OWN_ROLES = {"npc": "agent", "verb": "kind", "towards": "to", "line": "text"}
+OWN_NAMES = {
+    "own.jsonl": '{"ts": 3, "npc": "Ann", "verb": "barter", "towards": "Bo", "line": "Two coins."}\n',
+    "own.csv": "ts,npc,verb,towards,line\n3,Ann,barter,Bo,Two coins.\n",
+}
+
+
+@pytest.mark.parametrize("name", OWN_NAMES)
+def test_roles_name_the_fields_of_a_log_with_names_of_its_own(read_journal, name):
+    (event,) = read_journal(name, OWN_NAMES[name], roles=OWN_ROLES).events
+    assert (event.agent, event.kind, list(event.to), event.text) == ("Ann", "barter", ["Bo"], "Two coins.")
+
+
+@pytest.mark.parametrize("name", OWN_NAMES)
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"roles": {"verb": "kind"}}, "a journal needs a column for the agent"),
+        ({"roles": {**OWN_ROLES, "verb": "text"}}, "only one column can be the text"),
+        ({"format": "events"}, "give those roles to its columns"),
+    ],
+)
+def test_roles_that_make_no_journal_are_refused(read_journal, name, options, cause):
+    with pytest.raises(BadInput, match=cause):
+        read_journal(name, OWN_NAMES[name], **options)
+
+
 def test_a_long_journal_comes_in_parts_of_one_run(read_journal):
     found = read_journal(
         "long.csv", "agent,text\n" + "".join(f"Ann,{n} {'x' * 5_000}\n" for n in range(1_000))

@@ -3,13 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from agentgauge.formats.base import InputFile, Role, find_column
+from agentgauge.formats.base import EVENT_ROLES, InputFile, Role, find_column
 from agentgauge.formats.journals.fields import Fields, as_text, clean, layout_of
 from agentgauge.formats.tables.header import USUAL_NAMES
-from agentgauge.formats.tables.layout import chosen_roles
+from agentgauge.formats.tables.layout import check_single, chosen_roles
 from agentgauge.records.runs import Run, is_seed, variant_name
 
-_RENAMED: dict[Role, str] = {"agent": "agent", "step": "tick", "time": "time"}
+_RENAMED: dict[Role, str] = {
+    "agent": "agent",
+    "step": "tick",
+    "time": "time",
+    **{role: role for role in EVENT_ROLES},
+}
 _PLACING: tuple[Role, ...] = ("variant", "run", "scenario")
 
 
@@ -23,6 +28,7 @@ class Columns:
     @classmethod
     def among(cls, file: InputFile, keys: Sequence[str]) -> "Columns":
         roles = {keys[column]: role for column, role in chosen_roles(file, keys).items()}
+        check_single(file, roles.items(), EVENT_ROLES)
         for role in _PLACING:
             free = [key for key in keys if key not in roles]
             if role not in roles.values() and (column := find_column(free, *USUAL_NAMES[role])) is not None:
@@ -62,5 +68,6 @@ class Columns:
         """Each key's role, for the preview."""
         layout = layout_of(tuple(key for key in keys if key not in self.changed))
         found: dict[str, Role] = {layout.time: "step" if layout.time_unit == "ticks" else "time"}
-        found[layout.key_of.get("agent", "")] = "agent"
+        named: tuple[Role, ...] = ("agent", *EVENT_ROLES)
+        found |= {layout.key_of.get(role, ""): role for role in named}
         return {key: self.roles.get(key) or found.get(key, "metric") for key in keys if key}

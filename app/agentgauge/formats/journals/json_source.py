@@ -25,7 +25,8 @@ _TELLING = re.compile(r'"(kind|event[ _-]?(name)?|text|content|utterance|message
 
 
 def holds(file: InputFile, fits: Fits) -> bool:
-    return bool(_TELLING.search(head(file))) and any(map(fits, _sample(file, fits)))
+    told = not {"kind", "text"}.isdisjoint(file.options.roles.values())
+    return (told or bool(_TELLING.search(head(file)))) and any(map(fits, _sample(file, fits)))
 
 
 def usual_keys(file: InputFile, fits: Fits) -> list[str]:

@@ -1,11 +1,11 @@
 """The role of each of a table's columns: as its format suggests, unless the user says otherwise."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from agentgauge.formats.base import InputFile, Role, find_column
+from agentgauge.formats.base import EVENT_ROLES, InputFile, Role, find_column
 from agentgauge.formats.tables.header import USUAL_NAMES
 from agentgauge.formats.tables.rows import Table
 from agentgauge.records.runs import is_seed, variant_name
@@ -100,10 +100,11 @@ def overruled(file: InputFile, header: Sequence[str], suggested: Sequence[Role])
 def check(file: InputFile, layout: Layout) -> None:
     """Refuse roles that cannot be read together, and note them for the preview."""
     file.roles = {name: role for name, role in zip(layout.header, layout.roles, strict=True) if name}
-    for role in _SINGLE:
-        if len(layout.all(role)) > 1:
-            names = listing(quoted(layout.header[index]) for index in layout.all(role))
-            raise file.refusal(f"only one column can be the {role}, but {names} are.")
+    check_single(file, list(zip(layout.header, layout.roles, strict=True)), (*_SINGLE, *EVENT_ROLES))
+    if any(map(layout.all, EVENT_ROLES)):
+        raise file.refusal(
+            "a journal needs a column for the agent, and one for the kind of event or its text."
+        )
     if bool(layout.all("name")) != bool(layout.all("value")):
         raise file.refusal("a long table needs both a column of metric names and a column of values.")
     if not layout.all("metric") and not layout.all("value"):
@@ -113,6 +114,13 @@ def check(file: InputFile, layout: Layout) -> None:
         if (metric := layout.renamed.get(index, (layout.header[index], None))) in seen:
             raise file.refusal(f"two columns are named {quoted(metric[0])}. Rename one.")
         seen.add(metric)
+
+
+def check_single(file: InputFile, columns: Collection[tuple[str, Role]], single: Sequence[Role]) -> None:
+    for role in single:
+        if len(names := [quoted(name) for name, given in columns if given == role]) > 1:
+            noun = "recipient" if role == "to" else role
+            raise file.refusal(f"only one column can be the {noun}, but {listing(names)} are.")
 
 
 def is_index(name: str) -> bool:
