@@ -47,7 +47,8 @@ def test_the_overview_lists_the_compared_variants_before_the_newest(site, api, p
     api.post(f"/projects/{project}/trees", json={"name": "Guards", "root": leaf})
     first = api.get(f"/projects/{project}/variants").json()["items"][0]["id"]
     api.patch(f"/variants/{first}", json={"is_baseline": True})
-    table = site.get(f"/projects/{project}").text.partition(">Variants</h2>")[2]
+    top, _, table = site.get(f"/projects/{project}").text.partition(">Variants</h2>")
+    assert "Make the link" in site.get(re.search(r'href="([^"]+)">Share', top)[1]).text
     assert re.findall(r"night (\d)", table) == ["1", "4", "3", "2"]
 
 

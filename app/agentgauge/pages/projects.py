@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from fastapi import APIRouter, Request, Response
 
-from agentgauge.charts.base import colours
+from agentgauge.charts.base import apart, colours
 from agentgauge.charts.ranking import ranking
 from agentgauge.pages.current import CurrentProject
 from agentgauge.services import contents, findings, projects, variants
@@ -27,7 +27,7 @@ def overview(request: Request, project: CurrentProject, window: Paging, caller: 
     verdict = finding.answer.verdict if finding and finding.answer else None
     scores = {variant.name: variant for variant in verdict.variants} if verdict else {}
     names = variants.names(db, caller, project_id=project.id)
-    palette = colours(names)
+    palette = apart(colours(names), scores)
     every = variants.list_variants(
         db, caller, project_id=project.id, window=Window(len(names)), newest_first=True
     )
