@@ -71,7 +71,7 @@ def test_a_workbook_with_names_in_its_cells_is_previewed_and_added(site, db, cal
 
 
 def test_a_log_with_its_own_field_names_is_led_to_being_a_journal(site, project):
-    log = '{"npc": "Ann", "verb": "barter", "gold": 2}\n{"npc": "Bo", "verb": "flee", "gold": 0}\n'
+    log = 2 * '{"npc": "Ann", "verb": "barter", "gold": 2, "x": 4, "y": 7}\n'
     preview = site.post(f"/projects/{project}/imports", files={"file": ("inn.jsonl", log)})
     assert "Is this a log of events?" in preview.text
 

@@ -70,3 +70,9 @@ def test_tags_and_settings_work_without_scripts_and_a_refusal_keeps_what_was_typ
     assert (rules.gap, rules.players, rules.threshold("impact").medium) == (7.5, ("Hero",), 0.2)
     site.post(f"{home}/settings", data={"revision": 1, "reset": ""})
     assert journal_rules.get(db, caller, project_id=project).gap == 30
+
+
+def test_a_field_that_is_null_is_not_shown(site, project):
+    log = '{"agent": "Ann", "kind": "wave", "zone": "Inn", "mount": null}'
+    preview = site.post(f"/projects/{project}/imports", files={"file": ("inn.jsonl", log)}).text
+    assert "zone: Inn" in preview and "mount: None" not in preview

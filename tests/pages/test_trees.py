@@ -43,6 +43,16 @@ def test_one_click_leads_from_the_metrics_to_a_verdict_and_says_each_direction(s
         assert "New is better than Old" in verdict.text
 
 
+def test_the_starter_says_when_the_journals_have_no_say(site, project, here):
+    def add(name, text):
+        preview = site.post(f"/projects/{project}/imports", files={"file": (name, text)})
+        site.post(f"{preview.url.path}/confirm")
+        return site.get(f"{here}/new").text
+
+    assert "no say yet" not in add("scores.csv", "build,score\nold,1\nnew,2\n")
+    assert "no say yet" in add("inn.csv", "build,agent,kind,zone\nold,Ann,barter,\nnew,Ann,wave,Inn\n")
+
+
 @pytest.mark.usefixtures("builds")
 def test_the_starter_takes_what_is_typed_and_keeps_it_when_refused(site, here, saved):
     typed = {"use": ["elapsed_time"], "better:elapsed_time": "higher", "low:elapsed_time": "few"}
