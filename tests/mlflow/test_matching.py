@@ -274,3 +274,22 @@ def test_nested_runs_on_tasks_are_matched_by_their_parents_algorithm(mlflow, api
     assert match().json()["comparable"]
     found = means(api, project, "dock-4p/absolute/mean_episode_return")
     assert found == {"stock": (0.5, 2), "swift": (1, 1), "steady": (2, 1)}
+
+
+def test_the_task_is_found_in_the_names_of_earlier_later_and_renamed_runs(
+    mlflow, api, project, add_file, match
+):
+    def log(name):
+        with mlflow.start_run(run_name=name) as run:
+            mlflow.log_param("algo", "swift")
+            mlflow.log_metric("final_return", 3)
+        return run.info.run_id
+
+    add_file()
+    mlflow.set_experiment("Harbour")
+    log("dock-2p_seed0")
+    assert match().json()["matching"]["task_by"] == "mlflow.runName"
+    log("swift-dock-4p-s0")
+    mlflow.MlflowClient().update_run(log("unnamed"), name="dock-4p again")
+    found = [means(api, project, FINAL.format(task=task))["swift"] for task in ("dock-2p", "dock-4p")]
+    assert found == [(3, 1), (3, 2)]

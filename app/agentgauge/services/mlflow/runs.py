@@ -24,6 +24,7 @@ from agentgauge.services.access import Caller, Need, check_run, project_for
 from agentgauge.services.checks import checked_name
 from agentgauge.services.mlflow import experiments, nesting, placing
 from agentgauge.services.mlflow.matching import kept
+from agentgauge.services.mlflow.matching.rules import RUN_NAME
 from agentgauge.services.receipts import receive
 from agentgauge.store import series as stored_series
 from agentgauge.store.database import Database
@@ -43,7 +44,6 @@ STATES: dict[str, RunState] = {
     "KILLED": "crashed",
 }
 
-_NAME_TAG = "mlflow.runName"
 _ID = re.compile("([0-9a-f]{8})([0-9a-f]{24})")
 
 
@@ -88,7 +88,7 @@ def create(
         session.flush()
         details.run_id, details.grouping = run.id, placing.grouping(known, {})
         session.add(details)
-        _tag(run, details, {**tags, _NAME_TAG: name or tags.get(_NAME_TAG) or f"run {run.id}"})
+        _tag(run, details, {**tags, RUN_NAME: name or tags.get(RUN_NAME) or f"run {run.id}"})
         placing.place(session, run, details)
         return _view(session, run, details)
 
@@ -124,7 +124,8 @@ def update(
             details.status, row.state = status, STATES[status]
         details.end_time, row.seen_at = end_time or details.end_time, now()
         if name:
-            _tag(row, details, {_NAME_TAG: name})
+            _tag(row, details, {RUN_NAME: name})
+            placing.place(session, row, details)
         return _view(session, row, details)
 
 
@@ -223,7 +224,7 @@ def _set_parameters(row: RunRow, parameters: Sequence[tuple[str, str]]) -> None:
 def _tag(row: RunRow, details: MlflowRunRow, changes: Mapping[str, str | None]) -> None:
     merged = {**details.tags, **_own(changes)}
     details.tags = {name: value for name, value in merged.items() if value is not None}
-    if name := changes.get(_NAME_TAG):
+    if name := changes.get(RUN_NAME):
         row.name = checked_name(name, "A run's name")
     script = re.split(r"[/\\]", details.tags.get("mlflow.source.name", ""))[-1]
     row.collector = f"{script} (MLflow)" if script else "MLflow"
@@ -252,7 +253,7 @@ def _view(session: Session, row: RunRow, details: MlflowRunRow) -> MlflowRun:
         start_time=details.start_time,
         end_time=details.end_time,
         parameters=row.parameters,
-        tags={**_own(details.tags), _NAME_TAG: row.name},
+        tags={**_own(details.tags), RUN_NAME: row.name},
     )
 
 

@@ -12,7 +12,7 @@ from agentgauge.services.checks import checked_name
 from agentgauge.services.mlflow import placing
 from agentgauge.services.mlflow.matching import guessing, kept, sides
 from agentgauge.services.mlflow.matching.kept import Home, Kept
-from agentgauge.services.mlflow.matching.rules import TASK, Matching
+from agentgauge.services.mlflow.matching.rules import RUN_NAME, TASK, Matching
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.mlflow import MlflowRunRow
@@ -90,7 +90,7 @@ def _move(session: Session, moves: Sequence[tuple[RunRow, MlflowRunRow, Home | N
 def _check(matching: Matching, values: dict[str, list[str]], logged: list[str]) -> None:
     roles = {"name_by": matching.name_by, "task_by": matching.task_by, "seed_by": matching.seed_by}
     for field, name in (*roles.items(), *(("ignored", name) for name in matching.ignored)):
-        if name is not None and name not in values:
+        if name is not None and name not in values and (field, name) != ("task_by", RUN_NAME):
             raise BadInput(f"No run has the parameter {quoted(name)}.{nearest(name, values)}", field=field)
     for task in matching.tasks.values():
         checked_name(task, "A task's name", "tasks")

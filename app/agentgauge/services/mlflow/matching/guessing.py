@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from agentgauge.records.runs import is_seed
-from agentgauge.services.mlflow.matching.rules import TASK, Matching, Settings
+from agentgauge.services.mlflow.matching.names import task_in, words_in
+from agentgauge.services.mlflow.matching.rules import RUN_NAME, TASK, Matching, Settings
 
 _NAMES = ("algorithm", "algo", "alg", "method", "system", "model", "agent", "policy")
 _TASKS = ("task", "scenario", "map", "env", "environment", "game", "level")
@@ -24,10 +25,10 @@ def guess(
 ) -> Matching:
     """`logged` are the script's metrics. `tasks` and `wanted` are the project's tasks and metrics."""
     values = values_of(runs)
-    seeds = [] if any(map(is_seed, values)) else [name for name in values if _words(name)[-1:] == ["seed"]]
+    seeds = [] if any(map(is_seed, values)) else [name for name in values if words_in(name)[-1:] == ["seed"]]
     found = Matching(
         name_by=_called(values, _NAMES),
-        task_by=task_parameter(values, tasks),
+        task_by=task_parameter(values, tasks) or _in_names(runs, logged, tasks),
         seed_by=next(iter(seeds), None),
     )
     found = with_tasks(found, values, logged, tasks)
@@ -42,7 +43,7 @@ def values_of(runs: Iterable[Settings]) -> dict[str, list[str]]:
     for settings in runs:
         for name, value in settings.items():
             values[name][value] = None
-    return {name: list(seen) for name, seen in values.items()}
+    return {name: list(seen) for name, seen in values.items() if name != RUN_NAME}
 
 
 def task_parameter(values: dict[str, list[str]], tasks: Collection[str]) -> str | None:
@@ -54,23 +55,14 @@ def task_parameter(values: dict[str, list[str]], tasks: Collection[str]) -> str 
     return _called([name for name, seen in values.items() if len(seen) > 1], _TASKS)
 
 
-def task_in(text: str, tasks: Iterable[str]) -> str | None:
-    """The longest task that the text names, as `rware-tiny-4ag-v2` does `tiny-4ag`."""
-    words = f" {' '.join(_words(text))} "
-    named = (
-        task
-        for task in tasks
-        if task == text or (_has_letters(task) and f" {' '.join(_words(task))} " in words)
-    )
-    return max(named, key=len, default=None)
-
-
 def with_tasks(
     matching: Matching, values: dict[str, list[str]], logged: Collection[str], tasks: Collection[str]
 ) -> Matching:
     """The matching with a task of the project for each of the script's, where it has none yet."""
     if matching.task_by is None:
         own = [task for task in tasks if with_placeholder(logged, [task]) != list(logged)]
+    elif matching.task_by == RUN_NAME:
+        own = list(tasks)
     else:
         own = values.get(matching.task_by, [])
     guessed = {name: task_in(name, tasks) or name for name in own}
@@ -86,9 +78,15 @@ def with_placeholder(metrics: Iterable[str], tasks: Collection[str]) -> list[str
     return list(dict.fromkeys(part.sub(TASK, name, count=1) for name in metrics))
 
 
+def _in_names(runs: Sequence[Settings], logged: Collection[str], tasks: Collection[str]) -> str | None:
+    """`RUN_NAME`, if the runs' names say their task and their metrics' names do not."""
+    named = any(task_in(run.get(RUN_NAME, ""), tasks) for run in runs)
+    return RUN_NAME if named and with_placeholder(logged, tasks) == list(logged) else None
+
+
 def _called(names: Iterable[str], words: Sequence[str]) -> str | None:
     """The first parameter whose name ends in the earliest of these words: `env.task_name` ends in `task`."""
-    endings = {name: [word for word in _words(name) if word not in _SUFFIXES][-1:] for name in names}
+    endings = {name: [word for word in words_in(name) if word not in _SUFFIXES][-1:] for name in names}
     return next((name for word in words for name, ending in endings.items() if ending == [word]), None)
 
 
@@ -121,13 +119,4 @@ def _likest(wanted: str, logged: Iterable[str]) -> str | None:
 
 
 def _meaning(metric: str) -> set[str]:
-    return {_SAME.get(word, word) for word in _words(metric.replace(TASK, ""))}
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.casefold())
-
-
-def _has_letters(task: str) -> bool:
-    """A task that is called `1` is not named by every value that holds a 1."""
-    return any(map(str.isalpha, task))
+    return {_SAME.get(word, word) for word in words_in(metric.replace(TASK, ""))}

@@ -4,10 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from agentgauge.records.runs import is_seed, seed_of
+from agentgauge.services.mlflow.matching.names import task_in
 from agentgauge.services.mlflow.nesting import parent_of
 
 # Stands for the task in a metric's name, as in marl-eval's `{task}/mean_episode_return`.
 TASK = "{task}"
+# MLflow's tag for a run's name. As `task_by`, it means whichever of `tasks` that name holds.
+RUN_NAME = "mlflow.runName"
 
 Settings = Mapping[str, str]
 
@@ -37,8 +40,12 @@ class Matching:
         return settings.get(self.name_by or "", "").strip()
 
     def task(self, settings: Settings) -> str | None:
-        own = settings.get(self.task_by or "")
+        own = self._own_task(settings)
         return self.tasks.get(own, own) if own else None
+
+    def _own_task(self, settings: Settings) -> str | None:
+        said = settings.get(self.task_by or "")
+        return task_in(said, self.tasks) if said and self.task_by == RUN_NAME else said
 
     def seed(self, settings: Settings, parameters: Settings) -> str | None:
         return settings.get(self.seed_by or "") or seed_of(parameters)
@@ -51,7 +58,7 @@ class Matching:
 
     def copies(self, settings: Settings) -> dict[str, str]:
         """The project's name of each metric that a run is to have, with the name that it is logged under."""
-        own, task = settings.get(self.task_by or ""), self.task(settings)
+        own, task = self._own_task(settings), self.task(settings)
         copies = {}
         for wanted, logged in self.metrics.items():
             if own and task:
@@ -64,6 +71,8 @@ class Matching:
 
 
 def settings_of(parameters: Settings, tags: Settings) -> dict[str, str]:
-    """What a script has said of a run: its and its parent's parameters, and the tags that the client does not set."""
-    own_tags = {name: value for name, value in tags.items() if not name.startswith("mlflow.")}
+    """What a script has said of a run: its name, its and its parent's parameters, and its own tags."""
+    own_tags = {
+        name: value for name, value in tags.items() if name == RUN_NAME or not name.startswith("mlflow.")
+    }
     return parent_of(tags).parameters | own_tags | dict(parameters)

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from agentgauge.services import trees
 from agentgauge.services.access import Caller, allows, project_for, role_in, visible
 from agentgauge.services.mlflow.matching import guessing, kept, sides
+from agentgauge.services.mlflow.matching.names import task_in
 from agentgauge.services.mlflow.matching.rules import Matching
 from agentgauge.services.mlflow.matching.sides import Measure, Others, ScriptRun
 from agentgauge.store.database import Database
@@ -194,7 +195,7 @@ def _gone_astray(session: Session, caller: Caller, project_id: int) -> str | Non
         tasks = sides.others(session, project_id).tasks
         newest = select(RunRow.parameters).where(RunRow.project_id == other.id).order_by(RunRow.id.desc())
         parameters = session.scalars(newest.limit(1)).one()
-        if any(guessing.task_in(value, tasks) for value in parameters.values()):
+        if any(task_in(value, tasks) for value in parameters.values()):
             return (
                 f"A script has logged {count(other.runs, 'run')} on this project's tasks to the project "
                 f"{quoted(other.name)}, because that is its experiment's name."
