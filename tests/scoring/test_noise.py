@@ -171,6 +171,15 @@ def test_one_run_never_makes_a_winner():
     assert (verdict.outcome, verdict.winner, verdict.variants[0].chance_best) == ("noise_unknown", None, None)
 
 
+@pytest.mark.parametrize(
+    ("ahead", "said"), [(0, "with only one rater to go on"), (50, "that is unlikely to be noise")]
+)
+def test_a_lead_that_a_single_rater_makes_is_not_called_sure(ahead, said):
+    measured = runs("A", x=[ahead + value for value in B]) + runs("B", x=B)
+    rated = runs("A", kind="rater", fun=[30]) + runs("B", kind="rater", fun=[1])
+    assert said in judge(tree("x", "fun"), evidence(measured, rated)).headline
+
+
 def test_holms_adjustment():
     assert holm(np.array([0.04, 0.01, 0.03])) == pytest.approx([0.06, 0.03, 0.06])
 

@@ -50,6 +50,10 @@ class Scored:
     def leaf_columns(self) -> list[Column]:
         return [self.columns[node.name] for node in self.nodes if node.is_leaf]
 
+    def spare_units(self, column: Column) -> Ints:
+        """By variant, the leaf's units beyond one a scenario. With none, its noise cannot be seen."""
+        return self.roster.tally(column.units) - len(column.scenarios)
+
     @cached_property
     def pools(self) -> dict[str, Pool]:
         return {

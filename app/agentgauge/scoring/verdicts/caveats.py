@@ -216,7 +216,7 @@ def _relative(scored: Scored) -> Iterator[str]:
 def _held_fixed(scored: Scored) -> Iterator[str]:
     """Only where other leaves do vary: with nothing to resample, the missing interval says it all."""
     lone: dict[tuple[int, ...], list[Column]] = defaultdict(list)
-    sizes = [scored.roster.tally(column.units) - len(column.scenarios) for column in scored.leaf_columns]
+    sizes = [scored.spare_units(column) for column in scored.leaf_columns]
     varies = np.max(sizes, axis=0) > 0
     for column, spare in zip(scored.leaf_columns, sizes, strict=True):
         lone[tuple(np.flatnonzero(varies & (spare == 0)).tolist() if len(column.units) else ())].append(

@@ -17,7 +17,8 @@ class Telling:
 
     `kind` is what more of would settle a close call (run, rater or repeat), and `have` how many there are.
     They speak of the leader or, if `trailing`, of its only rival; `reason` is that variant's main reading.
-    `is_cost` is set where the whole tree takes a higher score here to be worse.
+    `is_cost` is set where the whole tree takes a higher score here to be worse. `lone` is the kind of unit
+    of which a single one, whose noise is unknown, makes the lead clear.
     """
 
     kind: str
@@ -25,6 +26,7 @@ class Telling:
     trailing: bool
     reason: str
     is_cost: bool
+    lone: str | None
 
 
 def headline(verdict: Verdict, telling: Telling) -> str:
@@ -60,13 +62,14 @@ def _ahead(verdict: Verdict, telling: Telling) -> str:
     if telling.trailing:
         subject, rivals = rivals, subject
     judged, plain = ("is worse", "scores lower") if telling.trailing else ("is better", "scores higher")
-    if verdict.outcome == "noise_unknown":
-        doubt = f"but with only one {telling.kind} to go on there is no telling whether that is noise"
+    lone = telling.kind if verdict.outcome == "noise_unknown" else telling.lone
+    if lone:
+        doubt = f"but with only one {lone} to go on there is no telling whether that is noise"
     elif any(variant.interval for variant in verdict.variants):
         doubt = "and that is unlikely to be noise"
     else:
         doubt = f"with no variation seen between {telling.kind}s"
-    verb = plain if telling.is_cost or verdict.outcome == "noise_unknown" else judged
+    verb = plain if telling.is_cost or lone else judged
     whose = f" for {others[0]}" if others[1:] else ""
     mostly = "Mostly: " if verdict.nodes[1:] else ""
     return f"{subject} {verb} than {rivals}, {doubt}. {mostly}{telling.reason}{whose}."

@@ -79,7 +79,18 @@ def _telling(scored: Scored, verdict: Verdict, about: str | None, kind: str, hav
         is_later_build = between_two and about == scored.variants[own] and own > other
         leaf = max(verdict.gap.parts, key=lambda part: part.part).leaf
         reason = in_words(scored, leaf, own, other, since=is_later_build)
-    return Telling(kind, have, trailing, reason, is_cost=worth_of_root(scored) < 0)
+    return Telling(kind, have, trailing, reason, worth_of_root(scored) < 0, _lone_kind(scored, verdict))
+
+
+def _lone_kind(scored: Scored, verdict: Verdict) -> str | None:
+    """The kind of unit, if the winner's lead is clear only with leaves that have one unit and so show no noise."""
+    if verdict.winner is None or verdict.gap is None or (interval := verdict.differences[0].interval) is None:
+        return None
+    pair = scored.ranking[:2]
+    lone = [part for part in verdict.gap.parts if 0 in scored.spare_units(scored.columns[part.leaf])[pair]]
+    if lone and sum(part.part for part in lone) >= interval[0]:
+        return scored.columns[max(lone, key=lambda part: part.part).leaf].kind
+    return None
 
 
 def compare(scored: Scored, first: str, second: str) -> Difference | None:
