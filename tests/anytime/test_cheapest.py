@@ -72,6 +72,17 @@ def test_agents_without_a_radio_do_not_pay_for_one_and_the_oracle_is_not_for_sal
     ]
 
 
+def test_where_an_all_knowing_leader_wins_the_cheapest_way_without_one_is_named_too(priced):
+    led = priced(0.5, [[0.9]], "imitation")
+    assert advice.sentence([led, priced(0.5)]).endswith(
+        "Without such a leader it is direct talk, with sensor range 2 and radio range 1, at a cost of 3."
+    )
+    assert advice.sentence([led, priced(0.5, [[0.2]])]).endswith(
+        "no way is sure to reach it at these ranges."
+    )
+    assert "Without" not in advice.sentence([priced(0.5, [[0.2]], "imitation"), priced(0.5)])
+
+
 def test_a_policy_is_answered_first_and_then_set_beside_the_cheapest_built_in_way(priced):
     policy = priced(0.5, [[0.1, 0.2], [0.3, 0.6]], "policy")
     said = advice.sentence([policy, priced(0.5)])

@@ -27,7 +27,7 @@ def sentence(surfaces: Sequence[Surface]) -> str:
     own = _own(ready)
     built_in = [each for each in ready if each not in own]
     if not own:
-        return _verdict(built_in)
+        return _verdict(built_in) + _without_oracle(built_in)
     return f"{_verdict(own)} {_rivals(built_in)}" if built_in else _verdict(own)
 
 
@@ -106,6 +106,23 @@ def _rivals(built_in: Sequence[Surface]) -> str:
     return "No built-in way is sure to reach it at these ranges."
 
 
+def _without_oracle(surfaces: Sequence[Surface]) -> str:
+    """Nobody can build a leader that knows everything, so where it wins, the next best way is named too."""
+    found, real = best(surfaces), [each for each in surfaces if not _follows_oracle(each.panel)]
+    if found is None or found[0] in real or not real:
+        return ""
+    for surface, choice in cheapest.ranked(real):
+        return (
+            f" Without such a leader it is {_way(surface.panel)}, with {_ranges(surface.panel, choice)}, "
+            f"at a cost of {number(choice.cost, 4)}."
+        )
+    return " Without such a leader, no way is sure to reach it at these ranges."
+
+
+def _follows_oracle(panel: Panel) -> bool:
+    return panel.mode == "imitation" and panel.plan.leader == "oracle"
+
+
 def _task(panel: Panel) -> str:
     grid = f" on a grid of side {panel.side}" if len(panel.plan.sides) > 1 else ""
     return (
@@ -115,9 +132,7 @@ def _task(panel: Panel) -> str:
 
 def _way(panel: Panel) -> str:
     """Imitators owe their score to a leader that no sensor could match, which a buyer must be told."""
-    if panel.mode == "imitation" and panel.plan.leader == "oracle":
-        return "imitation of an all-knowing leader"
-    return MODE_TITLES[panel.mode]
+    return "imitation of an all-knowing leader" if _follows_oracle(panel) else MODE_TITLES[panel.mode]
 
 
 def _ranges(panel: Panel, choice: Choice) -> str:
