@@ -128,6 +128,18 @@ def test_a_metric_that_a_run_logs_itself_replaces_its_copy(mlflow, api, project,
     assert 70 in [mean for mean, _ in means(api, project, "dock-2p/mean_episode_return").values()]
 
 
+def test_undoing_keeps_points_that_were_posted_under_a_copys_name(api, project, add_file, train, match):
+    add_file()
+    train(crews=[2], seeds=[0])
+    match()
+    run = max(item["id"] for item in api.get(f"/projects/{project}/runs").json()["items"])
+    metric = "dock-2p/mean_episode_return"
+    point = {"metric": metric, "step": 30, "value": 70}
+    api.post(f"/runs/{run}/measurements", json={"points": [point]}).raise_for_status()
+    api.delete(f"/projects/{project}/matching").raise_for_status()
+    assert api.get(f"/runs/{run}/series", params={"metric": metric}).json()["values"][-1] == 70
+
+
 def test_runs_that_went_to_their_experiments_project_can_be_fetched(
     mlflow, site, api, project, add_file, train, notice
 ):
