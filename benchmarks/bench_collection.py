@@ -7,8 +7,7 @@ encoded before the clock starts and replies decoded after it stops, so that the 
 import json
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,22 +16,35 @@ import numpy as np
 
 import agentgauge
 from agentgauge.wording import number
-from benchmarks.measure import Figure, best_of
+from benchmarks.measure import Figure, best_in_turns, best_of
 from benchmarks.servers import Server, mlflow_server, our_server
 
 BATCH = 1_000
 SERIES = 100_000
 AGENTS = 10_000
 STEPS = 100
+POINTS_A_TURN = 20_000
+PROTOCOL = "/api/2.0/mlflow"
 
 
-@dataclass(frozen=True)
 class Tracker:
-    seconds_to_start: float
-    seconds_to_first_call: float
-    megabytes: float
-    points_per_second: float
-    seconds_to_read: float
+    """One run on a server that has just started, reached through MLflow's protocol."""
+
+    def __init__(self, server: Server, client: httpx.Client) -> None:
+        self._client = client
+        began = time.perf_counter()
+        experiment = _post(client, "/experiments/create", {"name": "Speed"})["experiment_id"]
+        self.seconds_to_first_call = server.seconds_to_start + time.perf_counter() - began
+        new_run = {"experiment_id": experiment, "start_time": 1}
+        self._run = _post(client, "/runs/create", new_run)["run"]["info"]["run_id"]
+
+    def seconds_to_log(self, points: Sequence[object]) -> float:
+        starts = range(0, len(points), BATCH)
+        batches = ({"run_id": self._run, "metrics": points[at : at + BATCH]} for at in starts)
+        return _seconds_to_post(self._client, "/runs/log-batch", batches)
+
+    def read(self) -> httpx.Response:
+        return self._client.get("/metrics/get-history", params={"run_id": self._run, "metric_key": "reward"})
 
 
 def measure() -> Iterable[Figure]:
@@ -41,67 +53,55 @@ def measure() -> Iterable[Figure]:
         # A first start makes the tables, and is not timed.
         with mlflow_server(folder / "theirs"), our_server(folder / "ours"):
             pass
-        with mlflow_server(folder / "theirs") as server:
-            theirs = _as_tracker(server)
         with our_server(folder / "ours", job_workers=0) as server:
-            yield from _compared(_as_tracker(server, _open_other_doors), theirs)
+            with mlflow_server(folder / "theirs") as peer:
+                yield from _beside_mlflow(server, peer)
             yield _many_agents(server)
             yield from _logging(server, folder / "spool")
 
 
-def _open_other_doors(server: Server) -> float:
-    """Our megabytes once all is loaded, since each door is loaded only at its first request."""
+def _beside_mlflow(server: Server, peer: Server) -> Iterator[Figure]:
+    idle_peer = peer.megabytes()
+    with server.client(f"/mlflow{PROTOCOL}") as own_client, peer.client(PROTOCOL) as peers_client:
+        ours, theirs = Tracker(server, own_client), Tracker(peer, peers_client)
+        idle = _megabytes_with_every_door(server)
+        yield from _writing_and_reading(ours, theirs)
+    yield _less("Start, faster than MLflow", server.seconds_to_start, peer.seconds_to_start, "s", 3)
+    first_calls = ours.seconds_to_first_call, theirs.seconds_to_first_call
+    yield _less("Start and a first call of MLflow's protocol, faster than MLflow", *first_calls, "s", None)
+    yield _less("Idle memory, less than MLflow", idle, idle_peer, "MB", 3)
+
+
+def _megabytes_with_every_door(server: Server) -> float:
+    """Each door is loaded only at its first request."""
     with server.client() as client:
         for path in ("/", "/api/v1/projects"):
             client.get(path).raise_for_status()
     return server.megabytes()
 
 
-def _as_tracker(server: Server, weigh_again: Callable[[Server], float] | None = None) -> Tracker:
-    megabytes = server.megabytes()
-    with server.client(f"{server.tracking.removeprefix(server.url)}/api/2.0/mlflow") as client:
-        began = time.perf_counter()
-        experiment = _post(client, "/experiments/create", {"name": "Speed"})["experiment_id"]
-        first_call = server.seconds_to_start + time.perf_counter() - began
-        megabytes = weigh_again(server) if weigh_again else megabytes
-        new_run = {"experiment_id": experiment, "start_time": 1}
-        run = _post(client, "/runs/create", new_run)["run"]["info"]["run_id"]
-        values = np.random.default_rng(0).normal(size=SERIES).tolist()
-        points = [
-            {"key": "reward", "value": value, "timestamp": 1_800_000_000_000 + step, "step": step}
-            for step, value in enumerate(values)
-        ]
-        batches = [{"run_id": run, "metrics": points[at : at + BATCH]} for at in range(0, SERIES, BATCH)]
-        writing = _seconds_to_post(client, "/runs/log-batch", batches)
-        replies = []
-        query = {"run_id": run, "metric_key": "reward"}
-        reading = best_of(lambda: replies.append(client.get("/metrics/get-history", params=query)), times=2)
-    if [point["value"] for point in replies[-1].json()["metrics"]] != values:
-        raise RuntimeError(f"{server.url} did not give back the points that it took.")
-    return Tracker(server.seconds_to_start, first_call, megabytes, SERIES / writing, reading)
+def _writing_and_reading(ours: Tracker, theirs: Tracker) -> Iterator[Figure]:
+    """In turns, since our whole share takes half a second, and one slow spell of the machine could cover it."""
+    values = np.random.default_rng(0).normal(size=SERIES).tolist()
+    points = [
+        {"key": "reward", "value": value, "timestamp": 1_800_000_000_000 + step, "step": step}
+        for step, value in enumerate(values)
+    ]
+    turns = [points[at : at + POINTS_A_TURN] for at in range(0, SERIES, POINTS_A_TURN)]
+    own, other = np.sum([[each.seconds_to_log(turn) for each in (ours, theirs)] for turn in turns], axis=0)
+    detail = f"{number(SERIES / own)} points/s; MLflow {number(SERIES / other)} points/s"
+    yield Figure("`log-batch` of 1,000 points, faster than MLflow", other / own, at_least=20, detail=detail)
+
+    own, other = best_in_turns([ours.read, theirs.read], 3)
+    if any([point["value"] for point in each.read().json()["metrics"]] != values for each in (ours, theirs)):
+        raise RuntimeError("A server did not give back the points that it took.")
+    yield _less("Reading a series of 100,000 points, faster than MLflow", own, other, "s", 30)
 
 
-def _compared(ours: Tracker, theirs: Tracker) -> Iterator[Figure]:
-    def figure(
-        name: str, field: str, unit: str, at_least: float | None, *, more_is_better: bool = False
-    ) -> Figure:
-        own, other = getattr(ours, field), getattr(theirs, field)
-        detail = f"{number(own)} {unit}; MLflow {number(other)} {unit}"
-        return Figure(name, own / other if more_is_better else other / own, at_least=at_least, detail=detail)
-
-    yield figure(
-        "`log-batch` of 1,000 points, faster than MLflow",
-        "points_per_second",
-        "points/s",
-        20,
-        more_is_better=True,
+def _less(name: str, own: float, other: float, unit: str, at_least: float | None) -> Figure:
+    return Figure(
+        name, other / own, at_least=at_least, detail=f"{number(own)} {unit}; MLflow {number(other)} {unit}"
     )
-    yield figure("Reading a series of 100,000 points, faster than MLflow", "seconds_to_read", "s", 30)
-    yield figure("Start, faster than MLflow", "seconds_to_start", "s", 3)
-    yield figure(
-        "Start and a first call of MLflow's protocol, faster than MLflow", "seconds_to_first_call", "s", None
-    )
-    yield figure("Idle memory, less than MLflow", "megabytes", "MB", 3)
 
 
 def _many_agents(server: Server) -> Figure:

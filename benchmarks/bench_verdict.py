@@ -4,7 +4,7 @@ Our database also holds the larger projects, 440,000 series in all. MLflow's hol
 """
 
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from agentgauge.store import series as stored_series
 from agentgauge.store.database import Database
 from agentgauge.store.migrate import open_database
 from agentgauge.store.tables.projects import RunRow
-from benchmarks.measure import Figure, best_of
+from benchmarks.measure import Figure, best_in_turns
 from benchmarks.servers import mlflow_server, our_server
 
 VARIANTS, RUNS, LEAVES, STEPS = 50, 20, 20, 10
@@ -39,7 +39,7 @@ def measure() -> Iterable[Figure]:
             peer.client(MLFLOW) as peers_client,
         ):
             requests = [_listing(peers_client), *(_verdict(client, project_id) for project_id in ids)]
-            theirs, ours, more_runs, more_leaves, trimmed = _in_turns(requests)
+            theirs, ours, more_runs, more_leaves, trimmed = best_in_turns(requests, TIMINGS)
     yield Figure(
         f"A verdict on {VARIANTS} variants × {RUNS} runs × {LEAVES} leaves, over MLflow listing those runs",
         ours / theirs,
@@ -56,12 +56,6 @@ def measure() -> Iterable[Figure]:
         detail=f"{more_leaves:.2f} s",
     )
     yield Figure("The same verdict with IQM on every leaf", trimmed / ours, detail=f"{trimmed:.2f} s")
-
-
-def _in_turns(requests: Sequence[Callable[[], object]]) -> list[float]:
-    """Each one's shortest time. They take turns, so that a slow spell of the machine falls on all alike."""
-    rounds = [[best_of(request, 1) for request in requests] for _ in range(TIMINGS)]
-    return [min(timings) for timings in zip(*rounds, strict=True)]
 
 
 def _fill(db: Database, runs: int, leaves: int, over_runs: str) -> int:

@@ -1,7 +1,7 @@
 """What every benchmark returns, and how it takes a time."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 
@@ -33,3 +33,9 @@ def best_of(
         work()
         timings.append(clock() - start)
     return min(timings)
+
+
+def best_in_turns(works: Sequence[Callable[[], object]], times: int) -> list[float]:
+    """Each one's shortest time. They take turns, so that a slow spell of the machine falls on all alike."""
+    rounds = [[best_of(work, 1) for work in works] for _ in range(times)]
+    return [min(timings) for timings in zip(*rounds, strict=True)]

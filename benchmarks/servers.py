@@ -22,10 +22,9 @@ _START_SECONDS = 180
 
 @dataclass(frozen=True)
 class Server:
-    """`tracking` is where it speaks MLflow's protocol. `seconds_to_start` ends at its first answer."""
+    """`seconds_to_start` ends at its first answer."""
 
     url: str
-    tracking: str
     token: str
     process: psutil.Process
     seconds_to_start: float
@@ -54,7 +53,7 @@ def our_server(folder: Path, **settings: object) -> Iterator[Server]:
         [*program, "token", "create", "benchmark"], cwd=folder, env=environment, text=True
     )
     with _running([*program, "serve"], folder, environment, "/healthz") as (url, process, seconds):
-        yield Server(url, f"{url}/mlflow", token.strip(), process, seconds)
+        yield Server(url, token.strip(), process, seconds)
 
 
 @contextmanager
@@ -69,7 +68,7 @@ def mlflow_server(folder: Path) -> Iterator[Server]:
     command = [str(program), "server", "--backend-store-uri", "sqlite:///mlflow.db", "--workers", "1"]
     folder.mkdir(parents=True, exist_ok=True)
     with _running(command, folder, environment, "/health") as (url, process, seconds):
-        yield Server(url, url, "", process, seconds)
+        yield Server(url, "", process, seconds)
 
 
 @contextmanager
