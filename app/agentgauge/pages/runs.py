@@ -21,6 +21,7 @@ from agentgauge.web.templating import render, url
 from agentgauge.wording import count, quoted
 
 _VARIANTS_SHOWN = 8
+_RUNS_A_PAGE = 30
 
 router = APIRouter(prefix="/projects/{project_id}/runs")
 
@@ -94,6 +95,8 @@ def _back(form: Form, project: Project, notice: str, *, filtered: bool = True) -
 
 
 def _page(request: Request, project: Project, window: Window, caller: Caller, db: Database) -> Response:
+    if "limit" not in request.query_params:
+        window = Window(_RUNS_A_PAGE, window.offset)
     variant = request.query_params.get("variant") or None
     state = next((each for each in get_args(RunState) if each == request.query_params.get("state")), None)
     silent_after = request.app.state.settings.silent_after_seconds

@@ -45,7 +45,7 @@ class Grouping:
             each = "each repeat of a metric" if self._layout.all("name") else "each row"
             self._file.warn(
                 f"no column names a run, step or agent, so {each} is taken as a run of its own. "
-                "If they are steps of one run, name that column with --step-by."
+                "If a column does, such as a session's number, name it with --run-by or --step-by."
             )
 
     def _named_run(self, block: Block, row: int) -> int:
