@@ -12,7 +12,7 @@ from agentgauge.scoring.starter.names import Better
 from agentgauge.scoring.starter.suggestions import Suggestion
 from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.tree import Tree
-from agentgauge.services import trees
+from agentgauge.services import contents, trees
 from agentgauge.services.access import Caller
 from agentgauge.services.authoring.catalogue import Catalogue, catalogue_of, suggested
 from agentgauge.services.checks import checked_name
@@ -23,6 +23,8 @@ from agentgauge.store.database import Database
 from agentgauge.wording import nearest, quoted
 
 DEFAULT_NAME = "Overall score"
+
+_EVIDENCE = {"metrics", "journals", "ratings", "sweeps"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +87,10 @@ def start(
 
 
 def unweighed(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> list[Source]:
-    """The sources that have results, none of which the tree reads."""
+    """Where a project has several sources, those that have results, none of which the tree reads."""
+    # Every view of a verdict asks, and most projects can be answered without listing their metrics.
+    if len(contents.parts_in_use(db, caller, project_id=project_id) & _EVIDENCE) < 2:
+        return []
     catalogue = catalogue_of(db, caller, project_id)
     having = {catalogue.metrics[name].source for name in catalogue.candidates}
     return [source for source in SOURCE_NAMES if source in having - _sources_read(tree, catalogue)]
