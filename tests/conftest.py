@@ -21,7 +21,7 @@ hypothesis.settings.load_profile("seeded")
 
 
 def pytest_itemcollected(item):
-    if "new_database" in item.fixturenames:
+    if "new_database" in item.fixturenames and not item.get_closest_marker("looks"):
         item.add_marker("database")
 
 
