@@ -1,5 +1,9 @@
 """Refusals that are meant for the user. Each door shows the message as it is, with no traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 
 class Refusal(Exception):
     """Says where, what, and how to mend it. `field` names the form field or JSON key at fault."""
@@ -44,3 +48,12 @@ class DiskFull(Unavailable):
 
 class Forbidden(Refusal):
     """The caller is known, but may not do this."""
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Refuses, with the system's reason, where the block fails to write a file that the user named."""
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(f"{path} cannot be written: {error.strerror}.") from None

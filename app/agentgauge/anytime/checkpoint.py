@@ -11,7 +11,7 @@ from agentgauge.anytime.plan import Plan
 from agentgauge.anytime.planning import check_version
 from agentgauge.anytime.running import Progress
 from agentgauge.anytime.tally import FOLDS, Tally
-from agentgauge.errors import BadInput, Conflict
+from agentgauge.errors import BadInput, Conflict, writing
 from agentgauge.wording import listing
 
 _MAY_CHANGE = ("repeats", "target_se", "budget")
@@ -37,11 +37,9 @@ class Checkpoint:
         draft = self.path.with_name(f"{self.path.name}.part")
         episodes = None if progress.episodes is None else progress.episodes.astype("<i4").tobytes()
         contents = _Contents(progress.plan, progress.tally.packed(), episodes, self.fingerprint)
-        try:
+        with writing(self.path):
             draft.write_bytes(msgspec.msgpack.encode(contents))
             draft.replace(self.path)
-        except OSError as error:
-            raise BadInput(f"{self.path} cannot be written: {error.strerror}.") from None
 
     def load(self, plan: Plan) -> tuple[Progress | None, list[str]]:
         """What the file holds of `plan`, or None where there is no file yet, and any warning."""

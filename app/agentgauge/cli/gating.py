@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from agentgauge.cli.option_groups import option_group
-from agentgauge.errors import BadInput
+from agentgauge.errors import BadInput, writing
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.gates.gate import Gate, GateOptions
 from agentgauge.scoring.gates.reports import explanation, junit, markdown
@@ -30,11 +30,9 @@ class Gating:
     def write_reports(self, gate: Gate) -> None:
         for path, report in ((self.markdown_file, markdown), (self.junit_file, junit)):
             if path is not None:
-                try:
+                with writing(path):
                     path.parent.mkdir(parents=True, exist_ok=True)
                     path.write_text(report(gate), encoding="utf-8", errors="replace")
-                except OSError as error:
-                    raise BadInput(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def _option(help_text: str, metavar: str | None = None, *names: str) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from agentgauge.errors import BadInput
+from agentgauge.errors import writing
 from agentgauge.store.database import Database
 from agentgauge.store.faults import as_refusals
 
@@ -14,16 +14,17 @@ from agentgauge.store.faults import as_refusals
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
     """Yields a path to write. What is there when the block ends moves to `path`, readable by its owner alone."""
-    try:
-        with as_refusals(), tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
-            draft = Path(folder, "file")
-            yield draft
-            draft.chmod(0o600)
-            with draft.open("rb+") as stream:
-                os.fsync(stream.fileno())
-            draft.replace(path)
-    except OSError as error:
-        raise BadInput(f"{path} cannot be written: {error.strerror}.") from None
+    with (
+        writing(path),
+        as_refusals(),
+        tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder,
+    ):
+        draft = Path(folder, "file")
+        yield draft
+        draft.chmod(0o600)
+        with draft.open("rb+") as stream:
+            os.fsync(stream.fileno())
+        draft.replace(path)
 
 
 def write_snapshot(db: Database, path: Path) -> None:

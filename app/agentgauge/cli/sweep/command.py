@@ -22,7 +22,7 @@ from agentgauge.cli.output import print_json, print_warnings
 from agentgauge.cli.sweep import options
 from agentgauge.cli.sweep.playing import play
 from agentgauge.cli.sweep.printing import print_result
-from agentgauge.errors import BadInput
+from agentgauge.errors import BadInput, writing
 from agentgauge.formats.spreadsheet import csv_pieces
 from agentgauge.settings import from_environment
 
@@ -127,7 +127,5 @@ def _check_destination(path: Path) -> None:
 
 
 def _write(path: Path, text: str) -> None:
-    try:
+    with writing(path):
         path.write_text(text, encoding="utf-8", newline="")
-    except OSError as error:
-        raise BadInput(f"{path} cannot be written: {error.strerror}.") from None
