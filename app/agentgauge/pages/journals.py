@@ -25,7 +25,7 @@ from agentgauge.services.mlflow.artifacts import list_artifacts
 from agentgauge.services.paging import Window
 from agentgauge.services.projects import Project
 from agentgauge.store.database import Database
-from agentgauge.web.dependencies import Db, Paging, SignedIn
+from agentgauge.web.dependencies import Db, Paging, SignedIn, shorter
 from agentgauge.web.forms import Form, Submitted, redirect
 from agentgauge.web.templating import render, url
 
@@ -41,8 +41,7 @@ def journals_page(
     request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db, variant: str = ""
 ) -> Response:
     names = variants.names(db, caller, project_id=project.id)
-    if "limit" not in request.query_params:
-        window = Window(_JOURNALS_A_PAGE, window.offset)
+    window = shorter(request, window, _JOURNALS_A_PAGE)
     is_whole = not (variant or window.offset)
     listed = journals.list_journals(db, caller, project_id=project.id, window=window, variant=variant or None)
     artifacts = list_artifacts(db, caller, project_id=project.id, window=Window(limit=1)).total

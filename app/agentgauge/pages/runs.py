@@ -15,7 +15,7 @@ from agentgauge.services.mlflow import artifacts
 from agentgauge.services.paging import Window
 from agentgauge.services.projects import Project
 from agentgauge.store.database import Database
-from agentgauge.web.dependencies import Db, Paging, SignedIn
+from agentgauge.web.dependencies import Db, Paging, SignedIn, shorter
 from agentgauge.web.forms import Form, Submitted, redirect
 from agentgauge.web.templating import render, url
 from agentgauge.wording import count, quoted
@@ -95,8 +95,7 @@ def _back(form: Form, project: Project, notice: str, *, filtered: bool = True) -
 
 
 def _page(request: Request, project: Project, window: Window, caller: Caller, db: Database) -> Response:
-    if "limit" not in request.query_params:
-        window = Window(_RUNS_A_PAGE, window.offset)
+    window = shorter(request, window, _RUNS_A_PAGE)
     variant = request.query_params.get("variant") or None
     state = next((each for each in get_args(RunState) if each == request.query_params.get("state")), None)
     silent_after = request.app.state.settings.silent_after_seconds

@@ -44,6 +44,11 @@ Guest = Annotated[Caller, Depends(_guest)]
 Paging = Annotated[Window, Depends(_window)]
 
 
+def shorter(request: Request, window: Window, limit: int) -> Window:
+    """For a page whose rows are tall: this many of them, unless the address names a limit."""
+    return window if "limit" in request.query_params else Window(limit, window.offset)
+
+
 def client_address(request: Request) -> str:
     return request.client.host if request.client else ""
 
