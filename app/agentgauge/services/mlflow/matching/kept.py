@@ -62,12 +62,13 @@ def copy_anew(session: Session, details: MlflowRunRow, wanted: Mapping[str, str]
     if wanted == kept.copies:
         return
     own = SeriesRow.run_id == details.run_id
-    sizes = dict(session.execute(select(SeriesRow.metric, SeriesRow.points).where(own)).all())
+    rows = session.execute(select(SeriesRow.metric, SeriesRow.id, SeriesRow.points).where(own)).all()
+    sizes = {name: points for name, _, points in rows}
     # A copy that has outgrown its original holds points that were posted to it, and is now a series of its own.
     mere = {name for name, original in kept.copies.items() if sizes.get(name, 0) <= sizes.get(original, 0)}
     stale = [name for name in mere if wanted.get(name) != kept.copies[name]]
     session.connection().execute(delete(SeriesRow).where(own, SeriesRow.metric.in_(stale)))
-    stored = dict(session.execute(select(SeriesRow.metric, SeriesRow.id).where(own)).all())
+    stored = {name: id_ for name, id_, _ in rows if name not in stale}
     logged = {name: id_ for name, id_ in stored.items() if name not in mere}
     copies = {name: original for name, original in wanted.items() if name not in logged}
     for name, original in copies.items():
