@@ -101,9 +101,12 @@ def _out_of_reach(surfaces: Sequence[Surface]) -> str:
 
 
 def _rivals(built_in: Sequence[Surface]) -> str:
-    for surface, choice in cheapest.ranked(built_in):
-        return f"At these ranges the cheapest built-in way, {_way(surface.panel)}, costs {number(choice.cost, 4)}."
-    return "No built-in way is sure to reach it at these ranges."
+    if (found := best(built_in)) is None:
+        return "No built-in way is sure to reach it at these ranges."
+    surface, choice = found
+    return (
+        f"At these ranges the cheapest built-in way, {_way(surface.panel)}, costs {number(choice.cost, 4)}."
+    )
 
 
 def _without_oracle(surfaces: Sequence[Surface]) -> str:
@@ -111,12 +114,13 @@ def _without_oracle(surfaces: Sequence[Surface]) -> str:
     found, real = best(surfaces), [each for each in surfaces if not _follows_oracle(each.panel)]
     if found is None or found[0] in real or not real:
         return ""
-    for surface, choice in cheapest.ranked(real):
-        return (
-            f" Without such a leader it is {_way(surface.panel)}, with {_ranges(surface.panel, choice)}, "
-            f"at a cost of {number(choice.cost, 4)}."
-        )
-    return " Without such a leader, no way is sure to reach it at these ranges."
+    if (next_best := best(real)) is None:
+        return " Without such a leader, no way is sure to reach it at these ranges."
+    surface, choice = next_best
+    return (
+        f" Without such a leader it is {_way(surface.panel)}, with {_ranges(surface.panel, choice)}, "
+        f"at a cost of {number(choice.cost, 4)}."
+    )
 
 
 def _follows_oracle(panel: Panel) -> bool:
