@@ -24,7 +24,7 @@ PAGES = Door("agentgauge.pages")
 
 def create_app(settings: Settings) -> FastAPI:
     """Open and migrate the database, and build the app on it. Job workers run while the app does."""
-    db = open_database(settings.database_url)
+    db = open_database(settings.database_url, silent_after_seconds=settings.silent_after_seconds)
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:

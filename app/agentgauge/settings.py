@@ -8,6 +8,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from agentgauge.errors import BadInput
 from agentgauge.records.limits import MEGABYTE, Limits
+from agentgauge.records.runs import SILENT_AFTER_SECONDS
 
 _PREFIX = "AGENTGAUGE_"
 _DEFAULT = Limits()
@@ -28,7 +29,7 @@ class Settings(BaseSettings):
     job_timeout_seconds: float = Field(default=15, gt=0)
     threads: PositiveInt | None = None
     scheduler: str | None = None
-    silent_after_seconds: float = Field(default=300, gt=0)
+    silent_after_seconds: float = Field(default=SILENT_AFTER_SECONDS, gt=0)
 
     max_upload_mb: float = Field(default=_DEFAULT.upload_bytes / MEGABYTE, gt=0)
     max_body_mb: float = Field(default=_DEFAULT.body_bytes / MEGABYTE, gt=0)

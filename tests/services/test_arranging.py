@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from agentgauge.errors import BadInput, NotFound
@@ -57,9 +59,6 @@ def test_a_mistake_changes_nothing(db, caller, project, ids, counted):
 def test_only_runs_that_never_ended_go_silent(db, caller, project, ids):
     runs.change(db, caller, run_id=ids[0], state="finished")
     runs.change(db, caller, run_id=ids[1], state="crashed", left_out=True)
-    assert arranging.census(db, caller, project_id=project, silent_after=600) == arranging.Census(
-        5, 3, [], 1, 1, 1
-    )
-    assert arranging.census(db, caller, project_id=project, silent_after=0) == arranging.Census(
-        5, 0, ids[2:], 1, 1, 1
-    )
+    assert arranging.census(db, caller, project_id=project) == arranging.Census(5, 3, [], 1, 1, 1)
+    db.silent_after = timedelta(0)
+    assert arranging.census(db, caller, project_id=project) == arranging.Census(5, 0, ids[2:], 1, 1, 1)

@@ -5,7 +5,7 @@ from fastapi import APIRouter
 from agentgauge.services import arranging
 from agentgauge.services.arranging import Arranged, Census, Grouping
 from agentgauge.web.bodies import Body
-from agentgauge.web.dependencies import Config, Db, SignedIn
+from agentgauge.web.dependencies import Db, SignedIn
 
 router = APIRouter(tags=["runs"])
 
@@ -21,9 +21,9 @@ class RunsChange(Body):
 
 
 @router.get("/projects/{project_id}/census")
-def count_runs(project_id: int, caller: SignedIn, db: Db, settings: Config) -> Census:
+def count_runs(project_id: int, caller: SignedIn, db: Db) -> Census:
     """How many runs are in each state, and which have gone silent."""
-    return arranging.census(db, caller, project_id=project_id, silent_after=settings.silent_after_seconds)
+    return arranging.census(db, caller, project_id=project_id)
 
 
 @router.get("/projects/{project_id}/grouping")

@@ -134,7 +134,8 @@ def _find_project(server: Connection, name: str) -> int:
 
 
 def _locally(request: _Request) -> Gate:
-    with closing(open_database(from_environment().database_url)) as db:
+    config = from_environment()
+    with closing(open_database(config.database_url, silent_after_seconds=config.silent_after_seconds)) as db:
         caller, candidate = credentials.administrator(db), request.options.candidate
         project_id = projects.by_name(db, caller, name=request.project).id
         if request.details != Change() and candidate is not None:

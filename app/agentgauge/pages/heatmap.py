@@ -9,7 +9,7 @@ from agentgauge.scoring.series.reducers import OVER_AGENTS, OVER_STEPS
 from agentgauge.services import samples, trees
 from agentgauge.services.metrics import heatmaps, selection
 from agentgauge.services.metrics.heatmaps import Subject
-from agentgauge.web.dependencies import Config, Db, SignedIn
+from agentgauge.web.dependencies import Db, SignedIn
 from agentgauge.web.templating import render
 
 router = APIRouter(prefix="/projects/{project_id}/metrics")
@@ -21,7 +21,6 @@ def heatmap_page(
     project: CurrentProject,
     caller: SignedIn,
     db: Db,
-    config: Config,
     show: str = "",
     over_steps: str = "last",
     over_agents: str = "mean",
@@ -60,7 +59,7 @@ def heatmap_page(
         request,
         "metrics/heatmap.html",
         project=project,
-        live=selection.heard_lately(db, caller, project_id=project.id, seconds=config.silent_after_seconds),
+        live=selection.heard_lately(db, caller, project_id=project.id),
         choices=choices,
         show=show,
         subject=subject,

@@ -21,7 +21,7 @@ from agentgauge.services.metrics.views import By, Order, View
 from agentgauge.services.mlflow.matching import survey
 from agentgauge.services.paging import Window
 from agentgauge.store.database import Database
-from agentgauge.web.dependencies import Config, Db, SignedIn
+from agentgauge.web.dependencies import Db, SignedIn
 from agentgauge.web.downloads import csv_download
 from agentgauge.web.templating import render
 
@@ -39,7 +39,6 @@ def metric_page(
     project: CurrentProject,
     caller: SignedIn,
     db: Db,
-    config: Config,
     metric: str = "",
     variant: Annotated[tuple[str, ...], Query()] = (),
     scenario: str = "",
@@ -52,7 +51,7 @@ def metric_page(
     csv: bool = False,
 ) -> Response:
     known = list(dict.fromkeys(each.name for each in samples.list_metrics(db, caller, project_id=project.id)))
-    live = selection.heard_lately(db, caller, project_id=project.id, seconds=config.silent_after_seconds)
+    live = selection.heard_lately(db, caller, project_id=project.id)
     if not known and not metric:
         return render(request, "metrics/empty.html", project=project)
     stored = trees.of_project(db, caller, project_id=project.id)

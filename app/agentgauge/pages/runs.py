@@ -98,14 +98,13 @@ def _page(request: Request, project: Project, window: Window, caller: Caller, db
     window = shorter(request, window, _RUNS_A_PAGE)
     variant = request.query_params.get("variant") or None
     state = next((each for each in get_args(RunState) if each == request.query_params.get("state")), None)
-    silent_after = request.app.state.settings.silent_after_seconds
     names = variants.names(db, caller, project_id=project.id)
     return render(
         request,
         "runs/list.html",
         project=project,
         runs=runs.list_runs(db, caller, project_id=project.id, window=window, variant=variant, state=state),
-        census=arranging.census(db, caller, project_id=project.id, silent_after=silent_after),
+        census=arranging.census(db, caller, project_id=project.id),
         grouping=arranging.grouping(db, caller, project_id=project.id),
         variants=variants.list_variants(
             db, caller, project_id=project.id, window=Window(_VARIANTS_SHOWN), newest_first=True

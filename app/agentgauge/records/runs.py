@@ -9,6 +9,7 @@ from agentgauge.records.journals import Journal
 from agentgauge.records.series import Series
 
 RunState = Literal["running", "finished", "crashed"]
+SILENT_AFTER_SECONDS = 300
 
 _SEED_NAMES = frozenset({"seed", "randomseed", "rng", "rngseed"})
 _LONGEST_MADE_NAME = 400
@@ -19,8 +20,9 @@ class Run:
     """One execution of a variant, or a part of one.
 
     A large file yields a run in successive parts, which share an `identity`. `origin` is the file's
-    name, because a run's name is unique only within its file, variant and scenario. `seed` is set
-    only where the source calls it a seed: it is what pairs runs across variants.
+    name, because a run's name is unique only within its file, variant, scenario and task. `seed` is
+    set only where the source calls it a seed: it is what pairs runs across variants. `duration` is the
+    run's length in seconds, where the source states it.
     """
 
     variant: str
@@ -32,10 +34,12 @@ class Run:
     scenario: str | None = None
     state: RunState = "finished"
     origin: str = ""
+    task: str | None = None
+    duration: float | None = None
 
     @property
-    def identity(self) -> tuple[str, str, str | None, str]:
-        return (self.origin, self.variant, self.scenario, self.name)
+    def identity(self) -> tuple[str, str, str | None, str | None, str]:
+        return (self.origin, self.variant, self.scenario, self.task, self.name)
 
 
 def plain_name(name: str) -> str:

@@ -1,26 +1,29 @@
 """What scoring sees, whatever the source: values by independent unit and by agent."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 from msgspec import Struct
 
 from agentgauge.records.arrays import Floats
 from agentgauge.records.runs import RunState
-from agentgauge.records.series import Metric
+from agentgauge.records.series import Metric, Series
 
 # What is kept of each agent's series. `last_step` is NaN for a series without steps.
 COLUMNS = ("last", "mean", "min", "max", "sum", "auc", "slope", "tail", "last_step", "points")
+# Stands for a run's journal among the names of what it measured.
+JOURNAL = "journal."
 
 
 @dataclass(frozen=True, slots=True)
 class Unit:
-    """What intervals resample: a run, a rater, or a sweep's repeat.
+    """One attempt: a run, one rater's answers, or a sweep's repeat.
 
-    `key` tells apart the units of one variant and kind; a stored run's key is its id. Units of two
-    variants with the same `pairing` (an explicit seed, or the rater) are compared with each other.
+    `key` tells apart the attempts of one variant and kind; a stored run's key is its id. `pairing` is the
+    explicit seed, or the rater. `task` is the task that was attempted, or the item that was rated. The
+    design of the experiment says which attempts are one independent unit, and which are paired.
     """
 
     variant: str
@@ -29,7 +32,8 @@ class Unit:
     name: str
     pairing: str | None = None
     scenario: str | None = None
-    state: RunState = "finished"
+    state: Literal[RunState, "silent"] = "finished"
+    task: str | None = None
 
 
 # A verdict makes one of each of the next two for every run and leaf. Structs are several times quicker to
@@ -54,11 +58,26 @@ class Reduction(Struct, frozen=True, eq=False, gc=False):
 
 
 class Samples(Struct, frozen=True, eq=False, gc=False):
-    """One metric in one unit: a sample for each agent."""
+    """One metric in one attempt: a sample for each agent.
+
+    Where part of the value was filled in from other attempts, `unseen` is the variance that this hides,
+    in the metric's own unit. It counts as if it were this value's own.
+    """
 
     unit: Unit
     metric: Metric
     reduction: Reduction
+    unseen: float = 0.0
+
+
+class Lookup(Protocol):
+    """What is too costly to gather for every verdict, and is fetched only when a verdict turns on it."""
+
+    def measured(self, runs: Sequence[Unit]) -> Sequence[Set[str]]:
+        """The names of all the numbers and booleans that each run has, wanted or not, and `JOURNAL` if it has one."""
+
+    def series(self, samples: Sequence[Samples]) -> Iterable[tuple[Samples, Series]]:
+        """These samples of measurements, in any order, each with the points that it was reduced from."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -72,3 +91,4 @@ class Evidence:
     variants: tuple[str, ...]
     samples: Sequence[Samples]
     runs: Sequence[Unit] = ()
+    lookup: Lookup | None = None

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import Row, bindparam, delete, func, insert, select, update
@@ -13,10 +12,10 @@ from agentgauge.errors import BadInput, NotFound
 from agentgauge.records.runs import is_seed, variant_name
 from agentgauge.services import activity, variants
 from agentgauge.services.access import Caller, project_for
+from agentgauge.services.runs import is_silent
 from agentgauge.store import variants as stored_variants
 from agentgauge.store.batches import batches
 from agentgauge.store.database import Database
-from agentgauge.store.tables.base import now
 from agentgauge.store.tables.imports import RunHomeRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.wording import count, listing, nearest, quoted
@@ -65,14 +64,13 @@ class Census:
     left_out: int
 
 
-def census(db: Database, caller: Caller, *, project_id: int, silent_after: float) -> Census:
+def census(db: Database, caller: Caller, *, project_id: int) -> Census:
     own = (RunRow.project_id == project_id, ~RunRow.hidden)
-    quiet = (RunRow.state == "running", RunRow.seen_at < now() - timedelta(seconds=silent_after))
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         counted = session.execute(select(RunRow.state, func.count()).where(*own).group_by(RunRow.state))
         states = Counter({state: runs for state, runs in counted})  # noqa: C416
-        silent = list(session.scalars(select(RunRow.id).where(*own, *quiet).order_by(RunRow.id)))
+        silent = list(session.scalars(select(RunRow.id).where(*own, is_silent(db)).order_by(RunRow.id)))
         left_out = session.scalars(select(func.count()).where(*own, RunRow.left_out)).one()
     running = states["running"] - len(silent)
     return Census(states.total(), running, silent, states["finished"], states["crashed"], left_out)

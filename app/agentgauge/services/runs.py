@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 from urllib.parse import urlsplit
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput
 from agentgauge.records.runs import RunState, is_seed, seed_of
+from agentgauge.records.samples import Unit
 from agentgauge.services import variants
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.checks import checked_name
@@ -134,6 +136,22 @@ def change(
         if left_out is not None:
             row.left_out = left_out
         return _with_variant(session, row)
+
+
+def is_silent(db: Database) -> ColumnElement[bool]:
+    """For other services: whether a run never ended, and its collector has gone quiet."""
+    return (RunRow.state == "running") & (RunRow.seen_at < now() - db.silent_after)
+
+
+def unit_columns(db: Database) -> tuple[Any, ...]:
+    """For other services: what to select of a run for `unit_of`."""
+    state = case((is_silent(db), "silent"), else_=RunRow.state)
+    return RunRow.id, RunRow.name, RunRow.seed, RunRow.scenario, state, RunRow.task
+
+
+def unit_of(variant: str, *columns: Any) -> Unit:
+    run_id, *rest = columns
+    return Unit(variant, "run", str(run_id), *rest)
 
 
 def less_seed(parameters: Iterable[tuple[str, str]]) -> dict[str, str]:

@@ -5,10 +5,11 @@ from collections.abc import Collection
 from sqlalchemy import select
 
 from agentgauge.errors import NotFound
-from agentgauge.records.samples import Evidence, Unit
+from agentgauge.records.samples import Evidence
 from agentgauge.records.series import Metric
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services.access import Caller, project_for
+from agentgauge.services.runs import unit_columns, unit_of
 from agentgauge.services.sources import Scope, Source, journals, ratings, series, sweeps
 from agentgauge.services.variants import shown
 from agentgauge.store.database import Database
@@ -33,6 +34,7 @@ def gather(
         variants=tuple(scope.variants.values()),
         samples=[samples for source in SOURCES for samples in source.samples(db, scope, wanted)],
         runs=tuple(scope.runs.values()),
+        lookup=series.StoredLookup(db),
     )
 
 
@@ -59,7 +61,7 @@ def _scope(db: Database, caller: Caller, project_id: int, names: Collection[str]
         columns = (VariantRow.id, VariantRow.name, VariantRow.left_out)
         known = session.execute(shown(project_id).with_only_columns(*columns)).all()
         runs = session.execute(
-            select(RunRow.id, RunRow.variant_id, RunRow.name, RunRow.seed, RunRow.scenario, RunRow.state)
+            select(RunRow.variant_id, *unit_columns(db))
             .where(RunRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out)
             .order_by(RunRow.id)
         ).all()
@@ -72,9 +74,5 @@ def _scope(db: Database, caller: Caller, project_id: int, names: Collection[str]
             raise NotFound(
                 f"This project has no variant {quoted(min(missing))}. It has {choices}.", field="variant"
             )
-    units = {
-        id_: Unit(variants[variant_id], "run", str(id_), name, seed, scenario, state)
-        for id_, variant_id, name, seed, scenario, state in runs
-        if variant_id in variants
-    }
+    units = {run[0]: unit_of(variants[owner], *run) for owner, *run in runs if owner in variants}
     return Scope(caller, project_id, variants, units)

@@ -5,6 +5,7 @@ import threading
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from datetime import timedelta
 from pathlib import Path
 from typing import TypeVarTuple
 
@@ -13,6 +14,7 @@ from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput
+from agentgauge.records.runs import SILENT_AFTER_SECONDS
 from agentgauge.store.faults import as_refusals
 
 Columns = TypeVarTuple("Columns")
@@ -25,10 +27,12 @@ _CONNECT_SECONDS = 10
 class Database:
     """Safe to share between threads. Rows stay readable after their transaction has ended.
 
-    `file` is SQLite's, and None for PostgreSQL.
+    `file` is SQLite's, and None for PostgreSQL. A running run that is not heard from for
+    `silent_after_seconds` has gone silent.
     """
 
-    def __init__(self, where: str | Path) -> None:
+    def __init__(self, where: str | Path, silent_after_seconds: float = SILENT_AFTER_SECONDS) -> None:
+        self.silent_after = timedelta(seconds=silent_after_seconds)
         url = URL.create("sqlite", database=str(where)) if isinstance(where, Path) else _parse(where)
         self.engine = _engine(url)
         self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None

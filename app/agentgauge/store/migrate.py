@@ -8,17 +8,24 @@ from sqlalchemy.exc import DBAPIError
 
 from agentgauge import bundled
 from agentgauge.errors import BadInput, Unavailable
+from agentgauge.records.runs import SILENT_AFTER_SECONDS
 from agentgauge.store.database import Database
 from agentgauge.store.snapshots import whole_file, write_snapshot
 
 
-def open_database(where: str | Path, *, back_up: bool = True, create: bool = True) -> Database:
+def open_database(
+    where: str | Path,
+    *,
+    back_up: bool = True,
+    create: bool = True,
+    silent_after_seconds: float = SILENT_AFTER_SECONDS,
+) -> Database:
     """Connect, and create or upgrade the schema in one transaction.
 
     Before an upgrade, an SQLite file is copied to `NAME.before-SCHEMA` unless `back_up` is false.
     Unless `create`, a missing file is refused.
     """
-    db = Database(where)
+    db = Database(where, silent_after_seconds)
     try:
         if not create:
             db.check_exists()

@@ -120,6 +120,8 @@ class Writer:
                 "parameters": dict(run.parameters),
                 "seed": run.seed,
                 "scenario": run.scenario,
+                "task": run.task,
+                "duration": run.duration,
                 "state": run.state,
                 "collector": collector,
                 "hidden": True,

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import timedelta
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -14,6 +13,7 @@ from agentgauge.scoring.scores.scored import known_variant
 from agentgauge.scoring.series.reducers import OVER_AGENTS
 from agentgauge.services import variants
 from agentgauge.services.access import Caller, project_for, row_for
+from agentgauge.services.runs import unit_of
 from agentgauge.store.database import Database
 from agentgauge.store.series import METRIC_COLUMNS
 from agentgauge.store.tables.base import now
@@ -54,10 +54,10 @@ def check_choice(field: str, chosen: str, choices: Collection[str]) -> None:
 def chosen_series(session: Session, caller: Caller, project_id: int, selection: Selection) -> list[Chosen]:
     """For other services: by variant, oldest first, and then by run."""
     project_for(session, caller, project_id, "read")
-    unit_columns = (VariantRow.name, RunRow.id, RunRow.name, RunRow.seed, RunRow.scenario, RunRow.state)
+    run_columns = (RunRow.id, RunRow.name, RunRow.seed, RunRow.scenario, RunRow.state, RunRow.task)
     query = (
         variants.shown(project_id)
-        .with_only_columns(SeriesRow.id, SeriesRow.points, *unit_columns, *METRIC_COLUMNS)
+        .with_only_columns(SeriesRow.id, SeriesRow.points, *METRIC_COLUMNS, VariantRow.name, *run_columns)
         .join_from(VariantRow, RunRow)
         .join(SeriesRow)
         .where(SeriesRow.metric == selection.metric, ~RunRow.hidden)
@@ -76,15 +76,8 @@ def chosen_series(session: Session, caller: Caller, project_id: int, selection: 
     if selection.scenario is not None:
         query = query.where(RunRow.scenario == selection.scenario)
     return [
-        Chosen(
-            id_,
-            points,
-            Metric(name, type_, unit, misfit=misfit),
-            Unit(variant, "run", str(run_id), run, seed, scenario, state),
-        )
-        for id_, points, variant, run_id, run, seed, scenario, state, name, type_, unit, misfit in session.execute(
-            query
-        )
+        Chosen(id_, points, Metric(name, type_, unit, misfit=misfit), unit_of(*run))
+        for id_, points, name, type_, unit, misfit, *run in session.execute(query)
     ]
 
 
@@ -101,9 +94,9 @@ def scenarios(db: Database, caller: Caller, *, project_id: int) -> list[str]:
         return sorted(name for name in session.scalars(query) if name)
 
 
-def heard_lately(db: Database, caller: Caller, *, project_id: int, seconds: float) -> bool:
+def heard_lately(db: Database, caller: Caller, *, project_id: int) -> bool:
     """Whether more may be on its way: a script that has just finished a run often starts the next."""
-    lately = RunRow.seen_at > now() - timedelta(seconds=seconds)
+    lately = RunRow.seen_at > now() - db.silent_after
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         return bool(session.scalar(select(RunRow.id).where(RunRow.project_id == project_id, lately).limit(1)))

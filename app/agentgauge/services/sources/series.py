@@ -1,7 +1,8 @@
 """Measurements as samples. Each series is reduced once, and again only after it has grown."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -9,14 +10,15 @@ from sqlalchemy import ColumnElement, Row, Select, bindparam, func, select, upda
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import Unavailable
-from agentgauge.records.samples import Samples, Unit
-from agentgauge.records.series import Metric
+from agentgauge.records.samples import JOURNAL, Samples, Unit
+from agentgauge.records.series import Metric, Series
 from agentgauge.scoring.series.reducers import reduce_series
 from agentgauge.services.sources import Scope
 from agentgauge.store import series as stored_series
 from agentgauge.store.batches import batches
 from agentgauge.store.database import Database
 from agentgauge.store.packing import pack_reduction, unpack_reduction
+from agentgauge.store.tables.journals import JournalRow
 from agentgauge.store.tables.projects import RunRow
 from agentgauge.store.tables.series import SeriesRow
 
@@ -65,6 +67,35 @@ def samples(db: Database, scope: Scope, wanted: Collection[str]) -> Iterable[Sam
     if fresh:
         _remember(db, fresh)
     return [*found, *(sample for _, sample in fresh.values())]
+
+
+@dataclass(frozen=True, slots=True)
+class StoredLookup:
+    db: Database
+
+    def measured(self, runs: Sequence[Unit]) -> list[set[str]]:
+        found: dict[int, set[str]] = {int(run.key): set() for run in runs}
+        query = select(SeriesRow.run_id, SeriesRow.metric).where(SeriesRow.type != "category")
+        with self.db.read() as session:
+            for ids in batches(found):
+                for run_id, metric in session.execute(query.where(SeriesRow.run_id.in_(ids))):
+                    found[run_id].add(metric)
+                for run_id in session.scalars(select(JournalRow.run_id).where(JournalRow.run_id.in_(ids))):
+                    found[run_id].add(JOURNAL)
+        return [found[int(run.key)] for run in runs]
+
+    def series(self, samples: Sequence[Samples]) -> Iterator[tuple[Samples, Series]]:
+        wanted = {(int(sample.unit.key), sample.metric.name): sample for sample in samples}
+        query = select(SeriesRow.id, SeriesRow.run_id, SeriesRow.metric)
+        with self.db.read() as session:
+            by_id = {
+                id_: wanted[run_id, metric]
+                for ids in batches({run_id for run_id, _ in wanted})
+                for id_, run_id, metric in session.execute(query.where(SeriesRow.run_id.in_(ids)))
+                if (run_id, metric) in wanted
+            }
+            for id_, series in stored_series.load(session, list(by_id)):
+                yield by_id[id_], series
 
 
 def _rows(

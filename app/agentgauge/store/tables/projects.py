@@ -25,7 +25,10 @@ class ProjectRow(Table):
 
 
 class VariantRow(Table):
-    """`left_out` keeps it from verdicts. A `hidden` one is shown nowhere: see `RunRow`."""
+    """`left_out` keeps it from verdicts. A `hidden` one is shown nowhere: see `RunRow`.
+
+    An `accepted` build counts as good whatever it lost against the builds before it.
+    """
 
     __tablename__ = "variants"
     __table_args__ = (UniqueConstraint("project_id", "name"),)
@@ -38,13 +41,17 @@ class VariantRow(Table):
     commit: Mapped[str] = mapped_column(default="")
     note: Mapped[str] = mapped_column(default="")
     is_baseline: Mapped[bool] = mapped_column(default=False)
+    accepted: Mapped[bool] = mapped_column(default=False)
     left_out: Mapped[bool] = mapped_column(default=False)
     hidden: Mapped[bool] = mapped_column(default=False)
     revision: Mapped[int] = mapped_column(default=1)
 
 
 class RunRow(Table):
-    """`left_out` keeps it from verdicts. It is `hidden` while its import is under way, or undone."""
+    """`left_out` keeps it from verdicts. It is `hidden` while its import is under way, or undone.
+
+    `duration` is its stated length in seconds.
+    """
 
     __tablename__ = "runs"
     __table_args__ = (UniqueConstraint("project_id", "key"),)
@@ -57,6 +64,8 @@ class RunRow(Table):
     parameters: Mapped[dict[str, str]] = mapped_column(JSON, default=dict)
     seed: Mapped[str | None]
     scenario: Mapped[str | None]
+    task: Mapped[str | None]
+    duration: Mapped[float | None]
     state: Mapped[RunState] = mapped_column(UserText, default="running")
     collector: Mapped[str] = mapped_column(default="")
     video_url: Mapped[str | None]
