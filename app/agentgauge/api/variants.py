@@ -18,6 +18,7 @@ class VariantDetails(Body):
     commit: str | None = None
     note: str | None = None
     is_baseline: bool | None = None
+    accepted: bool | None = None
     left_out: bool | None = None
 
 

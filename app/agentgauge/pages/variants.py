@@ -1,4 +1,4 @@
-"""Describing a variant: its name, date, commit and note, and whether it is the baseline."""
+"""Describing a variant: its name, date, commit and note, and whether it is the baseline or accepted."""
 
 from datetime import UTC, datetime
 
@@ -33,12 +33,14 @@ def change_variant(
     project: CurrentProject, variant_id: int, form: Submitted, caller: SignedIn, db: Db
 ) -> Response:
     form.shown_by(lambda: variant_page(form.request, project, variant_id, caller, db))
+    was = own_variant(db, caller, project, variant_id)
     change = Change(
         name=form.text("name"),
-        date=_changed_date(form, own_variant(db, caller, project, variant_id).date),
+        date=_changed_date(form, was.date),
         commit=form.text("commit"),
         note=form.text("note"),
-        is_baseline="is_baseline" in form,
+        is_baseline=_toggled(form, "is_baseline", was.is_baseline),
+        accepted=_toggled(form, "accepted", was.accepted),
         left_out="left_out" in form,
         revision=form.integer("revision", "The revision"),
     )
@@ -51,6 +53,11 @@ def own_variant(db: Database, caller: Caller, project: Project, variant_id: int)
     if variant.project_id != project.id:
         raise NotFound(f"This project has no variant {variant_id}.")
     return variant
+
+
+def _toggled(form: Form, name: str, stored: bool) -> bool | None:
+    """None for a box that was left as it was, so that only a new acceptance moves the pin."""
+    return None if (name in form) == stored else not stored
 
 
 def _changed_date(form: Form, stored: datetime) -> datetime | None:

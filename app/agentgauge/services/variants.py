@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from sqlalchemy import Select, select, update
+from sqlalchemy import Select, exists, select, update
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import Conflict
@@ -13,7 +13,8 @@ from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.checks import check_revision, checked_name
 from agentgauge.services.paging import Page, Window, page_of
 from agentgauge.store.database import Database
-from agentgauge.store.tables.projects import VariantRow
+from agentgauge.store.tables.projects import RunRow, VariantRow
+from agentgauge.store.tables.sweeps import AttachedCellRow
 from agentgauge.wording import listing, quoted
 
 _FIELD_WORDS = {
@@ -24,6 +25,12 @@ _FIELD_WORDS = {
     "is_baseline": "whether it is the baseline",
     "left_out": "whether it counts",
 }
+
+# For other services: false for a variant that has a sweep's cell and no run in view.
+IS_BUILD = (
+    ~exists().where(AttachedCellRow.variant_id == VariantRow.id)
+    | exists().where(RunRow.variant_id == VariantRow.id, ~RunRow.hidden)
+).label("is_build")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,19 +43,25 @@ class Variant:
     commit: str
     note: str
     is_baseline: bool
+    accepted: bool
     left_out: bool
     revision: int
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """What to set on a variant. None leaves a field as it is; a date without a zone is UTC."""
+    """What to set on a variant. None leaves a field as it is; a date without a zone is UTC.
+
+    An `accepted` build's drop is meant, so it counts as good. Accepting a build that is newer than the
+    pinned baseline moves the pin to it, unless `is_baseline` is false.
+    """
 
     name: str | None = None
     date: datetime | None = None
     commit: str | None = None
     note: str | None = None
     is_baseline: bool | None = None
+    accepted: bool | None = None
     left_out: bool | None = None
     revision: int | None = None
 
@@ -59,7 +72,7 @@ def put(db: Database, caller: Caller, *, project_id: int, name: str, change: Cha
         project_for(session, caller, project_id, "write")
         row = ensure(session, project_id, name)
         if change is not None:
-            _apply(session, row, change)
+            _apply(session, caller, row, change)
         return _view(row)
 
 
@@ -89,12 +102,14 @@ def names(db: Database, caller: Caller, *, project_id: int) -> list[str]:
 
 
 def baseline_and_latest(db: Database, caller: Caller, *, project_id: int) -> tuple[str, ...]:
-    """The pinned baseline's name and that of the newest other variant. Empty unless there are both."""
+    """The pinned baseline's name and that of the newest other build. Empty unless there are both."""
     query = shown(project_id).with_only_columns(VariantRow.name).where(~VariantRow.left_out).order_by(None)
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         baseline = session.scalar(query.where(VariantRow.is_baseline))
-        newest = query.where(~VariantRow.is_baseline).order_by(VariantRow.date.desc(), VariantRow.id.desc())
+        newest = query.where(~VariantRow.is_baseline, IS_BUILD).order_by(
+            VariantRow.date.desc(), VariantRow.id.desc()
+        )
         latest = session.scalar(newest.limit(1))
     return () if baseline is None or latest is None else (baseline, latest)
 
@@ -103,7 +118,7 @@ def change(db: Database, caller: Caller, *, variant_id: int, change: Change) -> 
     with db.write() as session:
         row = row_for(session, caller, VariantRow, variant_id, "write", "variant")
         was = _view(row)
-        _apply(session, row, change)
+        _apply(session, caller, row, change)
         if changed := [
             words for field, words in _FIELD_WORDS.items() if getattr(row, field) != getattr(was, field)
         ]:
@@ -141,7 +156,7 @@ def ensure(
     return row
 
 
-def _apply(session: Session, row: VariantRow, change: Change) -> None:
+def _apply(session: Session, caller: Caller, row: VariantRow, change: Change) -> None:
     check_revision(change.revision, row.revision, f"the variant {quoted(row.name)}")
     if change.name is not None:
         name = checked_name(change.name, "A variant's name")
@@ -152,15 +167,27 @@ def _apply(session: Session, row: VariantRow, change: Change) -> None:
             holder.name = f"{name} (earlier, {holder.id})"
             session.flush()
         row.name = name
-    if change.is_baseline:
-        others = (VariantRow.project_id == row.project_id, VariantRow.id != row.id, VariantRow.is_baseline)
-        session.execute(update(VariantRow).where(*others).values(is_baseline=False))
+    if change.accepted is not None and change.accepted != row.accepted:
+        deed = "accepted" if change.accepted else "no longer accepts"
+        activity.note(session, caller, row.project_id, f"{deed} the build {quoted(row.name)}")
     if change.date is not None:
         row.date = change.date.replace(tzinfo=change.date.tzinfo or UTC)
-    for field in ("commit", "note", "is_baseline", "left_out"):
+    for field in ("commit", "note", "is_baseline", "accepted", "left_out"):
         if (value := getattr(change, field)) is not None:
             setattr(row, field, value)
+    if change.is_baseline or (change.accepted and change.is_baseline is None and _follows_pin(session, row)):
+        others = (VariantRow.project_id == row.project_id, VariantRow.id != row.id, VariantRow.is_baseline)
+        session.execute(update(VariantRow).where(*others).values(is_baseline=False))
+        row.is_baseline = True
     row.revision += 1
+
+
+def _follows_pin(session: Session, row: VariantRow) -> bool:
+    """Whether this is a build that counts, and is newer than a pinned baseline."""
+    session.flush()
+    itself = (VariantRow.id == row.id) & ~VariantRow.left_out & IS_BUILD
+    pair = session.scalars(shown(row.project_id).where(VariantRow.is_baseline | itself)).all()
+    return len(pair) == 2 and pair[1] is row
 
 
 def _named(session: Session, project_id: int, name: str) -> VariantRow | None:
@@ -179,6 +206,7 @@ def _view(row: VariantRow) -> Variant:
         row.commit,
         row.note,
         row.is_baseline,
+        row.accepted,
         row.left_out,
         row.revision,
     )
