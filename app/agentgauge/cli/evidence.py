@@ -9,6 +9,7 @@ from agentgauge.records.journals import Journal
 from agentgauge.records.runs import Run
 from agentgauge.records.samples import JOURNAL, Evidence, Samples, Unit
 from agentgauge.records.series import Metric, Series, concatenate
+from agentgauge.scoring.order.builds import order_names
 from agentgauge.scoring.series.reducers import reduce_series
 
 
@@ -69,5 +70,5 @@ def evidence_of(runs: Iterable[Run], wanted: Collection[str]) -> tuple[Evidence,
                 parts.journal.append(run.journal)
     units = [parts.unit for parts in kept.values()]
     samples = [sample for parts in kept.values() for sample in parts.samples(wanted)]
-    variants = tuple(dict.fromkeys(unit.variant for unit in units))
+    variants = order_names(unit.variant for unit in units)
     return Evidence(variants, samples, units, _HeldLookup(list(kept.values()))), seen

@@ -65,7 +65,9 @@ def gate(
     token: Annotated[str | None, typer.Option(help="The server's token. Else AGENTGAUGE_TOKEN.")] = None,
     commit: Annotated[str | None, _build("Its commit.", "HASH")] = None,
     note: Annotated[str | None, _build("What changed in it.", "TEXT")] = None,
-    date: Annotated[str | None, _build("When it was made, in ISO 8601. Else now.", "DATE")] = None,
+    date: Annotated[
+        str | None, _build("When it was made, in ISO 8601. Else the date in its name, or now.", "DATE")
+    ] = None,
 ) -> None:
     """Exit 1 if a project's build is worse than its pinned baseline or, with none pinned, the build before."""
     details = Change(commit=commit, note=note, date=_date(date))

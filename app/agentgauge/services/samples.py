@@ -11,7 +11,7 @@ from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services.access import Caller, project_for
 from agentgauge.services.runs import unit_columns, unit_of
 from agentgauge.services.sources import Scope, Source, journals, ratings, series, sweeps
-from agentgauge.services.variants import shown
+from agentgauge.services.variants import in_order, shown
 from agentgauge.store.database import Database
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.wording import listing, quoted
@@ -59,7 +59,7 @@ def _scope(db: Database, caller: Caller, project_id: int, names: Collection[str]
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         columns = (VariantRow.id, VariantRow.name, VariantRow.left_out)
-        known = session.execute(shown(project_id).with_only_columns(*columns)).all()
+        known = in_order(session, project_id, session.execute(shown(project_id).with_only_columns(*columns)))
         runs = session.execute(
             select(RunRow.variant_id, *unit_columns(db))
             .where(RunRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out)

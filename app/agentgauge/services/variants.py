@@ -1,21 +1,27 @@
 """Variants: the builds or configurations that a project compares."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Any, TypeVar
 
-from sqlalchemy import Select, exists, select, update
+from sqlalchemy import Row, Select, exists, select, update
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import Conflict
+from agentgauge.scoring.order.builds import Arrival, order_builds
+from agentgauge.scoring.order.names import has_open_date
 from agentgauge.services import activity
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.checks import check_revision, checked_name
-from agentgauge.services.paging import Page, Window, page_of
+from agentgauge.services.paging import Page, Window, slice_of
+from agentgauge.store.batches import batches
 from agentgauge.store.database import Database
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.tables.sweeps import AttachedCellRow
 from agentgauge.wording import listing, quoted
+
+Named = TypeVar("Named", bound=VariantRow | Row[*tuple[Any, ...]])
 
 _FIELD_WORDS = {
     "name": "its name",
@@ -35,6 +41,8 @@ IS_BUILD = (
 
 @dataclass(frozen=True, slots=True)
 class Variant:
+    """`date` is the stated one, else the one in its name, else the time of its arrival."""
+
     id: int
     project_id: int
     name: str
@@ -73,29 +81,36 @@ def put(db: Database, caller: Caller, *, project_id: int, name: str, change: Cha
         row = ensure(session, project_id, name)
         if change is not None:
             _apply(session, caller, row, change)
-        return _view(row)
+        return _view(row, _date_of(session, row))
 
 
 def get(db: Database, caller: Caller, *, variant_id: int) -> Variant:
     with db.read() as session:
-        return _view(row_for(session, caller, VariantRow, variant_id, "read", "variant"))
+        row = row_for(session, caller, VariantRow, variant_id, "read", "variant")
+        return _view(row, _date_of(session, row))
 
 
 def list_variants(
     db: Database, caller: Caller, *, project_id: int, window: Window, newest_first: bool = False
 ) -> Page[Variant]:
-    """By date."""
-    query = shown(project_id)
-    if newest_first:
-        query = query.order_by(None).order_by(VariantRow.date.desc(), VariantRow.id.desc())
+    """In the order of builds."""
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        return page_of(session, query, window, _view)
+        dates = order_of(session, project_id)
+        page = slice_of(list(reversed(dates) if newest_first else dates), window)
+        rows = {
+            row.name: row
+            for some in batches(page.items)
+            for row in session.scalars(shown(project_id).where(VariantRow.name.in_(some)))
+        }
+        return Page(
+            [_view(rows[name], dates[name]) for name in page.items], page.total, page.limit, page.offset
+        )
 
 
 def names(db: Database, caller: Caller, *, project_id: int) -> list[str]:
     """Every variant's name, in the order in which they were made: the order that gives each its colour."""
-    query = shown(project_id).with_only_columns(VariantRow.name).order_by(None).order_by(VariantRow.id)
+    query = shown(project_id).with_only_columns(VariantRow.name)
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         return list(session.scalars(query))
@@ -103,38 +118,57 @@ def names(db: Database, caller: Caller, *, project_id: int) -> list[str]:
 
 def baseline_and_latest(db: Database, caller: Caller, *, project_id: int) -> tuple[str, ...]:
     """The pinned baseline's name and that of the newest other build. Empty unless there are both."""
-    query = shown(project_id).with_only_columns(VariantRow.name).where(~VariantRow.left_out).order_by(None)
+    query = shown(project_id).with_only_columns(VariantRow.name).where(~VariantRow.left_out)
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         baseline = session.scalar(query.where(VariantRow.is_baseline))
-        newest = query.where(~VariantRow.is_baseline, IS_BUILD).order_by(
-            VariantRow.date.desc(), VariantRow.id.desc()
+        if baseline is None:
+            return ()
+        others = in_order(
+            session, project_id, session.execute(query.where(~VariantRow.is_baseline, IS_BUILD))
         )
-        latest = session.scalar(newest.limit(1))
-    return () if baseline is None or latest is None else (baseline, latest)
+    return (baseline, others[-1].name) if others else ()
 
 
 def change(db: Database, caller: Caller, *, variant_id: int, change: Change) -> Variant:
     with db.write() as session:
         row = row_for(session, caller, VariantRow, variant_id, "write", "variant")
-        was = _view(row)
-        _apply(session, caller, row, change)
-        if changed := [
-            words for field, words in _FIELD_WORDS.items() if getattr(row, field) != getattr(was, field)
-        ]:
-            activity.note(
-                session, caller, row.project_id, f"changed the variant {quoted(was.name)}: {listing(changed)}"
-            )
-        return _view(row)
+        edit(session, caller, row, change)
+        return _view(row, _date_of(session, row))
+
+
+def edit(session: Session, caller: Caller, row: VariantRow, change: Change) -> None:
+    """For other services: apply a change, and note it in the activity log."""
+    was = {field: getattr(row, field) for field in _FIELD_WORDS}
+    _apply(session, caller, row, change)
+    if changed := [words for field, words in _FIELD_WORDS.items() if getattr(row, field) != was[field]]:
+        deed = f"changed the variant {quoted(was['name'])}: {listing(changed)}"
+        activity.note(session, caller, row.project_id, deed)
 
 
 def shown(project_id: int) -> Select[VariantRow]:
-    """For other services: the query for a project's variants, oldest first."""
+    """For other services: the query for a project's variants, as they were made. See also `in_order`."""
     return (
         select(VariantRow)
         .where(VariantRow.project_id == project_id, ~VariantRow.hidden)
-        .order_by(VariantRow.date, VariantRow.id)
+        .order_by(VariantRow.id)
     )
+
+
+def order_of(session: Session, project_id: int) -> dict[str, datetime]:
+    """For other services: the variants' names in the order of builds, oldest first, each with its date.
+
+    The order is worked out when it is read, so adding a build writes nothing but its own row.
+    """
+    row = VariantRow
+    query = shown(project_id).with_only_columns(row.name, row.date, row.date_stated, row.place)
+    return order_builds([Arrival(*values) for values in session.execute(query)])
+
+
+def in_order(session: Session, project_id: int, rows: Iterable[Named]) -> list[Named]:
+    """For other services: rows of `shown` that have the variant's `name`, in the order of builds."""
+    positions = {name: position for position, name in enumerate(order_of(session, project_id))}
+    return sorted(rows, key=lambda row: positions.get(row.name, len(positions)))
 
 
 def ensure(
@@ -171,7 +205,9 @@ def _apply(session: Session, caller: Caller, row: VariantRow, change: Change) ->
         deed = "accepted" if change.accepted else "no longer accepts"
         activity.note(session, caller, row.project_id, f"{deed} the build {quoted(row.name)}")
     if change.date is not None:
-        row.date = change.date.replace(tzinfo=change.date.tzinfo or UTC)
+        date = change.date.replace(tzinfo=change.date.tzinfo or UTC)
+        row.place = row.place if date == row.date else None
+        row.date, row.date_stated = date, True
     for field in ("commit", "note", "is_baseline", "accepted", "left_out"):
         if (value := getattr(change, field)) is not None:
             setattr(row, field, value)
@@ -187,7 +223,7 @@ def _follows_pin(session: Session, row: VariantRow) -> bool:
     session.flush()
     itself = (VariantRow.id == row.id) & ~VariantRow.left_out & IS_BUILD
     pair = session.scalars(shown(row.project_id).where(VariantRow.is_baseline | itself)).all()
-    return len(pair) == 2 and pair[1] is row
+    return len(pair) == 2 and in_order(session, row.project_id, pair)[1] is row
 
 
 def _named(session: Session, project_id: int, name: str) -> VariantRow | None:
@@ -196,13 +232,22 @@ def _named(session: Session, project_id: int, name: str) -> VariantRow | None:
     )
 
 
-def _view(row: VariantRow) -> Variant:
+def _date_of(session: Session, row: VariantRow) -> datetime:
+    """The other names are read only where they may settle how a date in this one is meant."""
+    if row.date_stated:
+        return row.date
+    if not has_open_date(row.name):
+        return order_builds([Arrival(row.name, row.date)])[row.name]
+    return order_of(session, row.project_id).get(row.name, row.date)
+
+
+def _view(row: VariantRow, date: datetime) -> Variant:
     return Variant(
         row.id,
         row.project_id,
         row.name,
         row.parameters,
-        row.date,
+        date,
         row.commit,
         row.note,
         row.is_baseline,

@@ -23,7 +23,8 @@ def of_newest(db: Database, caller: Caller, *, project_id: int) -> Comparison:
     with_journals = VariantRow.id.in_(counted.with_only_columns(RunRow.variant_id))
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        found = session.scalars(variants.shown(project_id).where(with_journals, ~VariantRow.left_out)).all()
+        query = variants.shown(project_id).where(with_journals, ~VariantRow.left_out)
+        found = variants.in_order(session, project_id, session.scalars(query))
         runs = {
             variant.name: session.scalars(counted.where(RunRow.variant_id == variant.id)).all()
             for variant in found[-_VARIANTS:]

@@ -77,7 +77,9 @@ def chosen_series(session: Session, caller: Caller, project_id: int, selection: 
         query = query.where(RunRow.scenario == selection.scenario)
     return [
         Chosen(id_, points, Metric(name, type_, unit, misfit=misfit), unit_of(*run))
-        for id_, points, name, type_, unit, misfit, *run in session.execute(query)
+        for id_, points, name, type_, unit, misfit, *run in variants.in_order(
+            session, project_id, session.execute(query)
+        )
     ]
 
 

@@ -13,7 +13,7 @@ from agentgauge.services.ratings.blindness import in_sight
 from agentgauge.services.ratings.rubrics import lineage_by_id, lineage_of
 from agentgauge.services.ratings.stored import counting, load
 from agentgauge.services.ratings.traits import traits_of
-from agentgauge.services.variants import shown
+from agentgauge.services.variants import in_order, shown
 from agentgauge.store.database import Database
 from agentgauge.store.tables.projects import ProjectRow, VariantRow
 from agentgauge.store.tables.ratings import RatingRow, RubricRow
@@ -76,7 +76,7 @@ def get(db: Database, caller: Caller, *, project_id: int, key: str, version: int
         withheld = dict(
             session.execute(unseen.with_only_columns(VariantRow.name, VariantRow.id).distinct()).all()
         )
-        variants = session.scalars(shown(project_id)).all()
+        variants = in_order(session, project_id, session.scalars(shown(project_id)))
     asked, ids = lineage.at(version), {row.name: row.id for row in variants}
     summary = summarise(
         asked.rubric, ratings, list(ids), left_out={row.name for row in variants if row.left_out}
@@ -103,7 +103,8 @@ def _project_score(
     rubric = lineage.newest.rubric
     sight = in_sight(session, caller, project.id, rubric_id)
     rated = VariantRow.id.in_(select(RatingRow.variant_id).filter_by(rubric_id=rubric_id).where(sight))
-    for variant in reversed(session.scalars(shown(project.id).where(rated, ~VariantRow.left_out)).all()):
+    counted = session.scalars(shown(project.id).where(rated, ~VariantRow.left_out))
+    for variant in reversed(in_order(session, project.id, counted)):
         ratings = load(session, lineage, RatingRow.variant_id == variant.id)
         if (e := variant_score(rubric, ratings).e) is not None:
             return ProjectScore(

@@ -28,6 +28,7 @@ class VariantRow(Table):
     """`left_out` keeps it from verdicts. A `hidden` one is shown nowhere: see `RunRow`.
 
     An `accepted` build counts as good whatever it lost against the builds before it.
+    `date` is its time of arrival unless `date_stated`, and `place` is its position in an order set by hand.
     """
 
     __tablename__ = "variants"
@@ -38,6 +39,8 @@ class VariantRow(Table):
     name: Mapped[str]
     parameters: Mapped[dict[str, str]] = mapped_column(JSON, default=dict)
     date: Mapped[Created]
+    date_stated: Mapped[bool] = mapped_column(default=False)
+    place: Mapped[int | None]
     commit: Mapped[str] = mapped_column(default="")
     note: Mapped[str] = mapped_column(default="")
     is_baseline: Mapped[bool] = mapped_column(default=False)

@@ -1,0 +1,1 @@
+"""The order of builds, from their dates, their names and their arrival."""
