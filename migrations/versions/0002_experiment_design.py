@@ -11,5 +11,6 @@ def upgrade() -> None:
     op.add_column("runs", sa.Column("task", sa.Text(), nullable=True))
     op.add_column("runs", sa.Column("duration", sa.Double(), nullable=True))
     op.add_column("variants", sa.Column("accepted", sa.Boolean(), nullable=False, server_default=sa.false()))
-    # A reduction is a cache, and a series is now reduced by other rules.
+    # Reductions and sketches are caches, and a series is now reduced by other rules.
     op.execute(sa.text("UPDATE series SET reduction = NULL"))
+    op.execute(sa.text("DELETE FROM sketches"))

@@ -88,3 +88,14 @@ def test_a_run_from_a_journal_and_a_table_keeps_what_either_says_of_it(api, proj
     assert runs() == []
     add()
     assert runs() == [("7", "gas")]
+
+
+def test_tasks_are_named_by_a_field_and_unordered_texts_are_all_scored(api, project):
+    rows = "riddle,seed,ending\nowl,1,won\nowl,1,won\nowl,1,won\nowl,1,lost\nfox,1,won\n"
+    sent = {"files": {"file": ("a.csv", rows.encode())}, "data": {"task_by": "riddle"}}
+    done = api.post(f"/projects/{project}/imports", **sent).json()
+    assert (done["mapping"]["roles"], done["summary"]["totals"]["runs"]) == ({"riddle": "task"}, 2)
+    leaf = {"name": "Ending", "metric": "ending", "scale": {"categories": {"won": 1, "lost": 0}}}
+    api.post(f"/projects/{project}/trees", json={"name": "Riddles", "root": leaf}).raise_for_status()
+    for _ in ("reduced", "cached"):
+        assert api.get(f"/projects/{project}/verdict").json()["verdict"]["variants"][0]["score"] == 0.875

@@ -39,7 +39,7 @@ class Read:
     def values(self, metric):
         """By variant, a list of each run's values."""
         found = {}
-        for (_, variant, _, _), series in self.series(metric).items():
+        for (_, variant, *_), series in self.series(metric).items():
             words = [series.categories[int(code)] for code in series.values if series.categories]
             found.setdefault(variant, []).append(words or series.values.tolist())
         return found

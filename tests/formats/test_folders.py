@@ -103,7 +103,7 @@ def test_a_journal_and_a_table_that_name_a_run_alike_are_one_run(read_saved):
     table = "build,run,seed,soups\nold,lunch,1,4\nold,supper,2,5\nnew,lunch,1,6\n"
     read = read_saved({"old.jsonl": event("lunch", seed=1) + event("supper", seed=3), "counts.csv": table})
     halves = Counter(part.identity for part in read.parts)
-    assert [(variant, name) for (_, variant, _, name), parts in halves.items() if parts == 2] == [
+    assert [(variant, name) for (_, variant, *_, name), parts in halves.items() if parts == 2] == [
         ("old", "lunch")
     ]
     assert len(read_saved({"a.csv": table, "b.csv": table}).runs) == 6

@@ -97,7 +97,7 @@ def test_a_long_table_has_units_times_and_parameters(read_saved):
 def test_a_parameter_that_changes_within_a_run_is_dropped_aloud(read_saved):
     read = read_saved("run,phase,metric,value\na,early,reach,5\na,late,reach,6\n")
     assert read.runs[0].parameters == {}
-    assert 'line 3, column "phase"' in read.warnings[0]
+    assert 'line 3, column "phase"' in read.warnings[-1]
 
 
 def test_without_steps_a_time_column_orders_the_rows_and_stays_a_metric(read_saved):

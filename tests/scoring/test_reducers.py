@@ -7,6 +7,7 @@ from scipy.stats import trim_mean
 from agentgauge.records.samples import COLUMNS
 from agentgauge.records.series import Metric, Series
 from agentgauge.scoring.segments import Segments
+from agentgauge.scoring.series.curves import sketch
 from agentgauge.scoring.series.order import in_order
 from agentgauge.scoring.series.reducers import OVER_AGENTS, over_runs, reduce_series
 
@@ -14,13 +15,14 @@ NAN = float("nan")
 numbers = st.integers(-40, 40).map(lambda n: n / 4)
 
 
-def series(values, steps=None, times=None, agents=None):
+def series(values, steps=None, times=None, agents=None, averaging="none"):
     names = tuple(dict.fromkeys(agents or ()))
     return Series(
         Metric("fuel"),
         *(None if column is None else np.array(column, float) for column in (values, steps, times)),
         agent_codes=None if agents is None else np.array([names.index(a) for a in agents], np.int32),
         agents=names,
+        averaging=averaging,
     )
 
 
@@ -58,6 +60,32 @@ def test_the_later_of_two_values_at_a_step_counts_and_the_step_is_named():
 def test_nan_never_turns_into_a_number(values):
     row = reduced(values)[None]
     assert all(np.isnan(row[name]) for name in ("mean", "min", "max", "sum", "auc", "slope"))
+
+
+def test_nan_before_an_agents_first_value_is_no_divergence():
+    rows = reduced([NAN, 2, NAN, NAN, 4, NAN, 6], [1, 1, 1, 2, 2, 2, 3], agents="abcbaca")
+    assert (rows["a"]["mean"], rows["a"]["min"], rows["a"]["auc"]) == (5, 4, 5)
+    assert np.isnan([rows["b"]["last"], rows["c"]["last"]]).all()
+    assert np.isinf(reduced([np.inf, 1], [1, 2])[None]["mean"])
+    assert sketch(series([NAN, 1, 2], [1, 2, 3]))[1].not_finite == 0
+
+
+def test_repeated_measurements_are_averaged_for_each_agent_at_each_step():
+    points = ([1, 1, 4, 10, 0, 6], [1, 1, 1, 1, 2, 2])
+    rows = reduced(*points, agents="aaabaa", averaging="ties")
+    assert (rows["a"]["last"], rows["a"]["min"], rows["a"]["slope"], rows["b"]["last"]) == (3, 2, 1, 10)
+    assert reduce_series(series(*points, averaging="ties")).clash is None
+
+
+def test_unordered_points_give_their_mean_and_keep_their_sum_and_ends():
+    row = reduced([1, 1, 7], averaging="ties")[None]
+    assert [row[name] for name in ("last", "tail", "sum", "max")] == [3, 3, 9, 7]
+
+
+def test_a_rate_is_over_all_episodes_and_its_tail_over_the_last():
+    wins = series([0, 0, 0, 1], [1, 2, 3, 4], averaging="all")
+    row = dict(zip(COLUMNS, reduce_series(wins).table[0], strict=True))
+    assert (row["last"], row["tail"], sketch(wins)[1].last) == (0.25, 1, 0.25)
 
 
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 30), numbers), min_size=1, max_size=80))

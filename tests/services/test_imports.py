@@ -87,8 +87,16 @@ def test_a_preview_stores_nothing_and_confirming_stores_what_it_showed(db, calle
 def test_the_preview_names_a_step_with_two_values(start):
     assert (
         'two values of "reach" at step 7'
-        in start("step,reach\n7,1\n7,2\n", confirmed=False).summary.warnings[0]
+        in start("step,reach\n6,0\n7,1\n7,2\n", confirmed=False).summary.warnings[0]
     )
+
+
+def test_averaged_rows_and_rates_are_stored_as_such(start, reach):
+    rows = "build,seed,reach\nrows,1,2\nrows,1,2\nrows,1,8\n"
+    episodes = "build,episode,reach\nrate,1,1\nrate,2,1\nrate,3,1\nrate,4,0\n"
+    start({"rows.csv": rows, "episodes.csv": episodes})
+    for _ in ("reduced", "cached"):
+        assert reach() == {"rows": [4], "rate": [0.75]}
 
 
 def test_a_fault_in_the_last_file_leaves_nothing_of_the_first(

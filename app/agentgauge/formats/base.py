@@ -21,6 +21,8 @@ Role = Literal[
     "time",
     "agent",
     "scenario",
+    "task",
+    "state",
     "parameter",
     "metric",
     "name",

@@ -1,6 +1,6 @@
 """Points gathered in any order, handed on as parts of runs whenever enough are held."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -10,7 +10,7 @@ from agentgauge.errors import TooLarge
 from agentgauge.formats.base import InputFile
 from agentgauge.records.arrays import Codes, Floats
 from agentgauge.records.runs import Run
-from agentgauge.records.series import NO_AGENT, Metric, Series
+from agentgauge.records.series import NO_AGENT, Averaging, Metric, Series
 
 HELD_POINTS = 1_000_000
 
@@ -34,9 +34,11 @@ class Points:
     """Memory stays bounded: call `parts` whenever `full`, and at the end.
 
     Codes from `agents` and `categories` hold only until then. The agent "" is the whole system.
+    `averaging` has the names of the metrics whose points are averaged.
     """
 
-    def __init__(self, file: InputFile) -> None:
+    def __init__(self, file: InputFile, averaging: Mapping[str, Averaging] | None = None) -> None:
+        self._averaging = averaging or {}
         self.runs: list[Run] = []
         self.categories: Dictionary[str] = Dictionary()
         self._agents: Dictionary[str] = Dictionary({"": 0})
@@ -126,7 +128,8 @@ class Points:
             who, own_agents = _own_dictionary(agents[start:end], names) if has_agents else (None, ())
             when = steps[start:end].copy() if has_steps else None
             clock = times[start:end].copy() if has_times else None
-            found.append(Series(metric, own, when, clock, who, own_agents, words))
+            averaging = self._averaging.get(metric.name, "none")
+            found.append(Series(metric, own, when, clock, who, own_agents, words, averaging))
         yield run, tuple(found)
 
 

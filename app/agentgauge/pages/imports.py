@@ -38,7 +38,7 @@ router = APIRouter(prefix="/projects/{project_id}/imports")
 _LIVE_BYTES = 2 * MEGABYTE
 # Messages name the command line's options. Here the same things are the form's controls.
 _CONTROLS: dict[str, str | Callable[[re.Match[str]], str]] = {
-    r"--(variant|run|step|agent|scenario)-by": lambda flag: f"the role “{flag[1].capitalize()}”",
+    r"--(variant|run|step|agent|scenario|task|state)-by": lambda flag: f"the role “{flag[1].capitalize()}”",
     r"--metric": "the role “Metric”",
     r"--ignore the column": "give the column the role “Left out”",
     r'--decimal "," or --decimal "\."': "“Decimal mark”",

@@ -42,19 +42,26 @@ class Reduction(Struct, frozen=True, eq=False, gc=False):
     """A series reduced over its steps in every way that a leaf can ask for.
 
     `table` is (agents, COLUMNS); the agent None stands for the whole system. For categories, `last`
-    indexes `categories`. `clash` is a step at which an agent has two different values, if any.
+    indexes `categories`. `clash` is a step at which an agent has two different values, if any. Where
+    categories are averaged, `tied` has each agent's that share the last place.
     """
 
     agents: tuple[str | None, ...]
     table: Floats
     categories: tuple[str, ...] = ()
     clash: float | None = None
+    tied: tuple[tuple[int, ...], ...] = ()
 
     @classmethod
     def of(cls, values: Mapping[str | None, float]) -> "Reduction":
         """The reduction of one value for each agent, such as an answer or a count."""
         rows = [(v, v, v, v, v, 0.0, np.nan, v, np.nan, 1.0) for v in values.values()]
         return cls(tuple(values), np.array(rows, dtype=np.float64).reshape(-1, len(COLUMNS)))
+
+    def last_texts(self) -> list[list[str]]:
+        """Each agent's last category, or all of those that share the last place."""
+        codes = self.tied or self.table[:, :1].astype(np.intp).tolist()
+        return [[self.categories[code] for code in own] for own in codes]
 
 
 class Samples(Struct, frozen=True, eq=False, gc=False):

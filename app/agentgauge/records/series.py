@@ -10,6 +10,9 @@ from agentgauge.records.arrays import Codes, Floats
 
 ValueType = Literal["number", "boolean", "category"]
 Source = Literal["measurement", "journal", "rating", "anytime"]
+# Which points are repeated measurements, whose mean is the series' value: none; those that share a step, or
+# a time, or have neither; or all of them, as the episodes behind a rate are.
+Averaging = Literal["none", "ties", "all"]
 
 NO_AGENT = -1
 
@@ -44,6 +47,7 @@ class Series:
     agent_codes: Codes | None = None
     agents: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
+    averaging: Averaging = "none"
 
     def __len__(self) -> int:
         return len(self.values)
@@ -80,6 +84,7 @@ def concatenate(parts: Sequence[Series]) -> Series:
         agent_codes=_join(parts, codes, np.int32(NO_AGENT)),
         agents=tuple(agents),
         categories=tuple(categories),
+        averaging=parts[0].averaging,
     )
 
 

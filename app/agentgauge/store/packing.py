@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 
 from agentgauge.records.samples import COLUMNS, Reduction
-from agentgauge.records.series import Metric, Series
+from agentgauge.records.series import Averaging, Metric, Series
 
 
 class _Chunk(msgspec.Struct, array_like=True):
@@ -17,6 +17,7 @@ class _Chunk(msgspec.Struct, array_like=True):
     agent_codes: bytes | None
     agents: tuple[str, ...]
     categories: tuple[str, ...]
+    averaging: Averaging = "none"
 
 
 class _Reduction(msgspec.Struct, array_like=True, gc=False):
@@ -25,6 +26,7 @@ class _Reduction(msgspec.Struct, array_like=True, gc=False):
     table: bytes
     categories: tuple[str, ...]
     clash: float | None
+    tied: tuple[tuple[int, ...], ...] = ()
 
 
 _DOUBLES = np.dtype("<f8")
@@ -42,6 +44,7 @@ def pack_series(series: Series) -> bytes:
             agent_codes=None if series.agent_codes is None else _bytes(series.agent_codes, "<i4"),
             agents=series.agents,
             categories=series.categories,
+            averaging=series.averaging,
         )
     )
 
@@ -56,19 +59,22 @@ def unpack_series(data: bytes, metric: Metric) -> Series:
         agent_codes=None if chunk.agent_codes is None else np.frombuffer(chunk.agent_codes, "<i4"),
         agents=chunk.agents,
         categories=chunk.categories,
+        averaging=chunk.averaging,
     )
 
 
 def pack_reduction(reduction: Reduction) -> bytes:
     table = _bytes(reduction.table, "<f8")
     clash = None if reduction.clash is None else float(reduction.clash)
-    return msgspec.msgpack.encode(_Reduction(1, reduction.agents, table, reduction.categories, clash))
+    return msgspec.msgpack.encode(
+        _Reduction(1, reduction.agents, table, reduction.categories, clash, reduction.tied)
+    )
 
 
 def unpack_reduction(data: bytes) -> Reduction:
     packed = _REDUCTIONS.decode(data)
     table: np.ndarray = np.ndarray((len(packed.agents), len(COLUMNS)), _DOUBLES, packed.table)
-    return Reduction(packed.agents, table, packed.categories, packed.clash)
+    return Reduction(packed.agents, table, packed.categories, packed.clash, packed.tied)
 
 
 def _bytes(column: np.ndarray, dtype: str) -> bytes:

@@ -14,6 +14,8 @@ ROLE_FIELDS = {
     "step_by": "step",
     "agent_by": "agent",
     "scenario_by": "scenario",
+    "task_by": "task",
+    "state_by": "state",
     "metric": "metric",
     "ignore": "ignore",
 }

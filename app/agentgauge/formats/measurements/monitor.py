@@ -30,7 +30,8 @@ def read(file: InputFile) -> Iterator[Run]:
     ]
     renamed = {table.find(short) or 0: (name, None) for short, name in _NAMES.items()}
     stepped = replace(table, header=header, blocks=lambda: _with_steps(file, table))
-    return read_measurements(file, stepped, Layout(header, overruled(file, header, suggested), renamed))
+    layout = Layout(header, overruled(file, header, suggested), renamed, episodes=True)
+    return read_measurements(file, stepped, layout)
 
 
 def _with_steps(file: InputFile, table: Table) -> Iterator[Block]:

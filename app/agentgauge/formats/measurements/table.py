@@ -1,12 +1,14 @@
 """A plain table of measurements, wide or long: CSV, TSV, xlsx, JSON Lines or a JSON list."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 from agentgauge.formats.base import Format, InputFile, Role
 from agentgauge.formats.cells import is_value
-from agentgauge.formats.tables.layout import Layout, chosen_roles, is_index, usual_roles
+from agentgauge.formats.tables.layout import chosen_roles, is_index, usual_roles
 from agentgauge.formats.tables.measuring import read_measurements
+from agentgauge.formats.tables.roles import settled_layout
 from agentgauge.formats.tables.rows import Table, required_table, table_of
 from agentgauge.records.runs import Run
 from agentgauge.wording import quoted
@@ -29,14 +31,14 @@ def recognises(file: InputFile) -> bool:
 
 def read(file: InputFile) -> Iterator[Run]:
     table = required_table(file)
-    layout = Layout(table.header, _roles(table, chosen_roles(file, table.header)))
+    layout = settled_layout(file, table, chosen_roles(file, table.header), partial(_roles, table))
     _warn_of_nameless(file, table)
     if table.passed_over:
         file.warn("this row stands above the column names, so it was left out.", table.passed_over)
     return read_measurements(file, table, layout)
 
 
-def _roles(table: Table, chosen: dict[int, Role]) -> list[Role]:
+def _roles(table: Table, chosen: Mapping[int, Role]) -> list[Role]:
     """A variant, run or step column with nothing in it, as programs write for "none", is not there."""
     roles = usual_roles(table, chosen)
     blank = {

@@ -4,81 +4,122 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from agentgauge.formats.base import InputFile
+from agentgauge.formats.base import InputFile, Role
+from agentgauge.formats.cells import MISSING
 from agentgauge.formats.points import Dictionary, Points
 from agentgauge.formats.tables.layout import Layout, setting
 from agentgauge.formats.tables.rows import Block
+from agentgauge.formats.tables.states import state_of
 from agentgauge.records.arrays import Codes, Ints
 from agentgauge.records.runs import Run
 from agentgauge.wording import quoted
 
-_WHOLE = re.compile(r"(?<=\d)\.0$")
+_WHOLE = re.compile(r"-?\d+[.,]0")
+
+
+class _Place(NamedTuple):
+    variant: str
+    scenario: str
+    task: str
 
 
 class Grouping:
-    """Registers each new run with `points`. A parameter that changes within a run is dropped."""
+    """Registers each new run with `points`. A parameter that changes within a run is dropped.
+
+    Runs of a variant that share a name are one piece of evidence, so only the file's own names ever repeat.
+    """
 
     def __init__(self, file: InputFile, layout: Layout, points: Points) -> None:
         self._file, self._layout, self._points = file, layout, points
-        self._codes: dict[tuple[str, str, str], int] = {}
+        self._codes: dict[tuple[_Place, str | int], int] = {}
         self._parameters = list(layout.all("parameter"))
-        self._repeats: Counter[tuple[str, ...]] = Counter()
-        self._by_row = not (layout.all("run") or layout.all("step") or layout.all("agent"))
+        self._repeats: Counter[tuple[_Place, str]] = Counter()
+        self._numbered: Counter[str] = Counter()
+        self._stated: set[int] = set()
 
     def runs_of(self, block: Block) -> Codes:
-        if self._by_row:
-            runs = np.array([self._next_repeat(block, row) for row in range(len(block))], np.int32)
-            self._drop_changing(block, np.arange(len(block)), runs)
-            return runs
         layout = self._layout
-        keys = [*layout.all("variant"), *layout.all("scenario"), *layout.all("run"), *self._parameters]
-        firsts, groups = distinct_rows([block.columns[index] for index in keys], len(block))
-        codes = np.array([self._named_run(block, row) for row in firsts.tolist()], np.int32)
+        if layout.by_row:
+            firsts = groups = np.arange(len(block))
+            run_of = self._next_repeat
+        else:
+            roles: tuple[Role, ...] = ("variant", "scenario", "task", "run", "state")
+            keys = [*(index for role in roles for index in layout.all(role)), *self._parameters]
+            firsts, groups = distinct_rows([block.columns[index] for index in keys], len(block))
+            run_of = self._named_run
+        codes = np.array([run_of(block, row) for row in firsts.tolist()], np.int32)
         self._drop_changing(block, firsts, codes)
+        self._note_states(block, firsts, codes)
         return codes[groups]
 
     def finish(self) -> None:
-        if self._by_row and max(self._repeats.values(), default=0) > 1:
-            each = "each repeat of a metric" if self._layout.all("name") else "each row"
+        layout = self._layout
+        if layout.by_row and not layout.all("task") and max(self._repeats.values(), default=0) > 1:
+            each = "each repeat of a metric" if layout.all("name") else "each row"
             self._file.warn(
                 f"no column names a run, step or agent, so {each} is taken as a run of its own. "
                 "If a column does, such as a session's number, name it with --run-by or --step-by."
             )
 
     def _named_run(self, block: Block, row: int) -> int:
-        variant, scenario = self._variant(block, row), self._cell(block, row, self._layout.one("scenario"))
+        place = self._place(block, row)
         name = ", ".join(self._required(block, row, index, "run") for index in self._layout.all("run"))
-        return self._run(block, row, (variant, scenario, name or self._file.label))
+        name = name or ", ".join(filter(None, (self._file.label, place.scenario, place.task)))
+        if (place, name) not in self._codes:
+            self._codes[place, name] = self._new_run(block, row, place, name)
+        return self._codes[place, name]
 
     def _next_repeat(self, block: Block, row: int) -> int:
-        variant, scenario = self._variant(block, row), self._cell(block, row, self._layout.one("scenario"))
-        key = (variant, scenario, self._cell(block, row, self._layout.one("name")))
-        self._repeats[key] += 1
-        return self._run(block, row, (variant, scenario, str(self._repeats[key])))
-
-    def _run(self, block: Block, row: int, key: tuple[str, str, str]) -> int:
-        if key not in self._codes:
-            layout = self._layout
-            seed = self._cell(block, row, layout.seed)
-            # One column that simply names the variant is no parameter.
-            varied = layout.all("variant") if layout.by_parameters or len(layout.all("variant")) > 1 else []
-            named = sorted({*varied, *self._parameters, *([] if layout.seed is None else [layout.seed])})
-            parameters = {
-                layout.header[i]: setting(block.columns[i][row]) for i in named if block.columns[i][row]
-            }
-            run = Run(
-                variant=key[0],
-                name=key[2],
-                parameters=parameters,
-                # A column with one gap comes out of pandas as 1.0, 2.0, and must still pair with 1, 2.
-                seed=_WHOLE.sub("", seed) if seed not in ("", "None") else None,
-                scenario=key[1] or None,
-            )
-            self._codes[key] = self._points.new_run(run)
+        place = self._place(block, row)
+        counted = (place, self._cell(block, row, self._layout.one("name")))
+        self._repeats[counted] += 1
+        if (key := (place, self._repeats[counted])) not in self._codes:
+            self._numbered[place.variant] += 1
+            # Another file may hold the variant's other scenarios, and it also counts from 1.
+            name = f"{self._file.label} " * bool(place.scenario) + str(self._numbered[place.variant])
+            self._codes[key] = self._new_run(block, row, place, name)
         return self._codes[key]
+
+    def _place(self, block: Block, row: int) -> _Place:
+        scenario = [block.columns[index][row] for index in self._layout.all("scenario")]
+        task = [_whole(block.columns[index][row]) for index in self._layout.all("task")]
+        return _Place(
+            self._variant(block, row), ", ".join(filter(None, scenario)), ", ".join(filter(None, task))
+        )
+
+    def _new_run(self, block: Block, row: int, place: _Place, name: str) -> int:
+        layout = self._layout
+        seed = self._cell(block, row, layout.seed)
+        # One column that simply names the variant is no parameter.
+        varied = layout.all("variant") if layout.by_parameters or len(layout.all("variant")) > 1 else []
+        named = sorted({*varied, *self._parameters, *([] if layout.seed is None else [layout.seed])})
+        run = Run(
+            variant=place.variant,
+            name=name,
+            parameters={
+                layout.header[i]: setting(block.columns[i][row]) for i in named if block.columns[i][row]
+            },
+            seed=_whole(seed) if seed not in ("", "None") else None,
+            scenario=place.scenario or None,
+            task=place.task or None,
+        )
+        return self._points.new_run(run)
+
+    def _note_states(self, block: Block, rows: Ints, codes: Codes) -> None:
+        """A run has crashed if any of its rows says so, and is running until one says that it has ended."""
+        if (column := self._layout.one("state")) is None:
+            return
+        runs, cells = self._points.runs, block.columns[column]
+        for row, code in zip(rows.tolist(), codes.tolist(), strict=True):
+            if cells[row] not in MISSING:
+                state = state_of(cells[row]) or "finished"
+                if code not in self._stated or state == "crashed" or runs[code].state == "running":
+                    runs[code] = replace(runs[code], state=state)
+                self._stated.add(code)
 
     def _variant(self, block: Block, row: int) -> str:
         columns = self._layout.all("variant")
@@ -122,6 +163,11 @@ class Grouping:
             line,
             name,
         )
+
+
+def _whole(cell: str) -> str:
+    """A column with one gap comes out of pandas as 1.0, 2.0, and must still pair with 1, 2."""
+    return cell[:-2] if _WHOLE.fullmatch(cell) else cell
 
 
 def distinct_rows(columns: Sequence[Sequence[str]], size: int) -> tuple[Ints, Ints]:

@@ -10,7 +10,7 @@ from agentgauge.records.runs import plain_name
 
 # For each role, the first of these names that a table has wins.
 USUAL_NAMES: dict[Role, tuple[str, ...]] = {
-    "variant": ("variant", "system", "algorithm", "experiment", "build", "config"),
+    "variant": ("variant", "system", "algorithm", "experiment", "build", "config", "version"),
     "run": ("run", "run id", "seed", "trial", "replicate"),
     "step": (
         "step",
@@ -34,7 +34,13 @@ USUAL_NAMES: dict[Role, tuple[str, ...]] = {
     "unit": ("unit",),
 }
 
-_TELLING = frozenset(plain_name(name) for names in USUAL_NAMES.values() for name in names)
+# In a plain table, an id comes before a task's wording or the name of its suite.
+TASK_NAMES = (
+    *(f"{noun} id" for noun in ("task", "sample", "instance", "question", "item", "problem")),
+    *("task", "task name", "item", "question"),
+)
+
+_TELLING = frozenset(plain_name(name) for names in (*USUAL_NAMES.values(), TASK_NAMES) for name in names)
 _ROWS_SEARCHED = 50
 _CELLS_JUDGED = 200
 _UNIT = re.compile(r"[(\[](.*)[)\]]")

@@ -11,7 +11,7 @@ from agentgauge.formats.tables.rows import Table
 from agentgauge.records.runs import is_seed, variant_name
 from agentgauge.wording import listing, quoted
 
-_SINGLE: tuple[Role, ...] = ("step", "time", "agent", "scenario", "name", "value", "unit")
+_SINGLE: tuple[Role, ...] = ("step", "time", "agent", "state", "name", "value", "unit")
 _DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,}))([eE][-+]?\d+)?")
 _INDEX = re.compile(r"(Unnamed: \d+(\.\d+)?)?")
 
@@ -22,7 +22,9 @@ class Layout:
 
     `renamed` gives a column's metric and agent where they are not just its name. `shared` are columns of
     the whole system that repeat on each agent's row. `by_parameters` names a variant `q=0.5` even
-    where one column tells variants apart.
+    where one column tells variants apart. `episodes` says that each row is one. `time_orders` is false
+    where a metric named `time` is how long each row took. In a `plain` table, rows that share their place in
+    a run may be repeated measurements; in a trainer's log, the later is a correction.
     """
 
     header: Sequence[str]
@@ -30,6 +32,9 @@ class Layout:
     renamed: Mapping[int, tuple[str, str | None]] = field(default_factory=dict)
     shared: frozenset[int] = frozenset()
     by_parameters: bool = False
+    episodes: bool = False
+    time_orders: bool = True
+    plain: bool = False
 
     def all(self, role: Role) -> list[int]:
         return self._columns.get(role, [])
@@ -41,6 +46,19 @@ class Layout:
     def seed(self) -> int | None:
         named = (*self.all("run"), *self.all("parameter"))
         return next((index for index in named if is_seed(self.header[index])), None)
+
+    @cached_property
+    def by_row(self) -> bool:
+        """Whether each row is a run of its own, since nothing says otherwise."""
+        return not (self.all("run") or self.all("step") or self.all("agent"))
+
+    @cached_property
+    def clock(self) -> int | None:
+        """The column of times. Without steps, a metric named `time` also puts a run's rows in order."""
+        if self.all("time") or self.all("step") or not self.time_orders:
+            return self.one("time")
+        found = find_column([self.header[index] for index in self.all("metric")], "time")
+        return None if found is None else self.all("metric")[found]
 
     def variant_of(self, cells: Sequence[str]) -> str:
         """The variant that the cells of the variant columns name."""

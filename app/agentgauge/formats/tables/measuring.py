@@ -1,7 +1,7 @@
 """A table and its layout to runs. One pass settles what each column holds; a second reads it."""
 
 import datetime
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
@@ -9,18 +9,19 @@ from typing import TypeVar
 import numpy as np
 
 from agentgauge.errors import BadInput
-from agentgauge.formats.base import InputFile, NothingToRead, find_column
-from agentgauge.formats.cells import MISSING, parse_number
+from agentgauge.formats.base import InputFile, NothingToRead
+from agentgauge.formats.cells import MISSING, Mark, parse_number
 from agentgauge.formats.points import Dictionary, Points
 from agentgauge.formats.tables.footer import without_footer
 from agentgauge.formats.tables.grouping import Grouping
 from agentgauge.formats.tables.layout import Layout, check
+from agentgauge.formats.tables.repeats import Repeats
 from agentgauge.formats.tables.rows import Block, Table
 from agentgauge.formats.tables.values import Kind, Survey, without
 from agentgauge.formats.tables.workbook import is_workbook
 from agentgauge.records.arrays import Bools, Codes, Floats, Ints
 from agentgauge.records.runs import Run
-from agentgauge.records.series import Metric
+from agentgauge.records.series import Averaging, Metric
 from agentgauge.wording import quoted
 
 A = TypeVar("A", bound=np.ndarray)
@@ -45,13 +46,14 @@ class _Findings:
     kinds: dict[str, Kind] = field(default_factory=dict)
     metrics: dict[str, Metric] = field(default_factory=dict)
     steps: Kind = field(default_factory=Kind)
+    averaging: dict[str, Averaging] = field(default_factory=dict)
 
 
 def read_measurements(file: InputFile, table: Table, layout: Layout) -> Iterator[Run]:
     check(file, layout)
     table = replace(table, blocks=partial(_blocks, file, table, layout))
     findings = _survey(file, table, layout)
-    points = Points(file)
+    points = Points(file, findings.averaging)
     grouping = Grouping(file, layout, points)
     for block in table.blocks():
         runs = grouping.runs_of(block)
@@ -73,31 +75,43 @@ def _survey(file: InputFile, table: Table, layout: Layout) -> _Findings:
     surveys: dict[str, Survey] = {}
     units: dict[str, str] = {}
     steps = Survey("" if step is None else layout.header[step], typed)
-    rows = 0
+    rows, repeats = 0, Repeats(layout) if layout.plain else None
     for block in table.blocks():
         if not rows:
             file.examples = _examples(layout, block)
         rows += len(block)
+        if repeats:
+            repeats.add(block)
         if step is not None:
             steps.add(block.columns[step], block.lines.__getitem__)
         for found in _metric_cells(file, block, layout):
             if found.metric not in surveys:
-                surveys[found.metric] = Survey(layout.header[found.column], typed)
+                surveys[found.metric] = Survey(layout.header[found.column], typed, is_rate=layout.episodes)
             surveys[found.metric].add(found.cells, partial(found.line, block))
             _note_unit(file, table, block, layout, found, units)
     if not rows:
         raise NothingToRead(f"{file.name}: there are column names, but no rows under them.")
     marks = {mark for survey in (steps, *surveys.values()) if not survey.word for mark in survey.marks}
-    findings = _Findings(steps=steps.kind(file, table.separator, marks))
-    if stray := steps.word or steps.boolean:
-        cause = f"{quoted(stray.text)} is not a step. Mend it, or choose another column with --step-by."
-        raise file.refusal(cause, stray.line, steps.column)
-    if findings.steps.misfit:
-        raise BadInput(findings.steps.misfit)
+    findings = _Findings(steps=_kind_of_steps(file, table, steps, marks))
+    averaged = repeats is not None and repeats.settle(file, table)
     for name, survey in surveys.items():
         kind = findings.kinds[name] = survey.kind(file, table.separator, marks)
         findings.metrics[name] = Metric(name, kind.type, units.get(name), misfit=kind.misfit)
+        if survey.is_rate and kind.type != "category":
+            findings.averaging[name] = "all"
+        elif averaged:
+            findings.averaging[name] = "ties"
     return findings
+
+
+def _kind_of_steps(file: InputFile, table: Table, steps: Survey, marks: Collection[Mark]) -> Kind:
+    kind = steps.kind(file, table.separator, marks)
+    if stray := steps.word or steps.boolean:
+        cause = f"{quoted(stray.text)} is not a step. Mend it, or choose another column with --step-by."
+        raise file.refusal(cause, stray.line, steps.column)
+    if kind.misfit:
+        raise BadInput(kind.misfit)
+    return kind
 
 
 def _examples(layout: Layout, block: Block) -> dict[str, list[str]]:
@@ -190,14 +204,9 @@ def _steps(file: InputFile, block: Block, layout: Layout, kind: Kind) -> Floats 
 
 
 def _times(block: Block, layout: Layout) -> Floats | None:
-    """Without steps, a metric named `time` also puts a run's rows in order."""
-    column = layout.one("time")
-    if column is None and not layout.all("step"):
-        column = find_column([layout.header[index] for index in layout.all("metric")], "time")
-        column = None if column is None else layout.all("metric")[column]
-    if column is None:
+    if layout.clock is None:
         return None
-    cells = block.columns[column]
+    cells = block.columns[layout.clock]
     try:
         times = np.fromiter(map(float, cells), np.float64, len(cells))
     except ValueError:

@@ -59,11 +59,13 @@ class Survey:
     """The first cell of each sort in a column.
 
     `marks` has cells that are numbers with one decimal mark only. `unsure` has those, like 1,234, that
-    are different numbers with each, by the mark that they hold.
+    are different numbers with each, by the mark that they hold. `is_rate` stays true while
+    every value is true or false, or 0 or 1.
     """
 
     column: str
     typed: bool
+    is_rate: bool = False
     has_numbers: bool = False
     boolean: Cell | None = None
     word: Cell | None = None
@@ -71,6 +73,7 @@ class Survey:
     unsure: dict[Mark, Cell] = field(default_factory=dict)
 
     def add(self, cells: Sequence[str], line_of: Callable[[int], int]) -> None:
+        self.is_rate = self.is_rate and all(map(_is_binary, set(cells)))
         if self.word and self.has_numbers:
             return
         filled = cells
@@ -155,6 +158,11 @@ def without(cells: Sequence[str], blanks: frozenset[str] | set[str]) -> tuple[Se
         return cells, None
     mask = ~np.fromiter(map(blanks.__contains__, cells), np.bool_, len(cells))
     return list(compress(cells, mask.tolist())), mask
+
+
+def _is_binary(cell: str) -> bool:
+    is_word = is_missing(cell) or cell.lower() in (*BOOLEANS, "nan")
+    return is_word or parse_number(cell.replace(",", ".")) in (0, 1)
 
 
 def _is_true_number(cell: str) -> bool:

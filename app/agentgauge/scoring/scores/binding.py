@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from statistics import fmean
 
 import numpy as np
 
@@ -145,19 +146,15 @@ def _taken_agents(leaf: Node, measured: Measured) -> Bools:
     return np.asarray(preferred | ~np.isin(measured.row_units, measured.row_units[preferred]))
 
 
-def categories_of(measured: Measured) -> list[str]:
-    """Each row's last text."""
-    return [
-        sample.reduction.categories[int(code)]
-        for sample in measured.samples
-        for code in sample.reduction.table[:, 0].tolist()
-    ]
+def categories_of(measured: Measured) -> list[list[str]]:
+    """Each row's last text, or all of those that share its last place."""
+    return [texts for sample in measured.samples for texts in sample.reduction.last_texts()]
 
 
 def _category_scores(leaf: Node, scores: dict[str, float], measured: Measured, taken: Bools) -> Floats:
-    texts = categories_of(measured)
-    for row in np.flatnonzero(taken).tolist():
-        if texts[row] not in scores:
-            hint = nearest(texts[row], scores) or " Add it to the categories."
-            raise _refusal(leaf, f"has the value {quoted(texts[row])}, which the scale does not score.{hint}")
-    return np.array([scores.get(text, np.nan) for text in texts])
+    rows = categories_of(measured)
+    for text in (text for row in np.flatnonzero(taken).tolist() for text in rows[row]):
+        if text not in scores:
+            hint = nearest(text, scores) or " Add it to the categories."
+            raise _refusal(leaf, f"has the value {quoted(text)}, which the scale does not score.{hint}")
+    return np.array([fmean(scores.get(text, np.nan) for text in texts) for texts in rows])

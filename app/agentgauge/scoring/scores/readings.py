@@ -47,7 +47,7 @@ def readings(scored: Scored, column: Column, variants: Sequence[int]) -> list[Re
     texts = categories_of(measured)
     seen: dict[int, Counter[str]] = defaultdict(Counter)
     for row in rows[np.isin(measured.row_units[rows], column.units)].tolist():
-        seen[int(scored.roster.variant[measured.row_units[row]])][texts[row]] += 1
+        seen[int(scored.roster.variant[measured.row_units[row]])].update(texts[row])
     return [Reading(text=max(sorted(seen[v]), key=seen[v].__getitem__, default=None)) for v in variants]
 
 

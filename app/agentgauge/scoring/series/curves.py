@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from agentgauge.records.arrays import Floats, Ints
+from agentgauge.records.samples import COLUMNS
 from agentgauge.records.series import Series
 from agentgauge.scoring.segments import Segments
-from agentgauge.scoring.series.order import in_order
-from agentgauge.scoring.series.reducers import OVER_AGENTS
+from agentgauge.scoring.series.order import as_counted
+from agentgauge.scoring.series.reducers import OVER_AGENTS, reduce_series
 
 BUCKETS = 500
 
 
 @dataclass(frozen=True, slots=True)
 class Gist:
-    """What is told of a series without drawing it. `last` combines its agents at its last step.
+    """What is told of a series without drawing it. `last` combines its agents at its last step, or
+    their means where points are averaged.
 
     Unless `stepped`, a step is a value's number, from 1. It is no line if all its points share one step.
     """
@@ -83,12 +85,15 @@ class Curve:
 @np.errstate(all="ignore")
 def sketch(series: Series, over_agents: str = "mean") -> tuple[Sketch, Gist]:
     """`series` has at least one point, in any order."""
-    steps, values, stepped = _placed(in_order(series))
+    steps, values, stepped = _placed(as_counted(series))
     not_finite = int(np.count_nonzero(~np.isfinite(values)))
     if series.agent_codes is not None:
         at_step = Segments.of(steps)
         steps, values = steps[at_step.starts], OVER_AGENTS[over_agents](at_step, values)
     last, is_line, finite = float(values[-1]), len(steps) > 1, np.isfinite(values)
+    if series.averaging != "none":
+        ends = reduce_series(series).table[:, COLUMNS.index("last")]
+        last = float(OVER_AGENTS[over_agents](Segments.of(np.zeros(len(ends))), ends)[0])
     gaps = np.empty(0)
     if not finite.all():
         lost = np.flatnonzero(~finite)

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from agentgauge.records.arrays import Bools, Floats
-from agentgauge.records.series import Series
+from agentgauge.records.arrays import Bools, Codes, Floats
+from agentgauge.records.series import NO_AGENT, Series
+from agentgauge.scoring.segments import Segments
 
 
 def in_order(series: Series) -> Series:
@@ -13,6 +14,7 @@ def in_order(series: Series) -> Series:
 
     An agent's same value at the same step counts once; different values at a step are all kept. Timed
     points that are all at step 0, as MLflow sends them when given no step, come back without steps.
+    Points that are averaged all count, equal or not.
     """
     steps, times = series.steps, series.times
     if steps is None or _is_placeholder(steps, times):
@@ -25,8 +27,43 @@ def in_order(series: Series) -> Series:
         series = series.take(np.lexsort((np.where(stepless, times, 0), steps)))
     elif not (steps[1:] >= steps[:-1]).all():
         series = series.take(np.argsort(steps, kind="stable"))
+    if series.averaging != "none":
+        return series
     repeated = _repeated(series)
     return series.take(~repeated) if repeated.any() else series
+
+
+def as_counted(series: Series) -> Series:
+    """The points in order, with repeated measurements at a step averaged, and from each agent's first value on.
+
+    Trainers log NaN until their first episode ends, which is no divergence. A series of only NaN stays.
+    """
+    series = in_order(series)
+    if series.averaging != "none" and series.steps is not None and not series.categories:
+        series = _averaged_at_steps(series, series.steps)
+    unordered = series.averaging == "ties" and series.steps is None and series.times is None
+    return series if unordered or not np.isnan(series.values).any() else _from_first_value(series)
+
+
+def agent_codes(series: Series) -> Codes:
+    return np.full(len(series), NO_AGENT, np.int32) if series.agent_codes is None else series.agent_codes
+
+
+@np.errstate(all="ignore")
+def _averaged_at_steps(series: Series, steps: Floats) -> Series:
+    codes = agent_codes(series)
+    order = np.lexsort((codes, steps))
+    steps, codes = steps[order], codes[order]
+    places = Segments.of(np.cumsum(np.append(True, (steps[1:] != steps[:-1]) | (codes[1:] != codes[:-1]))))
+    return replace(series.take(order[places.lasts]), values=places.mean(series.values[order]))
+
+
+def _from_first_value(series: Series) -> Series:
+    agents, valued = agent_codes(series) - NO_AGENT, np.flatnonzero(~np.isnan(series.values))
+    firsts = np.zeros(agents.max() + 1, np.intp)
+    known, at = np.unique(agents[valued], return_index=True)
+    firsts[known] = valued[at]
+    return series.take(np.arange(len(series)) >= firsts[agents])
 
 
 def _is_placeholder(steps: Floats, times: Floats | None) -> bool:
@@ -39,7 +76,7 @@ def _repeated(series: Series) -> Bools:
     """The points that come again later. `series` is sorted by step."""
     assert series.steps is not None
     steps = series.steps
-    agents = np.zeros(len(series), np.int32) if series.agent_codes is None else series.agent_codes
+    agents = agent_codes(series)
     repeated = np.zeros(len(series), np.bool_)
     if not ((steps[1:] == steps[:-1]) & (agents[1:] <= agents[:-1])).any():
         return repeated

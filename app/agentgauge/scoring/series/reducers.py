@@ -4,12 +4,13 @@ from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
+from msgspec.structs import replace
 
 from agentgauge.records.arrays import Floats, Ints
 from agentgauge.records.samples import COLUMNS, Reduction
 from agentgauge.records.series import NO_AGENT, Series
 from agentgauge.scoring.segments import Segments
-from agentgauge.scoring.series.order import in_order
+from agentgauge.scoring.series.order import agent_codes, as_counted
 
 _LONG_ROW = 256
 
@@ -17,30 +18,48 @@ _LONG_ROW = 256
 def reduce_series(series: Series) -> Reduction:
     """Reduce every agent's points in all the ways of `COLUMNS`. The points may come in any order.
 
-    Of two values at one step the later counts. Where an agent has a point without a step, `auc` and
-    `slope` take its points to be one step apart.
+    Of two values at one step the later counts, unless the series averages them. Where an agent has a point
+    without a step, `auc` and `slope` take its points to be one step apart.
     """
     if len(series) == 1:
         return _reduce_point(series)
     if not len(series):
         return Reduction.of({})
-    series = in_order(series)
-    values = series.values
+    series = as_counted(series)
+    if series.agent_codes is not None:
+        series = series.take(np.argsort(series.agent_codes, kind="stable"))
+    codes, values = agent_codes(series), series.values
     steps = np.full(len(values), np.nan) if series.steps is None else series.steps
-    if series.agent_codes is None:
-        codes = np.full(len(values), NO_AGENT, np.int32)
-    else:
-        order = np.argsort(series.agent_codes, kind="stable")
-        codes, steps, values = series.agent_codes[order], steps[order], values[order]
     replaced = (steps[1:] == steps[:-1]) & (codes[1:] == codes[:-1])
     clash = None
-    if replaced.any():
+    if series.averaging == "none" and replaced.any():
         clash = float(steps[1:][replaced].min())
         kept = np.append(~replaced, True)
         codes, steps, values = codes[kept], steps[kept], values[kept]
     agents = Segments.of(codes)
     names = tuple(None if code == NO_AGENT else series.agents[code] for code in codes[agents.starts].tolist())
-    return Reduction(names, _table(agents, steps, values), series.categories, clash)
+    table = _table(agents, steps, values)
+    if series.averaging == "none":
+        return Reduction(names, table, series.categories, clash)
+    return _averaged(Reduction(names, table, series.categories), series, agents)
+
+
+@np.errstate(all="ignore")
+def _averaged(reduction: Reduction, series: Series, agents: Segments) -> Reduction:
+    """`last` becomes the mean of the points that no other comes after, or of all those behind a rate."""
+    places = series.times if series.steps is None else series.steps
+    if places is None or series.averaging == "all":
+        final = np.ones(len(series), np.bool_)
+    else:
+        ends = agents.spread(places[agents.lasts])
+        final = (places == ends) | (np.isnan(places) & np.isnan(ends))
+    finals, values = Segments.of(agent_codes(series)[final]), series.values[final]
+    if series.categories:
+        texts = tuple(tuple(part.tolist()) for part in np.split(values.astype(np.intp), finals.starts[1:]))
+        return replace(reduction, tied=texts)
+    for column in ("last", "tail") if places is None else ("last",):
+        reduction.table[:, COLUMNS.index(column)] = finals.mean(values)
+    return reduction
 
 
 def _reduce_point(series: Series) -> Reduction:

@@ -58,7 +58,7 @@ def _observe(leaf: Node, roster: Roster, catalogue: Catalogue) -> Observed:
         return Observed()
     metric = measured.metrics[0]
     if all(each.type == "category" for each in measured.metrics):
-        return Observed(metric, texts=tuple(sorted(set(categories_of(measured)))))
+        return Observed(metric, texts=tuple(sorted(set().union(*categories_of(measured)))))
     try:
         bound = bind(replace(leaf, source=metric.source, type=None, unit=None, scale=None), roster, catalogue)
     except BadInput:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from agentgauge.records.samples import COLUMNS, Evidence
+from agentgauge.records.samples import Evidence
 from agentgauge.records.series import Metric
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.results import Interval
@@ -64,9 +64,8 @@ def _shares(evidence: Evidence) -> list[Standing]:
     texts: dict[str, Counter[str]] = defaultdict(Counter)
     units: Counter[str] = Counter()
     for samples in evidence.samples:
-        if categories := samples.reduction.categories:
-            codes = samples.reduction.table[:, COLUMNS.index("last")].tolist()
-            texts[samples.unit.variant].update(categories[int(code)] for code in codes)
+        if samples.reduction.categories:
+            texts[samples.unit.variant].update(text for own in samples.reduction.last_texts() for text in own)
             units[samples.unit.variant] += 1
     return [
         Standing(variant, None, None, units[variant], units[variant], shares=_as_shares(texts[variant]))

@@ -117,7 +117,7 @@ class Tally:
                 listed.like_ratings = looks_like_ratings(list(file.roles))
         for series in run.series:
             self._add_series(file, series)
-            if len(series) > 1 and not self._clashed:
+            if len(series) > 1 and series.averaging == "none" and not self._clashed:
                 self._warn_of_clash(file, run, series)
         if run.journal is not None:
             self._journal = self._journal or JournalPreview()

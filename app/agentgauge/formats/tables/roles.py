@@ -1,0 +1,277 @@
+"""The roles that a plain table's column names only suggest, settled by what its rows hold.
+
+A `level` may be the level that was played or the one that was reached, and `steps` an axis or a result.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+
+from agentgauge.formats.base import InputFile, Role
+from agentgauge.formats.tables.footer import without_footer
+from agentgauge.formats.tables.header import TASK_NAMES, USUAL_NAMES
+from agentgauge.formats.tables.keys import Keys
+from agentgauge.formats.tables.layout import Layout
+from agentgauge.formats.tables.rows import Table
+from agentgauge.formats.tables.states import STATE_NAMES, are_states, state_of
+from agentgauge.records.runs import is_seed, plain_name
+
+_PLACES = "level map arena env environment game scene world track course mission maze layout terrain scenario"
+PLACE_NAMES = tuple(f"{place}{suffix}" for place in _PLACES.split() for suffix in ("", " id", " name"))
+# These have other meanings too, so they are scenarios only where they tell rows apart.
+_GROUP_NAMES = ("stage", "difficulty", "domain", "suite", "dataset", "benchmark")
+_TRIAL_NAMES = ("trial", "trial id", "replicate", "attempt", "repeat", "repetition", "rep")
+_DOUBTFUL = (
+    *PLACE_NAMES,
+    *_GROUP_NAMES,
+    *TASK_NAMES,
+    *_TRIAL_NAMES,
+    *STATE_NAMES,
+    "version",
+    "id",
+    "episode",
+)
+_ORDINAL = ("steps", "time", "episode")
+_EPISODES = re.compile(r".*episode.*|ep|game|match")
+_KEYS: tuple[Role, ...] = ("variant", "scenario", "task", "run", "agent", "name", "step")
+_MOST_TRIALS = 20
+_EPOCH_SECONDS = 1e9
+
+# Gives the roles that the names suggest, beside those that are settled.
+Suggest = Callable[[Mapping[int, Role]], list[Role]]
+
+
+def settled_layout(file: InputFile, table: Table, chosen: Mapping[int, Role], suggest: Suggest) -> Layout:
+    """The table takes a pass of its own only if one of its columns is in doubt."""
+    roles = _Roles(table, chosen, suggest(chosen))
+    doubtful = [*roles.spare(*_DOUBTFUL), *roles.seeds()]
+    ordinal = [*roles.spare(*_ORDINAL), *roles.having("step")]
+    if doubtful or roles.spare("time") or roles.found("step", "steps"):
+        blocks = without_footer(file, table, Layout(table.header, roles.roles))
+        later_steps = roles.spare(*USUAL_NAMES["step"])
+        columns = {*roles.having(*_KEYS), *doubtful, *ordinal, *later_steps}
+        _Settling(roles, Keys(blocks, columns, {*ordinal, *later_steps}), file.limits.file_runs).settle(
+            suggest
+        )
+    by_episode = any(_EPISODES.fullmatch(plain_name(table.header[step])) for step in roles.having("step"))
+    return Layout(
+        table.header,
+        roles.roles,
+        episodes=roles.episodes or by_episode,
+        time_orders=roles.time_orders,
+        plain=True,
+    )
+
+
+class _Roles:
+    """The roles so far. A role that the user gave to any column goes to no other."""
+
+    def __init__(self, table: Table, chosen: Mapping[int, Role], roles: list[Role]) -> None:
+        self.header, self.chosen, self.roles = table.header, chosen, roles
+        self.episodes = False
+        self.time_orders = True
+
+    def having(self, *roles: Role) -> list[int]:
+        return [column for column, role in enumerate(self.roles) if role in roles]
+
+    def spare(self, *names: str) -> list[int]:
+        """The columns of these names, in that order, that have no role of their own yet."""
+        return self._named([*self.having("metric"), *self.having("parameter")], names)
+
+    def found(self, role: Role, *names: str) -> list[int]:
+        """The columns of these names that have this role, though the user did not say so."""
+        return self._named(self.having(role), names)
+
+    def seeds(self) -> list[int]:
+        return [c for c in self.having("parameter") if c not in self.chosen and is_seed(self.header[c])]
+
+    def give(self, role: Role, *columns: int) -> None:
+        """Some column must be left to measure."""
+        measured = set(self.having("metric", "value")) - set(columns)
+        if measured and role not in set(self.chosen.values()) - {"metric", "parameter"}:
+            for column in columns:
+                self.roles[column] = role
+
+    def _named(self, columns: Iterable[int], names: Iterable[str]) -> list[int]:
+        known = {plain_name(self.header[column]): column for column in columns if column not in self.chosen}
+        return [known[name] for name in map(plain_name, names) if name in known]
+
+
+class _Settling:
+    def __init__(self, roles: _Roles, keys: Keys, most_runs: int) -> None:
+        self._roles, self._keys, self._most_runs = roles, keys, most_runs
+
+    def settle(self, suggest: Suggest) -> None:
+        if self._keys.rows:
+            self._steps_taken(suggest)
+            self._named_places()
+            self._tasks()
+            self._ids()
+            self._version()
+            self._numbered_places()
+            self._runs()
+            self._episodes()
+            self._time_taken()
+            self._state()
+
+    def _key(self, *without: Role) -> list[int]:
+        """The columns that say where a row belongs."""
+        return self._roles.having(*(role for role in _KEYS if role not in without))
+
+    def _steps_taken(self, suggest: Suggest) -> None:
+        """`steps` is a result where each row is an attempt or an episode."""
+        roles, keys, run = self._roles, self._keys, self._key("step")
+        tasks = roles.spare(*TASK_NAMES)
+        finer = [*run, *tasks, *roles.spare(*PLACE_NAMES, *_GROUP_NAMES, *_TRIAL_NAMES, "id", "version")]
+        for steps in roles.found("step", "steps"):
+            if tasks or roles.spare("episode"):
+                is_axis = keys.orders(steps, finer) or (not tasks and keys.orders(steps, run))
+            else:
+                undivided = not roles.having("run") or keys.count(*run) in (1, keys.rows)
+                is_axis = undivided or keys.orders(steps, run) or keys.orders(steps, finer)
+            if not is_axis:
+                roles.roles = suggest(
+                    {**roles.chosen, steps: "parameter" if roles.having("value") else "metric"}
+                )
+
+    def _named_places(self) -> None:
+        roles = self._roles
+        beside_scenario = bool(roles.having("scenario"))
+        for place in roles.spare(*PLACE_NAMES):
+            if self._is_serial(place):
+                if (
+                    not roles.having("run")
+                    and self._keys.varies(place, self._key())
+                    and roles.having("step", "agent")
+                ):
+                    roles.give("run", place)
+            elif self._keys.is_text(place) and (not beside_scenario or self._keys.varies(place, self._key())):
+                roles.give("scenario", place)
+
+    def _is_serial(self, column: int) -> bool:
+        """Whether each run or row has a value of its own, as with a game's id, which no variants could share."""
+        roles, keys = self._roles, self._keys
+        variants, values = keys.count(*roles.having("variant")), keys.count(column)
+        whole_rows = not roles.having("run", "step", "agent", "name")
+        owners = keys.rows if whole_rows else keys.count(column, *roles.having("variant", "run"))
+        if values <= variants or 10 * values < 9 * owners:
+            return False
+        # One variant's file may as well list its scenarios once each.
+        digits = 1 if plain_name(roles.header[column]) in ("game", "gameid") else 4
+        return variants > 1 or all(sum(map(str.isdigit, cell)) >= digits for cell in keys.values[column])
+
+    def _numbered_places(self) -> None:
+        roles, keys = self._roles, self._keys
+        if not roles.having("run", "step", "agent", "task"):
+            return
+        for place in roles.spare(*PLACE_NAMES, *_GROUP_NAMES):
+            named = keys.is_text(place) and keys.varies(place, self._key()) and not self._is_serial(place)
+            if named or keys.tells_apart([place], self._key()):
+                roles.give("scenario", place)
+        if len(rest := roles.spare(*PLACE_NAMES, *_GROUP_NAMES)) > 1 and keys.tells_apart(rest, self._key()):
+            roles.give("scenario", *rest)
+
+    def _tasks(self) -> None:
+        roles, keys = self._roles, self._keys
+        for task in roles.spare(*TASK_NAMES):
+            needed = keys.tells_apart([task], self._key())
+            if roles.having("task"):
+                needed |= keys.is_text(task) and keys.varies(task, self._key())
+            elif keys.is_text(task) or keys.is_whole(task):
+                needed |= not self._changes_with_steps(task)
+            if needed:
+                roles.give("task", task)
+        if tasks := [
+            c for c in roles.having("task") if plain_name(roles.header[c]) not in ("task", "taskname")
+        ]:
+            self._epochs_as_trials(tasks)
+
+    def _changes_with_steps(self, column: int) -> bool:
+        """Whether a column follows the course of one run, as the task that an agent is busy with does."""
+        roles, keys, run = self._roles, self._keys, self._key("step")
+        steps = roles.having("step")
+        if not steps or _EPISODES.fullmatch(plain_name(roles.header[steps[0]])):
+            return False
+        goes_on = keys.count(*run) < keys.rows and not all(keys.moves(steps[0], run))
+        return goes_on and keys.varies(column, run) and not keys.varies(column, self._key())
+
+    def _ids(self) -> None:
+        """An `id` that comes again in each epoch or trial is a task."""
+        roles, keys = self._roles, self._keys
+        epochs = roles.found("step", "epoch")
+        trials = not roles.having("step") and roles.found("run", *_TRIAL_NAMES)
+        for column in roles.spare("id") if epochs or trials else ():
+            again = keys.varies((epochs or trials or [])[0], [*roles.having("variant"), column])
+            if keys.tells_apart([column], self._key()) or (again and keys.varies(column, self._key())):
+                if epochs and self._are_curves([column], epochs[0]):
+                    roles.give("run", *([] if roles.having("run") else [column]))
+                else:
+                    roles.give("task", column)
+                    self._epochs_as_trials([column])
+
+    def _epochs_as_trials(self, tasks: list[int]) -> None:
+        for epoch in self._roles.found("step", "epoch"):
+            if tasks[0] in self._roles.having("task") and not self._are_curves(tasks, epoch):
+                self._roles.give("run", epoch)
+
+    def _are_curves(self, ids: list[int], epoch: int) -> bool:
+        """A few ids over very many epochs are trainings."""
+        return self._keys.count(epoch) > max(_MOST_TRIALS, self._keys.count(*ids))
+
+    def _version(self) -> None:
+        """Beside another variant column, `version` divides a variant that has several."""
+        roles, keys = self._roles, self._keys
+        for version in roles.spare("version"):
+            tasks = roles.having("task", "scenario")
+            of_task = bool(tasks) and not keys.varies(version, tasks)
+            in_course = roles.having("step") and keys.varies(version, self._key("step"))
+            if keys.varies(version, self._key()) or (
+                keys.varies(version, roles.having("variant")) and not (of_task or in_course)
+            ):
+                roles.give("variant", version)
+
+    def _runs(self) -> None:
+        """A seed or a trial joins the run's name where that alone does not tell runs apart."""
+        roles, keys = self._roles, self._keys
+        for seed in roles.seeds() if roles.having("run", "step", "agent") else ():
+            variant, run = roles.having("variant"), roles.having("run")
+            # Seeds that each belong to one of several runs are that run's episodes, and no evidence apart from it.
+            nested = keys.count(*variant, *run) > keys.count(*variant) and not any(
+                keys.varies(column, [*variant, seed]) for column in run
+            )
+            if keys.varies(seed, self._key()) and not nested:
+                roles.give("run", seed)
+        for trial in roles.spare(*_TRIAL_NAMES) if self._is_seeded() or roles.having("task") else ():
+            if keys.tells_apart([trial], self._key()):
+                roles.give("run", trial)
+
+    def _is_seeded(self) -> bool:
+        return any(is_seed(self._roles.header[column]) for column in self._roles.having("run"))
+
+    def _episodes(self) -> None:
+        """Beside a step, each row may be an episode; or the steps start afresh in each, which is then a run."""
+        roles, keys, run = self._roles, self._keys, self._key("step")
+        for episode in roles.spare("episode") if roles.having("step") else ():
+            shares_steps = keys.varies(episode, self._key())
+            if keys.count(*run, episode) == keys.rows:
+                roles.episodes = not shares_steps
+            elif shares_steps and self._is_seeded() and not keys.moves(episode, run)[1]:
+                runs = keys.count(*self._key("step", "agent", "name"), episode)
+                if runs <= self._most_runs:
+                    roles.give("run", episode)
+
+    def _time_taken(self) -> None:
+        """A metric named `time` orders a run's rows, unless it is how long each of them took."""
+        roles, keys = self._roles, self._keys
+        for time in [] if roles.having("step") else roles.spare("time"):
+            is_clock = keys.is_text(time) or bool((keys.numbers[time] > _EPOCH_SECONDS).any())
+            roles.time_orders = is_clock or keys.orders(time, self._key())
+
+    def _state(self) -> None:
+        roles, keys = self._roles, self._keys
+        # Agents and episodes each have an ending of their own, which is a result.
+        own_endings = roles.having("agent") or roles.episodes or roles.found("step", "episode")
+        for state in roles.spare(*STATE_NAMES):
+            ends = {state_of(cell) for cell in keys.values[state]}
+            differs = "crashed" in ends and keys.varies(state, self._key("step", "agent", "name"))
+            if are_states(keys.values[state]) and not (own_endings and differs) and not roles.having("state"):
+                roles.give("state", state)
