@@ -1,7 +1,7 @@
 // Writes one run's measurements and events as JSON Lines, for `agentgauge import`.
 // Copy this file into a Unity or Godot project; it needs nothing else.
 //
-//     var log = new AgentGauge.RunLog(folder, "Build 12", seed: 3);
+//     var log = new AgentGauge.RunLog(folder, "Build 12", seed: 3, clock: () => seconds);
 //     log.Measure("distance", 12.5f, step: frame, agent: "north guard", unit: "m");
 //     log.Event(seconds, "north guard", "message", ("to", "south guard"), ("text", "Footsteps."));
 //     log.Dispose();
@@ -25,7 +25,7 @@ namespace AgentGauge
         readonly object gate = new object();
         readonly string stem;
         readonly string labels;
-        readonly long? seed;
+        readonly Func<double> clock;
         StreamWriter measurements;
         StreamWriter events;
         bool disposed;
@@ -33,21 +33,25 @@ namespace AgentGauge
         /// <param name="variant">The build or configuration that is being run.</param>
         /// <param name="seed">Runs of two variants with the same seed are compared with each other.</param>
         /// <param name="scenario">The level or map, if runs differ in that.</param>
-        public RunLog(string folder, string variant, long? seed = null, string scenario = null)
+        /// <param name="clock">The seconds of play, as events are timed. It is read now and by Dispose, to log
+        /// the run's start and end: rates need its length, and a game need not keep to the time of day.</param>
+        public RunLog(string folder, string variant, long? seed = null, string scenario = null,
+            Func<double> clock = null)
         {
             Directory.CreateDirectory(folder);
             string run = DateTime.UtcNow.ToString("yyyyMMdd-HHmmss", Invariant)
                 + "-" + Guid.NewGuid().ToString("N").Substring(0, 6);
             stem = Path.Combine(folder, run);
-            labels = "{\"variant\":" + Json(variant) + Field("run", run) + Field("scenario", scenario);
-            this.seed = seed;
+            labels = "{\"variant\":" + Json(variant) + Field("run", run) + Field("scenario", scenario) + Field("seed", seed);
+            this.clock = clock;
+            if (clock != null) Event(clock(), null, "start");
         }
 
         /// <summary>Record a number, a bool, or a category as a string or an enum.</summary>
         public void Measure(string metric, object value, long? step = null, string agent = null, string unit = null)
         {
             if (value == null) return;
-            string line = labels + Field("seed", seed) + Field("metric", metric) + Field("value", value)
+            string line = labels + Field("metric", metric) + Field("value", value)
                 + Field("step", step) + Field("agent", agent) + Field("unit", unit);
             Write(ref measurements, ".measurements.jsonl", line);
         }
@@ -55,7 +59,7 @@ namespace AgentGauge
         /// <summary>Record what an agent said or did, at a time in seconds of play.</summary>
         public void Event(double time, string agent, string kind, params (string name, object value)[] fields)
         {
-            string line = labels + Field("time", time) + Field("agent", agent) + Field("kind", kind);
+            string line = labels + Field("time", time) + Field("agent", agent ?? "") + Field("kind", kind);
             foreach (var field in fields) line += Field(field.name, field.value);
             Write(ref events, ".events.jsonl", line);
         }
@@ -64,6 +68,7 @@ namespace AgentGauge
         {
             lock (gate)
             {
+                if (clock != null && !disposed) Event(clock(), null, "end");
                 disposed = true;
                 measurements?.Dispose();
                 events?.Dispose();

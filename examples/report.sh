@@ -38,5 +38,6 @@ call POST "$path/events" '{"key": "first events", "events": [
     {"time": 9.0, "agent": "south guard", "kind": "stuck"}
 ]}' >/dev/null
 
-call PATCH "$path" '{"state": "finished"}' >/dev/null
+# Rates need the run's length, in seconds on the same clock as its events.
+call PATCH "$path" '{"state": "finished", "duration": 60}' >/dev/null
 echo "Reported run $(id_in "$run") of project $(id_in "$project")."

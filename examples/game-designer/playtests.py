@@ -81,13 +81,13 @@ def errand(build: Build, agent: str, day: int, chance: random.Random) -> Iterato
 
 
 def journal(build: Build, chance: random.Random) -> list[Event]:
-    events: list[Event] = []
+    events: list[Event] = [{"time": 0, "agent": "Player", "kind": "start"}]
     time = 0
     for day, agent in product(range(1, DAYS + 1), ERRANDS):
         for event in errand(build, agent, day, chance):
             time += chance.randint(1, 6)
             events.append({"time": time, "agent": agent, **event})
-    return events
+    return [*events, {"time": time, "agent": "Player", "kind": "end"}]
 
 
 def telemetry(build: Build, events: list[Event], chance: random.Random) -> dict[str, object]:

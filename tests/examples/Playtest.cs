@@ -8,7 +8,8 @@ class Playtest
     static void Main(string[] arguments)
     {
         Thread.CurrentThread.CurrentCulture = new CultureInfo("de-DE");
-        var log = new AgentGauge.RunLog(arguments[0], "Build \"1.10\"", seed: 7, scenario: "Höhle");
+        double seconds = 1;
+        var log = new AgentGauge.RunLog(arguments[0], "Build \"1.10\"", seed: 7, scenario: "Höhle", clock: () => seconds);
         log.Measure("distance", 0.1f, step: 1, agent: "страж", unit: "m");
         log.Measure("distance", 1234.5, step: 2, agent: "страж", unit: "m");
         log.Measure("distance", double.NegativeInfinity, step: 3, agent: "страж", unit: "m");
@@ -17,6 +18,8 @@ class Playtest
         log.Measure("coins", 1200000);
         log.Event(2, "страж", "message", ("to", new[] { "cook", "maid" }), ("text", "Halt!\nWho goes there? 🗡"));
         log.Event(32.5, "cook", "emotion", ("name", "fear"), ("value", 0.75m));
+        seconds = 121;
+        log.Dispose();
         log.Dispose();
         log.Measure("coins", 0);
     }

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from agentgauge.cli.evidence import evidence_of
 from agentgauge.formats.reading import read_files
 from tests.support.programs import required
 
@@ -26,7 +27,7 @@ def test_the_curl_script_reports_a_run_each_time(url, token, api):
     assert api.get("/runs/2").json()["state"] == "finished"
     distance = api.get("/runs/2/series", params={"metric": "distance", "agent": "north guard"}).json()
     assert (distance["values"], distance["unit"]) == ([12.5, 31], "m")
-    assert "journal.count.stuck" in {
+    assert "journal.rate.stuck" in {
         metric["name"] for metric in api.get("/projects/1/metrics").json()["items"]
     }
     refused = report(url, "stale")
@@ -54,6 +55,8 @@ def test_the_csharp_log_reads_as_one_run_whatever_the_players_culture(tmp_path, 
     assert (distance.steps.tolist(), distance.agents, distance.metric.unit) == ([1, 2, 3], ("страж",), "m")
     assert (series["caught"].metric.type, series["mood"].categories) == ("boolean", ("Alarmed",))
     assert series["coins"].values.tolist() == [1_200_000]
-    assert (journal.clock, journal.times.tolist()) == ("seconds", [2, 32.5])
-    assert journal["text"][0] == "Halt!\nWho goes there? 🗡" and "maid" in journal["to"][0]
-    assert journal.values[1] == pytest.approx(0.75)
+    assert (journal.clock, journal.times.tolist()) == ("seconds", [1, 2, 32.5, 121])
+    assert journal["text"][1] == "Halt!\nWho goes there? 🗡" and "maid" in journal["to"][1]
+    assert journal.values[2] == pytest.approx(0.75)
+    (rate,) = evidence_of(parts, {"journal.rate.message"})[0].samples
+    assert rate.reduction.table[:, 0].sum() == 0.5

@@ -1,7 +1,10 @@
 from agentgauge.formats.journals.builder import journal_of
 from agentgauge.journal.analysis import analyse
+from agentgauge.journal.figures import count_figures
 from agentgauge.journal.report import report
 from agentgauge.journal.rules import Rules
+from agentgauge.journal.samples import Logged
+from agentgauge.records.samples import Unit
 
 
 def event(time, agent, kind, name=None, **fields):
@@ -10,6 +13,12 @@ def event(time, agent, kind, name=None, **fields):
 
 def say(time, agent, to=None, **fields):
     return event(time, agent, "message", to=to, text="Ahoy", **fields)
+
+
+def logged(events, variant="v1", state="finished", **known):
+    """A run with these events or, with None, one that logged none."""
+    figures = events and count_figures(analyse([journal_of(events)]))
+    return Logged(Unit(variant, "run", "1", "dock", state=state), figures, **known)
 
 
 def judged(*events, tags=None, **rules):

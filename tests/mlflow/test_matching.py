@@ -305,3 +305,38 @@ def test_the_task_is_found_in_the_names_of_earlier_later_and_renamed_runs(
     mlflow.MlflowClient().update_run(log("unnamed"), name="dock-4p again")
     found = [means(api, project, FINAL.format(task=task))["swift"] for task in ("dock-2p", "dock-4p")]
     assert found == [(3, 1), (3, 2)]
+
+
+@pytest.fixture
+def attempt(mlflow):
+    def log(say, tasks):
+        mlflow.set_experiment("Harbour")
+        for task in tasks:
+            with mlflow.start_run():
+                mlflow.log_params({"algo": "swift", "seed": 0})
+                say("task", task)
+                mlflow.log_metric("reward", 1)
+
+    return log
+
+
+@pytest.mark.parametrize("call", ["log_param", "set_tag"])
+def test_a_task_is_the_runs_own_and_splits_no_variant(mlflow, project, attempt, match, notice, listed, call):
+    attempt(getattr(mlflow, call), ["q1", "q2"])
+    assert {(run["variant"], run["task"]) for run in listed("runs")} == {
+        ("algo=swift", "q1"),
+        ("algo=swift", "q2"),
+    }
+    assert notice() is None and match().json()["matching"]["task_by"] is None
+    assert {(run["task"], run["scenario"]) for run in listed("runs")} == {("q1", None), ("q2", None)}
+
+
+def test_a_task_that_names_the_projects_scenarios_is_matched_as_one(
+    mlflow, api, project, add_file, attempt, match, notice, listed
+):
+    add_file("results.csv", "variant,scenario,seed,reward\nstock,dock-2p,0,1\nstock,dock-4p,0,3\n")
+    attempt(mlflow.log_param, ["dock-2p"])
+    assert "cannot be compared" in notice() and match().json()["comparable"]
+    assert (listed("runs")[0]["task"], listed("runs")[0]["scenario"]) == (None, "dock-2p")
+    api.delete(f"/projects/{project}/matching").raise_for_status()
+    assert (listed("runs")[0]["task"], listed("runs")[0]["scenario"]) == ("dock-2p", None)

@@ -1,16 +1,18 @@
 import io
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from sqlalchemy import func, select
 
 from agentgauge.errors import BadInput
-from agentgauge.services import backups, projects
+from agentgauge.services import backups, projects, runs
 from agentgauge.services.archives.contents import LEFT_BEHIND, carried
 from agentgauge.services.archives.exporting import export
 from agentgauge.services.archives.importing import import_archive
 from agentgauge.services.paging import Window
+from agentgauge.store.migrate import open_database
 from agentgauge.store.tables import metadata
 from tests.support.furnished import furnish, portrait
 from tests.support.people import add_account, add_member
@@ -55,6 +57,23 @@ def test_a_project_comes_back_whole_under_new_ids(api, db):
     original, imported = row_counts(db, made.project_id), row_counts(db, copy["id"])
     assert imported == original | {"activity": original["activity"] + 2}
     assert api.get(f"/links/{made.rating_secret}").json()["project"] == "Kitchen"
+
+
+def test_archives_and_backups_keep_a_runs_task_and_length(
+    db, caller, settings, project, bring, new_database, tmp_path
+):
+    def kept(db, project_id):
+        (run,) = runs.list_runs(db, caller, project_id=project_id, window=Window()).items
+        return run.task, run.duration
+
+    runs.start(db, caller, project_id=project, variant="A", task="maze 4", duration=12.5)
+    export(db, caller, settings, project_id=project, path=tmp_path / "a")
+    assert kept(db, bring((tmp_path / "a").read_bytes()).id) == ("maze 4", 12.5)
+    backups.back_up(db, settings, path=tmp_path / "b")
+    elsewhere = replace(settings, database_url=new_database())
+    with closing(open_database(elsewhere)) as restored, (tmp_path / "b").open("rb") as content:
+        backups.restore(restored, elsewhere, content=content, file_name="b")
+        assert kept(restored, project) == ("maze 4", 12.5)
 
 
 def test_an_archive_holds_no_other_project_and_nothing_to_sign_in_with(

@@ -147,7 +147,8 @@ def test_stored_journals_reach_scoring_as_samples(db, caller, project, add_run):
     found = samples.gather(db, caller, project_id=project, metrics=["journal.count.stuck"]).samples
     assert {each.unit.variant: each.reduction.table[:, 0].sum() for each in found} == {"old": 1, "new": 0}
     names = {metric.name for metric in samples.list_metrics(db, caller, project_id=project)}
-    assert {"journal.rate.stuck", "journal.count.spawn", "journal.knowledge_share"} <= names
+    assert {"journal.count.stuck", "journal.count.spawn", "journal.knowledge_share"} <= names
+    assert "journal.rate.stuck" not in names
 
 
 def test_a_variants_evidence_pools_its_journals_and_never_leaves_the_variant(db, caller, add_run):

@@ -2,9 +2,10 @@
 
 import json
 from dataclasses import dataclass
+from typing import Annotated
 
 from fastapi import APIRouter
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from agentgauge.records.runs import RunState
 from agentgauge.services import runs
@@ -15,12 +16,16 @@ from agentgauge.web.dependencies import Db, Paging, SignedIn
 
 router = APIRouter(tags=["runs"])
 
+Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False, strict=True)]
+
 
 class NewRun(Body):
     variant: str
     name: str | None = None
     parameters: dict[str, JsonValue] | None = None
     scenario: str | None = None
+    task: str | int | None = None
+    duration: Seconds | None = None
     collector: str = ""
     video_url: str | None = None
     key: str | None = None
@@ -31,6 +36,7 @@ class RunChange(Body):
     name: str | None = None
     video_url: str | None = None
     left_out: bool | None = None
+    duration: Seconds | None = None
 
 
 @dataclass(frozen=True)
@@ -40,14 +46,18 @@ class Started:
 
 @router.post("/projects/{project_id}/runs", status_code=201)
 def start_run(project_id: int, body: NewRun, caller: SignedIn, db: Db) -> Started:
-    """The variant is made if need be. A parameter named `seed` pairs this run with other variants' runs."""
+    """The variant is made if need be. A parameter named `seed` pairs this run with other variants' runs.
+
+    So does its `task`. `duration` is its length in seconds, on the clock of its events.
+    """
     parameters = {
         name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         for name, value in (body.parameters or {}).items()
         if value is not None
     }
-    details = body.model_dump(exclude={"parameters"})
-    return Started(runs.start(db, caller, project_id=project_id, parameters=parameters, **details))
+    details = body.model_dump(exclude={"parameters", "task"})
+    task = None if body.task is None else str(body.task)
+    return Started(runs.start(db, caller, project_id=project_id, parameters=parameters, task=task, **details))
 
 
 @router.get("/projects/{project_id}/runs")

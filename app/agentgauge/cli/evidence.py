@@ -1,10 +1,14 @@
 """Runs read from files as evidence, with no database in between."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from agentgauge.journal.samples import is_journal_metric, journal_samples
+from agentgauge.journal.analysis import analyse
+from agentgauge.journal.figures import count_figures
+from agentgauge.journal.lengths import Timing, stated_in, timing_of
+from agentgauge.journal.matching import Arrival, eventless, match_halves, whole_units
+from agentgauge.journal.samples import Journals, Logged, is_journal_metric, needs_lengths
 from agentgauge.records.journals import Journal
 from agentgauge.records.runs import Run
 from agentgauge.records.samples import JOURNAL, Evidence, Samples, Unit
@@ -18,15 +22,37 @@ class _Parts:
     """What is kept of one run while its file is read: only what the tree asks for, and the rest's names."""
 
     unit: Unit
+    origin: str
     series: dict[Metric, list[Series]] = field(default_factory=lambda: defaultdict(list))
     journal: list[Journal] = field(default_factory=list)
     measured: set[str] = field(default_factory=set)
+    has_measurements: bool = False
+    duration: float | None = None
+    timing: Timing = field(default_factory=Timing)
 
-    def samples(self, wanted: Collection[str]) -> Iterator[Samples]:
-        for metric, parts in self.series.items():
-            yield Samples(self.unit, metric, reduce_series(concatenate(parts)))
-        if self.journal:
-            yield from journal_samples(self.unit, self.journal, wanted)
+    def add(self, run: Run, wanted: Collection[str]) -> None:
+        # A later part may be the one that says how the run ended or, from another file, what its seed was.
+        state = "crashed" if self.unit.state == "crashed" else run.state
+        if state != self.unit.state or (run.seed and not self.unit.pairing):
+            self.unit = replace(self.unit, state=state, pairing=self.unit.pairing or run.seed)
+        for series in run.series:
+            self.has_measurements = True
+            if series.metric.name in wanted:
+                self.series[series.metric].append(series)
+            if series.metric.type != "category":
+                self.measured.add(series.metric.name)
+        if run.journal is not None and len(run.journal):
+            self.measured.add(JOURNAL)
+            if any(map(is_journal_metric, wanted)):
+                self.journal.append(run.journal)
+
+    def add_length(self, run: Run) -> None:
+        self.duration = self.duration or run.duration or stated_in(run.parameters)
+        self.timing = sum(map(timing_of, run.series), self.timing)
+
+    @property
+    def arrival(self) -> Arrival:
+        return Arrival(self.unit, "files", self.origin, JOURNAL in self.measured, self.has_measurements)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,28 +73,45 @@ def evidence_of(runs: Iterable[Run], wanted: Collection[str]) -> tuple[Evidence,
     """The samples of the `wanted` metrics, and the names of all the metrics seen."""
     kept: dict[object, _Parts] = {}
     seen: set[str] = set()
-    wants_journals = any(map(is_journal_metric, wanted))
+    with_lengths = needs_lengths(wanted)
     for run in runs:
         if run.identity not in kept:
             unit = Unit(
                 run.variant, "run", str(len(kept)), run.name, run.seed, run.scenario, run.state, run.task
             )
-            kept[run.identity] = _Parts(unit)
-        parts = kept[run.identity]
-        # A later part may be the one that says how the run ended or, from another file, what its seed was.
-        if run.state != parts.unit.state or (run.seed and not parts.unit.pairing):
-            parts.unit = replace(parts.unit, state=run.state, pairing=parts.unit.pairing or run.seed)
-        for series in run.series:
-            seen.add(series.metric.name)
-            if series.metric.name in wanted:
-                parts.series[series.metric].append(series)
-            if series.metric.type != "category":
-                parts.measured.add(series.metric.name)
-        if run.journal is not None:
-            parts.measured.add(JOURNAL)
-            if wants_journals:
-                parts.journal.append(run.journal)
-    units = [parts.unit for parts in kept.values()]
-    samples = [sample for parts in kept.values() for sample in parts.samples(wanted)]
-    variants = order_names(unit.variant for unit in units)
-    return Evidence(variants, samples, units, _HeldLookup(list(kept.values()))), seen
+            kept[run.identity] = _Parts(unit, run.origin)
+        kept[run.identity].add(run, wanted)
+        if with_lengths:
+            kept[run.identity].add_length(run)
+        seen.update(series.metric.name for series in run.series)
+    parts = list(kept.values())
+    arrivals = [each.arrival for each in parts] if any(JOURNAL in each.measured for each in parts) else []
+    halves = match_halves(arrivals)
+    whole = whole_units({each.unit.key: each.unit for each in parts}, halves)
+    samples = [
+        Samples(whole[each.unit.key], metric, reduce_series(concatenate(pieces)))
+        for each in parts
+        for metric, pieces in each.series.items()
+    ]
+    if any(map(is_journal_metric, wanted)):
+        quiet = eventless(
+            arrivals, halves, lambda units: [parts[int(it.key)].measured - {JOURNAL} for it in units]
+        )
+        journals = Journals(list(_logged(parts, whole, set(quiet))))
+        samples += journals.samples(wanted)
+        seen.update(metric.name for metric in journals.metrics())
+    units = [unit for key, unit in whole.items() if unit.key == key]
+    variants = order_names(each.unit.variant for each in parts)
+    return Evidence(variants, samples, units, _HeldLookup(parts)), seen
+
+
+def _logged(parts: Sequence[_Parts], whole: Mapping[str, Unit], quiet: Collection[str]) -> Iterator[Logged]:
+    for each in parts:
+        unit = whole[each.unit.key]
+        if each.journal:
+            half = parts[int(unit.key)]
+            yield Logged(
+                unit, count_figures(analyse(each.journal)), each.duration or half.duration, half.timing
+            )
+        elif each.unit.key in quiet:
+            yield Logged(unit, None)

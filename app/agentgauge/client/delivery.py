@@ -36,7 +36,8 @@ class Delivery:
             for batch in self.spool.batches():
                 yield from self._send_batch(server, batch)
             if state != "running" or time.monotonic() - self._last_heard > HEARTBEAT_SECONDS:
-                server.call("PATCH", f"/runs/{self.run_id}", json={"state": state})
+                change = {"state": state, "duration": self.spool.run.get("duration")}
+                server.call("PATCH", f"/runs/{self.run_id}", json=change)
                 self._last_heard = time.monotonic()
         except Refusal:
             # The server may come back with another database, in which this id is another run's.

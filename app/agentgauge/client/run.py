@@ -2,6 +2,7 @@
 
 import atexit
 import json
+import math
 import os
 import platform
 import sys
@@ -9,7 +10,7 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
@@ -21,12 +22,13 @@ from agentgauge.client.encoding import Points, plain
 from agentgauge.client.notices import Notices
 from agentgauge.client.spool import Spool, spool_folder
 from agentgauge.errors import BadInput
-from agentgauge.wording import count
+from agentgauge.wording import count, quoted
 
 Watched = TypeVar("Watched")
 
 _PACK_SECONDS = 0.5
 _WAIT_SECONDS = 60.0
+_NOW_SECONDS = 2.0
 _CLOCKS = frozenset({"time", "timestamp", "seconds", "step", "tick", "frame", "cycle"})
 
 _couriers: dict[tuple[str, str | None, Path], Courier] = {}
@@ -40,6 +42,8 @@ def start_run(
     name: str | None = None,
     parameters: object = None,
     scenario: str | None = None,
+    task: str | int | None = None,
+    duration: float | None = None,
     units: Mapping[str, str] | None = None,
     collector: str | None = None,
     url: str | None = None,
@@ -49,7 +53,7 @@ def start_run(
     """Begin a run, creating its project and variant if they are new. Does not wait for the server.
 
     `parameters` is a dict, or an object such as argparse's namespace. One named `seed` pairs the run with
-    other variants' runs. `units` maps metrics to their units.
+    other variants' runs, as does its `task`. `units` maps metrics to their units. For `duration`, see `LiveRun`.
     `url`, `token` and `spool` default to `AGENTGAUGE_URL`, `AGENTGAUGE_TOKEN` and `AGENTGAUGE_SPOOL`.
     """
     try:
@@ -60,6 +64,7 @@ def start_run(
         "variant": variant,
         "name": name,
         "scenario": scenario,
+        "task": task,
         "collector": collector or _this_program(),
     }
     run: dict[str, Any] = {key: str(label) for key, label in labels.items() if label is not None}
@@ -70,16 +75,25 @@ def start_run(
         Notices().say(f"The parameters were left out: give them as a dict ({error}).")
     route = (address, token or os.environ.get("AGENTGAUGE_TOKEN"), spool_folder(spool))
     courier = _couriers.get(route) or _couriers.setdefault(route, Courier(*route))
-    return LiveRun(Spool.create(route[2], address, str(project), run), courier, units or {})
+    return LiveRun(Spool.create(route[2], address, str(project), run), courier, units or {}, duration)
 
 
 class LiveRun:
     """A run that is reporting. Any thread may use it. It never raises: faults go to the `agentgauge` logger.
 
     Only `flush` and `finish` wait, and only while the server is answering.
+
+    `duration` is the run's length in seconds, on the clock of its events, and may be set until it ends. If it
+    is not, the time that passed is recorded, unless the events keep a clock of their own.
     """
 
-    def __init__(self, spool: Spool, courier: Courier, units: Mapping[str, str]) -> None:
+    def __init__(
+        self, spool: Spool, courier: Courier, units: Mapping[str, str], duration: float | None
+    ) -> None:
+        self.duration = duration
+        self._began = time.monotonic()
+        self._by_time_of_day: bool | None = None
+        self._has_forked = False
         self._spool = spool
         self._courier = courier
         self._notices = Notices()
@@ -122,6 +136,8 @@ class LiveRun:
             # A journal keeps to one clock. In it, an event without a time takes that of the one before.
             self._has_own_clock |= not _CLOCKS.isdisjoint(given)
             stamp = {} if self._has_own_clock else {"time": datetime.now(UTC)}
+            if self._by_time_of_day is not False:
+                self._by_time_of_day = all(_is_now(given[name]) for name in _CLOCKS & given.keys())
             self._keep(self._events, [json.dumps(plain({**stamp, "kind": kind, **given}))])
         except Exception as error:
             self._notices.say(f"An event was skipped: {error}.")
@@ -149,7 +165,11 @@ class LiveRun:
         return False
 
     def finish(
-        self, state: Literal["finished", "crashed"] = "finished", timeout: float = _WAIT_SECONDS
+        self,
+        state: Literal["finished", "crashed"] = "finished",
+        timeout: float = _WAIT_SECONDS,
+        *,
+        duration: float | None = None,
     ) -> bool:
         """End the run, then do as `flush` does. Leaving the `with` block or the program calls it."""
         if self._in_fork:
@@ -158,7 +178,8 @@ class LiveRun:
             if not self._ended.is_set():
                 self._ended.set()
                 self._pack()
-                self._spool.record("finished" if state == "finished" else "crashed")
+                self.duration = self._length(self.duration if duration is None else duration)
+                self._spool.record("finished" if state == "finished" else "crashed", self.duration)
         _open_runs.discard(self)
         self._courier.settle(timeout)
         self._spool.release()
@@ -170,6 +191,18 @@ class LiveRun:
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
         cleanly = error is None or (isinstance(error, SystemExit) and not error.code)
         self.finish("finished" if cleanly else "crashed")
+
+    def _length(self, stated: Any) -> float | None:
+        if stated is None:
+            # The clock of a forked worker's events is not known here.
+            by_time_of_day = not self._has_forked if self._by_time_of_day is None else self._by_time_of_day
+            return time.monotonic() - self._began if by_time_of_day else None
+        with suppress(Exception):
+            seconds = stated.total_seconds() if isinstance(stated, timedelta) else float(stated)
+            if 0 <= seconds < math.inf:
+                return float(seconds)
+        self._notices.say(f"The duration {quoted(stated)} was left out: give it as a number of seconds.")
+        return None
 
     def _keep(self, buffer: list[str], lines: list[str]) -> None:
         if self._ended.is_set():
@@ -207,6 +240,18 @@ def _this_program() -> str:
     return f"{script} on {platform.node()} (agentgauge {__version__})"
 
 
+def _is_now(moment: object) -> bool:
+    seconds = moment.timestamp() if isinstance(moment, datetime) and moment.year > 1970 else moment
+    return (
+        isinstance(seconds, int | float) and time.time() - _NOW_SECONDS < seconds < time.time() + _NOW_SECONDS
+    )
+
+
+def _note_fork() -> None:
+    for run in _open_runs.copy():
+        run._has_forked = True
+
+
 def _after_fork() -> None:
     for run in _open_runs:
         run._continue_in_fork()
@@ -230,4 +275,4 @@ def _finish_all() -> None:
 
 
 if sys.platform != "win32":
-    os.register_at_fork(after_in_child=_after_fork)
+    os.register_at_fork(after_in_parent=_note_fork, after_in_child=_after_fork)

@@ -83,8 +83,10 @@ class Spool:
             spool.state = "crashed"
         return spool
 
-    def record(self, state: str) -> None:
+    def record(self, state: str, duration: float | None = None) -> None:
         """Any state but `running` promises that no batch will follow."""
+        if duration is not None:
+            self.run = {**self.run, "duration": duration}
         manifest = {"url": self.url, "project": self.project, "run": self.run, "state": state}
         self._write(_MANIFEST, json.dumps({"version": VERSION, **manifest}))
         self.state = state

@@ -15,9 +15,10 @@ class _Half:
 
 
 class Joiner:
-    """Runs are one if a column of each file names them alike, in one variant and scenario, with no other seed.
+    """Runs are one if a column of each file names them alike, in one variant, scenario and task, with no other seed.
 
-    A run joins the only namesake that came before it, if just one of the two is a journal.
+    A run joins the only namesake that came before it, if just one of the two is a journal. Halves that
+    are less alike, or that come apart, are matched when they are scored: see `journal.matching`.
     """
 
     def __init__(self) -> None:
@@ -33,7 +34,7 @@ class Joiner:
 
     def _origin(self, run: Run) -> str:
         own = _Half(run.origin, run.journal is not None, run.seed)
-        namesakes = self._halves[run.variant, run.scenario, run.name]
+        namesakes = self._halves[run.variant, run.scenario, run.task, run.name]
         namesakes.append(own)
         first = namesakes[0]
         same_seed = None in (first.seed, own.seed) or first.seed == own.seed

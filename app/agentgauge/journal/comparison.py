@@ -1,13 +1,14 @@
 """Several variants side by side, each with its journals pooled."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from statistics import fmean
 
 from msgspec import Struct
 
 from agentgauge.journal.catalogue import FIGURES
-from agentgauge.journal.figures import Figures
 from agentgauge.journal.report import Outline, outline
+from agentgauge.journal.samples import Journals
 from agentgauge.wording import number, percent
 
 _SHARES = ("goal_share", "intention_share", "knowledge_share", "deliberation_share", "feature_change")
@@ -30,14 +31,21 @@ class Comparison(Struct, frozen=True):
     rows: list[Compared]
 
 
-def compare(variants: Mapping[str, Sequence[Figures]]) -> Comparison:
+def compare(variants: Sequence[str], journals: Journals) -> Comparison:
     """`variants` are oldest first."""
-    pooled = [outline(name, journals) for name, journals in variants.items()]
-    shares = (_share(key, pooled) for key in _SHARES)
-    rows = [row for row in shares if any(value is not None for value in row.values)]
-    rows += _own_events(pooled, list(variants.values()))
-    counts = {name: len(journals) for name, journals in variants.items()}
-    return Comparison(_headline(list(variants), rows), counts, rows)
+    held = {
+        name: [run.figures for run in journals.runs if run.figures and run.unit.variant == name]
+        for name in variants
+    }
+    pooled = [outline(name, own) for name, own in held.items()]
+    kinds = sum((Counter(variant.own_kinds) for variant in pooled), Counter())
+    common = [kind for kind, _ in kinds.most_common() if not journals.only_marks_time(kind)][:_OWN_KINDS]
+    rows = [
+        *(_share(key, pooled) for key in _SHARES),
+        *(_own_events(kind, variants, journals) for kind in common),
+    ]
+    rows = [row for row in rows if any(value is not None for value in row.values)]
+    return Comparison(_headline(variants, rows), {name: len(own) for name, own in held.items()}, rows)
 
 
 def _share(key: str, pooled: Sequence[Outline]) -> Compared:
@@ -45,16 +53,18 @@ def _share(key: str, pooled: Sequence[Outline]) -> Compared:
     return Compared(FIGURES[key].title, values, list(map(percent, values)))
 
 
-def _own_events(pooled: Sequence[Outline], journals: Sequence[Sequence[Figures]]) -> list[Compared]:
-    """Per minute where every journal has a clock, else per journal."""
-    timed = all(figures.minutes for own in journals for figures in own)
-    sizes = [sum(figures.minutes or 0 for figures in own) if timed else len(own) for own in journals]
-    rows = []
-    for kind, _ in sum((Counter(variant.own_kinds) for variant in pooled), Counter()).most_common(_OWN_KINDS):
-        rates = [variant.kinds.get(kind, 0) / size for variant, size in zip(pooled, sizes, strict=True)]
-        title = f"“{kind}” events {'a minute' if timed else 'a journal'}"
-        rows.append(Compared(title, list(rates), [number(rate, 2) for rate in rates]))
-    return rows
+def _own_events(kind: str, variants: Sequence[str], journals: Journals) -> Compared:
+    """The mean over the finished runs, as in a verdict: a minute where all have a rate, else a run."""
+    timed = journals.has_rates(kind)
+    totals: dict[str, list[float]] = {name: [] for name in variants}
+    for run, values in zip(
+        journals.runs, journals.values(f"{'rate' if timed else 'count'}.{kind}"), strict=True
+    ):
+        if run.unit.state == "finished":
+            totals[run.unit.variant].append(sum(values.values()))
+    means = [fmean(own) if own else None for own in totals.values()]
+    title = f"“{kind}” events {'a minute' if timed else 'a run'}"
+    return Compared(title, means, [number(mean, 2) for mean in means])
 
 
 def _headline(names: Sequence[str], rows: Sequence[Compared]) -> str:

@@ -16,6 +16,9 @@ from agentgauge.records.journals import BLANK, Clock
 OVERALL = -1
 PERIODS = 10
 
+# A first and a last time.
+Span = tuple[float, float]
+
 
 class Tally(Struct, frozen=True, array_like=True):
     """A total, or with `whole` a share, for each agent and last for the whole journal.
@@ -36,7 +39,8 @@ class Tally(Struct, frozen=True, array_like=True):
 class Figures(Struct, frozen=True):
     """`tallies` lacks the figures without evidence. `counts` are by kind, then by row of `agents`.
 
-    Events of no agent are counted in the row `BLANK`.
+    Events of no agent are counted in the row `BLANK`. `duration` runs from the first event to the last,
+    and need not be the run's length. `spans` are by kind, on the journal's clock.
     """
 
     clock: Clock
@@ -45,10 +49,7 @@ class Figures(Struct, frozen=True):
     agents: list[str]
     tallies: dict[str, Tally]
     counts: dict[str, dict[int, int]]
-
-    @property
-    def minutes(self) -> float | None:
-        return None if self.duration is None or self.clock == "ticks" else self.duration / 60
+    spans: dict[str, Span]
 
 
 def count_figures(analysis: Analysis) -> Figures:
@@ -61,6 +62,7 @@ def count_figures(analysis: Analysis) -> Figures:
         agents=list(chronicle.agents),
         tallies={key: tally for key, tally in tallies.items() if tally.value() is not None},
         counts=_counts(chronicle),
+        spans=_spans(chronicle),
     )
 
 
@@ -147,3 +149,10 @@ def _counts(chronicle: Chronicle) -> dict[str, dict[int, int]]:
     for event, size in zip(groups.first, groups.sizes.tolist(), strict=True):
         counts.setdefault(kinds[event], {})[int(chronicle.actors[event])] = size
     return counts
+
+
+def _spans(chronicle: Chronicle) -> dict[str, Span]:
+    groups = chronicle.groups(np.arange(len(chronicle.at)), "kind")
+    kinds, times = chronicle.events["kind"], chronicle.start + chronicle.at
+    ends = zip(groups.first, groups.last, strict=True)
+    return {kinds[first]: (float(times[first]), float(times[last])) for first, last in ends}

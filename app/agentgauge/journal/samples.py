@@ -1,84 +1,184 @@
-"""A journal's figures and counts as samples, so that a tree can weigh them like any other metric."""
+"""Journals' figures, counts and rates as samples, so that a tree can weigh them like any other metric."""
 
-from collections import Counter
-from collections.abc import Collection, Sequence
-from functools import lru_cache
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property, lru_cache
 
-from agentgauge.journal.analysis import analyse
 from agentgauge.journal.catalogue import FIGURES
-from agentgauge.journal.figures import Figures, count_figures
-from agentgauge.records.journals import BLANK, Clock, Journal
-from agentgauge.records.samples import Reduction, Samples, Unit
+from agentgauge.journal.figures import Figures
+from agentgauge.journal.lengths import Timing, kind_key, marks_a_start, marks_an_end, minutes_of
+from agentgauge.records.journals import BLANK, Clock
+from agentgauge.records.samples import JOURNAL, Reduction, Samples, Unit
 from agentgauge.records.series import Metric
 
-PREFIX = "journal."
+PREFIX = JOURNAL
 _NO_AGENT = "(no agent)"
+# A run in which nobody did anything has a 0 for each of this many agents, so that a leaf can ask for one.
+_MOST_IDLE_AGENTS = 200
 
 Values = dict[str | None, float]
 
 
-def journal_samples(unit: Unit, parts: Sequence[Journal], wanted: Collection[str] | None) -> list[Samples]:
-    """The samples among the `wanted` metrics that this journal gives; with None, all that it has."""
-    if not any(map(len, parts)) or (wanted is not None and not any(map(is_journal_metric, wanted))):
-        return []
-    return figure_samples(unit, count_figures(analyse(parts)), wanted)
+@dataclass(frozen=True, slots=True)
+class Logged:
+    """What one run logged. `figures` is None if it finished without an event. `duration` is its stated length."""
+
+    unit: Unit
+    figures: Figures | None
+    duration: float | None = None
+    timing: Timing = Timing()  # noqa: RUF009 - it is frozen
 
 
 def is_journal_metric(name: str) -> bool:
     return name.startswith(PREFIX)
 
 
-def figure_samples(unit: Unit, figures: Figures, wanted: Collection[str] | None) -> list[Samples]:
-    """A figure has a value for each agent, and for the agent None that of the whole journal."""
-    names = [metric.name for metric in metrics_of(figures)] if wanted is None else wanted
-    keys = (name.removeprefix(PREFIX) for name in names if is_journal_metric(name))
-    return [
-        Samples(unit, _metric(key, figures.clock), Reduction.of(values))
-        for key in keys
-        if (values := _values(figures, key))
-    ]
+def needs_lengths(names: Collection[str]) -> bool:
+    return any(name.startswith(f"{PREFIX}rate.") for name in names)
 
 
-def metrics_of(figures: Figures) -> list[Metric]:
-    """What a tree could name, less the totals that are 0 here."""
-    telling = (key for key, tally in figures.tallies.items() if tally.whole or tally.value())
-    families = ("count", "rate") if figures.minutes else ("count",)
-    by_kind = (f"{family}.{kind}" for family in families for kind in figures.counts)
-    return [_metric(key, figures.clock) for key in (*telling, *by_kind)]
+class Journals:
+    """The runs that are compared. A value has an entry for each agent, and for None that of the whole run."""
+
+    def __init__(self, runs: Sequence[Logged]) -> None:
+        self.runs = runs
+        self._figures = [run.figures for run in runs if run.figures]
+        self._kinds = list(dict.fromkeys(kind for figures in self._figures for kind in figures.counts))
+
+    def samples(self, wanted: Collection[str]) -> Iterator[Samples]:
+        for key in (name.removeprefix(PREFIX) for name in wanted if is_journal_metric(name)):
+            for run, values in zip(self.runs, self.values(key), strict=True):
+                if values:
+                    metric = _metric(key, run.figures.clock if run.figures else None)
+                    yield Samples(run.unit, metric, Reduction.of(values))
+
+    def metrics(self) -> list[Metric]:
+        """What a tree could name, less the totals that are 0 throughout and the rates that some variant lacks."""
+        telling = {
+            (key, figures.clock): None
+            for figures in self._figures
+            for key, tally in figures.tallies.items()
+            if tally.whole or tally.value()
+        }
+        kinds = [kind for kind in self._kinds if not self.only_marks_time(kind)]
+        counts = [f"count.{kind}" for kind in kinds]
+        rates = [f"rate.{kind}" for kind in kinds if self.has_rates(kind)]
+        found = [*(_metric(*each) for each in telling), *(_metric(key, None) for key in (*counts, *rates))]
+        return list(dict.fromkeys(found))
+
+    def values(self, key: str) -> list[Values]:
+        """Each run's values of the metric `journal.<key>`; none for a run that does not have it."""
+        family, _, kind = key.partition(".")
+        if family not in ("count", "rate") or not kind:
+            return [self._figure(run.figures, key) for run in self.runs]
+        if self._is_mistyped(kind):
+            return [{} for _ in self.runs]
+        counts = [self._counts(run.figures, kind) for run in self.runs]
+        return counts if family == "count" else self._rates(counts, kind)
+
+    def has_rates(self, kind: str) -> bool:
+        """Whether every finished run has a rate of this kind, and some run has a length."""
+        return not (lengths := self._lengths(kind)).lacking and any(lengths.minutes)
+
+    def only_marks_time(self, kind: str) -> bool:
+        """Whether it is a start or an end, which every journal has equally often."""
+        is_mark = marks_a_start(kind) or marks_an_end(kind)
+        finished = (run.figures for run in self.runs if run.figures and run.unit.state == "finished")
+        return is_mark and len({_by_row(figures, kind).total() for figures in finished}) < 2
+
+    @cached_property
+    def _zeros(self) -> Values:
+        agents = Counter(agent for figures in self._figures for agent in figures.agents)
+        return dict.fromkeys([*(agent for agent, _ in agents.most_common(_MOST_IDLE_AGENTS)), None], 0.0)
+
+    @cached_property
+    def _tallied(self) -> set[str]:
+        return {key for figures in self._figures for key in figures.tallies}
+
+    def _figure(self, figures: Figures | None, key: str) -> Values:
+        if figures and key in figures.tallies:
+            rows = enumerate([*figures.agents, None])
+            return {agent: it for row, agent in rows if (it := figures.tallies[key].value(row)) is not None}
+        if key not in FIGURES or FIGURES[key].form == "share":
+            return {}
+        if figures is None:
+            return self._zeros if key in self._tallied or not self._figures else {}
+        return self._zeros if FIGURES[key].form == "count" and key in self._tallied else {}
+
+    def _counts(self, figures: Figures | None, kind: str) -> Values:
+        counts = _by_row(figures, kind) if figures else Counter()
+        if set(counts) == {BLANK}:
+            return {None: counts[BLANK]}
+        if not (figures and figures.agents):
+            return self._zeros
+        values: Values = {agent: counts[row] for row, agent in enumerate(figures.agents)}
+        return values | {_NO_AGENT: counts[BLANK]} if BLANK in counts else values
+
+    def _rates(self, counts: Sequence[Values], kind: str) -> list[Values]:
+        """A variant has a rate in all its finished runs or in none, since its quiet runs alone would flatter it.
+
+        No events make a rate of 0 over any length. But where no variant has a length, that compares nothing.
+        """
+        lengths = self._lengths(kind)
+        runs = list(zip(self.runs, counts, lengths.minutes, strict=True))
+        timed = any(minutes and run.unit.variant not in lengths.lacking for run, _, minutes in runs)
+        return [
+            {agent: count / (minutes or 1) for agent, count in values.items()}
+            if run.unit.variant not in lengths.lacking
+            and (minutes or (run.unit.state == "finished" and (timed or not lengths.lacking)))
+            else {}
+            for run, values, minutes in runs
+        ]
+
+    def _lengths(self, kind: str) -> "_Lengths":
+        by_variant = defaultdict(list)
+        for place, run in enumerate(self.runs):
+            if run.figures:
+                by_variant[run.unit.variant].append((place, (run.figures, run.duration, run.timing)))
+        found = _Lengths([None] * len(self.runs), set())
+        for variant, own in by_variant.items():
+            lengths = minutes_of([known for _, known in own], kind)
+            for (place, (figures, _, _)), minutes in zip(own, lengths, strict=True):
+                found.minutes[place] = minutes
+                if not minutes and self.runs[place].unit.state == "finished" and _by_row(figures, kind):
+                    found.lacking.add(variant)
+        return found
+
+    def _is_mistyped(self, kind: str) -> bool:
+        """A kind that never occurs counts 0, unless it is a slip away from one that does."""
+        if (typed := kind_key(kind)) in map(kind_key, self._kinds):
+            return False
+        known = (name for name in map(kind_key, self._kinds) if abs(len(name) - len(typed)) <= 1)
+        alike = [name for name in known if _digits(name) == _digits(typed)]
+        return bool(get_close_matches(typed, alike, cutoff=max(0.75, 1 - 1.01 / max(len(typed), 1))))
+
+
+@dataclass(frozen=True, slots=True)
+class _Lengths:
+    """`minutes` follow the runs. In the `lacking` variants, a finished run has such events but no length."""
+
+    minutes: list[float | None]
+    lacking: set[str]
 
 
 @lru_cache(maxsize=4096)
-def _metric(key: str, clock: Clock) -> Metric:
+def _metric(key: str, clock: Clock | None) -> Metric:
     unit = "per minute" if key.startswith("rate.") else None
-    if key in FIGURES and FIGURES[key].form == "time":
+    if clock and key in FIGURES and FIGURES[key].form == "time":
         unit = "ticks" if clock == "ticks" else "s"
     return Metric(PREFIX + key, unit=unit, source="journal")
 
 
-def _values(figures: Figures, key: str) -> Values:
-    family, _, kind = key.partition(".")
-    if family in ("count", "rate") and kind:
-        counts = _counts(figures, kind)
-        return counts if family == "count" else _rates(counts, figures.minutes)
-    if key not in figures.tallies:
-        return {}
-    rows = ((agent, figures.tallies[key].value(row)) for row, agent in enumerate([*figures.agents, None]))
-    return {agent: value for agent, value in rows if value is not None}
-
-
-def _counts(figures: Figures, kind: str) -> Values:
-    """In any case, since a kind that is spelt otherwise would pass for one that never occurs."""
+def _by_row(figures: Figures, kind: str) -> Counter[int]:
+    """In any case and spacing, since a kind that is spelt otherwise would pass for one that never occurs."""
     counts: Counter[int] = Counter()
     for name, by_row in figures.counts.items():
-        if name.casefold() == kind.casefold():
+        if kind_key(name) == kind_key(kind):
             counts.update(by_row)
-    if set(counts) == {BLANK} or not figures.agents:
-        return {None: counts[BLANK]}
-    values: Values = {agent: counts[row] for row, agent in enumerate(figures.agents)}
-    return values | {_NO_AGENT: counts[BLANK]} if BLANK in counts else values
+    return counts
 
 
-def _rates(counts: Values, minutes: float | None) -> Values:
-    if minutes:
-        return {agent: count / minutes for agent, count in counts.items()}
-    return {} if minutes is None or any(counts.values()) else counts
+def _digits(name: str) -> list[str]:
+    return list(filter(str.isdigit, name))

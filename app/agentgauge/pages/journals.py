@@ -88,6 +88,8 @@ def journal_page(
 ) -> Response:
     """`offset` pages the lines, and `interactions` the interactions. `curves` names the agent to draw."""
     _check_owner(db, caller, project, run_id)
+    if (holder := journals.holder(db, caller, run_id=run_id)) != run_id:
+        return redirect(f"/projects/{project.id}/journals/{holder}?{request.url.query}")
     journal = journals.get(db, caller, run_id=run_id)
     selection = Selection.of(request.query_params)
     address = f"/projects/{project.id}/journals/{run_id}"

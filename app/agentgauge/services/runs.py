@@ -24,7 +24,7 @@ from agentgauge.wording import quoted
 
 @dataclass(frozen=True, slots=True)
 class StoredRun:
-    """`seen_at` is when its collector was last heard from."""
+    """`duration` is its stated length in seconds. `seen_at` is when its collector was last heard from."""
 
     id: int
     project_id: int
@@ -34,6 +34,8 @@ class StoredRun:
     parameters: dict[str, str]
     seed: str | None
     scenario: str | None
+    task: str | None
+    duration: float | None
     state: RunState
     collector: str
     video_url: str | None
@@ -51,6 +53,8 @@ def start(
     name: str | None = None,
     parameters: Mapping[str, str] | None = None,
     scenario: str | None = None,
+    task: str | None = None,
+    duration: float | None = None,
     collector: str = "",
     video_url: str | None = None,
     key: str | None = None,
@@ -76,6 +80,8 @@ def start(
             parameters=parameters,
             seed=seed,
             scenario=scenario or None,
+            task=task or None,
+            duration=duration,
             collector=collector,
             video_url=_web_address(video_url),
         )
@@ -123,6 +129,7 @@ def change(
     name: str | None = None,
     video_url: str | None = None,
     left_out: bool | None = None,
+    duration: float | None = None,
 ) -> StoredRun:
     """None leaves a field as it is. The state `running` is a heartbeat, and never revives a run that ended."""
     with db.write() as session:
@@ -135,6 +142,8 @@ def change(
             row.video_url = _web_address(video_url)
         if left_out is not None:
             row.left_out = left_out
+        if duration is not None:
+            row.duration = duration
         return _with_variant(session, row)
 
 
@@ -192,6 +201,8 @@ def _view(row: RunRow, variant: str) -> StoredRun:
         parameters=row.parameters,
         seed=row.seed,
         scenario=row.scenario,
+        task=row.task,
+        duration=row.duration,
         state=row.state,
         collector=row.collector,
         video_url=row.video_url,

@@ -9,6 +9,7 @@ from agentgauge.records.samples import Evidence
 from agentgauge.records.series import Metric
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services.access import Caller, project_for
+from agentgauge.services.journals.runs import whole_runs
 from agentgauge.services.runs import unit_columns, unit_of
 from agentgauge.services.sources import Scope, Source, journals, ratings, series, sweeps
 from agentgauge.services.variants import in_order, shown
@@ -33,7 +34,7 @@ def gather(
     return Evidence(
         variants=tuple(scope.variants.values()),
         samples=[samples for source in SOURCES for samples in source.samples(db, scope, wanted)],
-        runs=tuple(scope.runs.values()),
+        runs=tuple(unit for id_, unit in scope.runs.items() if unit.key == str(id_)),
         lookup=series.StoredLookup(db),
     )
 
@@ -75,4 +76,4 @@ def _scope(db: Database, caller: Caller, project_id: int, names: Collection[str]
                 f"This project has no variant {quoted(min(missing))}. It has {choices}.", field="variant"
             )
     units = {run[0]: unit_of(variants[owner], *run) for owner, *run in runs if owner in variants}
-    return Scope(caller, project_id, variants, units)
+    return Scope(caller, project_id, variants, whole_runs(db, project_id, units))

@@ -39,13 +39,13 @@ class Patrol:
         route = self.level.route
         for number, post in enumerate(self.chance.sample(range(len(route)), _GUARDS), start=1):
             self.guards.append(Guard(f"Guard {number}", route[post], (post + 1) % len(route)))
-            self._log(self.guards[-1], "shift", "starts the patrol")
+            self._log(self.guards[-1], "start", "starts the patrol")
         for self.time in range(1, _SECONDS + 1):
             for guard in self.guards:
                 self._walk(guard)
             self._watch()
         for guard in self.guards:
-            self._log(guard, "shift", "ends the patrol")
+            self._log(guard, "end", "ends the patrol")
 
     def _log(self, guard: Guard, kind: str, text: str) -> None:
         self.events.append({"time": self.time, "agent": guard.name, "kind": kind, "text": text})

@@ -67,4 +67,4 @@ def _play(stage: Stage, variant: str, manner: Manner, seed: int) -> None:
         collector="supermarket simulation",
     )
     journals.record(stage.db, stage.caller, run_id=run_id, events=scene.events)
-    runs.change(stage.db, stage.caller, run_id=run_id, state="finished")
+    runs.change(stage.db, stage.caller, run_id=run_id, state="finished", duration=scene.seconds)

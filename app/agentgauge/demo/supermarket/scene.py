@@ -151,11 +151,15 @@ class Scene:
         self.events: list[Event] = []
         self._manner = manner
         self._random = random.Random(seed)
-        self._now = start
+        self._start = self._now = start
         self._salesman = Character("Salesman", "Customer")
         self._customer = Character("Customer", "Salesman")
         self._temper = self._random.uniform(0.8, 1.25)
         self._patience = 30.0
+
+    @property
+    def seconds(self) -> float:
+        return (self._now - self._start).total_seconds()
 
     def play(self) -> bool:
         """Play the scene to its end, and tell whether she bought."""

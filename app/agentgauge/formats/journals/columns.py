@@ -7,7 +7,8 @@ from agentgauge.formats.base import EVENT_ROLES, InputFile, Role, find_column
 from agentgauge.formats.journals.fields import Fields, as_text, clean, layout_of
 from agentgauge.formats.tables.header import USUAL_NAMES
 from agentgauge.formats.tables.layout import check_single, chosen_roles
-from agentgauge.records.runs import Run, is_seed, variant_name
+from agentgauge.journal.lengths import seconds_in
+from agentgauge.records.runs import Run, is_seed, seed_of, variant_name
 
 _RENAMED: dict[Role, str] = {
     "agent": "agent",
@@ -20,10 +21,14 @@ _PLACING: tuple[Role, ...] = ("variant", "run", "scenario")
 
 @dataclass(frozen=True)
 class Columns:
-    """`changed` has the keys that an event loses, with the name that each takes instead, if any."""
+    """`changed` has the keys that an event loses, with the name that each takes instead, if any.
+
+    `duration` is a key that may hold the run's length.
+    """
 
     roles: Mapping[str, Role] = field(default_factory=dict)
     changed: Mapping[str, str | None] = field(default_factory=dict)
+    duration: str | None = None
 
     @classmethod
     def among(cls, file: InputFile, keys: Sequence[str]) -> "Columns":
@@ -35,7 +40,9 @@ class Columns:
                 roles[free[column]] = role
         roles |= {key: "parameter" for key in keys if is_seed(key) and key not in roles}
         taken = (*_PLACING, *_RENAMED, "parameter", "ignore")
-        return cls(roles, {key: _RENAMED.get(role) for key, role in roles.items() if role in taken})
+        changed = {key: _RENAMED.get(role) for key, role in roles.items() if role in taken}
+        others = layout_of(tuple(key for key in keys if key not in changed)).others
+        return cls(roles, changed, next(filter(seconds_in, others), None))
 
     @property
     def placing(self) -> list[str]:
@@ -60,7 +67,8 @@ class Columns:
             variant=(variant_name(variant) if len(variant) > 1 else "".join(variant.values())) or file.label,
             name=", ".join(run.values()) or file.label,
             parameters=(variant if len(variant) > 1 else {}) | parameters,
-            seed=next((cell for key, cell in (run | parameters).items() if is_seed(key)), None),
+            # A column with one gap comes out of pandas as 1.0, 2.0, and must still match 1, 2.
+            seed=seed.removesuffix(".0") if (seed := seed_of(run | parameters)) else None,
             scenario=", ".join(scenario.values()) or None,
         )
 

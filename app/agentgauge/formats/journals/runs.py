@@ -7,6 +7,7 @@ from agentgauge.formats.base import InputFile, NothingToRead
 from agentgauge.formats.cells import Mark
 from agentgauge.formats.journals.builder import Builder
 from agentgauge.formats.journals.columns import Columns
+from agentgauge.formats.journals.durations import Stated
 from agentgauge.formats.journals.fields import Fields, as_json, as_text, clean
 from agentgauge.formats.journals.spellings import Spellings
 from agentgauge.formats.journals.times import Unreadable
@@ -52,6 +53,7 @@ class _Open:
 
     run: Run
     builder: Builder
+    stated: Stated
     size: int = 0
     began: bool = False
 
@@ -73,13 +75,15 @@ class _Journals:
         place = tuple([as_text(fields.get(key)).strip() for key in self._keys]) if self._keys else ()
         if (journal := self._open.get(place)) is None:
             run = self._columns.run(self._file, fields)
-            journal = self._open[place] = _Open(run, Builder(self._file.warn, self._mark))
+            builder = Builder(self._file.warn, self._mark)
+            journal = self._open[place] = _Open(run, builder, Stated(self._columns.duration))
         try:
             size = _EVENT_SIZE + journal.builder.add(line, self._columns.event(fields))
         except Unreadable as fault:
             self.skip(line, Skipped(as_json({k: v for k, v in fields.items() if v != ""}), str(fault)))
             return False
         journal.began = True
+        journal.stated.see_event(fields)
         journal.size += size
         self._held += size
         return journal.size >= _PART_SIZE or self._held >= _HELD_SIZE
@@ -103,14 +107,19 @@ class _Journals:
         unread = Unread(self._unread_count, tuple(self._unread))
         if unread.count:
             self._report(unread)
-        for journal in self._open.values():
-            if journal.began and (journal.size or unread.count):
-                yield self._part(journal, unread)
-                unread = Unread()
+        begun = [journal for journal in self._open.values() if journal.began]
+        parts = [self._part(journal, None if place else unread) for place, journal in enumerate(begun)]
+        # A column means the same in all of a file's runs.
+        throughout = all(journal.stated.throughout for journal in begun)
+        for journal, part in zip(begun, parts, strict=True):
+            duration = journal.stated.at_end or (journal.stated.throughout if throughout else None)
+            if journal.size or duration or (journal is begun[0] and unread.count):
+                yield replace(part, duration=duration)
 
     def _part(self, journal: _Open, unread: Unread | None = None) -> Run:
         part = journal.builder.take(unread)
         self._spellings.look_over(part)
+        journal.stated.see_part(part)
         return replace(journal.run, journal=part)
 
     def _report(self, unread: Unread) -> None:

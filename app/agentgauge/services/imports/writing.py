@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import Conflict
 from agentgauge.records.journals import Journal
-from agentgauge.records.runs import Run
+from agentgauge.records.runs import Run, RunState
 from agentgauge.records.series import Series
 from agentgauge.services import variants
 from agentgauge.services.access import Caller, row_for
@@ -31,13 +32,20 @@ class Superseded(Conflict):
     """Other work on the same import has started since, and this must stop."""
 
 
+class _Description(NamedTuple):
+    parameters: Mapping[str, str]
+    seed: str | None
+    duration: float | None
+    state: RunState
+
+
 class Writer:
     """Writes for one `revision` of an import. Add the parts of runs, then `finish`."""
 
     def __init__(self, db: Database, caller: Caller, import_id: int, revision: int) -> None:
         self._db, self.caller, self._import_id, self._revision = db, caller, import_id, revision
         self._run_ids: dict[object, int] = {}
-        self._described: dict[object, tuple[Mapping[str, str], str | None]] = {}
+        self._described: dict[object, _Description] = {}
         self._variant_ids: dict[str, int] = {}
         self._with_journals: set[int] = set()
         self._new: dict[object, tuple[Run, str]] = {}
@@ -56,7 +64,7 @@ class Writer:
 
     def add(self, run: Run, collector: str) -> None:
         if run.identity not in self._described:
-            self._described[run.identity] = (run.parameters, run.seed)
+            self._described[run.identity] = _Description(run.parameters, run.seed, run.duration, run.state)
             self._new[run.identity] = (run, collector)
             self._weigh(2 * _ROW)
         else:
@@ -84,9 +92,14 @@ class Writer:
                 stored_variants.delete_hidden(session, {variant_id for _, variant_id in runs})
 
     def _describe(self, part: Run) -> None:
-        """A run's events and its measurements may come in two files, each with some of its parameters."""
-        parameters, seed = known = self._described[part.identity]
-        fuller = ({**part.parameters, **parameters}, seed or part.seed)
+        """A run's events and its measurements may come in two files, each of which says some of this."""
+        known = self._described[part.identity]
+        fuller = _Description(
+            parameters={**part.parameters, **known.parameters},
+            seed=known.seed or part.seed,
+            duration=known.duration or part.duration,
+            state="crashed" if known.state == "crashed" else part.state,
+        )
         if fuller != known:
             self._described[part.identity] = fuller
             self._redescribed.append(part.identity)
@@ -100,9 +113,8 @@ class Writer:
         with self.turn() as (session, row):
             self._insert_runs(session, row.project_id)
             for identity in self._redescribed:
-                parameters, seed = self._described[identity]
                 own = update(RunRow).where(RunRow.id == self._run_ids[identity])
-                session.connection().execute(own.values(parameters=parameters, seed=seed))
+                session.connection().execute(own.values(self._described[identity]._asdict()))
             stored_series.append(session, ((self._run_ids[run], part) for run, part in self._series))
             journals = [(self._run_ids[run], part) for run, part in self._journals]
             stored_journals.append(session, journals)

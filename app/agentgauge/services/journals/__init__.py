@@ -17,6 +17,7 @@ from agentgauge.records.runs import RunState
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.journals.cache import ALL, FIGURES, FINDINGS, OVERVIEW, derived
 from agentgauge.services.journals.rules import in_force
+from agentgauge.services.journals.runs import journals_apart
 from agentgauge.services.paging import Page, Window, page_of
 from agentgauge.services.receipts import Receipt, receive
 from agentgauge.store import journals as stored_journals
@@ -94,12 +95,23 @@ def get(db: Database, caller: Caller, *, run_id: int, agent: str | None = None) 
     )
 
 
+def holder(db: Database, caller: Caller, *, run_id: int) -> int:
+    """The id under which this run's journal is kept: its own, unless that came apart from its measurements."""
+    with db.read() as session:
+        project_id = row_for(session, caller, RunRow, run_id, "read", "run").project_id
+        if session.get(JournalRow, run_id):
+            return run_id
+    return journals_apart(db, project_id).get(run_id, run_id)
+
+
 def journal_for(session: Session, caller: Caller, run_id: int) -> Listed:
     """For other services: the run, its journal and its variant's name, if the caller may read them."""
     row_for(session, caller, RunRow, run_id, "read", "run")
     found = session.execute(_listed().where(RunRow.id == run_id)).first()
     if found is None:
-        raise NotFound(f"Run {run_id} has no journal yet. Post events to it, or add a journal as a file.")
+        raise NotFound(
+            f"Run {run_id} has no journal: it logged no event. Post events, or add a journal as a file."
+        )
     return found[0], found[1], found[2]
 
 

@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 import numpy as np
-from sqlalchemy import delete, insert, select
+from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from agentgauge import __version__
@@ -19,22 +19,26 @@ from agentgauge.errors import Unavailable
 from agentgauge.journal.analysis import Analysis, analyse
 from agentgauge.journal.figures import Figures, count_figures
 from agentgauge.journal.findings import Findings, find
+from agentgauge.journal.lengths import Timing, timing_of
 from agentgauge.journal.overview import Overview, survey
 from agentgauge.journal.rules import Rules
 from agentgauge.services.journals.rules import in_force
 from agentgauge.store import journals as stored_journals
+from agentgauge.store import series as stored_series
 from agentgauge.store.batches import batches
 from agentgauge.store.database import Database
 from agentgauge.store.tables.journals import JournalCacheRow as Cache
 from agentgauge.store.tables.journals import JournalRow
 from agentgauge.store.tables.projects import ProjectRow, RunRow
+from agentgauge.store.tables.series import SeriesRow
 
 T = TypeVar("T")
 
 # Raise it whenever what an aspect holds changes. Older rows are then worked out anew.
-_VERSION = 2
+_VERSION = 3
 # A smaller journal is analysed quicker than its page is drawn.
 _LARGE_EVENTS = 2_000
+_TIMING = "timing"
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,19 +75,43 @@ def derived(
     db: Database, project_id: int, run_ids: Collection[int], aspects: Sequence[Aspect[Any]]
 ) -> dict[int, Derived]:
     """By run, for those of these runs that have events."""
-    fresh = {}
+    fresh, names = {}, [aspect.name for aspect in aspects]
     with db.read() as session:
         rules = in_force(session, project_id)
         bases = _bases(session, run_ids, rules)
-        found = _remembered(session, bases, aspects)
+        found = _remembered(session, bases, names)
         stale = [run_id for run_id in bases if len(found[run_id]) < len(aspects)]
         for run_id, analysis in analyses(session, stale, rules):
             fresh[run_id] = {
                 aspect.name: msgspec.msgpack.encode(aspect.derive(analysis)) for aspect in aspects
             }
     if fresh:
-        _remember(db, project_id, fresh, bases, aspects)
+        _remember(db, project_id, fresh, bases, names)
     return {run_id: Derived(fresh.get(run_id) or found[run_id]) for run_id in bases}
+
+
+def timings(db: Database, project_id: int, run_ids: Collection[int]) -> dict[int, Timing]:
+    """What their measurements say of their lengths, for those of these runs that have any."""
+    sizes = select(SeriesRow.run_id, func.sum(SeriesRow.points)).group_by(SeriesRow.run_id)
+    with db.read() as session:
+        bases = {
+            run_id: f"{points} {_VERSION} {__version__}"
+            for ids in batches(run_ids)
+            for run_id, points in session.execute(sizes.where(SeriesRow.run_id.in_(ids)))
+        }
+        found = _remembered(session, bases, [_TIMING])
+        fresh = {run_id: Timing() for run_id in bases if run_id not in found}
+        for ids in batches(fresh):
+            query = select(SeriesRow.id, SeriesRow.run_id).where(SeriesRow.run_id.in_(ids))
+            owners = {row.id: row.run_id for row in session.execute(query)}
+            for id_, series in stored_series.load(session, owners):
+                fresh[owners[id_]] += timing_of(series)
+    if fresh:
+        packed = {run_id: {_TIMING: msgspec.msgpack.encode(timing)} for run_id, timing in fresh.items()}
+        _remember(db, project_id, packed, bases, [_TIMING])
+    return {
+        run_id: msgspec.msgpack.decode(own[_TIMING], type=Timing) for run_id, own in found.items()
+    } | fresh
 
 
 def prepare(db: Database, project_id: int, run_ids: Collection[int]) -> None:
@@ -120,9 +148,8 @@ def _bases(session: Session, run_ids: Collection[int], rules: Rules) -> dict[int
 
 
 def _remembered(
-    session: Session, bases: dict[int, str], aspects: Sequence[Aspect[Any]]
+    session: Session, bases: dict[int, str], names: Sequence[str]
 ) -> defaultdict[int, dict[str, bytes]]:
-    names = [aspect.name for aspect in aspects]
     query = select(Cache.run_id, Cache.aspect, Cache.basis, Cache.data).where(Cache.aspect.in_(names))
     found: defaultdict[int, dict[str, bytes]] = defaultdict(dict)
     for ids in batches(bases):
@@ -137,7 +164,7 @@ def _remember(
     project_id: int,
     fresh: dict[int, dict[str, bytes]],
     bases: dict[int, str],
-    aspects: Sequence[Aspect[Any]],
+    names: Sequence[str],
 ) -> None:
     with suppress(Unavailable), db.write() as session:
         # Two readers may have worked out the same journal, so they take the project's turn to write.
@@ -145,7 +172,7 @@ def _remember(
             select(ProjectRow.id).where(ProjectRow.id == project_id).with_for_update(key_share=True)
         )
         for ids in batches(fresh):
-            replaced = Cache.run_id.in_(ids), Cache.aspect.in_([aspect.name for aspect in aspects])
+            replaced = Cache.run_id.in_(ids), Cache.aspect.in_(names)
             session.connection().execute(delete(Cache).where(*replaced))
             rows = [
                 {"run_id": run_id, "aspect": aspect, "basis": bases[run_id], "data": data}

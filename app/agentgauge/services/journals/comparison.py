@@ -5,9 +5,9 @@ from sqlalchemy import select
 from agentgauge.journal.comparison import Comparison, compare
 from agentgauge.services import variants
 from agentgauge.services.access import Caller, project_for
-from agentgauge.services.journals.cache import FIGURES, derived
+from agentgauge.services.journals.runs import journals_of, logging_variants, whole_runs
+from agentgauge.services.runs import unit_columns, unit_of
 from agentgauge.store.database import Database
-from agentgauge.store.tables.journals import JournalRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
 
 _VARIANTS = 4
@@ -15,19 +15,17 @@ _VARIANTS = 4
 
 def of_newest(db: Database, caller: Caller, *, project_id: int) -> Comparison:
     """Runs and variants that are left out of verdicts are left out here too."""
-    counted = (
-        select(RunRow.id)
-        .join(JournalRow, JournalRow.run_id == RunRow.id)
-        .where(RunRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out, JournalRow.events > 0)
-    )
-    with_journals = VariantRow.id.in_(counted.with_only_columns(RunRow.variant_id))
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        query = variants.shown(project_id).where(with_journals, ~VariantRow.left_out)
-        found = variants.in_order(session, project_id, session.scalars(query))
-        runs = {
-            variant.name: session.scalars(counted.where(RunRow.variant_id == variant.id)).all()
-            for variant in found[-_VARIANTS:]
-        }
-    cached = {name: derived(db, project_id, ids, [FIGURES]).values() for name, ids in runs.items()}
-    return compare({name: [journal[FIGURES] for journal in own] for name, own in cached.items()})
+        shown = variants.shown(project_id).where(~VariantRow.left_out)
+        names = [variant.name for variant in variants.in_order(session, project_id, session.scalars(shown))]
+    logging = logging_variants(db, project_id)
+    newest = [name for name in names if name in logging][-_VARIANTS:]
+    query = (
+        select(VariantRow.name, *unit_columns(db))
+        .join_from(RunRow, VariantRow)
+        .where(RunRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out, VariantRow.name.in_(newest))
+    )
+    with db.read() as session:
+        units = {run[0]: unit_of(name, *run) for name, *run in session.execute(query)}
+    return compare(newest, journals_of(db, project_id, whole_runs(db, project_id, units), with_lengths=True))

@@ -134,12 +134,13 @@ def read_as_journal(
         _unread(session, caller, artifact_id)
     file, name = locate(db, caller, settings, artifact_id=artifact_id)
     reading = read_files([file], ReadOptions(pattern=pattern), settings.limits, names={file: name})
-    journals, runs = [], set()
+    journals, runs, duration = [], set(), None
     for part in reading:
         if part.journal is None:
             raise BadInput(f"{name} holds measurements, not events. Download it, and add it as data.")
         journals.append(part.journal)
         runs.add(part.identity)
+        duration = duration or part.duration
     if len(runs) > 1:
         raise BadInput(
             f"{name} holds the journals of {count(len(runs), 'run')}. Download it, and add it as data."
@@ -148,6 +149,8 @@ def read_as_journal(
         row = _unread(session, caller, artifact_id)
         activity.note(session, caller, row.project_id, f"read {quoted(name)} as a journal")
         row.read_as_journal = True
+        run = session.get_one(RunRow, row.run_id)
+        run.duration = run.duration or duration
         stored_journals.append(session, ((row.run_id, journal) for journal in journals))
         return JournalRead(row.project_id, row.run_id, sum(map(len, journals)), reading.warnings)
 

@@ -1,4 +1,4 @@
-"""An MLflow run's variant, scenario and seed. They can change, since a run starts before it names its parameters."""
+"""An MLflow run's variant, scenario, task and seed, which can change: it starts before it names its parameters."""
 
 import hashlib
 import json
@@ -59,10 +59,11 @@ def variant_for(
 
 
 def read_anew(session: Session, run: RunRow, details: MlflowRunRow) -> None:
-    """Give a run the seed, scenario and copies that its tags, parameters and matching now say."""
+    """Give a run the seed, scenario, task and copies that its tags, parameters and matching now say."""
     matching, settings = kept.of(details.tags).matching, settings_of(run.parameters, details.tags)
     run.seed = matching.seed(settings, run.parameters)
     run.scenario = matching.scenario(settings, details.tags)
+    run.task = matching.sampled_task(settings)
     kept.copy_anew(session, details, matching.copies(settings))
 
 

@@ -12,7 +12,10 @@ from agentgauge.store.database import Database
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """The variants' names and the runs that count, by id. Access has been checked already."""
+    """The variants' names and the runs that count, by id. Access has been checked already.
+
+    Where a run's journal and its measurements came apart, both ids have the unit of the measurements.
+    """
 
     caller: Caller
     project_id: int

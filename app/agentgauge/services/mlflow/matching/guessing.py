@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from agentgauge.records.runs import is_seed
 from agentgauge.services.mlflow.matching.names import task_in, words_in
-from agentgauge.services.mlflow.matching.rules import RUN_NAME, TASK, Matching, Settings
+from agentgauge.services.mlflow.matching.rules import RUN_NAME, SAMPLED_TASK, TASK, Matching, Settings
 
 _NAMES = ("algorithm", "algo", "alg", "method", "system", "model", "agent", "policy")
 _TASKS = ("task", "scenario", "map", "env", "environment", "game", "level")
@@ -52,7 +52,7 @@ def task_parameter(values: dict[str, list[str]], tasks: Collection[str]) -> str 
     fitting = max(named, key=lambda name: (len(named[name]), -len(values[name])), default=None)
     if fitting and named[fitting]:
         return fitting
-    return _called([name for name, seen in values.items() if len(seen) > 1], _TASKS)
+    return _called([name for name, seen in values.items() if len(seen) > 1 and name != SAMPLED_TASK], _TASKS)
 
 
 def with_tasks(
@@ -92,7 +92,9 @@ def _called(names: Iterable[str], words: Sequence[str]) -> str | None:
 
 def _incidental(runs: Sequence[Settings], found: Matching) -> list[str]:
     """Parameters that follow from the task, as its number of agents does, or are each run's own, as a folder is."""
-    keys = [(found.name(run), found.task(run), found.seed(run, run)) for run in runs]
+    keys = [
+        (found.name(run), found.task(run) or found.sampled_task(run), found.seed(run, run)) for run in runs
+    ]
     told_apart = len(set(keys)) == len(runs) > 1 and all(seed for _, _, seed in keys)
     incidental = []
     for name in found.shared(dict.fromkeys(values_of(runs), "")):

@@ -11,6 +11,9 @@ from agentgauge.services.mlflow.nesting import parent_of
 TASK = "{task}"
 # MLflow's tag for a run's name. As `task_by`, it means whichever of `tasks` that name holds.
 RUN_NAME = "mlflow.runName"
+# The parameter or tag that says which of a sample of tasks a run attempted. A matching's tasks, which are the
+# project's fixed set of scenarios, are another thing, though its `task_by` may name this parameter.
+SAMPLED_TASK = "task"
 
 Settings = Mapping[str, str]
 
@@ -33,7 +36,7 @@ class Matching:
 
     def shared(self, parameters: Settings) -> dict[str, str]:
         """The parameters that all runs of one variant have in common."""
-        apart = {self.task_by, self.seed_by, *self.ignored}
+        apart = {SAMPLED_TASK, self.task_by, self.seed_by, *self.ignored}
         return {name: value for name, value in parameters.items() if name not in apart and not is_seed(name)}
 
     def name(self, settings: Settings) -> str:
@@ -42,6 +45,11 @@ class Matching:
     def task(self, settings: Settings) -> str | None:
         own = self._own_task(settings)
         return self.tasks.get(own, own) if own else None
+
+    def sampled_task(self, settings: Settings) -> str | None:
+        """The run's `task`, unless the matching has another use for that parameter."""
+        is_taken = SAMPLED_TASK in (self.name_by, self.task_by, self.seed_by, *self.ignored)
+        return None if is_taken else settings.get(SAMPLED_TASK) or None
 
     def _own_task(self, settings: Settings) -> str | None:
         said = settings.get(self.task_by or "")

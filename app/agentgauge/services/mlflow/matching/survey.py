@@ -11,7 +11,7 @@ from agentgauge.services import trees
 from agentgauge.services.access import Caller, allows, project_for, role_in, visible
 from agentgauge.services.mlflow.matching import guessing, kept, sides
 from agentgauge.services.mlflow.matching.names import task_in
-from agentgauge.services.mlflow.matching.rules import Matching
+from agentgauge.services.mlflow.matching.rules import SAMPLED_TASK, Matching
 from agentgauge.services.mlflow.matching.sides import Measure, Others, ScriptRun
 from agentgauge.store.database import Database
 from agentgauge.store.tables.mlflow import MlflowRunRow
@@ -151,7 +151,11 @@ def _variants(
 def _splitting(values: dict[str, list[str]], others: Others) -> str | None:
     """The parameter that makes a variant of each task, if one does."""
     task_by = guessing.task_parameter(values, others.tasks)
-    return task_by if task_by and task_by != "scenario" and len(values[task_by]) > 1 else None
+    return (
+        task_by
+        if task_by and task_by not in ("scenario", SAMPLED_TASK) and len(values[task_by]) > 1
+        else None
+    )
 
 
 def _mismatch(apart: Sequence[str], split: str | None, others: Others) -> str | None:

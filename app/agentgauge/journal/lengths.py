@@ -1,0 +1,152 @@
+"""How long a run lasted on its journal's own clock, which is what a rate is taken over.
+
+The span of a few events says nothing of it: two incidents 5 s apart may be all that happened in ten minutes.
+"""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+from msgspec import Struct
+
+from agentgauge.journal.figures import Figures, Span
+from agentgauge.records.runs import plain_name
+from agentgauge.records.series import Series
+
+ENOUGH_EVENTS = 30
+# Samples of a run begin a little after it does, and end a little before, by at most this share of their span.
+_OVERHANG = 0.25
+# A stated length may have been rounded down by a second, or by this share.
+_ROUNDING = 0.02
+
+_RUN = "(?:run|session|game|match|episode|level|round|mission|playtest|play|simulation|sim)"
+_START = re.compile(f"{_RUN}?(?:start|started|begin){_RUN}?")
+_END = re.compile(f"{_RUN}?(?:end|ended|finish|finished){_RUN}?|{_RUN}(?:over|stop|stopped)")
+
+_SECONDS_IN = {
+    **dict.fromkeys(("ms", "millis", "milliseconds"), 0.001),
+    **dict.fromkeys(("s", "sec", "secs", "seconds"), 1.0),
+    **dict.fromkeys(("min", "mins", "minutes"), 60.0),
+    **dict.fromkeys(("h", "hours"), 3600.0),
+}
+_UNIT = "|".join(_SECONDS_IN)
+_DURATION = re.compile(rf"(?:total)?(?:{_RUN}?duration|playtime)(?:in)?[(\[]?({_UNIT})?[)\]]?")
+# Without a unit, these may as well count steps.
+_LENGTH = re.compile(rf"(?:total)?{_RUN}?(?:length)?(?:in)?[(\[]?({_UNIT})?[)\]]?")
+_CLOCK = re.compile(rf"{_RUN}?time[(\[]?s?[)\]]?|seconds")
+
+# Kinds with the same key are one kind. Every run is asked about the same few.
+kind_key = lru_cache(maxsize=4096)(plain_name)
+
+
+class Timing(Struct, frozen=True):
+    """What a run's measurements say of its length: the seconds that they state, and the times that they span."""
+
+    stated: float | None = None
+    span: Span | None = None
+
+    def __add__(self, other: "Timing") -> "Timing":
+        return Timing(self.stated or other.stated, _hull(filter(None, (self.span, other.span))))
+
+
+def marks_an_end(kind: str) -> bool:
+    return _END.fullmatch(kind_key(kind)) is not None
+
+
+def marks_a_start(kind: str) -> bool:
+    return _START.fullmatch(kind_key(kind)) is not None
+
+
+def seconds_in(name: str, unit: str | None = None) -> float | None:
+    """If a column or field of this name plainly holds a run's length, how many seconds its 1 is."""
+    plain, given = plain_name(name), plain_name(unit or "")
+    if found := _DURATION.fullmatch(plain):
+        return _SECONDS_IN.get(found[1] or given or "s")
+    if plain not in ("s", "h", "min", "mins", "ms") and (found := _LENGTH.fullmatch(plain)):
+        is_plain = "length" in plain or (found[1] or "").endswith(("seconds", "minutes"))
+        return _SECONDS_IN.get(found[1] or given) if is_plain else None
+    return None
+
+
+def stated_in(fields: Mapping[str, object]) -> float | None:
+    """The seconds that one of these parameters or fields gives as the run's length."""
+    for name, value in fields.items():
+        if scale := seconds_in(name):
+            try:
+                seconds = scale * float(str(value))
+            except ValueError:
+                continue
+            if 0 < seconds < math.inf:
+                return seconds
+    return None
+
+
+def timing_of(series: Series) -> Timing:
+    """A duration that changes within the run is that of something else, and is passed over."""
+    name, values, times = series.metric.name, series.values, series.times
+    stated = None
+    if series.metric.type == "number" and len(values):
+        scale = seconds_in(name, series.metric.unit)
+        if scale and 0 < values[0] < math.inf and (values == values[0]).all():
+            stated = scale * float(values[0])
+        elif times is None and _CLOCK.fullmatch(plain_name(name)) and (np.diff(values) >= 0).all():
+            times = values
+    if times is None or not len(times := times[np.isfinite(times)]):
+        return Timing(stated)
+    return Timing(stated, (float(times.min()), float(times.max())))
+
+
+def minutes_of(runs: Sequence[tuple[Figures, float | None, Timing]], kind: str) -> list[float | None]:
+    """The length of each of a variant's runs, from its journal, its stated duration and its measurements.
+
+    If the events of any run outlast its stated length, those lengths are on another clock, and none is used.
+    """
+    stated = [duration or timing.stated for _, duration, timing in runs]
+    if any(length and _outlasts(run[0], length) for run, length in zip(runs, stated, strict=True)):
+        stated = [None] * len(runs)
+    lengths = (_seconds(run[0], length, run[2], kind) for run, length in zip(runs, stated, strict=True))
+    return [seconds / 60 if seconds else None for seconds in lengths]
+
+
+def _outlasts(figures: Figures, seconds: float) -> bool:
+    return figures.clock != "ticks" and (figures.duration or 0) > seconds + max(1, _ROUNDING * seconds)
+
+
+def _seconds(figures: Figures, stated: float | None, timing: Timing, kind: str) -> float | None:
+    if figures.clock in ("ticks", "none"):
+        return stated if figures.clock == "none" else None
+    return (
+        _start_to_end(figures)
+        or stated
+        or _covering(timing.span, figures)
+        or _covering(_of_other_kinds(figures, kind), figures)
+    )
+
+
+def _start_to_end(figures: Figures) -> float | None:
+    starts = _hull(span for kind, span in figures.spans.items() if marks_a_start(kind))
+    ends = _hull(span for kind, span in figures.spans.items() if marks_an_end(kind))
+    return _covering((starts[0], ends[1]), figures) if starts and ends else None
+
+
+def _of_other_kinds(figures: Figures, kind: str) -> Span | None:
+    others = [name for name in figures.counts if kind_key(name) != kind_key(kind)]
+    events = sum(sum(figures.counts[name].values()) for name in others)
+    return _hull(figures.spans[name] for name in others) if events >= ENOUGH_EVENTS else None
+
+
+def _covering(span: Span | None, figures: Figures) -> float | None:
+    """The length of the span with any events just beyond it. One that misses events is no measure of the run."""
+    events = _hull(figures.spans.values())
+    if span is None or events is None:
+        return None
+    first, last = min(span[0], events[0]), max(span[1], events[1])
+    overhang = max(span[0] - first, last - span[1])
+    return round(last - first, 6) if overhang <= _OVERHANG * (span[1] - span[0]) else None
+
+
+def _hull(spans: Iterable[Span]) -> Span | None:
+    times = [time for span in spans for time in span]
+    return (min(times), max(times)) if times else None

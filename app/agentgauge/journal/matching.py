@@ -1,0 +1,186 @@
+"""Which journal belongs to which run, and which runs logged no event.
+
+A game writes an event only when something happens, so a run in which nothing did leaves no journal, and is
+known only from its measurements. It counts 0, but only where its events cannot be lying somewhere else.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+
+from agentgauge.records.runs import plain_name
+from agentgauge.records.samples import Unit
+
+LIVE = "live"
+
+# The names of what each of these runs measured.
+Measured = Callable[[Sequence[Unit]], Sequence[Set[str]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """A run as it came. Those of one `batch` came together: in one import, one command, or `LIVE`.
+
+    `has_unread_files` says that it came with files, any of which may be its journal.
+    """
+
+    unit: Unit
+    batch: str
+    file: str
+    has_journal: bool
+    has_measurements: bool
+    left_out: bool = False
+    has_unread_files: bool = False
+
+    @property
+    def source(self) -> tuple[str, str]:
+        return self.batch, self.file
+
+
+# From the closest likeness to the loosest: a journal need not say its scenario or task.
+_LIKENESSES: tuple[Callable[[Unit], tuple[str | None, ...]], ...] = (
+    lambda unit: (unit.pairing, unit.name, unit.scenario, unit.task),
+    lambda unit: (unit.pairing, unit.scenario, unit.task),
+    lambda unit: (unit.name, unit.scenario, unit.task),
+    lambda unit: (unit.pairing, unit.scenario),
+    lambda unit: (unit.name, unit.scenario),
+    lambda unit: (unit.pairing,),
+    lambda unit: (unit.name,),
+)
+
+
+def match_halves(arrivals: Sequence[Arrival]) -> dict[str, Arrival]:
+    """By the key of a run that has only measurements, the run without any that is its other half."""
+    ordered = sorted(arrivals, key=lambda run: (run.left_out, run.unit.state != "finished"))
+    journals = [run for run in ordered if _is_journal_half(run)]
+    listed = [run for run in ordered if run.has_measurements and not run.has_journal]
+    halves: dict[str, Arrival] = {}
+    for likeness in _LIKENESSES if listed else ():
+        alike = defaultdict(list)
+        for run in listed if journals else ():
+            if (likes := likeness(run.unit))[0] is not None:
+                alike[run.unit.variant, likes].append(run)
+        unmatched = []
+        for journal in journals:
+            candidates = alike.get((journal.unit.variant, likeness(journal.unit)), [])
+            if other := _other_half(journal, candidates, halves):
+                halves[other.unit.key] = journal
+            else:
+                unmatched.append(journal)
+        journals = unmatched
+    return halves
+
+
+def whole_units(units: Mapping[str, Unit], halves: Mapping[str, Arrival]) -> dict[str, Unit]:
+    """The units by key, with the same one for both halves of a run. It has finished only if both have."""
+    whole = dict(units)
+    for key, half in halves.items():
+        if key in units and (journal := units.get(half.unit.key)):
+            state = units[key].state if journal.state == "finished" else journal.state
+            pairing = units[key].pairing or journal.pairing
+            whole[key] = whole[journal.key] = replace(units[key], state=state, pairing=pairing)
+    return whole
+
+
+def eventless(arrivals: Sequence[Arrival], halves: Mapping[str, Arrival], measured: Measured) -> list[str]:
+    """The keys of the finished runs that plainly logged no event.
+
+    Such a run came the same way as one with a journal: live, or in the same file. Failing that, it measured
+    the same as one, and is of its variant or its batch.
+    """
+    matched = {half.unit.key for half in halves.values()}
+    runs = [run for run in arrivals if run.unit.key not in matched]
+    logging, quiet = [], []
+    for run in runs:
+        half = halves.get(run.unit.key)
+        if run.has_journal or (half and half.has_journal):
+            logging.append(run)
+        elif run.unit.state == "finished" and not (run.left_out or run.has_unread_files):
+            quiet.append(run)
+    sources = {run.source for run in logging} | {half.source for half in halves.values() if half.has_journal}
+    plain: list[Arrival] = []
+    others: list[Arrival] = []
+    for run in _without_strays(quiet, logging, halves):
+        half = halves.get(run.unit.key)
+        (plain if run.source in sources or (half and half.source in sources) else others).append(run)
+    return _once_each([*plain, *_like(others, logging, measured)], logging)
+
+
+def _is_journal_half(run: Arrival) -> bool:
+    could_log = run.has_journal or (run.batch == LIVE and run.unit.state == "finished")
+    return could_log and not run.has_measurements
+
+
+def _other_half(journal: Arrival, alike: Iterable[Arrival], taken: Mapping[str, Arrival]) -> Arrival | None:
+    """The first that is free, unless the journal could as well be that of another scenario or task."""
+    found = place = None
+    for run in alike:
+        if _could_be(journal.unit, run.unit) and not journal.batch == run.batch == LIVE:
+            if place not in (None, place := (run.unit.scenario, run.unit.task)):
+                return None
+            found = found or (None if run.unit.key in taken else run)
+    return found
+
+
+def _could_be(journal: Unit, run: Unit) -> bool:
+    same_seed = None in (journal.pairing, run.pairing) or journal.pairing == run.pairing
+    return same_seed and journal.scenario in (None, run.scenario) and journal.task in (None, run.task)
+
+
+def _without_strays(
+    quiet: Iterable[Arrival], logging: Sequence[Arrival], halves: Mapping[str, Arrival]
+) -> Iterable[Arrival]:
+    """Leave out the listed runs that could be the owner of a journal which was matched with no run."""
+    owned = {run.unit.variant for run in logging if run.has_measurements}
+    placed = {half.source for half in halves.values()}
+    strays = [run for run in logging if not (run.has_measurements or run.left_out)]
+    named = {(run.unit.variant, run.unit.pairing or run.unit.name, run.unit.scenario) for run in strays}
+    ownerless = [run for run in strays if run.unit.variant not in owned]
+    unplaced = {(run.unit.variant, bool(run.unit.pairing)) for run in ownerless if run.source not in placed}
+    # A journal's variant that no table lists may be a listed one under another name.
+    quiet = list(quiet)
+    listed = owned | {run.unit.variant for run in quiet}
+    unlisted = [run for run in ownerless if run.unit.variant not in listed]
+    batches, spellings = {run.batch for run in unlisted}, {plain_name(run.unit.variant) for run in unlisted}
+    for run in quiet:
+        variant, seed, name = run.unit.variant, run.unit.pairing, run.unit.name
+        is_doubtful = (
+            any((variant, own, place) in named for own in (seed, name) for place in (None, run.unit.scenario))
+            or (variant, False) in unplaced
+            or (seed is None and (variant, True) in unplaced)
+            or (variant not in owned and (run.batch in batches or plain_name(variant) in spellings))
+        )
+        if run.batch == LIVE or not is_doubtful:
+            yield run
+
+
+def _like(runs: Sequence[Arrival], logging: Sequence[Arrival], measured: Measured) -> list[Arrival]:
+    """Those that share a metric with a run of their variant or batch that has a journal."""
+    if not runs:
+        return []
+    metrics: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    for run, names in zip(logging, measured([run.unit for run in logging]), strict=True):
+        metrics["variant", run.unit.variant] |= names
+        metrics["batch", run.batch] |= names
+    return [
+        run
+        for run, names in zip(runs, measured([run.unit for run in runs]), strict=True)
+        if names & metrics["variant", run.unit.variant] or names & metrics["batch", run.batch]
+    ]
+
+
+def _once_each(runs: Iterable[Arrival], logging: Sequence[Arrival]) -> list[str]:
+    """A second table that lists a seed again adds no run, unless it came with a journal of its own."""
+    first = {_attempt(run.unit): run.source for run in logging}
+    with_journals = {run.source for run in logging if run.has_journal}
+    return [
+        run.unit.key
+        for run in runs
+        if first.setdefault(_attempt(run.unit), run.source) == run.source
+        or run.unit.pairing is None
+        or run.source in with_journals
+    ]
+
+
+def _attempt(unit: Unit) -> tuple[str | None, ...]:
+    return unit.variant, unit.scenario, unit.task, unit.pairing
