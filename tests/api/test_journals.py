@@ -7,7 +7,7 @@ from tests.journal.makers import DOCK
 def test_events_are_posted_read_tagged_and_judged_by_the_projects_settings(api, project):
     run = api.post(f"/projects/{project}/runs", json={"variant": "v1"}).json()
     at = f"/runs/{run['id']}"
-    assert "no journal yet" in api.get(f"{at}/journal").json()["detail"]
+    assert "logged no event" in api.get(f"{at}/journal").json()["detail"]
     refused = api.post(f"{at}/events", json={"events": [*DOCK, {"agent": "Ann"}]})
     assert (refused.status_code, "events[14]" in refused.json()["detail"]) == (422, True)
     assert [api.post(f"{at}/events", json={"events": DOCK, "key": "a"}).json() for _ in "12"] == [

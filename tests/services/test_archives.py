@@ -1,7 +1,6 @@
 import io
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 
 import pytest
 from sqlalchemy import func, select
@@ -70,8 +69,8 @@ def test_archives_and_backups_keep_a_runs_task_and_length(
     export(db, caller, settings, project_id=project, path=tmp_path / "a")
     assert kept(db, bring((tmp_path / "a").read_bytes()).id) == ("maze 4", 12.5)
     backups.back_up(db, settings, path=tmp_path / "b")
-    elsewhere = replace(settings, database_url=new_database())
-    with closing(open_database(elsewhere)) as restored, (tmp_path / "b").open("rb") as content:
+    elsewhere = settings.model_copy(update={"database_url": new_database()})
+    with closing(open_database(elsewhere.database_url)) as restored, (tmp_path / "b").open("rb") as content:
         backups.restore(restored, elsewhere, content=content, file_name="b")
         assert kept(restored, project) == ("maze 4", 12.5)
 
