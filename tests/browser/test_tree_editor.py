@@ -35,7 +35,7 @@ def test_a_two_level_tree_is_built_by_clicking_and_a_weight_flips_the_winner(pag
     answer = page.locator("#score .answer")
     expect(answer).to_contain_text("Tortoise is better than Hare")
     press(page, "Pace")
-    flip = float(re.search(r"Above ([\d.]+), Hare leads", page.locator("#flips").inner_text())[1])
+    flip = float(re.search(r"up to ([\d.]+), then Hare", page.locator("#flips").inner_text())[1])
     slider = page.get_by_role("slider")
     slider.fill(f"{flip - 0.1:.1f}".removesuffix(".0"))
     expect(page.locator("#flips")).to_contain_text(f"{round(flip - 0.1, 1):g}, which is")

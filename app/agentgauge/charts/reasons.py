@@ -15,7 +15,7 @@ from agentgauge.charts.base import (
     wrapped_axis,
 )
 from agentgauge.charts.labels import shortened
-from agentgauge.scoring.results import Firmness, Flip, Gap
+from agentgauge.scoring.results import Firmness, Flip, Gap, Stretch, WeightRange
 from agentgauge.wording import number
 
 _MOST_BARS = 12
@@ -59,7 +59,7 @@ def waterfall(gap: Gap, colours: Colours) -> Chart:
 
 
 def tornado(firmness: Firmness, leader: str, colours: Colours) -> Chart:
-    """For each weight, the stretch over which the leader stays first, and who takes over past it."""
+    """For each weight, who leads over each stretch of the axis."""
     shown = firmness.weights[:_MOST_BARS]
     marks = [mark for span in shown for mark in (span.weight, *(flip.weight for flip in span.flips))]
     widest = max(abs(span.weight) for span in shown) or 1.0
@@ -67,11 +67,11 @@ def tornado(firmness: Firmness, leader: str, colours: Colours) -> Chart:
     low, high = max(min(0, *marks) * 1.2, -4 * widest), min(max(2 * widest, *marks) * 1.2, 6 * widest)
     stretches: dict[str, list[tuple[int, float, float]]] = {leader: []}
     for place, span in enumerate(shown):
-        start, end = (span.lower.weight if span.lower else low), (span.higher.weight if span.higher else high)
-        stretches[leader].append((place, start, end))
-        for flip, stretch in ((span.lower, (low, start)), (span.higher, (end, high))):
-            if flip and stretch[0] < stretch[1]:
-                stretches.setdefault(flip.winner, []).append((place, *stretch))
+        for stretch in _known(span, leader):
+            start = low if stretch.start is None else max(low, stretch.start)
+            end = high if stretch.end is None else min(high, stretch.end)
+            if start < end:
+                stretches.setdefault(stretch.leader, []).append((place, start, end))
     colours = apart(colours, stretches)
     bars = [
         _stretches(name, stretches[name], colours.get(name, MUTED)) | {"name": label(short)}
@@ -99,12 +99,25 @@ def tornado(firmness: Firmness, leader: str, colours: Colours) -> Chart:
             "xaxis": axis("Weight", range=[low, high]),
             "yaxis": wrapped_axis([span.node for span in shown], autorange="reversed", fixedrange=True),
         },
-        columns=("Node", "Weight", "Flips below", "In favour of", "Flips above", "In favour of"),
+        columns=("Node", "Weight", "Flips below", "In favour of", "Flips above", "In favour of", "Who leads"),
         rows=[
-            (span.node, span.weight, *_cells(span.lower), *_cells(span.higher)) for span in firmness.weights
+            (span.node, span.weight, *_cells(span.lower), *_cells(span.higher), _in_turn(span))
+            for span in firmness.weights
         ],
         height=100 + 12 * len(bars) + 36 * len(shown),
     )
+
+
+def _known(span: WeightRange, leader: str) -> tuple[Stretch, ...]:
+    """A saved verdict that kept only the nearest flips does not say who leads beyond them."""
+    start = span.lower.weight if span.lower else min(0.0, span.weight)
+    return span.stretches or (Stretch(start, span.higher.weight if span.higher else None, leader),)
+
+
+def _in_turn(span: WeightRange) -> str:
+    """The leaders as the weight rises, such as "A up to 0.5, then B"."""
+    earlier = [f"{stretch.leader} up to {number(stretch.end)}" for stretch in span.stretches[:-1]]
+    return ", then ".join([*earlier, *(stretch.leader for stretch in span.stretches[-1:])])
 
 
 def _stretches(name: str, stretches: list[tuple[int, float, float]], colour: str) -> Trace:

@@ -106,7 +106,8 @@ def _firmness(verdict: Verdict) -> str:
         return ""
     leader, span = verdict.variants[0].name, verdict.firmness.weights[0]
     if not span.flips:
-        return f"No change to one weight would take the lead from {leader}."
+        tried = " near the root" if verdict.firmness.untried else ""
+        return f"No change to one weight{tried} would take the lead from {leader}."
     flip = span.flips[0]
     wins = percent(verdict.firmness.wins[leader])
     return (

@@ -112,13 +112,26 @@ class Flip:
 
 
 @dataclass(frozen=True, slots=True)
+class Stretch:
+    """The weights over which one variant leads. An end is None where the lead holds however far it goes."""
+
+    start: float | None
+    end: float | None
+    leader: str
+
+
+@dataclass(frozen=True, slots=True)
 class WeightRange:
-    """The nearest flips below and above a node's weight: None where no change that way flips the lead."""
+    """The nearest flips below and above a node's weight: None where no change that way flips the lead.
+
+    `stretches` say who leads along the whole axis, lowest weights first. Early saved verdicts have none.
+    """
 
     node: str
     weight: float
     lower: Flip | None
     higher: Flip | None
+    stretches: tuple[Stretch, ...] = ()
 
     @property
     def flips(self) -> list[Flip]:
@@ -133,11 +146,13 @@ class Firmness:
     """`weights` has the most fragile first, `wins` each variant's share of wins as all weights wobble.
 
     `dominated` names, for each variant that is beaten on every leaf, the best variant that does so.
+    `untried` counts the weights of a very large tree that were not searched for flips.
     """
 
     weights: tuple[WeightRange, ...]
     wins: dict[str, float]
     dominated: dict[str, str]
+    untried: int = 0
 
 
 @dataclass(frozen=True, slots=True)
