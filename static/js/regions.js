@@ -5,15 +5,25 @@
 //                                          data-updates-from="/path" posts there instead of to its action
 //   <div data-go="/path">, once swapped in, sends the browser there
 //
-// Each swap fires "swapped" on the new part.
+// Each swap fires "swapped" on the new part. A part never passes for the answer to fields that it does not
+// answer: it cannot be used while its answer is on the way, and is blanked if none comes.
 
 import { drawCharts } from "./charts.js";
+import { blank, clearTrouble, showTrouble } from "./stale.js";
 
 const TYPING_PAUSE_MS = 120;
 
-async function fetchPage(url, options = {}) {
-  const response = await fetch(url, { ...options, headers: { "X-Refresh": "1" } });
-  return new DOMParser().parseFromString(await response.text(), "text/html");
+// The page, if it has any of these parts. Otherwise the fault, in a sentence.
+export async function fetchPage(url, ids, options = {}) {
+  try {
+    const response = await fetch(url, { ...options, headers: { "X-Refresh": "1" } });
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    if (ids.some((id) => page.getElementById(id))) return { page, ok: response.ok };
+    if (response.status === 401) return { fault: "You are no longer signed in." };
+    return { fault: page.querySelector("#refusal, #cause")?.textContent ?? "The server could not answer." };
+  } catch {
+    return { fault: "The server did not answer." };
+  }
 }
 
 export function swap(id, page) {
@@ -42,31 +52,71 @@ function inUse(region) {
   return typing || region.querySelector(".confirm[open], .menu[open]");
 }
 
+// The page's address does not yet hold the fields that a waiting or blanked part is to answer.
+const refreshing = () => [...document.querySelectorAll("[data-refresh]:not([inert], [data-stale])")];
+
 async function keepFresh() {
   for (;;) {
-    const periods = [...document.querySelectorAll("[data-refresh]")].map((region) => Number(region.dataset.refresh));
+    const periods = refreshing().map((region) => Number(region.dataset.refresh));
     await new Promise((resolve) => setTimeout(resolve, 1000 * (periods.length ? Math.min(...periods) : 1)));
-    if (!periods.length || document.hidden) continue;
-    const address = location.href;
-    // While the server is away, the page keeps what it has and tries again.
-    const page = await fetchPage(address).catch(() => null);
-    if (!page || address !== location.href) continue;
-    for (const region of document.querySelectorAll("[data-refresh]")) if (!inUse(region)) swap(region.id, page);
+    const [address, regions] = [location.href, refreshing()];
+    if (!regions.length) clearTrouble(document);
+    if (!regions.length || document.hidden) continue;
+    const { page, fault } = await fetchPage(address, regions.map((region) => region.id));
+    if (address !== location.href) continue;
+    if (!page) {
+      showTrouble(document, `This page has stopped updating, and keeps trying. ${fault}`);
+      continue;
+    }
+    clearTrouble(document);
+    // A part that a form has replaced meanwhile is newer than this page.
+    for (const region of refreshing()) if (regions.includes(region) && !inUse(region)) renew(region, page);
   }
+}
+
+// A part that the page no longer has is left empty.
+function renew(region, page) {
+  swap(region.id, page.getElementById(region.id) ? page : emptied(region.id));
+}
+
+function emptied(id) {
+  const page = document.implementation.createHTMLDocument();
+  page.body.append(Object.assign(page.createElement("div"), { id, hidden: true }));
+  return page;
+}
+
+const regionsOf = (form) => form.dataset.updates.split(" ").flatMap((id) => document.getElementById(id) ?? []);
+
+// The parts that only show the form's answer. One that holds its fields has to stay usable.
+function answersOf(form) {
+  const fields = [...form.elements].filter((field) => field.matches("input:not([type=hidden]), select, textarea"));
+  return regionsOf(form).filter((region) => !fields.some((field) => region.contains(field)));
 }
 
 async function update(form) {
   const turn = (form.turn = Symbol());
+  const posts = form.getAttribute("method") === "post";
+  // Or a browser that comes back to this address would put the fields as they were left beside its answer.
+  if (!posts) form.setAttribute("autocomplete", "off");
+  for (const region of answersOf(form)) region.inert = true;
   await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
-  if (turn !== form.turn || !form.matches(":valid")) return;
+  if (turn !== form.turn) return;
+  const wrong = [...form.elements].find((field) => field.matches(":invalid:not(fieldset)"));
+  if (wrong) return giveUp(form, `${wrong.labels[0]?.innerText.split("\n")[0] ?? wrong.name}: ${wrong.validationMessage}`);
   const fields = new URLSearchParams([...new FormData(form)].filter(([, value]) => typeof value === "string"));
   const url = new URL(form.dataset.updatesFrom ?? form.getAttribute("action") ?? "", location.href);
-  const posts = form.getAttribute("method") === "post";
   if (!posts) url.search = fields;
-  const page = await fetchPage(url, posts ? { method: "POST", body: fields } : {}).catch(() => null);
-  if (!page || turn !== form.turn) return;
-  const swapped = form.dataset.updates.split(" ").filter((id) => swap(id, page));
-  if (swapped.length && !posts) history.replaceState(null, "", url);
+  const { page, fault } = await fetchPage(url, form.dataset.updates.split(" "), posts ? { method: "POST", body: fields } : {});
+  if (turn !== form.turn) return;
+  if (!page) return giveUp(form, `There is no answer for your last change. ${fault}`, () => update(form));
+  clearTrouble(form);
+  for (const region of regionsOf(form)) renew(region, page);
+  if (!posts) history.replaceState(null, "", url);
+}
+
+function giveUp(form, message, retry) {
+  blank(answersOf(form));
+  showTrouble(form, message, retry);
 }
 
 document.addEventListener("input", ({ target }) => {

@@ -1,13 +1,15 @@
 // Makes the tree editor live. The server still does all the work: a button's answer replaces the form,
 // and the answer to typing replaces only the parts marked data-live, so that no field is disturbed.
 
-import { swap } from "./regions.js";
+import { fetchPage, swap } from "./regions.js";
+import { blank } from "./stale.js";
 
 const TYPING_PAUSE_MS = 100;
-const AWAY = "The server did not answer. Your changes are still here, so try again.";
+const SCORED = "#score, .line .scores, .line [id^=share-], #flips, #spread, #warnings, #state .leader";
 
 const byId = (id) => document.getElementById(id);
 let typed = false; // since the last request was sent
+let unscored = false; // The fields have changed since the scores in view were asked for.
 let looking = false;
 let pressing = false;
 let turn = 0; // Each press outdates the answers that are on their way.
@@ -20,17 +22,12 @@ async function send(fields) {
   if (fields.do === "look") body.delete("earlier");
   for (const [name, value] of Object.entries(fields)) body.set(name, value);
   typed = false;
-  try {
-    const response = await fetch(form.getAttribute("action"), { method: "POST", body, headers: { "X-Refresh": "1" } });
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    const fault = page.getElementById("editor") ? page.getElementById("fault") : page.querySelector("main");
-    return { page, ok: response.ok, fault: fault?.textContent.trim() ?? AWAY };
-  } catch {
-    return { ok: false, fault: AWAY };
-  }
+  const { page, ok, fault } = await fetchPage(form.getAttribute("action"), ["editor"], { method: "POST", body });
+  return { page, ok, fault: page?.getElementById("fault").textContent.trim() ?? `${fault} Your changes are still here, so try again.` };
 }
 
-function showFault({ page, fault }) {
+function showFault({ page, ok, fault }) {
+  if (!ok && unscored) blank(document.querySelectorAll(SCORED));
   byId("fault").textContent = fault;
   const marked = new Set([...(page?.querySelectorAll("[aria-invalid]") ?? [])].map((field) => field.name));
   for (const field of byId("editor").elements) field.ariaInvalid = marked.has(field.name) ? "true" : null;
@@ -40,7 +37,7 @@ function showFault({ page, fault }) {
 
 // One request at a time, so that a slider shows scores while it moves and a slow server gets no queue.
 async function look() {
-  typed = true;
+  typed = unscored = true;
   if (looking) return;
   looking = true;
   while (typed && !pressing) {
@@ -56,6 +53,7 @@ async function look() {
 }
 
 function showLive(page) {
+  unscored = typed;
   const focused = document.activeElement.id;
   for (const part of document.querySelectorAll("[data-live]")) {
     // A part that is replaced under the pointer would swallow a click.
@@ -74,6 +72,7 @@ async function press(fields) {
   pressing = false;
   byId("editor").ariaBusy = null;
   if (!answer.ok) return showFault(answer);
+  typed = unscored = false;
   swap("editor", answer.page);
   byId("lines")?.scrollTo(0, scrolled ?? 0);
   if (!fields.do.startsWith("flip")) revealOpenLine();
@@ -113,6 +112,7 @@ document.addEventListener("input", ({ target }) => {
   if (target === slider) byId(slider.dataset.sets).value = slider.value;
   else if (target.id === slider?.dataset.sets) slider.value = target.value;
   byId("state").dataset.unsaved = "";
+  for (const part of document.querySelectorAll(SCORED)) part.dataset.waiting = "";
   look();
 });
 
