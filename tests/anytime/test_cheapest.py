@@ -91,4 +91,4 @@ def test_a_policy_is_answered_first_and_then_set_beside_the_cheapest_built_in_wa
 
 
 def test_the_first_target_to_try_is_not_set_by_random_moves(priced):
-    assert cheapest.suggested_budget([priced(0), priced(0, [[0]], "random")]).target_score == 0.56
+    assert cheapest.suggested_target([priced(0), priced(0, [[0]], "random")]) == 0.56

@@ -58,6 +58,10 @@ class Plan:
         return tuple(panels)
 
     @property
+    def target_score(self) -> float | None:
+        return self.budget.target_score if self.budget else None
+
+    @property
     def rows(self) -> int:
         """How many cells have to be played."""
         return self.panels[-1].rows.stop

@@ -7,7 +7,7 @@ from pydantic import Field, StrictInt
 
 from agentgauge.anytime.analyses import tables
 from agentgauge.anytime.analyses.surface import Entropy
-from agentgauge.anytime.budget import CostUnit, budget_of
+from agentgauge.anytime.budget import Amendment, CostUnit
 from agentgauge.anytime.planning import PAPER_AGENTS, PAPER_SIDE, Wish, make_plan
 from agentgauge.anytime.replay import Episode
 from agentgauge.anytime.upload import Upload
@@ -42,7 +42,8 @@ class Goal(Body):
 class NewSweep(Goal):
     """An empty body is the paper's experiment. The ranges default to all that fit.
 
-    With a `target_score`, the sweep's answer is the cheapest ranges that reach it.
+    With a `target_score`, the sweep's answer is the cheapest ranges that reach it. The costs are kept
+    with or without one.
     """
 
     name: str = ""
@@ -63,7 +64,7 @@ class NewSweep(Goal):
     @property
     def wish(self) -> Wish:
         prices = {"target_score", "observation_cost", "communication_cost", "cost_per"}
-        budget = budget_of(**self.model_dump(include=prices))
+        budget = Amendment(**self.model_dump(include=prices)).of()
         return Wish(**self.model_dump(exclude={"name", *prices}), budget=budget)
 
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import Depends
 
-from agentgauge.anytime.budget import Budget, budget_of
+from agentgauge.anytime.budget import Amendment
 from agentgauge.services.sweeps.cells import Square
 
-AskedBudget = Annotated[Budget | None, Depends(budget_of)]
+AskedBudget = Annotated[Amendment, Depends()]
 AskedSquare = Annotated[Square, Depends()]

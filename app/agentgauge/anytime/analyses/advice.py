@@ -14,7 +14,7 @@ COLUMNS = ("Mode", "Sensor range", "Radio range", "Cost", "Score", "95% interval
 
 def opening(surfaces: Sequence[Surface]) -> str:
     """What a sweep says first: with a target, the cheapest ranges for its first side and group."""
-    if surfaces[0].panel.plan.budget is None:
+    if surfaces[0].panel.plan.target_score is None:
         return answers.headline(surfaces)
     return sentence(by_size(surfaces)[0])
 
@@ -129,9 +129,7 @@ def _follows_oracle(panel: Panel) -> bool:
 
 def _task(panel: Panel) -> str:
     grid = f" on a grid of side {panel.side}" if len(panel.plan.sides) > 1 else ""
-    return (
-        f"for {count(panel.agents, 'agent')}{grid} to score {cheapest.budget_in(panel.plan).target_score:g}"
-    )
+    return f"for {count(panel.agents, 'agent')}{grid} to score {cheapest.target_in(panel.plan):g}"
 
 
 def _way(panel: Panel) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from agentgauge.anytime.analyses import comparison, gains
 from agentgauge.anytime.analyses.gains import Better, Gain
-from agentgauge.anytime.analyses.surface import Surface
+from agentgauge.anytime.analyses.surface import Surface, by_size
 from agentgauge.anytime.plan import Panel
 from agentgauge.anytime.world import MODE_TITLES, AnyMode
 from agentgauge.wording import count, listing, percent
@@ -43,7 +43,8 @@ def headline(surfaces: Sequence[Surface]) -> str:
         return f"{standing(ready[0], ready)} {due_to_talk(ready[0], ready)}".strip()
     compared = [each for each in ready if each.two_way]
     if not compared:
-        return finding(max(ready, key=lambda surface: surface.score.max()))
+        # Scores of other sides and groups are no rivals, so the first of those speaks for itself.
+        return finding(max(by_size(ready)[0], key=lambda surface: surface.score.max()))
     by_mode: dict[AnyMode, set[Better]] = {}
     for surface in compared:
         by_mode.setdefault(surface.panel.mode, set()).add(gains.overall(surface).better)

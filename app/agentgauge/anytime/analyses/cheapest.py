@@ -27,22 +27,22 @@ class Choice(NamedTuple):
     upper_bound: float
 
 
-def budget_in(plan: Plan) -> Budget:
-    if plan.budget is None:
+def target_in(plan: Plan) -> float:
+    if plan.target_score is None:
         raise BadInput("The cheapest ranges need a target score to reach.", field="target_score")
-    return plan.budget
+    return plan.target_score
 
 
-def suggested_budget(surfaces: Sequence[Surface]) -> Budget | None:
+def suggested_target(surfaces: Sequence[Surface]) -> float | None:
     """A first target to try: four fifths of the best score, in the weakest mode that has both ranges."""
     ready = [each for each in surfaces if each.complete]
     bests = [each.score.max() for each in [each for each in ready if each.panel.talks] or ready]
-    return Budget(round(0.8 * float(min(bests)), 2)) if bests else None
+    return round(0.8 * float(min(bests)), 2) if bests else None
 
 
 def costs(surface: Surface) -> Floats:
     """What each pair costs. A mode pays nothing for a range that it does not use."""
-    panel, budget = surface.panel, budget_in(surface.panel.plan)
+    panel, budget = surface.panel, surface.panel.plan.budget or Budget()
     sensor, radio = (
         (surface.h_o, surface.h_c) if budget.cost_per == "bit" else (panel.observation, panel.communication)
     )
@@ -56,7 +56,7 @@ def costs(surface: Surface) -> Floats:
 
 def prospects(surface: Surface) -> Ints:
     """Whether each pair's interval lies below the target, holds it, or lies at or above it."""
-    (lower, upper), target = surface.bounds, budget_in(surface.panel.plan).target_score
+    (lower, upper), target = surface.bounds, target_in(surface.panel.plan)
     return np.select([lower >= target, upper < target], [REACHES, FALLS_SHORT], MAY_REACH)
 
 
@@ -75,7 +75,7 @@ def frontier(surface: Surface) -> list[Choice]:
 
 def choices(surface: Surface) -> list[Choice]:
     """One row, or none where no lower bound reaches the target. Of equal costs, the surer one wins."""
-    target = budget_in(surface.panel.plan).target_score
+    target = target_in(surface.panel.plan)
     return [choice for choice in frontier(surface) if choice.lower_bound >= target][:1]
 
 

@@ -76,7 +76,7 @@ def check_name(name: str, plan: Plan) -> None:
     if name not in NAMES:
         raise NotFound(f"There is no analysis {quoted(name)}. Choose {listing(NAMES, len(NAMES), 'or')}.")
     if name in _NEED_A_TARGET:
-        cheapest.budget_in(plan)
+        cheapest.target_in(plan)
 
 
 def table(name: str, surfaces: Sequence[Surface]) -> Table:
@@ -101,7 +101,7 @@ def table(name: str, surfaces: Sequence[Surface]) -> Table:
 def document(surfaces: Sequence[Surface]) -> dict[str, object]:
     """The answer and every analysis that the plan allows, for JSON."""
     plan = surfaces[0].panel.plan
-    lacking = (*(() if plan.budget else _NEED_A_TARGET), *(() if plan.policy else OF_POLICY))
+    lacking = (*(_NEED_A_TARGET if plan.target_score is None else ()), *(() if plan.policy else OF_POLICY))
     found = {name: table(name, surfaces).records() for name in NAMES if name not in lacking}
     return {"answer": answers.headline(surfaces), **found}
 

@@ -21,7 +21,7 @@ _GOLD = "#ffd23f"
 
 def frontiers(surfaces: Sequence[Surface], address: CellAddress | None) -> Chart:
     """For each mode, the surest score that each cost can buy."""
-    target = cheapest.budget_in(surfaces[0].panel.plan).target_score
+    target = cheapest.target_in(surfaces[0].panel.plan)
     steps = {surface: found for surface in surfaces if (found := cheapest.frontier(surface))}
     dearest = max((found[-1].cost for found in steps.values()), default=0)
     traces: list[Trace] = []

@@ -11,7 +11,7 @@ import typer
 from agentgauge.anytime import upload
 from agentgauge.anytime.analyses import tables
 from agentgauge.anytime.analyses.surface import Surface, surfaces_of
-from agentgauge.anytime.budget import budget_of
+from agentgauge.anytime.budget import Amendment
 from agentgauge.anytime.checkpoint import Checkpoint
 from agentgauge.anytime.engines import cores
 from agentgauge.anytime.planning import Wish, make_plan
@@ -72,7 +72,7 @@ def sweep(
     label, code, fingerprint = (own.name, own.policy, own.fingerprint) if own else (None, None, None)
     modes = mode or (get_args(Mode) if own else TALKING_MODES)
     sizes = side, agents, observation, communication, iterations
-    budget = budget_of(target_score, observation_cost, communication_cost, cost_per)
+    budget = Amendment(target_score, observation_cost, communication_cost, cost_per).of()
     plan = make_plan(
         Wish(modes, *sizes, repeats, target_se, seed, relay, leader, label, budget), settings.limits
     )
@@ -96,6 +96,8 @@ def sweep(
         failure = play(progress, threads or settings.threads or cores(), scheduler, kept, code)
 
     surfaces, warnings = surfaces_of(plan, progress.result, entropy), warnings + progress.shortfalls()
+    if plan.budget and plan.target_score is None:
+        warnings.append("This answer does not weigh the costs. Add --target-score for the cheapest ranges.")
     print_warnings(warnings)
     if as_json:
         state = {"plan": plan, "repeats": progress.result.repeats, "finished": progress.finished}

@@ -20,7 +20,7 @@ def print_result(surfaces: Sequence[Surface], analysis: str | None) -> None:
     if analysis is not None:
         results().print(advice.opening(surfaces), style="bold")
         _print_table(tables.table(analysis, surfaces))
-    elif surfaces[0].panel.plan.budget:
+    elif surfaces[0].panel.plan.target_score is not None:
         _print_advice(surfaces)
     else:
         _print_heatmaps(surfaces)

@@ -38,7 +38,7 @@ def _setting(panel: Panel) -> Options:
 
 def _prices(budget: Budget) -> Options:
     return [
-        ("target-score", f"{budget.target_score:.12g}"),
+        *([] if budget.target_score is None else [("target-score", f"{budget.target_score:.12g}")]),
         ("sensor-cost", f"{budget.observation_cost:.12g}"),
         ("radio-cost", f"{budget.communication_cost:.12g}"),
         *([("cost-per", "bit")] if budget.cost_per == "bit" else []),

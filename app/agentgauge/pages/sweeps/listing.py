@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from agentgauge.anytime.budget import Budget
+from agentgauge.anytime.budget import Amendment, Budget
 from agentgauge.anytime.planning import Wish, described, make_plan
 from agentgauge.errors import BadInput, Refusal
 from agentgauge.pages.current import CurrentProject
@@ -116,17 +116,18 @@ def _wish(form: Form) -> Wish:
         seed=form.integer("seed", "The seed"),
         relay=_RELAY[form.text("relay")],
         leader=form.text("leader"),
-        budget=_budget(form) if form.text("target_score") else None,
+        budget=_budget(form),
     )
 
 
-def _budget(form: Form) -> Budget:
-    costs = {
-        field: form.number(field, what)
-        for field, what in (("observation_cost", "The sensor cost"), ("communication_cost", "The radio cost"))
-        if form.text(field)
+def _budget(form: Form) -> Budget | None:
+    fields = {
+        "target_score": "The target score",
+        "observation_cost": "The sensor cost",
+        "communication_cost": "The radio cost",
     }
-    return Budget(form.number("target_score", "The target score"), cost_per="radius", **costs)
+    stated = {field: form.number(field, what) for field, what in fields.items() if form.text(field)}
+    return Amendment(**stated, cost_per=None).of()
 
 
 def _page(

@@ -1,6 +1,6 @@
 """One sweep's page, with its analyses, and the page of one of its cells."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from agentgauge.anytime.analyses import advice, cheapest, tables
 from agentgauge.anytime.analyses.cells import estimate_at
 from agentgauge.anytime.analyses.surface import Entropy, Surface, of_size
-from agentgauge.anytime.budget import Budget
+from agentgauge.anytime.budget import Amendment
 from agentgauge.anytime.plan import Panel
 from agentgauge.anytime.planning import described
 from agentgauge.anytime.world import MODE_TITLES
@@ -51,7 +51,7 @@ class Visit:
     def home(self) -> str:
         return f"/projects/{self.project.id}/sweeps/{self.sweep.id}"
 
-    def surfaces(self, entropy: Entropy = "share", budget: Budget | None = None) -> list[Surface]:
+    def surfaces(self, entropy: Entropy = "share", budget: Amendment | None = None) -> list[Surface]:
         return results.surfaces(self.db, self.caller, sweep_id=self.sweep.id, entropy=entropy, budget=budget)
 
     def cell_address(self, panel: Panel, observation: int, communication: int) -> str:
@@ -88,8 +88,8 @@ def sweep_page(
     if current is None:
         raise NotFound(f"This sweep has no view {quoted(view)}.")
     first, everything = plan.panel(plan.modes[0], side, agents), visit.surfaces(entropy, budget)
-    if current.key == "cheapest" and not (budget or plan.budget):
-        budget = cheapest.suggested_budget(of_size(everything, first))
+    if current.key == "cheapest" and everything[0].panel.plan.target_score is None:
+        budget = replace(budget, target_score=cheapest.suggested_target(of_size(everything, first)))
         everything = visit.surfaces(entropy, budget)
     asked = Asked(of_size(everything, first), everything, visit.cell_address)
     return visit.page(
@@ -103,15 +103,16 @@ def sweep_page(
         modes=[(mode, MODE_TITLES[mode].capitalize()) for mode in plan.modes],
         entropy=entropy,
         budget=asked.plan.budget,
-        asked_budget=asdict(budget) if budget else {},
-        suggested=advice.best(asked.chosen) if asked.plan.budget else None,
+        has_target=asked.plan.target_score is not None,
+        asked_budget=budget.stated,
+        suggested=None if asked.plan.target_score is None else advice.best(asked.chosen),
         command=policy_command(visit.project.name, base_url(visit.request), like=asked.chosen[0].panel),
     )
 
 
 @router.post("/resume")
 def resume_sweep(visit: Visiting, form: Submitted, settings: Config) -> Response:
-    form.shown_by(lambda: sweep_page(visit, None))
+    form.shown_by(lambda: sweep_page(visit, Amendment()))
     sweep, (repeats, target_se) = visit.sweep, goal(form)
     plan = lifecycle.further(sweep, settings.limits, repeats=repeats, target_se=target_se)
     estimate = lifecycle.estimate(plan, settings, sweep.repeats)

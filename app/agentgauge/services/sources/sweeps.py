@@ -1,9 +1,11 @@
-"""Attached sweep cells as samples. The units are the cell's repeats."""
+"""Attached sweep cells as samples. The units are the cell's repeats, and its settings are their scenario."""
 
 from collections.abc import Collection, Iterable, Iterator
 
 from sqlalchemy.orm import Session
 
+from agentgauge.anytime.plan import Plan
+from agentgauge.anytime.world import KERNEL_VERSION
 from agentgauge.records.samples import Reduction, Samples, Unit
 from agentgauge.records.series import Metric
 from agentgauge.services.sources import Scope
@@ -12,6 +14,7 @@ from agentgauge.services.sweeps.lifecycle import plan_of
 from agentgauge.store.database import Database
 from agentgauge.store.episodes import totals_of_row
 from agentgauge.store.tables.sweeps import AttachedCellRow, SweepRow
+from agentgauge.wording import count
 
 SCORE = Metric("anytime.score", source="anytime")
 # Every verdict resamples its units, and this many leave an error too small to matter.
@@ -35,13 +38,20 @@ def _cells(session: Session, scope: Scope) -> list[AttachedCellRow]:
     return [cell for cell in session.scalars(attached(scope.project_id)) if cell.variant_id in scope.variants]
 
 
+def _settings(plan: Plan, cell: AttachedCellRow) -> str:
+    """What sets the test itself, in words. Only cells that share it can be ranked together."""
+    rules = "" if plan.kernel_version == KERNEL_VERSION else f", kernel {plan.kernel_version}"
+    return f"side {cell.side}, {count(cell.agents, 'agent')}, {count(plan.iterations, 'iteration')}{rules}"
+
+
 def _repeats(session: Session, cell: AttachedCellRow, variant: str) -> Iterator[Samples]:
     sweep = session.get_one(SweepRow, cell.sweep_id)
     plan = plan_of(sweep)
     row = plan.panel(cell.mode, cell.side, cell.agents).row_at(cell.observation, cell.communication)
     totals = totals_of_row(session, sweep.id, row, min(sweep.repeats, MOST_UNITS))
+    scenario = _settings(plan, cell)
     for repeat, score in enumerate((totals / (2 * cell.agents * plan.iterations)).tolist()):
         # The same task, in this sweep or in any other.
         task = f"kernel {plan.kernel_version}, side {cell.side}, seed {plan.seed}, repeat {repeat}"
-        unit = Unit(variant, "repeat", str(repeat), f"Repeat {repeat}", pairing=task)
+        unit = Unit(variant, "repeat", str(repeat), f"Repeat {repeat}", pairing=task, scenario=scenario)
         yield Samples(unit, SCORE, Reduction.of({None: score}))

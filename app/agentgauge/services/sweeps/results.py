@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from agentgauge.anytime.analyses.advice import opening
 from agentgauge.anytime.analyses.surface import Entropy, Surface, surfaces_of
-from agentgauge.anytime.budget import Budget
+from agentgauge.anytime.budget import Amendment
 from agentgauge.anytime.chunks import Block
 from agentgauge.anytime.running import Progress
 from agentgauge.anytime.tally import Tally
@@ -20,14 +20,19 @@ from agentgauge.store.tables.sweeps import SweepRow
 
 
 def surfaces(
-    db: Database, caller: Caller, *, sweep_id: int, entropy: Entropy = "share", budget: Budget | None = None
+    db: Database,
+    caller: Caller,
+    *,
+    sweep_id: int,
+    entropy: Entropy = "share",
+    budget: Amendment | None = None,
 ) -> list[Surface]:
-    """The heatmaps as they stand, which is valid at any moment. A `budget` takes the place of the sweep's own."""
+    """The heatmaps as they stand, which is valid at any moment. A `budget` amends the sweep's own."""
     with db.read() as session:
         row = sweep_row(session, caller, sweep_id, "read")
         tally = _progress(session, row).result if row.tally is None else Tally.unpack(row.tally)
         plan = plan_of(row)
-    return surfaces_of(replace(plan, budget=budget or plan.budget), tally, entropy)
+    return surfaces_of(replace(plan, budget=budget.of(plan.budget)) if budget else plan, tally, entropy)
 
 
 def progress(db: Database, caller: Caller, *, sweep_id: int) -> Progress:

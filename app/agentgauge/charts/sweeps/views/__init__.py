@@ -16,6 +16,6 @@ def views_for(plan: Plan) -> list[View]:
 
 def first_view(plan: Plan) -> str:
     """The key of the view that answers the question with which the sweep was started."""
-    if plan.budget:
+    if plan.target_score is not None:
         return "cheapest"
     return "comparison" if plan.policy else "heatmaps"

@@ -11,7 +11,7 @@ from agentgauge.wording import count
 
 def _cheapest(asked: Asked) -> Shown:
     groups = [advice.contenders(alike) for alike in by_size(asked.complete)]
-    if asked.plan.budget is None or not groups:
+    if asked.plan.target_score is None or not groups:
         return Shown()
     return Shown(
         findings=[advice.sentence(group) for group in groups] if len(groups) > 1 else [],
@@ -66,7 +66,7 @@ def _sizes(asked: Asked) -> Shown:
         for lead, surfaces in ((False, whole.complete), (True, whole.two_way))
         if len(sizes) > 1 and surfaces
     ]
-    if asked.plan.budget:
+    if asked.plan.target_score is not None:
         return Shown([advice.sentence(alike) for alike in by_size(whole.complete)], charts)
     findings = [
         f"Side {alike[0].panel.side}, {count(alike[0].panel.agents, 'agent')}. {answers.headline(alike)}"
