@@ -47,3 +47,18 @@ def scores(verdict):
 
 def named(verdict, name):
     return next(variant for variant in verdict.variants if variant.name == name)
+
+
+def crossed(variant, values, *axes, kind="run", metric="x", **fixed):
+    """Samples from an array whose axes are each `scenario`, `task`, `seed`, `run` or `trial`. None is no attempt."""
+    samples, described = [], Metric(metric, "boolean" if np.asarray(values).dtype == bool else "number")
+    for place, value in np.ndenumerate(values):
+        at = {axis: f"{axis[0]}{index}" for axis, index in zip(axes, place, strict=True)} | fixed
+        name = at.get("run") or at.get("trial") or str(place)
+        state = at.get("state", "finished")
+        unit = Unit(
+            variant, kind, f"{place}{fixed}", name, at.get("seed"), at.get("scenario"), state, at.get("task")
+        )
+        if value is not None:
+            samples.append(Samples(unit, described, Reduction.of({None: value})))
+    return samples

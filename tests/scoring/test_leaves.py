@@ -121,8 +121,8 @@ def test_diverged_and_crashed_runs_are_left_out_counted_and_named():
     at_leaf = named(verdict, "A").nodes["x"]
     assert (at_leaf.raw, at_leaf.used, at_leaf.total) == (pytest.approx(9.1), 3, 6)
     assert '"r1" and "r3"' in verdict.warnings[0]
-    assert verdict.winner == "A"
-    assert "2 diverged runs of A and 1 crashed run of A" in verdict.headline
+    assert (verdict.winner, verdict.withheld) == (None, "failed_runs")
+    assert "3 of its 6 runs failed" in verdict.headline
     fates = [
         value.left_out for value in unit_values(score_tree(made, data), "x") if value.unit.variant == "A"
     ]

@@ -110,15 +110,15 @@ def test_an_interval_stays_within_the_scale():
     [
         (True, B, stats.ttest_rel),
         (False, B, lambda a, b: stats.ttest_ind(a, b, equal_var=False)),
-        (True, B[:4], lambda a, b: stats.ttest_ind(a, b, equal_var=False)),
+        (True, B[:4], lambda a, b: stats.ttest_rel(a[:4], b)),
     ],
 )
-def test_runs_are_paired_only_on_seeds_that_both_sides_wholly_share(seeded, others, test):
+def test_runs_are_paired_on_the_seeds_that_both_sides_have(seeded, others, test):
     data = evidence(runs("A", x=A, seeded=seeded), runs("B", x=others, seeded=seeded))
-    difference, expected = compare(score_tree(tree("x"), data), "A", "B"), test(A, others)
+    difference, expected = compare(score_tree(tree("x"), data), "A", "B")[1], test(A, others)
     assert difference.p == pytest.approx(expected.pvalue)
     assert difference.interval == pytest.approx(expected.confidence_interval())
-    assert difference.paired == (test is stats.ttest_rel)
+    assert difference.paired == seeded
 
 
 @pytest.mark.parametrize("aggregate", ["weighted_mean", "geometric_mean"])
@@ -163,7 +163,9 @@ def test_the_runs_still_needed_would_show_the_same_gap_four_times_in_five():
     shift = (np.mean(A) - np.mean(B)) / np.sqrt((np.var(A, ddof=1) + np.var(B, ddof=1)) / n)
     assert stats.nct.sf(stats.t.ppf(0.975, 2 * n - 2), 2 * n - 2, shift) == pytest.approx(0.8, abs=0.01)
     assert verdict.headline.startswith("Too close to call")
-    assert f"{n} runs" in verdict.headline
+    fewest, most = verdict.runs_needed_range
+    assert len(A) < fewest < n and most is None
+    assert f"{fewest} to over 10,000 runs" in verdict.headline
 
 
 def test_one_run_never_makes_a_winner():

@@ -30,15 +30,15 @@ def test_a_change_is_told_with_the_digits_that_matter(metric, old, new, words):
     assert in_words(scored, metric, 1, 0, since=True) == f"{metric} is {words}"
 
 
-def test_a_close_call_says_what_is_settled_and_advises_only_runs_within_reach():
+def test_a_close_call_says_what_is_settled_and_gives_the_runs_needed_as_a_range():
     def headline(rival):
         data = evidence(
             runs("A", x=around(1, 0.1)), runs("B", x=around(rival, 0.1)), runs("C", x=around(0, 0.1))
         )
         return judge(tree("x"), data).headline
 
-    assert "Look again once each has" in headline(0.85)
-    assert "A lead this small would take about" in headline(0.98)
+    assert "should take 5 to 19 runs each" in headline(0.85)
+    assert "to over 10,000 runs each" in headline(0.98)
     assert headline(0.98).endswith("C is clearly behind.")
 
 
@@ -48,7 +48,8 @@ def test_a_cost_opened_alone_does_not_call_its_highest_the_best():
         runs("Thrifty", gain=around(1), cost=around(1)), runs("Wasteful", gain=around(1), cost=around(5))
     )
     verdict = judge(made, data, node="cost")
-    assert verdict.headline.startswith("Wasteful scores higher than Thrifty")
+    assert (verdict.winner, verdict.variants[0].name) == ("Thrifty", "Thrifty")
+    assert verdict.variants[0].chance_best > 0.99
     assert "a lower score here is the better" in verdict.warnings[0]
 
 

@@ -9,6 +9,7 @@ from typing import Literal
 Status = Literal["EMPTY", "PARTIALLY_BOUND", "BOUND", "AGGREGATED"]
 IntervalKind = Literal["exact", "approximate", "fixed", "no_variation"]
 Outcome = Literal["winner", "too_close", "noise_unknown", "tie", "single", "no_score"]
+Withheld = Literal["failed_runs", "longer_runs", "lone_unit", "still_running"]
 Interval = tuple[float, float]
 
 
@@ -35,8 +36,8 @@ class NodeInfo:
 class NodeScore:
     """One variant at one node. With no score, `possible` is the range that it could still take.
 
-    A leaf also has its mean `raw` value (for categories, the commonest as `text`), and how many units it
-    `used` of the `total` that would count had none diverged or crashed.
+    A leaf also has its mean `raw` value (for categories, the commonest as `text`), and how many attempts it
+    `used` of the `total` that would count had none failed.
     """
 
     score: float | None
@@ -51,7 +52,11 @@ class NodeScore:
 
 @dataclass(frozen=True, slots=True)
 class VariantScore:
-    """`rank` starts at 1, and equal scores share one. `diverged` and `crashed` count runs left out."""
+    """`rank` starts at 1, and equal scores share one.
+
+    Of its `total` attempts it `used` all but those that `diverged`, `crashed` (or went silent) or are `blank`.
+    It has no score where it `lacks_scenarios` that count, or failed throughout them.
+    """
 
     name: str
     status: Status
@@ -65,11 +70,18 @@ class VariantScore:
     diverged: int
     crashed: int
     nodes: dict[str, NodeScore]
+    blank: int = 0
+    used: int | None = None
+    total: int | None = None
+    lacks_scenarios: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """`first` less `second`. `p` allows for the number of comparisons; `clear` is `p` ≤ 5%."""
+    """`first` less `second`, on the seeds, tasks or raters that both have where they nearly all are shared.
+
+    `p` allows for the number of comparisons and for all that can withhold a win; `clear` is `p` ≤ 5%.
+    """
 
     first: str
     second: str
@@ -160,7 +172,9 @@ class Verdict:
     """`variants` are best first, then those without a score; `nodes` have parents first.
 
     `differences` set the leader against each other variant, and `gap` explains its lead over the second.
-    `runs_needed` is the total for each variant at which a lead that is too close to call should show.
+    `runs_needed` is the total for each variant at which a lead that is too close to call should show, and
+    `runs_needed_range` its likely range, with None for no upper end. `design` is the experiment in a sentence.
+    `withheld` says why a lead that is clear as measured is no win.
     """
 
     tree: str
@@ -177,3 +191,6 @@ class Verdict:
     firmness: Firmness | None
     warnings: tuple[str, ...]
     version: int = 1
+    design: str = ""
+    withheld: Withheld | None = None
+    runs_needed_range: tuple[int, int | None] | None = None

@@ -52,8 +52,8 @@ def save(
     db: Database, caller: Caller, *, project_id: int, question: Question, title: str | None = None
 ) -> SavedVerdict:
     answer, scored = verdicts.ask_with_evidence(db, caller, project_id=project_id, question=question)
-    used = sorted({unit for column in scored.leaf_columns for unit in column.units.tolist()})
-    runs = tuple(unit for place in used if (unit := scored.roster.units[place]).kind == "run")
+    used = sorted({unit for column in scored.leaf_columns for unit in column.attempts.tolist()})
+    runs = tuple(unit for place in used if (unit := scored.design.attempts[place]).kind == "run")
     row = SavedVerdictRow(
         project_id=project_id,
         tree_id=answer.tree_id,

@@ -13,7 +13,6 @@ from agentgauge.scoring.scores.readings import UnitValue, unit_values
 from agentgauge.scoring.scores.scored import Scored, score_tree
 from agentgauge.scoring.trees.files import reweigh
 from agentgauge.scoring.trees.tree import Tree
-from agentgauge.scoring.verdicts.gaps import split_gap
 from agentgauge.scoring.verdicts.standings import statuses
 from agentgauge.scoring.verdicts.verdict import compare, verdict_of
 from agentgauge.services import gates, samples, trees, variants
@@ -175,5 +174,5 @@ def _explained(scored: Scored, verdict: Verdict, question: Question) -> tuple[Ga
     second = chosen[1] if chosen[1] and chosen[1] != first else next(name for name in ranked if name != first)
     if [first, second] == ranked[:2]:
         return verdict.gap, verdict.differences[0]
-    against_leader = (d for d in verdict.differences if (d.first, d.second) == (first, second))
-    return split_gap(scored, first, second), next(against_leader, None) or compare(scored, first, second)
+    gap, difference = compare(scored, first, second)
+    return gap, next((d for d in verdict.differences if (d.first, d.second) == (first, second)), difference)

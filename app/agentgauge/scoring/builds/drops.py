@@ -113,22 +113,21 @@ def _paired_deviations(noise: Noise, node: str, builds: Ints) -> tuple[Any, Floa
     and ten such nights must not pass for ten times the evidence.
     """
     spread, strata, width = noise.spreads[node], noise.strata, len(noise.scored.variants)
-    owners, slots = noise.scored.roster.variant[spread.units], int(strata.sizes.sum())
+    owners, slots, sizes = spread.variants, len(strata.sources), np.bincount(strata.stratum)
     # The spread of a node that is not linear is a stand-in's, and only its pattern is of use.
     stretch = noise.estimates[node].variance / np.bincount(owners, spread.deviation**2 + spread.unseen, width)
     stretch = np.nan_to_num(stretch, posinf=0.0)
     values = spread.deviation * np.sqrt(stretch[owners])
-    deviations = scipy.sparse.csr_array((values, (owners, strata.slot[spread.units])), shape=(width, slots))[
-        builds
-    ]
+    deviations = scipy.sparse.csr_array(
+        (values, (owners, strata.places(spread.sources))), shape=(width, slots)
+    )[builds]
     if (
         len(builds) < 2
         or (deviations[1:] * deviations[:-1]).sum() <= _SEEDS_MATTER * deviations[1:].power(2).sum()
     ):
         return None
-    groups = np.repeat(np.arange(len(strata.sizes)), strata.sizes)
-    members = scipy.sparse.csr_array((np.ones(slots), (np.arange(slots), groups)))
-    return deviations, (np.bincount(owners, spread.unseen, width) * stretch)[builds], members, strata.sizes
+    members = scipy.sparse.csr_array((np.ones(slots), (np.arange(slots), strata.stratum)))
+    return deviations, (np.bincount(owners, spread.unseen, width) * stretch)[builds], members, sizes
 
 
 def find_drops(lines: Sequence[Line]) -> Iterator[tuple[Line, int]]:

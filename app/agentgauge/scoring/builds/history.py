@@ -8,9 +8,9 @@ import numpy as np
 
 from agentgauge.records.samples import Evidence
 from agentgauge.scoring.builds.drops import FEWEST_FOR_SCATTER, Line, find_drops
+from agentgauge.scoring.design.footing import lasting_scenarios
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.results import NodeScore
-from agentgauge.scoring.scores.columns import lasting_scenarios
 from agentgauge.scoring.scores.culprits import Culprit, worst_drop
 from agentgauge.scoring.scores.directions import worths
 from agentgauge.scoring.scores.readings import in_words, told_apart

@@ -94,12 +94,12 @@ def _limit_check(scored: Scored, column: Column, limits: Require, candidate: int
 
 
 def failed_runs_check(scored: Scored, candidate: int, allowed: bool) -> Check:
-    roster, root = scored.roster, scored.root.name
+    design, root = scored.design, scored.root.name
     diverged = np.unique(np.concatenate([column.diverged for column in scored.columns.values()]))
     failures = [
         f"{words} {fate}"
-        for fate, units in (("diverged", diverged), ("crashed", np.flatnonzero(roster.crashed)))
-        for _, words in by_variant(scored, units[roster.variant[units] == candidate])
+        for fate, units in (("diverged", diverged), ("crashed", np.flatnonzero(design.lost)))
+        for _, words in by_variant(scored, units[design.variant[units] == candidate])
     ]
     if not failures:
         return Check("failed_runs", root, "passed", "No run diverged or crashed.")

@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from agentgauge.scoring.gates.checks import Check
-from agentgauge.scoring.intervals.noise import Contrast, Noise
+from agentgauge.scoring.intervals.contrasts import Contrast
+from agentgauge.scoring.intervals.contrasts import contrast as contrast_of
+from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.intervals.student import ALPHA
 from agentgauge.scoring.results import GapPart
 from agentgauge.scoring.scores.culprits import worst_drop
@@ -23,7 +25,7 @@ def regression_checks(scored: Scored, candidate: int, baseline: int) -> list[Che
     root, signs = scored.root, worths(scored)
     nodes = [node for node in scored.nodes if node is root or (node.is_leaf and signs[node.name])]
     noise = Noise(scored, compared=[node.name for node in nodes])
-    contrasts = {node.name: noise.contrast(node.name, candidate, baseline) for node in nodes}
+    contrasts = {node.name: contrast_of(noise, node, candidate, baseline) for node in nodes}
     contrasts = {name: replace(c, gap=signs[name] * c.gap) for name, c in contrasts.items()}
     parts: tuple[GapPart, ...] = ()
     if not math.isnan(contrasts[root.name].gap):

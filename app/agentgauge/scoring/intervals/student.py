@@ -13,6 +13,11 @@ def t_below(t: Floats | float, freedom: Floats | float) -> Floats:
     return np.asarray(scipy.special.stdtr(freedom, t))
 
 
+def t_beyond(p: float, freedom: float) -> float:
+    """The t that is passed, either way, with chance `p`."""
+    return -float(scipy.special.stdtrit(freedom, max(p, 1e-200) / 2))
+
+
 def t_95(freedom: Floats | float) -> Floats:
     """How many standard errors reach to either end of a 95% interval."""
     return np.asarray(scipy.special.stdtrit(freedom, 1 - ALPHA / 2))

@@ -1,4 +1,4 @@
-"""Binding a leaf to its metric: which samples it takes, and each unit's raw number."""
+"""Binding a leaf to its metric: which samples it takes, and each attempt's raw number."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,7 +10,8 @@ import numpy as np
 from agentgauge.errors import BadInput
 from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.records.series import Metric
-from agentgauge.scoring.scores.roster import Catalogue, Measured, Roster
+from agentgauge.scoring.design.design import Design
+from agentgauge.scoring.scores.catalogue import Catalogue, Measured
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.series.reducers import OVER_AGENTS
 from agentgauge.scoring.trees.scales import Categories
@@ -20,10 +21,11 @@ from agentgauge.wording import listing, nearest, quoted
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Binding:
-    """A leaf's samples in the units that count.
+    """A leaf's samples in the attempts that count.
 
     `rows` are the rows of `measured` that it takes, and `values` their numbers. `raw` has a number for
-    each of `units`, not finite where it diverged. `crashed` are the runs that would have counted.
+    each of `attempts`, not finite where it diverged. `lost` are the runs that would have counted had they
+    not crashed or gone silent, and `blank` those that finished without the value that their fellows have.
     """
 
     leaf: Node
@@ -31,9 +33,10 @@ class Binding:
     measured: Measured
     rows: Ints
     values: Floats
-    units: Ints
+    attempts: Ints
     raw: Floats
-    crashed: Ints
+    lost: Ints
+    blank: Ints
 
 
 def matching(names: Iterable[str | None], globs: tuple[str, ...]) -> Bools:
@@ -48,25 +51,36 @@ def matching(names: Iterable[str | None], globs: tuple[str, ...]) -> Bools:
     return np.array([takes[name] for name in names], dtype=np.bool_)
 
 
-def bind(leaf: Node, roster: Roster, catalogue: Catalogue) -> Binding:
+def bind(leaf: Node, design: Design, catalogue: Catalogue) -> Binding:
     """Refuses a metric of another type or unit than the leaf expects."""
     offered = _of_source(leaf, catalogue.get(leaf.metric or "", {}))
-    in_scenario = matching(roster.scenarios, leaf.scenario)
-    wanted = in_scenario[roster.scenario[offered.units]]
-    measured = offered.only(wanted & roster.counted[offered.units])
+    in_scenario = matching(design.scenarios, leaf.scenario)
+    wanted = in_scenario[design.scenario[offered.attempts]]
+    measured = offered.only(wanted & design.counted[offered.attempts])
     metric = _checked_metric(leaf, measured)
-    crashed = offered.units[wanted & roster.crashed[offered.units]]
-    if metric is None or metric.source in ("measurement", "journal"):
-        early = roster.crashed_early
-        crashed = np.concatenate([crashed, early[in_scenario[roster.scenario[early]]]])
-    if not measured.agents:
-        nothing = np.empty(0, np.int64)
-        return Binding(leaf, metric, measured, nothing, np.empty(0), nothing, np.empty(0), crashed)
-    rows, values = _agents_values(leaf, measured)
-    runs = Segments.of(measured.row_units[rows])
-    with np.errstate(all="ignore"):
-        raw = OVER_AGENTS[leaf.over_agents](runs, values)
-    return Binding(leaf, metric, measured, rows, values, measured.row_units[rows][runs.starts], raw, crashed)
+    rows, values, attempts, raw = np.empty(0, np.int64), np.empty(0), np.empty(0, np.int64), np.empty(0)
+    if measured.agents:
+        rows, values = _agents_values(leaf, measured)
+        runs = Segments.of(measured.row_attempts[rows])
+        attempts = measured.row_attempts[rows][runs.starts]
+        with np.errstate(all="ignore"):
+            raw = OVER_AGENTS[leaf.over_agents](runs, values)
+    expected = design.is_run & in_scenario[design.scenario]
+    if metric is not None and metric.source not in ("measurement", "journal"):
+        expected[:] = False
+    elif len(attempts):
+        expected &= np.isin(design.scenario, design.scenario[offered.attempts])
+    lost = np.flatnonzero(expected & design.lost)
+    return Binding(
+        leaf, metric, measured, rows, values, attempts, raw, lost, _blank(design, expected, attempts)
+    )
+
+
+def _blank(design: Design, expected: Bools, having: Ints) -> Ints:
+    """A variant that never has the value merely lacks the leaf, as a build from before its metric does."""
+    lacking = expected & design.counted & ~design.running & (design.tally(having) > 0)[design.variant]
+    lacking[having] = False
+    return design.fellows_of(having, np.flatnonzero(lacking)) if lacking.any() else np.empty(0, np.int64)
 
 
 def _refusal(leaf: Node, cause: str) -> BadInput:
@@ -95,7 +109,7 @@ def _checked_metric(leaf: Node, measured: Measured) -> Metric | None:
     if leaf.unit and metric.unit and leaf.unit != metric.unit:
         raise _refusal(leaf, f"is in {quoted(metric.unit)}, but the leaf expects {quoted(leaf.unit)}.")
     fits = metric.type == expected if expected else metric.type != "category"
-    if not fits and not (expected == "boolean" and metric.type == "number" and _zeros_and_ones(measured)):
+    if not fits and not (expected == "boolean" and metric.type == "number" and measured.is_zero_or_one):
         hint = " Give it a scale of categories." if metric.type == "category" else ""
         raise _refusal(leaf, f"is a {metric.type}, but the leaf expects a {expected or 'number'}.{hint}")
     return metric
@@ -112,12 +126,6 @@ def _check_alike(leaf: Node, measured: Measured, trait: str) -> None:
         raise _refusal(leaf, f"has more than one {trait}: {listing(places)}.")
 
 
-def _zeros_and_ones(measured: Measured) -> bool:
-    """Trackers that know only numbers log a boolean as 0 or 1."""
-    seen = np.concatenate([measured.column(name) for name in ("min", "max", "last")])
-    return bool(np.isin(seen[np.isfinite(seen)], (0, 1)).all())
-
-
 def _agents_values(leaf: Node, measured: Measured) -> tuple[Ints, Floats]:
     taken = _taken_agents(leaf, measured)
     values = measured.column("last" if leaf.over_steps == "final" else leaf.over_steps)
@@ -126,7 +134,7 @@ def _agents_values(leaf: Node, measured: Measured) -> tuple[Ints, Floats]:
     if leaf.over_steps == "slope":
         taken &= measured.column("points") > 1
     if leaf.over_steps == "final":
-        runs, ends = Segments.of(measured.row_units), measured.column("last_step")
+        runs, ends = Segments.of(measured.row_attempts), measured.column("last_step")
         gone = ends < runs.spread(np.fmax.reduceat(ends, runs.starts))
         if leaf.over_agents == "sum":
             # A population that died out sums to 0; its run must not drop out of the score.
@@ -143,7 +151,7 @@ def _taken_agents(leaf: Node, measured: Measured) -> Bools:
     # A journal's figure comes both pooled and by agent, and must not count twice.
     pooled = np.array([agent is None for agent in measured.agents])
     preferred = pooled if leaf.over_agents in ("mean", "sum") else ~pooled
-    return np.asarray(preferred | ~np.isin(measured.row_units, measured.row_units[preferred]))
+    return np.asarray(preferred | ~np.isin(measured.row_attempts, measured.row_attempts[preferred]))
 
 
 def categories_of(measured: Measured) -> list[list[str]]:

@@ -1,36 +1,41 @@
-"""A leaf's scores, unit by unit, and how they become each variant's."""
+"""A leaf's scores, attempt by attempt, and how they become each unit's, each scenario's and each variant's."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from agentgauge.records.arrays import Bools, Floats, Ints
+from agentgauge.scoring.design.design import Design
+from agentgauge.scoring.design.footing import Footing
 from agentgauge.scoring.scores.binding import Binding
-from agentgauge.scoring.scores.roster import Roster
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.series.reducers import over_runs
 from agentgauge.scoring.trees.scales import UNBOUNDED, Bounds, Relative
 from agentgauge.scoring.trees.tree import Node
 
+# With this many scenarios and about one run in each, the scenarios themselves serve as the units.
+MANY_SCENARIOS = 5
 
-@dataclass(frozen=True, slots=True, eq=False)
+
+@dataclass(frozen=True, eq=False)
 class Column:
-    """The units that count for a leaf, cut into `cells` by variant and scenario, each sorted by score.
+    """The attempts that count for a leaf, in the design's order, with their `raw` values and `scores`.
 
-    `present` are the variants that have a value, and each has a cell for every one of `scenarios`.
-    `all_scores` follows the binding's units, so it also has the diverged and those of other scenarios.
+    The attempts of one unit in one scenario are a *group*, and are averaged first. The groups of one variant
+    and scenario are a *cell*. The variants that are `present` each have a cell for every one of `scenarios`.
+    `all_scores` follows the binding's attempts, so it also has the diverged and those of other scenarios.
+    `all_across` makes the scenarios the units of every variant.
     """
 
     binding: Binding
+    design: Design
     all_scores: Floats
-    units: Ints
+    attempts: Ints
     raw: Floats
     scores: Floats
-    cells: Segments
-    present: Ints
-    scenarios: Ints
-    width: int
+    all_across: bool = False
 
     @property
     def leaf(self) -> Node:
@@ -38,6 +43,7 @@ class Column:
 
     @property
     def unit(self) -> str | None:
+        """What the raw values are measured in."""
         return self.leaf.unit or (self.binding.metric.unit if self.binding.metric else None)
 
     @property
@@ -46,23 +52,104 @@ class Column:
         samples = self.binding.measured.samples
         return samples[0].unit.kind if samples else "run"
 
-    @property
-    def diverged(self) -> Ints:
-        return self.binding.units[~np.isfinite(self.all_scores)]
+    @cached_property
+    def groups(self) -> Segments:
+        """Cuts the attempts."""
+        design = self.design
+        return Segments.of(design.cell(self.attempts) * len(design.labels) + design.unit[self.attempts])
+
+    @cached_property
+    def firsts(self) -> Ints:
+        """Each group's first attempt."""
+        return self.attempts[self.groups.starts]
+
+    @cached_property
+    def cells(self) -> Segments:
+        """Cuts the groups."""
+        return Segments.of(self.design.cell(self.firsts))
+
+    @cached_property
+    def present(self) -> Ints:
+        return np.unique(self.design.variant[self.firsts[self.cells.starts]])
+
+    @cached_property
+    def scenarios(self) -> Ints:
+        return np.unique(self.design.scenario[self.firsts[self.cells.starts]])
+
+    @cached_property
+    def spare(self) -> Ints:
+        """By variant, its groups beyond one a scenario."""
+        return self.design.tally(self.firsts) - len(self.scenarios)
+
+    @cached_property
+    def across(self) -> Bools:
+        """The variants whose units are the scenarios, since they have about one run in each of many."""
+        many = len(self.scenarios)
+        sparse = (2 * self.spare < many - 1) | self.all_across
+        return np.asarray(sparse & (self.spare >= 0) & (many >= MANY_SCENARIOS))
+
+    @cached_property
+    def units(self) -> Ints:
+        """Each group's unit."""
+        design, firsts = self.design, self.firsts
+        scenarios = design.scenario_unit(design.scenario[firsts])
+        return np.where(self.across[design.variant[firsts]], scenarios, design.unit[firsts])
+
+    @cached_property
+    def unit_counts(self) -> Ints:
+        """By variant, how many independent units it has."""
+        width = len(self.design.labels)
+        distinct = np.unique(self.design.variant[self.firsts] * width + self.units)
+        return np.bincount(distinct // width, minlength=len(self.design.variants))
+
+    def places_of(self, variant: int) -> Ints:
+        """The place in the design of each of a variant's groups."""
+        places, starts = self._places
+        return places[starts[variant] : starts[variant + 1]]
+
+    @cached_property
+    def _places(self) -> tuple[Ints, list[int]]:
+        return self.design.place(self.firsts), [0, *np.cumsum(self.design.tally(self.firsts)).tolist()]
 
     @property
+    def shows_noise(self) -> Bools:
+        """The variants that have enough units for their noise to be seen."""
+        return np.asarray((self.spare > 0) | self.across)
+
+    @cached_property
+    def diverged(self) -> Ints:
+        return self.binding.attempts[~np.isfinite(self.all_scores)]
+
+    @cached_property
+    def failed(self) -> Ints:
+        """The attempts that gave no value: they diverged, crashed, went silent or are blank."""
+        return np.sort(np.concatenate([self.diverged, self.binding.lost, self.binding.blank]))
+
+    @cached_property
+    def last_steps(self) -> Floats:
+        """The step at which each attempt's series ends, or NaN."""
+        binding = self.binding
+        if not len(self.attempts):
+            return np.empty(0)
+        runs = Segments.of(binding.measured.row_attempts[binding.rows])
+        ends = np.fmax.reduceat(binding.measured.column("last_step")[binding.rows], runs.starts)
+        return ends[np.searchsorted(binding.attempts, self.attempts)]
+
+    @cached_property
     def is_boolean(self) -> bool:
-        """Whether every raw number is a share of true values."""
+        """Whether every raw number is a share of true values, be they written as such or as 0 and 1."""
         leaf, metric = self.leaf, self.binding.metric
         boolean = leaf.type == "boolean" or (metric is not None and metric.type == "boolean")
+        if metric is not None and metric.source == "measurement" and metric.type == "number":
+            boolean = self.binding.measured.is_zero_or_one
         return boolean and leaf.over_steps not in ("sum", "auc", "slope") and leaf.over_agents != "sum"
 
-    @property
-    def is_discrete(self) -> bool:
+    @cached_property
+    def is_stepped(self) -> bool:
+        """Whether its values come in steps so coarse that a few of them can agree by luck."""
         metric = self.binding.metric
-        stepped = metric is not None and (metric.type == "category" or metric.source == "rating")
-        low, high = self.bounds
-        return (self.is_boolean or stepped) and 0 < high - low < np.inf
+        levels = metric is not None and (metric.type == "category" or metric.source == "rating")
+        return levels or self.is_boolean or bool((self.raw == np.round(self.raw)).all())
 
     @property
     def bounds(self) -> Bounds:
@@ -75,100 +162,101 @@ class Column:
 
     def by_variant(self, of_cells: Floats) -> Floats:
         """Average (cells, ...) over the scenarios, giving (variants, ...): NaN where there is no value."""
-        means = np.full((self.width, *of_cells.shape[1:]), np.nan)
+        means = np.full((len(self.design.variants), *of_cells.shape[1:]), np.nan)
         if len(self.present):
             means[self.present] = of_cells.reshape(len(self.present), -1, *of_cells.shape[1:]).mean(axis=1)
         return means
 
+    def group_means(self, of_attempts: Floats) -> Floats:
+        return of_attempts if len(self.firsts) == len(self.attempts) else self.groups.mean(of_attempts)
+
+    def cell_means(self, of_attempts: Floats) -> Floats:
+        return self.cells.mean(self.group_means(of_attempts))
+
+    @cached_property
+    def group_scores(self) -> Floats:
+        return self.group_means(self.scores)
+
+    @cached_property
+    def rising(self) -> Ints:
+        """The groups in order of score within each cell."""
+        return np.lexsort((self.group_scores, self.cells.spread(self.cells.starts)))
+
+    @cached_property
     def cell_scores(self) -> Floats:
-        return over_runs(self.leaf.over_runs, self.cells, self.scores, np.ones((len(self.units), 1)))[:, 0]
+        if self.leaf.over_runs == "mean":
+            return self.cells.mean(self.group_scores)
+        once = np.ones((len(self.firsts), 1))
+        return over_runs(self.leaf.over_runs, self.cells, self.group_scores[self.rising], once)[:, 0]
 
     def raw_means(self) -> Floats:
-        return self.by_variant(self.cells.mean(self.raw))
+        return self.by_variant(self.cell_means(self.raw))
 
-    def within(self, scenario: int, roster: Roster) -> "Column":
-        """The same leaf on one scenario alone, whether or not all variants share it."""
-        inside = roster.scenario[self.binding.units] == scenario
-        return _column(self.binding, self.all_scores, inside & np.isfinite(self.all_scores), roster)
+    def only(self, kept: Bools) -> "Column":
+        """The same leaf on some of its attempts."""
+        return replace(self, attempts=self.attempts[kept], raw=self.raw[kept], scores=self.scores[kept])
 
+    def in_full(self) -> "Column":
+        """Every attempt that has a value, in whatever scenario. Its variants may differ in their cells."""
+        whole = replace(self, attempts=self.binding.attempts, raw=self.binding.raw, scores=self.all_scores)
+        return whole.only(np.isfinite(self.all_scores))
 
-# Which of the usable units are compared, so that no variant is scored on harder scenarios than another.
-Footing = Callable[[Ints, Bools, Roster], Bools]
-
-
-def shared_scenarios(units: Ints, usable: Bools, roster: Roster) -> Bools:
-    """The scenarios that all variants with a value share."""
-    if len(roster.scenarios) < 2:
-        return usable
-    variants, scenarios = np.divmod(np.unique(roster.cell(units[usable])), len(roster.scenarios))
-    shared = np.bincount(scenarios, minlength=len(roster.scenarios)) == len(np.unique(variants))
-    return np.asarray(usable & shared[roster.scenario[units]])
-
-
-def lasting_scenarios(units: Ints, usable: Bools, roster: Roster) -> Bools:
-    """The scenarios of the newest variant that the oldest has too, if any, in the variants that have them all.
-
-    Over hundreds of builds, one broken night must not take its missing scenario from all the others.
-    """
-    if len(roster.scenarios) < 2 or not usable.any():
-        return usable
-    variants, scenarios = np.divmod(np.unique(roster.cell(units[usable])), len(roster.scenarios))
-    newest = scenarios[variants == variants[-1]]
-    lasting = np.intersect1d(newest, scenarios[variants == variants[0]])
-    lasting = lasting if len(lasting) else newest
-    whole = np.bincount(variants[np.isin(scenarios, lasting)], minlength=len(roster.variants)) == len(lasting)
-    return np.asarray(usable & np.isin(roster.scenario[units], lasting) & whole[roster.variant[units]])
+    def within(self, scenario: int) -> "Column":
+        """The same leaf on one scenario alone, whether or not it counts."""
+        whole = self.in_full()
+        return whole.only(self.design.scenario[whole.attempts] == scenario)
 
 
 @np.errstate(all="ignore")
-def column_of(binding: Binding, roster: Roster, footing: Footing) -> Column:
-    """Scale each unit's number, and keep the units that are on the same footing."""
+def column_of(binding: Binding, design: Design, footing: Footing) -> Column:
+    """Scale each attempt's number, and keep the attempts that are on the same footing."""
     scale, raw = binding.leaf.scale, binding.raw
     if isinstance(scale, Relative):
-        scores = scale.score(raw, raw[footing(binding.units, np.isfinite(raw), roster)])
+        scores = scale.score(raw, raw[_footed(binding, np.isfinite(raw), design, footing)])
     else:
         scores = raw if scale is None else scale.score(raw)
     scores = np.where(np.isfinite(raw), scores, np.nan)
-    return _column(binding, scores, footing(binding.units, np.isfinite(scores), roster), roster)
+    whole = Column(binding, design, scores, binding.attempts, raw, scores)
+    return whole.only(_footed(binding, np.isfinite(scores), design, footing))
 
 
-def _column(binding: Binding, scores: Floats, kept: Bools, roster: Roster) -> Column:
-    chosen = np.flatnonzero(kept)
-    labels = roster.cell(binding.units[chosen])
-    chosen = chosen[np.lexsort((scores[chosen], labels))]
-    units, cells = binding.units[chosen], Segments.of(labels)
-    firsts = units[cells.starts]
-    present, scenarios = np.unique(roster.variant[firsts]), np.unique(roster.scenario[firsts])
-    raw, width = binding.raw[chosen], len(roster.variants)
-    return Column(binding, scores, units, raw, scores[chosen], cells, present, scenarios, width)
+def _footed(binding: Binding, usable: Bools, design: Design, footing: Footing) -> Bools:
+    if len(design.scenarios) < 2:
+        return usable
+    attempts = binding.attempts
+    has = design.grid(attempts[usable])
+    counted = footing(has, design.grid(np.concatenate([attempts, binding.lost, binding.blank])))
+    complete = np.asarray(has[:, counted].all(axis=1))
+    return np.asarray(usable & counted[design.scenario[attempts]] & complete[design.variant[attempts]])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Pool:
-    """The runs' scores of several leaves together, sorted within each variant. `leaves` says whose."""
+    """The groups' scores of several leaves together, sorted within each variant. `leaves` says whose."""
 
+    variants: Ints
     units: Ints
     leaves: Ints
     scores: Floats
     segments: Segments
-    present: Ints
     complete: Bools
 
     @classmethod
-    def of(cls, columns: Sequence[Column], roster: Roster) -> "Pool":
+    def of(cls, columns: Sequence[Column], design: Design) -> "Pool":
+        variants = np.concatenate([design.variant[column.firsts] for column in columns])
         units = np.concatenate([column.units for column in columns])
-        scores = np.concatenate([column.scores for column in columns])
-        leaves = np.repeat(np.arange(len(columns)), [len(column.units) for column in columns])
-        order = np.lexsort((scores, roster.variant[units]))
-        variants = roster.variant[units[order]]
-        segments = Segments.of(variants)
-        having = np.bincount(np.concatenate([c.present for c in columns]), minlength=len(roster.variants))
-        present = variants[segments.starts]
-        return cls(units[order], leaves[order], scores[order], segments, present, having == len(columns))
+        scores = np.concatenate([column.group_scores for column in columns])
+        leaves = np.repeat(np.arange(len(columns)), [len(column.firsts) for column in columns])
+        order = np.lexsort((scores, variants))
+        having = np.bincount(np.concatenate([c.present for c in columns]), minlength=len(design.variants))
+        segments = Segments.of(variants[order])
+        return cls(
+            variants[order], units[order], leaves[order], scores[order], segments, having == len(columns)
+        )
 
     def iqm(self, counts: np.ndarray) -> Floats:
         """(variants, resamples) from how often each score is drawn; NaN where a variant lacks a leaf."""
         means = np.full((len(self.complete), counts.shape[1]), np.nan)
-        means[self.present] = over_runs("iqm", self.segments, self.scores, counts)
+        means[self.variants[self.segments.starts]] = over_runs("iqm", self.segments, self.scores, counts)
         means[~self.complete] = np.nan
         return means

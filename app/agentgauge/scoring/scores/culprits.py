@@ -26,6 +26,7 @@ class Culprit:
     unit: str | None
     agent: str | None = None
     agent_raw: float | None = None
+    task: str | None = None
 
     @property
     def title(self) -> str:
@@ -37,6 +38,8 @@ class Culprit:
     def words(self) -> str:
         """`scenario "docks", seed 4 (3.1 per minute), agent "Guard 2" (2.5)`."""
         parts = [f"{self.title} ({' '.join(filter(None, (number(self.raw), self.unit)))})"]
+        if self.task:
+            parts.insert(0, f"task {quoted(self.task)}")
         if self.scenario:
             parts.insert(0, f"scenario {quoted(self.scenario)}")
         if self.agent:
@@ -61,7 +64,7 @@ def merit(column: Column, raw: Floats) -> Floats:
 
 def worst_units(scored: Scored, column: Column, variant: int, sign: int, most: int) -> list[Culprit]:
     """A variant's worst units, worst first. `sign` is -1 where a lower score is the better."""
-    own = np.flatnonzero(scored.roster.variant[column.units] == variant)
+    own = np.flatnonzero(scored.design.variant[column.attempts] == variant)
     own = own[np.argsort(sign * merit(column, column.raw[own]), kind="stable")]
     return [
         _culprit(
@@ -78,18 +81,18 @@ def worst_drop(
     if variant not in column.present:
         return None
     cells = np.arange(len(column.cells.starts)).reshape(len(column.present), -1)
-    merits = sign * column.cells.mean(merit(column, column.raw))
+    merits = sign * column.cell_means(merit(column, column.raw))
     own = cells[np.searchsorted(column.present, variant)]
     changes = merits[own]
     if baseline is not None and baseline in column.present:
         changes -= merits[cells[np.searchsorted(column.present, baseline)]]
     scenario = column.scenarios[np.argmin(changes)]
-    return worst_units(scored, column.within(scenario, scored.roster), variant, sign, most=1)[0]
+    return worst_units(scored, column.within(scenario), variant, sign, most=1)[0]
 
 
 def worst_offender(scored: Scored, column: Column, variant: int, too_high: bool) -> Culprit:
     """The unit and agent with the highest raw value, or the lowest."""
-    own = np.flatnonzero(scored.roster.variant[column.units] == variant)
+    own = np.flatnonzero(scored.design.variant[column.attempts] == variant)
     sign = -1 if too_high else 1
     place = int(own[np.argmin(sign * column.raw[own])])
     return _culprit(scored, column, place, _worst_row(column, place, sign * _as_runs(column, place)))
@@ -97,7 +100,7 @@ def worst_offender(scored: Scored, column: Column, variant: int, too_high: bool)
 
 def _rows(column: Column, place: int) -> Ints:
     binding = column.binding
-    return np.flatnonzero(binding.measured.row_units[binding.rows] == column.units[place])
+    return np.flatnonzero(binding.measured.row_attempts[binding.rows] == column.attempts[place])
 
 
 def _as_runs(column: Column, place: int) -> Floats:
@@ -114,7 +117,7 @@ def _worst_row(column: Column, place: int, merits: Floats) -> int | None:
 
 
 def _culprit(scored: Scored, column: Column, place: int, row: int | None) -> Culprit:
-    unit, binding = scored.roster.units[column.units[place]], column.binding
+    unit, binding = scored.design.attempts[column.attempts[place]], column.binding
     agent = None if row is None else binding.measured.agents[binding.rows[row]]
     return Culprit(
         leaf=column.leaf.name,
@@ -128,4 +131,5 @@ def _culprit(scored: Scored, column: Column, place: int, row: int | None) -> Cul
         unit=column.unit,
         agent=agent,
         agent_raw=None if agent is None else float(binding.values[row]),
+        task=unit.task if unit.kind == "run" else None,
     )

@@ -28,7 +28,10 @@ class Reading:
 
 @dataclass(frozen=True, slots=True)
 class UnitValue:
-    """One unit at one leaf. `left_out` is `diverged`, `crashed`, or `scenario` where not all share it."""
+    """One attempt at one leaf.
+
+    `left_out` is `diverged`, `crashed`, `silent` or `blank`, or `scenario` where its scenario does not count.
+    """
 
     unit: Unit
     raw: float | None
@@ -41,13 +44,13 @@ def finite(value: float) -> float | None:
 
 
 def readings(scored: Scored, column: Column, variants: Sequence[int]) -> list[Reading]:
-    if not isinstance(column.leaf.scale, Categories) or not len(column.units):
+    if not isinstance(column.leaf.scale, Categories) or not len(column.attempts):
         return [Reading(finite(mean)) for mean in column.raw_means()[list(variants)].tolist()]
     measured, rows = column.binding.measured, column.binding.rows
     texts = categories_of(measured)
     seen: dict[int, Counter[str]] = defaultdict(Counter)
-    for row in rows[np.isin(measured.row_units[rows], column.units)].tolist():
-        seen[int(scored.roster.variant[measured.row_units[row]])].update(texts[row])
+    for row in rows[np.isin(measured.row_attempts[rows], column.attempts)].tolist():
+        seen[int(scored.design.variant[measured.row_attempts[row]])].update(texts[row])
     return [Reading(text=max(sorted(seen[v]), key=seen[v].__getitem__, default=None)) for v in variants]
 
 
@@ -77,7 +80,12 @@ def _written(column: Column, first: Reading, second: Reading) -> tuple[str, str]
 
 def _is_share(column: Column) -> bool:
     named = not column.unit and (column.leaf.metric or "").endswith(_SHARE_ENDINGS)
-    return column.is_boolean or (named and bool(((column.raw >= 0) & (column.raw <= 1)).all()))
+    # Numbers that are all 0, or all 1, say nothing of being a share.
+    mixed = column.is_boolean and (column.raw.min() < column.raw.max() or column.leaf.type == "boolean")
+    declared = (
+        column.is_boolean and column.binding.metric is not None and column.binding.metric.type == "boolean"
+    )
+    return mixed or declared or (named and bool(((column.raw >= 0) & (column.raw <= 1)).all()))
 
 
 def _as_percentages(first: float, second: float) -> tuple[str, str]:
@@ -116,11 +124,13 @@ def _leaf_column(scored: Scored, leaf: str) -> Column:
 def unit_values(scored: Scored, leaf: str) -> list[UnitValue]:
     """Every unit behind a leaf, by variant and scenario, with those that were left out."""
     column = _leaf_column(scored, leaf)
-    binding, used = column.binding, set(column.units.tolist())
+    binding, used = column.binding, set(column.attempts.tolist())
+    attempts = scored.design.attempts
     values = {
-        unit: UnitValue(scored.roster.units[unit], None, None, "crashed") for unit in binding.crashed.tolist()
+        lost: UnitValue(attempts[lost], None, None, attempts[lost].state) for lost in binding.lost.tolist()
     }
-    for unit, raw, score in zip(binding.units.tolist(), binding.raw, column.all_scores, strict=True):
+    values |= {blank: UnitValue(attempts[blank], None, None, "blank") for blank in binding.blank.tolist()}
+    for unit, raw, score in zip(binding.attempts.tolist(), binding.raw, column.all_scores, strict=True):
         reason = None if unit in used else "scenario" if math.isfinite(score) else "diverged"
-        values[unit] = UnitValue(scored.roster.units[unit], finite(raw), finite(score), reason)
+        values[unit] = UnitValue(attempts[unit], finite(raw), finite(score), reason)
     return [values[unit] for unit in sorted(values)]

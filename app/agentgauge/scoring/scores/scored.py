@@ -1,7 +1,7 @@
 """A tree scored on evidence: every node's score for every variant, before any question of noise."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,9 +9,11 @@ import numpy as np
 from agentgauge.errors import BadInput
 from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.records.samples import Evidence
+from agentgauge.scoring.design.design import Design
+from agentgauge.scoring.design.footing import Footing, usual_scenarios
 from agentgauge.scoring.scores.binding import bind
-from agentgauge.scoring.scores.columns import Column, Footing, Pool, column_of, shared_scenarios
-from agentgauge.scoring.scores.roster import Roster, enrol
+from agentgauge.scoring.scores.catalogue import enrol
+from agentgauge.scoring.scores.columns import Column, Pool, column_of
 from agentgauge.scoring.trees.aggregators import POOLED, aggregate, reach, side_by_side
 from agentgauge.scoring.trees.pruning import only_leaves, without_lacking
 from agentgauge.scoring.trees.tree import Node, Tree
@@ -30,16 +32,19 @@ class Scored:
     """
 
     tree: Tree
-    evidence: Evidence
     root: Node
-    roster: Roster
+    design: Design
     columns: Mapping[str, Column]
     dropped: Mapping[str, Bools]
     scenario: str | None = None
 
     @property
+    def evidence(self) -> Evidence:
+        return self.design.evidence
+
+    @property
     def variants(self) -> tuple[str, ...]:
-        return self.roster.variants
+        return self.design.variants
 
     @cached_property
     def nodes(self) -> list[Node]:
@@ -50,14 +55,10 @@ class Scored:
     def leaf_columns(self) -> list[Column]:
         return [self.columns[node.name] for node in self.nodes if node.is_leaf]
 
-    def spare_units(self, column: Column) -> Ints:
-        """By variant, the leaf's units beyond one a scenario. With none, its noise cannot be seen."""
-        return self.roster.tally(column.units) - len(column.scenarios)
-
     @cached_property
     def pools(self) -> dict[str, Pool]:
         return {
-            node.name: Pool.of([self.columns[leaf.name] for leaf in node.leaves()], self.roster)
+            node.name: Pool.of([self.columns[leaf.name] for leaf in node.leaves()], self.design)
             for node in self.nodes
             if node.aggregate == POOLED
         }
@@ -68,9 +69,9 @@ class Scored:
         for node in reversed(self.nodes):
             if node.is_leaf:
                 column = self.columns[node.name]
-                value = column.by_variant(column.cell_scores())
+                value = column.by_variant(column.cell_scores)
             elif pool := self.pools.get(node.name):
-                value = pool.iqm(np.ones((len(pool.units), 1)))[:, 0]
+                value = pool.iqm(np.ones((len(pool.scores), 1)))[:, 0]
             else:
                 value = aggregate(node, side_by_side(scores[child.name] for child in node.children))
             scores[node.name] = np.where(np.isfinite(value), value, np.nan)
@@ -120,8 +121,24 @@ class Scored:
 
     @cached_property
     def diverged(self) -> Ints:
-        """The units that were left out of some leaf because their value is not finite."""
+        """The attempts that were left out of some leaf because their value is not finite."""
         return np.unique(np.concatenate([column.diverged for column in self.leaf_columns]))
+
+    @cached_property
+    def failed(self) -> Ints:
+        """The attempts that gave some leaf no value."""
+        return np.unique(np.concatenate([column.failed for column in self.leaf_columns]))
+
+    @cached_property
+    def attempted(self) -> Ints:
+        """The attempts that gave some leaf a value, or failed to."""
+        return np.union1d(
+            np.concatenate([column.binding.attempts for column in self.leaf_columns]), self.failed
+        )
+
+    def with_columns(self, columns: Iterable[Column]) -> "Scored":
+        """The same tree, scored with these in place of their leaves' columns."""
+        return replace(self, columns={**self.columns, **{column.leaf.name: column for column in columns}})
 
     def children_scores(self, node: Node) -> Floats:
         """(variants, children)."""
@@ -155,16 +172,16 @@ def score_tree(
     node: str | None = None,
     leaves: Collection[str] | None = None,
     running: bool = False,
-    footing: Footing = shared_scenarios,
+    footing: Footing = usual_scenarios,
 ) -> Scored:
     """Score the whole tree, the sub-tree under `node`, or only `leaves` with their paths to its root."""
     root = tree.under(node).root
     if leaves:
         root = _chosen(Tree(tree.name, root), leaves)
-    roster, catalogue = enrol(evidence, Tree(tree.name, root).metrics, running)
-    columns = {leaf.name: column_of(bind(leaf, roster, catalogue), roster, footing) for leaf in root.leaves()}
-    root, dropped = without_lacking(root, _lacking(columns, len(roster.variants)))
-    return Scored(tree, evidence, root, roster, columns, dropped)
+    design, catalogue = enrol(evidence, Tree(tree.name, root).metrics, running)
+    columns = {leaf.name: column_of(bind(leaf, design, catalogue), design, footing) for leaf in root.leaves()}
+    root, dropped = without_lacking(root, _lacking(columns, len(design.variants)))
+    return Scored(tree, root, design, columns, dropped)
 
 
 def _chosen(tree: Tree, names: Collection[str]) -> Node:
@@ -174,8 +191,12 @@ def _chosen(tree: Tree, names: Collection[str]) -> Node:
 
 
 def _lacking(columns: Mapping[str, Column], width: int) -> dict[str, Bools]:
-    """Which variants lack each leaf. One with no value at all is not compared, so it lacks nothing."""
+    """Which variants lack each leaf. One with no value at all is not compared, so it lacks nothing.
+
+    One that diverged has attempted the leaf, and must not be rid of it by failing.
+    """
     has = np.zeros((len(columns), width), np.bool_)
     for row, column in zip(has, columns.values(), strict=True):
         row[column.present] = True
+        row[column.design.variant[column.diverged]] = True
     return dict(zip(columns, ~has & has.any(axis=0), strict=True))

@@ -10,8 +10,9 @@ from agentgauge.errors import BadInput
 from agentgauge.records.arrays import Floats
 from agentgauge.records.samples import Evidence
 from agentgauge.records.series import Metric
+from agentgauge.scoring.design.design import Design
 from agentgauge.scoring.scores.binding import bind, categories_of
-from agentgauge.scoring.scores.roster import Catalogue, Roster, enrol
+from agentgauge.scoring.scores.catalogue import Catalogue, enrol
 from agentgauge.scoring.starter.names import Better
 from agentgauge.scoring.trees.scales import Linear
 from agentgauge.scoring.trees.tree import Node
@@ -46,11 +47,11 @@ class Observed:
 
 def observe(leaves: Sequence[Node], evidence: Evidence) -> list[Observed]:
     """Whatever their scales. Running runs count, since they too show what values to expect."""
-    roster, catalogue = enrol(evidence, {leaf.metric or "" for leaf in leaves}, running=True)
-    return [_observe(leaf, roster, catalogue) for leaf in leaves]
+    design, catalogue = enrol(evidence, {leaf.metric or "" for leaf in leaves}, running=True)
+    return [_observe(leaf, design, catalogue) for leaf in leaves]
 
 
-def _observe(leaf: Node, roster: Roster, catalogue: Catalogue) -> Observed:
+def _observe(leaf: Node, design: Design, catalogue: Catalogue) -> Observed:
     sources = catalogue.get(leaf.metric or "", {})
     first = min(sources, default="")
     measured = sources.get(leaf.source or first)
@@ -60,13 +61,13 @@ def _observe(leaf: Node, roster: Roster, catalogue: Catalogue) -> Observed:
     if all(each.type == "category" for each in measured.metrics):
         return Observed(metric, texts=tuple(sorted(set().union(*categories_of(measured)))))
     try:
-        bound = bind(replace(leaf, source=metric.source, type=None, unit=None, scale=None), roster, catalogue)
+        bound = bind(replace(leaf, source=metric.source, type=None, unit=None, scale=None), design, catalogue)
     except BadInput:
         # Its runs disagree on its type or unit. Scoring says so, naming them.
         return Observed(metric)
     finite = np.isfinite(bound.raw)
-    owners, raw = roster.variant[bound.units[finite]], bound.raw[finite]
-    values = {roster.variants[owner]: raw[owners == owner] for owner in np.unique(owners).tolist()}
+    owners, raw = design.variant[bound.attempts[finite]], bound.raw[finite]
+    values = {design.variants[owner]: raw[owners == owner] for owner in np.unique(owners).tolist()}
     return Observed(metric, values, points=float(np.median(measured.column("points"))) if values else 0)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from agentgauge.records.arrays import Ints
 from agentgauge.scoring.scores.columns import Column
 from agentgauge.scoring.scores.directions import worth_of_root
+from agentgauge.scoring.scores.scenarios import NO_SCENARIO, lacking_scenarios
 from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.trees.aggregators import AGGREGATORS
@@ -18,6 +19,7 @@ from agentgauge.wording import count, listing, nearest, number, quoted
 
 _MOST_OF_A_KIND = 20
 _UNEVEN_LENGTHS = 1.5
+_RATE, _COUNT = "journal.rate.", "journal.count."
 
 
 def caveats(scored: Scored, known_metrics: Collection[str] = ()) -> tuple[str, ...]:
@@ -29,8 +31,10 @@ def caveats(scored: Scored, known_metrics: Collection[str] = ()) -> tuple[str, .
         _undefined,
         _diverged,
         _unfinished,
+        _blank,
         _unshared_scenarios,
-        _died_out,
+        _incomplete,
+        _copies,
         _clashes,
         _uneven_lengths,
         _mixed_units,
@@ -56,20 +60,27 @@ def _variants(scored: Scored, places: Iterable[int]) -> str:
 
 def by_variant(scored: Scored, units: Ints) -> Iterator[tuple[Ints, str]]:
     """Each variant's share of rising `units`, with words for it: `2 runs of "A" ("3" and "7")`."""
-    roster = scored.roster
-    for part in np.split(units, Segments.of(roster.variant[units]).starts)[1:]:
-        own = [roster.units[unit] for unit in part.tolist()]
-        labels = (quoted(u.name) + (f" in {quoted(u.scenario)}" if u.scenario else "") for u in own)
+    design = scored.design
+    for part in np.split(units, Segments.of(design.variant[units]).starts)[1:]:
+        own = [design.attempts[unit] for unit in part.tolist()]
+        labels = (
+            quoted(u.name) + (f" in {quoted(where)}" if (where := u.task or u.scenario) else "") for u in own
+        )
         yield part, f"{count(len(own), own[0].kind)} of {quoted(own[0].variant)} ({listing(labels)})"
 
 
 def _unbound(scored: Scored, known_metrics: Collection[str]) -> Iterator[str]:
-    empty = [column for column in scored.leaf_columns if not len(column.binding.units)]
+    empty = [column for column in scored.leaf_columns if not len(column.binding.attempts)]
     found = {sample.metric.name for sample in scored.evidence.samples} if empty else set()
     for column in empty:
         leaf, measured = column.leaf, column.binding.measured
         start = f"Leaf {quoted(leaf.name)} has no value:"
-        if leaf.metric not in found and leaf.metric in known_metrics:
+        if leaf.metric and leaf.metric not in found and leaf.metric.startswith(_RATE):
+            yield (
+                f"{start} a rate needs each run's length, and none is known. Record it, or use the count, "
+                f"{quoted(_COUNT + leaf.metric.removeprefix(_RATE))}."
+            )
+        elif leaf.metric not in found and leaf.metric in known_metrics:
             yield f"{start} none of the variants compared has the metric {quoted(leaf.metric)}."
         elif leaf.metric not in found:
             hint = nearest(leaf.metric or "", found | set(known_metrics))
@@ -110,50 +121,80 @@ def _undefined(scored: Scored) -> Iterator[str]:
             yield f"{quoted(node.name)} has no score for {who}: its {node.aggregate} {reason}."
 
 
-def _diverged(scored: Scored) -> Iterator[str]:
+def _by_leaves(scored: Scored, attempts_of: Callable[[Column], Ints]) -> Iterator[tuple[str, str]]:
+    """For each variant, words for its attempts among these, and for the leaves that they belong to."""
     leaves: dict[int, list[str]] = defaultdict(list)
     for column in scored.leaf_columns:
-        for unit in column.diverged.tolist():
-            leaves[unit].append(column.leaf.name)
-    for units, words in by_variant(scored, scored.diverged):
-        where = names(dict.fromkeys(leaf for unit in units.tolist() for leaf in leaves[unit]))
+        for attempt in attempts_of(column).tolist():
+            leaves[attempt].append(column.leaf.name)
+    for attempts, words in by_variant(scored, np.array(sorted(leaves), dtype=np.int64)):
+        yield words, names(dict.fromkeys(leaf for attempt in attempts.tolist() for leaf in leaves[attempt]))
+
+
+def _diverged(scored: Scored) -> Iterator[str]:
+    for words, where in _by_leaves(scored, lambda column: column.diverged):
         yield f"{words} diverged: left out of {where}, where the value is not finite."
 
 
+def _blank(scored: Scored) -> Iterator[str]:
+    for words, where in _by_leaves(scored, lambda column: column.binding.blank):
+        yield f"{words} ended with no value for {where}, which the other runs have: counted as failed there."
+
+
 def _unfinished(scored: Scored) -> Iterator[str]:
-    roster = scored.roster
-    for _, words in by_variant(scored, np.flatnonzero(roster.crashed)):
-        yield f"{words} crashed: left out."
-    for _, words in by_variant(scored, np.flatnonzero(~roster.crashed & ~roster.counted)):
-        yield f"{words} still running: left out."
+    design = scored.design
+    silent = np.array([attempt.state == "silent" for attempt in design.attempts], dtype=np.bool_)
+    for attempts, fate in (
+        (design.lost & ~silent, "crashed: left out"),
+        (design.lost & silent, "went silent without ending: left out, and counted as crashed"),
+        (design.running & ~design.counted, "still running: left out"),
+    ):
+        for _, words in by_variant(scored, np.flatnonzero(attempts)):
+            yield f"{words} {fate}."
+
+
+def _uncounted(scored: Scored) -> dict[tuple[str, ...], list[Column]]:
+    """The leaves that have values in scenarios which do not count for them, by those scenarios."""
+    design = scored.design
+    left_out: dict[tuple[str, ...], list[Column]] = defaultdict(list)
+    for column in scored.columns.values() if len(design.scenarios) > 1 and scored.scenario is None else ():
+        uncounted = np.setdiff1d(design.scenario[column.in_full().attempts], column.scenarios)
+        left_out[tuple(design.scenarios[s] or NO_SCENARIO for s in uncounted.tolist())].append(column)
+    left_out.pop((), None)
+    return left_out
+
+
+def uncounted_scenarios(scored: Scored) -> list[str]:
+    return list(dict.fromkeys(name for scenarios in _uncounted(scored) for name in scenarios))
 
 
 def _unshared_scenarios(scored: Scored) -> Iterator[str]:
-    roster = scored.roster
-    left_out: dict[tuple[int, ...], list[Column]] = defaultdict(list)
-    for column in scored.columns.values() if len(roster.scenarios) > 1 and scored.scenario is None else ():
-        seen = roster.scenario[column.binding.units[np.isfinite(column.all_scores)]]
-        left_out[tuple(np.setdiff1d(seen, column.scenarios).tolist())].append(column)
-    left_out.pop((), None)
-    for scenarios, columns in left_out.items():
-        which = listing(
-            (
-                quoted(roster.scenarios[s]) if roster.scenarios[s] else "runs with no scenario"
-                for s in scenarios
-            ),
-            30,
-        )
+    for scenarios, columns in _uncounted(scored).items():
         where = "the score" if len(columns) == len(scored.columns) else names(c.leaf.name for c in columns)
-        nothing = "" if any(len(c.units) for c in columns) else " No scenario is left to score."
-        yield f"Scenarios that not all variants share do not count in {where}: {which}.{nothing}"
+        nothing = "" if any(len(c.attempts) for c in columns) else " No scenario is left to score."
+        yield f"Scenarios that not all variants share do not count in {where}: {names(scenarios, 30)}.{nothing}"
 
 
-def _died_out(scored: Scored) -> Iterator[str]:
-    for column in scored.leaf_columns:
-        binding = column.binding
-        if column.leaf.over_steps == "final" and column.leaf.agents and len(binding.units):
-            for _, words in by_variant(scored, np.setdiff1d(binding.measured.units, binding.units)):
-                yield f"{words} ended with none of the agents of {quoted(column.leaf.name)}: left out of it."
+def _incomplete(scored: Scored) -> Iterator[str]:
+    for variant, scenarios in lacking_scenarios(scored).items():
+        yield f"{quoted(scored.variants[variant])} has no score: it has no result in {names(scenarios)}."
+
+
+def _copies(scored: Scored) -> Iterator[str]:
+    design = scored.design
+    copied = {
+        int(design.variant[first]): (design.attempts[first].pairing, size)
+        for column in scored.leaf_columns
+        if column.kind == "run" and len(column.firsts) < len(column.attempts)
+        for first, size in zip(column.firsts.tolist(), column.groups.sizes.tolist(), strict=True)
+        if size > 1 and not design.is_task[design.unit[first]]
+    }
+    if copied:
+        variant, (seed, size) = next(iter(copied.items()))
+        yield (
+            f"Runs that repeat a seed are averaged, and count as one: {quoted(scored.variants[variant])} has the "
+            f"seed {seed} {size:,} times. For more evidence, give each run a seed of its own."
+        )
 
 
 def _clashes(scored: Scored) -> Iterator[str]:
@@ -171,11 +212,8 @@ def _clashes(scored: Scored) -> Iterator[str]:
 def _uneven_lengths(scored: Scored) -> Iterator[str]:
     uneven: dict[tuple[float, float], list[str]] = defaultdict(list)
     for column in scored.leaf_columns:
-        binding = column.binding
-        if column.leaf.over_steps in ("last", "sum", "auc") and len(column.units) > 1:
-            runs = Segments.of(binding.measured.row_units[binding.rows])
-            ends = np.fmax.reduceat(binding.measured.column("last_step")[binding.rows], runs.starts)
-            ends = ends[np.searchsorted(binding.units, column.units)]
+        if column.leaf.over_steps in ("last", "sum", "auc") and len(column.attempts) > 1:
+            ends = column.last_steps
             first, last = float(np.fmin.reduce(ends)), float(np.fmax.reduce(ends))
             if last > first and last >= _UNEVEN_LENGTHS * first:
                 uneven[first, last].append(column.leaf.name)
@@ -197,7 +235,7 @@ def _mixed_units(scored: Scored) -> Iterator[str]:
         child for node in scored.nodes if not AGGREGATORS[node.aggregate].linear for child in node.children
     ]
     for node in (scored.root, *tops):
-        by_unit = {column.unit: column.leaf.name for column in unscaled(node) if len(column.units)}
+        by_unit = {column.unit: column.leaf.name for column in unscaled(node) if len(column.attempts)}
         if len(by_unit) > 1:
             parts = listing(f"{quoted(leaf)} ({unit or 'no unit'})" for unit, leaf in by_unit.items())
             yield f"{quoted(node.name)} adds unscaled leaves of different units: {parts}. Give each a scale."
@@ -216,10 +254,10 @@ def _relative(scored: Scored) -> Iterator[str]:
 def _held_fixed(scored: Scored) -> Iterator[str]:
     """Only where other leaves do vary: with nothing to resample, the missing interval says it all."""
     lone: dict[tuple[int, ...], list[Column]] = defaultdict(list)
-    sizes = [scored.spare_units(column) for column in scored.leaf_columns]
+    sizes = [column.spare + column.across for column in scored.leaf_columns]
     varies = np.max(sizes, axis=0) > 0
     for column, spare in zip(scored.leaf_columns, sizes, strict=True):
-        lone[tuple(np.flatnonzero(varies & (spare == 0)).tolist() if len(column.units) else ())].append(
+        lone[tuple(np.flatnonzero(varies & (spare == 0)).tolist() if len(column.attempts) else ())].append(
             column
         )
     lone.pop((), None)

@@ -1,101 +1,131 @@
-"""Whether the leader is really ahead, the chance that each variant is best, and the runs still needed."""
+"""Who leads, and whether that lead is a win."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
-from statistics import NormalDist
+from dataclasses import dataclass
 
 import numpy as np
 
 from agentgauge.records.arrays import Floats
-from agentgauge.scoring.intervals.noise import Contrast, Noise
+from agentgauge.scoring.intervals.contrasts import Contrast
+from agentgauge.scoring.intervals.matchups import Matchup, matchup
+from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.intervals.student import ALPHA
-from agentgauge.scoring.results import Difference
+from agentgauge.scoring.results import Difference, Withheld
+from agentgauge.scoring.scores.directions import worth_of_root
+from agentgauge.scoring.scores.scored import Scored
+from agentgauge.scoring.verdicts.early import always_valid_p
+from agentgauge.scoring.verdicts.hurdles import HURDLES
 
-_DRAWS = 4000
-_POWER = 0.8
-
-
-def holm(p: Floats, comparisons: int | None = None) -> Floats:
-    """Holm's adjusted p-values. With `comparisons`, `p` are taken to be the smallest of that many."""
-    order = np.argsort(p)
-    adjusted = np.empty(len(p))
-    adjusted[order] = np.maximum.accumulate(p[order] * ((comparisons or len(p)) - np.arange(len(p))))
-    return np.minimum(adjusted, 1.0)
+_MOST_CHALLENGES = 3
 
 
-def differences(names: Sequence[str], contrasts: Sequence[Contrast]) -> tuple[Difference, ...]:
-    """The first of `names` against each of the others."""
-    p = np.array([contrast.p_either_way() if contrast.measurable else 1.0 for contrast in contrasts])
-    adjusted = holm(p)
-    if (adjusted > ALPHA).any():
-        # Among many equals the luckiest does beat the unluckiest, so short of a clean sweep all pairs count.
-        adjusted = holm(p, math.comb(len(names), 2))
-    return tuple(
-        Difference(names[0], name, c.gap, c.interval, q if c.measurable else None, q <= ALPHA, c.paired)
-        for name, c, q in zip(names[1:], contrasts, adjusted.tolist(), strict=True)
-    )
+@dataclass(frozen=True, slots=True, eq=False)
+class Race:
+    """`order` has the variants with a score, the leader first. `matchups` and `differences` follow the rest.
 
-
-def runs_needed(contrast: Contrast, have: int, rivals: int) -> int | None:
-    """The total at which a true gap of this size shows four times in five. None for no gap to speak of."""
-    if not contrast.measurable or abs(contrast.gap) <= 1e-4 * contrast.error:
-        return None
-    z = -NormalDist().inv_cdf(ALPHA / 2 / rivals)
-    normal = have * ((z + NormalDist().inv_cdf(_POWER)) * contrast.error / contrast.gap) ** 2
-    # Guenther's term makes up for using the normal curve in place of Student's.
-    return max(have + 1, math.ceil(normal + z**2 / (2 if contrast.paired else 4)))
-
-
-def chances_best(noise: Noise) -> dict[int, float]:
-    """By variant, from draws of Student's t around each score. Paired variants are drawn together.
-
-    Variants whose noise is unknown get no chance, and if the leader is one of them, none does.
+    `withheld` is set where the lead is clear as measured and still no win, and `obstacle` then says why.
     """
-    scored, root = noise.scored, noise.scored.root.name
-    estimate = noise.estimates[root]
-    known = estimate.measurable & np.isfinite(estimate.variance)
-    ranking = [variant for variant in scored.ranking.tolist() if known[variant]]
-    if len(ranking) < 2 or ranking[0] != scored.ranking[0]:
-        return {}
-    families: dict[bytes, list[int]] = defaultdict(list)
-    for variant in ranking:
-        families[np.unique(noise.groups(root, variant)).tobytes()].append(variant)
-    generator = np.random.default_rng(0)
-    variants = [variant for family in families.values() for variant in family]
-    draws = np.concatenate([_errors(noise, family, generator) for family in families.values()])
-    draws += np.array([scored.gap(root, variant, ranking[0]) for variant in variants])[:, None]
-    best = draws >= draws.max(axis=0) - 1e-6 * math.sqrt(estimate.variance[ranking].min())
-    wins = best @ (1 / best.sum(axis=0))
-    if estimate.variance[ranking].any():
-        # Losing every one of some thousand draws does not make a variant impossible.
-        wins += 1 / len(wins)
-    return dict(zip(variants, (wins / wins.sum()).tolist(), strict=True))
+
+    order: list[int]
+    matchups: list[Matchup]
+    differences: tuple[Difference, ...] = ()
+    withheld: Withheld | None = None
+    obstacle: str = ""
 
 
-def _errors(noise: Noise, family: list[int], generator: np.random.Generator) -> Floats:
-    """(family, draws), correlated as the variants' shared seeds or raters are."""
-    estimate = noise.estimates[noise.scored.root.name]
-    half = _DRAWS // 2
-    if len(family) == 1:
-        normal = np.sqrt(estimate.variance[family]) * generator.standard_normal((1, half))
-    else:
-        loadings, unseen = _loadings(noise, family)
-        factors = np.asarray(np.linalg.qr(loadings.T, mode="r")).T
-        normal = factors @ generator.standard_normal((factors.shape[1], half))
-        if unseen.any():
-            normal += np.sqrt(unseen)[:, None] * generator.standard_normal(normal.shape)
-    freedom = estimate.freedom[family].mean()
-    errors = normal * np.sqrt(freedom / generator.chisquare(freedom, half))
-    return np.concatenate([errors, -errors], axis=1)
+def race(noise: Noise) -> Race:
+    scored, sign = noise.scored, worth_of_root(noise.scored)
+    order, matchups = _line_up(noise, sign)
+    if not matchups:
+        return Race(order, [])
+    p, withheld, obstacle = _tested(scored, order[0], dict(zip(order[1:], matchups, strict=True)), len(order))
+    names = [scored.variants[variant] for variant in order]
+    differences = (
+        _difference(names[0], name, own.contrast, q)
+        for name, own, q in zip(names[1:], matchups, p, strict=True)
+    )
+    return Race(order, matchups, tuple(differences), withheld, obstacle)
 
 
-def _loadings(noise: Noise, family: list[int]) -> tuple[Floats, Floats]:
-    """Rows whose products are the variants' covariances; and the variance that each has besides."""
-    root = noise.scored.root.name
-    if root in noise.draws:
-        draws = np.nan_to_num(noise.draws[root][:, family].T)
-        return (draws - draws.mean(axis=1, keepdims=True)) / math.sqrt(draws.shape[1]), np.zeros(len(family))
-    spreads = [noise.of_variant(root, variant) for variant in family]
-    rows = [spread.deviation[np.argsort(noise.strata.slot[spread.units])] for spread in spreads]
-    return np.array(rows), np.array([spread.unseen.sum() for spread in spreads])
+def duel(noise: Noise, first: int, second: int) -> tuple[Matchup, Difference]:
+    """Any two variants, by the leader's rules. Any pair of them might have been picked, so all pairs count."""
+    scored, asked = noise.scored, matchup(noise, first, second)
+    ahead = worth_of_root(scored) * asked.contrast.gap >= 0
+    leader, rival = (first, second) if ahead else (second, first)
+    own = asked if ahead else Matchup(asked.noise, asked.contrast.turned(-1), asked.narrowed)
+    (p,), _, _ = _tested(scored, leader, {rival: own}, len(scored.ranking))
+    return asked, _difference(scored.variants[first], scored.variants[second], asked.contrast, p)
+
+
+def _difference(first: str, second: str, contrast: Contrast, p: float) -> Difference:
+    known = p if contrast.measurable else None
+    return Difference(first, second, contrast.gap, contrast.interval, known, p <= ALPHA, contrast.paired)
+
+
+def _line_up(noise: Noise, sign: int) -> tuple[list[int], list[Matchup]]:
+    """By score, but a variant that is ahead of the best score on the units that both have takes the lead."""
+    ranking = noise.scored.ranking.tolist()[::sign]
+    leader, matchups, order = next(iter(ranking), None), list[Matchup](), ranking
+    for _ in range(_MOST_CHALLENGES):
+        if leader is None:
+            break
+        order = [leader, *(variant for variant in ranking if variant != leader)]
+        matchups = [matchup(noise, leader, rival) for rival in order[1:]]
+        leads = [sign * own.contrast.gap if own.narrowed else 0.0 for own in matchups]
+        leader = order[1 + int(np.nanargmin([*leads, 0.0]))] if any(lead < 0 for lead in leads) else None
+    return order, matchups
+
+
+def _tested(
+    scored: Scored, leader: int, matchups: dict[int, Matchup], variants: int
+) -> tuple[list[float], Withheld | None, str]:
+    """For each rival the largest p that any hurdle gives, and the first hurdle that took a win away."""
+    rivals, sign = list(matchups), worth_of_root(scored)
+    views = [{rival: own.contrast.turned(sign) for rival, own in matchups.items()}]
+    raw = np.array([_p_ahead(contrast) for contrast in views[0].values()])
+    withheld: Withheld | None = None
+    obstacle = ""
+    for hurdle in HURDLES:
+        p = adjusted(raw, variants)
+        # A rival that is not clearly behind cannot become so, and the hurdles are costly.
+        stumble = hurdle(
+            scored, leader, {r: matchups[r] for r, q in zip(rivals, p, strict=True) if q <= ALPHA}
+        )
+        views.append(dict(stumble.contrasts))
+        harder = np.array([_p_ahead(views[-1][rival]) if rival in views[-1] else 0.0 for rival in rivals])
+        raw = np.maximum(raw, harder)
+        if (p <= ALPHA).all() and (adjusted(raw, variants) > ALPHA).any():
+            withheld, obstacle = stumble.reason, stumble.words(rivals[int(np.argmax(harder))])
+    p = adjusted(raw, variants)
+    if is_early(scored):
+        early = [max(always_valid_p(view[r], variants - 1) for view in views if r in view) for r in rivals]
+        if (p <= ALPHA).all() and max(early) > ALPHA:
+            withheld = "still_running"
+        p = np.maximum(p, early)
+    return p.tolist(), withheld, obstacle
+
+
+def is_early(scored: Scored) -> bool:
+    """Whether runs that the tree reads are still coming in."""
+    return bool(scored.design.running.any()) and any(column.kind == "run" for column in scored.leaf_columns)
+
+
+def _p_ahead(contrast: Contrast) -> float:
+    return contrast.p_either_way() if contrast.measurable and contrast.gap > 0 else 1.0
+
+
+def adjusted(p: Floats, variants: int) -> Floats:
+    """The leader's p-values, allowing for its having been picked from all the variants."""
+    swept = holm(p)
+    # Among many equals the luckiest does beat the unluckiest, so short of a clean sweep all pairs count.
+    return swept if len(p) == variants - 1 and (swept <= ALPHA).all() else holm(p, math.comb(variants, 2))
+
+
+def holm(p: Floats | Sequence[float], comparisons: int | None = None) -> Floats:
+    """Holm's adjusted p-values. With `comparisons`, `p` are taken to be the smallest of that many."""
+    p = np.asarray(p, dtype=np.float64)
+    order = np.argsort(p)
+    result = np.empty(len(p))
+    result[order] = np.maximum.accumulate(p[order] * ((comparisons or len(p)) - np.arange(len(p))))
+    return np.minimum(result, 1.0)

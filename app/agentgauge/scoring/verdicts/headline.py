@@ -1,13 +1,12 @@
 """A verdict in a few plain sentences."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agentgauge.scoring.results import Verdict
 from agentgauge.wording import count, listing, number
 
 _TOO_MANY_RUNS = 10_000
-# Nobody will run this many times what they have, so it is no longer advice.
-_OUT_OF_REACH = 10
 _MOST_CHARACTERS = 120
 
 
@@ -15,22 +14,24 @@ _MOST_CHARACTERS = 120
 class Telling:
     """What the sentences need besides the verdict.
 
-    `kind` is what more of would settle a close call (run, rater or repeat), and `have` how many there are.
-    They speak of the leader or, if `trailing`, of its only rival; `reason` is that variant's main reading.
-    `is_cost` is set where the whole tree takes a higher score here to be worse. `lone` is the kind of unit
-    of which a single one, whose noise is unknown, makes the lead clear.
+    `kind` is the unit that more of would settle a close call. They speak of the leader or, if `trailing`, of
+    its only rival; `reason` is that variant's main reading. `obstacle` is why a clear lead is no win. It is
+    `early` while runs are coming in, and `narrowed` where the first two are compared on their shared units
+    alone. `varies` is whether any noise was found, and `uncounted` are the scenarios that do not count.
     """
 
     kind: str
-    have: int
     trailing: bool
     reason: str
-    is_cost: bool
-    lone: str | None
+    obstacle: str
+    early: bool
+    narrowed: bool
+    varies: bool
+    uncounted: Sequence[str]
 
 
 def headline(verdict: Verdict, telling: Telling) -> str:
-    sentences = [_finding(verdict, telling), _left_out(verdict), _unscored(verdict)]
+    sentences = [_finding(verdict, telling), _left_out(verdict, telling), _unscored(verdict)]
     return ("Provisional: " if verdict.provisional else "") + " ".join(filter(None, sentences))
 
 
@@ -44,6 +45,9 @@ def _finding(verdict: Verdict, telling: Telling) -> str:
     if verdict.outcome == "tie":
         tied = listing([leader.name, *(d.second for d in verdict.differences if not d.gap)], 4)
         return f"Too close to call: {tied} have the same score, {number(leader.score)}."
+    if verdict.withheld in ("failed_runs", "longer_runs", "lone_unit"):
+        rivals = _few([difference.second for difference in verdict.differences])
+        return f"No winner: {leader.name} leads {rivals}, but {telling.obstacle}."
     return _too_close(verdict, telling) if verdict.outcome == "too_close" else _ahead(verdict, telling)
 
 
@@ -51,9 +55,17 @@ def _too_close(verdict: Verdict, telling: Telling) -> str:
     leader = verdict.variants[0].name
     close = [difference.second for difference in verdict.differences if not difference.clear]
     beaten = [difference.second for difference in verdict.differences if difference.clear]
-    lead = f"{close[0]} trails {leader}" if telling.trailing else f"{leader} leads {_few(close)}"
+    subject, verb, rivals = (
+        (close[0], "trails", leader) if telling.trailing else (leader, "leads", _few(close))
+    )
     settled = f" {_few(beaten)} {'are' if beaten[1:] else 'is'} clearly behind." if beaten else ""
-    return f"Too close to call: {lead}, but that could be noise. {_more(verdict, telling)}{settled}"
+    if telling.early:
+        finding = (
+            f"{subject} {verb} so far, against {rivals}, but runs are still going and that could be noise."
+        )
+    else:
+        finding = f"Too close to call: {subject} {verb} {rivals}{_shared(telling)}, but that could be noise."
+    return f"{finding} {_more(verdict, telling)}{settled}"
 
 
 def _ahead(verdict: Verdict, telling: Telling) -> str:
@@ -61,18 +73,25 @@ def _ahead(verdict: Verdict, telling: Telling) -> str:
     subject, rivals = verdict.variants[0].name, _few(others, "the other {:,} variants")
     if telling.trailing:
         subject, rivals = rivals, subject
-    judged, plain = ("is worse", "scores lower") if telling.trailing else ("is better", "scores higher")
-    lone = telling.kind if verdict.outcome == "noise_unknown" else telling.lone
-    if lone:
-        doubt = f"but with only one {lone} to go on there is no telling whether that is noise"
-    elif any(variant.interval for variant in verdict.variants):
-        doubt = "and that is unlikely to be noise"
+    verb, plain = ("is worse", "is behind") if telling.trailing else ("is better", "is ahead of")
+    if verdict.outcome == "noise_unknown":
+        doubt = f"with only one {telling.kind} to go on there is no telling whether that is noise"
+        finding = f"{plain} {rivals}, but {doubt}"
+    elif telling.varies or any(variant.interval for variant in verdict.variants):
+        finding = f"{verb} than {rivals}{_shared(telling)}, and that is unlikely to be noise"
     else:
-        doubt = f"with no variation seen between {telling.kind}s"
-    verb = plain if telling.is_cost or lone else judged
+        finding = f"{verb} than {rivals}{_shared(telling)}, with no variation seen between {telling.kind}s"
     whose = f" for {others[0]}" if others[1:] else ""
     mostly = "Mostly: " if verdict.nodes[1:] else ""
-    return f"{subject} {verb} than {rivals}, {doubt}. {mostly}{telling.reason}{whose}."
+    return f"{subject} {finding}. {mostly}{telling.reason}{whose}."
+
+
+def _shared(telling: Telling) -> str:
+    return (
+        f" on the {'seed' if telling.kind == 'run' else telling.kind}s that they share"
+        if telling.narrowed
+        else ""
+    )
 
 
 def _few(names: list[str], many: str = "{:,} other variants") -> str:
@@ -91,26 +110,41 @@ def _no_score(verdict: Verdict) -> str:
 
 
 def _more(verdict: Verdict, telling: Telling) -> str:
-    needed, kind = verdict.runs_needed, telling.kind
-    if needed is None or needed > _TOO_MANY_RUNS:
-        return f"A lead this small would take over {count(_TOO_MANY_RUNS, kind)} each to confirm."
-    if needed > _OUT_OF_REACH * telling.have:
-        return f"A lead this small would take about {count(needed, kind)} each to confirm."
-    return f"Look again once each has {count(needed, kind)}."
+    fewest, most = verdict.runs_needed_range or (None, None)
+    if fewest is None or fewest > _TOO_MANY_RUNS:
+        return f"A lead this small would take over {count(_TOO_MANY_RUNS, telling.kind)} each to confirm."
+    if most is None or most > _TOO_MANY_RUNS:
+        return f"Telling them apart would take {fewest:,} to over {count(_TOO_MANY_RUNS, telling.kind)} each."
+    span = (
+        f"about {count(most, telling.kind)}"
+        if fewest == most
+        else f"{fewest:,} to {count(most, telling.kind)}"
+    )
+    return f"Telling them apart should take {span} each."
 
 
-def _left_out(verdict: Verdict) -> str:
-    failures = [
+def _left_out(verdict: Verdict, telling: Telling) -> str:
+    spoken_of = verdict.variants[0].name if verdict.withheld == "failed_runs" else None
+    parts = [
         f"{count(runs, f'{fate} run')} of {variant.name}"
         for variant in verdict.variants
-        for fate, runs in (("diverged", variant.diverged), ("crashed", variant.crashed))
-        if runs
+        for fate, runs in (
+            ("diverged", variant.diverged),
+            ("crashed", variant.crashed),
+            ("blank", variant.blank),
+        )
+        if runs and variant.name != spoken_of
     ]
-    return f"This leaves out {listing(failures, 4)}." if failures else ""
+    if names := telling.uncounted:
+        some = f"the scenario {names[0]}" if len(names) == 1 else f"{len(names):,} scenarios"
+        parts.append(f"{some}, which not all variants have")
+    return f"This leaves out {listing(parts, 4)}." if parts else ""
 
 
 def _unscored(verdict: Verdict) -> str:
-    waiting = [variant.name for variant in verdict.variants if variant.score is None]
+    waiting = [variant for variant in verdict.variants if variant.score is None]
     if not waiting or verdict.outcome == "no_score":
         return ""
-    return f"{listing(waiting, 3)} {'has' if len(waiting) == 1 else 'have'} no score yet."
+    if not waiting[1:] and waiting[0].lacks_scenarios:
+        return f"{waiting[0].name} has no score, as it has no result in {listing(waiting[0].lacks_scenarios, 3)}."
+    return f"{listing((variant.name for variant in waiting), 3)} {'have' if waiting[1:] else 'has'} no score yet."

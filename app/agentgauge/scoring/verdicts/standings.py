@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.results import (
     Interval,
@@ -15,9 +13,11 @@ from agentgauge.scoring.results import (
     VariantScore,
 )
 from agentgauge.scoring.scores.readings import finite, readings
+from agentgauge.scoring.scores.scenarios import lacking_scenarios
 from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.trees.tree import Node
-from agentgauge.scoring.verdicts.comparison import chances_best
+from agentgauge.scoring.verdicts.chances import chances_best
+from agentgauge.scoring.verdicts.comparison import Race
 
 
 def _interval(low: float, high: float) -> Interval | None:
@@ -46,9 +46,9 @@ def node_scores(noise: Noise, node: Node) -> list[NodeScore]:
 def _raw_sides(scored: Scored, node: Node) -> list[tuple[float | None, str | None, int | None, int | None]]:
     if not node.is_leaf:
         return [(None, None, None, None)] * len(scored.variants)
-    column, tally = scored.columns[node.name], scored.roster.tally
-    used = tally(column.units)
-    totals = used + tally(column.diverged) + tally(column.binding.crashed)
+    column, tally = scored.columns[node.name], scored.design.tally
+    used = tally(column.attempts)
+    totals = used + tally(column.failed)
     means = readings(scored, column, range(len(used)))
     return [
         (r.raw, r.text, n, total) for r, n, total in zip(means, used.tolist(), totals.tolist(), strict=True)
@@ -57,22 +57,26 @@ def _raw_sides(scored: Scored, node: Node) -> list[tuple[float | None, str | Non
 
 def statuses(scored: Scored) -> list[Status]:
     """By variant. BOUND here means that every leaf has a value, but the tree's arithmetic gives none."""
-    leaves, scores = len(scored.leaf_columns), scored.scores[scored.root.name]
+    leaves, scores, lacking = (
+        len(scored.leaf_columns),
+        scored.scores[scored.root.name],
+        lacking_scenarios(scored),
+    )
 
-    def status(bound: int, score: float) -> Status:
+    def status(place: int, bound: int, score: float) -> Status:
         if bound < leaves:
-            return "PARTIALLY_BOUND" if bound else "EMPTY"
+            return "PARTIALLY_BOUND" if bound or place in lacking else "EMPTY"
         return "BOUND" if math.isnan(score) else "AGGREGATED"
 
-    return list(map(status, scored.leaves_bound.tolist(), scores.tolist()))
+    return list(map(status, range(len(scores)), scored.leaves_bound.tolist(), scores.tolist()))
 
 
-def variant_scores(noise: Noise) -> tuple[VariantScore, ...]:
-    scored = noise.scored
+def variant_scores(noise: Noise, race: Race) -> tuple[VariantScore, ...]:
+    scored, tally = noise.scored, noise.scored.design.tally
     table = {node.name: node_scores(noise, node) for node in scored.nodes}
-    ranks, chances, status = _ranks(scored), chances_best(noise), statuses(scored)
-    diverged = scored.roster.tally(scored.diverged)
-    crashed = scored.roster.tally(np.flatnonzero(scored.roster.crashed))
+    ranks, chances, status = _ranks(scored, race.order), chances_best(noise, race), statuses(scored)
+    diverged, crashed = tally(scored.diverged), tally(scored.failed[scored.design.lost[scored.failed]])
+    failed, total, lacking = tally(scored.failed), tally(scored.attempted), lacking_scenarios(scored)
     leaves = [column.leaf.name for column in scored.leaf_columns]
 
     def variant_score(place: int) -> VariantScore:
@@ -91,14 +95,17 @@ def variant_scores(noise: Noise) -> tuple[VariantScore, ...]:
             diverged=int(diverged[place]),
             crashed=int(crashed[place]),
             nodes=nodes,
+            blank=int(failed[place] - diverged[place] - crashed[place]),
+            used=int(total[place] - failed[place]),
+            total=int(total[place]),
+            lacks_scenarios=tuple(lacking.get(place, ())),
         )
 
     return tuple(map(variant_score, [*ranks, *(p for p in range(len(scored.variants)) if p not in ranks)]))
 
 
-def _ranks(scored: Scored) -> dict[int, int]:
+def _ranks(scored: Scored, ranking: list[int]) -> dict[int, int]:
     ranks: dict[int, int] = {}
-    ranking = scored.ranking.tolist()
     for place, variant in enumerate(ranking):
         tied = place and not scored.gap(scored.root.name, ranking[place - 1], variant)
         ranks[variant] = ranks[ranking[place - 1]] if tied else place + 1

@@ -1,0 +1,168 @@
+"""The record of an experiment's design. It is worked out once from the evidence, and all else only reads it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence, Set
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from agentgauge.records.arrays import Bools, Ints
+from agentgauge.records.samples import JOURNAL, Evidence, Unit
+
+# A unit's kind, and what tells it from the others of that kind.
+Label = tuple[str, Hashable]
+UNCROSSED = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Arrays follow `attempts`, which are in order of variant, scenario and unit however they arrived.
+
+    A *unit* is one independent piece of evidence: a task, a seed, a rater, or a run that has none of these.
+    `unit` and `crossing` index `labels`, and variants that have the same unit are paired on it. `crossing`
+    is a second unit that an attempt belongs to: the seed of a task, or the item that a rater judged.
+    `counted` attempts came back, or are still going and were asked for. `lost` ones crashed or went silent.
+    """
+
+    evidence: Evidence
+    variants: tuple[str, ...]
+    scenarios: tuple[str | None, ...]
+    attempts: Sequence[Unit]
+    labels: Sequence[Label]
+    variant: Ints
+    scenario: Ints
+    unit: Ints
+    crossing: Ints
+    counted: Bools
+    lost: Bools
+    running: Bools
+    is_run: Bools
+    _measured: dict[int, Set[str]] = field(default_factory=dict)
+
+    def cell(self, attempts: Ints) -> Ints:
+        """One number for each pair of variant and scenario, rising with the attempts."""
+        return self.variant[attempts] * len(self.scenarios) + self.scenario[attempts]
+
+    def place(self, attempts: Ints) -> Ints:
+        """One number for each pair of scenario and unit, which is the same in variants that are paired there."""
+        return self.scenario[attempts] * len(self.labels) + self.unit[attempts]
+
+    def tally(self, attempts: Ints) -> Ints:
+        """How many of these attempts each variant has."""
+        return np.bincount(self.variant[attempts], minlength=len(self.variants))
+
+    def grid(self, attempts: Ints) -> Bools:
+        """(variants, scenarios): where these attempts were made."""
+        made = np.zeros((len(self.variants), len(self.scenarios)), np.bool_)
+        made[self.variant[attempts], self.scenario[attempts]] = True
+        return made
+
+    def scenario_unit(self, scenario: Ints) -> Ints:
+        """Each scenario as a unit, for the variants that have one run in each."""
+        return scenario + 1
+
+    @cached_property
+    def is_task(self) -> Bools:
+        """By unit."""
+        return np.array([kind == "task" for kind, _ in self.labels], dtype=np.bool_)
+
+    @cached_property
+    def meetings(self) -> Ints:
+        """For each attempt, a number for its scenario, unit and crossing together."""
+        places = self.place(np.arange(len(self.attempts))) * len(self.labels) + self.crossing
+        return np.unique(places, return_inverse=True)[1]
+
+    def fellows_of(self, having: Ints, others: Ints) -> Ints:
+        """Those of `others` that are the same sort of run as their variant's runs in `having`.
+
+        A run that measured something which none of those did is of another sort, as a training is beside
+        an evaluation. It never set out to measure the same things, so its lacking one is no failure.
+        """
+        having = having[np.isin(self.variant[having], self.variant[others])]
+        usual: dict[int, set[str]] = defaultdict(set)
+        for variant, names in zip(self.variant[having].tolist(), self._measured_by(having), strict=True):
+            usual[variant].update(names)
+        pairs = zip(self.variant[others].tolist(), self._measured_by(others), strict=True)
+        return others[np.array([names <= usual[variant] for variant, names in pairs], dtype=np.bool_)]
+
+    def _measured_by(self, attempts: Ints) -> list[Set[str]]:
+        if unknown := [attempt for attempt in attempts.tolist() if attempt not in self._measured]:
+            runs, lookup = [self.attempts[attempt] for attempt in unknown], self.evidence.lookup
+            found = lookup.measured(runs) if lookup else [self._sampled[identity(run)] for run in runs]
+            self._measured.update(zip(unknown, found, strict=True))
+        return [self._measured[attempt] for attempt in attempts.tolist()]
+
+    @cached_property
+    def _sampled(self) -> dict[tuple[str, str, str], set[str]]:
+        names: dict[tuple[str, str, str], set[str]] = defaultdict(set)
+        for sample in self.evidence.samples:
+            metric = sample.metric
+            names[identity(sample.unit)].add(JOURNAL if metric.source == "journal" else metric.name)
+        return names
+
+
+def identity(attempt: Unit) -> tuple[str, str, str]:
+    return attempt.variant, attempt.kind, attempt.key
+
+
+def design_of(evidence: Evidence, sampled: Iterable[Unit], running: bool) -> Design:
+    """The design of all the evidence's runs and the `sampled` attempts. With `running`, unfinished runs count."""
+    places = {variant: place for place, variant in enumerate(dict.fromkeys(evidence.variants))}
+    known = {
+        identity(attempt): attempt for attempt in (*evidence.runs, *sampled) if attempt.variant in places
+    }
+    # A single task is a setting that all runs share, and no sample of tasks.
+    tasks = Counter(kind for kind, _ in {(a.kind, a.task) for a in known.values() if a.task is not None})
+
+    def first_and_second(attempt: Unit) -> tuple[str, str]:
+        task, who = attempt.task or "" if tasks[attempt.kind] > 1 else "", attempt.pairing or ""
+        return (task, who) if task and attempt.kind == "run" else (who, task)
+
+    attempts = sorted(
+        known.values(),
+        key=lambda a: (places[a.variant], a.scenario or "", a.kind, *first_and_second(a), a.name, a.key),
+    )
+    scenarios = {name: place for place, name in enumerate(sorted({a.scenario or "" for a in attempts}))}
+    labels: dict[Label, int] = {("none", ""): UNCROSSED}
+    labels |= {("scenario", name): place + 1 for name, place in scenarios.items()}
+    namesakes: Counter[Hashable] = Counter()
+    units = []
+    for attempt in attempts:
+        first, second = _labels(attempt, tasks[attempt.kind] > 1, namesakes)
+        units.append((labels.setdefault(first, len(labels)), labels.setdefault(second, len(labels))))
+    unit, crossing = np.array(units, dtype=np.int64).reshape(-1, 2).T
+    states = np.array([attempt.state for attempt in attempts], dtype=np.str_)
+    counted = np.isin(states, ("finished", "running", "silent") if running else ("finished",))
+    return Design(
+        evidence=evidence,
+        variants=tuple(places),
+        scenarios=tuple(name or None for name in scenarios),
+        attempts=attempts,
+        labels=list(labels),
+        variant=np.array([places[attempt.variant] for attempt in attempts], dtype=np.int64),
+        scenario=np.array([scenarios[attempt.scenario or ""] for attempt in attempts], dtype=np.int64),
+        unit=unit,
+        crossing=crossing,
+        counted=counted,
+        lost=~counted & (states != "running"),
+        running=states == "running",
+        is_run=np.array([attempt.kind == "run" for attempt in attempts], dtype=np.bool_),
+    )
+
+
+def _labels(attempt: Unit, has_tasks: bool, namesakes: Counter[Hashable]) -> tuple[Label, Label]:
+    """An attempt's unit, and the unit that crosses it. This alone says what is independent."""
+    task, none = attempt.task if has_tasks else None, ("none", "")
+    if attempt.kind != "run":
+        who = attempt.pairing or (attempt.variant, attempt.key)
+        return (attempt.kind, who), ("item", task) if task else none
+    if task:
+        return ("task", task), ("seed", attempt.pairing) if attempt.pairing else none
+    if attempt.pairing:
+        return ("seed", attempt.pairing), none
+    # A name that recurs across a variant's scenarios may be one trained policy, so it is one unit. It pairs
+    # with nothing, and within a scenario a name that recurs is another run.
+    place = (attempt.variant, attempt.scenario, attempt.name)
+    namesakes[place] += 1
+    return ("run", (attempt.variant, attempt.name, namesakes[place])), none

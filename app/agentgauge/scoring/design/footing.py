@@ -1,0 +1,39 @@
+"""Which scenarios count for a leaf, so that no variant is scored on harder ones than another.
+
+A footing takes two (variants, scenarios) arrays: where there is a value, and where one was attempted,
+whether or not it came back. A variant without a value in every scenario that counts has no score.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from agentgauge.records.arrays import Bools
+
+Footing = Callable[[Bools, Bools], Bools]
+
+
+def usual_scenarios(has: Bools, tried: Bools) -> Bools:
+    """The scenarios that at least two variants, and at least half, attempted.
+
+    Where that would leave fewer than two variants to compare, it takes most of them, and then all.
+    """
+    tried = tried[has.any(axis=1)]
+    variants, takers = len(tried), tried.sum(axis=0)
+    for fewest in (max(2, (variants + 1) // 2), variants // 2 + 1, variants):
+        counted = (takers >= fewest) & has.any(axis=0)
+        if counted.any() and tried[:, counted].all(axis=1).sum() >= 2:
+            break
+    return np.asarray(counted)
+
+
+def lasting_scenarios(has: Bools, tried: Bools) -> Bools:
+    """The scenarios of the newest variant that the oldest has too, if any.
+
+    Over hundreds of builds, one broken night must not take its missing scenario from all the others.
+    """
+    builds = has[has.any(axis=1)]
+    if not len(builds):
+        return np.asarray(has.any(axis=0))
+    lasting = builds[0] & builds[-1]
+    return np.asarray(lasting if lasting.any() else builds[-1])

@@ -1,0 +1,71 @@
+"""Two variants compared on the seeds, tasks or raters that both have."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from agentgauge.records.arrays import Bools, Ints
+from agentgauge.scoring.intervals.contrasts import Contrast, contrast
+from agentgauge.scoring.intervals.noise import Noise
+from agentgauge.scoring.scores.columns import Column
+from agentgauge.scoring.scores.scored import Scored
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Matchup:
+    """The first variant's score less the second's at the root, and the noise of the scores that it is between.
+
+    Where it is `narrowed`, those are scores on the shared units alone, and differ from the variants' own.
+    """
+
+    noise: Noise
+    contrast: Contrast
+    narrowed: bool
+
+
+def matchup(noise: Noise, first: int, second: int) -> Matchup:
+    scored = on_shared_units(noise.scored, first, second)
+    narrowed = scored is not noise.scored
+    noise = Noise(scored) if narrowed else noise
+    return Matchup(noise, contrast(noise, scored.root, first, second), narrowed)
+
+
+def on_shared_units(scored: Scored, first: int, second: int) -> Scored:
+    """The tree scored so that the two variants are wholly paired, where they nearly are. Else the same.
+
+    Lacking a hard seed or task would otherwise lift a score, and bury a paired gap in the units' spread.
+    """
+    narrowed = {
+        column.leaf.name: shared
+        for column in scored.leaf_columns
+        if (shared := _shared(column, first, second)) is not column
+    }
+    if not narrowed:
+        return scored
+    columns = [narrowed.get(column.leaf.name, column) for column in scored.leaf_columns]
+    if not any(node.aggregate == "topsis" for node in scored.nodes):
+        columns = [c.only(np.isin(c.design.variant[c.attempts], (first, second))) for c in columns]
+    return scored.with_columns(columns)
+
+
+def _shared(column: Column, first: int, second: int) -> Column:
+    design = column.design
+    if column.across[first] or column.across[second]:
+        both = column.across[first] and column.across[second]
+        return column if both or min(column.spare[[first, second]]) < 0 else replace(column, all_across=True)
+    own, other = column.places_of(first), column.places_of(second)
+    if (len(own) == len(other) and (own == other).all()) or not len(own) or not len(other):
+        return column
+    shared = np.intersect1d(own, other, assume_unique=True)
+    if 2 * len(shared) <= min(len(own), len(other)) or len(shared) <= len(column.scenarios):
+        return column
+    return column.only(
+        ~_unshared(column, shared) | ~np.isin(design.variant[column.attempts], (first, second))
+    )
+
+
+def _unshared(column: Column, shared: Ints) -> Bools:
+    """The attempts outside the shared places, but for the scenarios in which nothing is shared."""
+    design, attempts = column.design, column.attempts
+    has_shared = np.isin(design.scenario[attempts], shared // len(design.labels))
+    return np.asarray(has_shared & ~np.isin(design.place(attempts), shared))
