@@ -16,8 +16,8 @@ root:
 @pytest.fixture
 def files(cli):
     rows = [
-        f"{build},{seed},{80 + seed},{fuel + seed * 7 % 3}"
-        for build, fuel in (("monday", 9), ("tuesday", 29))
+        f"{build},{seed},{80 + seed},{fuel + seed * turn % 3}"
+        for build, fuel, turn in (("monday", 9, 1), ("tuesday", 29, 2))
         for seed in (1, 2, 3)
     ]
     Path("tree.yaml").write_text(TREE)

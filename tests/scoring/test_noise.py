@@ -164,7 +164,7 @@ def test_the_runs_still_needed_would_show_the_same_gap_four_times_in_five():
     assert stats.nct.sf(stats.t.ppf(0.975, 2 * n - 2), 2 * n - 2, shift) == pytest.approx(0.8, abs=0.01)
     assert verdict.headline.startswith("Too close to call")
     fewest, most = verdict.runs_needed_range
-    assert len(A) < fewest < n and most is None
+    assert len(A) < fewest < n < most
     assert f"{fewest} to over 10,000 runs" in verdict.headline
 
 
