@@ -6,6 +6,7 @@ from collections import defaultdict
 import pytest
 
 from agentgauge.cli.evidence import evidence_of
+from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.reading import read_files
 from agentgauge.services import samples
 
@@ -91,6 +92,31 @@ def test_runs_are_matched_by_seed_within_a_scenario_whatever_their_names(read):
         if s.metric.name == RATE
     }
     assert (rates, len(evidence.runs)) == ({"pit1": 0, "pit2": 0, "bridge1": 0.5}, 3)
+
+
+@pytest.mark.parametrize("column", ["level", "task_id"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_field_places_a_journals_runs_as_it_does_those_of_the_table_beside_it(add, gather, column, order):
+    table = f"variant,{column},seed,coins\nrope,pit,1,5\nrope,bridge,1,5\nrope,pit,2,5\nrope,bridge,2,5\n"
+    events = fell("rope", 2, seed=1, **{column: "pit"}) + fell("rope", 1, seed=1, **{column: "bridge"})
+    add(dict([("runs.csv", table), ("falls.jsonl", events)][::order]))
+    assert by_variant(gather()) == {"rope": [0, 0, 1, 2]}
+
+
+def test_an_events_task_is_the_runs_only_if_the_user_says_so(tmp_path):
+    (path := tmp_path / "falls.jsonl").write_text(fell("rope", task="climb") + fell("rope", task="swing"))
+    (run,) = read_files([path])
+    assert (run.task, run.journal["task"].names) == (None, ("climb", "swing"))
+    assert [run.task for run in read_files([path], ReadOptions({"task": "task"}))] == ["climb", "swing"]
+
+
+def test_a_run_that_its_table_calls_failed_gets_no_zero_and_its_events_do_not_count(read):
+    table = (
+        "variant,seed,status,coins\nrope,1,finished,5\nrope,2,failed,5\nrope,3,failed,5\nrope,4,finished,5\n"
+    )
+    evidence = read({"runs.csv": table, "falls.jsonl": fell("rope", 2, seed=1) + fell("rope", seed=3)})
+    assert by_variant(evidence) == {"rope": [0, 2]}
+    assert sorted(run.pairing for run in evidence.runs if run.state == "crashed") == ["2", "3"]
 
 
 def test_a_listed_variant_in_which_nothing_happened_counts_0(read):

@@ -32,7 +32,7 @@ class _Parts:
 
     def add(self, run: Run, wanted: Collection[str]) -> None:
         # A later part may be the one that says how the run ended or, from another file, what its seed was.
-        state = "crashed" if self.unit.state == "crashed" else run.state
+        state = self.unit.state if run.journal is not None else run.state
         if state != self.unit.state or (run.seed and not self.unit.pairing):
             self.unit = replace(self.unit, state=state, pairing=self.unit.pairing or run.seed)
         for series in run.series:

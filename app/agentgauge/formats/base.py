@@ -81,6 +81,8 @@ class InputFile:
     # The files of the same format that are read with this one, and the parameters that vary among them.
     peers: Sequence["InputFile"] = field(default=(), init=False, repr=False)
     varying: set[str] | None = field(default=None, init=False)
+    # For a journal: the scenario, task and run columns of the tables that are read with it.
+    placing_beside: Callable[[], Mapping[str, Role]] = field(default=dict, init=False, repr=False)
     memo: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def place(self, line: int | None = None, column: str | None = None) -> str:

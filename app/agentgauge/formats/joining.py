@@ -1,10 +1,34 @@
 """Joining a journal to the measurements of the same run, where they come in two files."""
 
 from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 
-from agentgauge.formats.base import InputFile
+from agentgauge.errors import BadInput
+from agentgauge.formats.base import Format, InputFile, Role
+from agentgauge.formats.measurements import table
 from agentgauge.records.runs import Run
+
+_TABLES_CONSULTED = 5
+_PLACING: tuple[Role, ...] = ("scenario", "task", "run")
+
+
+def introduce(formats: Mapping[InputFile, Format]) -> None:
+    """Let each journal find out which columns place the runs of the tables beside it."""
+
+    @cache
+    def placing() -> dict[str, Role]:
+        columns: dict[str, Role] = {}
+        for file in [file for file, found in formats.items() if found is table.FORMAT][:_TABLES_CONSULTED]:
+            with suppress(BadInput, OSError):  # It is refused when its turn comes.
+                layout = table.layout_of(file)
+                columns |= {layout.header[i]: role for role in _PLACING for i in layout.all(role)}
+        return columns
+
+    for file in formats:
+        file.placing_beside = placing
 
 
 @dataclass(slots=True)

@@ -10,7 +10,7 @@ from agentgauge.errors import BadInput
 from agentgauge.formats import journals
 from agentgauge.formats.base import Format, InputFile, NothingToRead, ReadOptions, find_column
 from agentgauge.formats.encodings import encoding_of, first_bytes
-from agentgauge.formats.joining import Joiner
+from agentgauge.formats.joining import Joiner, introduce
 from agentgauge.formats.journals import json_events, table_events
 from agentgauge.formats.measurements import (
     marl_eval,
@@ -151,6 +151,7 @@ def read_files(
             f"None of these files is in a known format: {listed}. For text logs, give a --pattern."
         )
     _check_roles(formats, options)
+    introduce(formats)
     return Reading(formats, [file for file in files if file not in formats], optional)
 
 

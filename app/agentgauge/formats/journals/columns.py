@@ -1,6 +1,6 @@
 """The keys that say which run an event belongs to, and those that the user gave a role."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from agentgauge.formats.base import EVENT_ROLES, InputFile, Role, find_column
@@ -16,7 +16,9 @@ _RENAMED: dict[Role, str] = {
     "time": "time",
     **{role: role for role in EVENT_ROLES},
 }
-_PLACING: tuple[Role, ...] = ("variant", "run", "scenario")
+# An event's `task` is what its agent is busy with, so that name alone does not make it the run's.
+_BY_NAME: tuple[Role, ...] = ("variant", "run", "scenario")
+_PLACING: tuple[Role, ...] = (*_BY_NAME, "task")
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,11 @@ class Columns:
     def among(cls, file: InputFile, keys: Sequence[str]) -> "Columns":
         roles = {keys[column]: role for column, role in chosen_roles(file, keys).items()}
         check_single(file, roles.items(), EVENT_ROLES)
-        for role in _PLACING:
+        for role in _BY_NAME:
             free = [key for key in keys if key not in roles]
             if role not in roles.values() and (column := find_column(free, *USUAL_NAMES[role])) is not None:
                 roles[free[column]] = role
+        roles |= _as_in_tables(file, [key for key in keys if key not in roles], roles.values())
         roles |= {key: "parameter" for key in keys if is_seed(key) and key not in roles}
         taken = (*_PLACING, *_RENAMED, "parameter", "ignore")
         changed = {key: _RENAMED.get(role) for key, role in roles.items() if role in taken}
@@ -59,7 +62,7 @@ class Columns:
     def run(self, file: InputFile, first: Fields) -> Run:
         """The run, as yet without events, that begins with this event."""
         cells = {key: cell for key in self.roles if (cell := clean(as_text(first.get(key))))}
-        variant, run, scenario, parameters = (
+        variant, run, scenario, task, parameters = (
             {key: cell for key, cell in cells.items() if self.roles[key] == role}
             for role in (*_PLACING, "parameter")
         )
@@ -70,6 +73,7 @@ class Columns:
             # A column with one gap comes out of pandas as 1.0, 2.0, and must still match 1, 2.
             seed=seed.removesuffix(".0") if (seed := seed_of(run | parameters)) else None,
             scenario=", ".join(scenario.values()) or None,
+            task=", ".join(task.values()) or None,
         )
 
     def shown(self, keys: Sequence[str]) -> dict[str, Role]:
@@ -79,3 +83,15 @@ class Columns:
         named: tuple[Role, ...] = ("agent", *EVENT_ROLES)
         found |= {layout.key_of.get(role, ""): role for role in named}
         return {key: self.roles.get(key) or found.get(key, "metric") for key in keys if key}
+
+
+def _as_in_tables(file: InputFile, keys: Sequence[str], found: Collection[Role]) -> dict[str, Role]:
+    """A field such as `level` places a journal's runs if it places those of a table that is read with it."""
+    spare = layout_of(tuple(keys)).others
+    columns = file.placing_beside() if spare else {}
+    named_alike = "run" in found and list(columns.values()).count("run") == 1
+    return {
+        spare[column]: role
+        for name, role in columns.items()
+        if (column := find_column(spare, name)) is not None and not (role == "run" and named_alike)
+    }

@@ -6,7 +6,7 @@ from functools import partial
 
 from agentgauge.formats.base import Format, InputFile, Role
 from agentgauge.formats.cells import is_value
-from agentgauge.formats.tables.layout import chosen_roles, is_index, usual_roles
+from agentgauge.formats.tables.layout import Layout, chosen_roles, is_index, usual_roles
 from agentgauge.formats.tables.measuring import read_measurements
 from agentgauge.formats.tables.roles import settled_layout
 from agentgauge.formats.tables.rows import Table, required_table, table_of
@@ -29,9 +29,13 @@ def recognises(file: InputFile) -> bool:
     return has_values and table.even and table.passed_over is None
 
 
-def read(file: InputFile) -> Iterator[Run]:
+def layout_of(file: InputFile) -> Layout:
     table = required_table(file)
-    layout = settled_layout(file, table, chosen_roles(file, table.header), partial(_roles, table))
+    return settled_layout(file, table, chosen_roles(file, table.header), partial(_roles, table))
+
+
+def read(file: InputFile) -> Iterator[Run]:
+    table, layout = required_table(file), layout_of(file)
     _warn_of_nameless(file, table)
     if table.passed_over:
         file.warn("this row stands above the column names, so it was left out.", table.passed_over)

@@ -98,7 +98,7 @@ class Writer:
             parameters={**part.parameters, **known.parameters},
             seed=known.seed or part.seed,
             duration=known.duration or part.duration,
-            state="crashed" if known.state == "crashed" else part.state,
+            state=known.state if part.journal is not None else part.state,
         )
         if fuller != known:
             self._described[part.identity] = fuller
