@@ -6,7 +6,7 @@ def test_a_run_has_a_task_and_a_length_which_its_end_may_correct(api, site, proj
     assert (ended["task"], ended["duration"]) == ("<b>maze", 42.5)
     assert api.get(runs).json()["items"] == [api.get(f"/runs/{run_id}").json()] == [ended]
     page = site.get(runs).text
-    assert "task &lt;b&gt;maze" in page and "42 s" in page
+    assert "task: &lt;b&gt;maze" in page and "42 s" in page
 
 
 def test_a_length_is_a_finite_number_of_seconds(api, project):

@@ -106,6 +106,15 @@ def test_a_kind_counts_however_a_build_spaces_it():
     assert totals("count.path_failed", *runs) == [1, 1, 1]
 
 
+def test_in_a_sparse_journal_an_agent_of_the_runs_fellows_counts_0():
+    def fell(*agents):
+        return [event(0, agent, "fell") for agent in agents]
+
+    runs = [logged(fell("Ann", "Bo", "Guest 1")), logged(fell("Ann", "Ann")), logged(footsteps(30))]
+    found = Journals([*runs, logged(fell("Ann"), "solo")]).values("count.fell")
+    assert found[1:] == [{"Ann": 2, "Bo": 0}, {"Bo": 0}, {"Ann": 1}]
+
+
 def test_a_kind_that_only_resembles_another_counts_0():
     run = logged([event(0, "Ann", "stuck"), event(1, "Ann", "wave_1")])
     assert totals("count.unstuck", run) == totals("count.wave_2", run) == [0]

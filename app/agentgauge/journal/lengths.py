@@ -6,7 +6,7 @@ The span of a few events says nothing of it: two incidents 5 s apart may be all 
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from msgspec import Struct
@@ -98,7 +98,38 @@ def timing_of(series: Series) -> Timing:
     return Timing(stated, (float(times.min()), float(times.max())))
 
 
-def minutes_of(runs: Sequence[tuple[Figures, float | None, Timing]], kind: str) -> list[float | None]:
+class Length:
+    """A run's length. Where only its events tell, that depends on the kind whose rate is taken."""
+
+    def __init__(self, figures: Figures, stated: float | None, timing: Timing) -> None:
+        self._figures = figures
+        self._whole = _hull(figures.spans.values()) if figures.clock not in ("ticks", "none") else None
+        self._known = stated if figures.clock == "none" else None
+        if self._whole:
+            marked = _covering(_start_to_end(figures), self._whole)
+            self._known = marked or stated or _covering(timing.span, self._whole)
+
+    def minutes(self, kind: str, events: int) -> float | None:
+        """For the rate of a kind of which the run has this many events."""
+        seconds = self._known
+        if not seconds and self._whole and self._figures.events - events >= ENOUGH_EVENTS:
+            firsts, lasts = self._extremes
+            first = next(time for time, other in firsts if other != kind_key(kind))
+            last = next(time for time, other in lasts if other != kind_key(kind))
+            seconds = _covering((first, last), self._whole)
+        return seconds / 60 if seconds else None
+
+    @cached_property
+    def _extremes(self) -> tuple[list[tuple[float, str]], list[tuple[float, str]]]:
+        """Each kind's first time, earliest first; and its last, latest first."""
+        spans = self._figures.spans.items()
+        return (
+            sorted((first, kind_key(kind)) for kind, (first, _) in spans),
+            sorted(((last, kind_key(kind)) for kind, (_, last) in spans), reverse=True),
+        )
+
+
+def lengths_of(runs: Sequence[tuple[Figures, float | None, Timing]]) -> list[Length]:
     """The length of each of a variant's runs, from its journal, its stated duration and its measurements.
 
     If the events of any run outlast its stated length, those lengths are on another clock, and none is used.
@@ -106,41 +137,24 @@ def minutes_of(runs: Sequence[tuple[Figures, float | None, Timing]], kind: str) 
     stated = [duration or timing.stated for _, duration, timing in runs]
     if any(length and _outlasts(run[0], length) for run, length in zip(runs, stated, strict=True)):
         stated = [None] * len(runs)
-    lengths = (_seconds(run[0], length, run[2], kind) for run, length in zip(runs, stated, strict=True))
-    return [seconds / 60 if seconds else None for seconds in lengths]
+    return [
+        Length(figures, length, timing) for (figures, _, timing), length in zip(runs, stated, strict=True)
+    ]
 
 
 def _outlasts(figures: Figures, seconds: float) -> bool:
     return figures.clock != "ticks" and (figures.duration or 0) > seconds + max(1, _ROUNDING * seconds)
 
 
-def _seconds(figures: Figures, stated: float | None, timing: Timing, kind: str) -> float | None:
-    if figures.clock in ("ticks", "none"):
-        return stated if figures.clock == "none" else None
-    return (
-        _start_to_end(figures)
-        or stated
-        or _covering(timing.span, figures)
-        or _covering(_of_other_kinds(figures, kind), figures)
-    )
-
-
-def _start_to_end(figures: Figures) -> float | None:
+def _start_to_end(figures: Figures) -> Span | None:
     starts = _hull(span for kind, span in figures.spans.items() if marks_a_start(kind))
     ends = _hull(span for kind, span in figures.spans.items() if marks_an_end(kind))
-    return _covering((starts[0], ends[1]), figures) if starts and ends else None
+    return (starts[0], ends[1]) if starts and ends else None
 
 
-def _of_other_kinds(figures: Figures, kind: str) -> Span | None:
-    others = [name for name in figures.counts if kind_key(name) != kind_key(kind)]
-    events = sum(sum(figures.counts[name].values()) for name in others)
-    return _hull(figures.spans[name] for name in others) if events >= ENOUGH_EVENTS else None
-
-
-def _covering(span: Span | None, figures: Figures) -> float | None:
+def _covering(span: Span | None, events: Span) -> float | None:
     """The length of the span with any events just beyond it. One that misses events is no measure of the run."""
-    events = _hull(figures.spans.values())
-    if span is None or events is None:
+    if span is None:
         return None
     first, last = min(span[0], events[0]), max(span[1], events[1])
     overhang = max(span[0] - first, last - span[1])

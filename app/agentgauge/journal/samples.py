@@ -8,7 +8,15 @@ from functools import cached_property, lru_cache
 
 from agentgauge.journal.catalogue import FIGURES
 from agentgauge.journal.figures import Figures
-from agentgauge.journal.lengths import Timing, kind_key, marks_a_start, marks_an_end, minutes_of
+from agentgauge.journal.lengths import (
+    ENOUGH_EVENTS,
+    Length,
+    Timing,
+    kind_key,
+    lengths_of,
+    marks_a_start,
+    marks_an_end,
+)
 from agentgauge.records.journals import BLANK, Clock
 from agentgauge.records.samples import JOURNAL, Reduction, Samples, Unit
 from agentgauge.records.series import Metric
@@ -75,7 +83,7 @@ class Journals:
             return [self._figure(run.figures, key) for run in self.runs]
         if self._is_mistyped(kind):
             return [{} for _ in self.runs]
-        counts = [self._counts(run.figures, kind) for run in self.runs]
+        counts = [self._counts(*each) for each in zip(self.runs, self._by_row(kind), strict=True)]
         return counts if family == "count" else self._rates(counts, kind)
 
     def has_rates(self, kind: str) -> bool:
@@ -85,13 +93,20 @@ class Journals:
     def only_marks_time(self, kind: str) -> bool:
         """Whether it is a start or an end, which every journal has equally often."""
         is_mark = marks_a_start(kind) or marks_an_end(kind)
-        finished = (run.figures for run in self.runs if run.figures and run.unit.state == "finished")
-        return is_mark and len({_by_row(figures, kind).total() for figures in finished}) < 2
+        runs = zip(self.runs, self._by_row(kind), strict=True)
+        return (
+            is_mark
+            and len({it.total() for run, it in runs if run.figures and run.unit.state == "finished"}) < 2
+        )
+
+    @cached_property
+    def _appearances(self) -> Counter[str]:
+        return Counter(agent for figures in self._figures for agent in figures.agents)
 
     @cached_property
     def _zeros(self) -> Values:
-        agents = Counter(agent for figures in self._figures for agent in figures.agents)
-        return dict.fromkeys([*(agent for agent, _ in agents.most_common(_MOST_IDLE_AGENTS)), None], 0.0)
+        agents = (agent for agent, _ in self._appearances.most_common(_MOST_IDLE_AGENTS))
+        return dict.fromkeys([*agents, None], 0.0)
 
     @cached_property
     def _tallied(self) -> set[str]:
@@ -107,13 +122,38 @@ class Journals:
             return self._zeros if key in self._tallied or not self._figures else {}
         return self._zeros if FIGURES[key].form == "count" and key in self._tallied else {}
 
-    def _counts(self, figures: Figures | None, kind: str) -> Values:
-        counts = _by_row(figures, kind) if figures else Counter()
+    @cached_property
+    def _by_kind(self) -> list[dict[str, Counter[int]]]:
+        """In any case and spacing, since a kind that is spelt otherwise would pass for one that never occurs."""
+        found: list[dict[str, Counter[int]]] = [defaultdict(Counter) for _ in self.runs]
+        for run, counts in zip(self.runs, found, strict=True):
+            for kind, by_row in run.figures.counts.items() if run.figures else ():
+                counts[kind_key(kind)].update(by_row)
+        return found
+
+    def _by_row(self, kind: str) -> list[Counter[int]]:
+        """Each run's events of this kind, by the row of their agent."""
+        key, none = kind_key(kind), Counter[int]()
+        return [counts.get(key, none) for counts in self._by_kind]
+
+    @cached_property
+    def _casts(self) -> dict[tuple[str, str | None], Values]:
+        """By variant and scenario, a 0 for each of its agents whose name is not one run's own."""
+        regular = {agent for agent, runs in self._appearances.most_common(_MOST_IDLE_AGENTS) if runs > 1}
+        casts: dict[tuple[str, str | None], Values] = defaultdict(dict)
+        for run in self.runs:
+            agents = filter(regular.__contains__, run.figures.agents if run.figures else ())
+            casts[run.unit.variant, run.unit.scenario].update(dict.fromkeys(agents, 0.0))
+        return casts
+
+    def _counts(self, run: Logged, counts: Counter[int]) -> Values:
+        """A few events do not show who took part, so an agent that the run's fellows have then counts 0."""
         if set(counts) == {BLANK}:
             return {None: counts[BLANK]}
-        if not (figures and figures.agents):
+        if not (run.figures and run.figures.agents):
             return self._zeros
-        values: Values = {agent: counts[row] for row, agent in enumerate(figures.agents)}
+        idle = self._casts[run.unit.variant, run.unit.scenario] if run.figures.events < ENOUGH_EVENTS else {}
+        values = idle | {agent: counts[row] for row, agent in enumerate(run.figures.agents)}
         return values | {_NO_AGENT: counts[BLANK]} if BLANK in counts else values
 
     def _rates(self, counts: Sequence[Values], kind: str) -> list[Values]:
@@ -132,18 +172,26 @@ class Journals:
             for run, values, minutes in runs
         ]
 
-    def _lengths(self, kind: str) -> "_Lengths":
-        by_variant = defaultdict(list)
+    @cached_property
+    def _run_lengths(self) -> dict[int, Length]:
+        """By place in `runs`, for those with a journal."""
+        by_variant: dict[str, dict[int, tuple[Figures, float | None, Timing]]] = defaultdict(dict)
         for place, run in enumerate(self.runs):
             if run.figures:
-                by_variant[run.unit.variant].append((place, (run.figures, run.duration, run.timing)))
-        found = _Lengths([None] * len(self.runs), set())
-        for variant, own in by_variant.items():
-            lengths = minutes_of([known for _, known in own], kind)
-            for (place, (figures, _, _)), minutes in zip(own, lengths, strict=True):
-                found.minutes[place] = minutes
-                if not minutes and self.runs[place].unit.state == "finished" and _by_row(figures, kind):
-                    found.lacking.add(variant)
+                by_variant[run.unit.variant][place] = run.figures, run.duration, run.timing
+        return {
+            place: length
+            for own in by_variant.values()
+            for place, length in zip(own, lengths_of(list(own.values())), strict=True)
+        }
+
+    def _lengths(self, kind: str) -> "_Lengths":
+        found, counts = _Lengths([None] * len(self.runs), set()), self._by_row(kind)
+        for place, length in self._run_lengths.items():
+            unit, events = self.runs[place].unit, counts[place].total()
+            found.minutes[place] = length.minutes(kind, events)
+            if events and not found.minutes[place] and unit.state == "finished":
+                found.lacking.add(unit.variant)
         return found
 
     def _is_mistyped(self, kind: str) -> bool:
@@ -169,15 +217,6 @@ def _metric(key: str, clock: Clock | None) -> Metric:
     if clock and key in FIGURES and FIGURES[key].form == "time":
         unit = "ticks" if clock == "ticks" else "s"
     return Metric(PREFIX + key, unit=unit, source="journal")
-
-
-def _by_row(figures: Figures, kind: str) -> Counter[int]:
-    """In any case and spacing, since a kind that is spelt otherwise would pass for one that never occurs."""
-    counts: Counter[int] = Counter()
-    for name, by_row in figures.counts.items():
-        if kind_key(name) == kind_key(kind):
-            counts.update(by_row)
-    return counts
 
 
 def _digits(name: str) -> list[str]:
