@@ -18,6 +18,12 @@ form?.addEventListener("input", ({ target }) => {
   }
 });
 
+form?.addEventListener("click", ({ target }) => {
+  if (!target.dataset.all) return;
+  const ways = `.pick:has([name=use]:checked) .way [value=${target.dataset.all}]`;
+  for (const way of target.closest("section").querySelectorAll(ways)) way.checked = true;
+});
+
 form?.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.target.name !== "find") return;
   event.preventDefault();

@@ -160,7 +160,7 @@ def test_a_library_tree_is_mapped_to_the_projects_metrics(api, db, caller, proje
 
     made = api.post(address, json={"metrics": metrics | {"Conflicts": "bumps"}, "fit": list(metrics)})
     (conflicts,) = made.json()["tree"]["root"]["children"][-1]["children"]
-    assert conflicts["scale"] == {"worst": 42, "best": 28}
+    assert conflicts["scale"] == {"worst": 45, "best": 0, "clamp": False}
     assert api.get(f"/projects/{project}/verdict").json()["verdict"]["winner"] == "Quick"
 
 

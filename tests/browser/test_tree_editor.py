@@ -16,8 +16,8 @@ def press(page, name):
 
 
 def test_a_two_level_tree_is_built_by_clicking_and_a_weight_flips_the_winner(page, db, caller, project):
-    add_variant(db, caller, project, "Tortoise", speed=0.3, range=0.2, collisions=0.1)
-    add_variant(db, caller, project, "Hare", speed=0.9, range=0.8, collisions=0.5)
+    add_variant(db, caller, project, "Tortoise", speed=0.3, range=0.2, collisions=0.02)
+    add_variant(db, caller, project, "Hare", speed=0.9, range=0.8, collisions=0.98)
     page.goto(f"/projects/{project}/trees")
     page.get_by_role("link", name="Build one by hand").click()
     expect(page.locator("#metrics option")).to_have_count(3)
@@ -28,6 +28,8 @@ def test_a_two_level_tree_is_built_by_clicking_and_a_weight_flips_the_winner(pag
         for metric in metrics:
             page.get_by_label("Metric to add").fill(metric)
             press(page, "Add metric")
+            if metric != "collisions":
+                press(page, "↑ Higher is better")
     expect(outline(page)).to_have_text(["Overall", "Pace", "speed", "range", "Safety", "collisions"])
     expect(page.locator("#spread")).to_contain_text("Lower is better")
     expect(page.locator("#scale-chart .point")).to_have_count(10)
@@ -98,6 +100,16 @@ def test_pairwise_weights_follow_the_answers(page, db, caller, project):
     expect(page.locator("#result")).to_contain_text("80%")
     page.get_by_role("button", name="Use these weights").click()
     expect(page.locator("#score")).to_contain_text("Tortoise is better than Hare")
+
+
+def test_one_click_gives_all_unknown_metrics_a_direction(page, db, caller, project):
+    add_variant(db, caller, project, "Tortoise", pong=9, qbert=2, zaxxon=30)
+    add_variant(db, caller, project, "Hare", pong=3, qbert=1, zaxxon=5)
+    page.goto(f"/projects/{project}/trees/new")
+    page.get_by_role("button", name="All higher").click()
+    page.get_by_role("button", name="See the verdict").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Tortoise is better than Hare")
+    expect(page.get_by_text("Which way is better?")).to_have_count(0)
 
 
 def test_the_starter_ticks_a_metric_whose_direction_is_set(page, db, caller, project):

@@ -3,6 +3,7 @@
 import pytest
 
 from agentgauge.scoring.library import built_in
+from agentgauge.scoring.starter.fitting import unclamped
 from agentgauge.scoring.trees.scales import Linear
 from agentgauge.services import trees
 from tests.support.forms import Page, visit
@@ -35,11 +36,12 @@ def test_an_empty_project_is_told_what_to_do(site, here):
 @pytest.mark.usefixtures("builds")
 def test_one_click_leads_from_the_metrics_to_a_verdict_and_says_each_direction(site, here, saved):
     form = visit(site, f"{here}/new")
-    assert form.form_with("See the verdict")["fields"]["use"] == ["collisions", "girth"]
-    assert "one name gives no hint" in form.text
+    assert form.form_with("See the verdict")["fields"]["use"] == ["girth", "collisions"]
+    assert "This has no weight until you choose" in form.text
     for verdict in (form.press("See the verdict"), Page(site, site.post(f"{here}/new"))):
         assert verdict.url.path.endswith("/verdict")
-        assert 'Higher counts as better for "girth". Lower counts as better for "collisions".' in verdict.text
+        assert 'Lower counts as better for "collisions".' in verdict.text
+        assert "Which way is better? girth" in verdict.text
         assert "New is better than Old" in verdict.text
 
 
@@ -71,13 +73,13 @@ def test_any_of_hundreds_of_metrics_can_be_found_and_ticked(site, db, caller, pr
     add_run(db, caller, project, "Only", **{f"probe {i}": i for i in range(200)}, win_rate=0.5)
     page = visit(site, f"{here}/new")
     ticked = page.form_with("Find")["fields"]["use"]
-    assert (len(ticked), ticked[0]) == (100, "win_rate")
+    assert (len(ticked), "win_rate" in ticked) == (100, True)
     page = page.press("Find", {"use": ["win_rate"], "better:win_rate": "lower"}, find="199 PROBE")
     assert "1 metric found" in page.text
-    page.press("Set weights first", use=["win_rate", "probe 199"])
+    page.press("Set weights first", {"better:probe 199": "higher"}, use=["win_rate", "probe 199"])
     assert [(each.metric, each.scale.best) for each in saved().tree.root.children] == [
         ("win_rate", 0),
-        ("probe 199", 400),
+        ("probe 199", 200),
     ]
 
 
@@ -111,7 +113,8 @@ def test_a_library_tree_is_taken_whole_where_nothing_is_measured_yet(site, here,
     page = visit(site, f"{here}/library/symbiosis")
     assert "those here are ours" in page.text
     page.press("Use this tree")
-    assert saved().tree == built_in("symbiosis")
+    whole = built_in("symbiosis")
+    assert saved().tree == unclamped(whole, [leaf.name for leaf in whole.root.leaves()])
 
 
 @pytest.mark.usefixtures("builds")
@@ -120,10 +123,10 @@ def test_a_library_trees_leaves_are_mapped_left_out_or_kept_for_later(site, here
     assert "1 of its 9 leaves has a likely match" in page.text
     page.press("Use this tree", {"metric.2": "elapsed_time"})
     assert {each.metric: each.scale for each in saved().tree.root.leaves()} == {
-        "elapsed_time": Linear(9.5, 4.5),
-        "collisions": Linear(5, 0),
+        "elapsed_time": Linear(20, 0),
+        "collisions": Linear(90, 0),
     }
-    page.press("Use this tree", keep="on")
+    page.press("Use this tree", {"fit.3": None}, keep="on")
     assert saved().tree == built_in("robot-swarm")
 
 

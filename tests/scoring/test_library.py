@@ -2,7 +2,8 @@ import pytest
 
 from agentgauge.errors import BadInput
 from agentgauge.scoring.library import KEYS, built_in
-from agentgauge.scoring.starter.mapping import likely_metrics, mapped, refitted
+from agentgauge.scoring.starter.fitting import fits_of, fitted, unclamped
+from agentgauge.scoring.starter.mapping import likely_metrics, mapped
 from agentgauge.scoring.trees.files import dump_yaml, load_tree
 from agentgauge.scoring.trees.scales import Linear
 from tests.scoring.made import evidence, group, leaf, runs, tree
@@ -73,16 +74,28 @@ def test_a_mapping_that_cannot_work_is_refused(metrics, message):
         mapped(tree("a"), metrics, ["x"])
 
 
+def test_a_leaf_is_not_matched_to_a_metric_that_runs_the_other_way():
+    known = [
+        "collision_free_rate",
+        "tokens_per_second",
+        "opponent_win_rate",
+        "time_to_coverage",
+        "return_std",
+    ]
+    found = likely_metrics(tree("collisions", "total_tokens", "win_rate", "coverage", "return"), known)
+    assert set(found.values()) == {None}
+
+
 def test_fitting_keeps_the_direction_and_touches_only_the_named_leaves():
-    scale = {"worst": 1, "best": 0}
-    fitted = refitted(
-        tree(leaf("a", scale=scale), leaf("b", scale=scale)), ["a"], evidence(runs("A", a=[61, 79], b=[5, 9]))
-    )
-    assert [each.scale for each in fitted.root.leaves()] == [Linear(80, 60), Linear(1, 0)]
+    scale = {"worst": 1, "best": 0, "clamp": False}
+    before = tree(leaf("a", scale=scale), leaf("b", scale=scale))
+    after, _ = fitted(before, fits_of([before.find("a")]), evidence(runs("A", a=[61, 79], b=[5, 9])), {})
+    assert [each.scale for each in after.root.leaves()] == [Linear(80, 0, False), Linear(1, 0, False)]
 
 
-def test_fitting_unclamps_a_scale_unless_a_negative_score_would_leave_its_group_without_one():
+def test_a_scale_whose_group_takes_no_negative_score_stays_clamped_and_gets_room_instead():
     scale = {"worst": 1, "best": 0}
     mixed = tree(leaf("a", scale=scale), group("Faults", leaf("b", scale=scale), aggregate="geometric_mean"))
-    fitted = refitted(mixed, ["a", "b"], evidence(runs("A", a=[61, 79], b=[61, 79])), unclamp=True)
-    assert [each.scale for each in fitted.root.leaves()] == [Linear(80, 60, clamp=False), Linear(80, 60)]
+    found = evidence(runs("A", a=[61, 79], b=[61, 79]))
+    after, _ = fitted(unclamped(mixed, ["a", "b"]), fits_of(mixed.root.leaves()), found, {})
+    assert [each.scale for each in after.root.leaves()] == [Linear(80, 0, clamp=False), Linear(160, 0)]

@@ -1,13 +1,15 @@
 import math
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from agentgauge.records.series import Metric
 from agentgauge.scoring.starter.building import first_tree
-from agentgauge.scoring.starter.names import direction_in, short_names
-from agentgauge.scoring.starter.observed import round_span
+from agentgauge.scoring.starter.fitting import round_span
+from agentgauge.scoring.starter.names import short_names
 from agentgauge.scoring.starter.screening import non_results, repeats
 from agentgauge.scoring.starter.suggestions import suggest
 from agentgauge.scoring.verdicts.verdict import judge
@@ -19,26 +21,15 @@ def suggestions(found):
     return {each.metric: each for each in suggest(metrics, found, {}, {})}
 
 
+def tree_of(found):
+    return first_tree(
+        "First", [each for each in suggestions(found).values() if not each.left_out], "balanced"
+    )
+
+
 def reasons_against(metrics, parameters):
     reasons = non_results(metrics, parameters)
     return reasons | repeats([metric for metric in metrics if metric.name not in reasons])
-
-
-@pytest.mark.parametrize(
-    ("better", "names"),
-    [
-        ("higher", "eval/winRate ep_rew_mean survival_time success_per_episode time_alive score_per_token"),
-        (
-            "lower",
-            "meanCollisions reward_loss time_to_win stuck_per_minute frame_ms error_score crashes lag_spikes",
-        ),
-        (None, "corridor-width MsPacman wealth доверие window_size play_time session_duration_s"),
-    ],
-)
-def test_a_direction_is_only_taken_from_a_name_that_tells(better, names):
-    assert {name: direction_in(Metric(name)) for name in names.split()} == dict.fromkeys(
-        names.split(), better
-    )
 
 
 @pytest.mark.parametrize(
@@ -57,6 +48,10 @@ def test_a_direction_is_only_taken_from_a_name_that_tells(better, names):
             "completion_time latency steps_to_goal fps min_gap max_gap",
             "seed RunId agent_id ticks total_timesteps episode time timestamp Density Playtest",
         ),
+        (
+            "score rounds x_error fairness_index finish_position win_loss_ratio reward packet_loss level",
+            "game Game# match_no round serial exit_code player_index x pos_y deathZ latitude heading",
+        ),
         ("val/loss val/accuracy", "train/loss train/accuracy lr grad_norm epoch"),
     ],
 )
@@ -72,16 +67,17 @@ def test_of_a_journal_the_shares_and_the_rates_of_telling_events_are_suggested()
     assert set(reasons_against(metrics, parameters=())) == {f"journal.{key}" for key in others}
 
 
-def test_metrics_that_would_leave_variants_unscored_or_never_vary_are_left_out():
+def test_metrics_that_would_leave_variants_unscored_or_are_fixed_settings_are_left_out():
     found = suggestions(
         evidence(
-            runs("A", gain=[1, 2], flat=[5, 5], patchy=[1, 2], broken=[math.nan] * 2),
-            runs("B", gain=[3, 4], flat=[5, 5], broken=[math.inf] * 2),
+            runs("A", gain=[1, 2], flat=[5, 5], bugs=[2, 2], patchy=[1, 2], broken=[math.nan] * 2),
+            runs("B", gain=[3, 4], flat=[5, 5], bugs=[2, 2], broken=[math.inf] * 2),
         )
     )
     assert {name: each.left_out for name, each in found.items()} == {
         "gain": None,
         "flat": "The same in every run",
+        "bugs": None,
         "patchy": "Missing for 1 variant",
         "broken": "Has no usable value",
     }
@@ -95,30 +91,109 @@ def test_a_metric_that_every_variant_has_beats_a_better_one_that_some_lack():
     assert [name for name, each in joined.items() if not each.left_out] == ["maze/return"]
 
 
-def test_one_quantity_starts_from_zero_on_every_task_if_it_does_on_one():
-    found = suggestions(
-        evidence(runs("A", **{"maze/gain": [2, 19], "dune/gain": [21, 32], "pace": [21, 32]}))
+def test_a_result_that_most_variants_have_is_not_given_up_for_the_one_that_lacks_it():
+    found = evidence(
+        runs("A", success=[0.9, 0.8], latency=[50, 51]),
+        runs("B", success=[0.2, 0.3], latency=[45, 47]),
+        runs("C", latency=[40, 43]),
     )
-    assert [(each.low, each.high) for each in found.values()] == [(0, 20), (0, 35), (20, 32)]
+    ranked = scores(judge(tree_of(found), found))
+    assert ranked["A"] > ranked["B"] and ranked["C"] is None
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "ends"),
+    [
+        ("latency", [100.0, 100.4], (0, 120)),
+        ("lag_ms", [0.1, 0.5], (0, 10)),
+        ("memory (MB)", [0.2, 0.6], (0, 100)),
+        ("error_rate", [0.001, 0.002], (0, 1)),
+        ("collisions", [0.01, 0.02], (0, 1)),
+        ("Errors (%)", [2, 3], (0, 100)),
+        ("cost", [0.002, 0.004], (0, 0.004)),
+        ("return", [-290, -210], (-300, 0)),
+        ("return", [-3, 17], (-5, 20)),
+        ("elo", [1480, 1520], (1100, 1900)),
+    ],
+)
+def test_a_range_reaches_to_zero_and_is_no_shorter_than_its_unit_makes_sensible(name, values, ends):
+    found = suggestions(evidence(runs("A", **{name: values})))[name]
+    assert (found.low, found.high) == ends
+
+
+def noisy(seed, **levels):
+    random = np.random.default_rng(seed)
+    return {name: level * random.normal(1, 0.05, 8) for name, level in levels.items()}
+
+
+def weighed(*variants):
+    found = evidence(*(runs(f"V{place}", **values) for place, values in enumerate(variants)))
+    return {leaf.metric for leaf in tree_of(found).root.leaves() if leaf.weight}
+
+
+@pytest.mark.parametrize(
+    ("name", "copy"),
+    [
+        ("cost", lambda latency: (0.37 * latency).round(2)),
+        ("fps", lambda latency: 1000 / latency),
+        ("quality", lambda latency: 300 - latency),
+        ("zork", lambda latency: latency),
+        ("latency_p95", lambda latency: latency + np.arange(8) % 3 * 20),
+        ("latency_s", lambda latency: (latency / 1000).round(1)),
+    ],
+)
+def test_copies_of_a_metric_count_once(name, copy):
+    variants = noisy(1, score=5, latency=100), noisy(2, score=9, latency=160)
+    counted = weighed(*(each | {name: copy(each["latency"])} for each in variants))
+    assert len(counted) == 2 and "score" in counted
+
+
+def test_the_kinds_of_token_count_as_their_total():
+    kinds = [noisy(seed, prompt_tokens=900 * seed, completion_tokens=50 * seed**2) for seed in (1, 2)]
+    assert weighed(*(each | {"total_tokens": sum(each.values())} for each in kinds)) == {"total_tokens"}
+
+
+def test_metrics_that_only_differ_alike_or_that_trade_off_are_no_copies():
+    apart = noisy(1, score=1, accuracy=1), noisy(2, score=1000, accuracy=1000)
+    assert weighed(*apart) == {"score", "accuracy"}
+    assert weighed(*({"score": each["score"], "cost": each["score"]} for each in apart)) == {"score", "cost"}
+    assert weighed({"score": [1], "accuracy": [0.5]}, {"score": [2], "accuracy": [0.7]}) == {
+        "score",
+        "accuracy",
+    }
+
+
+def test_a_penalty_below_zero_may_be_part_of_a_reward_and_waits():
+    found = evidence(runs("A", collision_penalty=[-4, -1], time_penalty=[3, 2]))
+    assert tree_of(found).waiting == ["collision_penalty"]
+
+
+def test_a_journals_count_is_used_where_some_runs_have_no_rate():
+    def used(rates):
+        made = runs("A", **{"journal.count.stuck": [1, 2, 3], "journal.rate.stuck": rates})
+        found = evidence([replace(each, metric=Metric(each.metric.name, source="journal")) for each in made])
+        return tree_of(found).metrics
+
+    assert (used([1, 4, 5]), used([1, None, 5])) == ({"journal.rate.stuck"}, {"journal.count.stuck"})
 
 
 def test_a_first_tree_groups_like_names_and_lets_every_metric_count_alike():
-    values = {"red.score": [0, 10], "red.cost": [100, 100, 0, 200], "won": [True, True]}
+    values = {"crew.reward": [0, 10], "crew.cost": [100, 100, 0, 200], "won": [True, True]}
     found = evidence(runs("A", **values))
     tree = first_tree("First", list(suggestions(found).values()), "balanced")
-    assert [(child.name, child.weight) for child in tree.root.children] == [("red", 2), ("won", 1)]
+    assert [(child.name, child.weight) for child in tree.root.children] == [("crew", 2), ("won", 1)]
     assert scores(judge(tree, found)) == {"A": pytest.approx((0.5 + 0.5 + 1) / 3)}
 
 
-def test_a_later_variant_beyond_todays_range_still_comes_out_ahead():
+def test_a_later_variant_beyond_todays_range_still_ranks_rightly():
     tree = first_tree("First", list(suggestions(evidence(runs("A", cost=[60, 80]))).values()), "balanced")
-    later = scores(judge(tree, evidence(runs("B", cost=[50]), runs("C", cost=[40]))))
-    assert later["C"] > later["B"] > 1
+    later = scores(judge(tree, evidence(runs("B", cost=[150]), runs("C", cost=[140]))))
+    assert 0 > later["C"] > later["B"]
 
 
 @pytest.mark.parametrize(
     ("ends", "span"),
-    [((543.2, 618.9), (540, 620)), ((3, 47), (0, 50)), ((-0.31, -0.12), (-0.32, -0.12)), ((0, 0), (0, 1))],
+    [((543.2, 618.9), (540, 620)), ((0, 47), (0, 50)), ((-0.31, -0.12), (-0.32, -0.12)), ((0, 0), (0, 1))],
 )
 def test_a_span_has_round_ends(ends, span):
     assert round_span(*ends) == span

@@ -67,7 +67,7 @@ def studio(db, caller, project):
     """Two builds with three measurements and a journal each."""
     studio = Studio(db, caller, project)
     for name, faults in (("Old", 4), ("New", 1)):
-        add_variant(db, caller, project, name, crashes=faults, bugs=faults, lag=faults)
+        add_variant(db, caller, project, name, crashes=faults, bugs=faults + 1 / faults, lag=faults**2)
         run = studio.call(runs.start, variant=name)
         events = [{"time": 0, "agent": "Cook", "kind": "wave"}, {"time": 60, "agent": "Cook", "kind": "wave"}]
         journals.record(

@@ -31,11 +31,14 @@ class LibraryTree:
 
 
 class LeafMapping(Body):
-    """By leaf: its metric, a pattern such as `*/return`, or null to leave it out. `fit` fits scales to the data."""
+    """By leaf: its metric, a pattern such as `*/return`, or null to leave it out.
 
-    metrics: dict[str, str | None] = Field(default_factory=dict)
-    fit: list[str] = Field(default_factory=list)
-    unclamp: bool = Field(False, description="Let the fitted scales score beyond their ends.")
+    `fit` names the leaves whose scales are fitted to the data. Without it, all are.
+    """
+
+    metrics: dict[str, str | None] | None = None
+    fit: list[str] | None = None
+    unclamp: bool = Field(default=True, description="Let the fitted scales score beyond their ends.")
 
 
 @router.get("/library/trees")
@@ -68,14 +71,19 @@ def restore_library_tree(key: str, caller: SignedIn, db: Db) -> None:
 @router.get("/projects/{project_id}/trees/library/{key}")
 def propose_mapping(project_id: int, key: str, caller: SignedIn, db: Db) -> LeafMapping:
     """The project's likeliest metric for each leaf. Mend it, and post it to this address."""
-    return LeafMapping(metrics=library.propose(db, caller, project_id=project_id, key=key))
+    metrics = library.propose(db, caller, project_id=project_id, key=key)
+    return LeafMapping(metrics=metrics, fit=list(metrics))
 
 
 @router.post("/projects/{project_id}/trees/library/{key}", status_code=201)
 def use_library_tree(
-    project_id: int, key: str, body: LeafMapping, caller: SignedIn, db: Db, settings: Config
+    project_id: int, key: str, caller: SignedIn, db: Db, settings: Config, body: LeafMapping | None = None
 ) -> TreeVersion:
-    """Add a copy to the project. A leaf that is not named keeps the library's metric."""
+    """Add a copy to the project. A leaf that is not named keeps the library's metric.
+
+    Without `metrics`, the likeliest are taken, as the page would take them.
+    """
+    body = body or LeafMapping()
     return TreeVersion.of(
         library.use(
             db,

@@ -9,12 +9,12 @@ from fastapi import APIRouter, Depends, Request, Response
 from agentgauge.records.series import Source
 from agentgauge.scoring.results import Verdict
 from agentgauge.scoring.starter.building import Style
-from agentgauge.scoring.starter.names import Better
+from agentgauge.scoring.starter.directions import Better
 from agentgauge.scoring.starter.suggestions import Suggestion
 from agentgauge.scoring.trees.files import dump_yaml, load_tree, to_document
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import projects, trees
-from agentgauge.services.authoring import drafts, starter, versions
+from agentgauge.services.authoring import drafts, fitting, starter, versions
 from agentgauge.services.authoring.versions import Revision
 from agentgauge.services.paging import Page
 from agentgauge.services.rights import check_role
@@ -65,24 +65,26 @@ SentTree = Annotated[Tree, Depends(_sent_tree)]
 
 @dataclass(frozen=True, slots=True)
 class TreeVersion:
-    """`tree` has the shape of a tree's file."""
+    """`tree` has the shape of a tree's file. The `waiting` leaves have no weight until they are given a direction."""
 
     id: int
     project_id: int
     version: int
     newest_version: int
     tree: dict[str, Any]
+    waiting: list[str]
 
     @classmethod
     def of(cls, stored: StoredTree) -> "TreeVersion":
-        return cls(
-            stored.id, stored.project_id, stored.version, stored.newest_version, to_document(stored.tree)
-        )
+        document, waiting = to_document(stored.tree), stored.tree.waiting
+        return cls(stored.id, stored.project_id, stored.version, stored.newest_version, document, waiting)
 
 
 class ChosenMetric(Body):
+    """With null for `better`, it takes the direction that is certain, or else waits for one."""
+
     metric: str
-    better: Better
+    better: Better | None
     low: float | None = None
     high: float | None = None
 
@@ -90,7 +92,14 @@ class ChosenMetric(Body):
 class Starter(Body):
     name: str = starter.DEFAULT_NAME
     metrics: list[ChosenMetric] | None = None
-    style: Style = "plain"
+    style: Style = "balanced"
+
+
+class Directions(Body):
+    """By waiting leaf: which way is better, or null to take the leaf out."""
+
+    better: dict[str, Better | None]
+    edited_version: int | None = None
 
 
 @router.post(
@@ -114,7 +123,7 @@ def list_trees(
 
 @router.get("/projects/{project_id}/trees/starter")
 def suggest_metrics(
-    project_id: int, window: Paging, caller: SignedIn, db: Db, find: str = "", style: Style = "plain"
+    project_id: int, window: Paging, caller: SignedIn, db: Db, find: str = "", style: Style = "balanced"
 ) -> Page[Suggestion]:
     """How a first tree would score each metric, or why it would leave it out."""
     return starter.suggestions(db, caller, project_id=project_id, window=window, find=find, style=style)
@@ -126,7 +135,8 @@ def start_tree(
 ) -> TreeVersion:
     """Add a tree of the given metrics or, with none given, of the suggested ones.
 
-    In the `style` "plain" all metrics count alike. "balanced" makes the tree that the page would.
+    This is the tree that the page makes. In the `style` "plain", all metrics count alike, whatever their source.
+    A metric whose direction is not certain has no weight, and is listed as `waiting`.
     """
     body = body or Starter()
     choices = None if body.metrics is None else [starter.Choice(**dict(chosen)) for chosen in body.metrics]
@@ -171,6 +181,14 @@ def save_tree(
 ) -> TreeVersion:
     """Add a version. Give the version that you edited, to be refused if somebody has saved another since."""
     return TreeVersion.of(trees.save(db, caller, tree_id=tree_id, tree=tree, edited_version=edited_version))
+
+
+@router.patch("/trees/{tree_id}/directions")
+def choose_directions(tree_id: int, body: Directions, caller: SignedIn, db: Db) -> TreeVersion:
+    """Add a version in which these waiting leaves have a direction, a fitted scale and a weight."""
+    return TreeVersion.of(
+        fitting.direct(db, caller, tree_id=tree_id, better=body.better, edited_version=body.edited_version)
+    )
 
 
 @router.get("/trees/{tree_id}/export", responses=answers_with("application/yaml"))

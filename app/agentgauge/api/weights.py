@@ -4,7 +4,7 @@ from fastapi import APIRouter
 
 from agentgauge.api.trees import TreeVersion
 from agentgauge.errors import BadInput
-from agentgauge.scoring.starter.names import Better
+from agentgauge.scoring.starter.directions import Better
 from agentgauge.scoring.weights.learning import Learnt
 from agentgauge.scoring.weights.pairwise import Answer, Priorities
 from agentgauge.services.authoring import weights

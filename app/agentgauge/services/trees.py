@@ -1,6 +1,7 @@
 """A project's trees. Saving one adds a version, and no version is ever changed."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
 from datetime import datetime
 
 from sqlalchemy import Select, select
@@ -8,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from agentgauge.errors import NotFound
 from agentgauge.records.limits import Limits
+from agentgauge.scoring.starter.fitting import Fit, still_fitted
 from agentgauge.scoring.trees.files import parse_tree, to_document
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import activity
@@ -47,11 +49,14 @@ class StoredTree:
     deleted: bool
 
 
-def create(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> StoredTree:
-    """Add a tree, which becomes the one that the project opens on."""
+def create(
+    db: Database, caller: Caller, *, project_id: int, tree: Tree, fits: Iterable[Fit] = ()
+) -> StoredTree:
+    """Add a tree, which becomes the one that the project opens on. `fits` are the scales that came from data."""
     with db.write() as session:
         project_for(session, caller, project_id, "write")
         row = TreeRow(project_id=project_id, name=tree.name, version=1)
+        _record_fits(row, tree, fits)
         session.add(row)
         session.flush()
         activity.note(session, caller, project_id, f"added the tree {quoted(tree.name)}")
@@ -59,12 +64,22 @@ def create(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> Stor
 
 
 def save(
-    db: Database, caller: Caller, *, tree_id: int, tree: Tree, edited_version: int | None = None
+    db: Database,
+    caller: Caller,
+    *,
+    tree_id: int,
+    tree: Tree,
+    edited_version: int | None = None,
+    fits: Iterable[Fit] = (),
 ) -> StoredTree:
-    """Add a version, unless nothing changed. Refused if `edited_version` is no longer the newest."""
+    """Add a version, unless nothing changed. Refused if `edited_version` is no longer the newest.
+
+    `fits` are the scales that have just come from the data. Earlier ones count as fitted until they are changed.
+    """
     with db.write() as session:
         row = row_for(session, caller, TreeRow, tree_id, "write", "tree")
         newest = _load(session, row, None)
+        _record_fits(row, tree, fits)
         if newest.tree == tree:
             return newest
         check_revision(edited_version, row.version, f"the tree {quoted(row.name)}")
@@ -99,6 +114,14 @@ def of_project(
             row = session.scalar(_in_order(project_id, deleted=False).limit(1))
             return None if row is None else _load(session, row, version)
     return get(db, caller, tree_id=tree_id, version=version, project_id=project_id)
+
+
+def with_fits(db: Database, caller: Caller, *, project_id: int) -> list[tuple[StoredTree, list[Fit]]]:
+    """The project's trees that have scales which came from the data, each with those."""
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        rows = session.scalars(_in_order(project_id, deleted=False)).all()
+        return [(_load(session, row, None), _fits(row)) for row in rows if row.fits]
 
 
 def list_trees(
@@ -149,6 +172,14 @@ def _in_order(project_id: int, deleted: bool) -> Select[TreeRow]:
     gone = TreeRow.deleted_at.is_not(None)
     query = select(TreeRow).where(TreeRow.project_id == project_id, gone if deleted else ~gone)
     return query.order_by(TreeRow.chosen_at.desc(), TreeRow.id.desc())
+
+
+def _fits(row: TreeRow) -> list[Fit]:
+    return [Fit(**stored) for stored in row.fits or ()]
+
+
+def _record_fits(row: TreeRow, tree: Tree, fresh: Iterable[Fit]) -> None:
+    row.fits = [asdict(fit) for fit in still_fitted([*_fits(row), *fresh], tree)]
 
 
 def _add_version(session: Session, caller: Caller, row: TreeRow, tree: Tree) -> StoredTree:

@@ -74,9 +74,10 @@ def weigh_the_evidence(page):
     go(page, "Start a tree from my metrics")
     for evidence in ("Ratings", "Journals", "Measurements"):
         expect(page.get_by_role("region", name=evidence).get_by_role("checkbox").last).to_be_checked()
+    page.get_by_role("radiogroup", name="player deaths").get_by_label("Lower").check()
     go(page, "See the verdict", "button")
     expect(answer(page)).to_contain_text("Build 13 is better than Build 12, and that is unlikely to be noise")
-    expect(page.locator("main")).to_contain_text("frame time (ms) is 14.9, against 14")
+    expect(page.locator("#why")).to_contain_text(re.compile(r"frame time \(ms\)\s*-0\.\d"))
 
 
 def find_the_bad_night(page):

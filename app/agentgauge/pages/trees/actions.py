@@ -1,17 +1,17 @@
 """What the editor's buttons do to a draft. A button's value is a verb, and sometimes a node's place or a source."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from agentgauge.errors import BadInput
 from agentgauge.pages.trees.draft import Draft
 from agentgauge.records.limits import Limits
-from agentgauge.scoring.starter.observed import stretched
+from agentgauge.scoring.starter.directions import Better
+from agentgauge.scoring.starter.fitting import Fit, span
 from agentgauge.scoring.trees import edits
-from agentgauge.scoring.trees.scales import Linear
 from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.services.access import Caller
-from agentgauge.services.authoring import drafts, starter
+from agentgauge.services.authoring import drafts, fitting, starter
 from agentgauge.store.database import Database
 from agentgauge.web.forms import Form
 from agentgauge.wording import quoted
@@ -41,8 +41,11 @@ class Press:
         """The node that the button names, or else the open one."""
         return self.draft.at(self.named) if self.named else self.draft.node
 
-    def gives(self, tree: Tree, opened: str) -> Draft:
-        return self.draft.changed(edits.checked(tree, self.limits)).opened(opened)
+    def gives(self, tree: Tree, opened: str, fits: Iterable[Fit] = ()) -> Draft:
+        return self.draft.fitted(edits.checked(tree, self.limits), fits).opened(opened)
+
+    def adds(self, tree: Tree, opened: str) -> Draft:
+        return self.draft.grown(edits.checked(tree, self.limits)).opened(opened)
 
 
 def act(press: Press) -> Draft:
@@ -52,7 +55,7 @@ def act(press: Press) -> Draft:
 
 def _add(press: Press, node: Node) -> Draft:
     node = replace(node, name=edits.unused_name(node.name, {each.name for each in press.draft.nodes}))
-    return press.gives(edits.add(press.tree, press.draft.at(press.form.text("into")).name, node), node.name)
+    return press.adds(edits.add(press.tree, press.draft.at(press.form.text("into")).name, node), node.name)
 
 
 def _add_metric(press: Press) -> Draft:
@@ -66,7 +69,7 @@ def _add_source(press: Press) -> Draft:
     tree = starter.with_source(
         press.db, press.caller, project_id=press.project_id, tree=press.tree, source=press.named
     )
-    return press.gives(tree, tree.root.children[-1].name)
+    return press.adds(tree, tree.root.children[-1].name)
 
 
 def _apply(press: Press) -> Draft:
@@ -106,20 +109,27 @@ def _delete(press: Press) -> Draft:
 
 def _flip(press: Press) -> Draft:
     leaf = _leaf(press)
-    span = drafts.data_of(press.db, press.caller, project_id=press.project_id, leaf=leaf).span
-    return press.gives(edits.put(press.tree, leaf.name, edits.flipped(leaf, span)), press.draft.node.name)
+    ends = span(drafts.data_of(press.db, press.caller, project_id=press.project_id, leaf=leaf))
+    return press.gives(edits.put(press.tree, leaf.name, edits.flipped(leaf, ends)), press.draft.node.name)
 
 
 def _fit(press: Press) -> Draft:
     leaf = _leaf(press)
-    observed = drafts.data_of(press.db, press.caller, project_id=press.project_id, leaf=leaf)
-    if not observed.values or not isinstance(leaf.scale, Linear):
+    tree, fits = fitting.fit(
+        press.db, press.caller, project_id=press.project_id, tree=press.tree, names=[leaf.name]
+    )
+    if not fits or fits[0].pending:
         raise BadInput(
             f"{quoted(leaf.metric)} has no numbers yet to fit a straight scale to.", field="metric"
         )
-    return press.gives(
-        edits.put(press.tree, leaf.name, replace(leaf, scale=stretched(leaf.scale, observed))), leaf.name
+    return press.gives(tree, leaf.name, fits)
+
+
+def _direct(press: Press, better: Better) -> Draft:
+    tree, fits = fitting.directed(
+        press.db, press.caller, project_id=press.project_id, tree=press.tree, better={press.node.name: better}
     )
+    return press.gives(tree, press.draft.node.name, fits)
 
 
 def _leaf(press: Press) -> Node:
@@ -141,6 +151,8 @@ _ACTIONS: dict[str, Callable[[Press], Draft]] = {
     "delete": _delete,
     "flip": _flip,
     "fit": _fit,
+    "higher": lambda press: _direct(press, "higher"),
+    "lower": lambda press: _direct(press, "lower"),
     "undo": lambda press: press.draft.undone(press.limits),
     "outline": lambda press: replace(press.draft, as_yaml=False),
     "yaml": lambda press: replace(press.draft, as_yaml=True),

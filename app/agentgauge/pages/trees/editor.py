@@ -76,7 +76,7 @@ def editor_page(
     tree = stored.tree if version is None else trees.get(db, caller, tree_id=stored.id, version=version).tree
     draft = Draft(tree, stored.version, as_yaml=view == "yaml")
     if add:
-        draft = draft.changed(starter.with_source(db, caller, project_id=project.id, tree=tree, source=add))
+        draft = draft.grown(starter.with_source(db, caller, project_id=project.id, tree=tree, source=add))
     return _page(_Editor(request, db, caller, project, stored), draft.opened(node) if node else draft)
 
 
@@ -106,12 +106,14 @@ def _answer(editor: _Editor, form: Form, limits: Limits) -> Response:
 def _save(editor: _Editor, form: Form, draft: Draft) -> Response:
     db, caller, tree, verb = editor.db, editor.caller, edits.finished(draft.tree), form.text("do")
     if editor.stored is None or verb == "save-copy":
-        saved = trees.create(db, caller, project_id=editor.project.id, tree=tree)
+        saved = trees.create(db, caller, project_id=editor.project.id, tree=tree, fits=draft.fits)
     elif tree == _begun_from(editor, draft):
         saved = editor.stored
     else:
         seen = form.integer("seen_version", "The version") if verb == "save-over" else draft.version
-        saved = trees.save(db, caller, tree_id=editor.stored.id, tree=tree, edited_version=seen)
+        saved = trees.save(
+            db, caller, tree_id=editor.stored.id, tree=tree, edited_version=seen, fits=draft.fits
+        )
     notice = "" if saved == editor.stored else f"Saved as version {saved.version}."
     if verb == "weights":
         return redirect(url(f"{address(saved)}/weights", node=draft.node.name), notice)
@@ -137,7 +139,7 @@ def _page(editor: _Editor, draft: Draft, live: bool = False) -> Response:
     rows, observed, begun_from = all_rows(draft.tree), preview.observed, _begun_from(editor, draft)
     opened = next(row for row in rows if row.node is node)
     unit = node.unit or (observed.metric.unit if observed.metric else None)
-    has_curve = not opened.is_group and not isinstance(node.scale, Categories)
+    has_curve = not opened.is_group and not node.undecided and not isinstance(node.scale, Categories)
     return render(
         editor.request,
         "trees/editor.html",
@@ -152,7 +154,7 @@ def _page(editor: _Editor, draft: Draft, live: bool = False) -> Response:
         rows=shown_rows(rows, opened),
         groups=[row for row in rows if row.is_group],
         opened=opened,
-        weighable=weights.weighable(draft.tree),
+        weighable=[group.name for group in weights.weighable(draft.tree)],
         values=fields.shown(node, observed),
         chart=scale_chart(node.scale, observed.values, palette, unit) if has_curve else None,
         metrics=[] if live else drafts.metric_names(db, caller, project_id=project_id),

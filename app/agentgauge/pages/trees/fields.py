@@ -8,6 +8,7 @@ from typing import Any
 from agentgauge.errors import BadInput
 from agentgauge.pages.trees.common import exact
 from agentgauge.records.limits import Limits
+from agentgauge.scoring.starter.fitting import span
 from agentgauge.scoring.starter.observed import Observed
 from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.files import parse_tree, to_document
@@ -52,7 +53,7 @@ def _texts(node: Node) -> dict[str, str]:
 
 
 def _leaf_fields(leaf: Node, observed: Observed) -> dict[str, Any]:
-    scale, (low, high), require = leaf.scale, observed.span, leaf.require or Require()
+    scale, (low, high), require = leaf.scale, span(observed), leaf.require or Require()
     linear = scale if isinstance(scale, Linear) else Linear(low, high)
     half = float(f"{(high - low) / 2:.12g}")
     target = scale if isinstance(scale, Target) else Target(float(f"{low + half:.12g}"), half)
@@ -143,7 +144,8 @@ def _leaf_keys(form: Form) -> Document:
         key: form.text(key) or None for key in ("source", "type", "over_steps", "over_agents", "over_runs")
     }
     limits = {key: form.number(key, "A gate's limit") for key in ("min", "max") if form.text(key)}
-    return chosen | {"scale": _scale(form), "require": limits or None}
+    # An undecided leaf has no field for its scale.
+    return chosen | {"scale": _scale(form) or None, "require": limits or None}
 
 
 def _scale(form: Form) -> object:

@@ -66,7 +66,6 @@ def use(
         key=key,
         metrics={name: metric for name, metric in typed.items() if metric or "keep" not in form},
         fit=[leaf.name for place, leaf in leaves.items() if f"fit.{place}" in form],
-        unclamp=True,
         limits=settings.limits,
     )
     return redirect(address(stored), "The tree is yours now. Check each scale against your data.")

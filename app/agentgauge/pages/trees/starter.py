@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from fastapi import APIRouter, Request, Response
 
 from agentgauge.charts.base import colours
+from agentgauge.errors import BadInput
 from agentgauge.pages.current import CurrentProject
-from agentgauge.pages.trees.common import TREES, address, exact, verdict_address
+from agentgauge.pages.trees.common import TREE, TREES, CurrentTree, address, exact, verdict_address
 from agentgauge.scoring.starter.building import SOURCE_NAMES
+from agentgauge.scoring.starter.directions import Better
 from agentgauge.scoring.starter.suggestions import Suggestion
 from agentgauge.scoring.trees.changes import direction
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import variants
 from agentgauge.services.access import Caller
-from agentgauge.services.authoring import starter
+from agentgauge.services.authoring import fitting, starter
 from agentgauge.services.authoring.catalogue import MOST_SUGGESTED
 from agentgauge.services.authoring.starter import Choice
 from agentgauge.services.paging import Window
@@ -26,6 +28,7 @@ from agentgauge.wording import listing, quoted
 
 router = APIRouter()
 
+_WAYS: dict[str, Better] = {"higher": "higher", "lower": "lower"}
 _SHOWN = Window(MOST_SUGGESTED + 50)
 
 
@@ -49,9 +52,21 @@ def start(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db, se
     return redirect(then, _directions(stored.tree))
 
 
+@router.post(TREE + "/directions")
+def direct(form: Submitted, stored: CurrentTree, caller: SignedIn, db: Db) -> Response:
+    """The button that was pressed says `higher`, `lower` or `neither` of every `leaf` in its form."""
+    if form.text("better") not in (*_WAYS, "neither"):
+        raise BadInput("Say whether higher or lower is better.", field="better")
+    better = dict.fromkeys(map(_metric, form.texts("leaf")), _WAYS.get(form.text("better")))
+    # A second click, or a page left open, must not undo what has been chosen since.
+    better = {name: way for name, way in better.items() if name in stored.tree.waiting}
+    saved = fitting.direct(db, caller, tree_id=stored.id, better=better)
+    return redirect(verdict_address(saved), "" if saved == stored else f"Saved as version {saved.version}.")
+
+
 def _ticked(form: Form) -> list[Choice] | None:
     """The ticked metrics alone. The refused page fills in the rest as it was typed."""
-    return [Choice(_metric(sent), "higher") for sent in form.texts("use")] if "name" in form else None
+    return [Choice(_metric(sent), None) for sent in form.texts("use")] if "name" in form else None
 
 
 def _metric(sent: str) -> str:
@@ -62,12 +77,18 @@ def _metric(sent: str) -> str:
 def _choices(form: Form) -> list[Choice]:
     def end(field: str, metric: str) -> float | None:
         what = f"The {field} end of {quoted(metric)}"
-        return form.number(f"{field}:{metric}", what) if form.text(f"{field}:{metric}") else None
+        typed = form.text(f"{field}:{metric}")
+        # An end that is left as it was shown still comes from the data.
+        return (
+            None
+            if typed in ("", form.text(f"fitted-{field}:{metric}"))
+            else form.number(f"{field}:{metric}", what)
+        )
 
     return [
         Choice(
             _metric(m),
-            "lower" if form.text(f"better:{m}") == "lower" else "higher",
+            _WAYS.get(form.text(f"better:{m}")),
             end("low", m),
             end("high", m),
         )
@@ -78,6 +99,8 @@ def _choices(form: Form) -> list[Choice]:
 def _directions(tree: Tree) -> str:
     """So that no direction is taken without being said."""
     leaves = tree.root.leaves()
+    if len(tree.waiting) == len(leaves):
+        return ""
     told = (
         f"{better.capitalize()} counts as better for {listing(names, most=4)}."
         for better in ("higher", "lower")
@@ -108,6 +131,7 @@ def _page(
         find=find,
         found=found,
         ticked=ticked,
+        choices={choice.metric: choice for choice in choices or ()},
         others=[suggestion for suggestion in found.items if suggestion.metric not in used],
         colours=colours(variants.names(db, caller, project_id=project.id)),
         source_names=SOURCE_NAMES,

@@ -101,4 +101,6 @@ def scale_in_words(leaf: Node) -> str:
             )
         case Reciprocal():
             return "Lower is better: the score is one over the value."
+    if leaf.undecided:
+        return "It has no weight until you say whether higher or lower is better."
     return "Higher is better: the raw value is the score."

@@ -15,7 +15,7 @@ from agentgauge.scoring.scores.binding import bind
 from agentgauge.scoring.scores.catalogue import enrol
 from agentgauge.scoring.scores.columns import Column, Pool, column_of
 from agentgauge.scoring.trees.aggregators import POOLED, aggregate, reach, side_by_side
-from agentgauge.scoring.trees.pruning import only_leaves, without_lacking
+from agentgauge.scoring.trees.pruning import only_leaves, without_lacking, without_undecided
 from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.wording import listing, nearest, quoted
 
@@ -178,6 +178,7 @@ def score_tree(
     root = tree.under(node).root
     if leaves:
         root = _chosen(Tree(tree.name, root), leaves)
+    root = without_undecided(root)
     design, catalogue = enrol(evidence, Tree(tree.name, root).metrics, running)
     columns = {leaf.name: column_of(bind(leaf, design, catalogue), design, footing) for leaf in root.leaves()}
     root, dropped = without_lacking(root, _lacking(columns, len(design.variants)))

@@ -7,11 +7,12 @@ from dataclasses import replace
 from typing import Literal
 
 from agentgauge.records.series import Source
+from agentgauge.scoring.starter.fitting import spanning
 from agentgauge.scoring.starter.names import short_names
-from agentgauge.scoring.starter.observed import spanning
 from agentgauge.scoring.starter.suggestions import Suggestion
 from agentgauge.scoring.trees.edits import unused_name
-from agentgauge.scoring.trees.tree import Node, Tree
+from agentgauge.scoring.trees.tree import Node, Require, Tree
+from agentgauge.wording import quoted
 
 Style = Literal["plain", "balanced"]
 
@@ -32,43 +33,57 @@ def first_tree(
 
     Only the `ambiguous` metrics, whose names come from several sources, have their source stated.
     """
+    weighed = {each.metric for each in chosen if not each.assumed}
     by_source: dict[Source, list[Suggestion]] = defaultdict(list)
-    for suggestion in chosen:
-        by_source[suggestion.source].append(suggestion)
+    for each in sorted(chosen, key=lambda each: each.assumed):
+        by_source[each.source].append(each if each.copy_of in weighed else replace(each, copy_of=None))
     taken = {ROOT}
-    if len(by_source) == 1:
-        return Tree(name, Node(ROOT, children=_nodes(chosen, taken, ambiguous)))
-    if style == "balanced":
-        branches = (branch(by_source[each], taken, ambiguous) for each in SOURCE_NAMES if each in by_source)
-        return Tree(name, Node(ROOT, children=tuple(branches)))
     children: list[Node] = []
-    for source, members in by_source.items():
-        if source == "measurement":
+    for source in SOURCE_NAMES if style == "balanced" else by_source:
+        members = by_source.get(source, [])
+        if len(by_source) == 1 or (style == "plain" and source == "measurement"):
             children += _nodes(members, taken, ambiguous)
-        else:
-            children.append(replace(branch(members, taken, ambiguous), weight=len(members), optional=False))
+        elif members:
+            children += branch(members, taken, ambiguous, style)
     return Tree(name, Node(ROOT, children=tuple(children)))
 
 
-def branch(chosen: Sequence[Suggestion], taken: set[str], ambiguous: Collection[str] = ()) -> Node:
+def branch(
+    chosen: Sequence[Suggestion], taken: set[str], ambiguous: Collection[str] = (), style: Style = "balanced"
+) -> tuple[Node, ...]:
     """One source's metrics, to stand beside other sources'. The names that it uses are added to `taken`.
 
-    Ratings are optional, since they come later than a build's other evidence, or never.
+    They are one node, unless none has a weight. Ratings are optional, since they come later than a build's
+    other evidence, or never.
     """
     source = chosen[0].source
     nodes = _nodes(chosen, taken, ambiguous)
+    if not (weight := sum(node.weight for node in nodes)):
+        return nodes
     whole = nodes[0] if len(nodes) == 1 else Node(_claim(SOURCE_NAMES[source], taken), children=nodes)
-    return replace(whole, weight=1.0, optional=source == "rating")
+    if style == "plain":
+        return (replace(whole, weight=weight),)
+    return (replace(whole, weight=1.0, optional=source == "rating"),)
 
 
 def leaf_of(chosen: Suggestion, name: str, ambiguous: Collection[str] = ()) -> Node:
-    return Node(
+    """A copy has no weight, but keeps its scale, so that the gate still watches it."""
+    leaf = Node(
         name,
         metric=chosen.metric,
         source=chosen.source if chosen.metric in ambiguous else None,
         over_steps=chosen.over_steps,
         over_agents=chosen.over_agents,
+    )
+    if chosen.assumed:
+        return replace(leaf, weight=0.0, undecided=True)
+    return replace(
+        leaf,
+        weight=0.0 if chosen.copy_of else 1.0,
+        description=chosen.copy_of
+        and f"It says the same as {quoted(chosen.copy_of)}, which counts for both.",
         scale=spanning(chosen.low, chosen.high, chosen.better),
+        require=Require(max=chosen.limit) if chosen.limit and chosen.better == "lower" else None,
     )
 
 
@@ -77,13 +92,14 @@ def _nodes(chosen: Sequence[Suggestion], taken: set[str], ambiguous: Collection[
     short = short_names([each.metric for each in chosen])
     groups: dict[str, list[Node]] = defaultdict(list)
     for each in chosen:
-        prefix = _PREFIX.match(each.metric) if each.source == "measurement" else None
+        prefix = _PREFIX.match(each.metric) if each.source == "measurement" and not each.assumed else None
         name = short[each.metric] if each.title == each.metric else each.title
         groups[prefix[0].strip() if prefix else ""].append(leaf_of(each, _claim(name, taken), ambiguous))
     nodes: list[Node] = []
     for group, leaves in groups.items():
-        if group and 1 < len(leaves) < len(chosen):
-            nodes.append(Node(_claim(group, taken), weight=len(leaves), children=tuple(leaves)))
+        weight = sum(leaf.weight for leaf in leaves)
+        if group and weight and 1 < len(leaves) < len(chosen):
+            nodes.append(Node(_claim(group, taken), weight=weight, children=tuple(leaves)))
         else:
             nodes += leaves
     return tuple(nodes)

@@ -1,17 +1,16 @@
 """Pointing a ready-made tree's leaves at a project's own metrics."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from agentgauge.errors import BadInput
-from agentgauge.records.samples import Evidence
+from agentgauge.scoring.starter.directions import direction_of
 from agentgauge.scoring.starter.names import short_names, words
-from agentgauge.scoring.starter.observed import Observed, observe, stretched
 from agentgauge.scoring.starter.screening import is_stage
-from agentgauge.scoring.trees.edits import unused_name
+from agentgauge.scoring.trees.edits import unused_name, with_leaves
 from agentgauge.scoring.trees.pruning import only_leaves
-from agentgauge.scoring.trees.scales import Linear
 from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.wording import quoted
 
@@ -24,7 +23,6 @@ _SAME_MEANING = {
     "failed": "failure",
     "pathfinding": "path",
 }
-_NEED_POSITIVE_SCORES = ("geometric_mean", "harmonic_mean", "formula")
 _AVERAGES = frozenset(("mean", "avg", "rate"))
 _FILLERS = frozenset(("mean", "avg", "total", "rate", "per", "of", "num", "count", "minute", "second", "ms"))
 
@@ -32,6 +30,7 @@ _FILLERS = frozenset(("mean", "avg", "total", "rate", "per", "of", "num", "count
 def likely_metrics(tree: Tree, known: Sequence[str]) -> dict[str, str | None]:
     """For each leaf, the known metric of the same name, or else the shortest that has all its words.
 
+    Its name must also tell the same direction, as `collision_free_rate` does not for `collisions`.
     Where several tasks have that metric, as `maze/return` and `arena/return` do, it is `*/return`.
     """
     meanings = {name: _meaning(name) for name in known}
@@ -41,7 +40,8 @@ def likely_metrics(tree: Tree, known: Sequence[str]) -> dict[str, str | None]:
         if wanted in meanings:
             return wanted
         # One letter, such as `r`, is too little to go by.
-        fitting = [name for name, has in meanings.items() if meaning <= has and len("".join(meaning)) > 1]
+        alike = [name for name, has in meanings.items() if meaning <= has and len("".join(meaning)) > 1]
+        fitting = [name for name in alike if _same_way(wanted, name)]
         best = min(
             fitting, key=lambda name: (len(meanings[name]), _AVERAGES.isdisjoint(words(name))), default=None
         )
@@ -51,6 +51,13 @@ def likely_metrics(tree: Tree, known: Sequence[str]) -> dict[str, str | None]:
 
     found = {metric: likely(metric) for metric in tree.metrics}
     return {leaf.name: found[leaf.metric or ""] for leaf in tree.root.leaves()}
+
+
+def _same_way(wanted: str, name: str) -> bool:
+    """Where the wanted name tells no direction, any further word might turn it around."""
+    wanted, name = (re.sub(r"^journal\.(?:count|rate)\.", "", each) for each in (wanted, name))
+    way = direction_of(wanted)
+    return way == direction_of(name) and bool(way or _meaning(wanted) == _meaning(name.rpartition("/")[2]))
 
 
 def _meaning(name: str) -> frozenset[str]:
@@ -84,7 +91,7 @@ def mapped(tree: Tree, metrics: Mapping[str, str | None], known: Sequence[str]) 
             return replace(leaf, metric=metric, source=None)
         return _fanned_out(leaf, metric, known, taken)
 
-    return replace(tree, root=_with_leaves(root, pointed))
+    return with_leaves(replace(tree, root=root), pointed)
 
 
 def _fanned_out(leaf: Node, pattern: str, known: Sequence[str], taken: set[str]) -> Node:
@@ -95,29 +102,3 @@ def _fanned_out(leaf: Node, pattern: str, known: Sequence[str], taken: set[str])
     if not children:
         raise BadInput(f"Leaf {quoted(leaf.name)}: none of the project's metrics matches {quoted(pattern)}.")
     return Node(leaf.name, leaf.description, leaf.weight, leaf.optional, children=tuple(children))
-
-
-def refitted(tree: Tree, names: Collection[str], evidence: Evidence, unclamp: bool = False) -> Tree:
-    """The straight scales at and below the named nodes span their data instead, in the same direction.
-
-    With `unclamp`, a later variant can score beyond today's, except below a group that takes no negative score.
-    """
-    leaves = [leaf for node in tree.root.walk() if node.name in names for leaf in node.leaves()]
-    seen = dict(zip((leaf.name for leaf in leaves), observe(leaves, evidence), strict=True))
-    strict = (n for n in tree.root.walk() if not unclamp or n.aggregate in _NEED_POSITIVE_SCORES)
-    clamped = {leaf.name for node in strict for leaf in node.leaves()}
-
-    def fitted(leaf: Node) -> Node:
-        observed = seen.get(leaf.name, Observed())
-        if not observed.values or not isinstance(leaf.scale, Linear):
-            return leaf
-        scale = replace(stretched(leaf.scale, observed), clamp=leaf.scale.clamp and leaf.name in clamped)
-        return replace(leaf, unit=None, scale=scale)
-
-    return replace(tree, root=_with_leaves(tree.root, fitted))
-
-
-def _with_leaves(node: Node, change: Callable[[Node], Node]) -> Node:
-    if node.is_leaf:
-        return change(node)
-    return replace(node, children=tuple(_with_leaves(child, change) for child in node.children))

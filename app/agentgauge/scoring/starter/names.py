@@ -1,14 +1,9 @@
-"""What a metric's name says: which way is better, which is always shown as a guess, and what to call it."""
+"""A metric's name: the words in it, and what to call its leaf."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import takewhile
-from typing import Literal
-
-from agentgauge.records.series import Metric
-
-Better = Literal["higher", "lower"]
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 
@@ -17,65 +12,23 @@ def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_RETURN = word_set("return reward rew")
-_HIGHER = _RETURN | word_set(
-    "score win won success accuracy acc precision recall auc throughput coverage completion completed solved "
-    "survival survived alive fitness quality efficiency effectiveness profit utility satisfaction reliability "
-    "retention fps elo fun correct passed delivered achieved skill rating fairness welfare "
-    "enjoyment engagement immersion believability trust caught finished"
-)
-_LOWER = word_set(
-    "loss lost error err mse rmse mae regret perplexity cost price latency delay time duration "
-    "wait waiting makespan tardiness collision crash crashed failure failed fail fault death died dead stuck "
-    "violation penalty timeout bug deadlock conflict token memory miss missed dropped idle unknown "
-    "hallucination frustration waste usd used consumed consumption spent lag stutter hitch freeze glitch "
-    "clipping interruption repeated quit churn abandoned complaint blocked"
-)
-# A long `play_time` or `session_duration` may be good or bad.
-_EITHER_WAY = word_set("play session")
-_RISING_FIGURES = word_set(
-    "goal_share local_goal_share global_goal_share intention_share knowledge_share deliberation_share"
-)
-_TIME_UNITS = word_set("ms s sec second minute")
+TIME_UNITS = word_set("ms msec millisecond s sec second minute hour")
+UNITS = TIME_UNITS | word_set("byte kb mb gb usd eur dollar cent j kj wh kwh m cm pct percent percentage")
+SPREADS = word_set("std stdev stddev sd var variance sem stderr ci iqr")
 
 
 @lru_cache(maxsize=20_000)
 def words(name: str) -> tuple[str, ...]:
     """`meanCollisions/eval` gives mean, collision, eval."""
-    return tuple(_singular(word.casefold()) for word in _WORD.findall(name))
+    return tuple(_singular(word.casefold()) for word in _WORD.findall(re.sub("(?<=[KMG])iB", "B", name)))
 
 
 def _singular(word: str) -> str:
-    if word.endswith(("sses", "shes")):
+    if word.endswith(("sses", "shes", "ches")):
         return word[:-2]
+    if word.endswith("ies") and len(word) > 4:
+        return f"{word[:-3]}y"
     return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith("ss") else word
-
-
-def direction_in(metric: Metric) -> Better | None:
-    """None where the name does not tell. The last telling word decides: `reward_loss` is a loss."""
-    if metric.source in ("rating", "anytime"):
-        return "higher"
-    if metric.source == "journal" and not metric.name.startswith(("journal.count.", "journal.rate.")):
-        return "higher" if metric.name.removeprefix("journal.") in _RISING_FIGURES else None
-    said = words(metric.name)
-    # What follows "per" is only a denominator, and `time_to_win` is a time.
-    said = said[: min((said.index(word) for word in ("per", "to") if word in said[1:]), default=len(said))]
-    if {"alive", "survival", "survived"}.intersection(said):
-        return "higher"
-    telling = [word for word in said if word in _HIGHER or word in _LOWER]
-    if _EITHER_WAY.intersection(said[:1]) and set(telling) <= {"time", "duration"}:
-        return None
-    if not telling:
-        return "lower" if said[1:] and said[-1] in _TIME_UNITS else None
-    return "lower" if telling[-1] in _LOWER or _only_a_score_of_faults(telling) else "higher"
-
-
-def _only_a_score_of_faults(telling: Sequence[str]) -> bool:
-    return telling[-1] in ("score", "rating") and len(telling) > 1 and telling[-2] in _LOWER
-
-
-def is_return(name: str) -> bool:
-    return not _RETURN.isdisjoint(words(name)) and _LOWER.isdisjoint(words(name))
 
 
 def short_names(metrics: Sequence[str]) -> dict[str, str]:

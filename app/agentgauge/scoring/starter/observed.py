@@ -1,6 +1,5 @@
-"""The raw values that a leaf would read, and a scale that spans them."""
+"""The raw values that a leaf would read."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -13,8 +12,6 @@ from agentgauge.records.series import Metric
 from agentgauge.scoring.design.design import Design
 from agentgauge.scoring.scores.binding import bind, categories_of
 from agentgauge.scoring.scores.catalogue import Catalogue, enrol
-from agentgauge.scoring.starter.names import Better
-from agentgauge.scoring.trees.scales import Linear
 from agentgauge.scoring.trees.tree import Node
 
 
@@ -23,26 +20,22 @@ class Observed:
     """Each variant's finite values, one for each unit, or the `texts` of a category.
 
     `points` is the usual length of a series. There is no `metric` where nothing has measured it.
+    Leaves that were observed together have equal `attempts` if their values come from the very same ones.
     """
 
     metric: Metric | None = None
     values: dict[str, Floats] = field(default_factory=dict)
     texts: tuple[str, ...] = ()
     points: float = 0
+    attempts: bytes = b""
+
+    @property
+    def pooled(self) -> Floats:
+        return np.concatenate([np.empty(0), *self.values.values()])
 
     @property
     def ends(self) -> tuple[float, float] | None:
-        if not self.values:
-            return None
-        pooled = np.concatenate(list(self.values.values()))
-        return float(pooled.min()), float(pooled.max())
-
-    @property
-    def span(self) -> tuple[float, float]:
-        """Round numbers around the values."""
-        low, high = self.ends or (0.0, 1.0)
-        boolean = self.metric is not None and self.metric.type == "boolean"
-        return (0.0, 1.0) if boolean and 0 <= low <= high <= 1 else round_span(low, high)
+        return (float(self.pooled.min()), float(self.pooled.max())) if self.values else None
 
 
 def observe(leaves: Sequence[Node], evidence: Evidence) -> list[Observed]:
@@ -68,30 +61,5 @@ def _observe(leaf: Node, design: Design, catalogue: Catalogue) -> Observed:
     finite = np.isfinite(bound.raw)
     owners, raw = design.variant[bound.attempts[finite]], bound.raw[finite]
     values = {design.variants[owner]: raw[owners == owner] for owner in np.unique(owners).tolist()}
-    return Observed(metric, values, points=float(np.median(measured.column("points"))) if values else 0)
-
-
-def round_span(low: float, high: float) -> tuple[float, float]:
-    """The nearest round numbers outside the two. They start from 0 where the values come close to it."""
-    if high - low <= 1e-12 * max(abs(low), abs(high)):
-        low, high = sorted((0.0, 2 * high or 1.0))
-    if 0 < low < high / 2:
-        low = 0.0
-    width = high - low
-    if not 1e-300 < width < 1e300:
-        return (low, high) if math.isfinite(width) else (-1e300, 1e300)
-    power = 10.0 ** math.floor(math.log10(width))
-    step = power / 5 if width < 2 * power else power / 2 if width < 5 * power else power
-    ends = math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step
-    return float(f"{ends[0]:.14g}"), float(f"{ends[1]:.14g}")
-
-
-def spanning(low: float, high: float, better: Better) -> Linear:
-    """It is not clamped, so that a later variant which beats all of today's still comes out ahead."""
-    return Linear(*((low, high) if better == "higher" else (high, low)), clamp=False)
-
-
-def stretched(scale: Linear, observed: Observed) -> Linear:
-    """The scale with its ends moved to span the values, in the same direction."""
-    worst, best = observed.span if scale.best > scale.worst else observed.span[::-1]
-    return replace(scale, worst=worst, best=best)
+    points = float(np.median(measured.column("points"))) if values else 0
+    return Observed(metric, values, points=points, attempts=bound.attempts[finite].tobytes())

@@ -6,7 +6,8 @@ from itertools import groupby
 
 from agentgauge.records.runs import is_seed, plain_name
 from agentgauge.records.series import Metric
-from agentgauge.scoring.starter.names import direction_in, is_return, word_set, words
+from agentgauge.scoring.starter.directions import FAULTS, direction_in, direction_of, is_return
+from agentgauge.scoring.starter.names import SPREADS, word_set, words
 from agentgauge.wording import quoted
 
 _NARROW_FIGURE = re.compile(r"^journal\.(?:(count\.)|local_|global_)")
@@ -15,13 +16,23 @@ _QUALIFYING = word_set(
     "total global current num n number count of env agent training this sampled trained since restore"
 )
 _CLOCK = word_set("timestamp elapsed wall walltime wallclock sps date datetime")
-_IDENTIFYING = word_set("id uuid pid index idx seed")
-_OCCASIONS = word_set("run trial session match playthrough playtest")
+_IDENTIFYING = word_set("id uuid guid uid pid idx seed serial code hash port version no nr")
+# Alone, or before "number" or "index", these say which one it was. Their plurals count something.
+_NUMBERED = re.compile(
+    r"(?:run|trial|session|match|playthrough|playtest|game|round|attempt|repeat|repetition|replicate|rep|fold|"
+    r"rollout|row|line|record|entry|case|job|worker|build|player|participant|user|robot|ticket|serial|"
+    r"unnamed:?\d*)?(?:#|num|number|index)?"
+)
+_COORDINATES = word_set(
+    "x y z lat lon lng latitude longitude pos position coord coordinate col column heading yaw"
+)
 _LOGGER_SECTIONS = word_set("time timer counter perf system sys config")
 _DIAGNOSTIC = word_set("kl grad gradient lr clip ess epsilon explained")
 _LEARNER_SECTIONS = word_set("train training learner loss info policy debug")
-_LEARNER = word_set("loss entropy len length critic actor")
-_SPREAD = word_set("min max std stdev stddev var variance sem stderr")
+_LEARNER = re.compile(
+    r"(?<!win )(?<!packet )\bloss|\b(?:entropy|critic|actor|(?:ep|episode|episodic) len(?:gth)?)\b"
+)
+_SPREAD = SPREADS | word_set("min max")
 _MIDDLE = word_set("mean avg average")
 _EPISODE = word_set("episode ep episodic")
 # The same quantity may be logged at several stages. The later in this list, the fairer the measure.
@@ -68,12 +79,16 @@ def _section(name: str) -> str:
 def _bookkeeping(name: str) -> str | None:
     said = words(name)
     own = set(words(name.rpartition("/")[2]))
+    is_index = said[-1:] == ("index",) and not direction_of(" ".join(said[:-1]))
     if (
         is_seed(name)
+        or is_index
         or _IDENTIFYING.intersection(said[-1:])
-        or (len(own - _QUALIFYING) == 1 and own & _OCCASIONS)
+        or _NUMBERED.fullmatch(plain_name(name))
     ):
         return "An id or a seed"
+    if _is_coordinate(name):
+        return "A coordinate"
     if own & _COUNTING and own <= _COUNTING | _QUALIFYING:
         return "A counter"
     clock = own - _COUNTING - _QUALIFYING in ({"time"}, {"time", "s"}, {"per", "second"}, {"per", "sec"})
@@ -82,11 +97,24 @@ def _bookkeeping(name: str) -> str | None:
     return None
 
 
+def _is_coordinate(name: str) -> bool:
+    """Such as `x`, `death_y` or `pos_z (m)`, but not `x_error`."""
+    said = [
+        word for word in words(name) if word not in ("m", "cm", "deg", "mean", "avg") and not word.isdigit()
+    ]
+    is_placing = said[-1:] in (["position"], ["pos"]) and not {"finish", "finishing", "final"}.isdisjoint(
+        said
+    )
+    return not _COORDINATES.isdisjoint(said[-1:]) and not is_placing
+
+
 def _is_inner(name: str, training: bool) -> bool:
     said = set(words(name))
     if said & _DIAGNOSTIC or {"learning", "rate"} <= said:
         return True
-    return training and not is_return(name) and bool(said & _LEARNER or _section(name) in _LEARNER_SECTIONS)
+    if not training or is_return(name) or said & FAULTS or direction_of(name) == "higher":
+        return False
+    return bool(_LEARNER.search(" ".join(words(name))) or _section(name) in _LEARNER_SECTIONS)
 
 
 def is_stage(word: str) -> bool:
@@ -98,11 +126,11 @@ def _stage(name: str) -> int:
     return max((rank for rank, stage in enumerate(_STAGES) if stage.intersection(words(name))), default=1)
 
 
-_BESIDE_THE_POINT = _SPREAD.union(_MIDDLE, _EPISODE, *_STAGES)
+BESIDE_THE_POINT = _SPREAD.union(_MIDDLE, _EPISODE, *_STAGES)
 
 
 def _quantity(name: str) -> tuple[str, ...]:
-    return tuple(word for word, _ in groupby(w for w in words(name) if w not in _BESIDE_THE_POINT)) or (name,)
+    return tuple(word for word, _ in groupby(w for w in words(name) if w not in BESIDE_THE_POINT)) or (name,)
 
 
 def _twins(names: Iterable[str]) -> dict[str, str]:

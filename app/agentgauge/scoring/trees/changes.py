@@ -7,7 +7,7 @@ from agentgauge.scoring.trees.scales import Linear, Reciprocal, Relative
 from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.wording import number, quoted
 
-_TOLD_APART = ("name", "children", "weight", "scale")
+_TOLD_APART = ("name", "children", "weight", "scale", "undecided")
 
 
 def changes(old: Tree, new: Tree) -> list[str]:
@@ -40,7 +40,7 @@ def direction(leaf: Node) -> str | None:
             return "higher" if best > worst else "lower"
         case Relative(better):
             return better
-        case None if leaf.is_leaf:
+        case None if leaf.is_leaf and not leaf.undecided:
             return "higher"
         case Reciprocal():
             return "lower"
@@ -72,7 +72,11 @@ def _node_changes(was: Node, node: Node) -> Iterator[str]:
     name = quoted(node.name)
     if was.weight != node.weight:
         yield f"Changed the weight of {name} from {number(was.weight, 4)} to {number(node.weight, 4)}."
-    if direction(was) and direction(node) and direction(was) != direction(node):
+    if was.undecided != node.undecided and direction(node):
+        yield f"Chose that {direction(node)} is better for {name}."
+    elif was.undecided != node.undecided:
+        yield f"Changed the scale of {name}."
+    elif direction(was) and direction(node) and direction(was) != direction(node):
         yield f"Flipped {name}: {direction(node)} is now better."
     elif was.scale != node.scale:
         yield f"Changed the scale of {name}."

@@ -198,6 +198,7 @@ LEAF_KEYS: dict[str, Reader] = {
     "scale": _scale,
     "over_runs": _one_of(OVER_RUNS),
     "require": _require,
+    "undecided": _flag,
 }
 COMPOSITE_KEYS: dict[str, Reader] = {
     "aggregate": _one_of(AGGREGATORS),

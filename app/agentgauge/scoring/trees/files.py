@@ -68,6 +68,9 @@ def _node(document: object, place: str, depth: int, names: set[str], limits: Lim
         _node(child, f"Child {number} of {quoted(given['name'])}", depth + 1, names, limits)
         for number, child in enumerate(given.get("children", ()), start=1)
     )
+    if given.get("scale"):
+        # A scale says which way is better.
+        given.pop("undecided", None)
     node = Node(**given)
     with _at(place):
         (check_leaf if node.is_leaf else check_composite)(node)
@@ -104,8 +107,7 @@ def reweigh(tree: Tree, weights: Mapping[str, float]) -> Tree:
         with _at(f"Node {quoted(node.name)}", "weight"):
             weight = COMMON_KEYS["weight"](weights.get(node.name, node.weight), "weight")
             node = replace(node, weight=weight, children=children)
-            if children:
-                check_composite(node)
+            (check_composite if children else check_leaf)(node)
         return node
 
     return replace(tree, root=changed(tree.root))

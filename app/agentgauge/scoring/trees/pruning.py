@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from agentgauge.errors import BadInput
 from agentgauge.records.arrays import Bools
 from agentgauge.scoring.trees.tree import Node
+from agentgauge.wording import quoted
 
 
 def only_leaves(node: Node, chosen: Collection[str]) -> Node | None:
@@ -14,6 +16,15 @@ def only_leaves(node: Node, chosen: Collection[str]) -> Node | None:
     if node.is_leaf:
         return node if node.name in chosen else None
     return _with_children(node, [only_leaves(child, chosen) for child in node.children])
+
+
+def without_undecided(root: Node) -> Node:
+    """Drop the leaves that wait for a direction. A group of nothing else stays whole, and has no score."""
+    decided = only_leaves(root, {leaf.name for leaf in root.leaves() if not leaf.undecided})
+    weightless = all(child.is_leaf for child in root.children) and root.aggregate == "weighted_mean"
+    if decided is None and (root.is_leaf or not weightless):
+        raise BadInput(f"Say whether higher or lower is better for {quoted(root.leaves()[0].name)} first.")
+    return decided or root
 
 
 def without_lacking(root: Node, lacking: Mapping[str, Bools]) -> tuple[Node, dict[str, Bools]]:

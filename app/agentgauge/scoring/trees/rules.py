@@ -14,6 +14,11 @@ MOST_IN_CAPACITY = 12
 
 
 def check_leaf(leaf: Node) -> None:
+    if leaf.undecided and (leaf.weight or leaf.require):
+        raise BadInput(
+            "it can have no weight and no limit while it is undecided. "
+            "Say whether higher or lower is better, or give it a scale."
+        )
     if not isinstance(leaf.scale, Categories):
         if leaf.type == "category":
             raise BadInput("categories need a score each, such as scale: {categories: {won: 1, lost: 0}}.")
@@ -48,7 +53,7 @@ def _check_weights(node: Node) -> None:
                 f"{node.aggregate} takes no negative weight, but {quoted(child.name)} has {child.weight:g}. "
                 "Where lower is better, give it a scale whose best is below its worst, or use weighted_sum."
             )
-    if not any(child.weight for child in node.children):
+    if not any(child.weight for child in node.children) and not all(c.undecided for c in node.children):
         raise BadInput("its children's weights are all 0. At least one must be above it.")
 
 
@@ -63,6 +68,10 @@ def _check_children_named(node: Node, key: str, names: list[str]) -> None:
 def _check_formula(node: Node, formula: str) -> None:
     _check_children_named(node, "formula", parse_formula(formula).names)
     for child in node.children:
+        if any(leaf.undecided for leaf in child.leaves()):
+            raise BadInput(
+                f"a formula needs every child, so say which way is better for {quoted(child.name)}."
+            )
         if child.optional:
             raise BadInput(f"{quoted(child.name)} cannot be optional, because a formula needs every child.")
 

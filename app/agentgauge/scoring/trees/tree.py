@@ -23,6 +23,7 @@ class Node:
 
     `agents` and `scenario` are globs; none means all. With no `type`, a leaf takes numbers or booleans,
     or categories if its scale has them. `capacity` pairs children's names with their joint value.
+    An `undecided` leaf waits for somebody to say which way is better, and is neither scored nor gated.
     """
 
     name: str
@@ -42,6 +43,7 @@ class Node:
     scale: Scale | None = None
     over_runs: str = "mean"
     require: Require | None = None
+    undecided: bool = False
 
     aggregate: str = "weighted_mean"
     positions: tuple[float, ...] = ()
@@ -73,6 +75,11 @@ class Tree:
     def metrics(self) -> frozenset[str]:
         """The names of the metrics that its leaves read."""
         return frozenset(node.metric for node in self.root.walk() if node.metric is not None)
+
+    @property
+    def waiting(self) -> list[str]:
+        """The names of the leaves that wait for a direction."""
+        return [node.name for node in self.root.walk() if node.undecided]
 
     def find(self, name: str) -> Node:
         """The node of that name. An unknown name is refused with the valid ones."""

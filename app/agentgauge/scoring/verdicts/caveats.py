@@ -28,6 +28,7 @@ def caveats(scored: Scored, known_metrics: Collection[str] = ()) -> tuple[str, .
         lambda scored: _unbound(scored, known_metrics),
         _cost,
         _dropped,
+        _undecided,
         _undefined,
         _diverged,
         _unfinished,
@@ -107,6 +108,13 @@ def _dropped(scored: Scored) -> Iterator[str]:
     for name, lacking in scored.dropped.items():
         who = _variants(scored, np.flatnonzero(lacking))
         yield f"The optional node {quoted(name)} is left out for all variants: it has no value for {who}."
+
+
+def _undecided(scored: Scored) -> Iterator[str]:
+    if waiting := [
+        name for name in scored.tree.under(scored.root.name).waiting if name not in scored.columns
+    ]:
+        yield f"Not scored or gated until somebody says whether higher or lower is better: {names(waiting)}."
 
 
 def _undefined(scored: Scored) -> Iterator[str]:

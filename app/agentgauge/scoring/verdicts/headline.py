@@ -103,6 +103,9 @@ def _few(names: list[str], many: str = "{:,} other variants") -> str:
 def _no_score(verdict: Verdict) -> str:
     if not verdict.variants:
         return "There is nothing to score yet."
+    if verdict.nodes[1:] and not any(node.weight for node in verdict.nodes[1:]):
+        waiting = listing([node.name for node in verdict.nodes[1:]], 4)
+        return f"No variant has a score yet, since no metric has a weight. Which way is better for {waiting}?"
     closest = min(verdict.variants, key=lambda variant: len(variant.missing))
     if not closest.missing:
         return "No variant has a score: the tree's arithmetic gives none for these values."

@@ -10,9 +10,10 @@ from agentgauge.journal.samples import PREFIX
 from agentgauge.rating.samples import rating_metric
 from agentgauge.records.series import Metric
 from agentgauge.scoring.starter.building import Style
-from agentgauge.scoring.starter.names import direction_in, short_names
+from agentgauge.scoring.starter.directions import direction_in
+from agentgauge.scoring.starter.names import short_names
 from agentgauge.scoring.starter.screening import non_results, repeats
-from agentgauge.scoring.starter.suggestions import Meaning, Suggestion, suggest
+from agentgauge.scoring.starter.suggestions import COUNT, RATE, Meaning, Suggestion, suggest
 from agentgauge.services import samples
 from agentgauge.services.access import Caller
 from agentgauge.services.ratings.rubrics import list_rubrics
@@ -20,7 +21,6 @@ from agentgauge.store.database import Database
 from agentgauge.store.tables.projects import VariantRow
 
 MOST_SUGGESTED = 100
-_COUNTED_EVENTS = (f"{PREFIX}count.", f"{PREFIX}rate.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,10 +77,11 @@ def meanings(
         PREFIX + key: Meaning(figure.title, (0, 1) if key.endswith(("_share", "_coverage")) else None)
         for key, figure in FIGURES.items()
     }
+    known["anytime.score"] = Meaning("Anytime score", (0, 1))
     rubrics = [version.rubric for version in list_rubrics(db, caller, project_id=project_id)]
     names = {metric.name for metric in metrics}
     # A mean over the agents would be watered down by every bystander.
-    counted = (name for name in names if name.startswith(_COUNTED_EVENTS))
+    counted = (name for name in names if name.startswith((COUNT, RATE)))
     known |= {name: Meaning(short_names([name])[name], over_agents="sum") for name in counted}
     several = sum(rating_metric(rubric, "E").name in names for rubric in rubrics) > 1
     for rubric in rubrics:

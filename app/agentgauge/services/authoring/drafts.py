@@ -66,7 +66,8 @@ def leaf_for(db: Database, caller: Caller, *, project_id: int, metric: str) -> N
     (suggestion,) = suggest([known], evidence, {}, meanings(db, caller, project_id, [known]))
     leaf = leaf_of(suggestion, suggestion.title, [metric] if len(found) > 1 else [])
     if suggestion.is_text and not known.misfit and (texts := observe([leaf], evidence)[0].texts):
-        return replace(leaf, scale=Categories(tuple((text, 0.5) for text in texts)))
+        scale = Categories(tuple((text, 0.5) for text in texts))
+        return replace(leaf, scale=scale, weight=1.0, undecided=False, require=None)
     return leaf
 
 

@@ -11,12 +11,16 @@ from agentgauge.errors import BadInput, Forbidden, NotFound
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.library import KEYS, built_in
 from agentgauge.scoring.scores.scored import score_tree
-from agentgauge.scoring.starter.mapping import likely_metrics, mapped, refitted
+from agentgauge.scoring.starter.fitting import unclamped
+from agentgauge.scoring.starter.mapping import likely_metrics, mapped
+from agentgauge.scoring.starter.observed import observe
+from agentgauge.scoring.starter.suggestions import COUNT, RATE, partial_rates
 from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.files import parse_tree, to_document
-from agentgauge.scoring.trees.tree import Tree
+from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.services import samples, trees
 from agentgauge.services.access import Caller, account_for, user_id
+from agentgauge.services.authoring import fitting
 from agentgauge.services.authoring.drafts import metric_names
 from agentgauge.services.paging import Page, Window, slice_of
 from agentgauge.services.rights import check_role
@@ -82,9 +86,18 @@ def restore(db: Database, caller: Caller, *, key: str) -> None:
 
 
 def propose(db: Database, caller: Caller, *, project_id: int, key: str) -> dict[str, str | None]:
-    """For each leaf, the project's metric that its own most likely stands for."""
-    known = metric_names(db, caller, project_id=project_id)
-    return likely_metrics(get(db, caller, key=key).tree, known)
+    """For each leaf, the project's metric that its own most likely stands for.
+
+    A journal's count stands for its rate where not all runs have a known length.
+    """
+    known, tree = metric_names(db, caller, project_id=project_id), get(db, caller, key=key).tree
+    found = likely_metrics(tree, known)
+    rates = {metric for metric in found.values() if metric and metric.startswith(RATE)}
+    read = [*rates, *(rate.replace(RATE, COUNT, 1) for rate in rates)]
+    evidence = samples.gather(db, caller, project_id=project_id, metrics=read)
+    seen = dict(zip(read, observe([Node(name, metric=name) for name in read], evidence), strict=True))
+    counts = {rate: rate.replace(RATE, COUNT, 1) for rate in partial_rates(seen)}
+    return {leaf: metric and counts.get(metric, metric) for leaf, metric in found.items()}
 
 
 def use(
@@ -93,25 +106,30 @@ def use(
     *,
     project_id: int,
     key: str,
-    metrics: Mapping[str, str | None],
-    fit: Collection[str] = (),
-    unclamp: bool = False,
+    metrics: Mapping[str, str | None] | None = None,
+    fit: Collection[str] | None = None,
+    unclamp: bool = True,
     limits: Limits,
 ) -> StoredTree:
     """Add a copy to the project. Its leaves read `metrics`, and the scales of those in `fit` span their data.
 
-    A leaf that is given None is left out, and one that is not named keeps the library's metric.
+    A leaf that is given None is left out, and one that is not named keeps the library's metric. With no
+    `metrics` the proposed ones are taken, if there are any, and with no `fit` all scales are fitted.
     """
     check_role(db, caller, project_id=project_id)
     whole = get(db, caller, key=key).tree
-    for name in fit:
-        whole.find(name)
-    tree = edits.checked(mapped(whole, metrics, metric_names(db, caller, project_id=project_id)), limits)
-    evidence = samples.gather(db, caller, project_id=project_id, metrics=tree.metrics)
-    tree = refitted(tree, fit, evidence, unclamp)
+    wanted = {whole.root.name} if fit is None else {whole.find(name).name for name in fit}
+    known = metric_names(db, caller, project_id=project_id)
+    if metrics is None:
+        proposed = propose(db, caller, project_id=project_id, key=key)
+        metrics = proposed if any(proposed.values()) else {}
+    tree = edits.checked(mapped(whole, metrics, known), limits)
+    names = {leaf.name for node in tree.root.walk() if node.name in wanted for leaf in node.leaves()}
+    tree = unclamped(tree, names) if unclamp else tree
+    tree, fits = fitting.fit(db, caller, project_id=project_id, tree=tree, names=names)
     # Refuses a metric of the wrong type or unit now, while it is easy to pick another.
-    score_tree(tree, evidence)
-    return trees.create(db, caller, project_id=project_id, tree=tree)
+    score_tree(tree, samples.gather(db, caller, project_id=project_id, metrics=tree.metrics))
+    return trees.create(db, caller, project_id=project_id, tree=tree, fits=fits)
 
 
 def _managed(caller: Caller) -> ColumnElement[bool]:

@@ -8,7 +8,8 @@ from agentgauge.errors import BadInput
 from agentgauge.records.limits import Limits
 from agentgauge.records.series import Source
 from agentgauge.scoring.starter.building import SOURCE_NAMES, Style, branch, first_tree
-from agentgauge.scoring.starter.names import Better
+from agentgauge.scoring.starter.directions import Better
+from agentgauge.scoring.starter.fitting import fits_of
 from agentgauge.scoring.starter.suggestions import Suggestion
 from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.tree import Tree
@@ -29,10 +30,13 @@ _EVIDENCE = {"metrics", "journals", "ratings", "sweeps"}
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """A metric to weigh. An end of its range that is not given comes from the data."""
+    """A metric to weigh. An end of its range that is not given comes from the data.
+
+    With no direction, it takes the suggested one, or waits for one if none is certain.
+    """
 
     metric: str
-    better: Better
+    better: Better | None
     low: float | None = None
     high: float | None = None
 
@@ -83,7 +87,10 @@ def start(
             else "A tree needs a metric. Choose at least one that says how good a variant is."
         )
     tree = first_tree(checked_name(name, "A tree's name"), chosen, style, catalogue.ambiguous)
-    return trees.create(db, caller, project_id=project_id, tree=edits.checked(tree, limits or Limits()))
+    by_hand = {choice.metric for choice in choices or () if (choice.low, choice.high) != (None, None)}
+    fits = fits_of(leaf for leaf in tree.root.leaves() if leaf.metric not in by_hand)
+    tree = edits.checked(tree, limits or Limits())
+    return trees.create(db, caller, project_id=project_id, tree=tree, fits=fits)
 
 
 def unweighed(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> list[Source]:
@@ -106,11 +113,14 @@ def with_source(db: Database, caller: Caller, *, project_id: int, tree: Tree, so
     chosen = [each for each in found if not each.left_out] or [each for each in found if each.means]
     if not chosen:
         return tree
-    node = branch(chosen, {each.name for each in tree.root.walk()}, catalogue.ambiguous)
+    weighed = {each.metric for each in chosen} | {leaf.metric for leaf in tree.root.leaves() if leaf.weight}
+    chosen = [each if each.copy_of in weighed else replace(each, copy_of=None) for each in chosen]
     weight = sum(abs(child.weight) for child in tree.root.children) / max(
         len(_sources_read(tree, catalogue)), 1
     )
-    return edits.add(tree, tree.root.name, replace(node, weight=round(weight, 2) or 1.0))
+    for node in branch(chosen, {each.name for each in tree.root.walk()}, catalogue.ambiguous):
+        tree = edits.add(tree, tree.root.name, replace(node, weight=node.weight * (round(weight, 2) or 1.0)))
+    return tree
 
 
 def _sources_read(tree: Tree, catalogue: Catalogue) -> set[Source]:
@@ -143,5 +153,10 @@ def _as_chosen(suggestion: Suggestion, choice: Choice) -> Suggestion:
             f"The range of {quoted(choice.metric)} is {low:g} to {high:g}. It must run from a lower number "
             "to a higher one; its direction says which end is better."
         )
-    assumed = suggestion.assumed and choice.better == suggestion.better
-    return replace(suggestion, better=choice.better, assumed=assumed, low=low, high=high, left_out=None)
+    assumed, better = suggestion.assumed and choice.better is None, choice.better or suggestion.better
+    if assumed and (choice.low, choice.high) != (None, None):
+        raise BadInput(f"{quoted(choice.metric)} has a range, but no direction. Say which end is better.")
+    copy_of = suggestion.copy_of if better == suggestion.better else None
+    return replace(
+        suggestion, better=better, assumed=assumed, low=low, high=high, left_out=None, copy_of=copy_of
+    )

@@ -11,6 +11,7 @@ from agentgauge.scoring.scores.scored import known_variant, score_tree
 from agentgauge.scoring.starter.observed import observe
 from agentgauge.scoring.trees.aggregators import AGGREGATORS
 from agentgauge.scoring.trees.files import reweigh
+from agentgauge.scoring.trees.pruning import only_leaves
 from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.scoring.weights.learning import Learnt, learn
 from agentgauge.scoring.weights.pairwise import Answer, Priorities, prioritise
@@ -24,16 +25,23 @@ from agentgauge.wording import nearest, quoted
 
 
 def weighable(tree: Tree) -> list[Node]:
-    """The groups in which weights make a difference."""
-    return [n for n in tree.root.walk() if len(n.children) > 1 and AGGREGATORS[n.aggregate].weighted]
+    """The groups in which weights make a difference, without the leaves that wait for a direction."""
+    decided = only_leaves(tree.root, {leaf.name for leaf in tree.root.leaves() if not leaf.undecided})
+    return [
+        n
+        for n in (decided.walk() if decided else ())
+        if len(n.children) > 1 and AGGREGATORS[n.aggregate].weighted
+    ]
 
 
 def group_of(tree: Tree, name: str | None) -> Node:
     """The group of that name or, with none, the first that has weights to find."""
     groups = weighable(tree)
-    group = tree.find(name) if name else next(iter(groups), tree.root)
-    if group not in groups:
-        cause = "has fewer than two children" if len(group.children) < 2 else f"takes the {group.aggregate}"
+    group = next((each for each in groups if name in (each.name, None, "")), None)
+    if group is None:
+        group = tree.find(name) if name else tree.root
+        weighted = AGGREGATORS[group.aggregate].weighted
+        cause = "has fewer than two children that count" if weighted else f"takes the {group.aggregate}"
         raise BadInput(f"{quoted(group.name)} {cause}, so it has no weights to find.", field="node")
     return group
 

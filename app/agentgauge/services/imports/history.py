@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from agentgauge.errors import Conflict
 from agentgauge.services import activity, jobs
 from agentgauge.services.access import Caller, project_for, row_for
+from agentgauge.services.authoring import fitting
 from agentgauge.services.imports.passes import files_of
 from agentgauge.services.imports.repeats import Held
 from agentgauge.services.imports.summary import Summary, from_stored
@@ -65,7 +66,9 @@ def undo(db: Database, caller: Caller, *, import_id: int) -> Import:
             set_in_view(session, row.id, False)
             row.stage = "undone"
             activity.note(session, caller, row.project_id, f"undid the import of {quoted(row.name)}")
-        return view(session, row)
+        undone = view(session, row)
+    fitting.refit(db, caller, project_id=undone.project_id)
+    return undone
 
 
 def redo(db: Database, caller: Caller, *, import_id: int) -> Import:
@@ -79,7 +82,9 @@ def redo(db: Database, caller: Caller, *, import_id: int) -> Import:
             set_in_view(session, row.id, True)
             row.stage = "done"
             activity.note(session, caller, row.project_id, f"redid the import of {quoted(row.name)}")
-        return view(session, row)
+        redone = view(session, row)
+    fitting.refit(db, caller, project_id=redone.project_id)
+    return redone
 
 
 def view(session: Session, row: ImportRow) -> Import:

@@ -16,6 +16,7 @@ from agentgauge.formats.text import head
 from agentgauge.records.runs import Run
 from agentgauge.services import activity
 from agentgauge.services.access import Caller, row_for
+from agentgauge.services.authoring import fitting
 from agentgauge.services.imports import uploads
 from agentgauge.services.imports.repeats import Held
 from agentgauge.services.imports.summary import Summary, Tally, Totals, to_stored
@@ -70,6 +71,7 @@ def run_pass(
             return False
         if row.confirmed:
             uploads.remove(settings, row.folder)
+            fitting.refit(db, caller, project_id=row.project_id, only_pending=True)
         return True
 
 

@@ -10,7 +10,10 @@ from agentgauge.store.tables.base import Created, Key, Table, part_of
 
 
 class TreeRow(Table):
-    """`name` and `version` are those of its newest version. A project opens on the tree last chosen."""
+    """`name` and `version` are those of its newest version. A project opens on the tree last chosen.
+
+    `fits` has a `fitting.Fit` for each scale of the newest version that came from the data.
+    """
 
     __tablename__ = "trees"
 
@@ -20,6 +23,7 @@ class TreeRow(Table):
     version: Mapped[int]
     chosen_at: Mapped[Created]
     deleted_at: Mapped[datetime | None]
+    fits: Mapped[list[dict[str, Any]] | None] = mapped_column(JSON)
 
 
 class TreeVersionRow(Table):
