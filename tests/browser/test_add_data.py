@@ -23,6 +23,7 @@ def test_a_dropped_table_follows_its_roles_and_its_runs_can_be_left_out(page, pr
     role.focus()
     role.select_option("variant")
     expect(answer).to_contain_text("3 runs of 2 variants")
+    expect(page.locator("#answer")).to_contain_text("2 variants × 1 to 2 runs")
     expect(role).to_be_focused()
     page.get_by_role("button", name="Add to project").click()
     page.wait_for_url(f"/projects/{project}")

@@ -29,7 +29,10 @@ def test_a_folder_is_imported_once(
     command = ("import", "out", "--project", "Guards", "--mapping", "saved.json")
 
     first = cli(*command)
-    assert (first.code, first.out) == (0, 'Added 2 runs of 2 variants (1 metric) to "Guards".\n')
+    assert (first.code, first.out) == (
+        0,
+        'Added 2 runs of 2 variants (1 metric) to "Guards".\nDesign: 2 variants × 1 run.\n',
+    )
     assert "out/notes.txt" in first.err
     assert cli(*command).out == 'Passed over 2 files that "Guards" already holds.\n'
 

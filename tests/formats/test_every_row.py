@@ -51,6 +51,16 @@ def test_the_level_reached_stays_a_metric(read_saved, text):
     assert "level" in read.metrics and places(read, "scenario") == [None]
 
 
+def test_a_logs_level_does_not_split_its_run(read_saved):
+    assert ends(read_saved("level,step,x\nINFO,1,2\nWARN,2,3\nINFO,3,4\n"), "x") == [4]
+
+
+def test_levels_and_tasks_that_pandas_wrote_with_a_point_keep_their_names(read_saved):
+    read = read_saved(grid("level,task,seed,x", ["1.0", "2.0"], ["7.0"], range(2)))
+    assert (places(read, "scenario"), places(read, "task")) == (["1", "2"], ["7"])
+    assert places(read_saved("scenario,seed,x\n1.0,0,3\n"), "scenario") == ["1.0"]
+
+
 def test_several_places_make_one_scenario(read_saved):
     read = read_saved(grid("env,map,seed,loot", ["ice"], ["cellar", "roof"], range(2)))
     assert places(read, "scenario") == ["ice, cellar", "ice, roof"]

@@ -11,6 +11,7 @@ from agentgauge.jobs.workers import run_next
 from agentgauge.services import jobs, runs, samples, variants
 from agentgauge.services.imports import drafts, history, writing
 from agentgauge.services.imports.passes import run_pass
+from agentgauge.services.imports.summary import from_stored, to_stored
 from agentgauge.services.imports.uploads import Upload
 from agentgauge.services.paging import Window
 from agentgauge.store.tables.projects import RunRow, VariantRow
@@ -97,6 +98,23 @@ def test_averaged_rows_and_rates_are_stored_as_such(start, reach):
     start({"rows.csv": rows, "episodes.csv": episodes})
     for _ in ("reduced", "cached"):
         assert reach() == {"rows": [4], "rate": [0.75]}
+
+
+def test_the_summary_says_what_was_attempted_and_what_failed(start):
+    rows = ["old,a,ok,1", "old,a,ok,0", "old,b,ok,1", "old,b,running,"]
+    rows += ["new,a,killed,1", "new,a,ok,NaN", "new,b,ok,", "new,b,ok,1"]
+    summary = start("\n".join(["build,task,status,reach", *rows])).summary
+    assert summary.design == (
+        "2 variants × 2 tasks × 2 trials; 3 attempts of new failed; 1 attempt of old is still going"
+    )
+    stored = {key: value for key, value in to_stored(summary).items() if key != "design"}
+    assert from_stored(stored).design == ""
+
+
+def test_nan_at_the_start_or_in_every_run_is_no_failure_and_a_journal_no_second_run(start):
+    table = "build,map,seed,step,reach,kl\nold,roof,1,0,NaN,NaN\nold,roof,1,1,5,NaN\n"
+    journal = '{"variant": "old", "seed": 1, "agent": "Cook", "kind": "stir"}\n'
+    assert start({"a.csv": table, "b.jsonl": journal}).summary.design == "1 variant × 1 seed"
 
 
 def test_a_fault_in_the_last_file_leaves_nothing_of_the_first(

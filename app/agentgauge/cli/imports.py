@@ -60,6 +60,7 @@ def import_command(
         typer.echo(f"Passed over {count(repeats, 'file')} that {quoted(project)} already holds.")
     if done.summary.totals.runs:
         typer.echo(f"Added {describe(done.summary.totals)} to {quoted(project)}.")
+        typer.echo(f"Design: {done.summary.design}.")
 
 
 def import_files(

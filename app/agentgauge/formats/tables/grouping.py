@@ -15,7 +15,7 @@ from agentgauge.formats.tables.layout import Layout, setting
 from agentgauge.formats.tables.rows import Block
 from agentgauge.formats.tables.states import state_of
 from agentgauge.records.arrays import Codes, Ints
-from agentgauge.records.runs import Run
+from agentgauge.records.runs import Run, plain_name
 from agentgauge.wording import quoted
 
 _WHOLE = re.compile(r"-?\d+[.,]0")
@@ -40,6 +40,11 @@ class Grouping:
         self._repeats: Counter[tuple[_Place, str]] = Counter()
         self._numbered: Counter[str] = Counter()
         self._stated: set[int] = set()
+        # A level or a task is counted, whereas a scenario may be named after a setting such as 1.0.
+        chosen = "scenario" in file.options.roles.values()
+        self._as_typed = {
+            i for i in layout.all("scenario") if chosen or plain_name(layout.header[i]) == "scenario"
+        }
 
     def runs_of(self, block: Block) -> Codes:
         layout = self._layout
@@ -85,11 +90,16 @@ class Grouping:
         return self._codes[key]
 
     def _place(self, block: Block, row: int) -> _Place:
-        scenario = [block.columns[index][row] for index in self._layout.all("scenario")]
-        task = [_whole(block.columns[index][row]) for index in self._layout.all("task")]
+        scenario, task = self._layout.all("scenario"), self._layout.all("task")
         return _Place(
-            self._variant(block, row), ", ".join(filter(None, scenario)), ", ".join(filter(None, task))
+            self._variant(block, row),
+            self._joined(block, row, scenario) if scenario else "",
+            self._joined(block, row, task) if task else "",
         )
+
+    def _joined(self, block: Block, row: int, columns: Sequence[int]) -> str:
+        cells = ((index, block.columns[index][row]) for index in columns)
+        return ", ".join(cell if index in self._as_typed else _whole(cell) for index, cell in cells if cell)
 
     def _new_run(self, block: Block, row: int, place: _Place, name: str) -> int:
         layout = self._layout

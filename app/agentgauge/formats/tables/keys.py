@@ -103,8 +103,13 @@ class Keys:
 
 def hashes(block: Block, columns: Iterable[int]) -> Ints:
     """A number for each row, which is equal where rows agree in these columns."""
-    each = (np.fromiter(map(hash, block.columns[column]), np.int64, len(block)) for column in columns)
-    return _mixed(each, len(block))
+    return _mixed((_hashed(block.columns[column]) for column in columns), len(block))
+
+
+def _hashed(cells: Sequence[str]) -> Ints:
+    if cells and cells[0] == cells[-1] and cells.count(cells[0]) == len(cells):
+        return np.full(len(cells), hash(cells[0]), np.int64)
+    return np.fromiter(map(hash, cells), np.int64, len(cells))
 
 
 def _mixed(columns: Iterable[Ints], rows: int) -> Ints:

@@ -30,7 +30,7 @@ class Repeats:
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        place = layout.one("step") if layout.all("step") else layout.clock
+        place = layout.one("step") if layout.all("step") or layout.by_row else layout.clock
         owners: tuple[Role, ...] = ("variant", "scenario", "task", "run", "agent", "name")
         self._key = [*(c for role in owners for c in layout.all(role)), *([] if place is None else [place])]
         self._hashes: list[Ints] = []

@@ -16,21 +16,12 @@ from agentgauge.formats.tables.states import STATE_NAMES, are_states, state_of
 from agentgauge.records.runs import is_seed, plain_name
 
 _PLACES = "level map arena env environment game scene world track course mission maze layout terrain scenario"
-PLACE_NAMES = tuple(f"{place}{suffix}" for place in _PLACES.split() for suffix in ("", " id", " name"))
+_PLACE_NAMES = tuple(f"{place}{suffix}" for place in _PLACES.split() for suffix in ("", " id", " name"))
 # These have other meanings too, so they are scenarios only where they tell rows apart.
 _GROUP_NAMES = ("stage", "difficulty", "domain", "suite", "dataset", "benchmark")
 _TRIAL_NAMES = ("trial", "trial id", "replicate", "attempt", "repeat", "repetition", "rep")
-_DOUBTFUL = (
-    *PLACE_NAMES,
-    *_GROUP_NAMES,
-    *TASK_NAMES,
-    *_TRIAL_NAMES,
-    *STATE_NAMES,
-    "version",
-    "id",
-    "episode",
-)
-_ORDINAL = ("steps", "time", "episode")
+_DOUBTFUL = (*_PLACE_NAMES, *_GROUP_NAMES, *TASK_NAMES, *_TRIAL_NAMES, *STATE_NAMES, "version", "id")
+_LOG_LEVELS = frozenset({"trace", "debug", "info", "notice", "warn", "warning", "error", "critical", "fatal"})
 _EPISODES = re.compile(r".*episode.*|ep|game|match")
 _KEYS: tuple[Role, ...] = ("variant", "scenario", "task", "run", "agent", "name", "step")
 _MOST_TRIALS = 20
@@ -43,15 +34,15 @@ Suggest = Callable[[Mapping[int, Role]], list[Role]]
 def settled_layout(file: InputFile, table: Table, chosen: Mapping[int, Role], suggest: Suggest) -> Layout:
     """The table takes a pass of its own only if one of its columns is in doubt."""
     roles = _Roles(table, chosen, suggest(chosen))
-    doubtful = [*roles.spare(*_DOUBTFUL), *roles.seeds()]
-    ordinal = [*roles.spare(*_ORDINAL), *roles.having("step")]
-    if doubtful or roles.spare("time") or roles.found("step", "steps"):
+    ordinal = {*roles.spare("time", "episode"), *roles.found("step", "steps")}
+    doubtful = {*roles.spare(*_DOUBTFUL), *roles.seeds(), *ordinal}
+    if doubtful:
+        # Any of these may become the step, if `steps` turns out to be a result.
+        steps = {*roles.having("step"), *roles.spare(*USUAL_NAMES["step"])}
         blocks = without_footer(file, table, Layout(table.header, roles.roles))
-        later_steps = roles.spare(*USUAL_NAMES["step"])
-        columns = {*roles.having(*_KEYS), *doubtful, *ordinal, *later_steps}
-        _Settling(roles, Keys(blocks, columns, {*ordinal, *later_steps}), file.limits.file_runs).settle(
-            suggest
-        )
+        ordinal |= steps if roles.spare(*TASK_NAMES) else set()
+        keys = Keys(blocks, {*roles.having(*_KEYS), *steps, *doubtful}, ordinal)
+        _Settling(roles, keys, file.limits.file_runs).settle(suggest)
     by_episode = any(_EPISODES.fullmatch(plain_name(table.header[step])) for step in roles.having("step"))
     return Layout(
         table.header,
@@ -121,7 +112,7 @@ class _Settling:
         """`steps` is a result where each row is an attempt or an episode."""
         roles, keys, run = self._roles, self._keys, self._key("step")
         tasks = roles.spare(*TASK_NAMES)
-        finer = [*run, *tasks, *roles.spare(*PLACE_NAMES, *_GROUP_NAMES, *_TRIAL_NAMES, "id", "version")]
+        finer = [*run, *tasks, *roles.spare(*_PLACE_NAMES, *_GROUP_NAMES, *_TRIAL_NAMES, "id", "version")]
         for steps in roles.found("step", "steps"):
             if tasks or roles.spare("episode"):
                 is_axis = keys.orders(steps, finer) or (not tasks and keys.orders(steps, run))
@@ -136,7 +127,7 @@ class _Settling:
     def _named_places(self) -> None:
         roles = self._roles
         beside_scenario = bool(roles.having("scenario"))
-        for place in roles.spare(*PLACE_NAMES):
+        for place in self._places(*_PLACE_NAMES):
             if self._is_serial(place):
                 if (
                     not roles.having("run")
@@ -146,6 +137,11 @@ class _Settling:
                     roles.give("run", place)
             elif self._keys.is_text(place) and (not beside_scenario or self._keys.varies(place, self._key())):
                 roles.give("scenario", place)
+
+    def _places(self, *names: str) -> list[int]:
+        """A structured log's `level` is no place."""
+        values = self._keys.values
+        return [c for c in self._roles.spare(*names) if not _LOG_LEVELS.issuperset(map(str.lower, values[c]))]
 
     def _is_serial(self, column: int) -> bool:
         """Whether each run or row has a value of its own, as with a game's id, which no variants could share."""
@@ -163,11 +159,13 @@ class _Settling:
         roles, keys = self._roles, self._keys
         if not roles.having("run", "step", "agent", "task"):
             return
-        for place in roles.spare(*PLACE_NAMES, *_GROUP_NAMES):
+        for place in self._places(*_PLACE_NAMES, *_GROUP_NAMES):
             named = keys.is_text(place) and keys.varies(place, self._key()) and not self._is_serial(place)
             if named or keys.tells_apart([place], self._key()):
                 roles.give("scenario", place)
-        if len(rest := roles.spare(*PLACE_NAMES, *_GROUP_NAMES)) > 1 and keys.tells_apart(rest, self._key()):
+        if len(rest := self._places(*_PLACE_NAMES, *_GROUP_NAMES)) > 1 and keys.tells_apart(
+            rest, self._key()
+        ):
             roles.give("scenario", *rest)
 
     def _tasks(self) -> None:

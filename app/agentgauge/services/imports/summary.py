@@ -15,6 +15,7 @@ from agentgauge.records.runs import Run
 from agentgauge.records.series import Series, ValueType
 from agentgauge.scoring.series.reducers import reduce_series
 from agentgauge.services.checks import checked_name
+from agentgauge.services.imports.attempts import Attempts
 from agentgauge.wording import count, listing, number, quoted
 
 VERSION = 1
@@ -72,7 +73,10 @@ class Totals(Struct):
 
 
 class Summary(Struct):
-    """The last three fields serve only the preview. `first_lines` are those of a file that was refused."""
+    """`design` is a sentence on what was attempted and what failed.
+
+    The three fields before it serve only the preview. `first_lines` are those of a file that was refused.
+    """
 
     totals: Totals
     files: list[FileSummary]
@@ -82,6 +86,7 @@ class Summary(Struct):
     columns: list[ColumnSummary] = []
     journal: Previewed | None = None
     first_lines: list[str] = []
+    design: str = ""
 
 
 def to_stored(summary: Summary) -> dict[str, Any]:
@@ -98,6 +103,7 @@ class Tally:
     def __init__(self) -> None:
         self.files: dict[InputFile, FileSummary] = {}
         self._runs: set[object] = set()
+        self._attempts = Attempts()
         self._variants: Counter[str] = Counter()
         self._metrics: dict[tuple[str, ValueType], MetricSummary] = {}
         self._journal: JournalPreview | None = None
@@ -115,6 +121,7 @@ class Tally:
             listed.runs += 1
             if listed.runs == 1 and listed.format == "table":
                 listed.like_ratings = looks_like_ratings(list(file.roles))
+        self._attempts.add(run)
         for series in run.series:
             self._add_series(file, series)
             if len(series) > 1 and series.averaging == "none" and not self._clashed:
@@ -138,7 +145,7 @@ class Tally:
         )
         variants = [VariantSummary(name, runs) for name, runs in self._variants.items()]
         lists = (listed[:MOST_LISTED], variants[:MOST_LISTED], metrics[:MOST_LISTED], warnings[:MOST_LISTED])
-        return Summary(totals, *lists, _columns(self.files), journal)
+        return Summary(totals, *lists, _columns(self.files), journal, design=self._attempts.sentence())
 
     def _add_series(self, file: InputFile, series: Series) -> None:
         metric = series.metric
