@@ -68,6 +68,7 @@ def test_nan_before_an_agents_first_value_is_no_divergence():
     assert np.isnan([rows["b"]["last"], rows["c"]["last"]]).all()
     assert np.isinf(reduced([np.inf, 1], [1, 2])[None]["mean"])
     assert sketch(series([NAN, 1, 2], [1, 2, 3]))[1].not_finite == 0
+    assert sketch(series([NAN, 3], [1, NAN]))[1].last == 3
 
 
 def test_repeated_measurements_are_averaged_for_each_agent_at_each_step():

@@ -63,7 +63,8 @@ def _from_first_value(series: Series) -> Series:
     firsts = np.zeros(agents.max() + 1, np.intp)
     known, at = np.unique(agents[valued], return_index=True)
     firsts[known] = valued[at]
-    return series.take(np.arange(len(series)) >= firsts[agents])
+    rest = series.take(np.arange(len(series)) >= firsts[agents])
+    return rest if rest.steps is None or not np.isnan(rest.steps[0]) else replace(rest, steps=None)
 
 
 def _is_placeholder(steps: Floats, times: Floats | None) -> bool:
