@@ -1,6 +1,11 @@
-import pytest
+from datetime import timedelta
 
-from tests.support.projects import add_rivals
+import pytest
+from agentgauge.store.tables.runs import RunRow
+from sqlalchemy import update
+
+from agentgauge.store.tables.base import now
+from tests.support.projects import add_rivals, add_run
 
 
 def test_a_verdict_is_asked_for_and_saved(api, db, caller, project):
@@ -36,3 +41,24 @@ def test_a_bad_question_is_refused_with_the_valid_names(api, db, caller, project
         assert reply.status_code in (404, 422), query
         assert words in reply.json()["detail"]
     assert api.get(f"/projects/{project}/verdicts").json()["total"] == 0
+
+
+@pytest.mark.parametrize("pinned", ["Hare", "Tortoise"])
+def test_the_gap_has_the_sign_that_the_page_shows(api, site, db, caller, project, pinned):
+    add_rivals(db, caller, project)
+    api.post(f"/projects/{project}/variants", json={"name": pinned, "is_baseline": True})
+    answer = api.get(f"/projects/{project}/verdict").json()
+    gap, page = answer["gap"], site.get(f"/projects/{project}/verdict").text
+    assert gap["gap"] == pytest.approx(0.2 if gap["first"] == "Hare" else -0.2)
+    assert f"0.2 {'ahead of' if gap['gap'] > 0 else 'behind'}</strong>" in page
+
+
+def test_a_lead_waits_for_a_run_that_is_going_but_not_for_one_that_has_gone_silent(api, db, caller, project):
+    add_rivals(db, caller, project)
+    add_run(db, caller, project, "Tortoise", state="running", speed=0.3, care=0.9)
+    early = api.get(f"/projects/{project}/verdict").json()["verdict"]
+    assert (early["winner"], early["withheld"]) == (None, "still_running")
+    assert early["design"] == "2 variants × 5 to 6 runs; 1 run of Tortoise is still going"
+    with db.write() as session:
+        session.execute(update(RunRow).values(seen_at=now() - timedelta(days=1)))
+    assert api.get(f"/projects/{project}/verdict").json()["verdict"]["winner"] == "Hare"

@@ -95,3 +95,18 @@ def test_a_missing_tree_is_named(cli, files):
     done = cli("evaluate", "absent.yaml", "results.csv")
     assert done.code == 2
     assert "absent.yaml" in done.err
+
+
+@pytest.mark.parametrize(("pace", "winner"), [(0.8, None), (1.5, "long")])
+def test_a_variant_that_ran_longer_wins_only_if_it_leads_at_the_last_shared_step(cli, pace, winner):
+    rows = [
+        f"{name},{seed},{step},{speed * step + (seed * len(name) % 3) / 10}"
+        for name, speed, steps in (("short", 1, 10), ("long", pace, 30))
+        for seed in range(5)
+        for step in range(1, steps + 1)
+    ]
+    Path("curves.csv").write_text("\n".join(["variant,seed,step,reward", *rows]))
+    Path("tree.yaml").write_text("root: {name: Reward, metric: reward}")
+    verdict = json.loads(cli("evaluate", "tree.yaml", "curves.csv", "--json").out)
+    assert verdict["winner"] == winner
+    assert ("ran longer, and at step 10" in verdict["headline"]) == (winner is None)

@@ -44,6 +44,20 @@ def test_one_command_imports_a_nights_folder_and_gates_it(gate, db, caller, proj
     assert (again.code, json.loads(again.out)["candidate"]) == (0, "tues")
     assert gate().code == 1
 
+    assert gate(night("thurs", 0.3), *by_folder).code == 1
+    assert gate("--accept").code == 0
+    assert "worse than in thurs" in " ".join(gate(night("fri", 0.3), *by_folder).out.split())
+
+
+def test_a_gate_that_cannot_tell_exits_1_and_says_what_would_settle_it(gate, db, caller, project):
+    add_tree(db, caller, project, speed=1)
+    gate(night("mon", 0.8), "--variant-from", "folder")
+    Path(night("tues", 0.8), "fog.csv").unlink()
+    done = gate("tues", "--variant-from", "folder", "--json")
+    result = json.loads(done.out)
+    assert (done.code, result["outcome"], result["passed"]) == (1, "cannot_tell", False)
+    assert "Run it there too" in result["headline"]
+
 
 def test_bad_options_exit_2_with_the_valid_names(gate, cli, db, caller, project):
     muddled = gate(night("mon", 0.8))

@@ -1,6 +1,6 @@
 from agentgauge.demo import guards
 from agentgauge.demo.stage import Stage
-from agentgauge.scoring.gates.gate import GateOptions
+from agentgauge.scoring.gates.options import GateOptions
 from agentgauge.services import gates, history
 
 
@@ -14,4 +14,4 @@ def test_history_finds_the_planted_fault_and_does_not_blame_the_harder_level(db,
     assert min(newest, key=newest.get) == "Catacombs"
     with_new_level = GateOptions("previous", guards.build_name(guards.NEW_LEVEL_FROM))
     assert gates.run(db, caller, project_id=project, options=with_new_level).passed
-    assert not gates.latest_against_baseline(db, caller, project_id=project).passed
+    assert not gates.run(db, caller, project_id=project, options=GateOptions()).passed

@@ -46,3 +46,12 @@ def test_without_scripts_one_picks_a_node_pins_a_baseline_and_opens_a_build(site
         in site.get(f"{address}/build", params={"variant": "<n4>", "scenario": ""}).text
     )
     assert site.get(f"{address}/build", params={"variant": "<n1>"}).is_success
+
+
+def test_the_banner_gates_the_whole_tree_and_accepts_a_drop_in_one_step(site, db, caller, project):
+    add_nightlies(db, caller, project)
+    address = f"/projects/{project}/history"
+    assert 'data-outcome="failed"' in site.get(address, params={"node": "Cargo"}).text
+    assert site.post(f"{address}/accept", data={"variant": "n9"}).status_code == 422
+    assert "is accepted" in site.post(f"{address}/accept", data={"variant": "<n4>"}).text
+    assert 'data-outcome="passed"' in site.get(address).text

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from agentgauge.scoring.builds.history import trace
 from agentgauge.scoring.builds.inspection import inspect
-from agentgauge.scoring.gates.gate import GateOptions, run_gate
+from agentgauge.scoring.gates.gate import run_gate
+from agentgauge.scoring.gates.options import GateOptions
 from agentgauge.scoring.gates.reports import junit, markdown
 from agentgauge.scoring.series.reducers import OVER_AGENTS, OVER_RUNS
 from agentgauge.scoring.verdicts.verdict import judge

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from agentgauge.errors import BadInput
-from agentgauge.scoring.gates.gate import GateOptions, contenders, run_gate
+from agentgauge.scoring.gates.gate import run_gate
+from agentgauge.scoring.gates.options import GateOptions, Marks, contenders
 from agentgauge.scoring.gates.reports import junit, markdown
-from tests.scoring.made import evidence, group, leaf, runs, tree
+from tests.scoring.made import crossed, evidence, group, leaf, runs, tree
 
 NOISE = np.array([-0.2, -0.1, 0.0, 0.1, 0.2])
 OLD = GateOptions(baseline="old")
@@ -15,8 +16,14 @@ OLD = GateOptions(baseline="old")
 def failures(made, *parts, options=OLD):
     gate = run_gate(made, evidence(*parts), options)
     failed = [(check.kind, check.node) for check in gate.checks if check.outcome == "failed"]
-    assert gate.passed == (not failed)
+    assert gate.outcome == ("failed" if failed else "passed")
     return failed
+
+
+def doubt(made, *parts, options=OLD, marks=None):
+    gate = run_gate(made, evidence(*parts), options, marks=marks)
+    assert (gate.outcome, gate.passed) == ("cannot_tell", False)
+    return gate.headline
 
 
 @pytest.mark.parametrize(("drop", "least", "most"), [(2, 0.85, 1), (0, 0, 0.07)])
@@ -65,18 +72,55 @@ def test_a_drop_with_no_variation_at_all_is_beyond_noise():
 
 def test_with_one_run_a_build_only_a_stated_allowance_can_fail_it():
     builds = runs("old", a=[5]), runs("new", a=[1])
-    gate = run_gate(tree("a"), evidence(*builds), OLD)
-    assert gate.passed
-    assert "Noise cannot be estimated" in gate.warnings[0]
+    assert "Give each build two or more runs" in doubt(tree("a"), *builds)
     assert failures(tree(leaf("a", ignore_below=0)), *builds) == [("regression", "a")]
     assert failures(tree(leaf("a", ignore_below=4)), *builds) == []
 
 
-def test_one_raters_mood_does_not_fail_the_root():
-    old = runs("old", a=5 + NOISE) + runs("old", kind="rater", fun=[5])
-    assert (
-        failures(tree("a", "fun"), old, runs("new", a=5 + NOISE) + runs("new", kind="rater", fun=[1])) == []
-    )
+def test_one_raters_mood_does_not_fail_the_root_and_only_a_fall_leaves_a_doubt():
+    old, new = runs("old", a=5 + NOISE) + runs("old", kind="rater", fun=[4]), runs("new", a=5 + NOISE)
+    assert "fun scores 1, against 4" in doubt(tree("a", "fun"), old, new + runs("new", kind="rater", fun=[1]))
+    assert failures(tree("a", "fun"), old, new + runs("new", kind="rater", fun=[5])) == []
+
+
+def test_one_candidate_run_is_held_to_the_baselines_spread():
+    old = runs("old", a=5 + NOISE)
+    assert failures(tree("a"), old, runs("new", a=[4.8])) == []
+    assert failures(tree("a"), old, runs("new", a=[4]))
+
+
+def test_a_drop_past_the_end_of_a_scale_fails_and_a_rise_past_the_other_end_does_not():
+    made = tree(leaf("seconds", scale={"worst": 120, "best": 20}))
+    assert failures(made, runs("old", seconds=130 + NOISE), runs("new", seconds=900 + NOISE))
+    assert failures(made, runs("old", seconds=900 + NOISE), runs("new", seconds=130 + NOISE)) == []
+    assert failures(made, runs("old", seconds=5 + NOISE), runs("new", seconds=15 + NOISE)) == []
+
+
+def test_it_cannot_tell_where_the_candidate_lacks_a_scenario_or_many_tasks():
+    old = runs("old", a=5 + NOISE, scenario="bay") + runs("old", a=5 + NOISE, scenario="fog")
+    assert 'no run in "fog"' in doubt(tree("a"), old, runs("new", a=5 + NOISE, scenario="bay"))
+    solved = np.arange(40) % 2
+    old = crossed("old", solved, "task")
+    assert "lacks 10 of the 40 tasks" in doubt(tree("x"), old, crossed("new", solved[:30], "task"))
+    assert failures(tree("x"), old, crossed("new", solved[:38], "task")) == []
+
+
+@pytest.mark.parametrize(("state", "words"), [("running", "still going"), ("silent", "gone silent")])
+def test_it_cannot_tell_before_every_run_has_ended(state, words):
+    new = runs("new", a=5 + NOISE) + runs("new", a=[5], state=state)
+    assert words in doubt(tree("a"), runs("old", a=5 + NOISE), new)
+
+
+def test_it_cannot_tell_against_a_baseline_that_is_left_out_or_has_no_score():
+    new = runs("new", a=5 + NOISE)
+    assert "is left out" in doubt(tree("a"), runs("old", a=5 + NOISE), new, marks=Marks(left_out={"old"}))
+    assert "has no score to hold it to" in doubt(tree("a"), runs("old", b=5 + NOISE), new)
+
+
+def test_a_gate_that_cannot_tell_is_green_in_neither_report():
+    gate = run_gate(tree("a"), evidence(runs("old", a=[5]), runs("new", a=[1])), OLD)
+    assert "✅" not in markdown(gate).splitlines()[0]
+    assert ElementTree.fromstring(junit(gate).encode()).findall("testsuite/testcase/error")
 
 
 def test_a_new_hard_level_passes_and_an_ancient_build_has_no_say_in_what_counts():
@@ -159,11 +203,6 @@ def test_names_stay_text_in_both_reports():
     assert suite.find("properties/property").get("value") == "<b>@all</b>\n# 1"
     assert (suite.get("tests"), suite.get("failures")) == ("4", "2")
     assert (len(suite.findall("testcase")), len(suite.findall("testcase/failure"))) == (4, 2)
-
-
-def test_a_baseline_without_a_score_is_named_as_the_reason_that_nothing_was_compared():
-    gate = run_gate(tree("a"), evidence(runs("old", b=5 + NOISE), runs("new", a=5 + NOISE)), OLD)
-    assert "old has no score to hold it to" in gate.headline
 
 
 def test_a_metric_that_only_other_builds_have_is_not_taken_for_a_typing_error():

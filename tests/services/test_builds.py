@@ -57,5 +57,7 @@ def test_a_sweeps_cell_is_no_build_until_it_has_a_run(api, db, caller, project, 
     cells.attach(db, caller, sweep_id=sweep.id, square=cells.Square("direct", 1, 1), variant="ants")
     assert (having(), having("is_build")) == (["ash", "birch", "ants"], ["ash", "birch"])
     assert variants.baseline_and_latest(db, caller, project_id=project) == ("ash", "birch")
+    tree = {"root": {"name": "Pace", "metric": "speed"}}
+    assert api.post(f"/projects/{project}/gate", json={"tree": tree}).json()["candidate"] == "birch"
     api.post(f"/projects/{project}/runs", json={"variant": "ants"})
     assert variants.baseline_and_latest(db, caller, project_id=project) == ("ash", "ants")

@@ -4,7 +4,8 @@ from typing import Any, Literal
 
 from fastapi import APIRouter, Response
 
-from agentgauge.scoring.gates.gate import Gate, GateOptions
+from agentgauge.scoring.gates.gate import Gate
+from agentgauge.scoring.gates.options import GateOptions
 from agentgauge.scoring.gates.reports import junit, markdown
 from agentgauge.scoring.trees.files import parse_tree
 from agentgauge.services import gates, history
@@ -75,7 +76,8 @@ def run_gate(
 ) -> Response:
     """Gate the newest build, or the `candidate`. It stores nothing, and answers 200 whether it passes or not.
 
-    The baseline defaults to the pinned one. `tree` is a tree's document, to use in place of the project's.
+    The baseline defaults to the pinned one, or else to the last good build.
+    `tree` is a tree's document, to use in place of the project's.
     """
     body = body or GateRequest()
     options = GateOptions(body.baseline, body.candidate, body.fail_under, body.node, body.allow_failed_runs)

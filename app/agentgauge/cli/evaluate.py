@@ -35,7 +35,7 @@ def evaluate(
         list[str] | None, typer.Option(help="Score only this leaf. Repeatable.", metavar="NAME")
     ] = None,
 ) -> None:
-    """Score the variants in some files with a tree. With a gate option, exit 1 if the candidate fails."""
+    """Score the variants in some files with a tree. With a gate option, exit 1 unless the candidate passes."""
     gated, node = _is_gated(gating, leaf), gating.options.node
     limits = from_environment().limits
     tree = read_tree(tree_file, limits)

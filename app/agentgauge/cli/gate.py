@@ -18,7 +18,8 @@ from agentgauge.client.connection import Connection
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.reading import read_files
-from agentgauge.scoring.gates.gate import Gate, GateOptions
+from agentgauge.scoring.gates.gate import Gate
+from agentgauge.scoring.gates.options import GateOptions
 from agentgauge.scoring.scores.scored import known_variant
 from agentgauge.scoring.trees.files import to_document
 from agentgauge.scoring.trees.tree import Tree
@@ -40,6 +41,7 @@ class _Request:
     tree: Tree | None
     options: GateOptions
     details: Change
+    accept: bool
 
 
 def _build(help_text: str, metavar: str) -> Any:
@@ -68,8 +70,14 @@ def gate(
     date: Annotated[
         str | None, _build("When it was made, in ISO 8601. Else the date in its name, or now.", "DATE")
     ] = None,
+    accept: Annotated[
+        bool,
+        typer.Option(
+            "--accept", help="The build's drop is meant: hold later builds to it.", rich_help_panel="Gate"
+        ),
+    ] = False,
 ) -> None:
-    """Exit 1 if a project's build is worse than its pinned baseline or, with none pinned, the build before."""
+    """Exit 1 unless a project's build is as good as its pinned baseline or, with none pinned, the last good build."""
     details = Change(commit=commit, note=note, date=_date(date))
     if details != Change() and not files:
         raise BadInput("--commit, --note and --date describe a build that is imported. Give its files.")
@@ -82,7 +90,9 @@ def gate(
         gate_options = replace(gate_options, candidate=_candidate_in(files, options, gate_options.candidate))
         imported = import_files(files, project=project, options=options, url=url, token=token)
     notes = imported.summary.warnings if imported and imported.summary else []
-    request = _Request(project, imported.project_id if imported else None, tree, gate_options, details)
+    request = _Request(
+        project, imported.project_id if imported else None, tree, gate_options, details, accept
+    )
     remote = url or token or os.environ.get("AGENTGAUGE_URL")
     result = _on_server(request, url, token) if remote else _locally(request)
     result = replace(result, warnings=(*notes, *result.warnings))
@@ -122,7 +132,12 @@ def _on_server(request: _Request, url: str | None, token: str | None) -> Gate:
             given = {k: v for k, v in msgspec.to_builtins(request.details).items() if v is not None}
             server.call("POST", f"{home}/variants", json=given | {"name": request.options.candidate})
         body = asdict(request.options) | {"tree": request.tree and to_document(request.tree)}
-        return msgspec.convert(server.call("POST", f"{home}/gate", json=body), Gate)
+        result = msgspec.convert(server.call("POST", f"{home}/gate", json=body), Gate)
+        if request.accept:
+            server.call("POST", f"{home}/variants", json={"name": result.candidate, "accepted": True})
+            body["candidate"] = result.candidate
+            result = msgspec.convert(server.call("POST", f"{home}/gate", json=body), Gate)
+        return result
 
 
 def _find_project(server: Connection, name: str) -> int:
@@ -142,4 +157,11 @@ def _locally(request: _Request) -> Gate:
         project_id = projects.by_name(db, caller, name=request.project).id
         if request.details != Change() and candidate is not None:
             variants.put(db, caller, project_id=project_id, name=candidate, change=request.details)
-        return gates.run(db, caller, project_id=project_id, options=request.options, tree=request.tree)
+        result = gates.run(db, caller, project_id=project_id, options=request.options, tree=request.tree)
+        if request.accept:
+            variants.put(
+                db, caller, project_id=project_id, name=result.candidate, change=Change(accepted=True)
+            )
+            options = replace(request.options, candidate=result.candidate)
+            result = gates.run(db, caller, project_id=project_id, options=options, tree=request.tree)
+        return result

@@ -11,8 +11,9 @@ from rich.text import Text
 from agentgauge.cli.option_groups import option_group
 from agentgauge.errors import BadInput, writing
 from agentgauge.records.limits import Limits
-from agentgauge.scoring.gates.gate import Gate, GateOptions
-from agentgauge.scoring.gates.reports import explanation, junit, markdown
+from agentgauge.scoring.gates.gate import Gate
+from agentgauge.scoring.gates.options import GateOptions
+from agentgauge.scoring.gates.reports import explanation, junit, markdown, title_of
 from agentgauge.scoring.trees.files import load_tree
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.wording import count, listing
@@ -45,12 +46,12 @@ def _gating(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     baseline: Annotated[
-        str | None, _option('Fail if worse than this variant, or than the "previous".', "NAME")
+        str | None, _option('Fail if worse than this variant, the "previous" or the "last-good".', "NAME")
     ] = None,
     candidate: Annotated[str | None, _option("The variant to gate. Else the newest.", "NAME")] = None,
     fail_under: Annotated[float | None, _option("Fail if the score is under this.", "SCORE")] = None,
     allow_failed_runs: Annotated[
-        bool, _option("Pass despite diverged or crashed runs.", None, "--allow-failed-runs")
+        bool, _option("Pass despite diverged, crashed or blank runs.", None, "--allow-failed-runs")
     ] = False,
     markdown_file: Annotated[
         Path | None, _option("Write a summary for a pull request.", "FILE", "--markdown")
@@ -74,11 +75,13 @@ def read_tree(path: Path, limits: Limits) -> Tree:
 
 
 def show_gate(console: Console, gate: Gate) -> None:
-    label = ("Gate passed. ", "bold green") if gate.passed else ("Gate failed. ", "bold red")
-    console.print(Text.assemble(label, gate.headline), soft_wrap=True)
+    colour = {"passed": "green", "failed": "red", "cannot_tell": "yellow"}[gate.outcome]
+    console.print(Text.assemble((f"{title_of(gate)}. ", f"bold {colour}"), gate.headline), soft_wrap=True)
     for check in gate.checks:
         if check.outcome == "failed":
             console.print(Text.assemble(("  ✗ ", "red"), explanation(check)), soft_wrap=True)
+        elif check.needs and check.message not in gate.headline:
+            console.print(Text.assemble(("  ? ", "yellow"), explanation(check)), soft_wrap=True)
     outcomes = [check.outcome for check in gate.checks]
     tally = (f"{outcomes.count(o):,} {o}" for o in ("passed", "failed", "skipped") if o in outcomes)
     console.print(f"{count(len(outcomes), 'check')}: {listing(tally)}.", style="dim")

@@ -22,6 +22,8 @@ _NO_INTERVAL = {"fixed": "none: too few runs", "no_variation": "no variation see
 def show_verdict(console: Console, verdict: Verdict, focus: Collection[str | None] = ()) -> None:
     """The variants in `focus` lead the table of nodes, which has room for only a few."""
     console.print(verdict.headline, style="bold", soft_wrap=True)
+    if verdict.design:
+        console.print(f"{verdict.design}.", style="dim", soft_wrap=True)
     console.print(_ranking(verdict, with_bars=console.width >= 100))
     console.print(_nodes(verdict, focus, max(2, console.width // _COLUMN_WIDTH - 1)))
     if firm := _firmness(verdict):
@@ -44,7 +46,8 @@ def _ranking(verdict: Verdict, with_bars: bool) -> Table:
         cells = [
             str(variant.rank or ""),
             name,
-            number(variant.score),
+            number(variant.score)
+            + (f" ({variant.used} of {variant.total})" if variant.used != variant.total else ""),
             _span(variant),
             percent(variant.chance_best),
         ]
@@ -66,6 +69,8 @@ def _span(variant: VariantScore) -> str:
     if variant.score is not None:
         return _NO_INTERVAL.get(variant.interval_kind or "", "")
     lacks = f"lacks {listing(variant.missing, 3)}" if variant.status == "PARTIALLY_BOUND" else ""
+    if variant.lacks_scenarios:
+        lacks = f"no result in {listing(variant.lacks_scenarios, 3)}"
     possible = "; could be {} to {}".format(*map(number, variant.possible)) if variant.possible else ""
     return (lacks or ("no data" if variant.status == "EMPTY" else "no score")) + possible
 

@@ -1,7 +1,7 @@
 """The History page, and one build's worst runs."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -44,9 +44,7 @@ def history_page(
     chosen = stored.tree.find(node).name if node else None
     try:
         found = history.get(db, caller, project_id=project.id, tree_id=stored.id, node=chosen)
-        gate = gates.latest_against_baseline(
-            db, caller, project_id=project.id, tree_id=stored.id, node=chosen
-        )
+        gate = gates.of_latest_build(db, caller, project_id=project.id, tree=stored.tree)
     except BadInput as refusal:
         return render(request, "history/empty.html", fault=refusal.message, **values)
     # A scenario chosen for another node may not exist for this one.
@@ -78,6 +76,9 @@ class _Links:
 
     def build(self, variant: str, scenario: str | None = None, against: str | None = None) -> str:
         return self._to("history/build", variant=variant, scenario=scenario, against=against)
+
+    def whole(self) -> "_Links":
+        return replace(self, node=None)
 
     def verdict(self, drop: Drop) -> str:
         return self._to(
@@ -139,6 +140,15 @@ def pin_baseline(project: CurrentProject, form: Submitted, caller: SignedIn, db:
         f"/projects/{project.id}/history", tree=form.text("tree") or None, node=form.text("node") or None
     )
     return redirect(back, f"{quoted(name)} is now the baseline." if name else "No baseline is pinned now.")
+
+
+@router.post("/projects/{project_id}/history/accept")
+def accept_build(project: CurrentProject, form: Submitted, caller: SignedIn, db: Db) -> Response:
+    name = form.text("variant")
+    gates.accept(db, caller, project_id=project.id, name=name)
+    return redirect(
+        f"/projects/{project.id}/history", f"{quoted(name)} is accepted. Later builds are held to it."
+    )
 
 
 @router.get("/projects/{project_id}/history/build")

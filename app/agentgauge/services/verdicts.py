@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from agentgauge.errors import NotFound
 from agentgauge.records.samples import Evidence
-from agentgauge.scoring.gates.gate import Gate, GateOptions, needs_all_variants, run_gate
+from agentgauge.scoring.gates.options import GateOptions
 from agentgauge.scoring.gates.reports import beside_verdict
 from agentgauge.scoring.results import Difference, Gap, Verdict
 from agentgauge.scoring.scores.readings import UnitValue, unit_values
@@ -28,8 +28,8 @@ class Question:
 
     A project with a pinned baseline compares only it and the latest build, unless `all_variants`.
     `weights` are tried in place of the tree's own. `first` and `second` are the variants whose gap is
-    explained, by default the two best. Between two variants, the headline speaks of `first`, or else of the
-    build that is held against the baseline.
+    explained: by default the two best, or the latest build and then the baseline. Between two variants, the
+    headline speaks of `first`.
     """
 
     tree: int | None = None
@@ -84,13 +84,15 @@ def ask_with_evidence(
     )
     scored = score_tree(tree, evidence, node=question.node, leaves=question.leaves, running=question.running)
     baseline, latest = pinned or (None, None)
+    if latest and not (question.first or question.second):
+        question = replace(question, first=latest)
     verdict = verdict_of(scored, known, about=question.first or latest)
     running_runs = sum(run.state == "running" for run in evidence.runs)
     if running_runs and not question.running:
         verdict = _with_live_statuses(verdict, tree, evidence, question)
     is_whole = not (question.node or question.leaves or question.running)
     if pinned and is_whole and evidence.variants == pinned:
-        gate = _gate(db, caller, project_id, scored)
+        gate = gates.run(db, caller, project_id=project_id, options=GateOptions(baseline, latest), tree=tree)
         verdict = replace(verdict, headline=beside_verdict(gate, verdict))
     gap, difference = _explained(scored, verdict, question)
     units = tuple(unit_values(scored, scored.root.name)) if scored.root.is_leaf else ()
@@ -100,26 +102,10 @@ def ask_with_evidence(
     return answer, scored
 
 
-def latest_first(db: Database, caller: Caller, *, project_id: int, question: Question) -> Question:
-    """The question as pages ask it: against a baseline, the gap too is told from the latest build's side."""
-    pinned = _pinned_pair(db, caller, project_id, question)
-    return (
-        replace(question, first=pinned[1]) if pinned and not (question.first or question.second) else question
-    )
-
-
 def _pinned_pair(db: Database, caller: Caller, project_id: int, question: Question) -> tuple[str, ...]:
     if question.variants or question.all_variants:
         return ()
     return variants.baseline_and_latest(db, caller, project_id=project_id)
-
-
-def _gate(db: Database, caller: Caller, project_id: int, scored: Scored) -> Gate:
-    """Of the later of two builds, on the evidence at hand unless the tree's scores depend on other builds."""
-    options = GateOptions(baseline=scored.variants[0], candidate=scored.variants[1])
-    if needs_all_variants(scored.tree, options):
-        return gates.run(db, caller, project_id=project_id, options=options, tree=scored.tree)
-    return run_gate(scored.tree, scored.evidence, options)
 
 
 def _tree_for(db: Database, caller: Caller, *, project_id: int, question: Question) -> StoredTree:

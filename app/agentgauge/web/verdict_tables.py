@@ -25,5 +25,11 @@ def verdict_download(answer: Answer, table_format: TableFormat) -> Response:
     if gap is not None:
         why = waterfall(gap, {})
         sheets.append(Sheet("Why", why.columns, why.rows))
-    sheets.append(Sheet("In words", ["Verdict"], [[text] for text in (verdict.headline, *verdict.warnings)]))
+    sheets.append(
+        Sheet(
+            "In words",
+            ["Verdict"],
+            [[text] for text in (verdict.headline, verdict.design, *verdict.warnings) if text],
+        )
+    )
     return xlsx_download(sheets, verdict.tree)

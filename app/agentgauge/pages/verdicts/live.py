@@ -56,13 +56,12 @@ def verdict_page(
 
     view = problem = None
     try:
-        told = verdicts.latest_first(db, caller, project_id=project.id, question=question)
-        answer = verdicts.ask(db, caller, project_id=project.id, question=told)
+        answer = verdicts.ask(db, caller, project_id=project.id, question=question)
         view = VerdictView(
             answer, project.id, colours(names), lambda node: address(node=node, leaf=None), drawn
         )
         hand_over_verdict(
-            request, ShownVerdict(question.node or stored.tree.name, answer, view.ranking, told)
+            request, ShownVerdict(question.node or stored.tree.name, answer, view.ranking, question)
         )
     except BadInput as refusal:
         problem = refusal.message

@@ -7,7 +7,7 @@ from agentgauge.errors import NotFound
 from agentgauge.pages.comments import LATEST
 from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.verdicts.view import VerdictView
-from agentgauge.services import comments, saved_verdicts, variants, verdicts
+from agentgauge.services import comments, saved_verdicts, variants
 from agentgauge.services.comments import Topic
 from agentgauge.services.saved_verdicts import SavedVerdict
 from agentgauge.web.dependencies import Db, Paging, SignedIn
@@ -22,8 +22,9 @@ router = APIRouter(prefix="/projects/{project_id}")
 
 @router.post("/verdicts")
 def save_verdict(project_id: int, question: Asked, form: Submitted, caller: SignedIn, db: Db) -> Response:
-    told = verdicts.latest_first(db, caller, project_id=project_id, question=question)
-    saved = saved_verdicts.save(db, caller, project_id=project_id, question=told, title=form.text("title"))
+    saved = saved_verdicts.save(
+        db, caller, project_id=project_id, question=question, title=form.text("title")
+    )
     return redirect(f"/projects/{project_id}/verdicts/{saved.id}", "Saved. This page will never change.")
 
 

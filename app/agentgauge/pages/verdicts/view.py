@@ -46,7 +46,11 @@ class VerdictView:
     def shared_leaves(self) -> tuple[VariantScore, list[str]] | None:
         """The incomplete variant that lacks least, and the leaves on which it can be compared all the same."""
         variants = self.verdict.variants
-        incomplete = [variant for variant in variants if variant.status == "PARTIALLY_BOUND"]
+        incomplete = [
+            variant
+            for variant in variants
+            if variant.status == "PARTIALLY_BOUND" and not variant.lacks_scenarios
+        ]
         if not incomplete or not variants[1:]:
             return None
         closest = min(incomplete, key=lambda variant: len(variant.missing))

@@ -5,10 +5,12 @@ from typing import Literal
 
 import numpy as np
 
+from agentgauge.records.arrays import Bools
 from agentgauge.scoring.scores.columns import Column
 from agentgauge.scoring.scores.culprits import Culprit, worst_drop, worst_offender
 from agentgauge.scoring.scores.directions import directions
 from agentgauge.scoring.scores.readings import finite, told_apart
+from agentgauge.scoring.scores.scenarios import lacking_scenarios
 from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.trees.tree import Require
 from agentgauge.scoring.verdicts.caveats import by_variant, names
@@ -19,8 +21,9 @@ from agentgauge.wording import listing, number
 class Check:
     """One thing that a gate looked at. `skipped` means that it could not be judged.
 
-    `p` is Holm-adjusted. `reading` tells of the leaf in its raw unit; for a composite, of the leaf that
-    costs it most. `worst` is where that leaf is at its worst.
+    `p` allows for the number of tests. `reading` tells of the leaf in its raw unit; for a composite, of the
+    leaf that costs it most. `worst` is where that leaf is at its worst. `scenario` is set for a check of one
+    scenario, and is `*` for one of them all. A check that `needs` something keeps the gate from passing.
     """
 
     kind: Literal["score", "fail_under", "regression", "require", "failed_runs"]
@@ -35,6 +38,8 @@ class Check:
     p: float | None = None
     reading: str | None = None
     worst: Culprit | None = None
+    scenario: str | None = None
+    needs: str | None = None
 
 
 def _under(value: float, limit: float) -> bool:
@@ -48,6 +53,8 @@ def score_checks(scored: Scored, candidate: int, fail_under: float | None) -> li
     if score is None:
         missing = [column.leaf.name for column in scored.leaf_columns if candidate not in column.present]
         cause = f"it lacks {names(missing)}" if missing else "the tree's arithmetic gives none"
+        if scenarios := lacking_scenarios(scored).get(candidate):
+            cause = f"it has no result in {names(scenarios)}"
         return [Check("score", root, "failed", f"{root} has no score: {cause}.")]
     checks = [Check("score", root, "passed", f"{root} scores {number(score)}.", score)]
     if fail_under is not None:
@@ -76,6 +83,20 @@ def limit_checks(scored: Scored, candidate: int) -> list[Check]:
     ]
 
 
+def breaks_limits(scored: Scored) -> Bools:
+    """By variant, whether some leaf is outside its limits or lacks a value to hold to them."""
+    broken = np.zeros(len(scored.variants), np.bool_)
+    for column in scored.columns.values():
+        if limits := column.leaf.require:
+            raw = column.raw_means()
+            low, high = (
+                -np.inf if limits.min is None else limits.min,
+                np.inf if limits.max is None else limits.max,
+            )
+            broken |= ~((raw >= low) & (raw <= high))
+    return broken
+
+
 def _limit_check(scored: Scored, column: Column, limits: Require, candidate: int) -> Check:
     leaf, raw = column.leaf.name, finite(column.raw_means()[candidate])
     if raw is None:
@@ -96,13 +117,21 @@ def _limit_check(scored: Scored, column: Column, limits: Require, candidate: int
 def failed_runs_check(scored: Scored, candidate: int, allowed: bool) -> Check:
     design, root = scored.design, scored.root.name
     diverged = np.unique(np.concatenate([column.diverged for column in scored.columns.values()]))
+    crashed = np.flatnonzero([attempt.state == "crashed" for attempt in design.attempts])
+    # A journal's figure may have no evidence in a sound run, and a leaf that is optional or only watched no value.
+    signs = directions(scored)
+    needed = [c for c in scored.leaf_columns if signs[c.leaf.name] and not c.leaf.optional]
+    blanks = [
+        c.binding.blank for c in needed if c.binding.metric and c.binding.metric.source == "measurement"
+    ]
+    blank = np.setdiff1d(np.concatenate([np.empty(0, np.int64), *blanks]), diverged)
     failures = [
         f"{words} {fate}"
-        for fate, units in (("diverged", diverged), ("crashed", np.flatnonzero(design.lost)))
+        for fate, units in (("diverged", diverged), ("crashed", crashed), ("gave no value", blank))
         for _, words in by_variant(scored, units[design.variant[units] == candidate])
     ]
     if not failures:
-        return Check("failed_runs", root, "passed", "No run diverged or crashed.")
+        return Check("failed_runs", root, "passed", "No run diverged, crashed or gave no value.")
     if allowed:
         return Check("failed_runs", root, "passed", f"{listing(failures)}, which is allowed.")
     return Check("failed_runs", root, "failed", f"{listing(failures)}.")

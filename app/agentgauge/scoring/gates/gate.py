@@ -1,42 +1,49 @@
 """A gate: whether a candidate build may pass, and if not, why."""
 
-import math
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
-from agentgauge.errors import BadInput
-from agentgauge.records.samples import Evidence
-from agentgauge.scoring.gates.checks import Check, failed_runs_check, limit_checks, score_checks
+from agentgauge.records.samples import Evidence, Samples, Unit
+from agentgauge.scoring.gates.checks import (
+    Check,
+    breaks_limits,
+    failed_runs_check,
+    limit_checks,
+    score_checks,
+)
+from agentgauge.scoring.gates.coverage import coverage_checks, unfinished_checks
+from agentgauge.scoring.gates.options import (
+    GateOptions,
+    Marks,
+    builds_needed,
+    contenders,
+    is_relative,
+    wants_last_good,
+)
 from agentgauge.scoring.gates.regressions import regression_checks
+from agentgauge.scoring.gates.track import FEWEST_BUILDS, Track
+from agentgauge.scoring.gates.trials import is_calm
+from agentgauge.scoring.scores.directions import worths
 from agentgauge.scoring.scores.readings import finite
-from agentgauge.scoring.scores.scored import Scored, known_variant, score_tree
+from agentgauge.scoring.scores.scored import Scored, score_tree
 from agentgauge.scoring.trees.tree import Tree
-from agentgauge.scoring.verdicts.caveats import caveats, names, relative_nodes
+from agentgauge.scoring.verdicts.caveats import caveats
 from agentgauge.wording import count, number, quoted
 
-PREVIOUS = "previous"
-
-
-@dataclass(frozen=True, slots=True)
-class GateOptions:
-    """`baseline` is a variant's name, or `previous`. The candidate defaults to the newest other variant."""
-
-    baseline: str | None = None
-    candidate: str | None = None
-    fail_under: float | None = None
-    node: str | None = None
-    allow_failed_runs: bool = False
-
-    def __post_init__(self) -> None:
-        if self.fail_under is not None and not math.isfinite(self.fail_under):
-            raise BadInput("The score to fail under must be a finite number.", field="fail_under")
+GateOutcome = Literal["passed", "failed", "cannot_tell"]
 
 
 @dataclass(frozen=True, slots=True)
 class Gate:
+    """It has `passed` only where its `outcome` is that. If it cannot tell, the headline says what would settle it."""
+
     passed: bool
+    outcome: GateOutcome
     headline: str
     tree: str
     node: str
@@ -47,106 +54,212 @@ class Gate:
     checks: tuple[Check, ...]
     warnings: tuple[str, ...]
 
-
-def contenders(variants: Sequence[str], options: GateOptions) -> tuple[str, str | None]:
-    """The candidate and the baseline among `variants`, which are oldest first."""
-    previous = options.baseline == PREVIOUS and PREVIOUS not in variants
-    named = (
-        None
-        if previous or options.baseline is None
-        else known_variant(options.baseline, variants, "baseline")
-    )
-    if options.candidate is not None:
-        candidate = known_variant(options.candidate, variants, "candidate")
-    elif others := [variant for variant in variants if variant != named]:
-        candidate = others[-1]
-    else:
-        found = f"the baseline {quoted(named)} is the only variant" if named else "there are no variants"
-        raise BadInput(f"There is no candidate to gate: {found}.", field="candidate")
-    if candidate == named:
-        raise BadInput(
-            f"{quoted(named)} is both baseline and candidate. Name two variants.", field="baseline"
+    @property
+    def is_acceptable(self) -> bool:
+        """Whether it is held back only by its baseline, so that accepting it would let it pass."""
+        blocking = [check for check in self.checks if check.outcome == "failed" or check.needs]
+        return bool(blocking) and all(
+            c.kind == "regression" or (c.kind == "score" and c.needs) for c in blocking
         )
-    if previous and candidate == variants[0]:
-        raise BadInput(
-            f"No variant comes before {quoted(candidate)}, so it has no previous one to be gated against. "
-            f"The variants are {names(variants, 60)}.",
-            field="baseline",
-        )
-    return candidate, variants[variants.index(candidate) - 1] if previous else named
-
-
-def needs_all_variants(tree: Tree, options: GateOptions) -> bool:
-    """Whether the scores at the gate depend on variants besides the candidate and the baseline."""
-    return bool(relative_nodes(tree.under(options.node).root))
 
 
 @np.errstate(all="ignore")
 def run_gate(
-    tree: Tree, evidence: Evidence, options: GateOptions, known_metrics: Collection[str] = ()
+    tree: Tree,
+    evidence: Evidence,
+    options: GateOptions,
+    known_metrics: Collection[str] = (),
+    marks: Marks | None = None,
 ) -> Gate:
     """With a baseline, only the two builds decide which scenarios and optional nodes count."""
+    marks = marks or Marks()
     candidate, baseline = contenders(evidence.variants, options)
-    if baseline is not None and not needs_all_variants(tree, options):
-        evidence = replace(evidence, variants=(baseline, candidate))
-    scored = score_tree(tree, evidence, node=options.node)
-    new, old = scored.place_of(candidate), None if baseline is None else scored.place_of(baseline)
-    regressions = [] if old is None else regression_checks(scored, new, old)
-    checks = (
-        *score_checks(scored, new, options.fail_under),
-        *regressions,
-        *limit_checks(scored, new),
-        failed_runs_check(scored, new, options.allow_failed_runs),
-    )
-    scores = scored.scores[scored.root.name]
+    builds = tuple(builds_needed(evidence.variants, tree, options))
+    keeper = _Keeper(tree, replace(evidence, variants=builds), options, marks)
+    if wants_last_good(builds, options):
+        baseline = keeper.last_good(builds.index(candidate))
+    scored, checks = keeper.examine(candidate, baseline)
+    scores, outcome = scored.scores[scored.root.name], _outcome(checks)
+    is_first = baseline is None and options.baseline is not None
+    notes = [f"{quoted(candidate)} is the first build, so it has no baseline to meet."] if is_first else []
     gate = Gate(
-        passed=all(check.outcome != "failed" for check in checks),
+        passed=outcome == "passed",
+        outcome=outcome,
         headline="",
         tree=tree.name,
         node=scored.root.name,
         candidate=candidate,
         baseline=baseline,
-        score=finite(scores[new]),
-        baseline_score=None if old is None else finite(scores[old]),
-        checks=checks,
-        warnings=(*_untested(scored, regressions, baseline), *caveats(scored, known_metrics)),
+        score=finite(scores[scored.place_of(candidate)]),
+        baseline_score=None if baseline is None else finite(scores[scored.place_of(baseline)]),
+        checks=tuple(checks),
+        warnings=(*notes, *caveats(scored, known_metrics)),
     )
-    return replace(gate, headline=_headline(gate))
+    return replace(gate, headline=_headline(gate, candidate in marks.accepted))
 
 
-def _untested(scored: Scored, regressions: Sequence[Check], baseline: str | None) -> list[str]:
-    warnings = []
-    if lacking := [c.node for c in regressions if c.baseline_score is None and c.node in scored.columns]:
-        warnings.append(
-            f"The baseline {quoted(baseline)} has no value for {names(lacking)}, so no drop can show there."
+def _outcome(checks: Sequence[Check]) -> GateOutcome:
+    return (
+        "failed" if _deciding(checks) else "cannot_tell" if any(check.needs for check in checks) else "passed"
+    )
+
+
+def _deciding(checks: Sequence[Check]) -> list[Check]:
+    """The failed checks. While runs are still going a drop may yet come right, so only failed runs count then."""
+    is_early = any(check.needs and check.kind == "failed_runs" for check in checks)
+    return [
+        check
+        for check in checks
+        if check.outcome == "failed" and (check.kind == "failed_runs" or not is_early)
+    ]
+
+
+class _Keeper:
+    """Gates any of a line of builds against any other."""
+
+    def __init__(self, tree: Tree, evidence: Evidence, options: GateOptions, marks: Marks) -> None:
+        self.tree, self.evidence, self.options, self.marks = tree, evidence, options, marks
+        self.builds = evidence.variants
+
+    @cached_property
+    def everyone(self) -> Scored:
+        return score_tree(self.tree, self.evidence, node=self.options.node)
+
+    @cached_property
+    def track(self) -> Track:
+        return Track(self.everyone, self.marks.accepted)
+
+    @cached_property
+    def _by_build(self) -> dict[str, tuple[list[Samples], list[Unit]]]:
+        own: dict[str, tuple[list[Samples], list[Unit]]] = defaultdict(lambda: ([], []))
+        for sample in self.evidence.samples:
+            own[sample.unit.variant][0].append(sample)
+        for run in self.evidence.runs:
+            own[run.variant][1].append(run)
+        return own
+
+    def _scored(self, builds: tuple[str, ...]) -> Scored:
+        if builds == self.builds or is_relative(self.tree, self.options):
+            return self.everyone
+        samples = [sample for build in builds for sample in self._by_build[build][0]]
+        runs = [run for build in builds for run in self._by_build[build][1]]
+        evidence = replace(self.evidence, variants=builds, samples=samples, runs=runs)
+        return score_tree(self.tree, evidence, node=self.options.node)
+
+    def examine(self, candidate: str, baseline: str | None) -> tuple[Scored, list[Check]]:
+        options = self.options
+        scored = self._scored((candidate,) if baseline is None else (baseline, candidate))
+        new, against = scored.place_of(candidate), list[Check]()
+        if baseline is not None:
+            against = self._against(scored, candidate, baseline)
+        own = score_checks(scored, new, options.fail_under)
+        if own[0].outcome == "failed" and not is_relative(self.tree, options):
+            # It may lack a score only for having no scenario in common with the baseline.
+            has_own = score_checks(self._scored((candidate,)), 0, None)[0].outcome == "passed"
+            own = [] if has_own and any(check.needs for check in against) else own
+        return scored, [
+            *own,
+            *unfinished_checks(scored, new, options.allow_failed_runs),
+            *against,
+            *limit_checks(scored, new),
+            failed_runs_check(scored, new, options.allow_failed_runs),
+        ]
+
+    def _against(self, scored: Scored, candidate: str, baseline: str) -> list[Check]:
+        new, old, record = scored.place_of(candidate), scored.place_of(baseline), None
+        if (place := self.builds.index(candidate)) >= FEWEST_BUILDS:
+            record = self.track.record(scored.root, worths(scored), place, self.builds.index(baseline))
+        if baseline in self.marks.left_out:
+            needs = "Choose or pin another baseline, or count this one again."
+            checks = [
+                Check(
+                    "score",
+                    scored.root.name,
+                    "skipped",
+                    f"The baseline {quoted(baseline)} is left out.",
+                    needs=needs,
+                )
+            ]
+        else:
+            checks = [*coverage_checks(scored, new, old), *regression_checks(scored, new, old, record)]
+        return list(map(_excused, checks)) if candidate in self.marks.accepted else checks
+
+    def last_good(self, candidate: int) -> str | None:
+        """The last build before this place that passes when all are gated in turn, or was accepted.
+
+        Until one does, it is the first that has a score, so that a drop from it still shows.
+        """
+        accepted = [place for place in range(candidate) if self.builds[place] in self.marks.accepted]
+        good = max(accepted, default=None)
+        for place in range(0 if good is None else good + 1, candidate):
+            if good is not None and self._passes_plainly(place, good):
+                good = place
+                continue
+            scored, checks = self.examine(self.builds[place], None if good is None else self.builds[good])
+            has_score = bool(
+                np.isfinite(scored.scores[scored.root.name][scored.place_of(self.builds[place])])
+            )
+            if _outcome(checks) == "passed" or (good is None and has_score):
+                good = place
+        return self.builds[candidate - 1 if good is None else good] if candidate else None
+
+    def _passes_plainly(self, place: int, good: int) -> bool:
+        """Whether the track record alone shows that a build passes. Most do, and this is many times quicker."""
+        if place < FEWEST_BUILDS or not self._is_sound[place] or not self._is_like(place, good):
+            return False
+        record = self.track.record(self.everyone.root, self.track.signs, place, good)
+        return bool(np.isfinite(record.gap).all()) and is_calm(record)
+
+    @cached_property
+    def _is_sound(self) -> np.ndarray:
+        """By build, whether it passes every check that needs no baseline."""
+        scored, design = self.everyone, self.everyone.design
+        troubled = np.union1d(np.flatnonzero(design.lost | design.running), scored.failed)
+        sound = (design.tally(troubled) == 0) & ~breaks_limits(scored) & (not scored.dropped)
+        least = -np.inf if self.options.fail_under is None else self.options.fail_under
+        return np.asarray(sound & (scored.scores[scored.root.name] >= least))
+
+    def _is_like(self, first: int, second: int) -> bool:
+        """Whether two builds have the very same seeds and tasks, or no tasks and no seed in common."""
+        design = self.everyone.design
+        own, other = (np.arange(*np.searchsorted(design.variant, (b, b + 1))) for b in (first, second))
+        places = np.unique(design.place(own)), np.unique(design.place(other))
+        return np.array_equal(*places) or not (
+            design.is_task[design.unit[other]].any() or np.isin(*places).any()
         )
-    if blind := [c.node for c in regressions if c.p is None and None not in (c.score, c.baseline_score)]:
-        warnings.append(
-            f"Noise cannot be estimated for {names(blind)}: that takes two or more runs a build in some scenario. "
-            "With one run, a drop fails the gate only where its node states an ignore_below."
-        )
-    return warnings
 
 
-def _headline(gate: Gate) -> str:
-    failed = [check for check in gate.checks if check.outcome == "failed"]
+def _excused(check: Check) -> Check:
+    if check.outcome != "failed" and not check.needs:
+        return check
+    return replace(check, outcome="passed", needs=None, message=f"{check.message} That was accepted.")
+
+
+def _headline(gate: Gate, is_accepted: bool) -> str:
+    if gate.outcome == "failed":
+        return _failure(gate)
+    if gate.outcome == "cannot_tell":
+        doubt = next(check for check in gate.checks if check.needs)
+        whether = f"is worse than {gate.baseline}" if gate.baseline else "passes"
+        return f"There is no telling whether {gate.candidate} {whether}. {doubt.message} {doubt.needs}"
+    passes = f"{gate.candidate} passes the gate with {number(gate.score)}"
+    if gate.baseline is None:
+        return f"{passes}."
+    if is_accepted:
+        return f"{passes}: it was accepted, whatever it lost against {gate.baseline}."
+    beyond = "noise" if any(check.p is not None for check in gate.checks) else "what the tree allows"
+    return f"{passes}: nothing that matters is worse than in {gate.baseline} beyond {beyond}."
+
+
+def _failure(gate: Gate) -> str:
+    failed = _deciding(gate.checks)
     if drops := [check for check in failed if check.kind == "regression"]:
         # The root comes first, and already tells of the leaf that costs it most.
         worst = drops[0] if drops[0].node == gate.node else min(drops, key=lambda check: check.p or 0.0)
         where = "" if worst.node == gate.node else f" in {worst.node}"
+        where += f" in the scenario {worst.scenario}" if worst.scenario else ""
         sure = ", and that is unlikely to be noise" if worst.p is not None else " by more than is allowed"
         why = f" {'Mostly: ' if worst.node == gate.node else ''}{worst.reading}." if worst.reading else ""
         return f"{gate.candidate} is worse than {gate.baseline}{where}{sure}.{why}"
-    if failed:
-        more = f" {count(len(failed) - 1, 'more check fails', 'more checks fail')}." if failed[1:] else ""
-        return f"{gate.candidate} fails the gate. {failed[0].message}{more}"
-    passes = f"{gate.candidate} passes the gate with {number(gate.score)}"
-    if gate.baseline is None:
-        return f"{passes}."
-    if not any(check.p is not None for check in gate.checks):
-        if gate.baseline_score is None:
-            return (
-                f"{passes}, but {gate.baseline} has no score to hold it to. Choose a baseline that has one."
-            )
-        return f"{passes}, but there are too few runs to tell whether it is worse than {gate.baseline}."
-    return f"{passes}: nothing that matters is worse than in {gate.baseline} beyond noise."
+    more = f" {count(len(failed) - 1, 'more check fails', 'more checks fail')}." if failed[1:] else ""
+    return f"{gate.candidate} fails the gate. {failed[0].message}{more}"

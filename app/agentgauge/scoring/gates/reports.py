@@ -4,7 +4,7 @@ import re
 from xml.etree import ElementTree
 
 from agentgauge.scoring.gates.checks import Check
-from agentgauge.scoring.gates.gate import Gate
+from agentgauge.scoring.gates.gate import Gate, GateOutcome
 from agentgauge.scoring.results import Verdict
 from agentgauge.scoring.scores.readings import told_apart
 from agentgauge.wording import count, number
@@ -20,10 +20,21 @@ _TITLES = {
     "require": "{} keeps its limits",
     "failed_runs": "No run diverged or crashed",
 }
+_OUTCOMES: dict[GateOutcome, tuple[str, str]] = {
+    "passed": ("✅", "Gate passed"),
+    "failed": ("❌", "Gate failed"),
+    "cannot_tell": ("⚠️", "Gate cannot tell"),
+}
+
+
+def title_of(gate: Gate) -> str:
+    return _OUTCOMES[gate.outcome][1]
 
 
 def explanation(check: Check) -> str:
     """The check's message, then the leaf in its raw unit and where it is worst."""
+    if check.needs:
+        return f"{check.message} {check.needs}"
     unscaled = check.raw == check.score and not check.unit
     reading = f" {check.reading}." if check.reading and not unscaled else ""
     if check.worst is None:
@@ -34,14 +45,20 @@ def explanation(check: Check) -> str:
 
 def beside_verdict(gate: Gate, verdict: Verdict) -> str:
     """The headline of a verdict on the gate's two builds, with the gate's result where that is news."""
-    failed = [check for check in gate.checks if check.outcome == "failed"]
+    failed = [check for check in gate.checks if check.outcome == "failed" and gate.outcome == "failed"]
+    if gate.outcome == "cannot_tell" and gate.score is not None:
+        return f"{verdict.headline} The gate cannot tell: {next(c for c in gate.checks if c.needs).message}"
     if gate.score is None or verdict.winner == (gate.baseline if failed else gate.candidate):
         return verdict.headline
     if not failed:
         return f"{verdict.headline} {gate.candidate} {'still ' if verdict.winner else ''}passes the gate."
     # The verdict tells of the root, so a leaf's failure says more.
     check = min(failed, key=lambda check: check.node == gate.node)
-    cause = f"{check.reading}." if check.reading else check.message
+    cause = (
+        f"{check.reading}{f' in {check.scenario}' if check.scenario else ''}."
+        if check.reading
+        else check.message
+    )
     return f"{gate.candidate} fails the gate: {cause} {verdict.headline}"
 
 
@@ -52,10 +69,10 @@ def _plain(text: str) -> str:
 
 def markdown(gate: Gate) -> str:
     against = f" against {gate.baseline}" if gate.baseline else ""
-    title = f"Gate {'passed' if gate.passed else 'failed'}: {gate.candidate}{against}"
-    failures = [explanation(check) for check in gate.checks if check.outcome == "failed"]
+    title = f"{title_of(gate)}: {gate.candidate}{against}"
+    failures = [explanation(check) for check in gate.checks if check.outcome == "failed" or check.needs]
     blocks = [
-        f"## {'✅' if gate.passed else '❌'} {_plain(title)}",
+        f"## {_OUTCOMES[gate.outcome][0]} {_plain(title)}",
         f"**{_plain(gate.headline)}**",
         _bullets(failures),
         _table(gate),
@@ -71,7 +88,8 @@ def _bullets(texts: list[str]) -> str:
 
 
 def _table(gate: Gate) -> str:
-    checks = sorted((c for c in gate.checks if c.kind == "regression"), key=lambda c: c.outcome != "failed")
+    checks = [check for check in gate.checks if check.kind == "regression" and check.scenario != "*"]
+    checks.sort(key=lambda check: check.outcome != "failed")
     if not checks:
         return ""
     rows = [
@@ -82,18 +100,29 @@ def _table(gate: Gate) -> str:
         raws = (f"{raw} {check.unit or ''}" for raw in told_apart(check.baseline_raw, check.raw))
         result = {"passed": "passed", "failed": "❌ worse", "skipped": "not judged"}[check.outcome]
         scores = f"{number(check.baseline_score)} → {number(check.score)}"
-        rows.append([check.node, *(raws if check.raw is not None else ("", "")), scores, result])
+        node = f"{check.node} in {check.scenario}" if check.scenario else check.node
+        rows.append([node, *(raws if check.raw is not None else ("", "")), scores, result])
     table = "\n".join(f"| {' | '.join(map(_plain, row))} |" for row in rows)
     return table + (f"\n\nAnd {count(len(checks) - _MOST_ROWS, 'more node')}." if checks[_MOST_ROWS:] else "")
 
 
+def _case_name(check: Check) -> str:
+    if check.needs and check.kind != "regression":
+        return "Every run has ended" if check.kind == "failed_runs" else "The baseline can be compared with"
+    where = {None: "", "*": " in any scenario"}.get(check.scenario, f" in {check.scenario}")
+    return _TITLES[check.kind].format(check.node) + where
+
+
 def junit(gate: Gate) -> str:
-    """One test case for each check. Names leave out the builds, so that a CI server can follow each case."""
-    outcomes = [check.outcome for check in gate.checks]
+    """One test case for each check. Names leave out the builds, so that a CI server can follow each case.
+
+    What keeps the gate from telling is an error, since a CI server shows a skipped case as green.
+    """
+    outcomes = ["error" if check.needs else check.outcome for check in gate.checks]
     totals = {
         "tests": str(len(outcomes)),
         "failures": str(outcomes.count("failed")),
-        "errors": "0",
+        "errors": str(outcomes.count("error")),
         "skipped": str(outcomes.count("skipped")),
     }
     suites = ElementTree.Element("testsuites", totals, name="AgentGauge")
@@ -103,11 +132,15 @@ def junit(gate: Gate) -> str:
         if name is not None:
             ElementTree.SubElement(properties, "property", name=role, value=name)
     for check in gate.checks:
-        name = _TITLES[check.kind].format(check.node)
+        name = _case_name(check)
         case = ElementTree.SubElement(suite, "testcase", classname=f"agentgauge.{check.kind}", name=name)
         if check.outcome == "failed":
             failure = ElementTree.SubElement(case, "failure", message=check.message, type=check.kind)
             failure.text = explanation(check)
+        elif check.needs:
+            ElementTree.SubElement(
+                case, "error", message=check.message, type="cannot_tell"
+            ).text = explanation(check)
         elif check.outcome == "skipped":
             ElementTree.SubElement(case, "skipped", message=check.message)
     ElementTree.SubElement(suite, "system-out").text = "\n".join((gate.headline, *gate.warnings))

@@ -95,6 +95,9 @@ class Noise:
             reach = np.maximum(scores - coarse.low, coarse.high - scores)
             agreed = np.where(coarse.fits & column.shows_noise & (variance == 0), (reach / Z) ** 2, 0.0)
             approximate |= coarse.fits
+            # A fault that no variant has ever had would swamp the whole score's interval, and part none of them.
+            if len(column.present) > 1 and np.ptp(column.scores) == 0:
+                agreed[:] = 0.0
         return agreed, column.shows_noise, approximate
 
     def _of_children(self, node: Node) -> tuple[Floats, Bools, Bools]:

@@ -26,6 +26,7 @@ def caveats(scored: Scored, known_metrics: Collection[str] = ()) -> tuple[str, .
     """`known_metrics` are names to suggest for a mistyped one, besides those in the evidence."""
     kinds: list[Callable[[Scored], Iterator[str]]] = [
         lambda scored: _unbound(scored, known_metrics),
+        _without_length,
         _cost,
         _dropped,
         _undecided,
@@ -76,12 +77,9 @@ def _unbound(scored: Scored, known_metrics: Collection[str]) -> Iterator[str]:
     for column in empty:
         leaf, measured = column.leaf, column.binding.measured
         start = f"Leaf {quoted(leaf.name)} has no value:"
-        if leaf.metric and leaf.metric not in found and leaf.metric.startswith(_RATE):
-            yield (
-                f"{start} a rate needs each run's length, and none is known. Record it, or use the count, "
-                f"{quoted(_COUNT + leaf.metric.removeprefix(_RATE))}."
-            )
-        elif leaf.metric not in found and leaf.metric in known_metrics:
+        if (leaf.metric or "").startswith(_RATE) and not measured.samples:
+            continue
+        if leaf.metric not in found and leaf.metric in known_metrics:
             yield f"{start} none of the variants compared has the metric {quoted(leaf.metric)}."
         elif leaf.metric not in found:
             hint = nearest(leaf.metric or "", found | set(known_metrics))
@@ -97,6 +95,20 @@ def _unbound(scored: Scored, known_metrics: Collection[str]) -> Iterator[str]:
             where = f" in the scenario {names(leaf.scenario)}" if leaf.scenario else ""
             source = f" from the source {leaf.source}" if leaf.source else ""
             yield f"{start} no finished run{where} has {quoted(leaf.metric)}{source}."
+
+
+def _without_length(scored: Scored) -> Iterator[str]:
+    design = scored.design
+    has_runs = design.tally(np.flatnonzero(design.is_run & design.counted)) > 0
+    for column in scored.leaf_columns:
+        metric = column.leaf.metric or ""
+        lacking = np.flatnonzero(has_runs & (design.tally(column.binding.measured.attempts) == 0))
+        if metric.startswith(_RATE) and (len(lacking) or not column.binding.measured.samples):
+            yield (
+                f"Leaf {quoted(column.leaf.name)} has no value for {_variants(scored, lacking) or 'any variant'}: "
+                "a rate needs a journal and every run's length. Record the length, or use the count, "
+                f"{quoted(_COUNT + metric.removeprefix(_RATE))}."
+            )
 
 
 def _cost(scored: Scored) -> Iterator[str]:

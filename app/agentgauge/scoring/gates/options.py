@@ -1,0 +1,90 @@
+"""What a gate is asked, and which builds that means."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from agentgauge.errors import BadInput
+from agentgauge.scoring.gates.track import FEWEST_BUILDS, LEVEL_BUILDS, NOISE_BUILDS
+from agentgauge.scoring.scores.scored import known_variant
+from agentgauge.scoring.trees.tree import Tree
+from agentgauge.scoring.verdicts.caveats import names, relative_nodes
+from agentgauge.wording import quoted
+
+PREVIOUS = "previous"
+LAST_GOOD = "last-good"
+
+
+@dataclass(frozen=True, slots=True)
+class GateOptions:
+    """`baseline` is a variant's name, `previous` or `last-good`. The candidate defaults to the newest other one."""
+
+    baseline: str | None = None
+    candidate: str | None = None
+    fail_under: float | None = None
+    node: str | None = None
+    allow_failed_runs: bool = False
+
+    def __post_init__(self) -> None:
+        if self.fail_under is not None and not math.isfinite(self.fail_under):
+            raise BadInput("The score to fail under must be a finite number.", field="fail_under")
+
+
+@dataclass(frozen=True, slots=True)
+class Marks:
+    """What the team has said of its builds: whose drops are `accepted`, and which are `left_out`."""
+
+    accepted: Collection[str] = ()
+    left_out: Collection[str] = ()
+
+
+def wants_last_good(variants: Sequence[str], options: GateOptions) -> bool:
+    return options.baseline == LAST_GOOD and LAST_GOOD not in variants
+
+
+def contenders(variants: Sequence[str], options: GateOptions) -> tuple[str, str | None]:
+    """The candidate and the baseline among `variants`, which are oldest first.
+
+    There is no baseline for a project's first build, nor yet where it is to be the last good one.
+    """
+    previous = options.baseline == PREVIOUS and PREVIOUS not in variants
+    named = options.baseline if not previous and not wants_last_good(variants, options) else None
+    if named is not None:
+        known_variant(named, variants, "baseline")
+    if options.candidate is not None:
+        candidate = known_variant(options.candidate, variants, "candidate")
+    elif others := [variant for variant in variants if variant != named]:
+        candidate = others[-1]
+    else:
+        found = f"the baseline {quoted(named)} is the only variant" if named else "there are no variants"
+        raise BadInput(f"There is no candidate to gate: {found}.", field="candidate")
+    if candidate == named:
+        raise BadInput(
+            f"{quoted(named)} is both baseline and candidate. Name two variants.", field="baseline"
+        )
+    if previous and candidate == variants[0] and variants[1:]:
+        raise BadInput(
+            f"No variant comes before {quoted(candidate)}, so it has no previous one to be gated against. "
+            f"The variants are {names(variants, 60)}.",
+            field="baseline",
+        )
+    return candidate, variants[variants.index(candidate) - 1] if previous and variants[1:] else named
+
+
+def is_relative(tree: Tree, options: GateOptions) -> bool:
+    """Whether the scores at the gate depend on variants besides the candidate and the baseline."""
+    return bool(relative_nodes(tree.under(options.node).root))
+
+
+def builds_needed(variants: Sequence[str], tree: Tree, options: GateOptions) -> list[str]:
+    """The variants whose evidence the gate reads, oldest first."""
+    candidate, baseline = contenders(variants, options)
+    new = variants.index(candidate)
+    if is_relative(tree, options):
+        return list(variants)
+    if wants_last_good(variants, options):
+        return list(variants[: new + 1])
+    places = {new} if baseline is None else {new, old := variants.index(baseline)}
+    if baseline is not None and new >= FEWEST_BUILDS:
+        places.update(range(max(new - NOISE_BUILDS, 0), new), range(max(old - LEVEL_BUILDS, 0), old))
+    return [variants[place] for place in sorted(places)]

@@ -1,0 +1,145 @@
+"""A project's track record: where its scores have stood, and how they move from one night to the next."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from agentgauge.records.arrays import Floats, Ints
+from agentgauge.scoring.builds.scatter import scatter
+from agentgauge.scoring.gates.moderation import moderated
+from agentgauge.scoring.gates.unclamped import unclamped
+from agentgauge.scoring.intervals.spread import steepness
+from agentgauge.scoring.scores.columns import Column
+from agentgauge.scoring.scores.directions import worths
+from agentgauge.scoring.scores.scored import Scored
+from agentgauge.scoring.trees.aggregators import POOLED, aggregate, side_by_side
+from agentgauge.scoring.trees.tree import Node
+
+FEWEST_BUILDS = 10
+# The noise comes from this many builds before the candidate, and the level from this many up to the baseline.
+NOISE_BUILDS = 30
+LEVEL_BUILDS = 10
+_SAME_LEVEL = 3.5
+
+# A node, and the scenario that it is looked at in, if only one.
+Line = tuple[str, str | None]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Record:
+    """The `lines` that have enough builds behind them; it `is_whole` if all do.
+
+    Scores are turned so that higher is better. `gap` is the candidate less the baseline, and `luck` the
+    baseline less the mean of the builds that were level with it. `scatter` is one build's variance, and
+    `variance` that of the candidate less that mean.
+    """
+
+    is_whole: bool
+    lines: list[Line]
+    gap: Floats
+    luck: Floats
+    scatter: Floats
+    variance: Floats
+    freedom: Floats
+
+
+class Track:
+    """Every build's score for each leaf in each scenario. `scored` has the builds in order."""
+
+    @np.errstate(all="ignore")
+    def __init__(self, scored: Scored, accepted: Collection[str] = ()) -> None:
+        self.scored, self.signs = scored, worths(scored)
+        design = scored.design
+        self._accepted = np.flatnonzero([name in accepted for name in scored.variants])
+        self._finished = design.tally(np.flatnonzero(design.running)) == 0
+        self._leaves = {name: place for place, name in enumerate(scored.columns)}
+        # Each is (leaves, scenarios, builds).
+        shape = len(scored.columns), len(design.scenarios), len(design.variants)
+        self._scores, self._merits, self._within, self._least = np.full((4, *shape), np.nan)
+        for place, (name, column) in enumerate(scored.columns.items()):
+            self._enter(place, column.in_full(), self.signs.get(name, 1) or 1)
+
+    def _enter(self, place: int, column: Column, sign: int) -> None:
+        design, cells, seen_through = column.design, column.cells, unclamped(column, sign)
+        firsts, scores = column.firsts[cells.starts], seen_through.group_scores
+        at = place, design.scenario[firsts], design.variant[firsts]
+        self._scores[at], self._merits[at] = column.cell_scores, sign * seen_through.cell_scores
+        squares = cells.sum((scores - cells.spread(cells.mean(scores))) ** 2)
+        self._within[at] = squares / (cells.sizes * (cells.sizes - 1))
+        # On a coarse scale one event more or less is never a surprise, however rare it has been.
+        self._least[at] = (steepness(seen_through) / (2 * cells.sizes)) ** 2 if column.is_stepped else 0.0
+
+    @np.errstate(all="ignore")
+    def record(self, root: Node, signs: dict[str, int], candidate: int, baseline: int) -> Record:
+        """Of the root, of each leaf that counts for it, and of each such leaf in each of the baseline's scenarios."""
+        noisy = self._last(NOISE_BUILDS, 0, candidate)
+        since = int(self._accepted[self._accepted <= baseline].max(initial=0))
+        level = self._last(LEVEL_BUILDS - 1, since, min(baseline, candidate))
+        builds = np.concatenate([[candidate, baseline], noisy, level])
+        lines, values, within, least, whole = self._lines(root, signs, builds)
+        history, earlier = values[:, 2 : 2 + len(noisy)], values[:, 2 + len(noisy) :]
+        variance, freedom = scatter(history)
+        enough = np.isfinite(history).sum(axis=1) >= FEWEST_BUILDS
+        usual = np.nansum(within[:, 2:], axis=1) / np.isfinite(within[:, 2:]).sum(axis=1)
+        for part in (slice(whole), slice(whole, None)):
+            # Lines in different units can be compared as multiples of what their own runs' noise would give.
+            ratios = np.where(enough & (usual > 0), variance / usual, np.nan)[part]
+            ratios, freedom[part] = moderated(ratios, freedom[part])
+            variance[part] = np.where(np.isnan(ratios), variance[part], ratios * usual[part])
+        has_varied = np.fmax.reduce(history, axis=1, initial=np.nan) > np.fmin.reduce(
+            history, axis=1, initial=np.nan
+        )
+        variance = np.fmax(variance, least[:, 0] * has_varied)
+        apart = values[:, 1:2] - earlier
+        is_level = np.abs(apart) <= _SAME_LEVEL * np.sqrt(variance)[:, None]
+        sizes = 1 + is_level.sum(axis=1)
+        luck = np.where(is_level, apart, 0.0).sum(axis=1) / sizes
+        parts = values[:, 0] - values[:, 1], luck, variance, variance * (1 + 1 / sizes), freedom
+        return Record(bool(enough.all()), list(compress(lines, enough)), *(part[enough] for part in parts))
+
+    def _last(self, most: int, start: int, end: int) -> Ints:
+        builds = np.arange(max(start, end - most), end)
+        return np.asarray(builds[self._finished[builds]])
+
+    def _lines(
+        self, root: Node, signs: dict[str, int], builds: Ints
+    ) -> tuple[list[Line], Floats, Floats, Floats, int]:
+        """The lines, and for each line and build its score, its runs' variance and its least variance.
+
+        The last number is how many of the lines, which come first, are not of one scenario alone.
+        """
+        counted = np.isfinite(self._scores[:, :, builds[1]])
+        many = counted.sum(axis=1, keepdims=True)
+
+        def overall(cells: Floats) -> Floats:
+            return np.asarray(np.where(counted[:, :, None], cells, 0.0).sum(axis=1) / many)
+
+        merits, within, least = (cells[:, :, builds] for cells in (self._merits, self._within, self._least))
+        tested = [self._leaves[leaf.name] for leaf in root.leaves() if signs[leaf.name]]
+        names = list(self._leaves)
+        lines: list[Line] = [(names[leaf], None) for leaf in tested]
+        parts = [
+            [overall(merits)[tested], (overall(within) / many)[tested], (overall(least) / many**2)[tested]]
+        ]
+        if not root.is_leaf:
+            score = signs[root.name] * self._combined(root, overall(self._scores[:, :, builds]))[None]
+            # One event in the coarsest leaf is no surprise in the root either.
+            share = np.fmax.reduce(parts[0][2], axis=0, initial=0.0)[None] / max(len(tested), 1) ** 2
+            lines, parts = [*lines, (root.name, None)], [*parts, [score, score * np.nan, share]]
+        whole, is_tested = len(lines), np.isin(np.arange(len(names)), tested)[:, None]
+        leaves, scenarios = np.nonzero(counted & (many > 1) & is_tested)
+        lines += [
+            (names[leaf], self.scored.design.scenarios[s]) for leaf, s in zip(leaves, scenarios, strict=True)
+        ]
+        parts.append([cells[leaves, scenarios] for cells in (merits, within, least)])
+        values, noise, floor = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+        return lines, values, noise, floor, whole
+
+    def _combined(self, node: Node, leaves: Floats) -> Floats:
+        if node.is_leaf:
+            return np.asarray(leaves[self._leaves[node.name]])
+        children = side_by_side(self._combined(child, leaves) for child in node.children)
+        # A pool scatters much as the mean of its leaves does.
+        return np.asarray(children.mean(axis=-1)) if node.aggregate == POOLED else aggregate(node, children)

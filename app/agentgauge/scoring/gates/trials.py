@@ -1,0 +1,193 @@
+"""The tests of a candidate against its baseline: of the root, of each leaf, and of each leaf in each scenario."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from agentgauge.records.arrays import Floats
+from agentgauge.scoring.gates.moderation import moderated
+from agentgauge.scoring.gates.track import Line, Record
+from agentgauge.scoring.gates.unclamped import unclamped
+from agentgauge.scoring.intervals.contrasts import Contrast, contrast, contrast_of_alikes
+from agentgauge.scoring.intervals.noise import Noise
+from agentgauge.scoring.intervals.spread import steepness
+from agentgauge.scoring.intervals.student import ALPHA, t_below
+from agentgauge.scoring.scores.columns import Column
+from agentgauge.scoring.scores.scored import Scored
+from agentgauge.scoring.scores.shapley import leaf_parts
+from agentgauge.scoring.trees.tree import Node
+
+# A project that is gated every night can afford fewer false alarms, and its record gives the power for it.
+ALPHA_WITH_RECORD = 0.007
+_SCENARIOS_SHARE = 0.3
+_FEW = 4
+_NOISIER = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """`gap` is the candidate less the baseline, below 0 where it is worse. `p` is None where no noise is known.
+
+    `p` allows for the number of tests, and the drop is beyond noise where it is at most `alpha`.
+    """
+
+    gap: float
+    p: float | None
+    alpha: float
+
+
+@dataclass(frozen=True, slots=True)
+class _Views:
+    """A line's contrast, and others that show a drop where too few pairs cannot. Each view costs `doubt`."""
+
+    main: Contrast
+    others: tuple[Contrast, ...] = ()
+    doubt: int = 1
+
+    def p(self) -> float:
+        return self.doubt * min(view.p_below() for view in (self.main, *self.others))
+
+
+def trials(
+    scored: Scored, signs: dict[str, int], new: int, old: int, record: Record | None
+) -> dict[Line, Trial]:
+    """One-sided tests that share their chance of a false alarm by Bonferroni's bound."""
+    views = dict(_lines(scored, signs, new, old))
+    p = {line: own.p() for line, own in views.items() if own.main.measurable}
+    if record is not None:
+        p |= _by_record(record, views)
+    # A line on which every run of both builds agrees could never have raised an alarm (Tarone, 1990).
+    live = [line for line in p if views[line].main.gap or views[line].main.error != 0]
+    alpha = ALPHA_WITH_RECORD if record is not None and record.lines else ALPHA
+    factors = _factors(scored.root, live)
+    return {
+        line: Trial(
+            own.main.gap, min(1.0, p[line] * factors[line[1] is not None]) if line in p else None, alpha
+        )
+        for line, own in views.items()
+    }
+
+
+def _factors(root: Node, lines: Sequence[Line]) -> tuple[float, float]:
+    """What to multiply a p by: on a whole line, and in one scenario. A root with one leaf is that leaf again."""
+    parts = sum(scenario is not None for _, scenario in lines)
+    leaves = sum(scenario is None and name != root.name for name, scenario in lines)
+    wholes = leaves + (leaves != 1)
+    return wholes / (1 - _SCENARIOS_SHARE if parts else 1), max(parts, 1) / _SCENARIOS_SHARE
+
+
+def is_calm(record: Record) -> bool:
+    """Whether the record alone shows that no test could fail, however few of them there were."""
+    p = _p_of(record.gap + record.luck, record)
+    live = [line for line, moves in zip(record.lines, record.gap != 0, strict=True) if moves]
+    wholes, parts = (sum((scenario is None) == whole for _, scenario in live) for whole in (True, False))
+    factors = np.array(
+        [max(wholes - 1, 1) if scenario is None else max(parts, 1) for _, scenario in record.lines]
+    )
+    return record.is_whole and bool(((p * factors > ALPHA_WITH_RECORD) | (record.gap >= 0)).all())
+
+
+@np.errstate(all="ignore")
+def _p_of(gaps: Floats, record: Record) -> Floats:
+    return np.where(gaps >= 0, 1.0, t_below(gaps / np.sqrt(record.variance), record.freedom))
+
+
+def _by_record(record: Record, views: dict[Line, _Views]) -> dict[Line, float]:
+    gaps = np.array([views[line].main.gap if line in views else np.nan for line in record.lines])
+    found = {}
+    for line, p, usual in zip(record.lines, _p_of(gaps + record.luck, record), record.scatter, strict=True):
+        if line in views and not math.isnan(p):
+            own = views[line].main
+            # Fixed seeds can give the same result night after night, until a harmless change deals them anew.
+            is_noisier = own.measurable and not own.unanimous and own.error**2 > _NOISIER * 2 * usual
+            found[line] = max(float(p), views[line].p()) if is_noisier else float(p)
+    return found
+
+
+def _lines(scored: Scored, signs: dict[str, int], new: int, old: int) -> Iterator[tuple[Line, _Views]]:
+    root = scored.root
+    columns = [unclamped(c, signs[c.leaf.name]) for c in scored.leaf_columns if signs[c.leaf.name]]
+    leaves = _leaf_views(scored, columns, signs, new, old)
+    if not root.is_leaf:
+        own = _views(Noise(scored), root, signs[root.name], new, old)
+        yield (root.name, None), _without_blind_leaves(scored, own, leaves, signs[root.name], new, old)
+    yield from (((name, None), own) for name, own in leaves.items())
+    by_leaf: dict[str, dict[str | None, _Views]] = {column.leaf.name: {} for column in columns}
+    compared = [c for c in columns if len(c.scenarios) > 1 and c.spare[new] >= 0 and c.spare[old] >= 0]
+    for scenario in sorted({s for column in compared for s in column.scenarios.tolist()}):
+        within = [
+            c.only(c.design.scenario[c.attempts] == scenario) for c in compared if scenario in c.scenarios
+        ]
+        for name, own in _leaf_views(scored, within, signs, new, old).items():
+            by_leaf[name][scored.design.scenarios[scenario]] = own
+    for name, found in by_leaf.items():
+        yield from (
+            ((name, scenario), own)
+            for scenario, own in zip(found, _steadied(list(found.values())), strict=True)
+        )
+
+
+def _leaf_views(
+    scored: Scored, columns: Sequence[Column], signs: dict[str, int], new: int, old: int
+) -> dict[str, _Views]:
+    if not columns:
+        return {}
+    flat = Node("", children=tuple(replace(column.leaf, weight=1.0) for column in columns))
+    part = replace(scored.with_columns(columns), root=flat)
+    if not any(column.shows_noise[[new, old]].any() for column in columns):
+        gaps = {leaf.name: signs[leaf.name] * part.gap(leaf.name, new, old) for leaf in flat.children}
+        return {name: _Views(Contrast(gap, math.nan)) for name, gap in gaps.items()}
+    noise = Noise(part, compared=[leaf.name for leaf in flat.children])
+    return {leaf.name: _views(noise, leaf, signs[leaf.name], new, old) for leaf in flat.children}
+
+
+def _views(noise: Noise, node: Node, sign: int, new: int, old: int) -> _Views:
+    """An unchanged build varies as its baseline does, so unpaired runs share one variance."""
+    own = contrast(noise, node, new, old).turned(sign)
+    is_few = own.freedom < _FEW
+    if own.paired and not is_few and not own.unanimous:
+        return _Views(own)
+    alike = contrast_of_alikes(noise, node, new, old).turned(sign)
+    if not alike.measurable:
+        return _Views(own)
+    others = _as_counts(noise, node, alike, new, old)
+    if not own.paired:
+        return _Views(alike, others)
+    return _Views(own, (alike, *others), doubt=1 if own.unanimous else 2)
+
+
+def _as_counts(noise: Noise, node: Node, alike: Contrast, new: int, old: int) -> tuple[Contrast, ...]:
+    """Whole numbers that never vary may do so by luck, but not where they are many counts apart."""
+    if not node.is_leaf or not alike.unanimous:
+        return ()
+    column = noise.scored.columns[node.name]
+    variance = min(float(np.abs(column.raw_means()[[new, old]]).mean()), 4.0)
+    error = steepness(column) * math.sqrt(variance * (1 / column.unit_counts[[new, old]]).sum())
+    return (replace(alike, error=error, freedom=30.0),)
+
+
+def _without_blind_leaves(
+    scored: Scored, root: _Views, leaves: dict[str, _Views], sign: int, new: int, old: int
+) -> _Views:
+    """A leaf with one unit may have fallen by chance, and must not sink the root as if it had no noise."""
+    blind = {name for name in leaves if not scored.columns[name].shows_noise[[new, old]].all()}
+    if not root.main.measurable or not 0 < len(blind) < len(leaves):
+        return root
+    parts = leaf_parts(scored, scored.root, new, old)
+    fall = sum(min(sign * part, 0.0) for leaf, part, _ in parts if leaf.name in blind)
+    return _Views(replace(root.main, gap=root.main.gap - fall))
+
+
+def _steadied(views: list[_Views]) -> list[_Views]:
+    """One leaf's scenarios have a few runs each, but show much about one another's noise."""
+    variances = np.array([np.nan if own.main.unanimous else own.main.error**2 for own in views])
+    freedoms = np.array([own.main.freedom for own in views])
+    steadier, more = moderated(variances, freedoms)
+    return [
+        own
+        if freedom == own.main.freedom
+        else _Views(replace(own.main, error=math.sqrt(variance), freedom=freedom))
+        for own, variance, freedom in zip(views, steadier.tolist(), more.tolist(), strict=True)
+    ]
