@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 import pytest
-from agentgauge.store.tables.runs import RunRow
+from agentgauge.store.tables.projects import RunRow
 from sqlalchemy import update
 
 from agentgauge.store.tables.base import now
