@@ -64,3 +64,11 @@ def test_a_record_makes_false_alarms_rare_and_keeps_the_power(nightly, drop, tri
             gate = run_gate(made, evidence(*record, build("new", drop)), GateOptions("previous"))
             failed.append(gate.outcome == "failed")
     assert least <= np.mean(failed) <= most
+
+
+def test_a_calm_past_raises_no_alarms_once_a_count_has_moved_to_a_noisier_level():
+    chance, failed = np.random.default_rng(4), []
+    for _ in range(150):
+        builds = (runs(f"n{night}", a=-chance.poisson(2 if night < 16 else 12, 8)) for night in range(20))
+        failed.append(run_gate(tree("a"), evidence(*builds), GateOptions("previous")).outcome == "failed")
+    assert np.mean(failed) <= 0.02

@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from agentgauge.records.arrays import Floats, Ints
+from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.scoring.builds.scatter import scatter
 from agentgauge.scoring.gates.moderation import moderated
 from agentgauge.scoring.gates.unclamped import unclamped
@@ -22,6 +22,7 @@ FEWEST_BUILDS = 10
 NOISE_BUILDS = 30
 LEVEL_BUILDS = 10
 _SAME_LEVEL = 3.5
+_FEWEST_FREEDOM = 5
 
 # A node, and the scenario that it is looked at in, if only one.
 Line = tuple[str, str | None]
@@ -82,7 +83,7 @@ class Track:
         history, earlier = values[:, 2 : 2 + len(noisy)], values[:, 2 + len(noisy) :]
         variance, freedom = scatter(history)
         enough = np.isfinite(history).sum(axis=1) >= FEWEST_BUILDS
-        usual = np.nansum(within[:, 2:], axis=1) / np.isfinite(within[:, 2:]).sum(axis=1)
+        usual = _mean(within[:, 1 : 2 + len(noisy)])
         for part in (slice(whole), slice(whole, None)):
             # Lines in different units can be compared as multiples of what their own runs' noise would give.
             ratios = np.where(enough & (usual > 0), variance / usual, np.nan)[part]
@@ -93,10 +94,16 @@ class Track:
         )
         variance = np.fmax(variance, least[:, 0] * has_varied)
         apart = values[:, 1:2] - earlier
-        is_level = np.abs(apart) <= _SAME_LEVEL * np.sqrt(variance)[:, None]
+        # A score that has moved to another level often scatters more there, which its runs show at once.
+        lately = np.column_stack(
+            [within[:, 1], np.where(_is_level(apart, variance), within[:, 2 + len(noisy) :], np.nan)]
+        )
+        growth = np.fmax(_mean(lately) / usual, 1.0)
+        widened, freedom = variance * growth, np.fmax(freedom / growth, np.fmin(freedom, _FEWEST_FREEDOM))
+        is_level = _is_level(apart, widened)
         sizes = 1 + is_level.sum(axis=1)
         luck = np.where(is_level, apart, 0.0).sum(axis=1) / sizes
-        parts = values[:, 0] - values[:, 1], luck, variance, variance * (1 + 1 / sizes), freedom
+        parts = values[:, 0] - values[:, 1], luck, variance, widened * (1 + 1 / sizes), freedom
         return Record(bool(enough.all()), list(compress(lines, enough)), *(part[enough] for part in parts))
 
     def _last(self, most: int, start: int, end: int) -> Ints:
@@ -143,3 +150,12 @@ class Track:
         children = side_by_side(self._combined(child, leaves) for child in node.children)
         # A pool scatters much as the mean of its leaves does.
         return np.asarray(children.mean(axis=-1)) if node.aggregate == POOLED else aggregate(node, children)
+
+
+def _is_level(apart: Floats, variance: Floats) -> Bools:
+    return np.asarray(np.abs(apart) <= _SAME_LEVEL * np.sqrt(variance)[:, None])
+
+
+def _mean(lines: Floats) -> Floats:
+    """Over the builds that have a value, and NaN where none has."""
+    return np.asarray(np.nansum(lines, axis=1) / np.isfinite(lines).sum(axis=1))
