@@ -71,4 +71,4 @@ def test_a_calm_past_raises_no_alarms_once_a_count_has_moved_to_a_noisier_level(
     for _ in range(150):
         builds = (runs(f"n{night}", a=-chance.poisson(2 if night < 16 else 12, 8)) for night in range(20))
         failed.append(run_gate(tree("a"), evidence(*builds), GateOptions("previous")).outcome == "failed")
-    assert np.mean(failed) <= 0.02
+    assert np.mean(failed) <= 0.015

@@ -99,6 +99,8 @@ class Track:
             [within[:, 1], np.where(_is_level(apart, variance), within[:, 2 + len(noisy) :], np.nan)]
         )
         growth = np.fmax(_mean(lately) / usual, 1.0)
+        if not root.is_leaf:
+            growth[whole - 1] = growth[:whole].max()
         widened, freedom = variance * growth, np.fmax(freedom / growth, np.fmin(freedom, _FEWEST_FREEDOM))
         is_level = _is_level(apart, widened)
         sizes = 1 + is_level.sum(axis=1)
