@@ -1,10 +1,10 @@
 from datetime import timedelta
 
 import pytest
-from agentgauge.store.tables.projects import RunRow
 from sqlalchemy import update
 
 from agentgauge.store.tables.base import now
+from agentgauge.store.tables.projects import RunRow
 from tests.support.projects import add_rivals, add_run
 
 

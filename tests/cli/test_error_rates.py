@@ -142,3 +142,11 @@ def test_a_plain_gap_of_one_deviation_is_found_with_seventeen_runs_as_often_as_b
         return old, new
 
     assert share(new_wins, (column,), draw, 200) == np.mean(by_scipy) == pytest.approx(0.8, abs=0.07)
+
+
+@pytest.mark.parametrize("column", ["session", "Match ID", "replication"])
+def test_the_rows_of_one_session_are_one_run(share, column):
+    def draw(chance):
+        return chance.normal(size=(2, 4, 1)) + chance.normal(0, 0.3, (2, 4, 20))
+
+    assert share(lambda evidence: len(evidence.runs) == 8, (column, "note"), draw, 1) == 1

@@ -61,6 +61,10 @@ class Keys:
         """Whether a column differs between any two rows that agree in the columns `within`."""
         return self.count(*within, column) > self.count(*within)
 
+    def lie_together(self, columns: Sequence[int]) -> bool:
+        """Whether the rows that agree in these columns always follow one another, and are two or more on average."""
+        return len(Segments.of(self._combined(columns)).starts) == self.count(*columns) <= self.rows / 2
+
     def tells_apart(self, columns: Sequence[int], within: Sequence[int]) -> bool:
         """Whether the rows that agree `within` go through one set of values, as a plan does and a result does not.
 

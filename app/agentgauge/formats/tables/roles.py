@@ -20,6 +20,11 @@ _PLACE_NAMES = tuple(f"{place}{suffix}" for place in _PLACES.split() for suffix 
 # These have other meanings too, so they are scenarios only where they tell rows apart.
 _GROUP_NAMES = ("stage", "difficulty", "domain", "suite", "dataset", "benchmark")
 _TRIAL_NAMES = ("trial", "trial id", "replicate", "attempt", "repeat", "repetition", "rep")
+_OCCASIONS = "session match playtest playthrough replication repetition repeat rep fold batch job participant"
+_OCCASION_NAMES = (
+    *(f"{noun}{suffix}" for noun in _OCCASIONS.split() for suffix in ("", " id", " number", " no")),
+    *("run name", "run number", "run no", "trial id", "trial number", "episode id", "user id", "uuid"),
+)
 _DOUBTFUL = (*_PLACE_NAMES, *_GROUP_NAMES, *TASK_NAMES, *_TRIAL_NAMES, *STATE_NAMES, "version", "id")
 _LOG_LEVELS = frozenset({"trace", "debug", "info", "notice", "warn", "warning", "error", "critical", "fatal"})
 _EPISODES = re.compile(r".*episode.*|ep|game|match")
@@ -36,6 +41,7 @@ def settled_layout(file: InputFile, table: Table, chosen: Mapping[int, Role], su
     roles = _Roles(table, chosen, suggest(chosen))
     ordinal = {*roles.spare("time", "episode"), *roles.found("step", "steps")}
     doubtful = {*roles.spare(*_DOUBTFUL), *roles.seeds(), *ordinal}
+    doubtful.update([] if roles.having("run") else roles.spare(*_OCCASION_NAMES))
     if doubtful:
         # Any of these may become the step, if `steps` turns out to be a result.
         steps = {*roles.having("step"), *roles.spare(*USUAL_NAMES["step"])}
@@ -98,6 +104,7 @@ class _Settling:
             self._tasks()
             self._ids()
             self._version()
+            self._occasions()
             self._numbered_places()
             self._runs()
             self._episodes()
@@ -226,6 +233,21 @@ class _Settling:
                 keys.varies(version, roles.having("variant")) and not (of_task or in_course)
             ):
                 roles.give("variant", version)
+
+    def _occasions(self) -> None:
+        """With no column for the run, the rows of one session or the like are no evidence apart from each other."""
+        roles, keys = self._roles, self._keys
+        for column in [] if roles.having("run", "task") or roles.seeds() else roles.spare(*_OCCASION_NAMES):
+            around = roles.having("variant", "scenario")
+            # A `match` of two values says whether an answer matched.
+            is_flag = plain_name(roles.header[column]) == "match" and keys.count(column) < 3
+            is_planned = keys.lie_together([*around, column]) or keys.tells_apart([column], around)
+            is_label = keys.is_text(column) or (keys.is_whole(column) and is_planned)
+            most = min(keys.rows, self._most_runs)
+            repeats = keys.varies(column, around) and keys.count(*roles.having("variant"), column) < most
+            if is_label and repeats and not is_flag:
+                roles.give("run", column)
+                return
 
     def _runs(self) -> None:
         """A seed or a trial joins the run's name where that alone does not tell runs apart."""
