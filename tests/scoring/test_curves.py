@@ -19,6 +19,10 @@ def series(values, steps=None, agents=None):
     )
 
 
+def band_of(sketches):
+    return band(sketches, np.zeros(len(sketches), int), np.arange(len(sketches)))
+
+
 def sketch_of(points):
     return sketch(points)[0]
 
@@ -48,7 +52,7 @@ def test_a_value_that_is_not_finite_leaves_a_gap_and_is_counted():
     drawn, gist = sketch(series([1, np.inf, 3, np.nan], steps=[1, 2, 3, 4]))
     np.testing.assert_array_equal(drawn.line(), [[1, 2, 3, 4], [1, np.nan, 3, np.nan]])
     assert (gist.not_finite, gist.first_gap) == (2, 2) and np.isnan(gist.last)
-    assert len(band([sketch_of(series([np.nan]))]).steps) == 0
+    assert len(band_of([sketch_of(series([np.nan]))]).steps) == 0
 
 
 @given(st.integers(BUCKETS + 1, 20_000), st.randoms(use_true_random=False))
@@ -60,20 +64,31 @@ def test_thinning_keeps_the_spikes_at_their_own_steps_and_invents_no_point(lengt
     steps, kept = long.line()
     assert len(steps) <= 2 * BUCKETS and {up, down} <= set(steps)
     np.testing.assert_array_equal(kept, values[steps.astype(int)])
-    both = band([long, sketch_of(series([0, 0], steps=[0.5, length]))])
+    both = band_of([long, sketch_of(series([0, 0], steps=[0.5, length]))])
     assert (both.least.min(), both.most.max()) == (-1e6, 1e6)
 
 
 def test_a_band_is_students_interval_of_the_runs_mean():
     runs = [[1, 10], [2, 14], [6, 15]]
-    found = band([sketch_of(series(values, steps=[0, 1])) for values in runs])
+    found = band_of([sketch_of(series(values, steps=[0, 1])) for values in runs])
     low, high = stats.t.interval(0.95, 2, np.mean(runs, axis=0), stats.sem(runs))
     assert found.mean.tolist() == [3, 13]
     assert (found.low, found.high) == (pytest.approx(low), pytest.approx(high))
 
 
 def test_runs_meet_between_their_steps_and_a_short_run_is_not_padded():
-    found = band([sketch_of(series([0, 10], steps=[0, 10])), sketch_of(series([2, 2, 2], steps=[0, 4, 20]))])
+    found = band_of(
+        [sketch_of(series([0, 10], steps=[0, 10])), sketch_of(series([2, 2, 2], steps=[0, 4, 20]))]
+    )
     assert found.steps.tolist() == [0, 4, 10, 20]
     assert (found.mean.tolist(), found.runs.tolist()) == ([1, 3, 6, 2], [2, 2, 2, 1])
     assert np.isnan(found.low[-1])
+
+
+def test_a_seed_is_one_unit_of_a_band_across_its_scenarios():
+    chance = np.random.default_rng(0)
+    values = chance.normal(size=(1, 5)) + chance.normal([[0], [50], [9]], 0.1, (3, 5))
+    scenarios, seeds = np.indices(values.shape).reshape(2, -1)
+    found = band([sketch_of(series([value] * 2, steps=[0, 1])) for value in values.flat], scenarios, seeds)
+    expected = stats.ttest_1samp(values.mean(axis=0), 0).confidence_interval()
+    assert (found.low[0], found.high[0]) == pytest.approx(expected)

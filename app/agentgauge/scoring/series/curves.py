@@ -58,7 +58,7 @@ class Sketch:
 @dataclass(frozen=True, slots=True, eq=False)
 class Band:
     """Several runs along common steps. `low` and `high` bound their mean with 95% confidence, or are
-    NaN under two runs. `least` and `most` are the extremes that any run reached near each step."""
+    NaN under two units. `least` and `most` are the extremes that any run reached near each step."""
 
     steps: Floats
     mean: Floats
@@ -131,22 +131,46 @@ def _buckets(steps: Floats, values: Floats) -> Floats:
 
 
 @np.errstate(all="ignore")
-def band(sketches: Sequence[Sketch]) -> Band:
-    """Each run counts along its own line from its first step to its last, and is never padded."""
-    from scipy.special import stdtrit
+def band(sketches: Sequence[Sketch], scenarios: Ints, units: Ints) -> Band:
+    """Each run counts along its own line from its first step to its last, and is never padded.
 
-    drawn = [each for each in sketches if each.buckets.size]
+    `scenarios` and `units` number the runs' as the design does, and count as they do in a verdict.
+    """
+    kept = np.flatnonzero([each.buckets.size for each in sketches])
+    drawn = [sketches[place] for place in kept.tolist()]
     steps = np.unique(np.concatenate([np.empty(0), *(each.buckets[0] for each in drawn)]))
     if len(steps) > BUCKETS:
         steps = steps[np.linspace(0, len(steps) - 1, BUCKETS).round().astype(np.intp)]
     lines = np.array([np.interp(steps, each.buckets[0], each.buckets[1], np.nan, np.nan) for each in drawn])
     lines = lines.reshape(len(drawn), len(steps))
     runs = np.count_nonzero(~np.isnan(lines), axis=0)
-    mean = np.nansum(lines, axis=0) / runs
-    error = np.sqrt(np.nansum((lines - mean) ** 2, axis=0) / (runs - 1) / runs)
-    reach = error * stdtrit(runs - 1, 0.975)
+    mean, reach = _mean_and_reach(lines, scenarios[kept], units[kept])
     result = Band(steps, mean, mean - reach, mean + reach, mean, mean, runs)
     return _with_extremes(result, drawn) if drawn else result
+
+
+def _mean_and_reach(lines: Floats, scenarios: Ints, units: Ints) -> tuple[Floats, Floats]:
+    """Of (runs, steps): the mean over the scenarios, and half of its interval, which needs two units in each."""
+    from scipy.special import stdtrit
+
+    (scenario, unit), places = np.unique([scenarios, units], axis=1, return_inverse=True)
+    groups = np.divide(*_totals(lines, places.ravel()))
+    scenario = np.unique(scenario, return_inverse=True)[1]
+    sums, sizes = _totals(groups, scenario)
+    many, means = np.count_nonzero(sizes, axis=0), sums / sizes
+    deviations = (groups - means[scenario]) / (many * np.sqrt(sizes * (sizes - 1))[scenario])
+    by_unit, seen = _totals(deviations, np.unique(unit, return_inverse=True)[1])
+    freedom = np.minimum(np.count_nonzero(seen, axis=0) - 1, sizes.sum(axis=0) - many)
+    reach = np.sqrt((by_unit**2).sum(axis=0)) * stdtrit(freedom, 0.975)
+    return np.nansum(means, axis=0) / many, np.where((sizes == 1).any(axis=0), np.nan, reach)
+
+
+def _totals(lines: Floats, labels: Ints) -> tuple[Floats, Floats]:
+    """By label and step, the sum of the lines that have a value there, and their number."""
+    sums, sizes = np.zeros((2, labels.max(initial=-1) + 1, lines.shape[1]))
+    np.add.at(sums, labels, np.nan_to_num(lines))
+    np.add.at(sizes, labels, ~np.isnan(lines))
+    return sums, sizes
 
 
 def _with_extremes(result: Band, sketches: Sequence[Sketch]) -> Band:

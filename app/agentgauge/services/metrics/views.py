@@ -10,6 +10,7 @@ import numpy as np
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.records.samples import Evidence, Reduction, Samples, Unit
 from agentgauge.records.series import Metric, Series
+from agentgauge.scoring.design.design import design_of
 from agentgauge.scoring.series.curves import Curve, Gist, Sketch, band, sketch
 from agentgauge.scoring.verdicts.one_metric import Standing, finding, standings
 from agentgauge.services import samples
@@ -121,7 +122,7 @@ def _by_variant(db: Database, view: View, window: Window, order: Order) -> Page[
         ranked = standings_page(view, Window(len(grouped)), order).items
         page = slice_of([each.variant for each in ranked if each.variant in grouped], window)
     return Page(
-        [_of_variant(name, sketches_of(db, grouped[name], view.over_agents)) for name in page.items],
+        [_of_variant(db, name, grouped[name], view.over_agents) for name in page.items],
         page.total,
         page.limit,
         page.offset,
@@ -178,10 +179,13 @@ def _line(name: str, run: Chosen, drawn: Sketch) -> Curve:
     return Curve(name, run.unit.variant, int(run.unit.key), *drawn.line(), drawn.thinned)
 
 
-def _of_variant(name: str, sketches: Sequence[Sketch]) -> Curve:
+def _of_variant(db: Database, name: str, runs: Sequence[Chosen], over_agents: str) -> Curve:
+    by_unit = {each.unit: each for each in runs}
+    design = design_of(Evidence((name,), []), by_unit, running=True)
+    sketches = sketches_of(db, [by_unit[attempt] for attempt in design.attempts], over_agents)
     if len(sketches) == 1:
         return Curve(name, name, None, *sketches[0].line(), sketches[0].thinned)
-    together = band(sketches)
+    together = band(sketches, design.scenario, design.unit)
     kept = all(not drawn.thinned and np.isin(drawn.buckets[0], together.steps).all() for drawn in sketches)
     return Curve(name, name, None, together.steps, together.mean, not kept, together)
 
