@@ -122,10 +122,12 @@ def _dropped(scored: Scored) -> Iterator[str]:
         yield f"The optional node {quoted(name)} is left out for all variants: it has no value for {who}."
 
 
+def undecided_leaves(scored: Scored) -> list[str]:
+    return [name for name in scored.tree.under(scored.root.name).waiting if name not in scored.columns]
+
+
 def _undecided(scored: Scored) -> Iterator[str]:
-    if waiting := [
-        name for name in scored.tree.under(scored.root.name).waiting if name not in scored.columns
-    ]:
+    if waiting := undecided_leaves(scored):
         yield f"Not scored or gated until somebody says whether higher or lower is better: {names(waiting)}."
 
 

@@ -18,6 +18,7 @@ class Telling:
     its only rival; `reason` is that variant's main reading. `obstacle` is why a clear lead is no win. It is
     `early` while runs are coming in, and `narrowed` where the first two are compared on their shared units
     alone. `varies` is whether any noise was found, and `uncounted` are the scenarios that do not count.
+    `undecided` leaves wait for a direction, and `dropped` nodes are optional ones that some variant lacks.
     """
 
     kind: str
@@ -28,6 +29,8 @@ class Telling:
     narrowed: bool
     varies: bool
     uncounted: Sequence[str]
+    undecided: Sequence[str]
+    dropped: Sequence[str]
 
 
 def headline(verdict: Verdict, telling: Telling) -> str:
@@ -141,7 +144,13 @@ def _left_out(verdict: Verdict, telling: Telling) -> str:
     if names := telling.uncounted:
         some = f"the scenario {names[0]}" if len(names) == 1 else f"{len(names):,} scenarios"
         parts.append(f"{some}, which not all variants have")
-    return f"This leaves out {listing(parts, 4)}." if parts else ""
+    if telling.dropped:
+        parts.append(f"{listing(telling.dropped, 2)}, which not all variants have")
+    left_out = f"This leaves out {listing(parts, 4)}." if parts else ""
+    if telling.undecided and verdict.outcome != "no_score":
+        verb = "do" if telling.undecided[1:] else "does"
+        left_out += f" {listing(telling.undecided, 3)} {verb} not count until you say which way is better."
+    return left_out.strip()
 
 
 def _unscored(verdict: Verdict) -> str:

@@ -13,7 +13,7 @@ from agentgauge.scoring.scores.directions import worth_of_root
 from agentgauge.scoring.scores.readings import in_words
 from agentgauge.scoring.scores.scored import Scored, score_tree
 from agentgauge.scoring.trees.tree import Tree
-from agentgauge.scoring.verdicts.caveats import caveats, uncounted_scenarios
+from agentgauge.scoring.verdicts.caveats import caveats, uncounted_scenarios, undecided_leaves
 from agentgauge.scoring.verdicts.comparison import Race, duel, is_early, race
 from agentgauge.scoring.verdicts.firmness import firmness
 from agentgauge.scoring.verdicts.gaps import split_gap
@@ -96,6 +96,8 @@ def _telling(scored: Scored, found: Race, verdict: Verdict, about: str | None, s
         narrowed=bool(found.matchups) and found.matchups[0].narrowed,
         varies=any(own.contrast.error > 0 for own in found.matchups),
         uncounted=uncounted_scenarios(scored),
+        undecided=undecided_leaves(scored),
+        dropped=[name for name, lacking in scored.dropped.items() if not lacking.all()],
     )
 
 
