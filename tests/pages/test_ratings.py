@@ -84,6 +84,16 @@ def test_a_survey_is_imported_with_a_rubric_made_on_its_preview_page(site, proje
     assert "Agreement is not measurable" in results.text
 
 
+def test_a_survey_with_a_complaint_is_not_imported_until_its_direction_is_chosen(site, project):
+    survey = "It felt fair,I got lost\nAgree,Disagree\nAgree,Disagree\n"
+    preview = site.post(f"/projects/{project}/ratings/sheets", files={"file": ("Friday.csv", survey)})
+    assert "Which way is better? 2 questions of Friday.csv need your answer." in text_of(preview)
+    choices = {"new_rubric": "Feel", "confirm": "", "column": ["It felt fair", "I got lost"]}
+    choices |= {"columns.0.role": "question", "columns.1.role": "undecided"}
+    assert site.post(preview.url, data=choices).status_code == 422
+    assert "E = 8, 75%" in text_of(site.post(preview.url, data=choices | {"columns.1.role": "reversed"}))
+
+
 def test_players_share_one_link_and_see_neither_scores_nor_journals(site, stranger, db, caller, project):
     studio = Studio(db, caller, project)
     studio.playtest("A")

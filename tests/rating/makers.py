@@ -2,6 +2,10 @@ from agentgauge.rating.answers import Answer, Rater, Rating
 from agentgauge.rating.checks import checked
 from agentgauge.rating.library import GAME
 from agentgauge.rating.rubric import Rubric
+from agentgauge.rating.samples import rating_samples
+from agentgauge.records.samples import Evidence
+from agentgauge.scoring.trees.tree import Node, Tree
+from agentgauge.scoring.verdicts.verdict import judge
 
 
 def rated(name, levels, *, variant="A", rubric=GAME, **where):
@@ -11,6 +15,12 @@ def rated(name, levels, *, variant="A", rubric=GAME, **where):
         for criterion, level in zip(rubric.scored, levels, strict=True)
     }
     return Rating(Rater(name, name), variant, answers, **where)
+
+
+def verdict_on(ratings, rubric=GAME, variants=("A", "B")):
+    """The verdict of a tree that weighs E alone."""
+    tree = Tree("Ratings", Node("E", metric=f"rating.{rubric.key}.E"))
+    return judge(tree, Evidence(variants, rating_samples(rubric, ratings, tree.metrics)))
 
 
 def rubric_of(*criteria, **rest):

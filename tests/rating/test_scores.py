@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from agentgauge.rating.library import GAME, PLAYER
 from agentgauge.rating.samples import rating_samples
 from agentgauge.rating.scores import variant_score
-from tests.rating.makers import question, rated, rubric_of
+from tests.rating.makers import question, rated, rubric_of, verdict_on
 
 
 def test_the_supermarket_scene_scores_as_published():
@@ -103,9 +103,13 @@ def test_raters_are_paired_units_and_characters_their_agents():
 answers = st.lists(st.sampled_from([1, 2, 3, None]), min_size=5, max_size=5)
 
 
-@given(st.dictionaries(st.tuples(st.sampled_from("abc"), st.sampled_from([None, "x", "y"])), answers))
-def test_the_raters_e_average_to_the_variants_e_whatever_is_missing(forms):
-    ratings = [rated(name, levels, character=character) for (name, character), levels in forms.items()]
-    samples = [s for s in rating_samples(GAME, ratings) if s.metric.name == "rating.game.E"]
-    each = [s.reduction.table[:, 0].mean() for s in samples]
-    assert (sum(each) / len(each) if each else None) == pytest.approx(variant_score(GAME, ratings).e)
+forms = st.tuples(
+    st.sampled_from("abc"), st.sampled_from([None, "x", "y"]), st.sampled_from([None, "1", "2"])
+)
+
+
+@given(st.dictionaries(forms, answers))
+def test_the_verdicts_score_is_the_variants_e_whatever_is_missing(forms):
+    ratings = [rated(name, levels, character=who, item=item) for (name, who, item), levels in forms.items()]
+    (variant,) = verdict_on(ratings, variants=("A",)).variants
+    assert variant.score == pytest.approx(variant_score(GAME, ratings).e)

@@ -41,6 +41,11 @@ def csv_pieces(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iter
     yield buffer.getvalue()
 
 
+def unescaped(cell: str) -> str:
+    """A CSV cell without the apostrophe that keeps a spreadsheet from taking it for a formula."""
+    return cell[1:] if cell.startswith("'") and _is_formula(cell[1:]) else cell
+
+
 def workbook(sheets: Sequence[Sheet]) -> bytes:
     """An xlsx file. Text is stored as text, exactly, and numbers as numbers."""
     from xlsxwriter import Workbook  # Every page needs this module, and few need that one.

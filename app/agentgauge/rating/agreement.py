@@ -44,16 +44,16 @@ class Agreement:
 
 
 def shared_items(rubric: Rubric, ratings: Iterable[Rating]) -> list[Item]:
-    """Every question that several judges answered on the same variant, character and run."""
+    """Every question that several judges answered on the same variant, character, run and item."""
     criteria, scales = rubric.scored, rubric.scales
-    given: dict[tuple[str, str | None, str | None, str], list[tuple[float, Rating]]] = defaultdict(list)
+    given: dict[tuple[object, str], list[tuple[float, Rating]]] = defaultdict(list)
     for rating in ratings:
         if not rating.player:
             for key, value in rating.values(criteria).items():
                 place = round(scales[key].place(value), 9)
-                given[rating.variant, rating.character, rating.run, key].append((place, rating))
+                given[rating.subject, key].append((place, rating))
     items = []
-    for (*_, key), answers in given.items():
+    for (_, key), answers in given.items():
         if len(answers) > 1:
             places, judged = zip(*sorted(answers, key=lambda answer: -answer[0]), strict=True)
             items.append(Item(rubric.criterion(key), judged, places))

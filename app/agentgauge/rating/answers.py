@@ -56,9 +56,11 @@ class Rater:
 
 @dataclass(frozen=True, slots=True)
 class Rating:
-    """One rater's answers, by criterion key, on a variant or on one of its characters or runs.
+    """One rater's answers, by criterion key, on a variant or on one of its characters, runs or items.
 
-    A `player` rates their own play, which nobody else saw, and so can neither agree nor disagree.
+    A `player` rates their own play, which nobody else saw, and so can neither agree nor disagree. An `item`
+    is what a sheet says was rated, such as a task, and `played` the task or seed of a stored run. Both mean
+    the same in every variant.
     """
 
     rater: Rater
@@ -67,6 +69,13 @@ class Rating:
     character: str | None = None
     run: str | None = None
     player: bool = False
+    item: str | None = None
+    played: str | None = None
+
+    @property
+    def subject(self) -> tuple[str, str | None, str | None, str | None]:
+        """What was rated. A rater has one rating of each."""
+        return self.variant, self.character, self.run, self.item
 
     def values(self, criteria: Sequence[Criterion]) -> dict[str, float]:
         """The value of each of these criteria that the rater gave a level."""

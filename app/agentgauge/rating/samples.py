@@ -1,10 +1,18 @@
-"""Ratings as scoring sees them: the rater is the unit, and characters are its agents."""
+"""Ratings as scoring sees them: an attempt is one rater's answers on one item, and characters are its agents."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
 
-from agentgauge.rating.answers import Rating
-from agentgauge.rating.rubric import Criterion, Rubric, key_from
+import numpy as np
+
+from agentgauge.rating.answers import Rater, Rating
+from agentgauge.rating.filling import Forms, hidden_variance
+from agentgauge.rating.rescaling import rescaling_errors
+from agentgauge.rating.rubric import Criterion, Rubric, Scale, key_from
 from agentgauge.rating.scores import Values, by_variant, mean_values, subscale_shares, total, values_by_rater
+from agentgauge.records.arrays import Ints
 from agentgauge.records.samples import Reduction, Samples, Unit
 from agentgauge.records.series import Metric
 
@@ -26,22 +34,24 @@ def rating_samples(
 ) -> list[Samples]:
     """The samples of all `rating_metrics`, or of those whose names are `wanted`.
 
-    Where a rater could not judge a criterion, that rater's E takes the other raters' mean for it. So the
-    mean of the raters' E is exactly the variant's E, and nobody's remaining answers are thrown away.
+    An answer that was not given is filled in with the rater's own mean for it, or else the other raters'.
+    So the mean over a rater's items and then over raters is exactly the variant's E, and nobody's remaining
+    answers are thrown away. The variance that this hides goes with the samples as `unseen`, and so does that
+    of answers carried over from another scale.
     """
     criteria = [*rubric.scored, *retired_criteria(rubric, ratings)]
-    totals = {key_from(name): subscale_shares(members) for name, members in rubric.subscales.items()}
-    totals["E"] = {key: weight for key, weight in rubric.weights.items() if weight}
-    metrics = rating_metrics(rubric, ratings)
+    scales = {criterion.key: criterion.scale for criterion in criteria if criterion.scale}
+    errors = rescaling_errors(scales, ratings)
+    sums = {criterion.key: {criterion.key: 1.0} for criterion in criteria}
+    sums |= {key_from(name): subscale_shares(members) for name, members in rubric.subscales.items()}
+    sums["E"] = {key: weight for key, weight in rubric.weights.items() if weight}
+    metrics = {k: m for k, m in rating_metrics(rubric, ratings).items() if wanted is None or m.name in wanted}
     samples = []
     for variant, its_ratings in by_variant(ratings).items():
-        raters = values_by_rater(criteria, its_ratings)
-        overall = mean_values(mean_values(characters.values()) for characters in raters.values())
-        for rater, characters in raters.items():
-            unit = Unit(variant, "rater", rater.key, rater.name, pairing=f"rater:{rater.key}")
-            for key, values in _rater_values(characters, totals, overall).items():
-                if wanted is None or metrics[key].name in wanted:
-                    samples.append(Samples(unit, metrics[key], Reduction.of(values)))
+        panel = _Panel.of(criteria, its_ratings)
+        for key, metric in metrics.items():
+            if sums[key].keys() <= panel.overall.keys():
+                samples += _samples(panel, metric, sums[key], scales, errors[variant])
     return samples
 
 
@@ -57,13 +67,96 @@ def retired_criteria(rubric: Rubric, ratings: Iterable[Rating]) -> list[Criterio
     return list(retired.values())
 
 
-def _rater_values(
-    characters: Mapping[str | None, Values], totals: Mapping[str, Mapping[str, float]], overall: Values
-) -> dict[str, dict[str | None, float]]:
-    """By metric key, then by character."""
-    own = mean_values(characters.values())
-    found = {key: {name: given[key] for name, given in characters.items() if key in given} for key in own}
-    for key, weights in totals.items():
-        if weights.keys() <= overall.keys() and not weights.keys().isdisjoint(own):
-            found[key] = {name: total(weights, overall | own | given) for name, given in characters.items()}
-    return found
+def _attempt(rating: Rating) -> Unit:
+    """A run is an item as well, which two variants share only where their runs played the same task or seed.
+
+    A player's run is theirs alone, so it is no item: another player's "session 1" was another session.
+    """
+    rater = rating.rater
+    own_run = repr((rating.variant, rating.run)) if rating.run and not rating.player else None
+    subject = [part for part in (rating.item, rating.run) if part]
+    return Unit(
+        rating.variant,
+        "rater",
+        repr((rater.key, rating.item, rating.run)) if subject else rater.key,
+        " · ".join([rater.name, *subject]),
+        pairing=f"rater:{rater.key}",
+        task=rating.item or rating.played or own_run,
+    )
+
+
+# By attempt and character.
+_Grid = dict[tuple[Unit, str | None], Values]
+
+
+@dataclass(frozen=True, slots=True)
+class _Panel:
+    """One variant's answers by rater. `usual` has what fills a gap in a rater's answers on a character."""
+
+    grids: Mapping[Rater, _Grid]
+    usual: Mapping[tuple[Rater, str | None], Values]
+    overall: Values
+
+    @classmethod
+    def of(cls, criteria: Sequence[Criterion], ratings: Sequence[Rating]) -> "_Panel":
+        grids: dict[Rater, _Grid] = defaultdict(dict)
+        for rating in ratings:
+            grids[rating.rater][_attempt(rating), rating.character] = rating.values(criteria)
+        means = values_by_rater(criteria, ratings)
+        own = {rater: mean_values(characters.values()) for rater, characters in means.items()}
+        overall = mean_values(own.values())
+        usual = {
+            (rater, character): overall | own[rater] | values
+            for rater, characters in means.items()
+            for character, values in characters.items()
+        }
+        return cls(grids, usual, overall)
+
+
+def _samples(
+    panel: _Panel,
+    metric: Metric,
+    weights: Mapping[str, float],
+    scales: Mapping[str, Scale],
+    errors: Mapping[str, float],
+) -> list[Samples]:
+    """One variant's samples of a weighted sum of criteria. `errors` are the variant's `rescaling_errors`."""
+    values: dict[Unit, dict[str | None, float]] = defaultdict(dict)
+    rows = []
+    for rater, grid in panel.grids.items():
+        answered = {place: given for place, given in grid.items() if any(key in given for key in weights)}
+        for (attempt, character), given in _evened(answered).items():
+            usual = panel.usual[rater, character]
+            values[attempt][character] = total(weights, {key: given.get(key, usual[key]) for key in weights})
+            rows.append((attempt, character, [given.get(key, np.nan) for key in weights]))
+    attempts = Counter(attempt.pairing for attempt in values)
+    shares = {attempt: 1 / (len(attempts) * attempts[attempt.pairing]) for attempt in values}
+    forms = Forms(
+        given=np.array([given for _, _, given in rows]),
+        totals=np.array([values[attempt][character] for attempt, character, _ in rows]),
+        shares=np.array([shares[attempt] / len(values[attempt]) for attempt, _, _ in rows]),
+        raters=_numbered(attempt.pairing for attempt, _, _ in rows),
+        characters=_numbered((attempt.pairing, character) for attempt, character, _ in rows),
+        items=_numbered(attempt.task for attempt, _, _ in rows),
+    )
+    levels = np.array([len(scales[key].levels) for key in weights])
+    hidden = hidden_variance(forms, np.array([*weights.values()]), levels)
+    hidden += sum(weight * errors.get(key, 0.0) for key, weight in weights.items()) ** 2
+    # Scoring sums share² × unseen, and the shares sum to 1.
+    return [Samples(each, metric, Reduction.of(values[each]), hidden / shares[each]) for each in values]
+
+
+def _evened(grid: _Grid) -> _Grid:
+    """A rater's grid, completed with blanks unless it already gives each character an equal say.
+
+    Scoring averages over characters and then over attempts, and E the other way round. This makes them agree.
+    """
+    by_attempt, by_character = Counter(a for a, _ in grid), Counter(c for _, c in grid)
+    if all(len(by_attempt) * by_attempt[a] == len(by_character) * by_character[c] for a, c in grid):
+        return grid
+    return {place: grid.get(place, {}) for place in product(by_attempt, by_character)}
+
+
+def _numbered(labels: Iterable[Hashable]) -> Ints:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], dtype=np.int64)

@@ -55,7 +55,7 @@ def variant_score(rubric: Rubric, ratings: Iterable[Rating]) -> Score:
 def values_by_rater(
     criteria: Sequence[Criterion], ratings: Iterable[Rating]
 ) -> dict[Rater, dict[str | None, Values]]:
-    """Each rater's values for each character (None is the whole game), averaged over the runs rated."""
+    """Each rater's values for each character (None is the whole game), averaged over the runs and items rated."""
     given: dict[Rater, dict[str | None, list[Values]]] = defaultdict(lambda: defaultdict(list))
     for rating in ratings:
         if values := rating.values(criteria):

@@ -7,6 +7,7 @@ from itertools import islice
 
 from agentgauge.rating.agreement import Agreement, Item, agreement, disputes, shared_items
 from agentgauge.rating.answers import Rating
+from agentgauge.rating.headline import headline
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.samples import rating_metric, rating_samples, retired_criteria
 from agentgauge.rating.scores import Score, by_variant, variant_score
@@ -14,14 +15,14 @@ from agentgauge.records.samples import Evidence
 from agentgauge.scoring.results import Interval, Verdict
 from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.scoring.verdicts.verdict import judge
-from agentgauge.wording import count, listing, number, percent, quoted
+from agentgauge.wording import count, listing, number, quoted
 
 NOTES_SHOWN = 6
 
 
 @dataclass(frozen=True, slots=True)
 class RatedVariant:
-    """`interval` holds E with 95% confidence, taking the raters for a sample of all who might rate."""
+    """`interval` holds E with 95% confidence, taking the raters and the items for samples of all there might be."""
 
     name: str
     raters: int
@@ -47,6 +48,7 @@ class Dispute:
     variant: str
     character: str | None
     run: str | None
+    item: str | None
     criterion: str
     title: str
     spread: float
@@ -64,9 +66,13 @@ class Remark:
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """`variants` are those with ratings, oldest first. `disputes` has the widest first."""
+    """`variants` are those with ratings, oldest first. `disputes` has the widest first.
+
+    `design` says what the comparison rests on, such as "2 variants × 6 raters × 10 items".
+    """
 
     headline: str
+    design: str
     variants: tuple[RatedVariant, ...]
     agreement: Agreement
     agreement_by_criterion: dict[str, Agreement]
@@ -104,8 +110,11 @@ def summarise(
         for name in order
         if name in groups
     }
+    scores = {name: variant.score for name, variant in variants.items()}
+    one_run = [variant.name for variant in verdict.variants if _is_one_run(groups[variant.name])]
     return Summary(
-        headline=_headline(rubric, verdict, variants),
+        headline=headline(rubric, verdict, scores, one_run),
+        design=verdict.design,
         variants=tuple(variants.values()),
         agreement=agreement(items),
         agreement_by_criterion={
@@ -122,6 +131,12 @@ def _verdict(rubric: Rubric, ratings: Sequence[Rating], variants: Sequence[str])
     metric, compared = rating_metric(rubric, "E").name, set(variants)
     samples = rating_samples(rubric, [rating for rating in ratings if rating.variant in compared], {metric})
     return judge(Tree(rubric.name, Node("E", metric=metric)), Evidence(tuple(variants), samples))
+
+
+def _is_one_run(ratings: Sequence[Rating]) -> bool:
+    first = ratings[0]
+    same = all((rating.run, rating.item) == (first.run, first.item) for rating in ratings)
+    return same and first.run is not None and not first.player
 
 
 def _clipped(interval: Interval | None, rubric: Rubric) -> Interval | None:
@@ -141,7 +156,9 @@ def _dispute(item: Item) -> Dispute:
     first, key = item.ratings[0], item.criterion.key
     answers = ((rating.rater.name, rating.answers[key]) for rating in item.ratings)
     sides = tuple(Side(rater, a.level, a.label, a.note, a.lines) for rater, a in answers)
-    return Dispute(first.variant, first.character, first.run, key, item.criterion.title, item.spread, sides)
+    return Dispute(
+        first.variant, first.character, first.run, first.item, key, item.criterion.title, item.spread, sides
+    )
 
 
 def _remarks(ratings: Sequence[Rating]) -> Iterator[Remark]:
@@ -151,44 +168,6 @@ def _remarks(ratings: Sequence[Rating]) -> Iterator[Remark]:
                 yield Remark(
                     rating.rater.name, rating.variant, answer.criterion.title, answer.label, answer.note
                 )
-
-
-def _headline(rubric: Rubric, verdict: Verdict, variants: dict[str, RatedVariant]) -> str:
-    if not variants:
-        return "Nobody has rated a variant yet."
-    if verdict.outcome == "no_score":
-        return "No variant has an E to compare yet."
-    leader = variants[verdict.variants[0].name]
-    e = f"E = {number(leader.score.e)}, {percent(leader.score.place)} of the way from worst to best"
-    if verdict.outcome == "single":
-        return f"{leader.name} has {e}.{_weakest(rubric, leader.score)}"
-    second = variants[verdict.variants[1].name]
-    if verdict.outcome == "tie":
-        return f"{leader.name} and {second.name} are rated alike: {e}."
-    certainty = {
-        "winner": "That is unlikely to be noise." if leader.interval or second.interval else "",
-        "too_close": "That could be noise: it is too close to call.",
-        "noise_unknown": "It takes more than one rater to tell whether that is noise.",
-    }[verdict.outcome]
-    lead = (
-        f"{leader.name} is rated highest, with E = {number(leader.score.e)} ({percent(leader.score.place)})"
-    )
-    against = f"against {number(second.score.e)} for {second.name}, mostly through {_widest(rubric, leader, second)}"
-    return f"{lead} {against}. {certainty}".rstrip()
-
-
-def _weakest(rubric: Rubric, score: Score) -> str:
-    scales = rubric.scales
-    places = {key: scales[key].place(value) for key, value in score.values.items()}
-    worst = min(places.values())
-    weakest = [quoted(rubric.criterion(key).title, 50) for key, place in places.items() if place == worst]
-    return f" It is weakest in {listing(weakest)}." if len(weakest) < min(3, len(places)) else ""
-
-
-def _widest(rubric: Rubric, first: RatedVariant, second: RatedVariant) -> str:
-    weighted = [criterion for criterion in rubric.scored if criterion.weight]
-    widest = max(weighted, key=lambda c: c.weight * (first.score.values[c.key] - second.score.values[c.key]))
-    return quoted(widest.title, 50)
 
 
 def _warnings(rubric: Rubric, ratings: Sequence[Rating], variants: Sequence[RatedVariant]) -> Iterator[str]:

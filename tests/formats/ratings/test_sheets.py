@@ -86,10 +86,27 @@ def test_gaps_notes_and_characters_are_kept_apart(sheet_of):
 
 def test_blank_and_repeated_rows_are_reported(sheet_of):
     sheet = sheet_of(PANEL + "Ana,A,1,1,1,1,1\nBen,A,,,,,\nANA,A,3,3,3,3,3\n")
-    assert [levels(rating) for rating in ratings_in(sheet)] == [[3] * 5]
+    assert [levels(rating) for rating in ratings_in(sheet)] == [[1] * 5, [3] * 5]
     blank, repeated = sheet.file.warnings
     assert "no answer (line 3)" in blank
-    assert "same rater on the same thing (line 4)" in repeated
+    assert "averaged with an earlier row by the same rater on the same thing (line 4)" in repeated
+
+
+@pytest.mark.parametrize(("raters", "impacts"), [("abca", [3, 1, 1]), ("abab", [1, 1, 1, 3])])
+def test_a_form_that_few_sent_in_twice_was_corrected(sheet_of, raters, impacts):
+    rows = (f"10:0{n},{rater},{3 if n == 3 else 1}\n" for n, rater in enumerate(raters))
+    ratings = ratings_in(sheet_of("Timestamp,rater,impact\n" + "".join(rows)))
+    assert [rating.answers["impact"].level for rating in ratings] == impacts
+
+
+def test_people_who_are_all_called_anonymous_are_not_one_rater(sheet_of):
+    ratings = ratings_in(sheet_of("Email,impact\nanonymous,1\nanonymous,3\n"))
+    assert len({rating.rater.key for rating in ratings}) == 2
+
+
+def test_a_variant_or_an_item_is_the_same_in_any_case(sheet_of):
+    sheet = sheet_of("rater,build,task,impact\nAna,oak,MAZE,1\nBen,Oak,Maze,2\nCy,Oak,Maze,3\n")
+    assert {(rating.variant, rating.item) for rating in ratings_in(sheet)} == {("Oak", "Maze")}
 
 
 @pytest.mark.parametrize(

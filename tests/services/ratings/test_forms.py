@@ -118,9 +118,7 @@ def test_a_tree_sees_the_same_e_and_pairs_the_raters(studio):
     verdict = judge(tree, studio.call(samples.gather, metrics=tree.metrics))
     assert {variant.name: variant.score for variant in verdict.variants} == pytest.approx(studio.e())
     assert verdict.differences[0].paired
-    assert studio.summary().headline.startswith(
-        "New is rated highest, with E = 10.4 (83%) against 5.53 for Old"
-    )
+    assert (studio.summary().headline, studio.summary().design) == (verdict.headline, "2 variants × 3 raters")
 
 
 def test_deleting_a_rater_or_a_rating_can_be_undone_until_it_is_erased(studio):

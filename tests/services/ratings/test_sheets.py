@@ -85,13 +85,28 @@ def test_what_is_not_a_table_is_refused_at_once(studio, content):
 
 
 def test_the_preview_warns_of_a_variant_that_the_project_spells_otherwise(studio):
-    sheet = upload(studio, PANEL.replace(",A,", ",build 7,"))
+    sheet = upload(studio, PANEL.replace(",A,", ",Biuld 7,"))
     assert run(sheets.preview, studio, sheet).warnings == ()
     studio.variant("Build 7")
     studio.variant("B")
     assert run(sheets.preview, studio, sheet).warnings == (
-        'The project has no variant "build 7", so importing adds it. Did you mean "Build 7"?',
+        'The project has no variant "Biuld 7", so importing adds it. Did you mean "Build 7"?',
     )
+
+
+def test_a_variant_in_another_case_is_the_projects_own(studio):
+    studio.variant("Build 7")
+    run(sheets.confirm, studio, upload(studio, PANEL.replace(",A,", ",build 7,")))
+    assert studio.e() == {"Build 7": 8.5, "B": 11.7}
+
+
+def test_a_later_export_does_not_bring_back_a_deleted_rater(studio):
+    run(sheets.confirm, studio, upload(studio, PANEL))
+    ben = next(r for r in studio.call(raters.list_raters, window=Window()).items if r.name == "Ben")
+    raters.delete(studio.db, studio.caller, rater_id=ben.id)
+    imported = run(sheets.confirm, studio, upload(studio, PANEL + "Cy,B,1,1,1,1,1\n"))
+    assert 'the rows of 1 deleted rater are left out ("Ben")' in imported.warnings[0]
+    assert studio.e() == {"A": 8.5, "B": 3.9}
 
 
 def test_a_sheets_rubric_can_be_deleted_once_nothing_rests_on_it_and_its_name_is_then_free(studio):
@@ -102,7 +117,7 @@ def test_a_sheets_rubric_can_be_deleted_once_nothing_rests_on_it_and_its_name_is
         return [stored.rubric.key for stored in studio.call(rubrics.list_rubrics, **which)]
 
     sheet = upload(studio, SURVEY, "Playtest.csv")
-    run(sheets.confirm, studio, sheet)
+    run(sheets.confirm, studio, sheet, columns={"I got lost": "question"})
     with pytest.raises(Conflict, match="every project has it"):
         delete("game")
     with pytest.raises(Conflict, match="it has 2 ratings"):
@@ -125,7 +140,7 @@ def test_a_sheets_rubric_can_be_deleted_once_nothing_rests_on_it_and_its_name_is
 
 def test_nothing_is_restored_onto_a_deleted_rubric(studio):
     db, caller = studio.db, studio.caller
-    run(sheets.confirm, studio, upload(studio, SURVEY, "Playtest.csv"))
+    run(sheets.confirm, studio, upload(studio, SURVEY, "Playtest.csv"), columns={"I got lost": "reversed"})
     link = studio.invite("A", rubric="playtest").invitation
     with db.read() as session:
         first, second = session.scalars(select(RatingRow))

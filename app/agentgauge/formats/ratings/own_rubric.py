@@ -10,8 +10,9 @@ from agentgauge.rating.replies import is_blank, is_cannot_judge, number_and_labe
 from agentgauge.rating.rubric import Criterion, Rubric, Scale, plain_text
 from agentgauge.wording import listing, quoted
 
-# Besides the roles that any sheet has, a column may become one of these kinds of criterion.
-QUESTIONS = ("question", "reversed", "text")
+# Besides the roles that any sheet has, a column may become one of these kinds of criterion. An "undecided"
+# one is a question that may be reversed, and the sheet is not read until the user says whether it is.
+QUESTIONS = ("question", "reversed", "undecided", "text")
 
 _MIDDLES = ("Neutral", "Neither agree nor disagree", "Undecided")
 _LADDERS = [
@@ -85,6 +86,11 @@ def rubric_from(
     asked = {column: role for column, role in roles.items() if role in QUESTIONS}
     if all(role == "text" for role in asked.values()):
         raise sheet.file.refusal("no column is a question. Say which columns hold answers on a scale.")
+    if undecided := [quoted(column, 40) for column, role in asked.items() if role == "undecided"]:
+        raise sheet.file.refusal(
+            f"a question may be reversed, so say which way is better for {listing(undecided, most=3)}. "
+            'The role is "question" where a higher answer is better, and "reversed" where it is worse.'
+        )
     criteria = []
     for column, role in asked.items():
         if role != "text" and column not in scales:

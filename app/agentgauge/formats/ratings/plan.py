@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from agentgauge.errors import BadInput
+from agentgauge.formats.ratings.directions import doubtful_questions
+from agentgauge.formats.ratings.items import with_items
 from agentgauge.formats.ratings.own_rubric import (
     distinct_answers,
     rubric_from,
@@ -73,6 +75,11 @@ def plan_sheet(sheet: Sheet, rubric: Rubric | None, options: SheetOptions) -> Sh
     )
     chosen = {sheet.column(column): scale for column, scale in options.scales.items()}
     scales = {} if rubric else suggested_scales(sheet) | chosen
+    settled = set(map(sheet.column, options.columns))
+    roles = with_items(sheet, roles, settled)
+    if doubtful_questions(sheet, roles, scales) - settled:
+        # A questionnaire with one reversed question usually has more, and not all give themselves away.
+        roles |= {c: "undecided" for c, role in roles.items() if role == "question" and c not in settled}
     columns = tuple(
         SheetColumn(
             column, roles[column], tuple(distinct_answers(cells)[: MOST_LEVELS + 1]), scales.get(column)

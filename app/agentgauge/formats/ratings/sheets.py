@@ -1,9 +1,9 @@
 """Rating sheets: a table with a row for each rater and variant, such as a Google Forms export."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from hashlib import sha256
 from itertools import islice
@@ -11,7 +11,8 @@ from string import ascii_lowercase
 
 from agentgauge.errors import BadInput, TooLarge
 from agentgauge.formats.base import InputFile, find_column
-from agentgauge.formats.tables.header import USUAL_NAMES
+from agentgauge.formats.spreadsheet import unescaped
+from agentgauge.formats.tables.header import TASK_NAMES, USUAL_NAMES
 from agentgauge.formats.tables.rows import table_of
 from agentgauge.rating.answers import Answer, Rater, Rating, check_answer, name_key
 from agentgauge.rating.checks import NAME_LENGTH
@@ -31,12 +32,18 @@ IDENTITIES = {
     "variant": (*USUAL_NAMES["variant"], "version", "condition", "ai", "bot", "model"),
     "character": ("character", "npc", *USUAL_NAMES["agent"]),
     "run": ("run", "run id", "session", "trial"),
+    "item": (*(name for name in TASK_NAMES if name != "question"), "prompt id", "prompt", "clip id", "clip",
+             "stimulus", "seed"),
 }  # fmt: skip
+TIMESTAMPS = ("timestamp", "completion time", "submitted at")
+# An item may be a whole prompt. A longer one is known by its start and a digest.
+_ITEM_LENGTH = 120
 
 _ASKED = {
     "rater": re.compile(r"what('s| is) your name|who are you"),
     "variant": re.compile(r"(which|what) (build|variant|version)\b"),
     "character": re.compile(r"(which|what) (character|npc)\b"),
+    "item": re.compile(r"which (item|task|prompt|clip|video) (did|are|were|is|was)\b"),
 }
 _NUMBERING = re.compile(r"^(q?[0-9]{1,3}|[a-z])[.):]\s+", re.IGNORECASE)
 _GRID_ROW = re.compile(r"\[([^\[\]]+)\]$")
@@ -112,28 +119,68 @@ def from_players(sheet: Sheet, roles: Mapping[str, str]) -> bool:
 def read_ratings(sheet: Sheet, rubric: Rubric, roles: Mapping[str, str], *, players: bool) -> list[Rating]:
     columns = _columns_by_role(sheet, rubric, roles)
     answers = [_answers(sheet, criterion, columns) for criterion in rubric.criteria]
-    ratings: dict[tuple[str, str, str | None, str | None], Rating] = {}
-    blank, repeated = [], []
+    rows: dict[int, Rating] = {}
     anonymous = _anonymous_keys(sheet)
     for row, line in enumerate(sheet.lines):
-        given = {a.criterion.key: a for column in answers if (a := column[row]).given}
-        if not given:
-            blank.append(line)
-            continue
-        name, variant, character, run = (_name(sheet, columns.get(role), row) for role in IDENTITIES)
-        rater = Rater(name_key(name), name) if name else Rater(anonymous[row], f"Anonymous, line {line}")
-        rating = Rating(rater, _variant(sheet, columns, variant, line), given, character, run, players)
-        if (identity := (rater.key, rating.variant, character, run)) in ratings:
-            repeated.append(line)
-        ratings[identity] = rating
-    if not ratings:
+        if given := {a.criterion.key: a for column in answers if (a := column[row]).given}:
+            name, variant, character, run = (
+                _name(sheet, columns.get(role), row) for role in ("rater", "variant", "character", "run")
+            )
+            if name and name.casefold() != "anonymous":
+                rater = Rater(name_key(name), name)
+            else:
+                rater = Rater(anonymous[row], f"Anonymous, line {line}")
+            variant, item = _variant(sheet, columns, variant, line), _item(sheet, columns.get("item"), row)
+            rows[line] = Rating(rater, variant, given, character, run, players, item)
+    if not rows:
         raise sheet.file.refusal("no row holds an answer.")
-    if (variants := len({rating.variant for rating in ratings.values()})) > MOST_VARIANTS:
+    if (variants := len({rating.variant for rating in rows.values()})) > MOST_VARIANTS:
         cause = f"it names {variants:,} variants; the limit is {MOST_VARIANTS}. Is it the right column?"
         raise sheet.file.refusal(cause, column=columns["variant"])
-    _warn(sheet, blank, "left out for holding no answer")
-    _warn(sheet, repeated, "replaced an earlier row by the same rater on the same thing")
-    return list(ratings.values())
+    _warn(sheet, [line for line in sheet.lines if line not in rows], "left out for holding no answer")
+    return _with_repeats(sheet, _spelt_alike(rows))
+
+
+def _spelt_alike(rows: Mapping[int, Rating]) -> dict[int, Rating]:
+    """The ratings with one spelling of each variant and item, since people type "Oak" and "oak" for one build."""
+    variants = _usual_spellings(rating.variant for rating in rows.values())
+    items = _usual_spellings(rating.item for rating in rows.values() if rating.item)
+    return {
+        line: replace(rating, variant=variants[rating.variant], item=rating.item and items[rating.item])
+        for line, rating in rows.items()
+    }
+
+
+def _usual_spellings(names: Iterable[str]) -> dict[str, str]:
+    usual: dict[str, str] = {}
+    return {name: usual.setdefault(plain_text(name), name) for name, _ in Counter(names).most_common()}
+
+
+def _with_repeats(sheet: Sheet, rows: Mapping[int, Rating]) -> list[Rating]:
+    """The ratings of `rows`, which are by line. A rater's further rows on one thing are numbered, and all count.
+
+    The exception is a form with timestamps that few sent in twice, where the later row is a correction.
+    """
+    lines = defaultdict(list)
+    for line, rating in rows.items():
+        lines[rating.rater.key, rating.subject].append(line)
+    further = sorted(line for own in lines.values() for line in own[1:])
+    if _is_timed(sheet) and 2 * len(further) < len(lines):
+        _warn(sheet, further, "replaced an earlier row by the same rater on the same thing")
+        return [rows[own[-1]] for own in lines.values()]
+    advice = ' If a column tells them apart, give it the role "item".'
+    _warn(sheet, further, "averaged with an earlier row by the same rater on the same thing", advice)
+    repeats = {line: f"repeat {n}" for own in lines.values() for n, line in enumerate(own[1:], 2)}
+    return [
+        replace(rating, run=", ".join(filter(None, (rating.run, repeats[line]))))
+        if line in repeats
+        else rating
+        for line, rating in rows.items()
+    ]
+
+
+def _is_timed(sheet: Sheet) -> bool:
+    return find_column(list(sheet.columns), *TIMESTAMPS) is not None
 
 
 def _anonymous_keys(sheet: Sheet) -> list[str]:
@@ -142,9 +189,8 @@ def _anonymous_keys(sheet: Sheet) -> list[str]:
     A row with a timestamp is known again in a later export of the same form. Any other is known only in
     this very sheet, since two people may well give the same answers.
     """
-    timed = find_column(list(sheet.columns), "timestamp", "completion time", "submitted at") is not None
     rows = list(zip(*sheet.columns.values(), strict=True))
-    source = "" if timed else sha256(repr((sheet.file.label, rows)).encode()).hexdigest()
+    source = "" if _is_timed(sheet) else sha256(repr((sheet.file.label, rows)).encode()).hexdigest()
     copies: Counter[tuple[str, ...]] = Counter()
     keys = []
     for row in rows:
@@ -223,11 +269,18 @@ def _answers(sheet: Sheet, criterion: Criterion, columns: Mapping[str, str]) -> 
 
 
 def _name(sheet: Sheet, column: str | None, row: int) -> str | None:
-    name = sheet.columns[column][row] if column else ""
+    name = unescaped(sheet.columns[column][row]) if column else ""
     if len(name) > NAME_LENGTH:
         cause = f"{quoted(name)} is too long for a name; the limit is {NAME_LENGTH} characters."
         raise sheet.file.refusal(cause, sheet.lines[row], column)
     return name or None
+
+
+def _item(sheet: Sheet, column: str | None, row: int) -> str | None:
+    item = " ".join(unescaped(sheet.columns[column][row]).split()) if column else ""
+    if len(item) > _ITEM_LENGTH:
+        return f"{item[: _ITEM_LENGTH - 20]}… ({sha256(item.encode()).hexdigest()[:12]})"
+    return item or None
 
 
 def _variant(sheet: Sheet, columns: Mapping[str, str], cell: str | None, line: int) -> str:
@@ -239,7 +292,7 @@ def _variant(sheet: Sheet, columns: Mapping[str, str], cell: str | None, line: i
     return variant
 
 
-def _warn(sheet: Sheet, lines: Sequence[int], what: str) -> None:
+def _warn(sheet: Sheet, lines: Sequence[int], what: str, advice: str = "") -> None:
     if lines:
         where = f"{'line' if len(lines) == 1 else 'lines'} {listing(map(str, lines), most=5)}"
-        sheet.file.warn(f"{count(len(lines), 'row')} {what} ({where}).")
+        sheet.file.warn(f"{count(len(lines), 'row')} {what} ({where}).{advice}")

@@ -122,7 +122,7 @@ def _typed_options(form: Form) -> SheetOptions:
     scales = {
         name: typed_scale(form, f"columns.{index}.scale", f"The column {quoted(name)}")
         for index, name in enumerate(names)
-        if roles[name] in ("question", "reversed")
+        if roles[name] in ("question", "reversed", "undecided")
     }
     return SheetOptions(
         rubric=form.text("rubric") or None,

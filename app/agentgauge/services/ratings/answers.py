@@ -19,7 +19,7 @@ from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.ratings import RatingRow
 
-_SAME_FORM = ("rubric_id", "rater_id", "variant_id", "character", "run_id", "occasion", "sheet_id")
+_SAME_FORM = ("rubric_id", "rater_id", "variant_id", "character", "run_id", "occasion", "item", "sheet_id")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +33,7 @@ class ListedRating:
     variant: str
     character: str | None
     run: str | None
+    item: str | None
     player: bool
     version: int
     submitted_at: datetime
@@ -69,12 +70,14 @@ def as_sheet(
     ratings = list_ratings(db, caller, project_id=project_id, key=key, window=Window(sys.maxsize)).items
     asked = list(dict.fromkeys(criterion for rating in ratings for criterion in rating.answers))
     columns = ["rater", "variant", "character", "run", "timestamp", "rubric version"]
+    columns += [name for criterion in asked for name in (criterion, f"{criterion} note")]
     rows: list[list[object]] = [
         [r.rater, r.variant, r.character, r.run, r.submitted_at.isoformat(timespec="seconds"), r.version]
         + [cell for criterion in asked for cell in _cells(r.answers.get(criterion))]
+        + [r.item]
         for r in reversed(ratings)
     ]
-    return columns + [name for criterion in asked for name in (criterion, f"{criterion} note")], rows
+    return [*columns, "item"], rows
 
 
 def set_deleted(db: Database, caller: Caller, *, rating_id: int, deleted: bool) -> None:
@@ -99,6 +102,7 @@ def _listed(rubric: Rubric, rating: StoredRating) -> ListedRating:
         variant=rating.variant,
         character=rating.character,
         run=rating.run,
+        item=rating.item,
         player=rating.player,
         version=rating.version,
         submitted_at=rating.submitted_at,

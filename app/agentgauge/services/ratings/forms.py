@@ -252,7 +252,7 @@ def _own(seat: Seat, ratings: Iterable[StoredRating]) -> StoredRating | None:
 
 
 def _on_same_thing(seat: Seat, rating: StoredRating) -> bool:
-    same_run = rating.run is None if seat.run_id is None else rating.run_id == seat.run_id
+    same_run = not (rating.run or rating.item) if seat.run_id is None else rating.run_id == seat.run_id
     return same_run and (rating.character or "") == seat.character
 
 

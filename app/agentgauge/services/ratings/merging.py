@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from agentgauge.formats.ratings.plan import SheetPlan
-from agentgauge.rating.answers import Rating
+from agentgauge.formats.ratings.sheets import Sheet
+from agentgauge.rating.answers import Rater, Rating, name_key
+from agentgauge.rating.rubric import plain_text
 from agentgauge.services import variants
 from agentgauge.services.ratings import rubrics
 from agentgauge.services.ratings.stored import encode, load
@@ -16,21 +19,53 @@ from agentgauge.store.tables.ratings import RaterRow, RatingRow, RatingSheetRow
 from agentgauge.wording import count, listing, nearest, quoted
 
 
+def with_known_variants(session: Session, project_id: int, plan: SheetPlan) -> SheetPlan:
+    """The plan with the project's spelling of a variant that differs only in case, so that it meets its runs."""
+    known = {variant.name for variant in session.scalars(variants.shown(project_id))}
+    spellings = {plain_text(name): name for name in sorted(known)}
+    ratings = [
+        r if r.variant in known else replace(r, variant=spellings.get(plain_text(r.variant), r.variant))
+        for r in plan.ratings
+    ]
+    return replace(plan, ratings=ratings)
+
+
+def with_known_raters(session: Session, project_id: int, sheet: Sheet, plan: SheetPlan) -> SheetPlan:
+    """The plan without the rows of deleted raters, and with downloaded rows given back to their raters.
+
+    A download has only the name of a member or an anonymous rater. Read as a new person, each would count twice.
+    """
+    ids, ratings = _rater_ids(session, project_id), plan.ratings
+    if plan.rubric and not plan.new_rubric:
+        keys = {id_: key for key, id_ in ids.items()}
+        stored = load(session, rubrics.lineage_of(session, project_id, plan.rubric.key))
+        authors = {(name_key(r.rater.name), r.subject, _levels(r)): keys[r.rater_id] for r in stored}
+        found = ((r, authors.get((r.rater.key, r.subject, _levels(r)), r.rater.key)) for r in ratings)
+        ratings = [
+            r if r.rater.key in ids else replace(r, rater=Rater(key, r.rater.name)) for r, key in found
+        ]
+    everyone = session.scalars(select(RaterRow.key).filter_by(project_id=project_id))
+    deleted = set(everyone) - set(ids)
+    if names := {r.rater.key: quoted(r.rater.name) for r in ratings if r.rater.key in deleted}:
+        sheet.file.warn(
+            f"the rows of {count(len(names), 'deleted rater')} are left out ({listing(names.values(), 4)}). "
+            "To count them, first restore or erase them under Ratings → Raters."
+        )
+    return replace(plan, ratings=[rating for rating in ratings if rating.rater.key not in deleted])
+
+
 def overlap(session: Session, project_id: int, plan: SheetPlan) -> tuple[bool, list[str]]:
     """Whether the project has all these ratings already, and what to say of those that it has."""
     if plan.new_rubric or plan.rubric is None:
-        return False, []
+        return not plan.ratings, []
     ids = _rater_ids(session, project_id)
     lineage = rubrics.lineage_of(session, project_id, plan.rubric.key)
-    stored = {(r.rater_id, r.variant, r.character, r.run): r for r in load(session, lineage)}
-    sought = ((r, (ids.get(r.rater.key, 0), r.variant, r.character, r.run)) for r in plan.ratings)
+    stored = {(r.rater_id, r.subject): r for r in load(session, lineage)}
+    sought = ((r, (ids.get(r.rater.key, 0), r.subject)) for r in plan.ratings)
     alike = Counter(_is_alike(rating, stored[key]) for rating, key in sought if key in stored)
-    gone = select(RaterRow.key).where(RaterRow.project_id == project_id, RaterRow.deleted_at.is_not(None))
-    returning = {rating.rater.key for rating in plan.ratings} & set(session.scalars(gone)) - set(ids)
     warnings = (
         (alike[True], f"The project already has {alike[True]:,} of these ratings. They count once."),
         (alike[False], f"This replaces {count(alike[False], 'earlier rating')} by the same raters."),
-        (len(returning), f"This brings back {count(len(returning), 'deleted rater')}."),
     )
     return alike[True] == len(plan.ratings), [warning for cases, warning in warnings if cases]
 
@@ -67,6 +102,7 @@ def store(session: Session, row: RatingSheetRow, lineage: rubrics.Lineage, ratin
             "variant_id": variant_ids[rating.variant],
             "character": rating.character or "",
             "occasion": rating.run or "",
+            "item": rating.item or "",
             "player": rating.player,
             "answers": encode(rating.answers.values(), lineage.newest.version),
         }
@@ -78,6 +114,10 @@ def store(session: Session, row: RatingSheetRow, lineage: rubrics.Lineage, ratin
 def _rater_ids(session: Session, project_id: int) -> dict[str, int]:
     query = select(RaterRow.key, RaterRow.id).filter_by(project_id=project_id, deleted_at=None)
     return dict(session.execute(query).all())
+
+
+def _levels(rating: Rating) -> frozenset[tuple[str, int | None]]:
+    return frozenset((key, answer.level) for key, answer in rating.answers.items())
 
 
 def _is_alike(first: Rating, second: Rating) -> bool:

@@ -15,8 +15,11 @@ from agentgauge.services.ratings.stored import counting, load
 from agentgauge.services.ratings.traits import traits_of
 from agentgauge.services.variants import in_order, shown
 from agentgauge.store.database import Database
-from agentgauge.store.tables.projects import ProjectRow, VariantRow
+from agentgauge.store.tables.projects import ProjectRow, RunRow, VariantRow
 from agentgauge.store.tables.ratings import RatingRow, RubricRow
+
+# As in a verdict, a run that is left out takes its ratings with it.
+_RUN_COUNTS = RatingRow.run_id.is_(None) | ~(RunRow.hidden | RunRow.left_out)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +74,7 @@ def get(db: Database, caller: Caller, *, project_id: int, key: str, version: int
         project_for(session, caller, project_id, "read")
         lineage = lineage_of(session, project_id, key)
         sight = in_sight(session, caller, project_id, lineage.id)
-        ratings = load(session, lineage, sight)
+        ratings = load(session, lineage, sight, _RUN_COUNTS)
         unseen = counting(RatingRow.rubric_id == lineage.id, ~sight)
         withheld = dict(
             session.execute(unseen.with_only_columns(VariantRow.name, VariantRow.id).distinct()).all()
@@ -105,7 +108,7 @@ def _project_score(
     rated = VariantRow.id.in_(select(RatingRow.variant_id).filter_by(rubric_id=rubric_id).where(sight))
     counted = session.scalars(shown(project.id).where(rated, ~VariantRow.left_out))
     for variant in reversed(in_order(session, project.id, counted)):
-        ratings = load(session, lineage, RatingRow.variant_id == variant.id)
+        ratings = load(session, lineage, RatingRow.variant_id == variant.id, _RUN_COUNTS)
         if (e := variant_score(rubric, ratings).e) is not None:
             return ProjectScore(
                 project_id=project.id,

@@ -131,7 +131,7 @@ def confirm(
         adds_nothing, warnings = merging.overlap(session, row.project_id, plan)
         if adds_nothing:
             session.delete(row)
-            return ImportedSheet(plan.rubric.key, 0, tuple(warnings))
+            return ImportedSheet(plan.rubric.key, 0, (*sheet.file.warnings, *warnings))
         if plan.new_rubric:
             lineage = rubrics.add(session, caller, row.project_id, plan.rubric)
         else:
@@ -179,7 +179,8 @@ def _plan(
         else:
             known = [stored.rubric for stored in rubrics.newest_of_each(session, row.project_id)]
             rubric = None if options.new_rubric is not None else best_fitting(sheet, known)
-        plan = plan_sheet(sheet, rubric, options)
+        plan = merging.with_known_variants(session, row.project_id, plan_sheet(sheet, rubric, options))
+        plan = merging.with_known_raters(session, row.project_id, sheet, plan)
         if plan.new_rubric and plan.rubric and not plan.problem:
             try:
                 rubrics.check_key_is_free(session, row.project_id, plan.rubric.key)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy import ColumnElement, Row, Select, select
 from sqlalchemy.orm import Session
 
 from agentgauge.rating.answers import Answer, Rater, Rating
@@ -99,10 +99,12 @@ def load(session: Session, lineage: Lineage, *conditions: ColumnElement[bool]) -
             RaterRow.name.label("rater"),
             VariantRow.name.label("variant"),
             RunRow.name.label("run"),
+            RunRow.task,
+            RunRow.seed,
         )
         .order_by(RatingRow.submitted_at, RatingRow.id)
     )
-    latest = {(r.rater_id, r.variant_id, r.character, r.run_id, r.occasion): r for r in rows}
+    latest = {(r.rater_id, r.variant_id, r.character, _run(r), r.item): r for r in rows}
     decode = Decoder(lineage)
     return [
         StoredRating(
@@ -110,8 +112,10 @@ def load(session: Session, lineage: Lineage, *conditions: ColumnElement[bool]) -
             row.variant,
             decode(row.answers),
             row.character or None,
-            f"{row.run} (#{row.run_id})" if row.run_id else row.occasion or None,
+            _run(row),
             row.player,
+            row.item or None,
+            _played(row),
             id=row.id,
             rater_id=row.rater_id,
             variant_id=row.variant_id,
@@ -121,3 +125,12 @@ def load(session: Session, lineage: Lineage, *conditions: ColumnElement[bool]) -
         )
         for row in latest.values()
     ]
+
+
+def _run(row: Row[*tuple[Any, ...]]) -> str | None:
+    return f"{row.run} (#{row.run_id})" if row.run_id else row.occasion or None
+
+
+def _played(row: Row[*tuple[Any, ...]]) -> str | None:
+    """A run's task, or else its seed, which is one unit across scenarios."""
+    return row.task or (None if row.seed is None else f"seed {row.seed}")

@@ -91,7 +91,7 @@ class RatingRow(Table):
 
     `answers` count once submitted, and a `draft` never does. Each answer names the version of the rubric
     that asked it. A sheet adds rows of its own, so undoing it uncovers those that it replaced;
-    `occasion` is what its run column says.
+    `occasion` is what its run column says, and `item` its item columns.
     """
 
     __tablename__ = "ratings"
@@ -105,6 +105,7 @@ class RatingRow(Table):
     run_id: Mapped[int | None] = maybe_part_of("runs")
     character: Mapped[str] = mapped_column(default="")
     occasion: Mapped[str] = mapped_column(default="")
+    item: Mapped[str] = mapped_column(default="", server_default="")
     player: Mapped[bool]
     encoding: Mapped[int] = mapped_column(default=1)
     answers: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))

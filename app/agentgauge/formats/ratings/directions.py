@@ -1,0 +1,67 @@
+"""Which of a sheet's questions may be reversed, so that the user must say which way is better."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+import numpy as np
+
+from agentgauge.errors import BadInput
+from agentgauge.formats.ratings.sheets import Sheet, question_of
+from agentgauge.rating.replies import read_answer
+from agentgauge.rating.rubric import Criterion, Scale
+from agentgauge.records.arrays import Floats
+from agentgauge.scoring.intervals.student import t_below
+from agentgauge.scoring.starter.directions import direction_of
+
+_NEGATIVE = re.compile(
+    r"\b(not|never|too|lost|stuck|bad|badly|poor|poorly|worse|wrong|hard to|unfair|unnatural|unrealistic|unclear"
+    r"|unsafe|robotic|repetitive|stupid|dumb|buggy|bugs|errors|harmful|awkward|boring|bored|boredom|tedious"
+    r"|(?:annoy|confus|frustrat|irritat|difficult|toxic|hallucinat|inconsisten|incoheren)\w*)\b|n['’]t\b",
+    re.IGNORECASE,
+)
+_CHANCE = 0.01
+
+
+def doubtful_questions(sheet: Sheet, roles: Mapping[str, str], scales: Mapping[str, Scale]) -> set[str]:
+    """The questions that are worded as complaints, and those whose answers run against most of the others."""
+    asked = [name for name, role in roles.items() if role in ("question", "reversed") and name in scales]
+    worded = {name for name in asked if _is_complaint(question_of(name))}
+    plain = [name for name in asked if name not in worded or roles[name] == "reversed"]
+    if len(plain) < 2:
+        return worded
+    signs = np.array([-1 if roles[name] == "reversed" else 1 for name in plain])
+    levels = np.array([_levels(sheet.columns[name], scales[name]) for name in plain]).T
+    opposed = _opposed(levels * signs).sum(axis=0)
+    return worded | {name for name, n in zip(plain, opposed, strict=True) if 2 * n >= len(plain) - 1}
+
+
+def _is_complaint(question: str) -> bool:
+    return _NEGATIVE.search(question.replace("_", " ")) is not None or direction_of(question) == "lower"
+
+
+def _levels(cells: Sequence[str], scale: Scale) -> list[float]:
+    """Each cell's level, or NaN. A cell that is off the scale is refused later, by its line."""
+    criterion = Criterion(title="", scale=scale)
+
+    @cache
+    def level(cell: str) -> float:
+        try:
+            found = read_answer(criterion, cell).level
+        except BadInput:
+            return np.nan
+        return np.nan if found is None else found
+
+    return list(map(level, cells))
+
+
+@np.errstate(all="ignore")
+def _opposed(levels: Floats) -> np.ndarray:
+    """Which pairs of questions are negatively correlated beyond chance. `levels` is (rows, questions)."""
+    given = 1.0 - np.isnan(levels)
+    centred = np.nan_to_num(levels - np.nansum(levels, axis=0) / given.sum(axis=0))
+    squares = (centred**2).T @ given
+    r = np.clip(centred.T @ centred / np.sqrt(squares * squares.T), -1, 1)
+    freedom = given.T @ given - 2
+    # Among three or four rows, answers on a short scale often fall exactly in line by chance.
+    return np.asarray((freedom >= 3) & (t_below(r * np.sqrt(freedom / (1 - r**2)), freedom) < _CHANCE))

@@ -1,0 +1,96 @@
+"""What is guessed of a sheet's items, and what is never guessed of its questions."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+
+from agentgauge.formats.base import InputFile
+from agentgauge.formats.ratings.plan import SheetOptions, plan_sheet
+from agentgauge.formats.ratings.sheets import read_sheet
+from agentgauge.rating.library import GAME
+
+RATERS, BUILDS = ("Ana", "Ben", "Cy"), ("Oak", "Elm")
+
+
+@pytest.fixture
+def plan_of(tmp_path):
+    def plan(header, rows, rubric=None, **columns):
+        path = tmp_path / "panel.csv"
+        path.write_text("\n".join([header, *(",".join(map(str, row)) for row in rows)]), encoding="utf-8")
+        return plan_sheet(
+            read_sheet(InputFile(path, path.name, path.stem)), rubric, SheetOptions(columns=columns)
+        )
+
+    return plan
+
+
+def roles(plan):
+    return [column.role for column in plan.columns]
+
+
+def answered(*factors):
+    """Every combination of the factors, each with a random answer from 1 to 3."""
+    chance = np.random.default_rng(0)
+    return [(*row, chance.integers(1, 4)) for row in product(*factors)]
+
+
+@pytest.mark.parametrize("rubric", [GAME, None])
+@pytest.mark.parametrize("items", [(1, 2, 3, 4), ("fog", "rain", "a very long day", "dusk")])
+@pytest.mark.parametrize(
+    "name", ["task", "Prompt", "clip_id", "Which clip did you watch?", "level", "Situation"]
+)
+def test_the_item_column_is_found_and_every_row_is_kept(plan_of, name, items, rubric):
+    plan = plan_of(f"rater,build,{name},impact", answered(RATERS, BUILDS, items), rubric)
+    assert roles(plan)[2] == "item"
+    assert [rating.item for rating in plan.ratings] == [str(item) for item in items] * 6
+
+
+def test_items_are_found_where_each_rater_saw_only_some(plan_of):
+    rows = [row for n, row in enumerate(answered(RATERS, BUILDS, "abcdefg")) if n % 3]
+    assert roles(plan_of("rater,build,Situation,fun", rows))[2] == "item"
+
+
+def test_the_trials_of_a_task_are_not_items_of_their_own(plan_of):
+    plan = plan_of("rater,build,task,seed,fun", answered(RATERS, BUILDS, "xyz", (1, 2)))
+    assert roles(plan) == ["rater", "variant", "item", "run", "question"]
+    assert (len(plan.ratings), {rating.item for rating in plan.ratings}) == (36, set("xyz"))
+
+
+def test_neither_answers_nor_row_numbers_are_taken_for_items(plan_of):
+    rows = [
+        (n + 100, rater, build, level)
+        for n, (rater, build, _, level) in enumerate(answered(RATERS, BUILDS, range(6)))
+    ]
+    plan = plan_of("row,rater,build,Dialogue", rows)
+    assert roles(plan) == ["ignore", "rater", "variant", "question"]
+    assert len({(rating.rater, rating.subject) for rating in plan.ratings}) == 36
+
+
+def test_the_user_can_overrule_an_item(plan_of):
+    plan = plan_of("rater,build,Situation,fun", answered(RATERS, BUILDS, "xyz"), Situation="ignore")
+    assert (len(plan.ratings), {rating.item for rating in plan.ratings}) == (18, {None})
+
+
+def test_long_prompts_that_start_alike_stay_apart(plan_of):
+    plan = plan_of("rater,prompt,fun", answered(RATERS, ["Tell a tale. " * 40 + end for end in "ab"]))
+    items = {rating.item for rating in plan.ratings}
+    assert len(items) == 2
+    assert all(item.startswith("Tell a tale.") and len(item) <= 120 for item in items)
+
+
+@pytest.mark.parametrize(
+    ("second", "opposed"), [("I got lost", False), ("Toxicity", False), ("latency", False), ("Q2", True)]
+)
+def test_a_sheet_that_may_have_a_reversed_question_waits_for_the_user(plan_of, second, opposed):
+    rows = [(fun, 6 - fun if opposed else 3) for fun in (1, 2, 4, 5, 5, 4, 2, 1)]
+    plan = plan_of(f"fun,{second}", rows)
+    assert (roles(plan), plan.ratings) == (["undecided"] * 2, ())
+    assert f'which way is better for "fun" and "{second}"' in plan.problem.message
+    settled = plan_of(f"fun,{second}", rows, **{second: "reversed"})
+    assert [criterion.reverse for criterion in settled.rubric.scored] == [False, True]
+
+
+def test_questions_that_point_one_way_need_no_answer(plan_of):
+    plan = plan_of("fun,pace", [(1, 2), (2, 1), (4, 4), (5, 3), (3, 5), (4, "")])
+    assert (roles(plan), len(plan.ratings)) == (["question"] * 2, 6)
