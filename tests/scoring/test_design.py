@@ -21,7 +21,7 @@ def verdict_on(values, *axes):
 
 @pytest.mark.parametrize(
     ("axes", "shape"),
-    [(("seed", "scenario"), (6, 4)), (("task", "trial"), (12, 3)), (("seed", "run"), (5, 7))],
+    [(("seed", "scenario"), (6, 4)), (("task", "trial"), (12, 3)), (("seed", "trial"), (5, 7))],
 )
 def test_the_test_is_the_paired_t_on_each_units_mean(chance, axes, shape):
     values = chance.normal(size=(2, *shape))
@@ -46,10 +46,10 @@ def test_a_variant_gains_nothing_by_lacking_the_hardest_unit(chance, unit):
 
 
 @pytest.mark.parametrize("varying", [(2, 30, 1), (2, 1, 5)])
-def test_where_tasks_and_seeds_cross_both_count(chance, varying):
+@pytest.mark.parametrize("axes", [("task", "seed"), ("task", "run"), ("seed", "run")])
+def test_where_units_cross_both_count(chance, axes, varying):
     verdicts = [
-        verdict_on(chance.normal(size=varying) + chance.normal(0, 0.5, (2, 30, 5)), "task", "seed")
-        for _ in range(100)
+        verdict_on(chance.normal(size=varying) + chance.normal(0, 0.5, (2, 30, 5)), *axes) for _ in range(80)
     ]
     assert np.mean([verdict.winner is not None for verdict in verdicts]) <= 0.08
 
@@ -59,6 +59,19 @@ def test_whole_differences_that_all_agree_are_as_likely_as_so_many_coins(n):
     verdict = verdict_on((np.arange(n) + 1.0, np.arange(n) + 0.0), "seed")
     assert verdict.differences[0].p == pytest.approx(2.0 ** (1 - n), rel=1e-4)
     assert verdict.winner == ("A" if n > 5 else None)
+
+
+def test_variants_with_other_tasks_are_compared_on_those_that_they_share(chance):
+    shared = chance.normal(size=20)
+    own = np.array([*(shared + 1), *chance.normal(size=20), *[None] * 20])
+    easier = np.array([*(shared + chance.normal(0, 0.3, 20)), *[None] * 20, *chance.normal(9, 1, 20)])
+    verdict = verdict_on((own, easier), "task")
+    assert (verdict.winner, verdict.design) == ("A", "2 variants × 40 tasks × 1 trial; they share 20 tasks")
+
+
+def test_more_is_asked_of_the_unit_that_holds_the_noise(chance):
+    values = chance.normal(0, 5, (300, 1)) + chance.normal(size=(2, 1, 3)) + chance.normal(size=(2, 300, 3))
+    assert "seeds each" in verdict_on(values, "task", "seed").headline
 
 
 def test_0_and_1_are_as_false_and_true():

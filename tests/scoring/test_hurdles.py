@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec import structs
 from scipy import stats
 
 from agentgauge.scoring.intervals.contrasts import Contrast
 from agentgauge.scoring.verdicts.early import always_valid_p, log_e_value
 from agentgauge.scoring.verdicts.verdict import judge
-from tests.scoring.made import evidence, named, runs, tree
+from tests.scoring.made import crossed, evidence, named, runs, tree
 
 TREE = tree("x")
 NOISE = np.linspace(-0.2, 0.2, 5)
@@ -79,3 +80,43 @@ def test_while_runs_are_going_a_winner_needs_the_always_valid_test(n, gap, winne
     early = judge(TREE, evidence(*done, runs("B", x=[0], state="running")))
     assert early.winner == winner
     assert ("A leads so far" in early.headline) == (winner is None)
+
+
+def test_a_variant_whose_bad_runs_end_last_only_leads_so_far():
+    values = np.sort(np.random.default_rng(2).normal(size=60))
+    verdict = judge(
+        TREE, evidence(runs("A", x=values), runs("B", x=values[30:]), runs("B", x=[0] * 30, state="running"))
+    )
+    assert (verdict.winner, verdict.withheld) == (None, "still_running")
+
+
+@pytest.mark.parametrize(("unit", "silent"), [("task", 0.5), ("task", 0.9), ("seed", 0.9)])
+def test_a_variant_does_not_win_by_writing_no_row_where_it_failed(unit, silent):
+    chance, won = np.random.default_rng(3), []
+    for _ in range(40):
+        a, b = (chance.random((2, 100)) < chance.beta(0.7, 0.5, 100)).astype(float)
+        b = np.where((b == 0) & (chance.random(100) < silent), None, b)
+        parts = (
+            [
+                structs.replace(s, unit=replace(s.unit, pairing=s.unit.pairing and s.unit.pairing[1:]))
+                for s in own
+            ]
+            for own in (crossed("A", a, unit), crossed("B", b, unit))
+        )
+        won.append(judge(TREE, evidence(*parts)).winner == "B")
+    assert np.mean(won) <= 0.1
+
+
+def test_a_variant_that_only_played_fewer_seeds_can_win():
+    values = np.random.default_rng(4).normal(0, 10, 20)
+    shorter = runs("B", x=values[:8] + 1 + np.linspace(-0.1, 0.1, 8), seeded=True)
+    assert judge(TREE, evidence(runs("A", x=values, seeded=True), shorter)).winner == "B"
+
+
+@pytest.mark.parametrize(("lead", "winner"), [(0, None), (9, "B")])
+def test_a_variant_does_not_win_by_lacking_its_worst_agents(lead, winner):
+    a, b = np.random.default_rng(5).normal(size=(2, 8, 10))
+    crews = [{f"a{n}": x + lead for n, x in enumerate(run) if x > -0.3} for run in b]
+    whole = [{f"a{n}": x for n, x in enumerate(run)} for run in a]
+    verdict = judge(TREE, evidence(runs("A", x=whole), runs("B", x=crews)))
+    assert (verdict.winner, verdict.withheld) == (winner, None if winner else "missing_results")

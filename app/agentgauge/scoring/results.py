@@ -9,7 +9,7 @@ from typing import Literal
 Status = Literal["EMPTY", "PARTIALLY_BOUND", "BOUND", "AGGREGATED"]
 IntervalKind = Literal["exact", "approximate", "fixed", "no_variation"]
 Outcome = Literal["winner", "too_close", "noise_unknown", "tie", "single", "no_score"]
-Withheld = Literal["failed_runs", "longer_runs", "lone_unit", "still_running"]
+Withheld = Literal["failed_runs", "missing_results", "longer_runs", "lone_unit", "still_running"]
 Interval = tuple[float, float]
 
 

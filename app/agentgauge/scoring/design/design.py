@@ -1,7 +1,7 @@
 """The record of an experiment's design. It is worked out once from the evidence, and all else only reads it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence, Set
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -21,7 +21,8 @@ class Design:
 
     A *unit* is one independent piece of evidence: a task, a seed, a rater, or a run that has none of these.
     `unit` and `crossing` index `labels`, and variants that have the same unit are paired on it. `crossing`
-    is a second unit that an attempt belongs to: the seed of a task, or the item that a rater judged.
+    is a second unit that an attempt belongs to: the seed of a task, the item that a rater judged, or the named
+    run that went through several tasks or seeds.
     `counted` attempts came back, or are still going and were asked for. `lost` ones crashed or went silent.
     """
 
@@ -127,9 +128,9 @@ def design_of(evidence: Evidence, sampled: Iterable[Unit], running: bool) -> Des
     labels: dict[Label, int] = {("none", ""): UNCROSSED}
     labels |= {("scenario", name): place + 1 for name, place in scenarios.items()}
     namesakes: Counter[Hashable] = Counter()
+    labelled = [_labels(attempt, tasks[attempt.kind] > 1, namesakes) for attempt in attempts]
     units = []
-    for attempt in attempts:
-        first, second = _labels(attempt, tasks[attempt.kind] > 1, namesakes)
+    for first, second in _crossed_by_names(attempts, labelled):
         units.append((labels.setdefault(first, len(labels)), labels.setdefault(second, len(labels))))
     unit, crossing = np.array(units, dtype=np.int64).reshape(-1, 2).T
     states = np.array([attempt.state for attempt in attempts], dtype=np.str_)
@@ -166,3 +167,21 @@ def _labels(attempt: Unit, has_tasks: bool, namesakes: Counter[Hashable]) -> tup
     place = (attempt.variant, attempt.scenario, attempt.name)
     namesakes[place] += 1
     return ("run", (attempt.variant, attempt.name, namesakes[place])), none
+
+
+def _crossed_by_names(
+    attempts: Sequence[Unit], labelled: Sequence[tuple[Label, Label]]
+) -> Iterator[tuple[Label, Label]]:
+    """A run's name that recurs across tasks or seeds may be one trained policy, so it is a unit that crosses them."""
+    pairs = list(zip(attempts, labelled, strict=True))
+    met = {
+        (attempt.variant, attempt.name, first)
+        for attempt, (first, second) in pairs
+        if first[0] in ("task", "seed") and second[0] == "none"
+    }
+    spans = Counter((variant, name) for variant, name, _ in met)
+    names = Counter(variant for (variant, _), units in spans.items() if units > 1)
+    for attempt, (first, second) in pairs:
+        own = attempt.variant, attempt.name
+        crosses = names[attempt.variant] > 1 and (*own, first) in met and second[0] == "none"
+        yield first, ("run", own) if crosses else second

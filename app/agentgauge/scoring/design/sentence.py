@@ -1,6 +1,6 @@
 """An experiment's design in one sentence."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 
 from agentgauge.records.samples import Unit
@@ -13,6 +13,8 @@ def design_sentence(attempts: Sequence[Unit], failed: Collection[Unit] = ()) -> 
     clauses = [" × ".join(_factors(own)) for own in kinds if own]
     noun = "attempt" if any(attempt.task for attempt in kinds[0]) else "run"
     running = [attempt for attempt in attempts if attempt.state == "running"]
+    if shared := _shared_tasks(kinds[0]):
+        clauses.append(shared)
     if failed:
         clauses.append(f"{_of_each(failed, noun)} failed")
     if running:
@@ -42,6 +44,17 @@ def _factors(attempts: Sequence[Unit]) -> list[str]:
     if max(sizes) > 1 or not {"seed", "rater"} & set(nouns):
         factors.append(_how_many(sizes, "trial" if "task" in nouns else kind))
     return factors
+
+
+def _shared_tasks(runs: Sequence[Unit]) -> str:
+    """Words for how many tasks all variants have, where that is fewer than the variant with fewest has."""
+    tasks: dict[str, set[tuple[str | None, str]]] = defaultdict(set)
+    for run in runs:
+        if run.task:
+            tasks[run.variant].add((run.scenario, run.task))
+    if not tasks or (shared := len(set.intersection(*tasks.values()))) == min(map(len, tasks.values())):
+        return ""
+    return f"they share {count(shared, 'task') if shared else 'no task'}"
 
 
 def _how_many(sizes: Collection[int], noun: str) -> str:

@@ -10,6 +10,8 @@ from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.scores.columns import Column
 from agentgauge.scoring.scores.scored import Scored
 
+_FEWEST_TASKS = 5
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Matchup:
@@ -57,7 +59,9 @@ def _shared(column: Column, first: int, second: int) -> Column:
     if (len(own) == len(other) and (own == other).all()) or not len(own) or not len(other):
         return column
     shared = np.intersect1d(own, other, assume_unique=True)
-    if 2 * len(shared) <= min(len(own), len(other)) or len(shared) <= len(column.scenarios):
+    # One seed is as good as another, but whoever chose other tasks may well have chosen easier ones.
+    are_tasks = np.count_nonzero(design.is_task[shared % len(design.labels)]) >= _FEWEST_TASKS
+    if not (are_tasks or 2 * len(shared) > min(len(own), len(other))) or len(shared) <= len(column.scenarios):
         return column
     return column.only(
         ~_unshared(column, shared) | ~np.isin(design.variant[column.attempts], (first, second))

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from agentgauge.records.arrays import Ints
+from agentgauge.scoring.design.design import UNCROSSED
 from agentgauge.scoring.scores.columns import Column
 from agentgauge.scoring.scores.directions import worth_of_root
 from agentgauge.scoring.scores.scenarios import NO_SCENARIO, lacking_scenarios
@@ -209,7 +210,7 @@ def _copies(scored: Scored) -> Iterator[str]:
         for column in scored.leaf_columns
         if column.kind == "run" and len(column.firsts) < len(column.attempts)
         for first, size in zip(column.firsts.tolist(), column.groups.sizes.tolist(), strict=True)
-        if size > 1 and not design.is_task[design.unit[first]]
+        if size > 1 and not design.is_task[design.unit[first]] and design.crossing[first] == UNCROSSED
     }
     if copied:
         variant, (seed, size) = next(iter(copied.items()))

@@ -14,10 +14,13 @@ from agentgauge.scoring.intervals.student import ALPHA
 from agentgauge.scoring.results import Difference, Withheld
 from agentgauge.scoring.scores.directions import worth_of_root
 from agentgauge.scoring.scores.scored import Scored
+from agentgauge.scoring.verdicts.absences import absent_units, absent_values, slow_runs
 from agentgauge.scoring.verdicts.early import always_valid_p
-from agentgauge.scoring.verdicts.hurdles import HURDLES
+from agentgauge.scoring.verdicts.hurdles import failed_runs, lone_units
+from agentgauge.scoring.verdicts.lengths import longer_runs
 
 _MOST_CHALLENGES = 3
+_HURDLES = (failed_runs, absent_units, absent_values, longer_runs, lone_units, slow_runs)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -86,7 +89,7 @@ def _tested(
     raw = np.array([_p_ahead(contrast) for contrast in views[0].values()])
     withheld: Withheld | None = None
     obstacle = ""
-    for hurdle in HURDLES:
+    for hurdle in _HURDLES:
         p = adjusted(raw, variants)
         # A rival that is not clearly behind cannot become so, and the hurdles are costly.
         stumble = hurdle(

@@ -48,7 +48,7 @@ def _finding(verdict: Verdict, telling: Telling) -> str:
     if verdict.outcome == "tie":
         tied = listing([leader.name, *(d.second for d in verdict.differences if not d.gap)], 4)
         return f"Too close to call: {tied} have the same score, {number(leader.score)}."
-    if verdict.withheld in ("failed_runs", "longer_runs", "lone_unit"):
+    if verdict.withheld not in (None, "still_running"):
         rivals = _few([difference.second for difference in verdict.differences])
         return f"No winner: {leader.name} leads {rivals}, but {telling.obstacle}."
     return _too_close(verdict, telling) if verdict.outcome == "too_close" else _ahead(verdict, telling)
@@ -62,6 +62,8 @@ def _too_close(verdict: Verdict, telling: Telling) -> str:
         (close[0], "trails", leader) if telling.trailing else (leader, "leads", _few(close))
     )
     settled = f" {_few(beaten)} {'are' if beaten[1:] else 'is'} clearly behind." if beaten else ""
+    if not verdict.differences[0].gap:
+        return f"Too close to call: {leader} and {verdict.differences[0].second} are level{_shared(telling)}."
     if telling.early:
         finding = (
             f"{subject} {verb} so far, against {rivals}, but runs are still going and that could be noise."

@@ -1,31 +1,19 @@
 """What a lead must also survive to be called a win: each is a way in which a clear gap can mislead."""
 
-import math
-from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-from msgspec import structs
 
-from agentgauge.records.arrays import Floats
-from agentgauge.records.samples import Samples
 from agentgauge.scoring.intervals.contrasts import Contrast
 from agentgauge.scoring.intervals.matchups import Matchup, matchup
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.results import Withheld
 from agentgauge.scoring.scores.columns import Column
 from agentgauge.scoring.scores.directions import worth_of_root, worths
-from agentgauge.scoring.scores.scored import Scored, score_tree
+from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.scores.shapley import leaf_parts
-from agentgauge.scoring.segments import Segments
-from agentgauge.scoring.series.reducers import reduce_series
-from agentgauge.scoring.trees.tree import Tree
-from agentgauge.wording import count, number
-
-_LONGER = 1.1
-_SAME_LENGTH = 1.05
-_MOST_CUTS = 10
+from agentgauge.wording import count
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,21 +51,22 @@ def lone_units(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> 
 
 def failed_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
     """With the leader's failed runs at the worst value seen. Its rivals keep the benefit of the doubt."""
-    design, signs = scored.design, worths(scored)
+    design = scored.design
     failed = int(design.tally(scored.failed)[leader])
-    contrasts = {}
-    if failed:
-        filled = (_at_worst(column, leader, signs[column.leaf.name]) for column in scored.leaf_columns)
-        noise = Noise(scored.with_columns(filled))
-        contrasts = {
-            rival: matchup(noise, leader, rival).contrast.turned(worth_of_root(scored)) for rival in matchups
-        }
+    contrasts = contrasts_at_worst(scored, leader, matchups) if failed else {}
     total = count(int(design.tally(scored.attempted)[leader]), "run")
     words = (
         f"{failed:,} of its {total} failed, and it does not win with {'those' if failed > 1 else 'that'} "
         "at the worst value seen"
     )
     return Stumble("failed_runs", contrasts, lambda _: words)
+
+
+def contrasts_at_worst(scored: Scored, leader: int, rivals: Iterable[int]) -> dict[int, Contrast]:
+    signs = worths(scored)
+    filled = (_at_worst(column, leader, signs[column.leaf.name]) for column in scored.leaf_columns)
+    noise = Noise(scored.with_columns(filled))
+    return {rival: matchup(noise, leader, rival).contrast.turned(worth_of_root(scored)) for rival in rivals}
 
 
 def _at_worst(column: Column, variant: int, sign: int) -> Column:
@@ -95,109 +84,3 @@ def _at_worst(column: Column, variant: int, sign: int) -> Column:
         np.concatenate([column.scores, whole.scores[worst]]),
     )
     return replace(column, attempts=attempts[rising], raw=raw[rising], scores=scores[rising])
-
-
-# The step at which to cut a metric's series in a scenario.
-_Cuts = frozenset[tuple[tuple[str | None, str | None], float]]
-
-
-def longer_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
-    """At the last step that both reached, where one of them ran longer.
-
-    Where each variant was given a set number of steps, the lead must be clear there too. Where lengths vary
-    from run to run, lasting longer may be the very result, so the leader must only not trail.
-    """
-    contrasts, steps = {}, {}
-    lengths = [found for column in scored.leaf_columns if (found := _Lengths.of(column))]
-    rivals: dict[tuple[_Cuts, bool], list[int]] = defaultdict(list)
-    for rival in matchups if lengths and scored.evidence.lookup else ():
-        uneven = [cut for each in lengths for cut in each.cuts(leader, rival)]
-        if uneven:
-            rivals[frozenset((where, step) for where, step, _ in uneven), all(c[2] for c in uneven)].append(
-                rival
-            )
-    for (cuts, are_set), group in list(rivals.items())[:_MOST_CUTS]:
-        noise = Noise(_cut(scored, dict(cuts), [leader, *group]))
-        for place, rival in enumerate(group, start=1):
-            then = matchup(noise, 0, place).contrast.turned(worth_of_root(scored))
-            if then.gap < 0 or (are_set and not math.isnan(then.gap)):
-                contrasts[rival], steps[rival] = then, min(step for _, step in cuts)
-
-    def words(rival: int) -> str:
-        how = "trails" if contrasts[rival].gap < 0 else "is not clearly ahead"
-        longer = any(each.is_longer(leader, rival) for each in lengths)
-        return (
-            f"{'it' if longer else scored.variants[rival]} ran longer, and at step {number(steps[rival], 12)}, "
-            f"the last that both reached, {'it' if longer else scored.variants[leader]} {how}"
-        )
-
-    return Stumble("longer_runs", contrasts, words)
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class _Lengths:
-    """(variants, scenarios): the step at which a leaf's series usually end, and whether they all end near it."""
-
-    column: Column
-    usual: Floats
-    is_set: np.ndarray
-
-    @classmethod
-    def of(cls, column: Column) -> "_Lengths | None":
-        ends = column.last_steps
-        if np.isnan(ends).any() or not len(ends) or ends.max() <= _LONGER * ends.min():
-            return None
-        cells = Segments.of(column.design.cell(column.attempts))
-        ordered = cells.sort(ends)
-        usual = ordered[cells.starts + (cells.sizes - 1) // 2]
-        near = cells.mean(
-            (np.abs(ends - cells.spread(usual)) <= (_SAME_LENGTH - 1) * ends).astype(np.float64)
-        )
-        shape = len(column.design.variants), len(column.scenarios)
-        found = cls(column, np.full(shape, np.nan), np.zeros(shape, np.bool_))
-        found.usual[column.present] = usual.reshape(-1, shape[1])
-        found.is_set[column.present] = near.reshape(-1, shape[1]) >= 0.75
-        return found
-
-    def is_longer(self, first: int, second: int) -> bool:
-        return bool((self.usual[first] > _LONGER * self.usual[second]).any())
-
-    def cuts(self, leader: int, rival: int) -> list[tuple[tuple[str | None, str | None], float, bool]]:
-        own, other = self.usual[leader], self.usual[rival]
-        are_set = self.is_set[leader] & self.is_set[rival]
-        uneven = (own > _LONGER * other) | (are_set & (other > _LONGER * own))
-        names = self.column.design.scenarios
-        return [
-            (
-                (self.column.leaf.metric, names[self.column.scenarios[s]]),
-                min(own[s], other[s]),
-                bool(are_set[s]),
-            )
-            for s in np.flatnonzero(uneven).tolist()
-        ]
-
-
-def _cut(scored: Scored, cuts: Mapping[tuple[str | None, str | None], float], variants: list[int]) -> Scored:
-    """These variants alone, scored as if their series had ended at the cuts."""
-    evidence, names = scored.evidence, tuple(scored.variants[variant] for variant in variants)
-    assert evidence.lookup is not None
-    kept: list[Samples] = []
-    longer: list[Samples] = []
-    for sample in evidence.samples:
-        if sample.unit.variant in names:
-            is_cut = (
-                sample.metric.source == "measurement" and (sample.metric.name, sample.unit.scenario) in cuts
-            )
-            (longer if is_cut else kept).append(sample)
-    for sample, series in evidence.lookup.series(longer):
-        end = cuts[sample.metric.name, sample.unit.scenario]
-        early = series if series.steps is None else series.take(series.steps <= end)
-        if len(early):
-            kept.append(structs.replace(sample, reduction=reduce_series(early)))
-    running = bool((scored.design.counted & scored.design.running).any())
-    return score_tree(
-        Tree(scored.tree.name, scored.root), replace(evidence, variants=names, samples=kept), running=running
-    )
-
-
-HURDLES = (failed_runs, longer_runs, lone_units)

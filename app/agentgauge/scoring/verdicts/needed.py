@@ -9,7 +9,7 @@ import numpy as np
 
 from agentgauge.scoring.intervals.contrasts import Contrast
 from agentgauge.scoring.intervals.noise import Noise
-from agentgauge.scoring.intervals.spread import RESIDUAL, unit_and_role
+from agentgauge.scoring.intervals.spread import CROSSING, RESIDUAL, unit_and_role
 from agentgauge.scoring.intervals.student import ALPHA
 from agentgauge.scoring.verdicts.comparison import Race, is_early
 from agentgauge.scoring.verdicts.early import FEWEST_UNITS
@@ -31,17 +31,19 @@ def scarcest(noise: Noise, leaders: list[int]) -> Scarcest:
     scored, design = noise.scored, noise.scored.design
     variance: Counter[str] = Counter()
     sizes: Counter[str] = Counter()
-    for variant in leaders:
-        spread = noise.spreads[scored.root.name].of_variant(variant)
+    spreads = [noise.spreads[scored.root.name].of_variant(variant) for variant in leaders]
+    for spread in spreads:
         units, roles = unit_and_role(spread.sources)
-        for unit, own in zip(
-            units[roles != RESIDUAL].tolist(), spread.own[roles != RESIDUAL].tolist(), strict=True
-        ):
-            variance[design.labels[unit][0]] += own
-            sizes[design.labels[unit][0]] += 1
+        sizes.update(design.labels[unit][0] for unit in units[roles != RESIDUAL].tolist())
+    # What a shared unit did to both cancels, and a crossing unit counts only beyond the residuals.
+    for gap in [spreads[0].less(spreads[1])] if spreads[1:] else spreads:
+        (units, roles), squares = unit_and_role(gap.sources), gap.deviation**2 + gap.unseen
+        squares[roles == CROSSING] -= squares[roles == RESIDUAL].sum() / max((roles == CROSSING).sum(), 1)
+        for unit, square in zip(units[roles != RESIDUAL].tolist(), squares[roles != RESIDUAL], strict=True):
+            variance[design.labels[unit][0]] += square
     kind = max(variance, key=variance.__getitem__, default="run")
     runs = int(design.tally(np.setdiff1d(scored.attempted, scored.failed))[leaders].sum())
-    if kind == "run" or (kind == "seed" and sizes[kind] == runs):
+    if kind == "seed" and sizes[kind] == runs:
         kind, sizes["run"] = "run", runs
     return Scarcest(kind, math.ceil(sizes[kind] / max(len(leaders), 1)))
 

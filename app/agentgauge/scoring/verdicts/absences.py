@@ -1,0 +1,163 @@
+"""Hurdles for a leader that lacks much of what a rival has, since what is lacking may be where it did badly."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from agentgauge.records.arrays import Floats, Ints
+from agentgauge.records.samples import Evidence, Unit
+from agentgauge.scoring.intervals.contrasts import Contrast
+from agentgauge.scoring.intervals.matchups import Matchup, matchup
+from agentgauge.scoring.intervals.noise import Noise
+from agentgauge.scoring.scores.columns import Column
+from agentgauge.scoring.scores.directions import worth_of_root, worths
+from agentgauge.scoring.scores.scored import Scored, score_tree
+from agentgauge.scoring.segments import Segments
+from agentgauge.scoring.trees.scales import Relative
+from agentgauge.scoring.trees.tree import Tree
+from agentgauge.scoring.verdicts.hurdles import Stumble, contrasts_at_worst
+from agentgauge.wording import count
+
+_FEW = 2
+_FEW_SHARE = 0.25
+_FEW_HARD_SHARE = 0.1
+_FEW_VALUES_SHARE = 0.05
+_ONE_SIDED_Z = 1.645
+_AT_WORST = "and it does not win with those at the worst value seen"
+
+
+def _is_many(lacking: int, total: int, share: float = _FEW_SHARE) -> bool:
+    return lacking > max(_FEW, share * total)
+
+
+def absent_units(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
+    """With the tasks or seeds that it lacks at the worst value seen, where it lacks many more than its rival."""
+    design, contrasts, words = scored.design, {}, {}
+    for rival in (rival for rival, own in matchups.items() if own.narrowed):
+        lacking, total = _lacking(scored, leader, rival)
+        excess = len(lacking) - len(_lacking(scored, rival, leader)[0])
+        if _is_many(excess, total) or (
+            _is_many(excess, total, _FEW_HARD_SHARE) and _are_hard(scored, lacking)
+        ):
+            absent = [design.attempts[attempt] for attempt in lacking.tolist()]
+            contrasts[rival] = _with_failed(scored, leader, rival, absent)
+            kind = design.labels[design.unit[lacking[0]]][0]
+            words[rival] = (
+                f"it lacks {len(lacking):,} of the {count(total, kind)} of {scored.variants[rival]}, {_AT_WORST}"
+            )
+    return Stumble("missing_results", contrasts, words.__getitem__)
+
+
+def _lacking(scored: Scored, variant: int, other: int) -> tuple[Ints, int]:
+    """One of the other's attempts at each task or seed that the variant never tried, and how many it has in all.
+
+    Seeds past a variant's last one were never played, so only the gaps before it count.
+    """
+    design = scored.design
+    own = np.flatnonzero(design.variant == variant)
+    theirs = scored.attempted[(design.variant[scored.attempted] == other) & design.is_run[scored.attempted]]
+    theirs = theirs[np.unique(design.place(theirs), return_index=True)[1]]
+    lacking = theirs[~np.isin(design.place(theirs), design.place(own))]
+    seeds = [_seed_number(design.attempts[attempt]) for attempt in own.tolist()]
+    last = np.fmax.reduce(seeds, initial=-np.inf)
+    is_gap = np.array(
+        [_seed_number(design.attempts[attempt]) < last for attempt in lacking.tolist()], np.bool_
+    )
+    return lacking[design.is_task[design.unit[lacking]] | is_gap], len(theirs)
+
+
+def _are_hard(scored: Scored, attempts: Ints) -> bool:
+    """Whether, in some leaf, the variant that made these attempts did worse on their units than on its others."""
+    design, signs = scored.design, worths(scored)
+    for column in scored.leaf_columns:
+        own = design.variant[column.firsts] == design.variant[attempts[0]]
+        centred = (column.group_scores - column.cells.spread(column.cells.mean(column.group_scores)))[own]
+        among = np.isin(design.place(column.firsts[own]), design.place(attempts))
+        if 0 < (n := int(among.sum())) < len(among) and centred.any():
+            error = centred.std(ddof=1) * np.sqrt(1 / n - 1 / len(among))
+            if signs[column.leaf.name] * centred[among].mean() < -_ONE_SIDED_Z * error:
+                return True
+    return False
+
+
+def _seed_number(attempt: Unit) -> float:
+    return float(attempt.pairing) if attempt.pairing and attempt.pairing.isdecimal() else np.nan
+
+
+def slow_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
+    """With its running runs at the worst value seen, where it has many more of them: bad runs may end last."""
+    design = scored.design
+    awaited = np.flatnonzero(design.running & ~design.counted)
+    going, ended = design.tally(awaited), design.tally(scored.attempted)
+    own = [design.attempts[attempt] for attempt in awaited[design.variant[awaited] == leader].tolist()]
+    contrasts = {
+        rival: _with_failed(scored, leader, rival, own)
+        for rival in matchups
+        if _is_many(going[leader] - going[rival], going[leader] + ended[leader])
+    }
+    return Stumble("still_running", contrasts, lambda _: "")
+
+
+def _with_failed(scored: Scored, leader: int, rival: int, like: Sequence[Unit]) -> Contrast:
+    """The two variants' contrast, had the leader made attempts like these and failed in each."""
+    design, names = scored.design, (scored.variants[leader], scored.variants[rival])
+    made = [design.attempts[a] for a in scored.attempted.tolist() if design.is_run[a]]
+    failed = [replace(run, variant=names[0], key=f"absent {run.key}", state="crashed") for run in like]
+    samples = [sample for sample in scored.evidence.samples if sample.unit.variant in names]
+    running = bool((design.counted & design.running).any())
+    both = score_tree(
+        Tree(scored.tree.name, scored.root), Evidence(names, samples, made + failed), running=running
+    )
+    return contrasts_at_worst(both, 0, [1])[1]
+
+
+def absent_values(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
+    """With the values that its runs lack at the worst seen, where every run of a rival averages a set number."""
+    signs, contrasts, words = worths(scored), {}, {}
+    sizes = {column: _sizes(column) for column in scored.leaf_columns if matchups and signs[column.leaf.name]}
+    uneven = {column: own for column, own in sizes.items() if len(own) and np.ptp(own)}
+    for rival in matchups:
+        filled = {
+            column: found
+            for column, own in uneven.items()
+            if (found := _filled(column, own, leader, rival, signs[column.leaf.name]))
+        }
+        if filled:
+            noise = Noise(scored.with_columns(filled.get(column, column) for column in scored.leaf_columns))
+            contrasts[rival] = matchup(noise, leader, rival).contrast.turned(worth_of_root(scored))
+            leaf, name = next(iter(filled)).leaf.name, scored.variants[rival]
+            words[rival] = f"its runs lack values of {leaf} that those of {name} have, {_AT_WORST}"
+    return Stumble("missing_results", contrasts, words.__getitem__)
+
+
+def _sizes(column: Column) -> Floats:
+    """By attempt, how many rows and agents its value is the mean of. It is empty for leaves of other kinds."""
+    leaf, binding, metric = column.leaf, column.binding, column.binding.metric
+    is_number = metric is not None and metric.source == "measurement" and metric.type != "category"
+    is_mean = (leaf.over_steps, leaf.over_agents) == ("last", "mean") and not isinstance(leaf.scale, Relative)
+    if not (is_number and is_mean and len(column.attempts)):
+        return np.empty(0)
+    last, mean, points = (binding.measured.column(name)[binding.rows] for name in ("last", "mean", "points"))
+    are_averaged = np.allclose(last, mean, rtol=1e-9, atol=0, equal_nan=True)
+    runs = Segments.of(binding.measured.row_attempts[binding.rows])
+    sizes = runs.sum(points if are_averaged else np.ones(len(points)))
+    return sizes[np.searchsorted(binding.attempts, column.attempts)]
+
+
+def _filled(column: Column, sizes: Floats, leader: int, rival: int, sign: int) -> Column | None:
+    """None unless, in some scenario, the rival's runs are all of one size and the leader's of several smaller ones."""
+    design, binding, scale = column.design, column.binding, column.leaf.scale
+    variants, scenarios = design.variant[column.attempts], design.scenario[column.attempts]
+    planned = sizes.copy()
+    for scenario in column.scenarios.tolist():
+        own, theirs = ((variants == variant) & (scenarios == scenario) for variant in (leader, rival))
+        if theirs.sum() > 1 and own.any() and not np.ptp(sizes[theirs]) and np.ptp(sizes[own]):
+            planned[own] = np.maximum(sizes[own], sizes[theirs][0])
+    if (planned - sizes).sum() <= _FEW_VALUES_SHARE * planned[variants == leader].sum():
+        return None
+    seen = np.concatenate([binding.measured.column(end)[binding.rows] for end in ("min", "max")])
+    seen = seen[np.isfinite(seen)]
+    worst = seen[np.argmin(sign * (seen if scale is None else scale.score(seen)))]
+    raw = column.raw + (worst - column.raw) * (1 - sizes / planned)
+    return replace(column, raw=raw, scores=raw if scale is None else scale.score(raw))
