@@ -80,6 +80,16 @@ def test_raters_who_agree_do_not_make_a_few_items_many():
     assert verdict_on([replace(r, item=None, character=r.item) for r in ratings]).winner == "B"
 
 
+def test_lacking_the_hard_items_makes_no_winner():
+    ratings = [
+        rated(f"r{n}", [1 if item < 8 else 2 + (n + item) % 2] * 5, variant=variant, item=f"t{item}")
+        for variant, first in (("A", 0), ("B", 8))
+        for item in range(first, 40)
+        for n in range(4)
+    ]
+    assert verdict_on(ratings).winner is None
+
+
 def test_a_change_of_scale_alone_makes_no_winner():
     """Nearly all give the top level that their form has, and the old top is no longer the top."""
     old = rubric_of(question("Pace", ("Poor", "Fair", "Good")))
@@ -109,8 +119,8 @@ def test_the_headline_is_sure_only_where_the_verdict_names_a_winner():
     assert outcomes >= {"winner", "too_close", "noise_unknown"}
 
 
-def test_a_win_on_one_run_of_each_variant_is_claimed_only_for_those_runs():
-    ratings = [replace(r, run="Friday") for r in Panel(8, gap=1.5).ratings(np.random.default_rng(3))]
+def test_a_win_on_one_seed_is_claimed_only_for_those_runs():
+    ratings = [replace(r, run="Friday", played="7") for r in Panel(8, gap=1.5).ratings(np.random.default_rng(3))]
     assert "only for the one rated run of B and A" in summarise(GAME, ratings, "AB").headline
     assert summarise(GAME, [replace(r, player=True) for r in ratings], "AB").headline.endswith(f"{SURE}.")
 
@@ -127,3 +137,7 @@ def test_the_headline_says_what_keeps_a_clear_lead_from_winning():
     )
     scores = {name: variant_score(GAME, own) for name, own in by_variant(ratings).items()}
     assert headline(GAME, withheld, scores) == "Why"
+
+
+def test_many_raters_of_one_run_each_make_no_winner():
+    assert Panel(8, items=1, shared_items=False, gap=1).wins(10).total() == 0

@@ -40,7 +40,7 @@ def on_shared_units(scored: Scored, first: int, second: int) -> Scored:
     narrowed = {
         column.leaf.name: shared
         for column in scored.leaf_columns
-        if (shared := _shared(column, first, second)) is not column
+        if (shared := _shared(_on_shared_items(column, first, second), first, second)) is not column
     }
     if not narrowed:
         return scored
@@ -48,6 +48,18 @@ def on_shared_units(scored: Scored, first: int, second: int) -> Scored:
     if not any(node.aggregate == "topsis" for node in scored.nodes):
         columns = [c.only(np.isin(c.design.variant[c.attempts], (first, second))) for c in columns]
     return scored.with_columns(columns)
+
+
+def _on_shared_items(column: Column, first: int, second: int) -> Column:
+    """Ratings without the items that only one of the two variants has, where they share most."""
+    if column.kind != "rater":
+        return column
+    variants, items = column.design.variant[column.attempts], column.design.crossing[column.attempts]
+    own, other = (np.unique(items[variants == variant]) for variant in (first, second))
+    shared = np.intersect1d(own, other, assume_unique=True)
+    if 2 * len(shared) <= max(min(len(own), len(other)), 2) or len(shared) == len(own) == len(other):
+        return column
+    return column.only(np.isin(items, shared) | ~np.isin(variants, (first, second)))
 
 
 def _shared(column: Column, first: int, second: int) -> Column:

@@ -92,10 +92,9 @@ def _ahead(verdict: Verdict, telling: Telling) -> str:
 
 
 def _shared(telling: Telling) -> str:
+    things = {"run": "seeds", "rater": "raters and items", "item": "raters and items"}
     return (
-        f" on the {'seed' if telling.kind == 'run' else telling.kind}s that they share"
-        if telling.narrowed
-        else ""
+        f" on the {things.get(telling.kind, f'{telling.kind}s')} that they share" if telling.narrowed else ""
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from agentgauge.scoring.design.design import UNCROSSED
 from agentgauge.scoring.intervals.contrasts import Contrast
 from agentgauge.scoring.intervals.matchups import Matchup, matchup
 from agentgauge.scoring.intervals.noise import Noise
@@ -31,22 +32,34 @@ class Stumble:
 def lone_units(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
     """Without the part of the lead that rests on a single unit, whose noise is unknown."""
     contrasts, kinds, sign = {}, {}, worth_of_root(scored)
-    blind = [column for column in scored.leaf_columns if not column.shows_noise[column.present].all()]
+    blind = [c for c in scored.leaf_columns if matchups and _lone(c, c.present.tolist())]
     for rival, own in matchups.items() if blind else ():
         columns = own.noise.scored.columns
         lone = {
-            leaf.name: sign * part
+            (leaf.name, kind): sign * part
             for leaf, part, _ in leaf_parts(own.noise.scored, scored.root, leader, rival)
-            if sign * part > 0 and not columns[leaf.name].shows_noise[[leader, rival]].all()
+            if sign * part > 0 and (kind := _lone(columns[leaf.name], [leader, rival]))
         }
         if lone:
             contrasts[rival] = replace(own.contrast, gap=sign * own.contrast.gap - sum(lone.values()))
-            kinds[rival] = columns[max(lone, key=lone.__getitem__)].kind
+            kinds[rival] = max(lone, key=lone.__getitem__)[1]
     return Stumble(
         "lone_unit",
         contrasts,
         lambda rival: f"with only one {kinds[rival]} to go on there is no telling whether that is noise",
     )
+
+
+def _lone(column: Column, variants: list[int]) -> str | None:
+    """The kind of unit of which one of these variants has only one. Many raters of one run still saw one run."""
+    if not column.shows_noise[variants].all():
+        return column.kind
+    design = column.design
+    for variant in variants if column.kind == "rater" else ():
+        items = np.unique(design.crossing[column.attempts[design.variant[column.attempts] == variant]])
+        if len(items) == 1 and items[0] != UNCROSSED:
+            return "rated run or item"
+    return None
 
 
 def failed_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
