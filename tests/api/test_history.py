@@ -1,6 +1,7 @@
 from xml.etree import ElementTree
 
 from tests.support.nightlies import VIDEO, add_nightlies
+from tests.support.projects import add_tree
 
 
 def test_history_leads_from_the_drop_to_the_journal_lines_and_the_video(api, db, caller, project):
@@ -40,3 +41,17 @@ def test_the_gate_holds_the_newest_build_to_the_pinned_baseline(api, db, caller,
         assert api.post(path, json=passing).json()["passed"]
     assert 'scenario "fog", seed 3 (15), agent "Tug"' in api.post(path, params={"format": "markdown"}).text
     assert ElementTree.fromstring(api.post(path, params={"format": "junit"}).content).get("failures") == "2"
+
+
+def test_a_worst_run_finds_its_journal_though_that_was_imported_apart(api, db, caller, project):
+    table = "variant,seed,speed\nn1,1,0.9\nn1,2,0.2\nn1,3,0.5\n"
+    events = (
+        '{"variant": "n1", "seed": 2, "time": 4, "agent": "Tug", "kind": "stall", "text": "ran aground"}\n'
+    )
+    for file in (("events.jsonl", events), ("runs.csv", table)):
+        api.post(f"/projects/{project}/imports", files={"file": file}).raise_for_status()
+    add_tree(db, caller, project, speed=1)
+    found = api.get(f"/projects/{project}/history/build", params={"variant": "n1"}).json()
+    worst = found["inspection"]["leaves"][0]["worst"]
+    assert [found["runs"][run["key"]]["has_journal"] for run in worst] == [True, False, False]
+    assert [line["event"]["text"] for line in found["lines"]] == ["ran aground"]

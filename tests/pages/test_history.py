@@ -1,11 +1,14 @@
 import html
 import re
 
+from agentgauge.anytime.planning import Wish
+from agentgauge.records.limits import Limits
 from agentgauge.scoring.trees.files import load_tree
 from agentgauge.services import trees
 from agentgauge.services.builds import builds_of
+from agentgauge.services.sweeps import cells, lifecycle
 from tests.support.nightlies import add_nightlies
-from tests.support.projects import add_run
+from tests.support.projects import add_run, add_tree, add_variant
 
 
 def test_the_page_says_what_is_missing_or_wrong(site, db, caller, project):
@@ -55,3 +58,29 @@ def test_the_banner_gates_the_whole_tree_and_accepts_a_drop_in_one_step(site, db
     assert site.post(f"{address}/accept", data={"variant": "n9"}).status_code == 422
     assert "is accepted" in site.post(f"{address}/accept", data={"variant": "<n4>"}).text
     assert 'data-outcome="passed"' in site.get(address).text
+
+
+def test_the_page_marks_failed_runs_and_unfinished_builds(site, db, caller, project):
+    add_tree(db, caller, project, speed=1)
+    for build in ("n1", "n2", "n3"):
+        add_variant(db, caller, project, build, speed=0.8)
+    add_run(db, caller, project, "n2", state="crashed", speed=0.1)
+    add_run(db, caller, project, "n3", state="running", speed=0.1)
+    page = site.get(f"/projects/{project}/history").text
+    assert "1 of the 6 runs of n2 failed. In the runs that came back, Overall has not dropped" in page
+    assert "n3 has 1 run still going, so it is not judged." in page
+    assert re.findall(r'>(n\d)</a> <span class="badge \w+">([^<]*)', page) == [
+        ("n3", "unfinished"),
+        ("n2", "1 of 6 failed"),
+    ]
+
+
+def test_a_sweeps_cell_is_not_on_the_line(site, api, db, caller, project):
+    add_tree(db, caller, project, speed=1)
+    wish = Wish(modes=("direct",), side=8, agents=2, iterations=5, repeats=4)
+    sweep = lifecycle.start(db, caller, project_id=project, wish=wish, limits=Limits())
+    cells.attach(db, caller, sweep_id=sweep.id, square=cells.Square("direct", 1, 1), variant="ants")
+    assert "It needs results" in site.get(f"/projects/{project}/history").text
+    assert api.get(f"/projects/{project}/history").json()["builds"] == []
+    add_variant(db, caller, project, "n1", speed=0.8)
+    assert api.get(f"/projects/{project}/history").json()["history"]["variants"] == ["n1"]

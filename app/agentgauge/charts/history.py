@@ -18,9 +18,10 @@ from agentgauge.charts.base import (
     wrapped_axis,
 )
 from agentgauge.charts.labels import shortened
-from agentgauge.scoring.builds.history import History
+from agentgauge.scoring.builds.findings import Drop
+from agentgauge.scoring.builds.history import History, failed_in, mostly_failed
 from agentgauge.scoring.results import NodeScore
-from agentgauge.wording import number
+from agentgauge.wording import count, number
 
 # From a build's name, and a scenario's or None, to the page that shows its worst runs.
 Link = Callable[[str, str | None], str]
@@ -31,6 +32,9 @@ _TICK_CHARACTERS = 12
 _NAME_CHARACTERS = 20
 _MOST_MARKERS = 120
 _REFERENCE_BUILDS = 3
+_LARGE_CROSS = 14
+_SMALL_CROSS = 10
+_UNDER_THE_LINE = 0.1
 
 
 def line_chart(
@@ -39,6 +43,10 @@ def line_chart(
     """`notes` follow the builds, and show on hover."""
     points = history.line if scenario is None else history.grid[scenario]
     places, short = list(range(len(points))), shortened(history.variants, _NAME_CHARACTERS)
+    notes = [
+        " · ".join(filter(None, (_state(history, name, point), note)))
+        for name, point, note in zip(history.variants, points, notes, strict=True)
+    ]
     line: Trace = {
         "type": "scatter",
         "name": "Score",
@@ -61,12 +69,14 @@ def line_chart(
         line,
         *_baseline(short, points, baseline),
         *_drops(history, points, scenario, link),
+        *_failures(history, points, scenario, link),
     ]
     layout = {
         "xaxis": _builds_axis(short),
         "yaxis": axis("Score"),
         "hovermode": "closest",
         "hoverdistance": 40,
+        "shapes": _suspects(history, scenario),
     }
     rows = [
         (name, point.score, *(point.interval or (None, None)), point.raw, note)
@@ -86,9 +96,19 @@ def _reading(point: NodeScore, unit: str | None) -> str:
     return f"{number(point.score)}{span}{raw}"
 
 
+def _state(history: History, build: str, point: NodeScore) -> str:
+    """Why a point is missing, or rests on fewer runs than were made."""
+    if build in history.unfinished:
+        return f"Not judged: it {history.unfinished[build]}"
+    return f"{failed_in(point):,} of {count(point.total or 0, 'run')} failed" if failed_in(point) else ""
+
+
 def _band(points: Sequence[NodeScore]) -> Trace:
+    """A build with a lone run has no interval, and must not pinch the band as if it were sure."""
     spans = [
-        (place, p.interval or (p.score, p.score)) for place, p in enumerate(points) if p.score is not None
+        (place, p.interval or (p.score, p.score))
+        for place, p in enumerate(points)
+        if p.interval_kind not in (None, "fixed")
     ]
     return {
         "type": "scatter",
@@ -120,8 +140,67 @@ def _baseline(names: Sequence[str], points: Sequence[NodeScore], baseline: int |
     ]
 
 
+def _shown(history: History, scenario: str | None) -> list[Drop]:
+    return [d for d in history.drops if scenario in (None, d.scenario or scenario, *d.also_in)]
+
+
+def _height(points: Sequence[NodeScore], place: int) -> float:
+    """Where a build is marked: at its score or, with none, under the line and its band."""
+    if (score := points[place].score) is not None:
+        return score
+    ends = [end for p in points if p.score is not None for end in p.interval or (p.score,)] or [0.0]
+    return min(ends) - _UNDER_THE_LINE * ((max(ends) - min(ends)) or 1.0)
+
+
+def _suspects(history: History, scenario: str | None) -> list[dict[str, Any]]:
+    """A shade over the builds in which a drop may have begun, where there are several."""
+    return [
+        {
+            "type": "rect",
+            "x0": history.variants.index(drop.suspects[0]) - 0.4,
+            "x1": history.variants.index(drop.suspects[-1]) + 0.4,
+            "yref": "paper",
+            "y0": 0,
+            "y1": 1,
+            "fillcolor": translucent(WORSE),
+            "line": {"width": 0},
+            "layer": "below",
+        }
+        for drop in _shown(history, scenario)
+        if drop.suspects[1:]
+    ]
+
+
+def _failures(history: History, points: Sequence[NodeScore], scenario: str | None, link: Link) -> list[Trace]:
+    """A cross on each build in which runs failed, and a larger one where most did."""
+    places = [place for place, point in enumerate(points) if failed_in(point)]
+    sizes = [_LARGE_CROSS if mostly_failed(points[place]) else _SMALL_CROSS for place in places]
+    builds = [(history.variants[place], points[place]) for place in places]
+    trace = _crosses(places, [_height(points, place) for place in places], sizes) | {
+        "hovertext": [
+            f"<b>{label(name)}</b><br>{_reading(point, history.unit)}<br>{_state(history, name, point)}"
+            for name, point in builds
+        ],
+        "customdata": [link(name, scenario) for name, _ in builds],
+        "hoverinfo": "text",
+    }
+    return [trace] if places else []
+
+
+def _crosses(x: Sequence[float], y: Sequence[float], sizes: Sequence[int]) -> Trace:
+    return {
+        "type": "scatter",
+        "name": "Failed runs",
+        "mode": "markers",
+        "x": x,
+        "y": y,
+        "marker": {"color": WORSE, "size": sizes, "symbol": "x", "opacity": 1, "line": {"width": 0}},
+        "cliponaxis": False,
+    }
+
+
 def _drops(history: History, points: Sequence[NodeScore], scenario: str | None, link: Link) -> list[Trace]:
-    drops = [drop for drop in history.drops if scenario in (None, drop.scenario or scenario)]
+    drops = _shown(history, scenario)
     places = [history.variants.index(drop.variant) for drop in drops]
     is_alone = len(drops) == 1
     trace = {
@@ -129,17 +208,19 @@ def _drops(history: History, points: Sequence[NodeScore], scenario: str | None, 
         "name": "Drop beyond noise",
         "mode": "markers+text",
         "x": places,
-        "y": [points[place].score for place in places],
+        "y": [_height(points, place) for place in places],
         "marker": {"color": WORSE, "size": 15, "symbol": "triangle-down"},
         # Long names, or several, would run into the line and each other.
         "text": [
-            label(drop.variant) if is_alone and len(drop.variant) <= _TICK_CHARACTERS else ""
+            label(drop.variant)
+            if is_alone and not drop.suspects[1:] and len(drop.variant) <= _TICK_CHARACTERS
+            else ""
             for drop in drops
         ],
         "textposition": "bottom left",
         "textfont": {"weight": "bold"},
         "cliponaxis": False,
-        "hovertext": [f"<b>{label(drop.variant)}</b><br>{label(drop.reading)}" for drop in drops],
+        "hovertext": [f"<b>{label(drop.when)}</b><br>{label(drop.reading)}" for drop in drops],
         "customdata": [link(drop.variant, scenario or drop.scenario) for drop in drops],
         "hoverinfo": "text",
     }
@@ -192,6 +273,7 @@ def grid_chart(history: History, baseline: int | None, link: Link) -> Chart:
         "text": [
             [
                 f"<b>{label(build)}</b>, {label(name)}<br>{_reading(point, history.unit)}"
+                + (f"<br>{_state(history, build, point)}" if failed_in(point) else "")
                 for build, point in zip(history.variants, row, strict=True)
             ]
             for name, row in history.grid.items()
@@ -199,8 +281,16 @@ def grid_chart(history: History, baseline: int | None, link: Link) -> Chart:
         "customdata": [[link(build, name) for build in history.variants] for name in names],
         "hovertemplate": "%{text}<extra></extra>",
     }
+    cells = [
+        (x, y) for y, row in enumerate(history.grid.values()) for x, p in enumerate(row) if mostly_failed(p)
+    ]
+    crosses = _crosses([x for x, _ in cells], [y for _, y in cells], [_SMALL_CROSS] * len(cells)) | {
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+    traces = [trace, crosses] if cells else [trace]
     layout = {
-        "xaxis": _builds_axis(shortened(history.variants, _NAME_CHARACTERS)),
+        "xaxis": _builds_axis(shortened(history.variants, _NAME_CHARACTERS)) | {"title": {"text": ""}},
         "yaxis": wrapped_axis(names, 14, autorange="reversed", **axis("Scenario")),
     }
     rows = [
@@ -208,7 +298,7 @@ def grid_chart(history: History, baseline: int | None, link: Link) -> Chart:
         for place, build in enumerate(history.variants)
     ]
     return Chart(
-        f"{history.node} by scenario", [trace], layout, ["Build", *names], rows[::-1], 170 + 34 * len(names)
+        f"{history.node} by scenario", traces, layout, ["Build", *names], rows[::-1], 170 + 34 * len(names)
     )
 
 
@@ -217,4 +307,5 @@ def _changes(points: Sequence[NodeScore], baseline: int | None, direction: int) 
     start = None if baseline is None else points[baseline].score
     if start is None:
         start = fmean([p.score for p in points if p.score is not None][:_REFERENCE_BUILDS] or [0.0])
-    return [None if point.score is None else direction * (point.score - start) for point in points]
+    # The colour of a few survivors would only mislead.
+    return [None if p.score is None or mostly_failed(p) else direction * (p.score - start) for p in points]

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 from agentgauge.charts.history import grid_chart, line_chart
 from agentgauge.errors import BadInput
 from agentgauge.pages.current import CurrentProject
-from agentgauge.scoring.builds.history import Drop
+from agentgauge.scoring.builds.findings import Drop
 from agentgauge.scoring.trees.tree import Node
 from agentgauge.services import gates, history, trees
 from agentgauge.services.access import Caller
@@ -39,7 +39,7 @@ def history_page(
 ) -> Response:
     stored = trees.of_project(db, caller, project_id=project.id, tree_id=tree)
     values: dict[str, Any] = {"project": project, "stored": stored}
-    if stored is None or not builds_of(db, caller, project.id):
+    if stored is None or not any(build.is_build for build in builds_of(db, caller, project.id)):
         return render(request, "history/empty.html", fault=None, **values)
     chosen = stored.tree.find(node).name if node else None
     try:

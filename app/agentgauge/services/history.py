@@ -14,6 +14,7 @@ from agentgauge.services.access import Caller
 from agentgauge.services.builds import Build, builds_of, tree_of
 from agentgauge.services.journals import events as journal_events
 from agentgauge.services.journals.events import Line
+from agentgauge.services.journals.runs import journals_apart
 from agentgauge.services.paging import Window
 from agentgauge.store.database import Database
 from agentgauge.store.tables.journals import JournalRow
@@ -53,7 +54,7 @@ def get(
     db: Database, caller: Caller, *, project_id: int, tree_id: int | None = None, node: str | None = None
 ) -> ProjectHistory:
     stored = tree_of(db, caller, project_id, tree_id)
-    builds = {build.name: build for build in builds_of(db, caller, project_id)}
+    builds = {build.name: build for build in builds_of(db, caller, project_id) if build.is_build}
     evidence, known = samples.for_tree(
         db, caller, project_id=project_id, tree=stored.tree.under(node), variants=builds
     )
@@ -84,8 +85,11 @@ def inspect_build(
         found = inspect(stored.tree, evidence, variant, reference, node, scenario)
         if found.reference is not None:
             break
-    runs = _links(db, [int(c.key) for leaf in found.leaves for c in leaf.worst if c.kind == "run"])
-    return BuildInspection(stored.id, builds[variant], found, runs, _lines(db, caller, found, runs))
+    apart = journals_apart(db, project_id)
+    worst = (int(run.key) for leaf in found.leaves for run in leaf.worst if run.kind == "run")
+    holders = {id_: apart.get(id_, id_) for id_ in worst}
+    runs = _links(db, holders)
+    return BuildInspection(stored.id, builds[variant], found, runs, _lines(db, caller, found, runs, holders))
 
 
 def pin_baseline(db: Database, caller: Caller, *, project_id: int, name: str | None) -> None:
@@ -109,27 +113,27 @@ def _references(builds: dict[str, Build], variant: str, against: str | None) -> 
     """The builds to compare with, in order of preference: the baseline may lack a newer scenario."""
     if against is not None and against != variant:
         return [known_variant(against, builds, "baseline")]
-    earlier = list(builds)[: list(builds).index(variant)]
-    return [*(name for name in earlier if builds[name].is_baseline), *earlier[-1:]] or [None]
+    earlier = list(builds.values())[: list(builds).index(variant)]
+    previous = [build.name for build in earlier if build.is_build][-1:]
+    return [*(build.name for build in earlier if build.is_baseline), *previous] or [None]
 
 
-def _links(db: Database, run_ids: list[int]) -> dict[str, RunLinks]:
-    query = (
-        select(RunRow.id, JournalRow.events, RunRow.video_url)
-        .outerjoin(JournalRow, JournalRow.run_id == RunRow.id)
-        .where(RunRow.id.in_(run_ids))
-    )
+def _links(db: Database, holders: dict[int, int]) -> dict[str, RunLinks]:
+    """`holders` has, by each run's id, the id under which its journal is kept."""
+    videos = select(RunRow.id, RunRow.video_url).where(RunRow.id.in_(holders))
+    journals = select(JournalRow.run_id).where(JournalRow.run_id.in_(holders.values()), JournalRow.events > 0)
     with db.read() as session:
-        return {str(id_): RunLinks(bool(events), video) for id_, events, video in session.execute(query)}
+        logged = set(session.scalars(journals))
+        return {str(id_): RunLinks(holders[id_] in logged, video) for id_, video in session.execute(videos)}
 
 
-def _lines(db: Database, caller: Caller, found: Inspection, runs: dict[str, RunLinks]) -> list[Line]:
+def _lines(
+    db: Database, caller: Caller, found: Inspection, runs: dict[str, RunLinks], holders: dict[int, int]
+) -> list[Line]:
     leaf = found.leaves[0]
     if not leaf.worst or leaf.worst[0].kind != "run" or not runs[leaf.worst[0].key].has_journal:
         return []
-    selection, window = selection_for(leaf.metric, leaf.worst[0].agent), Window(limit=_JOURNAL_LINES)
-    return list(
-        journal_events.page(
-            db, caller, run_id=int(leaf.worst[0].key), selection=selection, window=window
-        ).items
-    )
+    run = leaf.worst[0]
+    selection, window = selection_for(leaf.metric, run.agent), Window(limit=_JOURNAL_LINES)
+    page = journal_events.page(db, caller, run_id=holders[int(run.key)], selection=selection, window=window)
+    return list(page.items)

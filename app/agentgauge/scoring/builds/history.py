@@ -1,65 +1,40 @@
 """A node build after build: its line, its grid of scenarios, and the builds in which it dropped."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from agentgauge.records.samples import Evidence
-from agentgauge.scoring.builds.drops import FEWEST_FOR_SCATTER, Line, find_drops
-from agentgauge.scoring.design.footing import lasting_scenarios
+from agentgauge.scoring.builds.adjusting import Adjusted, adjust, on_shared_units
+from agentgauge.scoring.builds.coverage import awaiting_values, lasting_scenarios, unfinished_builds
+from agentgauge.scoring.builds.drops import Blame, find_drops
+from agentgauge.scoring.builds.findings import Drop, Failure, headline
+from agentgauge.scoring.builds.lines import Line
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.results import NodeScore
-from agentgauge.scoring.scores.culprits import Culprit, worst_drop
+from agentgauge.scoring.scores.culprits import worst_drop
 from agentgauge.scoring.scores.directions import worths
-from agentgauge.scoring.scores.readings import in_words, told_apart
+from agentgauge.scoring.scores.readings import in_words
 from agentgauge.scoring.scores.scenarios import in_scenario, scenarios_of
-from agentgauge.scoring.scores.scored import score_tree
+from agentgauge.scoring.scores.scored import Scored, score_tree
+from agentgauge.scoring.scores.shapley import leaf_parts
 from agentgauge.scoring.trees.tree import Tree
-from agentgauge.scoring.verdicts.caveats import caveats
-from agentgauge.scoring.verdicts.gaps import split_gap
+from agentgauge.scoring.verdicts.caveats import caveats, names
 from agentgauge.scoring.verdicts.standings import node_scores
-from agentgauge.wording import count, listing, quoted
 
 _MOST_DROPS = 5
 _MOST_SCENARIOS = 40
-
-
-@dataclass(frozen=True, slots=True)
-class Drop:
-    """`node` fell in `variant`, from its score in the `previous` build: overall, or only in `scenario`."""
-
-    variant: str
-    previous: str
-    node: str
-    scenario: str | None
-    score: float
-    previous_score: float
-    reading: str
-    worst: Culprit | None
-
-    def words(self) -> list[str]:
-        """How far it fell, by what measure, and where that is worst."""
-        where = f" in {self.scenario}" if self.scenario else ""
-        new, old = told_apart(self.score, self.previous_score)
-        worst = [f"It is worst in {self.worst.words()}."] if self.worst else []
-        reading = [] if self.is_raw else [f"{self.reading}."]
-        return [f"{self.node} went from {old} to {new}{where}.", *reading, *worst]
-
-    @property
-    def is_raw(self) -> bool:
-        """Whether the score is a leaf's raw value, so that the reading would only say it again."""
-        worst = self.worst
-        return worst is not None and worst.leaf == self.node and worst.raw == worst.score and not worst.unit
+_FEWEST_FOR_NIGHTLY_NOISE = 10
 
 
 @dataclass(frozen=True, slots=True)
 class History:
-    """`line`, and each scenario's row of `grid`, follow `variants`, oldest first. `drops` are in order too.
+    """`line`, and each scenario's row of `grid`, follow `variants`, oldest first. So do `drops` and `failures`.
 
     The line covers the same scenarios in every build, so that a new one does not bend it. `direction` is
-    -1 where the tree takes a higher score of this node to be worse. `unit` is a leaf's raw unit.
+    -1 where the tree takes a higher score of this node to be worse. `unit` is a leaf's raw unit. `unfinished`
+    builds have no point, and each has its reason. Of many drops, `drops` has the first and the newest few.
     """
 
     node: str
@@ -70,6 +45,8 @@ class History:
     line: tuple[NodeScore, ...]
     grid: dict[str, tuple[NodeScore, ...]]
     drops: tuple[Drop, ...]
+    failures: tuple[Failure, ...]
+    unfinished: dict[str, str]
     warnings: tuple[str, ...]
 
 
@@ -77,84 +54,134 @@ class History:
 def trace(
     tree: Tree, evidence: Evidence, *, node: str | None = None, known_metrics: Collection[str] = ()
 ) -> History:
-    """A drop is looked for in the node, in each leaf under it, and in each scenario."""
-    scored = score_tree(tree, evidence, node=node, footing=lasting_scenarios)
-    root, signs = scored.root, worths(scored)
-    direction = signs[root.name]
-    leaves = [n for n in scored.nodes if n.is_leaf and signs[n.name] and len(scored.leaf_columns) > 1]
-    noise = Noise(scored, compared=[leaf.name for leaf in leaves])
-    lines = [Line(noise, root, direction), *(Line(noise, n, signs[n.name]) for n in leaves)]
-    scenarios = scenarios_of(scored)
-    parts = {name: Noise(in_scenario(scored, name)) for name in scenarios[-_MOST_SCENARIOS:]}
-    where = {Line(part, part.scored.root, direction): name for name, part in parts.items() if len(parts) > 1}
-    found = islice(find_drops([*lines, *where]), _MOST_DROPS)
-    drops = tuple(_drop(line, build, where.get(line)) for line, build in found)
+    """A drop is looked for in the node and in each leaf under it, overall and in each scenario."""
+    variants = tuple(dict.fromkeys(evidence.variants))
+    scored, unfinished = _score_finished(tree, evidence, node)
+    root, signs, adjusted, scenarios = scored.root, worths(scored), adjust(scored), scenarios_of(scored)
+    main, *leaves = _lines(scored, adjusted, signs, None)
+    parts = {name: _lines(scored, adjusted, signs, name) for name in scenarios[-_MOST_SCENARIOS:]}
+    tested = list(parts.values()) if len(scored.design.scenarios) > 1 else []
+    wholes, cells = [lines[0] for lines in tested], [line for lines in tested for line in lines[1:]]
+    drops = [_drop(blame, variants) for blame in find_drops([[main], [*leaves, *wholes], cells])]
+    line, grid = _points(main, variants), {name: _points(lines[0], variants) for name, lines in parts.items()}
+    failures = tuple(_failures(variants, line, grid))
     return History(
         node=root.name,
-        headline=_headline(lines[0], drops),
-        direction=direction,
+        headline=headline([main, *wholes], drops, failures, unfinished),
+        direction=signs[root.name],
         unit=scored.columns[root.name].unit if root.is_leaf else None,
-        variants=scored.variants,
-        line=tuple(node_scores(noise, root)),
-        grid={name: tuple(node_scores(part, part.scored.root)) for name, part in parts.items()},
-        drops=drops,
-        warnings=(*_notes(lines[0], scenarios), *caveats(scored, known_metrics)),
+        variants=variants,
+        line=line,
+        grid=grid,
+        drops=(*drops[:1], *drops[1:][1 - _MOST_DROPS :]),
+        failures=failures,
+        unfinished=unfinished,
+        warnings=(*_notes(main, adjusted, scenarios, drops), *caveats(scored, known_metrics)),
     )
 
 
-def _drop(line: Line, build: int, scenario: str | None) -> Drop:
-    scored, leaf = line.scored, line.node.name
-    previous = int(line.builds[np.searchsorted(line.builds, build) - 1])
-    new, old = scored.variants[build], scored.variants[previous]
-    if not line.node.is_leaf:
-        leaf = min(split_gap(scored, new, old).parts, key=lambda part: line.sign * part.part).leaf
-    column, scores = scored.columns[leaf], scored.scores[line.node.name]
-    reading = in_words(scored, leaf, build, previous, since=True)
-    worst = worst_drop(scored, column, build, previous, worths(scored)[leaf] or 1)
-    return Drop(
-        new, old, line.node.name, scenario, float(scores[build]), float(scores[previous]), reading, worst
-    )
+def _score_finished(tree: Tree, evidence: Evidence, node: str | None) -> tuple[Scored, dict[str, str]]:
+    """The tree scored as if the unfinished builds were not there, and why each of those is unfinished."""
+
+    def score_without(builds: Collection[str]) -> Scored:
+        finished = tuple(name for name in evidence.variants if name not in builds)
+        return score_tree(tree, replace(evidence, variants=finished), node=node, footing=lasting_scenarios)
+
+    unfinished = unfinished_builds(evidence)
+    scored = score_without(unfinished)
+    if awaiting := awaiting_values(scored):
+        unfinished = awaiting | unfinished
+        scored = score_without(unfinished)
+    return scored, unfinished
 
 
-def _headline(main: Line, drops: tuple[Drop, ...]) -> str:
-    name, scored = main.node.name, int(np.isfinite(main.scored.scores[main.node.name]).sum())
-    if drops:
-        return _first_drop(main, drops[0]) + _later_drops(name, drops)
-    if scored < 2:
-        return f"{name} has a score in {'only one' if scored else 'no'} build so far."
-    if len(main.builds) < 2:
-        return (
-            f"With one run a build, it takes {FEWEST_FOR_SCATTER} builds to tell a drop in {name} from noise."
+def _lines(scored: Scored, adjusted: Adjusted, signs: dict[str, int], scenario: str | None) -> list[Line]:
+    """The root's line, and then its leaves'."""
+
+    def within(whole: Scored) -> Scored:
+        return whole if scenario is None else in_scenario(whole, scenario)
+
+    measured = within(scored)
+    if adjusted.scored is scored:
+        noise = steady = Noise(measured)
+    else:
+        noise, steady = Noise(within(adjusted.scored)), Noise(within(adjusted.steady))
+    leaves = [column.leaf for column in measured.leaf_columns if signs[column.leaf.name]]
+    nodes = [measured.root, *(leaves if len(measured.leaf_columns) > 1 else ())]
+    return [Line(measured, noise, steady, node, signs[node.name]) for node in nodes]
+
+
+def _points(line: Line, variants: Sequence[str]) -> tuple[NodeScore, ...]:
+    failed, totals = line.failed.tolist(), line.total.tolist()
+    points = {
+        name: replace(point, used=total - lost, total=total)
+        for name, point, lost, total in zip(
+            line.measured.variants, node_scores(line.noise, line.node), failed, totals, strict=True
         )
-    return f"{name} has not dropped beyond noise in {count(scored, 'build')}."
+    }
+    return tuple(points.get(name, NodeScore(None)) for name in variants)
 
 
-def _first_drop(main: Line, drop: Drop) -> str:
-    fell = "dropped" if drop.score < drop.previous_score else "got worse"
-    where = f" in the scenario {drop.scenario}" if drop.scenario else ""
-    new, old = told_apart(drop.score, drop.previous_score)
-    mostly = "Mostly: " if main.scored.tree.find(drop.node).children else ""
-    why = "" if drop.is_raw else f" {mostly}{drop.reading}."
-    what = f"{drop.node} first {fell} in {drop.variant}, from {old} to {new}{where}"
-    return f"{what}, and that is unlikely to be noise.{why}"
+def failed_in(point: NodeScore) -> int:
+    """How many of a point's runs failed."""
+    return (point.total or 0) - (point.used or 0)
 
 
-def _later_drops(name: str, drops: tuple[Drop, ...]) -> str:
-    """A small drop in one leaf must not hide a later one in the whole."""
-    whole = next((drop for drop in drops if drop.node == name and drop.scenario is None), drops[0])
-    if whole is not drops[0]:
-        return f" {name} as a whole got worse in {whole.variant}."
-    return f" {count(len(drops) - 1, 'later build')} dropped too." if drops[1:] else ""
+def mostly_failed(point: NodeScore) -> bool:
+    """Whether more of a point's runs failed than came back."""
+    return failed_in(point) > (point.used or 0)
 
 
-def _notes(main: Line, scenarios: list[str]) -> list[str]:
-    notes = []
-    if main.by_scatter:
-        notes.append(
-            "Most builds have one run, so noise is judged from how the score moves from build to build."
+def _failures(
+    variants: Sequence[str], line: Sequence[NodeScore], grid: dict[str, tuple[NodeScore, ...]]
+) -> Iterator[Failure]:
+    for place, (variant, point) in enumerate(zip(variants, line, strict=True)):
+        if failed_in(point):
+            lost = tuple(name for name, row in grid.items() if row[place].total and not row[place].used)
+            yield Failure(variant, failed_in(point), point.total or 0, lost)
+
+
+def _drop(blame: Blame, variants: tuple[str, ...]) -> Drop:
+    line, new, old = blame.line, blame.build, blame.previous
+    scored = on_shared_units(line.measured, new, old)
+    costliest, *_ = min(
+        leaf_parts(line.noise.scored, line.node, new, old), key=lambda part: line.sign * part[1]
+    )
+    leaf = costliest.name
+    others = dict.fromkeys(other.measured.scenario for other in blame.lines) if scored.scenario else {}
+    # An unfinished build just before a suspect, or among them, may as well be the first bad one.
+    cleared, last = (
+        variants.index(scored.variants[at]) for at in (blame.suspects[0] - 1, blame.suspects[-1])
+    )
+    return Drop(
+        variant=scored.variants[new],
+        previous=scored.variants[old],
+        node=line.node.name,
+        scenario=scored.scenario,
+        score=float(line.scores[new]),
+        previous_score=float(line.scores[old]),
+        reading=in_words(scored, leaf, new, old, since=True),
+        worst=worst_drop(scored, scored.columns[leaf], new, old, worths(line.measured)[leaf] or 1),
+        suspects=variants[cleared + 1 : last + 1],
+        also_in=tuple(sorted(name for name in others if name and name != scored.scenario)),
+    )
+
+
+def _notes(main: Line, adjusted: Adjusted, scenarios: list[str], drops: Sequence[Drop]) -> Iterator[str]:
+    if main.by_scatter and main.can_be_tested:
+        yield (
+            "Most builds have one run, so noise is judged from how the score moves from build to build. "
+            "A single bad build then shows only if it is far out."
+        )
+    elif drops and len(main.measured.variants) < _FEWEST_FOR_NIGHTLY_NOISE:
+        yield (
+            f"With fewer than {_FEWEST_FOR_NIGHTLY_NOISE} builds, noise is judged mostly from their runs. "
+            "Something that touched all of a night's runs, such as a busy machine, can pass for a drop."
+        )
+    if moved := [main.measured.variants[build] for build in np.flatnonzero(adjusted.moved)]:
+        yield (
+            f"The seeds or tasks of {names(moved)} are not the usual ones. The line and the grid show the "
+            "scores to be expected on the usual ones."
         )
     if hidden := scenarios[:-_MOST_SCENARIOS]:
-        notes.append(
-            f"The grid has the newest {_MOST_SCENARIOS} scenarios. It lacks {listing(map(quoted, hidden))}."
-        )
-    return notes
+        yield f"The grid has the newest {_MOST_SCENARIOS} scenarios. It lacks {names(hidden)}."

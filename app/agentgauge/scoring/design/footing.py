@@ -25,15 +25,3 @@ def usual_scenarios(has: Bools, tried: Bools) -> Bools:
         if counted.any() and tried[:, counted].all(axis=1).sum() >= 2:
             break
     return np.asarray(counted)
-
-
-def lasting_scenarios(has: Bools, tried: Bools) -> Bools:
-    """The scenarios of the newest variant that the oldest has too, if any.
-
-    Over hundreds of builds, one broken night must not take its missing scenario from all the others.
-    """
-    builds = has[has.any(axis=1)]
-    if not len(builds):
-        return np.asarray(has.any(axis=0))
-    lasting = builds[0] & builds[-1]
-    return np.asarray(lasting if lasting.any() else builds[-1])

@@ -1,0 +1,125 @@
+"""What a history finds, and how it says so."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from agentgauge.scoring.builds.lines import FEWEST_FOR_SCATTER, Line
+from agentgauge.scoring.scores.culprits import Culprit
+from agentgauge.scoring.scores.readings import told_apart
+from agentgauge.wording import count, listing
+
+
+@dataclass(frozen=True, slots=True)
+class Drop:
+    """`node` fell in `variant`, from its score in the `previous` build: overall, or in `scenario`.
+
+    `suspects` are the builds in which it may have begun, which is `variant` alone where the results can tell.
+    With a scenario, `also_in` has the others in which something fell with it.
+    """
+
+    variant: str
+    previous: str
+    node: str
+    scenario: str | None
+    score: float
+    previous_score: float
+    reading: str
+    worst: Culprit | None
+    suspects: tuple[str, ...]
+    also_in: tuple[str, ...]
+
+    @property
+    def when(self) -> str:
+        """`n4`, `n4 or n5`, or `one of the 6 builds from n4 to n9`."""
+        if len(self.suspects) <= 3:
+            return listing(self.suspects, last="or")
+        return f"one of the {len(self.suspects)} builds from {self.suspects[0]} to {self.suspects[-1]}"
+
+    @property
+    def is_raw(self) -> bool:
+        """Whether the score is a leaf's raw value, so that the reading would only say it again."""
+        worst = self.worst
+        return worst is not None and worst.leaf == self.node and worst.raw == worst.score and not worst.unit
+
+    def words(self) -> list[str]:
+        """How far it fell, by what measure, and where that is worst."""
+        where = f" in {self.scenario}" if self.scenario else ""
+        new, old = told_apart(self.score, self.previous_score)
+        between = f" between {self.previous} and {self.variant}" if self.suspects[1:] else ""
+        worst = [f"It is worst in {self.worst.words()}."] if self.worst else []
+        reading = [] if self.is_raw else [f"{self.reading}."]
+        return [f"{self.node} went from {old} to {new}{where}{between}.", *_elsewhere(self), *reading, *worst]
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """A build in which some runs failed. In the `lost_scenarios` all of them did."""
+
+    variant: str
+    failed: int
+    total: int
+    lost_scenarios: tuple[str, ...]
+
+    def words(self) -> str:
+        if self.failed == self.total:
+            return f"{f'All {self.total:,} runs' if self.total > 1 else 'The only run'} of {self.variant} failed."
+        lost = f", and none came back from {listing(self.lost_scenarios, 3)}" if self.lost_scenarios else ""
+        return f"{self.failed:,} of the {self.total:,} runs of {self.variant} failed{lost}."
+
+
+def headline(
+    lines: Sequence[Line], drops: Sequence[Drop], failures: Sequence[Failure], unfinished: Mapping[str, str]
+) -> str:
+    """The first line is the main one. Beside a drop, only the newest finished build's failed runs are told."""
+    if drops:
+        newest = [
+            failure.words() for failure in failures if failure.variant == lines[0].measured.variants[-1]
+        ]
+        sentences = [*_first_drop(lines[0], drops[0]), *_later_drops(lines[0].node.name, drops), *newest]
+    else:
+        sentences = [*_failed(failures), _no_drop(lines, has_failures=bool(failures))]
+    waiting = [f"{name} {reason}, so it is not judged." for name, reason in unfinished.items()]
+    return " ".join([*sentences, *waiting[-1:]])
+
+
+def _no_drop(lines: Sequence[Line], has_failures: bool) -> str:
+    name = lines[0].node.name
+    tested = {build for line in lines if line.can_be_tested for build in line.builds.tolist()}
+    if tested:
+        opening = "In the runs that came back, " if has_failures else ""
+        return f"{opening}{name} has not dropped beyond noise in {count(len(tested), 'build')}."
+    if (scored := len(lines[0].builds)) < 2:
+        return f"{name} has a score in {'only one' if scored else 'no'} build so far."
+    return f"With one run a build, it takes {FEWEST_FOR_SCATTER} builds to tell a drop in {name} from noise."
+
+
+def _first_drop(main: Line, drop: Drop) -> list[str]:
+    fell = "dropped" if drop.score < drop.previous_score else "got worse"
+    where = f" in the scenario {drop.scenario}" if drop.scenario else ""
+    new, old = told_apart(drop.score, drop.previous_score)
+    mostly = "Mostly: " if main.measured.tree.find(drop.node).children else ""
+    return [
+        f"{drop.node} first {fell} in {drop.when}, from {old} to {new}{where}, and that is unlikely to be noise.",
+        *_elsewhere(drop),
+        *([] if drop.is_raw else [f"{mostly}{drop.reading}."]),
+    ]
+
+
+def _elsewhere(drop: Drop) -> list[str]:
+    return [f"The drop shows in {listing(drop.also_in, 3)} too."] if drop.also_in else []
+
+
+def _later_drops(name: str, drops: Sequence[Drop]) -> list[str]:
+    """A small drop in one leaf must not hide a later one in the whole."""
+    whole = next((drop for drop in drops if drop.node == name and drop.scenario is None), drops[0])
+    if whole is not drops[0]:
+        return [f"{name} as a whole got worse in {whole.when}."]
+    return [f"{count(len(drops) - 1, 'later build')} dropped too."] if drops[1:] else []
+
+
+def _failed(failures: Sequence[Failure]) -> list[str]:
+    if len(failures) < 2:
+        return [failure.words() for failure in failures]
+    worst = max(reversed(failures), key=lambda failure: failure.failed / failure.total)
+    at_worst = f"at worst {worst.failed:,} of {worst.total:,} in {worst.variant}"
+    return [f"Runs failed in {len(failures):,} builds from {failures[0].variant} on, {at_worst}."]
