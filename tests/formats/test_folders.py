@@ -107,3 +107,10 @@ def test_a_journal_and_a_table_that_name_a_run_alike_are_one_run(read_saved):
         ("old", "lunch")
     ]
     assert len(read_saved({"a.csv": table, "b.csv": table}).runs) == 6
+
+
+def test_seeds_as_files_in_each_variants_folder_are_pointed_out(read_saved):
+    files = dict.fromkeys(["sac/x1.csv", "sac/x2.csv", "td3/x3.csv"], CURVE)
+    assert "--variant-from folder" in read_saved(files).warnings[0]
+    assert read_saved(files, variant_from="folder").warnings == []
+    assert read_saved(files, paths=["sac"]).warnings == []

@@ -53,3 +53,10 @@ def test_faults_are_placed(read_saved):
         read_saved({"out.json": text.replace("[6]", '["six"]')})
     with pytest.raises(BadInput, match="cut short"):
         read_saved({"out.json": text[:-40]})
+
+
+def test_keys_may_be_in_capitals(read_saved):
+    run = {"STEP_1": {"STEP_COUNT": 30, "gain": [1, 3]}, "ABSOLUTE_METRICS": {"gain": [4]}}
+    read = read_saved({"a.json": json.dumps({"sea": {"reef": {"iql": {"SEED_2": run}}}})})
+    assert read.points("reef/gain") == [(30, None, 2)]
+    assert (read.values("reef/absolute/gain"), read.runs[0].seed) == ({"iql": [[4]]}, "2")

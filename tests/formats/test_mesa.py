@@ -71,3 +71,18 @@ def test_a_collectors_agent_table_is_one_run(read_saved):
     read = read_saved(hive.datacollector.get_agent_vars_dataframe().to_csv())
     assert len(read.runs) == 1
     assert read.points("Nectar")[2:] == [(1, str(bee.unique_id), bee.nectar) for bee in hive.agents]
+
+
+def test_an_iteration_that_counts_every_run_does_not_pool_the_settings(read_saved):
+    frame = batch({"by_bee": False, "bees": 2, "pull": [1, 2]}, iterations=2)
+    read = read_saved(frame.assign(iteration=frame.RunId - 1).to_csv())
+    assert (read.variants, len(read.runs)) == (["pull=1", "pull=2"], 4)
+    assert "--variant-by" in read.warnings[0]
+
+
+def test_a_collectors_model_table_takes_its_index_for_the_step(read_saved):
+    hive = Hive(bees=2, pull=1, seed=1)
+    hive.step()
+    frame = hive.datacollector.get_model_vars_dataframe()
+    read = read_saved(frame.to_csv(), roles={"Unnamed: 0": "step"})
+    assert read.points("Honey") == [(0, None, 0), (1, None, frame.Honey[1])]

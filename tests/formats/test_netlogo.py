@@ -87,3 +87,8 @@ def test_the_user_may_choose_the_parameters(read_saved):
 def test_exports_without_runs_are_refused_naming_the_one_to_use(read_saved, body, name):
     with pytest.raises(BadInput, match=f"{name} export.*Table output"):
         read_saved(TOP.format("6.4.0") + body)
+
+
+def test_a_reporter_that_failed_leaves_a_gap(read_saved):
+    read = read_saved('"[run number]","[step]","size"\n"1","0","<RuntimePrimitiveException>"\n"1","1","7"\n')
+    assert read.points("size") == [(1, None, 7)] and "RuntimePrimitiveException" in read.warnings[0]

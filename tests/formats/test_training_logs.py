@@ -1,5 +1,6 @@
 """Stable-Baselines3's monitor, RLlib's progress, and TensorBoard's two formats."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,84 @@ def test_rllib_policies_are_agents(read_saved, step):
     assert read.points("policy_reward_mean") == [(400, "red", 2), (800, "red", 3), (800, "blue", 9)]
     assert set(read.metrics) == {"training_iteration", "policy_reward_mean"}
     assert read.runs[0].parameters == {"config/lr": "0.01"}
+
+
+def monitor(start, *rows):
+    return f'#{{"t_start": {start}, "env_id": "Pond"}}\nr,l,t\n' + "".join(f"{row}\n" for row in rows)
+
+
+def test_a_vector_envs_files_are_one_run_in_the_order_that_episodes_ended(read_saved):
+    files = {
+        "sac/0.monitor.csv": monitor(70, "1,5,2", "4,5,9"),
+        "sac/1.monitor.csv": monitor(71, "2,7,2", "3,7,4"),
+        "sac/2.monitor.csv": monitor(71.5),
+    }
+    read = read_saved(files, paths=["sac"])
+    assert (read.variants, len(read.runs), read.warnings) == (["sac"], 1, [])
+    assert sorted(read.points("episode_reward")) == [
+        (5, None, 1),
+        (12, None, 2),
+        (19, None, 3),
+        (24, None, 4),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("names", "start"), [(("0", "1"), 500), (("seed_0", "seed_1"), 70), (("eval", "train"), 70)]
+)
+def test_monitor_files_of_other_times_or_names_are_other_runs(read_saved, names, start):
+    files = {
+        f"sac/{name}.monitor.csv": monitor(at, "1,5,9") for name, at in zip(names, (70, start), strict=True)
+    }
+    assert len(read_saved(files).runs) == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2,5,0.1\n6,4,0.3\n",
+        '#{"t_start": 1}\n2,5,0.1\n6,4,0.3\n',
+        '#{"t_start": 1}\nr,l,t,seed,scenario\n2,5,0.1,8,ice\n6,4,0.3,9,mud\n',
+    ],
+)
+def test_a_monitor_file_is_one_run_without_its_header_or_with_more_columns(read_saved, text):
+    read = read_saved({"a.monitor.csv": text})
+    assert (len(read.runs), read.points("episode_reward")) == (1, [(5, None, 2), (9, None, 6)])
+
+
+@pytest.mark.parametrize(
+    ("rows", "kept"),
+    [
+        ("1,1,a 2,2,a 3,3,a 4,4,a 2,1,a", [0, 4]),
+        ("1,1,a 2,2,a 2,1,a 3,2,a 4,3,a 3,1,a", [0, 2, 5]),
+        ("1,,a 2,,a 3,,a 2,,a", [0, 3]),
+        ("1,1,a 2,2,a 3,1,a", [0, 1, 2]),
+        ("1,1,a 2,2,a 1,1,b", [0, 1, 2]),
+        ("3,3,a 2,2,a 1,1,a", [0, 1, 2]),
+    ],
+)
+def test_a_restore_abandons_the_later_rows_of_its_own_trial(read_saved, rows, kept):
+    body = "".join(f"{row},{at}\n" for at, row in enumerate(rows.split()))
+    read = read_saved(f"training_iteration,iterations_since_restore,trial_id,gain\n{body}")
+    assert [value for *_, value in read.points("gain")] == kept
+    assert any("restored" in warning for warning in read.warnings) == (len(kept) < len(rows.split()))
+
+
+def test_a_tune_trials_two_logs_are_one_run_and_its_state_files_none(read_saved):
+    def result(n):
+        nested = {"media": {}, "policy_reward_mean": {"fox": n}, "timesteps_total": None}
+        return json.dumps({**nested, "training_iteration": n, "config": {"seed": 4}}) + "\n"
+
+    files = {"tune/experiment_state-2025-02-02.json": '{"stats": {"start_time": 5}}'}
+    for trial in ("slow", "fast"):
+        files[f"tune/{trial}/result.json"] = result(1) + result(2)
+        files[f"tune/{trial}/progress.csv"] = (
+            "config,training_iteration,policy_reward_mean/fox\n{},1,1\n{},2,2\n"
+        )
+        files[f"tune/{trial}/params.json"] = '{"seed": 4}'
+    read = read_saved(files, paths=["tune"])
+    assert [(run.variant, run.seed) for run in read.runs] == [("fast", "4"), ("slow", "4")]
+    assert read.points("policy_reward_mean") == [(1, "fox", 1), (2, "fox", 2)] * 2
 
 
 def test_tensorboard_downloads_join_by_run_and_others_are_named_by_stem(read_saved):

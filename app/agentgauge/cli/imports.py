@@ -137,7 +137,7 @@ def _upload_names(paths: Sequence[Path], reading: Reading, options: ReadOptions)
     by_folder = options.variant_from == "folder" or any(
         f.name == "tensorboard" for f in reading.formats.values()
     )
-    if by_folder or any(path.is_dir() for path in paths):
+    if by_folder or reading.bundles or any(path.is_dir() for path in paths):
         root = root.parent
     return {path: place.relative_to(root).as_posix() for path, place in places.items()}
 

@@ -1,9 +1,9 @@
 """What every format is given, and what it must provide."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Literal, TypeVar
 
 from agentgauge.errors import BadInput
@@ -63,7 +63,8 @@ class InputFile:
     """One file to read, with the options in force and what reading it has found.
 
     `name` is the file as messages call it, and its runs' `origin`. `label` is the variant of a file
-    that names none: its stem, or the nearest folder that differs where stems are equal.
+    that names none: its stem, or the nearest folder that differs where stems are equal. `location` is
+    where it lies on the user's machine, as far as that is known.
     """
 
     path: Path
@@ -72,6 +73,7 @@ class InputFile:
     folder: str = ""
     options: ReadOptions = field(default_factory=ReadOptions)
     limits: Limits = field(default_factory=Limits)
+    location: PurePath = field(default_factory=PurePath)
 
     warnings: list[str] = field(default_factory=list, init=False)
     # Each column's role as it was read, and a few of its cells, for the preview.
@@ -101,10 +103,19 @@ class InputFile:
 
 
 @dataclass(frozen=True)
+class Bundle:
+    """Files that are read as one, such as the parts of a resumed training. The first stands for them all."""
+
+    files: Sequence[InputFile]
+    read: Callable[[], Iterator[Run]]
+
+
+@dataclass(frozen=True)
 class Format:
     """`recognises` looks at the start of a file. `read` streams it, a large run in successive parts.
 
-    `columns` lists the names that roles may refer to, where those are not a table's header.
+    `columns` lists the names that roles may refer to, where those are not a table's header. `bundles` is given
+    the files of this format and then all the files, and finds those that are read together instead of by `read`.
     """
 
     name: str
@@ -112,6 +123,7 @@ class Format:
     recognises: Callable[[InputFile], bool]
     read: Callable[[InputFile], Iterator[Run]]
     columns: Callable[[InputFile], Sequence[str]] | None = None
+    bundles: Callable[[Sequence[InputFile], Sequence[InputFile]], Iterable[Bundle]] | None = None
 
 
 def once_per_file(find: Callable[[InputFile], T]) -> Callable[[InputFile], T]:
@@ -128,8 +140,11 @@ def once_per_file(find: Callable[[InputFile], T]) -> Callable[[InputFile], T]:
 
 
 def find_column(header: Sequence[str], *names: str) -> int | None:
-    """The index of the first of `names` in `header`. An exact match beats one by `plain_name`."""
-    plain = [plain_name(column) for column in header]
+    """The index of the first of `names` in `header`. An exact match beats one by `plain_name`.
+
+    A column without a name answers to the one that pandas gives it, such as `Unnamed: 0`.
+    """
+    plain = [plain_name(column or f"Unnamed: {index}") for index, column in enumerate(header)]
     for name in names:
         if name in header:
             return header.index(name)

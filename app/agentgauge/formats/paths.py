@@ -41,13 +41,13 @@ def input_files(
     places = [
         PurePosixPath(names[path]) if names else PurePath(os.path.normpath(path.absolute())) for path in paths
     ]
-    folders = _folder_names([place.parent for place in places])
+    folders = folder_names([place.parent for place in places])
     files = []
     for path, place, label in zip(paths, places, _labels(places), strict=True):
         name = printable(names[path] if names else path.as_posix())
         check_size(name, path.stat().st_size, limits)
         files.append(
-            InputFile(path, name, printable(label), printable(folders[place.parent]), options, limits)
+            InputFile(path, name, printable(label), printable(folders[place.parent]), options, limits, place)
         )
     return files
 
@@ -72,6 +72,11 @@ def natural_order(name: str) -> list[tuple[str, int]]:
     ]
 
 
+def training_name(file: InputFile) -> str:
+    """The variant of a run whose files a tool has named: the folder that tells it from others, or else its own."""
+    return file.folder or file.label if file.label == file.location.stem else file.label
+
+
 def is_clutter(name: str) -> bool:
     """Whether a file or folder is one that systems and editors leave behind."""
     return _CLUTTER.fullmatch(name) is not None
@@ -93,13 +98,16 @@ def _labels(places: Sequence[PurePath]) -> list[str]:
     return [told[stem][place.parent] or stem for stem, place in zip(stems, places, strict=True)]
 
 
-def _folder_names(folders: Sequence[PurePath]) -> dict[PurePath, str]:
+def folder_names(folders: Sequence[PurePath]) -> dict[PurePath, str]:
+    """Each folder's own name or, among namesakes, the nearest levels at which they differ."""
     namesakes: dict[str, list[PurePath]] = defaultdict(list)
     for folder in folders:
         namesakes[folder.name].append(folder)
-    return {
-        folder: told or name for name, same in namesakes.items() for folder, told in _told_apart(same).items()
-    }
+    told = {folder: name for same in namesakes.values() for folder, name in _told_apart(same).items() if name}
+    # `seed-3` goes with `seed-1` beside it, even if no other variant has a third seed.
+    series = {folder: (folder.parent, folder.name.rstrip("0123456789")) for folder in folders}
+    beside = {series[folder]: name for folder, name in told.items() if folder.name[-1:].isdigit()}
+    return {folder: told.get(folder) or beside.get(series[folder]) or folder.name for folder in folders}
 
 
 def _told_apart(folders: Sequence[PurePath]) -> dict[PurePath, str]:

@@ -1,6 +1,5 @@
 """The table of formats, and the one way from paths to runs."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -8,8 +7,9 @@ from pathlib import Path, PurePosixPath
 
 from agentgauge.errors import BadInput
 from agentgauge.formats import journals
-from agentgauge.formats.base import Format, InputFile, NothingToRead, ReadOptions, find_column
+from agentgauge.formats.base import Bundle, Format, InputFile, NothingToRead, ReadOptions, find_column
 from agentgauge.formats.encodings import encoding_of, first_bytes
+from agentgauge.formats.folders import SeedFiles, bundles_of, is_settings
 from agentgauge.formats.joining import Joiner, introduce
 from agentgauge.formats.journals import json_events, table_events
 from agentgauge.formats.measurements import (
@@ -18,9 +18,12 @@ from agentgauge.formats.measurements import (
     monitor,
     netlogo,
     rllib,
+    sacred,
     table,
     tensorboard,
     tensorboard_csv,
+    wandb_chart,
+    wandb_runs,
 )
 from agentgauge.formats.paths import input_files, joint_name, list_files
 from agentgauge.formats.tables.rows import table_of
@@ -35,6 +38,9 @@ FORMATS: tuple[Format, ...] = (
     netlogo.FORMAT,
     marl_eval.FORMAT,
     mesa.FORMAT,
+    sacred.FORMAT,
+    wandb_chart.FORMAT,
+    wandb_runs.FORMAT,
     *journals.FORMATS,
     rllib.FORMAT,
     monitor.FORMAT,
@@ -44,11 +50,6 @@ FORMATS: tuple[Format, ...] = (
 
 _PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"7z\xbc\xaf", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-# These lie beside results in a run's folder. Some would pass for a table of one row.
-_NOT_RESULTS = re.compile(
-    r"(config|params|hparams|args|settings|[\w-]*metadata|mapping|tree)\.json|.*\.(ya?ml|toml|md|py|ipynb)",
-    re.IGNORECASE,
-)
 _FILES_REMEMBERED = 20
 
 
@@ -57,11 +58,14 @@ class Reading:
     """Iterate over it, once, for the runs. `warnings` is complete after that.
 
     `optional` are the files found in folders, which are skipped if they turn out to hold nothing.
+    `bundles` has the bundle of each file that is in one. All its runs come from its first file.
     """
 
     formats: dict[InputFile, Format]
     skipped: list[InputFile]
     optional: set[InputFile]
+    bundles: Mapping[InputFile, Bundle] = field(default_factory=dict)
+    _seed_files: SeedFiles = field(default_factory=SeedFiles)
     _joiner: Joiner = field(default_factory=Joiner)
     _sources: dict[tuple[PurePosixPath, str], InputFile] = field(default_factory=dict)
 
@@ -70,18 +74,23 @@ class Reading:
             yield from self.runs_of(file)
 
     def runs_of(self, file: InputFile) -> Iterator[Run]:
+        bundle = self.bundles.get(file) or Bundle([file], lambda: self.formats[file].read(file))
+        if file is not bundle.files[0]:
+            return
         try:
-            yield from self._runs(file)
+            yield from self._runs(file, bundle)
         except NothingToRead:
-            if file not in self.optional or len(self.formats) == 1:
+            if file not in self.optional or len(self.formats) == len(bundle.files):
                 raise
-            del self.formats[file]
-            self.skipped.append(file)
-        file.memo.clear()
+            for part in bundle.files:
+                del self.formats[part]
+            self.skipped += bundle.files
+        for part in bundle.files:
+            part.memo.clear()
 
     @property
     def warnings(self) -> list[str]:
-        return _condensed(self.formats) + self.skipped_warnings
+        return _condensed(self.formats) + self._seed_files.warnings + self.skipped_warnings
 
     @property
     def skipped_warnings(self) -> list[str]:
@@ -89,20 +98,23 @@ class Reading:
         skipped = count(len(self.skipped), "file")
         return [f"Skipped {skipped} without data in a known format: {names}."] if names else []
 
-    def _runs(self, file: InputFile) -> Iterator[Run]:
+    def _runs(self, file: InputFile, bundle: Bundle) -> Iterator[Run]:
         found, empty = self.formats[file], True
         metrics: set[str] = set()
+        variants: set[str] = set()
         with _readable(file):
-            for run in found.read(file):
+            for run in bundle.read():
                 empty = False
                 metrics.update(series.metric.name for series in run.series)
                 part = _placed(run, file)
+                variants.add(part.variant)
                 yield self._joiner.joined(part, file) if len(self.formats) > 1 else part
         if empty:
             raise NothingToRead(
                 f"{file.name}: this reads as {found.title}, but holds no measurements or events."
             )
         self._warn_of_copies(file, metrics)
+        self._seed_files.add(file, variants, metrics)
 
     def _warn_of_copies(self, file: InputFile, metrics: set[str]) -> None:
         """Trainers log one run in several formats side by side, which would count as several runs."""
@@ -135,16 +147,19 @@ def read_files(
     formats: dict[InputFile, Format] = {}
     peers: dict[str, list[InputFile]] = {}
     for file in files:
-        if file in optional and _NOT_RESULTS.fullmatch(PurePosixPath(file.name).name):
+        if file in optional and is_settings(file):
             continue
         if found := _format_of(file):
             formats[file] = found
             peers.setdefault(found.name, []).append(file)
             file.peers = peers[found.name]
-        elif file not in optional:
-            raise file.refusal(_why_unknown(file))
         if len(files) > _FILES_REMEMBERED:
             file.memo.clear()
+    bundles = bundles_of(formats, files)
+    for file in files:
+        if file not in formats and file not in optional:
+            raise file.refusal(_why_unknown(file))
+    formats = {file: formats[file] for file in files if file in formats}
     if not formats:
         listed = listing((file.name for file in files), most=5)
         raise BadInput(
@@ -152,7 +167,7 @@ def read_files(
         )
     _check_roles(formats, options)
     introduce(formats)
-    return Reading(formats, [file for file in files if file not in formats], optional)
+    return Reading(formats, [file for file in files if file not in formats], optional, bundles)
 
 
 def _condensed(files: Iterable[InputFile]) -> list[str]:
@@ -219,9 +234,10 @@ def _check_roles(formats: dict[InputFile, Format], options: ReadOptions) -> None
     """A role may be meant for only some of the files, but one that fits none is a mistake."""
     if not options.roles:
         return
-    columns = list(dict.fromkeys(name for file, found in formats.items() for name in _columns(file, found)))
+    headers = [_columns(file, found) for file, found in formats.items()]
+    columns = list(dict.fromkeys(name for header in headers for name in header))
     for name, role in options.roles.items():
-        if role not in ("ignore", "metric") and find_column(columns, name) is None:
+        if role not in ("ignore", "metric") and all(find_column(header, name) is None for header in headers):
             where = f"{next(iter(formats)).name} has no" if len(formats) == 1 else "No file has a"
             known = f" The columns are {listing(map(quoted, filter(None, columns)))}." if any(columns) else ""
             raise BadInput(f"{where} column {quoted(name)}.{nearest(name, columns) or known}", field="roles")

@@ -19,7 +19,7 @@ from agentgauge.records.series import Metric, Series
 from agentgauge.wording import quoted
 
 _LEVEL = r'"(?:[^"\\]|\\.)*"\s*:\s*\{\s*'
-_START = re.compile(rf'\{{\s*(?:{_LEVEL}){{4}}(?:\}}|"(?:step_\d+|absolute_metrics)")')
+_START = re.compile(rf'\{{\s*(?:{_LEVEL}){{4}}(?:\}}|"(?:step_\d+|absolute_metrics)")', re.IGNORECASE)
 _AS_FLOATS = json.JSONDecoder(strict=False, parse_int=float)
 _ABSOLUTE = "absolute_metrics"
 
@@ -42,7 +42,7 @@ def read(file: InputFile) -> Iterator[Run]:
                     )
                 for algorithm in map(json_name, stream.keys()):
                     for run in map(json_name, stream.keys()):
-                        seed = re.fullmatch(r"seed_(\d+)", run)
+                        seed = re.fullmatch(r"seed_(\d+)", run.lower())
                         series = _series(stream, prefix, f"{task}, {algorithm}, {run}")
                         yield Run(algorithm, f"{prefix}/{run}", series, seed=seed[1] if seed else None)
 
@@ -52,14 +52,14 @@ def _series(stream: JsonStream, task: str, place: str) -> tuple[Series, ...]:
     points: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
     for key in stream.keys():  # noqa: SIM118
         line, entry = stream.line, stream.value()
-        numbered = re.fullmatch(r"step_(\d{1,15})", key)
-        if not (numbered or key == _ABSOLUTE) or not isinstance(entry, dict):
+        numbered = re.fullmatch(r"step_(\d{1,15})", key.lower())
+        if not (numbered or key.lower() == _ABSOLUTE) or not isinstance(entry, dict):
             cause = f'{quoted(key)} should be "step_N" or "{_ABSOLUTE}", and hold an object of metrics.'
             raise stream.file.refusal(f"in {place}, {cause}", line)
         means = {
             name: _mean(value, stream.file, line, f"{place}, {key}, {name}") for name, value in entry.items()
         }
-        counted = means.pop("step_count", None)
+        counted = means.pop(next((name for name in means if name.lower() == "step_count"), ""), None)
         step = math.nan if not numbered else float(numbered[1]) if counted is None else counted
         if numbered and not math.isfinite(step):
             raise stream.file.refusal(f"in {place}, {key}, step_count is not a finite number.", line)

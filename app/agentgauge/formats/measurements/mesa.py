@@ -1,7 +1,9 @@
 """The rows of Mesa's `batch_run`, saved as a table."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from agentgauge.formats.tables.measuring import read_measurements
 from agentgauge.formats.tables.parameters import Settings, grid_layout, varying
 from agentgauge.formats.tables.rows import Table, has_columns, required_table
 from agentgauge.records.runs import Run, is_seed
+from agentgauge.wording import listing, quoted
 
 _OWN: dict[str, Role] = {"RunId": "run", "iteration": "ignore", "Step": "step", "AgentID": "agent"}
 
@@ -55,11 +58,11 @@ def _batch(file: InputFile) -> _Batch:
     """Nothing marks where parameters end: take the shortest stretch that tells the runs apart."""
     table = required_table(file)
     own = [table.find(name) for name in _OWN]
-    _, iteration, step, agent = (len(table.header) if index is None else index for index in own)
+    run, iteration, step, agent = (len(table.header) if index is None else index for index in own)
     model = [
         index for index in range(step + 1, agent) if index not in own and not is_index(table.header[index])
     ]
-    runs, changing = _first_rows(table, [iteration, *model])
+    runs, changing = _first_rows(table, [run, iteration, *model])
     told: list[tuple[str, ...]] = [(row[iteration],) for row in runs]
     stretch: list[int] = []
     for index in model:
@@ -72,8 +75,42 @@ def _batch(file: InputFile) -> _Batch:
             'the columns after "Step" do not tell the runs apart, as Mesa\'s parameters do. '
             "Check the variants, and name the parameters with --variant-by."
         )
+    if not stretch and len(runs) > 1 and len(set(told)) == len(runs):
+        fixed = list(takewhile(lambda index: index not in changing, model))
+        counts_runs = any(row[iteration] != row[run] for row in runs)
+        stretch = _settings_beside_a_count(file, table, runs, fixed, counts_runs=counts_runs)
     seeds = [index for index in model if is_seed(table.header[index]) and index not in changing]
     return _Batch(model, {index: {row[index] for row in runs} for index in (*stretch, *seeds)})
+
+
+def _settings_beside_a_count(
+    file: InputFile, table: Table, runs: list[dict[int, str]], fixed: list[int], *, counts_runs: bool
+) -> list[int]:
+    """The parameters, where each run has an `iteration` of its own.
+
+    That is so where nothing varies, and then it equals `RunId`. But early versions of Mesa count every run
+    there, whatever its settings. Their parameters are the first columns that form a whole, repeated grid.
+    """
+    fixed = [index for index in fixed if not is_seed(table.header[index])]
+    varied = [index for index in fixed if len({row[index] for row in runs}) > 1]
+    grid: list[int] = []
+    cells = 1
+    for index in varied:
+        cells *= len({row[index] for row in runs})
+        sizes = Counter(tuple(row[column] for column in (*grid, index)) for row in runs)
+        if len(sizes) != cells or len(set(sizes.values())) > 1 or cells == len(runs):
+            break
+        grid.append(index)
+    if (grid or (varied and counts_runs)) and "variant" not in file.options.roles.values():
+        names = listing(quoted(table.header[index]) for index in grid or varied[:1])
+        taken = (
+            "The variants were made from" if grid and counts_runs else "All runs are one variant, whatever"
+        )
+        file.warn(
+            f'each run has its own "iteration", so nothing shows which columns are parameters. {taken} {names}. '
+            "If that is wrong, name the parameters with --variant-by."
+        )
+    return [index for index in fixed if index <= grid[-1]] if grid and counts_runs else []
 
 
 def _first_rows(table: Table, columns: list[int]) -> tuple[list[dict[int, str]], set[int]]:

@@ -1,58 +1,196 @@
 """Stable-Baselines3's monitor file: a row for each episode, with its reward, length and time."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
 
-from agentgauge.formats.base import Format, InputFile, Role
-from agentgauge.formats.cells import parse_number
+import numpy as np
+
+from agentgauge.formats.base import Bundle, Format, InputFile, NothingToRead, Role
+from agentgauge.formats.cells import is_number, parse_number
+from agentgauge.formats.paths import training_name
+from agentgauge.formats.tables.footer import without_footer
 from agentgauge.formats.tables.layout import Layout, is_index, overruled, usual_roles
 from agentgauge.formats.tables.measuring import read_measurements
-from agentgauge.formats.tables.rows import Block, Table, has_columns, required_table
-from agentgauge.records.runs import Run
+from agentgauge.formats.tables.rows import (
+    BLOCK_CELLS,
+    Block,
+    Table,
+    all_rows,
+    first_rows,
+    has_columns,
+    is_json_rows,
+    required_table,
+    table_under,
+)
+from agentgauge.formats.text import head
+from agentgauge.records.arrays import Floats, Ints
+from agentgauge.records.runs import Run, is_seed
 from agentgauge.wording import quoted
 
+_COLUMNS = ("r", "l", "t")
 _NAMES = {"r": "episode_reward", "l": "episode_length"}
 _STEP = "running total of l"
+_START = re.compile(r'#\s*\{.*?"t_start"+:\s*(\d+(?:\.\d+)?)')
+# A vector env numbers its files by rank. A name such as `seed_1` is no rank.
+_OF_A_RANK = re.compile(r"((?:\d+\.|(?:env|rank|worker|monitor)[-_.]?)?)\d+\.monitor\.csv", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Episodes:
+    """When one environment started, and when each of its episodes ended after that, in seconds."""
+
+    file: InputFile
+    start: float | None
+    ends: Floats
+    lengths: Ints
 
 
 def recognises(file: InputFile) -> bool:
-    if not has_columns(file, "r", "l", "t"):
-        return False
-    return set(usual_roles(required_table(file), {})) <= {"metric", "ignore"}
+    """Columns such as `seed` make it a table of one's own, unless its name or first line is a monitor's."""
+    if not has_columns(file, *_COLUMNS):
+        return _lacks_header(file)
+    marked = file.location.name.endswith("monitor.csv") or _start(file) is not None
+    roles = set(usual_roles(required_table(file), {}))
+    return roles <= {"metric", "ignore"} or (marked and "variant" not in roles)
 
 
-def read(file: InputFile) -> Iterator[Run]:
-    table = required_table(file)
+def read(file: InputFile, steps: Ints | None = None) -> Iterator[Run]:
+    """`steps` has each episode's, where other environments took steps too."""
+    table = _table(file)
     own: dict[int, Role] = {table.find("t") or 0: "time", len(table.header): "step"}
     header = (*table.header, _STEP)
     suggested = [
-        own.get(index) or ("ignore" if is_index(name) else "metric") for index, name in enumerate(header)
+        own.get(index) or ("ignore" if is_index(name) or is_seed(name) else "metric")
+        for index, name in enumerate(header)
     ]
     renamed = {table.find(short) or 0: (name, None) for short, name in _NAMES.items()}
-    stepped = replace(table, header=header, blocks=lambda: _with_steps(file, table))
+    stepped = replace(table, header=header, blocks=lambda: _with_steps(file, table, steps))
     layout = Layout(header, overruled(file, header, suggested), renamed, episodes=True)
     return read_measurements(file, stepped, layout)
 
 
-def _with_steps(file: InputFile, table: Table) -> Iterator[Block]:
-    column = table.find("l") or 0
-    total = 0
-    for block in table.blocks():
-        steps = []
-        for line, cell in zip(block.lines, block.columns[column], strict=True):
-            total += (
-                int(cell)
-                if cell.isascii() and cell.isdigit() and len(cell) < 16
-                else _length(file, cell, line)
-            )
-            steps.append(str(total))
-        yield Block(block.lines, [*block.columns, steps])
+def bundles(own: Sequence[InputFile], _: Sequence[InputFile]) -> Iterator[Bundle]:
+    """The numbered files of one folder that were written at the same time are one vector env."""
+    numbered: defaultdict[object, list[InputFile]] = defaultdict(list)
+    for file in own:
+        if (ranked := _OF_A_RANK.fullmatch(file.location.name)) and file.options.variant_from != "file":
+            numbered[file.location.parent, ranked[1]].append(file)
+    for files in numbered.values():
+        groups: list[list[InputFile]] = []
+        end = -math.inf
+        for one in sorted(map(_episodes, files if len(files) > 1 else []), key=lambda one: one.start or 0):
+            if not groups or (one.start is not None and one.start > end > 0):
+                groups.append([])
+            groups[-1].append(one.file)
+            if one.start is not None and len(one.ends):
+                end = max(end, one.start + one.ends[-1])
+        for group in groups:
+            if len(group) > 1:
+                group.sort(key=files.index)
+                yield Bundle(group, partial(_read_together, group))
+        for file in files:
+            file.memo.clear()
+
+
+def _read_together(files: Sequence[InputFile]) -> Iterator[Run]:
+    """An episode stands at the total length of those that had ended by then, in any of the environments."""
+    episodes = list(map(_episodes, files))
+    dated = all(one.start is not None for one in episodes)
+    ends = np.concatenate([one.ends + (one.start or 0) * dated for one in episodes])
+    order = np.argsort(ends, kind="stable")
+    steps = np.empty(len(order), np.int64)
+    steps[order] = np.cumsum(np.concatenate([one.lengths for one in episodes])[order])
+    name = training_name(files[0])
+    for one in episodes:
+        own, steps = steps[: len(one.ends)], steps[len(one.ends) :]
+        for run in read(one.file, own) if len(own) else ():
+            variant, own_name = (name if part == one.file.label else part for part in (run.variant, run.name))
+            yield replace(run, variant=variant, name=own_name)
+    if not len(order):
+        raise NothingToRead(f"{files[0].name}: no episode has ended yet.")
+
+
+def _episodes(file: InputFile) -> _Episodes:
+    table = _table(file)
+    column = table.find("t") or 0
+    times, lengths = [np.zeros(0)], [np.zeros(0, np.int64)]
+    for block in _blocks(file, table):
+        lengths.append(_lengths(file, table, block))
+        cells = block.columns[column]
+        times.append(np.array([parse_number(cell) or parse_number(cell, ",") or 0.0 for cell in cells]))
+    # The clock starts again where a later training appended to the file.
+    clock = np.nan_to_num(np.concatenate(times), posinf=0, neginf=0)
+    gaps = np.diff(clock, prepend=0)
+    return _Episodes(file, _start(file), np.cumsum(np.where(gaps < 0, clock, gaps)), np.concatenate(lengths))
+
+
+def _start(file: InputFile) -> float | None:
+    found = _START.search(head(file)[:1000])
+    return float(found[1]) if found else None
+
+
+def _lacks_header(file: InputFile) -> bool:
+    if not file.location.name.endswith("monitor.csv") or is_json_rows(file):
+        return False
+    cells = next((cells for _, cells in first_rows(file) if _is_row(cells)), [])
+    return len(cells) >= len(_COLUMNS) and all(map(is_number, cells[: len(_COLUMNS)]))
+
+
+def _is_row(cells: Sequence[str]) -> bool:
+    return any(cells) and not cells[0].startswith("#")
+
+
+def _table(file: InputFile) -> Table:
+    """A monitor that appends to a file writes no header, even if the file is new."""
+    if has_columns(file, *_COLUMNS):
+        return required_table(file)
+
+    def blocks() -> Iterator[Block]:
+        rows = ((line, [*cells, "", ""][: len(_COLUMNS)]) for line, cells in all_rows(file) if _is_row(cells))
+        while batch := list(islice(rows, BLOCK_CELLS // len(_COLUMNS))):
+            lines, cells = zip(*batch, strict=True)
+            yield Block(lines, list(zip(*cells, strict=True)))
+
+    return Table(_COLUMNS, [], blocks, separator=table_under(file, 0).separator)
+
+
+def _blocks(file: InputFile, table: Table) -> Iterator[Block]:
+    return without_footer(file, table, Layout(table.header, ["metric"] * len(table.header)))
+
+
+def _with_steps(file: InputFile, table: Table, steps: Ints | None) -> Iterator[Block]:
+    done = total = 0
+    for block in _blocks(file, table):
+        end = done + len(block)
+        own = total + np.cumsum(_lengths(file, table, block)) if steps is None else steps[done:end]
+        if len(own) < len(block):
+            raise file.refusal("the file grew while it was being read. Add a copy of it, or try again.")
+        done, total = end, own[-1]
+        yield Block(block.lines, [*block.columns, list(map(str, own.tolist()))])
+
+
+def _lengths(file: InputFile, table: Table, block: Block) -> Ints:
+    cells = zip(block.lines, block.columns[table.find("l") or 0], strict=True)
+    return np.array(
+        [
+            int(cell) if cell.isascii() and cell.isdigit() and len(cell) < 12 else _length(file, cell, line)
+            for line, cell in cells
+        ],
+        np.int64,
+    )
 
 
 def _length(file: InputFile, cell: str, line: int) -> int:
     """A length is whole, so 1,000 and 1.000 both mean a thousand."""
     lengths = [parse_number(cell, mark) for mark in (".", ",")]
-    whole = [int(length) for length in lengths if length is not None and length.is_integer() and length >= 0]
+    whole = [
+        int(length) for length in lengths if length is not None and length.is_integer() and 0 <= length < 1e12
+    ]
     if not whole:
         raise file.refusal(
             f"{quoted(cell)} is not an episode's length, which later steps depend on.", line, "l"
@@ -60,4 +198,11 @@ def _length(file: InputFile, cell: str, line: int) -> int:
     return max(whole)
 
 
-FORMAT = Format("monitor", "a Stable-Baselines3 monitor file", recognises, read)
+FORMAT = Format(
+    "monitor",
+    "a Stable-Baselines3 monitor file",
+    recognises,
+    read,
+    columns=lambda file: _table(file).header,
+    bundles=bundles,
+)

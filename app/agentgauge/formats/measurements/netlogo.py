@@ -1,5 +1,6 @@
 """NetLogo's BehaviorSpace, versions 5 to 7: the table export, and the spreadsheet turned into one."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -20,12 +21,14 @@ from agentgauge.formats.tables.rows import (
     table_under,
 )
 from agentgauge.records.runs import Run
+from agentgauge.wording import quoted
 
 RUN, STEP = "[run number]", "[step]"
 
 _EVERY_STEP = "[all run data]"
 _DATA = (_EVERY_STEP, "[final value]", "[initial & final values]")
 _LENGTH = ("[steps]", "[total steps]")
+_FAILURE = re.compile(r"<[\w.$]*(Exception|Error)\w*>")
 _USE = "Export the experiment again with Table output (or Spreadsheet output), and add that file."
 
 
@@ -80,7 +83,22 @@ def _table(file: InputFile) -> Table:
     if "[reporter]" in rows[index]:
         raise file.refusal(f"this is BehaviorSpace's lists export, which holds no runs. {_USE}")
     table = table_under(file, index) if STEP in rows[index] else _Spreadsheet.of(file).as_table(file)
-    return replace(table, blocks=lambda: map(_unquoted, table.blocks()))
+    return replace(
+        table, blocks=lambda: (_without_failures(file, table, _unquoted(b)) for b in table.blocks())
+    )
+
+
+def _without_failures(file: InputFile, table: Table, block: Block) -> Block:
+    """A reporter that fails, as the mean of no turtles does, has the error's name for its value."""
+    columns = list(block.columns)
+    for index, cells in enumerate(columns):
+        failures = set(filter(_FAILURE.fullmatch, cells)) if "<" in "".join(cells) else set()
+        for failure in sorted(failures):
+            cause = f"the reporter failed at some steps with {quoted(failure)}. Those have no value."
+            file.warn(cause, column=table.header[index])
+        if failures:
+            columns[index] = ["" if cell in failures else cell for cell in cells]
+    return Block(block.lines, columns)
 
 
 def _unquoted(block: Block) -> Block:

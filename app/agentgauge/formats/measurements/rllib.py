@@ -1,44 +1,137 @@
-"""RLlib's `progress.csv`, in which each policy has columns of its own."""
+"""The `progress.csv` and `result.json` of RLlib and Ray Tune, in which each policy has columns of its own."""
 
 import re
-from collections.abc import Iterator
+from array import array
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from agentgauge.formats.base import Format, InputFile, Role
+from agentgauge.formats.cells import parse_number
 from agentgauge.formats.tables.layout import Layout, overruled, usual_roles
 from agentgauge.formats.tables.measuring import read_measurements
-from agentgauge.formats.tables.rows import first_columns, required_table
+from agentgauge.formats.tables.rows import Block, Table, required_table, table_of
 from agentgauge.records.runs import Run, plain_name
+from agentgauge.wording import count
 
 _BY_POLICY = re.compile(
     r"((?:.*/)?(?:policy_reward_(?:mean|min|max)|(?:agent|module)_episode_returns_mean))/(.+)", re.IGNORECASE
 )
 # The first is what RLlib calls it now; versions before 2.40 have `timesteps_total`, a usual step.
 _STEPS = ("num_env_steps_sampled_lifetime", "training_iteration")
+_OWNERS: tuple[Role, ...] = ("variant", "scenario", "task", "run", "agent")
 
 
 def recognises(file: InputFile) -> bool:
-    return any(
-        plain_name(name) == "trainingiteration" or _BY_POLICY.fullmatch(name) for name in first_columns(file)
+    table = table_of(file)
+    return table is not None and any(
+        plain_name(name) == "trainingiteration" or _BY_POLICY.fullmatch(name) for name in table.header
     )
 
 
 def read(file: InputFile) -> Iterator[Run]:
     table = required_table(file)
-    roles = [
-        _special_role(name) or role for name, role in zip(table.header, usual_roles(table, {}), strict=True)
-    ]
-    if "step" not in roles and (step := table.find(*_STEPS)) is not None:
-        roles[step] = "step"
     matches = ((index, _BY_POLICY.fullmatch(name)) for index, name in enumerate(table.header))
     renamed = {index: (match[1], match[2]) for index, match in matches if match}
-    return read_measurements(file, table, Layout(table.header, overruled(file, table.header, roles), renamed))
+    layout = Layout(table.header, overruled(file, table.header, _roles(table)), renamed)
+    if abandoned := _abandoned(file, table, layout):
+        whole = table
+        table = replace(whole, blocks=lambda: _without(whole, abandoned))
+    for run in read_measurements(file, table, layout):
+        seed = run.seed or run.parameters.get("config/seed")
+        yield replace(run, seed=None if seed == "None" else seed)
 
 
-def _special_role(name: str) -> Role | None:
-    """`hist_stats` holds a list of recent episodes in each cell, which other columns already sum up."""
-    if "hist_stats/" in name:
-        return "ignore"
-    return "parameter" if name.startswith("config/") else None
+def _roles(table: Table) -> list[Role]:
+    special = {index: role for index in range(len(table.header)) if (role := _special_role(table, index))}
+    roles = usual_roles(table, special)
+    if (
+        "step" not in roles
+        and (step := table.find(*filter(lambda name: _is_filled(table, name), _STEPS))) is not None
+    ):
+        roles[step] = "step"
+    if "run" not in roles and (trial := table.find("trial_id")) is not None and _varies(table, trial):
+        roles[trial] = "run"
+    return roles
+
+
+def _special_role(table: Table, column: int) -> Role | None:
+    """`hist_stats` lists recent episodes in each cell, which other columns sum up. `config` may be one long cell."""
+    name = table.header[column]
+    if name.startswith("config/"):
+        return "parameter"
+    is_dump = plain_name(name) == "config" and all(cells[column][:1] in "{" for cells in table.sample)
+    # Tune writes this column, empty, for a trainer that counts no timesteps.
+    is_blank = name == "timesteps_total" and not _is_filled(table, name)
+    return "ignore" if "hist_stats/" in name or is_dump or is_blank else None
+
+
+def _is_filled(table: Table, name: str) -> bool:
+    column = table.find(name)
+    return column is not None and any(cells[column] not in ("", "None") for cells in table.sample)
+
+
+def _varies(table: Table, column: int) -> bool:
+    return len({cell for block in table.blocks() for cell in set(block.columns[column]) if cell}) > 1
+
+
+@dataclass
+class _Course:
+    """The iterations of one run that still stand, and their rows. Rows in any other order tell of no restore."""
+
+    iterations: "array[float]" = field(default_factory=lambda: array("d"))
+    rows: "array[int]" = field(default_factory=lambda: array("q"))
+    abandoned: list[int] = field(default_factory=list)
+    ordered: bool = True
+
+    def add(self, row: int, iteration: float, since_restore: float | None) -> bool:
+        """Returns whether this row goes back to a checkpoint, and so abandons the rows after that."""
+        last = self.iterations[-1] if self.iterations else -1.0
+        restored = iteration < last if since_restore is None else iteration <= last and since_restore == 1
+        place = bisect_left(self.iterations, iteration)
+        if iteration < last and not (restored and (since_restore or self.iterations[place] == iteration)):
+            self.ordered = False
+        if restored := restored and self.ordered:
+            self.abandoned += self.rows[place:]
+            del self.iterations[place:], self.rows[place:]
+        self.iterations.append(iteration)
+        self.rows.append(row)
+        return restored
+
+
+def _abandoned(file: InputFile, table: Table, layout: Layout) -> set[int]:
+    """The rows, counted from 0, that a restore from an earlier checkpoint has made void."""
+    iterations, since = table.find("training_iteration"), table.find("iterations_since_restore")
+    if iterations is None:
+        return set()
+    owners = [column for role in _OWNERS for column in layout.all(role)]
+    courses: defaultdict[Sequence[str], _Course] = defaultdict(_Course)
+    restores: dict[Sequence[str], int] = {}
+    for row, (line, cells) in enumerate(table.rows()):
+        if (iteration := parse_number(cells[iterations])) is not None:
+            owner = tuple(cells[column] for column in owners)
+            if courses[owner].add(row, iteration, None if since is None else parse_number(cells[since])):
+                restores.setdefault(owner, line)
+    lines = [line for owner, line in restores.items() if courses[owner].ordered]
+    abandoned = {row for course in courses.values() if course.ordered for row in course.abandoned}
+    if abandoned:
+        rows = count(len(abandoned), "row")
+        file.warn(
+            f"the training was restored from an earlier checkpoint here, which abandoned {rows}. "
+            "Those were left out. If another run starts here instead, name the run's column with --run-by.",
+            lines[0],
+        )
+    return abandoned
+
+
+def _without(table: Table, abandoned: set[int]) -> Iterator[Block]:
+    done = 0
+    for block in table.blocks():
+        if kept := [row for row in range(len(block)) if done + row not in abandoned]:
+            columns = [[cells[row] for row in kept] for cells in block.columns]
+            yield Block([block.lines[row] for row in kept], columns)
+        done += len(block)
 
 
 FORMAT = Format("rllib", "an RLlib progress file", recognises, read)

@@ -1,173 +1,149 @@
-"""The scalars of a TensorBoard event file.
+"""TensorBoard's event files, of which one training may leave many."""
 
-A record is a length, its checksum, an `Event` in Protocol Buffers, and that event's checksum. Only a
-few fields are wanted, so they are decoded here, and reading needs nothing installed.
-"""
-
-import struct
-from array import array
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from functools import lru_cache
-from pathlib import PurePosixPath
-from typing import Any
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import accumulate
+from pathlib import PurePath
 
 import numpy as np
 
-from agentgauge.formats.base import Format, InputFile
-from agentgauge.formats.encodings import first_bytes
-from agentgauge.formats.points import HELD_POINTS
-from agentgauge.formats.text import tidy
-from agentgauge.records.runs import Run
+from agentgauge.formats.base import Bundle, Format, InputFile
+from agentgauge.formats.measurements.event_files import Events, is_event_file
+from agentgauge.formats.measurements.event_folders import Contents, Home, homes_of
+from agentgauge.formats.measurements.resuming import Part, Span, Training, trainings_of
+from agentgauge.formats.paths import folder_names, printable
+from agentgauge.records.runs import Run, seed_of, variant_name
 from agentgauge.records.series import Metric, Series
-from agentgauge.wording import count, listing
-
-# Field numbers of Event, Summary.Value and TensorProto.
-_WALL_TIME, _STEP, _SUMMARY = 1, 2, 5
-_TAG, _SIMPLE_VALUE, _TENSOR, _METADATA = 1, 2, 8, 9
-_DTYPE, _SHAPE, _CONTENT = 1, 2, 4
-_OTHER_VALUES = {3: "histogram", 4: "image", 5: "histogram", 6: "audio clip"}
-_PLUGINS = {"histograms": "histogram", "images": "image", "audio": "audio clip", "text": "text"}
-# By dtype: how a value is packed, and the field that holds it where the content does not.
-_SCALARS = {1: ("<f", 5), 2: ("<d", 6), 3: ("<i", 7), 9: ("<q", 10), 10: ("<?", 11)}
+from agentgauge.wording import count, number
 
 
-def recognises(file: InputFile) -> bool:
-    return _length(first_bytes(file)[:12]) is not None
+@dataclass
+class _Log:
+    """What a first pass finds in an event file. `restarts` has one for each of its stretches."""
+
+    events: Events
+    home: Home
+    spans: dict[str, Span] = field(default_factory=dict)
+    restarts: list[float] = field(default_factory=list)
+    closed: float = -math.inf
+
+    @classmethod
+    def of(cls, file: InputFile) -> "_Log":
+        log = cls(Events(file), Home(file.location.parent))
+        for stretch in log.events:
+            log.restarts.append(stretch.restart)
+            for tag, (steps, times, _) in stretch.points.items():
+                log.spans[tag] = Span(steps.min(), steps.max(), len(steps)).joined(log.spans.get(tag))
+                log.closed = max(log.closed, times[-1])
+        return log
+
+    @property
+    def contents(self) -> Contents:
+        single = all(span.points == 1 for span in self.spans.values())
+        return Contents(self.spans.keys(), single and self.events.hyperparameters is not None)
+
+    def curve(self, tag: str) -> tuple[str, str | None]:
+        """The tag's metric and agent."""
+        return f"{self.home.prefix}{tag}{self.home.suffix}", self.home.agent
+
+    def as_part(self) -> "Part[_Log]":
+        curves: dict[Hashable, Span] = {self.curve(tag): span for tag, span in self.spans.items()}
+        return Part(
+            self,
+            {} if self.home.is_summary else curves,
+            self.events.opened,
+            self.closed,
+            min(self.restarts),
+            self.events.hyperparameters or {},
+            self.home.is_summary,
+        )
 
 
 def read(file: InputFile) -> Iterator[Run]:
-    held: defaultdict[bytes, array[float]] = defaultdict(lambda: array("d"))
-    skipped: Counter[str] = Counter()
-    plugins: dict[bytes, str] = {}
-    size = 0
-    for offset, record in _records(file):
-        try:
-            for tag, point in _scalars(record, plugins, skipped):
-                held[tag].extend(point)
-                size += 1
-        except (IndexError, KeyError, TypeError, ValueError, struct.error):
-            raise file.refusal(f"the event at byte {offset:,} is damaged.") from None
-        if size >= HELD_POINTS:
-            yield _part(file, held)
-            held.clear()
-            size = 0
-    if skipped:
-        kinds = listing(count(times, kind) for kind, times in skipped.items())
-        file.warn(f"only scalars are read. Skipped: {kinds}.")
-    if held:
-        yield _part(file, held)
+    (training,) = trainings_of([_Log.of(file).as_part()])
+    return _read(training, file.folder or file.label)
 
 
-def _part(file: InputFile, held: dict[bytes, "array[float]"]) -> Run:
-    series = []
-    for tag, points in held.items():
-        steps, times, values = np.array(points).reshape(-1, 3).T.copy()
-        # A script that gives no step logs everything at step 0, and every value must count.
-        stepless = len(steps) > 1 and not steps.any()
-        metric = Metric(tidy(tag.decode(errors="replace")).replace("\0", ""))
-        series.append(Series(metric, values, None if stepless else steps, times))
-    return Run(file.folder or file.label, PurePosixPath(file.name).name, tuple(series))
-
-
-def _records(file: InputFile) -> Iterator[tuple[int, bytes]]:
-    size, offset = file.path.stat().st_size, 0
-    with file.path.open("rb") as stream:
-        while header := stream.read(12):
-            length = _length(header)
-            if length is None and len(header) == 12 and any(header):
-                raise file.refusal(f"the record at byte {offset:,} is damaged.")
-            if length is None or offset + length + 16 > size:
-                file.warn("the last event is cut short, as when a run is still going, and was left out.")
-                return
-            yield offset, stream.read(length + 4)[:length]
-            offset = file.bytes_read = offset + length + 16
-
-
-def _scalars(
-    record: bytes, plugins: dict[bytes, str], skipped: Counter[str]
-) -> Iterator[tuple[bytes, tuple[float, float, float]]]:
-    """Each scalar's tag, and its step, time and value."""
-    event = dict(_fields(record))
-    if _SUMMARY not in event:
+def bundles(own: Sequence[InputFile], files: Sequence[InputFile]) -> Iterator[Bundle]:
+    """A bundle for each training. Its first file takes the name of the run's folder for its own folder's."""
+    if len(files) == 1 or own[0].options.variant_from == "file":
         return
-    step = _signed(event.get(_STEP, 0))
-    time = struct.unpack("<d", event[_WALL_TIME])[0] if _WALL_TIME in event else np.nan
-    for _, entry in _fields(event[_SUMMARY]):
-        fields = dict(_fields(entry))
-        tag = fields.get(_TAG, b"")
-        if _SIMPLE_VALUE in fields:
-            yield tag, (step, time, struct.unpack("<f", fields[_SIMPLE_VALUE])[0])
-            continue
-        # Only a tag's first value need say which plugin it is for.
-        if _METADATA in fields:
-            plugin = dict(_fields(dict(_fields(fields[_METADATA])).get(1, b""))).get(1, b"scalars")
-            plugins[tag] = plugin.decode(errors="replace")
-        plugin = plugins.get(tag, "scalars")
-        value = _tensor_scalar(fields[_TENSOR]) if _TENSOR in fields and plugin == "scalars" else None
-        if value is not None:
-            yield tag, (step, time, value)
-        else:
-            other = next((kind for number, kind in _OTHER_VALUES.items() if number in fields), None)
-            skipped[other or _PLUGINS.get(plugin, "other value")] += 1
+    logs = {file: _Log.of(file) for file in own}
+    families: defaultdict[PurePath, list[Part[_Log]]] = defaultdict(list)
+    for file, home in homes_of({file: log.contents for file, log in logs.items()}, files).items():
+        logs[file].home = home
+        families[home.folder].append(logs[file].as_part())
+    names = folder_names(list(families))
+    for folder, parts in families.items():
+        trainings = trainings_of(parts)
+        marks = list(dict.fromkeys(mark for part in parts for mark in part.source.home.marks))
+        varied = _varied(trainings)
+        for training in trainings:
+            first, *others = (part.source.events.file for part in training.parts)
+            if first.location.parent != folder:
+                first.folder = printable(names[folder])
+            settings = variant_name(
+                {name: training.settings[name] for name in varied if name in training.settings}
+            )
+            variant = ", ".join(filter(None, (first.folder, settings))) or first.label
+            if training is not trainings[0] and not settings:
+                first.warn("this begins afresh beside an earlier event file, so it is another run.")
+            yield Bundle([first, *others, *marks], partial(_read, training, variant))
+            marks = []
 
 
-def _tensor_scalar(tensor: bytes) -> float | None:
-    fields = dict(_fields(tensor))
-    sizes = [
-        dict(_fields(size)).get(1, 0) for number, size in _fields(fields.get(_SHAPE, b"")) if number == 2
-    ]
-    if fields.get(_DTYPE) not in _SCALARS or any(size != 1 for size in sizes):
-        return None
-    packing, own = _SCALARS[fields[_DTYPE]]
-    if _CONTENT in fields or (own in fields and packing in ("<f", "<d")):
-        return float(struct.unpack_from(packing, fields.get(_CONTENT) or fields[own])[0])
-    whole = fields.get(own, 0)
-    return float(_signed(whole if isinstance(whole, int) else _varint(whole, 0)[0]))
+def _varied(trainings: Sequence[Training[_Log]]) -> list[str]:
+    """The hyperparameters in which the trainings of one folder differ."""
+    values: defaultdict[str, set[str]] = defaultdict(set)
+    for training in trainings:
+        for name, value in training.settings.items():
+            values[name].add(value)
+    return [name for name, found in values.items() if len(found) > 1]
 
 
-def _fields(message: bytes) -> Iterator[tuple[int, Any]]:
-    """Each field's number, with its integer or its bytes."""
-    at = 0
-    while at < len(message):
-        key, at = _varint(message, at)
-        if key & 7 == 0:
-            value, at = _varint(message, at)
-            yield key >> 3, value
-            continue
-        length, at = _varint(message, at) if key & 7 == 2 else ({1: 8, 5: 4}[key & 7], at)
-        yield key >> 3, message[at : at + length]
-        at += length
+def _read(training: Training[_Log], variant: str) -> Iterator[Run]:
+    first, settings = training.parts[0].source.events.file, training.settings
+    run = Run(variant, PurePath(first.name).name, parameters=settings, seed=seed_of(settings))
+    for part, ends in zip(training.parts, training.ends(), strict=True):
+        for series in _series(part.source, ends, training.curves):
+            yield replace(run, series=series)
 
 
-def _varint(data: bytes, at: int) -> tuple[int, int]:
-    if data[at] < 0x80:
-        return data[at], at + 1
-    value = 0
-    for place in range(10):
-        value |= (data[at + place] & 0x7F) << 7 * place
-        if data[at + place] < 0x80:
-            return value, at + place + 1
-    raise ValueError("an integer of more than ten bytes")
+def _series(
+    log: _Log, ends: Mapping[Hashable, float], curves: Mapping[Hashable, Span]
+) -> Iterator[tuple[Series, ...]]:
+    """The series of each stretch of a file, less the steps that were abandoned."""
+    file, abandoned, earliest = log.events.file, 0, math.inf
+    restarts = list(accumulate(reversed(log.restarts), min))
+    for stretch in Events(file):
+        restart = restarts.pop() if restarts else math.inf
+        series = []
+        for tag, points in stretch.points.items():
+            name, agent = curve = log.curve(tag)
+            kept = points[0] < min(restart, ends.get(curve, math.inf))
+            abandoned += int((~kept).sum())
+            earliest = min(earliest, points[0][~kept].min(initial=math.inf))
+            steps, times, values = (column[kept] for column in points)
+            if log.home.is_summary and curve in curves:
+                name = f"hparam/{name}"
+            # A script that gives no step logs everything at step 0, and every value must count.
+            stepless = curve in curves and curves[curve].stepless and curves[curve].points > 1
+            found = Series(Metric(name), values, None if stepless else steps, times)
+            if agent is not None:
+                found = replace(found, agent_codes=np.zeros(len(values), np.int32), agents=(agent,))
+            series += [found] if len(found) else []
+        if series:
+            yield tuple(series)
+    if abandoned:
+        file.warn(
+            f"the training was restarted, which abandoned {count(abandoned, 'value')} "
+            f"from step {number(earliest, 12)} on. Those were left out."
+        )
 
 
-def _signed(value: int) -> int:
-    return value - (1 << 64) if value >> 63 else value
-
-
-@lru_cache(maxsize=4096)
-def _length(header: bytes) -> int | None:
-    """The length in a record's first twelve bytes, if its masked CRC-32C holds."""
-    if len(header) < 12:
-        return None
-    crc = 0xFFFFFFFF
-    for byte in header[:8]:
-        crc ^= byte
-        for _ in range(8):
-            crc = crc >> 1 ^ (0x82F63B78 if crc & 1 else 0)
-    crc ^= 0xFFFFFFFF
-    length, stated = struct.unpack("<QI", header)
-    return int(length) if ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF == stated else None
-
-
-FORMAT = Format("tensorboard", "a TensorBoard event file", recognises, read, columns=lambda _: ())
+FORMAT = Format(
+    "tensorboard", "a TensorBoard event file", is_event_file, read, columns=lambda _: (), bundles=bundles
+)

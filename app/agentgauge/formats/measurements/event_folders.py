@@ -1,0 +1,94 @@
+"""The sub-folders in which TensorBoard's writers put parts of one run, and what each stands for."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from agentgauge.formats.base import InputFile
+from agentgauge.formats.paths import printable
+
+_SPLITS = frozenset({"train", "training", "validation", "valid", "val", "test", "eval", "evaluation"})
+_TIMESTAMP = re.compile(r"\d{9,}\.\d+")
+_ML_AGENTS_TAGS = frozenset({"Environment/Cumulative Reward", "Policy/Entropy"})
+
+
+@dataclass(frozen=True)
+class Contents:
+    """An event file's scalar tags, and whether it is what `add_hparams` writes."""
+
+    tags: Collection[str]
+    is_summary: bool
+
+
+@dataclass(frozen=True)
+class Home:
+    """The folder of an event file's run, and how the file's tags become that run's metrics.
+
+    `marks` are the other files that show this, and so must go wherever the event file goes.
+    """
+
+    folder: PurePath
+    prefix: str = ""
+    suffix: str = ""
+    agent: str | None = None
+    is_summary: bool = False
+    marks: Sequence[InputFile] = ()
+
+
+def homes_of(contents: Mapping[InputFile, Contents], files: Sequence[InputFile]) -> dict[InputFile, Home]:
+    """`files` are all that were given, event files or not."""
+    folders = _Folders(contents, files)
+    return {file: folders.home(file, own) for file, own in contents.items()}
+
+
+class _Folders:
+    def __init__(self, contents: Mapping[InputFile, Contents], files: Sequence[InputFile]) -> None:
+        self._logged = {file.location.parent for file in contents}
+        self._children = Counter(folder.parent for folder in self._logged)
+        summaries = {file.location.parent for file, own in contents.items() if own.is_summary}
+        self._summaries = Counter(folder.parent for folder in summaries)
+        # A lone `validation` folder was picked by the user, and its tags keep their names.
+        splits = Counter(folder.parent for folder in self._logged if folder.name.lower() in _SPLITS)
+        self._has_splits = any(number > 1 or parent in self._logged for parent, number in splits.items())
+        self._ml_agents: defaultdict[PurePath, list[InputFile]] = defaultdict(list)
+        for file in files:
+            if file.location.name == "configuration.yaml":
+                self._ml_agents[file.location.parent].append(file)
+            elif file.location.parent.name == "run_logs" and file.location.suffix == ".json":
+                self._ml_agents[file.location.parent.parent].append(file)
+
+    def home(self, file: InputFile, own: Contents) -> Home:
+        folder = file.location.parent
+        parent, name = folder.parent, printable(folder.name)
+        if not name:
+            return Home(folder)
+        if (
+            own.is_summary
+            and parent in self._logged
+            and (_TIMESTAMP.fullmatch(name) or self._summaries[parent] == 1)
+        ):
+            return Home(parent, is_summary=True)
+        if len(own.tags) == 1 and (home := self._of_add_scalars(folder, *own.tags)):
+            return home
+        if self._has_splits and name.lower() in _SPLITS:
+            return Home(parent, prefix=f"{name}/")
+        # Without the run's settings, a behaviour is a folder that several runs have, and that is not numbered.
+        marks = self._ml_agents.get(parent, [])
+        recurs = file.folder == printable(parent.name) and not name[-1].isdigit()
+        if (marks or recurs) and not _ML_AGENTS_TAGS.isdisjoint(own.tags):
+            return Home(parent, agent=name if self._children[parent] > 1 else None, marks=marks)
+        return Home(folder)
+
+    def _of_add_scalars(self, folder: PurePath, tag: str) -> Home | None:
+        """PyTorch writes each line of a chart to `<tag>_<line>`, and tensorboardX to `<tag>/<line>`."""
+        for above in filter(self._logged.__contains__, folder.parents):
+            below = printable(folder.relative_to(above).as_posix())
+            if _plain(below).startswith(_plain(f"{tag}/")) and (line := below[len(tag) + 1 :]):
+                return Home(above, suffix=f"/{line}") if line.lower() in _SPLITS else Home(above, agent=line)
+        return None
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"\W", "_", name)

@@ -1,0 +1,173 @@
+"""The table of runs in Weights & Biases: a row for each, with facts about it, its config and its summary."""
+
+import ast
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import Any
+
+from agentgauge.formats.base import Format, InputFile, Role, find_column, once_per_file
+from agentgauge.formats.cells import is_number
+from agentgauge.formats.measurements.settings import flattened, is_bookkeeping, scenario_key
+from agentgauge.formats.tables.header import USUAL_NAMES
+from agentgauge.formats.tables.layout import Layout, is_index, overruled
+from agentgauge.formats.tables.measuring import read_measurements
+from agentgauge.formats.tables.rows import Block, Table, first_columns, required_table
+from agentgauge.records.runs import Run, is_seed
+from agentgauge.wording import listing, quoted
+
+_TELLING = frozenset({"State", "Notes", "User", "Tags", "Created", "Runtime", "Sweep"})
+_FACTS = _TELLING | {
+    *("Name", "ID", "Group", "Job Type", "Hostname", "Description", "Commit", "GitHub", "Agent"),
+    *("Updated", "End Time", "GPU Count", "GPU Type"),
+}
+# What the script that W&B offers for exporting a project writes.
+_SCRIPTED = frozenset({"summary", "config", "name"})
+_RUN = "run's name"
+
+
+@dataclass(frozen=True)
+class _Runs:
+    """The cells of each column. `config` are the columns that are known to be settings."""
+
+    header: Sequence[str]
+    lines: Sequence[int]
+    columns: Sequence[Sequence[str]]
+    config: Sequence[int]
+
+    def distinct(self, *columns: int) -> int:
+        return len(set(zip(*(self.columns[column] for column in columns), strict=True)))
+
+
+def recognises(file: InputFile) -> bool:
+    names = [name for name in first_columns(file) if not is_index(name)]
+    facts = _TELLING.intersection(names)
+    marked = file.location.name.startswith("wandb_export") or (
+        len(facts) > 2 and facts >= {"Created", "Runtime"}
+    )
+    return set(names) == _SCRIPTED or (names[:1] == ["Name"] and marked)
+
+
+def read(file: InputFile) -> Iterator[Run]:
+    runs = _runs(file)
+    roles = [_role(runs, column) for column in range(len(runs.header))]
+    if scenario := scenario_key(
+        name for name, role in zip(runs.header, roles, strict=True) if role != "ignore"
+    ):
+        column = runs.header.index(scenario)
+        if not any(map(is_number, runs.columns[column])):
+            roles[column] = "scenario"
+    variants = _variant_columns(file, runs, roles)
+    for column in variants:
+        roles[column] = "variant"
+    header = (*runs.header, _RUN)
+    roles = overruled(file, header, [*roles, "run"])
+    blank = any("" in runs.columns[column] for column in variants)
+    settings = [column for column in variants if roles[column] == "variant" and column in runs.config]
+    by_parameters = blank or any(is_number(runs.columns[column][0]) for column in settings)
+    block = Block(runs.lines, [*runs.columns, _numbered(runs.columns[runs.header.index("Name")])])
+    table = Table(
+        header, [], lambda: iter([block] if block else []), separator=required_table(file).separator
+    )
+    return read_measurements(file, table, Layout(header, roles, by_parameters=by_parameters))
+
+
+def _role(runs: _Runs, column: int) -> Role:
+    name = runs.header[column]
+    if name == "State":
+        return "state"
+    if (name in _FACTS and name != "Runtime") or is_index(name) or name.startswith("_wandb"):
+        return "ignore"
+    return "parameter" if column in runs.config or is_seed(name) else "metric"
+
+
+def _variant_columns(file: InputFile, runs: _Runs, roles: Sequence[Role]) -> list[int]:
+    """The first of these that gives some variant several runs: a usual column, the group, the name, the config."""
+    name, size = runs.header.index("Name"), len(runs.lines)
+    if (usual := find_column(runs.header, *USUAL_NAMES["variant"])) is not None and all(runs.columns[usual]):
+        return [usual]
+    for column in (find_column(runs.header, "Group"), name):
+        if (
+            column is not None
+            and not {"", "-"} & set(runs.columns[column])
+            and 1 < runs.distinct(column) < size
+        ):
+            return [column]
+    scenarios = [column for column, role in enumerate(roles) if role == "scenario"]
+    varied = [
+        column
+        for column in runs.config
+        if roles[column] == "parameter"
+        and not is_bookkeeping(runs.header[column])
+        and runs.distinct(column, *scenarios) > max(runs.distinct(*scenarios), 1)
+    ]
+    repeated = bool(varied) and runs.distinct(*varied) < size
+    chosen = "variant" in file.options.roles.values() or file.options.variant or file.options.variant_from
+    if size > 1 and not chosen:
+        names = listing(quoted(runs.header[column]) for column in varied)
+        made = f"the variants are the settings of {names}" if repeated else "each run's name is a variant"
+        file.warn(f"{made}. To group the runs otherwise, name the columns with --variant-by.")
+    return varied if repeated else [name]
+
+
+def _numbered(names: Sequence[str]) -> list[str]:
+    """Runs may share a name, and are still different runs."""
+    seen: Counter[str] = Counter()
+    numbered = []
+    for name in names:
+        seen[name] += 1
+        numbered.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return numbered
+
+
+@once_per_file
+def _runs(file: InputFile) -> _Runs:
+    table = required_table(file)
+    rows = list(table.rows())
+    lines = [line for line, _ in rows]
+    if "Name" in table.header:
+        columns = [[cells[column] for _, cells in rows] for column in range(len(table.header))]
+        return _Runs(table.header, lines, columns, _config(table.header))
+    configs, summaries = (
+        [_dictionary(file, cells[table.header.index(part)], line, part) for line, cells in rows]
+        for part in ("config", "summary")
+    )
+    settings, results = (list(dict.fromkeys(chain.from_iterable(part))) for part in (configs, summaries))
+    columns = [
+        [cells[table.header.index("name")] for _, cells in rows],
+        *([config.get(key, "") for config in configs] for key in settings),
+        *([summary.get(key, "") for summary in summaries] for key in results),
+    ]
+    return _Runs(["Name", *settings, *results], lines, columns, range(1, 1 + len(settings)))
+
+
+def _config(header: Sequence[str]) -> list[int]:
+    """The config comes before the summary, and each is in alphabetical order. Nothing else marks the border."""
+    rest = [column for column, name in enumerate(header) if name not in _FACTS and not is_index(name)]
+    breaks = [before for before, after in pairwise(rest) if header[after] < header[before]]
+    seeds = [column for column in rest if is_seed(header[column]) and column <= min(breaks, default=column)]
+    last = breaks[0] if len(breaks) == 1 and seeds else max(seeds, default=-1)
+    return [column for column in rest if column <= last]
+
+
+def _dictionary(file: InputFile, cell: str, line: int, column: str) -> dict[str, str]:
+    try:
+        found = _literal(ast.parse(cell or "{}", mode="eval").body)
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        found = None
+    if not isinstance(found, dict):
+        raise file.refusal(f"{quoted(cell)} is not a dictionary as Python prints it.", line, column)
+    return flattened(found)
+
+
+def _literal(node: ast.expr) -> Any:
+    """As `ast.literal_eval`, but what is no literal, such as `nan`, stays as its text."""
+    if isinstance(node, ast.Dict):
+        return {
+            _literal(key): _literal(value) for key, value in zip(node.keys, node.values, strict=True) if key
+        }
+    return node.value if isinstance(node, ast.Constant) else ast.unparse(node)
+
+
+FORMAT = Format("wandb-runs", "a W&B runs export", recognises, read, columns=lambda file: _runs(file).header)
