@@ -134,3 +134,9 @@ def test_the_export_scripts_dictionaries_are_spread_into_columns(read_saved):
     assert read.values("gain") == {"net.size=1": [[5], [-6]], "net.size=2": [[7]]}
     with pytest.raises(BadInput, match='line 2, column "config"'):
         read_saved(",summary,config,name\n0,{},{oops,a\n")
+
+
+def test_an_export_for_each_variant_keeps_them_apart(read_saved):
+    seeds = runs_table("seed,gain", ("a", "1,5"), ("b", "2,6"))
+    rates = runs_table("lr,seed,gain", ("c", "1,1,5"), ("d", "1,2,6"), ("e", "2,1,7"))
+    assert read_saved({"sac.csv": seeds, "td3.csv": rates}).variants == ["sac", "td3, lr=1", "td3, lr=2"]

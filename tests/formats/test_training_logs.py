@@ -66,6 +66,7 @@ def test_monitor_files_of_other_times_or_names_are_other_runs(read_saved, names,
     "text",
     [
         "2,5,0.1\n6,4,0.3\n",
+        "Second try\n\n2,5,0.1\n6,4,0.3\n",
         '#{"t_start": 1}\n2,5,0.1\n6,4,0.3\n',
         '#{"t_start": 1}\nr,l,t,seed,scenario\n2,5,0.1,8,ice\n6,4,0.3,9,mud\n',
     ],
@@ -106,7 +107,7 @@ def test_a_tune_trials_two_logs_are_one_run_and_its_state_files_none(read_saved)
         )
         files[f"tune/{trial}/params.json"] = '{"seed": 4}'
     read = read_saved(files, paths=["tune"])
-    assert [(run.variant, run.seed) for run in read.runs] == [("fast", "4"), ("slow", "4")]
+    assert [(run.variant, run.seed) for run in read.parts[::2]] == [("fast", "4"), ("slow", "4")]
     assert read.points("policy_reward_mean") == [(1, "fox", 1), (2, "fox", 2)] * 2
 
 

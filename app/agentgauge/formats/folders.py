@@ -26,7 +26,7 @@ _SETTINGS = re.compile(
 )
 # The names that trainers give their logs. A folder has one of each for a training.
 _TRAINING_LOG = re.compile(
-    r"(?:\d+\.)*(monitor\.csv)|(progress\.csv|progress\.json|result\.json)|(events)\.out\..*"
+    r"(?:\d+\.)*(monitor\.csv)|(metrics\.csv|progress\.csv|progress\.json|result\.json)|(events)\.out\..*"
 )
 
 
@@ -69,7 +69,9 @@ def _as_one_run(logs: Sequence[Bundle]) -> Iterator[Run]:
     variant = next((file.folder for file in firsts if _log_kind(file) == "events"), "")
     variant = variant or training_name(firsts[0])
     sources: dict[str, InputFile] = {}
-    for file, log in zip(firsts, logs, strict=True):
+    # Only `result.json` has the seed, which a run's first part must bring.
+    for log in sorted(logs, key=lambda log: _log_kind(log.files[0]) != "result.json"):
+        file = log.files[0]
         try:
             for run in log.read():
                 roles = set(file.roles.values())

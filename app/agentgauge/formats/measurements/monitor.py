@@ -53,8 +53,8 @@ class _Episodes:
 def recognises(file: InputFile) -> bool:
     """Columns such as `seed` make it a table of one's own, unless its name or first line is a monitor's."""
     if not has_columns(file, *_COLUMNS):
-        return _lacks_header(file)
-    marked = file.location.name.endswith("monitor.csv") or _start(file) is not None
+        return _is_named_so(file) and not is_json_rows(file) and _first_episode(file) is not None
+    marked = _is_named_so(file) or _start(file) is not None
     roles = set(usual_roles(required_table(file), {}))
     return roles <= {"metric", "ignore"} or (marked and "variant" not in roles)
 
@@ -134,24 +134,29 @@ def _start(file: InputFile) -> float | None:
     return float(found[1]) if found else None
 
 
-def _lacks_header(file: InputFile) -> bool:
-    if not file.location.name.endswith("monitor.csv") or is_json_rows(file):
-        return False
-    cells = next((cells for _, cells in first_rows(file) if _is_row(cells)), [])
-    return len(cells) >= len(_COLUMNS) and all(map(is_number, cells[: len(_COLUMNS)]))
+def _is_named_so(file: InputFile) -> bool:
+    return file.location.name.lower().endswith("monitor.csv")
 
 
-def _is_row(cells: Sequence[str]) -> bool:
-    return any(cells) and not cells[0].startswith("#")
+def _first_episode(file: InputFile) -> int | None:
+    """The line of the first episode in a file without a header. A title or a comment may stand above it."""
+    rows = ((line, cells) for line, cells in first_rows(file) if sum(map(bool, cells)) > 1)
+    line, cells = next(((line, cells) for line, cells in rows if not cells[0].startswith("#")), (0, []))
+    return line if len(cells) >= len(_COLUMNS) and all(map(is_number, cells[1 : len(_COLUMNS)])) else None
 
 
 def _table(file: InputFile) -> Table:
     """A monitor that appends to a file writes no header, even if the file is new."""
     if has_columns(file, *_COLUMNS):
         return required_table(file)
+    first = _first_episode(file) or 0
 
     def blocks() -> Iterator[Block]:
-        rows = ((line, [*cells, "", ""][: len(_COLUMNS)]) for line, cells in all_rows(file) if _is_row(cells))
+        rows = (
+            (line, [*cells, "", ""][: len(_COLUMNS)])
+            for line, cells in all_rows(file)
+            if line >= first and any(cells) and not cells[0].startswith("#")
+        )
         while batch := list(islice(rows, BLOCK_CELLS // len(_COLUMNS))):
             lines, cells = zip(*batch, strict=True)
             yield Block(lines, list(zip(*cells, strict=True)))

@@ -171,13 +171,9 @@ def _numbers(entry: object) -> Floats | None:
 def _number(item: object) -> float | None:
     """Sacred saves a NumPy number as an object with its `value`."""
     value = item.get("value") if isinstance(item, dict) else item
-    return (
-        parse_number(str(value))
-        if type(value) is int
-        else float(value)
-        if isinstance(value, float | bool)
-        else None
-    )
+    if isinstance(value, float | bool):
+        return float(value)
+    return parse_number(str(value)) if isinstance(value, int | str) else None
 
 
 def _times(stamps: Any) -> Floats | None:

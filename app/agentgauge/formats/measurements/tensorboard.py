@@ -69,9 +69,10 @@ def read(file: InputFile) -> Iterator[Run]:
 
 def bundles(own: Sequence[InputFile], files: Sequence[InputFile]) -> Iterator[Bundle]:
     """A bundle for each training. Its first file takes the name of the run's folder for its own folder's."""
-    if len(files) == 1 or own[0].options.variant_from == "file":
+    if len(files) == 1 or files[0].options.variant_from == "file":
         return
-    logs = {file: _Log.of(file) for file in own}
+    # A file that someone has renamed stands by itself.
+    logs = {file: _Log.of(file) for file in own if ".tfevents." in file.location.name}
     families: defaultdict[PurePath, list[Part[_Log]]] = defaultdict(list)
     for file, home in homes_of({file: log.contents for file, log in logs.items()}, files).items():
         logs[file].home = home

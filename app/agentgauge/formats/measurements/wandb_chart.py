@@ -18,11 +18,11 @@ _BAND = ("__MIN", "__MAX")
 
 
 def recognises(file: InputFile) -> bool:
-    lines = [name for name in first_columns(file) if not is_index(name)][1:]
-    marked = file.location.name.startswith("wandb_export") or any(
-        name.upper().endswith(_BAND) for name in lines
-    )
-    return marked and bool(lines) and all(_BETWEEN in name for name in lines)
+    names = first_columns(file)
+    lines = [name for name in names if _BETWEEN in name]
+    is_export = file.location.name.startswith("wandb_export") and len(lines) == len(names) - 1 > 0
+    has_axis = any(_BETWEEN not in name and not is_index(name) for name in names)
+    return has_axis and (is_export or any(name.upper().endswith(_BAND) for name in lines))
 
 
 def read(file: InputFile) -> Iterator[Run]:
@@ -68,7 +68,9 @@ def _read_together(files: Sequence[InputFile]) -> Iterator[Run]:
 
 
 def _axis(table: Table) -> int:
-    return next(index for index, name in enumerate(table.header) if not is_index(name))
+    return next(
+        index for index, name in enumerate(table.header) if _BETWEEN not in name and not is_index(name)
+    )
 
 
 def _lines(table: Table) -> dict[tuple[str, int], dict[str, int]]:
@@ -77,7 +79,7 @@ def _lines(table: Table) -> dict[tuple[str, int], dict[str, int]]:
     seen: Counter[str] = Counter()
     for index, column in enumerate(table.header):
         name, _, metric = column.rpartition(_BETWEEN)
-        if index > _axis(table) and name and metric != "_step" and not metric.upper().endswith(_BAND):
+        if name and metric.lower() != "_step" and not metric.upper().endswith(_BAND):
             seen[column] += 1
             lines[name.removeprefix("Group: "), seen[column]][metric] = index
     return lines

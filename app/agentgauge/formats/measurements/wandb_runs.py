@@ -3,13 +3,14 @@
 import ast
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from typing import Any
 
 from agentgauge.formats.base import Format, InputFile, Role, find_column, once_per_file
 from agentgauge.formats.cells import is_number
 from agentgauge.formats.measurements.settings import flattened, is_bookkeeping, scenario_key
+from agentgauge.formats.tables.footer import without_footer
 from agentgauge.formats.tables.header import USUAL_NAMES
 from agentgauge.formats.tables.layout import Layout, is_index, overruled
 from agentgauge.formats.tables.measuring import read_measurements
@@ -41,12 +42,12 @@ class _Runs:
 
 
 def recognises(file: InputFile) -> bool:
-    names = [name for name in first_columns(file) if not is_index(name)]
+    names = [name for name in _as_written(first_columns(file)) if not is_index(name)]
     facts = _TELLING.intersection(names)
     marked = file.location.name.startswith("wandb_export") or (
         len(facts) > 2 and facts >= {"Created", "Runtime"}
     )
-    return set(names) == _SCRIPTED or (names[:1] == ["Name"] and marked)
+    return set(names) == _SCRIPTED or ("Name" in names and marked)
 
 
 def read(file: InputFile) -> Iterator[Run]:
@@ -70,7 +71,17 @@ def read(file: InputFile) -> Iterator[Run]:
     table = Table(
         header, [], lambda: iter([block] if block else []), separator=required_table(file).separator
     )
-    return read_measurements(file, table, Layout(header, roles, by_parameters=by_parameters))
+    found = read_measurements(file, table, Layout(header, roles, by_parameters=by_parameters))
+    # What all the runs of one export share may be what tells them from another's.
+    if len(file.peers) > 1 and settings and find_column(runs.header, *USUAL_NAMES["variant"]) is None:
+        return (replace(run, variant=f"{file.label}, {run.variant}") for run in found)
+    return found
+
+
+def _as_written(header: Sequence[str]) -> list[str]:
+    """A header that was put in capitals, with W&B's own columns as it spells them."""
+    spelling = {name.upper(): name for name in _FACTS} if "NAME" in header else {}
+    return [spelling.get(name, name) for name in header]
 
 
 def _role(runs: _Runs, column: int) -> Role:
@@ -79,11 +90,16 @@ def _role(runs: _Runs, column: int) -> Role:
         return "state"
     if (name in _FACTS and name != "Runtime") or is_index(name) or name.startswith("_wandb"):
         return "ignore"
-    return "parameter" if column in runs.config or is_seed(name) else "metric"
+    # A number that differs in every run may be a result after all, if someone has moved the columns.
+    may_be_result = runs.distinct(column) == len(runs.lines) > 1 and all(map(is_number, runs.columns[column]))
+    return "parameter" if is_seed(name) or (column in runs.config and not may_be_result) else "metric"
 
 
 def _variant_columns(file: InputFile, runs: _Runs, roles: Sequence[Role]) -> list[int]:
-    """The first of these that gives some variant several runs: a usual column, the group, the name, the config."""
+    """The first of these that gives some variant several runs: a usual column, the group, the name, the config.
+
+    Where there are several exports and nothing varies in this one, none is: the file is the variant.
+    """
     name, size = runs.header.index("Name"), len(runs.lines)
     if (usual := find_column(runs.header, *USUAL_NAMES["variant"])) is not None and all(runs.columns[usual]):
         return [usual]
@@ -98,10 +114,12 @@ def _variant_columns(file: InputFile, runs: _Runs, roles: Sequence[Role]) -> lis
     varied = [
         column
         for column in runs.config
-        if roles[column] == "parameter"
+        if roles[column] in ("parameter", "metric")
         and not is_bookkeeping(runs.header[column])
         and runs.distinct(column, *scenarios) > max(runs.distinct(*scenarios), 1)
     ]
+    if not varied and len(file.peers) > 1:
+        return []
     repeated = bool(varied) and runs.distinct(*varied) < size
     chosen = "variant" in file.options.roles.values() or file.options.variant or file.options.variant_from
     if size > 1 and not chosen:
@@ -124,11 +142,13 @@ def _numbered(names: Sequence[str]) -> list[str]:
 @once_per_file
 def _runs(file: InputFile) -> _Runs:
     table = required_table(file)
-    rows = list(table.rows())
+    header = _as_written(table.header)
+    layout = Layout(header, ["run" if name == "State" else "metric" for name in header])
+    rows = list(replace(table, blocks=lambda: without_footer(file, table, layout)).rows())
     lines = [line for line, _ in rows]
-    if "Name" in table.header:
+    if "Name" in header:
         columns = [[cells[column] for _, cells in rows] for column in range(len(table.header))]
-        return _Runs(table.header, lines, columns, _config(table.header))
+        return _Runs(header, lines, columns, _config(header))
     configs, summaries = (
         [_dictionary(file, cells[table.header.index(part)], line, part) for line, cells in rows]
         for part in ("config", "summary")
