@@ -120,7 +120,9 @@ def test_the_headline_is_sure_only_where_the_verdict_names_a_winner():
 
 
 def test_a_win_on_one_seed_is_claimed_only_for_those_runs():
-    ratings = [replace(r, run="Friday", played="7") for r in Panel(8, gap=1.5).ratings(np.random.default_rng(3))]
+    ratings = [
+        replace(r, run="Friday", played="7") for r in Panel(8, gap=1.5).ratings(np.random.default_rng(3))
+    ]
     assert "only for the one rated run of B and A" in summarise(GAME, ratings, "AB").headline
     assert summarise(GAME, [replace(r, player=True) for r in ratings], "AB").headline.endswith(f"{SURE}.")
 

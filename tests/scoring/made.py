@@ -54,7 +54,7 @@ def crossed(variant, values, *axes, kind="run", metric="x", **fixed):
     samples, described = [], Metric(metric, "boolean" if np.asarray(values).dtype == bool else "number")
     for place, value in np.ndenumerate(values):
         at = {axis: f"{axis[0]}{index}" for axis, index in zip(axes, place, strict=True)} | fixed
-        name = at.get("run") or str(place)
+        name = at.get("run") or (f"trial {place[-1]}" if "trial" in at else str(place))
         state = at.get("state", "finished")
         unit = Unit(
             variant, kind, f"{place}{fixed}", name, at.get("seed"), at.get("scenario"), state, at.get("task")

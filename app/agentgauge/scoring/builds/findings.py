@@ -8,6 +8,8 @@ from agentgauge.scoring.scores.culprits import Culprit
 from agentgauge.scoring.scores.readings import told_apart
 from agentgauge.wording import count, listing
 
+_FEWEST_FOR_NIGHTLY_NOISE = 10
+
 
 @dataclass(frozen=True, slots=True)
 class Drop:
@@ -98,10 +100,13 @@ def _first_drop(main: Line, drop: Drop) -> list[str]:
     where = f" in the scenario {drop.scenario}" if drop.scenario else ""
     new, old = told_apart(drop.score, drop.previous_score)
     mostly = "Mostly: " if main.measured.tree.find(drop.node).children else ""
+    is_young = not main.by_scatter and len(main.measured.variants) < _FEWEST_FOR_NIGHTLY_NOISE
+    sure = "by more than its runs vary" if is_young else "and that is unlikely to be noise"
     return [
-        f"{drop.node} first {fell} in {drop.when}, from {old} to {new}{where}, and that is unlikely to be noise.",
+        f"{drop.node} first {fell} in {drop.when}, from {old} to {new}{where}, {sure}.",
         *_elsewhere(drop),
         *([] if drop.is_raw else [f"{mostly}{drop.reading}."]),
+        *(["It is too early to know how much nights vary."] if is_young else []),
     ]
 
 

@@ -25,7 +25,6 @@ from agentgauge.scoring.verdicts.standings import node_scores
 
 _MOST_DROPS = 5
 _MOST_SCENARIOS = 40
-_FEWEST_FOR_NIGHTLY_NOISE = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +75,7 @@ def trace(
         drops=(*drops[:1], *drops[1:][1 - _MOST_DROPS :]),
         failures=failures,
         unfinished=unfinished,
-        warnings=(*_notes(main, adjusted, scenarios, drops), *caveats(scored, known_metrics)),
+        warnings=(*_notes(main, adjusted, scenarios), *caveats(scored, known_metrics)),
     )
 
 
@@ -167,16 +166,11 @@ def _drop(blame: Blame, variants: tuple[str, ...]) -> Drop:
     )
 
 
-def _notes(main: Line, adjusted: Adjusted, scenarios: list[str], drops: Sequence[Drop]) -> Iterator[str]:
+def _notes(main: Line, adjusted: Adjusted, scenarios: list[str]) -> Iterator[str]:
     if main.by_scatter and main.can_be_tested:
         yield (
             "Most builds have one run, so noise is judged from how the score moves from build to build. "
             "A single bad build then shows only if it is far out."
-        )
-    elif drops and len(main.measured.variants) < _FEWEST_FOR_NIGHTLY_NOISE:
-        yield (
-            f"With fewer than {_FEWEST_FOR_NIGHTLY_NOISE} builds, noise is judged mostly from their runs. "
-            "Something that touched all of a night's runs, such as a busy machine, can pass for a drop."
         )
     if moved := [main.measured.variants[build] for build in np.flatnonzero(adjusted.moved)]:
         yield (

@@ -1,5 +1,6 @@
 """The record of an experiment's design. It is worked out once from the evidence, and all else only reads it."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
@@ -13,6 +14,8 @@ from agentgauge.records.samples import JOURNAL, Evidence, Unit
 # A unit's kind, and what tells it from the others of that kind.
 Label = tuple[str, Hashable]
 UNCROSSED = 0
+# Runs that are named so are mere repeats, with nothing in common but their number.
+_REPEAT = re.compile(r"(trial|attempt|repeat|epoch)[\s_#-]*\d+$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,7 +180,7 @@ def _crossed_by_names(
     met = {
         (attempt.variant, attempt.name, first)
         for attempt, (first, second) in pairs
-        if first[0] in ("task", "seed") and second[0] == "none"
+        if first[0] in ("task", "seed") and second[0] == "none" and not _REPEAT.match(attempt.name)
     }
     spans = Counter((variant, name) for variant, name, _ in met)
     names = Counter(variant for (variant, _), units in spans.items() if units > 1)
