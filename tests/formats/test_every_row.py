@@ -1,6 +1,5 @@
 """Tables whose rows are scenarios, tasks, trials or episodes: each row counts, in its own place."""
 
-import itertools
 import math
 
 import numpy as np
@@ -8,24 +7,7 @@ import pytest
 
 from agentgauge.formats import points
 from agentgauge.scoring.series.reducers import reduce_series
-
-
-def table(header, *rows):
-    return "\n".join([header, *(",".join(map(str, row)) for row in rows)]) + "\n"
-
-
-def grid(header, *axes):
-    """A row for each combination, whose one measurement is its number."""
-    return table(header, *((*cells, number + 0.5) for number, cells in enumerate(itertools.product(*axes))))
-
-
-def ends(read, metric):
-    """What a leaf takes from each run by default."""
-    return [reduce_series(series).table[0, 0] for series in read.series(metric).values()]
-
-
-def places(read, field):
-    return list(dict.fromkeys(getattr(run, field) for run in read.runs))
+from tests.formats.makers import ends, grid, places, table
 
 
 @pytest.mark.parametrize("column", ["Level", "map", "arena", "env_id", "game", "World name"])
@@ -97,7 +79,7 @@ def test_variants_that_played_different_maps_are_not_taken_to_share_one(read_sav
 def test_each_trial_of_a_task_is_a_run_without_a_seed(read_saved, column):
     read = read_saved(grid(f"variant,{column},trial,x", "P", (7, 8), range(2)))
     assert [(run.task, run.name, run.seed) for run in read.runs] == [
-        (task, trial, None) for task in "78" for trial in "01"
+        (task, f"{task}, {trial}", None) for task in "78" for trial in "01"
     ]
     assert read.warnings == []
 
@@ -115,7 +97,9 @@ def test_a_task_beside_a_seed_and_a_trial_keeps_the_seed(read_saved):
 def test_rows_that_repeat_a_task_are_its_trials_and_their_steps_a_result(read_saved):
     rows = [("sort", 9, 1), ("sort", 4, 0), ("sort", 6, 1), ("fold", 3, 0), ("fold", 12, 1), ("fold", 5, 0)]
     read = read_saved(table("task,steps,solved", *rows))
-    assert [(run.task, run.name) for run in read.runs] == [(row[0], str(n)) for n, row in enumerate(rows, 1)]
+    assert [(run.task, run.name) for run in read.runs] == [
+        (row[0], f"trial {n}") for n, row in enumerate(rows, 1)
+    ]
     assert (ends(read, "steps"), read.warnings) == ([9, 4, 6, 3, 12, 5], [])
 
 
@@ -132,7 +116,9 @@ def test_ids_that_start_afresh_in_each_suite_are_different_tasks(read_saved):
 @pytest.mark.parametrize("column", ["id", "sample id"])
 def test_an_id_over_epochs_is_a_task_and_its_trial(read_saved, column):
     read = read_saved(grid(f"{column},epoch,x", ["sort", "fold"], (1, 2, 3)))
-    assert [(run.task, run.name) for run in read.runs] == [(t, e) for t in ("sort", "fold") for e in "123"]
+    assert [(run.task, run.name) for run in read.runs] == [
+        (t, f"{t}, {e}") for t in ("sort", "fold") for e in "123"
+    ]
 
 
 def test_a_few_ids_over_many_epochs_are_trainings(read_saved):
@@ -156,7 +142,7 @@ def test_curves_by_task_stay_curves(read_saved, step):
 
 def test_curves_by_task_need_not_share_their_steps(read_saved):
     read = read_saved("task,step,gain\nlift,10,1\nlift,21,2\npush,12,3\npush,19,4\n")
-    assert ends(read, "gain") == [2, 4] and len(places(read, "name")) == 2
+    assert ends(read, "gain") == [2, 4]
 
 
 @pytest.mark.parametrize(
@@ -204,23 +190,6 @@ def test_each_run_has_its_seed(read_saved):
 
 def test_seeds_within_a_run_do_not_multiply_the_runs(read_saved):
     assert ends(read_saved("run,seed,x\na,1,2\na,2,4\nb,3,6\nb,4,10\n"), "x") == [3, 8]
-
-
-def test_names_of_our_own_never_repeat_across_scenarios(read_saved):
-    rows = read_saved(
-        {
-            f"{name}.csv": grid(
-                "build,map,x",
-                "P",
-                [name, "yard"],
-            )
-            for name in ("cellar", "roof")
-        }
-    )
-    assert len(places(rows, "name")) == 4
-    long = read_saved(grid("map,metric,value", ["cellar", "roof"], "xyxy"))
-    assert len(places(long, "name")) == len(long.runs) == 4
-    assert len(places(read_saved(grid("map,step,x", ["cellar", "roof"], range(3))), "name")) == 2
 
 
 @pytest.mark.parametrize(

@@ -231,3 +231,10 @@ def test_a_length_follows_what_is_stated_or_measured_later(play, gather, api):
         assert by_variant(gather(), RATE) == by_variant(gather(), RATE) == {"rope": [rate]}
     api.patch(f"/runs/{run_id}", json={"duration": 360}).raise_for_status()
     assert by_variant(gather(), RATE) == {"rope": [0.5]}
+
+
+def test_one_name_under_several_seeds_is_several_runs(read):
+    listed = "variant,run,seed,coins\nrope,a,1,5\nrope,a,2,5\nrope,b,1,5\nrope,b,2,5\n"
+    evidence = read({"falls.jsonl": fell("rope", 3, run="b", seed=2), "runs.csv": listed})
+    assert {(run.name, run.pairing) for run in evidence.runs} == {(n, s) for n in "ab" for s in "12"}
+    assert by_variant(evidence) == {"rope": [0, 0, 0, 3]}

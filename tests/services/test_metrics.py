@@ -154,6 +154,15 @@ def test_an_export_has_every_point_and_reads_back_the_same(add, db, caller, proj
     np.testing.assert_array_equal(found["a", "twin (2)", "5"], [1.1e-13, -np.inf, np.nan])
 
 
+def test_an_export_keeps_the_names_that_cross_seeds(add, db, caller, project, tmp_path):
+    runs = [(name, seed) for name in ("early", "late") for seed in "45"]
+    for name, seed in runs:
+        add("a", [1.0, 2.0], name=name, parameters={"seed": seed})
+    rows = export.rows(db, caller, project_id=project, selection=Selection("depth"))
+    (tmp_path / "depth.csv").write_text("".join(csv_pieces(export.COLUMNS, rows)), newline="")
+    assert [(run.name, run.seed) for run in read_files([tmp_path / "depth.csv"])] == runs
+
+
 def test_a_heatmap_pools_the_runs_of_each_pair_of_values(add, heatmap, db, caller, project):
     for speed, sight, luck, end in [(10, "far", 0, 8), (9, "far", 0, 2), (9, "far", 1, 4), (9, "near", 0, 1)]:
         add(

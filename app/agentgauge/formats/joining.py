@@ -58,7 +58,7 @@ class Joiner:
 
     def _origin(self, run: Run) -> str:
         own = _Half(run.origin, run.journal is not None, run.seed)
-        namesakes = self._halves[run.variant, run.scenario, run.task, run.name]
+        namesakes = self._halves[run.variant, run.scenario, run.task, run.name, run.occasion]
         namesakes.append(own)
         first = namesakes[0]
         same_seed = None in (first.seed, own.seed) or first.seed == own.seed

@@ -65,6 +65,12 @@ def joint_name(name: str) -> str:
     return _HALF.sub("", name)
 
 
+def own_name(file: InputFile) -> str:
+    """A short name that no other file has. Its label may be a folder, which several files lie in."""
+    stem = PurePosixPath(joint_name(file.name)).stem
+    return stem if file.label == stem else f"{file.label}/{stem}"
+
+
 def natural_order(name: str) -> list[tuple[str, int]]:
     """A sort key by which `night-9` comes before `night-10`."""
     return [

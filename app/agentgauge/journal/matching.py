@@ -4,7 +4,7 @@ A game writes an event only when something happens, so a run in which nothing di
 known only from its measurements. It counts 0, but only where its events cannot be lying somewhere else.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
@@ -43,9 +43,9 @@ _LIKENESSES: tuple[Callable[[Unit], tuple[str | None, ...]], ...] = (
     lambda unit: (unit.pairing, unit.scenario, unit.task),
     lambda unit: (unit.name, unit.scenario, unit.task),
     lambda unit: (unit.pairing, unit.scenario),
-    lambda unit: (unit.name, unit.scenario),
+    lambda unit: (_trial(unit), unit.scenario),
     lambda unit: (unit.pairing,),
-    lambda unit: (unit.name,),
+    lambda unit: (_trial(unit),),
 )
 
 
@@ -106,17 +106,22 @@ def eventless(arrivals: Sequence[Arrival], halves: Mapping[str, Arrival], measur
     return _once_each([*plain, *_like(others, logging, measured)], logging)
 
 
+def _trial(unit: Unit) -> str:
+    """A trial's name begins with its task, which its journal need not know."""
+    return unit.name.removeprefix(f"{unit.task}, ") if unit.task else unit.name
+
+
 def _is_journal_half(run: Arrival) -> bool:
     could_log = run.has_journal or (run.batch == LIVE and run.unit.state == "finished")
     return could_log and not run.has_measurements
 
 
 def _other_half(journal: Arrival, alike: Iterable[Arrival], taken: Mapping[str, Arrival]) -> Arrival | None:
-    """The first that is free, unless the journal could as well be that of another scenario or task."""
+    """The first that is free, unless the journal could as well be that of another scenario, task or seed."""
     found = place = None
     for run in alike:
         if _could_be(journal.unit, run.unit) and not journal.batch == run.batch == LIVE:
-            if place not in (None, place := (run.unit.scenario, run.unit.task)):
+            if place not in (None, place := (run.unit.scenario, run.unit.task, run.unit.pairing)):
                 return None
             found = found or (None if run.unit.key in taken else run)
     return found
@@ -134,7 +139,7 @@ def _without_strays(
     owned = {run.unit.variant for run in logging if run.has_measurements}
     placed = {half.source for half in halves.values()}
     strays = [run for run in logging if not (run.has_measurements or run.left_out)]
-    named = {(run.unit.variant, run.unit.pairing or run.unit.name, run.unit.scenario) for run in strays}
+    named = {(run.unit.variant, run.unit.pairing or _trial(run.unit), run.unit.scenario) for run in strays}
     ownerless = [run for run in strays if run.unit.variant not in owned]
     unplaced = {(run.unit.variant, bool(run.unit.pairing)) for run in ownerless if run.source not in placed}
     # A journal's variant that no table lists may be a listed one under another name.
@@ -143,7 +148,7 @@ def _without_strays(
     unlisted = [run for run in ownerless if run.unit.variant not in listed]
     batches, spellings = {run.batch for run in unlisted}, {plain_name(run.unit.variant) for run in unlisted}
     for run in quiet:
-        variant, seed, name = run.unit.variant, run.unit.pairing, run.unit.name
+        variant, seed, name = run.unit.variant, run.unit.pairing, _trial(run.unit)
         is_doubtful = (
             any((variant, own, place) in named for own in (seed, name) for place in (None, run.unit.scenario))
             or (variant, False) in unplaced
@@ -169,18 +174,22 @@ def _like(runs: Sequence[Arrival], logging: Sequence[Arrival], measured: Measure
     ]
 
 
-def _once_each(runs: Iterable[Arrival], logging: Sequence[Arrival]) -> list[str]:
+def _once_each(runs: Sequence[Arrival], logging: Sequence[Arrival]) -> list[str]:
     """A second table that lists a seed again adds no run, unless it came with a journal of its own."""
-    first = {_attempt(run.unit): run.source for run in logging}
+    seeded = {(run.unit.variant, run.unit.name, run.unit.pairing) for run in (*runs, *logging)}
+    seeds = Counter((variant, name) for variant, name, _ in seeded)
+
+    def attempt(unit: Unit) -> tuple[str | None, ...]:
+        """Where names recur across seeds, each name has a run of its own with the same seed."""
+        name = unit.name if seeds[unit.variant, unit.name] > 1 else None
+        return unit.variant, unit.scenario, unit.task, unit.pairing, name
+
+    first = {attempt(run.unit): run.source for run in logging}
     with_journals = {run.source for run in logging if run.has_journal}
     return [
         run.unit.key
         for run in runs
-        if first.setdefault(_attempt(run.unit), run.source) == run.source
+        if first.setdefault(attempt(run.unit), run.source) == run.source
         or run.unit.pairing is None
         or run.source in with_journals
     ]
-
-
-def _attempt(unit: Unit) -> tuple[str | None, ...]:
-    return unit.variant, unit.scenario, unit.task, unit.pairing

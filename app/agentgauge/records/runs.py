@@ -20,9 +20,10 @@ class Run:
     """One execution of a variant, or a part of one.
 
     A large file yields a run in successive parts, which share an `identity`. `origin` is the file's
-    name, because a run's name is unique only within its file, variant, scenario and task. `seed` is
-    set only where the source calls it a seed: it is what pairs runs across variants. `duration` is the
-    run's length in seconds, where the source states it.
+    name, because a run's name is unique only within its file, variant, scenario and task. Even there,
+    runs of one origin share a name, as a trained policy's evaluations do, and `occasion` tells them apart.
+    `seed` is set only where the source calls it a seed: it is what pairs runs across variants. `duration`
+    is the run's length in seconds, where the source states it.
     """
 
     variant: str
@@ -36,10 +37,11 @@ class Run:
     origin: str = ""
     task: str | None = None
     duration: float | None = None
+    occasion: str = ""
 
     @property
-    def identity(self) -> tuple[str, str, str | None, str | None, str]:
-        return (self.origin, self.variant, self.scenario, self.task, self.name)
+    def identity(self) -> tuple[str, str, str | None, str | None, str, str]:
+        return (self.origin, self.variant, self.scenario, self.task, self.occasion, self.name)
 
 
 def plain_name(name: str) -> str:

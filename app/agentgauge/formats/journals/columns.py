@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 
 from agentgauge.formats.base import EVENT_ROLES, InputFile, Role, find_column
 from agentgauge.formats.journals.fields import Fields, as_text, clean, layout_of
+from agentgauge.formats.naming import chosen_seed, name_and_occasion, seed_kind
+from agentgauge.formats.paths import own_name
 from agentgauge.formats.tables.header import USUAL_NAMES
 from agentgauge.formats.tables.layout import check_single, chosen_roles
 from agentgauge.journal.lengths import seconds_in
-from agentgauge.records.runs import Run, is_seed, seed_of, variant_name
+from agentgauge.records.runs import Run, variant_name
 
 _RENAMED: dict[Role, str] = {
     "agent": "agent",
@@ -41,7 +43,10 @@ class Columns:
             if role not in roles.values() and (column := find_column(free, *USUAL_NAMES[role])) is not None:
                 roles[free[column]] = role
         roles |= _as_in_tables(file, [key for key in keys if key not in roles], roles.values())
-        roles |= {key: "parameter" for key in keys if is_seed(key) and key not in roles}
+        seeds = [key for key in keys if seed_kind(key) is not None and key not in roles]
+        roles |= dict.fromkeys(seeds, "parameter")
+        if "run" not in roles.values() and (seed := chosen_seed(seeds, (), has_tasks=False)):
+            roles[seed] = "run"
         taken = (*_PLACING, *_RENAMED, "parameter", "ignore")
         changed = {key: _RENAMED.get(role) for key, role in roles.items() if role in taken}
         others = layout_of(tuple(key for key in keys if key not in changed)).others
@@ -66,14 +71,18 @@ class Columns:
             {key: cell for key, cell in cells.items() if self.roles[key] == role}
             for role in (*_PLACING, "parameter")
         )
+        seeds = [key for key in run | parameters if seed_kind(key) is not None]
+        seed = chosen_seed(seeds, list(run), bool(task))
+        name, occasion = name_and_occasion(run, seed, ", ".join(task.values()))
         return Run(
             variant=(variant_name(variant) if len(variant) > 1 else "".join(variant.values())) or file.label,
-            name=", ".join(run.values()) or file.label,
+            name=name or (own_name(file) if scenario or task else file.label),
             parameters=(variant if len(variant) > 1 else {}) | parameters,
             # A column with one gap comes out of pandas as 1.0, 2.0, and must still match 1, 2.
-            seed=seed.removesuffix(".0") if (seed := seed_of(run | parameters)) else None,
+            seed=cells[seed].removesuffix(".0") if seed else None,
             scenario=", ".join(scenario.values()) or None,
             task=", ".join(task.values()) or None,
+            occasion=occasion,
         )
 
     def shown(self, keys: Sequence[str]) -> dict[str, Role]:

@@ -10,6 +10,8 @@ import numpy as np
 
 from agentgauge.formats.base import InputFile, Role
 from agentgauge.formats.cells import MISSING
+from agentgauge.formats.naming import name_and_occasion
+from agentgauge.formats.paths import own_name
 from agentgauge.formats.points import Dictionary, Points
 from agentgauge.formats.tables.layout import Layout, setting
 from agentgauge.formats.tables.rows import Block
@@ -30,12 +32,14 @@ class _Place(NamedTuple):
 class Grouping:
     """Registers each new run with `points`. A parameter that changes within a run is dropped.
 
-    Runs of a variant that share a name are one piece of evidence, so only the file's own names ever repeat.
+    Without a run column, a file that has each variant once in each scenario or task is one run of it, so
+    all those share the file's name. Rows that repeat a place are numbered, and share no name.
     """
 
-    def __init__(self, file: InputFile, layout: Layout, points: Points) -> None:
+    def __init__(self, file: InputFile, layout: Layout, points: Points, *, has_repeats: bool) -> None:
         self._file, self._layout, self._points = file, layout, points
-        self._codes: dict[tuple[_Place, str | int], int] = {}
+        self._has_repeats, self._own_name = has_repeats, own_name(file)
+        self._codes: dict[tuple[_Place, tuple[str, ...] | int], int] = {}
         self._parameters = list(layout.all("parameter"))
         self._repeats: Counter[tuple[_Place, str]] = Counter()
         self._numbered: Counter[str] = Counter()
@@ -71,12 +75,14 @@ class Grouping:
             )
 
     def _named_run(self, block: Block, row: int) -> int:
-        place = self._place(block, row)
-        name = ", ".join(self._required(block, row, index, "run") for index in self._layout.all("run"))
-        name = name or ", ".join(filter(None, (self._file.label, place.scenario, place.task)))
-        if (place, name) not in self._codes:
-            self._codes[place, name] = self._new_run(block, row, place, name)
-        return self._codes[place, name]
+        layout, place = self._layout, self._place(block, row)
+        cells = {layout.header[i]: self._required(block, row, i, "run") for i in layout.all("run")}
+        if (key := (place, tuple(cells.values()))) not in self._codes:
+            seed = None if layout.seed is None else layout.header[layout.seed]
+            name, occasion = name_and_occasion(cells, seed, place.task)
+            name = name or (self._own_name if place.scenario or place.task else self._file.label)
+            self._codes[key] = self._new_run(block, row, place, name, occasion)
+        return self._codes[key]
 
     def _next_repeat(self, block: Block, row: int) -> int:
         place = self._place(block, row)
@@ -84,8 +90,11 @@ class Grouping:
         self._repeats[counted] += 1
         if (key := (place, self._repeats[counted])) not in self._codes:
             self._numbered[place.variant] += 1
-            # Another file may hold the variant's other scenarios, and it also counts from 1.
-            name = f"{self._file.label} " * bool(place.scenario) + str(self._numbered[place.variant])
+            name = str(self._numbered[place.variant])
+            if place.scenario or place.task:
+                # Another file may hold the variant's other scenarios or tasks, and it also counts from 1.
+                is_repeat = self._has_repeats or self._repeats[counted] > 1
+                name = f"{self._own_name} {name}" if is_repeat else self._own_name
             self._codes[key] = self._new_run(block, row, place, name)
         return self._codes[key]
 
@@ -101,7 +110,7 @@ class Grouping:
         cells = ((index, block.columns[index][row]) for index in columns)
         return ", ".join(cell if index in self._as_typed else _whole(cell) for index, cell in cells if cell)
 
-    def _new_run(self, block: Block, row: int, place: _Place, name: str) -> int:
+    def _new_run(self, block: Block, row: int, place: _Place, name: str, occasion: str = "") -> int:
         layout = self._layout
         seed = self._cell(block, row, layout.seed)
         # One column that simply names the variant is no parameter.
@@ -116,6 +125,7 @@ class Grouping:
             seed=_whole(seed) if seed not in ("", "None") else None,
             scenario=place.scenario or None,
             task=place.task or None,
+            occasion=occasion,
         )
         return self._points.new_run(run)
 

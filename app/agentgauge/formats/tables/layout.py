@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from agentgauge.formats.base import EVENT_ROLES, InputFile, Role, find_column
+from agentgauge.formats.naming import chosen_seed, seed_kind
 from agentgauge.formats.tables.header import USUAL_NAMES
 from agentgauge.formats.tables.rows import Table
 from agentgauge.records.runs import is_seed, variant_name
@@ -24,7 +25,8 @@ class Layout:
     the whole system that repeat on each agent's row. `by_parameters` names a variant `q=0.5` even
     where one column tells variants apart. `episodes` says that each row is one. `time_orders` is false
     where a metric named `time` is how long each row took. In a `plain` table, rows that share their place in
-    a run may be repeated measurements; in a trainer's log, the later is a correction.
+    a run may be repeated measurements; in a trainer's log, the later is a correction. `seeds` are the
+    columns that may hold the seed, where the rows have settled that.
     """
 
     header: Sequence[str]
@@ -35,6 +37,7 @@ class Layout:
     episodes: bool = False
     time_orders: bool = True
     plain: bool = False
+    seeds: Sequence[int] | None = None
 
     def all(self, role: Role) -> list[int]:
         return self._columns.get(role, [])
@@ -45,7 +48,14 @@ class Layout:
     @cached_property
     def seed(self) -> int | None:
         named = (*self.all("run"), *self.all("parameter"))
-        return next((index for index in named if is_seed(self.header[index])), None)
+        seeds = {
+            self.header[index]: index
+            for index in named
+            if (is_seed(self.header[index]) if self.seeds is None else index in self.seeds)
+        }
+        run_columns = [self.header[index] for index in self.all("run")]
+        chosen = chosen_seed(list(seeds), run_columns, bool(self.all("task")))
+        return None if chosen is None else seeds[chosen]
 
     @cached_property
     def by_row(self) -> bool:
@@ -149,4 +159,4 @@ def is_index(name: str) -> bool:
 def _spare_role(name: str, long: bool) -> Role:
     if is_index(name):
         return "ignore"
-    return "parameter" if long or is_seed(name) else "metric"
+    return "parameter" if long or seed_kind(name) is not None else "metric"

@@ -47,6 +47,7 @@ class _Findings:
     metrics: dict[str, Metric] = field(default_factory=dict)
     steps: Kind = field(default_factory=Kind)
     averaging: dict[str, Averaging] = field(default_factory=dict)
+    has_repeats: bool = True
 
 
 def read_measurements(file: InputFile, table: Table, layout: Layout) -> Iterator[Run]:
@@ -54,7 +55,7 @@ def read_measurements(file: InputFile, table: Table, layout: Layout) -> Iterator
     table = replace(table, blocks=partial(_blocks, file, table, layout))
     findings = _survey(file, table, layout)
     points = Points(file, findings.averaging)
-    grouping = Grouping(file, layout, points)
+    grouping = Grouping(file, layout, points, has_repeats=findings.has_repeats)
     for block in table.blocks():
         runs = grouping.runs_of(block)
         _gather(file, block, layout, findings, runs, points)
@@ -94,6 +95,7 @@ def _survey(file: InputFile, table: Table, layout: Layout) -> _Findings:
     marks = {mark for survey in (steps, *surveys.values()) if not survey.word for mark in survey.marks}
     findings = _Findings(steps=_kind_of_steps(file, table, steps, marks))
     averaged = repeats is not None and repeats.settle(file, table)
+    findings.has_repeats = repeats is None or repeats.found
     for name, survey in surveys.items():
         kind = findings.kinds[name] = survey.kind(file, table.separator, marks)
         findings.metrics[name] = Metric(name, kind.type, units.get(name), misfit=kind.misfit)

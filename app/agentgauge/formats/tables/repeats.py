@@ -26,7 +26,7 @@ _LIKELY: dict[Role, str] = {
 
 
 class Repeats:
-    """Add each block of a table, and then `settle`."""
+    """Add each block of a table, and then `settle`. After that, `found` says whether any rows share their place."""
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
@@ -36,6 +36,7 @@ class Repeats:
         self._hashes: list[Ints] = []
         self._rows = 0
         self._stepless = True
+        self.found = True
 
     def add(self, block: Block) -> None:
         if self._rows < MOST_CELLS:
@@ -48,15 +49,16 @@ class Repeats:
         """Whether rows that share their place in a run are averaged. If so, a warning says which they are."""
         layout, held, self._hashes = self._layout, self._hashes, []
         # MLflow's exports have step 0 where none was given, and their times order them.
-        if (layout.by_row and not layout.all("task")) or (
-            self._stepless and layout.all("step") and layout.all("time")
-        ):
+        if self._stepless and layout.all("step") and layout.all("time"):
             return False
         ordered = np.concatenate(held)
         del held
         ordered.sort()
         again = ordered[1:][ordered[1:] == ordered[:-1]]
-        if not len(again):
+        self.found = bool(len(again))
+        if layout.by_row and not layout.all("task"):
+            return False
+        if not self.found:
             return not layout.all("step") and self._rows >= MOST_CELLS
         repeated, extra = np.unique(again, return_counts=True)
         sample = self._sample(table, repeated, extra + 1)

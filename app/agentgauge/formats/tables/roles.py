@@ -7,13 +7,14 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 
 from agentgauge.formats.base import InputFile, Role
+from agentgauge.formats.naming import EVALUATION, TRAINING, seed_kind
 from agentgauge.formats.tables.footer import without_footer
 from agentgauge.formats.tables.header import TASK_NAMES, USUAL_NAMES
 from agentgauge.formats.tables.keys import Keys
 from agentgauge.formats.tables.layout import Layout
 from agentgauge.formats.tables.rows import Table
 from agentgauge.formats.tables.states import STATE_NAMES, are_states, state_of
-from agentgauge.records.runs import is_seed, plain_name
+from agentgauge.records.runs import plain_name
 
 _PLACES = "level map arena env environment game scene world track course mission maze layout terrain scenario"
 _PLACE_NAMES = tuple(f"{place}{suffix}" for place in _PLACES.split() for suffix in ("", " id", " name"))
@@ -40,7 +41,7 @@ def settled_layout(file: InputFile, table: Table, chosen: Mapping[int, Role], su
     """The table takes a pass of its own only if one of its columns is in doubt."""
     roles = _Roles(table, chosen, suggest(chosen))
     ordinal = {*roles.spare("time", "episode"), *roles.found("step", "steps")}
-    doubtful = {*roles.spare(*_DOUBTFUL), *roles.seeds(), *ordinal}
+    doubtful = {*roles.spare(*_DOUBTFUL), *roles.spare_seeds(), *ordinal}
     doubtful.update([] if roles.having("run") else roles.spare(*_OCCASION_NAMES))
     if doubtful:
         # Any of these may become the step, if `steps` turns out to be a result.
@@ -56,6 +57,7 @@ def settled_layout(file: InputFile, table: Table, chosen: Mapping[int, Role], su
         episodes=roles.episodes or by_episode,
         time_orders=roles.time_orders,
         plain=True,
+        seeds=roles.seeds("run", "parameter"),
     )
 
 
@@ -66,6 +68,7 @@ class _Roles:
         self.header, self.chosen, self.roles = table.header, chosen, roles
         self.episodes = False
         self.time_orders = True
+        self.fixed_seeds: list[int] = []
 
     def having(self, *roles: Role) -> list[int]:
         return [column for column, role in enumerate(self.roles) if role in roles]
@@ -78,8 +81,13 @@ class _Roles:
         """The columns of these names that have this role, though the user did not say so."""
         return self._named(self.having(role), names)
 
-    def seeds(self) -> list[int]:
-        return [c for c in self.having("parameter") if c not in self.chosen and is_seed(self.header[c])]
+    def seeds(self, *roles: Role) -> list[int]:
+        """The seeds among the columns of these roles, a training's first."""
+        kinds = {c: seed_kind(self.header[c]) for c in self.having(*roles) if c not in self.fixed_seeds}
+        return [c for _, c in sorted((kind, c) for c, kind in kinds.items() if kind is not None)]
+
+    def spare_seeds(self) -> list[int]:
+        return [column for column in self.seeds("parameter") if column not in self.chosen]
 
     def give(self, role: Role, *columns: int) -> None:
         """Some column must be left to measure."""
@@ -100,6 +108,7 @@ class _Settling:
     def settle(self, suggest: Suggest) -> None:
         if self._keys.rows:
             self._steps_taken(suggest)
+            self._seeds()
             self._named_places()
             self._tasks()
             self._ids()
@@ -130,6 +139,17 @@ class _Settling:
                 roles.roles = suggest(
                     {**roles.chosen, steps: "parameter" if roles.having("value") else "metric"}
                 )
+
+    def _seeds(self) -> None:
+        """A seed is the run where no column names one. An evaluation seed that all runs share is only a setting."""
+        roles, keys, variant = self._roles, self._keys, self._roles.having("variant")
+        fixed = [seed for seed in roles.spare_seeds() if not keys.varies(seed, variant)]
+        roles.fixed_seeds = [seed for seed in fixed if seed_kind(roles.header[seed]) == EVALUATION]
+        if not roles.having("run"):
+            roles.give("run", *roles.spare_seeds()[:1])
+        elif roles.having("run") == roles.seeds("run"):
+            # This file holds one training, and the others may lie in files beside it.
+            roles.give("run", *(seed for seed in fixed if seed_kind(roles.header[seed]) == TRAINING))
 
     def _named_places(self) -> None:
         roles = self._roles
@@ -237,7 +257,7 @@ class _Settling:
     def _occasions(self) -> None:
         """With no column for the run, the rows of one session or the like are no evidence apart from each other."""
         roles, keys = self._roles, self._keys
-        for column in [] if roles.having("run", "task") or roles.seeds() else roles.spare(*_OCCASION_NAMES):
+        for column in [] if roles.having("run", "task") else roles.spare(*_OCCASION_NAMES):
             around = roles.having("variant", "scenario")
             # A `match` of two values says whether an answer matched.
             is_flag = plain_name(roles.header[column]) == "match" and keys.count(column) < 3
@@ -250,9 +270,9 @@ class _Settling:
                 return
 
     def _runs(self) -> None:
-        """A seed or a trial joins the run's name where that alone does not tell runs apart."""
+        """A seed or a trial is a run column too, where the others do not tell runs apart."""
         roles, keys = self._roles, self._keys
-        for seed in roles.seeds() if roles.having("run", "step", "agent") else ():
+        for seed in roles.spare_seeds() if roles.having("run", "step", "agent") else ():
             variant, run = roles.having("variant"), roles.having("run")
             # Seeds that each belong to one of several runs are that run's episodes, and no evidence apart from it.
             nested = keys.count(*variant, *run) > keys.count(*variant) and not any(
@@ -260,12 +280,9 @@ class _Settling:
             )
             if keys.varies(seed, self._key()) and not nested:
                 roles.give("run", seed)
-        for trial in roles.spare(*_TRIAL_NAMES) if self._is_seeded() or roles.having("task") else ():
+        for trial in roles.spare(*_TRIAL_NAMES) if roles.seeds("run") or roles.having("task") else ():
             if keys.tells_apart([trial], self._key()):
                 roles.give("run", trial)
-
-    def _is_seeded(self) -> bool:
-        return any(is_seed(self._roles.header[column]) for column in self._roles.having("run"))
 
     def _episodes(self) -> None:
         """Beside a step, each row may be an episode; or the steps start afresh in each, which is then a run."""
@@ -274,7 +291,7 @@ class _Settling:
             shares_steps = keys.varies(episode, self._key())
             if keys.count(*run, episode) == keys.rows:
                 roles.episodes = not shares_steps
-            elif shares_steps and self._is_seeded() and not keys.moves(episode, run)[1]:
+            elif shares_steps and roles.seeds("run") and not keys.moves(episode, run)[1]:
                 runs = keys.count(*self._key("step", "agent", "name"), episode)
                 if runs <= self._most_runs:
                     roles.give("run", episode)

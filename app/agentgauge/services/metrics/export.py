@@ -1,5 +1,6 @@
 """Every point of a metric, as a long table that can be imported again."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 
@@ -31,12 +32,14 @@ def rows(
 
 
 def _rows(db: Database, chosen: Sequence[Chosen]) -> Iterator[Sequence[object]]:
-    named: set[tuple[str, str]] = set()
+    named: set[tuple[str | None, ...]] = set()
+    seeds = Counter(run[:2] for run in {(c.unit.variant, c.unit.pairing, c.unit.name) for c in chosen})
     for each in chosen:
         unit = each.unit
-        # Two runs may have one name, and would be read back as one run.
-        name = f"{unit.name} ({unit.key})" if (unit.variant, unit.name) in named else unit.name
-        named.add((unit.variant, name))
+        # Two runs of one name would be read back as one, but for their scenario or a seed that crosses names.
+        place = (unit.variant, unit.scenario, unit.pairing if seeds[unit.variant, unit.pairing] > 1 else None)
+        name = f"{unit.name} ({unit.key})" if (*place, unit.name) in named else unit.name
+        named.add((*place, name))
         labels = (unit.variant, name, unit.pairing, unit.scenario, each.metric.name, each.metric.unit)
         with db.read() as session:
             loaded = [in_order(series) for _, series in stored_series.load(session, [each.series_id])]
