@@ -333,3 +333,21 @@ def test_the_order_of_the_rows_changes_nothing(read_saved):
 
     assert len(by_run(rows)) == 36
     assert by_run(np.random.default_rng(3).permutation(rows)) == by_run(rows)
+
+
+@pytest.mark.parametrize("header", ["build,run,difficulty,x", "build,y,stage,x"])
+def test_a_difficulty_that_differs_between_a_variants_runs_is_the_scenario(read_saved, header):
+    rows = [("P", 1, "easy", 9), ("P", 2, "hard", 1), ("P", 3, "hard", 2), ("Q", 4, "easy", 8)]
+    assert places(read_saved(table(header, *rows)), "scenario") == ["easy", "hard"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "task,difficulty,x\nsort,easy,1\nfold,hard,2\n",
+        "seed,step,difficulty,x\n0,1,easy,1\n0,2,hard,2\n1,1,easy,3\n1,2,easy,4\n",
+        "build,seed,difficulty,x\nP,0,easy,1\nP,1,easy,2\n",
+    ],
+)
+def test_the_difficulty_of_a_task_or_a_curriculum_is_no_scenario(read_saved, text):
+    assert places(read_saved(text), "scenario") == [None]

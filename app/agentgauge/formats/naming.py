@@ -12,7 +12,7 @@ from agentgauge.records.runs import is_seed, plain_name
 
 TRAINING, PLAIN, EVALUATION = range(3)
 
-_NUMBERED = "(id|no|num|number|index|idx)?"
+_NUMBERED = "(id|no|num|number|index|idx|#)?"
 _SEEDS = {
     TRAINING: re.compile(f"(train|training|model|policy|agent|init|network|run)seed{_NUMBERED}"),
     PLAIN: re.compile(f"(random|rng|global|master|base|exp|experiment)?seed{_NUMBERED}|randomstate"),
@@ -20,7 +20,9 @@ _SEEDS = {
         f"(eval|evaluation|test|env|environment|episode|game|map|level|world|sim|simulation)seed{_NUMBERED}"
     ),
 }
-_REPEATS = re.compile(f"(trial|replicate|attempt|repeat|repetition|rep|epoch|episode|match|game){_NUMBERED}")
+_REPEATS = re.compile(
+    f"(trial|replicate|attempt|repeat|repetition|rep|epoch|episode|match|game|battle){_NUMBERED}"
+)
 
 
 @lru_cache(maxsize=4096)

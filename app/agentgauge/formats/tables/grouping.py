@@ -136,7 +136,7 @@ class Grouping:
         runs, cells = self._points.runs, block.columns[column]
         for row, code in zip(rows.tolist(), codes.tolist(), strict=True):
             if cells[row] not in MISSING:
-                state = state_of(cells[row]) or "finished"
+                state = state_of(cells[row], outcomes=self._layout.outcomes) or "finished"
                 if code not in self._stated or state == "crashed" or runs[code].state == "running":
                     runs[code] = replace(runs[code], state=state)
                 self._stated.add(code)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 from agentgauge.formats.base import EVENT_ROLES, InputFile, Role, find_column
 from agentgauge.formats.naming import chosen_seed, seed_kind
@@ -11,6 +12,11 @@ from agentgauge.formats.tables.header import USUAL_NAMES
 from agentgauge.formats.tables.rows import Table
 from agentgauge.records.runs import is_seed, variant_name
 from agentgauge.wording import listing, quoted
+
+# What times mean for a run's rows where there are no steps. A "clock" orders them. So does the time "elapsed",
+# which also stands in for their steps. Independent "matches" all count, whenever they were played. With "none",
+# a metric named `time` is how long each row took.
+Order = Literal["clock", "elapsed", "matches", "none"]
 
 _SINGLE: tuple[Role, ...] = ("step", "time", "agent", "state", "name", "value", "unit")
 _DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,}))([eE][-+]?\d+)?")
@@ -23,8 +29,8 @@ class Layout:
 
     `renamed` gives a column's metric and agent where they are not just its name. `shared` are columns of
     the whole system that repeat on each agent's row. `by_parameters` names a variant `q=0.5` even
-    where one column tells variants apart. `episodes` says that each row is one. `time_orders` is false
-    where a metric named `time` is how long each row took. In a `plain` table, rows that share their place in
+    where one column tells variants apart. `episodes` says that each row is one. With `outcomes`, the state
+    column's `failed` is a result, and no crash. In a `plain` table, rows that share their place in
     a run may be repeated measurements; in a trainer's log, the later is a correction. `seeds` are the
     columns that may hold the seed, where the rows have settled that.
     """
@@ -35,7 +41,8 @@ class Layout:
     shared: frozenset[int] = frozenset()
     by_parameters: bool = False
     episodes: bool = False
-    time_orders: bool = True
+    order: Order = "clock"
+    outcomes: bool = False
     plain: bool = False
     seeds: Sequence[int] | None = None
 
@@ -65,7 +72,7 @@ class Layout:
     @cached_property
     def clock(self) -> int | None:
         """The column of times. Without steps, a metric named `time` also puts a run's rows in order."""
-        if self.all("time") or self.all("step") or not self.time_orders:
+        if self.all("time") or self.all("step") or self.order == "none":
             return self.one("time")
         found = find_column([self.header[index] for index in self.all("metric")], "time")
         return None if found is None else self.all("metric")[found]

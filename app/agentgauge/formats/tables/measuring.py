@@ -12,6 +12,7 @@ from agentgauge.errors import BadInput
 from agentgauge.formats.base import InputFile, NothingToRead
 from agentgauge.formats.cells import MISSING, Mark, parse_number
 from agentgauge.formats.points import Dictionary, Points
+from agentgauge.formats.tables.divergence import Divergences
 from agentgauge.formats.tables.footer import without_footer
 from agentgauge.formats.tables.grouping import Grouping
 from agentgauge.formats.tables.layout import Layout, check
@@ -48,6 +49,7 @@ class _Findings:
     steps: Kind = field(default_factory=Kind)
     averaging: dict[str, Averaging] = field(default_factory=dict)
     has_repeats: bool = True
+    may_diverge: dict[str, Metric] = field(default_factory=dict)
 
 
 def read_measurements(file: InputFile, table: Table, layout: Layout) -> Iterator[Run]:
@@ -56,12 +58,17 @@ def read_measurements(file: InputFile, table: Table, layout: Layout) -> Iterator
     findings = _survey(file, table, layout)
     points = Points(file, findings.averaging)
     grouping = Grouping(file, layout, points, has_repeats=findings.has_repeats)
+    divergences = Divergences(findings.may_diverge, points)
     for block in table.blocks():
         runs = grouping.runs_of(block)
-        _gather(file, block, layout, findings, runs, points)
+        _gather(file, block, layout, findings, runs, points, divergences)
         if points.full:
             yield from points.parts()
     grouping.finish()
+    has_steps = bool(layout.all("step"))
+    divergences.mark(
+        file, findings.metrics, steps=has_steps or layout.order == "elapsed", times=not has_steps
+    )
     yield from points.parts()
 
 
@@ -99,10 +106,14 @@ def _survey(file: InputFile, table: Table, layout: Layout) -> _Findings:
     for name, survey in surveys.items():
         kind = findings.kinds[name] = survey.kind(file, table.separator, marks)
         findings.metrics[name] = Metric(name, kind.type, units.get(name), misfit=kind.misfit)
-        if survey.is_rate and kind.type != "category":
+        if layout.order == "matches" or survey.is_rate or (layout.episodes and kind.type == "category"):
             findings.averaging[name] = "all"
         elif averaged:
             findings.averaging[name] = "ties"
+        # An agent's values may end because it has died, and a rate's last episode is like any other.
+        is_curve = layout.plain and not layout.all("agent") and findings.averaging.get(name) != "all"
+        if is_curve and survey.has_blanks and kind.type == "number":
+            findings.may_diverge[name] = findings.metrics[name]
     return findings
 
 
@@ -160,10 +171,17 @@ def _metric_cells(file: InputFile, block: Block, layout: Layout) -> Iterator[_Ce
 
 
 def _gather(
-    file: InputFile, block: Block, layout: Layout, findings: _Findings, runs: Codes, points: Points
+    file: InputFile,
+    block: Block,
+    layout: Layout,
+    findings: _Findings,
+    runs: Codes,
+    points: Points,
+    divergences: Divergences,
 ) -> None:
     steps = _steps(file, block, layout, findings.steps)
     times = _times(block, layout)
+    places = None if layout.by_row else times if steps is None else steps
     agent = layout.one("agent")
     agents = None if agent is None else points.agent_codes(block.columns[agent])
     once = _first_of_each_step(runs, steps) if layout.shared else None
@@ -174,11 +192,16 @@ def _gather(
         elif found.agent is not None:
             who = points.agent_codes([found.agent] * len(block))
         values, filled = _values(cells, findings.kinds[found.metric], points)
+        if places is not None and divergences.watches(found.metric):
+            own = slice(None) if rows is None else rows
+            divergences.add(found.metric, runs[own], places[own], filled)
         if filled is not None:
             rows = np.flatnonzero(filled) if rows is None else rows[filled]
         own_runs = runs if rows is None else runs[rows]
         metric = findings.metrics[found.metric]
-        points.add(metric, own_runs, values, _at(steps, rows), _at(times, rows), _at(who, rows))
+        # The time itself gets no steps: cut at a time that all runs reached, it would be the same in all.
+        axis = times if layout.order == "elapsed" and found.column != layout.clock else steps
+        points.add(metric, own_runs, values, _at(axis, rows), _at(times, rows), _at(who, rows))
 
 
 def _at(column: A | None, rows: Ints | None) -> A | None:

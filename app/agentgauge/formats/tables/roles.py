@@ -5,20 +5,23 @@ A `level` may be the level that was played or the one that was reached, and `ste
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 
 from agentgauge.formats.base import InputFile, Role
 from agentgauge.formats.naming import EVALUATION, TRAINING, seed_kind
+from agentgauge.formats.tables.assignment import Roles
 from agentgauge.formats.tables.footer import without_footer
 from agentgauge.formats.tables.header import TASK_NAMES, USUAL_NAMES
 from agentgauge.formats.tables.keys import Keys
 from agentgauge.formats.tables.layout import Layout
-from agentgauge.formats.tables.rows import Table
-from agentgauge.formats.tables.states import STATE_NAMES, are_states, state_of
+from agentgauge.formats.tables.ordering import doubtful_order, find_step, settle_order
+from agentgauge.formats.tables.rows import Block, Table
+from agentgauge.formats.tables.states import STATE_NAMES, are_states, is_breakdown, repeats_a_result, state_of
 from agentgauge.records.runs import plain_name
 
 _PLACES = "level map arena env environment game scene world track course mission maze layout terrain scenario"
 _PLACE_NAMES = tuple(f"{place}{suffix}" for place in _PLACES.split() for suffix in ("", " id", " name"))
-# These have other meanings too, so they are scenarios only where they tell rows apart.
+# These have other meanings too, so they are scenarios only where they tell a variant's rows apart.
 _GROUP_NAMES = ("stage", "difficulty", "domain", "suite", "dataset", "benchmark")
 _TRIAL_NAMES = ("trial", "trial id", "replicate", "attempt", "repeat", "repetition", "rep")
 _OCCASIONS = "session match playtest playthrough replication repetition repeat rep fold batch job participant"
@@ -26,12 +29,11 @@ _OCCASION_NAMES = (
     *(f"{noun}{suffix}" for noun in _OCCASIONS.split() for suffix in ("", " id", " number", " no")),
     *("run name", "run number", "run no", "trial id", "trial number", "episode id", "user id", "uuid"),
 )
-_DOUBTFUL = (*_PLACE_NAMES, *_GROUP_NAMES, *TASK_NAMES, *_TRIAL_NAMES, *STATE_NAMES, "version", "id")
+_DIVIDING = (*_PLACE_NAMES, *_GROUP_NAMES, *TASK_NAMES, *_TRIAL_NAMES, "version", "id")
+_DOUBTFUL = (*_DIVIDING, *STATE_NAMES)
 _LOG_LEVELS = frozenset({"trace", "debug", "info", "notice", "warn", "warning", "error", "critical", "fatal"})
 _EPISODES = re.compile(r".*episode.*|ep|game|match")
-_KEYS: tuple[Role, ...] = ("variant", "scenario", "task", "run", "agent", "name", "step")
 _MOST_TRIALS = 20
-_EPOCH_SECONDS = 1e9
 
 # Gives the roles that the names suggest, beside those that are settled.
 Suggest = Callable[[Mapping[int, Role]], list[Role]]
@@ -39,96 +41,48 @@ Suggest = Callable[[Mapping[int, Role]], list[Role]]
 
 def settled_layout(file: InputFile, table: Table, chosen: Mapping[int, Role], suggest: Suggest) -> Layout:
     """The table takes a pass of its own only if one of its columns is in doubt."""
-    roles = _Roles(table, chosen, suggest(chosen))
-    ordinal = {*roles.spare("time", "episode"), *roles.found("step", "steps")}
+    roles = Roles(table, chosen, suggest(chosen))
+    ordinal = {*doubtful_order(roles), *roles.found("step", "steps")}
     doubtful = {*roles.spare(*_DOUBTFUL), *roles.spare_seeds(), *ordinal}
     doubtful.update([] if roles.having("run") else roles.spare(*_OCCASION_NAMES))
+    blocks = partial(without_footer, file, table, Layout(table.header, list(roles.roles)))
     if doubtful:
         # Any of these may become the step, if `steps` turns out to be a result.
         steps = {*roles.having("step"), *roles.spare(*USUAL_NAMES["step"])}
-        blocks = without_footer(file, table, Layout(table.header, roles.roles))
         ordinal |= steps if roles.spare(*TASK_NAMES) else set()
-        keys = Keys(blocks, {*roles.having(*_KEYS), *steps, *doubtful}, ordinal)
-        _Settling(roles, keys, file.limits.file_runs).settle(suggest)
-    by_episode = any(_EPISODES.fullmatch(plain_name(table.header[step])) for step in roles.having("step"))
-    return Layout(
-        table.header,
-        roles.roles,
-        episodes=roles.episodes or by_episode,
-        time_orders=roles.time_orders,
-        plain=True,
-        seeds=roles.seeds("run", "parameter"),
+        keys = Keys(blocks(), {*roles.key(), *steps, *doubtful}, ordinal)
+        _Settling(roles, keys, file.limits.file_runs).settle(suggest, blocks)
+    roles.episodes |= any(
+        _EPISODES.fullmatch(plain_name(table.header[step])) for step in roles.having("step")
     )
-
-
-class _Roles:
-    """The roles so far. A role that the user gave to any column goes to no other."""
-
-    def __init__(self, table: Table, chosen: Mapping[int, Role], roles: list[Role]) -> None:
-        self.header, self.chosen, self.roles = table.header, chosen, roles
-        self.episodes = False
-        self.time_orders = True
-        self.fixed_seeds: list[int] = []
-
-    def having(self, *roles: Role) -> list[int]:
-        return [column for column, role in enumerate(self.roles) if role in roles]
-
-    def spare(self, *names: str) -> list[int]:
-        """The columns of these names, in that order, that have no role of their own yet."""
-        return self._named([*self.having("metric"), *self.having("parameter")], names)
-
-    def found(self, role: Role, *names: str) -> list[int]:
-        """The columns of these names that have this role, though the user did not say so."""
-        return self._named(self.having(role), names)
-
-    def seeds(self, *roles: Role) -> list[int]:
-        """The seeds among the columns of these roles, a training's first."""
-        kinds = {c: seed_kind(self.header[c]) for c in self.having(*roles) if c not in self.fixed_seeds}
-        return [c for _, c in sorted((kind, c) for c, kind in kinds.items() if kind is not None)]
-
-    def spare_seeds(self) -> list[int]:
-        return [column for column in self.seeds("parameter") if column not in self.chosen]
-
-    def give(self, role: Role, *columns: int) -> None:
-        """Some column must be left to measure."""
-        measured = set(self.having("metric", "value")) - set(columns)
-        if measured and role not in set(self.chosen.values()) - {"metric", "parameter"}:
-            for column in columns:
-                self.roles[column] = role
-
-    def _named(self, columns: Iterable[int], names: Iterable[str]) -> list[int]:
-        known = {plain_name(self.header[column]): column for column in columns if column not in self.chosen}
-        return [known[name] for name in map(plain_name, names) if name in known]
+    return roles.layout()
 
 
 class _Settling:
-    def __init__(self, roles: _Roles, keys: Keys, most_runs: int) -> None:
+    def __init__(self, roles: Roles, keys: Keys, most_runs: int) -> None:
         self._roles, self._keys, self._most_runs = roles, keys, most_runs
 
-    def settle(self, suggest: Suggest) -> None:
+    def settle(self, suggest: Suggest, blocks: Callable[[], Iterable[Block]]) -> None:
         if self._keys.rows:
             self._steps_taken(suggest)
             self._seeds()
+            self._step()
             self._named_places()
             self._tasks()
             self._ids()
+            self._named_groups()
             self._version()
             self._occasions()
             self._numbered_places()
             self._runs()
-            self._episodes()
-            self._time_taken()
-            self._state()
-
-    def _key(self, *without: Role) -> list[int]:
-        """The columns that say where a row belongs."""
-        return self._roles.having(*(role for role in _KEYS if role not in without))
+            settle_order(self._roles, self._keys, self._most_runs)
+            self._state(blocks)
 
     def _steps_taken(self, suggest: Suggest) -> None:
         """`steps` is a result where each row is an attempt or an episode."""
-        roles, keys, run = self._roles, self._keys, self._key("step")
+        roles, keys, run = self._roles, self._keys, self._roles.key("step")
         tasks = roles.spare(*TASK_NAMES)
-        finer = [*run, *tasks, *roles.spare(*_PLACE_NAMES, *_GROUP_NAMES, *_TRIAL_NAMES, "id", "version")]
+        finer = [*run, *roles.spare(*_DIVIDING)]
         for steps in roles.found("step", "steps"):
             if tasks or roles.spare("episode"):
                 is_axis = keys.orders(steps, finer) or (not tasks and keys.orders(steps, run))
@@ -151,6 +105,20 @@ class _Settling:
             # This file holds one training, and the others may lie in files beside it.
             roles.give("run", *(seed for seed in fixed if seed_kind(roles.header[seed]) == TRAINING))
 
+    def _step(self) -> None:
+        roles = self._roles
+        occasions = [] if roles.having("run") else roles.spare(*_OCCASION_NAMES)
+        find_step(roles, self._keys, [*roles.spare(*_DIVIDING), *roles.spare_seeds(), *occasions])
+
+    def _named_groups(self) -> None:
+        """Without tasks, a `difficulty` or the like that differs between a variant's runs is their scenario."""
+        roles, keys = self._roles, self._keys
+        for group in [] if roles.having("task") else self._places(*_GROUP_NAMES, *_PLACE_NAMES):
+            in_course = roles.having("step", "agent") and keys.varies(group, roles.key("step", "agent"))
+            differs = keys.varies(group, roles.having("variant", "scenario"))
+            if keys.is_text(group) and differs and not (in_course or self._is_serial(group)):
+                roles.give("scenario", group)
+
     def _named_places(self) -> None:
         roles = self._roles
         beside_scenario = bool(roles.having("scenario"))
@@ -158,11 +126,13 @@ class _Settling:
             if self._is_serial(place):
                 if (
                     not roles.having("run")
-                    and self._keys.varies(place, self._key())
+                    and self._keys.varies(place, self._roles.key())
                     and roles.having("step", "agent")
                 ):
                     roles.give("run", place)
-            elif self._keys.is_text(place) and (not beside_scenario or self._keys.varies(place, self._key())):
+            elif self._keys.is_text(place) and (
+                not beside_scenario or self._keys.varies(place, self._roles.key())
+            ):
                 roles.give("scenario", place)
 
     def _places(self, *names: str) -> list[int]:
@@ -187,20 +157,22 @@ class _Settling:
         if not roles.having("run", "step", "agent", "task"):
             return
         for place in self._places(*_PLACE_NAMES, *_GROUP_NAMES):
-            named = keys.is_text(place) and keys.varies(place, self._key()) and not self._is_serial(place)
-            if named or keys.tells_apart([place], self._key()):
+            named = (
+                keys.is_text(place) and keys.varies(place, self._roles.key()) and not self._is_serial(place)
+            )
+            if named or keys.tells_apart([place], self._roles.key()):
                 roles.give("scenario", place)
         if len(rest := self._places(*_PLACE_NAMES, *_GROUP_NAMES)) > 1 and keys.tells_apart(
-            rest, self._key()
+            rest, self._roles.key()
         ):
             roles.give("scenario", *rest)
 
     def _tasks(self) -> None:
         roles, keys = self._roles, self._keys
         for task in roles.spare(*TASK_NAMES):
-            needed = keys.tells_apart([task], self._key())
+            needed = keys.tells_apart([task], self._roles.key())
             if roles.having("task"):
-                needed |= keys.is_text(task) and keys.varies(task, self._key())
+                needed |= keys.is_text(task) and keys.varies(task, self._roles.key())
             elif keys.is_text(task) or keys.is_whole(task):
                 needed |= not self._changes_with_steps(task)
             if needed:
@@ -212,12 +184,12 @@ class _Settling:
 
     def _changes_with_steps(self, column: int) -> bool:
         """Whether a column follows the course of one run, as the task that an agent is busy with does."""
-        roles, keys, run = self._roles, self._keys, self._key("step")
+        roles, keys, run = self._roles, self._keys, self._roles.key("step")
         steps = roles.having("step")
         if not steps or _EPISODES.fullmatch(plain_name(roles.header[steps[0]])):
             return False
         goes_on = keys.count(*run) < keys.rows and not all(keys.moves(steps[0], run))
-        return goes_on and keys.varies(column, run) and not keys.varies(column, self._key())
+        return goes_on and keys.varies(column, run) and not keys.varies(column, self._roles.key())
 
     def _ids(self) -> None:
         """An `id` that comes again in each epoch or trial is a task."""
@@ -226,7 +198,9 @@ class _Settling:
         trials = not roles.having("step") and roles.found("run", *_TRIAL_NAMES)
         for column in roles.spare("id") if epochs or trials else ():
             again = keys.varies((epochs or trials or [])[0], [*roles.having("variant"), column])
-            if keys.tells_apart([column], self._key()) or (again and keys.varies(column, self._key())):
+            if keys.tells_apart([column], self._roles.key()) or (
+                again and keys.varies(column, self._roles.key())
+            ):
                 if epochs and self._are_curves([column], epochs[0]):
                     roles.give("run", *([] if roles.having("run") else [column]))
                 else:
@@ -248,8 +222,8 @@ class _Settling:
         for version in roles.spare("version"):
             tasks = roles.having("task", "scenario")
             of_task = bool(tasks) and not keys.varies(version, tasks)
-            in_course = roles.having("step") and keys.varies(version, self._key("step"))
-            if keys.varies(version, self._key()) or (
+            in_course = roles.having("step") and keys.varies(version, self._roles.key("step"))
+            if keys.varies(version, self._roles.key()) or (
                 keys.varies(version, roles.having("variant")) and not (of_task or in_course)
             ):
                 roles.give("variant", version)
@@ -278,37 +252,26 @@ class _Settling:
             nested = keys.count(*variant, *run) > keys.count(*variant) and not any(
                 keys.varies(column, [*variant, seed]) for column in run
             )
-            if keys.varies(seed, self._key()) and not nested:
+            if keys.varies(seed, self._roles.key()) and not nested:
                 roles.give("run", seed)
         for trial in roles.spare(*_TRIAL_NAMES) if roles.seeds("run") or roles.having("task") else ():
-            if keys.tells_apart([trial], self._key()):
+            if keys.tells_apart([trial], self._roles.key()):
                 roles.give("run", trial)
 
-    def _episodes(self) -> None:
-        """Beside a step, each row may be an episode; or the steps start afresh in each, which is then a run."""
-        roles, keys, run = self._roles, self._keys, self._key("step")
-        for episode in roles.spare("episode") if roles.having("step") else ():
-            shares_steps = keys.varies(episode, self._key())
-            if keys.count(*run, episode) == keys.rows:
-                roles.episodes = not shares_steps
-            elif shares_steps and roles.seeds("run") and not keys.moves(episode, run)[1]:
-                runs = keys.count(*self._key("step", "agent", "name"), episode)
-                if runs <= self._most_runs:
-                    roles.give("run", episode)
-
-    def _time_taken(self) -> None:
-        """A metric named `time` orders a run's rows, unless it is how long each of them took."""
-        roles, keys = self._roles, self._keys
-        for time in [] if roles.having("step") else roles.spare("time"):
-            is_clock = keys.is_text(time) or bool((keys.numbers[time] > _EPOCH_SECONDS).any())
-            roles.time_orders = is_clock or keys.orders(time, self._key())
-
-    def _state(self) -> None:
+    def _state(self, blocks: Callable[[], Iterable[Block]]) -> None:
+        """Of several such columns, one that tells of a failure comes first."""
         roles, keys = self._roles, self._keys
         # Agents and episodes each have an ending of their own, which is a result.
-        own_endings = roles.having("agent") or roles.episodes or roles.found("step", "episode")
-        for state in roles.spare(*STATE_NAMES):
-            ends = {state_of(cell) for cell in keys.values[state]}
-            differs = "crashed" in ends and keys.varies(state, self._key("step", "agent", "name"))
-            if are_states(keys.values[state]) and not (own_endings and differs) and not roles.having("state"):
+        are_episodes = roles.episodes or roles.found("step", "episode") or roles.order == "matches"
+        own_endings = roles.having("agent") or are_episodes
+        columns = [] if roles.having("state") else roles.spare(*STATE_NAMES)
+        failing = [state for state in columns if "crashed" in map(state_of, keys.values[state])]
+        for state in dict.fromkeys((*failing, *columns)):
+            differs = state in failing and keys.varies(state, roles.key("step", "agent", "name"))
+            if not are_states(keys.values[state]) or (own_endings and differs):
+                continue
+            outcomes = state in failing and repeats_a_result(blocks(), roles.layout(), state)
+            if not outcomes or any(map(is_breakdown, keys.values[state])):
                 roles.give("state", state)
+                roles.outcomes = outcomes
+                return

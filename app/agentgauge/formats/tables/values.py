@@ -60,26 +60,28 @@ class Survey:
 
     `marks` has cells that are numbers with one decimal mark only. `unsure` has those, like 1,234, that
     are different numbers with each, by the mark that they hold. `is_rate` stays true while
-    every value is true or false, or 0 or 1.
+    every value is true or false, or what a loss, a draw or a win counts for.
     """
 
     column: str
     typed: bool
     is_rate: bool = False
     has_numbers: bool = False
+    has_blanks: bool = False
     boolean: Cell | None = None
     word: Cell | None = None
     marks: dict[Mark, Cell] = field(default_factory=dict)
     unsure: dict[Mark, Cell] = field(default_factory=dict)
 
     def add(self, cells: Sequence[str], line_of: Callable[[int], int]) -> None:
-        self.is_rate = self.is_rate and all(map(_is_binary, set(cells)))
+        self.is_rate = self.is_rate and all(map(_is_outcome, set(cells)))
         if self.word and self.has_numbers:
             return
         filled = cells
         plain = _plain_floats(cells) is not None
         if not plain:
             filled, _ = without(cells, MISSING)
+            self.has_blanks |= filled is not cells
             plain = filled is not cells and _plain_floats(filled) is not None
         if plain or _comma_floats(filled) is not None:
             self.has_numbers |= bool(filled)
@@ -160,9 +162,9 @@ def without(cells: Sequence[str], blanks: frozenset[str] | set[str]) -> tuple[Se
     return list(compress(cells, mask.tolist())), mask
 
 
-def _is_binary(cell: str) -> bool:
+def _is_outcome(cell: str) -> bool:
     is_word = is_missing(cell) or cell.lower() in (*BOOLEANS, "nan")
-    return is_word or parse_number(cell.replace(",", ".")) in (0, 1)
+    return is_word or parse_number(cell.replace(",", ".")) in (-1, 0, 0.5, 1)
 
 
 def _is_true_number(cell: str) -> bool:
