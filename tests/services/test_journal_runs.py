@@ -6,8 +6,11 @@ from collections import defaultdict
 import pytest
 
 from agentgauge.cli.evidence import evidence_of
+from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.reading import read_files
+from agentgauge.scoring.scores.scored import score_tree
+from agentgauge.scoring.trees.files import parse_tree
 from agentgauge.services import samples
 
 FALLS, RATE = "journal.count.fell", "journal.rate.fell"
@@ -238,3 +241,30 @@ def test_one_name_under_several_seeds_is_several_runs(read):
     evidence = read({"falls.jsonl": fell("rope", 3, run="b", seed=2), "runs.csv": listed})
     assert {(run.name, run.pairing) for run in evidence.runs} == {(n, s) for n in "ab" for s in "12"}
     assert by_variant(evidence) == {"rope": [0, 0, 0, 3]}
+
+
+def named(*names):
+    return "variant,run,coins\n" + "".join(f"{v},{name},5\n" for v in ("rope", "rail") for name in names)
+
+
+def test_a_journals_seed_finds_the_run_of_that_number(read):
+    evidence = read({"falls.jsonl": EVENTS, "runs.csv": named("run1", "run02", "run3")})
+    assert by_variant(evidence) == COUNTED
+    assert {run.pairing for run in evidence.runs} == {None}
+
+
+@pytest.mark.parametrize("names", [("ash", "elm", "oak"), ("a1", "b1", "a3")])
+def test_journals_that_fit_none_of_more_listed_runs_are_refused(read, names):
+    evidence = read({"falls.jsonl": EVENTS, "runs.csv": named(*names)})
+    tree = parse_tree({"root": {"name": "All", "children": [{"name": "Falls", "metric": FALLS}]}})
+    with pytest.raises(BadInput, match="the same run or seed column"):
+        score_tree(tree, evidence)
+
+
+def test_journals_need_not_fit_the_listed_runs_where_every_run_has_one(read):
+    events = (
+        fell("rope", 2, seed=1) + fell("rope", 1, seed=3) + fell("rail", 4, seed=2) + fell("rail", seed=5)
+    )
+    evidence = read({"falls.jsonl": events, "runs.csv": named("ash", "elm")})
+    assert by_variant(evidence) == {"rope": [1, 2], "rail": [1, 4]}
+    assert not any(sample.metric.misfit for sample in evidence.samples)

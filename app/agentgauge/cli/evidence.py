@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from agentgauge.journal.analysis import analyse
 from agentgauge.journal.figures import count_figures
 from agentgauge.journal.lengths import Timing, stated_in, timing_of
-from agentgauge.journal.matching import Arrival, eventless, match_halves, whole_units
+from agentgauge.journal.matching import Arrival, eventless, match_halves, unjoined, whole_units
 from agentgauge.journal.samples import Journals, Logged, is_journal_metric, needs_lengths
 from agentgauge.records.journals import Journal
 from agentgauge.records.runs import Run
@@ -97,7 +97,7 @@ def evidence_of(runs: Iterable[Run], wanted: Collection[str]) -> tuple[Evidence,
         quiet = eventless(
             arrivals, halves, lambda units: [parts[int(it.key)].measured - {JOURNAL} for it in units]
         )
-        journals = Journals(list(_logged(parts, whole, set(quiet))))
+        journals = Journals(list(_logged(parts, whole, set(quiet), unjoined(arrivals, halves))))
         samples += journals.samples(wanted)
         seen.update(metric.name for metric in journals.metrics())
     units = [unit for key, unit in whole.items() if unit.key == key]
@@ -105,13 +105,14 @@ def evidence_of(runs: Iterable[Run], wanted: Collection[str]) -> tuple[Evidence,
     return Evidence(variants, samples, units, _HeldLookup(parts)), seen
 
 
-def _logged(parts: Sequence[_Parts], whole: Mapping[str, Unit], quiet: Collection[str]) -> Iterator[Logged]:
+def _logged(
+    parts: Sequence[_Parts], whole: Mapping[str, Unit], quiet: Collection[str], strays: Collection[str]
+) -> Iterator[Logged]:
     for each in parts:
         unit = whole[each.unit.key]
         if each.journal:
             half = parts[int(unit.key)]
-            yield Logged(
-                unit, count_figures(analyse(each.journal)), each.duration or half.duration, half.timing
-            )
+            figures, duration = count_figures(analyse(each.journal)), each.duration or half.duration
+            yield Logged(unit, figures, duration, half.timing, unit.key in strays)
         elif each.unit.key in quiet:
             yield Logged(unit, None)

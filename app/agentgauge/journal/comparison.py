@@ -57,10 +57,9 @@ def _own_events(kind: str, variants: Sequence[str], journals: Journals) -> Compa
     """The mean over the finished runs, as in a verdict: a minute where all have a rate, else a run."""
     timed = journals.has_rates(kind)
     totals: dict[str, list[float]] = {name: [] for name in variants}
-    for run, values in zip(
-        journals.runs, journals.values(f"{'rate' if timed else 'count'}.{kind}"), strict=True
-    ):
-        if run.unit.state == "finished":
+    found = journals.values(f"{'rate' if timed else 'count'}.{kind}")
+    for run, values, is_cut in zip(journals.runs, found, journals.cut_off, strict=True):
+        if run.unit.state == "finished" and not (is_cut or run.unjoined):
             totals[run.unit.variant].append(sum(values.values()))
     means = [fmean(own) if own else None for own in totals.values()]
     title = f"“{kind}” events {'a minute' if timed else 'a run'}"

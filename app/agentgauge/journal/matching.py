@@ -4,6 +4,7 @@ A game writes an event only when something happens, so a run in which nothing di
 known only from its measurements. It counts 0, but only where its events cannot be lying somewhere else.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
@@ -12,6 +13,8 @@ from agentgauge.records.runs import plain_name
 from agentgauge.records.samples import Unit
 
 LIVE = "live"
+
+_LAST_NUMBER = re.compile(r"0*([0-9]+)[^0-9]*$")
 
 # The names of what each of these runs measured.
 Measured = Callable[[Sequence[Unit]], Sequence[Set[str]]]
@@ -68,16 +71,43 @@ def match_halves(arrivals: Sequence[Arrival]) -> dict[str, Arrival]:
             else:
                 unmatched.append(journal)
         journals = unmatched
-    return halves
+    return halves | _by_number(journals, [run for run in listed if run.unit.key not in halves])
+
+
+def unjoined(arrivals: Sequence[Arrival], halves: Mapping[str, Arrival]) -> set[str]:
+    """The keys of the journals that would flatter or harm their variant if they were counted alone.
+
+    One file tells its runs by seed and the other by name, and the table lists more than have a journal. So
+    some logged no event, and nothing says which.
+    """
+    matched = {half.unit.key for half in halves.values()} | set(halves)
+    by_variant = defaultdict(list)
+    for run in arrivals:
+        if run.file and not run.left_out:
+            by_variant[run.unit.variant].append(run)
+    found: set[str] = set()
+    for runs in by_variant.values():
+        if any(run.unit.key in matched or (run.has_journal and run.has_measurements) for run in runs):
+            continue
+        journals = [run for run in runs if run.has_journal]
+        seeded = {bool(run.unit.pairing) for run in journals}
+        listed = [run for run in runs if run.has_measurements and bool(run.unit.pairing) not in seeded]
+        # A file that names neither run nor seed holds one journal, which may be of all the runs or of none.
+        tells_runs = True in seeded or len({run.source for run in journals}) < len(journals)
+        if tells_runs and len(listed) > len(journals):
+            found.update(run.unit.key for run in journals)
+    return found
 
 
 def whole_units(units: Mapping[str, Unit], halves: Mapping[str, Arrival]) -> dict[str, Unit]:
     """The units by key, with the same one for both halves of a run. It has finished only if both have."""
     whole = dict(units)
+    # Seeds that only the runs with events have would pair those alone, and leave out the quiet ones.
+    unseeded = {unit.variant for key, unit in units.items() if not (unit.pairing or key in halves)}
     for key, half in halves.items():
         if key in units and (journal := units.get(half.unit.key)):
             state = units[key].state if journal.state == "finished" else journal.state
-            pairing = units[key].pairing or journal.pairing
+            pairing = units[key].pairing or (None if journal.variant in unseeded else journal.pairing)
             whole[key] = whole[journal.key] = replace(units[key], state=state, pairing=pairing)
     return whole
 
@@ -109,6 +139,22 @@ def eventless(arrivals: Sequence[Arrival], halves: Mapping[str, Arrival], measur
 def _trial(unit: Unit) -> str:
     """A trial's name begins with its task, which its journal need not know."""
     return unit.name.removeprefix(f"{unit.task}, ") if unit.task else unit.name
+
+
+def _by_number(journals: Sequence[Arrival], listed: Sequence[Arrival]) -> dict[str, Arrival]:
+    """The journal of seed 3 is that of `run3`, if each of its variant's journals finds just one run so."""
+    numbered = defaultdict(list)
+    for run in listed if journals else ():
+        if run.file and not run.unit.pairing and (number := _LAST_NUMBER.search(run.unit.name[-100:])):
+            numbered[run.unit.variant, number[1]].append(run.unit)
+    halves: dict[str, Arrival] = {}
+    unclear = set()
+    for journal in (journal for journal in journals if journal.has_journal):
+        own = journal.unit
+        runs = [run for run in numbered.get((own.variant, own.pairing or ""), ()) if _could_be(own, run)]
+        if len(runs) != 1 or halves.setdefault(runs[0].key, journal) is not journal:
+            unclear.add(own.variant)
+    return {key: journal for key, journal in halves.items() if journal.unit.variant not in unclear}
 
 
 def _is_journal_half(run: Arrival) -> bool:

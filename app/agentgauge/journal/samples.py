@@ -1,12 +1,14 @@
 """Journals' figures, counts and rates as samples, so that a tree can weigh them like any other metric."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
 
 from agentgauge.journal.catalogue import FIGURES
+from agentgauge.journal.endings import cut_off
 from agentgauge.journal.figures import Figures
 from agentgauge.journal.lengths import (
     ENOUGH_EVENTS,
@@ -20,6 +22,7 @@ from agentgauge.journal.lengths import (
 from agentgauge.records.journals import BLANK, Clock
 from agentgauge.records.samples import JOURNAL, Reduction, Samples, Unit
 from agentgauge.records.series import Metric
+from agentgauge.wording import quoted
 
 PREFIX = JOURNAL
 _NO_AGENT = "(no agent)"
@@ -31,12 +34,16 @@ Values = dict[str | None, float]
 
 @dataclass(frozen=True, slots=True)
 class Logged:
-    """What one run logged. `figures` is None if it finished without an event. `duration` is its stated length."""
+    """What one run logged. `figures` is None if it finished without an event. `duration` is its stated length.
+
+    A journal is `unjoined` if it cannot be told which of a table's runs it is: see `matching.unjoined`.
+    """
 
     unit: Unit
     figures: Figures | None
     duration: float | None = None
     timing: Timing = Timing()  # noqa: RUF009 - it is frozen
+    unjoined: bool = False
 
 
 def is_journal_metric(name: str) -> bool:
@@ -56,11 +63,23 @@ class Journals:
         self._kinds = list(dict.fromkeys(kind for figures in self._figures for kind in figures.counts))
 
     def samples(self, wanted: Collection[str]) -> Iterator[Samples]:
+        """A run that was cut off has NaN, as one that diverged has, so that its low counts never help it."""
         for key in (name.removeprefix(PREFIX) for name in wanted if is_journal_metric(name)):
-            for run, values in zip(self.runs, self.values(key), strict=True):
+            # Whether runs end at all is a fair thing to count.
+            counts_ends = key.startswith("count.") and marks_an_end(key.removeprefix("count."))
+            for run, values, is_cut in zip(self.runs, self.values(key), self.cut_off, strict=True):
                 if values:
                     metric = _metric(key, run.figures.clock if run.figures else None)
+                    if run.unjoined:
+                        metric = replace(metric, misfit=_why_unjoined(run.unit.variant))
+                    if is_cut and not counts_ends:
+                        values = dict.fromkeys(values, math.nan)
                     yield Samples(run.unit, metric, Reduction.of(values))
+
+    @cached_property
+    def cut_off(self) -> list[bool]:
+        """For each run, whether it passes for finished though its journal breaks off."""
+        return cut_off([run.figures if run.unit.state == "finished" else None for run in self.runs])
 
     def metrics(self) -> list[Metric]:
         """What a tree could name, less the totals that are 0 throughout and the rates that some variant lacks."""
@@ -190,7 +209,7 @@ class Journals:
         for place, length in self._run_lengths.items():
             unit, events = self.runs[place].unit, counts[place].total()
             found.minutes[place] = length.minutes(kind, events)
-            if events and not found.minutes[place] and unit.state == "finished":
+            if events and not found.minutes[place] and unit.state == "finished" and not self.cut_off[place]:
                 found.lacking.add(unit.variant)
         return found
 
@@ -217,6 +236,13 @@ def _metric(key: str, clock: Clock | None) -> Metric:
     if clock and key in FIGURES and FIGURES[key].form == "time":
         unit = "ticks" if clock == "ticks" else "s"
     return Metric(PREFIX + key, unit=unit, source="journal")
+
+
+def _why_unjoined(variant: str) -> str:
+    return (
+        f"A table lists more runs of {quoted(variant)} than have a journal, but one file tells them by seed and "
+        "the other by name, so those without events cannot be found. Give both the same run or seed column."
+    )
 
 
 def _digits(name: str) -> list[str]:

@@ -57,11 +57,18 @@ def journals_of(db: Database, project_id: int, units: Mapping[int, Unit], *, wit
     arrivals = _arrivals(db, project_id)
     halves = matching.match_halves(arrivals)
     quiet = set(map(int, matching.eventless(arrivals, halves, _measured(db))))
+    strays = set(map(int, matching.unjoined(arrivals, halves)))
     found = derived(db, project_id, units, [FIGURES])
     lengths = _lengths(db, project_id, {id_: units[id_] for id_ in found}) if with_lengths else {}
+    no_length = None, Timing()
     return Journals(
         [
-            Logged(units[id_], found[id_][FIGURES] if id_ in found else None, *lengths.get(id_, ()))
+            Logged(
+                units[id_],
+                found[id_][FIGURES] if id_ in found else None,
+                *lengths.get(id_, no_length),
+                id_ in strays,
+            )
             for id_ in sorted(units)
             if id_ in found or id_ in quiet
         ]
