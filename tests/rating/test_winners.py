@@ -143,3 +143,13 @@ def test_the_headline_says_what_keeps_a_clear_lead_from_winning():
 
 def test_many_raters_of_one_run_each_make_no_winner():
     assert Panel(8, items=1, shared_items=False, gap=1).wins(10).total() == 0
+
+
+def test_lacking_a_weak_character_makes_no_winner():
+    ratings = [
+        rated(f"r{n}", [level, level, level, level, 1 + (n + len(who)) % 2], variant=variant, character=who)
+        for variant, who, level in (("A", "guard", 3), ("B", "guard", 3), ("B", "merchant", 1))
+        for n in range(6)
+    ]
+    verdict = verdict_on(ratings)
+    assert (verdict.winner, verdict.withheld) == (None, "missing_results")

@@ -89,6 +89,13 @@ def test_one_candidate_run_is_held_to_the_baselines_spread():
     assert failures(tree("a"), old, runs("new", a=[4]))
 
 
+def test_with_one_run_a_scenario_each_is_held_to_the_changes_in_the_others():
+    old, new = np.random.default_rng(8).normal(50, 1, (2, 20))
+    assert failures(tree("x"), crossed("old", old, "scenario"), crossed("new", new, "scenario")) == []
+    new[3] = 0
+    assert failures(tree("x"), crossed("old", old, "scenario"), crossed("new", new, "scenario"))
+
+
 def test_a_drop_past_the_end_of_a_scale_fails_and_a_rise_past_the_other_end_does_not():
     made = tree(leaf("seconds", scale={"worst": 120, "best": 20}))
     assert failures(made, runs("old", seconds=130 + NOISE), runs("new", seconds=900 + NOISE))

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
+from agentgauge.scoring.builds.history import trace
 from agentgauge.scoring.gates.gate import run_gate
 from agentgauge.scoring.gates.options import GateOptions, Marks
-from tests.scoring.made import evidence, runs, tree
+from tests.scoring.made import crossed, evidence, leaf, runs, tree
 
 NOISE = np.array([-0.2, -0.1, 0.0, 0.1, 0.2])
 LAST_GOOD = GateOptions("last-good")
@@ -72,3 +73,51 @@ def test_a_calm_past_raises_no_alarms_once_a_count_has_moved_to_a_noisier_level(
         builds = (runs(f"n{night}", a=-chance.poisson(2 if night < 16 else 12, 8)) for night in range(20))
         failed.append(run_gate(tree("a"), evidence(*builds), GateOptions("previous")).outcome == "failed")
     assert np.mean(failed) <= 0.015
+
+
+def outcome_after(*builds, options=LAST_GOOD):
+    parts = (runs(f"n{night}", a=values, seeded=True) for night, values in enumerate(builds))
+    return run_gate(tree("a"), evidence(*parts), options).outcome
+
+
+@pytest.mark.parametrize("nights", [1, 6])
+def test_a_fault_in_only_some_runs_is_not_excused_by_its_own_spread(nights):
+    values = np.random.default_rng(5).normal(70, 2, (11 + nights, 10))
+    values[11:, :4] = 0
+    assert outcome_after(*values) == "failed"
+    parts = (runs(f"n{night}", a=own, seeded=True) for night, own in enumerate(values))
+    assert [drop.variant for drop in trace(tree("a"), evidence(*parts)).drops] == ["n11"]
+
+
+@pytest.mark.parametrize(("losses", "outcome"), [(1, "passed"), (5, "failed")])
+def test_after_a_perfect_record_one_loss_may_be_luck_but_five_are_not(losses, outcome):
+    assert outcome_after(*np.ones((11, 10)), (np.arange(10) >= losses) * 1.0) == outcome
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        [50, 50, 50, 70, 70, 70, 20, 70, 70, 70, 55],
+        [70, 70, 70, 20] * 2 + [70] * 4 + [55],
+        [*range(0, 52, 4), 40],
+    ],
+)
+def test_earlier_real_changes_are_no_noise(levels):
+    assert (
+        outcome_after(*np.random.default_rng(6).normal(np.array(levels)[:, None], 1.5, (len(levels), 10)))
+        == "failed"
+    )
+
+
+@pytest.mark.parametrize("axis", ["seed", "scenario"])
+def test_fixed_seeds_that_are_dealt_anew_seldom_fail(axis):
+    chance, failed = np.random.default_rng(7), []
+    for old, new in chance.normal(size=(60, 2, 8)):
+        builds = (crossed(f"n{night}", new if night == 12 else old, axis) for night in range(13))
+        failed.append(run_gate(tree("x"), evidence(*builds), GateOptions("previous")).outcome == "failed")
+    assert np.mean(failed) <= 0.05
+
+
+def test_history_sees_a_drop_past_the_end_of_a_scale():
+    made = tree(leaf("a", scale={"worst": 120, "best": 20}))
+    assert [drop.variant for drop in trace(made, nights(*[130] * 8, 900, 900)).drops] == ["n9"]

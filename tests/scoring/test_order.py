@@ -131,3 +131,15 @@ def test_new_builds_join_an_order_set_by_hand():
 @given(st.lists(st.text("0123456789٣²bvrc#=-./ e", max_size=24), unique=True))
 def test_any_names_come_back_once_each(names):
     assert sorted(order_names(names)) == sorted(names)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("night-30-03-26", "night-31-03-26", "night-01-04-26"),
+        ("nightly-1231", "nightly-0101"),
+        ("week 52", "week 1"),
+    ],
+)
+def test_a_part_of_the_calendar_that_starts_again_keeps_its_arrival(names):
+    assert order_names(names) == names

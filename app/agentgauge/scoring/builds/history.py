@@ -19,6 +19,7 @@ from agentgauge.scoring.scores.readings import in_words
 from agentgauge.scoring.scores.scenarios import in_scenario, scenarios_of
 from agentgauge.scoring.scores.scored import Scored, score_tree
 from agentgauge.scoring.scores.shapley import leaf_parts
+from agentgauge.scoring.scores.unclamped import unclamped
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.caveats import caveats, names
 from agentgauge.scoring.verdicts.standings import node_scores
@@ -61,7 +62,8 @@ def trace(
     parts = {name: _lines(scored, adjusted, signs, name) for name in scenarios[-_MOST_SCENARIOS:]}
     tested = list(parts.values()) if len(scored.design.scenarios) > 1 else []
     wholes, cells = [lines[0] for lines in tested], [line for lines in tested for line in lines[1:]]
-    drops = [_drop(blame, variants) for blame in find_drops([[main], [*leaves, *wholes], cells])]
+    families = [[main], [*leaves, *wholes, *_past_clamps(scored, signs)], cells]
+    drops = [_drop(blame, variants) for blame in find_drops(families)]
     line, grid = _points(main, variants), {name: _points(lines[0], variants) for name, lines in parts.items()}
     failures = tuple(_failures(variants, line, grid))
     return History(
@@ -108,6 +110,16 @@ def _lines(scored: Scored, adjusted: Adjusted, signs: dict[str, int], scenario: 
     leaves = [column.leaf for column in measured.leaf_columns if signs[column.leaf.name]]
     nodes = [measured.root, *(leaves if len(measured.leaf_columns) > 1 else ())]
     return [Line(measured, noise, steady, node, signs[node.name]) for node in nodes]
+
+
+def _past_clamps(scored: Scored, signs: dict[str, int]) -> Iterator[Line]:
+    """A further line for each leaf that some build has at the bad end of its scale, where a drop would not show."""
+    for column in scored.leaf_columns:
+        through = unclamped(column, sign := signs[column.leaf.name])
+        if sign and (column.cell_means((through.scores != column.scores) * 1.0) > 0.5).any():
+            alone = replace(scored.with_columns([through]), root=through.leaf)
+            noise = Noise(alone)
+            yield Line(alone, noise, noise, through.leaf, sign)
 
 
 def _points(line: Line, variants: Sequence[str]) -> tuple[NodeScore, ...]:

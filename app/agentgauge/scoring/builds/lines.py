@@ -145,4 +145,17 @@ class Line:
         failed_more = max(float(weights @ (self.failed / np.maximum(self.total, 1))[self.builds]), 0.0)
         of_one_run = np.sqrt(np.median(deviations.of_builds()) * np.median(self._units))
         fall = self.sign * weights @ self.scores[self.builds] - _SURVIVORS_GAIN * failed_more * of_one_run
-        return float(t_below(-fall / np.sqrt(variance), freedom))
+        p = float(t_below(-fall / np.sqrt(variance), freedom))
+        return min(p, self._p_of_uneven(step, fall, variance)) if freedom != step.freedom else p
+
+    def _p_of_uneven(self, step: Step, fall: float, variance: float) -> float:
+        """For a fall that only some of the units took, so that their own spread would excuse it.
+
+        New luck moves seeds no more than they differed before, and several wild runs seldom come at once.
+        """
+        before = self.builds[max(step.start, step.cut - MOST_BUILDS) : step.cut]
+        usual = self.noise.estimates[self.node.name].variance[before].mean()
+        units, squared = float(np.median(self._units)), fall**2 / variance
+        fallen = units * squared / (units - 1 + squared)
+        luck = (len(before) + 1.0) ** -fallen
+        return max(float(t_below(-fall / np.sqrt(2 * usual), step.freedom)), luck)

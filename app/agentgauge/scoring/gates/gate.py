@@ -33,7 +33,7 @@ from agentgauge.scoring.scores.readings import finite
 from agentgauge.scoring.scores.scored import Scored, score_tree
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.caveats import caveats
-from agentgauge.wording import count, number, quoted
+from agentgauge.wording import count, listing, number, quoted
 
 GateOutcome = Literal["passed", "failed", "cannot_tell"]
 
@@ -95,7 +95,10 @@ def run_gate(
         checks=tuple(checks),
         warnings=(*notes, *caveats(scored, known_metrics)),
     )
-    return replace(gate, headline=_headline(gate, candidate in marks.accepted))
+    headline = _headline(gate, candidate in marks.accepted)
+    if gate.passed and scored.dropped:
+        headline += f" The optional {listing(scored.dropped, 3)} could not be tested."
+    return replace(gate, headline=headline)
 
 
 def _outcome(checks: Sequence[Check]) -> GateOutcome:

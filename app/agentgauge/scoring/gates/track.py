@@ -9,11 +9,11 @@ import numpy as np
 from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.scoring.builds.scatter import scatter
 from agentgauge.scoring.gates.moderation import moderated
-from agentgauge.scoring.gates.unclamped import unclamped
 from agentgauge.scoring.intervals.spread import steepness
 from agentgauge.scoring.scores.columns import Column
 from agentgauge.scoring.scores.directions import worths
 from agentgauge.scoring.scores.scored import Scored
+from agentgauge.scoring.scores.unclamped import unclamped
 from agentgauge.scoring.trees.aggregators import POOLED, aggregate, side_by_side
 from agentgauge.scoring.trees.tree import Node
 
@@ -34,7 +34,8 @@ class Record:
 
     Scores are turned so that higher is better. `gap` is the candidate less the baseline, and `luck` the
     baseline less the mean of the builds that were level with it. `scatter` is one build's variance, and
-    `variance` that of the candidate less that mean.
+    `variance` that of the candidate less that mean. `within` is the variance that its runs give a build at that level,
+    unpaired, and `builds` is how many stand behind the line.
     """
 
     is_whole: bool
@@ -44,6 +45,8 @@ class Record:
     scatter: Floats
     variance: Floats
     freedom: Floats
+    within: Floats
+    builds: Ints
 
 
 class Track:
@@ -82,7 +85,8 @@ class Track:
         lines, values, within, least, whole = self._lines(root, signs, builds)
         history, earlier = values[:, 2 : 2 + len(noisy)], values[:, 2 + len(noisy) :]
         variance, freedom = scatter(history)
-        enough = np.isfinite(history).sum(axis=1) >= FEWEST_BUILDS
+        behind = np.isfinite(history).sum(axis=1)
+        enough = behind >= FEWEST_BUILDS
         usual = _mean(within[:, 1 : 2 + len(noisy)])
         for part in (slice(whole), slice(whole, None)):
             # Lines in different units can be compared as multiples of what their own runs' noise would give.
@@ -105,7 +109,15 @@ class Track:
         is_level = _is_level(apart, widened)
         sizes = 1 + is_level.sum(axis=1)
         luck = np.where(is_level, apart, 0.0).sum(axis=1) / sizes
-        parts = values[:, 0] - values[:, 1], luck, variance, widened * (1 + 1 / sizes), freedom
+        parts = (
+            values[:, 0] - values[:, 1],
+            luck,
+            variance,
+            widened * (1 + 1 / sizes),
+            freedom,
+            _mean(lately),
+            behind,
+        )
         return Record(bool(enough.all()), list(compress(lines, enough)), *(part[enough] for part in parts))
 
     def _last(self, most: int, start: int, end: int) -> Ints:

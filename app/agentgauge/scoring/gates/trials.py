@@ -9,7 +9,6 @@ import numpy as np
 from agentgauge.records.arrays import Floats
 from agentgauge.scoring.gates.moderation import moderated
 from agentgauge.scoring.gates.track import Line, Record
-from agentgauge.scoring.gates.unclamped import unclamped
 from agentgauge.scoring.intervals.contrasts import Contrast, contrast, contrast_of_alikes
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.intervals.spread import steepness
@@ -17,6 +16,7 @@ from agentgauge.scoring.intervals.student import ALPHA, t_below
 from agentgauge.scoring.scores.columns import Column
 from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.scores.shapley import leaf_parts
+from agentgauge.scoring.scores.unclamped import unclamped
 from agentgauge.scoring.trees.tree import Node
 
 # A project that is gated every night can afford fewer false alarms, and its record gives the power for it.
@@ -96,14 +96,30 @@ def _p_of(gaps: Floats, record: Record) -> Floats:
 
 def _by_record(record: Record, views: dict[Line, _Views]) -> dict[Line, float]:
     gaps = np.array([views[line].main.gap if line in views else np.nan for line in record.lines])
-    found = {}
-    for line, p, usual in zip(record.lines, _p_of(gaps + record.luck, record), record.scatter, strict=True):
+    gaps, found = gaps + record.luck, {}
+    for at, (line, p) in enumerate(zip(record.lines, _p_of(gaps, record).tolist(), strict=True)):
         if line in views and not math.isnan(p):
             own = views[line].main
-            # Fixed seeds can give the same result night after night, until a harmless change deals them anew.
-            is_noisier = own.measurable and not own.unanimous and own.error**2 > _NOISIER * 2 * usual
-            found[line] = max(float(p), views[line].p()) if is_noisier else float(p)
+            if own.measurable and not own.unanimous and own.error**2 > _NOISIER * 2 * record.scatter[at]:
+                p = max(p, min(views[line].p(), _p_of_uneven(own, gaps[at], record, at)))
+            found[line] = p
     return found
+
+
+@np.errstate(all="ignore")
+def _p_of_uneven(own: Contrast, gap: float, record: Record, at: int) -> float:
+    """For a candidate whose runs moved far more unevenly than the builds ever have.
+
+    A harmless change may have dealt fixed seeds anew, but that moves them no more than seeds differ. Or a few
+    runs went wild, as they may by luck; but the more of them, the less likely that no earlier build had one.
+    """
+    if math.isnan(record.within[at]) or gap >= 0:
+        return 1.0
+    dealt_anew = t_below(gap / np.sqrt(2 * record.within[at]), record.freedom[at])
+    # This many units, falling alike while the rest stay, would give the same t.
+    squared = (own.gap / own.error) ** 2
+    fallen = own.units * squared / (own.units - 1 + squared)
+    return max(float(dealt_anew), float(record.builds[at] + 1) ** -fallen)
 
 
 def _lines(scored: Scored, signs: dict[str, int], new: int, old: int) -> Iterator[tuple[Line, _Views]]:
@@ -122,11 +138,11 @@ def _lines(scored: Scored, signs: dict[str, int], new: int, old: int) -> Iterato
         ]
         for name, own in _leaf_views(scored, within, signs, new, old).items():
             by_leaf[name][scored.design.scenarios[scenario]] = own
-    for name, found in by_leaf.items():
-        yield from (
-            ((name, scenario), own)
-            for scenario, own in zip(found, _steadied(list(found.values())), strict=True)
-        )
+    for column in compared:
+        found = by_leaf[column.leaf.name]
+        alone = column.across[[new, old]].all() and not any(own.main.measurable for own in found.values())
+        views = _among_others(column, [*found.values()], old) if alone else _steadied([*found.values()])
+        yield from (((column.leaf.name, scenario), own) for scenario, own in zip(found, views, strict=True))
 
 
 def _leaf_views(
@@ -190,4 +206,23 @@ def _steadied(views: list[_Views]) -> list[_Views]:
         if freedom == own.main.freedom
         else _Views(replace(own.main, error=math.sqrt(variance), freedom=freedom))
         for own, variance, freedom in zip(views, steadier.tolist(), more.tolist(), strict=True)
+    ]
+
+
+@np.errstate(all="ignore")
+def _among_others(column: Column, views: list[_Views], old: int) -> list[_Views]:
+    """With one run in each scenario, each one's change is held to the other scenarios' changes.
+
+    Scenarios with larger values may vary more, so it must stand out both as it is and as a share.
+    """
+    gaps, others = np.array([own.main.gap for own in views]), len(views) - 1
+    firsts = column.firsts[column.cells.starts]
+    sizes = np.abs(column.cell_means(column.raw)[column.design.variant[firsts] == old])
+    shares = np.nan_to_num(gaps / sizes, posinf=0.0, neginf=0.0)
+    plain, relative = (np.maximum((x**2).sum() - x**2, 0.0) / others for x in (gaps, shares))
+    least = steepness(column) ** 2 * column.is_stepped
+    errors = np.sqrt(np.maximum(np.maximum(plain, relative * sizes**2), least))
+    return [
+        _Views(Contrast(gap, error, others))
+        for gap, error in zip(gaps.tolist(), errors.tolist(), strict=True)
     ]

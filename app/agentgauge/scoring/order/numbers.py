@@ -30,7 +30,11 @@ _COUNTED = re.compile(
     r"(?:(?:[-_+]|\.post|[-_+ ]build[-_. ]?)(?P<later>\d{1,4}))?(?![a-z\d]|\.\d)"
 )
 _ENDS_IN_NUMBER = re.compile(rf"(?<![\d.]){_NUMBER}(?P<hash>[-_+ .@]g?[\da-f]{{7,40}})?$")
+_SHORT_DATE = re.compile(
+    r"(?<![\d.])(?:\d\d[-_/]\d\d(?:[-_/]\d\d)?|(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]))$"
+)
 _LEAST_IN_A_ROW = 3
+_TURNS_FROM = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,13 +42,15 @@ class Numbered:
     """A name's number. Only names of one `series` are compared, by `key`.
 
     It is `certain` where the name itself shows that the number counts builds, as "build 9" and "1.9.0" do.
-    It is `padded` where a zero after a point shows a decimal or a day, as in 0.01 and 14.03.
+    It is `padded` where a zero after a point shows a decimal or a day, as in 0.01 and 14.03. It `may_wrap` where it
+    looks like a part of the calendar, which starts again each month or year.
     """
 
     series: tuple[str, str, str]
     key: tuple[int, ...]
     certain: bool
     padded: bool
+    may_wrap: bool
 
 
 def number_in(name: str) -> Numbered | None:
@@ -67,7 +73,9 @@ def number_in(name: str) -> Numbered | None:
     after = int(found["attempt"] or 0), int((counted and counted["later"]) or 0)
     called_version = bool(counted) and word == "version"
     padded = not (yearly or called_version) and bool(re.search(r"\.0\d", found["number"]))
-    return Numbered((stem, word, scheme), (*numbers, _STAGES.get(found["stage"], 0), *after), certain, padded)
+    may_wrap = not yearly and (word in ("week", "day") or bool(_SHORT_DATE.search(name)))
+    key = (*numbers, _STAGES.get(found["stage"], 0), *after)
+    return Numbered((stem, word, scheme), key, certain, padded, may_wrap)
 
 
 def is_sequence(series: Sequence[Numbered]) -> bool:
@@ -77,11 +85,20 @@ def is_sequence(series: Sequence[Numbered]) -> bool:
     """
     if any(name.padded for name in series):
         return False
+    if all(name.may_wrap for name in series) and _has_wrapped(series):
+        return False
     if any(name.certain for name in series):
         return True
     keys = sorted({name.key for name in series})
     steps = sum(_is_next(*pair) for pair in pairwise(keys))
     return len(keys) >= _LEAST_IN_A_ROW and 2 * steps >= len(keys) - 1
+
+
+def _has_wrapped(series: Sequence[Numbered]) -> bool:
+    """Whether, in order of arrival, the numbers climb high and then start again from low, as a month or year turns."""
+    numbers = [name.key[0] for name in series]
+    falls = [(before, after) for before, after in pairwise(numbers) if after < before]
+    return bool(falls) and all(before >= _TURNS_FROM and 4 * after <= before for before, after in falls)
 
 
 def _is_next(before: tuple[int, ...], after: tuple[int, ...]) -> bool:

@@ -1,22 +1,23 @@
 """Hurdles for a leader that lacks much of what a rival has, since what is lacking may be where it did badly."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from agentgauge.records.arrays import Floats, Ints
-from agentgauge.records.samples import Evidence, Unit
+from agentgauge.records.samples import Evidence, Samples, Unit
 from agentgauge.scoring.intervals.contrasts import Contrast
 from agentgauge.scoring.intervals.matchups import Matchup, matchup
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.scores.columns import Column
 from agentgauge.scoring.scores.directions import worth_of_root, worths
-from agentgauge.scoring.scores.scored import Scored, score_tree
+from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.trees.scales import Relative
-from agentgauge.scoring.trees.tree import Tree
-from agentgauge.scoring.verdicts.hurdles import Stumble, contrasts_at_worst
+from agentgauge.scoring.verdicts.hurdles import Stumble, contrasts_at_worst, scored_again
 from agentgauge.wording import count
 
 _FEW = 2
@@ -105,11 +106,39 @@ def _with_failed(scored: Scored, leader: int, rival: int, like: Sequence[Unit]) 
     made = [design.attempts[a] for a in scored.attempted.tolist() if design.is_run[a]]
     failed = [replace(run, variant=names[0], key=f"absent {run.key}", state="crashed") for run in like]
     samples = [sample for sample in scored.evidence.samples if sample.unit.variant in names]
-    running = bool((design.counted & design.running).any())
-    both = score_tree(
-        Tree(scored.tree.name, scored.root), Evidence(names, samples, made + failed), running=running
-    )
+    both = scored_again(scored, Evidence(names, samples, made + failed))
     return contrasts_at_worst(both, 0, [1])[1]
+
+
+def absent_characters(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
+    """On the characters that were rated in both variants, where either has others too."""
+    rated: dict[str, set[str | None]] = defaultdict(set)
+    for column in scored.leaf_columns if matchups else ():
+        for sample in column.binding.measured.samples if column.kind == "rater" else ():
+            rated[sample.unit.variant].update(sample.reduction.agents)
+    contrasts, words = {}, {}
+    for rival in matchups:
+        names = scored.variants[leader], scored.variants[rival]
+        if (shared := rated[names[0]] & rated[names[1]]) and rated[names[0]] != rated[names[1]]:
+            samples = [
+                s for each in scored.evidence.samples if each.unit.variant in names for s in _of(each, shared)
+            ]
+            both = scored_again(scored, replace(scored.evidence, variants=names, samples=samples))
+            contrasts[rival] = matchup(Noise(both), 0, 1).contrast.turned(worth_of_root(scored))
+            words[rival] = f"it does not win on the characters that were rated in {names[1]} too"
+    return Stumble("missing_results", contrasts, words.__getitem__)
+
+
+def _of(sample: Samples, characters: Set[str | None]) -> list[Samples]:
+    """A rater's sample on these characters alone, if it has any of them. Other samples stay whole."""
+    if sample.unit.kind != "rater":
+        return [sample]
+    agents, table = sample.reduction.agents, sample.reduction.table
+    kept = [row for row, agent in enumerate(agents) if agent in characters]
+    reduction = structs.replace(
+        sample.reduction, agents=tuple(agents[row] for row in kept), table=table[kept]
+    )
+    return [structs.replace(sample, reduction=reduction)] if kept else []
 
 
 def absent_values(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:

@@ -14,13 +14,13 @@ from agentgauge.scoring.intervals.student import ALPHA
 from agentgauge.scoring.results import Difference, Withheld
 from agentgauge.scoring.scores.directions import worth_of_root
 from agentgauge.scoring.scores.scored import Scored
-from agentgauge.scoring.verdicts.absences import absent_units, absent_values, slow_runs
+from agentgauge.scoring.verdicts.absences import absent_characters, absent_units, absent_values, slow_runs
 from agentgauge.scoring.verdicts.early import always_valid_p
 from agentgauge.scoring.verdicts.hurdles import failed_runs, lone_units
 from agentgauge.scoring.verdicts.lengths import longer_runs
 
 _MOST_CHALLENGES = 3
-_HURDLES = (failed_runs, absent_units, absent_values, longer_runs, lone_units, slow_runs)
+_HURDLES = (failed_runs, absent_characters, absent_units, absent_values, longer_runs, lone_units, slow_runs)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

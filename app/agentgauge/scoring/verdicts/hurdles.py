@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from agentgauge.records.samples import Evidence
 from agentgauge.scoring.design.design import UNCROSSED
 from agentgauge.scoring.intervals.contrasts import Contrast
 from agentgauge.scoring.intervals.matchups import Matchup, matchup
@@ -12,8 +13,9 @@ from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.results import Withheld
 from agentgauge.scoring.scores.columns import Column
 from agentgauge.scoring.scores.directions import worth_of_root, worths
-from agentgauge.scoring.scores.scored import Scored
+from agentgauge.scoring.scores.scored import Scored, score_tree
 from agentgauge.scoring.scores.shapley import leaf_parts
+from agentgauge.scoring.trees.tree import Tree
 from agentgauge.wording import count
 
 
@@ -27,6 +29,12 @@ class Stumble:
     reason: Withheld
     contrasts: Mapping[int, Contrast]
     words: Callable[[int], str]
+
+
+def scored_again(scored: Scored, evidence: Evidence) -> Scored:
+    """The same part of the tree on other evidence."""
+    running = bool((scored.design.counted & scored.design.running).any())
+    return score_tree(Tree(scored.tree.name, scored.root), evidence, running=running)
 
 
 def lone_units(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:

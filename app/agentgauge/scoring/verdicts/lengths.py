@@ -14,11 +14,10 @@ from agentgauge.scoring.intervals.matchups import Matchup, matchup
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.scores.columns import Column
 from agentgauge.scoring.scores.directions import worth_of_root
-from agentgauge.scoring.scores.scored import Scored, score_tree
+from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.series.reducers import reduce_series
-from agentgauge.scoring.trees.tree import Tree
-from agentgauge.scoring.verdicts.hurdles import Stumble
+from agentgauge.scoring.verdicts.hurdles import Stumble, scored_again
 from agentgauge.wording import number
 
 _LONGER = 1.1
@@ -122,7 +121,4 @@ def _cut(scored: Scored, cuts: Mapping[tuple[str | None, str | None], float], va
         early = series if series.steps is None else series.take(series.steps <= end)
         if len(early):
             kept.append(structs.replace(sample, reduction=reduce_series(early)))
-    running = bool((scored.design.counted & scored.design.running).any())
-    return score_tree(
-        Tree(scored.tree.name, scored.root), replace(evidence, variants=names, samples=kept), running=running
-    )
+    return scored_again(scored, replace(evidence, variants=names, samples=kept))

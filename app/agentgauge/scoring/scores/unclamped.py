@@ -1,4 +1,4 @@
-"""Scores that go on getting worse past the bad end of their scale, so that a gate sees a drop there."""
+"""Scores that go on getting worse past the bad end of their scale, so that a drop shows there too."""
 
 from dataclasses import replace
 
