@@ -4,7 +4,8 @@ A game writes an event only when something happens, so a run in which nothing di
 known only from its measurements. It counts 0, but only where its events cannot be lying somewhere else.
 """
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,8 @@ from agentgauge.records.runs import plain_name
 from agentgauge.records.samples import Unit
 
 LIVE = "live"
+
+_LAST_NUMBER = re.compile(r"0*([0-9]+)[^0-9]*$")
 
 # The names of what each of these runs measured.
 Measured = Callable[[Sequence[Unit]], Sequence[Set[str]]]
@@ -43,9 +46,9 @@ _LIKENESSES: tuple[Callable[[Unit], tuple[str | None, ...]], ...] = (
     lambda unit: (unit.pairing, unit.scenario, unit.task),
     lambda unit: (unit.name, unit.scenario, unit.task),
     lambda unit: (unit.pairing, unit.scenario),
-    lambda unit: (unit.name, unit.scenario),
+    lambda unit: (_trial(unit), unit.scenario),
     lambda unit: (unit.pairing,),
-    lambda unit: (unit.name,),
+    lambda unit: (_trial(unit),),
 )
 
 
@@ -68,16 +71,43 @@ def match_halves(arrivals: Sequence[Arrival]) -> dict[str, Arrival]:
             else:
                 unmatched.append(journal)
         journals = unmatched
-    return halves
+    return halves | _by_number(journals, [run for run in listed if run.unit.key not in halves])
+
+
+def unjoined(arrivals: Sequence[Arrival], halves: Mapping[str, Arrival]) -> set[str]:
+    """The keys of the journals that would flatter or harm their variant if they were counted alone.
+
+    One file tells its runs by seed and the other by name, and the table lists more than have a journal. So
+    some logged no event, and nothing says which.
+    """
+    matched = {half.unit.key for half in halves.values()} | set(halves)
+    by_variant = defaultdict(list)
+    for run in arrivals:
+        if run.file and not run.left_out:
+            by_variant[run.unit.variant].append(run)
+    found: set[str] = set()
+    for runs in by_variant.values():
+        if any(run.unit.key in matched or (run.has_journal and run.has_measurements) for run in runs):
+            continue
+        journals = [run for run in runs if run.has_journal]
+        seeded = {bool(run.unit.pairing) for run in journals}
+        listed = [run for run in runs if run.has_measurements and bool(run.unit.pairing) not in seeded]
+        # A file that names neither run nor seed holds one journal, which may be of all the runs or of none.
+        tells_runs = True in seeded or len({run.source for run in journals}) < len(journals)
+        if tells_runs and len(listed) > len(journals):
+            found.update(run.unit.key for run in journals)
+    return found
 
 
 def whole_units(units: Mapping[str, Unit], halves: Mapping[str, Arrival]) -> dict[str, Unit]:
     """The units by key, with the same one for both halves of a run. It has finished only if both have."""
     whole = dict(units)
+    # Seeds that only the runs with events have would pair those alone, and leave out the quiet ones.
+    unseeded = {unit.variant for key, unit in units.items() if not (unit.pairing or key in halves)}
     for key, half in halves.items():
         if key in units and (journal := units.get(half.unit.key)):
             state = units[key].state if journal.state == "finished" else journal.state
-            pairing = units[key].pairing or journal.pairing
+            pairing = units[key].pairing or (None if journal.variant in unseeded else journal.pairing)
             whole[key] = whole[journal.key] = replace(units[key], state=state, pairing=pairing)
     return whole
 
@@ -106,17 +136,38 @@ def eventless(arrivals: Sequence[Arrival], halves: Mapping[str, Arrival], measur
     return _once_each([*plain, *_like(others, logging, measured)], logging)
 
 
+def _trial(unit: Unit) -> str:
+    """A trial's name begins with its task, which its journal need not know."""
+    return unit.name.removeprefix(f"{unit.task}, ") if unit.task else unit.name
+
+
+def _by_number(journals: Sequence[Arrival], listed: Sequence[Arrival]) -> dict[str, Arrival]:
+    """The journal of seed 3 is that of `run3`, if each of its variant's journals finds just one run so."""
+    numbered = defaultdict(list)
+    for run in listed if journals else ():
+        if run.file and not run.unit.pairing and (number := _LAST_NUMBER.search(run.unit.name[-100:])):
+            numbered[run.unit.variant, number[1]].append(run.unit)
+    halves: dict[str, Arrival] = {}
+    unclear = set()
+    for journal in (journal for journal in journals if journal.has_journal):
+        own = journal.unit
+        runs = [run for run in numbered.get((own.variant, own.pairing or ""), ()) if _could_be(own, run)]
+        if len(runs) != 1 or halves.setdefault(runs[0].key, journal) is not journal:
+            unclear.add(own.variant)
+    return {key: journal for key, journal in halves.items() if journal.unit.variant not in unclear}
+
+
 def _is_journal_half(run: Arrival) -> bool:
     could_log = run.has_journal or (run.batch == LIVE and run.unit.state == "finished")
     return could_log and not run.has_measurements
 
 
 def _other_half(journal: Arrival, alike: Iterable[Arrival], taken: Mapping[str, Arrival]) -> Arrival | None:
-    """The first that is free, unless the journal could as well be that of another scenario or task."""
+    """The first that is free, unless the journal could as well be that of another scenario, task or seed."""
     found = place = None
     for run in alike:
         if _could_be(journal.unit, run.unit) and not journal.batch == run.batch == LIVE:
-            if place not in (None, place := (run.unit.scenario, run.unit.task)):
+            if place not in (None, place := (run.unit.scenario, run.unit.task, run.unit.pairing)):
                 return None
             found = found or (None if run.unit.key in taken else run)
     return found
@@ -134,7 +185,7 @@ def _without_strays(
     owned = {run.unit.variant for run in logging if run.has_measurements}
     placed = {half.source for half in halves.values()}
     strays = [run for run in logging if not (run.has_measurements or run.left_out)]
-    named = {(run.unit.variant, run.unit.pairing or run.unit.name, run.unit.scenario) for run in strays}
+    named = {(run.unit.variant, run.unit.pairing or _trial(run.unit), run.unit.scenario) for run in strays}
     ownerless = [run for run in strays if run.unit.variant not in owned]
     unplaced = {(run.unit.variant, bool(run.unit.pairing)) for run in ownerless if run.source not in placed}
     # A journal's variant that no table lists may be a listed one under another name.
@@ -143,7 +194,7 @@ def _without_strays(
     unlisted = [run for run in ownerless if run.unit.variant not in listed]
     batches, spellings = {run.batch for run in unlisted}, {plain_name(run.unit.variant) for run in unlisted}
     for run in quiet:
-        variant, seed, name = run.unit.variant, run.unit.pairing, run.unit.name
+        variant, seed, name = run.unit.variant, run.unit.pairing, _trial(run.unit)
         is_doubtful = (
             any((variant, own, place) in named for own in (seed, name) for place in (None, run.unit.scenario))
             or (variant, False) in unplaced
@@ -169,18 +220,22 @@ def _like(runs: Sequence[Arrival], logging: Sequence[Arrival], measured: Measure
     ]
 
 
-def _once_each(runs: Iterable[Arrival], logging: Sequence[Arrival]) -> list[str]:
+def _once_each(runs: Sequence[Arrival], logging: Sequence[Arrival]) -> list[str]:
     """A second table that lists a seed again adds no run, unless it came with a journal of its own."""
-    first = {_attempt(run.unit): run.source for run in logging}
+    seeded = {(run.unit.variant, run.unit.name, run.unit.pairing) for run in (*runs, *logging)}
+    seeds = Counter((variant, name) for variant, name, _ in seeded)
+
+    def attempt(unit: Unit) -> tuple[str | None, ...]:
+        """Where names recur across seeds, each name has a run of its own with the same seed."""
+        name = unit.name if seeds[unit.variant, unit.name] > 1 else None
+        return unit.variant, unit.scenario, unit.task, unit.pairing, name
+
+    first = {attempt(run.unit): run.source for run in logging}
     with_journals = {run.source for run in logging if run.has_journal}
     return [
         run.unit.key
         for run in runs
-        if first.setdefault(_attempt(run.unit), run.source) == run.source
+        if first.setdefault(attempt(run.unit), run.source) == run.source
         or run.unit.pairing is None
         or run.source in with_journals
     ]
-
-
-def _attempt(unit: Unit) -> tuple[str | None, ...]:
-    return unit.variant, unit.scenario, unit.task, unit.pairing

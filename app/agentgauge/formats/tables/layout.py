@@ -4,12 +4,19 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 from agentgauge.formats.base import EVENT_ROLES, InputFile, Role, find_column
+from agentgauge.formats.naming import chosen_seed, seed_kind
 from agentgauge.formats.tables.header import USUAL_NAMES
 from agentgauge.formats.tables.rows import Table
 from agentgauge.records.runs import is_seed, variant_name
 from agentgauge.wording import listing, quoted
+
+# What times mean for a run's rows where there are no steps. A "clock" orders them. So does the time "elapsed",
+# which also stands in for their steps. Independent "matches" all count, whenever they were played. With "none",
+# a metric named `time` is how long each row took.
+Order = Literal["clock", "elapsed", "matches", "none"]
 
 _SINGLE: tuple[Role, ...] = ("step", "time", "agent", "state", "name", "value", "unit")
 _DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,}))([eE][-+]?\d+)?")
@@ -22,9 +29,10 @@ class Layout:
 
     `renamed` gives a column's metric and agent where they are not just its name. `shared` are columns of
     the whole system that repeat on each agent's row. `by_parameters` names a variant `q=0.5` even
-    where one column tells variants apart. `episodes` says that each row is one. `time_orders` is false
-    where a metric named `time` is how long each row took. In a `plain` table, rows that share their place in
-    a run may be repeated measurements; in a trainer's log, the later is a correction.
+    where one column tells variants apart. `episodes` says that each row is one. With `outcomes`, the state
+    column's `failed` is a result, and no crash. In a `plain` table, rows that share their place in
+    a run may be repeated measurements; in a trainer's log, the later is a correction. `seeds` are the
+    columns that may hold the seed, where the rows have settled that.
     """
 
     header: Sequence[str]
@@ -33,8 +41,10 @@ class Layout:
     shared: frozenset[int] = frozenset()
     by_parameters: bool = False
     episodes: bool = False
-    time_orders: bool = True
+    order: Order = "clock"
+    outcomes: bool = False
     plain: bool = False
+    seeds: Sequence[int] | None = None
 
     def all(self, role: Role) -> list[int]:
         return self._columns.get(role, [])
@@ -45,7 +55,14 @@ class Layout:
     @cached_property
     def seed(self) -> int | None:
         named = (*self.all("run"), *self.all("parameter"))
-        return next((index for index in named if is_seed(self.header[index])), None)
+        seeds = {
+            self.header[index]: index
+            for index in named
+            if (is_seed(self.header[index]) if self.seeds is None else index in self.seeds)
+        }
+        run_columns = [self.header[index] for index in self.all("run")]
+        chosen = chosen_seed(list(seeds), run_columns, bool(self.all("task")))
+        return None if chosen is None else seeds[chosen]
 
     @cached_property
     def by_row(self) -> bool:
@@ -55,7 +72,7 @@ class Layout:
     @cached_property
     def clock(self) -> int | None:
         """The column of times. Without steps, a metric named `time` also puts a run's rows in order."""
-        if self.all("time") or self.all("step") or not self.time_orders:
+        if self.all("time") or self.all("step") or self.order == "none":
             return self.one("time")
         found = find_column([self.header[index] for index in self.all("metric")], "time")
         return None if found is None else self.all("metric")[found]
@@ -149,4 +166,4 @@ def is_index(name: str) -> bool:
 def _spare_role(name: str, long: bool) -> Role:
     if is_index(name):
         return "ignore"
-    return "parameter" if long or is_seed(name) else "metric"
+    return "parameter" if long or seed_kind(name) is not None else "metric"

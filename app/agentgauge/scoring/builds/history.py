@@ -19,13 +19,13 @@ from agentgauge.scoring.scores.readings import in_words
 from agentgauge.scoring.scores.scenarios import in_scenario, scenarios_of
 from agentgauge.scoring.scores.scored import Scored, score_tree
 from agentgauge.scoring.scores.shapley import leaf_parts
+from agentgauge.scoring.scores.unclamped import unclamped
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.caveats import caveats, names
 from agentgauge.scoring.verdicts.standings import node_scores
 
 _MOST_DROPS = 5
 _MOST_SCENARIOS = 40
-_FEWEST_FOR_NIGHTLY_NOISE = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,8 @@ def trace(
     parts = {name: _lines(scored, adjusted, signs, name) for name in scenarios[-_MOST_SCENARIOS:]}
     tested = list(parts.values()) if len(scored.design.scenarios) > 1 else []
     wholes, cells = [lines[0] for lines in tested], [line for lines in tested for line in lines[1:]]
-    drops = [_drop(blame, variants) for blame in find_drops([[main], [*leaves, *wholes], cells])]
+    families = [[main], [*leaves, *wholes, *_past_clamps(scored, signs)], cells]
+    drops = [_drop(blame, variants) for blame in find_drops(families)]
     line, grid = _points(main, variants), {name: _points(lines[0], variants) for name, lines in parts.items()}
     failures = tuple(_failures(variants, line, grid))
     return History(
@@ -76,7 +77,7 @@ def trace(
         drops=(*drops[:1], *drops[1:][1 - _MOST_DROPS :]),
         failures=failures,
         unfinished=unfinished,
-        warnings=(*_notes(main, adjusted, scenarios, drops), *caveats(scored, known_metrics)),
+        warnings=(*_notes(main, adjusted, scenarios), *caveats(scored, known_metrics)),
     )
 
 
@@ -109,6 +110,16 @@ def _lines(scored: Scored, adjusted: Adjusted, signs: dict[str, int], scenario: 
     leaves = [column.leaf for column in measured.leaf_columns if signs[column.leaf.name]]
     nodes = [measured.root, *(leaves if len(measured.leaf_columns) > 1 else ())]
     return [Line(measured, noise, steady, node, signs[node.name]) for node in nodes]
+
+
+def _past_clamps(scored: Scored, signs: dict[str, int]) -> Iterator[Line]:
+    """A further line for each leaf that some build has at the bad end of its scale, where a drop would not show."""
+    for column in scored.leaf_columns:
+        through = unclamped(column, sign := signs[column.leaf.name])
+        if sign and (column.cell_means((through.scores != column.scores) * 1.0) > 0.5).any():
+            alone = replace(scored.with_columns([through]), root=through.leaf)
+            noise = Noise(alone)
+            yield Line(alone, noise, noise, through.leaf, sign)
 
 
 def _points(line: Line, variants: Sequence[str]) -> tuple[NodeScore, ...]:
@@ -167,16 +178,11 @@ def _drop(blame: Blame, variants: tuple[str, ...]) -> Drop:
     )
 
 
-def _notes(main: Line, adjusted: Adjusted, scenarios: list[str], drops: Sequence[Drop]) -> Iterator[str]:
+def _notes(main: Line, adjusted: Adjusted, scenarios: list[str]) -> Iterator[str]:
     if main.by_scatter and main.can_be_tested:
         yield (
             "Most builds have one run, so noise is judged from how the score moves from build to build. "
             "A single bad build then shows only if it is far out."
-        )
-    elif drops and len(main.measured.variants) < _FEWEST_FOR_NIGHTLY_NOISE:
-        yield (
-            f"With fewer than {_FEWEST_FOR_NIGHTLY_NOISE} builds, noise is judged mostly from their runs. "
-            "Something that touched all of a night's runs, such as a busy machine, can pass for a drop."
         )
     if moved := [main.measured.variants[build] for build in np.flatnonzero(adjusted.moved)]:
         yield (
