@@ -1,5 +1,6 @@
 """AgentGauge: which version of a multi-agent system is better, why, and how sure you can be."""
 
+import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -7,6 +8,12 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = ["LiveRun", "start_run"]
+
+if sys.version_info < (3, 12):
+    # This cannot wait for the first run: `sys.exit(main())` looks up `sys.exit` before `main` starts one.
+    from agentgauge.client import exits
+
+    exits.watch()
 
 
 def __getattr__(name: str) -> object:

@@ -4,6 +4,7 @@ import gymnasium
 import mesa
 import pettingzoo
 import pytest
+import supersuit
 from pettingzoo.utils import parallel_to_aec
 
 
@@ -20,7 +21,7 @@ class Shark(Fish):
 
 class Shoal(mesa.Model):
     def __init__(self):
-        super().__init__(seed=1)
+        super().__init__(rng=1)
         Fish.create_agents(self, 2)
         Shark(self)
         self.datacollector = mesa.DataCollector(
@@ -38,7 +39,7 @@ class Race(pettingzoo.ParallelEnv):
 
     metadata = {"name": "race"}  # noqa: RUF012
     render_mode = None
-    possible_agents = ("hare", "tortoise")
+    possible_agents = ["hare", "tortoise"]  # noqa: RUF012
     space = gymnasium.spaces.Discrete(9)
 
     def observation_space(self, agent):
@@ -84,6 +85,27 @@ def test_a_mesa_model_reports_what_it_collects_and_runs_as_if_unwatched(start, r
     assert read(run.id, "teeth")["agents"] == ["3"] * 4
 
 
+@pytest.mark.skipif(not hasattr(mesa.Model, "schedule_event"), reason="Mesa has events from 3.5 on")
+@pytest.mark.parametrize("reporters", [{}, {"now": "time"}])
+def test_what_a_mesa_model_collects_between_steps_is_logged_at_its_time(start, read, reporters):
+    model = mesa.Model()
+    fish = Fish(model)
+    model.datacollector = mesa.DataCollector(reporters, {"size": "size"})
+
+    def feed():
+        fish.size += 10
+        model.datacollector.collect(model)
+
+    with start() as run:
+        run.watch_mesa(model)
+        for moment in (1, 1.5, 2.25):
+            model.schedule_event(feed, at=moment)
+        model.run_for(3)
+    sizes = read(run.id, "size")
+    assert (sizes["steps"], sizes["values"]) == ([1, 1.5, 2.25], [10, 20, 30])
+    assert all(read(run.id, name)["steps"] == [1, 1.5, 2.25] for name in reporters)
+
+
 def test_a_copy_of_a_watched_model_collects_for_itself_alone(start, read):
     with start() as run:
         model = run.watch_mesa(Shoal())
@@ -119,6 +141,51 @@ def test_an_episode_that_is_cut_short_does_not_leak_into_the_next(start, read, a
         play_in_parallel(env, {"hare": 1, "tortoise": 1})
     assert read(run.id, "episode_reward")["values"] == [2, 3]
     assert api.get(f"/runs/{run.id}/series?metric=reward").status_code == 404
+
+
+def vector_of(env, **options):
+    return supersuit.concat_vec_envs_v1(supersuit.pettingzoo_env_to_vec_env_v1(env), 2, **options)
+
+
+class Relay(Race):
+    """Both runners go on until they have covered 6 between them."""
+
+    def step(self, actions):
+        self.time += sum(actions.values())
+        done, infos = dict.fromkeys(self.agents, self.time >= 6), {agent: {} for agent in self.agents}
+        return dict.fromkeys(self.agents, 0), dict(actions), done, dict.fromkeys(self.agents, False), infos
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.parametrize(("cpus", "agents"), [(0, ()), (2, Race.possible_agents)])
+def test_each_copy_in_supersuits_vector_reports_its_own_episodes(start, read, caplog, cpus, agents):
+    vector = vector_of(Relay(), num_cpus=cpus)
+    vector.graceful_shutdown_timeout = 0
+    with start() as run:
+        run.watch_pettingzoo(vector, agents=agents).reset()
+        vector.step([2, 1, 1, 1])
+        for _ in range(3):
+            vector.step_async([2, 1, 1, 1])
+            vector.step_wait()
+    vector.close()
+    assert read(run.id, "episode_reward", agent="hare")["values"] == [4, 3, 4]
+    assert read(run.id, "episode_reward", agent="tortoise")["values"] == [2, 3, 2]
+    assert read(run.id, "episode_length")["values"] == [2, 3, 2]
+    assert read(run.id, "reward", agent="hare")["values"] == [2, 1] * 4
+    assert caplog.messages == []
+
+
+def test_an_environment_that_supersuit_copies_says_at_once_what_to_watch(start, caplog):
+    with start() as run:
+        vector_of(run.watch_pettingzoo(Relay()))
+        assert "watch what concat_vec_envs_v1 returns" in caplog.text
+
+
+def test_an_environment_that_never_stepped_says_so_when_the_run_ends(start, caplog):
+    with start() as run:
+        run.watch_pettingzoo(Race())
+        assert caplog.messages == []
+    assert "has taken no step" in caplog.text
 
 
 def test_watching_the_wrong_thing_only_warns(start, caplog):

@@ -1,4 +1,4 @@
-"""The `agentgauge` command. Exits 0 on success, 1 when a gate fails and 2 on bad input."""
+"""The `agentgauge` command. Exits 0 on success, 1 when a gate fails and 2 on bad input or any other fault."""
 
 import io
 import sys
@@ -59,4 +59,8 @@ def main(arguments: list[str] | None = None) -> None:
         app(arguments, prog_name="agentgauge")
     except Refusal as refusal:
         typer.echo(f"Error: {refusal.message}", err=True)
+        sys.exit(2)
+    except Exception as error:
+        # Python would exit with 1, which tells CI that the build is worse.
+        sys.excepthook(type(error), error, error.__traceback__)
         sys.exit(2)

@@ -4,13 +4,14 @@ import os
 from typing import Any, Self
 
 import httpx
+from socksio import SOCKSError
 
+from agentgauge.client.network import certificates_for, proxy_for
 from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound, NotSignedIn, Refusal, TooLarge
 from agentgauge.wording import quoted
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
-_LOOPBACK = frozenset({"127.0.0.1", "localhost", "::1"})
 _REFUSALS: dict[int, type[Refusal]] = {403: Forbidden, 404: NotFound, 409: Conflict, 413: TooLarge}
 
 
@@ -39,23 +40,23 @@ class Connection:
         self._token = (token or os.environ.get("AGENTGAUGE_TOKEN") or "").strip()
         if not (self._token.isascii() and self._token.isprintable()):
             raise NotSignedIn("The token holds characters that no token has. Copy it again.")
+        address = httpx.URL(self.url)
+        self._proxy = proxy_for(address)
         self._http = httpx.Client(
             base_url=f"{self.url}/api/v1",
             headers={"Authorization": f"Bearer {self._token}"} if self._token else {},
             timeout=httpx.Timeout(timeout, connect=min(timeout, 5)),
-            # A proxy from the environment could not reach this machine's own server.
-            trust_env=httpx.URL(self.url).host not in _LOOPBACK,
+            proxy=self._proxy,
+            verify=certificates_for(address),
+            trust_env=False,
         )
 
     def call(self, method: str, path: str, **request: Any) -> Any:
         """The JSON reply to a path under /api/v1, or None if it is empty. `request` is as in httpx."""
         try:
             reply = self._http.request(method, path, **request)
-        except httpx.RequestError as error:
-            raise Unreachable(
-                f"No answer from {self.url} ({error or type(error).__name__}). "
-                "Start the server, or set AGENTGAUGE_URL to its address."
-            ) from None
+        except (httpx.RequestError, SOCKSError) as error:
+            raise self._no_answer(str(error) or type(error).__name__) from None
         if not reply.is_success:
             raise self._refusal(reply)
         try:
@@ -71,6 +72,15 @@ class Connection:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _no_answer(self, cause: str) -> Unreachable:
+        if "CERTIFICATE_VERIFY_FAILED" in cause:
+            advice = "Set SSL_CERT_FILE to the certificate of the authority that signed the server's."
+        elif self._proxy:
+            advice = f"Check the server and the proxy {self._proxy.url}, or add the server to NO_PROXY."
+        else:
+            advice = "Start the server, or set AGENTGAUGE_URL to its address."
+        return Unreachable(f"No answer from {self.url} ({cause}). {advice}")
 
     def _refusal(self, reply: httpx.Response) -> Refusal:
         status = reply.status_code

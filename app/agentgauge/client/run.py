@@ -8,19 +8,20 @@ import platform
 import sys
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 from agentgauge import __version__
-from agentgauge.client import hooks
+from agentgauge.client import exits, hooks
 from agentgauge.client.connection import server_url
 from agentgauge.client.courier import Courier
 from agentgauge.client.encoding import Points, plain
 from agentgauge.client.notices import Notices
 from agentgauge.client.spool import Spool, spool_folder
+from agentgauge.client.workers import WorkerEnd
 from agentgauge.errors import BadInput
 from agentgauge.wording import count, quoted
 
@@ -33,6 +34,9 @@ _CLOCKS = frozenset({"time", "timestamp", "seconds", "step", "tick", "frame", "c
 
 _couriers: dict[tuple[str, str | None, Path], Courier] = {}
 _open_runs: set["LiveRun"] = set()
+# The open runs that no `with` block will end, each with the work whose outcome is then its own.
+_unattended: dict["LiveRun", exits.Work] = {}
+_worker_end: WorkerEnd | None = None
 
 
 def start_run(
@@ -106,7 +110,9 @@ class LiveRun:
         self._ended = threading.Event()
         self._in_fork = False
         self._delivery = courier.add(spool)
+        self._checks: list[Callable[[], None]] = []
         _open_runs.add(self)
+        _end_with_process(self)
         threading.Thread(target=self._keep_packing, name="agentgauge-spool", daemon=True).start()
 
     @property
@@ -147,12 +153,17 @@ class LiveRun:
         hooks.watch_mesa(model, self.log, self._notices.say)
         return model
 
-    def watch_pettingzoo(self, env: Watched, *, every_step: bool = True) -> Watched:
+    def watch_pettingzoo(
+        self, env: Watched, *, every_step: bool = True, agents: Sequence[object] = ()
+    ) -> Watched:
         """Log each agent's `episode_reward`, the `episode_length` and, at every step, its `reward`.
 
-        Takes a parallel or a turn-based (AEC) environment, and returns it.
+        Takes a parallel or a turn-based (AEC) environment, or SuperSuit's vector of them, and returns it.
+        A vector whose copies are in other processes needs `agents`, the `possible_agents` of one copy.
         """
-        hooks.watch_pettingzoo(env, self.log, self._notices.say, every_step=every_step)
+        say = self._notices.say
+        if check := hooks.watch_pettingzoo(env, self.log, say, every_step=every_step, agents=agents):
+            self._checks.append(check)
         return env
 
     def flush(self, timeout: float = _WAIT_SECONDS) -> bool:
@@ -177,20 +188,23 @@ class LiveRun:
         with self._packing:
             if not self._ended.is_set():
                 self._ended.set()
+                while self._checks:
+                    self._checks.pop()()
                 self._pack()
                 self.duration = self._length(self.duration if duration is None else duration)
                 self._spool.record("finished" if state == "finished" else "crashed", self.duration)
         _open_runs.discard(self)
         self._courier.settle(timeout)
         self._spool.release()
+        _attend(self)
         return self._delivery.done
 
     def __enter__(self) -> Self:
+        _attend(self)
         return self
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
-        cleanly = error is None or (isinstance(error, SystemExit) and not error.code)
-        self.finish("finished" if cleanly else "crashed")
+        self.finish("crashed" if exits.is_failure(error) else "finished")
 
     def _length(self, stated: Any) -> float | None:
         if stated is None:
@@ -247,12 +261,34 @@ def _is_now(moment: object) -> bool:
     )
 
 
+def _end_with_process(run: LiveRun) -> None:
+    global _worker_end
+    if exits.in_worker():
+        # A pool's earlier tasks must not keep their variables until the worker ends.
+        for work in _unattended.copy().values():
+            work.has_returned()
+        _worker_end = _worker_end or WorkerEnd(_finish_all)
+        _worker_end.arm()
+    _unattended[run] = exits.Work()
+
+
+def _attend(run: LiveRun) -> None:
+    _unattended.pop(run, None)
+    if _worker_end and not _unattended:
+        _worker_end.disarm()
+
+
 def _note_fork() -> None:
     for run in _open_runs.copy():
         run._has_forked = True
 
 
 def _after_fork() -> None:
+    global _worker_end
+    if _worker_end:
+        _worker_end.disarm()
+    _worker_end = None
+    _unattended.clear()
     for run in _open_runs:
         run._continue_in_fork()
     _open_runs.clear()
@@ -261,11 +297,11 @@ def _after_fork() -> None:
 
 @atexit.register
 def _finish_all() -> None:
-    # Python keeps an uncaught exception in `last_value`; so does a prompt, which survives it.
-    crashed = hasattr(sys, "last_value") and not hasattr(sys, "ps1")
-    for run in _open_runs.copy():
+    whole = exits.Work()
+    failed = {run: _unattended.get(run, whole).has_failed() for run in _open_runs.copy()}
+    for run, crashed in failed.items():
         run.finish("crashed" if crashed else "finished")
-    for courier in _couriers.values():
+    for courier in _couriers.copy().values():
         courier.settle(_WAIT_SECONDS)
         if left := [spool for spool in courier.undelivered() if spool.folder.exists()]:
             Notices().say(
@@ -274,5 +310,7 @@ def _finish_all() -> None:
             )
 
 
+if sys.version_info >= (3, 12):
+    exits.watch()
 if sys.platform != "win32":
     os.register_at_fork(after_in_parent=_note_fork, after_in_child=_after_fork)
