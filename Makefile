@@ -1,13 +1,34 @@
 PYTHON ?= python3
+NEWER_PYTHON ?= $(PYTHON)
 BIN := .venv/bin
+UV := $(BIN)/uv --quiet --no-python-downloads
+LOWEST_TESTS := $(patsubst %,tests/cli/test_%.py,serve evaluate import gate) tests/access/test_every_route.py::test_every_route_lets_in_those_whom_its_rule_names_and_nobody_else
 
-.PHONY: run test lint benchmarks
+.PHONY: run test test-lowest test-newest lint benchmarks
 
 run: .venv/installed
 	$(BIN)/agentgauge serve --demo $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+# uv compiles nothing as it installs, so without this each process would compile its imports again.
+test-lowest test-newest: export PYTHONDONTWRITEBYTECODE :=
+
+# Each dependency at the lowest version that pyproject.toml allows.
+test-lowest: .venv/installed-dev
+	$(UV) venv --clear --python $(BIN)/python .venv/lowest
+	$(UV) pip install --python .venv/lowest --resolution lowest-direct --requirements pyproject.toml --extra all
+	$(UV) pip install --python .venv/lowest --editable . pytest hypothesis
+	.venv/lowest/bin/pytest --quiet $(LOWEST_TESTS)
+
+# The collector on Python 3.12 or newer, with the versions of Mesa that need it.
+test-newest: .venv/installed-dev
+	$(UV) venv --clear --python $(NEWER_PYTHON) .venv/newest
+	$(UV) pip install --python .venv/newest --editable . pytest hypothesis networkx "mesa==3.5.*"
+	.venv/newest/bin/pytest --quiet tests/client/test_mesa.py tests/client/test_endings.py
+	$(UV) pip install --python .venv/newest "mesa>=4.0.0a0"
+	.venv/newest/bin/pytest --quiet tests/client/test_mesa.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

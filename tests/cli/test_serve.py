@@ -9,7 +9,7 @@ def test_the_printed_link_and_a_token_from_the_command_line_get_in(cli, tmp_path
     made = cli("token", "create", "nightly")
     (token,) = made.out.split()
     with server_process(f"sqlite:///{tmp_path / 'agentgauge.db'}", tmp_path) as server:
-        assert httpx.get(server.sign_in_link, follow_redirects=True).status_code == 200
+        assert httpx.get(server.sign_in_link, follow_redirects=True, timeout=120).status_code == 200
         listed = httpx.get(f"{server.url}/api/v1/tokens", headers={"Authorization": f"Bearer {token}"})
     assert [item["name"] for item in listed.json()["items"]] == ["nightly"]
     assert not any(token.encode() in path.read_bytes() for path in tmp_path.glob("agentgauge.db*"))

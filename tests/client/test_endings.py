@@ -1,5 +1,7 @@
 """Runs that no `with` block ends."""
 
+import sys
+
 import pytest
 
 WORKER = """
@@ -34,6 +36,12 @@ def outcomes(api, read):
         ("main(); sys.exit(1)", 1, "crashed"),
         ("main(); exit('No map.')", 1, "crashed"),
         ("sys.exit(main() or 3)", 3, "crashed"),
+        pytest.param(
+            "main(); raise SystemExit(1)",
+            1,
+            "crashed",
+            marks=pytest.mark.skipif(sys.version_info < (3, 12), reason="Only `sys.monitoring` sees it"),
+        ),
         ("sys.exit(main())", 0, "finished"),
         ("main()\nwith contextlib.suppress(SystemExit): sys.exit(1)", 0, "finished"),
     ],

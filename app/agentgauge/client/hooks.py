@@ -82,6 +82,7 @@ def watch_pettingzoo(
         warn(f"{name} is not a PettingZoo environment, so there is nothing to watch.")
         return None
     watcher: _Episodes | _Vector
+    after_step: Callable[..., None]
     if hasattr(env, "num_envs") and not hasattr(env, "possible_agents"):
         while hasattr(env, "venv"):  # Stable-Baselines3's wrappers may scale the rewards.
             env = env.venv
