@@ -17,6 +17,8 @@ def upgrade() -> None:
     op.add_column("variants", sa.Column("place", sa.Integer(), nullable=True))
     op.add_column("trees", sa.Column("fits", sa.JSON(), nullable=True))
     op.add_column("ratings", sa.Column("item", sa.Text(), nullable=False, server_default=""))
+    op.add_column("projects", sa.Column("tags", sa.JSON(), nullable=True))
+    op.add_column("mlflow_runs", sa.Column("models", sa.JSON(), nullable=True))
     _mark_stated_dates()
     # Reductions and sketches are caches, and a series is now reduced by other rules.
     op.execute(sa.text("UPDATE series SET reduction = NULL"))

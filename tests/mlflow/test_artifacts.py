@@ -1,4 +1,5 @@
 from pathlib import Path
+from tempfile import mkdtemp
 from types import SimpleNamespace
 
 import pytest
@@ -103,3 +104,25 @@ def test_a_logged_model_is_a_folder_of_its_run_and_repeats_no_value(mlflow, list
     assert {file["path"] for file in listed("artifacts")} == {"policy/MLmodel", "policy/weights.bin"}
     history = mlflow.MlflowClient().get_metric_history(active.info.run_id, "gain")
     assert [point.value for point in history] == [4, 5] and listed("runs")[0]["state"] == "finished"
+
+
+def test_models_of_one_name_are_all_kept_and_the_name_means_the_latest(mlflow, listed):
+    def log(weights):
+        def save_model(path, mlflow_model):
+            Path(path).mkdir()
+            Path(path, "weights.txt").write_text(weights)
+            mlflow_model.save(Path(path, "MLmodel"))
+
+        return mlflow.models.Model.log(None, SimpleNamespace(save_model=save_model), name="policy")
+
+    def weights_at(uri):
+        return Path(
+            mlflow.artifacts.download_artifacts(uri, dst_path=mkdtemp(dir=".")), "weights.txt"
+        ).read_text()
+
+    with mlflow.start_run() as active:
+        logged = [log(weights) for weights in ("early", "middle", "late")]
+    assert [weights_at(model.model_uri) for model in logged] == ["early", "middle", "late"]
+    assert weights_at(f"runs:/{active.info.run_id}/policy") == "late"
+    assert mlflow.get_logged_model(logged[1].model_id).name == "policy"
+    assert {file["path"].split("/")[0] for file in listed("artifacts")} == {"policy", "policy.2", "policy.3"}

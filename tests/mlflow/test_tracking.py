@@ -1,6 +1,9 @@
 import math
 
+import numpy as np
 import pytest
+
+from agentgauge.services.mlflow import places
 
 
 def refused(mlflow, call, *arguments):
@@ -56,6 +59,56 @@ def test_runs_fall_into_variants_by_tag_else_by_parameters_less_the_seed(mlflow,
     api.patch(f"/variants/{variants[0]['id']}", json={"name": "stock"}).raise_for_status()
     run(("q", 0.5), ("n", 20), ("seed", 3))
     assert [run["variant"] for run in listed("runs")] == ["stock", "tuned", "q=0.5, n=30", "stock", "stock"]
+
+
+def test_a_folder_for_each_seed_makes_no_variant_but_one_for_each_method_does(mlflow, listed):
+    client = mlflow.MlflowClient()
+    for folder, lr in [
+        ("out/stock/seed{}", 1),
+        ("out/tuned/seed{}", 1),
+        ("runs/ppo-{}", 2),
+        ("out/batch_1", 3),
+    ]:
+        for seed in (1, 2):
+            place, run = folder.format(seed), client.create_run("0").info.run_id
+            first = {"output_dir": place, "logging_dir": f"{place}/runs/Mar0{seed}_10-0{seed}-00_node{seed}"}
+            # Hugging Face's trainer sends a hundred at a time, so the seed may come later than the folder.
+            for batch in ({"lr": lr, **first} if lr < 3 else {"lr": lr, "output_dir": place}, {"seed": seed}):
+                client.log_batch(run, params=[mlflow.entities.Param(k, str(v)) for k, v in batch.items()])
+    placed = [run["variant"] for run in reversed(listed("runs"))]
+    assert placed[::2] == placed[1::2] == [variant["name"] for variant in listed("variants")]
+    assert (placed[0], placed[4]) == ("lr=1", "lr=2") and "output_dir=out/tuned/seed*" in placed[2]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "masked"),
+    [
+        ("output_dir", "out/v3/lr0.3/3", "out/v3/lr0.3/*"),
+        ("trainer.save_path", "C:\\out\\layers_3\\seed_03", "C:\\out\\layers_3\\seed_*"),
+        ("run_name", "ppo_s3_lr1e-3", "ppo_s*_lr1e-3"),
+        ("run_name", "Pong-v5__ppo__3__1767225600", "Pong-v5__ppo__*__*"),
+        ("log_dir", "multirun/2026-03-14/09-26-53/7", "multirun/*"),
+        ("outdir", "/tmp/tmpk2_x9qaz/run-12", "/tmp/tmp*/run-*"),
+        ("work_dir", "jobs/0b9e6c1e-52d4-4f0a-9c1b-7a3e5d8f2c64", "jobs/*"),
+        ("output_dir", "nightly/2026-03-14/llama-3b", None),
+        ("model_name_or_path", "ckpt/checkpoint-500", None),
+        ("layers", "3", None),
+    ],
+)
+def test_only_what_is_a_runs_own_is_masked_in_a_place(name, value, masked):
+    assert places.masked({name: value}, "3") == {name: masked or value}
+
+
+def test_scikit_learns_autolog_ends_a_good_run_as_finished(mlflow, listed):
+    from sklearn.linear_model import Ridge
+
+    mlflow.sklearn.autolog(log_models=False)
+    try:
+        Ridge(alpha=0.5).fit(np.arange(4.0).reshape(4, 1), np.arange(4.0))
+    finally:
+        mlflow.sklearn.autolog(disable=True)
+    assert [run["state"] for run in listed("runs")] == ["finished"]
+    assert mlflow.last_active_run().data.metrics["training_score"] > 0.9
 
 
 def test_a_variant_that_somebody_has_edited_outlives_its_last_run(mlflow, api, listed):
@@ -130,8 +183,8 @@ def test_errors_have_mlflows_codes_and_store_nothing(mlflow, monkeypatch):
         assert refused(mlflow, client.get_experiment, experiment)[0] == "RESOURCE_DOES_NOT_EXIST"
     for other in ("f" * 32, run[:8] + "0" * 24, "short"):
         assert refused(mlflow, client.log_metric, other, "gain", 1)[0] == "RESOURCE_DOES_NOT_EXIST"
-    code, message = refused(mlflow, client.search_runs, ["0"])
-    assert code == "ENDPOINT_NOT_FOUND" and "does not support" in message and "runs/search" in message
+    code, message = refused(mlflow, client.delete_run, run)
+    assert code == "ENDPOINT_NOT_FOUND" and "does not support" in message and "runs/delete" in message
     monkeypatch.setenv("MLFLOW_TRACKING_TOKEN", "stale")
     assert refused(mlflow, client.get_run, run)[0] == "UNAUTHENTICATED"
 

@@ -1,12 +1,15 @@
 """Experiments, which are our projects."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 from fastapi import APIRouter
 
+from agentgauge.mlflow.runs import Pair
+from agentgauge.mlflow.searches import Search, next_page
 from agentgauge.services.mlflow import experiments
-from agentgauge.services.projects import Project
+from agentgauge.services.mlflow.experiments import Experiment
 from agentgauge.web.bodies import RawBody, decode
 from agentgauge.web.dependencies import Db, SignedIn
 
@@ -15,34 +18,66 @@ router = APIRouter(prefix="/api/2.0/mlflow/experiments")
 
 class NewExperiment(msgspec.Struct):
     name: str
+    tags: Sequence[Pair] = ()
+
+
+class Tag(Pair, kw_only=True):
+    experiment_id: str | int
 
 
 @router.post("/create")
 def create_experiment(body: RawBody, caller: SignedIn, db: Db) -> dict[str, str]:
-    project = experiments.create(db, caller, name=decode(body, NewExperiment).name)
+    new = decode(body, NewExperiment)
+    project = experiments.create(db, caller, name=new.name)
+    if new.tags:
+        experiments.tag(db, caller, project_id=project.id, changes={tag.key: tag.value for tag in new.tags})
     return {"experiment_id": experiments.experiment_id(project.id, project.name)}
 
 
 @router.get("/get")
 def get_experiment(experiment_id: str, caller: SignedIn, db: Db) -> dict[str, Any]:
-    return _reply(experiments.get(db, caller, experiment=experiment_id))
+    project = experiments.get(db, caller, experiment=experiment_id)
+    return {"experiment": _document(experiments.describe(db, caller, project_id=project.id))}
 
 
 @router.get("/get-by-name")
 def get_experiment_by_name(experiment_name: str, caller: SignedIn, db: Db) -> dict[str, Any]:
-    return _reply(experiments.named(db, caller, name=experiment_name))
+    project = experiments.named(db, caller, name=experiment_name)
+    return {"experiment": _document(experiments.describe(db, caller, project_id=project.id))}
 
 
-def _reply(project: Project) -> dict[str, Any]:
-    experiment_id = experiments.experiment_id(project.id, project.name)
-    created = round(project.created_at.timestamp() * 1000)
+@router.post("/set-experiment-tag")
+def set_experiment_tag(body: RawBody, caller: SignedIn, db: Db) -> dict[str, Any]:
+    tag = decode(body, Tag)
+    project = experiments.get(db, caller, experiment=str(tag.experiment_id))
+    experiments.tag(db, caller, project_id=project.id, changes={tag.key: tag.value})
+    return {}
+
+
+@router.post("/delete-experiment-tag")
+def delete_experiment_tag(body: RawBody, caller: SignedIn, db: Db) -> dict[str, Any]:
+    tag = decode(body, Tag)
+    project = experiments.get(db, caller, experiment=str(tag.experiment_id))
+    experiments.tag(db, caller, project_id=project.id, changes={tag.key: None})
+    return {}
+
+
+@router.post("/search")
+def search_experiments(body: RawBody, caller: SignedIn, db: Db) -> dict[str, Any]:
+    asked = decode(body, Search)
+    page = experiments.search(
+        db, caller, filter_text=asked.filter or "", order_by=asked.order_by, window=asked.window
+    )
+    return {"experiments": [_document(each) for each in page.items], **next_page(page)}
+
+
+def _document(experiment: Experiment) -> dict[str, Any]:
     return {
-        "experiment": {
-            "experiment_id": experiment_id,
-            "name": project.name,
-            "artifact_location": f"mlflow-artifacts:/{experiment_id}",
-            "lifecycle_stage": "active",
-            "creation_time": created,
-            "last_update_time": created,
-        }
+        "experiment_id": str(experiment.experiment_id),
+        "name": experiment.name,
+        "artifact_location": f"mlflow-artifacts:/{experiment.experiment_id}",
+        "lifecycle_stage": "active",
+        "creation_time": experiment.creation_time,
+        "last_update_time": experiment.last_update_time,
+        "tags": [{"key": key, "value": value} for key, value in experiment.tags.items()],
     }

@@ -1,25 +1,21 @@
-"""What `log_model` calls. A model is kept as a folder of its run's artifacts, and nothing else is stored of it.
-
-Its id is made of the run's id and the folder's name.
-"""
+"""What `log_model` and `load_model` call."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 from fastapi import APIRouter
 
-from agentgauge.errors import BadInput, NotFound
-from agentgauge.services.access import Need
-from agentgauge.services.mlflow import runs
-from agentgauge.services.mlflow.runs import MlflowRun
+from agentgauge.errors import BadInput
+from agentgauge.services.mlflow import models
+from agentgauge.services.mlflow.models import Model
 from agentgauge.web.bodies import RawBody, decode
 from agentgauge.web.dependencies import Db, SignedIn
-from agentgauge.wording import quoted
 
 router = APIRouter(prefix="/api/2.0/mlflow")
 
-_ID = re.compile("m-([0-9a-f]{32})-((?:[0-9a-f]{2})+)")
+_BY_NAME = re.compile("name = '([^']*)'")
 
 
 class NewModel(msgspec.Struct):
@@ -27,8 +23,9 @@ class NewModel(msgspec.Struct):
     name: str = ""
 
 
-class Outputs(msgspec.Struct):
-    run_id: str
+class ModelSearch(msgspec.Struct):
+    experiment_ids: Sequence[str | int] = ()
+    filter: str = ""
 
 
 @router.post("/logged-models")
@@ -36,48 +33,38 @@ def create_model(body: RawBody, caller: SignedIn, db: Db) -> dict[str, Any]:
     new = decode(body, NewModel)
     if not new.source_run_id:
         raise BadInput("AgentGauge keeps a model with its run. Log it inside `with mlflow.start_run():`.")
-    return _reply(runs.describe(db, caller, run=new.source_run_id, need="write"), new.name or "model")
+    return {"model": _document(models.create(db, caller, run=new.source_run_id, name=new.name or "model"))}
 
 
 @router.get("/logged-models/{model}")
 def get_model(model: str, caller: SignedIn, db: Db) -> dict[str, Any]:
-    return _found(db, caller, model, "read")
+    return {"model": _document(models.get(db, caller, model=model, need="read"))}
 
 
 @router.patch("/logged-models/{model}")
 @router.post("/logged-models/{model}/params")
 def finish_model(model: str, caller: SignedIn, db: Db) -> dict[str, Any]:
     """Its parameters are its run's, and it is ready once its files are."""
-    return _found(db, caller, model, "write")
-
-
-@router.post("/runs/outputs")
-def log_outputs(body: RawBody, caller: SignedIn, db: Db) -> dict[str, Any]:
-    """A model's id already says which run put it out."""
-    runs.describe(db, caller, run=decode(body, Outputs).run_id, need="write")
-    return {}
+    return {"model": _document(models.get(db, caller, model=model, need="write"))}
 
 
 @router.post("/logged-models/search")
-async def search_models() -> dict[str, Any]:
-    """The client asks whenever it lists a folder of a run, where it finds the models' files anyway."""
-    return {"models": []}
+def search_models(body: RawBody, caller: SignedIn, db: Db) -> dict[str, Any]:
+    """The client asks by name for `runs:/<run>/<name>`, and lays what it finds over the run's own folder."""
+    asked = decode(body or b"{}", ModelSearch)
+    named = _BY_NAME.fullmatch(asked.filter)
+    within = [str(each) for each in asked.experiment_ids]
+    found = models.successors(db, caller, within=within, name=named[1]) if named else []
+    return {"models": [_document(model) for model in found]}
 
 
-def _found(db: Db, caller: SignedIn, model: str, need: Need) -> dict[str, Any]:
-    if (parts := _ID.fullmatch(model)) is None:
-        raise NotFound(f"There is no model with the id {quoted(model)}.")
-    name = bytes.fromhex(parts[2]).decode(errors="replace")
-    return _reply(runs.describe(db, caller, run=parts[1], need=need), name)
-
-
-def _reply(run: MlflowRun, name: str) -> dict[str, Any]:
+def _document(model: Model) -> dict[str, Any]:
     info = {
-        "model_id": f"m-{run.id}-{name.encode().hex()}",
-        "experiment_id": run.experiment,
-        "name": name,
-        "source_run_id": run.id,
-        "artifact_uri": f"{run.artifact_uri}/{name}",
+        "model_id": model.id,
+        "experiment_id": model.run.experiment,
+        "name": model.name,
+        "source_run_id": model.run.id,
+        "artifact_uri": f"{model.run.artifact_uri}/{model.folder}",
         "status": "LOGGED_MODEL_READY",
     }
-    return {"model": {"info": info}}
+    return {"info": info}

@@ -8,8 +8,9 @@ import msgspec
 from fastapi import APIRouter, Query, Response
 
 from agentgauge.formats.measurements.mlflow import Int64, Value, series_of, split_key, values_of
+from agentgauge.mlflow.searches import Search, next_page
 from agentgauge.services.access import Caller
-from agentgauge.services.mlflow import runs
+from agentgauge.services.mlflow import runs, searching
 from agentgauge.services.mlflow.runs import MlflowRun
 from agentgauge.store.database import Database
 from agentgauge.web.bodies import RawBody, decode, encoded, streamed
@@ -96,12 +97,34 @@ def create_run(body: RawBody, caller: SignedIn, db: Db) -> Response:
         start_time=int(new.start_time),
         tags={tag.key: tag.value for tag in new.tags},
     )
-    return _whole(run)
+    return encoded({"run": _whole(run)})
 
 
 @router.get("/runs/get")
 def get_run(caller: SignedIn, db: Db, run_id: str = "", run_uuid: str = "") -> Response:
-    return _whole(runs.get(db, caller, run=run_id or run_uuid))
+    return encoded({"run": _whole(runs.get(db, caller, run=run_id or run_uuid))})
+
+
+@router.post("/runs/search")
+def search_runs(body: RawBody, caller: SignedIn, db: Db) -> Response:
+    asked = decode(body, Search)
+    page = searching.search_runs(
+        db,
+        caller,
+        within=asked.within,
+        filter_text=asked.filter or "",
+        order_by=asked.order_by,
+        window=asked.window,
+    )
+    return encoded({"runs": [_whole(run) for run in page.items], **next_page(page)})
+
+
+@router.post("/runs/log-inputs")
+@router.post("/runs/outputs")
+def log_links(body: RawBody, caller: SignedIn, db: Db) -> Response:
+    """Datasets are not kept, and a model's id already says which run put it out."""
+    runs.describe(db, caller, run=decode(body, OfRun).run, need="write")
+    return encoded({})
 
 
 @router.post("/runs/update")
@@ -149,13 +172,13 @@ def _log(db: Database, caller: Caller, batch: Batch, body: bytes) -> Response:
     return encoded({})
 
 
-def _whole(run: MlflowRun) -> Response:
+def _whole(run: MlflowRun) -> dict[str, Any]:
     data = {
         "metrics": [value for series in run.latest for value in values_of(series)],
         "params": _pairs(run.parameters),
         "tags": _pairs(run.tags),
     }
-    return encoded({"run": {"info": _info(run), "data": data, "inputs": {}}})
+    return {"info": _info(run), "data": data, "inputs": {}}
 
 
 def _info(run: MlflowRun) -> dict[str, Any]:
@@ -164,7 +187,7 @@ def _info(run: MlflowRun) -> dict[str, Any]:
         "run_uuid": run.id,
         "run_name": run.name,
         "experiment_id": run.experiment,
-        "user_id": run.tags.get("mlflow.user", ""),
+        "user_id": run.user_id,
         "status": run.status,
         "start_time": run.start_time,
         "artifact_uri": run.artifact_uri,

@@ -62,13 +62,15 @@ def import_archive(
 
 def _begin(session: Session, caller: Caller, copy: Connection, name: str | None) -> Move:
     (old,) = copy.execute(
-        select(ProjectRow.id, ProjectRow.name, ProjectRow.description, ProjectRow.created_at)
+        select(ProjectRow.id, ProjectRow.name, ProjectRow.description, ProjectRow.tags, ProjectRow.created_at)
     )
     wanted = checked_name(name or old.name, "A project's name")
     names = (wanted if number == 1 else f"{wanted[:480]} ({number})" for number in count(1))
     free = next(candidate for candidate in names if projects.named(session, caller, candidate) is None)
     project = projects.add(
-        session, caller, ProjectRow(name=free, description=old.description, created_at=old.created_at)
+        session,
+        caller,
+        ProjectRow(name=free, description=old.description, tags=old.tags, created_at=old.created_at),
     )
     session.flush()
     move = Move(session.connection(), caller, old.id, project.id)

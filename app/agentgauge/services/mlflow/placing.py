@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from agentgauge.records.runs import variant_name
 from agentgauge.services import variants
+from agentgauge.services.mlflow import places
 from agentgauge.services.mlflow.matching import kept
 from agentgauge.services.mlflow.matching.rules import settings_of
 from agentgauge.services.mlflow.nesting import parent_of
@@ -19,6 +20,8 @@ from agentgauge.store.variants import delete_hidden, hide_empty
 WITHOUT_PARAMETERS = "default"
 
 _LONGEST_NAME = 120
+_MOST_PLACES = 10
+_MOST_TWINS = 200
 
 Named = Mapping[str, str]
 
@@ -41,9 +44,11 @@ def variant_for(
     matching, group = kept.of(tags).matching, grouping(tags, parameters)
     of_project = select(VariantRow).join(RunRow).join(MlflowRunRow).where(RunRow.project_id == project_id)
     latest = of_project.where(~VariantRow.hidden).order_by(RunRow.id.desc()).limit(1)
+    tagged, shared = _tag_and_shared(tags, parameters)
+    if not tagged and (twin := _twin(session, project_id, tags, parameters, leaving)):
+        return twin
     if sibling := session.scalar(latest.where(MlflowRunRow.grouping == group)):
         return sibling
-    tagged, shared = _tag_and_shared(tags, parameters)
     if tagged:
         return variants.ensure(session, project_id, tagged, parameters=shared)
     if name := matching.name(settings_of(parameters, tags))[:_LONGEST_NAME]:
@@ -52,9 +57,14 @@ def variant_for(
         )
         variant.parameters = shared
         return variant
-    name = variant_name(shared) or WITHOUT_PARAMETERS
+    plain = {
+        name: value for name, value in shared.items() if not (places.is_place(name) and places.MASK in value)
+    }
+    name = variant_name(plain or shared) or WITHOUT_PARAMETERS
     if len(name) > _LONGEST_NAME:
         name = _shortened(session, project_id, shared, group)
+    elif plain and plain != shared:
+        name = _free(session, project_id, name, shared, group, leaving)
     return variants.ensure(session, project_id, name, parameters=shared)
 
 
@@ -88,8 +98,41 @@ def place(session: Session, run: RunRow, details: MlflowRunRow) -> None:
 def _tag_and_shared(tags: Named, parameters: Named) -> tuple[str, dict[str, str]]:
     """A run's tag `variant` and its variant's parameters. A nested run that has neither takes its parent's."""
     matching, parent = kept.of(tags).matching, parent_of(tags)
-    tagged, shared = tags.get("variant", "").strip(), matching.shared(parameters)
-    return (tagged, shared) if tagged or shared else (parent.variant, matching.shared(parent.parameters))
+    tagged = tags.get("variant", "").strip()
+    if not (tagged or matching.shared(parameters)):
+        tagged, parameters = parent.variant, parent.parameters
+    return tagged, places.masked(matching.shared(parameters), matching.seed(parameters, parameters))
+
+
+def _twin(
+    session: Session, project_id: int, tags: Named, parameters: Named, leaving: Collection[int]
+) -> VariantRow | None:
+    """The variant of a run with the very same places. In `out/batch_2`, the 2 is no seed if other seeds have it."""
+    matching = kept.of(tags).matching
+    shared = matching.shared(parameters)
+    numbered = [
+        name for name, value in shared.items() if places.is_place(name) and any(map(str.isdigit, value))
+    ]
+    if not numbered:
+        return None
+
+    def identity(tags: Named, parameters: Named) -> tuple[str, str, Named]:
+        name = matching.name(settings_of(parameters, tags))
+        return tags.get("variant", "").strip(), name, matching.shared(parameters)
+
+    alike = session.execute(
+        select(VariantRow, RunRow.id, MlflowRunRow.tags, RunRow.parameters)
+        .join_from(VariantRow, RunRow)
+        .join(MlflowRunRow)
+        .where(RunRow.project_id == project_id, ~VariantRow.hidden)
+        .where(*(RunRow.parameters[name].as_string() == shared[name] for name in numbered[:_MOST_PLACES]))
+        .order_by(RunRow.id.desc())
+        .limit(_MOST_TWINS)
+    ).all()
+    own = identity(tags, parameters)
+    return next(
+        (variant for variant, id_, *theirs in alike if id_ not in leaving and identity(*theirs) == own), None
+    )
 
 
 def _free(

@@ -7,8 +7,8 @@ look-up, and an id that another database gave out is not taken for a run of this
 import re
 import secrets
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 import numpy as np
@@ -27,6 +27,7 @@ from agentgauge.services.mlflow.matching import kept
 from agentgauge.services.mlflow.matching.rules import RUN_NAME
 from agentgauge.services.receipts import receive
 from agentgauge.store import series as stored_series
+from agentgauge.store.batches import batches
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.mlflow import MlflowRunRow
@@ -62,6 +63,10 @@ class MlflowRun:
     latest: list[Series] = field(default_factory=list)
 
     @property
+    def user_id(self) -> str:
+        return self.tags.get("mlflow.user", "")
+
+    @property
     def artifact_uri(self) -> str:
         return f"mlflow-artifacts:/{self.experiment}/{self.id}/artifacts"
 
@@ -90,25 +95,21 @@ def create(
         session.add(details)
         _tag(run, details, {**tags, RUN_NAME: name or tags.get(RUN_NAME) or f"run {run.id}"})
         placing.place(session, run, details)
-        return _view(session, run, details)
+        return view_of(session, run, details)
 
 
 def describe(db: Database, caller: Caller, *, run: str, need: Need) -> MlflowRun:
     """The run without its metrics, if the caller may use it so."""
     with db.read() if need == "read" else db.write() as session:
         row = row_of(session, caller, run, need)
-        return _view(session, row, session.get_one(MlflowRunRow, row.id))
+        return view_of(session, row, session.get_one(MlflowRunRow, row.id))
 
 
 def get(db: Database, caller: Caller, *, run: str) -> MlflowRun:
     with db.read() as session:
         row = row_of(session, caller, run, "read")
         details = session.get_one(MlflowRunRow, row.id)
-        view = _view(session, row, details)
-        logged = (SeriesRow.type != "category", SeriesRow.metric.not_in(kept.of(details.tags).copies))
-        ids = session.scalars(select(SeriesRow.id).where(SeriesRow.run_id == row.id, *logged))
-        view.latest.extend(_latest(series) for _, series in stored_series.load(session, ids.all()))
-        return view
+        return replace(view_of(session, row, details), latest=latest_of(session, {row.id: details})[row.id])
 
 
 def update(
@@ -126,7 +127,7 @@ def update(
         if name:
             _tag(row, details, {RUN_NAME: name})
             placing.place(session, row, details)
-        return _view(session, row, details)
+        return view_of(session, row, details)
 
 
 def log(
@@ -194,6 +195,43 @@ def row_of(session: Session, caller: Caller, run: str, need: Need) -> RunRow:
     return session.get_one(RunRow, run_id)
 
 
+def view_of(session: Session, row: RunRow, details: MlflowRunRow) -> MlflowRun:
+    """For other services: the run without its metrics."""
+    project = session.get_one(ProjectRow, row.project_id)
+    # The run may have been ended on a page or through our own API.
+    status = details.status if STATES[details.status] == row.state else _status_of(row.state)
+    return MlflowRun(
+        id=f"{row.id:08x}{row.key}",
+        experiment=experiments.experiment_id(project.id, project.name),
+        name=row.name,
+        status=status,
+        start_time=details.start_time,
+        end_time=details.end_time,
+        parameters=row.parameters,
+        tags={**_own(details.tags), RUN_NAME: row.name},
+    )
+
+
+def latest_of(
+    session: Session, details: Mapping[int, MlflowRunRow], metrics: Collection[str] | None = None
+) -> dict[int, list[Series]]:
+    """For other services: by run, the last point of each metric that it logged, or of these `metrics`."""
+    logged = select(SeriesRow.id, SeriesRow.run_id, SeriesRow.metric).where(SeriesRow.type != "category")
+    if metrics is not None:
+        logged = logged.where(SeriesRow.metric.in_(metrics))
+    copies = {run_id: kept.of(each.tags).copies for run_id, each in details.items()}
+    owners = {
+        id_: run_id
+        for run_ids in batches(details)
+        for id_, run_id, metric in session.execute(logged.where(SeriesRow.run_id.in_(run_ids)))
+        if metric not in copies[run_id]
+    }
+    latest: dict[int, list[Series]] = {run_id: [] for run_id in details}
+    for id_, series in stored_series.load(session, owners):
+        latest[owners[id_]].append(_latest(series))
+    return latest
+
+
 def _parts_of(run: str) -> tuple[int, str]:
     if parts := _ID.fullmatch(run):
         return int(parts[1], 16), parts[2]
@@ -239,22 +277,6 @@ def _latest(series: Series) -> Series:
     series = in_order(series)
     codes = np.zeros(len(series)) if series.agent_codes is None else series.agent_codes
     return series.take(len(series) - 1 - np.unique(codes[::-1], return_index=True)[1])
-
-
-def _view(session: Session, row: RunRow, details: MlflowRunRow) -> MlflowRun:
-    project = session.get_one(ProjectRow, row.project_id)
-    # The run may have been ended on a page or through our own API.
-    status = details.status if STATES[details.status] == row.state else _status_of(row.state)
-    return MlflowRun(
-        id=f"{row.id:08x}{row.key}",
-        experiment=experiments.experiment_id(project.id, project.name),
-        name=row.name,
-        status=status,
-        start_time=details.start_time,
-        end_time=details.end_time,
-        parameters=row.parameters,
-        tags={**_own(details.tags), RUN_NAME: row.name},
-    )
 
 
 def _status_of(state: RunState) -> str:

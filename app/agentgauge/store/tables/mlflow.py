@@ -8,7 +8,10 @@ from agentgauge.store.tables.base import Created, Key, Table, part_of
 
 class MlflowRunRow(Table):
     """Times are in milliseconds. Runs with one `grouping`, a digest of their `variant` tag or else of
-    their parameters, go to one variant, whatever it has been renamed to."""
+    their parameters, go to one variant, whatever it has been renamed to.
+
+    `models` takes the folder of each logged model to its name.
+    """
 
     __tablename__ = "mlflow_runs"
 
@@ -18,6 +21,7 @@ class MlflowRunRow(Table):
     end_time: Mapped[int | None] = mapped_column(BigInteger)
     tags: Mapped[dict[str, str]] = mapped_column(JSON)
     grouping: Mapped[str] = mapped_column(index=True)
+    models: Mapped[dict[str, str] | None] = mapped_column(JSON)
 
 
 class ArtifactRow(Table):

@@ -10,7 +10,10 @@ from agentgauge.store.tables.base import Created, Key, Table, UserText, part_of
 
 
 class ProjectRow(Table):
-    """`demo` names the demo program that fills the project, which is not `ready` until it has."""
+    """`demo` names the demo program that fills the project, which is not `ready` until it has.
+
+    `tags` are those that MLflow's clients have given it as an experiment.
+    """
 
     __tablename__ = "projects"
 
@@ -19,6 +22,7 @@ class ProjectRow(Table):
     description: Mapped[str] = mapped_column(default="")
     revision: Mapped[int] = mapped_column(default=1)
     demo: Mapped[str | None]
+    tags: Mapped[dict[str, str] | None] = mapped_column(JSON)
     ready: Mapped[bool] = mapped_column(default=True)
     created_at: Mapped[Created]
     deleted_at: Mapped[datetime | None]
