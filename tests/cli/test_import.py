@@ -31,19 +31,47 @@ def test_a_folder_is_imported_once(
     first = cli(*command)
     assert (first.code, first.out) == (
         0,
-        'Added 2 runs of 2 variants (1 metric) to "Guards".\nDesign: 2 variants × 1 run.\n',
+        'Added 2 runs of 2 variants (1 metric) to "Guards".\nDesign: 2 variants × 1 run.\n'
+        "Runs: 0 known, 2 new, 0 replaced.\n",
     )
     assert "out/notes.txt" in first.err
-    assert cli(*command).out == 'Passed over 2 files that "Guards" already holds.\n'
+    assert (
+        cli(*command).out
+        == 'Passed over 2 files that "Guards" already holds.\nRuns: 2 known, 0 new, 0 replaced.\n'
+    )
 
     (tmp_path / "out" / "night-10" / "extra.csv").write_text("lap;reach\n1;2\nlast;3\n")
     refused = cli(*command)
     assert refused.code == 2 and 'night-10/extra.csv, line 3, column "lap"' in refused.err
 
     one = cli("import", "out/night-9/patrol.csv", "--project", "Guards", "--variant", "b7", "--json")
-    assert json.loads(one.out)["summary"]["variants"] == [{"name": "b7", "runs": 2}]
+    assert json.loads(one.out)["summary"]["variants"] == [{"name": "b7", "runs": 1}]
     (project,) = projects.list_projects(db, caller, window=Window()).items
     assert variants.names(db, caller, project_id=project.id) == ["night-9", "night-10", "b7"]
+
+
+@pytest.mark.parametrize("where", ["locally", "on a server"])
+def test_nights_keep_their_names_and_roles_and_a_rerun_can_be_kept(
+    cli, request, settings, token, monkeypatch, tmp_path, where
+):
+    if where == "locally":
+        monkeypatch.setenv("AGENTGAUGE_DATABASE_URL", settings.database_url)
+    else:
+        monkeypatch.setenv("AGENTGAUGE_URL", request.getfixturevalue("url"))
+        monkeypatch.setenv("AGENTGAUGE_TOKEN", token)
+
+    def add(night, value, given, *options):
+        (tmp_path / night).mkdir(exist_ok=True)
+        (tmp_path / night / "results.csv").write_text(f"seed,lap,reach\n1,1,0\n1,2,{value}\n")
+        done = json.loads(cli("import", given, "--project", "Guards", "--json", *options).out)
+        assert done["mapping"]["roles"] == {"lap": "step"}
+        return done["summary"]["variants"][0]["name"], *done["summary"]["counts"].values()
+
+    assert add("night-1", 5, "night-1", "--step-by", "lap") == ("night-1", 0, 1, 0)
+    assert add("night-2", 5, "night-2/results.csv") == ("night-2", 0, 1, 0)
+    assert add("night-2", 6, "night-2") == ("night-2", 0, 0, 1)
+    assert add("night-2", 7, "night-2", "--keep-both") == ("night-2", 0, 1, 0)
+    assert cli("import", "night-2", "--project", "Guards", "--keep-both", "--replace").code == 2
 
 
 def test_a_mistyped_path_makes_no_database(cli, tmp_path):

@@ -36,7 +36,8 @@ def test_a_file_is_previewed_remapped_confirmed_and_undone(site, db, caller, pro
     assert "nothing to add" in site.post(here, files={"file": ("scores.csv", SCORES)}).text
 
     later = site.post(here, data={"text": SCORES + "newer,1,3\n", "name": "later"})
-    assert "Read it like scores.csv" in later.text
+    assert "remembers roles" in later.text and "2 known, 1 new, 0 replaced" in later.text
+    assert "Read it like scores.csv" in site.post(later.url.path, data={"overlap": "keep_both"}).text
     assert "3 runs of 3 variants" in site.post(later.url.path, data={"like": own.rsplit("/")[-1]}).text
     assert "Nothing was added" in site.post(f"{later.url.path}/discard").text
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import func, select
 
-from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound
+from agentgauge.errors import BadInput, Forbidden, NotFound
 from agentgauge.formats.base import ReadOptions
 from agentgauge.jobs.workers import run_next
 from agentgauge.services import jobs, runs, samples, variants
@@ -151,11 +151,6 @@ def test_equal_bytes_of_another_build_are_new(start, reach):
     assert reach() == {"n1": [5], "n2": [5], "n3": [5]}
 
 
-def test_a_file_that_has_grown_is_warned_of(start):
-    start(CURVE)
-    assert "count twice" in start(CURVE + "2,6\n", confirmed=False).summary.warnings[0]
-
-
 def test_uploads_names_are_only_names(db, settings, start, reach):
     start({"..\\..\\Cafe\u0301\\out.csv": CURVE, "/tea/out.csv": CURVE, "tea/.DS_Store": "x"})
     assert list(reach()) == ["Café", "tea"]
@@ -171,11 +166,10 @@ def test_undo_takes_out_only_its_own_runs_and_redo_restores_them(db, caller, sta
     assert reach() == {"old": [2, 4], "new": [7, 9]}
 
 
-def test_an_undone_file_can_be_added_again_but_then_not_redone(db, caller, start, reach):
+def test_an_undone_file_can_be_added_again_and_then_redone(db, caller, start, reach):
     first = history.undo(db, caller, import_id=start(SCORES).id)
     start(SCORES)
-    with pytest.raises(Conflict, match="added again"):
-        history.redo(db, caller, import_id=first.id)
+    history.redo(db, caller, import_id=first.id)
     assert reach() == {"old": [2, 4], "new": [9]}
 
 

@@ -11,7 +11,7 @@ from agentgauge.services.imports.history import Import
 from agentgauge.web.bodies import Body, encoded
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
 from agentgauge.web.forms import Submitted
-from agentgauge.web.read_options import ROLE_FIELDS, SETTINGS, options_in, uploads_in
+from agentgauge.web.read_options import ROLE_FIELDS, SETTINGS, SWITCHES, options_in, uploads_in
 from agentgauge.wording import nearest, quoted
 
 router = APIRouter(tags=["imports"])
@@ -21,6 +21,7 @@ _FIELDS: dict[str, Any] = {
     "mapping": {"type": "string", "description": "A saved mapping, as JSON."},
     **{name: {"type": "array", "items": {"type": "string"}} for name in ROLE_FIELDS},
     **{name: {"type": "string"} for name in SETTINGS},
+    **{name: {"type": "boolean"} for name in SWITCHES},
 }
 _UNDER_WAY: dict[int | str, dict[str, Any]] = {
     202: {"description": "A job is reading the files", "content": {"application/json": {}}}

@@ -1,9 +1,14 @@
 """Runs read from files as evidence, with no database in between."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from agentgauge.cli.distinct import DistinctRuns
+from agentgauge.formats.reading import Reading
+from agentgauge.identity.pairing import grouped
+from agentgauge.identity.tracks import merged
+from agentgauge.identity.versions import Version, journalling, measuring, state_of
 from agentgauge.journal.analysis import analyse
 from agentgauge.journal.figures import count_figures
 from agentgauge.journal.lengths import Timing, stated_in, timing_of
@@ -71,10 +76,11 @@ class _HeldLookup:
 
 def evidence_of(runs: Iterable[Run], wanted: Collection[str]) -> tuple[Evidence, set[str]]:
     """The samples of the `wanted` metrics, and the names of all the metrics seen."""
-    kept: dict[object, _Parts] = {}
+    kept: dict[Hashable, _Parts] = {}
     seen: set[str] = set()
     with_lengths = needs_lengths(wanted)
-    for run in runs:
+    distinct = DistinctRuns(runs) if isinstance(runs, Reading) and len(runs.formats) > 1 else None
+    for run in distinct or runs:
         if run.identity not in kept:
             unit = Unit(
                 run.variant, "run", str(len(kept)), run.name, run.seed, run.scenario, run.state, run.task
@@ -85,6 +91,8 @@ def evidence_of(runs: Iterable[Run], wanted: Collection[str]) -> tuple[Evidence,
             kept[run.identity].add_length(run)
         seen.update(series.metric.name for series in run.series)
     parts = list(kept.values())
+    if distinct:
+        parts = [_whole(str(key), versions, kept) for key, versions in enumerate(distinct.versions)]
     arrivals = [each.arrival for each in parts] if any(JOURNAL in each.measured for each in parts) else []
     halves = match_halves(arrivals)
     whole = whole_units({each.unit.key: each.unit for each in parts}, halves)
@@ -103,6 +111,28 @@ def evidence_of(runs: Iterable[Run], wanted: Collection[str]) -> tuple[Evidence,
     units = [unit for key, unit in whole.items() if unit.key == key]
     variants = order_names(each.unit.variant for each in parts)
     return Evidence(variants, samples, units, _HeldLookup(parts)), seen
+
+
+def _whole(key: str, versions: Sequence[Version], kept: Mapping[Hashable, _Parts]) -> _Parts:
+    """One run from all that the files say of it."""
+    first, *others = own = [kept[version.key] for version in versions]
+    first.unit = replace(first.unit, key=key)
+    if not others:
+        return first
+    seed = next((each.unit.pairing for each in own if each.unit.pairing), None)
+    whole = _Parts(replace(first.unit, pairing=seed, state=state_of(versions)), first.origin)
+    measured = [kept[version.key] for version in measuring(versions)]
+    tellings = (concatenate(pieces) for each in measured for pieces in each.series.values())
+    for alike in grouped(tellings, lambda series: series.metric.name).values():
+        series = merged(alike)
+        whole.series[series.metric].append(series)
+    for version in sorted(journalling(versions), key=lambda version: version.sizes[JOURNAL])[-1:]:
+        whole.journal = kept[version.key].journal
+    whole.measured = set().union(*(each.measured for each in own))
+    whole.has_measurements = any(each.has_measurements for each in own)
+    whole.duration = max((each.duration for each in own if each.duration), default=None)
+    whole.timing = sum((each.timing for each in others), first.timing)
+    return whole
 
 
 def _logged(

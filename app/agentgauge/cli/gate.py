@@ -89,6 +89,9 @@ def gate(
     if files:
         gate_options = replace(gate_options, candidate=_candidate_in(files, options, gate_options.candidate))
         imported = import_files(files, project=project, options=options, url=url, token=token)
+        if imported.summary and gate_options.candidate:
+            candidate = imported.summary.renamed.get(gate_options.candidate, gate_options.candidate)
+            gate_options = replace(gate_options, candidate=candidate)
     notes = imported.summary.warnings if imported and imported.summary else []
     request = _Request(
         project, imported.project_id if imported else None, tree, gate_options, details, accept

@@ -22,7 +22,7 @@ from agentgauge.formats.reading import Reading, read_files
 from agentgauge.services import credentials, projects
 from agentgauge.services.imports import drafts
 from agentgauge.services.imports.history import Import
-from agentgauge.services.imports.summary import describe
+from agentgauge.services.imports.summary import outcome
 from agentgauge.store.migrate import open_database
 from agentgauge.wording import count, quoted
 
@@ -59,8 +59,11 @@ def import_command(
     if repeats := sum(file.added_by is not None for file in done.summary.files):
         typer.echo(f"Passed over {count(repeats, 'file')} that {quoted(project)} already holds.")
     if done.summary.totals.runs:
-        typer.echo(f"Added {describe(done.summary.totals)} to {quoted(project)}.")
+        said = outcome(done.summary)
+        typer.echo(f"{said} {'to' if said.startswith('Added') else 'into'} {quoted(project)}.")
         typer.echo(f"Design: {done.summary.design}.")
+    if done.summary.counts:
+        typer.echo(f"Runs: {done.summary.counts}.")
 
 
 def import_files(
@@ -138,6 +141,13 @@ def _upload_names(paths: Sequence[Path], reading: Reading, options: ReadOptions)
         f.name == "tensorboard" for f in reading.formats.values()
     )
     if by_folder or reading.bundles or any(path.is_dir() for path in paths):
+        root = root.parent
+    while any(
+        file.label in root.parts
+        and file.label not in places[file.path].relative_to(root).parts
+        and file.label != file.path.stem
+        for file in reading.formats
+    ):
         root = root.parent
     return {path: place.relative_to(root).as_posix() for path, place in places.items()}
 

@@ -8,7 +8,7 @@ import typer
 from agentgauge.cli.option_groups import option_group
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions, Role
-from agentgauge.formats.mapping import load_mapping, overlaid
+from agentgauge.formats.mapping import load_mapping, overlaid, with_overlap
 from agentgauge.wording import quoted
 
 
@@ -33,6 +33,10 @@ def _read_options(
     sheet: Annotated[str | None, _option("The sheet of a workbook.", "NAME")] = None,
     pattern: Annotated[str | None, _option('A log\'s lines, as "{time} {agent}: {text}".', "TEXT")] = None,
     file_format: Annotated[str | None, _option("Else found from the content.", "NAME", "--format")] = None,
+    replace: Annotated[
+        bool, _option("Runs replace earlier ones of the same name or seed.", None, "--replace")
+    ] = False,
+    keep_both: Annotated[bool, _option("Runs count beside any earlier ones.", None, "--keep-both")] = False,
     mapping: Annotated[Path | None, _option("Saved options, which these others overrule.", "FILE")] = None,
 ) -> ReadOptions:
     roles = _roles(
@@ -50,6 +54,7 @@ def _read_options(
     )
     mark = _decimal_mark(decimal) if decimal else None
     typed = ReadOptions(roles, mark, encoding, pattern, variant_from, variant, sheet, file_format)
+    typed = with_overlap(typed, replacing=replace, keeping_both=keep_both)
     return overlaid(load_mapping(mapping), typed) if mapping else typed
 
 

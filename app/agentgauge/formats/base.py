@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from agentgauge.errors import BadInput
 from agentgauge.records.limits import Limits
-from agentgauge.records.runs import Run, plain_name
+from agentgauge.records.runs import Overlap, Run, plain_name
 from agentgauge.wording import quoted
 
 T = TypeVar("T")
@@ -46,6 +46,7 @@ class ReadOptions:
     """What the user settles; the rest is found from the content. Saved as JSON, this is a mapping.
 
     `roles` maps a column's name to its role. `variant` puts every run in one variant of that name.
+    `overlap` overrules what becomes of runs that an earlier file has too.
     """
 
     roles: Mapping[str, Role] = field(default_factory=dict)
@@ -56,6 +57,7 @@ class ReadOptions:
     variant: str | None = None
     sheet: str | None = None
     format: str | None = None
+    overlap: Overlap | None = None
 
 
 @dataclass(eq=False)

@@ -57,3 +57,13 @@ def overlaid(saved: ReadOptions, typed: ReadOptions) -> ReadOptions:
     settled = {name: value for name in _FIELDS if (value := getattr(typed, name))}
     base = replace(saved, variant=None) if typed.variant_from else saved
     return replace(base, **{**settled, "roles": kept | dict(typed.roles)})
+
+
+def with_overlap(options: ReadOptions, *, replacing: bool, keeping_both: bool) -> ReadOptions:
+    if replacing and keeping_both:
+        raise BadInput(
+            "Runs cannot both replace earlier ones and count beside them. Choose one.", field="replace"
+        )
+    return replace(
+        options, overlap="replace" if replacing else "keep_both" if keeping_both else options.overlap
+    )

@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath, PurePosixPath
 
 from agentgauge.errors import BadInput, TooLarge
 from agentgauge.formats.base import InputFile, ReadOptions
+from agentgauge.formats.nights import folder_label
 from agentgauge.formats.text import tidy
 from agentgauge.records.limits import MEGABYTE, Limits
 from agentgauge.wording import number
@@ -35,15 +36,23 @@ def list_files(paths: Sequence[Path]) -> dict[Path, bool]:
 
 
 def input_files(
-    paths: Sequence[Path], options: ReadOptions, limits: Limits, names: Mapping[Path, str] | None = None
+    paths: Sequence[Path],
+    options: ReadOptions,
+    limits: Limits,
+    names: Mapping[Path, str] | None = None,
+    named: Mapping[Path, bool] | None = None,
 ) -> list[InputFile]:
-    """`names` are for files that are kept under other names than their own, as uploads are."""
+    """`names` are for files that are kept under other names than their own, as uploads are.
+
+    `named` is false for the files that were found in a folder.
+    """
     places = [
         PurePosixPath(names[path]) if names else PurePath(os.path.normpath(path.absolute())) for path in paths
     ]
     folders = folder_names([place.parent for place in places])
     files = []
-    for path, place, label in zip(paths, places, _labels(places), strict=True):
+    in_folder = [not (named or {}).get(path, True) for path in paths]
+    for path, place, label in zip(paths, places, _labels(places, in_folder), strict=True):
         name = printable(names[path] if names else path.as_posix())
         check_size(name, path.stat().st_size, limits)
         files.append(
@@ -95,13 +104,19 @@ def _walk(folder: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, found)
 
 
-def _labels(places: Sequence[PurePath]) -> list[str]:
+def _labels(places: Sequence[PurePath], in_folder: Sequence[bool]) -> list[str]:
     folders_of: dict[str, list[PurePath]] = defaultdict(list)
     stems = [PurePosixPath(joint_name(place.name)).stem for place in places]
     for stem, place in zip(stems, places, strict=True):
         folders_of[stem].append(place.parent)
     told = {stem: _told_apart(folders) for stem, folders in folders_of.items()}
-    return [told[stem][place.parent] or stem for stem, place in zip(stems, places, strict=True)]
+    stems_in = Counter(folder for folders in told.values() for folder in folders)
+    return [
+        told[stem][place.parent]
+        or folder_label(place, stem, in_folder=found, alone=stems_in[place.parent] == 1)
+        or stem
+        for stem, place, found in zip(stems, places, in_folder, strict=True)
+    ]
 
 
 def folder_names(folders: Sequence[PurePath]) -> dict[PurePath, str]:

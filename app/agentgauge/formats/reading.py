@@ -88,6 +88,9 @@ class Reading:
         for part in bundle.files:
             part.memo.clear()
 
+    def columns(self, file: InputFile) -> Sequence[str]:
+        return _columns(file, self.formats[file])
+
     @property
     def warnings(self) -> list[str]:
         return _condensed(self.formats) + self._seed_files.warnings + self.skipped_warnings
@@ -142,7 +145,7 @@ def read_files(
     """
     options = options or ReadOptions()
     named = {path: "/" not in names[path] for path in paths} if names else list_files(paths)
-    files = input_files(list(named), options, limits or Limits(), names)
+    files = input_files(list(named), options, limits or Limits(), names, named)
     optional = {file for file in files if not named[file.path]} if len(files) > 1 else set()
     formats: dict[InputFile, Format] = {}
     peers: dict[str, list[InputFile]] = {}

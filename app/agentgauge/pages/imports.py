@@ -5,6 +5,7 @@ import json
 import re
 import shlex
 from collections.abc import Callable
+from dataclasses import replace
 
 from fastapi import APIRouter, Request, Response
 
@@ -19,7 +20,7 @@ from agentgauge.services import credentials, trees, variants
 from agentgauge.services.access import Caller
 from agentgauge.services.imports import drafts, history
 from agentgauge.services.imports.history import Import
-from agentgauge.services.imports.summary import ColumnSummary, describe
+from agentgauge.services.imports.summary import ColumnSummary, describe, outcome
 from agentgauge.services.imports.uploads import Upload
 from agentgauge.services.mlflow.matching import survey
 from agentgauge.services.paging import Window
@@ -44,6 +45,9 @@ _CONTROLS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r'--decimal "," or --decimal "\."': "“Decimal mark”",
     r"(?<=[ ,])--(encoding|sheet|format)\b": lambda flag: f"“{flag[1].capitalize()}”",
     r"--pattern": "pattern",
+    r"use --replace": "choose “Replace them”",
+    r"use --keep-both": "choose “Keep both”",
+    r"use --variant\b(?!-)": "fill in “Or put all runs in”",
 }
 
 
@@ -120,6 +124,7 @@ def preview_again(
     found = _own(db, caller, project, import_id)
     if "like" in form:
         options = from_mapping(_own(db, caller, project, form.integer("like", "The import")).mapping)
+        options = replace(options, overlap=None)
     else:
         options = _options(form)
     drafts.preview(db, caller, settings, import_id=found.id, options=options)
@@ -165,6 +170,7 @@ def redo(form: Submitted, project: CurrentProject, import_id: int, caller: Signe
 @router.get("/{import_id}/mapping")
 def download_mapping(project: CurrentProject, import_id: int, caller: SignedIn, db: Db) -> Response:
     mapping = _own(db, caller, project, import_id).mapping
+    mapping = {key: value for key, value in mapping.items() if key != "overlap"}
     return download(
         json.dumps(mapping, indent=2, ensure_ascii=False) + "\n", "mapping.json", "application/json"
     )
@@ -199,8 +205,10 @@ def _address(found: Import) -> str:
 
 
 def _onward(done: Import, compare: bool) -> Response:
-    added = done.summary is not None and done.summary.totals.runs > 0
-    notice = f"Added {describe(done.summary.totals)}." if done.summary and added else "Nothing was new."
+    summary, notice = done.summary, "Nothing was new."
+    if summary and summary.totals.runs:
+        overlaps = summary.counts and (summary.counts.known or summary.counts.replaced)
+        notice = f"{outcome(summary)}: {summary.counts}." if overlaps else f"{outcome(summary)}."
     return redirect(f"/projects/{done.project_id}{'/trees/new' if compare else ''}", notice)
 
 

@@ -9,6 +9,8 @@ from agentgauge.records.journals import Journal
 from agentgauge.records.series import Series
 
 RunState = Literal["running", "finished", "crashed"]
+# What the user settles for runs that an earlier file has too.
+Overlap = Literal["replace", "keep_both"]
 SILENT_AFTER_SECONDS = 300
 
 _SEED_NAMES = frozenset({"seed", "randomseed", "rng", "rngseed"})

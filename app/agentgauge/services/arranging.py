@@ -22,7 +22,7 @@ from agentgauge.wording import count, listing, nearest, quoted
 
 _VALUES_SHOWN = 6
 
-# A run's id, its variant's id, its parameters, and the variant that it was first in if it has moved.
+# A run's id, its variant's id, its parameters, its marks, and the variant that it was first in if it has moved.
 _Run = Row[*tuple[Any, ...]]
 
 
@@ -71,7 +71,9 @@ def census(db: Database, caller: Caller, *, project_id: int) -> Census:
         counted = session.execute(select(RunRow.state, func.count()).where(*own).group_by(RunRow.state))
         states = Counter({state: runs for state, runs in counted})  # noqa: C416
         silent = list(session.scalars(select(RunRow.id).where(*own, is_silent(db)).order_by(RunRow.id)))
-        left_out = session.scalars(select(func.count()).where(*own, RunRow.left_out)).one()
+        left_out = session.scalars(
+            select(func.count(RunRow.id)).where(*own, stored_variants.IS_LEFT_OUT)
+        ).one()
     running = states["running"] - len(silent)
     return Census(states.total(), running, silent, states["finished"], states["crashed"], left_out)
 
@@ -116,7 +118,7 @@ def regroup(db: Database, caller: Caller, *, project_id: int, by: Sequence[str])
                     owners[name] = variants.ensure(session, project_id, name, parameters=settings).id
                 targets[run.id] = owners[name]
         activity.note(session, caller, project_id, f"regrouped the runs by {listing(map(quoted, by))}")
-        return Arranged(_move(session, runs, targets), len(runs) - len(targets))
+        return Arranged(_move_with_marks(session, runs, targets), len(runs) - len(targets))
 
 
 def restore(db: Database, caller: Caller, *, project_id: int) -> Arranged:
@@ -130,7 +132,7 @@ def restore(db: Database, caller: Caller, *, project_id: int) -> Arranged:
                 update(VariantRow).where(VariantRow.id.in_(ids)).values(hidden=False)
             )
         activity.note(session, caller, project_id, "put the runs back in the variants that they came in")
-        return Arranged(_move(session, runs, targets))
+        return Arranged(_move_with_marks(session, runs, targets))
 
 
 def change_runs(
@@ -156,19 +158,40 @@ def change_runs(
             activity.note(session, caller, project_id, deed)
         if variant is not None:
             activity.note(session, caller, project_id, f"moved {many} to {quoted(variant)}")
-            _move(session, runs, dict.fromkeys(run_ids, variants.ensure(session, project_id, variant).id))
+            target = variants.ensure(session, project_id, variant, follow=False)
+            _move(session, runs, dict.fromkeys(run_ids, target.id))
         for ids in batches(run_ids) if left_out is not None else ():
             session.connection().execute(update(RunRow).where(RunRow.id.in_(ids)).values(left_out=left_out))
+            session.connection().execute(
+                update(RunHomeRow).where(RunHomeRow.run_id.in_(ids)).values(marked=False)
+            )
         return Arranged(len(set(run_ids)))
 
 
 def _runs(session: Session, project_id: int) -> Sequence[_Run]:
     return session.execute(
         select(RunRow.id, RunRow.variant_id, RunRow.parameters, RunHomeRow.variant_id.label("home"))
+        .add_columns(RunRow.left_out, VariantRow.left_out.label("variant_left_out"), RunHomeRow.marked)
+        .join(VariantRow, VariantRow.id == RunRow.variant_id)
         .outerjoin(RunHomeRow, RunHomeRow.run_id == RunRow.id)
         .where(RunRow.project_id == project_id, ~RunRow.hidden)
         .order_by(RunRow.id)
     ).all()
+
+
+def _move_with_marks(session: Session, runs: Sequence[_Run], targets: Mapping[int, int]) -> int:
+    """A run that leaves a left-out variant stays left out, by a mark of its own until it is back there."""
+    moving = [run for run in runs if targets.get(run.id, run.variant_id) != run.variant_id]
+    moved = _move(session, runs, targets)
+    marking = [run for run in moving if run.variant_left_out and not run.left_out]
+    connection = session.connection()
+    for ids in batches(run.id for run in marking):
+        connection.execute(update(RunRow).where(RunRow.id.in_(ids)).values(left_out=True))
+    for ids in batches(run.id for run in marking if run.home is None):
+        connection.execute(update(RunHomeRow).where(RunHomeRow.run_id.in_(ids)).values(marked=True))
+    for ids in batches(run.id for run in moving if run.marked and run.home == targets[run.id]):
+        connection.execute(update(RunRow).where(RunRow.id.in_(ids)).values(left_out=False))
+    return moved
 
 
 def _move(session: Session, runs: Sequence[_Run], targets: Mapping[int, int]) -> int:

@@ -40,6 +40,7 @@ class StoredRun:
     collector: str
     video_url: str | None
     left_out: bool
+    variant_left_out: bool
     created_at: datetime
     seen_at: datetime
 
@@ -106,7 +107,7 @@ def list_runs(
 ) -> Page[StoredRun]:
     """Newest first."""
     query = (
-        select(RunRow, VariantRow.name)
+        select(RunRow, VariantRow.name, VariantRow.left_out)
         .join(VariantRow)
         .where(RunRow.project_id == project_id, ~RunRow.hidden)
         .order_by(RunRow.id.desc())
@@ -188,10 +189,11 @@ def _web_address(text: str | None) -> str | None:
 
 
 def _with_variant(session: Session, row: RunRow) -> StoredRun:
-    return _view(row, session.get_one(VariantRow, row.variant_id).name)
+    variant = session.get_one(VariantRow, row.variant_id)
+    return _view(row, variant.name, variant.left_out)
 
 
-def _view(row: RunRow, variant: str) -> StoredRun:
+def _view(row: RunRow, variant: str, variant_left_out: bool) -> StoredRun:
     return StoredRun(
         id=row.id,
         project_id=row.project_id,
@@ -207,6 +209,7 @@ def _view(row: RunRow, variant: str) -> StoredRun:
         collector=row.collector,
         video_url=row.video_url,
         left_out=row.left_out,
+        variant_left_out=variant_left_out,
         created_at=row.created_at,
         seen_at=row.seen_at,
     )

@@ -17,6 +17,7 @@ from agentgauge.services.checks import check_revision, checked_name
 from agentgauge.services.paging import Page, Window, slice_of
 from agentgauge.store.batches import batches
 from agentgauge.store.database import Database
+from agentgauge.store.tables.imports import FormerNameRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.tables.sweeps import AttachedCellRow
 from agentgauge.wording import listing, quoted
@@ -178,16 +179,26 @@ def ensure(
     *,
     parameters: Mapping[str, str] | None = None,
     hidden: bool = False,
+    follow: bool = True,
 ) -> VariantRow:
-    """For other services: the variant of that name, made if need be. Unless `hidden`, it is shown from now on."""
+    """For other services: the variant of that name, made if need be. Unless `hidden`, it is shown from now on.
+
+    With `follow`, a name that no variant has any more leads to the one that last had it.
+    """
     name = checked_name(name, "A variant's name", "variant")
-    row = _named(session, project_id, name)
+    row = receiving(session, project_id, name) if follow else _named(session, project_id, name)
     if row is None:
         row = VariantRow(project_id=project_id, name=name, parameters=dict(parameters or {}), hidden=hidden)
         session.add(row)
         session.flush()
     row.hidden &= hidden
     return row
+
+
+def receiving(session: Session, project_id: int, name: str) -> VariantRow | None:
+    """For other services: the variant that takes the runs which come under this name."""
+    former = select(VariantRow).join(FormerNameRow).where(FormerNameRow.project_id == project_id)
+    return _named(session, project_id, name) or session.scalar(former.where(FormerNameRow.name == name))
 
 
 def _apply(session: Session, caller: Caller, row: VariantRow, change: Change) -> None:
@@ -200,6 +211,8 @@ def _apply(session: Session, caller: Caller, row: VariantRow, change: Change) ->
                 raise Conflict(f"This project already has a variant named {quoted(name)}.", field="name")
             holder.name = f"{name} (earlier, {holder.id})"
             session.flush()
+        if name != row.name:
+            session.merge(FormerNameRow(project_id=row.project_id, name=row.name, variant_id=row.id))
         row.name = name
     if change.accepted is not None and change.accepted != row.accepted:
         deed = "accepted" if change.accepted else "no longer accepts"

@@ -1,21 +1,40 @@
-"""Putting away the variants that have lost all their evidence."""
+"""Showing and hiding runs, and putting away the variants that have lost all their evidence."""
 
 from collections.abc import Iterable
 
-from sqlalchemy import ColumnElement, Table, delete, exists, update
+from sqlalchemy import ColumnElement, Table, delete, exists, select, update
 from sqlalchemy.orm import Session
 
 from agentgauge.store.batches import batches
 from agentgauge.store.tables import metadata
 from agentgauge.store.tables.projects import RunRow, VariantRow
 
+# For a query of runs: whether verdicts leave one out, by its own mark or by its variant's.
+IS_LEFT_OUT = RunRow.left_out | exists().where(VariantRow.id == RunRow.variant_id, VariantRow.left_out)
+
+# These say only where runs came from, which is no reason to show a variant.
+_RECORDS = ("run_homes", "run_versions", "former_names")
+
+
+def show_runs(session: Session, run_ids: Iterable[int]) -> None:
+    connection = session.connection()
+    for ids in batches(run_ids):
+        connection.execute(update(RunRow).where(RunRow.id.in_(ids), RunRow.hidden).values(hidden=False))
+        owners = VariantRow.id.in_(select(RunRow.variant_id).where(RunRow.id.in_(ids)))
+        connection.execute(update(VariantRow).where(owners, VariantRow.hidden).values(hidden=False))
+
+
+def hide_runs(session: Session, run_ids: Iterable[int]) -> None:
+    """Their variants go too, if they then have nothing."""
+    for ids in batches(run_ids):
+        hiding = update(RunRow).where(RunRow.id.in_(ids)).values(hidden=True)
+        hide_empty(session, set(session.connection().scalars(hiding.returning(RunRow.variant_id))))
+
 
 def hide_empty(session: Session, variant_ids: Iterable[int]) -> None:
     """Hide those with no run in view, and nothing else (a rating, a sweep's cell) that belongs to them."""
     in_view = exists().where(RunRow.variant_id == VariantRow.id, ~RunRow.hidden)
-    unused = _unused_by(
-        table for table in metadata().sorted_tables if table.name not in ("runs", "run_homes")
-    )
+    unused = _unused_by(table for table in metadata().sorted_tables if table.name not in ("runs", *_RECORDS))
     for ids in batches(variant_ids):
         session.connection().execute(
             update(VariantRow).where(VariantRow.id.in_(ids), ~in_view, *unused).values(hidden=True)

@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions
-from agentgauge.formats.mapping import from_mapping, overlaid, parse_mapping
+from agentgauge.formats.mapping import from_mapping, overlaid, parse_mapping, with_overlap
 from agentgauge.services.imports.uploads import Upload
 from agentgauge.web.forms import Form
 
-SETTINGS = ("variant", "variant_from", "decimal", "encoding", "sheet", "pattern", "format")
+SETTINGS = ("variant", "variant_from", "decimal", "encoding", "sheet", "pattern", "format", "overlap")
+SWITCHES = ("replace", "keep_both")
 ROLE_FIELDS = {
     "variant_by": "variant",
     "run_by": "run",
@@ -34,4 +36,11 @@ def options_in(form: Form) -> ReadOptions:
     typed["roles"] = {
         column: role for name, role in ROLE_FIELDS.items() for column in form.texts(name) if column
     }
-    return overlaid(parse_mapping(saved) if saved else ReadOptions(), from_mapping(typed, "The form"))
+    options = overlaid(parse_mapping(saved) if saved else ReadOptions(), from_mapping(typed, "The form"))
+    return with_overlap(options, replacing=_is_on(form, "replace"), keeping_both=_is_on(form, "keep_both"))
+
+
+def _is_on(form: Form, name: str) -> bool:
+    if (text := form.text(name).lower()) not in ("", "true", "1", "false", "0"):
+        raise BadInput(f"The field {name} must be true or false.", field=name)
+    return text in ("true", "1")

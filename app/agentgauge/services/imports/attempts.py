@@ -41,6 +41,9 @@ class Attempts:
         for series in run.series:
             attempt.ends[series.metric.name] = _ends_finite(series)
 
+    def drop(self, identity: object) -> None:
+        del self._attempts[identity]
+
     def sentence(self) -> str:
         """`3 variants × 50 tasks × 4 trials; 12 attempts of B failed`. A run's two halves count once."""
         attempts = list(self._attempts.values())

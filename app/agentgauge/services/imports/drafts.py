@@ -11,11 +11,12 @@ from sqlalchemy.orm import Session
 from agentgauge.errors import BadInput, Conflict, NotFound
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.mapping import to_mapping
+from agentgauge.formats.nights import folder_label
 from agentgauge.formats.reading import read_files
 from agentgauge.records.limits import MEGABYTE
 from agentgauge.services import jobs
 from agentgauge.services.access import Caller, project_for, row_for
-from agentgauge.services.imports import history, uploads
+from agentgauge.services.imports import history, roles, uploads
 from agentgauge.services.imports.history import JOB_KIND, Import
 from agentgauge.services.imports.passes import Progress, run_pass
 from agentgauge.services.imports.uploads import Source, Upload
@@ -47,8 +48,13 @@ def start(
     folder = uploads.new_folder(settings)
     try:
         sources = uploads.keep(settings, folder, files)
+        names = {source.path: source.name for source in sources}
+        used = roles.recall(
+            db, project_id, options, lambda: read_files(list(names), options, settings.limits, names=names)
+        )
         with db.write() as session:
-            row = _new(session, caller, project_id, sources, options, folder=folder, confirmed=confirmed)
+            row = _new(session, caller, project_id, sources, used, folder=folder, confirmed=confirmed)
+            _note_recall(row, used != options)
             _queue_if_large(session, caller, row)
     except BaseException:
         uploads.remove(settings, folder)
@@ -74,9 +80,12 @@ def add_paths(
     """Import files of this machine where they lie, whatever their size, under these `names` or their paths."""
     _drop_old_drafts(db, caller, settings, project_id)
     reading = read_files(paths, options, settings.limits, names=names)
+    if (used := roles.recall(db, project_id, options, lambda: reading)) != options:
+        reading = read_files(paths, used, settings.limits, names=names)
     sources = [Source.of(file.name, file.path) for file in reading.formats]
     with db.write() as session:
-        row = _new(session, caller, project_id, sources, options, folder=None, confirmed=True)
+        row = _new(session, caller, project_id, sources, used, folder=None, confirmed=True)
+        _note_recall(row, used != options)
     try:
         run_pass(db, caller, settings, import_id=row.id, progress=progress, local=reading)
     except BaseException:
@@ -93,7 +102,8 @@ def preview(
         row = _draft(session, caller, import_id)
         if history.view(session, row).state == "storing":
             raise Conflict("This import is being stored. Cancel that first, or wait and undo it.")
-        row.mapping, row.confirmed, row.summary = to_mapping(options), False, None
+        _remap(row, options)
+        row.confirmed, row.summary = False, None
         _restart(session, caller, row)
     return _read_if_small(db, caller, settings, row)
 
@@ -106,7 +116,9 @@ def confirm(
         row = row_for(session, caller, ImportRow, import_id, "write", "import")
         if (current := history.view(session, row)).state not in ("draft", "previewing"):
             return current
-        row.mapping, row.confirmed = row.mapping if options is None else to_mapping(options), True
+        if options is not None:
+            _remap(row, options)
+        row.confirmed = True
         _restart(session, caller, row)
     return _read_if_small(db, caller, settings, row)
 
@@ -153,9 +165,21 @@ def _new(
     return row
 
 
+def _note_recall(row: ImportRow, recalled: bool) -> None:
+    """Whatever roles such an import ends with are remembered in their turn, even if it is left with none."""
+    row.recalled, row.headers = recalled, [] if recalled else None
+
+
+def _remap(row: ImportRow, options: ReadOptions) -> None:
+    row.recalled &= options.roles == row.mapping.get("roles")
+    row.mapping = to_mapping(options)
+
+
 def _title(names: Sequence[str]) -> str:
     if len(names) == 1:
-        return PurePosixPath(names[0]).name
+        path = PurePosixPath(names[0])
+        folder = folder_label(path, path.stem, in_folder=False, alone=True)
+        return f"{folder}/{path.name}" if folder else path.name
     shared = set.intersection(*(set(PurePosixPath(name).parents) for name in names))
     folder = max(shared, key=lambda path: len(path.parts)).name if shared else ""
     return (

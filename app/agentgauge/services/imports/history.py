@@ -11,14 +11,12 @@ from agentgauge.errors import Conflict
 from agentgauge.services import activity, jobs
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.authoring import fitting
-from agentgauge.services.imports.passes import files_of
-from agentgauge.services.imports.repeats import Held
+from agentgauge.services.imports import recognising
 from agentgauge.services.imports.summary import Summary, from_stored
-from agentgauge.services.imports.writing import set_in_view
 from agentgauge.services.jobs import Job
 from agentgauge.services.paging import Page, Window, page_of
 from agentgauge.store.database import Database
-from agentgauge.store.tables.imports import ImportRow
+from agentgauge.store.tables.imports import ImportRow, Stage
 from agentgauge.wording import quoted
 
 JOB_KIND = "import"
@@ -59,32 +57,12 @@ def list_imports(db: Database, caller: Caller, *, project_id: int, window: Windo
 
 
 def undo(db: Database, caller: Caller, *, import_id: int) -> Import:
-    """Take the import's runs out of view. They stay stored, so that `redo` can bring them back."""
-    with db.write() as session:
-        row = _stored(session, caller, import_id)
-        if row.stage == "done":
-            set_in_view(session, row.id, False)
-            row.stage = "undone"
-            activity.note(session, caller, row.project_id, f"undid the import of {quoted(row.name)}")
-        undone = view(session, row)
-    fitting.refit(db, caller, project_id=undone.project_id)
-    return undone
+    """Take out what only this import gave, and bring back what it replaced. All of it stays stored for `redo`."""
+    return _switch(db, caller, import_id, "undone", "undid")
 
 
 def redo(db: Database, caller: Caller, *, import_id: int) -> Import:
-    with db.write() as session:
-        row = _stored(session, caller, import_id)
-        if row.stage == "undone":
-            held = Held(session, row.project_id)
-            for file in files_of(session, row.id):
-                if file.variant and held.in_variant(file.digest, row.mapping.get("sheet"), file.variant):
-                    raise Conflict(f"{quoted(file.name)} has been added again since. Undo that import first.")
-            set_in_view(session, row.id, True)
-            row.stage = "done"
-            activity.note(session, caller, row.project_id, f"redid the import of {quoted(row.name)}")
-        redone = view(session, row)
-    fitting.refit(db, caller, project_id=redone.project_id)
-    return redone
+    return _switch(db, caller, import_id, "done", "redid")
 
 
 def view(session: Session, row: ImportRow) -> Import:
@@ -106,8 +84,18 @@ def view(session: Session, row: ImportRow) -> Import:
     )
 
 
-def _stored(session: Session, caller: Caller, import_id: int) -> ImportRow:
-    row = row_for(session, caller, ImportRow, import_id, "write", "import")
-    if row.stage == "draft":
-        raise Conflict("This import has not added anything yet. Confirm it, or discard it.")
-    return row
+def _switch(db: Database, caller: Caller, import_id: int, stage: Stage, deed: str) -> Import:
+    with db.read() as session:
+        project_id = row_for(session, caller, ImportRow, import_id, "write", "import").project_id
+    with db.write(recognising.turn(project_id)) as session:
+        row = row_for(session, caller, ImportRow, import_id, "write", "import")
+        if row.stage == "draft":
+            raise Conflict("This import has not added anything yet. Confirm it, or discard it.")
+        if row.stage != stage:
+            row.stage, row.revision = stage, row.revision + 1
+            session.flush()
+            recognising.settle_import(session, row.id)
+            activity.note(session, caller, project_id, f"{deed} the import of {quoted(row.name)}")
+        switched = view(session, row)
+    fitting.refit(db, caller, project_id=project_id)
+    return switched

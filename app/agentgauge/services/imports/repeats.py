@@ -1,72 +1,93 @@
-"""Telling whether a project already holds a file."""
+"""Telling whether a project has had the very same file before, and whether it was read in the same way."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session, aliased
 
-from agentgauge.formats.base import InputFile
-from agentgauge.formats.reading import assigned_variant
-from agentgauge.store.tables.imports import ImportFileRow, ImportRow
-from agentgauge.wording import quoted
+from agentgauge.formats.base import ReadOptions
+from agentgauge.formats.mapping import from_mapping
+from agentgauge.store.batches import batches
+from agentgauge.store.database import Database
+from agentgauge.store.tables.imports import ImportFileRow, ImportRow, ImportVersionRow, RunVersionRow
+from agentgauge.store.tables.projects import RunRow
 
 
 @dataclass(frozen=True, slots=True)
 class Added:
+    """A file as an import added it. `variant` is that of its first run."""
+
     import_id: int
     name: str
     variant: str
+    options: ReadOptions
+    done: bool
 
 
 class Held:
-    """The files that a project's imports have added, and that were not undone.
+    """The files with these digests that a project's imports have added, newest first."""
 
-    Equal bytes are the same file if they have the same name or fall in the same variant. A build that
-    changed nothing may well write the same bytes as the last one, and is still a new variant.
-    """
-
-    def __init__(self, session: Session, project_id: int) -> None:
-        columns = (
-            ImportRow.id,
-            ImportRow.mapping,
-            ImportFileRow.name,
-            ImportFileRow.digest,
-            ImportFileRow.variant,
+    def __init__(
+        self, session: Session, project_id: int, digests: Iterable[str], options: ReadOptions
+    ) -> None:
+        file = ImportFileRow
+        query = (
+            select(file.digest, ImportRow.id, file.name, file.variant, ImportRow.mapping, ImportRow.stage)
+            .join_from(file, ImportRow)
+            .where(ImportRow.project_id == project_id, file.variant.is_not(None))
+            .order_by(ImportRow.id.desc())
         )
-        rows = session.execute(
-            select(*columns)
-            .join(ImportFileRow)
-            .where(ImportRow.project_id == project_id, ImportRow.stage == "done")
-        )
-        self._by_content: defaultdict[tuple[str, str | None], list[Added]] = defaultdict(list)
-        self._names: set[tuple[str, str]] = set()
-        self._met: dict[tuple[str, str], str] = {}
-        for import_id, mapping, name, digest, variant in rows:
-            if variant is not None:
-                self._by_content[digest, mapping.get("sheet")].append(Added(import_id, name, variant))
-                self._names.add((name, variant))
+        self._options = replace(options, overlap=None)
+        self._by_digest: defaultdict[str | None, list[Added]] = defaultdict(list)
+        for some in batches(set(digests)):
+            for digest, id_, name, variant, mapping, stage in session.execute(
+                query.where(file.digest.in_(some))
+            ):
+                earlier = replace(from_mapping(mapping), overlap=None)
+                if earlier.sheet == options.sheet:
+                    self._by_digest[digest].append(Added(id_, name, variant or "", earlier, stage == "done"))
 
-    def in_variant(self, digest: str, sheet: str | None, variant: str) -> Added | None:
-        """The import that added these bytes to this variant."""
-        same = self._by_content[digest, sheet]
-        return next((added for added in same if added.variant == variant), None)
+    def like(self, digest: str | None) -> list[Added]:
+        """The files with these bytes that are not undone."""
+        return [added for added in self._by_digest[digest] if added.done]
 
-    def before_reading(self, file: InputFile, digest: str) -> Added | None:
-        """The import that holds this file, where its name or the options are enough to tell."""
-        if variant := assigned_variant(file):
-            return self.in_variant(digest, file.options.sheet, variant)
-        same = self._by_content[digest, file.options.sheet]
-        return next((added for added in same if added.name == file.name), None)
+    def twins(self, digest: str | None) -> list[Added]:
+        """Those of them that were read in the same way."""
+        return [added for added in self.like(digest) if added.options == self._options]
 
-    def warn_of_likeness(self, file: InputFile, digest: str, variant: str) -> None:
-        """For a file that is not held, but may be a copy or a later state of one that is."""
-        if (twin := self._met.setdefault((digest, variant), file.name)) != file.name:
-            file.warn(f"this has the same content as {quoted(twin)}. The runs of both count.")
-        elif (file.name, variant) in self._names:
-            file.warn(
-                "a file of this name, with other content, was added before. "
-                "If this one replaces it, undo that import, or its runs will count twice."
-            )
-        elif (same := self._by_content[digest, file.options.sheet]) and not assigned_variant(file):
-            file.warn(f"this has the same content as {quoted(same[0].name)}, which was added before.")
+    def readings(self, name: str, digest: str | None, variants: Collection[str]) -> list[Added]:
+        """The earlier readings of this file, which now gives runs of these variants.
+
+        A build that changed nothing may well write the same bytes as the last one, and is still a new variant.
+        """
+        found = []
+        for added in self._by_digest[digest]:
+            reread = added.options != self._options
+            respelled = f"/{name}".endswith(f"/{added.name}") or added.name.endswith(f"/{name}")
+            assigned = added.options.variant or added.options.variant_from
+            if added.variant in variants:
+                is_same = reread or added.name == name
+            else:
+                is_same = not assigned and (added.name == name or (reread and respelled))
+            found += [added] * is_same
+        return found
+
+
+def runs_standing(db: Database, added: Added) -> set[int] | None:
+    """The runs that a file gave, unless any of them may have been replaced since."""
+    version, newer = RunVersionRow, aliased(RunVersionRow)
+    rerun = exists().where(
+        newer.run_id == version.run_id, newer.applied, newer.generation > version.generation
+    )
+    query = (
+        select(version.run_id, version.applied & ~RunRow.hidden & ~rerun)
+        .join_from(ImportVersionRow, version)
+        .join(RunRow, RunRow.id == version.run_id)
+        .where(ImportVersionRow.import_id == added.import_id, ImportVersionRow.file == added.name)
+        .where(~version.withdraws)
+    )
+    with db.read() as session:
+        runs = session.connection().execute(query).all()
+    return {id_ for id_, _ in runs} if all(stands for _, stands in runs) else None

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from agentgauge.formats.base import Format, InputFile, Role
 from agentgauge.formats.ratings.sheets import looks_like_ratings
+from agentgauge.identity.ledger import Counts
 from agentgauge.journal.preview import JournalPreview, Previewed
 from agentgauge.records.runs import Run
 from agentgauge.records.series import Series, ValueType
@@ -76,6 +77,8 @@ class Summary(Struct):
     """`design` is a sentence on what was attempted and what failed.
 
     The three fields before it serve only the preview. `first_lines` are those of a file that was refused.
+    `totals` are of the files that were read, and `counts` says what becomes of their runs and of those of the
+    files that were passed over. `renamed` gives the present name of each variant that came under a former one.
     """
 
     totals: Totals
@@ -87,6 +90,8 @@ class Summary(Struct):
     journal: Previewed | None = None
     first_lines: list[str] = []
     design: str = ""
+    counts: Counts | None = None
+    renamed: dict[str, str] = {}
 
 
 def to_stored(summary: Summary) -> dict[str, Any]:
@@ -102,7 +107,7 @@ class Tally:
 
     def __init__(self) -> None:
         self.files: dict[InputFile, FileSummary] = {}
-        self._runs: set[object] = set()
+        self._runs: dict[object, str] = {}
         self._attempts = Attempts()
         self._variants: Counter[str] = Counter()
         self._metrics: dict[tuple[str, ValueType], MetricSummary] = {}
@@ -115,7 +120,7 @@ class Tally:
     def add(self, file: InputFile, run: Run) -> None:
         if run.identity not in self._runs:
             checked_name(run.variant, f"In {file.name}, a variant's name")
-            self._runs.add(run.identity)
+            self._runs[run.identity] = run.variant
             self._variants[run.variant] += 1
             listed = self.files[file]
             listed.runs += 1
@@ -130,6 +135,11 @@ class Tally:
             self._journal = self._journal or JournalPreview()
             self._journal.add(run.journal)
 
+    def drop(self, identity: object) -> None:
+        """Stop counting a run, since another file of the import tells of it too."""
+        self._variants[self._runs.pop(identity)] -= 1
+        self._attempts.drop(identity)
+
     def summary(self, files: Iterable[InputFile], warnings: list[str]) -> Summary:
         """`files` are those that were not skipped."""
         journal = self._journal.result() if self._journal else None
@@ -137,13 +147,13 @@ class Tally:
         metrics = list(self._metrics.values())
         totals = Totals(
             files=sum(file.added_by is None for file in listed),
-            variants=len(self._variants),
+            variants=len(+self._variants),
             runs=len(self._runs),
             metrics=len(metrics),
             points=sum(metric.points for metric in metrics),
             events=journal.events if journal else 0,
         )
-        variants = [VariantSummary(name, runs) for name, runs in self._variants.items()]
+        variants = [VariantSummary(name, runs) for name, runs in (+self._variants).items()]
         lists = (listed[:MOST_LISTED], variants[:MOST_LISTED], metrics[:MOST_LISTED], warnings[:MOST_LISTED])
         return Summary(totals, *lists, _columns(self.files), journal, design=self._attempts.sentence())
 
@@ -188,6 +198,13 @@ def _columns(files: Iterable[InputFile]) -> list[ColumnSummary]:
             if name not in columns and len(columns) < MOST_LISTED * (1 if role == "metric" else 2):
                 columns[name] = ColumnSummary(name, role, file.examples.get(name, []))
     return list(columns.values())
+
+
+def outcome(summary: Summary) -> str:
+    """`Added 6 runs of 2 variants (3 metrics)`, or `Read …` where not all of them are new."""
+    counts = summary.counts
+    all_new = counts is None or (counts.new == summary.totals.runs and not counts.replaced)
+    return f"{'Added' if all_new else 'Read'} {describe(summary.totals)}"
 
 
 def describe(totals: Totals) -> str:

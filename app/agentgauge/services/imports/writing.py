@@ -1,6 +1,6 @@
 """Writing an import's runs out of view, in transactions short enough for other writers to go between."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -18,10 +18,9 @@ from agentgauge.services.runs import less_seed
 from agentgauge.store import journals as stored_journals
 from agentgauge.store import series as stored_series
 from agentgauge.store import variants as stored_variants
-from agentgauge.store.batches import batches
 from agentgauge.store.database import Database
 from agentgauge.store.tables.imports import ImportRow, ImportRunRow
-from agentgauge.store.tables.projects import RunRow, VariantRow
+from agentgauge.store.tables.projects import RunRow
 
 # A transaction ends after about this many points. A row costs about as much as `_ROW` of them.
 _BATCH = 400_000
@@ -40,23 +39,26 @@ class _Description(NamedTuple):
 
 
 class Writer:
-    """Writes for one `revision` of an import. Add the parts of runs, then `finish`."""
+    """Writes for one `revision` of an import. Add the parts of runs, then `finish`.
+
+    `rows` has the ids of each written run and of its variant, by the run's identity.
+    """
 
     def __init__(self, db: Database, caller: Caller, import_id: int, revision: int) -> None:
         self._db, self.caller, self._import_id, self._revision = db, caller, import_id, revision
-        self._run_ids: dict[object, int] = {}
-        self._described: dict[object, _Description] = {}
+        self.rows: dict[Hashable, tuple[int, int]] = {}
+        self._described: dict[Hashable, _Description] = {}
         self._variant_ids: dict[str, int] = {}
         self._with_journals: set[int] = set()
-        self._new: dict[object, tuple[Run, str]] = {}
-        self._redescribed: list[object] = []
-        self._series: list[tuple[object, Series]] = []
-        self._journals: list[tuple[object, Journal]] = []
+        self._new: dict[Hashable, tuple[Run, str]] = {}
+        self._redescribed: list[Hashable] = []
+        self._series: list[tuple[Hashable, Series]] = []
+        self._journals: list[tuple[Hashable, Journal]] = []
         self._weight = 0
 
     @contextmanager
-    def turn(self) -> Iterator[tuple[Session, ImportRow]]:
-        with self._db.write() as session:
+    def turn(self, name: str | None = None) -> Iterator[tuple[Session, ImportRow]]:
+        with self._db.write(name) as session:
             row = row_for(session, self.caller, ImportRow, self._import_id, "write", "import")
             if row.revision != self._revision:
                 raise Superseded("This import was changed meanwhile. Look at it again.")
@@ -84,7 +86,7 @@ class Writer:
         """Delete whatever this import has written so far, a little at a time."""
         while True:
             with self.turn() as (session, _):
-                query = select(RunRow.id, RunRow.variant_id).where(runs_of(self._import_id)).limit(200)
+                query = select(RunRow.id, RunRow.variant_id).where(_runs_of(self._import_id)).limit(200)
                 runs = session.execute(query).all()
                 if not runs:
                     return
@@ -113,10 +115,10 @@ class Writer:
         with self.turn() as (session, row):
             self._insert_runs(session, row.project_id)
             for identity in self._redescribed:
-                own = update(RunRow).where(RunRow.id == self._run_ids[identity])
+                own = update(RunRow).where(RunRow.id == self.rows[identity][0])
                 session.connection().execute(own.values(self._described[identity]._asdict()))
-            stored_series.append(session, ((self._run_ids[run], part) for run, part in self._series))
-            journals = [(self._run_ids[run], part) for run, part in self._journals]
+            stored_series.append(session, ((self.rows[run][0], part) for run, part in self._series))
+            journals = [(self.rows[run][0], part) for run, part in self._journals]
             stored_journals.append(session, journals)
             self._with_journals.update(run_id for run_id, _ in journals)
         self._new, self._redescribed, self._series, self._journals, self._weight = {}, [], [], [], 0
@@ -147,7 +149,8 @@ class Writer:
         connection.execute(
             insert(ImportRunRow), [{"run_id": id_, "import_id": self._import_id} for id_ in ids]
         )
-        self._run_ids.update(zip(self._new, ids, strict=True))
+        for (identity, (run, _)), id_ in zip(self._new.items(), ids, strict=True):
+            self.rows[identity] = (id_, self._variant_ids[run.variant])
 
     def _variant_id(self, session: Session, project_id: int, run: Run) -> int:
         if run.variant not in self._variant_ids:
@@ -157,17 +160,5 @@ class Writer:
         return self._variant_ids[run.variant]
 
 
-def runs_of(import_id: int) -> ColumnElement[bool]:
+def _runs_of(import_id: int) -> ColumnElement[bool]:
     return RunRow.id.in_(select(ImportRunRow.run_id).where(ImportRunRow.import_id == import_id))
-
-
-def set_in_view(session: Session, import_id: int, in_view: bool) -> None:
-    """Show or hide all of an import's runs, and with them the variants that have nothing else."""
-    connection = session.connection()
-    connection.execute(update(RunRow).where(runs_of(import_id)).values(hidden=not in_view))
-    owners = connection.scalars(select(RunRow.variant_id).where(runs_of(import_id)).distinct()).all()
-    if not in_view:
-        stored_variants.hide_empty(session, owners)
-        return
-    for ids in batches(owners):
-        connection.execute(update(VariantRow).where(VariantRow.id.in_(ids)).values(hidden=False))

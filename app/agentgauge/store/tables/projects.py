@@ -57,7 +57,7 @@ class VariantRow(Table):
 class RunRow(Table):
     """`left_out` keeps it from verdicts. It is `hidden` while its import is under way, or undone.
 
-    `duration` is its stated length in seconds.
+    So is a row that only holds a version of another run. `duration` is its stated length in seconds.
     """
 
     __tablename__ = "runs"

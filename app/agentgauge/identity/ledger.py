@@ -1,0 +1,279 @@
+"""Taking in new files one by one: whether each of their runs is known, new, or replaces an earlier one."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import get_args
+
+from msgspec import Struct
+
+from agentgauge.identity import pairing
+from agentgauge.identity.claims import AGREEING, Claim, Comparison
+from agentgauge.identity.pairing import Likeness, Load
+from agentgauge.identity.versions import Source, Version, journalling, measuring, standing
+from agentgauge.records.runs import Overlap
+from agentgauge.records.samples import JOURNAL
+from agentgauge.wording import count, quoted
+
+# A run is looked for in files of a like name, and in this many of the latest others that have its name or seed.
+RIVALS = 30
+
+_RERUNS: tuple[Claim, ...] = ("re-run", "undone re-run")
+
+
+class Counts(Struct):
+    """How many runs were there already, how many are added, and how many earlier ones give way."""
+
+    known: int = 0
+    new: int = 0
+    replaced: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.known:,} known, {self.new:,} new, {self.replaced:,} replaced"
+
+
+class Ledger:
+    """Fill `runs` with the earlier versions, and `know` their files, oldest first. Then `admit` the new files.
+
+    Admitting sets each version's `run` and `generation`. `copies` has those that only repeat another version.
+    `withdrawals` are further versions, which take out runs that are now told otherwise, and `heirs` has the
+    new version, if any, that each such run has become.
+    """
+
+    def __init__(self, load: Load, overlap: Overlap | None = None) -> None:
+        self.runs: defaultdict[Hashable, list[Version]] = defaultdict(list)
+        self.copies: dict[Version, Version] = {}
+        self.withdrawals: list[tuple[Source, Version]] = []
+        self.heirs: dict[Hashable, Version] = {}
+        self._load, self._overlap = load, overlap
+        self._order: dict[Source, int] = {}
+        self._unindexed: list[Source] = []
+        self._holders: defaultdict[Hashable, dict[Source, list[Version]]] = defaultdict(dict)
+        self._namesakes: defaultdict[tuple[str, ...], list[Source]] = defaultdict(list)
+        # The versions that stood for each run before the first new file came to it.
+        self._before: dict[Hashable, list[Version]] = {}
+
+    def know(self, source: Source) -> None:
+        self._order[source] = len(self._order)
+        self._unindexed.append(source)
+
+    def admit(self, source: Source, readings: Collection[Source] = ()) -> list[str]:
+        """Returns what the user should be told. `readings` are earlier readings of the very same file."""
+        judged = bool(self._order) and self._overlap != "keep_both"
+        notes = self._link(source, self._compare(source, readings)) if judged else []
+        for version in source.versions:
+            self._touch(version.run)
+            if version not in self.copies:
+                self.runs[version.run].append(version)
+        for reading in readings if judged else ():
+            notes += self._withdraw(source, reading)
+        held = [self.copies.get(version, version) for version in source.versions]
+        self.know(replace(source, versions=held))
+        return notes
+
+    def counts(self) -> Counts:
+        counts, gone = Counts(), 0
+        for run, before in self._before.items():
+            if not (after := standing(self.runs[run])):
+                gone += bool(before)
+            elif not before:
+                counts.new += 1
+            elif all(set(part(before)) <= set(part(after)) for part in (measuring, journalling)):
+                counts.known += 1
+            else:
+                counts.replaced += 1
+        return Counts(counts.known, max(0, counts.new - gone), counts.replaced + gone)
+
+    def _compare(self, source: Source, readings: Collection[Source]) -> list[Comparison]:
+        rivals = self._rivals(source, readings)
+        runs = {version.run for _, theirs in rivals.values() for version in theirs}
+        part = measuring if any(version.has_measurements for version in source.versions) else journalling
+        current = {version for run in runs for version in part(self.runs[run]) or standing(self.runs[run])}
+        compared = []
+        for old in sorted(rivals, key=self._order.__getitem__):
+            ours, theirs = map(list, rivals[old])
+            found = Comparison(
+                old,
+                ours,
+                theirs,
+                named=source.named,
+                same_name=old in readings or source.has_name_of(old),
+                current=not (old.active and current.isdisjoint(theirs)),
+                overruled=old in readings or self._overlap == "replace",
+                reread=old in readings,
+                rivals=len(rivals),
+            )
+            found.judge(self._load)
+            if found.claim == "update" and not current.issuperset(it for _, it in found.pairs):
+                found.claim = "copy"
+            compared.append(found)
+        return compared
+
+    def _rivals(
+        self, source: Source, readings: Collection[Source]
+    ) -> dict[Source, tuple[dict[Version, None], dict[Version, None]]]:
+        """The earlier files that may share runs with this one, each with the runs in question on both sides."""
+        self._index()
+        close = [
+            *readings,
+            *(old for depth in (1, 2) for old in self._namesakes[source.parts[-depth:]][-RIVALS:]),
+        ]
+        ours: defaultdict[Hashable, list[Version]] = defaultdict(list)
+        for version in source.versions:
+            for label in _labels(version) if source.named else (version.place,):
+                ours[label].append(version)
+        found: dict[Source, tuple[dict[Version, None], dict[Version, None]]] = defaultdict(lambda: ({}, {}))
+        for label, versions in ours.items():
+            holders = self._holders.get(label, {})
+            latest = islice(reversed(holders), RIVALS + len(versions))
+            for old in {*latest, *filter(holders.__contains__, close)} if len(holders) > RIVALS else holders:
+                found[old][0].update(dict.fromkeys(versions))
+                found[old][1].update(dict.fromkeys(holders[old]))
+        return found
+
+    def _index(self) -> None:
+        for source in self._unindexed:
+            for ending in {source.parts[-1:], source.parts[-2:]}:
+                self._namesakes[ending].append(source)
+            for version in source.versions:
+                for label in (version.place, *_labels(version)):
+                    self._holders[label].setdefault(source, []).append(version)
+        self._unindexed.clear()
+
+    def _link(self, source: Source, compared: list[Comparison]) -> list[str]:
+        """Give each new version to the run with the strongest claim to it."""
+        contradicted = {
+            (old.run, old.generation)
+            for found in compared
+            for (_, old), kind in zip(found.pairs, found.likenesses, strict=False)
+            if kind == "differs"
+        }
+        linked: dict[Version, Version] = {}
+        taken: set[Hashable] = set()
+        notes = []
+        for found in sorted(
+            (it for it in compared if it.claim), key=lambda it: _rank(source, it, self._order)
+        ):
+            # Another file may have given the same runs a metric that this one has other values for.
+            olds = ((old.run, old.generation) for _, old in found.pairs)
+            if found.claim not in _RERUNS and not found.same_name and not contradicted.isdisjoint(olds):
+                continue
+            shared = renewed = 0
+            for (new, old), kind in zip(found.pairs, found.likenesses, strict=True):
+                if old.run in taken:
+                    continue
+                if new not in linked:
+                    linked[new] = old
+                    taken.add(old.run)
+                    shared, renewed = shared + 1, renewed + self._attach(new, old, kind, found)
+                elif kind in AGREEING:
+                    self._absorb(source, new, linked[new], old)
+            name = _called(found.old, source)
+            if renewed and found.claim == "re-run":
+                notes.append(
+                    f"this replaces {count(renewed, 'run')} of {name}. To count both, use --keep-both."
+                )
+            elif shared and found.claim == "copy" and found.old.batch == source.batch:
+                notes.append(f"this shares {count(shared, 'run')} with {name}, and each counts once.")
+        for found in reversed(compared):
+            if (
+                found.doubt
+                and found.old.active
+                and found.current
+                and any(n not in linked for n, _ in found.pairs)
+            ):
+                return [*notes, _doubt(found, source)]
+        return notes
+
+    def _attach(self, new: Version, old: Version, kind: Likeness, found: Comparison) -> bool:
+        """Make it a version of the same run. Returns whether it is of a new generation."""
+        versions = self.runs[old.run]
+        self._touch(old.run)
+        new.run, new.generation = old.run, old.generation
+        restated = new.sizes == old.sizes and new.state != old.state
+        if found.claim in _RERUNS:
+            lapsed = old.active and old not in standing(versions)
+            renewed = kind not in AGREEING or restated or lapsed
+        else:
+            lapsed = any(it.withdraws and it.generation > old.generation for it in versions)
+            renewed = (found.same_name and (restated or lapsed)) or (
+                kind == "going" and old.state == "running"
+            )
+        # A new reading may leave out a column that the earlier one took for a metric.
+        renewed |= found.reread and new.has_measurements and bool(old.sizes.keys() - {*new.sizes, JOURNAL})
+        if renewed:
+            new.generation = max(version.generation for version in versions) + 1
+        elif kind == "going":
+            new.generation -= 1
+        elif kind == "same":
+            self.copies[new], old.active = old, True
+        return renewed
+
+    def _absorb(self, source: Source, new: Version, first: Version, second: Version) -> None:
+        """Two earlier runs turn out to be halves of one, such as a table's and a journal's."""
+        held = {name for version in self.runs[second.run] for name in version.sizes}
+        if (
+            held
+            and held.isdisjoint(first.sizes)
+            and held <= new.sizes.keys()
+            and self._take_out(source, second)
+        ):
+            self.heirs[second.run] = new
+            del self._before[second.run]
+
+    def _withdraw(self, source: Source, reading: Source) -> list[str]:
+        """Take out what an earlier reading of the file made, and this one does not."""
+        kept = {version.run for version in source.versions}
+        gone = [old for old in reading.versions if old.run not in kept and self._take_out(source, old)]
+        self.heirs |= {old.run: new for new, old in pairing.successors(source.versions, gone, self._load)}
+        if not (gone and reading.active):
+            return []
+        return [
+            f"this was read otherwise before. This reading replaces the {count(len(gone), 'run')} of that one."
+        ]
+
+    def _take_out(self, source: Source, old: Version) -> bool:
+        versions = self.runs[old.run]
+        newest = max(versions, key=lambda version: (version.generation, version.active))
+        if newest.withdraws and newest.active:
+            return False
+        self._touch(old.run)
+        versions.append(replace(old, generation=newest.generation + 1, withdraws=True, active=True))
+        self.withdrawals.append((source, versions[-1]))
+        return True
+
+    def _touch(self, run: Hashable) -> None:
+        if run not in self._before:
+            self._before[run] = standing(self.runs[run])
+
+
+def _labels(version: Version) -> Iterator[Hashable]:
+    yield version.place, "name", version.name
+    if version.seed is not None:
+        yield version.place, "seed", version.seed
+
+
+def _rank(source: Source, found: Comparison, order: dict[Source, int]) -> tuple[int, ...]:
+    """Other metrics go to the nearest file, and else to the first. All other claims prefer the latest."""
+    old, strength = found.old, get_args(Claim).index(found.claim)
+    if found.claim == "join":
+        return strength, not (old.active and found.current), old.parts[:-1] != source.parts[:-1], order[old]
+    return strength, not (old.active and found.current), not found.same_name, -order[old]
+
+
+def _doubt(found: Comparison, source: Source) -> str:
+    name = _called(found.old, source)
+    if found.doubt == "chance":
+        return (
+            f"{count(len(found.pairs), 'run')} have the same values in {name}, but such values could agree by "
+            "chance, so the runs of both count. If they are the same runs, use --replace."
+        )
+    return (
+        f"{name} has other values for the same {'seeds' if found.seeded else 'runs'}, so the runs of both count. "
+        "If this file takes its place, use --replace."
+    )
+
+
+def _called(old: Source, source: Source) -> str:
+    return quoted(old.name) if old.batch == source.batch else f"the earlier {quoted(old.name)}"

@@ -1,0 +1,190 @@
+"""Comparing two files: which runs they share, whether those agree, and whether that could be chance."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Literal, TypeVar
+
+from agentgauge.identity.tracks import Track, detail, opening, relate
+from agentgauge.identity.versions import Place, Version
+
+T = TypeVar("T")
+
+Tracks = Mapping[str, Track]
+# The points of each of some versions, by metric.
+Load = Callable[[Sequence[Version]], Sequence[Tracks]]
+# A new file's version of a run, and an earlier file's.
+Pair = tuple[Version, Version]
+# Two versions are `apart` if they have no metric in common, or none for the same agent. They are `going` if they
+# differ but one was still running, which speaks neither for nor against their being one run.
+Likeness = Literal["same", "agrees", "differs", "going", "apart", "later", "earlier"]
+
+_LOADED_RUNS = 400
+_LOADED_POINTS = 1_000_000
+
+
+def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable, list[T]]:
+    groups: defaultdict[Hashable, list[T]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+def by_label(new: Sequence[Version], old: Sequence[Version]) -> list[Pair]:
+    """The runs of one place that have the same seed or, where either has none, the same name."""
+    pairs: dict[Version, Version] = {}
+    labels: tuple[Callable[[Version], Hashable], ...] = (
+        lambda version: (version.place, version.seed, version.name),
+        lambda version: version.seed and (version.place, version.seed),
+        lambda version: (version.place, version.name),
+    )
+    taken: set[Version] = set()
+    for label in labels:
+        theirs = grouped(old, label) if len(pairs) < min(len(new), len(old)) else {}
+        for key, alike in grouped(new, label).items() if theirs else ():
+            if key and len(alike) == len(theirs.get(key, ())) == 1:
+                ours, other = alike[0], theirs[key][0]
+                fits = None in (ours.seed, other.seed) or ours.seed == other.seed
+                if fits and ours not in pairs and other not in taken:
+                    pairs[ours] = other
+                    taken.add(other)
+    return list(pairs.items())
+
+
+def by_position(new: Sequence[Version], old: Sequence[Version]) -> list[Pair]:
+    theirs = grouped(old, _place)
+    return [
+        pair
+        for place, ours in grouped(new, _place).items()
+        for pair in zip(ours, theirs.get(place, ()), strict=False)
+    ]
+
+
+def by_values(new: Sequence[Version], old: Sequence[Version], load: Load) -> tuple[list[Pair], float]:
+    """Unnamed runs in any order: in each place, every run of one file must open like a run of the other.
+
+    Also gives the bits of evidence, which are few, since a run has many others to be like by chance.
+    """
+    metrics = _shared_metrics(new, old)
+    theirs = grouped(old, _place)
+    pairs: list[Pair] = []
+    bits = 0.0
+    # By variant, all the openings of each place that has as many runs in both files.
+    wholes: defaultdict[Hashable, list[Hashable]] = defaultdict(list)
+    for place, ours in grouped(new, _place).items():
+        few, many = sorted((ours, theirs.get(place, [])), key=len)
+        free = grouped(zip(many, _openings(many, metrics, load), strict=True), _second) if few else {}
+        rare = {key for key, alike in free.items() if len(alike) == 1}
+        keys = []
+        for version, tracks in zip(few, loaded(few, load), strict=True):
+            keys.append(key := _opening(tracks, metrics))
+            if not free.get(key):
+                return [], 0.0
+            other = free[key].pop()[0]
+            pairs.append((version, other) if few is ours else (other, version))
+            if key in rare and bits < 100:
+                shared = (tracks[name] for name in metrics if name in tracks)
+                bits += max(0.0, sum(map(detail, shared)) - math.log2(len(many)))
+        if len(few) == len(many):
+            wholes[ours[0].place[0]].append(tuple(sorted(keys)))
+    return pairs, bits + sum(map(_rarity, wholes.values()))
+
+
+def successors(new: Sequence[Version], old: Sequence[Version], load: Load) -> Iterator[Pair]:
+    """The runs that a new reading of a file has only moved or renamed, known by their values."""
+    if not (metrics := _shared_metrics(new, old)):
+        return
+    ours, theirs = (
+        grouped(zip(side, _openings(side, metrics, load), strict=True), lambda it: (it[0].seed, it[1]))
+        for side in (new, old)
+    )
+    for key, alike in ours.items():
+        if len(alike) == len(theirs.get(key, ())):
+            yield from ((one, other) for (one, _), (other, _) in zip(alike, theirs[key], strict=True))
+
+
+def likenesses(pairs: Sequence[Pair], load: Load) -> Iterator[Likeness]:
+    """Points are loaded only as they are asked for, so two files that differ cost one pair."""
+    shared = [pair for pair in pairs if not pair[0].sizes.keys().isdisjoint(pair[1].sizes)]
+    tracks = zip(
+        loaded([new for new, _ in shared], load), loaded([old for _, old in shared], load), strict=True
+    )
+    for new, old in pairs:
+        if new.sizes.keys().isdisjoint(old.sizes):
+            yield "same" if new.sizes == old.sizes and new.state == old.state else "apart"
+        else:
+            found = _likeness(*next(tracks))
+            if found == "same" and (new.sizes, new.state) != (old.sizes, old.state):
+                found = "agrees"
+            yield "going" if found == "differs" and "running" in (new.state, old.state) else found
+
+
+def evidence(pairs: Sequence[Pair], load: Load, enough: float) -> float:
+    """How unlikely it is, in bits, that these runs agree by chance. Counting stops at about `enough`.
+
+    A value counts by how rare it is in its variant, so a constant counts for nothing and a win or loss for
+    about a bit. One that no other run has also counts by its digits.
+    """
+    bits = 0.0
+    for own in grouped(pairs, lambda pair: pair[0].place[0]).values():
+        shorter = [min(pair, key=lambda version: sum(version.sizes.values())) for pair in own]
+        values: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
+        for (new, old), tracks in zip(own[:1000], loaded(shorter[:1000], load), strict=True):
+            for name in new.sizes.keys() & old.sizes.keys() & tracks.keys():
+                track = tracks[name]
+                values[name].append((hash(track.points[:, 2].tobytes()), detail(track)))
+        for found in values.values():
+            counts = Counter(key for key, _ in found)
+            bits += sum(
+                max(math.log2(len(found) / counts[key]), digits * (counts[key] == 1)) for key, digits in found
+            )
+        if bits >= enough:
+            break
+    return bits
+
+
+def loaded(versions: Sequence[Version], load: Load) -> Iterator[Tracks]:
+    """The first alone, and then a bounded number at a time."""
+    batch: list[Version] = []
+    points = 0
+    for position, version in enumerate(versions):
+        batch.append(version)
+        points += sum(version.sizes.values())
+        if position in (0, len(versions) - 1) or len(batch) == _LOADED_RUNS or points > _LOADED_POINTS:
+            yield from load(batch)
+            batch, points = [], 0
+
+
+def _likeness(new: Tracks, old: Tracks) -> Likeness:
+    relations = set()
+    for name in new.keys() & old.keys():
+        relations.add(relate(new[name], old[name]))
+        if "differs" in relations or {"later", "earlier"} <= relations:
+            return "differs"
+    if relations & {"same", "nested"}:
+        return "same" if relations == {"same"} else "agrees"
+    return "later" if "later" in relations else "earlier" if "earlier" in relations else "apart"
+
+
+def _shared_metrics(new: Sequence[Version], old: Sequence[Version]) -> list[str]:
+    return sorted({name for v in new for name in v.sizes} & {name for v in old for name in v.sizes})
+
+
+def _openings(versions: Sequence[Version], metrics: Sequence[str], load: Load) -> Iterator[tuple[bytes, ...]]:
+    return (_opening(tracks, metrics) for tracks in loaded(versions, load))
+
+
+def _opening(tracks: Tracks, metrics: Sequence[str]) -> tuple[bytes, ...]:
+    return tuple(opening(tracks[name]) if name in tracks else b"" for name in metrics)
+
+
+def _rarity(values: Sequence[Hashable]) -> float:
+    return sum(count * math.log2(len(values) / count) for count in Counter(values).values())
+
+
+def _place(version: Version) -> Place:
+    return version.place
+
+
+def _second(pair: tuple[Version, tuple[bytes, ...]]) -> tuple[bytes, ...]:
+    return pair[1]

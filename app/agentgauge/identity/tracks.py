@@ -1,0 +1,173 @@
+"""A metric's points in a form that does not depend on the file's format, and how two such tracks relate."""
+
+import math
+import struct
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from agentgauge.records.arrays import Bools, Floats
+from agentgauge.records.journals import Journal
+from agentgauge.records.series import NO_AGENT, Series, concatenate
+
+# Tracks are `nested` where they agree wherever both have points. The last three have no point in common:
+# the new one is of `other agents`, or all its steps are `later` or `earlier`.
+Relation = Literal["same", "nested", "differs", "other agents", "later", "earlier"]
+
+_POINT = struct.Struct("3d")
+_EVENT_LABELS = ("agent", "kind", "to", "name", "text")
+_VALUES_WEIGHED = 8
+
+
+class Track(NamedTuple):
+    """`data` holds each point's agent, place and value as three doubles, in arrival order.
+
+    The place is a step if the track is `stepped`, else a time, else minus infinity. Agents are hashes, and
+    so are the values of a track that is `worded`.
+    """
+
+    data: bytes
+    stepped: bool
+    worded: bool
+
+    @property
+    def size(self) -> int:
+        return len(self.data) // _POINT.size
+
+    @property
+    def points(self) -> Floats:
+        return np.frombuffer(self.data).reshape(-1, 3)
+
+
+def track_of(series: Series) -> Track:
+    places = series.times if series.steps is None else series.steps
+    stepped, worded = series.steps is not None, bool(series.categories)
+    if len(series) == 1 and series.agent_codes is None:
+        place, value = math.nan if places is None else places.item(), series.values.item()
+        value = _worth(series.categories[int(value)]) if worded else value
+        return Track(_POINT.pack(0, -math.inf if math.isnan(place) else place, value), stepped, worded)
+    values = series.values
+    if worded:
+        values = np.array([_worth(text) for text in series.categories])[values.astype(np.intp)]
+    agents = np.array([*(_hash(name) + 1 for name in series.agents), 0])
+    codes = NO_AGENT if series.agent_codes is None else series.agent_codes
+    return Track(_packed(agents[codes], places, values), stepped, worded)
+
+
+def journal_track(journal: Journal) -> Track:
+    mixed = np.nan_to_num(journal.values).astype(np.float32).view(np.uint32).astype(np.int64)
+    for name in _EVENT_LABELS:
+        labels = journal[name]
+        mixed = (mixed * 31 + np.array([*map(_hash, labels.names), 0])[labels.codes]) % 16_777_213
+    return Track(_packed(np.zeros(1), journal.times, mixed), stepped=False, worded=True)
+
+
+def relate(new: Track, old: Track) -> Relation:
+    if new.data == old.data:
+        return "same"
+    if new.size == old.size == 1:
+        (agent, place, value), (its_agent, its_place, its_value) = map(_POINT.unpack, (new.data, old.data))
+        if (agent, place) == (its_agent, its_place) and abs(value - its_value) > 1e-6 * (abs(value) + 1):
+            return "differs"
+    ours, theirs = new.points, old.points
+    if _holds(*sorted((ours, theirs), key=len)):
+        return "same" if len(ours) == len(theirs) else "nested"
+    ours, theirs = ours[np.isin(ours[:, 0], theirs[:, 0])], theirs[np.isin(theirs[:, 0], ours[:, 0])]
+    if not len(ours):
+        return "other agents"
+    if new.stepped and old.stepped:
+        first = max(ours[:, 1].min(), theirs[:, 1].min())
+        last = min(ours[:, 1].max(), theirs[:, 1].max())
+        if first > last:
+            return "later" if ours[0, 1] > theirs[0, 1] else "earlier"
+        ours, theirs = (points[(first <= points[:, 1]) & (points[:, 1] <= last)] for points in (ours, theirs))
+    return "nested" if len(ours) and len(theirs) and _holds(*sorted((ours, theirs), key=len)) else "differs"
+
+
+def opening(track: Track) -> bytes:
+    """The first value, roughly: a key that a track shares with its copies and with those that go on from it."""
+    points = track.points
+    first = points[0] if len(points) == 1 else points[np.lexsort(points.T[[2, 0, 1]])[0]]
+    return b"%.6g" % first[2]
+
+
+def detail(track: Track) -> float:
+    """Roughly how many bits it would take to guess this track. A lone 0, 1 or word counts for none."""
+    values = track.points[:, 2]
+    changes = int(np.count_nonzero(np.abs(np.diff(np.nan_to_num(values).clip(-1e300, 1e300)))))
+    timed = not track.stepped and math.isfinite(track.points[0, 1])
+    numbers = [*([] if track.worded else values[:: 1 + len(values) // _VALUES_WEIGHED].tolist())]
+    numbers += track.points[[0, -1], 1].tolist() if timed else []
+    return changes + math.log2(10) * sum(_digits(set(numbers)))
+
+
+def merged(tellings: Sequence[Series]) -> Series:
+    """One series from several that agree, oldest first: the longest, with the points that only others have."""
+    whole, *others = sorted(tellings, key=len)[::-1]
+    for other in others:
+        if other.metric.type == whole.metric.type:
+            has, offered = track_of(whole), track_of(other)
+            if has.stepped and offered.stepped:
+                lacking = ~np.isin(_spots(offered.points), _spots(has.points))
+            else:
+                lacking = ~np.isin(offered.points[:, 0], has.points[:, 0])
+            whole = concatenate([whole, other.take(lacking)]) if lacking.any() else whole
+    return whole
+
+
+def _holds(short: Floats, long: Floats) -> bool:
+    """Whether the points of `short` are the first of `long` or, in any order, plainly a part of it."""
+    if _equal(short, long[: len(short)]):
+        return True
+    if len(long) > len(short):
+        long = long[np.isin(_spots(long), _spots(short))]
+    if len(long) > len(short):
+        long = long[np.isin(long[:, 2], short[:, 2])]
+    return len(long) == len(short) and _equal(*(p[np.lexsort(p.T[::-1])] for p in (short, long)))
+
+
+def _equal(ours: Floats, theirs: Floats) -> bool:
+    return bool((ours[:, 0] == theirs[:, 0]).all() and _close(ours[:, 1:], theirs[:, 1:]).all())
+
+
+@np.errstate(all="ignore")
+def _close(ours: Floats, theirs: Floats) -> Bools:
+    """Equal, but for what saving loses: Excel keeps 15 digits, pandas' JSON 10 decimals, a float32 less."""
+    close: Bools = (ours == theirs) | (np.isnan(ours) & np.isnan(theirs))
+    if not close.all():
+        for exact, saved in ((ours, theirs), (theirs, ours)):
+            for kept in (exact, exact.round(10), exact.astype(np.float32)):
+                close |= np.abs(kept - saved) < 1e-14 * np.abs(saved)
+    return close
+
+
+def _spots(points: Floats) -> np.ndarray:
+    """Each point's agent and place, as one number that can be sorted."""
+    return np.ascontiguousarray(points[:, :2]).view(np.complex128)[:, 0]
+
+
+def _packed(agents: np.ndarray, places: Floats | None, values: np.ndarray) -> bytes:
+    points = np.empty((len(values), 3))
+    points[:, 0], points[:, 2] = agents, values
+    points[:, 1] = -np.inf if places is None else np.where(np.isnan(places), -np.inf, places)
+    return points.tobytes()
+
+
+def _worth(text: str) -> float:
+    """One stray word turns a column of numbers into categories, and its numbers must still be recognised."""
+    try:
+        return float(text)
+    except ValueError:
+        return _hash(text) >> 8
+
+
+def _hash(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
+
+
+def _digits(numbers: set[float]) -> Iterator[int]:
+    for value in numbers:
+        if math.isfinite(value) and abs(value) not in (0, 1):
+            yield len(f"{abs(value):.9e}"[:11].replace(".", "").rstrip("0"))

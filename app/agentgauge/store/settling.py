@@ -1,0 +1,165 @@
+"""Making imported runs hold what their standing versions say, within the caller's transaction.
+
+A run keeps its row, and so its name, marks and ratings, whichever imports come and go.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Table, bindparam, delete, insert, literal, select, update
+from sqlalchemy.orm import Session
+
+from agentgauge.identity.tracks import merged
+from agentgauge.identity.versions import Version, journalling, measuring, standing, state_of
+from agentgauge.records.samples import JOURNAL
+from agentgauge.records.series import Series
+from agentgauge.store import series as stored_series
+from agentgauge.store import variants as stored_variants
+from agentgauge.store import versions as stored_versions
+from agentgauge.store.batches import batches
+from agentgauge.store.tables import metadata
+from agentgauge.store.tables.imports import RunVersionRow
+from agentgauge.store.tables.projects import RunRow
+from agentgauge.store.tables.series import SeriesRow
+from agentgauge.store.versions import stored
+
+_POINTS_AT_ONCE = 1_000_000
+_DESCRIPTION = (RunRow.parameters, RunRow.seed, RunRow.duration, RunRow.collector)
+_JOURNAL_TABLES = ("journals", "journal_chunks")
+
+# Each run's versions, by its id.
+_Versions = Mapping[int, Sequence[Version]]
+
+
+def settle(session: Session, run_ids: Iterable[Hashable]) -> None:
+    """Show the runs that have a standing version, as those versions tell them, and hide the others."""
+    for ids in batches(run_ids):
+        runs = stored_versions.of_runs(session, ids)
+        stands = {id_: standing(versions) for id_, versions in runs.items()}
+        changed = [id_ for id_, now in stands.items() if now and now != _applied(runs[id_])]
+        if changed:
+            _set_aside(session, {id_: runs[id_] for id_ in changed})
+            for some in _bounded(stored_versions.of_runs(session, changed)):
+                _compose(session, some)
+        stored_variants.show_runs(session, [id_ for id_, now in stands.items() if now])
+        stored_variants.hide_runs(session, [id_ for id_, now in stands.items() if not now])
+
+
+def _applied(versions: Sequence[Version]) -> list[Version]:
+    return [version for version in versions if stored(version).applied]
+
+
+def _set_aside(session: Session, runs: _Versions) -> None:
+    """Move each first version that still lies in its run's own row to a hidden row."""
+    first = {id_: v for id_, own in runs.items() for v in own if stored(v).holder_id == id_}
+    if not first:
+        return
+    connection = session.connection()
+    kept = (RunRow.project_id, RunRow.name, RunRow.scenario, RunRow.task, RunRow.state, *_DESCRIPTION)
+    ids = sorted(first)
+    rows = connection.execute(select(*kept).where(RunRow.id.in_(ids)).order_by(RunRow.id)).mappings()
+    values = [
+        {**row, "variant_id": first[id_].place[0], "hidden": True} for id_, row in zip(ids, rows, strict=True)
+    ]
+    holders = connection.scalars(insert(RunRow).returning(RunRow.id, sort_by_parameter_order=True), values)
+    moves = [{"run": id_, "holder": holder} for id_, holder in zip(ids, holders, strict=True)]
+    for table in map(_table, ("series", *_JOURNAL_TABLES)):
+        own = update(table).where(table.c.run_id == bindparam("run"))
+        connection.execute(own.values(run_id=bindparam("holder")), moves)
+    own = update(RunVersionRow).where(RunVersionRow.holder_id == bindparam("run"))
+    connection.execute(own.values(holder_id=bindparam("holder")), moves)
+
+
+def _bounded(runs: _Versions) -> Iterator[_Versions]:
+    some: dict[int, Sequence[Version]] = {}
+    points = 0
+    for id_, versions in runs.items():
+        some[id_] = versions
+        points += sum(size for version in standing(versions) for size in version.sizes.values())
+        if points > _POINTS_AT_ONCE:
+            yield some
+            some, points = {}, 0
+    if some:
+        yield some
+
+
+def _compose(session: Session, runs: _Versions) -> None:
+    connection = session.connection()
+    stands = {id_: standing(versions) for id_, versions in runs.items()}
+    told = [
+        {"run": id_, "name": name} for id_, own in runs.items() for name in {n for v in own for n in v.sizes}
+    ]
+    if told:
+        own = (SeriesRow.run_id == bindparam("run"), SeriesRow.metric == bindparam("name"))
+        connection.execute(delete(SeriesRow).where(*own), told)
+    caches = _table("journal_caches")
+    connection.execute(delete(caches).where(caches.c.run_id.in_(list(runs))))
+    holders = {stored(version).holder_id for versions in stands.values() for version in versions}
+    series = stored_versions.series_of(session, holders)
+    tellings: defaultdict[tuple[int, str], list[Series]] = defaultdict(list)
+    for id_, versions in stands.items():
+        for each in (each for version in measuring(versions) for each in series[stored(version).holder_id]):
+            tellings[id_, each.metric.name].append(each)
+        if any(JOURNAL in version.sizes for version in runs[id_]):
+            _compose_journal(session, id_, _applied(runs[id_]), versions)
+    stored_series.append(session, ((id_, merged(own)) for (id_, _), own in tellings.items()))
+    _describe(session, stands, holders)
+    flags = [
+        {"version": stored(version).id, "applied": version in stands[id_]}
+        for id_, versions in runs.items()
+        for version in versions
+        if stored(version).applied != (version in stands[id_])
+    ]
+    connection.execute(update(RunVersionRow).where(RunVersionRow.id == bindparam("version")), flags)
+
+
+def _compose_journal(
+    session: Session, run_id: int, before: Sequence[Version], now: Sequence[Version]
+) -> None:
+    """The longest journal is the run's. Goals that people tagged go with the journal whose lines they name."""
+    before, now = journalling([replace(version, active=True) for version in before]), journalling(now)
+    longest = max(now, key=lambda version: version.sizes[JOURNAL], default=None)
+    giver = stored(longest).holder_id if longest else None
+    for version in before:
+        _copy(session, "journal_tags", run_id, stored(version).holder_id)
+    if not {version.generation for version in before} & {version.generation for version in now}:
+        _copy(session, "journal_tags", giver, run_id)
+    for name in _JOURNAL_TABLES:
+        _copy(session, name, giver, run_id)
+
+
+def _copy(session: Session, table_name: str, source_id: int | None, target_id: int) -> None:
+    """Give one run the rows that another has in a table, in place of its own."""
+    table, connection = _table(table_name), session.connection()
+    connection.execute(delete(table).where(table.c.run_id == target_id))
+    columns = [literal(target_id) if column.name == "run_id" else column for column in table.c]
+    rows = select(*columns).where(table.c.run_id == source_id)
+    connection.execute(insert(table).from_select(table.c.keys(), rows))
+
+
+def _describe(session: Session, stands: _Versions, holders: Iterable[int]) -> None:
+    connection = session.connection()
+    query = select(RunRow.id, *_DESCRIPTION)
+    rows = {
+        row.id: row for ids in batches(holders) for row in connection.execute(query.where(RunRow.id.in_(ids)))
+    }
+    values: list[dict[str, Any]] = []
+    for id_, versions in stands.items():
+        own = [rows[stored(version).holder_id] for version in versions]
+        values.append(
+            {
+                "run": id_,
+                "parameters": {name: value for row in own for name, value in row.parameters.items()},
+                "seed": next((row.seed for row in own if row.seed), None),
+                "duration": max((row.duration for row in own if row.duration), default=None),
+                "collector": own[-1].collector,
+                "state": state_of(versions),
+            }
+        )
+    connection.execute(update(RunRow).where(RunRow.id == bindparam("run")), values)
+
+
+def _table(name: str) -> Table:
+    return metadata().tables[name]
