@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from agentgauge.records.series import Metric
 from agentgauge.scoring.starter.building import first_tree
-from agentgauge.scoring.starter.fitting import round_span
 from agentgauge.scoring.starter.names import short_names
+from agentgauge.scoring.starter.ranges import round_span
 from agentgauge.scoring.starter.screening import non_results, repeats
 from agentgauge.scoring.starter.suggestions import suggest
 from agentgauge.scoring.verdicts.verdict import judge
@@ -67,7 +67,7 @@ def test_of_a_journal_the_shares_and_the_rates_of_telling_events_are_suggested()
     assert set(reasons_against(metrics, parameters=())) == {f"journal.{key}" for key in others}
 
 
-def test_metrics_that_would_leave_variants_unscored_or_are_fixed_settings_are_left_out():
+def test_metrics_that_have_no_value_or_are_fixed_settings_are_left_out():
     found = suggestions(
         evidence(
             runs("A", gain=[1, 2], flat=[5, 5], bugs=[2, 2], patchy=[1, 2], broken=[math.nan] * 2),
@@ -78,7 +78,7 @@ def test_metrics_that_would_leave_variants_unscored_or_are_fixed_settings_are_le
         "gain": None,
         "flat": "The same in every run",
         "bugs": None,
-        "patchy": "Missing for 1 variant",
+        "patchy": None,
         "broken": "Has no usable value",
     }
 
@@ -105,8 +105,9 @@ def test_a_result_that_most_variants_have_is_not_given_up_for_the_one_that_lacks
     ("name", "values", "ends"),
     [
         ("latency", [100.0, 100.4], (0, 120)),
-        ("lag_ms", [0.1, 0.5], (0, 10)),
-        ("memory (MB)", [0.2, 0.6], (0, 100)),
+        ("lag_ms", [0.1, 0.5], (0, 0.5)),
+        ("success_rate", [3, 9], (0, 100)),
+        ("reward", [18, 19, 20, 20, 9000], (0, 2000)),
         ("error_rate", [0.001, 0.002], (0, 1)),
         ("collisions", [0.01, 0.02], (0, 1)),
         ("Errors (%)", [2, 3], (0, 100)),
@@ -116,7 +117,7 @@ def test_a_result_that_most_variants_have_is_not_given_up_for_the_one_that_lacks
         ("elo", [1480, 1520], (1100, 1900)),
     ],
 )
-def test_a_range_reaches_to_zero_and_is_no_shorter_than_its_unit_makes_sensible(name, values, ends):
+def test_a_range_reaches_to_zero_and_holds_a_whole_share(name, values, ends):
     found = suggestions(evidence(runs("A", **{name: values})))[name]
     assert (found.low, found.high) == ends
 
@@ -177,12 +178,12 @@ def test_a_journals_count_is_used_where_some_runs_have_no_rate():
     assert (used([1, 4, 5]), used([1, None, 5])) == ({"journal.rate.stuck"}, {"journal.count.stuck"})
 
 
-def test_a_first_tree_groups_like_names_and_lets_every_metric_count_alike():
+def test_a_first_tree_groups_like_names_and_lets_every_result_count_alike():
     values = {"crew.reward": [0, 10], "crew.cost": [100, 100, 0, 200], "won": [True, True]}
     found = evidence(runs("A", **values))
     tree = first_tree("First", list(suggestions(found).values()), "balanced")
-    assert [(child.name, child.weight) for child in tree.root.children] == [("crew", 2), ("won", 1)]
-    assert scores(judge(tree, found)) == {"A": pytest.approx((0.5 + 0.5 + 1) / 3)}
+    assert [(child.name, child.weight) for child in tree.root.children] == [("crew", 1.1), ("won", 1)]
+    assert scores(judge(tree, found)) == {"A": pytest.approx((0.5 + 0.1 * 0.5 + 1) / 2.1)}
 
 
 def test_a_later_variant_beyond_todays_range_still_ranks_rightly():

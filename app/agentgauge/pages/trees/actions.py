@@ -7,7 +7,8 @@ from agentgauge.errors import BadInput
 from agentgauge.pages.trees.draft import Draft
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.starter.directions import Better
-from agentgauge.scoring.starter.fitting import Fit, span
+from agentgauge.scoring.starter.fitting import Fit
+from agentgauge.scoring.starter.ranges import span
 from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.services.access import Caller
@@ -24,6 +25,7 @@ class Press:
     db: Database
     caller: Caller
     project_id: int
+    tree_id: int | None
     limits: Limits
     form: Form
     draft: Draft
@@ -127,7 +129,12 @@ def _fit(press: Press) -> Draft:
 
 def _direct(press: Press, better: Better) -> Draft:
     tree, fits = fitting.directed(
-        press.db, press.caller, project_id=press.project_id, tree=press.tree, better={press.node.name: better}
+        press.db,
+        press.caller,
+        project_id=press.project_id,
+        tree_id=press.tree_id,
+        tree=press.tree,
+        better={press.node.name: better},
     )
     return press.gives(tree, press.draft.node.name, fits)
 

@@ -100,7 +100,9 @@ def _answer(editor: _Editor, form: Form, limits: Limits) -> Response:
     if form.text("do") in _SAVING:
         return _save(editor, form, draft)
     live = form.text("do") == "look"
-    return _page(editor, act(Press(editor.db, editor.caller, editor.project.id, limits, form, draft)), live)
+    tree_id = editor.stored.id if editor.stored else None
+    press = Press(editor.db, editor.caller, editor.project.id, tree_id, limits, form, draft)
+    return _page(editor, act(press), live)
 
 
 def _save(editor: _Editor, form: Form, draft: Draft) -> Response:

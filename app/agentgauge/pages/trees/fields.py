@@ -8,8 +8,9 @@ from typing import Any
 from agentgauge.errors import BadInput
 from agentgauge.pages.trees.common import exact
 from agentgauge.records.limits import Limits
-from agentgauge.scoring.starter.fitting import span
 from agentgauge.scoring.starter.observed import Observed
+from agentgauge.scoring.starter.ranges import span
+from agentgauge.scoring.starter.weighing import first_weight
 from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.files import parse_tree, to_document
 from agentgauge.scoring.trees.formula import rename_in_formula
@@ -103,6 +104,8 @@ def applied(form: Form, tree: Tree, node: Node, limits: Limits) -> Tree:
     if _retyped(form, "guidance", tree.description or ""):
         document["description"] = form.text("guidance")
     tree = parse_tree(document, limits)
+    if node.undecided and not (scored := tree.find(node.name)).undecided:
+        tree = edits.put(tree, node.name, replace(scored, weight=first_weight(tree, node.name)))
     if not _retyped(form, "name", node.name):
         return tree
     renamed = replace(tree.find(node.name), name=_needed(form, "name", "A node's name"))
@@ -144,7 +147,7 @@ def _leaf_keys(form: Form) -> Document:
         key: form.text(key) or None for key in ("source", "type", "over_steps", "over_agents", "over_runs")
     }
     limits = {key: form.number(key, "A gate's limit") for key in ("min", "max") if form.text(key)}
-    # An undecided leaf has no field for its scale.
+    # An undecided leaf has no scale until its texts are scored, or a button gives it one.
     return chosen | {"scale": _scale(form) or None, "require": limits or None}
 
 
@@ -160,7 +163,8 @@ def _scale(form: Form) -> object:
             return {"points": [_SEPARATORS.split(line) for line in lines if line]}
         case "categories":
             pairs = zip(form.texts("category"), form.texts("category_score"), strict=False)
-            return {"categories": {text: score for text, score in pairs if text and score.strip()}}
+            scores = {text: score for text, score in pairs if text and score.strip()}
+            return None if "waits" in form and not scores else {"categories": scores}
         case "relative":
             return {"relative": form.text("relative")}
     return kind

@@ -101,6 +101,8 @@ def scale_in_words(leaf: Node) -> str:
             )
         case Reciprocal():
             return "Lower is better: the score is one over the value."
+    if leaf.undecided and leaf.type == "category":
+        return "It has no weight until its texts are scored, from 0 for the worst to 1 for the best."
     if leaf.undecided:
         return "It has no weight until you say whether higher or lower is better."
     return "Higher is better: the raw value is the score."

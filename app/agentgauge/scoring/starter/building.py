@@ -2,14 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from agentgauge.records.series import Source
+from agentgauge.records.series import Source, ValueType
 from agentgauge.scoring.starter.fitting import spanning
 from agentgauge.scoring.starter.names import short_names
 from agentgauge.scoring.starter.suggestions import Suggestion
+from agentgauge.scoring.starter.texts import scale_of
+from agentgauge.scoring.starter.weighing import COSTS_WEIGHT, only_costs, weights
 from agentgauge.scoring.trees.edits import unused_name
 from agentgauge.scoring.trees.tree import Node, Require, Tree
 from agentgauge.wording import quoted
@@ -29,7 +31,7 @@ _PREFIX = re.compile(r"[^/]+(?=/)|\w+(?=\.\D)")
 def first_tree(
     name: str, chosen: Sequence[Suggestion], style: Style, ambiguous: Collection[str] = ()
 ) -> Tree:
-    """In a plain tree all metrics count alike. In a balanced one all sources do, however many metrics each has.
+    """In a plain tree all metrics count alike. In a balanced one all sources do, and results outweigh costs.
 
     Only the `ambiguous` metrics, whose names come from several sources, have their source stated.
     """
@@ -42,7 +44,7 @@ def first_tree(
     for source in SOURCE_NAMES if style == "balanced" else by_source:
         members = by_source.get(source, [])
         if len(by_source) == 1 or (style == "plain" and source == "measurement"):
-            children += _nodes(members, taken, ambiguous)
+            children += _nodes(members, taken, ambiguous, style)
         elif members:
             children += branch(members, taken, ambiguous, style)
     return Tree(name, Node(ROOT, children=tuple(children)))
@@ -54,19 +56,20 @@ def branch(
     """One source's metrics, to stand beside other sources'. The names that it uses are added to `taken`.
 
     They are one node, unless none has a weight. Ratings are optional, since they come later than a build's
-    other evidence, or never.
+    other evidence, or never. A source that tells only of costs weighs as costs do.
     """
     source = chosen[0].source
-    nodes = _nodes(chosen, taken, ambiguous)
+    nodes = _nodes(chosen, taken, ambiguous, style)
     if not (weight := sum(node.weight for node in nodes)):
         return nodes
     whole = nodes[0] if len(nodes) == 1 else Node(_claim(SOURCE_NAMES[source], taken), children=nodes)
     if style == "plain":
         return (replace(whole, weight=weight),)
-    return (replace(whole, weight=1.0, optional=source == "rating"),)
+    weight = COSTS_WEIGHT if only_costs(whole) else 1.0
+    return (replace(whole, weight=weight, optional=whole.optional or source == "rating"),)
 
 
-def leaf_of(chosen: Suggestion, name: str, ambiguous: Collection[str] = ()) -> Node:
+def leaf_of(chosen: Suggestion, name: str, ambiguous: Collection[str] = (), weight: float = 1.0) -> Node:
     """A copy has no weight, but keeps its scale, so that the gate still watches it."""
     leaf = Node(
         name,
@@ -74,30 +77,45 @@ def leaf_of(chosen: Suggestion, name: str, ambiguous: Collection[str] = ()) -> N
         source=chosen.source if chosen.metric in ambiguous else None,
         over_steps=chosen.over_steps,
         over_agents=chosen.over_agents,
+        optional=chosen.optional,
     )
     if chosen.assumed:
-        return replace(leaf, weight=0.0, undecided=True)
+        texts: ValueType | None = "category" if chosen.is_text else None
+        return replace(leaf, weight=0.0, undecided=True, description=chosen.doubt, type=texts)
     return replace(
         leaf,
-        weight=0.0 if chosen.copy_of else 1.0,
+        weight=0.0 if chosen.copy_of else weight,
         description=chosen.copy_of
         and f"It says the same as {quoted(chosen.copy_of)}, which counts for both.",
-        scale=spanning(chosen.low, chosen.high, chosen.better),
+        scale=scale_of(chosen.levels, chosen.better)
+        if chosen.levels
+        else spanning(chosen.low, chosen.high, chosen.better),
         require=Require(max=chosen.limit) if chosen.limit and chosen.better == "lower" else None,
     )
 
 
-def _nodes(chosen: Sequence[Suggestion], taken: set[str], ambiguous: Collection[str]) -> tuple[Node, ...]:
+def _weights(chosen: Sequence[Suggestion]) -> Mapping[str, float]:
+    measured = (each for each in chosen if each.source == "measurement" and not each.copy_of)
+    return weights({each.metric: None if each.assumed else each.better for each in measured})
+
+
+def _nodes(
+    chosen: Sequence[Suggestion], taken: set[str], ambiguous: Collection[str], style: Style
+) -> tuple[Node, ...]:
     """Measurements whose names start alike form a group, which weighs as much as its leaves together."""
     short = short_names([each.metric for each in chosen])
+    weighed = _weights(chosen) if style == "balanced" else {}
     groups: dict[str, list[Node]] = defaultdict(list)
     for each in chosen:
-        prefix = _PREFIX.match(each.metric) if each.source == "measurement" and not each.assumed else None
+        # A group would keep the weight of an optional leaf that is dropped from it.
+        is_grouped = each.source == "measurement" and not (each.assumed or each.optional)
+        prefix = _PREFIX.match(each.metric) if is_grouped else None
         name = short[each.metric] if each.title == each.metric else each.title
-        groups[prefix[0].strip() if prefix else ""].append(leaf_of(each, _claim(name, taken), ambiguous))
+        leaf = leaf_of(each, _claim(name, taken), ambiguous, weighed.get(each.metric, 1.0))
+        groups[prefix[0].strip() if prefix else ""].append(leaf)
     nodes: list[Node] = []
     for group, leaves in groups.items():
-        weight = sum(leaf.weight for leaf in leaves)
+        weight = round(sum(leaf.weight for leaf in leaves), 10)
         if group and weight and 1 < len(leaves) < len(chosen):
             nodes.append(Node(_claim(group, taken), weight=weight, children=tuple(leaves)))
         else:

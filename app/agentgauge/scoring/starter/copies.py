@@ -8,10 +8,11 @@ import numpy as np
 
 from agentgauge.records.arrays import Bools, Floats
 from agentgauge.scoring.starter.directions import Better
-from agentgauge.scoring.starter.fitting import span
 from agentgauge.scoring.starter.names import UNITS, word_set, words
 from agentgauge.scoring.starter.observed import Observed
+from agentgauge.scoring.starter.ranges import span
 from agentgauge.scoring.starter.screening import BESIDE_THE_POINT
+from agentgauge.scoring.starter.weighing import KINDS, kind_of
 
 _FORMS = (BESIDE_THE_POINT | UNITS).union(
     word_set("p median iqm peak total sum num number count rate ratio share fraction final last best"),
@@ -27,7 +28,8 @@ _LEAST_SPARE_RUNS = 4
 def copies(seen: Mapping[str, Observed], ways: Mapping[str, Better | None]) -> dict[str, str]:
     """For each copy, the metric that counts in its place. All of `seen` were observed together, and have values.
 
-    That is one whose direction is known: the whole before its parts, and then the one that parts the variants most.
+    That is one whose direction is known, and which the most variants have: a result before a cost, the whole
+    before its parts, and then the one that parts the variants most.
     """
     alike: dict[str, set[str]] = defaultdict(set)
     for first, second in (*_by_name(ways), *_by_values(seen, ways)):
@@ -37,7 +39,13 @@ def copies(seen: Mapping[str, Observed], ways: Mapping[str, Better | None]) -> d
     kept = set()
     for name in sorted(
         (name for name in seen if name in alike),
-        key=lambda name: (ways[name] is None, _is_detail(name), -round(_reach(seen[name]), 6)),
+        key=lambda name: (
+            ways[name] is None,
+            -len(seen[name].values),
+            KINDS.index(kind_of(name, ways[name])),
+            _is_detail(name),
+            -round(_reach(seen[name]), 6),
+        ),
     ):
         if name not in originals:
             kept.add(name)

@@ -39,7 +39,7 @@ _PLAINLY_GOOD = word_set(
     "succeeded completion solve correct acc recall"
 )
 _PLAINLY_BAD = word_set("death died dead lost defeat token memory ram vram runtime idle miss quit")
-_OWN = word_set(
+OWN = word_set(
     "team agent our own ally friendly robot drone npc bot unit game match battle round level task mission "
     "judge llm model input output prompt reasoning gpu cpu deadline near goal quest objective tutorial tool call "
     "plan path navigation grasp packet message answer"
@@ -63,7 +63,7 @@ _TURNING = SPREADS | word_set(
     "limit budget threshold cap allowed target required coef coefficient weight predicted rank vs "
     "first low lowest high early late product"
 )
-_NEUTRAL = UNITS | word_set(
+NEUTRAL = UNITS | word_set(
     "mean avg average median iqm min max peak best worst p total sum cumulative overall final last num n number "
     "count event rate ratio share fraction frac probability prob of the is has was top k episode ep episodic "
     "train training eval evaluation val validation test rollout absolute raw normalized normalised norm smoothed"
@@ -113,7 +113,7 @@ _BAD_IDIOMS = (
     rf"(?:\w+ )?{_CHORE} {_TIME}",
     rf"(?:\w+ )?{_RESOURCE} (?:use|used|usage|consumed|consumption|spent)",
 )
-_AROUND = rf"(?:{_any(_NEUTRAL | _OWN)}|\d+)"
+_AROUND = rf"(?:{_any(NEUTRAL | OWN)}|\d+)"
 _GOOD_IDIOM, _BAD_IDIOM = (
     re.compile(rf"(?:{_AROUND} )*(?:{'|'.join(idioms)})(?: {_AROUND})*")
     for idioms in (_GOOD_IDIOMS, _BAD_IDIOMS)
@@ -141,6 +141,11 @@ def direction_in(metric: Metric) -> Better | None:
     return "higher" if family in _RISING_FIGURES else None
 
 
+def is_rivals(name: str) -> bool:
+    """Whether the name speaks of somebody else, as `opponent_result` does."""
+    return not _RIVALS.isdisjoint(words(name))
+
+
 @lru_cache(maxsize=20_000)
 def direction_of(name: str) -> Better | None:
     """A slash may end a task's name, as in `maze/return`, or divide, as in `cost/win` and `tokens/s`."""
@@ -152,7 +157,7 @@ def direction_of(name: str) -> Better | None:
     before = sections[-1]
     if len(own) == 1 and own[0] in _DENOMINATORS:
         return _told_by((*before, "per", *own))
-    if all(word in _NEUTRAL or word.isdigit() for word in own):
+    if all(word in NEUTRAL or word.isdigit() for word in own):
         return _told_by((*before, *own))
     if idiom := _idiom((*before, *own)):
         return idiom
@@ -178,7 +183,7 @@ def _told_by(said: Sequence[str]) -> Better | None:
         # Tokens are a cost for each task, but a yield for each second or dollar.
         is_yield = "token" in said[:place] and not UNITS.isdisjoint(said[place:])
         return None if is_yield else _told_by(said[:place])
-    telling = [word for word in said if word not in _NEUTRAL and not word.isdigit()]
+    telling = [word for word in said if word not in NEUTRAL and not word.isdigit()]
     if not telling or "to" in telling:
         return None
     way = _by_last_word(telling) or _by_first_word(telling)
@@ -193,9 +198,9 @@ def _by_last_word(telling: Sequence[str]) -> Better | None:
     *before, last = telling
     good, bad = _GOOD | _PLAINLY_GOOD, _BAD | _PLAINLY_BAD
     if last in good and bad.isdisjoint(before) and _BAD_KINDS.isdisjoint(before):
-        return "higher" if last in _GOOD or (good | _OWN).issuperset(before) else None
+        return "higher" if last in _GOOD or (good | OWN).issuperset(before) else None
     if last in bad and good.isdisjoint(set(before) - {"delivery"}):
-        return "lower" if last in _BAD or (bad | _OWN).issuperset(before) else None
+        return "lower" if last in _BAD or (bad | OWN).issuperset(before) else None
     return None
 
 

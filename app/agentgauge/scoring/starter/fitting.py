@@ -1,61 +1,20 @@
 """Straight scales that suit the data, and the record of which of a tree's scales were made so."""
 
-import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from agentgauge.records.samples import Evidence
-from agentgauge.scoring.starter.directions import FAULTS, Better
-from agentgauge.scoring.starter.names import word_set, words
+from agentgauge.scoring.starter.directions import Better
 from agentgauge.scoring.starter.observed import Observed, observe
+from agentgauge.scoring.starter.ranges import Ends, contenders, round_span, span
+from agentgauge.scoring.trees.changes import direction
 from agentgauge.scoring.trees.edits import with_leaves
-from agentgauge.scoring.trees.scales import Linear
+from agentgauge.scoring.trees.scales import Categories, Linear
 from agentgauge.scoring.trees.tree import Node, Require, Tree
 
-Ends = tuple[float, float]
-
 _NEED_POSITIVE_SCORES = ("geometric_mean", "harmonic_mean", "formula")
-_PERCENTAGES = word_set("pct percent percentage")
-_GOOD_SHARES = word_set("success accuracy acc precision recall coverage win winrate pass completion")
-_SHARES = _GOOD_SHARES | word_set("rate share fraction frac ratio probability prob score quality")
-_COUNTS = FAULTS | word_set("death")
-# However small the values, a range in these units is at least this long.
-_LEAST_LENGTHS = {"ms": 10.0, "mb": 100.0}
-# Elo has no true zero. A lead of 400 wins ten games in eleven.
-_ELO_REACH = 400.0
-
-
-def span(observed: Observed) -> Ends:
-    """Round numbers that hold the values and 0, so that a difference counts by its share of their size.
-
-    A range from the least value to the greatest would make 0.4 ms in 100 weigh as much as 60 points of success.
-    """
-    low, high = observed.ends or (0.0, 1.0)
-    metric = observed.metric
-    text = f"{metric.name} {metric.unit or ''}" if metric else ""
-    said = set(words(text))
-    if "elo" in said:
-        middle = (low + high) / 2
-        return round_span(min(low, middle - _ELO_REACH), max(high, middle + _ELO_REACH))
-    least = max((length for unit, length in _LEAST_LENGTHS.items() if unit in said), default=0.0)
-    if "%" in text or said & _PERCENTAGES:
-        least = 100.0 if high > 1 else 1.0
-    elif said & (_SHARES | _COUNTS) or (metric is not None and metric.type == "boolean"):
-        least = max(least, 1.0)
-    return round_span(min(low, 0.0), max(high, least if low >= 0 else 0.0))
-
-
-def round_span(low: float, high: float) -> Ends:
-    """The nearest round numbers outside the two."""
-    if high - low <= 1e-12 * max(abs(low), abs(high)):
-        low, high = sorted((0.0, 2 * high or 1.0))
-    width = high - low
-    if not 1e-300 < width < 1e300:
-        return (low, high) if math.isfinite(width) else (-1e300, 1e300)
-    power = 10.0 ** math.floor(math.log10(width))
-    step = power / 5 if width < 2 * power else power / 2 if width < 5 * power else power
-    ends = math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step
-    return float(f"{ends[0]:.14g}"), float(f"{ends[1]:.14g}")
 
 
 def spanning(low: float, high: float, better: Better) -> Linear:
@@ -68,7 +27,9 @@ def limit_of_unseen(observed: Observed) -> float | None:
 
     A few runs that all rise by one are no proof to a test of noise, so the gate holds builds to this limit too.
     """
-    return float(f"{3 / len(observed.pooled):.2g}") if observed.ends == (0, 0) else None
+    return (
+        float(f"{3 / len(observed.pooled):.2g}") if observed.ends == (0, 0) and not observed.texts else None
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,20 +92,22 @@ def fitted(
 ) -> tuple[Tree, list[Fit]]:
     """The tree with these scales fitted to the evidence, each in its own direction, and their new record.
 
-    `known` has the ends of the metrics, such as ratings, whose range does not depend on the data.
+    `known` has the ends of the metrics, such as ratings, whose range does not depend on the data. The evidence
+    should have all the tree's metrics, since together they say which variants are hopeless.
     """
     after = {fit.leaf: fit for fit in fits}
-    leaves = [leaf for leaf in tree.root.leaves() if leaf.name in after]
+    leaves = tree.root.leaves()
     seen = dict(zip((leaf.name for leaf in leaves), observe(leaves, evidence), strict=True))
+    among = contenders([(seen[leaf.name], share * _sign(leaf)) for leaf, share in _shares(tree.root)])
 
     def refitted(leaf: Node) -> Node:
-        if leaf.name not in seen or not isinstance(leaf.scale, Linear):
+        if leaf.name not in after or not isinstance(leaf.scale, Linear):
             return leaf
         fit, observed = after[leaf.name], seen[leaf.name]
         if not observed.values:
             after[leaf.name] = replace(fit, pending=True)
             return leaf
-        low, high = known.get(fit.metric) or _with_room(leaf, observed)
+        low, high = known.get(fit.metric) or _range(leaf, leaf.scale, observed, among)
         scale, limit = _moved(leaf.scale, low, high), None
         if fit.limit is not None and leaf.require == Require(max=fit.limit):
             limit = limit_of_unseen(observed)
@@ -155,15 +118,32 @@ def fitted(
     return with_leaves(tree, refitted), list(after.values())
 
 
-def _with_room(leaf: Node, observed: Observed) -> Ends:
-    """A clamped scale reaches twice as far as the values, so that neither they nor later ones lie at its end."""
-    low, high = (0.0, 1.0) if leaf.over_agents == "gini" else span(observed)
-    least, most = observed.ends or (0.0, 0.0)
-    if not (isinstance(leaf.scale, Linear) and leaf.scale.clamp):
-        return low, high
+def _shares(node: Node, share: float = 1.0) -> Iterator[tuple[Node, float]]:
+    """Each leaf with its share of the weight, as if every group took a weighted mean."""
+    if node.is_leaf:
+        yield node, share
+    total = sum(abs(child.weight) for child in node.children) or 1.0
+    for child in node.children:
+        yield from _shares(child, share * child.weight / total)
+
+
+def _sign(leaf: Node) -> int:
+    """The values that are observed of a scale of categories are its scores."""
+    way = "higher" if isinstance(leaf.scale, Categories) else direction(leaf)
+    return {"higher": 1, "lower": -1, None: 0}[way]
+
+
+def _range(leaf: Node, scale: Linear, observed: Observed, among: Collection[str]) -> Ends:
+    """A clamped scale holds every variant, and reaches twice as far, so that no later one lies at its end."""
+    if leaf.over_agents == "gini":
+        return 0.0, 1.0
+    if not scale.clamp:
+        return span(observed, among, "higher" if scale.best > scale.worst else "lower")
+    low, high = span(observed)
+    least, most = np.clip(observed.ends or (0.0, 0.0), low, high).tolist()
     if (low, high) == (0, 1):
         # These may be shares, which go no further, or the first few of a count.
-        return 0.0, max(1.0, leaf.scale.worst) if leaf.scale.best == 0 else 1.0
+        return 0.0, max(1.0, scale.worst) if scale.best == 0 else 1.0
     return round_span(min(low, 2 * least), max(high, 2 * most))
 
 

@@ -1,5 +1,6 @@
 """The raw values that a leaf would read."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -11,14 +12,18 @@ from agentgauge.records.samples import Evidence
 from agentgauge.records.series import Metric
 from agentgauge.scoring.design.design import Design
 from agentgauge.scoring.scores.binding import bind, categories_of
-from agentgauge.scoring.scores.catalogue import Catalogue, enrol
+from agentgauge.scoring.scores.catalogue import Catalogue, Measured, enrol
+from agentgauge.scoring.starter.texts import levels_of, scale_of
+from agentgauge.scoring.trees.scales import Categories
 from agentgauge.scoring.trees.tree import Node
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Observed:
-    """Each variant's finite values, one for each unit, or the `texts` of a category.
+    """Each variant's finite values, one for each unit. A category has `texts`, and values only if those have scores.
 
+    The `levels` of plain texts are their numbers. It `varies` if two runs of some variant differ, and has a
+    `problem` if stray text, or runs that disagree on its type or unit, keep it from being read.
     `points` is the usual length of a series. There is no `metric` where nothing has measured it.
     Leaves that were observed together have equal `attempts` if their values come from the very same ones.
     """
@@ -28,6 +33,9 @@ class Observed:
     texts: tuple[str, ...] = ()
     points: float = 0
     attempts: bytes = b""
+    levels: dict[str, float] = field(default_factory=dict)
+    varies: bool = False
+    problem: str | None = None
 
     @property
     def pooled(self) -> Floats:
@@ -39,7 +47,7 @@ class Observed:
 
 
 def observe(leaves: Sequence[Node], evidence: Evidence) -> list[Observed]:
-    """Whatever their scales. Running runs count, since they too show what values to expect."""
+    """Whatever their scales of numbers. Running runs count, since they too show what values to expect."""
     design, catalogue = enrol(evidence, {leaf.metric or "" for leaf in leaves}, running=True)
     return [_observe(leaf, design, catalogue) for leaf in leaves]
 
@@ -51,15 +59,34 @@ def _observe(leaf: Node, design: Design, catalogue: Catalogue) -> Observed:
     if measured is None:
         return Observed()
     metric = measured.metrics[0]
-    if all(each.type == "category" for each in measured.metrics):
-        return Observed(metric, texts=tuple(sorted(set().union(*categories_of(measured)))))
+    bare = replace(leaf, source=metric.source, type=None, unit=None, scale=None)
+    if any(each.type != "category" for each in measured.metrics):
+        return _read(bare, measured, design, catalogue)
+    rows = categories_of(measured)
+    texts = tuple(sorted(set().union(*rows)))
+    levels = levels_of(texts)
+    scale = leaf.scale if isinstance(leaf.scale, Categories) else scale_of(levels, "higher")
+    if scale.categories:
+        scored = _read(replace(bare, scale=scale, over_steps="last"), measured, design, catalogue)
+        return replace(scored, texts=texts, levels=levels)
+    owners = design.variant[measured.row_attempts].tolist()
+    said = {(owner, text) for owner, row in zip(owners, rows, strict=True) for text in row}
+    return Observed(metric, texts=texts, varies=len(said) > len(set(owners)), problem=metric.misfit)
+
+
+def _read(leaf: Node, measured: Measured, design: Design, catalogue: Catalogue) -> Observed:
+    metric = measured.metrics[0]
     try:
-        bound = bind(replace(leaf, source=metric.source, type=None, unit=None, scale=None), design, catalogue)
-    except BadInput:
-        # Its runs disagree on its type or unit. Scoring says so, naming them.
-        return Observed(metric)
+        bound = bind(leaf, design, catalogue)
+    except BadInput as refusal:
+        return Observed(metric, problem=refusal.message)
     finite = np.isfinite(bound.raw)
     owners, raw = design.variant[bound.attempts[finite]], bound.raw[finite]
     values = {design.variants[owner]: raw[owners == owner] for owner in np.unique(owners).tolist()}
-    points = float(np.median(measured.column("points"))) if values else 0
-    return Observed(metric, values, points=points, attempts=bound.attempts[finite].tobytes())
+    return Observed(
+        metric,
+        values,
+        points=float(np.median(measured.column("points"))) if values else 0,
+        attempts=bound.attempts[finite].tobytes(),
+        varies=any(not math.isclose(runs.min(), runs.max()) for runs in values.values()),
+    )

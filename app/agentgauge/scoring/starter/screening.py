@@ -58,7 +58,7 @@ def repeats(results: Sequence[Metric]) -> dict[str, str]:
 
 
 def _reason(metric: Metric, settings: Collection[str], training: bool) -> str | None:
-    if metric.type == "category":
+    if metric.type == "category" and metric.source != "measurement":
         return "Holds text"
     if metric.source == "rating":
         return None if metric.name.endswith(".E") else "Part of the overall rating"

@@ -1,19 +1,23 @@
 """How a first tree would score each metric, and which ones the data speaks against."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from agentgauge.records.samples import Evidence
 from agentgauge.records.series import Metric, Source
+from agentgauge.scoring.starter import missing
 from agentgauge.scoring.starter.copies import copies
-from agentgauge.scoring.starter.directions import Better, direction_in, is_return
-from agentgauge.scoring.starter.fitting import Ends, limit_of_unseen, span
+from agentgauge.scoring.starter.directions import Better, direction_in, is_return, is_rivals
+from agentgauge.scoring.starter.doubts import may_be_result, may_be_setting
+from agentgauge.scoring.starter.fitting import limit_of_unseen
 from agentgauge.scoring.starter.names import short_names
 from agentgauge.scoring.starter.observed import Observed, observe
+from agentgauge.scoring.starter.ranges import Ends, contenders, span
 from agentgauge.scoring.starter.screening import repeats
+from agentgauge.scoring.starter.texts import are_answers
+from agentgauge.scoring.starter.weighing import Kind, kind_of, weights
 from agentgauge.scoring.trees.tree import Node
-from agentgauge.wording import count, quoted
+from agentgauge.wording import quoted
 
 RATE, COUNT = "journal.rate.", "journal.count."
 # A learning curve is noisy, so its last tenth says more than its last point.
@@ -36,8 +40,9 @@ class Suggestion:
     Where the direction is `assumed`, `better` means nothing, and the metric has no weight until somebody
     chooses. `left_out` is the reason not to use the metric, if there is one. It has no weight either beside the
     metric that it is a `copy_of`. A fault that no run has had gets a `limit`, above which the gate fails.
-    `means` are the variants' raw values; a metric that holds text has none. `title` is the metric in plain
-    words, or else its name.
+    `doubt` says why a metric waits, where its name is not the cause. An `optional` one counts only once every
+    variant has it. Plain texts count as their `levels`, and `means` are the variants' raw values. `title` is
+    the metric in plain words, or else its name.
     """
 
     metric: str
@@ -55,23 +60,50 @@ class Suggestion:
     over_agents: str = "mean"
     copy_of: str | None = None
     limit: float | None = None
+    kind: Kind = "result"
+    optional: bool = False
+    doubt: str | None = None
+    levels: dict[str, float] = field(default_factory=dict)
 
 
 def suggest(
-    metrics: Sequence[Metric], evidence: Evidence, reasons: Mapping[str, str], meanings: Mapping[str, Meaning]
+    metrics: Sequence[Metric],
+    evidence: Evidence,
+    reasons: Mapping[str, str],
+    meanings: Mapping[str, Meaning],
+    chosen: Mapping[str, Better | None] | None = None,
 ) -> list[Suggestion]:
-    """`reasons` are what is already held against some of the metrics. The data may add more."""
+    """`reasons` are what is already held against some of the metrics. The data may add more.
+
+    `chosen` has the metrics that the tree will hold, if not the suggested ones, with any directions given to them.
+    """
     meant = {m.name: meanings.get(m.name) or Meaning(short_names([m.name])[m.name]) for m in metrics}
     leaves, seen = _leaves(metrics, evidence, meant)
     ways = {metric.name: _direction(metric, seen[metric.name]) for metric in metrics}
     reasons = {**reasons, **_against([m for m in metrics if m.name not in reasons], seen, ways)}
-    used = [name for name in seen if name not in reasons]
+    doubts = {m.name: doubt for m in metrics if (doubt := _doubt(m, seen[m.name]))}
+    given = {name: way for name, way in (chosen or {}).items() if way}
+    ways = {**ways, **dict.fromkeys(doubts), **given}
+    # Settings rise and fall together with whatever else is constant, without being its copies.
+    used = [name for name in seen if name not in reasons and name not in doubts]
     originals = copies({name: seen[name] for name in used}, {name: ways[name] for name in used})
+    held = [m for m in metrics if (m.name not in reasons if chosen is None else m.name in chosen)]
+    optional = missing.optional(held, seen, ways, originals)
+    counted = [m for m in held if m.name not in optional and m.name not in originals]
+    if awaited := _awaited(counted, seen, ways):
+        early = [
+            m.name for m in held if ways[m.name] and m.name not in given and _kind(m, ways[m.name]) == "cost"
+        ]
+        ways |= dict.fromkeys(early)
+        doubts |= dict.fromkeys(
+            early, f"A cost should not decide alone, and {quoted(awaited)} may be the result."
+        )
     reasons |= {name: f"A copy of {quoted(other)}" for name, other in originals.items() if not ways[name]}
+    among = contenders(_weighed(counted, seen, ways))
     found = []
     for metric in metrics:
         meaning, observed, way = meant[metric.name], seen[metric.name], ways[metric.name]
-        low, high = meaning.ends or span(observed)
+        low, high = meaning.ends or span(observed, among if way and metric in held else (), way)
         found.append(
             Suggestion(
                 metric=metric.name,
@@ -89,9 +121,49 @@ def suggest(
                 over_agents=meaning.over_agents,
                 copy_of=originals.get(metric.name) if way else None,
                 limit=None if way == "higher" else limit_of_unseen(observed),
+                kind=_kind(metric, way),
+                optional=metric.name in optional,
+                doubt=None if way else doubts.get(metric.name),
+                levels=observed.levels,
             )
         )
     return found
+
+
+def _kind(metric: Metric, way: Better | None) -> Kind:
+    return kind_of(metric.name, way) if metric.source == "measurement" else "result"
+
+
+def _doubt(metric: Metric, observed: Observed) -> str | None:
+    if observed.problem:
+        return observed.problem
+    if observed.texts and not observed.levels:
+        return "It holds text, and counts once each text has a score."
+    if may_be_setting(metric, observed):
+        return "It is the same in all runs of a variant, so it may be a setting."
+    return None
+
+
+def _awaited(
+    counted: Sequence[Metric], seen: Mapping[str, Observed], ways: Mapping[str, Better | None]
+) -> str | None:
+    """Where nothing but costs has a direction, a metric that waits and may be the result."""
+    others = [metric for metric in counted if _kind(metric, ways[metric.name]) != "cost"]
+    if any(ways[metric.name] for metric in others):
+        return None
+    return next((metric.name for metric in others if not may_be_setting(metric, seen[metric.name])), None)
+
+
+def _weighed(
+    counted: Sequence[Metric], seen: Mapping[str, Observed], ways: Mapping[str, Better | None]
+) -> list[tuple[Observed, float]]:
+    """What was observed of each metric that has a direction, with its weight among those of its source."""
+    measured = weights({m.name: ways[m.name] for m in counted if m.source == "measurement"})
+    return [
+        (seen[m.name], measured.get(m.name, 1.0) * (1 if ways[m.name] == "higher" else -1))
+        for m in counted
+        if ways[m.name]
+    ]
 
 
 def _leaves(
@@ -104,13 +176,18 @@ def _leaves(
     taken = [
         (leaf, observed)
         for leaf, observed in zip(tried, observe(tried, evidence), strict=True)
-        if leaf.over_steps == "last" or observed.points >= _CURVE_POINTS
+        if leaf.over_steps == "last" or (observed.points >= _CURVE_POINTS and not observed.texts)
     ]
     return {leaf.name: leaf for leaf, _ in taken}, {leaf.name: observed for leaf, observed in taken}
 
 
 def _direction(metric: Metric, observed: Observed) -> Better | None:
-    """A cost or a penalty below 0 may have been logged with its sign turned, as part of a reward."""
+    """Texts such as pass and fail tell it themselves, unless they are said of a rival.
+
+    A cost or a penalty below 0 may have been logged with its sign turned, as part of a reward.
+    """
+    if observed.levels and not are_answers(observed.texts):
+        return None if is_rivals(metric.name) else "higher"
     way = direction_in(metric)
     return None if way == "lower" and (observed.pooled < 0).any() else way
 
@@ -119,14 +196,18 @@ def _against(
     results: Sequence[Metric], seen: Mapping[str, Observed], ways: Mapping[str, Better | None]
 ) -> dict[str, str]:
     """What the data lacks comes first: a metric that every variant has beats a better one that some lack."""
-    reasons = {m.name: "Has no usable value" for m in results if not seen[m.name].values}
+    unread = {m.name for m in results if not seen[m.name].values}
+    reasons = {name: "Has no usable value" for name in unread if not (seen[name].texts or seen[name].problem)}
+    reasons |= {
+        m.name: "Holds text" for m in results if seen[m.name].texts and not may_be_result(m, seen[m.name])
+    }
     reasons |= dict.fromkeys(partial_rates(seen), "Some runs' lengths are not known, so the count is used")
     # A number that never varies is a setting, unless it is a fault that has not come or a share that is whole.
     fixed = {m.name for m in results if not ways[m.name] and _is_fixed(seen[m.name])}
     if fixed != {m.name for m in results} - reasons.keys():
         reasons |= dict.fromkeys(fixed, "The same in every run")
-    left = [metric for metric in results if metric.name not in reasons]
-    reasons |= _missing(left, seen, ways)
+    left = [metric for metric in results if metric.name not in reasons and metric.name not in unread]
+    reasons |= missing.replaced(left, seen)
     return reasons | repeats([metric for metric in left if metric.name not in reasons])
 
 
@@ -139,25 +220,3 @@ def partial_rates(seen: Mapping[str, Observed]) -> list[str]:
     """The journals' rates that some runs lack although they have the count, since their length is not known."""
     counts = {name: seen.get(COUNT + name.removeprefix(RATE)) for name in seen if name.startswith(RATE)}
     return [name for name, of in counts.items() if of and len(seen[name].pooled) < len(of.pooled)]
-
-
-def _missing(
-    results: Sequence[Metric], seen: Mapping[str, Observed], ways: Mapping[str, Better | None]
-) -> dict[str, str]:
-    """A variant that lacks a leaf has no score. That is right where most variants have the result, and no
-    other metric tells it: one variant's silence must not take a result away from the rest.
-    """
-    having = {metric.name: frozenset(seen[metric.name].values) for metric in results}
-    sets = Counter(having.values())
-    compared = max(sets, key=lambda variants: (len(variants), sets[variants]), default=frozenset())
-    whole = [metric for metric in results if compared <= having[metric.name]]
-    scored, reasons = compared, {}
-    for metric in sorted(results, key=lambda metric: -len(having[metric.name])):
-        if lacking := len(compared - having[metric.name]):
-            rest = scored & having[metric.name]
-            needed = metric.source == "measurement" and ways[metric.name] and 2 * len(rest) > len(compared)
-            if needed and repeats([*whole, metric]) == repeats(whole):
-                scored = rest
-            else:
-                reasons[metric.name] = f"Missing for {count(lacking, 'variant')}"
-    return reasons

@@ -108,12 +108,6 @@ def with_leaves(tree: Tree, change: Callable[[Node], Node]) -> Tree:
     return replace(tree, root=changed(tree.root))
 
 
-def first_weight(tree: Tree, name: str) -> float:
-    """The weight for a leaf that has had none: 1, or that of its lightest sibling if that is less."""
-    parent = parent_of(tree, name)
-    return min([1.0, *(abs(child.weight) for child in (parent.children if parent else ()) if child.weight)])
-
-
 def flipped(leaf: Node, span: tuple[float, float]) -> Node:
     """The leaf with the other direction as the better. Where its scale has no ends, it gets those of `span`."""
     match leaf.scale:

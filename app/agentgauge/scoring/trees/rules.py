@@ -20,7 +20,7 @@ def check_leaf(leaf: Node) -> None:
             "Say whether higher or lower is better, or give it a scale."
         )
     if not isinstance(leaf.scale, Categories):
-        if leaf.type == "category":
+        if leaf.type == "category" and not leaf.undecided:
             raise BadInput("categories need a score each, such as scale: {categories: {won: 1, lost: 0}}.")
         return
     if leaf.type not in (None, "category"):

@@ -1,6 +1,6 @@
 """A project's metrics as the starter sees them: what each means, and how it would be scored."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -10,7 +10,8 @@ from agentgauge.journal.samples import PREFIX
 from agentgauge.rating.samples import rating_metric
 from agentgauge.records.series import Metric
 from agentgauge.scoring.starter.building import Style
-from agentgauge.scoring.starter.directions import direction_in
+from agentgauge.scoring.starter.directions import Better, direction_in
+from agentgauge.scoring.starter.doubts import is_named_as_result
 from agentgauge.scoring.starter.names import short_names
 from agentgauge.scoring.starter.screening import non_results, repeats
 from agentgauge.scoring.starter.suggestions import COUNT, RATE, Meaning, Suggestion, suggest
@@ -49,8 +50,8 @@ def catalogue_of(db: Database, caller: Caller, project_id: int, style: Style = "
         parameters = {name for each in stated for name in each}
     reasons = non_results(list(named.values()), parameters)
     likely = [metric for metric in named.values() if metric.name not in reasons]
-    repeated = repeats(likely)
-    likely.sort(key=lambda metric: metric.name in repeated)
+    repeated = repeats([metric for metric in likely if metric.type != "category"])
+    likely.sort(key=lambda m: (m.name in repeated, m.type == "category" and not is_named_as_result(m)))
     if len(likely) > MOST_SUGGESTED:
         likely.sort(key=lambda m: (m.name in repeated, m.source == "measurement", direction_in(m) is None))
         for metric in likely[MOST_SUGGESTED:]:
@@ -58,13 +59,19 @@ def catalogue_of(db: Database, caller: Caller, project_id: int, style: Style = "
     return Catalogue(project_id, {m.name: m for m in (*likely, *named.values())}, reasons, ambiguous, style)
 
 
-def suggested(db: Database, caller: Caller, catalogue: Catalogue, names: Collection[str]) -> list[Suggestion]:
+def suggested(
+    db: Database,
+    caller: Caller,
+    catalogue: Catalogue,
+    names: Collection[str],
+    chosen: Mapping[str, Better | None] | None = None,
+) -> list[Suggestion]:
     # Whether one metric is worth using depends on the other candidates, so they are always read too.
     read = dict.fromkeys([*catalogue.candidates, *names])
     evidence = samples.gather(db, caller, project_id=catalogue.project_id, metrics=read)
     metrics = [catalogue.metrics[name] for name in read]
     known = {} if catalogue.style == "plain" else meanings(db, caller, catalogue.project_id, metrics)
-    found = suggest(metrics, evidence, catalogue.reasons, known)
+    found = suggest(metrics, evidence, catalogue.reasons, known, chosen)
     by_name = {suggestion.metric: suggestion for suggestion in found}
     return [by_name[name] for name in names]
 

@@ -65,9 +65,9 @@ def leaf_for(db: Database, caller: Caller, *, project_id: int, metric: str) -> N
     known = found[min(found)] if found else Metric(metric)
     (suggestion,) = suggest([known], evidence, {}, meanings(db, caller, project_id, [known]))
     leaf = leaf_of(suggestion, suggestion.title, [metric] if len(found) > 1 else [])
-    if suggestion.is_text and not known.misfit and (texts := observe([leaf], evidence)[0].texts):
+    if leaf.undecided and not known.misfit and (texts := observe([leaf], evidence)[0].texts):
         scale = Categories(tuple((text, 0.5) for text in texts))
-        return replace(leaf, scale=scale, weight=1.0, undecided=False, require=None)
+        return replace(leaf, scale=scale, weight=1.0, undecided=False, description=None, type=None)
     return leaf
 
 

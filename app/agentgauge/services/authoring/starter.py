@@ -9,8 +9,10 @@ from agentgauge.records.limits import Limits
 from agentgauge.records.series import Source
 from agentgauge.scoring.starter.building import SOURCE_NAMES, Style, branch, first_tree
 from agentgauge.scoring.starter.directions import Better
+from agentgauge.scoring.starter.doubts import is_named_as_result
 from agentgauge.scoring.starter.fitting import fits_of
 from agentgauge.scoring.starter.suggestions import Suggestion
+from agentgauge.scoring.starter.weighing import COSTS_WEIGHT, only_costs
 from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.services import contents, trees
@@ -99,7 +101,8 @@ def unweighed(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> l
     if len(contents.parts_in_use(db, caller, project_id=project_id) & _EVIDENCE) < 2:
         return []
     catalogue = catalogue_of(db, caller, project_id)
-    having = {catalogue.metrics[name].source for name in catalogue.candidates}
+    likely = (catalogue.metrics[name] for name in catalogue.candidates)
+    having = {metric.source for metric in likely if metric.type != "category" or is_named_as_result(metric)}
     return [source for source in SOURCE_NAMES if source in having - _sources_read(tree, catalogue)]
 
 
@@ -118,8 +121,12 @@ def with_source(db: Database, caller: Caller, *, project_id: int, tree: Tree, so
     weight = sum(abs(child.weight) for child in tree.root.children) / max(
         len(_sources_read(tree, catalogue)), 1
     )
+    if only_costs(tree.root):
+        weight /= COSTS_WEIGHT
     for node in branch(chosen, {each.name for each in tree.root.walk()}, catalogue.ambiguous):
-        tree = edits.add(tree, tree.root.name, replace(node, weight=node.weight * (round(weight, 2) or 1.0)))
+        tree = edits.add(
+            tree, tree.root.name, replace(node, weight=round(node.weight * (round(weight, 2) or 1.0), 4))
+        )
     return tree
 
 
@@ -136,16 +143,18 @@ def _settled(
         metric, name = catalogue.metrics.get(choice.metric), quoted(choice.metric)
         if metric is None:
             raise BadInput(f"This project has no metric {name}.{nearest(choice.metric, catalogue.metrics)}")
-        if metric.type == "category":
-            raise BadInput(metric.misfit or f"{name} holds text. Add it in the editor, and score each text.")
+        if metric.misfit and choice.better:
+            raise BadInput(metric.misfit)
         if choice.metric in by_name:
             raise BadInput(f"{name} is chosen twice. Keep one.")
         by_name[choice.metric] = choice
-    found = suggested(db, caller, catalogue, by_name)
+    found = suggested(db, caller, catalogue, by_name, {name: each.better for name, each in by_name.items()})
     return [_as_chosen(suggestion, by_name[suggestion.metric]) for suggestion in found]
 
 
 def _as_chosen(suggestion: Suggestion, choice: Choice) -> Suggestion:
+    if suggestion.is_text and choice.better and not suggestion.levels:
+        raise BadInput(f"{quoted(choice.metric)} holds text. Add it in the editor, and score each text.")
     low = suggestion.low if choice.low is None else choice.low
     high = suggestion.high if choice.high is None else choice.high
     if not (low < high and math.isfinite(high - low)):
@@ -153,10 +162,6 @@ def _as_chosen(suggestion: Suggestion, choice: Choice) -> Suggestion:
             f"The range of {quoted(choice.metric)} is {low:g} to {high:g}. It must run from a lower number "
             "to a higher one; its direction says which end is better."
         )
-    assumed, better = suggestion.assumed and choice.better is None, choice.better or suggestion.better
-    if assumed and (choice.low, choice.high) != (None, None):
+    if suggestion.assumed and (choice.low, choice.high) != (None, None):
         raise BadInput(f"{quoted(choice.metric)} has a range, but no direction. Say which end is better.")
-    copy_of = suggestion.copy_of if better == suggestion.better else None
-    return replace(
-        suggestion, better=better, assumed=assumed, low=low, high=high, left_out=None, copy_of=copy_of
-    )
+    return replace(suggestion, low=low, high=high, left_out=None)
