@@ -2,7 +2,7 @@ PYTHON ?= python3
 NEWER_PYTHON ?= $(PYTHON)
 BIN := .venv/bin
 UV := $(BIN)/uv --quiet --no-python-downloads
-LOWEST_TESTS := $(patsubst %,tests/cli/test_%.py,serve evaluate import gate) tests/access/test_every_route.py::test_every_route_lets_in_those_whom_its_rule_names_and_nobody_else
+LOWEST_TESTS := $(patsubst %,tests/cli/test_%.py,serve evaluate import gate) tests/access/test_every_route.py::test_every_route_has_a_rule_and_every_rule_a_route
 
 .PHONY: run test test-lowest test-newest lint benchmarks
 
@@ -25,7 +25,7 @@ test-lowest: .venv/installed-dev
 # The collector on Python 3.12 or newer, with the versions of Mesa that need it.
 test-newest: .venv/installed-dev
 	$(UV) venv --clear --python $(NEWER_PYTHON) .venv/newest
-	$(UV) pip install --python .venv/newest --editable . pytest hypothesis networkx "mesa==3.5.*"
+	$(UV) pip install --python .venv/newest --editable ".[postgres]" pytest hypothesis networkx "mesa==3.5.*"
 	.venv/newest/bin/pytest --quiet tests/client/test_mesa.py tests/client/test_endings.py
 	$(UV) pip install --python .venv/newest "mesa>=4.0.0a0"
 	.venv/newest/bin/pytest --quiet tests/client/test_mesa.py
