@@ -303,6 +303,13 @@ def test_a_known_file_with_other_options_is_read_again(db, caller, project, add,
     assert [run.variant for run in listed()] == ["a", "a"]
 
 
+def test_a_file_that_grew_and_is_now_read_otherwise_replaces_its_earlier_reading(add, listed):
+    text = table("brain,run,x", ("old", 1, 5), ("new", 2, 6))
+    add("a.csv", text)
+    add("a.csv", text + "new,3,7\n", roles={"brain": "variant"})
+    assert [run.variant for run in listed()] == ["old", "new", "new"]
+
+
 def test_roles_are_remembered_for_the_same_columns_until_taken_away(db, caller, settings, add):
     roles = {"brain": "variant"}
     add("a.csv", table("brain,seed,x", ("old", 1, 5)), roles=roles)

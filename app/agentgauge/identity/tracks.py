@@ -67,10 +67,8 @@ def journal_track(journal: Journal) -> Track:
 def relate(new: Track, old: Track) -> Relation:
     if new.data == old.data:
         return "same"
-    if new.size == old.size == 1:
-        (agent, place, value), (its_agent, its_place, its_value) = map(_POINT.unpack, (new.data, old.data))
-        if (agent, place) == (its_agent, its_place) and abs(value - its_value) > 1e-6 * (abs(value) + 1):
-            return "differs"
+    if _plainly_differ(*sorted((new, old), key=lambda track: len(track.data))):
+        return "differs"
     ours, theirs = new.points, old.points
     if _holds(*sorted((ours, theirs), key=len)):
         return "same" if len(ours) == len(theirs) else "nested"
@@ -115,6 +113,15 @@ def merged(tellings: Sequence[Series]) -> Series:
                 lacking = ~np.isin(offered.points[:, 0], has.points[:, 0])
             whole = concatenate([whole, other.take(lacking)]) if lacking.any() else whole
     return whole
+
+
+def _plainly_differ(short: Track, long: Track) -> bool:
+    """Most tracks that differ do so at the shorter one's end, which is far quicker to see."""
+    end = len(short.data) - _POINT.size
+    (*spot, value), (*its_spot, its_value) = (_POINT.unpack_from(track.data, end) for track in (short, long))
+    is_far = spot == its_spot and abs(value - its_value) > 1e-6 * (abs(value) + 1)
+    # Several points at one place may have come in another order.
+    return is_far and all(track.data.count(short.data[end : end + 16]) == 1 for track in (short, long))
 
 
 def _holds(short: Floats, long: Floats) -> bool:

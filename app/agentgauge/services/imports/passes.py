@@ -20,7 +20,7 @@ from agentgauge.services import activity, variants
 from agentgauge.services.access import Caller, row_for
 from agentgauge.services.authoring import fitting
 from agentgauge.services.imports import recognising, roles, uploads
-from agentgauge.services.imports.repeats import Added, Held, runs_standing
+from agentgauge.services.imports.repeats import Added, Held, runs_standing, shorter_states
 from agentgauge.services.imports.summary import Summary, Tally, Totals, to_stored
 from agentgauge.services.imports.uploads import Source
 from agentgauge.services.imports.writing import Superseded, Writer
@@ -175,8 +175,11 @@ class _Pass:
             self.renamed = {name: owner.name for name, owner in owners.items() if owner.name != name}
             new.reset({name: owner.id for name, owner in owners.items()})
             held = Held(session, project_id, digests.values(), self.options)
+            paths = {file.name: file.path for file in reading.formats if file.name in new.sources}
+            shorter = shorter_states(session, project_id, paths, self.options)
             readings = {
-                name: held.readings(name, digests.get(name), self.brought[name]) for name in new.sources
+                name: held.readings(name, digests.get(name), self.brought[name], shorter[name])
+                for name in new.sources
             }
             ledger, notes = recognising.recognise(session, new, readings, self.options.overlap)
         if not self.row.confirmed:

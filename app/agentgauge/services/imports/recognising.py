@@ -78,8 +78,18 @@ def record(
     fresh = [version for version in new.versions.values() if version not in ledger.copies]
     fresh += [version for _, version in withdrawals]
     values = [_row(version, run_id(version), rows) for version in fresh]
-    adding = insert(RunVersionRow).returning(RunVersionRow.id, sort_by_parameter_order=True)
-    ids = dict(zip(fresh, connection.scalars(adding, values), strict=True)) if fresh else {}
+    adding = insert(RunVersionRow).returning(
+        RunVersionRow.holder_id, RunVersionRow.withdraws, RunVersionRow.id
+    )
+    added = (
+        {(holder, withdraws): id_ for holder, withdraws, id_ in connection.execute(adding, values)}
+        if fresh
+        else {}
+    )
+    ids = {
+        version: added[row["holder_id"], version.withdraws]
+        for version, row in zip(fresh, values, strict=True)
+    }
     held = [(name, ledger.copies.get(version, version)) for name, version in (*new.shares, *withdrawals)]
     if held:
         links = {(name, ids.get(version) or stored_versions.stored(version).id) for name, version in held}

@@ -1,18 +1,25 @@
 """Telling whether a project has had the very same file before, and whether it was read in the same way."""
 
+import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
 
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session, aliased
 
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.mapping import from_mapping
+from agentgauge.records.limits import MEGABYTE
 from agentgauge.store.batches import batches
 from agentgauge.store.database import Database
 from agentgauge.store.tables.imports import ImportFileRow, ImportRow, ImportVersionRow, RunVersionRow
 from agentgauge.store.tables.projects import RunRow
+
+_LINES_HASHED = 200_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,13 +64,15 @@ class Held:
         """Those of them that were read in the same way."""
         return [added for added in self.like(digest) if added.options == self._options]
 
-    def readings(self, name: str, digest: str | None, variants: Collection[str]) -> list[Added]:
-        """The earlier readings of this file, which now gives runs of these variants.
+    def readings(
+        self, name: str, digest: str | None, variants: Collection[str], shorter: Iterable[Added]
+    ) -> list[Added]:
+        """The earlier readings of this file, which now gives runs of these variants, or of a `shorter` state of it.
 
         A build that changed nothing may well write the same bytes as the last one, and is still a new variant.
         """
         found = []
-        for added in self._by_digest[digest]:
+        for added in (*self._by_digest[digest], *shorter):
             reread = added.options != self._options
             respelled = f"/{name}".endswith(f"/{added.name}") or added.name.endswith(f"/{name}")
             assigned = added.options.variant or added.options.variant_from
@@ -73,6 +82,46 @@ class Held:
                 is_same = not assigned and (added.name == name or (reread and respelled))
             found += [added] * is_same
         return found
+
+
+def shorter_states(
+    session: Session, project_id: int, paths: Mapping[str, Path], options: ReadOptions
+) -> defaultdict[str, list[Added]]:
+    """By a file's name, its latest imports from before it grew, if those were read in another way.
+
+    Other options, or an earlier release, may have made other runs of the same rows, so only the bytes can tell.
+    """
+    file = ImportFileRow
+    is_recent = ImportRow.summary["counts"]["new"].as_integer().is_not(None)
+    query = (
+        select(file.name, file.digest, ImportRow.id, file.variant, ImportRow.mapping, is_recent)
+        .join_from(file, ImportRow)
+        .where(ImportRow.project_id == project_id, ImportRow.stage == "done", file.variant.is_not(None))
+        .order_by(ImportRow.id.desc())
+    )
+    earlier: defaultdict[str, dict[str, Added]] = defaultdict(dict)
+    settled: set[str] = set()
+    for names in batches(paths):
+        for name, digest, id_, variant, mapping, recent in session.execute(query.where(file.name.in_(names))):
+            if name not in settled:
+                then = replace(from_mapping(mapping), overlap=None)
+                if recent and then == replace(options, overlap=None):
+                    settled.add(name)
+                elif then.sheet == options.sheet and then.variant in (None, options.variant):
+                    earlier[name][digest] = Added(id_, name, variant or "", then, done=True)
+    found: defaultdict[str, list[Added]] = defaultdict(list)
+    for name, states in earlier.items():
+        found[name] = [states[digest] for digest in _digests_of_starts(paths[name]) if digest in states]
+    return found
+
+
+def _digests_of_starts(path: Path) -> Iterator[str]:
+    """That of the file up to each of its first lines, but not of all of it."""
+    start = hashlib.sha256()
+    with path.open("rb") as stream:
+        for line in islice(iter(partial(stream.readline, MEGABYTE), b""), _LINES_HASHED):
+            yield start.hexdigest()
+            start.update(line)
 
 
 def runs_standing(db: Database, added: Added) -> set[int] | None:
