@@ -152,7 +152,6 @@ def test_a_json_list_reads_like_json_lines(read_saved):
         ("variant,reach\nold,1\n,2\n", {}, 'line 3, column "variant": the cell is empty'),
         ("step,reach\n1,1\nlast,2\n", {}, 'line 3, column "step": "last" is not a step'),
         ("step,reach\ninf,1\n", {}, "cannot be infinite"),
-        ("step,reach,reach\n1,2,3\n", {}, 'two columns are named "reach"'),
         ("variant,step\nold,1\n", {}, "no column is left"),
         ("metric,value\nreach,1\n,2\n", {}, 'line 3, column "metric"'),
         ("run,metric,value,unit\na,reach,1,m\nb,reach,2,ft\n", {}, '"ft" here, but in "m"'),

@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 from typing import Literal
 
 Mark = Literal[".", ","]
 
 MISSING = frozenset({"", "NA", "N/A", "None", "null"})
 BOOLEANS = {"true": 1.0, "false": 0.0}
+DASHES = frozenset({"-", "--", "---", "–", "—", "−"})
 
-_MISSING_AMONG_NUMBERS = frozenset({*map(str.lower, MISSING), "#n/a", "<na>"})
+_MISSING_AMONG_NUMBERS = frozenset({*map(str.lower, MISSING), *DASHES, "#n/a", "<na>"})
 _SPELLINGS = {"∞": "inf", "+∞": "inf", "-∞": "-inf", "nan(ind)": "nan", "-nan(ind)": "nan"}
 _NOT_FINITE = re.compile(r"[+-]?(nan|inf|infinity)")
 _NUMBER = {
@@ -26,6 +28,13 @@ class Text(str):
 
     It serves only to read numbers. Make it a plain `str` before keeping it, since msgspec encodes no subclass.
     """
+
+
+class Percent(str):
+    """A workbook's number that is shown as a percentage. Its text is the fraction that the cell stores."""
+
+    def shown(self) -> str:
+        return f"{Decimal(self).scaleb(2):f}%"
 
 
 def is_missing(cell: str) -> bool:

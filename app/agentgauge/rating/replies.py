@@ -10,6 +10,7 @@ from agentgauge.wording import listing, quoted
 _BLANK = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "none", "null", "nan"})
 _CANNOT_JUDGE = re.compile(r"(cannot|can not|can['’]?t) (judge|say|tell)|(i )?(don['’]?t|do not) know|\?")
 _WHOLE = re.compile(r"([+-]?[0-9]{1,9})(?:[.,]0{1,2}|\.0+)?")
+_SCIENTIFIC = re.compile(r"[+-]?[0-9](?:[.,][0-9]{1,20})?[eE][+-]?0{0,2}[0-9]")
 _NUMBER_FIRST = re.compile(r"(-?[0-9]{1,2}) ?[-–—:.=(] ?([^\d].*?)\)?")
 _LABEL_FIRST = re.compile(r"(.+?) ?\((-?[0-9]{1,2})\)")
 
@@ -36,6 +37,8 @@ def number_and_label(text: str) -> tuple[int | None, str]:
     """The whole number that a reply gives, if any, and the words beside it."""
     if found := _WHOLE.fullmatch(plain_text(text).replace("−", "-")):
         return int(found[1]), ""
+    if _SCIENTIFIC.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
+        return int(number), ""
     if found := _NUMBER_FIRST.fullmatch(text):
         return int(found[1]), found[2]
     found = _LABEL_FIRST.fullmatch(text)

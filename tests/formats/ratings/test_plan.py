@@ -94,3 +94,26 @@ def test_a_sheet_that_may_have_a_reversed_question_waits_for_the_user(plan_of, s
 def test_questions_that_point_one_way_need_no_answer(plan_of):
     plan = plan_of("fun,pace", [(1, 2), (2, 1), (4, 4), (5, 3), (3, 5), (4, "")])
     assert (roles(plan), len(plan.ratings)) == (["question"] * 2, 6)
+
+
+def test_answers_in_scientific_notation_are_a_question(plan_of):
+    plan = plan_of("rater,build,Sly", [("Ana", "Oak", "4E+00"), ("Ben", "Oak", "2.00e+00")])
+    assert [answer.level for rating in plan.ratings for answer in rating.answers.values()] == [4, 2]
+
+
+def test_a_survey_is_read_by_its_wording_and_without_its_bookkeeping(plan_of):
+    rows = [
+        ("Start Date", "Response Type", "Finished", "Which build did you play?", "The fox - Sly"),
+        ('"{""ImportId"":""id""}"',) * 5,
+        ("2026-01-05", 0, 1, "Oak", 4),
+        ("2026-01-06", 0, 1, "Elm", 2),
+    ]
+    plan = plan_of("StartDate,Status,Finished,Q1,Q2_1", rows, Q2_1="reversed")
+    assert [(criterion.title, criterion.reverse) for criterion in plan.rubric.criteria] == [("Sly", True)]
+    assert [rating.variant for rating in plan.ratings] == ["Oak", "Elm"]
+
+
+def test_a_row_of_averages_is_no_rater(plan_of):
+    rows = [("Ana", "Oak", 2), ("Ben", "Oak", 4), ("Average", "Oak", 3)]
+    rows += [("Ana", "Elm", 1), ("Ben", "Elm", 2), ("Average", "Elm", 1.5)]
+    assert [rating.rater.name for rating in plan_of("rater,build,Sly", rows).ratings] == ["Ana", "Ben"] * 2

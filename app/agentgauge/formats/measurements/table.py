@@ -8,6 +8,7 @@ from agentgauge.formats.base import Format, InputFile, Role
 from agentgauge.formats.cells import is_value
 from agentgauge.formats.tables.layout import Layout, chosen_roles, is_index, usual_roles
 from agentgauge.formats.tables.measuring import read_measurements
+from agentgauge.formats.tables.quantities import quantity_in
 from agentgauge.formats.tables.roles import settled_layout
 from agentgauge.formats.tables.rows import Table, required_table, table_of
 from agentgauge.records.runs import Run
@@ -21,7 +22,7 @@ def recognises(file: InputFile) -> bool:
         return False
     chosen = chosen_roles(file, table.header)
     has_roles = any(role not in ("metric", "ignore") for role in usual_roles(table, chosen))
-    has_values = any(is_value(cell) for cells in table.sample for cell in cells)
+    has_values = any(is_value(cell) or quantity_in(cell) for cells in table.sample for cell in cells)
     if len(table.header) == 1:
         return has_values and 2 * sum(is_value(cells[0]) for cells in table.sample) > len(table.sample)
     if table.separator is None or has_roles:

@@ -4,15 +4,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 from itertools import islice
 from string import ascii_lowercase
 
 from agentgauge.errors import BadInput, TooLarge
-from agentgauge.formats.base import InputFile, find_column
+from agentgauge.formats.base import InputFile, Role, find_column
 from agentgauge.formats.spreadsheet import unescaped
+from agentgauge.formats.tables.footer import without_footer
 from agentgauge.formats.tables.header import TASK_NAMES, USUAL_NAMES
+from agentgauge.formats.tables.layout import Layout
+from agentgauge.formats.tables.qualtrics import worded_names
 from agentgauge.formats.tables.rows import table_of
 from agentgauge.rating.answers import Answer, Rater, Rating, check_answer, name_key
 from agentgauge.rating.checks import NAME_LENGTH
@@ -35,7 +38,7 @@ IDENTITIES = {
     "item": (*(name for name in TASK_NAMES if name != "question"), "prompt id", "prompt", "clip id", "clip",
              "stimulus", "seed"),
 }  # fmt: skip
-TIMESTAMPS = ("timestamp", "completion time", "submitted at")
+TIMESTAMPS = ("timestamp", "completion time", "submitted at", "recorded date")
 # An item may be a whole prompt. A longer one is known by its start and a digest.
 _ITEM_LENGTH = 120
 
@@ -45,7 +48,7 @@ _ASKED = {
     "character": re.compile(r"(which|what) (character|npc)\b"),
     "item": re.compile(r"which (item|task|prompt|clip|video) (did|are|were|is|was)\b"),
 }
-_NUMBERING = re.compile(r"^(q?[0-9]{1,3}|[a-z])[.):]\s+", re.IGNORECASE)
+_NUMBERING = re.compile(r"^(q?[0-9]{1,3}|[a-z]|(\d+_)?q(id)?\d[\w.#]*(?=:))[.):]\s+", re.IGNORECASE)
 _GRID_ROW = re.compile(r"\[([^\[\]]+)\]$")
 _NOTE = re.compile(r"^(notes?|comments?)( on| for|:)? |[ _:(-]+(notes?|comments?)\)?$", re.IGNORECASE)
 
@@ -61,7 +64,11 @@ class Sheet:
     def column(self, name: str) -> str:
         """The name as the sheet spells it."""
         names = list(self.columns)
-        if (index := find_column(names, name)) is None:
+        index = find_column(names, name)
+        if index is None:
+            # A survey's question also answers to its code alone.
+            index = find_column([known.partition(": ")[0] for known in names], name)
+        if index is None:
             hint = nearest(name, names) or f" The columns are {listing(map(quoted, names))}."
             raise BadInput(f"{self.file.name} has no column {quoted(name)}.{hint}", field="columns")
         return names[index]
@@ -71,6 +78,10 @@ def read_sheet(file: InputFile) -> Sheet:
     table = table_of(file)
     if table is None:
         raise file.refusal("this is not a table. A rating sheet has column names above a row for each rater.")
+    names = worded_names(table.header, table.wording) if table.wording else list(table.header)
+    table = replace(
+        table, blocks=partial(without_footer, file, table, _layout([name or "" for name in names]))
+    )
     rows = list(islice(table.rows(), MOST_ROWS + 1)) if len(table.header) <= MOST_COLUMNS else None
     if rows is None or len(rows) > MOST_ROWS:
         limit = f"{MOST_ROWS:,} rows and {MOST_COLUMNS} columns"
@@ -79,10 +90,19 @@ def read_sheet(file: InputFile) -> Sheet:
         raise file.refusal("there are no rows under the column names.")
     lines, cells = zip(*rows, strict=True)
     columns: dict[str, Sequence[str]] = {}
-    for number, (name, column) in enumerate(zip(table.header, zip(*cells, strict=True), strict=True), 1):
-        if name or any(column):
+    for number, (name, column) in enumerate(zip(names, zip(*cells, strict=True), strict=True), 1):
+        if name is not None and (name or any(column)):
             columns[name if name and name not in columns else f"{name} (column {number})".strip()] = column
     return Sheet(file, lines, columns)
+
+
+def _layout(names: Sequence[str]) -> Layout:
+    """Enough of the columns' roles to tell a row of averages from a rater's."""
+    roles: dict[str | None, Role] = {
+        _named(names, "variant", IDENTITIES["variant"]): "variant",
+        _named(names, "rater", IDENTITIES["rater"]): "scenario",
+    }
+    return Layout(names, [roles.get(name, "metric") for name in names])
 
 
 def question_of(column: str) -> str:

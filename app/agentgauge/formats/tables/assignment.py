@@ -19,6 +19,7 @@ class Roles:
         self.episodes = False
         self.order: Order = "clock"
         self.outcomes = False
+        self.series = False
         self.fixed_seeds: list[int] = []
 
     def having(self, *roles: Role) -> list[int]:
@@ -60,6 +61,7 @@ class Roles:
             outcomes=self.outcomes,
             plain=True,
             seeds=self.seeds("run", "parameter"),
+            series=self.series,
         )
 
     def _named(self, columns: Iterable[int], names: Iterable[str]) -> list[int]:

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from agentgauge.formats.base import Role
-from agentgauge.formats.cells import is_missing, is_number, is_value
+from agentgauge.formats.cells import DASHES, is_number, is_value
+from agentgauge.formats.tables.qualtrics import extra_rows
+from agentgauge.formats.tables.quantities import quantity_in
 from agentgauge.records.runs import plain_name
 
 # For each role, the first of these names that a table has wins.
@@ -51,9 +53,11 @@ def find_header(rows: Sequence[list[str]], expected: Collection[str] = ()) -> in
     widths = Counter(len(cells) for cells in rows if any(cells))
     if not widths:
         return None
+    if extra_rows(rows):
+        return 0
     width = max(widths, key=lambda found: (widths[found], found))
     telling = _TELLING | {plain_name(name) for name in expected}
-    wordy = [not any(map(is_value, cells[:_CELLS_JUDGED])) for cells in rows]
+    wordy = [_is_wordy(cells[:_CELLS_JUDGED]) for cells in rows]
 
     def rank(index: int) -> tuple[bool, int, bool, int, bool, int]:
         names = [cell for cell in rows[index] if cell]
@@ -83,7 +87,8 @@ def find_units(body: Sequence[list[str]]) -> list[str] | None:
     over_numbers = [cell for cell, number in zip(first, numeric, strict=True) if number and cell]
     over_words = [cell for cell, number in zip(first, numeric, strict=True) if not number and cell]
     if not over_numbers or any(
-        is_missing(cell) or is_value(cell) or cell[0].isdigit() for cell in over_numbers
+        (is_value(cell) and cell not in DASHES) or cell[0].isdigit() or quantity_in(cell)
+        for cell in over_numbers
     ):
         return None
     if not all(cell == "-" or _UNIT.fullmatch(cell) for cell in over_words):
@@ -92,6 +97,13 @@ def find_units(body: Sequence[list[str]]) -> list[str] | None:
     if all(numeric) and not all(map(_UNIT.fullmatch, over_numbers)) and len(over_numbers) < 2:
         return None
     return [_UNIT.sub(r"\1", cell).strip("- ") for cell in first]
+
+
+def _is_wordy(cells: list[str]) -> bool:
+    """A few column names may look like quantities, as pandas' `25%` does, or be a dash."""
+    quantities = sum(quantity_in(cell) is not None for cell in cells)
+    has_values = any(is_value(cell) and cell not in DASHES for cell in cells)
+    return not has_values and 2 * quantities < max(len(cells), 1)
 
 
 def _is_comment(cells: list[str], width: int) -> bool:

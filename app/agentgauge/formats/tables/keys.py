@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from agentgauge.formats.cells import MISSING, is_value, parse_number
+from agentgauge.formats.tables.quantities import time_in
 from agentgauge.formats.tables.rows import Block
 from agentgauge.records.arrays import Floats, Ints
 from agentgauge.scoring.segments import Segments
@@ -85,12 +86,16 @@ class Keys:
         even = (each.sizes == values) & (each.min(cells.sizes) == -each.min(-cells.sizes))
         return bool(2 * even.sum() > len(even))
 
-    def moves(self, column: int, within: Sequence[int]) -> tuple[int, int]:
-        """How often an ordinal column rises, and how often it falls, from a group's row to its next."""
+    def changes(self, column: int, within: Sequence[int]) -> Floats:
+        """By how much an ordinal column changes from each of a group's rows to its next."""
         groups = self._combined(within)
         order = np.argsort(groups, kind="stable")
         with np.errstate(invalid="ignore"):
-            changes = np.diff(self.numbers[column][order])[np.diff(groups[order]) == 0]
+            return np.diff(self.numbers[column][order])[np.diff(groups[order]) == 0]
+
+    def moves(self, column: int, within: Sequence[int]) -> tuple[int, int]:
+        """How often an ordinal column rises, and how often it falls, from a group's row to its next."""
+        changes = self.changes(column, within)
         return int((changes > 0).sum()), int((changes < 0).sum())
 
     def orders(self, column: int, within: Sequence[int]) -> bool:
@@ -127,7 +132,5 @@ def _numbers(cells: Sequence[str]) -> Floats:
     try:
         return np.fromiter(map(float, cells), np.float64, len(cells))
     except ValueError:
-        known = {
-            cell: parse_number(cell, "," if cell.rfind(",") > cell.rfind(".") else ".") for cell in set(cells)
-        }
+        known = {cell: time_in(cell) for cell in set(cells)}
         return np.array([known[cell] for cell in cells], np.float64)

@@ -32,7 +32,8 @@ class Layout:
     where one column tells variants apart. `episodes` says that each row is one. With `outcomes`, the state
     column's `failed` is a result, and no crash. In a `plain` table, rows that share their place in
     a run may be repeated measurements; in a trainer's log, the later is a correction. `seeds` are the
-    columns that may hold the seed, where the rows have settled that.
+    columns that may hold the seed, where the rows have settled that. A `series` has no run column, and yet its
+    times show its rows to be one run.
     """
 
     header: Sequence[str]
@@ -45,6 +46,7 @@ class Layout:
     outcomes: bool = False
     plain: bool = False
     seeds: Sequence[int] | None = None
+    series: bool = False
 
     def all(self, role: Role) -> list[int]:
         return self._columns.get(role, [])
@@ -67,7 +69,7 @@ class Layout:
     @cached_property
     def by_row(self) -> bool:
         """Whether each row is a run of its own, since nothing says otherwise."""
-        return not (self.all("run") or self.all("step") or self.all("agent"))
+        return not (self.all("run") or self.all("step") or self.all("agent") or self.series)
 
     @cached_property
     def clock(self) -> int | None:
@@ -144,11 +146,6 @@ def check(file: InputFile, layout: Layout) -> None:
         raise file.refusal("a long table needs both a column of metric names and a column of values.")
     if not layout.all("metric") and not layout.all("value"):
         raise file.refusal("no column is left to hold measurements. Add one, or name it with --metric.")
-    seen: set[object] = set()
-    for index in layout.all("metric"):
-        if (metric := layout.renamed.get(index, (layout.header[index], None))) in seen:
-            raise file.refusal(f"two columns are named {quoted(metric[0])}. Rename one.")
-        seen.add(metric)
 
 
 def check_single(file: InputFile, columns: Collection[tuple[str, Role]], single: Sequence[Role]) -> None:

@@ -1,6 +1,5 @@
 """A table and its layout to runs. One pass settles what each column holds; a second reads it."""
 
-import datetime
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,12 +9,15 @@ import numpy as np
 
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import InputFile, NothingToRead
-from agentgauge.formats.cells import MISSING, Mark, parse_number
+from agentgauge.formats.cells import MISSING, Mark, Percent
 from agentgauge.formats.points import Dictionary, Points
 from agentgauge.formats.tables.divergence import Divergences
 from agentgauge.formats.tables.footer import without_footer
 from agentgauge.formats.tables.grouping import Grouping
 from agentgauge.formats.tables.layout import Layout, check
+from agentgauge.formats.tables.namesakes import told_apart
+from agentgauge.formats.tables.ordering import EPOCH_MILLISECONDS
+from agentgauge.formats.tables.quantities import duration_in, time_in
 from agentgauge.formats.tables.repeats import Repeats
 from agentgauge.formats.tables.rows import Block, Table
 from agentgauge.formats.tables.values import Kind, Survey, without
@@ -54,6 +56,7 @@ class _Findings:
 
 def read_measurements(file: InputFile, table: Table, layout: Layout) -> Iterator[Run]:
     check(file, layout)
+    layout = told_apart(file, table, layout)
     table = replace(table, blocks=partial(_blocks, file, table, layout))
     findings = _survey(file, table, layout)
     points = Points(file, findings.averaging)
@@ -75,7 +78,13 @@ def read_measurements(file: InputFile, table: Table, layout: Layout) -> Iterator
 def _blocks(file: InputFile, table: Table, layout: Layout) -> Iterator[Block]:
     numeric = {*layout.all("metric"), *layout.all("value"), *layout.all("step")}
     for block in without_footer(file, table, layout):
-        yield block.plain(keep=numeric) if is_workbook(file) else block
+        yield _as_shown(block.plain(keep=numeric)) if is_workbook(file) else block
+
+
+def _as_shown(block: Block) -> Block:
+    """A workbook's percentages are read as they are shown, so that it agrees with the CSV file saved from it."""
+    shown = [[cell.shown() if type(cell) is Percent else cell for cell in cells] for cells in block.columns]
+    return Block(block.lines, shown)
 
 
 def _survey(file: InputFile, table: Table, layout: Layout) -> _Findings:
@@ -105,7 +114,7 @@ def _survey(file: InputFile, table: Table, layout: Layout) -> _Findings:
     findings.has_repeats = repeats is None or repeats.found
     for name, survey in surveys.items():
         kind = findings.kinds[name] = survey.kind(file, table.separator, marks)
-        findings.metrics[name] = Metric(name, kind.type, units.get(name), misfit=kind.misfit)
+        findings.metrics[name] = Metric(name, kind.type, kind.unit or units.get(name), misfit=kind.misfit)
         if layout.order == "matches" or survey.is_rate or (layout.episodes and kind.type == "category"):
             findings.averaging[name] = "all"
         elif averaged:
@@ -235,20 +244,13 @@ def _times(block: Block, layout: Layout) -> Floats | None:
     try:
         times = np.fromiter(map(float, cells), np.float64, len(cells))
     except ValueError:
-        seconds = {cell: _seconds(cell) for cell in set(cells)}
+        if layout.order != "elapsed" and any(map(duration_in, cells[:1])):
+            # A time of day falls back at midnight, so it cannot order the points.
+            return None
+        # A time that cannot be read is left out, and arrival orders its point.
+        seconds = {cell: time_in(cell) for cell in set(cells)}
         times = np.array([seconds[cell] for cell in cells], np.float64)
-    # Nobody means seconds past the year 5000: these are epoch milliseconds.
-    return np.where(np.isinf(times), np.nan, np.where(times > 1e11, times / 1000, times))
-
-
-def _seconds(cell: str) -> float:
-    """A time that is neither a number nor an ISO date is left out, and arrival orders its point."""
-    try:
-        moment = datetime.datetime.fromisoformat(cell)
-    except ValueError:
-        number = parse_number(cell, "," if cell.rfind(",") > cell.rfind(".") else ".")
-        return np.nan if number is None else number
-    return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()
+    return np.where(np.isinf(times), np.nan, np.where(times > EPOCH_MILLISECONDS, times / 1000, times))
 
 
 def _first_of_each_step(runs: Codes, steps: Floats | None) -> Ints:

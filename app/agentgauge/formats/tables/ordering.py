@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from agentgauge.formats.cells import is_number
 from agentgauge.formats.tables.assignment import Roles
 from agentgauge.formats.tables.keys import Keys
@@ -14,22 +16,35 @@ _COUNTERS = (
         for noun in ("timestep", "step", "env step", "frame", "iteration", "iter", "update")
         for plural in ("", "s")
     ),
-    *("t_env", "num_env_steps_sampled", "step count", "step number"),
+    *("t_env", "num_env_steps_sampled", "step count", "step number", "cycle"),
 )
 _MATCHES = tuple(
     f"{noun}{suffix}"
     for noun in ("episode", "match", "game", "trial", "attempt", "battle")
     for suffix in ("", " id", " number", " no", " index")
 )
+_ELAPSED = (
+    "t",
+    *(
+        f"{name}{unit}"
+        for name in ("time", "sim time", "simulation time", "game time")
+        for unit in ("", " s", " (s)", " [s]", " sec", " ms", " (ms)", " [ms]")
+        if (name, unit) != ("time", "")
+    ),
+)
 # Fewer rows than this may well be in order by chance.
 _FEWEST_MOVES = 6
 _EPOCH_SECONDS = 1e9
+# Nobody means seconds past the year 5000, so larger times are epoch milliseconds.
+EPOCH_MILLISECONDS = 1e11
+_FEWEST_FRAMES = 20
 
 
 def doubtful_order(roles: Roles) -> list[int]:
     """The columns whose cells `find_step` and `settle_order` look at."""
     has_step = roles.having("step") and not roles.found("step", "steps")
     axes = [] if has_step else [*roles.spare("time", *_COUNTERS), *roles.found("time", "time")]
+    axes += _clocks(roles)
     return [*axes, *(roles.spare(*_MATCHES) if axes or roles.having("step", "time") else ())]
 
 
@@ -40,7 +55,9 @@ def find_step(roles: Roles, keys: Keys, dividing: Sequence[int]) -> None:
             continue
         run = [*roles.key(), *dividing, *roles.spare(*_MATCHES)]
         is_shared = keys.count(*run) > 1 and keys.tells_apart([counter], run)
-        if keys.orders(counter, run) and (is_shared or max(keys.moves(counter, run)) >= _FEWEST_MOVES):
+        rises, falls = keys.moves(counter, run)
+        is_cycle = counter in roles.spare("cycle") and not falls
+        if keys.orders(counter, run) and (is_shared or is_cycle or max(rises, falls) >= _FEWEST_MOVES):
             roles.give("step", counter)
             return
 
@@ -50,6 +67,7 @@ def settle_order(roles: Roles, keys: Keys, most_runs: int) -> None:
         _matches(roles, keys, most_runs)
         return
     _time(roles, keys)
+    _series(roles, keys)
     has_clock = roles.order != "none" and (roles.having("time") or roles.spare("time"))
     if has_clock and roles.having("run", "agent"):
         _matches(roles, keys, most_runs)
@@ -64,6 +82,37 @@ def _time(roles: Roles, keys: Keys) -> None:
             roles.order = "elapsed" if roles.having("run", "agent") else "clock"
         elif not roles.having("time"):
             roles.order = "none"
+
+
+def _clocks(roles: Roles) -> list[int]:
+    """The columns that may be all that a table has to show that its rows are one run."""
+    if roles.having("run", "step", "agent"):
+        return []
+    clocks = [*roles.having("time"), *roles.spare("time", *_ELAPSED)]
+    return clocks if set(roles.having("metric", "value")) - set(clocks) else []
+
+
+def _series(roles: Roles, keys: Keys) -> None:
+    """With no run, step or agent, a clock that only runs on makes the rows one run, such as a game's telemetry."""
+    are_attempts = roles.having("task") or roles.spare("id", *_MATCHES)
+    for time in [] if are_attempts else _clocks(roles)[:1]:
+        times, gaps = keys.numbers[time], keys.changes(time, roles.key())
+        if not (gaps >= 0).all() or len(gaps := gaps[gaps > 0]) < 2:
+            continue
+        usual = np.median(gaps)
+        is_steady = np.mean(np.abs(gaps - usual) <= usual / 2) >= 0.8
+        if times.min() > _EPOCH_SECONDS:
+            # Runs are stamped with a date too, but do not follow each other within a second.
+            second = 1000 if times.min() > EPOCH_MILLISECONDS else 1
+            roles.series = bool(is_steady and usual <= second and len(gaps) >= _FEWEST_FRAMES)
+            continue
+        # Runs that are sorted by how long they took neither start near 0 nor are evenly spaced.
+        begins = is_steady or 4 * times.min() <= times.max()
+        if times.min() == 0 or (begins and len(gaps) >= _FEWEST_MOVES):
+            if time in roles.spare(*_ELAPSED):
+                roles.give("step", time)
+            else:
+                roles.series, roles.order = True, "elapsed"
 
 
 def _matches(roles: Roles, keys: Keys, most_runs: int) -> None:

@@ -14,6 +14,7 @@ from agentgauge.formats.json_text import AS_TYPED, json_batches, json_start
 from agentgauge.formats.tables import delimited
 from agentgauge.formats.tables.delimited import Row
 from agentgauge.formats.tables.header import find_header, find_units
+from agentgauge.formats.tables.qualtrics import extra_rows
 from agentgauge.formats.tables.workbook import is_workbook, sheet_rows, typed_rows
 from agentgauge.formats.text import HEAD_LINES, tidy
 from agentgauge.wording import count, quoted
@@ -46,6 +47,7 @@ class Table:
 
     Each call of `blocks` or `rows` is a new pass over the file, without its empty rows. `even` tells
     whether most rows are as wide as the header. `passed_over` is a line above it that looks like data.
+    `wording` is the question that a survey's export gives under each name.
     """
 
     header: tuple[str, ...]
@@ -55,6 +57,7 @@ class Table:
     separator: str | None = None
     even: bool = True
     passed_over: int | None = None
+    wording: Sequence[str] = ()
 
     def rows(self) -> Iterator[tuple[int, Sequence[str]]]:
         for block in self.blocks():
@@ -114,6 +117,9 @@ def table_under(file: InputFile, index: int) -> Table:
     if _has_row_names(names, [cells for _, cells in below if any(cells)]):
         names = ["", *names]
     header = tuple(" ".join(name.split("\n")) for name in names)
+    wording: list[str] = []
+    if extra := extra_rows([names, *(cells for _, cells in below[:2])]):
+        wording, after, below = _fitted(below[0][1], len(header)), below[extra - 1][0], below[extra:]
     body = [(line, cells) for line, cells in below if any(cells) and cells != names]
     if units := find_units([cells for _, cells in body]):
         after = body.pop(0)[0]
@@ -127,7 +133,9 @@ def table_under(file: InputFile, index: int) -> Table:
     sample = [_fitted(cells, len(header)) for _, cells in body]
     even = 2 * sum(len(cells) == len(names) for _, cells in body) >= len(body)
     passed_over = next((line for line, cells in first_rows(file)[:index] if _is_data(cells, names)), None)
-    return Table(header, sample, blocks, _fitted(units or [], len(header)), separator, even, passed_over)
+    return Table(
+        header, sample, blocks, _fitted(units or [], len(header)), separator, even, passed_over, wording
+    )
 
 
 def _has_row_names(names: list[str], body: list[list[str]]) -> bool:

@@ -1,8 +1,9 @@
 """What a column's values are, judged over the whole file, and those values as an array."""
 
+import math
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import NamedTuple
 
@@ -11,12 +12,13 @@ import numpy as np
 
 from agentgauge.formats.base import InputFile
 from agentgauge.formats.cells import BOOLEANS, MISSING, Mark, Text, is_missing, parse_number
+from agentgauge.formats.tables.quantities import Quantity, duration_in, quantity_in
 from agentgauge.records.arrays import Bools, Floats
 from agentgauge.records.series import ValueType
 from agentgauge.wording import quoted
 
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?[^\d.,:-]{1,8}")
-_DRESSED = re.compile(r"[-+]?[$€£¥~<>] ?\d[\d.,]*|\(\d[\d.,]*\)|\d[\d.,]*-")
+_DRESSED = re.compile(r"[-+]?[$€£¥~<>] ?\d[\d.,]*|\(\d[\d.,]*\)|\d[\d.,]*-|\d+:\d\d")
 _JSON_NUMBERS = msgspec.json.Decoder(list[float])
 _CHOOSE = 'Say which with --decimal "," or --decimal ".".'
 
@@ -28,12 +30,16 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Kind:
-    """How a column is read. `typed` is for a workbook or JSON, whose true numbers have a point."""
+    """How a column is read. `typed` is for a workbook or JSON, whose true numbers have a point.
+
+    `unit` is the one that its cells are written with.
+    """
 
     type: ValueType = "number"
     mark: Mark = "."
     typed: bool = False
     misfit: str | None = None
+    unit: str | None = None
 
     def numbers(self, cells: Sequence[str]) -> tuple[Floats, Bools | None]:
         """The numbers, or booleans as 0 and 1, and which cells they are from if not from all."""
@@ -44,13 +50,22 @@ class Kind:
         if self.type == "boolean":
             return np.array([BOOLEANS[cell.lower()] for cell in filled]), mask
         values = self._at_once(filled)
-        return np.array([self._one(cell) for cell in filled], float) if values is None else values, mask
+        if values is None:
+            known = {cell: self._one(cell) for cell in set(filled)} if self.unit and not self.typed else None
+            values = np.array(list(map(known.get if known else self._one, filled)), float)
+        return values, mask
 
     def _at_once(self, cells: Sequence[str]) -> Floats | None:
         values = _plain_floats(cells) if self.mark == "." else _comma_floats(cells)
         return None if values is None else np.fromiter(values, np.float64, len(values))
 
     def _one(self, cell: str) -> float | None:
+        if (seconds := duration_in(cell)) is not None:
+            return seconds
+        number = None if self.unit else self._bare(cell)
+        return self._bare((quantity_in(cell) or Quantity(cell)).number) if number is None else number
+
+    def _bare(self, cell: str) -> float | None:
         return float(cell) if self.typed and _is_true_number(cell) else parse_number(cell, self.mark)
 
 
@@ -60,7 +75,8 @@ class Survey:
 
     `marks` has cells that are numbers with one decimal mark only. `unsure` has those, like 1,234, that
     are different numbers with each, by the mark that they hold. `is_rate` stays true while
-    every value is true or false, or what a loss, a draw or a win counts for.
+    every value is true or false, or what a loss, a draw or a win counts for. `units` has a cell for each unit,
+    and under the empty one a bare number. A zero is the same in any unit, so it needs none.
     """
 
     column: str
@@ -72,19 +88,25 @@ class Survey:
     word: Cell | None = None
     marks: dict[Mark, Cell] = field(default_factory=dict)
     unsure: dict[Mark, Cell] = field(default_factory=dict)
+    units: dict[str, Cell] = field(default_factory=dict)
+    spread: Cell | None = None
 
     def add(self, cells: Sequence[str], line_of: Callable[[int], int]) -> None:
         self.is_rate = self.is_rate and all(map(_is_outcome, set(cells)))
         if self.word and self.has_numbers:
             return
         filled = cells
-        plain = _plain_floats(cells) is not None
-        if not plain:
+        values = _plain_floats(cells)
+        if values is None:
             filled, _ = without(cells, MISSING)
             self.has_blanks |= filled is not cells
-            plain = filled is not cells and _plain_floats(filled) is not None
-        if plain or _comma_floats(filled) is not None:
+            values = None if filled is cells else _plain_floats(filled)
+        plain = values is not None
+        if (values := values if plain else _comma_floats(filled)) is not None:
             self.has_numbers |= bool(filled)
+            if "" not in self.units and (bare := next(filter(math.isfinite, filter(None, values)), None)):
+                text = filled[values.index(bare)]
+                self.units[""] = Cell(line_of(cells.index(text)), text)
             mark: Mark = "." if plain else ","
             true_numbers = plain and self.typed and Text not in set(map(type, filled))
             if mark in self.marks or true_numbers or mark not in "".join(filled):
@@ -98,11 +120,26 @@ class Survey:
 
     def kind(self, file: InputFile, separator: str | None, elsewhere: Collection[Mark]) -> Kind:
         """`elsewhere` are the decimal marks that the file's other columns surely have."""
-        if stray := self.word or (self.boolean if self.has_numbers else None):
-            numeric = self.has_numbers or _WITH_UNIT.fullmatch(stray.text) or _DRESSED.fullmatch(stray.text)
+        first = min(self.units.values(), default=None)
+        if stray := self.word or (self.boolean if self.has_numbers or first else None):
+            dressed = _WITH_UNIT.fullmatch(stray.text) or _DRESSED.fullmatch(stray.text)
+            numeric = self.has_numbers or dressed or (first and first < stray)
             return self._misfit(file, stray, _why_no_number(stray.text)) if numeric else Kind("category")
         if self.boolean:
             return Kind("boolean")
+        if len(self.units) > 1:
+            first, other, *_ = sorted(self.units.values())
+            cause = (
+                f"is not in the unit of {quoted(first.text)} on line {first.line}. Use one unit throughout."
+            )
+            return self._misfit(file, other, cause)
+        if self.spread:
+            cause = "was read as its first number. To judge the noise, give a row for each run instead."
+            file.warn(f"{quoted(self.spread.text)} {cause}", self.spread.line, self.column)
+        kind = self._kind_of_numbers(file, separator, elsewhere)
+        return kind if kind.misfit else replace(kind, unit="".join(self.units) or None)
+
+    def _kind_of_numbers(self, file: InputFile, separator: str | None, elsewhere: Collection[Mark]) -> Kind:
         mark = file.options.decimal or next(iter(self.marks), None)
         if mark is None:
             return self._kind_by_context(file, separator, elsewhere)
@@ -134,20 +171,29 @@ class Survey:
         def cell() -> Cell:
             return Cell(line_of(cells.index(text)), text)
 
+        number, unit = text, ""
         with_point, with_comma = parse_number(text, "."), parse_number(text, ",")
-        if with_point is None and with_comma is None:
+        if with_point is not None or with_comma is not None:
+            self.has_numbers = True
+        elif quantity := quantity_in(text):
+            number, unit, has_spread = quantity
+            with_point, with_comma = parse_number(number, "."), parse_number(number, ",")
+            self.spread = self.spread or (cell() if has_spread else None)
+        else:
             if text.lower() in BOOLEANS:
                 self.boolean = self.boolean or cell()
             elif not is_missing(text):
                 self.word = self.word or cell()
             return False
-        self.has_numbers = True
-        if ("." not in text and "," not in text and text.isascii()) or with_point == with_comma:
+        size = with_point or with_comma
+        if unit not in self.units and len(self.units) < 2 and (unit or (size and math.isfinite(size))):
+            self.units[unit] = cell()
+        if ("." not in number and "," not in number and number.isascii()) or with_point == with_comma:
             return False
-        if self.typed and _is_true_number(text):
+        if ":" in text or (self.typed and _is_true_number(number)):
             return False
         sure = with_point is None or with_comma is None
-        mark: Mark = "," if (with_point is None if sure else "," in text) else "."
+        mark: Mark = "," if (with_point is None if sure else "," in number) else "."
         sort = self.marks if sure else self.unsure
         if mark not in sort:
             sort[mark] = cell()
@@ -195,6 +241,8 @@ def _comma_floats(cells: Sequence[str]) -> list[float] | None:
 def _why_no_number(text: str) -> str:
     if text.startswith("#"):
         return "is a spreadsheet's error, not a number. Mend its formula, or empty the cell."
+    if re.fullmatch(r"\d+:\d\d", text):
+        return "may be hours or minutes. Write it like 0:01:30, or read the column as categories."
     if _WITH_UNIT.fullmatch(text):
         return "is not a number. Remove the unit, or read the column as categories."
     return "is not a number. Write it like -12.5, empty the cell, or read the column as categories."

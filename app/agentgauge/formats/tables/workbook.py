@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from agentgauge.errors import TooLarge
 from agentgauge.formats.base import InputFile, once_per_file
-from agentgauge.formats.cells import Text, is_number
+from agentgauge.formats.cells import Percent, Text, is_number
 from agentgauge.formats.encodings import first_bytes
 from agentgauge.formats.tables.delimited import Row
 from agentgauge.formats.tables.workbook_scan import SheetScan, scan_sheets
@@ -50,13 +50,16 @@ def sheet_rows(file: InputFile) -> Iterator[Row]:
 
 
 def typed_rows(file: InputFile) -> Iterator[Row]:
-    """The rows, with each cell that was stored as text a `Text`."""
+    """The rows, with each cell that was stored as text a `Text`, and each percentage a `Percent`."""
     sheet = _chosen_sheet(file)
-    errors, left = _scans(file)[sheet.name].errors, (sheet.start or (0, 0))[1]
+    scan, left = _scans(file)[sheet.name], (sheet.start or (0, 0))[1]
     for line, cells in _rows(sheet):
-        for column, error in errors.get(line, ()):
+        for column, error in scan.errors.get(line, ()):
             if 0 <= column - left < len(cells):
                 cells[column - left] = error
+        for column in scan.percents.get(line, ()):
+            if 0 <= (at := column - left) < len(cells) and type(cells[at]) is str and is_number(cells[at]):
+                cells[at] = Percent(cells[at])
         yield line, cells
 
 

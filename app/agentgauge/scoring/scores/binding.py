@@ -1,7 +1,7 @@
 """Binding a leaf to its metric: which samples it takes, and each attempt's raw number."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from statistics import fmean
 
@@ -12,6 +12,7 @@ from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.records.series import Metric
 from agentgauge.scoring.design.design import Design
 from agentgauge.scoring.scores.catalogue import Catalogue, Measured
+from agentgauge.scoring.scores.units import doubt_of_units, rows_in, wants_fractions
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.series.reducers import OVER_AGENTS
 from agentgauge.scoring.trees.scales import Categories
@@ -61,6 +62,9 @@ def bind(leaf: Node, design: Design, catalogue: Catalogue) -> Binding:
     rows, values, attempts, raw = np.empty(0, np.int64), np.empty(0), np.empty(0, np.int64), np.empty(0)
     if measured.agents:
         rows, values = _agents_values(leaf, measured)
+        if metric and wants_fractions(leaf, measured):
+            values = np.where(rows_in(measured, "%")[rows], values / 100, values)
+            metric = replace(metric, unit=None)
         runs = Segments.of(measured.row_attempts[rows])
         attempts = measured.row_attempts[rows][runs.starts]
         with np.errstate(all="ignore"):
@@ -108,6 +112,8 @@ def _checked_metric(leaf: Node, measured: Measured) -> Metric | None:
     metric = next((metric for metric in metrics if metric.unit), metrics[0])
     if leaf.unit and metric.unit and leaf.unit != metric.unit:
         raise _refusal(leaf, f"is in {quoted(metric.unit)}, but the leaf expects {quoted(leaf.unit)}.")
+    if metric.unit and metric.type == "number" and (doubt := doubt_of_units(leaf, measured, metric.unit)):
+        raise _refusal(leaf, doubt)
     fits = metric.type == expected if expected else metric.type != "category"
     if not fits and not (expected == "boolean" and metric.type == "number" and measured.is_zero_or_one):
         hint = " Give it a scale of categories." if metric.type == "category" else ""

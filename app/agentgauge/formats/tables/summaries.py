@@ -1,0 +1,133 @@
+"""Rows that sum up others, such as an Average under each build or a Total under the table."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from agentgauge.formats.cells import is_value, parse_number
+from agentgauge.formats.tables.layout import Layout
+from agentgauge.formats.tables.quantities import quantity_in
+from agentgauge.formats.tables.rows import Block
+from agentgauge.records.arrays import Floats
+
+Statistics = Callable[[Floats], Sequence[float]]
+
+_TOTALS = ("total", "sum", "mean", "average", "avg", "overall", "gesamt", "mittelwert", "moyenne", "итого")
+_OTHERS: dict[str, Statistics] = {
+    "median": lambda values: [np.median(values)],
+    "min": lambda values: [values.min()],
+    "max": lambda values: [values.max()],
+    "count": lambda values: [len(values)],
+    **dict.fromkeys(("sd", "std", "stdev", "stddev"), lambda values: [values.std(), values.std(ddof=1)]),
+    **dict.fromkeys(("se", "sem", "stderr"), lambda values: [values.std(ddof=1) / math.sqrt(len(values))]),
+}
+_WORDS = "|".join((*_TOTALS, *_OTHERS))
+# A spreadsheet's subtotals are labelled `Oak Average` and `Grand Total`.
+_LABEL = re.compile(
+    rf"(?:(.{{1,80}}) |sub)?({_WORDS})(?:s|me|imum|\.? dev(?:iation)?)?[.:]?(?: \(.*\)| of .+)?"
+)
+_FIRST_COLUMNS = 3
+_ROWS_JUDGED = 10
+
+
+class Summaries:
+    """Finds such rows block by block. A variant may be named `mean` or `max`, so the label alone never decides."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._keys = [*layout.all("variant"), *layout.all("run"), *layout.all("name")]
+        placing = {c for role in ("variant", "run", "step", "scenario", "task") for c in layout.all(role)}
+        first = {c for c, role in enumerate(layout.roles[:_FIRST_COLUMNS]) if role not in ("name", "agent")}
+        self._labelled = sorted(placing | first)
+        self._grouping = sorted({*placing, *layout.all("name"), *layout.all("agent")})
+        self._measured = [*layout.all("metric"), *layout.all("value")]
+        self._judged: dict[tuple[int, str], bool] = {}
+
+    def among(self, block: Block, *, ends_long_table: bool) -> dict[int, str]:
+        """The label of each summing row, by its place in the block."""
+        found: dict[int, str] = {}
+        for column in self._labelled:
+            words = _labels_in(block.columns[column])
+            for word in sorted(dict.fromkeys(words.values()), key=_OTHERS.__contains__):
+                rows = [row for row in words if words[row] == word]
+                if (column, word) not in self._judged:
+                    # What the last row of a long table sums up is no longer at hand.
+                    closes = ends_long_table and rows == [len(block) - 1] and word == "total"
+                    follows = word in _TOTALS or any(found.keys() & {row - 1, row + 1} for row in rows)
+                    self._judged[column, word] = (
+                        closes
+                        or self._is_no_run(block, column, rows, words)
+                        or (follows and self._add_up(block, column, rows, words))
+                    )
+                if self._judged[column, word]:
+                    found.update((row, block.columns[column][row]) for row in rows)
+        return found
+
+    def _is_no_run(self, block: Block, column: int, rows: list[int], words: dict[int, str]) -> bool:
+        """Whether the rows lack a name that the others have, or their label stands where runs are numbered."""
+        others = [row for row in range(min(len(block), 500)) if row not in words]
+        if not others:
+            return False
+        for cells in (block.columns[key] for key in self._keys):
+            if not any(cells[row] for row in rows) and all(cells[row] for row in others):
+                return True
+        role, closes = self._layout.roles[column], rows == [len(block) - 1] and words[rows[0]] in _TOTALS
+        opens_row = not any(cells[rows[0]] for cells in block.columns[:column])
+        numbered = role in ("run", "step", "ignore") or (closes and opens_row)
+        cells = [block.columns[column][row] for row in others]
+        return numbered and any(cells) and all(map(is_value, filter(None, cells)))
+
+    def _add_up(self, block: Block, column: int, rows: list[int], words: dict[int, str]) -> bool:
+        """Whether most of the rows hold that statistic of the rows above them, or of all in their group."""
+        statistics = _OTHERS.get(words[rows[0]], lambda values: [values.mean(), values.sum()])
+        verdicts = []
+        for row in rows[:_ROWS_JUDGED]:
+            group = [other for other in range(len(block)) if other not in words]
+            for cells in (block.columns[key] for key in self._grouping if key != column):
+                group = [other for other in group if cells[other] == cells[row]] if cells[row] else group
+            last = max((other for other in group if other < row), default=-1)
+            start = max((other for other in words if other < last), default=-1)
+            above = [other for other in group if start < other < row]
+            # A row in the midst of its group, as an `average` difficulty is, does not sum up the rows below it.
+            whole = [] if group and group[0] < row < group[-1] else group
+            fits = {self._fits(block, row, peers, statistics) for peers in (above, whole)} - {None}
+            verdicts += [any(fits)] if fits else []
+        return 2 * sum(verdicts) > len(verdicts)
+
+    def _fits(self, block: Block, row: int, peers: list[int], statistics: Statistics) -> bool | None:
+        """Whether most columns agree, as far as they are rounded. None if the peers do not differ in any."""
+        agree = []
+        for cells in (block.columns[column] for column in self._measured[:_ROWS_JUDGED]):
+            if (own := _number(cells[row])) is None:
+                continue
+            values = np.array([found[0] for peer in peers if (found := _number(cells[peer]))])
+            if len(set(values)) > 1:
+                agree.append(any(math.isclose(own[0], s, abs_tol=own[1]) for s in statistics(values)))
+        return 2 * sum(agree) > len(agree) if agree else None
+
+
+def _labels_in(cells: Sequence[str]) -> dict[int, str]:
+    """The rows whose cell names a statistic, with that word."""
+    distinct = set(cells)
+    text = "\n".join(distinct).lower()
+    if not any(word in text for word in (*_TOTALS, *_OTHERS)):
+        return {}
+    known = {cell.lower() for cell in distinct} | {"grand", "sub", "overall"}
+    found = ((cell, _LABEL.fullmatch(cell.lower().strip("*"))) for cell in distinct)
+    words = {cell: label[2] for cell, label in found if label and (not label[1] or label[1] in known)}
+    return {row: words[cell] for row, cell in enumerate(cells) if cell in words} if words else {}
+
+
+def _number(cell: str) -> tuple[float, float] | None:
+    """A cell's finite number, and how far rounding may have moved it. A small whole number is taken as exact."""
+    if (quantity := quantity_in(cell)) is None:
+        return None
+    text = quantity.number
+    number = parse_number(text, "," if text.rfind(",") > text.rfind(".") else ".")
+    if number is None or not math.isfinite(number):
+        return None
+    decimals = re.search(r"[.,](\d+)$", text)
+    rounding = 0.51 * 10.0 ** -len(decimals[1]) if decimals else 0.51 * (abs(number) >= 20)
+    return number, max(rounding, 1e-6 * abs(number))
