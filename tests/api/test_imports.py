@@ -1,8 +1,10 @@
+import gzip
 import json
 
 import pytest
 
 from agentgauge.services.imports import drafts
+from tests.formats.makers import zipped
 from tests.support.programs import eventually
 
 SCORES = b"brain,seed,rate,reach\nold,1,0.1,2\nnew,1,0.5,NaN\n"
@@ -31,6 +33,30 @@ def test_one_call_imports_and_a_refusal_stores_nothing(api, project):
     newest = api.get(f"/projects/{project}/runs").json()["items"][0]
     assert (newest["variant"], newest["seed"], newest["collector"]) == ("new", "1", "a.csv")
     assert api.get(f"/runs/{newest['id']}/series", params={"metric": "reach"}).json()["values"] == ["NaN"]
+
+
+@pytest.mark.parametrize("overrides", [{"max_upload_mb": 0.01}])
+def test_packed_uploads_are_unpacked_and_share_one_limit(api, project, settings):
+    imports, rows = f"/projects/{project}/imports", b"seed,reach\n1,2\n"
+    large = [("file", (f"{name}.csv.gz", gzip.compress(rows + b"\n" * 6000))) for name in "ab"]
+    reply = api.post(imports, files=large)
+    assert (reply.status_code, "b.csv.gz unpacks to more than" in reply.json()["detail"]) == (413, True)
+
+    archive = zipped({"../../oak/out.csv": rows, "elm/out.csv": rows.replace(b"2", b"3")})
+    files = [
+        ("file", ("all.zip", archive)),
+        large[0],
+        ("file", ("a.csv", gzip.decompress(large[0][1][1])[:20])),
+    ]
+    assert "Two different files" in api.post(imports, files=files).json()["detail"]
+    draft = api.post(f"{imports}?preview=true", files=files[:2]).json()
+    assert [file["name"] for file in draft["summary"]["files"]] == [
+        "all/elm/out.csv",
+        "all/oak/out.csv",
+        "a.csv",
+    ]
+    assert sorted(path.name for path in settings.data_folder.glob("imports/*/*")) == ["0", "1", "2"]
+    assert api.post(f"/imports/{draft['id']}/confirm").json()["summary"]["totals"]["variants"] == 3
 
 
 def test_a_large_draft_is_remapped_confirmed_regrouped_and_undone(api, project, monkeypatch):

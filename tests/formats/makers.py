@@ -1,6 +1,8 @@
 """Small tables, and what was read from them."""
 
+import io
 import itertools
+import zipfile
 
 from agentgauge.scoring.series.reducers import reduce_series
 
@@ -21,3 +23,11 @@ def ends(read, metric):
 
 def places(read, field):
     return list(dict.fromkeys(getattr(run, field) for run in read.runs))
+
+
+def zipped(files):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return stream.getvalue()

@@ -100,8 +100,51 @@ def test_central_european_names_are_told_from_western_ones(read_saved, names, en
 
 
 def test_an_accent_far_into_the_file_decides_the_encoding(read_saved):
-    saved = ("variant,step,x\n" + "a,1,1\n" * 200_000 + "é,1,1\n").encode("cp1252")
-    assert read_saved(saved).variants == ["a", "é"]
+    saved = ("variant,step,x\n" + "a,1,1\n" * 200_000 + "café,1,1\n").encode("cp1252")
+    assert read_saved(saved).variants == ["a", "café"]
+
+
+@pytest.mark.parametrize("rows", [1, 40])
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        (["naïve", "old"], "cp1252"),
+        (["niño", "España"], "cp1252"),
+        (["strażnik", "średni"], "cp1250"),
+        (["новый", "старый"], "cp1251"),
+        (["警備員", "新しい版"], "cp932"),
+        (["守卫", "新版本"], "gb18030"),
+        (["경비원", "새 버전"], "cp949"),
+        (["警備員", "Dvořák ě"], "utf-16-le"),
+    ],
+)
+def test_a_few_names_tell_the_encoding_however_often_they_repeat(read_saved, names, encoding, rows):
+    lines = (f"{name},{seed},{seed / 8}\n" for name in names for seed in range(rows))
+    assert read_saved("".join(["variant,seed,reach\n", *lines]).encode(encoding)).variants == names
+
+
+def test_a_file_in_two_encodings_does_not_pass_in_silence(read_saved):
+    saved = "variant,durée\nGarçon,1\n".encode() + "Garçon,2\n".encode("cp1252")
+    assert any("garbled" in warning or "--encoding" in warning for warning in read_saved(saved).warnings)
+
+
+def test_the_zeros_that_a_crash_leaves_are_no_sign_of_another_encoding(read_saved):
+    assert read_saved(CLEAN.encode() + bytes(4000)).values("durée") == EXPECTED
+
+
+@pytest.mark.parametrize(("mark", "option"), [(":", ":"), ("\t", "tab"), ("   ", "space")])
+def test_any_delimiter_can_be_named(read_saved, mark, option):
+    text = "variant,reach\nold,1\nnew,2\n".replace(",", mark)
+    assert read_saved(text, delimiter=option).values("reach") == {"old": [[1]], "new": [[2]]}
+    with pytest.raises(BadInput, match="is not a delimiter"):
+        read_saved(text, delimiter="::")
+
+
+def test_two_delimiters_that_fit_alike_name_the_option(read_saved):
+    text = "step;lap,reach\n1;2,5\n2;3,5\n"
+    assert "--delimiter" in read_saved(text).warnings[0]
+    assert read_saved(text, delimiter=",").values("reach") == {"trial": [[5], [5]]}
+    assert read_saved(text, delimiter=";").warnings == []
 
 
 def test_one_column_of_decimal_commas_is_not_split(read_saved):
@@ -130,7 +173,7 @@ def test_two_decimal_marks_in_one_column_are_not_guessed(read_saved):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("step,reach,cost\n1,2,3\n2,4", "line 3: this row has 2 of 3 cells"),
+        ("step,reach,cost\n1,2,3\n2,4\n", "line 3: this row has 2 of 3 cells"),
         ("variant,reach\nold,2\n\nMade on Friday,\n", 'line 4: "Made on Friday" stands apart'),
         ("step,reach,\n1,2,0.5\n", "column 3 has no name"),
         ("0,7\nstep,reach\n1,2\n", "line 1: this row stands above the column names"),

@@ -163,7 +163,7 @@ def test_a_json_list_reads_like_json_lines(read_saved):
         (b"a,b\n\xe9,2\n", {"encoding": "utf-8"}, "this is not utf-8 text"),
         ('{"reach": 1}\n{"reach": 2\n', {}, "line 2: the JSON that starts here is cut short"),
         ('{"reach": 1}\n{"reach": two}\n', {}, "line 2: this is not valid JSON"),
-        (b"\x1f\x8b\x08\x00\x01\x02\x03\x04\x05", {}, "an archive"),
+        (b"7z\xbc\xaf\x27\x1c\x00\x04", {}, "an archive"),
         (bytes(range(256)), {}, "not text"),
     ],
 )

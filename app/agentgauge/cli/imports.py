@@ -81,7 +81,7 @@ def import_files(
     with _progress_bar() as progress:
         if url or token or os.environ.get("AGENTGAUGE_URL"):
             with Connection(url, token, timeout=600) as server:
-                return _send(server, project, paths, reading, options, progress)
+                return _send(server, project, reading, options, progress)
         with closing(open_database(config.database_url)) as db:
             caller = credentials.administrator(db)
             project_id = projects.create(db, caller, name=project, exist_ok=True).id
@@ -106,15 +106,12 @@ def _progress_bar() -> Iterator[Callable[[float], bool]]:
 def _send(
     server: Connection,
     project: str,
-    paths: Sequence[Path],
     reading: Reading,
     options: ReadOptions,
     progress: Callable[[float], bool],
 ) -> Import:
     project_id = server.call("POST", "/projects", json={"name": project, "exist_ok": True})["id"]
-    files = [
-        ("file", (name, _LazyFile(path))) for path, name in _upload_names(paths, reading, options).items()
-    ]
+    files = [("file", (name, _LazyFile(path))) for path, name in _upload_names(reading, options).items()]
     mapping = msgspec.json.encode(to_mapping(options)).decode()
     reply = server.call("POST", f"/projects/{project_id}/imports", files=files, data={"mapping": mapping})
     while reply["job"]:
@@ -130,9 +127,9 @@ def _send(
     return done
 
 
-def _upload_names(paths: Sequence[Path], reading: Reading, options: ReadOptions) -> dict[Path, str]:
+def _upload_names(reading: Reading, options: ReadOptions) -> dict[Path, str]:
     """Names with as many folders as variants may be named after, and no more of this machine's paths."""
-    places = {file.path: Path(os.path.normpath(file.path.absolute())) for file in reading.formats}
+    places = {file.path: Path(file.location) for file in reading.formats}
     try:
         root = Path(os.path.commonpath([place.parent for place in places.values()]))
     except ValueError:
@@ -140,12 +137,12 @@ def _upload_names(paths: Sequence[Path], reading: Reading, options: ReadOptions)
     by_folder = options.variant_from == "folder" or any(
         f.name == "tensorboard" for f in reading.formats.values()
     )
-    if by_folder or reading.bundles or any(path.is_dir() for path in paths):
+    if by_folder or reading.bundles or reading.has_folders:
         root = root.parent
     while any(
         file.label in root.parts
         and file.label not in places[file.path].relative_to(root).parts
-        and file.label != file.path.stem
+        and file.label != file.location.stem
         for file in reading.formats
     ):
         root = root.parent

@@ -29,6 +29,7 @@ def _read_options(
     variant: Annotated[str | None, _option("Put every run in this variant.", "NAME")] = None,
     variant_from: Annotated[Literal["folder", "file"] | None, _option("Name variants after these.")] = None,
     decimal: Annotated[str | None, _option('The decimal mark: "." or ",".', "MARK")] = None,
+    delimiter: Annotated[str | None, _option("Between cells, such as ; or tab.", "MARK")] = None,
     encoding: Annotated[str | None, _option("Such as cp1251. Else found from the bytes.", "NAME")] = None,
     sheet: Annotated[str | None, _option("The sheet of a workbook.", "NAME")] = None,
     pattern: Annotated[str | None, _option('A log\'s lines, as "{time} {agent}: {text}".', "TEXT")] = None,
@@ -53,7 +54,7 @@ def _read_options(
         }
     )
     mark = _decimal_mark(decimal) if decimal else None
-    typed = ReadOptions(roles, mark, encoding, pattern, variant_from, variant, sheet, file_format)
+    typed = ReadOptions(roles, mark, encoding, pattern, variant_from, variant, sheet, file_format, delimiter)
     typed = with_overlap(typed, replacing=replace, keeping_both=keep_both)
     return overlaid(load_mapping(mapping), typed) if mapping else typed
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import wraps
+from functools import cached_property, wraps
 from pathlib import Path, PurePath
 from typing import Any, Literal, TypeVar
 
 from agentgauge.errors import BadInput
+from agentgauge.formats.source import TABLES, Kind, Source, open_source
 from agentgauge.records.limits import Limits
 from agentgauge.records.runs import Overlap, Run, plain_name
 from agentgauge.wording import quoted
@@ -57,6 +58,7 @@ class ReadOptions:
     variant: str | None = None
     sheet: str | None = None
     format: str | None = None
+    delimiter: str | None = None
     overlap: Overlap | None = None
 
 
@@ -89,6 +91,10 @@ class InputFile:
     placing_beside: Callable[[], Mapping[str, Role]] = field(default=dict, init=False, repr=False)
     memo: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
+    @cached_property
+    def source(self) -> Source:
+        return open_source(self.path)
+
     def place(self, line: int | None = None, column: str | None = None) -> str:
         """`results.csv, line 14, column "energy"`."""
         at_line = "" if line is None else f", line {line}"
@@ -118,6 +124,7 @@ class Format:
 
     `columns` lists the names that roles may refer to, where those are not a table's header. `bundles` is given
     the files of this format and then all the files, and finds those that are read together instead of by `read`.
+    A format is asked only about files of its `kinds`.
     """
 
     name: str
@@ -126,6 +133,7 @@ class Format:
     read: Callable[[InputFile], Iterator[Run]]
     columns: Callable[[InputFile], Sequence[str]] | None = None
     bundles: Callable[[Sequence[InputFile], Sequence[InputFile]], Iterable[Bundle]] | None = None
+    kinds: frozenset[Kind] = TABLES
 
 
 def once_per_file(find: Callable[[InputFile], T]) -> Callable[[InputFile], T]:

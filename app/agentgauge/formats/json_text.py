@@ -7,7 +7,7 @@ from typing import Any
 
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import InputFile
-from agentgauge.formats.text import chunks, head, pieces
+from agentgauge.formats.text import CUT_OFF, chunks, head, pieces
 
 _BETWEEN = re.compile(r"(?:[\s,]+|//[^\n]*\n)*")
 _PLAIN = json.JSONDecoder(strict=False)
@@ -102,6 +102,10 @@ class JsonStream:
                 raise self.file.refusal("a name in quotes and a colon should stand here.", self.line)
             yield key
 
+    def is_on_unended_line(self) -> bool:
+        """Whether all that is left is a last line without a line end."""
+        return self.file.source.unended and self._text.count("\n", self._at) <= 1 and not self._draw()
+
     def _move(self, to: int) -> None:
         self.line += self._text.count("\n", self._at, to)
         self._at = to
@@ -151,6 +155,14 @@ def _any_layout(stream: JsonStream) -> Iterator[tuple[int, dict[str, Any]]]:
             continue
         if start != "{":
             raise stream.file.refusal('a JSON object, such as {"score": 1}, should start here.', stream.line)
-        yield stream.line, stream.value()
+        line = stream.line
+        try:
+            found = stream.value()
+        except BadInput:
+            if listed or line == 1 or not stream.is_on_unended_line():
+                raise
+            stream.file.warn(CUT_OFF, line)
+            return
+        yield line, found
     if listed:
         raise stream.file.refusal("the JSON list is cut short. Is the file still being written?", stream.line)

@@ -1,9 +1,12 @@
 """Files and folders as input files, each with the names that its runs may take."""
 
+import glob
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path, PurePath, PurePosixPath
 
 from agentgauge.errors import BadInput, TooLarge
@@ -17,11 +20,27 @@ _HALF = re.compile(r"(?<=[^/])\.(measurements|events)(?=\.\w+$)")
 _CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini")
 
 
-def list_files(paths: Sequence[Path]) -> dict[Path, bool]:
-    """Each file once, and whether it was named itself rather than found in a folder."""
+@dataclass(frozen=True)
+class Entry:
+    """A file's name, with `/` between its folders, and where its bytes are.
+
+    `named` tells that the user gave this very file, and not a folder or a zip file that holds it.
+    """
+
+    name: str
+    path: Path
+    named: bool
+
+    @classmethod
+    def uploaded(cls, name: str, path: Path) -> "Entry":
+        return cls(name, path, named="/" not in name)
+
+
+def list_files(paths: Sequence[Path]) -> list[Entry]:
+    """Each file once, of these files, folders and patterns."""
     named: dict[Path, bool] = {}
     spelling: dict[Path, Path] = {}
-    for path in paths:
+    for path in chain.from_iterable(map(_matches, paths)):
         if not path.exists():
             raise BadInput(f"{path}: there is no such file or folder.")
         if not (path.is_dir() or path.is_file()):
@@ -32,32 +51,24 @@ def list_files(paths: Sequence[Path]) -> dict[Path, bool]:
         for file in found:
             first = spelling.setdefault(file.resolve(), file)
             named[first] = named.get(first, False) or file == path
-    return named
+    return [Entry(path.as_posix(), path, itself) for path, itself in named.items()]
 
 
 def input_files(
-    paths: Sequence[Path],
-    options: ReadOptions,
-    limits: Limits,
-    names: Mapping[Path, str] | None = None,
-    named: Mapping[Path, bool] | None = None,
+    entries: Sequence[Entry], options: ReadOptions, limits: Limits, *, uploaded: bool
 ) -> list[InputFile]:
-    """`names` are for files that are kept under other names than their own, as uploads are.
-
-    `named` is false for the files that were found in a folder.
-    """
+    """The names of uploads are all that is known of their places. Other names are paths of this machine."""
     places = [
-        PurePosixPath(names[path]) if names else PurePath(os.path.normpath(path.absolute())) for path in paths
+        PurePosixPath(entry.name) if uploaded else PurePath(os.path.normpath(Path(entry.name).absolute()))
+        for entry in entries
     ]
     folders = folder_names([place.parent for place in places])
     files = []
-    in_folder = [not (named or {}).get(path, True) for path in paths]
-    for path, place, label in zip(paths, places, _labels(places, in_folder), strict=True):
-        name = printable(names[path] if names else path.as_posix())
-        check_size(name, path.stat().st_size, limits)
-        files.append(
-            InputFile(path, name, printable(label), printable(folders[place.parent]), options, limits, place)
-        )
+    labels = _labels(places, [not entry.named for entry in entries])
+    for entry, place, label in zip(entries, places, labels, strict=True):
+        name, folder = printable(entry.name), printable(folders[place.parent])
+        check_size(name, entry.path.stat().st_size, limits)
+        files.append(InputFile(entry.path, name, printable(label), folder, options, limits, place))
     return files
 
 
@@ -95,6 +106,15 @@ def training_name(file: InputFile) -> str:
 def is_clutter(name: str) -> bool:
     """Whether a file or folder is one that systems and editors leave behind."""
     return _CLUTTER.fullmatch(name) is not None
+
+
+def _matches(path: Path) -> list[Path]:
+    """What a pattern such as `runs/*.csv` stands for, since cmd, PowerShell and quotes leave it as typed."""
+    if os.path.lexists(path):
+        return [path]
+    found = glob.glob(str(path), recursive=True)  # noqa: PTH207 (`Path.glob` takes no absolute pattern.)
+    kept = (Path(name) for name in sorted(found, key=natural_order))
+    return [match for match in kept if not is_clutter(match.name)] or [path]
 
 
 def _walk(folder: Path) -> Iterator[Path]:

@@ -8,7 +8,6 @@ from pathlib import Path, PurePosixPath
 from agentgauge.errors import BadInput
 from agentgauge.formats import journals
 from agentgauge.formats.base import Bundle, Format, InputFile, NothingToRead, ReadOptions, find_column
-from agentgauge.formats.encodings import encoding_of, first_bytes
 from agentgauge.formats.folders import SeedFiles, bundles_of, is_settings
 from agentgauge.formats.joining import Joiner, introduce
 from agentgauge.formats.journals import json_events, table_events
@@ -25,7 +24,9 @@ from agentgauge.formats.measurements import (
     wandb_chart,
     wandb_runs,
 )
-from agentgauge.formats.paths import input_files, joint_name, list_files
+from agentgauge.formats.packed import Scratch, unpacked
+from agentgauge.formats.paths import Entry, input_files, joint_name, list_files
+from agentgauge.formats.source import Kind
 from agentgauge.formats.tables.rows import table_of
 from agentgauge.formats.text import head
 from agentgauge.records.limits import Limits
@@ -48,8 +49,11 @@ FORMATS: tuple[Format, ...] = (
     table.FORMAT,
 )
 
-_PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"7z\xbc\xaf", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_UNREADABLE: dict[Kind, str] = {
+    "old workbook": "this is an old or locked Excel file. Save it as .xlsx or .csv, without a password.",
+    "archive": "this is an archive. Unpack it and give its folder, or give a .zip file by itself.",
+    "binary": "this is not text, an xlsx workbook, Parquet or a TensorBoard event file. Save it as CSV.",
+}
 _FILES_REMEMBERED = 20
 
 
@@ -59,12 +63,15 @@ class Reading:
 
     `optional` are the files found in folders, which are skipped if they turn out to hold nothing.
     `bundles` has the bundle of each file that is in one. All its runs come from its first file.
+    `has_folders` tells whether a folder or a zip file was given. Unpacked files last as long as the reading.
     """
 
     formats: dict[InputFile, Format]
     skipped: list[InputFile]
     optional: set[InputFile]
     bundles: Mapping[InputFile, Bundle] = field(default_factory=dict)
+    has_folders: bool = False
+    _scratch: Scratch | None = None
     _seed_files: SeedFiles = field(default_factory=SeedFiles)
     _joiner: Joiner = field(default_factory=Joiner)
     _sources: dict[tuple[PurePosixPath, str], InputFile] = field(default_factory=dict)
@@ -144,9 +151,12 @@ def read_files(
     `names` gives uploads the paths that they had on the user's machine.
     """
     options = options or ReadOptions()
-    named = {path: "/" not in names[path] for path in paths} if names else list_files(paths)
-    files = input_files(list(named), options, limits or Limits(), names, named)
-    optional = {file for file in files if not named[file.path]} if len(files) > 1 else set()
+    limits, scratch = limits or Limits(), Scratch()
+    given = [Entry.uploaded(names[path], path) for path in paths] if names else list_files(paths)
+    entries = unpacked(given, scratch, limits)
+    files = input_files(entries, options, limits, uploaded=bool(names))
+    in_folders = {file for file, entry in zip(files, entries, strict=True) if not entry.named}
+    optional = in_folders if len(files) > 1 else set()
     formats: dict[InputFile, Format] = {}
     peers: dict[str, list[InputFile]] = {}
     for file in files:
@@ -170,7 +180,8 @@ def read_files(
         )
     _check_roles(formats, options)
     introduce(formats)
-    return Reading(formats, [file for file in files if file not in formats], optional, bundles)
+    skipped = [file for file in files if file not in formats]
+    return Reading(formats, skipped, optional, bundles, bool(in_folders), scratch)
 
 
 def _condensed(files: Iterable[InputFile]) -> list[str]:
@@ -194,9 +205,8 @@ def _format_of(file: InputFile) -> Format | None:
     with _readable(file):
         if _is_empty(file):
             return None
-        return next(
-            (found for found in FORMATS if asked in (None, found.name) and found.recognises(file)), None
-        )
+        fitting = (it for it in FORMATS if asked in (None, it.name) and file.source.kind in it.kinds)
+        return next((found for found in fitting if found.recognises(file)), None)
 
 
 @contextmanager
@@ -208,7 +218,7 @@ def _readable(file: InputFile) -> Iterator[None]:
 
 
 def _is_empty(file: InputFile) -> bool:
-    return encoding_of(file) is not None and not head(file).strip() and file.path.stat().st_size < 1000
+    return file.source.kind == "text" and not head(file).strip() and file.path.stat().st_size < 1000
 
 
 def _why_unknown(file: InputFile) -> str:
@@ -221,14 +231,8 @@ def _why_unknown(file: InputFile) -> str:
         )
     if file.options.format:
         return f"this is not in the format {quoted(file.options.format)}. Leave out --format."
-    if first_bytes(file).startswith(_OLD_EXCEL):
-        return "this is an old or locked Excel file. Save it as .xlsx or .csv, without a password."
-    if first_bytes(file).startswith(_PACKED):
-        return "this is an archive. Unpack it, and give the files or their folder."
-    if encoding_of(file) is None:
-        return "this is not text, an xlsx workbook or a TensorBoard event file. Save it as CSV."
-    return (
-        "this is in no known format. A table needs a row of column names above its rows. "
+    return _UNREADABLE.get(file.source.kind) or (
+        "this is in no known format. A table needs a row of column names above its rows, and maybe a --delimiter. "
         'A text log needs a --pattern, such as "[{time}] {agent}: {text}".'
     )
 

@@ -6,13 +6,19 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
+from agentgauge.errors import BadInput
 from agentgauge.formats.base import InputFile, once_per_file
-from agentgauge.formats.encodings import CHUNK_BYTES, HEAD_BYTES, STRAY, encoding_of
+from agentgauge.formats.source import CHUNK_BYTES
+from agentgauge.wording import quoted
 
+HEAD_BYTES = 1 << 16
 HEAD_LINES = 200
+CUT_OFF = "the file is cut off in this row, as when it is still being written. The row was left out."
 
 _LINE_END = re.compile(r"\r\r?\n|\r")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+# What is left of letters that were in another encoding than the rest.
+_GARBLED = re.compile("\ufffd|Ã[\xa1-\xbf]|â€")
 _FENCE = re.compile(r"^```[\w-]*[ \t]*$", re.MULTILINE)
 
 
@@ -41,7 +47,7 @@ def lines(file: InputFile) -> Iterator[tuple[int, str]]:
 @once_per_file
 def head(file: InputFile) -> str:
     """The start of the text, for recognising it; empty if the file is not text. It may end mid-line."""
-    return next(pieces(file, HEAD_BYTES), "") if encoding_of(file) else ""
+    return next(pieces(file, HEAD_BYTES), "") if file.source.kind == "text" else ""
 
 
 @once_per_file
@@ -49,7 +55,7 @@ def head_lines(file: InputFile) -> list[str]:
     """The first lines, whole, blank ones too; none if the file is not text."""
     found: list[str] = []
     size = 0
-    for _, text in chunks(file, HEAD_BYTES) if encoding_of(file) else ():
+    for _, text in chunks(file, HEAD_BYTES) if file.source.kind == "text" else ():
         found += text[:-1].split("\n")
         size += len(text)
         if len(found) >= HEAD_LINES or size > 4 * CHUNK_BYTES:
@@ -59,35 +65,45 @@ def head_lines(file: InputFile) -> list[str]:
 
 def pieces(file: InputFile, size: int = CHUNK_BYTES) -> Iterator[str]:
     """The clean text in pieces. They end at a line's end unless the line is longer than `size`."""
-    encoding = encoding_of(file)
-    if encoding is None:
-        raise file.refusal("this is not a text file.")
     fenced = None
-    for text in _cut_at_lines(_decoded(file, encoding, size)):
+    for text in _cut_at_lines(_decoded(file, size)):
         clean = _clean(text)
         if fenced is None:
             fenced = clean.lstrip().startswith("```")
         yield _FENCE.sub("", clean) if fenced else clean
 
 
-def _decoded(file: InputFile, encoding: str, size: int) -> Iterator[str]:
-    decoder = codecs.getincrementaldecoder(encoding)(
-        "strict" if file.options.encoding else _lenient(encoding)
-    )
+def _decoded(file: InputFile, size: int) -> Iterator[str]:
+    encoding, told = _encoding(file), file.options.encoding
+    decoder = codecs.getincrementaldecoder(encoding)("strict" if told else "replace")
     with file.path.open("rb") as stream:
         while data := stream.read(size):
             file.bytes_read = stream.tell()
             try:
-                yield decoder.decode(data)
+                text = decoder.decode(data)
             except UnicodeError:
                 cause = f"this is not {encoding} text. Leave out --encoding, or name the right one."
                 raise file.refusal(cause) from None
-    if encoding == "utf-8" and not file.options.encoding:
-        yield from filter(None, [decoder.decode(b"", final=True)])
+            if not (told or text.isascii()) and _GARBLED.search(text):
+                file.warn(f"some letters look garbled when read as {encoding}. Save all of it as UTF-8.")
+            yield text
 
 
-def _lenient(encoding: str) -> str:
-    return "surrogateescape" if encoding == "utf-8" else "replace"
+def _encoding(file: InputFile) -> str:
+    """The option overrules what was found, except where the bytes leave no doubt, as with a byte-order mark."""
+    found, told = file.source.encoding, file.options.encoding
+    if found is None:
+        raise file.refusal("this is not a text file.")
+    if told and not found.startswith(("utf-8-sig", "utf-16", "utf-32")):
+        try:
+            b" ".decode(told, "ignore")
+            return codecs.lookup(told).name
+        except (LookupError, ValueError):
+            cause = f"{quoted(told)} is not an encoding. Try utf-8, utf-16, cp1252, cp1251 or shift_jis."
+            raise BadInput(cause, field="encoding") from None
+    if not found.startswith(("utf", "cp1252")):
+        file.warn(f"this is not UTF-8, and was read as {found}. If names look wrong, set --encoding.")
+    return found
 
 
 def _cut_at_lines(texts: Iterator[str]) -> Iterator[str]:
@@ -112,11 +128,7 @@ def _clean(text: str) -> str:
     if "\x1b" in text:
         text = _COLOUR.sub("", text)
     text = text.replace("\0", "").replace("\x1a", "")
-    if text.isascii():
-        return text
-    # Bytes that are not UTF-8, in a file that mostly is, were typed into it on Windows.
-    text = STRAY.sub(lambda byte: bytes([ord(byte[0]) & 0xFF]).decode("cp1252", "replace"), text)
-    return tidy(text)
+    return text if text.isascii() else tidy(text)
 
 
 def tidy(text: str) -> str:

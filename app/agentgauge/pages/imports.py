@@ -43,7 +43,7 @@ _CONTROLS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"--metric": "the role “Metric”",
     r"--ignore the column": "give the column the role “Left out”",
     r'--decimal "," or --decimal "\."': "“Decimal mark”",
-    r"(?<=[ ,])--(encoding|sheet|format)\b": lambda flag: f"“{flag[1].capitalize()}”",
+    r"(?<=[ ,])--(delimiter|encoding|sheet|format)\b": lambda flag: f"“{flag[1].capitalize()}”",
     r"--pattern": "pattern",
     r"use --replace": "choose “Replace them”",
     r"use --keep-both": "choose “Keep both”",

@@ -8,7 +8,17 @@ from agentgauge.formats.mapping import from_mapping, overlaid, parse_mapping, wi
 from agentgauge.services.imports.uploads import Upload
 from agentgauge.web.forms import Form
 
-SETTINGS = ("variant", "variant_from", "decimal", "encoding", "sheet", "pattern", "format", "overlap")
+SETTINGS = (
+    "variant",
+    "variant_from",
+    "decimal",
+    "delimiter",
+    "encoding",
+    "sheet",
+    "pattern",
+    "format",
+    "overlap",
+)
 SWITCHES = ("replace", "keep_both")
 ROLE_FIELDS = {
     "variant_by": "variant",

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import Format, InputFile
-from agentgauge.formats.encodings import encoding_of
 from agentgauge.formats.journals.columns import Columns
 from agentgauge.formats.journals.fields import NAMES, layout_of
 from agentgauge.formats.journals.logs import log_lines
@@ -88,10 +88,10 @@ def _refusal(pattern: str, fault: str) -> BadInput:
 
 def _recognises(file: InputFile) -> bool:
     """Tables may be given beside the logs, so one of those is a log only if the pattern fits it."""
-    if not file.options.pattern or encoding_of(file) is None:
+    if not file.options.pattern or file.source.kind != "text":
         return False
     pattern = compile_pattern(file.options.pattern)
-    if file.path.suffix.lower() not in _TABLES or file.options.format:
+    if PurePath(file.name).suffix.lower() not in _TABLES or file.options.format:
         return True
     return not is_json_rows(file) and any(pattern.fields(text) for _, text in log_lines(file))
 

@@ -16,7 +16,6 @@ import numpy as np
 
 from agentgauge.formats import points
 from agentgauge.formats.base import InputFile
-from agentgauge.formats.encodings import first_bytes
 from agentgauge.formats.text import tidy
 from agentgauge.records.arrays import Floats
 from agentgauge.wording import count, listing
@@ -110,7 +109,7 @@ class Events:
 
 
 def is_event_file(file: InputFile) -> bool:
-    header = first_bytes(file)[: _HEADER.size]
+    header = file.source.start[: _HEADER.size]
     # No record is 4 GB long. Looking for that first spares all other files the library's import.
     return header[4:8] == bytes(4) and _length(header) is not None
 

@@ -146,5 +146,11 @@ def _series(
 
 
 FORMAT = Format(
-    "tensorboard", "a TensorBoard event file", is_event_file, read, columns=lambda _: (), bundles=bundles
+    "tensorboard",
+    "a TensorBoard event file",
+    is_event_file,
+    read,
+    columns=lambda _: (),
+    bundles=bundles,
+    kinds=frozenset({"binary"}),
 )

@@ -4,13 +4,15 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from agentgauge.errors import BadInput
 from agentgauge.formats.base import InputFile, once_per_file
 from agentgauge.formats.cells import is_number
-from agentgauge.formats.encodings import CHUNK_BYTES
-from agentgauge.formats.text import chunks, head_lines
+from agentgauge.formats.source import CHUNK_BYTES
+from agentgauge.formats.text import CUT_OFF, chunks, head_lines
+from agentgauge.wording import quoted
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -19,6 +21,7 @@ Row = tuple[int, list[str]]
 
 # Where two fit equally well the earlier wins: commas also occur in numbers and in prose.
 _SEPARATORS = "\t;,|"
+_NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 _NO_SEPARATOR = "\x1f"
 _LONGEST_CELL = 1 << 24
 _WRAPPED = re.compile(r'^"((?:[^"\n]|"")*+)"[;,\t]*$', re.MULTILINE)
@@ -27,10 +30,14 @@ _MARKDOWN_RULE = re.compile(r"^[ |:]*-[ |:-]*$", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Dialect:
-    """`wrapped` is for a file whose whole lines a spreadsheet has put in quotes."""
+    """`wrapped` is for a file whose whole lines a spreadsheet has put in quotes.
+
+    `rival` is another separator that fits as well.
+    """
 
     separator: str
     wrapped: bool = False
+    rival: str | None = None
 
     def prepare(self, text: str) -> str:
         if self.wrapped:
@@ -41,13 +48,27 @@ class Dialect:
 @once_per_file
 def dialect_of(file: InputFile) -> Dialect:
     sample = [line for line in head_lines(file) if line.strip()]
-    if sample and (told := re.fullmatch(r'"?sep=(.)"?[,;\t]*', sample[0])) and told[1] not in '" ':
+    separators = _SEPARATORS
+    if file.options.delimiter:
+        separators = _checked(file.options.delimiter)
+    elif sample and (told := re.fullmatch(r'"?sep=(.)"?[,;\t]*', sample[0])) and told[1] not in '" ':
         return Dialect(told[1])
-    if _is_one_column(sample):
+    elif _is_one_column(sample):
         return Dialect(_NO_SEPARATOR)
     wrappings = (False, True) if any(map(_WRAPPED.match, sample)) else (False,)
-    dialects = [Dialect(separator, wrapped) for wrapped in wrappings for separator in _SEPARATORS]
-    return max(dialects, key=lambda dialect: _fit(sample, dialect))
+    dialects = [Dialect(separator, wrapped) for wrapped in wrappings for separator in separators]
+    fits = {dialect: _fit(sample, dialect) for dialect in dialects}
+    best = max(fits, key=fits.__getitem__)
+    rivals = (it.separator for it in fits if it.separator != best.separator and fits[it] == fits[best])
+    return replace(best, rival=next(rivals, None)) if fits[best][0] == len(sample) else best
+
+
+def _checked(delimiter: str) -> str:
+    separator = _NAMED.get(delimiter.lower(), delimiter)
+    if len(separator) != 1 or separator in '"\r\n\0':
+        cause = f"{quoted(delimiter)} is not a delimiter. Give one character, or tab or space."
+        raise BadInput(cause, field="delimiter")
+    return separator
 
 
 def stretches(
@@ -55,12 +76,15 @@ def stretches(
 ) -> Iterator[tuple[int, str] | list[Row]]:
     """The text past line `after`. A stretch without quotes is left whole, for a faster split."""
     dialect = dialect_of(file)
+    if dialect.rival:
+        used, rival = (repr(mark)[1:-1] for mark in (dialect.separator, dialect.rival))
+        file.warn(f'cells were split at "{used}", but "{rival}" fits as well. To choose, set --delimiter.')
     texts = ((first, dialect.prepare(text)) for first, text in chunks(file, size))
     for first, text in texts:
         if first <= after:
             *skipped, text = text.split("\n", after - first + 1)
             first += len(skipped)
-        if '"' in text:
+        if '"' in text or (text and dialect.separator == " "):
             yield list(_quoted_rows(file, first, text, texts))
         elif text:
             yield first, text
@@ -94,23 +118,38 @@ def sample_rows(file: InputFile) -> list[Row]:
 def _quoted_rows(file: InputFile, first: int, text: str, more: Iterator[tuple[int, str]]) -> Iterator[Row]:
     """The rows that start in `text`. A cell with line breaks may draw on `more`."""
     waiting = deque(text[:-1].split("\n"))
-    unclosed = "a quote opens here and is never closed. Close it, or remove it."
+    taken: list[str] = []
 
     def feed() -> Iterator[str]:
         while True:
             if not waiting:
                 if (following := next(more, None)) is None:
-                    raise file.refusal(unclosed, line)
+                    raise EOFError
                 waiting.extend(following[1][:-1].split("\n"))
-            yield waiting.popleft()
+            taken.append(waiting.popleft())
+            yield taken[-1]
 
     reader = _reader(feed(), dialect_of(file))
     while waiting:
         line = first + reader.line_num
+        taken.clear()
         try:
             yield line, list(map(str.strip, next(reader)))
-        except csv.Error:
-            raise file.refusal(unclosed, line) from None
+        except (csv.Error, EOFError) as error:
+            if isinstance(error, csv.Error) or not _is_cut_off(file, taken):
+                cause = "a quote opens here and is never closed. Close it, or remove it."
+                raise file.refusal(cause, line) from None
+            file.warn(CUT_OFF, line)
+
+
+def _is_cut_off(file: InputFile, lines: list[str]) -> bool:
+    """Whether the lines from an open quote to the file's end are one row, and not rows after a stray quote."""
+    if len(lines) == 1:
+        return True
+    widths = Counter(len(cells) for _, cells in sample_rows(file) if any(cells))
+    separators, separator = max(widths, key=widths.__getitem__, default=1) - 1, dialect_of(file).separator
+    rows = sum(line.count(separator) >= separators for line in lines[1:])
+    return file.source.unended and 2 * rows < len(lines) - 1
 
 
 def _reader(lines: Iterator[str], dialect: Dialect) -> "Reader":

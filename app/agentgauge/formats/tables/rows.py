@@ -1,23 +1,22 @@
-"""A CSV, TSV, xlsx or JSON Lines file, however it was saved, as a header and streamed rows."""
+"""A CSV, TSV, xlsx, Parquet or JSON Lines file, however it was saved, as a header and streamed rows."""
 
 import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, compress, islice, pairwise
 from typing import Any
 
-from agentgauge.errors import BadInput
 from agentgauge.formats.base import InputFile, find_column, once_per_file
 from agentgauge.formats.cells import is_number
 from agentgauge.formats.json_text import AS_TYPED, json_batches, json_start
-from agentgauge.formats.tables import delimited
+from agentgauge.formats.tables import delimited, parquet
 from agentgauge.formats.tables.delimited import Row
 from agentgauge.formats.tables.header import find_header, find_units
 from agentgauge.formats.tables.qualtrics import extra_rows
+from agentgauge.formats.tables.ragged import Shape, fitted, is_comment
 from agentgauge.formats.tables.workbook import is_workbook, sheet_rows, typed_rows
-from agentgauge.formats.text import HEAD_LINES, tidy
-from agentgauge.wording import count, quoted
+from agentgauge.formats.text import CUT_OFF, HEAD_LINES, tidy
 
 BLOCK_CELLS = 200_000
 
@@ -72,6 +71,8 @@ class Table:
 @once_per_file
 def table_of(file: InputFile) -> Table | None:
     """The file as a table, or None if no row of it could be a header."""
+    if file.source.kind == "parquet":
+        return _parquet_table(file)
     if is_json_rows(file):
         return _json_table(file)
     rows = first_rows(file)
@@ -97,7 +98,7 @@ def has_columns(file: InputFile, *names: str) -> bool:
 
 
 def is_json_rows(file: InputFile) -> bool:
-    return not is_workbook(file) and _JSON_ROWS.match(json_start(file)) is not None
+    return _JSON_ROWS.match(json_start(file)) is not None
 
 
 @once_per_file
@@ -119,22 +120,25 @@ def table_under(file: InputFile, index: int) -> Table:
     header = tuple(" ".join(name.split("\n")) for name in names)
     wording: list[str] = []
     if extra := extra_rows([names, *(cells for _, cells in below[:2])]):
-        wording, after, below = _fitted(below[0][1], len(header)), below[extra - 1][0], below[extra:]
+        wording, after, below = fitted(below[0][1], len(header)), below[extra - 1][0], below[extra:]
     body = [(line, cells) for line, cells in below if any(cells) and cells != names]
     if units := find_units([cells for _, cells in body]):
         after = body.pop(0)[0]
     separator = None if is_workbook(file) else delimited.dialect_of(file).separator
+    shape = Shape.of(len(names), [cells for _, cells in body])
+    if file.source.unended and body and shape.is_cut(body[-1][1]):
+        body.pop()
 
     def blocks() -> Iterator[Block]:
         if separator is None:
-            return _regular_blocks(file, names, (row for row in typed_rows(file) if row[0] > after))
-        return _text_blocks(file, names, separator, after)
+            return _regular_blocks(file, names, shape, (row for row in typed_rows(file) if row[0] > after))
+        return _text_blocks(file, names, shape, separator, after)
 
-    sample = [_fitted(cells, len(header)) for _, cells in body]
+    sample = [fitted(cells, len(header)) for _, cells in body]
     even = 2 * sum(len(cells) == len(names) for _, cells in body) >= len(body)
     passed_over = next((line for line, cells in first_rows(file)[:index] if _is_data(cells, names)), None)
     return Table(
-        header, sample, blocks, _fitted(units or [], len(header)), separator, even, passed_over, wording
+        header, sample, blocks, fitted(units or [], len(header)), separator, even, passed_over, wording
     )
 
 
@@ -151,16 +155,21 @@ def _is_data(cells: list[str], names: list[str]) -> bool:
     )
 
 
-def _text_blocks(file: InputFile, names: list[str], separator: str, after: int) -> Iterator[Block]:
+def _text_blocks(
+    file: InputFile, names: list[str], shape: Shape, separator: str, after: int
+) -> Iterator[Block]:
     # Small stretches stay in the processor's cache, but each must hold enough rows to be worth a call.
     size = min(max(len(names) << 12, 1 << 17), 1 << 22)
-    for stretch in delimited.stretches(file, after, size):
-        if isinstance(stretch, list):
-            yield from _regular_blocks(file, names, stretch)
-        elif block := _split_at_once(*stretch, separator, names):
+    stretches = filter(None, delimited.stretches(file, after, size))
+    for stretch, following in pairwise(chain(stretches, [None])):
+        assert stretch is not None
+        if not isinstance(stretch, list) and (block := _split_at_once(*stretch, separator, names)):
             yield block
-        else:
-            yield from _regular_blocks(file, names, delimited.split_rows(*stretch, separator))
+            continue
+        rows = stretch if isinstance(stretch, list) else delimited.split_rows(*stretch, separator)
+        if following is None and file.source.unended and shape.is_cut(rows[-1][1]):
+            file.warn(CUT_OFF, rows.pop()[0])
+        yield from _regular_blocks(file, names, shape, rows)
 
 
 def _split_at_once(first: int, text: str, separator: str, names: list[str]) -> Block | None:
@@ -177,41 +186,36 @@ def _split_at_once(first: int, text: str, separator: str, names: list[str]) -> B
     return None if has_empty_row or repeats_header else Block(range(first, first + rows), columns)
 
 
-def _regular_blocks(file: InputFile, names: list[str], rows: Iterable[Row]) -> Iterator[Block]:
+def _regular_blocks(file: InputFile, names: list[str], shape: Shape, rows: Iterable[Row]) -> Iterator[Block]:
     """Leaves out empty rows, and the header where files were joined end to end."""
     width = len(names)
     regular = (
-        (line, cells if len(cells) == width else _regular(file, line, cells, width))
+        (line, cells if len(cells) == width else shape.regular(file, line, cells))
         for line, cells in rows
-        if any(cells) and cells != names and not (len(cells) < width and cells[0].startswith("#"))
+        if any(cells) and cells != names and not is_comment(cells, width)
     )
     while batch := list(islice(regular, BLOCK_CELLS // width + 1)):
         lines, cells = zip(*batch, strict=True)
         yield Block(lines, list(zip(*cells, strict=True)))
 
 
-def _regular(file: InputFile, line: int, cells: list[str], width: int) -> list[str]:
-    if any(cells[width:]):
-        raise _too_wide(file, line, cells, width)
-    if len(cells) < width and file.memo.setdefault(_regular, line) == line:
-        file.warn(f"this row has {len(cells)} of {count(width, 'cell')}. The rest count as missing.", line)
-    return _fitted(cells, width)
+def _parquet_table(file: InputFile) -> Table | None:
+    """Rows are numbered as the lines of a CSV file would be."""
+    if not (header := tuple(parquet.column_names(file))):
+        return None
 
+    def blocks(size: int = BLOCK_CELLS // len(header) + 1) -> Iterator[Block]:
+        line = 2
+        for columns in parquet.batches(file, size):
+            lines: Sequence[int] = range(line, line := line + len(columns[0]))
+            if all("" in column for column in columns):
+                filled = list(map(any, zip(*columns, strict=True)))
+                lines, columns = list(compress(lines, filled)), [list(compress(it, filled)) for it in columns]
+            if lines:
+                yield Block(lines, columns)
 
-def _too_wide(file: InputFile, line: int, cells: list[str], width: int) -> BadInput:
-    mend = (
-        "If its numbers hold commas, put them in quotes, or save the file with semicolons."
-        if is_number(cells[width]) and delimited.dialect_of(file).separator == ","
-        else "Name every column, and put text that holds the separator in quotes."
-    )
-    cause = (
-        f"this row has {len(cells)} cells, but the header has {width}: {quoted(cells[width])} is left over."
-    )
-    return file.refusal(f"{cause} {mend}", line)
-
-
-def _fitted(cells: list[str], width: int) -> list[str]:
-    return cells[:width] + [""] * (width - len(cells))
+    first = next(blocks(HEAD_LINES), Block((), ()))
+    return Table(header, [list(cells) for cells in zip(*first.columns, strict=True)], blocks)
 
 
 def _json_table(file: InputFile) -> Table:

@@ -12,7 +12,6 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from agentgauge.errors import TooLarge
 from agentgauge.formats.base import InputFile, once_per_file
 from agentgauge.formats.cells import Percent, Text, is_number
-from agentgauge.formats.encodings import first_bytes
 from agentgauge.formats.tables.delimited import Row
 from agentgauge.formats.tables.workbook_scan import SheetScan, scan_sheets
 from agentgauge.formats.text import tidy
@@ -27,15 +26,13 @@ _DAMAGED = "this workbook is damaged or locked. Open it, and save it again as .x
 @once_per_file
 def is_workbook(file: InputFile) -> bool:
     """Whether the file is an xlsx workbook. One that unpacks past the limit is refused unread."""
-    if not first_bytes(file).startswith(b"PK\x03\x04"):
+    if file.source.kind != "workbook":
         return False
     try:
         with zipfile.ZipFile(file.path) as archive:
             members = archive.infolist()
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
         raise file.refusal(_DAMAGED) from None
-    if not any(member.filename == "xl/workbook.xml" for member in members):
-        return False
     unpacked = sum(member.file_size for member in members)
     if unpacked > file.limits.upload_bytes:
         raise TooLarge(

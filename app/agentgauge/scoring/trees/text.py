@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 import yaml
 
+from agentgauge.decoding import encoding_of
 from agentgauge.errors import BadInput, TooLarge
 from agentgauge.records.limits import MEGABYTE, Limits
 from agentgauge.wording import quoted
@@ -24,7 +25,11 @@ def read_document(content: bytes | str, name: str, limits: Limits) -> object:
     """YAML or JSON, in any common encoding. `name` is the file's, for messages."""
     if len(content) > limits.body_bytes:
         raise TooLarge(f"{name} is larger than {limits.body_bytes / MEGABYTE:g} MB, the limit for a tree.")
-    text = (content if isinstance(content, str) else _decode(content)).lstrip("\ufeff")
+    if isinstance(content, bytes):
+        if (encoding := encoding_of([content])) is None:
+            raise _not_text(name)
+        content = content.decode(encoding, "replace")
+    text = content.lstrip("\ufeff")
     # A tree that was copied from a web page or a chat brings its code fence and no-break spaces along.
     text = _FENCED.sub(r"\1\2", text)
     if not text.strip():
@@ -42,13 +47,6 @@ def read_document(content: bytes | str, name: str, limits: Limits) -> object:
     return _read_yaml(text.replace("\xa0", " "), name, limits)
 
 
-def _decode(content: bytes) -> str:
-    try:
-        return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")
-
-
 def _unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
     mapping: dict[str, object] = {}
     for key, value in pairs:
@@ -56,6 +54,10 @@ def _unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
             raise BadInput(f"the key {quoted(key)} is given twice in one place. Keep one.")
         mapping[key] = value
     return mapping
+
+
+def _not_text(name: str) -> BadInput:
+    return BadInput(f"{name} is not text. A tree is a YAML or JSON file.")
 
 
 def _too_deep(name: str, limits: Limits) -> TooLarge:
@@ -72,7 +74,7 @@ def _read_yaml(text: str, name: str, limits: Limits) -> object:
         hint = " Indent with spaces, not tabs." if tabbed else ""
         raise BadInput(f"{place}: this is not valid YAML: {error.problem}.{hint}") from None
     except (yaml.YAMLError, UnicodeError):
-        raise BadInput(f"{name} is not text. A tree is a YAML or JSON file.") from None
+        raise _not_text(name) from None
 
 
 class _Builder:

@@ -3,13 +3,15 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
 from agentgauge.errors import BadInput
-from agentgauge.formats.paths import check_size, is_clutter, natural_order, printable
+from agentgauge.formats.packed import Unpacker
+from agentgauge.formats.paths import Entry, check_size, is_clutter, natural_order, printable
 from agentgauge.services.checks import checked_name
 from agentgauge.settings import Settings
 from agentgauge.wording import quoted
@@ -54,19 +56,15 @@ def remove(settings: Settings, folder: str | None) -> None:
 
 
 def keep(settings: Settings, folder: str, uploads: Iterable[Upload]) -> list[Source]:
-    """Copy each file once, less those that systems leave in folders."""
+    """Copy each file once and unpacked, less those that systems leave in folders."""
     named = [(_tidy_name(upload.name), upload.content) for upload in uploads]
     # Browsers list a folder in any order, and the last variant to appear counts as the newest.
     if all("/" in name for name, _ in named):
         named.sort(key=lambda pair: natural_order(pair[0]))
     sources: dict[str, Source] = {}
-    for name, content in named:
-        if "/" in name and any(map(is_clutter, name.split("/")[1:])):
-            continue
-        path = path_of(settings, folder, len(sources) + (name in sources) * len(named))
-        with path.open("wb") as copy:
-            shutil.copyfileobj(content, copy)
-        check_size(name, path.stat().st_size, settings.limits)
+    for entry in _received(settings, folder, named):
+        name = _tidy_name(entry.name)
+        path = entry.path if name in sources else entry.path.rename(path_of(settings, folder, len(sources)))
         source = Source.of(name, path)
         if sources.setdefault(name, source).digest != source.digest:
             raise BadInput(
@@ -77,6 +75,21 @@ def keep(settings: Settings, folder: str, uploads: Iterable[Upload]) -> list[Sou
     if not sources:
         raise BadInput("No file came. Choose files or a folder, or paste some text.", field="file")
     return list(sources.values())
+
+
+def _received(settings: Settings, folder: str, named: Iterable[tuple[str, BinaryIO]]) -> Iterator[Entry]:
+    """Each upload as a file in the folder; or, if it is packed, each file that it holds."""
+    paths = (_root(settings) / folder / f"new-{index}" for index in count())
+    unpacker = Unpacker(paths.__next__, settings.limits)
+    for name, content in named:
+        if "/" in name and any(map(is_clutter, name.split("/")[1:])):
+            continue
+        path = next(paths)
+        with path.open("wb") as copy:
+            shutil.copyfileobj(content, copy)
+        check_size(name, path.stat().st_size, settings.limits)
+        yield from unpacker.entries(Entry.uploaded(name, path))
+        path.unlink(missing_ok=True)
 
 
 def _tidy_name(name: str) -> str:

@@ -1,0 +1,138 @@
+"""The files that are inside `.gz` and `.zip` files."""
+
+import filecmp
+import gzip
+import lzma
+import shutil
+import tempfile
+import weakref
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from agentgauge.errors import BadInput, TooLarge
+from agentgauge.formats.paths import Entry, is_clutter, natural_order
+from agentgauge.formats.source import CHUNK_BYTES, GZIP, ZIP
+from agentgauge.records.limits import MEGABYTE, Limits
+from agentgauge.wording import number
+
+MOST_MEMBERS = 20_000
+
+_DEEPEST = 3
+# A password raises RuntimeError, and so does an unknown way of packing.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OSError)
+
+
+class Scratch:
+    """A temporary folder that is made when it is first needed, and removed with this object."""
+
+    def __init__(self) -> None:
+        self._folder: Path | None = None
+        self._files = 0
+
+    def new_path(self) -> Path:
+        if self._folder is None:
+            self._folder = Path(tempfile.mkdtemp(prefix="agentgauge-"))
+            weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
+        self._files += 1
+        return self._folder / str(self._files)
+
+
+@dataclass
+class Unpacker:
+    """Copies what is packed to the paths that `new_path` gives. A member's own name never becomes a path.
+
+    All that one unpacker copies is held to the limit of one upload.
+    """
+
+    new_path: Callable[[], Path]
+    limits: Limits
+    _size: int = 0
+    _members: int = 0
+
+    def entries(self, entry: Entry, depth: int = 0) -> Iterator[Entry]:
+        """The entry itself, or what it holds. Zip files in folders stay shut, as those are models and backups."""
+        try:
+            with entry.path.open("rb") as stream:
+                start = stream.read(len(ZIP))
+        except OSError as error:
+            raise BadInput(f"{entry.name}: the file cannot be read ({error.strerror}).") from None
+        is_zip = start == ZIP and entry.named and entry.name.lower().endswith(".zip")
+        if not (is_zip or start.startswith(GZIP)):
+            yield entry
+            return
+        if depth == _DEEPEST:
+            raise BadInput(f"{entry.name}: this is packed too many times over. Add it unpacked.")
+        try:
+            held = list(self._unzipped(entry)) if is_zip else [self._gunzipped(entry)]
+        except _DAMAGE:
+            cause = "this is damaged, cut short or locked with a password. Pack it again, or add it unpacked."
+            raise BadInput(f"{entry.name}: {cause}") from None
+        for inner in held:
+            yield from self.entries(inner, depth + 1)
+
+    def _gunzipped(self, entry: Entry) -> Entry:
+        name = PurePosixPath(entry.name)
+        inner = name.with_suffix("") if name.suffix.lower() in (".gz", ".gzip") else name
+        with gzip.open(entry.path) as stream:
+            return Entry(str(inner), self._copy(stream, entry.name), entry.named)
+
+    def _unzipped(self, entry: Entry) -> Iterator[Entry]:
+        """`night.zip` stands for the folder `night`, and `a.csv.zip` for the `a.csv` that it holds."""
+        folder = PurePosixPath(entry.name).with_suffix("")
+        with zipfile.ZipFile(entry.path) as archive:
+            members = [(parts, member) for member in archive.infolist() if (parts := _parts(member))]
+            members.sort(key=lambda pair: natural_order("/".join(pair[0])))
+            if not members:
+                raise BadInput(f"{entry.name}: there are no files in this.")
+            self._members += len(members)
+            if self._members > MOST_MEMBERS:
+                raise TooLarge(f"{entry.name} brings more than {MOST_MEMBERS:,} files. Add fewer at a time.")
+            self._check(self._size + sum(member.file_size for _, member in members), entry.name)
+            root = folder.parent if all(parts[0] == folder.name for parts, _ in members) else folder
+            for parts, member in members:
+                name = root.joinpath(*parts)
+                with archive.open(member) as stream:
+                    yield Entry(str(name), self._copy(stream, entry.name), named=name == folder)
+
+    def _copy(self, stream: IO[bytes] | gzip.GzipFile, name: str) -> Path:
+        path = self.new_path()
+        with path.open("wb") as copy:
+            while data := stream.read(CHUNK_BYTES):
+                self._size += len(data)
+                self._check(self._size, name)
+                try:
+                    copy.write(data)
+                except OSError as error:
+                    raise BadInput(f"{name} cannot be unpacked here ({error.strerror}).") from None
+        return path
+
+    def _check(self, size: int, name: str) -> None:
+        if size > self.limits.upload_bytes:
+            raise TooLarge(
+                f"{name} unpacks to more than the limit of {number(self.limits.upload_bytes / MEGABYTE)} MB. "
+                "Split it, or raise AGENTGAUGE_MAX_UPLOAD_MB."
+            )
+
+
+def unpacked(entries: Iterable[Entry], scratch: Scratch, limits: Limits) -> list[Entry]:
+    """The files with each packed one replaced by what it holds. A file beside its packed copy comes once."""
+    first: dict[str, Entry] = {}
+    for given in entries:
+        for entry in Unpacker(scratch.new_path, limits).entries(given):
+            other = first.setdefault(entry.name, entry)
+            if other is not entry and not filecmp.cmp(other.path, entry.path, shallow=False):
+                raise BadInput(
+                    f"{entry.name}: once unpacked, two different files have this name. Rename one."
+                )
+    return list(first.values())
+
+
+def _parts(member: zipfile.ZipInfo) -> list[str]:
+    """The folders and the name of a member; nothing for a folder, or for what systems leave behind."""
+    name = member.filename.replace("\\", "/")
+    parts = [part for part in name.split("/") if part not in ("", ".", "..")]
+    return [] if name.endswith("/") or any(map(is_clutter, parts)) else parts

@@ -1,0 +1,61 @@
+"""What kind of file some bytes are. That is decided once, and every format is told."""
+
+import zipfile
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from agentgauge.decoding import encoding_of
+
+CHUNK_BYTES = 1 << 20
+GZIP = b"\x1f\x8b"
+ZIP = b"PK\x03\x04"
+
+Kind = Literal["text", "workbook", "parquet", "old workbook", "archive", "binary"]
+TABLES: frozenset[Kind] = frozenset({"text", "workbook", "parquet"})
+
+_START_BYTES = 512
+_SIGNATURES: dict[bytes, Kind] = {
+    b"PAR1\x15": "parquet",
+    b"\xd0\xcf\x11\xe0": "old workbook",
+    **dict.fromkeys((GZIP, b"7z\xbc\xaf", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"), "archive"),
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """`start` is the first few bytes. A text has an `encoding`, and is `unended` if its last line has no end."""
+
+    kind: Kind
+    start: bytes
+    encoding: str | None = None
+    unended: bool = False
+
+
+def open_source(path: Path) -> Source:
+    with path.open("rb") as stream:
+        start = stream.read(_START_BYTES)
+        if kind := next((kind for mark, kind in _SIGNATURES.items() if start.startswith(mark)), None):
+            return Source(kind, start)
+        if start.startswith(ZIP):
+            return Source(_kind_of_zip(path), start)
+        if start[257:263] == b"ustar\0" or start[257:265] == b"ustar  \0":
+            return Source("archive", start)
+        # A small number in eight bytes opens an event file, and would pass for wide text.
+        if any(start[:4]) and start[4:8] == bytes(4):
+            return Source("binary", start)
+        stream.seek(0)
+        if (encoding := encoding_of(iter(partial(stream.read, CHUNK_BYTES), b""))) is None:
+            return Source("binary", start)
+        stream.seek(max(0, path.stat().st_size - _START_BYTES))
+        return Source("text", start, encoding, not stream.read().rstrip(b"\0\x1a").endswith((b"\n", b"\r")))
+
+
+def _kind_of_zip(path: Path) -> Kind:
+    """One that cannot be listed passes for a workbook, whose reader says that it is damaged."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return "workbook" if "xl/workbook.xml" in archive.namelist() else "archive"
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        return "workbook"

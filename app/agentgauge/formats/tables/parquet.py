@@ -1,0 +1,117 @@
+"""A Parquet file's cells as text, so that it reads like the CSV file it could be saved as."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from agentgauge.errors import TooLarge
+from agentgauge.formats.base import InputFile
+from agentgauge.formats.text import tidy
+from agentgauge.records.limits import MEGABYTE
+from agentgauge.wording import listing, number, quoted
+
+_BYTES_A_CELL = 8
+_SECONDS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+
+
+def column_names(file: InputFile) -> list[str]:
+    """The fields of a struct join with `/`, and the index that pandas adds has no name."""
+    with _opened(file) as parquet:
+        names = _plain_columns(file, parquet.schema_arrow.empty_table()).column_names
+    return ["" if name.startswith("__index_level_") else _tidied(name) for name in names]
+
+
+def batches(file: InputFile, rows: int) -> Iterator[list[list[str]]]:
+    """The cells by column, at most `rows` rows at a time."""
+    import pyarrow as pa
+
+    size, done, letters = file.path.stat().st_size, 0, 0
+    with _opened(file) as parquet:
+        for batch in parquet.iter_batches(rows, use_threads=False):
+            table = _plain_columns(file, pa.Table.from_batches([batch]))
+            columns = [_cells(column.combine_chunks()) for column in table.columns]
+            # A text is stored once however many rows have it, so only reading shows how much there is.
+            texts = (
+                cells for cells, field in zip(columns, table.schema, strict=True) if _is_text(field.type)
+            )
+            letters += sum(sum(map(len, cells)) for cells in texts)
+            _check_size(file, letters)
+            done += len(batch)
+            file.bytes_read = size * done // max(parquet.metadata.num_rows, 1)
+            yield columns
+
+
+@contextmanager
+def _opened(file: InputFile) -> Iterator[Any]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        with file.path.open("rb") as stream:
+            about = pq.read_metadata(stream)
+            stored = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
+            _check_size(file, max(stored, about.num_rows * about.num_columns * _BYTES_A_CELL))
+            leaves = [about.schema.column(at).path for at in range(about.num_columns)]
+            yield pq.ParquetFile(stream, metadata=about, read_dictionary=leaves)
+    except (pa.ArrowException, OSError, UnicodeError):
+        raise file.refusal("this Parquet file is damaged or cut short. Write it again.") from None
+
+
+def _check_size(file: InputFile, size: int) -> None:
+    if size > file.limits.upload_bytes:
+        raise TooLarge(
+            f"{file.name} unpacks to more than the limit of {number(file.limits.upload_bytes / MEGABYTE)} MB. "
+            "Split it, or raise AGENTGAUGE_MAX_UPLOAD_MB."
+        )
+
+
+def _plain_columns(file: InputFile, table: Any) -> Any:
+    """The table with a column for each field of a struct, and without its lists and bytes."""
+    import pyarrow as pa
+
+    def leaves(name: str, column: Any) -> Iterator[tuple[str, Any]]:
+        if pa.types.is_struct(column.type):
+            for field, inner in zip(column.type, column.flatten(), strict=True):
+                yield from leaves(f"{name}/{field.name}", inner)
+        else:
+            yield name, column
+
+    found = [leaf for pair in zip(table.column_names, table.columns, strict=True) for leaf in leaves(*pair)]
+    if others := [quoted(name) for name, column in found if not _is_plain(column.type)]:
+        file.warn(f"columns of lists or bytes were left out: {listing(others, most=5)}.")
+    kept = [(name, column) for name, column in found if _is_plain(column.type)]
+    return pa.table([column for _, column in kept], names=[name for name, _ in kept])
+
+
+def _is_plain(kind: Any) -> bool:
+    from pyarrow import types
+
+    if types.is_dictionary(kind):
+        return _is_plain(kind.value_type)
+    return _is_text(kind) or types.is_primitive(kind) or types.is_decimal(kind) or types.is_null(kind)
+
+
+def _is_text(kind: Any) -> bool:
+    from pyarrow import types
+
+    if types.is_dictionary(kind):
+        return _is_text(kind.value_type)
+    return bool(types.is_string(kind) or types.is_large_string(kind) or types.is_string_view(kind))
+
+
+def _cells(column: Any) -> list[str]:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if pa.types.is_dictionary(column.type):
+        words = _cells(column.dictionary)
+        return ["" if code is None else words[code] for code in column.indices.to_pylist()]
+    if pa.types.is_duration(column.type):
+        ticks = column.cast(pa.int64()).cast(pa.float64(), safe=False)
+        column = pc.divide(ticks, _SECONDS[column.type.unit])
+    cells: list[str] = column.cast(pa.large_string()).fill_null("").to_pylist()
+    return list(map(_tidied, cells)) if _is_text(column.type) else cells
+
+
+def _tidied(text: str) -> str:
+    return tidy(text).replace("\0", "").strip()
