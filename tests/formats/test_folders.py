@@ -32,7 +32,7 @@ def test_folders_name_variants_in_natural_order_and_runs_stay_apart(read_saved):
 
 def test_a_folder_skips_what_holds_no_results_and_says_so(read_saved):
     extras = {
-        "model.bin": bytes(range(64)),
+        "model.bin": b"\x80\x04\x95" + bytes(range(256)),
         "config.json": '{"lr": 1}',
         "eval.csv": "step,gain\n",
         ".hidden.csv": CURVE,

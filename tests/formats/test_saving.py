@@ -108,7 +108,7 @@ def test_an_accent_far_into_the_file_decides_the_encoding(read_saved):
 @pytest.mark.parametrize(
     ("names", "encoding"),
     [
-        (["naïve", "old"], "cp1252"),
+        (["garçon", "élève"], "cp1252"),
         (["niño", "España"], "cp1252"),
         (["strażnik", "średni"], "cp1250"),
         (["новый", "старый"], "cp1251"),
@@ -141,10 +141,15 @@ def test_any_delimiter_can_be_named(read_saved, mark, option):
 
 
 def test_two_delimiters_that_fit_alike_name_the_option(read_saved):
-    text = "step;lap,reach\n1;2,5\n2;3,5\n"
-    assert "--delimiter" in read_saved(text).warnings[0]
-    assert read_saved(text, delimiter=",").values("reach") == {"trial": [[5], [5]]}
-    assert read_saved(text, delimiter=";").warnings == []
+    text = "variant,reach|cost\na,1|2\nb,3|4\n"
+    with pytest.raises(BadInput, match="--delimiter"):
+        read_saved(text)
+    assert read_saved(text, delimiter="|").values("cost") == {"trial": [[2], [4]]}
+
+
+def test_a_title_does_not_make_decimal_commas_the_delimiter(read_saved):
+    text = "Playtest, March 3\n\nvariant;reach\nq=1, n=2;1,5\nq=2, n=5;2,5\n"
+    assert read_saved(text).values("reach") == {"q=1, n=2": [[1.5]], "q=2, n=5": [[2.5]]}
 
 
 def test_one_column_of_decimal_commas_is_not_split(read_saved):

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from agentgauge.errors import BadInput
@@ -19,48 +19,49 @@ if TYPE_CHECKING:
 
 Row = tuple[int, list[str]]
 
-# Where two fit equally well the earlier wins: commas also occur in numbers and in prose.
 _SEPARATORS = "\t;,|"
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 _NO_SEPARATOR = "\x1f"
+_SAMPLE_LINES, _SAMPLE_LETTERS = 60, 1 << 14
 _LONGEST_CELL = 1 << 24
-_WRAPPED = re.compile(r'^"((?:[^"\n]|"")*+)"[;,\t]*$', re.MULTILINE)
+_WRAPPED = re.compile(r'^"((?:[^"\n]|"")*+)"([;,\t]*)$', re.MULTILINE)
+# The detector takes far more than linear time over a long stretch without separators.
+_LONG_TEXT = re.compile(r'([^\t;,|"\n]{32})[^\t;,|"\n]+')
 _MARKDOWN_RULE = re.compile(r"^[ |:]*-[ |:-]*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """`wrapped` is for a file whose whole lines a spreadsheet has put in quotes.
-
-    `rival` is another separator that fits as well.
-    """
+    """`wrapped` is for a file whose whole lines a spreadsheet has put in quotes."""
 
     separator: str
     wrapped: bool = False
-    rival: str | None = None
 
     def prepare(self, text: str) -> str:
         if self.wrapped:
-            text = _WRAPPED.sub(lambda line: line[1].replace('""', '"'), text)
+            text = _WRAPPED.sub(self._unwrapped, text)
         return _MARKDOWN_RULE.sub("", text) if self.separator == "|" else text
+
+    def _unwrapped(self, line: re.Match[str]) -> str:
+        """A row with only its first cell filled has the separator after its quotes."""
+        return line[0] if self.separator in line[2] else line[1].replace('""', '"')
 
 
 @once_per_file
 def dialect_of(file: InputFile) -> Dialect:
     sample = [line for line in head_lines(file) if line.strip()]
-    separators = _SEPARATORS
+    wrapped = any(map(_WRAPPED.match, sample))
     if file.options.delimiter:
-        separators = _checked(file.options.delimiter)
-    elif sample and (told := re.fullmatch(r'"?sep=(.)"?[,;\t]*', sample[0])) and told[1] not in '" ':
+        return Dialect(_checked(file.options.delimiter), wrapped)
+    if sample and (told := re.fullmatch(r'"?sep=(.)"?[,;\t]*', sample[0])) and told[1] not in '" ':
         return Dialect(told[1])
-    elif _is_one_column(sample):
+    if _is_one_column(sample):
         return Dialect(_NO_SEPARATOR)
-    wrappings = (False, True) if any(map(_WRAPPED.match, sample)) else (False,)
-    dialects = [Dialect(separator, wrapped) for wrapped in wrappings for separator in separators]
-    fits = {dialect: _fit(sample, dialect) for dialect in dialects}
-    best = max(fits, key=fits.__getitem__)
-    rivals = (it.separator for it in fits if it.separator != best.separator and fits[it] == fits[best])
-    return replace(best, rival=next(rivals, None)) if fits[best][0] == len(sample) else best
+    from clevercsv import Detector
+
+    text = _LONG_TEXT.sub(r"\1", "\n".join(sample[:_SAMPLE_LINES]))[:_SAMPLE_LETTERS]
+    found = Detector().detect(Dialect(_NO_SEPARATOR, wrapped).prepare(text), delimiters=_SEPARATORS)
+    return Dialect(found.delimiter, wrapped) if found and found.delimiter else Dialect(_NO_SEPARATOR)
 
 
 def _checked(delimiter: str) -> str:
@@ -76,9 +77,6 @@ def stretches(
 ) -> Iterator[tuple[int, str] | list[Row]]:
     """The text past line `after`. A stretch without quotes is left whole, for a faster split."""
     dialect = dialect_of(file)
-    if dialect.rival:
-        used, rival = (repr(mark)[1:-1] for mark in (dialect.separator, dialect.rival))
-        file.warn(f'cells were split at "{used}", but "{rival}" fits as well. To choose, set --delimiter.')
     texts = ((first, dialect.prepare(text)) for first, text in chunks(file, size))
     for first, text in texts:
         if first <= after:
@@ -155,17 +153,6 @@ def _is_cut_off(file: InputFile, lines: list[str]) -> bool:
 def _reader(lines: Iterator[str], dialect: Dialect) -> "Reader":
     csv.field_size_limit(_LONGEST_CELL)
     return csv.reader((line + "\n" for line in lines), delimiter=dialect.separator, skipinitialspace=True)
-
-
-def _fit(sample: list[str], dialect: Dialect) -> tuple[int, int]:
-    """How many rows have the commonest width above one; then, how few cells are left holding quotes."""
-    try:
-        rows = list(_reader(iter(dialect.prepare("\n".join(sample)).split("\n")), dialect))
-    except csv.Error:
-        return 0, 0
-    split = [cells for cells in rows if len(cells) > 1 and any(cells[1:])]
-    widths = Counter(map(len, split))
-    return max(widths.values(), default=0), -sum('"' in cell for cells in split[:5] for cell in cells)
 
 
 def _is_one_column(sample: list[str]) -> bool:
