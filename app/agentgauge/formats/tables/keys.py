@@ -91,7 +91,8 @@ class Keys:
         groups = self._combined(within)
         order = np.argsort(groups, kind="stable")
         with np.errstate(invalid="ignore"):
-            return np.diff(self.numbers[column][order])[np.diff(groups[order]) == 0]
+            changes: Floats = np.diff(self.numbers[column][order])[np.diff(groups[order]) == 0]
+        return changes
 
     def moves(self, column: int, within: Sequence[int]) -> tuple[int, int]:
         """How often an ordinal column rises, and how often it falls, from a group's row to its next."""

@@ -101,7 +101,8 @@ def _visible_sheets(file: InputFile) -> Iterator[CalamineSheet]:
         with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             for about in book.sheets_metadata:
                 shown = about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
-                if shown and (sheet := book.get_sheet_by_name(about.name)).start is not None:
+                sheet = book.get_sheet_by_name(about.name, load_merged_cells=True) if shown else None
+                if sheet is not None and sheet.start is not None:
                     yield sheet
     except CalamineError:
         raise file.refusal(_DAMAGED) from None

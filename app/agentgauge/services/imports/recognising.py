@@ -81,11 +81,8 @@ def record(
     adding = insert(RunVersionRow).returning(
         RunVersionRow.holder_id, RunVersionRow.withdraws, RunVersionRow.id
     )
-    added = (
-        {(holder, withdraws): id_ for holder, withdraws, id_ in connection.execute(adding, values)}
-        if fresh
-        else {}
-    )
+    returned = connection.execute(adding, values) if fresh else ()
+    added: dict[object, int] = {(holder, withdraws): id_ for holder, withdraws, id_ in returned}
     ids = {
         version: added[row["holder_id"], version.withdraws]
         for version, row in zip(fresh, values, strict=True)
