@@ -99,6 +99,15 @@ def test_only_what_is_a_runs_own_is_masked_in_a_place(name, value, masked):
     assert places.masked({name: value}, "3") == {name: masked or value}
 
 
+def test_seeds_of_other_names_make_no_variant(mlflow, listed):
+    for seed in (1, 2):
+        for own in ({"random_state": seed}, {"seed": seed, "data_seed": seed + 7, "use_seed": True}):
+            with mlflow.start_run():
+                mlflow.log_params({"alpha": 1, **own})
+    placed = [(run["variant"], run["seed"]) for run in reversed(listed("runs"))]
+    assert placed == [(name, seed) for seed in "12" for name in ("alpha=1", "alpha=1, use_seed=True")]
+
+
 def test_scikit_learns_autolog_ends_a_good_run_as_finished(mlflow, listed):
     from sklearn.linear_model import Ridge
 

@@ -8,7 +8,7 @@ from agentgauge.cli.distinct import DistinctRuns
 from agentgauge.formats.reading import Reading
 from agentgauge.identity.pairing import grouped
 from agentgauge.identity.tracks import merged
-from agentgauge.identity.versions import Version, journalling, measuring, state_of
+from agentgauge.identity.versions import Version, finest, journalling, measuring, state_of
 from agentgauge.journal.analysis import analyse
 from agentgauge.journal.figures import count_figures
 from agentgauge.journal.lengths import Timing, stated_in, timing_of
@@ -120,7 +120,8 @@ def _whole(key: str, versions: Sequence[Version], kept: Mapping[Hashable, _Parts
     if not others:
         return first
     seed = next((each.unit.pairing for each in own if each.unit.pairing), None)
-    whole = _Parts(replace(first.unit, pairing=seed, state=state_of(versions)), first.origin)
+    unit = replace(kept[finest(versions).key].unit, key=key, name=first.unit.name)
+    whole = _Parts(replace(unit, pairing=seed, state=state_of(versions)), first.origin)
     measured = [kept[version.key] for version in measuring(versions)]
     tellings = (concatenate(pieces) for each in measured for pieces in each.series.values())
     for alike in grouped(tellings, lambda series: series.metric.name).values():

@@ -3,11 +3,12 @@
 import re
 from pathlib import PurePath
 
-_VAGUE = re.compile(
-    r"(results?|metrics?|measurements|scores?|stats|progress|out(puts?)?|logs?|data|eval(s|uation)?"
-    r"|summary|report|runs?|events|journals?|artifacts?)",
-    re.IGNORECASE,
+_WORD = (
+    "(results?|metrics?|measurements|scores?|stats|progress|out(puts?)?|logs?|data|eval(s|uation)?"
+    "|summary|report|runs?|events|journals?|artifacts?)"
 )
+_FILLER = "(all|final|raw|test|train|training)"
+_VAGUE = re.compile(f"({_FILLER}[-_ ])?{_WORD}([-_ ]({_WORD}|{_FILLER}))?", re.IGNORECASE)
 _BUILD = re.compile(
     r"(.*[-_ .])?((night(ly)?|build|release|version|v)[-_ .#]?\d[\d.]*|20\d\d[-_.]?[01]\d[-_.]?[0-3]\d(T\d+)?)"
     r"([-_ ].*)?",

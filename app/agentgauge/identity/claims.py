@@ -4,12 +4,16 @@ It is judged by the file: the runs that two files share are the same runs only i
 """
 
 import math
+import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from agentgauge.identity import pairing
 from agentgauge.identity.pairing import Likeness, Load, Pair
 from agentgauge.identity.versions import Source, Version
+from agentgauge.records.runs import plain_name
+from agentgauge.records.samples import JOURNAL
 
 # From the strongest to the weakest. An `update` is a later state of the same file, and a `copy` is any other
 # file that agrees. A `join` brings other metrics.
@@ -22,6 +26,14 @@ AGREEING: tuple[Likeness, ...] = ("same", "agrees")
 # Runs without seeds are the same only if chance would make them agree less than once in 2 ** _BITS times.
 # A lone run needs twice as many bits, and each further file that could have agreed adds to them.
 _BITS = 6
+# A column of such a name is read as a metric while it has one value. Two files that differ in it are no re-run.
+_SETTING = re.compile(
+    "trial(id)?|rep(eat|etition|licate)?|fold|level|stage|difficulty|domain|suite|dataset|benchmark"
+)
+
+
+def bits_needed(pairs: int, rivals: int) -> float:
+    return _BITS * (2 if pairs == 1 else 1) + 2 * math.log2(rivals)
 
 
 @dataclass
@@ -64,6 +76,27 @@ class Comparison:
         elif len(self.pairs) > 1:
             self.doubt = "chance"
 
+    def takes_back(self, new: Version, old: Version) -> bool:
+        """Whether the new version has less than the old because it is meant to, and not because it is older.
+
+        A new reading may leave out a column, and a file's next state a bogus value. A shorter curve needs `--replace`.
+        """
+        fewer = {
+            name for name, size in old.sizes.items() if name != JOURNAL and new.sizes.get(name, 0) < size
+        }
+        if self.reread and new.has_measurements and fewer - new.sizes.keys():
+            return True
+        blanked = (fewer - new.sizes.keys()) & self._metrics
+        return (
+            self._may_replace
+            and self.old.active
+            and bool(fewer & self._metrics if self.overruled else blanked)
+        )
+
+    @cached_property
+    def _metrics(self) -> set[str]:
+        return {name for version in self.ours for name in version.sizes}
+
     @property
     def seeded(self) -> bool:
         return self.named and all(None not in (new.seed, old.seed) for new, old in self.pairs)
@@ -89,26 +122,30 @@ class Comparison:
 
     @property
     def _bits(self) -> float:
-        return _BITS * (2 if len(self.pairs) == 1 else 1) + 2 * math.log2(self.rivals)
+        return bits_needed(len(self.pairs), self.rivals)
 
     def _is_beyond_chance(self, load: Load, bits: float) -> bool:
         return pairing.evidence(self._agreeing, load, bits) >= bits
 
     def _pair_by_values(self, load: Load) -> bool:
-        """Rows that nothing names may have been sorted otherwise."""
+        """Rows that nothing names may have been sorted otherwise, or be an export of the latest ones."""
         if len(self.ours) == len(self.theirs) == 1:
             return False
         pairs, bits = pairing.by_values(self.ours, self.theirs, load)
+        if not (pairs and (bits >= self._bits or (self.same_name and len(self.ours) == len(self.theirs)))):
+            pairs = pairing.by_window(self.ours, self.theirs, load, self._bits + _BITS)
         likenesses = _likenesses(pairs, load, whole=False)
-        is_plain = bits >= self._bits or (self.same_name and len(self.ours) == len(self.theirs))
-        if not pairs or "differs" in likenesses or not is_plain:
+        if not pairs or "differs" in likenesses:
             return False
         self.pairs, self.likenesses = pairs, likenesses
         return True
 
     def _judge_difference(self, load: Load) -> None:
         """A file without seeds replaces its namesake only if it is plainly that file, with a few values mended."""
-        agreeing = len(self._agreeing)
+        agreeing, (new, old) = len(self._agreeing), self.pairs[0]
+        settings = [name for name in new.sizes if name in old.sizes and _SETTING.fullmatch(plain_name(name))]
+        if not self.overruled and pairing.sets_apart(self.pairs, settings, load):
+            return
         if self._may_replace and (
             self.overruled
             or self.seeded

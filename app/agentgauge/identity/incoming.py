@@ -33,7 +33,6 @@ class Incoming:
         self._depths = depths(names)
         self._files: dict[Hashable, str] = {}
         self._named: dict[str, bool] = {}
-        self._variants: dict[Hashable, str] = {}
         self._pieces: dict[Hashable, list[_Piece]] = {}
 
     def add(self, run: Run, file_name: str, *, named: bool) -> None:
@@ -41,8 +40,8 @@ class Incoming:
         if (version := self.versions.get(key := run.identity)) is None:
             name = f"{run.name} ({run.occasion})" if run.occasion else run.name
             place = (run.variant, run.scenario, run.task)
-            version = self.versions[key] = Version(key, key, place, name, run.seed, run.state)
-            self._pieces[key], self._variants[key] = [], run.variant
+            version = Version(key, key, place, name, run.seed, run.state, variant=run.variant)
+            self.versions[key], self._pieces[key] = version, []
         # A table lists all its runs and a journal only some, so a run that is in both is judged with the table.
         if key not in self._files or (run.series and not version.has_measurements):
             self._files[key] = file_name
@@ -70,9 +69,8 @@ class Incoming:
     def reset(self, variants: Mapping[str, Hashable]) -> None:
         """Make each version a run of its own again, in the variant that `variants` gives for its name, if any."""
         for key, version in self.versions.items():
-            name = self._variants[key]
             version.run, version.generation = key, 0
-            version.place = (variants.get(name, name), *version.place[1:])
+            version.place = (variants.get(version.variant, version.variant), *version.place[1:])
 
     def tracks(self, version: Version) -> dict[str, Track]:
         parts: dict[str, list[Track]] = {}

@@ -9,11 +9,11 @@ from typing import get_args
 from msgspec import Struct
 
 from agentgauge.identity import pairing
-from agentgauge.identity.claims import AGREEING, Claim, Comparison
+from agentgauge.identity.claims import AGREEING, Claim, Comparison, bits_needed
 from agentgauge.identity.pairing import Likeness, Load
+from agentgauge.identity.retelling import retold
 from agentgauge.identity.versions import Source, Version, journalling, measuring, standing
 from agentgauge.records.runs import Overlap
-from agentgauge.records.samples import JOURNAL
 from agentgauge.wording import count, quoted
 
 # A run is looked for in files of a like name, and in this many of the latest others that have its name or seed.
@@ -51,6 +51,7 @@ class Ledger:
         self._unindexed: list[Source] = []
         self._holders: defaultdict[Hashable, dict[Source, list[Version]]] = defaultdict(dict)
         self._namesakes: defaultdict[tuple[str, ...], list[Source]] = defaultdict(list)
+        self._bringers: defaultdict[Hashable, list[Source]] = defaultdict(list)
         # The versions that stood for each run before the first new file came to it.
         self._before: dict[Hashable, list[Version]] = {}
 
@@ -61,13 +62,16 @@ class Ledger:
     def admit(self, source: Source, readings: Collection[Source] = ()) -> list[str]:
         """Returns what the user should be told. `readings` are earlier readings of the very same file."""
         judged = bool(self._order) and self._overlap != "keep_both"
-        notes = self._link(source, self._compare(source, readings)) if judged else []
+        compared = self._compare(source, readings) if judged else []
+        # This import shows that the file, and the namesake that once replaced it, are both meant.
+        displaced = {it.old for it in compared if source.depth > it.old.depth and not it.current}
+        notes = self._link(source, [it for it in compared if it.old not in displaced]) if judged else []
         for version in source.versions:
             self._touch(version.run)
             if version not in self.copies:
                 self.runs[version.run].append(version)
         for reading in readings if judged else ():
-            notes += self._withdraw(source, reading)
+            notes += [] if reading in displaced else self._withdraw(source, reading)
         held = [self.copies.get(version, version) for version in source.versions]
         self.know(replace(source, versions=held))
         return notes
@@ -134,6 +138,8 @@ class Ledger:
 
     def _index(self) -> None:
         for source in self._unindexed:
+            for variant in {version.place[0] for version in source.versions}:
+                self._bringers[variant].append(source)
             for ending in {source.parts[-1:], source.parts[-2:]}:
                 self._namesakes[ending].append(source)
             for version in source.versions:
@@ -169,22 +175,53 @@ class Ledger:
                     shared, renewed = shared + 1, renewed + self._attach(new, old, kind, found)
                 elif kind in AGREEING:
                     self._absorb(source, new, linked[new], old)
+                elif found.claim == "re-run" and self._overlap == "replace":
+                    self._take_out(source, old)
             name = _called(found.old, source)
             if renewed and found.claim == "re-run":
                 notes.append(
                     f"this replaces {count(renewed, 'run')} of {name}. To count both, use --keep-both."
                 )
             elif shared and found.claim == "copy" and found.old.batch == source.batch:
-                notes.append(f"this shares {count(shared, 'run')} with {name}, and each counts once.")
+                notes.append(_shares(shared, found.old, source))
+        retellings = self._link_retold(source, linked, taken)
+        notes += [
+            _shares(shared, old, source) for old, shared in retellings.items() if old.batch == source.batch
+        ]
         for found in reversed(compared):
             if (
                 found.doubt
+                and found.old not in retellings
                 and found.old.active
                 and found.current
                 and any(n not in linked for n, _ in found.pairs)
             ):
                 return [*notes, _doubt(found, source)]
         return notes
+
+    def _link_retold(
+        self, source: Source, linked: dict[Version, Version], taken: set[Hashable]
+    ) -> dict[Source, int]:
+        """Link the runs that earlier files have under other labels. Returns how many each of those shares."""
+        variants = {version.place[0] for version in source.versions}
+        olds = {old for variant in variants for old in self._bringers[variant][-RIVALS:]}
+        olds.update(self._namesakes[source.parts[-1:]][-1:], islice(reversed(self._order), 1))
+        shares = {}
+        for old in sorted(olds, key=self._order.__getitem__, reverse=True)[:RIVALS]:
+            if not (ours := [version for version in source.versions if version not in linked]):
+                break
+            theirs = [version for version in old.versions if version.run not in taken]
+            pairs = retold(source, ours, old, theirs, self._load, bits_needed(1, len(olds))) if theirs else []
+            kinds = list(pairing.likenesses(pairs, self._load))
+            if pairs and all(kind in AGREEING for kind in kinds):
+                shares[old] = len(pairs)
+                for (new, its), kind in zip(pairs, kinds, strict=True):
+                    self._touch(its.run)
+                    linked[new], new.run, new.generation = its, its.run, its.generation
+                    taken.add(its.run)
+                    if kind == "same" and (new.place, new.seed) == (its.place, its.seed):
+                        self.copies[new], its.active = its, True
+        return shares
 
     def _attach(self, new: Version, old: Version, kind: Likeness, found: Comparison) -> bool:
         """Make it a version of the same run. Returns whether it is of a new generation."""
@@ -200,25 +237,23 @@ class Ledger:
             renewed = (found.same_name and (restated or lapsed)) or (
                 kind == "going" and old.state == "running"
             )
-        # A new reading may leave out a column that the earlier one took for a metric.
-        renewed |= found.reread and new.has_measurements and bool(old.sizes.keys() - {*new.sizes, JOURNAL})
+        renewed |= found.takes_back(new, old)
         if renewed:
             new.generation = max(version.generation for version in versions) + 1
         elif kind == "going":
             new.generation -= 1
-        elif kind == "same":
+        elif kind == "same" and new.seed in (None, old.seed):
             self.copies[new], old.active = old, True
         return renewed
 
     def _absorb(self, source: Source, new: Version, first: Version, second: Version) -> None:
         """Two earlier runs turn out to be halves of one, such as a table's and a journal's."""
-        held = {name for version in self.runs[second.run] for name in version.sizes}
-        if (
-            held
-            and held.isdisjoint(first.sizes)
-            and held <= new.sizes.keys()
-            and self._take_out(source, second)
-        ):
+        held = {name: size for version in self.runs[second.run] for name, size in version.sizes.items()}
+        fits = all(
+            new.sizes.get(name, 0) >= (first.sizes[name] + size if name in first.sizes else 1)
+            for name, size in held.items()
+        )
+        if held and fits and self._take_out(source, second):
             self.heirs[second.run] = new
             del self._before[second.run]
 
@@ -260,6 +295,10 @@ def _rank(source: Source, found: Comparison, order: dict[Source, int]) -> tuple[
     if found.claim == "join":
         return strength, not (old.active and found.current), old.parts[:-1] != source.parts[:-1], order[old]
     return strength, not (old.active and found.current), not found.same_name, -order[old]
+
+
+def _shares(runs: int, old: Source, source: Source) -> str:
+    return f"this shares {count(runs, 'run')} with {_called(old, source)}, and each counts once."
 
 
 def _doubt(found: Comparison, source: Source) -> str:

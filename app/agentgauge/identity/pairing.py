@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from typing import Literal, TypeVar
 
 from agentgauge.identity.tracks import Track, detail, opening, relate
-from agentgauge.identity.versions import Place, Version
+from agentgauge.identity.versions import Version
 
 T = TypeVar("T")
 
@@ -19,6 +19,7 @@ Pair = tuple[Version, Version]
 # differ but one was still running, which speaks neither for nor against their being one run.
 Likeness = Literal["same", "agrees", "differs", "going", "apart", "later", "earlier"]
 
+_RUNS_WEIGHED = 1000
 _LOADED_RUNS = 400
 _LOADED_POINTS = 1_000_000
 
@@ -60,34 +61,74 @@ def by_position(new: Sequence[Version], old: Sequence[Version]) -> list[Pair]:
     ]
 
 
-def by_values(new: Sequence[Version], old: Sequence[Version], load: Load) -> tuple[list[Pair], float]:
-    """Unnamed runs in any order: in each place, every run of one file must open like a run of the other.
+def _place(version: Version) -> tuple[Hashable, ...]:
+    return version.place
+
+
+def by_values(
+    new: Sequence[Version],
+    old: Sequence[Version],
+    load: Load,
+    place: Callable[[Version], tuple[Hashable, ...]] = _place,
+) -> tuple[list[Pair], float]:
+    """Runs in any order: in each place, every run of one file must open like a run of the other.
 
     Also gives the bits of evidence, which are few, since a run has many others to be like by chance.
     """
     metrics = _shared_metrics(new, old)
-    theirs = grouped(old, _place)
+    theirs = grouped(old, place) if metrics else {}
     pairs: list[Pair] = []
-    bits = 0.0
-    # By variant, all the openings of each place that has as many runs in both files.
-    wholes: defaultdict[Hashable, list[Hashable]] = defaultdict(list)
-    for place, ours in grouped(new, _place).items():
-        few, many = sorted((ours, theirs.get(place, [])), key=len)
+    # By variant: how often each opening occurs, and each pair's opening, its rivals and the bits of its digits.
+    seen: defaultdict[Hashable, Counter[Hashable]] = defaultdict(Counter)
+    found: list[tuple[Hashable, tuple[bytes, ...], int, float]] = []
+    for spot, ours in grouped(new, place).items():
+        few, many = sorted((ours, theirs.get(spot, [])), key=len)
+        variant = place(ours[0])[0]
         free = grouped(zip(many, _openings(many, metrics, load), strict=True), _second) if few else {}
-        rare = {key for key, alike in free.items() if len(alike) == 1}
-        keys = []
+        seen[variant].update({key: len(alike) for key, alike in free.items()})
+        for alike in free.values():
+            alike.reverse()
         for version, tracks in zip(few, loaded(few, load), strict=True):
-            keys.append(key := _opening(tracks, metrics))
-            if not free.get(key):
+            if not free.get(key := _opening(tracks, metrics)):
                 return [], 0.0
             other = free[key].pop()[0]
             pairs.append((version, other) if few is ours else (other, version))
-            if key in rare and bits < 100:
-                shared = (tracks[name] for name in metrics if name in tracks)
-                bits += max(0.0, sum(map(detail, shared)) - math.log2(len(many)))
-        if len(few) == len(many):
-            wholes[ours[0].place[0]].append(tuple(sorted(keys)))
-    return pairs, bits + sum(map(_rarity, wholes.values()))
+            if len(found) < _RUNS_WEIGHED:
+                digits = sum(detail(tracks[name]) for name in metrics if name in tracks)
+                found.append((variant, key, len(many), digits))
+    totals = {variant: counts.total() for variant, counts in seen.items()}
+    bits = 0.0
+    for variant, key, rivals, digits in found:
+        chance = 1 - (1 - seen[variant][key] / totals[variant]) ** rivals
+        bits += max(-math.log2(chance), (digits - math.log2(rivals)) * (seen[variant][key] == 1))
+    return pairs, bits
+
+
+def by_window(new: Sequence[Version], old: Sequence[Version], load: Load, enough: float) -> list[Pair]:
+    """Exports of the latest rows: in a place, one file begins with the runs that the other ends with.
+
+    Each place needs `enough` bits of its own, since a few wins and losses always overlap somehow.
+    """
+    metrics = _shared_metrics(new, old)
+    theirs = grouped(old, _place) if metrics else {}
+    pairs: list[Pair] = []
+    for place, ours in sorted(grouped(new, _place).items(), key=lambda item: -len(item[1])):
+        if not (others := theirs.get(place, [])):
+            continue
+        keys, their_keys = (list(_openings(side, metrics, load)) for side in (ours, others))
+        onward, backward = _overlap(their_keys, keys), _overlap(keys, their_keys)
+        size = max(onward, backward)
+        start, their_start = (0, len(others) - size) if onward >= backward else (len(ours) - size, 0)
+        counts = Counter(keys)
+        bits = sum(math.log2(len(keys) / counts[key]) for key in keys[start : start + size])
+        shared = list(zip(ours[start:], others[their_start:], strict=False))[:size]
+        if size > 1 and all(counts[key] == 1 for key in keys):
+            bits = max(bits, evidence(shared, load, 2 * enough))
+        if bits >= enough + math.log2(len(keys)):
+            pairs += shared
+        elif not pairs:
+            break
+    return pairs
 
 
 def successors(new: Sequence[Version], old: Sequence[Version], load: Load) -> Iterator[Pair]:
@@ -129,7 +170,7 @@ def evidence(pairs: Sequence[Pair], load: Load, enough: float) -> float:
     for own in grouped(pairs, lambda pair: pair[0].place[0]).values():
         shorter = [min(pair, key=lambda version: sum(version.sizes.values())) for pair in own]
         values: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
-        for (new, old), tracks in zip(own[:1000], loaded(shorter[:1000], load), strict=True):
+        for (new, old), tracks in zip(own, loaded(shorter[:_RUNS_WEIGHED], load), strict=False):
             for name in new.sizes.keys() & old.sizes.keys() & tracks.keys():
                 track = tracks[name]
                 values[name].append((hash(track.points[:, 2].tobytes()), detail(track)))
@@ -155,6 +196,16 @@ def loaded(versions: Sequence[Version], load: Load) -> Iterator[Tracks]:
             batch, points = [], 0
 
 
+def sets_apart(pairs: Sequence[Pair], names: Iterable[str], load: Load) -> bool:
+    """Whether one of these metrics has a single value in each file, and not the same in both."""
+    news, olds = zip(*pairs[:_LOADED_RUNS], strict=True)
+    for name in names if len(pairs) > 1 else ():
+        ours, theirs = (set(_openings(side, [name], load)) for side in (news, olds))
+        if len(ours) == len(theirs) == 1 and ours != theirs:
+            return True
+    return False
+
+
 def _likeness(new: Tracks, old: Tracks) -> Likeness:
     relations = set()
     for name in new.keys() & old.keys():
@@ -178,12 +229,15 @@ def _opening(tracks: Tracks, metrics: Sequence[str]) -> tuple[bytes, ...]:
     return tuple(opening(tracks[name]) if name in tracks else b"" for name in metrics)
 
 
-def _rarity(values: Sequence[Hashable]) -> float:
-    return sum(count * math.log2(len(values) / count) for count in Counter(values).values())
-
-
-def _place(version: Version) -> Place:
-    return version.place
+def _overlap(earlier: Sequence[Hashable], later: Sequence[Hashable]) -> int:
+    """The longest end of `earlier` that `later` begins with, by Knuth, Morris and Pratt's prefix function."""
+    joined, borders = [*later, object(), *earlier], [0]
+    for key in joined[1:]:
+        size = borders[-1]
+        while size and key != joined[size]:
+            size = borders[size - 1]
+        borders.append(size + (key == joined[size]))
+    return borders[-1]
 
 
 def _second(pair: tuple[Version, tuple[bytes, ...]]) -> tuple[bytes, ...]:

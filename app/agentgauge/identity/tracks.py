@@ -4,6 +4,9 @@ import math
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from fractions import Fraction
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -70,6 +73,10 @@ def relate(new: Track, old: Track) -> Relation:
     if _plainly_differ(*sorted((new, old), key=lambda track: len(track.data))):
         return "differs"
     ours, theirs = new.points, old.points
+    final, curve = (ours, theirs) if old.stepped else (theirs, ours)
+    if new.stepped != old.stepped and len(final) == 1:
+        end = curve[curve[:, 1] == curve[:, 1].max()]
+        return "nested" if _equal(final[:, ::2], end[-1:, ::2]) else "differs"
     if _holds(*sorted((ours, theirs), key=len)):
         return "same" if len(ours) == len(theirs) else "nested"
     ours, theirs = ours[np.isin(ours[:, 0], theirs[:, 0])], theirs[np.isin(theirs[:, 0], ours[:, 0])]
@@ -141,12 +148,14 @@ def _equal(ours: Floats, theirs: Floats) -> bool:
 
 @np.errstate(all="ignore")
 def _close(ours: Floats, theirs: Floats) -> Bools:
-    """Equal, but for what saving loses: Excel keeps 15 digits, pandas' JSON 10 decimals, a float32 less."""
+    """Equal, but for what saving loses: Excel's CSV keeps about ten digits, and a float32 fewer."""
     close: Bools = (ours == theirs) | (np.isnan(ours) & np.isnan(theirs))
     if not close.all():
         for exact, saved in ((ours, theirs), (theirs, ours)):
+            size = np.abs(saved)
+            close |= np.abs(exact - saved) < 5.1e-10 * np.where((size > 1e-4) & (size < 1e8), size + 1, 0)
             for kept in (exact, exact.round(10), exact.astype(np.float32)):
-                close |= np.abs(kept - saved) < 1e-14 * np.abs(saved)
+                close |= np.abs(kept - saved) < 1e-14 * size
     return close
 
 
@@ -163,18 +172,27 @@ def _packed(agents: np.ndarray, places: Floats | None, values: np.ndarray) -> by
 
 
 def _worth(text: str) -> float:
-    """One stray word turns a column of numbers into categories, and its numbers must still be recognised."""
-    try:
+    """One stray word turns a column of numbers into categories, and its numbers must still be recognised.
+
+    Each format spells a date in its own way. It counts as in pandas' JSON, in milliseconds.
+    """
+    with suppress(ValueError):
         return float(text)
-    except ValueError:
-        return _hash(text) >> 8
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(text)
+        return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
+    return _hash(text) >> 8
 
 
 def _hash(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
 
 
-def _digits(numbers: set[float]) -> Iterator[int]:
-    for value in numbers:
-        if math.isfinite(value) and abs(value) not in (0, 1):
-            yield len(f"{abs(value):.9e}"[:11].replace(".", "").rstrip("0"))
+def _digits(numbers: set[float]) -> Iterator[float]:
+    """A share such as 2/3 has many digits, but is as easily guessed as a small whole number."""
+    for value in map(abs, numbers):
+        if math.isfinite(value) and value not in (0, 1):
+            share = Fraction(value).limit_denominator(100)
+            is_share = abs(share - value) < 1e-7 * min(value, 100) and share.denominator > 1
+            written = len(f"{value:.9e}"[:11].replace(".", "").rstrip("0"))
+            yield min(written, math.log10(share.numerator * share.denominator)) if is_share else written

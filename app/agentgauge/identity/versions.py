@@ -17,9 +17,10 @@ _GRAVITY: dict[RunState, int] = {"running": 0, "finished": 1, "crashed": 2}
 class Version:
     """One account of a run. `key` finds its points, and `run` is shared by all the versions of a run.
 
-    `place` is its variant, scenario and task. `sizes` counts the points of each metric, and the events of
-    `JOURNAL`. `reach` is its last step. A re-run has a higher `generation` than what it replaces, and one that
-    `withdraws` them puts nothing in their place. It is `active` while an import that is not undone holds it.
+    `place` is its variant, scenario and task, and `variant` that variant's name. `sizes` counts the points of
+    each metric, and the events of `JOURNAL`. `reach` is its last step. A re-run has a higher `generation` than
+    what it replaces, and one that `withdraws` them puts nothing in their place. It is `active` while an import
+    that is not undone holds it.
     """
 
     key: Hashable
@@ -33,6 +34,7 @@ class Version:
     generation: int = 0
     withdraws: bool = False
     active: bool = True
+    variant: str = ""
 
     @property
     def has_measurements(self) -> bool:
@@ -103,6 +105,13 @@ def state_of(versions: Sequence[Version]) -> RunState:
     furthest = [one for one in versions if not any(_is_behind(one, other) for other in versions)]
     states = {version.state for version in furthest or versions}
     return "crashed" if "crashed" in states else "running" if "running" in states else "finished"
+
+
+def finest(versions: Sequence[Version]) -> Version:
+    """The standing version that says most about where its run belongs."""
+    return max(
+        versions, key=lambda it: (it.variant.count("="), len(it.place[1] or "") + len(it.place[2] or ""))
+    )
 
 
 def _unreplaced(versions: Sequence[Version], *, any_rival: bool = False) -> list[Version]:

@@ -12,7 +12,7 @@ from sqlalchemy import Table, bindparam, delete, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from agentgauge.identity.tracks import merged
-from agentgauge.identity.versions import Version, journalling, measuring, standing, state_of
+from agentgauge.identity.versions import Version, finest, journalling, measuring, standing, state_of
 from agentgauge.records.samples import JOURNAL
 from agentgauge.records.series import Series
 from agentgauge.store import series as stored_series
@@ -106,6 +106,7 @@ def _compose(session: Session, runs: _Versions) -> None:
             _compose_journal(session, id_, _applied(runs[id_]), versions)
     stored_series.append(session, ((id_, merged(own)) for (id_, _), own in tellings.items()))
     _describe(session, stands, holders)
+    _place(session, runs, stands)
     flags = [
         {"version": stored(version).id, "applied": version in stands[id_]}
         for id_, versions in runs.items()
@@ -159,6 +160,19 @@ def _describe(session: Session, stands: _Versions, holders: Iterable[int]) -> No
             }
         )
     connection.execute(update(RunRow).where(RunRow.id == bindparam("run")), values)
+
+
+def _place(session: Session, runs: _Versions, stands: _Versions) -> None:
+    """Where files label a run differently, it takes the finest labels. One that somebody has moved stays put."""
+    connection = session.connection()
+    for id_, versions in runs.items():
+        if len(places := {version.place for version in versions}) > 1:
+            variant_id, scenario, task = finest(stands[id_]).place
+            own = update(RunRow).where(RunRow.id == id_)
+            connection.execute(own.values(scenario=scenario, task=task))
+            if others := {place[0] for place in places if isinstance(place[0], int)} - {variant_id}:
+                connection.execute(own.where(RunRow.variant_id.in_(others)).values(variant_id=variant_id))
+                stored_variants.hide_empty(session, others)
 
 
 def _table(name: str) -> Table:

@@ -16,7 +16,7 @@ from agentgauge.store.batches import batches
 from agentgauge.store.journal_packing import unpack_chunk
 from agentgauge.store.tables.imports import ImportRow, ImportVersionRow, RunVersionRow
 from agentgauge.store.tables.journals import JournalChunkRow, JournalRow
-from agentgauge.store.tables.projects import RunRow
+from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.tables.series import SeriesRow
 
 IS_ACTIVE = exists().where(
@@ -44,7 +44,9 @@ def of_runs(session: Session, run_ids: Iterable[Hashable]) -> dict[int, list[Ver
     query = (
         select(row.id, row.holder_id, row.applied, row.run_id, row.variant_id, RunRow.scenario, RunRow.task)
         .add_columns(row.name, row.seed, RunRow.state, row.reach, row.generation, row.withdraws, IS_ACTIVE)
+        .add_columns(VariantRow.name)
         .join(RunRow, RunRow.id == row.holder_id)
+        .join(VariantRow, VariantRow.id == row.variant_id)
         .order_by(row.id)
     )
     found: defaultdict[int, list[Version]] = defaultdict(list)

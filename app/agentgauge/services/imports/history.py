@@ -92,9 +92,7 @@ def _switch(db: Database, caller: Caller, import_id: int, stage: Stage, deed: st
         if row.stage == "draft":
             raise Conflict("This import has not added anything yet. Confirm it, or discard it.")
         if row.stage != stage:
-            row.stage, row.revision = stage, row.revision + 1
-            session.flush()
-            recognising.settle_import(session, row.id)
+            recognising.switch(session, row, stage)
             activity.note(session, caller, project_id, f"{deed} the import of {quoted(row.name)}")
         switched = view(session, row)
     fitting.refit(db, caller, project_id=project_id)

@@ -20,7 +20,7 @@ from agentgauge.services import activity, variants
 from agentgauge.services.access import Caller, row_for
 from agentgauge.services.authoring import fitting
 from agentgauge.services.imports import recognising, roles, uploads
-from agentgauge.services.imports.repeats import Added, Held, runs_standing, shorter_states
+from agentgauge.services.imports.repeats import Added, Held, reruns_of, runs_standing, shorter_states
 from agentgauge.services.imports.summary import Summary, Tally, Totals, to_stored
 from agentgauge.services.imports.uploads import Source
 from agentgauge.services.imports.writing import Superseded, Writer
@@ -157,7 +157,7 @@ class _Pass:
         with self.db.read() as session:
             held = Held(session, self.row.project_id, digests.values(), self.options)
         found = {}
-        for file in reading.formats if self.options.overlap != "keep_both" else ():
+        for file in reading.formats if self.options.overlap is None else ():
             added = next((it for it in held.twins(digests.get(file.name)) if it.name == file.name), None)
             if added and (runs := runs_standing(self.db, added)) is not None:
                 found[file.name] = (added, runs)
@@ -175,13 +175,14 @@ class _Pass:
             self.renamed = {name: owner.name for name, owner in owners.items() if owner.name != name}
             new.reset({name: owner.id for name, owner in owners.items()})
             held = Held(session, project_id, digests.values(), self.options)
+            reruns = reruns_of(session, held, digests) if self.options.overlap == "keep_both" else []
             paths = {file.name: file.path for file in reading.formats if file.name in new.sources}
             shorter = shorter_states(session, project_id, paths, self.options)
             readings = {
                 name: held.readings(name, digests.get(name), self.brought[name], shorter[name])
                 for name in new.sources
             }
-            ledger, notes = recognising.recognise(session, new, readings, self.options.overlap)
+            ledger, notes = recognising.recognise(session, project_id, new, readings, self.options.overlap)
         if not self.row.confirmed:
             with self.writer.turn() as (_, row):
                 row.summary, row.error = to_stored(self._summary(reading, new, ledger, notes, held)), None
@@ -189,6 +190,11 @@ class _Pass:
         with self.writer.turn(recognising.turn(project_id)) as (session, row):
             if recognising.stamp(session, project_id) != stamp:
                 return False
+            for import_id in reruns:
+                recognising.switch(session, session.get_one(ImportRow, import_id), "undone")
+                notes[next(iter(notes))].append(
+                    "an import of this had replaced earlier runs, and is now undone."
+                )
             summary = self._summary(reading, new, ledger, notes, held)
             row.stage, row.folder, row.error, row.headers = "done", None, None, headers
             row.summary = to_stored(replace(summary, columns=[], journal=None))

@@ -1,7 +1,8 @@
 """Holding an import's runs against those that the project has, and recording the outcome."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from pathlib import PurePosixPath
 
 from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.orm import Session
@@ -16,11 +17,12 @@ from agentgauge.store import settling
 from agentgauge.store import variants as stored_variants
 from agentgauge.store import versions as stored_versions
 from agentgauge.store.batches import batches
-from agentgauge.store.tables.imports import ImportFileRow, ImportRow, ImportVersionRow, RunVersionRow
+from agentgauge.store.tables.imports import ImportFileRow, ImportRow, ImportVersionRow, RunVersionRow, Stage
 from agentgauge.store.tables.projects import RunRow
 from agentgauge.store.versions import Stored
 
 _MOST_FILTERED = 500
+_FEWEST_RECENT = 100
 
 
 def turn(project_id: int) -> str:
@@ -37,6 +39,7 @@ def stamp(session: Session, project_id: int) -> tuple[int, int]:
 
 def recognise(
     session: Session,
+    project_id: int,
     new: Incoming,
     readings: Mapping[str, Sequence[Added]],
     overlap: Overlap | None,
@@ -50,6 +53,7 @@ def recognise(
 
     ledger = Ledger(load, overlap)
     again = {(added.import_id, added.name) for own in readings.values() for added in own}
+    again |= _before_variants_split(session, project_id, new.sources.values())
     earlier = {} if overlap == "keep_both" else _earlier_files(session, ledger, new.sources.values(), again)
     notes = {}
     for name, source in new.sources.items():
@@ -101,9 +105,11 @@ def record(
     settling.settle(session, sorted({run_id(version) for _, version in held} - alone))
 
 
-def settle_import(session: Session, import_id: int) -> None:
-    """Make the runs follow an import that was undone or redone."""
-    own = select(RunVersionRow.run_id).join(ImportVersionRow).where(ImportVersionRow.import_id == import_id)
+def switch(session: Session, row: ImportRow, stage: Stage) -> None:
+    """Undo or redo an import, and make the runs follow."""
+    row.stage, row.revision = stage, row.revision + 1
+    session.flush()
+    own = select(RunVersionRow.run_id).join(ImportVersionRow).where(ImportVersionRow.import_id == row.id)
     settling.settle(session, sorted(set(session.scalars(own))))
 
 
@@ -133,7 +139,7 @@ def _hand_down_marks(session: Session, heirs: Mapping[Hashable, int]) -> None:
 
 
 def _earlier_files(
-    session: Session, ledger: Ledger, sources: Iterable[Source], again: set[tuple[int, str]]
+    session: Session, ledger: Ledger, sources: Collection[Source], again: set[tuple[int, str]]
 ) -> dict[tuple[int, str], Source]:
     """Tell the ledger of the files that may have these runs, and all of those that are read `again`.
 
@@ -141,7 +147,7 @@ def _earlier_files(
     """
     link, connection = ImportVersionRow, session.connection()
     listed: defaultdict[tuple[int, str], set[int]] = defaultdict(set)
-    run_ids = _namesakes(session, sources)
+    run_ids = _namesakes(session, sources) | _recent(session, sources)
     own = select(RunVersionRow.id, RunVersionRow.run_id).join(link)
     for key in again:
         for id_, run_id in connection.execute(own.where(link.import_id == key[0], link.file == key[1])):
@@ -161,10 +167,14 @@ def _earlier_files(
             listed[import_id, name].add(id_)
     found = {}
     imports = _imports(session, {import_id for import_id, _ in listed})
+    # Once a folder has told a file from its namesakes, it goes on doing so.
+    depth_of: defaultdict[str, int] = defaultdict(lambda: 1)
+    for _, own_depths in imports.values():
+        depth_of |= {name: max(depth, depth_of[name]) for name, depth in own_depths.items()}
     for import_id, name in sorted(listed, key=lambda key: (max(listed[key]), key)):
-        done, depth_of = imports[import_id]
+        done = imports[import_id][0]
         held = [versions[id_] for id_ in sorted(listed[import_id, name]) if id_ in versions]
-        found[import_id, name] = Source(name, import_id, held, depth_of.get(name, 1), active=done)
+        found[import_id, name] = Source(name, import_id, held, depth_of[name], active=done)
         ledger.know(found[import_id, name])
     return found
 
@@ -190,6 +200,33 @@ def _namesakes(session: Session, sources: Iterable[Source]) -> set[int]:
         for each in queries:
             found.update(id_ for id_, *place in session.connection().execute(each) if tuple(place) in places)
     return found
+
+
+def _recent(session: Session, sources: Collection[Source]) -> set[int]:
+    """The latest runs of these files' variants, which the files may have under other labels."""
+    row, found = RunVersionRow, set[int]()
+    for variant_id, size in Counter(v.place[0] for source in sources for v in source.versions).items():
+        if isinstance(variant_id, int):
+            latest = select(row.run_id).where(row.variant_id == variant_id).order_by(row.id.desc())
+            found.update(session.scalars(latest.limit(max(_FEWEST_RECENT, 4 * size))))
+    return found
+
+
+def _before_variants_split(
+    session: Session, project_id: int, sources: Iterable[Source]
+) -> set[tuple[int, str]]:
+    """For files whose variants are named after settings, the latest file and namesakes, where fewer may have varied."""
+    names = {source.parts[-1] for source in sources if any("=" in v.variant for v in source.versions)}
+    latest = (
+        select(ImportFileRow.import_id, ImportFileRow.name)
+        .join(ImportRow)
+        .where(ImportRow.project_id == project_id, ImportRow.stage == "done")
+        .order_by(ImportRow.id.desc())
+        .limit(_FEWEST_RECENT)
+    )
+    files = session.execute(latest).all() if names else []
+    found = {PurePosixPath(name).name: (id_, name) for id_, name in reversed(files)}
+    return {found[name] for name in names & found.keys()} | {(id_, name) for id_, name in files[:1]}
 
 
 def _imports(session: Session, import_ids: Iterable[int]) -> dict[int, tuple[bool, Mapping[str, int]]]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session, aliased
 
+from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.mapping import from_mapping
 from agentgauge.records.limits import MEGABYTE
@@ -18,6 +19,7 @@ from agentgauge.store.batches import batches
 from agentgauge.store.database import Database
 from agentgauge.store.tables.imports import ImportFileRow, ImportRow, ImportVersionRow, RunVersionRow
 from agentgauge.store.tables.projects import RunRow
+from agentgauge.wording import quoted
 
 _LINES_HASHED = 200_000
 
@@ -82,6 +84,25 @@ class Held:
                 is_same = not assigned and (added.name == name or (reread and respelled))
             found += [added] * is_same
         return found
+
+
+def reruns_of(session: Session, held: Held, digests: Mapping[str, str]) -> list[int]:
+    """The imports in which these very files replaced other runs. To keep both, those must be undone."""
+    earlier = {
+        it.import_id for name, digest in digests.items() for it in held.twins(digest) if it.name == name
+    }
+    replacing = ImportRow.summary["counts"]["replaced"].as_integer() > 0
+    found = session.scalars(select(ImportRow).where(ImportRow.id.in_(earlier), replacing)).all()
+    for row in found:
+        own = select(ImportFileRow.digest).where(
+            ImportFileRow.import_id == row.id, ImportFileRow.variant.is_not(None)
+        )
+        if not set(session.scalars(own)) <= set(digests.values()):
+            raise BadInput(
+                f"The import {quoted(row.name)} has these files among others, and replaced earlier runs. "
+                "To keep both, undo it first, or add all of its files."
+            )
+    return [row.id for row in found]
 
 
 def shorter_states(

@@ -9,6 +9,7 @@ from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions, Role, find_column
 from agentgauge.formats.mapping import from_mapping
 from agentgauge.formats.reading import Reading
+from agentgauge.records.runs import plain_name
 from agentgauge.store.database import Database
 from agentgauge.store.tables.imports import ImportRow
 
@@ -26,7 +27,10 @@ def headers_of(reading: Reading) -> list[list[str]]:
 def recall(
     db: Database, project_id: int, options: ReadOptions, open_files: Callable[[], Reading]
 ) -> ReadOptions:
-    """These options with the remembered roles, unless they give some. A file may have gained columns since."""
+    """These options with the remembered roles, but for the columns and roles that they give themselves.
+
+    A file may have gained columns since.
+    """
     query = (
         select(ImportRow.headers, ImportRow.mapping)
         .where(ImportRow.project_id == project_id, ImportRow.stage == "done", ImportRow.headers.is_not(None))
@@ -34,7 +38,7 @@ def recall(
         .limit(_IMPORTS_RECALLED)
     )
     with db.read() as session:
-        earlier = [] if options.roles else session.execute(query).all()
+        earlier = session.execute(query).all()
     try:
         headers: Sequence[list[str]] = headers_of(open_files()) if earlier else ()
     except BadInput:
@@ -43,6 +47,11 @@ def recall(
     for header in headers:
         columns = set(header)
         if mapping := next((it for known, it in earlier if any(map(columns.issuperset, known or ()))), None):
-            given = from_mapping(mapping).roles
-            roles |= {name: role for name, role in given.items() if find_column(header, name) is not None}
-    return replace(options, roles=roles) if roles else options
+            then = from_mapping(mapping).roles
+            roles |= {name: role for name, role in then.items() if find_column(header, name) is not None}
+    given = set(options.roles.values()) - {"ignore", "metric"}
+    named = {plain_name(name) for name in options.roles}
+    roles = {
+        name: role for name, role in roles.items() if role not in given and plain_name(name) not in named
+    }
+    return replace(options, roles={**roles, **options.roles}) if roles else options

@@ -1,8 +1,10 @@
 """A matching, and what it makes of one run's parameters and tags."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from agentgauge.formats.naming import EVALUATION, seed_kind
 from agentgauge.records.runs import is_seed, seed_of
 from agentgauge.services.mlflow.matching.names import task_in
 from agentgauge.services.mlflow.nesting import parent_of
@@ -14,6 +16,8 @@ RUN_NAME = "mlflow.runName"
 # The parameter or tag that says which of a sample of tasks a run attempted. A matching's tasks, which are the
 # project's fixed set of scenarios, are another thing, though its `task_by` may name this parameter.
 SAMPLED_TASK = "task"
+
+_SEED = re.compile(r"(.*[\W_])?(seed|random_state)", re.IGNORECASE)
 
 Settings = Mapping[str, str]
 
@@ -37,6 +41,7 @@ class Matching:
     def shared(self, parameters: Settings) -> dict[str, str]:
         """The parameters that all runs of one variant have in common."""
         apart = {SAMPLED_TASK, self.task_by, self.seed_by, *self.ignored}
+        apart.update(_seeds(parameters))
         return {name: value for name, value in parameters.items() if name not in apart and not is_seed(name)}
 
     def name(self, settings: Settings) -> str:
@@ -56,7 +61,11 @@ class Matching:
         return task_in(said, self.tasks) if said and self.task_by == RUN_NAME else said
 
     def seed(self, settings: Settings, parameters: Settings) -> str | None:
-        return settings.get(self.seed_by or "") or seed_of(parameters)
+        """Where nothing is called `seed`, it is the first other seed that is set and is not an evaluation's."""
+        others = (parameters[name] for name in _seeds(parameters) if seed_kind(name) != EVALUATION)
+        return (
+            settings.get(self.seed_by or "") or seed_of(parameters) or next(filter(str.isdigit, others), None)
+        )
 
     def scenario(self, settings: Settings, tags: Settings) -> str | None:
         """Runs that have their task in their metrics' names have no scenario, and compare only with such."""
@@ -84,3 +93,9 @@ def settings_of(parameters: Settings, tags: Settings) -> dict[str, str]:
         name: value for name, value in tags.items() if name == RUN_NAME or not name.startswith("mlflow.")
     }
     return parent_of(tags).parameters | own_tags | dict(parameters)
+
+
+def _seeds(parameters: Settings) -> list[str]:
+    """Parameters such as `random_state` and `data_seed`. One such as `use_seed=True` is a setting."""
+    named = (name for name in sorted(parameters) if _SEED.fullmatch(name) or seed_kind(name) is not None)
+    return [name for name in named if parameters[name].isdigit() or parameters[name] == "None"]

@@ -1,4 +1,3 @@
-import io
 import json
 import random
 
@@ -8,25 +7,13 @@ from sqlalchemy import func, select
 from agentgauge.cli.evidence import evidence_of
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.reading import read_files
-from agentgauge.services import arranging, runs, samples, variants
+from agentgauge.services import arranging, runs, variants
 from agentgauge.services.imports import drafts, history
-from agentgauge.services.imports.uploads import Upload
 from agentgauge.services.paging import Window
 from agentgauge.store import versions as stored_versions
 from agentgauge.store.tables.journals import JournalTagRow
 from agentgauge.store.tables.projects import RunRow
-
-METRICS = ["x", "y", "journal.count.fall"]
-
-
-def table(header, *rows):
-    return "\n".join([header, *(",".join(map(str, row)) for row in rows)]) + "\n"
-
-
-def scores(values, by="seed", metric="x", first=1):
-    if not by:
-        return table(f"variant,{metric}", *(("A", value) for value in values))
-    return table(f"variant,{by},{metric}", *(("A", *row) for row in enumerate(values, first)))
+from tests.services.imports.tables import METRICS, scores, seen, table
 
 
 def falls(*counts):
@@ -36,37 +23,6 @@ def falls(*counts):
         for time in range(many)
     )
     return "".join(json.dumps(each) + "\n" for each in events)
-
-
-def seen(evidence):
-    """Each run's last values, in the order of `METRICS`."""
-    found = {unit.key: {} for unit in evidence.runs}
-    for one in evidence.samples:
-        found[one.unit.key][one.metric.name] = float(one.reduction.table[0, 0])
-    rows = [tuple(own[name] for name in METRICS if name in own) for own in found.values()]
-    return [row[0] if len(row) == 1 else row for row in sorted(rows)]
-
-
-@pytest.fixture
-def add(db, caller, settings, project):
-    def add(name, text, *, confirmed=True, to=project, more=(), **options):
-        files = [Upload(name, io.BytesIO(text.encode())) for name, text in [(name, text), *more]]
-        options = ReadOptions(**options)
-        return drafts.start(
-            db, caller, settings, project_id=to, files=files, options=options, confirmed=confirmed
-        )
-
-    return add
-
-
-@pytest.fixture
-def held(db, caller, project):
-    return lambda of=project: seen(samples.gather(db, caller, project_id=of, metrics=METRICS))
-
-
-@pytest.fixture
-def listed(db, caller, project):
-    return lambda: runs.list_runs(db, caller, project_id=project, window=Window()).items[::-1]
 
 
 STEPS, TASKS = "variant,seed,step,x", "variant,map,task,seed,x"
@@ -193,7 +149,7 @@ def test_replace_and_keep_both_overrule_in_the_api(api, project, held):
         "new": 0,
         "replaced": 1,
     }
-    post("b.csv", [7], keep_both="true")
+    post("c.csv", [7], keep_both="true")
     assert held() == [6, 7, 7]
     assert post("b.csv", [7], replace="perhaps").is_client_error
 
@@ -332,11 +288,11 @@ def test_an_archive_carries_what_was_replaced_and_renamed(db, caller, api, proje
     assert (held(copy), held()) == ([5, 6, 9], [7, 8])
 
 
-def test_an_import_loads_nothing_of_the_runs_that_it_does_not_name(db, add, monkeypatch):
+def test_an_import_loads_only_the_runs_that_it_names_and_the_latest(db, add, monkeypatch):
     add("many.csv", scores(range(600)))
     loaded, of_runs = [], stored_versions.of_runs
     monkeypatch.setattr(
         stored_versions, "of_runs", lambda session, ids: loaded.extend(ids) or of_runs(session, ids)
     )
-    assert add("few.csv", scores([599, 1], first=600)).summary.counts.known == 1
-    assert len(set(loaded)) == 1
+    assert add("few.csv", scores([4], first=5)).summary.counts.known == 1
+    assert len(set(loaded)) == 101

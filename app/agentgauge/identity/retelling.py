@@ -1,0 +1,67 @@
+"""Runs that two files share under different labels, and that only their values give away.
+
+A file's labels depend on its rows. Once it has a second level, `level` is its scenario; once batches are
+put together, their runs have other numbers.
+"""
+
+from collections.abc import Callable, Collection, Hashable, Iterator
+from functools import cache
+from pathlib import PurePosixPath
+
+from agentgauge.identity import pairing
+from agentgauge.identity.pairing import Load, Pair
+from agentgauge.identity.versions import Source, Version
+
+_MOST_PARTS = 20
+
+
+def retold(
+    source: Source, ours: list[Version], old: Source, theirs: list[Version], load: Load, bits: float
+) -> list[Pair]:
+    """The pairs, if wherever the files may overlap all the runs of one are in the other, beyond chance."""
+    seeded = [all(version.seed is not None for version in side) for side in (ours, theirs)]
+    places = [{version.place for version in side} for side in (source.versions, old.versions)]
+    if places[0] == places[1] and seeded[0] == seeded[1] and len(source.versions) == len(old.versions):
+        return []
+    variant = _variant_of(source, old)
+    every = places[0] | places[1]
+    scenario, task = _coarse({place[1] for place in every}), _coarse({place[2] for place in every})
+
+    def place(version: Version) -> tuple[Hashable, ...]:
+        seed = version.seed if all(seeded) else None
+        return variant(version), scenario(version.place[1]), task(version.place[2]), seed
+
+    pairs, found = pairing.by_values(ours, theirs, load, place)
+    fits = all(None in (new.seed, its.seed) or new.seed == its.seed for new, its in pairs)
+    return pairs if len(pairs) > 1 and fits and found >= bits else []
+
+
+def _coarse(labels: Collection[str | None]) -> Callable[[str | None], str | None]:
+    """Takes `ice, hard` to `ice` if that is among the labels, and every label to None if that is."""
+
+    @cache
+    def coarse(label: str | None) -> str | None:
+        return None if None in labels else next(filter(labels.__contains__, _broader(label or "")), label)
+
+    return coarse
+
+
+def _variant_of(source: Source, old: Source) -> Callable[[Version], Hashable]:
+    """Takes `build=A, version=2` to the earlier `A`, and `n=10` to an earlier variant named after its file."""
+    present = {version.place[0] for version in source.versions}
+    gone = {version.variant: version.place[0] for version in old.versions if version.place[0] not in present}
+    unnamed = gone.get(PurePosixPath(old.name).stem) if source.parts[-1] == old.parts[-1] else None
+
+    @cache
+    def earlier(name: str) -> Hashable:
+        return next((gone[it] for it in _broader(name) if it in gone), unnamed) if "=" in name else None
+
+    return lambda version: earlier(version.variant) or version.place[0]
+
+
+def _broader(label: str) -> Iterator[str]:
+    """What the label was before one of its columns began to vary."""
+    parts = label.split(", ")[:_MOST_PARTS]
+    for at in range(len(parts)) if len(parts) > 1 else ():
+        yield (rest := ", ".join(parts[:at] + parts[at + 1 :]))
+        yield rest.partition("=")[2] or rest

@@ -1,0 +1,32 @@
+import io
+
+import pytest
+
+from agentgauge.formats.base import ReadOptions
+from agentgauge.services import runs, samples
+from agentgauge.services.imports import drafts
+from agentgauge.services.imports.uploads import Upload
+from agentgauge.services.paging import Window
+from tests.services.imports.tables import METRICS, seen
+
+
+@pytest.fixture
+def add(db, caller, settings, project):
+    def add(name, text, *, confirmed=True, to=project, more=(), **options):
+        files = [Upload(name, io.BytesIO(text.encode())) for name, text in [(name, text), *more]]
+        options = ReadOptions(**options)
+        return drafts.start(
+            db, caller, settings, project_id=to, files=files, options=options, confirmed=confirmed
+        )
+
+    return add
+
+
+@pytest.fixture
+def held(db, caller, project):
+    return lambda of=project: seen(samples.gather(db, caller, project_id=of, metrics=METRICS))
+
+
+@pytest.fixture
+def listed(db, caller, project):
+    return lambda: runs.list_runs(db, caller, project_id=project, window=Window()).items[::-1]
