@@ -33,6 +33,7 @@ def _read_options(
     encoding: Annotated[str | None, _option("Such as cp1251. Else found from the bytes.", "NAME")] = None,
     sheet: Annotated[str | None, _option("The sheet of a workbook.", "NAME")] = None,
     pattern: Annotated[str | None, _option('A log\'s lines, as "{time} {agent}: {text}".', "TEXT")] = None,
+    time_format: Annotated[str | None, _option('Such as "%d/%m/%Y %H:%M:%S".', "CODES")] = None,
     file_format: Annotated[str | None, _option("Else found from the content.", "NAME", "--format")] = None,
     replace: Annotated[
         bool, _option("Runs replace earlier ones of the same name or seed.", None, "--replace")
@@ -54,7 +55,18 @@ def _read_options(
         }
     )
     mark = _decimal_mark(decimal) if decimal else None
-    typed = ReadOptions(roles, mark, encoding, pattern, variant_from, variant, sheet, file_format, delimiter)
+    typed = ReadOptions(
+        roles,
+        mark,
+        encoding,
+        pattern,
+        variant_from,
+        variant,
+        sheet,
+        file_format,
+        delimiter,
+        time_format=time_format,
+    )
     typed = with_overlap(typed, replacing=replace, keeping_both=keep_both)
     return overlaid(load_mapping(mapping), typed) if mapping else typed
 

@@ -47,7 +47,7 @@ class ReadOptions:
     """What the user settles; the rest is found from the content. Saved as JSON, this is a mapping.
 
     `roles` maps a column's name to its role. `variant` puts every run in one variant of that name.
-    `overlap` overrules what becomes of runs that an earlier file has too.
+    `overlap` overrules what becomes of runs that an earlier file has too. `time_format` is in strptime's codes.
     """
 
     roles: Mapping[str, Role] = field(default_factory=dict)
@@ -60,6 +60,7 @@ class ReadOptions:
     format: str | None = None
     delimiter: str | None = None
     overlap: Overlap | None = None
+    time_format: str | None = None
 
 
 @dataclass(eq=False)

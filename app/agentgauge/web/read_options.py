@@ -16,6 +16,7 @@ SETTINGS = (
     "encoding",
     "sheet",
     "pattern",
+    "time_format",
     "format",
     "overlap",
 )

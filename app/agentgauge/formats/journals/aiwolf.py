@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from agentgauge.formats.base import Format, InputFile
 from agentgauge.formats.journals.fields import Fields
@@ -10,7 +11,9 @@ from agentgauge.formats.journals.logs import first_log_lines, log_lines
 from agentgauge.formats.journals.runs import Entry, Skipped, runs_of
 
 _STATUS = re.compile(r'"?\d+"? ?([,;\t]) ?"?status"? ?\1 ?"?\d+"? ?\1 ?"?[A-Z]+"? ?\1 ?"?(?:ALIVE|DEAD)')
+_ROW = re.compile(r'"?\d+"? ?[,;\t] ?"?([A-Za-z]+)"? ?[,;\t]')
 _EPOCH = re.compile(r"1\d{9}(\d{3})?", re.ASCII)
+_TIMED = re.compile(rf"[,;\t]{_EPOCH.pattern}$")
 _PASSES = ("Over", "Skip", "ForceSkip")
 _ACTIONS = ("vote", "attackVote", "divine", "guard")
 _FATES = {"execute": "executed", "attack": "attacked"}
@@ -37,8 +40,9 @@ class _Village:
 
     def _cells(self, text: str) -> list[str]:
         """The server quotes nothing, so quotes count only where a spreadsheet has evidently set them."""
-        if text.rstrip(f"{self._separator}0123456789").endswith('"') and len(text) < csv.field_size_limit():
-            return next(csv.reader([text], delimiter=self._separator, skipinitialspace=True))
+        if text.rstrip(f"{self._separator}0123456789").endswith('"'):
+            with suppress(csv.Error):
+                return next(csv.reader([text], delimiter=self._separator, skipinitialspace=True))
         return text.split(self._separator)
 
     def _event(self, kind: str, cells: list[str], unstripped: list[str]) -> dict[str, object] | None:
@@ -85,12 +89,31 @@ def _separator(file: InputFile) -> str:
 
 def _entries(file: InputFile) -> Iterator[Entry]:
     village = _Village(_separator(file))
-    return ((line, village.entry(text)) for line, text in log_lines(file))
+    return ((line, village.entry(text)) for line, text in _rows(file))
+
+
+def _rows(file: InputFile) -> Iterator[tuple[int, str]]:
+    """The server writes a talk's line breaks as they are, so its row goes on until the next, or its time."""
+    start = 0
+    talk: list[str] = []
+    for line, text in log_lines(file):
+        row = _ROW.match(text)
+        if talk and (row or _TIMED.search(talk[-1])):
+            yield start, "\n".join(talk)
+            talk = []
+        if talk:
+            talk.append(text)
+        elif row and row[1] in ("talk", "whisper"):
+            start, talk = line, [text]
+        else:
+            yield line, text
+    if talk:
+        yield start, "\n".join(talk)
 
 
 FORMAT = Format(
     "aiwolf",
     "an AIWolf game log",
     lambda file: bool(_separator(file)),
-    lambda file: runs_of(file, _entries(file)),
+    lambda file: runs_of(file, _entries),
 )

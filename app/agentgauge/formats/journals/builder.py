@@ -10,6 +10,7 @@ import numpy as np
 
 from agentgauge.errors import BadInput
 from agentgauge.formats.cells import Mark, is_missing
+from agentgauge.formats.dates import Dates, UnclearDate
 from agentgauge.formats.journals.fields import (
     LABELS,
     Fields,
@@ -19,6 +20,7 @@ from agentgauge.formats.journals.fields import (
     as_text,
     clean,
     opened,
+    time_text,
 )
 from agentgauge.formats.journals.times import Timekeeper, Unreadable, read_number
 from agentgauge.records.journals import KINDS, Journal, Labels, Unread
@@ -34,17 +36,20 @@ _ACHIEVED = {
 class Builder:
     """`take` hands over the events added since it was last called. What had to be assumed goes to `warn`."""
 
-    def __init__(self, warn: Callable[[str], None], mark: Mark = ".") -> None:
+    def __init__(self, warn: Callable[[str], None], dates: Dates, mark: Mark = ".") -> None:
         self._warn = warn
         self._mark = mark
-        self._timekeeper = Timekeeper(mark, warn)
+        self._timekeeper = Timekeeper(mark, warn, dates)
         self._rows: list[tuple[str, ...]] = []
         self._times: list[float] = []
         self._values: list[float] = []
         self._lines: list[int] = []
 
     def add(self, line: int, fields: Fields) -> int:
-        """Returns how many characters of text the event has. Raises `Unreadable`, and then has added nothing."""
+        """Returns how many characters of text the event has.
+
+        Raises `Unreadable` or `UnclearDate`, and then has added nothing.
+        """
         fields, layout = opened(fields)
         row = _labels(fields, layout)
         others = {key: fields[key] for key in layout.others if fields[key] != ""} if layout.others else {}
@@ -52,7 +57,7 @@ class Builder:
             self._value(row[_KIND], fields, layout, others) if layout.value or layout.achieved else math.nan
         )
         time = fields[layout.time] if layout.time else None
-        self._times.append(self._timekeeper.read(time, layout.time_unit, len(self._rows)))
+        self._times.append(self._timekeeper.read(time, layout.time_unit))
         if others:
             row[_EXTRA] = as_json(others)
         # The garbage collector stops watching a tuple of texts, but would walk a list again and again.
@@ -62,7 +67,6 @@ class Builder:
         return len(row[_TEXT]) + len(row[_EXTRA])
 
     def take(self, unread: Unread | None = None) -> Journal:
-        self._timekeeper.settle(self._times)
         self._timekeeper.look_over(self._times)
         columns = dict(zip(LABELS, zip(*self._rows, strict=True), strict=False))
         labels = {name: _column(name, texts) for name, texts in columns.items() if any(texts)}
@@ -104,13 +108,14 @@ class Builder:
 
 def journal_of(events: Sequence[object]) -> Journal:
     """Events in the open format as a journal, all or none."""
-    builder = Builder(lambda _: None)
+    times = (((), time_text(event)) for event in events if isinstance(event, dict))
+    builder = Builder(lambda _: None, Dates(column=lambda: times))
     for index, event in enumerate(events):
         try:
             if not isinstance(event, dict):
                 raise Unreadable('it is not an object, such as {"agent": "Guard", "kind": "stuck"}')
             builder.add(0, event)
-        except Unreadable as fault:
+        except (Unreadable, UnclearDate) as fault:
             raise BadInput(f"events[{index}]: {fault}.", field=f"events[{index}]") from None
     return builder.take()
 

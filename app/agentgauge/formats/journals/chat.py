@@ -48,7 +48,7 @@ def _keys(file: InputFile) -> list[str]:
 
 
 def _read(file: InputFile) -> Iterator[Run]:
-    return runs_of(file, _entries(file), Columns.among(file, _keys(file)))
+    return runs_of(file, _entries, Columns.among(file, _keys(file)))
 
 
 FORMAT = Format("chat", "a chat history", lambda file: holds(file, _is_turn), _read, _keys)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agentgauge.formats.base import Format, InputFile
-from agentgauge.formats.journals.dates import read_date
+from agentgauge.formats.dates import Dates, UnclearDate
 from agentgauge.formats.journals.logs import first_log_lines, log_lines
 from agentgauge.formats.journals.runs import Entry, Skipped, runs_of
 
@@ -21,7 +21,7 @@ _SHAPE = "it is not like `Wed Aug 21 16:08:14 2002: [Output Agent] : Text`"
 
 def _recognises(file: InputFile) -> bool:
     return any(
-        _CTIME.match(found[0]) or (found["tag"].casefold() in _KINDS and read_date(_time(found)))
+        _CTIME.match(found[0]) or (found["tag"].casefold() in _KINDS and _is_dated(file, found))
         for found in map(_EVENT.fullmatch, first_log_lines(file))
         if found and found["agent"].strip()
     )
@@ -33,7 +33,7 @@ def _entries(file: InputFile) -> Iterator[Entry]:
     prose: list[str] = []
     for line, text in log_lines(file):
         found = _EVENT.fullmatch(text)
-        if found and (_CTIME.match(text) or read_date(_time(found)) or found["tag"].casefold() in _KINDS):
+        if found and (_CTIME.match(text) or found["tag"].casefold() in _KINDS or _is_dated(file, found)):
             if held:
                 yield held[0], held[1] | {"note": " ".join(prose)}
             held, prose = (line, _fields(found)), []
@@ -45,6 +45,13 @@ def _entries(file: InputFile) -> Iterator[Entry]:
         yield held[0], held[1] | {"note": " ".join(prose)}
 
 
+def _is_dated(file: InputFile, found: re.Match[str]) -> bool:
+    try:
+        return Dates(file.options.time_format).read(_time(found)) is not None
+    except UnclearDate:
+        return True
+
+
 def _time(found: re.Match[str]) -> str:
     return " ".join(found["time"].split()).rstrip(" :")
 
@@ -54,4 +61,4 @@ def _fields(found: re.Match[str]) -> dict[str, str]:
     return {"time": _time(found), "agent": found["agent"], "kind": kind, "text": found["text"]}
 
 
-FORMAT = Format("classic", "a classic journal", _recognises, lambda file: runs_of(file, _entries(file)))
+FORMAT = Format("classic", "a classic journal", _recognises, lambda file: runs_of(file, _entries))

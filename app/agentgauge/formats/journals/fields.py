@@ -113,6 +113,12 @@ def opened(fields: Fields) -> tuple[Fields, Layout]:
     return merged, layout_of(tuple(merged))
 
 
+def time_text(event: Fields) -> str:
+    """The event's time as it is written."""
+    fields, layout = opened(event)
+    return as_text(fields[layout.time]) if layout.time else ""
+
+
 def parse_json(text: str) -> Any:
     """The value of a JSON text, or None. What Python's `json` writes is taken too: NaN, raw tabs."""
     try:

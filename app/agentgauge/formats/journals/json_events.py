@@ -25,7 +25,7 @@ def _read(file: InputFile) -> Iterator[Run]:
     keys = _keys(file)
     columns = Columns.among(file, keys)
     file.roles = columns.shown(keys)
-    return runs_of(file, json_entries(file, _is_event(file)), columns)
+    return runs_of(file, lambda _: json_entries(file, _is_event(file)), columns)
 
 
 FORMAT = Format("events", "a journal in JSON", lambda file: holds(file, _is_event(file)), _read, _keys)

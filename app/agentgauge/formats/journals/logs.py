@@ -18,7 +18,12 @@ def first_log_lines(file: InputFile) -> list[str]:
     return [text for _, text in _tidied(enumerate(head_lines(file)))]
 
 
+def tidied(text: str) -> str:
+    """A line without the space around it and a spreadsheet's padding; empty if that is all."""
+    if not text.strip(" \t,;"):
+        return ""
+    return (_SAVED_BY_A_SPREADSHEET.prepare(text) if text[0] == '"' else text).strip()
+
+
 def _tidied(numbered: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    for number, text in numbered:
-        if text.strip(" \t,;"):
-            yield number, (_SAVED_BY_A_SPREADSHEET.prepare(text) if text[0] == '"' else text).strip()
+    return ((number, text) for number, written in numbered if (text := tidied(written)))

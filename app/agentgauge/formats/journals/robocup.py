@@ -54,6 +54,4 @@ def _event(agent: str | None, name: str, arguments: str) -> dict[str, str]:
     return {"agent": agent, "kind": "message", "to": EVERYONE, "text": text}
 
 
-FORMAT = Format(
-    "robocup", "a RoboCup 2D command log", _recognises, lambda file: runs_of(file, _entries(file))
-)
+FORMAT = Format("robocup", "a RoboCup 2D command log", _recognises, lambda file: runs_of(file, _entries))

@@ -1,14 +1,15 @@
 """What every journal format shares: from its lines to runs, in parts, with the unread lines counted."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from agentgauge.formats.base import InputFile, NothingToRead
 from agentgauge.formats.cells import Mark
+from agentgauge.formats.dates import Dates, UnclearDate
 from agentgauge.formats.journals.builder import Builder
 from agentgauge.formats.journals.columns import Columns
 from agentgauge.formats.journals.durations import Stated
-from agentgauge.formats.journals.fields import Fields, as_json, as_text, clean
+from agentgauge.formats.journals.fields import Fields, as_json, as_text, clean, time_text
 from agentgauge.formats.journals.spellings import Spellings
 from agentgauge.formats.journals.times import Unreadable
 from agentgauge.records.journals import UNREAD_SHOWN, Unread, UnreadLine
@@ -32,14 +33,16 @@ class Skipped:
 
 # A line's number, and what it holds.
 Entry = tuple[int, Fields | Skipped]
+# Goes through a file from its start, each time it is called.
+Entries = Callable[[InputFile], Iterable[Entry]]
 
 
 def runs_of(
-    file: InputFile, entries: Iterable[Entry], columns: Columns | None = None, mark: Mark | None = None
+    file: InputFile, entries: Entries, columns: Columns | None = None, mark: Mark | None = None
 ) -> Iterator[Run]:
     """The file's runs in parts. The lines that gave no event go with the first run."""
-    journals = _Journals(file, columns or Columns(), file.options.decimal or mark or ".")
-    for line, entry in entries:
+    journals = _Journals(file, entries, columns or Columns(), file.options.decimal or mark or ".")
+    for line, entry in entries(file):
         if isinstance(entry, Skipped):
             journals.skip(line, entry)
         elif journals.add(line, entry):
@@ -59,11 +62,12 @@ class _Open:
 
 
 class _Journals:
-    def __init__(self, file: InputFile, columns: Columns, mark: Mark) -> None:
+    def __init__(self, file: InputFile, entries: Entries, columns: Columns, mark: Mark) -> None:
         self._file = file
         self._columns = columns
         self._mark = mark
         self._keys = columns.placing
+        self._dates = Dates(file.options.time_format, lambda: self._times(entries), file.warn)
         self._open: dict[tuple[str, ...], _Open] = {}
         self._spellings = Spellings(file.warn)
         self._held = 0
@@ -72,13 +76,15 @@ class _Journals:
 
     def add(self, line: int, fields: Fields) -> bool:
         """Whether it is time to hand over parts."""
-        place = tuple([as_text(fields.get(key)).strip() for key in self._keys]) if self._keys else ()
+        place = self._place(fields) if self._keys else ()
         if (journal := self._open.get(place)) is None:
             run = self._columns.run(self._file, fields)
-            builder = Builder(self._file.warn, self._mark)
+            builder = Builder(self._file.warn, self._dates, self._mark)
             journal = self._open[place] = _Open(run, builder, Stated(self._columns.duration))
         try:
             size = _EVENT_SIZE + journal.builder.add(line, self._columns.event(fields))
+        except UnclearDate as doubt:
+            raise self._file.refusal(f"{doubt}.", line) from None
         except Unreadable as fault:
             self.skip(line, Skipped(as_json({k: v for k, v in fields.items() if v != ""}), str(fault)))
             return False
@@ -115,6 +121,14 @@ class _Journals:
             duration = journal.stated.at_end or (journal.stated.throughout if throughout else None)
             if journal.size or duration or (journal is begun[0] and unread.count):
                 yield replace(part, duration=duration)
+
+    def _place(self, fields: Fields) -> tuple[str, ...]:
+        return tuple([as_text(fields.get(key)).strip() for key in self._keys])
+
+    def _times(self, entries: Entries) -> Iterator[tuple[tuple[str, ...], str]]:
+        for _, entry in entries(self._file):
+            if not isinstance(entry, Skipped):
+                yield self._place(entry), time_text(self._columns.event(entry))
 
     def _part(self, journal: _Open, unread: Unread | None = None) -> Run:
         part = journal.builder.take(unread)

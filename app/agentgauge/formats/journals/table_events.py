@@ -32,8 +32,12 @@ def _read(file: InputFile) -> Iterator[Run]:
         name: [*filter(None, dict.fromkeys(cells))][:3]
         for name, *cells in zip(table.header, *table.sample, strict=True)
     }
-    entries = ((line, _fields(table.header, cells)) for line, cells in table.rows())
-    return runs_of(file, entries, columns, _mark(table))
+    return runs_of(
+        file,
+        lambda _: ((line, _fields(table.header, cells)) for line, cells in table.rows()),
+        columns,
+        _mark(table),
+    )
 
 
 def _fields(header: Sequence[str], cells: Sequence[str]) -> Fields:

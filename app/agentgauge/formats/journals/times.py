@@ -3,11 +3,10 @@
 import math
 import re
 from collections.abc import Callable
-from datetime import datetime
 from decimal import Decimal
 
 from agentgauge.formats.cells import Mark, is_missing, parse_number
-from agentgauge.formats.journals.dates import read_date, seconds_since_1970
+from agentgauge.formats.dates import NO_YEAR, Dates, seconds_since_1970
 from agentgauge.records.journals import Clock, clock_clash
 from agentgauge.wording import quoted
 
@@ -18,7 +17,6 @@ _YEAR_2001 = 1e9
 _FIRST_DATE, _LAST_DATE = -62_000_000_000, 253_000_000_000
 _PER_SECOND = {"ms": 1000, "s": 1, "sec": 1}
 _PLAIN = re.compile(r"-?\d{1,20}(\.\d{1,20})?", re.ASCII)
-_DAY_OR_MONTH = re.compile(r"(\d\d?)[-/]\d")
 _WITH_UNIT = re.compile(r"([\d.,]+) ?(ms|s|sec)")
 _OF_DAY = re.compile(
     r"(?:(\d{1,4}):)?(\d{1,4}):(\d\d)(?:[.,:](\d{1,9}))?(?: ?([ap])\.?m\.?)?", re.ASCII | re.I
@@ -37,28 +35,24 @@ def read_number(text: str, mark: Mark) -> float | None:
     return parse_number(text, "," if mark == "." else ".") if found is None else found
 
 
-def _check_clocks(earlier: Clock, clock: Clock) -> None:
-    if clash := clock_clash(earlier, clock):
-        raise Unreadable(clash)
-
-
 class Timekeeper:
     """Reads times in the order of the file. Whatever it had to assume goes to `warn`."""
 
-    def __init__(self, mark: Mark, warn: Callable[[str], None]) -> None:
+    def __init__(self, mark: Mark, warn: Callable[[str], None], dates: Dates) -> None:
         self.clock: Clock = "none"
         self._mark = mark
         self._warn = warn
-        self._latest_of_day = 0.0
-        self._order: int | None = None
-        self._unsettled: dict[int, list[datetime]] = {}
+        self._dates = dates
+        self._latest = 0.0
 
-    def read(self, value: object, unit: str, row: int) -> float:
-        """The time of the event in `row`, or NaN. `unit` is what its column's name says: ticks, ms or nothing."""
+    def read(self, value: object, unit: str) -> float:
+        """An event's time, or NaN. `unit` is what its column's name says: ticks, ms or nothing."""
+        if self._dates.time_format and type(value) in (int, Decimal):
+            value = str(value)
         if type(value) is str:
             if is_missing(value := value.strip()) or value in ("nan", "NaN", "NaT"):
                 return math.nan
-            clock, time = self._from_text(value, unit, row)
+            clock, time = self._from_text(value, unit)
         elif type(value) is Decimal or type(value) is float or type(value) is int:
             clock, time = _from_number(value, unit)
         elif value is None:
@@ -68,26 +62,6 @@ class Timekeeper:
         if clock != self.clock:
             self._meet(clock)
         return time
-
-    def settle(self, times: list[float]) -> None:
-        """Fill in the dates whose day and month could be swapped, in the one order of the whole column."""
-        if not self._unsettled:
-            return
-        readings = [
-            [seconds_since_1970(both[order]) for both in self._unsettled.values()] for order in (0, 1)
-        ]
-        order = self._order
-        if order is None:
-            order = min((0, 1), key=lambda tried: max(readings[tried]) - min(readings[tried]))
-            if readings[0] != readings[1]:
-                self._order = order
-                self._warn(
-                    "its dates do not show whether the day or the month comes first, and were read with the "
-                    f"{('day', 'month')[order]} first. Write them as 2024-03-31 to be sure."
-                )
-        for row, time in zip(self._unsettled, readings[order], strict=True):
-            times[row] = time
-        self._unsettled.clear()
 
     def look_over(self, times: list[float]) -> None:
         """A spreadsheet counts days from 1900, and a date that loses its format is left as such a number."""
@@ -102,29 +76,38 @@ class Timekeeper:
             )
 
     def _meet(self, clock: Clock) -> None:
-        _check_clocks(self.clock, clock)
+        if clash := clock_clash(self.clock, clock):
+            raise Unreadable(clash)
         if self.clock == "none":
             self.clock = clock
         else:
             self._warn("some of its times have a zone and others have none. Those without were taken as UTC.")
 
-    def _from_text(self, text: str, unit: str, row: int) -> tuple[Clock, float]:
+    def _from_text(self, text: str, unit: str) -> tuple[Clock, float]:
+        asked = self._dates.time_format
+        if asked and (dated := self._from_date(text)):
+            return dated
         if ":" not in text:
             found = _WITH_UNIT.fullmatch(text) if text[-1] in "sc" else None
             if (amount := read_number(found[1] if found else text, self._mark)) is not None:
                 return _from_number(amount, found[2] if found else unit)
-        elif text[4:5] != "-" and (of_day := _OF_DAY.fullmatch(text)):
+        if asked:
+            raise Unreadable(f"the time {quoted(text)} does not fit --time-format {quoted(asked)}")
+        if text[4:5] != "-" and (of_day := _OF_DAY.fullmatch(text)):
             return "seconds", self._time_of_day(of_day)
-        readings = read_date(text)
-        if not readings or not _FIRST_DATE < (time := seconds_since_1970(readings[0])) < _LAST_DATE:
-            raise _no_time(text)
-        clock: Clock = "instants" if readings[0].tzinfo else "dates"
-        if len(readings) > 1:
-            _check_clocks(self.clock, clock)
-            self._unsettled[row] = readings
-        elif numeric := _DAY_OR_MONTH.match(text):
-            self._order = int(int(numeric[1]) <= 12)
-        return clock, time
+        if dated := self._from_date(text):
+            return dated
+        raise _no_time(text)
+
+    def _from_date(self, text: str) -> tuple[Clock, float] | None:
+        moment = self._dates.read(text)
+        if moment is None or not _FIRST_DATE < (time := seconds_since_1970(moment)) < _LAST_DATE:
+            return None
+        if self._dates.is_time_of_day:
+            return "seconds", self._onward(round(time % _DAY, 6), _DAY)
+        if moment.year == NO_YEAR and str(NO_YEAR) not in text:
+            time = self._onward(time, 366 * _DAY)
+        return "instants" if moment.tzinfo else "dates", time
 
     def _time_of_day(self, found: re.Match[str]) -> float:
         hours, minutes, seconds, fraction, half = found.groups("")
@@ -132,12 +115,15 @@ class Timekeeper:
             hours, minutes, seconds = (hours, minutes, seconds) if hours else (minutes, seconds, "0")
             hours = str(int(hours) % 12 + 12 * (half.lower() == "p"))
         elif not hours and not fraction:
-            self._warn("times such as 12:30 were read as minutes and seconds. For hours, write 12:30:00.")
-        time = int(hours or 0) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction}")
-        # A clock that falls back by more than half a day has passed midnight.
-        time += _DAY * max(0, math.floor((self._latest_of_day - time) / _DAY + 0.5))
-        self._latest_of_day = time
-        return time
+            self._warn(
+                'times such as 12:30 were read as minutes and seconds. For hours, set --time-format "%H:%M".'
+            )
+        return self._onward(int(hours or 0) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction}"), _DAY)
+
+    def _onward(self, time: float, period: int) -> float:
+        """A clock that falls back by more than half its period has passed midnight, or New Year."""
+        self._latest = time + period * max(0, math.floor((self._latest - time) / period + 0.5))
+        return self._latest
 
 
 def _from_number(number: float | Decimal, unit: str) -> tuple[Clock, float]:
@@ -156,4 +142,6 @@ def _from_number(number: float | Decimal, unit: str) -> tuple[Clock, float]:
 
 
 def _no_time(value: object) -> Unreadable:
-    return Unreadable(f"the time {quoted(value)} is not a date, a time of day or a number")
+    return Unreadable(
+        f"the time {quoted(value)} is not a date, a time of day or a number. If it is one, set --time-format"
+    )

@@ -1,6 +1,7 @@
 """A table and its layout to runs. One pass settles what each column holds; a second reads it."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
@@ -10,6 +11,7 @@ import numpy as np
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import InputFile, NothingToRead
 from agentgauge.formats.cells import MISSING, Mark, Percent
+from agentgauge.formats.dates import Dates, UnclearDate
 from agentgauge.formats.points import Dictionary, Points
 from agentgauge.formats.tables.divergence import Divergences
 from agentgauge.formats.tables.footer import without_footer
@@ -62,9 +64,10 @@ def read_measurements(file: InputFile, table: Table, layout: Layout) -> Iterator
     points = Points(file, findings.averaging)
     grouping = Grouping(file, layout, points, has_repeats=findings.has_repeats)
     divergences = Divergences(findings.may_diverge, points)
+    dates = _dates(file, table, layout)
     for block in table.blocks():
         runs = grouping.runs_of(block)
-        _gather(file, block, layout, findings, runs, points, divergences)
+        _gather(file, block, layout, findings, runs, _times(file, block, layout, dates), points, divergences)
         if points.full:
             yield from points.parts()
     grouping.finish()
@@ -185,11 +188,11 @@ def _gather(
     layout: Layout,
     findings: _Findings,
     runs: Codes,
+    times: Floats | None,
     points: Points,
     divergences: Divergences,
 ) -> None:
     steps = _steps(file, block, layout, findings.steps)
-    times = _times(block, layout)
     places = None if layout.by_row else times if steps is None else steps
     agent = layout.one("agent")
     agents = None if agent is None else points.agent_codes(block.columns[agent])
@@ -237,19 +240,41 @@ def _steps(file: InputFile, block: Block, layout: Layout, kind: Kind) -> Floats 
     return steps
 
 
-def _times(block: Block, layout: Layout) -> Floats | None:
+def _dates(file: InputFile, table: Table, layout: Layout) -> Dates:
+    def column() -> Iterator[tuple[None, str]]:
+        for block in table.blocks():
+            yield from ((None, cell) for cell in block.columns[layout.clock or 0])
+
+    return Dates(file.options.time_format, column, may_guess=False)
+
+
+def _times(file: InputFile, block: Block, layout: Layout, dates: Dates) -> Floats | None:
     if layout.clock is None:
         return None
     cells = block.columns[layout.clock]
-    try:
-        times = np.fromiter(map(float, cells), np.float64, len(cells))
-    except ValueError:
-        if layout.order != "elapsed" and any(map(duration_in, cells[:1])):
+    times = None
+    if not dates.time_format:
+        with suppress(ValueError):
+            times = np.fromiter(map(float, cells), np.float64, len(cells))
+    if times is None:
+        if layout.order != "elapsed" and (dates.is_time_of_day or any(map(duration_in, cells[:1]))):
             # A time of day falls back at midnight, so it cannot order the points.
             return None
-        # A time that cannot be read is left out, and arrival orders its point.
-        seconds = {cell: time_in(cell) for cell in set(cells)}
+        try:
+            # A time that cannot be read is left out, and arrival orders its point.
+            seconds = {cell: time_in(cell, dates) for cell in dict.fromkeys(cells)}
+        except UnclearDate as doubt:
+            file.warn(f"its times were left out, and its rows taken in their order: {doubt}.")
+            return None
         times = np.array([seconds[cell] for cell in cells], np.float64)
+        if dates.time_format and any(cells) and np.isnan(times).all():
+            # The format may be meant for a log that is read beside this table.
+            file.warn(
+                f"its times do not fit --time-format {quoted(dates.time_format)}, and were read without it."
+            )
+            return _times(
+                file, block, layout, Dates(column=lambda: ((None, cell) for cell in cells), may_guess=False)
+            )
     return np.where(np.isinf(times), np.nan, np.where(times > EPOCH_MILLISECONDS, times / 1000, times))
 
 

@@ -1,11 +1,11 @@
 """A number with something around it: `59%`, `$1.01`, `185 ms`, `12.5 ± 0.4`, `**12.5**` or `0:01:30`."""
 
-import datetime
 import re
 import unicodedata
 from typing import NamedTuple
 
 from agentgauge.formats.cells import Text, is_number, parse_number
+from agentgauge.formats.dates import Dates, UnclearDate, seconds_since_1970
 
 _LONGEST = 80
 _CURRENCY = r"(?:[A-Z]{1,2}(?=\$))?[$€£¥₹₩₽]"
@@ -55,13 +55,20 @@ def duration_in(cell: str) -> float | None:
     return ((float(days) * 24 + float(hours)) * 60 + int(minutes)) * 60 + float(f"{seconds}.{fraction}")
 
 
-def time_in(cell: str) -> float | None:
-    """A cell of a time column as a number: a count, a duration, or an ISO date's seconds since 1970."""
+def time_in(cell: str, dates: Dates | None = None) -> float | None:
+    """A cell of a time column as a number: a count, a duration, or a date's seconds since 1970.
+
+    Given the column's `dates`, it raises `UnclearDate`. Without them, such a date is no number.
+    """
     try:
-        moment = datetime.datetime.fromisoformat(cell)
-    except ValueError:
-        number, unit, _ = quantity_in(cell) or Quantity(cell)
-        found = parse_number(number, "," if number.rfind(",") > number.rfind(".") else ".")
-        per_second = {"": 1, "s": 1, "ms": 1000}.get(unit)
-        return None if found is None or per_second is None else found / per_second
-    return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()
+        moment = (dates or Dates()).read(cell)
+    except UnclearDate:
+        if dates:
+            raise
+        return None
+    if moment:
+        return seconds_since_1970(moment)
+    number, unit, _ = quantity_in(cell) or Quantity(cell)
+    found = parse_number(number, "," if number.rfind(",") > number.rfind(".") else ".")
+    per_second = {"": 1, "s": 1, "ms": 1000}.get(unit)
+    return None if found is None or per_second is None else found / per_second
