@@ -121,3 +121,61 @@ def test_a_pattern_gives_back_what_was_written_into_it(words, mark):
         f"{{{mark}{words[0]}{mark}  {words[1]}"
     )
     assert found == {"agent": words[0], "text": words[1]}
+
+
+TIMED = "[{time}] {agent}: {text}"
+PLAN = "The plan:\n\n[1] Doors: lock them\n- [x] Map: done\n```\nif late:\n    wait()\nERROR = 2\n```"
+
+
+@pytest.mark.parametrize("start", [" ", "\n"])
+def test_a_message_goes_on_over_the_lines_below_it(read_journal, start):
+    found = read_journal(
+        "a.log", f"[09:00:00] Ida:{start}{PLAN}\n\n[09:00:07] Max: Good.\nBye", pattern=TIMED
+    )
+    assert [(e.agent, e.text) for e in found.events] == [("Ida", PLAN), ("Max", "Good.\nBye")]
+    assert (found.unread, "went to the message above" in found.warnings) == ([], True)
+
+
+def test_without_times_headings_and_code_name_no_speaker(read_journal):
+    text = "Look.\nSteps:\nHere is what I found: little\n```\nelse: stop\n```\n  depth: 3"
+    found = read_journal("a.log", f"Ida: {text}\nMax: Good.\n", pattern="{agent}: {text}")
+    assert [(e.agent, e.text) for e in found.events] == [("Ida", text), ("Max", "Good.")]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "[09:00:03] Saving the game",
+        "2024-03-02 09:00:03,120 httpx POST /chat",
+        "WARNING:root:slow frame",
+        "Traceback (most recent call last):",
+        "NullReferenceException: no door",
+    ],
+)
+def test_another_loggers_lines_end_a_message_and_are_counted(read_journal, other):
+    log = f"[09:00:00] Ida: One\nTwo\n{other}\n  in main\nKeyError: 3\n[09:00:07] Max: Good.\n"
+    found = read_journal("a.log", log, pattern=TIMED)
+    assert ([event.text for event in found.events], found.unread) == (["One\nTwo", "Good."], [3, 4, 5])
+
+
+@pytest.mark.parametrize(
+    ("pattern", "log"),
+    [
+        ("[{time}] {agent} -> {to}: {text}", "[9] Ida -> Max: Hi\n[10.5] Max: Ho\n"),
+        ("{agent} -> {to}: {text}", "Ida -> Max: Hi\nMax: Ho\n"),
+        ("[{time}] {kind} {agent}: {text}", "[9] stuck Ida: Hi\nLoading\n"),
+    ],
+)
+def test_no_message_takes_in_an_event_that_the_pattern_misses(read_journal, pattern, log):
+    found = read_journal("a.log", log, pattern=pattern)
+    assert ([event.text for event in found.events], found.unread) == (["Hi"], [2])
+
+
+def test_aiwolf_talk_may_hold_line_breaks(read_journal):
+    log = "0,status,1,SEER,ALIVE,reds,Al\n0,talk,0,0,1,First,\nthen this,1700000000\nserver stopped\n"
+    found = read_journal("game.log", log)
+    assert (found.events[1].text, found.events[1].time, found.unread) == (
+        "First,\nthen this",
+        "2023-11-14T22:13:20Z",
+        [4],
+    )

@@ -1,31 +1,27 @@
-"""The open format as JSON Lines or JSON."""
+"""Journals in JSON Lines or JSON: the open format, and chat histories."""
 
 from collections.abc import Iterator
 
 from agentgauge.formats.base import Format, InputFile
 from agentgauge.formats.journals.columns import Columns
-from agentgauge.formats.journals.fields import Fields, opened
-from agentgauge.formats.journals.json_source import Fits, holds, json_entries, usual_keys
+from agentgauge.formats.journals.json_source import CHAT, EVENTS, JsonSource, sample_of, usual_keys
 from agentgauge.formats.journals.runs import runs_of
 from agentgauge.records.runs import Run
 
 
-def _is_event(file: InputFile) -> Fits:
-    def fits(fields: Fields) -> bool:
-        return opened(Columns.among(file, list(fields)).event(fields))[1].is_event
-
-    return fits
-
-
-def _keys(file: InputFile) -> list[str]:
-    return usual_keys(file, _is_event(file))
+def _is_chat(file: InputFile) -> bool:
+    """Asked for by name, this format takes events too, since talk may be written as either."""
+    found, _ = sample_of(file)
+    return found == CHAT or (found == EVENTS and file.options.format == CHAT)
 
 
 def _read(file: InputFile) -> Iterator[Run]:
-    keys = _keys(file)
+    keys = usual_keys(file)
     columns = Columns.among(file, keys)
-    file.roles = columns.shown(keys)
-    return runs_of(file, lambda _: json_entries(file, _is_event(file)), columns)
+    if sample_of(file)[0] == EVENTS:
+        file.roles = columns.shown(keys)
+    return runs_of(file, lambda _: JsonSource(file).entries(), columns)
 
 
-FORMAT = Format("events", "a journal in JSON", lambda file: holds(file, _is_event(file)), _read, _keys)
+FORMAT = Format(EVENTS, "a journal in JSON", lambda file: sample_of(file)[0] == EVENTS, _read, usual_keys)
+CHAT_FORMAT = Format(CHAT, "a chat history", _is_chat, _read, usual_keys)

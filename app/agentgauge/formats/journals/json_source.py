@@ -1,57 +1,184 @@
-"""The objects of a JSON journal: one a line, in a list, or in a list under a key."""
+"""The events of a JSON journal: one a line, in a list, or nested anywhere in a document."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import suppress
+from decimal import Decimal
+from functools import cache
 from itertools import chain, islice
 from typing import Any
 
 from agentgauge.errors import BadInput
-from agentgauge.formats.base import InputFile
-from agentgauge.formats.journals.fields import DECODER, Fields, as_json, parse_json
+from agentgauge.formats.base import InputFile, once_per_file
+from agentgauge.formats.journals.columns import Columns
+from agentgauge.formats.journals.copies import without_copies
+from agentgauge.formats.journals.fields import DECODER, Fields, opened, parse_json
 from agentgauge.formats.journals.logs import first_log_lines, log_lines
 from agentgauge.formats.journals.runs import Entry, Skipped
+from agentgauge.formats.journals.threads import Finder, Items, entry_of
+from agentgauge.formats.journals.turns import message_of
 from agentgauge.formats.json_text import JsonStream, json_objects, json_start
-from agentgauge.formats.text import head
+from agentgauge.formats.text import head, pieces
+from agentgauge.records.runs import plain_name
 from agentgauge.wording import quoted
 
-Fits = Callable[[Fields], bool]
+EVENTS, CHAT = "events", "chat"
+
+_Numbered = tuple[int, Any]
 
 _LAST_COMMAS = re.compile(r",\s*+\},?$|\},$")
 _SAMPLE = 200
-_DEPTH = 4
+# Objects down to this depth are read a key at a time, so that a list in them need not be held whole.
+_DEPTH = 6
+# A list of more events than this is the journal, and is passed on as it is read.
+_LONG = 20_000
 # Looking for these first spares every other JSON file from being walked.
-_TELLING = re.compile(r'"(kind|event[ _-]?(name)?|text|content|utterance|message)\\?"\s*:', re.IGNORECASE)
+_TELLING = re.compile(
+    r'"(kind|event[ _-]?(name)?|text|content|utterance|message|speech|statement|dialogue|msg|parts)\\?"\s*:',
+    re.IGNORECASE,
+)
+_RUN_KEYS = ("variant", "run", "run id", "seed", "trial", "scenario")
+# Numbers that say where in a game a row is, and measure nothing. `lc` is the version of LangChain's wrapper.
+_COUNTER = re.compile(
+    r"(round|day|night|turn|phase|step|tick|message)?(number|num|no|id|index|idx)?|time(stamp)?|ts|lc|createdat"
+)
 
 
-def holds(file: InputFile, fits: Fits) -> bool:
-    told = not {"kind", "text"}.isdisjoint(file.options.roles.values())
-    return (told or bool(_TELLING.search(head(file)))) and any(map(fits, _sample(file, fits)))
+@once_per_file
+def sample_of(file: InputFile) -> tuple[str, list[Fields]]:
+    """The file's format, `EVENTS`, `CHAT` or neither, and its first events."""
+    if json_start(file)[:1] not in ("[", "{") and not any(map(_object_on, first_log_lines(file))):
+        return "", []
+    source = JsonSource(file)
+    sample: list[Fields] = []
+    # A fault is told when the file is read, by this format or by the one that takes it.
+    with suppress(BadInput):
+        for _, entry in islice(source.entries(), _SAMPLE) if _may_hold_events(file) else ():
+            if not isinstance(entry, Skipped):
+                sample.append(entry)
+    return source.format, sample
 
 
-def usual_keys(file: InputFile, fits: Fits) -> list[str]:
-    """The keys that most of the first objects have. One event's `build` is not the journal's variant."""
-    sample = _sample(file, fits)
+def usual_keys(file: InputFile) -> list[str]:
+    """The keys that most of the first events have. One event's `build` is not the journal's variant."""
+    _, sample = sample_of(file)
     return [key for key, times in Counter(chain.from_iterable(sample)).items() if 2 * times > len(sample)]
 
 
-def json_entries(file: InputFile, fits: Fits) -> Iterator[Entry]:
-    if any(fits(found) for text in first_log_lines(file) if (found := _object_on(text))) and _is_lines(file):
-        return _by_line(file)
-    if json_start(file)[:1] not in ("[", "{"):
-        return iter(())
-    return _in_documents(file, fits)
+def _may_hold_events(file: InputFile) -> bool:
+    if file.options.format or not {"kind", "text"}.isdisjoint(file.options.roles.values()):
+        return True
+    return bool(_TELLING.search(head(file))) or any(map(_TELLING.search, islice(pieces(file), 4)))
 
 
-def _sample(file: InputFile, fits: Fits) -> list[Fields]:
-    sample = []
-    try:
-        for _, entry in islice(json_entries(file, fits), _SAMPLE):
-            if not isinstance(entry, Skipped):
-                sample.append(entry)
-    except BadInput:  # said when the file is read, by this format or by the one that takes it
-        pass
-    return sample
+class JsonSource:
+    """One pass over a file. `format` is set once an event or a turn has been met, even if a fault follows."""
+
+    def __init__(self, file: InputFile) -> None:
+        self.format = ""
+        self._file = file
+        self._columns = cache(lambda keys: Columns.among(file, keys))
+        placing = [key for key, role in file.options.roles.items() if role in (*_RUN_KEYS, "task")]
+        self._finder = Finder(self._is_event, (*placing, *_RUN_KEYS))
+        self._streamed: str | None = None
+
+    def entries(self) -> Iterator[Entry]:
+        file = self._file
+        if _is_lines(file) and self._is_journal(map(_object_on, first_log_lines(file))):
+            return self._flat(_by_line(file))
+        stream = JsonStream(file, DECODER)
+        if stream.peek() == "[":
+            return self._in_rows(_in_lists(stream))
+        return self._in_document(stream) if stream.peek() == "{" else iter(())
+
+    def _is_event(self, fields: Fields) -> bool:
+        return opened(self._columns(tuple(fields)).event(fields))[1].is_event
+
+    def _is_journal(self, items: Iterable[object]) -> bool:
+        """Whether there are events or turns among these."""
+        objects = [item for item in items if isinstance(item, dict)]
+        found = EVENTS if any(map(self._is_event, objects)) else CHAT if any(map(message_of, objects)) else ""
+        self.format = found or self.format
+        return bool(found)
+
+    def _flat(self, items: Iterable[_Numbered]) -> Iterator[Entry]:
+        is_chat = self.format == CHAT
+        for line, item in items:
+            yield line, item if isinstance(item, Skipped) else entry_of(item, is_chat=is_chat)
+
+    def _in_rows(self, rows: Iterator[_Numbered]) -> Iterator[Entry]:
+        """Rows that measure something are a table, whatever talk they hold, unless a journal is asked for."""
+        first = Items(())
+        try:
+            for line, row in islice(rows, _SAMPLE):
+                first.add(line, row)
+        finally:
+            is_journal = self._is_journal(first)
+        rows = chain(zip(first.lines, first, strict=True), rows)
+        if is_journal:
+            yield from self._flat(rows)
+        elif (self._file.options.format or not any(map(_measures, first))) and self._finder.threads(first):
+            yield from self._nested(Items(rows))
+
+    def _in_document(self, stream: JsonStream) -> Iterator[Entry]:
+        document = yield from self._object(stream, _DEPTH)
+        if self._streamed is None:
+            if not stream.peek():
+                yield from self._nested(document)
+            if stream.peek() or (not self.format and self._is_journal([document])):
+                yield from self._in_rows(json_objects(self._file, DECODER))
+        elif stream.peek():
+            cause = "a second JSON document starts here. Give each journal a file of its own."
+            raise self._file.refusal(cause, stream.line)
+        elif others := self._finder.threads(document):
+            self._leave_out(".".join(others[0].path))
+
+    def _nested(self, document: object) -> Iterator[Entry]:
+        """One object that looks like a turn, such as a prompt among settings, does not make a journal."""
+        threads = self._finder.threads(document)
+        if any(thread.listed for thread in threads) or sum(len(thread.entries) for thread in threads) > 1:
+            self.format = CHAT if all(thread.is_chat for thread in threads) else EVENTS
+            yield from without_copies(threads)
+
+    def _object(self, stream: JsonStream, depth: int) -> Generator[Entry, None, dict[str, Any]]:
+        """Returns the object that starts here, but for a long list of events, which it yields."""
+        found: dict[str, Any] = {}
+        for key in stream.keys():  # noqa: SIM118
+            if stream.peek() == "{" and depth:
+                found[key] = yield from self._object(stream, depth - 1)
+            elif stream.peek() == "[":
+                found[key] = yield from self._list(_items(stream), key)
+            else:
+                found[key] = stream.value()
+        return found
+
+    def _list(self, items: Iterator[_Numbered], key: str) -> Generator[Entry, None, Items]:
+        first = Items(islice(items, _LONG))
+        if len(first) < _LONG:
+            return first
+        whole = chain(zip(first.lines, first, strict=True), items)
+        if not self._is_journal(first[:_SAMPLE]):
+            if self._finder.threads(first[:_SAMPLE]):
+                return Items(whole)
+        elif self._streamed is None:
+            self._streamed = key
+            yield from self._flat(whole)
+        else:
+            self._leave_out(key)
+        for _ in items:
+            pass
+        return Items(())
+
+    def _leave_out(self, key: str) -> None:
+        self._file.warn(f"only the list {quoted(self._streamed)} was read, not {quoted(key)} as well.")
+
+
+def _measures(row: object) -> bool:
+    return isinstance(row, dict) and any(
+        isinstance(value, int | float | Decimal) and not _COUNTER.fullmatch(plain_name(key))
+        for key, value in row.items()
+    )
 
 
 def _is_lines(file: InputFile) -> bool:
@@ -75,54 +202,16 @@ def _by_line(file: InputFile) -> Iterator[Entry]:
             yield line, Skipped(text, "it is not a whole JSON object")
 
 
-def _in_documents(file: InputFile, fits: Fits) -> Iterator[Entry]:
-    stream = JsonStream(file, DECODER)
-    if stream.peek() == "[":
-        while stream.peek() == "[":
-            yield from _items(stream)
-        return
-    entries = _first_list(stream, fits)
-    if (first := next(entries, None)) is None:
-        yield from json_objects(file, DECODER)
-        return
-    yield from chain([first], entries)
-    if stream.peek():
-        cause = "a second JSON document starts here. Give each journal a file of its own."
-        raise file.refusal(cause, stream.line)
+def _in_lists(stream: JsonStream) -> Iterator[_Numbered]:
+    while stream.peek() == "[":
+        yield from _items(stream)
 
 
-def _first_list(stream: JsonStream, fits: Fits) -> Iterator[Entry]:
-    read = None
-    for key, entries in _lists(stream, fits, _DEPTH):
-        if read is None:
-            read = key
-            yield from entries
-        else:
-            stream.file.warn(f"only the list {quoted(read)} was read, not {quoted(key)} as well.")
-
-
-def _lists(stream: JsonStream, fits: Fits, depth: int) -> Iterator[tuple[str, Iterator[Entry]]]:
-    """The lists of events within an object, by key."""
-    for key in stream.keys():  # noqa: SIM118
-        if stream.peek() == "{" and depth:
-            yield from _lists(stream, fits, depth - 1)
-        elif stream.peek() == "[":
-            items = _items(stream)
-            first = list(islice(items, _SAMPLE))
-            if any(fits(entry) for _, entry in first if not isinstance(entry, Skipped)):
-                yield key, chain(first, items)
-            for _ in items:
-                pass
-        else:
-            stream.value()
-
-
-def _items(stream: JsonStream) -> Iterator[Entry]:
+def _items(stream: JsonStream) -> Iterator[_Numbered]:
     stream.take("[")
     while not stream.take("]"):
         if not stream.peek():
             raise stream.file.refusal(
                 "the JSON list is cut short. Is the file still being written?", stream.line
             )
-        line, item = stream.line, stream.value()
-        yield line, item if isinstance(item, dict) else Skipped(as_json(item), "it is not a JSON object")
+        yield stream.line, stream.value()

@@ -1,0 +1,173 @@
+"""Each message once, where a file also holds agents' memories, prompts or snapshots of the talk so far.
+
+Saying the same thing again is no copy, so a message is never judged by its own words alone.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, count, pairwise
+
+from agentgauge.formats.journals.fields import Fields, as_json, as_text, opened
+from agentgauge.formats.journals.runs import Entry, Skipped
+from agentgauge.formats.journals.threads import Labels, Path, Thread
+from agentgauge.formats.journals.turns import BARE_ROLES
+
+# An id of this length is no counter that starts again in each round, and a text of this one is no stock phrase.
+_LONG_ID = 8
+_LONG_TEXT = 60
+_SIGNED = re.compile(r"\[?([\w -]{1,40})\]?: ")
+
+
+@dataclass(frozen=True, slots=True)
+class _Said:
+    """`place` is in the order of the file. `stamp` is a time or an id, by which a copy is known for sure."""
+
+    place: int
+    entry: Entry
+    speaker: str
+    text: str
+    time: str = ""
+    stamp: str = ""
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.speaker) and self.speaker.casefold() not in BARE_ROLES
+
+    def may_be(self, other: "_Said") -> bool:
+        """Whether one with the same text may be this one. A prompt calls every speaker user or assistant."""
+        one_speaker = self.speaker == other.speaker or not (self.is_named and other.is_named)
+        return one_speaker and (self.time == other.time or not (self.time and other.time))
+
+
+_Talk = list[_Said]
+
+
+def without_copies(threads: Sequence[Thread]) -> Iterator[Entry]:
+    """The entries of all the threads, run by run."""
+    runs: dict[Labels, list[Thread]] = {}
+    for thread in threads:
+        runs.setdefault(thread.run, []).append(thread)
+    for run, own in runs.items():
+        entries = own[0].entries if len(own) == 1 else _merged(_accounts(own))
+        for line, entry in entries:
+            yield line, {**dict(run), **entry} if run and not isinstance(entry, Skipped) else entry
+
+
+def _accounts(threads: Sequence[Thread]) -> list[_Talk]:
+    """Threads in like places, such as each round's, follow one another and make one account of the talk."""
+    places = count()
+    talks = [[_said(next(places), entry) for entry in thread.entries] for thread in threads]
+    speakers = {said.speaker for said in chain(*talks)}
+    alike: dict[Path, list[_Talk]] = {}
+    for thread, talk in zip(threads, talks, strict=True):
+        alike.setdefault(tuple(_any_like(step, speakers) for step in thread.path), []).append(talk)
+    return [account for group in alike.values() for account in _fullest(group) or [_in_sequence(group)]]
+
+
+def _any_like(step: str, speakers: set[str]) -> str:
+    """`round_2` is like `round_1`, but what belongs to one speaker is not like another's."""
+    if step.removeprefix("[]") in speakers:
+        return step
+    return "[]" if step.startswith("[]") else re.sub(r"\d+", "", step)
+
+
+def _fullest(group: Sequence[_Talk]) -> list[_Talk]:
+    """Where most of these threads are snapshots of a talk as it grew, the fullest of each talk. Else none."""
+    by_opening: dict[tuple[str, str], list[_Talk]] = {}
+    for talk in group:
+        by_opening.setdefault((talk[0].speaker, talk[0].text), []).append(talk)
+    fullest: list[_Talk] = []
+    snapshots = 0
+    for talks in by_opening.values():
+        rising = talks if len(talks[0]) < len(talks[-1]) else talks[::-1]
+        if len(rising[0]) < len(rising[-1]) and all(map(_begins, rising, rising[1:])):
+            snapshots += len(talks)
+            fullest.append(rising[-1])
+        else:
+            fullest += talks
+    if 2 * snapshots > len(group):
+        return fullest
+    return list(group) if _quote_each_other(group) else []
+
+
+def _begins(start: _Talk, talk: _Talk) -> bool:
+    return len(start) <= len(talk) and all(
+        one.text == other.text and one.may_be(other) for one, other in zip(start, talk, strict=False)
+    )
+
+
+def _quote_each_other(group: Sequence[_Talk]) -> bool:
+    """Whether most threads repeat two long messages of the one before, as prompts with the latest few do."""
+    long = [{said.text for said in talk if len(said.text) >= _LONG_TEXT} for talk in group]
+    everywhere = set.intersection(*long) if len(long) > 2 else set()
+    quoting = sum(len((before & after) - everywhere) >= 2 for before, after in pairwise(long))
+    return 2 * quoting >= len(group)
+
+
+def _in_sequence(group: Sequence[_Talk]) -> _Talk:
+    whole: _Talk = []
+    seen: set[tuple[str, str, str]] = set()
+    for talk in group:
+        whole += (said for said in talk if (said.stamp, said.speaker, said.text) not in seen)
+        seen.update((said.stamp, said.speaker, said.text) for said in talk if said.stamp)
+    return whole
+
+
+def _merged(accounts: Sequence[_Talk]) -> list[Entry]:
+    """The fullest account, and whatever the others add. What a copy adds follows what it followed there."""
+    kept: list[tuple[int, _Said]] = []
+    known: dict[str, list[tuple[int, _Said]]] = {}
+    has_names = any(said.is_named for said in chain(*accounts))
+    for account in sorted(accounts, key=_fullness, reverse=True):
+        originals = _originals(account, known)
+        shared = [said for said, original in zip(account, originals, strict=True) if original is not None]
+        is_copy = bool(shared) and (
+            2 * len(shared) >= min(len(account), len(kept))
+            or any(said.stamp or len(said.text) >= _LONG_TEXT for said in shared)
+            or not any(said.is_named for said in account)
+        )
+        after = next((original for original in originals if original is not None), 0) - 1
+        for said, original in zip(account, originals, strict=True):
+            if is_copy and original is not None:
+                after = original
+            # The rest of a prompt is instructions, not talk.
+            elif not is_copy or said.is_named or not has_names:
+                kept.append((after if is_copy else said.place, said))
+                known.setdefault(said.text, []).append(kept[-1])
+    return [said.entry for _, said in sorted(kept, key=lambda placed: placed[0])]
+
+
+def _fullness(account: _Talk) -> tuple[int, int, int]:
+    return sum(said.is_named for said in account), sum(bool(said.time) for said in account), len(account)
+
+
+def _originals(account: _Talk, known: dict[str, list[tuple[int, _Said]]]) -> list[int | None]:
+    """For each message, the place of the one that it may be a copy of. None is taken twice."""
+    free = {text: known[text][::-1] for text in {said.text for said in account} if text in known}
+    originals: list[int | None] = []
+    for said in account:
+        alike = free.get(said.text, [])
+        index = next((index for index in reversed(range(len(alike))) if said.may_be(alike[index][1])), None)
+        originals.append(None if index is None else alike.pop(index)[0])
+    return originals
+
+
+def _said(place: int, entry: Entry) -> _Said:
+    if isinstance(entry[1], Skipped):
+        return _Said(place, entry, "", entry[1].text)
+    fields, layout = opened(entry[1])
+    speaker, kind, text, time = (
+        _field(fields, layout.key_of.get(name)) for name in ("agent", "kind", "text", "time")
+    )
+    if kind not in ("", "message"):
+        text = as_json(fields)
+    elif (signed := _SIGNED.match(text)) and speaker.casefold() in BARE_ROLES:
+        text = text[signed.end() :]
+    own_id = _field(fields, "id")
+    stamp = own_id if len(own_id) >= _LONG_ID else time if len(time) >= _LONG_ID else ""
+    return _Said(place, entry, speaker, text, time, stamp)
+
+
+def _field(fields: Fields, key: str | None) -> str:
+    return as_text(fields.get(key)).strip() if key else ""
