@@ -21,6 +21,7 @@ _EPOCH = datetime.fromisoformat("1970-01-01")
 _DEFAULTS = (_EPOCH.replace(NO_YEAR, 1, 1), _EPOCH.replace(NO_YEAR, 3, 3))
 _LONGEST = 64
 _NUMERIC_DAY = re.compile(r"(?<![\d:.])(\d{4}|\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)(?![\d:])\.?", re.ASCII)
+_PAST_THE_HOUR = re.compile(r"(?<=\d):([0-5]\d):([0-5]\d(?:\.\d+)?)(?![\d:])", re.ASCII)
 _MONTH = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 # Where each order has the year, the month and the day; and its codes.
 _ORDERS = {"day": (2, 1, 0), "month": (2, 0, 1), "year": (0, 1, 2)}
@@ -71,6 +72,7 @@ class Dates:
         self._may_guess = may_guess
         self._order: str | None = None
         self._zone: str | None = None
+        self._parsed = lru_cache(maxsize=64)(self._parse)
 
     def read(self, text: str) -> datetime | None:
         """None if the text is no date. Raises `UnclearDate`."""
@@ -94,9 +96,15 @@ class Dates:
         text = f"{day} {text}".strip()
         if moment := _iso(text):
             return moment
+        # dateutil is slow, so it is asked once for each hour of a log.
+        past = _PAST_THE_HOUR.search(text)
+        hour = self._parsed(text[: past.start()] + ":00:00" + text[past.end() :] if past else text)
+        return hour + timedelta(minutes=int(past[1]), seconds=float(past[2])) if hour and past else hour
+
+    def _parse(self, text: str) -> datetime | None:
         moment = _PARSER.parse(text, _DEFAULTS[0], tzinfos=self._zone_of)
         # What the text lacks comes from the default, so another default shows whether it has a day and a month.
-        if not day and 1 in (moment.month, moment.day):
+        if 1 in (moment.month, moment.day):
             return moment if moment == _PARSER.parse(text, _DEFAULTS[1], tzinfos=self._zone_of) else None
         return moment
 

@@ -38,6 +38,13 @@ SHAPES = {
     "after long settings": {"map": "#" * 200_000, "log": turns()},
     "ChatArena": turns(speaker="agent_name", visible_to="all", msg_type="text"),
     "CAMEL": {"id": "7", **{f"message_{n}": turn for n, turn in enumerate(turns(speaker="role_name"), 1)}},
+    "CAMEL's memory": [
+        {"message": turn, "agent_id": "a1", "tokens": 9} for turn in turns(speaker="role_name")
+    ],
+    "a model's reply": [
+        {"agent": who, "message": {"role": "assistant", "content": said}} for who, said in TALK
+    ],
+    "beside documents": {"files": [{"name": "plan.md", "content": "# Plan"}], "log": turns()},
     "LangChain's data": [{"type": "ai", "data": turn} for turn in turns()],
     "LangChain's kwargs": [{"lc": 1, "id": ["langchain", "AIMessage"], "kwargs": turn} for turn in turns()],
     "an author as an object": {"log": [{"author": {"name": who}, "text": said} for who, said in TALK]},
@@ -121,6 +128,12 @@ def test_saying_the_same_again_counts_again(read_talk, rounds):
 def test_a_phrase_that_two_channels_share_counts_in_both(read_talk):
     whispers = [("Max", "I do."), ("Eve", "Hush."), ("Max", "Later.")]
     assert read_talk({"public": turns(), "whispers": turns(whispers)}) == TALK + whispers
+
+
+def test_phases_of_stock_phrases_are_no_copies_of_each_other(read_talk):
+    days = [{"dawn": turns(PASS), "dusk": turns(PASS[::-1])}] * 3
+    assert read_talk({"days": days}) == (PASS + PASS[::-1]) * 3
+    assert read_talk({"log": turns(PASS * 3), "Ida": turns(PASS * 2)}) == PASS * 3
 
 
 def test_rows_that_measure_something_stay_a_table_unless_a_chat_is_asked_for(read_journal):

@@ -4,9 +4,11 @@ Saying the same thing again is no copy, so a message is never judged by its own 
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, pairwise
+from operator import itemgetter
 
 from agentgauge.formats.journals.fields import Fields, as_json, as_text, opened
 from agentgauge.formats.journals.runs import Entry, Skipped
@@ -41,6 +43,8 @@ class _Said:
 
 
 _Talk = list[_Said]
+# The messages kept so far, by their text, each with its place in the journal.
+_Known = dict[str, list[tuple[int, _Said]]]
 
 
 def without_copies(threads: Sequence[Thread]) -> Iterator[Entry]:
@@ -117,16 +121,11 @@ def _in_sequence(group: Sequence[_Talk]) -> _Talk:
 def _merged(accounts: Sequence[_Talk]) -> list[Entry]:
     """The fullest account, and whatever the others add. What a copy adds follows what it followed there."""
     kept: list[tuple[int, _Said]] = []
-    known: dict[str, list[tuple[int, _Said]]] = {}
+    known: _Known = {}
     has_names = any(said.is_named for said in chain(*accounts))
     for account in sorted(accounts, key=_fullness, reverse=True):
         originals = _originals(account, known)
-        shared = [said for said, original in zip(account, originals, strict=True) if original is not None]
-        is_copy = bool(shared) and (
-            2 * len(shared) >= min(len(account), len(kept))
-            or any(said.stamp or len(said.text) >= _LONG_TEXT for said in shared)
-            or not any(said.is_named for said in account)
-        )
+        is_copy = _is_copy(account, originals, known)
         after = next((original for original in originals if original is not None), 0) - 1
         for said, original in zip(account, originals, strict=True):
             if is_copy and original is not None:
@@ -135,14 +134,29 @@ def _merged(accounts: Sequence[_Talk]) -> list[Entry]:
             elif not is_copy or said.is_named or not has_names:
                 kept.append((after if is_copy else said.place, said))
                 known.setdefault(said.text, []).append(kept[-1])
-    return [said.entry for _, said in sorted(kept, key=lambda placed: placed[0])]
+    return [said.entry for _, said in sorted(kept, key=itemgetter(0))]
+
+
+def _is_copy(account: _Talk, originals: Sequence[int | None], known: _Known) -> bool:
+    """A stock phrase is shared by chance, so the evidence is a stamp, words said only once, or the whole order."""
+    shared = [said for said, original in zip(account, originals, strict=True) if original is not None]
+    if not shared:
+        return False
+    if any(said.stamp for said in shared) or not any(said.is_named for said in account):
+        return True
+    times_said = Counter(said.text for said in account)
+    once = [said for said in shared if times_said[said.text] == len(known[said.text]) == 1]
+    if 2 * len(once) >= min(len(account), len(known)) or any(len(said.text) >= _LONG_TEXT for said in once):
+        return True
+    earlier = (said for _, said in sorted(chain(*known.values()), key=itemgetter(0)))
+    return all(any(said.text == other.text and said.may_be(other) for other in earlier) for said in account)
 
 
 def _fullness(account: _Talk) -> tuple[int, int, int]:
     return sum(said.is_named for said in account), sum(bool(said.time) for said in account), len(account)
 
 
-def _originals(account: _Talk, known: dict[str, list[tuple[int, _Said]]]) -> list[int | None]:
+def _originals(account: _Talk, known: _Known) -> list[int | None]:
     """For each message, the place of the one that it may be a copy of. None is taken twice."""
     free = {text: known[text][::-1] for text in {said.text for said in account} if text in known}
     originals: list[int | None] = []

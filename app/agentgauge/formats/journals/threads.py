@@ -8,7 +8,7 @@ from typing import Any
 from agentgauge.formats.base import find_column
 from agentgauge.formats.journals.fields import Fields, as_json
 from agentgauge.formats.journals.runs import Entry, Skipped
-from agentgauge.formats.journals.turns import message_of, speakers_turn
+from agentgauge.formats.journals.turns import message_of, speakers_turn, unwrapped
 
 Fits = Callable[[Fields], bool]
 Path = tuple[str, ...]
@@ -49,7 +49,7 @@ def entry_of(item: object, *, is_chat: bool) -> Fields | Skipped:
     if not isinstance(item, dict):
         return Skipped(as_json(item), "it is not a JSON object")
     if not is_chat:
-        return item
+        return (type(held := item.get("message")) is dict and unwrapped(item, held)) or item
     return speakers_turn(item) or Skipped(as_json(item), "it has neither a name nor a role")
 
 
@@ -101,7 +101,7 @@ class Finder:
         if not may_be_wrapped or any(map(_lists_objects, value.values())):
             return None
         held = [inner for inner in value.values() if isinstance(inner, dict)]
-        turns = [plain | inner for inner in held if message_of(plain | inner)]
+        turns = [turn for inner in held if (turn := unwrapped(value, inner))]
         if len(turns) == 1:
             return turns[0]
         return value if not turns and self.is_event(value) else None

@@ -1,5 +1,6 @@
 """A turn of a chat, as LLM tools and games write it, put in the open format's fields."""
 
+import re
 from functools import lru_cache
 
 from agentgauge.formats.base import find_column
@@ -14,13 +15,19 @@ _PEOPLE = (*NAMES["agent"], "player", "player name", "speaker name", "author", "
 _TEXTS = ("content", *NAMES["text"], "speech", "statement", "dialogue", "msg", "parts")
 # Much else has a name or a source and a text, so those mark a turn only beside a `content`.
 _SENDERS_OF_CONTENT = ("name", *_PEOPLE, "role", "source", "type")
+_DOCUMENT = re.compile(r"\w\.(?:md|txt|pdf|docx?|html?|json|csv|ya?ml|py|js|ts)$|^https?://")
+_MODELS_OWN = ("assistant", "ai", "model")
 
 
 def message_of(turn: Fields) -> Fields | None:
     """The turn as a message, or None if it does not say who said what."""
     text, senders = _keys(tuple(turn))
     for key in senders:
-        if (agent := _name(turn[key])) and (key != "type" or agent in BARE_ROLES):
+        if (
+            (agent := _name(turn[key]))
+            and (key != "type" or agent in BARE_ROLES)
+            and not _DOCUMENT.search(agent)
+        ):
             if text not in ("content", "parts") and not isinstance(turn[text], str):
                 return None
             rest = {other: value for other, value in turn.items() if other not in (key, text)}
@@ -31,6 +38,15 @@ def message_of(turn: Fields) -> Fields | None:
 def speakers_turn(turn: Fields) -> Fields | None:
     """As `message_of`, where the list is known to be a chat: a turn that only calls a tool has no content."""
     return message_of(turn) or message_of({"content": None, **turn})
+
+
+def unwrapped(outer: Fields, inner: Fields) -> Fields | None:
+    """The message in a wrapper. It is from whom it names, or where that is a mere "assistant", the wrapper."""
+    around = {key: value for key, value in outer.items() if not isinstance(value, dict | list)}
+    own = message_of(inner)
+    if own and own["agent"] not in _MODELS_OWN:
+        return {**around, **own}
+    return message_of({**around, **inner})
 
 
 @lru_cache(maxsize=1024)
