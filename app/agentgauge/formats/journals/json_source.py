@@ -38,7 +38,7 @@ _TELLING = re.compile(
     r'"(kind|event[ _-]?(name)?|text|content|utterance|message|speech|statement|dialogue|msg|parts)\\?"\s*:',
     re.IGNORECASE,
 )
-_RUN_KEYS = ("variant", "run", "run id", "seed", "trial", "scenario")
+_RUN_KEYS = ("variant", "run", "run id", "seed", "trial", "scenario", "task id")
 # Numbers that say where in a game a row is, and measure nothing. `lc` is the version of LangChain's wrapper.
 _COUNTER = re.compile(
     r"(round|day|night|turn|phase|step|tick|message)?(number|num|no|id|index|idx)?|time(stamp)?|ts|lc|createdat"
