@@ -43,3 +43,14 @@ def test_an_export_holds_no_formula_and_imports_as_the_same_journal(api, project
     again, first = api.get(f"/projects/{project}/journals").json()["items"]
     assert again["outline"] | {"title": ""} == first["outline"] | {"title": ""}
     assert (again["variant"], again["unread"]["count"]) == ("again", 1)
+
+
+def test_a_form_may_say_how_times_are_written(api, project):
+    imports = f"/projects/{project}/imports"
+    files = {"file": ("a.csv", b"time,agent,text\n2025-19-03,Ann,Hi\n")}
+    refused = api.post(imports, files=files)
+    assert (refused.status_code, "--time-format" in refused.json()["detail"]) == (422, True)
+    assert api.post(imports, files=files, data={"time_format": "%Y-%d-%m"}).status_code == 201
+    (run,) = api.get(f"/projects/{project}/runs").json()["items"]
+    (line,) = api.get(f"/runs/{run['id']}/events").json()["items"]
+    assert line["event"]["time"] == "2025-03-19T00:00:00"
