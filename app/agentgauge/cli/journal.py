@@ -63,7 +63,8 @@ def _read(path: Path, options: ReadOptions) -> tuple[dict[str, list[Journal]], l
         if found not in journals.FORMATS:
             raise BadInput(
                 f"{file.name} reads as {found.title}, not as a journal. A journal's table needs an agent column "
-                'and a kind or text column. A text log needs a --pattern, such as "[{time}] {agent}: {text}".'
+                'and a kind or text column. A text log needs a --pattern, such as "[{time}] {agent}: {text}". '
+                "For talk inside rows of results, give --format chat."
             )
     parts: dict[str, list[Journal]] = {}
     for run in reading:

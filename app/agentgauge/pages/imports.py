@@ -44,6 +44,7 @@ _CONTROLS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"--ignore the column": "give the column the role “Left out”",
     r'--decimal "," or --decimal "\."': "“Decimal mark”",
     r"(?<=[ ,])--(delimiter|encoding|sheet|format)\b": lambda flag: f"“{flag[1].capitalize()}”",
+    r"--time-format": "“Time format”",
     r"--pattern": "pattern",
     r"use --replace": "choose “Replace them”",
     r"use --keep-both": "choose “Keep both”",
