@@ -1,7 +1,11 @@
 import json
 
+import pandas as pd
 import pytest
 
+from agentgauge.cli.imports import _upload_names
+from agentgauge.formats.base import ReadOptions
+from agentgauge.formats.reading import read_files
 from agentgauge.services import projects, variants
 from agentgauge.services.imports import drafts
 from agentgauge.services.paging import Window
@@ -78,3 +82,10 @@ def test_a_mistyped_path_makes_no_database(cli, tmp_path):
     refused = cli("import", "nowhere.csv", "--project", "Guards")
     assert refused.code == 2 and "nowhere.csv" in refused.err
     assert not (tmp_path / "agentgauge.db").exists()
+
+
+def test_a_partitioned_table_is_sent_with_the_folders_that_are_its_columns(tmp_path):
+    frame = pd.DataFrame({"variant": ["oak"], "seed": [1], "reach": [2]})
+    frame.to_parquet(tmp_path / "out", partition_cols=["variant", "seed"])
+    (name,) = _upload_names(read_files([tmp_path / "out"]), ReadOptions()).values()
+    assert name.startswith("out/variant=oak/seed=1/")

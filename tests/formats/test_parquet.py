@@ -73,3 +73,49 @@ def test_a_cut_file_is_refused(read_saved):
 def test_the_limit_holds_for_what_a_small_file_unpacks_to(read_saved, columns):
     with pytest.raises(TooLarge, match="unpacks to more than"):
         read_saved(parquet(columns), limits=Limits(upload_bytes=100_000))
+
+
+def test_a_named_range_index_is_a_column(read_saved):
+    frame = pd.DataFrame({"reach": range(500)}, index=pd.RangeIndex(10, 2510, 5, name="step"))
+    read = read_saved({"trial.parquet": frame.to_parquet(row_group_size=200)})
+    assert (len(read.runs), read.warnings) == (1, [])
+    assert read.points("reach") == [(10 + 5 * row, None, row) for row in range(500)]
+
+
+def test_an_index_that_no_longer_fits_its_rows_is_refused(read_saved):
+    whole = pa.Table.from_pandas(pd.DataFrame({"reach": [1, 2, 3]}).rename_axis("step"))
+    with pytest.raises(BadInput, match=r'"step" was lost.*reset_index'):
+        read_saved(parquet(whole.slice(1)))
+
+
+def parts(files):
+    return {f"{name}.parquet": parquet(columns)["trial.parquet"] for name, columns in files.items()}
+
+
+@pytest.mark.parametrize("column", ["variant", "model"])
+def test_the_folders_of_a_partitioned_table_are_its_columns(read_saved, tmp_path, column):
+    frame = pd.DataFrame({column: ["a/1", "a/1", "b c", "b c"], "seed": [1, 2, 1, 2], "reach": [3, 3, 3, 8]})
+    frame.to_parquet(tmp_path / "out", partition_cols=[column, "seed"])
+    read = read_saved({"out/_SUCCESS": ""}, paths=["out"])
+    assert read.values("reach") == {"a/1": [[3], [3]], "b c": [[3], [8]]}
+    assert [run.seed for run in read.runs] == ["1", "2", "1", "2"]
+    assert len(read.warnings) == (column == "model")
+
+
+def test_a_run_may_lie_in_several_parts(read_saved):
+    files = {f"oak/seed=1/part-{step}": {"step": [step], "reach": [step + 5]} for step in (0, 1)}
+    read = read_saved(parts(files | {"elm/seed=1/part-0": {"reach": [9], "step": [0]}}), paths=["oak", "elm"])
+    assert read.values("reach") == {"oak": [[5, 6]], "elm": [[9]]}
+
+
+@pytest.mark.parametrize(
+    ("names", "variants"),
+    [
+        (["q=1/seed=1/part-0", "q=1/seed=2/part-0", "q=2/seed=1/part-0"], ["q=1", "q=2"]),
+        (["q=1/elm", "q=1/oak"], ["elm", "oak"]),
+        (["q=1/elm", "q=1/oak", "q=2/elm", "q=2/oak"], ["elm, q=1", "elm, q=2", "oak, q=1", "oak, q=2"]),
+    ],
+)
+def test_settings_in_folders_and_the_users_own_file_names_keep_variants_apart(read_saved, names, variants):
+    read = read_saved(parts({f"out/{name}": {"reach": [1]} for name in names}), paths=["out"])
+    assert (read.variants, len(read.runs)) == (variants, len(names))

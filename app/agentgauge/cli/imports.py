@@ -19,6 +19,7 @@ from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.mapping import to_mapping
 from agentgauge.formats.reading import Reading, read_files
+from agentgauge.formats.tables.parquet import folder_cells
 from agentgauge.services import credentials, projects
 from agentgauge.services.imports import drafts
 from agentgauge.services.imports.history import Import
@@ -137,6 +138,10 @@ def _upload_names(reading: Reading, options: ReadOptions) -> dict[Path, str]:
     by_folder = options.variant_from == "folder" or any(
         f.name == "tensorboard" for f in reading.formats.values()
     )
+    for file in reading.formats:
+        # A partitioned table's folders are its columns.
+        if file.source.kind == "parquet" and (cells := folder_cells(file)):
+            root = min(root, Path(file.location.parents[len(cells)]), key=lambda path: len(path.parts))
     if by_folder or reading.bundles or reading.has_folders:
         root = root.parent
     while any(

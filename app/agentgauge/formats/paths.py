@@ -17,7 +17,7 @@ from agentgauge.records.limits import MEGABYTE, Limits
 from agentgauge.wording import number
 
 _HALF = re.compile(r"(?<=[^/])\.(measurements|events)(?=\.\w+$)")
-_CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini")
+_CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|_SUCCESS|_(common_)?metadata")
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def input_files(
     ]
     folders = folder_names([place.parent for place in places])
     files = []
-    labels = _labels(places, [not entry.named for entry in entries])
+    labels = labels_of(places, [not entry.named for entry in entries])
     for entry, place, label in zip(entries, places, labels, strict=True):
         name, folder = printable(entry.name), printable(folders[place.parent])
         check_size(name, entry.path.stat().st_size, limits)
@@ -124,7 +124,8 @@ def _walk(folder: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, found)
 
 
-def _labels(places: Sequence[PurePath], in_folder: Sequence[bool]) -> list[str]:
+def labels_of(places: Sequence[PurePath], in_folder: Sequence[bool]) -> list[str]:
+    """The variant of each file, should it name none."""
     folders_of: dict[str, list[PurePath]] = defaultdict(list)
     stems = [PurePosixPath(joint_name(place.name)).stem for place in places]
     for stem, place in zip(stems, places, strict=True):

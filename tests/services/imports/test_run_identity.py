@@ -1,6 +1,7 @@
 import json
 import random
 
+import pandas as pd
 import pytest
 from sqlalchemy import func, select
 
@@ -296,3 +297,21 @@ def test_an_import_loads_only_the_runs_that_it_names_and_the_latest(db, add, mon
     )
     assert add("few.csv", scores([4], first=5)).summary.counts.known == 1
     assert len(set(loaded)) == 101
+
+
+def test_a_partitioned_table_that_has_grown_adds_only_its_new_runs(db, caller, settings, project, held):
+    def add(**seeds):
+        parts = [
+            Upload(
+                f"out/variant=A/seed={name[1]}/part-0.parquet",
+                io.BytesIO(pd.DataFrame({"x": [x]}).to_parquet()),
+            )
+            for name, x in seeds.items()
+        ]
+        drafts.start(
+            db, caller, settings, project_id=project, files=parts, options=ReadOptions(), confirmed=True
+        )
+
+    add(s1=4.5, s2=4.5)
+    add(s0=2.5, s1=4.5, s2=4.5, s3=7.5)
+    assert held() == [2.5, 4.5, 4.5, 7.5]

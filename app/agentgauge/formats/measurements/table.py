@@ -1,11 +1,12 @@
 """A plain table of measurements, wide or long: CSV, TSV, xlsx, JSON Lines or a JSON list."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
 from agentgauge.formats.base import Format, InputFile, Role
 from agentgauge.formats.cells import is_value
+from agentgauge.formats.tables import partitions
 from agentgauge.formats.tables.layout import Layout, chosen_roles, is_index, usual_roles
 from agentgauge.formats.tables.measuring import read_measurements
 from agentgauge.formats.tables.quantities import quantity_in
@@ -31,12 +32,19 @@ def recognises(file: InputFile) -> bool:
 
 
 def layout_of(file: InputFile) -> Layout:
-    table = required_table(file)
+    return _layout(file, required_table(file))
+
+
+def _layout(file: InputFile, table: Table) -> Layout:
     return settled_layout(file, table, chosen_roles(file, table.header), partial(_roles, table))
 
 
 def read(file: InputFile) -> Iterator[Run]:
-    table, layout = required_table(file), layout_of(file)
+    return _read(file, required_table(file), lambda layout: layout)
+
+
+def _read(file: InputFile, table: Table, amended: Callable[[Layout], Layout]) -> Iterator[Run]:
+    layout = amended(_layout(file, table))
     _warn_of_nameless(file, table)
     if table.passed_over:
         file.warn("this row stands above the column names, so it was left out.", table.passed_over)
@@ -68,4 +76,4 @@ def _warn_of_nameless(file: InputFile, table: Table) -> None:
             file.warn(cause)
 
 
-FORMAT = Format("table", "a table", recognises, read)
+FORMAT = Format("table", "a table", recognises, read, bundles=partial(partitions.bundles, _read))

@@ -1,24 +1,38 @@
 """A Parquet file's cells as text, so that it reads like the CSV file it could be saved as."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from typing import Any
+from urllib.parse import unquote
 
 from agentgauge.errors import TooLarge
 from agentgauge.formats.base import InputFile
+from agentgauge.formats.paths import printable
 from agentgauge.formats.text import tidy
 from agentgauge.records.limits import MEGABYTE
 from agentgauge.wording import listing, number, quoted
 
 _BYTES_A_CELL = 8
 _SECONDS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_PARTITION = re.compile(r"([^=]+)=([^=]*)")
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
 def column_names(file: InputFile) -> list[str]:
-    """The fields of a struct join with `/`, and the index that pandas adds has no name."""
+    """The fields of a struct join with `/`, and the index that pandas adds has no name unless it was given one."""
     with _opened(file) as parquet:
         names = _plain_columns(file, parquet.schema_arrow.empty_table()).column_names
+        names += [*_ranges(file, parquet), *_folders(file, parquet)]
     return ["" if name.startswith("__index_level_") else _tidied(name) for name in names]
+
+
+def folder_cells(file: InputFile) -> dict[str, str]:
+    """The columns that the folders around a file stand for, as `variant=a/seed=1` does for two."""
+    folders = takewhile(bool, map(_PARTITION.fullmatch, reversed(file.location.parent.parts)))
+    pairs = [[_tidied(unquote(printable(text))) for text in found.groups()] for found in folders if found]
+    return {name: "" if cell == _NO_VALUE else cell for name, cell in reversed(pairs)}
 
 
 def batches(file: InputFile, rows: int) -> Iterator[list[list[str]]]:
@@ -27,6 +41,7 @@ def batches(file: InputFile, rows: int) -> Iterator[list[list[str]]]:
 
     size, done, letters = file.path.stat().st_size, 0, 0
     with _opened(file) as parquet:
+        ranges, folders = _ranges(file, parquet), _folders(file, parquet)
         for batch in parquet.iter_batches(rows, use_threads=False):
             table = _plain_columns(file, pa.Table.from_batches([batch]))
             columns = [_cells(column.combine_chunks()) for column in table.columns]
@@ -36,6 +51,8 @@ def batches(file: InputFile, rows: int) -> Iterator[list[list[str]]]:
             )
             letters += sum(sum(map(len, cells)) for cells in texts)
             _check_size(file, letters)
+            columns += [list(map(str, index[done : done + len(batch)])) for index in ranges.values()]
+            columns += [[cell] * len(batch) for cell in folders.values()]
             done += len(batch)
             file.bytes_read = size * done // max(parquet.metadata.num_rows, 1)
             yield columns
@@ -55,6 +72,28 @@ def _opened(file: InputFile) -> Iterator[Any]:
             yield pq.ParquetFile(stream, metadata=about, read_dictionary=leaves)
     except (pa.ArrowException, OSError, UnicodeError):
         raise file.refusal("this Parquet file is damaged or cut short. Write it again.") from None
+
+
+def _ranges(file: InputFile, parquet: Any) -> dict[str, range]:
+    """A named index of evenly spaced numbers, of which pandas stores only the ends, in the file's metadata."""
+    try:
+        indexes = (parquet.schema_arrow.pandas_metadata or {}).get("index_columns", ())
+        named = (index for index in indexes if isinstance(index, dict) and index["name"] is not None)
+        ranges = {str(index["name"]): range(index["start"], index["stop"], index["step"]) for index in named}
+        lost = [name for name, index in ranges.items() if len(index) != parquet.metadata.num_rows]
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
+        raise file.refusal("what pandas noted in this Parquet file is damaged. Write it again.") from None
+    stored = parquet.schema_arrow.names
+    if lost := [name for name in lost if name not in stored]:
+        raise file.refusal(
+            f"the index {quoted(lost[0])} was lost when these rows were split off. "
+            "Call reset_index() before writing them."
+        )
+    return {name: index for name, index in ranges.items() if name not in stored}
+
+
+def _folders(file: InputFile, parquet: Any) -> dict[str, str]:
+    return {name: cell for name, cell in folder_cells(file).items() if name not in parquet.schema_arrow.names}
 
 
 def _check_size(file: InputFile, size: int) -> None:
