@@ -74,7 +74,7 @@ def tarred():
 @pytest.mark.parametrize(
     ("files", "words"),
     [
-        ({"a.csv.gz": gzip.compress(LOW)[:-6]}, "a.csv.gz: this is damaged, cut short"),
+        ({"a.csv.gz": gzip.compress(LOW)[:16]}, "a.csv.gz: this is damaged, cut short"),
         ({"a.zip": zipped({"a.csv": LOW})[:-30]}, "a.zip: this is damaged, cut short"),
         ({"a.zip": zipped({"empty/": ""})}, "there are no files"),
         ({"a.tar.gz": tarred()}, "this is an archive"),
@@ -107,3 +107,17 @@ def test_a_name_with_brackets_is_no_pattern_and_no_match_is_said(read_saved):
     assert read_saved({"a[1].csv": LOW, "a1.csv": HIGH}, paths=["a[1].csv"]).variants == ["a[1]"]
     with pytest.raises(BadInput, match=r"b\*\.csv: there is no such file"):
         read_saved({}, paths=["b*.csv"])
+
+
+def test_a_cut_off_text_keeps_its_whole_rows_wherever_it_is_cut(read_saved):
+    text = b"seed,reach\n1,125\n2,250\n3,375\n"
+    whole = gzip.compress(text, compresslevel=0)
+    for end in range(text.index(b"2,250"), len(text) + 1):
+        read = read_saved({"a.csv.gz": whole[: whole.index(text) + end]})
+        assert read.values("reach") == {"a": [[125], [250], [375]][: text[:end].count(b"\n") - 1]}
+        assert len(read.warnings) == 1 and "cut off" in read.warnings[0]
+
+
+def test_cut_off_json_lines_keep_their_whole_rows(read_saved):
+    whole = gzip.compress(b'{"seed": 1, "reach": 2}\n{"seed": 2, "reach": 35}\n', compresslevel=0)
+    assert read_saved({"a.jsonl.gz": whole[:-11]}).values("reach") == {"a": [[2]]}

@@ -10,12 +10,12 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
 
 from agentgauge.errors import BadInput, TooLarge
 from agentgauge.formats.paths import Entry, is_clutter, natural_order
-from agentgauge.formats.source import CHUNK_BYTES, GZIP, ZIP
+from agentgauge.formats.source import CHUNK_BYTES, CUT, GZIP, ZIP
 from agentgauge.records.limits import MEGABYTE, Limits
 from agentgauge.wording import number
 
@@ -78,7 +78,7 @@ class Unpacker:
         name = PurePosixPath(entry.name)
         inner = name.with_suffix("") if name.suffix.lower() in (".gz", ".gzip") else name
         with gzip.open(entry.path) as stream:
-            return Entry(str(inner), self._copy(stream, entry.name), entry.named)
+            return Entry(str(inner), self._copy(_whole_lines(stream), entry.name), entry.named)
 
     def _unzipped(self, entry: Entry) -> Iterator[Entry]:
         """`night.zip` stands for the folder `night`, and `a.csv.zip` for the `a.csv` that it holds."""
@@ -96,12 +96,13 @@ class Unpacker:
             for parts, member in members:
                 name = root.joinpath(*parts)
                 with archive.open(member) as stream:
-                    yield Entry(str(name), self._copy(stream, entry.name), named=name == folder)
+                    pieces = iter(partial(stream.read, CHUNK_BYTES), b"")
+                    yield Entry(str(name), self._copy(pieces, entry.name), named=name == folder)
 
-    def _copy(self, stream: IO[bytes] | gzip.GzipFile, name: str) -> Path:
+    def _copy(self, pieces: Iterable[bytes], name: str) -> Path:
         path = self.new_path()
         with path.open("wb") as copy:
-            while data := stream.read(CHUNK_BYTES):
+            for data in pieces:
                 self._size += len(data)
                 self._check(self._size, name)
                 try:
@@ -129,6 +130,25 @@ def unpacked(entries: Iterable[Entry], scratch: Scratch, limits: Limits) -> list
                     f"{entry.name}: once unpacked, two different files have this name. Rename one."
                 )
     return list(first.values())
+
+
+def _whole_lines(stream: gzip.GzipFile) -> Iterator[bytes]:
+    """All that is packed. Of a text that is cut off, its whole lines, since the last may end in half a number."""
+    held, has_lines, is_text = b"", False, True
+    try:
+        while data := stream.read1(CHUNK_BYTES):
+            is_text = is_text and b"\0" not in data
+            lines, end, held = (held + data).rpartition(b"\n")
+            yield lines + end
+            has_lines = has_lines or bool(end)
+            if len(held) > CHUNK_BYTES:
+                yield held
+                held, has_lines = b"", False
+    except EOFError:
+        if not (is_text and has_lines):
+            raise
+        held = CUT
+    yield held
 
 
 def _parts(member: zipfile.ZipInfo) -> list[str]:

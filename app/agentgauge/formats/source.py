@@ -11,6 +11,8 @@ from agentgauge.decoding import encoding_of
 CHUNK_BYTES = 1 << 20
 GZIP = b"\x1f\x8b"
 ZIP = b"PK\x03\x04"
+# Ends the whole lines that were saved from a cut-off `.gz` file. It is in the bytes, as uploads are kept unpacked.
+CUT = b"\x1a\x1a\x1a\x1a\x1a"
 
 Kind = Literal["text", "workbook", "parquet", "old workbook", "archive", "binary"]
 TABLES: frozenset[Kind] = frozenset({"text", "workbook", "parquet"})
@@ -25,12 +27,16 @@ _SIGNATURES: dict[bytes, Kind] = {
 
 @dataclass(frozen=True)
 class Source:
-    """`start` is the first few bytes. A text has an `encoding`, and is `unended` if its last line has no end."""
+    """`start` is the first few bytes. A text has an `encoding`, and is `unended` if its last line has no end.
+
+    One that is `cut` is known to have lost what came after its last line.
+    """
 
     kind: Kind
     start: bytes
     encoding: str | None = None
     unended: bool = False
+    cut: bool = False
 
 
 def open_source(path: Path) -> Source:
@@ -49,7 +55,9 @@ def open_source(path: Path) -> Source:
         if (encoding := encoding_of(iter(partial(stream.read, CHUNK_BYTES), b""))) is None:
             return Source("binary", start)
         stream.seek(max(0, path.stat().st_size - _START_BYTES))
-        return Source("text", start, encoding, not stream.read().rstrip(b"\0\x1a").endswith((b"\n", b"\r")))
+        end = stream.read()
+        ended, cut = end.rstrip(b"\0\x1a").endswith((b"\n", b"\r")), end.endswith(CUT)
+        return Source("text", start, encoding, cut or not ended, cut)
 
 
 def _kind_of_zip(path: Path) -> Kind:

@@ -76,6 +76,8 @@ def pieces(file: InputFile, size: int = CHUNK_BYTES) -> Iterator[str]:
 def _decoded(file: InputFile, size: int) -> Iterator[str]:
     encoding, told = _encoding(file), file.options.encoding
     decoder = codecs.getincrementaldecoder(encoding)("strict" if told else "replace")
+    if file.source.cut:
+        file.warn("the file is cut off, as when it is still being written. Only its whole rows were read.")
     with file.path.open("rb") as stream:
         while data := stream.read(size):
             file.bytes_read = stream.tell()
