@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agentgauge.errors import BadInput
 from agentgauge.formats.tables.quantities import quantity_in
 from tests.formats.makers import ends, table
 from tests.formats.test_workbook import workbook
@@ -28,6 +29,10 @@ def column(*cells):
         (["59.5 ± 2%", "61% ± 1%"], [59.5, 61], "%"),
         (["0:01:30", "02:03.125", "1 day, 0:00:01"], [90, 123.125, 86_401], "s"),
         (["2", "-", "—", "4"], [2, 4], None),
+        (["1,200 ms", "950 ms"], [1200, 950], "ms"),
+        (["$1,100.00", "($16.00)"], [1100, -16], "$"),
+        (["1.2k", "900", "3M"], [1200, 900, 3e6], None),
+        (["2km", "1.5km"], [2, 1.5], "km"),
     ],
 )
 def test_a_column_in_one_unit_is_numbers(read_saved, cells, values, unit):
@@ -89,6 +94,16 @@ def test_a_workbooks_percentages_and_times_are_read_as_shown(read_saved):
         "build,run,x\nA,a,2\nA,b,5\nA,Mean,3.5\nA,Max,5\nB,a,6\nB,b,9\nB,Mean,7.5\nB,Max,9\n",
         "build,run,x\nA,1,2\nA,2,5\nA Average,,3.5\nB,1,6\nB,2,9\nB Average,,7.5\nGrand Average,,5.5\n",
         "build,run,x\nA,1,2\nA,2,5\n,avg,3.5\nB,1,6\nB,2,9\n,avg,7.5\n",
+        "build,run,x\nA,1,2\nA,2,5\nA,Mean ± SD,3.5 ± 2\nB,1,6\nB,2,9\nB,Mean ± SD,7.5 ± 2\n",
+        "build,run,x\nA,1,2\nA,2,5\nA,Best,5\nA,Worst,2\nB,1,6\nB,2,9\nB,Best,9\nB,Worst,6\n",
+        "build,seed,x\nA,1,2\nB,1,6\nA,2,5\nB,2,9\nA,平均,3.5\nB,平均,7.5\n",
+        "build,run,x\nA,1,2\nA,2,5\nA,95% CI,19\nA,P90,4.7\nB,3,6\nB,4,9\nB,95% CI,19\nB,P90,8.7\n",
+        "method,run,x\nA,run 1,2\nA,run 2,5\nA,Spread,3\nB,run 1,6\nB,run 2,9\nB,Spread,3\n",
+        "build,run,x\nA,1,2\nA,2,5\nB,1,6\nB,2,9\n,Range,7\n",
+        "build,run,x\nA,1,2\nA,2,5\nB,1,6\nB,2,9\nB,Best,9\n",
+        "build,run,metric,value\nA,1,x,2\nA,2,x,5\nA,Ø,x,3.5\nA,1,y,0\nA,Ø,y,0\nB,1,x,6\nB,2,x,9\nB,Ø,x,7.5\n",
+        "build,seed,x\nA,1,2\nA,2,5\nB,1,6\nB,2,9\nTotal,6,22\n",
+        "build,seed,x\nA,1,2\nA,3,5\nB,1,6\nB,7,9\nAverage,3,5.5\n",
         "build,x\nA,2\nA,5\nAverage,3.5\nB,6\nB,9\nAverage,7.5\n",
         "build,x\nA,2%\nA,5%\nTotal,7%\nB,6%\nB,9%\nTotal,15%\n",
         "build,map,x\nA,den,2\nA,roof,5\nB,den,6\nB,roof,9\nA,Overall,3.5\nB,Overall,7.5\n",
@@ -106,12 +121,45 @@ def test_rows_that_sum_up_a_group_are_no_runs(read_saved, text):
     [
         "variant,seed,x\nsum,1,2\nmax,1,4\nmean,1,3\nsum,2,5\nmax,2,1\nmean,2,9\nsum,3,5\nmax,3,1\nmean,3,4\n",
         "build,run,x\nA,Average,3\nB,Average,6\n",
+        "build,run,x\nA,1,3\nA,2,6\nA,2b,6\nA,rerun,4\nB,1,3\nB,2,6\nB,2b,6\nB,rerun,4\n",
+        "build,run,x\nA,1,3\nA,2,6\nB,1,3\nB,2,6\nB,Ann,4\n",
+        "build,run,x\nA,1,3\nA,2,6\nhuman,expert,6\n",
+        "build,run,x\nA,1,3\nA,Ann,6\nA,2,6\nB,1,3\nB,Ann,6\nB,2,6\n",
+        "build,place,x\nA,1,9\nA,2,6\nA,3,4\nA,DNF,4\n",
         "build,run,x\nA,Ann,3\nA,Bo,6\nA,Max,6\n",
         "build,difficulty,x\nA,easy,9\nA,average,4\nA,hard,2\nB,easy,8\nB,average,7\nB,hard,1\n",
     ],
 )
 def test_a_name_that_only_sounds_like_a_summary_is_kept(read_saved, text):
     assert len(ends(read_saved(text), "x")) == text.count("\n") - 1
+
+
+def test_every_label_that_is_left_out_is_named(read_saved):
+    read = read_saved("seed,x\n1,2\n2,5\nrerun,4\nMean,3.7\nBest,5\nIQR,1.5\n")
+    assert ends(read, "x") == [2, 5, 4]
+    assert all(f'"{label}"' in read.warnings[0] for label in ("Mean", "Best", "IQR"))
+
+
+def test_a_word_under_any_count_of_the_rows_is_a_summary_if_its_numbers_fit(read_saved):
+    assert ends(read_saved("build,回,x\nA,1,2\nA,2,3\nA,3,7\nA,平均,4\nA,最大,7\n"), "x") == [2, 3, 7]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "variant,seed,x,,variant,seed,x\na,1,9,,b,1,14\n",
+        "variant,seed,x,variant.1,seed.1,x.1\na,1,9,b,1,14\n",
+        "method,x,,method,x\na,9,,b,14\nc,7,,d,3\n",
+        "step,x,step,y\n1,9,5,14\n2,7,10,3\n",
+    ],
+)
+def test_tables_side_by_side_are_refused(read_saved, text):
+    with pytest.raises(BadInput, match=r"line 2.*side by side\. Put one under the other"):
+        read_saved(text)
+
+
+def test_a_repeated_column_that_agrees_is_one_table(read_saved):
+    assert ends(read_saved("seed,x,,seed,y\n1,9,,1,14\n2,7,,,\n"), "x") == [9, 7]
 
 
 def test_columns_of_one_name_are_told_apart_unless_they_are_copies(read_saved):
@@ -166,3 +214,13 @@ def test_a_clock_alone_makes_the_rows_one_run(read_saved, name, times):
 )
 def test_runs_with_a_time_each_stay_runs(read_saved, name, times):
     assert len(read_saved(table(f"{name},x", *((time, 3) for time in times))).runs) == len(times)
+
+
+def test_a_name_in_bold_is_the_same_name(read_saved):
+    read = read_saved("| variant | seed | **x** |\n|-|-|-|\n| **Oak** | 1 | **5** |\n| Oak | 2 | 3 |\n")
+    assert read.values("x") == {"Oak": [[5], [3]]}
+
+
+def test_variants_that_are_spelt_nearly_alike_are_pointed_out(read_saved):
+    (warning,) = read_saved("variant,seed,x\nOak,1,5\nOAK,2,3\n").warnings
+    assert '"Oak" and "OAK" were read as two variants' in warning

@@ -27,6 +27,7 @@ _LONGEST_CELL = 1 << 24
 _WRAPPED = re.compile(r'^"((?:[^"\n]|"")*+)"([;,\t]*)$', re.MULTILINE)
 # The detector takes far more than linear time over a long stretch without separators.
 _LONG_TEXT = re.compile(r'([^\t;,|"\n]{32})[^\t;,|"\n]+')
+_BOLD = re.compile(r"\*\*([^*|\n]+)\*\*")
 _MARKDOWN_RULE = re.compile(r"^[ |:]*-[ |:-]*$", re.MULTILINE)
 
 
@@ -40,7 +41,7 @@ class Dialect:
     def prepare(self, text: str) -> str:
         if self.wrapped:
             text = _WRAPPED.sub(self._unwrapped, text)
-        return _MARKDOWN_RULE.sub("", text) if self.separator == "|" else text
+        return _BOLD.sub(r"\1", _MARKDOWN_RULE.sub("", text)) if self.separator == "|" else text
 
     def _unwrapped(self, line: re.Match[str]) -> str:
         """A row with only its first cell filled has the separator after its quotes."""

@@ -7,7 +7,7 @@ from agentgauge.formats.base import InputFile
 from agentgauge.formats.tables.layout import Layout
 from agentgauge.formats.tables.rows import Block, Table
 from agentgauge.formats.tables.summaries import Summaries
-from agentgauge.wording import count, quoted
+from agentgauge.wording import count, listing, quoted
 
 
 def without_footer(file: InputFile, table: Table, layout: Layout) -> Iterator[Block]:
@@ -25,8 +25,16 @@ def without_footer(file: InputFile, table: Table, layout: Layout) -> Iterator[Bl
             yield _less(block, labels) if labels else block
     if left_out:
         line = min(left_out)
-        more = f" Likewise {count(len(left_out) - 1, 'other row')}." if len(left_out) > 1 else ""
-        file.warn(f"the row {quoted(left_out[line])} sums up others, so it was left out.{more}", line)
+        first, *others = (left_out[line] for line in sorted(left_out))
+        names = listing((quoted(label) for label in dict.fromkeys(others) if label != first), most=12)
+        names = names and f", with {names}"
+        more = f" Likewise {count(len(others), 'other row')}{names}." if others else ""
+        mend = (
+            "If a run is among them, name it like the other runs."
+            if others
+            else "If it is a run, name it like the other runs."
+        )
+        file.warn(f"the row {quoted(first)} sums up others, so it was left out.{more} {mend}", line)
 
 
 def _less(block: Block, rows: Collection[int]) -> Block:

@@ -1,8 +1,9 @@
 """Which run each row of a table belongs to."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from agentgauge.formats.tables.rows import Block
 from agentgauge.formats.tables.states import state_of
 from agentgauge.records.arrays import Codes, Ints
 from agentgauge.records.runs import Run, plain_name
-from agentgauge.wording import quoted
+from agentgauge.wording import listing, quoted
 
 _WHOLE = re.compile(r"-?\d+[.,]0")
 
@@ -65,14 +66,30 @@ class Grouping:
         self._note_states(block, firsts, codes)
         return codes[groups]
 
-    def finish(self) -> None:
+    def finish(self, worded: Collection[str]) -> None:
+        """`worded` are the metrics that hold text."""
         layout = self._layout
+        self._warn_of_spellings()
         if layout.by_row and not layout.all("task") and max(self._repeats.values(), default=0) > 1:
             each = "each repeat of a metric" if layout.all("name") else "each row"
+            spare = [layout.header[c] for c in layout.all("metric") if layout.header[c] in worded]
+            spare += [layout.header[c] for c in layout.all("parameter")]
+            names = "" if layout.all("variant") else listing(map(quoted, spare[:3]), last="or")
+            variant = f" If {names} is the variant, name it with --variant-by." if names else ""
             self._file.warn(
                 f"no column names a run, step or agent, so {each} is taken as a run of its own. "
-                "If a column does, such as a session's number, name it with --run-by or --step-by."
+                f"If a column does, such as a session's number, name it with --run-by or --step-by.{variant}"
             )
+
+    def _warn_of_spellings(self) -> None:
+        first: dict[str, str] = {}
+        for name in dict.fromkeys(place.variant for place, _ in self._codes):
+            other = first.setdefault(unicodedata.normalize("NFKC", name).casefold().strip("*. "), name)
+            if other != name:
+                self._file.warn(
+                    f"{quoted(other)} and {quoted(name)} were read as two variants. If they are one, spell them alike."
+                )
+                return
 
     def _named_run(self, block: Block, row: int) -> int:
         layout, place = self._layout, self._place(block, row)

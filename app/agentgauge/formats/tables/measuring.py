@@ -17,7 +17,7 @@ from agentgauge.formats.tables.divergence import Divergences
 from agentgauge.formats.tables.footer import without_footer
 from agentgauge.formats.tables.grouping import Grouping
 from agentgauge.formats.tables.layout import Layout, check
-from agentgauge.formats.tables.namesakes import told_apart
+from agentgauge.formats.tables.namesakes import check_one_table, told_apart
 from agentgauge.formats.tables.ordering import EPOCH_MILLISECONDS
 from agentgauge.formats.tables.quantities import duration_in, time_in
 from agentgauge.formats.tables.repeats import Repeats
@@ -58,6 +58,8 @@ class _Findings:
 
 def read_measurements(file: InputFile, table: Table, layout: Layout) -> Iterator[Run]:
     check(file, layout)
+    if layout.plain:
+        check_one_table(file, table, layout)
     layout = told_apart(file, table, layout)
     table = replace(table, blocks=partial(_blocks, file, table, layout))
     findings = _survey(file, table, layout)
@@ -70,7 +72,9 @@ def read_measurements(file: InputFile, table: Table, layout: Layout) -> Iterator
         _gather(file, block, layout, findings, runs, _times(file, block, layout, dates), points, divergences)
         if points.full:
             yield from points.parts()
-    grouping.finish()
+    grouping.finish(
+        [name for name, kind in findings.kinds.items() if kind.type == "category" and not kind.misfit]
+    )
     has_steps = bool(layout.all("step"))
     divergences.mark(
         file, findings.metrics, steps=has_steps or layout.order == "elapsed", times=not has_steps

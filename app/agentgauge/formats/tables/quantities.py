@@ -1,4 +1,4 @@
-"""A number with something around it: `59%`, `$1.01`, `185 ms`, `12.5 ± 0.4`, `**12.5**` or `0:01:30`."""
+"""A number with something around it: `59%`, `$1.01`, `185 ms`, `1.2k`, `12.5 ± 0.4`, `**12.5**` or `0:01:30`."""
 
 import re
 import unicodedata
@@ -16,9 +16,12 @@ _UNIT = (
     r"| [^\W\d_][\w/]{0,15})"
 )
 _QUANTITY = re.compile(
-    rf"(?P<sign>[-+]?)(?:(?P<currency>{_CURRENCY}) ?)?(?P<number>[-+]?{_NUMBER})(?P<unit>{_UNIT})?"
-    rf"(?P<spread> ?\(?(?:±|\+/?-|\$?\\pm\$?) ?(?:{_CURRENCY})?(?:{_NUMBER}|nan)(?P<after>{_UNIT})?\)?)?"
+    rf"(?P<sign>[-+]?)(?:(?P<currency>{_CURRENCY}) ?)?(?P<number>[-+]?{_NUMBER})"
+    rf"(?:(?P<scale>[kM])\b)?(?P<unit>{_UNIT})?"
+    rf"(?P<spread> ?\(?(?:±|\+/?-|\$?\\pm\$?) ?(?:{_CURRENCY})?(?:{_NUMBER}[kM]?|nan)(?P<after>{_UNIT})?\)?)?"
 )
+_DEBT = re.compile(rf"\(({_CURRENCY} ?{_NUMBER}[kM]?|{_NUMBER} ?{_CURRENCY})\)")
+_SCALES = {"k": "e3", "M": "e6", None: ""}
 _DURATION = re.compile(r"(?:(\d+) days?,? )?(?:(\d+):|(?=\d+:\d\d[.,]))(\d\d?):([0-5]\d)(?:[.,](\d+))?")
 _SPELLINGS = {**dict.fromkeys(("sec", "secs", "second", "seconds"), "s"), "us": "μs", "mins": "min"}
 
@@ -38,8 +41,10 @@ def quantity_in(cell: str) -> Quantity | None:
     text = (cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")).replace(
         "**", ""
     )
+    if debt := _DEBT.fullmatch(text):
+        text = f"-{debt[1]}"
     if found := _QUANTITY.fullmatch(text):
-        number = found["sign"] + found["number"]
+        number = found["sign"] + found["number"] + _SCALES[found["scale"]]
         unit = (found["currency"] or "") + (found["unit"] or found["after"] or "")
         number = Text(number) if isinstance(cell, Text) else number
         unit = _SPELLINGS.get(unit.strip(), unit.strip())

@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
 from agentgauge.formats.cells import is_value, parse_number
 from agentgauge.formats.tables.layout import Layout
+from agentgauge.formats.tables.numbering import closing_words, counts_rows, words_among_numbers
 from agentgauge.formats.tables.quantities import quantity_in
 from agentgauge.formats.tables.rows import Block
 from agentgauge.records.arrays import Floats
@@ -26,7 +27,7 @@ _OTHERS: dict[str, Statistics] = {
 _WORDS = "|".join((*_TOTALS, *_OTHERS))
 # A spreadsheet's subtotals are labelled `Oak Average` and `Grand Total`.
 _LABEL = re.compile(
-    rf"(?:(.{{1,80}}) |sub)?({_WORDS})(?:s|me|imum|\.? dev(?:iation)?)?[.:]?(?: \(.*\)| of .+)?"
+    rf"(?:(.{{1,80}}) |sub)?({_WORDS})(?:s|me|imum|\.? dev(?:iation)?)?[.:]?(?: \(.*\)| of .+| ?(?:±|\+/-).+)?"
 )
 _FIRST_COLUMNS = 3
 _ROWS_JUDGED = 10
@@ -44,12 +45,16 @@ class Summaries:
         self._grouping = sorted({*placing, *layout.all("name"), *layout.all("agent")})
         self._measured = [*layout.all("metric"), *layout.all("value")]
         self._judged: dict[tuple[int, str], bool] = {}
+        self._closing: dict[tuple[int, str], bool] = {}
+        self._counting = {*layout.all("run"), *layout.all("step")}
+        self._around = [*layout.all("variant"), *layout.all("scenario"), *layout.all("task")]
 
     def among(self, block: Block, *, ends_long_table: bool) -> dict[int, str]:
         """The label of each summing row, by its place in the block."""
         found: dict[int, str] = {}
         for column in self._labelled:
             words = _labels_in(block.columns[column])
+            strays = words_among_numbers(block.columns[column])
             for word in sorted(dict.fromkeys(words.values()), key=_OTHERS.__contains__):
                 rows = [row for row in words if words[row] == word]
                 if (column, word) not in self._judged:
@@ -58,14 +63,42 @@ class Summaries:
                     follows = word in _TOTALS or any(found.keys() & {row - 1, row + 1} for row in rows)
                     self._judged[column, word] = (
                         closes
-                        or self._is_no_run(block, column, rows, words)
-                        or (follows and self._add_up(block, column, rows, words))
+                        or self._is_no_run(block, column, rows, words, strays)
+                        or (follows and self._add_up(block, column, rows, words, _OTHERS.get(word, _totals)))
                     )
                 if self._judged[column, word]:
                     found.update((row, block.columns[column][row]) for row in rows)
+            if strays:
+                self._add_closing(block, column, strays, found)
         return found
 
-    def _is_no_run(self, block: Block, column: int, rows: list[int], words: dict[int, str]) -> bool:
+    def _add_closing(self, block: Block, column: int, strays: set[str], found: dict[int, str]) -> None:
+        """Add the rows with any other word under a column's numbers.
+
+        That most groups of runs end in it is enough. Else its numbers must fit, or it must follow such a row.
+        """
+        layout, cells = self._layout, block.columns[column]
+        numbers_runs = layout.roles[column] == "run"
+        if not (numbers_runs or layout.roles[column] == "step" or counts_rows(cells, strays)):
+            return
+        around = [block.columns[c] for c in self._around if c != column]
+        groups = list(zip(*around, strict=True)) if around else [()] * len(block)
+        labelled = {row for row, cell in enumerate(cells) if cell in strays}
+        for word, closing in closing_words(cells, strays, groups).items():
+            if (column, word) not in self._closing:
+                self._closing[column, word] = (
+                    (numbers_runs and closing.usual and not layout.all("step"))
+                    or all(row - 1 in found for row in closing.rows)
+                    or self._add_up(block, column, closing.rows, labelled, _any if numbers_runs else _totals)
+                )
+            if self._closing[column, word]:
+                found.update(dict.fromkeys(closing.rows, word))
+        # A later block may begin with such a row.
+        found.update((row, cells[row]) for row in labelled if self._closing.get((column, cells[row])))
+
+    def _is_no_run(
+        self, block: Block, column: int, rows: list[int], words: dict[int, str], strays: set[str]
+    ) -> bool:
         """Whether the rows lack a name that the others have, or their label stands where runs are numbered."""
         others = [row for row in range(min(len(block), 500)) if row not in words]
         if not others:
@@ -77,22 +110,20 @@ class Summaries:
         opens_row = not any(cells[rows[0]] for cells in block.columns[:column])
         numbered = role in ("run", "step", "ignore") or (closes and opens_row)
         cells = [block.columns[column][row] for row in others]
-        return numbered and any(cells) and all(map(is_value, filter(None, cells)))
+        is_stray = role == "run" and block.columns[column][rows[0]] in strays
+        return is_stray or (numbered and any(cells) and all(map(is_value, filter(None, cells))))
 
-    def _add_up(self, block: Block, column: int, rows: list[int], words: dict[int, str]) -> bool:
+    def _add_up(
+        self, block: Block, column: int, rows: list[int], words: Collection[int], statistics: Statistics
+    ) -> bool:
         """Whether most of the rows hold that statistic of the rows above them, or of all in their group."""
-        statistics = _OTHERS.get(words[rows[0]], lambda values: [values.mean(), values.sum()])
         verdicts = []
         for row in rows[:_ROWS_JUDGED]:
-            group = [other for other in range(len(block)) if other not in words]
-            for cells in (block.columns[key] for key in self._grouping if key != column):
-                group = [other for other in group if cells[other] == cells[row]] if cells[row] else group
-            last = max((other for other in group if other < row), default=-1)
-            start = max((other for other in words if other < last), default=-1)
-            above = [other for other in group if start < other < row]
-            # A row in the midst of its group, as an `average` difficulty is, does not sum up the rows below it.
-            whole = [] if group and group[0] < row < group[-1] else group
-            fits = {self._fits(block, row, peers, statistics) for peers in (above, whole)} - {None}
+            keys = {key for key in self._grouping if key != column}
+            # A formula that is dragged across a row also sums up the seeds and the steps.
+            choices = [keys, keys - self._counting] if len(rows) == 1 else [keys]
+            groups = (peers for chosen in choices for peers in _peers(block, row, chosen, words))
+            fits = {self._fits(block, row, peers, statistics) for peers in groups} - {None}
             verdicts += [any(fits)] if fits else []
         return 2 * sum(verdicts) > len(verdicts)
 
@@ -106,6 +137,29 @@ class Summaries:
             if len(set(values)) > 1:
                 agree.append(any(math.isclose(own[0], s, abs_tol=own[1]) for s in statistics(values)))
         return 2 * sum(agree) > len(agree) if agree else None
+
+
+def _peers(block: Block, row: int, keys: Collection[int], labelled: Collection[int]) -> list[list[int]]:
+    """What a row may sum up among those that share its `keys`: the stretch above it, or all of them."""
+    group = [other for other in range(len(block)) if other not in labelled]
+    for cells in (block.columns[key] for key in keys):
+        group = [other for other in group if cells[other] == cells[row]] if cells[row] else group
+    last = max((other for other in group if other < row), default=-1)
+    start = max((other for other in labelled if other < last), default=-1)
+    above = [other for other in group if start < other < row]
+    # A row in the midst of its group, as an `average` difficulty is, does not sum up the rows below it.
+    return [above] if group and group[0] < row < group[-1] else [above, group]
+
+
+def _totals(values: Floats) -> Sequence[float]:
+    return [values.mean(), values.sum()]
+
+
+def _any(values: Floats) -> Sequence[float]:
+    return [
+        *_totals(values),
+        *(found for name in ("median", "min", "max", "sd") for found in _OTHERS[name](values)),
+    ]
 
 
 def _labels_in(cells: Sequence[str]) -> dict[int, str]:

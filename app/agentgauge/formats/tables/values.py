@@ -77,6 +77,7 @@ class Survey:
     are different numbers with each, by the mark that they hold. `is_rate` stays true while
     every value is true or false, or what a loss, a draw or a win counts for. `units` has a cell for each unit,
     and under the empty one a bare number. A zero is the same in any unit, so it needs none.
+    `most_digits` is the length of the longest whole number that has a unit and no mark.
     """
 
     column: str
@@ -90,6 +91,7 @@ class Survey:
     unsure: dict[Mark, Cell] = field(default_factory=dict)
     units: dict[str, Cell] = field(default_factory=dict)
     spread: Cell | None = None
+    most_digits: int = 0
 
     def add(self, cells: Sequence[str], line_of: Callable[[int], int]) -> None:
         self.is_rate = self.is_rate and all(map(_is_outcome, set(cells)))
@@ -155,6 +157,10 @@ class Survey:
         if len(elsewhere) == 1 and not (held == "." and "," in elsewhere and separator == ","):
             return Kind(mark=next(iter(elsewhere)), typed=self.typed)
         either = f"may have a decimal mark or a thousands separator. {_CHOOSE}"
+        if set(self.unsure) == {","} and separator != ";" and self.most_digits == 3:
+            # Beside `950 ms`, the comma of `1,200 ms` appears just where thousands begin.
+            file.warn(f"{quoted(cell.text)} was read as thousands, but {either}", cell.line, self.column)
+            return Kind(typed=self.typed)
         if len(self.unsure) > 1 or (separator != ";" and (held == "," or set(elsewhere) == {","})):
             return self._misfit(file, cell, either)
         if separator == ";":
@@ -179,6 +185,8 @@ class Survey:
             number, unit, has_spread = quantity
             with_point, with_comma = parse_number(number, "."), parse_number(number, ",")
             self.spread = self.spread or (cell() if has_spread else None)
+            if (digits := number.lstrip("+-")).isdigit():
+                self.most_digits = max(self.most_digits, len(digits))
         else:
             if text.lower() in BOOLEANS:
                 self.boolean = self.boolean or cell()
