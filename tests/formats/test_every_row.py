@@ -104,8 +104,8 @@ def test_rows_that_repeat_a_task_are_its_trials_and_their_steps_a_result(read_sa
 
 
 def test_trials_that_are_really_models_are_pointed_out(read_saved):
-    (warning,) = read_saved(grid("model,task,x", ["big", "small"], ["sort", "fold"])).warnings
-    assert '"model"' in warning and "name it with --variant-by" in warning
+    (warning,) = read_saved(grid("brain,task,x", ["big", "small"], ["sort", "fold"])).warnings
+    assert '"brain"' in warning and "name it with --variant-by" in warning
 
 
 def test_ids_that_start_afresh_in_each_suite_are_different_tasks(read_saved):
@@ -196,9 +196,9 @@ def test_seeds_within_a_run_do_not_multiply_the_runs(read_saved):
     ("header", "values", "advice"),
     [
         (
-            "policy,seed,x",
+            "brain,seed,x",
             ("bold", "shy"),
-            '"policy" seems to tell them apart. If it is the variant, name it with --variant-by',
+            '"brain" seems to tell them apart. If it is the variant, name it with --variant-by',
         ),
         ("round,seed,x", (1, 2), "name it with --step-by"),
         ("player,seed,x", ("Ann", "Bo"), "name it with --agent-by"),

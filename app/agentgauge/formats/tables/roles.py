@@ -5,6 +5,7 @@ A `level` may be the level that was played or the one that was reached, and `ste
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 
 from agentgauge.formats.base import InputFile, Role
@@ -14,6 +15,7 @@ from agentgauge.formats.tables.footer import without_footer
 from agentgauge.formats.tables.header import TASK_NAMES, USUAL_NAMES
 from agentgauge.formats.tables.keys import Keys
 from agentgauge.formats.tables.layout import Layout
+from agentgauge.formats.tables.methods import possible_variants, variant_columns
 from agentgauge.formats.tables.ordering import doubtful_order, find_step, settle_order
 from agentgauge.formats.tables.rows import Block, Table
 from agentgauge.formats.tables.states import STATE_NAMES, are_states, is_breakdown, repeats_a_result, state_of
@@ -42,10 +44,18 @@ Suggest = Callable[[Mapping[int, Role]], list[Role]]
 def settled_layout(file: InputFile, table: Table, chosen: Mapping[int, Role], suggest: Suggest) -> Layout:
     """The table takes a pass of its own only if one of its columns is in doubt."""
     roles = Roles(table, chosen, suggest(chosen))
+    if possible := possible_variants(file, roles):
+        dividing = [*roles.spare(*_DIVIDING), *roles.spare_seeds()]
+        ordinal = {*roles.having("step"), *roles.spare("time")}
+        rows = _rows(file, table, roles.roles)
+        keys = Keys(rows, {*roles.key(), *possible, *dividing, *ordinal}, ordinal)
+        variants: dict[int, Role] = dict.fromkeys(variant_columns(file, roles, keys, dividing), "variant")
+        chosen = {**chosen, **variants}
+        roles = Roles(table, chosen, suggest(chosen))
     ordinal = {*doubtful_order(roles), *roles.found("step", "steps")}
     doubtful = {*roles.spare(*_DOUBTFUL), *roles.spare_seeds(), *ordinal}
     doubtful.update([] if roles.having("run") else roles.spare(*_OCCASION_NAMES))
-    blocks = partial(without_footer, file, table, Layout(table.header, list(roles.roles)))
+    blocks = partial(_rows, file, table, list(roles.roles))
     if doubtful:
         # Any of these may become the step, if `steps` turns out to be a result.
         steps = {*roles.having("step"), *roles.spare(*USUAL_NAMES["step"])}
@@ -56,6 +66,11 @@ def settled_layout(file: InputFile, table: Table, chosen: Mapping[int, Role], su
         _EPISODES.fullmatch(plain_name(table.header[step])) for step in roles.having("step")
     )
     return roles.layout()
+
+
+def _rows(file: InputFile, table: Table, roles: list[Role]) -> Iterable[Block]:
+    """A copy of the file takes the warnings, since other rows may be left out once the roles are settled."""
+    return without_footer(replace(file), table, Layout(table.header, roles))
 
 
 class _Settling:
