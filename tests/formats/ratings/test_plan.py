@@ -117,3 +117,13 @@ def test_a_row_of_averages_is_no_rater(plan_of):
     rows = [("Ana", "Oak", 2), ("Ben", "Oak", 4), ("Average", "Oak", 3)]
     rows += [("Ana", "Elm", 1), ("Ben", "Elm", 2), ("Average", "Elm", 1.5)]
     assert [rating.rater.name for rating in plan_of("rater,build,Sly", rows).ratings] == ["Ana", "Ben"] * 2
+
+
+def test_levels_may_be_in_scientific_notation(plan_of):
+    plan = plan_of("rater,build,fun", [("Ana", "Oak", "4E+00"), ("Ben", "Oak", "2.00E+00")])
+    assert [rating.answers["fun"].level for rating in plan.ratings] == [4, 2]
+
+
+def test_one_stray_cell_does_not_hide_a_question_of_a_short_sheet(plan_of):
+    rows = [(*row, fun, 3) for row, fun in zip(product(RATERS[:2], BUILDS), (4, 2, "#REF!", 5), strict=True)]
+    assert 'line 4, column "fun"' in plan_of("rater,build,fun,pace", rows).problem.message

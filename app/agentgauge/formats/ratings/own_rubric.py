@@ -114,12 +114,17 @@ def _answers_in(cells: Sequence[str]) -> Counter[str]:
     return Counter({cell: n for cell, n in uses if not is_blank(cell) and not is_cannot_judge(cell)})
 
 
+def _are_most(fitting: int, answers: Counter[str]) -> bool:
+    """In a short column, even one stray cell is a large share."""
+    return fitting > 0 and (fitting >= _ENOUGH * answers.total() or 2 < fitting == answers.total() - 1)
+
+
 def _ladders_of(answers: Counter[str]) -> list[Scale]:
     """The ladders that have most of these answers."""
     usual = answers.most_common(4 * MOST_LEVELS)
     fits = {ladder: sum(n for cell, n in usual if ladder.level_of(cell)) for ladder in _LADDERS}
     best = max(fits.values())
-    enough = best > 0 and best >= _ENOUGH * answers.total()
+    enough = _are_most(best, answers)
     return [ladder for ladder, fit in fits.items() if enough and fit == best]
 
 
@@ -132,7 +137,7 @@ def _levels_of(answers: Counter[str]) -> dict[int, str]:
         if number is not None and number in range(-MOST_LEVELS, MOST_LEVELS + 1):
             levels[number] = label or levels.get(number, "")
             fit += uses
-    enough = fit > 0 and fit >= _ENOUGH * answers.total()
+    enough = _are_most(fit, answers)
     return levels if enough and max(levels) - min(1, *levels) < MOST_LEVELS else {}
 
 
