@@ -31,7 +31,7 @@ def socks(url):
             near = self.request
             near.recv(64)
             near.sendall(b"What?" if proxy.broken else b"\5\0")
-            if not near.recv(64):
+            if proxy.broken or not near.recv(64):
                 return
             near.sendall(b"\5\0\0\1" + bytes(6))
             proxy.used = True
@@ -41,6 +41,7 @@ def socks(url):
 
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Tunnel) as proxy:
         proxy.used = proxy.broken = False
+        proxy.daemon_threads = True
         proxy.address = f"127.0.0.1:{proxy.server_address[1]}"
         threading.Thread(target=proxy.serve_forever, args=[0.01], daemon=True).start()
         yield proxy

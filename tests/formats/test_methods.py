@@ -65,6 +65,12 @@ def test_among_several_files_a_method_names_the_variant_and_a_condition_does_not
     assert places(read_saved(files("condition")), "variant") == ["1", "2"]
 
 
+@pytest.mark.parametrize("names", [["new", "old"], ["build-14"]])
+def test_builds_that_each_tried_several_models_are_not_pooled(read_saved, names):
+    files = {f"{name}.csv": grid("model,seed,x", ["big", "small"], [1, 2]) for name in names}
+    assert places(read_saved(files), "variant") == names
+
+
 def test_any_other_text_is_offered_as_the_variant(read_saved):
     (warning,) = read_saved("Name,x\noak,1\nelm,2\n").warnings
     assert 'If "Name" is the variant, name it with --variant-by' in warning

@@ -16,6 +16,10 @@ _BUILD = re.compile(
 )
 
 
+def is_build(name: str) -> bool:
+    return _BUILD.fullmatch(name) is not None
+
+
 def folder_label(place: PurePath, stem: str, *, in_folder: bool, alone: bool) -> str:
     """The folder that names a file's variant better than its stem does, or else nothing.
 

@@ -13,7 +13,8 @@ from tests.services.imports.tables import METRICS, seen
 @pytest.fixture
 def add(db, caller, settings, project):
     def add(name, text, *, confirmed=True, to=project, more=(), **options):
-        files = [Upload(name, io.BytesIO(text.encode())) for name, text in [(name, text), *more]]
+        given = [(name, text), *more]
+        files = [Upload(n, io.BytesIO(it if isinstance(it, bytes) else it.encode())) for n, it in given]
         options = ReadOptions(**options)
         return drafts.start(
             db, caller, settings, project_id=to, files=files, options=options, confirmed=confirmed

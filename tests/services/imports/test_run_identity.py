@@ -299,19 +299,14 @@ def test_an_import_loads_only_the_runs_that_it_names_and_the_latest(db, add, mon
     assert len(set(loaded)) == 101
 
 
-def test_a_partitioned_table_that_has_grown_adds_only_its_new_runs(db, caller, settings, project, held):
-    def add(**seeds):
-        parts = [
-            Upload(
-                f"out/variant=A/seed={name[1]}/part-0.parquet",
-                io.BytesIO(pd.DataFrame({"x": [x]}).to_parquet()),
-            )
+def test_a_partitioned_table_that_has_grown_adds_only_its_new_runs(add, held):
+    def add_parts(**seeds):
+        first, *more = (
+            (f"out/variant=A/seed={name[1]}/part-0.parquet", pd.DataFrame({"x": [x]}).to_parquet())
             for name, x in seeds.items()
-        ]
-        drafts.start(
-            db, caller, settings, project_id=project, files=parts, options=ReadOptions(), confirmed=True
         )
+        add(*first, more=more)
 
-    add(s1=4.5, s2=4.5)
-    add(s0=2.5, s1=4.5, s2=4.5, s3=7.5)
+    add_parts(s1=4.5, s2=4.5)
+    add_parts(s0=2.5, s1=4.5, s2=4.5, s3=7.5)
     assert held() == [2.5, 4.5, 4.5, 7.5]

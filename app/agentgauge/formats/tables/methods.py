@@ -1,8 +1,10 @@
 """Which columns name the variant in a table that has none of the usual ones, as a paper's `Method` does."""
 
+import re
 from collections.abc import Sequence
 
 from agentgauge.formats.base import InputFile
+from agentgauge.formats.nights import is_build
 from agentgauge.formats.tables.assignment import Roles
 from agentgauge.formats.tables.keys import Keys
 from agentgauge.wording import listing, quoted
@@ -11,6 +13,7 @@ _METHODS = "method algo approach technique model policy solver planner controlle
 _METHOD_NAMES = tuple(f"{noun}{suffix}" for noun in _METHODS.split() for suffix in ("", " name", " id"))
 # Where each variant has a file, these are as likely what all of them were tried under.
 _CONDITION_NAMES = ("condition", "treatment", "strategy", "arm", "configuration", "setup")
+_OF_A_SEED = re.compile(r"(.*(seed|run|trial|rep|fold|part|batch)[-_= ]?)?\d+", re.IGNORECASE)
 
 
 def possible_variants(file: InputFile, roles: Roles) -> list[int]:
@@ -58,7 +61,10 @@ def _changes_within_run(roles: Roles, keys: Keys, column: int, run: Sequence[int
 
 
 def _yields_to_files(file: InputFile, roles: Roles, keys: Keys, column: int) -> bool:
-    """Among several tables, a condition is no variant, and nor is a model that each run has to itself."""
+    """A build's file keeps its name, and so do several tables, unless they are named like seeds."""
     runs = roles.having("run")
     is_serial = bool(runs) and keys.count(*runs, column) == keys.count(*runs) == keys.count(column)
-    return len(file.peers) > 1 and (is_serial or column in roles.spare(*_CONDITION_NAMES))
+    if is_build(file.label):
+        return True
+    is_own = is_serial or column in roles.spare(*_CONDITION_NAMES) or not _OF_A_SEED.fullmatch(file.label)
+    return len(file.peers) > 1 and is_own
