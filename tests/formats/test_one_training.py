@@ -12,9 +12,10 @@ from tensorboardX.proto.event_pb2 import Event, SessionLog
 from tensorboardX.record_writer import RecordWriter
 from tensorboardX.summary import scalar
 
-from agentgauge.errors import BadInput
+from agentgauge.errors import BadInput, TooLarge
 from agentgauge.formats import points
 from agentgauge.formats.reading import read_files
+from agentgauge.records.limits import Limits
 
 REWARD = "Environment/Cumulative Reward"
 
@@ -45,6 +46,12 @@ def log(tmp_path):
     return write
 
 
+@pytest.fixture
+def writer(tmp_path):
+    """Open tensorboardX's writer on a folder, each time with a file of its own."""
+    return lambda folder: SummaryWriter(str(tmp_path / folder), filename_suffix=f".{time.time_ns()}")
+
+
 def curve(steps, value=1):
     return dict.fromkeys(steps, value)
 
@@ -59,6 +66,10 @@ def curve(steps, value=1):
         ([10, 20], [10, 20, 30], [[1, 1], [2, 2, 2]]),
         ([13, 40, 75], [22, 51], [[1, 1, 1], [2, 2]]),
         ([0], [0], [[1], [2]]),
+        ([700], [760], [[1], [2]]),
+        (range(11, 70, 10), range(33, 80, 10), [[1] * 6, [2] * 5]),
+        ([0, 1, 2, 3], [0, 4, 5], [[1, 1, 1, 1, 2, 2]]),
+        ([0, 50, 51, 52], [0, 50, 51], [[1] * 4, [2] * 3]),
     ],
 )
 def test_a_file_that_takes_up_a_training_joins_it_and_one_that_begins_afresh_does_not(
@@ -75,6 +86,58 @@ def test_seeds_in_one_folder_are_each_taken_up_by_their_own_file(read_saved, log
     log("ppo", curve([4, 5], 1), opened=50)
     log("ppo", curve([6], 2), opened=51)
     assert read_saved({}, paths=["ppo"]).values("gain") == {"ppo": [[1] * 5, [2] * 6]}
+
+
+def test_a_training_goes_on_though_most_of_its_tags_count_from_0_again(read_saved, writer):
+    for steps in (range(8), range(6, 12)):
+        with writer("ppo") as own:
+            for batch, step in enumerate(steps):
+                own.add_scalar("gain", step, step)
+                own.add_scalar("loss", 1, batch)
+                own.add_scalar("norm", 1, batch)
+    assert read_saved({}, paths=["ppo"]).values("gain") == {"ppo": [list(range(12))]}
+
+
+def test_a_tag_that_begins_late_does_not_join_two_seeds(read_saved, writer):
+    for first_win in (10, 16):
+        with writer("ppo") as own:
+            for step in range(20):
+                own.add_scalar("gain", first_win, step)
+                if step >= first_win:
+                    own.add_scalar("time_to_win", 1, step)
+    assert read_saved({}, paths=["ppo"]).values("gain") == {"ppo": [[10] * 20, [16] * 20]}
+
+
+@pytest.mark.parametrize("held", [2, 1000])
+@pytest.mark.parametrize("beside", [{}, {"ppo/notes.md": "x"}])
+def test_seeds_through_one_writer_are_runs(read_saved, writer, monkeypatch, held, beside):
+    monkeypatch.setattr(points, "HELD_POINTS", held)
+    with writer("ppo") as own:
+        for seed, length in ((1, 4), (2, 3), (3, 5)):
+            for step in range(length):
+                own.add_scalar("gain", seed, step)
+                own.add_scalar("loss", -seed, 10 * step)
+            own.add_scalar("result", 7 * seed, length)
+    read = read_saved(beside, paths=["ppo"])
+    assert read.values("gain") == {"ppo": [[1] * 4, [2] * 3, [3] * 5]}
+    assert read.values("result") == {"ppo": [[7], [14], [21]]}
+    with pytest.raises(TooLarge, match="starts again"):
+        read_saved({}, paths=["ppo"], limits=Limits(file_runs=2))
+
+
+def test_a_count_of_batches_that_starts_again_each_epoch_is_one_run(read_saved, writer):
+    with writer("cnn") as own:
+        for epoch in range(3):
+            for batch in range(4):
+                own.add_scalar("loss", 1, batch)
+            own.add_scalar("gain", epoch, epoch)
+    assert read_saved({}, paths=["cnn"]).values("gain") == {"cnn": [[0, 1, 2]]}
+
+
+@pytest.mark.parametrize("steps", [[1, 2, 3, 0], [4, 3, 2, 1], [1, 3, 2, 4, 6, 5, 7, 8]])
+def test_steps_out_of_order_are_one_run(read_saved, log, steps):
+    log("ppo", curve(steps))
+    assert len(read_saved({}, paths=["ppo"]).runs) == 1
 
 
 @pytest.mark.parametrize("joined", [False, True])
@@ -103,6 +166,26 @@ def test_the_lines_of_add_scalars_are_agents_or_splits(read_saved, tmp_path):
     assert read.values("loss/val") == {"ppo": [[4], [4]]}
 
 
+@pytest.mark.parametrize(
+    ("tag", "lines", "curves"),
+    [
+        ("reward", "mean std", [("reward", None), ("reward/std", None)]),
+        ("reward", "min avg", [("reward/min", None), ("reward", None)]),
+        ("reward", "ppo mine", [("reward/ppo", None), ("reward/mine", None)]),
+        ("reward", "p10 p90", [("reward/p10", None), ("reward/p90", None)]),
+        ("reward", "agent_0 mean", [("reward", "agent_0"), ("reward/mean", None)]),
+        ("loss", "actor critic", [("loss/actor", None), ("loss/critic", None)]),
+        ("loss", "robot1 robot2", [("loss", "robot1"), ("loss", "robot2")]),
+    ],
+)
+def test_only_lines_that_may_be_agents_are_averaged(read_saved, writer, tag, lines, curves):
+    with writer("ppo") as own:
+        own.add_scalars(tag, {line: at for at, line in enumerate(lines.split())}, 5)
+    read = read_saved({}, paths=["ppo"])
+    found = {value: (name, agent) for name in read.metrics for _, agent, value in read.points(name)}
+    assert found == dict(enumerate(curves))
+
+
 def test_pytorchs_sub_folders_need_the_event_file_above_them(read_saved, log):
     log("ppo/team_gain_fox", {1: 3}, "team/gain")
     log("ppo/team_gain_hen", {1: 4}, "team/gain")
@@ -128,6 +211,34 @@ def test_a_sweep_of_add_hparams_is_a_run_for_each_call(read_saved, tmp_path):
             writer.add_hparams({"lr": lr, "seed": seed}, {"wins": lr * seed})
     wins = {variant: sorted(runs) for variant, runs in read_saved({}, paths=["grid"]).values("wins").items()}
     assert wins == {"grid, lr=1": [[5], [6]], "grid, lr=2": [[10], [12]]}
+
+
+def test_add_hparams_again_with_the_same_settings_is_another_run(read_saved, writer):
+    with writer("grid") as own:
+        for at, (lr, wins) in enumerate([(1, 2), (1, 8), (2, 4), (2, 5)]):
+            own.add_hparams({"lr": lr}, {"wins": wins}, name=f"170000000{at}.0")
+    assert read_saved({}, paths=["grid"]).values("wins") == {
+        "grid, lr=1": [[2], [8]],
+        "grid, lr=2": [[4], [5]],
+    }
+
+
+def test_add_hparams_after_each_epoch_is_one_run(read_saved, writer):
+    with writer("cnn") as own:
+        for epoch in (1, 2, 3):
+            own.add_scalar("gain", epoch, epoch)
+            own.add_hparams({"lr": 1}, {"wins": epoch}, name=f"170000000{epoch}.0")
+    assert len(read_saved({}, paths=["cnn"]).runs) == 1
+
+
+def test_a_sweeps_folders_are_grouped_by_their_settings_or_by_those_chosen(read_saved, writer):
+    for lr, seed in itertools.product((0.5, 2), (5, 6)):
+        with writer(f"grid/try_lr{lr}_{seed}") as own:
+            own.add_hparams({"lr": lr, "net": "mlp", "seed": seed}, {"wins": lr * seed})
+    read = read_saved({}, paths=["grid"])
+    assert read.values("wins") == {"try, lr=0.5": [[2.5], [3]], "try, lr=2": [[10], [12]]}
+    chosen = read_saved({}, paths=["grid"], roles={"net": "variant", "lr": "scenario"})
+    assert [(run.variant, run.scenario) for run in chosen.runs[1:3]] == [("net=mlp", "0.5"), ("net=mlp", "2")]
 
 
 def test_keras_splits_are_metrics_of_one_run(read_saved, log):

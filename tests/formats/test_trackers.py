@@ -3,12 +3,13 @@
 import json
 
 import pytest
+from tensorboardX import SummaryWriter
 
 from agentgauge.errors import BadInput
 
 
-def sacred(number, values=(1, 2), status="COMPLETED", **config):
-    steps = [100 * at for at in range(1, len(values) + 1)]
+def sacred(number, values=(1, 2), status="COMPLETED", after=0, **config):
+    steps = [after + 100 * at for at in range(1, len(values) + 1)]
     boxed = [{"dtype": "float64", "py/object": "numpy.float64", "value": value} for value in values]
     files = {
         "config.json": {
@@ -49,6 +50,53 @@ def test_settings_divide_a_name_but_seeds_paths_and_maps_do_not(read_saved):
         ("vdn", "3m"),
         ("vdn", "pond"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("key", "values", "variants"),
+    [
+        ("max_path", [2, 2, 8, 8], 2),
+        ("max_path", [2, 4, 6, 8], 4),
+        ("data_dir", ["in/a", "in/a", "in/b", "in/b"], 2),
+        ("out_dir", ["x/q", "x/r", "x/s", "x/t"], 1),
+        ("out_dir", ["old/1", "old/2", "new/3", "new/4"], 2),
+        ("remark", ["first go", "once more", "and again", "last one"], 1),
+        ("prompt", ["be brief", "be kind", "be bold", "be calm"], 4),
+        ("optimiser", ["adam", "sgd", "lion", "muon"], 4),
+        ("layers", [[8, 8], [8, 4], [4, 4], [4, 2]], 4),
+        ("use_cuda", [True, True, False, False], 1),
+        ("hook", [f"<function f at 0x{at}>" for at in (11, 11, 22, 22)], 1),
+    ],
+)
+def test_the_values_tell_a_setting_from_what_is_each_runs_own(read_saved, key, values, variants):
+    files = {}
+    for number, value in enumerate(values, 1):
+        files |= sacred(number, **{key: value})
+    assert len(read_saved(files).variants) == variants
+
+
+def test_a_run_from_a_checkpoint_goes_on_from_the_one_that_broke_off(read_saved):
+    files = sacred(1, [1, 2, 3, 4], "FAILED") | sacred(2, [5, 6, 7, 8]) | sacred(3, [0, 0, 0], "FAILED", lr=2)
+    read = read_saved(files | sacred(4, [9, 10], after=200, checkpoint_path="models/a"))
+    assert read.values("won")["iql, lr=None"] == [[1, 2, 9, 10], [5, 6, 7, 8]]
+    assert [(run.seed, run.state) for run in read.runs] == [
+        ("1", "finished"),
+        ("2", "finished"),
+        ("3", "crashed"),
+    ]
+    afresh = read_saved(files | sacred(4, [9, 10], checkpoint_path="models/a"))
+    assert len(afresh.runs) == 4
+
+
+def test_an_event_file_that_repeats_a_sacred_run_is_that_run(read_saved, tmp_path):
+    for name, values in {"iql__a": [0.1, 0.2, 0.3], "other": [0.1, 0.5, 0.6]}.items():
+        with SummaryWriter(str(tmp_path / "tb_logs" / name)) as writer:
+            for at, value in enumerate(values, 1):
+                writer.add_scalar("won", value, 100 * at)
+                writer.add_scalar("fps", 60, 100 * at)
+    read = read_saved(sacred(1, [0.1, 0.2, 0.3]), paths=["tb_logs", "sacred"])
+    assert sorted(run.variant for run in read.runs) == ["iql", "other"]
+    assert (read.values("won")["iql"], read.values("fps")["iql"]) == ([[0.1, 0.2, 0.3]], [[60] * 3])
 
 
 def test_a_sacred_run_that_reached_t_max_has_finished_though_it_says_running(read_saved):
@@ -122,6 +170,20 @@ def test_a_table_of_runs_has_states_seeds_and_scenarios_and_takes_roles(read_sav
         ("cnn", "Pond", "1", "finished"),
         ("cnn", "Pond", "2", "crashed"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "gains"),
+    [
+        ("name,algorithm,_step,gain p,sac,40,1 q,sac,55,2 r,td3,40,3", {"sac": [[1], [2]], "td3": [[3]]}),
+        ("Name,algorithm,epoch,gain p,sac,4,1 q,sac,5,2 r,td3,4,3", {"sac": [[1], [2]], "td3": [[3]]}),
+        ("_step,gain,name,id 4,1,sac,x 5,2,sac,y 6,3,td3,z", {"sac": [[1], [2]], "td3": [[3]]}),
+        ("name,_step,gain sac,4,1 sac,5,2", {"trial": [[1, 2]]}),
+        ("name,epoch,gain ckpt-4,4,1 ckpt-5,5,2", {"trial": [[1, 2]]}),
+    ],
+)
+def test_a_step_beside_a_name_for_each_row_is_where_that_run_ended(read_saved, text, gains):
+    assert read_saved(text.replace(" ", "\n") + "\n").values("gain") == gains
 
 
 def test_the_export_scripts_dictionaries_are_spread_into_columns(read_saved):

@@ -10,6 +10,7 @@ from tensorboardX.proto.summary_pb2 import Summary, SummaryMetadata
 from tensorboardX.proto.tensor_pb2 import TensorProto
 
 from agentgauge.errors import BadInput
+from tests.formats.makers import ends
 
 
 def test_episodes_stand_at_the_running_total_of_their_lengths(read_saved):
@@ -53,13 +54,39 @@ def test_a_vector_envs_files_are_one_run_in_the_order_that_episodes_ended(read_s
 
 
 @pytest.mark.parametrize(
-    ("names", "start"), [(("0", "1"), 500), (("seed_0", "seed_1"), 70), (("eval", "train"), 70)]
+    ("names", "start"), [(("0", "1"), 500), (("seed_0", "seed_1"), 70), (("control", "test"), 70)]
 )
 def test_monitor_files_of_other_times_or_names_are_other_runs(read_saved, names, start):
     files = {
         f"sac/{name}.monitor.csv": monitor(at, "1,5,9") for name, at in zip(names, (70, start), strict=True)
     }
     assert len(read_saved(files).runs) == 2
+
+
+@pytest.mark.parametrize(
+    ("training", "evaluation"),
+    [
+        ("monitor.csv", "eval/monitor.csv"),
+        ("0.monitor.csv", "evaluation/0.monitor.csv"),
+        ("train/monitor.csv", "eval/monitor.csv"),
+        ("train.monitor.csv", "eval.monitor.csv"),
+    ],
+)
+def test_an_evaluations_monitor_has_its_own_metrics_at_the_trainings_steps(read_saved, training, evaluation):
+    files = {
+        f"sac/{training}": monitor(70, "1,5,2", "2,5,9"),
+        f"sac/{evaluation}": monitor(71, "10,3,2", "20,3,9", "40,3,10"),
+    }
+    read = read_saved(files, paths=["sac"])
+    assert (len(read.runs), read.values("episode_reward")) == (1, {"sac": [[1, 2]]})
+    assert read.points("eval/episode_reward") == [(5, None, 10), (10, None, 20), (10, None, 40)]
+    assert ends(read, "eval/episode_reward") == [30]
+
+
+def test_named_monitors_each_get_their_own_evaluation(read_saved):
+    names = ["train/sac", "train/td3", "eval/sac", "eval/td3"]
+    read = read_saved({f"{name}.monitor.csv": monitor(70, f"{at},5,2") for at, name in enumerate(names)})
+    assert read.values("eval/episode_reward") == {"sac": [[2]], "td3": [[3]]}
 
 
 @pytest.mark.parametrize(
@@ -109,6 +136,24 @@ def test_a_tune_trials_two_logs_are_one_run_and_its_state_files_none(read_saved)
     read = read_saved(files, paths=["tune"])
     assert [(run.variant, run.seed) for run in read.parts[::2]] == [("fast", "4"), ("slow", "4")]
     assert read.points("policy_reward_mean") == [(1, "fox", 1), (2, "fox", 2)] * 2
+
+
+@pytest.mark.parametrize("with_result", [True, False])
+def test_tunes_trials_are_grouped_by_their_config_and_count_once(read_saved, with_result):
+    files = {}
+    for at, (lr, seed) in enumerate([(1, 7), (1, 8), (2, 7), (2, 8)]):
+        folder, config = f"tune/SAC_pond_9f3e1_0000{at}_{at}_lr={lr}_2025-02-02", {"lr": lr, "seed": seed}
+        files[f"{folder}/progress.csv"] = f"training_iteration,gain\n1,{at}\n"
+        files[f"{folder}/params.json"] = json.dumps(config)
+        if with_result:
+            files[f"{folder}/result.json"] = json.dumps(
+                {"training_iteration": 1, "gain": at, "config": config}
+            )
+    read = read_saved(files, paths=["tune"])
+    assert read.values("gain") == {"SAC_pond, lr=1": [[0], [1]], "SAC_pond, lr=2": [[2], [3]]}
+    assert [run.seed for run in read.runs] == ["7", "8"] * 2
+    chosen = read_saved(files, paths=["tune"], roles={"config/lr": "variant"})
+    assert list(chosen.values("gain").values()) == [[[0], [1]], [[2], [3]]]
 
 
 def test_tensorboard_downloads_join_by_run_and_others_are_named_by_stem(read_saved):

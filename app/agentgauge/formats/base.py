@@ -113,10 +113,14 @@ class InputFile:
 
 @dataclass(frozen=True)
 class Bundle:
-    """Files that are read as one, such as the parts of a resumed training. The first stands for them all."""
+    """Files that are read as one, such as the parts of a resumed training. The first stands for them all.
+
+    One that `leads` says what variant and run it is for the other logs of the same training too.
+    """
 
     files: Sequence[InputFile]
     read: Callable[[], Iterator[Run]]
+    leads: bool = False
 
 
 @dataclass(frozen=True)

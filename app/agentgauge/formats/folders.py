@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import PurePath
 
 from agentgauge.formats.base import Bundle, Format, InputFile, NothingToRead
+from agentgauge.formats.measurements import sacred, tensorboard
+from agentgauge.formats.measurements.copies import copies_of
 from agentgauge.formats.paths import training_name
 from agentgauge.records.runs import Run
 from agentgauge.wording import listing, quoted
@@ -50,9 +52,20 @@ def bundles_of(formats: dict[InputFile, Format], files: Sequence[InputFile]) -> 
             logs[file.location.parent].append(bundle)
     for beside in logs.values():
         if 1 < len(beside) == len({_log_kind(bundle.files[0]) for bundle in beside}):
-            whole = Bundle([file for bundle in beside for file in bundle.files], partial(_as_one_run, beside))
-            bundles |= dict.fromkeys(whole.files, whole)
+            bundles |= _joined(beside)
+    # PyMARL keeps a run's event file far from its Sacred folder, and only the values show which is whose.
+    originals, others = (
+        [bundle for file, bundle in bundles.items() if file is bundle.files[0] and formats[file] is found]
+        for found in (sacred.FORMAT, tensorboard.FORMAT)
+    )
+    for same in copies_of(originals, others):
+        bundles |= _joined(same)
     return bundles
+
+
+def _joined(logs: Sequence[Bundle]) -> dict[InputFile, Bundle]:
+    whole = Bundle([file for log in logs for file in log.files], partial(_as_one_run, logs))
+    return dict.fromkeys(whole.files, whole)
 
 
 def _log_kind(file: InputFile) -> str | None:
@@ -60,26 +73,33 @@ def _log_kind(file: InputFile) -> str | None:
     return named and next(filter(None, named.groups()))
 
 
+def _rank(log: Bundle) -> tuple[bool, bool, bool]:
+    """Logs that know the training's settings come first. `result.json` has them all, and an event file some."""
+    kind = _log_kind(log.files[0])
+    return not log.leads, kind != "result.json", kind == "events"
+
+
 def _as_one_run(logs: Sequence[Bundle]) -> Iterator[Run]:
     """One training that was logged in several formats. Each metric comes from the first log that has it.
 
     Runs that a table's own columns name, or that have no steps, are not that training, and stay as they are.
     """
-    firsts = [log.files[0] for log in logs]
-    variant = next((file.folder for file in firsts if _log_kind(file) == "events"), "")
-    variant = variant or training_name(firsts[0])
+    first = logs[0].files[0]
+    whole: Run | None = None
     sources: dict[str, InputFile] = {}
-    # Only `result.json` has the seed, which a run's first part must bring.
-    for log in sorted(logs, key=lambda log: _log_kind(log.files[0]) != "result.json"):
-        file = log.files[0]
+    for log in sorted(logs, key=_rank):
+        file, leads = log.files[0], log.leads and whole is None
         try:
             for run in log.read():
                 roles = set(file.roles.values())
-                if roles & {"variant", "run", "scenario", "task"} or (roles and "step" not in roles):
+                is_own = roles & {"variant", "run", "scenario", "task"} or (roles and "step" not in roles)
+                if is_own and not log.leads:
                     yield replace(run, origin=file.name)
                     continue
+                name = training_name(first)
+                whole = whole or (run if leads else replace(run, variant=name, name=name))
                 series = tuple(s for s in run.series if sources.setdefault(s.metric.name, file) is file)
-                yield replace(run, variant=variant, name=variant, series=series, origin=firsts[0].name)
+                yield replace(run if leads else whole, series=series, origin=first.name)
         except NothingToRead:
             file.warn("there are no rows in this, so it was skipped.")
 

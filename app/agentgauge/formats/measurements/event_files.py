@@ -39,7 +39,7 @@ _NUMBERS = {
 
 @dataclass(frozen=True)
 class Stretch:
-    """Successive events. `points` has each tag's (steps, times, values).
+    """Successive events. `points` has each tag's (steps, times, values, places in the file).
 
     `restart` is the step from which the writer then disowned all that it had logged, if it did.
     """
@@ -84,7 +84,9 @@ class Events:
                 value = values[index]
                 number = value.simple_value
                 if number or value.HasField("simple_value") or (number := self._other(value)) is not None:
-                    held[value.tag].extend((event.step, event.wall_time or math.nan, number))
+                    held[value.tag].extend(
+                        (event.step, event.wall_time or math.nan, number, self.file.bytes_read)
+                    )
                     size += 1
             if not values and event.session_log.status == SessionLog.START:
                 yield Stretch(_emptied(held), event.step)
@@ -141,7 +143,7 @@ def _length(header: bytes) -> int | None:
 
 
 def _emptied(held: dict[str, "array[float]"]) -> dict[str, Floats]:
-    found = {_name(tag): np.array(numbers).reshape(-1, 3).T for tag, numbers in held.items()}
+    found = {_name(tag): np.array(numbers).reshape(-1, 4).T for tag, numbers in held.items()}
     held.clear()
     return found
 

@@ -3,10 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from agentgauge.formats.base import InputFile
+from agentgauge.formats.measurements.chart_lines import curve_of
 from agentgauge.formats.paths import printable
 
 _SPLITS = frozenset({"train", "training", "validation", "valid", "val", "test", "eval", "evaluation"})
@@ -26,12 +27,13 @@ class Contents:
 class Home:
     """The folder of an event file's run, and how the file's tags become that run's metrics.
 
-    `marks` are the other files that show this, and so must go wherever the event file goes.
+    A line of `add_scalars` has one tag, and its `metric`. `marks` are the other files that show this,
+    and so must go wherever the event file goes.
     """
 
     folder: PurePath
     prefix: str = ""
-    suffix: str = ""
+    metric: str | None = None
     agent: str | None = None
     is_summary: bool = False
     marks: Sequence[InputFile] = ()
@@ -40,7 +42,20 @@ class Home:
 def homes_of(contents: Mapping[InputFile, Contents], files: Sequence[InputFile]) -> dict[InputFile, Home]:
     """`files` are all that were given, event files or not."""
     folders = _Folders(contents, files)
-    return {file: folders.home(file, own) for file, own in contents.items()}
+    homes = {file: folders.home(file, own) for file, own in contents.items()}
+    charts: defaultdict[tuple[PurePath, str], set[str]] = defaultdict(set)
+    plain: set[tuple[PurePath, str]] = set()
+    for file, home in homes.items():
+        if home.metric and home.agent:
+            charts[home.folder, home.metric].add(home.agent)
+        elif not (home.prefix or home.is_summary):
+            plain.update((home.folder, tag) for tag in contents[file].tags)
+    for file, home in homes.items():
+        if home.metric and home.agent:
+            chart = (home.folder, home.metric)
+            metric, agent = curve_of(home.metric, home.agent, charts[chart], tag_is_taken=chart in plain)
+            homes[file] = replace(home, metric=metric, agent=agent)
+    return homes
 
 
 class _Folders:
@@ -86,7 +101,7 @@ class _Folders:
         for above in filter(self._logged.__contains__, folder.parents):
             below = printable(folder.relative_to(above).as_posix())
             if _plain(below).startswith(_plain(f"{tag}/")) and (line := below[len(tag) + 1 :]):
-                return Home(above, suffix=f"/{line}") if line.lower() in _SPLITS else Home(above, agent=line)
+                return Home(above, metric=tag, agent=line)
         return None
 
 

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
+from pathlib import PurePath
 
 import numpy as np
 
 from agentgauge.formats.base import Bundle, Format, InputFile, NothingToRead, Role
 from agentgauge.formats.cells import is_number, parse_number
-from agentgauge.formats.paths import training_name
+from agentgauge.formats.paths import folder_names, printable, training_name
 from agentgauge.formats.tables.footer import without_footer
 from agentgauge.formats.tables.layout import Layout, is_index, overruled, usual_roles
 from agentgauge.formats.tables.measuring import read_measurements
@@ -30,7 +31,11 @@ from agentgauge.formats.tables.rows import (
 from agentgauge.formats.text import head
 from agentgauge.records.arrays import Floats, Ints
 from agentgauge.records.runs import Run, is_seed
+from agentgauge.records.series import Series
 from agentgauge.wording import quoted
+
+# The files of one environment, or of each in a vector env.
+_Env = Sequence[InputFile]
 
 _COLUMNS = ("r", "l", "t")
 _NAMES = {"r": "episode_reward", "l": "episode_length"}
@@ -38,6 +43,10 @@ _STEP = "running total of l"
 _START = re.compile(r'#\s*\{.*?"t_start"+:\s*(\d+(?:\.\d+)?)')
 # A vector env numbers its files by rank. A name such as `seed_1` is no rank.
 _OF_A_RANK = re.compile(r"((?:\d+\.|(?:env|rank|worker|monitor)[-_.]?)?)\d+\.monitor\.csv", re.IGNORECASE)
+_SPLIT = re.compile(
+    r"(?:^|[-_.])(train|eval|test|val)(?:ing|uation|idation|id)?(?:[-_.]?(?:envs?|monitor|logs?))?(?:$|(?=[-_.]))",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -75,13 +84,43 @@ def read(file: InputFile, steps: Ints | None = None) -> Iterator[Run]:
 
 
 def bundles(own: Sequence[InputFile], _: Sequence[InputFile]) -> Iterator[Bundle]:
+    """A bundle for each vector env, and for each training with the monitors of its evaluations."""
+    if len(own) == 1 or own[0].options.variant_from == "file":
+        return
+    trainings: defaultdict[tuple[PurePath, str], list[_Env]] = defaultdict(list)
+    evaluations: defaultdict[tuple[PurePath, str], list[_Env]] = defaultdict(list)
+    for env in _envs(own):
+        folder, stem, split = _home(env[0])
+        (trainings if split == "train" else evaluations)[folder, stem].append(env)
+    names = folder_names([folder for folder, _ in trainings])
+    for (folder, stem), envs in trainings.items():
+        beside: defaultdict[InputFile, list[_Env]] = defaultdict(list)
+        for evaluation in evaluations.pop((folder, stem), []):
+            start = _start(evaluation[0]) or 0
+            beside[min(envs, key=lambda env: abs((_start(env[0]) or 0) - start))[0]].append(evaluation)
+        for env in envs:
+            if own_evaluations := beside[env[0]]:
+                env[0].folder = printable(names[folder])
+                shown = (env[0].folder if len(names) > 1 or not stem else "", printable(stem))
+                name = "/".join(filter(None, shown)) or env[0].label
+                files = [file for one in (env, *own_evaluations) for file in one]
+                yield Bundle(files, partial(_read_evaluated, env, own_evaluations, name))
+            elif len(env) > 1:
+                yield Bundle(env, partial(_read_together, env, training_name(env[0])))
+    for env in (env for envs in evaluations.values() for env in envs if len(env) > 1):
+        yield Bundle(env, partial(_read_together, env, training_name(env[0])))
+    for file in own:
+        file.memo.clear()
+
+
+def _envs(own: Sequence[InputFile]) -> Iterator[_Env]:
     """The numbered files of one folder that were written at the same time are one vector env."""
     numbered: defaultdict[object, list[InputFile]] = defaultdict(list)
     for file in own:
-        if (ranked := _OF_A_RANK.fullmatch(file.location.name)) and file.options.variant_from != "file":
-            numbered[file.location.parent, ranked[1]].append(file)
+        ranked = _OF_A_RANK.fullmatch(file.location.name)
+        numbered[(file.location.parent, ranked[1]) if ranked else file].append(file)
     for files in numbered.values():
-        groups: list[list[InputFile]] = []
+        groups: list[list[InputFile]] = [] if len(files) > 1 else [files]
         end = -math.inf
         for one in sorted(map(_episodes, files if len(files) > 1 else []), key=lambda one: one.start or 0):
             if not groups or (one.start is not None and one.start > end > 0):
@@ -89,30 +128,72 @@ def bundles(own: Sequence[InputFile], _: Sequence[InputFile]) -> Iterator[Bundle
             groups[-1].append(one.file)
             if one.start is not None and len(one.ends):
                 end = max(end, one.start + one.ends[-1])
-        for group in groups:
-            if len(group) > 1:
-                group.sort(key=files.index)
-                yield Bundle(group, partial(_read_together, group))
+        yield from (sorted(group, key=files.index) for group in groups)
         for file in files:
             file.memo.clear()
 
 
-def _read_together(files: Sequence[InputFile]) -> Iterator[Run]:
-    """An episode stands at the total length of those that had ended by then, in any of the environments."""
+def _home(file: InputFile) -> tuple[PurePath, str, str]:
+    """The folder of a monitor's training, any name of its own, and whether it is `train`, `eval`, `test` or `val`."""
+    folder, name = file.location.parent, file.location.name
+    stem = "" if _OF_A_RANK.fullmatch(name) else file.location.stem.removesuffix("monitor")
+    if split := _SPLIT.fullmatch(folder.name):
+        folder = folder.parent
+    elif split := _SPLIT.search(stem):
+        stem = _SPLIT.sub("", stem, 1)
+    return folder, stem.strip("-_."), split[1].lower() if split else "train"
+
+
+def _read_evaluated(training: _Env, evaluations: Sequence[_Env], name: str) -> Iterator[Run]:
+    """An evaluation's episodes stand at the step that the training had reached, and are averaged there."""
+    trained = list(map(_episodes, training))
+    first = None
+    for run in _read_together(training, name):
+        first = first or run
+        yield run
+    ends, steps = _course(trained)
+    for env in evaluations:
+        episodes, split = list(map(_episodes, env)), _home(env[0])[2]
+        own_ends, own_steps = _course(episodes)
+        if all(one.start is not None for one in (*trained, *episodes)):
+            own_steps = np.append(0, np.sort(steps))[np.searchsorted(np.sort(ends), own_ends, "right")]
+        for run in _read_at(episodes, own_steps):
+            yield replace(first or run, series=tuple(_of_split(series, split) for series in run.series))
+
+
+def _of_split(series: Series, split: str) -> Series:
+    metric = replace(series.metric, name=f"{split}/{series.metric.name}")
+    return replace(
+        series, metric=metric, averaging="ties" if series.averaging == "none" else series.averaging
+    )
+
+
+def _read_together(files: _Env, name: str) -> Iterator[Run]:
     episodes = list(map(_episodes, files))
+    _, steps = _course(episodes)
+    if not len(steps):
+        raise NothingToRead(f"{files[0].name}: no episode has ended yet.")
+    labels = {file.label for file in files}
+    for run in _read_at(episodes, steps):
+        variant, own_name = (name if part in labels else part for part in (run.variant, run.name))
+        yield replace(run, variant=variant, name=own_name)
+
+
+def _course(episodes: Sequence[_Episodes]) -> tuple[Floats, Ints]:
+    """When each episode ended, and the total length of those that had ended by then, in any environment."""
     dated = all(one.start is not None for one in episodes)
     ends = np.concatenate([one.ends + (one.start or 0) * dated for one in episodes])
     order = np.argsort(ends, kind="stable")
     steps = np.empty(len(order), np.int64)
     steps[order] = np.cumsum(np.concatenate([one.lengths for one in episodes])[order])
-    name = training_name(files[0])
+    return ends, steps
+
+
+def _read_at(episodes: Sequence[_Episodes], steps: Ints) -> Iterator[Run]:
     for one in episodes:
         own, steps = steps[: len(one.ends)], steps[len(one.ends) :]
-        for run in read(one.file, own) if len(own) else ():
-            variant, own_name = (name if part == one.file.label else part for part in (run.variant, run.name))
-            yield replace(run, variant=variant, name=own_name)
-    if not len(order):
-        raise NothingToRead(f"{files[0].name}: no episode has ended yet.")
+        if len(own):
+            yield from read(one.file, own)
 
 
 def _episodes(file: InputFile) -> _Episodes:

@@ -6,13 +6,19 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import PurePath
 
-from agentgauge.formats.base import Format, InputFile, Role
+from agentgauge.formats.base import Bundle, Format, InputFile, Role
 from agentgauge.formats.cells import parse_number
+from agentgauge.formats.json_text import JsonStream
+from agentgauge.formats.measurements.settings import flattened
+from agentgauge.formats.measurements.sweeps import Trial, as_chosen, variants_of
+from agentgauge.formats.paths import training_name
 from agentgauge.formats.tables.layout import Layout, overruled, usual_roles
 from agentgauge.formats.tables.measuring import read_measurements
 from agentgauge.formats.tables.rows import Block, Table, required_table, table_of
-from agentgauge.records.runs import Run, plain_name
+from agentgauge.records.runs import Run, plain_name, seed_of
 from agentgauge.wording import count
 
 _BY_POLICY = re.compile(
@@ -20,6 +26,7 @@ _BY_POLICY = re.compile(
 )
 # The first is what RLlib calls it now; versions before 2.40 have `timesteps_total`, a usual step.
 _STEPS = ("num_env_steps_sampled_lifetime", "training_iteration")
+_LOGS = ("result.json", "progress.csv")
 _OWNERS: tuple[Role, ...] = ("variant", "scenario", "task", "run", "agent")
 
 
@@ -41,6 +48,63 @@ def read(file: InputFile) -> Iterator[Run]:
     for run in read_measurements(file, table, layout):
         seed = run.seed or run.parameters.get("config/seed")
         yield replace(run, seed=None if seed == "None" else seed)
+
+
+def bundles(own: Sequence[InputFile], files: Sequence[InputFile]) -> Iterator[Bundle]:
+    """A bundle for each log of each of Tune's trials, in the variant that its settings make."""
+    if len(files) == 1 or files[0].options.variant_from == "file":
+        return
+    params = {file.location.parent: file for file in files if file.location.name == "params.json"}
+    logs: defaultdict[PurePath, list[list[InputFile]]] = defaultdict(list)
+    trials: dict[PurePath, Trial] = {}
+    for file in (file for name in _LOGS for file in own if file.location.name == name):
+        folder, table = file.location.parent, required_table(file)
+        if table.sample and {"variant", "run"}.isdisjoint(_roles(table)):
+            logs[folder].append([file])
+            settings = _config(table)
+            if folder not in trials and not settings and folder in params:
+                settings = _params(params[folder])
+                logs[folder][-1].append(params[folder])
+            trials.setdefault(folder, Trial(folder, training_name(file), settings))
+        file.memo.clear()
+    options = files[0].options
+    roles = {name.removeprefix("config/"): role for name, role in options.roles.items()}
+    options = replace(options, roles=roles)
+    for trial, variant in zip(trials.values(), variants_of(list(trials.values()), options), strict=True):
+        placed = as_chosen(Run(variant, trial.name, parameters=trial.settings), options)
+        for members in logs[trial.folder]:
+            yield Bundle(members, partial(_read_trial, members[0], placed), leads=True)
+
+
+def _config(table: Table) -> dict[str, str]:
+    first = zip(table.header, table.sample[0], strict=True)
+    return {name.removeprefix("config/"): cell for name, cell in first if name.startswith("config/") and cell}
+
+
+def _params(file: InputFile) -> dict[str, str]:
+    stream = JsonStream(file)
+    return flattened(found) if stream.peek() == "{" and isinstance(found := stream.value(), dict) else {}
+
+
+def _read_trial(file: InputFile, trial: Run) -> Iterator[Run]:
+    """What the log's own columns say stands, and the trial's settings give the rest."""
+    for run in read(file):
+        if not run.parameters:
+            config = {f"config/{key}": value for key, value in trial.parameters.items()}
+            run = replace(run, parameters=config, seed=run.seed or seed_of(trial.parameters))
+        yield replace(
+            run,
+            variant=run.variant if "variant" in file.roles.values() else trial.variant,
+            name=trial.name if run.name == file.label else run.name,
+            scenario=run.scenario or trial.scenario,
+            task=run.task or trial.task,
+        )
+
+
+def _columns(file: InputFile) -> Sequence[str]:
+    if file.location.name == "params.json":
+        return [f"config/{key}" for key in _params(file)]
+    return required_table(file).header
 
 
 def _roles(table: Table) -> list[Role]:
@@ -134,4 +198,4 @@ def _without(table: Table, abandoned: set[int]) -> Iterator[Block]:
         done += len(block)
 
 
-FORMAT = Format("rllib", "an RLlib progress file", recognises, read)
+FORMAT = Format("rllib", "an RLlib progress file", recognises, read, columns=_columns, bundles=bundles)

@@ -4,10 +4,9 @@ import datetime
 import json
 import math
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import PurePath
 from typing import Any
@@ -15,14 +14,16 @@ from typing import Any
 import numpy as np
 
 from agentgauge.formats.base import Bundle, Format, InputFile
-from agentgauge.formats.cells import parse_number
+from agentgauge.formats.cells import is_missing, parse_number
 from agentgauge.formats.json_text import JsonStream, json_start
-from agentgauge.formats.measurements.settings import flattened, is_bookkeeping, scenario_key
+from agentgauge.formats.measurements.resuming import Span
+from agentgauge.formats.measurements.settings import flattened, scenario_key, varied
+from agentgauge.formats.measurements.sweeps import Trial, as_chosen, divided
 from agentgauge.formats.paths import training_name
 from agentgauge.formats.tables.rows import json_name
 from agentgauge.formats.tables.states import state_of
 from agentgauge.records.arrays import Floats
-from agentgauge.records.runs import Run, seed_of, variant_name
+from agentgauge.records.runs import Run, seed_of
 from agentgauge.records.series import Metric, Series
 from agentgauge.wording import listing, quoted
 
@@ -31,15 +32,21 @@ _FILES = (*_CURVES, "run.json", "config.json", "cout.txt")
 _METRICS = re.compile(r'\{\s*"(?:[^"\\]|\\.)*"\s*:\s*\{\s*"(steps|timestamps|values)"\s*:\s*\[')
 _INFO = re.compile(r'"([^"\\]{1,200})_T"\s*:\s*\[')
 _RUN = re.compile(r'"experiment"\s*:\s*\{')
+_CHECKPOINT = re.compile(r"checkpoint|ckpt|resume|restore|(?<![a-z])load", re.IGNORECASE)
 _AS_FLOATS = json.JSONDecoder(strict=False, parse_int=float)
 
 
 @dataclass(frozen=True)
 class _Folder:
-    """One run's files by their names, and the run as they describe it. Its variant is only its `name`, if any."""
+    """One run's files by their names, and the run as they describe it. Its variant is only its `name`, if any.
+
+    `started` and `ended` are times in ISO format, or empty.
+    """
 
     files: Mapping[str, InputFile]
     run: Run
+    started: str
+    ended: str
 
     @classmethod
     def of(cls, files: Mapping[str, InputFile]) -> "_Folder":
@@ -55,7 +62,36 @@ class _Folder:
             scenario=config.get(scenario_key(config) or ""),
             state=state_of(facts.get("status", "")) or "finished",
         )
-        return cls(files, run)
+        return cls(
+            files, run, facts.get("start_time", ""), facts.get("stop_time") or facts.get("heartbeat", "")
+        )
+
+    def read(self) -> Run:
+        """EPyMARL writes each curve to both `metrics.json` and `info.json`."""
+        series: dict[str, Series] = {}
+        for curve in chain(*(_curves(self.files[n]) for n in _CURVES if n in self.files), self.run.series):
+            series.setdefault(curve.metric.name, curve)
+        run = replace(self.run, series=tuple(series.values()))
+        return replace(run, state="finished") if run.state == "running" and _reached_its_end(run) else run
+
+    @cached_property
+    def progress(self) -> tuple[Span, bool]:
+        """The steps of its fullest curve, and whether it has finished."""
+        run = self.read()
+        steps = max((s.steps for s in run.series if s.steps is not None), key=len, default=np.zeros(1))
+        return Span.of(steps), run.state == "finished"
+
+    def distance(self, later: "_Folder") -> float | None:
+        """How many steps from where this run broke off a later one takes it up; None if it does not."""
+        both = [
+            (None, {key: value for key, value in run.parameters.items() if not _CHECKPOINT.search(key)})
+            for run in (self.run, later.run)
+        ]
+        if self.run.variant != later.run.variant or self.ended > later.started or varied(both):
+            return None
+        (span, finished), (again, _) = self.progress, later.progress
+        gap = again.first - span.last
+        return None if finished or span.is_early(again.first) or gap > 2 * span.interval else abs(gap)
 
 
 def recognises(file: InputFile) -> bool:
@@ -82,33 +118,48 @@ def bundles(own: Sequence[InputFile], files: Sequence[InputFile]) -> Iterator[Bu
         (f for f in files if f.location.name in _FILES), key=lambda f: _FILES.index(f.location.name)
     ):
         found.get(file.location.parent, {})[file.location.name] = file
-    folders = list(map(_Folder.of, found.values()))
-    varied = _varied([folder.run for folder in folders])
-    for folder in folders:
-        run, members = folder.run, list(folder.files.values())
-        settings = variant_name({key: run.parameters.get(key, "None") for key in varied[run.variant]})
-        variant = ", ".join(filter(None, (run.variant, settings))) or training_name(members[0])
-        yield Bundle(members, partial(_read_folder, folder.files, replace(run, variant=variant)))
+    trainings = _trainings(list(map(_Folder.of, found.values())))
+    firsts = [(next(iter(first.files.values())), first.run) for first, *_ in trainings]
+    trials = [Trial(file.location.parent, run.variant, run.parameters, run.scenario) for file, run in firsts]
+    variants = divided(trials, files[0].options)
+    for folders, (file, run), variant in zip(trainings, firsts, variants, strict=True):
+        placed = as_chosen(replace(run, variant=variant or training_name(file)), file.options)
+        members = [member for folder in folders for member in folder.files.values()]
+        yield Bundle(members, partial(_read_training, folders, placed), leads=True)
 
 
-def _varied(runs: Sequence[Run]) -> defaultdict[str, dict[str, None]]:
-    """For each `name`, the settings in which its runs differ within one scenario."""
-    firsts: dict[tuple[str, str | None], Mapping[str, str]] = {}
-    varied: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    for run in runs:
-        first = firsts.setdefault((run.variant, run.scenario), run.parameters)
-        differing = sorted(key for key, _ in first.items() ^ run.parameters.items())
-        varied[run.variant] |= {key: None for key in differing if not is_bookkeeping(key)}
-    return varied
+def _trainings(folders: Sequence[_Folder]) -> list[list[_Folder]]:
+    """A run that loads a checkpoint goes on from the unfinished one of its seed, or else from the nearest."""
+    trainings: list[list[_Folder]] = []
+    for folder in sorted(folders, key=lambda folder: folder.started):
+        fitting = {
+            at: (earlier.run.seed != folder.run.seed, distance, -at)
+            for at, (*_, earlier) in enumerate(trainings if _loads_checkpoint(folder.run) else ())
+            if (distance := earlier.distance(folder)) is not None
+        }
+        if not fitting:
+            trainings.append([])
+        trainings[min(fitting, key=fitting.__getitem__, default=-1)].append(folder)
+    places = {id(folder): at for at, folder in enumerate(folders)}
+    return sorted(trainings, key=lambda training: places[id(training[0])])
 
 
-def _read_folder(files: Mapping[str, InputFile], run: Run) -> Iterator[Run]:
-    """EPyMARL writes each curve to both `metrics.json` and `info.json`."""
-    series: dict[str, Series] = {}
-    for curve in chain(*(_curves(files[name]) for name in _CURVES if name in files), run.series):
-        series.setdefault(curve.metric.name, curve)
-    run = replace(run, series=tuple(series.values()))
-    yield replace(run, state="finished") if run.state == "running" and _reached_its_end(run) else run
+def _loads_checkpoint(run: Run) -> bool:
+    given = (value for key, value in run.parameters.items() if _CHECKPOINT.search(key))
+    return any(value.lower() not in ("0", "false") and not is_missing(value) for value in given)
+
+
+def _read_training(folders: Sequence[_Folder], run: Run) -> Iterator[Run]:
+    """Each folder's curves, up to where the next takes over. The last tells how the training ended."""
+    parts = [folder.read() for folder in folders]
+    for part, later in zip(parts, folders[1:], strict=False):
+        restart = later.progress[0].first
+        next(iter(later.files.values())).warn(
+            "this goes on from the checkpoint of a run that broke off, so they are read as one run."
+        )
+        kept = (series.take(series.steps < restart) for series in part.series if series.steps is not None)
+        yield replace(run, series=tuple(filter(len, kept)), state=parts[-1].state)
+    yield replace(run, series=parts[-1].series, state=parts[-1].state)
 
 
 def _reached_its_end(run: Run) -> bool:
@@ -185,4 +236,8 @@ def _times(stamps: Any) -> Floats | None:
     return np.array([moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp() for moment in moments])
 
 
-FORMAT = Format("sacred", "a Sacred run", recognises, read, columns=lambda _: (), bundles=bundles)
+def _columns(file: InputFile) -> Sequence[str]:
+    return list(flattened(_object(file))) if file.location.name == "config.json" else ()
+
+
+FORMAT = Format("sacred", "a Sacred run", recognises, read, columns=_columns, bundles=bundles)

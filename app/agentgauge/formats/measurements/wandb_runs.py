@@ -4,17 +4,17 @@ import ast
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from itertools import chain, pairwise, takewhile
 from typing import Any
 
 from agentgauge.formats.base import Format, InputFile, Role, find_column, once_per_file
 from agentgauge.formats.cells import is_number
-from agentgauge.formats.measurements.settings import flattened, is_bookkeeping, scenario_key
+from agentgauge.formats.measurements.settings import flattened, scenario_key, varied
 from agentgauge.formats.tables.footer import without_footer
-from agentgauge.formats.tables.header import USUAL_NAMES
+from agentgauge.formats.tables.header import TASK_NAMES, USUAL_NAMES
 from agentgauge.formats.tables.layout import Layout, is_index, overruled
 from agentgauge.formats.tables.measuring import read_measurements
-from agentgauge.formats.tables.rows import Block, Table, first_columns, required_table
+from agentgauge.formats.tables.rows import Block, Table, first_columns, required_table, table_of
 from agentgauge.records.runs import Run, is_seed
 from agentgauge.wording import listing, quoted
 
@@ -25,6 +25,9 @@ _FACTS = _TELLING | {
 }
 # What the script that W&B offers for exporting a project writes.
 _SCRIPTED = frozenset({"summary", "config", "name"})
+# W&B adds these to each run's summary, and to each row of its history.
+_ADDED = frozenset({"_step", "_runtime", "_timestamp", "_wandb"})
+_LAST_STEPS = ("epoch", "global_step", "trainer/global_step", "train/global_step", "train/epoch")
 _RUN = "run's name"
 
 
@@ -47,7 +50,39 @@ def recognises(file: InputFile) -> bool:
     marked = file.location.name.startswith("wandb_export") or (
         len(facts) > 2 and facts >= {"Created", "Runtime"}
     )
-    return set(names) == _SCRIPTED or ("Name" in names and marked)
+    return set(names) == _SCRIPTED or ("Name" in names and marked) or _has_a_run_a_row(file, names)
+
+
+def _has_a_run_a_row(file: InputFile, names: Sequence[str]) -> bool:
+    """Whether each row names another run, so that a step beside it is only where that run ended.
+
+    A history repeats its run's name, and a list of checkpoints has the step in each name.
+    """
+    marked = not _ADDED.isdisjoint(names)
+    if find_column(names, "name", "run name", "id") is None or "step" in file.options.roles.values():
+        return False
+    if not (marked or find_column(names, *_LAST_STEPS) is not None) or not (table := table_of(file)):
+        return False
+    keys = _found(table, "name", "run name", *(("id", "seed") if marked else ()))
+    if not marked:
+        placed = _found(table, *USUAL_NAMES["run"], *USUAL_NAMES["agent"], *TASK_NAMES)
+        if placed or not keys or _lists_checkpoints(table, keys[0]):
+            return False
+    seen: set[tuple[str, ...]] = set()
+    for _, cells in table.rows():
+        if (run := tuple(cells[at] for at in keys)) in seen:
+            return False
+        seen |= {run} if any(run) else set()
+    return len(seen) > 1
+
+
+def _lists_checkpoints(table: Table, name: int) -> bool:
+    steps = _found(table, "step", *_LAST_STEPS)
+    return any(all(cells[step] in cells[name] for cells in table.sample) for step in steps)
+
+
+def _found(table: Table, *names: str) -> list[int]:
+    return [at for name in names if (at := table.find(name)) is not None]
 
 
 def read(file: InputFile) -> Iterator[Run]:
@@ -84,11 +119,20 @@ def _as_written(header: Sequence[str]) -> list[str]:
     return [spelling.get(name, name) for name in header]
 
 
+def _respelt(header: Sequence[str]) -> list[str]:
+    """A header that someone's script wrote, with the run's name, id and state as W&B's own table has them."""
+    spelt = _as_written(header)
+    for own, *others in (("Name", "run name", "id"), ("ID",), ("State",), ("Group",)):
+        if (column := find_column(spelt, own, *others)) is not None:
+            spelt[column] = own
+    return spelt
+
+
 def _role(runs: _Runs, column: int) -> Role:
     name = runs.header[column]
     if name == "State":
         return "state"
-    if (name in _FACTS and name != "Runtime") or is_index(name) or name.startswith("_wandb"):
+    if (name in _FACTS and name != "Runtime") or is_index(name) or name.startswith(("_wandb", "_timestamp")):
         return "ignore"
     # A number that differs in every run may be a result after all, if someone has moved the columns.
     may_be_result = runs.distinct(column) == len(runs.lines) > 1 and all(map(is_number, runs.columns[column]))
@@ -111,22 +155,24 @@ def _variant_columns(file: InputFile, runs: _Runs, roles: Sequence[Role]) -> lis
         ):
             return [column]
     scenarios = [column for column, role in enumerate(roles) if role == "scenario"]
-    varied = [
-        column
-        for column in runs.config
-        if roles[column] in ("parameter", "metric")
-        and not is_bookkeeping(runs.header[column])
-        and runs.distinct(column, *scenarios) > max(runs.distinct(*scenarios), 1)
+    settings = {runs.header[at]: at for at in runs.config if roles[at] in ("parameter", "metric")}
+    rows = [
+        (
+            tuple(runs.columns[at][row] for at in scenarios),
+            {key: runs.columns[at][row] for key, at in settings.items() if runs.columns[at][row]},
+        )
+        for row in range(size)
     ]
-    if not varied and len(file.peers) > 1:
+    dividing = sorted(settings[key] for key in varied(rows))
+    if not dividing and len(file.peers) > 1:
         return []
-    repeated = bool(varied) and runs.distinct(*varied) < size
+    repeated = bool(dividing) and runs.distinct(*dividing) < size
     chosen = "variant" in file.options.roles.values() or file.options.variant or file.options.variant_from
     if size > 1 and not chosen:
-        names = listing(quoted(runs.header[column]) for column in varied)
+        names = listing(quoted(runs.header[column]) for column in dividing)
         made = f"the variants are the settings of {names}" if repeated else "each run's name is a variant"
         file.warn(f"{made}. To group the runs otherwise, name the columns with --variant-by.")
-    return varied if repeated else [name]
+    return dividing if repeated else [name]
 
 
 def _numbered(names: Sequence[str]) -> list[str]:
@@ -142,11 +188,12 @@ def _numbered(names: Sequence[str]) -> list[str]:
 @once_per_file
 def _runs(file: InputFile) -> _Runs:
     table = required_table(file)
-    header = _as_written(table.header)
+    scripted = {name for name in table.header if not is_index(name)} == _SCRIPTED
+    header = table.header if scripted else _respelt(table.header)
     layout = Layout(header, ["run" if name == "State" else "metric" for name in header])
     rows = list(replace(table, blocks=lambda: without_footer(file, table, layout)).rows())
     lines = [line for line, _ in rows]
-    if "Name" in header:
+    if not scripted:
         columns = [[cells[column] for _, cells in rows] for column in range(len(table.header))]
         return _Runs(header, lines, columns, _config(header))
     configs, summaries = (
@@ -165,6 +212,7 @@ def _runs(file: InputFile) -> _Runs:
 def _config(header: Sequence[str]) -> list[int]:
     """The config comes before the summary, and each is in alphabetical order. Nothing else marks the border."""
     rest = [column for column, name in enumerate(header) if name not in _FACTS and not is_index(name)]
+    rest = list(takewhile(lambda column: header[column] not in _ADDED, rest))
     breaks = [before for before, after in pairwise(rest) if header[after] < header[before]]
     seeds = [column for column in rest if is_seed(header[column]) and column <= min(breaks, default=column)]
     last = breaks[0] if len(breaks) == 1 and seeds else max(seeds, default=-1)
