@@ -26,7 +26,7 @@ _FACTS = _TELLING | {
 # What the script that W&B offers for exporting a project writes.
 _SCRIPTED = frozenset({"summary", "config", "name"})
 # W&B adds these to each run's summary, and to each row of its history.
-_ADDED = frozenset({"_step", "_runtime", "_timestamp", "_wandb"})
+_ADDED = frozenset({"_step", "_runtime", "_timestamp"})
 _LAST_STEPS = ("epoch", "global_step", "trainer/global_step", "train/global_step", "train/epoch")
 _RUN = "run's name"
 
@@ -47,10 +47,9 @@ class _Runs:
 def recognises(file: InputFile) -> bool:
     names = [name for name in _as_written(first_columns(file)) if not is_index(name)]
     facts = _TELLING.intersection(names)
-    marked = file.location.name.startswith("wandb_export") or (
-        len(facts) > 2 and facts >= {"Created", "Runtime"}
-    )
-    return set(names) == _SCRIPTED or ("Name" in names and marked) or _has_a_run_a_row(file, names)
+    has_facts = len(facts) > 2 and facts >= {"Created", "Runtime"}
+    is_export = "Name" in names and file.location.name.startswith("wandb_export")
+    return set(names) == _SCRIPTED or has_facts or is_export or _has_a_run_a_row(file, names)
 
 
 def _has_a_run_a_row(file: InputFile, names: Sequence[str]) -> bool:
@@ -58,7 +57,8 @@ def _has_a_run_a_row(file: InputFile, names: Sequence[str]) -> bool:
 
     A history repeats its run's name, and a list of checkpoints has the step in each name.
     """
-    marked = not _ADDED.isdisjoint(names)
+    lower = {name.lower() for name in names}
+    marked = not _ADDED.isdisjoint(lower) or lower >= {"step", "runtime"}
     if find_column(names, "name", "run name", "id") is None or "step" in file.options.roles.values():
         return False
     if not (marked or find_column(names, *_LAST_STEPS) is not None) or not (table := table_of(file)):
@@ -195,6 +195,10 @@ def _runs(file: InputFile) -> _Runs:
     lines = [line for line, _ in rows]
     if not scripted:
         columns = [[cells[column] for _, cells in rows] for column in range(len(table.header))]
+        if "Name" not in header:
+            header, columns = [*header, "Name"], [*columns, [""] * len(lines)]
+        names = zip(lines, columns[header.index("Name")], strict=True)
+        columns[header.index("Name")] = [name or f"line {line}" for line, name in names]
         return _Runs(header, lines, columns, _config(header))
     configs, summaries = (
         [_dictionary(file, cells[table.header.index(part)], line, part) for line, cells in rows]
@@ -212,7 +216,7 @@ def _runs(file: InputFile) -> _Runs:
 def _config(header: Sequence[str]) -> list[int]:
     """The config comes before the summary, and each is in alphabetical order. Nothing else marks the border."""
     rest = [column for column, name in enumerate(header) if name not in _FACTS and not is_index(name)]
-    rest = list(takewhile(lambda column: header[column] not in _ADDED, rest))
+    rest = list(takewhile(lambda column: header[column].lower() not in _ADDED, rest))
     breaks = [before for before, after in pairwise(rest) if header[after] < header[before]]
     seeds = [column for column in rest if is_seed(header[column]) and column <= min(breaks, default=column)]
     last = breaks[0] if len(breaks) == 1 and seeds else max(seeds, default=-1)
