@@ -134,6 +134,13 @@ def test_a_count_of_batches_that_starts_again_each_epoch_is_one_run(read_saved, 
     assert read_saved({}, paths=["cnn"]).values("gain") == {"cnn": [[0, 1, 2]]}
 
 
+def test_a_loss_that_goes_on_falling_over_such_counts_is_one_run(read_saved, writer):
+    with writer("cnn") as own:
+        for batch in range(40):
+            own.add_scalar("loss", 10 / (batch + 1), batch % 8)
+    assert len(read_saved({}, paths=["cnn"]).runs) == 1
+
+
 @pytest.mark.parametrize("steps", [[1, 2, 3, 0], [4, 3, 2, 1], [1, 3, 2, 4, 6, 5, 7, 8]])
 def test_steps_out_of_order_are_one_run(read_saved, log, steps):
     log("ppo", curve(steps))

@@ -31,10 +31,19 @@ class Laps:
     _laps: list[_Lap] = field(default_factory=list)
     _step: float = -np.inf
     _ordered: bool = True
+    # The first and latest values; and over all falls, how far the next value is from the first and the previous.
+    _opening: float | None = None
+    _value: float = np.nan
+    _from_opening: float = 0.0
+    _from_previous: float = 0.0
 
-    def add(self, steps: Floats, places: Floats) -> None:
+    def add(self, steps: Floats, values: Floats, places: Floats) -> None:
         falls = np.flatnonzero(np.diff(steps, prepend=self._step) < 0).tolist()
-        self._step = steps[-1]
+        self._opening = values[0] if self._opening is None else self._opening
+        with np.errstate(all="ignore"):
+            self._from_opening += np.nansum(np.abs(values[falls] - self._opening))
+            self._from_previous += np.nansum(np.abs(np.diff(values, prepend=self._value)[falls]))
+        self._step, self._value = steps[-1], values[-1]
         for at, (start, end) in enumerate(pairwise([0, *falls, len(steps)])):
             if at and not (self._ordered and self._starts_again(steps[start])):
                 self._ordered = False
@@ -54,8 +63,13 @@ class Laps:
 
     @property
     def whole(self) -> list[_Lap]:
-        """The laps. Step 0 alone after the last is no lap, but a final value that was logged without its step."""
+        """The laps. Step 0 alone after the last is no lap, but a final value that was logged without its step.
+
+        Where the values plainly go on from lap to lap, only the counter started again, as in each epoch.
+        """
         laps = self._laps
+        if 3 * self._from_previous < self._from_opening:
+            return [_whole(laps)]
         return [*laps[:-2], _whole(laps[-2:])] if laps[-1].span.stepless else laps
 
 

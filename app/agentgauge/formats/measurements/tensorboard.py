@@ -104,7 +104,7 @@ def _log(file: InputFile) -> _Log:
         log.restarts.append(stretch.restart)
         for tag, points in stretch.points.items():
             log.pieces[0].add(tag, points)
-            laps[tag].add(points[0], points[3])
+            laps[tag].add(points[0], points[2], points[3])
         for own in laps.values() if stretch.restart < math.inf else ():
             own.purge()
     log.cuts = cuts_of(laps.values())
