@@ -29,6 +29,7 @@ _WORDS = "|".join((*_TOTALS, *_OTHERS))
 _LABEL = re.compile(
     rf"(?:(.{{1,80}}) |sub)?({_WORDS})(?:s|me|imum|\.? dev(?:iation)?)?[.:]?(?: \(.*\)| of .+| ?(?:±|\+/-).+)?"
 )
+_NO_NUMBER = re.compile(r"[^0-9.,-]")
 _FIRST_COLUMNS = 3
 _ROWS_JUDGED = 10
 
@@ -53,6 +54,8 @@ class Summaries:
         """The label of each summing row, by its place in the block."""
         found: dict[int, str] = {}
         for column in self._labelled:
+            if not _NO_NUMBER.search("".join(block.columns[column])):
+                continue
             words = _labels_in(block.columns[column])
             strays = words_among_numbers(block.columns[column])
             for word in sorted(dict.fromkeys(words.values()), key=_OTHERS.__contains__):
