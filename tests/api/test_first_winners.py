@@ -40,6 +40,23 @@ def test_a_metric_that_few_variants_have_is_named_and_counts_once_all_have_it(te
     assert ranked(team) == ["A", "B", "C"]
 
 
+def test_the_best_variant_is_not_ruled_out_for_lacking_a_cost(team):
+    team.add(A={"success_rate": 0.95})
+    team.add(B={"success_rate": 0.6, "cost_usd": 2}, C={"success_rate": 0.15, "cost_usd": 1})
+    team.start()
+    assert team.verdict()["winner"] == "A"
+    assert "leaves out cost_usd" in team.verdict()["headline"]
+
+
+def test_a_fault_does_not_decide_while_an_outcome_waits_for_its_direction(team):
+    team.add(
+        A={"escaped": mostly("Yes", "No"), "collisions": 3},
+        B={"escaped": mostly("No", "Yes"), "collisions": 1},
+    )
+    team.start()
+    assert ranked(team) == []
+
+
 def test_one_algorithms_own_loss_takes_no_score_from_the_other(team):
     team.add(A={"win_rate": 0.9})
     team.add(B={"win_rate": 0.3, "td_loss": 0.1})

@@ -159,6 +159,12 @@ def test_the_user_names_any_column_as_the_task(read_saved):
     assert places(read, "task") == ["a", "b"] and "item" in read.metrics
 
 
+def test_steps_that_go_up_and_down_without_runs_are_what_each_attempt_took(read_saved):
+    attempts = read_saved("variant,x,steps\na,0,30\na,1,10\na,1,17\na,0,30\na,1,11\n")
+    assert attempts.values("steps") == {"a": [[30], [10], [17], [30], [11]]}
+    assert len(read_saved("variant,x,steps\na,3,30\na,1,10\na,4,40\na,2,20\n").runs) == 1
+
+
 def test_version_names_a_variant_or_divides_one(read_saved):
     assert read_saved(grid("version,seed,x", ["1.9", "1.10"], range(2))).variants == ["1.9", "1.10"]
     assert read_saved("build,version,seed,x\nP,1,0,1\nQ,2,0,2\n").variants == ["P", "Q"]

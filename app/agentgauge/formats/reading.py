@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from agentgauge.errors import BadInput
 from agentgauge.formats import journals
 from agentgauge.formats.base import Bundle, Format, InputFile, NothingToRead, ReadOptions, find_column
+from agentgauge.formats.editions import Editions
 from agentgauge.formats.folders import SeedFiles, bundles_of, is_settings
 from agentgauge.formats.joining import Joiner, introduce
 from agentgauge.formats.journals import json_events, table_events
@@ -72,6 +73,7 @@ class Reading:
     bundles: Mapping[InputFile, Bundle] = field(default_factory=dict)
     has_folders: bool = False
     _scratch: Scratch | None = None
+    editions: Editions = field(default_factory=Editions)
     _seed_files: SeedFiles = field(default_factory=SeedFiles)
     _joiner: Joiner = field(default_factory=Joiner)
     _sources: dict[tuple[PurePosixPath, str], InputFile] = field(default_factory=dict)
@@ -116,7 +118,7 @@ class Reading:
             for run in bundle.read():
                 empty = False
                 metrics.update(series.metric.name for series in run.series)
-                part = _placed(run, file)
+                part = _placed(run if assigned_variant(file) else self.editions.placed(run, file), file)
                 variants.add(part.variant)
                 yield self._joiner.joined(part, file) if len(self.formats) > 1 else part
         if empty:

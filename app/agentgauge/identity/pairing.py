@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from typing import Literal, TypeVar
 
 from agentgauge.identity.tracks import Track, detail, opening, relate
@@ -79,14 +80,14 @@ def by_values(
     theirs = grouped(old, place) if metrics else {}
     pairs: list[Pair] = []
     # By variant: how often each opening occurs, and each pair's opening, its rivals and the bits of its digits.
-    seen: defaultdict[Hashable, Counter[Hashable]] = defaultdict(Counter)
+    seen: defaultdict[Hashable, Counter[tuple[bytes, ...]]] = defaultdict(Counter)
     found: list[tuple[Hashable, tuple[bytes, ...], int, float]] = []
     for spot, ours in grouped(new, place).items():
         few, many = sorted((ours, theirs.get(spot, [])), key=len)
         variant = place(ours[0])[0]
         free = grouped(zip(many, _openings(many, metrics, load), strict=True), _second) if few else {}
-        seen[variant].update({key: len(alike) for key, alike in free.items()})
         for alike in free.values():
+            seen[variant][alike[0][1]] += len(alike)
             alike.reverse()
         for version, tracks in zip(few, loaded(few, load), strict=True):
             if not free.get(key := _opening(tracks, metrics)):
@@ -98,7 +99,11 @@ def by_values(
                 found.append((variant, key, len(many), digits))
     totals = {variant: counts.total() for variant, counts in seen.items()}
     bits = 0.0
+    # A curve's later points, and a lone run's digits, say more than any range of openings can.
+    are_points = all(size == 1 for version in new for size in version.sizes.values())
+    most = {it: _room(own) if are_points and len(own) > 2 else math.inf for it, own in seen.items()}
     for variant, key, rivals, digits in found:
+        digits = min(digits, most[variant])
         chance = 1 - (1 - seen[variant][key] / totals[variant]) ** rivals
         bits += max(-math.log2(chance), (digits - math.log2(rivals)) * (seen[variant][key] == 1))
     return pairs, bits
@@ -227,6 +232,18 @@ def _openings(versions: Sequence[Version], metrics: Sequence[str], load: Load) -
 
 def _opening(tracks: Tracks, metrics: Sequence[str]) -> tuple[bytes, ...]:
     return tuple(opening(tracks[name]) if name in tracks else b"" for name in metrics)
+
+
+def _room(openings: Iterable[tuple[bytes, ...]]) -> float:
+    """The bits that it takes to guess an opening within their range. Scores from 6.1 to 8.9 have few."""
+    bits = 0.0
+    for column in zip(*openings, strict=True):
+        numbers = [number for text in column if text and (number := Decimal(text.decode())).is_finite()]
+        if not numbers:
+            continue
+        finest = min(int(number.as_tuple().exponent) for number in numbers)
+        bits += math.log2(1 + int((max(numbers) - min(numbers)).scaleb(-finest)) // 2)
+    return bits
 
 
 def _overlap(earlier: Sequence[Hashable], later: Sequence[Hashable]) -> int:

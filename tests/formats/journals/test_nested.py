@@ -158,3 +158,10 @@ def test_a_long_list_under_a_key_is_the_journal(read_journal):
 def test_a_document_that_is_cut_short_is_refused(read_journal, document):
     with pytest.raises(BadInput, match="cut short"):
         read_journal("cut.json", json.dumps(document, indent=1)[:-30])
+
+
+def test_states_that_keep_only_the_latest_messages_count_each_once(read_talk):
+    talk = [(("Ida", "Max")[at % 2], f"Door {at}?") for at in range(7)]
+    assert (
+        read_talk({"states": [{"recent": turns(talk[max(0, end - 3) : end])} for end in range(1, 8)]}) == talk
+    )

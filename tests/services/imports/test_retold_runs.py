@@ -40,6 +40,10 @@ CASES = {
     "the latest rows": ([scores(X[:10], ""), scores(X[4:14], "")], X[:14]),
     "the latest rows, newest first": ([scores(X[4:14], ""), scores(X[:10], "")], X[:14]),
     "wins that overlap by chance": ([scores(row[:12], "") for row in WINS[:2]], WINS[0][:12] + WINS[1][:12]),
+    "coarse scores within more": (
+        [scores([7.1, 6.4, 8.2, 7.7, 6.9, 7.4, 8.0, 7.3], ""), scores([7.4, 8.2, 6.9], "")],
+        [7.1, 6.4, 8.2, 7.7, 6.9, 7.4, 8.0, 7.3, 7.4, 8.2, 6.9],
+    ),
     "a share that recurs": ([scores([1 / 3, 2 / 3, 1], ""), scores([2 / 3], "")], [1 / 3, 2 / 3, 1, 2 / 3]),
     "a curve and its final value": (
         [scores(X[1:2]), table("variant,seed,step,x", ("A", 1, 0, X[0]), ("A", 1, 9, X[1]))],
@@ -74,7 +78,7 @@ def test_values_give_away_the_runs_that_labels_do_not(case, db, caller, project,
     ("column", "finer"),
     [
         ("level", {("A", "1"), ("A", "2")}),
-        ("version", {(f"variant=A, version={number}", None) for number in (1, 2)}),
+        ("version", {("A", None), ("variant=A, version=2", None)}),
     ],
 )
 def test_a_run_takes_the_finer_labels_until_they_are_undone(db, caller, add, listed, column, finer):
@@ -85,6 +89,35 @@ def test_a_run_takes_the_finer_labels_until_they_are_undone(db, caller, add, lis
     assert {(run.variant, run.scenario) for run in listed()} == finer
     history.undo(db, caller, import_id=grown.id)
     assert [(run.id, run.variant, run.scenario) for run in listed()] == before
+
+
+@pytest.mark.parametrize("column", ["version", "build"])
+def test_a_new_version_in_a_file_of_its_own_is_neither_a_rerun_nor_pooled(add, listed, tmp_path, column):
+    def night(*versions):
+        return table(
+            f"system,{column},seed,x", *(("P", it, seed, it - 1) for it in versions for seed in (1, 2))
+        )
+
+    expected = ["P", "P", f"system=P, {column}=2", f"system=P, {column}=2"]
+    add("r.csv", night(1))
+    assert add("r.csv", night(2)).summary.renamed == {"P": expected[-1]}
+    assert [run.variant for run in listed()] == expected
+    assert str(add("r.csv", night(1, 2)).summary.counts) == "4 known, 0 new, 0 replaced"
+    for version in (1, 2):
+        (tmp_path / f"{version}.csv").write_text(night(version))
+    assert [run.variant for run in read_files(sorted(tmp_path.glob("?.csv")))] == expected
+
+
+def test_a_sweep_that_gains_a_setting_moves_its_runs_to_the_finer_variants(db, caller, add, listed):
+    def sweep(sizes):
+        rows = [(3 * at + n, n, 10, size, X[3 * at + n]) for at, size in enumerate(sizes) for n in range(3)]
+        return table("RunId,iteration,Step,size,x", *rows)
+
+    add("b.csv", sweep([10]))
+    grown = add("b.csv", sweep([10, 20]))
+    assert [run.variant for run in listed()] == ["size=10"] * 3 + ["size=20"] * 3
+    history.undo(db, caller, import_id=grown.id)
+    assert [run.variant for run in listed()] == ["b"] * 3
 
 
 def test_an_unchanged_build_under_the_same_file_name_is_still_a_new_variant(add, listed):

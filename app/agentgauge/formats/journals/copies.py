@@ -110,12 +110,28 @@ def _quote_each_other(group: Sequence[_Talk]) -> bool:
 
 
 def _in_sequence(group: Sequence[_Talk]) -> _Talk:
+    """Where most threads begin with the end of the one before, they are states that keep only the latest few."""
+    carried = [[], *(_carried_over(before, talk) for before, talk in pairwise(group))]
+    are_windows = 2 * sum(map(bool, carried)) >= len(group) and any(
+        len({said.text for said in shared}) > 1 for shared in carried
+    )
     whole: _Talk = []
     seen: set[tuple[str, str, str]] = set()
-    for talk in group:
-        whole += (said for said in talk if (said.stamp, said.speaker, said.text) not in seen)
+    for talk, shared in zip(group, carried, strict=True):
+        new = talk[len(shared) :] if are_windows else talk
+        whole += (said for said in new if (said.stamp, said.speaker, said.text) not in seen)
         seen.update((said.stamp, said.speaker, said.text) for said in talk if said.stamp)
     return whole
+
+
+def _carried_over(before: _Talk, talk: _Talk) -> _Talk:
+    start = next((at for at, said in enumerate(before) if _same(said, talk[0])), len(before))
+    shared = before[start:]
+    return shared if len(shared) < len(talk) and all(map(_same, shared, talk)) else []
+
+
+def _same(one: _Said, other: _Said) -> bool:
+    return (one.speaker, one.text, one.time) == (other.speaker, other.text, other.time)
 
 
 def _merged(accounts: Sequence[_Talk]) -> list[Entry]:

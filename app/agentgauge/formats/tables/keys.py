@@ -99,6 +99,12 @@ class Keys:
         changes = self.changes(column, within)
         return int((changes > 0).sum()), int((changes < 0).sum())
 
+    def jumps(self, column: int, within: Sequence[int]) -> bool:
+        """Whether an ordinal column goes up and down in a group's rows, and is no shuffled axis with even steps."""
+        gaps = np.diff(np.unique(self.numbers[column]))
+        is_even = self.count(*within, column) == self.rows and bool((gaps == gaps[:1]).all())
+        return all(self.moves(column, within)) and not is_even
+
     def orders(self, column: int, within: Sequence[int]) -> bool:
         """Whether an ordinal column is an axis along each group's rows, and not something measured in each."""
         groups = self.count(*within)

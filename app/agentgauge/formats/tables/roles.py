@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from agentgauge.formats.base import InputFile, Role
+from agentgauge.formats.editions import EDITION_NAMES
 from agentgauge.formats.naming import EVALUATION, TRAINING, seed_kind
 from agentgauge.formats.tables.assignment import Roles
 from agentgauge.formats.tables.footer import without_footer
@@ -31,7 +32,7 @@ _OCCASION_NAMES = (
     *(f"{noun}{suffix}" for noun in _OCCASIONS.split() for suffix in ("", " id", " number", " no")),
     *("run name", "run number", "run no", "trial id", "trial number", "episode id", "user id", "uuid"),
 )
-_DIVIDING = (*_PLACE_NAMES, *_GROUP_NAMES, *TASK_NAMES, *_TRIAL_NAMES, "version", "id")
+_DIVIDING = (*_PLACE_NAMES, *_GROUP_NAMES, *TASK_NAMES, *_TRIAL_NAMES, *EDITION_NAMES, "id")
 _DOUBTFUL = (*_DIVIDING, *STATE_NAMES)
 _LOG_LEVELS = frozenset({"trace", "debug", "info", "notice", "warn", "warning", "error", "critical", "fatal"})
 _EPISODES = re.compile(r".*episode.*|ep|game|match")
@@ -103,6 +104,7 @@ class _Settling:
                 is_axis = keys.orders(steps, finer) or (not tasks and keys.orders(steps, run))
             else:
                 undivided = not roles.having("run") or keys.count(*run) in (1, keys.rows)
+                undivided &= bool(roles.having("run", "agent")) or not keys.jumps(steps, run)
                 is_axis = undivided or keys.orders(steps, run) or keys.orders(steps, finer)
             if not is_axis:
                 roles.roles = suggest(
@@ -232,9 +234,12 @@ class _Settling:
         return self._keys.count(epoch) > max(_MOST_TRIALS, self._keys.count(*ids))
 
     def _version(self) -> None:
-        """Beside another variant column, `version` divides a variant that has several."""
+        """Beside another variant column, `version` or `build` divides a variant that has several.
+
+        Where each has one, it is a parameter, by which another file's may be told from it.
+        """
         roles, keys = self._roles, self._keys
-        for version in roles.spare("version"):
+        for version in roles.spare(*EDITION_NAMES):
             tasks = roles.having("task", "scenario")
             of_task = bool(tasks) and not keys.varies(version, tasks)
             in_course = roles.having("step") and keys.varies(version, self._roles.key("step"))
@@ -242,6 +247,8 @@ class _Settling:
                 keys.varies(version, roles.having("variant")) and not (of_task or in_course)
             ):
                 roles.give("variant", version)
+            elif roles.having("variant") and not keys.varies(version, roles.having("variant")):
+                roles.give("parameter", version)
 
     def _occasions(self) -> None:
         """With no column for the run, the rows of one session or the like are no evidence apart from each other."""

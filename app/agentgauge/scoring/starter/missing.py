@@ -50,8 +50,9 @@ def optional(
         name, rest = metric.name, scored & having[metric.name]
         if not having[name] or compared <= having[name]:
             continue
-        # Beside a result that all have, a loss is one algorithm's own affair.
-        is_spare = name in copies or (shared and words(name)[-1:] == ("loss",))
+        # Beside a result that all have, a loss is one algorithm's own affair, and a cost too light to rule one out.
+        is_minor = words(name)[-1:] == ("loss",) or kind_of(name, ways[name]) == "cost"
+        is_spare = name in copies or (shared and is_minor)
         if is_spare or metric.source != "measurement" or 2 * len(rest) < len(compared):
             found.add(name)
         elif ways[name]:

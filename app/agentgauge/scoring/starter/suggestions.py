@@ -90,13 +90,16 @@ def suggest(
     held = [m for m in metrics if (m.name not in reasons if chosen is None else m.name in chosen)]
     optional = missing.optional(held, seen, ways, originals)
     counted = [m for m in held if m.name not in optional and m.name not in originals]
-    if awaited := _awaited(counted, seen, ways):
+    # Faults may decide beside a number that waits, but not beside a yes or no, which is likely the outcome.
+    outcomes = [m for m in counted if not ways[m.name] and (m.type == "boolean" or seen[m.name].levels)]
+    minor = ("cost", "fault") if outcomes else ("cost",)
+    if awaited := _awaited(counted, seen, ways, minor):
         early = [
-            m.name for m in held if ways[m.name] and m.name not in given and _kind(m, ways[m.name]) == "cost"
+            m.name for m in held if ways[m.name] and m.name not in given and _kind(m, ways[m.name]) in minor
         ]
         ways |= dict.fromkeys(early)
         doubts |= dict.fromkeys(
-            early, f"A cost should not decide alone, and {quoted(awaited)} may be the result."
+            early, f"A cost or a fault should not decide alone, and {quoted(awaited)} may be the result."
         )
     reasons |= {name: f"A copy of {quoted(other)}" for name, other in originals.items() if not ways[name]}
     among = contenders(_weighed(counted, seen, ways))
@@ -145,10 +148,13 @@ def _doubt(metric: Metric, observed: Observed) -> str | None:
 
 
 def _awaited(
-    counted: Sequence[Metric], seen: Mapping[str, Observed], ways: Mapping[str, Better | None]
+    counted: Sequence[Metric],
+    seen: Mapping[str, Observed],
+    ways: Mapping[str, Better | None],
+    minor: Sequence[str],
 ) -> str | None:
-    """Where nothing but costs has a direction, a metric that waits and may be the result."""
-    others = [metric for metric in counted if _kind(metric, ways[metric.name]) != "cost"]
+    """Where only metrics of the `minor` kinds have a direction, one that waits and may be the result."""
+    others = [metric for metric in counted if _kind(metric, ways[metric.name]) not in minor]
     if any(ways[metric.name] for metric in others):
         return None
     return next((metric.name for metric in others if not may_be_setting(metric, seen[metric.name])), None)

@@ -27,6 +27,7 @@ from agentgauge.services.imports.writing import Superseded, Writer
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database
 from agentgauge.store.tables.imports import ImportFileRow, ImportRow
+from agentgauge.store.tables.projects import RunRow
 from agentgauge.wording import listing, quoted
 
 # Is told the share that is done, and answers whether to go on.
@@ -106,6 +107,7 @@ class _Pass:
         try:
             self.writer.clear()
             reading = open_files()
+            reading.editions.stored = self._first_parameters
             remembered = self.options.roles or self.row.headers is not None
             headers = roles.headers_of(reading) if remembered and self.row.confirmed else None
             with incoming([file.name for file in self.files]) as new:
@@ -150,6 +152,12 @@ class _Pass:
             ):
                 self.brought |= {part.name: self.brought[file.name] for part in bundle.files}
             done += size
+
+    def _first_parameters(self, variant: str) -> Mapping[str, str]:
+        with self.db.read() as session:
+            owner = variants.receiving(session, self.row.project_id, variant)
+            own = select(RunRow.parameters).where(RunRow.variant_id == (owner and owner.id), ~RunRow.hidden)
+            return session.scalar(own.order_by(RunRow.id).limit(1)) or {}
 
     def _pass_over(self, reading: Reading) -> None:
         """Find the files that need no reading, since the project holds them as they are."""
@@ -231,7 +239,8 @@ class _Pass:
             {run for _, runs in self.passed_over.values() for run in runs if run not in ledger.runs}
         )
         summary = self.tally.summary(reading.formats, [*self._remarks(), *reading.warnings])
-        return replace(summary, counts=counts, renamed=self.renamed)
+        moved = {given: self.renamed.get(name, name) for given, name in reading.editions.moved.items()}
+        return replace(summary, counts=counts, renamed=self.renamed | moved)
 
     def _remarks(self) -> Iterator[str]:
         if self.row.recalled:
