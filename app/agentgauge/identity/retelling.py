@@ -4,6 +4,7 @@ A file's labels depend on its rows. Once it has a second level, `level` is its s
 put together, their runs have other numbers.
 """
 
+import re
 from collections.abc import Callable, Collection, Hashable, Iterator
 from functools import cache
 from pathlib import PurePosixPath
@@ -13,6 +14,7 @@ from agentgauge.identity.pairing import Load, Pair
 from agentgauge.identity.versions import Source, Version
 
 _MOST_PARTS = 20
+_EDITION = re.compile(r"(^|, )(version|build)=", re.IGNORECASE)
 
 
 def retold(
@@ -47,14 +49,19 @@ def _coarse(labels: Collection[str | None]) -> Callable[[str | None], str | None
 
 
 def _variant_of(source: Source, old: Source) -> Callable[[Version], Hashable]:
-    """Takes `build=A, version=2` to the earlier `A`, and `n=10` to an earlier variant named after its file."""
+    """Takes `q=1, n=10` to the earlier `q=1`, and `n=10` to an earlier variant named after its file.
+
+    Another version is another variant, even if it changed nothing.
+    """
     present = {version.place[0] for version in source.versions}
     gone = {version.variant: version.place[0] for version in old.versions if version.place[0] not in present}
     unnamed = gone.get(PurePosixPath(old.name).stem) if source.parts[-1] == old.parts[-1] else None
 
     @cache
     def earlier(name: str) -> Hashable:
-        return next((gone[it] for it in _broader(name) if it in gone), unnamed) if "=" in name else None
+        if "=" not in name or _EDITION.search(name):
+            return None
+        return next((gone[it] for it in _broader(name) if it in gone), unnamed)
 
     return lambda version: earlier(version.variant) or version.place[0]
 

@@ -95,7 +95,7 @@ def test_a_run_takes_the_finer_labels_until_they_are_undone(db, caller, add, lis
 def test_a_new_version_in_a_file_of_its_own_is_neither_a_rerun_nor_pooled(add, listed, tmp_path, column):
     def night(*versions):
         return table(
-            f"system,{column},seed,x", *(("P", it, seed, it - 1) for it in versions for seed in (1, 2))
+            f"system,{column},seed,x", *(("P", it, seed, X[seed]) for it in versions for seed in (1, 2))
         )
 
     expected = ["P", "P", f"system=P, {column}=2", f"system=P, {column}=2"]
