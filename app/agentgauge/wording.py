@@ -2,7 +2,17 @@
 
 import difflib
 import math
+import re
 from collections.abc import Iterable
+
+# Control characters, line separators, and the marks that turn the direction of what follows.
+CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+_SECRET_KEY = r"[?&;\s][\w-]*(?:pass|pwd|secret|token)[\w-]*="
+# A password may itself hold an @, so this reaches to the last one before any secret in the query.
+_BEFORE_HOST = re.compile(rf"(?is)^(\s*(?:[\w+]+://)?+[^:?]*:)(?:(?!{_SECRET_KEY}).)*@")
+_IN_QUERY = re.compile(rf"(?is)({_SECRET_KEY}).*")
+_LONGEST_MISTYPED = 1_000
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -36,6 +46,16 @@ def quoted(text: object, most: int = 80) -> str:
     return f'"{shown}"' if len(shown) <= most else f'"{shown[: most - 1]}…"'
 
 
+def visible(text: str) -> str:
+    """One line that is safe on a terminal: each control character becomes one sign, such as ␛ for escape."""
+    return CONTROLS.sub(lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "\ufffd", text)
+
+
+def without_password(address: str) -> str:
+    """An address that may be shown, even a malformed one: `***` stands for a password, wherever it is."""
+    return _IN_QUERY.sub(r"\1***", _BEFORE_HOST.sub(r"\1***@", address))
+
+
 def listing(items: Iterable[str], most: int = 8, last: str = "and") -> str:
     """`a, b and c`; past `most` items, `a, b and 7 more`."""
     shown = list(items)
@@ -46,7 +66,7 @@ def listing(items: Iterable[str], most: int = 8, last: str = "and") -> str:
 
 def nearest(word: str, known: Iterable[str]) -> str:
     """` Did you mean "weight"?`, to append to a message, or nothing where no known word is close."""
-    close = difflib.get_close_matches(word, list(known), n=1)
+    close = difflib.get_close_matches(word[:_LONGEST_MISTYPED], list(known), n=1)
     return f" Did you mean {quoted(close[0])}?" if close else ""
 
 
