@@ -153,7 +153,12 @@ def _ratings(api, here, made, named):
     sheet = _csv(["rater", "variant", *ANSWERS], ["Third rater", made["variant"], *ANSWERS.values()])
     files = {"file": (f"{_file(named('sheet'))}.csv", sheet)}
     own = call(api, "POST", f"{here}/invitations", json=terms | {"rater": named("guest")})
+    call(api, "POST", f"{here}/invitations", json=terms | {"rater": named("nickname")})
+    merged, second = call(api, "GET", f"{here}/raters")["items"][:2]
+    call(api, "POST", f"/raters/{merged['id']}/merge", json={"into_id": second["id"]})
     return {
+        "second_rater_id": second["id"],
+        "merged_rater_id": merged["id"],
         "rating_id": rating["id"],
         "rater_id": rating["rater_id"],
         "rating_secret": own["secret"],

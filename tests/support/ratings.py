@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from agentgauge.rating.library import GAME
 from agentgauge.services import journals, runs, variants
 from agentgauge.services.access import Caller
-from agentgauge.services.ratings import forms, invitations, links, results
+from agentgauge.services.ratings import forms, invitations, joining, results
 from agentgauge.services.ratings.forms import Reply
 from agentgauge.services.ratings.seats import Subject
 from agentgauge.store.database import Database
@@ -53,7 +53,7 @@ class Studio:
         return self.call(invitations.create, terms=invitations.Terms(names, **terms))
 
     def join(self, link, name="", **proof):
-        return guest(links.join(self.db, guest(link.secret), name=name, **proof))
+        return guest(joining.join(self.db, guest(link.secret), joining.Arrival(name, **proof)))
 
     def summary(self, key="game", **version):
         return self.call(results.get, key=key, **version).summary

@@ -1,4 +1,4 @@
-"""Invitations, and what their links reach without a token."""
+"""Invitations, what their links reach without a token, and mergers of the raters who came twice."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,9 +9,10 @@ from pydantic import Field
 
 from agentgauge.api.ratings import FilledForm
 from agentgauge.services.paging import Page
-from agentgauge.services.ratings import evidence, forms, invitations, links
+from agentgauge.services.ratings import evidence, forms, invitations, joining, links, mergers
 from agentgauge.services.ratings.forms import RatingForm
 from agentgauge.services.ratings.invitations import Invitation, NewLink, Terms
+from agentgauge.services.ratings.joining import Arrival, Claim
 from agentgauge.services.ratings.links import Welcome
 from agentgauge.services.ratings.seats import Subject
 from agentgauge.web.bodies import Body, encoded
@@ -31,10 +32,21 @@ class NewInvitation(Body):
 
 
 class Joining(Body):
-    """The secrets of your `own_links` from earlier invitations show that the name is yours."""
+    """The secrets of your `own_links` from earlier invitations show that you are that rater.
+
+    Send a random `key` with each person's request, and the same one if you send it again: it then gets the
+    same link. `claim` answers a refusal for a name that is taken. "returning" asks an editor to let you go
+    on as that rater, and "namesake" makes you another rater.
+    """
 
     name: str = ""
     own_links: Annotated[tuple[str, ...], Field(max_length=10)] = ()
+    key: Annotated[str, Field(max_length=200)] = ""
+    claim: Claim | None = None
+
+
+class Merger(Body):
+    into_id: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +97,24 @@ def renew_invitation(invitation_id: int, request: Request, caller: SignedIn, db:
     return _made(request, invitations.renew(db, caller, invitation_id=invitation_id))
 
 
+@router.post("/invitations/{invitation_id}/admit")
+def admit_rater(invitation_id: int, caller: SignedIn, db: Db) -> Invitation:
+    """Grant one of an invitation's `requests`, or let a rater go on whose link's maker has left."""
+    return invitations.admit(db, caller, invitation_id=invitation_id)
+
+
+@router.post("/raters/{rater_id}/merge", status_code=204)
+def merge_rater(rater_id: int, body: Merger, caller: SignedIn, db: Db) -> None:
+    """Count this rater as the rater `into_id`. Where both rated one thing, the later rating counts."""
+    mergers.merge(db, caller, rater_id=rater_id, into_id=body.into_id)
+
+
+@router.post("/raters/{rater_id}/separate", status_code=204)
+def separate_rater(rater_id: int, caller: SignedIn, db: Db) -> None:
+    """Give a merged rater back the ratings and links that they brought."""
+    mergers.separate(db, caller, rater_id=rater_id)
+
+
 @router.get("/links/{secret}")
 def open_link(guest: Guest, db: Db) -> Welcome:
     return links.welcome(db, guest)
@@ -93,7 +123,7 @@ def open_link(guest: Guest, db: Db) -> Welcome:
 @router.post("/links/{secret}/raters", status_code=201)
 def join_by_link(body: Joining, guest: Guest, db: Db) -> OwnLink:
     """Turn a shared link into one of your own, which opens the forms. Players give no name."""
-    return OwnLink(links.join(db, guest, name=body.name, own_links=body.own_links))
+    return OwnLink(joining.join(db, guest, Arrival(**dict(body))))
 
 
 @router.get("/links/{secret}/forms/{number}")

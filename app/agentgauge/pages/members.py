@@ -9,11 +9,12 @@ from agentgauge.services.access import ROLES, Caller, Role
 from agentgauge.services.paging import Window
 from agentgauge.services.people import joining, members
 from agentgauge.services.projects import Project
+from agentgauge.services.ratings import invitations
 from agentgauge.store.database import Database
 from agentgauge.web.dependencies import Db, Paging, SignedIn, base_url
 from agentgauge.web.forms import Form, Submitted, redirect
 from agentgauge.web.templating import render
-from agentgauge.wording import listing
+from agentgauge.wording import count, listing
 
 router = APIRouter(prefix="/projects/{project_id}/team")
 
@@ -32,7 +33,8 @@ def team_page(
 def put_member(project: CurrentProject, form: Submitted, caller: SignedIn, db: Db) -> Response:
     form.shown_by(lambda: _page(form.request, project, caller, db))
     member = members.put(db, caller, project_id=project.id, name=form.text("name"), role=_role(form))
-    return redirect(f"/projects/{project.id}/team", f"{member.name} now has the role {member.role}.")
+    notice = f"{member.name} now has the role {member.role}.{_stopped_links(project, caller, db)}"
+    return redirect(f"/projects/{project.id}/team", notice)
 
 
 @router.post("/members/{member_id}/remove")
@@ -41,8 +43,10 @@ def remove_member(
 ) -> Response:
     form.shown_by(lambda: _page(form.request, project, caller, db))
     members.remove(db, caller, project_id=project.id, member_id=member_id)
-    destination = "/" if member_id == caller.user_id else f"/projects/{project.id}/team"
-    return redirect(destination, "The member is removed. Adding them by name brings them back.")
+    notice = "The member is removed. Adding them by name brings them back."
+    if member_id == caller.user_id:
+        return redirect("/", notice)
+    return redirect(f"/projects/{project.id}/team", notice + _stopped_links(project, caller, db))
 
 
 @router.post("/join-links")
@@ -57,6 +61,16 @@ def revoke_join_link(project: CurrentProject, join_link_id: int, caller: SignedI
     belonging.check(db, caller, project_id=project.id, noun="join link", row_id=join_link_id)
     joining.revoke(db, caller, link_id=join_link_id)
     return redirect(f"/projects/{project.id}/team", "The invitation is withdrawn.")
+
+
+def _stopped_links(project: Project, caller: Caller, db: Database) -> str:
+    stopped = invitations.count_stopped(db, caller, project_id=project.id)
+    if not stopped:
+        return ""
+    return (
+        f" Raters can no longer use {count(stopped, 'link')} made by former editors. "
+        "To let them go on, see Ratings → Invitations."
+    )
 
 
 def _role(form: Form) -> Role:

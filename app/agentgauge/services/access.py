@@ -90,6 +90,12 @@ def allows(role: Role, need: Need) -> bool:
     return ROLES.index(role) >= ROLES.index(_LEAST_ROLE[need])
 
 
+def still_may(session: Session, maker_id: int, project_id: int, need: Need) -> bool:
+    """Whether a user has this right now. A link holds only while whoever made it could make it again."""
+    role = role_in(session, Caller(maker_id, ""), project_id)
+    return role is not None and allows(role, need) and not session.get_one(UserRow, maker_id).disabled
+
+
 def project_for(
     session: Session, caller: Caller, project_id: int, need: Need, *, deleted_too: bool = False
 ) -> ProjectRow:

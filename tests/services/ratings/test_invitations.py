@@ -6,7 +6,7 @@ from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound, NotSigned
 from agentgauge.rating.library import PLAYER
 from agentgauge.services import journals, projects
 from agentgauge.services.paging import Window
-from agentgauge.services.ratings import evidence, forms, invitations, links, raters, results
+from agentgauge.services.ratings import evidence, forms, invitations, joining, links, raters, results
 from agentgauge.services.ratings.seats import Subject
 from tests.support.ratings import guest, replies
 
@@ -36,11 +36,11 @@ def test_a_name_is_one_rater_but_opens_nobody_elses_form(studio, db):
     submit(db, ana, [1] * 5)
     again = studio.invite("A")
     for shared in (link, again):
-        with pytest.raises(Conflict, match="already rating this"):
+        with pytest.raises(Conflict, match="already begun as"):
             studio.join(shared, " ana ")
     assert studio.join(link, "Ana", own_links=[ana.link]) == ana
     submit(db, studio.join(again, "Ana", own_links=[ana.link]), [2] * 5)
-    submit(db, studio.join(studio.invite("B"), "ANA"), [3] * 5)
+    submit(db, studio.join(studio.invite("B"), "ANA", own_links=[ana.link]), [3] * 5)
     assert [(r.name, r.variants) for r in studio.call(raters.list_raters, window=Window()).items] == [
         ("Ana", 2)
     ]
@@ -61,7 +61,7 @@ def test_a_link_reaches_only_its_own_forms_and_their_evidence(studio, db):
     with pytest.raises(Forbidden, match="join first"):
         forms.open_form(db, guest(link.secret), subject=FIRST)
     with pytest.raises(Conflict, match="one rater's own"):
-        links.join(db, ana, name="Ben")
+        joining.join(db, ana, joining.Arrival("Ben"))
 
 
 def test_hidden_names_appear_nowhere_that_a_rater_can_see(studio, db):

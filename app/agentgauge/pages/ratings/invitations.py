@@ -1,5 +1,7 @@
 """Inviting judges and players."""
 
+from collections import Counter
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from fastapi import APIRouter, Request, Response
@@ -9,7 +11,7 @@ from agentgauge.pages.current import CurrentProject
 from agentgauge.services import belonging, variants
 from agentgauge.services.paging import Window
 from agentgauge.services.ratings import invitations, rubrics
-from agentgauge.services.ratings.invitations import NewLink, Terms
+from agentgauge.services.ratings.invitations import Invitation, NewLink, Terms
 from agentgauge.web.dependencies import Db, Paging, SignedIn
 from agentgauge.web.forms import Form, Submitted, redirect
 from agentgauge.web.sharing import shared_link
@@ -24,11 +26,13 @@ _LONGEST_LIFE_DAYS = 3650
 def invitations_page(
     request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db, player: bool = False
 ) -> Response:
+    listed = invitations.list_invitations(db, caller, project_id=project.id, window=window)
     return render(
         request,
         "ratings/invitations.html",
         project=project,
-        invitations=invitations.list_invitations(db, caller, project_id=project.id, window=window),
+        invitations=listed,
+        ambiguous=_ambiguous_aliases(listed.items),
         names=variants.names(db, caller, project_id=project.id)[::-1],
         rubrics=rubrics.list_rubrics(db, caller, project_id=project.id),
         player=player,
@@ -70,9 +74,29 @@ def restore(project: CurrentProject, invitation_id: int, caller: SignedIn, db: D
     return redirect(f"/projects/{project.id}/ratings/invitations", "The link is no longer revoked.")
 
 
+@router.post("/{invitation_id}/admit")
+def admit(project: CurrentProject, invitation_id: int, caller: SignedIn, db: Db) -> Response:
+    belonging.check(db, caller, project_id=project.id, noun="invitation", row_id=invitation_id)
+    admitted = invitations.admit(db, caller, invitation_id=invitation_id)
+    return redirect(
+        f"/projects/{project.id}/ratings/invitations", f"{admitted.rater or 'They'} can go on now."
+    )
+
+
+def _ambiguous_aliases(listed: Iterable[Invitation]) -> set[str]:
+    """Links from before letters were kept for the whole project may give one letter to several variants."""
+    meanings = {
+        pair
+        for invitation in listed
+        if invitation.state == "open"
+        for pair in zip(invitation.aliases, invitation.variants, strict=False)
+    }
+    return {alias for alias, variants in Counter(alias for alias, _ in meanings).items() if variants > 1}
+
+
 def _link_page(request: Request, project: CurrentProject, new: NewLink) -> Response:
     link = shared_link(request, new.secret)
-    return render(request, "ratings/link.html", project=project, invitation=new.invitation, link=link)
+    return render(request, "ratings/link.html", project=project, new=new, link=link)
 
 
 def _expiry(form: Form) -> datetime | None:

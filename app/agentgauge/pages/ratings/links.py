@@ -1,22 +1,27 @@
 """The pages that an invitation's link opens, to somebody with no account."""
 
-from datetime import timedelta
+import re
+from contextlib import suppress
+from typing import get_args
 
 from fastapi import APIRouter, Request, Response
 
+from agentgauge.errors import BadInput, NotSignedIn
 from agentgauge.pages.ratings.desk import Desk, add_desk_routes, run_id
-from agentgauge.services.ratings import links
+from agentgauge.services import credentials
+from agentgauge.services.access import Caller
+from agentgauge.services.ratings import joining, links
+from agentgauge.services.ratings.joining import Arrival, Claim, NameTaken
 from agentgauge.services.ratings.seats import Subject
+from agentgauge.services.secrets import new_secret
+from agentgauge.web import cookies
 from agentgauge.web.dependencies import Db, Guest, base_url
-from agentgauge.web.forms import Submitted, redirect
+from agentgauge.web.forms import Form, Submitted, redirect
 from agentgauge.web.templating import render
 
 router = APIRouter(prefix="/links/{secret}")
 
-# It holds the rater's own links, newest first, so that a shared link leads back to their form.
-_COOKIE = "agentgauge_rater"
-_COOKIE_LIFE = timedelta(days=365)
-_LINKS_KEPT = 10
+_SECRET = re.compile(r"[0-9a-f]{40}")
 
 
 def _desk(
@@ -33,34 +38,84 @@ add_desk_routes(router, "/forms/{number}", _desk)
 
 @router.get("")
 def link_page(request: Request, secret: str, guest: Guest, db: Db) -> Response:
-    return render(
+    welcome, key = links.welcome(db, guest), _start_key(request)
+    shared = welcome.rater is None
+    held = cookies.own_links(request)
+    response = render(
         request,
         "ratings/welcome.html",
-        welcome=links.welcome(db, guest),
-        returning=links.recognise(db, guest, own_links=_own_links(request)),
+        welcome=welcome,
+        returning=joining.recognise(db, guest, own_links=held, user=_user(request, db)) if shared else None,
+        key=key,
         path=f"/links/{secret}",
         address=base_url(request),
     )
+    if shared:
+        cookies.set_start_key(request, response, key)
+    else:
+        cookies.add_own_link(request, response, secret)
+    return response
 
 
 @router.post("")
 def join(secret: str, form: Submitted, guest: Guest, db: Db) -> Response:
     request = form.request
     form.shown_by(lambda: link_page(request, secret, guest, db))
-    earlier = _own_links(request)
-    own = links.join(db, guest, name=form.text("name"), own_links=earlier)
-    forms = links.welcome(db, guest).forms
-    response = redirect(f"/links/{own}/forms/{forms[0].number}" if len(forms) == 1 else f"/links/{own}")
-    response.set_cookie(
-        _COOKIE,
-        ".".join(list(dict.fromkeys([own, *earlier]))[:_LINKS_KEPT]),
-        max_age=int(_COOKIE_LIFE.total_seconds()),
-        path="/links",
-        httponly=True,
-        secure=base_url(request).startswith("https:"),
+    player = links.welcome(db, guest).player
+    # Players pass a device on, so its links count only for one who says that they are the same.
+    starts_anew = player and "go_on" not in form
+    arrival = Arrival(
+        name=form.text("name"),
+        own_links=[]
+        if starts_anew
+        else [*_SECRET.findall(form.text("own_link"))[:1], *cookies.own_links(request)],
+        key=form.text("start") or cookies.start_key(request),
+        claim=next((claim for claim in get_args(Claim) if claim == form.text("claim")), None),
+        user=_user(request, db),
     )
+    try:
+        own = joining.join(db, guest, arrival)
+    except NameTaken:
+        return _taken_page(form, secret, guest, db, arrival)
+    forms = links.welcome(db, Caller(None, guest.name, own)).forms
+    if starts_anew and any(each.submitted for each in forms):
+        # The Back button has brought up the page from which an earlier player started.
+        response = redirect(f"/links/{secret}")
+    else:
+        response = redirect(f"/links/{own}/forms/{forms[0].number}" if len(forms) == 1 else f"/links/{own}")
+    cookies.add_own_link(request, response, own)
+    cookies.clear_start_key(response)
     return response
 
 
-def _own_links(request: Request) -> list[str]:
-    return [secret for secret in request.cookies.get(_COOKIE, "").split(".")[:_LINKS_KEPT] if secret]
+def _taken_page(form: Form, secret: str, guest: Caller, db: Db, arrival: Arrival) -> Response:
+    def page() -> Response:
+        return render(
+            form.request,
+            "ratings/name_taken.html",
+            status=409,
+            welcome=links.welcome(db, guest),
+            name=arrival.name,
+            key=arrival.key or new_secret(),
+            path=f"/links/{secret}",
+        )
+
+    if "own_link" in form:
+        form.shown_by(page)
+        raise BadInput(
+            "That is not an own link of this name, or it was replaced. Ask to be let in instead.",
+            field="own_link",
+        )
+    return page()
+
+
+def _start_key(request: Request) -> str:
+    kept = cookies.start_key(request)
+    return kept if _SECRET.fullmatch(kept) else new_secret()
+
+
+def _user(request: Request, db: Db) -> Caller | None:
+    """Whoever is signed in in this browser. A link's pages are open to all, so the guard has not looked."""
+    with suppress(NotSignedIn):
+        return credentials.identify(db, secret=cookies.session_secret(request) or "", kind="session")
+    return None

@@ -1,16 +1,18 @@
-"""The list of raters, and deleting one's answers."""
+"""The list of raters, merging two, and deleting one's answers."""
 
 from fastapi import APIRouter, Request, Response
 
 from agentgauge.pages.current import CurrentProject
 from agentgauge.services import belonging
 from agentgauge.services.paging import Window
-from agentgauge.services.ratings import raters
+from agentgauge.services.ratings import mergers, raters
 from agentgauge.web.dependencies import Db, Paging, SignedIn
 from agentgauge.web.forms import Submitted, redirect
 from agentgauge.web.templating import render
 
 router = APIRouter(prefix="/projects/{project_id}/ratings")
+
+_MOST_CHOICES = 5000
 
 
 @router.get("/raters")
@@ -23,7 +25,25 @@ def raters_page(
         project=project,
         raters=raters.list_raters(db, caller, project_id=project.id, window=window),
         deleted=raters.list_raters(db, caller, project_id=project.id, window=Window(), deleted=True).items,
+        doubts=raters.doubts(db, caller, project_id=project.id),
+        everyone=raters.list_raters(db, caller, project_id=project.id, window=Window(_MOST_CHOICES)).items,
     )
+
+
+@router.post("/raters/merge")
+def merge_raters(project: CurrentProject, form: Submitted, caller: SignedIn, db: Db) -> Response:
+    form.shown_by(lambda: raters_page(form.request, project, Window(), caller, db))
+    rater_id, into_id = (form.integer(name, "The rater's id") for name in ("rater_id", "into_id"))
+    belonging.check(db, caller, project_id=project.id, noun="rater", row_id=rater_id)
+    mergers.merge(db, caller, rater_id=rater_id, into_id=into_id)
+    return redirect(f"/projects/{project.id}/ratings/raters", "The two now count as one rater.")
+
+
+@router.post("/raters/{rater_id}/separate")
+def separate_rater(project: CurrentProject, rater_id: int, caller: SignedIn, db: Db) -> Response:
+    belonging.check(db, caller, project_id=project.id, noun="rater", row_id=rater_id)
+    mergers.separate(db, caller, rater_id=rater_id)
+    return redirect(f"/projects/{project.id}/ratings/raters", "They count as two raters again.")
 
 
 @router.post("/raters/{rater_id}/delete")

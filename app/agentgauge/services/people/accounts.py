@@ -12,6 +12,7 @@ from agentgauge.services.access import Caller, account_for, find
 from agentgauge.services.checks import checked_name
 from agentgauge.services.paging import Page, Window, page_of
 from agentgauge.services.people import passwords
+from agentgauge.services.ratings.members import end_own_links
 from agentgauge.services.secrets import new_secret
 from agentgauge.store.database import Database
 from agentgauge.store.tables.users import CredentialRow, JoinLinkRow, UserRow
@@ -102,6 +103,7 @@ def change(
         if disabled:
             session.execute(delete(CredentialRow).where(CredentialRow.user_id == user.id))
             session.execute(delete(JoinLinkRow).where(JoinLinkRow.user_id == user.id))
+            end_own_links(session, user)
         return _view(user)
 
 

@@ -14,12 +14,13 @@ from agentgauge.services.access import (
     Role,
     account_for,
     project_for,
-    role_in,
     row_for,
+    still_may,
     user_id,
 )
 from agentgauge.services.paging import Page, Window, page_of
 from agentgauge.services.people import accounts, passwords
+from agentgauge.services.ratings.members import welcome_back
 from agentgauge.services.secrets import digest, new_secret
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
@@ -79,6 +80,8 @@ def list_open(db: Database, caller: Caller, *, project_id: int, window: Window) 
     )
     with db.read() as session:
         project_for(session, caller, project_id, "own")
+        makers = session.scalars(query.with_only_columns(row.user_id).distinct()).all()
+        query = query.where(row.user_id.in_(m for m in makers if still_may(session, m, project_id, "own")))
         return page_of(session, query.order_by(row.id.desc()), window, JoinLink)
 
 
@@ -123,7 +126,7 @@ def _opened(session: Session, guest: Caller) -> JoinLinkRow:
         .where(ProjectRow.deleted_at.is_(None), JoinLinkRow.expires_at > now())
     )
     link = session.scalar(query.where(JoinLinkRow.digest == digest(guest.link or "")))
-    if link is None or role_in(session, Caller(link.user_id, ""), link.project_id) != "owner":
+    if link is None or not still_may(session, link.user_id, link.project_id, "own"):
         raise NotFound("This invitation has been used, has expired or was withdrawn. Ask for a new one.")
     return link
 
@@ -134,4 +137,5 @@ def _take_up(session: Session, link: JoinLinkRow, user: UserRow) -> Joined:
     session.merge(MemberRow(project_id=link.project_id, user_id=user.id, role=role))
     session.delete(link)
     activity.note(session, Caller(user.id, user.name), link.project_id, f"joined as {role}")
+    welcome_back(session, link.project_id, user)
     return Joined(link.project_id, credentials.open_session(session, user.id))

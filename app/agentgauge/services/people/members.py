@@ -10,6 +10,7 @@ from agentgauge.services import activity
 from agentgauge.services.access import Caller, Role, find, project_for
 from agentgauge.services.paging import Page, Window, page_of
 from agentgauge.services.people import accounts
+from agentgauge.services.ratings import members as member_raters
 from agentgauge.store.database import Database
 from agentgauge.store.tables.users import MemberRow, UserRow
 from agentgauge.wording import quoted
@@ -41,6 +42,7 @@ def put(db: Database, caller: Caller, *, project_id: int, name: str, role: Role)
             _check_not_last_owner(session, project_id, user)
         session.merge(MemberRow(project_id=project_id, user_id=user.id, role=role))
         activity.note(session, caller, project_id, f"gave {user.name} the role {role}")
+        member_raters.welcome_back(session, project_id, user)
         return Member(user.id, user.name, role)
 
 
@@ -54,6 +56,7 @@ def remove(db: Database, caller: Caller, *, project_id: int, member_id: int) -> 
             raise NotFound(f"There is no member {member_id}.")
         _check_not_last_owner(session, project_id, user)
         session.delete(member)
+        member_raters.end_own_links(session, user, project_id)
         activity.note(session, caller, project_id, f"removed {user.name} from the project")
 
 

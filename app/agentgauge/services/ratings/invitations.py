@@ -4,31 +4,27 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from random import SystemRandom
-from string import ascii_uppercase
-from typing import Literal
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput, Conflict
 from agentgauge.services import activity
-from agentgauge.services.access import Caller, project_for, row_for
+from agentgauge.services.access import Caller, project_for, row_for, user_id
 from agentgauge.services.paging import Page, Window, page_of
-from agentgauge.services.ratings import raters, rubrics
+from agentgauge.services.ratings import letters, raters, rubrics
 from agentgauge.services.ratings.blindness import is_blind
-from agentgauge.services.ratings.links import alias, invited_variants
+from agentgauge.services.ratings.links import State, invited_variants, state_of, variants_of
 from agentgauge.services.ratings.stored import counting
 from agentgauge.services.secrets import digest, new_secret
 from agentgauge.services.variants import shown
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.ratings import InvitationRow, InvitedVariantRow, RaterRow, RatingRow, RubricRow
+from agentgauge.store.tables.users import UserRow
 from agentgauge.wording import listing, nearest, quoted
 
-MOST_VARIANTS = len(ascii_uppercase)
-
-State = Literal["open", "expired", "revoked"]
+MOST_VARIANTS = 26
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,13 +41,28 @@ class Terms:
 
 @dataclass(frozen=True, slots=True)
 class Joined:
-    """`invitation_id` is this rater's own link, and `submitted` the number of variants rated."""
+    """`invitation_id` is this rater's newest own link, and `submitted` the number of variants rated.
+
+    `renewed` says that an editor has seen that link's address.
+    """
 
     invitation_id: int
     rater_id: int
     name: str
     submitted: int
     revoked: bool
+    state: State
+    renewed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class JoinRequest:
+    """Somebody asks to go on as an earlier rater. They are shown `invitation_id`, as the request's number."""
+
+    invitation_id: int
+    rater_id: int
+    name: str
+    created_at: datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,14 +80,20 @@ class Invitation:
     created_at: datetime
     expires_at: datetime | None
     joined: tuple[Joined, ...]
+    requests: tuple[JoinRequest, ...]
+    maker: str | None
 
 
 @dataclass(frozen=True, slots=True)
 class NewLink:
-    """The secret is known only now: just its digest is stored."""
+    """The secret is known only now: just its digest is stored.
+
+    With `opens_answers`, the link is for a rater who has begun already, and shows what they have written.
+    """
 
     invitation: Invitation
     secret: str
+    opens_answers: bool
 
 
 def create(db: Database, caller: Caller, *, project_id: int, terms: Terms) -> NewLink:
@@ -88,9 +105,7 @@ def create(db: Database, caller: Caller, *, project_id: int, terms: Terms) -> Ne
                 "The link must expire in the future, and before the year 9999.", field="expires_at"
             )
         variant_ids = _variant_ids(session, project_id, terms.variants)
-        if terms.hide_names:
-            # In the order of their dates, raters could tell which is the new one.
-            SystemRandom().shuffle(variant_ids)
+        lettered = letters.choose(session, project_id, variant_ids) if terms.hide_names else {}
         secret = new_secret()
         row = InvitationRow(
             project_id=project_id,
@@ -99,18 +114,21 @@ def create(db: Database, caller: Caller, *, project_id: int, terms: Terms) -> Ne
             player=terms.player,
             hide_names=terms.hide_names,
             expires_at=expires_at,
+            maker_id=user_id(caller),
         )
         if terms.rater:
             key = raters.checked_name_key(terms.rater, "rater")
-            row.rater_id = raters.ensure(session, project_id, key, terms.rater).id
+            known = raters.called(session, project_id, terms.rater)
+            row.rater_id = (known or raters.ensure(session, project_id, key, terms.rater)).id
         session.add(row)
         session.flush()
-        for number, variant_id in enumerate(variant_ids, 1):
-            session.add(InvitedVariantRow(invitation_id=row.id, number=number, variant_id=variant_id))
+        for number, variant_id in enumerate(lettered or variant_ids, 1):
+            form = {"number": number, "variant_id": variant_id, "letter": lettered.get(variant_id)}
+            session.add(InvitedVariantRow(invitation_id=row.id, **form))
         activity.note(
             session, caller, project_id, f"invited ratings of {listing(map(quoted, terms.variants), 3)}"
         )
-        return NewLink(_view(session, row), secret)
+        return _new_link(session, row, secret)
 
 
 def list_invitations(db: Database, caller: Caller, *, project_id: int, window: Window) -> Page[Invitation]:
@@ -128,29 +146,83 @@ def list_invitations(db: Database, caller: Caller, *, project_id: int, window: W
     return replace(page, items=veiled)
 
 
+def count_stopped(db: Database, caller: Caller, *, project_id: int) -> int:
+    """The number of invitations that would be open, but that their makers no longer edit the project."""
+    query = select(InvitationRow).filter_by(project_id=project_id, parent_id=None, revoked_at=None)
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        return sum(state_of(session, row) == "maker_left" for row in session.scalars(query).all())
+
+
 def set_revoked(db: Database, caller: Caller, *, invitation_id: int, revoked: bool) -> Invitation:
-    """Revoking a shared link also stops the own links of all who joined by it. Their ratings stay."""
+    """Revoking a shared link also stops the own links of all who joined by it. Their ratings stay.
+
+    Revoking a rater's own link stops it on all their devices. Revoking a request refuses it.
+    """
     with db.write() as session:
         row = row_for(session, caller, InvitationRow, invitation_id, "write", "invitation")
         if not revoked:
             rubrics.check_not_deleted(rubrics.lineage_by_id(session, row.rubric_id))
-        row.revoked_at = now() if revoked else None
+        for link in (row, *_other_devices(session, row)):
+            link.revoked_at = now() if revoked else None
         activity.note(
             session, caller, row.project_id, f"{'revoked' if revoked else 'restored'} a link for raters"
         )
         return _view(session, row)
 
 
-def renew(db: Database, caller: Caller, *, invitation_id: int) -> NewLink:
-    """A new address for a link that was lost. The old one stops working; those who joined by it carry on."""
+def admit(db: Database, caller: Caller, *, invitation_id: int) -> Invitation:
+    """Grant a request to go on as an earlier rater, or let a rater go on whose link's maker has left."""
     with db.write() as session:
         row = row_for(session, caller, InvitationRow, invitation_id, "write", "invitation")
-        if (state := _state(session, row)) != "open":
-            raise Conflict(f"This link is {state}. Make a new invitation instead.")
+        state = _check_not_ended(session, row)
+        if state == "open":
+            return _view(session, row)
+        if row.standing == "handed":
+            raise Conflict("Whoever made this link knows its address. Replace it instead.")
+        if row.standing == "waiting":
+            row.standing = "joined"
+        if state == "maker_left":
+            for link in (row, *_other_devices(session, row)):
+                if link.standing != "handed":
+                    link.maker_id = user_id(caller)
+        activity.note(session, caller, row.project_id, "let a rater go on")
+        return _view(session, row)
+
+
+def renew(db: Database, caller: Caller, *, invitation_id: int) -> NewLink:
+    """A new address for a link that was lost, or whose maker has left. The caller becomes its maker.
+
+    The old address stops working. Those who joined by it carry on, for as long as its old maker may edit.
+    """
+    with db.write() as session:
+        row = row_for(session, caller, InvitationRow, invitation_id, "write", "invitation")
+        _check_not_ended(session, row)
         secret = new_secret()
-        row.digest = digest(secret)
+        row.digest, row.maker_id, row.standing = digest(secret), user_id(caller), "handed"
+        for link in _other_devices(session, row):
+            session.delete(link)
         activity.note(session, caller, row.project_id, "replaced a link for raters")
-        return NewLink(_view(session, row), secret)
+        return _new_link(session, row, secret)
+
+
+def _check_not_ended(session: Session, row: InvitationRow) -> State:
+    if (state := state_of(session, row)) in ("revoked", "expired"):
+        raise Conflict(f"This link is {state}. Make a new invitation instead.")
+    return state
+
+
+def _other_devices(session: Session, row: InvitationRow) -> Sequence[InvitationRow]:
+    """The other own links that the same rater got from the same shared link."""
+    if row.parent_id is None or row.standing == "waiting":
+        return []
+    same = select(InvitationRow).filter_by(parent_id=row.parent_id, rater_id=row.rater_id)
+    return session.scalars(same.where(InvitationRow.id != row.id, InvitationRow.standing != "waiting")).all()
+
+
+def _new_link(session: Session, row: InvitationRow, secret: str) -> NewLink:
+    begun = session.scalar(select(RatingRow.id).filter_by(rater_id=row.rater_id).limit(1))
+    return NewLink(_view(session, row), secret, begun is not None)
 
 
 def _variant_ids(session: Session, project_id: int, names: Sequence[str]) -> list[int]:
@@ -164,42 +236,55 @@ def _variant_ids(session: Session, project_id: int, names: Sequence[str]) -> lis
     return [known[name] for name in dict.fromkeys(names)]
 
 
-def _state(session: Session, row: InvitationRow) -> State:
-    if row.revoked_at or (row.parent_id and session.get_one(InvitationRow, row.parent_id).revoked_at):
-        return "revoked"
-    return "expired" if row.expires_at is not None and row.expires_at <= now() else "open"
-
-
 def _view(session: Session, row: InvitationRow) -> Invitation:
     variants = invited_variants(session, row)
+    own_links = _own_links(session, row)
     return Invitation(
         id=row.id,
         project_id=row.project_id,
         rubric=session.get_one(RubricRow, row.rubric_id).key,
         variants=tuple(variant.name for variant in variants.values()),
-        aliases=tuple(map(alias, variants)) if row.hide_names else (),
+        aliases=tuple(name for _, name in variants_of(session, row).values()) if row.hide_names else (),
         player=row.player,
         rater=session.get_one(RaterRow, row.rater_id).name if row.rater_id else None,
-        state=_state(session, row),
+        state=state_of(session, row),
         created_at=row.created_at,
         expires_at=row.expires_at,
-        joined=_joined(session, row, [variant.id for variant in variants.values()]),
+        joined=_joined(session, row, own_links, [variant.id for variant in variants.values()]),
+        requests=tuple(
+            JoinRequest(own.id, rater.id, rater.name, own.created_at)
+            for own, rater in own_links
+            if own.standing == "waiting" and state_of(session, own) == "waiting"
+        ),
+        maker=session.get_one(UserRow, row.maker_id).name if row.maker_id else None,
     )
 
 
-def _joined(session: Session, row: InvitationRow, variant_ids: Sequence[int]) -> tuple[Joined, ...]:
+def _own_links(session: Session, row: InvitationRow) -> list[tuple[InvitationRow, RaterRow]]:
+    own = (InvitationRow.parent_id == row.id) | (InvitationRow.id == row.id)
+    query = select(InvitationRow, RaterRow).join(RaterRow).where(own, RaterRow.deleted_at.is_(None))
+    return [(link, rater) for link, rater in session.execute(query.order_by(InvitationRow.id))]
+
+
+def _joined(
+    session: Session,
+    row: InvitationRow,
+    own_links: Sequence[tuple[InvitationRow, RaterRow]],
+    variant_ids: Sequence[int],
+) -> tuple[Joined, ...]:
     rated = counting(RatingRow.rubric_id == row.rubric_id, RatingRow.variant_id.in_(variant_ids))
     pairs = rated.with_only_columns(RatingRow.rater_id, RatingRow.variant_id).distinct()
     submitted = Counter(session.scalars(pairs))
-    own_links = (
-        select(InvitationRow.id, RaterRow.id, RaterRow.name, InvitationRow.revoked_at)
-        .join(RaterRow)
-        .where(
-            (InvitationRow.parent_id == row.id) | (InvitationRow.id == row.id), RaterRow.deleted_at.is_(None)
-        )
-        .order_by(InvitationRow.id)
-    )
+    newest = {rater: own for own, rater in own_links if own.standing != "waiting"}
     return tuple(
-        Joined(id_, rater_id, name, submitted[rater_id], revoked_at is not None)
-        for id_, rater_id, name, revoked_at in session.execute(own_links)
+        Joined(
+            invitation_id=own.id,
+            rater_id=rater.id,
+            name=rater.name,
+            submitted=submitted[rater.id],
+            revoked=own.revoked_at is not None,
+            state=state_of(session, own),
+            renewed=own.standing == "handed",
+        )
+        for rater, own in newest.items()
     )

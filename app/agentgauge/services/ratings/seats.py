@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from agentgauge.errors import Forbidden, NotFound
 from agentgauge.rating.checks import NAME_LENGTH, check_text
 from agentgauge.services.access import Caller, Need, row_for
-from agentgauge.services.ratings import links, raters, rubrics
+from agentgauge.services.ratings import links, members, raters, rubrics
 from agentgauge.services.ratings.rubrics import Lineage
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.tables.ratings import RaterRow
@@ -63,6 +63,8 @@ def _user_seat(session: Session, caller: Caller, subject: Subject, need: Need) -
     project_id, name = variant.project_id, subject.rater or caller.name
     key = raters.checked_name_key(name, "rater") if subject.rater else raters.user_key(caller)
     writes = need != "read"
+    if writes and not subject.rater:
+        members.welcome_administrator(session, caller, project_id)
     rater = (
         raters.ensure(session, project_id, key, name) if writes else raters.with_key(session, project_id, key)
     )

@@ -1,14 +1,21 @@
 """Rubrics, raters, their ratings, and the links and sheets that bring ratings in."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
-from sqlalchemy import JSON, Index, UniqueConstraint, text
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import Created, Key, Table, maybe_part_of, part_of
+from agentgauge.store.tables.base import Created, Key, Table, UserText, maybe_part_of, part_of
 
 _NOT_DELETED = text("deleted_at IS NULL")
+
+Standing = Literal["handed", "joined", "tentative", "waiting"]
+
+
+def _moved_by_merger() -> Mapped[int | None]:
+    """The merger that gave the row to its present rater, so that it can be given back."""
+    return mapped_column(ForeignKey("rater_mergers.id", ondelete="SET NULL"), index=True)
 
 
 class RubricRow(Table):
@@ -69,6 +76,21 @@ class RaterRow(Table):
     deleted_at: Mapped[datetime | None]
 
 
+class RaterMergerRow(Table):
+    """The rater `rater_id` is the same person as `into_id`, who now has their ratings and links.
+
+    The merged rater's row stays, so that its key leads to the other. `into_id` is never merged itself.
+    """
+
+    __tablename__ = "rater_mergers"
+    __table_args__ = (UniqueConstraint("rater_id"),)
+
+    id: Mapped[Key]
+    project_id: Mapped[int] = part_of("projects")
+    rater_id: Mapped[int] = part_of("raters", index=False)
+    into_id: Mapped[int] = part_of("raters")
+
+
 class RatingSheetRow(Table):
     """`content` is kept only until the import, so that no copy outlives a deleted participant."""
 
@@ -112,12 +134,19 @@ class RatingRow(Table):
     draft: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     submitted_at: Mapped[datetime | None]
     deleted_at: Mapped[datetime | None]
+    merger_id: Mapped[int | None] = _moved_by_merger()
 
 
 class InvitationRow(Table):
     """A link to a form. With a `rater_id` it is that rater's own.
 
     Whoever joins by a shared link gets an own one, which copies its `parent_id`'s terms and ends with it.
+    A link works only while its maker, if it has one, may edit the project. Its `standing` is one of:
+
+    - `handed`: an editor has seen its secret, and passed it on.
+    - `joined`: only its rater has seen the secret.
+    - `tentative`: it answered a request that may have been sent twice, and nothing is saved by it yet.
+    - `waiting`: its holder says that they are this rater, and no editor has agreed yet.
     """
 
     __tablename__ = "invitations"
@@ -133,13 +162,17 @@ class InvitationRow(Table):
     created_at: Mapped[Created]
     expires_at: Mapped[datetime | None]
     revoked_at: Mapped[datetime | None]
+    maker_id: Mapped[int | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"), index=True)
+    standing: Mapped[Standing] = mapped_column(UserText, server_default="handed")
+    merger_id: Mapped[int | None] = _moved_by_merger()
 
 
 class InvitedVariantRow(Table):
-    """`number` counts the invitation's forms, from 1."""
+    """`number` counts the invitation's forms, from 1. Where names are hidden, `letter` counts from 1 for A."""
 
     __tablename__ = "invited_variants"
 
     invitation_id: Mapped[int] = part_of("invitations", primary_key=True)
     number: Mapped[int] = mapped_column(primary_key=True)
     variant_id: Mapped[int] = part_of("variants")
+    letter: Mapped[int | None]

@@ -1,0 +1,189 @@
+"""Turning a shared link into a rater's own, so that a person is one rater and nobody takes another's place.
+
+Typing a name proves nothing. A guest shows that they are an earlier rater by one of that rater's own links
+or by being signed in, or else asks an editor to confirm it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session
+
+from agentgauge.errors import BadInput, Conflict, Forbidden
+from agentgauge.rating.answers import name_key
+from agentgauge.services.access import Caller, allows, role_in
+from agentgauge.services.ratings import links, members, raters
+from agentgauge.services.secrets import digest, new_secret
+from agentgauge.store.database import Database
+from agentgauge.store.tables.ratings import InvitationRow, RaterRow, RatingRow, Standing
+from agentgauge.wording import quoted
+
+SHORTEST_KEY = 16
+
+Claim = Literal["returning", "namesake"]
+
+
+class NameTaken(Conflict):
+    """The guest must say whether they are the earlier rater of this name."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"Somebody has already begun as {quoted(name)}. If that was you, give one of your earlier "
+            'links in own_links, or send the claim "returning" to have the organiser let you in. '
+            'If you are another person, send the claim "namesake".',
+            field="name",
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """What a guest says and shows. Players give no `name`.
+
+    `key` is a random text that stays the same when the request is sent again. `claim` answers `NameTaken`.
+    `user` is whoever is signed in in the guest's browser.
+    """
+
+    name: str = ""
+    own_links: Sequence[str] = ()
+    key: str = ""
+    claim: Claim | None = None
+    user: Caller | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Returning:
+    """Somebody who is known in this project. `link` is their own, if they joined by this very one."""
+
+    name: str
+    link: str | None
+
+
+def recognise(
+    db: Database, guest: Caller, *, own_links: Sequence[str], user: Caller | None = None
+) -> Returning | None:
+    """Who holds these secrets, newest first, or else the member who is signed in."""
+    with db.read() as session:
+        link = links.opened(session, guest, "read")
+        for secret, own in _proofs(session, link, own_links).items():
+            usable = own.parent_id == link.id and links.state_of(session, own) == "open"
+            return Returning(session.get_one(RaterRow, own.rater_id).name, secret if usable else None)
+        return Returning(user.name, None) if user and _is_member(session, link, user) else None
+
+
+def join(db: Database, guest: Caller, arrival: Arrival) -> str:
+    """The secret of the guest's own link. The same arrival with the same key gets the same secret."""
+    with db.write() as session:
+        link = links.opened(session, guest, "rate")
+        if link.rater_id is not None:
+            raise Conflict("This link is one rater's own. Others need the link that was sent to everyone.")
+        secret = _secret_for(guest, link, arrival)
+        for held, own in _proofs(session, link, arrival.own_links).items():
+            rater = session.get_one(RaterRow, own.rater_id)
+            if arrival.claim != "namesake" and (
+                link.player or raters.answers_to(session, rater, arrival.name)
+            ):
+                links.confirm(session, own)
+                if own.parent_id == link.id:
+                    if links.maker_left(session, own):
+                        own.maker_id = link.maker_id
+                    return held
+                if links.with_secret(session, secret) is None:
+                    _add(session, link, secret, rater, "joined").merger_id = own.merger_id
+                return secret
+        if links.with_secret(session, secret) is None:
+            _add(session, link, secret, *_newcomer(session, link, arrival))
+        return secret
+
+
+def _secret_for(guest: Caller, link: InvitationRow, arrival: Arrival) -> str:
+    name = "" if link.player else raters.checked_name_key(arrival.name, "name")
+    if not arrival.key:
+        return new_secret()
+    if len(arrival.key) < SHORTEST_KEY:
+        raise BadInput(f"The key must be at least {SHORTEST_KEY} random characters.", field="key")
+    return digest(repr((guest.link, arrival.key, name, arrival.claim)))[: len(new_secret())]
+
+
+def _proofs(session: Session, link: InvitationRow, secrets: Sequence[str]) -> dict[str, InvitationRow]:
+    """The own links that show who their holder is, those from this invitation first.
+
+    One still does so after its invitation has ended, but not once somebody else may know its secret.
+    """
+    found = {
+        secret: own
+        for secret in secrets
+        if (own := links.with_secret(session, secret))
+        and own.rater_id
+        and (own.project_id, own.player) == (link.project_id, link.player)
+        and own.standing != "waiting"
+        and not links.is_shut_out(session, own)
+        and not (own.standing == "handed" and links.maker_left(session, own))
+    }
+    return dict(sorted(found.items(), key=lambda proof: proof[1].parent_id != link.id))
+
+
+def _newcomer(session: Session, link: InvitationRow, arrival: Arrival) -> tuple[RaterRow, Standing]:
+    """The rater for a guest who holds no own link under the name that they gave."""
+    project_id, name, user = link.project_id, arrival.name, arrival.user
+    if link.player:
+        player = raters.ensure(session, project_id, f"player:{new_secret()}", "")
+        player.name = f"Player {player.id}"
+        return player, "joined"
+    if user and name_key(user.name) == name_key(name) and _is_member(session, link, user):
+        members.welcome_administrator(session, user, project_id)
+        return raters.ensure(session, project_id, raters.user_key(user), user.name), "joined"
+    known = raters.called(session, project_id, name)
+    if known is None:
+        return raters.ensure(session, project_id, name_key(name), name), _unproven(arrival)
+    if arrival.claim == "namesake":
+        return raters.add_namesake(session, project_id, name), "joined"
+    if _is_unclaimed(session, link, known, arrival):
+        return known, _unproven(arrival)
+    if arrival.claim == "returning":
+        return known, "waiting"
+    raise NameTaken(name.strip())
+
+
+def _unproven(arrival: Arrival) -> Standing:
+    return "joined" if arrival.key else "tentative"
+
+
+def _is_unclaimed(session: Session, link: InvitationRow, rater: RaterRow, arrival: Arrival) -> bool:
+    """Whether the name is known only from sheets, and this link would open none of its answers.
+
+    A request without a key may also be the repeat of one that has saved nothing yet.
+    """
+    if not all(each.key.startswith("name:") for each in raters.identities(session, rater)):
+        return False
+    held = session.scalars(select(InvitationRow).filter_by(rater_id=rater.id)).all()
+    if any(arrival.key or (own.standing, own.parent_id) != ("tentative", link.id) for own in held):
+        return False
+    invited = [variant.id for variant in links.invited_variants(session, link).values()]
+    opens = (RatingRow.rubric_id == link.rubric_id) & RatingRow.variant_id.in_(invited)
+    private = exists().where(RatingRow.rater_id == rater.id, opens | RatingRow.draft.is_not(None))
+    return not session.scalar(select(private))
+
+
+def _is_member(session: Session, link: InvitationRow, user: Caller) -> bool:
+    role = role_in(session, user, link.project_id)
+    return not link.player and role is not None and allows(role, "rate")
+
+
+def _add(
+    session: Session, link: InvitationRow, secret: str, rater: RaterRow, standing: Standing
+) -> InvitationRow:
+    earlier = select(InvitationRow).filter_by(parent_id=link.id, rater_id=rater.id)
+    admitted = [own for own in session.scalars(earlier) if own.standing != "waiting"]
+    if admitted and all(own.revoked_at for own in admitted):
+        raise Forbidden(
+            f"The organiser has revoked this link for {quoted(rater.name)}. Ask to be let in again."
+        )
+    terms = ("project_id", "rubric_id", "player", "hide_names", "expires_at", "maker_id")
+    copied = {term: getattr(link, term) for term in terms}
+    own = InvitationRow(
+        parent_id=link.id, rater_id=rater.id, digest=digest(secret), standing=standing, **copied
+    )
+    session.add(own)
+    return own

@@ -1,0 +1,101 @@
+"""Joining by a link, as a browser without JavaScript and a program do it."""
+
+import pytest
+
+from agentgauge.services.paging import Window
+from agentgauge.services.ratings import forms, invitations, raters
+from agentgauge.services.ratings.seats import Subject
+from tests.support.forms import visit
+from tests.support.people import add_member
+from tests.support.ratings import Studio, guest, replies
+
+
+@pytest.fixture
+def studio(db, caller, project):
+    return Studio(db, caller, project)
+
+
+def names(studio):
+    return sorted(rater.name for rater in studio.call(raters.list_raters, window=Window()).items)
+
+
+def submit(db, page):
+    forms.save(db, guest(page.url.path.split("/")[2]), subject=Subject(1), replies=replies([2] * 5))
+
+
+@pytest.mark.parametrize("player", [False, True])
+def test_start_can_be_pressed_again_when_its_reply_was_lost(studio, stranger, player):
+    link = f"/links/{studio.invite('A', player=player).secret}"
+    welcome = visit(stranger, link)
+    before = dict(stranger.cookies)
+    first = welcome.press("Start", name="Ana")
+    stranger.cookies = before
+    assert visit(stranger, link).press("Start", name="Ana").url == first.url
+    stranger.cookies = {}
+    assert welcome.press("Start", name="Ana").url == first.url
+    assert len(names(studio)) == 1
+
+
+def test_the_next_player_at_a_device_does_not_get_the_last_ones_form_by_the_back_button(studio, stranger, db):
+    welcome = visit(stranger, f"/links/{studio.invite('A', player=True).secret}")
+    submit(db, welcome.press("Start"))
+    asked = welcome.press("Start")
+    assert "Go on as Player 1" in asked.text
+    asked.press("Start as a new player")
+    visit(stranger, f"/links/{studio.invite('B', player=True).secret}").press("Go on as Player 2")
+    assert names(studio) == ["Player 1", "Player 2"]
+
+
+def test_a_judge_goes_on_after_a_revocation_by_their_browser_or_by_their_old_address(studio, stranger, db):
+    old = studio.invite("A")
+    form = visit(stranger, f"/links/{old.secret}").press("Start", name="Ana")
+    invitations.set_revoked(db, studio.caller, invitation_id=old.invitation.id, revoked=True)
+    link = f"/links/{studio.invite('A').secret}"
+    assert "/forms/1" in visit(stranger, link).press("Go on as Ana").url.path
+
+    stranger.cookies = {}
+    taken = visit(stranger, link).press("Start", name="Ana")
+    assert (taken.status, "Was that you?" in taken.text) == (409, True)
+    assert taken.press("Go on", own_link=link).invalid == ["own_link"]
+    assert "/forms/1" in taken.press("Go on", own_link=str(form.url)).url.path
+    assert names(studio) == ["Ana"]
+
+
+def test_the_lead_merges_a_judge_who_started_as_another_person(studio, stranger, site, project):
+    link = studio.invite("A")
+    studio.join(link, "Ana")
+    visit(stranger, f"/links/{link.secret}").press("Start", name="Ana").press("Start as another person")
+    page = visit(site, f"/projects/{project}/ratings/raters").press("Merge", rater_id=2, into_id=1)
+    assert ("also as Ana (2)" in page.text, names(studio)) == (True, ["Ana"])
+    page.press("Separate Ana (2)")
+    assert names(studio) == ["Ana", "Ana (2)"]
+
+
+def test_a_member_who_is_signed_in_is_their_own_rater_on_a_link(studio, site):
+    studio.rate("A", [1] * 5)
+    visit(site, f"/links/{studio.invite('A').secret}").press("Go on as admin")
+    assert names(studio) == ["admin"]
+
+
+def test_an_owner_is_told_of_the_links_that_stop_with_a_member_and_sees_their_letters(
+    studio, site, db, project
+):
+    editor = add_member(db, studio.caller, project, "editor")
+    Studio(db, editor, project).invite("Osprey", hide_names=True)
+    removed = site.post(f"/projects/{project}/team/members/{editor.user_id}/remove")
+    assert "can no longer use 1 link" in removed.text
+    page = visit(site, f"/projects/{project}/ratings/invitations")
+    assert "editor no longer edits this project" in page.text
+    assert "Version AOsprey" in page.text
+    assert "Version AOsprey" in page.press("Take over the link").text
+
+
+def test_a_program_repeats_a_request_with_its_key_and_asks_to_be_let_in(studio, stranger, api, project):
+    join = f"/api/v1/links/{studio.invite('A').secret}/raters"
+    asked = {"name": "Ana", "key": "0123456789abcdef"}
+    assert stranger.post(join, json=asked).json() == stranger.post(join, json=asked).json()
+    assert stranger.post(join, json={"name": "Ana"}).status_code == 409
+    own = f"/api/v1/links/{stranger.post(join, json={'name': 'Ana', 'claim': 'returning'}).json()['secret']}"
+    assert stranger.get(f"{own}/forms/1").status_code == 403
+    api.post(f"/invitations/{stranger.get(own).json()['request']}/admit")
+    assert stranger.get(f"{own}/forms/1").json()["rater"] == "Ana"
