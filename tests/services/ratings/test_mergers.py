@@ -77,7 +77,7 @@ def test_a_member_and_a_judge_of_one_name_are_pointed_out_and_can_be_merged(stud
     merge(studio, "rater", "Rater")
     assert studio.call(raters.doubts) == []
     forms.save(db, member.caller, subject=subject, replies=replies([2] * 5))
-    assert member.e() == {"A": 7.8}
+    assert studio.e() == {"A": 7.8}
 
 
 @pytest.mark.parametrize("way", ["by name", "by link"])
