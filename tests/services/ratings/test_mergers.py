@@ -106,7 +106,7 @@ def test_renaming_an_account_takes_over_no_rater_of_an_import(studio, db, caller
     members.remove(db, caller, project_id=studio.project, member_id=member.user_id)
     studio = moved(studio, settings, tmp_path)
     accounts.rename(db, member, name="gone")
-    other = add_member(db, caller, studio.project, "owner")
+    other = add_member(db, caller, studio.project, "rater")
     accounts.rename(db, other, name="editor")
     Studio(db, other, studio.project).rate("A", [3] * 5)
     assert studio.e() == {"A": pytest.approx(7.8)}

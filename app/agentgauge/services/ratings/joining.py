@@ -132,7 +132,7 @@ def _newcomer(session: Session, link: InvitationRow, arrival: Arrival) -> tuple[
         player.name = f"Player {player.id}"
         return player, "joined"
     if user and name_key(user.name) == name_key(name) and _is_member(session, link, user):
-        members.welcome_administrator(session, user, project_id)
+        members.welcome_editor(session, user, project_id)
         return raters.ensure(session, project_id, raters.user_key(user), user.name), "joined"
     known = raters.called(session, project_id, name)
     if known is None:

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from agentgauge.rating.answers import name_key
 from agentgauge.services import activity
-from agentgauge.services.access import Caller, user_id
+from agentgauge.services.access import Caller, still_may, user_id
 from agentgauge.services.ratings import mergers, raters
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.ratings import InvitationRow, RaterRow
@@ -16,7 +16,7 @@ def welcome_back(session: Session, project_id: int, user: UserRow) -> None:
     """Let a user who is given a role go on as the rater that they were before the project was imported.
 
     An archive has only their name. It is compared when they are let in, and not when they rate, so that a
-    member cannot take over a rater by renaming their account.
+    mere rater cannot take over a rater by renaming their account.
     """
     query = select(RaterRow).filter_by(project_id=project_id, deleted_at=None)
     former = session.scalars(query.where(RaterRow.key.startswith("former:")))
@@ -33,11 +33,10 @@ def welcome_back(session: Session, project_id: int, user: UserRow) -> None:
         activity.note(session, caller, project_id, "went on as the rater of that name from before the import")
 
 
-def welcome_administrator(session: Session, caller: Caller, project_id: int) -> None:
-    """An administrator is given no role, and so comes back by rating."""
-    user = session.get_one(UserRow, user_id(caller))
-    if user.is_admin:
-        welcome_back(session, project_id, user)
+def welcome_editor(session: Session, caller: Caller, project_id: int) -> None:
+    """The importer and administrators are let in by nobody, so whoever may merge raters comes back by rating."""
+    if still_may(session, user_id(caller), project_id, "write"):
+        welcome_back(session, project_id, session.get_one(UserRow, user_id(caller)))
 
 
 def end_own_links(session: Session, user: UserRow, project_id: int | None = None) -> None:

@@ -64,7 +64,7 @@ def _user_seat(session: Session, caller: Caller, subject: Subject, need: Need) -
     key = raters.checked_name_key(name, "rater") if subject.rater else raters.user_key(caller)
     writes = need != "read"
     if writes and not subject.rater:
-        members.welcome_administrator(session, caller, project_id)
+        members.welcome_editor(session, caller, project_id)
     rater = (
         raters.ensure(session, project_id, key, name) if writes else raters.with_key(session, project_id, key)
     )
