@@ -40,8 +40,8 @@ def test_a_new_question_does_not_take_a_removed_ones_key():
 @pytest.mark.parametrize(
     ("criteria", "field", "words"),
     [
-        ([question("Pace", ["Only"])], "criteria.0.scale.labels", "1 level. Give 2 to 10"),
-        ([question("Pace", list("abcdefghijk"))], "criteria.0.scale.labels", "11 levels"),
+        ([question("Pace", ["Only"])], "criteria.0.scale.labels", "1 level. Give 2 to 101"),
+        ([question("Pace", ["Poor", *[""] * 100, "Great"])], "criteria.0.scale.labels", "102 levels"),
         ([question("Pace", ["", "Mid", "Top"])], "criteria.0.scale.labels", "lowest and the highest"),
         ([question("Pace", ["Good", "GOOD"])], "criteria.0.scale.labels", '2 levels are labelled "good"'),
         ([question("Pace"), question("Fun", weight=1.5)], "criteria.1.weight", 'Criterion 2, "Fun"'),

@@ -81,6 +81,21 @@ def test_an_answer_outlives_a_change_of_scale(labels, value):
     assert rating.answers["pace"].label == "Good (3)"
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "values"),
+    [
+        ("Low Medium High", "None Low Medium", [2, 3, 3]),
+        ("Bad Medium Good", "Bad Good Great", [1, 1.5, 2]),
+        ("Never Rarely Sometimes Often Always", "Rarely Sometimes Often", [1, 1, 2, 3, 3]),
+        ("1 2 3 4 5", "1 2 3", [1, 1.5, 2, 2.5, 3]),
+    ],
+)
+def test_an_answer_follows_its_label_and_the_others_keep_their_order(before, after, values):
+    old, new = (rubric_of(question("Pace", tuple(labels.split()))) for labels in (before, after))
+    ratings = [rated("Ana", [level], rubric=old) for level in old.scales["pace"].levels]
+    assert [variant_score(new, [rating]).e for rating in ratings] == values
+
+
 def test_a_removed_criterion_still_reaches_trees():
     before = rubric_of(question("Pace"), question("Humour"))
     samples = rating_samples(rubric_of(question("Pace")), [rated("Ana", [2, 5], rubric=before)])

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from agentgauge.errors import BadInput
+from agentgauge.rating.carrying import carried_over, same_choice
 from agentgauge.rating.checks import TEXT_LENGTH, check_text
-from agentgauge.rating.rubric import Criterion, Rubric, Scale, plain_text
+from agentgauge.rating.rubric import Criterion, Rubric, plain_text
 from agentgauge.wording import listing, quoted
 
 MOST_LINES = 200
@@ -18,11 +19,11 @@ _LINE = re.compile(r"[0-9]{1,15}:[0-9]{1,15}")
 class Answer:
     """A reply to `criterion` as it was worded then. The reply to a free-text question is the `note`.
 
-    `lines` cite journal events, each as `<run id>:<line>`.
+    `lines` cite journal events, each as `<run id>:<line>`. Only a sheet gives a `level` between two whole ones.
     """
 
     criterion: Criterion
-    level: int | None = None
+    level: int | float | None = None
     cannot_judge: bool = False
     note: str = ""
     lines: tuple[str, ...] = ()
@@ -42,8 +43,7 @@ class Answer:
         asked, scale = self.criterion.scale, criterion.scale
         if self.level is None or asked is None or scale is None:
             return None
-        value = self.level if asked is scale or asked == scale else _carried_over(self.level, asked, scale)
-        return criterion.worth(value)
+        return criterion.worth(carried_over(self.level, asked, scale))
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,8 +95,7 @@ def on_form(rubric: Rubric, answers: Mapping[str, Answer]) -> dict[str, Answer]:
         if answer := answers.get(criterion.key):
             asked, scale, level = answer.criterion.scale, criterion.scale, None
             if answer.level is not None and asked and scale:
-                carried = round(_carried_over(answer.level, asked, scale), 9)
-                level = int(carried) if carried in scale.levels else None
+                level = same_choice(answer.level, asked, scale)
             unsure = answer.cannot_judge and scale is not None
             filled[criterion.key] = replace(answer, criterion=criterion, level=level, cannot_judge=unsure)
     return {key: answer for key, answer in filled.items() if answer.given}
@@ -121,13 +120,3 @@ def check_complete(rubric: Rubric, answers: Mapping[str, Answer]) -> None:
         titles = listing((quoted(criterion.title) for criterion in open_ones), most=5)
         message = f"Still to answer: {titles}. Choose a level, or “Cannot judge”."
         raise BadInput(message, field=open_ones[0].key)
-
-
-def _carried_over(level: int, asked: Scale, scale: Scale) -> float:
-    """A level on a later scale: by its label where every label lives on, else at the same place."""
-    moved = [scale.level_of(label) for label in asked.labels]
-    if None not in moved and (same_label := moved[level - asked.lowest]) is not None:
-        return same_label
-    place = asked.place(level)
-    turned_round = moved[0] == scale.highest and moved[-1] == scale.lowest
-    return scale.lowest + (1 - place if turned_round else place) * (scale.highest - scale.lowest)

@@ -9,7 +9,8 @@ from agentgauge.rating.rubric import KEY_LENGTH, Criterion, GameType, Rubric, Sc
 from agentgauge.wording import count, quoted
 
 MOST_CRITERIA = 100
-FEWEST_LEVELS, MOST_LEVELS = 2, 10
+FEWEST_LEVELS, MOST_LEVELS = 2, 101
+_FURTHEST_START = 100
 NAME_LENGTH, TITLE_LENGTH, TEXT_LENGTH = 100, 300, 5_000
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -37,7 +38,7 @@ def checked(rubric: Rubric, *, retired: Collection[str] = ()) -> Rubric:
         raise BadInput("Every weight is 0, so E would say nothing. Raise at least one.", field="criteria")
     for index, kind in enumerate(rubric.game_types):
         _check_game_type(kind, rubric, f"game_types.{index}")
-    return rubric
+    return rubric.preferring(rubric.preferred_type)
 
 
 def check_text(text: str, what: str, field: str, most: int, *, required: bool = False) -> None:
@@ -99,11 +100,9 @@ def _check_scale(scale: Scale, place: str, path: str) -> None:
     label, uses = Counter(plain_text(label) for label in scale.labels if label).most_common(1)[0]
     if uses > 1:
         raise BadInput(f"{place}: {uses} levels are labelled {quoted(label)}. Tell them apart.", field=field)
-    if abs(scale.lowest) > MOST_LEVELS:
-        message = (
-            f"{place}: the scale starts at {scale.lowest}. Start between -{MOST_LEVELS} and {MOST_LEVELS}."
-        )
-        raise BadInput(message, field=f"{path}.lowest")
+    if abs(scale.lowest) > _FURTHEST_START:
+        advice = f"Start between -{_FURTHEST_START} and {_FURTHEST_START}."
+        raise BadInput(f"{place}: the scale starts at {scale.lowest}. {advice}", field=f"{path}.lowest")
 
 
 def _check_metric_names(rubric: Rubric) -> None:

@@ -30,18 +30,19 @@ class Scale(_Frozen):
     def levels(self) -> range:
         return range(self.lowest, self.highest + 1)
 
-    def label(self, level: int) -> str:
-        return self.labels[level - self.lowest]
+    def label(self, level: float) -> str:
+        """A value between two levels has no label."""
+        return self.labels[int(level) - self.lowest] if level == int(level) else ""
 
     def level_of(self, label: str) -> int | None:
         """The level with this label, in any case and spacing."""
         wanted = plain_text(label)
         return next((n for n in self.levels if wanted and plain_text(self.label(n)) == wanted), None)
 
-    def describe(self, level: int) -> str:
+    def describe(self, level: float) -> str:
         """`Good (3)`, or `4 of 7` for a level without a label."""
         label = self.label(level)
-        return f"{label} ({level})" if label else f"{level} of {self.highest}"
+        return f"{label} ({level:g})" if label else f"{level:g} of {self.highest}"
 
     def place(self, value: float) -> float:
         """0 at the lowest level, 1 at the highest."""
@@ -87,13 +88,17 @@ class GameType(_Frozen):
 
 
 class Rubric(_Frozen):
-    """Empty keys, here and in the criteria, are made from the names when the rubric is checked."""
+    """Empty keys, here and in the criteria, are made from the names when the rubric is checked.
+
+    Where several game types have the weights in force, `preferred_type` is the key of the one that is meant.
+    """
 
     key: str = ""
     name: str
     description: str = ""
     criteria: tuple[Criterion, ...]
     game_types: tuple[GameType, ...] = ()
+    preferred_type: str = ""
 
     @property
     def scales(self) -> dict[str, Scale]:
@@ -126,7 +131,13 @@ class Rubric(_Frozen):
     def game_type(self) -> GameType | None:
         """The game type whose weights are in force, unless they have been edited."""
         weights = self.weights
-        return next((kind for kind in self.game_types if {**weights, **kind.weights} == weights), None)
+        fitting = (kind for kind in self.game_types if {**weights, **kind.weights} == weights)
+        return max(fitting, key=lambda kind: kind.key == self.preferred_type, default=None)
+
+    def preferring(self, key: str) -> "Rubric":
+        """The same rubric, known by this game type as long as it has its weights."""
+        plain, named = (self.model_copy(update={"preferred_type": given}) for given in ("", key))
+        return plain if plain.game_type == named.game_type else named
 
     def place(self, e: float) -> float:
         """Where `e` lies in E's range, from 0 to 1."""
@@ -151,7 +162,7 @@ class Rubric(_Frozen):
     def for_game_type(self, key: str) -> "Rubric":
         for kind in self.game_types:
             if kind.key == key:
-                return self.with_weights(kind.weights)
+                return self.with_weights(kind.weights).preferring(key)
         known = listing((quoted(kind.key) for kind in self.game_types), last="or")
         hint = f"Choose {known}." if known else "It has none: give the weights themselves."
         message = f"The rubric {quoted(self.name)} has no game type {quoted(key)}. {hint}"

@@ -7,6 +7,7 @@ from itertools import islice
 
 from agentgauge.rating.agreement import Agreement, Item, agreement, disputes, shared_items
 from agentgauge.rating.answers import Rating
+from agentgauge.rating.carrying import carried_over
 from agentgauge.rating.headline import headline
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.samples import rating_metric, rating_samples, retired_criteria
@@ -35,7 +36,7 @@ class RatedVariant:
 @dataclass(frozen=True, slots=True)
 class Side:
     rater: str
-    level: int | None
+    level: int | float | None
     label: str
     note: str
     lines: tuple[str, ...]
@@ -176,13 +177,14 @@ def _warnings(rubric: Rubric, ratings: Sequence[Rating], variants: Sequence[Rate
             titles = listing((quoted(rubric.criterion(key).title, 50) for key in variant.score.missing), 4)
             low, high = map(number, variant.score.bounds)
             yield f"{variant.name} has no E, since nobody has judged {titles}. It lies from {low} to {high}."
-    levels = {key: scale.levels for key, scale in rubric.scales.items()}
+    scales = rubric.scales
     rescaled = [
         key
         for rating in ratings
         for key, answer in rating.answers.items()
-        if answer.level is not None and (asked := answer.criterion.scale) and key in levels
-        if asked.levels != levels[key]
+        if answer.level is not None and (asked := answer.criterion.scale) and key in scales
+        if asked.levels != scales[key].levels
+        or carried_over(answer.level, asked, scales[key]) != answer.level
     ]
     if rescaled:
         titles = listing((quoted(rubric.criterion(key).title, 50) for key in dict.fromkeys(rescaled)), 4)

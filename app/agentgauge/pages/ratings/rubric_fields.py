@@ -76,6 +76,7 @@ def typed_rubric(form: Form, source: Rubric | None) -> Rubric:
         description=form.text("description"),
         criteria=criteria,
         game_types=tuple(kind for kind in game_types if kind.weights),
+        preferred_type=source.game_type.key if source and source.game_type else "",
     )
 
 

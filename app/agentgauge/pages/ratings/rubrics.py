@@ -122,7 +122,10 @@ def save_weights(project: CurrentProject, key: str, form: Submitted, caller: Sig
     weights = {
         c.key: form.number(f"criteria.{i}.weight", "A weight") for i, c in enumerate(criteria) if c.scale
     }
-    saved = rubrics.set_weights(db, caller, project_id=project.id, key=key, weights=weights, seen=seen)
+    game_type = form.text("game_type")
+    saved = rubrics.set_weights(
+        db, caller, project_id=project.id, key=key, game_type=game_type, weights=weights, seen=seen
+    )
     notice = f"These weights are version {saved.version} of the rubric. No answer has changed."
     return redirect(url(f"/projects/{project.id}/ratings", rubric=key), notice)
 

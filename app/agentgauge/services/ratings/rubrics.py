@@ -159,6 +159,9 @@ def revise(
     """For other services: the next version of a rubric that is `in_use`."""
     newest = lineage.newest
     check_revision(seen, newest.version, f"the rubric {quoted(newest.rubric.name)}")
+    if newest.rubric.game_type and newest.rubric.weights.keys() - rubric.weights.keys():
+        # Two game types may differ only in a criterion that is now removed.
+        rubric = rubric.preferring(newest.rubric.game_type.key)
     rubric = checked(rubric, retired={c.key for past in lineage.versions for c in past.rubric.criteria})
     if rubric == newest.rubric:
         return newest

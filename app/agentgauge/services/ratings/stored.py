@@ -31,7 +31,7 @@ class GivenAnswer:
     """An answer as pages and the API show it. `title` and `label` are as they were when it was given."""
 
     title: str
-    level: int | None
+    level: int | float | None
     label: str
     cannot_judge: bool
     note: str
