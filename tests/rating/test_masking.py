@@ -1,6 +1,8 @@
 import pytest
 
-from agentgauge.rating.masking import masked
+from agentgauge.rating.masking import Mask
+
+MASK = Mask(["Build 13", "Build 13 night", "新版", "A", "C+ (v1.2)", "Nightjar", "Owl", "Émeu", "7"])
 
 
 @pytest.mark.parametrize(
@@ -8,10 +10,24 @@ from agentgauge.rating.masking import masked
     [
         ("Loaded Build 13.", "Loaded [hidden]."),
         ("maps/BUILD_13-night.pak, not build13", "maps/[hidden].pak, not [hidden]"),
-        ("Build 130 will rebuild 13 walls", "Build 130 will rebuild 13 walls"),
+        ("Build 130 has a bowl for 7 owlets", "Build 130 has a bowl for 7 owlets"),
         ("これは新版です", "これは[hidden]です"),
         ("A guard in C+ (v1.2)", "A guard in [hidden])"),
+        ("twonightjars, OwlGuard, myOwl, owl2", "two[hidden]s, [hidden]Guard, my[hidden], [hidden]2"),
+        ("?b=Build%2013&c=%2Fowl&d=%C3%89meu", "?b=[hidden]&c=%2F[hidden]&d=[hidden]"),
+        ("E\u0301meu", "[hidden]"),
+        ("7", "[hidden]"),
+        ("build 7 has guard_A", "[hidden] has guard_[hidden]"),
     ],
 )
-def test_a_name_is_blanked_however_it_is_spelt_but_not_within_another_word(text, shown):
-    assert masked(text, ["Build 13", "Build 13 night", "新版", "A", "C+ (v1.2)"]) == shown
+def test_a_name_is_blanked_however_it_is_spelt(text, shown):
+    assert MASK(text) == shown
+
+
+def test_a_blank_is_not_blanked_again():
+    assert Mask(["hidden"])("[hidden-2] is hidden") == "[hidden-2] is [hidden]"
+
+
+def test_an_edited_text_gets_its_names_back_unless_a_blank_is_gone():
+    assert MASK.restored("[hidden] beats [hidden]!", "OWL or Nightjar") == "OWL beats Nightjar!"
+    assert MASK.restored("[hidden] wins", "OWL or Nightjar") == "[hidden] wins"

@@ -31,7 +31,10 @@ class NotedAnswer(Body):
 
 
 class FilledForm(Body):
-    """By criterion key, each answer is a level, its label, "cannot judge", or free text."""
+    """By criterion key, each answer is a level, its label, "cannot judge", or free text.
+
+    A question that is left out keeps its answer. Null takes an answer back.
+    """
 
     answers: dict[str, Given | NotedAnswer]
     character: str = ""

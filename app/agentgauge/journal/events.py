@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from agentgauge.journal.moments import stamp
+from agentgauge.rating.masking import Verbatim
 from agentgauge.records.journals import SEPARATOR, Clock, Journal
 
 
@@ -14,7 +15,7 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True):
 
     line: int
     kind: str
-    time: str | float | None = None
+    time: Verbatim[str | float | None] = None
     agent: str = ""
     to: list[str] = []
     name: str = ""

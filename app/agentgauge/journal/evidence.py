@@ -12,6 +12,7 @@ from agentgauge.journal.moments import length
 from agentgauge.journal.rules import THRESHOLDS, Rules
 from agentgauge.journal.selection import Selection
 from agentgauge.journal.suggestions import Suggestion, suggest
+from agentgauge.rating.masking import Verbatim
 from agentgauge.wording import count, percent
 
 REGULAR_FROM = 0.5
@@ -20,17 +21,17 @@ REGULAR_FROM = 0.5
 class Reading(Struct, frozen=True):
     """A figure's value, as a number and as it is shown, and the lines behind it."""
 
-    title: str
+    title: Verbatim[str]
     value: float
-    shown: str
-    detail: str
+    shown: Verbatim[str]
+    detail: Verbatim[str]
     lines: Selection
 
 
 class Topic(Struct, frozen=True):
     """Findings from one journal, which is numbered from 0 among those pooled."""
 
-    title: str
+    title: Verbatim[str]
     journal: int
     findings: Findings
 
@@ -39,7 +40,7 @@ class CriterionEvidence(Struct, frozen=True):
     figures: dict[str, Reading]
     by_agent: dict[str, dict[str, Reading]]
     topics: list[Topic]
-    suggestion: Suggestion
+    suggestion: Verbatim[Suggestion]
 
 
 class Measured(Struct, frozen=True):

@@ -1,6 +1,6 @@
 """Which events to show. Every figure leads to its lines through a selection."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Literal
 
 import msgspec
@@ -15,6 +15,9 @@ from agentgauge.wording import quoted
 
 _BY_LABEL = ("agent", "kind", "name", "task", "scope")
 _MOST_WORDS = 12
+
+# What a reader sees in place of a text. Filters and searches go by that, or they would give away what is masked.
+ReadAs = Callable[[str], str]
 
 
 class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -78,45 +81,56 @@ class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
         return ", ".join(words.format(value) for value, words in conditions if value)
 
 
-def matching(part: Journal, outcomes: Outcomes, selection: Selection) -> Bools:
+def matching(part: Journal, outcomes: Outcomes, selection: Selection, read_as: ReadAs = str) -> Bools:
     """Which events meet the conditions other than those `of_interactions`."""
     chosen: Bools = (
         outcomes == (selection.outcome == "yes") if selection.outcome else np.ones(len(part), bool)
     )
     for column in _BY_LABEL:
         if label := getattr(selection, column):
-            chosen &= part[column].among(label)
+            chosen &= _labelled(part[column], label, read_as)
     for word in selection.search.casefold().split()[:_MOST_WORDS]:
         found = np.zeros(len(part), bool)
         for labels in part.labels.values():
-            found |= _containing(labels, word)
+            found |= _containing(labels, word, read_as)
         chosen &= found
     return chosen
 
 
-def in_interactions(analysis: Analysis, selection: Selection) -> Ints:
+def in_interactions(analysis: Analysis, selection: Selection, read_as: ReadAs = str) -> Ints:
     """The chronicle's messages that meet the conditions `of_interactions`."""
-    return analysis.interactions.messages[_messages(analysis, selection)]
+    return analysis.interactions.messages[_messages(analysis, selection, read_as)]
 
 
-def _containing(labels: Labels, word: str) -> Bools:
-    return np.array([*(word in name.casefold() for name in labels.names), False])[labels.codes]
+def _labelled(labels: Labels, label: str, read_as: ReadAs) -> Bools:
+    return np.array([*(read_as(name) == label for name in labels.names), False])[labels.codes]
 
 
-def _messages(analysis: Analysis, selection: Selection) -> Bools:
+def _containing(labels: Labels, word: str, read_as: ReadAs) -> Bools:
+    # Masking is slow, so it waits for a hit, unless the word has the bracket of a blank.
+    may_be_blank = "[" in word or "]" in word
+    hits = (
+        (may_be_blank or word in name.casefold()) and word in read_as(name).casefold()
+        for name in labels.names
+    )
+    return np.array([*hits, False])[labels.codes]
+
+
+def _messages(analysis: Analysis, selection: Selection, read_as: ReadAs) -> Bools:
     found, routes = analysis.interactions, analysis.interactions.routes
     chosen = np.ones(len(found.messages), bool)
     if selection.party:
-        chosen &= np.isin(found.of_message, found.with_any({selection.party}))
+        party = {name for name in routes.names if read_as(name) == selection.party}
+        chosen &= np.isin(found.of_message, found.with_any(party))
     if selection.player:
         chosen &= np.isin(found.of_message, analysis.with_player)
     if selection.goal:
-        chosen &= found.message_goals.among(selection.goal)
+        chosen &= _labelled(found.message_goals, selection.goal, read_as)
     if selection.interaction:
         holds_line = analysis.chronicle.lines[found.messages] == selection.interaction
         chosen &= np.isin(found.of_message, found.of_message[holds_line])
     if selection.to:
         message, recipient = routes.deliveries
-        named = np.array([name == selection.to for name in routes.names])
+        named = np.array([read_as(name) == selection.to for name in routes.names])
         chosen &= np.isin(np.arange(len(chosen)), message[named[recipient]])
     return chosen

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from agentgauge.errors import BadInput
 from agentgauge.rating.carrying import carried_over, same_choice
@@ -27,10 +27,17 @@ class Answer:
     cannot_judge: bool = False
     note: str = ""
     lines: tuple[str, ...] = ()
+    # Once stored: the version of the rubric that asked it, and whether the note was typed with names hidden.
+    version: int = field(default=0, compare=False)
+    blind: bool = field(default=False, compare=False)
+
+    @property
+    def settled(self) -> bool:
+        return self.level is not None or self.cannot_judge
 
     @property
     def given(self) -> bool:
-        return self.level is not None or self.cannot_judge or bool(self.note or self.lines)
+        return self.settled or bool(self.note or self.lines)
 
     @property
     def label(self) -> str:
@@ -89,7 +96,7 @@ def name_key(name: str) -> str:
 
 
 def on_form(rubric: Rubric, answers: Mapping[str, Answer]) -> dict[str, Answer]:
-    """Earlier answers, to fill in this version's form. A level that it no longer offers is asked anew."""
+    """Earlier answers, to fill in this version's form. A level that it does not offer is left out."""
     filled = {}
     for criterion in rubric.criteria:
         if answer := answers.get(criterion.key):
@@ -115,7 +122,7 @@ def check_answer(answer: Answer) -> None:
 
 def check_complete(rubric: Rubric, answers: Mapping[str, Answer]) -> None:
     """A submitted form has a level or "cannot judge" for every criterion with a scale."""
-    settled = {key for key, answer in answers.items() if answer.level is not None or answer.cannot_judge}
+    settled = {key for key, answer in answers.items() if answer.settled}
     if open_ones := [criterion for criterion in rubric.scored if criterion.key not in settled]:
         titles = listing((quoted(criterion.title) for criterion in open_ones), most=5)
         message = f"Still to answer: {titles}. Choose a level, or “Cannot judge”."

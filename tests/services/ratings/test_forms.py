@@ -151,3 +151,14 @@ def test_projects_compare_only_under_the_same_weights(studio):
         ("Harbour", "A", 8.5, True, 8.5),
         ("Front", "Second", 8.1, False, 11.7),
     ]
+
+
+def test_removing_a_criterion_keeps_the_games_type_and_another_can_still_be_chosen(studio):
+    kinds = [kind.model_copy(update={"weights": dict(kind.weights)}) for kind in GAME.game_types]
+    for kind in kinds:
+        del kind.weights["knowledge"]
+    criteria = tuple(criterion for criterion in GAME.criteria if criterion.key != "knowledge")
+    shorter = GAME.model_copy(update={"criteria": criteria, "game_types": tuple(kinds)})
+    assert studio.call(rubrics.change, key="game", rubric=shorter).rubric.game_type.key == "role"
+    for key in ("global_simulation", "role"):
+        assert studio.call(rubrics.set_weights, key="game", game_type=key).rubric.game_type.key == key

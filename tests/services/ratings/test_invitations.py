@@ -75,7 +75,7 @@ def test_hidden_names_appear_nowhere_that_a_rater_can_see(studio, db):
         seen.append(evidence.lines(db, ana, subject=subject, query={}))
     assert "Nobody gets in" in repr(seen)
     assert "Welcome to [hidden]" in repr(seen)
-    assert "extra={'pots': 2}" in repr(seen)
+    assert "'pots': 2" in repr(seen)
     assert "Nightjar" not in repr(seen)
     assert "Osprey" not in repr(seen)
     assert link.invitation.aliases == ("Version A", "Version B")

@@ -25,6 +25,7 @@ def test_a_member_who_rates_is_blind_to_each_variant_until_submitting(studio):
     studio.invite("A", "B", hide_names=True)
     rater = member(studio, "rater")
     assert (rater.e(), rater.call(results.across_projects, key="game")) == ({}, [])
+    rate(rater, "B", character="Guard")
     rate(rater, "A")
     for seeing in (rater, replace(rater, caller=replace(rater.caller, read_only=True))):
         assert seeing.e() == {"A": 7.8}
@@ -33,7 +34,7 @@ def test_a_member_who_rates_is_blind_to_each_variant_until_submitting(studio):
             "A"
         }
         assert seeing.call(invitations.list_invitations, window=Window()).items[0].aliases == ()
-    assert member(studio, "viewer").e() == {"A": 7.8, "B": 3.9}
+    assert member(studio, "viewer").e() == {"A": 7.8, "B": 7.8}
 
 
 def test_a_rater_changes_nothing_but_their_own_rating(studio):

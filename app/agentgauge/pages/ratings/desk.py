@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import JSONResponse
 
 from agentgauge.errors import BadInput
+from agentgauge.rating.amending import Reply, Seen
 from agentgauge.rating.library import GAME
 from agentgauge.services.access import Caller
 from agentgauge.services.ratings import evidence, forms
-from agentgauge.services.ratings.forms import Reply
+from agentgauge.services.ratings.forms import RatingForm
 from agentgauge.services.ratings.seats import Subject
 from agentgauge.store.database import Database
 from agentgauge.web.forms import Form, Submitted, redirect
-from agentgauge.web.templating import render, url
+from agentgauge.web.templating import render, url, url_with
 from agentgauge.wording import number, quoted
 
 
@@ -48,6 +50,7 @@ class Desk:
             "ratings/form.html",
             desk=self,
             form=form,
+            fields=_fields(form),
             evidence=found,
             has_evidence=found is not None and form.rubric.key == GAME.key,
             **self.values,
@@ -58,21 +61,27 @@ class Desk:
         version = form.integer("version", "The rubric's version")
         form.shown_by(lambda: self.form_page(version))
         keys = [name.removeprefix("note.") for name in form.data if name.startswith("note.")]
-        replies = {key: Reply(_reply(form, key), form.text(f"note.{key}")) for key in keys}
+        replies = {key: _reply(form, key) for key in keys}
         draft = "submit" not in form
         saved = forms.save(
             self.db, self.caller, subject=self.subject, replies=replies, version=version, draft=draft
         )
         if "x-refresh" in self.request.headers:
-            return Response(status_code=204)
+            return JSONResponse(_fields(saved))
         if "cite" in form:
             return redirect(self.address("/lines", criterion=form.text("cite")))
         if draft:
             return redirect(self.address(), "Your draft is saved. It counts once you submit it.")
+        differs = any(_tidy(form.text(name)) != value for name, value in _fields(saved).items())
+        merged = " What you answered elsewhere in the meantime is kept." if differs else ""
+        if saved.new_questions:
+            return redirect(self.address(), f"Your answers are in, but there is more to answer now.{merged}")
         if self.is_guest:
-            return redirect(self.home if saved.player else self.address(), "Thank you. Your rating is in.")
+            return redirect(
+                self.home if saved.player else self.address(), f"Thank you. Your rating is in.{merged}"
+            )
         e = "" if saved.score.e is None else f": E = {number(saved.score.e)}"
-        return redirect(self.home, f"Your rating of {saved.variant} is saved{e}.")
+        return redirect(self.home, f"Your rating of {saved.variant} is saved{e}.{merged}")
 
     def lines_page(self, criterion: str) -> Response:
         """With a `criterion`, the lines can be cited in the answer to it."""
@@ -90,10 +99,16 @@ class Desk:
         )
 
     def cite(self, form: Form, criterion: str) -> Response:
+        """Every button keeps the ticks first, be it Search or Next. Only boxes that were changed count."""
         form.shown_by(lambda: self.lines_page(criterion))
-        ticked = form.texts("line")
-        unticked = set(form.texts("shown")) - set(ticked)
-        forms.cite(self.db, self.caller, subject=self.subject, key=criterion, add=ticked, drop=unticked)
+        ticked, before = form.texts("line"), set(form.texts("seen"))
+        added, dropped = [line for line in ticked if line not in before], before - set(ticked)
+        forms.cite(self.db, self.caller, subject=self.subject, key=criterion, add=added, drop=dropped)
+        if "offset" in form:
+            return redirect(url_with(self.request, offset=form.text("offset")))
+        if "find" in form or "all" in form:
+            search = form.text("search") if "find" in form else ""
+            return redirect(self.address("/lines", criterion=criterion, search=search or None))
         return redirect(f"{self.address()}#criterion-{criterion}")
 
     @property
@@ -129,7 +144,28 @@ def run_id(run: str) -> int | None:
     return int(run) if run else None
 
 
-def _reply(form: Form, key: str) -> int | str:
+def _reply(form: Form, key: str) -> Reply:
     """A level is passed on as a number, lest it be taken for a label that is a number too."""
     name = f"answer.{key}"
-    return form.integer(name, "A level") if form.text(name).lstrip("-").isdecimal() else form.text(name)
+    answer = form.integer(name, "A level") if form.text(name).lstrip("-").isdecimal() else form.text(name)
+    seen = Seen(_seen(form, name), _seen(form, f"note.{key}"))
+    return Reply(answer, _tidy(form.text(f"note.{key}")), seen=seen)
+
+
+def _seen(form: Form, name: str) -> tuple[str, ...]:
+    return tuple(map(_tidy, form.texts(f"seen.{name}"))) or ("",)
+
+
+def _tidy(text: str) -> str:
+    """Browsers change the ends of lines, each control in its own way."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def _fields(form: RatingForm) -> dict[str, str]:
+    """What each control of the form holds, by its name."""
+    fields = {f"{part}.{c.key}": "" for c in form.rubric.criteria for part in ("answer", "note")}
+    for key, answer in form.answers.items():
+        level = "" if answer.level is None else str(answer.level)
+        fields[f"answer.{key}"] = "cannot judge" if answer.cannot_judge else level
+        fields[f"note.{key}"] = _tidy(answer.note)
+    return fields

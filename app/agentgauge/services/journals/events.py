@@ -10,7 +10,8 @@ from sqlalchemy.orm import Session
 from agentgauge.errors import NotFound
 from agentgauge.journal.events import Event, event_at
 from agentgauge.journal.outcomes import MEANINGS, UNJUDGED, Outcomes
-from agentgauge.journal.selection import Selection, in_interactions, matching
+from agentgauge.journal.selection import ReadAs, Selection, in_interactions, matching
+from agentgauge.rating.masking import Verbatim
 from agentgauge.records.arrays import Ints
 from agentgauge.records.journals import Clock, Journal
 from agentgauge.services.access import Caller
@@ -25,12 +26,12 @@ from agentgauge.store.journals import chunk_at
 class Line(Struct, frozen=True):
     """`ref` is how a rating cites it. `passed` and `outcome` say how the criteria judged it, if they did."""
 
-    ref: str
+    ref: Verbatim[str]
     run_id: int
     clock: Clock
     event: Event
     passed: bool | None
-    outcome: str
+    outcome: Verbatim[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +84,11 @@ def export(
 
 
 def across(
-    db: Database, project_id: int, wanted: Mapping[int, Selection | list[int]], window: Window
+    db: Database,
+    project_id: int,
+    wanted: Mapping[int, Selection | list[int]],
+    window: Window,
+    read_as: ReadAs = str,
 ) -> Page[Line]:
     """For other services: of each run, the lines of a selection or those with these numbers."""
     items: list[Line] = []
@@ -93,7 +98,7 @@ def across(
         for judged in journals:
             chosen = wanted[judged.run_id]
             if isinstance(chosen, Selection):
-                positions = _selected(session, project_id, judged, chosen)
+                positions = _selected(session, project_id, judged, chosen, read_as)
             else:
                 positions = np.array(
                     sorted({n - 1 for n in chosen if 0 < n <= len(judged.outcomes)}), np.int64
@@ -113,7 +118,9 @@ def _page_start(positions: Ints, position: int, limit: int) -> int:
     return max(min(int(positions.searchsorted(position)), len(positions) - 1), 0) // limit * limit
 
 
-def _selected(session: Session, project_id: int, judged: _Judged, selection: Selection) -> Ints:
+def _selected(
+    session: Session, project_id: int, judged: _Judged, selection: Selection, read_as: ReadAs = str
+) -> Ints:
     size = len(judged.outcomes)
     if selection == Selection():
         return np.arange(size)
@@ -123,11 +130,11 @@ def _selected(session: Session, project_id: int, judged: _Judged, selection: Sel
         first, part = chunk_at(session, judged.run_id, position, words=bool(selection.search))
         position = min(first + len(part), size)
         part = part.take(np.arange(position - first)) if first + len(part) > size else part
-        chosen[first:position] = matching(part, judged.outcomes[first:position], selection)
+        chosen[first:position] = matching(part, judged.outcomes[first:position], selection, read_as)
     if not selection.of_interactions:
         return np.flatnonzero(chosen)
     ((_, analysis),) = analyses(session, [judged.run_id], in_force(session, project_id))
-    messages = analysis.chronicle.lines[in_interactions(analysis, selection)] - 1
+    messages = analysis.chronicle.lines[in_interactions(analysis, selection, read_as)] - 1
     return np.intersect1d(np.flatnonzero(chosen), messages)
 
 

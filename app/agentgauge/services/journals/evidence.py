@@ -1,6 +1,7 @@
 """What a variant's journals say, for its rating form.
 
 Invited raters reach these too, so the form's service checks the caller, and nothing here leaves the variant.
+For a blind rater it gives `read_as`: journals are then numbered, and sorted and searched as that rater reads them.
 """
 
 import re
@@ -9,13 +10,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import select
 
 from agentgauge.errors import BadInput
 from agentgauge.journal.evidence import CriterionEvidence, Measured, weigh
 from agentgauge.journal.overview import LANES
 from agentgauge.journal.rules import Rules
-from agentgauge.journal.selection import Selection
+from agentgauge.journal.selection import ReadAs, Selection
+from agentgauge.rating.masking import Verbatim
 from agentgauge.services.access import find
 from agentgauge.services.journals import events as journal_events
 from agentgauge.services.journals.cache import FIGURES, FINDINGS, derived
@@ -49,8 +52,8 @@ class VariantEvidence(Struct, frozen=True):
 class VariantLines(Struct, frozen=True):
     """`query` asks for the same lines again; add `offset` to it for another page."""
 
-    described: str
-    query: dict[str, str]
+    described: Verbatim[str]
+    query: Verbatim[dict[str, str]]
     titles: dict[int, str]
     items: list[Line]
     total: int
@@ -78,28 +81,40 @@ def variant_evidence(
     variant_id: int,
     run_id: int | None = None,
     character: str | None = None,
-    hide_names: bool = False,
+    read_as: ReadAs | None = None,
 ) -> VariantEvidence:
-    journals = _journals(db, variant_id, hide_names)
+    journals = _journals(db, variant_id, hide_names=read_as is not None)
     chosen = journals.chosen(run_id)
     figures = derived(db, journals.project_id, chosen, [FIGURES])
     findings = derived(db, journals.project_id, chosen[-_JOURNALS_WITH_FINDINGS:], [FINDINGS])
     measured = [
         Measured(figures[run][FIGURES], findings[run][FINDINGS] if run in findings else {}) for run in chosen
     ]
+    agents = sorted({agent for journal in measured for agent in journal.figures.agents}, key=read_as or str)
+    criteria = weigh(measured, journals.rules, agent=character or None, most_agents=LANES)
     return VariantEvidence(
         journals=[Source(run, journals.titles[run]) for run in chosen],
         run_id=run_id,
-        agents=sorted({agent for journal in measured for agent in journal.figures.agents}),
-        criteria=weigh(measured, journals.rules, agent=character or None, most_agents=LANES),
+        agents=agents,
+        criteria={
+            key: replace(found, by_agent={a: found.by_agent[a] for a in agents if a in found.by_agent})
+            for key, found in criteria.items()
+        },
     )
 
 
+def variant_agents(db: Database, *, variant_id: int) -> list[str]:
+    """The agents of all the variant's journals, in the order of their first lines."""
+    journals = _journals(db, variant_id, hide_names=False)
+    found = derived(db, journals.project_id, journals.titles, [FIGURES])
+    return list(dict.fromkeys(agent for run in sorted(found) for agent in found[run][FIGURES].agents))
+
+
 def variant_lines(
-    db: Database, *, variant_id: int, query: Mapping[str, str], hide_names: bool = False
+    db: Database, *, variant_id: int, query: Mapping[str, str], read_as: ReadAs | None = None
 ) -> VariantLines:
     """`query` is a selection, within one `journal` if that is given; or `lines`, refs between commas."""
-    journals = _journals(db, variant_id, hide_names)
+    journals = _journals(db, variant_id, hide_names=read_as is not None)
     selection = Selection.of(query)
     wanted: dict[int, Selection | list[int]]
     if "lines" in query:
@@ -107,7 +122,7 @@ def variant_lines(
     else:
         wanted = dict.fromkeys(journals.chosen(_whole_number(query, "journal")), selection)
     window = Window(_LINES_A_PAGE, _whole_number(query, "offset") or 0)
-    page = journal_events.across(db, journals.project_id, wanted, window)
+    page = journal_events.across(db, journals.project_id, wanted, window, read_as or str)
     return VariantLines(
         described="that the answer cites" if "lines" in query else selection.described,
         query=selection.query | {key: query[key] for key in ("journal", "lines") if key in query},

@@ -19,7 +19,7 @@ from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.ratings import RatingRow
 
-_SAME_FORM = ("rubric_id", "rater_id", "variant_id", "character", "run_id", "occasion", "item", "sheet_id")
+_SAME_FORM = ("rubric_id", "rater_id", "variant_id", "character", "run_id", "occasion", "item")
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,16 +81,29 @@ def as_sheet(
 
 
 def set_deleted(db: Database, caller: Caller, *, rating_id: int, deleted: bool) -> None:
-    """Take one rating out of everything, or put it back."""
+    """Take one rating out of everything, or put it back. Its copies from other sheets go with it."""
     with db.write() as session:
         row = row_for(session, caller, RatingRow, rating_id, "write", "rating")
-        same_form = select(RatingRow).filter_by(deleted_at=None, **{c: getattr(row, c) for c in _SAME_FORM})
-        if not deleted and session.scalar(same_form) not in (None, row):
+        same = session.scalars(select(RatingRow).filter_by(**{c: getattr(row, c) for c in _SAME_FORM})).all()
+        rivals = (other for other in same if other is not row and other.sheet_id == row.sheet_id)
+        if not deleted and row.deleted_at and any(other.deleted_at is None for other in rivals):
             raise Conflict("The rater has filled in this form again since, so the old answers stay deleted.")
         if not deleted:
             check_not_deleted(lineage_by_id(session, row.rubric_id))
-        row.deleted_at = now() if deleted else None
+        copies = [other for other in same if other.deleted_at == row.deleted_at and _is_copy(other, row)]
+        moment = now() if deleted else None
+        for copy in copies:
+            copy.deleted_at = moment
         activity.note(session, caller, row.project_id, "deleted a rating" if deleted else "restored a rating")
+
+
+def _is_copy(other: RatingRow, row: RatingRow) -> bool:
+    """Whether `row` repeats all of `other`'s answers, as a later export does even if it has more columns."""
+    said = row.answers or {}
+    return all(
+        key in said and {**said[key], "version": 0} == {**parts, "version": 0}
+        for key, parts in (other.answers or {}).items()
+    ) and (other is row or other.sheet_id is not None)
 
 
 def _listed(rubric: Rubric, rating: StoredRating) -> ListedRating:

@@ -1,4 +1,4 @@
-"""A member whose role is to rate sees the ratings of a variant only after submitting one."""
+"""A member whose role is to rate sees the ratings of a variant only after rating it as a whole."""
 
 from dataclasses import replace
 
@@ -24,6 +24,7 @@ def in_sight(session: Session, caller: Caller, project_id: int, rubric_id: int |
     if not is_blind(session, caller, project_id):
         return true()
     own = counting(RatingRow.rubric_id == rubric_id, RaterRow.key == user_key(caller))
+    own = own.where(RatingRow.character == "", RatingRow.run_id.is_(None))
     return RatingRow.variant_id.in_(own.with_only_columns(RatingRow.variant_id).correlate(None))
 
 

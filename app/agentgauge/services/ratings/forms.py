@@ -1,6 +1,6 @@
 """The rating form: opening it, keeping a draft, submitting and amending."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -9,33 +9,25 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput
+from agentgauge.rating.amending import Reply as Reply
+from agentgauge.rating.amending import amended
 from agentgauge.rating.answers import Answer, Rater, Rating, check_answer, check_complete, on_form
-from agentgauge.rating.masking import masked
-from agentgauge.rating.replies import read_answer
+from agentgauge.rating.masking import Verbatim
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.scores import Score, variant_score
 from agentgauge.services import variants
 from agentgauge.services.access import Caller, project_for
 from agentgauge.services.journals.evidence import known_lines
 from agentgauge.services.ratings import rubrics
+from agentgauge.services.ratings.characters import real_subject
+from agentgauge.services.ratings.progress import open_questions
 from agentgauge.services.ratings.seats import Seat, Subject, take_seat
-from agentgauge.services.ratings.stored import Decoder, GivenAnswer, StoredRating, encode, load
+from agentgauge.services.ratings.stored import Decoder, GivenAnswer, StoredRating, encode_each, load
+from agentgauge.services.ratings.veil import BlindGuest, OwnWords, veil_of, veiled
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.projects import VariantRow
 from agentgauge.store.tables.ratings import RatingRow
-
-
-@dataclass(frozen=True, slots=True)
-class Reply:
-    """`answer` is a level, its label, "cannot judge", or the text that a free-text question asks for.
-
-    Where `lines` is None, the journal lines cited so far stay.
-    """
-
-    answer: float | str | None = None
-    note: str = ""
-    lines: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +47,12 @@ class RatingForm:
     """`answers` and their `score` are the draft's if there is one, else those submitted.
 
     `others` stays empty until this rater has submitted this very form, and always for players.
-    `submitted` lists the forms that the rater has sent in on this variant.
+    `submitted` lists the forms that the rater has sent in on this variant, and that have no new question.
+    `new_questions` has the keys of those added since this form was submitted. `earlier` has the answers that
+    still count though this version does not offer their level.
     """
 
-    variant: str
+    variant: Verbatim[str]
     character: str | None
     run_id: int | None
     rater: str
@@ -73,6 +67,8 @@ class RatingForm:
     submitted: tuple[Submitted, ...]
     characters: tuple[str, ...]
     runs: dict[int, str]
+    new_questions: tuple[str, ...]
+    earlier: dict[str, GivenAnswer]
 
 
 def begin(
@@ -96,11 +92,14 @@ def begin(
         return variant_id
 
 
+@veiled
 def open_form(db: Database, caller: Caller, *, subject: Subject, version: int | None = None) -> RatingForm:
+    subject = real_subject(db, caller, subject)
     with db.read() as session:
-        return _form(session, take_seat(session, caller, subject, "read"), version)
+        return _form(session, caller, take_seat(session, caller, subject, "read"), version)
 
 
+@veiled
 def save(
     db: Database,
     caller: Caller,
@@ -113,9 +112,13 @@ def save(
     """Submit the form, or keep it as a draft, which leaves any submitted answers as they are.
 
     `version` is that of the rubric on the rater's screen, which may have been edited meanwhile.
+    A question that has no reply keeps its answer.
     """
+    subject = real_subject(db, caller, subject)
     with db.write() as session:
-        return _save(db, session, take_seat(session, caller, subject, "rate"), replies, version, draft)
+        return _save(
+            db, session, caller, take_seat(session, caller, subject, "rate"), replies, version, draft
+        )
 
 
 def save_by_name(
@@ -132,25 +135,29 @@ def save_by_name(
     """As `save`, on the variant of this name in place of the subject's. It is made if the form is accepted."""
     with db.write() as session:
         subject = replace(subject, variant=_variant_id(session, caller, project_id, variant))
-        return _save(db, session, take_seat(session, caller, subject, "rate"), replies, version, draft)
+        return _save(
+            db, session, caller, take_seat(session, caller, subject, "rate"), replies, version, draft
+        )
 
 
+@veiled
 def cite(
     db: Database, caller: Caller, *, subject: Subject, key: str, add: Sequence[str], drop: Iterable[str] = ()
 ) -> None:
     """Change, in the draft, the journal lines that one answer cites."""
+    subject, key = real_subject(db, caller, subject), veil_of(caller).key(key)
     with db.write() as session:
         seat = take_seat(session, caller, subject, "rate")
-        asked = seat.lineage.newest
-        row, own = _row(session, seat), _own(seat, _ratings(session, seat))
-        answers = _on_screen(seat, asked.rubric, row, own)
-        answer = answers.get(key) or Answer(asked.rubric.criterion(key))
+        asked, own = seat.lineage.newest, _own(seat, _ratings(session, seat))
+        criterion = asked.rubric.criterion(key)
+        answers = _latest(seat, _row(session, seat), own)
+        answer = answers.get(key) or Answer(criterion, version=asked.version)
         dropped = set(drop)
         lines = dict.fromkeys([*(line for line in answer.lines if line not in dropped), *add])
         answers[key] = replace(answer, lines=tuple(lines))
         check_answer(answers[key])
         _check_lines(db, seat, key, add)
-        (row or _new_row(session, seat)).draft = encode(answers.values(), asked.version)
+        _keep_draft(session, seat, answers, own)
 
 
 def _variant_id(session: Session, caller: Caller, project_id: int, name: str) -> int:
@@ -163,33 +170,44 @@ def _variant_id(session: Session, caller: Caller, project_id: int, name: str) ->
 
 
 def _save(
-    db: Database, session: Session, seat: Seat, replies: Mapping[str, Reply], version: int | None, draft: bool
+    db: Database,
+    session: Session,
+    caller: Caller,
+    seat: Seat,
+    replies: Mapping[str, Reply],
+    version: int | None,
+    draft: bool,
 ) -> RatingForm:
-    asked = seat.lineage.at(version)
-    row, own = _row(session, seat), _own(seat, _ratings(session, seat))
-    answers = _answers(asked.rubric, replies, _on_screen(seat, asked.rubric, row, own))
-    for key, reply in replies.items():
+    asked, own, veil = seat.lineage.at(version), _own(seat, _ratings(session, seat)), veil_of(caller)
+    mask = veil.mask if isinstance(caller, BlindGuest) else None
+    answers = _latest(seat, _row(session, seat), own)
+    for shown_key, reply in replies.items():
+        key = veil.key(shown_key)
+        answers[key] = amended(answers.get(key), reply, asked.rubric.criterion(key), asked.version, mask)
         _check_lines(db, seat, key, reply.lines or ())
-    row = row or _new_row(session, seat)
     if draft:
-        unchanged = answers == _on_screen(seat, asked.rubric, None, own)
-        row.draft = None if unchanged else encode(answers.values(), asked.version)
+        _keep_draft(session, seat, answers, own)
     else:
         check_complete(asked.rubric, answers)
-        row.answers = _unasked(session, asked.rubric, own) | encode(answers.values(), asked.version)
+        places = {criterion.key: place for place, criterion in enumerate(asked.rubric.criteria)}
+        in_order = sorted(answers, key=lambda key: places.get(key, -1))
+        row = _row(session, seat) or _new_row(session, seat)
+        row.answers = encode_each({key: answers[key] for key in in_order if answers[key].given})
         row.draft, row.submitted_at, row.player = None, now(), seat.player
     session.flush()
-    return _form(session, seat, version)
+    return _form(session, caller, seat, version)
 
 
-def _answers(rubric: Rubric, replies: Mapping[str, Reply], before: Mapping[str, Answer]) -> dict[str, Answer]:
-    answers = {}
-    for key, reply in replies.items():
-        answer = read_answer(rubric.criterion(key), "" if reply.answer is None else reply.answer, reply.note)
-        lines = before[key].lines if reply.lines is None and key in before else reply.lines or ()
-        answers[key] = replace(answer, lines=tuple(dict.fromkeys(lines)))
-        check_answer(answers[key])
-    return {c.key: answers[c.key] for c in rubric.criteria if c.key in answers and answers[c.key].given}
+def _keep_draft(session: Session, seat: Seat, answers: Mapping[str, Answer], own: Rating | None) -> None:
+    """A draft holds the answers that differ from those submitted. One that was taken back is there, empty."""
+    submitted = own.answers if own else {}
+    changed = {
+        key: answer
+        for key, answer in answers.items()
+        if (answer != submitted[key] if key in submitted else answer.given)
+    }
+    if (row := _row(session, seat)) or changed:
+        (row or _new_row(session, seat)).draft = encode_each(changed) or None
 
 
 def _check_lines(db: Database, seat: Seat, key: str, lines: Sequence[str]) -> None:
@@ -198,19 +216,19 @@ def _check_lines(db: Database, seat: Seat, key: str, lines: Sequence[str]) -> No
         raise BadInput(f"The journals of {seat.variant} have no line {strays[0]}.", field=key)
 
 
-def _unasked(session: Session, rubric: Rubric, own: StoredRating | None) -> dict[str, Any]:
-    """The earlier answers to criteria that this version of the form does not ask. An amendment keeps them."""
-    earlier = session.get_one(RatingRow, own.id).answers if own else None
-    asked = {criterion.key for criterion in rubric.criteria}
-    return {key: answer for key, answer in (earlier or {}).items() if key not in asked}
-
-
-def _form(session: Session, seat: Seat, version: int | None) -> RatingForm:
+def _form(session: Session, caller: Caller, seat: Seat, version: int | None) -> RatingForm:
     asked, ratings = seat.lineage.at(version), _ratings(session, seat)
     row, own = _row(session, seat), _own(seat, ratings)
-    answers = _on_screen(seat, asked.rubric, row, own)
-    mine = [rating for rating in ratings if rating.rater_id == seat.rater_id]
+    answers = _latest(seat, row, own)
+    offered = on_form(asked.rubric, answers)
+    earlier = {
+        key: GivenAnswer.of(answer)
+        for key, answer in answers.items()
+        if key in asked.rubric.scales and answer.settled and not (key in offered and offered[key].settled)
+    }
+    mine = [r for r in ratings if r.rater_id == seat.rater_id and not open_questions(seat.lineage, r)]
     others = [r for r in ratings if own and not r.player and r is not own and _on_same_thing(seat, r)]
+    characters = {rating.character for rating in ratings if rating.character}
     return RatingForm(
         variant=seat.variant,
         character=seat.character or None,
@@ -219,25 +237,35 @@ def _form(session: Session, seat: Seat, version: int | None) -> RatingForm:
         player=seat.player,
         rubric=asked.rubric,
         version=asked.version,
-        answers=_shown(answers),
+        answers={key: _own_answer(caller, answer) for key, answer in offered.items()},
         score=variant_score(asked.rubric, [Rating(Rater("", seat.rater), seat.variant, answers)]),
         is_draft=row is not None and row.draft is not None,
         submitted_at=own.submitted_at if own else None,
-        others=tuple(OtherRating(other.rater.name, _shown(other.answers, seat.hidden)) for other in others),
-        submitted=tuple(dict.fromkeys(Submitted(rating.character, rating.run_id) for rating in mine)),
-        characters=tuple(sorted({rating.character for rating in ratings if rating.character})),
+        others=tuple(OtherRating(other.rater.name, _shown(other.answers)) for other in others),
+        submitted=tuple(
+            dict.fromkeys(Submitted(rating.character, rating.run_id) for rating in mine if _is_form(rating))
+        ),
+        characters=tuple(sorted(characters, key=veil_of(caller))),
         runs=seat.runs,
+        new_questions=tuple(c.key for c in open_questions(seat.lineage, own)) if own else (),
+        earlier=earlier,
     )
 
 
-def _shown(answers: Mapping[str, Answer], hidden: Collection[str] = ()) -> dict[str, GivenAnswer]:
-    return {key: GivenAnswer.of(replace(a, note=masked(a.note, hidden))) for key, a in answers.items()}
+def _shown(answers: Mapping[str, Answer]) -> dict[str, GivenAnswer]:
+    return {key: GivenAnswer.of(answer) for key, answer in answers.items()}
 
 
-def _on_screen(seat: Seat, rubric: Rubric, row: RatingRow | None, own: Rating | None) -> dict[str, Answer]:
-    if row is not None and row.draft is not None:
-        return on_form(rubric, Decoder(seat.lineage)(row.draft))
-    return on_form(rubric, own.answers) if own else {}
+def _own_answer(caller: Caller, answer: Answer) -> GivenAnswer:
+    """A note from a sheet, or from a form that showed the name, is masked like anybody else's."""
+    is_own = answer.blind and isinstance(caller, BlindGuest)
+    return GivenAnswer.of(replace(answer, note=OwnWords(answer.note)) if is_own else answer)
+
+
+def _latest(seat: Seat, row: RatingRow | None, own: Rating | None) -> dict[str, Answer]:
+    """The submitted answers with the draft over them, each as it was given, whether or not it is still asked."""
+    draft = Decoder(seat.lineage)(row.draft) if row and row.draft else {}
+    return {**(own.answers if own else {}), **draft}
 
 
 def _ratings(session: Session, seat: Seat) -> list[StoredRating]:
@@ -251,9 +279,13 @@ def _own(seat: Seat, ratings: Iterable[StoredRating]) -> StoredRating | None:
     return next((r for r in ratings if r.rater_id == seat.rater_id and _on_same_thing(seat, r)), None)
 
 
+def _is_form(rating: StoredRating) -> bool:
+    """No form is about a sheet's item, or a run that only the sheet knows."""
+    return rating.run_id is not None or not (rating.run or rating.item)
+
+
 def _on_same_thing(seat: Seat, rating: StoredRating) -> bool:
-    same_run = not (rating.run or rating.item) if seat.run_id is None else rating.run_id == seat.run_id
-    return same_run and (rating.character or "") == seat.character
+    return _is_form(rating) and rating.run_id == seat.run_id and (rating.character or "") == seat.character
 
 
 def _identity(seat: Seat) -> dict[str, Any]:
@@ -267,7 +299,10 @@ def _identity(seat: Seat) -> dict[str, Any]:
 
 
 def _row(session: Session, seat: Seat) -> RatingRow | None:
-    return session.scalar(select(RatingRow).filter_by(sheet_id=None, deleted_at=None, **_identity(seat)))
+    """A rater who was merged from two may have a row of each: then the one with a draft, or else the later."""
+    query = select(RatingRow).filter_by(sheet_id=None, deleted_at=None, **_identity(seat))
+    later = RatingRow.submitted_at.desc().nulls_last()
+    return session.scalar(query.order_by(RatingRow.draft.is_(None), later, RatingRow.id))
 
 
 def _new_row(session: Session, seat: Seat) -> RatingRow:

@@ -1,5 +1,7 @@
 """What a project's ratings add up to, beside those of other projects."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from sqlalchemy import func, select
@@ -10,8 +12,9 @@ from agentgauge.rating.scores import variant_score
 from agentgauge.rating.summary import Summary, summarise
 from agentgauge.services.access import Caller, project_for, visible
 from agentgauge.services.ratings.blindness import in_sight
-from agentgauge.services.ratings.rubrics import lineage_by_id, lineage_of
-from agentgauge.services.ratings.stored import counting, load
+from agentgauge.services.ratings.progress import open_questions
+from agentgauge.services.ratings.rubrics import Lineage, lineage_by_id, lineage_of
+from agentgauge.services.ratings.stored import StoredRating, counting, load
 from agentgauge.services.ratings.traits import traits_of
 from agentgauge.services.variants import in_order, shown
 from agentgauge.store.database import Database
@@ -20,6 +23,17 @@ from agentgauge.store.tables.ratings import RatingRow, RubricRow
 
 # As in a verdict, a run that is left out takes its ratings with it.
 _RUN_COUNTS = RatingRow.run_id.is_(None) | ~(RunRow.hidden | RunRow.left_out)
+
+
+@dataclass(frozen=True, slots=True)
+class Unanswered:
+    """A question that was added after these `raters` had rated the variant. `rated` counts all who have."""
+
+    variant: str
+    criterion: str
+    title: str
+    raters: tuple[str, ...]
+    rated: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +49,7 @@ class Results:
     variant_ids: dict[str, int]
     withheld: dict[str, int]
     summary: Summary
+    unanswered: tuple[Unanswered, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +100,8 @@ def get(db: Database, caller: Caller, *, project_id: int, key: str, version: int
         asked.rubric, ratings, list(ids), left_out={row.name for row in variants if row.left_out}
     )
     rated = {variant.name: ids[variant.name] for variant in summary.variants}
-    return Results(asked.rubric, asked.version, lineage.newest.version, rated, withheld, summary)
+    unanswered = tuple(_unanswered(lineage, ratings, summary)) if asked is lineage.newest else ()
+    return Results(asked.rubric, asked.version, lineage.newest.version, rated, withheld, summary, unanswered)
 
 
 def across_projects(db: Database, caller: Caller, *, project_id: int, key: str) -> list[ProjectScore]:
@@ -97,6 +113,20 @@ def across_projects(db: Database, caller: Caller, *, project_id: int, key: str) 
         rows = session.execute(query.where(RubricRow.key == key, ProjectRow.deleted_at.is_(None))).all()
         scores = [_project_score(session, caller, rubric_id, project, ours) for rubric_id, project in rows]
     return sorted(filter(None, scores), key=lambda score: (not score.same_weights, -score.place))
+
+
+def _unanswered(lineage: Lineage, ratings: Iterable[StoredRating], summary: Summary) -> Iterator[Unanswered]:
+    """The newest variant comes first."""
+    raters: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
+    for rating in ratings:
+        for criterion in open_questions(lineage, rating):
+            raters[rating.variant, criterion.key][rating.rater_id] = rating.rater.name
+    for variant in reversed(summary.variants):
+        for criterion in lineage.newest.rubric.criteria:
+            if names := raters.get((variant.name, criterion.key)):
+                yield Unanswered(
+                    variant.name, criterion.key, criterion.title, tuple(names.values()), variant.raters
+                )
 
 
 def _project_score(

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Row, Select, select
 from sqlalchemy.orm import Session
 
 from agentgauge.rating.answers import Answer, Rater, Rating
+from agentgauge.rating.masking import Verbatim
 from agentgauge.services.ratings.rubrics import Lineage
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.tables.ratings import RaterRow, RatingRow
@@ -24,6 +25,7 @@ class StoredRating(Rating):
     run_id: int | None
     version: int
     submitted_at: datetime
+    sheet_id: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +37,7 @@ class GivenAnswer:
     label: str
     cannot_judge: bool
     note: str
-    lines: tuple[str, ...]
+    lines: Verbatim[tuple[str, ...]]
 
     @classmethod
     def of(cls, answer: Answer) -> "GivenAnswer":
@@ -46,6 +48,14 @@ class GivenAnswer:
 def encode(answers: Iterable[Answer], version: int) -> dict[str, Any]:
     """Encoding 1: by criterion key, the rubric's version and whichever parts of the answer were given."""
     return {answer.criterion.key: {"version": version, **_given_parts(answer)} for answer in answers}
+
+
+def encode_each(answers: Mapping[str, Answer]) -> dict[str, Any]:
+    """As `encode`, for a form's answers, each of which knows its own version."""
+    return {
+        key: {"version": answer.version, **_given_parts(answer), **({"blind": True} if answer.blind else {})}
+        for key, answer in answers.items()
+    }
 
 
 def _given_parts(answer: Answer) -> dict[str, Any]:
@@ -66,6 +76,8 @@ class Decoder:
                 parts.get("cannot_judge", False),
                 parts.get("note", ""),
                 tuple(parts.get("lines", ())),
+                parts["version"],
+                parts.get("blind", False),
             )
             for key, parts in document.items()
         }
@@ -122,6 +134,7 @@ def load(session: Session, lineage: Lineage, *conditions: ColumnElement[bool]) -
             run_id=row.run_id,
             version=max(parts["version"] for parts in row.answers.values()),
             submitted_at=row.submitted_at,
+            sheet_id=row.sheet_id,
         )
         for row in latest.values()
     ]
