@@ -10,7 +10,7 @@ from agentgauge.pages.current import CurrentProject
 from agentgauge.rating.library import GAME
 from agentgauge.services import variants
 from agentgauge.services.paging import Window, slice_of
-from agentgauge.services.ratings import results, rubrics, traits
+from agentgauge.services.ratings import raters, results, rubrics, traits
 from agentgauge.web.dependencies import Db, SignedIn
 from agentgauge.web.templating import render
 
@@ -56,6 +56,7 @@ def ratings_page(
         rubrics=rubrics.list_rubrics(db, caller, project_id=project.id),
         in_use=results.rated_rubrics(db, caller, project_id=project.id),
         traits=traits.get(db, caller, project_id=project.id).traits,
+        doubts=raters.doubts(db, caller, project_id=project.id) if project.allows("write") else [],
         colours=palette,
         profiled=len(featured),
         scores=slice_of(list(reversed(rated)), Window(_VARIANTS_A_PAGE, offset)),

@@ -6,9 +6,9 @@ from sqlalchemy import ColumnElement, select, true
 from sqlalchemy.orm import Session
 
 from agentgauge.services.access import Caller, role_in
-from agentgauge.services.ratings.raters import user_key
+from agentgauge.services.ratings.raters import is_caller
 from agentgauge.services.ratings.stored import counting
-from agentgauge.store.tables.ratings import RaterRow, RatingRow, RubricRow
+from agentgauge.store.tables.ratings import RatingRow, RubricRow
 
 # What others saved or froze cannot be worked out again without their ratings, so it is withheld whole.
 WITHHELD = "This may show other people's ratings. It opens once you have rated each variant that they have."
@@ -23,7 +23,7 @@ def in_sight(session: Session, caller: Caller, project_id: int, rubric_id: int |
     """The condition on `RatingRow` for the ratings under this rubric that the caller may see."""
     if not is_blind(session, caller, project_id):
         return true()
-    own = counting(RatingRow.rubric_id == rubric_id, RaterRow.key == user_key(caller))
+    own = counting(RatingRow.rubric_id == rubric_id, is_caller(caller))
     own = own.where(RatingRow.character == "", RatingRow.run_id.is_(None))
     return RatingRow.variant_id.in_(own.with_only_columns(RatingRow.variant_id).correlate(None))
 

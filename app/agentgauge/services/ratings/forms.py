@@ -299,8 +299,9 @@ def _identity(seat: Seat) -> dict[str, Any]:
 
 
 def _row(session: Session, seat: Seat) -> RatingRow | None:
-    """A rater who was merged from two may have a row of each: then the one with a draft, or else the later."""
+    """The form's row. One that a merger brought is covered by a new one, so that the merger can be undone."""
     query = select(RatingRow).filter_by(sheet_id=None, deleted_at=None, **_identity(seat))
+    query = query.where(RatingRow.merger_id.is_(None) | RatingRow.draft.is_not(None))
     later = RatingRow.submitted_at.desc().nulls_last()
     return session.scalar(query.order_by(RatingRow.draft.is_(None), later, RatingRow.id))
 
