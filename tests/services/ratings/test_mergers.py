@@ -108,5 +108,5 @@ def test_renaming_an_account_takes_over_no_rater_of_an_import(studio, db, caller
     accounts.rename(db, member, name="gone")
     other = add_member(db, caller, studio.project, "rater")
     accounts.rename(db, other, name="editor")
-    Studio(db, other, studio.project).rate("A", [3] * 5)
+    forms.save(db, other, subject=Subject(studio.variant("A")), replies=replies([3] * 5))
     assert studio.e() == {"A": pytest.approx(7.8)}
