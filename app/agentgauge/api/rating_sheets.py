@@ -6,6 +6,7 @@ from fastapi import APIRouter, Form, UploadFile
 from pydantic import ConfigDict, Field
 
 from agentgauge.formats.ratings.plan import SheetOptions
+from agentgauge.formats.ratings.scales import scale_between
 from agentgauge.rating.rubric import Scale
 from agentgauge.services.paging import Page
 from agentgauge.services.ratings import sheets
@@ -16,6 +17,13 @@ from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
 router = APIRouter(tags=["rating sheets"])
 
 
+class Ends(Body):
+    """A scale of plain numbers, such as 1 to 7."""
+
+    lowest: int
+    highest: int
+
+
 class SheetChoices(Body):
     """What is left out is guessed. The preview shows the guesses."""
 
@@ -24,9 +32,16 @@ class SheetChoices(Body):
     rubric: str | None = None
     new_rubric: str | None = None
     columns: dict[str, str] = Field(default_factory=dict)
-    scales: dict[str, Scale] = Field(default_factory=dict)
+    scales: dict[str, Scale | Ends] = Field(default_factory=dict)
     variant: str | None = None
     players: bool | None = None
+
+    def options(self) -> SheetOptions:
+        scales = {
+            column: scale_between(it.lowest, it.highest, column, "scales") if isinstance(it, Ends) else it
+            for column, it in self.scales.items()
+        }
+        return SheetOptions(**(dict(self) | {"scales": scales}))
 
 
 @router.post("/projects/{project_id}/rating-sheets", status_code=201)
@@ -61,9 +76,7 @@ def list_rating_sheets(project_id: int, window: Paging, caller: SignedIn, db: Db
 def preview_rating_sheet(
     sheet_id: int, body: SheetChoices, caller: SignedIn, db: Db, settings: Config
 ) -> SheetPreview:
-    return sheets.preview(
-        db, caller, sheet_id=sheet_id, options=SheetOptions(**dict(body)), limits=settings.limits
-    )
+    return sheets.preview(db, caller, sheet_id=sheet_id, options=body.options(), limits=settings.limits)
 
 
 @router.post("/rating-sheets/{sheet_id}/confirm")
@@ -71,9 +84,7 @@ def confirm_rating_sheet(
     sheet_id: int, body: SheetChoices, caller: SignedIn, db: Db, settings: Config
 ) -> ImportedSheet:
     """Import all of the sheet, or none of it."""
-    return sheets.confirm(
-        db, caller, sheet_id=sheet_id, options=SheetOptions(**dict(body)), limits=settings.limits
-    )
+    return sheets.confirm(db, caller, sheet_id=sheet_id, options=body.options(), limits=settings.limits)
 
 
 @router.delete("/rating-sheets/{sheet_id}", status_code=204)

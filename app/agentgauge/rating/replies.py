@@ -8,41 +8,56 @@ from agentgauge.rating.rubric import Criterion, Scale, plain_text
 from agentgauge.wording import listing, quoted
 
 _BLANK = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "none", "null", "nan"})
-_CANNOT_JUDGE = re.compile(r"(cannot|can not|can['’]?t) (judge|say|tell)|(i )?(don['’]?t|do not) know|\?")
-_WHOLE = re.compile(r"([+-]?[0-9]{1,9})(?:[.,]0{1,2}|\.0+)?")
-_SCIENTIFIC = re.compile(r"[+-]?[0-9](?:[.,][0-9]{1,20})?[eE][+-]?0{0,2}[0-9]")
-_NUMBER_FIRST = re.compile(r"(-?[0-9]{1,2}) ?[-–—:.=(] ?([^\d].*?)\)?")
-_LABEL_FIRST = re.compile(r"(.+?) ?\((-?[0-9]{1,2})\)")
+_CANNOT_JUDGE = re.compile(
+    r"(cannot|can not|can['’]?t) (judge|say|tell)|(i )?(don['’]?t|do not) know|\?"
+    r"|not applicable|not sure|unsure|no opinion|prefer not to (say|answer)"
+)
+_DECIMAL = r"[+-]?[0-9]{1,9}(?:[.,][0-9]{1,20})?"
+_NUMBER = re.compile(
+    rf"({_DECIMAL}(?:e[+-]?0{{0,2}}[0-9])?) ?(?:stars?|(%)|(?:/|of|out of) ?([0-9]{{1,3}}))?"
+)
+_NUMBER_FIRST = re.compile(r"(-?[0-9]{1,3})(?: ?[-–—:.=(] ?([^\d].*?)\)?| (\D+))")
+_LABEL_FIRST = re.compile(r"(.+?) ?\((-?[0-9]{1,3})\)")
 
 
-def read_answer(criterion: Criterion, reply: float | str, note: str = "") -> Answer:
-    """`reply` is a level, or text such as `4`, `agree`, `4 - Agree`, `Agree (4)` or `cannot judge`."""
+def read_answer(criterion: Criterion, reply: float | str, note: str = "", *, between: bool = False) -> Answer:
+    """`reply` is a level, or text such as `4`, `agree`, `4 - Agree`, `Agree (4)`, `4/5` or `cannot judge`.
+
+    With `between`, a scale that does not label every level also takes the numbers between them, such as 3.5.
+    """
     scale, text, note = criterion.scale, str(reply).strip(), note.strip()
     if scale is None:
         return Answer(criterion, note="\n".join(filter(None, (text, note))))
     level = reply if isinstance(reply, int) else _level_in(text, scale)
-    if level is not None and level in scale.levels:
+    between = between and not all(scale.labels)
+    if level is not None and scale.lowest <= level <= scale.highest and (between or isinstance(level, int)):
         return Answer(criterion, level, note=note)
     if is_blank(text) or is_cannot_judge(text):
         return Answer(criterion, cannot_judge=not is_blank(text), note=note)
     labels = listing((quoted(label) for label in scale.labels if label), most=10, last="or")
     raise BadInput(
-        f"{quoted(text)} is off the scale of {quoted(criterion.title)}. Write a whole number from "
-        f'{scale.lowest} to {scale.highest}, a label ({labels}), or "cannot judge".',
+        f"{quoted(text)} is off the scale of {quoted(criterion.title)}. Write a {'' if between else 'whole '}number "
+        f'from {scale.lowest} to {scale.highest}, a label ({labels}), or "cannot judge".',
         field=criterion.key,
     )
 
 
-def number_and_label(text: str) -> tuple[int | None, str]:
-    """The whole number that a reply gives, if any, and the words beside it."""
-    if found := _WHOLE.fullmatch(plain_text(text).replace("−", "-")):
-        return int(found[1]), ""
-    if _SCIENTIFIC.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
-        return int(number), ""
+def number_and_label(text: str) -> tuple[float | None, str]:
+    """The number that a reply gives, if any, and the words beside it. A whole number is an `int`."""
+    if found := _NUMBER.fullmatch(plain_text(text).replace("−", "-")):
+        number = float(found[1].replace(",", "."))
+        return int(number) if number.is_integer() else number, ""
+    text = " ".join(text.split())
     if found := _NUMBER_FIRST.fullmatch(text):
-        return int(found[1]), found[2]
+        return int(found[1]), found[2] or found[3]
     found = _LABEL_FIRST.fullmatch(text)
     return (int(found[2]), found[1]) if found else (None, text)
+
+
+def top_in(text: str) -> int | None:
+    """The highest level, where a reply gives it as `4/5` and `80%` do."""
+    found = _NUMBER.fullmatch(plain_text(text))
+    return None if found is None else 100 if found[2] else int(found[3]) if found[3] else None
 
 
 def is_blank(text: str) -> bool:
@@ -53,9 +68,11 @@ def is_cannot_judge(text: str) -> bool:
     return _CANNOT_JUDGE.fullmatch(plain_text(text)) is not None
 
 
-def _level_in(text: str, scale: Scale) -> int | None:
+def _level_in(text: str, scale: Scale) -> float | None:
+    levels = {plain_text(label): n for n, label in enumerate(scale.labels, scale.lowest) if label}
     for spelling in (text, text.rstrip(".")):
-        if (level := scale.level_of(spelling)) is not None:
+        if (level := levels.get(plain_text(spelling))) is not None:
             return level
     number, label = number_and_label(text)
-    return number if scale.level_of(label) in (None, number) else None
+    agrees = levels.get(plain_text(label)) in (None, number) and top_in(text) in (None, scale.highest)
+    return number if agrees else None

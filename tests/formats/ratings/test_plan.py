@@ -5,28 +5,10 @@ from itertools import product
 import numpy as np
 import pytest
 
-from agentgauge.formats.base import InputFile
-from agentgauge.formats.ratings.plan import SheetOptions, plan_sheet
-from agentgauge.formats.ratings.sheets import read_sheet
 from agentgauge.rating.library import GAME
+from tests.formats.ratings.plans import roles
 
 RATERS, BUILDS = ("Ana", "Ben", "Cy"), ("Oak", "Elm")
-
-
-@pytest.fixture
-def plan_of(tmp_path):
-    def plan(header, rows, rubric=None, **columns):
-        path = tmp_path / "panel.csv"
-        path.write_text("\n".join([header, *(",".join(map(str, row)) for row in rows)]), encoding="utf-8")
-        return plan_sheet(
-            read_sheet(InputFile(path, path.name, path.stem)), rubric, SheetOptions(columns=columns)
-        )
-
-    return plan
-
-
-def roles(plan):
-    return [column.role for column in plan.columns]
 
 
 def answered(*factors):
@@ -73,7 +55,7 @@ def test_the_user_can_overrule_an_item(plan_of):
 
 
 def test_long_prompts_that_start_alike_stay_apart(plan_of):
-    plan = plan_of("rater,prompt,fun", answered(RATERS, ["Tell a tale. " * 40 + end for end in "ab"]))
+    plan = plan_of("rater,prompt,fun", answered(RATERS * 2, ["Tell a tale. " * 40 + end for end in "ab"]))
     items = {rating.item for rating in plan.ratings}
     assert len(items) == 2
     assert all(item.startswith("Tell a tale.") and len(item) <= 120 for item in items)
@@ -97,16 +79,16 @@ def test_questions_that_point_one_way_need_no_answer(plan_of):
 
 
 def test_answers_in_scientific_notation_are_a_question(plan_of):
-    plan = plan_of("rater,build,Sly", [("Ana", "Oak", "4E+00"), ("Ben", "Oak", "2.00e+00")])
-    assert [answer.level for rating in plan.ratings for answer in rating.answers.values()] == [4, 2]
+    plan = plan_of("rater,build,Sly", [("Ana", "Oak", "5E+00"), ("Ben", "Oak", "1.00e+00")])
+    assert [answer.level for rating in plan.ratings for answer in rating.answers.values()] == [5, 1]
 
 
 def test_a_survey_is_read_by_its_wording_and_without_its_bookkeeping(plan_of):
     rows = [
         ("Start Date", "Response Type", "Finished", "Which build did you play?", "The fox - Sly"),
-        ('"{""ImportId"":""id""}"',) * 5,
-        ("2026-01-05", 0, 1, "Oak", 4),
-        ("2026-01-06", 0, 1, "Elm", 2),
+        ('{"ImportId":"id"}',) * 5,
+        ("2026-01-05", 0, 1, "Oak", 5),
+        ("2026-01-06", 0, 1, "Elm", 1),
     ]
     plan = plan_of("StartDate,Status,Finished,Q1,Q2_1", rows, Q2_1="reversed")
     assert [(criterion.title, criterion.reverse) for criterion in plan.rubric.criteria] == [("Sly", True)]
@@ -114,16 +96,11 @@ def test_a_survey_is_read_by_its_wording_and_without_its_bookkeeping(plan_of):
 
 
 def test_a_row_of_averages_is_no_rater(plan_of):
-    rows = [("Ana", "Oak", 2), ("Ben", "Oak", 4), ("Average", "Oak", 3)]
+    rows = [("Ana", "Oak", 2), ("Ben", "Oak", 5), ("Average", "Oak", 3.5)]
     rows += [("Ana", "Elm", 1), ("Ben", "Elm", 2), ("Average", "Elm", 1.5)]
     assert [rating.rater.name for rating in plan_of("rater,build,Sly", rows).ratings] == ["Ana", "Ben"] * 2
 
 
-def test_levels_may_be_in_scientific_notation(plan_of):
-    plan = plan_of("rater,build,fun", [("Ana", "Oak", "4E+00"), ("Ben", "Oak", "2.00E+00")])
-    assert [rating.answers["fun"].level for rating in plan.ratings] == [4, 2]
-
-
 def test_one_stray_cell_does_not_hide_a_question_of_a_short_sheet(plan_of):
-    rows = [(*row, fun, 3) for row, fun in zip(product(RATERS[:2], BUILDS), (4, 2, "#REF!", 5), strict=True)]
+    rows = [(*row, fun, 3) for row, fun in zip(product(RATERS[:2], BUILDS), (4, 1, "#REF!", 5), strict=True)]
     assert 'line 4, column "fun"' in plan_of("rater,build,fun,pace", rows).problem.message

@@ -2,15 +2,9 @@ import pytest
 
 from agentgauge.errors import BadInput, TooLarge
 from agentgauge.formats.base import InputFile, ReadOptions
-from agentgauge.formats.ratings.own_rubric import rubric_from, suggested_roles, suggested_scales
-from agentgauge.formats.ratings.sheets import (
-    MOST_ROWS,
-    column_roles,
-    from_players,
-    looks_like_ratings,
-    read_ratings,
-    read_sheet,
-)
+from agentgauge.formats.ratings.plan import SheetOptions, plan_sheet
+from agentgauge.formats.ratings.sheets import column_roles, looks_like_ratings, read_ratings
+from agentgauge.formats.ratings.table import MOST_ROWS, read_sheet
 from agentgauge.rating.library import GAME
 from agentgauge.rating.rubric import Scale
 from agentgauge.rating.scores import variant_score
@@ -135,42 +129,30 @@ def test_an_endless_sheet_is_refused(sheet_of):
 
 def test_a_survey_gives_its_own_rubric(sheet_of):
     sheet = sheet_of(SURVEY)
-    roles = suggested_roles(sheet, {"2. I got lost often.": "reversed"})
-    assert list(roles.values()) == ["ignore", "question", "reversed", "text"]
-    rubric, roles = rubric_from(sheet, roles, name="Playtest", scales=suggested_scales(sheet))
-    ratings = read_ratings(sheet, rubric, roles, players=True)
+    plan = plan_sheet(sheet, None, SheetOptions(columns={"2. I got lost often.": "reversed"}))
+    assert [column.role for column in plan.columns] == ["ignore", "question", "reversed", "text"]
+    rubric, ratings = plan.rubric, plan.ratings
     assert [c.title for c in rubric.scored] == ["The guards felt fair.", "I got lost often."]
     assert variant_score(rubric, ratings).place == (3 + 4 + 4 + 2) / 16
     assert ratings[0].answers["what_would_you_change"].note == "More light in the cellar please"
-    assert set(column_roles(sheet, rubric, {}).items()) == set(roles.items())
-
-
-def test_numbers_get_the_shortest_usual_scale_that_holds_them(sheet_of):
-    scales = suggested_scales(sheet_of("fun,pace,calm,points\n2,6,0,12\n4,1,3,40\n"))
-    assert {name: (s.lowest, s.highest) for name, s in scales.items()} == {
-        "fun": (1, 5),
-        "pace": (1, 7),
-        "calm": (0, 4),
-    }
+    assert plan_sheet(sheet, rubric, SheetOptions()).ratings == ratings
 
 
 @pytest.mark.parametrize(("usual", "stray"), [("Agree", "Agre"), ("4", "44")])
 def test_a_stray_cell_is_refused_rather_than_hiding_its_question(sheet_of, usual, stray):
-    sheet = sheet_of("rater,fun\n" + "".join(f"r{n},{usual}\n" for n in range(9)) + f"Ana,{stray}\n")
-    rubric, roles = rubric_from(sheet, suggested_roles(sheet, {}), name="Fun", scales=suggested_scales(sheet))
-    with pytest.raises(BadInput, match=f'line 11, column "fun": "{stray}" is off the scale'):
-        read_ratings(sheet, rubric, roles, players=False)
+    sheet = sheet_of("rater,fun (1-5)\n" + "".join(f"r{n},{usual}\n" for n in range(9)) + f"Ana,{stray}\n")
+    problem = plan_sheet(sheet, None, SheetOptions()).problem
+    assert f'line 11, column "fun (1-5)": "{stray}" is off the scale' in problem.message
 
 
 def test_unknown_words_need_their_order_from_the_user(sheet_of):
-    sheet = sheet_of("rater,humeur\nAna,gaie\nBen,sombre\n")
-    roles = suggested_roles(sheet, {"humeur": "question"})
-    with pytest.raises(BadInput, match='it holds "gaie" and "sombre"'):
-        rubric_from(sheet, roles, name="Humeur", scales=suggested_scales(sheet))
-    rubric, roles = rubric_from(
-        sheet, roles, name="Humeur", scales={"humeur": Scale(labels=("Sombre", "Gaie"))}
+    sheet, columns = sheet_of("rater,humeur\nAna,gaie\nBen,sombre\n"), {"humeur": "question"}
+    assert (
+        'it holds "gaie" and "sombre"'
+        in plan_sheet(sheet, None, SheetOptions(columns=columns)).problem.message
     )
-    assert [levels(rating) for rating in read_ratings(sheet, rubric, roles, players=False)] == [[2], [1]]
+    options = SheetOptions(columns=columns, scales={"humeur": Scale(labels=("Sombre", "Gaie"))})
+    assert [levels(rating) for rating in plan_sheet(sheet, None, options).ratings] == [[2], [1]]
 
 
 @pytest.mark.parametrize(
@@ -178,7 +160,7 @@ def test_unknown_words_need_their_order_from_the_user(sheet_of):
 )
 def test_a_crowd_that_answers_once_each_is_taken_for_playtesters(sheet_of, raters, players):
     sheet = sheet_of("id,fun\n" + "".join(f"p{rater},3\n" for rater in raters))
-    assert from_players(sheet, suggested_roles(sheet, {})) is players
+    assert plan_sheet(sheet, None, SheetOptions()).players is players
 
 
 @pytest.mark.parametrize(

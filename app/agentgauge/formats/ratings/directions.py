@@ -7,7 +7,8 @@ from functools import cache
 import numpy as np
 
 from agentgauge.errors import BadInput
-from agentgauge.formats.ratings.sheets import Sheet, question_of
+from agentgauge.formats.ratings.headings import question_of, without_scale
+from agentgauge.formats.ratings.table import Sheet
 from agentgauge.rating.replies import read_answer
 from agentgauge.rating.rubric import Criterion, Scale
 from agentgauge.records.arrays import Floats
@@ -16,17 +17,19 @@ from agentgauge.scoring.starter.directions import direction_of
 
 _NEGATIVE = re.compile(
     r"\b(not|never|too|lost|stuck|bad|badly|poor|poorly|worse|wrong|hard to|unfair|unnatural|unrealistic|unclear"
-    r"|unsafe|robotic|repetitive|stupid|dumb|buggy|bugs|errors|harmful|awkward|boring|bored|boredom|tedious"
+    r"|rank|unsafe|robotic|repetitive|stupid|dumb|buggy|bugs|errors|harmful|awkward|boring|bored|boredom|tedious"
     r"|(?:annoy|confus|frustrat|irritat|difficult|toxic|hallucinat|inconsisten|incoheren)\w*)\b|n['’]t\b",
     re.IGNORECASE,
 )
+_BEST = re.compile(r"(the |very |strongly )?(best|excellent|good|agree|highest|most|always)", re.IGNORECASE)
+_WORST = re.compile(r"\b(worst|terrible|awful|disagree|dissatisfied|lowest|least|hard)\b", re.IGNORECASE)
 _CHANCE = 0.01
 
 
 def doubtful_questions(sheet: Sheet, roles: Mapping[str, str], scales: Mapping[str, Scale]) -> set[str]:
     """The questions that are worded as complaints, and those whose answers run against most of the others."""
     asked = [name for name, role in roles.items() if role in ("question", "reversed") and name in scales]
-    worded = {name for name in asked if _is_complaint(question_of(name))}
+    worded = {name for name in asked if _is_complaint(sheet.heading(name)) or _runs_down(scales[name])}
     plain = [name for name in asked if name not in worded or roles[name] == "reversed"]
     if len(plain) < 2:
         return worded
@@ -36,8 +39,16 @@ def doubtful_questions(sheet: Sheet, roles: Mapping[str, str], scales: Mapping[s
     return worded | {name for name, n in zip(plain, opposed, strict=True) if 2 * n >= len(plain) - 1}
 
 
-def _is_complaint(question: str) -> bool:
-    return _NEGATIVE.search(question.replace("_", " ")) is not None or direction_of(question) == "lower"
+def _is_complaint(heading: str) -> bool:
+    return (
+        _NEGATIVE.search(without_scale(heading)) is not None or direction_of(question_of(heading)) == "lower"
+    )
+
+
+def _runs_down(scale: Scale) -> bool:
+    """Whether the labels put the best first, as in "1 = excellent, 5 = poor"."""
+    first, last = scale.labels[0], scale.labels[-1]
+    return bool(_BEST.fullmatch(first) or _WORST.search(last) or _NEGATIVE.search(last))
 
 
 def _levels(cells: Sequence[str], scale: Scale) -> list[float]:
@@ -47,7 +58,7 @@ def _levels(cells: Sequence[str], scale: Scale) -> list[float]:
     @cache
     def level(cell: str) -> float:
         try:
-            found = read_answer(criterion, cell).level
+            found = read_answer(criterion, cell, between=True).level
         except BadInput:
             return np.nan
         return np.nan if found is None else found

@@ -4,7 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from agentgauge.formats.base import find_column
-from agentgauge.formats.ratings.sheets import IDENTITIES, TIMESTAMPS, Sheet
+from agentgauge.formats.ratings.exports import is_bookkeeping
+from agentgauge.formats.ratings.names import IDENTITIES
+from agentgauge.formats.ratings.table import Sheet
 
 # These name an item, unless the column holds answers on a scale.
 _MAYBE_ITEMS = ("question", "sample", "video", "conversation", "dialogue", "transcript")
@@ -24,7 +26,7 @@ def with_items(sheet: Sheet, roles: Mapping[str, str], settled: Collection[str])
             name
             for name in sheet.columns
             if name not in settled and roles[name] in ("ignore", "question", "text")
-            if find_column([name], *TIMESTAMPS) is None
+            if name not in sheet.times and not is_bookkeeping(name)
         ]
         if role not in roles.values() and (found := _best(sheet, roles, free, role)):
             roles[found] = role

@@ -4,150 +4,119 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from agentgauge.formats.cells import is_value
-from agentgauge.formats.ratings.sheets import Sheet, column_roles, question_of
+from agentgauge.formats.ratings import background
+from agentgauge.formats.ratings.exports import is_bookkeeping
+from agentgauge.formats.ratings.headings import question_of, unnumbered
+from agentgauge.formats.ratings.scales import Answers, FoundScale, find_scales
+from agentgauge.formats.ratings.sheets import column_roles
+from agentgauge.formats.ratings.table import Sheet
 from agentgauge.rating.checks import MOST_LEVELS, TITLE_LENGTH, checked
-from agentgauge.rating.replies import is_blank, is_cannot_judge, number_and_label
-from agentgauge.rating.rubric import Criterion, Rubric, Scale, plain_text
+from agentgauge.rating.rubric import Criterion, Rubric, plain_text
 from agentgauge.wording import listing, quoted
 
-# Besides the roles that any sheet has, a column may become one of these kinds of criterion. An "undecided"
-# one is a question that may be reversed, and the sheet is not read until the user says whether it is.
-QUESTIONS = ("question", "reversed", "undecided", "text")
+# Besides the roles that any sheet has, a column may become a question, or "text". An "undecided" question
+# may be reversed, and the sheet is not read until the user says whether it is.
+QUESTIONS = ("question", "reversed", "undecided")
 
-_MIDDLES = ("Neutral", "Neither agree nor disagree", "Undecided")
-_LADDERS = [
-    Scale(labels=tuple(labels.split("|")))
-    for labels in (
-        *(f"Strongly disagree|Disagree|{middle}|Agree|Strongly agree" for middle in _MIDDLES),
-        *(f"Strongly disagree|Somewhat disagree|{mid}|Somewhat agree|Strongly agree" for mid in _MIDDLES),
-        *(
-            f"Strongly disagree|Disagree|{bit} disagree|{middle}|{bit} agree|Agree|Strongly agree"
-            for bit in ("Somewhat", "Slightly")
-            for middle in _MIDDLES
-        ),
-        "Low|Medium|High",
-        "Bad|Medium|Good",
-        "Incomplete|Medium|Complete",
-        "Difficult|Sometimes|Usual",
-        "Very low|Low|Medium|High|Very high",
-        "Never|Rarely|Sometimes|Often|Always",
-        "Poor|Fair|Good|Very good|Excellent",
-        "Very poor|Poor|Fair|Good|Very good",
-        "Very bad|Bad|Neutral|Good|Very good",
-        "Not at all|Slightly|Moderately|Fairly|Extremely",
-        "Not at all|Slightly|Moderately|Very|Extremely",
-        "Very dissatisfied|Dissatisfied|Neutral|Satisfied|Very satisfied",
-        "Very unlikely|Unlikely|Neutral|Likely|Very likely",
-        "Very difficult|Difficult|Neutral|Easy|Very easy",
-    )
-]
-_NO_YES = Scale(labels=("No", "Yes"))
-_USUAL_LEVELS = (5, 7, MOST_LEVELS)
-# A stray cell must not hide a question. Once the column is a question, that cell is refused by name.
-_ENOUGH = 0.8
+NO_SCALE = "its answers are on no scale that is known"
 
 
-def suggested_scales(sheet: Sheet) -> dict[str, Scale]:
-    """A scale for each column that holds small whole numbers, or words of a well-known scale."""
-    answers = {name: _answers_in(cells) for name, cells in sheet.columns.items()}
-    ladders = {name: _ladders_of(given) for name, given in answers.items()}
-    # A column may fit several ladders. The one that fits most of the sheet is the questionnaire's.
-    uses = {ladder: sum(ladder in fitting for fitting in ladders.values()) for ladder in _LADDERS}
-    numbers = {name: levels for name, given in answers.items() if (levels := _levels_of(given))}
-    only_three = all(max(levels) <= 3 for levels in numbers.values())
-    scales = {}
-    for name, given in answers.items():
-        if ladders[name]:
-            scales[name] = max(ladders[name], key=uses.__getitem__)
-        elif name in numbers:
-            scales[name] = _numbered(numbers[name], only_three)
-        elif given and all(_NO_YES.level_of(answer) for answer in given):
-            scales[name] = _NO_YES
-    return scales
-
-
-def suggested_roles(sheet: Sheet, chosen: Mapping[str, str]) -> dict[str, str]:
-    """Every column's role: as `chosen`, else as its name and its cells suggest."""
-    settled, scales = set(map(sheet.column, chosen)), suggested_scales(sheet)
+def suggested_roles(
+    sheet: Sheet, answers: Mapping[str, Answers], chosen: Mapping[str, str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """Every column's role, as `chosen` or as its name and cells suggest, and why any is not taken for a question."""
     roles = column_roles(sheet, None, chosen)
-    for name, cells in sheet.columns.items():
-        if name not in settled and roles[name] == "ignore" and not name.startswith("(column "):
-            if name in scales and scales[name] is not _NO_YES:
-                roles[name] = "question"
-            elif _is_prose(cells):
-                roles[name] = "text"
-    return roles
+    settled, scales = set(map(sheet.column, chosen)), find_scales(sheet, answers, ())
+    reasons, scaled, prose = {}, {}, []
+    for name in answered_columns(sheet, answers):
+        if name not in scales and _is_prose(sheet.columns[name]):
+            prose.append(name)
+        elif reason := background.reason_not_to_score(sheet.heading(name), answers[name]):
+            reasons[name] = reason
+        elif name not in scales:
+            reasons[name] = NO_SCALE
+        elif roles[name] in ("ignore", *QUESTIONS):
+            scaled[name] = answers[name]
+    doubts = background.doubts(sheet, roles, scaled)
+    if len(doubts) < len(scaled):
+        reasons |= doubts
+    suggested = dict.fromkeys(prose, "text") | {name: "question" for name in scaled if name not in reasons}
+    free = {name for name, role in roles.items() if role == "ignore" and name not in settled}
+    return roles | {name: role for name, role in suggested.items() if name in free}, reasons
+
+
+def answered_columns(sheet: Sheet, answers: Mapping[str, Answers]) -> list[str]:
+    """The columns that people filled in, rather than the survey's tool."""
+    return [
+        name
+        for name, own in answers.items()
+        if own.given
+        and not (is_bookkeeping(name) or name in sheet.times or _counts_rows(sheet.columns[name]))
+    ]
 
 
 def rubric_from(
-    sheet: Sheet, roles: Mapping[str, str], *, name: str, scales: Mapping[str, Scale]
+    sheet: Sheet, roles: Mapping[str, str], *, name: str, scales: Mapping[str, FoundScale]
 ) -> tuple[Rubric, dict[str, str]]:
     """The rubric that these roles describe, and the roles under which it reads the sheet."""
-    asked = {column: role for column, role in roles.items() if role in QUESTIONS}
-    if all(role == "text" for role in asked.values()):
-        raise sheet.file.refusal("no column is a question. Say which columns hold answers on a scale.")
-    if undecided := [quoted(column, 40) for column, role in asked.items() if role == "undecided"]:
-        raise sheet.file.refusal(
-            f"a question may be reversed, so say which way is better for {listing(undecided, most=3)}. "
-            'The role is "question" where a higher answer is better, and "reversed" where it is worse.'
-        )
+    _check_settled(sheet, roles, scales)
+    asked = {column: role for column, role in roles.items() if role in (*QUESTIONS, "text")}
+    short = Counter(plain_text(question_of(column)) for column in asked)
     criteria = []
     for column, role in asked.items():
-        if role != "text" and column not in scales:
-            answers = listing(map(quoted, distinct_answers(sheet.columns[column])), most=5) or "nothing"
-            cause = f"it holds {answers}. Give its scale, lowest level first, with 2 to {MOST_LEVELS} levels."
-            raise sheet.file.refusal(cause, column=column)
-        title, scale = question_of(column)[:TITLE_LENGTH], None if role == "text" else scales[column]
-        criteria.append(Criterion(title=title, scale=scale, reverse=role == "reversed"))
+        # Rows of two grids may read alike, and a later export must tell them apart in any order.
+        title = question_of(column) if short[plain_text(question_of(column))] == 1 else unnumbered(column)
+        criteria.append(
+            Criterion(
+                title=title[:TITLE_LENGTH],
+                question=title if len(title) > TITLE_LENGTH else sheet.wording.get(column, ""),
+                scale=None if role == "text" else scales[column].scale,
+                reverse=role == "reversed",
+            )
+        )
     rubric = checked(Rubric(name=name, criteria=tuple(criteria)))
     keys = {column: f"answer:{c.key}" for column, c in zip(asked, rubric.criteria, strict=True)}
     return rubric, {**roles, **keys}
 
 
-def distinct_answers(cells: Sequence[str]) -> list[str]:
+def distinct_answers(answers: Answers) -> list[str]:
     """One spelling of each answer, in the order of first appearance."""
-    return list({plain_text(cell): cell for cell in _answers_in(cells)}.values())
+    return list({plain_text(cell): cell for cell in answers.given}.values())
 
 
-def _answers_in(cells: Sequence[str]) -> Counter[str]:
-    uses = Counter(cells).items()
-    return Counter({cell: n for cell, n in uses if not is_blank(cell) and not is_cannot_judge(cell)})
+def _check_settled(sheet: Sheet, roles: Mapping[str, str], scales: Mapping[str, FoundScale]) -> None:
+    """Refuse a sheet of which the user has yet to say something, and ask all of it at once."""
+    questions = [column for column, role in roles.items() if role in QUESTIONS]
+    if not questions:
+        raise sheet.file.refusal("no column is a question. Say which columns hold answers on a scale.")
+    for column in questions:
+        if column not in scales:
+            cells = dict.fromkeys(filter(None, sheet.columns[column]))
+            answers = listing(map(quoted, cells), most=5) or "nothing"
+            cause = f"it holds {answers}. Give its scale, lowest level first, with 2 to {MOST_LEVELS} levels."
+            raise sheet.file.refusal(cause, column=column)
+    asks = []
+    if undecided := [quoted(column, 40) for column in questions if roles[column] == "undecided"]:
+        asks.append(
+            f"a question may be reversed, so say which way is better for {listing(undecided, most=3)}. "
+            'The role is "question" where a higher answer is better, and "reversed" where it is worse.'
+        )
+    if guessed := [column for column in questions if scales[column].source == "guess"]:
+        guess = scales[guessed[0]].scale
+        asks.append(
+            f"neither the wording nor the answers show where the scale ends, so give the scale of "
+            f'{listing((quoted(column, 40) for column in guessed), most=3)}. Under "scales", that is such as '
+            f'{{"lowest": {guess.lowest}, "highest": {guess.highest}}}.'
+        )
+    if asks:
+        raise sheet.file.refusal(" Also, ".join(asks))
 
 
-def _are_most(fitting: int, answers: Counter[str]) -> bool:
-    """In a short column, even one stray cell is a large share."""
-    return fitting > 0 and (fitting >= _ENOUGH * answers.total() or 2 < fitting == answers.total() - 1)
-
-
-def _ladders_of(answers: Counter[str]) -> list[Scale]:
-    """The ladders that have most of these answers."""
-    usual = answers.most_common(4 * MOST_LEVELS)
-    fits = {ladder: sum(n for cell, n in usual if ladder.level_of(cell)) for ladder in _LADDERS}
-    best = max(fits.values())
-    enough = _are_most(best, answers)
-    return [ladder for ladder, fit in fits.items() if enough and fit == best]
-
-
-def _levels_of(answers: Counter[str]) -> dict[int, str]:
-    """Each level that was given, with any label beside it. Empty unless they fit on one scale."""
-    levels: dict[int, str] = {}
-    fit = 0
-    for cell, uses in answers.items():
-        number, label = number_and_label(cell)
-        if number is not None and number in range(-MOST_LEVELS, MOST_LEVELS + 1):
-            levels[number] = label or levels.get(number, "")
-            fit += uses
-    enough = _are_most(fit, answers)
-    return levels if enough and max(levels) - min(1, *levels) < MOST_LEVELS else {}
-
-
-def _numbered(levels: Mapping[int, str], only_three: bool) -> Scale:
-    """The shortest usual scale that holds these levels. The ends may well not have been used."""
-    lowest = min(1, *levels)
-    sizes = (3, *_USUAL_LEVELS) if only_three and lowest == 1 else _USUAL_LEVELS
-    size = next(size for size in sizes if lowest + size > max(levels))
-    labels = [levels.get(level, "") for level in range(lowest, lowest + size)]
-    return Scale(labels=(labels[0] or "Lowest", *labels[1:-1], labels[-1] or "Highest"), lowest=lowest)
+def _counts_rows(cells: Sequence[str]) -> bool:
+    """Up to eleven numbers in a row may still be answers."""
+    if len(cells) <= 11 or not (cells[0].isdecimal() and len(cells[0]) < 10):
+        return False
+    return all(cell == str(number) for number, cell in enumerate(cells, int(cells[0])))
 
 
 def _is_prose(cells: Sequence[str]) -> bool:

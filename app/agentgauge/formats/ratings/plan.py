@@ -1,21 +1,37 @@
 """How a rating sheet will be read: what the user has settled, and our guesses for the rest."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from agentgauge.errors import BadInput
 from agentgauge.formats.ratings.directions import doubtful_questions
 from agentgauge.formats.ratings.items import with_items
 from agentgauge.formats.ratings.own_rubric import (
+    QUESTIONS,
+    answered_columns,
     distinct_answers,
     rubric_from,
     suggested_roles,
-    suggested_scales,
 )
-from agentgauge.formats.ratings.sheets import Sheet, column_roles, from_players, read_ratings
-from agentgauge.rating.answers import Rating
-from agentgauge.rating.checks import MOST_LEVELS, NAME_LENGTH
+from agentgauge.formats.ratings.scales import (
+    Answers,
+    FoundScale,
+    Source,
+    answers_of,
+    find_scales,
+    grids_of,
+    stated_ends,
+)
+from agentgauge.formats.ratings.sheets import SheetRating, column_roles, from_players, read_ratings
+from agentgauge.formats.ratings.table import Sheet
+from agentgauge.rating.checks import NAME_LENGTH
 from agentgauge.rating.rubric import Rubric, Scale
+from agentgauge.wording import listing, quoted
+
+ANSWERS_SHOWN = 11
+
+_NOT_IN_RUBRIC = "the rubric has no such question"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +52,20 @@ class SheetOptions:
 
 @dataclass(frozen=True, slots=True)
 class SheetColumn:
-    """`answers` are its first few different cells. `scale` is what a new rubric would give it."""
+    """`answers` are its first few different cells, and `span` the least and the greatest of its numbers.
+
+    `scale` is what a new rubric would give it, and `scale_from` what that rests on. `guess` is the likeliest
+    scale where the sheet does not settle one. `left_out` says why a column with answers is ignored.
+    """
 
     name: str
     role: str
     answers: tuple[str, ...]
     scale: Scale | None
+    scale_from: Source | None = None
+    guess: Scale | None = None
+    span: tuple[float, float] | None = None
+    left_out: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,39 +76,51 @@ class SheetPlan:
     new_rubric: str | None
     columns: tuple[SheetColumn, ...]
     players: bool
-    ratings: Sequence[Rating] = ()
+    ratings: Sequence[SheetRating] = ()
     problem: BadInput | None = None
 
 
 def best_fitting(sheet: Sheet, rubrics: Sequence[Rubric]) -> Rubric | None:
-    """The rubric of which the sheet answers the largest share, if that is at least half."""
+    """The rubric of which the sheet answers the largest share, if that is at least half.
 
-    def share(rubric: Rubric) -> float:
-        roles = set(column_roles(sheet, rubric, {}).values())
-        return sum(f"answer:{criterion.key}" in roles for criterion in rubric.scored) / len(rubric.scored)
+    A smaller share will do for a rubric that has all of the sheet's questions.
+    """
 
-    best = max(rubrics, key=share)
-    return best if share(best) >= 0.5 else None
+    def fit(rubric: Rubric) -> tuple[float, int, set[str]]:
+        scored = {f"answer:{criterion.key}" for criterion in rubric.scored}
+        columns = {name for name, role in column_roles(sheet, rubric, {}).items() if role in scored}
+        return len(columns) / len(scored), len(columns), columns
+
+    (share, _, columns), best = max(((fit(rubric), rubric) for rubric in rubrics), key=lambda it: it[0][:2])
+    if share >= 0.5 or (columns and sheet.is_download):
+        return best
+    if not columns or best.game_types:
+        return None
+    roles, _ = suggested_roles(sheet, answers_of(sheet), {})
+    return best if {name for name, role in roles.items() if role in QUESTIONS} <= columns else None
 
 
 def plan_sheet(sheet: Sheet, rubric: Rubric | None, options: SheetOptions) -> SheetPlan:
     """With no `rubric`, one is made. A mistake in the roles or the cells is the plan's `problem`."""
     name = None if rubric else options.new_rubric or sheet.file.label[:NAME_LENGTH]
-    roles = (
-        column_roles(sheet, rubric, options.columns) if rubric else suggested_roles(sheet, options.columns)
-    )
-    chosen = {sheet.column(column): scale for column, scale in options.scales.items()}
-    scales = {} if rubric else suggested_scales(sheet) | chosen
-    settled = set(map(sheet.column, options.columns))
+    answers, settled = answers_of(sheet), set(map(sheet.column, options.columns))
+    if rubric:
+        roles = column_roles(sheet, rubric, options.columns)
+        reasons = dict.fromkeys(answered_columns(sheet, answers), _NOT_IN_RUBRIC)
+    else:
+        roles, reasons = suggested_roles(sheet, answers, options.columns)
     roles = with_items(sheet, roles, settled)
-    if doubtful_questions(sheet, roles, scales) - settled:
+    asked = [column for column, role in roles.items() if role in QUESTIONS]
+    found = {} if rubric else find_scales(sheet, answers, asked)
+    scales = found | ({} if rubric else _given_scales(sheet, options.scales, found))
+    if doubtful_questions(sheet, roles, {column: it.scale for column, it in scales.items()}) - settled:
         # A questionnaire with one reversed question usually has more, and not all give themselves away.
         roles |= {c: "undecided" for c, role in roles.items() if role == "question" and c not in settled}
+    reasons = {column: reason for column, reason in reasons.items() if roles[column] == "ignore"}
+    _warn_of_columns(sheet, reasons)
     columns = tuple(
-        SheetColumn(
-            column, roles[column], tuple(distinct_answers(cells)[: MOST_LEVELS + 1]), scales.get(column)
-        )
-        for column, cells in sheet.columns.items()
+        _column(column, role, answers[column], found.get(column), scales.get(column), reasons.get(column))
+        for column, role in roles.items()
     )
     # The five criteria, known by their game types, are a designer's to judge.
     guess = not (rubric and rubric.game_types) and from_players(sheet, roles)
@@ -92,6 +128,77 @@ def plan_sheet(sheet: Sheet, rubric: Rubric | None, options: SheetOptions) -> Sh
     try:
         if rubric is None:
             rubric, roles = rubric_from(sheet, roles, name=name or "", scales=scales)
+        else:
+            _check_stated_scales(sheet, rubric, roles, answers, settled)
         return SheetPlan(rubric, name, columns, players, read_ratings(sheet, rubric, roles, players=players))
     except BadInput as problem:
         return SheetPlan(rubric, name, columns, players, problem=problem)
+
+
+def _given_scales(
+    sheet: Sheet, chosen: Mapping[str, Scale], found: Mapping[str, FoundScale]
+) -> dict[str, FoundScale]:
+    """A scale that is given for one row of a grid is also that of the rows that had the same."""
+    given = {sheet.column(column): FoundScale(scale, "given") for column, scale in chosen.items()}
+    for grid in grids_of(sheet, sheet.columns):
+        if first := next((column for column in grid if column in given), None):
+            given = {column: given[first] for column in grid if found.get(column) == found.get(first)} | given
+    return given
+
+
+def _column(
+    name: str,
+    role: str,
+    answers: Answers,
+    found: FoundScale | None,
+    used: FoundScale | None,
+    reason: str | None,
+) -> SheetColumn:
+    return SheetColumn(
+        name=name,
+        role=role,
+        answers=tuple(distinct_answers(answers)[:ANSWERS_SHOWN]),
+        scale=used.scale if used else None,
+        scale_from=used.source if used else None,
+        guess=found.scale if found and found.source == "guess" else None,
+        span=(min(answers.numbers), max(answers.numbers)) if answers.numbers else None,
+        left_out=reason,
+    )
+
+
+def _warn_of_columns(sheet: Sheet, reasons: Mapping[str, str]) -> None:
+    columns = defaultdict(list)
+    for column, reason in reasons.items():
+        columns[reason].append(quoted(column, 60))
+    for reason, names in columns.items():
+        sheet.file.warn(f"not scored, since {reason}: {listing(names, most=12)}.")
+
+
+def _check_stated_scales(
+    sheet: Sheet,
+    rubric: Rubric,
+    roles: Mapping[str, str],
+    answers: Mapping[str, Answers],
+    settled: Collection[str],
+) -> None:
+    """A 4 on the sheet's 1 to 7 is not the rubric's 4 of 5."""
+    for key, scale in rubric.scales.items():
+        for column, role in roles.items():
+            stated = answers[column].stated
+            if role != f"answer:{key}" or column in settled or not (stated and answers[column].numbers):
+                continue
+            ends = stated_ends([answers[column]])
+            # Where the wording leaves the start open, only the answers at hand have suggested one.
+            is_open = stated.lowest is None and scale.highest in (stated.highest, stated.points)
+            if (
+                ends not in (None, (scale.lowest, scale.highest))
+                and not is_open
+                and stated.points != len(scale.labels)
+            ):
+                assert ends is not None
+                raise sheet.file.refusal(
+                    f"it asks from {ends[0]} to {ends[1]}, but {quoted(rubric.name)} has {scale.lowest} to "
+                    f"{scale.highest}. Make a new rubric from the sheet, or give the column the role "
+                    f"{quoted(role)} if the rubric is right.",
+                    column=column,
+                )

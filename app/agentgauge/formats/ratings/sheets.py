@@ -4,117 +4,44 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from hashlib import sha256
-from itertools import islice
 from string import ascii_lowercase
 
-from agentgauge.errors import BadInput, TooLarge
-from agentgauge.formats.base import InputFile, Role, find_column
+from agentgauge.errors import BadInput
+from agentgauge.formats.ratings.names import IDENTITIES, is_nobody, named
+from agentgauge.formats.ratings.responses import Response, responses_in
+from agentgauge.formats.ratings.table import Sheet
 from agentgauge.formats.spreadsheet import unescaped
-from agentgauge.formats.tables.footer import without_footer
-from agentgauge.formats.tables.header import TASK_NAMES, USUAL_NAMES
-from agentgauge.formats.tables.layout import Layout
-from agentgauge.formats.tables.qualtrics import worded_names
-from agentgauge.formats.tables.rows import table_of
 from agentgauge.rating.answers import Answer, Rater, Rating, check_answer, name_key
 from agentgauge.rating.checks import NAME_LENGTH
 from agentgauge.rating.library import BUILT_IN
 from agentgauge.rating.replies import read_answer
 from agentgauge.rating.rubric import Criterion, Rubric, plain_text
-from agentgauge.wording import count, listing, nearest, quoted
+from agentgauge.wording import listing, nearest, quoted
 
-MOST_ROWS, MOST_COLUMNS, MOST_VARIANTS = 20_000, 500, 500
+MOST_VARIANTS = 500
 # More raters than this, each with a single row, are taken for playtesters rather than for a panel.
 LARGEST_PANEL = 12
+# The key of a rater without a name starts so.
+ANONYMOUS = "row:"
 
-# A column's role is one of these, "ignore", "answer:<criterion key>" or "note:<criterion key>".
-IDENTITIES = {
-    "rater": ("rater", "judge", "reviewer", "participant", "participant id", "respondent", "tester",
-              "player", "player id", "email", "email address", "username", "your name", "name", "id"),
-    "variant": (*USUAL_NAMES["variant"], "version", "condition", "ai", "bot", "model"),
-    "character": ("character", "npc", *USUAL_NAMES["agent"]),
-    "run": ("run", "run id", "session", "trial"),
-    "item": (*(name for name in TASK_NAMES if name != "question"), "prompt id", "prompt", "clip id", "clip",
-             "stimulus", "seed"),
-}  # fmt: skip
-TIMESTAMPS = ("timestamp", "completion time", "submitted at", "recorded date")
 # An item may be a whole prompt. A longer one is known by its start and a digest.
 _ITEM_LENGTH = 120
-
-_ASKED = {
-    "rater": re.compile(r"what('s| is) your name|who are you"),
-    "variant": re.compile(r"(which|what) (build|variant|version)\b"),
-    "character": re.compile(r"(which|what) (character|npc)\b"),
-    "item": re.compile(r"which (item|task|prompt|clip|video) (did|are|were|is|was)\b"),
-}
-_NUMBERING = re.compile(r"^(q?[0-9]{1,3}|[a-z]|(\d+_)?q(id)?\d[\w.#]*(?=:))[.):]\s+", re.IGNORECASE)
-_GRID_ROW = re.compile(r"\[([^\[\]]+)\]$")
-_NOTE = re.compile(r"^(notes?|comments?)( on| for|:)? |[ _:(-]+(notes?|comments?)\)?$", re.IGNORECASE)
+_OUR_ANONYMOUS = re.compile(r"Anonymous, line \d+")
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """`columns` holds the cells under each name, and `lines` each row's line number."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SheetRating(Rating):
+    """`response` is what its row is known by in a later export, if anything."""
 
-    file: InputFile
-    lines: Sequence[int]
-    columns: Mapping[str, Sequence[str]]
-
-    def column(self, name: str) -> str:
-        """The name as the sheet spells it."""
-        names = list(self.columns)
-        index = find_column(names, name)
-        if index is None:
-            # A survey's question also answers to its code alone.
-            index = find_column([known.partition(": ")[0] for known in names], name)
-        if index is None:
-            hint = nearest(name, names) or f" The columns are {listing(map(quoted, names))}."
-            raise BadInput(f"{self.file.name} has no column {quoted(name)}.{hint}", field="columns")
-        return names[index]
-
-
-def read_sheet(file: InputFile) -> Sheet:
-    table = table_of(file)
-    if table is None:
-        raise file.refusal("this is not a table. A rating sheet has column names above a row for each rater.")
-    names = worded_names(table.header, table.wording) if table.wording else list(table.header)
-    table = replace(
-        table, blocks=partial(without_footer, file, table, _layout([name or "" for name in names]))
-    )
-    rows = list(islice(table.rows(), MOST_ROWS + 1)) if len(table.header) <= MOST_COLUMNS else None
-    if rows is None or len(rows) > MOST_ROWS:
-        limit = f"{MOST_ROWS:,} rows and {MOST_COLUMNS} columns"
-        raise TooLarge(f"{file.name}: a rating sheet may have {limit}. Split it.")
-    if not rows:
-        raise file.refusal("there are no rows under the column names.")
-    lines, cells = zip(*rows, strict=True)
-    columns: dict[str, Sequence[str]] = {}
-    for number, (name, column) in enumerate(zip(names, zip(*cells, strict=True), strict=True), 1):
-        if name is not None and (name or any(column)):
-            columns[name if name and name not in columns else f"{name} (column {number})".strip()] = column
-    return Sheet(file, lines, columns)
-
-
-def _layout(names: Sequence[str]) -> Layout:
-    """Enough of the columns' roles to tell a row of averages from a rater's."""
-    roles: dict[str | None, Role] = {
-        _named(names, "variant", IDENTITIES["variant"]): "variant",
-        _named(names, "rater", IDENTITIES["rater"]): "scenario",
-    }
-    return Layout(names, [roles.get(name, "metric") for name in names])
-
-
-def question_of(column: str) -> str:
-    """What a column asks, without its number, and without the heading of a Google Forms grid."""
-    row = _GRID_ROW.search(column)
-    return " ".join(_NUMBERING.sub("", row[1] if row else column).split())
+    response: Response
 
 
 def looks_like_ratings(columns: Sequence[str]) -> bool:
     """Whether a table with these column names seems to be a rating sheet, rather than measurements."""
-    return bool(_named(columns, "rater", ("rater",))) or any(
-        2 * sum(bool(_named(columns, "answer", (c.title, c.key, c.question))) for c in rubric.scored)
+    return bool(named(columns, "rater", ("rater",))) or any(
+        2 * sum(bool(named(columns, "answer", (c.title, c.key, c.question))) for c in rubric.scored)
         > len(rubric.scored)
         for rubric in BUILT_IN.values()
     )
@@ -125,7 +52,9 @@ def column_roles(sheet: Sheet, rubric: Rubric | None, chosen: Mapping[str, str])
     roles = {sheet.column(name): role for name, role in chosen.items()}
     for role, names in (*_criterion_names(sheet, rubric), *IDENTITIES.items()):
         free = [name for name in sheet.columns if name not in roles]
-        if role not in roles.values() and (found := _named(free, role, names)):
+        if role == "rater":
+            free = [name for name in free if _names_people(sheet, name)]
+        if role not in roles.values() and (found := named(free, role, names)):
             roles[found] = role
     return {name: roles.get(name, "ignore") for name in sheet.columns}
 
@@ -133,35 +62,47 @@ def column_roles(sheet: Sheet, rubric: Rubric | None, chosen: Mapping[str, str])
 def from_players(sheet: Sheet, roles: Mapping[str, str]) -> bool:
     """Whether the rows look like playtesters on their own play, rather than judges of the same thing."""
     raters = next((sheet.columns[name] for name, role in roles.items() if role == "rater"), None)
-    return raters is None or len(set(raters)) == len(raters) > LARGEST_PANEL
+    names = [name for name in raters or () if not is_nobody(name) and not _OUR_ANONYMOUS.fullmatch(name)]
+    return not names or len(set(names)) == len(names) > LARGEST_PANEL
 
 
-def read_ratings(sheet: Sheet, rubric: Rubric, roles: Mapping[str, str], *, players: bool) -> list[Rating]:
+def read_ratings(
+    sheet: Sheet, rubric: Rubric, roles: Mapping[str, str], *, players: bool
+) -> list[SheetRating]:
     columns = _columns_by_role(sheet, rubric, roles)
     answers = [_answers(sheet, criterion, columns) for criterion in rubric.criteria]
-    rows: dict[int, Rating] = {}
-    anonymous = _anonymous_keys(sheet)
+    rows: dict[int, SheetRating] = {}
+    anonymous, responses = _anonymous_keys(sheet), responses_in(sheet.columns, len(sheet.lines))
     for row, line in enumerate(sheet.lines):
         if given := {a.criterion.key: a for column in answers if (a := column[row]).given}:
             name, variant, character, run = (
                 _name(sheet, columns.get(role), row) for role in ("rater", "variant", "character", "run")
             )
-            if name and name.casefold() != "anonymous":
-                rater = Rater(name_key(name), name)
-            else:
+            if name is None or is_nobody(name):
                 rater = Rater(anonymous[row], f"Anonymous, line {line}")
+            else:
+                rater = Rater(anonymous[row] if _OUR_ANONYMOUS.fullmatch(name) else name_key(name), name)
             variant, item = _variant(sheet, columns, variant, line), _item(sheet, columns.get("item"), row)
-            rows[line] = Rating(rater, variant, given, character, run, players, item)
+            rows[line] = SheetRating(
+                rater, variant, given, character, run, players, item, response=responses[row]
+            )
     if not rows:
         raise sheet.file.refusal("no row holds an answer.")
     if (variants := len({rating.variant for rating in rows.values()})) > MOST_VARIANTS:
         cause = f"it names {variants:,} variants; the limit is {MOST_VARIANTS}. Is it the right column?"
         raise sheet.file.refusal(cause, column=columns["variant"])
-    _warn(sheet, [line for line in sheet.lines if line not in rows], "left out for holding no answer")
-    return _with_repeats(sheet, _spelt_alike(rows))
+    sheet.warn_of_rows([line for line in sheet.lines if line not in rows], "left out for holding no answer")
+    return _namesakes_apart(rows.values()) if sheet.is_download else _with_repeats(sheet, _spelt_alike(rows))
 
 
-def _spelt_alike(rows: Mapping[int, Rating]) -> dict[int, Rating]:
+def _names_people(sheet: Sheet, column: str) -> bool:
+    """A form's `ID` only numbers its responses, and starts at 1 in every form."""
+    cells = sheet.columns[column]
+    numbers_rows = sheet.times and all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells)
+    return not (numbers_rows and column.lower() == "id") and not all(map(is_nobody, cells))
+
+
+def _spelt_alike(rows: Mapping[int, SheetRating]) -> dict[int, SheetRating]:
     """The ratings with one spelling of each variant and item, since people type "Oak" and "oak" for one build."""
     variants = _usual_spellings(rating.variant for rating in rows.values())
     items = _usual_spellings(rating.item for rating in rows.values() if rating.item)
@@ -176,7 +117,7 @@ def _usual_spellings(names: Iterable[str]) -> dict[str, str]:
     return {name: usual.setdefault(plain_text(name), name) for name, _ in Counter(names).most_common()}
 
 
-def _with_repeats(sheet: Sheet, rows: Mapping[int, Rating]) -> list[Rating]:
+def _with_repeats(sheet: Sheet, rows: Mapping[int, SheetRating]) -> list[SheetRating]:
     """The ratings of `rows`, which are by line. A rater's further rows on one thing are numbered, and all count.
 
     The exception is a form with timestamps that few sent in twice, where the later row is a correction.
@@ -185,11 +126,11 @@ def _with_repeats(sheet: Sheet, rows: Mapping[int, Rating]) -> list[Rating]:
     for line, rating in rows.items():
         lines[rating.rater.key, rating.subject].append(line)
     further = sorted(line for own in lines.values() for line in own[1:])
-    if _is_timed(sheet) and 2 * len(further) < len(lines):
-        _warn(sheet, further, "replaced an earlier row by the same rater on the same thing")
+    if sheet.times and 2 * len(further) < len(lines):
+        sheet.warn_of_rows(further, "replaced an earlier row by the same rater on the same thing")
         return [rows[own[-1]] for own in lines.values()]
     advice = ' If a column tells them apart, give it the role "item".'
-    _warn(sheet, further, "averaged with an earlier row by the same rater on the same thing", advice)
+    sheet.warn_of_rows(further, "averaged with an earlier row by the same rater on the same thing", advice)
     repeats = {line: f"repeat {n}" for own in lines.values() for n, line in enumerate(own[1:], 2)}
     return [
         replace(rating, run=", ".join(filter(None, (rating.run, repeats[line]))))
@@ -199,23 +140,31 @@ def _with_repeats(sheet: Sheet, rows: Mapping[int, Rating]) -> list[Rating]:
     ]
 
 
-def _is_timed(sheet: Sheet) -> bool:
-    return find_column(list(sheet.columns), *TIMESTAMPS) is not None
+def _namesakes_apart(rows: Iterable[SheetRating]) -> list[SheetRating]:
+    """Our own download has one row for a rater and a thing, so a second under the same name is somebody else's."""
+    seen: Counter[object] = Counter()
+    ratings = []
+    for rating in rows:
+        seen[rating.rater.key, rating.subject] += 1
+        copy = seen[rating.rater.key, rating.subject]
+        namesake = Rater(f"{ANONYMOUS}{rating.rater.key}:{copy}", rating.rater.name)
+        ratings.append(rating if copy == 1 else replace(rating, rater=namesake))
+    return ratings
 
 
 def _anonymous_keys(sheet: Sheet) -> list[str]:
     """A key for each row's rater, should it name none.
 
-    A row with a timestamp is known again in a later export of the same form. Any other is known only in
-    this very sheet, since two people may well give the same answers.
+    The key stays the same for the same row with a timestamp, or else in the same sheet, since two people may
+    well give the same answers. Rows that differ more are known again when they meet the stored ratings.
     """
     rows = list(zip(*sheet.columns.values(), strict=True))
-    source = "" if _is_timed(sheet) else sha256(repr((sheet.file.label, rows)).encode()).hexdigest()
+    source = "" if sheet.times else sha256(repr((sheet.file.label, rows)).encode()).hexdigest()
     copies: Counter[tuple[str, ...]] = Counter()
     keys = []
     for row in rows:
         copies[row] += 1
-        keys.append("row:" + sha256(repr((source, row, copies[row])).encode()).hexdigest()[:32])
+        keys.append(ANONYMOUS + sha256(repr((source, row, copies[row])).encode()).hexdigest()[:32])
     return keys
 
 
@@ -229,20 +178,6 @@ def _criterion_names(sheet: Sheet, rubric: Rubric | None) -> list[tuple[str, tup
         for i, c in enumerate(criteria)
     }
     return [(f"{part}:{key}", known) for part in ("answer", "note") for key, known in names.items()]
-
-
-def _named(columns: Sequence[str], role: str, names: Sequence[str]) -> str | None:
-    if role.startswith("note:"):
-        columns = [column for column in columns if _NOTE.search(column)]
-        spellings = [[_NOTE.sub("", column) for column in columns]]
-    else:
-        spellings = [list(columns), [question_of(column) for column in columns]]
-    for spelt in spellings:
-        index = find_column([text.rstrip(".?:") for text in spelt], *(name.rstrip(".?:") for name in names))
-        if index is not None:
-            return columns[index]
-    asked = _ASKED.get(role)
-    return next((name for name in columns if asked and asked.match(plain_text(question_of(name)))), None)
 
 
 def _columns_by_role(sheet: Sheet, rubric: Rubric, roles: Mapping[str, str]) -> dict[str, str]:
@@ -275,7 +210,7 @@ def _answers(sheet: Sheet, criterion: Criterion, columns: Mapping[str, str]) -> 
 
     @cache
     def answer(cell: str, note: str) -> Answer:
-        found = read_answer(criterion, cell, note)
+        found = read_answer(criterion, cell, note, between=True)
         check_answer(found)
         return found
 
@@ -310,9 +245,3 @@ def _variant(sheet: Sheet, columns: Mapping[str, str], cell: str | None, line: i
             "the variant is empty. Fill it in, or delete the row.", line, columns["variant"]
         )
     return variant
-
-
-def _warn(sheet: Sheet, lines: Sequence[int], what: str, advice: str = "") -> None:
-    if lines:
-        where = f"{'line' if len(lines) == 1 else 'lines'} {listing(map(str, lines), most=5)}"
-        sheet.file.warn(f"{count(len(lines), 'row')} {what} ({where}).{advice}")

@@ -1,12 +1,19 @@
 """Importing ratings from a spreadsheet."""
 
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from fastapi import APIRouter, Request, Response
 
 from agentgauge.errors import BadInput
-from agentgauge.formats.ratings.plan import SheetColumn, SheetOptions
+from agentgauge.formats.ratings.own_rubric import QUESTIONS
+from agentgauge.formats.ratings.plan import ANSWERS_SHOWN, SheetColumn, SheetOptions
+from agentgauge.formats.ratings.scales import USUAL_ENDS, numbered, scale_between
 from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.ratings.rubric_fields import Fields, scale_fields, typed_scale
-from agentgauge.rating.checks import FEWEST_LEVELS, MOST_LEVELS
+from agentgauge.rating.checks import FEWEST_LEVELS
 from agentgauge.rating.rubric import Scale
 from agentgauge.services import belonging
 from agentgauge.services.paging import Window
@@ -17,6 +24,18 @@ from agentgauge.web.templating import render, url
 from agentgauge.wording import count, quoted
 
 router = APIRouter(prefix="/projects/{project_id}/ratings/sheets")
+
+_NO_RATING = "none"
+
+
+@dataclass(frozen=True, slots=True)
+class ScaleQuestion:
+    """What the preview asks once of the columns, by index, whose answers suggest the same scale."""
+
+    columns: dict[int, str]
+    span: tuple[float, float]
+    choices: list[str]
+    chosen: str | None
 
 
 @router.get("")
@@ -104,26 +123,65 @@ def _preview(
         project=project,
         preview=preview,
         variant=options.variant or "",
+        scale_questions=_scale_questions(preview.columns),
+        no_rating=_NO_RATING,
         scales=[_scale_fields(column) for column in preview.columns],
         rubrics=rubrics.list_rubrics(db, caller, project_id=project.id),
     )
 
 
+def _scale_questions(columns: Sequence[SheetColumn]) -> list[ScaleQuestion]:
+    alike: dict[tuple[range, str | None], dict[int, SheetColumn]] = defaultdict(dict)
+    for index, column in enumerate(columns):
+        if column.guess and column.role in QUESTIONS:
+            alike[column.guess.levels, _given_ends(column)][index] = column
+    questions = []
+    for (guess, chosen), own in alike.items():
+        numbers = [number for column in own.values() for number in column.span or ()]
+        least, most = min(numbers), max(numbers)
+        ends = dict.fromkeys([(guess[0], guess[-1]), *USUAL_ENDS, (1, 4), (1, 6), (0, 6), (1, 9)])
+        holding = sorted(
+            ((a, b) for a, b in ends if (a >= 0 or least < 0) and a <= least and most <= b),
+            key=lambda it: (it[1], -it[0]),
+        )
+        choices = list(dict.fromkeys(filter(None, [*(f"{a} to {b}" for a, b in holding), chosen])))
+        questions.append(ScaleQuestion({n: it.name for n, it in own.items()}, (least, most), choices, chosen))
+    return questions
+
+
+def _given_ends(column: SheetColumn) -> str | None:
+    scale = column.scale
+    return f"{scale.lowest} to {scale.highest}" if scale and column.scale_from == "given" else None
+
+
 def _scale_fields(column: SheetColumn) -> Fields:
-    """Where no scale could be guessed, the column's own answers are a start: they only need ordering."""
-    if column.scale is None and FEWEST_LEVELS <= len(column.answers) <= MOST_LEVELS:
+    """A guess is not filled in, since it would then pass for the user's word.
+
+    Where there is no scale at all, the column's own answers are a start: they only need ordering.
+    """
+    if column.scale is None and FEWEST_LEVELS <= len(column.answers) < ANSWERS_SHOWN:
         return scale_fields(Scale(labels=column.answers)) | {"scale.levels": ""}
-    return scale_fields(column.scale)
+    scale = column.scale
+    if (
+        scale
+        and column.guess
+        and (column.scale_from == "guess" or scale == numbered(scale.lowest, scale.highest))
+    ):
+        return scale_fields(scale) | {"scale.levels": ""}
+    return scale_fields(scale)
 
 
 def _typed_options(form: Form) -> SheetOptions:
-    names = form.texts("column")
-    roles = {name: form.text(f"columns.{index}.role") for index, name in enumerate(names)}
-    scales = {
-        name: typed_scale(form, f"columns.{index}.scale", f"The column {quoted(name)}")
-        for index, name in enumerate(names)
-        if roles[name] in ("question", "reversed", "undecided")
-    }
+    roles, scales = {}, {}
+    for index, name in enumerate(form.texts("column")):
+        path = f"columns.{index}"
+        field = form.text(f"{path}.asked_in")
+        ends = form.text(field) if field else ""
+        roles[name] = "ignore" if ends == _NO_RATING else form.text(f"{path}.role")
+        if roles[name] in QUESTIONS:
+            scales[name] = typed_scale(form, f"{path}.scale", f"The column {quoted(name)}")
+            if scales[name] is None and (found := re.fullmatch(r"(-?\d{1,3}) to (-?\d{1,3})", ends)):
+                scales[name] = scale_between(int(found[1]), int(found[2]), name, field)
     return SheetOptions(
         rubric=form.text("rubric") or None,
         new_rubric=None if form.text("rubric") else form.text("new_rubric"),

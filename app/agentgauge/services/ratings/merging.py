@@ -1,18 +1,20 @@
 """How a sheet's ratings meet those that a project has. The sheets' service has checked the caller."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Any
 
 from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from agentgauge.formats.ratings.plan import SheetPlan
-from agentgauge.formats.ratings.sheets import Sheet
-from agentgauge.rating.answers import Rater, Rating, name_key
+from agentgauge.formats.ratings.sheets import SheetRating
+from agentgauge.formats.ratings.table import Sheet
+from agentgauge.rating.answers import Rating
 from agentgauge.rating.rubric import plain_text
 from agentgauge.services import variants
-from agentgauge.services.ratings import rubrics
+from agentgauge.services.ratings import recognition, rubrics
 from agentgauge.services.ratings.stored import encode, load
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.ratings import RaterRow, RatingRow, RatingSheetRow
@@ -31,19 +33,15 @@ def with_known_variants(session: Session, project_id: int, plan: SheetPlan) -> S
 
 
 def with_known_raters(session: Session, project_id: int, sheet: Sheet, plan: SheetPlan) -> SheetPlan:
-    """The plan without the rows of deleted raters, and with downloaded rows given back to their raters.
-
-    A download has only the name of a member or an anonymous rater. Read as a new person, each would count twice.
-    """
+    """The plan without the rows of deleted raters, and with the rows seen before given back to their raters."""
     ids, ratings = _rater_ids(session, project_id), plan.ratings
-    if plan.rubric and not plan.new_rubric:
-        keys = {id_: key for key, id_ in ids.items()}
-        stored = load(session, rubrics.lineage_of(session, project_id, plan.rubric.key))
-        authors = {(name_key(r.rater.name), r.subject, _levels(r)): keys[r.rater_id] for r in stored}
-        found = ((r, authors.get((r.rater.key, r.subject, _levels(r)), r.rater.key)) for r in ratings)
-        ratings = [
-            r if r.rater.key in ids else replace(r, rater=Rater(key, r.rater.name)) for r, key in found
-        ]
+    if ratings and plan.rubric and not plan.new_rubric:
+        earlier = recognition.earlier_ratings(
+            session, rubrics.lineage_of(session, project_id, plan.rubric.key)
+        )
+        ratings = recognition.recognised(
+            sheet, _in_former_variant(session, project_id, sheet, plan, earlier), earlier
+        )
     everyone = session.scalars(select(RaterRow.key).filter_by(project_id=project_id))
     deleted = set(everyone) - set(ids)
     if names := {r.rater.key: quoted(r.rater.name) for r in ratings if r.rater.key in deleted}:
@@ -54,6 +52,20 @@ def with_known_raters(session: Session, project_id: int, sheet: Sheet, plan: She
     return replace(plan, ratings=[rating for rating in ratings if rating.rater.key not in deleted])
 
 
+def _in_former_variant(
+    session: Session, project_id: int, sheet: Sheet, plan: SheetPlan, earlier: Sequence[recognition.Earlier]
+) -> Sequence[SheetRating]:
+    """A later export often has another file name, which must not make its rows a new variant."""
+    known = {variant.name for variant in session.scalars(variants.shown(project_id))}
+    is_named = sheet.file.options.variant or any(column.role == "variant" for column in plan.columns)
+    if is_named or plan.ratings[0].variant in known:
+        return plan.ratings
+    if (variant := recognition.former_variant(sheet, plan.ratings, earlier)) is None:
+        return plan.ratings
+    sheet.file.warn(f"it has responses that were imported under {quoted(variant)}, so all its rows go there.")
+    return [replace(rating, variant=variant) for rating in plan.ratings]
+
+
 def overlap(session: Session, project_id: int, plan: SheetPlan) -> tuple[bool, list[str]]:
     """Whether the project has all these ratings already, and what to say of those that it has."""
     if plan.new_rubric or plan.rubric is None:
@@ -62,7 +74,8 @@ def overlap(session: Session, project_id: int, plan: SheetPlan) -> tuple[bool, l
     lineage = rubrics.lineage_of(session, project_id, plan.rubric.key)
     stored = {(r.rater_id, r.subject): r for r in load(session, lineage)}
     sought = ((r, (ids.get(r.rater.key, 0), r.subject)) for r in plan.ratings)
-    alike = Counter(_is_alike(rating, stored[key]) for rating, key in sought if key in stored)
+    asked = {key for rating in plan.ratings for key in rating.answers}
+    alike = Counter(_is_alike(rating, stored[key], asked) for rating, key in sought if key in stored)
     warnings = (
         (alike[True], f"The project already has {alike[True]:,} of these ratings. They count once."),
         (alike[False], f"This replaces {count(alike[False], 'earlier rating')} by the same raters."),
@@ -82,7 +95,9 @@ def new_variants(session: Session, project_id: int, plan: SheetPlan) -> list[str
     ]
 
 
-def store(session: Session, row: RatingSheetRow, lineage: rubrics.Lineage, ratings: Sequence[Rating]) -> None:
+def store(
+    session: Session, row: RatingSheetRow, lineage: rubrics.Lineage, ratings: Sequence[SheetRating]
+) -> None:
     project_id = row.project_id
     before = {variant.id for variant in session.scalars(variants.shown(project_id))}
     names = dict.fromkeys(rating.variant for rating in ratings)
@@ -95,6 +110,7 @@ def store(session: Session, row: RatingSheetRow, lineage: rubrics.Lineage, ratin
     row.made_variant_ids = [id_ for id_ in variant_ids.values() if id_ not in before]
     row.content, row.ratings, row.imported_at = None, len(ratings), now()
     shared = {"project_id": project_id, "rubric_id": lineage.id, "sheet_id": row.id, "submitted_at": now()}
+    kept = _unasked_answers(session, lineage, ratings)
     rows = [
         {
             **shared,
@@ -104,7 +120,9 @@ def store(session: Session, row: RatingSheetRow, lineage: rubrics.Lineage, ratin
             "occasion": rating.run or "",
             "item": rating.item or "",
             "player": rating.player,
-            "answers": encode(rating.answers.values(), lineage.newest.version),
+            "response": dict(rating.response) or None,
+            "answers": kept.get((rater_ids[rating.rater.key], rating.subject), {})
+            | encode(rating.answers.values(), lineage.newest.version),
         }
         for rating in ratings
     ]
@@ -116,10 +134,20 @@ def _rater_ids(session: Session, project_id: int) -> dict[str, int]:
     return dict(session.execute(query).all())
 
 
-def _levels(rating: Rating) -> frozenset[tuple[str, int | None]]:
-    return frozenset((key, answer.level) for key, answer in rating.answers.items())
+def _unasked_answers(
+    session: Session, lineage: rubrics.Lineage, ratings: Sequence[Rating]
+) -> dict[tuple[int, object], dict[str, Any]]:
+    """By rater and subject, the stored answers to questions that the sheet lacks. Its rows do not undo them."""
+    asked = {key for rating in ratings for key in rating.answers}
+    stored = {r.id: r for r in load(session, lineage) if r.answers.keys() - asked}
+    documents = session.execute(select(RatingRow.id, RatingRow.answers).filter_by(rubric_id=lineage.id))
+    return {
+        (stored[id_].rater_id, stored[id_].subject): {key: answers[key] for key in answers.keys() - asked}
+        for id_, answers in documents
+        if id_ in stored and answers
+    }
 
 
-def _is_alike(first: Rating, second: Rating) -> bool:
-    same_answers = encode(first.answers.values(), 0) == encode(second.answers.values(), 0)
-    return same_answers and first.player == second.player
+def _is_alike(new: Rating, stored: Rating, asked: Collection[str]) -> bool:
+    before = (answer for key, answer in stored.answers.items() if key in asked)
+    return encode(new.answers.values(), 0) == encode(before, 0) and new.player == stored.player

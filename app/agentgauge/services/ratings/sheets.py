@@ -10,7 +10,7 @@ from sqlalchemy import delete, exists, select
 from agentgauge.errors import BadInput, Conflict, Forbidden, Refusal
 from agentgauge.formats.base import InputFile, ReadOptions
 from agentgauge.formats.ratings.plan import SheetColumn, SheetOptions, SheetPlan, best_fitting, plan_sheet
-from agentgauge.formats.ratings.sheets import Sheet, read_sheet
+from agentgauge.formats.ratings.table import Sheet, read_sheet
 from agentgauge.rating.checks import NAME_LENGTH, check_text
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.summary import Summary, summarise

@@ -113,7 +113,8 @@ class RatingRow(Table):
 
     `answers` count once submitted, and a `draft` never does. Each answer names the version of the rubric
     that asked it. A sheet adds rows of its own, so undoing it uncovers those that it replaced;
-    `occasion` is what its run column says, and `item` its item columns.
+    `occasion` is what its run column says, and `item` its item columns. `response` holds the id and the
+    times by which the row is known in a later export.
     """
 
     __tablename__ = "ratings"
@@ -128,6 +129,7 @@ class RatingRow(Table):
     character: Mapped[str] = mapped_column(default="")
     occasion: Mapped[str] = mapped_column(default="")
     item: Mapped[str] = mapped_column(default="", server_default="")
+    response: Mapped[dict[str, str] | None] = mapped_column(JSON(none_as_null=True))
     player: Mapped[bool]
     encoding: Mapped[int] = mapped_column(default=1)
     answers: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))

@@ -1,0 +1,107 @@
+"""Columns that hold answers on a scale, but no judgement of what was rated."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from agentgauge.formats.ratings.headings import question_of, unnumbered
+from agentgauge.formats.ratings.names import is_nobody
+from agentgauge.formats.ratings.scales import Answers, grids_of
+from agentgauge.formats.ratings.table import Sheet
+from agentgauge.rating.rubric import plain_text
+
+ABOUT_THE_RATER = "it seems to be about the rater"
+ABOUT_THE_SESSION = "it seems to record the session, not to judge it"
+SAME_FOR_EVERY_VARIANT = "each rater gave every variant the same answer"
+YES_OR_NO = "it holds only yes or no"
+
+_GAMES = r"(\w+ ){0,2}(games?|gaming|videogames?|genres?|ai|computers?|chatbots?|llms?|vr|programming)\b"
+_OF_THE_RATER = re.compile(
+    # The whole of a short name.
+    r"^(your |player |rater |participant )?(age( group| range| band| years| in years)?|gender|sex|education|degree"
+    r"|occupation|income|country|nationality|gamer|expertise|familiarity|seniority|proficiency|recen(t|cy|tly)"
+    r"|last played|(play(ing)? |gaming )?freq(uency)?|experience|xp|years?( .*)?|year of (birth|study)|consent)$"
+    r"|^(?!user|overall|player exp|game exp|play exp)\w* ?exp$"
+    r"|^(max|best|high|highest|top|personal best) ?score$"
+    # A question.
+    r"|\bhow old\b|\byour (age|gender|sex|education|occupation|income|background|expertise|proficiency|english)\b"
+    r"|\bhow (often|frequently|regularly|much|long|recently) (do|have) you (usually |typically |normally )?"
+    r"(play|use|game|watch|spend|been|work)|\bwhen did you last\b|\b(per|a|each) (day|week|month)\b"
+    r"|\bhow (experienced|familiar|skilled|skilful|skillful|proficient|knowledgeable|good|comfortable) are you\b"
+    r"|\b(consider|describe|rate|call) yourself\b|\byour (own )?(\w+ )?(skills?|familiarity|skill level)\b"
+    r"|\b(prior|previous|past|gaming|years of|level of|how much) (\w+ )?(experience|familiarity)\b"
+    r"|\bexperience level\b|\b(experience|familiar|familiarity) (with|in|of|playing) "
+    rf"(?!the |this |these |our ){_GAMES}"
+    r"|\b(have|had) you (ever )?(played|used)\b|\bhours (played|of gaming)\b|\b(gaming|play) (frequency|habits?)\b"
+    r"|^i (often |regularly |usually |frequently )?play\b|^i( a| )m an? (\w+ )?(gamer|player)\b|\bconsent\b"
+)
+_OF_THE_SESSION = re.compile(
+    r"^(deck|level|map|round|order|position|group|cohort|batch|wave|day|week|room|table|seat|team|stage|block"
+    r"|scenario|seed|trial|session|match|game|episode|attempt|repeat|repetition|replicate)( ?(id|no|nr|number))?$"
+    r"|^(total |time |play ?)?(time|duration|seconds|minutes|mins|hours|deaths|kills|wins|losses|turns|moves|attempts"
+    r"|tokens|fps|total|sum|average|avg|mean)( played| spent| taken| score| s| min)?$"
+    r"|\bhow many\b(?! stars| points)|\bhow long did\b|\bnumber of\b|^(n|num) | (count|id)$"
+    r"|^(which|what) (level|map|round|day|group|team|platform|device)\b(?! of)"
+)
+_CHECK = re.compile(
+    r"\battention check\b|\bpaying attention\b.*\b(select|choose)\b|\b(select|choose)\b.* to show\b"
+)
+_GAME_SCORE = re.compile(r"(game |final |total )?(score|points)")
+# Fewer raters may well answer a real question alike for two variants.
+_ENOUGH_REPEATS = 3
+
+
+def reason_not_to_score(heading: str, answers: Answers) -> str | None:
+    """Why a column is no question, going by its heading."""
+    words = {_words(question_of(heading)), _words(unnumbered(heading))}
+    words |= {_words(re.sub(r"[(\[].*", "", heading))}
+    if any(_OF_THE_RATER.search(text) or _CHECK.search(text) for text in words):
+        return ABOUT_THE_RATER
+    if not (answers.stated or answers.ladders) and any(_OF_THE_SESSION.search(text) for text in words):
+        return ABOUT_THE_SESSION
+    return None
+
+
+def doubts(sheet: Sheet, roles: Mapping[str, str], answers: Mapping[str, Answers]) -> dict[str, str]:
+    """Of the columns in `answers`, those that are scored only where the sheet has nothing better, and why."""
+    found = {}
+    visits = _visits(sheet, roles)
+    for grid in grids_of(sheet, answers):
+        if all(_is_the_raters_own(sheet.columns[name], visits) for name in grid):
+            found |= dict.fromkeys(grid, SAME_FOR_EVERY_VARIANT)
+        elif all(answers[name].are_yes_or_no for name in grid):
+            found |= dict.fromkeys(grid, YES_OR_NO)
+    for name, own in answers.items():
+        if _GAME_SCORE.fullmatch(_words(name)) and not own.stated and max(own.numbers, default=0) > 10:
+            found[name] = ABOUT_THE_SESSION
+    return found
+
+
+def _words(heading: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading[:500])
+    return " ".join(re.findall(r"[^\W_]+", plain_text(spaced)))
+
+
+def _visits(sheet: Sheet, roles: Mapping[str, str]) -> list[dict[int, str]]:
+    """For each rater with a name, the variant of each of their rows."""
+    columns = {role: sheet.columns[name] for name, role in roles.items()}
+    visits: dict[str, dict[int, str]] = defaultdict(dict)
+    for row, (rater, variant) in enumerate(
+        zip(columns.get("rater", ()), columns.get("variant", ()), strict=False)
+    ):
+        if not is_nobody(rater):
+            visits[plain_text(rater)][row] = plain_text(variant)
+    return list(visits.values())
+
+
+def _is_the_raters_own(cells: Sequence[str], visits: Sequence[Mapping[int, str]]) -> bool:
+    """Whether the answer differs between raters, but never between one rater's variants."""
+    repeats, answers = 0, set()
+    for rows in visits:
+        own = {cells[row] for row in rows if cells[row]}
+        if len(own) > 1:
+            return False
+        answers |= own
+        if len({variant for row, variant in rows.items() if cells[row]}) > 1:
+            repeats += sum(bool(cells[row]) for row in rows) - 1
+    return repeats >= _ENOUGH_REPEATS and len(answers) > 1

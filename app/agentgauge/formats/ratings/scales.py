@@ -1,0 +1,232 @@
+"""The scale of each of a sheet's questions: from its words, else from its answers, else a guess to ask about."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from agentgauge.errors import BadInput
+from agentgauge.formats.ratings.headings import Stated, grid_of, stated_scale
+from agentgauge.formats.ratings.ladders import ladders_of
+from agentgauge.formats.ratings.table import Sheet
+from agentgauge.rating.checks import FEWEST_LEVELS, MOST_LEVELS, NAME_LENGTH
+from agentgauge.rating.replies import is_blank, is_cannot_judge, number_and_label, top_in
+from agentgauge.rating.rubric import Scale, plain_text
+from agentgauge.wording import quoted
+
+Ends = tuple[int, int]
+Source = Literal["wording", "answers", "guess", "given"]
+
+# Shortest first. Answers that reach both ends of one of these settle it.
+USUAL_ENDS = ((1, 3), (1, 5), (0, 4), (0, 5), (1, 7), (1, 10), (0, 10), (-2, 2), (-3, 3), (-5, 5), (0, 100))
+NO_YES = Scale(labels=("No", "Yes"))
+
+# A stray cell must not hide a question. Once the column is a question, that cell is refused by name.
+_ENOUGH = 0.8
+# A few answers from 1 to 3 are as likely the lower part of 1 to 5.
+_ENOUGH_FOR_THREE = 12
+# So many answers would reach the top of the scale that the questions beside them have.
+_ENOUGH_TO_REACH_TOP = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Answers:
+    """A column's cells as answers. `numbers` has each that was given, with any label beside it."""
+
+    given: Counter[str]
+    numbers: Mapping[float, str]
+    ladders: Sequence[Scale]
+    stated: Stated | None
+
+    @property
+    def are_yes_or_no(self) -> bool:
+        if self.numbers:
+            is_ticked = 0 in self.numbers or self.given.total() >= _ENOUGH_FOR_THREE
+            return self.stated is None and self.numbers.keys() <= {0, 1} and is_ticked
+        return bool(self.given) and all(NO_YES.level_of(cell) for cell in self.given)
+
+
+@dataclass(frozen=True, slots=True)
+class FoundScale:
+    """A scale whose `source` is "guess" is not scored on."""
+
+    scale: Scale
+    source: Source
+
+
+def answers_of(sheet: Sheet) -> dict[str, Answers]:
+    return {name: _answers(sheet.heading(name), cells) for name, cells in sheet.columns.items()}
+
+
+def grids_of(sheet: Sheet, names: Iterable[str]) -> list[list[str]]:
+    """The columns by grid. One that is in none stands alone."""
+    grids = defaultdict(list)
+    for name in names:
+        grid = grid_of(sheet.heading(name))
+        grids[grid, name if grid is None else ""].append(name)
+    return list(grids.values())
+
+
+def find_scales(
+    sheet: Sheet, answers: Mapping[str, Answers], asked: Collection[str]
+) -> dict[str, FoundScale]:
+    """The scales of the columns that have one. Only those that are `asked` say anything of one another's."""
+    found = _scales(sheet, {name: answers[name] for name in asked})
+    for name, own in answers.items():
+        if name not in asked:
+            found |= _scales(sheet, {name: own})
+    return found
+
+
+def numbered(lowest: int, highest: int, labels: Mapping[float, str] | None = None) -> Scale:
+    known = {level: label[:NAME_LENGTH] for level, label in (labels or {}).items() if label}
+    if len(set(map(plain_text, known.values()))) < len(known):
+        known = {}
+    ends = {lowest: "Lowest", highest: "Highest"}
+    words = [known.get(level, ends.get(level, "")) for level in range(lowest, highest + 1)]
+    if len({plain_text(word) for word in words if word}) < sum(map(bool, words)):
+        return numbered(lowest, highest)
+    return Scale(labels=tuple(words), lowest=lowest)
+
+
+def scale_between(lowest: int, highest: int, column: str, field: str) -> Scale:
+    """The scale whose ends the user gave for a column."""
+    if not FEWEST_LEVELS <= highest - lowest + 1 <= MOST_LEVELS:
+        raise BadInput(
+            f"The column {quoted(column)} cannot run from {lowest} to {highest}. "
+            f"Give the lowest level first, and {FEWEST_LEVELS} to {MOST_LEVELS} levels.",
+            field=field,
+        )
+    return numbered(lowest, highest)
+
+
+def stated_ends(answers: Sequence[Answers]) -> Ends | None:
+    """The ends that the first of these columns to state any has. Their answers say where "out of 5" starts."""
+    stated = next((own.stated for own in answers if own.stated), None)
+    if stated is None:
+        return None
+    numbers = [number for own in answers for number in own.numbers] or [1]
+    if stated.points:
+        if min(numbers) < 0:
+            return -(stated.points // 2), stated.points // 2
+        if stated.points in (11, 101) or (min(numbers) < 1 and max(numbers) < stated.points):
+            return 0, stated.points - 1
+    highest = stated.highest or stated.points or 0
+    if stated.lowest is None:
+        return int(min(numbers) >= 1 and highest <= 10), highest
+    # Shares of one under a heading of "%" may be either.
+    return None if highest == 100 and max(numbers) <= 1 else (stated.lowest, highest)
+
+
+def _scales(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundScale]:
+    found = _worded(sheet, {name: own for name, own in answers.items() if own.ladders})
+    rest = {name: own for name, own in answers.items() if name not in found}
+    found |= _numeric(sheet, {name: own for name, own in rest.items() if own.numbers})
+    yes_or_no = (name for name, own in rest.items() if own.are_yes_or_no and not own.numbers)
+    return found | dict.fromkeys(yes_or_no, FoundScale(NO_YES, "answers"))
+
+
+def _worded(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundScale]:
+    """A column may fit several ladders. Its own is the one that fits most of its grid, and then of the sheet."""
+    in_sheet = Counter(ladder for own in answers.values() for ladder in own.ladders)
+    found = {}
+    for grid in grids_of(sheet, answers):
+        in_grid = Counter(ladder for name in grid for ladder in answers[name].ladders)
+        stated = stated_ends([answers[name] for name in grid])
+        for name in grid:
+            ladder = max(
+                answers[name].ladders,
+                key=lambda it: ((it.lowest, it.highest) == stated, in_grid[it], in_sheet[it]),
+            )
+            if not (answers[name].numbers and stated and stated != (ladder.lowest, ladder.highest)):
+                found[name] = FoundScale(ladder, "answers")
+    return found
+
+
+def _numeric(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundScale]:
+    """A grid without stated ends gets the shortest usual scale that holds its answers.
+
+    That is a guess, unless the questions that got the same scale state it, or reach both its ends between them.
+    """
+    found: dict[str, FoundScale] = {}
+    stated: set[Ends] = set()
+    unstated: dict[Ends, list[list[str]]] = defaultdict(list)
+    only_three = all(number <= 3 for own in answers.values() for number in own.numbers)
+    for grid in grids_of(sheet, answers):
+        rows = [answers[name] for name in grid]
+        if shared := stated_ends(rows):
+            for name in grid:
+                own = answers[name]
+                ends = shared if own.stated in (None, rows[0].stated) else stated_ends([own]) or shared
+                stated.add(ends)
+                found[name] = FoundScale(_labelled(ends, rows if ends == shared else [own]), "wording")
+        elif usual := _shortest(_numbers(rows), only_three):
+            unstated[usual].append(grid)
+    for ends, grids in unstated.items():
+        pooled = [answers[name] for grid in grids for name in grid]
+        known = ends in stated or set(ends) <= _numbers(pooled)
+        if ends == (1, 3) and ends not in stated and _total(pooled) < _ENOUGH_FOR_THREE:
+            known = False
+        for grid in grids:
+            rows = [answers[name] for name in grid]
+            if known and (ends[1] in _numbers(rows) or len(grid) > 1 or _total(rows) < _ENOUGH_TO_REACH_TOP):
+                found |= dict.fromkeys(grid, FoundScale(_labelled(ends, rows), "answers"))
+            else:
+                found |= dict.fromkeys(grid, FoundScale(_labelled(ends, rows), "guess"))
+    return found
+
+
+def _shortest(numbers: Collection[float], only_three: bool) -> Ends | None:
+    usual = ((0, 1), *USUAL_ENDS) if min(numbers) < 1 else USUAL_ENDS
+    holding = (ends for ends in usual if ends[0] <= min(numbers) and max(numbers) <= ends[1])
+    return next((ends for ends in holding if only_three or ends != (1, 3)), None)
+
+
+def _numbers(answers: Iterable[Answers]) -> set[float]:
+    return {number for own in answers for number in own.numbers}
+
+
+def _total(answers: Iterable[Answers]) -> int:
+    return sum(own.given.total() for own in answers)
+
+
+def _labelled(ends: Ends, answers: Sequence[Answers]) -> Scale:
+    """The heading labels only the ends, so that answers may still lie between two levels."""
+    labels: dict[float, str] = {}
+    for own in answers:
+        if own.stated:
+            labels |= {n: label.capitalize() for n, label in own.stated.labels.items() if n in ends}
+    return numbered(
+        *ends, labels | {n: label for own in answers for n, label in own.numbers.items() if label}
+    )
+
+
+def _answers(heading: str, cells: Sequence[str]) -> Answers:
+    uses = Counter(cells)
+    given = Counter({cell: n for cell, n in uses.items() if not is_blank(cell) and not is_cannot_judge(cell)})
+    # "None" is a blank, unless it is a ladder's lowest level.
+    ladders, fit = ladders_of(given + Counter({"None": uses["None"] + uses["none"]}) if given else given)
+    stated = stated_scale(heading)
+    if stated is None and len(tops := {top for cell in given if (top := top_in(cell))}) == 1:
+        stated = Stated(highest=min(tops)) if 2 <= min(tops) <= 100 else None
+    return Answers(given, _numbers_in(given, stated), ladders if _are_most(fit, given) else (), stated)
+
+
+def _are_most(fitting: int, answers: Counter[str]) -> bool:
+    """In a short column, even one stray cell is a large share."""
+    return fitting > 0 and (fitting >= _ENOUGH * answers.total() or 2 < fitting == answers.total() - 1)
+
+
+def _numbers_in(answers: Counter[str], stated: Stated | None) -> dict[float, str]:
+    """Empty unless most answers are numbers that a scale could hold, or the heading states one."""
+    read = [(*number_and_label(cell), uses) for cell, uses in answers.items()]
+    for largest in (100,) if stated else (10, 100):
+        small = [(n, label, uses) for n, label, uses in read if n is not None and abs(n) <= largest]
+        numbers = {n: label for n, label, _ in sorted(small, key=lambda found: bool(found[1]))}
+        labels = [label.lower().rstrip("s") for label in numbers.values() if label]
+        # The same word beside several numbers is a unit, as in "3 hours".
+        if len(set(labels)) < len(labels) and not stated:
+            return {}
+        if stated or _are_most(sum(uses for _, _, uses in small), answers):
+            return numbers
+    return {}
