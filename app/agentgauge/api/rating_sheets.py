@@ -41,7 +41,7 @@ class SheetChoices(Body):
             column: scale_between(it.lowest, it.highest, column, "scales") if isinstance(it, Ends) else it
             for column, it in self.scales.items()
         }
-        return SheetOptions(**(dict(self) | {"scales": scales}))
+        return SheetOptions(self.rubric, self.new_rubric, self.columns, scales, self.variant, self.players)
 
 
 @router.post("/projects/{project_id}/rating-sheets", status_code=201)

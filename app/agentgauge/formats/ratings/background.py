@@ -64,7 +64,7 @@ def reason_not_to_score(heading: str, answers: Answers) -> str | None:
 
 def doubts(sheet: Sheet, roles: Mapping[str, str], answers: Mapping[str, Answers]) -> dict[str, str]:
     """Of the columns in `answers`, those that are scored only where the sheet has nothing better, and why."""
-    found = {}
+    found: dict[str, str] = {}
     visits = _visits(sheet, roles)
     for grid in grids_of(sheet, answers):
         if all(_is_the_raters_own(sheet.columns[name], visits) for name in grid):

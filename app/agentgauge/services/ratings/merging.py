@@ -14,7 +14,7 @@ from agentgauge.formats.ratings.table import Sheet
 from agentgauge.rating.answers import Rating
 from agentgauge.rating.rubric import plain_text
 from agentgauge.services import variants
-from agentgauge.services.ratings import recognition, rubrics
+from agentgauge.services.ratings import raters, recognition, rubrics
 from agentgauge.services.ratings.stored import encode, load
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.ratings import RaterRow, RatingRow, RatingSheetRow
@@ -34,7 +34,7 @@ def with_known_variants(session: Session, project_id: int, plan: SheetPlan) -> S
 
 def with_known_raters(session: Session, project_id: int, sheet: Sheet, plan: SheetPlan) -> SheetPlan:
     """The plan without the rows of deleted raters, and with the rows seen before given back to their raters."""
-    ids, ratings = _rater_ids(session, project_id), plan.ratings
+    ids, ratings = raters.ids_by_key(session, project_id), plan.ratings
     if ratings and plan.rubric and not plan.new_rubric:
         earlier = recognition.earlier_ratings(
             session, rubrics.lineage_of(session, project_id, plan.rubric.key)
@@ -70,7 +70,7 @@ def overlap(session: Session, project_id: int, plan: SheetPlan) -> tuple[bool, l
     """Whether the project has all these ratings already, and what to say of those that it has."""
     if plan.new_rubric or plan.rubric is None:
         return not plan.ratings, []
-    ids = _rater_ids(session, project_id)
+    ids = raters.ids_by_key(session, project_id)
     lineage = rubrics.lineage_of(session, project_id, plan.rubric.key)
     stored = {(r.rater_id, r.subject): r for r in load(session, lineage)}
     sought = ((r, (ids.get(r.rater.key, 0), r.subject)) for r in plan.ratings)
@@ -102,11 +102,11 @@ def store(
     before = {variant.id for variant in session.scalars(variants.shown(project_id))}
     names = dict.fromkeys(rating.variant for rating in ratings)
     variant_ids = {name: variants.ensure(session, project_id, name).id for name in names}
-    known = _rater_ids(session, project_id)
+    known = raters.ids_by_key(session, project_id)
     if strangers := {r.rater.key: r.rater.name for r in ratings if r.rater.key not in known}:
         people = [{"project_id": project_id, "key": key, "name": name} for key, name in strangers.items()]
         session.execute(insert(RaterRow), people)
-    rater_ids = _rater_ids(session, project_id)
+    rater_ids = raters.ids_by_key(session, project_id)
     row.made_variant_ids = [id_ for id_ in variant_ids.values() if id_ not in before]
     row.content, row.ratings, row.imported_at = None, len(ratings), now()
     shared = {"project_id": project_id, "rubric_id": lineage.id, "sheet_id": row.id, "submitted_at": now()}
@@ -127,11 +127,6 @@ def store(
         for rating in ratings
     ]
     session.execute(insert(RatingRow), rows)
-
-
-def _rater_ids(session: Session, project_id: int) -> dict[str, int]:
-    query = select(RaterRow.key, RaterRow.id).filter_by(project_id=project_id, deleted_at=None)
-    return dict(session.execute(query).all())
 
 
 def _unasked_answers(

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import delete, select
 
 from agentgauge.errors import BadInput, Conflict, Forbidden, Refusal
 from agentgauge.formats.base import InputFile, ReadOptions
@@ -19,11 +19,11 @@ from agentgauge.services import activity
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.checks import checked_name
 from agentgauge.services.paging import Page, Window, page_of
-from agentgauge.services.ratings import merging, rubrics
+from agentgauge.services.ratings import merging, raters, rubrics
 from agentgauge.services.ratings.blindness import is_blind
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
-from agentgauge.store.tables.ratings import InvitationRow, RaterRow, RatingRow, RatingSheetRow
+from agentgauge.store.tables.ratings import RatingSheetRow
 from agentgauge.store.variants import hide_empty
 from agentgauge.wording import quoted
 
@@ -106,6 +106,9 @@ def preview(
         with db.read() as session:
             warnings += merging.new_variants(session, stored.project_id, plan)
             warnings += merging.overlap(session, stored.project_id, plan)[1]
+            warnings += raters.namesake_warnings(
+                session, stored.project_id, {r.rater.key for r in plan.ratings}
+            )
     return SheetPreview(
         sheet=stored,
         rubric=plan.rubric,
@@ -157,8 +160,7 @@ def undo(db: Database, caller: Caller, *, sheet_id: int) -> None:
         row = row_for(session, caller, RatingSheetRow, sheet_id, "write", "sheet")
         session.delete(row)
         session.flush()
-        unused = (~exists().where(table.rater_id == RaterRow.id) for table in (RatingRow, InvitationRow))
-        session.execute(delete(RaterRow).where(RaterRow.project_id == row.project_id, *unused))
+        raters.delete_unused(session, row.project_id)
         hide_empty(session, row.made_variant_ids)
         activity.note(session, caller, row.project_id, f"removed the rating sheet {quoted(row.name)}")
 
