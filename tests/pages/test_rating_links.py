@@ -99,3 +99,14 @@ def test_a_program_repeats_a_request_with_its_key_and_asks_to_be_let_in(studio, 
     assert stranger.get(f"{own}/forms/1").status_code == 403
     api.post(f"/invitations/{stranger.get(own).json()['request']}/admit")
     assert stranger.get(f"{own}/forms/1").json()["rater"] == "Ana"
+
+
+def test_no_page_before_the_form_gives_a_hidden_name_away(studio, stranger):
+    named = studio.invite("Harbour", rater="Harbour's author", hide_names=True)
+    link = f"/links/{studio.invite('Harbour', hide_names=True).secret}"
+    studio.join(studio.invite("Harbour"), "Ana")
+    pages = [visit(stranger, f"/links/{named.secret}"), visit(stranger, link)]
+    pages.append(pages[1].press("Start", name="Ana"))
+    pages += [pages[2].press("Ask to be let in"), pages[1].press("Go on as [hidden]'s author")]
+    assert "Rate Version A" in pages[-1].text
+    assert [page.url for page in pages if "Harbour" in page.text] == []

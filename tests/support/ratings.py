@@ -53,7 +53,7 @@ class Studio:
         return self.call(invitations.create, terms=invitations.Terms(names, **terms))
 
     def join(self, link, name="", **proof):
-        return guest(joining.join(self.db, guest(link.secret), joining.Arrival(name, **proof)))
+        return guest(joining.join(self.db, guest(link.secret), joining.Arrival(name, **proof)).secret)
 
     def summary(self, key="game", **version):
         return self.call(results.get, key=key, **version).summary

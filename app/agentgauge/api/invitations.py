@@ -12,7 +12,7 @@ from agentgauge.services.paging import Page
 from agentgauge.services.ratings import evidence, forms, invitations, joining, links, mergers
 from agentgauge.services.ratings.forms import RatingForm
 from agentgauge.services.ratings.invitations import Invitation, NewLink, Terms
-from agentgauge.services.ratings.joining import Arrival, Claim
+from agentgauge.services.ratings.joining import Arrival, Claim, OwnLink
 from agentgauge.services.ratings.links import Welcome
 from agentgauge.services.ratings.seats import Subject
 from agentgauge.web.bodies import Body, encoded
@@ -54,11 +54,6 @@ class MadeInvitation:
     invitation: Invitation
     secret: str
     link: SharedLink
-
-
-@dataclass(frozen=True, slots=True)
-class OwnLink:
-    secret: str
 
 
 async def _subject(number: int, character: str = "", run_id: int | None = None) -> Subject:
@@ -123,7 +118,7 @@ def open_link(guest: Guest, db: Db) -> Welcome:
 @router.post("/links/{secret}/raters", status_code=201)
 def join_by_link(body: Joining, guest: Guest, db: Db) -> OwnLink:
     """Turn a shared link into one of your own, which opens the forms. Players give no name."""
-    return OwnLink(joining.join(db, guest, Arrival(**dict(body))))
+    return joining.join(db, guest, Arrival(**dict(body)))
 
 
 @router.get("/links/{secret}/forms/{number}")

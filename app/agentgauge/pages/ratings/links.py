@@ -72,13 +72,14 @@ def join(secret: str, form: Submitted, guest: Guest, db: Db) -> Response:
         key=form.text("start") or cookies.start_key(request),
         claim=next((claim for claim in get_args(Claim) if claim == form.text("claim")), None),
         user=_user(request, db),
+        goes_on="go_on" in form,
     )
     try:
-        own = joining.join(db, guest, arrival)
+        own = joining.join(db, guest, arrival).secret
     except NameTaken:
         return _taken_page(form, secret, guest, db, arrival)
     forms = links.welcome(db, Caller(None, guest.name, own)).forms
-    if starts_anew and any(each.submitted for each in forms):
+    if starts_anew and any(each.submitted or each.remark for each in forms):
         # The Back button has brought up the page from which an earlier player started.
         response = redirect(f"/links/{secret}")
     else:

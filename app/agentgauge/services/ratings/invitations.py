@@ -1,6 +1,5 @@
 """Making, listing and ending the links by which people without accounts rate."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -15,7 +14,7 @@ from agentgauge.services.paging import Page, Window, page_of
 from agentgauge.services.ratings import letters, raters, rubrics
 from agentgauge.services.ratings.blindness import is_blind
 from agentgauge.services.ratings.links import State, invited_variants, state_of, variants_of
-from agentgauge.services.ratings.stored import counting
+from agentgauge.services.ratings.progress import progress_of
 from agentgauge.services.secrets import digest, new_secret
 from agentgauge.services.variants import shown
 from agentgauge.store.database import Database
@@ -43,13 +42,14 @@ class Terms:
 class Joined:
     """`invitation_id` is this rater's newest own link, and `submitted` the number of variants rated.
 
-    `renewed` says that an editor has seen that link's address.
+    `open_questions` were added after they submitted. `renewed` says that an editor has seen that link's address.
     """
 
     invitation_id: int
     rater_id: int
     name: str
     submitted: int
+    open_questions: int
     revoked: bool
     state: State
     renewed: bool
@@ -272,16 +272,15 @@ def _joined(
     own_links: Sequence[tuple[InvitationRow, RaterRow]],
     variant_ids: Sequence[int],
 ) -> tuple[Joined, ...]:
-    rated = counting(RatingRow.rubric_id == row.rubric_id, RatingRow.variant_id.in_(variant_ids))
-    pairs = rated.with_only_columns(RatingRow.rater_id, RatingRow.variant_id).distinct()
-    submitted = Counter(session.scalars(pairs))
+    progress = progress_of(session, row.rubric_id, RatingRow.variant_id.in_(variant_ids))
     newest = {rater: own for own, rater in own_links if own.standing != "waiting"}
     return tuple(
         Joined(
             invitation_id=own.id,
             rater_id=rater.id,
             name=rater.name,
-            submitted=submitted[rater.id],
+            submitted=sum(progress[rater.id, id_].done for id_ in variant_ids),
+            open_questions=sum(progress[rater.id, id_].open_questions for id_ in variant_ids),
             revoked=own.revoked_at is not None,
             state=state_of(session, own),
             renewed=own.standing == "handed",

@@ -13,8 +13,10 @@ from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput, Conflict, Forbidden
 from agentgauge.rating.answers import name_key
+from agentgauge.rating.masking import Verbatim
 from agentgauge.services.access import Caller, allows, role_in
 from agentgauge.services.ratings import links, members, raters
+from agentgauge.services.ratings.veil import veiled
 from agentgauge.services.secrets import digest, new_secret
 from agentgauge.store.database import Database
 from agentgauge.store.tables.ratings import InvitationRow, RaterRow, RatingRow, Standing
@@ -42,7 +44,7 @@ class Arrival:
     """What a guest says and shows. Players give no `name`.
 
     `key` is a random text that stays the same when the request is sent again. `claim` answers `NameTaken`.
-    `user` is whoever is signed in in the guest's browser.
+    `user` is whoever is signed in in the guest's browser. With `goes_on`, they are whoever `recognise` finds.
     """
 
     name: str = ""
@@ -50,6 +52,7 @@ class Arrival:
     key: str = ""
     claim: Claim | None = None
     user: Caller | None = None
+    goes_on: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +60,15 @@ class Returning:
     """Somebody who is known in this project. `link` is their own, if they joined by this very one."""
 
     name: str
-    link: str | None
+    link: Verbatim[str | None]
 
 
+@dataclass(frozen=True, slots=True)
+class OwnLink:
+    secret: Verbatim[str]
+
+
+@veiled
 def recognise(
     db: Database, guest: Caller, *, own_links: Sequence[str], user: Caller | None = None
 ) -> Returning | None:
@@ -72,38 +81,48 @@ def recognise(
         return Returning(user.name, None) if user and _is_member(session, link, user) else None
 
 
-def join(db: Database, guest: Caller, arrival: Arrival) -> str:
-    """The secret of the guest's own link. The same arrival with the same key gets the same secret."""
+@veiled
+def join(db: Database, guest: Caller, arrival: Arrival) -> OwnLink:
+    """The guest's own link. The same arrival with the same key gets the same one."""
     with db.write() as session:
         link = links.opened(session, guest, "rate")
         if link.rater_id is not None:
             raise Conflict("This link is one rater's own. Others need the link that was sent to everyone.")
-        secret = _secret_for(guest, link, arrival)
-        for held, own in _proofs(session, link, arrival.own_links).items():
-            rater = session.get_one(RaterRow, own.rater_id)
-            if arrival.claim != "namesake" and (
-                link.player or raters.answers_to(session, rater, arrival.name)
-            ):
-                links.confirm(session, own)
-                if own.parent_id == link.id:
-                    if links.maker_left(session, own):
-                        own.maker_id = link.maker_id
-                    return held
-                if links.with_secret(session, secret) is None:
-                    _add(session, link, secret, rater, "joined").merger_id = own.merger_id
-                return secret
-        if links.with_secret(session, secret) is None:
+        held, proof = _proof_for(session, link, arrival)
+        if proof is not None:
+            links.confirm(session, proof)
+        if proof is not None and proof.parent_id == link.id:
+            if links.maker_left(session, proof):
+                proof.maker_id = link.maker_id
+            return OwnLink(held)
+        secret = _secret_for(guest, arrival)
+        if links.with_secret(session, secret) is not None:
+            return OwnLink(secret)
+        if proof is None:
             _add(session, link, secret, *_newcomer(session, link, arrival))
-        return secret
+        else:
+            rater = session.get_one(RaterRow, proof.rater_id)
+            _add(session, link, secret, rater, "joined").merger_id = proof.merger_id
+        return OwnLink(secret)
 
 
-def _secret_for(guest: Caller, link: InvitationRow, arrival: Arrival) -> str:
-    name = "" if link.player else raters.checked_name_key(arrival.name, "name")
+def _proof_for(session: Session, link: InvitationRow, arrival: Arrival) -> tuple[str, InvitationRow | None]:
+    """The secret and the own link that show the guest to be who they say, if they hold one."""
+    if arrival.claim != "namesake":
+        for secret, own in _proofs(session, link, arrival.own_links).items():
+            rater = session.get_one(RaterRow, own.rater_id)
+            if link.player or arrival.goes_on or raters.answers_to(session, rater, arrival.name):
+                return secret, own
+    return "", None
+
+
+def _secret_for(guest: Caller, arrival: Arrival) -> str:
     if not arrival.key:
         return new_secret()
     if len(arrival.key) < SHORTEST_KEY:
         raise BadInput(f"The key must be at least {SHORTEST_KEY} random characters.", field="key")
-    return digest(repr((guest.link, arrival.key, name, arrival.claim)))[: len(new_secret())]
+    said = (guest.link, arrival.key, name_key(arrival.name), arrival.claim, arrival.goes_on)
+    return digest(repr(said))[: len(new_secret())]
 
 
 def _proofs(session: Session, link: InvitationRow, secrets: Sequence[str]) -> dict[str, InvitationRow]:
@@ -131,12 +150,17 @@ def _newcomer(session: Session, link: InvitationRow, arrival: Arrival) -> tuple[
         player = raters.ensure(session, project_id, f"player:{new_secret()}", "")
         player.name = f"Player {player.id}"
         return player, "joined"
-    if user and name_key(user.name) == name_key(name) and _is_member(session, link, user):
+    if (
+        user
+        and (arrival.goes_on or name_key(user.name) == name_key(name))
+        and _is_member(session, link, user)
+    ):
         members.welcome_editor(session, user, project_id)
         return raters.ensure(session, project_id, raters.user_key(user), user.name), "joined"
+    key = raters.checked_name_key(name, "name")
     known = raters.called(session, project_id, name)
     if known is None:
-        return raters.ensure(session, project_id, name_key(name), name), _unproven(arrival)
+        return raters.ensure(session, project_id, key, name), _unproven(arrival)
     if arrival.claim == "namesake":
         return raters.add_namesake(session, project_id, name), "joined"
     if _is_unclaimed(session, link, known, arrival):

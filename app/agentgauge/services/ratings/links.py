@@ -8,10 +8,12 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import Forbidden, NotFound
+from agentgauge.rating.masking import Verbatim
 from agentgauge.services.access import Caller, Need, still_may
 from agentgauge.services.ratings.letters import alias
+from agentgauge.services.ratings.progress import Progress, progress_of
 from agentgauge.services.ratings.rubrics import lineage_by_id
-from agentgauge.services.ratings.stored import counting
+from agentgauge.services.ratings.veil import require_veil, veiled
 from agentgauge.services.secrets import digest
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
@@ -31,11 +33,15 @@ _ENDED: dict[State, str] = {
 
 @dataclass(frozen=True, slots=True)
 class InvitedForm:
-    """`number` is the form's place in the invitation, from 1: it gives away no variant's id."""
+    """`number` is the form's place in the invitation, from 1: it gives away no variant's id.
+
+    `remark` says why a form that was begun is not `submitted`, such as a question that was added since.
+    """
 
     number: int
-    variant: str
+    variant: Verbatim[str]
     submitted: bool
+    remark: Verbatim[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,14 +61,18 @@ class Welcome:
     request: int | None
 
 
+@veiled
 def welcome(db: Database, guest: Caller) -> Welcome:
     with db.read() as session:
         link = opened(session, guest, "read", waiting_too=True)
         waiting = link.standing == "waiting"
         rubric = lineage_by_id(session, link.rubric_id).newest.rubric
-        own = counting(RatingRow.rubric_id == link.rubric_id, RatingRow.rater_id == link.rater_id)
-        done = set(session.scalars(own.with_only_columns(RatingRow.variant_id)))
-        forms = (InvitedForm(n, name, id_ in done) for n, (id_, name) in variants_of(session, link).items())
+        progress = progress_of(session, link.rubric_id, RatingRow.rater_id == link.rater_id)
+        own = {variant_id: made for (_, variant_id), made in progress.items()}
+        forms = (
+            InvitedForm(number, name, (made := own.get(id_, Progress())).done, made.remark)
+            for number, (id_, name) in variants_of(session, link).items()
+        )
         return Welcome(
             session.get_one(ProjectRow, link.project_id).name,
             rubric.name,
@@ -89,6 +99,7 @@ def opened(session: Session, guest: Caller, need: Need, *, waiting_too: bool = F
     state = state_of(session, link)
     if state != "open" and not (waiting_too and state == "waiting"):
         raise Forbidden(_ENDED[state])
+    require_veil(guest, link)
     if lock:
         confirm(session, link)
     return link

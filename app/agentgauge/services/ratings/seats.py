@@ -1,4 +1,4 @@
-"""Who is at which form. A signed-in user and an invited guest differ here, and nowhere after."""
+"""Finding the rater and the form that a request is about, for a signed-in user and an invited guest alike."""
 
 from dataclasses import dataclass
 
@@ -30,10 +30,7 @@ class Subject:
 
 @dataclass(frozen=True, slots=True)
 class Seat:
-    """`variant` and the names of `runs` are as this rater may see them. `rater_id` is None before any answer.
-
-    `hidden` are the variants' names that this rater must not come across.
-    """
+    """`variant` and the names of `runs` are as this rater may see them. `rater_id` is None before any answer."""
 
     project_id: int
     lineage: Lineage
@@ -45,7 +42,6 @@ class Seat:
     rater_id: int | None
     rater: str
     player: bool = False
-    hidden: tuple[str, ...] = ()
 
 
 def take_seat(session: Session, caller: Caller, subject: Subject, need: Need) -> Seat:
@@ -89,7 +85,6 @@ def _guest_seat(session: Session, guest: Caller, subject: Subject, need: Need) -
     if subject.variant not in variants:
         raise NotFound(f"This invitation has no form {subject.variant}.")
     variant_id, name = variants[subject.variant]
-    hidden = links.invited_variants(session, link).values() if link.hide_names else ()
     return Seat(
         project_id=link.project_id,
         lineage=rubrics.lineage_by_id(session, link.rubric_id),
@@ -101,7 +96,6 @@ def _guest_seat(session: Session, guest: Caller, subject: Subject, need: Need) -
         rater_id=link.rater_id,
         rater=session.get_one(RaterRow, link.rater_id).name,
         player=link.player,
-        hidden=tuple(row.name for row in hidden),
     )
 
 
