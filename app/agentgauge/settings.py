@@ -9,6 +9,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from agentgauge.errors import BadInput
 from agentgauge.records.limits import MEGABYTE, Limits
 from agentgauge.records.runs import SILENT_AFTER_SECONDS
+from agentgauge.wording import without_password
 
 _PREFIX = "AGENTGAUGE_"
 _DEFAULT = Limits()
@@ -30,9 +31,11 @@ class Settings(BaseSettings):
     threads: PositiveInt | None = None
     scheduler: str | None = None
     silent_after_seconds: float = Field(default=SILENT_AFTER_SECONDS, gt=0)
+    purge_after_days: float = Field(default=30, ge=0, le=36_500)
 
     max_upload_mb: float = Field(default=_DEFAULT.upload_bytes / MEGABYTE, gt=0)
     max_body_mb: float = Field(default=_DEFAULT.body_bytes / MEGABYTE, gt=0)
+    max_row_mb: float = Field(default=_DEFAULT.row_bytes / MEGABYTE, gt=0)
     max_file_runs: PositiveInt = _DEFAULT.file_runs
     max_tree_nodes: PositiveInt = _DEFAULT.tree_nodes
     max_tree_depth: PositiveInt = _DEFAULT.tree_depth
@@ -52,10 +55,15 @@ class Settings(BaseSettings):
         return self.data_folder / "artifacts"
 
     @property
+    def upload_folder(self) -> Path:
+        return self.data_folder / "imports"
+
+    @property
     def limits(self) -> Limits:
         return Limits(
             upload_bytes=round(self.max_upload_mb * MEGABYTE),
             body_bytes=round(self.max_body_mb * MEGABYTE),
+            row_bytes=round(self.max_row_mb * MEGABYTE),
             file_runs=self.max_file_runs,
             tree_nodes=self.max_tree_nodes,
             tree_depth=self.max_tree_depth,
@@ -73,4 +81,5 @@ def from_environment() -> Settings:
         fault = error.errors()[0]
         variable = f"{_PREFIX}{str(fault['loc'][0]).upper()}"
         cause = fault["msg"].removeprefix("Value error, ")
-        raise BadInput(f'{variable} is "{fault["input"]}": {cause}.') from None
+        given = without_password(str(fault["input"]))
+        raise BadInput(f'{variable} is "{given}": {cause}.') from None

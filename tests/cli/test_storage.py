@@ -70,10 +70,13 @@ def test_an_archive_moves_a_project_from_sqlite_to_the_tested_database(api, sett
         made = furnish(old)
         before = portrait(old, made.project_id)
     assert on(laptop, "archive", "export", "Kitchen", "kitchen.agentgauge").code == 0
-    assert on(settings, "archive", "import", "kitchen.agentgauge", "--name", "Moved").out == "Moved\n"
+    imported = on(settings, "archive", "import", "kitchen.agentgauge", "--name", "Moved")
+    assert imported.out == "Moved\n"
+    assert '"admin" (owner)' in imported.err
+    assert "1 rating link" in imported.err
     (moved,) = api.get("/projects").json()["items"]
     assert portrait(api, moved["id"]) == before
-    assert api.get(f"/links/{made.rating_secret}").json()["project"] == "Moved"
+    assert api.get(f"/links/{made.rating_secret}").status_code == 404
 
 
 def test_a_backup_neither_makes_a_database_nor_replaces_a_file(cli, tmp_path):

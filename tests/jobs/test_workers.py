@@ -76,3 +76,13 @@ def test_a_silent_worker_loses_its_job_and_cannot_end_it(queue, db):
     assert (job().state, job().progress, job().seconds_left) == ("running", 0.1, None)
     jobs.beat(db, second, progress=0.5)
     assert job().seconds_left > 0
+
+
+def test_a_job_fails_at_its_third_takeover_and_orderly_restarts_do_not_count(queue, db):
+    job, behind = queue(until_stopped), queue(until_stopped)
+    for _ in range(5):
+        jobs.release(db, jobs.claim(db, kind="chore", timeout=60), finished=False)
+    claims = [jobs.claim(db, kind="chore", timeout=-1) for _ in range(4)]
+    assert [claim.job_id for claim in claims] == [job().id] * 3 + [behind().id]
+    assert job().state == "failed"
+    assert "The server died 3 times" in job().error

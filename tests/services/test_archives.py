@@ -1,19 +1,24 @@
 import io
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
+from datetime import timedelta
 
 import pytest
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 
-from agentgauge.errors import BadInput
+from agentgauge.errors import BadInput, NotFound
 from agentgauge.services import backups, projects, runs
+from agentgauge.services.archives import importing
 from agentgauge.services.archives.contents import LEFT_BEHIND, carried
 from agentgauge.services.archives.exporting import export
 from agentgauge.services.archives.importing import import_archive
 from agentgauge.services.paging import Window
+from agentgauge.services.purging import purges, removal
 from agentgauge.store.migrate import open_database
 from agentgauge.store.tables import metadata
-from tests.support.furnished import furnish, portrait
+from agentgauge.store.tables.dashboards import CommentRow
+from agentgauge.store.tables.ratings import RaterRow, RatingRow
+from tests.support.furnished import call, furnish, portrait
 from tests.support.people import add_account, add_member
 from tests.support.projects import add_rivals
 
@@ -54,7 +59,7 @@ def test_a_project_comes_back_whole_under_new_ids(api, db):
     assert copy["name"] == "Kitchen (2)"
     assert portrait(api, copy["id"]) == before == portrait(api, made.project_id)
     original, imported = row_counts(db, made.project_id), row_counts(db, copy["id"])
-    assert imported == original | {"activity": original["activity"] + 2}
+    assert imported == original | {"activity": original["activity"] + 2, "jobs": 1}
     assert api.get(f"/links/{made.rating_secret}").json()["project"] == "Kitchen"
 
 
@@ -88,18 +93,70 @@ def test_an_archive_holds_no_other_project_and_nothing_to_sign_in_with(
         assert opened.execute("SELECT count(*) FROM credentials").fetchone() == (0,)
 
 
-def test_only_an_administrators_import_gives_members_their_roles_again(
-    db, caller, settings, project, bring, tmp_path
+def test_an_import_gives_no_role_link_authorship_or_draft_and_lists_them(api, site, db, caller):
+    made = furnish(api)
+    editor = add_member(db, caller, made.project_id, "editor")
+    shared = call(api, "POST", f"/dashboards/{made.dashboard_id}/links", json={})
+    with db.write() as session:
+        session.execute(update(RatingRow).values(draft=RatingRow.answers))
+    content = api.get(f"/projects/{made.project_id}/archive").content
+    # With the original gone, the links' digests are free to be used again.
+    call(api, "DELETE", f"/projects/{made.project_id}")
+    call(api, "POST", f"/projects/{made.project_id}/erase")
+
+    copy = call(api, "POST", "/archives", files={"file": ("a.agentgauge", content)})
+    here = f"/projects/{copy['id']}"
+    assert projects.list_projects(db, editor, window=Window()).items == []
+    (invitation,) = call(api, "GET", f"{here}/invitations")["items"]
+    call(api, "POST", f"/invitations/{invitation['id']}/restore")
+    assert api.get(f"/links/{made.rating_secret}").status_code == 404
+    assert site.get(shared["url"]).status_code == 404
+    with db.read() as session:
+        assert session.scalars(select(CommentRow.user_id)).all() == [None]
+        assert session.scalars(select(RatingRow.draft)).all() == [None, None]
+        assert not any(key.startswith("user:") for key in session.scalars(select(RaterRow.key)))
+
+    page = site.post("/archives", files={"file": ("a.agentgauge", content)}).text
+    for words in ("(editor)", "1 rating link", "1 dashboard link", "2 drafts", "1 comment and 1 rater"):
+        assert words in " ".join(copy["left_out"])
+        assert words in page
+
+
+def test_others_write_during_an_import_which_shows_only_once_it_is_whole(
+    db, caller, project, archive, bring, monkeypatch
 ):
-    editor = add_member(db, caller, project, "editor")
-    export(db, caller, settings, project_id=project, path=tmp_path / "a")
-    theirs = bring((tmp_path / "a").read_bytes(), by=add_account(db, "outsider"))
-    ours = bring((tmp_path / "a").read_bytes())
-    assert (theirs.name, theirs.role) == ("Harbour", "owner")
-    assert [item.id for item in projects.list_projects(db, editor, window=Window()).items] == [
-        ours.id,
-        project,
-    ]
+    seen, giving_way = [], db.giving_way
+
+    @contextmanager
+    def and_look():
+        with giving_way():
+            yield
+        runs.start(db, caller, project_id=project, variant="Meanwhile")
+        lists = (projects.list_projects(db, caller, window=Window(), deleted=it) for it in (False, True))
+        seen.append(sum(page.total for page in lists))
+
+    monkeypatch.setattr(db, "giving_way", and_look)
+    bring(archive.read_bytes())
+    assert len(seen) > 5
+    assert seen == [1] * (len(seen) - 1) + [2]
+
+
+def test_a_killed_import_never_shows_and_is_cleared_away(db, caller, settings, archive, bring, monkeypatch):
+    def die(*_):
+        raise SystemExit
+
+    with monkeypatch.context() as killed, pytest.raises(SystemExit):
+        killed.setattr(importing, "_show", die)
+        killed.setattr(removal, "condemn", die)
+        bring(archive.read_bytes())
+    for reach in (projects.get, projects.restore):
+        with pytest.raises(NotFound):
+            reach(db, caller, project_id=2)
+    purges.purge_expired(db, settings)
+    assert row_counts(db, 2)["runs"] == 10
+    monkeypatch.setattr(removal, "ABANDONED_AFTER", timedelta(0))
+    purges.purge_expired(db, settings)
+    assert set(row_counts(db, 2).values()) == {0}
 
 
 @pytest.mark.parametrize(
@@ -120,6 +177,7 @@ def test_an_altered_archive_is_refused_and_nothing_of_it_is_stored(
     with pytest.raises(BadInput, match=words):
         bring(archive.read_bytes())
     assert projects.list_projects(db, caller, window=Window()).total == 1
+    assert set(row_counts(db, 2).values()) == {0}
 
 
 def test_a_file_that_is_no_archive_is_named_for_what_it_is(db, settings, archive, bring, tmp_path):

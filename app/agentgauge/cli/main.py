@@ -25,6 +25,7 @@ COMMANDS = {
     "backup": "agentgauge.cli.storage",
     "restore": "agentgauge.cli.storage",
     "archive": "agentgauge.cli.storage",
+    "purge": "agentgauge.cli.storage",
 }
 
 

@@ -4,18 +4,21 @@ import gc
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Annotated
 
 import typer
 
 from agentgauge import settings
-from agentgauge.errors import BadInput
+from agentgauge.errors import BadInput, DiskFull
 
 app = typer.Typer()
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+_NO_LINK = (
+    "The disk is full, so there is no sign-in link. Tokens, and browsers that are signed in, can still read."
+)
 
 
 @app.command()
@@ -42,18 +45,21 @@ def serve(
 
             from agentgauge.demo.stage import start_demo
             from agentgauge.server import create_app
-            from agentgauge.services import credentials
+            from agentgauge.services import credentials, startup
 
             application = create_app(config)
         db = application.state.db
         local_url = _local_url(config.host, listener.getsockname()[1])
-        administrator = credentials.administrator(db)
-        if demo:
-            start_demo(db, administrator, config, url=local_url)
-        link = f"{(config.public_url or local_url).rstrip('/')}/sign-in/{credentials.create_link(db, administrator)}"
-        typer.echo(f"AgentGauge is at {local_url}. Press Ctrl+C to stop it.", err=True)
-        typer.echo(f"Its database is {db}.", err=True)
-        typer.echo(f"Sign in with this link, which works once: {link}")
+        secret = startup.prepare(db, config)
+        if demo and secret:
+            with suppress(DiskFull):
+                start_demo(db, credentials.administrator(db), config, url=local_url)
+        # The output may go to a file on a full disk.
+        with suppress(OSError):
+            typer.echo(f"AgentGauge is at {local_url}. Press Ctrl+C to stop it.", err=True)
+            typer.echo(f"Its database is {db}.", err=True)
+            link = f"{(config.public_url or local_url).rstrip('/')}/sign-in/{secret}"
+            typer.echo(f"Sign in with this link, which works once: {link}" if secret else _NO_LINK)
         # There is no access log, because the addresses of links are secrets.
         options = uvicorn.Config(
             application, log_level="warning", access_log=False, timeout_graceful_shutdown=5

@@ -1,6 +1,8 @@
-"""`agentgauge backup`, `restore` and `archive`: copies of a server or of a project."""
+"""`agentgauge backup`, `restore`, `archive` and `purge`: copies of a server or of a project, and tidying it."""
 
-from contextlib import closing
+import signal
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +14,7 @@ from agentgauge.cli.output import print_warnings
 from agentgauge.errors import BadInput
 from agentgauge.services import backups, credentials, projects
 from agentgauge.services.archives import exporting, importing
+from agentgauge.services.purging import purges
 from agentgauge.store.database import Database
 from agentgauge.store.migrate import open_database
 from agentgauge.wording import count, listing
@@ -35,7 +38,7 @@ def backup(
     name = f"agentgauge-{datetime.now().astimezone():%Y%m%d-%H%M%S}.backup"
     path = _unused(Path(name) if file is None else file / name if file.is_dir() else file)
     # It is not migrated: a backup is what one takes before an upgrade.
-    with closing(Database(config.database_url)) as db:
+    with _tidy_when_terminated(), closing(Database(config.database_url)) as db:
         db.check_exists()
         _report(path, backups.back_up(db, config, path=path))
 
@@ -49,14 +52,36 @@ def restore(file: Backup) -> None:
     typer.echo(f"Restored {file}.")
 
 
+@app.command()
+def purge(
+    project: Annotated[str | None, typer.Option(metavar="NAME", help="Only within this project.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do it. Without this, only say what would go.")] = False,
+) -> None:
+    """Remove for good all that was deleted or undone. Safe while the server runs."""
+    config = settings.from_environment()
+    with closing(open_database(config.database_url, create=False)) as db:
+        caller = credentials.administrator(db)
+        if project is None:
+            found = purges.purge_server(db, caller, config) if yes else purges.due_on_server(db, caller)
+        else:
+            project_id = projects.by_name(db, caller, name=project).id
+            found = (
+                purges.purge_project(db, caller, config, project_id=project_id)
+                if yes
+                else purges.due_in_project(db, caller, project_id=project_id)
+            )
+    advice = " Add --yes to do so; it cannot be undone." if found.counts else ""
+    typer.echo(f"Purged {found.summary}." if yes else f"A purge would remove {found.summary}.{advice}")
+
+
 @archives.command("export")
 def export_project(
     project: Annotated[str, typer.Argument(help="The project's name.")],
     file: Annotated[Path, typer.Argument(help=f"The file to write, such as harbour{exporting.SUFFIX}.")],
 ) -> None:
-    """Write everything in a project to one file."""
+    """Write a project to one file, less what was deleted or undone."""
     config = settings.from_environment()
-    with closing(open_database(config.database_url, create=False)) as db:
+    with _tidy_when_terminated(), closing(open_database(config.database_url, create=False)) as db:
         caller = credentials.administrator(db)
         project_id = projects.by_name(db, caller, name=project).id
         _report(file, exporting.export(db, caller, config, project_id=project_id, path=_unused(file)))
@@ -66,13 +91,25 @@ def export_project(
 def import_project(
     file: Archive, name: Annotated[str | None, typer.Option(help="Another name for it.")] = None
 ) -> None:
-    """Make a new project from an archive, and print its name."""
+    """Make a new project from an archive, and print its name. It grants no roles, and no link in it works."""
     config = settings.from_environment()
     with closing(open_database(config.database_url)) as db, file.open("rb") as content:
         caller = credentials.administrator(db)
-        typer.echo(
-            importing.import_archive(db, caller, config, content=content, file_name=str(file), name=name).name
+        project = importing.import_archive(
+            db, caller, config, content=content, file_name=str(file), name=name
         )
+    print_warnings(f"Left out: {sentence}" for sentence in project.left_out)
+    typer.echo(project.name)
+
+
+@contextmanager
+def _tidy_when_terminated() -> Iterator[None]:
+    """Treat `kill` and a scheduler's time limit as Ctrl+C, after which a half-written copy is removed."""
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
 
 
 def _unused(path: Path) -> Path:

@@ -1,9 +1,12 @@
 """Running the demo's programs. Each is a module with `NAME`, `DESCRIPTION` and `build(stage)`."""
 
+import logging
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 
+from agentgauge.errors import Unavailable
 from agentgauge.services import demo
 from agentgauge.services.access import Caller
 from agentgauge.settings import Settings
@@ -12,6 +15,8 @@ from agentgauge.store.database import Database
 QUICK_PROGRAMS = ("supermarket", "anytime")
 # These simulate for some seconds, so they run while the server already answers.
 SLOW_PROGRAMS = ("guards", "symbiosis")
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,10 +43,20 @@ def start_demo(db: Database, caller: Caller, settings: Settings, *, url: str) ->
     def play(programs: tuple[str, ...]) -> None:
         for program in programs:
             if stage := stages.get(program):
-                import_module(f"agentgauge.demo.{program}").build(stage)
-                demo.finish(db, caller, project_id=stage.project_id)
+                _play(program, stage)
 
     play(QUICK_PROGRAMS)
     thread = threading.Thread(target=play, args=(SLOW_PROGRAMS,), name="demo", daemon=True)
     thread.start()
     return thread
+
+
+def _play(program: str, stage: Stage) -> None:
+    """One program's failure stops neither the others nor the server."""
+    try:
+        import_module(f"agentgauge.demo.{program}").build(stage)
+        demo.finish(stage.db, stage.caller, project_id=stage.project_id)
+    except Exception:
+        log.exception("The demo %s failed. Start the server with --demo to try it again.", program)
+        with suppress(Unavailable):
+            demo.give_up(stage.db, project_id=stage.project_id)

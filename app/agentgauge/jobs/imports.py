@@ -1,4 +1,4 @@
-"""Previewing or storing an import that is too large to read within a request."""
+"""Previewing or storing an import that is too large to read within a request, or whose request was killed."""
 
 from agentgauge.jobs.work import Work
 from agentgauge.services.imports.passes import run_pass

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from importlib import import_module
+from math import inf
 
 from agentgauge.errors import DiskFull, Refusal, Unavailable
 from agentgauge.jobs.work import Work
@@ -20,8 +21,9 @@ from agentgauge.store.database import Database
 KINDS = {"sweep": "agentgauge.jobs.sweeps", "import": "agentgauge.jobs.imports"}
 
 POLL_SECONDS = 0.25
-BEAT_SECONDS = 0.5
 RETRY_SECONDS = 3
+UPKEEP_SECONDS = 900
+FIRST_UPKEEP_SECONDS = 30
 _SWEEP_NICENESS = 10
 
 log = logging.getLogger(__name__)
@@ -29,7 +31,7 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def running_workers(db: Database, settings: Settings) -> Iterator[None]:
-    """Run jobs until the block ends. Those under way then go back in the queue."""
+    """Run jobs, and the server's upkeep, until the block ends. Those under way then go back in the queue."""
     closing = threading.Event()
     threads = [
         threading.Thread(
@@ -38,7 +40,9 @@ def running_workers(db: Database, settings: Settings) -> Iterator[None]:
         for kind in KINDS
         for _ in range(settings.job_workers)
     ]
-    for thread in threads:
+    # It is not waited for: a purge can be cut short at any point, and goes on later.
+    upkeep = threading.Thread(target=_keep_up, args=(db, settings, closing), name="upkeep", daemon=True)
+    for thread in (*threads, upkeep):
         thread.start()
     try:
         yield
@@ -58,7 +62,7 @@ def run_next(db: Database, settings: Settings, kind: str, closing: threading.Eve
         1, thread_name_prefix=f"{kind}-job", initializer=_give_way, initargs=(kind,)
     ) as pool:
         outcome = pool.submit(lambda: import_module(KINDS[kind]).run(work))
-        while not wait([outcome], BEAT_SECONDS).done:
+        while not wait([outcome], jobs.BEAT_SECONDS).done:
             if not _beat(db, claim, work) or (closing is not None and closing.is_set()):
                 work.stop.set()
     _beat(db, claim, work)
@@ -67,12 +71,10 @@ def run_next(db: Database, settings: Settings, kind: str, closing: threading.Eve
         jobs.release(db, claim, finished=outcome.result())
     elif isinstance(error, Unavailable) and not isinstance(error, DiskFull):
         jobs.release(db, claim, finished=False)
-    elif isinstance(error, Refusal):
-        jobs.release(db, claim, finished=False, error=error.message)
     else:
-        log.error("Job %d failed", claim.job_id, exc_info=error)
-        message = f"An unexpected {type(error).__name__} stopped it. The server's log has the details."
-        jobs.release(db, claim, finished=False, error=message)
+        if not isinstance(error, Refusal):
+            log.error("Job %d failed", claim.job_id, exc_info=error)
+        jobs.release(db, claim, finished=False, error=jobs.reason_for(error))
     return True
 
 
@@ -88,6 +90,22 @@ def _beat(db: Database, claim: jobs.Claim, work: Work) -> bool:
     except Unavailable as fault:
         log.warning("Job %d could not record its heartbeat: %s", claim.job_id, fault)
         return True
+
+
+def _keep_up(db: Database, settings: Settings, closing: threading.Event) -> None:
+    """The first round waits a little, so that it does not slow the server's first pages."""
+    every = min(
+        UPKEEP_SECONDS, max(1, settings.purge_after_days * 86_400) if settings.purge_after_days else inf
+    )
+    pause = min(every, FIRST_UPKEEP_SECONDS)
+    while not closing.wait(pause):
+        pause = every
+        try:
+            import_module("agentgauge.services.upkeep").tidy(db, settings)
+        except Refusal as fault:
+            log.warning("Deleted data could not be purged, and this will be tried again: %s", fault)
+        except Exception:
+            log.exception("Deleted data could not be purged, and this will be tried again.")
 
 
 def _serve(db: Database, settings: Settings, kind: str, closing: threading.Event) -> None:

@@ -3,8 +3,9 @@
 from fastapi import APIRouter, Request, Response
 
 from agentgauge.errors import BadInput
+from agentgauge.pages.current import CurrentProject
 from agentgauge.services import findings, projects
-from agentgauge.services.archives.importing import import_archive
+from agentgauge.services.archives.importing import import_archive, left_out
 from agentgauge.services.paging import Window
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
 from agentgauge.web.forms import Submitted, redirect
@@ -35,8 +36,18 @@ def import_project(form: Submitted, caller: SignedIn, db: Db, settings: Config) 
     form.shown_by(lambda: home(form.request, Window(), caller, db))
     for upload in form.files("file"):
         project = import_archive(db, caller, settings, content=upload.file, file_name=upload.filename or "")
-        return redirect(f"/projects/{project.id}", "The project is imported.")
+        return redirect(f"/projects/{project.id}/imported")
     raise BadInput("Choose an archive to import.", field="file")
+
+
+@router.get("/projects/{project_id}/imported")
+def import_report(request: Request, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
+    return render(
+        request,
+        "projects/imported.html",
+        project=project,
+        left_out=left_out(db, caller, project_id=project.id),
+    )
 
 
 @router.post("/projects")

@@ -24,7 +24,7 @@ _STANDING = (
     select(UserRow.is_admin, MemberRow.role, ProjectRow.deleted_at)
     .join_from(UserRow, ProjectRow, ProjectRow.id == bindparam("project"))
     .outerjoin(MemberRow, and_(MemberRow.user_id == UserRow.id, MemberRow.project_id == ProjectRow.id))
-    .where(UserRow.id == bindparam("user"))
+    .where(UserRow.id == bindparam("user"), ~ProjectRow.hidden)
 )
 _PROJECT = select(ProjectRow).where(ProjectRow.id == bindparam("project"))
 _LOCK_PROJECT = _PROJECT.with_only_columns(ProjectRow.id).with_for_update(key_share=True)
@@ -77,7 +77,7 @@ def visible(caller: Caller) -> ColumnElement[bool]:
     """The condition on `ProjectRow` for the projects that the caller may read, deleted ones among them."""
     own = user_id(caller)
     member = ProjectRow.id.in_(select(MemberRow.project_id).where(MemberRow.user_id == own))
-    reach = member | exists().where(UserRow.id == own, UserRow.is_admin)
+    reach = ~ProjectRow.hidden & (member | exists().where(UserRow.id == own, UserRow.is_admin))
     return reach if caller.only_project is None else and_(reach, ProjectRow.id == caller.only_project)
 
 

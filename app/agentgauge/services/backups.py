@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import BinaryIO
 
-from sqlalchemy import Connection, select
+from sqlalchemy import select, update
 
 from agentgauge.errors import BadInput
 from agentgauge.settings import Settings
@@ -12,7 +12,10 @@ from agentgauge.store.database import Database
 from agentgauge.store.migrate import is_current
 from agentgauge.store.rows import copy_rows
 from agentgauge.store.tables import metadata
+from agentgauge.store.tables.base import now
+from agentgauge.store.tables.library import LibraryTreeRow
 from agentgauge.store.tables.mlflow import ArtifactRow
+from agentgauge.store.tables.projects import ProjectRow
 from agentgauge.store.tables.users import UserRow
 
 
@@ -26,8 +29,9 @@ def back_up(db: Database, settings: Settings, *, path: Path) -> list[str]:
             "This database is empty, or from an older release. Back it up with that release, or pg_dump."
         )
     with db.read() as session, copies.new_copy(path, "backup") as copy:
-        for table in metadata().sorted_tables:
-            copy_rows(session.connection(), copy, table)
+        with copy.write() as target:
+            for table in metadata().sorted_tables:
+                copy_rows(session.connection(), target.connection(), table)
         return pack_artifacts(copy, settings)
 
 
@@ -41,16 +45,22 @@ def restore(db: Database, settings: Settings, *, content: BinaryIO, file_name: s
             )
         for table in metadata().sorted_tables:
             copy_rows(copy, session.connection(), table)
+        # A backup may be restored for the very thing that was deleted, so its time to be purged starts again.
+        session.execute(update(ProjectRow).values(arrived_at=now()))
+        session.execute(
+            update(LibraryTreeRow).where(LibraryTreeRow.deleted_at.is_not(None)).values(deleted_at=now())
+        )
         for name in copy.scalars(select(ArtifactRow.file)).all():
             copies.unpack_file(copy, name, settings.artifact_folder / Path(name).name)
 
 
-def pack_artifacts(copy: Connection, settings: Settings) -> list[str]:
+def pack_artifacts(copy: Database, settings: Settings) -> list[str]:
     """For other services: add the files that the copy's rows name. Returns the paths of those not found."""
     missing = []
-    for name, path in copy.execute(select(ArtifactRow.file, ArtifactRow.path)).all():
-        try:
-            copies.pack_file(copy, settings.artifact_folder / name)
-        except FileNotFoundError:
-            missing.append(path)
+    with copy.write() as session:
+        for name, path in session.execute(select(ArtifactRow.file, ArtifactRow.path)).all():
+            try:
+                copies.pack_file(session.connection(), settings.artifact_folder / name)
+            except FileNotFoundError:
+                missing.append(path)
     return missing

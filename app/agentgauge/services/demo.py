@@ -1,6 +1,6 @@
 """Keeping track of the demo's projects, so that each is made once and never left half made."""
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 
 from agentgauge.services import projects
 from agentgauge.services.access import Caller, project_for, visible
@@ -24,4 +24,12 @@ def begin(db: Database, caller: Caller, *, program: str, name: str, description:
 
 def finish(db: Database, caller: Caller, *, project_id: int) -> None:
     with db.write() as session:
-        project_for(session, caller, project_id, "write", deleted_too=True).ready = True
+        row = project_for(session, caller, project_id, "write", deleted_too=True)
+        row.ready, row.failed = True, False
+
+
+def give_up(db: Database, *, project_id: int | None = None) -> None:
+    """Mark a project, or every one that is not ready, as failed. A program that is alive after all still finishes."""
+    unready = update(ProjectRow).where(~ProjectRow.ready, ~ProjectRow.failed).values(failed=True)
+    with db.write() as session:
+        session.execute(unready if project_id is None else unready.where(ProjectRow.id == project_id))

@@ -1,16 +1,27 @@
 """The queue of background work, as users and workers see it."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
 from sqlalchemy import and_, or_, select
 from sqlalchemy.orm import Session
 
+from agentgauge.errors import Refusal, Unavailable
 from agentgauge.services.access import Caller, row_for, user_id
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.jobs import JobRow, JobState
 from agentgauge.store.tables.users import UserRow
+
+BEAT_SECONDS = 0.5
+MOST_TAKEOVERS = 3
+_GIVEN_UP = (
+    f"The server died {MOST_TAKEOVERS} times while it was working on this, so it is not tried again. "
+    "It may need more memory than the server has: try it in smaller parts."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +82,10 @@ def latest(session: Session, *, kind: str, subject_id: int) -> Job | None:
 
 
 def claim(db: Database, *, kind: str, timeout: float) -> Claim | None:
-    """For workers: take the oldest job that is queued, or whose worker has been silent for `timeout` seconds."""
+    """For workers: take the oldest job that is queued, or whose worker has been silent for `timeout` seconds.
+
+    A job fails at its third takeover, since it may be what kills its workers. One that was released is not taken over.
+    """
     abandoned = and_(JobRow.state == "running", JobRow.heartbeat_at < now() - timedelta(seconds=timeout))
     query = (
         select(JobRow)
@@ -83,12 +97,54 @@ def claim(db: Database, *, kind: str, timeout: float) -> Claim | None:
         if session.scalar(query) is None:
             return None
     with db.write() as session:
-        row = session.scalar(query.with_for_update(skip_locked=True))
-        if row is None:
-            return None
-        row.state, row.attempt, row.resumed_from, row.heartbeat_at = "running", row.attempt + 1, None, now()
-        user = session.get_one(UserRow, row.user_id)
-        return Claim(row.id, row.attempt, row.subject_id, Caller(user.id, user.name))
+        while row := session.scalar(query.with_for_update(skip_locked=True)):
+            row.takeovers += row.state == "running"
+            if row.cancel_requested:
+                row.state = "cancelled"
+            elif row.takeovers >= MOST_TAKEOVERS:
+                row.state, row.error = "failed", _GIVEN_UP
+            else:
+                user = session.get_one(UserRow, row.user_id)
+                return _take(row, Caller(user.id, user.name))
+        return None
+
+
+def begin(session: Session, caller: Caller, *, project_id: int, kind: str, subject_id: int) -> Claim:
+    """For other services: a job that the caller does itself, within `attending`. If it dies, a worker takes over."""
+    job = enqueue(session, caller, project_id=project_id, kind=kind, subject_id=subject_id)
+    return _take(session.get_one(JobRow, job.id), caller)
+
+
+@contextmanager
+def attending(db: Database, claim: Claim) -> Iterator[None]:
+    """For other services: keep a job's heartbeat going while the block does its work, and end the job with it."""
+    ended = threading.Event()
+
+    def keep_beating() -> None:
+        while not ended.wait(BEAT_SECONDS):
+            with suppress(Unavailable):
+                beat(db, claim, progress=None)
+
+    heart = threading.Thread(target=keep_beating, name="heartbeat", daemon=True)
+    heart.start()
+    error = None
+    try:
+        yield
+    except BaseException as fault:
+        error = reason_for(fault)
+        raise
+    finally:
+        ended.set()
+        heart.join()
+        with suppress(Unavailable):
+            release(db, claim, finished=True, error=error)
+
+
+def reason_for(error: BaseException) -> str:
+    """What a job that raised this tells its user."""
+    if isinstance(error, Refusal):
+        return error.message
+    return f"An unexpected {type(error).__name__} stopped it. The server's log has the details."
 
 
 def beat(db: Database, claim: Claim, *, progress: float | None) -> bool:
@@ -118,6 +174,11 @@ def release(db: Database, claim: Claim, *, finished: bool, error: str | None = N
             row.state, row.progress = "done", 1.0
         else:
             row.state = "cancelled" if row.cancel_requested else "queued"
+
+
+def _take(row: JobRow, caller: Caller) -> Claim:
+    row.state, row.attempt, row.resumed_from, row.heartbeat_at = "running", row.attempt + 1, None, now()
+    return Claim(row.id, row.attempt, row.subject_id, caller)
 
 
 def _held(session: Session, claim: Claim) -> JobRow | None:

@@ -23,7 +23,7 @@ from agentgauge.wording import nearest, quoted
 
 @dataclass(frozen=True, slots=True)
 class Project:
-    """`role` is the caller's. `ready` is false while a demo program is still filling it."""
+    """`role` is the caller's. `ready` is false while a demo program is filling it, or if that `failed`."""
 
     id: int
     name: str
@@ -32,6 +32,7 @@ class Project:
     revision: int
     ready: bool
     created_at: datetime
+    failed: bool
 
     def allows(self, need: Need) -> bool:
         return allows(self.role, need)
@@ -110,7 +111,7 @@ def change(
 
 
 def delete(db: Database, caller: Caller, *, project_id: int) -> None:
-    """Put a project away. All of it stays stored, so that `restore` can undo this."""
+    """Put a project away. All of it stays stored until it is purged, so that `restore` can undo this."""
     with db.write() as session:
         project_for(session, caller, project_id, "own").deleted_at = now()
         activity.note(session, caller, project_id, "deleted the project")
@@ -150,7 +151,9 @@ def add(session: Session, caller: Caller, row: ProjectRow) -> ProjectRow:
 
 def _view(session: Session, caller: Caller, row: ProjectRow) -> Project:
     role = role_in(session, caller, row.id) or "viewer"
-    return Project(row.id, row.name, row.description, role, row.revision, row.ready, row.created_at)
+    return Project(
+        row.id, row.name, row.description, role, row.revision, row.ready, row.created_at, row.failed
+    )
 
 
 def _taken(name: str) -> Conflict:

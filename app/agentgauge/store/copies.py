@@ -7,7 +7,6 @@ tables say what kind of copy it is, and carry the files that its rows name.
 import os
 import shutil
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -21,6 +20,8 @@ from agentgauge.errors import BadInput
 from agentgauge.store.database import Database
 from agentgauge.store.faults import as_refusals
 from agentgauge.store.migrate import open_database
+from agentgauge.store.privacy import make_folder
+from agentgauge.store.scratch import scratch_file
 from agentgauge.store.snapshots import whole_file, write_snapshot
 
 Kind = Literal["backup", "archive"]
@@ -42,27 +43,27 @@ _FILES = Table(
 
 
 @contextmanager
-def new_copy(path: Path, kind: Kind, *, snapshot_of: Database | None = None) -> Iterator[Connection]:
-    """A transaction on a new copy: an empty one, or a snapshot of an SQLite database at whatever schema it has."""
+def new_copy(path: Path, kind: Kind, *, snapshot_of: Database | None = None) -> Iterator[Database]:
+    """A new copy: an empty one, or a snapshot of an SQLite database at whatever schema it has.
+
+    It is labelled last, so one that was cut short is never taken for a copy.
+    """
     with whole_file(path) as draft:
         if snapshot_of is not None:
             write_snapshot(snapshot_of, draft)
-        with (
-            closing(Database(draft) if snapshot_of else open_database(draft)) as copy,
-            copy.write() as session,
-        ):
-            connection = session.connection()
-            _EXTRAS.drop_all(connection)
-            _EXTRAS.create_all(connection)
-            connection.execute(insert(_LABEL).values(kind=kind, release=__version__))
-            yield connection
+        with closing(Database(draft) if snapshot_of else open_database(draft, back_up=False)) as copy:
+            with copy.write() as session:
+                _EXTRAS.drop_all(session.connection())
+                _EXTRAS.create_all(session.connection())
+            yield copy
+            with copy.write() as session:
+                session.execute(insert(_LABEL).values(kind=kind, release=__version__))
 
 
 @contextmanager
 def opened_copy(content: BinaryIO, kind: Kind, name: str) -> Iterator[Connection]:
     """The copy's contents at this release's schema. `name` is for messages."""
-    with as_refusals(), tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder, "copy.db")
+    with as_refusals(), scratch_file() as scratch:
         with scratch.open("wb") as stream:
             shutil.copyfileobj(content, stream)
         _check(scratch, kind, name)
@@ -78,12 +79,16 @@ def pack_file(copy: Connection, file: Path) -> None:
             copy.execute(insert(_FILES).values(name=file.name, piece=number, data=data))
 
 
+def has_file(copy: Connection, name: str) -> bool:
+    return copy.scalar(select(_FILES.c.piece).where(_FILES.c.name == name).limit(1)) is not None
+
+
 def unpack_file(copy: Connection, name: str, destination: Path) -> None:
     """Writes nothing for a file that was missing when the copy was made."""
-    own = _FILES.c.name == name
-    if copy.scalar(select(_FILES.c.piece).where(own).limit(1)) is None:
+    if not has_file(copy, name):
         return
-    destination.parent.mkdir(parents=True, exist_ok=True)
+    own = _FILES.c.name == name
+    make_folder(destination.parent)
     with destination.open("wb") as stream:
         stream.writelines(copy.scalars(select(_FILES.c.data).where(own).order_by(_FILES.c.piece)))
         stream.flush()

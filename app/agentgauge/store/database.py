@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -16,12 +17,18 @@ from sqlalchemy.orm import Session
 from agentgauge.errors import BadInput
 from agentgauge.records.runs import SILENT_AFTER_SECONDS
 from agentgauge.store.faults import as_refusals
+from agentgauge.store.lengths import check_lengths
+from agentgauge.wording import without_password
 
 Columns = TypeVarTuple("Columns")
 
 # Writers of one process queue on a lock. This is how long they wait for those of another.
 _BUSY_SECONDS = 600
 _CONNECT_SECONDS = 10
+# SQLite's waiting writers look this often.
+_GAP_SECONDS = 0.1
+
+event.listen(Session, "before_flush", check_lengths)
 
 
 class Database:
@@ -43,7 +50,7 @@ class Database:
 
     def __str__(self) -> str:
         """Where it is, without a password."""
-        return str(self.file.absolute() if self.file else self.engine.url)
+        return str(self.file.absolute()) if self.file else without_password(str(self.engine.url))
 
     def first(self, query: Select[*Columns], parameters: Mapping[str, object]) -> Row[*Columns] | None:
         """A query's first row. One statement needs no transaction around it, which would cost more than it does."""
@@ -85,6 +92,14 @@ class Database:
                 self._take_turn("migrations", connection)
                 yield connection
 
+    @contextmanager
+    def giving_way(self) -> Iterator[None]:
+        """Put this around each write of a long task. SQLite has no queue, so its other writers need a gap."""
+        start = time.monotonic()
+        yield
+        if self.file:
+            time.sleep(min((time.monotonic() - start) / 2, _GAP_SECONDS))
+
     def check_exists(self) -> None:
         """For a command that, in the wrong folder, must not leave an empty database there."""
         if self.file and not self.file.is_file():
@@ -109,6 +124,9 @@ def _parse(text: str) -> URL:
     except (ArgumentError, ValueError):
         raise BadInput(f"AGENTGAUGE_DATABASE_URL is not a database address. {hint}") from None
     if url.get_backend_name() in ("postgres", "postgresql"):
+        # The rest of the password would be taken for the host, and be printed as that.
+        if "@" in f"{url.host}{url.database}":
+            raise BadInput("AGENTGAUGE_DATABASE_URL has an @ in its password. Write it as %40.")
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise BadInput(f"AGENTGAUGE_DATABASE_URL names neither an SQLite file nor PostgreSQL. {hint}")
@@ -137,7 +155,13 @@ def _engine(url: URL) -> Engine:
 def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     # The driver's own BEGIN comes too late for reads and never for schema changes, so we send ours.
     connection.isolation_level = None
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "cache_size=-16000"):
+    for pragma in (
+        "journal_mode=WAL",
+        "synchronous=FULL",
+        "foreign_keys=ON",
+        "secure_delete=ON",
+        "cache_size=-16000",
+    ):
         connection.execute(f"PRAGMA {pragma}")
 
 

@@ -1,15 +1,18 @@
 """Bringing a database up to this release's schema."""
 
 import sqlite3
+from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 from sqlalchemy.exc import DBAPIError
 
 from agentgauge import bundled
-from agentgauge.errors import BadInput, Unavailable
+from agentgauge.errors import BadInput, DiskFull, Unavailable
 from agentgauge.records.runs import SILENT_AFTER_SECONDS
+from agentgauge.store import space
 from agentgauge.store.database import Database
+from agentgauge.store.privacy import protect_database
 from agentgauge.store.snapshots import whole_file, write_snapshot
 
 
@@ -23,15 +26,22 @@ def open_database(
     """Connect, and create or upgrade the schema in one transaction.
 
     Before an upgrade, an SQLite file is copied to `NAME.before-SCHEMA` unless `back_up` is false.
+    The file and its companions are closed to the machine's other users.
     Unless `create`, a missing file is refused.
     """
     db = Database(where, silent_after_seconds)
     try:
         if not create:
             db.check_exists()
-        if not is_current(db):
+        if db.file:
+            protect_database(db.file)
+        if not _starts_current(db):
             with db.migrating() as connection:
                 _upgrade(db, connection, back_up)
+            if db.file and back_up:
+                # Without the room for this, purged pages are still wiped and used again.
+                with suppress(DiskFull):
+                    space.rewrite(db)
     except (DBAPIError, sqlite3.Error, Unavailable) as error:
         db.close()
         raise BadInput(f"The database {db} cannot be opened: {_first_cause(error)}") from None
@@ -45,6 +55,15 @@ def is_current(db: Database) -> bool:
     """Whether it has this release's schema. One from a newer release is refused."""
     with db.read() as session:
         return _schema_of(session.connection()) == _schemas()[-1]
+
+
+def _starts_current(db: Database) -> bool:
+    try:
+        return is_current(db)
+    except DiskFull:
+        if db.file:
+            space.release_reserve(db.file)
+        return is_current(db)
 
 
 def _upgrade(db: Database, connection: Connection, back_up: bool) -> None:

@@ -20,8 +20,9 @@ from agentgauge.store import variants as stored_variants
 from agentgauge.store import versions as stored_versions
 from agentgauge.store.batches import batches
 from agentgauge.store.tables import metadata
-from agentgauge.store.tables.imports import RunVersionRow
+from agentgauge.store.tables.imports import ImportVersionRow, RunVersionRow
 from agentgauge.store.tables.projects import RunRow
+from agentgauge.store.tables.ratings import RatingRow
 from agentgauge.store.tables.series import SeriesRow
 from agentgauge.store.versions import stored
 
@@ -45,6 +46,47 @@ def settle(session: Session, run_ids: Iterable[Hashable]) -> None:
                 _compose(session, some)
         stored_variants.show_runs(session, [id_ for id_, now in stands.items() if now])
         stored_variants.hide_runs(session, [id_ for id_, now in stands.items() if not now])
+
+
+def forget(session: Session, run_ids: Sequence[int]) -> None:
+    """Delete the versions of these runs that no import holds any more. Rows that only they used are left loose.
+
+    What is in view does not change, since such versions do not stand.
+    """
+    connection = session.connection()
+    linked = select(ImportVersionRow.version_id).join(RunVersionRow).where(RunVersionRow.run_id.in_(run_ids))
+    held = set(connection.scalars(linked))
+    rated = set(connection.scalars(select(RatingRow.run_id).where(RatingRow.run_id.in_(run_ids))))
+    runs = stored_versions.of_runs(session, run_ids)
+    left = {id_: [v for v in own if stored(v).id in held and not v.withdraws] for id_, own in runs.items()}
+    # A hidden run still holds what last stood. If its row is to stay, that must not, or a Redo would show it.
+    stale = {
+        id_: own
+        for id_, own in runs.items()
+        if (left[id_] or id_ in rated) and not standing(own) and not set(_applied(own)) <= set(left[id_])
+    }
+    if stale:
+        _set_aside(session, stale)
+        _empty(session, stored_versions.of_runs(session, stale))
+        _place(session, {id_: own for id_, own in stale.items() if left[id_]}, left)
+    gone = (
+        stored(v).id for id_, own in runs.items() for v in own if not left[id_] or stored(v).id not in held
+    )
+    for ids in batches(gone):
+        connection.execute(delete(RunVersionRow).where(RunVersionRow.id.in_(ids)))
+
+
+def _empty(session: Session, runs: _Versions) -> None:
+    """Leave the runs' own rows with nothing of any version."""
+    _drop_series(session, runs)
+    for id_, versions in runs.items():
+        if any(JOURNAL in version.sizes for version in versions):
+            _compose_journal(session, id_, _applied(versions), [])
+    connection = session.connection()
+    connection.execute(
+        update(RunVersionRow).where(RunVersionRow.run_id.in_(list(runs))).values(applied=False)
+    )
+    connection.execute(update(RunRow).where(RunRow.id.in_(list(runs))).values(parameters={}))
 
 
 def _applied(versions: Sequence[Version]) -> list[Version]:
@@ -85,9 +127,9 @@ def _bounded(runs: _Versions) -> Iterator[_Versions]:
         yield some
 
 
-def _compose(session: Session, runs: _Versions) -> None:
+def _drop_series(session: Session, runs: _Versions) -> None:
+    """Take from the runs' own rows the metrics that any of their versions tells of, and their caches."""
     connection = session.connection()
-    stands = {id_: standing(versions) for id_, versions in runs.items()}
     told = [
         {"run": id_, "name": name} for id_, own in runs.items() for name in {n for v in own for n in v.sizes}
     ]
@@ -96,6 +138,12 @@ def _compose(session: Session, runs: _Versions) -> None:
         connection.execute(delete(SeriesRow).where(*own), told)
     caches = _table("journal_caches")
     connection.execute(delete(caches).where(caches.c.run_id.in_(list(runs))))
+
+
+def _compose(session: Session, runs: _Versions) -> None:
+    connection = session.connection()
+    stands = {id_: standing(versions) for id_, versions in runs.items()}
+    _drop_series(session, runs)
     holders = {stored(version).holder_id for versions in stands.values() for version in versions}
     series = stored_versions.series_of(session, holders)
     tellings: defaultdict[tuple[int, str], list[Series]] = defaultdict(list)

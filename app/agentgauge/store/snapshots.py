@@ -1,7 +1,6 @@
 """Writing a file that is there whole or not at all, such as a snapshot of an SQLite database in use."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,19 +8,14 @@ from pathlib import Path
 from agentgauge.errors import writing
 from agentgauge.store.database import Database
 from agentgauge.store.faults import as_refusals
+from agentgauge.store.scratch import scratch_file
 
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
-    """Yields a path to write. What is there when the block ends moves to `path`, readable by its owner alone."""
-    with (
-        writing(path),
-        as_refusals(),
-        tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder,
-    ):
-        draft = Path(folder, "file")
+    """Yields an empty file to write. When the block ends it moves to `path`, readable by its owner alone."""
+    with writing(path), as_refusals(), scratch_file(path.parent) as draft:
         yield draft
-        draft.chmod(0o600)
         with draft.open("rb+") as stream:
             os.fsync(stream.fileno())
         draft.replace(path)

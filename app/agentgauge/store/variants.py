@@ -43,7 +43,7 @@ def hide_empty(session: Session, variant_ids: Iterable[int]) -> None:
 
 def delete_hidden(session: Session, variant_ids: Iterable[int]) -> None:
     """Delete those that are hidden and that nothing refers to."""
-    unused = _unused_by(metadata().sorted_tables)
+    unused = _unused_by(table for table in metadata().sorted_tables if table.name != "former_names")
     for ids in batches(variant_ids):
         session.connection().execute(
             delete(VariantRow).where(VariantRow.id.in_(ids), VariantRow.hidden, *unused)

@@ -8,19 +8,15 @@ import secrets
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 
 import msgspec
-from sqlalchemy import Connection, select
 
-from agentgauge.services.access import Caller, user_id
-from agentgauge.services.secrets import digest, new_secret
+from agentgauge.services.access import Caller
+from agentgauge.services.secrets import new_secret
 from agentgauge.store.rows import Values
-from agentgauge.store.tables.dashboards import DashboardLinkRow
-from agentgauge.store.tables.ratings import InvitationRow
+from agentgauge.store.tables.base import now
 
 _NOBODY = 0
-_IMPORTER = -1
 
 # In the address of a page with charts, the words that an id follows, and the table of that id.
 _ADDRESSED = {
@@ -36,12 +32,15 @@ _ID_IN_ADDRESS = re.compile(r"(^(?:journals|sweeps|trees|verdicts)/|(?<=[?&])(?:
 
 @dataclass
 class Move:
-    """An import under way. `ids` takes each table's old ids to its new, and `files` does so for artifacts."""
+    """An import under way. `ids` takes each table's old ids to its new, and `files` does so for artifacts.
 
-    target: Connection
+    `names` are those of the archive's users, by their old ids.
+    """
+
     caller: Caller
     old_project_id: int
     project_id: int
+    names: dict[int, str]
     ids: defaultdict[str, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
     files: dict[str, str] = field(default_factory=dict)
 
@@ -50,14 +49,9 @@ class Move:
         return self.ids[table].get(int(old), _NOBODY)
 
 
-def _member(row: Values, move: Move) -> bool:
-    return move.ids["users"].get(row["user_id"]) != move.caller.user_id
-
-
 def _job(row: Values, move: Move) -> bool:
-    """A sweep that was running goes on here. An unfinished import does not, as its files stay behind."""
-    move.ids["users"][_IMPORTER] = user_id(move.caller)
-    row["user_id"], row["subject_id"] = _IMPORTER, move.new("sweeps", row["subject_id"])
+    """A sweep that was running goes on, as the importer's. An unfinished import does not, as its files stay behind."""
+    row["user_id"], row["subject_id"] = None, move.new("sweeps", row["subject_id"])
     if row["state"] == "running":
         row["state"] = "cancelled" if row["cancel_requested"] else "queued"
     return bool(row["kind"] == "sweep" and row["subject_id"])
@@ -87,29 +81,29 @@ def _saved_verdict(row: Values, move: Move) -> bool:
 def _rater(row: Values, move: Move) -> bool:
     kind, _, old = row["key"].partition(":")
     if kind == "user":
-        new = move.new("users", old)
-        row["key"] = f"user:{new}" if new else f"former:{new_secret()}"
+        row["key"], row["name"] = f"former:{new_secret()}", move.names.get(int(old), row["name"])
     return True
 
 
 def _rating(row: Values, move: Move) -> bool:
-    """An answer cites journal lines as `<run id>:<line>`."""
-    for answer in (*(row["answers"] or {}).values(), *(row["draft"] or {}).values()):
+    """An answer cites journal lines as `<run id>:<line>`. A draft is its rater's alone, and stays behind."""
+    row["draft"] = None
+    for answer in (row["answers"] or {}).values():
         if "lines" in answer:
             cited = (line.split(":") for line in answer["lines"])
             answer["lines"] = [f"{move.new('runs', run)}:{line}" for run, line in cited]
-    return True
+    return row["answers"] is not None
 
 
 def _rating_sheet(row: Values, move: Move) -> bool:
     row["made_variant_ids"] = [move.new("variants", old) for old in row["made_variant_ids"]]
-    return True
+    return row["imported_at"] is not None
 
 
-def _link(table: type[InvitationRow | DashboardLinkRow], row: Values, move: Move) -> bool:
-    """A link goes on working after a move. On the server that it came from, it stays with the original."""
-    if move.target.scalar(select(table.id).where(table.digest == row["digest"])):
-        row["digest"] = digest(new_secret())
+def _invitation(row: Values, _move: Move) -> bool:
+    """It is kept for its record of who rated what. Those who joined by a shared link end with it."""
+    if row["parent_id"] is None:
+        row["revoked_at"] = row["revoked_at"] or now()
     return True
 
 
@@ -124,7 +118,6 @@ def _pin(row: Values, move: Move) -> bool:
 
 # Each changes a row in place, before its foreign keys are followed, and says whether to keep it.
 FIXES: dict[str, Callable[[Values, Move], bool]] = {
-    "members": _member,
     "jobs": _job,
     "imports": _import,
     "artifacts": _artifact,
@@ -132,8 +125,7 @@ FIXES: dict[str, Callable[[Values, Move], bool]] = {
     "raters": _rater,
     "ratings": _rating,
     "rating_sheets": _rating_sheet,
-    "invitations": partial(_link, InvitationRow),
-    "dashboard_links": partial(_link, DashboardLinkRow),
+    "invitations": _invitation,
     "pins": _pin,
 }
 # The tables whose new ids a fix needs, beyond those that foreign keys put first.

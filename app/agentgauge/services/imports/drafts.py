@@ -14,13 +14,14 @@ from agentgauge.formats.mapping import to_mapping
 from agentgauge.formats.nights import folder_label
 from agentgauge.formats.reading import read_files
 from agentgauge.records.limits import MEGABYTE
-from agentgauge.services import jobs
+from agentgauge.services import credentials, jobs
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.imports import history, roles, uploads
 from agentgauge.services.imports.history import JOB_KIND, Import
 from agentgauge.services.imports.passes import Progress, run_pass
 from agentgauge.services.imports.uploads import Source, Upload
 from agentgauge.services.imports.writing import Writer
+from agentgauge.services.jobs import Claim
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
@@ -55,12 +56,12 @@ def start(
         with db.write() as session:
             row = _new(session, caller, project_id, sources, used, folder=folder, confirmed=confirmed)
             _note_recall(row, used != options)
-            _queue_if_large(session, caller, row)
+            claim = _add_job(session, caller, row)
     except BaseException:
         uploads.remove(settings, folder)
         raise
-    started = _read_if_small(db, caller, settings, row)
-    if confirmed and started.error and row.size <= INLINE_BYTES:
+    started = _read_if_small(db, caller, settings, row, claim)
+    if confirmed and started.error and claim:
         discard(db, caller, settings, import_id=row.id)
         raise BadInput(started.error, field="file")
     return started
@@ -86,8 +87,10 @@ def add_paths(
     with db.write() as session:
         row = _new(session, caller, project_id, sources, used, folder=None, confirmed=True)
         _note_recall(row, used != options)
+        claim = jobs.begin(session, caller, project_id=project_id, kind=JOB_KIND, subject_id=row.id)
     try:
-        run_pass(db, caller, settings, import_id=row.id, progress=progress, local=reading)
+        with jobs.attending(db, claim):
+            run_pass(db, caller, settings, import_id=row.id, progress=progress, local=reading)
     except BaseException:
         discard(db, caller, settings, import_id=row.id)
         raise
@@ -104,8 +107,8 @@ def preview(
             raise Conflict("This import is being stored. Cancel that first, or wait and undo it.")
         _remap(row, options)
         row.confirmed, row.summary = False, None
-        _restart(session, caller, row)
-    return _read_if_small(db, caller, settings, row)
+        claim = _restart(session, caller, row)
+    return _read_if_small(db, caller, settings, row, claim)
 
 
 def confirm(
@@ -119,8 +122,8 @@ def confirm(
         if options is not None:
             _remap(row, options)
         row.confirmed = True
-        _restart(session, caller, row)
-    return _read_if_small(db, caller, settings, row)
+        claim = _restart(session, caller, row)
+    return _read_if_small(db, caller, settings, row, claim)
 
 
 def discard(db: Database, caller: Caller, settings: Settings, *, import_id: int) -> None:
@@ -196,10 +199,10 @@ def _draft(session: Session, caller: Caller, import_id: int) -> ImportRow:
     return row
 
 
-def _restart(session: Session, caller: Caller, row: ImportRow) -> None:
+def _restart(session: Session, caller: Caller, row: ImportRow) -> Claim | None:
     row.error, row.revision = None, row.revision + 1
     _cancel_jobs(session, row)
-    _queue_if_large(session, caller, row)
+    return _add_job(session, caller, row)
 
 
 def _cancel_jobs(session: Session, row: ImportRow) -> None:
@@ -208,17 +211,32 @@ def _cancel_jobs(session: Session, row: ImportRow) -> None:
     session.connection().execute(update(JobRow).where(*active).values(state="cancelled"))
 
 
-def _queue_if_large(session: Session, caller: Caller, row: ImportRow) -> None:
-    if row.size > INLINE_BYTES:
-        jobs.enqueue(session, caller, project_id=row.project_id, kind=JOB_KIND, subject_id=row.id)
-
-
-def _read_if_small(db: Database, caller: Caller, settings: Settings, row: ImportRow) -> Import:
+def _add_job(session: Session, caller: Caller, row: ImportRow) -> Claim | None:
+    """A large import is queued. A small one is a job that the request holds, so that it too outlives a crash."""
     if row.size <= INLINE_BYTES:
+        return jobs.begin(session, caller, project_id=row.project_id, kind=JOB_KIND, subject_id=row.id)
+    jobs.enqueue(session, caller, project_id=row.project_id, kind=JOB_KIND, subject_id=row.id)
+    return None
+
+
+def _read_if_small(
+    db: Database, caller: Caller, settings: Settings, row: ImportRow, claim: Claim | None
+) -> Import:
+    if claim:
         # The refusal is now the draft's `error`.
-        with suppress(BadInput):
+        with suppress(BadInput), jobs.attending(db, claim):
             run_pass(db, caller, settings, import_id=row.id)
     return history.get(db, caller, import_id=row.id)
+
+
+def drop_all_old(db: Database, settings: Settings) -> None:
+    """For the server's upkeep: drop every project's old drafts, and uploads that a crash left without one."""
+    with db.read() as session:
+        drafts = session.scalars(select(ImportRow).where(ImportRow.stage == "draft")).all()
+    uploads.remove_strays(settings, {row.folder for row in drafts}, before=now() - DRAFT_LIFE)
+    for project_id in {row.project_id for row in drafts if row.created_at < now() - DRAFT_LIFE}:
+        with suppress(NotFound):
+            _drop_old_drafts(db, credentials.administrator(db), settings, project_id)
 
 
 def _drop_old_drafts(db: Database, caller: Caller, settings: Settings, project_id: int) -> None:

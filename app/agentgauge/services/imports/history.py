@@ -50,14 +50,18 @@ def get(db: Database, caller: Caller, *, import_id: int) -> Import:
 
 def list_imports(db: Database, caller: Caller, *, project_id: int, window: Window) -> Page[Import]:
     """Newest first."""
-    query = select(ImportRow).where(ImportRow.project_id == project_id).order_by(ImportRow.id.desc())
+    query = (
+        select(ImportRow)
+        .where(ImportRow.project_id == project_id, ~ImportRow.hidden)
+        .order_by(ImportRow.id.desc())
+    )
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         return page_of(session, query, window, lambda row: view(session, row))
 
 
 def undo(db: Database, caller: Caller, *, import_id: int) -> Import:
-    """Take out what only this import gave, and bring back what it replaced. All of it stays stored for `redo`."""
+    """Take out what only this import gave, and bring back what it replaced. Until a purge, `redo` reverses it."""
     return _switch(db, caller, import_id, "undone", "undid")
 
 

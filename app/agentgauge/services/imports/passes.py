@@ -82,7 +82,11 @@ def _uploaded(settings: Settings, row: ImportRow, files: Sequence[ImportFileRow]
     sources = [
         Source(f.name, uploads.path_of(settings, row.folder or "", f.position), f.digest) for f in files
     ]
-    if not row.folder or not all(source.path.is_file() for source in sources):
+    if not row.folder:
+        raise BadInput(
+            "The command that was importing these files was stopped, so nothing is stored. Run it again."
+        )
+    if not all(source.path.is_file() for source in sources):
         raise BadInput("The files of this import are no longer on the server. Add them again.")
     names = {source.path: source.name for source in sources}
     return read_files(list(names), from_mapping(row.mapping), settings.limits, names=names)

@@ -17,6 +17,7 @@ from agentgauge.store import settling
 from agentgauge.store import variants as stored_variants
 from agentgauge.store import versions as stored_versions
 from agentgauge.store.batches import batches
+from agentgauge.store.tables.base import now
 from agentgauge.store.tables.imports import ImportFileRow, ImportRow, ImportVersionRow, RunVersionRow, Stage
 from agentgauge.store.tables.projects import RunRow
 from agentgauge.store.versions import Stored
@@ -30,11 +31,12 @@ def turn(project_id: int) -> str:
     return f"imports of {project_id}"
 
 
-def stamp(session: Session, project_id: int) -> tuple[int, int]:
-    """This changes whenever an import of the project is stored, undone or redone."""
+def stamp(session: Session, project_id: int) -> tuple[int, ...]:
+    """This changes whenever an import of the project is stored, undone, redone or purged."""
     own = (ImportRow.project_id == project_id, ImportRow.stage != "draft")
-    imports, revisions = session.execute(select(func.count(), func.sum(ImportRow.revision)).where(*own)).one()
-    return imports, revisions
+    return tuple(
+        session.execute(select(func.sum(ImportRow.id), func.sum(ImportRow.revision)).where(*own)).one()
+    )
 
 
 def recognise(
@@ -108,6 +110,7 @@ def record(
 def switch(session: Session, row: ImportRow, stage: Stage) -> None:
     """Undo or redo an import, and make the runs follow."""
     row.stage, row.revision = stage, row.revision + 1
+    row.undone_at = now() if stage == "undone" else None
     session.flush()
     own = select(RunVersionRow.run_id).join(ImportVersionRow).where(ImportVersionRow.import_id == row.id)
     settling.settle(session, sorted(set(session.scalars(own))))

@@ -3,8 +3,10 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
@@ -14,6 +16,7 @@ from agentgauge.formats.packed import Unpacker
 from agentgauge.formats.paths import Entry, check_size, is_clutter, natural_order, printable
 from agentgauge.services.checks import checked_name
 from agentgauge.settings import Settings
+from agentgauge.store.privacy import make_folder
 from agentgauge.wording import quoted
 
 
@@ -39,20 +42,28 @@ class Source:
 
 def new_folder(settings: Settings) -> str:
     try:
-        _root(settings).mkdir(parents=True, exist_ok=True)
-        return Path(tempfile.mkdtemp(dir=_root(settings))).name
+        make_folder(settings.upload_folder)
+        return Path(tempfile.mkdtemp(dir=settings.upload_folder)).name
     except OSError as error:
         cause = f"The server cannot keep uploads in {settings.data_folder} ({error.strerror})."
         raise BadInput(f"{cause} Set AGENTGAUGE_DATA_FOLDER to a folder that it may write to.") from None
 
 
 def path_of(settings: Settings, folder: str, position: int) -> Path:
-    return _root(settings) / folder / str(position)
+    return settings.upload_folder / folder / str(position)
 
 
 def remove(settings: Settings, folder: str | None) -> None:
     if folder:
-        shutil.rmtree(_root(settings) / folder, ignore_errors=True)
+        shutil.rmtree(settings.upload_folder / folder, ignore_errors=True)
+
+
+def remove_strays(settings: Settings, in_use: Container[str | None], *, before: datetime) -> None:
+    """Remove the folders that `new_folder` made before then, and that are not in use."""
+    for path in settings.upload_folder.glob("tmp*"):
+        with suppress(OSError):
+            if path.name not in in_use and path.stat().st_mtime < before.timestamp():
+                remove(settings, path.name)
 
 
 def keep(settings: Settings, folder: str, uploads: Iterable[Upload]) -> list[Source]:
@@ -79,7 +90,7 @@ def keep(settings: Settings, folder: str, uploads: Iterable[Upload]) -> list[Sou
 
 def _received(settings: Settings, folder: str, named: Iterable[tuple[str, BinaryIO]]) -> Iterator[Entry]:
     """Each upload as a file in the folder; or, if it is packed, each file that it holds."""
-    paths = (_root(settings) / folder / f"new-{index}" for index in count())
+    paths = (settings.upload_folder / folder / f"new-{index}" for index in count())
     unpacker = Unpacker(paths.__next__, settings.limits)
     for name, content in named:
         if "/" in name and any(map(is_clutter, name.split("/")[1:])):
@@ -95,7 +106,3 @@ def _received(settings: Settings, folder: str, named: Iterable[tuple[str, Binary
 def _tidy_name(name: str) -> str:
     parts = [part for part in printable(name).replace("\\", "/").split("/") if part not in ("", ".", "..")]
     return checked_name("/".join(parts), "A file's name", "file")
-
-
-def _root(settings: Settings) -> Path:
-    return settings.data_folder / "imports"

@@ -22,6 +22,7 @@ from agentgauge.services.paging import Page, Window, page_of
 from agentgauge.settings import Settings
 from agentgauge.store import journals as stored_journals
 from agentgauge.store.database import Database
+from agentgauge.store.privacy import make_folder
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.mlflow import ArtifactRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
@@ -168,7 +169,7 @@ def _at(session: Session, run_id: int, path: str) -> ArtifactRow | None:
 
 def _write(file: Path, content: Iterable[bytes]) -> int:
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(file.parent)
         with file.open("wb") as stream:
             stream.writelines(content)
             stream.flush()

@@ -61,6 +61,9 @@ class Table(DeclarativeBase):
     type_annotation_map: ClassVar[dict[Any, Any]] = {str: UserText, datetime: Instant, float: Double}
 
 
+# For a table whose rows are purged: SQLite would otherwise give a purged row's id to the next one.
+IDS_NEVER_REUSED = {"sqlite_autoincrement": True}
+
 Key = Annotated[int, mapped_column(primary_key=True)]
 Created = Annotated[datetime, mapped_column(default=now)]
 

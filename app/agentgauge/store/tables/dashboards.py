@@ -6,7 +6,15 @@ from typing import Literal
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import Created, Key, Table, UserText, maybe_part_of, part_of
+from agentgauge.store.tables.base import (
+    IDS_NEVER_REUSED,
+    Created,
+    Key,
+    Table,
+    UserText,
+    maybe_part_of,
+    part_of,
+)
 
 Kind = Literal["chart", "verdict", "note"]
 Width = Literal["half", "full"]
@@ -16,6 +24,7 @@ class DashboardRow(Table):
     """`revision` counts changes to its name and to the order of its pins."""
 
     __tablename__ = "dashboards"
+    __table_args__ = (IDS_NEVER_REUSED,)
 
     id: Mapped[Key]
     project_id: Mapped[int] = part_of("projects")

@@ -1,11 +1,12 @@
 """Imports, their files, the versions of runs that those gave, and where runs and variants came from."""
 
+from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import JSON, BigInteger, Index
+from sqlalchemy import JSON, BigInteger, Index, false
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import Created, Key, Table, UserText, part_of
+from agentgauge.store.tables.base import IDS_NEVER_REUSED, Created, Key, Table, UserText, part_of
 
 Stage = Literal["draft", "done", "undone"]
 
@@ -16,11 +17,12 @@ class ImportRow(Table):
     `revision` rises whenever work on it starts, so that earlier work still under way can tell to stop.
     `mapping` and `summary` each carry a version. Its roles are `recalled` if an earlier import first gave them.
     `headers` are the sets of columns for which its roles, or its lack of them, are remembered.
+    It is `hidden` while it is being purged.
     """
 
     __tablename__ = "imports"
     # Work on a discarded draft must not find a new import under the same id.
-    __table_args__ = ({"sqlite_autoincrement": True},)
+    __table_args__ = (IDS_NEVER_REUSED,)
 
     id: Mapped[Key]
     project_id: Mapped[int] = part_of("projects")
@@ -35,7 +37,9 @@ class ImportRow(Table):
     recalled: Mapped[bool] = mapped_column(default=False)
     headers: Mapped[list[list[str]] | None] = mapped_column(JSON(none_as_null=True))
     error: Mapped[str | None]
+    hidden: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_at: Mapped[Created]
+    undone_at: Mapped[datetime | None]
 
 
 class ImportFileRow(Table):

@@ -15,6 +15,7 @@ class JobRow(Table):
     """Work of one `kind` on the row `subject_id` of that feature.
 
     `attempt` rises with each claim, so a worker that was given up for dead can tell that it was.
+    `takeovers` counts the times that this happened.
     `progress` runs from 0 to 1, and stood at `resumed_from` when this attempt began.
     """
 
@@ -28,6 +29,7 @@ class JobRow(Table):
     subject_id: Mapped[int]
     state: Mapped[JobState] = mapped_column(UserText, default="queued")
     attempt: Mapped[int] = mapped_column(default=0)
+    takeovers: Mapped[int] = mapped_column(default=0, server_default="0")
     progress: Mapped[float] = mapped_column(default=0.0)
     resumed_from: Mapped[float | None]
     cancel_requested: Mapped[bool] = mapped_column(default=False)

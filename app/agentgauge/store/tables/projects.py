@@ -2,20 +2,24 @@
 
 from datetime import datetime
 
-from sqlalchemy import JSON, UniqueConstraint
+from sqlalchemy import JSON, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agentgauge.records.runs import RunState
-from agentgauge.store.tables.base import Created, Key, Table, UserText, part_of
+from agentgauge.store.tables.base import IDS_NEVER_REUSED, Created, Key, Table, UserText, part_of
 
 
 class ProjectRow(Table):
-    """`demo` names the demo program that fills the project, which is not `ready` until it has.
+    """`demo` names the demo program that fills the project, which is not `ready` until it has, or has `failed`.
 
-    `tags` are those that MLflow's clients have given it as an experiment.
+    `tags` are those that MLflow's clients have given it as an experiment. What was deleted before it `arrived_at`
+    this release or server counts as deleted then. A `hidden` project is half imported or half purged: it is
+    shown nowhere, and its `deleted_at` is when its import last showed a sign of life. `left_out` says what
+    that import did not take over.
     """
 
     __tablename__ = "projects"
+    __table_args__ = (IDS_NEVER_REUSED,)
 
     id: Mapped[Key]
     name: Mapped[str] = mapped_column(index=True)
@@ -23,8 +27,12 @@ class ProjectRow(Table):
     revision: Mapped[int] = mapped_column(default=1)
     demo: Mapped[str | None]
     tags: Mapped[dict[str, str] | None] = mapped_column(JSON)
+    left_out: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
     ready: Mapped[bool] = mapped_column(default=True)
+    failed: Mapped[bool] = mapped_column(default=False, server_default=false())
+    hidden: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_at: Mapped[Created]
+    arrived_at: Mapped[datetime | None]
     deleted_at: Mapped[datetime | None]
 
 
@@ -61,7 +69,7 @@ class RunRow(Table):
     """
 
     __tablename__ = "runs"
-    __table_args__ = (UniqueConstraint("project_id", "key"),)
+    __table_args__ = (UniqueConstraint("project_id", "key"), IDS_NEVER_REUSED)
 
     id: Mapped[Key]
     project_id: Mapped[int] = part_of("projects", index=False)

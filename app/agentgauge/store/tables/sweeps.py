@@ -6,13 +6,14 @@ from typing import Any
 from sqlalchemy import JSON
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import Created, Key, Table, part_of
+from agentgauge.store.tables.base import IDS_NEVER_REUSED, Created, Key, Table, part_of
 
 
 class SweepRow(Table):
     """Every cell has played `repeats` repeats. `tally` sums them up, and `answer` says what they show."""
 
     __tablename__ = "sweeps"
+    __table_args__ = (IDS_NEVER_REUSED,)
 
     id: Mapped[Key]
     project_id: Mapped[int] = part_of("projects")

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import JSON
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import Created, Key, Table, part_of
+from agentgauge.store.tables.base import IDS_NEVER_REUSED, Created, Key, Table, part_of
 
 
 class TreeRow(Table):
@@ -16,6 +16,7 @@ class TreeRow(Table):
     """
 
     __tablename__ = "trees"
+    __table_args__ = (IDS_NEVER_REUSED,)
 
     id: Mapped[Key]
     project_id: Mapped[int] = part_of("projects")
