@@ -7,7 +7,7 @@ from itertools import islice
 
 from agentgauge.rating.agreement import Agreement, Item, agreement, disputes, shared_items
 from agentgauge.rating.answers import Rating
-from agentgauge.rating.carrying import carried_over
+from agentgauge.rating.carrying import same_choice
 from agentgauge.rating.headline import headline
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.samples import rating_metric, rating_samples, retired_criteria
@@ -183,8 +183,8 @@ def _warnings(rubric: Rubric, ratings: Sequence[Rating], variants: Sequence[Rate
         for rating in ratings
         for key, answer in rating.answers.items()
         if answer.level is not None and (asked := answer.criterion.scale) and key in scales
-        if asked.levels != scales[key].levels
-        or carried_over(answer.level, asked, scales[key]) != answer.level
+        if asked != scales[key]
+        if asked.levels != scales[key].levels or same_choice(answer.level, asked, scales[key]) != answer.level
     ]
     if rescaled:
         titles = listing((quoted(rubric.criterion(key).title, 50) for key in dict.fromkeys(rescaled)), 4)
