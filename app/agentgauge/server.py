@@ -16,6 +16,7 @@ from agentgauge.web.assets import mount_assets
 from agentgauge.web.doors import Door
 from agentgauge.web.errors import handle_errors
 from agentgauge.web.guard import Guard
+from agentgauge.web.once import Once
 
 MLFLOW = Door("agentgauge.mlflow", "/mlflow")
 API = Door("agentgauge.api", "/api/v1")
@@ -44,5 +45,5 @@ def create_app(settings: Settings) -> FastAPI:
     mount_assets(app)
     app.get("/healthz")(health)
     app.add_route("/openapi.json", lambda _request: JSONResponse(schema_of(API)))
-    app.router.default = PAGES
+    app.router.default = Once(PAGES)
     return app

@@ -1,6 +1,7 @@
 // The small conveniences of every page. Each form also works without them.
 
 import "./regions.js";
+import "./unsent.js";
 
 function localTimes(root) {
   for (const time of root.querySelectorAll("time[datetime]")) {

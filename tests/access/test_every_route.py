@@ -9,6 +9,7 @@ from tests.support.routes import served
 
 # The library is for everybody with an account, and says who added each tree.
 OUR_WORDS = re.compile(r"Our (?!library|account)\w+")
+FORM_KEY = re.compile(r'name="_once" value="\w+"')
 OUTSIDE = (*NOBODIES, "outsider", "other token")
 # Whoever is let in to read may leave figures there for the next reader.
 CACHES = {"journal_caches", "series", "sketches"}
@@ -125,7 +126,7 @@ def _like_unused(world, line, who, reply, changed, keys):
         text = text.replace(str(value), str(real[key]))
         if key == "mlflow_run":
             text = text.replace(str(int(value[:8], 16)), str(int(real[key][:8], 16)))
-    if (other.status_code, text) != (reply.status_code, reply.text):
+    if (other.status_code, FORM_KEY.sub("", text)) != (reply.status_code, FORM_KEY.sub("", reply.text)):
         yield f"{who} can tell {_told(reply)} from the unused {_told(other)}"
 
 

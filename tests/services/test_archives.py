@@ -22,7 +22,7 @@ from tests.support.furnished import call, furnish, portrait
 from tests.support.people import add_account, add_member
 from tests.support.projects import add_rivals
 
-OF_THE_SERVER = {"users", "sign_in_attempts", "library_trees"}
+OF_THE_SERVER = {"users", "sign_in_attempts", "sent_forms", "library_trees"}
 
 
 @pytest.fixture

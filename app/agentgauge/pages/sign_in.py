@@ -1,19 +1,16 @@
-"""Signing in and out, and taking up an invitation."""
-
-import re
+"""Signing in and out, taking up an invitation, and the form that was sent while signed out."""
 
 from fastapi import APIRouter, Request, Response
 
-from agentgauge.services import credentials
+from agentgauge.services import credentials, sent_forms
 from agentgauge.services.people import accounts, joining
 from agentgauge.web import cookies
 from agentgauge.web.dependencies import Db, Guest, SignedIn, client_address
-from agentgauge.web.forms import Submitted, redirect
-from agentgauge.web.templating import render
+from agentgauge.web.forms import Submitted, is_own_path, redirect
+from agentgauge.web.templating import render, url
+from agentgauge.web.unsent import Unsent
 
 router = APIRouter()
-
-_OWN_PATH = re.compile(r"/(?![/\\])[^\x00-\x1f]*\Z")
 
 
 @router.get("/sign-in")
@@ -28,8 +25,11 @@ def sign_in_by_link(secret: str, request: Request, db: Db) -> Response:
 
 @router.post("/sign-in")
 def sign_in(form: Submitted, db: Db) -> Response:
-    back = form.text("back") if _OWN_PATH.match(form.text("back")) else "/"
-    form.shown_by(lambda: sign_in_page(form.request, back))
+    back = _own(form.text("back"))
+    unsent = Unsent.unpacked(form.text("unsent")) if "unsent" in form else None
+    form.shown_by(
+        lambda: render(form.request, "accounts/sign_in.html", problem=None, back=back, unsent=unsent)
+    )
     if "token" in form:
         secret = credentials.sign_in_by_token(db, secret=form.text("token"))
     else:
@@ -37,7 +37,25 @@ def sign_in(form: Submitted, db: Db) -> Response:
         secret = accounts.sign_in(
             db, name=form.text("name"), password=form.secret("password"), address=address
         )
+    if unsent:
+        # A page in reply to the password would let the browser's history send the password again.
+        caller = credentials.identify(db, secret=secret, kind="session")
+        back = url("/unsent", kept=sent_forms.keep(db, caller, unsent.packed.encode()), back=back)
     return _signed_in(form.request, secret, back)
+
+
+@router.get("/unsent")
+def unsent_page(request: Request, caller: SignedIn, db: Db, kept: str = "", back: str = "/") -> Response:
+    packed = sent_forms.kept(db, caller, secret=kept)
+    unsent = None if packed is None else Unsent.unpacked(packed.decode())
+    return render(request, "accounts/unsent.html", unsent=unsent, back=_own(back))
+
+
+@router.post("/unsent")
+def show_unsent(form: Submitted) -> Response:
+    """For a form that the browser kept by itself, while its sender signed in by a link."""
+    unsent = Unsent.unpacked(form.text("unsent"))
+    return render(form.request, "accounts/unsent.html", unsent=unsent, back=_own(form.text("back")))
 
 
 @router.post("/sign-out")
@@ -64,6 +82,10 @@ def join(form: Submitted, guest: Guest, db: Db, known: bool = False) -> Response
     else:
         joined = joining.join_as_new(db, guest, name=name, password=password)
     return _signed_in(form.request, joined.session, f"/projects/{joined.project_id}")
+
+
+def _own(address: str) -> str:
+    return address if is_own_path(address) else "/"
 
 
 def _signed_in(request: Request, secret: str, destination: str) -> Response:

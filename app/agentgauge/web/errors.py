@@ -24,6 +24,8 @@ from agentgauge.errors import (
     Unavailable,
 )
 from agentgauge.store.faults import refusal_for
+from agentgauge.web.forms import SentBefore, address_of
+from agentgauge.web.unsent import Unsent
 from agentgauge.wording import quoted
 
 PROBLEM_TYPE = "application/problem+json"
@@ -62,6 +64,7 @@ class Problem(BaseModel):
 
 def handle_errors(app: FastAPI) -> None:
     app.exception_handler(Refusal)(refusal_response)
+    app.exception_handler(SentBefore)(_sent_before)
     app.exception_handler(RequestValidationError)(_invalid_request)
     app.exception_handler(HTTPException)(_http_error)
     app.exception_handler(OSError)(_system_error)
@@ -100,17 +103,43 @@ def _error(request: Request, status: int, detail: str, field: str | None = None)
 
 def _error_page(request: Request, status: int, title: str, detail: str) -> Response:
     # Templates bring most of the product with them, and the server starts without.
+    from agentgauge.web.signed_out import SignInFirst
     from agentgauge.web.templating import render
 
-    path = request.scope["path"]
+    path, form = request.scope["path"], getattr(request.state, "form", None)
     if status == 401 and not path.startswith("/links/"):
+        if request.method == "POST" and form is None and "x-refresh" not in request.headers:
+            return SignInFirst(status_code=status)
         failed = path.startswith("/sign-in")
-        back = f"{path}?{request.scope['query_string'].decode('latin-1')}".rstrip("?")
-        back = back if request.method == "GET" and not failed else "/"
+        back = address_of(request) if request.method == "GET" and not failed else "/"
         return render(
             request, "accounts/sign_in.html", status=status, problem=detail if failed else None, back=back
         )
-    return render(request, "error.html", status=status, title=title, detail=detail)
+    unsent = None if form is None else Unsent.of(request, form)
+    return render(
+        request,
+        "error.html",
+        status=status,
+        title=title,
+        detail=detail,
+        unsent=unsent,
+        may_retry=status >= 500,
+    )
+
+
+def _sent_before(request: Request, refusal: SentBefore) -> Response:
+    from agentgauge.web.templating import render
+
+    unsent = Unsent.of(request, request.state.form)
+    return render(
+        request,
+        "error.html",
+        status=409,
+        title="Already sent",
+        detail=refusal.message,
+        unsent=unsent and unsent.anew(),
+        may_retry=True,
+    )
 
 
 def _sendable(text: str) -> str:

@@ -1,18 +1,27 @@
 """Reading a submitted form, and answering it."""
 
 import math
+import re
 from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager
 from typing import Annotated
+from urllib.parse import quote
 
 from fastapi import Depends, Request
 from starlette.datastructures import FormData, UploadFile
 from starlette.responses import RedirectResponse, Response
 
-from agentgauge.errors import BadInput
+from agentgauge.errors import BadInput, Conflict
+from agentgauge.web import stamps
 from agentgauge.web.cookies import set_notice
 from agentgauge.wording import quoted
 
 _MOST_FIELDS = 100_000
+_OWN_PATH = re.compile(r"/(?![/\\])[^\x00-\x1f]*")
+
+
+class SentBefore(Conflict):
+    """The form was sent before, and its reply is not to be had."""
 
 
 class Form:
@@ -69,10 +78,28 @@ class Form:
             ) from None
 
 
-async def _form(request: Request) -> AsyncIterator[Form]:
+def read_form(request: Request) -> AbstractAsyncContextManager[FormData]:
     largest = request.app.state.settings.limits.body_bytes
-    async with request.form(max_files=_MOST_FIELDS, max_fields=_MOST_FIELDS, max_part_size=largest) as data:
-        yield Form(request, data)
+    return request.form(max_files=_MOST_FIELDS, max_fields=_MOST_FIELDS, max_part_size=largest)
+
+
+def address_of(request: Request) -> str:
+    """The path and query that were asked for."""
+    return f"{quote(request.scope['path'])}?{request.scope['query_string'].decode('latin-1')}".rstrip("?")
+
+
+def is_own_path(address: str) -> bool:
+    """Whether a browser that is sent there stays on this server."""
+    return _OWN_PATH.fullmatch(address) is not None
+
+
+async def _form(request: Request) -> AsyncIterator[Form]:
+    """A page's form has been read by `web/once.py`."""
+    if (sent := getattr(request.state, "form", None)) is not None:
+        yield Form(request, FormData([item for item in sent.multi_items() if item[0] not in stamps.NAMES]))
+    else:
+        async with read_form(request) as data:
+            yield Form(request, data)
 
 
 Submitted = Annotated[Form, Depends(_form)]

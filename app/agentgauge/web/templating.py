@@ -16,7 +16,7 @@ from starlette.responses import HTMLResponse
 from agentgauge import bundled, wording
 from agentgauge.charts.base import Chart
 from agentgauge.formats.spreadsheet import csv_pieces
-from agentgauge.web import cookies, pinning
+from agentgauge.web import cookies, pinning, stamps
 from agentgauge.web.downloads import BYTE_ORDER_MARK, file_name
 from agentgauge.web.menu import menu
 
@@ -67,7 +67,7 @@ def render(request: Request, template: str, *, status: int = 200, **values: obje
             .get_template(template)
             .render({"request": request, "notice": notice, **state, **values})
         )
-    response = HTMLResponse(page, status)
+    response = HTMLResponse(stamps.stamped(page), status)
     if notice:
         cookies.clear_notice(response)
     return response
