@@ -226,7 +226,9 @@ def _apply(session: Session, caller: Caller, row: VariantRow, change: Change) ->
             setattr(row, field, value)
     if change.is_baseline or (change.accepted and change.is_baseline is None and _follows_pin(session, row)):
         others = (VariantRow.project_id == row.project_id, VariantRow.id != row.id, VariantRow.is_baseline)
-        session.execute(update(VariantRow).where(*others).values(is_baseline=False))
+        session.execute(
+            update(VariantRow).where(*others).values(is_baseline=False, revision=VariantRow.revision + 1)
+        )
         row.is_baseline = True
     row.revision += 1
 

@@ -16,7 +16,7 @@ from starlette.responses import HTMLResponse
 from agentgauge import bundled, wording
 from agentgauge.charts.base import Chart
 from agentgauge.formats.spreadsheet import csv_pieces
-from agentgauge.web import cookies, pinning, stamps
+from agentgauge.web import cookies, pinning, refilling, stamps
 from agentgauge.web.downloads import BYTE_ORDER_MARK, file_name
 from agentgauge.web.menu import menu
 
@@ -50,6 +50,8 @@ def environment() -> Environment:
         url=url,
         url_with=url_with,
         menu=menu,
+        saved_mark=refilling.mark,
+        refill=refilling.refill,
         pin_link=pinning.pin_link,
         share_link=pinning.share_link,
         hand_over=pinning.hand_over,
