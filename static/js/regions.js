@@ -9,18 +9,24 @@
 // answer: it cannot be used while its answer is on the way, and is blanked if none comes.
 
 import { drawCharts } from "./charts.js";
-import { blank, clearTrouble, showTrouble } from "./stale.js";
+import { blank, clearTrouble, retryButton, showTrouble, signInLink, stopLive } from "./stale.js";
 
 const TYPING_PAUSE_MS = 120;
+const PATIENCE_MS = 120_000;
+const RETRY_SECONDS = 10;
 
-// The page, if it has any of these parts. Otherwise the fault, in a sentence.
-export async function fetchPage(url, ids, options = {}) {
+// The page, if it has any of these parts. Otherwise the fault, in a sentence. `moved` is where a redirect led.
+export async function fetchPage(url, ids, { headers, ...options } = {}) {
   try {
-    const response = await fetch(url, { ...options, headers: { "X-Refresh": "1" } });
+    const signal = AbortSignal.timeout(PATIENCE_MS);
+    const response = await fetch(url, { ...options, signal, headers: { ...headers, "X-Refresh": "1" } });
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    if (ids.some((id) => page.getElementById(id))) return { page, ok: response.ok };
-    if (response.status === 401) return { fault: "You are no longer signed in." };
-    return { fault: page.querySelector("#refusal, #cause")?.textContent ?? "The server could not answer." };
+    const { ok, status } = response;
+    const moved = ok && response.redirected ? response.url : null;
+    if (ids.some((id) => page.getElementById(id))) return { page, ok, status, moved };
+    const cause = page.querySelector("#refusal, #cause")?.textContent ?? "The server could not answer.";
+    const faults = { 401: "You are no longer signed in.", 404: `Your access has ended, or this was deleted. ${cause}` };
+    return { fault: faults[status] ?? cause, status, moved };
   } catch {
     return { fault: "The server did not answer." };
   }
@@ -55,22 +61,41 @@ function inUse(region) {
 // The page's address does not yet hold the fields that a waiting or blanked part is to answer.
 const refreshing = () => [...document.querySelectorAll("[data-refresh]:not([inert], [data-stale])")];
 
+let wake = null;
+
 async function keepFresh() {
-  for (;;) {
+  for (let failed = false; ; ) {
     const periods = refreshing().map((region) => Number(region.dataset.refresh));
-    await new Promise((resolve) => setTimeout(resolve, 1000 * (periods.length ? Math.min(...periods) : 1)));
+    const seconds = periods.length ? Math.min(...periods, failed ? RETRY_SECONDS : Infinity) : 1;
+    await new Promise((resolve) => setTimeout((wake = resolve), 1000 * seconds));
     const [address, regions] = [location.href, refreshing()];
     if (!regions.length) clearTrouble(document);
     if (!regions.length || document.hidden) continue;
-    const { page, fault } = await fetchPage(address, regions.map((region) => region.id));
+    const { page, fault, status } = await fetchPage(address, regions.map((region) => region.id));
     if (address !== location.href) continue;
-    if (!page) {
-      showTrouble(document, `This page has stopped updating, and keeps trying. ${fault}`);
+    failed = !page;
+    if (failed) {
+      stopLive();
+      showTrouble(document, `This page has stopped updating. ${fault}${status < 500 ? "" : " It keeps trying."}`, status === 401 && signInLink());
       continue;
     }
     clearTrouble(document);
     // A part that a form has replaced meanwhile is newer than this page.
-    for (const region of refreshing()) if (regions.includes(region) && !inUse(region)) renew(region, page);
+    for (const region of refreshing().filter((each) => regions.includes(each) && !inUse(each))) {
+      keepTypedForms(region, page);
+      renew(region, page);
+    }
+  }
+}
+
+// A form that has been typed in moves over whole, with the revision that it was begun on.
+function keepTypedForms(region, page) {
+  for (const form of region.querySelectorAll("form[data-typed]")) {
+    const twin = [...(page.getElementById(region.id)?.querySelectorAll("form[method=post]") ?? [])].find(
+      (other) => other.getAttribute("action") === form.getAttribute("action"),
+    );
+    twin?.closest("details")?.toggleAttribute("open", !form.closest("details:not([open])"));
+    twin?.replaceWith(form);
   }
 }
 
@@ -116,10 +141,12 @@ async function update(form) {
 
 function giveUp(form, message, retry) {
   blank(answersOf(form));
-  showTrouble(form, message, retry);
+  showTrouble(form, message, retry && retryButton(retry));
 }
 
 document.addEventListener("input", ({ target }) => {
   if (target.form?.dataset.updates) update(target.form);
+  else if (target.form?.getAttribute("method") === "post") target.form.dataset.typed = "";
 });
+for (const change of ["online", "offline", "visibilitychange"]) addEventListener(change, () => wake());
 keepFresh();
