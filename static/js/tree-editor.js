@@ -2,7 +2,8 @@
 // and the answer to typing replaces only the parts marked data-live, so that no field is disturbed.
 
 import { fetchPage, swap } from "./regions.js";
-import { blank } from "./stale.js";
+import { blank, clearTrouble, retryButton, showTrouble, signInLink } from "./stale.js";
+import { editsBeforeLast, keepWork, keptWork, noteEdit, setEdits } from "./tree-work.js";
 
 const TYPING_PAUSE_MS = 100;
 const SCORED = "#score, .line .scores, .line [id^=share-], #flips, #spread, #warnings, #state .leader";
@@ -13,22 +14,31 @@ let unscored = false; // The fields have changed since the scores in view were a
 let looking = false;
 let pressing = false;
 let turn = 0; // Each press outdates the answers that are on their way.
-let leaving = false;
+let leaving = false; // The work is saved, or was given up.
+let recovering = false;
 let dragged = null;
 
-async function send(fields) {
-  const form = byId("editor");
-  const body = new FormData(form);
-  if (fields.do === "look") body.delete("earlier");
-  for (const [name, value] of Object.entries(fields)) body.set(name, value);
-  typed = false;
-  const { page, ok, fault } = await fetchPage(form.getAttribute("action"), ["editor"], { method: "POST", body });
-  return { page, ok, fault: page?.getElementById("fault").textContent.trim() ?? `${fault} Your changes are still here, so try again.` };
+const isUnsaved = () => !leaving && (unscored || "unsaved" in byId("state").dataset);
+
+async function post(body, headers) {
+  const answer = await fetchPage(byId("editor").getAttribute("action"), ["editor"], { method: "POST", body, headers });
+  const refusal = answer.page?.getElementById("fault").textContent.trim();
+  return { ...answer, fault: refusal ?? `${answer.fault} Your changes are still here.` };
 }
 
-function showFault({ page, ok, fault }) {
+function send(fields, saving = false) {
+  const body = new FormData(byId("editor"));
+  if (saving || fields.do === "look") for (const history of ["earlier", "later"]) body.delete(history);
+  else for (const edit of editsBeforeLast()) body.append("edit", edit);
+  for (const [name, value] of Object.entries(fields)) body.set(name, value);
+  typed = false;
+  return post(body, saving ? { "X-Once": "1" } : {});
+}
+
+function showFault({ page, ok, fault, status }) {
   if (!ok && unscored) blank(document.querySelectorAll(SCORED));
   byId("fault").textContent = fault;
+  if (status === 401) byId("fault").append(" ", signInLink(), ", then try again.");
   const marked = new Set([...(page?.querySelectorAll("[aria-invalid]") ?? [])].map((field) => field.name));
   for (const field of byId("editor").elements) field.ariaInvalid = marked.has(field.name) ? "true" : null;
   for (const old of document.querySelectorAll("small.fault")) old.remove();
@@ -62,21 +72,57 @@ function showLive(page) {
   if (document.activeElement === document.body) byId(focused)?.focus({ preventScroll: true });
 }
 
-async function press(fields) {
+// Saving is fetched like any other press, so that the page and its work stay if it fails.
+async function press(fields, saving = false) {
   if (pressing) return;
   pressing = true;
   turn += 1;
   const [focused, scrolled] = [document.activeElement, byId("lines")?.scrollTop];
   byId("editor").ariaBusy = "true";
-  const answer = await send(fields);
+  const answer = await send(fields, saving);
+  if (answer.moved) {
+    leaving = true;
+    return location.assign(answer.moved);
+  }
   pressing = false;
   byId("editor").ariaBusy = null;
-  if (!answer.ok) return showFault(answer);
+  if (!answer.ok) {
+    showFault(answer);
+    if (answer.status === 409 && answer.page) showConflict(answer.page);
+    return;
+  }
   typed = unscored = false;
+  setEdits([]);
   swap("editor", answer.page);
   byId("lines")?.scrollTo(0, scrolled ?? 0);
   if (!fields.do.startsWith("flip")) revealOpenLine();
   focusAfter(fields.do.split(":")[0], focused);
+}
+
+function showConflict(page) {
+  showLive(page);
+  byId("theirs").scrollIntoView({ block: "nearest" });
+}
+
+// Undo and Redo wait their turn, as they are often pressed faster than the server answers.
+let travelling = Promise.resolve();
+const travel = (verb) => (travelling = travelling.then(() => press({ do: verb })));
+
+async function recover(work) {
+  recovering = byId("editor").inert = true;
+  byId("recovered").hidden = false;
+  const body = new URLSearchParams(work.fields);
+  for (const edit of work.edits.slice(0, -1)) body.append("edit", edit);
+  const { page, ok, fault } = await post(body);
+  if (!page) {
+    return showTrouble(recover, fault, retryButton(() => recover(work)));
+  }
+  recovering = false;
+  clearTrouble(recover);
+  setEdits(ok ? [] : work.edits);
+  swap("editor", page);
+  byId("recovered").hidden = !isUnsaved();
+  revealOpenLine();
 }
 
 function focusAfter(verb, focused) {
@@ -99,11 +145,19 @@ function revealOpenLine() {
 }
 
 document.addEventListener("submit", (event) => {
-  leaving = event.target.id !== "editor" || event.submitter.hasAttribute("data-leaves");
-  if (leaving) return;
+  if (event.target.id !== "editor") return;
   event.preventDefault();
-  press({ do: event.submitter.value });
+  const { value, dataset } = event.submitter;
+  if (["undo", "redo"].includes(value)) travel(value);
+  else press({ do: value }, "leaves" in dataset);
 });
+
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-discards]")) [leaving, recovering] = [true, false];
+});
+
+// The answer to a press replaces the fields, and would take along whatever was typed while it was on its way.
+document.addEventListener("beforeinput", (event) => pressing && event.preventDefault());
 
 document.addEventListener("input", ({ target }) => {
   if (target.form?.id !== "editor" || target.matches("#new-metric, #into")) return;
@@ -111,7 +165,9 @@ document.addEventListener("input", ({ target }) => {
   const slider = byId("slider");
   if (target === slider) byId(slider.dataset.sets).value = slider.value;
   else if (target.id === slider?.dataset.sets) slider.value = target.value;
-  byId("state").dataset.unsaved = "";
+  noteEdit(target);
+  byId("state").dataset.unsaved = byId("redo").dataset.idle = "";
+  delete byId("undo").dataset.idle;
   for (const part of document.querySelectorAll(SCORED)) part.dataset.waiting = "";
   look();
 });
@@ -120,8 +176,9 @@ document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   const step = { ArrowUp: -1, ArrowDown: 1 }[key];
   const command = event.ctrlKey || event.metaKey;
+  const way = event.altKey ? null : { z: event.shiftKey ? "redo" : "undo", y: "redo" }[key.toLowerCase()];
   if (command && key === "s" && byId("save").checkVisibility()) byId("save").click();
-  else if (command && key === "z" && !target.matches("input, textarea")) press({ do: "undo" });
+  else if (command && way && !target.matches("textarea, #new-metric")) travel(way);
   else if (!step || !target.matches(".line .name")) return;
   else if (event.altKey) press({ do: `${step < 0 ? "up" : "down"}:${target.closest(".line").dataset.place}` });
   else {
@@ -160,7 +217,10 @@ document.addEventListener("drop", (event) => {
 });
 
 revealOpenLine();
-addEventListener("pageshow", () => (leaving = false));
-addEventListener("beforeunload", (event) => {
-  if (!leaving && "unsaved" in byId("state").dataset) event.preventDefault();
-});
+addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
+addEventListener("pagehide", () => recovering || keepWork(byId("editor"), isUnsaved()));
+addEventListener("pageshow", ({ persisted }) => persisted && leaving && location.reload());
+
+// An address that asks for changes of its own, such as an earlier version, comes before work from another.
+const work = keptWork(byId("editor"));
+if (work && (work.address === location.href || !isUnsaved())) recover(work);

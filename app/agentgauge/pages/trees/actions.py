@@ -161,6 +161,7 @@ _ACTIONS: dict[str, Callable[[Press], Draft]] = {
     "higher": lambda press: _direct(press, "higher"),
     "lower": lambda press: _direct(press, "lower"),
     "undo": lambda press: press.draft.undone(press.limits),
+    "redo": lambda press: press.draft.redone(press.limits),
     "outline": lambda press: replace(press.draft, as_yaml=False),
     "yaml": lambda press: replace(press.draft, as_yaml=True),
 }

@@ -2,9 +2,12 @@
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import msgspec
+from starlette.datastructures import FormData, QueryParams
 
 from agentgauge.errors import BadInput
 from agentgauge.pages.trees import fields
@@ -15,6 +18,8 @@ from agentgauge.scoring.trees.files import load_tree, to_document
 from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.web.forms import Form
 
+T = TypeVar("T")
+
 _MOST_UNDOS = 30
 _MOST_UNDO_CHARACTERS = 1_000_000
 
@@ -23,8 +28,8 @@ _MOST_UNDO_CHARACTERS = 1_000_000
 class Draft:
     """`version` is the saved one that it began from, and `place` the open node's, counting down the outline.
 
-    `earlier` has the drafts that Undo goes back to, packed, the latest last. `fits` are the scales that have
-    come from the data while editing.
+    `earlier` has the drafts that Undo goes back to and `later` those that Redo brings again, packed, the nearest
+    last. `fits` are the scales that have come from the data while editing.
     """
 
     tree: Tree
@@ -32,6 +37,7 @@ class Draft:
     place: int = 0
     as_yaml: bool = False
     earlier: tuple[str, ...] = ()
+    later: tuple[str, ...] = ()
     fits: tuple[Fit, ...] = ()
 
     @classmethod
@@ -39,11 +45,9 @@ class Draft:
         """The draft as the page was given it, without what has been typed since."""
         tree = load_tree(form.text("draft"), "The draft", limits)
         version, place = form.integer("version", "The version"), form.integer("place", "The node")
-        try:
-            fits = msgspec.json.decode(form.text("fits") or "[]", type=tuple[Fit, ...])
-        except msgspec.DecodeError:
-            raise BadInput("The draft came back damaged. Open the tree again.") from None
-        return cls(tree, version, place, "yaml" in form, tuple(form.texts("earlier")), fits)
+        fits = _decoded(form.text("fits") or "[]", tuple[Fit, ...])
+        earlier, later = tuple(form.texts("earlier")), tuple(form.texts("later"))
+        return cls(tree, version, place, "yaml" in form, earlier, later, fits)
 
     @property
     def nodes(self) -> list[Node]:
@@ -69,16 +73,23 @@ class Draft:
         return nodes[place]
 
     def typed_in(self, form: Form, limits: Limits) -> "Draft":
-        if self.as_yaml:
-            return self.changed(uploaded_tree(form, limits))
-        return self.changed(fields.applied(form, self.tree, self.node, limits))
+        return self.before_last_edit(form, limits).changed(self._typed(form, limits))
+
+    def before_last_edit(self, form: Form, limits: Limits) -> "Draft":
+        """The page's script sends the fields as they stood after each `edit` but the last, for Undo to go through."""
+        draft = self
+        for edit in form.texts("edit")[-_MOST_UNDOS:]:
+            with suppress(BadInput):
+                then = Form(form.request, FormData(QueryParams(edit)))
+                draft = draft.changed(self._typed(then, limits))
+        return draft
 
     def changed(self, tree: Tree) -> "Draft":
         if tree == self.tree:
             return self
-        packed = self.packed
-        room = max(1, min(_MOST_UNDOS, _MOST_UNDO_CHARACTERS // len(packed)))
-        return replace(self, tree=tree, earlier=(*self.earlier, packed)[-room:])
+        step = self._as_step()
+        room = max(1, min(_MOST_UNDOS, _MOST_UNDO_CHARACTERS // len(step)))
+        return replace(self, tree=tree, earlier=(*self.earlier, step)[-room:], later=())
 
     def fitted(self, tree: Tree, fits: Iterable[Fit]) -> "Draft":
         return replace(self.changed(tree), fits=tuple(still_fitted([*self.fits, *fits], tree)))
@@ -94,8 +105,33 @@ class Draft:
     def undone(self, limits: Limits) -> "Draft":
         if not self.earlier:
             return self
-        draft = replace(
-            self, tree=load_tree(self.earlier[-1], "The draft", limits), earlier=self.earlier[:-1]
+        draft = self._at_step(self.earlier[-1], limits)
+        return replace(draft, earlier=self.earlier[:-1], later=(*self.later, self._as_step()))
+
+    def redone(self, limits: Limits) -> "Draft":
+        if not self.later:
+            return self
+        draft = self._at_step(self.later[-1], limits)
+        return replace(draft, earlier=(*self.earlier, self._as_step()), later=self.later[:-1])
+
+    def _typed(self, form: Form, limits: Limits) -> Tree:
+        return (
+            uploaded_tree(form, limits)
+            if self.as_yaml
+            else fields.applied(form, self.tree, self.node, limits)
         )
-        still_there = any(node.name == self.node.name for node in draft.nodes)
-        return draft.opened(self.node.name) if still_there else draft
+
+    def _as_step(self) -> str:
+        return msgspec.json.encode((self.place, self.fits, msgspec.Raw(self.packed))).decode()
+
+    def _at_step(self, step: str, limits: Limits) -> "Draft":
+        """It opens the node that was open then, so that what has changed is in view."""
+        place, fits, packed = _decoded(step, tuple[int, tuple[Fit, ...], msgspec.Raw])
+        return replace(self, tree=load_tree(bytes(packed), "The draft", limits), place=place, fits=fits)
+
+
+def _decoded(text: str, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(text, type=shape)
+    except (msgspec.DecodeError, RecursionError):
+        raise BadInput("The draft came back damaged. Open the tree again.") from None

@@ -1,6 +1,6 @@
 """The tree editor: one form, whose every button sends the draft and gets the page back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fastapi import APIRouter, Request, Response
 
@@ -96,7 +96,10 @@ def _answer(editor: _Editor, form: Form, limits: Limits) -> Response:
     except BadInput:
         if form.text("do") != "undo":
             raise
-        return _page(editor, draft)
+        return _page(editor, draft.before_last_edit(form, limits))
+    if editor.stored and draft.tree == editor.stored.tree:
+        # It may have been saved from here, with a reply that never came.
+        draft = replace(draft, version=editor.stored.version)
     if form.text("do") in _SAVING:
         return _save(editor, form, draft)
     live = form.text("do") == "look"
