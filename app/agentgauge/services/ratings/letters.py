@@ -42,7 +42,7 @@ def _given(session: Session, project_id: int) -> list[dict[int, int]]:
     row = InvitedVariantRow
     query = select(row.invitation_id, row.variant_id, row.letter).join(InvitationRow)
     query = query.where(InvitationRow.project_id == project_id).order_by(row.invitation_id, row.letter)
-    given = defaultdict(dict[int, int])
+    given: defaultdict[int, dict[int, int]] = defaultdict(dict)
     for invitation_id, variant_id, letter in session.execute(query):
         if letter is not None:
             given[invitation_id][variant_id] = letter

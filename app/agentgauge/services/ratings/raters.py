@@ -81,7 +81,7 @@ def doubts(db: Database, caller: Caller, *, project_id: int) -> list[str]:
     """A sentence for each name that several raters have, who may be one person counted twice."""
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        by_name = defaultdict(dict[int, str])
+        by_name: defaultdict[str, dict[int, str]] = defaultdict(dict)
         for row, person_id in _with_names(session, project_id):
             by_name[name_key(row.name)][person_id] = row.name
     return [
