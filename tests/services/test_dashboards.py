@@ -151,7 +151,9 @@ def test_a_link_is_stored_hashed_and_admits_a_reader_of_one_project(db, caller, 
         links.admit(db, holder(stored.digest))
 
 
-@pytest.mark.parametrize("ending", ["expired", "revoked", "deleted", "project deleted", "left", "disabled"])
+@pytest.mark.parametrize(
+    "ending", ["expired", "revoked", "deleted", "project deleted", "left", "demoted", "disabled"]
+)
 def test_a_link_stops_working(db, caller, project, board, ending):
     editor = add_member(db, caller, project, "editor")
     link, secret = links.create(db, editor, dashboard_id=board, days=1)
@@ -167,6 +169,7 @@ def test_a_link_stops_working(db, caller, project, board, ending):
         "deleted": lambda: boards.delete(db, caller, dashboard_id=board),
         "project deleted": lambda: projects.delete(db, caller, project_id=project),
         "left": lambda: members.remove(db, caller, project_id=project, member_id=editor.user_id),
+        "demoted": lambda: members.put(db, caller, project_id=project, name="editor", role="rater"),
         "disabled": lambda: store(update(UserRow).where(UserRow.id == editor.user_id).values(disabled=True)),
     }[ending]()
     with pytest.raises(NotFound, match="Ask its sender"):

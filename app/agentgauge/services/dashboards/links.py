@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput, NotFound
-from agentgauge.services.access import Caller, role_in, row_for, user_id
+from agentgauge.services.access import Caller, row_for, still_may, user_id
 from agentgauge.services.checks import checked_name
 from agentgauge.services.dashboards.boards import board_for, record
 from agentgauge.services.paging import Page, Window, page_of
@@ -27,7 +27,7 @@ State = Literal["works", "expired", "author_left"]
 
 @dataclass(frozen=True, slots=True)
 class DashboardLink:
-    """It works until it expires, or its author leaves the project."""
+    """It works until it expires, or its author is no longer an editor of the project."""
 
     id: int
     label: str
@@ -127,8 +127,7 @@ def _named(row: DashboardLinkRow) -> str:
 def _state(session: Session, row: DashboardLinkRow) -> State:
     if row.expires_at is not None and row.expires_at <= now():
         return "expired"
-    disabled = session.get_one(UserRow, row.user_id).disabled
-    return "author_left" if disabled or role_in(session, _reader(row), row.project_id) is None else "works"
+    return "works" if still_may(session, row.user_id, row.project_id, "write") else "author_left"
 
 
 def _view(session: Session, row: DashboardLinkRow) -> DashboardLink:
