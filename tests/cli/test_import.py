@@ -1,6 +1,7 @@
 import json
 
-import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from agentgauge.cli.imports import _upload_names
@@ -85,7 +86,7 @@ def test_a_mistyped_path_makes_no_database(cli, tmp_path):
 
 
 def test_a_partitioned_table_is_sent_with_the_folders_that_are_its_columns(tmp_path):
-    frame = pd.DataFrame({"variant": ["oak"], "seed": [1], "reach": [2]})
-    frame.to_parquet(tmp_path / "out", partition_cols=["variant", "seed"])
+    table = pa.table({"variant": ["oak"], "seed": [1], "reach": [2]})
+    pq.write_to_dataset(table, tmp_path / "out", partition_cols=["variant", "seed"])
     (name,) = _upload_names(read_files([tmp_path / "out"]), ReadOptions()).values()
     assert name.startswith("out/variant=oak/seed=1/")
