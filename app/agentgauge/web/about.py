@@ -3,17 +3,28 @@
 from functools import cache
 from typing import Any
 
-from fastapi import APIRouter, Depends, FastAPI
+import anyio
+from fastapi import APIRouter, Depends, FastAPI, Response
 from fastapi.security import HTTPBearer
 
 from agentgauge import __version__
+from agentgauge.services.health import database_answers
+from agentgauge.web.dependencies import Db
 from agentgauge.web.doors import Door
 from agentgauge.web.errors import PROBLEM_TYPE, Problem
 
+_PATIENCE_SECONDS = 2
+# Threads of its own, since all the others may be waiting for the database.
+_PROBES = anyio.CapacityLimiter(2)
 
-async def health() -> dict[str, str]:
-    """Answers while the server is up. Needs no token."""
-    return {"status": "ok"}
+
+async def health(db: Db, response: Response) -> dict[str, str]:
+    """200 if the database answers within two seconds, and else 503. Needs no token."""
+    with anyio.move_on_after(_PATIENCE_SECONDS):
+        if await anyio.to_thread.run_sync(database_answers, db, abandon_on_cancel=True, limiter=_PROBES):
+            return {"status": "ok"}
+    response.status_code = 503
+    return {"status": "unavailable"}
 
 
 @cache

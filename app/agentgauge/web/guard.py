@@ -8,25 +8,23 @@ from functools import lru_cache
 from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from agentgauge.errors import Forbidden, NotSignedIn, Refusal, TooLarge
-from agentgauge.records.limits import MEGABYTE
+from agentgauge.errors import Forbidden, NotSignedIn, Refusal
 from agentgauge.services import credentials
 from agentgauge.services.access import Caller
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database
 from agentgauge.web.cookies import session_secret
 from agentgauge.web.errors import refusal_response
-from agentgauge.wording import number, quoted
+from agentgauge.web.sizes import allowance_for, within
+from agentgauge.wording import quoted
 
 # Everything else needs a signed-in caller, so a new route is closed until it is listed here.
 # Routes under /links and /join carry a secret of their own, which their service checks.
 OPEN_PATHS = re.compile(r"/healthz$|/openapi\.json$|/static/|/sign-in(/[^/]+)?$|(/api/v1)?/(links|join)/")
-# Requests to these may be as large as an upload.
-UPLOAD_PATHS = re.compile(r"/imports$|/archives$|/mlflow-artifacts/")
+_LINK = re.compile(r"(?:/api/v1)?/links/([^/]*)")
 
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 _HEADERS = {
@@ -62,9 +60,12 @@ class Guard:
         try:
             self._check_host(request)
             self._check_origin(request)
-            if not OPEN_PATHS.match(scope["path"]):
+            if signed_in := not OPEN_PATHS.match(scope["path"]):
                 request.state.caller = await _caller(request)
-            receive = self._limited(request, receive)
+            elif request.method not in SAFE_METHODS and (found := _LINK.match(scope["path"])):
+                await run_in_threadpool(_check_link, request.app.state.db, found[1])
+            request.state.allowance = allowance_for(scope["path"], self.limits, signed_in=signed_in)
+            receive = within(request.state.allowance, request, receive)
         except Refusal as refusal:
             response = await run_in_threadpool(refusal_response, request, refusal)
             return await response(scope, receive, send_with_headers)
@@ -93,30 +94,6 @@ class Guard:
         if not ours:
             raise Forbidden("This request came from another site's page, so nothing was changed.")
 
-    def _limited(self, request: Request, receive: Receive) -> Receive:
-        if UPLOAD_PATHS.search(request.scope["path"]):
-            limit, setting = self.limits.upload_bytes, "AGENTGAUGE_MAX_UPLOAD_MB"
-        else:
-            limit, setting = self.limits.body_bytes, "AGENTGAUGE_MAX_BODY_MB"
-        message = (
-            f"The request is larger than {number(limit / MEGABYTE)} MB. Send it in parts, or raise {setting}."
-        )
-        declared = request.headers.get("content-length", "")
-        if declared.isdecimal() and int(declared) > limit:
-            raise TooLarge(message)
-        received = 0
-
-        async def receive_within_limit() -> Message:
-            nonlocal received
-            part = await receive()
-            received += len(part.get("body", b""))
-            if received > limit:
-                # FastAPI turns any other exception raised here into a bare 400.
-                raise HTTPException(413, message)
-            return part
-
-        return receive_within_limit
-
 
 async def _caller(request: Request) -> Caller:
     db = request.app.state.db
@@ -133,6 +110,14 @@ def _identify(db: Database, request: Request) -> Caller:
     raise NotSignedIn(
         'Send a token as "Authorization: Bearer TOKEN". `agentgauge token create NAME` makes one.'
     )
+
+
+def _check_link(db: Database, secret: str) -> None:
+    """A route reads its body before its service sees the secret, so a wrong one is refused here first."""
+    # Ratings bring much of the product with them, and the server starts without.
+    from agentgauge.services.ratings import links
+
+    links.welcome(db, Caller(user_id=None, name="guest", link=secret))
 
 
 def _with_defaults(headers: Iterable[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
