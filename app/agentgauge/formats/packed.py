@@ -2,7 +2,6 @@
 
 import filecmp
 import gzip
-import lzma
 import shutil
 import tempfile
 import weakref
@@ -15,15 +14,15 @@ from pathlib import Path, PurePosixPath
 
 from agentgauge.errors import BadInput, TooLarge
 from agentgauge.formats.paths import Entry, is_clutter, natural_order
+from agentgauge.formats.sizes import check_packing, check_unpacked
 from agentgauge.formats.source import CHUNK_BYTES, CUT, GZIP, ZIP
-from agentgauge.records.limits import MEGABYTE, Limits
-from agentgauge.wording import number
+from agentgauge.records.limits import Limits
 
 MOST_MEMBERS = 20_000
 
 _DEEPEST = 3
-# A password raises RuntimeError, and so does an unknown way of packing.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OSError)
+# A password raises RuntimeError.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 
 
 class Scratch:
@@ -84,6 +83,7 @@ class Unpacker:
         """`night.zip` stands for the folder `night`, and `a.csv.zip` for the `a.csv` that it holds."""
         folder = PurePosixPath(entry.name).with_suffix("")
         with zipfile.ZipFile(entry.path) as archive:
+            check_packing(entry.name, archive)
             members = [(parts, member) for member in archive.infolist() if (parts := _parts(member))]
             members.sort(key=lambda pair: natural_order("/".join(pair[0])))
             if not members:
@@ -91,7 +91,7 @@ class Unpacker:
             self._members += len(members)
             if self._members > MOST_MEMBERS:
                 raise TooLarge(f"{entry.name} brings more than {MOST_MEMBERS:,} files. Add fewer at a time.")
-            self._check(self._size + sum(member.file_size for _, member in members), entry.name)
+            check_unpacked(entry.name, self._size + sum(it.file_size for _, it in members), self.limits)
             root = folder.parent if all(parts[0] == folder.name for parts, _ in members) else folder
             for parts, member in members:
                 name = root.joinpath(*parts)
@@ -104,19 +104,12 @@ class Unpacker:
         with path.open("wb") as copy:
             for data in pieces:
                 self._size += len(data)
-                self._check(self._size, name)
+                check_unpacked(name, self._size, self.limits)
                 try:
                     copy.write(data)
                 except OSError as error:
                     raise BadInput(f"{name} cannot be unpacked here ({error.strerror}).") from None
         return path
-
-    def _check(self, size: int, name: str) -> None:
-        if size > self.limits.upload_bytes:
-            raise TooLarge(
-                f"{name} unpacks to more than the limit of {number(self.limits.upload_bytes / MEGABYTE)} MB. "
-                "Split it, or raise AGENTGAUGE_MAX_UPLOAD_MB."
-            )
 
 
 def unpacked(entries: Iterable[Entry], scratch: Scratch, limits: Limits) -> list[Entry]:

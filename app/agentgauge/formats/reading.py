@@ -27,9 +27,10 @@ from agentgauge.formats.measurements import (
 )
 from agentgauge.formats.packed import Scratch, unpacked
 from agentgauge.formats.paths import Entry, input_files, joint_name, list_files
+from agentgauge.formats.sizes import check_steps
 from agentgauge.formats.source import Kind
 from agentgauge.formats.tables.rows import table_of
-from agentgauge.formats.text import head
+from agentgauge.formats.text import check_head_lines, head
 from agentgauge.records.limits import Limits
 from agentgauge.records.runs import Run
 from agentgauge.wording import count, listing, nearest, quoted
@@ -117,6 +118,7 @@ class Reading:
         with _readable(file):
             for run in bundle.read():
                 empty = False
+                check_steps(file, run)
                 metrics.update(series.metric.name for series in run.series)
                 part = _placed(run if assigned_variant(file) else self.editions.placed(run, file), file)
                 variants.add(part.variant)
@@ -173,6 +175,7 @@ def read_files(
     bundles = bundles_of(formats, files)
     for file in files:
         if file not in formats and file not in optional:
+            check_head_lines(file)
             raise file.refusal(_why_unknown(file))
     formats = {file: formats[file] for file in files if file in formats}
     if not formats:

@@ -6,8 +6,9 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
-from agentgauge.errors import BadInput
+from agentgauge.errors import BadInput, TooLarge
 from agentgauge.formats.base import InputFile, once_per_file
+from agentgauge.formats.sizes import RowSize
 from agentgauge.formats.source import CHUNK_BYTES
 from agentgauge.wording import quoted
 
@@ -23,16 +24,23 @@ _FENCE = re.compile(r"^```[\w-]*[ \t]*$", re.MULTILINE)
 
 
 def chunks(file: InputFile, size: int = CHUNK_BYTES) -> Iterator[tuple[int, str]]:
-    """Stretches of whole lines, each line ending in `\\n`, with the number of the first."""
+    """Stretches of whole lines, each line ending in `\\n`, with the number of the first.
+
+    A line past the limit of a row is refused as soon as that much of it has been read.
+    """
     line = 1
     held: list[str] = []
+    row = RowSize(file, line)
     for piece in pieces(file, size):
         whole, end, rest = piece.rpartition("\n")
         if end:
+            row.add(whole[: piece.find("\n")])
             text = "".join([*held, whole, end])
             held.clear()
             yield line, text
             line += text.count("\n")
+            row = RowSize(file, line)
+        row.add(rest)
         held.append(rest)
     if last := "".join(held):
         yield line, last + "\n"
@@ -50,17 +58,33 @@ def head(file: InputFile) -> str:
     return next(pieces(file, HEAD_BYTES), "") if file.source.kind == "text" else ""
 
 
-@once_per_file
 def head_lines(file: InputFile) -> list[str]:
-    """The first lines, whole, blank ones too; none if the file is not text."""
+    """The first lines, whole, blank ones too; none if the file is not text.
+
+    They stop short of one that is too long, since a JSON document on one line is still read a value at a time.
+    """
+    return _head_lines(file)[0]
+
+
+def check_head_lines(file: InputFile) -> None:
+    """For a file in which nothing was found: refuse it for too long a line, if that is why."""
+    if refusal := _head_lines(file)[1]:
+        raise TooLarge(refusal)
+
+
+@once_per_file
+def _head_lines(file: InputFile) -> tuple[list[str], str | None]:
     found: list[str] = []
     size = 0
-    for _, text in chunks(file, HEAD_BYTES) if file.source.kind == "text" else ():
-        found += text[:-1].split("\n")
-        size += len(text)
-        if len(found) >= HEAD_LINES or size > 4 * CHUNK_BYTES:
-            break
-    return found[:HEAD_LINES]
+    try:
+        for _, text in chunks(file, HEAD_BYTES) if file.source.kind == "text" else ():
+            found += text[:-1].split("\n")
+            size += len(text)
+            if len(found) >= HEAD_LINES or size > 4 * CHUNK_BYTES:
+                break
+    except TooLarge as refusal:
+        return found, refusal.message
+    return found[:HEAD_LINES], None
 
 
 def pieces(file: InputFile, size: int = CHUNK_BYTES) -> Iterator[str]:

@@ -23,6 +23,7 @@ from agentgauge.formats.journals.fields import (
     time_text,
 )
 from agentgauge.formats.journals.times import Timekeeper, Unreadable, read_number
+from agentgauge.formats.sizes import MOST_COLUMNS
 from agentgauge.records.journals import KINDS, Journal, Labels, Unread
 from agentgauge.wording import quoted
 
@@ -50,6 +51,8 @@ class Builder:
 
         Raises `Unreadable` or `UnclearDate`, and then has added nothing.
         """
+        if len(fields) > MOST_COLUMNS:
+            raise Unreadable(f"it has more than {MOST_COLUMNS:,} fields")
         fields, layout = opened(fields)
         row = _labels(fields, layout)
         others = {key: fields[key] for key in layout.others if fields[key] != ""} if layout.others else {}

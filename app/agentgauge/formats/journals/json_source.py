@@ -3,13 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import suppress
 from decimal import Decimal
 from functools import cache
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeVar
 
-from agentgauge.errors import BadInput
+from agentgauge.errors import BadInput, TooLarge
 from agentgauge.formats.base import InputFile, once_per_file
 from agentgauge.formats.journals.columns import Columns
 from agentgauge.formats.journals.copies import without_copies
@@ -19,16 +18,22 @@ from agentgauge.formats.journals.runs import Entry, Skipped
 from agentgauge.formats.journals.threads import Finder, Items, entry_of
 from agentgauge.formats.journals.turns import message_of
 from agentgauge.formats.json_text import JsonStream, json_objects, json_start
+from agentgauge.formats.sizes import check_table, check_unpacked, most_values, too_long
+from agentgauge.formats.source import CHUNK_BYTES
 from agentgauge.formats.text import head, pieces
 from agentgauge.records.runs import plain_name
 from agentgauge.wording import quoted
 
 EVENTS, CHAT = "events", "chat"
 
+T = TypeVar("T")
+
 _Numbered = tuple[int, Any]
 
 _LAST_COMMAS = re.compile(r",\s*+\},?$|\},$")
-_SAMPLE = 200
+_SAMPLE, _SAMPLE_BYTES = 200, 4 * CHUNK_BYTES
+# About what a value takes in memory, with its key.
+_BYTES_A_VALUE = 200
 # Objects down to this depth are read a key at a time, so that a list in them need not be held whole.
 _DEPTH = 6
 # A list of more events than this is the journal, and is passed on as it is read.
@@ -52,12 +57,25 @@ def sample_of(file: InputFile) -> tuple[str, list[Fields]]:
         return "", []
     source = JsonSource(file)
     sample: list[Fields] = []
-    # A fault is told when the file is read, by this format or by the one that takes it.
-    with suppress(BadInput):
-        for _, entry in islice(source.entries(), _SAMPLE) if _may_hold_events(file) else ():
+    try:
+        for _, entry in _sampled(file, source.entries()) if _may_hold_events(file) else ():
             if not isinstance(entry, Skipped):
                 sample.append(entry)
+    except TooLarge:
+        raise
+    except BadInput:
+        pass  # A fault is told when the file is read, by this format or by the one that takes it.
     return source.format, sample
+
+
+def _sampled(file: InputFile, items: Iterator[T]) -> Iterator[T]:
+    """The first few, and fewer where they are large."""
+    begun = None
+    for item in islice(items, _SAMPLE):
+        yield item
+        begun = begun or file.bytes_read
+        if file.bytes_read - begun > _SAMPLE_BYTES:
+            return
 
 
 def usual_keys(file: InputFile) -> list[str]:
@@ -82,6 +100,7 @@ class JsonSource:
         placing = [key for key, role in file.options.roles.items() if role in (*_RUN_KEYS, "task")]
         self._finder = Finder(self._is_event, (*placing, *_RUN_KEYS))
         self._streamed: str | None = None
+        self._values = 0
 
     def entries(self) -> Iterator[Entry]:
         file = self._file
@@ -93,6 +112,7 @@ class JsonSource:
         return self._in_document(stream) if stream.peek() == "{" else iter(())
 
     def _is_event(self, fields: Fields) -> bool:
+        check_table(self._file, len(fields))
         return opened(self._columns(tuple(fields)).event(fields))[1].is_event
 
     def _is_journal(self, items: Iterable[object]) -> bool:
@@ -111,7 +131,7 @@ class JsonSource:
         """Rows that measure something are a table, whatever talk they hold, unless a journal is asked for."""
         first = Items(())
         try:
-            for line, row in islice(rows, _SAMPLE):
+            for line, row in _sampled(self._file, rows):
                 first.add(line, row)
         finally:
             is_journal = self._is_journal(first)
@@ -119,7 +139,7 @@ class JsonSource:
         if is_journal:
             yield from self._flat(rows)
         elif (self._file.options.format or not any(map(_measures, first))) and self._finder.threads(first):
-            yield from self._nested(Items(rows))
+            yield from self._nested(Items(self._held(rows)))
 
     def _in_document(self, stream: JsonStream) -> Iterator[Entry]:
         document = yield from self._object(stream, _DEPTH)
@@ -145,30 +165,48 @@ class JsonSource:
         """Returns the object that starts here, but for a long list of events, which it yields."""
         found: dict[str, Any] = {}
         for key in stream.keys():  # noqa: SIM118
+            self._hold(key)
             if stream.peek() == "{" and depth:
                 found[key] = yield from self._object(stream, depth - 1)
             elif stream.peek() == "[":
-                found[key] = yield from self._list(_items(stream), key)
+                found[key] = yield from self._list(stream.items(), key)
             else:
                 found[key] = stream.value()
+                self._hold(found[key])
         return found
 
     def _list(self, items: Iterator[_Numbered], key: str) -> Generator[Entry, None, Items]:
-        first = Items(islice(items, _LONG))
+        first = Items(self._held(islice(items, _LONG)))
         if len(first) < _LONG:
             return first
-        whole = chain(zip(first.lines, first, strict=True), items)
         if not self._is_journal(first[:_SAMPLE]):
             if self._finder.threads(first[:_SAMPLE]):
-                return Items(whole)
+                return Items(chain(zip(first.lines, first, strict=True), self._held(items)))
+            if next(islice(items, most_values(self._file.limits), None), None):
+                raise too_long(self._file, first.lines[0])
         elif self._streamed is None:
             self._streamed = key
-            yield from self._flat(whole)
+            yield from self._flat(chain(zip(first.lines, first, strict=True), items))
         else:
             self._leave_out(key)
         for _ in items:
             pass
         return Items(())
+
+    def _held(self, items: Iterable[_Numbered]) -> Iterator[_Numbered]:
+        for item in items:
+            self._hold(item[1])
+            yield item
+
+    def _hold(self, value: object) -> None:
+        """Count what is kept until the document's end against the limit of a file."""
+        waiting = [value]
+        while waiting:
+            found = waiting.pop()
+            self._values += 1
+            if isinstance(found, dict | list):
+                waiting += found.values() if isinstance(found, dict) else found
+        check_unpacked(self._file.name, self._values * _BYTES_A_VALUE, self._file.limits)
 
     def _leave_out(self, key: str) -> None:
         self._file.warn(f"only the list {quoted(self._streamed)} was read, not {quoted(key)} as well.")
@@ -204,14 +242,4 @@ def _by_line(file: InputFile) -> Iterator[Entry]:
 
 def _in_lists(stream: JsonStream) -> Iterator[_Numbered]:
     while stream.peek() == "[":
-        yield from _items(stream)
-
-
-def _items(stream: JsonStream) -> Iterator[_Numbered]:
-    stream.take("[")
-    while not stream.take("]"):
-        if not stream.peek():
-            raise stream.file.refusal(
-                "the JSON list is cut short. Is the file still being written?", stream.line
-            )
-        yield stream.line, stream.value()
+        yield from stream.items()

@@ -8,6 +8,7 @@ from decimal import Decimal
 from agentgauge.formats.cells import Mark, is_missing, parse_number
 from agentgauge.formats.dates import NO_YEAR, Dates, seconds_since_1970
 from agentgauge.records.journals import Clock, clock_clash
+from agentgauge.records.limits import LARGEST_STEP
 from agentgauge.wording import quoted
 
 _DAY = 86_400
@@ -132,6 +133,8 @@ def _from_number(number: float | Decimal, unit: str) -> tuple[Clock, float]:
         raise _no_time(number)
     amount = float(number)
     if unit == "ticks":
+        if abs(amount) >= LARGEST_STEP:
+            raise Unreadable("its step reaches ±2⁵³, past which it would lose its last digits")
         return "ticks", amount
     amount /= _PER_SECOND.get(unit, 1)
     if amount < _YEAR_2001:

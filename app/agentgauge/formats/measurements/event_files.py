@@ -127,7 +127,11 @@ def _records(file: InputFile) -> Iterator[bytes]:
             if length is None or (end := file.bytes_read + length + 16) > size:
                 file.warn("the last event is cut short, as when a run is still going, and was left out.")
                 return
-            yield stream.read(length + 4)[:length]
+            if length > file.limits.row_bytes:
+                file.warn("an event past AGENTGAUGE_MAX_ROW_MB, such as a video or a graph, was left out.")
+                stream.seek(end)
+            else:
+                yield stream.read(length + 4)[:length]
             file.bytes_read = end
 
 

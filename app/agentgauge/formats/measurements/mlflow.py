@@ -11,6 +11,7 @@ import numpy as np
 from agentgauge.errors import BadInput
 from agentgauge.formats.json_columns import NotFinite, json_numbers
 from agentgauge.records.arrays import Floats
+from agentgauge.records.limits import LARGEST_STEP
 from agentgauge.records.series import NO_AGENT, Metric, Series
 from agentgauge.wording import quoted
 
@@ -21,7 +22,6 @@ Int64 = (
 )
 
 _AGENT = "agent/"
-_EXACT = 2**53
 
 
 class Value(msgspec.Struct, gc=False):
@@ -65,7 +65,7 @@ def _by_metric(values: Sequence[Value], metric_of: Mapping[str, str]) -> Mapping
 
 def _series(metric: str, values: Sequence[Value]) -> Series:
     steps = np.fromiter([value.step for value in values], np.int64, len(values))
-    if steps.max() > _EXACT or steps.min() < -_EXACT:
+    if steps.max() > LARGEST_STEP or steps.min() < -LARGEST_STEP:
         raise BadInput(f"A step of {quoted(metric)} is beyond ±2⁵³, and would lose its last digits.")
     return Series(
         Metric(metric),

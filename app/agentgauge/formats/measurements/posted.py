@@ -11,11 +11,17 @@ import numpy as np
 from agentgauge.errors import BadInput
 from agentgauge.formats.json_columns import NotFinite
 from agentgauge.records.arrays import Codes, Floats
+from agentgauge.records.limits import LARGEST_STEP, LONGEST_TEXT, LONGEST_VALUE
 from agentgauge.records.series import NO_AGENT, Metric, Series, ValueType
 from agentgauge.wording import quoted
 
 _NOT_FINITE = frozenset(get_args(NotFinite))
-_EXACT = 2**53
+# A fraction as large as the largest step may have been rounded to it.
+_Step = (
+    Annotated[int, msgspec.Meta(ge=-LARGEST_STEP, le=LARGEST_STEP)]
+    | Annotated[float, msgspec.Meta(gt=-LARGEST_STEP, lt=LARGEST_STEP)]
+)
+_Text = Annotated[str, msgspec.Meta(max_length=LONGEST_TEXT)]
 
 
 class Point(msgspec.Struct, forbid_unknown_fields=True, gc=False):
@@ -25,11 +31,11 @@ class Point(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     """
 
     metric: Annotated[str, msgspec.Meta(min_length=1, max_length=500)]
-    value: float | bool | str
-    step: Annotated[float, msgspec.Meta(ge=-_EXACT, le=_EXACT)] | None = None
-    agent: str | int | None = None
+    value: float | bool | Annotated[str, msgspec.Meta(max_length=LONGEST_VALUE)]
+    step: _Step | None = None
+    agent: _Text | int | None = None
     time: float | str | None = None
-    unit: str | None = None
+    unit: _Text | None = None
 
 
 def series_of(points: Sequence[Point]) -> list[Series]:

@@ -4,6 +4,8 @@ import datetime
 import json
 import math
 import re
+from array import array
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -13,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from agentgauge.errors import TooLarge
 from agentgauge.formats.base import Bundle, Format, InputFile
 from agentgauge.formats.cells import is_missing, parse_number
 from agentgauge.formats.json_text import JsonStream, json_start
@@ -185,12 +188,12 @@ def _curves(file: InputFile) -> Iterator[Series]:
     columns: dict[str, Floats | None] = {}
     times: dict[str, Floats | None] = {}
     for name in map(json_name, stream.keys() if stream.peek() else ()):
-        entry = stream.value()
-        if isinstance(entry, dict) and "values" in entry:
-            columns |= {name: _numbers(entry["values"]), f"{name}_T": _numbers(entry.get("steps"))}
-            times[name] = _times(entry.get("timestamps"))
+        entry = {key: (_times if key == "timestamps" else _numbers)(part) for key, part in _parts(stream)}
+        if "values" in entry:
+            columns |= {name: entry["values"], f"{name}_T": entry.get("steps")}
+            times[name] = entry.get("timestamps")
         else:
-            columns[name] = _numbers(entry)
+            columns[name] = entry.get(None)
     unread = []
     for name in (name for name in columns if f"{name}_T" in columns):
         values, steps, clock = columns[name], columns[f"{name}_T"], times.get(name)
@@ -212,11 +215,30 @@ def _curves(file: InputFile) -> Iterator[Series]:
         )
 
 
+def _parts(stream: JsonStream) -> Iterator[tuple[str | None, object]]:
+    """The next object's values by key, or any other value under None. A long curve's lists come as iterators."""
+    try:
+        entry = stream.value()
+    except TooLarge:
+        for key in stream.keys() if stream.peek() == "{" else [None]:
+            if stream.peek() == "[":
+                yield key, (items := (item for _, item in stream.items()))
+                deque(items, maxlen=0)
+            else:
+                yield key, stream.value()
+    else:
+        yield from entry.items() if isinstance(entry, dict) else [(None, entry)]
+
+
 def _numbers(entry: object) -> Floats | None:
-    if not isinstance(entry, list):
+    if not isinstance(entry, list | Iterator):
         return None
-    numbers = [math.nan if item is None else _number(item) for item in entry]
-    return None if None in numbers else np.array(numbers, np.float64)
+    numbers = array("d")
+    for item in entry:
+        if (number := math.nan if item is None else _number(item)) is None:
+            return None
+        numbers.append(number)
+    return np.array(numbers)
 
 
 def _number(item: object) -> float | None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import InputFile, once_per_file
 from agentgauge.formats.cells import is_number
+from agentgauge.formats.sizes import RowSize
 from agentgauge.formats.source import CHUNK_BYTES
 from agentgauge.formats.text import CUT_OFF, chunks, head_lines
 from agentgauge.wording import quoted
@@ -23,7 +24,7 @@ _SEPARATORS = "\t;,|"
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 _NO_SEPARATOR = "\x1f"
 _SAMPLE_LINES, _SAMPLE_LETTERS = 60, 1 << 14
-_LONGEST_CELL = 1 << 24
+_CLOSE_IT = "Close any quote that opens here, or split the row"
 _WRAPPED = re.compile(r'^"((?:[^"\n]|"")*+)"([;,\t]*)$', re.MULTILINE)
 # The detector takes far more than linear time over a long stretch without separators.
 _LONG_TEXT = re.compile(r'([^\t;,|"\n]{32})[^\t;,|"\n]+')
@@ -121,6 +122,10 @@ def _quoted_rows(file: InputFile, first: int, text: str, more: Iterator[tuple[in
 
     def feed() -> Iterator[str]:
         while True:
+            if len(taken) == 1:
+                size = RowSize(file, line, _CLOSE_IT)
+            if taken:
+                size.add(f"{taken[-1]}\n")
             if not waiting:
                 if (following := next(more, None)) is None:
                     raise EOFError
@@ -152,7 +157,8 @@ def _is_cut_off(file: InputFile, lines: list[str]) -> bool:
 
 
 def _reader(lines: Iterator[str], dialect: Dialect) -> "Reader":
-    csv.field_size_limit(_LONGEST_CELL)
+    # Rows have a limit of their own.
+    csv.field_size_limit(2**31 - 1)
     return csv.reader((line + "\n" for line in lines), delimiter=dialect.separator, skipinitialspace=True)
 
 

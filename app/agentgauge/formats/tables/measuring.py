@@ -13,6 +13,7 @@ from agentgauge.formats.base import InputFile, NothingToRead
 from agentgauge.formats.cells import MISSING, Mark, Percent
 from agentgauge.formats.dates import Dates, UnclearDate
 from agentgauge.formats.points import Dictionary, Points
+from agentgauge.formats.sizes import INEXACT_STEP
 from agentgauge.formats.tables.divergence import Divergences
 from agentgauge.formats.tables.footer import without_footer
 from agentgauge.formats.tables.grouping import Grouping
@@ -25,6 +26,7 @@ from agentgauge.formats.tables.rows import Block, Table
 from agentgauge.formats.tables.values import Kind, Survey, without
 from agentgauge.formats.tables.workbook import is_workbook
 from agentgauge.records.arrays import Bools, Codes, Floats, Ints
+from agentgauge.records.limits import LARGEST_STEP
 from agentgauge.records.runs import Run
 from agentgauge.records.series import Averaging, Metric
 from agentgauge.wording import quoted
@@ -238,9 +240,10 @@ def _steps(file: InputFile, block: Block, layout: Layout, kind: Kind) -> Floats 
     if filled is not None:
         given, steps = steps, np.full(len(block), np.nan)
         steps[filled] = given
-    if np.isinf(steps).any():
-        line = block.lines[int(np.isinf(steps).argmax())]
-        raise file.refusal("a step cannot be infinite.", line, layout.header[column])
+    if (inexact := np.abs(steps) >= LARGEST_STEP).any():
+        at = int(inexact.argmax())
+        cause = "a step cannot be infinite." if np.isinf(steps[at]) else INEXACT_STEP
+        raise file.refusal(cause, block.lines[at], layout.header[column])
     return steps
 
 

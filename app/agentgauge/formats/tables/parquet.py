@@ -7,12 +7,11 @@ from itertools import takewhile
 from typing import Any
 from urllib.parse import unquote
 
-from agentgauge.errors import TooLarge
 from agentgauge.formats.base import InputFile
 from agentgauge.formats.paths import printable
+from agentgauge.formats.sizes import check_unpacked
 from agentgauge.formats.text import tidy
-from agentgauge.records.limits import MEGABYTE
-from agentgauge.wording import listing, number, quoted
+from agentgauge.wording import listing, quoted
 
 _BYTES_A_CELL = 8
 _SECONDS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
@@ -50,7 +49,7 @@ def batches(file: InputFile, rows: int) -> Iterator[list[list[str]]]:
                 cells for cells, field in zip(columns, table.schema, strict=True) if _is_text(field.type)
             )
             letters += sum(sum(map(len, cells)) for cells in texts)
-            _check_size(file, letters)
+            check_unpacked(file.name, letters, file.limits)
             columns += [list(map(str, index[done : done + len(batch)])) for index in ranges.values()]
             columns += [[cell] * len(batch) for cell in folders.values()]
             done += len(batch)
@@ -66,8 +65,7 @@ def _opened(file: InputFile) -> Iterator[Any]:
     try:
         with file.path.open("rb") as stream:
             about = pq.read_metadata(stream)
-            stored = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
-            _check_size(file, max(stored, about.num_rows * about.num_columns * _BYTES_A_CELL))
+            check_unpacked(file.name, _least_size(about), file.limits)
             leaves = [about.schema.column(at).path for at in range(about.num_columns)]
             yield pq.ParquetFile(stream, metadata=about, read_dictionary=leaves)
     except (pa.ArrowException, OSError, UnicodeError):
@@ -96,12 +94,15 @@ def _folders(file: InputFile, parquet: Any) -> dict[str, str]:
     return {name: cell for name, cell in folder_cells(file).items() if name not in parquet.schema_arrow.names}
 
 
-def _check_size(file: InputFile, size: int) -> None:
-    if size > file.limits.upload_bytes:
-        raise TooLarge(
-            f"{file.name} unpacks to more than the limit of {number(file.limits.upload_bytes / MEGABYTE)} MB. "
-            "Split it, or raise AGENTGAUGE_MAX_UPLOAD_MB."
-        )
+def _least_size(about: Any) -> int:
+    """What the metadata says that the values come to. A row's list has many, and bytes of one width repeat."""
+    groups = [about.row_group(at) for at in range(about.num_row_groups)]
+    widths = [max(about.schema.column(at).length, _BYTES_A_CELL) for at in range(about.num_columns)]
+    return max(
+        int(about.num_rows * sum(widths)),
+        sum(group.total_byte_size for group in groups),
+        sum(group.column(at).num_values * width for group in groups for at, width in enumerate(widths)),
+    )
 
 
 def _plain_columns(file: InputFile, table: Any) -> Any:

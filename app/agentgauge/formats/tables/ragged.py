@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agentgauge.errors import BadInput
-from agentgauge.formats.base import InputFile
+from agentgauge.formats.base import InputFile, once_per_file
 from agentgauge.formats.cells import is_number
+from agentgauge.formats.sizes import check_table
 from agentgauge.formats.tables.delimited import dialect_of
+from agentgauge.formats.text import pieces
 from agentgauge.wording import count, quoted
 
 
@@ -49,6 +51,7 @@ class Shape:
         if len(cells) < self.width and file.memo.setdefault(Shape, line) == line:
             cause = f"this row has {len(cells)} of {count(self.width, 'cell')}. The rest count as missing."
             file.warn(cause, line)
+            check_table(file, self.width, _line_count(file))
         return fitted(cells, self.width)
 
     def _too_wide(self, file: InputFile, line: int, cells: list[str]) -> BadInput:
@@ -68,6 +71,14 @@ def is_comment(cells: list[str], width: int) -> bool:
 
 def fitted(cells: list[str], width: int) -> list[str]:
     return cells[:width] + [""] * (width - len(cells))
+
+
+@once_per_file
+def _line_count(file: InputFile) -> int:
+    done = file.bytes_read
+    lines = sum(piece.count("\n") for piece in pieces(file)) if file.source.kind == "text" else 0
+    file.bytes_read = done
+    return lines
 
 
 def _reach(cells: list[str]) -> int:

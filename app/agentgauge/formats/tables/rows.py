@@ -10,13 +10,14 @@ from typing import Any
 from agentgauge.formats.base import InputFile, find_column, once_per_file
 from agentgauge.formats.cells import is_number
 from agentgauge.formats.json_text import AS_TYPED, json_batches, json_start
+from agentgauge.formats.sizes import check_table
 from agentgauge.formats.tables import delimited, parquet
 from agentgauge.formats.tables.delimited import Row
 from agentgauge.formats.tables.header import find_header, find_units
 from agentgauge.formats.tables.qualtrics import extra_rows
 from agentgauge.formats.tables.ragged import Shape, fitted, is_comment
 from agentgauge.formats.tables.workbook import is_workbook, sheet_rows, typed_rows
-from agentgauge.formats.text import CUT_OFF, HEAD_LINES, tidy
+from agentgauge.formats.text import CUT_OFF, HEAD_LINES, check_head_lines, tidy
 
 BLOCK_CELLS = 200_000
 
@@ -82,6 +83,7 @@ def table_of(file: InputFile) -> Table | None:
 
 def required_table(file: InputFile) -> Table:
     if (table := table_of(file)) is None:
+        check_head_lines(file)
         raise file.refusal("no row of column names was found.")
     return table
 
@@ -115,6 +117,7 @@ def all_rows(file: InputFile) -> Iterator[Row]:
 def table_under(file: InputFile, index: int) -> Table:
     """The table whose header is `first_rows(file)[index]`."""
     (after, names), *below = first_rows(file)[index:]
+    check_table(file, len(names))
     if _has_row_names(names, [cells for _, cells in below if any(cells)]):
         names = ["", *names]
     header = tuple(" ".join(name.split("\n")) for name in names)
@@ -203,6 +206,7 @@ def _parquet_table(file: InputFile) -> Table | None:
     """Rows are numbered as the lines of a CSV file would be."""
     if not (header := tuple(parquet.column_names(file))):
         return None
+    check_table(file, len(header))
 
     def blocks(size: int = BLOCK_CELLS // len(header) + 1) -> Iterator[Block]:
         line = 2
@@ -222,9 +226,12 @@ def _json_table(file: InputFile) -> Table:
     """Any line may bring a new key, so the header takes a pass of its own."""
     keys: dict[str, None] = {}
     sample: list[dict[str, Any]] = []
+    length = 0
     for _, objects in json_batches(file, AS_TYPED):
         flat = _flattened(objects)
         keys.update(dict.fromkeys(chain.from_iterable(flat)))
+        length += len(flat)
+        check_table(file, len(keys), length)
         sample = sample or flat[:HEAD_LINES]
 
     def blocks() -> Iterator[Block]:

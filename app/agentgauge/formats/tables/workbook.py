@@ -6,20 +6,20 @@ import zlib
 from collections.abc import Iterator
 from itertools import islice
 from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from agentgauge.errors import TooLarge
 from agentgauge.formats.base import InputFile, once_per_file
 from agentgauge.formats.cells import Percent, Text, is_number
+from agentgauge.formats.sizes import check_packing, check_unpacked
 from agentgauge.formats.tables.delimited import Row
 from agentgauge.formats.tables.workbook_scan import SheetScan, scan_sheets
+from agentgauge.formats.tables.workbook_sizes import BYTES_A_CELL, COPIES
 from agentgauge.formats.text import tidy
-from agentgauge.records.limits import MEGABYTE
-from agentgauge.wording import listing, number, quoted
+from agentgauge.wording import listing, quoted
 
-# A sheet is held as a full grid, whether or not its cells are empty.
-_BYTES_A_CELL = 32
 _DAMAGED = "this workbook is damaged or locked. Open it, and save it again as .xlsx or .csv."
 
 
@@ -30,15 +30,10 @@ def is_workbook(file: InputFile) -> bool:
         return False
     try:
         with zipfile.ZipFile(file.path) as archive:
-            members = archive.infolist()
+            check_packing(file.name, archive)
+            check_unpacked(file.name, sum(member.file_size for member in archive.infolist()), file.limits)
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
         raise file.refusal(_DAMAGED) from None
-    unpacked = sum(member.file_size for member in members)
-    if unpacked > file.limits.upload_bytes:
-        raise TooLarge(
-            f"{file.name} unpacks to {number(unpacked / MEGABYTE)} MB, past the limit of "
-            f"{number(file.limits.upload_bytes / MEGABYTE)} MB. Save it as CSV, or split it."
-        )
     return True
 
 
@@ -50,7 +45,7 @@ def typed_rows(file: InputFile) -> Iterator[Row]:
     """The rows, with each cell that was stored as text a `Text`, and each percentage a `Percent`."""
     sheet = _chosen_sheet(file)
     scan, left = _scans(file)[sheet.name], (sheet.start or (0, 0))[1]
-    for line, cells in _rows(sheet):
+    for line, cells in _rows(file, sheet):
         for column, error in scan.errors.get(line, ()):
             if 0 <= column - left < len(cells):
                 cells[column - left] = error
@@ -68,7 +63,7 @@ def _chosen_sheet(file: InputFile) -> CalamineSheet:
     for sheet in _visible_sheets(file):
         if asked is not None and sheet.name.casefold() == asked.casefold():
             return sheet
-        likeness[sheet.name] = _table_likeness(sheet)
+        likeness[sheet.name] = _table_likeness(file, sheet)
         if chosen is None or likeness[sheet.name] > likeness[chosen.name]:
             chosen = sheet
     if asked is not None:
@@ -84,19 +79,30 @@ def _chosen_sheet(file: InputFile) -> CalamineSheet:
 @once_per_file
 def _scans(file: InputFile) -> dict[str, SheetScan]:
     try:
-        return scan_sheets(file.path)
-    except (zipfile.BadZipFile, zlib.error, ParseError, KeyError, EOFError, RuntimeError):
+        return scan_sheets(file)
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        ParseError,
+        ExpatError,
+        LookupError,
+        ValueError,
+        EOFError,
+        RuntimeError,
+    ):
         raise file.refusal(_DAMAGED) from None
 
 
 def _visible_sheets(file: InputFile) -> Iterator[CalamineSheet]:
     """Those with any cells, loaded one by one, since each may be as large as the limit allows."""
     for name, scan in _scans(file).items():
-        if scan.rows * scan.columns * _BYTES_A_CELL > file.limits.upload_bytes:
+        rows, columns = scan.extent.rows, scan.extent.columns
+        if (grid := rows * columns * BYTES_A_CELL) > file.limits.upload_bytes:
             raise TooLarge(
-                f"{file.name}: the sheet {quoted(name)} spans {scan.rows:,} rows and {scan.columns:,} columns, "
+                f"{file.name}: the sheet {quoted(name)} spans {rows:,} rows and {columns:,} columns, "
                 "which is too many. Delete any stray cells far from the table, or save it as CSV."
             )
+        check_unpacked(file.name, grid + COPIES * scan.extent.letters, file.limits)
     try:
         with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             for about in book.sheets_metadata:
@@ -108,18 +114,19 @@ def _visible_sheets(file: InputFile) -> Iterator[CalamineSheet]:
         raise file.refusal(_DAMAGED) from None
 
 
-def _table_likeness(sheet: CalamineSheet) -> tuple[bool, bool]:
-    wide = [cells for _, cells in islice(_rows(sheet), 50) if sum(map(bool, cells)) > 1]
+def _table_likeness(file: InputFile, sheet: CalamineSheet) -> tuple[bool, bool]:
+    wide = [cells for _, cells in islice(_rows(file, sheet), 50) if sum(map(bool, cells)) > 1]
     return len(wide) > 1, any(is_number(cell) for cells in wide for cell in cells)
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+def _rows(file: InputFile, sheet: CalamineSheet) -> Iterator[Row]:
     """Cells merged down a column repeat their value, as a variant's name beside its runs does."""
     left = (sheet.start or (0, 0))[1]
     repeats: dict[int, list[tuple[int, int]]] = {}
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
         repeats.setdefault(top, []).append((column - left, bottom))
     held: dict[int, tuple[str, int]] = {}
+    repeated, last = 0, (sheet.end or (0, 0))[0]
     for index, values in enumerate(sheet.iter_rows()):
         cells = [_text(value) for value in values]
         for column, (cell, bottom) in held.items():
@@ -128,6 +135,8 @@ def _rows(sheet: CalamineSheet) -> Iterator[Row]:
         for column, bottom in repeats.get(index, ()):
             if 0 <= column < len(cells):
                 held[column] = (cells[column], bottom)
+                repeated += len(cells[column]) * max(0, min(bottom, last) - index)
+                check_unpacked(file.name, COPIES * repeated, file.limits)
         yield index + 1, cells
 
 
