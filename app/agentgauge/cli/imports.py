@@ -13,7 +13,7 @@ from rich.progress import Progress
 
 from agentgauge import settings
 from agentgauge.cli.options import with_read_options
-from agentgauge.cli.output import notices, print_json, print_warnings
+from agentgauge.cli.output import notices, print_json, print_warnings, say
 from agentgauge.client.connection import Connection
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions
@@ -58,13 +58,13 @@ def import_command(
         print_json(done)
         return
     if repeats := sum(file.added_by is not None for file in done.summary.files):
-        typer.echo(f"Passed over {count(repeats, 'file')} that {quoted(project)} already holds.")
+        say(f"Passed over {count(repeats, 'file')} that {quoted(project)} already holds.")
     if done.summary.totals.runs:
         said = outcome(done.summary)
-        typer.echo(f"{said} {'to' if said.startswith('Added') else 'into'} {quoted(project)}.")
-        typer.echo(f"Design: {done.summary.design}.")
+        say(f"{said} {'to' if said.startswith('Added') else 'into'} {quoted(project)}.")
+        say(f"Design: {done.summary.design}.")
     if done.summary.counts:
-        typer.echo(f"Runs: {done.summary.counts}.")
+        say(f"Runs: {done.summary.counts}.")
 
 
 def import_files(

@@ -79,12 +79,14 @@ def _show(console: Console, found: Report) -> None:
     for letter, (key, evidence) in zip("abcde", found.criteria.items(), strict=True):
         suggestion = evidence.suggestion
         verdict = f"{suggestion.level}, {suggestion.label}" if suggestion.level else "no suggestion"
-        console.print(f"\n{letter}. {GAME.criterion(key).title}: {verdict}", style="bold")
+        console.print()
+        console.print(f"{letter}. {GAME.criterion(key).title}: {verdict}", style="bold")
         blocks: list[str | Table] = [suggestion.reason, *_tables(found, evidence), *_topics(found, evidence)]
         for block in blocks:
             console.print(Padding(block, (0, 0, 0, 3), expand=False))
     if found.unread.count:
-        console.print(f"\n{count(found.unread.count, 'line')} could not be read", style="bold")
+        console.print()
+        console.print(f"{count(found.unread.count, 'line')} could not be read", style="bold")
         for line in found.unread.first:
             console.print(f"   line {line.file_line}, {quoted(line.text)}: {line.reason}")
 
@@ -113,4 +115,4 @@ def _topics(found: Report, evidence: CriterionEvidence) -> Iterator[str]:
         where = f" in {found.journals[topic.journal].title}" if len(found.journals) > 1 else ""
         rows = [f"  {row.agent or 'The game'}: {row.text}" for row in topic.findings.rows[:_FINDINGS_SHOWN]]
         more = topic.findings.total - len(rows)
-        yield "\n".join([f"{topic.title}{where}", *rows, *([f"  and {more:,} more"] if more else [])])
+        yield from (f"{topic.title}{where}", *rows, *([f"  and {more:,} more"] if more else []))

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from agentgauge import __version__
+from agentgauge.cli.output import say
 from agentgauge.errors import Refusal
 
 # Each module holds a Typer named `app`. Only the one that is asked for is imported, so that
@@ -31,7 +32,7 @@ COMMANDS = {
 
 def _print_version(asked: bool) -> None:
     if asked:
-        typer.echo(f"agentgauge {__version__}")
+        say(f"agentgauge {__version__}")
         raise typer.Exit
 
 
@@ -59,7 +60,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="agentgauge")
     except Refusal as refusal:
-        typer.echo(f"Error: {refusal.message}", err=True)
+        say(f"Error: {refusal.message}", err=True)
         sys.exit(2)
     except Exception as error:
         # Python would exit with 1, which tells CI that the build is worse.

@@ -1,27 +1,46 @@
-"""Results go to standard output; progress and warnings to standard error."""
+"""Results go to standard output; progress and warnings to standard error.
+
+All that a command prints passes through here, so that no control character in a name reaches the terminal.
+"""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-import msgspec
 import typer
-from rich.console import Console
+
+from agentgauge.wording import CONTROLS, visible
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 
-def results() -> Console:
-    """A console for results. Markup is off, because names such as `mean [energy]` are users' text."""
-    return Console(markup=False, emoji=False, highlight=False)
+def say(*fields: object, err: bool = False) -> None:
+    """Print one line, with tabs between its fields."""
+    typer.echo("\t".join(visible(str(field)) for field in fields), err=err)
 
 
-def notices() -> Console:
+def results() -> "Console":
+    """A console for results."""
+    from agentgauge.cli.console import PlainConsole
+
+    return PlainConsole()
+
+
+def notices() -> "Console":
     """A console for progress and warnings."""
-    return Console(stderr=True, markup=False, emoji=False, highlight=False)
+    from agentgauge.cli.console import PlainConsole
+
+    return PlainConsole(stderr=True)
 
 
 def print_json(document: object) -> None:
     """Print strict JSON: a value that is not finite becomes null."""
-    typer.echo(msgspec.json.format(msgspec.json.encode(document)).decode())
+    import msgspec
+
+    text = CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", msgspec.json.encode(document).decode())
+    typer.echo(msgspec.json.format(text))
 
 
 def print_warnings(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        typer.echo(f"Warning: {warning}", err=True)
+        say(f"Warning: {warning}", err=True)

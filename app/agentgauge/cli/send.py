@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from agentgauge.cli.output import print_warnings
+from agentgauge.cli.output import print_warnings, say
 from agentgauge.client.connection import Connection, Unreachable
 from agentgauge.client.delivery import Delivery
 from agentgauge.client.spool import Spool, spool_folder
@@ -40,9 +40,9 @@ def send(
     """Deliver the runs that were logged while the server was away."""
     spools = list(Spool.abandoned(spool_folder(folder)))
     with Connection(url, token) as server:
-        chosen = [spool for spool in spools if redirect or spool.url == server.url]
+        chosen = [spool for spool in spools if redirect or spool.is_for(server.url)]
         delivered = sum(_deliver(spool, server) for spool in chosen)
-    typer.echo(f"Delivered {count(delivered, 'run')} to {server.url}.")
+    say(f"Delivered {count(delivered, 'run')} to {server.url}.")
     if others := [spool.url for spool in spools if spool not in chosen]:
         addresses = listing(dict.fromkeys(others))
         print_warnings([f"Left {count(len(others), 'run')} meant for {addresses}. Use --url, or --redirect."])

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from agentgauge import settings
+from agentgauge.cli.output import say
 from agentgauge.services import credentials, projects
 from agentgauge.store.migrate import open_database
 
@@ -29,6 +30,4 @@ def create(
         caller, project_id = credentials.administrator(db), None
         if project is not None:
             project_id = projects.by_name(db, caller, name=project).id
-        typer.echo(
-            credentials.create_token(db, caller, name=name, project_id=project_id, read_only=read_only).token
-        )
+        say(credentials.create_token(db, caller, name=name, project_id=project_id, read_only=read_only).token)

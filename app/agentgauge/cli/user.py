@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from agentgauge import settings
+from agentgauge.cli.output import say
 from agentgauge.services import credentials
 from agentgauge.services.paging import Window
 from agentgauge.services.people import accounts
@@ -22,11 +23,11 @@ def list_users() -> None:
     with closing(open_database(settings.from_environment().database_url, create=False)) as db:
         for account in accounts.list_accounts(db, credentials.administrator(db), window=Window(10**9)).items:
             standing = "disabled" if account.disabled else "administrator" if account.is_admin else ""
-            typer.echo(f"{account.name}\t{standing}".rstrip())
+            say(*filter(None, (account.name, standing)))
 
 
 @users.command()
 def reset_password(name: Annotated[str, typer.Argument(metavar="NAME", help="The account's name.")]) -> None:
     """Print a new random password for an account, and sign it out everywhere."""
     with closing(open_database(settings.from_environment().database_url, create=False)) as db:
-        typer.echo(accounts.reset_password(db, credentials.administrator(db), name=name))
+        say(accounts.reset_password(db, credentials.administrator(db), name=name))

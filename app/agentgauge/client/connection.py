@@ -8,7 +8,7 @@ from socksio import SOCKSError
 
 from agentgauge.client.network import certificates_for, proxy_for
 from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound, NotSignedIn, Refusal, TooLarge
-from agentgauge.wording import quoted
+from agentgauge.wording import quoted, without_password
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
@@ -27,23 +27,29 @@ def server_url(url: str | None = None) -> str:
         parsed = httpx.URL(address)
     except httpx.InvalidURL:
         parsed = httpx.URL()
-    if parsed.scheme not in ("http", "https") or not parsed.host:
-        raise BadInput(f"{quoted(typed)} is not a server's address. Write it like {DEFAULT_URL}.")
+    if parsed.scheme not in ("http", "https") or not parsed.host or parsed.query:
+        shown = quoted(without_password(typed))
+        raise BadInput(f"{shown} is not a server's address. Write it like {DEFAULT_URL}.")
     return address
 
 
 class Connection:
-    """One server and one token, each from its argument or else from the environment."""
+    """One server and one token, each from its argument or else from the environment.
+
+    `url` is for showing and for storing, so it holds no password.
+    """
 
     def __init__(self, url: str | None = None, token: str | None = None, *, timeout: float = 60) -> None:
-        self.url = server_url(url)
+        address = httpx.URL(typed := server_url(url))
+        self.url = without_password(typed)
         self._token = (token or os.environ.get("AGENTGAUGE_TOKEN") or "").strip()
         if not (self._token.isascii() and self._token.isprintable()):
             raise NotSignedIn("The token holds characters that no token has. Copy it again.")
-        address = httpx.URL(self.url)
         self._proxy = proxy_for(address)
         self._http = httpx.Client(
-            base_url=f"{self.url}/api/v1",
+            # httpx logs each request's address, so the password goes apart from it.
+            base_url=httpx.URL(f"{typed}/api/v1", userinfo=b""),
+            auth=(address.username, address.password) if address.userinfo else None,
             headers={"Authorization": f"Bearer {self._token}"} if self._token else {},
             timeout=httpx.Timeout(timeout, connect=min(timeout, 5)),
             proxy=self._proxy,
@@ -103,7 +109,8 @@ class Connection:
         return _REFUSALS.get(status, BadInput)(message, field=problem.get("field"))
 
     def _stranger(self, reply: httpx.Response) -> Unreachable:
-        moved = f", pointing to {reply.headers['location']}" if reply.has_redirect_location else ""
+        target = without_password(reply.headers.get("location", ""))
+        moved = f", pointing to {target}" if reply.has_redirect_location else ""
         return Unreachable(
             f"{self.url} answered {reply.status_code} {reply.reason_phrase}{moved}, but not as "
             "AgentGauge does. Check the address, and that the server is running."

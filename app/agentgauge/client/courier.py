@@ -114,7 +114,7 @@ class Courier:
             look, self._look_for_abandoned = self._look_for_abandoned, False
             known = {delivery.spool.folder for delivery in self._deliveries}
         if look:
-            found = [spool for spool in Spool.abandoned(self._root, known) if spool.url == self._url]
+            found = [spool for spool in Spool.abandoned(self._root, known) if spool.is_for(self._url)]
             with self._changed:
                 # In front, because the order in which variants arrive is their order in history.
                 self._deliveries[:0] = [Delivery(spool, self._notices.say) for spool in found]

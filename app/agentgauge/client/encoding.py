@@ -4,6 +4,7 @@ They are written out at once, in the caller's thread: that costs about as much a
 and an array that the simulation goes on to change is recorded as it was.
 """
 
+import hashlib
 import json
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -14,6 +15,7 @@ from json.encoder import encode_basestring_ascii as text_json
 from numbers import Real
 from typing import Any
 
+from agentgauge.records.limits import LARGEST_STEP, LONGEST_VALUE
 from agentgauge.wording import quoted
 
 
@@ -33,6 +35,13 @@ def plain(value: Any) -> Any:
     if isinstance(value, list | tuple | set | frozenset | range):
         return [plain(item) for item in value]
     return value.isoformat() if isinstance(value, date) else _Described(value)
+
+
+def shortened(text: str, most: int) -> str:
+    """At most so many characters. Texts that differed still do, and equal ones still pair their runs."""
+    if len(text) <= most:
+        return text
+    return f"{text[: most - 17]}…{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:16]}"
 
 
 class _Described(str):
@@ -111,15 +120,20 @@ def _value(given: Any) -> str:
         raise TypeError("it holds many values. Log one, or pass a list of agents with one name for each")
     if isinstance(value, _Described | dict | None):
         raise TypeError(f"a {type(given).__name__} is not a number, a boolean or text")
+    if isinstance(value, str) and len(value) > LONGEST_VALUE:
+        raise ValueError(f"a text takes up to {LONGEST_VALUE:,} characters")
     return json.dumps(value)
 
 
 def _step(given: Any) -> str:
-    if type(given) is int:
+    if type(given) is int and -LARGEST_STEP <= given <= LARGEST_STEP:
         return str(given)
     step = _unwrapped(plain(given))
     if type(step) not in (int, float):
         raise TypeError(f"the step must be a finite number, not a {type(given).__name__}")
+    # The server would refuse it, and all the metric's other points in its batch with it.
+    if abs(step) >= LARGEST_STEP + (type(step) is int):
+        raise ValueError("the step must lie within ±2⁵³, or it would lose its last digits")
     return repr(step)
 
 

@@ -2,6 +2,8 @@
 
 import logging
 
+from agentgauge.wording import visible
+
 _log = logging.getLogger("agentgauge")
 _MOST = 50
 
@@ -15,4 +17,4 @@ class Notices:
     def say(self, message: str) -> None:
         if message not in self._said and len(self._said) < _MOST:
             self._said.add(message)
-            _log.warning("AgentGauge: %s", message)
+            _log.warning("AgentGauge: %s", visible(message))

@@ -18,11 +18,12 @@ from agentgauge import __version__
 from agentgauge.client import exits, hooks
 from agentgauge.client.connection import server_url
 from agentgauge.client.courier import Courier
-from agentgauge.client.encoding import Points, plain
+from agentgauge.client.encoding import Points, plain, shortened
 from agentgauge.client.notices import Notices
 from agentgauge.client.spool import Spool, spool_folder
 from agentgauge.client.workers import WorkerEnd
 from agentgauge.errors import BadInput
+from agentgauge.records.limits import LONGEST_TEXT, LONGEST_VALUE
 from agentgauge.wording import count, quoted
 
 Watched = TypeVar("Watched")
@@ -72,14 +73,25 @@ def start_run(
         "collector": collector or _this_program(),
     }
     run: dict[str, Any] = {key: str(label) for key, label in labels.items() if label is not None}
+    _shorten(run, LONGEST_TEXT)
     try:
         given = parameters if isinstance(parameters, Mapping | None) else vars(parameters)
         run["parameters"] = plain(given or {})
+        _shorten(run["parameters"], LONGEST_VALUE)
     except Exception as error:
         Notices().say(f"The parameters were left out: give them as a dict ({error}).")
     route = (address, token or os.environ.get("AGENTGAUGE_TOKEN"), spool_folder(spool))
     courier = _couriers.get(route) or _couriers.setdefault(route, Courier(*route))
     return LiveRun(Spool.create(route[2], address, str(project), run), courier, units or {}, duration)
+
+
+def _shorten(fields: dict[str, Any], most: int) -> None:
+    """One text past the server's limit would keep the whole run from being delivered."""
+    for key, value in fields.items():
+        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        if len(text) > most:
+            fields[key] = shortened(text, most)
+            Notices().say(f"{quoted(key)} was shortened to {most:,} characters.")
 
 
 class LiveRun:

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import IO, Any, Self
 
 from agentgauge.client.notices import Notices
+from agentgauge.wording import without_password
 
 VERSION = 1
 KINDS = ("points", "events")
@@ -37,7 +38,7 @@ class Spool:
 
     def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
         self.folder = folder
-        self.url: str = manifest["url"]
+        self.url = without_password(manifest["url"])
         self.project: str = manifest["project"]
         self.run: dict[str, Any] = manifest["run"]
         self.state: str = manifest["state"]
@@ -52,7 +53,8 @@ class Spool:
         manifest = {"url": url, "project": project, "run": {**run, "key": key}, "state": "running"}
         spool = cls(root / f"{time.time_ns()}-{key[:8]}", manifest)
         with suppress(OSError):  # Reported by the first write.
-            spool.folder.mkdir(mode=0o700, parents=True)
+            root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            spool.folder.mkdir(mode=0o700)
             spool._lock = _take_lock(spool.folder)
         spool.record("running")
         return spool
@@ -82,6 +84,10 @@ class Spool:
         if spool.state == "running":
             spool.state = "crashed"
         return spool
+
+    def is_for(self, url: str) -> bool:
+        """Whether it was meant for this server, whatever the password."""
+        return self.url == without_password(url)
 
     def record(self, state: str, duration: float | None = None) -> None:
         """Any state but `running` promises that no batch will follow."""
@@ -130,8 +136,10 @@ class Spool:
     def set_aside(self, batch: str) -> Path:
         """Move a batch that the server will never take to a file that the user can mend and import."""
         path = self.folder.with_name(f"refused-{self.folder.name}-{batch.rpartition('.')[2]}.jsonl")
-        with suppress(OSError), path.open("a", encoding="utf-8") as refused:
-            refused.writelines(f"{line}\n" for line in self.read(batch))
+        with suppress(OSError):
+            path.touch(mode=0o600)
+            with path.open("a", encoding="utf-8") as refused:
+                refused.writelines(f"{line}\n" for line in self.read(batch))
         self.remove(batch)
         return path
 

@@ -18,7 +18,7 @@ from agentgauge.anytime.planning import Wish, make_plan
 from agentgauge.anytime.policies.loading import load_policy
 from agentgauge.anytime.running import Progress
 from agentgauge.anytime.world import TALKING_MODES, Mode
-from agentgauge.cli.output import print_json, print_warnings
+from agentgauge.cli.output import print_json, print_warnings, say
 from agentgauge.cli.sweep import options
 from agentgauge.cli.sweep.playing import play
 from agentgauge.cli.sweep.printing import print_result
@@ -110,7 +110,7 @@ def sweep(
     if report:
         _write_report(report, name or label or "Anytime test", surfaces)
     if destination:
-        typer.echo(destination.send(progress), err=True)
+        say(destination.send(progress), err=True)
     if failure:
         raise failure
 

@@ -29,12 +29,15 @@ def print_result(surfaces: Sequence[Surface], analysis: str | None) -> None:
 def _print_advice(surfaces: Sequence[Surface]) -> None:
     console = results()
     for index, alike in enumerate(by_size(surfaces)):
-        console.print("\n" * (index > 0) + advice.sentence(alike), style="bold")
+        if index:
+            console.print()
+        console.print(advice.sentence(alike), style="bold")
         if rows := advice.rows(alike):
             console.print()
             _print_table(tables.Table(advice.COLUMNS, rows))
         if rows and alike[0].panel.mode == "policy":
-            console.print(f"\n{answers.headline(alike)}")
+            console.print()
+            console.print(answers.headline(alike))
 
 
 def _print_heatmaps(surfaces: Sequence[Surface]) -> None:
@@ -42,7 +45,8 @@ def _print_heatmaps(surfaces: Sequence[Surface]) -> None:
     console.print(headline, style="bold")
     for surface in (each for each in surfaces if not policy or each.panel.mode == "policy"):
         if surface.complete and (finding := answers.finding(surface)) != headline:
-            console.print(f"\n{finding}")
+            console.print()
+            console.print(finding)
         if surface.score.size > 1:
             console.print(_grid(surface))
     if policy:

@@ -7,12 +7,12 @@ from agentgauge.scoring.gates.checks import Check
 from agentgauge.scoring.gates.gate import Gate, GateOutcome
 from agentgauge.scoring.results import Verdict
 from agentgauge.scoring.scores.readings import told_apart
-from agentgauge.wording import count, number
+from agentgauge.wording import count, number, visible
 
 # A comment on a pull request holds about 65,000 characters.
 _MOST_ROWS = 50
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|&~$#]")
-_NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_NOT_XML = re.compile("[^\t\n\r -~\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _TITLES = {
     "score": "{} has a score",
     "fail_under": "{} scores enough",
@@ -63,8 +63,8 @@ def beside_verdict(gate: Gate, verdict: Verdict) -> str:
 
 
 def _plain(text: str) -> str:
-    """Users' text, kept from turning into Markdown, a new line or a mention of somebody."""
-    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", " ".join(text.split())).replace("@", "@<!-- -->")
+    """Users' text, kept from turning into Markdown, a new line, a terminal's command or a mention of somebody."""
+    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", visible(" ".join(text.split()))).replace("@", "@<!-- -->")
 
 
 def markdown(gate: Gate) -> str:
