@@ -59,7 +59,8 @@ def check_table(file: InputFile, columns: int, rows: int = 1) -> None:
     """A cell that a row leaves out is worked on like any other, so it counts as the byte that it takes in CSV."""
     if columns > MOST_COLUMNS:
         raise TooLarge(
-            f"{file.name} has more than {MOST_COLUMNS:,} columns, or keys in an object. Give each agent or step a row instead."
+            f"{file.name} has more than {MOST_COLUMNS:,} columns, or keys in an object. "
+            "Give each agent or step a row instead."
         )
     if rows * columns > file.limits.upload_bytes:
         raise TooLarge(

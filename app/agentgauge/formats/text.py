@@ -31,7 +31,7 @@ def chunks(file: InputFile, size: int = CHUNK_BYTES) -> Iterator[tuple[int, str]
     line = 1
     held: list[str] = []
     row = RowSize(file, line)
-    for piece in pieces(file, size):
+    for piece in pieces(file, min(size, file.limits.row_bytes // 2 + 1)):
         whole, end, rest = piece.rpartition("\n")
         if end:
             row.add(whole[: piece.find("\n")])
