@@ -1,7 +1,6 @@
 """Requests past a limit are refused by a server that has little memory, and honest ones still fit."""
 
 import json
-import re
 import socket
 import sys
 
@@ -104,6 +103,5 @@ def test_the_largest_rating_form_fits_through_a_link(api, stranger, project):
     }
     assert stranger.post(f"/api/v1{form}", json={"answers": cited}).status_code == 200
     typed = {f"answer.q{n}": "Yes" for n in range(100)} | {f"note.q{n}": note.upper() for n in range(100)}
-    reply = stranger.post(form, data=typed)
-    assert reply.status_code == 200, re.findall('role="alert".{300}', reply.text, re.S)
+    assert stranger.post(form, data=typed | {"version": "1", "submit": ""}).status_code == 200
     assert json.dumps(stranger.get(f"/api/v1{form}").json()).count(note.upper()) == 100
