@@ -10,7 +10,7 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from datetime import datetime
 from functools import cache, lru_cache, wraps
 from itertools import count
-from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, cast, get_origin, get_type_hints
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, get_origin, get_type_hints
 
 import msgspec
 from pydantic import BaseModel
@@ -126,8 +126,6 @@ def veiled(
 ) -> Callable[Concatenate[Database, Caller, P], T]:
     """For every service that a guest can call. Where the link hides names, its result and refusals are masked."""
 
-    gives_verbatim = _is_verbatim(service.__annotations__.get("return"))
-
     @wraps(service)
     def behind_veil(db: Database, caller: Caller, /, *arguments: P.args, **named: P.kwargs) -> T:
         veil = None if isinstance(caller, BlindGuest) else _veil_for(db, caller)
@@ -135,13 +133,13 @@ def veiled(
             return service(db, caller, *arguments, **named)
         guest = BlindGuest(**{field.name: getattr(caller, field.name) for field in fields(Caller)}, veil=veil)
         try:
-            result = service(db, guest, *arguments, **named)
+            covered: T = veil.cover(service(db, guest, *arguments, **named))
         except Refusal as refusal:
             # A quotation that was cut short may end in half a name.
             refusal.message = _CUT_WORD.sub("", veil.mask(refusal.message))
             refusal.args, refusal.field = (refusal.message,), refusal.field and veil(refusal.field)
             raise
-        return result if gives_verbatim else cast(T, veil.cover(result))
+        return covered
 
     return behind_veil
 
@@ -200,12 +198,11 @@ def _fields_to_mask(kind: type) -> list[str]:
     if not (is_dataclass(kind) or issubclass(kind, msgspec.Struct)):
         raise TypeError(f"A {kind.__name__} cannot be masked.")
     return [
-        name for name, hint in get_type_hints(kind, include_extras=True).items() if not _is_verbatim(hint)
+        name
+        for name, hint in get_type_hints(kind, include_extras=True).items()
+        if get_origin(hint) is not Literal and VERBATIM not in getattr(hint, "__metadata__", ())
+        if not name.startswith("_")
     ]
-
-
-def _is_verbatim(hint: object) -> bool:
-    return get_origin(hint) is Literal or VERBATIM in getattr(hint, "__metadata__", ())
 
 
 @cache
