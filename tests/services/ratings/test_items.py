@@ -80,6 +80,15 @@ def test_pages_show_an_item_as_text(studio, site):
         assert "<b>bold" not in page
 
 
+def test_deleting_a_rating_uncovers_no_copy_from_an_earlier_export(studio):
+    bring(studio, COLUMNS, ROWS[:4])
+    bring(studio, COLUMNS, ROWS[:5])
+    listed = studio.call(answers.list_ratings, key="game", window=Window(), variant="Nightjar").items
+    for deleted, left in ((True, 4), (False, 5)):
+        answers.set_deleted(studio.db, studio.caller, rating_id=listed[0].id, deleted=deleted)
+        assert len(held(studio)) == left
+
+
 def test_a_blind_judge_is_shown_no_item_and_replaces_none(studio):
     bring(studio, COLUMNS, ROWS)
     ana = guest(studio.invite("Nightjar", hide_names=True, rater="Ana").secret)

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from agentgauge.errors import BadInput
 from agentgauge.pages.current import CurrentProject
+from agentgauge.pages.ratings.rubric_changes import changes
 from agentgauge.pages.ratings.rubric_fields import (
     blank_fields,
     fields_of,
@@ -149,6 +150,8 @@ def _editor(
         about |= {"name": name, "description": source.rubric.description}
     else:
         criteria = [blank_fields()]
+    versions = lineage.versions if lineage else ()
+    begun = next((past for past in versions if str(past.version) == about["seen"]), None)
     return render(
         request,
         "ratings/editor.html",
@@ -157,6 +160,7 @@ def _editor(
         about=about,
         criteria=criteria,
         opened=opened,
+        theirs=list(changes(begun.rubric, versions[-1].rubric)) if begun else [],
     )
 
 
