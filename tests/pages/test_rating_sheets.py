@@ -33,4 +33,4 @@ def test_a_program_is_asked_too_and_gives_only_the_ends(api, project):
     assert api.post(f"/rating-sheets/{sheet}/confirm", json={"scales": scales}).json()["ratings"] == 2
     given = api.get(f"/projects/{project}/ratings?rubric=fox").json()["items"]
     assert sorted(rating["answers"]["sly"]["level"] for rating in given) == [3, 4.5]
-    assert sorted(rating["e"] for rating in given) == [48, 83.5]
+    assert sorted(rating["e"] for rating in given) == [12, 16]

@@ -84,3 +84,8 @@ def test_rows_of_two_grids_that_read_alike_stay_apart_in_any_order(plan_of):
     first = plan_of("Fox [sly],Owl [sly]", [(1, 2), (5, 4)])
     again = plan_of("Owl [sly],Fox [sly]", [(2, 1), (4, 5)], first.rubric)
     assert [rating.answers for rating in again.ratings] == [rating.answers for rating in first.ratings]
+
+
+def test_an_empty_row_among_qualtrics_headers_makes_none_of_them_an_answer(plan_of):
+    rows = [("Start Date", "Sly (1-5)"), (), ('{"ImportId":"x"}',) * 2, ("2026-05-06 09:00:00", 4)]
+    assert place(plan_of("StartDate,Q1", rows)) == 0.75

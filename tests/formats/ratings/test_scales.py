@@ -136,9 +136,10 @@ def test_a_scale_that_runs_down_is_asked_about(plan_of, heading):
     assert roles(plan_of(["rater", heading], by_row("AB", (2, 3)))) == ["rater", "undecided"]
 
 
-def test_a_stated_scale_is_not_read_as_a_rubrics_other_one(plan_of):
+def test_a_stated_scale_is_not_read_as_a_rubrics_other_one(plan_of, warnings):
     header, rows = "rater,From 1 to 7 [Impact]", by_row("AB", (2, 3))
-    assert "it asks from 1 to 7" in plan_of(header, rows, GAME).problem.message
+    assert plan_of(header, rows, GAME).ratings == ()
+    assert "it states another scale than the rubric's 1 to 3" in warnings[0]
     assert len(plan_of(header.replace("7", "3"), rows, GAME).ratings) == 2
 
 
@@ -150,3 +151,8 @@ def test_a_workbooks_percentages_are_read_as_shown(tmp_path):
         book.active[cell].number_format = "0%"
     book.save(path)
     assert place(plan_sheet(read_sheet(InputFile(path, path.name, "fox")), None, SheetOptions())) == 0.65
+
+
+def test_a_slider_does_not_outvote_short_scales(plan_of):
+    plan = plan_of("sly (1-5),fast (1-5),loud (%)", [(5, 5, 25)])
+    assert place(plan) == pytest.approx((1 + 1 + 0.25) / 3)

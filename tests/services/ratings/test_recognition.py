@@ -4,10 +4,11 @@ import pytest
 from sqlalchemy import update
 
 from agentgauge.formats.ratings.plan import SheetOptions
+from agentgauge.formats.ratings.scales import numbered
 from agentgauge.formats.spreadsheet import csv_pieces
 from agentgauge.records.limits import Limits
 from agentgauge.services.paging import Window
-from agentgauge.services.ratings import answers, raters, sheets
+from agentgauge.services.ratings import answers, raters, rubrics, sheets
 from agentgauge.store.tables.ratings import RatingRow
 
 SURVEY = {
@@ -158,3 +159,19 @@ def test_an_edited_download_replaces_a_members_own_rating(studio):
     rows[0][header.index("success")] = 3
     bring_rows(studio, header, rows)
     assert [(it.raters, it.score.e) for it in studio.summary().variants] == [(1, 5.9)]
+
+
+def test_a_download_keeps_the_scale_that_its_answers_were_given_on(studio):
+    bring(studio, SURVEY)
+    rubric = studio.call(rubrics.get, key="fox").newest.rubric
+    longer = tuple(c.model_copy(update={"scale": numbered(1, 9)}) for c in rubric.criteria)
+    studio.call(rubrics.change, key="fox", rubric=rubric.model_copy(update={"criteria": longer}), seen=1)
+    before, (header, rows) = held(studio), studio.call(answers.as_sheet, key="fox")
+    rows[0][header.index("sly note")] = "Hid behind the barn"
+    assert "replaces 1 earlier rating" in bring_rows(studio, header, rows).warnings[-1]
+    assert held(studio) == before
+
+
+def test_a_sheet_that_states_another_scale_gets_a_rubric_of_its_own(studio):
+    bring(studio, {"From 1 to 5 [sly]": [2, 4]})
+    assert bring(studio, {"From 1 to 7 [sly]": [3, 5]}, name="owl.csv").rubric == "owl"

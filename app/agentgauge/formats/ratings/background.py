@@ -26,9 +26,9 @@ _OF_THE_RATER = re.compile(
     # A question.
     r"|\bhow old\b|\byour (age|gender|sex|education|occupation|income|background|expertise|proficiency|english)\b"
     r"|\bhow (often|frequently|regularly|much|long|recently) (do|have) you (usually |typically |normally )?"
-    r"(play|use|game|watch|spend|been|work)|\bwhen did you last\b|\b(per|a|each) (day|week|month)\b"
+    r"(play|use|game|watch|spend|been|work)|\bwhen did you last\b|\b(per|(hours|times|days) a) (day|week|month)\b"
     r"|\bhow (experienced|familiar|skilled|skilful|skillful|proficient|knowledgeable|good|comfortable) are you\b"
-    r"|\b(consider|describe|rate|call) yourself\b|\byour (own )?(\w+ )?(skills?|familiarity|skill level)\b"
+    r"|\b(consider|describe|rate|call) yourself\b|\byour (own |gaming |playing )?(skills?|familiarity)\b"
     r"|\b(prior|previous|past|gaming|years of|level of|how much) (\w+ )?(experience|familiarity)\b"
     r"|\bexperience level\b|\b(experience|familiar|familiarity) (with|in|of|playing) "
     rf"(?!the |this |these |our ){_GAMES}"
@@ -40,9 +40,11 @@ _OF_THE_SESSION = re.compile(
     r"|scenario|seed|trial|session|match|game|episode|attempt|repeat|repetition|replicate)( ?(id|no|nr|number))?$"
     r"|^(total |time |play ?)?(time|duration|seconds|minutes|mins|hours|deaths|kills|wins|losses|turns|moves|attempts"
     r"|tokens|fps|total|sum|average|avg|mean)( played| spent| taken| score| s| min)?$"
-    r"|\bhow many\b(?! stars| points)|\bhow long did\b|\bnumber of\b|^(n|num) | (count|id)$"
+    r"|\bhow many\b(?! stars| points)|\bhow long did\b|^(n|num|number of) |^\w+( \w+)? (count|id)$"
     r"|^(which|what) (level|map|round|day|group|team|platform|device)\b(?! of)"
 )
+# "Did you enjoy your gaming experience?" is about the game after all.
+_OF_THE_GAME = re.compile(r"\b(how was|enjoyed|did you (enjoy|like)|satisfied|matched|suited)\b")
 _CHECK = re.compile(
     r"\battention check\b|\bpaying attention\b.*\b(select|choose)\b|\b(select|choose)\b.* to show\b"
 )
@@ -55,6 +57,8 @@ def reason_not_to_score(heading: str, answers: Answers) -> str | None:
     """Why a column is no question, going by its heading."""
     words = {_words(question_of(heading)), _words(unnumbered(heading))}
     words |= {_words(re.sub(r"[(\[].*", "", heading))}
+    if any(_OF_THE_GAME.search(text) for text in words):
+        return None
     if any(_OF_THE_RATER.search(text) or _CHECK.search(text) for text in words):
         return ABOUT_THE_RATER
     if not (answers.stated or answers.ladders) and any(_OF_THE_SESSION.search(text) for text in words):

@@ -9,6 +9,9 @@ from agentgauge.records.runs import plain_name
 
 Columns = Mapping[str, Sequence[str]]
 
+# Qualtrics' third header row starts so, wherever an empty row has pushed it.
+IMPORT_ID = '{"ImportId"'
+
 _CODE = re.compile(r"(\d+_)?(Q|QID|V)\d[\w.#]*")
 _GRID_CODE = re.compile(r".+_\d+")
 _BOOKKEEPING = re.compile(

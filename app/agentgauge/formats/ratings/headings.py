@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from agentgauge.rating.rubric import Scale
+
 _NUMBERING = re.compile(r"^(q?[0-9]{1,3}|[a-z]|(\d+_)?q(id)?\d[\w.#]*(?=:))[.):]\s+", re.IGNORECASE)
 _GRID_ROW = re.compile(r"\[([^\[\]]+)\]$")
 _CODED_ROW = re.compile(r"((?:\d+_)?q(?:id)?[\d.#]+)_\d+(?::|$)", re.IGNORECASE)
@@ -47,6 +49,11 @@ class Stated:
     highest: int | None = None
     points: int | None = None
     labels: dict[int, str] = field(default_factory=dict)
+
+    def fits(self, scale: Scale) -> bool:
+        if self.points:
+            return self.points == len(scale.labels) or self.points == scale.highest
+        return self.lowest in (None, scale.lowest) and self.highest == scale.highest
 
 
 @lru_cache(maxsize=1024)

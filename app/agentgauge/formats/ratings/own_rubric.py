@@ -11,12 +11,14 @@ from agentgauge.formats.ratings.scales import Answers, FoundScale, find_scales
 from agentgauge.formats.ratings.sheets import column_roles
 from agentgauge.formats.ratings.table import Sheet
 from agentgauge.rating.checks import MOST_LEVELS, TITLE_LENGTH, checked
-from agentgauge.rating.rubric import Criterion, Rubric, plain_text
+from agentgauge.rating.rubric import Criterion, Rubric, Scale, plain_text
 from agentgauge.wording import listing, quoted
 
 # Besides the roles that any sheet has, a column may become a question, or "text". An "undecided" question
 # may be reversed, and the sheet is not read until the user says whether it is.
 QUESTIONS = ("question", "reversed", "undecided")
+
+_MOST_STEPS_AT_FULL_WEIGHT = 10
 
 NO_SCALE = "its answers are on no scale that is known"
 
@@ -62,6 +64,9 @@ def rubric_from(
     _check_settled(sheet, roles, scales)
     asked = {column: role for column, role in roles.items() if role in (*QUESTIONS, "text")}
     short = Counter(plain_text(question_of(column)) for column in asked)
+    steps = [_steps(scales[column].scale) for column, role in asked.items() if role != "text"]
+    # At the same weight, one question from 0 to 100 would outvote twenty from 1 to 5.
+    longest = max((n for n in steps if n <= _MOST_STEPS_AT_FULL_WEIGHT), default=min(steps))
     criteria = []
     for column, role in asked.items():
         # Rows of two grids may read alike, and a later export must tell them apart in any order.
@@ -71,6 +76,7 @@ def rubric_from(
                 title=title[:TITLE_LENGTH],
                 question=title if len(title) > TITLE_LENGTH else sheet.wording.get(column, ""),
                 scale=None if role == "text" else scales[column].scale,
+                weight=1.0 if role == "text" else min(1.0, longest / _steps(scales[column].scale)),
                 reverse=role == "reversed",
             )
         )
@@ -110,6 +116,10 @@ def _check_settled(sheet: Sheet, roles: Mapping[str, str], scales: Mapping[str, 
         )
     if asks:
         raise sheet.file.refusal(" Also, ".join(asks))
+
+
+def _steps(scale: Scale) -> int:
+    return max(1, len(scale.labels) - 1)
 
 
 def _counts_rows(cells: Sequence[str]) -> bool:

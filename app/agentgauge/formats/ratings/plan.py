@@ -1,11 +1,12 @@
 """How a rating sheet will be read: what the user has settled, and our guesses for the rest."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from agentgauge.errors import BadInput
 from agentgauge.formats.ratings.directions import doubtful_questions
+from agentgauge.formats.ratings.headings import stated_scale
 from agentgauge.formats.ratings.items import with_items
 from agentgauge.formats.ratings.own_rubric import (
     QUESTIONS,
@@ -21,7 +22,6 @@ from agentgauge.formats.ratings.scales import (
     answers_of,
     find_scales,
     grids_of,
-    stated_ends,
 )
 from agentgauge.formats.ratings.sheets import SheetRating, column_roles, from_players, read_ratings
 from agentgauge.formats.ratings.table import Sheet
@@ -88,7 +88,7 @@ def best_fitting(sheet: Sheet, rubrics: Sequence[Rubric]) -> Rubric | None:
 
     def fit(rubric: Rubric) -> tuple[float, int, set[str]]:
         scored = {f"answer:{criterion.key}" for criterion in rubric.scored}
-        columns = {name for name, role in column_roles(sheet, rubric, {}).items() if role in scored}
+        columns = {name for name, role in _roles_under(sheet, rubric, {})[0].items() if role in scored}
         return len(columns) / len(scored), len(columns), columns
 
     (share, _, columns), best = max(((fit(rubric), rubric) for rubric in rubrics), key=lambda it: it[0][:2])
@@ -105,8 +105,8 @@ def plan_sheet(sheet: Sheet, rubric: Rubric | None, options: SheetOptions) -> Sh
     name = None if rubric else options.new_rubric or sheet.file.label[:NAME_LENGTH]
     answers, settled = answers_of(sheet), set(map(sheet.column, options.columns))
     if rubric:
-        roles = column_roles(sheet, rubric, options.columns)
-        reasons = dict.fromkeys(answered_columns(sheet, answers), _NOT_IN_RUBRIC)
+        roles, reasons = _roles_under(sheet, rubric, options.columns)
+        reasons = dict.fromkeys(answered_columns(sheet, answers), _NOT_IN_RUBRIC) | reasons
     else:
         roles, reasons = suggested_roles(sheet, answers, options.columns)
     roles = with_items(sheet, roles, settled)
@@ -128,8 +128,6 @@ def plan_sheet(sheet: Sheet, rubric: Rubric | None, options: SheetOptions) -> Sh
     try:
         if rubric is None:
             rubric, roles = rubric_from(sheet, roles, name=name or "", scales=scales)
-        else:
-            _check_stated_scales(sheet, rubric, roles, answers, settled)
         return SheetPlan(rubric, name, columns, players, read_ratings(sheet, rubric, roles, players=players))
     except BadInput as problem:
         return SheetPlan(rubric, name, columns, players, problem=problem)
@@ -174,31 +172,18 @@ def _warn_of_columns(sheet: Sheet, reasons: Mapping[str, str]) -> None:
         sheet.file.warn(f"not scored, since {reason}: {listing(names, most=12)}.")
 
 
-def _check_stated_scales(
-    sheet: Sheet,
-    rubric: Rubric,
-    roles: Mapping[str, str],
-    answers: Mapping[str, Answers],
-    settled: Collection[str],
-) -> None:
-    """A 4 on the sheet's 1 to 7 is not the rubric's 4 of 5."""
-    for key, scale in rubric.scales.items():
-        for column, role in roles.items():
-            stated = answers[column].stated
-            if role != f"answer:{key}" or column in settled or not (stated and answers[column].numbers):
-                continue
-            ends = stated_ends([answers[column]])
-            # Where the wording leaves the start open, only the answers at hand have suggested one.
-            is_open = stated.lowest is None and scale.highest in (stated.highest, stated.points)
-            if (
-                ends not in (None, (scale.lowest, scale.highest))
-                and not is_open
-                and stated.points != len(scale.labels)
-            ):
-                assert ends is not None
-                raise sheet.file.refusal(
-                    f"it asks from {ends[0]} to {ends[1]}, but {quoted(rubric.name)} has {scale.lowest} to "
-                    f"{scale.highest}. Make a new rubric from the sheet, or give the column the role "
-                    f"{quoted(role)} if the rubric is right.",
-                    column=column,
-                )
+def _roles_under(
+    sheet: Sheet, rubric: Rubric, chosen: Mapping[str, str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The columns' roles, and why any that is named after a criterion does not answer it.
+
+    A 4 on the sheet's 1 to 7 is not the rubric's 4 of 5.
+    """
+    roles, settled = column_roles(sheet, rubric, chosen), set(map(sheet.column, chosen))
+    scales = {f"answer:{key}": scale for key, scale in rubric.scales.items()}
+    reasons = {}
+    for column, role in roles.items():
+        stated = stated_scale(sheet.heading(column)) if role in scales and column not in settled else None
+        if stated and not stated.fits(scale := scales[role]):
+            reasons[column] = f"it states another scale than the rubric's {scale.lowest} to {scale.highest}"
+    return roles | dict.fromkeys(reasons, "ignore"), reasons

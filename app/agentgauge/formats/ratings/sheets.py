@@ -114,7 +114,9 @@ def _spelt_alike(rows: Mapping[int, SheetRating]) -> dict[int, SheetRating]:
 
 def _usual_spellings(names: Iterable[str]) -> dict[str, str]:
     usual: dict[str, str] = {}
-    return {name: usual.setdefault(plain_text(name), name) for name, _ in Counter(names).most_common()}
+    return {
+        name: usual.setdefault(plain_text(name).rstrip("."), name) for name, _ in Counter(names).most_common()
+    }
 
 
 def _with_repeats(sheet: Sheet, rows: Mapping[int, SheetRating]) -> list[SheetRating]:
@@ -210,7 +212,7 @@ def _answers(sheet: Sheet, criterion: Criterion, columns: Mapping[str, str]) -> 
 
     @cache
     def answer(cell: str, note: str) -> Answer:
-        found = read_answer(criterion, cell, note, between=True)
+        found = read_answer(criterion, cell, unescaped(note), between=True)
         check_answer(found)
         return found
 

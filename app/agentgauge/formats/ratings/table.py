@@ -94,7 +94,9 @@ def _rows(
             [c.shown() if isinstance(c, Percent) else str(c) for c in cells] for cells in block.columns
         ]
         yield from (
-            row for row in zip(block.lines, zip(*columns, strict=True), strict=True) if row[0] > after
+            row
+            for row in zip(block.lines, zip(*columns, strict=True), strict=True)
+            if row[0] > after and not row[1][0].startswith(exports.IMPORT_ID)
         )
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
 
 from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
@@ -11,11 +10,11 @@ from sqlalchemy.orm import Session
 from agentgauge.formats.ratings.plan import SheetPlan
 from agentgauge.formats.ratings.sheets import SheetRating
 from agentgauge.formats.ratings.table import Sheet
-from agentgauge.rating.answers import Rating
+from agentgauge.rating.answers import Answer, Rating
 from agentgauge.rating.rubric import plain_text
 from agentgauge.services import variants
 from agentgauge.services.ratings import raters, recognition, rubrics
-from agentgauge.services.ratings.stored import encode, load
+from agentgauge.services.ratings.stored import encode, encode_each, load
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.ratings import RaterRow, RatingRow, RatingSheetRow
 from agentgauge.wording import count, listing, nearest, quoted
@@ -121,8 +120,13 @@ def store(
             "item": rating.item or "",
             "player": rating.player,
             "response": dict(rating.response) or None,
-            "answers": kept.get((rater_ids[rating.rater.key], rating.subject), {})
-            | encode(rating.answers.values(), lineage.newest.version),
+            "answers": encode_each(
+                kept.get((rater_ids[rating.rater.key], rating.subject), {})
+                | {
+                    key: replace(a, version=a.version or lineage.newest.version)
+                    for key, a in rating.answers.items()
+                }
+            ),
         }
         for rating in ratings
     ]
@@ -131,15 +135,12 @@ def store(
 
 def _unasked_answers(
     session: Session, lineage: rubrics.Lineage, ratings: Sequence[Rating]
-) -> dict[tuple[int, object], dict[str, Any]]:
+) -> dict[tuple[int, object], dict[str, Answer]]:
     """By rater and subject, the stored answers to questions that the sheet lacks. Its rows do not undo them."""
     asked = {key for rating in ratings for key in rating.answers}
-    stored = {r.id: r for r in load(session, lineage) if r.answers.keys() - asked}
-    documents = session.execute(select(RatingRow.id, RatingRow.answers).filter_by(rubric_id=lineage.id))
     return {
-        (stored[id_].rater_id, stored[id_].subject): {key: answers[key] for key in answers.keys() - asked}
-        for id_, answers in documents
-        if id_ in stored and answers
+        (stored.rater_id, stored.subject): {key: it for key, it in stored.answers.items() if key not in asked}
+        for stored in load(session, lineage)
     }
 
 

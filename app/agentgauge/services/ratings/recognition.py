@@ -78,8 +78,7 @@ def recognised(sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[E
     """The ratings, each that the project has seen before with the rater and the subject that it had then."""
     if sheet.is_download:
         pairs = _of_download(ratings, earlier)
-        # A download does not say who played and who judged.
-        ratings = [replace(r, player=pairs[n].player) if n in pairs else r for n, r in enumerate(ratings)]
+        ratings = [_filled_in(r, pairs[n]) if n in pairs else r for n, r in enumerate(ratings)]
     else:
         pairs = _of_exports(sheet, ratings, earlier)
     return [_as_before(rating, pairs[n]) if n in pairs else rating for n, rating in enumerate(ratings)]
@@ -100,6 +99,17 @@ def former_variant(sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequen
         elif _is_same_file(sheet, old) and _continues(ratings, old, what):
             return old[0].variant
     return None
+
+
+def _filled_in(rating: SheetRating, old: Earlier) -> SheetRating:
+    """A download lacks who played and who judged, the lines cited, and the scale that each answer was given on."""
+    same = {
+        key: then
+        for key, now in rating.answers.items()
+        if (then := old.answers.get(key)) and (then.level, then.cannot_judge) == (now.level, now.cannot_judge)
+    }
+    answers = {key: replace(then, note=rating.answers[key].note) for key, then in same.items()}
+    return replace(rating, player=old.player, answers={**rating.answers, **answers})
 
 
 def _as_before(rating: SheetRating, old: Earlier) -> SheetRating:

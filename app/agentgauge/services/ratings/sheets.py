@@ -103,6 +103,10 @@ def preview(
             warnings.append(
                 "No question is reversed, so a higher answer counts as better in every one of them."
             )
+        if plan.new_rubric and min(plan.rubric.weights.values()) < 1:
+            warnings.append(
+                "Questions on a much longer scale get less weight, so as not to outvote the others."
+            )
         with db.read() as session:
             warnings += merging.new_variants(session, stored.project_id, plan)
             warnings += merging.overlap(session, stored.project_id, plan)[1]
