@@ -16,7 +16,7 @@ def microsoft_rows(email, typed):
 
 @pytest.mark.parametrize(
     ("header", "nobody"),
-    [(MICROSOFT, "anonymous"), (MICROSOFT, ""), (MICROSOFT.replace("time", "Zeit"), "anonym")],
+    [(MICROSOFT, "anonymous"), (MICROSOFT, ""), (MICROSOFT.replace("time", "Zeit"), "névtelen")],
 )
 def test_microsoft_forms_has_a_rater_for_each_anonymous_row(plan_of, header, nobody):
     plan = plan_of(header, microsoft_rows(nobody, [""] * 3))

@@ -98,6 +98,9 @@ def read_ratings(
 def _names_people(sheet: Sheet, column: str) -> bool:
     """A form's `ID` only numbers its responses, and starts at 1 in every form."""
     cells = sheet.columns[column]
+    # One word in place of every address is "anonymous" in the form's language.
+    if "mail" in column.lower() and len(set(cells)) == 1 and "@" not in cells[0]:
+        return False
     numbers_rows = sheet.times and all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells)
     return not (numbers_rows and column.lower() == "id") and not all(map(is_nobody, cells))
 
