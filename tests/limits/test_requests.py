@@ -7,6 +7,7 @@ import sys
 import httpx
 import pytest
 
+from tests.support.forms import Page, visit
 from tests.support.oversized import one_shared_string
 
 JSON = {"Content-Type": "application/json"}
@@ -102,6 +103,8 @@ def test_the_largest_rating_form_fits_through_a_link(api, stranger, project):
         key: answer | {"lines": [f"{run}:{n + 1}" for n in range(200)]} for key, answer in answers.items()
     }
     assert stranger.post(f"/api/v1{form}", json={"answers": cited}).status_code == 200
-    typed = {f"answer.q{n}": "Yes" for n in range(100)} | {f"note.q{n}": note.upper() for n in range(100)}
-    assert stranger.post(form, data=typed | {"version": "1", "submit": ""}).status_code == 200
+    typed = {f"answer.q{n}": "1" for n in range(100)} | {f"note.q{n}": note.upper() for n in range(100)}
+    shown = next(it["fields"] for it in visit(stranger, form).forms if "version" in it["fields"])
+    sent = Page(stranger, stranger.post(form, data=shown | typed | {"submit": ""}))
+    assert sent.status == 200, sent.text[:600]
     assert json.dumps(stranger.get(f"/api/v1{form}").json()).count(note.upper()) == 100

@@ -23,7 +23,7 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
     return stream.getvalue()
 
 
-def workbook(rows, strings=(), *, after="", stated=0, styles=""):
+def workbook(rows, strings=(), *, after="", styles=""):
     """`rows` is the XML of a sheet's rows below its header, and `after` that of what follows them."""
     shared = "".join(f"<si><t>{text}</t></si>" for text in ("variant", "score", *strings))
     header = '<row r="1"><c r="A1" t="s"><v>0</v></c><c r="B1" t="s"><v>1</v></c></row>'
@@ -35,7 +35,7 @@ def workbook(rows, strings=(), *, after="", stated=0, styles=""):
             "xl/workbook.xml": f'<workbook xmlns="{_MAIN}" xmlns:r="{_LINKS}">'
             '<sheets><sheet name="Data" sheetId="1" r:id="r1"/></sheets></workbook>',
             "xl/styles.xml": f"<styleSheet>{styles}</styleSheet>",
-            "xl/sharedStrings.xml": f'<sst uniqueCount="{stated or len(strings) + 2}">{shared}</sst>',
+            "xl/sharedStrings.xml": f"<sst>{shared}</sst>",
             "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{header}{rows}</sheetData>{after}</worksheet>",
         }
     )
@@ -85,7 +85,7 @@ _ROW, _UNPACKED = "AGENTGAUGE_MAX_ROW_MB", "unpacks to more than"
 FILES = {
     "shared.xlsx": (one_shared_string, _UNPACKED),
     "shared-unplaced.xlsx": (
-        lambda: workbook("<row><c t='s'><v>&#50;</v></c><c><v>1</v></c></row>" * 20_000, _LONG),
+        lambda: workbook("<row><c t='s'><v>2</v></c><c><v>1</v></c></row>" * 20_000, _LONG),
         _UNPACKED,
     ),
     "merged.xlsx": (
@@ -100,7 +100,6 @@ FILES = {
         lambda: workbook("<row r='1000000'>" + "<c/>" * 16_000 + "<c><v>1</v></c></row>"),
         "spans 1,000,000 rows and 16,001 columns",
     ),
-    "promised.xlsx": (lambda: workbook(sharing_rows(2), ["a"], stated=4 * 10**9), _UNPACKED),
     "styles.xlsx": (lambda: workbook(sharing_rows(2), ["a"], styles="<a/>" * 10 * MEGA), "too many styles"),
     "words.parquet": (lambda: _one_word(_LONG[0], lambda pa: pa.string()), _UNPACKED),
     "bytes.parquet": (lambda: _one_word(b"x" * 30_000, lambda pa: pa.binary(30_000)), _UNPACKED),

@@ -28,12 +28,9 @@ def string_lengths(stream: IO[bytes], check: Check) -> Sequence[int]:
     """Each shared string's length in bytes. `check` is told now and then how much they take together."""
     lengths = array("q", [0])
 
-    def start(tag: str, attributes: dict[str, str]) -> None:
+    def start(tag: str, _attributes: dict[str, str]) -> None:
         if tag == "si" or tag.endswith(":si"):
             lengths.append(0)
-        elif (stated := attributes.get("uniqueCount", "")).isdecimal():
-            # Room for this many is set aside before any is read.
-            check(int(stated) * BYTES_A_CELL)
 
     def text(data: str) -> None:
         lengths[-1] += len(data.encode())
