@@ -12,7 +12,8 @@ def test_the_first_listed_name_takes_each_role(read_saved):
     )
     assert [(run.variant, run.name) for run in read.runs] == [("a*", "r1")]
     assert read.points("reach") == [(100, None, 4), (200, None, 5)]
-    assert set(read.metrics) == {"Build", "Trial", "epoch", "reach"}
+    assert set(read.metrics) == {"Trial", "epoch", "reach"}
+    assert list(read.runs[0].parameters) == ["Build"]
 
 
 def test_a_run_is_unique_only_within_its_file_variant_and_scenario(read_saved):
