@@ -216,3 +216,19 @@ def test_a_tree_opens_only_under_its_own_project(site, db, caller, stored):
     other = projects.create(db, caller, name="Other").id
     for ending in ("", "/versions", "/weights", "/weights/learn"):
         assert site.get(f"/projects/{other}/trees/{stored.id}{ending}").status_code == 404
+
+
+def test_redo_brings_back_what_undo_took_until_something_else_is_changed(editor, saved):
+    page = editor.press("Speed").press("Delete").press("Update the score", name="All")
+    page = page.press("Undo").press("Undo")
+    assert (page.value("name"), "No unsaved changes" in page.text) == ("Speed", True)
+    page = page.press("Redo").press("Care").press("Redo")
+    assert (page.value("name"), "Speed" in page.form_with("Save")["buttons"]) == ("All", False)
+    page.press("Undo").press("Update the score", name="Whole").press("Redo").press("Save")
+    assert "All" not in [node.name for node in saved().tree.root.walk()]
+    assert saved().tree.find("Whole")
+
+
+def test_a_damaged_step_of_undo_is_refused(editor):
+    page = editor.press("Undo", earlier="[1, 2]")
+    assert (page.status, "damaged" in page.text) == (422, True)

@@ -72,7 +72,7 @@ def look_up(db: Database, sending: Sending) -> Earlier | None:
     """As `claim`, but it changes nothing."""
     with db.read() as session:
         found = session.scalar(select(SentFormRow).where(_same(sending)))
-        return found and _earlier(found, sending)
+        return None if found is None else _earlier(found, sending)
 
 
 def answer(db: Database, sending: Sending, reply: bytes) -> None:

@@ -84,7 +84,7 @@ class Once:
 async def earlier_reply(request: Request, data: FormData) -> Response | None:
     """What this form was answered, if it was sent before."""
     earlier = await _awaited(request.app.state.db, await run_in_threadpool(_sending, request, data))
-    return earlier and _replayed(earlier)
+    return None if earlier is None else _replayed(earlier)
 
 
 def _is_repeatable(request: Request) -> bool:
