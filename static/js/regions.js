@@ -76,26 +76,13 @@ async function keepFresh() {
     failed = !page;
     if (failed) {
       stopLive();
-      showTrouble(document, `This page has stopped updating. ${fault}${status < 500 ? "" : " It keeps trying."}`, status === 401 && signInLink());
+      const outlook = status < 500 ? "" : " It keeps trying.";
+      showTrouble(document, `This page has stopped updating. ${fault}${outlook}`, status === 401 && signInLink());
       continue;
     }
     clearTrouble(document);
     // A part that a form has replaced meanwhile is newer than this page.
-    for (const region of refreshing().filter((each) => regions.includes(each) && !inUse(each))) {
-      keepTypedForms(region, page);
-      renew(region, page);
-    }
-  }
-}
-
-// A form that has been typed in moves over whole, with the revision that it was begun on.
-function keepTypedForms(region, page) {
-  for (const form of region.querySelectorAll("form[data-typed]")) {
-    const twin = [...(page.getElementById(region.id)?.querySelectorAll("form[method=post]") ?? [])].find(
-      (other) => other.getAttribute("action") === form.getAttribute("action"),
-    );
-    twin?.closest("details")?.toggleAttribute("open", !form.closest("details:not([open])"));
-    twin?.replaceWith(form);
+    for (const region of refreshing()) if (regions.includes(region) && !inUse(region)) renew(region, page);
   }
 }
 
@@ -146,7 +133,6 @@ function giveUp(form, message, retry) {
 
 document.addEventListener("input", ({ target }) => {
   if (target.form?.dataset.updates) update(target.form);
-  else if (target.form?.getAttribute("method") === "post") target.form.dataset.typed = "";
 });
 for (const change of ["online", "offline", "visibilitychange"]) addEventListener(change, () => wake());
 keepFresh();

@@ -35,4 +35,4 @@ export const retryButton = (onclick) => element("button", { className: "small", 
 // It opens another tab, so that this one keeps what is in it.
 export const signInLink = () => element("a", { href: "/sign-in", target: "_blank", textContent: "Sign in" });
 
-export const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
