@@ -55,11 +55,11 @@ def within(allowance: Allowance, request: Request, receive: Receive) -> Receive:
 
     async def receive_within_allowance() -> Message:
         part = await receive()
-        counter.size += len(part.get("body", b""))
+        counter.size += len(body := part.get("body", b""))
         # FastAPI turns any other exception raised here into a bare 400.
         if counter.size > allowance.size:
             raise HTTPException(413, too_long)
-        if allowance.values and counter.passes(allowance.values, part):
+        if allowance.values and counter.passes(allowance.values, body, part.get("more_body", False)):
             raise HTTPException(413, f"The request holds more than {allowance.values:,} values. Send fewer.")
         return part
 
@@ -75,12 +75,12 @@ class _Counter:
         self._fields = 0
         self._parts: list[bytes] = []
 
-    def passes(self, most: int, part: Message) -> bool:
+    def passes(self, most: int, part: bytes, has_more: bool) -> bool:
         if self._break:
-            self._fields += part.get("body", b"").count(self._break)
+            self._fields += part.count(self._break)
             return self._fields > most
-        self._parts.append(part.get("body", b""))
-        if part.get("more_body") or self.size <= most:
+        self._parts.append(part)
+        if has_more or self.size <= most:
             return False
         body, self._parts = b"".join(self._parts), []
         if sum(map(body.count, (b",", b"[", b"{"))) <= most:

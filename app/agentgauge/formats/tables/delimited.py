@@ -119,14 +119,16 @@ def _quoted_rows(file: InputFile, first: int, text: str, more: Iterator[tuple[in
     """The rows that start in `text`. A cell with line breaks may draw on `more`."""
     waiting = deque(text[:-1].split("\n"))
     taken: list[str] = []
+    measured = 0
 
     def feed() -> Iterator[str]:
+        nonlocal measured
         while True:
-            if len(taken) == 1:
-                size = RowSize(file, line, _CLOSE_IT)
-            if taken:
-                size.add(f"{taken[-1]}\n")
             if not waiting:
+                if not measured:
+                    size = RowSize(file, line, _CLOSE_IT)
+                size.add("\n".join(taken[measured:]))
+                measured = len(taken)
                 if (following := next(more, None)) is None:
                     raise EOFError
                 waiting.extend(following[1][:-1].split("\n"))
@@ -137,6 +139,7 @@ def _quoted_rows(file: InputFile, first: int, text: str, more: Iterator[tuple[in
     while waiting:
         line = first + reader.line_num
         taken.clear()
+        measured = 0
         try:
             yield line, list(map(str.strip, next(reader)))
         except (csv.Error, EOFError) as error:
