@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from agentgauge import settings
+from agentgauge.cli.output import say
 from agentgauge.errors import BadInput, DiskFull
 
 app = typer.Typer()
@@ -56,10 +57,10 @@ def serve(
                 start_demo(db, credentials.administrator(db), config, url=local_url)
         # The output may go to a file on a full disk.
         with suppress(OSError):
-            typer.echo(f"AgentGauge is at {local_url}. Press Ctrl+C to stop it.", err=True)
-            typer.echo(f"Its database is {db}.", err=True)
+            say(f"AgentGauge is at {local_url}. Press Ctrl+C to stop it.", err=True)
+            say(f"Its database is {db}.", err=True)
             link = f"{(config.public_url or local_url).rstrip('/')}/sign-in/{secret}"
-            typer.echo(f"Sign in with this link, which works once: {link}" if secret else _NO_LINK)
+            say(f"Sign in with this link, which works once: {link}" if secret else _NO_LINK)
         # There is no access log, because the addresses of links are secrets.
         options = uvicorn.Config(
             application, log_level="warning", access_log=False, timeout_graceful_shutdown=5

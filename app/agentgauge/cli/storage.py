@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from agentgauge import settings
-from agentgauge.cli.output import print_warnings
+from agentgauge.cli.output import print_warnings, say
 from agentgauge.errors import BadInput
 from agentgauge.services import backups, credentials, projects
 from agentgauge.services.archives import exporting, importing
@@ -49,7 +49,7 @@ def restore(file: Backup) -> None:
     config = settings.from_environment()
     with closing(open_database(config.database_url)) as db, file.open("rb") as content:
         backups.restore(db, config, content=content, file_name=str(file))
-    typer.echo(f"Restored {file}.")
+    say(f"Restored {file}.")
 
 
 @app.command()
@@ -71,7 +71,7 @@ def purge(
                 else purges.due_in_project(db, caller, project_id=project_id)
             )
     advice = " Add --yes to do so; it cannot be undone." if found.counts else ""
-    typer.echo(f"Purged {found.summary}." if yes else f"A purge would remove {found.summary}.{advice}")
+    say(f"Purged {found.summary}." if yes else f"A purge would remove {found.summary}.{advice}")
 
 
 @archives.command("export")
@@ -99,7 +99,7 @@ def import_project(
             db, caller, config, content=content, file_name=str(file), name=name
         )
     print_warnings(f"Left out: {sentence}" for sentence in project.left_out)
-    typer.echo(project.name)
+    say(project.name)
 
 
 @contextmanager
@@ -125,4 +125,4 @@ def _report(path: Path, missing: list[str]) -> None:
                 f"It lacks {count(len(missing), 'artifact')} not found in AGENTGAUGE_DATA_FOLDER: {listing(missing)}."
             ]
         )
-    typer.echo(path)
+    say(path)
