@@ -148,19 +148,22 @@ def test_a_large_sqlite_file_shrinks_without_being_written_anew(api, db, project
     assert SECRET.encode() not in stored(db)
 
 
-def test_time_leaves_the_name_that_keeps_a_deleted_rater_out_of_later_sheets(api, db, project, purge_in):
+@pytest.mark.parametrize(("names", "timed"), [(["Ana", "Ben"], {"rating": 1}), (["anonymous"] * 2, {})])
+def test_time_leaves_what_keeps_a_deleted_rater_out_of_later_sheets(api, db, project, purge_in, names, timed):
     here = f"/projects/{project}"
-    call(api, "POST", f"{here}/variants", json={"name": "A"})
-    call(api, "POST", f"{here}/ratings", json={"variant": "A", "answers": ANSWERS, "rater": "Ana"})
-    call(
-        api,
-        "POST",
-        f"{here}/rating-sheets",
-        files={"file": ("survey.csv", api.get(f"{here}/ratings.csv").content)},
-    )
-    call(api, "DELETE", f"/raters/{call(api, 'GET', f'{here}/raters')['items'][0]['id']}")
-    assert purge_in(db, 31) == {"rating": 1}
-    assert call(api, "POST", f"{here}/purge")["counts"] == {"rater": 1}
+    rows = "".join(f"2026-03-0{n} 10:00:07,{name},A,{n},2,2,3,3\n" for n, name in enumerate(names, 1))
+
+    def add_survey():
+        files = {"file": ("survey.csv", f"Timestamp,Name,variant,{','.join(ANSWERS)}\n{rows}")}
+        sheet = call(api, "POST", f"{here}/rating-sheets", files=files)["id"]
+        api.post(f"/rating-sheets/{sheet}/confirm", json={})
+        return call(api, "GET", f"{here}/raters")["items"]
+
+    first, _ = add_survey()
+    call(api, "DELETE", f"/raters/{first['id']}")
+    assert purge_in(db, 31) == timed
+    assert len(add_survey()) == 1
+    assert call(api, "POST", f"{here}/purge")["counts"]["rater"] == 1
 
 
 def test_a_deleted_rubric_is_purged_and_one_in_use_is_not(api, project):

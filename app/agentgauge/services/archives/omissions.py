@@ -23,7 +23,7 @@ def left_out(copy: Connection) -> Iterator[str]:
     members = copy.execute(select(UserRow.name, MemberRow.role).join(MemberRow).order_by(UserRow.login)).all()
     if members:
         named = listing((f"{quoted(name)} ({role})" for name, role in members), len(members))
-        yield f"The roles of {count(len(members), 'member')}: {named}. Only you own it now; add the others under Team."
+        yield f"The roles of {count(len(members), 'member')}: {named}. Add those who need one under Team."
     link = InvitationRow
     is_open = (link.parent_id.is_(None), link.revoked_at.is_(None))
     if links := rows(*is_open, or_(link.expires_at.is_(None), link.expires_at > now())):

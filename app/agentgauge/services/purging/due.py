@@ -8,6 +8,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, SQLColumnExpression, exists, select
 from sqlalchemy.orm import Session
 
+from agentgauge.formats.ratings.sheets import ANONYMOUS
 from agentgauge.store.tables.dashboards import CommentRow, DashboardRow, PinRow
 from agentgauge.store.tables.imports import ImportRow
 from agentgauge.store.tables.ratings import RaterRow, RatingRow, RatingSheetRow, RubricRow, RubricVersionRow
@@ -61,7 +62,11 @@ def _trees(session: Session, scope: Scope) -> ColumnElement[bool]:
 
 
 def _ratings(_session: Session, scope: Scope) -> ColumnElement[bool]:
-    return scope.picks(RatingRow) | RatingRow.rater_id.in_(select(RaterRow.id).where(scope.picks(RaterRow)))
+    """A later export's anonymous rows are known only by their ratings, so a deleted one's stay as a name does."""
+    raters = select(RaterRow.id).where(scope.picks(RaterRow))
+    if scope.before is not None:
+        raters = raters.where(~RaterRow.key.startswith(ANONYMOUS))
+    return scope.picks(RatingRow) | RatingRow.rater_id.in_(raters)
 
 
 def _raters(_session: Session, scope: Scope) -> ColumnElement[bool]:
