@@ -1,6 +1,6 @@
-"""Mergers of raters, the makers and standing of rating links, and the letters of hidden variants."""
+"""What keeps a person one rater, a form from being carried out twice, and deleted data from staying for ever."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 from alembic import op
@@ -10,6 +10,15 @@ down_revision = "0002"
 
 
 def upgrade() -> None:
+    _identify_raters()
+    _add_sent_forms()
+    _prepare_purges()
+    op.add_column("ratings", sa.Column("response", sa.JSON(), nullable=True))
+    op.add_column("jobs", sa.Column("takeovers", sa.Integer(), nullable=False, server_default="0"))
+    _never_reuse_ids()
+
+
+def _identify_raters() -> None:
     _add_mergers()
     op.add_column("invitations", sa.Column("standing", sa.Text(), nullable=False, server_default="handed"))
     op.execute(sa.text("UPDATE invitations SET standing = 'joined' WHERE parent_id IS NOT NULL"))
@@ -76,3 +85,44 @@ def _recall_makers() -> None:
         )
         own = (links.c.id == id_) | (links.c.parent_id == id_)
         op.execute(links.update().where(own).values(maker_id=op.get_bind().scalar(maker)))
+
+
+def _add_sent_forms() -> None:
+    op.create_table(
+        "sent_forms",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("contents", sa.Text(), nullable=False),
+        sa.Column("reply", sa.LargeBinary(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_sent_forms")),
+    )
+    op.create_index(op.f("ix_sent_forms_expires_at"), "sent_forms", ["expires_at"], unique=False)
+
+
+def _prepare_purges() -> None:
+    for table, name in (("projects", "hidden"), ("projects", "failed"), ("imports", "hidden")):
+        op.add_column(table, sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.add_column("projects", sa.Column("arrived_at", sa.DateTime(), nullable=True))
+    op.add_column("projects", sa.Column("left_out", sa.JSON(), nullable=True))
+    op.add_column("imports", sa.Column("undone_at", sa.DateTime(), nullable=True))
+    _start_the_purge_clock()
+
+
+def _start_the_purge_clock() -> None:
+    """Earlier releases kept deleted things for ever, so their time starts now."""
+    now = sa.bindparam("now", datetime.now(UTC).replace(tzinfo=None), type_=sa.DateTime())
+    for statement in (
+        "UPDATE projects SET arrived_at = :now",
+        "UPDATE imports SET undone_at = :now WHERE stage = 'undone'",
+        "UPDATE library_trees SET deleted_at = :now WHERE deleted_at IS NOT NULL",
+    ):
+        op.execute(sa.text(statement).bindparams(now))
+
+
+def _never_reuse_ids() -> None:
+    """SQLite would give a purged row's id to the next one, and scripts, pins and citations would follow it."""
+    if op.get_bind().dialect.name == "sqlite":
+        for table in ("projects", "runs", "trees", "sweeps", "dashboards"):
+            with op.batch_alter_table(table, recreate="always", table_kwargs={"sqlite_autoincrement": True}):
+                pass
