@@ -4,16 +4,17 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import ConfigDict
 
 from agentgauge.errors import BadInput
+from agentgauge.records.closed import Closed
 from agentgauge.wording import listing, nearest, quoted
 
 KEY_LENGTH = 40
 
 
-class _Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+class _Frozen(Closed):
+    model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
 
 
 class Scale(_Frozen):

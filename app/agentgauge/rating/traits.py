@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
+from agentgauge.records.closed import Closed
 from agentgauge.wording import count
 
 # For each trait that is a choice: its title, and the words for each choice.
@@ -17,10 +18,10 @@ CHOICES = {
 }
 
 
-class Traits(BaseModel):
+class Traits(Closed):
     """Each is None until somebody records it."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True)
 
     agents: Annotated[int, Field(ge=1, le=10**9)] | None = None
     heterogeneity: Literal["homogeneous", "heterogeneous"] | None = None
