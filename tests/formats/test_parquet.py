@@ -119,3 +119,10 @@ def test_a_run_may_lie_in_several_parts(read_saved):
 def test_settings_in_folders_and_the_users_own_file_names_keep_variants_apart(read_saved, names, variants):
     read = read_saved(parts({f"out/{name}": {"reach": [1]} for name in names}), paths=["out"])
     assert (read.variants, len(read.runs)) == (variants, len(names))
+
+
+@pytest.mark.parametrize("encoding", ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_text_that_was_written_as_deltas_is_read(read_saved, encoding):
+    columns = {"variant": ["oak", "oaken", "oak"], "seed": [1, 1, 2], "reach": [2, 3, 4]}
+    read = read_saved(parquet(columns, use_dictionary=False, column_encoding={"variant": encoding}))
+    assert read.values("reach") == {"oak": [[2], [4]], "oaken": [[3]]}

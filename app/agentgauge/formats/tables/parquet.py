@@ -16,6 +16,7 @@ from agentgauge.wording import listing, quoted
 _BYTES_A_CELL = 8
 _SECONDS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _PARTITION = re.compile(r"([^=]+)=([^=]*)")
+_PREFIXED = "DELTA_BYTE_ARRAY"
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -41,7 +42,7 @@ def batches(file: InputFile, rows: int) -> Iterator[list[list[str]]]:
     size, done, letters = file.path.stat().st_size, 0, 0
     with _opened(file) as parquet:
         ranges, folders = _ranges(file, parquet), _folders(file, parquet)
-        for batch in parquet.iter_batches(rows, use_threads=False):
+        for batch in parquet.iter_batches(min(rows, _safe_rows(file, parquet.metadata)), use_threads=False):
             table = _plain_columns(file, pa.Table.from_batches([batch]))
             columns = [_cells(column.combine_chunks()) for column in table.columns]
             # A text is stored once however many rows have it, so only reading shows how much there is.
@@ -66,8 +67,10 @@ def _opened(file: InputFile) -> Iterator[Any]:
         with file.path.open("rb") as stream:
             about = pq.read_metadata(stream)
             check_unpacked(file.name, _least_size(about), file.limits)
-            leaves = [about.schema.column(at).path for at in range(about.num_columns)]
-            yield pq.ParquetFile(stream, metadata=about, read_dictionary=leaves)
+            # Arrow cannot read text that was written as deltas into a dictionary.
+            deltas = {chunk.path_in_schema for chunk in _chunks(about, _PREFIXED, "DELTA_LENGTH_BYTE_ARRAY")}
+            leaves = {about.schema.column(at).path for at in range(about.num_columns)}
+            yield pq.ParquetFile(stream, metadata=about, read_dictionary=sorted(leaves - deltas))
     except (pa.ArrowException, OSError, UnicodeError):
         raise file.refusal("this Parquet file is damaged or cut short. Write it again.") from None
 
@@ -92,6 +95,21 @@ def _ranges(file: InputFile, parquet: Any) -> dict[str, range]:
 
 def _folders(file: InputFile, parquet: Any) -> dict[str, str]:
     return {name: cell for name, cell in folder_cells(file).items() if name not in parquet.schema_arrow.names}
+
+
+def _chunks(about: Any, *encodings: str) -> list[Any]:
+    """The parts of columns that use any of these encodings."""
+    groups = map(about.row_group, range(about.num_row_groups))
+    chunks = (group.column(at) for group in groups for at in range(about.num_columns))
+    return [chunk for chunk in chunks if set(encodings) & set(chunk.encodings)]
+
+
+def _safe_rows(file: InputFile, about: Any) -> int:
+    """A text that repeats the start of the one before it may be as long as its whole chunk, in every row."""
+    longest = {}
+    for chunk in sorted(_chunks(about, _PREFIXED), key=lambda chunk: chunk.total_uncompressed_size):
+        longest[chunk.path_in_schema] = int(chunk.total_uncompressed_size)
+    return max(file.limits.upload_bytes // (sum(longest.values()) or 1), 1)
 
 
 def _least_size(about: Any) -> int:
