@@ -23,12 +23,21 @@ from agentgauge.store.tables.ratings import InvitationRow, InvitedVariantRow, Ra
 State = Literal["open", "waiting", "expired", "revoked", "maker_left"]
 
 _ASK = "Ask the organiser for a new one, and open it in the same browser to go on where you left off."
+_SHUT_OUT = "The organiser has revoked your link. Your answers are kept, and only they can let you in again."
+_UNKNOWN = (
+    "This link is not known here. The organiser may have replaced it, or not all of it was copied. "
+    "Ask them for the current one."
+)
 _ENDED: dict[State, str] = {
     "revoked": f"This link has been revoked. {_ASK}",
     "expired": f"This link has expired. {_ASK}",
     "maker_left": f"This link has stopped, as whoever made it no longer edits the project. {_ASK}",
     "waiting": "Somebody has begun under this name. This link opens once the organiser confirms that it is you.",
 }
+
+
+class LinkEnded(Forbidden):
+    """The link is known, but opens nothing at present."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +94,13 @@ def welcome(db: Database, guest: Caller) -> Welcome:
         )
 
 
+def require_known(db: Database, guest: Caller) -> None:
+    """A link that has ended passes, so that its page can give back what was typed."""
+    with db.read() as session:
+        if with_secret(session, guest.link) is None:
+            raise NotFound(_UNKNOWN)
+
+
 def opened(session: Session, guest: Caller, need: Need, *, waiting_too: bool = False) -> InvitationRow:
     """For other services: the guest's invitation, if it still holds. Writers take turns as in `project_for`."""
     link = with_secret(session, guest.link)
@@ -95,10 +111,10 @@ def opened(session: Session, guest: Caller, need: Need, *, waiting_too: bool = F
         # It may have been revoked, replaced or merged while this transaction waited for the project.
         link = with_secret(session, guest.link)
     if link is None:
-        raise NotFound("This link is not known here. Check that all of it was copied, or ask for a new one.")
+        raise NotFound(_UNKNOWN)
     state = state_of(session, link)
     if state != "open" and not (waiting_too and state == "waiting"):
-        raise Forbidden(_ENDED[state])
+        raise LinkEnded(_SHUT_OUT if link.rater_id and link.revoked_at else _ENDED[state])
     require_veil(guest, link)
     if lock:
         confirm(session, link)
