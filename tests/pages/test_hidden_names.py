@@ -10,7 +10,7 @@ from agentgauge.journal.events import Event
 from agentgauge.rating.library import GAME
 from agentgauge.rating.rubric import Criterion, GameType, Guidance, Scale
 from agentgauge.server import create_app
-from agentgauge.services import journals, projects, runs
+from agentgauge.services import journals, projects, runs, variants
 from agentgauge.services.paging import Window
 from agentgauge.services.ratings import answers, forms, links, rubrics
 from agentgauge.services.ratings.forms import Reply
@@ -207,12 +207,49 @@ def test_a_judges_own_notes_keep_their_words(studio, stranger):
 
 def test_names_that_are_also_our_words_or_numbers_break_no_form(studio, stranger):
     run = studio.playtest("Medium")
+    form = f"{blind_link(studio, 'Medium')}/forms/1"
     for name in ("form", "input", "game", "impact", "Version A", "seconds", f"{run}.2", "100", "message"):
         studio.variant(name)
-    form = f"{blind_link(studio, 'Medium')}/forms/1"
     page = OpenPage.at(stranger, form)
     for words in ("Rate Version A", "Low 1 Medium 2 High 3", "The journals suggest Usual", "100%"):
         assert words in page.text
     page = page.press("cite", "success").press(changes={"line": f"{run}:2"})
     page.press("submit", changes=levels(*[2] * 5, keys=("question.1", *list(GAME.weights)[1:])))
     assert (studio.e(), rated(studio)[0].answers["success"].lines) == ({"Medium": 7.8}, (f"{run}:2",))
+
+
+def test_a_renamed_variants_old_name_stays_hidden(studio, stranger, api):
+    play(studio, "Osprey", [{"agent": "Cook", "kind": "message", "text": "loaded Osprey"}])
+    link = blind_link(studio, "Osprey")
+    api.patch(f"/variants/{studio.variant('Osprey')}", json={"name": "Old AI"})
+    assert studio.call(variants.names) == ["Old AI"]
+    assert (
+        stranger.get(f"/api/v1{link}/forms/1/lines").json()["items"][0]["event"]["text"] == "loaded [hidden]"
+    )
+
+
+def test_measured_numbers_stay_where_builds_are_numbers(studio, stranger):
+    studio.variant("13")
+    hp = {"agent": "Guard", "kind": "feature", "name": "hp", "task": "hold 13"}
+    fields = {"gold": 12, "buildings": 13, "game_version": 12, "BuildId": 13}
+    play(
+        studio,
+        "12",
+        [hp | {"value": 12} | fields, hp | {"value": 13}, *[hp | {"name": "build", "value": 12}] * 2],
+    )
+    form = f"{blind_link(studio, '12')}/forms/1"
+    first, _, build, _ = (line["event"] for line in stranger.get(f"/api/v1{form}/lines").json()["items"])
+    assert (first["name"], first["value"]) == ("hp", 12)
+    assert first["extra"] == {"gold": 12, "buildings": 13, "[hidden]": "[hidden]"}
+    assert (build["name"], build.get("value")) == ("[hidden]", None)
+    text = OpenPage.at(stranger, form).text
+    assert "hp 12 → 13 (+1) in hold [hidden]," in text
+    assert "build 12" not in text
+
+
+def test_a_recipient_has_the_same_stand_in_in_the_evidence_as_in_the_lines(studio, stranger):
+    studio.variant("Thief")
+    talk = [("Guard", "Thief"), ("Thief", "Guard")]
+    play(studio, "Guard", [{"agent": agent, "kind": "message", "to": to} for agent, to in talk])
+    text = OpenPage.at(stranger, f"{blind_link(studio, 'Guard')}/forms/1").text
+    assert "[hidden]: to [hidden-2] (1 message)" in text.replace(" :", ":")

@@ -25,6 +25,12 @@ def test_each_game_type_has_its_own_weights(game_type, e):
     assert not rubric.weighs_like(GAME)
 
 
+def test_a_question_that_becomes_free_text_leaves_the_game_type_as_it_was():
+    first, *others = GAME.criteria
+    rubric = GAME.model_copy(update={"criteria": (first.model_copy(update={"scale": None}), *others)})
+    assert rubric.game_type.key == "role"
+
+
 def test_edited_weights_belong_to_no_game_type():
     assert GAME.with_weights({"impact": 0.3}).game_type is None
 

@@ -132,7 +132,9 @@ class Rubric(_Frozen):
     def game_type(self) -> GameType | None:
         """The game type whose weights are in force, unless they have been edited."""
         weights = self.weights
-        fitting = (kind for kind in self.game_types if {**weights, **kind.weights} == weights)
+        fitting = (
+            kind for kind in self.game_types if all(kind.weights.get(k, w) == w for k, w in weights.items())
+        )
         return max(fitting, key=lambda kind: kind.key == self.preferred_type, default=None)
 
     def preferring(self, key: str) -> "Rubric":

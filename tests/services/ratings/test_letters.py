@@ -30,3 +30,8 @@ def test_a_letter_never_means_a_second_variant_and_does_not_tell_the_newer_one(s
 
 def test_letters_go_on_after_z():
     assert [alias(n).removeprefix("Version ") for n in (1, 26, 27, 52, 703)] == ["A", "Z", "AA", "AZ", "AAA"]
+
+
+def test_no_letter_is_one_that_a_variant_is_called_by(studio):
+    studio.variant("guardD")
+    assert list(letters(studio, "A", "Build b", "Arena")) == ["Version C", "Version E", "Version F"]

@@ -2,18 +2,23 @@
 
 A letter is never given to a second variant of the project, and the same variants get the same letters again.
 Variants that have not been on one link before all get new letters: were the known ones to keep theirs,
-the latest letter would be the newest build.
+the latest letter would be the newest build. A letter that ends a variant's name is skipped.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import count
 from random import SystemRandom
 from string import ascii_uppercase
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from agentgauge.services.ratings.veil import variant_names
 from agentgauge.store.tables.ratings import InvitationRow, InvitedVariantRow
+
+_LAST_LETTERS = re.compile(r"(?:(?<![A-Za-z])[A-Za-z]{1,2}|(?<=[a-z])[A-Z]{1,2})(?=\W*$)")
 
 
 def choose(session: Session, project_id: int, variant_ids: Collection[int]) -> dict[int, int]:
@@ -25,7 +30,10 @@ def choose(session: Session, project_id: int, variant_ids: Collection[int]) -> d
         return {id_: letter for id_, letter in found[-1].items() if id_ in wanted}
     last = max((letter for letters in earlier for letter in letters.values()), default=0)
     shuffled = SystemRandom().sample(sorted(wanted), len(wanted))
-    return {id_: letter for letter, id_ in enumerate(shuffled, last + 1)}
+    endings = filter(None, map(_LAST_LETTERS.search, variant_names(session, project_id)))
+    taken = {f"Version {ending[0].upper()}" for ending in endings}
+    free = (letter for letter in count(last + 1) if alias(letter) not in taken)
+    return dict(zip(shuffled, free, strict=False))
 
 
 def alias(letter: int) -> str:

@@ -15,9 +15,11 @@ from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, get_origin, ge
 import msgspec
 from pydantic import BaseModel
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from agentgauge.errors import NotFound, Refusal
 from agentgauge.journal.events import Event
+from agentgauge.journal.findings import Finding
 from agentgauge.rating.library import BUILT_IN
 from agentgauge.rating.masking import BLANK, BLANKED, VERBATIM, Mask
 from agentgauge.rating.rubric import Rubric
@@ -25,6 +27,7 @@ from agentgauge.services.access import Caller
 from agentgauge.services.ratings.rubrics import lineage_by_id
 from agentgauge.services.secrets import digest
 from agentgauge.store.database import Database
+from agentgauge.store.tables.imports import FormerNameRow
 from agentgauge.store.tables.projects import VariantRow
 from agentgauge.store.tables.ratings import InvitationRow
 
@@ -89,18 +92,27 @@ class Veil:
             )
         if isinstance(value, Event):
             value = self._without_numbered_names(value)
-        return _mapped(value, self, self.cover)
+        covered = _mapped(value, self, self.cover)
+        return (
+            msgspec.structs.replace(covered, text=self._told(value))
+            if isinstance(value, Finding)
+            else covered
+        )
+
+    def _told(self, finding: Finding) -> str:
+        """A finding's text begins with its name and may have a task. The rest is our words and measured numbers."""
+        to, task = "to " if finding.lines.to else "", finding.lines.task
+        rest = finding.text.removeprefix(to + finding.name)
+        if rest == finding.text or self.mask.names_together(finding.name, rest):
+            return self(finding.text)
+        return to + self(finding.name) + rest.replace(f" in {task}, ", f" in {self(task)}, ")
 
     def _without_numbered_names(self, event: Event) -> Event:
         """`"build": 13` reads as "Build 13", though neither half is a name."""
 
         def spells_name(label: str, value: object) -> bool:
-            text = str(value).removesuffix(".0")
-            alone = self.mask(text) if isinstance(value, str) else text
-            return (
-                isinstance(value, str | int | float)
-                and self.mask(f"{label} {text}") != f"{self.mask(label)} {alone}"
-            )
+            is_plain = isinstance(value, str | int | float)
+            return is_plain and self.mask.names_together(label, str(value).removesuffix(".0"))
 
         def blanked(held: Any) -> Any:
             if isinstance(held, dict):
@@ -155,6 +167,12 @@ def require_veil(guest: Caller, link: InvitationRow) -> None:
         raise RuntimeError("A service that opens a link with hidden names must be @veiled.")
 
 
+def variant_names(session: Session, project_id: int) -> list[str]:
+    """For other services: every name that a variant has or had. Its journals keep the one that it had then."""
+    queries = (select(table.name).filter_by(project_id=project_id) for table in (VariantRow, FormerNameRow))
+    return [name for query in queries for name in session.scalars(query)]
+
+
 def _veil_for(db: Database, caller: Caller) -> Veil | None:
     """All of the project's variants are hidden, since "newer than Build 12" gives Build 13 away."""
     if caller.link is None:
@@ -163,7 +181,7 @@ def _veil_for(db: Database, caller: Caller) -> Veil | None:
         link = session.scalar(select(InvitationRow).filter_by(digest=digest(caller.link), hide_names=True))
         if link is None:
             return None
-        names = session.scalars(select(VariantRow.name).filter_by(project_id=link.project_id)).all()
+        names = variant_names(session, link.project_id)
         versions = lineage_by_id(session, link.rubric_id).versions
     return Veil(names, dict.fromkeys(c.key for version in versions for c in version.rubric.criteria))
 
