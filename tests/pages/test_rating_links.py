@@ -110,3 +110,51 @@ def test_no_page_before_the_form_gives_a_hidden_name_away(studio, stranger):
     pages += [pages[2].press("Ask to be let in"), pages[1].press("Go on as [hidden]'s author")]
     assert "Rate Version A" in pages[-1].text
     assert [page.url for page in pages if "Harbour" in page.text] == []
+
+
+@pytest.mark.parametrize("by_back_button", [False, True])
+def test_a_second_ana_at_the_same_tablet_is_asked_whether_she_is_the_first(
+    studio, stranger, db, by_back_button
+):
+    link = f"/links/{studio.invite('A').secret}"
+    welcome = visit(stranger, link)
+    first = welcome.press("Start", name="Ana")
+    submit(db, first)
+    asked = (welcome if by_back_button else visit(stranger, link)).press("Start", name="Ana")
+    assert "Was that you?" in asked.text
+    second = asked.press("Start as another person")
+    assert "You are rating as Ana (2)" in second.text
+    assert "You submitted" not in second.text
+
+    submit(db, second)
+    assert "Was that you?" in asked.press("Start as another person").text
+    later = visit(stranger, f"/links/{studio.invite('A').secret}").press("Start", name="Ana")
+    for name in ("Ana", "Ana (2)"):
+        assert f"You are rating as {name}." in later.press(f"Go on as {name}").text
+    assert names(studio) == ["Ana", "Ana (2)"]
+
+
+def test_a_judge_who_waits_to_be_let_in_is_shown_their_request_again(studio, stranger):
+    made = studio.invite("A")
+    studio.join(made, "Ana", key="k" * 16)
+    link = f"/links/{made.secret}"
+    visit(stranger, link).press("Start", name="Ana").press("Ask to be let in")
+    (request,) = studio.call(invitations.list_invitations, window=Window()).items[0].requests
+    again = visit(stranger, link)
+    typed = again.press("Start", name="Ana")
+    assert all(f"Check request {request.invitation_id}" in page.text for page in (again, typed))
+    assert "Ask to be let in" not in typed.text
+
+
+def test_a_link_that_no_longer_opens_gives_advice_that_works(studio, stranger, db):
+    made = studio.invite("A")
+    link = f"/links/{made.secret}"
+    form = visit(stranger, link).press("Start", name="Ana")
+    (ana,) = studio.call(invitations.list_invitations, window=Window()).items[0].joined
+    invitations.set_revoked(db, studio.caller, invitation_id=ana.invitation_id, revoked=True)
+    own, taken = visit(stranger, form.url), visit(stranger, link).press("Start", name="Ana")
+    assert (own.status, "only they can let you in again" in own.text) == (403, True)
+    assert "Forbidden" not in own.text
+    assert "holds no link of yours that still works" in taken.text
+    invitations.renew(db, studio.caller, invitation_id=made.invitation.id)
+    assert "may have replaced it" in visit(stranger, link).text

@@ -1,6 +1,7 @@
 """What raters said, and what it counts for under a rubric that may have changed since."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -12,6 +13,8 @@ from agentgauge.wording import listing, quoted
 
 MOST_LINES = 200
 
+# Variation selectors, fillers and the blank Braille cell. The other characters that show nothing are in "Cf".
+_BLANKS = re.compile("[\u034f\u115f\u1160\u180b-\u180f\u2800\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _LINE = re.compile(r"[0-9]{1,15}:[0-9]{1,15}")
 
 
@@ -93,6 +96,15 @@ class Rating:
 def name_key(name: str) -> str:
     """The key of the rater who goes by this name, in forms and in sheets alike."""
     return f"name:{plain_text(name)}"
+
+
+def likeness(name: str) -> str:
+    """What two spellings of one name, or their keys, have in common.
+
+    Characters that show nothing are dropped. Turkish has two letters i, which capitals mix up, so they are one.
+    """
+    seen = "".join(c for c in _BLANKS.sub("", plain_text(name)) if unicodedata.category(c) != "Cf")
+    return plain_text(seen.replace("\u0131", "i").replace("i\u0307", "i"))
 
 
 def on_form(rubric: Rubric, answers: Mapping[str, Answer]) -> dict[str, Answer]:

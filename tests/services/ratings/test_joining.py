@@ -5,12 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from agentgauge.errors import BadInput, Forbidden, NotFound
+from agentgauge.services import projects
 from agentgauge.services.paging import Window
 from agentgauge.services.ratings import forms, invitations, links, raters
 from agentgauge.services.ratings.joining import NameTaken
 from agentgauge.services.ratings.seats import Subject
 from tests.support.people import add_account, add_member
-from tests.support.ratings import guest, replies
+from tests.support.ratings import Studio, guest, replies
 
 FIRST = Subject(1)
 KEY, OTHER_KEY = "k" * 16, "o" * 16
@@ -155,3 +156,39 @@ def test_a_player_is_the_same_player_on_a_new_link(studio):
     revoke(studio, old.invitation.id)
     studio.join(studio.invite("A", player=True), own_links=[player.link])
     assert names(studio) == ["Player 1"]
+
+
+def test_players_are_counted_within_their_project(studio, db, caller):
+    studio.join(studio.invite("A", player=True))
+    other = Studio(db, caller, projects.create(db, caller, name="Other").id)
+    other.join(other.invite("A"), "Ana")
+    for _ in range(2):
+        other.join(other.invite("A", player=True))
+    assert names(other) == ["Ana", "Player 1", "Player 2"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("Ana", "Ana\u200e"), ("A\u200bna\ufe0f", "ana"), ("Işık", "IŞIK")]
+)
+def test_names_that_look_the_same_are_one_name(studio, first, second):
+    link = studio.invite("A")
+    studio.join(link, first, key=KEY)
+    with pytest.raises(NameTaken):
+        studio.join(link, second)
+    studio.rate("A", [1] * 5, rater=second)
+    studio.invite("A", rater=second)
+    assert names(studio) == [first]
+
+
+def test_a_name_must_show_something(studio):
+    with pytest.raises(BadInput, match="nothing that can be seen"):
+        studio.join(studio.invite("A"), "\u200b \u3164")
+
+
+def test_stored_raters_whose_names_look_the_same_are_each_found_and_pointed_out(studio, db):
+    twins = ["Ana\u200e", "Ana"]
+    with db.write() as session:
+        for name in twins:
+            raters.ensure(session, studio.project, f"name:{name.lower()}", name)
+    assert [studio.rate("A", [1] * 5, rater=name).rater for name in twins] == twins
+    assert len(studio.call(raters.doubts)) == 1

@@ -40,6 +40,13 @@ def test_a_preview_stores_no_rating_and_the_same_sheet_twice_adds_nothing(studio
     assert run(sheets.confirm, studio, upload(studio, PANEL)).ratings == 0
 
 
+def test_a_name_with_an_invisible_mark_is_the_rater_whom_the_project_has(studio):
+    studio.rate("C", [1] * 5, rater="Ana")
+    run(sheets.confirm, studio, upload(studio, PANEL.replace("Ana", "Ana\u200e")))
+    listed = studio.call(raters.list_raters, window=Window()).items
+    assert {rater.name: rater.variants for rater in listed} == {"Ana": 2, "Ben": 1}
+
+
 def test_one_bad_cell_keeps_the_whole_sheet_out(studio):
     sheet = upload(studio, PANEL + "Cy,C,1,1,7,1,1\n")
     assert 'line 4, column "success": "7" is off the scale' in run(sheets.preview, studio, sheet).problem

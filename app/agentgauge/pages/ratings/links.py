@@ -8,10 +8,11 @@ from fastapi import APIRouter, Request, Response
 
 from agentgauge.errors import BadInput, NotSignedIn
 from agentgauge.pages.ratings.desk import Desk, add_desk_routes, run_id
+from agentgauge.pages.ratings.ended import LinkRoute
 from agentgauge.services import credentials
 from agentgauge.services.access import Caller
 from agentgauge.services.ratings import joining, links
-from agentgauge.services.ratings.joining import Arrival, Claim, NameTaken
+from agentgauge.services.ratings.joining import Arrival, Claim, NameTaken, Returning
 from agentgauge.services.ratings.seats import Subject
 from agentgauge.services.secrets import new_secret
 from agentgauge.web import cookies
@@ -19,7 +20,7 @@ from agentgauge.web.dependencies import Db, Guest, base_url
 from agentgauge.web.forms import Form, Submitted, redirect
 from agentgauge.web.templating import render
 
-router = APIRouter(prefix="/links/{secret}")
+router = APIRouter(prefix="/links/{secret}", route_class=LinkRoute)
 
 _SECRET = re.compile(r"[0-9a-f]{40}")
 
@@ -40,12 +41,11 @@ add_desk_routes(router, "/forms/{number}", _desk)
 def link_page(request: Request, secret: str, guest: Guest, db: Db) -> Response:
     welcome, key = links.welcome(db, guest), _start_key(request)
     shared = welcome.rater is None
-    held = cookies.own_links(request)
     response = render(
         request,
         "ratings/welcome.html",
         welcome=welcome,
-        returning=joining.recognise(db, guest, own_links=held, user=_user(request, db)) if shared else None,
+        returning=next(iter(_known(request, db, guest)), None) if shared else None,
         key=key,
         path=f"/links/{secret}",
         address=base_url(request),
@@ -61,14 +61,10 @@ def link_page(request: Request, secret: str, guest: Guest, db: Db) -> Response:
 def join(secret: str, form: Submitted, guest: Guest, db: Db) -> Response:
     request = form.request
     form.shown_by(lambda: link_page(request, secret, guest, db))
-    player = links.welcome(db, guest).player
-    # Players pass a device on, so its links count only for one who says that they are the same.
-    starts_anew = player and "go_on" not in form
+    # People pass a device on, so its links count only for one who says that they are the same.
     arrival = Arrival(
         name=form.text("name"),
-        own_links=[]
-        if starts_anew
-        else [*_SECRET.findall(form.text("own_link"))[:1], *cookies.own_links(request)],
+        own_links=_SECRET.findall(form.text("own_link"))[:1],
         key=form.text("start") or cookies.start_key(request),
         claim=next((claim for claim in get_args(Claim) if claim == form.text("claim")), None),
         user=_user(request, db),
@@ -77,19 +73,24 @@ def join(secret: str, form: Submitted, guest: Guest, db: Db) -> Response:
     try:
         own = joining.join(db, guest, arrival).secret
     except NameTaken:
-        return _taken_page(form, secret, guest, db, arrival)
-    forms = links.welcome(db, Caller(None, guest.name, own)).forms
-    if starts_anew and any(each.submitted or each.remark for each in forms):
-        # The Back button has brought up the page from which an earlier player started.
+        return _taken_page(form, secret, guest, db, arrival, arrival.key or new_secret())
+    rater = Caller(None, guest.name, own)
+    welcome = links.welcome(db, rater)
+    is_same = arrival.goes_on or arrival.own_links or arrival.claim == "returning"
+    if is_same or not joining.has_begun(db, rater):
+        forms = welcome.forms
+        response = redirect(f"/links/{own}/forms/{forms[0].number}" if len(forms) == 1 else f"/links/{own}")
+    # The Back button has brought up the page from which an earlier rater started.
+    elif welcome.player:
         response = redirect(f"/links/{secret}")
     else:
-        response = redirect(f"/links/{own}/forms/{forms[0].number}" if len(forms) == 1 else f"/links/{own}")
+        response = _taken_page(form, secret, guest, db, arrival, new_secret())
     cookies.add_own_link(request, response, own)
     cookies.clear_start_key(response)
     return response
 
 
-def _taken_page(form: Form, secret: str, guest: Caller, db: Db, arrival: Arrival) -> Response:
+def _taken_page(form: Form, secret: str, guest: Caller, db: Db, arrival: Arrival, key: str) -> Response:
     def page() -> Response:
         return render(
             form.request,
@@ -97,7 +98,8 @@ def _taken_page(form: Form, secret: str, guest: Caller, db: Db, arrival: Arrival
             status=409,
             welcome=links.welcome(db, guest),
             name=arrival.name,
-            key=arrival.key or new_secret(),
+            known=_known(form.request, db, guest, arrival.name),
+            key=key,
             path=f"/links/{secret}",
         )
 
@@ -108,6 +110,12 @@ def _taken_page(form: Form, secret: str, guest: Caller, db: Db, arrival: Arrival
             field="own_link",
         )
     return page()
+
+
+def _known(request: Request, db: Db, guest: Caller, name: str | None = None) -> list[Returning]:
+    return joining.recognise(
+        db, guest, own_links=cookies.own_links(request), user=_user(request, db), name=name
+    )
 
 
 def _start_key(request: Request) -> str:

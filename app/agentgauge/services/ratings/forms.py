@@ -24,9 +24,10 @@ from agentgauge.services.ratings.progress import open_questions
 from agentgauge.services.ratings.seats import Seat, Subject, take_seat
 from agentgauge.services.ratings.stored import Decoder, GivenAnswer, StoredRating, encode_each, load
 from agentgauge.services.ratings.veil import BlindGuest, OwnWords, veil_of, veiled
+from agentgauge.services.secrets import digest
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
-from agentgauge.store.tables.projects import VariantRow
+from agentgauge.store.tables.projects import ProjectRow, VariantRow
 from agentgauge.store.tables.ratings import RatingRow
 
 
@@ -49,7 +50,8 @@ class RatingForm:
     `others` stays empty until this rater has submitted this very form, and always for players.
     `submitted` lists the forms that the rater has sent in on this variant, and that have no new question.
     `new_questions` has the keys of those added since this form was submitted. `earlier` has the answers that
-    still count though this version does not offer their level.
+    still count though this version does not offer their level. A browser keeps unsaved answers under `draft_key`,
+    which is the same for this rater and this form on every link.
     """
 
     variant: Verbatim[str]
@@ -69,6 +71,7 @@ class RatingForm:
     runs: dict[int, str]
     new_questions: tuple[str, ...]
     earlier: dict[str, GivenAnswer]
+    draft_key: Verbatim[str]
 
 
 def begin(
@@ -249,6 +252,16 @@ def _form(session: Session, caller: Caller, seat: Seat, version: int | None) -> 
         runs=seat.runs,
         new_questions=tuple(c.key for c in open_questions(seat.lineage, own)) if own else (),
         earlier=earlier,
+        draft_key=_draft_key(session, caller, seat),
+    )
+
+
+def _draft_key(session: Session, caller: Caller, seat: Seat) -> str:
+    """The project's moment of birth, which no guest knows, keeps them from working out the variant's id."""
+    born = session.get_one(ProjectRow, seat.project_id).created_at
+    who = f"user {caller.user_id}" if caller.user_id else f"rater {seat.rater_id}"
+    return digest(
+        repr((born.isoformat(), who, seat.lineage.id, seat.variant_id, seat.character, seat.run_id))
     )
 
 

@@ -117,7 +117,7 @@ def create(db: Database, caller: Caller, *, project_id: int, terms: Terms) -> Ne
             maker_id=user_id(caller),
         )
         if terms.rater:
-            key = raters.checked_name_key(terms.rater, "rater")
+            key = raters.checked_key_for(session, project_id, terms.rater, "rater")
             known = raters.called(session, project_id, terms.rater)
             row.rater_id = (known or raters.ensure(session, project_id, key, terms.rater)).id
         session.add(row)

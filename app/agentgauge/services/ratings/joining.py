@@ -11,8 +11,8 @@ from typing import Literal
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
-from agentgauge.errors import BadInput, Conflict, Forbidden
-from agentgauge.rating.answers import name_key
+from agentgauge.errors import BadInput, Conflict
+from agentgauge.rating.answers import likeness, name_key
 from agentgauge.rating.masking import Verbatim
 from agentgauge.services.access import Caller, allows, role_in
 from agentgauge.services.ratings import links, members, raters
@@ -57,10 +57,15 @@ class Arrival:
 
 @dataclass(frozen=True, slots=True)
 class Returning:
-    """Somebody who is known in this project. `link` is their own, if they joined by this very one."""
+    """Somebody who is known in this project, by the own link `proof` or, if that is empty, by their account.
+
+    With `is_current`, that link is from this very invitation, and still opens. `request` is its number while it waits.
+    """
 
     name: str
-    link: Verbatim[str | None]
+    proof: Verbatim[str] = ""
+    is_current: bool = False
+    request: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,15 +75,41 @@ class OwnLink:
 
 @veiled
 def recognise(
-    db: Database, guest: Caller, *, own_links: Sequence[str], user: Caller | None = None
-) -> Returning | None:
-    """Who holds these secrets, newest first, or else the member who is signed in."""
+    db: Database,
+    guest: Caller,
+    *,
+    own_links: Sequence[str],
+    user: Caller | None = None,
+    name: str | None = None,
+) -> list[Returning]:
+    """Who holds these secrets, newest first, and then the member who is signed in. A `name` keeps only its bearers."""
     with db.read() as session:
         link = links.opened(session, guest, "read")
-        for secret, own in _proofs(session, link, own_links).items():
-            usable = own.parent_id == link.id and links.state_of(session, own) == "open"
-            return Returning(session.get_one(RaterRow, own.rater_id).name, secret if usable else None)
-        return Returning(user.name, None) if user and _is_member(session, link, user) else None
+        found: dict[int | None, Returning] = {}
+        for secret, own in _held(session, link, own_links).items():
+            rater, state = session.get_one(RaterRow, own.rater_id), links.state_of(session, own)
+            is_current = own.parent_id == link.id and state in ("open", "waiting")
+            waits = own.standing == "waiting"
+            if (is_current or not waits) and (name is None or raters.answers_to(session, rater, name)):
+                found.setdefault(
+                    rater.id, Returning(rater.name, secret, is_current, own.id if waits else None)
+                )
+        if (
+            user
+            and _is_member(session, link, user)
+            and (name is None or likeness(name) == likeness(user.name))
+        ):
+            as_rater = raters.with_key(session, link.project_id, raters.user_key(user))
+            found.setdefault(as_rater.id if as_rater else None, Returning(user.name))
+        return list(found.values())
+
+
+@veiled
+def has_begun(db: Database, guest: Caller) -> bool:
+    """Whether this own link's rater has answers or drafts."""
+    with db.read() as session:
+        link = links.opened(session, guest, "read", waiting_too=True)
+        return _opens_answers(session, link, link.rater_id)
 
 
 @veiled
@@ -109,7 +140,9 @@ def join(db: Database, guest: Caller, arrival: Arrival) -> OwnLink:
 def _proof_for(session: Session, link: InvitationRow, arrival: Arrival) -> tuple[str, InvitationRow | None]:
     """The secret and the own link that show the guest to be who they say, if they hold one."""
     if arrival.claim != "namesake":
-        for secret, own in _proofs(session, link, arrival.own_links).items():
+        for secret, own in _held(session, link, arrival.own_links).items():
+            if own.standing == "waiting":
+                continue
             rater = session.get_one(RaterRow, own.rater_id)
             if link.player or arrival.goes_on or raters.answers_to(session, rater, arrival.name):
                 return secret, own
@@ -125,8 +158,8 @@ def _secret_for(guest: Caller, arrival: Arrival) -> str:
     return digest(repr(said))[: len(new_secret())]
 
 
-def _proofs(session: Session, link: InvitationRow, secrets: Sequence[str]) -> dict[str, InvitationRow]:
-    """The own links that show who their holder is, those from this invitation first.
+def _held(session: Session, link: InvitationRow, secrets: Sequence[str]) -> dict[str, InvitationRow]:
+    """The own links that show who their holder is or asks to be, those from this invitation first.
 
     One still does so after its invitation has ended, but not once somebody else may know its secret.
     """
@@ -136,7 +169,6 @@ def _proofs(session: Session, link: InvitationRow, secrets: Sequence[str]) -> di
         if (own := links.with_secret(session, secret))
         and own.rater_id
         and (own.project_id, own.player) == (link.project_id, link.player)
-        and own.standing != "waiting"
         and not links.is_shut_out(session, own)
         and not (own.standing == "handed" and links.maker_left(session, own))
     }
@@ -147,17 +179,16 @@ def _newcomer(session: Session, link: InvitationRow, arrival: Arrival) -> tuple[
     """The rater for a guest who holds no own link under the name that they gave."""
     project_id, name, user = link.project_id, arrival.name, arrival.user
     if link.player:
-        player = raters.ensure(session, project_id, f"player:{new_secret()}", "")
-        player.name = f"Player {player.id}"
-        return player, "joined"
+        return raters.add_player(session, project_id, new_secret()), "joined"
     if (
         user
-        and (arrival.goes_on or name_key(user.name) == name_key(name))
+        and arrival.claim != "namesake"
+        and (arrival.goes_on or likeness(user.name) == likeness(name))
         and _is_member(session, link, user)
     ):
         members.welcome_editor(session, user, project_id)
         return raters.ensure(session, project_id, raters.user_key(user), user.name), "joined"
-    key = raters.checked_name_key(name, "name")
+    key = raters.checked_key_for(session, project_id, name, "name")
     known = raters.called(session, project_id, name)
     if known is None:
         return raters.ensure(session, project_id, key, name), _unproven(arrival)
@@ -184,10 +215,14 @@ def _is_unclaimed(session: Session, link: InvitationRow, rater: RaterRow, arriva
     held = session.scalars(select(InvitationRow).filter_by(rater_id=rater.id)).all()
     if any(arrival.key or (own.standing, own.parent_id) != ("tentative", link.id) for own in held):
         return False
+    return not _opens_answers(session, link, rater.id)
+
+
+def _opens_answers(session: Session, link: InvitationRow, rater_id: int | None) -> bool:
     invited = [variant.id for variant in links.invited_variants(session, link).values()]
     opens = (RatingRow.rubric_id == link.rubric_id) & RatingRow.variant_id.in_(invited)
-    private = exists().where(RatingRow.rater_id == rater.id, opens | RatingRow.draft.is_not(None))
-    return not session.scalar(select(private))
+    private = exists().where(RatingRow.rater_id == rater_id, opens | RatingRow.draft.is_not(None))
+    return bool(session.scalar(select(private)))
 
 
 def _is_member(session: Session, link: InvitationRow, user: Caller) -> bool:
@@ -201,8 +236,8 @@ def _add(
     earlier = select(InvitationRow).filter_by(parent_id=link.id, rater_id=rater.id)
     admitted = [own for own in session.scalars(earlier) if own.standing != "waiting"]
     if admitted and all(own.revoked_at for own in admitted):
-        raise Forbidden(
-            f"The organiser has revoked this link for {quoted(rater.name)}. Ask to be let in again."
+        raise links.LinkEnded(
+            f"The organiser has revoked this link for {quoted(rater.name)}, and only they can let you in again."
         )
     terms = ("project_id", "rubric_id", "player", "hide_names", "expires_at", "maker_id")
     copied = {term: getattr(link, term) for term in terms}

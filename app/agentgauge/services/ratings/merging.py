@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from agentgauge.formats.ratings.plan import SheetPlan
 from agentgauge.formats.ratings.sheets import SheetRating
 from agentgauge.formats.ratings.table import Sheet
-from agentgauge.rating.answers import Answer, Rating
+from agentgauge.rating.answers import Answer, Rater, Rating
 from agentgauge.rating.rubric import plain_text
 from agentgauge.services import variants
 from agentgauge.services.ratings import raters, recognition, rubrics
@@ -33,6 +33,14 @@ def with_known_variants(session: Session, project_id: int, plan: SheetPlan) -> S
 
 def with_known_raters(session: Session, project_id: int, sheet: Sheet, plan: SheetPlan) -> SheetPlan:
     """The plan without the rows of deleted raters, and with the rows seen before given back to their raters."""
+    usual = raters.usual_keys(session, project_id, (rating.rater.key for rating in plan.ratings))
+    respelt = [
+        r
+        if usual.get(r.rater.key, r.rater.key) == r.rater.key
+        else replace(r, rater=Rater(usual[r.rater.key], r.rater.name))
+        for r in plan.ratings
+    ]
+    plan = replace(plan, ratings=respelt)
     ids, ratings = raters.ids_by_key(session, project_id), plan.ratings
     if ratings and plan.rubric and not plan.new_rubric:
         earlier = recognition.earlier_ratings(

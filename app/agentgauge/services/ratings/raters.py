@@ -2,15 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Select, distinct, exists, func, or_, select
 from sqlalchemy import delete as delete_from
 from sqlalchemy.orm import Session, aliased
 
-from agentgauge.errors import Conflict
-from agentgauge.rating.answers import name_key
+from agentgauge.errors import BadInput, Conflict
+from agentgauge.rating.answers import likeness, name_key
 from agentgauge.rating.checks import NAME_LENGTH, check_text
 from agentgauge.services import activity
 from agentgauge.services.access import Caller, project_for, row_for, user_id
@@ -32,6 +32,7 @@ _KINDS = {
 _HAS_NAME = or_(*(RaterRow.key.startswith(f"{kind}:") for kind in ("name", "user", "former")))
 _IS_MERGED = exists().where(RaterMergerRow.rater_id == RaterRow.id)
 _PERSON_ID = func.coalesce(RaterMergerRow.into_id, RaterRow.id)
+_PLAYER = re.compile(r"Player ([0-9]{1,15})")
 _NUMBERED = re.compile(r" \(\d+\)$")
 
 
@@ -83,7 +84,7 @@ def doubts(db: Database, caller: Caller, *, project_id: int) -> list[str]:
         project_for(session, caller, project_id, "read")
         by_name: defaultdict[str, dict[int, str]] = defaultdict(dict)
         for row, person_id in _with_names(session, project_id):
-            by_name[name_key(row.name)][person_id] = row.name
+            by_name[likeness(row.name)][person_id] = row.name
     return [
         f"{count(len(people), 'rater')} are called {quoted(next(iter(people.values())))}, and each counts. "
         "If they are one person, merge them."
@@ -132,10 +133,34 @@ def is_caller(caller: Caller) -> ColumnElement[bool]:
     return (RaterRow.key == key) | RaterRow.id.in_(merged.where(own.key == key))
 
 
-def checked_name_key(name: str, field: str) -> str:
+def key_for(session: Session, project_id: int, name: str) -> str:
+    """For other services: the key of the rater by this name, whether or not there is one yet."""
+    return usual_keys(session, project_id, [name_key(name)])[name_key(name)]
+
+
+def checked_key_for(session: Session, project_id: int, name: str, field: str) -> str:
     """For other services."""
     check_text(name, "The rater's name", field, NAME_LENGTH, required=True)
-    return name_key(name)
+    if not likeness(name):
+        raise BadInput("The rater's name has nothing that can be seen. Type it again.", field=field)
+    return key_for(session, project_id, name)
+
+
+def usual_keys(session: Session, project_id: int, keys: Iterable[str]) -> dict[str, str]:
+    """For other services: for each key of a name, the key under which the project knows that name.
+
+    Where two raters are stored whose names are alike, each is found by their own spelling.
+    """
+    query = select(RaterRow.key, RaterRow.deleted_at).filter_by(project_id=project_id)
+    query = query.where(RaterRow.key.startswith("name:"))
+    stored = session.execute(query.order_by(RaterRow.deleted_at.is_not(None), RaterRow.id)).all()
+    present = {key for key, deleted_at in stored if deleted_at is None}
+    first = {likeness(key): key for key, _ in reversed(stored)}
+    return {
+        key: key if key in present else first.setdefault(likeness(key), key)
+        for key in dict.fromkeys(keys)
+        if key.startswith("name:")
+    }
 
 
 def with_key(session: Session, project_id: int, key: str) -> RaterRow | None:
@@ -152,9 +177,11 @@ def ids_by_key(session: Session, project_id: int) -> dict[str, int]:
 
 def called(session: Session, project_id: int, name: str) -> RaterRow | None:
     """For other services: the rater by this name or, if there is none, a member of this name who has rated."""
-    key = name_key(name)
+    key = key_for(session, project_id, name)
     members = _people(project_id).where(_HAS_NAME, ~RaterRow.key.startswith("name:"))
-    found = (person(session, row) for row in session.scalars(members).all() if name_key(row.name) == key)
+    found = (
+        person(session, row) for row in session.scalars(members).all() if likeness(row.name) == likeness(name)
+    )
     return with_key(session, project_id, key) or next(found, None)
 
 
@@ -170,17 +197,24 @@ def ensure(session: Session, project_id: int, key: str, name: str) -> RaterRow:
 
 def add_namesake(session: Session, project_id: int, name: str) -> RaterRow:
     """For other services: a new rater whose name is taken. The second Ana is "Ana (2)", in sheets too."""
-    taken = set(session.scalars(select(RaterRow.key).filter_by(project_id=project_id)))
+    taken = set(map(likeness, session.scalars(select(RaterRow.key).filter_by(project_id=project_id))))
     stem = _NUMBERED.sub("", name.strip())[: NAME_LENGTH - 10]
     names = (f"{stem} ({number})" for number in range(2, len(taken) + 3))
-    free = next(numbered for numbered in names if name_key(numbered) not in taken)
+    free = next(numbered for numbered in names if likeness(name_key(numbered)) not in taken)
     return ensure(session, project_id, name_key(free), free)
+
+
+def add_player(session: Session, project_id: int, key: str) -> RaterRow:
+    """For other services: a new player, with the project's next number."""
+    players = select(RaterRow.name).filter_by(project_id=project_id).where(RaterRow.key.startswith("player:"))
+    numbers = (int(found[1]) for found in map(_PLAYER.fullmatch, session.scalars(players)) if found)
+    return ensure(session, project_id, f"player:{key}", f"Player {max(numbers, default=0) + 1}")
 
 
 def answers_to(session: Session, row: RaterRow, name: str) -> bool:
     """For other services: whether this is one of the rater's names, with or without a namesake's number."""
     names = [each.name for each in identities(session, row)]
-    return name_key(name) in {name_key(form) for own in names for form in (own, _NUMBERED.sub("", own))}
+    return likeness(name) in {likeness(form) for own in names for form in (own, _NUMBERED.sub("", own))}
 
 
 def namesake_warnings(session: Session, project_id: int, keys: Collection[str]) -> list[str]:

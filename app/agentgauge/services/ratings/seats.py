@@ -57,7 +57,11 @@ def _user_seat(session: Session, caller: Caller, subject: Subject, need: Need) -
         session, caller, VariantRow, subject.variant, "write" if subject.rater else need, "variant"
     )
     project_id, name = variant.project_id, subject.rater or caller.name
-    key = raters.checked_name_key(name, "rater") if subject.rater else raters.user_key(caller)
+    key = (
+        raters.checked_key_for(session, project_id, name, "rater")
+        if subject.rater
+        else raters.user_key(caller)
+    )
     writes = need != "read"
     if writes and not subject.rater:
         members.welcome_editor(session, caller, project_id)
