@@ -55,7 +55,7 @@ def test_a_judge_goes_on_after_a_revocation_by_their_browser_or_by_their_old_add
 
     stranger.cookies = {}
     taken = visit(stranger, link).press("Start", name="Ana")
-    assert (taken.status, "Was that you?" in taken.text) == (409, True)
+    assert (taken.status, "Is that you?" in taken.text) == (409, True)
     assert taken.press("Go on", own_link=link).invalid == ["own_link"]
     assert "/forms/1" in taken.press("Go on", own_link=str(form.url)).url.path
     assert names(studio) == ["Ana"]
@@ -121,13 +121,13 @@ def test_a_second_ana_at_the_same_tablet_is_asked_whether_she_is_the_first(
     first = welcome.press("Start", name="Ana")
     submit(db, first)
     asked = (welcome if by_back_button else visit(stranger, link)).press("Start", name="Ana")
-    assert "Was that you?" in asked.text
+    assert "Is that you?" in asked.text
     second = asked.press("Start as another person")
     assert "You are rating as Ana (2)" in second.text
     assert "You submitted" not in second.text
 
     submit(db, second)
-    assert "Was that you?" in asked.press("Start as another person").text
+    assert "Is that you?" in asked.press("Start as another person").text
     later = visit(stranger, f"/links/{studio.invite('A').secret}").press("Start", name="Ana")
     for name in ("Ana", "Ana (2)"):
         assert f"You are rating as {name}." in later.press(f"Go on as {name}").text

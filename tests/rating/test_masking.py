@@ -43,7 +43,7 @@ def test_a_name_is_blanked_however_it_is_spelt(text, shown):
             ["12", "at 1:2", "1,2", "took 1.2 s", "11.2"],
         ),
         ("12", ["12", "12 is slower", "build = 12", "b12"], ["hp = 12", "at 12:30", "0.12", "12.5", "12%"]),
-        ("A", ["build A wall", "build a", "version a is slow"], ["build a wall"]),
+        ("A", ["loaded A profile", "build A wall", "build a", "version a is slow"], ["build a wall"]),
         ("Build A", ["Build A is slow", "build_a"], ["Build a wall"]),
     ],
 )

@@ -119,7 +119,9 @@ def _word_spellings(name: str) -> str:
     if len(name) == 1 and name.isascii() and parts:
         # Nearly every "a" or "1" is not the name: only one that is all there is, follows "build" or ends a label.
         ends_label = rf"|(?<![^\W_])(?-i:{name})(?![^\W_]| \w)" if name.isalpha() else ""
-        return rf"\A{name}\Z|{article}{_LABEL}{_GAP}{name}(?![^\W_]){ends_label}"
+        # A capital in the middle of a sentence is no article either.
+        amid = rf"|(?-i:(?<=[a-z] ){name})(?![^\W_])" if name.isupper() and name != "I" else ""
+        return rf"\A{name}\Z|{article}{_LABEL}{_GAP}{name}(?![^\W_]){ends_label}{amid}"
     if len(letters) < 2:
         return re.escape(name)
     body = article + _GAP.join(map(_part_spellings, parts))

@@ -36,7 +36,7 @@ def test_a_name_is_one_rater_but_opens_nobody_elses_form(studio, db):
     submit(db, ana, [1] * 5)
     again = studio.invite("A")
     for shared in (link, again):
-        with pytest.raises(Conflict, match="already begun as"):
+        with pytest.raises(Conflict, match="already called"):
             studio.join(shared, " ana ")
     assert studio.join(link, "Ana", own_links=[ana.link]) == ana
     submit(db, studio.join(again, "Ana", own_links=[ana.link]), [2] * 5)

@@ -192,3 +192,13 @@ def test_stored_raters_whose_names_look_the_same_are_each_found_and_pointed_out(
             raters.ensure(session, studio.project, f"name:{name.lower()}", name)
     assert [studio.rate("A", [1] * 5, rater=name).rater for name in twins] == twins
     assert len(studio.call(raters.doubts)) == 1
+
+
+def test_a_member_who_begins_signed_out_is_asked_and_so_counts_once(studio, db, caller):
+    member, link = add_member(db, caller, studio.project, "rater"), studio.invite("A")
+    with pytest.raises(NameTaken):
+        studio.join(link, "Rater")
+    phone = studio.join(link, "Rater", claim="returning")
+    invitations.admit(db, caller, invitation_id=newest(studio).requests[0].invitation_id)
+    draft(db, phone)
+    assert (on_screen(db, studio.join(link, user=member, goes_on=True)), names(studio)) == ({2}, ["rater"])

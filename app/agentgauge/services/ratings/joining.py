@@ -20,6 +20,7 @@ from agentgauge.services.ratings.veil import veiled
 from agentgauge.services.secrets import digest, new_secret
 from agentgauge.store.database import Database
 from agentgauge.store.tables.ratings import InvitationRow, RaterRow, RatingRow, Standing
+from agentgauge.store.tables.users import UserRow
 from agentgauge.wording import quoted
 
 SHORTEST_KEY = 16
@@ -32,7 +33,7 @@ class NameTaken(Conflict):
 
     def __init__(self, name: str) -> None:
         super().__init__(
-            f"Somebody has already begun as {quoted(name)}. If that was you, give one of your earlier "
+            f"Somebody here is already called {quoted(name)}. If that is you, give one of your earlier "
             'links in own_links, or send the claim "returning" to have the organiser let you in. '
             'If you are another person, send the claim "namesake".',
             field="name",
@@ -190,15 +191,25 @@ def _newcomer(session: Session, link: InvitationRow, arrival: Arrival) -> tuple[
         return raters.ensure(session, project_id, raters.user_key(user), user.name), "joined"
     key = raters.checked_key_for(session, project_id, name, "name")
     known = raters.called(session, project_id, name)
+    member = None if known else _member_called(session, link, name)
+    if (known or member) and arrival.claim == "namesake":
+        return raters.add_namesake(session, project_id, name), "joined"
+    if member:
+        known = raters.ensure(session, project_id, raters.user_key(member), member.name)
     if known is None:
         return raters.ensure(session, project_id, key, name), _unproven(arrival)
-    if arrival.claim == "namesake":
-        return raters.add_namesake(session, project_id, name), "joined"
     if _is_unclaimed(session, link, known, arrival):
         return known, _unproven(arrival)
     if arrival.claim == "returning":
         return known, "waiting"
     raise NameTaken(name.strip())
+
+
+def _member_called(session: Session, link: InvitationRow, name: str) -> Caller | None:
+    """A member's name is taken before they have rated, or they would count once signed out and once signed in."""
+    users = (Caller(*row) for row in session.execute(select(UserRow.id, UserRow.name)).all())
+    named = (user for user in users if likeness(user.name) == likeness(name))
+    return next((user for user in named if _is_member(session, link, user)), None)
 
 
 def _unproven(arrival: Arrival) -> Standing:
