@@ -8,7 +8,7 @@ import pytest
 from agentgauge.errors import TooLarge
 from agentgauge.formats.reading import read_files
 from agentgauge.records.limits import Limits
-from tests.support.oversized import FILES, one_shared_string
+from tests.support.oversized import FILES, one_shared_string, sharing_rows, workbook
 
 # One process takes every file in turn, since it starts more slowly than it refuses.
 _IMPORTER = """
@@ -72,3 +72,14 @@ def test_a_long_shared_string_counts_only_where_it_is_used(tmp_path):
     assert len(read(tmp_path, "few.xlsx", one_shared_string(100, 400), limits)) == 100
     with pytest.raises(TooLarge, match="unpacks to"):
         read(tmp_path, "many.xlsx", one_shared_string(200, 400), limits)
+
+
+def test_shared_strings_count_even_if_no_cell_uses_them(tmp_path):
+    with pytest.raises(TooLarge, match="unpacks to"):
+        read(tmp_path, "unused.xlsx", workbook(sharing_rows(2), ["a"] * 5_000), Limits(upload_bytes=500_000))
+
+
+def test_a_long_key_is_not_repeated_for_each_key_under_it(tmp_path):
+    row = {"reach": 1, "k" * 600: dict.fromkeys(map(str, range(50)), 0)}
+    (run,) = read(tmp_path, "nested.jsonl", json.dumps(row))
+    assert {series.metric.name for series in run.series} <= {"reach", "k" * 600}

@@ -118,6 +118,7 @@ FILES = {
     ),
     "keys.jsonl": (lambda: f"{{{_keys(200_000)}}}\n".encode(), "100,000 columns"),
     "fields.jsonl": (lambda: f'{{"agent":"a","text":"Go",{_keys(200_000)}}}\n'.encode(), "100,000 columns"),
+    "long-path.jsonl": (lambda: f'{{"{"k" * 400}":{{{_keys(400_000)}}}}}\n'.encode(), "100,000 columns"),
     "diagonal.jsonl": (lambda: f"{{{_keys(50_000)}}}".replace(",", "}\n{").encode(), "which is too many"),
     "cells.csv.gz": (lambda: repeated("variant,score\na,1\nb,", "12,", "1\n", 100), _ROW),
     "header.csv.gz": (lambda: repeated("", "ab,", "c\n1,2\n", 100), _ROW),

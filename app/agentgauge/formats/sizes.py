@@ -11,6 +11,8 @@ from agentgauge.records.runs import Run
 from agentgauge.wording import number, quoted
 
 MOST_COLUMNS = 100_000
+# A nested object's keys each repeat the path to it, so one with a longer path stays a single value.
+LONGEST_PATH = 500
 INEXACT_STEP = "a step reaches ±2⁵³, past which it would lose its last digits. Count from the run's start."
 
 _BYTES_A_VALUE = 20

@@ -8,6 +8,7 @@ from typing import Any
 
 from agentgauge.formats.cells import is_value
 from agentgauge.formats.naming import seed_kind
+from agentgauge.formats.sizes import LONGEST_PATH
 from agentgauge.formats.tables.rows import json_name
 from agentgauge.records.runs import plain_name, seed_of
 
@@ -39,7 +40,7 @@ def flattened(settings: Mapping[Any, Any], prefix: str = "", depth: int = 0) -> 
     """`{"env": {"size": 5}}` has the setting `env.size`. One that is null or empty is not there."""
     found: dict[str, str] = {}
     for key, value in settings.items():
-        if isinstance(value, dict) and depth < _DEEPEST:
+        if isinstance(value, dict) and depth < _DEEPEST and len(f"{prefix}{key}") <= LONGEST_PATH:
             found |= flattened(value, f"{prefix}{key}.", depth + 1)
         elif value is not None and value != "":
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

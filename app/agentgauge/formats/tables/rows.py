@@ -10,7 +10,7 @@ from typing import Any
 from agentgauge.formats.base import InputFile, find_column, once_per_file
 from agentgauge.formats.cells import is_number
 from agentgauge.formats.json_text import AS_TYPED, json_batches, json_start
-from agentgauge.formats.sizes import check_table
+from agentgauge.formats.sizes import LONGEST_PATH, MOST_COLUMNS, check_table
 from agentgauge.formats.tables import delimited, parquet
 from agentgauge.formats.tables.delimited import Row
 from agentgauge.formats.tables.header import find_header, find_units
@@ -248,13 +248,13 @@ def _json_table(file: InputFile) -> Table:
 
 def _flattened(objects: list[dict[str, Any]]) -> list[dict[str, Any]]:
     nested = dict in set(map(type, chain.from_iterable(map(dict.values, objects))))
-    return [dict(_leaves(found)) for found in objects] if nested else objects
+    return [dict(islice(_leaves(found), MOST_COLUMNS + 1)) for found in objects] if nested else objects
 
 
 def _leaves(found: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
     """`{"train": {"loss": 1}}` has the column `train/loss`."""
     for key, value in found.items():
-        if isinstance(value, dict) and value and depth < 16:
+        if isinstance(value, dict) and value and depth < 16 and len(prefix + key) <= LONGEST_PATH:
             yield from _leaves(value, f"{prefix}{key}/", depth + 1)
         else:
             yield prefix + key, value

@@ -11,6 +11,8 @@ from xml.parsers import expat
 BYTES_A_CELL = 32
 # A text that cells share is copied for each of them when it is loaded, and twice more while it is read.
 COPIES = 3
+# Every shared string is loaded, whether or not a cell uses it.
+_BYTES_A_STRING = 128
 
 Check = Callable[[int], None]
 
@@ -35,7 +37,7 @@ def string_lengths(stream: IO[bytes], check: Check) -> Sequence[int]:
     def text(data: str) -> None:
         lengths[-1] += len(data.encode())
 
-    _parse(stream, start, text, lambda: check(len(lengths) * BYTES_A_CELL))
+    _parse(stream, start, text, lambda: check(len(lengths) * _BYTES_A_STRING))
     return lengths[1:]
 
 
