@@ -37,7 +37,7 @@ def add_and_delete(api, made):
     imported = call(api, "POST", f"{here}/imports", files={"file": ("wrong.csv", table)})
     call(api, "POST", f"/imports/{imported['id']}/undo")
     other = call(api, "POST", f"{here}/dashboards", json={"name": "Other"})["id"]
-    note = {"kind": "note", "title": "A note", "note": SECRET}
+    note = {"kind": "note", "note": SECRET}
     call(api, "POST", f"/dashboards/{other}/pins", json=note)
     call(api, "POST", f"{here}/ratings", json={"variant": "old", "answers": ANSWERS, "rater": SECRET})
     rater = next(it for it in call(api, "GET", f"{here}/raters")["items"] if it["name"] == SECRET)

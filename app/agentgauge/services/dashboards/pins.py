@@ -239,7 +239,8 @@ def _put_in_order(board: DashboardRow, rows: list[PinRow]) -> None:
 
 
 def _named(row: PinRow) -> str:
-    return quoted(row.title or " ".join(row.note.split()), 50)
+    """Never by a note's text, since the lists of changes outlast a purge."""
+    return quoted(row.title, 50) if row.title else "a note"
 
 
 def _view(row: PinRow) -> Pin:
