@@ -1,5 +1,6 @@
 // The small conveniences of every page. Each form also works without them.
 
+import "./answered.js";
 import "./regions.js";
 import "./unsent.js";
 

@@ -72,9 +72,22 @@ function showLive(page) {
   if (document.activeElement === document.body) byId(focused)?.focus({ preventScroll: true });
 }
 
+const placeOfOpen = () => document.querySelector(".line[aria-current]")?.dataset.place;
+const outline = () => [...document.querySelectorAll(".line .name")].map((name) => name.textContent.trim()).join("\n");
+
+// Presses wait their turn. One that names a place, or the open node, lapses if another node is there by then.
+let queue = Promise.resolve();
+function press(fields, saving = false) {
+  const subject = () => {
+    if (saving || ["undo", "redo"].includes(fields.do)) return "";
+    return fields.do.includes(":") ? outline() : outline() + placeOfOpen();
+  };
+  const meant = pressing ? subject() : null;
+  return (queue = queue.then(() => leaving || (meant !== null && meant !== subject()) || carryOut(fields, saving)));
+}
+
 // Saving is fetched like any other press, so that the page and its work stay if it fails.
-async function press(fields, saving = false) {
-  if (pressing) return;
+async function carryOut(fields, saving) {
   pressing = true;
   turn += 1;
   const [focused, scrolled] = [document.activeElement, byId("lines")?.scrollTop];
@@ -103,10 +116,6 @@ function showConflict(page) {
   showLive(page);
   byId("theirs").scrollIntoView({ block: "nearest" });
 }
-
-// Undo and Redo wait their turn, as they are often pressed faster than the server answers.
-let travelling = Promise.resolve();
-const travel = (verb) => (travelling = travelling.then(() => press({ do: verb })));
 
 async function recover(work) {
   recovering = byId("editor").inert = true;
@@ -148,8 +157,7 @@ document.addEventListener("submit", (event) => {
   if (event.target.id !== "editor") return;
   event.preventDefault();
   const { value, dataset } = event.submitter;
-  if (["undo", "redo"].includes(value)) travel(value);
-  else press({ do: value }, "leaves" in dataset);
+  press({ do: value }, "leaves" in dataset);
 });
 
 document.addEventListener("click", ({ target }) => {
@@ -178,7 +186,7 @@ document.addEventListener("keydown", (event) => {
   const command = event.ctrlKey || event.metaKey;
   const way = event.altKey ? null : { z: event.shiftKey ? "redo" : "undo", y: "redo" }[key.toLowerCase()];
   if (command && key === "s" && byId("save").checkVisibility()) byId("save").click();
-  else if (command && way && !target.matches("textarea, #new-metric")) travel(way);
+  else if (command && way && !target.matches("textarea, #new-metric")) press({ do: way });
   else if (!step || !target.matches(".line .name")) return;
   else if (event.altKey) press({ do: `${step < 0 ? "up" : "down"}:${target.closest(".line").dataset.place}` });
   else {

@@ -243,3 +243,24 @@ def test_an_open_dashboard_stops_saying_live_and_says_why(device, db, caller, pr
     says("Live")
     links.revoke(db, caller, link_id=link.id)
     says("Not updating", "was revoked")
+
+
+def test_going_back_and_pressing_again_makes_another_link(device, caller, project):
+    page, made = device(caller), set()
+    page.goto(f"/projects/{project}/team")
+    for _ in range(3):
+        page.get_by_role("button", name="Make a link").click()
+        made.add(page.get_by_text(re.compile("/join/")).inner_text())
+        page.go_back()
+    assert len(made) == 3
+
+
+def test_presses_in_the_editor_wait_for_a_slow_reply(editor):
+    flips, held = editor.locator("[id^=flip-]"), []
+    before = flips.all_inner_texts()
+    editor.route("**/trees/*", lambda route: held.append(route), times=1)
+    flips.nth(0).click()
+    flips.nth(1).click()
+    held[0].continue_()
+    for place in (0, 1):
+        expect(flips.nth(place)).not_to_have_text(before[place])
