@@ -30,6 +30,8 @@ _NUMBERED = re.compile(rf"(?P<label>(?:{_LABEL}|ver|v)[\W_]*)?(?P<number>[0-9]+(
 _BEFORE_NUMBER = (
     rf"(?:(?:{_LABEL}|(?<![a-z])ver){_GAP}(?:(?:no|nr|number|id){_GAP})?v?|(?:(?<![a-z])|{_HUMP})v\.?)0*"
 )
+_LABELLED_NUMBER = re.compile(f"{_BEFORE_NUMBER}([0-9]+)", re.IGNORECASE)
+_PADDING = re.compile("(?<![0-9])0+")
 _UNIT = r" ?(?:%(?![0-9A-F]{2})|(?:ms|s|sec|seconds|min|minutes|h|cm|m|km|kg|px|fps|hp)\b)"
 _ARTICLE = r"(?!(?-i:[Bb]uild a) \w)"
 # The last part of a branch's or a model's path is a name too.
@@ -49,10 +51,9 @@ class Mask:
         names += [path[1] for path in map(_PATH.fullmatch, names) if path]
         spellings = {unicodedata.normalize(form, name) for name in names for form in ("NFC", "NFD")}
         longest_first = sorted(spellings, key=lambda name: (-len(name), name))
-        self._letters = {
-            name: _letters(found["number"] if (found := _NUMBERED.fullmatch(name)) else name)
-            for name in longest_first
-        }
+        self._letters = {name: _letters(name) for name in longest_first}
+        numbered = filter(None, map(_NUMBERED.fullmatch, longest_first))
+        self._numbers = {found[0]: found["number"].partition(".")[0].lstrip("0") for found in numbered}
 
     def __call__(self, text: str) -> str:
         pattern = self._pattern_for(text)
@@ -80,36 +81,44 @@ class Mask:
         )
 
     def _pattern_for(self, text: str) -> re.Pattern[str] | None:
-        """A project may have thousands of variants, so the pattern has only those whose letters are in the text."""
+        """A project may have thousands of variants, so the pattern has only those that the text may hold."""
         letters = _letters(f"{text} {unquote(text)}" if "%" in text else text)
-        names = tuple(name for name, its in self._letters.items() if its in letters)
+        numbers = {number.lstrip("0") for number in _LABELLED_NUMBER.findall(text)} if self._numbers else ()
+        names = tuple(
+            name
+            for name, its in self._letters.items()
+            if its in letters or (numbers and self._numbers.get(name) in numbers)
+        )
         return _pattern(names) if names else None
 
 
 def _letters(text: str) -> str:
-    """Without the zeros, which may pad a number, and with one letter for Turkish's two i's."""
-    return _NOT_PARTS.sub("", text.casefold()).replace("0", "").replace("\u0131", "i")
+    """Without the zeros that pad a number, and with one letter for Turkish's two i's."""
+    return _PADDING.sub("", _NOT_PARTS.sub("", text.casefold())).replace("\u0131", "i")
 
 
 @lru_cache(maxsize=1024)
 def _pattern(names: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join([f"(?P<blank>{BLANK.pattern})", *map(_spellings, names)]), re.IGNORECASE)
+    choices = [f"(?P<blank>{BLANK.pattern})", *map(_spellings, names)]
+    numbered = filter(None, map(_NUMBERED.fullmatch, names))
+    numbers = sorted(
+        (re.sub("^0+(?=[0-9])", "", found["number"]) for found in numbered), key=len, reverse=True
+    )
+    if numbers:
+        choices.append(f"{_BEFORE_NUMBER}(?:{'|'.join(numbers).replace('.', '[._-]')})(?![0-9])")
+    return re.compile("|".join(choices), re.IGNORECASE)
 
 
 def _spellings(name: str) -> str:
     numbered = _NUMBERED.fullmatch(name)
-    if numbered is None:
+    if numbered is None or numbered["label"] or len(name) == 1:
         return _word_spellings(name)
-    first, *others = numbered["number"].split(".")
-    number = "[._-]".join([first.lstrip("0") or "0", *others])
-    labelled = rf"{_BEFORE_NUMBER}{number}(?![0-9])"
-    if numbered["label"] or len(name) == 1:
-        return f"{labelled}|{_word_spellings(name)}"
+    number = f"(?<![0-9]){name.replace('.', '[._-]')}(?![0-9])"
     if len(name) >= _DISTINCTIVE_FROM:
-        return f"{labelled}|(?<![0-9]){'[._-]'.join([first, *others])}(?![0-9])"
+        return number
     # Alone it may be the build, unless it is part of a time or a longer number, is a value, or has a unit.
-    alone = rf"(?<![0-9])(?<![0-9][.:])(?<!=)(?<!= ){'[._-]'.join([first, *others])}(?![0-9]|:[0-9]|{_UNIT})"
-    return rf"{labelled}|{alone}" + ("" if others else r"(?!\.[0-9])")
+    goes_on = ":[0-9]" if "." in name else "[.:][0-9]"
+    return f"(?<![0-9][.:])(?<!=)(?<!= ){number}(?!{goes_on}|{_UNIT})"
 
 
 def _word_spellings(name: str) -> str:
