@@ -1,6 +1,9 @@
 """Answering the preview's question about a scale, on the page and by API."""
 
+import io
 import re
+
+import openpyxl
 
 SURVEY = "Timestamp,Sly,Fast,Loot\n5/6/2026 9:00,3,5,40\n5/6/2026 9:07,4.5,4,75\n"
 
@@ -34,3 +37,19 @@ def test_a_program_is_asked_too_and_gives_only_the_ends(api, project):
     given = api.get(f"/projects/{project}/ratings?rubric=fox").json()["items"]
     assert sorted(rating["answers"]["sly"]["level"] for rating in given) == [3, 4.5]
     assert sorted(rating["e"] for rating in given) == [12, 16]
+
+
+def test_the_tools_own_columns_come_after_the_questions(site, project):
+    survey = "Start time,IP Address,Language,Sly (1-5)\n5/6/2026 9:00,,EN,3\n"
+    page = site.post(f"/projects/{project}/ratings/sheets", files={"file": ("Fox.csv", survey)}).text
+    assert page.index("columns.3.role") < page.index("3 more columns") < page.index("columns.0.role")
+
+
+def test_another_tab_is_offered_under_the_name_of_its_field(site, project):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for tab in (book.active, book.create_sheet("Owl")):
+        tab.append(["Rater", "Sly (1-5)"])
+        tab.append(["Kim", 4])
+    book.save(content)
+    page = site.post(f"/projects/{project}/ratings/sheets", files={"file": ("Hunt.xlsx", content.getvalue())})
+    assert "name it under Worksheet" in page.text

@@ -87,7 +87,11 @@ def test_a_survey_is_imported_with_a_rubric_made_on_its_preview_page(site, proje
 def test_a_survey_with_a_complaint_is_not_imported_until_its_direction_is_chosen(site, project):
     survey = "It felt fair,I got lost\nAgree,Disagree\nAgree,Disagree\n"
     preview = site.post(f"/projects/{project}/ratings/sheets", files={"file": ("Friday.csv", survey)})
-    assert "Which way is better? 2 questions of Friday.csv need your answer." in text_of(preview)
+    assert "Which way is better? 1 question of Friday.csv needs your answer." in text_of(preview)
+    assert re.findall(r'<option value="(question|undecided)" selected', preview.text) == [
+        "undecided",
+        "question",
+    ]
     choices = {"new_rubric": "Feel", "confirm": "", "column": ["It felt fair", "I got lost"]}
     choices |= {"columns.0.role": "question", "columns.1.role": "undecided"}
     assert site.post(preview.url, data=choices).status_code == 422

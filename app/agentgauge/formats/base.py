@@ -79,6 +79,8 @@ class InputFile:
     options: ReadOptions = field(default_factory=ReadOptions)
     limits: Limits = field(default_factory=Limits)
     location: PurePath = field(default_factory=PurePath)
+    # What to say where a workbook has further tables.
+    sheet_advice: str = "Choose one with --sheet."
 
     warnings: list[str] = field(default_factory=list, init=False)
     # Each column's role as it was read, and a few of its cells, for the preview.

@@ -24,12 +24,13 @@ def read_answer(criterion: Criterion, reply: float | str, note: str = "", *, bet
     """`reply` is a level, or text such as `4`, `agree`, `4 - Agree`, `Agree (4)`, `4/5` or `cannot judge`.
 
     With `between`, a scale that does not label every level also takes the numbers between them, such as 3.5.
+    So does one from 0 to 1.
     """
     scale, text, note = criterion.scale, str(reply).strip(), note.strip()
     if scale is None:
         return Answer(criterion, note="\n".join(filter(None, (text, note))))
     level = reply if isinstance(reply, int) else _level_in(text, scale)
-    between = between and not all(scale.labels)
+    between = between and (not all(scale.labels) or scale.levels == range(2))
     if level is not None and scale.lowest <= level <= scale.highest and (between or isinstance(level, int)):
         return Answer(criterion, level, note=note)
     if is_blank(text) or is_cannot_judge(text):

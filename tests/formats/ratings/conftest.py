@@ -3,6 +3,7 @@ import pytest
 from agentgauge.formats.base import InputFile
 from agentgauge.formats.ratings.plan import SheetOptions, plan_sheet
 from agentgauge.formats.ratings.table import read_sheet
+from agentgauge.formats.ratings.wide import by_variant
 from agentgauge.formats.spreadsheet import csv_pieces
 
 
@@ -20,7 +21,7 @@ def plan_of(tmp_path, warnings):
         path = tmp_path / "panel.csv"
         names = header.split(",") if isinstance(header, str) else header
         path.write_text("".join(csv_pieces(names, rows)), encoding="utf-8", newline="")
-        sheet = read_sheet(InputFile(path, path.name, path.stem))
+        sheet = by_variant(read_sheet(InputFile(path, path.name, path.stem)))
         found = plan_sheet(sheet, rubric, SheetOptions(columns=columns, scales=scales or {}))
         warnings[:] = sheet.file.warnings
         return found

@@ -27,6 +27,16 @@ SLY = (1, 5, 4, 2)
         "deaths",
         "How many times did you restart?",
         "Attention check: choose 4",
+        "I would call myself a strategist",
+        "How rested do you feel? (1-5)",
+        "Do you usually finish what you start?",
+        "I enjoy puzzle games",
+        "Previous headset use",
+        "I confirm that I am over 18",
+        "Pick 2 for this question",
+        "Booth number",
+        "Chapter reached",
+        "Where did you hear of us?",
     ],
 )
 def test_a_background_question_is_named_and_scored_only_if_asked(plan_of, warnings, heading):
@@ -53,6 +63,13 @@ def test_a_background_question_is_named_and_scored_only_if_asked(plan_of, warnin
         "score",
         "Level of detail",
         "The foxes acted their age",
+        "Player experience (1-5)",
+        "In general, how did you like the foxes?",
+        "How satisfied are you?",
+        "What did you think of the foxes?",
+        "I usually knew where to go",
+        "How engaged are you with the story?",
+        "I would play more games like this",
     ],
 )
 def test_a_judgement_in_similar_words_is_scored(plan_of, heading):

@@ -65,7 +65,7 @@ def test_long_prompts_that_start_alike_stay_apart(plan_of):
     ("second", "opposed"), [("I got lost", False), ("Toxicity", False), ("latency", False), ("Q2", True)]
 )
 def test_a_sheet_that_may_have_a_reversed_question_waits_for_the_user(plan_of, second, opposed):
-    rows = [(fun, 6 - fun if opposed else 3) for fun in (1, 2, 4, 5, 5, 4, 2, 1)]
+    rows = [(fun, 6 - fun if opposed else 3 + n // 4) for n, fun in enumerate((1, 2, 4, 5, 5, 4, 2, 1))]
     plan = plan_of(f"fun,{second}", rows)
     assert (roles(plan), plan.ratings) == (["undecided"] * 2, ())
     assert f'which way is better for "fun" and "{second}"' in plan.problem.message

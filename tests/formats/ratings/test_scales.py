@@ -156,3 +156,49 @@ def test_a_workbooks_percentages_are_read_as_shown(tmp_path):
 def test_a_slider_does_not_outvote_short_scales(plan_of):
     plan = plan_of("sly (1-5),fast (1-5),loud (%)", [(5, 5, 25)])
     assert place(plan) == pytest.approx((1 + 1 + 0.25) / 3)
+
+
+@pytest.mark.parametrize(
+    ("heading", "expected"),
+    [
+        ("Volpi, da 1 a 9", (1, 9)),
+        ("Lisy od 1 do 10", (1, 10)),
+        ("请从1到7给狐狸打分", (1, 7)),
+        ("キツネを7段階で", (1, 7)),
+        ("slyness_0_10", (0, 10)),
+        ("Tame 1 2 3 4 5 6 7 Sly", (1, 7)),
+        ("How was the 9-point hunt?", (1, 5)),
+        ("Were foxes 1 and 7 sly?", (1, 5)),
+    ],
+)
+def test_a_pair_of_ends_is_read_in_any_language(plan_of, heading, expected):
+    assert ends(plan_of(["rater", heading], by_row("kmn", (1, 5, 3)))) == [expected]
+
+
+def test_shares_of_one_are_scored(plan_of):
+    assert place(plan_of(["Sly (0.0 to 1.0)"], by_row((0.25, 0.75, 0.8)))) == pytest.approx(0.6)
+
+
+def test_many_answers_without_a_neutral_one_had_none_to_choose(plan_of):
+    four = ["Strongly disagree", "Disagree", "Agree", "Strongly agree"]
+    assert ends(plan_of("sly", by_row(four * 4))) == [(1, 4)]
+    assert ends(plan_of("sly", by_row([*four, "Slightly agree", "Slightly disagree"] * 3))) == [(1, 6)]
+    assert ends(plan_of("sly", by_row(four))) == [(1, 5)]
+    assert ends(plan_of("sly,quick", by_row(four * 4, ["Neutral", *four[1:]] * 4))) == [(1, 5)] * 2
+
+
+def test_the_opinion_scale_from_bad_to_excellent_is_known(plan_of):
+    assert place(plan_of("sly", by_row(("Bad", "Fair", "Good", "Excellent", "Poor")))) == 0.5
+
+
+@pytest.mark.parametrize(
+    ("header", "last"),
+    [
+        ("sly,quick,ticket", (2,) * 5),
+        ("sly (1-5),quick (1-5),booth", (1, 5, 2, 3, 4)),
+        ("sly (1-7),quick (1-7),calm", (1, 5, 2, 3, 4)),
+    ],
+)
+def test_a_column_unlike_its_neighbours_does_not_borrow_their_scale(plan_of, header, last):
+    plan = plan_of(header, by_row((1, 5, 2, 3, 4), (1, 5, 2, 4, 4), last))
+    assert f'give the scale of "{header.split(",")[-1]}"' in plan.problem.message

@@ -20,6 +20,7 @@ _BOOKKEEPING = re.compile(
     r"|e?mail(address)?|(recipient)?(first|last)?name|recipientemail|username|ipaddress|customdata\d*|token"
     r"|status|progress|finished|duration\(inseconds\)|location(latitude|longitude|accuracy)|responseset"
     r"|external(data)?reference|distributionchannel|(user)?language|totalpoints|quizfeedback|rubricversion"
+    r"|lastpage|startlanguage|date(submitted|started|lastaction)|datestamp|responsetype"
 )
 _OF_A_QUESTION = re.compile(
     r"Q_[A-Z][A-Za-z]+(Score|Duration|Duplicate|Stuffing|Date|URL|Language)|SC\d+|(Points|Feedback) - .+"
@@ -57,6 +58,11 @@ def wording_of(table: Table) -> dict[str, str]:
 def is_bookkeeping(name: str) -> bool:
     """Whether a column is the tool's own. Many hold small whole numbers, which would pass for answers."""
     return bool(_BOOKKEEPING.fullmatch(plain_name(name)) or _OF_A_QUESTION.fullmatch(name))
+
+
+def is_shuffling_seed(name: str, columns: Columns) -> bool:
+    """Whether this is LimeSurvey's `seed`, by which it shuffles the questions, and so names no item."""
+    return plain_name(name) == "seed" and "lastpage" in map(plain_name, columns)
 
 
 def uncounted_rows(columns: Columns) -> dict[int, str]:

@@ -1,10 +1,11 @@
 """What a column's heading says: its question, the grid that it is a row of, and the ends of its scale."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from agentgauge.rating.rubric import Scale
+from agentgauge.rating.rubric import Scale, plain_text
 
 _NUMBERING = re.compile(r"^(q?[0-9]{1,3}|[a-z]|(\d+_)?q(id)?\d[\w.#]*(?=:))[.):]\s+", re.IGNORECASE)
 _GRID_ROW = re.compile(r"\[([^\[\]]+)\]$")
@@ -14,9 +15,11 @@ _DASHED_ROW = re.compile(r"(.+[^\W\d]\W?) [-–] [^\W\d]\D*")
 _WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven")
 _NUMBER = rf"(?<![\w.])(?:[+-]?\d{{1,3}}|{'|'.join(_WORDS)})(?![.,]?\d)"
 _ASIDE = r"(?: ?\([^()]{1,60}\)| ?%| stars?)?"
+# Any short word between two ends is "to" in some language, unless it is English for something else.
+_TO = r"(?<= )(?!(?:and|or|vs?|on|of|in|x|by|is|per|for|the|from|with|über|und|von|de|sur) )[^\W\d]{1,5}(?= \d)|à|a"
 _RANGE = re.compile(
     rf"(?:between ({_NUMBER}){_ASIDE} and |({_NUMBER}){_ASIDE}"
-    r" ?(?:to|-to-|through|thru|-+>?|\.\.+|…|~|→|bis|à|a|tot) ?)"
+    rf" ?(?:to|-to-|through|thru|-+>?|\.\.+|…|~|→|〜|{_TO}) ?)"
     rf"(\+?\d{{1,3}}|{'|'.join(_WORDS)})(?![.,]?\d|\w)"
 )
 # Numbers that count things, as in "levels 1 to 3" and "in 1-2 sentences", are no scale.
@@ -36,8 +39,13 @@ _TOP = re.compile(
     rf"|({_NUMBER})[ -]star (?:rating|scale)"
     rf"|({_NUMBER}) ?(?:=|is|being) ?(?:the )?(?:highest|best|most|maximum)"
 )
-_POINTS = re.compile(rf"({_NUMBER})[ -]?(?:point|pt)\b(?!s)|likert[ -]?(\d{{1,2}})\b")
+_POINTS = re.compile(
+    rf"({_NUMBER})[ -]?(?:(?:point|pt)\b(?! (?!scale|likert|rating|agree|response|semantic)\w)"
+    r"|段階|件法|点満点|分制|级|점 ?척도|stufig|балльн|punkte?-?skala|punts?schaal)|likert[ -]?(\d{1,2})\b"
+)
 _PERCENT = re.compile(r"(?<!\d)(?<!\d )(%|\bper ?cent(age)?\b|\bpct\b)")
+# Chinese, Japanese and Korean set no space around a number.
+_UNSPACED = re.compile(r"(?<=[\u3040-\ud7af])(?=\d)|(?<=\d)(?=[\u3040-\ud7af])")
 _DASHES = str.maketrans("–—−_“”‘’", "--- \"\"''")
 
 
@@ -64,6 +72,12 @@ def question_of(heading: str) -> str:
 
 def unnumbered(heading: str) -> str:
     return " ".join(_NUMBERING.sub("", heading).split())
+
+
+def words_of(heading: str) -> str:
+    """A heading's words in lower case, with single spaces, also from `playerName` and `player_name`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unnumbered(heading[:500]))
+    return " ".join(re.findall(r"[^\W_]+", plain_text(spaced)))
 
 
 def grid_of(heading: str) -> str | None:
@@ -113,7 +127,9 @@ def _starts_with_words(text: str) -> bool:
 
 
 def _plain(heading: str) -> str:
-    return unnumbered(heading[:1000]).casefold().translate(_DASHES)
+    text = unicodedata.normalize("NFKC", unnumbered(heading[:1000])).casefold().translate(_DASHES)
+    text = _UNSPACED.sub(" ", re.sub(r"(?<=\d)\.0\b(?!\.\d)", "", text))
+    return re.sub(r"\b(0(?= 1 )|1)(?: 1)? 2 3(?: \d)*? (\d|10)\b(?! \d)", r"\1-\2", text)
 
 
 def _anchors(pattern: re.Pattern[str], text: str) -> dict[int, str]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from agentgauge.formats.base import find_column
 from agentgauge.formats.ratings.exports import is_bookkeeping
 from agentgauge.formats.ratings.names import IDENTITIES
+from agentgauge.formats.ratings.scales import Answers
 from agentgauge.formats.ratings.table import Sheet
 
 # These name an item, unless the column holds answers on a scale.
@@ -14,11 +15,13 @@ _MANY_MORE = 1.5
 _NEARLY_ALL = 0.9
 
 
-def with_items(sheet: Sheet, roles: Mapping[str, str], settled: Collection[str]) -> dict[str, str]:
+def with_items(
+    sheet: Sheet, roles: Mapping[str, str], answers: Mapping[str, Answers], settled: Collection[str]
+) -> dict[str, str]:
     """`roles`, with the item and then the run given to columns that tell a rater's rows apart.
 
     Only one column is the item. Were each trial of a task an item of its own, a few tasks would pass for many.
-    The columns that the user has `settled` keep their roles.
+    The columns that the user has `settled` keep their roles, as do questions whose words show a scale.
     """
     roles = dict(roles)
     for role in ("item", "run"):
@@ -27,10 +30,16 @@ def with_items(sheet: Sheet, roles: Mapping[str, str], settled: Collection[str])
             for name in sheet.columns
             if name not in settled and roles[name] in ("ignore", "question", "text")
             if name not in sheet.times and not is_bookkeeping(name)
+            if not (roles[name] == "question" and _is_surely_asked(name, roles, answers[name]))
         ]
         if role not in roles.values() and (found := _best(sheet, roles, free, role)):
             roles[found] = role
     return roles
+
+
+def _is_surely_asked(name: str, roles: Mapping[str, str], answers: Answers) -> bool:
+    is_only = not any(role in ("question", "reversed") for other, role in roles.items() if other != name)
+    return bool(answers.stated or answers.ladders) or is_only
 
 
 def _best(sheet: Sheet, roles: Mapping[str, str], free: Sequence[str], role: str) -> str | None:

@@ -26,7 +26,7 @@ _ONE_SIDED = (
     "Not at all {0}|Not so {0}|Somewhat {0}|Very {0}|Extremely {0}",
 )
 _DEGREE = re.compile(r"(?:not at all|slightly|moderately|somewhat|very|extremely) (\w{1,30})")
-_KNOWN = (
+_USUAL = (
     *(f"Strongly disagree|Disagree|{middle}|Agree|Strongly agree" for middle in _MIDDLES),
     *(f"Strongly disagree|Somewhat disagree|{mid}|Somewhat agree|Strongly agree" for mid in _MIDDLES),
     *(
@@ -46,6 +46,7 @@ _KNOWN = (
     "Never|Seldom|Sometimes|Often|Always",
     "Never|Sometimes|About half the time|Most of the time|Always",
     "Poor|Fair|Good|Very good|Excellent",
+    "Bad|Poor|Fair|Good|Excellent",
     *(
         f"{worst}|Poor|{middle}|Good|{best}"
         for worst, best in (("Very poor", "Very good"), ("Very poor", "Excellent"), ("Terrible", "Excellent"))
@@ -64,6 +65,14 @@ _KNOWN = (
         for middle in ("Neutral", f"Neither {better} nor {worse}")
     ),
 )
+_NEUTRAL = re.compile(r"\|(Neutral|Neither[^|]*|Undecided)(?=\|)")
+# A two-sided ladder also comes without its middle, to force a choice.
+_FORCED = tuple(dict.fromkeys(_NEUTRAL.sub("", ladder) for ladder in _USUAL if _NEUTRAL.search(ladder)))
+_KNOWN = (*_USUAL, *_FORCED)
+
+
+def is_forced_choice(ladder: Scale) -> bool:
+    return "|".join(ladder.labels) in _FORCED
 
 
 def ladders_of(answers: Counter[str]) -> tuple[list[Scale], int]:

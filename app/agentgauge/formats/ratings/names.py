@@ -23,7 +23,6 @@ IDENTITIES = {
 
 _ASKED = {
     "rater": re.compile(r"what('s| is) your name|who are you"),
-    "variant": re.compile(r"(which|what) (build|variant|version)\b"),
     "character": re.compile(r"(which|what) (character|npc)\b"),
     "item": re.compile(r"which (item|task|prompt|clip|video) (did|are|were|is|was)\b"),
 }

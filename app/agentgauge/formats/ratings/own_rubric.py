@@ -1,7 +1,7 @@
 """A rubric made from a rating sheet's own columns, so that nobody has to write one first."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from agentgauge.formats.cells import is_value
 from agentgauge.formats.ratings import background
@@ -53,18 +53,29 @@ def answered_columns(sheet: Sheet, answers: Mapping[str, Answers]) -> list[str]:
         name
         for name, own in answers.items()
         if own.given
-        and not (is_bookkeeping(name) or name in sheet.times or _counts_rows(sheet.columns[name]))
+        and not (
+            is_bookkeeping(name) or name in sheet.times or _counts_rows(sheet.as_sent.columns.get(name, ()))
+        )
     ]
 
 
 def rubric_from(
-    sheet: Sheet, roles: Mapping[str, str], *, name: str, scales: Mapping[str, FoundScale]
+    sheet: Sheet,
+    roles: Mapping[str, str],
+    *,
+    start: Rubric,
+    scales: Mapping[str, FoundScale],
+    retired: Collection[str] = (),
 ) -> tuple[Rubric, dict[str, str]]:
-    """The rubric that these roles describe, and the roles under which it reads the sheet."""
+    """`start` with the questions that these roles describe, and the roles under which it reads the sheet.
+
+    No question gets a key that is `retired`.
+    """
     _check_settled(sheet, roles, scales)
     asked = {column: role for column, role in roles.items() if role in (*QUESTIONS, "text")}
     short = Counter(plain_text(question_of(column)) for column in asked)
     steps = [_steps(scales[column].scale) for column, role in asked.items() if role != "text"]
+    steps += map(_steps, start.scales.values())
     # At the same weight, one question from 0 to 100 would outvote twenty from 1 to 5.
     longest = max((n for n in steps if n <= _MOST_STEPS_AT_FULL_WEIGHT), default=min(steps))
     criteria = []
@@ -80,8 +91,11 @@ def rubric_from(
                 reverse=role == "reversed",
             )
         )
-    rubric = checked(Rubric(name=name, criteria=tuple(criteria)))
-    keys = {column: f"answer:{c.key}" for column, c in zip(asked, rubric.criteria, strict=True)}
+    rubric = checked(start.model_copy(update={"criteria": (*start.criteria, *criteria)}), retired=retired)
+    keys = {
+        column: f"answer:{c.key}"
+        for column, c in zip(asked, rubric.criteria[len(start.criteria) :], strict=True)
+    }
     return rubric, {**roles, **keys}
 
 

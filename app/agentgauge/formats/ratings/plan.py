@@ -1,14 +1,17 @@
 """How a rating sheet will be read: what the user has settled, and our guesses for the rest."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from agentgauge.errors import BadInput
-from agentgauge.formats.ratings.directions import doubtful_questions
+from agentgauge.formats.ratings.background import ABOUT_THE_SESSION
+from agentgauge.formats.ratings.directions import doubtful_questions, stated_role
 from agentgauge.formats.ratings.headings import stated_scale
+from agentgauge.formats.ratings.identities import point_out_likely
 from agentgauge.formats.ratings.items import with_items
 from agentgauge.formats.ratings.own_rubric import (
+    NO_SCALE,
     QUESTIONS,
     answered_columns,
     distinct_answers,
@@ -26,6 +29,7 @@ from agentgauge.formats.ratings.scales import (
 from agentgauge.formats.ratings.sheets import SheetRating, column_roles, from_players, read_ratings
 from agentgauge.formats.ratings.table import Sheet
 from agentgauge.rating.checks import NAME_LENGTH
+from agentgauge.rating.library import BUILT_IN
 from agentgauge.rating.rubric import Rubric, Scale
 from agentgauge.wording import listing, quoted
 
@@ -40,6 +44,7 @@ class SheetOptions:
 
     `columns` maps a column's name to its role, and `scales`, for a new rubric, to its scale. `variant`
     puts every row in one variant. `players` says that each row is about that person's own play.
+    `presumed` has roles that the project's earlier ratings suggest, and that the user has not settled.
     """
 
     rubric: str | None = None
@@ -48,6 +53,7 @@ class SheetOptions:
     scales: Mapping[str, Scale] = field(default_factory=dict)
     variant: str | None = None
     players: bool | None = None
+    presumed: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +62,7 @@ class SheetColumn:
 
     `scale` is what a new rubric would give it, and `scale_from` what that rests on. `guess` is the likeliest
     scale where the sheet does not settle one. `left_out` says why a column with answers is ignored.
+    `suspect` marks the undecided questions that themselves show a sign of being reversed.
     """
 
     name: str
@@ -66,11 +73,15 @@ class SheetColumn:
     guess: Scale | None = None
     span: tuple[float, float] | None = None
     left_out: str | None = None
+    suspect: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class SheetPlan:
-    """`new_rubric` is set where the rubric is to be made. With a `problem`, there are no `ratings`."""
+    """`new_rubric` is set where the rubric is to be made. With a `problem`, there are no `ratings`.
+
+    `extends` is the stored rubric, where `rubric` is that one with further questions.
+    """
 
     rubric: Rubric | None
     new_rubric: str | None
@@ -78,6 +89,7 @@ class SheetPlan:
     players: bool
     ratings: Sequence[SheetRating] = ()
     problem: BadInput | None = None
+    extends: Rubric | None = None
 
 
 def best_fitting(sheet: Sheet, rubrics: Sequence[Rubric]) -> Rubric | None:
@@ -100,37 +112,72 @@ def best_fitting(sheet: Sheet, rubrics: Sequence[Rubric]) -> Rubric | None:
     return best if {name for name, role in roles.items() if role in QUESTIONS} <= columns else None
 
 
-def plan_sheet(sheet: Sheet, rubric: Rubric | None, options: SheetOptions) -> SheetPlan:
-    """With no `rubric`, one is made. A mistake in the roles or the cells is the plan's `problem`."""
+def plan_sheet(
+    sheet: Sheet, rubric: Rubric | None, options: SheetOptions, retired: Collection[str] = ()
+) -> SheetPlan:
+    """With no `rubric`, one is made. A mistake in the roles or the cells is the plan's `problem`.
+
+    `retired` has the keys of the rubric's former questions.
+    """
     name = None if rubric else options.new_rubric or sheet.file.label[:NAME_LENGTH]
     answers, settled = answers_of(sheet), set(map(sheet.column, options.columns))
     if rubric:
-        roles, reasons = _roles_under(sheet, rubric, options.columns)
+        roles, reasons = _roles_under(sheet, rubric, {**options.presumed, **options.columns})
         reasons = dict.fromkeys(answered_columns(sheet, answers), _NOT_IN_RUBRIC) | reasons
     else:
         roles, reasons = suggested_roles(sheet, answers, options.columns)
-    roles = with_items(sheet, roles, settled)
+    roles = with_items(sheet, roles, answers, {*settled, *options.presumed})
+    unsettled = [column for column, role in roles.items() if role == "question" and column not in settled]
+    stated = {column: role for column in unsettled if (role := stated_role(sheet.heading(column)))}
+    roles |= stated
     asked = [column for column, role in roles.items() if role in QUESTIONS]
-    found = {} if rubric else find_scales(sheet, answers, asked)
-    scales = found | ({} if rubric else _given_scales(sheet, options.scales, found))
-    if doubtful_questions(sheet, roles, {column: it.scale for column, it in scales.items()}) - settled:
+    grows = rubric is None or (bool(asked) and rubric.key not in BUILT_IN)
+    answering = [column for column, role in roles.items() if role.startswith("answer:")]
+    found = find_scales(sheet, answers, [*asked, *answering]) if grows else {}
+    found = {column: it for column, it in found.items() if rubric is None or column in asked}
+    scales = found | (_given_scales(sheet, options.scales, found) if grows else {})
+    suspects = doubtful_questions(sheet, roles, {column: it.scale for column, it in scales.items()}) - settled
+    if suspects:
         # A questionnaire with one reversed question usually has more, and not all give themselves away.
-        roles |= {c: "undecided" for c, role in roles.items() if role == "question" and c not in settled}
+        roles |= {column: "undecided" for column in unsettled if column not in stated}
+    suspects |= {column for column in settled if roles[column] == "undecided"}
     reasons = {column: reason for column, reason in reasons.items() if roles[column] == "ignore"}
+    point_out_likely(sheet, roles, [c for c in _unexplained(roles, reasons, answers) if c not in settled])
     _warn_of_columns(sheet, reasons)
     columns = tuple(
-        _column(column, role, answers[column], found.get(column), scales.get(column), reasons.get(column))
+        replace(
+            _column(
+                column, role, answers[column], found.get(column), scales.get(column), reasons.get(column)
+            ),
+            suspect=column in suspects,
+        )
         for column, role in roles.items()
     )
     # The five criteria, known by their game types, are a designer's to judge.
     guess = not (rubric and rubric.game_types) and from_players(sheet, roles)
     players = guess if options.players is None else options.players
     try:
-        if rubric is None:
-            rubric, roles = rubric_from(sheet, roles, name=name or "", scales=scales)
-        return SheetPlan(rubric, name, columns, players, read_ratings(sheet, rubric, roles, players=players))
+        extends = rubric if grows else None
+        if rubric is None or grows:
+            start = rubric or Rubric(name=name or "", criteria=())
+            rubric, roles = rubric_from(sheet, roles, start=start, scales=scales, retired=retired)
+        ratings = read_ratings(sheet, rubric, roles, players=players)
+        return SheetPlan(rubric, name, columns, players, ratings, extends=extends)
     except BadInput as problem:
         return SheetPlan(rubric, name, columns, players, problem=problem)
+
+
+def _unexplained(
+    roles: Mapping[str, str], reasons: Mapping[str, str], answers: Mapping[str, Answers]
+) -> list[str]:
+    """The columns of labels that may have a role which nothing has given them."""
+    return [
+        column
+        for column, own in answers.items()
+        if reasons.get(column) in (NO_SCALE, _NOT_IN_RUBRIC, ABOUT_THE_SESSION)
+        or roles[column] == "character"
+        if not (own.numbers or own.ladders or own.are_yes_or_no)
+    ]
 
 
 def _given_scales(
@@ -172,6 +219,23 @@ def _warn_of_columns(sheet: Sheet, reasons: Mapping[str, str]) -> None:
         sheet.file.warn(f"not scored, since {reason}: {listing(names, most=12)}.")
 
 
+def _without_repeated_questions(sheet: Sheet, rubric: Rubric, chosen: Mapping[str, str]) -> dict[str, str]:
+    """A script may call a column a question with every export, which must not add it to the rubric again."""
+    others = {name: role for name, role in chosen.items() if role not in QUESTIONS}
+    if len(others) == len(chosen):
+        return others
+    roles, criteria = column_roles(sheet, rubric, others), {f"answer:{c.key}": c for c in rubric.scored}
+    for name in chosen.keys() - others.keys():
+        if (criterion := criteria.get(roles[sheet.column(name)])) is None:
+            others[name] = chosen[name]
+        elif criterion.reverse != (chosen[name] == "reversed"):
+            cause = (
+                f"the rubric {quoted(rubric.name)} has this question the other way round. Change it there."
+            )
+            raise sheet.file.refusal(cause, column=sheet.column(name))
+    return others
+
+
 def _roles_under(
     sheet: Sheet, rubric: Rubric, chosen: Mapping[str, str]
 ) -> tuple[dict[str, str], dict[str, str]]:
@@ -179,6 +243,7 @@ def _roles_under(
 
     A 4 on the sheet's 1 to 7 is not the rubric's 4 of 5.
     """
+    chosen = _without_repeated_questions(sheet, rubric, chosen)
     roles, settled = column_roles(sheet, rubric, chosen), set(map(sheet.column, chosen))
     scales = {f"answer:{key}": scale for key, scale in rubric.scales.items()}
     reasons = {}

@@ -1,5 +1,6 @@
 """The scale of each of a sheet's questions: from its words, else from its answers, else a guess to ask about."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from typing import Literal
 
 from agentgauge.errors import BadInput
 from agentgauge.formats.ratings.headings import Stated, grid_of, stated_scale
-from agentgauge.formats.ratings.ladders import ladders_of
+from agentgauge.formats.ratings.ladders import is_forced_choice, ladders_of
 from agentgauge.formats.ratings.table import Sheet
 from agentgauge.rating.checks import FEWEST_LEVELS, MOST_LEVELS, NAME_LENGTH
 from agentgauge.rating.replies import is_blank, is_cannot_judge, number_and_label, top_in
@@ -27,6 +28,11 @@ _ENOUGH = 0.8
 _ENOUGH_FOR_THREE = 12
 # So many answers would reach the top of the scale that the questions beside them have.
 _ENOUGH_TO_REACH_TOP = 100
+# Among so many answers on both sides, some would be neutral if they could. Fewer do if they use every other level.
+_ENOUGH_FOR_NO_MIDDLE, _ENOUGH_ON_EVERY_LEVEL = 30, 12
+# So many equal answers are more likely a code, as for consent, than a judgement.
+_ENOUGH_ALIKE = 5
+_ENDS_IN_NAME = re.compile(r"(?<=[^\W\d]{3})_([01])_(\d{1,3})$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +61,14 @@ class FoundScale:
 
 
 def answers_of(sheet: Sheet) -> dict[str, Answers]:
-    return {name: _answers(sheet.heading(name), cells) for name, cells in sheet.columns.items()}
+    """`fun_1_7` states its ends, unless it stands beside `fun_1_6`."""
+    stems, answers = Counter(_ENDS_IN_NAME.sub("_", name) for name in sheet.columns), {}
+    for name, cells in sheet.columns.items():
+        heading, ends = sheet.heading(name), _ENDS_IN_NAME.search(name)
+        if ends and int(ends[2]) > 3 and stems[_ENDS_IN_NAME.sub("_", name)] == 1:
+            heading = _ENDS_IN_NAME.sub(r" (\1-\2)", heading)
+        answers[name] = column_answers(heading, cells)
+    return answers
 
 
 def grids_of(sheet: Sheet, names: Iterable[str]) -> list[list[str]]:
@@ -129,6 +142,7 @@ def _scales(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundScal
 def _worded(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundScale]:
     """A column may fit several ladders. Its own is the one that fits most of its grid, and then of the sheet."""
     in_sheet = Counter(ladder for own in answers.values() for ladder in own.ladders)
+    forced = {ladder for ladder in in_sheet if is_forced_choice(ladder) and _lacks_middle(ladder, answers)}
     found = {}
     for grid in grids_of(sheet, answers):
         in_grid = Counter(ladder for name in grid for ladder in answers[name].ladders)
@@ -136,17 +150,30 @@ def _worded(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundScal
         for name in grid:
             ladder = max(
                 answers[name].ladders,
-                key=lambda it: ((it.lowest, it.highest) == stated, in_grid[it], in_sheet[it]),
+                key=lambda it: ((it.lowest, it.highest) == stated, in_grid[it], in_sheet[it], it in forced),
             )
             if not (answers[name].numbers and stated and stated != (ladder.lowest, ladder.highest)):
                 found[name] = FoundScale(ladder, "answers")
     return found
 
 
+def _lacks_middle(ladder: Scale, answers: Mapping[str, Answers]) -> bool:
+    fitting = [own for own in answers.values() if ladder in own.ladders]
+    levels = {level for own in fitting for cell in own.given if (level := ladder.level_of(cell))}
+    if len(levels) == len(ladder.labels):
+        return _total(fitting) >= _ENOUGH_ON_EVERY_LEVEL
+    return (
+        len({2 * level > ladder.highest for level in levels}) == 2
+        and _total(fitting) >= _ENOUGH_FOR_NO_MIDDLE
+    )
+
+
 def _numeric(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundScale]:
     """A grid without stated ends gets the shortest usual scale that holds its answers.
 
     That is a guess, unless the questions that got the same scale state it, or reach both its ends between them.
+    It is one too beside a longer scale that is stated, for a lone column where all the others state theirs,
+    and for a constant one.
     """
     found: dict[str, FoundScale] = {}
     stated: set[Ends] = set()
@@ -162,14 +189,21 @@ def _numeric(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundSca
                 found[name] = FoundScale(_labelled(ends, rows if ends == shared else [own]), "wording")
         elif usual := _shortest(_numbers(rows), only_three):
             unstated[usual].append(grid)
+    is_odd_one = len(found) > 1 and len(answers) == len(found) + 1
     for ends, grids in unstated.items():
         pooled = [answers[name] for grid in grids for name in grid]
-        known = ends in stated or set(ends) <= _numbers(pooled)
+        may_be_longer = any(low <= ends[0] and ends[1] < high <= 10 for low, high in stated)
+        known = not is_odd_one and (ends in stated or (set(ends) <= _numbers(pooled) and not may_be_longer))
         if ends == (1, 3) and ends not in stated and _total(pooled) < _ENOUGH_FOR_THREE:
             known = False
         for grid in grids:
             rows = [answers[name] for name in grid]
-            if known and (ends[1] in _numbers(rows) or len(grid) > 1 or _total(rows) < _ENOUGH_TO_REACH_TOP):
+            is_constant = len(grid) == len(_numbers(rows)) == 1 and _total(rows) >= _ENOUGH_ALIKE
+            if (
+                known
+                and not is_constant
+                and (ends[1] in _numbers(rows) or len(grid) > 1 or _total(rows) < _ENOUGH_TO_REACH_TOP)
+            ):
                 found |= dict.fromkeys(grid, FoundScale(_labelled(ends, rows), "answers"))
             else:
                 found |= dict.fromkeys(grid, FoundScale(_labelled(ends, rows), "guess"))
@@ -201,7 +235,7 @@ def _labelled(ends: Ends, answers: Sequence[Answers]) -> Scale:
     )
 
 
-def _answers(heading: str, cells: Sequence[str]) -> Answers:
+def column_answers(heading: str, cells: Sequence[str]) -> Answers:
     uses = Counter(cells)
     given = Counter({cell: n for cell, n in uses.items() if not is_blank(cell) and not is_cannot_judge(cell)})
     # "None" is a blank, unless it is a ladder's lowest level.

@@ -9,6 +9,8 @@ from hashlib import sha256
 from string import ascii_lowercase
 
 from agentgauge.errors import BadInput
+from agentgauge.formats.ratings.exports import is_shuffling_seed
+from agentgauge.formats.ratings.identities import rater_column, variant_column
 from agentgauge.formats.ratings.names import IDENTITIES, is_nobody, named
 from agentgauge.formats.ratings.responses import Response, responses_in
 from agentgauge.formats.ratings.table import Sheet
@@ -33,9 +35,10 @@ _OUR_ANONYMOUS = re.compile(r"Anonymous, line \d+")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SheetRating(Rating):
-    """`response` is what its row is known by in a later export, if anything."""
+    """`response` is what its row is known by in a later export, if anything. `row` is its index in the sheet."""
 
     response: Response
+    row: int = 0
 
 
 def looks_like_ratings(columns: Sequence[str]) -> bool:
@@ -51,10 +54,13 @@ def column_roles(sheet: Sheet, rubric: Rubric | None, chosen: Mapping[str, str])
     """Every column's role: as `chosen`, else as its name suggests."""
     roles = {sheet.column(name): role for name, role in chosen.items()}
     for role, names in (*_criterion_names(sheet, rubric), *IDENTITIES.items()):
-        free = [name for name in sheet.columns if name not in roles]
-        if role == "rater":
-            free = [name for name in free if _names_people(sheet, name)]
-        if role not in roles.values() and (found := named(free, role, names)):
+        if role in roles.values():
+            continue
+        free = [
+            name for name in sheet.columns if name not in roles and not is_shuffling_seed(name, sheet.columns)
+        ]
+        find = {"rater": rater_column, "variant": variant_column}.get(role)
+        if found := find(sheet, free) if find else named(free, role, names):
             roles[found] = role
     return {name: roles.get(name, "ignore") for name in sheet.columns}
 
@@ -62,7 +68,8 @@ def column_roles(sheet: Sheet, rubric: Rubric | None, chosen: Mapping[str, str])
 def from_players(sheet: Sheet, roles: Mapping[str, str]) -> bool:
     """Whether the rows look like playtesters on their own play, rather than judges of the same thing."""
     raters = next((sheet.columns[name] for name, role in roles.items() if role == "rater"), None)
-    names = [name for name in raters or () if not is_nobody(name) and not _OUR_ANONYMOUS.fullmatch(name)]
+    by_line = dict(zip(sheet.lines, raters or (), strict=False))
+    names = [name for name in by_line.values() if not is_nobody(name) and not _OUR_ANONYMOUS.fullmatch(name)]
     return not names or len(set(names)) == len(names) > LARGEST_PANEL
 
 
@@ -72,37 +79,32 @@ def read_ratings(
     columns = _columns_by_role(sheet, rubric, roles)
     answers = [_answers(sheet, criterion, columns) for criterion in rubric.criteria]
     rows: dict[int, SheetRating] = {}
-    anonymous, responses = _anonymous_keys(sheet), responses_in(sheet.columns, len(sheet.lines))
+    sent = sheet.as_sent
+    anonymous = dict(zip(sent.lines, _anonymous_keys(sent), strict=True))
+    responses = dict(zip(sent.lines, responses_in(sent.columns, len(sent.lines)), strict=True))
     for row, line in enumerate(sheet.lines):
         if given := {a.criterion.key: a for column in answers if (a := column[row]).given}:
             name, variant, character, run = (
                 _name(sheet, columns.get(role), row) for role in ("rater", "variant", "character", "run")
             )
             if name is None or is_nobody(name):
-                rater = Rater(anonymous[row], f"Anonymous, line {line}")
+                rater = Rater(anonymous[line], f"Anonymous, line {line}")
             else:
-                rater = Rater(anonymous[row] if _OUR_ANONYMOUS.fullmatch(name) else name_key(name), name)
+                rater = Rater(anonymous[line] if _OUR_ANONYMOUS.fullmatch(name) else name_key(name), name)
             variant, item = _variant(sheet, columns, variant, line), _item(sheet, columns.get("item"), row)
-            rows[line] = SheetRating(
-                rater, variant, given, character, run, players, item, response=responses[row]
+            rows[row] = SheetRating(
+                rater, variant, given, character, run, players, item, response=responses[line], row=row
             )
     if not rows:
         raise sheet.file.refusal("no row holds an answer.")
     if (variants := len({rating.variant for rating in rows.values()})) > MOST_VARIANTS:
         cause = f"it names {variants:,} variants; the limit is {MOST_VARIANTS}. Is it the right column?"
         raise sheet.file.refusal(cause, column=columns["variant"])
-    sheet.warn_of_rows([line for line in sheet.lines if line not in rows], "left out for holding no answer")
+    answered = {sheet.lines[row] for row in rows}
+    sheet.warn_of_rows(
+        [line for line in sent.lines if line not in answered], "left out for holding no answer"
+    )
     return _namesakes_apart(rows.values()) if sheet.is_download else _with_repeats(sheet, _spelt_alike(rows))
-
-
-def _names_people(sheet: Sheet, column: str) -> bool:
-    """A form's `ID` only numbers its responses, and starts at 1 in every form."""
-    cells = sheet.columns[column]
-    # One word in place of every address is "anonymous" in the form's language.
-    if "mail" in column.lower() and len(set(cells)) == 1 and "@" not in cells[0]:
-        return False
-    numbers_rows = sheet.times and all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells)
-    return not (numbers_rows and column.lower() == "id") and not all(map(is_nobody, cells))
 
 
 def _spelt_alike(rows: Mapping[int, SheetRating]) -> dict[int, SheetRating]:
@@ -110,8 +112,8 @@ def _spelt_alike(rows: Mapping[int, SheetRating]) -> dict[int, SheetRating]:
     variants = _usual_spellings(rating.variant for rating in rows.values())
     items = _usual_spellings(rating.item for rating in rows.values() if rating.item)
     return {
-        line: replace(rating, variant=variants[rating.variant], item=rating.item and items[rating.item])
-        for line, rating in rows.items()
+        row: replace(rating, variant=variants[rating.variant], item=rating.item and items[rating.item])
+        for row, rating in rows.items()
     }
 
 
@@ -123,25 +125,23 @@ def _usual_spellings(names: Iterable[str]) -> dict[str, str]:
 
 
 def _with_repeats(sheet: Sheet, rows: Mapping[int, SheetRating]) -> list[SheetRating]:
-    """The ratings of `rows`, which are by line. A rater's further rows on one thing are numbered, and all count.
+    """The ratings of `rows`, which are by index. A rater's further rows on one thing are numbered, and all count.
 
     The exception is a form with timestamps that few sent in twice, where the later row is a correction.
     """
-    lines = defaultdict(list)
-    for line, rating in rows.items():
-        lines[rating.rater.key, rating.subject].append(line)
-    further = sorted(line for own in lines.values() for line in own[1:])
-    if sheet.times and 2 * len(further) < len(lines):
+    alike = defaultdict(list)
+    for row, rating in rows.items():
+        alike[rating.rater.key, rating.subject].append(row)
+    further = sorted(sheet.lines[row] for own in alike.values() for row in own[1:])
+    if sheet.times and 2 * len(further) < len(alike):
         sheet.warn_of_rows(further, "replaced an earlier row by the same rater on the same thing")
-        return [rows[own[-1]] for own in lines.values()]
+        return [rows[own[-1]] for own in alike.values()]
     advice = ' If a column tells them apart, give it the role "item".'
     sheet.warn_of_rows(further, "averaged with an earlier row by the same rater on the same thing", advice)
-    repeats = {line: f"repeat {n}" for own in lines.values() for n, line in enumerate(own[1:], 2)}
+    repeats = {row: f"repeat {n}" for own in alike.values() for n, row in enumerate(own[1:], 2)}
     return [
-        replace(rating, run=", ".join(filter(None, (rating.run, repeats[line]))))
-        if line in repeats
-        else rating
-        for line, rating in rows.items()
+        replace(rating, run=", ".join(filter(None, (rating.run, repeats[row])))) if row in repeats else rating
+        for row, rating in rows.items()
     ]
 
 

@@ -1,7 +1,7 @@
 """A rating sheet as columns of cells, whichever tool wrote it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -15,6 +15,7 @@ from agentgauge.formats.ratings.responses import time_columns
 from agentgauge.formats.tables.footer import without_footer
 from agentgauge.formats.tables.layout import Layout
 from agentgauge.formats.tables.rows import Table
+from agentgauge.formats.tables.summaries import closing_statistics
 from agentgauge.wording import count, listing, nearest, quoted
 
 MOST_ROWS, MOST_COLUMNS = 20_000, 500
@@ -24,13 +25,21 @@ MOST_ROWS, MOST_COLUMNS = 20_000, 500
 class Sheet:
     """`columns` holds the cells under each name, and `lines` each row's line number.
 
-    `wording` has the question of each column whose name does not give it.
+    `wording` has the question of each column whose name does not give it. Where a row rated several variants,
+    it is now a row for each: `original` is the sheet before that, and `asked_once` the columns that they share.
     """
 
     file: InputFile
     lines: Sequence[int]
     columns: Mapping[str, Sequence[str]]
     wording: Mapping[str, str] = field(default_factory=dict)
+    original: "Sheet | None" = None
+    asked_once: Collection[str] = ()
+
+    @property
+    def as_sent(self) -> "Sheet":
+        """The sheet with one row for each response."""
+        return self.original or self
 
     def column(self, name: str) -> str:
         """The name as the sheet spells it."""
@@ -52,7 +61,7 @@ class Sheet:
     @cached_property
     def times(self) -> list[str]:
         """The columns that say when each row was sent."""
-        return time_columns(self.columns)
+        return time_columns(self.as_sent.columns)
 
     @property
     def is_download(self) -> bool:
@@ -77,6 +86,11 @@ def read_sheet(file: InputFile) -> Sheet:
         raise TooLarge(f"{file.name}: a rating sheet may have {limit}. Split it.")
     if not rows:
         raise file.refusal("there are no rows under the column names.")
+    if closing := closing_statistics([cells for _, cells in rows]):
+        advice = "If it is a rater's, move it further up."
+        for line, _ in rows[-closing:]:
+            file.warn(f"the row sums up those above it, so it was left out. {advice}", line)
+        del rows[-closing:]
     lines, cells = zip(*rows, strict=True)
     columns: dict[str, Sequence[str]] = {}
     for number, (name, column) in enumerate(zip(names, zip(*cells, strict=True), strict=True), 1):

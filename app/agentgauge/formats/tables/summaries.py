@@ -142,6 +142,44 @@ class Summaries:
         return 2 * sum(agree) > len(agree) if agree else None
 
 
+def closing_statistics(rows: Sequence[Sequence[str]]) -> int:
+    """How many of the last rows hold nothing but a statistic of the rest, in a table whose rows are people's.
+
+    Somebody may be called Max, so every number must fit, and the row may have no other text than its label.
+    """
+    start = len(rows)
+    while start > max(2, len(rows) - _ROWS_JUDGED) and _statistics_named(rows[start - 1], rows[0]):
+        start -= 1
+    return next(
+        (len(rows) - n for n in range(start, len(rows)) if all(_sums_up(row, rows[:n]) for row in rows[n:])),
+        0,
+    )
+
+
+def _statistics_named(row: Sequence[str], first: Sequence[str]) -> Statistics | None:
+    """What a row's label promises. A row without one must lack what the first row begins with."""
+    words = [cell for cell in row if cell and not is_value(cell)]
+    if not words:
+        return _totals if first[0] and not row[0] else None
+    label = _labels_in(words).get(0) if len(words) == 1 else None
+    return _OTHERS.get(label, _totals) if label else None
+
+
+def _sums_up(row: Sequence[str], above: Sequence[Sequence[str]]) -> bool:
+    statistics, fits = _statistics_named(row, above[0]), []
+    if statistics is None or not (row[0] or all(other[0] for other in above)):
+        return False
+    for column, cell in enumerate(row):
+        if own := _number(cell):
+            values = np.array([found[0] for other in above if (found := _number(other[column]))])
+            if len(values) < 2 or not any(
+                math.isclose(own[0], s, abs_tol=own[1]) for s in statistics(values)
+            ):
+                return False
+            fits.append(len(set(values)) > 1)
+    return any(fits)
+
+
 def _peers(block: Block, row: int, keys: Collection[int], labelled: Collection[int]) -> list[list[int]]:
     """What a row may sum up among those that share its `keys`: the stretch above it, or all of them."""
     group = [other for other in range(len(block)) if other not in labelled]

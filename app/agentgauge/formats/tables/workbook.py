@@ -72,7 +72,7 @@ def _chosen_sheet(file: InputFile) -> CalamineSheet:
         raise file.refusal("the workbook is empty.")
     if others := [name for name, like in likeness.items() if like == likeness[chosen.name]][1:]:
         names = listing(map(quoted, others))
-        file.warn(f"only the sheet {quoted(chosen.name)} was read, not {names}. Choose one with --sheet.")
+        file.warn(f"only the sheet {quoted(chosen.name)} was read, not {names}. {file.sheet_advice}")
     return chosen
 
 

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Request, Response
 
 from agentgauge.errors import BadInput
+from agentgauge.formats.ratings.exports import is_bookkeeping
 from agentgauge.formats.ratings.own_rubric import QUESTIONS
 from agentgauge.formats.ratings.plan import ANSWERS_SHOWN, SheetColumn, SheetOptions
 from agentgauge.formats.ratings.scales import USUAL_ENDS, numbered, scale_between
 from agentgauge.pages.current import CurrentProject
 from agentgauge.pages.ratings.rubric_fields import Fields, scale_fields, typed_scale
 from agentgauge.rating.checks import FEWEST_LEVELS
+from agentgauge.rating.library import BUILT_IN
 from agentgauge.rating.rubric import Scale
 from agentgauge.services import belonging
 from agentgauge.services.paging import Window
@@ -26,6 +28,7 @@ from agentgauge.wording import count, quoted
 router = APIRouter(prefix="/projects/{project_id}/ratings/sheets")
 
 _NO_RATING = "none"
+_FEWEST_FOLDED = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +120,11 @@ def _preview(
     settings: Config,
 ) -> Response:
     preview = sheets.preview(db, caller, sheet_id=sheet_id, options=options, limits=settings.limits)
+    columns = dict(enumerate(preview.columns))
+    folded = [
+        n for n, it in columns.items() if it.role == "ignore" and (is_bookkeeping(it.name) or not it.answers)
+    ]
+    folded = folded if _FEWEST_FOLDED <= len(folded) < len(columns) else []
     return render(
         request,
         "ratings/preview.html",
@@ -124,6 +132,9 @@ def _preview(
         preview=preview,
         variant=options.variant or "",
         scale_questions=_scale_questions(preview.columns),
+        shown_columns=sorted(columns.keys() - folded, key=lambda n: (not columns[n].suspect, n)),
+        folded_columns=folded,
+        may_grow=preview.rubric is not None and preview.rubric.key not in BUILT_IN,
         no_rating=_NO_RATING,
         scales=[_scale_fields(column) for column in preview.columns],
         rubrics=rubrics.list_rubrics(db, caller, project_id=project.id),

@@ -46,9 +46,8 @@ def with_known_raters(session: Session, project_id: int, sheet: Sheet, plan: She
         earlier = recognition.earlier_ratings(
             session, rubrics.lineage_of(session, project_id, plan.rubric.key)
         )
-        ratings = recognition.recognised(
-            sheet, _in_former_variant(session, project_id, sheet, plan, earlier), earlier
-        )
+        ratings = _in_former_variant(session, project_id, sheet, plan, earlier)
+        ratings = recognition.recognised(sheet, _under_former_names(sheet, ratings, earlier), earlier)
     everyone = session.scalars(select(RaterRow.key).filter_by(project_id=project_id))
     deleted = set(everyone) - set(ids)
     if names := {r.rater.key: quoted(r.rater.name) for r in ratings if r.rater.key in deleted}:
@@ -71,6 +70,21 @@ def _in_former_variant(
         return plan.ratings
     sheet.file.warn(f"it has responses that were imported under {quoted(variant)}, so all its rows go there.")
     return [replace(rating, variant=variant) for rating in plan.ratings]
+
+
+def _under_former_names(
+    sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[recognition.Earlier]
+) -> Sequence[SheetRating]:
+    """A build that was renamed in the sheet must not get the same responses under both names."""
+    if sheet.file.options.variant or sheet.is_download:
+        return ratings
+    former = recognition.former_names(ratings, earlier)
+    for new, old in dict.fromkeys((ratings[n].variant, name) for n, name in former.items()):
+        sheet.file.warn(
+            f"rows of {quoted(new)} were imported under {quoted(old)}, so they stay there. "
+            "To change that, rename the variant in the project, or first undo the earlier sheet."
+        )
+    return [replace(r, variant=former[n]) if n in former else r for n, r in enumerate(ratings)]
 
 
 def overlap(session: Session, project_id: int, plan: SheetPlan) -> tuple[bool, list[str]]:

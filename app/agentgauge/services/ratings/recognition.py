@@ -28,6 +28,7 @@ from agentgauge.store.tables.ratings import RaterRow, RatingRow, RatingSheetRow
 _BEYOND_CHANCE = 20
 # Nor are so many rows with the same times and answers.
 _ENOUGH_TIMES = 2
+_NEARLY_ALL = 0.9
 # What browsers and survey tools add to the name of a later export: "(2)", "(1-40)" or "copy".
 _COPY = re.compile(r"( ?\([\d -]+\)|[ _-]+copy)+$")
 
@@ -81,7 +82,14 @@ def recognised(sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[E
         ratings = [_filled_in(r, pairs[n]) if n in pairs else r for n, r in enumerate(ratings)]
     else:
         pairs = _of_exports(sheet, ratings, earlier)
-    return [_as_before(rating, pairs[n]) if n in pairs else rating for n, rating in enumerate(ratings)]
+    # One anonymous response may rate several variants, of which only some were seen before.
+    raters = {ratings[n].rater: old.rater for n, old in pairs.items() if not _name(ratings[n])}
+    return [
+        _as_before(rating, pairs[n])
+        if n in pairs
+        else replace(rating, rater=raters.get(rating.rater, rating.rater))
+        for n, rating in enumerate(ratings)
+    ]
 
 
 def former_variant(sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[Earlier]) -> str | None:
@@ -94,11 +102,46 @@ def former_variant(sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequen
             then, now = (Counter((when(r), what(r)) for r in side) for side in (old, ratings))
             same_time = (Counter(map(when, old)) & Counter(map(when, ratings))).total()
             enough = 1 if _is_same_file(sheet, old) else _ENOUGH_TIMES
-            if (then & now).total() == same_time >= enough:
+            if (then & now).total() == same_time >= enough or _when_in_any_zone(ratings, old, what):
                 return old[0].variant
         elif _is_same_file(sheet, old) and _continues(ratings, old, what):
             return old[0].variant
     return None
+
+
+def former_names(ratings: Sequence[SheetRating], earlier: Sequence[Earlier]) -> dict[int, str]:
+    """By index, the variant that rows had in an earlier export, where this one no longer has that name."""
+    names, former = {rating.variant for rating in ratings}, dict[int, str]()
+    for old in _by_sheet(earlier):
+        before = {rating.variant for rating in old}
+        if before <= names:
+            continue
+        pairs = _same_responses(ratings, old)
+        for gone in before - names:
+            rows = [n for n, then in pairs.items() if then.variant == gone]
+            now = {ratings[n].variant for n in rows}
+            is_renamed = len(now) == 1 and not now & before
+            rows = [n for n, rating in enumerate(ratings) if rating.variant in now] if is_renamed else rows
+            former = dict.fromkeys(rows, gone) | former
+    return former
+
+
+def _same_responses(new: Sequence[SheetRating], old: Sequence[Earlier]) -> Pairs:
+    """The rows that an earlier sheet has too, under whatever variant, if nearly all of the shorter one are such."""
+    what, when, join = _what(new, old), _when(new, old), _Join(new)
+    fewest = min(len(new), len(old))
+    if what is None or fewest < _ENOUGH_TIMES:
+        return {}
+    if when and all(rating.response for rating in old):
+        parts = [what, _when_in_any_zone(new, old, what) or when]
+    elif fewest * len(_shared_questions(new, old)) >= _BEYOND_CHANCE and len(set(map(what, old))) > 2:
+        parts = [what] if _continues(new, old, what) else []
+    else:
+        parts = []
+    if parts:
+        join.by(old, lambda rating: rating.variant, *parts)
+        join.by(old, *parts)
+    return join.pairs if len(join.pairs) >= _NEARLY_ALL * fewest else {}
 
 
 def _filled_in(rating: SheetRating, old: Earlier) -> SheetRating:
@@ -145,6 +188,8 @@ def _of_exports(sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[
             join.by(old, lambda rating: (rating.response[ID], rating.variant))
         elif what and when:
             join.by(old, subject, when, what)
+            if anywhere := _when_in_any_zone(ratings, old, subject, what):
+                join.by(old, subject, anywhere, what)
             # Among rows that are mostly the same, other answers at the very same time are a correction.
             if 2 * sum((rating.rater.key, rating.subject) in join.taken for rating in old) > len(old) + 1:
                 times = Counter(map(when, old)) + Counter(map(when, ratings))
@@ -247,6 +292,29 @@ def _when(new: Sequence[SheetRating], old: Sequence[SheetRating]) -> Describe | 
 
     exact = all(any(not time.endswith(":00") for r in side for time in times(r)) for side in (new, old))
     return lambda rating: tuple(time if exact else time[:-3] for time in times(rating))
+
+
+def _when_in_any_zone(
+    new: Sequence[SheetRating], old: Sequence[SheetRating], *parts: Describe
+) -> Describe | None:
+    """What is left of the times in any time zone, if by that and by `parts` one sheet continues the other.
+
+    Zones differ by quarters of an hour. Without seconds that leaves little, so the days must be near as well.
+    """
+    sides = [[time for r in side for name, time in r.response.items() if name != ID] for side in (new, old)]
+    if not all(sides):
+        return None
+    exact = all(any(not time.endswith(":00") for time in times) for times in sides)
+
+    def past_the_quarter(rating: SheetRating) -> Hashable:
+        times = (time.rsplit(":", 2) for name, time in rating.response.items() if name != ID)
+        return frozenset((int(minute) % 15, second if exact else "") for _, minute, second in times)
+
+    first, second = ({sum(map(int, re.findall(r"\d+", time.partition(" ")[0]))) for time in t} for t in sides)
+    is_near = any(day + step in second for day in first for step in (-1, 0, 1))
+    different = min(len(set(map(past_the_quarter, side))) for side in (new, old))
+    enough = different >= _ENOUGH_TIMES if exact else different > _ENOUGH_TIMES and is_near
+    return past_the_quarter if enough and _continues(new, old, past_the_quarter, *parts) else None
 
 
 def _continues(new: Sequence[SheetRating], old: Sequence[SheetRating], *parts: Describe) -> bool:

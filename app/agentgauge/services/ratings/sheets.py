@@ -6,28 +6,37 @@ from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 
 from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput, Conflict, Forbidden, Refusal
 from agentgauge.formats.base import InputFile, ReadOptions
+from agentgauge.formats.ratings.own_rubric import QUESTIONS
 from agentgauge.formats.ratings.plan import SheetColumn, SheetOptions, SheetPlan, best_fitting, plan_sheet
 from agentgauge.formats.ratings.table import Sheet, read_sheet
+from agentgauge.formats.ratings.wide import by_variant
 from agentgauge.rating.checks import NAME_LENGTH, check_text
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.summary import Summary, summarise
 from agentgauge.records.limits import Limits
-from agentgauge.services import activity
+from agentgauge.services import activity, variants
 from agentgauge.services.access import Caller, project_for, row_for
 from agentgauge.services.checks import checked_name
 from agentgauge.services.paging import Page, Window, page_of
-from agentgauge.services.ratings import merging, raters, rubrics
+from agentgauge.services.ratings import changed_questions, merging, raters, rubrics
 from agentgauge.services.ratings.blindness import is_blind
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.ratings import RatingSheetRow
 from agentgauge.store.variants import hide_empty
-from agentgauge.wording import quoted
+from agentgauge.wording import listing, quoted
 
 WAIT_FOR_CONFIRMATION = timedelta(days=1)
+
+_FEW_ANSWERS = 20
+_OTHER_TABS = (
+    "To import another, upload the file again and name it under Worksheet. "
+    "If each is about one variant, put its rows in that variant."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +107,7 @@ def preview(
     stored, sheet, plan = _plan(db, caller, sheet_id, options, limits)
     warnings, summary = list(sheet.file.warnings), None
     if plan.rubric and not plan.problem:
+        warnings = _thin_scales(sheet, plan) + warnings
         summary = summarise(plan.rubric, plan.ratings, list(dict.fromkeys(r.variant for r in plan.ratings)))
         if plan.new_rubric and not any(criterion.reverse for criterion in plan.rubric.criteria):
             warnings.append(
@@ -143,8 +153,11 @@ def confirm(
             lineage = rubrics.add(session, caller, row.project_id, plan.rubric)
         else:
             lineage = rubrics.in_use(session, row.project_id, plan.rubric.key)
-        if lineage.newest.rubric != plan.rubric:
+        if lineage.newest.rubric != (plan.extends or plan.rubric):
             raise Conflict("Somebody changed the rubric just now. Look at the preview again.")
+        if plan.extends:
+            rubrics.revise(session, caller, lineage, plan.rubric, None)
+            lineage = rubrics.in_use(session, row.project_id, plan.rubric.key)
         merging.store(session, row, lineage, plan.ratings)
         activity.note(session, caller, row.project_id, f"imported the rating sheet {quoted(row.name)}")
         return ImportedSheet(plan.rubric.key, row.ratings, (*sheet.file.warnings, *warnings))
@@ -159,11 +172,14 @@ def list_sheets(db: Database, caller: Caller, *, project_id: int, window: Window
 
 
 def undo(db: Database, caller: Caller, *, sheet_id: int) -> None:
-    """Remove a sheet's ratings, and the raters and variants that only it brought. It can be imported again."""
+    """Remove a sheet's ratings, and the raters, variants and questions that only it brought."""
     with db.write() as session:
         row = row_for(session, caller, RatingSheetRow, sheet_id, "write", "sheet")
+        rubric_id = changed_questions.rubric_of(session, row)
         session.delete(row)
         session.flush()
+        if rubric_id:
+            changed_questions.remove_added(session, caller, row, rubric_id)
         raters.delete_unused(session, row.project_id)
         hide_empty(session, row.made_variant_ids)
         activity.note(session, caller, row.project_id, f"removed the rating sheet {quoted(row.name)}")
@@ -180,19 +196,59 @@ def _plan(
             raise BadInput("Give either a rubric or the name of a new one, not both.", field="new_rubric")
         check_text(options.variant or "", "The variant's name", "variant", NAME_LENGTH)
         sheet = _read(row, row.content or b"", limits, options.variant)
+        sheet = by_variant(
+            sheet, [variant.name for variant in session.scalars(variants.shown(row.project_id))]
+        )
         if options.rubric:
             rubric: Rubric | None = rubrics.lineage_of(session, row.project_id, options.rubric).newest.rubric
         else:
             known = [stored.rubric for stored in rubrics.newest_of_each(session, row.project_id)]
             rubric = None if options.new_rubric is not None else best_fitting(sheet, known)
-        plan = merging.with_known_variants(session, row.project_id, plan_sheet(sheet, rubric, options))
-        plan = merging.with_known_raters(session, row.project_id, sheet, plan)
+        before = len(sheet.file.warnings)
+        plan = _merged(session, row.project_id, sheet, rubric, options)
+        options = changed_questions.with_changes(session, row.project_id, sheet, plan, options)
+        if options.presumed:
+            del sheet.file.warnings[before:]
+            plan = _merged(session, row.project_id, sheet, rubric, options)
+        _warn_of_changes(sheet, plan, options)
         if plan.new_rubric and plan.rubric and not plan.problem:
             try:
                 rubrics.check_key_is_free(session, row.project_id, plan.rubric.key)
             except Refusal as taken:
                 plan = replace(plan, ratings=(), problem=BadInput(taken.message, field="new_rubric"))
         return _view(row), sheet, plan
+
+
+def _merged(
+    session: Session, project_id: int, sheet: Sheet, rubric: Rubric | None, options: SheetOptions
+) -> SheetPlan:
+    versions = rubrics.lineage_of(session, project_id, rubric.key).versions if rubric else ()
+    plan = plan_sheet(sheet, rubric, options, {c.key for past in versions for c in past.rubric.criteria})
+    plan = merging.with_known_variants(session, project_id, plan)
+    return merging.with_known_raters(session, project_id, sheet, plan)
+
+
+def _warn_of_changes(sheet: Sheet, plan: SheetPlan, options: SheetOptions) -> None:
+    for column, role in options.presumed.items():
+        if plan.rubric and role.startswith("answer:"):
+            title = quoted(plan.rubric.criterion(role.removeprefix("answer:")).title, 60)
+            sheet.file.warn(
+                f"{quoted(column, 60)} has the earlier answers to {title}, so it counts as that question."
+            )
+    if plan.extends and plan.rubric:
+        titles = (quoted(c.title, 60) for c in plan.rubric.criteria[len(plan.extends.criteria) :])
+        sheet.file.warn(f"importing adds {listing(titles, most=5)} to the rubric {quoted(plan.rubric.name)}.")
+
+
+def _thin_scales(sheet: Sheet, plan: SheetPlan) -> list[str]:
+    """A few answers from 1 to 5 may come from a scale of 1 to 7."""
+    thin = [
+        f"{quoted(column.name, 60)} ({column.scale.lowest} to {column.scale.highest})"
+        for column in plan.columns
+        if column.role in QUESTIONS and column.scale and column.scale_from == "answers"
+        if sum(map(bool, sheet.columns[column.name])) < _FEW_ANSWERS
+    ]
+    return [f"Only a few answers show the scale of {listing(thin, most=3)}. Check it."] if thin else []
 
 
 def _waiting(row: RatingSheetRow) -> RatingSheetRow:
@@ -209,8 +265,9 @@ def _read(row: RatingSheetRow, content: bytes, limits: Limits, variant: str | No
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = Path(folder, "sheet")
         path.write_bytes(content)
+        label = PureWindowsPath(row.name).stem
         return read_sheet(
-            InputFile(path, row.name, PureWindowsPath(row.name).stem, options=options, limits=limits)
+            InputFile(path, row.name, label, options=options, limits=limits, sheet_advice=_OTHER_TABS)
         )
 
 

@@ -1,0 +1,190 @@
+"""Sheets in which one row rates several variants, turned into a row for each rater and variant."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from agentgauge.errors import TooLarge
+from agentgauge.formats.ratings.exports import is_bookkeeping
+from agentgauge.formats.ratings.headings import unnumbered
+from agentgauge.formats.ratings.identities import BUILD, ORDINAL, chosen_builds, variant_columns
+from agentgauge.formats.ratings.scales import column_answers
+from agentgauge.formats.ratings.table import MOST_ROWS, Sheet
+from agentgauge.rating.rubric import plain_text
+from agentgauge.wording import listing, quoted
+
+# Under each label, such as "Build A", the column of each question.
+Sets = dict[str, dict[str, str]]
+
+VARIANT = "Variant"
+
+_KIND = rf"(?i:{BUILD}|ai|bot|model|system|game|agent|opponent)"
+_LABEL = re.compile(
+    rf"\b(?:{_KIND} ?(?:#?v?\d+(?:\.\d+)*|(?<= )[A-Z])|(?i:old|new|original|updated|{ORDINAL}) {_KIND})(?![\w-])"
+)
+_WHOLE_LABEL = re.compile(
+    rf"[A-Z]|[vV]\d[\d.]*|(?i:{BUILD}) [A-Z]\w+|\w+ (?i:build|version|variant|prototype)"
+)
+_EACH = re.compile(
+    rf"\b(each|every|both|following|these|two|three) (of the )?(\w+ )?{_KIND}s?\b", re.IGNORECASE
+)
+_PARTS = (
+    re.compile(r"(?P<before>.*)\[(?P<label>[^\[\]]{1,60})\](?P<after>)"),
+    re.compile(r"(?P<before>)\[?(?P<label>[^:\[\]_]{1,60}?)(?::|\]| [-–—] |_|(?= \[))(?P<after>.+)"),
+    re.compile(r"(?P<before>.+)(?:: | [-–—] |_)(?P<label>[^:_(]{1,60}?)(?P<after>(?: \(.*\))?)"),
+    re.compile(r"(?P<before>.+?)\((?P<label>[^()\d][^()]{0,60})\)(?P<after>.*)"),
+)
+# How we, pandas and Microsoft Forms tell a repeated heading from the first.
+_COPY = re.compile(r"( \(column \d+\)|\.\d|(?<=[^\d\s])\d)$")
+_CODE = re.compile(r"([A-Za-z]{0,3}\d|[A-Za-z]?)[\d._]*")
+
+
+def by_variant(sheet: Sheet, known: Collection[str] = ()) -> Sheet:
+    """The sheet with a row for each variant that a row rates. `known` are the names of the project's variants."""
+    if sheet.is_download:
+        return sheet
+    naming = variant_columns(sheet, sheet.columns)
+    cells = (cell for name in naming for cell in sheet.columns[name])
+    names = {plain_text(name) for name in {*known, *chosen_builds(sheet), *cells} if name}
+    headings = {
+        name: sheet.heading(name)[:1000]
+        for name in sheet.columns
+        if name not in naming and not is_bookkeeping(name)
+    }
+    unnamed: Sets = {}
+    for sets in _labelled(headings, names):
+        if _hold_answers(sheet, sets):
+            labels = _short_labels(sets, names)
+            is_order = any(re.match(ORDINAL, label, re.IGNORECASE) for label in sets)
+            variants = _named_in_cells(sheet, sets, naming, is_order=is_order)
+            return _stacked(sheet, sets, variants or [[label] * len(sheet.lines) for label in labels], naming)
+    if _hold_answers(sheet, sets := _repeated(headings)):
+        if variants := _named_in_cells(sheet, sets, naming, is_order=True):
+            return _stacked(sheet, sets, variants, naming)
+        unnamed = sets
+    elif not naming and len(_shared(sets := _split(headings, _PARTS[0]))) > 1:
+        unnamed = sets
+    if unnamed:
+        sheet.file.warn(
+            f"it asks {quoted(_shared(unnamed)[0], 60)} more than once, and the answers are pooled. If each "
+            'time is about another variant, name it in the heading, as in "Fun [Build A]".'
+        )
+    return sheet
+
+
+def _labelled(headings: Mapping[str, str], names: Collection[str]) -> Iterator[Sets]:
+    """Each way to read the headings as the same questions about several variants."""
+    found: Sets = defaultdict(dict)
+    for name, heading in headings.items():
+        text = heading.partition(": ")[2] if re.match(r"Q[\w.#]+: ", heading) else heading
+        if len(labels := list(_LABEL.finditer(text := text.replace("_", " ")))) == 1:
+            label = labels[0]
+            question = _joined(text[: label.start()], text[label.end() :])
+            found[label[0][0].upper() + label[0][1:]].setdefault(question, name)
+    yield found
+    for pattern in _PARTS:
+        sets = _split(headings, pattern)
+        each = {question for own in sets.values() for question in own if _EACH.search(question)}
+        named = {q for label, own in sets.items() if plain_text(label) in names for q in own}
+        yield {
+            label: own
+            for label, own in sets.items()
+            if not all(map(_CODE.fullmatch, own)) or plain_text(label) in names
+            if _WHOLE_LABEL.fullmatch(label)
+            or own.keys() & (named | (each if pattern is _PARTS[0] else set()))
+        }
+
+
+def _split(headings: Mapping[str, str], pattern: re.Pattern[str]) -> Sets:
+    sets: Sets = defaultdict(dict)
+    for name, heading in headings.items():
+        if found := pattern.fullmatch(heading if re.match("[A-Z]:", heading) else unnumbered(heading)):
+            sets[found["label"].strip()].setdefault(_joined(found["before"], found["after"]), name)
+    return sets
+
+
+def _joined(before: str, after: str) -> str:
+    """A question without its label. "It" takes the label's place in a sentence."""
+    if re.search(r"\w $", before) and not re.fullmatch(r"( \(.*\))?", after):
+        return unnumbered(f"{before.removesuffix('the ')}it{after}")
+    return unnumbered(f"{before.rstrip(' :-–—[(')} {after.lstrip(' :-–—])')}".strip()) or "Rating"
+
+
+def _repeated(headings: Mapping[str, str]) -> Sets:
+    """The first copy of each repeated heading, then the second, and so on."""
+    texts = {name: unnumbered(heading) for name, heading in headings.items()}
+    whole, copies = set(texts.values()), defaultdict(list)
+    for name, text in texts.items():
+        first = _COPY.sub("", text)
+        copies[first if first in whole and not _CODE.fullmatch(text) else text].append(name)
+    sets: Sets = defaultdict(dict)
+    for question, columns in copies.items():
+        for number, name in enumerate(columns if len(columns) > 1 else ()):
+            sets[str(number)][question] = name
+    return sets
+
+
+def _shared(sets: Sets) -> list[str]:
+    return [question for question, n in Counter(q for own in sets.values() for q in own).items() if n > 1]
+
+
+def _hold_answers(sheet: Sheet, sets: Sets) -> bool:
+    shared = set(_shared(sets))
+    columns = (name for own in sets.values() for question, name in own.items() if question in shared)
+    answers = (column_answers(sheet.heading(name), sheet.columns[name]) for name in columns)
+    return any(own.numbers or own.ladders for own in answers)
+
+
+def _short_labels(sets: Sets, names: Collection[str]) -> list[str]:
+    """The variants' names. "Build A" is "A" where the sheet's cells or the project call it so."""
+    short = [label.split()[-1] for label in sets]
+    is_known = [any(plain_text(label) in names for label in labels) for labels in (sets, short)]
+    return short if is_known == [False, True] and len(set(short)) == len(short) else list(sets)
+
+
+def _named_in_cells(
+    sheet: Sheet, sets: Sets, naming: Sequence[str], *, is_order: bool
+) -> list[Sequence[str]] | None:
+    """For each set of questions, the variant that it is about in each row, if the rows themselves say."""
+    columns = [sheet.columns[name] for name in naming]
+    if len(columns) == len(sets) and (is_order or not re.search(ORDINAL, naming[0], re.IGNORECASE)):
+        return columns
+    if len(columns) != 1:
+        return None
+    if all(len(_answered(sheet, sets, row)) <= 1 for row in range(len(sheet.lines))):
+        return columns * len(sets)
+    both = sorted(set(columns[0]))
+    if is_order and len(both) == len(sets) == 2 and "first" in sheet.heading(naming[0]).lower():
+        return [columns[0], [both[cell == both[0]] for cell in columns[0]]]
+    return None
+
+
+def _answered(sheet: Sheet, sets: Sets, row: int) -> list[int]:
+    return [
+        n for n, own in enumerate(sets.values()) if any(sheet.columns[name][row] for name in own.values())
+    ]
+
+
+def _stacked(sheet: Sheet, sets: Sets, variants: Sequence[Sequence[str]], naming: Sequence[str]) -> Sheet:
+    places = [(row, n) for row in range(len(sheet.lines)) for n in _answered(sheet, sets, row) or [0]]
+    if len(places) > MOST_ROWS:
+        raise TooLarge(f"{sheet.file.name}: a rating sheet may have {MOST_ROWS:,} ratings. Split it.")
+    owns = list(sets.values())
+    questions = {name: question for own in owns for question, name in own.items()}
+    columns: dict[str, Sequence[str]] = {VARIANT: [variants[n][row] for row, n in places]}
+    once = set()
+    for name, cells in sheet.columns.items():
+        if question := questions.get(name):
+            if question not in columns:
+                each = [sheet.columns[own[question]] if question in own else None for own in owns]
+                columns[question] = [own[row] if (own := each[n]) else "" for row, n in places]
+        elif name not in naming:
+            once.add(kept := f"{name} (once)" if name == VARIANT or name in questions.values() else name)
+            columns[kept] = [cells[row] for row, _ in places]
+    is_wide = len(places) > len(sheet.lines)
+    if is_wide:
+        names = listing(map(quoted, filter(None, dict.fromkeys(columns[VARIANT]))), most=5)
+        sheet.file.warn(f"a row rates several variants ({names}), so it is read as a rating of each.")
+    lines = [sheet.lines[row] for row, _ in places]
+    return replace(sheet, lines=lines, columns=columns, original=sheet, asked_once=once if is_wide else ())
