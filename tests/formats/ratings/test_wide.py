@@ -34,8 +34,14 @@ def test_variants_in_the_headings_get_a_rating_each_by_the_same_rater(plan_of, p
     assert a == b != c == d
 
 
-def test_a_preference_names_the_builds_but_is_not_the_variant(plan_of):
-    header = ["Sly [Fox]", "Sly [Owl]", "Which version did you like best?", "Music (1-5)"]
+def test_the_parts_of_a_named_build_are_no_variants(plan_of):
+    plan = plan_of("Build,Bot 1 was sly,Bot 2 was sly", [("Fox", 5, 1), ("Owl", 2, 4)])
+    assert levels(plan) == [("Fox", 5, 1), ("Owl", 2, 4)]
+
+
+@pytest.mark.parametrize("pattern", ["Sly [{}]", "How sly was {}?"])
+def test_a_preference_names_the_builds_but_is_not_the_variant(plan_of, pattern):
+    header = [*map(pattern.format, ("Fox", "Owl")), "Which version did you like best?", "Music (1-5)"]
     plan = plan_of(header, [(5, 1, "Fox", 2), (3, 4, "Owl", 5)])
     assert levels(plan) == [("Fox", 5), ("Owl", 1), ("Fox", 3), ("Owl", 4)]
 
@@ -44,6 +50,8 @@ def test_a_preference_names_the_builds_but_is_not_the_variant(plan_of):
     ("header", "rows"),
     [
         ("First build,Sly,Second build,Sly", [("Fox", 5, "Owl", 1), ("Owl", 2, "Fox", 4)]),
+        ("Build 1,Sly?,Build 2,And that one?", [("Fox", 5, "Owl", 1), ("Owl", 2, "Fox", 4)]),
+        ("Build 1,Build 2,Sly 1,Sly 2", [("Fox", "Owl", 5, 1), ("Owl", "Fox", 2, 4)]),
         ("Build,Sly,Build,Sly", [("Fox", 5, "Owl", 1), ("Owl", 2, "Fox", 4)]),
         ("Which build did you play first?,Sly,Sly2", [("Fox", 5, 1), ("Owl", 2, 4)]),
         (

@@ -44,7 +44,8 @@ _OF_THE_RATER = re.compile(
     r"|today|right now|last night|spare time|free time)\b"
     rf"|^(i|(how much )?do you) (\w+ )?(like|enjoy|love|play|am good at|am a fan of) (?!.*\b(the|this|these|our)\b)"
     r"(\w+ ){0,3}(games|gaming|videogames|shooters|rpgs)\b"
-    r"|^(prior|previous|past) (?!build|version)|^(english|language|\w+ing) (proficiency|fluency|level|ability)$"
+    r"|^(prior|previous|past) (\w+ ){0,2}(use|usage|exposure|knowledge|play\w*|gaming|training)\b"
+    r"|^(english|language|gaming|reading) (proficiency|fluency|level|ability)$"
     r"|^i (agree|confirm|accept|understand|have read)\b.*\b(take part|participat\w+|terms|data|study|18|information)\b"
 )
 _OF_THE_SESSION = re.compile(
@@ -54,9 +55,10 @@ _OF_THE_SESSION = re.compile(
     r"|tokens|fps|total|sum|average|avg|mean)( played| spent| taken| score| s| min)?$"
     r"|\bhow many\b(?! stars| points)|\bhow long did\b|^(n|num|number of) |^\w+( \w+)? (count|id)$"
     r"|^(which|what) (level|map|round|day|group|team|platform|device)\b(?! of)"
-    r"|^\w+( \w+)? (number|no|nr|code|index|setting|reached|completed|collected|played|used|size)$"
+    r"|^\w+( \w+)? (number|no|nr|code|index|setting|reached|completed|collected|played|used)$"
     # Such a question is answered by a choice, so its numbers are codes.
-    r"|^(which|what|where|who|when)\b(?!.*\b(extent|degree|level of|rat(e|ing)|score|grade|marks?|stars|think|opinion"
+    r"|^(which|what|(where|who|when) (did|do|are|were|is|was|have))\b"
+    r"(?!.*\b(extent|degree|level of|rat(e|ing)|score|grade|marks?|stars|think|opinion"
     r"|impression|feel|say|give|about|quality)\b)"
 )
 # "Did you enjoy your gaming experience?" is about the game after all.

@@ -19,8 +19,8 @@ _NEGATIVE = re.compile(
     r"\b(not|never|too|lost|stuck|bad|badly|poor|poorly|worse|wrong|hard to|unfair|unnatural|unrealistic|unclear"
     r"|rank|unsafe|robotic|repetitive|stupid|dumb|buggy|bugs|errors|harmful|awkward|boring|bored|boredom|tedious"
     r"|(?:annoy|confus|frustrat|irritat|difficult|toxic|hallucinat|inconsisten|incoheren|cheat|glitch"
-    r"|crash|dislik|ignor|fail|nause|stress|overwhelm|distract|disappoint|dissatisf|exploit)\w*|hated?|broken?"
-    r"|lag|laggy|predictable|clumsy|clunky|fake|scripted|artificial|mechanical|dull|cheap|sick|dizzy|erratic"
+    r"|crash|dislik|ignor|fail|nause|stress|overwhelm|distract|disappoint|dissatisf)\w*|hated?|broken?"
+    r"|lag|laggy|predictable|clumsy|clunky|fake|scripted|artificial(?! intel)|mechanical|dull|cheap|sick|dizzy|erratic"
     r"|(?:use|life|point|aim|mind|clue|help)less|un(?!der|i|predict|forget)\w{3,}(?:able|ive|ant|ent|ful|ing))\b"
     r"|n['’]t\b",
     re.IGNORECASE,

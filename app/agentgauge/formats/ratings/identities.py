@@ -29,6 +29,7 @@ _NAMES_A_BUILD = re.compile(
 _MENTIONS_A_BUILD = re.compile(rf"\b({BUILD}|{_OPPONENT})\b|^(which|what|who) .*\byou (\w+ )?({_TRIED})\b")
 _OF_SOMETHING_ELSE = re.compile(
     r"\b(windows|os|macos|android|ios|browser|drivers?|phone|headset|device|platform|gpu|cpu|rubric|survey|form"
+    r"|unity|unreal|python|java"
     r"|medical|health|do you (\w+ )?(use|have|own|run|play)|have you|play(ed)? (it )?(on|as))\b"
     r"|^(which|what) (level|map|role|class|character|npc|side|team|difficulty|item|task|prompt|clip|video)\b"
 )
@@ -49,9 +50,20 @@ _NAMES_A_PERSON = re.compile(
 _MOST_LABELS = 8
 
 
-def variant_columns(sheet: Sheet, free: Collection[str]) -> list[str]:
-    """The columns that say which build a row is about, in the sheet's order."""
-    return [name for name in free if _says_variant(sheet, name)]
+def variant_columns(sheet: Sheet) -> list[str]:
+    """The variant's column, and any that share its names or its words, as "First build" and "Second build" do."""
+    if (main := variant_column(sheet, list(sheet.columns))) is None or not _says_variant(sheet, main):
+        return []
+
+    def stem(name: str) -> str:
+        return re.sub(rf"\b({ORDINAL}|next|then|last|column)\b|\d| ", "", words_of(sheet.heading(name)))
+
+    labels = set(sheet.columns[main]) - {""}
+    return [
+        name
+        for name, cells in sheet.columns.items()
+        if _says_variant(sheet, name) and (stem(name) == stem(main) or not labels.isdisjoint(cells))
+    ]
 
 
 def variant_column(sheet: Sheet, free: Sequence[str]) -> str | None:
@@ -62,7 +74,7 @@ def variant_column(sheet: Sheet, free: Sequence[str]) -> str | None:
         return bool(_NAMES_A_BUILD.fullmatch(words)), bool(re.search(rf"\b({_TRIED})\b", words))
 
     usual = named(free, "variant", IDENTITIES["variant"])
-    return usual or max(variant_columns(sheet, free), key=plainness, default=None)
+    return usual or max((name for name in free if _says_variant(sheet, name)), key=plainness, default=None)
 
 
 def chosen_builds(sheet: Sheet) -> set[str]:
@@ -125,6 +137,13 @@ def _says_variant(sheet: Sheet, name: str) -> bool:
     if _A_CHOICE.search(words) or _OF_SOMETHING_ELSE.search(words) or not any(cells):
         return False
     answers = column_answers(heading, cells)
+    if (
+        answers.numbers
+        and words[-1].isdecimal()
+        and not words.startswith("which")
+        and " (column " not in name
+    ):
+        return False
     if is_plain:
         return not answers.ladders and not (answers.stated and answers.numbers and "which" not in words)
     if answers.numbers or answers.ladders or answers.are_yes_or_no or named([name], "character", ("agent",)):

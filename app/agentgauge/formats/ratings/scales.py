@@ -172,7 +172,7 @@ def _numeric(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundSca
     """A grid without stated ends gets the shortest usual scale that holds its answers.
 
     That is a guess, unless the questions that got the same scale state it, or reach both its ends between them.
-    It is one too beside a longer scale that is stated, for a lone column where all the others state theirs,
+    It is one too beside a longer scale that is stated, for a lone label where all the others state theirs,
     and for a constant one.
     """
     found: dict[str, FoundScale] = {}
@@ -189,7 +189,8 @@ def _numeric(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundSca
                 found[name] = FoundScale(_labelled(ends, rows if ends == shared else [own]), "wording")
         elif usual := _shortest(_numbers(rows), only_three):
             unstated[usual].append(grid)
-    is_odd_one = len(found) > 1 and len(answers) == len(found) + 1
+    bare = [sheet.heading(name) for name in answers if name not in found]
+    is_odd_one = len(found) > 1 and len(bare) == 1 and _is_a_label(bare[0])
     for ends, grids in unstated.items():
         pooled = [answers[name] for grid in grids for name in grid]
         may_be_longer = any(low <= ends[0] and ends[1] < high <= 10 for low, high in stated)
@@ -208,6 +209,11 @@ def _numeric(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundSca
             else:
                 found |= dict.fromkeys(grid, FoundScale(_labelled(ends, rows), "guess"))
     return found
+
+
+def _is_a_label(heading: str) -> bool:
+    """Whether a heading is a mere word or two, such as "Booth", which need not ask for a judgement."""
+    return len(heading.split()) <= 3 and not re.search(r"\?|overall", heading, re.IGNORECASE)
 
 
 def _shortest(numbers: Collection[float], only_three: bool) -> Ends | None:

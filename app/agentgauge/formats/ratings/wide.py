@@ -10,6 +10,7 @@ from agentgauge.formats.ratings.exports import is_bookkeeping
 from agentgauge.formats.ratings.headings import unnumbered
 from agentgauge.formats.ratings.identities import BUILD, ORDINAL, chosen_builds, variant_columns
 from agentgauge.formats.ratings.scales import column_answers
+from agentgauge.formats.ratings.sheets import MOST_VARIANTS
 from agentgauge.formats.ratings.table import MOST_ROWS, Sheet
 from agentgauge.rating.rubric import plain_text
 from agentgauge.wording import listing, quoted
@@ -19,10 +20,13 @@ Sets = dict[str, dict[str, str]]
 
 VARIANT = "Variant"
 
-_KIND = rf"(?i:{BUILD}|ai|bot|model|system|game|agent|opponent)"
+_LONGEST_HEADING = 400
+_KIND = rf"(?i:{BUILD}|ai|bot|model|system|opponent)"
 _LABEL = re.compile(
-    rf"\b(?:{_KIND} ?(?:#?v?\d+(?:\.\d+)*|(?<= )[A-Z])|(?i:old|new|original|updated|{ORDINAL}) {_KIND})(?![\w-])"
+    rf"\b(?:{_KIND} ?(?:#?v?\d+(?:\.\d+)*|(?<= )[A-Za-z])|(?i:game|agent) [A-Z]"
+    rf"|(?i:old|new|original|updated|{ORDINAL}) {_KIND})(?![\w-])"
 )
+_TURN = re.compile(rf"\b(?:{ORDINAL})\b|(?<=[^\W\d] )[1-4](?=[?:]|$| \()", re.IGNORECASE)
 _WHOLE_LABEL = re.compile(
     rf"[A-Z]|[vV]\d[\d.]*|(?i:{BUILD}) [A-Z]\w+|\w+ (?i:build|version|variant|prototype)"
 )
@@ -37,52 +41,80 @@ _PARTS = (
 )
 # How we, pandas and Microsoft Forms tell a repeated heading from the first.
 _COPY = re.compile(r"( \(column \d+\)|\.\d|(?<=[^\d\s])\d)$")
-_CODE = re.compile(r"([A-Za-z]{0,3}\d|[A-Za-z]?)[\d._]*")
+_CODE = re.compile(r"(QID|[A-Za-z]{0,2})[\d._]*")
 
 
 def by_variant(sheet: Sheet, known: Collection[str] = ()) -> Sheet:
     """The sheet with a row for each variant that a row rates. `known` are the names of the project's variants."""
     if sheet.is_download:
         return sheet
-    naming = variant_columns(sheet, sheet.columns)
+    naming = variant_columns(sheet)
     cells = (cell for name in naming for cell in sheet.columns[name])
     names = {plain_text(name) for name in {*known, *chosen_builds(sheet), *cells} if name}
     headings = {
-        name: sheet.heading(name)[:1000]
+        name: sheet.heading(name)[:_LONGEST_HEADING]
         for name in sheet.columns
         if name not in naming and not is_bookkeeping(name)
     }
-    unnamed: Sets = {}
+    # Where a row says which build it is about, "Bot 1" and "Bot 2" are parts of that build.
+    has_own = len(naming) == 1 and not re.search(ORDINAL, sheet.heading(naming[0]), re.IGNORECASE)
     for sets in _labelled(headings, names):
         if _hold_answers(sheet, sets):
             labels = _short_labels(sets, names)
             is_order = any(re.match(ORDINAL, label, re.IGNORECASE) for label in sets)
-            variants = _named_in_cells(sheet, sets, naming, is_order=is_order)
-            return _stacked(sheet, sets, variants or [[label] * len(sheet.lines) for label in labels], naming)
-    if _hold_answers(sheet, sets := _repeated(headings)):
-        if variants := _named_in_cells(sheet, sets, naming, is_order=True):
+            if variants := _named_in_cells(sheet, sets, naming, is_order=is_order):
+                return _stacked(sheet, sets, variants, naming)
+            if not has_own or any(plain_text(it) in names or re.search(BUILD, it.lower()) for it in labels):
+                return _stacked(sheet, sets, [[label] * len(sheet.lines) for label in labels], naming)
+    repeated = _repeated(headings)
+    for sets in (repeated, _inline(headings, _TURN), _after_each(sheet, naming, headings)):
+        fits = (sets is repeated or not has_own) and _hold_answers(sheet, sets)
+        if fits and (variants := _named_in_cells(sheet, sets, naming, is_order=True)):
             return _stacked(sheet, sets, variants, naming)
-        unnamed = sets
-    elif not naming and len(_shared(sets := _split(headings, _PARTS[0]))) > 1:
-        unnamed = sets
-    if unnamed:
-        sheet.file.warn(
-            f"it asks {quoted(_shared(unnamed)[0], 60)} more than once, and the answers are pooled. If each "
-            'time is about another variant, name it in the heading, as in "Fun [Build A]".'
-        )
+    if _hold_answers(sheet, repeated):
+        _warn_of_pooling(sheet, repeated)
+    elif not naming and len(_shared(grids := _split(headings, _PARTS[0]))) > 1:
+        _warn_of_pooling(sheet, grids)
     return sheet
+
+
+def _warn_of_pooling(sheet: Sheet, sets: Sets) -> None:
+    sheet.file.warn(
+        f"it asks {quoted(_shared(sets)[0], 60)} more than once, and the answers are pooled. If each "
+        'time is about another variant, name it in the heading, as in "Fun [Build A]".'
+    )
+
+
+def _inline(headings: Mapping[str, str], pattern: re.Pattern[str]) -> Sets:
+    """The headings that have one label anywhere among their words."""
+    sets: Sets = defaultdict(dict)
+    spellings: dict[str, str] = {}
+    for name, heading in headings.items():
+        text = re.sub(r"^(Q[\w.#]+:|\d+[.)]) ", "", heading).replace("_", " ")
+        if len(found := list(pattern.finditer(text))) == 1:
+            label = re.sub(r"^[a-z]|(?<= )[a-z]$", lambda letter: letter[0].upper(), found[0][0])
+            question = _joined(text[: found[0].start()], text[found[0].end() :])
+            sets[spellings.setdefault(label.lower(), label)].setdefault(question, name)
+    return sets
+
+
+def _after_each(sheet: Sheet, naming: Sequence[str], headings: Mapping[str, str]) -> Sets:
+    """The columns that follow each of several columns of variants, paired by their place, however worded."""
+    if len(naming) < 2:
+        return {}
+    order = [name for name in sheet.columns if name in headings or name in naming]
+    starts = [order.index(name) + 1 for name in naming]
+    size = starts[1] - starts[0] - 1
+    blocks = [[name for name in order[start : start + size] if name in headings] for start in starts]
+    if any(len(block) != size for block in blocks):
+        return {}
+    questions = [unnumbered(headings[name]) for name in blocks[0]]
+    return {str(n): dict(zip(questions, block, strict=True)) for n, block in enumerate(blocks)}
 
 
 def _labelled(headings: Mapping[str, str], names: Collection[str]) -> Iterator[Sets]:
     """Each way to read the headings as the same questions about several variants."""
-    found: Sets = defaultdict(dict)
-    for name, heading in headings.items():
-        text = heading.partition(": ")[2] if re.match(r"Q[\w.#]+: ", heading) else heading
-        if len(labels := list(_LABEL.finditer(text := text.replace("_", " ")))) == 1:
-            label = labels[0]
-            question = _joined(text[: label.start()], text[label.end() :])
-            found[label[0][0].upper() + label[0][1:]].setdefault(question, name)
-    yield found
+    yield _inline(headings, _LABEL)
     for pattern in _PARTS:
         sets = _split(headings, pattern)
         each = {question for own in sets.values() for question in own if _EACH.search(question)}
@@ -94,6 +126,13 @@ def _labelled(headings: Mapping[str, str], names: Collection[str]) -> Iterator[S
             if _WHOLE_LABEL.fullmatch(label)
             or own.keys() & (named | (each if pattern is _PARTS[0] else set()))
         }
+    words = sorted(
+        (name for name in names if name[0].isalpha() and 1 < len(name) <= 60), key=len, reverse=True
+    )
+    if 0 < len(words) <= MOST_VARIANTS:
+        yield _inline(
+            headings, re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, words))})(?!\w)", re.IGNORECASE)
+        )
 
 
 def _split(headings: Mapping[str, str], pattern: re.Pattern[str]) -> Sets:
@@ -106,7 +145,8 @@ def _split(headings: Mapping[str, str], pattern: re.Pattern[str]) -> Sets:
 
 def _joined(before: str, after: str) -> str:
     """A question without its label. "It" takes the label's place in a sentence."""
-    if re.search(r"\w $", before) and not re.fullmatch(r"( \(.*\))?", after):
+    is_object = re.search(r"\b(in|of|for|was|is|with|rate|like|the) $", before, re.IGNORECASE)
+    if is_object or (re.search(r"\w $", before) and not re.fullmatch(r"( \(.*\))?", after)):
         return unnumbered(f"{before.removesuffix('the ')}it{after}")
     return unnumbered(f"{before.rstrip(' :-–—[(')} {after.lstrip(' :-–—])')}".strip()) or "Rating"
 
