@@ -314,7 +314,14 @@ def _when_in_any_zone(
     is_near = any(day + step in second for day in first for step in (-1, 0, 1))
     different = min(len(set(map(past_the_quarter, side))) for side in (new, old))
     enough = different >= _ENOUGH_TIMES if exact else different > _ENOUGH_TIMES and is_near
-    return past_the_quarter if enough and _continues(new, old, past_the_quarter, *parts) else None
+    if not enough or _continues(new, old, _clock):
+        return None
+    return past_the_quarter if _continues(new, old, past_the_quarter, *parts) else None
+
+
+def _clock(rating: SheetRating) -> Hashable:
+    """The hours and minutes. Where they are the same, so is the zone, and another date is another day."""
+    return frozenset(time.partition(" ")[2][:-3] for name, time in rating.response.items() if name != ID)
 
 
 def _continues(new: Sequence[SheetRating], old: Sequence[SheetRating], *parts: Describe) -> bool:
