@@ -5,8 +5,9 @@ import pytest
 from agentgauge.services.paging import Window
 from agentgauge.services.ratings import forms, invitations, raters
 from agentgauge.services.ratings.seats import Subject
-from tests.support.forms import visit
+from tests.support.forms import Page, visit
 from tests.support.people import add_member
+from tests.support.rating_pages import levels
 from tests.support.ratings import Studio, guest, replies
 
 
@@ -158,3 +159,15 @@ def test_a_link_that_no_longer_opens_gives_advice_that_works(studio, stranger, d
     assert "holds no link of yours that still works" in taken.text
     invitations.renew(db, studio.caller, invitation_id=made.invitation.id)
     assert "may have replaced it" in visit(stranger, link).text
+
+
+def test_a_form_that_is_sent_after_a_revocation_is_shown_and_can_be_sent_again(studio, stranger, db):
+    made = studio.invite("A")
+    form = visit(stranger, f"/links/{made.secret}").press("Start", name="Ana")
+    invitations.set_revoked(db, studio.caller, invitation_id=made.invitation.id, revoked=True)
+    typed = form.form_with("Submit")["fields"] | levels(1, 2, 2, 3, 3) | {"note.impact": "A long thought"}
+    closed = Page(stranger, stranger.post(form.url, data=typed | {"submit": ""}))
+    assert (closed.status, "Impact: 1" in closed.text, "A long thought" in closed.text) == (403, True, True)
+    invitations.set_revoked(db, studio.caller, invitation_id=made.invitation.id, revoked=False)
+    closed.press("Send it again")
+    assert studio.e() == {"A": 8.5}

@@ -113,11 +113,11 @@ def _identify(db: Database, request: Request) -> Caller:
 
 
 def _check_link(db: Database, secret: str) -> None:
-    """A route reads its body before its service sees the secret, so a wrong one is refused here first."""
+    """A route reads its body before its service sees the secret, so an unknown one is refused here first."""
     # Ratings bring much of the product with them, and the server starts without.
     from agentgauge.services.ratings import links
 
-    links.welcome(db, Caller(user_id=None, name="guest", link=secret))
+    links.require_known(db, Caller(user_id=None, name="guest", link=secret))
 
 
 def _with_defaults(headers: Iterable[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
