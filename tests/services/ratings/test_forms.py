@@ -162,3 +162,10 @@ def test_removing_a_criterion_keeps_the_games_type_and_another_can_still_be_chos
     assert studio.call(rubrics.change, key="game", rubric=shorter).rubric.game_type.key == "role"
     for key in ("global_simulation", "role"):
         assert studio.call(rubrics.set_weights, key="game", game_type=key).rubric.game_type.key == key
+
+
+def test_a_deleted_rating_is_not_counted_for_its_rater(studio):
+    studio.rate("A", (1, 2, 2, 3, 3))
+    (rating,) = studio.call(answers.list_ratings, key="game", window=Window()).items
+    answers.set_deleted(studio.db, studio.caller, rating_id=rating.id, deleted=True)
+    assert [rater.variants for rater in studio.call(raters.list_raters, window=Window()).items] == [0]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from agentgauge.formats.base import find_column
 from agentgauge.formats.ratings.headings import question_of, unnumbered
 from agentgauge.formats.tables.header import TASK_NAMES, USUAL_NAMES
+from agentgauge.rating.answers import likeness
 from agentgauge.rating.rubric import plain_text
 
 # A column's role is one of these, "ignore", "answer:<criterion key>" or "note:<criterion key>".
@@ -47,4 +48,4 @@ def named(columns: Sequence[str], role: str, names: Sequence[str]) -> str | None
 
 def is_nobody(name: str) -> bool:
     """Whether a cell stands where a name would, as Microsoft Forms' `anonymous` does."""
-    return _NOBODY.fullmatch(name) is not None
+    return _NOBODY.fullmatch(name if name.isascii() else likeness(name)) is not None

@@ -59,9 +59,10 @@ def list_raters(
 ) -> Page[StoredRater]:
     """Newest first, each with the number of variants rated. With `deleted`, those who can be restored."""
     gone = RaterRow.deleted_at.is_not(None)
+    stands = RatingRow.submitted_at.is_not(None) & RatingRow.deleted_at.is_(None)
     query = (
         select(RaterRow.id, RaterRow.name, RaterRow.key, func.count(distinct(RatingRow.variant_id)))
-        .outerjoin(RatingRow, (RatingRow.rater_id == RaterRow.id) & RatingRow.submitted_at.is_not(None))
+        .outerjoin(RatingRow, (RatingRow.rater_id == RaterRow.id) & stands)
         .where(RaterRow.project_id == project_id, gone if deleted else ~gone, ~_IS_MERGED)
         .group_by(RaterRow.id, RaterRow.name, RaterRow.key)
         .order_by(RaterRow.id.desc())
