@@ -93,3 +93,15 @@ def test_every_column_of_answers_that_is_left_out_is_named(plan_of, warnings):
     assert all(f'"{name}"' in " ".join(warnings) for name in ("score", "again", "humeur", "gold"))
     plan_of("impact,sly", by_row((1, 2, 3, 1), SLY), GAME)
     assert 'the rubric has no such question: "sly"' in warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("heading", "role"),
+    [
+        ("Final place", "ignore"),
+        ("Number of times I was seen", "ignore"),
+        ("Number of foxes seemed right", "question"),
+    ],
+)
+def test_a_count_is_a_record_but_a_sentence_about_one_is_a_question(plan_of, heading, role):
+    assert plan_of(["sly", heading], [(1, 1), (5, 5), (3, 2)]).columns[1].role == role

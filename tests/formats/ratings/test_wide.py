@@ -24,6 +24,11 @@ def levels(plan):
         ("{q} ({v})", "A", "B"),
         ("{q}_{v}", "v1", "v2"),
         ("{v}: {q}", "A", "B"),
+        ("{v} - {q}", "Mk-2", "Heron"),
+        ("{q} (1-5) - {v}", "mk-2", "mk-3"),
+        ("{q}_{v}", "control", "tuned"),
+        ("{v} {q} (1-5)", "Reply A", "Reply B"),
+        ("{v}: How {q} was it?", "Fox", "Owl"),
         ("Say how {q} each build was [{v}]", "Fox", "Owl"),
     ],
 )
@@ -69,6 +74,9 @@ def test_repeated_questions_go_to_the_variant_that_the_row_names(plan_of, header
     "header",
     [
         "Rate [Enemy AI],Rate [Companion AI],Rate [Build variety],Rate [Build speed]",
+        "Calm_1,Calm_2,Dread_1,Dread_2",
+        "Level 1 - Fun,Level 1 - Wit,Level 2 - Fun,Level 2 - Wit",
+        "I felt sly,I felt quick,They were sly,They were quick",
         "Q1_A,Q1_B,Q2_A,Q2_B",
         "Foxes [sly],Foxes [quick],Owls [sly],Owls [quick]",
         "Sly (level 1),Sly (level 2),Sly,Quick",
@@ -77,6 +85,22 @@ def test_repeated_questions_go_to_the_variant_that_the_row_names(plan_of, header
 def test_other_grids_stay_as_they_are(plan_of, header):
     plan = plan_of(header, ROWS)
     assert (len(scored(plan)), len(plan.ratings)) == (4, 2)
+
+
+def test_two_labels_that_take_three_questions_in_turn_are_variants(plan_of):
+    plan = plan_of(
+        "fox_sly,fox_quick,fox_bold,owl_sly,owl_quick,owl_bold", [(5, 1, 5, 1, 5, 1), (1, 5, 1, 5, 1, 5)]
+    )
+    assert [rating.variant for rating in plan.ratings] == ["fox", "owl"] * 2
+
+
+def test_labels_that_may_as_well_be_the_questions_are_pointed_out(plan_of, warnings):
+    assert len(plan_of("fox_sly,fox_quick,owl_sly,owl_quick", ROWS).ratings) == 2
+    assert "the answers are pooled" in warnings[0]
+
+
+def test_headings_that_the_user_gave_a_role_stay_whole(plan_of):
+    assert len(scored(plan_of("old_sly,old_quick,new_sly,new_quick", ROWS, old_sly="question"))) == 4
 
 
 def test_repeats_that_name_no_variant_are_pointed_out(plan_of, warnings):

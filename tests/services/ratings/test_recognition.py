@@ -146,7 +146,7 @@ def test_our_download_adds_nothing_though_its_raters_share_names(studio):
     bring(studio, SURVEY, slice(3))
     bring(studio, SURVEY, slice(3, 6))
     header, rows = studio.call(answers.as_sheet, key="fox")
-    assert len({(row[0], row[1]) for row in rows}) < 6
+    assert len({(row[0].removesuffix(" (2)"), row[1]) for row in rows}) < len({row[0] for row in rows}) == 6
     assert bring_rows(studio, header, rows).ratings == 0
     rows[0][header.index("sly")] = 2
     bring_rows(studio, header, rows)

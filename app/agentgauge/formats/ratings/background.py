@@ -21,7 +21,7 @@ _OF_THE_RATER = re.compile(
     # The whole of a short name.
     r"^(?!player experience$)(your |player |rater |participant )?"
     r"(age( group| range| band| years| in years)?|gender|sex|education|degree"
-    r"|occupation|income|country|nationality|gamer|expertise|familiarity|seniority|proficiency|recen(t|cy|tly)"
+    r"|occupation|department|role|language|region|income|country|nationality|gamer|expertise|familiarity|seniority|proficiency|recen(t|cy|tly)"
     r"|last played|(play(ing)? |gaming )?freq(uency)?|experience|xp|years?( .*)?|year of (birth|study)|consent)$"
     r"|^(?!user|overall|player exp|game exp|play exp)\w* ?exp$"
     r"|^(max|best|high|highest|top|personal best) ?score$"
@@ -53,7 +53,9 @@ _OF_THE_SESSION = re.compile(
     r"|scenario|seed|trial|session|match|game|episode|attempt|repeat|repetition|replicate)( ?(id|no|nr|number))?$"
     r"|^(total |time |play ?)?(time|duration|seconds|minutes|mins|hours|deaths|kills|wins|losses|turns|moves|attempts"
     r"|tokens|fps|total|sum|average|avg|mean)( played| spent| taken| score| s| min)?$"
-    r"|\bhow many\b(?! stars| points)|\bhow long did\b|^(n|num|number of) |^\w+( \w+)? (count|id)$"
+    r"|\bhow many\b(?! stars| points)|\bhow long did\b|^\w+( \w+)? (count|id)$|^(finish\w*|final) (position|place)$"
+    # "Number of foes felt right" is a whole sentence, which one can agree with.
+    r"|^(n|num|number of times) |^number of (?!.*\b(felt|feels|seemed|seems|was|is) (\w+ )?\w+$)"
     r"|^(which|what) (level|map|round|day|group|team|platform|device)\b(?! of)"
     r"|^\w+( \w+)? (number|no|nr|code|index|setting|reached|completed|collected|played|used)$"
     # Such a question is answered by a choice, so its numbers are codes.

@@ -116,6 +116,11 @@ def without_scale(heading: str) -> str:
     return text
 
 
+def counts_things(label: str) -> bool:
+    """Whether a label numbers a part of the session, as "Level 2" does."""
+    return _COUNTED_BEFORE.search(re.sub(r" ?\d+$", " ", label.lower())) is not None
+
+
 def _grid_row(heading: str) -> str | None:
     """Brackets may also hold a scale, as in `Fun [1-7]`."""
     row = _GRID_ROW.search(heading)

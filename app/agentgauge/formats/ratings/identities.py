@@ -4,7 +4,7 @@ A heading only suggests a column. Its cells must agree: "Enemy AI" may head two 
 """
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 
 from agentgauge.formats.ratings.exports import is_bookkeeping
 from agentgauge.formats.ratings.headings import stated_scale, words_of
@@ -12,8 +12,6 @@ from agentgauge.formats.ratings.names import IDENTITIES, is_nobody, named
 from agentgauge.formats.ratings.scales import column_answers
 from agentgauge.formats.ratings.table import Sheet
 from agentgauge.rating.checks import NAME_LENGTH
-from agentgauge.rating.rubric import plain_text
-from agentgauge.wording import listing, quoted
 
 BUILD = r"builds?|versi[oó]n[es]?|versie|versão|variant[es]?|prototypes?|treatment|condition"
 ORDINAL = r"first|second|third|fourth|1st|2nd|3rd|4th"
@@ -45,9 +43,9 @@ _HANDLE = r"nick ?name|nick|gamer ?tag|handle|initials|alias|pseudonym|user ?nam
 _NAMES_A_PERSON = re.compile(
     rf"((what is|what s|what are|please enter|enter) )?(your )?"
     rf"(({_PERSON})( (id|code|no|nr|number|name|tag))?|(\w+ )?({_HANDLE})|(full|display|screen|in game) name)"
-    rf"|(\w+ ){{0,2}}your (name|id)( or \w+)?"
+    rf"|(\w+ ){{0,2}}your (name|id)( or \w+)?|who"
 )
-_MOST_LABELS = 8
+MOST_LABELS = 8
 
 
 def variant_columns(sheet: Sheet) -> list[str]:
@@ -98,34 +96,9 @@ def rater_column(sheet: Sheet, free: Sequence[str]) -> str | None:
     return next((name for name in free if _says_rater(sent, name)), usual)
 
 
-def point_out_likely(sheet: Sheet, roles: Mapping[str, str], unknown: Collection[str]) -> None:
-    """Warn where one of the `unknown` columns has the shape of the variant or the rater that the sheet lacks."""
-    headings = {name: words_of(sheet.heading(name)) for name in unknown}
-    unknown = [
-        n
-        for n, words in headings.items()
-        if not (_A_CHOICE.search(words) or _OF_SOMETHING_ELSE.search(words))
-    ]
-    labels = {name: _recurring(sheet.as_sent.columns.get(name, ())) for name in unknown}
-    few = [name for name in unknown if 2 <= len(labels[name]) <= _MOST_LABELS]
-    if few and "variant" not in roles.values() and not sheet.file.options.variant:
-        sheet.file.warn(
-            f"no column names the variant, so all rows count for one. If it is {quoted(few[0], 60)} "
-            f'({listing(map(quoted, labels[few[0]]), most=3)}), give that column the role "variant".'
-        )
-        unknown = [name for name in unknown if name != few[0]]
-    people = max(unknown, key=lambda name: len(labels[name]), default=None)
-    if people and len(labels[people]) > 2 and "rater" not in roles.values():
-        sheet.file.warn(
-            f"no column names the rater, so each row counts as another person's. If it is {quoted(people, 60)}, "
-            'give that column the role "rater".'
-        )
-
-
-def _recurring(cells: Sequence[str]) -> list[str]:
-    """The labels of a column that is filled in throughout, and has each twice on average."""
-    labels = list({plain_text(cell): cell for cell in cells}.values())
-    return labels if all(cells) and 2 * len(labels) <= len(cells) else []
+def is_something_else(words: str) -> bool:
+    """Whether a heading's words ask for a preference, or for the rater's own equipment or the like."""
+    return bool(_A_CHOICE.search(words) or _OF_SOMETHING_ELSE.search(words))
 
 
 def _says_variant(sheet: Sheet, name: str) -> bool:
@@ -134,7 +107,7 @@ def _says_variant(sheet: Sheet, name: str) -> bool:
     is_plain = _NAMES_A_BUILD.fullmatch(words)
     if not (is_plain or _MENTIONS_A_BUILD.search(words)) or is_bookkeeping(name):
         return False
-    if _A_CHOICE.search(words) or _OF_SOMETHING_ELSE.search(words) or not any(cells):
+    if is_something_else(words) or not any(cells):
         return False
     answers = column_answers(heading, cells)
     if (
@@ -153,7 +126,7 @@ def _says_variant(sheet: Sheet, name: str) -> bool:
         r"comment|note|feedback|response|output|reply", words
     )
     labels = set(cells)
-    are_labels = all(labels) and len(labels) <= _MOST_LABELS and max(map(len, labels)) <= NAME_LENGTH
+    are_labels = all(labels) and len(labels) <= MOST_LABELS and max(map(len, labels)) <= NAME_LENGTH
     return (is_asked or is_short) and are_labels and len(labels) < len(cells)
 
 

@@ -10,7 +10,7 @@ from agentgauge.formats.ratings.scales import Answers
 from agentgauge.formats.ratings.table import Sheet
 
 # These name an item, unless the column holds answers on a scale.
-_MAYBE_ITEMS = ("question", "sample", "video", "conversation", "dialogue", "transcript")
+MAYBE_ITEMS = ("question", "sample", "video", "conversation", "dialogue", "transcript")
 _MANY_MORE = 1.5
 _NEARLY_ALL = 0.9
 
@@ -44,7 +44,7 @@ def _is_surely_asked(name: str, roles: Mapping[str, str], answers: Answers) -> b
 
 def _best(sheet: Sheet, roles: Mapping[str, str], free: Sequence[str], role: str) -> str | None:
     worded = [name for name in free if roles[name] != "question"]
-    if role == "item" and (named := find_column(worded, *_MAYBE_ITEMS)) is not None:
+    if role == "item" and (named := find_column(worded, *MAYBE_ITEMS)) is not None:
         return worded[named]
     if "rater" not in roles.values():
         return None

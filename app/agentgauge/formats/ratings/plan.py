@@ -5,13 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from agentgauge.errors import BadInput
-from agentgauge.formats.ratings.background import ABOUT_THE_SESSION
 from agentgauge.formats.ratings.directions import doubtful_questions, stated_role
 from agentgauge.formats.ratings.headings import stated_scale
-from agentgauge.formats.ratings.identities import point_out_likely
 from agentgauge.formats.ratings.items import with_items
+from agentgauge.formats.ratings.labels import guessed_variant, point_out_likely
 from agentgauge.formats.ratings.own_rubric import (
-    NO_SCALE,
     QUESTIONS,
     answered_columns,
     distinct_answers,
@@ -124,8 +122,10 @@ def plan_sheet(
     if rubric:
         roles, reasons = _roles_under(sheet, rubric, {**options.presumed, **options.columns})
         reasons = dict.fromkeys(answered_columns(sheet, answers), _NOT_IN_RUBRIC) | reasons
+        roles |= guessed_variant(sheet, roles, {*settled, *options.presumed})
     else:
-        roles, reasons = suggested_roles(sheet, answers, options.columns)
+        guessed = guessed_variant(sheet, column_roles(sheet, None, options.columns), settled)
+        roles, reasons = suggested_roles(sheet, answers, {**options.columns, **guessed})
     roles = with_items(sheet, roles, answers, {*settled, *options.presumed})
     unsettled = [column for column, role in roles.items() if role == "question" and column not in settled]
     stated = {column: role for column in unsettled if (role := stated_role(sheet.heading(column)))}
@@ -142,7 +142,7 @@ def plan_sheet(
         roles |= {column: "undecided" for column in unsettled if column not in stated}
     suspects |= {column for column in settled if roles[column] == "undecided"}
     reasons = {column: reason for column, reason in reasons.items() if roles[column] == "ignore"}
-    point_out_likely(sheet, roles, [c for c in _unexplained(roles, reasons, answers) if c not in settled])
+    point_out_likely(sheet, roles, settled)
     _warn_of_columns(sheet, reasons)
     columns = tuple(
         replace(
@@ -165,19 +165,6 @@ def plan_sheet(
         return SheetPlan(rubric, name, columns, players, ratings, extends=extends)
     except BadInput as problem:
         return SheetPlan(rubric, name, columns, players, problem=problem)
-
-
-def _unexplained(
-    roles: Mapping[str, str], reasons: Mapping[str, str], answers: Mapping[str, Answers]
-) -> list[str]:
-    """The columns of labels that may have a role which nothing has given them."""
-    return [
-        column
-        for column, own in answers.items()
-        if reasons.get(column) in (NO_SCALE, _NOT_IN_RUBRIC, ABOUT_THE_SESSION)
-        or roles[column] == "character"
-        if not (own.numbers or own.ladders or own.are_yes_or_no)
-    ]
 
 
 def _given_scales(

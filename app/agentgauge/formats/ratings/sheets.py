@@ -30,7 +30,7 @@ ANONYMOUS = "row:"
 
 # An item may be a whole prompt. A longer one is known by its start and a digest.
 _ITEM_LENGTH = 120
-_OUR_ANONYMOUS = re.compile(r"Anonymous, line \d+")
+_OUR_ANONYMOUS = re.compile(r"(?P<name>Anonymous, line \d+)( \(\d+\))?")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -89,8 +89,10 @@ def read_ratings(
             )
             if name is None or is_nobody(name):
                 rater = Rater(anonymous[line], f"Anonymous, line {line}")
+            elif ours := _OUR_ANONYMOUS.fullmatch(name):
+                rater = Rater(anonymous[line], ours["name"])
             else:
-                rater = Rater(anonymous[line] if _OUR_ANONYMOUS.fullmatch(name) else name_key(name), name)
+                rater = Rater(name_key(name), name)
             variant, item = _variant(sheet, columns, variant, line), _item(sheet, columns.get("item"), row)
             rows[row] = SheetRating(
                 rater, variant, given, character, run, players, item, response=responses[line], row=row
@@ -105,6 +107,18 @@ def read_ratings(
         [line for line in sent.lines if line not in answered], "left out for holding no answer"
     )
     return _namesakes_apart(rows.values()) if sheet.is_download else _with_repeats(sheet, _spelt_alike(rows))
+
+
+def download_names(raters: Iterable[tuple[int, str]]) -> dict[int, str]:
+    """By id, the raters' names in our own download. Every sheet has a line 2, so further such raters get a number."""
+    seen: Counter[str] = Counter()
+    names = {}
+    for rater_id, name in sorted(set(raters)):
+        seen[name] += 1
+        names[rater_id] = (
+            f"{name} ({seen[name]})" if seen[name] > 1 and _OUR_ANONYMOUS.fullmatch(name) else name
+        )
+    return names
 
 
 def _spelt_alike(rows: Mapping[int, SheetRating]) -> dict[int, SheetRating]:
@@ -170,7 +184,15 @@ def _anonymous_keys(sheet: Sheet) -> list[str]:
     for row in rows:
         copies[row] += 1
         keys.append(ANONYMOUS + sha256(repr((source, row, copies[row])).encode()).hexdigest()[:32])
-    return keys
+    if not sheet.is_download:
+        return keys
+    # In our own download, one anonymous rater's rows have the same name and the same time of import.
+    people = zip(sheet.columns["rater"], sheet.columns.get("timestamp", keys), keys, strict=True)
+    first: dict[tuple[str, str], str] = {}
+    return [
+        first.setdefault((name, time), key) if _OUR_ANONYMOUS.fullmatch(name) else key
+        for name, time, key in people
+    ]
 
 
 def _criterion_names(sheet: Sheet, rubric: Rubric | None) -> list[tuple[str, tuple[str, ...]]]:

@@ -6,17 +6,17 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from agentgauge.errors import TooLarge
+from agentgauge.formats.ratings.background import reason_not_to_score
+from agentgauge.formats.ratings.crossed import Sets, crossing
 from agentgauge.formats.ratings.exports import is_bookkeeping
 from agentgauge.formats.ratings.headings import unnumbered
 from agentgauge.formats.ratings.identities import BUILD, ORDINAL, chosen_builds, variant_columns
-from agentgauge.formats.ratings.scales import column_answers
+from agentgauge.formats.ratings.labels import likely_variants
+from agentgauge.formats.ratings.scales import answers_of, column_answers
 from agentgauge.formats.ratings.sheets import MOST_VARIANTS
 from agentgauge.formats.ratings.table import MOST_ROWS, Sheet
 from agentgauge.rating.rubric import plain_text
 from agentgauge.wording import listing, quoted
-
-# Under each label, such as "Build A", the column of each question.
-Sets = dict[str, dict[str, str]]
 
 VARIANT = "Variant"
 
@@ -44,8 +44,11 @@ _COPY = re.compile(r"( \(column \d+\)|\.\d|(?<=[^\d\s])\d)$")
 _CODE = re.compile(r"(QID|[A-Za-z]{0,2})[\d._]*")
 
 
-def by_variant(sheet: Sheet, known: Collection[str] = ()) -> Sheet:
-    """The sheet with a row for each variant that a row rates. `known` are the names of the project's variants."""
+def by_variant(sheet: Sheet, known: Collection[str] = (), settled: Collection[str] = ()) -> Sheet:
+    """The sheet with a row for each variant that a row rates. `known` are the names of the project's variants.
+
+    `settled` has the project's questions and the columns that the user gave a role, which no guess takes apart.
+    """
     if sheet.is_download:
         return sheet
     naming = variant_columns(sheet)
@@ -73,9 +76,30 @@ def by_variant(sheet: Sheet, known: Collection[str] = ()) -> Sheet:
             return _stacked(sheet, sets, variants, naming)
     if _hold_answers(sheet, repeated):
         _warn_of_pooling(sheet, repeated)
+    elif not naming and (crossed := crossing(headings, _asked(sheet, headings))):
+        if crossed.are_variants and _may_be_split(sheet, crossed.sets, settled):
+            return _stacked(sheet, crossed.sets, [[label] * len(sheet.lines) for label in crossed.sets], ())
+        _warn_of_pooling(sheet, crossed.sets)
     elif not naming and len(_shared(grids := _split(headings, _PARTS[0]))) > 1:
         _warn_of_pooling(sheet, grids)
     return sheet
+
+
+def _may_be_split(sheet: Sheet, sets: Sets, settled: Collection[str]) -> bool:
+    """Whether labels that only their shape suggests may be the variants, as nothing else says what a row is about."""
+    whole = {plain_text(unnumbered(name)) for own in sets.values() for name in own.values()}
+    if whole & {plain_text(unnumbered(name)) for name in settled}:
+        return False
+    return VARIANT in settled or not (sheet.file.options.variant or likely_variants(sheet, sheet.columns))
+
+
+def _asked(sheet: Sheet, headings: Mapping[str, str]) -> set[str]:
+    """The columns that hold judgements on a scale."""
+    return {
+        name
+        for name, own in answers_of(sheet).items()
+        if name in headings and (own.numbers or own.ladders) and not reason_not_to_score(headings[name], own)
+    }
 
 
 def _warn_of_pooling(sheet: Sheet, sets: Sets) -> None:
@@ -148,7 +172,7 @@ def _joined(before: str, after: str) -> str:
     is_object = re.search(r"\b(in|of|for|was|is|with|rate|like|the) $", before, re.IGNORECASE)
     if is_object or (re.search(r"\w $", before) and not re.fullmatch(r"( \(.*\))?", after)):
         return unnumbered(f"{before.removesuffix('the ')}it{after}")
-    return unnumbered(f"{before.rstrip(' :-–—[(')} {after.lstrip(' :-–—])')}".strip()) or "Rating"
+    return unnumbered(f"{before.rstrip(' :-–—[(')} {after.lstrip(' .:-–—])')}".strip()) or "Rating"
 
 
 def _repeated(headings: Mapping[str, str]) -> Sets:

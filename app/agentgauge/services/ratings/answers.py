@@ -7,6 +7,7 @@ from datetime import datetime
 from sqlalchemy import select
 
 from agentgauge.errors import Conflict
+from agentgauge.formats.ratings.sheets import download_names
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.scores import variant_score
 from agentgauge.services import activity
@@ -71,8 +72,10 @@ def as_sheet(
     asked = list(dict.fromkeys(criterion for rating in ratings for criterion in rating.answers))
     columns = ["rater", "variant", "character", "run", "timestamp", "rubric version"]
     columns += [name for criterion in asked for name in (criterion, f"{criterion} note")]
+    names = download_names((rating.rater_id, rating.rater) for rating in ratings)
     rows: list[list[object]] = [
-        [r.rater, r.variant, r.character, r.run, r.submitted_at.isoformat(timespec="seconds"), r.version]
+        [names[r.rater_id], r.variant, r.character, r.run]
+        + [r.submitted_at.isoformat(timespec="seconds"), r.version]
         + [cell for criterion in asked for cell in _cells(r.answers.get(criterion))]
         + [r.item]
         for r in reversed(ratings)

@@ -196,13 +196,15 @@ def _plan(
             raise BadInput("Give either a rubric or the name of a new one, not both.", field="new_rubric")
         check_text(options.variant or "", "The variant's name", "variant", NAME_LENGTH)
         sheet = _read(row, row.content or b"", limits, options.variant)
+        known = [stored.rubric for stored in rubrics.newest_of_each(session, row.project_id)]
         sheet = by_variant(
-            sheet, [variant.name for variant in session.scalars(variants.shown(row.project_id))]
+            sheet,
+            [variant.name for variant in session.scalars(variants.shown(row.project_id))],
+            {*options.columns, *(name for it in known for c in it.scored for name in (c.title, c.key))},
         )
         if options.rubric:
             rubric: Rubric | None = rubrics.lineage_of(session, row.project_id, options.rubric).newest.rubric
         else:
-            known = [stored.rubric for stored in rubrics.newest_of_each(session, row.project_id)]
             rubric = None if options.new_rubric is not None else best_fitting(sheet, known)
         before = len(sheet.file.warnings)
         plan = _merged(session, row.project_id, sheet, rubric, options)
