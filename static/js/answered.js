@@ -11,11 +11,14 @@ document.addEventListener("submit", ({ target, defaultPrevented }) => {
   if (key && !defaultPrevented) sessionStorage.setItem(SENT, key);
 });
 
-addEventListener("pageshow", () => {
+function renewKeys() {
   const fields = [...document.getElementsByName("_once")];
   const [sent, answered] = [sessionStorage.getItem(SENT), sessionStorage.getItem(ANSWERED)?.split(" ") ?? []];
   if (sent && !fields.some((field) => field.value === sent)) answered.push(sent);
   sessionStorage.removeItem(SENT);
   sessionStorage.setItem(ANSWERED, answered.slice(-KEYS_KEPT).join(" "));
   for (const field of fields) if (field.value && answered.includes(field.value)) field.value = newKey();
-});
+}
+
+renewKeys();
+addEventListener("pageshow", ({ persisted }) => persisted && renewKeys());

@@ -20,6 +20,8 @@ def test_pin_arrange_share_and_revoke(page, new_page, db, caller, project):
     page.get_by_role("link", name="Arrange").click()
     page.get_by_label("Text").fill("Speed decides it.")
     page.get_by_role("button", name="Add the note").click()
+    # The note takes the focus as the page loads.
+    expect(page.locator(".pin.is-note")).to_be_focused()
     page.get_by_role("button", name="Move Note earlier").press("Enter")
     expect(page.locator(".pin h2")).to_have_text(["Quality", "Note", "The gap"])
     expect(page.get_by_role("button", name="Move Note earlier")).to_be_focused()

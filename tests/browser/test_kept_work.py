@@ -251,6 +251,7 @@ def test_going_back_and_pressing_again_makes_another_link(device, caller, projec
     for _ in range(3):
         page.get_by_role("button", name="Make a link").click()
         made.add(page.get_by_text(re.compile("/join/")).inner_text())
+        page.wait_for_load_state()
         page.go_back()
     assert len(made) == 3
 

@@ -98,7 +98,8 @@ def test_on_a_slow_network_the_last_choice_counts_though_a_reply_is_lost(studio,
     radio(phone, "success", 1).tap()
     phone.get_by_role("button", name="Submit").tap()
     slow.continue_()
-    next_request().continue_()
+    for _ in ("the last draft", "the form"):
+        next_request().continue_()
     given = submitted(studio, phone)
     assert ([answer.level for answer in given.values()], given["impact"].note) == ([2, 2, 1, 2, 2], "Hello")
 
