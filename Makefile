@@ -2,15 +2,19 @@ PYTHON ?= python3
 NEWER_PYTHON ?= $(PYTHON)
 BIN := .venv/bin
 UV := $(BIN)/uv --quiet --no-python-downloads
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 LOWEST_TESTS := $(patsubst %,tests/cli/test_%.py,serve evaluate import gate) tests/access/test_every_route.py::test_every_route_has_a_rule_and_every_rule_a_route
 
-.PHONY: run test test-lowest test-newest lint benchmarks
+.PHONY: run test test-slow test-lowest test-newest lint benchmarks
 
 run: .venv/installed
 	$(BIN)/agentgauge serve --demo $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: .venv/installed-dev
+	$(PYTEST) -m slow $(ARGS)
 
 # uv compiles nothing as it installs, so without this each process would compile its imports again.
 test-lowest test-newest: export PYTHONDONTWRITEBYTECODE :=

@@ -7,8 +7,11 @@ import zipfile
 from pathlib import Path
 
 import httpx
+import pytest
 
 from tests.support.programs import eventually, server_process
+
+pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[1]
 

@@ -15,6 +15,8 @@ from playwright.sync_api import expect
 from tests.access.table import LINES, LINKS, OK
 from tests.browser.conftest import browser, new_page  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 # Unescaped, this is a formula, ends an attribute or a script, opens an element, and is a field of Plotly's.
 HOSTILE = "=1\"x-a='x-b=</script><x-{}>%{{q}}"
 ELEMENT = re.compile(r"<x-(\w+)>")

@@ -13,6 +13,8 @@ from schemathesis.specs.openapi import checks
 
 from tests.access.table import LINES
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = int(os.environ.get("SCHEMA_EXAMPLES", "4"))
 CHECKS = [
     not_a_server_error,

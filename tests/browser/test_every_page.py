@@ -6,7 +6,7 @@ from axe_playwright_python.base import AXE_SCRIPT
 from tests.access.stock import stock
 from tests.access.table import LINES, LINKS
 
-pytestmark = pytest.mark.looks
+pytestmark = [pytest.mark.looks, pytest.mark.slow]
 
 VIEWS = [
     line for line in LINES if line.method == "GET" and not line.address.startswith(("/api/", "/mlflow/"))

@@ -15,6 +15,8 @@ from agentgauge.scoring.gates.options import GateOptions
 from agentgauge.scoring.verdicts.verdict import judge
 from tests.scoring.made import tree
 
+pytestmark = pytest.mark.slow
+
 TREE = tree("x")
 
 

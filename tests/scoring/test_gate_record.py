@@ -8,6 +8,8 @@ from agentgauge.scoring.gates.gate import run_gate
 from agentgauge.scoring.gates.options import GateOptions, Marks
 from tests.scoring.made import crossed, evidence, leaf, runs, tree
 
+pytestmark = pytest.mark.slow
+
 NOISE = np.array([-0.2, -0.1, 0.0, 0.1, 0.2])
 LAST_GOOD = GateOptions("last-good")
 

@@ -2,7 +2,10 @@ import json
 import re
 from statistics import fmean
 
+import pytest
 from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
 
 MY_ANSWERS = {
     "Build 12": ("Medium", "Medium", "Sometimes", "Medium", "Medium"),

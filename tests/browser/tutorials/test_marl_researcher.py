@@ -3,6 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.slow
+
 COUNT_CLICKS = """
 addEventListener("click", (event) => {
   // A label passes its click on to its field.

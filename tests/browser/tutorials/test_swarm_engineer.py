@@ -1,8 +1,11 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.tutorials import ROOT
+
+pytestmark = pytest.mark.slow
 
 FORM = {
     "agents": "40",

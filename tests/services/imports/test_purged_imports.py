@@ -14,6 +14,8 @@ from agentgauge.store.tables.imports import ImportRow, ImportRunRow
 from agentgauge.store.tables.projects import RunRow
 from tests.services.imports.tables import scores
 
+pytestmark = pytest.mark.slow
+
 
 def falls(number):
     event = {"variant": "A", "seed": 1, "agent": "Ann", "kind": "fall"}
