@@ -17,6 +17,7 @@ _LIST_CUT_SHORT = "the JSON list is cut short. Is the file still being written?"
 _PLAIN = json.JSONDecoder(strict=False)
 # Numbers stay the text that was typed: 1.10 may be a name, and a seed may have twenty digits.
 AS_TYPED = json.JSONDecoder(strict=False, parse_float=str, parse_int=str, parse_constant=str)
+AS_FLOATS = json.JSONDecoder(strict=False, parse_int=float)
 
 
 def json_start(file: InputFile) -> str:

@@ -18,6 +18,7 @@ CUT_OFF = "the file is cut off in this row, as when it is still being written. T
 
 _LINE_END = re.compile(r"\r\r?\n|\r")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_UNSTORABLE = re.compile("[\ud800-\udfff\0]")
 # What is left of letters that were in another encoding than the rest.
 _GARBLED = re.compile("\ufffd|Ã[\xa1-\xbf]|â€")
 _FENCE = re.compile(r"^```[\w-]*[ \t]*$", re.MULTILINE)
@@ -155,6 +156,11 @@ def _clean(text: str) -> str:
         text = _COLOUR.sub("", text)
     text = text.replace("\0", "").replace("\x1a", "")
     return text if text.isascii() else tidy(text)
+
+
+def storable(text: str) -> str:
+    """A JSON string, tidied. Its escapes can spell what no encoding or database takes."""
+    return tidy(_UNSTORABLE.sub("", text))
 
 
 def tidy(text: str) -> str:

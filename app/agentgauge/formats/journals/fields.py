@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from agentgauge.formats.base import find_column
-from agentgauge.formats.text import tidy
+from agentgauge.formats.text import storable
 from agentgauge.records.journals import FACTS, SEPARATOR, WORDS
 from agentgauge.records.runs import plain_name
 
@@ -45,7 +45,6 @@ DECODER = json.JSONDecoder(strict=False, parse_float=Context(prec=MAX_PREC, trap
 
 _QUICK_DECODER = msgspec.json.Decoder(float_hook=Decimal)
 _ENCODER = msgspec.json.Encoder(decimal_format="number", enc_hook=str)
-_UNSTORABLE = re.compile("[\ud800-\udfff\0]")
 _LONGEST_LITERAL = 10_000
 
 
@@ -158,7 +157,7 @@ def as_members(value: object, separators: str = "") -> str:
 
 def clean(text: str) -> str:
     """Escapes in JSON can spell what no file or database could hold."""
-    return (text if text.isascii() and "\0" not in text else tidy(_UNSTORABLE.sub("", text))).strip(" \t\r\n")
+    return (text if text.isascii() and "\0" not in text else storable(text)).strip(" \t\r\n")
 
 
 def _literal(text: str) -> Any:

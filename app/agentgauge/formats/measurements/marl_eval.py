@@ -1,6 +1,5 @@
 """marl-eval's JSON, as Mava and BenchMARL write it: environment, task, algorithm, run, step, metric."""
 
-import json
 import math
 import re
 from collections import defaultdict
@@ -12,7 +11,7 @@ import numpy as np
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import Format, InputFile
 from agentgauge.formats.cells import is_missing, parse_number
-from agentgauge.formats.json_text import JsonStream, json_start
+from agentgauge.formats.json_text import AS_FLOATS, JsonStream, json_start
 from agentgauge.formats.tables.rows import json_name
 from agentgauge.records.runs import Run
 from agentgauge.records.series import Metric, Series
@@ -20,7 +19,6 @@ from agentgauge.wording import quoted
 
 _LEVEL = r'"(?:[^"\\]|\\.)*"\s*:\s*\{\s*'
 _START = re.compile(rf'\{{\s*(?:{_LEVEL}){{4}}(?:\}}|"(?:step_\d+|absolute_metrics)")', re.IGNORECASE)
-_AS_FLOATS = json.JSONDecoder(strict=False, parse_int=float)
 _ABSOLUTE = "absolute_metrics"
 
 
@@ -29,7 +27,7 @@ def recognises(file: InputFile) -> bool:
 
 
 def read(file: InputFile) -> Iterator[Run]:
-    stream = JsonStream(file, _AS_FLOATS)
+    stream = JsonStream(file, AS_FLOATS)
     environment_of: dict[str, str] = {}
     while stream.peek():
         for environment in map(json_name, stream.keys()):

@@ -1,7 +1,6 @@
 """The folder that Sacred's file observer writes for each run, as PyMARL and EPyMARL fill it."""
 
 import datetime
-import json
 import math
 import re
 from array import array
@@ -18,7 +17,7 @@ import numpy as np
 from agentgauge.errors import TooLarge
 from agentgauge.formats.base import Bundle, Format, InputFile
 from agentgauge.formats.cells import is_missing, parse_number
-from agentgauge.formats.json_text import JsonStream, json_start
+from agentgauge.formats.json_text import AS_FLOATS, JsonStream, json_start
 from agentgauge.formats.measurements.resuming import Span
 from agentgauge.formats.measurements.settings import flattened, scenario_key, varied
 from agentgauge.formats.measurements.sweeps import Trial, as_chosen, divided
@@ -36,7 +35,6 @@ _METRICS = re.compile(r'\{\s*"(?:[^"\\]|\\.)*"\s*:\s*\{\s*"(steps|timestamps|val
 _INFO = re.compile(r'"([^"\\]{1,200})_T"\s*:\s*\[')
 _RUN = re.compile(r'"experiment"\s*:\s*\{')
 _CHECKPOINT = re.compile(r"checkpoint|ckpt|resume|restore|(?<![a-z])load", re.IGNORECASE)
-_AS_FLOATS = json.JSONDecoder(strict=False, parse_int=float)
 
 
 @dataclass(frozen=True)
@@ -184,7 +182,7 @@ def _object(file: InputFile | None) -> dict[str, Any]:
 
 def _curves(file: InputFile) -> Iterator[Series]:
     """`metrics.json` has each curve's `steps` and `values`. PyMARL's `info.json` has values in `x`, steps in `x_T`."""
-    stream = JsonStream(file, _AS_FLOATS)
+    stream = JsonStream(file, AS_FLOATS)
     columns: dict[str, Floats | None] = {}
     times: dict[str, Floats | None] = {}
     for name in map(json_name, stream.keys() if stream.peek() else ()):

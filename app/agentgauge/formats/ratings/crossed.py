@@ -33,8 +33,7 @@ def crossing(headings: Mapping[str, str], asked: Collection[str]) -> Crossing | 
         columns = [name for own in sets.values() for name in own.values() if name in asked]
         labels, questions = list(sets), list(next(iter(sets.values())))
         is_subscale = all(map(_NUMBERED.fullmatch, labels)) or (
-            all(map(_NUMBERED.fullmatch, questions))
-            and not any(_NAME.search(label) and not _NUMBERED.fullmatch(label) for label in labels)
+            all(map(_NUMBERED.fullmatch, questions)) and not any(map(_is_a_name, labels))
         )
         if len(columns) >= 2 * len(labels) and not is_subscale:
             lean = _likeness_to_names(labels) - _likeness_to_names(questions)
@@ -75,4 +74,8 @@ def _likeness_to_names(parts: Collection[str]) -> int:
     """1 where the parts read as names, -1 where they read as questions, and else 0."""
     parts = [_ASIDE.sub("", part) for part in parts]
     is_asked = any(_QUALITY.search(part) or len(part.split()) > _LONGEST_LABEL for part in parts)
-    return any(_NAME.search(part) and not _NUMBERED.fullmatch(part) for part in parts) - is_asked
+    return any(map(_is_a_name, parts)) - is_asked
+
+
+def _is_a_name(part: str) -> bool:
+    return bool(_NAME.search(part)) and not _NUMBERED.fullmatch(part)

@@ -18,6 +18,7 @@ from agentgauge.wording import listing, quoted
 # An "agent" may be a character of one build, or the very thing that is compared.
 _KNOWN = (*IDENTITIES["rater"], *IDENTITIES["run"], *IDENTITIES["item"], *MAYBE_ITEMS, "character", "npc")
 _ASSIGNED = re.compile(rf"\b({BUILD}|group)\b")
+_ASKS_WHICH = re.compile(r"(which|what|who) (?!.*\byour\b)")
 _REMARK = re.compile(r"\b(comments?|notes?|feedback)\b")
 _LONGEST_NAME = 3
 
@@ -44,7 +45,7 @@ def likely_variants(sheet: Sheet, names: Iterable[str]) -> list[str]:
     found = []
     for name in _with_few_labels(sheet, names):
         words, cells = words_of(sheet.heading(name)), set(sheet.columns[name])
-        asks_which = re.match(r"(which|what|who) (?!.*\byour\b)", words)
+        asks_which = _ASKS_WHICH.match(words)
         is_name = len(words.split()) <= _LONGEST_NAME and not sheet.heading(name).endswith("?")
         are_names = all(re.search(r"[^\W\d]", cell) and len(cell) <= NAME_LENGTH for cell in cells)
         if (is_name or asks_which or _ASSIGNED.search(words)) and are_names:
@@ -93,7 +94,7 @@ def _is_unknown(sheet: Sheet, name: str) -> bool:
     if named([name], "item", _KNOWN) or is_something_else(words) or _REMARK.search(words):
         return False
     # Numbers under "Group" or "Which…?" are no answers, but that does not say what they are.
-    is_open = re.match(r"group\b|(which|what|who) (?!.*\byour\b)", words)
+    is_open = re.match(r"group\b", words) or _ASKS_WHICH.match(words)
     return bool(is_open) or not reason_not_to_score(sheet.heading(name), answers)
 
 

@@ -17,12 +17,11 @@ from agentgauge.formats.tables.header import find_header, find_units
 from agentgauge.formats.tables.qualtrics import extra_rows
 from agentgauge.formats.tables.ragged import Shape, fitted, is_comment
 from agentgauge.formats.tables.workbook import is_workbook, sheet_rows, typed_rows
-from agentgauge.formats.text import CUT_OFF, HEAD_LINES, check_head_lines, tidy
+from agentgauge.formats.text import CUT_OFF, HEAD_LINES, check_head_lines, storable
 
 BLOCK_CELLS = 200_000
 
 _JSON_ROWS = re.compile(r'(\[\s*)?\{\s*"')
-_SURROGATE = re.compile("[\ud800-\udfff\0]")
 
 
 @dataclass(frozen=True)
@@ -270,8 +269,8 @@ def _json_cells(values: list[Any]) -> list[str]:
 
 
 def json_name(text: str) -> str:
-    """A JSON string as a name. Its escapes can spell what no encoding or database takes."""
-    return tidy(_SURROGATE.sub("", text)).strip()
+    """A JSON string as a name."""
+    return storable(text).strip()
 
 
 def _json_text(value: object) -> str:
