@@ -153,14 +153,15 @@ def cite(
         seat = take_seat(session, caller, subject, "rate")
         asked, own = seat.lineage.newest, _own(seat, _ratings(session, seat))
         criterion = asked.rubric.criterion(key)
-        answers = _latest(seat, _row(session, seat), own)
+        row = _row(session, seat)
+        answers = _latest(seat, row, own)
         answer = answers.get(key) or Answer(criterion, version=asked.version)
         dropped = set(drop)
         lines = dict.fromkeys([*(line for line in answer.lines if line not in dropped), *add])
         answers[key] = replace(answer, lines=tuple(lines))
         check_answer(answers[key])
         _check_lines(db, seat, key, add)
-        _keep_draft(session, seat, answers, own)
+        _keep_draft(session, seat, row, answers, own)
 
 
 def _variant_id(session: Session, caller: Caller, project_id: int, name: str) -> int:
@@ -183,25 +184,28 @@ def _save(
 ) -> RatingForm:
     asked, own, veil = seat.lineage.at(version), _own(seat, _ratings(session, seat)), veil_of(caller)
     mask = veil.mask if isinstance(caller, BlindGuest) else None
-    answers = _latest(seat, _row(session, seat), own)
+    row = _row(session, seat)
+    answers = _latest(seat, row, own)
     for shown_key, reply in replies.items():
         key = veil.key(shown_key)
         answers[key] = amended(answers.get(key), reply, asked.rubric.criterion(key), asked.version, mask)
         _check_lines(db, seat, key, reply.lines or ())
     if draft:
-        _keep_draft(session, seat, answers, own)
+        _keep_draft(session, seat, row, answers, own)
     else:
         check_complete(asked.rubric, answers)
         places = {criterion.key: place for place, criterion in enumerate(asked.rubric.criteria)}
         in_order = sorted(answers, key=lambda key: places.get(key, -1))
-        row = _row(session, seat) or _new_row(session, seat)
+        row = row or _new_row(session, seat)
         row.answers = encode_each({key: answers[key] for key in in_order if answers[key].given})
         row.draft, row.submitted_at, row.player = None, now(), seat.player
     session.flush()
     return _form(session, caller, seat, version)
 
 
-def _keep_draft(session: Session, seat: Seat, answers: Mapping[str, Answer], own: Rating | None) -> None:
+def _keep_draft(
+    session: Session, seat: Seat, row: RatingRow | None, answers: Mapping[str, Answer], own: Rating | None
+) -> None:
     """A draft holds the answers that differ from those submitted. One that was taken back is there, empty."""
     submitted = own.answers if own else {}
     changed = {
@@ -209,7 +213,7 @@ def _keep_draft(session: Session, seat: Seat, answers: Mapping[str, Answer], own
         for key, answer in answers.items()
         if (answer != submitted[key] if key in submitted else answer.given)
     }
-    if (row := _row(session, seat)) or changed:
+    if row or changed:
         (row or _new_row(session, seat)).draft = encode_each(changed) or None
 
 
