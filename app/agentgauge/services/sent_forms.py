@@ -49,8 +49,8 @@ class Earlier:
     is_under_way: bool
 
 
-def claim(db: Database, sending: Sending) -> Earlier | None:
-    """None if the form is new. The caller must then carry it out, and `answer` or `release` it.
+def claim(db: Database, sending: Sending) -> bool:
+    """Whether the form is new. The caller must then carry it out, and `answer` or `release` it.
 
     A form whose fields have changed since it was last sent is new.
     """
@@ -59,17 +59,17 @@ def claim(db: Database, sending: Sending) -> Earlier | None:
         expired = row.expires_at < now()
         session.execute(delete(row).where(expired, row.reply.is_(None)))
         session.execute(update(row).where(expired).values(reply=None, expires_at=now() + SESSION_LIFE))
-        if found := session.scalar(select(row).where(_same(sending))):
-            return _earlier(found, sending)
+        if session.scalar(select(row.digest).where(_same(sending))):
+            return False
         session.execute(delete(row).where(row.digest == _digest(sending)))
         session.add(
             row(digest=_digest(sending), contents=_contents(sending), expires_at=now() + SESSION_LIFE)
         )
-        return None
+        return True
 
 
 def look_up(db: Database, sending: Sending) -> Earlier | None:
-    """As `claim`, but it changes nothing."""
+    """What became of this form, or None if it has not been sent."""
     with db.read() as session:
         found = session.scalar(select(SentFormRow).where(_same(sending)))
         return None if found is None else _earlier(found, sending)

@@ -18,13 +18,12 @@ from agentgauge.settings import Settings
 from agentgauge.store.database import Database
 from agentgauge.web.cookies import session_secret
 from agentgauge.web.errors import refusal_response
-from agentgauge.web.sizes import allowance_for, within
+from agentgauge.web.sizes import LINK_PATH, allowance_for, within
 from agentgauge.wording import quoted
 
 # Everything else needs a signed-in caller, so a new route is closed until it is listed here.
 # Routes under /links and /join carry a secret of their own, which their service checks.
 OPEN_PATHS = re.compile(r"/healthz$|/openapi\.json$|/static/|/sign-in(/[^/]+)?$|(/api/v1)?/(links|join)/")
-_LINK = re.compile(r"(?:/api/v1)?/links/([^/]*)")
 
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 _HEADERS = {
@@ -62,7 +61,7 @@ class Guard:
             self._check_origin(request)
             if signed_in := not OPEN_PATHS.match(scope["path"]):
                 request.state.caller = await _caller(request)
-            elif request.method not in SAFE_METHODS and (found := _LINK.match(scope["path"])):
+            elif request.method not in SAFE_METHODS and (found := LINK_PATH.match(scope["path"])):
                 await run_in_threadpool(_check_link, request.app.state.db, found[1])
             request.state.allowance = allowance_for(scope["path"], self.limits, signed_in=signed_in)
             receive = within(request.state.allowance, request, receive)

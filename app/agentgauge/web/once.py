@@ -9,6 +9,8 @@ import hashlib
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
+from io import BufferedIOBase
+from typing import cast
 
 import msgspec
 from starlette.concurrency import run_in_threadpool
@@ -28,7 +30,6 @@ from agentgauge.web.forms import SentBefore, address_of, read_form
 # Signing in again harms nothing, and the session that the first reply gave may have ended.
 _REPEATABLE = "/sign-in"
 _PAUSE_SECONDS = 0.1
-_PIECE_BYTES = 2**20
 # Whoever sends a form again after this long may mean to, and is told that nothing happened.
 _SLIP = timedelta(seconds=15)
 
@@ -70,7 +71,7 @@ class Once:
 
     async def _answer(self, request: Request, sending: Sending) -> Response:
         db = request.app.state.db
-        while await run_in_threadpool(sent_forms.claim, db, sending):
+        while not await run_in_threadpool(sent_forms.claim, db, sending):
             if earlier := await _awaited(db, sending):
                 return _replayed(earlier)
         reply = _Reply()
@@ -106,9 +107,8 @@ def _sending(request: Request, data: FormData) -> Sending:
 
 
 def _file_digest(upload: UploadFile) -> bytes:
-    digest = hashlib.sha256(ascii(upload.filename).encode())
-    while piece := upload.file.read(_PIECE_BYTES):
-        digest.update(piece)
+    named = hashlib.sha256(ascii(upload.filename).encode())
+    digest = hashlib.file_digest(cast(BufferedIOBase, upload.file), named.copy)
     upload.file.seek(0)
     return digest.digest()
 

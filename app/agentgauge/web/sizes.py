@@ -16,7 +16,8 @@ from agentgauge.wording import number
 _UPLOAD_PATHS = re.compile(
     r"(/api/v1)?/(projects/[^/]+/imports|archives)$|/mlflow/api/2\.0/mlflow-artifacts/artifacts/"
 )
-_LINK_PATHS = re.compile(r"(/api/v1)?/links/")
+# Its group is the link's secret.
+LINK_PATH = re.compile(r"(?:/api/v1)?/links/([^/]*)")
 # What leads up to the next value of a JSON text: anything, strings too, and then a comma or an opening bracket.
 _JSON_VALUE = re.compile(r'(?:[^",\[{]++|"(?:[^"\\]++|\\.)*+"?)*+.?', re.DOTALL)
 _FIELD_BREAKS = {"application/x-www-form-urlencoded": b"&", "multipart/form-data": b"\r\n--"}
@@ -38,7 +39,7 @@ def allowance_for(path: str, limits: Limits, *, signed_in: bool) -> Allowance:
     if not signed_in:
         # The largest rating form has 100 notes of 5,000 characters, and cites 20,000 lines.
         # Signing in may carry the form that was sent as a session ended.
-        size, values = (2 * MEGABYTE, 25_000) if _LINK_PATHS.match(path) else (MEGABYTE, 100)
+        size, values = (2 * MEGABYTE, 25_000) if LINK_PATH.match(path) else (MEGABYTE, 100)
         return Allowance(min(size, limits.body_bytes), values, "Go back, and shorten the longest texts.")
     if _UPLOAD_PATHS.match(path):
         return Allowance(limits.upload_bytes, None, "Send it in parts, or raise AGENTGAUGE_MAX_UPLOAD_MB.")
