@@ -1,17 +1,105 @@
-"""Refusals that are meant for the user. Each door shows the message as it is, with no traceback."""
+"""Refusals and warnings that are meant for the user, as records. Code reads their fields, never their sentences."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
+
+from agentgauge.wording import quoted
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a fault lies. `part` says it in words where there is no name to give, such as `the root`."""
+
+    file: str | None = None
+    line: int | None = None
+    column: str | None = None
+    node: str | None = None
+    part: str | None = None
+
+    def __str__(self) -> str:
+        """`results.csv, line 14, column "energy"`, or `Node "Speed"`."""
+        named = (("column", self.column), ("node", self.node))
+        parts = [self.file, None if self.line is None else f"line {self.line}"]
+        parts += [f"{kind} {quoted(name)}" for kind, name in named if name is not None]
+        text = ", ".join(filter(None, [*parts, self.part]))
+        return text if self.file else text[:1].upper() + text[1:]
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    """A command-line option that a hint names. A page says its own field's label instead."""
+
+    flag: str
+
+
+Hint = str | tuple[str | Option, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    """A warning or a refusal: its kind, what is wrong, where, and how to mend it. `str` gives its sentence.
+
+    A hint may name things that the reader did not ask about, so outsiders get a warning `without_hint`.
+    """
+
+    code: str
+    cause: str
+    place: Place | None = None
+    hint: Hint = ""
+
+    def __str__(self) -> str:
+        return self.sentence()
+
+    def sentence(self, labels: Mapping[str, str] | None = None) -> str:
+        """`place: cause hint`. `labels` has a page's words for options, by their flags."""
+        stated = f"{self.place}: {self.cause}" if self.place else self.cause
+        return f"{stated} {advice}" if (advice := self.advice(labels)) else stated
+
+    def advice(self, labels: Mapping[str, str] | None = None) -> str:
+        """The hint alone, as text."""
+        parts = (self.hint,) if isinstance(self.hint, str) else self.hint
+        return "".join(p if isinstance(p, str) else (labels or {}).get(p.flag, p.flag) for p in parts).strip()
+
+    def without_hint(self) -> "Diagnostic":
+        return replace(self, hint="")
 
 
 class Refusal(Exception):
-    """Says where, what, and how to mend it. `field` names the form field or JSON key at fault."""
+    """Says where, what, and how to mend it. `field` names the form field or JSON key at fault.
 
-    def __init__(self, message: str, *, field: str | None = None) -> None:
-        super().__init__(message)
-        self.message = message
+    Its code is its class's name, such as `bad_input`, unless one is given.
+    """
+
+    def __init__(
+        self,
+        cause: str,
+        *,
+        field: str | None = None,
+        place: Place | None = None,
+        hint: Hint = "",
+        code: str | None = None,
+    ) -> None:
+        super().__init__(cause)
+        code = code or re.sub(r"\B(?=[A-Z])", "_", type(self).__name__).lower()
+        self.diagnostic = Diagnostic(code, cause, place, hint)
         self.field = field
+
+    def __str__(self) -> str:
+        return self.message
+
+    @property
+    def message(self) -> str:
+        return str(self.diagnostic)
+
+    def at(self, **where: str | int | None) -> Self:
+        """Add to its place what an outer caller knows, such as the file: `raise refusal.at(file=name)`."""
+        place = replace(self.diagnostic.place or Place(), **where)  # type: ignore[arg-type]
+        self.diagnostic = replace(self.diagnostic, place=place)
+        return self
 
 
 class BadInput(Refusal):

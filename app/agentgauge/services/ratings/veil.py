@@ -17,7 +17,7 @@ from pydantic import BaseModel
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from agentgauge.errors import NotFound, Refusal
+from agentgauge.errors import Diagnostic, NotFound, Refusal
 from agentgauge.journal.events import Event
 from agentgauge.journal.findings import Finding
 from agentgauge.rating.library import BUILT_IN
@@ -148,8 +148,9 @@ def veiled(
             covered: T = veil.cover(service(db, guest, *arguments, **named))
         except Refusal as refusal:
             # A quotation that was cut short may end in half a name.
-            refusal.message = _CUT_WORD.sub("", veil.mask(refusal.message))
-            refusal.args, refusal.field = (refusal.message,), refusal.field and veil(refusal.field)
+            masked = _CUT_WORD.sub("", veil.mask(refusal.message))
+            refusal.diagnostic = Diagnostic(refusal.diagnostic.code, masked)
+            refusal.args, refusal.field = (masked,), refusal.field and veil(refusal.field)
             raise
         return covered
 
