@@ -1,4 +1,4 @@
-"""The score that a group must reach, and what its sensor and its radio cost."""
+"""Defines the score that a group must reach, and what its sensor and its radio cost."""
 
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
@@ -12,7 +12,7 @@ _DEAREST = 1e12
 
 @dataclass(frozen=True, slots=True)
 class Budget:
-    """Each cost is for one cell of range or, with `cost_per` "bit", for one bit of entropy.
+    """Holds a target score, and the costs of one cell of range or, with `cost_per` "bit", of one bit of entropy.
 
     Costs may be stated before a target is, and then count for whatever target is asked later.
     """
@@ -34,7 +34,7 @@ class Budget:
 
 @dataclass(frozen=True, slots=True)
 class Amendment:
-    """What a request says of a budget. What it leaves at None stays as it was."""
+    """Holds a request's changes to a budget. What it leaves at None stays as it was."""
 
     target_score: float | None = None
     observation_cost: float | None = None
@@ -46,6 +46,6 @@ class Amendment:
         return {field: value for field, value in asdict(self).items() if value is not None}
 
     def of(self, budget: Budget | None = None) -> Budget | None:
-        """The amended budget, or None if it has neither a target nor costs of its own."""
+        """Return the amended budget, or None if it has neither a target nor costs of its own."""
         amended = replace(budget or Budget(), **self.stated)
         return None if amended == Budget() else amended

@@ -1,4 +1,4 @@
-"""A sweep's plan and tally in a file, from which the command line can go on later."""
+"""Keeps a sweep's plan and tally in a file, from which the command line can go on later."""
 
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -27,7 +27,7 @@ class _Contents(msgspec.Struct, tag="agentgauge-sweep-1"):
 
 @dataclass(frozen=True, slots=True)
 class Checkpoint:
-    """`fingerprint` is that of the policy being played, so that two versions' results are never mixed."""
+    """Saves and loads a sweep's progress. The policy's `fingerprint` keeps two versions' results from mixing."""
 
     path: Path
     fingerprint: str | None = None
@@ -42,7 +42,7 @@ class Checkpoint:
             draft.replace(self.path)
 
     def load(self, plan: Plan) -> tuple[Progress | None, list[str]]:
-        """What the file holds of `plan`, or None where there is no file yet, and any warning."""
+        """Return what the file holds of `plan`, or None where there is no file yet, and any warning."""
         try:
             kept = msgspec.msgpack.decode(self.path.read_bytes(), type=_Contents)
             tally = Tally.unpack(kept.tally)

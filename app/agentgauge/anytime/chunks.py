@@ -1,4 +1,4 @@
-"""A sweep's work, cut up.
+"""Cuts a sweep's work into rounds and chunks.
 
 A round gives every cell some more repeats, so the whole heatmap shows early and then sharpens. A round
 is cut into chunks of about a tenth of a second. The cuts depend on the plan alone.
@@ -34,7 +34,7 @@ POLICY_STAYS_HOME = (
 
 
 class Block(NamedTuple):
-    """A rectangle in the table of all episodes."""
+    """Names a rectangle in the table of all episodes."""
 
     rows: range
     repeats: range
@@ -42,7 +42,7 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Chunk:
-    """All that a worker needs to play a block."""
+    """Holds all that a worker needs to play a block."""
 
     block: Block
     cells: tuple[Cell, ...]
@@ -51,7 +51,7 @@ class Chunk:
 
 
 def rounds(plan: Plan, played: int = 0) -> Iterator[range]:
-    """The rounds after the first `played` repeats. Each adds about half of what went before, up to a limit."""
+    """Yield the rounds after the first `played` repeats. Each adds about half of what went before, up to a limit."""
     draws = sum(len(panel.rows) * episode_draws(panel) for panel in plan.panels)
     longest = min(_ROUND_DRAWS / draws, _ROUND_EPISODES / plan.rows)
     start = 0
@@ -84,7 +84,7 @@ def chunks_of(plan: Plan, round_: range) -> Iterator[Chunk]:
 
 
 def play(chunk: Chunk, halt: Bools | None = None, policy: type[Policy] | None = None) -> Totals:
-    """The chunk's totals, as (rows, repeats). This is what runs on a thread or on a Dask worker."""
+    """Play a chunk, and return its totals as (rows, repeats). This is what runs on a thread or on a Dask worker."""
     if chunk.kernel_version != KERNEL_VERSION:
         raise Conflict(
             f"A worker has version {KERNEL_VERSION} of the kernel, and the sweep needs version "
@@ -102,7 +102,7 @@ def play(chunk: Chunk, halt: Bools | None = None, policy: type[Policy] | None = 
 
 
 def _batches(panel: Panel, round_: range) -> Iterator[Chunk]:
-    """One cell at a time, in as many episodes as leave room for all views, links and paths."""
+    """Yield chunks of one cell each, with as many episodes as leave room for all views, links and paths."""
     plan = panel.plan
     for row, cell in zip(panel.rows, panel.cells, strict=True):
         numbers = cell.agents * (cell.agents + (2 * cell.observation + 1) ** 2) + 8 * (

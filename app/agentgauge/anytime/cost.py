@@ -1,4 +1,4 @@
-"""Roughly how long episodes take, in NumPy random draws: a unit that follows the machine's speed.
+"""Estimates roughly how long episodes take, in NumPy random draws: a unit that follows the machine's speed.
 
 The figures are fitted to `python -m benchmarks anytime`. They size chunks and estimates, never results.
 """
@@ -16,7 +16,7 @@ REPEATS_AT_ONCE = 16
 
 
 def episode_draws(panel: Panel) -> float:
-    """The cost of an average episode of the panel."""
+    """Return the cost of an average episode of the panel."""
     per_agent, per_iteration = 1.0, 1.0
     if panel.mode == "stigmergy":
         reach = float(np.mean(panel.observation) + np.mean(panel.communication))
@@ -27,7 +27,7 @@ def episode_draws(panel: Panel) -> float:
 
 
 def seconds(plan: Plan, threads: int, played: int = 0) -> float:
-    """The time that the plan's repeats after the first `played` would take on this machine."""
+    """Return the time that the plan's repeats after the first `played` would take on this machine."""
     repeats = math.ceil((plan.repeats - played) / REPEATS_AT_ONCE) * REPEATS_AT_ONCE
     draws = repeats * sum(len(panel.rows) * episode_draws(panel) for panel in plan.panels)
     return draws * _draw_seconds() / threads

@@ -1,4 +1,4 @@
-"""Where chunks are played: on this machine's threads, or on a Dask cluster."""
+"""Plays chunks on this machine's threads, or on a Dask cluster."""
 
 import os
 import pickle
@@ -27,17 +27,17 @@ class Engine(Protocol):
     def submit(self, chunk: Chunk) -> Future[Totals]: ...
 
     def result(self, future: Future[Totals]) -> Totals:
-        """The totals of a chunk that is done, or the reason why there are none."""
+        """Return the totals of a chunk that is done, or the reason why there are none."""
 
     def slots(self) -> int:
-        """How many chunks it can play at once, as of now."""
+        """Return how many chunks it can play at once, as of now."""
 
     def close(self) -> None:
         """Abandon the chunks that are under way."""
 
 
 def cores() -> int:
-    """The cores that this process may use."""
+    """Return the cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -45,7 +45,7 @@ def cores() -> int:
 def open_engine(
     threads: int | None = None, scheduler: str | None = None, policy: type[Policy] | None = None
 ) -> Iterator[Engine]:
-    """Only an engine that is handed a `policy` can play the policy modes."""
+    """Open an engine on threads or on a cluster. It can play the policy modes only if it is given the `policy`."""
     engine = _Threads(threads or cores(), policy) if scheduler is None else _Cluster(scheduler, policy)
     try:
         yield engine
@@ -80,7 +80,7 @@ class _Threads:
 
 
 class _Cluster:
-    """Dask plays a lost worker's chunks again on another, which gives the same numbers."""
+    """Plays chunks on a Dask cluster, which plays a lost worker's chunks again and gets the same numbers."""
 
     def __init__(self, address: str, policy: type[Policy] | None) -> None:
         try:

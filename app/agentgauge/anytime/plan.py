@@ -1,4 +1,4 @@
-"""What a sweep is to play: its cells, and how many repeats of each."""
+"""Defines what a sweep is to play: its cells, and how many repeats of each."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,11 +23,12 @@ from agentgauge.wording import quoted
 
 @dataclass(frozen=True)
 class Plan:
-    """`planning.make_plan` makes a checked one. Each side takes those of the radii that fit it.
+    """Says what a sweep is to play.
 
-    With `relay` None each mode has its own default. With a `target_se`, `repeats` is the most to play.
-    `policy` is only a label for the two policy modes: nothing is ever imported by it. The `budget`
-    changes nothing that is played, and only says which ranges to look for in the results.
+    `planning.make_plan` makes a checked one. Each side takes those of the radii that fit it. With `relay` None each
+    mode has its own default. With a `target_se`, `repeats` is the most to play. `policy` is only a label for the
+    two policy modes: nothing is ever imported by it. The `budget` changes nothing that is played, and only says
+    which ranges to look for in the results.
     """
 
     modes: tuple[AnyMode, ...]
@@ -67,7 +68,7 @@ class Plan:
         return self.panels[-1].rows.stop
 
     def panel(self, mode: str, side: int | None = None, agents: int | None = None) -> "Panel":
-        """The panel of a mode; by default that of the first side and group."""
+        """Return the panel of a mode; by default that of the first side and group."""
         wanted = (mode, self.sides[0] if side is None else side, self.agents[0] if agents is None else agents)
         for panel in self.panels:
             if (panel.mode, panel.side, panel.agents) == wanted:
@@ -78,7 +79,7 @@ class Plan:
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """One heatmap. A radius that its mode ignores is played once, so squares may share a row of results."""
+    """Describes one heatmap. A radius that its mode ignores is played once, so squares may share a row of results."""
 
     plan: Plan
     mode: AnyMode

@@ -1,4 +1,4 @@
-"""From what a user asks for to a plan, or to the reason why it cannot be run."""
+"""Turns what a user asks for into a plan, or says why it cannot be run."""
 
 import re
 from collections.abc import Sequence
@@ -46,7 +46,7 @@ _STRETCH = re.compile(r"\s*([0-9]{1,9})\s*(?:[-–]\s*([0-9]{1,9})\s*)?")
 
 @dataclass(frozen=True, slots=True)
 class Wish:
-    """A sweep as it was asked for. The defaults are the paper's experiment, with all radii that fit."""
+    """Describes a sweep as it was asked for. The defaults are the paper's experiment, with all radii that fit."""
 
     modes: Sequence[str] = TALKING_MODES
     side: Numbers = PAPER_SIDE
@@ -104,7 +104,7 @@ def make_plan(wish: Wish, limits: Limits) -> Plan:
 
 
 def with_goal(plan: Plan, repeats: int | None, target_se: float | None, limits: Limits) -> Plan:
-    """The same cells, played `repeats` times in all, or only until every one has reached `target_se`."""
+    """Return the same cells, played `repeats` times in all, or only until every one has reached `target_se`."""
     check_version(plan)
     if target_se is not None and not 0 < target_se <= 1:
         raise BadInput(
@@ -142,7 +142,7 @@ def agent_steps(plan: Plan, repeats: int) -> int:
 
 
 def spelled(numbers: Sequence[int]) -> str:
-    """Ascending numbers as they would be typed: `1-4,8`."""
+    """Write ascending numbers as they would be typed: `1-4,8`."""
     stretches = (
         [n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
     )
@@ -150,7 +150,7 @@ def spelled(numbers: Sequence[int]) -> str:
 
 
 def described(plan: Plan) -> str:
-    """The plan's setting in a line."""
+    """Return the plan's setting in a line."""
     sides, agents = (spelled(sizes).replace(",", ", ") for sizes in (plan.sides, plan.agents))
     parts = [
         f"Side {sides}",
@@ -212,7 +212,7 @@ def _stretch(text: str, field: str, what: str) -> tuple[int, int]:
 def _radii(
     given: Numbers | None, field: str, sides: tuple[int, ...], usual: Sequence[int]
 ) -> tuple[int, ...]:
-    """Every radius must fit the largest side, and some radius the smallest."""
+    """Read and check the radii. Every one must fit the largest side, and some one the smallest."""
     if given is None:
         return tuple(radius for radius in usual if radius <= widest_radius(sides[-1]))
     what = f"The {RANGE_TITLES[field]} ({field} radius)"

@@ -1,4 +1,4 @@
-"""One episode of a sweep, played again to be watched. It is the very episode that was scored."""
+"""Plays one episode of a sweep again, to be watched. It is the very episode that was scored."""
 
 from dataclasses import dataclass, replace
 
@@ -14,7 +14,7 @@ MOST_PLACES = 250_000
 
 @dataclass(frozen=True, slots=True)
 class Episode:
-    """The world at each time from 0, as [x, y] places. `bodies` has the agents, then the leader if any.
+    """Holds the world at each time from 0, as [x, y] places. `bodies` has the agents, then the leader if any.
 
     `rewards` has the agents' mean reward in each iteration. An episode too long to send is cut short,
     and then has no `score`.

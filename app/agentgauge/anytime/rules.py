@@ -1,4 +1,4 @@
-"""The rules of the test, written to be read: one episode, cell by cell, with no short cuts.
+"""States the rules of the test, written to be read: one episode, cell by cell, with no short cuts.
 
 The kernel must make every move that this module makes. Both break ties with `tasks.roll`.
 """
@@ -24,7 +24,7 @@ class Torus:
         return (point[0] + move[0]) % self.side, (point[1] + move[1]) % self.side
 
     def way(self, start: int, end: int) -> int:
-        """The shorter way round one axis, signed; forwards on a tie."""
+        """Return the shorter way round one axis, signed; forwards on a tie."""
         forwards = (end - start) % self.side
         return forwards if 2 * forwards <= self.side else forwards - self.side
 
@@ -43,7 +43,7 @@ class Torus:
         return self.add(good, evil_offset(self.side))
 
     def rewards(self, good: Point) -> Rewards:
-        """The cells whose reward is not zero."""
+        """Return the cells whose reward is not zero."""
         evil = self.evil(good)
         rings = dict.fromkeys(self.around(good, 1), 0.5) | dict.fromkeys(self.around(evil, 1), -0.5)
         return rings | {good: 1.0, evil: -1.0}
@@ -51,7 +51,7 @@ class Torus:
 
 @dataclass(frozen=True)
 class Iteration:
-    """The world as the bodies find it, and what each of them decides."""
+    """Holds the world as the bodies find it, and what each of them decides."""
 
     cell: Cell
     torus: Torus
@@ -79,12 +79,12 @@ class Iteration:
         raise ValueError("A policy brings its own rules")
 
     def pick(self, body: int, moves: Iterable[Point]) -> Point:
-        """One of `moves`, uniformly. They are sorted so that their order cannot matter."""
+        """Pick one of `moves`, uniformly. They are sorted so that their order cannot matter."""
         ordered = sorted(moves)
         return ordered[self.dice[body] * len(ordered) >> 32]
 
     def seek(self, agent: int, cells: Iterable[Point], rewards: Rewards) -> Point:
-        """A step toward one of the best of `cells`."""
+        """Return a step toward one of the best of `cells`."""
         worth = {cell: rewards.get(cell, 0.0) for cell in cells}
         most = max(worth.values())
         best = (cell for cell in worth if worth[cell] == most)
@@ -94,7 +94,7 @@ class Iteration:
         return self.torus.around(self.places[agent], self.cell.observation)
 
     def linked(self, body: int) -> list[int]:
-        """The bodies that `body` is linked to, and itself."""
+        """Return the bodies that `body` is linked to, and itself."""
         found = [body]
         for member in found if self.cell.relay else [body]:
             for other, place in enumerate(self.places):
@@ -104,7 +104,7 @@ class Iteration:
         return found
 
     def pool(self, agent: int, rewards: Rewards) -> Iterable[Point]:
-        """All that an agent and its links see, if any of it is positive; otherwise its own view."""
+        """Return all that an agent and its links see, if any of it is positive; otherwise its own view."""
         pooled = {cell for other in self.linked(agent) for cell in self.view(other)}
         return pooled if any(rewards.get(cell, 0.0) > 0 for cell in pooled) else self.view(agent)
 
@@ -137,7 +137,10 @@ class Iteration:
 
 
 def play(cell: Cell, seed: int, repeat: int) -> Iterator[tuple[list[Point], float]]:
-    """One episode. After each iteration: where the bodies are, and the agents' summed reward."""
+    """Play one episode, and yield after each iteration where the bodies are and the agents' summed reward.
+
+    After each iteration: where the bodies are, and the agents' summed reward.
+    """
     torus = Torus(cell.side)
     tasks = draw_tasks(seed, range(repeat, repeat + 1), cell.side, cell.agents)
     goods = [(x, y) for x, y in (tasks.goods(cell.iterations)[0] % cell.side).tolist()]
@@ -152,5 +155,5 @@ def play(cell: Cell, seed: int, repeat: int) -> Iterator[tuple[list[Point], floa
 
 
 def score(cell: Cell, seed: int, repeat: int) -> float:
-    """The mean reward per agent and iteration."""
+    """Return the mean reward per agent and iteration."""
     return sum(reward for _, reward in play(cell, seed, repeat)) / cell.agent_steps

@@ -1,4 +1,4 @@
-"""Playing a plan, a round at a time, so that there is a valid result whenever it is stopped."""
+"""Plays a plan a round at a time, so that there is a valid result whenever it is stopped."""
 
 import threading
 from collections import deque
@@ -23,7 +23,7 @@ _POLL_SECONDS = 0.1
 
 
 class Progress:
-    """A sweep's finished rounds, in `tally`, and what has been played of the next round.
+    """Holds a sweep's finished rounds, in `tally`, and what has been played of the next round.
 
     `kept` are blocks of that round that an earlier attempt had played. Where `episodes` has the totals
     behind the tally, as (rows, repeats), those of each further round are added to it.
@@ -75,7 +75,7 @@ class Progress:
         return replace(self.tally.plus(self.plan, self._totals), known=np.all(self._played, axis=1))
 
     def shortfalls(self) -> list[str]:
-        """How the result falls short of what the plan asked for."""
+        """Say how the result falls short of what the plan asked for."""
         plan, result = self.plan, self.result
         if not result.known.all():
             return [f"Stopped early: only {result.known.sum():,} of {count(plan.rows, 'cell')} have a score."]
@@ -88,7 +88,7 @@ class Progress:
         return []
 
     def remaining(self) -> Iterator[Chunk]:
-        """The chunks still to play, in order, should every repeat be needed."""
+        """Yield the chunks still to play, in order, should every repeat be needed."""
         for round_ in rounds(self.plan, self.tally.repeats):
             for chunk in chunks_of(self.plan, round_):
                 if round_ != self._round or not self._played[self._place(chunk.block)].all():

@@ -1,4 +1,4 @@
-"""What is kept of a sweep's episodes. Its size does not grow with the repeats."""
+"""Sums up a sweep's episodes in a tally. Its size does not grow with the repeats."""
 
 import io
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _ENCODING = 1
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Tally:
-    """The first `repeats` repeats of every cell that is `known`.
+    """Sums up the first `repeats` repeats of every cell that is `known`.
 
     `folds` (rows, FOLDS) sums the totals, with repeat k in fold k mod FOLDS. All cells meet the same
     tasks, so the folds give the error of the paired difference between any cells. `squares` (rows) sums
@@ -37,7 +37,7 @@ class Tally:
         return cls(0, folds, np.zeros(plan.rows), by_task, np.zeros(plan.rows, dtype=np.bool_))
 
     def plus(self, plan: Plan, totals: Totals) -> "Tally":
-        """With the next repeats of all cells, (rows, repeats), added."""
+        """Return the tally with the next repeats of all cells, (rows, repeats), added."""
         folds = self.folds.copy()
         for offset in range(FOLDS):
             folds[:, (self.repeats + offset) % FOLDS] += totals[:, offset::FOLDS].sum(axis=1, dtype=np.int64)
@@ -51,7 +51,7 @@ class Tally:
         )
 
     def scores(self, plan: Plan) -> tuple[Floats, Floats]:
-        """Each row's mean score and its standard error; NaN where there is none yet."""
+        """Return each row's mean score and its standard error; NaN where there is none yet."""
         full_marks = np.concatenate(
             [np.full(len(panel.rows), 2.0 * panel.agents * plan.iterations) for panel in plan.panels]
         )

@@ -1,4 +1,4 @@
-"""The luck of each repeat: Good's path, where the agents start, and how they break ties.
+"""Draws the luck of each repeat: Good's path, where the agents start, and how they break ties.
 
 All of it is a hash of (seed, repeat), so every cell meets the same tasks, whichever thread or machine
 plays it. The hashes are spelled out because NumPy does not promise to keep its generators' streams.
@@ -20,7 +20,7 @@ SCRAMBLERS = (0x85EBCA6B, 0xC2B2AE35)
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Tasks:
-    """Some repeats' tasks.
+    """Holds some repeats' tasks.
 
     `walks` is (repeats, 2 * side - 1, 2): Good's path, not yet wrapped around the torus, of which the first
     `lengths` cells count. `starts` is (repeats, agents + 1, 2), with the leader last. `keys` go to `roll`.
@@ -36,7 +36,7 @@ class Tasks:
         return [(x, y) for x, y in (self.walks[index, : self.lengths[index]] % self.side).tolist()]
 
     def goods(self, iterations: int) -> Places:
-        """Good at each time, unwrapped, as (repeats, iterations + 1, 2). It walks there and back again."""
+        """Return where Good is at each time, unwrapped, as (repeats, iterations + 1, 2). It walks there and back again."""
         repeats, longest, _ = self.walks.shape
         period = 2 * self.lengths[:, None]
         phase = np.arange(iterations + 1, dtype=np.int32) % period
@@ -45,7 +45,7 @@ class Tasks:
 
 
 def draw_tasks(seed: int, repeats: range, side: int, agents: int) -> Tasks:
-    """The tasks of `repeats`. A larger group has the same paths, and its first agents the same starts."""
+    """Draw the tasks of `repeats`. A larger group has the same paths, and its first agents the same starts."""
     seeds = _split_mix(np.array([seed], dtype=np.uint64), np.zeros(1, dtype=np.uint64))
     luck = _split_mix(seeds, np.arange(repeats.start, repeats.stop, dtype=np.uint64))
 
@@ -68,17 +68,17 @@ def draw_tasks(seed: int, repeats: range, side: int, agents: int) -> Tasks:
 
 
 def roll(key: int, turn: int) -> int:
-    """32 random bits for one body's turn. They need no state, so a turn with no tie costs nothing."""
+    """Return 32 random bits for one body's turn. They need no state, so a turn with no tie costs nothing."""
     return _scramble(key ^ _scramble(turn))
 
 
 def rolls(keys: NDArray[np.uint32], turns: NDArray[np.uint32]) -> NDArray[np.uint32]:
-    """`roll` over arrays."""
+    """Apply `roll` over arrays."""
     return _scramble_all(keys ^ _scramble_all(turns))
 
 
 def complexity(path: Sequence[tuple[int, int]]) -> int:
-    """The Lempel–Ziv (1976) complexity: how many phrases, each a copy of earlier cells plus one more."""
+    """Return the Lempel–Ziv (1976) complexity: how many phrases, each a copy of earlier cells plus one more."""
     letters: dict[tuple[int, int], str] = {}
     text = "".join(letters.setdefault(cell, chr(len(letters))) for cell in path)
     phrases = start = 0
@@ -89,7 +89,7 @@ def complexity(path: Sequence[tuple[int, int]]) -> int:
 
 
 def _split_mix(states: Words, positions: Words) -> Words:
-    """SplitMix64's output at `positions` of the streams that start from `states`."""
+    """Return SplitMix64's output at `positions` of the streams that start from `states`."""
     words = states + (positions + np.uint64(1)) * _GOLDEN
     words = (words ^ (words >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     words = (words ^ (words >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -97,7 +97,7 @@ def _split_mix(states: Words, positions: Words) -> Words:
 
 
 def _scramble(word: int) -> int:
-    """MurmurHash3's 32-bit finaliser."""
+    """Apply MurmurHash3's 32-bit finaliser."""
     word = (word ^ word >> 16) * SCRAMBLERS[0] % 2**32
     word = (word ^ word >> 13) * SCRAMBLERS[1] % 2**32
     return word ^ word >> 16

@@ -1,4 +1,4 @@
-"""A sweep that was played elsewhere, on its way to a project. It holds numbers and names, and no code."""
+"""Defines and checks the upload of a sweep that was played elsewhere. It holds numbers and names, and no code."""
 
 import re
 from dataclasses import fields
@@ -21,8 +21,11 @@ _POLICY_NAME = re.compile(r"[^:\x00-\x1f]{1,200}:\w{1,200}")
 
 
 class Upload(msgspec.Struct, forbid_unknown_fields=True):
-    """`totals` has a row for each cell that was played, in the plan's order, and in it each repeat's
-    reward, summed over agents and iterations and doubled."""
+    """Holds a sweep that is sent to a project.
+
+    `totals` has a row for each cell that was played, in the plan's order, and in it each repeat's reward, summed
+    over agents and iterations and doubled.
+    """
 
     plan: Plan
     totals: list[list[int]]
@@ -30,13 +33,13 @@ class Upload(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def fresh_progress(plan: Plan) -> Progress:
-    """One that keeps each episode, so that it can be sent, unless there would be too many."""
+    """Start a sweep's progress. It keeps each episode so that it can be sent, unless there would be too many."""
     fits = plan.rows * plan.repeats <= MOST_EPISODES
     return Progress(plan, episodes=np.zeros((plan.rows, 0), dtype=np.int32) if fits else None)
 
 
 def checked_totals(upload: Upload, limits: Limits) -> Totals:
-    """Refused unless the plan is one that could be made here, and every total one that it could give."""
+    """Return the totals, or refuse them unless the plan could be made here and could give every one of them."""
     plan, totals = upload.plan, upload.totals
     _check_plan(plan, limits)
     if len(totals) != plan.rows:

@@ -1,4 +1,4 @@
-"""The words of the test: a torus on which Good and Evil move, and the agents that are tried on it."""
+"""Defines the test's terms: a torus on which Good and Evil move, and the agents that are tried on it."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -36,7 +36,7 @@ POLICY_MODES: tuple[AnyMode, ...] = ("policy", "unlinked")
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    """One square of a heatmap: everything about an episode but its luck."""
+    """Describes one square of a heatmap: everything about an episode but its luck."""
 
     mode: AnyMode
     side: int
@@ -62,5 +62,5 @@ def widest_radius(side: int) -> int:
 
 
 def evil_offset(side: int) -> tuple[int, int]:
-    """Where Evil is, counted from Good."""
+    """Return where Evil is, counted from Good."""
     return side // 3, side // 2

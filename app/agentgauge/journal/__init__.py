@@ -1,1 +1,1 @@
-"""From a journal's events to evidence for the five criteria."""
+"""Turns a journal's events into evidence for the five criteria."""

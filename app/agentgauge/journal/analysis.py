@@ -1,4 +1,4 @@
-"""A whole journal, judged: what figures, findings and selections are all read from."""
+"""Analyses a whole journal. Figures, findings and selections are all read from the result."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from agentgauge.records.journals import FACTS, Journal, join
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Analysis:
-    """`features` are the readings of each agent's features within each task."""
+    """Holds an analysed journal. `features` are the readings of each agent's features within each task."""
 
     chronicle: Chronicle
     outcomes: Outcomes

@@ -1,4 +1,4 @@
-"""The figures that a journal can give, and what each means."""
+"""Lists the figures that a journal can give, and what each means."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,7 +8,7 @@ from agentgauge.journal.rules import GOALS
 
 @dataclass(frozen=True, slots=True)
 class Definition:
-    """`narrowed` selects, within its kind, the events behind it."""
+    """Defines one figure. `narrowed` selects, within its kind, the events behind it."""
 
     criterion: str
     title: str

@@ -1,4 +1,4 @@
-"""A journal's events in the order in which they happened."""
+"""Puts a journal's events in the order in which they happened."""
 
 from dataclasses import dataclass
 
@@ -13,9 +13,10 @@ PLACES = 6
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Chronicle:
-    """`lines` number the events from 1 as they arrived. `at` is the time since `start`.
+    """Holds a journal's events in order of time.
 
-    Without a clock, an event's place in the order stands in for its time.
+    `lines` number the events from 1 as they arrived. `at` is the time since `start`. Without a clock, an event's
+    place in the order stands in for its time.
     """
 
     events: Journal
@@ -46,7 +47,7 @@ class Chronicle:
         return np.flatnonzero(self.events["kind"].among(*kinds))
 
     def keys(self, events: Ints, *columns: str) -> Ints:
-        """A number for each of `events`, equal where all these columns are."""
+        """Return a number for each of `events`, equal where all these columns are."""
         keys = np.zeros(len(events), np.int64)
         for place, column in enumerate(columns):
             if place > 1:  # renumbered, or the product of three large dictionaries could overflow
@@ -56,7 +57,7 @@ class Chronicle:
         return keys
 
     def groups(self, events: Ints, *columns: str) -> "Groups":
-        """`events` gathered by their labels in these columns."""
+        """Group `events` by their labels in these columns."""
         keys = self.keys(events, *columns)
         order = np.argsort(keys, kind="stable")
         starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
@@ -65,7 +66,7 @@ class Chronicle:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Groups:
-    """`events` holds one group after another, each in order of time."""
+    """Holds `events` one group after another, each in order of time."""
 
     events: Ints
     starts: Ints
@@ -81,7 +82,7 @@ class Groups:
 
 
 def _filled(times: Floats) -> Floats:
-    """An event without a time happened when the one before it did."""
+    """Give each event without a time that of the event before it."""
     timed = ~np.isnan(times)
     if not timed.any():
         return np.arange(len(times), dtype=np.float64)

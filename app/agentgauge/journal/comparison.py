@@ -1,4 +1,4 @@
-"""Several variants side by side, each with its journals pooled."""
+"""Compares several variants, each with its journals pooled."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _OWN_KINDS = 6
 
 
 class Compared(Struct, frozen=True):
-    """One figure, with a value for each variant."""
+    """Holds one figure, with a value for each variant."""
 
     title: str
     values: list[float | None]
@@ -24,7 +24,7 @@ class Compared(Struct, frozen=True):
 
 
 class Comparison(Struct, frozen=True):
-    """`journals` counts each variant's journals. `headline` is empty where the last two differ in nothing."""
+    """Compares variants' journals, which `journals` counts. `headline` is empty if the last two do not differ."""
 
     headline: str
     journals: dict[str, int]
@@ -32,7 +32,7 @@ class Comparison(Struct, frozen=True):
 
 
 def compare(variants: Sequence[str], journals: Journals) -> Comparison:
-    """`variants` are oldest first."""
+    """Compare the journals of `variants`, which are oldest first."""
     held = {
         name: [run.figures for run in journals.runs if run.figures and run.unit.variant == name]
         for name in variants
@@ -54,7 +54,7 @@ def _share(key: str, pooled: Sequence[Outline]) -> Compared:
 
 
 def _own_events(kind: str, variants: Sequence[str], journals: Journals) -> Compared:
-    """The mean over the finished runs, as in a verdict: a minute where all have a rate, else a run."""
+    """Return the mean over the finished runs, as in a verdict: a minute where all have a rate, else a run."""
     timed = journals.has_rates(kind)
     totals: dict[str, list[float]] = {name: [] for name in variants}
     found = journals.values(f"{'rate' if timed else 'count'}.{kind}")
@@ -77,7 +77,7 @@ def _headline(names: Sequence[str], rows: Sequence[Compared]) -> str:
 
 
 def _gap(row: Compared) -> float:
-    """Between the last two variants, as a share of the larger value. What does not show is no gap."""
+    """Return the gap between the last two variants as a share of the larger value, or 0 if it would not show."""
     before, now = row.values[-2:]
     if before is None or now is None or row.shown[-1] == row.shown[-2]:
         return 0.0

@@ -1,4 +1,4 @@
-"""Which runs were cut off: they started and never ended, among runs that did both."""
+"""Finds the runs that were cut off: they started and never ended, among runs that did both."""
 
 from collections.abc import Sequence
 from statistics import median
@@ -11,7 +11,7 @@ _NEARLY = 0.9
 
 
 def cut_off(journals: Sequence[Figures | None]) -> list[bool]:
-    """For each journal, whether it breaks off before the end that others reach."""
+    """For each journal, say whether it breaks off before the end that others reach."""
     started = [it if it and any(map(marks_a_start, it.counts)) else None for it in journals]
     ends = [_ends(it) if it else {} for it in started]
     # An end that comes several times in a run is that of a round, unless there is no other.
@@ -29,5 +29,5 @@ def cut_off(journals: Sequence[Figures | None]) -> list[bool]:
 
 
 def _ends(figures: Figures) -> dict[str, int]:
-    """How often the run has each kind of end, for the agent that has it most."""
+    """Return how often the run has each kind of end, for the agent that has it most."""
     return {kind_key(kind): max(rows.values()) for kind, rows in figures.counts.items() if marks_an_end(kind)}

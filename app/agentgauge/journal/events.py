@@ -1,4 +1,4 @@
-"""Single events, as they are listed and exported."""
+"""Turns a journal's rows into single events, to be listed and exported."""
 
 import math
 from typing import Any
@@ -11,7 +11,7 @@ from agentgauge.records.journals import SEPARATOR, Clock, Journal
 
 
 class Event(msgspec.Struct, frozen=True, omit_defaults=True):
-    """`line` counts the journal's events from 1. `file_line` is where the event stood in its file."""
+    """Holds one event. `line` counts the journal's events from 1, and `file_line` is where it stood in its file."""
 
     line: int
     kind: str
@@ -48,7 +48,7 @@ def event_at(part: Journal, row: int, line: int) -> Event:
 
 
 def csv_columns(clock: Clock) -> list[str]:
-    """Those of the open format, so that an export reads back as the same journal."""
+    """Return the open format's columns, so that an export reads back as the same journal."""
     return ["tick" if clock == "ticks" else "time", *_EXPORTED]
 
 

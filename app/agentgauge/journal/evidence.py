@@ -1,4 +1,4 @@
-"""The evidence for each of the five criteria, from one journal or pooled over several."""
+"""Gathers the evidence for each of the five criteria, from one journal or pooled over several."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,7 +19,7 @@ REGULAR_FROM = 0.5
 
 
 class Reading(Struct, frozen=True):
-    """A figure's value, as a number and as it is shown, and the lines behind it."""
+    """Holds a figure's value, as a number and as it is shown, and the lines behind it."""
 
     title: Verbatim[str]
     value: float
@@ -29,7 +29,7 @@ class Reading(Struct, frozen=True):
 
 
 class Topic(Struct, frozen=True):
-    """Findings from one journal, which is numbered from 0 among those pooled."""
+    """Holds findings from one journal, which is numbered from 0 among those pooled."""
 
     title: Verbatim[str]
     journal: int
@@ -44,7 +44,7 @@ class CriterionEvidence(Struct, frozen=True):
 
 
 class Measured(Struct, frozen=True):
-    """What is known of one journal."""
+    """Holds one journal's figures and findings."""
 
     figures: Figures
     findings: Mapping[str, Findings]
@@ -53,7 +53,7 @@ class Measured(Struct, frozen=True):
 def weigh(
     journals: Sequence[Measured], rules: Rules, *, agent: str | None = None, most_agents: int | None = None
 ) -> dict[str, CriterionEvidence]:
-    """By criterion: the evidence on one agent, or overall with that on the busiest agents beside it."""
+    """Gather each criterion's evidence on one agent, or overall with that on the busiest agents beside it."""
     pool = _Pool([journal.figures for journal in journals])
     readings = pool.readings(agent)
     others = {name: pool.readings(name) for name in ([] if agent else pool.busiest(most_agents))}
@@ -92,7 +92,7 @@ def _topics(journals: Sequence[Measured], criterion: str, agent: str | None) -> 
 
 
 class _Pool:
-    """Several journals' figures, added up."""
+    """Adds up several journals' figures."""
 
     def __init__(self, journals: Sequence[Figures]) -> None:
         self._journals = journals
@@ -106,7 +106,7 @@ class _Pool:
         return sorted(name for name, _ in events.most_common(most))
 
     def readings(self, agent: str | None) -> dict[str, Reading]:
-        """A total of 0 is left out: it has no lines to show."""
+        """Return every figure's reading, but for totals of 0, which have no lines to show."""
         readings = ((key, self.reading(key, agent)) for key in FIGURES)
         return {key: it for key, it in readings if it and (it.value or FIGURES[key].form == "share")}
 

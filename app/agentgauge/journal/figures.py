@@ -1,4 +1,4 @@
-"""A journal's figures, for each agent and overall. They are small, and all that a tree needs."""
+"""Counts a journal's figures, for each agent and overall. They are small, and all that a tree needs."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -21,7 +21,7 @@ Span = tuple[float, float]
 
 
 class Tally(Struct, frozen=True, array_like=True):
-    """A total, or with `whole` a share, for each agent and last for the whole journal.
+    """Holds a total, or with `whole` a share, for each agent and last for the whole journal.
 
     Part and whole are kept apart so that journals can be pooled. `kind` is that of the events counted.
     """
@@ -37,10 +37,11 @@ class Tally(Struct, frozen=True, array_like=True):
 
 
 class Figures(Struct, frozen=True):
-    """`tallies` lacks the figures without evidence. `counts` are by kind, then by row of `agents`.
+    """Holds one journal's figures and counts of events.
 
-    Events of no agent are counted in the row `BLANK`. `duration` runs from the first event to the last,
-    and need not be the run's length. `spans` are by kind, on the journal's clock.
+    `tallies` lacks the figures without evidence. `counts` are by kind, then by row of `agents`. Events of no agent
+    are counted in the row `BLANK`. `duration` runs from the first event to the last, and need not be the run's
+    length. `spans` are by kind, on the journal's clock.
     """
 
     clock: Clock
@@ -67,7 +68,7 @@ def count_figures(analysis: Analysis) -> Figures:
 
 
 def relative_change(first: Floats, last: Floats) -> Floats:
-    """The size of each change beside its starting value, at most 1 so that no feature swamps the rest."""
+    """Return the size of each change beside its starting value, at most 1 so that no feature swamps the rest."""
     with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
         return np.where(first == last, 0.0, np.minimum(np.abs((last - first) / first), 1.0))
 
@@ -134,7 +135,7 @@ def _interaction(analysis: Analysis) -> Iterator[tuple[str, Tally]]:
 
 
 def _by_period(analysis: Analysis) -> Iterator[Bools]:
-    """For each tenth of the journal, the interactions that are under way at some time in it."""
+    """For each tenth of the journal, yield the interactions that are under way at some time in it."""
     chronicle, found = analysis.chronicle, analysis.interactions
     begins, ends = chronicle.at[found.first], chronicle.at[found.last]
     edges = np.linspace(0, chronicle.span, PERIODS + 1)

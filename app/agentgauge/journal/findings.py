@@ -1,4 +1,4 @@
-"""The particulars behind the figures: which feature changed, what was not known, who talked to whom."""
+"""Finds the particulars behind the figures: which feature changed, what was not known, who talked to whom."""
 
 from collections.abc import Callable
 
@@ -26,7 +26,7 @@ TOPICS = {
 
 
 class Finding(Struct, frozen=True):
-    """`value` is a feature's change, the time of a first action, or else a number of events."""
+    """Holds one finding. `value` is a feature's change, the time of a first action, or else a number of events."""
 
     agent: str
     name: str
@@ -36,7 +36,7 @@ class Finding(Struct, frozen=True):
 
 
 class Findings(Struct, frozen=True):
-    """The `KEPT` most telling of `total` findings."""
+    """Holds the `KEPT` highest-ranked of `total` findings."""
 
     total: int
     rows: list[Finding]

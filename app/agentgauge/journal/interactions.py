@@ -1,4 +1,4 @@
-"""Stretches of messages between the same parties."""
+"""Finds interactions, which are stretches of messages between the same parties."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from agentgauge.records.journals import BLANK, Labels
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Interactions:
-    """Interactions are numbered from 0 as they begin.
+    """Holds a journal's interactions, numbered from 0 as they begin.
 
     `messages` are events, and `of_message` their interactions. `first` and `last` are each
     interaction's events. `members` is (2, n): an interaction, and an index into `routes.names`. Of an
@@ -37,13 +37,13 @@ class Interactions:
         return len(self.first)
 
     def time_on(self, goal: str) -> Floats:
-        """How much of each interaction's time went to a goal."""
+        """Return how much of each interaction's time went to a goal."""
         return np.bincount(self.of_message, self.holds * self.message_goals.among(goal), len(self)).astype(
             float
         )
 
     def with_any(self, names: Collection[str]) -> Ints:
-        """The interactions in which one of these takes part."""
+        """Return the interactions in which one of these takes part."""
         named = np.array([name in names for name in self.routes.names], bool)
         return np.unique(self.members[0, named[self.members[1]]])
 
@@ -87,7 +87,7 @@ def _members(routes: Routes, of_message: Ints) -> Ints:
 
 
 def _goals(chronicle: Chronicle, messages: Ints, of_message: Ints, tags: Tags) -> tuple[Labels, Labels]:
-    """Of the interactions, and of the messages.
+    """Return the goals of the interactions, and those of the messages.
 
     An interaction has the goal that most of its messages give, and lends it to those that give none.
     A person's tag overrules them all.

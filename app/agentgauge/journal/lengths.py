@@ -1,4 +1,4 @@
-"""How long a run lasted on its journal's own clock, which is what a rate is taken over.
+"""Works out how long a run lasted on its journal's own clock, which is what a rate is taken over.
 
 The span of a few events says nothing of it: two incidents 5 s apart may be all that happened in ten minutes.
 """
@@ -42,7 +42,7 @@ kind_key = lru_cache(maxsize=4096)(plain_name)
 
 
 class Timing(Struct, frozen=True):
-    """What a run's measurements say of its length: the seconds that they state, and the times that they span."""
+    """Holds what a run's measurements say of its length: the seconds that they state, and the times that they span."""
 
     stated: float | None = None
     span: Span | None = None
@@ -60,7 +60,7 @@ def marks_a_start(kind: str) -> bool:
 
 
 def seconds_in(name: str, unit: str | None = None) -> float | None:
-    """If a column or field of this name plainly holds a run's length, how many seconds its 1 is."""
+    """Return the seconds in one unit of a column or field, if its name plainly means a run's length."""
     plain, given = plain_name(name), plain_name(unit or "")
     if found := _DURATION.fullmatch(plain):
         return _SECONDS_IN.get(found[1] or given or "s")
@@ -71,7 +71,7 @@ def seconds_in(name: str, unit: str | None = None) -> float | None:
 
 
 def stated_in(fields: Mapping[str, object]) -> float | None:
-    """The seconds that one of these parameters or fields gives as the run's length."""
+    """Return the seconds that one of these parameters or fields gives as the run's length."""
     for name, value in fields.items():
         if scale := seconds_in(name):
             try:
@@ -84,7 +84,7 @@ def stated_in(fields: Mapping[str, object]) -> float | None:
 
 
 def timing_of(series: Series) -> Timing:
-    """A duration that changes within the run is that of something else, and is passed over."""
+    """Read a run's length from a series. A duration that changes within the run is something else's, and is ignored."""
     name, values, times = series.metric.name, series.values, series.times
     stated = None
     if series.metric.type == "number" and len(values):
@@ -99,7 +99,7 @@ def timing_of(series: Series) -> Timing:
 
 
 class Length:
-    """A run's length. Where only its events tell, that depends on the kind whose rate is taken."""
+    """Works out a run's length. Where only its events tell, that depends on the kind whose rate is taken."""
 
     def __init__(self, figures: Figures, stated: float | None, timing: Timing) -> None:
         self._figures = figures
@@ -110,7 +110,7 @@ class Length:
             self._known = marked or stated or _covering(timing.span, self._whole)
 
     def minutes(self, kind: str, events: int) -> float | None:
-        """For the rate of a kind of which the run has this many events."""
+        """Return the minutes over which to take the rate of a kind of which the run has this many events."""
         seconds = self._known
         if not seconds and self._whole and self._figures.events - events >= ENOUGH_EVENTS:
             firsts, lasts = self._extremes
@@ -130,7 +130,7 @@ class Length:
 
 
 def lengths_of(runs: Sequence[tuple[Figures, float | None, Timing]]) -> list[Length]:
-    """The length of each of a variant's runs, from its journal, its stated duration and its measurements.
+    """Return the length of each of a variant's runs, from its journal, its stated duration and its measurements.
 
     If the events of any run outlast its stated length, those lengths are on another clock, and none is used.
     """
@@ -153,7 +153,7 @@ def _start_to_end(figures: Figures) -> Span | None:
 
 
 def _covering(span: Span | None, events: Span) -> float | None:
-    """The length of the span with any events just beyond it. One that misses events is no measure of the run."""
+    """Return the length of the span with any events just beyond it, or None if events lie far outside it."""
     if span is None:
         return None
     first, last = min(span[0], events[0]), max(span[1], events[1])

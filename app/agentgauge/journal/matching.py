@@ -1,4 +1,4 @@
-"""Which journal belongs to which run, and which runs logged no event.
+"""Finds which journal belongs to which run, and which runs logged no event.
 
 A game writes an event only when something happens, so a run in which nothing did leaves no journal, and is
 known only from its measurements. It counts 0, but only where its events cannot be lying somewhere else.
@@ -22,7 +22,7 @@ Measured = Callable[[Sequence[Unit]], Sequence[Set[str]]]
 
 @dataclass(frozen=True, slots=True)
 class Arrival:
-    """A run as it came. Those of one `batch` came together: in one import, one command, or `LIVE`.
+    """Describes how a run came in. Those of one `batch` came together: in one import, one command, or `LIVE`.
 
     `has_unread_files` says that it came with files, any of which may be its journal.
     """
@@ -53,7 +53,7 @@ _LIKENESSES: tuple[Callable[[Unit], tuple[str | None, ...]], ...] = (
 
 
 def match_halves(arrivals: Sequence[Arrival]) -> dict[str, Arrival]:
-    """By the key of a run that has only measurements, the run without any that is its other half."""
+    """Map the key of each run that has only measurements to the run without any that is its other half."""
     ordered = sorted(arrivals, key=lambda run: (run.left_out, run.unit.state != "finished"))
     journals = [run for run in ordered if _is_journal_half(run)]
     listed = [run for run in ordered if run.has_measurements and not run.has_journal]
@@ -75,7 +75,7 @@ def match_halves(arrivals: Sequence[Arrival]) -> dict[str, Arrival]:
 
 
 def unjoined(arrivals: Sequence[Arrival], halves: Mapping[str, Arrival]) -> set[str]:
-    """The keys of the journals that would flatter or harm their variant if they were counted alone.
+    """Return the keys of the journals that would flatter or harm their variant if they were counted alone.
 
     One file tells its runs by seed and the other by name, and the table lists more than have a journal. So
     some logged no event, and nothing says which.
@@ -100,7 +100,7 @@ def unjoined(arrivals: Sequence[Arrival], halves: Mapping[str, Arrival]) -> set[
 
 
 def whole_units(units: Mapping[str, Unit], halves: Mapping[str, Arrival]) -> dict[str, Unit]:
-    """The units by key, with the same one for both halves of a run. It has finished only if both have."""
+    """Return the units by key, with the same one for both halves of a run. It has finished only if both have."""
     whole = dict(units)
     # Seeds that only the runs with events have would pair those alone, and leave out the quiet ones.
     unseeded = {unit.variant for key, unit in units.items() if not (unit.pairing or key in halves)}
@@ -113,7 +113,7 @@ def whole_units(units: Mapping[str, Unit], halves: Mapping[str, Arrival]) -> dic
 
 
 def eventless(arrivals: Sequence[Arrival], halves: Mapping[str, Arrival], measured: Measured) -> list[str]:
-    """The keys of the finished runs that plainly logged no event.
+    """Return the keys of the finished runs that plainly logged no event.
 
     Such a run came the same way as one with a journal: live, or in the same file. Failing that, it measured
     the same as one, and is of its variant or its batch.
@@ -137,12 +137,12 @@ def eventless(arrivals: Sequence[Arrival], halves: Mapping[str, Arrival], measur
 
 
 def _trial(unit: Unit) -> str:
-    """A trial's name begins with its task, which its journal need not know."""
+    """Return a trial's name without the task that it begins with, which its journal need not know."""
     return unit.name.removeprefix(f"{unit.task}, ") if unit.task else unit.name
 
 
 def _by_number(journals: Sequence[Arrival], listed: Sequence[Arrival]) -> dict[str, Arrival]:
-    """The journal of seed 3 is that of `run3`, if each of its variant's journals finds just one run so."""
+    """Match the journal of seed 3 to `run3`, if each of its variant's journals finds just one run that way."""
     numbered = defaultdict(list)
     for run in listed if journals else ():
         if run.file and not run.unit.pairing and (number := _LAST_NUMBER.search(run.unit.name[-100:])):
@@ -163,7 +163,7 @@ def _is_journal_half(run: Arrival) -> bool:
 
 
 def _other_half(journal: Arrival, alike: Iterable[Arrival], taken: Mapping[str, Arrival]) -> Arrival | None:
-    """The first that is free, unless the journal could as well be that of another scenario, task or seed."""
+    """Return the first free run, unless the journal could as well be that of another scenario, task or seed."""
     found = place = None
     for run in alike:
         if _could_be(journal.unit, run.unit) and not journal.batch == run.batch == LIVE:
@@ -206,7 +206,7 @@ def _without_strays(
 
 
 def _like(runs: Sequence[Arrival], logging: Sequence[Arrival], measured: Measured) -> list[Arrival]:
-    """Those that share a metric with a run of their variant or batch that has a journal."""
+    """Return the runs that share a metric with a run of their variant or batch that has a journal."""
     if not runs:
         return []
     metrics: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
@@ -221,12 +221,12 @@ def _like(runs: Sequence[Arrival], logging: Sequence[Arrival], measured: Measure
 
 
 def _once_each(runs: Sequence[Arrival], logging: Sequence[Arrival]) -> list[str]:
-    """A second table that lists a seed again adds no run, unless it came with a journal of its own."""
+    """Return the runs' keys, less the seeds that a second table lists again without a journal of its own."""
     seeded = {(run.unit.variant, run.unit.name, run.unit.pairing) for run in (*runs, *logging)}
     seeds = Counter((variant, name) for variant, name, _ in seeded)
 
     def attempt(unit: Unit) -> tuple[str | None, ...]:
-        """Where names recur across seeds, each name has a run of its own with the same seed."""
+        """Identify an attempt. Where names recur across seeds, each name has its own run with the same seed."""
         name = unit.name if seeds[unit.variant, unit.name] > 1 else None
         return unit.variant, unit.scenario, unit.task, unit.pairing, name
 

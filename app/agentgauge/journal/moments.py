@@ -1,4 +1,4 @@
-"""Times and lengths of time, written in the terms of a journal's own clock."""
+"""Writes times and lengths of time in the terms of a journal's own clock."""
 
 import math
 from datetime import UTC, datetime, timedelta
@@ -10,7 +10,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def stamp(clock: Clock, time: float) -> str | float | None:
-    """An event's time for a program: ISO 8601 for a date, else the number."""
+    """Write an event's time for a program: ISO 8601 for a date, else the number."""
     if math.isnan(time):
         return None
     if clock not in ("instants", "dates"):
@@ -21,7 +21,7 @@ def stamp(clock: Clock, time: float) -> str | float | None:
 
 
 def stopwatch(clock: Clock, time: float | None) -> str:
-    """A length of time for a table's column, in which all must read alike: `0:07`, `12:30`, `1:02:30`."""
+    """Write a length of time for a table's column, in which all must read alike: `0:07`, `12:30`, `1:02:30`."""
     if time is None:
         return number(None)
     if clock == "ticks":

@@ -1,4 +1,4 @@
-"""The yes-or-no question that the criteria ask of each kind of event."""
+"""Answers the yes-or-no question that the criteria ask of each kind of event."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ MEANINGS = {
 
 
 def judge(chronicle: Chronicle) -> Outcomes:
-    """1, 0 or `UNJUDGED` for each event."""
+    """Return 1, 0 or `UNJUDGED` for each event."""
     outcomes = np.full(len(chronicle.at), UNJUDGED, np.int8)
     for question in (_known, _followed, _first_seen, _achieved, _deliberated, _after_a_change):
         events, answers = question(chronicle)
@@ -56,7 +56,7 @@ def _first_seen(chronicle: Chronicle) -> tuple[Ints, Bools]:
 
 
 def _achieved(chronicle: Chronicle) -> tuple[Ints, Bools]:
-    """A goal that does not say whether it was achieved has only been set."""
+    """Say which goals were achieved. A goal that does not say so either way has only been set."""
     goals = chronicle.of_kind("goal")
     settled = goals[~np.isnan(chronicle.events.values[goals])]
     return settled, chronicle.events.values[settled] != 0
@@ -79,7 +79,7 @@ def _after_a_change(chronicle: Chronicle) -> tuple[Ints, Bools]:
 
 
 def _changes_of_state(chronicle: Chronicle) -> Ints:
-    """Emotion and affection events, less those that repeat a value, as a game that logs every frame does."""
+    """Return the emotion and affection events, less those that repeat a value, as games that log each frame do."""
     groups = chronicle.groups(chronicle.of_kind("emotion", "affection"), "agent", "kind", "name", "to")
     values = chronicle.events.values[groups.events]
     changed: Bools = values != np.roll(values, 1)

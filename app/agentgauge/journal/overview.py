@@ -1,4 +1,4 @@
-"""What the Journal page draws, at a size that does not grow with the journal."""
+"""Works out what the Journal page draws, at a size that does not grow with the journal."""
 
 from collections.abc import Iterator
 
@@ -23,7 +23,7 @@ _FEW_EVENTS = 1_000
 
 
 class Marks(Struct, frozen=True):
-    """One kind's events on the timeline. Close neighbours in a lane share a mark, placed at the first."""
+    """Holds one kind's events on the timeline. Close neighbours in a lane share a mark, placed at the first."""
 
     kind: str
     lanes: list[int]
@@ -49,7 +49,7 @@ class GoalTime(Struct, frozen=True):
 
 
 class Interaction(Struct, frozen=True):
-    """`line` is that of its first message. Without a clock, `at` and `duration` are None."""
+    """Describes one interaction. `line` is its first message's. Without a clock, `at` and `duration` are None."""
 
     line: int
     at: float | None
@@ -60,7 +60,7 @@ class Interaction(Struct, frozen=True):
 
 
 class Overview(Struct, frozen=True):
-    """`lanes` are the busiest agents. One lane more holds all other events.
+    """Holds what the Journal page draws. `lanes` are the busiest agents, and one lane more holds all other events.
 
     In a journal that `is_long`, a mark stands for all of its lane's events in one of the equal periods.
     """
@@ -114,7 +114,7 @@ def _commonest(codes: np.ndarray, most: int) -> Ints:
 
 
 def _places(codes: Codes, chosen: Ints, size: int) -> Ints:
-    """Each code's place among `chosen`; for any other, the place after them."""
+    """Return each code's place among `chosen`; for any other, the place after them."""
     places = np.full(size + 1, len(chosen))
     places[chosen] = np.arange(len(chosen))
     return places[codes]
@@ -138,7 +138,7 @@ def _marks(chronicle: Chronicle, busiest: Ints) -> Iterator[Marks]:
 
 
 def _curves(chronicle: Chronicle, kind: str) -> Iterator[Curve]:
-    """Of the agents that have most of these events, the curves with most points."""
+    """Yield the curves with most points, for the agents that have most of these events."""
     events = chronicle.of_kind(kind)
     events = events[np.isfinite(chronicle.events.values[events])]
     columns = ("agent", "name", "to")
@@ -156,7 +156,7 @@ def _curves(chronicle: Chronicle, kind: str) -> Iterator[Curve]:
 
 
 def _outline(values: Floats) -> Ints:
-    """The ends, and the lowest and highest point of each bucket, so that no spike is lost."""
+    """Return the ends, and the lowest and highest point of each bucket, so that no spike is lost."""
     if len(values) <= 2 * _CURVE_BUCKETS:
         return np.arange(len(values))
     buckets = np.array_split(np.arange(len(values)), _CURVE_BUCKETS)

@@ -1,4 +1,4 @@
-"""What a journal looks like before it is stored."""
+"""Previews a journal before it is stored."""
 
 from collections import Counter
 
@@ -13,7 +13,7 @@ _NAMES_SHOWN = 20
 
 
 class Previewed(Struct, frozen=True):
-    """`agents` and `kinds` are the commonest, with their numbers of events."""
+    """Holds a journal's preview. `agents` and `kinds` are the commonest, with their numbers of events."""
 
     events: int
     clock: Clock
@@ -25,7 +25,7 @@ class Previewed(Struct, frozen=True):
 
 
 class JournalPreview:
-    """Takes a file's parts one by one, and keeps none of them."""
+    """Builds a preview from a file's parts, one by one, and keeps none of them."""
 
     def __init__(self) -> None:
         self._clock: Clock = "none"

@@ -1,4 +1,4 @@
-"""Everything that is said of one journal, or of several pooled, as the command line prints it."""
+"""Builds the report on one journal, or on several pooled, that the command line prints."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -20,7 +20,7 @@ _LINES_SHOWN = 50
 
 
 class Outline(Struct, frozen=True):
-    """`duration` is in seconds or ticks. It is None without a clock, as is a figure without evidence."""
+    """Sums up a journal. `duration` is in seconds or ticks, or None without a clock; so is a figure without evidence."""
 
     title: str
     headline: str
@@ -43,7 +43,7 @@ class FileLines(Struct, frozen=True):
 
 
 class Report(Outline, frozen=True):
-    """`lines` are those behind each figure, given where there is one journal."""
+    """Holds the whole report. `lines` are those behind each figure, given where there is one journal."""
 
     criteria: dict[str, CriterionEvidence]
     lines: dict[str, FileLines]
@@ -53,7 +53,7 @@ class Report(Outline, frozen=True):
 
 
 def report(analyses: Mapping[str, Analysis], rules: Rules, warnings: list[str]) -> Report:
-    """`analyses` are by the journals' titles."""
+    """Build the report from `analyses`, which are keyed by the journals' titles."""
     journals = {title: Measured(count_figures(found), find(found)) for title, found in analyses.items()}
     criteria = weigh(list(journals.values()), rules)
     whole = outline(listing(journals, most=3), [journal.figures for journal in journals.values()])

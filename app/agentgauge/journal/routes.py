@@ -1,4 +1,4 @@
-"""Who each message is from and for."""
+"""Works out who sent each message, and to whom."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -14,8 +14,9 @@ _WORDS_FOR_EVERYONE = frozenset({EVERYONE, "all", "*", "broadcast"})
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Routes:
-    """People are indices into `names`: the journal's agents, those who were only spoken to, and last everyone.
+    """Holds each message's sender and recipients.
 
+    People are indices into `names`: the journal's agents, those who were only spoken to, and last everyone.
     `senders` has one for each message. `deliveries` is (2, n): a message and one of its recipients, by message.
     """
 
@@ -28,7 +29,7 @@ class Routes:
         return len(self.names) - 1
 
     def parties(self) -> Ints:
-        """A number for each message, equal where the same people are involved. All that are for everyone share one."""
+        """Number the messages, alike where the same people are involved. All that are for everyone share one."""
         message, recipient = self.deliveries
         starts = np.searchsorted(message, np.arange(len(self.senders) + 1))
         first = recipient[starts[:-1]]
@@ -45,7 +46,7 @@ class Routes:
 
 
 def find_routes(chronicle: Chronicle, messages: Ints) -> Routes:
-    """Without a `to`, a message is for the other of two speakers, and otherwise for everyone."""
+    """Find who each message is for. Without a `to`, that is the other of two speakers, or else everyone."""
     senders = chronicle.actors[messages].astype(np.int64)
     to = chronicle.events["to"]
     used, audience_of = np.unique(to.codes[messages], return_inverse=True)
@@ -72,7 +73,7 @@ def find_routes(chronicle: Chronicle, messages: Ints) -> Routes:
 
 
 def _addressed(to: str, agents: Collection[str]) -> Sequence[str]:
-    """The names in a `to`; none for everyone. Commas and semicolons part it only where that gives agents."""
+    """Return the names in a `to`, or none for everyone. Commas and semicolons part it only where that gives agents."""
     if to in agents:
         return [to]
     if to.casefold() in _WORDS_FOR_EVERYONE:

@@ -1,4 +1,4 @@
-"""What a team may set about how its journals are judged."""
+"""Defines what a team may set about how its journals are judged."""
 
 import math
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ Tags = Mapping[int, str]
 
 
 class Threshold(Struct, frozen=True, forbid_unknown_fields=True):
-    """The shares from which a criterion is suggested a 2 and a 3."""
+    """Holds the shares from which a criterion is suggested a 2 and a 3."""
 
     medium: float
     high: float
@@ -32,7 +32,7 @@ THRESHOLDS = {
 
 
 class Rules(Struct, frozen=True, forbid_unknown_fields=True):
-    """`gap` is the longest silence within an interaction. `players` are matched in any case."""
+    """Holds a team's settings. `gap` is the longest silence within an interaction. `players` match in any case."""
 
     gap: float = 30.0
     players: tuple[str, ...] = ("player", "user")

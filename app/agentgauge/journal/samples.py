@@ -1,4 +1,4 @@
-"""Journals' figures, counts and rates as samples, so that a tree can weigh them like any other metric."""
+"""Turns journals' figures, counts and rates into samples, so that a tree can weigh them like any other metric."""
 
 import math
 from collections import Counter, defaultdict
@@ -34,7 +34,7 @@ Values = dict[str | None, float]
 
 @dataclass(frozen=True, slots=True)
 class Logged:
-    """What one run logged. `figures` is None if it finished without an event. `duration` is its stated length.
+    """Holds what one run logged. `figures` is None if it finished without an event. `duration` is its stated length.
 
     A journal is `unjoined` if it cannot be told which of a table's runs it is: see `matching.unjoined`.
     """
@@ -55,7 +55,7 @@ def needs_lengths(names: Collection[str]) -> bool:
 
 
 class Journals:
-    """The runs that are compared. A value has an entry for each agent, and for None that of the whole run."""
+    """Gives the journal metrics of the runs compared. A value has an entry for each agent, and None for the run."""
 
     def __init__(self, runs: Sequence[Logged]) -> None:
         self.runs = runs
@@ -63,7 +63,7 @@ class Journals:
         self._kinds = list(dict.fromkeys(kind for figures in self._figures for kind in figures.counts))
 
     def samples(self, wanted: Collection[str]) -> Iterator[Samples]:
-        """A run that was cut off has NaN, as one that diverged has, so that its low counts never help it."""
+        """Yield the wanted samples. A run that was cut off has NaN, so that its low counts never help it."""
         for key in (name.removeprefix(PREFIX) for name in wanted if is_journal_metric(name)):
             # Whether runs end at all is a fair thing to count.
             counts_ends = key.startswith("count.") and marks_an_end(key.removeprefix("count."))
@@ -82,7 +82,7 @@ class Journals:
         return cut_off([run.figures if run.unit.state == "finished" else None for run in self.runs])
 
     def metrics(self) -> list[Metric]:
-        """What a tree could name, less the totals that are 0 throughout and the rates that some variant lacks."""
+        """Return what a tree could name, less the totals that are 0 throughout and the rates that some variant lacks."""
         telling = {
             (key, figures.clock): None
             for figures in self._figures
@@ -96,7 +96,7 @@ class Journals:
         return list(dict.fromkeys(found))
 
     def values(self, key: str) -> list[Values]:
-        """Each run's values of the metric `journal.<key>`; none for a run that does not have it."""
+        """Return each run's values of the metric `journal.<key>`; none for a run that does not have it."""
         family, _, kind = key.partition(".")
         if family not in ("count", "rate") or not kind:
             return [self._figure(run.figures, key) for run in self.runs]
@@ -106,11 +106,11 @@ class Journals:
         return counts if family == "count" else self._rates(counts, kind)
 
     def has_rates(self, kind: str) -> bool:
-        """Whether every finished run has a rate of this kind, and some run has a length."""
+        """Say whether every finished run has a rate of this kind, and some run has a length."""
         return not (lengths := self._lengths(kind)).lacking and any(lengths.minutes)
 
     def only_marks_time(self, kind: str) -> bool:
-        """Whether it is a start or an end, which every journal has equally often."""
+        """Say whether it is a start or an end, which every journal has equally often."""
         is_mark = marks_a_start(kind) or marks_an_end(kind)
         runs = zip(self.runs, self._by_row(kind), strict=True)
         return (
@@ -143,7 +143,7 @@ class Journals:
 
     @cached_property
     def _by_kind(self) -> list[dict[str, Counter[int]]]:
-        """In any case and spacing, since a kind that is spelt otherwise would pass for one that never occurs."""
+        """Each run's counts by kind, ignoring case and spacing, lest another spelling pass for a kind never seen."""
         found: list[dict[str, Counter[int]]] = [defaultdict(Counter) for _ in self.runs]
         for run, counts in zip(self.runs, found, strict=True):
             for kind, by_row in run.figures.counts.items() if run.figures else ():
@@ -151,7 +151,7 @@ class Journals:
         return found
 
     def _by_row(self, kind: str) -> list[Counter[int]]:
-        """Each run's events of this kind, by the row of their agent."""
+        """Return each run's events of this kind, by the row of their agent."""
         key, none = kind_key(kind), Counter[int]()
         return [counts.get(key, none) for counts in self._by_kind]
 
@@ -166,7 +166,7 @@ class Journals:
         return casts
 
     def _counts(self, run: Logged, counts: Counter[int]) -> Values:
-        """A few events do not show who took part, so an agent that the run's fellows have then counts 0."""
+        """Return a run's counts by agent. Few events do not show who took part, so similar runs' agents count 0."""
         if set(counts) == {BLANK}:
             return {None: counts[BLANK]}
         if not (run.figures and run.figures.agents):
@@ -176,7 +176,7 @@ class Journals:
         return values | {_NO_AGENT: counts[BLANK]} if BLANK in counts else values
 
     def _rates(self, counts: Sequence[Values], kind: str) -> list[Values]:
-        """A variant has a rate in all its finished runs or in none, since its quiet runs alone would flatter it.
+        """Turn counts into rates, in all of a variant's finished runs or in none: quiet runs alone would flatter it.
 
         No events make a rate of 0 over any length. But where no variant has a length, that compares nothing.
         """
@@ -193,7 +193,7 @@ class Journals:
 
     @cached_property
     def _run_lengths(self) -> dict[int, Length]:
-        """By place in `runs`, for those with a journal."""
+        """The length of each run that has a journal, by its place in `runs`."""
         by_variant: dict[str, dict[int, tuple[Figures, float | None, Timing]]] = defaultdict(dict)
         for place, run in enumerate(self.runs):
             if run.figures:
@@ -214,7 +214,7 @@ class Journals:
         return found
 
     def _is_mistyped(self, kind: str) -> bool:
-        """A kind that never occurs counts 0, unless it is a slip away from one that does."""
+        """Say whether a kind that never occurs is a slip away from one that does. Any other such kind counts 0."""
         if (typed := kind_key(kind)) in map(kind_key, self._kinds):
             return False
         known = (name for name in map(kind_key, self._kinds) if abs(len(name) - len(typed)) <= 1)
@@ -224,7 +224,7 @@ class Journals:
 
 @dataclass(frozen=True, slots=True)
 class _Lengths:
-    """`minutes` follow the runs. In the `lacking` variants, a finished run has such events but no length."""
+    """Holds each run's `minutes`. In the `lacking` variants, a finished run has such events but no length."""
 
     minutes: list[float | None]
     lacking: set[str]

@@ -1,4 +1,4 @@
-"""Which events to show. Every figure leads to its lines through a selection."""
+"""Selects the events to show. Every figure leads to its lines through a selection."""
 
 from collections.abc import Callable, Mapping
 from typing import Literal
@@ -21,7 +21,7 @@ ReadAs = Callable[[str], str]
 
 
 class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
-    """The events that meet every condition given.
+    """Selects the events that meet every condition given.
 
     `party`, `player` and `interaction` select the messages of whole interactions: those in which an
     agent takes part, those with the player, and the one that holds a line.
@@ -42,7 +42,7 @@ class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def of(cls, query: Mapping[str, str]) -> "Selection":
-        """The selection in a URL's query, whose other keys are ignored."""
+        """Return the selection in a URL's query, whose other keys are ignored."""
         given = {key: query[key] for key in cls.__struct_fields__ if query.get(key)}
         for key, value in given.items():
             try:
@@ -62,7 +62,7 @@ class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def described(self) -> str:
-        """`of Guard, of the kind needs, not known by then`; empty where nothing is left out."""
+        """The conditions in words, such as `of Guard, of the kind needs`; empty where there are none."""
         meanings = MEANINGS.get(self.kind, ("that fall short", "that pass"))
         conditions = (
             (self.agent, "of {}"),
@@ -82,7 +82,7 @@ class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def matching(part: Journal, outcomes: Outcomes, selection: Selection, read_as: ReadAs = str) -> Bools:
-    """Which events meet the conditions other than those `of_interactions`."""
+    """Return which events meet the conditions other than those `of_interactions`."""
     chosen: Bools = (
         outcomes == (selection.outcome == "yes") if selection.outcome else np.ones(len(part), bool)
     )
@@ -98,7 +98,7 @@ def matching(part: Journal, outcomes: Outcomes, selection: Selection, read_as: R
 
 
 def in_interactions(analysis: Analysis, selection: Selection, read_as: ReadAs = str) -> Ints:
-    """The chronicle's messages that meet the conditions `of_interactions`."""
+    """Return the chronicle's messages that meet the conditions `of_interactions`."""
     return analysis.interactions.messages[_messages(analysis, selection, read_as)]
 
 

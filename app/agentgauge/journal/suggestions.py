@@ -1,4 +1,4 @@
-"""A rating suggested from the evidence, with its reason. A person decides."""
+"""Suggests a rating from the evidence, with its reason. A person decides."""
 
 from collections.abc import Mapping
 from statistics import fmean
@@ -35,7 +35,7 @@ _WANTED = {
 
 
 class Suggestion(Struct, frozen=True):
-    """`level` is 1 to 3, or None where there is no evidence."""
+    """Holds a suggested `level` from 1 to 3, or None where there is no evidence."""
 
     level: int | None
     label: str | None
@@ -49,7 +49,7 @@ def level_label(criterion: str, level: int) -> str:
 
 
 def suggest(criterion: str, figures: Mapping[str, tuple[float, str]], threshold: Threshold) -> Suggestion:
-    """`figures` holds each figure's value, and the words for what it counts."""
+    """Suggest a criterion's level. `figures` holds each figure's value, and the words for what it counts."""
     bases = [key for key in _BASES[criterion] if key in figures][: 2 if criterion == "success" else 1]
     if not bases:
         return Suggestion(None, None, f"No evidence. For some, log {_WANTED[criterion]}.")

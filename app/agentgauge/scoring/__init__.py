@@ -1,1 +1,1 @@
-"""Metric trees: from samples to a verdict. Plain functions on arrays and records."""
+"""Scores metric trees, from samples to a verdict, with plain functions on arrays and records."""

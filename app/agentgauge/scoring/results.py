@@ -1,6 +1,7 @@
-"""What a verdict says. Only plain values, None where there is none: a saved verdict is this, as JSON.
+"""Defines what a verdict says, in plain values with None where there is none.
 
-Saved verdicts are read back for ever, so a field is never removed and a new one needs a default.
+A saved verdict is this as JSON, and is read back for ever. So a field is never removed, and a new one needs a
+default.
 """
 
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ Interval = tuple[float, float]
 
 @dataclass(frozen=True, slots=True)
 class NodeInfo:
-    """A node as it was scored. A leaf has a `metric`, and a composite an `aggregate`.
+    """Describes a node as it was scored. A leaf has a `metric`, and a composite an `aggregate`.
 
     `bounds` are what the scales allow. `unit` is the raw value's; `kind` is run, rater or repeat.
     """
@@ -34,7 +35,7 @@ class NodeInfo:
 
 @dataclass(frozen=True, slots=True)
 class NodeScore:
-    """One variant at one node. With no score, `possible` is the range that it could still take.
+    """Holds one variant's score at one node. With no score, `possible` is the range that it could still take.
 
     A leaf also has its mean `raw` value (for categories, the commonest as `text`), and how many attempts it
     `used` of the `total` that would count had none failed.
@@ -52,10 +53,10 @@ class NodeScore:
 
 @dataclass(frozen=True, slots=True)
 class VariantScore:
-    """`rank` starts at 1, and equal scores share one.
+    """Holds one variant's score and its `rank`, which starts at 1 and is shared by equal scores.
 
-    Of its `total` attempts it `used` all but those that `diverged`, `crashed` (or went silent) or are `blank`.
-    It has no score where it `lacks_scenarios` that count, or failed throughout them.
+    Of its `total` attempts it `used` all but those that `diverged`, `crashed` (or went silent) or are `blank`. It
+    has no score where it `lacks_scenarios` that count, or failed throughout them.
     """
 
     name: str
@@ -78,7 +79,7 @@ class VariantScore:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """`first` less `second`, on the seeds, tasks or raters that both have where they nearly all are shared.
+    """Holds the score of `first` less that of `second`, on their shared seeds, tasks or raters if nearly all are.
 
     `p` allows for the number of comparisons and for all that can withhold a win; `clear` is `p` ≤ 5%.
     """
@@ -94,7 +95,7 @@ class Difference:
 
 @dataclass(frozen=True, slots=True)
 class GapPart:
-    """A leaf's `part` of a gap, in the root's score, with both variants' raw values."""
+    """Holds a leaf's `part` of a gap, in the root's score, with both variants' raw values."""
 
     leaf: str
     part: float
@@ -106,7 +107,7 @@ class GapPart:
 
 @dataclass(frozen=True, slots=True)
 class Gap:
-    """`first` less `second`, split over the leaves, largest first. Unless `exact`, by sampled orders."""
+    """Splits `first` less `second` over the leaves, largest first. Unless it is `exact`, the orders were sampled."""
 
     first: str
     second: str
@@ -117,7 +118,7 @@ class Gap:
 
 @dataclass(frozen=True, slots=True)
 class Flip:
-    """Past this weight, `winner` leads instead."""
+    """Gives the weight past which `winner` leads instead."""
 
     weight: float
     winner: str
@@ -125,7 +126,7 @@ class Flip:
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
-    """The weights over which one variant leads. An end is None where the lead holds however far it goes."""
+    """Gives the weights over which one variant leads. An end is None where the lead holds however far it goes."""
 
     start: float | None
     end: float | None
@@ -134,7 +135,7 @@ class Stretch:
 
 @dataclass(frozen=True, slots=True)
 class WeightRange:
-    """The nearest flips below and above a node's weight: None where no change that way flips the lead.
+    """Holds the nearest flips below and above a node's weight, or None where no change that way flips the lead.
 
     `stretches` say who leads along the whole axis, lowest weights first. Early saved verdicts have none.
     """
@@ -147,7 +148,7 @@ class WeightRange:
 
     @property
     def flips(self) -> list[Flip]:
-        """The nearer first."""
+        """The flips on both sides, the nearer first."""
         return sorted(
             filter(None, (self.lower, self.higher)), key=lambda flip: abs(flip.weight - self.weight)
         )
@@ -155,10 +156,11 @@ class WeightRange:
 
 @dataclass(frozen=True, slots=True)
 class Firmness:
-    """`weights` has the most fragile first, `wins` each variant's share of wins as all weights wobble.
+    """Says whether other weights would give another winner.
 
-    `dominated` names, for each variant that is beaten on every leaf, the best variant that does so.
-    `untried` counts the weights of a very large tree that were not searched for flips.
+    `weights` has the most fragile first, and `wins` each variant's share of wins as all weights wobble. `dominated`
+    names, for each variant that is beaten on every leaf, the best variant that does so. `untried` counts the
+    weights of a very large tree that were not searched for flips.
     """
 
     weights: tuple[WeightRange, ...]
@@ -169,12 +171,13 @@ class Firmness:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """`variants` are best first, then those without a score; `nodes` have parents first.
+    """Says which variant is better, why, and how sure that is.
 
-    `differences` set the leader against each other variant, and `gap` explains its lead over the second.
-    `runs_needed` is the total for each variant at which a lead that is too close to call should show, and
-    `runs_needed_range` its likely range, with None for no upper end. `design` is the experiment in a sentence.
-    `withheld` says why a lead that is clear as measured is no win.
+    `variants` are best first, then those without a score; `nodes` have parents first. `differences` set the leader
+    against each other variant, and `gap` explains its lead over the second. `runs_needed` is the total for each
+    variant at which a lead that is too close to call should show, and `runs_needed_range` its likely range, with
+    None for no upper end. `design` is the experiment in a sentence. `withheld` says why a lead that is clear as
+    measured is no win.
     """
 
     tree: str

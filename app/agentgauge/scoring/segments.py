@@ -1,4 +1,4 @@
-"""Arithmetic on an array that is cut into consecutive segments, with no loop over them."""
+"""Does arithmetic on an array that is cut into consecutive segments, with no loop over them."""
 
 from dataclasses import dataclass
 
@@ -9,14 +9,14 @@ from agentgauge.records.arrays import Floats, Ints
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Segments:
-    """Where each segment starts along the first axis, and how long it is. None is empty."""
+    """Says where each segment starts along the first axis, and how long it is. None is empty."""
 
     starts: Ints
     sizes: Ints
 
     @classmethod
     def of(cls, labels: np.ndarray) -> "Segments":
-        """One segment for each stretch of equal labels."""
+        """Make one segment for each stretch of equal labels."""
         edges = np.ones(len(labels) + 1, np.bool_)
         edges[1:-1] = labels[1:] != labels[:-1]
         bounds = np.flatnonzero(edges)
@@ -31,7 +31,7 @@ class Segments:
         return np.repeat(each, self.sizes, axis=0)
 
     def ranks(self) -> Ints:
-        """Each element's place in its segment, from 0."""
+        """Return each element's place in its segment, from 0."""
         return np.arange(self.sizes.sum()) - np.repeat(self.starts, self.sizes)
 
     def sort(self, values: Floats) -> Floats:
@@ -47,6 +47,6 @@ class Segments:
         return np.maximum.reduceat(values, self.starts)
 
     def mean(self, values: Floats) -> Floats:
-        """Equal values give exactly that value, so that rounding never passes for variation."""
+        """Average each segment. Equal values give exactly that value, so that rounding never passes for variation."""
         lowest = self.min(values)
         return np.where(lowest == self.max(values), lowest, self.sum(values) / self.sizes)

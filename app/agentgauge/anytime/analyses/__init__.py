@@ -1,1 +1,1 @@
-"""What a sweep's tally says. Each analysis is a function from a `Surface` to rows; `tables` lists them."""
+"""Analyses a sweep's tally. Each analysis is a function from a `Surface` to rows; `tables` lists them."""

@@ -1,4 +1,4 @@
-"""Which ranges to buy, in plain words."""
+"""Says in plain words which ranges to buy."""
 
 from collections.abc import Sequence
 
@@ -13,14 +13,14 @@ COLUMNS = ("Mode", "Sensor range", "Radio range", "Cost", "Score", "95% interval
 
 
 def opening(surfaces: Sequence[Surface]) -> str:
-    """What a sweep says first: with a target, the cheapest ranges for its first side and group."""
+    """Return what a sweep says first: with a target, the cheapest ranges for its first side and group."""
     if surfaces[0].panel.plan.target_score is None:
         return answers.headline(surfaces)
     return sentence(by_size(surfaces)[0])
 
 
 def sentence(surfaces: Sequence[Surface]) -> str:
-    """The cheapest ranges and how sure that is, for the heatmaps of one side and group. A policy comes first."""
+    """Name the cheapest ranges for the heatmaps of one side and group, and how sure that is. A policy comes first."""
     ready = contenders(surfaces)
     if not ready:
         return answers.NOTHING_YET
@@ -32,13 +32,13 @@ def sentence(surfaces: Sequence[Surface]) -> str:
 
 
 def best(surfaces: Sequence[Surface]) -> tuple[Surface, Choice] | None:
-    """The choice that `sentence` names, if any."""
+    """Return the choice that `sentence` names, if any."""
     ready = contenders(surfaces)
     return next(iter(cheapest.ranked(_own(ready) or ready)), None)
 
 
 def rows(surfaces: Sequence[Surface]) -> list[tuple[object, ...]]:
-    """Under COLUMNS, each mode's own cheapest ranges, the cheapest first, and then the modes that have none."""
+    """Return rows under COLUMNS: each mode's cheapest ranges, cheapest first, and then the modes that have none."""
     ready = contenders(surfaces)
     found = {
         surface: (
@@ -59,7 +59,7 @@ def rows(surfaces: Sequence[Surface]) -> list[tuple[object, ...]]:
 
 
 def contenders(surfaces: Sequence[Surface]) -> list[Surface]:
-    """The oracle and random moves are yardsticks, and have no ranges to buy."""
+    """Return the complete heatmaps that have ranges to buy. The oracle and random moves are only yardsticks."""
     ready = [each for each in surfaces if each.complete]
     return [each for each in ready if each.panel.sees] or ready
 
@@ -110,7 +110,7 @@ def _rivals(built_in: Sequence[Surface]) -> str:
 
 
 def _without_oracle(surfaces: Sequence[Surface]) -> str:
-    """Nobody can build a leader that knows everything, so where it wins, the next best way is named too."""
+    """Name the next best way where a leader that knows everything wins, since nobody can build one."""
     found, real = best(surfaces), [each for each in surfaces if not _follows_oracle(each.panel)]
     if found is None or found[0] in real or not real:
         return ""
@@ -133,7 +133,7 @@ def _task(panel: Panel) -> str:
 
 
 def _way(panel: Panel) -> str:
-    """Imitators owe their score to a leader that no sensor could match, which a buyer must be told."""
+    """Name a mode. Imitators owe their score to a leader that no sensor could match, which a buyer must be told."""
     return "imitation of an all-knowing leader" if _follows_oracle(panel) else MODE_TITLES[panel.mode]
 
 

@@ -1,4 +1,4 @@
-"""A sweep's findings in plain sentences."""
+"""States a sweep's findings in plain sentences."""
 
 from collections.abc import Sequence
 
@@ -30,12 +30,12 @@ _PLACES: dict[comparison.Outcome, str] = {
 
 
 def title(panel: Panel) -> str:
-    """The mode, and as much of the side and the group as tells the plan's panels apart."""
+    """Return the mode, and as much of the side and the group as tells the plan's panels apart."""
     return MODE_TITLES[panel.mode] + size_note(panel)
 
 
 def headline(surfaces: Sequence[Surface]) -> str:
-    """The answer for all these heatmaps together."""
+    """Return the answer for all these heatmaps together."""
     ready = [surface for surface in surfaces if surface.complete]
     if not ready:
         return NOTHING_YET
@@ -58,7 +58,7 @@ def headline(surfaces: Sequence[Surface]) -> str:
 
 
 def finding(surface: Surface) -> str:
-    """The answer for one complete heatmap, with the sizes of the gains and where it does not hold."""
+    """Return the answer for one complete heatmap, with the sizes of the gains and where it does not hold."""
     panel, whole = surface.panel, gains.overall(surface)
     seeing = whole.seeing if panel.sees else None
     talking = whole.talking if panel.talks else None
@@ -84,7 +84,7 @@ def finding(surface: Surface) -> str:
 
 
 def standing(policy: Surface, surfaces: Sequence[Surface]) -> str:
-    """Where a complete heatmap of the policy stands among the built-in agents."""
+    """Say where a complete heatmap of the policy stands among the built-in agents."""
     rows = [row for row in comparison.standings(policy, surfaces) if row.against != "unlinked"]
     places = [
         f"{words} {listing(titles)}"
@@ -97,7 +97,10 @@ def standing(policy: Surface, surfaces: Sequence[Surface]) -> str:
 
 
 def due_to_talk(policy: Surface, surfaces: Sequence[Surface]) -> str:
-    """How much of its score the policy owes to its links. Empty until it has been played without them."""
+    """Say how much of its score the policy owes to its links, or nothing until it has been played without them.
+
+    Empty until it has been played without them.
+    """
     whole = comparison.overall_share(policy, surfaces)
     if whole is None:
         return ""
@@ -129,7 +132,7 @@ def _exception(surface: Surface, whole: Gain) -> str:
 
 
 def size_note(panel: Panel) -> str:
-    """In brackets, the side and the group, where the plan has several."""
+    """Return the side and the group in brackets, where the plan has several."""
     sizes = [f"side {panel.side}"] * (len(panel.plan.sides) > 1)
     sizes += [count(panel.agents, "agent")] * (len(panel.plan.agents) > 1)
     return f" ({', '.join(sizes)})" if sizes else ""

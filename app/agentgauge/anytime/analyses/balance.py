@@ -1,4 +1,4 @@
-"""The paper's two measures of talking against seeing: φ and α."""
+"""Works out the paper's two measures of talking against seeing: φ and α."""
 
 from collections import Counter
 from itertools import combinations
@@ -13,7 +13,7 @@ Outcome = Literal["win", "loss", "tie", "undecided"]
 
 
 class Pair(NamedTuple):
-    """Two radii. `gain` is the score with the larger one spent on talking, less that with it spent on seeing.
+    """Compares two radii. `gain` is the score with the larger one spent on talking, less that with it spent on seeing.
 
     It is a tie where the swap changed nothing at all, and undecided where the gain may be noise.
     """
@@ -26,7 +26,7 @@ class Pair(NamedTuple):
 
 
 class Phi(NamedTuple):
-    """`phi` is the share of `pairs` in which talking is `ahead`, by however little."""
+    """Holds `phi`, the share of `pairs` in which talking is `ahead`, by however little."""
 
     phi: float
     ahead: int
@@ -38,7 +38,7 @@ class Phi(NamedTuple):
 
 
 class Alpha(NamedTuple):
-    """The best communication radius for one observation radius, and `alpha` = H(c) / H(o) there.
+    """Holds the best communication radius for one observation radius, and `alpha` = H(c) / H(o) there.
 
     `plateau` has the radii whose scores cannot be told from the best, and the range of α that they span.
     """
@@ -55,7 +55,7 @@ class Alpha(NamedTuple):
 
 
 def pairs(surface: Surface) -> list[Pair]:
-    """One for every two radii that were swept on both axes."""
+    """Compare every two radii that were swept on both axes."""
     shared, seen, heard = np.intersect1d(
         surface.panel.observation, surface.panel.communication, return_indices=True
     )
@@ -80,7 +80,7 @@ def phi(surface: Surface) -> list[Phi]:
 
 
 def alphas(surface: Surface) -> list[Alpha]:
-    """Of equal scores, the smallest radius is the best."""
+    """Find the best communication radius for each observation radius. Of equal scores, the smallest wins."""
     radii, rows = np.array(surface.panel.communication), []
     for row, observation in enumerate(surface.panel.observation):
         best = int(surface.score[row].argmax())

@@ -1,4 +1,4 @@
-"""Analyses of the heatmap's own shape: its cells, their spread, and its slopes."""
+"""Analyses a heatmap's own shape: its cells, their spread, and its slopes."""
 
 from itertools import product
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from agentgauge.records.arrays import Floats
 
 
 class Score(NamedTuple):
-    """`cv` is the coefficient of variation of the mean: its standard error over its size."""
+    """Holds one cell's score. `cv` is the coefficient of variation of the mean: its standard error over its size."""
 
     observation: int
     communication: int
@@ -23,7 +23,7 @@ class Score(NamedTuple):
 
 
 class Whisker(NamedTuple):
-    """How the scores spread along the other axis, while the radius of `fixed` is held."""
+    """Says how the scores spread along the other axis, while the radius of `fixed` is held."""
 
     fixed: Axis
     radius: int
@@ -37,7 +37,7 @@ class Whisker(NamedTuple):
 
 
 class Gradient(NamedTuple):
-    """Score per bit along each axis. `difference` is |along_h_c| − |along_h_o|."""
+    """Holds the score per bit along each axis. `difference` is |along_h_c| − |along_h_o|."""
 
     observation: int
     communication: int
@@ -62,7 +62,7 @@ def scores(surface: Surface) -> list[Score]:
 
 
 def estimate_at(surface: Surface, observation: int, communication: int) -> list[float | None]:
-    """One cell's score and the two ends of its 95% interval, each None until there is one."""
+    """Return one cell's score and the two ends of its 95% interval, each None until there is one."""
     at = surface.panel.observation.index(observation), surface.panel.communication.index(communication)
     return [known(grid[at]) for grid in (surface.score, *surface.bounds)]
 
@@ -80,7 +80,7 @@ def whiskers(surface: Surface) -> list[Whisker]:
 
 
 def gradients(surface: Surface) -> list[Gradient]:
-    """Second-order differences on the uneven entropy axes. Needs two radii on each."""
+    """Take second-order differences on the uneven entropy axes. Needs two radii on each."""
     if min(surface.score.shape) < 2:
         return []
     along_o, along_c = np.array(np.gradient(surface.score, surface.h_o, surface.h_c))
@@ -89,7 +89,7 @@ def gradients(surface: Surface) -> list[Gradient]:
 
 
 def gradient_differences(surface: Surface) -> Floats:
-    """As (observation, communication)."""
+    """Return each gradient's `difference`, as (observation, communication)."""
     return np.reshape([row.difference for row in gradients(surface)], surface.score.shape)
 
 

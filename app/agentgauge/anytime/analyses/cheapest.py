@@ -1,4 +1,4 @@
-"""The cheapest pair of ranges that is sure enough to reach the plan's target score."""
+"""Finds the cheapest pair of ranges that is sure enough to reach the plan's target score."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,7 +15,7 @@ FALLS_SHORT, MAY_REACH, REACHES = range(3)
 
 
 class Choice(NamedTuple):
-    """A pair of ranges, with its cost and the 95% interval of its score."""
+    """Holds a pair of ranges, with its cost and the 95% interval of its score."""
 
     observation: int
     communication: int
@@ -34,14 +34,14 @@ def target_in(plan: Plan) -> float:
 
 
 def suggested_target(surfaces: Sequence[Surface]) -> float | None:
-    """A first target to try: four fifths of the best score, in the weakest mode that has both ranges."""
+    """Return a first target to try: four fifths of the best score, in the weakest mode that has both ranges."""
     ready = [each for each in surfaces if each.complete]
     bests = [each.score.max() for each in [each for each in ready if each.panel.talks] or ready]
     return round(0.8 * float(min(bests)), 2) if bests else None
 
 
 def costs(surface: Surface) -> Floats:
-    """What each pair costs. A mode pays nothing for a range that it does not use."""
+    """Return what each pair costs. A mode pays nothing for a range that it does not use."""
     panel, budget = surface.panel, surface.panel.plan.budget or Budget()
     sensor, radio = (
         (surface.h_o, surface.h_c) if budget.cost_per == "bit" else (panel.observation, panel.communication)
@@ -55,13 +55,13 @@ def costs(surface: Surface) -> Floats:
 
 
 def prospects(surface: Surface) -> Ints:
-    """Whether each pair's interval lies below the target, holds it, or lies at or above it."""
+    """Say whether each pair's interval lies below the target, holds it, or lies at or above it."""
     (lower, upper), target = surface.bounds, target_in(surface.panel.plan)
     return np.select([lower >= target, upper < target], [REACHES, FALLS_SHORT], MAY_REACH)
 
 
 def frontier(surface: Surface) -> list[Choice]:
-    """From the cheapest up, each pair whose lower bound beats that of every pair that costs no more."""
+    """Return, from the cheapest up, each pair whose lower bound beats that of every pair that costs no more."""
     cost, (lower, upper) = costs(surface), surface.bounds
     found: list[Choice] = []
     for place in np.lexsort((-lower.ravel(), cost.ravel())).tolist():
@@ -74,19 +74,19 @@ def frontier(surface: Surface) -> list[Choice]:
 
 
 def choices(surface: Surface) -> list[Choice]:
-    """One row, or none where no lower bound reaches the target. Of equal costs, the surer one wins."""
+    """Return the cheapest pair whose lower bound reaches the target, if any. Of equal costs, the surer one wins."""
     target = target_in(surface.panel.plan)
     return [choice for choice in frontier(surface) if choice.lower_bound >= target][:1]
 
 
 def ranked(surfaces: Sequence[Surface]) -> list[tuple[Surface, Choice]]:
-    """The choice of each heatmap that has one, the cheapest first."""
+    """Return the choice of each heatmap that has one, the cheapest first."""
     found = [(surface, choice) for surface in surfaces for choice in choices(surface)]
     return sorted(found, key=lambda each: (each[1].cost, -each[1].lower_bound))
 
 
 def open_questions(surfaces: Sequence[Surface], below: float = np.inf) -> int:
-    """How many pairs that cost less than `below` may yet turn out to reach the target."""
+    """Count the pairs that cost less than `below` and may yet turn out to reach the target."""
     return sum(
         len(np.unique(each.panel.grid[(prospects(each) == MAY_REACH) & (costs(each) < below)]))
         for each in surfaces

@@ -1,4 +1,4 @@
-"""A policy beside the other modes, and beside itself with its links cut. All are paired by task."""
+"""Compares a policy with the other modes, and with itself with its links cut. All are paired by task."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -12,7 +12,7 @@ Outcome = Literal["ahead", "behind", "level", "undecided"]
 
 
 class Standing(NamedTuple):
-    """Mean scores over all cells. The policy is level only where it scored the very same."""
+    """Compares the policy with one mode by mean score over all cells. It is level only if it scored the very same."""
 
     against: AnyMode
     score: float
@@ -23,7 +23,10 @@ class Standing(NamedTuple):
 
 
 class Share(NamedTuple):
-    """`gain` is `score` less `unlinked`. `share` is that over the score, where the score is surely above 0."""
+    """Says how much of a policy's score is due to its links.
+
+    `gain` is `score` less `unlinked`. `share` is that over the score, where the score is surely above 0.
+    """
 
     observation: int | None
     communication: int | None
@@ -36,7 +39,7 @@ class Share(NamedTuple):
 
 
 def peers(policy: Surface, surfaces: Sequence[Surface]) -> list[Surface]:
-    """The other complete heatmaps of its side and group."""
+    """Return the other complete heatmaps of its side and group."""
     return [each for each in of_size(surfaces, policy.panel) if each.complete and each is not policy]
 
 
@@ -46,7 +49,7 @@ def mean_folds(surface: Surface) -> Floats:
 
 
 def standings(policy: Surface, surfaces: Sequence[Surface]) -> list[Standing]:
-    """The best first."""
+    """Compare the policy with each other mode, the best first."""
     ours = mean_folds(policy)
     return [
         Standing(
@@ -60,7 +63,7 @@ def standings(policy: Surface, surfaces: Sequence[Surface]) -> list[Standing]:
 
 
 def shares(policy: Surface, surfaces: Sequence[Surface]) -> list[Share]:
-    """One for each cell."""
+    """Return the share that is due to the links in each cell."""
     cells = list(product(enumerate(policy.panel.observation), enumerate(policy.panel.communication)))
     return [
         _share(policy, seeing, talking, policy.folds[row, column] * 1.0, cut.folds[row, column] * 1.0)
@@ -70,7 +73,7 @@ def shares(policy: Surface, surfaces: Sequence[Surface]) -> list[Share]:
 
 
 def overall_share(policy: Surface, surfaces: Sequence[Surface]) -> Share | None:
-    """Of the mean over all cells."""
+    """Return the share that is due to the links in the mean over all cells."""
     for cut in _unlinked(policy, surfaces):
         return _share(policy, None, None, mean_folds(policy), mean_folds(cut))
     return None

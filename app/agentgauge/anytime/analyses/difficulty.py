@@ -1,4 +1,4 @@
-"""Score against the complexity of the task."""
+"""Relates the score to the complexity of the task."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,7 +14,7 @@ _TASKS_AT_ONCE = 100
 
 
 class Level(NamedTuple):
-    """The tasks of one Lempel–Ziv complexity, and their mean score over all the panel's cells."""
+    """Holds the number of tasks of one Lempel–Ziv complexity, and their mean score over all the panel's cells."""
 
     complexity: int
     tasks: int
@@ -32,7 +32,7 @@ def levels(surface: Surface) -> list[Level]:
 
 
 def trend(surface: Surface) -> tuple[float, float, int] | None:
-    """The least-squares slope of score on complexity, its standard error, and the tasks behind it."""
+    """Return the least-squares slope of score on complexity, its standard error, and the tasks behind it."""
     of_task = _task_complexities(surface)
     if len(of_task) < 4 or not np.ptp(of_task):
         return None
@@ -41,7 +41,7 @@ def trend(surface: Surface) -> tuple[float, float, int] | None:
 
 
 def _task_complexities(surface: Surface) -> Ints:
-    """None at all for another version of the kernel, whose paths cannot be drawn again."""
+    """Return each task's complexity, or none for another version of the kernel, whose paths cannot be redrawn."""
     plan, tasks = surface.panel.plan, len(surface.task_scores)
     if plan.kernel_version != KERNEL_VERSION:
         return np.zeros(0, dtype=np.int64)

@@ -1,4 +1,4 @@
-"""What one more cell of radius adds to the score on each axis: over the whole heatmap, and by region."""
+"""Works out what one more cell of radius adds to the score on each axis, over the whole heatmap and by region."""
 
 from itertools import pairwise, product
 from typing import Literal, NamedTuple
@@ -18,7 +18,7 @@ ALIKE = 0.1
 
 
 class Gain(NamedTuple):
-    """The mean gain per cell of radius within a region. An axis with one radius has none.
+    """Holds the mean gain per cell of radius within a region. An axis with one radius has none.
 
     `lead` is `talking` less `seeing`, and `se` its standard error.
     """
@@ -40,7 +40,7 @@ def overall(surface: Surface) -> Gain:
 
 
 def by_region(surface: Surface) -> list[Gain]:
-    """Each axis is cut into up to three bands, which share their ends."""
+    """Return the gain in each region. Each axis is cut into up to three bands, which share their ends."""
     return [_gain(surface, *bands) for bands in product(*map(_bands, surface.score.shape))]
 
 
@@ -64,7 +64,7 @@ def _slope(folds: Ints, radii: tuple[int, ...]) -> Floats:
 
 
 def _better(means: Floats, margins: Floats) -> Better:
-    """Both arguments are for seeing, talking and the lead of talking."""
+    """Say which range gains more. Both arguments are for seeing, talking and the lead of talking."""
     (seeing, talking, lead), margin = means, margins[2]
     if np.isnan(margin):
         return "unclear"

@@ -1,4 +1,4 @@
-"""A sentence on what each of the finer analyses finds in one complete heatmap."""
+"""Writes a sentence on what each of the finer analyses finds in one complete heatmap."""
 
 import numpy as np
 
@@ -49,7 +49,7 @@ def precision(surface: Surface) -> str:
 
 
 def complexity(surface: Surface) -> str | None:
-    """None where the tasks are too few or too alike for a trend."""
+    """Describe the score's trend with complexity, or return None where the tasks are too few or too alike."""
     if (trend := difficulty.trend(surface)) is None:
         return None
     slope, se, tasks = trend

@@ -1,4 +1,4 @@
-"""One heatmap's scores, with what it takes to compare any of its cells."""
+"""Holds one heatmap's scores, with what it takes to compare any of its cells."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ CONFIDENCE = 0.95
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Surface:
-    """`score` and `se` are (observation, communication), and NaN where a cell has none yet.
+    """Holds one heatmap's scores. `score` and `se` are (observation, communication), and NaN where a cell has none yet.
 
     `folds` adds an axis to that: the summed totals of the repeats in each fold. `task_scores` has the
     mean over all cells for each early repeat.
@@ -51,7 +51,7 @@ class Surface:
         return self.score - margin, self.score + margin
 
     def estimate(self, folds: Floats | Ints) -> tuple[Floats, Floats]:
-        """The mean score and standard error of a sum or difference of cells, given as (..., folds).
+        """Return the mean score and standard error of a sum or difference of cells, given as (..., folds).
 
         Cells share their tasks, so the luck of the task cancels within each repeat. Up to FOLDS repeats
         this is the paired t-test; beyond, its method of batch means.
@@ -74,7 +74,7 @@ def t_quantile(freedom: int, comparisons: int = 1) -> float:
 
 
 def bits(radii: Sequence[int], side: int, entropy: Entropy) -> Floats:
-    """The entropy of each radius: its share of the grid's log₂ N bits, or log₂ of its own cells."""
+    """Return the entropy of each radius: its share of the grid's log₂ N bits, or log₂ of its own cells."""
     cells = (2.0 * np.array(radii) + 1) ** 2
     return np.asarray(np.log2(cells) if entropy == "log" else cells / side**2 * np.log2(side**2))
 
@@ -97,12 +97,12 @@ def surfaces_of(plan: Plan, tally: Tally, entropy: Entropy = "share") -> list[Su
 
 
 def by_size(surfaces: Sequence[Surface]) -> list[list[Surface]]:
-    """The heatmaps of each side and group size, in the plan's order."""
+    """Return the heatmaps of each side and group size, in the plan's order."""
     return [list(alike) for _, alike in groupby(surfaces, lambda each: (each.panel.side, each.panel.agents))]
 
 
 def of_size(surfaces: Sequence[Surface], panel: Panel) -> list[Surface]:
-    """Those with the panel's side and group size."""
+    """Return the heatmaps with the panel's side and group size."""
     return [each for each in surfaces if (each.panel.side, each.panel.agents) == (panel.side, panel.agents)]
 
 

@@ -1,4 +1,4 @@
-"""Every analysis as a table, which the command line, the API and CSV files all share."""
+"""Gives every analysis as a table, which the command line, the API and CSV files all share."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Table:
 
 
 class Summary(NamedTuple):
-    """One heatmap in a line, to set modes, sides and group sizes beside each other."""
+    """Sums up one heatmap in a line, to set modes, sides and group sizes beside each other."""
 
     mean_score: float
     best_score: float
@@ -80,7 +80,7 @@ def check_name(name: str, plan: Plan) -> None:
 
 
 def table(name: str, surfaces: Sequence[Surface]) -> Table:
-    """One analysis of all the heatmaps. Only "cells" has rows for a heatmap that is not complete."""
+    """Return one analysis of all the heatmaps. Only "cells" has rows for a heatmap that is not complete."""
     check_name(name, surfaces[0].panel.plan)
     if name == "advice":
         said = [
@@ -99,7 +99,7 @@ def table(name: str, surfaces: Sequence[Surface]) -> Table:
 
 
 def document(surfaces: Sequence[Surface]) -> dict[str, object]:
-    """The answer and every analysis that the plan allows, for JSON."""
+    """Return the answer and every analysis that the plan allows, for JSON."""
     plan = surfaces[0].panel.plan
     lacking = (*(_NEED_A_TARGET if plan.target_score is None else ()), *(() if plan.policy else OF_POLICY))
     found = {name: table(name, surfaces).records() for name in NAMES if name not in lacking}

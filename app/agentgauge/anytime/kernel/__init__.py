@@ -1,4 +1,4 @@
-"""The rules, compiled by Numba for speed. Importing this package loads the compiler, so do it late.
+"""Plays the rules fast, compiled by Numba. Importing this package loads the compiler, so do it late.
 
 It makes exactly the moves of `anytime.rules`, for 16 repeats at a time (see `lanes`), and releases the
 GIL while it runs.
@@ -18,7 +18,7 @@ from agentgauge.records.arrays import Bools
 
 
 def totals(cells: Sequence[Cell], seed: int, repeats: range, halt: Bools | None = None) -> Totals:
-    """Each episode's summed reward in halves, as (cells, repeats).
+    """Return each episode's summed reward in halves, as (cells, repeats).
 
     The cells must share their side, agents and iterations. Once another thread sets `halt[0]`, the
     call soon returns, with nothing of use.
@@ -30,7 +30,7 @@ def totals(cells: Sequence[Cell], seed: int, repeats: range, halt: Bools | None 
 
 
 def trace(cell: Cell, seed: int, repeat: int) -> tuple[Places, Places]:
-    """One episode: where Good is (iterations + 1, 2), and the bodies (iterations + 1, bodies, 2)."""
+    """Play one episode, and return where Good is (iterations + 1, 2) and the bodies (iterations + 1, bodies, 2)."""
     tasks = draw_tasks(seed, range(repeat, repeat + 1), cell.side, cell.agents)
     ways = np.zeros((cell.iterations, cell.bodies, 2), dtype=np.int16)
     _play(cell, Batch.of(tasks, cell.iterations), ways, None)

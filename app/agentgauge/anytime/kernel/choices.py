@@ -1,4 +1,4 @@
-"""How a body picks its move, without ever scanning its view.
+"""Picks a body's move, without ever scanning its view.
 
 The rules sort the steps toward all the best cells and take one at random. Only nine steps exist, so it
 is enough to count the best cells that lie behind the body, level with it and ahead of it on each axis.
@@ -28,7 +28,7 @@ def _scramble(word: Lanes) -> Lanes:
 
 @inlined
 def look(x: Lanes, y: Lanes, side: int, radius: int) -> Lanes:
-    """The news in a body's own view."""
+    """Return the news in a body's own view."""
     distance = max(abs(x), abs(y))
     news = (distance <= radius) & GOOD
     at_the_edge = distance == radius + 1
@@ -43,14 +43,14 @@ def look(x: Lanes, y: Lanes, side: int, radius: int) -> Lanes:
 
 @inlined
 def _step(rank: Lanes, behind: Lanes, not_ahead: Lanes) -> tuple[Lanes, Lanes]:
-    """The step on one axis toward the cell of this rank, and its rank among cells with the same step."""
+    """Return the step on one axis toward the cell of this rank, and its rank among cells with the same step."""
     back, forth = rank < behind, rank >= not_ahead
     return back - forth, rank - where(forth, not_ahead, ~back & behind)
 
 
 @inlined
 def toward_news(x: Lanes, y: Lanes, news: Lanes, dice: Lanes, side: int) -> tuple[Lanes, Lanes]:
-    """A step toward one of the cells in `news`."""
+    """Return a step toward one of the cells in `news`."""
     left = right = up = down = short(0)
     for line in range(3):
         way_x, way_y = wrap(x + (line - 1), side), wrap(y + (line - 1), side)
@@ -66,7 +66,7 @@ def toward_news(x: Lanes, y: Lanes, news: Lanes, dice: Lanes, side: int) -> tupl
 
 @inlined
 def _lines_in_view(way: Lanes, side: int, radius: int) -> tuple[Lanes, Lanes, Lanes]:
-    """How many of a block's three lines are in view: behind, level, and in all."""
+    """Return how many of a block's three lines are in view: behind, level, and in all."""
     behind = level = seen = short(0)
     for line in range(3):
         to_line = wrap(way + (line - 1), side)
@@ -79,7 +79,7 @@ def _lines_in_view(way: Lanes, side: int, radius: int) -> tuple[Lanes, Lanes, La
 
 @inlined
 def wander(x: Lanes, y: Lanes, dice: Lanes, rules: Rules) -> tuple[Lanes, Lanes]:
-    """A step toward any cell in view outside Evil's block, for a body that sees nothing positive."""
+    """Return a step toward any cell in view outside Evil's block, for a body that sees nothing positive."""
     radius, across = rules.observation, 2 * rules.observation + 1
     left, level_x, columns = _lines_in_view(x + rules.evil_x, rules.side, radius)
     up, level_y, rows = _lines_in_view(y + rules.evil_y, rules.side, radius)

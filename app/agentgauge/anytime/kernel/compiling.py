@@ -1,4 +1,4 @@
-"""How the kernel is compiled, and kept compiled between runs."""
+"""Compiles the kernel, and keeps it compiled between runs."""
 
 import hashlib
 from collections.abc import Callable
@@ -14,12 +14,12 @@ OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapp
 
 
 def inlined(function: Function) -> Function:
-    """A part of the kernel, callable only from compiled code. A real call would pass every array apart."""
+    """Compile a part of the kernel for use in compiled code alone. A real call would pass every array apart."""
     return cast(Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, **OPTIONS))
 
 
 def entry_point(function: Function) -> Function:
-    """The function that Python calls. It is cached on disk where a folder can be written."""
+    """Compile the function that Python calls. It is cached on disk where a folder can be written."""
     # Numba notices changes to this function's own file only, but names the cache after the function.
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
     function.__qualname__ += f"_{hashlib.sha256(sources).hexdigest()[:12]}"

@@ -1,4 +1,4 @@
-"""Whole episodes, WIDTH repeats at a time."""
+"""Plays whole episodes, WIDTH repeats at a time."""
 
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ from agentgauge.anytime.tasks import Tasks
 
 
 class Batch(NamedTuple):
-    """Tasks in blocks of WIDTH repeats; the last block is filled up with copies.
+    """Holds tasks in blocks of WIDTH repeats; the last block is filled up with copies.
 
     `x` and `y` are (blocks, agents + 1, WIDTH): the ways from the starts to Good. `good_x` and `good_y`
     are (blocks, iterations, WIDTH): Good's moves. `keys` is (blocks, WIDTH).
@@ -104,7 +104,7 @@ def _decide_unseeing(
 
 @inlined
 def _gather_news(group: Group, line: Line | None, rules: Rules) -> None:
-    """What each body knows. In imitation the only news is the leader's, which makes a follower."""
+    """Work out what each body knows. In imitation the only news is the leader's, which makes a follower."""
     for body in range(rules.bodies):
         if rules.mode == IMITATION:
             store(group.news, body, GOOD * (body == rules.agents))

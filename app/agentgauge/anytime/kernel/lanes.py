@@ -1,4 +1,4 @@
-"""A Numba type that holds one small integer for each of 16 repeats, and works on all of them at once.
+"""Defines a Numba type that holds one small integer for each of 16 repeats, and works on all of them at once.
 
 Code on `Lanes` reads like scalar code, and every operation is an LLVM vector instruction, so nothing
 is left to the auto-vectoriser. LLVM splits the vectors to fit the processor at hand.
@@ -115,19 +115,19 @@ def _primitive(typer: Callable[..., Any]) -> Callable[..., Any]:
 
 @_primitive
 def short(typing: Any, value: Any) -> Any:
-    """`value` as 16-bit lanes."""
+    """Return `value` as 16-bit lanes."""
     return _SHORT(value), lambda context, builder, signature, values: _as_lanes(builder, values[0], 16)
 
 
 @_primitive
 def long(typing: Any, value: Any) -> Any:
-    """`value` as 32-bit lanes."""
+    """Return `value` as 32-bit lanes."""
     return _LONG(value), lambda context, builder, signature, values: _as_lanes(builder, values[0], 32)
 
 
 @_primitive
 def where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
-    """`yes` in the lanes where `mask` is not zero, and `no` in the others."""
+    """Return `yes` in the lanes where `mask` is not zero, and `no` in the others."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         choices = (_as_lanes(builder, value, signature.return_type.bits) for value in values[1:])
@@ -138,7 +138,7 @@ def where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
 
 @_primitive
 def which(typing: Any, mask: Any) -> Any:
-    """A plain integer with one bit for each lane that is not zero; so `if which(mask)` asks for any."""
+    """Return a plain integer with one bit for each lane that is not zero; so `if which(mask)` asks for any."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.zext(builder.bitcast(_is_set(builder, values[0]), ir.IntType(WIDTH)), ir.IntType(64))
@@ -148,7 +148,7 @@ def which(typing: Any, mask: Any) -> Any:
 
 @_primitive
 def ones(typing: Any, value: Any) -> Any:
-    """How many bits are set, in each lane or in a plain 64-bit integer."""
+    """Return how many bits are set, in each lane or in a plain 64-bit integer."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _call(builder, "ctpop", *values) if isinstance(value, _LanesType) else builder.ctpop(*values)
@@ -176,7 +176,7 @@ def _row_pointer(context: Any, builder: Any, signature: Any, values: Any) -> Any
 
 @_primitive
 def load(typing: Any, table: Any, row: Any) -> Any:
-    """A row of a contiguous (rows, WIDTH) array of int16 or int32."""
+    """Return a row of a contiguous (rows, WIDTH) array of int16 or int32."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pointer = _row_pointer(context, builder, signature, values)
@@ -187,7 +187,7 @@ def load(typing: Any, table: Any, row: Any) -> Any:
 
 @_primitive
 def store(typing: Any, table: Any, row: Any, value: Any) -> Any:
-    """The reverse of `load`."""
+    """Write a row that `load` can read."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         lanes = _as_lanes(builder, values[2], table.dtype.bitwidth)
@@ -199,7 +199,7 @@ def store(typing: Any, table: Any, row: Any, value: Any) -> Any:
 
 @_primitive
 def overlay(typing: Any, words: Any, target: Any, source: Any) -> Any:
-    """`words[target : target + BURST] |= words[source : source + BURST]`, for an array of int64."""
+    """Do `words[target : target + BURST] |= words[source : source + BURST]`, for an array of int64."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = ir.VectorType(ir.IntType(64), BURST)

@@ -1,4 +1,4 @@
-"""How news travels between linked bodies.
+"""Passes news between linked bodies.
 
 Few bodies have news to tell, and those on one cell tell it once. So in each round one speaker in each
 repeat tells all who are in range. Where that takes too many rounds, a line swept across the grid
@@ -20,7 +20,7 @@ _LONG_AGO = -30_000
 
 
 class Line(NamedTuple):
-    """What the swept line keeps.
+    """Holds the state of the line that is swept across the grid.
 
     `first` (side) and `following` (bodies) chain the bodies of each column. `stamps` (BLOCK_CELLS, side)
     holds the last column at which something happened in a row, and `latest` (side) the body that it
@@ -35,7 +35,7 @@ class Line(NamedTuple):
 
     @classmethod
     def of(cls, cell: Cell) -> "Line | None":
-        """None for a small group, which spares compiling the sweep until a crowd needs it."""
+        """Allocate the line. A small group gets None, which spares compiling the sweep until a crowd needs it."""
         if cell.bodies <= _CROWD or cell.mode not in ("direct", "imitation"):
             return None
         shapes = cell.side, cell.bodies, (BLOCK_CELLS, cell.side), cell.side, cell.bodies
@@ -86,7 +86,7 @@ def _sweep(group: Group, line: Line, rules: Rules, lanes: int) -> None:
 
 @inlined
 def _around(index: int, side: int) -> int:
-    """`index % side`, for an index less than one side out of range."""
+    """Return `index % side`, for an index less than one side out of range."""
     return index + side * ((index < 0) - (index >= side))
 
 
@@ -105,7 +105,7 @@ def _chain_columns(group: Group, line: Line, rules: Rules, lane: int) -> None:
 
 @inlined
 def _sweep_neighbours(group: Group, line: Line, rules: Rules, lane: int) -> None:
-    """Speakers on the line stamp the rows in their range; listeners one radius behind read their own."""
+    """Pass news one hop. Speakers on the line stamp the rows in range; listeners a radius behind read their own."""
     side, radius = rules.side, rules.communication
     for column in range(-radius, side + radius):
         body = line.first[_around(column, side)]

@@ -1,4 +1,4 @@
-"""Stigmergy: how an agent that sees nothing positive picks among the marked cells in its view.
+"""Plays stigmergy, in which an agent that sees nothing positive picks among the marked cells in its view.
 
 Most views miss the marks or lie wholly inside one, and either way the agent wanders as it would alone.
 Those are told apart for all repeats at once. For the rest, one repeat's marks are painted on a grid of
@@ -35,7 +35,7 @@ _MARK, _BLOCK, _VIEW, _ABOVE, _NOT_BENEATH = np.arange(5)
 
 
 class Canvas(NamedTuple):
-    """A grid of bits, with Good at (side // 2, side // 2). Each column's rows are packed into words.
+    """Holds a grid of bits, with Good at (side // 2, side // 2). Each column's rows are packed into words.
 
     `marked` is (words, columns). It holds the grid three times over, so that no range of columns has to
     wrap, and column c stands at side + c - communication. `spans` is (kinds of span, words, side): for a
@@ -58,7 +58,7 @@ class Canvas(NamedTuple):
 
 @lru_cache(maxsize=128)
 def _span(side: int, first: int, last: int) -> Ints:
-    """For each row, the bits of the rows from `first` to `last` past it, as (words, side)."""
+    """For each row, return the bits of the rows from `first` to `last` past it, as (words, side)."""
     rows = np.arange(side, dtype=np.int16)
     flags = np.pad((rows - rows[:, None] - first) % side <= last - first, ((0, 0), (0, -side % 64)))
     return np.packbits(flags, axis=1, bitorder="little").view(np.int64).T.copy()
@@ -113,13 +113,13 @@ def _sift(group: Group, rules: Rules, strength: int) -> int:
 
 @inlined
 def _gap(point: Lanes, low: Lanes, high: Lanes, side: int) -> Lanes:
-    """The distance from a point to an interval, on one axis."""
+    """Return the distance from a point to an interval, on one axis."""
     return ((point < low) | (point > high)) & min(apart(point - low, side), apart(point - high, side))
 
 
 @inlined
 def _at(index: int) -> np.uint64:
-    """An index that is known not to be negative, which spares Numba the test for that."""
+    """Mark an index as never negative, which spares Numba the test for that."""
     return np.uint64(index)
 
 
@@ -190,7 +190,7 @@ def _answer(group: Group, canvas: Canvas, rules: Rules, lane: int, askers: Table
 
 @inlined
 def _count(canvas: Canvas, first: int, columns: int, span: np.intp, row: int) -> int:
-    """The marked cells in some columns that lie within a span of rows."""
+    """Count the marked cells in some columns that lie within a span of rows."""
     cells = 0
     for word in range(len(canvas.marked)):
         rows = canvas.spans[span, word, _at(row)]

@@ -1,4 +1,4 @@
-"""The arrays that the kernel works in. Python allocates them, so compiled code never has to."""
+"""Defines the arrays that the kernel works in. Python allocates them, so compiled code never has to."""
 
 from typing import NamedTuple, get_args
 
@@ -37,7 +37,7 @@ class Rules(NamedTuple):
 
 
 class Group(NamedTuple):
-    """The bodies of WIDTH repeats, as (bodies, WIDTH) tables.
+    """Holds the bodies of WIDTH repeats, as (bodies, WIDTH) tables.
 
     `x` and `y` are the shorter way from a body to Good. With Good at the origin, the rewards never move.
     `untold` is news that a body has yet to pass on, and `asking` masks the agents that may see a mark.

@@ -1,4 +1,4 @@
-"""The world of `anytime.rules` in NumPy, for many episodes at once, with the moves left to the caller.
+"""Simulates the world of `anytime.rules` in NumPy, for many episodes at once, with the moves left to the caller.
 
 Episodes are the last axis of its own arrays, so that NumPy's inner loops are long.
 """
@@ -18,7 +18,7 @@ from agentgauge.records.arrays import Bools, Floats
 
 
 class Arena:
-    """The given repeats of a cell, on the tasks that every other cell meets. `places` is (2, agents, episodes)."""
+    """Simulates some repeats of a cell, on the tasks that every cell meets. `places` is (2, agents, episodes)."""
 
     def __init__(self, cell: Cell, seed: int, repeats: range) -> None:
         tasks = draw_tasks(seed, repeats, cell.side, cell.agents)
@@ -37,12 +37,12 @@ class Arena:
         return np.asarray(self._views[self._from_good[0, agent], self._from_good[1, agent]])
 
     def dice(self) -> Floats:
-        """This step's tie-breaks, as (agents, episodes)."""
+        """Return this step's tie-breaks, as (agents, episodes)."""
         turns = self.step * (self.cell.agents + 1) + np.arange(self.cell.agents, dtype=np.uint32)
         return rolls(self.keys, turns[:, None]) / 2**32
 
     def inboxes(self, messages: Singles) -> Iterator[Inbox]:
-        """What each agent in turn hears of the finite `messages` (message_size, agents, episodes)."""
+        """Yield what each agent in turn hears of the finite `messages` (message_size, agents, episodes)."""
         side = np.int16(self.cell.side)
         ways = self.places[:, None] - self.places[:, :, None]
         ways += side * (ways <= side // 2 - side)
@@ -59,7 +59,7 @@ class Arena:
         return np.asarray(self._views[self._from_good[0], self._from_good[1], centre, centre])
 
     def _links(self, ways: Places) -> Bools:
-        """As (listener, speaker, episodes)."""
+        """Return who is linked to whom, as (listener, speaker, episodes)."""
         if self.cell.mode == "unlinked":
             return np.zeros(ways.shape[1:], dtype=np.bool_)
         linked: Bools = np.abs(ways).max(axis=0) <= self.cell.communication
@@ -73,7 +73,7 @@ class Arena:
 
 @lru_cache(maxsize=8)
 def _views_around_good(side: int, radius: int) -> Singles:
-    """The view from each offset to Good, as (x, y, width, width). Evil keeps its offset, so they never change."""
+    """Return the view from each offset to Good, as (x, y, width, width). Evil keeps its offset, so they never change."""
     grid = np.zeros((side, side), dtype=np.float32)
     for place, reward in Torus(side).rewards((0, 0)).items():
         grid[place] = reward

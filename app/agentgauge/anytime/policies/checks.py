@@ -1,4 +1,4 @@
-"""Checking what a policy returns, before the world takes it."""
+"""Checks what a policy returns, before the world takes it."""
 
 import reprlib
 
@@ -11,7 +11,7 @@ _LARGEST = float(np.finfo(np.float32).max)
 
 
 class BadAnswer(Exception):
-    """The message goes on from "It gave". `episode` is the first at fault, where one can be told."""
+    """Reports a policy's bad answer. The message goes on from "It gave"; `episode` is the first at fault, if known."""
 
     def __init__(self, message: str, episode: int | None = None) -> None:
         super().__init__(message)
@@ -30,7 +30,7 @@ def checked_actions(answer: object, shape: tuple[int, ...]) -> NDArray[np.int64]
 
 
 def checked_messages(answer: object, shape: tuple[int, ...]) -> Singles:
-    """The last axis of `shape` is the message's size."""
+    """Check a policy's messages. The last axis of `shape` is the message's size."""
     if answer is None:
         return np.zeros(shape, dtype=np.float32)
     messages = _numbers(answer, shape, "biuf", "messages (see message_size)")

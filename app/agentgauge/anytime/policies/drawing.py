@@ -1,4 +1,4 @@
-"""An arena's first episode as text or as a picture, with x to the right and y downward."""
+"""Draws an arena's first episode as text or as a picture, with x to the right and y downward."""
 
 import numpy as np
 from numpy.typing import NDArray

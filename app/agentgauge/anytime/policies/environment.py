@@ -1,4 +1,4 @@
-"""The anytime test as a PettingZoo environment: one episode of the arena at a time."""
+"""Offers the anytime test as a PettingZoo environment: one episode of the arena at a time."""
 
 import secrets
 from collections.abc import Callable, Mapping
@@ -44,7 +44,7 @@ def parallel_env(
     message_size: int | None = None,
     render_mode: str | None = None,
 ) -> "AnytimeEnv":
-    """A PettingZoo `ParallelEnv`. The radio range is by default 8, or the widest that fits.
+    """Return a PettingZoo `ParallelEnv`. The radio range is by default 8, or the widest that fits.
 
     An agent's message is its view, flattened, unless `speak(agent, view)` gives `message_size` numbers.
     """
@@ -64,7 +64,10 @@ def parallel_env(
 
 
 class AnytimeEnv(ParallelEnv):  # type: ignore[misc]
-    """`reset(seed=s)` sets the task of a sweep's repeat 0 with that seed, and each `reset()` that of the next."""
+    """Plays the anytime test for PettingZoo.
+
+    `reset(seed=s)` sets the task of a sweep's repeat 0 with that seed, and each `reset()` that of the next.
+    """
 
     metadata: ClassVar = {"name": "anytime_v1", "render_modes": _RENDER_MODES, "render_fps": 7}
 
@@ -87,7 +90,7 @@ class AnytimeEnv(ParallelEnv):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
-        """`options={"repeat": k}` goes straight to that repeat."""
+        """Start an episode. `options={"repeat": k}` goes straight to that repeat."""
         if seed is not None:
             self._seed, self._repeat = within(int(seed), "seed", "The seed", 0, 2**64 - 1), -1
         if options and "repeat" in options:
@@ -100,7 +103,7 @@ class AnytimeEnv(ParallelEnv):  # type: ignore[misc]
     def step(
         self, actions: Mapping[str, object]
     ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
-        """A bad or missing action is refused, and nobody moves."""
+        """Move every agent. A bad or missing action is refused, and nobody moves."""
         names = self.agents
         if not names:
             raise BadInput("No episode is under way. Call reset() first.")

@@ -1,4 +1,4 @@
-"""What a policy is told, and what it answers. Every array's first axis is the episodes of a batch."""
+"""Defines what a policy is told, and what it answers. Every array's first axis is the episodes of a batch."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -16,14 +16,14 @@ MOVES.setflags(write=False)
 
 
 def step_toward(offsets: ArrayLike) -> NDArray[np.int64]:
-    """The actions that step toward cells at these (..., 2) offsets."""
+    """Return the actions that step toward cells at these (..., 2) offsets."""
     signs = np.sign(offsets).astype(np.int64)
     return np.asarray(3 * signs[..., 0] + signs[..., 1] + 4)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Setting:
-    """The policy is number `agent` of `agents`, from 0, in `episodes` separate episodes at once.
+    """Tells a policy that it is number `agent` of `agents`, from 0, in `episodes` separate episodes at once.
 
     `observation` and `communication` are the radii. `rng` is the agent's own, and follows the sweep's seed.
     """
@@ -40,9 +40,10 @@ class Setting:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Observation:
-    """`view[episode, r + x, r + y]` is the reward at offset (x, y), for the observation radius r.
+    """Holds what an agent sees in one step.
 
-    `dice` (episodes) is uniform in [0, 1). The built-in agents break their ties with the same numbers.
+    `view[episode, r + x, r + y]` is the reward at offset (x, y), for the observation radius r. `dice` (episodes) is
+    uniform in [0, 1). The built-in agents break their ties with the same numbers.
     """
 
     step: int
@@ -52,7 +53,7 @@ class Observation:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Inbox:
-    """Who is `linked` to the agent (episodes, agents), and what they said. It is not linked to itself.
+    """Says who is `linked` to the agent (episodes, agents), and what they said. It is not linked to itself.
 
     `offsets` (episodes, agents, 2) lead to them the shorter way round. Those and `messages`
     (episodes, agents, message_size) are zero wherever there is no link.
@@ -64,7 +65,7 @@ class Inbox:
 
 
 class Policy(ABC):
-    """One agent. Each step calls `observe`, `speak`, `act` and `learn`, in that order.
+    """Controls one agent. Each step calls `observe`, `speak`, `act` and `learn`, in that order.
 
     Every agent gets a new object for every batch of episodes. Batches run on several threads at once,
     so keep what changes on `self`.
@@ -76,16 +77,16 @@ class Policy(ABC):
         self.setting = setting
 
     def observe(self, observation: Observation) -> None:
-        """Look around. By default this keeps what is seen as `self.observation`."""
+        """Take in what the agent sees. By default this keeps what is seen as `self.observation`."""
         self.observation = observation
 
     def speak(self) -> ArrayLike | None:
-        """What the linked agents hear in this same step, as (episodes, message_size). None says zeros."""
+        """Return what the linked agents hear in this same step, as (episodes, message_size). None says zeros."""
         return None
 
     @abstractmethod
     def act(self, inbox: Inbox) -> ArrayLike:
-        """A whole number from 0 to 8 for each episode: see `MOVES`."""
+        """Return a whole number from 0 to 8 for each episode: see `MOVES`."""
 
     def learn(self, rewards: Singles) -> None:  # noqa: B027
         """Take in what that move earned in each episode."""

@@ -1,4 +1,4 @@
-"""Finding the policy that a command names, and packing it for a cluster. A server never calls this."""
+"""Loads the policy that a command names, and packs it for a cluster. A server never calls this."""
 
 import hashlib
 import inspect
@@ -26,7 +26,7 @@ _INSTALLED = (_PACKAGE, *(Path(sysconfig.get_path(kind)) for kind in ("stdlib", 
 
 @dataclass(frozen=True, slots=True)
 class Loaded:
-    """`fingerprint` changes with the policy's source, the user's other modules, and the files that they load."""
+    """Holds a policy. Its `fingerprint` changes with its source, the user's other modules, and the files they load."""
 
     name: str
     policy: type[Policy]
@@ -34,7 +34,7 @@ class Loaded:
 
 
 def load_policy(given: str) -> Loaded:
-    """The policy `module:Class` or `folder/file.py:Class`. The current folder is searched first."""
+    """Load the policy `module:Class` or `folder/file.py:Class`. The current folder is searched first."""
     where, _, name = given.strip().rpartition(":")
     if not where or not name:
         raise BadInput(f"Name the policy as module:Class, such as talking:Caller, not {quoted(given)}.")
@@ -55,7 +55,7 @@ def load_policy(given: str) -> Loaded:
 
 
 def packed(policy: type[Policy]) -> bytes:
-    """A pickle that carries the user's own modules with it, since workers have only what is installed."""
+    """Return a pickle that carries the user's own modules with it, since workers have only what is installed."""
     import cloudpickle  # type: ignore[import-untyped]
 
     try:
@@ -72,7 +72,7 @@ def packed(policy: type[Policy]) -> bytes:
 
 
 def account_of(error: BaseException) -> str:
-    """An exception in a line, with the last place in the user's own code that it passed."""
+    """Describe an exception in a line, with the last place in the user's own code that it passed."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_own(frame.filename)]
     place = f" in {Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else ""
     return f"{type(error).__name__}{place}" + (f": {error}" if str(error) else "")
@@ -93,7 +93,7 @@ def _imported(name: str, folder: Path) -> ModuleType:
 
 @contextmanager
 def _files_read() -> Iterator[set[Path]]:
-    """The files that are opened for reading within the block."""
+    """Collect the files that are opened for reading within the block."""
     read, listening = set[Path](), True
 
     def note(event: str, arguments: tuple[Any, ...]) -> None:
@@ -111,7 +111,7 @@ def _files_read() -> Iterator[set[Path]]:
 
 
 def _fingerprint(policy: type[Policy], read: set[Path], folder: Path) -> str:
-    """Of contents alone, so that the folder may move. Libraries read many files, so only nearby ones count."""
+    """Hash the contents of a policy's files, so that its folder may move. Of data files, only nearby ones count."""
     homes = [sys.modules.get(kind.__module__) for kind in policy.__mro__ if kind not in Policy.__mro__]
     sources = {Path(file) for each in (*homes, *_own_modules()) if (file := getattr(each, "__file__", None))}
     nearby = {path for path in read if path.is_relative_to(folder) or path.is_relative_to(Path.cwd())}
@@ -124,7 +124,7 @@ def _fingerprint(policy: type[Policy], read: set[Path], folder: Path) -> str:
 
 
 def _is_code(path: Path) -> bool:
-    """Whether a source or its cache is read depends on what ran before, so neither is data."""
+    """Say whether a source or its cache is read depends on what ran before, so neither is data."""
     return path.suffix in (".py", ".pyc") or "__pycache__" in path.parts
 
 
@@ -148,7 +148,7 @@ def _is_policy(thing: object) -> bool:
 
 
 def _is_own(file: object) -> bool:
-    """Whether it is a source file that is neither Python's, nor an installed package's."""
+    """Say whether it is a source file that is neither Python's, nor an installed package's."""
     return isinstance(file, str) and file.endswith(".py") and not _is_installed(Path(file))
 
 

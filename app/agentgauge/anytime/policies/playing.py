@@ -1,4 +1,4 @@
-"""Putting a policy through episodes, and saying where it went wrong if it does."""
+"""Puts a policy through episodes, and says where it went wrong if it does."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from agentgauge.records.arrays import Bools
 
 @dataclass(slots=True)
 class _Turn:
-    """Whose code is running."""
+    """Tracks whose code is running."""
 
     method: str = "__init__"
     agent: int = 0
@@ -29,7 +29,7 @@ class _Turn:
 
 
 def totals(policy: type[Policy], cell: Cell, seed: int, repeats: range, halt: Bools | None = None) -> Totals:
-    """Each episode's summed reward in halves. Once `halt[0]` is set it soon returns, with nothing of use."""
+    """Return each episode's summed reward in halves. Once `halt[0]` is set it soon returns, with nothing of use."""
     turn, summed = _Turn(), np.zeros(len(repeats), dtype=np.int32)
     try:
         for rewards in _steps(policy, Arena(cell, seed, repeats), turn):
@@ -42,7 +42,7 @@ def totals(policy: type[Policy], cell: Cell, seed: int, repeats: range, halt: Bo
 
 
 def _steps(policy: type[Policy], arena: Arena, turn: _Turn) -> Iterator[Singles]:
-    """Each step's rewards, as (agents, episodes)."""
+    """Yield each step's rewards, as (agents, episodes)."""
     cell, episodes, size = arena.cell, len(arena.keys), policy.message_size
     sizes = cell.agents, episodes, cell.side, cell.iterations, cell.observation, cell.communication
     agents = []

@@ -1,1 +1,1 @@
-"""A score build after build, and where it fell."""
+"""Follows a score from build to build, and finds where it dropped."""

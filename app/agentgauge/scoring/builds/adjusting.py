@@ -1,4 +1,4 @@
-"""Allowing for the seeds and tasks that a build lacks, where they decide much of a result.
+"""Adjusts builds' scores for the seeds and tasks that they lack, where those decide much of a result.
 
 A run's score is taken to be its build's level in that scenario, plus the effect of its seed or task.
 """
@@ -19,8 +19,9 @@ _NEGLIGIBLE = 1e-6
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Adjusted:
-    """`scored` has what each build would score on the usual seeds and tasks, and `moved` says whose that changed.
+    """Holds the builds' adjusted scores.
 
+    `scored` has what each build would score on the usual seeds and tasks, and `moved` says whose that changed.
     `steady` has the effects taken out of every run as well, so that its noise is what pairing leaves.
     """
 
@@ -30,7 +31,7 @@ class Adjusted:
 
 
 def adjust(scored: Scored) -> Adjusted:
-    """Where there is nothing to allow for, both scorings of the result are `scored` itself."""
+    """Adjust each build to the usual seeds and tasks. With nothing to adjust, both scorings are `scored` itself."""
     design, shifted, steady = scored.design, [], []
     moved = np.zeros(len(scored.variants), np.bool_)
     for column in scored.leaf_columns:
@@ -49,7 +50,7 @@ def adjust(scored: Scored) -> Adjusted:
 
 
 def on_shared_units(scored: Scored, first: int, second: int) -> Scored:
-    """Two builds alone, on the seeds and tasks that both have in each scenario where they share any."""
+    """Score two builds alone, on the seeds and tasks that both have in each scenario where they share any."""
     design = scored.design
 
     def shared(column: Column) -> Column:
@@ -64,7 +65,7 @@ def on_shared_units(scored: Scored, first: int, second: int) -> Scored:
 
 
 def _effects(whole: Column) -> Floats | None:
-    """By attempt, the effect of its seed or task, from a ridge regression within each build and scenario.
+    """Estimate the effect of each attempt's seed or task, by ridge regression within each build and scenario.
 
     It is None where no build lacks anything, or where the effects are lost in noise.
     """
@@ -98,7 +99,7 @@ def _effects(whole: Column) -> Floats | None:
 
 
 def _noise_over_effects(values: Floats, places: Ints) -> float | None:
-    """The variance within places over that between them, if an F-test finds any of the latter."""
+    """Return the variance within places over that between them, if an F-test finds any of the latter."""
     _, places, sizes = np.unique(places, return_inverse=True, return_counts=True)
     means, spare = np.bincount(places, values) / sizes, len(values) - len(sizes)
     between, within = (sizes * means**2).mean(), ((values - means[places]) ** 2).sum() / spare
@@ -108,7 +109,7 @@ def _noise_over_effects(values: Floats, places: Ints) -> float | None:
 
 
 def _shifts(whole: Column, effects: Floats) -> Floats:
-    """By cell, how much harder its seeds and tasks are than is usual in its scenario."""
+    """Return, for each cell, how much harder its seeds and tasks are than is usual in its scenario."""
     ease, shifts = replace(whole, scores=effects).cell_scores, np.zeros(len(whole.cell_scores))
     scenarios = whole.design.scenario[whole.firsts[whole.cells.starts]]
     for scenario in np.unique(scenarios):
@@ -119,7 +120,7 @@ def _shifts(whole: Column, effects: Floats) -> Floats:
 
 
 def _rescored(column: Column, scores: Floats) -> Column:
-    """The column with other scores, which follow the attempts of `column.in_full()`."""
+    """Return the column with other scores, which follow the attempts of `column.in_full()`."""
     every = column.all_scores.copy()
     every[np.isfinite(every)] = scores
     return replace(

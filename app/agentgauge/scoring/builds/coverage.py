@@ -1,4 +1,4 @@
-"""What each build has: the scenarios that the line covers, the builds that are not done, and failed runs."""
+"""Finds what each build covers: the scenarios that count, the builds that are unfinished, and the failed runs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _ENOUGH_TASKS = 0.9
 
 
 def lasting_scenarios(has: Bools, tried: Bools) -> Bools:
-    """The scenarios that were attempted by most of the first builds, most of the last, and most of all.
+    """Return the scenarios that were attempted by most of the first builds, most of the last, and most of all.
 
     So no broken night takes a scenario from the others, and no build is rid of one by failing in it. Where
     none lasts, they are those of the newest builds.
@@ -31,7 +31,7 @@ def lasting_scenarios(has: Bools, tried: Bools) -> Bools:
 
 
 def unfinished_builds(evidence: Evidence) -> dict[str, str]:
-    """The builds that have runs still going, and the newest if only part of it is in; each with the reason."""
+    """Return the builds that have runs still going, and the newest if only part of it is in; each with the reason."""
     runs: dict[str, list[Unit]] = defaultdict(list)
     for run in evidence.runs:
         runs[run.variant].append(run)
@@ -45,7 +45,7 @@ def unfinished_builds(evidence: Evidence) -> dict[str, str]:
 
 
 def _lack(runs: Sequence[Unit], before: Sequence[Sequence[Unit]]) -> str | None:
-    """Words for the scenarios or tasks that a build is short of, if all the builds `before` it have more."""
+    """Describe the scenarios or tasks that a build is short of, if all the builds `before` it have more."""
     scenarios, *others = ({run.scenario for run in build if run.scenario} for build in (runs, *before))
     usual = set.intersection(*others)
     if len(scenarios) < len(usual):
@@ -59,7 +59,7 @@ def _lack(runs: Sequence[Unit], before: Sequence[Sequence[Unit]]) -> str | None:
 
 
 def awaiting_values(scored: Scored) -> dict[str, str]:
-    """The newest build, with the reason, if an optional node is left out for all builds on its account alone."""
+    """Return the newest build and the reason, if it alone makes an optional node be left out for all builds."""
     scoring = np.flatnonzero(scored.leaves_bound)
     if len(scoring) < 2:
         return {}
@@ -68,7 +68,7 @@ def awaiting_values(scored: Scored) -> dict[str, str]:
 
 
 def failed_and_total(scored: Scored, node: Node) -> tuple[Ints, Ints]:
-    """By build, how many runs gave some leaf under the node no value, and how many were made.
+    """Count, for each build, the runs that gave some leaf under the node no value, and all that were made.
 
     For a node that rests on no runs, it counts the other attempts, such as ratings.
     """

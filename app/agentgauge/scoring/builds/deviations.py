@@ -1,4 +1,4 @@
-"""What the runs say of the noise in many builds' scores, and in any weighted sum of them."""
+"""Works out from the runs how noisy many builds' scores are, and any weighted sum of them."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from agentgauge.scoring.trees.tree import Node
 
 
 class Deviations:
-    """A node's `Spread` as a sparse (builds, sources) matrix, so that what shared seeds do alike can cancel."""
+    """Holds a node's `Spread` as a sparse (builds, sources) matrix, so that the effects of shared seeds can cancel."""
 
     def __init__(self, noise: Noise, node: Node, builds: Ints) -> None:
         spread, strata, width = noise.spreads[node.name], noise.strata, len(noise.scored.variants)
@@ -28,15 +28,15 @@ class Deviations:
         self._matrix, self._unseen = matrix, unseen * stretch
 
     def of_builds(self) -> Floats:
-        """The variance of each build's score."""
+        """Return the variance of each build's score."""
         return self._pooled(self._matrix) + self._unseen
 
     def of_moves(self) -> Floats:
-        """The variance of the change from each build to the next."""
+        """Return the variance of the change from each build to the next."""
         return self._pooled(self._matrix[1:] - self._matrix[:-1]) + self._unseen[1:] + self._unseen[:-1]
 
     def of_sum(self, weights: Floats) -> tuple[float, float]:
-        """The variance of a weighted sum of the builds, and its degrees of freedom by Welch's rule."""
+        """Return the variance of a weighted sum of the builds, and its degrees of freedom by Welch's rule."""
         summed = scipy.sparse.csr_array(weights[None]) @ self._matrix
         variance = float(self._pooled(summed)[0] + weights**2 @ self._unseen)
         used = np.unique(self._matrix[np.flatnonzero(weights)].indices)
@@ -47,7 +47,7 @@ class Deviations:
         return variance, float(np.fmax(np.fmin(welch, np.maximum(sizes - 1, 0).sum()), 1.0))
 
     def are_paired(self, first: int, second: int) -> bool:
-        """Whether the build with fewer units shares most of them with the other."""
+        """Say whether the build with fewer units shares most of them with the other."""
         own = self._units(first), self._units(second)
         return 2 * len(np.intersect1d(*own)) > min(map(len, own))
 
@@ -56,6 +56,6 @@ class Deviations:
         return np.asarray(sources[self._roles[sources] == UNIT])
 
     def _pooled(self, rows: Any) -> Floats:
-        """Each row's variance, as a `Spread` pools it."""
+        """Return each row's variance, as a `Spread` pools it."""
         units, crossing, residual = (rows.power(2) @ (self._roles[:, None] == (UNIT, CROSSING, RESIDUAL))).T
         return np.asarray(units + np.maximum(crossing - residual, 0.0))

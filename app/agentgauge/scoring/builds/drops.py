@@ -1,4 +1,4 @@
-"""From the falls of many lines to drops: which falls are one and the same, and which build is to blame."""
+"""Groups the falls of many lines into drops, and finds the build in which each drop began."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,9 +17,10 @@ _SURE = 0.97
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Blame:
-    """`line` is the broadest that fell from `previous` to `build`, and `lines` are all that fell.
+    """Places one drop at a build.
 
-    `suspects` are the builds in which the drop may have begun.
+    `line` is the broadest that fell from `previous` to `build`, and `lines` are all that fell. `suspects` are the
+    builds in which the drop may have begun.
     """
 
     line: Line
@@ -30,7 +31,7 @@ class Blame:
 
 
 def find_drops(families: Sequence[Sequence[Line]]) -> list[Blame]:
-    """The drops, earliest first. `families` of lines are in order of breadth, with the main line's first.
+    """Find the drops, earliest first. `families` of lines are in order of breadth, with the main line's first.
 
     The families share 5% equally, and so do the lines of each and the builds of each line. That keeps a
     history with no drop from showing one more than about once in twenty, however long it is.
@@ -53,7 +54,10 @@ def find_drops(families: Sequence[Sequence[Line]]) -> list[Blame]:
 
 
 def _blame(falls: list[Fall], breadth: dict[Line, int]) -> Blame:
-    """The clearest fall says where the drop is. The others speak only for builds that its line lacks."""
+    """Place a group of falls at one build.
+
+    The clearest fall says where the drop is. The others speak only for builds that its line lacks.
+    """
     misfit, seen = falls[0].misfit, falls[0].line.builds
     for fall in falls[1:]:
         if np.isin(np.setdiff1d(_suspects(misfit), seen), fall.line.builds).any():
@@ -68,12 +72,12 @@ def _blame(falls: list[Fall], breadth: dict[Line, int]) -> Blame:
 
 
 def _likeliest(misfit: Floats) -> int:
-    """Of builds that are equally likely, the last is the one in which the drop was seen."""
+    """Return the likeliest build. Of equals it is the last, in which the drop was seen."""
     return int(np.flatnonzero(misfit == misfit.min())[-1])
 
 
 def _suspects(misfit: Floats) -> range:
-    """From the first to the last of the likeliest builds."""
+    """Return the range from the first to the last of the likeliest builds."""
     chances = np.exp(misfit.min() - misfit)
     falling = np.sort(chances)[::-1]
     least = falling[np.searchsorted(np.cumsum(falling), _SURE * falling.sum())]

@@ -1,4 +1,4 @@
-"""What a history finds, and how it says so."""
+"""Defines the drops and failures that a history finds, and writes its headline."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ _FEWEST_FOR_NIGHTLY_NOISE = 10
 
 @dataclass(frozen=True, slots=True)
 class Drop:
-    """`node` fell in `variant`, from its score in the `previous` build: overall, or in `scenario`.
+    """Says that `node` fell in `variant` from its score in the `previous` build, overall or in `scenario`.
 
     `suspects` are the builds in which it may have begun, which is `variant` alone where the results can tell.
     With a scenario, `also_in` has the others in which something fell with it.
@@ -32,7 +32,7 @@ class Drop:
 
     @property
     def when(self) -> str:
-        """`n4`, `n4 or n5`, or `one of the 6 builds from n4 to n9`."""
+        """The suspected builds in words: `n4`, `n4 or n5`, or `one of the 6 builds from n4 to n9`."""
         if len(self.suspects) <= 3:
             return listing(self.suspects, last="or")
         return f"one of the {len(self.suspects)} builds from {self.suspects[0]} to {self.suspects[-1]}"
@@ -44,7 +44,7 @@ class Drop:
         return worst is not None and worst.leaf == self.node and worst.raw == worst.score and not worst.unit
 
     def words(self) -> list[str]:
-        """How far it fell, by what measure, and where that is worst."""
+        """Say how far it fell, by what measure, and where that is worst."""
         where = f" in {self.scenario}" if self.scenario else ""
         new, old = told_apart(self.score, self.previous_score)
         between = f" between {self.previous} and {self.variant}" if self.suspects[1:] else ""
@@ -55,7 +55,7 @@ class Drop:
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """A build in which some runs failed. In the `lost_scenarios` all of them did."""
+    """Counts a build's failed runs. In the `lost_scenarios` all of them did."""
 
     variant: str
     failed: int
@@ -72,7 +72,7 @@ class Failure:
 def headline(
     lines: Sequence[Line], drops: Sequence[Drop], failures: Sequence[Failure], unfinished: Mapping[str, str]
 ) -> str:
-    """The first line is the main one. Beside a drop, only the newest finished build's failed runs are told."""
+    """Write the headline from `lines`, the main one first. Beside a drop it tells only of the newest failed runs."""
     if drops:
         newest = [
             failure.words() for failure in failures if failure.variant == lines[0].measured.variants[-1]
@@ -115,7 +115,7 @@ def _elsewhere(drop: Drop) -> list[str]:
 
 
 def _later_drops(name: str, drops: Sequence[Drop]) -> list[str]:
-    """A small drop in one leaf must not hide a later one in the whole."""
+    """Mention the later drops, so that a small drop in one leaf does not hide a later one in the whole."""
     whole = next((drop for drop in drops if drop.node == name and drop.scenario is None), drops[0])
     if whole is not drops[0]:
         return [f"{name} as a whole got worse in {whole.when}."]

@@ -1,4 +1,4 @@
-"""A node build after build: its line, its grid of scenarios, and the builds in which it dropped."""
+"""Works out a node's history: its line over the builds, its grid of scenarios, and the builds where it dropped."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -30,11 +30,12 @@ _MOST_SCENARIOS = 40
 
 @dataclass(frozen=True, slots=True)
 class History:
-    """`line`, and each scenario's row of `grid`, follow `variants`, oldest first. So do `drops` and `failures`.
+    """Holds a node's score in every build, with its drops and failures.
 
-    The line covers the same scenarios in every build, so that a new one does not bend it. `direction` is
-    -1 where the tree takes a higher score of this node to be worse. `unit` is a leaf's raw unit. `unfinished`
-    builds have no point, and each has its reason. Of many drops, `drops` has the first and the newest few.
+    `line`, and each scenario's row of `grid`, follow `variants`, oldest first. So do `drops` and `failures`. The
+    line covers the same scenarios in every build, so that a new one does not bend it. `direction` is -1 where the
+    tree takes a higher score of this node to be worse. `unit` is a leaf's raw unit. `unfinished` builds have no
+    point, and each has its reason. Of many drops, `drops` has the first and the newest few.
     """
 
     node: str
@@ -54,7 +55,7 @@ class History:
 def trace(
     tree: Tree, evidence: Evidence, *, node: str | None = None, known_metrics: Collection[str] = ()
 ) -> History:
-    """A drop is looked for in the node and in each leaf under it, overall and in each scenario."""
+    """Work out a node's history. It looks for drops in the node and in each of its leaves, overall and by scenario."""
     variants = tuple(dict.fromkeys(evidence.variants))
     scored, unfinished = _score_finished(tree, evidence, node)
     root, signs, adjusted, scenarios = scored.root, worths(scored), adjust(scored), scenarios_of(scored)
@@ -82,7 +83,7 @@ def trace(
 
 
 def _score_finished(tree: Tree, evidence: Evidence, node: str | None) -> tuple[Scored, dict[str, str]]:
-    """The tree scored as if the unfinished builds were not there, and why each of those is unfinished."""
+    """Score the tree without the unfinished builds, and say why each of those is unfinished."""
 
     def score_without(builds: Collection[str]) -> Scored:
         finished = tuple(name for name in evidence.variants if name not in builds)
@@ -97,7 +98,7 @@ def _score_finished(tree: Tree, evidence: Evidence, node: str | None) -> tuple[S
 
 
 def _lines(scored: Scored, adjusted: Adjusted, signs: dict[str, int], scenario: str | None) -> list[Line]:
-    """The root's line, and then its leaves'."""
+    """Return the root's line, and then its leaves'."""
 
     def within(whole: Scored) -> Scored:
         return whole if scenario is None else in_scenario(whole, scenario)
@@ -113,7 +114,7 @@ def _lines(scored: Scored, adjusted: Adjusted, signs: dict[str, int], scenario: 
 
 
 def _past_clamps(scored: Scored, signs: dict[str, int]) -> Iterator[Line]:
-    """A further line for each leaf that some build has at the bad end of its scale, where a drop would not show."""
+    """Yield a further line for each leaf that some build has at the bad end of its scale, where a drop would not show."""
     for column in scored.leaf_columns:
         through = unclamped(column, sign := signs[column.leaf.name])
         if sign and (column.cell_means((through.scores != column.scores) * 1.0) > 0.5).any():
@@ -134,12 +135,12 @@ def _points(line: Line, variants: Sequence[str]) -> tuple[NodeScore, ...]:
 
 
 def failed_in(point: NodeScore) -> int:
-    """How many of a point's runs failed."""
+    """Count a point's failed runs."""
     return (point.total or 0) - (point.used or 0)
 
 
 def mostly_failed(point: NodeScore) -> bool:
-    """Whether more of a point's runs failed than came back."""
+    """Say whether more of a point's runs failed than came back."""
     return failed_in(point) > (point.used or 0)
 
 

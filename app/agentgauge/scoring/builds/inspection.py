@@ -1,4 +1,4 @@
-"""One build up close, in one scenario or in all: which leaves fell, and their worst runs and agents."""
+"""Explains one build, in one scenario or in all: which leaves fell, and their worst runs and agents."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,9 @@ _MOST_UNITS = 5
 
 @dataclass(frozen=True, slots=True)
 class LeafFinding:
-    """`part` is the leaf's part of the change since the reference build. `worst` has the worst first."""
+    """Describes one leaf of a build. `part` is its share of the change since the reference build; `worst` is worst
+    first.
+    """
 
     leaf: str
     metric: str
@@ -34,7 +36,7 @@ class LeafFinding:
 
 @dataclass(frozen=True, slots=True)
 class Inspection:
-    """`leaves` start with the one that costs most since `reference`, or with none, that scores least."""
+    """Describes one build. `leaves` start with the one that costs most since `reference`, or else that scores least."""
 
     node: str
     variant: str

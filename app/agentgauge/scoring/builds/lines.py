@@ -1,4 +1,4 @@
-"""One node's scores over the builds, and where they fall by more than noise."""
+"""Tests one node's scores over the builds for falls that are larger than noise."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ _SURVIVORS_GAIN = 2.5
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Fall:
-    """A step down in a line. `size` is in standard deviations of one build's score.
+    """Describes a step down in a line. `size` is in standard deviations of one build's score.
 
     `misfit` has, for every build, the log of how much less likely it is than the likeliest to be the first bad
     one. A build that the line lacks is as likely as the next that it has.
@@ -42,8 +42,9 @@ class Fall:
 
 
 class Line:
-    """`scores` follow all the builds, and `builds` are those that are tested. `sign` is -1 where higher is worse.
+    """Holds one node's scores over the builds, and finds where they fall.
 
+    `scores` follow all the builds, and `builds` are those that are tested. `sign` is -1 where higher is worse.
     `measured` has the scores as they came. `noise` and `steady` are of the two scorings in an `Adjusted`.
     """
 
@@ -60,7 +61,7 @@ class Line:
         self.can_be_tested = len(self.builds) >= (FEWEST_FOR_SCATTER if self.by_scatter else 2)
 
     def falls(self, alpha: float) -> Iterator[Fall]:
-        """Earliest first. A line in which nothing changes has any with a chance of about `alpha`."""
+        """Yield the falls, earliest first. A line in which nothing changes has any with a chance of about `alpha`."""
         level = alpha / (_TESTS_A_BUILD * (len(self.builds) - 1))
         row = Row(self.sign * self.scores[self.builds], self._weights, *self._run_noise(), self._grain())
         for step in row.steps(level):
@@ -89,7 +90,7 @@ class Line:
         return Deviations(self._steady, self.node, self.builds)
 
     def _run_noise(self) -> tuple[float, float]:
-        """The variance that its runs give a usual build, with shared seeds paired, and its degrees of freedom."""
+        """Return the variance that its runs give a usual build, with shared seeds paired, and its degrees of freedom."""
         both = self._measurable[1:] & self._measurable[:-1]
         if self.by_scatter or not both.any():
             return np.nan, 0.0
@@ -100,7 +101,7 @@ class Line:
         return float(variance), float(freedoms.sum() - freedoms.min() * self._deviations.are_paired(0, 1))
 
     def _grain(self) -> float:
-        """How far the least change in one run moves the line, for the leaf that moves most in step with it."""
+        """Return how far the least change in one run moves the line, for the leaf that moves most in step with it."""
         leaves = np.diff([self.noise.scored.scores[c.leaf.name][self.builds] for c in self._columns])
         together, own = np.abs(leaves @ np.diff(self.scores[self.builds])), (leaves**2).sum(axis=1)
         if not np.nan_to_num(together).any():
@@ -114,7 +115,7 @@ class Line:
         return float(slope * gaps.min() / averaged) if len(gaps) else 0.0
 
     def _p_by_runs(self, step: Step) -> float:
-        """The step's p-value, given how the very runs on its two sides differ.
+        """Return the step's p-value, given how the very runs on its two sides differ.
 
         This catches a fall that one wild run made. It also catches a change that only dealt fixed seeds new
         luck, which ten more nights on those seeds would merely repeat.
@@ -131,7 +132,7 @@ class Line:
         return min(unpaired, self._p_within(reach, step, self._deviations)) if reach else unpaired
 
     def _p_within(self, reach: int, step: Step, deviations: Deviations) -> float:
-        """A one-sided t-test of up to `reach` builds before the step against as many after it."""
+        """Return the p-value of a one-sided t-test of up to `reach` builds before the step against as many after."""
         weights = np.zeros(len(self.builds))
         before = slice(max(step.start, step.cut - reach), step.cut)
         after = slice(step.cut, min(step.end, step.cut + reach))
@@ -149,7 +150,7 @@ class Line:
         return min(p, self._p_of_uneven(step, fall, variance)) if freedom != step.freedom else p
 
     def _p_of_uneven(self, step: Step, fall: float, variance: float) -> float:
-        """For a fall that only some of the units took, so that their own spread would excuse it.
+        """Return the p-value of a fall that only some units took, which their own spread would excuse.
 
         New luck moves seeds no more than they differed before, and several wild runs seldom come at once.
         """

@@ -1,4 +1,4 @@
-"""How much a score moves from one build to the next when nothing has changed."""
+"""Estimates how much a score moves from one build to the next when nothing has changed."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ _FEWEST_CALM, _LEAST_CALM_SHARE = 5, 0.4
 
 @np.errstate(all="ignore")
 def scatter(lines: Floats) -> tuple[Floats, Floats]:
-    """For (lines, builds), NaN where a build has no point: each line's variance, and its degrees of freedom.
+    """Return each line's variance and degrees of freedom. `lines` is (lines, builds), with NaN for no point.
 
     It is half the variance of successive differences (von Neumann, 1941), which a steady trend does not
     raise. Real changes are left out. A line with fewer than two points has NaN and 0.
@@ -30,7 +30,7 @@ def scatter(lines: Floats) -> tuple[Floats, Floats]:
 
 
 def _are_noise(sizes: Floats) -> Bools:
-    """`sizes` are each line's steps, the smallest first and NaN last."""
+    """Say which steps are noise. `sizes` are each line's steps, the smallest first and NaN last."""
     known, smaller = np.count_nonzero(~np.isnan(sizes), axis=1)[:, None], np.arange(sizes.shape[1])
     calm = np.sqrt((np.cumsum(sizes**2, axis=1) - sizes**2) / smaller)
     has_enough = smaller >= np.maximum(_FEWEST_CALM, _LEAST_CALM_SHARE * known)

@@ -1,4 +1,4 @@
-"""Cutting a row of scores into level stretches, with a step between each two that is beyond noise.
+"""Cuts a row of scores into level stretches, with a step between each two that is beyond noise.
 
 A *cut* is the place of a stretch's first score. A *move* is the change from one score to the next.
 """
@@ -34,7 +34,7 @@ _EASIER_FOR_A_RISE = 5
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """The stretch from `cut` to `end` is `fall` below that from `start` to `cut`.
+    """Says that the stretch from `cut` to `end` is `fall` below that from `start` to `cut`.
 
     `scatter` is the variance of a usual build's score, and `freedom` its degrees of freedom.
     """
@@ -49,10 +49,11 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """Scores in order, where higher is better. `weights` are 1, or less for a build with fewer runs than usual.
+    """Holds scores in order, higher being better, and finds the steps in them.
 
-    `run_variance` is the variance that its runs alone would give a usual build's score, or NaN if they show
-    none. `grain` is how far one event, such as one more win, moves a score.
+    `weights` are 1, or less for a build with fewer runs than usual. `run_variance` is the variance that its runs
+    alone would give a usual build's score, or NaN if they show none. `grain` is how far one event, such as one more
+    win, moves a score.
     """
 
     scores: Floats
@@ -63,7 +64,7 @@ class Row:
 
     @np.errstate(all="ignore")
     def steps(self, level: float) -> list[Step]:
-        """The steps up and down. The least sure cut is taken out until all have a p-value within `level`."""
+        """Find the steps up and down. The least sure cut is taken out until all have a p-value within `level`."""
         cuts = self._rough_cuts()
         self._settle(cuts, range(len(cuts)))
         while cuts:
@@ -97,16 +98,16 @@ class Row:
 
     @cached_property
     def _moves(self) -> Floats:
-        """Scaled so that, where nothing changes, each has the variance of a usual build's score."""
+        """The moves, scaled so that where nothing changes each has the variance of a usual build's score."""
         return np.asarray(np.diff(self.scores) / np.sqrt(1 / self.weights[:-1] + 1 / self.weights[1:]))
 
     def _stretches(self, starts: Ints | int, ends: Ints | int) -> tuple[Floats, Floats]:
-        """Each stretch's mean, less the row's first score, and how many usual builds it is worth."""
+        """Return each stretch's mean, less the row's first score, and how many usual builds it is worth."""
         totals, sizes = self._sums
         return (totals[ends] - totals[starts]) / (sizes[ends] - sizes[starts]), sizes[ends] - sizes[starts]
 
     def _fits(self, start: int, end: int) -> Floats:
-        """The fall at each possible cut, in the standard errors that a variance of 1 would give."""
+        """Return the fall at each possible cut, in the standard errors that a variance of 1 would give."""
         cuts = np.arange(start + 1, end)
         (old, before), (new, after) = self._stretches(start, cuts), self._stretches(cuts, end)
         return np.asarray((old - new) / np.sqrt(1 / before + 1 / after))
@@ -139,7 +140,7 @@ class Row:
         return list(bounds[1:-1].tolist())
 
     def _noise_within(self, bounds: Ints) -> tuple[float, Floats]:
-        """A usual build's variance, and its degrees of freedom at each cut.
+        """Return a usual build's variance, and its degrees of freedom at each cut.
 
         It is the mean square of the moves within stretches, or what the runs give if that is more.
         """
@@ -157,7 +158,7 @@ class Row:
         return max(seen, self.run_variance), np.full(len(lengths) - 1, freedom)
 
     def _scatter_beside(self, cut: int, end: int) -> float:
-        """The whole row's scatter, without the moves into and out of one stretch.
+        """Return the whole row's scatter, without the moves into and out of one stretch.
 
         Cuts go where the moves are large, so many small stretches would else vouch for each other.
         """
@@ -168,7 +169,7 @@ class Row:
         return float(variances[0])
 
     def _p_of_counts(self, falls: Floats, sizes: Floats, variance: float) -> Floats:
-        """Each step's p-value by the binomial test of two Poisson counts, in events that are worth `grain`.
+        """Return each step's p-value by the binomial test of two Poisson counts, in events that are worth `grain`.
 
         A few small counts, or wins and losses, can agree by luck, and then Student's t is far too sure.
         """

@@ -1,1 +1,1 @@
-"""The design of the experiment: what was attempted, what came back, what is independent and what is paired."""
+"""Describes an experiment's design: what was attempted, what came back, what is independent and what is paired."""

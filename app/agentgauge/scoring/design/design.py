@@ -1,4 +1,7 @@
-"""The record of an experiment's design. It is worked out once from the evidence, and all else only reads it."""
+"""Works out an experiment's design from its evidence. That is done once, and all else only reads it.
+
+It is worked out once from the evidence, and all else only reads it.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -20,13 +23,14 @@ _REPEAT = re.compile(r"(trial|attempt|repeat|epoch)[\s_#-]*\d+$", re.IGNORECASE)
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Arrays follow `attempts`, which are in order of variant, scenario and unit however they arrived.
+    """Records each attempt's variant, scenario, unit and state.
 
-    A *unit* is one independent piece of evidence: a task, a seed, a rater, or a run that has none of these.
-    `unit` and `crossing` index `labels`, and variants that have the same unit are paired on it. `crossing`
-    is a second unit that an attempt belongs to: the seed of a task, the item that a rater judged, or the named
-    run that went through several tasks or seeds.
-    `counted` attempts came back, or are still going and were asked for. `lost` ones crashed or went silent.
+    Arrays follow `attempts`, which are in order of variant, scenario and unit however they arrived. A *unit* is one
+    independent piece of evidence: a task, a seed, a rater, or a run that has none of these. `unit` and `crossing`
+    index `labels`, and variants that have the same unit are paired on it. `crossing` is a second unit that an
+    attempt belongs to: the seed of a task, the item that a rater judged, or the named run that went through several
+    tasks or seeds. `counted` attempts came back, or are still going and were asked for. `lost` ones crashed or went
+    silent.
     """
 
     evidence: Evidence
@@ -45,30 +49,30 @@ class Design:
     _measured: dict[int, Set[str]] = field(default_factory=dict)
 
     def cell(self, attempts: Ints) -> Ints:
-        """One number for each pair of variant and scenario, rising with the attempts."""
+        """Return one number for each pair of variant and scenario, rising with the attempts."""
         return self.variant[attempts] * len(self.scenarios) + self.scenario[attempts]
 
     def place(self, attempts: Ints) -> Ints:
-        """One number for each pair of scenario and unit, which is the same in variants that are paired there."""
+        """Return one number for each pair of scenario and unit, which is the same in variants that are paired there."""
         return self.scenario[attempts] * len(self.labels) + self.unit[attempts]
 
     def tally(self, attempts: Ints) -> Ints:
-        """How many of these attempts each variant has."""
+        """Count each variant's attempts among these."""
         return np.bincount(self.variant[attempts], minlength=len(self.variants))
 
     def grid(self, attempts: Ints) -> Bools:
-        """(variants, scenarios): where these attempts were made."""
+        """Return a (variants, scenarios) array of where these attempts were made."""
         made = np.zeros((len(self.variants), len(self.scenarios)), np.bool_)
         made[self.variant[attempts], self.scenario[attempts]] = True
         return made
 
     def scenario_unit(self, scenario: Ints) -> Ints:
-        """Each scenario as a unit, for the variants that have one run in each."""
+        """Number each scenario as a unit, for the variants that have one run in each."""
         return scenario + 1
 
     @cached_property
     def is_task(self) -> Bools:
-        """By unit."""
+        """Whether each unit is a task."""
         return np.array([kind == "task" for kind, _ in self.labels], dtype=np.bool_)
 
     @cached_property
@@ -78,7 +82,7 @@ class Design:
         return np.unique(places, return_inverse=True)[1]
 
     def fellows_of(self, having: Ints, others: Ints) -> Ints:
-        """Those of `others` that are the same sort of run as their variant's runs in `having`.
+        """Return those of `others` that are the same sort of run as their variant's runs in `having`.
 
         A run that measured something which none of those did is of another sort, as a training is beside
         an evaluation. It never set out to measure the same things, so its lacking one is no failure.
@@ -111,7 +115,7 @@ def identity(attempt: Unit) -> tuple[str, str, str]:
 
 
 def design_of(evidence: Evidence, sampled: Iterable[Unit], running: bool) -> Design:
-    """The design of all the evidence's runs and the `sampled` attempts. With `running`, unfinished runs count."""
+    """Work out the design of all the evidence's runs and the `sampled` attempts. With `running`, unfinished runs count."""
     places = {variant: place for place, variant in enumerate(dict.fromkeys(evidence.variants))}
     known = {
         identity(attempt): attempt for attempt in (*evidence.runs, *sampled) if attempt.variant in places
@@ -156,7 +160,7 @@ def design_of(evidence: Evidence, sampled: Iterable[Unit], running: bool) -> Des
 
 
 def _labels(attempt: Unit, has_tasks: bool, namesakes: Counter[Hashable]) -> tuple[Label, Label]:
-    """An attempt's unit, and the unit that crosses it. This alone says what is independent."""
+    """Return an attempt's unit, and the unit that crosses it. This alone says what is independent."""
     task, none = attempt.task if has_tasks else None, ("none", "")
     if attempt.kind != "run":
         who = attempt.pairing or (attempt.variant, attempt.key)
@@ -175,7 +179,7 @@ def _labels(attempt: Unit, has_tasks: bool, namesakes: Counter[Hashable]) -> tup
 def _crossed_by_names(
     attempts: Sequence[Unit], labelled: Sequence[tuple[Label, Label]]
 ) -> Iterator[tuple[Label, Label]]:
-    """A run's name that recurs across tasks or seeds may be one trained policy, so it is a unit that crosses them."""
+    """Make a run's name a crossing unit where it recurs across tasks or seeds, as one trained policy's would."""
     pairs = list(zip(attempts, labelled, strict=True))
     met = {
         (attempt.variant, attempt.name, first)

@@ -1,4 +1,4 @@
-"""Which scenarios count for a leaf, so that no variant is scored on harder ones than another.
+"""Chooses the scenarios that count for a leaf, so that no variant is scored on harder ones than another.
 
 A footing takes two (variants, scenarios) arrays: where there is a value, and where one was attempted,
 whether or not it came back. A variant without a value in every scenario that counts has no score.
@@ -14,7 +14,7 @@ Footing = Callable[[Bools, Bools], Bools]
 
 
 def usual_scenarios(has: Bools, tried: Bools) -> Bools:
-    """The scenarios that at least two variants, and at least half, attempted.
+    """Return the scenarios that at least two variants, and at least half, attempted.
 
     Where that would leave fewer than two variants to compare, it takes most of them, and then all.
     """

@@ -1,4 +1,4 @@
-"""An experiment's design in one sentence."""
+"""Describes an experiment's design in one sentence."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
@@ -8,7 +8,7 @@ from agentgauge.wording import count, listing
 
 
 def design_sentence(attempts: Sequence[Unit], failed: Collection[Unit] = ()) -> str:
-    """`3 variants × 50 tasks × 4 trials; 12 attempts of B failed`. It is empty where nothing was attempted."""
+    """Describe the design, as in `3 variants × 50 tasks × 4 trials; 12 attempts of B failed`, or return "" for none."""
     kinds = [[a for a in attempts if a.kind == kind] for kind in ("run", "rater", "repeat")]
     clauses = [" × ".join(_factors(own)) for own in kinds if own]
     noun = "attempt" if any(attempt.task for attempt in kinds[0]) else "run"
@@ -23,7 +23,7 @@ def design_sentence(attempts: Sequence[Unit], failed: Collection[Unit] = ()) -> 
 
 
 def _factors(attempts: Sequence[Unit]) -> list[str]:
-    """Each factor counts what lies within the one before it."""
+    """List the design's factors, such as `50 tasks`. Each counts what lies within the one before it."""
     kind = attempts[0].kind
     fields = {"run": {"scenario": "scenario", "task": "task", "pairing": "seed"}, "repeat": {}}.get(
         kind, {"pairing": "rater", "task": "item"}
@@ -47,7 +47,7 @@ def _factors(attempts: Sequence[Unit]) -> list[str]:
 
 
 def _shared_tasks(runs: Sequence[Unit]) -> str:
-    """Words for how many tasks all variants have, where that is fewer than the variant with fewest has."""
+    """Say how many tasks all variants have, where that is fewer than the variant with fewest has."""
     tasks: dict[str, set[tuple[str | None, str]]] = defaultdict(set)
     for run in runs:
         if run.task:
@@ -63,7 +63,7 @@ def _how_many(sizes: Collection[int], noun: str) -> str:
 
 
 def _of_each(attempts: Iterable[Unit], noun: str) -> str:
-    """`12 attempts of B and 1 of C`."""
+    """Count attempts by variant, as in `12 attempts of B and 1 of C`."""
     (first, most), *others = Counter(attempt.variant for attempt in attempts).most_common()
     if len(others) > 3:
         return f"{count(most + sum(n for _, n in others), noun)} of {count(len(others) + 1, 'variant')}"

@@ -1,1 +1,1 @@
-"""Whether a candidate build may pass."""
+"""Decides whether a candidate build may pass a gate."""

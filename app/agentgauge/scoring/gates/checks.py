@@ -1,4 +1,4 @@
-"""A gate's checks on the candidate alone: its score, its hard limits and its failed runs."""
+"""Runs a gate's checks on the candidate alone: its score, its hard limits and its failed runs."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -19,7 +19,7 @@ from agentgauge.wording import listing, number
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """One thing that a gate looked at. `skipped` means that it could not be judged.
+    """Holds the result of one of a gate's checks. `skipped` means that it could not be judged.
 
     `p` allows for the number of tests. `reading` tells of the leaf in its raw unit; for a composite, of the
     leaf that costs it most. `worst` is where that leaf is at its worst. `scenario` is set for a check of one
@@ -43,7 +43,7 @@ class Check:
 
 
 def _under(value: float, limit: float) -> bool:
-    """Rounding must not fail a value that is exactly at its limit."""
+    """Say whether a value is under its limit by more than rounding."""
     return value < limit - 1e-12 * abs(limit)
 
 
@@ -75,7 +75,7 @@ def _weakest(scored: Scored, candidate: int) -> Culprit | None:
 
 
 def limit_checks(scored: Scored, candidate: int) -> list[Check]:
-    """An optional leaf that only the baseline lacks is still held to its limits."""
+    """Check each leaf against its hard limits, even an optional leaf that the baseline lacks."""
     return [
         _limit_check(scored, column, column.leaf.require, candidate)
         for column in scored.columns.values()
@@ -84,7 +84,7 @@ def limit_checks(scored: Scored, candidate: int) -> list[Check]:
 
 
 def breaks_limits(scored: Scored) -> Bools:
-    """By variant, whether some leaf is outside its limits or lacks a value to hold to them."""
+    """Say for each variant whether some leaf is outside its limits or lacks a value to hold to them."""
     broken = np.zeros(len(scored.variants), np.bool_)
     for column in scored.columns.values():
         if limits := column.leaf.require:

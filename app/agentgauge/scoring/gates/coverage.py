@@ -1,4 +1,4 @@
-"""What keeps a gate from telling: runs that have not ended, and what the baseline had that the candidate lacks."""
+"""Finds what keeps a gate from telling: unfinished runs, and what the baseline has that the candidate lacks."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A gate: whether a candidate build may pass, and if not, why."""
+"""Runs a gate, which says whether a candidate build may pass and, if not, why."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -40,7 +40,7 @@ GateOutcome = Literal["passed", "failed", "cannot_tell"]
 
 @dataclass(frozen=True, slots=True)
 class Gate:
-    """It has `passed` only where its `outcome` is that. If it cannot tell, the headline says what would settle it."""
+    """Holds a gate's result. If it cannot tell, it has not `passed`, and the headline says what would settle it."""
 
     passed: bool
     outcome: GateOutcome
@@ -71,7 +71,7 @@ def run_gate(
     known_metrics: Collection[str] = (),
     marks: Marks | None = None,
 ) -> Gate:
-    """With a baseline, only the two builds decide which scenarios and optional nodes count."""
+    """Gate the candidate. With a baseline, only those two builds decide which scenarios and optional nodes count."""
     marks = marks or Marks()
     candidate, baseline = contenders(evidence.variants, options)
     builds = tuple(builds_needed(evidence.variants, tree, options))
@@ -108,7 +108,7 @@ def _outcome(checks: Sequence[Check]) -> GateOutcome:
 
 
 def _deciding(checks: Sequence[Check]) -> list[Check]:
-    """The failed checks. While runs are still going a drop may yet come right, so only failed runs count then."""
+    """Return the failed checks. While runs are still going a drop may yet come right, so only failed runs count then."""
     is_early = any(check.needs and check.kind == "failed_runs" for check in checks)
     return [
         check
@@ -188,7 +188,7 @@ class _Keeper:
         return list(map(_excused, checks)) if candidate in self.marks.accepted else checks
 
     def last_good(self, candidate: int) -> str | None:
-        """The last build before this place that passes when all are gated in turn, or was accepted.
+        """Return the last build before this place that passes when all are gated in turn, or was accepted.
 
         Until one does, it is the first that has a score, so that a drop from it still shows.
         """
@@ -207,7 +207,7 @@ class _Keeper:
         return self.builds[candidate - 1 if good is None else good] if candidate else None
 
     def _passes_plainly(self, place: int, good: int) -> bool:
-        """Whether the track record alone shows that a build passes. Most do, and this is many times quicker."""
+        """Say whether the track record alone shows that a build passes. Most do, and this is many times quicker."""
         if place < FEWEST_BUILDS or not self._is_sound[place] or not self._is_like(place, good):
             return False
         record = self.track.record(self.everyone.root, self.track.signs, place, good)
@@ -223,7 +223,7 @@ class _Keeper:
         return np.asarray(sound & (scored.scores[scored.root.name] >= least))
 
     def _is_like(self, first: int, second: int) -> bool:
-        """Whether two builds have the very same seeds and tasks, or no tasks and no seed in common."""
+        """Say whether two builds have the very same seeds and tasks, or no tasks and no seed in common."""
         design = self.everyone.design
         own, other = (np.arange(*np.searchsorted(design.variant, (b, b + 1))) for b in (first, second))
         places = np.unique(design.place(own)), np.unique(design.place(other))

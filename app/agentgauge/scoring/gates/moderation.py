@@ -1,4 +1,4 @@
-"""Variances that each rest on a few values, made steadier by one another."""
+"""Steadies variances that each rest on a few values, by pooling them in part."""
 
 import numpy as np
 import scipy

@@ -1,4 +1,4 @@
-"""What a gate is asked, and which builds that means."""
+"""Defines a gate's options, and picks the builds that they mean."""
 
 import math
 from collections.abc import Collection, Sequence
@@ -17,7 +17,10 @@ LAST_GOOD = "last-good"
 
 @dataclass(frozen=True, slots=True)
 class GateOptions:
-    """`baseline` is a variant's name, `previous` or `last-good`. The candidate defaults to the newest other one."""
+    """Says what a gate is to compare and require.
+
+    `baseline` is a variant's name, `previous` or `last-good`. The candidate defaults to the newest other one.
+    """
 
     baseline: str | None = None
     candidate: str | None = None
@@ -32,7 +35,7 @@ class GateOptions:
 
 @dataclass(frozen=True, slots=True)
 class Marks:
-    """What the team has said of its builds: whose drops are `accepted`, and which are `left_out`."""
+    """Names the builds whose drops the team has `accepted`, and those that it has `left_out`."""
 
     accepted: Collection[str] = ()
     left_out: Collection[str] = ()
@@ -43,7 +46,7 @@ def wants_last_good(variants: Sequence[str], options: GateOptions) -> bool:
 
 
 def contenders(variants: Sequence[str], options: GateOptions) -> tuple[str, str | None]:
-    """The candidate and the baseline among `variants`, which are oldest first.
+    """Pick the candidate and the baseline among `variants`, which are oldest first.
 
     There is no baseline for a project's first build, nor yet where it is to be the last good one.
     """
@@ -72,12 +75,12 @@ def contenders(variants: Sequence[str], options: GateOptions) -> tuple[str, str 
 
 
 def is_relative(tree: Tree, options: GateOptions) -> bool:
-    """Whether the scores at the gate depend on variants besides the candidate and the baseline."""
+    """Say whether the scores at the gate depend on variants besides the candidate and the baseline."""
     return bool(relative_nodes(tree.under(options.node).root))
 
 
 def builds_needed(variants: Sequence[str], tree: Tree, options: GateOptions) -> list[str]:
-    """The variants whose evidence the gate reads, oldest first."""
+    """Return the variants whose evidence the gate reads, oldest first."""
     candidate, baseline = contenders(variants, options)
     new = variants.index(candidate)
     if is_relative(tree, options):

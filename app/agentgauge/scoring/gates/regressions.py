@@ -1,4 +1,4 @@
-"""A gate's checks against the baseline: is the root, a leaf, or a leaf in some scenario worse beyond noise?"""
+"""Checks whether the root, a leaf, or a leaf in one scenario is worse than in the baseline beyond noise."""
 
 import math
 from dataclasses import replace
@@ -23,7 +23,7 @@ _NEEDS_NOISE = (
 
 
 def regression_checks(scored: Scored, new: int, old: int, record: Record | None) -> list[Check]:
-    """The root's check, each leaf's, and one for each scenario in which a leaf fell though the whole leaf held."""
+    """Check the root, each leaf, and each scenario in which a leaf fell though the whole leaf held."""
     signs, scored = worths(scored), on_shared_units(scored, new, old)
     root, found = scored.root, trials(scored, signs, new, old, record)
     nodes = {node.name: node for node in scored.nodes}
@@ -81,7 +81,7 @@ def _judged(scored: Scored, node: Node, trial: Trial, new: int, old: int) -> Che
 
 
 def _with_doubts(root: Node, checks: list[Check]) -> list[Check]:
-    """A node without noise leaves the gate in doubt where it fell, or where nothing at all could be tested.
+    """Leave the gate in doubt where a node without noise fell, or where nothing at all could be tested.
 
     An allowance at the root speaks for its leaves, and the leaves' own tests or allowances for the root.
     """

@@ -1,4 +1,4 @@
-"""A gate's result in words: beside a verdict, as Markdown for a pull request, and as JUnit XML."""
+"""Writes a gate's result beside a verdict, as Markdown for a pull request, and as JUnit XML."""
 
 import re
 from xml.etree import ElementTree
@@ -32,7 +32,7 @@ def title_of(gate: Gate) -> str:
 
 
 def explanation(check: Check) -> str:
-    """The check's message, then the leaf in its raw unit and where it is worst."""
+    """Return the check's message, then the leaf in its raw unit and where it is worst."""
     if check.needs:
         return f"{check.message} {check.needs}"
     unscaled = check.raw == check.score and not check.unit
@@ -44,7 +44,7 @@ def explanation(check: Check) -> str:
 
 
 def beside_verdict(gate: Gate, verdict: Verdict) -> str:
-    """The headline of a verdict on the gate's two builds, with the gate's result where that is news."""
+    """Return the headline of a verdict on the gate's two builds, with the gate's result where that is news."""
     failed = [check for check in gate.checks if check.outcome == "failed" and gate.outcome == "failed"]
     if gate.outcome == "cannot_tell" and gate.score is not None:
         return f"{verdict.headline} The gate cannot tell: {next(c for c in gate.checks if c.needs).message}"
@@ -63,7 +63,7 @@ def beside_verdict(gate: Gate, verdict: Verdict) -> str:
 
 
 def _plain(text: str) -> str:
-    """Users' text, kept from turning into Markdown, a new line, a terminal's command or a mention of somebody."""
+    """Escape users' text, so that it cannot turn into Markdown, a new line, a terminal's command or a mention."""
     return _MARKDOWN_SIGNS.sub(r"\\\g<0>", visible(" ".join(text.split()))).replace("@", "@<!-- -->")
 
 
@@ -114,9 +114,10 @@ def _case_name(check: Check) -> str:
 
 
 def junit(gate: Gate) -> str:
-    """One test case for each check. Names leave out the builds, so that a CI server can follow each case.
+    """Write JUnit XML with one test case for each check.
 
-    What keeps the gate from telling is an error, since a CI server shows a skipped case as green.
+    Names leave out the builds, so that a CI server can follow each case. What keeps the gate from telling is an
+    error, since a CI server shows a skipped case as green.
     """
     outcomes = ["error" if check.needs else check.outcome for check in gate.checks]
     totals = {

@@ -1,4 +1,4 @@
-"""A project's track record: where its scores have stood, and how they move from one night to the next."""
+"""Works out a project's track record: where its scores have stood, and how they move from night to night."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ Line = tuple[str, str | None]
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Record:
-    """The `lines` that have enough builds behind them; it `is_whole` if all do.
+    """Holds the track record of the `lines` that have enough builds behind them; it `is_whole` if all do.
 
     Scores are turned so that higher is better. `gap` is the candidate less the baseline, and `luck` the
     baseline less the mean of the builds that were level with it. `scatter` is one build's variance, and
@@ -50,7 +50,7 @@ class Record:
 
 
 class Track:
-    """Every build's score for each leaf in each scenario. `scored` has the builds in order."""
+    """Holds every build's score for each leaf in each scenario. `scored` has the builds in order."""
 
     @np.errstate(all="ignore")
     def __init__(self, scored: Scored, accepted: Collection[str] = ()) -> None:
@@ -77,7 +77,7 @@ class Track:
 
     @np.errstate(all="ignore")
     def record(self, root: Node, signs: dict[str, int], candidate: int, baseline: int) -> Record:
-        """Of the root, of each leaf that counts for it, and of each such leaf in each of the baseline's scenarios."""
+        """Return the record of the root and of each leaf that counts, overall and in each of the baseline's scenarios."""
         noisy = self._last(NOISE_BUILDS, 0, candidate)
         since = int(self._accepted[self._accepted <= baseline].max(initial=0))
         level = self._last(LEVEL_BUILDS - 1, since, min(baseline, candidate))
@@ -127,7 +127,7 @@ class Track:
     def _lines(
         self, root: Node, signs: dict[str, int], builds: Ints
     ) -> tuple[list[Line], Floats, Floats, Floats, int]:
-        """The lines, and for each line and build its score, its runs' variance and its least variance.
+        """Return the lines, and for each line and build its score, its runs' variance and its least variance.
 
         The last number is how many of the lines, which come first, are not of one scenario alone.
         """
@@ -171,5 +171,5 @@ def _is_level(apart: Floats, variance: Floats) -> Bools:
 
 
 def _mean(lines: Floats) -> Floats:
-    """Over the builds that have a value, and NaN where none has."""
+    """Average each line over the builds that have a value, which gives NaN where none has."""
     return np.asarray(np.nansum(lines, axis=1) / np.isfinite(lines).sum(axis=1))

@@ -1,4 +1,4 @@
-"""The tests of a candidate against its baseline: of the root, of each leaf, and of each leaf in each scenario."""
+"""Tests a candidate against its baseline at the root, at each leaf, and at each leaf in each scenario."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -28,9 +28,10 @@ _NOISIER = 4
 
 @dataclass(frozen=True, slots=True)
 class Trial:
-    """`gap` is the candidate less the baseline, below 0 where it is worse. `p` is None where no noise is known.
+    """Holds the result of one test for a drop.
 
-    `p` allows for the number of tests, and the drop is beyond noise where it is at most `alpha`.
+    `gap` is the candidate less the baseline, below 0 where it is worse. `p` is None where no noise is known. `p`
+    allows for the number of tests, and the drop is beyond noise where it is at most `alpha`.
     """
 
     gap: float
@@ -40,7 +41,7 @@ class Trial:
 
 @dataclass(frozen=True, slots=True)
 class _Views:
-    """A line's contrast, and others that show a drop where too few pairs cannot. Each view costs `doubt`."""
+    """Holds a line's contrast, and others that show a drop where too few pairs cannot. Each view costs `doubt`."""
 
     main: Contrast
     others: tuple[Contrast, ...] = ()
@@ -53,7 +54,7 @@ class _Views:
 def trials(
     scored: Scored, signs: dict[str, int], new: int, old: int, record: Record | None
 ) -> dict[Line, Trial]:
-    """One-sided tests that share their chance of a false alarm by Bonferroni's bound."""
+    """Test each line for a drop. The one-sided tests share their chance of a false alarm by Bonferroni's bound."""
     views = dict(_lines(scored, signs, new, old))
     p = {line: own.p() for line, own in views.items() if own.main.measurable}
     if record is not None:
@@ -71,7 +72,7 @@ def trials(
 
 
 def _factors(root: Node, lines: Sequence[Line]) -> tuple[float, float]:
-    """What to multiply a p by: on a whole line, and in one scenario. A root with one leaf is that leaf again."""
+    """Return what to multiply a p by: on a whole line, and in one scenario. A root with one leaf is that leaf again."""
     parts = sum(scenario is not None for _, scenario in lines)
     leaves = sum(scenario is None and name != root.name for name, scenario in lines)
     wholes = leaves + (leaves != 1)
@@ -79,7 +80,7 @@ def _factors(root: Node, lines: Sequence[Line]) -> tuple[float, float]:
 
 
 def is_calm(record: Record) -> bool:
-    """Whether the record alone shows that no test could fail, however few of them there were."""
+    """Say whether the record alone shows that no test could fail, however few of them there were."""
     p = _p_of(record.gap + record.luck, record)
     live = [line for line, moves in zip(record.lines, record.gap != 0, strict=True) if moves]
     wholes, parts = (sum((scenario is None) == whole for _, scenario in live) for whole in (True, False))
@@ -108,7 +109,7 @@ def _by_record(record: Record, views: dict[Line, _Views]) -> dict[Line, float]:
 
 @np.errstate(all="ignore")
 def _p_of_uneven(own: Contrast, gap: float, record: Record, at: int) -> float:
-    """For a candidate whose runs moved far more unevenly than the builds ever have.
+    """Return the p-value for a candidate whose runs moved far more unevenly than the builds ever have.
 
     A harmless change may have dealt fixed seeds anew, but that moves them no more than seeds differ. Or a few
     runs went wild, as they may by luck; but the more of them, the less likely that no earlier build had one.
@@ -160,7 +161,7 @@ def _leaf_views(
 
 
 def _views(noise: Noise, node: Node, sign: int, new: int, old: int) -> _Views:
-    """An unchanged build varies as its baseline does, so unpaired runs share one variance."""
+    """Contrast two builds at a node. Unpaired runs share one variance, as an unchanged build varies like its baseline."""
     own = contrast(noise, node, new, old).turned(sign)
     is_few = own.freedom < _FEW
     if own.paired and not is_few and not own.unanimous:
@@ -175,7 +176,7 @@ def _views(noise: Noise, node: Node, sign: int, new: int, old: int) -> _Views:
 
 
 def _as_counts(noise: Noise, node: Node, alike: Contrast, new: int, old: int) -> tuple[Contrast, ...]:
-    """Whole numbers that never vary may do so by luck, but not where they are many counts apart."""
+    """Contrast whole numbers that never vary as counts: they may agree by luck, but not when many counts apart."""
     if not node.is_leaf or not alike.unanimous:
         return ()
     column = noise.scored.columns[node.name]
@@ -187,7 +188,7 @@ def _as_counts(noise: Noise, node: Node, alike: Contrast, new: int, old: int) ->
 def _without_blind_leaves(
     scored: Scored, root: _Views, leaves: dict[str, _Views], sign: int, new: int, old: int
 ) -> _Views:
-    """A leaf with one unit may have fallen by chance, and must not sink the root as if it had no noise."""
+    """Take the falls of leaves with one unit out of the root's gap, since they may have fallen by chance."""
     blind = {name for name in leaves if not scored.columns[name].shows_noise[[new, old]].all()}
     if not root.main.measurable or not 0 < len(blind) < len(leaves):
         return root
@@ -197,7 +198,7 @@ def _without_blind_leaves(
 
 
 def _steadied(views: list[_Views]) -> list[_Views]:
-    """One leaf's scenarios have a few runs each, but show much about one another's noise."""
+    """Moderate the variances of one leaf's scenarios, which have a few runs each but show one another's noise."""
     variances = np.array([np.nan if own.main.unanimous else own.main.error**2 for own in views])
     freedoms = np.array([own.main.freedom for own in views])
     steadier, more = moderated(variances, freedoms)
@@ -211,7 +212,7 @@ def _steadied(views: list[_Views]) -> list[_Views]:
 
 @np.errstate(all="ignore")
 def _among_others(column: Column, views: list[_Views], old: int) -> list[_Views]:
-    """With one run in each scenario, each one's change is held to the other scenarios' changes.
+    """Test each scenario's change against the other scenarios' changes, where each has one run.
 
     Scenarios with larger values may vary more, so it must stand out both as it is and as a share.
     """

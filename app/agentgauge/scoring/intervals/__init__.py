@@ -1,1 +1,1 @@
-"""How far a score, or a difference between two, could be off by chance."""
+"""Works out how far a score, or a difference between two, could be off by chance."""

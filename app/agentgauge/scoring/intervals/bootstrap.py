@@ -1,4 +1,4 @@
-"""The noise of nodes that are not linear, by resampling units."""
+"""Estimates the noise of nodes that are not linear, by resampling units."""
 
 import zlib
 from collections.abc import Collection, Iterator, Mapping
@@ -25,7 +25,7 @@ def resample(
     nodes: Collection[str],
     kept: Collection[str],
 ) -> tuple[dict[str, Floats], dict[str, Floats]]:
-    """The variance of each of `nodes`, and for those that are `kept`, their draws less their scores.
+    """Return the variance of each of `nodes`, and for those that are `kept`, their draws less their scores.
 
     Draws are (resamples, variants), and are made in blocks of a bounded size.
     """
@@ -79,7 +79,7 @@ def _blocks(
 def _counts(
     sources: int, generators: list[tuple[Ints, np.random.Generator]], resamples: int
 ) -> tuple[np.ndarray, Floats]:
-    """How often each source is drawn, and how hard that pulls on its deviation: both (sources, resamples).
+    """Return how often each source is drawn, and how hard that pulls on its deviation: both (sources, resamples).
 
     Drawing n − 1 of a stratum's n widens its deviation by √(n / (n − 1)), each by its own n. Variants that
     share a unit draw it together.
@@ -94,7 +94,7 @@ def _counts(
 
 
 class _Leaf:
-    """A mean moves with its sources' deviations. Any other reduction is worked out again on the units drawn."""
+    """Resamples a leaf. A mean moves with its sources' deviations, and any other reduction is worked out again."""
 
     def __init__(self, column: Column, spread: Spread, strata: Strata) -> None:
         self.column, width = column, len(column.design.variants)
@@ -117,7 +117,7 @@ class _Leaf:
         )
 
     def drawn(self, counts: np.ndarray, pulls: Floats) -> Floats:
-        """(variants, resamples)."""
+        """Return the leaf's resampled scores, as (variants, resamples)."""
         column, scores = self.column, self.scores
         if self.reduced.any():
             rising = column.rising

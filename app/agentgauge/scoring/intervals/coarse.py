@@ -1,4 +1,4 @@
-"""Intervals for wins, levels and rare counts, where a few values that agree show less noise than there is."""
+"""Gives intervals for wins, levels and rare counts, where a few values that agree show less noise than there is."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ _RARE_EVENTS = 10
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Coarse:
-    """An interval for each variant that it `fits`. With `widens`, Student's also counts where it reaches further."""
+    """Holds an interval for each variant that it `fits`. With `widens`, Student's counts where it reaches further."""
 
     fits: Bools
     low: Floats
@@ -25,7 +25,7 @@ class Coarse:
 
 
 def coarse_interval(column: Column) -> Coarse | None:
-    """Wilson's interval on a scale with two ends, and Garwood's for rare counts. None for other leaves."""
+    """Return Wilson's interval on a scale with two ends, Garwood's for rare counts, and None for other leaves."""
     if column.leaf.over_runs != "mean" or not len(column.attempts) or not column.is_stepped:
         return None
     ends = _ends(column)
@@ -33,7 +33,7 @@ def coarse_interval(column: Column) -> Coarse | None:
 
 
 def worth_in_units(column: Column) -> Floats:
-    """By variant, how many equally weighted independent units its mean is worth."""
+    """By variant, return how many equally weighted independent units its mean is worth."""
     return np.fmin(len(column.scenarios) / column.by_variant(1 / column.cells.sizes), column.unit_counts)
 
 
@@ -52,7 +52,7 @@ def _ends(column: Column) -> Bounds | None:
 
 
 def _wilson(column: Column, ends: Bounds) -> Coarse:
-    """It fits a variant whose units each gave one value at either end, or all gave the same."""
+    """Return Wilson's interval, which fits a variant whose units each gave one value at either end, or all agree."""
     (low, high), design, scores = ends, column.design, column.group_scores
     means, n = column.by_variant(column.cell_scores), worth_in_units(column)
     share = np.clip((means - low) / (high - low), 0, 1)
@@ -68,7 +68,7 @@ def _wilson(column: Column, ends: Bounds) -> Coarse:
 
 
 def _garwood(column: Column) -> Coarse | None:
-    """It fits a variant with a run that counted nothing, and fewer than ten events in all."""
+    """Return Garwood's interval, which fits a variant with a run that counted nothing and under ten events in all."""
     scale, raw = column.leaf.scale, column.raw
     if not (scale is None or isinstance(scale, Linear)) or (raw < 0).any() or (raw != np.round(raw)).any():
         return None

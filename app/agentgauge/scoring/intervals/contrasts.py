@@ -1,4 +1,4 @@
-"""How far the difference between two variants could be off by chance."""
+"""Works out how far the difference between two variants could be off by chance."""
 
 import math
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from agentgauge.scoring.trees.tree import Node
 
 @dataclass(frozen=True, slots=True)
 class Contrast:
-    """One variant's score less another's. `error` is its standard error: NaN where it cannot be told.
+    """Holds one variant's score less another's. `error` is its standard error: NaN where it cannot be told.
 
     `units` is how many pairs, or units a side, stand behind it. It is `unanimous` where they all show the
     very same difference, so that the error comes from the chance of such agreement alone.
@@ -42,7 +42,7 @@ class Contrast:
         return replace(self, gap=sign * self.gap + 0.0)
 
     def p_below(self) -> float:
-        """The chance of a gap this low or lower, were the variants alike."""
+        """Return the chance of a gap this low or lower, were the variants alike."""
         if self.error == 0:
             return float(self.gap >= 0)
         return float(t_below(self.gap / self.error, self.freedom))
@@ -53,15 +53,16 @@ class Contrast:
 
 @np.errstate(all="ignore")
 def contrast(noise: Noise, node: Node, first: int, second: int) -> Contrast:
-    """The paired t as far as the two variants share their units, and Welch's for the rest."""
+    """Contrast two variants by the paired t as far as they share their units, and by Welch's for the rest."""
     return _allowing_for_agreement(noise, node, _as_seen(noise, node, first, second), first, second)
 
 
 @np.errstate(all="ignore")
 def contrast_of_alikes(noise: Noise, node: Node, first: int, second: int) -> Contrast:
-    """Student's t, unpaired, which takes both variants to vary alike. One of them may have a single unit.
+    """Contrast two variants by Student's unpaired t, which takes both to vary alike.
 
-    It cannot be told where the leaves under the node rest on different numbers of units.
+    One of them may have a single unit. It cannot be told where the leaves under the node rest on different numbers
+    of units.
     """
     scored, pair = noise.scored, [first, second]
     gap, estimate = scored.gap(node.name, first, second), noise.estimates[node.name]
@@ -80,7 +81,7 @@ def _root(variance: float) -> float:
 
 
 def _pooled(variances: Floats, sizes: Floats, freedoms: Floats) -> float:
-    """The variance of a difference of two means, were a unit to vary alike on both sides."""
+    """Return the variance of a difference of two means, were a unit to vary alike on both sides."""
     return float((freedoms * variances * sizes).sum() / freedoms.sum() * (1 / sizes).sum())
 
 
@@ -127,7 +128,7 @@ def _allowing_for_agreement(noise: Noise, node: Node, seen: Contrast, first: int
 
 
 def _hidden_error(noise: Noise, leaf: Node, whole: Contrast, first: int, second: int) -> float:
-    """The error that a leaf's units do not show, as a share of its gap."""
+    """Return the error that a leaf's units do not show, as a share of its gap."""
     estimate = noise.estimates[leaf.name]
     a, b = float(estimate.variance[first]), float(estimate.variance[second])
     if a and b and not math.isclose(a, b, rel_tol=1e-6):

@@ -1,4 +1,4 @@
-"""Two variants compared on the seeds, tasks or raters that both have."""
+"""Compares two variants on the seeds, tasks or raters that both have."""
 
 from dataclasses import dataclass, replace
 
@@ -15,7 +15,7 @@ _FEWEST_TASKS = 5
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Matchup:
-    """The first variant's score less the second's at the root, and the noise of the scores that it is between.
+    """Holds the first variant's score less the second's at the root, and the noise of the scores that it is between.
 
     Where it is `narrowed`, those are scores on the shared units alone, and differ from the variants' own.
     """
@@ -33,7 +33,7 @@ def matchup(noise: Noise, first: int, second: int) -> Matchup:
 
 
 def on_shared_units(scored: Scored, first: int, second: int) -> Scored:
-    """The tree scored so that the two variants are wholly paired, where they nearly are. Else the same.
+    """Score the tree so that two variants that are nearly paired are wholly paired, or else return it as it is.
 
     Lacking a hard seed or task would otherwise lift a score, and bury a paired gap in the units' spread.
     """
@@ -51,7 +51,7 @@ def on_shared_units(scored: Scored, first: int, second: int) -> Scored:
 
 
 def _on_shared_items(column: Column, first: int, second: int) -> Column:
-    """Ratings without the items that only one of the two variants has, where they share most."""
+    """Drop the rated items that only one of the two variants has, where they share most."""
     if column.kind != "rater":
         return column
     variants, items = column.design.variant[column.attempts], column.design.crossing[column.attempts]
@@ -81,7 +81,7 @@ def _shared(column: Column, first: int, second: int) -> Column:
 
 
 def _unshared(column: Column, shared: Ints) -> Bools:
-    """The attempts outside the shared places, but for the scenarios in which nothing is shared."""
+    """Return the attempts outside the shared places, but for the scenarios in which nothing is shared."""
     design, attempts = column.design, column.attempts
     has_shared = np.isin(design.scenario[attempts], shared // len(design.labels))
     return np.asarray(has_shared & ~np.isin(design.place(attempts), shared))

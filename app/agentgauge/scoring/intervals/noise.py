@@ -1,4 +1,4 @@
-"""How far each variant's score at each node could be off by chance."""
+"""Works out how far each variant's score at each node could be off by chance."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ from agentgauge.scoring.trees.tree import Node
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Estimate:
-    """By variant. `measurable` is False where every leaf rests on one unit.
+    """Holds one node's noise, by variant. `measurable` is False where every leaf rests on one unit.
 
     `variance` is what the units show. `agreed` is what they hide by agreeing on a coarse scale, as five wins
     out of five do. It widens a score's own interval; a contrast has its own rules for such leaves.
@@ -34,7 +34,7 @@ class Estimate:
 
 
 class Noise:
-    """Every node's noise. `spreads` has the root's, the leaves' and those of the nodes named in `compared`.
+    """Estimates every node's noise. `spreads` has the root's, the leaves' and those of the nodes named in `compared`.
 
     `draws` has, for the root and the `compared` nodes that are not linear, (resamples, variants) of error.
     """
@@ -58,7 +58,7 @@ class Noise:
                 self.estimates[name] = replace(self.estimates[name], variance=variance)
 
     def _estimate(self, node: Node) -> Spread:
-        """For a node that is not linear, the spread of a stand-in that is gives the degrees of freedom."""
+        """Estimate a node's noise. One that is not linear takes its degrees of freedom from a linear stand-in."""
         width = len(self.scored.variants)
         aggregator = AGGREGATORS[node.aggregate]
         if node.is_leaf:
@@ -111,7 +111,7 @@ class Noise:
         )
 
     def _agreed_through(self, node: Node, agreed: Floats) -> Floats:
-        """What the children's hidden variances, (variants, children), come to at their parent."""
+        """Return what the children's hidden variances, (variants, children), come to at their parent."""
         if AGGREGATORS[node.aggregate].linear or node.name in self.scored.pools:
             factors = (
                 np.full(agreed.shape[1], 1 / agreed.shape[1])
@@ -130,7 +130,7 @@ class Noise:
 
     @np.errstate(all="ignore")
     def intervals(self, node: Node) -> tuple[Floats, Floats, list[IntervalKind]]:
-        """Each variant's 95% interval, NaN where there is none, and what kind it is."""
+        """Return each variant's 95% interval, NaN where there is none, and what kind it is."""
         estimate, scores = self.estimates[node.name], self.scored.scores[node.name]
         half = np.sqrt(t_95(estimate.freedom) ** 2 * estimate.variance + Z**2 * estimate.agreed)
         low, high = scores - half, scores + half
@@ -152,7 +152,7 @@ class Noise:
 
 
 def _sole_leaf(node: Node) -> Node:
-    """The node whose score this one only passes on, or itself."""
+    """Return the node whose score this one only passes on, or itself."""
     while node.aggregate == "weighted_mean" and len(node.children) == 1:
         node = node.children[0]
     return node

@@ -1,4 +1,4 @@
-"""The noise of a linear node, worked out exactly: what resampling its units would give after endless draws."""
+"""Works out the noise of a linear node exactly, as resampling its units would after endless draws."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ _CENTRINGS = 8
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Spread:
-    """Each source's part in a variant's variance, by variant and then by source.
+    """Holds each source's part in a variant's variance, by variant and then by source.
 
     A *source* is a unit's number × 3 + its role. `deviation` is summed over the leaves and scenarios before
     it is squared, so all that one unit did stays correlated. `unseen` is variance that the units cannot show.
@@ -49,12 +49,12 @@ class Spread:
         return self.take(slice(*np.searchsorted(self.variants, (variant, variant + 1))))
 
     def less(self, other: "Spread") -> "Spread":
-        """The spread of one variant's score less another's. What a shared unit did to both cancels."""
+        """Return the spread of one variant's score less another's. What a shared unit did to both cancels."""
         sides = [replace(side, variants=np.zeros_like(side.variants)) for side in (self, other)]
         return added(sides, np.array([1.0, -1.0]))
 
     def pooled(self, strata: Ints, owners: Ints, width: int) -> tuple[Floats, Floats]:
-        """The variance and its degrees of freedom for each of `width` owners, from each entry's labels.
+        """Return the variance and its degrees of freedom for each of `width` owners, from each entry's labels.
 
         The degrees of freedom are Σ(n − 1) over the strata, and fewer where one stratum holds most of the
         variance (Welch, 1947): three raters beside a hundred runs are still only three raters.
@@ -82,7 +82,7 @@ def unit_and_role(sources: Ints) -> tuple[Ints, Ints]:
 
 
 def added(spreads: Sequence[Spread], factors: Floats) -> Spread:
-    """The spread of a weighted sum."""
+    """Return the spread of a weighted sum."""
 
     def joined(name: str) -> np.ndarray:
         return np.concatenate([getattr(spread, name) for spread in spreads])
@@ -99,7 +99,7 @@ def added(spreads: Sequence[Spread], factors: Floats) -> Spread:
 
 
 def leaf_spread(column: Column) -> tuple[Spread, Ints]:
-    """The spread of a leaf's mean, and (2, links): pairs of sources that were centred together."""
+    """Return the spread of a leaf's mean, and (2, links): pairs of sources that were centred together."""
     design, across = column.design, column.across
     parts = [_within_cells(column)]
     if across.any():
@@ -121,7 +121,7 @@ def _without(part: _Part, kept: np.ndarray) -> _Part:
 def _entries(
     variants: Ints, sources: Ints, deviation: Floats, n: Ints, unseen: Floats | float = 0.0
 ) -> Spread:
-    """`n` is how many were centred together with each."""
+    """Make a spread's entries. `n` is how many were centred together with each."""
     own = deviation**2 + unseen
     return Spread(variants, sources, deviation, np.zeros(len(own)) + unseen, own, own / (n + 1))
 
@@ -141,7 +141,7 @@ def _within_cells(column: Column) -> _Part:
 
 
 def _filled_in(column: Column) -> Floats:
-    """By group, the variance of its score that was hidden by filling in part of a value from others."""
+    """By group, return the variance of its score that was hidden by filling in part of a value from others."""
     measured = column.binding.measured
     if column.kind != "rater" or not any(sample.unseen for sample in measured.samples):
         return np.zeros(len(column.firsts))
@@ -151,7 +151,7 @@ def _filled_in(column: Column) -> Floats:
 
 
 def steepness(column: Column) -> float:
-    """How much score one point of the raw value is worth, over the values seen."""
+    """Return how much score one point of the raw value is worth, over the values seen."""
     raws = float(np.ptp(column.raw)) if len(column.raw) else 0.0
     return float(np.ptp(column.scores)) / raws if raws else 1.0
 
@@ -167,7 +167,7 @@ def _across_scenarios(column: Column) -> _Part:
 
 
 def _crossed(column: Column) -> list[_Part]:
-    """The crossing units' entries and the residuals', for the variants that have several crossing units."""
+    """Return the crossing units' entries and the residuals', for the variants that have several crossing units."""
     design, groups, cells = column.design, column.groups, column.cells
     variants, crossing = design.variant[column.attempts], design.crossing[column.attempts]
     meetings = design.meetings[column.attempts]
@@ -192,14 +192,14 @@ def _crossed(column: Column) -> list[_Part]:
 
 
 def _numbered(design: Design, variants: Ints, labels: Ints) -> tuple[Ints, Ints]:
-    """For each element, a number for its variant and label together, and how many labels its variant has."""
+    """For each element, return a number for its variant and label together, and how many labels its variant has."""
     width = int(labels.max()) + 1
     distinct, numbers = np.unique(variants * width + labels, return_inverse=True)
     return numbers, np.bincount(distinct // width, minlength=len(design.variants))[variants]
 
 
 def _residuals(values: Floats, groups: Segments, levels: Ints) -> Floats:
-    """What is left once each group's and each level's mean is taken out, in turns where they cross unevenly."""
+    """Return what is left once each group's and each level's mean is taken out, in turns where they cross unevenly."""
     sizes = np.bincount(levels)
     for _ in range(_CENTRINGS):
         values = values - groups.spread(groups.sum(values) / groups.sizes)

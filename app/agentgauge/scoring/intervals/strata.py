@@ -1,4 +1,4 @@
-"""The sets within which sources of noise are resampled."""
+"""Finds the strata: the sets within which sources of noise are resampled."""
 
 import zlib
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from agentgauge.scoring.intervals.spread import RESIDUAL, source_of, unit_and_ro
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Strata:
-    """A stratum is the sources that are linked by being centred together, in any leaf and any variant.
+    """Groups the sources that are linked by being centred together, in any leaf and any variant.
 
     `sources` rise, and `stratum` follows them.
     """
@@ -32,7 +32,7 @@ class Strata:
         return self.stratum[self.places(sources)]
 
     def members(self, design: Design) -> Iterator[tuple[Ints, int]]:
-        """Each stratum's places but for the residuals, and a seed for drawing from them.
+        """Yield each stratum's places but for the residuals, and a seed for drawing from them.
 
         The seed comes from what the stratum is, so other variants coming or going do not move its interval.
         """
@@ -44,7 +44,7 @@ class Strata:
 
 
 def stratify(links: Sequence[Ints]) -> Strata:
-    """`links` are each (2, pairs of sources)."""
+    """Group linked sources into strata. `links` are each (2, pairs of sources)."""
     pairs = np.concatenate(links, axis=1)
     used = np.zeros(pairs.max(initial=0) + 1, np.bool_)
     used[pairs] = True

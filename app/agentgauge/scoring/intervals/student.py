@@ -1,4 +1,7 @@
-"""Student's t. SciPy loads a sub-package on first use, so a server that scores nothing never pays for it."""
+"""Gives Student's t distribution.
+
+SciPy loads a sub-package on first use, so a server that scores nothing never pays for it.
+"""
 
 import numpy as np
 import scipy
@@ -9,15 +12,15 @@ ALPHA = 0.05
 
 
 def t_below(t: Floats | float, freedom: Floats | float) -> Floats:
-    """The chance of a value under `t`."""
+    """Return the chance of a value under `t`."""
     return np.asarray(scipy.special.stdtr(freedom, t))
 
 
 def t_beyond(p: float, freedom: float) -> float:
-    """The t that is passed, either way, with chance `p`."""
+    """Return the t that is passed, either way, with chance `p`."""
     return -float(scipy.special.stdtrit(freedom, max(p, 1e-200) / 2))
 
 
 def t_95(freedom: Floats | float) -> Floats:
-    """How many standard errors reach to either end of a 95% interval."""
+    """Return how many standard errors reach to either end of a 95% interval."""
     return np.asarray(scipy.special.stdtrit(freedom, 1 - ALPHA / 2))

@@ -1,1 +1,1 @@
-"""The order of builds, from their dates, their names and their arrival."""
+"""Orders builds by their dates, their names and their arrival."""

@@ -1,4 +1,4 @@
-"""Putting builds in order, for the server and for files alike.
+"""Puts builds in order, for the server and for files alike.
 
 Each build starts at its stated date, or else at its arrival. One that arrived after a later build of its
 own sequence goes just before that build, so that nothing else moves. An order set by hand overrides both.
@@ -19,7 +19,7 @@ _Slot = tuple[datetime, float]
 
 @dataclass(frozen=True, slots=True)
 class Arrival:
-    """`date` is the one that a user `stated`, or else the time of arrival. `place` was given by hand."""
+    """Describes a build to be ordered. `date` was `stated` by a user or is its arrival; `place` was given by hand."""
 
     name: str
     date: datetime
@@ -28,7 +28,7 @@ class Arrival:
 
 
 def order_builds(builds: Sequence[Arrival]) -> dict[str, datetime]:
-    """The builds' names, oldest first, each with the date to show. Give them in order of arrival."""
+    """Return the builds' names, oldest first, each with the date to show. Give them in order of arrival."""
     clues = clues_in([build.name for build in builds])
     sequences: dict[Hashable, list[int]] = defaultdict(list)
     for at in sorted(clues, key=lambda at: builds[at].date):
@@ -51,13 +51,13 @@ def order_builds(builds: Sequence[Arrival]) -> dict[str, datetime]:
 
 
 def order_names(names: Iterable[str]) -> tuple[str, ...]:
-    """The order of builds that arrive together, as those in files do. A name may come many times."""
+    """Order builds that arrive together, as those in files do. A name may come many times."""
     now = datetime.now(UTC)
     return tuple(order_builds([Arrival(name, now) for name in dict.fromkeys(names)]))
 
 
 def _by_named_date(slot: _Slot, clue: Clue, began: datetime, stated: Sequence[datetime]) -> _Slot:
-    """A date in a name is set against every stated date, and against arrivals since such names `began`.
+    """Place a build by the date in its name, among all stated dates and the arrivals since such names `began`.
 
     It is not set against earlier arrivals: a baseline stays before the old nights that are uploaded after it.
     """
@@ -72,7 +72,7 @@ def _by_named_date(slot: _Slot, clue: Clue, began: datetime, stated: Sequence[da
 
 
 def _fill_gaps(builds: Sequence[Arrival], members: Sequence[int], slots: list[_Slot]) -> None:
-    """A number that arrives after both its neighbours goes between them, if their stated dates agree."""
+    """Put a number that arrives after both its neighbours between them, if their stated dates agree."""
     before, gap = None, list[int]()
     for at in members:
         if not builds[at].stated:
@@ -86,7 +86,7 @@ def _fill_gaps(builds: Sequence[Arrival], members: Sequence[int], slots: list[_S
 
 
 def _by_hand(builds: Sequence[Arrival], order: Sequence[int]) -> list[int]:
-    """Builds with a place keep it. Any other follows the one that it follows in `order`, or comes last."""
+    """Apply the places given by hand. Any other build follows the one that it follows in `order`, or comes last."""
     last = max((rank for rank, at in enumerate(order) if builds[at].place is not None), default=-1)
     places, place = {}, -math.inf
     for rank, at in enumerate(order):

@@ -1,4 +1,4 @@
-"""Finding a date in a build's name."""
+"""Finds a date in a build's name."""
 
 import re
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ _FORMS = (
 
 @dataclass(frozen=True, slots=True)
 class NamedDate:
-    """A date, and the text before and after it.
+    """Holds a date, and the text before and after it.
 
     `readings` has the date itself or, for one like 03/04/2026, the date with the day first and with the
     month first. A reading that is not in the calendar is None.
@@ -49,7 +49,7 @@ class NamedDate:
 
 
 def date_in(name: str) -> NamedDate | None:
-    """The date in a name that is in lower case. A time of day is taken as UTC."""
+    """Return the date in a name that is in lower case. A time of day is taken as UTC."""
     for form in _FORMS:
         for found in form.finditer(name):
             month, day = _MONTH_NUMBERS.get(found["month"]) or int(found["month"]), int(found["day"])

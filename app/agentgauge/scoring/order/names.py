@@ -1,4 +1,4 @@
-"""What a project's names say about the order of its builds. A name is read in the light of the others."""
+"""Reads the order of a project's builds from their names. A name is read in the light of the others."""
 
 import re
 from collections import defaultdict
@@ -19,7 +19,10 @@ _NAMES_REMEMBERED = 50_000
 
 @dataclass(frozen=True, slots=True)
 class Clue:
-    """Builds of one `sequence` are in order of `key`. `date` is the day or moment that the name gives."""
+    """Holds what a name says of order: builds of one `sequence` are in order of `key`.
+
+    `date` is the day or moment that the name gives.
+    """
 
     sequence: Hashable
     key: tuple[datetime | int, ...]
@@ -27,7 +30,7 @@ class Clue:
 
 
 def clues_in(names: Sequence[str]) -> dict[int, Clue]:
-    """The clue in each name that has one, by the name's index."""
+    """Return the clue in each name that has one, by the name's index."""
     dated: dict[Hashable, dict[int, tuple[NamedDate, tuple[int, ...]]]] = defaultdict(dict)
     numbered: dict[Hashable, dict[int, Numbered]] = defaultdict(dict)
     for at, name in enumerate(_less_hashes([name.casefold() for name in names])):
@@ -45,20 +48,20 @@ def clues_in(names: Sequence[str]) -> dict[int, Clue]:
 
 
 def has_open_date(name: str) -> bool:
-    """Whether it takes other names to tell this one's day from its month."""
+    """Say whether it takes other names to tell this one's day from its month."""
     date, _ = _read(name.casefold())
     return date is not None and len(date.readings) > 1 and all(date.readings)
 
 
 @lru_cache(maxsize=_NAMES_REMEMBERED)
 def _read(name: str) -> tuple[NamedDate | None, Numbered | None]:
-    """A name's date, and the number in the rest of it."""
+    """Return a name's date, and the number in the rest of it."""
     date = date_in(name)
     return date, number_in(name if date is None else f"{date.before}|{date.after}")
 
 
 def _less_hashes(names: Sequence[str]) -> list[str]:
-    """A commit's hash can look like a number. It is known by the names that have a plain hash in its place."""
+    """Blank out commit hashes. One that looks like a number is known by the names with a plain hash in its place."""
     found = [_HEX.search(name) for name in names]
     places = [hexed and (hexed.string[: hexed.start()], len(hexed[1])) for hexed in found]
     hashed = {
@@ -73,14 +76,14 @@ def _less_hashes(names: Sequence[str]) -> list[str]:
 
 
 def _attempt(after: str) -> tuple[int, ...]:
-    """The 2 of 20260314.2."""
+    """Return the counter after a date, such as the 2 of 20260314.2."""
     found = _ATTEMPT.match(after)
     return (int(found[1]),) if found else ()
 
 
 @lru_cache(maxsize=_NAMES_REMEMBERED)
 def _model_in(before: str) -> str:
-    """The gpt-4o of gpt-4o-2024-08-06, whose date is the model's own and not a build's. Else nothing."""
+    """Return the model that a date belongs to, such as the gpt-4o of gpt-4o-2024-08-06, or "" for a build's date."""
     rest = _HEX.sub("", before).strip("-_ ./")
     if not _OWN_NUMBER.search(rest):
         return ""
@@ -89,7 +92,7 @@ def _model_in(before: str) -> str:
 
 
 def _dated(dates: dict[int, tuple[NamedDate, tuple[int, ...]]]) -> Iterator[tuple[int, Clue]]:
-    """Day and month are told apart by the dates that can be read only one way, if those agree.
+    """Yield each date's clue. Dates that can be read only one way tell day from month, if they agree.
 
     Dates that stay open give no date, and give an order only if it is the same both ways.
     """

@@ -1,4 +1,4 @@
-"""Finding a build number or a version in a build's name."""
+"""Finds a build number or a version in a build's name."""
 
 import re
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ _TURNS_FROM = 12
 
 @dataclass(frozen=True, slots=True)
 class Numbered:
-    """A name's number. Only names of one `series` are compared, by `key`.
+    """Holds the number in a name. Only names of one `series` are compared, by `key`.
 
     It is `certain` where the name itself shows that the number counts builds, as "build 9" and "1.9.0" do.
     It is `padded` where a zero after a point shows a decimal or a day, as in 0.01 and 14.03. It `may_wrap` where it
@@ -54,7 +54,7 @@ class Numbered:
 
 
 def number_in(name: str) -> Numbered | None:
-    """The number in a name that is in lower case. A setting, such as agents=20, has none."""
+    """Return the number in a name that is in lower case. A setting, such as agents=20, has none."""
     counted = _COUNTED.search(name)
     found = counted or _ENDS_IN_NUMBER.search(name)
     if found is None:
@@ -79,7 +79,7 @@ def number_in(name: str) -> Numbered | None:
 
 
 def is_sequence(series: Sequence[Numbered]) -> bool:
-    """Whether the numbers of one series count builds, and are no settings or sizes.
+    """Say whether the numbers of one series count builds, and are no settings or sizes.
 
     Where no name shows it, as in guards-9, there must be several that mostly go up in steps of one.
     """
@@ -95,7 +95,7 @@ def is_sequence(series: Sequence[Numbered]) -> bool:
 
 
 def _has_wrapped(series: Sequence[Numbered]) -> bool:
-    """Whether, in order of arrival, the numbers climb high and then start again from low, as a month or year turns."""
+    """Say whether the numbers, in order of arrival, climb high and then start from low, as when a month turns."""
     numbers = [name.key[0] for name in series]
     falls = [(before, after) for before, after in pairwise(numbers) if after < before]
     return bool(falls) and all(before >= _TURNS_FROM and 4 * after <= before for before, after in falls)

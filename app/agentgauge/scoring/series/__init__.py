@@ -1,1 +1,1 @@
-"""A run's points: put in order, reduced to numbers, and thinned to curves."""
+"""Puts a run's points in order, reduces them to numbers, and thins them to curves."""

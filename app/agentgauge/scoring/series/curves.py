@@ -1,4 +1,4 @@
-"""Series as curves that are small enough to draw, and that keep their spikes."""
+"""Thins series to curves that are small enough to draw, and that keep their spikes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,10 +17,10 @@ BUCKETS = 500
 
 @dataclass(frozen=True, slots=True)
 class Gist:
-    """What is told of a series without drawing it. `last` combines its agents at its last step, or
-    their means where points are averaged.
+    """Sums up a series without drawing it.
 
-    Unless `stepped`, a step is a value's number, from 1. It is no line if all its points share one step.
+    `last` combines its agents at its last step, or their means where points are averaged. Unless `stepped`, a step
+    is a value's number, from 1. It is no line if all its points share one step.
     """
 
     last: float
@@ -33,7 +33,7 @@ class Gist:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Sketch:
-    """A series, its agents combined at each step, in at most `BUCKETS` stretches of steps.
+    """Holds a series, its agents combined at each step, in at most `BUCKETS` stretches of steps.
 
     `buckets` is (6, stretches): each one's mean step and mean value, then the step and value of its
     lowest point, and of its highest. Values that are not finite are in no bucket: `gaps` has the steps of
@@ -45,7 +45,7 @@ class Sketch:
     thinned: bool
 
     def line(self) -> tuple[Floats, Floats]:
-        """Steps and values: every point or, if thinned, each stretch's extremes. NaN marks a gap."""
+        """Return the steps and values of every point or, if thinned, of each stretch's extremes. NaN marks a gap."""
         steps, values = self.extremes() if self.thinned else self.buckets[:2]
         steps, values = np.append(steps, self.gaps), np.append(values, np.full(len(self.gaps), np.nan))
         order = np.argsort(steps, kind="stable")
@@ -57,8 +57,11 @@ class Sketch:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Band:
-    """Several runs along common steps. `low` and `high` bound their mean with 95% confidence, or are
-    NaN under two units. `least` and `most` are the extremes that any run reached near each step."""
+    """Holds several runs' mean along common steps.
+
+    `low` and `high` bound their mean with 95% confidence, or are NaN under two units. `least` and `most` are the
+    extremes that any run reached near each step.
+    """
 
     steps: Floats
     mean: Floats
@@ -71,7 +74,7 @@ class Band:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Curve:
-    """A line to draw: a variant's, with its `band`, or one run's or agent's. NaN in `values` is a gap."""
+    """Holds a line to draw: a variant's, with its `band`, or one run's or agent's. NaN in `values` is a gap."""
 
     name: str
     variant: str
@@ -84,7 +87,7 @@ class Curve:
 
 @np.errstate(all="ignore")
 def sketch(series: Series, over_agents: str = "mean") -> tuple[Sketch, Gist]:
-    """`series` has at least one point, in any order."""
+    """Thin a series and sum it up. It must have at least one point, and the points may be in any order."""
     steps, values, stepped = _placed(as_counted(series))
     not_finite = int(np.count_nonzero(~np.isfinite(values)))
     if series.agent_codes is not None:
@@ -104,8 +107,10 @@ def sketch(series: Series, over_agents: str = "mean") -> tuple[Sketch, Gist]:
 
 
 def _placed(series: Series) -> tuple[Floats, Floats, bool]:
-    """Steps in order, their values, and whether they are the series' own. Where only some points have a
-    step, the others have no place on its axis."""
+    """Return the steps in order, their values, and whether the steps are the series' own.
+
+    Where only some points have a step, the others have no place on its axis.
+    """
     steps, values = series.steps, series.values
     if steps is not None:
         placed = int(np.searchsorted(steps, np.inf, side="right"))
@@ -132,7 +137,7 @@ def _buckets(steps: Floats, values: Floats) -> Floats:
 
 @np.errstate(all="ignore")
 def band(sketches: Sequence[Sketch], scenarios: Ints, units: Ints) -> Band:
-    """Each run counts along its own line from its first step to its last, and is never padded.
+    """Average runs into a band. Each counts from its own first step to its last, and is never padded.
 
     `scenarios` and `units` number the runs' as the design does, and count as they do in a verdict.
     """
@@ -150,7 +155,7 @@ def band(sketches: Sequence[Sketch], scenarios: Ints, units: Ints) -> Band:
 
 
 def _mean_and_reach(lines: Floats, scenarios: Ints, units: Ints) -> tuple[Floats, Floats]:
-    """Of (runs, steps): the mean over the scenarios, and half of its interval, which needs two units in each."""
+    """Return the mean of (runs, steps) over the scenarios, and half its interval, which needs two units in each."""
     from scipy.special import stdtrit
 
     (scenario, unit), places = np.unique([scenarios, units], axis=1, return_inverse=True)
@@ -166,7 +171,7 @@ def _mean_and_reach(lines: Floats, scenarios: Ints, units: Ints) -> tuple[Floats
 
 
 def _totals(lines: Floats, labels: Ints) -> tuple[Floats, Floats]:
-    """By label and step, the sum of the lines that have a value there, and their number."""
+    """By label and step, return the sum of the lines that have a value there, and their number."""
     sums, sizes = np.zeros((2, labels.max(initial=-1) + 1, lines.shape[1]))
     np.add.at(sums, labels, np.nan_to_num(lines))
     np.add.at(sizes, labels, ~np.isnan(lines))

@@ -1,4 +1,4 @@
-"""The order of a series' points, whatever order they arrived in."""
+"""Puts a series' points in order, whatever order they arrived in."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from agentgauge.scoring.segments import Segments
 
 
 def in_order(series: Series) -> Series:
-    """The points by step, then arrival. Points without a step follow, by time and then arrival.
+    """Sort the points by step, then by arrival. Points without a step follow, by time and then arrival.
 
     An agent's same value at the same step counts once; different values at a step are all kept. Timed
     points that are all at step 0, as MLflow sends them when given no step, come back without steps.
@@ -34,7 +34,7 @@ def in_order(series: Series) -> Series:
 
 
 def as_counted(series: Series) -> Series:
-    """The points in order, with repeated measurements at a step averaged, and from each agent's first value on.
+    """Return the points in order, with repeated measurements at a step averaged, and from each agent's first value on.
 
     Trainers log NaN until their first episode ends, which is no divergence. A series of only NaN stays.
     """
@@ -74,7 +74,7 @@ def _is_placeholder(steps: Floats, times: Floats | None) -> bool:
 
 
 def _repeated(series: Series) -> Bools:
-    """The points that come again later. `series` is sorted by step."""
+    """Return the points that come again later. `series` is sorted by step."""
     assert series.steps is not None
     steps = series.steps
     agents = agent_codes(series)

@@ -1,4 +1,4 @@
-"""From points to one number for each agent, and from agents to one number for each run."""
+"""Reduces points to one number for each agent, and agents to one number for each run."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -46,7 +46,7 @@ def reduce_series(series: Series) -> Reduction:
 
 @np.errstate(all="ignore")
 def _averaged(reduction: Reduction, series: Series, agents: Segments) -> Reduction:
-    """`last` becomes the mean of the points that no other comes after, or of all those behind a rate."""
+    """Set `last` to the mean of the points that no other comes after, or of all those behind a rate."""
     places = series.times if series.steps is None else series.steps
     if places is None or series.averaging == "all":
         final = np.ones(len(series), np.bool_)
@@ -103,7 +103,7 @@ def _median(runs: Segments, values: Floats) -> Floats:
 
 
 def _gini(runs: Segments, values: Floats) -> Floats:
-    """The mean absolute difference over twice the mean magnitude: 0 where all have the same."""
+    """Return the mean absolute difference over twice the mean magnitude: 0 where all have the same."""
     pulls = 2 * runs.ranks() + 1 - runs.spread(runs.sizes)
     total = runs.sum(np.abs(values))
     equal = runs.max(values) - runs.min(values) == 0
@@ -149,7 +149,7 @@ def over_runs(how: str, cells: Segments, scores: Floats, counts: np.ndarray) -> 
 
 
 def _window_means(how: str, scores: Floats, counts: np.ndarray) -> Floats:
-    """For cells of one size. `scores` is (ranks, cells); `counts` is (ranks, cells, resamples), and is used up."""
+    """Reduce cells of one size. `scores` is (ranks, cells); `counts` is (ranks, cells, resamples), and is used up."""
     drawn = _running_totals(counts)
     totals = drawn[-1].copy()
     below, above = OVER_RUNS[how](totals)
@@ -163,7 +163,7 @@ def _window_means(how: str, scores: Floats, counts: np.ndarray) -> Floats:
 
 
 def _running_totals(counts: np.ndarray) -> np.ndarray:
-    """Along the first axis, in place. Where rows are long, adding them one by one is many times NumPy's speed."""
+    """Add up along the first axis, in place. Adding long rows one by one is many times faster than NumPy's way."""
     if counts[0].size < _LONG_ROW:
         return np.cumsum(counts, axis=0, out=counts)
     for above, row in pairwise(counts):

@@ -1,1 +1,1 @@
-"""Which variant is better, why, and how sure that is."""
+"""Decides which variant is better, why, and how sure that is."""

@@ -1,4 +1,4 @@
-"""Hurdles for a leader that lacks much of what a rival has, since what is lacking may be where it did badly."""
+"""Retests a leader that lacks much of what a rival has, since what is lacking may be where it did badly."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
@@ -33,7 +33,7 @@ def _is_many(lacking: int, total: int, share: float = _FEW_SHARE) -> bool:
 
 
 def absent_units(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
-    """With the tasks or seeds that it lacks at the worst value seen, where it lacks many more than its rival."""
+    """Retest the leader with its missing tasks or seeds at the worst value seen, if it lacks many more than a rival."""
     design, contrasts, words = scored.design, {}, {}
     for rival in (rival for rival, own in matchups.items() if own.narrowed):
         lacking, total = _lacking(scored, leader, rival)
@@ -51,7 +51,7 @@ def absent_units(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -
 
 
 def _lacking(scored: Scored, variant: int, other: int) -> tuple[Ints, int]:
-    """One of the other's attempts at each task or seed that the variant never tried, and how many it has in all.
+    """Return one attempt of `other` at each task or seed that the variant never tried, and how many it has in all.
 
     Seeds past a variant's last one were never played, so only the gaps before it count.
     """
@@ -69,7 +69,7 @@ def _lacking(scored: Scored, variant: int, other: int) -> tuple[Ints, int]:
 
 
 def _are_hard(scored: Scored, attempts: Ints) -> bool:
-    """Whether, in some leaf, the variant that made these attempts did worse on their units than on its others."""
+    """Say whether, in some leaf, these attempts' variant did worse on their units than on its others."""
     design, signs = scored.design, worths(scored)
     for column in scored.leaf_columns:
         own = design.variant[column.firsts] == design.variant[attempts[0]]
@@ -87,7 +87,7 @@ def _seed_number(attempt: Unit) -> float:
 
 
 def slow_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
-    """With its running runs at the worst value seen, where it has many more of them: bad runs may end last."""
+    """Retest the leader with its running runs at the worst value seen, if it has many more: bad runs may end last."""
     design = scored.design
     awaited = np.flatnonzero(design.running & ~design.counted)
     going, ended = design.tally(awaited), design.tally(scored.attempted)
@@ -101,7 +101,7 @@ def slow_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> S
 
 
 def _with_failed(scored: Scored, leader: int, rival: int, like: Sequence[Unit]) -> Contrast:
-    """The two variants' contrast, had the leader made attempts like these and failed in each."""
+    """Return the two variants' contrast, had the leader made attempts like these and failed in each."""
     design, names = scored.design, (scored.variants[leader], scored.variants[rival])
     made = [design.attempts[a] for a in scored.attempted.tolist() if design.is_run[a]]
     failed = [replace(run, variant=names[0], key=f"absent {run.key}", state="crashed") for run in like]
@@ -111,7 +111,7 @@ def _with_failed(scored: Scored, leader: int, rival: int, like: Sequence[Unit]) 
 
 
 def absent_characters(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
-    """On the characters that were rated in both variants, where either has others too."""
+    """Retest the leader on the characters that were rated in both variants, where either has others too."""
     rated: dict[str, set[str | None]] = defaultdict(set)
     for column in scored.leaf_columns if matchups else ():
         for sample in column.binding.measured.samples if column.kind == "rater" else ():
@@ -130,7 +130,7 @@ def absent_characters(scored: Scored, leader: int, matchups: Mapping[int, Matchu
 
 
 def _of(sample: Samples, characters: Set[str | None]) -> list[Samples]:
-    """A rater's sample on these characters alone, if it has any of them. Other samples stay whole."""
+    """Return a rater's sample on these characters alone, if it has any of them. Other samples stay whole."""
     if sample.unit.kind != "rater":
         return [sample]
     agents, table = sample.reduction.agents, sample.reduction.table
@@ -142,7 +142,7 @@ def _of(sample: Samples, characters: Set[str | None]) -> list[Samples]:
 
 
 def absent_values(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
-    """With the values that its runs lack at the worst seen, where every run of a rival averages a set number."""
+    """Retest the leader with its missing values at the worst seen, if every run of a rival averages a set number."""
     signs, contrasts, words = worths(scored), {}, {}
     sizes = {column: _sizes(column) for column in scored.leaf_columns if matchups and signs[column.leaf.name]}
     uneven = {column: own for column, own in sizes.items() if len(own) and np.ptp(own)}
@@ -161,7 +161,7 @@ def absent_values(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) 
 
 
 def _sizes(column: Column) -> Floats:
-    """By attempt, how many rows and agents its value is the mean of. It is empty for leaves of other kinds."""
+    """By attempt, return how many rows and agents its value is the mean of. It is empty for leaves of other kinds."""
     leaf, binding, metric = column.leaf, column.binding, column.binding.metric
     is_number = metric is not None and metric.source == "measurement" and metric.type != "category"
     is_mean = (leaf.over_steps, leaf.over_agents) == ("last", "mean") and not isinstance(leaf.scale, Relative)
@@ -175,7 +175,11 @@ def _sizes(column: Column) -> Floats:
 
 
 def _filled(column: Column, sizes: Floats, leader: int, rival: int, sign: int) -> Column | None:
-    """None unless, in some scenario, the rival's runs are all of one size and the leader's of several smaller ones."""
+    """Fill the leader's missing values with the worst seen.
+
+    It returns None unless, in some scenario, the rival's runs are all of one size and the leader's of several
+    smaller ones.
+    """
     design, binding, scale = column.design, column.binding, column.leaf.scale
     variants, scenarios = design.variant[column.attempts], design.scenario[column.attempts]
     planned = sizes.copy()

@@ -1,4 +1,4 @@
-"""The warnings that go with a verdict: what was left out, and what may mislead."""
+"""Writes the warnings that go with a verdict: what was left out, and what may mislead."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -24,7 +24,7 @@ _RATE, _COUNT = "journal.rate.", "journal.count."
 
 
 def caveats(scored: Scored, known_metrics: Collection[str] = ()) -> tuple[str, ...]:
-    """`known_metrics` are names to suggest for a mistyped one, besides those in the evidence."""
+    """List the warnings. `known_metrics` are names to suggest for a mistyped one, besides those in the evidence."""
     kinds: list[Callable[[Scored], Iterator[str]]] = [
         lambda scored: _unbound(scored, known_metrics),
         _without_length,
@@ -62,7 +62,7 @@ def _variants(scored: Scored, places: Iterable[int]) -> str:
 
 
 def by_variant(scored: Scored, units: Ints) -> Iterator[tuple[Ints, str]]:
-    """Each variant's share of rising `units`, with words for it: `2 runs of "A" ("3" and "7")`."""
+    """Yield each variant's share of rising `units`, with words for it: `2 runs of "A" ("3" and "7")`."""
     design = scored.design
     for part in np.split(units, Segments.of(design.variant[units]).starts)[1:]:
         own = [design.attempts[unit] for unit in part.tolist()]
@@ -145,7 +145,7 @@ def _undefined(scored: Scored) -> Iterator[str]:
 
 
 def _by_leaves(scored: Scored, attempts_of: Callable[[Column], Ints]) -> Iterator[tuple[str, str]]:
-    """For each variant, words for its attempts among these, and for the leaves that they belong to."""
+    """Yield, for each variant, words for its attempts among these and for the leaves that they belong to."""
     leaves: dict[int, list[str]] = defaultdict(list)
     for column in scored.leaf_columns:
         for attempt in attempts_of(column).tolist():
@@ -177,7 +177,7 @@ def _unfinished(scored: Scored) -> Iterator[str]:
 
 
 def _uncounted(scored: Scored) -> dict[tuple[str, ...], list[Column]]:
-    """The leaves that have values in scenarios which do not count for them, by those scenarios."""
+    """Return the leaves that have values in scenarios which do not count for them, by those scenarios."""
     design = scored.design
     left_out: dict[tuple[str, ...], list[Column]] = defaultdict(list)
     for column in scored.columns.values() if len(design.scenarios) > 1 and scored.scenario is None else ():
@@ -265,7 +265,7 @@ def _mixed_units(scored: Scored) -> Iterator[str]:
 
 
 def relative_nodes(root: Node) -> list[str]:
-    """The nodes whose scores depend on which variants are compared."""
+    """Return the nodes whose scores depend on which variants are compared."""
     return [n.name for n in root.walk() if isinstance(n.scale, Relative) or n.aggregate == "topsis"]
 
 
@@ -275,7 +275,7 @@ def _relative(scored: Scored) -> Iterator[str]:
 
 
 def _held_fixed(scored: Scored) -> Iterator[str]:
-    """Only where other leaves do vary: with nothing to resample, the missing interval says it all."""
+    """Warn of leaves that rest on one unit while others vary. If none varies, the missing interval says it all."""
     lone: dict[tuple[int, ...], list[Column]] = defaultdict(list)
     sizes = [column.spare + column.across for column in scored.leaf_columns]
     varies = np.max(sizes, axis=0) > 0

@@ -1,4 +1,4 @@
-"""The chance that each variant is best."""
+"""Estimates the chance that each variant is best."""
 
 import numpy as np
 import scipy
@@ -14,7 +14,7 @@ _MOST_CONTENDERS = 300
 
 
 def chances_best(noise: Noise, race: Race) -> dict[int, float]:
-    """By variant, from draws of Student's t around each rival's contrast with the leader.
+    """Return each variant's chance, from draws of Student's t around each rival's contrast with the leader.
 
     Variants whose noise is unknown get none. Nor does any where a win is withheld, since the gaps as
     measured are then the very thing in doubt.
@@ -46,7 +46,7 @@ def chances_best(noise: Noise, race: Race) -> dict[int, float]:
 
 
 def _correlations(noise: Noise, leader: int, rivals: list[int]) -> Floats:
-    """Between the rivals' gaps to the leader, which share its noise and that of any shared units."""
+    """Correlate the rivals' gaps to the leader, which share its noise and that of any shared units."""
     root, variants, width = noise.scored.root.name, [leader, *rivals], len(noise.scored.variants)
     if root in noise.draws:
         covariances = np.cov(np.nan_to_num(noise.draws[root][:, variants].T))

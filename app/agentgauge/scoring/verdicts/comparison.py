@@ -1,4 +1,4 @@
-"""Who leads, and whether that lead is a win."""
+"""Finds which variant leads, and tests whether that lead is a win."""
 
 import math
 from collections.abc import Sequence
@@ -25,8 +25,9 @@ _HURDLES = (failed_runs, absent_characters, absent_units, absent_values, longer_
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Race:
-    """`order` has the variants with a score, the leader first. `matchups` and `differences` follow the rest.
+    """Holds the leader's comparisons with its rivals.
 
+    `order` has the variants with a score, the leader first. `matchups` and `differences` follow the rest.
     `withheld` is set where the lead is clear as measured and still no win, and `obstacle` then says why.
     """
 
@@ -52,7 +53,7 @@ def race(noise: Noise) -> Race:
 
 
 def duel(noise: Noise, first: int, second: int) -> tuple[Matchup, Difference]:
-    """Any two variants, by the leader's rules. Any pair of them might have been picked, so all pairs count."""
+    """Compare any two variants by the leader's rules. Any pair of them might have been picked, so all pairs count."""
     scored, asked = noise.scored, matchup(noise, first, second)
     ahead = worth_of_root(scored) * asked.contrast.gap >= 0
     leader, rival = (first, second) if ahead else (second, first)
@@ -67,7 +68,7 @@ def _difference(first: str, second: str, contrast: Contrast, p: float) -> Differ
 
 
 def _line_up(noise: Noise, sign: int) -> tuple[list[int], list[Matchup]]:
-    """By score, but a variant that is ahead of the best score on the units that both have takes the lead."""
+    """Order the variants by score, but give the lead to one that is ahead of the best on the units that both have."""
     ranking = noise.scored.ranking.tolist()[::sign]
     leader, matchups, order = next(iter(ranking), None), list[Matchup](), ranking
     for _ in range(_MOST_CHALLENGES):
@@ -83,7 +84,7 @@ def _line_up(noise: Noise, sign: int) -> tuple[list[int], list[Matchup]]:
 def _tested(
     scored: Scored, leader: int, matchups: dict[int, Matchup], variants: int
 ) -> tuple[list[float], Withheld | None, str]:
-    """For each rival the largest p that any hurdle gives, and the first hurdle that took a win away."""
+    """Return each rival's largest p under any hurdle, and the first hurdle that took a win away."""
     rivals, sign = list(matchups), worth_of_root(scored)
     views = [{rival: own.contrast.turned(sign) for rival, own in matchups.items()}]
     raw = np.array([_p_ahead(contrast) for contrast in views[0].values()])
@@ -110,7 +111,7 @@ def _tested(
 
 
 def is_early(scored: Scored) -> bool:
-    """Whether runs that the tree reads are still coming in."""
+    """Say whether runs that the tree reads are still coming in."""
     return bool(scored.design.running.any()) and any(column.kind == "run" for column in scored.leaf_columns)
 
 
@@ -119,14 +120,14 @@ def _p_ahead(contrast: Contrast) -> float:
 
 
 def adjusted(p: Floats, variants: int) -> Floats:
-    """The leader's p-values, allowing for its having been picked from all the variants."""
+    """Return the leader's p-values, allowing for its having been picked from all the variants."""
     swept = holm(p)
     # Among many equals the luckiest does beat the unluckiest, so short of a clean sweep all pairs count.
     return swept if len(p) == variants - 1 and (swept <= ALPHA).all() else holm(p, math.comb(variants, 2))
 
 
 def holm(p: Floats | Sequence[float], comparisons: int | None = None) -> Floats:
-    """Holm's adjusted p-values. With `comparisons`, `p` are taken to be the smallest of that many."""
+    """Return Holm's adjusted p-values. With `comparisons`, `p` are taken to be the smallest of that many."""
     p = np.asarray(p, dtype=np.float64)
     order = np.argsort(p)
     result = np.empty(len(p))

@@ -1,4 +1,4 @@
-"""A test that stays valid however often it is looked at while runs are still coming in."""
+"""Tests a gap in a way that stays valid however often it is looked at while runs are still coming in."""
 
 import math
 
@@ -10,7 +10,7 @@ FEWEST_UNITS = 8
 
 
 def log_e_value(t: float, units: float, freedom: float) -> float:
-    """The scale-invariant t e-process of Lai (1976), from the t statistic. Its mean is 1 if there is no gap.
+    """Return the log of Lai's (1976) scale-invariant t e-process, E. Its mean is 1 if there is no gap.
 
     For n pairs with sum S and sum of squares V this is (1+ng)^(−1/2) · [1 − gS²/((1+ng)V)]^(−n/2).
     """
@@ -20,7 +20,7 @@ def log_e_value(t: float, units: float, freedom: float) -> float:
 
 
 def always_valid_p(contrast: Contrast, rivals: int) -> float:
-    """By Ville's inequality, E ever reaches 1/p with a chance of at most p. Each rival is allowed for."""
+    """Return a p-value that allows for each rival. By Ville's inequality, E reaches 1/p with a chance of at most p."""
     if not contrast.measurable or contrast.units < FEWEST_UNITS or not contrast.gap:
         return 1.0
     t = (

@@ -1,4 +1,4 @@
-"""Whether other weights would give another winner."""
+"""Tests whether other weights would give another winner."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ _BLOCK_VALUES = 4_000_000
 
 
 def firmness(scored: Scored) -> Firmness | None:
-    """None where fewer than two variants have a score."""
+    """Work out how firm the lead is against other weights, or return None if under two variants have a score."""
     if len(scored.ranking) < 2:
         return None
     ranges, untried = flip_points(scored)
@@ -24,7 +24,7 @@ def firmness(scored: Scored) -> Firmness | None:
 
 
 def dominated(scored: Scored) -> dict[str, str]:
-    """The variants that another matches on every leaf and beats on some, each with the best such."""
+    """Return the variants that another matches on every leaf and beats on some, each with the best such."""
     signs, ranking = directions(scored), scored.ranking
     leaves = side_by_side(signs[c.leaf.name] * scored.scores[c.leaf.name] for c in scored.leaf_columns)[
         ranking
@@ -38,7 +38,7 @@ def dominated(scored: Scored) -> dict[str, str]:
 
 
 def wobbled_wins(scored: Scored) -> dict[str, float]:
-    """Each variant's share of wins as every weight moves at random by up to half of itself."""
+    """Return each variant's share of wins as every weight moves at random by up to half of itself."""
     generator, ranking = np.random.default_rng(0), scored.ranking
 
     def wobbled(node: Node, trials: int) -> Floats:

@@ -1,4 +1,4 @@
-"""Who leads as one weight changes and the others stay."""
+"""Finds which variant leads as one weight changes and the others stay."""
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -28,7 +28,7 @@ _FARTHEST = 1000
 
 
 def flip_points(scored: Scored) -> tuple[tuple[WeightRange, ...], int]:
-    """For each weight, the values at which the lead changes hands, the most fragile weight first.
+    """For each weight, return the values at which the lead changes hands, the most fragile weight first.
 
     They are solved for where the path to the root is linear, and searched for elsewhere. In a very large
     tree the search covers only the weights nearest the root, so the number left untried is returned too.
@@ -59,7 +59,7 @@ def _change_needed(span: WeightRange) -> float:
 def _weighing(
     scored: Scored, path: tuple[Node, ...], factor: float | None
 ) -> Iterator[tuple[tuple[Node, ...], float | None]]:
-    """The paths to composites whose weights count, with what each adds to the root if all is linear."""
+    """Yield the paths to composites whose weights count, with what each adds to the root if all is linear."""
     node = path[-1]
     if node.is_leaf or node.name in scored.pools:
         return
@@ -74,7 +74,7 @@ def _weighing(
 def _weight_range(
     child: Node, leader: str, down: list[Flip], up: list[Flip], ends: tuple[float | None, float | None]
 ) -> WeightRange:
-    """`down` and `up` are the flips on each side, the nearest first. Nothing is known beyond `ends`."""
+    """Build a weight's range from the flips `down` and `up`, the nearest first. Nothing is known beyond `ends`."""
     edges = [ends[0], *(flip.weight for flip in [*down[::-1], *up]), ends[1]]
     leaders = [*(flip.winner for flip in down[::-1]), leader, *(flip.winner for flip in up)]
     stretches = tuple(Stretch(*edge, name) for edge, name in zip(pairwise(edges), leaders, strict=True))
@@ -83,7 +83,7 @@ def _weight_range(
 
 @np.errstate(all="ignore")
 def _solved(scored: Scored, parent: Node, factor: float) -> list[WeightRange]:
-    """Each variant's score is a straight line in how far the parent moves towards one child.
+    """Solve for the flips, given that each score is a straight line in how far the parent moves towards one child.
 
     In a sum that move is the change d of the child's weight. In a mean it is d / (total + d).
     """
@@ -111,7 +111,7 @@ def _solved(scored: Scored, parent: Node, factor: float) -> list[WeightRange]:
 def _overtakings(
     heights: Floats, slopes: Floats, rounding: Floats, limits: Floats | float
 ) -> list[list[tuple[float, int]]]:
-    """For each column of `slopes`, where another line comes out on top before the limit, and which.
+    """Find, for each column of `slopes`, where another line comes out on top before the limit, and which.
 
     The lines start at `heights`, the highest first. `slopes` is (lines, columns).
     """
@@ -137,7 +137,7 @@ def _searched(scored: Scored, path: tuple[Node, ...], place: int) -> WeightRange
     child = parent.children[place]
 
     def leaders(trials: Floats) -> Ints:
-        """The leader's place in the ranking at each trial weight, or -1 where no variant has a score."""
+        """Return the leader's place in the ranking at each trial weight, or -1 where no variant has a score."""
         weights = np.tile(weights_of(parent), (len(trials), 1, 1))
         weights[:, 0, place] = trials
         value = aggregate(parent, scored.children_scores(parent), weights)
@@ -159,7 +159,7 @@ def _searched(scored: Scored, path: tuple[Node, ...], place: int) -> WeightRange
 def _flips_along(
     leaders: Callable[[Floats], Ints], grid: Floats, names: list[str]
 ) -> tuple[list[Flip], float]:
-    """The flips along a grid that starts at the weight now, and the last weight that still gives a score."""
+    """Return the flips along a grid that starts at the weight now, and the last weight that still gives a score."""
     found = leaders(grid)
     for _ in range(_REFINEMENTS):
         steps = np.flatnonzero(np.diff(found))

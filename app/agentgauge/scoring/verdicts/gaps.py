@@ -1,4 +1,4 @@
-"""Why one variant leads another: the gap split over the leaves."""
+"""Explains why one variant leads another, by splitting the gap over the leaves."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from agentgauge.wording import quoted
 
 
 def split_gap(scored: Scored, first: str, second: str) -> Gap:
-    """`first`'s score less `second`'s, as parts that add up to it: each leaf's Shapley value."""
+    """Split `first`'s score less `second`'s into parts that add up to it: each leaf's Shapley value."""
     a, b = scored.place_of(first), scored.place_of(second)
     for name, place in ((first, a), (second, b)):
         if np.isnan(scored.scores[scored.root.name][place]):

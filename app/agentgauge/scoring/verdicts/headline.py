@@ -1,4 +1,4 @@
-"""A verdict in a few plain sentences."""
+"""Writes a verdict's headline in a few plain sentences."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ _MOST_CHARACTERS = 120
 
 @dataclass(frozen=True, slots=True)
 class Telling:
-    """What the sentences need besides the verdict.
+    """Holds what the headline needs besides the verdict.
 
     `kind` is the unit that more of would settle a close call. They speak of the leader or, if `trailing`, of
     its only rival; `reason` is that variant's main reading. `obstacle` is why a clear lead is no win. It is
@@ -99,7 +99,7 @@ def _shared(telling: Telling) -> str:
 
 
 def _few(names: list[str], many: str = "{:,} other variants") -> str:
-    """Their names where those are few and short, else their number."""
+    """List the names if they are few and short, or else give their number."""
     is_brief = len(names) == 1 or (len(names) < 4 and sum(map(len, names)) <= _MOST_CHARACTERS)
     return listing(names) if is_brief else many.format(len(names))
 

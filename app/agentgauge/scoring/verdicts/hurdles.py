@@ -1,4 +1,4 @@
-"""What a lead must also survive to be called a win: each is a way in which a clear gap can mislead."""
+"""Defines the hurdles: harder tests that a lead must also pass to be a win, since a clear gap can mislead."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ from agentgauge.wording import count
 
 @dataclass(frozen=True, slots=True)
 class Stumble:
-    """The leader's contrasts with some rivals, taken in a harder light. Their gaps are above 0 where it leads.
+    """Holds the leader's contrasts with some rivals under one hurdle. Their gaps are above 0 where it leads.
 
     `words` say what stands in the way, given the name of the first rival that it is no longer clear of.
     """
@@ -32,13 +32,13 @@ class Stumble:
 
 
 def scored_again(scored: Scored, evidence: Evidence) -> Scored:
-    """The same part of the tree on other evidence."""
+    """Score the same part of the tree on other evidence."""
     running = bool((scored.design.counted & scored.design.running).any())
     return score_tree(Tree(scored.tree.name, scored.root), evidence, running=running)
 
 
 def lone_units(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
-    """Without the part of the lead that rests on a single unit, whose noise is unknown."""
+    """Retest the leader without the part of its lead that rests on a single unit, whose noise is unknown."""
     contrasts, kinds, sign = {}, {}, worth_of_root(scored)
     blind = [c for c in scored.leaf_columns if matchups and _lone(c, c.present.tolist())]
     for rival, own in matchups.items() if blind else ():
@@ -59,7 +59,7 @@ def lone_units(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> 
 
 
 def _lone(column: Column, variants: list[int]) -> str | None:
-    """The kind of unit of which one of these variants has only one. Many raters of one run still saw one run."""
+    """Return the kind of unit of which one of these variants has only one. Many raters of one run saw one run."""
     if not column.shows_noise[variants].all():
         return column.kind
     design = column.design
@@ -71,7 +71,7 @@ def _lone(column: Column, variants: list[int]) -> str | None:
 
 
 def failed_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
-    """With the leader's failed runs at the worst value seen. Its rivals keep the benefit of the doubt."""
+    """Retest the leader with its failed runs at the worst value seen. Its rivals keep the benefit of the doubt."""
     design = scored.design
     failed = int(design.tally(scored.failed)[leader])
     contrasts = contrasts_at_worst(scored, leader, matchups) if failed else {}

@@ -1,4 +1,4 @@
-"""The hurdle for a variant that simply ran longer."""
+"""Retests a lead that may be due only to running longer."""
 
 import math
 from collections import defaultdict
@@ -29,7 +29,7 @@ _Cuts = frozenset[tuple[tuple[str | None, str | None], float]]
 
 
 def longer_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
-    """At the last step that both reached, where one of them ran longer.
+    """Retest the leader at the last step that both variants reached, where one of them ran longer.
 
     Where each variant was given a set number of steps, the lead must be clear there too. Where lengths vary
     from run to run, lasting longer may be the very result, so the leader must only not trail.
@@ -63,7 +63,7 @@ def longer_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) ->
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Lengths:
-    """(variants, scenarios): the step at which a leaf's series usually end, and whether they all end near it."""
+    """Holds, as (variants, scenarios), the step at which a leaf's series usually end, and whether all end near it."""
 
     column: Column
     usual: Floats
@@ -105,7 +105,7 @@ class _Lengths:
 
 
 def _cut(scored: Scored, cuts: Mapping[tuple[str | None, str | None], float], variants: list[int]) -> Scored:
-    """These variants alone, scored as if their series had ended at the cuts."""
+    """Score these variants alone, as if their series had ended at the cuts."""
     evidence, names = scored.evidence, tuple(scored.variants[variant] for variant in variants)
     assert evidence.lookup is not None
     kept: list[Samples] = []

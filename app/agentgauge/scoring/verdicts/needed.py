@@ -1,4 +1,4 @@
-"""How much more evidence would settle a lead that is too close to call."""
+"""Estimates how much more evidence would settle a lead that is too close to call."""
 
 import math
 from collections import Counter
@@ -21,7 +21,7 @@ _EVEN_ODDS = NormalDist().inv_cdf(0.75)
 
 @dataclass(frozen=True, slots=True)
 class Scarcest:
-    """The `kind` of unit that brings most of the two leaders' noise, and how many of them each has."""
+    """Names the `kind` of unit that brings most of the two leaders' noise, and how many of them each has."""
 
     kind: str
     have: int
@@ -49,7 +49,7 @@ def scarcest(noise: Noise, leaders: list[int]) -> Scarcest:
 
 
 def units_needed(noise: Noise, race: Race, have: int) -> tuple[int | None, int | None, int | None]:
-    """The total for each variant if the true gaps are those seen; a little larger; and a little smaller.
+    """Return the units that each variant needs if the true gaps are those seen, a little larger and a little smaller.
 
     That is enough to part the leader from its closest rival and, allowing for their number, from the next.
     None stands for a gap too small to speak of.
@@ -69,7 +69,7 @@ def units_needed(noise: Noise, race: Race, have: int) -> tuple[int | None, int |
 
 
 def _needed(contrast: Contrast, shift: float, have: int, rivals: int, early_rivals: int) -> int | None:
-    """The total at which a true gap of this size shows four times in five."""
+    """Return the total at which a true gap of this size shows four times in five."""
     t = abs(contrast.gap) / contrast.error + shift if contrast.error else math.inf
     if t <= 1e-4:
         return None

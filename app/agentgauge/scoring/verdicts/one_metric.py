@@ -1,4 +1,4 @@
-"""One metric in its own raw terms, by variant. It is scored as a tree of one leaf, so it agrees with verdicts."""
+"""Compares variants on one metric in its raw unit. It is scored as a tree of one leaf, so it agrees with verdicts."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from agentgauge.wording import listing, percent, quoted
 
 @dataclass(frozen=True, slots=True)
 class Standing:
-    """A variant's mean over the `used` of its `total` units; the others diverged or crashed.
+    """Holds a variant's mean over the `used` of its `total` units; the others diverged or crashed.
 
     `values` has each unit's own value. For a category there is no mean, but each text's share.
     """
@@ -31,7 +31,7 @@ class Standing:
 
 
 def leaf_tree(metric: Metric, over_steps: str = "last", over_agents: str = "mean") -> Tree:
-    """The tree whose score is the metric's raw value."""
+    """Return the tree whose score is the metric's raw value."""
     return Tree(
         metric.name,
         Node(
@@ -45,7 +45,7 @@ def leaf_tree(metric: Metric, over_steps: str = "last", over_agents: str = "mean
 
 
 def standings(metric: Metric, evidence: Evidence, over_agents: str = "mean") -> list[Standing]:
-    """The variants that have the metric, by each agent's last value. Running runs count."""
+    """Return the variants that have the metric, by each agent's last value. Running runs count."""
     if metric.type == "category":
         return _shares(evidence)
     scored = score_tree(leaf_tree(metric, over_agents=over_agents), evidence, running=True)
@@ -80,7 +80,7 @@ def _as_shares(counts: Counter[str]) -> dict[str, float]:
 
 
 def finding(metric: Metric, found: list[Standing], *, at_the_end: bool) -> str:
-    """The standings in a sentence. It says higher and lower, since only a tree knows which is better."""
+    """Describe the standings in a sentence. It says higher and lower, since only a tree knows which is better."""
     name, verb = metric.name, "ends" if at_the_end else "is"
     if metric.type == "category" and found:
         return f"{name} is most often {_commonest(found)}."

@@ -1,4 +1,4 @@
-"""A tree's score over two parameters. The units that share both values are scored as if they were a variant."""
+"""Scores a tree over two parameters. The units that share both values are scored as if they were a variant."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -13,7 +13,7 @@ from agentgauge.scoring.trees.tree import Tree
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    """`units` are the runs, raters or repeats with these parameters. `value` is None where they give none."""
+    """Holds the score at one pair of parameter values, if there is one, and the number of runs, raters or repeats."""
 
     x: str
     y: str
@@ -30,7 +30,7 @@ def grid(
     y: str,
     node: str | None = None,
 ) -> list[Cell]:
-    """The cells that have units, by y and then by x. Units that lack either parameter are in none."""
+    """Return the cells that have units, by y and then by x. Units that lack either parameter are in none."""
     members: dict[tuple[str, str], list[Unit]] = {}
 
     @cache
@@ -54,7 +54,7 @@ def grid(
 
 
 def in_natural_order(values: Iterable[str]) -> list[str]:
-    """Each value once: numbers by size, then texts."""
+    """Return each value once: numbers by size, then texts."""
     return sorted(set(values), key=_natural)
 
 

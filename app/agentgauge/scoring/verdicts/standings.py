@@ -1,4 +1,4 @@
-"""Every variant's score, interval and status at every node, as a verdict holds them."""
+"""Collects every variant's score, interval and status at every node, as a verdict holds them."""
 
 import math
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ def _interval(low: float, high: float) -> Interval | None:
 
 
 def node_scores(noise: Noise, node: Node) -> list[NodeScore]:
-    """One node's score for every variant."""
+    """Return one node's score for every variant."""
     scored = noise.scored
     lows, highs, kinds = noise.intervals(node)
     scores = [finite(score) for score in scored.scores[node.name].tolist()]
@@ -56,7 +56,7 @@ def _raw_sides(scored: Scored, node: Node) -> list[tuple[float | None, str | Non
 
 
 def statuses(scored: Scored) -> list[Status]:
-    """By variant. BOUND here means that every leaf has a value, but the tree's arithmetic gives none."""
+    """Return each variant's status. BOUND means that every leaf has a value, but the tree's arithmetic gives none."""
     leaves, scores, lacking = (
         len(scored.leaf_columns),
         scored.scores[scored.root.name],

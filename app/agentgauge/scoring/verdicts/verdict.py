@@ -1,4 +1,4 @@
-"""The verdict: which variant is better, why, and how sure that is."""
+"""Puts together the verdict: which variant is better, why, and how sure that is."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -31,7 +31,7 @@ def judge(
     running: bool = False,
     known_metrics: Collection[str] = (),
 ) -> Verdict:
-    """The verdict of the whole tree, of the sub-tree under `node`, or of `leaves` with their paths.
+    """Return the verdict of the whole tree, of the sub-tree under `node`, or of `leaves` with their paths.
 
     Running runs count only with `running`. `known_metrics` are names to suggest for a mistyped one,
     where `evidence` holds only the tree's own. The same evidence always gives the same verdict.
@@ -41,7 +41,7 @@ def judge(
 
 @np.errstate(all="ignore")
 def verdict_of(scored: Scored, known_metrics: Collection[str] = (), about: str | None = None) -> Verdict:
-    """Between two variants, the headline speaks of `about`, even if it trails. Else it speaks of the leader."""
+    """Return a scored tree's verdict. Its headline speaks of the leader, or of `about` if that is one of just two."""
     noise = Noise(scored)
     found = race(noise)
     names, outcome = [scored.variants[variant] for variant in found.order], _outcome(found)
@@ -103,7 +103,7 @@ def _telling(scored: Scored, found: Race, verdict: Verdict, about: str | None, s
 
 @np.errstate(all="ignore")
 def compare(scored: Scored, first: str, second: str) -> tuple[Gap, Difference]:
-    """Any two variants that have a score, by the same rules as the leader and its rivals."""
+    """Compare any two variants that have a score, by the same rules as the leader and its rivals."""
     own, difference = duel(Noise(scored), scored.place_of(first), scored.place_of(second))
     return split_gap(own.noise.scored, first, second), difference
 

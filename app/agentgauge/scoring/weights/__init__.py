@@ -1,1 +1,1 @@
-"""Finding a group's weights: from answers to pairwise questions, or from known outcomes."""
+"""Finds a group's weights from answers to pairwise questions, or from known outcomes."""

@@ -1,4 +1,4 @@
-"""Weights under which past variants' scores best predict how those variants turned out."""
+"""Learns the weights under which past variants' scores best predict how those variants turned out."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _MARGIN = 0.05
 
 @dataclass(frozen=True, slots=True)
 class Errors:
-    """Root-mean-square errors, in the outcome's unit, on variants that were left out of the fit."""
+    """Holds root-mean-square errors, in the outcome's unit, on variants that were left out of the fit."""
 
     learnt: float
     today: float
@@ -27,7 +27,7 @@ class Errors:
 
 @dataclass(frozen=True, slots=True)
 class Learnt:
-    """`weights` have the same total as today's. A child in `unvaried` scored alike everywhere, and keeps its own."""
+    """Holds learnt `weights`, with today's total. A child in `unvaried` scored alike everywhere, and keeps its own."""
 
     finding: Finding
     headline: str
@@ -39,7 +39,7 @@ class Learnt:
 
 
 def variants_needed(weights: int) -> int:
-    """Two for each number that is fitted: the weights, and the outcome's level."""
+    """Return how many variants a fit needs: two for each weight, and two for the outcome's level."""
     return 2 * (weights + 1)
 
 
@@ -96,7 +96,7 @@ def _varies(scores: Floats) -> np.ndarray:
 
 
 def _fit(scores: Floats, outcomes: Floats) -> Floats:
-    """The slopes. Centring leaves the intercept free, and standardising keeps the solver steady."""
+    """Fit the slopes. Centring leaves the intercept free, and standardising keeps the solver steady."""
     from scipy.optimize import nnls
 
     slopes, varied = np.zeros(scores.shape[1]), _varies(scores)

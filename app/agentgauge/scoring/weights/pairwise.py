@@ -1,4 +1,4 @@
-"""Weights from answers such as "safety matters three times as much as speed": Saaty's AHP."""
+"""Derives weights from answers such as "safety matters three times as much as speed", by Saaty's AHP."""
 
 import math
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """`first` matters `times` as much as `second`: from 1/9 to 9."""
+    """Says that `first` matters `times` as much as `second`: from 1/9 to 9."""
 
     first: str
     second: str
@@ -29,7 +29,7 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Doubt:
-    """An answer, and the `times` that all the other answers imply for its pair."""
+    """Holds an answer, and the `times` that all the other answers imply for its pair."""
 
     answer: Answer
     implied: float
@@ -37,9 +37,10 @@ class Doubt:
 
 @dataclass(frozen=True, slots=True)
 class Priorities:
-    """The weights sum to 1. There is no ratio where no answer can be checked against others.
+    """Holds the weights, which sum to 1, and how consistent the answers are.
 
-    `most_inconsistent` has several answers where they are equally to blame, as any three in a circle are.
+    There is no ratio where no answer can be checked against others. `most_inconsistent` has several answers where
+    they are equally to blame, as any three in a circle are.
     """
 
     weights: dict[str, float]
@@ -49,7 +50,7 @@ class Priorities:
 
 
 def prioritise(names: Sequence[str], answers: Sequence[Answer]) -> Priorities:
-    """The principal eigenvector. Pairs may go unanswered, so long as answers link every name to the rest."""
+    """Find the weights as the principal eigenvector. Pairs may go unanswered, if answers link all the names."""
     matrix = _matrix(names, answers)
     if apart := [name for name, linked in zip(names, _linked(matrix), strict=True) if not linked]:
         raise BadInput(
@@ -72,7 +73,7 @@ def prioritise(names: Sequence[str], answers: Sequence[Answer]) -> Priorities:
 
 
 def _matrix(names: Sequence[str], answers: Sequence[Answer]) -> Floats:
-    """How many times the row matters as much as the column; 0 where that is not answered."""
+    """Return how many times the row matters as much as the column; 0 where that is not answered."""
     if not 2 <= len(names) <= MOST_COMPARED:
         raise BadInput(
             f"Pairwise questions take a group of 2 to {MOST_COMPARED} children, and this has {len(names):,}.",
@@ -100,12 +101,12 @@ def _matrix(names: Sequence[str], answers: Sequence[Answer]) -> Floats:
 
 
 def _linked(matrix: Floats) -> list[bool]:
-    """Whether a chain of answers leads from the first name to each."""
+    """Say whether a chain of answers leads from the first name to each."""
     return [bool(paths) for paths in np.linalg.matrix_power(matrix, len(matrix))[0]]
 
 
 def _principal(matrix: Floats) -> tuple[float, Floats]:
-    """By how much the largest eigenvalue exceeds that of consistent answers, and its vector.
+    """Return by how much the largest eigenvalue exceeds that of consistent answers, and its vector.
 
     Harker's rule moves each unanswered pair onto the diagonal, which takes it to agree with the result.
     """
@@ -117,7 +118,7 @@ def _principal(matrix: Floats) -> tuple[float, Floats]:
 
 
 def _doubts(names: Sequence[str], answers: Sequence[Answer], matrix: Floats) -> list[Doubt]:
-    """The answers without which the rest agree best."""
+    """Return the answers without which the rest agree best."""
     trials = []
     for answer in answers:
         row, column = names.index(answer.first), names.index(answer.second)
