@@ -36,7 +36,7 @@ class Tasks:
         return [(x, y) for x, y in (self.walks[index, : self.lengths[index]] % self.side).tolist()]
 
     def goods(self, iterations: int) -> Places:
-        """Return where Good is at each time, unwrapped, as (repeats, iterations + 1, 2). It walks there and back again."""
+        """Return Good's unwrapped place at each time, as (repeats, iterations + 1, 2). It walks there and back."""
         repeats, longest, _ = self.walks.shape
         period = 2 * self.lengths[:, None]
         phase = np.arange(iterations + 1, dtype=np.int32) % period

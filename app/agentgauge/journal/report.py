@@ -20,7 +20,7 @@ _LINES_SHOWN = 50
 
 
 class Outline(Struct, frozen=True):
-    """Sums up a journal. `duration` is in seconds or ticks, or None without a clock; so is a figure without evidence."""
+    """Sums up a journal. `duration` (seconds or ticks) is None without a clock, as is a figure without evidence."""
 
     title: str
     headline: str

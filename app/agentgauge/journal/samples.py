@@ -82,7 +82,7 @@ class Journals:
         return cut_off([run.figures if run.unit.state == "finished" else None for run in self.runs])
 
     def metrics(self) -> list[Metric]:
-        """Return what a tree could name, less the totals that are 0 throughout and the rates that some variant lacks."""
+        """List the metrics, less the totals that are 0 throughout and the rates that some variant lacks."""
         telling = {
             (key, figures.clock): None
             for figures in self._figures

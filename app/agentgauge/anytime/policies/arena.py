@@ -73,7 +73,7 @@ class Arena:
 
 @lru_cache(maxsize=8)
 def _views_around_good(side: int, radius: int) -> Singles:
-    """Return the view from each offset to Good, as (x, y, width, width). Evil keeps its offset, so they never change."""
+    """Return the view from each offset to Good, as (x, y, width, width). Evil keeps its offset, so none changes."""
     grid = np.zeros((side, side), dtype=np.float32)
     for place, reward in Torus(side).rewards((0, 0)).items():
         grid[place] = reward

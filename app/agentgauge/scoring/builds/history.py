@@ -114,7 +114,7 @@ def _lines(scored: Scored, adjusted: Adjusted, signs: dict[str, int], scenario: 
 
 
 def _past_clamps(scored: Scored, signs: dict[str, int]) -> Iterator[Line]:
-    """Yield a further line for each leaf that some build has at the bad end of its scale, where a drop would not show."""
+    """Yield a line for each leaf that some build has at the bad end of its scale, where a drop would not show."""
     for column in scored.leaf_columns:
         through = unclamped(column, sign := signs[column.leaf.name])
         if sign and (column.cell_means((through.scores != column.scores) * 1.0) > 0.5).any():

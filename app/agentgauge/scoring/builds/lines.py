@@ -90,7 +90,7 @@ class Line:
         return Deviations(self._steady, self.node, self.builds)
 
     def _run_noise(self) -> tuple[float, float]:
-        """Return the variance that its runs give a usual build, with shared seeds paired, and its degrees of freedom."""
+        """Return the variance that runs give a usual build, with shared seeds paired, and its degrees of freedom."""
         both = self._measurable[1:] & self._measurable[:-1]
         if self.by_scatter or not both.any():
             return np.nan, 0.0

@@ -115,7 +115,7 @@ def identity(attempt: Unit) -> tuple[str, str, str]:
 
 
 def design_of(evidence: Evidence, sampled: Iterable[Unit], running: bool) -> Design:
-    """Work out the design of all the evidence's runs and the `sampled` attempts. With `running`, unfinished runs count."""
+    """Work out the design of the evidence's runs and the `sampled` attempts. With `running`, unfinished runs count."""
     places = {variant: place for place, variant in enumerate(dict.fromkeys(evidence.variants))}
     known = {
         identity(attempt): attempt for attempt in (*evidence.runs, *sampled) if attempt.variant in places

@@ -108,7 +108,7 @@ def _outcome(checks: Sequence[Check]) -> GateOutcome:
 
 
 def _deciding(checks: Sequence[Check]) -> list[Check]:
-    """Return the failed checks. While runs are still going a drop may yet come right, so only failed runs count then."""
+    """Return the failed checks. While runs are still going a drop may come right, so only failed runs count then."""
     is_early = any(check.needs and check.kind == "failed_runs" for check in checks)
     return [
         check

@@ -77,7 +77,7 @@ class Track:
 
     @np.errstate(all="ignore")
     def record(self, root: Node, signs: dict[str, int], candidate: int, baseline: int) -> Record:
-        """Return the record of the root and of each leaf that counts, overall and in each of the baseline's scenarios."""
+        """Return the record of the root and each leaf that counts, overall and in the baseline's scenarios."""
         noisy = self._last(NOISE_BUILDS, 0, candidate)
         since = int(self._accepted[self._accepted <= baseline].max(initial=0))
         level = self._last(LEVEL_BUILDS - 1, since, min(baseline, candidate))

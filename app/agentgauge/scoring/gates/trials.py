@@ -161,7 +161,7 @@ def _leaf_views(
 
 
 def _views(noise: Noise, node: Node, sign: int, new: int, old: int) -> _Views:
-    """Contrast two builds at a node. Unpaired runs share one variance, as an unchanged build varies like its baseline."""
+    """Contrast two builds at a node. Unpaired runs share a variance, as an unchanged build varies like its baseline."""
     own = contrast(noise, node, new, old).turned(sign)
     is_few = own.freedom < _FEW
     if own.paired and not is_few and not own.unanimous:
