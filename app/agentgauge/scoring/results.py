@@ -7,6 +7,8 @@ default.
 from dataclasses import dataclass
 from typing import Literal
 
+from agentgauge.errors import Diagnostic
+
 Status = Literal["EMPTY", "PARTIALLY_BOUND", "BOUND", "AGGREGATED"]
 IntervalKind = Literal["exact", "approximate", "fixed", "no_variation"]
 Outcome = Literal["winner", "too_close", "noise_unknown", "tie", "single", "no_score"]
@@ -177,7 +179,7 @@ class Verdict:
     against each other variant, and `gap` explains its lead over the second. `runs_needed` is the total for each
     variant at which a lead that is too close to call should show, and `runs_needed_range` its likely range, with
     None for no upper end. `design` is the experiment in a sentence. `withheld` says why a lead that is clear as
-    measured is no win.
+    measured is no win. `diagnostics` are the `warnings` as records.
     """
 
     tree: str
@@ -197,3 +199,4 @@ class Verdict:
     design: str = ""
     withheld: Withheld | None = None
     runs_needed_range: tuple[int, int | None] | None = None
+    diagnostics: tuple[Diagnostic, ...] = ()

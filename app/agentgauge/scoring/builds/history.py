@@ -78,7 +78,7 @@ def trace(
         drops=(*drops[:1], *drops[1:][1 - _MOST_DROPS :]),
         failures=failures,
         unfinished=unfinished,
-        warnings=(*_notes(main, adjusted, scenarios), *caveats(scored, known_metrics)),
+        warnings=(*_notes(main, adjusted, scenarios), *map(str, caveats(scored, known_metrics))),
     )
 
 

@@ -86,7 +86,8 @@ def inspect(
         headline = f"{root} scores {now} for {variant}{where}, against {then} for {reference}."
         if worths(scored)[root] * scored.gap(root, new, scored.place_of(reference)) < 0:
             headline += f" {'' if leaves[0].leaf == root else 'Mostly: '}{leaves[0].reading}."
-    return Inspection(root, variant, scenario, reference, headline, score, before, leaves, caveats(scored))
+    warnings = tuple(map(str, caveats(scored)))
+    return Inspection(root, variant, scenario, reference, headline, score, before, leaves, warnings)
 
 
 def _findings(scored: Scored, new: int, reference: str | None) -> tuple[LeafFinding, ...]:

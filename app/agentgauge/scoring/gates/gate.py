@@ -93,7 +93,7 @@ def run_gate(
         score=finite(scores[scored.place_of(candidate)]),
         baseline_score=None if baseline is None else finite(scores[scored.place_of(baseline)]),
         checks=tuple(checks),
-        warnings=(*notes, *caveats(scored, known_metrics)),
+        warnings=(*notes, *map(str, caveats(scored, known_metrics))),
     )
     headline = _headline(gate, candidate in marks.accepted)
     if gate.passed and scored.dropped:

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
+from agentgauge.errors import Diagnostic
 from agentgauge.records.arrays import Ints
 from agentgauge.scoring.design.design import UNCROSSED
 from agentgauge.scoring.scores.columns import Column
@@ -23,33 +25,33 @@ _UNEVEN_LENGTHS = 1.5
 _RATE, _COUNT = "journal.rate.", "journal.count."
 
 
-def caveats(scored: Scored, known_metrics: Collection[str] = ()) -> tuple[str, ...]:
+def caveats(scored: Scored, known_metrics: Collection[str] = ()) -> tuple[Diagnostic, ...]:
     """List the warnings. `known_metrics` are names to suggest for a mistyped one, besides those in the evidence."""
-    kinds: list[Callable[[Scored], Iterator[str]]] = [
-        lambda scored: _unbound(scored, known_metrics),
-        _without_length,
-        _cost,
-        _dropped,
-        _undecided,
-        _undefined,
-        _diverged,
-        _unfinished,
-        _blank,
-        _unshared_scenarios,
-        _incomplete,
-        _copies,
-        _clashes,
-        _uneven_lengths,
-        _mixed_units,
-        _relative,
-        _held_fixed,
-    ]
-    warnings: list[str] = []
-    for kind in kinds:
-        found = kind(scored)
-        warnings += islice(found, _MOST_OF_A_KIND)
+    kinds: dict[str, Iterator[str | Diagnostic]] = {
+        "unbound": _unbound(scored, known_metrics),
+        "without_length": _without_length(scored),
+        "cost": _cost(scored),
+        "dropped": _dropped(scored),
+        "undecided": _undecided(scored),
+        "undefined": _undefined(scored),
+        "diverged": _diverged(scored),
+        "unfinished": _unfinished(scored),
+        "blank": _blank(scored),
+        "unshared_scenarios": _unshared_scenarios(scored),
+        "incomplete": _incomplete(scored),
+        "copies": _copies(scored),
+        "clashes": _clashes(scored),
+        "uneven_lengths": _uneven_lengths(scored),
+        "mixed_units": _mixed_units(scored),
+        "relative": _relative(scored),
+        "held_fixed": _held_fixed(scored),
+    }
+    warnings: list[Diagnostic] = []
+    for code, found in kinds.items():
+        first = islice(found, _MOST_OF_A_KIND)
+        warnings += (Diagnostic(code, it) if isinstance(it, str) else it for it in first)
         if next(found, None):
-            warnings[-1] += " There are more like this."
+            warnings[-1] = replace(warnings[-1], cause=f"{warnings[-1].cause} There are more like this.")
     return tuple(dict.fromkeys(warnings))
 
 
@@ -72,7 +74,7 @@ def by_variant(scored: Scored, units: Ints) -> Iterator[tuple[Ints, str]]:
         yield part, f"{count(len(own), own[0].kind)} of {quoted(own[0].variant)} ({listing(labels)})"
 
 
-def _unbound(scored: Scored, known_metrics: Collection[str]) -> Iterator[str]:
+def _unbound(scored: Scored, known_metrics: Collection[str]) -> Iterator[str | Diagnostic]:
     empty = [column for column in scored.leaf_columns if not len(column.binding.attempts)]
     found = {sample.metric.name for sample in scored.evidence.samples} if empty else set()
     for column in empty:
@@ -84,7 +86,8 @@ def _unbound(scored: Scored, known_metrics: Collection[str]) -> Iterator[str]:
             yield f"{start} none of the variants compared has the metric {quoted(leaf.metric)}."
         elif leaf.metric not in found:
             hint = nearest(leaf.metric or "", found | set(known_metrics))
-            yield f"{start} no variant has the metric {quoted(leaf.metric)}.{hint}"
+            cause = f"{start} no variant has the metric {quoted(leaf.metric)}."
+            yield Diagnostic("unknown_metric", cause, hint=hint.strip())
         elif measured.samples and leaf.agents:
             agents = names(sorted({agent for agent in measured.agents if agent is not None}))
             yield f"{start} no agent matches {names(leaf.agents)}. " + (

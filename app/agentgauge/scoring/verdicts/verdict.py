@@ -48,7 +48,7 @@ def verdict_of(scored: Scored, known_metrics: Collection[str] = (), about: str |
     scarce = scarcest(noise, found.order[:2])
     is_open = outcome == "too_close" and found.withheld in (None, "still_running")
     needed, fewest, most = units_needed(noise, found, scarce.have) if is_open else (None, None, None)
-    attempts = scored.design.attempts
+    attempts, diagnostics = scored.design.attempts, caveats(scored, known_metrics)
     verdict = Verdict(
         tree=scored.tree.name,
         root=scored.root.name,
@@ -63,7 +63,8 @@ def verdict_of(scored: Scored, known_metrics: Collection[str] = (), about: str |
         gap=split_gap(found.matchups[0].noise.scored, *names[:2]) if found.matchups else None,
         # Flip points tell who has the highest score, which is of no use where that is not who leads.
         firmness=firmness(scored) if found.order[:1] == scored.ranking[:1].tolist() else None,
-        warnings=caveats(scored, known_metrics),
+        warnings=tuple(map(str, diagnostics)),
+        diagnostics=diagnostics,
         design=design_sentence(
             [attempts[attempt] for attempt in np.union1d(scored.attempted, _awaited(scored)).tolist()],
             [attempts[attempt] for attempt in scored.failed.tolist()],
