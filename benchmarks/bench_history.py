@@ -8,11 +8,14 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from agentgauge.access import credentials
+from agentgauge.features.imports import drafts
+from agentgauge.features.projects import projects
+from agentgauge.features.runs import variants
+from agentgauge.features.runs.variants import Change
+from agentgauge.features.trees import trees
 from agentgauge.formats.base import ReadOptions
 from agentgauge.scoring.trees.files import parse_tree
-from agentgauge.services import credentials, projects, trees, variants
-from agentgauge.services.imports import drafts
-from agentgauge.services.variants import Change
 from agentgauge.settings import Settings
 from agentgauge.store.migrate import open_database
 from benchmarks.measure import Figure, best_of

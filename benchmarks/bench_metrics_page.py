@@ -10,8 +10,10 @@ from pathlib import Path
 import httpx
 import numpy as np
 
+from agentgauge.access import credentials
+from agentgauge.features.projects import projects
+from agentgauge.features.runs import measurements, runs
 from agentgauge.records.series import Metric, Series
-from agentgauge.services import credentials, measurements, projects, runs
 from agentgauge.store.database import Database
 from agentgauge.wording import number
 from benchmarks.measure import Figure, best_of

@@ -11,9 +11,12 @@ from pathlib import Path
 import httpx
 import numpy as np
 
+from agentgauge.access import credentials
+from agentgauge.features.projects import projects
+from agentgauge.features.runs import variants
+from agentgauge.features.trees import trees
 from agentgauge.records.series import Metric, Series
 from agentgauge.scoring.trees.files import parse_tree
-from agentgauge.services import credentials, projects, trees, variants
 from agentgauge.store import series as stored_series
 from agentgauge.store.database import Database
 from agentgauge.store.migrate import open_database

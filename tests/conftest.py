@@ -6,9 +6,10 @@ import httpx
 import hypothesis
 import pytest
 
+from agentgauge.access import credentials
 from agentgauge.cli.main import main
+from agentgauge.features.projects import projects
 from agentgauge.server import create_app
-from agentgauge.services import credentials, projects
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database
 from tests.support.databases import postgres_databases, sqlite_databases

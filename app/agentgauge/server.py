@@ -3,24 +3,104 @@
 import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache, partial
+from typing import Any
 
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.responses import JSONResponse
 
-from agentgauge.jobs.workers import running_workers
+from agentgauge.features.archives import api as archives_api
+from agentgauge.features.comments import api as comments_api
+from agentgauge.features.comments import pages as comments_pages
+from agentgauge.features.dashboards import api as dashboards_api
+from agentgauge.features.dashboards import pages as dashboards_pages
+from agentgauge.features.history import api as history_api
+from agentgauge.features.history import pages as history_pages
+from agentgauge.features.home import pages as home_pages
+from agentgauge.features.home.menu import menu
+from agentgauge.features.imports import api as imports_api
+from agentgauge.features.imports import pages as imports_pages
+from agentgauge.features.jobs import api as jobs_api
+from agentgauge.features.journals import api as journals_api
+from agentgauge.features.journals import pages as journals_pages
+from agentgauge.features.metrics import api as metrics_api
+from agentgauge.features.metrics import pages as metrics_pages
+from agentgauge.features.mlflow import api as mlflow_api
+from agentgauge.features.mlflow import pages as mlflow_pages
+from agentgauge.features.mlflow import protocol as mlflow_protocol
+from agentgauge.features.people import api as people_api
+from agentgauge.features.people import pages as people_pages
+from agentgauge.features.projects import api as projects_api
+from agentgauge.features.projects import pages as projects_pages
+from agentgauge.features.purging import api as purging_api
+from agentgauge.features.purging import pages as purging_pages
+from agentgauge.features.ratings import api as ratings_api
+from agentgauge.features.ratings import pages as ratings_pages
+from agentgauge.features.ratings.links import require_known
+from agentgauge.features.runs import api as runs_api
+from agentgauge.features.runs import pages as runs_pages
+from agentgauge.features.sweeps import api as sweeps_api
+from agentgauge.features.sweeps import pages as sweeps_pages
+from agentgauge.features.trees import api as trees_api
+from agentgauge.features.trees import pages as trees_pages
+from agentgauge.features.verdicts import api as verdicts_api
+from agentgauge.features.verdicts import pages as verdicts_pages
 from agentgauge.settings import Settings
 from agentgauge.store.migrate import open_database
 from agentgauge.web.about import health, schema_of
 from agentgauge.web.assets import mount_assets
-from agentgauge.web.doors import Door
 from agentgauge.web.errors import handle_errors
 from agentgauge.web.guard import Guard
 from agentgauge.web.once import Once
+from agentgauge.workers import running_workers
 
-MLFLOW = Door("agentgauge.mlflow", "/mlflow")
-API = Door("agentgauge.api", "/api/v1")
-PAGES = Door("agentgauge.pages")
+
+def _joined(*routers: APIRouter) -> APIRouter:
+    whole = APIRouter()
+    for router in routers:
+        whole.include_router(router)
+    return whole
+
+
+API = _joined(
+    jobs_api.router,
+    projects_api.router,
+    runs_api.router,
+    journals_api.router,
+    ratings_api.router,
+    people_api.router,
+    sweeps_api.router,
+    trees_api.router,
+    history_api.router,
+    verdicts_api.router,
+    metrics_api.router,
+    imports_api.router,
+    mlflow_api.router,
+    dashboards_api.router,
+    comments_api.router,
+    purging_api.router,
+    archives_api.router,
+)
+PAGES = _joined(
+    projects_pages.router,
+    runs_pages.router,
+    journals_pages.router,
+    ratings_pages.router,
+    people_pages.router,
+    sweeps_pages.router,
+    trees_pages.router,
+    history_pages.router,
+    verdicts_pages.router,
+    metrics_pages.router,
+    imports_pages.router,
+    mlflow_pages.router,
+    dashboards_pages.router,
+    comments_pages.router,
+    purging_pages.router,
+    home_pages.router,
+)
+MLFLOW = mlflow_protocol.router
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -38,12 +118,18 @@ def create_app(settings: Settings) -> FastAPI:
     warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
     app = FastAPI(openapi_url=None, lifespan=lifespan)
     app.state.db, app.state.settings = db, settings
-    app.add_middleware(Guard, settings=settings)
+    app.state.menu = partial(menu, db)
+    app.add_middleware(Guard, settings=settings, check_link=require_known)
     handle_errors(app)
-    app.mount(MLFLOW.prefix, MLFLOW)
-    app.mount(API.prefix, API)
+    app.mount("/mlflow", MLFLOW)
+    app.mount("/api/v1", API)
     mount_assets(app)
     app.get("/healthz")(health)
-    app.add_route("/openapi.json", lambda _request: JSONResponse(schema_of(API)))
+    app.add_route("/openapi.json", lambda _request: JSONResponse(_schema()))
     app.router.default = Once(PAGES)
     return app
+
+
+@cache
+def _schema() -> dict[str, Any]:
+    return schema_of(API, prefix="/api/v1")

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 import httpx
 import pytest
 
-from agentgauge.services import comments, credentials
-from agentgauge.services.comments import Topic
-from agentgauge.services.people import accounts, members
+from agentgauge.access import credentials
+from agentgauge.features.comments import comments
+from agentgauge.features.comments.comments import Topic
+from agentgauge.features.people import accounts, members
 from tests.access.keeping import Keeper
 from tests.access.stock import stock
 from tests.support.people import PASSWORD, add_account, add_member

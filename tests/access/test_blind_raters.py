@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from agentgauge.services import credentials
-from agentgauge.services.ratings import forms
-from agentgauge.services.ratings.blindness import WITHHELD
-from agentgauge.services.ratings.seats import Subject
+from agentgauge.access import credentials
+from agentgauge.features.ratings import forms
+from agentgauge.features.ratings.blindness import WITHHELD
+from agentgauge.features.ratings.seats import Subject
 from tests.support.furnished import call
 from tests.support.people import add_member
 from tests.support.ratings import Studio, replies

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from agentgauge.services.imports import drafts
+from agentgauge.features.imports import drafts
 
 
 def drop(page, path):

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from agentgauge.services.dashboards import boards, pins
-from agentgauge.services.dashboards.pins import NewPin
+from agentgauge.features.dashboards import boards, pins
+from agentgauge.features.dashboards.pins import NewPin
 from tests.support.projects import add_rivals
 
 

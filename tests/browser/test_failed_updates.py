@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from agentgauge.services import trees
+from agentgauge.features.trees import trees
 from tests.support.projects import add_rivals, add_run
 
 FAULTS = {

@@ -5,11 +5,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from agentgauge.services import credentials, trees
-from agentgauge.services.dashboards import boards, links, pins
-from agentgauge.services.dashboards.pins import NewPin
-from agentgauge.services.paging import Window
-from agentgauge.services.people import members
+from agentgauge.access import credentials
+from agentgauge.features.dashboards import boards, links, pins
+from agentgauge.features.dashboards.pins import NewPin
+from agentgauge.features.people import members
+from agentgauge.features.trees import trees
+from agentgauge.store.paging import Window
 from tests.browser.conftest import PATIENCE_MS, PHONE
 from tests.support.people import PASSWORD, add_member
 from tests.support.programs import eventually

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from agentgauge.services.paging import Window
-from agentgauge.services.ratings import invitations, raters
+from agentgauge.features.ratings import invitations, raters
+from agentgauge.store.paging import Window
 from tests.browser.test_kept_work import device as device
 from tests.browser.test_ratings import choose, fits
 from tests.support.ratings import Studio

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from agentgauge.services import trees
+from agentgauge.features.trees import trees
 from tests.support.projects import add_rivals, add_tree, add_variant
 
 

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from agentgauge.services.paging import Window
-from agentgauge.services.ratings import answers
+from agentgauge.features.ratings import answers
+from agentgauge.store.paging import Window
 from tests.support.ratings import Studio
 
 

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from agentgauge.services import runs
+from agentgauge.features.runs import runs
 from tests.support.projects import add_rivals, add_run
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from agentgauge.services.builds import builds_of
+from agentgauge.features.history.builds import builds_of
 from tests.support.projects import add_tree
 
 

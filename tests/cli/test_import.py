@@ -5,11 +5,12 @@ import pyarrow.parquet as pq
 import pytest
 
 from agentgauge.cli.imports import _upload_names
+from agentgauge.features.imports import drafts
+from agentgauge.features.projects import projects
+from agentgauge.features.runs import variants
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.reading import read_files
-from agentgauge.services import projects, variants
-from agentgauge.services.imports import drafts
-from agentgauge.services.paging import Window
+from agentgauge.store.paging import Window
 
 
 @pytest.fixture

@@ -10,12 +10,14 @@ import msgspec
 import numpy as np
 import pytest
 
-from agentgauge.services import credentials, projects, samples
+from agentgauge.access import credentials
+from agentgauge.features.projects import projects
+from agentgauge.features.samples import samples
 from agentgauge.store.migrate import open_database
-from tests.services.test_sweeps import values
 from tests.support.policies import CALLER, write_module  # noqa: F401
 from tests.support.programs import eventually
 from tests.support.sweeps import plan_of
+from tests.sweeps.test_sweeps import values
 
 WORLD = ["--side=12", "--agents=3", "--iterations=20", "--repeats=40"]
 ONE_CELL = [*WORLD, "--observation=1", "--communication=4"]

@@ -14,7 +14,7 @@ from agentgauge.client import delivery
 from agentgauge.client.connection import Connection, Unreachable, server_url
 from agentgauge.client.encoding import Points
 from agentgauge.errors import BadInput, Conflict, NotFound, NotSignedIn
-from agentgauge.services import journals
+from agentgauge.features.journals import journals
 from tests.support.programs import eventually
 
 

@@ -1,7 +1,7 @@
 from agentgauge.demo import guards
 from agentgauge.demo.stage import Stage
+from agentgauge.features.history import gates, history
 from agentgauge.scoring.gates.options import GateOptions
-from agentgauge.services import gates, history
 
 
 def test_history_finds_the_planted_fault_and_does_not_blame_the_harder_level(db, caller, settings, project):

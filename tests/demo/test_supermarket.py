@@ -3,8 +3,10 @@ from datetime import UTC, datetime
 from agentgauge.demo import supermarket
 from agentgauge.demo.stage import Stage
 from agentgauge.demo.supermarket.scene import AFFECTIONS, EMOTIONS, Scene
-from agentgauge.services import journals, samples, trees
-from agentgauge.services.paging import Window
+from agentgauge.features.journals import journals
+from agentgauge.features.samples import samples
+from agentgauge.features.trees import trees
+from agentgauge.store.paging import Window
 
 NOON = datetime(2024, 3, 2, 12, tzinfo=UTC)
 

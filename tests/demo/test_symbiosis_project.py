@@ -1,7 +1,9 @@
 from agentgauge.demo import symbiosis
 from agentgauge.demo.stage import Stage
+from agentgauge.features.projects import projects
+from agentgauge.features.samples import samples
+from agentgauge.features.trees import trees
 from agentgauge.scoring.verdicts.verdict import judge
-from agentgauge.services import projects, samples, trees
 from agentgauge.wording import number
 
 

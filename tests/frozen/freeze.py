@@ -10,8 +10,8 @@ from pathlib import Path
 import httpx
 from sqlalchemy import text
 
+from agentgauge.access import credentials
 from agentgauge.server import create_app
-from agentgauge.services import credentials
 from agentgauge.settings import Settings
 from agentgauge.store.migrate import open_database
 from agentgauge.store.snapshots import write_snapshot

@@ -34,7 +34,7 @@ def surface(folder):
         commands.add_typer(import_module(module).app)
     return {
         *(f"{method} {path}" for method, path in served(app)),
-        *_api(schema_of(API)),
+        *_api(schema_of(API, prefix="/api/v1")),
         *_commands("agentgauge", typer.main.get_command(commands)),
         *_python(agentgauge, agentgauge.__all__),
         *_python(anytime, [*anytime.__all__, "parallel_env"]),

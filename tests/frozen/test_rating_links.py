@@ -1,10 +1,10 @@
 import sqlite3
 from contextlib import closing
 
-from agentgauge.services import credentials
-from agentgauge.services.paging import Window
-from agentgauge.services.ratings import invitations
+from agentgauge.access import credentials
+from agentgauge.features.ratings import invitations
 from agentgauge.store.migrate import open_database
+from agentgauge.store.paging import Window
 from tests.frozen.test_releases import frozen
 from tests.support.ratings import Studio
 

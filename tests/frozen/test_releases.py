@@ -9,8 +9,8 @@ import httpx
 import pytest
 
 from agentgauge import bundled
+from agentgauge.access import credentials
 from agentgauge.server import create_app
-from agentgauge.services import credentials
 from agentgauge.settings import Settings
 from agentgauge.store.migrate import open_database
 from tests.frozen.surface import released, surface

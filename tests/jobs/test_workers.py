@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from agentgauge import workers
 from agentgauge.errors import BadInput
-from agentgauge.jobs import workers
-from agentgauge.services import jobs
+from agentgauge.features.jobs import jobs
 from tests.support.programs import eventually
 
 

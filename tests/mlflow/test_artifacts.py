@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from agentgauge.services import credentials
+from agentgauge.access import credentials
 from tests.support.people import add_account, add_member
 
 CHAT = [

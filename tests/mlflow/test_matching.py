@@ -2,9 +2,10 @@ import json
 
 import pytest
 
+from agentgauge.access import credentials
 from agentgauge.errors import Forbidden
-from agentgauge.services import credentials, projects
-from agentgauge.services.mlflow.matching import fetching, guessing, survey
+from agentgauge.features.mlflow.matching import fetching, guessing, survey
+from agentgauge.features.projects import projects
 from tests.support.people import add_member
 
 FINAL, CURVE = "{task}/absolute/mean_episode_return", "{task}/mean_episode_return"

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agentgauge.access import credentials
 from agentgauge.errors import Refusal
-from agentgauge.services import credentials
-from agentgauge.services.mlflow import queries, searching
+from agentgauge.features.mlflow import queries, searching
 from tests.support.people import add_account
 
 FILTERS = [

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from agentgauge.services.mlflow import places
+from agentgauge.features.mlflow import places
 
 
 def refused(mlflow, call, *arguments):
@@ -153,7 +153,7 @@ def test_values_without_a_step_all_count_and_a_resent_request_adds_none(mlflow, 
 
 def test_history_comes_back_whole_by_page_by_agent_and_with_values_that_are_not_finite(mlflow, monkeypatch):
     monkeypatch.setattr("mlflow.tracking._tracking_service.client.GET_METRIC_HISTORY_MAX_RESULTS", 1000)
-    monkeypatch.setattr("agentgauge.mlflow.runs._POINTS_AT_ONCE", 300)
+    monkeypatch.setattr("agentgauge.features.mlflow.protocol.runs._POINTS_AT_ONCE", 300)
     client, values = mlflow.MlflowClient(), [math.inf, -math.inf, 1.1e-13, *range(2500)]
     run = client.create_run("0").info.run_id
     points = [

@@ -10,7 +10,7 @@ import psutil
 import psycopg
 import pytest
 
-from agentgauge.services import measurements, runs
+from agentgauge.features.runs import measurements, runs
 from tests.support.furnished import SWEEP
 from tests.support.programs import eventually, server_process
 

@@ -9,11 +9,14 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
+from agentgauge import upkeep, workers
+from agentgauge import upkeep as startup
 from agentgauge.demo import stage
-from agentgauge.jobs import workers
-from agentgauge.services import backups, demo, runs, startup, upkeep
-from agentgauge.services.imports import history
-from agentgauge.services.paging import Window
+from agentgauge.features.archives import backups
+from agentgauge.features.imports import history
+from agentgauge.features.projects import demo
+from agentgauge.features.runs import runs
+from agentgauge.store.paging import Window
 from agentgauge.store.scratch import scratch_file
 from tests.support.programs import free_port, server_process
 
@@ -38,8 +41,8 @@ SMALL_IMPORT = """
 import io
 from agentgauge import settings
 from agentgauge.formats.base import ReadOptions
-from agentgauge.services import credentials
-from agentgauge.services.imports import drafts, uploads
+from agentgauge.access import credentials
+from agentgauge.features.imports import drafts, uploads
 from agentgauge.store.database import Database
 db = Database((config := settings.from_environment()).database_url)
 files = [uploads.Upload("a.csv", io.BytesIO(b"variant,seed,x\\nA,1,5\\nA,2,6\\n"))]
@@ -50,7 +53,7 @@ BACKUP = "from agentgauge.cli.main import main\nmain(['backup', 'nightly.backup'
 
 
 def test_a_small_import_goes_on_after_its_server_was_killed(db, caller, project, settings, tmp_path):
-    killed_at("agentgauge.services.imports.recognising.record", SMALL_IMPORT, settings, tmp_path)
+    killed_at("agentgauge.features.imports.recognising.record", SMALL_IMPORT, settings, tmp_path)
     assert history.get(db, caller, import_id=1).state == "storing"
     assert workers.run_next(db, settings.model_copy(update={"job_timeout_seconds": 0}), "import")
     assert history.get(db, caller, import_id=1).state == "done"
@@ -58,9 +61,11 @@ def test_a_small_import_goes_on_after_its_server_was_killed(db, caller, project,
 
 
 def test_a_killed_backup_leaves_nothing_that_restores_or_stays(db, project, settings, tmp_path, cli):
-    killed_at("agentgauge.services.backups.pack_artifacts", BACKUP, settings, tmp_path, signal.SIGTERM)
+    killed_at(
+        "agentgauge.features.archives.backups.pack_artifacts", BACKUP, settings, tmp_path, signal.SIGTERM
+    )
     assert list(tmp_path.iterdir()) == []
-    killed_at("agentgauge.services.backups.pack_artifacts", BACKUP, settings, tmp_path)
+    killed_at("agentgauge.features.archives.backups.pack_artifacts", BACKUP, settings, tmp_path)
     (left,) = tmp_path.iterdir()
     assert cli("restore", left / "file").code == 2
     with scratch_file(tmp_path) as in_the_making:

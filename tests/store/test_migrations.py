@@ -12,7 +12,7 @@ from sqlalchemy.exc import IntegrityError
 
 from agentgauge import bundled
 from agentgauge.errors import BadInput
-from agentgauge.services import verdicts
+from agentgauge.features.verdicts import verdicts
 from agentgauge.store.migrate import open_database
 from agentgauge.store.tables import metadata
 from tests.support.projects import add_rivals

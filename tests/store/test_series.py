@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import func, select
 
+from agentgauge.features.runs import measurements, runs
 from agentgauge.formats.measurements.posted import Point, series_of
 from agentgauge.records.series import Metric, Series, concatenate
-from agentgauge.services import measurements, runs
 from agentgauge.store.packing import pack_series, unpack_series
 from agentgauge.store.series import MOST_LOOSE_CHUNKS, SMALL_CHUNK_POINTS
 from agentgauge.store.tables.series import ChunkRow

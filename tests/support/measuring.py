@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from agentgauge.features.runs import measurements, runs
 from agentgauge.formats.measurements.posted import Point, series_of
 from agentgauge.records.series import Metric, Series
-from agentgauge.services import measurements, runs
 
 
 def add_curve(db, caller, project, variant, values, *, metric="depth", state="finished", unit=None, **labels):

@@ -1,9 +1,11 @@
 """A project of nightly builds, in which one tug starts to stall in the fog."""
 
+from agentgauge.features.journals import journals
+from agentgauge.features.runs import measurements, runs, variants
+from agentgauge.features.runs.variants import Change
+from agentgauge.features.trees import trees
 from agentgauge.formats.measurements.posted import Point, series_of
 from agentgauge.scoring.trees.files import load_tree
-from agentgauge.services import journals, measurements, runs, trees, variants
-from agentgauge.services.variants import Change
 
 TREE = """
 root:

@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from agentgauge.services.access import Caller
-from agentgauge.services.people import accounts, members, passwords
+from agentgauge.access.roles import Caller
+from agentgauge.features.people import accounts, members, passwords
 
 PASSWORD = "seven green ladders"
 

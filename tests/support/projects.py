@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from agentgauge.features.runs import measurements, runs
+from agentgauge.features.trees import trees
 from agentgauge.records.series import Metric, Series
 from agentgauge.scoring.trees.files import parse_tree
-from agentgauge.services import measurements, runs, trees
 
 WOBBLES = (-0.02, 0.01, 0.0, 0.02, -0.01)
 

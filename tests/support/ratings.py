@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from agentgauge.access.roles import Caller
+from agentgauge.features.journals import journals
+from agentgauge.features.ratings import forms, invitations, joining, results
+from agentgauge.features.ratings.forms import Reply
+from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.runs import runs, variants
 from agentgauge.rating.library import GAME
-from agentgauge.services import journals, runs, variants
-from agentgauge.services.access import Caller
-from agentgauge.services.ratings import forms, invitations, joining, results
-from agentgauge.services.ratings.forms import Reply
-from agentgauge.services.ratings.seats import Subject
 from agentgauge.store.database import Database
 
 EVENTS = [

@@ -1,10 +1,16 @@
-"""Every route of an app: its own, and those behind its doors."""
+"""Every route of an app, in the order in which a request tries them."""
+
+from fastapi.routing import iter_route_contexts
 
 from agentgauge.server import API, MLFLOW, PAGES
+
+ROUTERS = {"/mlflow": MLFLOW, "/api/v1": API, "": PAGES}
 
 
 def served(app):
     """Pairs of a method and a path."""
     routes = [("", route) for route in app.routes if hasattr(route, "methods")]
-    routes += [(door.prefix, route) for door in (MLFLOW, API, PAGES) for route in door.routes()]
+    routes += [
+        (prefix, route) for prefix, router in ROUTERS.items() for route in iter_route_contexts(router.routes)
+    ]
     return {(method, prefix + route.path_format) for prefix, route in routes for method in route.methods}

@@ -10,12 +10,17 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
+from agentgauge.access import credentials
 from agentgauge.cli.gating import Gating, read_tree, show_gate, with_gating
 from agentgauge.cli.imports import import_files
 from agentgauge.cli.options import with_read_options
 from agentgauge.cli.output import print_json, print_warnings, results
 from agentgauge.client.connection import Connection
 from agentgauge.errors import BadInput, NotFound
+from agentgauge.features.history import gates
+from agentgauge.features.projects import projects
+from agentgauge.features.runs import variants
+from agentgauge.features.runs.variants import Change
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.reading import read_files
 from agentgauge.scoring.gates.gate import Gate
@@ -23,8 +28,6 @@ from agentgauge.scoring.gates.options import GateOptions
 from agentgauge.scoring.scores.scored import known_variant
 from agentgauge.scoring.trees.files import to_document
 from agentgauge.scoring.trees.tree import Tree
-from agentgauge.services import credentials, gates, projects, variants
-from agentgauge.services.variants import Change
 from agentgauge.settings import from_environment
 from agentgauge.store.migrate import open_database
 from agentgauge.wording import count, listing, nearest, quoted

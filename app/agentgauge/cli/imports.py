@@ -12,18 +12,19 @@ import typer
 from rich.progress import Progress
 
 from agentgauge import settings
+from agentgauge.access import credentials
 from agentgauge.cli.options import with_read_options
 from agentgauge.cli.output import notices, print_json, print_warnings, say
 from agentgauge.client.connection import Connection
 from agentgauge.errors import BadInput
+from agentgauge.features.imports import drafts
+from agentgauge.features.imports.history import Import
+from agentgauge.features.imports.summary import outcome
+from agentgauge.features.projects import projects
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.mapping import to_mapping
 from agentgauge.formats.reading import Reading, read_files
 from agentgauge.formats.tables.parquet import folder_cells
-from agentgauge.services import credentials, projects
-from agentgauge.services.imports import drafts
-from agentgauge.services.imports.history import Import
-from agentgauge.services.imports.summary import outcome
 from agentgauge.store.migrate import open_database
 from agentgauge.wording import count, quoted
 

@@ -44,14 +44,15 @@ def serve(
         with _starting():
             import uvicorn
 
+            from agentgauge import upkeep
+            from agentgauge.access import credentials
             from agentgauge.demo.stage import start_demo
             from agentgauge.server import create_app
-            from agentgauge.services import credentials, startup
 
             application = create_app(config)
         db = application.state.db
         local_url = _local_url(config.host, listener.getsockname()[1])
-        secret = startup.prepare(db, config)
+        secret = upkeep.prepare(db, config)
         if demo and secret:
             with suppress(DiskFull):
                 start_demo(db, credentials.administrator(db), config, url=local_url)

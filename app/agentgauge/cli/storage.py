@@ -10,11 +10,12 @@ from typing import Annotated
 import typer
 
 from agentgauge import settings
+from agentgauge.access import credentials
 from agentgauge.cli.output import print_warnings, say
 from agentgauge.errors import BadInput
-from agentgauge.services import backups, credentials, projects
-from agentgauge.services.archives import exporting, importing
-from agentgauge.services.purging import purges
+from agentgauge.features.archives import backups, exporting, importing
+from agentgauge.features.projects import projects
+from agentgauge.features.purging import purges
 from agentgauge.store.database import Database
 from agentgauge.store.migrate import open_database
 from agentgauge.wording import count, listing

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from agentgauge import settings
+from agentgauge.access import credentials
 from agentgauge.cli.output import say
-from agentgauge.services import credentials, projects
+from agentgauge.features.projects import projects
 from agentgauge.store.migrate import open_database
 
 app = typer.Typer()

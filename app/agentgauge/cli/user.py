@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from agentgauge import settings
+from agentgauge.access import credentials
 from agentgauge.cli.output import say
-from agentgauge.services import credentials
-from agentgauge.services.paging import Window
-from agentgauge.services.people import accounts
+from agentgauge.features.people import accounts
 from agentgauge.store.migrate import open_database
+from agentgauge.store.paging import Window
 
 app = typer.Typer()
 users = typer.Typer(no_args_is_help=True)

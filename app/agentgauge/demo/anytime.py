@@ -3,10 +3,10 @@
 from agentgauge.anytime.planning import Wish
 from agentgauge.anytime.world import MODE_TITLES
 from agentgauge.demo.stage import Stage
+from agentgauge.features.sweeps import cells, lifecycle
+from agentgauge.features.trees import trees
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.trees.files import parse_tree
-from agentgauge.services import trees
-from agentgauge.services.sweeps import cells, lifecycle
 
 NAME = "Anytime test"
 DESCRIPTION = (

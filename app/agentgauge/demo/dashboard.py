@@ -1,8 +1,8 @@
 """A small dashboard for the guard patrol's project."""
 
 from agentgauge.demo.stage import Stage
-from agentgauge.services.dashboards import boards, pins
-from agentgauge.services.dashboards.pins import NewPin
+from agentgauge.features.dashboards import boards, pins
+from agentgauge.features.dashboards.pins import NewPin
 
 _PINS = (
     NewPin("verdict", "The latest build against the baseline", page="verdict"),

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 
+from agentgauge.access.roles import Caller
 from agentgauge.errors import Unavailable
-from agentgauge.services import demo
-from agentgauge.services.access import Caller
+from agentgauge.features.projects import demo
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database
 

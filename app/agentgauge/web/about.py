@@ -1,16 +1,16 @@
 """What the server tells anybody about itself: that it is up, and its API's schema."""
 
-from functools import cache
 from typing import Any
 
 import anyio
 from fastapi import APIRouter, Depends, FastAPI, Response
 from fastapi.security import HTTPBearer
+from sqlalchemy import literal, select
 
 from agentgauge import __version__
-from agentgauge.services.health import database_answers
+from agentgauge.errors import Unavailable
+from agentgauge.store.database import Database
 from agentgauge.web.dependencies import Db
-from agentgauge.web.doors import Door
 from agentgauge.web.errors import PROBLEM_TYPE, Problem
 
 _PATIENCE_SECONDS = 2
@@ -27,16 +27,22 @@ async def health(db: Db, response: Response) -> dict[str, str]:
     return {"status": "unavailable"}
 
 
-@cache
-def schema_of(door: Door) -> dict[str, Any]:
-    """The door's routes, with what the guard and the error handlers add to each: tokens, and refusals."""
+def schema_of(api: APIRouter, *, prefix: str) -> dict[str, Any]:
+    """Describe the API, with the tokens and refusals that the guard and the error handlers add to each route."""
     refusal = {"description": "A refusal", "content": {PROBLEM_TYPE: {"schema": Problem.model_json_schema()}}}
     described = FastAPI(title="AgentGauge", version=__version__)
     described.get("/healthz", tags=["server"])(health)
     described.include_router(
-        APIRouter(routes=[*door.routes()]),
-        prefix=door.prefix,
+        api,
+        prefix=prefix,
         dependencies=[Depends(HTTPBearer(auto_error=False))],
         responses={"4XX": refusal},
     )
     return described.openapi()
+
+
+def database_answers(db: Database) -> bool:
+    try:
+        return db.first(select(literal(1)), {}) is not None
+    except Unavailable:
+        return False

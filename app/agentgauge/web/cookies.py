@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 from starlette.requests import Request
 from starlette.responses import Response
 
-from agentgauge.services.credentials import SESSION_LIFE
+from agentgauge.access.credentials import SESSION_LIFE
 
 _NOTICE = "agentgauge_notice"
 _LONGEST_NOTICE = 300

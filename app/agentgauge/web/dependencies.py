@@ -4,10 +4,10 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
-from agentgauge.services.access import Caller
-from agentgauge.services.paging import Window
+from agentgauge.access.roles import Caller
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database
+from agentgauge.store.paging import Window
 
 # These are coroutines only so that FastAPI does not hand each to a thread.
 

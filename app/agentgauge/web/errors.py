@@ -113,7 +113,7 @@ def _error_page(request: Request, status: int, title: str, detail: str) -> Respo
         failed = path.startswith("/sign-in")
         back = address_of(request) if request.method == "GET" and not failed else "/"
         return render(
-            request, "accounts/sign_in.html", status=status, problem=detail if failed else None, back=back
+            request, "people/sign_in.html", status=status, problem=detail if failed else None, back=back
         )
     unsent = None if form is None else Unsent.of(request, form)
     return render(

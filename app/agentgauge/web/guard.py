@@ -3,7 +3,7 @@
 import ipaddress
 import re
 import socket
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from urllib.parse import urlsplit
 
@@ -11,9 +11,9 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from agentgauge.access import credentials
+from agentgauge.access.roles import Caller
 from agentgauge.errors import Forbidden, NotSignedIn, Refusal
-from agentgauge.services import credentials
-from agentgauge.services.access import Caller
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database
 from agentgauge.web.cookies import session_secret
@@ -38,8 +38,16 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+    """Middleware that refuses a request, or notes its caller and how much it may send.
+
+    A route reads its body before its service sees a link's secret, so `check_link` refuses an unknown one first.
+    """
+
+    def __init__(
+        self, app: ASGIApp, settings: Settings, check_link: Callable[[Database, Caller], object]
+    ) -> None:
         self.app = app
+        self.check_link = check_link
         self.limits = settings.limits
         self.public_host = urlsplit(settings.public_url or "").netloc
         machine = socket.gethostname()
@@ -62,7 +70,8 @@ class Guard:
             if signed_in := not OPEN_PATHS.match(scope["path"]):
                 request.state.caller = await _caller(request)
             elif request.method not in SAFE_METHODS and (found := LINK_PATH.match(scope["path"])):
-                await run_in_threadpool(_check_link, request.app.state.db, found[1])
+                guest = Caller(user_id=None, name="guest", link=found[1])
+                await run_in_threadpool(self.check_link, request.app.state.db, guest)
             request.state.allowance = allowance_for(scope["path"], self.limits, signed_in=signed_in)
             receive = within(request.state.allowance, request, receive)
         except Refusal as refusal:
@@ -109,14 +118,6 @@ def _identify(db: Database, request: Request) -> Caller:
     raise NotSignedIn(
         'Send a token as "Authorization: Bearer TOKEN". `agentgauge token create NAME` makes one.'
     )
-
-
-def _check_link(db: Database, secret: str) -> None:
-    """A route reads its body before its service sees the secret, so an unknown one is refused here first."""
-    # Ratings bring much of the product with them, and the server starts without.
-    from agentgauge.services.ratings import links
-
-    links.require_known(db, Caller(user_id=None, name="guest", link=secret))
 
 
 def _with_defaults(headers: Iterable[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:

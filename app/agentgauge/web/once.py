@@ -19,9 +19,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from agentgauge.access import sent_forms
+from agentgauge.access.sent_forms import Earlier, Sending
 from agentgauge.errors import Unavailable
-from agentgauge.services import sent_forms
-from agentgauge.services.sent_forms import Earlier, Sending
 from agentgauge.store.database import Database
 from agentgauge.web import stamps
 from agentgauge.web.cookies import set_notice

@@ -16,8 +16,8 @@ from starlette.requests import Request
 from agentgauge.charts.base import Chart
 from agentgauge.charts.frozen import Picture
 from agentgauge.errors import BadInput
-from agentgauge.services.projects import Project
-from agentgauge.services.verdicts import Answer, Question
+from agentgauge.features.projects.projects import Project
+from agentgauge.features.verdicts.verdicts import Answer, Question
 from agentgauge.wording import quoted
 
 _LONGEST_ADDRESS = 8000

@@ -44,7 +44,7 @@ def _page(request: Request, unsent: Unsent | None) -> Response:
         back = urlsplit(request.headers.get("referer", "/"))._replace(scheme="", netloc="").geturl()
     return render(
         request,
-        "accounts/sign_in.html",
+        "people/sign_in.html",
         status=401,
         problem="You are no longer signed in, so nothing was changed yet.",
         back=back,

@@ -2,7 +2,7 @@
 
 import re
 
-from agentgauge.services.secrets import new_secret
+from agentgauge.access.secrets import new_secret
 
 # Tells this copy of the form from every other.
 KEY = "_once"

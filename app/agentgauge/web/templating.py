@@ -18,7 +18,6 @@ from agentgauge.charts.base import Chart
 from agentgauge.formats.spreadsheet import csv_pieces
 from agentgauge.web import cookies, pinning, refilling, stamps
 from agentgauge.web.downloads import BYTE_ORDER_MARK, file_name
-from agentgauge.web.menu import menu
 
 
 @cache
@@ -49,7 +48,6 @@ def environment() -> Environment:
     jinja.globals.update(
         url=url,
         url_with=url_with,
-        menu=menu,
         saved_mark=refilling.mark,
         refill=refilling.refill,
         pin_link=pinning.pin_link,

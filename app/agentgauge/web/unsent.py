@@ -7,8 +7,8 @@ import msgspec
 from starlette.datastructures import FormData
 from starlette.requests import Request
 
+from agentgauge.access.secrets import new_secret
 from agentgauge.errors import BadInput
-from agentgauge.services.secrets import new_secret
 from agentgauge.web import stamps
 from agentgauge.web.forms import address_of, is_own_path
 

@@ -116,7 +116,7 @@ def sweep(
 
 
 def _write_report(path: Path, title: str, surfaces: Sequence[Surface]) -> None:
-    from agentgauge.web.sweep_report import html_report
+    from agentgauge.features.sweeps.views import html_report
 
     _write(path, html_report(title, surfaces))
 

@@ -7,15 +7,16 @@ from dataclasses import asdict, dataclass
 import msgspec
 
 from agentgauge import settings
+from agentgauge.access import credentials
 from agentgauge.anytime.plan import Plan
 from agentgauge.anytime.running import Progress
 from agentgauge.anytime.upload import MOST_EPISODES, Upload
 from agentgauge.client.connection import Connection
 from agentgauge.errors import BadInput, TooLarge
-from agentgauge.services import credentials, projects
-from agentgauge.services.checks import checked_name
-from agentgauge.services.sweeps import cells, uploads
-from agentgauge.services.sweeps.cells import Square
+from agentgauge.features.projects import projects
+from agentgauge.features.sweeps import cells, uploads
+from agentgauge.features.sweeps.cells import Square
+from agentgauge.store.checks import checked_name
 from agentgauge.store.migrate import open_database
 from agentgauge.wording import count, quoted
 

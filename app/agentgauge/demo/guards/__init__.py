@@ -14,11 +14,12 @@ from agentgauge.demo.dashboard import add_dashboard
 from agentgauge.demo.guards.levels import level_named
 from agentgauge.demo.guards.patrol import Patrol
 from agentgauge.demo.stage import Stage
+from agentgauge.features.imports import drafts
+from agentgauge.features.runs import variants
+from agentgauge.features.runs.variants import Change
+from agentgauge.features.trees import trees
 from agentgauge.formats.base import ReadOptions
 from agentgauge.scoring.trees.files import load_tree
-from agentgauge.services import trees, variants
-from agentgauge.services.imports import drafts
-from agentgauge.services.variants import Change
 
 NIGHTS = 30
 BASELINE = 5

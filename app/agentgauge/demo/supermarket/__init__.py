@@ -5,8 +5,10 @@ from datetime import UTC, datetime, timedelta
 from agentgauge.demo.stage import Stage
 from agentgauge.demo.supermarket.paper_rating import add_paper_rating
 from agentgauge.demo.supermarket.scene import Manner, Scene
+from agentgauge.features.journals import journals
+from agentgauge.features.runs import runs, variants
+from agentgauge.features.trees import trees
 from agentgauge.scoring.trees.files import parse_tree
-from agentgauge.services import journals, runs, trees, variants
 
 NAME = "Supermarket scene"
 DESCRIPTION = (

@@ -1,12 +1,12 @@
 """The published rating of the supermarket scene, for the demo."""
 
+from agentgauge.access.roles import Caller
+from agentgauge.features.ratings import forms, rubrics, traits
+from agentgauge.features.ratings.forms import Reply
+from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.runs import variants
 from agentgauge.rating.library import GAME
 from agentgauge.rating.traits import Traits
-from agentgauge.services import variants
-from agentgauge.services.access import Caller
-from agentgauge.services.ratings import forms, rubrics, traits
-from agentgauge.services.ratings.forms import Reply
-from agentgauge.services.ratings.seats import Subject
 from agentgauge.store.database import Database
 
 RATER = "The paper (Frozza, Demazeau, Gaudé and Alvares)"

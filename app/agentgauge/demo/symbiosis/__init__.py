@@ -2,15 +2,18 @@
 
 import tempfile
 
+from agentgauge.access import credentials
 from agentgauge.client.run import start_run
 from agentgauge.demo.stage import Stage
 from agentgauge.demo.symbiosis.metrics import UNITS, measure
 from agentgauge.demo.symbiosis.world import World
+from agentgauge.features.projects import projects
+from agentgauge.features.samples import samples
+from agentgauge.features.trees import trees
 from agentgauge.scoring.library import built_in
 from agentgauge.scoring.scores.readings import told_apart
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.verdict import judge
-from agentgauge.services import credentials, projects, samples, trees
 
 NAME = "Symbiosis"
 DESCRIPTION = (

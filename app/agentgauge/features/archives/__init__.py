@@ -1,0 +1,1 @@
+"""A project as one file, and backups of a whole server."""

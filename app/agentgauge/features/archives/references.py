@@ -1,0 +1,137 @@
+"""The references that no foreign key declares: ids inside JSON, keys and addresses.
+
+A feature that stores such a reference adds a function here, and a line to `FIXES`.
+"""
+
+import re
+import secrets
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import msgspec
+
+from agentgauge.access.roles import Caller
+from agentgauge.access.secrets import new_secret
+from agentgauge.store.rows import Values
+from agentgauge.store.tables.base import now
+
+_NOBODY = 0
+
+# In the address of a page with charts, the words that an id follows, and the table of that id.
+_ADDRESSED = {
+    "journals": "runs",
+    "sweeps": "sweeps",
+    "trees": "trees",
+    "verdicts": "saved_verdicts",
+    "run": "runs",
+    "tree": "trees",
+}
+_ID_IN_ADDRESS = re.compile(r"(^(?:journals|sweeps|trees|verdicts)/|(?<=[?&])(?:run|tree)=)(\d+)")
+
+
+@dataclass
+class Move:
+    """An import under way. `ids` takes each table's old ids to its new, and `files` does so for artifacts.
+
+    `names` are those of the archive's users, by their old ids.
+    """
+
+    caller: Caller
+    old_project_id: int
+    project_id: int
+    names: dict[int, str]
+    ids: defaultdict[str, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
+    files: dict[str, str] = field(default_factory=dict)
+
+    def new(self, table: str, old: int | str) -> int:
+        """An id that matches nothing where the archive lacks the row, so that it cannot match a stranger's."""
+        return self.ids[table].get(int(old), _NOBODY)
+
+
+def _job(row: Values, move: Move) -> bool:
+    """A sweep that was running goes on, as the importer's. An unfinished import does not, as its files stay behind."""
+    row["user_id"], row["subject_id"] = None, move.new("sweeps", row["subject_id"])
+    if row["state"] == "running":
+        row["state"] = "cancelled" if row["cancel_requested"] else "queued"
+    return bool(row["kind"] == "sweep" and row["subject_id"])
+
+
+def _import(row: Values, _move: Move) -> bool:
+    row["folder"] = None
+    return bool(row["stage"] != "draft")
+
+
+def _artifact(row: Values, move: Move) -> bool:
+    row["file"] = move.files.setdefault(row["file"], secrets.token_hex(16))
+    return True
+
+
+def _saved_verdict(row: Values, move: Move) -> bool:
+    document = msgspec.json.decode(row["document"])
+    answer = document["answer"]
+    answer["tree_id"] = move.new("trees", answer["tree_id"])
+    for unit in (*document["runs"], *(value["unit"] for value in answer["units"])):
+        if unit["kind"] == "run":
+            unit["key"] = str(move.new("runs", unit["key"]))
+    row["document"] = msgspec.json.encode(document)
+    return True
+
+
+def _rater(row: Values, move: Move) -> bool:
+    kind, _, old = row["key"].partition(":")
+    if kind == "user":
+        row["key"], row["name"] = f"former:{new_secret()}", move.names.get(int(old), row["name"])
+    return True
+
+
+def _rating(row: Values, move: Move) -> bool:
+    """An answer cites journal lines as `<run id>:<line>`. A draft is its rater's alone, and stays behind."""
+    row["draft"] = None
+    for answer in (row["answers"] or {}).values():
+        if "lines" in answer:
+            cited = (line.split(":") for line in answer["lines"])
+            answer["lines"] = [f"{move.new('runs', run)}:{line}" for run, line in cited]
+    return row["answers"] is not None
+
+
+def _rating_sheet(row: Values, move: Move) -> bool:
+    row["made_variant_ids"] = [move.new("variants", old) for old in row["made_variant_ids"]]
+    return row["imported_at"] is not None
+
+
+def _invitation(row: Values, _move: Move) -> bool:
+    """It is kept for its record of who rated what. Those who joined by a shared link end with it."""
+    if row["parent_id"] is None:
+        row["revoked_at"] = row["revoked_at"] or now()
+    return True
+
+
+def _pin(row: Values, move: Move) -> bool:
+    def renumbered(found: re.Match[str]) -> str:
+        return f"{found[1]}{move.new(_ADDRESSED[found[1].rstrip('/=')], found[2])}"
+
+    if row["page"]:
+        row["page"] = _ID_IN_ADDRESS.sub(renumbered, row["page"])
+    return True
+
+
+# Each changes a row in place, before its foreign keys are followed, and says whether to keep it.
+FIXES: dict[str, Callable[[Values, Move], bool]] = {
+    "jobs": _job,
+    "imports": _import,
+    "artifacts": _artifact,
+    "saved_verdicts": _saved_verdict,
+    "raters": _rater,
+    "ratings": _rating,
+    "rating_sheets": _rating_sheet,
+    "invitations": _invitation,
+    "pins": _pin,
+}
+# The tables whose new ids a fix needs, beyond those that foreign keys put first.
+NEEDS = {
+    "jobs": ("sweeps",),
+    "saved_verdicts": ("runs",),
+    "rating_sheets": ("variants",),
+    "pins": ("runs", "sweeps", "trees", "saved_verdicts"),
+}

@@ -1,0 +1,1 @@
+"""Comments on dashboards, verdicts and their nodes."""

@@ -1,0 +1,1 @@
+"""Dashboards, their pins, and read-only links."""

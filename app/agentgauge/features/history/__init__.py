@@ -1,0 +1,1 @@
+"""A project's builds over time, and its gate."""

@@ -1,0 +1,127 @@
+"""A project's variants seen as a line of builds, for its history and its gate."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import or_, select, update
+from sqlalchemy.orm import Session
+
+from agentgauge.access import activity
+from agentgauge.access.roles import Caller, project_for
+from agentgauge.errors import BadInput, NotFound
+from agentgauge.features.runs import variants
+from agentgauge.features.runs.variants import IS_BUILD, Change, order_of, shown
+from agentgauge.features.trees import trees
+from agentgauge.features.trees.trees import StoredTree
+from agentgauge.store.database import Database
+from agentgauge.store.tables.projects import VariantRow
+from agentgauge.wording import listing, quoted
+
+
+@dataclass(frozen=True, slots=True)
+class Build:
+    """An `accepted` build's drop is meant, so it counts as good.
+
+    `is_build` is false for a variant that only stands for a sweep's cell, which is never the candidate.
+    """
+
+    id: int
+    name: str
+    date: datetime
+    commit: str
+    note: str
+    is_baseline: bool
+    accepted: bool
+    is_build: bool
+
+
+def builds_of(
+    db: Database, caller: Caller, project_id: int, also: Collection[str | None] = ()
+) -> list[Build]:
+    """Oldest first. Of the variants that are left out, only those that `also` names."""
+    row = VariantRow
+    query = (
+        shown(project_id)
+        .with_only_columns(row.id, row.name, row.commit, row.note, row.is_baseline, row.accepted, IS_BUILD)
+        .where(or_(~row.left_out, row.name.in_([name for name in also if name is not None])))
+    )
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        found = {values["name"]: values for values in session.execute(query).mappings()}
+        dates = order_of(session, project_id)
+    return [Build(**found[name], date=date) for name, date in dates.items() if name in found]
+
+
+def is_ordered_by_hand(db: Database, caller: Caller, *, project_id: int) -> bool:
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        return session.scalars(select(shown(project_id).where(VariantRow.place.is_not(None)).exists())).one()
+
+
+def mend(
+    db: Database,
+    caller: Caller,
+    *,
+    project_id: int,
+    positions: Mapping[int, int],
+    changes: Mapping[int, Change],
+) -> None:
+    """Move builds to `positions`, where 1 is the oldest, and then apply `changes`. Both are by id.
+
+    A pin that is set here holds even if a newer build is accepted with it.
+    """
+    with db.write(turn=f"order of {project_id}") as session:
+        project_for(session, caller, project_id, "write")
+        rows = {
+            row.id: row for row in variants.in_order(session, project_id, session.scalars(shown(project_id)))
+        }
+        if unknown := {*positions, *changes} - rows.keys():
+            raise NotFound(f"This project has no variant {min(unknown)}. Reload the page.")
+        if positions:
+            order = _moved(rows, positions)
+            _set_places(session, project_id, order)
+            moved = listing(quoted(rows[id_].name) for id_ in order if id_ in positions)
+            activity.note(session, caller, project_id, f"moved {moved} in the order of builds")
+            rows = {id_: rows[id_] for id_ in order}
+        for id_ in sorted(filter(changes.__contains__, rows), key=lambda id_: bool(changes[id_].is_baseline)):
+            variants.edit(session, caller, rows[id_], changes[id_])
+
+
+def order_all(db: Database, caller: Caller, *, project_id: int, by_names: bool) -> None:
+    """Forget any order set by hand. Unless `by_names`, fix the builds in order of stated date or arrival."""
+    by_date = shown(project_id).with_only_columns(VariantRow.id).order_by(None)
+    with db.write(turn=f"order of {project_id}") as session:
+        project_for(session, caller, project_id, "write")
+        order = [] if by_names else list(session.scalars(by_date.order_by(VariantRow.date, VariantRow.id)))
+        _set_places(session, project_id, order)
+        activity.note(
+            session, caller, project_id, f"ordered the builds by {'names' if by_names else 'arrival'}"
+        )
+
+
+def _moved(rows: Mapping[int, VariantRow], positions: Mapping[int, int]) -> list[int]:
+    order, taken = [id_ for id_ in rows if id_ not in positions], dict[int, str]()
+    for id_ in sorted(positions, key=positions.__getitem__):
+        name, position = quoted(rows[id_].name), positions[id_]
+        if not 1 <= position <= len(rows):
+            raise BadInput(f"The position of {name} must be from 1 to {len(rows):,}, not {position:,}.")
+        if taken.setdefault(position, name) != name:
+            raise BadInput(f"{taken[position]} and {name} cannot both move to position {position:,}.")
+        order.insert(position - 1, id_)
+    return order
+
+
+def _set_places(session: Session, project_id: int, order: list[int]) -> None:
+    session.execute(update(VariantRow).where(VariantRow.project_id == project_id).values(place=None))
+    if order:
+        session.execute(update(VariantRow), [{"id": id_, "place": place} for place, id_ in enumerate(order)])
+
+
+def tree_of(db: Database, caller: Caller, project_id: int, tree_id: int | None) -> StoredTree:
+    stored = trees.of_project(db, caller, project_id=project_id, tree_id=tree_id)
+    if stored is None:
+        raise BadInput(
+            "This project has no tree to score its builds with. Add one under Trees.", field="tree"
+        )
+    return stored

@@ -1,0 +1,1 @@
+"""The list of projects with their findings, and the menu of each."""

@@ -1,0 +1,42 @@
+"""A project's latest finding, in a sentence."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from agentgauge.access.roles import Caller
+from agentgauge.errors import BadInput
+from agentgauge.features.ratings import results
+from agentgauge.features.sweeps import lifecycle
+from agentgauge.features.trees import trees
+from agentgauge.features.verdicts import verdicts
+from agentgauge.features.verdicts.verdicts import Answer, Question
+from agentgauge.store.database import Database
+from agentgauge.store.paging import Window
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """`section` is the project's page that tells more. `answer` is the verdict behind the headline, if any."""
+
+    headline: str
+    answer: Answer | None = None
+    section: Literal["verdict", "ratings", "sweeps"] = "verdict"
+
+
+def latest(db: Database, caller: Caller, *, project_id: int) -> Finding | None:
+    """From its tree or, where it has none, from its ratings or its sweeps."""
+    if trees.of_project(db, caller, project_id=project_id) is None:
+        return _without_tree(db, caller, project_id)
+    try:
+        answer = verdicts.ask(db, caller, project_id=project_id, question=Question())
+    except BadInput as refusal:
+        return Finding(f"The tree cannot be scored as it stands. {refusal.message}")
+    return Finding(answer.verdict.headline, answer)
+
+
+def _without_tree(db: Database, caller: Caller, project_id: int) -> Finding | None:
+    if rubrics := results.rated_rubrics(db, caller, project_id=project_id):
+        rated = results.get(db, caller, project_id=project_id, key=rubrics[0])
+        return Finding(rated.summary.headline, section="ratings")
+    sweeps = lifecycle.list_sweeps(db, caller, project_id=project_id, window=Window(limit=1)).items
+    return Finding(sweeps[0].answer, section="sweeps") if sweeps and sweeps[0].answer else None

@@ -1,0 +1,104 @@
+"""A project's imports: listing them, undoing one, and redoing it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from agentgauge.access import activity
+from agentgauge.access.roles import Caller, project_for, row_for
+from agentgauge.errors import Conflict
+from agentgauge.features.imports import recognising
+from agentgauge.features.imports.summary import Summary, from_stored
+from agentgauge.features.jobs import jobs
+from agentgauge.features.jobs.jobs import Job
+from agentgauge.features.trees import fitting
+from agentgauge.store.database import Database
+from agentgauge.store.paging import Page, Window, page_of
+from agentgauge.store.tables.imports import ImportRow, Stage
+from agentgauge.wording import quoted
+
+JOB_KIND = "import"
+
+State = Literal["previewing", "draft", "storing", "done", "undone"]
+
+
+@dataclass(frozen=True, slots=True)
+class Import:
+    """A `draft` waits to be confirmed or, if it has an `error`, for a better mapping.
+
+    While it is `previewing` or `storing`, `job` has the progress. `size` is in bytes.
+    """
+
+    id: int
+    project_id: int
+    name: str
+    state: State
+    size: int
+    mapping: dict[str, Any]
+    summary: Summary | None
+    error: str | None
+    job: Job | None
+    created_at: datetime
+
+
+def get(db: Database, caller: Caller, *, import_id: int) -> Import:
+    with db.read() as session:
+        return view(session, row_for(session, caller, ImportRow, import_id, "read", "import"))
+
+
+def list_imports(db: Database, caller: Caller, *, project_id: int, window: Window) -> Page[Import]:
+    """Newest first."""
+    query = (
+        select(ImportRow)
+        .where(ImportRow.project_id == project_id, ~ImportRow.hidden)
+        .order_by(ImportRow.id.desc())
+    )
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        return page_of(session, query, window, lambda row: view(session, row))
+
+
+def undo(db: Database, caller: Caller, *, import_id: int) -> Import:
+    """Take out what only this import gave, and bring back what it replaced. Until a purge, `redo` reverses it."""
+    return _switch(db, caller, import_id, "undone", "undid")
+
+
+def redo(db: Database, caller: Caller, *, import_id: int) -> Import:
+    return _switch(db, caller, import_id, "done", "redid")
+
+
+def view(session: Session, row: ImportRow) -> Import:
+    job = jobs.latest(session, kind=JOB_KIND, subject_id=row.id) if row.stage == "draft" else None
+    state: State = row.stage
+    if job and job.active:
+        state = "storing" if row.confirmed else "previewing"
+    return Import(
+        id=row.id,
+        project_id=row.project_id,
+        name=row.name,
+        state=state,
+        size=row.size,
+        mapping=row.mapping,
+        summary=from_stored(row.summary) if row.summary else None,
+        error=row.error or (job.error if job else None),
+        job=job if job and job.active else None,
+        created_at=row.created_at,
+    )
+
+
+def _switch(db: Database, caller: Caller, import_id: int, stage: Stage, deed: str) -> Import:
+    with db.read() as session:
+        project_id = row_for(session, caller, ImportRow, import_id, "write", "import").project_id
+    with db.write(recognising.turn(project_id)) as session:
+        row = row_for(session, caller, ImportRow, import_id, "write", "import")
+        if row.stage == "draft":
+            raise Conflict("This import has not added anything yet. Confirm it, or discard it.")
+        if row.stage != stage:
+            recognising.switch(session, row, stage)
+            activity.note(session, caller, project_id, f"{deed} the import of {quoted(row.name)}")
+        switched = view(session, row)
+    fitting.refit(db, caller, project_id=project_id)
+    return switched

@@ -1,0 +1,214 @@
+"""What some files hold: the preview before an import, and its record afterwards."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from agentgauge.features.imports.attempts import Attempts
+from agentgauge.formats.base import Format, InputFile, Role
+from agentgauge.formats.ratings.sheets import looks_like_ratings
+from agentgauge.identity.ledger import Counts
+from agentgauge.journal.preview import JournalPreview, Previewed
+from agentgauge.records.runs import Run
+from agentgauge.records.series import Series, ValueType
+from agentgauge.scoring.series.reducers import reduce_series
+from agentgauge.store.checks import checked_name
+from agentgauge.wording import count, listing, number, quoted
+
+VERSION = 1
+
+# The lists of a summary stop here. Its totals count everything.
+MOST_LISTED = 300
+
+
+class FileSummary(Struct):
+    """`added_by` is the import that already holds this file, which is then passed over.
+
+    `variant` is that of its first run. `like_ratings` says that its columns are those of a rating sheet.
+    """
+
+    name: str
+    format: str
+    title: str
+    runs: int = 0
+    variant: str | None = None
+    added_by: int | None = None
+    like_ratings: bool = False
+
+
+class VariantSummary(Struct):
+    name: str
+    runs: int
+
+
+class MetricSummary(Struct):
+    """`low` and `high` bound its finite values. `misfit` names a cell that keeps it from being numbers."""
+
+    name: str
+    type: ValueType
+    unit: str | None
+    misfit: str | None = None
+    points: int = 0
+    agents: int = 0
+    low: float | None = None
+    high: float | None = None
+
+
+class ColumnSummary(Struct):
+    name: str
+    role: Role
+    examples: list[str]
+
+
+class Totals(Struct):
+    files: int = 0
+    variants: int = 0
+    runs: int = 0
+    metrics: int = 0
+    points: int = 0
+    events: int = 0
+
+
+class Summary(Struct):
+    """`design` is a sentence on what was attempted and what failed.
+
+    The three fields before it serve only the preview. `first_lines` are those of a file that was refused.
+    `totals` are of the files that were read, and `counts` says what becomes of their runs and of those of the
+    files that were passed over. `renamed` gives the present name of each variant that came under a former one.
+    """
+
+    totals: Totals
+    files: list[FileSummary]
+    variants: list[VariantSummary]
+    metrics: list[MetricSummary]
+    warnings: list[str]
+    columns: list[ColumnSummary] = []
+    journal: Previewed | None = None
+    first_lines: list[str] = []
+    design: str = ""
+    counts: Counts | None = None
+    renamed: dict[str, str] = {}
+
+
+def to_stored(summary: Summary) -> dict[str, Any]:
+    return {"version": VERSION, **msgspec.json.decode(msgspec.json.encode(summary))}
+
+
+def from_stored(document: dict[str, Any]) -> Summary:
+    return msgspec.convert(document, Summary)
+
+
+class Tally:
+    """Takes the parts of runs one by one, and keeps none of their points."""
+
+    def __init__(self) -> None:
+        self.files: dict[InputFile, FileSummary] = {}
+        self._runs: dict[object, str] = {}
+        self._attempts = Attempts()
+        self._variants: Counter[str] = Counter()
+        self._metrics: dict[tuple[str, ValueType], MetricSummary] = {}
+        self._journal: JournalPreview | None = None
+        self._clashed = False
+
+    def begin(self, file: InputFile, found: Format) -> FileSummary:
+        return self.files.setdefault(file, FileSummary(file.name, found.name, found.title))
+
+    def add(self, file: InputFile, run: Run) -> None:
+        if run.identity not in self._runs:
+            checked_name(run.variant, f"In {file.name}, a variant's name")
+            self._runs[run.identity] = run.variant
+            self._variants[run.variant] += 1
+            listed = self.files[file]
+            listed.runs += 1
+            if listed.runs == 1 and listed.format == "table":
+                listed.like_ratings = looks_like_ratings(list(file.roles))
+        self._attempts.add(run)
+        for series in run.series:
+            self._add_series(file, series)
+            if len(series) > 1 and series.averaging == "none" and not self._clashed:
+                self._warn_of_clash(file, run, series)
+        if run.journal is not None:
+            self._journal = self._journal or JournalPreview()
+            self._journal.add(run.journal)
+
+    def drop(self, identity: object) -> None:
+        """Stop counting a run, since another file of the import tells of it too."""
+        self._variants[self._runs.pop(identity)] -= 1
+        self._attempts.drop(identity)
+
+    def summary(self, files: Iterable[InputFile], warnings: list[str]) -> Summary:
+        """`files` are those that were not skipped."""
+        journal = self._journal.result() if self._journal else None
+        listed = [self.files[file] for file in files if file in self.files]
+        metrics = list(self._metrics.values())
+        totals = Totals(
+            files=sum(file.added_by is None for file in listed),
+            variants=len(+self._variants),
+            runs=len(self._runs),
+            metrics=len(metrics),
+            points=sum(metric.points for metric in metrics),
+            events=journal.events if journal else 0,
+        )
+        variants = [VariantSummary(name, runs) for name, runs in (+self._variants).items()]
+        lists = (listed[:MOST_LISTED], variants[:MOST_LISTED], metrics[:MOST_LISTED], warnings[:MOST_LISTED])
+        return Summary(totals, *lists, _columns(self.files), journal, design=self._attempts.sentence())
+
+    def _add_series(self, file: InputFile, series: Series) -> None:
+        metric = series.metric
+        if (known := self._metrics.get((metric.name, metric.type))) is None:
+            checked_name(metric.name, f"In {file.name}, a metric's name")
+            known = MetricSummary(metric.name, metric.type, metric.unit, metric.misfit)
+            self._metrics[metric.name, metric.type] = known
+        known.points += len(series)
+        known.agents = max(known.agents, len(series.agents))
+        if metric.type == "number" and (ends := _ends(series.values)):
+            known.low = ends[0] if known.low is None else min(known.low, ends[0])
+            known.high = ends[1] if known.high is None else max(known.high, ends[1])
+
+    def _warn_of_clash(self, file: InputFile, run: Run, series: Series) -> None:
+        """The usual sign of a column that tells runs or agents apart, but was not taken to."""
+        if series.steps is None or (series.steps[1:] > series.steps[:-1]).all():
+            return
+        if (step := reduce_series(series).clash) is not None:
+            self._clashed = True
+            file.warn(
+                f"the run {quoted(run.name)} has two values of {quoted(series.metric.name)} at step "
+                f"{number(step, 12)}. Both are kept, and the later counts. If a column tells those rows "
+                "apart, make it the run, the variant or the agent."
+            )
+
+
+def _ends(values: np.ndarray) -> tuple[float, float] | None:
+    if len(values) == 1:
+        value = float(values[0])
+        return (value, value) if value - value == 0 else None
+    finite = values[np.isfinite(values)]
+    return (float(finite.min()), float(finite.max())) if len(finite) else None
+
+
+def _columns(files: Iterable[InputFile]) -> list[ColumnSummary]:
+    """Each name once, in the files' order. Past the limit, only columns that are not plain metrics."""
+    columns: dict[str, ColumnSummary] = {}
+    for file in files:
+        for name, role in file.roles.items():
+            if name not in columns and len(columns) < MOST_LISTED * (1 if role == "metric" else 2):
+                columns[name] = ColumnSummary(name, role, file.examples.get(name, []))
+    return list(columns.values())
+
+
+def outcome(summary: Summary) -> str:
+    """`Added 6 runs of 2 variants (3 metrics)`, or `Read …` where not all of them are new."""
+    counts = summary.counts
+    all_new = counts is None or (counts.new == summary.totals.runs and not counts.replaced)
+    return f"{'Added' if all_new else 'Read'} {describe(summary.totals)}"
+
+
+def describe(totals: Totals) -> str:
+    """`6 runs of 2 variants (3 metrics and 40 events)`."""
+    held = [count(n, noun) for n, noun in ((totals.metrics, "metric"), (totals.events, "event")) if n]
+    runs = f"{count(totals.runs, 'run')} of {count(totals.variants, 'variant')}"
+    return f"{runs} ({listing(held)})" if held else runs

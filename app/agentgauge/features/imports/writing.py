@@ -1,0 +1,164 @@
+"""Writing an import's runs out of view, in transactions short enough for other writers to go between."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, delete, insert, select, update
+from sqlalchemy.orm import Session
+
+from agentgauge.access.roles import Caller, row_for
+from agentgauge.errors import Conflict
+from agentgauge.features.journals import cache as journal_cache
+from agentgauge.features.runs import variants
+from agentgauge.features.runs.runs import less_seed
+from agentgauge.records.journals import Journal
+from agentgauge.records.runs import Run, RunState
+from agentgauge.records.series import Series
+from agentgauge.store import journals as stored_journals
+from agentgauge.store import series as stored_series
+from agentgauge.store import variants as stored_variants
+from agentgauge.store.database import Database
+from agentgauge.store.tables.imports import ImportRow, ImportRunRow
+from agentgauge.store.tables.projects import RunRow
+
+# A transaction ends after about this many points. A row costs about as much as `_ROW` of them.
+_BATCH = 400_000
+_ROW = 150
+
+
+class Superseded(Conflict):
+    """Other work on the same import has started since, and this must stop."""
+
+
+class _Description(NamedTuple):
+    parameters: Mapping[str, str]
+    seed: str | None
+    duration: float | None
+    state: RunState
+
+
+class Writer:
+    """Writes for one `revision` of an import. Add the parts of runs, then `finish`.
+
+    `rows` has the ids of each written run and of its variant, by the run's identity.
+    """
+
+    def __init__(self, db: Database, caller: Caller, import_id: int, revision: int) -> None:
+        self._db, self.caller, self._import_id, self._revision = db, caller, import_id, revision
+        self.rows: dict[Hashable, tuple[int, int]] = {}
+        self._described: dict[Hashable, _Description] = {}
+        self._variant_ids: dict[str, int] = {}
+        self._with_journals: set[int] = set()
+        self._new: dict[Hashable, tuple[Run, str]] = {}
+        self._redescribed: list[Hashable] = []
+        self._series: list[tuple[Hashable, Series]] = []
+        self._journals: list[tuple[Hashable, Journal]] = []
+        self._weight = 0
+
+    @contextmanager
+    def turn(self, name: str | None = None) -> Iterator[tuple[Session, ImportRow]]:
+        with self._db.write(name) as session:
+            row = row_for(session, self.caller, ImportRow, self._import_id, "write", "import")
+            if row.revision != self._revision:
+                raise Superseded("This import was changed meanwhile. Look at it again.")
+            yield session, row
+
+    def add(self, run: Run, collector: str) -> None:
+        if run.identity not in self._described:
+            self._described[run.identity] = _Description(run.parameters, run.seed, run.duration, run.state)
+            self._new[run.identity] = (run, collector)
+            self._weigh(2 * _ROW)
+        else:
+            self._describe(run)
+        for series in run.series:
+            self._series.append((run.identity, series))
+            self._weigh(_ROW + len(series))
+        if run.journal is not None:
+            self._journals.append((run.identity, run.journal))
+            self._weigh(10 * (_ROW + len(run.journal)))
+
+    def finish(self, project_id: int) -> None:
+        self._flush()
+        journal_cache.prepare(self._db, project_id, sorted(self._with_journals))
+
+    def clear(self) -> None:
+        """Delete whatever this import has written so far, a little at a time."""
+        while True:
+            with self.turn() as (session, _):
+                query = select(RunRow.id, RunRow.variant_id).where(_runs_of(self._import_id)).limit(200)
+                runs = session.execute(query).all()
+                if not runs:
+                    return
+                session.connection().execute(delete(RunRow).where(RunRow.id.in_([id_ for id_, _ in runs])))
+                stored_variants.delete_hidden(session, {variant_id for _, variant_id in runs})
+
+    def _describe(self, part: Run) -> None:
+        """A run's events and its measurements may come in two files, each of which says some of this."""
+        known = self._described[part.identity]
+        fuller = _Description(
+            parameters={**part.parameters, **known.parameters},
+            seed=known.seed or part.seed,
+            duration=known.duration or part.duration,
+            state=known.state if part.journal is not None else part.state,
+        )
+        if fuller != known:
+            self._described[part.identity] = fuller
+            self._redescribed.append(part.identity)
+
+    def _weigh(self, weight: int) -> None:
+        self._weight += weight
+        if self._weight >= _BATCH:
+            self._flush()
+
+    def _flush(self) -> None:
+        with self.turn() as (session, row):
+            self._insert_runs(session, row.project_id)
+            for identity in self._redescribed:
+                own = update(RunRow).where(RunRow.id == self.rows[identity][0])
+                session.connection().execute(own.values(self._described[identity]._asdict()))
+            stored_series.append(session, ((self.rows[run][0], part) for run, part in self._series))
+            journals = [(self.rows[run][0], part) for run, part in self._journals]
+            stored_journals.append(session, journals)
+            self._with_journals.update(run_id for run_id, _ in journals)
+        self._new, self._redescribed, self._series, self._journals, self._weight = {}, [], [], [], 0
+
+    def _insert_runs(self, session: Session, project_id: int) -> None:
+        if not self._new:
+            return
+        values = [
+            {
+                "project_id": project_id,
+                "variant_id": self._variant_id(session, project_id, run),
+                "name": run.name,
+                "parameters": dict(run.parameters),
+                "seed": run.seed,
+                "scenario": run.scenario,
+                "task": run.task,
+                "duration": run.duration,
+                "state": run.state,
+                "collector": collector,
+                "hidden": True,
+            }
+            for run, collector in self._new.values()
+        ]
+        connection = session.connection()
+        ids = connection.scalars(
+            insert(RunRow).returning(RunRow.id, sort_by_parameter_order=True), values
+        ).all()
+        connection.execute(
+            insert(ImportRunRow), [{"run_id": id_, "import_id": self._import_id} for id_ in ids]
+        )
+        for (identity, (run, _)), id_ in zip(self._new.items(), ids, strict=True):
+            self.rows[identity] = (id_, self._variant_ids[run.variant])
+
+    def _variant_id(self, session: Session, project_id: int, run: Run) -> int:
+        if run.variant not in self._variant_ids:
+            parameters = less_seed(run.parameters.items())
+            row = variants.ensure(session, project_id, run.variant, parameters=parameters, hidden=True)
+            self._variant_ids[run.variant] = row.id
+        return self._variant_ids[run.variant]
+
+
+def _runs_of(import_id: int) -> ColumnElement[bool]:
+    return RunRow.id.in_(select(ImportRunRow.run_id).where(ImportRunRow.import_id == import_id))

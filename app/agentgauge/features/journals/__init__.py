@@ -1,0 +1,1 @@
+"""Runs' journals, and the evidence in them."""

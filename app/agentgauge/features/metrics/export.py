@@ -1,0 +1,67 @@
+"""Every point of a metric, as a long table that can be imported again."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import repeat
+
+import numpy as np
+
+from agentgauge.access.roles import Caller
+from agentgauge.errors import NotFound
+from agentgauge.features.metrics.selection import Chosen, Selection, chosen_series
+from agentgauge.records.series import Series
+from agentgauge.scoring.series.order import in_order
+from agentgauge.store import series as stored_series
+from agentgauge.store.database import Database
+from agentgauge.wording import quoted
+
+COLUMNS = ("variant", "run", "seed", "scenario", "metric", "unit", "agent", "step", "time", "value")
+
+_ROWS_AT_ONCE = 50_000
+
+
+def rows(
+    db: Database, caller: Caller, *, project_id: int, selection: Selection
+) -> Iterator[Sequence[object]]:
+    """Refuses at once; then holds one series at a time, and no transaction while the reader is slow."""
+    with db.read() as session:
+        chosen = chosen_series(session, caller, project_id, selection)
+    if not chosen:
+        raise NotFound(f"No run here has measured {quoted(selection.metric)}.", field="metric")
+    return _rows(db, chosen)
+
+
+def _rows(db: Database, chosen: Sequence[Chosen]) -> Iterator[Sequence[object]]:
+    named: set[tuple[str | None, ...]] = set()
+    seeds = Counter(run[:2] for run in {(c.unit.variant, c.unit.pairing, c.unit.name) for c in chosen})
+    for each in chosen:
+        unit = each.unit
+        # Two runs of one name would be read back as one, but for their scenario or a seed that crosses names.
+        place = (unit.variant, unit.scenario, unit.pairing if seeds[unit.variant, unit.pairing] > 1 else None)
+        name = f"{unit.name} ({unit.key})" if (*place, unit.name) in named else unit.name
+        named.add((*place, name))
+        labels = (unit.variant, name, unit.pairing, unit.scenario, each.metric.name, each.metric.unit)
+        with db.read() as session:
+            loaded = [in_order(series) for _, series in stored_series.load(session, [each.series_id])]
+        for series in loaded:
+            for start in range(0, len(series), _ROWS_AT_ONCE):
+                part = series.take(np.arange(start, min(start + _ROWS_AT_ONCE, len(series))))
+                yield from zip(*map(repeat, labels), *_columns(part), strict=False)
+
+
+def _columns(series: Series) -> list[Sequence[object]]:
+    blank = [None] * len(series)
+    agents = (
+        blank
+        if series.agent_codes is None
+        else np.array([*series.agents, None], object)[series.agent_codes].tolist()
+    )
+    values = series.values.astype(bool) if series.metric.type == "boolean" else series.values
+    if series.metric.type == "category":
+        values = np.array(series.categories, object)[values.astype(np.intp)]
+    steps, times = (blank if column is None else _cells(column) for column in (series.steps, series.times))
+    return [agents, steps, times, values.tolist()]
+
+
+def _cells(column: np.ndarray) -> list[float | None]:
+    return [int(cell) if cell.is_integer() else (cell if cell == cell else None) for cell in column.tolist()]

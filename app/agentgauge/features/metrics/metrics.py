@@ -1,0 +1,230 @@
+"""A metric's standing in each variant, and its curves by variant, by run and by agent."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, TypeVar
+
+import numpy as np
+
+from agentgauge.access.roles import Caller
+from agentgauge.errors import BadInput, NotFound
+from agentgauge.features.metrics.selection import Chosen, Selection, chosen_series
+from agentgauge.features.metrics.sketches import gists_of, sketches_of
+from agentgauge.features.samples import samples
+from agentgauge.records.samples import Evidence, Reduction, Samples, Unit
+from agentgauge.records.series import Metric, Series
+from agentgauge.scoring.design.design import design_of
+from agentgauge.scoring.series.curves import Curve, Gist, Sketch, band, sketch
+from agentgauge.scoring.verdicts.one_metric import Standing, finding, standings
+from agentgauge.store import series as stored_series
+from agentgauge.store.database import Database
+from agentgauge.store.paging import Page, Window, slice_of
+from agentgauge.wording import count, listing, nearest, number, quoted
+
+T = TypeVar("T")
+By = Literal["variant", "run", "agent"]
+# Which variants come first, where a page cannot hold them all.
+Order = Literal["newest", "highest", "lowest"]
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """`running` counts the runs that have not ended, whose latest values are among the standings."""
+
+    metric: Metric
+    finding: str
+    standings: list[Standing]
+    running: int
+    warnings: list[str]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class View:
+    """`runs` is empty where there is nothing to draw along steps, as for a category or a rating."""
+
+    summary: Summary
+    runs: list[tuple[Chosen, Gist]]
+    over_agents: str
+
+    @property
+    def stepped(self) -> bool:
+        return any(gist.stepped for _, gist in self.runs)
+
+    @property
+    def has_lines(self) -> bool:
+        return _has_lines(self.runs)
+
+    @property
+    def with_agents(self) -> list[Unit]:
+        return [each.unit for each, gist in self.runs if gist.agents]
+
+
+def look(db: Database, caller: Caller, *, project_id: int, selection: Selection) -> View:
+    with db.read() as session:
+        chosen = chosen_series(session, caller, project_id, selection)
+    numeric = [each for each in chosen if each.metric.type != "category"]
+    if not chosen:
+        metric = known_metric(db, caller, project_id=project_id, name=selection.metric)
+    else:
+        metrics = [each.metric for each in numeric or chosen]
+        metric = next((each for each in metrics if each.unit), metrics[0])
+    if any(each.points > 1 for each in numeric):
+        runs = list(zip(numeric, gists_of(db, numeric, selection.over_agents), strict=True))
+        found = standings(metric, _ends(metric, runs))
+    else:
+        runs, evidence = [], _evidence(db, caller, project_id, selection, metric)
+        found = standings(metric, evidence, selection.over_agents)
+    told = found
+    if selection.run_id is not None and chosen:
+        told = [replace(each, variant=f"{quoted(chosen[0].unit.name)} of {each.variant}") for each in found]
+    sentence = finding(metric, told, at_the_end=_has_lines(runs))
+    running = sum(each.unit.state == "running" for each in chosen)
+    return View(
+        Summary(metric, sentence, found, running, _warnings(chosen, runs)), runs, selection.over_agents
+    )
+
+
+def known_metric(db: Database, caller: Caller, *, project_id: int, name: str) -> Metric:
+    metrics = samples.list_metrics(db, caller, project_id=project_id)
+    for metric in metrics:
+        if metric.name == name:
+            return metric
+    hint = nearest(name, (metric.name for metric in metrics))
+    raise NotFound(f"This project has no metric {quoted(name)}.{hint}", field="metric")
+
+
+def standings_page(view: View, window: Window, order: Order) -> Page[Standing]:
+    """Variants without a value come last."""
+    found = view.summary.standings
+    if order == "newest":
+        return _newest(found, window)
+    sign = -1 if order == "highest" else 1
+    return slice_of(sorted(found, key=lambda each: (each.mean is None, sign * (each.mean or 0))), window)
+
+
+def curves(
+    db: Database, view: View, *, by: By, window: Window, agent: str | None = None, order: Order = "newest"
+) -> Page[Curve]:
+    if by == "agent":
+        return _by_agent(db, view, window, agent)
+    return _by_run(db, view, window) if by == "run" else _by_variant(db, view, window, order)
+
+
+def _by_variant(db: Database, view: View, window: Window, order: Order) -> Page[Curve]:
+    """A variant of one run is that run's own line."""
+    grouped = defaultdict(list)
+    for each, _ in view.runs:
+        grouped[each.unit.variant].append(each)
+    if order == "newest":
+        page = _newest(list(grouped), window)
+    else:
+        ranked = standings_page(view, Window(len(grouped)), order).items
+        page = slice_of([each.variant for each in ranked if each.variant in grouped], window)
+    return Page(
+        [_of_variant(db, name, grouped[name], view.over_agents) for name in page.items],
+        page.total,
+        page.limit,
+        page.offset,
+    )
+
+
+def _by_run(db: Database, view: View, window: Window) -> Page[Curve]:
+    page = _newest([each for each, _ in view.runs], window)
+    lines = [
+        _line(each.unit.name, each, drawn)
+        for each, drawn in zip(page.items, sketches_of(db, page.items, view.over_agents), strict=True)
+    ]
+    return Page(lines, page.total, page.limit, page.offset)
+
+
+def _by_agent(db: Database, view: View, window: Window, agent: str | None) -> Page[Curve]:
+    """The agents of the view's only run, in the order in which they first reported; or the one named."""
+    if len(view.runs) != 1:
+        raise BadInput(
+            "Curves by agent are those of one run that has this metric. Choose the run.", field="run"
+        )
+    ((run, _),) = view.runs
+    with db.read() as session:
+        ((_, series),) = stored_series.load(session, [run.series_id])
+    if agent is not None and agent not in series.agents:
+        message = f"No agent {quoted(agent)} reported {quoted(run.metric.name)} in this run."
+        raise NotFound(message + nearest(agent, series.agents), field="agent")
+    page = slice_of([code for code, name in enumerate(series.agents) if agent in (None, name)], window)
+    lines = [_line(name, run, sketch(points)[0]) for name, points in _of_agents(series, page.items)]
+    return Page(lines, page.total, page.limit, page.offset)
+
+
+def _of_agents(series: Series, codes: list[int]) -> Iterator[tuple[str, Series]]:
+    """`codes` are consecutive, so one pass over a crowd's points finds the few that matter."""
+    if codes and series.agent_codes is not None:
+        near = np.flatnonzero((series.agent_codes >= codes[0]) & (series.agent_codes <= codes[-1]))
+        for code in codes:
+            if len(own := near[series.agent_codes[near] == code]):
+                yield series.agents[code], replace(series.take(own), agent_codes=None)
+
+
+def _newest(items: list[T], window: Window) -> Page[T]:
+    """A page counted from the end of a list that is oldest first, and kept in that order."""
+    page = slice_of(items[::-1], window)
+    return replace(page, items=page.items[::-1])
+
+
+def _has_lines(runs: Sequence[tuple[Chosen, Gist]]) -> bool:
+    """Not so where each run, however many agents it has, reported just once."""
+    return any(gist.is_line for _, gist in runs)
+
+
+def _line(name: str, run: Chosen, drawn: Sketch) -> Curve:
+    return Curve(name, run.unit.variant, int(run.unit.key), *drawn.line(), drawn.thinned)
+
+
+def _of_variant(db: Database, name: str, runs: Sequence[Chosen], over_agents: str) -> Curve:
+    by_unit = {each.unit: each for each in runs}
+    design = design_of(Evidence((name,), []), by_unit, running=True)
+    sketches = sketches_of(db, [by_unit[attempt] for attempt in design.attempts], over_agents)
+    if len(sketches) == 1:
+        return Curve(name, name, None, *sketches[0].line(), sketches[0].thinned)
+    together = band(sketches, design.scenario, design.unit)
+    kept = all(not drawn.thinned and np.isin(drawn.buckets[0], together.steps).all() for drawn in sketches)
+    return Curve(name, name, None, together.steps, together.mean, not kept, together)
+
+
+def _ends(metric: Metric, runs: Sequence[tuple[Chosen, Gist]]) -> Evidence:
+    """Where each curve ends. Reducing the whole series for that would take many times as long."""
+    ends = [Samples(each.unit, metric, Reduction.of({None: gist.last})) for each, gist in runs]
+    return Evidence(tuple(dict.fromkeys(each.unit.variant for each in ends)), ends)
+
+
+def _evidence(
+    db: Database, caller: Caller, project_id: int, selection: Selection, metric: Metric
+) -> Evidence:
+    whole = samples.gather(
+        db, caller, project_id=project_id, metrics=[metric.name], variants=selection.variants or None
+    )
+    kept = [
+        Samples(each.unit, metric, each.reduction)
+        for each in whole.samples
+        if (each.metric.type == "category") == (metric.type == "category")
+        and each.metric.source == metric.source
+        and selection.scenario in (None, each.unit.scenario)
+        and (selection.run_id is None or (each.unit.kind, each.unit.key) == ("run", str(selection.run_id)))
+    ]
+    return Evidence(whole.variants, kept)
+
+
+def _warnings(chosen: Sequence[Chosen], runs: Sequence[tuple[Chosen, Gist]]) -> list[str]:
+    warnings = list(dict.fromkeys(each.metric.misfit for each in chosen if each.metric.misfit))
+    if len(units := {each.metric.unit for each in chosen if each.metric.unit}) > 1:
+        warnings.append(f"These runs report it in different units: {listing(map(quoted, sorted(units)))}.")
+    if 0 < (texts := sum(each.metric.type == "category" for each in chosen)) < len(chosen):
+        warnings.append(f"It is text in {count(texts, 'run')}, not shown here.")
+    if len({gist.stepped for _, gist in runs}) > 1:
+        warnings.append("Some of these runs give no steps, so their values are drawn at 1, 2, 3 and so on.")
+    for each, gist in runs:
+        if gist.first_gap is not None:
+            warnings.append(
+                f"The run {quoted(each.unit.name)} of {quoted(each.unit.variant)} has "
+                f"{count(gist.not_finite, 'NaN or infinite value')}, from step {number(gist.first_gap, 15)} on."
+            )
+    return warnings

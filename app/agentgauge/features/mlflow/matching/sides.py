@@ -1,0 +1,89 @@
+"""The two sides of a matching: the runs that scripts logged through MLflow, and a project's others."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy.orm import Session
+
+from agentgauge.features.mlflow.matching import kept
+from agentgauge.features.mlflow.matching.rules import settings_of
+from agentgauge.store.tables.mlflow import MlflowRunRow
+from agentgauge.store.tables.projects import RunRow, VariantRow
+from agentgauge.store.tables.series import SeriesRow
+
+# A metric's name and a scenario. Runs are compared where they have one in common.
+Measure = tuple[str, str | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Others:
+    """`tasks` are their scenarios or, from marl-eval, what starts the names of their runs and metrics."""
+
+    variants: list[str]
+    measures: list[Measure]
+    tasks: list[str]
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(dict.fromkeys(metric for metric, _ in self.measures))
+
+
+@dataclass(frozen=True, slots=True)
+class ScriptRun:
+    variant: str
+    seed: str | None
+    settings: dict[str, str]
+
+
+def from_mlflow() -> ColumnElement[bool]:
+    return exists().where(MlflowRunRow.run_id == RunRow.id)
+
+
+def counting(project_id: int) -> list[ColumnElement[bool]]:
+    """The conditions on runs, joined with their variants, that count in verdicts."""
+    return [RunRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out, ~VariantRow.left_out]
+
+
+def others(session: Session, project_id: int) -> Others:
+    runs = select(RunRow.id).join(VariantRow).where(*counting(project_id), ~from_mlflow())
+    measured = runs.join(SeriesRow).with_only_columns(SeriesRow.metric, RunRow.scenario)
+    measured = measured.group_by(SeriesRow.metric, RunRow.scenario).order_by(func.min(SeriesRow.id))
+    measures = [(metric, scenario) for metric, scenario in session.execute(measured)]
+    named = runs.with_only_columns(VariantRow.name).group_by(VariantRow.id).order_by(VariantRow.id)
+    tasks = {scenario for _, scenario in measures if scenario}
+    if not tasks:
+        names = runs.with_only_columns(RunRow.name).where(RunRow.name.contains("/")).distinct()
+        # A run that was put in another variant has the name "mat: tiny-4ag/seed_0".
+        starts = {name.rpartition("/")[0].rpartition(": ")[2] for name in session.scalars(names)}
+        tasks = {task for task in starts if any(metric.startswith(f"{task}/") for metric, _ in measures)}
+    return Others(list(session.scalars(named)), measures, sorted(tasks))
+
+
+def script_runs(session: Session, project_id: int) -> tuple[list[ScriptRun], list[str]]:
+    """The runs, oldest first, and the names that their metrics were logged under."""
+    runs = select(RunRow.id).join(VariantRow).join(MlflowRunRow).where(*counting(project_id))
+    described = runs.add_columns(VariantRow.name, RunRow.seed, RunRow.parameters, MlflowRunRow.tags)
+    found, copies = [], {}
+    for id_, variant, seed, parameters, tags in session.execute(described.order_by(RunRow.id)):
+        found.append(ScriptRun(variant, seed, settings_of(parameters, tags)))
+        copies[id_] = kept.of(tags).copies
+    series = session.execute(runs.join(SeriesRow).add_columns(SeriesRow.metric).order_by(SeriesRow.id))
+    return found, list(dict.fromkeys(metric for id_, metric in series if metric not in copies[id_]))
+
+
+def script_measures(
+    session: Session, project_id: int, *where: ColumnElement[bool]
+) -> dict[str, set[Measure]]:
+    """By variant, what its MLflow runs have measured, copies included."""
+    query = (
+        select(VariantRow.name, SeriesRow.metric, RunRow.scenario)
+        .join_from(VariantRow, RunRow)
+        .join(SeriesRow)
+    )
+    found: defaultdict[str, set[Measure]] = defaultdict(set)
+    for variant, metric, scenario in session.execute(
+        query.where(*counting(project_id), from_mlflow(), *where).distinct()
+    ):
+        found[variant].add((metric, scenario))
+    return found

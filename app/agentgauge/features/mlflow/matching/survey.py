@@ -1,0 +1,207 @@
+"""Whether a project's MLflow runs can be compared with its others, and what a matching could be made of."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import exists, func, select
+from sqlalchemy.orm import Session
+
+from agentgauge.access.roles import Caller, allows, project_for, role_in, visible
+from agentgauge.features.mlflow.matching import guessing, kept, sides
+from agentgauge.features.mlflow.matching.names import task_in
+from agentgauge.features.mlflow.matching.rules import SAMPLED_TASK, Matching
+from agentgauge.features.mlflow.matching.sides import Measure, Others, ScriptRun
+from agentgauge.features.trees import trees
+from agentgauge.store.database import Database
+from agentgauge.store.tables.mlflow import MlflowRunRow
+from agentgauge.store.tables.projects import ProjectRow, RunRow, VariantRow
+from agentgauge.store.tables.trees import TreeRow
+from agentgauge.wording import count, listing, quoted
+
+_MOST_ELSEWHERE = 5
+
+
+@dataclass(frozen=True, slots=True)
+class ScriptVariant:
+    """`compared` of the `of` metrics that matter, each counted once a scenario, are measured in it."""
+
+    name: str
+    runs: int
+    seeds: int
+    compared: int
+    of: int
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """A metric of the project's other runs. It is `scored` if the project's tree reads it."""
+
+    name: str
+    scored: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Elsewhere:
+    """Another project, which holds only runs from MLflow."""
+
+    id: int
+    name: str
+    runs: int
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """`matching` is the project's if one was `saved`, else a guess. `comparable` says whether all variants are.
+
+    `parameters`, with their values, and `logged` are the script's. `tasks` and `wanted` are the other runs'.
+    """
+
+    finding: str
+    comparable: bool
+    matching: Matching
+    saved: bool
+    variants: list[ScriptVariant]
+    parameters: dict[str, list[str]]
+    logged: list[str]
+    tasks: list[str]
+    wanted: list[Wanted]
+    elsewhere: list[Elsewhere]
+
+
+def survey(db: Database, caller: Caller, *, project_id: int) -> Survey:
+    scored = _scored(db, caller, project_id)
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        others, saved = sides.others(session, project_id), kept.of_project(session, project_id)
+        runs, logged = sides.script_runs(session, project_id)
+        measures = sides.script_measures(session, project_id)
+        elsewhere = _elsewhere(session, caller, project_id)
+    settings, wanted = [run.settings for run in runs], _wanted(others, scored)
+    values = guessing.values_of(settings)
+    if saved.saved_at:
+        matching = guessing.with_tasks(saved.matching, values, logged, others.tasks)
+    else:
+        matching = guessing.guess(settings, logged, others.tasks, [each.name for each in wanted])
+    variants = _variants(runs, measures, _that_matter(others, scored))
+    apart = [each.name for each in variants if each.of and not each.compared]
+    split = None if saved.saved_at else _splitting(values, others)
+    return Survey(
+        finding=_mismatch(apart, split, others) or _all_is_well(variants, others),
+        comparable=not (apart or split),
+        matching=matching,
+        saved=saved.saved_at is not None,
+        variants=variants,
+        parameters=values,
+        logged=guessing.with_placeholder(logged, matching.tasks),
+        tasks=others.tasks,
+        wanted=wanted,
+        elsewhere=elsewhere,
+    )
+
+
+def notice(db: Database, caller: Caller, *, project_id: int) -> str | None:
+    """For an editor, what keeps the runs that have come since the last matching from being compared."""
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        if not allows(role_in(session, caller, project_id) or "viewer", "write"):
+            return None
+        own = select(RunRow.id).join(MlflowRunRow).where(RunRow.project_id == project_id)
+        if not session.scalar(own.limit(1)):
+            return _gone_astray(session, caller, project_id)
+        others, saved_at = sides.others(session, project_id), kept.of_project(session, project_id).saved_at
+        new = [RunRow.state == "finished", *([RunRow.created_at > saved_at] if saved_at else [])]
+        measures = sides.script_measures(session, project_id, *new) if others.measures else {}
+        holding = select(RunRow.variant_id).where(RunRow.id.in_(own))
+        shared = select(VariantRow.parameters).where(VariantRow.id.in_(holding), ~VariantRow.left_out)
+        split = None if saved_at else _splitting(guessing.values_of(session.scalars(shared)), others)
+    matter = _that_matter(others, _scored(db, caller, project_id)) if measures else set()
+    return _mismatch([name for name, found in measures.items() if found.isdisjoint(matter)], split, others)
+
+
+def _scored(db: Database, caller: Caller, project_id: int) -> Collection[str]:
+    stored = trees.of_project(db, caller, project_id=project_id)
+    return stored.tree.metrics if stored else ()
+
+
+def _that_matter(others: Others, scored: Collection[str]) -> set[Measure]:
+    """What the other runs have of the tree's metrics; without any, all that they have."""
+    return {measure for measure in others.measures if measure[0] in scored} or set(others.measures)
+
+
+def _wanted(others: Others, scored: Collection[str]) -> list[Wanted]:
+    """Those that the tree reads come first."""
+    read = guessing.with_placeholder((name for name in others.metrics if name in scored), others.tasks)
+    names = dict.fromkeys([*read, *guessing.with_placeholder(others.metrics, others.tasks)])
+    return [Wanted(name, name in read) for name in names]
+
+
+def _variants(
+    runs: Sequence[ScriptRun], measures: dict[str, set[Measure]], matter: set[Measure]
+) -> list[ScriptVariant]:
+    seeds = defaultdict(list)
+    for run in runs:
+        seeds[run.variant].append(run.seed)
+    return [
+        ScriptVariant(name, len(own), len(set(own) - {None}), len(measures[name] & matter), len(matter))
+        for name, own in seeds.items()
+    ]
+
+
+def _splitting(values: dict[str, list[str]], others: Others) -> str | None:
+    """The parameter that makes a variant of each task, if one does."""
+    task_by = guessing.task_parameter(values, others.tasks)
+    return (
+        task_by
+        if task_by and task_by not in ("scenario", SAMPLED_TASK) and len(values[task_by]) > 1
+        else None
+    )
+
+
+def _mismatch(apart: Sequence[str], split: str | None, others: Others) -> str | None:
+    by_task = f"each value of their parameter {quoted(split)} has become a variant of its own"
+    if not apart:
+        return f"The runs from MLflow are split up: {by_task}." if split else None
+    named = "they name their metrics or tasks otherwise"
+    whose = "The runs from MLflow" if split else f"The runs of {listing(map(quoted, apart), most=3)}"
+    why = f"{named}, and {by_task}" if split else named
+    return f"{whose} cannot be compared with {listing(others.variants, most=3)} yet: {why}."
+
+
+def _all_is_well(variants: Sequence[ScriptVariant], others: Others) -> str:
+    if not variants:
+        return "No script has logged to this project through MLflow yet."
+    names = listing((each.name for each in variants), most=3)
+    beside = f", and can be compared with {listing(others.variants, most=3)}" if others.measures else ""
+    return f"The runs from MLflow make up {names}{beside}."
+
+
+def _elsewhere(session: Session, caller: Caller, project_id: int) -> list[Elsewhere]:
+    """Those that were logged to last come first."""
+    mixed = exists().where(RunRow.project_id == ProjectRow.id, ~RunRow.hidden, ~sides.from_mlflow())
+    logged = select(RunRow.project_id, func.count().label("runs"), func.max(RunRow.id).label("last"))
+    counted = logged.select_from(MlflowRunRow).join(RunRow).group_by(RunRow.project_id).subquery()
+    query = (
+        select(ProjectRow.id, ProjectRow.name, counted.c.runs)
+        .join(counted, counted.c.project_id == ProjectRow.id)
+        .where(visible(caller), ProjectRow.deleted_at.is_(None), ProjectRow.id != project_id, ~mixed)
+        .order_by(counted.c.last.desc())
+    )
+    found = (Elsewhere(*row) for row in session.execute(query.limit(_MOST_ELSEWHERE)).all())
+    return [each for each in found if allows(role_in(session, caller, each.id) or "viewer", "own")]
+
+
+def _gone_astray(session: Session, caller: Caller, project_id: int) -> str | None:
+    """Runs on this project's tasks that lie, unused, in the project that their experiment's name made."""
+    for other in _elsewhere(session, caller, project_id)[:1]:
+        if session.scalar(select(TreeRow.id).where(TreeRow.project_id == other.id).limit(1)):
+            return None
+        tasks = sides.others(session, project_id).tasks
+        newest = select(RunRow.parameters).where(RunRow.project_id == other.id).order_by(RunRow.id.desc())
+        parameters = session.scalars(newest.limit(1)).one()
+        if any(task_in(value, tasks) for value in parameters.values()):
+            return (
+                f"A script has logged {count(other.runs, 'run')} on this project's tasks to the project "
+                f"{quoted(other.name)}, because that is its experiment's name."
+            )
+    return None

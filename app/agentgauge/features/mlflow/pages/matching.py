@@ -1,0 +1,65 @@
+"""Matching the runs that a script logged through MLflow's protocol with a project's others."""
+
+from fastapi import APIRouter, Request, Response
+
+from agentgauge.features.mlflow.matching import applying, fetching, survey
+from agentgauge.features.mlflow.matching.rules import Matching
+from agentgauge.features.projects.current import CurrentProject
+from agentgauge.web.dependencies import Db, SignedIn
+from agentgauge.web.forms import Form, Submitted, redirect
+from agentgauge.web.templating import render
+from agentgauge.wording import count
+
+router = APIRouter(prefix="/projects/{project_id}/matching")
+
+
+@router.get("")
+def matching_page(request: Request, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
+    found = survey.survey(db, caller, project_id=project.id)
+    return render(request, "mlflow/matching.html", project=project, survey=found)
+
+
+@router.post("")
+def save(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
+    form.shown_by(lambda: matching_page(form.request, project, caller, db))
+    matching = Matching() if "as_logged" in form else _matching(form)
+    applying.save(db, caller, project_id=project.id, matching=matching)
+    if "as_logged" in form:
+        return redirect(f"/projects/{project.id}", "The runs from MLflow stay as they were logged.")
+    found = survey.survey(db, caller, project_id=project.id)
+    if found.comparable:
+        return redirect(
+            f"/projects/{project.id}/verdict", f"{found.finding} Later runs are read the same way."
+        )
+    return redirect(f"/projects/{project.id}/matching", "The matching is saved.")
+
+
+@router.post("/clear")
+def clear(project: CurrentProject, caller: SignedIn, db: Db) -> Response:
+    applying.clear(db, caller, project_id=project.id)
+    return redirect(f"/projects/{project.id}/matching", "The runs are read as they were logged again.")
+
+
+@router.post("/runs")
+def fetch(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
+    form.shown_by(lambda: matching_page(form.request, project, caller, db))
+    moved = fetching.fetch(db, caller, project_id=project.id, source_id=form.integer("source", "The project"))
+    notice = f"Moved {count(moved, 'run')} here. Later ones come straight here with a token from Add data."
+    return redirect(f"/projects/{project.id}/matching", notice)
+
+
+def _matching(form: Form) -> Matching:
+    return Matching(
+        name_by=form.text("name_by") or None,
+        task_by=form.text("task_by") or None,
+        seed_by=form.text("seed_by") or None,
+        ignored=form.texts("ignored"),
+        tasks=_chosen(form, "task"),
+        metrics=_chosen(form, "metric"),
+    )
+
+
+def _chosen(form: Form, kind: str) -> dict[str, str]:
+    """Each row has a hidden field `kind`, and a choice that is numbered like it."""
+    choices = {name: form.text(f"{kind}-{row}") for row, name in enumerate(form.texts(kind))}
+    return {name: choice for name, choice in choices.items() if choice}

@@ -1,0 +1,283 @@
+"""Runs as MLflow's clients start, describe and end them.
+
+MLflow's id for a run is our id followed by the run's random key, in hexadecimal. So logging needs no
+look-up, and an id that another database gave out is not taken for a run of this one.
+"""
+
+import re
+import secrets
+import time
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+import numpy as np
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from agentgauge.access.roles import Caller, Need, check_run, project_for
+from agentgauge.errors import BadInput, NotFound
+from agentgauge.features.mlflow import experiments, nesting, placing
+from agentgauge.features.mlflow.matching import kept
+from agentgauge.features.mlflow.matching.rules import RUN_NAME
+from agentgauge.features.runs.receipts import receive
+from agentgauge.formats.measurements.mlflow import Value, split_key, values_of
+from agentgauge.records.runs import RunState
+from agentgauge.records.series import NO_AGENT, Metric, Series
+from agentgauge.scoring.series.order import in_order
+from agentgauge.store import series as stored_series
+from agentgauge.store.batches import batches
+from agentgauge.store.checks import checked_name
+from agentgauge.store.database import Database
+from agentgauge.store.tables.base import now
+from agentgauge.store.tables.mlflow import MlflowRunRow
+from agentgauge.store.tables.projects import ProjectRow, RunRow
+from agentgauge.store.tables.series import SeriesRow
+from agentgauge.wording import quoted
+
+T = TypeVar("T")
+
+STATES: dict[str, RunState] = {
+    "RUNNING": "running",
+    "SCHEDULED": "running",
+    "FINISHED": "finished",
+    "FAILED": "crashed",
+    "KILLED": "crashed",
+}
+
+_ID = re.compile("([0-9a-f]{8})([0-9a-f]{24})")
+
+
+@dataclass(frozen=True, slots=True)
+class MlflowRun:
+    """`latest` has the last point of each metric and agent, where it was asked for."""
+
+    id: str
+    experiment: str
+    name: str
+    status: str
+    start_time: int
+    end_time: int | None
+    parameters: Mapping[str, str]
+    tags: Mapping[str, str]
+    latest: list[Series] = field(default_factory=list)
+
+    @property
+    def user_id(self) -> str:
+        return self.tags.get("mlflow.user", "")
+
+    @property
+    def artifact_uri(self) -> str:
+        return f"mlflow-artifacts:/{self.experiment}/{self.id}/artifacts"
+
+
+def create(
+    db: Database,
+    caller: Caller,
+    *,
+    experiment: str,
+    name: str,
+    start_time: int | None,
+    tags: Mapping[str, str],
+) -> MlflowRun:
+    project_id = experiments.get(db, caller, experiment=experiment).id
+    with db.write() as session:
+        project_for(session, caller, project_id, "write")
+        details = MlflowRunRow(status="RUNNING", start_time=start_time or round(time.time() * 1000))
+        details.tags = _from_parent(session, project_id, tags.get("mlflow.parentRunId", ""))
+        kept.adopt(details, kept.of_project(session, project_id))
+        known = {**_own(tags), **details.tags}
+        variant = placing.variant_for(session, project_id, known, {})
+        run = RunRow(project_id=project_id, variant_id=variant.id, name="", key=secrets.token_hex(12))
+        session.add(run)
+        session.flush()
+        details.run_id, details.grouping = run.id, placing.grouping(known, {})
+        session.add(details)
+        _tag(run, details, {**tags, RUN_NAME: name or tags.get(RUN_NAME) or f"run {run.id}"})
+        placing.place(session, run, details)
+        return view_of(session, run, details)
+
+
+def describe(db: Database, caller: Caller, *, run: str, need: Need) -> MlflowRun:
+    """The run without its metrics, if the caller may use it so."""
+    with db.read() if need == "read" else db.write() as session:
+        row = row_of(session, caller, run, need)
+        return view_of(session, row, session.get_one(MlflowRunRow, row.id))
+
+
+def get(db: Database, caller: Caller, *, run: str) -> MlflowRun:
+    with db.read() as session:
+        row = row_of(session, caller, run, "read")
+        details = session.get_one(MlflowRunRow, row.id)
+        return replace(view_of(session, row, details), latest=latest_of(session, {row.id: details})[row.id])
+
+
+def update(
+    db: Database, caller: Caller, *, run: str, status: str | None, end_time: int | None, name: str
+) -> MlflowRun:
+    """Unlike a heartbeat, the status RUNNING does revive a run: that is how MLflow resumes one."""
+    with db.write() as session:
+        row = row_of(session, caller, run, "write")
+        if status is not None and status not in STATES:
+            raise BadInput(f"The status {quoted(status)} is none of {', '.join(STATES)}.")
+        details = session.get_one(MlflowRunRow, row.id)
+        if status is not None:
+            details.status, row.state = status, STATES[status]
+        details.end_time, row.seen_at = end_time or details.end_time, now()
+        if name:
+            _tag(row, details, {RUN_NAME: name})
+            placing.place(session, row, details)
+        return view_of(session, row, details)
+
+
+def log(
+    db: Database,
+    caller: Caller,
+    *,
+    run: str,
+    series: Sequence[Series] = (),
+    parameters: Sequence[tuple[str, str]] = (),
+    tags: Mapping[str, str | None] | None = None,
+    key: str | None = None,
+) -> None:
+    """Store all of it or none, and once for each `key`. A tag of None is removed."""
+    run_id, run_key = _parts_of(run)
+
+    def store(session: Session) -> int:
+        if parameters or tags:
+            row, details = session.get_one(RunRow, run_id), session.get_one(MlflowRunRow, run_id)
+            _set_parameters(row, parameters)
+            _tag(row, details, tags or {})
+            placing.place(session, row, details)
+        kept.append(session, run_id, series)
+        return sum(map(len, series))
+
+    receive(db, caller, run_id=run_id, run_key=run_key, kind="mlflow", key=key, store=store)
+
+
+def history(db: Database, caller: Caller, *, run: str, metric: str, agent: str | None) -> Series:
+    """One agent's points by step, or those that have no agent. An unknown metric has none."""
+    with db.read() as session:
+        own = SeriesRow.run_id == row_of(session, caller, run, "read").id
+        ids = session.scalars(
+            select(SeriesRow.id).where(own, SeriesRow.metric == metric, SeriesRow.type != "category")
+        )
+        for _, series in stored_series.load(session, ids.all()):
+            if agent is None or agent in series.agents:
+                code = NO_AGENT if agent is None else series.agents.index(agent)
+                return in_order(
+                    series if series.agent_codes is None else series.take(series.agent_codes == code)
+                )
+    return Series(Metric(metric), np.empty(0))
+
+
+def unlogged(db: Database, caller: Caller, *, run: str, values: Sequence[Value]) -> list[Value]:
+    """Those that the run does not hold yet, at the same step and time."""
+    held = set()
+    for key in {value.key for value in values}:
+        agent, metric = split_key(key)
+        series = history(db, caller, run=run, metric=metric, agent=agent)
+        held |= {(key, value.step, value.timestamp) for value in values_of(series)}
+    return [value for value in values if (value.key, int(value.step), int(value.timestamp)) not in held]
+
+
+def locate(db: Database, caller: Caller, *, run: str) -> tuple[int, int]:
+    """Our own ids of its project and of the run."""
+    with db.read() as session:
+        row = row_of(session, caller, run, "read")
+        return row.project_id, row.id
+
+
+def row_of(session: Session, caller: Caller, run: str, need: Need) -> RunRow:
+    """For other services: the run that MLflow knows by this id."""
+    run_id, run_key = _parts_of(run)
+    check_run(session, caller, run_id, need, key=run_key)
+    return session.get_one(RunRow, run_id)
+
+
+def view_of(session: Session, row: RunRow, details: MlflowRunRow) -> MlflowRun:
+    """For other services: the run without its metrics."""
+    project = session.get_one(ProjectRow, row.project_id)
+    # The run may have been ended on a page or through our own API.
+    status = details.status if STATES[details.status] == row.state else _status_of(row.state)
+    return MlflowRun(
+        id=f"{row.id:08x}{row.key}",
+        experiment=experiments.experiment_id(project.id, project.name),
+        name=row.name,
+        status=status,
+        start_time=details.start_time,
+        end_time=details.end_time,
+        parameters=row.parameters,
+        tags={**_own(details.tags), RUN_NAME: row.name},
+    )
+
+
+def latest_of(
+    session: Session, details: Mapping[int, MlflowRunRow], metrics: Collection[str] | None = None
+) -> dict[int, list[Series]]:
+    """For other services: by run, the last point of each metric that it logged, or of these `metrics`."""
+    logged = select(SeriesRow.id, SeriesRow.run_id, SeriesRow.metric).where(SeriesRow.type != "category")
+    if metrics is not None:
+        logged = logged.where(SeriesRow.metric.in_(metrics))
+    copies = {run_id: kept.of(each.tags).copies for run_id, each in details.items()}
+    owners = {
+        id_: run_id
+        for run_ids in batches(details)
+        for id_, run_id, metric in session.execute(logged.where(SeriesRow.run_id.in_(run_ids)))
+        if metric not in copies[run_id]
+    }
+    latest: dict[int, list[Series]] = {run_id: [] for run_id in details}
+    for id_, series in stored_series.load(session, owners):
+        latest[owners[id_]].append(_latest(series))
+    return latest
+
+
+def _parts_of(run: str) -> tuple[int, str]:
+    if parts := _ID.fullmatch(run):
+        return int(parts[1], 16), parts[2]
+    raise NotFound(f"There is no run with the id {quoted(run)}.")
+
+
+def _from_parent(session: Session, project_id: int, parent: str) -> dict[str, str]:
+    """Nothing, unless the id is that of a run of this project."""
+    parts = _ID.fullmatch(parent)
+    if parts is None:
+        return {}
+    query = select(RunRow.parameters, MlflowRunRow.tags).join(MlflowRunRow)
+    found = session.execute(query.where(RunRow.project_id == project_id, RunRow.key == parts[2])).first()
+    return nesting.tags_for_child(*found) if found else {}
+
+
+def _set_parameters(row: RunRow, parameters: Sequence[tuple[str, str]]) -> None:
+    merged = dict(row.parameters)
+    for name, value in parameters:
+        if merged.setdefault(name, value) != value:
+            raise BadInput(
+                f"The parameter {quoted(name)} is {quoted(merged[name])} in this run, and cannot be changed "
+                f"to {quoted(value)}. Log what changes as a metric or a tag."
+            )
+    row.parameters = merged
+
+
+def _tag(row: RunRow, details: MlflowRunRow, changes: Mapping[str, str | None]) -> None:
+    merged = {**details.tags, **_own(changes)}
+    details.tags = {name: value for name, value in merged.items() if value is not None}
+    if name := changes.get(RUN_NAME):
+        row.name = checked_name(name, "A run's name")
+    script = re.split(r"[/\\]", details.tags.get("mlflow.source.name", ""))[-1]
+    row.collector = f"{script} (MLflow)" if script else "MLflow"
+
+
+def _own(tags: Mapping[str, T]) -> dict[str, T]:
+    """Without the tags that hold a run's matching and its parent's parameters, which clients neither see nor set."""
+    return {name: value for name, value in tags.items() if name not in (kept.TAG, nesting.TAG)}
+
+
+def _latest(series: Series) -> Series:
+    series = in_order(series)
+    codes = np.zeros(len(series)) if series.agent_codes is None else series.agent_codes
+    return series.take(len(series) - 1 - np.unique(codes[::-1], return_index=True)[1])
+
+
+def _status_of(state: RunState) -> str:
+    return next(status for status, ours in STATES.items() if ours == state)

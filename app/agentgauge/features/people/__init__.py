@@ -1,0 +1,1 @@
+"""Accounts, signing in, tokens, and projects' members."""

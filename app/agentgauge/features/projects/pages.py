@@ -1,0 +1,93 @@
+"""A project's Overview, and its settings."""
+
+from collections.abc import Iterable
+
+from fastapi import APIRouter, Request, Response
+
+from agentgauge.charts.base import apart, colours
+from agentgauge.charts.ranking import ranking
+from agentgauge.features.archives.api import archive_download
+from agentgauge.features.home import findings
+from agentgauge.features.mlflow.matching import survey
+from agentgauge.features.projects import projects
+from agentgauge.features.projects.current import CurrentProject
+from agentgauge.features.runs import variants
+from agentgauge.features.runs.variants import Variant
+from agentgauge.features.samples import contents
+from agentgauge.store.paging import Window, slice_of
+from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
+from agentgauge.web.forms import Submitted, redirect
+from agentgauge.web.templating import render
+
+router = APIRouter(prefix="/projects/{project_id}")
+
+_VARIANTS_A_PAGE = 10
+
+
+@router.get("")
+def overview(request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db) -> Response:
+    finding = findings.latest(db, caller, project_id=project.id)
+    verdict = finding.answer.verdict if finding and finding.answer else None
+    scores = {variant.name: variant for variant in verdict.variants} if verdict else {}
+    names = variants.names(db, caller, project_id=project.id)
+    palette = apart(colours(names), scores)
+    every = variants.list_variants(
+        db, caller, project_id=project.id, window=Window(len(names)), newest_first=True
+    )
+    page = slice_of(_ranked_first(every.items, scores), Window(_VARIANTS_A_PAGE, window.offset))
+    return render(
+        request,
+        "projects/overview.html",
+        project=project,
+        finding=finding,
+        ranking=ranking(verdict, palette) if verdict and verdict.outcome != "no_score" else None,
+        scores=scores,
+        colours=palette,
+        variants=page,
+        holdings=contents.holdings(
+            db, caller, project_id=project.id, variant_ids=[item.id for item in page.items]
+        ),
+        uses=contents.parts_in_use(db, caller, project_id=project.id),
+        unmatched=survey.notice(db, caller, project_id=project.id),
+    )
+
+
+def _ranked_first(listed: list[Variant], ranked: Iterable[str]) -> list[Variant]:
+    places = {name: place for place, name in enumerate(ranked)}
+    return sorted(listed, key=lambda variant: places.get(variant.name, len(places)))
+
+
+@router.get("/settings")
+def settings_page(request: Request, project: CurrentProject) -> Response:
+    return render(request, "projects/settings.html", project=project)
+
+
+@router.post("/settings")
+def change_project(project: CurrentProject, form: Submitted, caller: SignedIn, db: Db) -> Response:
+    form.shown_by(lambda: settings_page(form.request, project))
+    projects.change(
+        db,
+        caller,
+        project_id=project.id,
+        name=form.text("name"),
+        description=form.text("description"),
+        revision=form.integer("revision", "The revision"),
+    )
+    return redirect(f"/projects/{project.id}", "The project is saved.")
+
+
+@router.get("/archive")
+def export_project(project_id: int, caller: SignedIn, db: Db, settings: Config) -> Response:
+    return archive_download(db, caller, settings, project_id)
+
+
+@router.post("/delete")
+def delete_project(project: CurrentProject, caller: SignedIn, db: Db) -> Response:
+    projects.delete(db, caller, project_id=project.id)
+    return redirect("/", f"{project.name} is deleted. You can restore it at the foot of this page.")
+
+
+@router.post("/restore")
+def restore_project(project_id: int, caller: SignedIn, db: Db) -> Response:
+    projects.restore(db, caller, project_id=project_id)
+    return redirect(f"/projects/{project_id}", "The project is restored.")

@@ -1,0 +1,42 @@
+"""A member whose role is to rate sees the ratings of a variant only after rating it as a whole."""
+
+from dataclasses import replace
+
+from sqlalchemy import ColumnElement, select, true
+from sqlalchemy.orm import Session
+
+from agentgauge.access.roles import Caller, role_in
+from agentgauge.features.ratings.raters import is_caller
+from agentgauge.features.ratings.stored import counting
+from agentgauge.store.tables.ratings import RatingRow, RubricRow
+
+# What others saved or froze cannot be worked out again without their ratings, so it is withheld whole.
+WITHHELD = "This may show other people's ratings. It opens once you have rated each variant that they have."
+
+
+def is_blind(session: Session, caller: Caller, project_id: int) -> bool:
+    # A token that only reads would make a rater count as a viewer.
+    return role_in(session, replace(caller, read_only=False), project_id) == "rater"
+
+
+def in_sight(session: Session, caller: Caller, project_id: int, rubric_id: int | None) -> ColumnElement[bool]:
+    """The condition on `RatingRow` for the ratings under this rubric that the caller may see."""
+    if not is_blind(session, caller, project_id):
+        return true()
+    own = counting(RatingRow.rubric_id == rubric_id, is_caller(caller))
+    own = own.where(RatingRow.character == "", RatingRow.run_id.is_(None))
+    return RatingRow.variant_id.in_(own.with_only_columns(RatingRow.variant_id).correlate(None))
+
+
+def unseen_rubrics(session: Session, caller: Caller, project_id: int) -> set[str]:
+    """The keys of the rubrics under which there is a rating that the caller may not see yet."""
+    if not is_blind(session, caller, project_id):
+        return set()
+    rubrics = session.execute(select(RubricRow.id, RubricRow.key).filter_by(project_id=project_id)).all()
+    return {
+        key
+        for id_, key in rubrics
+        if session.scalar(
+            counting(RatingRow.rubric_id == id_, ~in_sight(session, caller, project_id, id_)).limit(1)
+        )
+    }

@@ -1,0 +1,329 @@
+"""The rating form: opening it, keeping a draft, submitting and amending."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from agentgauge.access.roles import Caller, project_for
+from agentgauge.access.secrets import digest
+from agentgauge.errors import BadInput
+from agentgauge.features.journals.evidence import known_lines
+from agentgauge.features.ratings import rubrics
+from agentgauge.features.ratings.characters import real_subject
+from agentgauge.features.ratings.progress import open_questions
+from agentgauge.features.ratings.seats import Seat, Subject, take_seat
+from agentgauge.features.ratings.stored import Decoder, GivenAnswer, StoredRating, encode_each, load
+from agentgauge.features.ratings.veil import BlindGuest, OwnWords, veil_of, veiled
+from agentgauge.features.runs import variants
+from agentgauge.rating.amending import Reply as Reply
+from agentgauge.rating.amending import amended
+from agentgauge.rating.answers import Answer, Rater, Rating, check_answer, check_complete, on_form
+from agentgauge.rating.masking import Verbatim
+from agentgauge.rating.rubric import Rubric
+from agentgauge.rating.scores import Score, variant_score
+from agentgauge.store.database import Database
+from agentgauge.store.tables.base import now
+from agentgauge.store.tables.projects import ProjectRow, VariantRow
+from agentgauge.store.tables.ratings import RatingRow
+
+
+@dataclass(frozen=True, slots=True)
+class Submitted:
+    character: str | None
+    run_id: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class OtherRating:
+    rater: str
+    answers: dict[str, GivenAnswer]
+
+
+@dataclass(frozen=True, slots=True)
+class RatingForm:
+    """`answers` and their `score` are the draft's if there is one, else those submitted.
+
+    `others` stays empty until this rater has submitted this very form, and always for players.
+    `submitted` lists the forms that the rater has sent in on this variant, and that have no new question.
+    `new_questions` has the keys of those added since this form was submitted. `earlier` has the answers that
+    still count though this version does not offer their level. A browser keeps unsaved answers under `draft_key`,
+    which is the same for this rater and this form on every link.
+    """
+
+    variant: Verbatim[str]
+    character: str | None
+    run_id: int | None
+    rater: str
+    player: bool
+    rubric: Rubric
+    version: int
+    answers: dict[str, GivenAnswer]
+    score: Score
+    is_draft: bool
+    submitted_at: datetime | None
+    others: tuple[OtherRating, ...]
+    submitted: tuple[Submitted, ...]
+    characters: tuple[str, ...]
+    runs: dict[int, str]
+    new_questions: tuple[str, ...]
+    earlier: dict[str, GivenAnswer]
+    draft_key: Verbatim[str]
+
+
+def begin(
+    db: Database,
+    caller: Caller,
+    *,
+    project_id: int,
+    variant: str,
+    key: str,
+    game_type: str = "",
+    seen: int | None = None,
+) -> int:
+    """The id of the variant to rate, made if need be, once the rubric has the game type's weights."""
+    with db.write() as session:
+        variant_id = _variant_id(session, caller, project_id, variant)
+        lineage = rubrics.in_use(session, project_id, key)
+        rubric = lineage.newest.rubric
+        if game_type and (weighted := rubric.for_game_type(game_type)) != rubric:
+            project_for(session, caller, project_id, "write")
+            rubrics.revise(session, caller, lineage, weighted, seen)
+        return variant_id
+
+
+@veiled
+def open_form(db: Database, caller: Caller, *, subject: Subject, version: int | None = None) -> RatingForm:
+    subject = real_subject(db, caller, subject)
+    with db.read() as session:
+        return _form(session, caller, take_seat(session, caller, subject, "read"), version)
+
+
+@veiled
+def save(
+    db: Database,
+    caller: Caller,
+    *,
+    subject: Subject,
+    replies: Mapping[str, Reply],
+    version: int | None = None,
+    draft: bool = False,
+) -> RatingForm:
+    """Submit the form, or keep it as a draft, which leaves any submitted answers as they are.
+
+    `version` is that of the rubric on the rater's screen, which may have been edited meanwhile.
+    A question that has no reply keeps its answer.
+    """
+    subject = real_subject(db, caller, subject)
+    with db.write() as session:
+        return _save(
+            db, session, caller, take_seat(session, caller, subject, "rate"), replies, version, draft
+        )
+
+
+def save_by_name(
+    db: Database,
+    caller: Caller,
+    *,
+    project_id: int,
+    variant: str,
+    subject: Subject,
+    replies: Mapping[str, Reply],
+    version: int | None = None,
+    draft: bool = False,
+) -> RatingForm:
+    """As `save`, on the variant of this name in place of the subject's. It is made if the form is accepted."""
+    with db.write() as session:
+        subject = replace(subject, variant=_variant_id(session, caller, project_id, variant))
+        return _save(
+            db, session, caller, take_seat(session, caller, subject, "rate"), replies, version, draft
+        )
+
+
+@veiled
+def cite(
+    db: Database, caller: Caller, *, subject: Subject, key: str, add: Sequence[str], drop: Iterable[str] = ()
+) -> None:
+    """Change, in the draft, the journal lines that one answer cites."""
+    subject, key = real_subject(db, caller, subject), veil_of(caller).key(key)
+    with db.write() as session:
+        seat = take_seat(session, caller, subject, "rate")
+        asked, own = seat.lineage.newest, _own(seat, _ratings(session, seat))
+        criterion = asked.rubric.criterion(key)
+        row = _row(session, seat)
+        answers = _latest(seat, row, own)
+        answer = answers.get(key) or Answer(criterion, version=asked.version)
+        dropped = set(drop)
+        lines = dict.fromkeys([*(line for line in answer.lines if line not in dropped), *add])
+        answers[key] = replace(answer, lines=tuple(lines))
+        check_answer(answers[key])
+        _check_lines(db, seat, key, add)
+        _keep_draft(session, seat, row, answers, own)
+
+
+def _variant_id(session: Session, caller: Caller, project_id: int, name: str) -> int:
+    """A rater may rate the variants that there are. Only an editor may make one."""
+    project_for(session, caller, project_id, "rate")
+    known = session.scalar(variants.shown(project_id).where(VariantRow.name == name.strip()))
+    if known is None:
+        project_for(session, caller, project_id, "write")
+    return (known or variants.ensure(session, project_id, name)).id
+
+
+def _save(
+    db: Database,
+    session: Session,
+    caller: Caller,
+    seat: Seat,
+    replies: Mapping[str, Reply],
+    version: int | None,
+    draft: bool,
+) -> RatingForm:
+    asked, own, veil = seat.lineage.at(version), _own(seat, _ratings(session, seat)), veil_of(caller)
+    mask = veil.mask if isinstance(caller, BlindGuest) else None
+    row = _row(session, seat)
+    answers = _latest(seat, row, own)
+    for shown_key, reply in replies.items():
+        key = veil.key(shown_key)
+        answers[key] = amended(answers.get(key), reply, asked.rubric.criterion(key), asked.version, mask)
+        _check_lines(db, seat, key, reply.lines or ())
+    if draft:
+        _keep_draft(session, seat, row, answers, own)
+    else:
+        check_complete(asked.rubric, answers)
+        places = {criterion.key: place for place, criterion in enumerate(asked.rubric.criteria)}
+        in_order = sorted(answers, key=lambda key: places.get(key, -1))
+        row = row or _new_row(session, seat)
+        row.answers = encode_each({key: answers[key] for key in in_order if answers[key].given})
+        row.draft, row.submitted_at, row.player = None, now(), seat.player
+    session.flush()
+    return _form(session, caller, seat, version)
+
+
+def _keep_draft(
+    session: Session, seat: Seat, row: RatingRow | None, answers: Mapping[str, Answer], own: Rating | None
+) -> None:
+    """A draft holds the answers that differ from those submitted. One that was taken back is there, empty."""
+    submitted = own.answers if own else {}
+    changed = {
+        key: answer
+        for key, answer in answers.items()
+        if (answer != submitted[key] if key in submitted else answer.given)
+    }
+    if row or changed:
+        (row or _new_row(session, seat)).draft = encode_each(changed) or None
+
+
+def _check_lines(db: Database, seat: Seat, key: str, lines: Sequence[str]) -> None:
+    known = known_lines(db, variant_id=seat.variant_id, refs=lines) if lines and seat.runs else []
+    if strays := [line for line in lines if line not in known]:
+        raise BadInput(f"The journals of {seat.variant} have no line {strays[0]}.", field=key)
+
+
+def _form(session: Session, caller: Caller, seat: Seat, version: int | None) -> RatingForm:
+    asked, ratings = seat.lineage.at(version), _ratings(session, seat)
+    row, own = _row(session, seat), _own(seat, ratings)
+    answers = _latest(seat, row, own)
+    offered = on_form(asked.rubric, answers)
+    earlier = {
+        key: GivenAnswer.of(answer)
+        for key, answer in answers.items()
+        if key in asked.rubric.scales and answer.settled and not (key in offered and offered[key].settled)
+    }
+    mine = [r for r in ratings if r.rater_id == seat.rater_id and not open_questions(seat.lineage, r)]
+    others = [r for r in ratings if own and not r.player and r is not own and _on_same_thing(seat, r)]
+    characters = {rating.character for rating in ratings if rating.character}
+    return RatingForm(
+        variant=seat.variant,
+        character=seat.character or None,
+        run_id=seat.run_id,
+        rater=seat.rater,
+        player=seat.player,
+        rubric=asked.rubric,
+        version=asked.version,
+        answers={key: _own_answer(caller, answer) for key, answer in offered.items()},
+        score=variant_score(asked.rubric, [Rating(Rater("", seat.rater), seat.variant, answers)]),
+        is_draft=row is not None and row.draft is not None,
+        submitted_at=own.submitted_at if own else None,
+        others=tuple(OtherRating(other.rater.name, _shown(other.answers)) for other in others),
+        submitted=tuple(
+            dict.fromkeys(Submitted(rating.character, rating.run_id) for rating in mine if _is_form(rating))
+        ),
+        characters=tuple(sorted(characters, key=veil_of(caller))),
+        runs=seat.runs,
+        new_questions=tuple(c.key for c in open_questions(seat.lineage, own)) if own else (),
+        earlier=earlier,
+        draft_key=_draft_key(session, caller, seat),
+    )
+
+
+def _draft_key(session: Session, caller: Caller, seat: Seat) -> str:
+    """The project's moment of birth, which no guest knows, keeps them from working out the variant's id."""
+    born = session.get_one(ProjectRow, seat.project_id).created_at
+    who = f"user {caller.user_id}" if caller.user_id else f"rater {seat.rater_id}"
+    return digest(
+        repr((born.isoformat(), who, seat.lineage.id, seat.variant_id, seat.character, seat.run_id))
+    )
+
+
+def _shown(answers: Mapping[str, Answer]) -> dict[str, GivenAnswer]:
+    return {key: GivenAnswer.of(answer) for key, answer in answers.items()}
+
+
+def _own_answer(caller: Caller, answer: Answer) -> GivenAnswer:
+    """A note from a sheet, or from a form that showed the name, is masked like anybody else's."""
+    is_own = answer.blind and isinstance(caller, BlindGuest)
+    return GivenAnswer.of(replace(answer, note=OwnWords(answer.note)) if is_own else answer)
+
+
+def _latest(seat: Seat, row: RatingRow | None, own: Rating | None) -> dict[str, Answer]:
+    """The submitted answers with the draft over them, each as it was given, whether or not it is still asked."""
+    draft = Decoder(seat.lineage)(row.draft) if row and row.draft else {}
+    return {**(own.answers if own else {}), **draft}
+
+
+def _ratings(session: Session, seat: Seat) -> list[StoredRating]:
+    """The rater's own ratings of the variant and, for a judge, those of the other judges."""
+    own = RatingRow.rater_id == seat.rater_id
+    whose = own if seat.player else own | ~RatingRow.player
+    return load(session, seat.lineage, RatingRow.variant_id == seat.variant_id, whose)
+
+
+def _own(seat: Seat, ratings: Iterable[StoredRating]) -> StoredRating | None:
+    return next((r for r in ratings if r.rater_id == seat.rater_id and _on_same_thing(seat, r)), None)
+
+
+def _is_form(rating: StoredRating) -> bool:
+    """No form is about a sheet's item, or a run that only the sheet knows."""
+    return rating.run_id is not None or not (rating.run or rating.item)
+
+
+def _on_same_thing(seat: Seat, rating: StoredRating) -> bool:
+    return _is_form(rating) and rating.run_id == seat.run_id and (rating.character or "") == seat.character
+
+
+def _identity(seat: Seat) -> dict[str, Any]:
+    return {
+        "rubric_id": seat.lineage.id,
+        "rater_id": seat.rater_id,
+        "variant_id": seat.variant_id,
+        "character": seat.character,
+        "run_id": seat.run_id,
+    }
+
+
+def _row(session: Session, seat: Seat) -> RatingRow | None:
+    """The form's row. One that a merger brought is covered by a new one, so that the merger can be undone."""
+    query = select(RatingRow).filter_by(sheet_id=None, deleted_at=None, **_identity(seat))
+    query = query.where(RatingRow.merger_id.is_(None) | RatingRow.draft.is_not(None))
+    later = RatingRow.submitted_at.desc().nulls_last()
+    return session.scalar(query.order_by(RatingRow.draft.is_(None), later, RatingRow.id))
+
+
+def _new_row(session: Session, seat: Seat) -> RatingRow:
+    row = RatingRow(project_id=seat.project_id, player=seat.player, **_identity(seat))
+    session.add(row)
+    return row

@@ -1,0 +1,130 @@
+"""The pages that an invitation's link opens, to somebody with no account."""
+
+import re
+from contextlib import suppress
+from typing import get_args
+
+from fastapi import APIRouter, Request, Response
+
+from agentgauge.access import credentials
+from agentgauge.access.roles import Caller
+from agentgauge.access.secrets import new_secret
+from agentgauge.errors import BadInput, NotSignedIn
+from agentgauge.features.ratings import joining, links
+from agentgauge.features.ratings.joining import Arrival, Claim, NameTaken, Returning
+from agentgauge.features.ratings.pages.desk import Desk, add_desk_routes, run_id
+from agentgauge.features.ratings.pages.ended import LinkRoute
+from agentgauge.features.ratings.seats import Subject
+from agentgauge.web import cookies
+from agentgauge.web.dependencies import Db, Guest, base_url
+from agentgauge.web.forms import Form, Submitted, redirect
+from agentgauge.web.templating import render
+
+router = APIRouter(prefix="/links/{secret}", route_class=LinkRoute)
+
+_SECRET = re.compile(r"[0-9a-f]{40}")
+
+
+def _desk(
+    request: Request, secret: str, number: int, guest: Guest, db: Db, character: str = "", run: str = ""
+) -> Desk:
+    subject, home = Subject(number, character.strip(), run_id(run)), f"/links/{secret}"
+    return Desk(
+        request, db, guest, subject, f"{home}/forms/{number}", home, {"welcome": links.welcome(db, guest)}
+    )
+
+
+add_desk_routes(router, "/forms/{number}", _desk)
+
+
+@router.get("")
+def link_page(request: Request, secret: str, guest: Guest, db: Db) -> Response:
+    welcome, key = links.welcome(db, guest), _start_key(request)
+    shared = welcome.rater is None
+    response = render(
+        request,
+        "ratings/welcome.html",
+        welcome=welcome,
+        returning=next(iter(_known(request, db, guest)), None) if shared else None,
+        key=key,
+        path=f"/links/{secret}",
+        address=base_url(request),
+    )
+    if shared:
+        cookies.set_start_key(request, response, key)
+    else:
+        cookies.add_own_link(request, response, secret)
+    return response
+
+
+@router.post("")
+def join(secret: str, form: Submitted, guest: Guest, db: Db) -> Response:
+    request = form.request
+    form.shown_by(lambda: link_page(request, secret, guest, db))
+    # People pass a device on, so its links count only for one who says that they are the same.
+    arrival = Arrival(
+        name=form.text("name"),
+        own_links=_SECRET.findall(form.text("own_link"))[:1],
+        key=form.text("start") or cookies.start_key(request),
+        claim=next((claim for claim in get_args(Claim) if claim == form.text("claim")), None),
+        user=_user(request, db),
+        goes_on="go_on" in form,
+    )
+    try:
+        own = joining.join(db, guest, arrival).secret
+    except NameTaken:
+        return _taken_page(form, secret, guest, db, arrival, arrival.key or new_secret())
+    rater = Caller(None, guest.name, own)
+    welcome = links.welcome(db, rater)
+    is_same = arrival.goes_on or arrival.own_links or arrival.claim == "returning"
+    if is_same or not joining.has_begun(db, rater):
+        forms = welcome.forms
+        response = redirect(f"/links/{own}/forms/{forms[0].number}" if len(forms) == 1 else f"/links/{own}")
+    # The Back button has brought up the page from which an earlier rater started.
+    elif welcome.player:
+        response = redirect(f"/links/{secret}")
+    else:
+        response = _taken_page(form, secret, guest, db, arrival, new_secret())
+    cookies.add_own_link(request, response, own)
+    cookies.clear_start_key(response)
+    return response
+
+
+def _taken_page(form: Form, secret: str, guest: Caller, db: Db, arrival: Arrival, key: str) -> Response:
+    def page() -> Response:
+        return render(
+            form.request,
+            "ratings/name_taken.html",
+            status=409,
+            welcome=links.welcome(db, guest),
+            name=arrival.name,
+            known=_known(form.request, db, guest, arrival.name),
+            key=key,
+            path=f"/links/{secret}",
+        )
+
+    if "own_link" in form:
+        form.shown_by(page)
+        raise BadInput(
+            "That is not an own link of this name, or it was replaced. Ask to be let in instead.",
+            field="own_link",
+        )
+    return page()
+
+
+def _known(request: Request, db: Db, guest: Caller, name: str | None = None) -> list[Returning]:
+    return joining.recognise(
+        db, guest, own_links=cookies.own_links(request), user=_user(request, db), name=name
+    )
+
+
+def _start_key(request: Request) -> str:
+    kept = cookies.start_key(request)
+    return kept if _SECRET.fullmatch(kept) else new_secret()
+
+
+def _user(request: Request, db: Db) -> Caller | None:
+    """Whoever is signed in in this browser. A link's pages are open to all, so the guard has not looked."""
+    with suppress(NotSignedIn):
+        return credentials.identify(db, secret=cookies.session_secret(request) or "", kind="session")
+    return None

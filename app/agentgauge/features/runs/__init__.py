@@ -1,0 +1,1 @@
+"""Variants, their runs, and the measurements of those runs."""

@@ -1,0 +1,1 @@
+"""A project's evidence from every source, as scoring takes it."""

@@ -1,0 +1,1 @@
+"""Metric trees: making, editing and weighing them, and their versions."""

@@ -1,0 +1,240 @@
+"""Trees and their versions. A tree is sent as its file would be, in JSON or YAML."""
+
+import json
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from agentgauge.access.roles import check_role
+from agentgauge.features.projects import projects
+from agentgauge.features.trees import drafts, fitting, starter, trees, versions
+from agentgauge.features.trees.trees import StoredTree, TreeSummary
+from agentgauge.features.trees.versions import Revision
+from agentgauge.records.series import Source
+from agentgauge.scoring.results import Verdict
+from agentgauge.scoring.starter.building import Style
+from agentgauge.scoring.starter.directions import Better
+from agentgauge.scoring.starter.suggestions import Suggestion
+from agentgauge.scoring.trees.files import dump_yaml, load_tree, to_document
+from agentgauge.scoring.trees.tree import Tree
+from agentgauge.store.paging import Page
+from agentgauge.web.bodies import Body, RawBody
+from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
+from agentgauge.web.downloads import answers_with, download
+
+router = APIRouter(tags=["trees"])
+
+_EXAMPLE = {
+    "name": "Patrols",
+    "root": {
+        "name": "Overall",
+        "children": [{"name": "Stuck", "metric": "stuck", "scale": {"worst": 5, "best": 0}}],
+    },
+}
+TAKES_A_TREE = {
+    "requestBody": {
+        "required": True,
+        "content": {
+            media_type: {"schema": {"type": "object", "required": ["root"]}, "example": _EXAMPLE}
+            for media_type in ("application/json", "application/yaml")
+        },
+    }
+}
+
+
+def _sent_tree(request: Request, body: RawBody, settings: Config) -> Tree:
+    as_json = "json" in request.headers.get("content-type", "")
+    return load_tree(body, "tree.json" if as_json else "tree.yaml", settings.limits)
+
+
+def _reader(project_id: int, caller: SignedIn, db: Db) -> None:
+    projects.get(db, caller, project_id=project_id)
+
+
+def _editor(project_id: int, caller: SignedIn, db: Db) -> None:
+    check_role(db, caller, project_id=project_id)
+
+
+def _editor_of_tree(tree_id: int, caller: SignedIn, db: Db) -> None:
+    _editor(trees.get(db, caller, tree_id=tree_id).project_id, caller, db)
+
+
+SentTree = Annotated[Tree, Depends(_sent_tree)]
+
+
+@dataclass(frozen=True, slots=True)
+class TreeVersion:
+    """`tree` has the shape of a tree's file. The `waiting` leaves have no weight until they are given a direction."""
+
+    id: int
+    project_id: int
+    version: int
+    newest_version: int
+    tree: dict[str, Any]
+    waiting: list[str]
+
+    @classmethod
+    def of(cls, stored: StoredTree) -> "TreeVersion":
+        document, waiting = to_document(stored.tree), stored.tree.waiting
+        return cls(stored.id, stored.project_id, stored.version, stored.newest_version, document, waiting)
+
+
+class ChosenMetric(Body):
+    """With null for `better`, it takes the direction that is certain, or else waits for one."""
+
+    metric: str
+    better: Better | None
+    low: float | None = None
+    high: float | None = None
+
+
+class Starter(Body):
+    name: str = starter.DEFAULT_NAME
+    metrics: list[ChosenMetric] | None = None
+    style: Style = "balanced"
+
+
+class Directions(Body):
+    """By waiting leaf: which way is better, or null to take the leaf out."""
+
+    better: dict[str, Better | None]
+    edited_version: int | None = None
+
+
+@router.post(
+    "/projects/{project_id}/trees",
+    status_code=201,
+    dependencies=[Depends(_editor)],
+    openapi_extra=TAKES_A_TREE,
+)
+def create_tree(project_id: int, tree: SentTree, caller: SignedIn, db: Db) -> TreeVersion:
+    """The project then opens on this tree."""
+    return TreeVersion.of(trees.create(db, caller, project_id=project_id, tree=tree))
+
+
+@router.get("/projects/{project_id}/trees")
+def list_trees(
+    project_id: int, window: Paging, caller: SignedIn, db: Db, deleted: bool = False
+) -> Page[TreeSummary]:
+    """The tree that the project opens on comes first."""
+    return trees.list_trees(db, caller, project_id=project_id, window=window, deleted=deleted)
+
+
+@router.get("/projects/{project_id}/trees/starter")
+def suggest_metrics(
+    project_id: int, window: Paging, caller: SignedIn, db: Db, find: str = "", style: Style = "balanced"
+) -> Page[Suggestion]:
+    """How a first tree would score each metric, or why it would leave it out."""
+    return starter.suggestions(db, caller, project_id=project_id, window=window, find=find, style=style)
+
+
+@router.post("/projects/{project_id}/trees/starter", status_code=201)
+def start_tree(
+    project_id: int, caller: SignedIn, db: Db, settings: Config, body: Starter | None = None
+) -> TreeVersion:
+    """Add a tree of the given metrics or, with none given, of the suggested ones.
+
+    This is the tree that the page makes. In the `style` "plain", all metrics count alike, whatever their source.
+    A metric whose direction is not certain has no weight, and is listed as `waiting`.
+    """
+    body = body or Starter()
+    choices = None if body.metrics is None else [starter.Choice(**dict(chosen)) for chosen in body.metrics]
+    return TreeVersion.of(
+        starter.start(
+            db,
+            caller,
+            project_id=project_id,
+            name=body.name,
+            choices=choices,
+            style=body.style,
+            limits=settings.limits,
+        )
+    )
+
+
+@router.post(
+    "/projects/{project_id}/trees/preview", dependencies=[Depends(_reader)], openapi_extra=TAKES_A_TREE
+)
+def preview_tree(project_id: int, tree: SentTree, caller: SignedIn, db: Db) -> Verdict:
+    """The verdict that a tree would give, without saving it."""
+    return drafts.verdict(db, caller, project_id=project_id, tree=tree)
+
+
+@router.get("/trees/{tree_id}/with/{source}")
+def get_tree_with_source(tree_id: int, source: Source, caller: SignedIn, db: Db) -> dict[str, Any]:
+    """The tree's file, with the project's results from that source added. Nothing is saved."""
+    stored = trees.get(db, caller, tree_id=tree_id)
+    return to_document(
+        starter.with_source(db, caller, project_id=stored.project_id, tree=stored.tree, source=source)
+    )
+
+
+@router.get("/trees/{tree_id}")
+def get_tree(tree_id: int, caller: SignedIn, db: Db, version: int | None = None) -> TreeVersion:
+    return TreeVersion.of(trees.get(db, caller, tree_id=tree_id, version=version))
+
+
+@router.put("/trees/{tree_id}", dependencies=[Depends(_editor_of_tree)], openapi_extra=TAKES_A_TREE)
+def save_tree(
+    tree_id: int, tree: SentTree, caller: SignedIn, db: Db, edited_version: int | None = None
+) -> TreeVersion:
+    """Add a version. Give the version that you edited, to be refused if somebody has saved another since."""
+    return TreeVersion.of(trees.save(db, caller, tree_id=tree_id, tree=tree, edited_version=edited_version))
+
+
+@router.patch("/trees/{tree_id}/directions")
+def choose_directions(tree_id: int, body: Directions, caller: SignedIn, db: Db) -> TreeVersion:
+    """Add a version in which these waiting leaves have a direction, a fitted scale and a weight."""
+    return TreeVersion.of(
+        fitting.direct(db, caller, tree_id=tree_id, better=body.better, edited_version=body.edited_version)
+    )
+
+
+@router.get("/trees/{tree_id}/export", responses=answers_with("application/yaml"))
+def export_tree(
+    tree_id: int,
+    caller: SignedIn,
+    db: Db,
+    version: int | None = None,
+    format: Literal["yaml", "json"] = "yaml",
+) -> Response:
+    """The tree as a file, which `agentgauge evaluate` reads too."""
+    tree = trees.get(db, caller, tree_id=tree_id, version=version).tree
+    text = (
+        dump_yaml(tree) if format == "yaml" else json.dumps(to_document(tree), indent=2, ensure_ascii=False)
+    )
+    return download(text, f"{tree.name}.{format}", f"application/{format}")
+
+
+@router.get("/trees/{tree_id}/versions")
+def list_tree_versions(tree_id: int, window: Paging, caller: SignedIn, db: Db) -> Page[Revision]:
+    """Newest first, each with what it changed."""
+    return versions.revisions(db, caller, tree_id=tree_id, window=window)
+
+
+@router.post("/trees/{tree_id}/versions/{version}/restore")
+def restore_tree_version(
+    tree_id: int, version: int, caller: SignedIn, db: Db, edited_version: int | None = None
+) -> TreeVersion:
+    """Save that version again as the newest."""
+    return TreeVersion.of(
+        versions.go_back(db, caller, tree_id=tree_id, version=version, edited_version=edited_version)
+    )
+
+
+@router.post("/trees/{tree_id}/choose", status_code=204)
+def choose_tree(tree_id: int, caller: SignedIn, db: Db) -> None:
+    """Make it the tree that its project opens on."""
+    trees.choose(db, caller, tree_id=tree_id)
+
+
+@router.delete("/trees/{tree_id}", status_code=204)
+def delete_tree(tree_id: int, caller: SignedIn, db: Db) -> None:
+    trees.delete(db, caller, tree_id=tree_id)
+
+
+@router.post("/trees/{tree_id}/restore", status_code=204)
+def restore_tree(tree_id: int, caller: SignedIn, db: Db) -> None:
+    """Undo its deletion."""
+    trees.restore(db, caller, tree_id=tree_id)

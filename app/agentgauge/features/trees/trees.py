@@ -1,0 +1,198 @@
+"""A project's trees. Saving one adds a version, and no version is ever changed."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+
+from agentgauge.access import activity
+from agentgauge.access.roles import Caller, project_for, row_for
+from agentgauge.errors import NotFound
+from agentgauge.records.limits import Limits
+from agentgauge.scoring.starter.fitting import Fit, still_fitted
+from agentgauge.scoring.trees.files import parse_tree, to_document
+from agentgauge.scoring.trees.tree import Tree
+from agentgauge.store.checks import check_revision
+from agentgauge.store.database import Database
+from agentgauge.store.paging import Page, Window, page_of
+from agentgauge.store.tables.base import now
+from agentgauge.store.tables.trees import TreeRow, TreeVersionRow
+from agentgauge.wording import quoted
+
+# What was once accepted must open again, even after the limits have been lowered.
+ANY_SIZE = Limits(tree_nodes=10**9, tree_depth=10**9)
+
+
+@dataclass(frozen=True, slots=True)
+class TreeSummary:
+    id: int
+    name: str
+    version: int
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    version: int
+    author: str
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class StoredTree:
+    id: int
+    project_id: int
+    version: int
+    newest_version: int
+    tree: Tree
+    deleted: bool
+
+
+def create(
+    db: Database, caller: Caller, *, project_id: int, tree: Tree, fits: Iterable[Fit] = ()
+) -> StoredTree:
+    """Add a tree, which becomes the one that the project opens on. `fits` are the scales that came from data."""
+    with db.write() as session:
+        project_for(session, caller, project_id, "write")
+        row = TreeRow(project_id=project_id, name=tree.name, version=1)
+        _record_fits(row, tree, fits)
+        session.add(row)
+        session.flush()
+        activity.note(session, caller, project_id, f"added the tree {quoted(tree.name)}")
+        return _add_version(session, caller, row, tree)
+
+
+def save(
+    db: Database,
+    caller: Caller,
+    *,
+    tree_id: int,
+    tree: Tree,
+    edited_version: int | None = None,
+    fits: Iterable[Fit] = (),
+) -> StoredTree:
+    """Add a version, unless nothing changed. Refused if `edited_version` is no longer the newest.
+
+    `fits` are the scales that have just come from the data. Earlier ones count as fitted until they are changed.
+    """
+    with db.write() as session:
+        row = row_for(session, caller, TreeRow, tree_id, "write", "tree")
+        newest = _load(session, row, None)
+        _record_fits(row, tree, fits)
+        if newest.tree == tree:
+            return newest
+        check_revision(edited_version, row.version, f"the tree {quoted(row.name)}")
+        row.name, row.version = tree.name, row.version + 1
+        activity.note(
+            session, caller, row.project_id, f"saved version {row.version} of the tree {quoted(row.name)}"
+        )
+        return _add_version(session, caller, row, tree)
+
+
+def get(
+    db: Database, caller: Caller, *, tree_id: int, version: int | None = None, project_id: int | None = None
+) -> StoredTree:
+    """The newest version, or the one asked for. A deleted tree still opens, for the verdicts saved from it.
+
+    With `project_id`, a tree of another project is not found.
+    """
+    with db.read() as session:
+        row = row_for(session, caller, TreeRow, tree_id, "read", "tree")
+        if project_id not in (None, row.project_id):
+            raise NotFound(f"This project has no tree {tree_id}.")
+        return _load(session, row, version)
+
+
+def of_project(
+    db: Database, caller: Caller, *, project_id: int, tree_id: int | None = None, version: int | None = None
+) -> StoredTree | None:
+    """That tree of the project or, with no id, the one that it opens on. None where it has no tree."""
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        if tree_id is None:
+            row = session.scalar(_in_order(project_id, deleted=False).limit(1))
+            return None if row is None else _load(session, row, version)
+    return get(db, caller, tree_id=tree_id, version=version, project_id=project_id)
+
+
+def with_fits(db: Database, caller: Caller, *, project_id: int) -> list[tuple[StoredTree, list[Fit]]]:
+    """The project's trees that have scales which came from the data, each with those."""
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        rows = session.scalars(_in_order(project_id, deleted=False)).all()
+        return [(_load(session, row, None), _fits(row)) for row in rows if row.fits]
+
+
+def list_trees(
+    db: Database, caller: Caller, *, project_id: int, window: Window, deleted: bool = False
+) -> Page[TreeSummary]:
+    """The one that the project opens on comes first."""
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        query = _in_order(project_id, deleted).with_only_columns(TreeRow.id, TreeRow.name, TreeRow.version)
+        return page_of(session, query, window, TreeSummary)
+
+
+def list_versions(db: Database, caller: Caller, *, tree_id: int, window: Window) -> Page[Version]:
+    """Newest first."""
+    query = (
+        select(TreeVersionRow.version, TreeVersionRow.author, TreeVersionRow.created_at)
+        .where(TreeVersionRow.tree_id == tree_id)
+        .order_by(TreeVersionRow.version.desc())
+    )
+    with db.read() as session:
+        row_for(session, caller, TreeRow, tree_id, "read", "tree")
+        return page_of(session, query, window, Version)
+
+
+def choose(db: Database, caller: Caller, *, tree_id: int) -> None:
+    """Make it the tree that its project opens on."""
+    with db.write() as session:
+        _changing(session, caller, tree_id, "made the project open on").chosen_at = now()
+
+
+def delete(db: Database, caller: Caller, *, tree_id: int) -> None:
+    with db.write() as session:
+        _changing(session, caller, tree_id, "deleted").deleted_at = now()
+
+
+def restore(db: Database, caller: Caller, *, tree_id: int) -> None:
+    with db.write() as session:
+        _changing(session, caller, tree_id, "restored").deleted_at = None
+
+
+def _changing(session: Session, caller: Caller, tree_id: int, verb: str) -> TreeRow:
+    row = row_for(session, caller, TreeRow, tree_id, "write", "tree")
+    activity.note(session, caller, row.project_id, f"{verb} the tree {quoted(row.name)}")
+    return row
+
+
+def _in_order(project_id: int, deleted: bool) -> Select[TreeRow]:
+    gone = TreeRow.deleted_at.is_not(None)
+    query = select(TreeRow).where(TreeRow.project_id == project_id, gone if deleted else ~gone)
+    return query.order_by(TreeRow.chosen_at.desc(), TreeRow.id.desc())
+
+
+def _fits(row: TreeRow) -> list[Fit]:
+    return [Fit(**stored) for stored in row.fits or ()]
+
+
+def _record_fits(row: TreeRow, tree: Tree, fresh: Iterable[Fit]) -> None:
+    row.fits = [asdict(fit) for fit in still_fitted([*_fits(row), *fresh], tree)]
+
+
+def _add_version(session: Session, caller: Caller, row: TreeRow, tree: Tree) -> StoredTree:
+    session.add(
+        TreeVersionRow(tree_id=row.id, version=row.version, document=to_document(tree), author=caller.name)
+    )
+    return StoredTree(row.id, row.project_id, row.version, row.version, tree, row.deleted_at is not None)
+
+
+def _load(session: Session, row: TreeRow, version: int | None) -> StoredTree:
+    version = row.version if version is None else version
+    if not 1 <= version <= row.version:
+        raise NotFound(f"The tree {quoted(row.name)} has no version {version}. Its newest is {row.version}.")
+    document = session.get_one(TreeVersionRow, (row.id, version)).document
+    tree = parse_tree(document, ANY_SIZE)
+    return StoredTree(row.id, row.project_id, version, row.version, tree, row.deleted_at is not None)

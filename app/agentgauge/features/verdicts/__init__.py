@@ -1,0 +1,1 @@
+"""Verdicts, live and saved."""

@@ -1,1 +1,0 @@
-"""MLflow's tracking protocol under /mlflow: a thin door onto the services. Each module has a `router`."""

@@ -1,1 +1,0 @@
-"""The pages: a thin door onto the services. Each module has a `router`."""

@@ -1,1 +1,0 @@
-"""A project's dashboards: showing, pinning, arranging and sharing."""

@@ -1,1 +1,0 @@
-"""Rubrics, the forms that raters fill, invitations to them, and the results."""

@@ -1,1 +1,0 @@
-"""A project's sweeps: starting one, and its results."""

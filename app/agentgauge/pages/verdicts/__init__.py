@@ -1,1 +1,0 @@
-"""The Verdict page, and verdicts saved from it."""

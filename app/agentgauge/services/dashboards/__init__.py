@@ -1,1 +1,0 @@
-"""Dashboards: the boards themselves, their pins, and their read-only links."""

@@ -1,1 +1,0 @@
-"""The services behind MLflow's tracking protocol."""

@@ -1,1 +1,0 @@
-"""Who has an account and a place in a project: passwords, accounts, members and invitations to join."""

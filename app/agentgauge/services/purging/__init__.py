@@ -1,1 +1,0 @@
-"""Removing for good what was deleted or undone: by hand, after a time, and from archives."""
