@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from agentgauge.cli.imports import _upload_names
+from agentgauge.cli.uploads import _upload_names
 from agentgauge.features.imports import drafts
 from agentgauge.features.projects import projects
 from agentgauge.features.runs import variants

@@ -77,10 +77,13 @@ def read_tree(path: Path, limits: Limits) -> Tree:
 def show_gate(console: Console, gate: Gate) -> None:
     colour = {"passed": "green", "failed": "red", "cannot_tell": "yellow"}[gate.outcome]
     console.print(Text.assemble((f"{title_of(gate)}. ", f"bold {colour}"), gate.headline), soft_wrap=True)
+    doubts = [check for check in gate.checks if check.needs]
+    # Where the gate cannot tell, its headline gives the first doubt.
+    untold = doubts[1:] if gate.outcome == "cannot_tell" else doubts
     for check in gate.checks:
         if check.outcome == "failed":
             console.print(Text.assemble(("  ✗ ", "red"), explanation(check)), soft_wrap=True)
-        elif check.needs and check.message not in gate.headline:
+        elif check in untold:
             console.print(Text.assemble(("  ? ", "yellow"), explanation(check)), soft_wrap=True)
     outcomes = [check.outcome for check in gate.checks]
     tally = (f"{outcomes.count(o):,} {o}" for o in ("passed", "failed", "skipped") if o in outcomes)

@@ -1,23 +1,14 @@
 """`agentgauge sweep --project`: the results into the local database, or onto a server."""
 
-import os
-from contextlib import closing
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-import msgspec
-
-from agentgauge import settings
-from agentgauge.access import credentials
 from agentgauge.anytime.plan import Plan
 from agentgauge.anytime.running import Progress
 from agentgauge.anytime.upload import MOST_EPISODES, Upload
-from agentgauge.client.connection import Connection
+from agentgauge.cli.projects import open_project
 from agentgauge.errors import BadInput, TooLarge
-from agentgauge.features.projects import projects
-from agentgauge.features.sweeps import cells, uploads
 from agentgauge.features.sweeps.cells import Square
 from agentgauge.store.checks import checked_name
-from agentgauge.store.migrate import open_database
 from agentgauge.wording import count, quoted
 
 
@@ -30,7 +21,7 @@ class Destination:
     token: str | None
 
     def check(self, progress: Progress) -> None:
-        """Before the sweep, so that its time is not spent in vain."""
+        """Check all that can be checked before the sweep, so that its time is not spent in vain."""
         plan = progress.plan
         if plan.rows * plan.repeats > MOST_EPISODES:
             raise TooLarge(
@@ -45,48 +36,21 @@ class Destination:
         if self.variant is not None:
             checked_name(self.variant, "A variant's name")
             _only_cell(plan)
-        if self._remote:
-            with Connection(self.url, self.token) as server:
-                self._project_on(server)
+        with open_project(self.project, self.url, self.token, create=True):
+            pass
 
     def send(self, progress: Progress) -> str:
         """Store the finished rounds, and say where."""
         if progress.episodes is None or not progress.tally.repeats:
             return f"Nothing was added to {quoted(self.project)}, since not every cell has a score."
         upload = Upload(progress.plan, progress.episodes.tolist(), self.name)
-        where = self._to_server(upload) if self._remote else self._to_database(upload)
+        with open_project(self.project, self.url, self.token, create=True) as project:
+            sweep_id = project.add_sweep(upload)
+            if self.variant:
+                project.attach(sweep_id, _only_cell(upload.plan), self.variant)
+            where = project.directions_to(f"sweeps/{sweep_id}")
         attached = f", as the anytime.score of {quoted(self.variant)}" if self.variant else ""
         return f"Added the sweep to {quoted(self.project)}{attached}. {where}"
-
-    @property
-    def _remote(self) -> bool:
-        return bool(self.url or self.token or os.environ.get("AGENTGAUGE_URL"))
-
-    def _project_on(self, server: Connection) -> int:
-        return int(server.call("POST", "/projects", json={"name": self.project, "exist_ok": True})["id"])
-
-    def _to_server(self, upload: Upload) -> str:
-        with Connection(self.url, self.token, timeout=600) as server:
-            home = f"/projects/{self._project_on(server)}/sweeps"
-            body, headers = msgspec.json.encode(upload), {"Content-Type": "application/json"}
-            sweep_id = server.call("POST", f"{home}/results", content=body, headers=headers)["id"]
-            if self.variant:
-                attachment = {"variant": self.variant, **asdict(_only_cell(upload.plan))}
-                server.call("POST", f"/sweeps/{sweep_id}/attachments", json=attachment)
-            return f"See {server.url}{home}/{sweep_id}"
-
-    def _to_database(self, upload: Upload) -> str:
-        config = settings.from_environment()
-        with closing(open_database(config.database_url)) as db:
-            caller = credentials.administrator(db)
-            project_id = projects.create(db, caller, name=self.project, exist_ok=True).id
-            sweep = uploads.add(db, caller, project_id=project_id, upload=upload, limits=config.limits)
-            if self.variant:
-                cells.attach(
-                    db, caller, sweep_id=sweep.id, square=_only_cell(upload.plan), variant=self.variant
-                )
-            home = db.file.resolve() if db.file else "the database"
-            return f"It is in {home}, and its server shows it at /projects/{project_id}/sweeps/{sweep.id}"
 
 
 def _only_cell(plan: Plan) -> Square:
