@@ -167,5 +167,5 @@ def _remote_id(server: Connection, name: str, create: bool) -> int:
         raise BadInput(f"{len(found)} projects are named {quoted(name)}. Use a token that is limited to one.")
     if not found:
         known = [project["name"] for project in server.call("GET", "/projects")["items"]]
-        raise NotFound(f"There is no project named {quoted(name)}.{nearest(name, known)}")
+        raise NotFound(f"There is no project named {quoted(name)}.", hint=nearest(name, known))
     return int(found[0])

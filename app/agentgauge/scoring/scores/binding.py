@@ -87,8 +87,8 @@ def _blank(design: Design, expected: Bools, having: Ints) -> Ints:
     return design.fellows_of(having, np.flatnonzero(lacking)) if lacking.any() else np.empty(0, np.int64)
 
 
-def _refusal(leaf: Node, cause: str) -> BadInput:
-    return BadInput(f"Leaf {quoted(leaf.name)}: the metric {quoted(leaf.metric)} {cause}")
+def _refusal(leaf: Node, cause: str, hint: str = "") -> BadInput:
+    return BadInput(f"Leaf {quoted(leaf.name)}: the metric {quoted(leaf.metric)} {cause}", hint=hint)
 
 
 def _of_source(leaf: Node, sources: dict[str, Measured]) -> Measured:
@@ -116,8 +116,8 @@ def _checked_metric(leaf: Node, measured: Measured) -> Metric | None:
         raise _refusal(leaf, doubt)
     fits = metric.type == expected if expected else metric.type != "category"
     if not fits and not (expected == "boolean" and metric.type == "number" and measured.is_zero_or_one):
-        hint = " Give it a scale of categories." if metric.type == "category" else ""
-        raise _refusal(leaf, f"is a {metric.type}, but the leaf expects a {expected or 'number'}.{hint}")
+        hint = "Give it a scale of categories." if metric.type == "category" else ""
+        raise _refusal(leaf, f"is a {metric.type}, but the leaf expects a {expected or 'number'}.", hint)
     return metric
 
 
@@ -169,6 +169,6 @@ def _category_scores(leaf: Node, scores: dict[str, float], measured: Measured, t
     rows = categories_of(measured)
     for text in (text for row in np.flatnonzero(taken).tolist() for text in rows[row]):
         if text not in scores:
-            hint = nearest(text, scores) or " Add it to the categories."
-            raise _refusal(leaf, f"has the value {quoted(text)}, which the scale does not score.{hint}")
+            hint = nearest(text, scores) or "Add it to the categories."
+            raise _refusal(leaf, f"has the value {quoted(text)}, which the scale does not score.", hint)
     return np.array([fmean(scores.get(text, np.nan) for text in texts) for texts in rows])

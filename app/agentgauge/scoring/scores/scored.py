@@ -158,8 +158,8 @@ def known_variant(name: str, variants: Collection[str], role: str = "variant") -
     if name not in variants:
         valid = listing(map(quoted, reversed(list(variants))), most=60)
         raise BadInput(
-            f"The {role} {quoted(name)} is not among the variants.{nearest(name, variants)} "
-            + (f"They are {valid}." if variants else "There are none yet."),
+            f"The {role} {quoted(name)} is not among the variants.",
+            hint=f"{nearest(name, variants)} They are {valid}." if variants else "There are none yet.",
             field=role,
         )
     return name

@@ -20,9 +20,11 @@ _COMMA = (
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def _wrong(value: object, key: str, wanted: str) -> BadInput:
+def _wrong(value: object, key: str, wanted: str, hint: str = "") -> BadInput:
     shapes = {dict: "a mapping", list: "a list", type(None): "empty"}
-    return BadInput(f'"{key}" must be {wanted}, but is {shapes.get(type(value)) or quoted(value)}.')
+    return BadInput(
+        f'"{key}" must be {wanted}, but is {shapes.get(type(value)) or quoted(value)}.', hint=hint
+    )
 
 
 def text(value: object, key: str) -> str:
@@ -74,7 +76,7 @@ def keyed(value: object, key: str, allowed: Collection[str], needed: Collection[
         if found not in allowed:
             hint = nearest(str(found).lower(), allowed) or f" The keys are {listing(allowed, most=30)}."
             raise BadInput(
-                f"{quoted(found)} is not a known key.{hint}{_COMMA if value[found] is None else ''}"
+                f"{quoted(found)} is not a known key.", hint=hint + (_COMMA if value[found] is None else "")
             )
     for name in needed:
         if value.get(name) is None:
@@ -86,8 +88,7 @@ def _one_of(choices: Collection[str]) -> Reader:
     def read(value: object, key: str) -> str:
         word = text(value, key)
         if word not in choices:
-            refusal = _wrong(value, key, listing(choices, most=20, last="or"))
-            raise BadInput(refusal.message + nearest(word.lower(), choices))
+            raise _wrong(value, key, listing(choices, most=20, last="or"), nearest(word.lower(), choices))
         return word
 
     return read

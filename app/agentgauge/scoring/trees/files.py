@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from agentgauge.errors import BadInput, TooLarge
+from agentgauge.errors import BadInput, Place, TooLarge
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.trees import scales
 from agentgauge.scoring.trees.fields import COMMON_KEYS, COMPOSITE_KEYS, LEAF_KEYS, keyed
@@ -26,8 +26,7 @@ def load_tree(content: bytes | str, name: str, limits: Limits = _DEFAULT_LIMITS)
     try:
         return parse_tree(document, limits)
     except BadInput as refusal:
-        message = refusal.message
-        raise type(refusal)(f"{name}, {message[0].lower()}{message[1:]}", field=refusal.field) from None
+        raise refusal.at(file=name) from None
 
 
 def parse_tree(document: object, limits: Limits = _DEFAULT_LIMITS) -> Tree:
@@ -35,27 +34,28 @@ def parse_tree(document: object, limits: Limits = _DEFAULT_LIMITS) -> Tree:
 
     A refusal names the node; its `field` is the key at fault, where there is one.
     """
-    with _at("Top level"):
+    with _at(Place(part="top level")):
         if not isinstance(document, Mapping) or "children" in document or "metric" in document:
             raise BadInput('a tree is a mapping with a "name" and a "root", which holds the top node.')
         top = keyed(document, "tree", ("name", "root", "description"), needed=("root",))
         name = COMMON_KEYS["name"](top["name"], "name") if "name" in top else None
         description = COMMON_KEYS["description"](top.get("description", ""), "description")
-    root = _node(top["root"], "The root", 1, set(), limits)
+    root = _node(top["root"], Place(part="the root"), 1, set(), limits)
     return Tree(name or root.name, root, description)
 
 
 @contextmanager
-def _at(place: str, key: str | None = None) -> Iterator[None]:
+def _at(place: Place, key: str | None = None) -> Iterator[None]:
     try:
         yield
     except BadInput as refusal:
-        raise type(refusal)(f"{place}: {refusal.message}", field=key) from None
+        refusal.field = key
+        raise refusal.at(node=place.node, part=place.part) from None
 
 
-def _node(document: object, place: str, depth: int, names: set[str], limits: Limits) -> Node:
+def _node(document: object, place: Place, depth: int, names: set[str], limits: Limits) -> Node:
     if isinstance(document, Mapping) and isinstance(document.get("name"), str | int | float):
-        place = f"Node {quoted(document['name'])}"
+        place = Place(node=str(document["name"]))
     with _at(place):
         given = keyed(document, "node", _NODE_KEYS, needed=("name",))
         _check_kind(given)
@@ -65,7 +65,7 @@ def _node(document: object, place: str, depth: int, names: set[str], limits: Lim
     with _at(place, "name"):
         _admit(given["name"], depth, names, limits)
     given["children"] = tuple(
-        _node(child, f"Child {number} of {quoted(given['name'])}", depth + 1, names, limits)
+        _node(child, Place(part=f"child {number} of {quoted(given['name'])}"), depth + 1, names, limits)
         for number, child in enumerate(given.get("children", ()), start=1)
     )
     if given.get("scale"):
@@ -104,7 +104,7 @@ def reweigh(tree: Tree, weights: Mapping[str, float]) -> Tree:
 
     def changed(node: Node) -> Node:
         children = tuple(changed(child) for child in node.children)
-        with _at(f"Node {quoted(node.name)}", "weight"):
+        with _at(Place(node=node.name), "weight"):
             weight = COMMON_KEYS["weight"](weights.get(node.name, node.weight), "weight")
             node = replace(node, weight=weight, children=children)
             (check_composite if children else check_leaf)(node)

@@ -62,7 +62,7 @@ def _check_children_named(node: Node, key: str, names: list[str]) -> None:
     for name in names:
         if name not in children:
             hint = nearest(name, children) or f" Its children are {listing(map(quoted, children))}."
-            raise BadInput(f"the {key} names {quoted(name)}, which is not a child of this node.{hint}")
+            raise BadInput(f"the {key} names {quoted(name)}, which is not a child of this node.", hint=hint)
 
 
 def _check_formula(node: Node, formula: str) -> None:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import yaml
 
 from agentgauge.decoding import encoding_of
-from agentgauge.errors import BadInput, TooLarge
+from agentgauge.errors import BadInput, Place, TooLarge
 from agentgauge.records.limits import MEGABYTE, Limits
 from agentgauge.wording import quoted
 
@@ -37,13 +37,13 @@ def read_document(content: bytes | str, name: str, limits: Limits) -> object:
     try:
         return json.loads(text, parse_float=str, parse_int=str, object_pairs_hook=_unique_keys)
     except BadInput as refusal:
-        raise BadInput(f"{name}: {refusal.message}") from None
+        raise refusal.at(file=name) from None
     except RecursionError:
         raise _too_deep(name, limits) from None
     except json.JSONDecodeError as error:
         if name.lower().endswith(".json") and text.lstrip()[0] in "{[/":
-            place = f"{name}, line {error.lineno}, column {error.colno}"
-            raise BadInput(f"{place}: this is not valid JSON: {error.msg}.") from None
+            place = Place(name, error.lineno, part=f"column {error.colno}")
+            raise BadInput(f"this is not valid JSON: {error.msg}.", place=place) from None
     return _read_yaml(text.replace("\xa0", " "), name, limits)
 
 
@@ -69,10 +69,10 @@ def _read_yaml(text: str, name: str, limits: Limits) -> object:
         return _Builder(yaml.parse(text, _LOADER), name, limits).document()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
-        place = f"{name}, line {mark.line + 1}, column {mark.column + 1}" if mark else name
+        place = Place(name, mark.line + 1, part=f"column {mark.column + 1}") if mark else Place(name)
         tabbed = any(line.lstrip(" ").startswith("\t") for line in text.splitlines())
-        hint = " Indent with spaces, not tabs." if tabbed else ""
-        raise BadInput(f"{place}: this is not valid YAML: {error.problem}.{hint}") from None
+        hint = "Indent with spaces, not tabs." if tabbed else ""
+        raise BadInput(f"this is not valid YAML: {error.problem}.", place=place, hint=hint) from None
     except (yaml.YAMLError, UnicodeError):
         raise _not_text(name) from None
 
@@ -99,8 +99,9 @@ class _Builder:
         return filled[0] if filled else None
 
     def fault(self, event: yaml.Event, cause: str) -> BadInput:
-        line = f", line {event.start_mark.line + 1}" if event.start_mark else ""
-        return BadInput(f"{self.name}{line}: {cause}")
+        return BadInput(
+            cause, place=Place(self.name, event.start_mark.line + 1 if event.start_mark else None)
+        )
 
     def grow(self, values: int) -> None:
         self.size += values
@@ -151,7 +152,7 @@ class _Builder:
                 mapping[event.value] = value
         for defaults in merged:
             if not isinstance(defaults, dict):
-                raise BadInput(f'{self.name}: "<<" merges keys, so it needs an alias of a mapping.')
+                raise BadInput('"<<" merges keys, so it needs an alias of a mapping.', place=Place(self.name))
             self.grow(len(defaults))
             mapping = defaults | mapping
         return mapping

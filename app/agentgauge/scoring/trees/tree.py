@@ -86,8 +86,8 @@ class Tree:
         nodes = {node.name: node for node in self.root.walk()}
         if name not in nodes:
             raise BadInput(
-                f"The tree has no node {quoted(name)}.{nearest(name, nodes)} "
-                f"Its nodes are {listing(map(quoted, nodes), most=60)}.",
+                f"The tree has no node {quoted(name)}.",
+                hint=f"{nearest(name, nodes)} Its nodes are {listing(map(quoted, nodes), most=60)}.",
                 field="node",
             )
         return nodes[name]
