@@ -11,7 +11,10 @@ from agentgauge.wording import visible
 
 
 class PlainConsole(Console):
-    """Markup is off, since `mean [energy]` is a name. Control characters, line breaks too, show as signs."""
+    """A console that prints users' text as it is.
+
+    Markup is off, since `mean [energy]` is a name. Control characters, line breaks too, show as signs.
+    """
 
     def __init__(self, *, stderr: bool = False) -> None:
         super().__init__(stderr=stderr, markup=False, emoji=False, highlight=False)

@@ -1,4 +1,4 @@
-"""What `evaluate` and `gate` share: the tree's file, the gate's options, and how its result is given."""
+"""Reads the tree's file and the gate's options, and reports the gate's result, for `evaluate` and `gate`."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -9,7 +9,7 @@ Command = Callable[..., None]
 
 
 def option_group(build: Callable[..., object], name: str) -> Callable[[Command], Command]:
-    """A decorator that gives a command the parameters of `build`. Its result is the command's parameter `name`."""
+    """Make a decorator that gives a command the parameters of `build`. Its result is the command's parameter `name`."""
     shared = inspect.signature(build).parameters
 
     def decorate(command: Command) -> Command:

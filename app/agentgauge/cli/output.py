@@ -1,4 +1,4 @@
-"""Results go to standard output; progress and warnings to standard error.
+"""Prints results to standard output, and progress and warnings to standard error.
 
 All that a command prints passes through here, so that no control character in a name reaches the terminal.
 """
@@ -20,14 +20,14 @@ def say(*fields: object, err: bool = False) -> None:
 
 
 def results() -> "Console":
-    """A console for results."""
+    """Make a console for results."""
     from agentgauge.cli.console import PlainConsole
 
     return PlainConsole()
 
 
 def notices() -> "Console":
-    """A console for progress and warnings."""
+    """Make a console for progress and warnings."""
     from agentgauge.cli.console import PlainConsole
 
     return PlainConsole(stderr=True)

@@ -1,4 +1,4 @@
-"""`agentgauge serve`."""
+"""`agentgauge serve`: run the server."""
 
 import gc
 import os
@@ -71,7 +71,10 @@ def serve(
 
 @contextmanager
 def _starting() -> Iterator[None]:
-    """What is made at the start lives for good, so the garbage collector need not walk it, now or later."""
+    """Pause the garbage collector while the server starts.
+
+    What is made at the start lives for good, so the garbage collector need not walk it, now or later.
+    """
     gc.disable()
     try:
         yield
@@ -83,7 +86,7 @@ def _starting() -> Iterator[None]:
 
 
 def _listen(host: str, port: int) -> socket.socket:
-    """Listening first means that a taken port is found before anything is done, and that the link works at once."""
+    """Open the server's socket. This comes first, so that a taken port is found early and the link works at once."""
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET

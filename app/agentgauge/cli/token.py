@@ -1,4 +1,4 @@
-"""`agentgauge token create`."""
+"""`agentgauge token create`: make an API token."""
 
 from contextlib import closing
 from typing import Annotated

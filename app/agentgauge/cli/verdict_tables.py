@@ -1,4 +1,4 @@
-"""A verdict in the terminal."""
+"""Prints a verdict as tables in the terminal."""
 
 from collections.abc import Collection
 
@@ -20,7 +20,7 @@ _NO_INTERVAL = {"fixed": "none: too few runs", "no_variation": "no variation see
 
 
 def show_verdict(console: Console, verdict: Verdict, focus: Collection[str | None] = ()) -> None:
-    """The variants in `focus` lead the table of nodes, which has room for only a few."""
+    """Print a verdict. The variants in `focus` lead the table of nodes, which has room for only a few."""
     console.print(verdict.headline, style="bold", soft_wrap=True)
     if verdict.design:
         console.print(f"{verdict.design}.", style="dim", soft_wrap=True)

@@ -1,4 +1,4 @@
-"""The command itself: from its options to a plan, and from the results to where they were asked for."""
+"""Makes a sweep's plan from the options, plays it, and puts the results where they were asked for."""
 
 import sys
 from collections.abc import Sequence
@@ -122,7 +122,7 @@ def _write_report(path: Path, title: str, surfaces: Sequence[Surface]) -> None:
 
 
 def _check_destination(path: Path) -> None:
-    """Before the sweep, so that its time is not spent in vain."""
+    """Refuse a path that cannot be written, before any time is spent on the sweep."""
     if path.is_dir() or not path.parent.is_dir():
         cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
         raise BadInput(f"{path} cannot be written: {cause}.")

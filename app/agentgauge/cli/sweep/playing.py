@@ -1,4 +1,4 @@
-"""Playing a sweep in a terminal: the time that it will take, a progress bar, Ctrl-C and the checkpoint."""
+"""Plays a sweep in a terminal, with an estimate of its time, a progress bar, Ctrl-C and a checkpoint."""
 
 import signal
 import threading
@@ -27,7 +27,7 @@ def play(
     checkpoint: Checkpoint | None,
     policy: type[Policy] | None,
 ) -> Refusal | None:
-    """Returns what cut the sweep short, if there are results to show all the same."""
+    """Play the sweep. Return what cut it short, if there are results to show all the same."""
     console = notices()
     if not progress.finished and scheduler is None and policy is None:
         _announce(progress, threads)
@@ -60,7 +60,7 @@ def _announce(progress: Progress, threads: int) -> None:
 
 @contextmanager
 def _interruption() -> Iterator[threading.Event]:
-    """An event that Ctrl-C sets."""
+    """Yield an event that Ctrl-C sets."""
     stop = threading.Event()
     earlier = signal.signal(signal.SIGINT, lambda *_: stop.set())
     try:

@@ -1,4 +1,4 @@
-"""A sweep's results as text: the answer first, and then the numbers behind it."""
+"""Prints a sweep's results: the answer first, and then the numbers behind it."""
 
 from collections.abc import Sequence
 
@@ -63,7 +63,7 @@ def _print_table(table: tables.Table) -> None:
 
 
 def _grid(surface: Surface) -> rich.table.Table:
-    """Evenly spaced rows and columns of the heatmap, as many as fit a terminal."""
+    """Tabulate evenly spaced rows and columns of the heatmap, as many as fit a terminal."""
     panel = surface.panel
     rows, columns = (spaced(length, _GRID_LINES) for length in surface.score.shape)
     grid = rich.table.Table("sensor \\ radio", box=None)

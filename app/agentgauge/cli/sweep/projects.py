@@ -1,4 +1,4 @@
-"""`agentgauge sweep --project`: the results into the local database, or onto a server."""
+"""`agentgauge sweep --project`: add the results to a project."""
 
 from dataclasses import dataclass
 
@@ -14,6 +14,8 @@ from agentgauge.wording import count, quoted
 
 @dataclass(frozen=True, slots=True)
 class Destination:
+    """The project that a sweep's results go to, and the variant that gets its score."""
+
     project: str
     name: str
     variant: str | None
@@ -54,7 +56,7 @@ class Destination:
 
 
 def _only_cell(plan: Plan) -> Square:
-    """The policy's cell, or without a policy that of the one mode."""
+    """Find the policy's cell, or without a policy that of the one mode."""
     panels = [panel for panel in plan.panels if plan.policy is None or panel.mode == "policy"]
     if sum(len(panel.rows) for panel in panels) > 1:
         raise BadInput(

@@ -11,6 +11,6 @@ KEYS = ("game-characters", "cooperative-marl", "llm-team", "robot-swarm", "symbi
 
 @cache
 def built_in(key: str) -> Tree:
-    """The tree of one of `KEYS`."""
+    """Load the tree of one of `KEYS`."""
     name = f"{key}.yaml"
     return load_tree(files(__name__).joinpath(name).read_bytes(), name)

@@ -1,4 +1,4 @@
-"""Binding a leaf to its metric: which samples it takes, and each attempt's raw number."""
+"""Binds a leaf to its metric: which samples it takes, and each attempt's raw number."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -41,7 +41,7 @@ class Binding:
 
 
 def matching(names: Iterable[str | None], globs: tuple[str, ...]) -> Bools:
-    """Which names a leaf's `agents` or `scenario` takes. A name such as `bot[1]` also matches itself."""
+    """Tell which names a leaf's `agents` or `scenario` takes. A name such as `bot[1]` also matches itself."""
     names = list(names)
     if not globs:
         return np.ones(len(names), np.bool_)
@@ -53,7 +53,7 @@ def matching(names: Iterable[str | None], globs: tuple[str, ...]) -> Bools:
 
 
 def bind(leaf: Node, design: Design, catalogue: Catalogue) -> Binding:
-    """Refuses a metric of another type or unit than the leaf expects."""
+    """Take a leaf's samples. A metric of another type or unit than the leaf expects is refused."""
     offered = _of_source(leaf, catalogue.get(leaf.metric or "", {}))
     in_scenario = matching(design.scenarios, leaf.scenario)
     wanted = in_scenario[design.scenario[offered.attempts]]
@@ -81,7 +81,10 @@ def bind(leaf: Node, design: Design, catalogue: Catalogue) -> Binding:
 
 
 def _blank(design: Design, expected: Bools, having: Ints) -> Ints:
-    """A variant that never has the value merely lacks the leaf, as a build from before its metric does."""
+    """Find the attempts that finished without the value that their fellows have.
+
+    A variant that never has the value merely lacks the leaf, as a build from before its metric does.
+    """
     lacking = expected & design.counted & ~design.running & (design.tally(having) > 0)[design.variant]
     lacking[having] = False
     return design.fellows_of(having, np.flatnonzero(lacking)) if lacking.any() else np.empty(0, np.int64)
@@ -161,7 +164,7 @@ def _taken_agents(leaf: Node, measured: Measured) -> Bools:
 
 
 def categories_of(measured: Measured) -> list[list[str]]:
-    """Each row's last text, or all of those that share its last place."""
+    """List each row's last text, or all of those that share its last place."""
     return [texts for sample in measured.samples for texts in sample.reduction.last_texts()]
 
 

@@ -44,7 +44,7 @@ class Measured:
 
     @cached_property
     def is_zero_or_one(self) -> bool:
-        """Trackers and tables that know only numbers hold a boolean as 0 or 1."""
+        """Whether every value is 0 or 1. Trackers and tables that know only numbers hold a boolean as 0 or 1."""
         least, most, last, mean = map(self.column, ("min", "max", "last", "mean"))
         # The last value of a series whose points are averaged is their mean.
         seen = np.concatenate([least, most, last[last != mean]])

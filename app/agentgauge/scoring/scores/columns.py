@@ -48,13 +48,13 @@ class Column:
 
     @property
     def kind(self) -> str:
-        """`run`, `rater` or `repeat`."""
+        """The kind of its attempts: `run`, `rater` or `repeat`."""
         samples = self.binding.measured.samples
         return samples[0].unit.kind if samples else "run"
 
     @cached_property
     def groups(self) -> Segments:
-        """Cuts the attempts."""
+        """The attempts, cut into groups."""
         design = self.design
         return Segments.of(design.cell(self.attempts) * len(design.labels) + design.unit[self.attempts])
 
@@ -65,7 +65,7 @@ class Column:
 
     @cached_property
     def cells(self) -> Segments:
-        """Cuts the groups."""
+        """The groups, cut into cells."""
         return Segments.of(self.design.cell(self.firsts))
 
     @cached_property
@@ -78,7 +78,7 @@ class Column:
 
     @cached_property
     def spare(self) -> Ints:
-        """By variant, its groups beyond one a scenario."""
+        """How many groups each variant has beyond one a scenario."""
         return self.design.tally(self.firsts) - len(self.scenarios)
 
     @cached_property
@@ -97,13 +97,13 @@ class Column:
 
     @cached_property
     def unit_counts(self) -> Ints:
-        """By variant, how many independent units it has."""
+        """How many independent units each variant has."""
         width = len(self.design.labels)
         distinct = np.unique(self.design.variant[self.firsts] * width + self.units)
         return np.bincount(distinct // width, minlength=len(self.design.variants))
 
     def places_of(self, variant: int) -> Ints:
-        """The place in the design of each of a variant's groups."""
+        """Return the place in the design of each of a variant's groups."""
         places, starts = self._places
         return places[starts[variant] : starts[variant + 1]]
 
@@ -193,16 +193,16 @@ class Column:
         return self.by_variant(self.cell_means(self.raw))
 
     def only(self, kept: Bools) -> "Column":
-        """The same leaf on some of its attempts."""
+        """Return the same leaf on some of its attempts."""
         return replace(self, attempts=self.attempts[kept], raw=self.raw[kept], scores=self.scores[kept])
 
     def in_full(self) -> "Column":
-        """Every attempt that has a value, in whatever scenario. Its variants may differ in their cells."""
+        """Take every attempt that has a value, in whatever scenario. Its variants may differ in their cells."""
         whole = replace(self, attempts=self.binding.attempts, raw=self.binding.raw, scores=self.all_scores)
         return whole.only(np.isfinite(self.all_scores))
 
     def within(self, scenario: int) -> "Column":
-        """The same leaf on one scenario alone, whether or not it counts."""
+        """Return the same leaf on one scenario alone, whether or not it counts."""
         whole = self.in_full()
         return whole.only(self.design.scenario[whole.attempts] == scenario)
 
@@ -255,7 +255,9 @@ class Pool:
         )
 
     def iqm(self, counts: np.ndarray) -> Floats:
-        """(variants, resamples) from how often each score is drawn; NaN where a variant lacks a leaf."""
+        """Take the interquartile mean as (variants, resamples), from how often each score is drawn. It is NaN where
+        a variant lacks a leaf.
+        """
         means = np.full((len(self.complete), counts.shape[1]), np.nan)
         means[self.variants[self.segments.starts]] = over_runs("iqm", self.segments, self.scores, counts)
         means[~self.complete] = np.nan

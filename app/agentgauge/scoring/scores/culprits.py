@@ -1,4 +1,4 @@
-"""Where a leaf is at its worst: the scenario, the runs in it, and the agent in each."""
+"""Finds where a leaf is at its worst: the scenario, the runs in it, and the agent in each."""
 
 from dataclasses import dataclass, replace
 
@@ -30,13 +30,13 @@ class Culprit:
 
     @property
     def title(self) -> str:
-        """`seed 4`, `run "warm-up"`, or where the name does not tell the seed, both."""
+        """The unit's name, as `seed 4` or `run "warm-up"`, or both where the name does not tell the seed."""
         if self.seed and self.name in (self.seed, f"seed {self.seed}"):
             return f"seed {self.seed}"
         return f"{self.kind} {quoted(self.name)}" + (f" with seed {self.seed}" if self.seed else "")
 
     def words(self) -> str:
-        """`scenario "docks", seed 4 (3.1 per minute), agent "Guard 2" (2.5)`."""
+        """The whole of it in words, as `scenario "docks", seed 4 (3.1 per minute), agent "Guard 2" (2.5)`."""
         parts = [f"{self.title} ({' '.join(filter(None, (number(self.raw), self.unit)))})"]
         if self.task:
             parts.insert(0, f"task {quoted(self.task)}")
@@ -48,7 +48,7 @@ class Culprit:
 
 
 def merit(column: Column, raw: Floats) -> Floats:
-    """Orders raw values as their scores do, but still tells apart those that the scale clamps."""
+    """Order raw values as their scores do, but still tell apart those that the scale clamps."""
     match column.leaf.scale:
         case Linear() as scale:
             return replace(scale, clamp=False).score(raw)
@@ -63,7 +63,7 @@ def merit(column: Column, raw: Floats) -> Floats:
 
 
 def worst_units(scored: Scored, column: Column, variant: int, sign: int, most: int) -> list[Culprit]:
-    """A variant's worst units, worst first. `sign` is -1 where a lower score is the better."""
+    """List a variant's worst units, worst first. `sign` is -1 where a lower score is the better."""
     own = np.flatnonzero(scored.design.variant[column.attempts] == variant)
     own = own[np.argsort(sign * merit(column, column.raw[own]), kind="stable")]
     return [
@@ -77,7 +77,7 @@ def worst_units(scored: Scored, column: Column, variant: int, sign: int, most: i
 def worst_drop(
     scored: Scored, column: Column, variant: int, baseline: int | None, sign: int
 ) -> Culprit | None:
-    """The worst unit of the scenario that fell most, or with no baseline, that scores least."""
+    """Find the worst unit of the scenario that fell most, or with no baseline, that scores least."""
     if variant not in column.present:
         return None
     cells = np.arange(len(column.cells.starts)).reshape(len(column.present), -1)
@@ -91,7 +91,7 @@ def worst_drop(
 
 
 def worst_offender(scored: Scored, column: Column, variant: int, too_high: bool) -> Culprit:
-    """The unit and agent with the highest raw value, or the lowest."""
+    """Find the unit and agent with the highest raw value, or the lowest."""
     own = np.flatnonzero(scored.design.variant[column.attempts] == variant)
     sign = -1 if too_high else 1
     place = int(own[np.argmin(sign * column.raw[own])])
@@ -104,13 +104,13 @@ def _rows(column: Column, place: int) -> Ints:
 
 
 def _as_runs(column: Column, place: int) -> Floats:
-    """What the run's raw number would be, were all its agents like each one."""
+    """Return what the run's raw number would be, were all its agents like each one."""
     values = column.binding.values[_rows(column, place)]
     return values * len(values) if column.leaf.over_agents == "sum" else values
 
 
 def _worst_row(column: Column, place: int, merits: Floats) -> int | None:
-    """None where no agent stands out: inequality is nobody's in particular."""
+    """Find the worst agent's row, or None where no agent stands out: inequality is nobody's in particular."""
     if column.leaf.over_agents == "gini" or (len(merits) > 1 and merits.min() == merits.max()):
         return None
     return int(_rows(column, place)[np.argmin(merits)])

@@ -1,4 +1,4 @@
-"""Which way is better at each node: a subtracted cost or a formula's divisor is better when lower."""
+"""Tells which way is better at each node, since a subtracted cost or a formula's divisor is better when lower."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from agentgauge.scoring.trees.tree import Node
 
 
 def directions(scored: Scored) -> dict[str, int]:
-    """For each node, 1 where a higher score lifts the root, -1 where it lowers it, 0 where neither."""
+    """Give each node 1 where a higher score lifts the root, -1 where it lowers it, and 0 where it does neither."""
     signs = {scored.root.name: 1}
     for node in (node for node in scored.nodes if node.children):
         scores = scored.children_scores(node)
@@ -19,13 +19,13 @@ def directions(scored: Scored) -> dict[str, int]:
 
 
 def worths(scored: Scored) -> dict[str, int]:
-    """The directions as the whole tree sees them, where only a sub-tree was scored."""
+    """Give the directions as the whole tree sees them, where only a sub-tree was scored."""
     outer = worth_of_root(scored)
     return {name: outer * sign for name, sign in directions(scored).items()}
 
 
 def worth_of_root(scored: Scored) -> int:
-    """-1 where the whole tree takes a higher score of what was scored to be worse, as for a subtracted cost.
+    """Return -1 where the whole tree takes a higher score of what was scored to be worse, as for a subtracted cost.
 
     This needs no data, so a formula above the node is probed with all its children near 1.
     """
@@ -41,7 +41,7 @@ def worth_of_root(scored: Scored) -> int:
 
 
 def _direction(node: Node, place: int, scores: Floats) -> int:
-    """`scores` is (variants, children): where a formula is probed."""
+    """Tell how one child moves its parent. A formula is probed at `scores`, which is (variants, children)."""
     child = node.children[place]
     if node.formula:
         scores = scores[~np.isnan(scores).any(axis=1)]

@@ -55,7 +55,10 @@ def readings(scored: Scored, column: Column, variants: Sequence[int]) -> list[Re
 
 
 def in_words(scored: Scored, leaf: str, variant: int, other: int | None, *, since: bool = False) -> str:
-    """`Stalls is 3.1 a minute, against 0.4`. With `since`, the other came before: `…, up from 0.4`."""
+    """Compare two variants at a leaf, as `Stalls is 3.1 a minute, against 0.4`.
+
+    With `since`, the other came before: `…, up from 0.4`.
+    """
     column = scored.columns[leaf]
     now, then = readings(scored, column, (variant, variant if other is None else other))
     shown, before = _written(column, now, then)
@@ -69,7 +72,7 @@ def in_words(scored: Scored, leaf: str, variant: int, other: int | None, *, sinc
 
 
 def _written(column: Column, first: Reading, second: Reading) -> tuple[str, str]:
-    """Only the first has the unit."""
+    """Write two raw values, only the first with its unit."""
     if first.text is not None:
         return f"mostly {quoted(first.text)}", f"mostly {quoted(second.text)}"
     if first.raw is not None and second.raw is not None and _is_share(column):
@@ -96,7 +99,7 @@ def _as_percentages(first: float, second: float) -> tuple[str, str]:
 
 
 def _to_one_place(first: float | None, second: float | None) -> tuple[str, str]:
-    """Told apart, and the smaller no finer than the larger: `6.75` and `0.06`."""
+    """Write two numbers so that they differ, the smaller no finer than the larger: `6.75` and `0.06`."""
     if not first or not second:
         return told_apart(first, second)
     sizes = [math.floor(math.log10(abs(value))) for value in (first, second)]
@@ -109,7 +112,7 @@ def _to_one_place(first: float | None, second: float | None) -> tuple[str, str]:
 
 
 def told_apart(first: float | None, second: float | None) -> tuple[str, str]:
-    """Two numbers with as many digits as it takes to differ."""
+    """Write two numbers with as many digits as it takes to differ."""
     digits = next((n for n in range(3, 10) if number(first, n) != number(second, n)), 3)
     return number(first, digits), number(second, digits)
 
@@ -122,7 +125,7 @@ def _leaf_column(scored: Scored, leaf: str) -> Column:
 
 
 def unit_values(scored: Scored, leaf: str) -> list[UnitValue]:
-    """Every unit behind a leaf, by variant and scenario, with those that were left out."""
+    """List every unit behind a leaf, by variant and scenario, with those that were left out."""
     column = _leaf_column(scored, leaf)
     binding, used = column.binding, set(column.attempts.tolist())
     attempts = scored.design.attempts

@@ -1,4 +1,4 @@
-"""A scored tree taken apart by scenario."""
+"""Takes a scored tree apart by scenario."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ NO_SCENARIO = "(no scenario)"
 
 
 def scenarios_of(scored: Scored) -> list[str]:
-    """The scenarios in which some leaf has a value, in the order in which they first appeared."""
+    """List the scenarios in which some leaf has a value, in the order in which they first appeared."""
     design = scored.design
     of_runs = [column.binding.attempts for column in scored.leaf_columns if column.kind == "run"]
     attempts = np.unique(np.concatenate([np.empty(0, np.int64), *of_runs]))
@@ -21,7 +21,7 @@ def scenarios_of(scored: Scored) -> list[str]:
 
 
 def lacking_scenarios(scored: Scored) -> dict[int, list[str]]:
-    """By variant, the scenarios that count for a leaf in which it has no value, though it has one elsewhere."""
+    """List, by variant, the scenarios that count for a leaf in which it has no value, though it has one elsewhere."""
     design = scored.design
     if len(design.scenarios) < 2 or scored.scenario is not None:
         return {}
@@ -38,7 +38,7 @@ def lacking_scenarios(scored: Scored) -> dict[int, list[str]]:
 
 
 def in_scenario(scored: Scored, name: str) -> Scored:
-    """The same tree on one scenario, which not all variants need share.
+    """Score the same tree on one scenario, which not all variants need share.
 
     A leaf that knows no scenarios, such as a rating, keeps its value. One that is measured only in other
     scenarios is left out.

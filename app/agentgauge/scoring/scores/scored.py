@@ -24,7 +24,7 @@ _ROUNDING = 1e-12
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """Arrays follow `variants`, and are NaN where there is no value.
+    """A tree with every variant's scores. Arrays follow `variants`, and are NaN where there is no value.
 
     `root` is what was scored: the chosen part of the tree, less the optional nodes that were `dropped`
     (each with the variants that lack it). `columns` still has the leaves of those. `scenario` is set
@@ -48,7 +48,7 @@ class Scored:
 
     @cached_property
     def nodes(self) -> list[Node]:
-        """Parents before their children."""
+        """The nodes, with parents before their children."""
         return list(self.root.walk())
 
     @cached_property
@@ -137,15 +137,15 @@ class Scored:
         )
 
     def with_columns(self, columns: Iterable[Column]) -> "Scored":
-        """The same tree, scored with these in place of their leaves' columns."""
+        """Score the same tree with these in place of their leaves' columns."""
         return replace(self, columns={**self.columns, **{column.leaf.name: column for column in columns}})
 
     def children_scores(self, node: Node) -> Floats:
-        """(variants, children)."""
+        """Return the scores of a node's children, as (variants, children)."""
         return side_by_side(self.scores[child.name] for child in node.children)
 
     def gap(self, node: str, first: int, second: int) -> float:
-        """The first variant's score less the second's, and 0 where only rounding sets them apart."""
+        """Return the first variant's score less the second's, and 0 where only rounding sets them apart."""
         a, b = float(self.scores[node][first]), float(self.scores[node][second])
         return 0.0 if abs(a - b) <= _ROUNDING * max(abs(a), abs(b)) else a - b
 
@@ -154,7 +154,7 @@ class Scored:
 
 
 def known_variant(name: str, variants: Collection[str], role: str = "variant") -> str:
-    """The name, if it is a variant's. Otherwise it is refused with the valid names, the newest first."""
+    """Return the name, if it is a variant's. Otherwise it is refused with the valid names, the newest first."""
     if name not in variants:
         valid = listing(map(quoted, reversed(list(variants))), most=60)
         raise BadInput(
@@ -192,7 +192,7 @@ def _chosen(tree: Tree, names: Collection[str]) -> Node:
 
 
 def _lacking(columns: Mapping[str, Column], width: int) -> dict[str, Bools]:
-    """Which variants lack each leaf. One with no value at all is not compared, so it lacks nothing.
+    """Tell which variants lack each leaf. One with no value at all is not compared, so it lacks nothing.
 
     One that diverged has attempted the leaf, and must not be rid of it by failing.
     """

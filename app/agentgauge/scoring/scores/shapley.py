@@ -1,4 +1,4 @@
-"""The gap between two variants, split over the leaves by Shapley values."""
+"""Splits the gap between two variants over the leaves, by Shapley values."""
 
 import math
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ _WORK = 4_000_000
 def leaf_parts(
     scored: Scored, node: Node, a: int, b: int, factor: float = 1.0
 ) -> Iterator[tuple[Node, float, bool]]:
-    """Each leaf under the node, its part of variant a's score less b's, and whether that part is exact."""
+    """Yield each leaf under the node, its part of variant a's score less b's, and whether that part is exact."""
     if node.is_leaf:
         yield node, factor * scored.gap(node.name, a, b), True
     elif AGGREGATORS[node.aggregate].linear:
@@ -34,7 +34,7 @@ def leaf_parts(
 
 
 def _shapley(scored: Scored, node: Node, a: int, b: int) -> Floats:
-    """What each leaf adds, on average over orders, as the leaves go over from variant b to a one by one."""
+    """Compute what each leaf adds, on average over orders, as the leaves go over from variant b to a one by one."""
     leaves = node.leaves()
     pools = (scored.pools[below.name] for below in node.walk() if below.name in scored.pools)
     width = len(leaves) + sum(int(np.isin(p.variants, (a, b)).sum()) for p in pools)
@@ -54,7 +54,7 @@ def _shapley(scored: Scored, node: Node, a: int, b: int) -> Floats:
 
 
 def _turns(leaves: int, width: int) -> Ints:
-    """(orders, leaves): when each leaf goes over. Sampled orders come with their reverses."""
+    """Say when each leaf goes over, as (orders, leaves). Sampled orders come with their reverses."""
     if leaves <= _ALL_ORDERS_UP_TO:
         return np.array(list(permutations(range(leaves))))
     pairs = min(_MOST_ORDERS // 2, math.ceil(_WORK / (2 * leaves * width)))
@@ -63,7 +63,7 @@ def _turns(leaves: int, width: int) -> Ints:
 
 
 def _hybrid(scored: Scored, node: Node, swapped: dict[str, Bools], a: int, b: int) -> Floats:
-    """The node's score in mixtures that take the swapped leaves from variant a and the rest from b."""
+    """Compute the node's score in mixtures that take the swapped leaves from variant a and the rest from b."""
     if node.is_leaf:
         return scored.scores[node.name][np.where(swapped[node.name], a, b)]
     if pool := scored.pools.get(node.name):

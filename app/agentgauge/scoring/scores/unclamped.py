@@ -11,7 +11,10 @@ from agentgauge.scoring.trees.scales import Linear, Points, Scale, Target
 
 @np.errstate(all="ignore")
 def unclamped(column: Column, sign: int) -> Column:
-    """The same column where nothing lies past that end. `sign` is -1 where a higher score is the worse."""
+    """Extend a column's scores past the bad end of its scale, or return it as it is where nothing lies there.
+
+    `sign` is -1 where a higher score is the worse.
+    """
     binding = column.binding
     beyond = np.nan_to_num(_beyond(column.leaf.scale, binding.raw, sign), nan=0.0, posinf=0.0)
     if not beyond.any():
@@ -26,7 +29,7 @@ def unclamped(column: Column, sign: int) -> Column:
 
 
 def _beyond(scale: Scale | None, raw: Floats, sign: int) -> Floats:
-    """How much worse than the end of its scale each value would score, were the scale to go on."""
+    """Return how much worse than the end of its scale each value would score, were the scale to go on."""
     match scale:
         case Linear(clamp=True):
             return np.maximum(sign * (scale.score(raw) - replace(scale, clamp=False).score(raw)), 0.0)

@@ -1,4 +1,4 @@
-"""Numbers that are not in the unit which a leaf, or the other runs, would have them in."""
+"""Finds numbers that are not in the unit which a leaf, or the other runs, would have them in."""
 
 import numpy as np
 
@@ -14,19 +14,19 @@ _FAR_APART = 10
 
 
 def rows_in(measured: Measured, unit: str | None) -> Bools:
-    """Which rows of `measured` state this unit."""
+    """Tell which rows of `measured` state this unit."""
     own = [sample.metric.unit == unit for sample in measured.samples]
     return np.repeat(own, [len(sample.reduction.agents) for sample in measured.samples])
 
 
 def wants_fractions(leaf: Node, measured: Measured) -> bool:
-    """Whether percentages meet a scale that rises within 0 to 1, on which 59% can only mean 0.59."""
+    """Tell whether percentages meet a scale that rises within 0 to 1, on which 59% can only mean 0.59."""
     rises = isinstance(leaf.scale, Linear) and leaf.scale.worst < leaf.scale.best
     return rises and _has_limits_in_fractions(leaf, measured)
 
 
 def doubt_of_units(leaf: Node, measured: Measured, unit: str) -> str | None:
-    """Why the leaf must state its unit before these numbers are compared, if it must."""
+    """Say why the leaf must state its unit before these numbers are compared, if it must."""
     if leaf.unit:
         return None
     converted = wants_fractions(leaf, measured)
@@ -63,7 +63,7 @@ def _has_limits_in_fractions(leaf: Node, measured: Measured) -> bool:
 
 
 def _usual_size(measured: Measured, unit: str | None) -> float:
-    """The median size of the values in this unit that are not 0; or 0, if there are none."""
+    """Return the median size of the values in this unit that are not 0; or 0, if there are none."""
     sizes = np.abs(measured.column("last")[rows_in(measured, unit)])
     sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
     return float(np.median(sizes)) if len(sizes) else 0.0

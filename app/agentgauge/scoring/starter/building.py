@@ -53,10 +53,11 @@ def first_tree(
 def branch(
     chosen: Sequence[Suggestion], taken: set[str], ambiguous: Collection[str] = (), style: Style = "balanced"
 ) -> tuple[Node, ...]:
-    """One source's metrics, to stand beside other sources'. The names that it uses are added to `taken`.
+    """Build the nodes of one source's metrics, to stand beside other sources'.
 
-    They are one node, unless none has a weight. Ratings are optional, since they come later than a build's
-    other evidence, or never. A source that tells only of costs weighs as costs do.
+    The names that it uses are added to `taken`. They are one node, unless none has a weight. Ratings are optional,
+    since they come later than a build's other evidence, or never. A source that tells only of costs weighs as costs
+    do.
     """
     source = chosen[0].source
     nodes = _nodes(chosen, taken, ambiguous, style)
@@ -70,7 +71,7 @@ def branch(
 
 
 def leaf_of(chosen: Suggestion, name: str, ambiguous: Collection[str] = (), weight: float = 1.0) -> Node:
-    """A copy has no weight, but keeps its scale, so that the gate still watches it."""
+    """Make a suggestion's leaf. A copy has no weight, but keeps its scale, so that the gate still watches it."""
     leaf = Node(
         name,
         metric=chosen.metric,

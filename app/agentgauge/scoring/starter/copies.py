@@ -1,4 +1,4 @@
-"""Metrics that say the same as another, and so should count once between them."""
+"""Finds the metrics that say the same as another, and so should count once between them."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,7 +26,7 @@ _LEAST_SPARE_RUNS = 4
 
 
 def copies(seen: Mapping[str, Observed], ways: Mapping[str, Better | None]) -> dict[str, str]:
-    """For each copy, the metric that counts in its place. All of `seen` were observed together, and have values.
+    """Find, for each copy, the metric that counts in its place. All of `seen` were observed together, and have values.
 
     That is one whose direction is known, and which the most variants have: a result before a cost, the whole
     before its parts, and then the one that parts the variants most.
@@ -54,7 +54,7 @@ def copies(seen: Mapping[str, Observed], ways: Mapping[str, Better | None]) -> d
 
 
 def _reach(observed: Observed) -> float:
-    """How far apart the variants lie, as a share of the range that they would be scored on."""
+    """Measure how far apart the variants lie, as a share of the range that they would be scored on."""
     means = [float((values / len(values)).sum()) for values in observed.values.values()]
     low, high = span(observed)
     return (max(means) - min(means)) / (high - low)
@@ -65,7 +65,7 @@ def _is_detail(name: str) -> bool:
 
 
 def _by_name(ways: Mapping[str, Better | None]) -> Iterator[tuple[str, str]]:
-    """One quantity in several units or summaries, such as `latency_ms` and `latency_p95`, and the kinds of token."""
+    """Pair the names of one quantity, such as `latency_ms` and `latency_p95`, and the kinds of token."""
     quantities: dict[tuple[object, ...], list[str]] = defaultdict(list)
     for name, way in ways.items():
         task, _, own = name.rpartition("/")
@@ -81,7 +81,9 @@ def _by_name(ways: Mapping[str, Better | None]) -> Iterator[tuple[str, str]]:
 
 
 def _by_values(seen: Mapping[str, Observed], ways: Mapping[str, Better | None]) -> Iterator[tuple[str, str]]:
-    """Pairs of which one follows from the other in every run, unless the better of one is the worse of the other."""
+    """Find pairs of which one follows from the other in every run, unless the better of one is the worse of the
+    other.
+    """
     by_attempts: dict[bytes, list[str]] = defaultdict(list)
     for name, observed in seen.items():
         by_attempts[observed.attempts].append(name)
@@ -96,7 +98,7 @@ def _by_values(seen: Mapping[str, Observed], ways: Mapping[str, Better | None]) 
 
 
 def _in_line(first: Floats, second: Floats, sizes: Sequence[int], signs: Floats) -> Bools:
-    """Which rows of `first` lie on a straight line with which of `second`. Both are (metrics, runs by variant).
+    """Tell which rows of `first` lie on a straight line with which of `second`. Both are (metrics, runs by variant).
 
     Any two metrics that differ between two variants are correlated, so the line must also explain the
     scatter within the variants.
@@ -112,13 +114,13 @@ def _in_line(first: Floats, second: Floats, sizes: Sequence[int], signs: Floats)
 
 
 def _standardised(values: Floats) -> Floats:
-    """Each row with mean 0 and length 1, or NaN if it never varies."""
+    """Give each row mean 0 and length 1, or NaN if it never varies."""
     centred = values - values.mean(axis=1, keepdims=True)
     varies = np.ptp(values, axis=1, keepdims=True) > 0
     return np.where(varies, centred / np.linalg.norm(centred, axis=1, keepdims=True), np.nan)
 
 
 def _within(rows: Floats, sizes: Sequence[int]) -> Floats:
-    """The share of each standardised row's variance that lies within the variants."""
+    """Return the share of each standardised row's variance that lies within the variants."""
     sums = np.add.reduceat(rows, np.cumsum([0, *sizes[:-1]]), axis=1)
     return np.asarray(1 - (sums**2 / sizes).sum(axis=1))

@@ -1,4 +1,4 @@
-"""Which way is better for a metric, where its name leaves no doubt.
+"""Tells which way is better for a metric, where its name leaves no doubt.
 
 A wrong direction crowns the wrong variant, and an unknown one costs the user one click. So a name tells only
 if it is an idiom, or if its last word tells and no other word could turn that around.
@@ -130,7 +130,7 @@ _RISING_FIGURES = word_set(
 
 
 def direction_in(metric: Metric) -> Better | None:
-    """None where the name leaves any doubt."""
+    """Tell which way is better for a metric, or None where its name leaves any doubt."""
     if metric.source in ("rating", "anytime"):
         return "higher"
     if metric.source != "journal":
@@ -142,13 +142,16 @@ def direction_in(metric: Metric) -> Better | None:
 
 
 def is_rivals(name: str) -> bool:
-    """Whether the name speaks of somebody else, as `opponent_result` does."""
+    """Tell whether the name speaks of somebody else, as `opponent_result` does."""
     return not _RIVALS.isdisjoint(words(name))
 
 
 @lru_cache(maxsize=20_000)
 def direction_of(name: str) -> Better | None:
-    """A slash may end a task's name, as in `maze/return`, or divide, as in `cost/win` and `tokens/s`."""
+    """Tell which way is better from a name alone.
+
+    A slash may end a task's name, as in `maze/return`, or divide, as in `cost/win` and `tokens/s`.
+    """
     *sections, own = (words(part) for part in name.split("/"))
     if _SETTING.search(name.rpartition("/")[2]) or any(len(s) == 1 and s[0] in _RIVALS for s in sections):
         return None

@@ -1,4 +1,4 @@
-"""Metrics that may be the result, but that should not count before the user has looked at them."""
+"""Finds the metrics that may be the result, but that should not count before the user has looked at them."""
 
 from agentgauge.records.series import Metric
 from agentgauge.scoring.starter.directions import FAULTS, NEUTRAL, OWN, direction_in
@@ -25,14 +25,14 @@ def is_named_as_result(metric: Metric) -> bool:
 
 
 def may_be_result(metric: Metric, observed: Observed) -> bool:
-    """Whether a metric that holds text might say how its runs went."""
+    """Tell whether a metric that holds text might say how its runs went."""
     texts = observed.texts
     is_few = observed.varies and len(texts) <= _FEW_TEXTS
     return bool(is_named_as_result(metric) or observed.problem or is_few or any(map(is_outcome, texts)))
 
 
 def may_be_setting(metric: Metric, observed: Observed) -> bool:
-    """Whether it never changes between a variant's runs, and is not plainly a result for all that."""
+    """Tell whether a metric never changes between a variant's runs, and is not plainly a result for all that."""
     spare = len(observed.pooled) - len(observed.values)
     if metric.source != "measurement" or observed.varies or spare < _LEAST_SPARE_RUNS:
         return False
@@ -41,7 +41,10 @@ def may_be_setting(metric: Metric, observed: Observed) -> bool:
 
 
 def _is_plainly_result(name: str) -> bool:
-    """`return` and `crashes` are. `goal_reward` may be what a goal pays, and `failure_rate` what was injected."""
+    """Tell whether a name can only be a result's, as `return` and `crashes` are.
+
+    `goal_reward` may be what a goal pays, and `failure_rate` what was injected.
+    """
     said = words(name.rpartition("/")[2])
     said = said if set(said) - NEUTRAL else words(name)
     *before, last = [word for word in said if word not in NEUTRAL and not word.isdigit()] or [""]

@@ -1,4 +1,4 @@
-"""Straight scales that suit the data, and the record of which of a tree's scales were made so."""
+"""Fits straight scales to the data, and records which of a tree's scales were made so."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -18,12 +18,15 @@ _NEED_POSITIVE_SCORES = ("geometric_mean", "harmonic_mean", "formula")
 
 
 def spanning(low: float, high: float, better: Better) -> Linear:
-    """It is not clamped, so that a later variant which beats all of today's still comes out ahead."""
+    """Make a straight scale over a range.
+
+    It is not clamped, so that a later variant which beats all of today's still comes out ahead.
+    """
     return Linear(*((low, high) if better == "higher" else (high, low)), clamp=False)
 
 
 def limit_of_unseen(observed: Observed) -> float | None:
-    """For a fault that no run has had, the greatest mean that those runs leave plausible: 3 / n, at 95%.
+    """Return the greatest mean that the runs leave plausible for a fault that none has had: 3 / n, at 95%.
 
     A few runs that all rise by one are no proof to a test of noise, so the gate holds builds to this limit too.
     """
@@ -34,7 +37,7 @@ def limit_of_unseen(observed: Observed) -> float | None:
 
 @dataclass(frozen=True, slots=True)
 class Fit:
-    """Says that a leaf's scale came from the data, for as long as the scale keeps these ends.
+    """The record that a leaf's scale came from the data, which holds for as long as the scale keeps these ends.
 
     `limit` is a gate's limit that came with it. A `pending` scale has had no data to be fitted to.
     """
@@ -56,7 +59,7 @@ def _ends(leaf: Node) -> Ends | None:
 
 
 def fits_of(leaves: Iterable[Node], pending: bool = False) -> list[Fit]:
-    """The record of leaves that have just been made from the data."""
+    """Make the record of leaves that have just been made from the data."""
     return [
         Fit(leaf.name, leaf.metric or "", *ends, leaf.require.max if leaf.require else None, pending)
         for leaf in leaves
@@ -65,7 +68,7 @@ def fits_of(leaves: Iterable[Node], pending: bool = False) -> list[Fit]:
 
 
 def still_fitted(fits: Iterable[Fit], tree: Tree) -> list[Fit]:
-    """Those of `fits` whose scales nobody has changed. A leaf may have been flipped, moved or renamed."""
+    """Keep those of `fits` whose scales nobody has changed. A leaf may have been flipped, moved or renamed."""
     leaves = tree.root.leaves()
     by_name = {fit.leaf: fit for fit in fits}
     named = {leaf.name: by_name.pop(leaf.name, None) for leaf in leaves}
@@ -75,7 +78,7 @@ def still_fitted(fits: Iterable[Fit], tree: Tree) -> list[Fit]:
 
 
 def unclamped(tree: Tree, names: Collection[str]) -> Tree:
-    """The named leaves' straight scales go beyond their ends, except below a group that takes no negative score."""
+    """Let the named leaves' straight scales go beyond their ends, except below a group that takes no negative score."""
     strict = (node for node in tree.root.walk() if node.aggregate in _NEED_POSITIVE_SCORES)
     free = set(names) - {leaf.name for node in strict for leaf in node.leaves()}
 
@@ -90,7 +93,7 @@ def unclamped(tree: Tree, names: Collection[str]) -> Tree:
 def fitted(
     tree: Tree, fits: Iterable[Fit], evidence: Evidence, known: Mapping[str, Ends]
 ) -> tuple[Tree, list[Fit]]:
-    """The tree with these scales fitted to the evidence, each in its own direction, and their new record.
+    """Fit these scales to the evidence, each in its own direction, and return the tree with their new record.
 
     `known` has the ends of the metrics, such as ratings, whose range does not depend on the data. The evidence
     should have all the tree's metrics, since together they say which variants are hopeless.
@@ -119,7 +122,7 @@ def fitted(
 
 
 def _shares(node: Node, share: float = 1.0) -> Iterator[tuple[Node, float]]:
-    """Each leaf with its share of the weight, as if every group took a weighted mean."""
+    """Yield each leaf with its share of the weight, as if every group took a weighted mean."""
     if node.is_leaf:
         yield node, share
     total = sum(abs(child.weight) for child in node.children) or 1.0
@@ -128,13 +131,16 @@ def _shares(node: Node, share: float = 1.0) -> Iterator[tuple[Node, float]]:
 
 
 def _sign(leaf: Node) -> int:
-    """The values that are observed of a scale of categories are its scores."""
+    """Return 1 where higher is better and -1 where lower is. Categories are observed as their scores, so higher is."""
     way = "higher" if isinstance(leaf.scale, Categories) else direction(leaf)
     return {"higher": 1, "lower": -1, None: 0}[way]
 
 
 def _range(leaf: Node, scale: Linear, observed: Observed, among: Collection[str]) -> Ends:
-    """A clamped scale holds every variant, and reaches twice as far, so that no later one lies at its end."""
+    """Choose a scale's ends.
+
+    A clamped scale holds every variant, and reaches twice as far, so that no later one lies at its end.
+    """
     if leaf.over_agents == "gini":
         return 0.0, 1.0
     if not scale.clamp:

@@ -1,4 +1,4 @@
-"""Pointing a ready-made tree's leaves at a project's own metrics."""
+"""Points a ready-made tree's leaves at a project's own metrics."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -28,7 +28,7 @@ _FILLERS = frozenset(("mean", "avg", "total", "rate", "per", "of", "num", "count
 
 
 def likely_metrics(tree: Tree, known: Sequence[str]) -> dict[str, str | None]:
-    """For each leaf, the known metric of the same name, or else the shortest that has all its words.
+    """Find, for each leaf, the known metric of the same name, or else the shortest that has all its words.
 
     Its name must also tell the same direction, as `collision_free_rate` does not for `collisions`.
     Where several tasks have that metric, as `maze/return` and `arena/return` do, it is `*/return`.
@@ -54,7 +54,10 @@ def likely_metrics(tree: Tree, known: Sequence[str]) -> dict[str, str | None]:
 
 
 def _same_way(wanted: str, name: str) -> bool:
-    """Where the wanted name tells no direction, any further word might turn it around."""
+    """Tell whether the same direction is better for both names.
+
+    Where the wanted name tells no direction, any further word might turn it around.
+    """
     wanted, name = (re.sub(r"^journal\.(?:count|rate)\.", "", each) for each in (wanted, name))
     way = direction_of(wanted)
     return way == direction_of(name) and bool(way or _meaning(wanted) == _meaning(name.rpartition("/")[2]))
@@ -65,15 +68,19 @@ def _meaning(name: str) -> frozenset[str]:
 
 
 def _matches(pattern: str, known: Sequence[str]) -> list[str]:
-    """A `*` stands for any text without a slash. No other sign is special, since names hold brackets."""
+    """List the known names that fit a pattern.
+
+    A `*` stands for any text without a slash. No other sign is special, since names hold brackets.
+    """
     glob = pattern.replace("[", "[[]").replace("?", "[?]")
     return [name for name in known if name.count("/") == pattern.count("/") and fnmatchcase(name, glob)]
 
 
 def mapped(tree: Tree, metrics: Mapping[str, str | None], known: Sequence[str]) -> Tree:
-    """`metrics` has a metric for some leaves' names, or None to leave that leaf out. The rest stay as they are.
+    """Point the leaves at other metrics.
 
-    A leaf that is given a pattern becomes a group of the same name, with a leaf for each match.
+    `metrics` has a metric for some leaves' names, or None to leave that leaf out. The rest stay as they are. A leaf
+    that is given a pattern becomes a group of the same name, with a leaf for each match.
     """
     taken, leaves = {node.name for node in tree.root.walk()}, {leaf.name for leaf in tree.root.leaves()}
     if others := metrics.keys() - leaves:

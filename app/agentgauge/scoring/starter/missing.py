@@ -1,4 +1,4 @@
-"""What a first tree does with the metrics that some variants lack. Lacking one must never help a variant."""
+"""Decides what a first tree does with the metrics that some variants lack. Lacking one must never help a variant."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -13,13 +13,13 @@ from agentgauge.wording import count
 
 
 def _compared(seen: Collection[Observed]) -> frozenset[str]:
-    """The most variants that have any one metric in common."""
+    """Find the most variants that have any one metric in common."""
     sets = Counter(frozenset(observed.values) for observed in seen)
     return max(sets, key=lambda variants: (len(variants), sets[variants]), default=frozenset())
 
 
 def replaced(results: Sequence[Metric], seen: Mapping[str, Observed]) -> dict[str, str]:
-    """The reasons against those that some variants lack, where one that all of them have tells the same."""
+    """Give the reasons against metrics that some variants lack, where one that all of them have tells the same."""
     compared = _compared([seen[metric.name] for metric in results])
     lacking = {metric.name: len(compared - seen[metric.name].values.keys()) for metric in results}
     whole = [metric for metric in results if not lacking[metric.name]]
@@ -37,7 +37,7 @@ def optional(
     ways: Mapping[str, Better | None],
     copies: Collection[str],
 ) -> set[str]:
-    """Those that count only once every variant has them. A variant that lacks any other has no score.
+    """Find the metrics that count only once every variant has them. A variant that lacks any other has no score.
 
     A measurement is required so long as that leaves a score to at least half of the variants.
     """

@@ -1,4 +1,4 @@
-"""A metric's name: the words in it, and what to call its leaf."""
+"""Splits a metric's name into words, and names its leaf."""
 
 import re
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ SPREADS = word_set("std stdev stddev sd var variance sem stderr ci iqr")
 
 @lru_cache(maxsize=20_000)
 def words(name: str) -> tuple[str, ...]:
-    """`meanCollisions/eval` gives mean, collision, eval."""
+    """Split a name into singular words: `meanCollisions/eval` gives mean, collision, eval."""
     return tuple(_singular(word.casefold()) for word in _WORD.findall(re.sub("(?<=[KMG])iB", "B", name)))
 
 
@@ -32,7 +32,9 @@ def _singular(word: str) -> str:
 
 
 def short_names(metrics: Sequence[str]) -> dict[str, str]:
-    """Without the ending that all share: `arena/absolute/return` and `maze/absolute/return` are arena and maze."""
+    """Drop the ending that all names share: `arena/absolute/return` and `maze/absolute/return` become arena and
+    maze.
+    """
     backwards = [metric.split("/")[::-1] for metric in metrics]
     alike = takewhile(lambda parts: len(set(parts)) == 1, zip(*backwards, strict=False))
     shared = len(list(alike)) if len(metrics) > 1 else 0
@@ -43,7 +45,7 @@ def short_names(metrics: Sequence[str]) -> dict[str, str]:
 
 
 def _derived_name(metric: str) -> str | None:
-    """Plain words for what AgentGauge itself derives: `journal.rate.path_failed` is "Path failed rate"."""
+    """Give plain words for what AgentGauge itself derives: `journal.rate.path_failed` is "Path failed rate"."""
     match metric.replace("_", " ").split("."):
         case ["rating", rubric, "E"]:
             plain = f"{rubric} rating"

@@ -47,7 +47,10 @@ class Observed:
 
 
 def observe(leaves: Sequence[Node], evidence: Evidence) -> list[Observed]:
-    """Whatever their scales of numbers. Running runs count, since they too show what values to expect."""
+    """Read the leaves' raw values, whatever their scales of numbers.
+
+    Running runs count, since they too show what values to expect.
+    """
     design, catalogue = enrol(evidence, {leaf.metric or "" for leaf in leaves}, running=True)
     return [_observe(leaf, design, catalogue) for leaf in leaves]
 

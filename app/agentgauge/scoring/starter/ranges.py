@@ -26,7 +26,7 @@ _HOPELESS = 0.2
 
 
 def span(observed: Observed, among: Collection[str] = (), better: Better | None = None) -> Ends:
-    """Round numbers that hold the values and 0, so that a difference counts by its share of their size.
+    """Find round numbers that hold the values and 0, so that a difference counts by its share of their size.
 
     A range from the least value to the greatest would make 0.4 ms in 100 weigh as much as 60 points of success.
     It holds the means and the usual runs of the variants `among`, or else of all. The others stretch only
@@ -48,7 +48,7 @@ def _mean(runs: Floats) -> float:
 
 
 def _usual(runs: Floats) -> Floats:
-    """A variant's runs without its outliers."""
+    """Return a variant's runs without its outliers."""
     sizes = np.abs(runs)
     size = np.sort(sizes)[math.ceil(0.75 * (len(runs) - 1))]
     return runs[sizes / _OUTLYING <= size] if size else runs
@@ -70,7 +70,7 @@ def _widened(observed: Observed, low: float, high: float) -> Ends:
 
 
 def round_span(low: float, high: float) -> Ends:
-    """The nearest round numbers outside the two."""
+    """Find the nearest round numbers outside the two."""
     if high - low <= 1e-12 * max(abs(low), abs(high)):
         low, high = sorted((0.0, 2 * high or 1.0))
     width = high - low
@@ -83,7 +83,7 @@ def round_span(low: float, high: float) -> Ends:
 
 
 def contenders(weighed: Sequence[tuple[Observed, float]]) -> set[str]:
-    """The two best variants, and all others that are not hopeless. A weight is negative where lower is better.
+    """Find the two best variants, and all others that are not hopeless. A weight is negative where lower is better.
 
     Variants meet two at a time, on ranges that only those two decide, so that no third has a say in who is ahead.
     """

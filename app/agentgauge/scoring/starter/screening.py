@@ -1,4 +1,7 @@
-"""Which metrics a first tree is better without, going by their names. Each function gives the reasons by name."""
+"""Finds the metrics that a first tree is better without, going by their names.
+
+Each function gives the reasons by name.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -51,7 +54,7 @@ def non_results(metrics: Sequence[Metric], parameters: Collection[str]) -> dict[
 
 
 def repeats(results: Sequence[Metric]) -> dict[str, str]:
-    """The results that another of them tells better, or includes."""
+    """Find the results that another of them tells better, or includes."""
     measured = [metric.name for metric in results if metric.source == "measurement"]
     reasons = _twins(measured) | _journal_twins({m.name for m in results if m.source == "journal"})
     return reasons | _parts([name for name in measured if name not in reasons and is_return(name)])
@@ -98,7 +101,7 @@ def _bookkeeping(name: str) -> str | None:
 
 
 def _is_coordinate(name: str) -> bool:
-    """Such as `x`, `death_y` or `pos_z (m)`, but not `x_error`."""
+    """Tell whether a name is a coordinate's, such as `x`, `death_y` or `pos_z (m)`, but not `x_error`."""
     said = [
         word for word in words(name) if word not in ("m", "cm", "deg", "mean", "avg") and not word.isdigit()
     ]
@@ -118,7 +121,7 @@ def _is_inner(name: str, training: bool) -> bool:
 
 
 def is_stage(word: str) -> bool:
-    """Such as `train` or `eval`."""
+    """Tell whether a word names a stage, such as `train` or `eval`."""
     return any(stage.intersection(words(word)) for stage in _STAGES)
 
 
@@ -134,7 +137,7 @@ def _quantity(name: str) -> tuple[str, ...]:
 
 
 def _twins(names: Iterable[str]) -> dict[str, str]:
-    """Of the names for one quantity, the mean is kept over its extremes, and evaluation over training."""
+    """Find the lesser names of one quantity. The mean is kept over its extremes, and evaluation over training."""
     merits = {
         name: (_SPREAD.isdisjoint(words(name)), _stage(name), not _EPISODE.isdisjoint(words(name)))
         for name in names
@@ -148,7 +151,10 @@ def _twins(names: Iterable[str]) -> dict[str, str]:
 
 
 def _journal_twins(names: Collection[str]) -> dict[str, str]:
-    """A rate is fair to runs of any length, as a count is not, and all goals include the local and the global."""
+    """Find the journals' figures that another tells better.
+
+    A rate is fair to runs of any length, as a count is not, and all goals include the local and the global.
+    """
     wider = {
         name: _NARROW_FIGURE.sub(lambda m: "journal.rate." if m[1] else "journal.", name) for name in names
     }
@@ -160,7 +166,7 @@ def _journal_twins(names: Collection[str]) -> dict[str, str]:
 
 
 def _parts(returns: Sequence[str]) -> dict[str, str]:
-    """A group's own return, such as `scouts_return`, is part of the team's `return`."""
+    """Find the returns that are part of the team's `return`, such as `scouts_return`."""
     quantities = {name: set(_quantity(name)) for name in returns}
     fewest = min(map(len, quantities.values()), default=0)
     wholes = [name for name in returns if len(quantities[name]) == fewest]

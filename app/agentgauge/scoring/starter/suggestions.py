@@ -1,4 +1,4 @@
-"""How a first tree would score each metric, and which ones the data speaks against."""
+"""Suggests how a first tree would score each metric, and which ones the data speaks against."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -73,9 +73,10 @@ def suggest(
     meanings: Mapping[str, Meaning],
     chosen: Mapping[str, Better | None] | None = None,
 ) -> list[Suggestion]:
-    """`reasons` are what is already held against some of the metrics. The data may add more.
+    """Suggest how to score each metric.
 
-    `chosen` has the metrics that the tree will hold, if not the suggested ones, with any directions given to them.
+    `reasons` are what is already held against some of the metrics. The data may add more. `chosen` has the metrics
+    that the tree will hold, if not the suggested ones, with any directions given to them.
     """
     meant = {m.name: meanings.get(m.name) or Meaning(short_names([m.name])[m.name]) for m in metrics}
     leaves, seen = _leaves(metrics, evidence, meant)
@@ -153,7 +154,7 @@ def _awaited(
     ways: Mapping[str, Better | None],
     minor: Sequence[str],
 ) -> str | None:
-    """Where only metrics of the `minor` kinds have a direction, one that waits and may be the result."""
+    """Find a metric that waits and may be the result, where only metrics of the `minor` kinds have a direction."""
     others = [metric for metric in counted if _kind(metric, ways[metric.name]) not in minor]
     if any(ways[metric.name] for metric in others):
         return None
@@ -163,7 +164,7 @@ def _awaited(
 def _weighed(
     counted: Sequence[Metric], seen: Mapping[str, Observed], ways: Mapping[str, Better | None]
 ) -> list[tuple[Observed, float]]:
-    """What was observed of each metric that has a direction, with its weight among those of its source."""
+    """List what was observed of each metric that has a direction, with its weight among those of its source."""
     measured = weights({m.name: ways[m.name] for m in counted if m.source == "measurement"})
     return [
         (seen[m.name], measured.get(m.name, 1.0) * (1 if ways[m.name] == "higher" else -1))
@@ -188,9 +189,10 @@ def _leaves(
 
 
 def _direction(metric: Metric, observed: Observed) -> Better | None:
-    """Texts such as pass and fail tell it themselves, unless they are said of a rival.
+    """Tell which way is better for a metric.
 
-    A cost or a penalty below 0 may have been logged with its sign turned, as part of a reward.
+    Texts such as pass and fail tell it themselves, unless they are said of a rival. A cost or a penalty below 0 may
+    have been logged with its sign turned, as part of a reward.
     """
     if observed.levels and not are_answers(observed.texts):
         return None if is_rivals(metric.name) else "higher"
@@ -201,7 +203,10 @@ def _direction(metric: Metric, observed: Observed) -> Better | None:
 def _against(
     results: Sequence[Metric], seen: Mapping[str, Observed], ways: Mapping[str, Better | None]
 ) -> dict[str, str]:
-    """What the data lacks comes first: a metric that every variant has beats a better one that some lack."""
+    """Give the reasons that the data holds against metrics.
+
+    What the data lacks comes first: a metric that every variant has beats a better one that some lack.
+    """
     unread = {m.name for m in results if not seen[m.name].values}
     reasons = {name: "Has no usable value" for name in unread if not (seen[name].texts or seen[name].problem)}
     reasons |= {
@@ -223,6 +228,6 @@ def _is_fixed(observed: Observed) -> bool:
 
 
 def partial_rates(seen: Mapping[str, Observed]) -> list[str]:
-    """The journals' rates that some runs lack although they have the count, since their length is not known."""
+    """List the journals' rates that some runs lack although they have the count, since their length is not known."""
     counts = {name: seen.get(COUNT + name.removeprefix(RATE)) for name in seen if name.startswith(RATE)}
     return [name for name, of in counts.items() if of and len(seen[name].pooled) < len(of.pooled)]

@@ -1,4 +1,4 @@
-"""Outcomes that are written as text, such as yes and no, or win, draw and loss."""
+"""Scores outcomes that are written as text, such as yes and no, or win, draw and loss."""
 
 from collections.abc import Collection, Mapping
 
@@ -51,7 +51,7 @@ def _plain(text: str) -> str:
 
 
 def is_outcome(text: str) -> bool:
-    """Whether the text says by itself how a run went, as `pass` does and `yes` does not."""
+    """Tell whether the text says by itself how a run went, as `pass` does and `yes` does not."""
     return _plain(text) in _OUTCOME_LEVELS and _plain(text) not in _AMBIGUOUS
 
 
@@ -60,7 +60,7 @@ def are_answers(texts: Collection[str]) -> bool:
 
 
 def levels_of(texts: Collection[str]) -> dict[str, float]:
-    """Each text as a number from 0 to 1, highest first. It is empty unless all of them are plain.
+    """Give each text as a number from 0 to 1, highest first. It is empty unless all of them are plain.
 
     The opposites that no run has had yet are added in the same spelling, so that a later `No` is scored too.
     """

@@ -1,4 +1,4 @@
-"""How much each metric of a first tree weighs: results first, then faults, and costs last.
+"""Weighs the metrics of a first tree: results first, then faults, and costs last.
 
 A fitted range holds 0, so one variant may lead another by the whole of it on any trifle. Only the weights can
 keep that from overturning a large gap in the result, and they do so in whatever unit the trifle comes.
@@ -37,7 +37,10 @@ _PARTS = word_set("tool call path request parse")
 
 
 def kind_of(name: str, better: Better | None) -> Kind:
-    """A cost is time, money or another resource. A metric with no direction yet is taken as lower is better."""
+    """Tell whether a metric is a result, a fault or a cost.
+
+    A cost is time, money or another resource. A metric with no direction yet is taken as lower is better.
+    """
     own = words(name.rpartition("/")[2])
     # The last part of `tokens/s` or `latency/mean` says nothing alone.
     said = set(own if direction_of(" ".join(own)) else words(name))
@@ -56,7 +59,7 @@ def kind_of(name: str, better: Better | None) -> Kind:
 
 
 def weights(ways: Mapping[str, Better | None]) -> dict[str, float]:
-    """The weight of each of these measurements. One with no direction has its place kept for it."""
+    """Return the weight of each of these measurements. One with no direction has its place kept for it."""
     kinds = {name: kind_of(name, way) for name, way in ways.items()}
     sizes = Counter(kinds.values())
     fault = FAULTS_WEIGHT / (sizes["fault"] or 1)
@@ -68,12 +71,12 @@ def weights(ways: Mapping[str, Better | None]) -> dict[str, float]:
 
 
 def only_costs(node: Node) -> bool:
-    """Whether the leaves that have a weight below this node are all costs."""
+    """Tell whether the leaves that have a weight below this node are all costs."""
     return {_kind(leaf) for leaf in node.leaves() if leaf.weight and leaf.metric} == {"cost"}
 
 
 def first_weight(tree: Tree, name: str, fellows: Collection[str] = ()) -> float:
-    """The weight for a leaf that has just been given its scale, as a first tree would have weighed it.
+    """Return the weight for a leaf that has just been given its scale, as a first tree would have weighed it.
 
     Where the results beside it weigh less than 1, it is lighter in step with the lightest of them. Its
     `fellows` have been given their scales together with it.

@@ -1,4 +1,4 @@
-"""From children's scores to their parent's.
+"""The functions that combine children's scores into their parent's.
 
 `scores` is (..., variants, children); the leading axes are resamples or trial weights, and `weights`
 broadcasts against it.
@@ -23,12 +23,12 @@ def weighted_mean(scores: Floats, weights: Floats) -> Floats:
 
 
 def geometric_mean(scores: Floats, weights: Floats) -> Floats:
-    """Undefined (NaN) where a child that counts is negative."""
+    """Take the weighted geometric mean. It is NaN where a child that counts is negative."""
     return np.exp(weighted_mean(np.log(np.where(weights > 0, scores, 1.0)), weights))
 
 
 def harmonic_mean(scores: Floats, weights: Floats) -> Floats:
-    """Undefined (NaN) where a child that counts is negative."""
+    """Take the weighted harmonic mean. It is NaN where a child that counts is negative."""
     inverses = np.where(scores < 0, np.nan, 1 / np.abs(scores))
     return 1 / weighted_mean(np.where(weights > 0, inverses, 0.0), weights)
 
@@ -39,14 +39,17 @@ def owa(scores: Floats, positions: Floats) -> Floats:
 
 
 def choquet(scores: Floats, capacity: Floats) -> Floats:
-    """`capacity` has the value of each set of children, at the index whose bits are its members."""
+    """Take the Choquet integral.
+
+    `capacity` has the value of each set of children, at the index whose bits are its members.
+    """
     best_first = np.argsort(-scores, axis=-1)
     gains = np.diff(capacity[np.cumsum(1 << best_first, axis=-1)], axis=-1, prepend=0.0)
     return weighted_sum(np.take_along_axis(scores, best_first, axis=-1), gains)
 
 
 def topsis(scores: Floats, weights: Floats, rivals: Floats) -> Floats:
-    """Closeness to the ideal of those `rivals` that have every child; 0.5 where they are all alike."""
+    """Score closeness to the ideal of those `rivals` that have every child; 0.5 where they are all alike."""
     rivals = np.where(np.isnan(rivals).any(axis=-1, keepdims=True), np.nan, rivals)
     norms = np.sqrt(np.nansum(rivals**2, axis=-2, keepdims=True))
     factors = np.where(norms > 0, weights / norms, 0.0)
@@ -82,7 +85,10 @@ class _Inputs:
 
 @dataclass(frozen=True, slots=True)
 class Aggregator:
-    """`weighted` says whether weights count; `needs` is the key that a node must give with it."""
+    """One way to combine children.
+
+    `weighted` says whether weights count; `needs` is the key that a node must give with it.
+    """
 
     combine: Callable[[_Inputs], Floats] | None
     weighted: bool = False
@@ -117,7 +123,7 @@ def weights_of(node: Node) -> Floats:
 def aggregate(
     node: Node, scores: Floats, weights: Floats | None = None, rivals: Floats | None = None
 ) -> Floats:
-    """A composite's score, (..., variants): NaN where a child has none or the result is not finite.
+    """Compute a composite's score, (..., variants): NaN where a child has none or the result is not finite.
 
     `rivals` are the children's scores that set the ideal for TOPSIS, if not `scores` themselves.
     """
@@ -129,19 +135,19 @@ def aggregate(
 
 
 def side_by_side(scores: Iterable[Floats]) -> Floats:
-    """Children's scores, each (..., variants), as one array that `aggregate` takes."""
+    """Stack children's scores, each (..., variants), into the one array that `aggregate` takes."""
     return np.stack(np.broadcast_arrays(*scores), axis=-1)
 
 
 def coefficients(node: Node) -> Floats:
-    """What one point of each child adds to a linear node."""
+    """Return what one point of each child adds to a linear node."""
     weights = weights_of(node)
     return weights / (weights.sum() or np.nan) if node.aggregate == "weighted_mean" else weights
 
 
 @np.errstate(all="ignore")
 def reach(node: Node, lows: Floats, highs: Floats) -> tuple[Floats, Floats]:
-    """The least and most that a composite can score while its children stay within these limits."""
+    """Return the least and most that a composite can score while its children stay within these limits."""
     combine, weights = AGGREGATORS[node.aggregate].combine, weights_of(node)
     if combine is None:
         return lows.min(axis=-1), highs.max(axis=-1)

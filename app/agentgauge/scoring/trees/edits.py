@@ -40,7 +40,7 @@ def unused_name(wanted: str, taken: Collection[str]) -> str:
 
 
 def checked(tree: Tree, limits: Limits) -> Tree:
-    """The tree, if its file would be accepted."""
+    """Return the tree, or refuse it if its file would be refused."""
     return parse_tree(to_document(tree), limits)
 
 
@@ -71,7 +71,7 @@ def remove(tree: Tree, name: str) -> Tree:
 
 
 def move(tree: Tree, name: str, parent: str, position: int | None = None) -> Tree:
-    """`position` is among the new parent's other children."""
+    """Move a node into a group. `position` is among the new parent's other children."""
     node, old = tree.find(name), _parent(tree, name, "moved")
     if parent in _names(node.walk()):
         raise BadInput(f"{quoted(name)} cannot be moved into itself.")
@@ -109,7 +109,7 @@ def with_leaves(tree: Tree, change: Callable[[Node], Node]) -> Tree:
 
 
 def flipped(leaf: Node, span: tuple[float, float]) -> Node:
-    """The leaf with the other direction as the better. Where its scale has no ends, it gets those of `span`."""
+    """Return the leaf with the other direction as the better. Where its scale has no ends, it gets those of `span`."""
     match leaf.scale:
         case Linear(worst, best, clamp):
             return replace(leaf, scale=Linear(best, worst, clamp))
@@ -125,7 +125,7 @@ def flipped(leaf: Node, span: tuple[float, float]) -> Node:
 
 
 def additive_capacity(children: Sequence[Node]) -> Capacity:
-    """The capacity under which a Choquet integral is the plain mean."""
+    """Make the capacity under which a Choquet integral is the plain mean."""
     names = _names(children)
     return tuple((members, round(len(members) / len(names), 6)) for members in _subsets(names))
 
@@ -182,7 +182,10 @@ def _with_children(group: Node, children: Sequence[Node]) -> Node:
 
 
 def _refitted_capacity(group: Node, names: Sequence[str]) -> Capacity:
-    """The children that stay keep their proportions, a new one adds an even share, and the total stays."""
+    """Fit a capacity to other children.
+
+    The children that stay keep their proportions, a new one adds an even share, and the total stays.
+    """
     if set(names) == set(_names(group.children)):
         return group.capacity
     values: dict[frozenset[str], float] = {

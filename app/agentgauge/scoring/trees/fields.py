@@ -1,4 +1,4 @@
-"""The value of each key of a node, read and checked. A message says what is wrong; the caller adds where."""
+"""Reads and checks the value of each key of a node. A message says what is wrong; the caller adds where."""
 
 import math
 from collections.abc import Callable, Collection, Mapping
@@ -69,7 +69,7 @@ def items(value: object, key: str) -> list[object]:
 
 
 def keyed(value: object, key: str, allowed: Collection[str], needed: Collection[str] = ()) -> dict[str, Any]:
-    """A mapping with known keys, less those that are left empty."""
+    """Check that a value is a mapping with known keys, and drop those that are left empty."""
     if not isinstance(value, Mapping):
         raise _wrong(value, key, f"a mapping with keys such as {listing(map(quoted, list(allowed)[:2]))}")
     for found in value:

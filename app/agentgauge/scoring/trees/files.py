@@ -1,4 +1,4 @@
-"""Trees to and from documents, YAML and JSON. The format is described in docs/trees.md."""
+"""Reads and writes trees as documents, YAML and JSON. The format is described in docs/trees.md."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -98,7 +98,7 @@ def _admit(name: str, depth: int, names: set[str], limits: Limits) -> None:
 
 
 def reweigh(tree: Tree, weights: Mapping[str, float]) -> Tree:
-    """The same tree with the named nodes' weights changed, checked as a file's weights are."""
+    """Return the same tree with the named nodes' weights changed, checked as a file's weights are."""
     for unknown in weights.keys() - {node.name for node in tree.root.walk()}:
         tree.find(unknown)
 
@@ -114,7 +114,7 @@ def reweigh(tree: Tree, weights: Mapping[str, float]) -> Tree:
 
 
 def to_document(tree: Tree) -> dict[str, Any]:
-    """The tree as dicts and lists, without the keys that are at their defaults."""
+    """Write the tree as dicts and lists, without the keys that are at their defaults."""
     described = {"description": tree.description} if tree.description else {}
     return {"name": tree.name, **described, "root": _node_document(tree.root)}
 
@@ -153,7 +153,7 @@ def _plain(value: object) -> object:
 
 
 def dump_yaml(tree: Tree) -> str:
-    """YAML that `load_tree` reads back as an equal tree."""
+    """Write YAML that `load_tree` reads back as an equal tree."""
     written = yaml.dump(
         to_document(tree),
         Dumper=_Dumper,

@@ -64,7 +64,7 @@ class Formula:
 
 @lru_cache(maxsize=1024)
 def parse_formula(text: str) -> Formula:
-    """Refuses anything but numbers, names, + - * / ^, brackets and a few functions."""
+    """Parse a formula, which may hold only numbers, names, + - * / ^, brackets and a few functions."""
     if len(text) > _MOST_CHARACTERS:
         raise BadInput(f"the formula is longer than {_MOST_CHARACTERS:,} characters.")
     parser = _Parser(text)
@@ -75,7 +75,7 @@ def parse_formula(text: str) -> Formula:
 
 
 def rename_in_formula(text: str, old: str, new: str) -> str:
-    """The formula with a child's new name in place of its old one."""
+    """Return the formula with a child's new name in place of its old one."""
     spelt = new if new.isidentifier() else '"' + new.replace('"', '""') + '"'
 
     def renamed(token: re.Match[str]) -> str:

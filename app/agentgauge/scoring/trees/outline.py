@@ -14,9 +14,10 @@ _MOST_ROWS = 120
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """`share` is of its parent's weights, where they count. A row with `more` stands for that many nodes.
+    """One line of the outline.
 
-    A row is `subtracted` where negative weights make a higher score of its own lower the root's.
+    `share` is of its parent's weights, where they count. A row with `more` stands for that many nodes. A row is
+    `subtracted` where negative weights make a higher score of its own lower the root's.
     """
 
     node: Node

@@ -1,4 +1,4 @@
-"""Cutting a tree down: to chosen leaves, or to the nodes that every variant has."""
+"""Cuts a tree down to chosen leaves, or to the nodes that every variant has."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -12,7 +12,7 @@ from agentgauge.wording import quoted
 
 
 def only_leaves(node: Node, chosen: Collection[str]) -> Node | None:
-    """The chosen leaves with their paths. A formula needs every child, so it keeps them all."""
+    """Keep the chosen leaves with their paths. A formula needs every child, so it keeps them all."""
     if node.is_leaf:
         return node if node.name in chosen else None
     return _with_children(node, [only_leaves(child, chosen) for child in node.children])
@@ -62,7 +62,7 @@ def _with_children(node: Node, children: list[Node | None]) -> Node | None:
 
 
 def _positions(node: Node, size: int) -> tuple[float, ...]:
-    """OWA's weights spread over fewer ranks, keeping their leaning to the best or the worst."""
+    """Spread OWA's weights over fewer ranks, keeping their leaning to the best or the worst."""
     if not node.positions:
         return ()
     running = np.cumsum((0.0, *node.positions))
@@ -70,7 +70,7 @@ def _positions(node: Node, size: int) -> tuple[float, ...]:
 
 
 def _capacity(node: Node, left: tuple[Node, ...]) -> tuple[tuple[tuple[str, ...], float], ...]:
-    """The capacity of the remaining children, scaled so that together they are worth what all were."""
+    """Return the capacity of the remaining children, scaled so that together they are worth what all were."""
     names = {child.name for child in left}
     kept = [(members, value) for members, value in node.capacity if names.issuperset(members)]
     whole, part = (max((value for _, value in entries), default=0.0) for entries in (node.capacity, kept))

@@ -1,4 +1,4 @@
-"""What must hold between a node's keys, and between a node and its children."""
+"""Checks that a node's keys agree with each other and with its children."""
 
 import math
 from itertools import combinations

@@ -1,4 +1,4 @@
-"""From a run's raw number to its score."""
+"""The scales that turn a run's raw number into its score."""
 
 import math
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ UNBOUNDED: Bounds = (-math.inf, math.inf)
 
 @dataclass(frozen=True, slots=True)
 class Linear:
-    """0 at `worst` and 1 at `best`. Where best is the smaller, lower is better."""
+    """A straight scale, with 0 at `worst` and 1 at `best`. Where best is the smaller, lower is better."""
 
     worst: float
     best: float
@@ -30,7 +30,7 @@ class Linear:
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """1 at the target, falling to 0 at `tolerance` to either side."""
+    """A scale that gives 1 at the target, and falls to 0 at `tolerance` to either side."""
 
     target: float
     tolerance: float
@@ -42,7 +42,7 @@ class Target:
 
 @dataclass(frozen=True, slots=True)
 class Points:
-    """Straight lines through (raw, score) points in rising order, flat beyond the ends."""
+    """A scale of straight lines through (raw, score) points in rising order, flat beyond the ends."""
 
     points: tuple[tuple[float, float], ...]
 
@@ -58,7 +58,7 @@ class Points:
 
 @dataclass(frozen=True, slots=True)
 class Categories:
-    """A score for each text. Texts are looked up agent by agent, so a run's number is its score."""
+    """A scale that has a score for each text. Texts are looked up agent by agent, so a run's number is its score."""
 
     categories: tuple[tuple[str, float], ...]
 
@@ -73,7 +73,7 @@ class Categories:
 
 @dataclass(frozen=True, slots=True)
 class Relative:
-    """0 for the worst and 1 for the best of the runs that are compared."""
+    """A scale that gives 0 to the worst and 1 to the best of the runs that are compared."""
 
     relative: Literal["higher", "lower"]
     bounds = (0.0, 1.0)
@@ -88,7 +88,7 @@ class Relative:
 
 @dataclass(frozen=True, slots=True)
 class Reciprocal:
-    """One over the raw number."""
+    """A scale that gives one over the raw number."""
 
     bounds = UNBOUNDED
 

@@ -1,4 +1,4 @@
-"""A tree file's text as plain dicts, lists and strings.
+"""Reads a tree file's text into plain dicts, lists and strings.
 
 Scalars stay as they were typed, because only the key says what they are: `1.10` and `no` are fine names,
 and `1e-3` is a fine weight, though YAML 1.1 would have it the other way round.
@@ -22,7 +22,7 @@ _FENCED = re.compile(r"\A(\s*)```[a-z]*(?=\s)(.*)```\s*\Z", re.DOTALL)
 
 
 def read_document(content: bytes | str, name: str, limits: Limits) -> object:
-    """YAML or JSON, in any common encoding. `name` is the file's, for messages."""
+    """Read YAML or JSON, in any common encoding. `name` is the file's, for messages."""
     if len(content) > limits.body_bytes:
         raise TooLarge(f"{name} is larger than {limits.body_bytes / MEGABYTE:g} MB, the limit for a tree.")
     if isinstance(content, bytes):
@@ -78,7 +78,7 @@ def _read_yaml(text: str, name: str, limits: Limits) -> object:
 
 
 class _Builder:
-    """Builds from the parser's events, so that a file past the limits is refused as it is read."""
+    """Builds a document from the parser's events, so that a file past the limits is refused as it is read."""
 
     def __init__(self, events: Iterator[yaml.Event], name: str, limits: Limits) -> None:
         self.events = events

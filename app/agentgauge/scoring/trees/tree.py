@@ -56,7 +56,7 @@ class Node:
         return not self.children
 
     def walk(self) -> Iterator["Node"]:
-        """This node and all below it, parents first, in the order of the file."""
+        """Yield this node and all below it, parents first, in the order of the file."""
         yield self
         for child in self.children:
             yield from child.walk()
@@ -82,7 +82,7 @@ class Tree:
         return [node.name for node in self.root.walk() if node.undecided]
 
     def find(self, name: str) -> Node:
-        """The node of that name. An unknown name is refused with the valid ones."""
+        """Find the node of that name. An unknown name is refused with the valid ones."""
         nodes = {node.name: node for node in self.root.walk()}
         if name not in nodes:
             raise BadInput(
@@ -93,5 +93,5 @@ class Tree:
         return nodes[name]
 
     def under(self, node: str | None) -> "Tree":
-        """The sub-tree under a node or, for None, the whole tree."""
+        """Return the sub-tree under a node or, for None, the whole tree."""
         return self if node is None else Tree(self.name, self.find(node), self.description)
