@@ -22,9 +22,7 @@ def suggestions(found):
 
 
 def tree_of(found):
-    return first_tree(
-        "First", [each for each in suggestions(found).values() if not each.left_out], "balanced"
-    )
+    return first_tree("First", [each for each in suggestions(found).values() if not each.left_out])
 
 
 def reasons_against(metrics, parameters):
@@ -181,13 +179,13 @@ def test_a_journals_count_is_used_where_some_runs_have_no_rate():
 def test_a_first_tree_groups_like_names_and_lets_every_result_count_alike():
     values = {"crew.reward": [0, 10], "crew.cost": [100, 100, 0, 200], "won": [True, True]}
     found = evidence(runs("A", **values))
-    tree = first_tree("First", list(suggestions(found).values()), "balanced")
+    tree = first_tree("First", list(suggestions(found).values()))
     assert [(child.name, child.weight) for child in tree.root.children] == [("crew", 1.1), ("won", 1)]
     assert scores(judge(tree, found)) == {"A": pytest.approx((0.5 + 0.1 * 0.5 + 1) / 2.1)}
 
 
 def test_a_later_variant_beyond_todays_range_still_ranks_rightly():
-    tree = first_tree("First", list(suggestions(evidence(runs("A", cost=[60, 80]))).values()), "balanced")
+    tree = first_tree("First", list(suggestions(evidence(runs("A", cost=[60, 80]))).values()))
     later = scores(judge(tree, evidence(runs("B", cost=[150]), runs("C", cost=[140]))))
     assert 0 > later["C"] > later["B"]
 

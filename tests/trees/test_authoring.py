@@ -83,16 +83,13 @@ def rate_both(studio):
     studio.rate("New", [3, 3, 2, 3, 3])
 
 
-def test_each_kind_of_evidence_has_an_equal_say_unless_metrics_are_to_count_alike(studio):
+def test_each_kind_of_evidence_has_an_equal_say(studio):
     rate_both(studio)
     first = studio.call(starter.start).tree
     rated, stuck, measured = first.root.children
     assert [(node.weight, len(node.leaves())) for node in first.root.children] == [(1, 1), (1, 1), (1, 3)]
     assert (measured.name, stuck.name, stuck.over_agents) == ("Measurements", "Stuck", "sum")
     assert rated.scale == Linear(3.9, 11.7, clamp=False)
-    plain = studio.call(starter.start, style="plain").tree.root.children
-    assert {(node.weight, node.over_agents, node.optional) for node in plain} == {(1, "mean", False)}
-    assert sorted(node.name for node in plain) == ["Game rating", "Stuck", "bugs", "crashes", "lag"]
 
 
 def test_ratings_that_come_later_are_offered_and_an_unrated_build_is_still_scored(

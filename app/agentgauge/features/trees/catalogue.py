@@ -12,7 +12,6 @@ from agentgauge.journal.catalogue import FIGURES
 from agentgauge.journal.samples import PREFIX
 from agentgauge.rating.samples import rating_metric
 from agentgauge.records.series import Metric
-from agentgauge.scoring.starter.building import Style
 from agentgauge.scoring.starter.directions import Better, direction_in
 from agentgauge.scoring.starter.doubts import is_named_as_result
 from agentgauge.scoring.starter.names import short_names
@@ -32,14 +31,13 @@ class Catalogue:
     metrics: dict[str, Metric]
     reasons: dict[str, str]
     ambiguous: frozenset[str]
-    style: Style
 
     @property
     def candidates(self) -> list[str]:
         return [name for name in self.metrics if name not in self.reasons]
 
 
-def catalogue_of(db: Database, caller: Caller, project_id: int, style: Style = "balanced") -> Catalogue:
+def catalogue_of(db: Database, caller: Caller, project_id: int) -> Catalogue:
     listed = samples.list_metrics(db, caller, project_id=project_id)
     named: dict[str, Metric] = {}
     for metric in listed:
@@ -56,7 +54,7 @@ def catalogue_of(db: Database, caller: Caller, project_id: int, style: Style = "
         likely.sort(key=lambda m: (m.name in repeated, m.source == "measurement", direction_in(m) is None))
         for metric in likely[MOST_SUGGESTED:]:
             reasons[metric.name] = repeated.get(metric.name, f"Past the first {MOST_SUGGESTED}")
-    return Catalogue(project_id, {m.name: m for m in (*likely, *named.values())}, reasons, ambiguous, style)
+    return Catalogue(project_id, {m.name: m for m in (*likely, *named.values())}, reasons, ambiguous)
 
 
 def suggested(
@@ -70,7 +68,7 @@ def suggested(
     read = dict.fromkeys([*catalogue.candidates, *names])
     evidence = samples.gather(db, caller, project_id=catalogue.project_id, metrics=read)
     metrics = [catalogue.metrics[name] for name in read]
-    known = {} if catalogue.style == "plain" else meanings(db, caller, catalogue.project_id, metrics)
+    known = meanings(db, caller, catalogue.project_id, metrics)
     found = suggest(metrics, evidence, catalogue.reasons, known, chosen)
     by_name = {suggestion.metric: suggestion for suggestion in found}
     return [by_name[name] for name in names]

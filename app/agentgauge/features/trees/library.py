@@ -107,7 +107,6 @@ def use(
     key: str,
     metrics: Mapping[str, str | None] | None = None,
     fit: Collection[str] | None = None,
-    unclamp: bool = True,
     limits: Limits,
 ) -> StoredTree:
     """Add a copy to the project. Its leaves read `metrics`, and the scales of those in `fit` span their data.
@@ -124,8 +123,7 @@ def use(
         metrics = proposed if any(proposed.values()) else {}
     tree = edits.checked(mapped(whole, metrics, known), limits)
     names = {leaf.name for node in tree.root.walk() if node.name in wanted for leaf in node.leaves()}
-    tree = unclamped(tree, names) if unclamp else tree
-    tree, fits = fitting.fit(db, caller, project_id=project_id, tree=tree, names=names)
+    tree, fits = fitting.fit(db, caller, project_id=project_id, tree=unclamped(tree, names), names=names)
     # Refuses a metric of the wrong type or unit now, while it is easy to pick another.
     score_tree(tree, samples.gather(db, caller, project_id=project_id, metrics=tree.metrics))
     return trees.create(db, caller, project_id=project_id, tree=tree, fits=fits)

@@ -12,7 +12,7 @@ from agentgauge.features.trees.catalogue import Catalogue, catalogue_of, suggest
 from agentgauge.features.trees.trees import StoredTree
 from agentgauge.records.limits import Limits
 from agentgauge.records.series import Source
-from agentgauge.scoring.starter.building import SOURCE_NAMES, Style, branch, first_tree
+from agentgauge.scoring.starter.building import SOURCE_NAMES, branch, first_tree
 from agentgauge.scoring.starter.directions import Better
 from agentgauge.scoring.starter.doubts import is_named_as_result
 from agentgauge.scoring.starter.fitting import fits_of
@@ -44,16 +44,10 @@ class Choice:
 
 
 def suggestions(
-    db: Database,
-    caller: Caller,
-    *,
-    project_id: int,
-    window: Window,
-    find: str = "",
-    style: Style = "balanced",
+    db: Database, caller: Caller, *, project_id: int, window: Window, find: str = ""
 ) -> Page[Suggestion]:
     """The metrics whose names hold every word of `find`, with the likeliest results first."""
-    catalogue = catalogue_of(db, caller, project_id, style)
+    catalogue = catalogue_of(db, caller, project_id)
     wanted = find.casefold().split()
     page = slice_of([n for n in catalogue.metrics if all(word in n.casefold() for word in wanted)], window)
     return Page(suggested(db, caller, catalogue, page.items), page.total, page.limit, page.offset)
@@ -71,12 +65,11 @@ def start(
     project_id: int,
     name: str = DEFAULT_NAME,
     choices: Sequence[Choice] | None = None,
-    style: Style = "balanced",
     limits: Limits | None = None,
 ) -> StoredTree:
     """Add a tree of the chosen metrics. With no `choices`, it takes the suggested ones."""
     check_role(db, caller, project_id=project_id)
-    catalogue = catalogue_of(db, caller, project_id, style)
+    catalogue = catalogue_of(db, caller, project_id)
     if choices is None:
         found = suggested(db, caller, catalogue, catalogue.candidates)
         chosen = [suggestion for suggestion in found if not suggestion.left_out]
@@ -88,7 +81,7 @@ def start(
             if not catalogue.metrics
             else "A tree needs a metric. Choose at least one that says how good a variant is."
         )
-    tree = first_tree(checked_name(name, "A tree's name"), chosen, style, catalogue.ambiguous)
+    tree = first_tree(checked_name(name, "A tree's name"), chosen, catalogue.ambiguous)
     by_hand = {choice.metric for choice in choices or () if (choice.low, choice.high) != (None, None)}
     fits = fits_of(leaf for leaf in tree.root.leaves() if leaf.metric not in by_hand)
     tree = edits.checked(tree, limits or Limits())

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import Literal
 
 from agentgauge.records.series import Source, ValueType
 from agentgauge.scoring.starter.fitting import spanning
@@ -16,8 +15,6 @@ from agentgauge.scoring.trees.edits import unused_name
 from agentgauge.scoring.trees.tree import Node, Require, Tree
 from agentgauge.wording import quoted
 
-Style = Literal["plain", "balanced"]
-
 ROOT = "Overall"
 SOURCE_NAMES: dict[Source, str] = {
     "rating": "Ratings",
@@ -28,10 +25,8 @@ SOURCE_NAMES: dict[Source, str] = {
 _PREFIX = re.compile(r"[^/]+(?=/)|\w+(?=\.\D)")
 
 
-def first_tree(
-    name: str, chosen: Sequence[Suggestion], style: Style, ambiguous: Collection[str] = ()
-) -> Tree:
-    """In a plain tree all metrics count alike. In a balanced one all sources do, and results outweigh costs.
+def first_tree(name: str, chosen: Sequence[Suggestion], ambiguous: Collection[str] = ()) -> Tree:
+    """Build a tree in which all sources count alike, and results outweigh costs.
 
     Only the `ambiguous` metrics, whose names come from several sources, have their source stated.
     """
@@ -41,17 +36,17 @@ def first_tree(
         by_source[each.source].append(each if each.copy_of in weighed else replace(each, copy_of=None))
     taken = {ROOT}
     children: list[Node] = []
-    for source in SOURCE_NAMES if style == "balanced" else by_source:
+    for source in SOURCE_NAMES:
         members = by_source.get(source, [])
-        if len(by_source) == 1 or (style == "plain" and source == "measurement"):
-            children += _nodes(members, taken, ambiguous, style)
+        if len(by_source) == 1:
+            children += _nodes(members, taken, ambiguous)
         elif members:
-            children += branch(members, taken, ambiguous, style)
+            children += branch(members, taken, ambiguous)
     return Tree(name, Node(ROOT, children=tuple(children)))
 
 
 def branch(
-    chosen: Sequence[Suggestion], taken: set[str], ambiguous: Collection[str] = (), style: Style = "balanced"
+    chosen: Sequence[Suggestion], taken: set[str], ambiguous: Collection[str] = ()
 ) -> tuple[Node, ...]:
     """Build the nodes of one source's metrics, to stand beside other sources'.
 
@@ -60,12 +55,10 @@ def branch(
     do.
     """
     source = chosen[0].source
-    nodes = _nodes(chosen, taken, ambiguous, style)
-    if not (weight := sum(node.weight for node in nodes)):
+    nodes = _nodes(chosen, taken, ambiguous)
+    if not any(node.weight for node in nodes):
         return nodes
     whole = nodes[0] if len(nodes) == 1 else Node(_claim(SOURCE_NAMES[source], taken), children=nodes)
-    if style == "plain":
-        return (replace(whole, weight=weight),)
     weight = COSTS_WEIGHT if only_costs(whole) else 1.0
     return (replace(whole, weight=weight, optional=whole.optional or source == "rating"),)
 
@@ -100,12 +93,10 @@ def _weights(chosen: Sequence[Suggestion]) -> Mapping[str, float]:
     return weights({each.metric: None if each.assumed else each.better for each in measured})
 
 
-def _nodes(
-    chosen: Sequence[Suggestion], taken: set[str], ambiguous: Collection[str], style: Style
-) -> tuple[Node, ...]:
+def _nodes(chosen: Sequence[Suggestion], taken: set[str], ambiguous: Collection[str]) -> tuple[Node, ...]:
     """Measurements whose names start alike form a group, which weighs as much as its leaves together."""
     short = short_names([each.metric for each in chosen])
-    weighed = _weights(chosen) if style == "balanced" else {}
+    weighed = _weights(chosen)
     groups: dict[str, list[Node]] = defaultdict(list)
     for each in chosen:
         # A group would keep the weight of an optional leaf that is dropped from it.

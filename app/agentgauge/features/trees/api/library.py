@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from fastapi import APIRouter
-from pydantic import Field
 
 from agentgauge.features.trees import library
 from agentgauge.features.trees.api.trees import TAKES_A_TREE, SentTree, TreeVersion
@@ -38,7 +37,6 @@ class LeafMapping(Body):
 
     metrics: dict[str, str | None] | None = None
     fit: list[str] | None = None
-    unclamp: bool = Field(default=True, description="Let the fitted scales score beyond their ends.")
 
 
 @router.get("/library/trees")
@@ -92,7 +90,6 @@ def use_library_tree(
             key=key,
             metrics=body.metrics,
             fit=body.fit,
-            unclamp=body.unclamp,
             limits=settings.limits,
         )
     )

@@ -13,7 +13,6 @@ from agentgauge.features.trees.trees import StoredTree, TreeSummary
 from agentgauge.features.trees.versions import Revision
 from agentgauge.records.series import Source
 from agentgauge.scoring.results import Verdict
-from agentgauge.scoring.starter.building import Style
 from agentgauge.scoring.starter.directions import Better
 from agentgauge.scoring.starter.suggestions import Suggestion
 from agentgauge.scoring.trees.files import dump_yaml, load_tree, to_document
@@ -92,7 +91,6 @@ class ChosenMetric(Body):
 class Starter(Body):
     name: str = starter.DEFAULT_NAME
     metrics: list[ChosenMetric] | None = None
-    style: Style = "balanced"
 
 
 class Directions(Body):
@@ -123,10 +121,10 @@ def list_trees(
 
 @router.get("/projects/{project_id}/trees/starter")
 def suggest_metrics(
-    project_id: int, window: Paging, caller: SignedIn, db: Db, find: str = "", style: Style = "balanced"
+    project_id: int, window: Paging, caller: SignedIn, db: Db, find: str = ""
 ) -> Page[Suggestion]:
     """How a first tree would score each metric, or why it would leave it out."""
-    return starter.suggestions(db, caller, project_id=project_id, window=window, find=find, style=style)
+    return starter.suggestions(db, caller, project_id=project_id, window=window, find=find)
 
 
 @router.post("/projects/{project_id}/trees/starter", status_code=201)
@@ -135,20 +133,14 @@ def start_tree(
 ) -> TreeVersion:
     """Add a tree of the given metrics or, with none given, of the suggested ones.
 
-    This is the tree that the page makes. In the `style` "plain", all metrics count alike, whatever their source.
+    This is the tree that the page makes.
     A metric whose direction is not certain has no weight, and is listed as `waiting`.
     """
     body = body or Starter()
     choices = None if body.metrics is None else [starter.Choice(**dict(chosen)) for chosen in body.metrics]
     return TreeVersion.of(
         starter.start(
-            db,
-            caller,
-            project_id=project_id,
-            name=body.name,
-            choices=choices,
-            style=body.style,
-            limits=settings.limits,
+            db, caller, project_id=project_id, name=body.name, choices=choices, limits=settings.limits
         )
     )
 
