@@ -94,7 +94,9 @@ def test_changes_between_versions_are_told_in_sentences():
     after = edits.move(renamed(edits.remove(before, "d"), "G", "Care"), "b", "All")
     after = edits.put(after, "c", edits.flipped(after.find("c"), (0, 1)))
     after = reweigh(edits.add(after, "Care", Node("e", metric="e")), {"a": 2.5})
-    assert changes(before, after) == [
+    ids = {node.name: place for place, node in enumerate(before.root.walk())}
+    kept = {name: ids[name] for name in ("All", "a", "b", "c")} | {"Care": ids["G"]}
+    assert changes(before, ids, after, kept) == [
         'Renamed "G" to "Care".',
         'Changed the weight of "a" from 1 to 2.5.',
         'Added "e" to "Care".',
@@ -102,5 +104,5 @@ def test_changes_between_versions_are_told_in_sentences():
         'Moved "b" into "All".',
         'Deleted "d".',
     ]
-    assert changes(before, edits.move(before, "d", "All", 0)) == ["Changed the order of nodes."]
-    assert changes(before, before) == []
+    assert changes(before, ids, edits.move(before, "d", "All", 0), ids) == ["Changed the order of nodes."]
+    assert changes(before, ids, before, ids) == []

@@ -1,9 +1,10 @@
 """Comments on a dashboard, on a verdict, or on one node of a verdict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import cache, partial
 
-from sqlalchemy import and_, or_, select
+from sqlalchemy import and_, false, or_, select
 from sqlalchemy.orm import Session
 
 from agentgauge.access import activity
@@ -11,12 +12,14 @@ from agentgauge.access.roles import Caller, check_role, project_for, row_for
 from agentgauge.errors import BadInput, Forbidden, NotFound, TooLarge
 from agentgauge.features.dashboards import boards
 from agentgauge.features.trees import trees
+from agentgauge.features.trees.trees import StoredTree
 from agentgauge.features.verdicts import saved_verdicts
 from agentgauge.store.checks import check_revision
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Page, Window, page_of
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.dashboards import CommentRow
+from agentgauge.store.tables.trees import SavedVerdictRow
 from agentgauge.wording import nearest, quoted
 
 LONGEST_COMMENT = 10_000
@@ -26,17 +29,24 @@ _SECOND_THOUGHTS = timedelta(hours=1)
 
 @dataclass(frozen=True, slots=True)
 class Topic:
-    """One of a dashboard, a tree, which stands for its live verdict, and a saved verdict."""
+    """What comments are about: a dashboard, a tree, which stands for its live verdict, or a saved verdict.
+
+    A `node` has its name in the saved verdict, or in the tree's `version`, which is the newest unless given.
+    """
 
     dashboard: int | None = None
     tree: int | None = None
     verdict: int | None = None
     node: str | None = None
+    version: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Comment:
-    """Only its author, to whom it is `own`, is shown a `deleted` one."""
+    """One person's comment. Only its author, to whom it is `own`, is shown a `deleted` one.
+
+    `node_gone` and `node_renamed_to` say what has become of the topic's node in the tree's newest version.
+    """
 
     id: int
     project_id: int
@@ -48,11 +58,14 @@ class Comment:
     edited_at: datetime | None
     own: bool
     deleted: bool
+    node_id: int | None
+    node_gone: bool = False
+    node_renamed_to: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Thread:
-    """`title` is as in `the dashboard "Nightly"`. `nodes` are those that a comment could be about."""
+    """A topic's comments. `title` is like `the dashboard "Nightly"`, and a new comment can be on any of `nodes`."""
 
     topic: Topic
     title: str
@@ -61,7 +74,10 @@ class Thread:
 
 
 def thread(db: Database, caller: Caller, *, project_id: int, topic: Topic, window: Window) -> Thread:
-    """Newest first. A whole verdict's comments include those on its nodes."""
+    """List a topic's comments, newest first. A whole verdict's include those on its nodes.
+
+    A name that the tree no longer has finds the comments on the node that had it last.
+    """
     title, nodes = _subject(db, caller, project_id, topic)
     row = CommentRow
     regretted = and_(row.user_id == caller.user_id, row.deleted_at > now() - _SECOND_THOUGHTS)
@@ -72,10 +88,12 @@ def thread(db: Database, caller: Caller, *, project_id: int, topic: Topic, windo
         or_(row.deleted_at.is_(None), regretted),
     )
     if topic.node is not None:
-        query = query.where(row.node == topic.node)
+        node_id = _node_id(db, caller, topic)
+        query = query.where(false() if node_id is None else row.node_id == node_id)
     with db.read() as session:
         comments = page_of(session, query.order_by(row.id.desc()), window, lambda row: _view(caller, row))
-    return Thread(topic, title, nodes, comments)
+    named = _with_node_names(db, caller, comments.items, topic.version)
+    return Thread(topic, title, nodes, replace(comments, items=named))
 
 
 def add(db: Database, caller: Caller, *, project_id: int, topic: Topic, text: str) -> Comment:
@@ -90,7 +108,7 @@ def add(db: Database, caller: Caller, *, project_id: int, topic: Topic, text: st
         dashboard_id=topic.dashboard,
         tree_id=topic.tree,
         saved_verdict_id=topic.verdict,
-        node=topic.node,
+        node_id=_node_id(db, caller, topic),
         user_id=caller.user_id,
         author=caller.name,
         text=_checked(text),
@@ -101,7 +119,7 @@ def add(db: Database, caller: Caller, *, project_id: int, topic: Topic, text: st
         about = title if topic.node is None else f"{quoted(topic.node)} in {title}"
         activity.note(session, caller, project_id, f"commented on {about}")
         session.flush()
-        return _view(caller, row)
+    return get(db, caller, comment_id=row.id)
 
 
 def get(db: Database, caller: Caller, *, comment_id: int) -> Comment:
@@ -109,7 +127,7 @@ def get(db: Database, caller: Caller, *, comment_id: int) -> Comment:
         comment = _view(caller, row_for(session, caller, CommentRow, comment_id, "read", "comment"))
     if comment.deleted and not comment.own:
         raise NotFound(f"There is no comment {comment_id}.")
-    return comment
+    return _with_node_names(db, caller, [comment])[0]
 
 
 def edit(db: Database, caller: Caller, *, comment_id: int, text: str, revision: int | None = None) -> Comment:
@@ -117,7 +135,7 @@ def edit(db: Database, caller: Caller, *, comment_id: int, text: str, revision: 
         row = _changing(session, caller, comment_id, "edited")
         check_revision(revision, row.revision, "this comment")
         row.text, row.edited_at, row.revision = _checked(text), now(), row.revision + 1
-        return _view(caller, row)
+    return get(db, caller, comment_id=comment_id)
 
 
 def delete(db: Database, caller: Caller, *, comment_id: int) -> None:
@@ -127,13 +145,12 @@ def delete(db: Database, caller: Caller, *, comment_id: int) -> None:
 
 def restore(db: Database, caller: Caller, *, comment_id: int) -> Comment:
     with db.write() as session:
-        row = _changing(session, caller, comment_id, "restored")
-        row.deleted_at = None
-        return _view(caller, row)
+        _changing(session, caller, comment_id, "restored").deleted_at = None
+    return get(db, caller, comment_id=comment_id)
 
 
 def _subject(db: Database, caller: Caller, project_id: int, topic: Topic) -> tuple[str, list[str]]:
-    """What the topic is called, and its nodes, if it belongs to the project."""
+    """Find the topic's title and its nodes' names. One of another project is refused."""
     with db.read() as session:
         project_for(session, caller, project_id, "read")
     match topic:
@@ -141,15 +158,54 @@ def _subject(db: Database, caller: Caller, project_id: int, topic: Topic) -> tup
             board = boards.get(db, caller, dashboard_id=dashboard_id, project_id=project_id)
             return f"the dashboard {quoted(board.name)}", []
         case Topic(dashboard=None, tree=int(tree_id), verdict=None):
-            if stored := trees.of_project(db, caller, project_id=project_id, tree_id=tree_id):
-                names = [node.name for node in stored.tree.root.walk()]
-                return f"the verdict of {quoted(stored.tree.name)}", names
+            tree = trees.get(db, caller, tree_id=tree_id, version=topic.version, project_id=project_id).tree
+            return f"the verdict of {quoted(tree.name)}", [node.name for node in tree.root.walk()]
         case Topic(dashboard=None, tree=None, verdict=int(verdict_id)):
             saved = saved_verdicts.get(db, caller, verdict_id=verdict_id)
             if saved.project_id != project_id:
                 raise NotFound(f"There is no saved verdict {verdict_id}.")
             return f"the saved verdict {quoted(saved.title)}", [n.name for n in saved.answer.verdict.nodes]
     raise BadInput('Say what the comments are about with one of "dashboard", "tree" and "verdict".')
+
+
+def _tree_of(db: Database, caller: Caller, topic: Topic) -> StoredTree:
+    """Load the version of the tree that names a verdict's nodes."""
+    if topic.tree is not None:
+        return trees.get(db, caller, tree_id=topic.tree, version=topic.version)
+    with db.read() as session:
+        saved = session.get_one(SavedVerdictRow, topic.verdict)
+    return trees.get(db, caller, tree_id=saved.tree_id, version=saved.tree_version)
+
+
+def _node_id(db: Database, caller: Caller, topic: Topic) -> int | None:
+    if topic.node is None or topic.dashboard is not None:
+        return None
+    shown = _tree_of(db, caller, topic)
+    having = trees.with_node(db, caller, preferred=shown, node=topic.node)
+    return having.node_id(topic.node) if having else None
+
+
+def _with_node_names(
+    db: Database, caller: Caller, comments: list[Comment], version: int | None = None
+) -> list[Comment]:
+    """Name the nodes of one topic's comments as its verdict does, or else as they were last called."""
+    if all(comment.node_id is None for comment in comments):
+        return comments
+    shown = _tree_of(db, caller, replace(comments[0].topic, version=version))
+    newest = trees.get(db, caller, tree_id=shown.id)
+    with_node = cache(partial(trees.with_node, db, caller, preferred=shown))
+
+    def named(comment: Comment) -> Comment:
+        if comment.node_id is None or not (having := with_node(node=comment.node_id)):
+            return comment
+        name, today = having.node_name(comment.node_id), newest.node_name(comment.node_id)
+        earlier = comment.topic.tree and having.version != newest.version
+        topic = replace(comment.topic, node=name, version=having.version if earlier else None)
+        return replace(
+            comment, topic=topic, node_gone=today is None, node_renamed_to=None if today == name else today
+        )
+
+    return list(map(named, comments))
 
 
 def _checked(text: str) -> str:
@@ -174,7 +230,7 @@ def _view(caller: Caller, row: CommentRow) -> Comment:
     return Comment(
         row.id,
         row.project_id,
-        Topic(row.dashboard_id, row.tree_id, row.saved_verdict_id, row.node),
+        Topic(row.dashboard_id, row.tree_id, row.saved_verdict_id),
         row.author,
         row.text,
         row.revision,
@@ -182,4 +238,5 @@ def _view(caller: Caller, row: CommentRow) -> Comment:
         row.edited_at,
         own=row.user_id == caller.user_id,
         deleted=row.deleted_at is not None,
+        node_id=row.node_id,
     )

@@ -42,7 +42,13 @@ def refit(db: Database, caller: Caller, *, project_id: int, only_pending: bool =
             # Somebody who has saved the tree this very moment has had the last word on it.
             with suppress(Conflict):
                 trees.save(
-                    db, caller, tree_id=stored.id, tree=tree, edited_version=stored.version, fits=fresh
+                    db,
+                    caller,
+                    tree_id=stored.id,
+                    tree=tree,
+                    edited_version=stored.version,
+                    fits=fresh,
+                    node_ids=stored.node_ids,
                 )
 
 
@@ -111,7 +117,15 @@ def direct(
         db, caller, project_id=stored.project_id, tree_id=tree_id, tree=stored.tree, better=better
     )
     tree = edits.checked(edits.finished(tree), trees.ANY_SIZE)
-    return trees.save(db, caller, tree_id=tree_id, tree=tree, edited_version=stored.version, fits=fits)
+    return trees.save(
+        db,
+        caller,
+        tree_id=tree_id,
+        tree=tree,
+        edited_version=stored.version,
+        fits=fits,
+        node_ids=stored.node_ids,
+    )
 
 
 def _fitted(

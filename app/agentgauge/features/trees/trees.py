@@ -1,18 +1,20 @@
 """A project's trees. Saving one adds a version, and no version is ever changed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from itertools import count
 
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from agentgauge.access import activity
 from agentgauge.access.roles import Caller, project_for, row_for
-from agentgauge.errors import NotFound
+from agentgauge.errors import BadInput, NotFound
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.starter.fitting import Fit, still_fitted
 from agentgauge.scoring.trees.files import parse_tree, to_document
+from agentgauge.scoring.trees.matching import carried_ids
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.store.checks import check_revision
 from agentgauge.store.database import Database
@@ -41,12 +43,23 @@ class Version:
 
 @dataclass(frozen=True, slots=True)
 class StoredTree:
+    """One version of a tree. `node_ids` has, by name, the id that each node keeps through all the tree's versions."""
+
     id: int
     project_id: int
     version: int
     newest_version: int
     tree: Tree
     deleted: bool
+    node_ids: Mapping[str, int]
+
+    def node_id(self, name: str) -> int:
+        """Find the id of the node that has this name. An unknown name is refused."""
+        return self.node_ids[self.tree.find(name).name]
+
+    def node_name(self, node_id: int) -> str | None:
+        """Find what a node is called in this version, or None if it is not in it."""
+        return next((name for name, own in self.node_ids.items() if own == node_id), None)
 
 
 def create(
@@ -60,7 +73,7 @@ def create(
         session.add(row)
         session.flush()
         activity.note(session, caller, project_id, f"added the tree {quoted(tree.name)}")
-        return _add_version(session, caller, row, tree)
+        return _add_version(session, caller, row, tree, {})
 
 
 def save(
@@ -71,10 +84,12 @@ def save(
     tree: Tree,
     edited_version: int | None = None,
     fits: Iterable[Fit] = (),
+    node_ids: Mapping[str, int] | None = None,
 ) -> StoredTree:
     """Add a version, unless nothing changed. Refused if `edited_version` is no longer the newest.
 
     `fits` are the scales that have just come from the data. Earlier ones count as fitted until they are changed.
+    `node_ids` are those of the nodes that are not new. Without them, nodes are matched with the newest version's.
     """
     with db.write() as session:
         row = row_for(session, caller, TreeRow, tree_id, "write", "tree")
@@ -87,7 +102,8 @@ def save(
         activity.note(
             session, caller, row.project_id, f"saved version {row.version} of the tree {quoted(row.name)}"
         )
-        return _add_version(session, caller, row, tree)
+        kept = node_ids or carried_ids(newest.tree, newest.node_ids, tree)
+        return _add_version(session, caller, row, tree, kept)
 
 
 def get(
@@ -146,6 +162,17 @@ def list_versions(db: Database, caller: Caller, *, tree_id: int, window: Window)
         return page_of(session, query, window, Version)
 
 
+def with_node(db: Database, caller: Caller, *, preferred: StoredTree, node: int | str) -> StoredTree | None:
+    """Find a version of the tree that has a node of this id or name: the `preferred` one, or else the newest."""
+    if node in (*preferred.node_ids, *preferred.node_ids.values()):
+        return preferred
+    query = select(TreeVersionRow.version, TreeVersionRow.node_ids).filter_by(tree_id=preferred.id)
+    with db.read() as session:
+        row = row_for(session, caller, TreeRow, preferred.id, "read", "tree")
+        having = [version for version, ids in session.execute(query) if node in (*ids, *ids.values())]
+        return _load(session, row, max(having)) if having else None
+
+
 def choose(db: Database, caller: Caller, *, tree_id: int) -> None:
     """Make it the tree that its project opens on."""
     with db.write() as session:
@@ -182,17 +209,27 @@ def _record_fits(row: TreeRow, tree: Tree, fresh: Iterable[Fit]) -> None:
     row.fits = [asdict(fit) for fit in still_fitted([*_fits(row), *fresh], tree)]
 
 
-def _add_version(session: Session, caller: Caller, row: TreeRow, tree: Tree) -> StoredTree:
+def _add_version(
+    session: Session, caller: Caller, row: TreeRow, tree: Tree, kept: Mapping[str, int]
+) -> StoredTree:
+    if len({own for own in kept.values() if 1 <= own <= row.last_node_id}) < len(kept):
+        raise BadInput("The draft's nodes are not this tree's. Open the tree again.")
+    fresh = count(row.last_node_id + 1)
+    ids = {node.name: kept.get(node.name) or next(fresh) for node in tree.root.walk()}
+    row.last_node_id = next(fresh) - 1
+    document = to_document(tree)
     session.add(
-        TreeVersionRow(tree_id=row.id, version=row.version, document=to_document(tree), author=caller.name)
+        TreeVersionRow(
+            tree_id=row.id, version=row.version, document=document, node_ids=ids, author=caller.name
+        )
     )
-    return StoredTree(row.id, row.project_id, row.version, row.version, tree, row.deleted_at is not None)
+    return StoredTree(row.id, row.project_id, row.version, row.version, tree, row.deleted_at is not None, ids)
 
 
 def _load(session: Session, row: TreeRow, version: int | None) -> StoredTree:
     version = row.version if version is None else version
     if not 1 <= version <= row.version:
         raise NotFound(f"The tree {quoted(row.name)} has no version {version}. Its newest is {row.version}.")
-    document = session.get_one(TreeVersionRow, (row.id, version)).document
-    tree = parse_tree(document, ANY_SIZE)
-    return StoredTree(row.id, row.project_id, version, row.version, tree, row.deleted_at is not None)
+    found = session.get_one(TreeVersionRow, (row.id, version))
+    tree, deleted = parse_tree(found.document, ANY_SIZE), row.deleted_at is not None
+    return StoredTree(row.id, row.project_id, version, row.version, tree, deleted, found.node_ids)

@@ -25,22 +25,33 @@ def revisions(db: Database, caller: Caller, *, tree_id: int, window: Window) -> 
     """Newest first."""
     page = trees.list_versions(db, caller, tree_id=tree_id, window=window)
     wanted = {number for each in page.items for number in (each.version, each.version - 1) if number}
-    known = {number: trees.get(db, caller, tree_id=tree_id, version=number).tree for number in wanted}
+    known = {number: trees.get(db, caller, tree_id=tree_id, version=number) for number in wanted}
     items = [
         Revision(
             each.version,
             each.author,
             each.created_at,
-            changes(known[each.version - 1], known[each.version]) if each.version > 1 else [],
+            between(known[each.version - 1], known[each.version]) if each.version > 1 else [],
         )
         for each in page.items
     ]
     return Page(items, page.total, page.limit, page.offset)
 
 
+def between(old: StoredTree, new: StoredTree) -> list[str]:
+    return changes(old.tree, old.node_ids, new.tree, new.node_ids)
+
+
 def go_back(
     db: Database, caller: Caller, *, tree_id: int, version: int, edited_version: int | None = None
 ) -> StoredTree:
     """Save an earlier version again as the newest, so that those in between are kept."""
-    earlier = trees.get(db, caller, tree_id=tree_id, version=version).tree
-    return trees.save(db, caller, tree_id=tree_id, tree=earlier, edited_version=edited_version)
+    earlier = trees.get(db, caller, tree_id=tree_id, version=version)
+    return trees.save(
+        db,
+        caller,
+        tree_id=tree_id,
+        tree=earlier.tree,
+        edited_version=edited_version,
+        node_ids=earlier.node_ids,
+    )

@@ -1,6 +1,6 @@
 """What differs between two versions of a tree, in sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import fields
 
 from agentgauge.scoring.trees.scales import Linear, Reciprocal, Relative
@@ -10,14 +10,16 @@ from agentgauge.wording import number, quoted
 _TOLD_APART = ("name", "children", "weight", "scale", "undecided")
 
 
-def changes(old: Tree, new: Tree) -> list[str]:
+def changes(old: Tree, old_ids: Mapping[str, int], new: Tree, new_ids: Mapping[str, int]) -> list[str]:
+    """List the changes from one tree to another. A node is the same in both where it has the same id."""
     found = []
     if old.name != new.name:
         found.append(f"Renamed the tree from {quoted(old.name)} to {quoted(new.name)}.")
     if old.description != new.description:
         found.append("Changed the tree's description.")
     before, after = _with_parents(old), _with_parents(new)
-    former = _former_names(before, after)
+    old_names = {node_id: name for name, node_id in old_ids.items()}
+    former = {name: old_names[node_id] for name, node_id in new_ids.items() if node_id in old_names}
     for name, (node, parent) in after.items():
         if name not in former:
             found.append(f"Added {quoted(name)}" + (f" to {quoted(parent)}." if parent else "."))
@@ -47,25 +49,9 @@ def direction(leaf: Node) -> str | None:
     return None
 
 
-_Places = dict[str, tuple[Node, str | None]]
-
-
-def _with_parents(tree: Tree) -> _Places:
+def _with_parents(tree: Tree) -> dict[str, tuple[Node, str | None]]:
     parents = {child.name: node.name for node in tree.root.walk() for child in node.children}
     return {node.name: (node, parents.get(node.name)) for node in tree.root.walk()}
-
-
-def _former_names(before: _Places, after: _Places) -> dict[str, str]:
-    """A new name stands for one that has gone if both read the same metric, or begin with the same one."""
-
-    def likeness(node: Node) -> tuple[bool, str | None]:
-        return node.is_leaf, node.leaves()[0].metric
-
-    gone = {likeness(node): name for name, (node, _) in reversed(before.items()) if name not in after}
-    former = {
-        name: name if name in before else gone.pop(likeness(node), "") for name, (node, _) in after.items()
-    }
-    return {name: was for name, was in former.items() if was}
 
 
 def _node_changes(was: Node, node: Node) -> Iterator[str]:

@@ -87,7 +87,7 @@ class DashboardLinkRow(Table):
 
 
 class CommentRow(Table):
-    """On exactly one of a dashboard, a tree's live verdict and a saved verdict. `node` narrows a verdict."""
+    """A comment on one dashboard, tree or saved verdict. `node_id` narrows it to a node of the verdict's tree."""
 
     __tablename__ = "comments"
 
@@ -96,7 +96,7 @@ class CommentRow(Table):
     dashboard_id: Mapped[int | None] = maybe_part_of("dashboards")
     tree_id: Mapped[int | None] = maybe_part_of("trees")
     saved_verdict_id: Mapped[int | None] = maybe_part_of("saved_verdicts")
-    node: Mapped[str | None]
+    node_id: Mapped[int | None]
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
     author: Mapped[str]
     text: Mapped[str]

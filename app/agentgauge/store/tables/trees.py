@@ -10,9 +10,10 @@ from agentgauge.store.tables.base import IDS_NEVER_REUSED, Created, Key, Table, 
 
 
 class TreeRow(Table):
-    """`name` and `version` are those of its newest version. A project opens on the tree last chosen.
+    """A tree, with the `name` and `version` of its newest version. A project opens on the tree last chosen.
 
-    `fits` has a `fitting.Fit` for each scale of the newest version that came from the data.
+    `fits` has a `fitting.Fit` for each scale of the newest version that came from the data. `last_node_id`
+    is the highest id that any of its nodes has had.
     """
 
     __tablename__ = "trees"
@@ -25,22 +26,24 @@ class TreeRow(Table):
     chosen_at: Mapped[Created]
     deleted_at: Mapped[datetime | None]
     fits: Mapped[list[dict[str, Any]] | None] = mapped_column(JSON)
+    last_node_id: Mapped[int] = mapped_column(default=0)
 
 
 class TreeVersionRow(Table):
-    """Never changed once written. `document` has the shape of a tree's file."""
+    """One version of a tree, which never changes. `document` is as a tree's file, and `node_ids` are by name."""
 
     __tablename__ = "tree_versions"
 
     tree_id: Mapped[int] = part_of("trees", primary_key=True)
     version: Mapped[int] = mapped_column(primary_key=True)
     document: Mapped[dict[str, Any]] = mapped_column(JSON)
+    node_ids: Mapped[dict[str, int]] = mapped_column(JSON)
     author: Mapped[str]
     created_at: Mapped[Created]
 
 
 class SavedVerdictRow(Table):
-    """Never changed once written. `document` holds the numbers and the runs, in layout `encoding`."""
+    """A saved verdict, which never changes. `document` holds the numbers and the runs, in layout `encoding`."""
 
     __tablename__ = "saved_verdicts"
 

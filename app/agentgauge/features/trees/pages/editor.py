@@ -1,6 +1,7 @@
 """The tree editor: one form, whose every button sends the draft and gets the page back."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from fastapi import APIRouter, Request, Response
 
@@ -33,7 +34,7 @@ from agentgauge.web.templating import render, url
 
 router = APIRouter()
 
-_BLANK = Tree("New tree", edits.empty_group(ROOT))
+_BLANK = Draft(Tree("New tree", edits.empty_group(ROOT)), node_ids={ROOT: 1})
 _SAVING = ("save", "save-over", "save-copy", "weights")
 
 
@@ -50,7 +51,7 @@ class _Editor:
 
 @router.get(TREES + "/blank")
 def blank_page(request: Request, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
-    return _page(_Editor(request, db, caller, project, None), Draft(_BLANK))
+    return _page(_Editor(request, db, caller, project, None), _BLANK)
 
 
 @router.post(TREES + "/blank")
@@ -73,8 +74,9 @@ def editor_page(
     add: str | None = None,
 ) -> Response:
     """An earlier `version` opens as unsaved changes to the newest, and so does the source to `add`."""
-    tree = stored.tree if version is None else trees.get(db, caller, tree_id=stored.id, version=version).tree
-    draft = Draft(tree, stored.version, as_yaml=view == "yaml")
+    opened = stored if version is None else trees.get(db, caller, tree_id=stored.id, version=version)
+    tree = opened.tree
+    draft = Draft(tree, stored.version, as_yaml=view == "yaml", node_ids=opened.node_ids)
     if add:
         draft = draft.grown(starter.with_source(db, caller, project_id=project.id, tree=tree, source=add))
     return _page(_Editor(request, db, caller, project, stored), draft.opened(node) if node else draft)
@@ -99,7 +101,7 @@ def _answer(editor: _Editor, form: Form, limits: Limits) -> Response:
         return _page(editor, draft.before_last_edit(form, limits))
     if editor.stored and draft.tree == editor.stored.tree:
         # It may have been saved from here, with a reply that never came.
-        draft = replace(draft, version=editor.stored.version)
+        draft = replace(draft, version=editor.stored.version, node_ids=editor.stored.node_ids)
     if form.text("do") in _SAVING:
         return _save(editor, form, draft)
     live = form.text("do") == "look"
@@ -112,12 +114,18 @@ def _save(editor: _Editor, form: Form, draft: Draft) -> Response:
     db, caller, tree, verb = editor.db, editor.caller, edits.finished(draft.tree), form.text("do")
     if editor.stored is None or verb == "save-copy":
         saved = trees.create(db, caller, project_id=editor.project.id, tree=tree, fits=draft.fits)
-    elif tree == _begun_from(editor, draft):
+    elif tree == _begun_from(editor, draft).tree:
         saved = editor.stored
     else:
         seen = form.integer("seen_version", "The version") if verb == "save-over" else draft.version
         saved = trees.save(
-            db, caller, tree_id=editor.stored.id, tree=tree, edited_version=seen, fits=draft.fits
+            db,
+            caller,
+            tree_id=editor.stored.id,
+            tree=tree,
+            edited_version=seen,
+            fits=draft.fits,
+            node_ids=draft.node_ids,
         )
     notice = "" if saved == editor.stored else f"Saved as version {saved.version}."
     if verb == "weights":
@@ -127,12 +135,12 @@ def _save(editor: _Editor, form: Form, draft: Draft) -> Response:
     return redirect(again, notice or "There was nothing new to save.")
 
 
-def _begun_from(editor: _Editor, draft: Draft) -> Tree:
+def _begun_from(editor: _Editor, draft: Draft) -> Draft | StoredTree:
     if editor.stored is None:
         return _BLANK
     if editor.stored.version == draft.version:
-        return editor.stored.tree
-    return trees.get(editor.db, editor.caller, tree_id=editor.stored.id, version=draft.version).tree
+        return editor.stored
+    return trees.get(editor.db, editor.caller, tree_id=editor.stored.id, version=draft.version)
 
 
 def _page(editor: _Editor, draft: Draft, live: bool = False) -> Response:
@@ -143,6 +151,7 @@ def _page(editor: _Editor, draft: Draft, live: bool = False) -> Response:
     palette = apart(colours(variants.names(db, caller, project_id=project_id)), leaders)
     rows, observed, begun_from = all_rows(draft.tree), preview.observed, _begun_from(editor, draft)
     opened = next(row for row in rows if row.node is node)
+    changes_to = partial(changes, begun_from.tree, begun_from.node_ids)
     unit = node.unit or (observed.metric.unit if observed.metric else None)
     has_curve = not opened.is_group and not node.undecided and not isinstance(node.scale, Categories)
     return render(
@@ -152,8 +161,8 @@ def _page(editor: _Editor, draft: Draft, live: bool = False) -> Response:
         stored=editor.stored,
         draft=draft,
         yaml=dump_yaml(draft.tree) if draft.as_yaml else "",
-        unsaved=changes(begun_from, draft.tree),
-        theirs=changes(begun_from, editor.stored.tree) if editor.stored else [],
+        unsaved=changes_to(draft.tree, draft.node_ids),
+        theirs=changes_to(editor.stored.tree, editor.stored.node_ids) if editor.stored else [],
         preview=preview,
         colours=palette,
         rows=shown_rows(rows, opened),

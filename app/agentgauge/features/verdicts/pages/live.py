@@ -67,7 +67,7 @@ def verdict_page(
     except BadInput as refusal:
         problem = refusal.message
     path = _path_to(stored.tree.root, question.node) or [stored.tree.root]
-    topic = Topic(tree=stored.id, node=path[-1].name if len(path) > 1 else None)
+    topic = Topic(tree=stored.id, version=stored.version, node=path[-1].name if len(path) > 1 else None)
     # Finding these reads every metric's name, which a moving slider should not wait for.
     advised = project.allows("write") and len(path) == 1 and "x-refresh" not in request.headers
     unweighed = starter.unweighed(db, caller, project_id=project.id, tree=stored.tree) if advised else []
