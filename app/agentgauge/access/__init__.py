@@ -1,1 +1,1 @@
-"""Who is calling, what they may reach, and what they have done."""
+"""Works out who is calling and what they may reach, and records what they have done."""

@@ -1,4 +1,4 @@
-"""Who changed what in a project. Measurements are not listed: each run shows its own collector."""
+"""Logs who changed what in a project. Measurements are not listed, since each run shows its own collector."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -20,12 +20,12 @@ class Entry:
 
 
 def note(session: Session, caller: Caller, project_id: int, deed: str) -> None:
-    """For other services, in the change's own transaction. `deed` follows a name: `deleted the tree "Fun"`."""
+    """Log a change in its own transaction. `deed` follows the author's name: `deleted the tree "Fun"`."""
     session.add(ActivityRow(project_id=project_id, author=caller.name, deed=deed))
 
 
 def list_activity(db: Database, caller: Caller, *, project_id: int, window: Window) -> Page[Entry]:
-    """Newest first."""
+    """List a project's changes, the newest first."""
     query = select(ActivityRow.author, ActivityRow.deed, ActivityRow.created_at)
     query = query.where(ActivityRow.project_id == project_id).order_by(ActivityRow.id.desc())
     with db.read() as session:

@@ -1,4 +1,4 @@
-"""What proves who is calling: one-time links, browser sessions and API tokens."""
+"""Issues and checks what proves who is calling: one-time links, browser sessions and API tokens."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -34,7 +34,7 @@ _HOLDER = (
 
 @dataclass(frozen=True, slots=True)
 class Token:
-    """With no `project_id`, it reaches every project that its user does."""
+    """Describes an API token. With no `project_id`, it reaches every project that its user does."""
 
     id: int
     name: str
@@ -46,7 +46,7 @@ class Token:
 
 @dataclass(frozen=True, slots=True)
 class NewToken:
-    """`token` is the secret. It cannot be read again."""
+    """Holds a new token and its secret, `token`, which cannot be read again."""
 
     id: int
     name: str
@@ -54,7 +54,7 @@ class NewToken:
 
 
 def administrator(db: Database) -> Caller:
-    """The caller for whoever can open the database itself, as the command line does."""
+    """Return the caller for whoever can open the database itself, as the command line does."""
     with db.write(turn="accounts") as session:
         query = select(UserRow).where(UserRow.is_admin, ~UserRow.disabled).order_by(UserRow.id).limit(1)
         user = session.scalar(query)
@@ -66,7 +66,7 @@ def administrator(db: Database) -> Caller:
 
 
 def identify(db: Database, *, secret: str, kind: Literal["token", "session"]) -> Caller:
-    """The owner of a token or of a browser's session, with its limits."""
+    """Return the owner of a token or of a browser's session, with its limits."""
     found = db.first(_HOLDER, {"digest": digest(secret), "kind": kind})
     if found is None or (found.expires_at is not None and found.expires_at <= now()):
         raise NotSignedIn(
@@ -76,7 +76,7 @@ def identify(db: Database, *, secret: str, kind: Literal["token", "session"]) ->
 
 
 def create_link(db: Database, caller: Caller) -> str:
-    """The secret of a link that signs the caller in, once."""
+    """Create a link that signs the caller in once, and return its secret."""
     with db.write() as session:
         row = CredentialRow(
             user_id=account_for(session, caller).id, kind="link", expires_at=now() + LINK_LIFE
@@ -96,7 +96,7 @@ def sign_in_by_link(db: Database, *, secret: str) -> str:
 
 
 def sign_in_by_token(db: Database, *, secret: str) -> str:
-    """The secret of a new session that has the token's limits, and ends when the token is revoked."""
+    """Open a session that has the token's limits and ends when it is revoked, and return the session's secret."""
     with db.write() as session:
         token = session.scalar(select(CredentialRow).where(_valid(secret, "token")))
         if token is None:
@@ -105,7 +105,7 @@ def sign_in_by_token(db: Database, *, secret: str) -> str:
 
 
 def open_session(session: Session, owner: int, token: CredentialRow | None = None) -> str:
-    """For other services, once they know who it is: the secret of a new session."""
+    """Open a session for a user whom another service has identified, and return its secret."""
     session.execute(delete(CredentialRow).where(CredentialRow.expires_at < now()))
     row = CredentialRow(user_id=owner, kind="session", expires_at=now() + SESSION_LIFE)
     if token is not None:
@@ -120,7 +120,7 @@ def end_session(db: Database, caller: Caller, *, secret: str) -> None:
 
 
 def end_sessions(session: Session, owner: int) -> None:
-    """For other services: sign a user out of every browser. Their tokens stay."""
+    """Sign a user out of every browser. Their tokens stay."""
     session.execute(
         delete(CredentialRow).where(CredentialRow.user_id == owner, CredentialRow.kind != "token")
     )
@@ -129,7 +129,7 @@ def end_sessions(session: Session, owner: int) -> None:
 def create_token(
     db: Database, caller: Caller, *, name: str, project_id: int | None = None, read_only: bool = False
 ) -> NewToken:
-    """A token never does more than its user may at the time it is used."""
+    """Create an API token, which never does more than its user may at the time it is used."""
     name = checked_name(name, "A token's name")
     with db.write() as session:
         owner = account_for(session, caller).id

@@ -1,4 +1,4 @@
-"""Who is calling, and what they may reach. Every service starts here."""
+"""Defines the caller, and checks what their role lets them reach. Every service starts here."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol, TypeVar
@@ -36,7 +36,7 @@ _RUN = select(RunRow.project_id, RunRow.key).where(RunRow.id == bindparam("run")
 
 @dataclass(frozen=True, slots=True)
 class Caller:
-    """A signed-in user or, with no `user_id`, a guest who holds only the secret of a `link`.
+    """Identifies a signed-in user or, with no `user_id`, a guest who holds only the secret of a `link`.
 
     A token may hold its user to `only_project`, or to reading.
     """
@@ -62,14 +62,14 @@ Owned = TypeVar("Owned", bound=InProject)
 
 
 def user_id(caller: Caller) -> int:
-    """The caller's id. Guests are refused."""
+    """Return the caller's id. Guests are refused."""
     if caller.user_id is None:
         raise NotSignedIn("This link does not reach that far. Sign in to go on.")
     return caller.user_id
 
 
 def account_for(session: Session, caller: Caller) -> UserRow:
-    """The caller's own account, for what belongs to no project. A limited token is refused."""
+    """Return the caller's own account, for what belongs to no project. A limited token is refused."""
     user = session.get_one(UserRow, user_id(caller))
     if caller.limited:
         raise Forbidden("This token is limited to reading, or to one project. Use one without limits.")
@@ -77,7 +77,7 @@ def account_for(session: Session, caller: Caller) -> UserRow:
 
 
 def visible(caller: Caller) -> ColumnElement[bool]:
-    """The condition on `ProjectRow` for the projects that the caller may read, deleted ones among them."""
+    """Return the condition on `ProjectRow` for the projects that the caller may read, deleted ones among them."""
     own = user_id(caller)
     member = ProjectRow.id.in_(select(MemberRow.project_id).where(MemberRow.user_id == own))
     reach = ~ProjectRow.hidden & (member | exists().where(UserRow.id == own, UserRow.is_admin))
@@ -85,7 +85,7 @@ def visible(caller: Caller) -> ColumnElement[bool]:
 
 
 def role_in(session: Session, caller: Caller, project_id: int) -> Role | None:
-    """What the caller counts as in a project, allowing for a token's limits. None for an outsider."""
+    """Return the caller's role in a project, allowing for a token's limits, or None for an outsider."""
     return _role(session, caller, project_id, deleted_too=True)
 
 
@@ -94,7 +94,7 @@ def allows(role: Role, need: Need) -> bool:
 
 
 def still_may(session: Session, maker_id: int, project_id: int, need: Need) -> bool:
-    """Whether a user has this right now. A link holds only while whoever made it could make it again."""
+    """Say whether a user still has a right. A link holds only while whoever made it could make it again."""
     role = role_in(session, Caller(maker_id, ""), project_id)
     return role is not None and allows(role, need) and not session.get_one(UserRow, maker_id).disabled
 
@@ -102,7 +102,7 @@ def still_may(session: Session, maker_id: int, project_id: int, need: Need) -> b
 def project_for(
     session: Session, caller: Caller, project_id: int, need: Need, *, deleted_too: bool = False
 ) -> ProjectRow:
-    """The project, if the caller may use it so. To an outsider it does not exist.
+    """Return the project, if the caller's role allows what they `need`. To an outsider it does not exist.
 
     Asking for more than to read also makes the transaction the project's only writer until it ends, as
     every transaction is on SQLite. So a service may look before it inserts, on either database.
@@ -115,7 +115,7 @@ def project_for(
 def row_for(
     session: Session, caller: Caller, table: type[Owned], row_id: int, need: Need, noun: str
 ) -> Owned:
-    """A row that has a `project_id`, if the caller may use that project so."""
+    """Return a row that has a `project_id`, if the caller's role in that project allows what they `need`."""
     user_id(caller)
     row = find(session, table, row_id, noun)
     if not _admitted(session, caller, row.project_id, need):
@@ -125,7 +125,7 @@ def row_for(
 
 
 def check_run(session: Session, caller: Caller, run_id: int, need: Need, *, key: str | None = None) -> None:
-    """As `row_for`, without the cost of loading the run. With a `key`, only the run that has it is found."""
+    """Check access as `row_for` does, without loading the run. With a `key`, only the run that has it is found."""
     user_id(caller)
     connection, asked = session.connection(), {"run": run_id}
     run = connection.execute(_RUN, asked).first() if _is_id(run_id) else None
@@ -139,7 +139,7 @@ def check_run(session: Session, caller: Caller, run_id: int, need: Need, *, key:
 
 
 def find(session: Session, table: type[Row], row_id: int, noun: str, *, afresh: bool = False) -> Row:
-    """A row by its id, with no access check. A `hidden` row is not found."""
+    """Return a row by its id, with no access check. A `hidden` row is not found."""
     row = session.get(table, row_id, populate_existing=afresh) if _is_id(row_id) else None
     if row is None or getattr(row, "hidden", False):
         raise _missing(noun, row_id)
@@ -149,7 +149,7 @@ def find(session: Session, table: type[Row], row_id: int, noun: str, *, afresh: 
 def _admitted(
     session: Session, caller: Caller, project_id: int, need: Need, *, deleted_too: bool = False
 ) -> bool:
-    """False for an outsider. A member whose role is too low is refused."""
+    """Say whether the caller is a member. A member whose role is too low is refused."""
     role = _role(session, caller, project_id, deleted_too=deleted_too)
     if role is not None and allows(role, need) and _locks(session, need):
         session.connection().execute(_LOCK_PROJECT, {"project": project_id})
@@ -175,7 +175,7 @@ def _role(session: Session, caller: Caller, project_id: int, *, deleted_too: boo
 
 
 def _locks(session: Session, need: Need) -> bool:
-    """On SQLite, a writer has waited for all others before it begins."""
+    """Say whether the project's row must be locked. On SQLite, a writer has already waited for all others."""
     return need != "read" and session.connection().dialect.name != "sqlite"
 
 

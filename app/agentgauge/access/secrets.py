@@ -1,4 +1,4 @@
-"""Secrets for tokens and links. They are shown once, and only their digests are stored."""
+"""Makes secrets for tokens and links. They are shown once, and only their digests are stored."""
 
 import hashlib
 import secrets
@@ -9,5 +9,5 @@ def new_secret(prefix: str = "") -> str:
 
 
 def digest(secret: str) -> str:
-    """A fast hash is enough: 160 random bits cannot be guessed, as a password can."""
+    """Hash a secret. A fast hash is enough: 160 random bits cannot be guessed, as a password can."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

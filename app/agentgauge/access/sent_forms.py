@@ -1,4 +1,4 @@
-"""Which forms have been sent, and what they were answered, for all servers on the database.
+"""Records which forms have been sent and what they were answered, for all servers on the database.
 
 A reply may show a secret, so it is encrypted under the form's key, which only the browser has.
 """
@@ -29,7 +29,7 @@ _NONCE_BYTES = 12
 
 @dataclass(frozen=True, slots=True)
 class Sending:
-    """A form as it was sent. `contents` stands for its fields, and only the same `user_id` gets its reply again."""
+    """Identifies a sent form. `contents` stands for its fields, and only the same `user_id` gets its reply again."""
 
     key: str
     address: str
@@ -42,7 +42,7 @@ class Sending:
 
 @dataclass(frozen=True, slots=True)
 class Earlier:
-    """What became of a form that was sent before. `reply` is None if there is none for this sender."""
+    """Says what became of a form that was sent before. `reply` is None if there is none for this sender."""
 
     age: timedelta
     reply: bytes | None
@@ -50,7 +50,7 @@ class Earlier:
 
 
 def claim(db: Database, sending: Sending) -> bool:
-    """Whether the form is new. The caller must then carry it out, and `answer` or `release` it.
+    """Claim a form, and say whether it is new. The caller must then carry it out, and `answer` or `release` it.
 
     A form whose fields have changed since it was last sent is new.
     """
@@ -69,7 +69,7 @@ def claim(db: Database, sending: Sending) -> bool:
 
 
 def look_up(db: Database, sending: Sending) -> Earlier | None:
-    """What became of this form, or None if it has not been sent."""
+    """Return what became of this form, or None if it has not been sent."""
     with db.read() as session:
         found = session.scalar(select(SentFormRow).where(_same(sending)))
         return None if found is None else _earlier(found, sending)
@@ -85,7 +85,7 @@ def answer(db: Database, sending: Sending, reply: bytes) -> None:
 
 
 def release(db: Database, sending: Sending) -> None:
-    """The form was not carried out, and may be sent again."""
+    """Forget a form that was not carried out, so that it may be sent again."""
     with db.write() as session:
         session.execute(delete(SentFormRow).where(_same(sending)))
 

@@ -1,1 +1,1 @@
-"""The queue of background work."""
+"""Queues background work."""

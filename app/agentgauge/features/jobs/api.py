@@ -1,4 +1,4 @@
-"""Background jobs: sweeps and large imports."""
+"""Serves the API of background jobs, which are sweeps and large imports."""
 
 from fastapi import APIRouter
 
@@ -16,5 +16,5 @@ def get_job(job_id: int, caller: SignedIn, db: Db) -> Job:
 
 @router.post("/jobs/{job_id}/cancel")
 def cancel_job(job_id: int, caller: SignedIn, db: Db) -> Job:
-    """A running job stops within moments: read it again to see that it has."""
+    """Cancel a job. A running one stops within moments: read it again to see that it has."""
     return jobs.cancel(db, caller, job_id=job_id)

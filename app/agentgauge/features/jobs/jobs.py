@@ -1,4 +1,4 @@
-"""The queue of background work, as users and workers see it."""
+"""Keeps the queue of background work, for users and for workers."""
 
 import threading
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ _GIVEN_UP = (
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """`progress` runs from 0 to 1. `seconds_left` is null until there is a rate to judge by."""
+    """Describes a job. `progress` runs from 0 to 1, and `seconds_left` is null until there is a rate to judge by."""
 
     id: int
     kind: str
@@ -43,7 +43,7 @@ class Job:
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """A worker's hold on a job. The work is done as `caller`, who asked for it."""
+    """Records that a worker holds a job. The work is done as `caller`, who asked for it."""
 
     job_id: int
     attempt: int
@@ -68,7 +68,7 @@ def cancel(db: Database, caller: Caller, *, job_id: int) -> Job:
 
 
 def enqueue(session: Session, caller: Caller, *, project_id: int, kind: str, subject_id: int) -> Job:
-    """For other services: queue work in the transaction that stores its subject."""
+    """Queue work in the transaction that stores its subject."""
     row = JobRow(project_id=project_id, user_id=user_id(caller), kind=kind, subject_id=subject_id)
     session.add(row)
     session.flush()
@@ -76,14 +76,14 @@ def enqueue(session: Session, caller: Caller, *, project_id: int, kind: str, sub
 
 
 def latest(session: Session, *, kind: str, subject_id: int) -> Job | None:
-    """For other services: the newest job on a subject."""
+    """Return the newest job on a subject."""
     query = select(JobRow).where(JobRow.kind == kind, JobRow.subject_id == subject_id)
     row = session.scalar(query.order_by(JobRow.id.desc()).limit(1))
     return None if row is None else _view(row)
 
 
 def claim(db: Database, *, kind: str, timeout: float) -> Claim | None:
-    """For workers: take the oldest job that is queued, or whose worker has been silent for `timeout` seconds.
+    """Take the oldest job that is queued, or whose worker has been silent for `timeout` seconds.
 
     A job fails at its third takeover, since it may be what kills its workers. One that was released is not taken over.
     """
@@ -111,14 +111,14 @@ def claim(db: Database, *, kind: str, timeout: float) -> Claim | None:
 
 
 def begin(session: Session, caller: Caller, *, project_id: int, kind: str, subject_id: int) -> Claim:
-    """For other services: a job that the caller does itself, within `attending`. If it dies, a worker takes over."""
+    """Start a job that the caller does itself, within `attending`. If the caller dies, a worker takes over."""
     job = enqueue(session, caller, project_id=project_id, kind=kind, subject_id=subject_id)
     return _take(session.get_one(JobRow, job.id), caller)
 
 
 @contextmanager
 def attending(db: Database, claim: Claim) -> Iterator[None]:
-    """For other services: keep a job's heartbeat going while the block does its work, and end the job with it."""
+    """Keep a job's heartbeat going while the block does its work, and end the job with it."""
     ended = threading.Event()
 
     def keep_beating() -> None:
@@ -142,14 +142,14 @@ def attending(db: Database, claim: Claim) -> Iterator[None]:
 
 
 def reason_for(error: BaseException) -> str:
-    """What a job that raised this tells its user."""
+    """Return what a job that raised this error tells its user."""
     if isinstance(error, Refusal):
         return error.message
     return f"An unexpected {type(error).__name__} stopped it. The server's log has the details."
 
 
 def beat(db: Database, claim: Claim, *, progress: float | None) -> bool:
-    """For workers: show a sign of life. False means stop: the job is cancelled, or is another's now."""
+    """Record a worker's heartbeat. False means stop: the job is cancelled, or another worker has it."""
     with db.write() as session:
         row = _held(session, claim)
         if row is None:
@@ -164,7 +164,7 @@ def beat(db: Database, claim: Claim, *, progress: float | None) -> bool:
 
 
 def release(db: Database, claim: Claim, *, finished: bool, error: str | None = None) -> None:
-    """For workers: give a job up. Unfinished work that nobody cancelled goes back in the queue."""
+    """Give a job up. Unfinished work that nobody cancelled goes back in the queue."""
     with db.write() as session:
         row = _held(session, claim)
         if row is None:
@@ -209,7 +209,7 @@ def _seconds_left(row: JobRow) -> float | None:
 
 @dataclass(slots=True)
 class Work:
-    """The argument of each job module's `run(work) -> bool`, which returns whether it finished.
+    """Holds what a job needs, as the argument of its `run(work) -> bool`, which returns whether it finished.
 
     It should set `progress` (0 to 1) as it goes, and return False soon after `stop` is set: the job
     was cancelled, or the server is stopping. After a stop or a crash it may be run again, so it must

@@ -1,1 +1,1 @@
-"""Accounts, signing in, tokens, and projects' members."""
+"""Manages accounts, signing in, tokens, and projects' members."""

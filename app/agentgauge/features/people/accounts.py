@@ -1,4 +1,4 @@
-"""Accounts: signing in by password, changing it, and what an administrator does to other people's."""
+"""Manages accounts: signing in by password, changing it, and what an administrator does to other people's."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -32,7 +32,7 @@ class Account:
 
 
 def sign_in(db: Database, *, name: str, password: str, address: str) -> str:
-    """The secret of a new session. `address` is the client's, for throttling."""
+    """Sign in by password, and return the secret of a new session. `address` is the client's, for throttling."""
     owner = passwords.authenticate(db, name=name, password=password, address=address)
     with db.write() as session:
         return credentials.open_session(session, owner)
@@ -51,7 +51,7 @@ def rename(db: Database, caller: Caller, *, name: str) -> Account:
 
 
 def change_password(db: Database, caller: Caller, *, current: str, new: str, address: str) -> str:
-    """Signs the user out everywhere, and returns a new session's secret. A first password needs no `current`."""
+    """Set a password, end all sessions, and return a new one's secret. A first password needs no `current`."""
     account = own(db, caller)
     if account.has_password:
         try:
@@ -65,7 +65,7 @@ def change_password(db: Database, caller: Caller, *, current: str, new: str, add
 
 
 def reset_password(db: Database, caller: Caller, *, name: str) -> str:
-    """For an administrator: give an account a new random password, and return it."""
+    """Give an account a new random password, and return it. Only an administrator may."""
     password = new_secret()[:_MADE_PASSWORD_LENGTH]
     password_hash = passwords.hashed(password)
     with db.write() as session:
@@ -88,7 +88,7 @@ def change(
     is_admin: bool | None = None,
     disabled: bool | None = None,
 ) -> Account:
-    """For an administrator. Disabling an account ends its sessions, tokens and invitations for good."""
+    """Change an account, as an administrator. Disabling it ends its sessions, tokens and invitations for good."""
     with db.write(turn="accounts") as session:
         _check_administrator(session, caller)
         user = find(session, UserRow, account_id, "account")
@@ -108,7 +108,7 @@ def change(
 
 
 def create(session: Session, *, name: str, password_hash: str) -> UserRow:
-    """For other services, which must hold the turn "accounts"."""
+    """Create an account, in a transaction that holds the turn "accounts"."""
     user = UserRow(password_hash=password_hash)
     _give_name(session, user, name)
     session.add(user)
@@ -117,7 +117,7 @@ def create(session: Session, *, name: str, password_hash: str) -> UserRow:
 
 
 def named(session: Session, name: str) -> UserRow:
-    """For other services."""
+    """Return the account of this name, with no access check."""
     user = session.scalar(select(UserRow).where(UserRow.login == passwords.login_of(name)))
     if user is None:
         raise NotFound(f"There is no account named {quoted(name)}.", field="name")

@@ -1,4 +1,4 @@
-"""Invitations to join a project. Each is a link that works once, and makes an account if need be."""
+"""Manages invitations to join a project. Each is a link that works once, and makes an account if need be."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -23,7 +23,7 @@ LIFE = timedelta(days=7)
 
 @dataclass(frozen=True, slots=True)
 class JoinLink:
-    """`secret` is there only when the link is made."""
+    """Describes an invitation to join. `secret` is there only when the link is made."""
 
     id: int
     label: str
@@ -46,7 +46,7 @@ class Joined:
 
 
 def invite(db: Database, caller: Caller, *, project_id: int, role: Role, label: str = "") -> JoinLink:
-    """`label` is a reminder of whom it was sent to."""
+    """Create an invitation to join. `label` is a reminder of whom it was sent to."""
     secret = new_secret()
     with db.write() as session:
         project_for(session, caller, project_id, "own")
@@ -110,7 +110,7 @@ def join_as_known(db: Database, guest: Caller, *, name: str, password: str, addr
 
 
 def _opened(session: Session, guest: Caller) -> JoinLinkRow:
-    """A link is good only while whoever made it still could."""
+    """Return the guest's link, which is good only while whoever made it still could."""
     query = (
         select(JoinLinkRow)
         .join(ProjectRow)

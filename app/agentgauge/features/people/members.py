@@ -1,4 +1,4 @@
-"""A project's members and their roles."""
+"""Manages a project's members and their roles."""
 
 from dataclasses import dataclass
 
@@ -47,7 +47,7 @@ def put(db: Database, caller: Caller, *, project_id: int, name: str, role: Role)
 
 
 def remove(db: Database, caller: Caller, *, project_id: int, member_id: int) -> None:
-    """`member_id` is the user's. What they added to the project stays."""
+    """Remove a member, given the user's id. What they added to the project stays."""
     with db.write() as session:
         project_for(session, caller, project_id, "own")
         user = find(session, UserRow, member_id, "member")

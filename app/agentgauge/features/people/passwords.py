@@ -1,4 +1,4 @@
-"""Passwords: hashing them, and checking them no faster than a person mistypes."""
+"""Hashes passwords, and checks them no faster than a person mistypes."""
 
 import math
 import threading
@@ -25,7 +25,7 @@ MOST_FOR_NAME_AT_ADDRESS = 5
 MOST_FOR_NAME = 25
 MOST_AT_ADDRESS = 50
 
-# Each Argon2 hash takes 64 MB, so a crowd at the door must queue.
+# Each Argon2 hash takes 64 MB, so many sign-ins at once must queue.
 _HASHING = threading.Semaphore(2)
 
 
@@ -34,7 +34,7 @@ def login_of(name: str) -> str:
 
 
 def hashed(password: str, field: str = "password") -> str:
-    """Slow on purpose: call it outside any transaction."""
+    """Check a new password's length and hash it. That is slow on purpose, so call it outside any transaction."""
     if not SHORTEST <= len(password) <= LONGEST:
         raise BadInput(
             f"A password takes {SHORTEST} to {LONGEST:,} characters. A few words do well.", field=field
@@ -44,7 +44,7 @@ def hashed(password: str, field: str = "password") -> str:
 
 
 def authenticate(db: Database, *, name: str, password: str, address: str) -> int:
-    """The id of the user with this name and password. The refusal does not say which of them was wrong."""
+    """Return the id of the user with this name and password. The refusal does not say which of them was wrong."""
     login = login_of(name)
     # The attempt is counted before it is judged, so that many at once cannot slip past the limit.
     with db.write(turn="sign-in") as session:
@@ -89,5 +89,5 @@ def _hasher() -> PasswordHash:
 
 @cache
 def _decoy() -> str:
-    """Checked in place of a missing hash, so that an unknown name takes as long as a known one."""
+    """Return a hash to check in place of a missing one, so that an unknown name takes as long as a known one."""
     return _hasher().hash(new_secret())

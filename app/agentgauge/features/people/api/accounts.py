@@ -37,7 +37,7 @@ def rename_account(body: NewName, caller: SignedIn, db: Db) -> Account:
 
 @router.put("/account/password", status_code=204)
 def change_password(request: Request, body: NewPassword, caller: SignedIn, db: Db) -> None:
-    """Signs you out of every browser. Your tokens go on working."""
+    """Change your password, which signs you out of every browser. Your tokens go on working."""
     accounts.change_password(db, caller, current=body.current, new=body.new, address=client_address(request))
 
 
@@ -48,5 +48,5 @@ def list_accounts(window: Paging, caller: SignedIn, db: Db) -> Page[Account]:
 
 @router.patch("/accounts/{account_id}")
 def change_account(account_id: int, body: Standing, caller: SignedIn, db: Db) -> Account:
-    """Disabling an account ends its sessions, tokens and invitations."""
+    """Make an account an administrator's, or disable it, which ends its sessions, tokens and invitations."""
     return accounts.change(db, caller, account_id=account_id, **dict(body))

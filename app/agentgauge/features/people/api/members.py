@@ -35,7 +35,7 @@ class Joining(Body):
 
 @dataclass(frozen=True)
 class Invited:
-    """`url` cannot be read again."""
+    """Holds a new invitation's `url`, which cannot be read again."""
 
     id: int
     url: str
@@ -59,7 +59,7 @@ def remove_member(project_id: int, member_id: int, caller: SignedIn, db: Db) -> 
 
 @router.post("/projects/{project_id}/join-links", status_code=201)
 def invite_member(request: Request, project_id: int, body: Invitation, caller: SignedIn, db: Db) -> Invited:
-    """A link that works once, for a week, and makes an account if its holder has none."""
+    """Create a link that works once, for a week, and makes an account if its holder has none."""
     link = joining.invite(db, caller, project_id=project_id, **dict(body))
     return Invited(link.id, f"{base_url(request)}/join/{link.secret}")
 
@@ -76,13 +76,13 @@ def revoke_join_link(join_link_id: int, caller: SignedIn, db: Db) -> None:
 
 @router.get("/join/{secret}")
 def get_offer(guest: Guest, db: Db) -> Offer:
-    """What an invitation offers. Needs no token."""
+    """Read what an invitation offers. This needs no token."""
     return joining.offer(db, guest)
 
 
 @router.post("/join/{secret}", status_code=204)
 def join(request: Request, body: Joining, guest: Guest, db: Db) -> None:
-    """Take up an invitation, with a new account unless `has_account`. Needs no token."""
+    """Take up an invitation, with a new account unless `has_account`. This needs no token."""
     if body.has_account:
         joining.join_as_known(
             db, guest, name=body.name, password=body.password, address=client_address(request)
@@ -93,5 +93,5 @@ def join(request: Request, body: Joining, guest: Guest, db: Db) -> None:
 
 @router.get("/projects/{project_id}/activity")
 def list_activity(project_id: int, window: Paging, caller: SignedIn, db: Db) -> Page[Entry]:
-    """Who changed what, newest first."""
+    """List who changed what, newest first."""
     return activity.list_activity(db, caller, project_id=project_id, window=window)

@@ -19,7 +19,7 @@ class TokenRequest(Body):
 
 @router.post("/tokens", status_code=201)
 def create_token(body: TokenRequest, caller: SignedIn, db: Db) -> NewToken:
-    """A token does what you may, unless it is limited to one project or to reading."""
+    """Create a token, which may do what you may unless it is limited to one project or to reading."""
     return credentials.create_token(db, caller, **dict(body))
 
 

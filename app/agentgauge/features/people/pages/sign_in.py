@@ -51,7 +51,7 @@ def unsent_page(request: Request, caller: SignedIn, db: Db, kept: str = "", back
 
 @router.post("/unsent")
 def show_unsent(form: Submitted) -> Response:
-    """For a form that the browser kept by itself, while its sender signed in by a link."""
+    """Show a form that the browser kept by itself while its sender signed in by a link."""
     unsent = Unsent.unpacked(form.text("unsent"))
     return render(form.request, "people/unsent.html", unsent=unsent, back=_own(form.text("back")))
 
