@@ -33,14 +33,14 @@ class JoinLink:
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
+class JoinOffer:
     project: str
     role: Role
     invited_by: str
 
 
 @dataclass(frozen=True, slots=True)
-class Joined:
+class JoinedProject:
     project_id: int
     session: str
 
@@ -81,17 +81,17 @@ def revoke(db: Database, caller: Caller, *, link_id: int) -> None:
         session.delete(row_for(session, caller, JoinLinkRow, link_id, "own", "invitation"))
 
 
-def offer(db: Database, guest: Caller) -> Offer:
+def offer(db: Database, guest: Caller) -> JoinOffer:
     with db.read() as session:
         link = _opened(session, guest)
-        return Offer(
+        return JoinOffer(
             session.get_one(ProjectRow, link.project_id).name,
             link.role,
             session.get_one(UserRow, link.user_id).name,
         )
 
 
-def join_as_new(db: Database, guest: Caller, *, name: str, password: str) -> Joined:
+def join_as_new(db: Database, guest: Caller, *, name: str, password: str) -> JoinedProject:
     offer(db, guest)
     password_hash = passwords.hashed(password)
     with db.write(turn="accounts") as session:
@@ -99,7 +99,7 @@ def join_as_new(db: Database, guest: Caller, *, name: str, password: str) -> Joi
         return _take_up(session, link, accounts.create(session, name=name, password_hash=password_hash))
 
 
-def join_as_known(db: Database, guest: Caller, *, name: str, password: str, address: str) -> Joined:
+def join_as_known(db: Database, guest: Caller, *, name: str, password: str, address: str) -> JoinedProject:
     offer(db, guest)
     try:
         known = passwords.authenticate(db, name=name, password=password, address=address)
@@ -122,11 +122,11 @@ def _opened(session: Session, guest: Caller) -> JoinLinkRow:
     return link
 
 
-def _take_up(session: Session, link: JoinLinkRow, user: UserRow) -> Joined:
+def _take_up(session: Session, link: JoinLinkRow, user: UserRow) -> JoinedProject:
     held = session.get(MemberRow, (link.project_id, user.id))
     role = link.role if held is None else max(held.role, link.role, key=ROLES.index)
     session.merge(MemberRow(project_id=link.project_id, user_id=user.id, role=role))
     session.delete(link)
     activity.note(session, Caller(user.id, user.name), link.project_id, f"joined as {role}")
     welcome_back(session, link.project_id, user)
-    return Joined(link.project_id, credentials.open_session(session, user.id))
+    return JoinedProject(link.project_id, credentials.open_session(session, user.id))
