@@ -46,6 +46,7 @@ from agentgauge.features.trees import api as trees_api
 from agentgauge.features.trees import pages as trees_pages
 from agentgauge.features.verdicts import api as verdicts_api
 from agentgauge.features.verdicts import pages as verdicts_pages
+from agentgauge.features.verdicts import views as verdicts_views
 from agentgauge.settings import Settings
 from agentgauge.store.migrate import open_database
 from agentgauge.web.about import health, schema_of
@@ -101,6 +102,10 @@ PAGES = _joined(
     home_pages.router,
 )
 MLFLOW = mlflow_protocol.router
+VIEWS = (
+    verdicts_views.VERDICT,
+    verdicts_views.SAVED_VERDICT,
+)
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -117,7 +122,7 @@ def create_app(settings: Settings) -> FastAPI:
     # threads build routes at once, one swaps them back under the other.
     warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
     app = FastAPI(openapi_url=None, lifespan=lifespan)
-    app.state.db, app.state.settings = db, settings
+    app.state.db, app.state.settings, app.state.views = db, settings, VIEWS
     app.state.menu = partial(menu, db)
     app.add_middleware(Guard, settings=settings, check_link=require_known)
     handle_errors(app)

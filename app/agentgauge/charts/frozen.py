@@ -19,12 +19,16 @@ _INVITATION_TO_CLICK = re.compile(r"(?:^|(?<=\. ))(?:Click|Choose) [^.]*\.")
 
 @dataclass(frozen=True, slots=True)
 class Picture:
-    """`finding` is the sentence that the chart bears out, where its page gives one, and `details` add to it."""
+    """A chart with its words.
+
+    `finding` is the sentence that the chart bears out, and `details` add to it. `hint` says what a click does.
+    """
 
     chart: Chart
     caption: str = ""
     finding: str = ""
     details: Sequence[str] = ()
+    hint: str = ""
 
 
 def detached(picture: Picture) -> Picture:
@@ -34,7 +38,7 @@ def detached(picture: Picture) -> Picture:
         for trace in picture.chart.traces
     ]
     caption = " ".join(_INVITATION_TO_CLICK.sub("", picture.caption).split())
-    return replace(picture, chart=replace(picture.chart, traces=traces), caption=caption)
+    return replace(picture, chart=replace(picture.chart, traces=traces), caption=caption, hint="")
 
 
 def pack(picture: Picture) -> bytes:
