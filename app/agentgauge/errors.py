@@ -39,6 +39,15 @@ class Option:
 Hint = str | tuple[str | Option, ...]
 
 
+def naming_options(text: str, *flags: str) -> tuple[str | Option, ...]:
+    """A hint that ends in a choice of options: `text --a, --b or --c.`"""
+    gaps = [*[", "] * (len(flags) - 2), *[" or "] * (len(flags) > 1), "."]
+    return (
+        f"{text} ",
+        *(part for flag, gap in zip(flags, gaps, strict=True) for part in (Option(flag), gap)),
+    )
+
+
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
     """A warning or a refusal: its kind, what is wrong, where, and how to mend it. `str` gives its sentence.
@@ -87,6 +96,10 @@ class Refusal(Exception):
         code = code or re.sub(r"\B(?=[A-Z])", "_", type(self).__name__).lower()
         self.diagnostic = Diagnostic(code, cause, place, hint)
         self.field = field
+
+    @classmethod
+    def of(cls, found: Diagnostic, field: str | None = None) -> Self:
+        return cls(found.cause, field=field, place=found.place, hint=found.hint, code=found.code)
 
     def __str__(self) -> str:
         return self.message

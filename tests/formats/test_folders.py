@@ -54,7 +54,7 @@ def test_one_run_logged_in_two_formats_is_pointed_out(read_saved):
 
 def test_a_warning_that_files_share_is_given_once(read_saved):
     (warning,) = read_saved({f"{n}.csv": "gain,cost\n1,2\n3,4\n" for n in range(30)}).warnings
-    assert warning.endswith("Likewise in 29 other files.")
+    assert "as a run of its own. Likewise in 29 other files. If a column does" in warning
 
 
 def test_measurements_and_events_of_one_stem_are_one_run(read_saved):

@@ -40,7 +40,7 @@ def test_packed_uploads_are_unpacked_and_share_one_limit(api, project, settings)
     imports, rows = f"/projects/{project}/imports", b"seed,reach\n1,2\n"
     large = [("file", (f"{name}.csv.gz", gzip.compress(rows + b"\n" * 6000))) for name in "ab"]
     reply = api.post(imports, files=large)
-    assert (reply.status_code, "b.csv.gz unpacks to more than" in reply.json()["detail"]) == (413, True)
+    assert (reply.status_code, "b.csv.gz: this unpacks to more than" in reply.json()["detail"]) == (413, True)
 
     archive = zipped({"../../oak/out.csv": rows, "elm/out.csv": rows.replace(b"2", b"3")})
     files = [
@@ -125,3 +125,28 @@ def test_tasks_are_named_by_a_field_and_unordered_texts_are_all_scored(api, proj
     api.post(f"/projects/{project}/trees", json={"name": "Riddles", "root": leaf}).raise_for_status()
     for _ in ("reduced", "cached"):
         assert api.get(f"/projects/{project}/verdict").json()["verdict"]["variants"][0]["score"] == 0.875
+
+
+def test_a_problem_has_a_code_a_place_and_a_hint(api, project):
+    imports, file = f"/projects/{project}/imports", {"file": ("a.csv", b"brain,reach\nold,1\n")}
+    expected = {
+        "type": "about:blank",
+        "title": "Unprocessable Entity",
+        "status": 422,
+        "code": "bad_input",
+        "place": {"file": "a.csv", "line": 2, "column": "brain"},
+        "hint": "Mend it, or choose another column with --step-by.",
+        "detail": 'a.csv, line 2, column "brain": "old" is not a step. '
+        "Mend it, or choose another column with --step-by.",
+    }
+    assert api.post(imports, files=file, data={"step_by": "brain"}).json() == expected | {"field": "file"}
+    draft = api.post(f"{imports}?preview=true", files=file, data={"step_by": "brain"}).json()
+    assert api.post(f"/imports/{draft['id']}/confirm").json() == expected
+    assert api.get("/nowhere").json()["code"] == api.get("/imports/999").json()["code"] == "not_found"
+
+
+def test_warnings_are_sentences_with_their_records_beside_them(api, project):
+    reply = api.post(f"/projects/{project}/imports", files={"file": ("a.csv", b"gain,cost\n1,2\n3,4\n")})
+    (sentence,), (record,) = (reply.json()["summary"][key] for key in ("warnings", "diagnostics"))
+    assert sentence.startswith(f"a.csv: {record['cause']} If a column does") and "--run-by" in sentence
+    assert (record["code"], record["place"]["file"]) == ("run_per_row", "a.csv")

@@ -1,13 +1,16 @@
 """Add data and Runs, in a browser without JavaScript."""
 
+import html
 import io
 import re
 
 import openpyxl
 import pytest
+from sqlalchemy import select
 
 from agentgauge.features.projects import projects
 from agentgauge.features.runs import runs, variants
+from agentgauge.store.tables.imports import ImportRow
 
 SCORES = "brain,seed,reach\n<i>old</i>,1,2\nnew,1,9\n"
 
@@ -129,3 +132,30 @@ def test_a_rating_sheet_among_the_files_is_pointed_out(site, project):
 
     assert "votes.csv looks like people" in preview("rater,build,fun\nAda,old,3\n")
     assert "like people" not in preview(SCORES)
+
+
+def test_a_hint_names_the_forms_control_and_a_column_keeps_its_name(site, project):
+    rows = "--run-by,reach\n,2\n,3\nx,4\n"
+    own = site.post(f"/projects/{project}/imports", files={"file": ("a.csv", rows)}).url.path
+    page = html.unescape(site.post(own, data={"column": "--run-by", "role": "variant"}).text)
+    assert 'a.csv, line 2, column "--run-by": the cell is empty' in page
+    assert "drop the column with the role “Left out”." in page
+
+    page = site.post(f"/projects/{project}/imports", files={"file": ("b.csv", "gain,cost\n1,2\n3,4\n")}).text
+    assert "name it with the role “Run” or the role “Step”." in page and "--run-by" not in page
+
+
+def test_the_faulty_file_is_shown_and_not_one_whose_name_begins_alike(site, project):
+    files = [("file", ("log", "step,reach\n1,2\n")), ("file", ("log2", "step,reach\n1,77,88\n"))]
+    page = site.post(f"/projects/{project}/imports", files=files).text
+    assert "log2, line 2" in page and "1,77,88" in page
+
+
+def test_an_import_that_was_stored_with_only_sentences_shows_them(site, db, project):
+    own = site.post(f"/projects/{project}/imports", files={"file": ("a.csv", SCORES)}).url.path
+    with db.write() as session:
+        row = session.scalars(select(ImportRow)).one()
+        older = {key: value for key, value in row.summary.items() if key not in ("diagnostics", "refusal")}
+        row.summary, row.error = older | {"warnings": ["a.csv: an old warning."]}, "a.csv: an old refusal."
+    page = site.get(own).text
+    assert "a.csv: an old warning." in page and "a.csv: an old refusal." in page

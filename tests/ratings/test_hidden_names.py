@@ -6,6 +6,7 @@ from urllib.parse import unquote_plus, urlsplit
 
 import pytest
 
+from agentgauge.errors import BadInput, Diagnostic, Place
 from agentgauge.features.journals import journals
 from agentgauge.features.projects import projects
 from agentgauge.features.ratings import answers, forms, links, rubrics
@@ -255,3 +256,29 @@ def test_a_recipient_has_the_same_stand_in_in_the_evidence_as_in_the_lines(studi
     play(studio, "Guard", [{"agent": agent, "kind": "message", "to": to} for agent, to in talk])
     text = OpenPage.at(stranger, f"{blind_link(studio, 'Guard')}/forms/1").text
     assert "[hidden]: to [hidden-2] (1 message)" in text.replace(" :", ":")
+
+
+def test_a_refusals_place_and_hint_tell_a_blind_judge_no_name(studio, stranger):
+    studio.variant(NAME)
+    link = blind_link(studio, NAME)
+
+    @veiled
+    def refuse(db, caller):
+        raise BadInput("it is empty.", place=Place(f"{NAME}.csv", node=NAME), hint=f"Ask {NAME}.")
+
+    with pytest.raises(BadInput) as refused:
+        refuse(studio.db, guest(link.removeprefix("/links/")))
+    masked = '[hidden].csv, node "[hidden]": it is empty. Ask [hidden].'
+    assert refused.value.diagnostic == Diagnostic("bad_input", masked)
+
+    problem = stranger.post(f"/api/v1{link}/forms/1", json={"answers": {"fun": 1}}).json()
+    assert problem.keys() == {"type", "title", "status", "detail", "code", "field"}
+
+
+def test_a_findings_numbers_are_not_masked_in_any_field(studio, stranger):
+    """A masked measurement would tell that a variant has that number for its name."""
+    events = [{"agent": "Guard", "kind": "feature", "name": "speed", "value": v} for v in (12, 2077)]
+    play(studio, "Build 2077", [event | {"task": "Test of Build 2077"} for event in events])
+    found = stranger.get(f"/api/v1{blind_link(studio, 'Build 2077')}/forms/1/evidence").text
+    assert "speed 12 → 2077 (+2065) in Test of [hidden], from" in found
+    assert "→ [hidden]" not in found and "Build 2077" not in found

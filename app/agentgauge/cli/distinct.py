@@ -26,5 +26,5 @@ class DistinctRuns:
             ledger = Ledger(lambda versions: list(map(new.tracks, versions)), files[0].options.overlap)
             for file in files:
                 for note in ledger.admit(new.sources[file.name]) if file.name in new.sources else ():
-                    file.warn(note)
+                    file.warn(note.code, note.cause, hint=note.hint)
         self.versions = [own for versions in ledger.runs.values() if (own := standing(versions))]

@@ -45,8 +45,7 @@ def import_command(
     if repeats := sum(file.added_by is not None for file in done.summary.files):
         say(f"Passed over {count(repeats, 'file')} that {quoted(project)} already holds.")
     if done.summary.totals.runs:
-        said = outcome(done.summary)
-        say(f"{said} {'to' if said.startswith('Added') else 'into'} {quoted(project)}.")
+        say(f"{outcome(done.summary)} {'to' if done.summary.all_new else 'into'} {quoted(project)}.")
         say(f"Design: {done.summary.design}.")
     if done.summary.counts:
         say(f"Runs: {done.summary.counts}.")

@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from pathlib import Path, PurePath
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
-from agentgauge.errors import BadInput
+from agentgauge.errors import BadInput, Diagnostic, Hint, Place
 from agentgauge.formats.source import TABLES, Kind, Source, open_source
 from agentgauge.records.limits import Limits
 from agentgauge.records.runs import Overlap, Run, plain_name
-from agentgauge.wording import quoted
 
 T = TypeVar("T")
 
@@ -79,10 +78,8 @@ class InputFile:
     options: ReadOptions = field(default_factory=ReadOptions)
     limits: Limits = field(default_factory=Limits)
     location: PurePath = field(default_factory=PurePath)
-    # What to say where a workbook has further tables.
-    sheet_advice: str = "Choose one with --sheet."
 
-    warnings: list[str] = field(default_factory=list, init=False)
+    warnings: list[Diagnostic] = field(default_factory=list, init=False)
     # Each column's role as it was read, and a few of its cells, for the preview.
     roles: dict[str, Role] = field(default_factory=dict, init=False)
     examples: dict[str, list[str]] = field(default_factory=dict, init=False)
@@ -98,19 +95,28 @@ class InputFile:
     def source(self) -> Source:
         return open_source(self.path)
 
-    def place(self, line: int | None = None, column: str | None = None) -> str:
-        """`results.csv, line 14, column "energy"`."""
-        at_line = "" if line is None else f", line {line}"
-        return f"{self.name}{at_line}" + ("" if column is None else f", column {quoted(column)}")
+    def refusal(
+        self, cause: str, line: int | None = None, column: str | None = None, *, hint: Hint = ""
+    ) -> BadInput:
+        return BadInput(cause, place=Place(self.name, line, column), hint=hint)
 
-    def refusal(self, cause: str, line: int | None = None, column: str | None = None) -> BadInput:
-        return BadInput(f"{self.place(line, column)}: {cause}")
-
-    def warn(self, cause: str, line: int | None = None, column: str | None = None) -> None:
+    def warn(
+        self, code: str, cause: str, line: int | None = None, column: str | None = None, *, hint: Hint = ""
+    ) -> None:
         """Add a warning, once, however many passes over the file meet its cause."""
-        warning = f"{self.place(line, column)}: {cause}"
+        warning = Diagnostic(code, cause, Place(self.name, line, column), hint)
         if warning not in self.warnings:
             self.warnings.append(warning)
+
+
+class Warn(Protocol):
+    """A file's `warn`, for readers that need nothing else of the file."""
+
+    def __call__(self, code: str, cause: str, *, hint: Hint = "") -> None: ...
+
+
+def no_warning(code: str, cause: str, *, hint: Hint = "") -> None:
+    """A `Warn` for input that has no file."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from functools import cached_property, lru_cache
 
 from dateutil import parser
 
-from agentgauge.errors import BadInput
+from agentgauge.errors import BadInput, Hint, Option
+from agentgauge.formats.base import Warn, no_warning
 from agentgauge.wording import quoted
 
 # The year of a date that gives none. It has a 29 February.
@@ -20,6 +21,7 @@ Column = Callable[[], Iterable[tuple[Hashable, str]]]
 _EPOCH = datetime.fromisoformat("1970-01-01")
 _DEFAULTS = (_EPOCH.replace(NO_YEAR, 1, 1), _EPOCH.replace(NO_YEAR, 3, 3))
 _LONGEST = 64
+_FORMAT = Option("--time-format")
 _NUMERIC_DAY = re.compile(r"(?<![\d:.])(\d{4}|\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)(?![\d:])\.?", re.ASCII)
 _PAST_THE_HOUR = re.compile(r"(?<=\d):([0-5]\d):([0-5]\d(?:\.\d+)?)(?![\d:])", re.ASCII)
 _MONTH = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
@@ -34,8 +36,8 @@ _RESPELT = (
 )
 
 
-class UnclearDate(Exception):
-    """Why a file's dates cannot be read without the user's word. It is worded to follow a line's place."""
+class UnclearDate(BadInput):
+    """A file's dates cannot be read without the user's word. The cause is worded to follow a line's place."""
 
 
 class _FixedCentury(parser.parserinfo):
@@ -59,7 +61,7 @@ class Dates:
         self,
         time_format: str | None = None,
         column: Column = tuple,
-        warn: Callable[[str], None] = lambda _: None,
+        warn: Warn = no_warning,
         *,
         may_guess: bool = True,
     ) -> None:
@@ -114,8 +116,8 @@ class Dates:
             return timezone(timedelta(seconds=offset))
         if name and self._zone not in (None, name):
             raise UnclearDate(
-                f"its times are in {self._zone} and in {name}, and a name does not tell a zone's offset. "
-                "Write offsets, such as +01:00, in place of the names"
+                f"its times are in {self._zone} and in {name}, and a name does not tell a zone's offset.",
+                hint="Write offsets, such as +01:00, in place of the names.",
             )
         self._zone = name or self._zone
         return None
@@ -142,8 +144,12 @@ class Dates:
             return shortest[0]
         doubt = f"dates such as {quoted(example)} do not show whether the day or the month comes first"
         if not orders or (len(days) > 1 and not (self._may_guess and len(shortest) == 1)):
-            raise UnclearDate(f"{doubt}. {_advice('day')}")
-        self._warn(f"{doubt}, and were read with the {shortest[0]} first. {_advice(shortest[0])}.")
+            raise UnclearDate(f"{doubt}.", hint=_advice("day"))
+        self._warn(
+            "guessed_times",
+            f"{doubt}, and were read with the {shortest[0]} first.",
+            hint=_advice(shortest[0]),
+        )
         return shortest[0]
 
     @cached_property
@@ -178,8 +184,8 @@ def _readings(written: str) -> dict[str, date]:
         year, second, third = map(int, parts)
         if third <= 12 < second <= 31:
             raise UnclearDate(
-                f"{quoted(written)} has no month in second place. If the day stands there, say so "
-                'with --time-format, such as "%Y-%d-%m %H:%M:%S"'
+                f"{quoted(written)} has no month in second place.",
+                hint=("If the day stands there, say so with ", _FORMAT, ', such as "%Y-%d-%m %H:%M:%S".'),
             )
         return {"year": date(year, second, third)}
     readings = {}
@@ -199,8 +205,8 @@ def _full_year(written: int) -> int:
     return written if written >= 100 else written + (2000 if written < 70 else 1900)
 
 
-def _advice(order: str) -> str:
-    return f'Say how they are written with --time-format, such as "{_CODES[order]} %H:%M:%S"'
+def _advice(order: str) -> Hint:
+    return "Say how they are written with ", _FORMAT, f', such as "{_CODES[order]} %H:%M:%S".'
 
 
 def _checked(time_format: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from agentgauge.errors import naming_options
 from agentgauge.formats.base import InputFile
 from agentgauge.records.runs import Run, plain_name, variant_name
 from agentgauge.wording import quoted
@@ -41,8 +42,10 @@ class Editions:
         named = {columns[0]: run.variant, **other}
         name = variant_name({column: named[column] for column in file.roles if column in named})
         file.warn(
+            "renamed_variant",
             f"{quoted(run.variant)} already stands for another {next(iter(other))}, so these runs are "
-            f"{quoted(name)}. To pool them, name the variant's column with --variant-by."
+            f"{quoted(name)}.",
+            hint=naming_options("To pool them, name the variant's column with", "--variant-by"),
         )
         return self._renamed(run, name)
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 
+from agentgauge.errors import Diagnostic, naming_options
 from agentgauge.formats.base import Bundle, Format, InputFile, NothingToRead
 from agentgauge.formats.measurements import sacred, tensorboard
 from agentgauge.formats.measurements.copies import copies_of
@@ -101,7 +102,7 @@ def _as_one_run(logs: Sequence[Bundle]) -> Iterator[Run]:
                 series = tuple(s for s in run.series if sources.setdefault(s.metric.name, file) is file)
                 yield replace(run if leads else whole, series=series, origin=first.name)
         except NothingToRead:
-            file.warn("there are no rows in this, so it was skipped.")
+            file.warn("no_rows", "there are no rows in this, so it was skipped.")
 
 
 class SeedFiles:
@@ -119,13 +120,18 @@ class SeedFiles:
             self._variants[file.folder, frozenset(metrics)][file.label] = None
 
     @property
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[Diagnostic]:
         for (folder, metrics), variants in self._variants.items():
             if len(variants) > 1 and any(
                 other != folder and metrics & same for other, same in self._variants
             ):
+                cause = (
+                    f"Each file is a variant of its own, such as {listing(map(quoted, variants), most=3)}."
+                )
+                advice = f"If they are runs of {quoted(folder)}, and likewise in the other folders, use"
                 return [
-                    f"Each file is a variant of its own, such as {listing(map(quoted, variants), most=3)}. If they "
-                    f"are runs of {quoted(folder)}, and likewise in the other folders, use --variant-from folder."
+                    Diagnostic(
+                        "guessed_variants", cause, hint=naming_options(advice, "--variant-from folder")
+                    )
                 ]
         return []

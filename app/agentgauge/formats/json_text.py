@@ -193,7 +193,7 @@ def _any_layout(stream: JsonStream) -> Iterator[tuple[int, dict[str, Any]]]:
         except BadInput as refusal:
             if listed or line == 1 or isinstance(refusal, TooLarge) or not stream.is_on_unended_line():
                 raise
-            stream.file.warn(CUT_OFF, line)
+            stream.file.warn("cut_off", CUT_OFF, line)
             return
         yield line, found
     if listed:

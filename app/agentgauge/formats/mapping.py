@@ -28,7 +28,9 @@ def from_mapping(document: object, name: str = "The mapping") -> ReadOptions:
         raise BadInput(f"{name} is of version {quoted(document['version'])}. Upgrade AgentGauge to use it.")
     for key in document:
         if key != "version" and key not in _FIELDS:
-            raise BadInput(f"{name} has the unknown key {quoted(key)}.{nearest(key, _FIELDS)}", field=key)
+            raise BadInput(
+                f"{name} has the unknown key {quoted(key)}.", hint=nearest(key, _FIELDS), field=key
+            )
     try:
         return msgspec.convert(document, ReadOptions)
     except msgspec.ValidationError as error:

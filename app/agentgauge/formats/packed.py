@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from agentgauge.errors import BadInput, TooLarge
+from agentgauge.errors import BadInput, Place, TooLarge
 from agentgauge.formats.paths import Entry, is_clutter, natural_order
 from agentgauge.formats.sizes import check_packing, check_unpacked
 from agentgauge.formats.source import CHUNK_BYTES, CUT, GZIP, ZIP
@@ -58,18 +58,18 @@ class Unpacker:
             with entry.path.open("rb") as stream:
                 start = stream.read(len(ZIP))
         except OSError as error:
-            raise BadInput(f"{entry.name}: the file cannot be read ({error.strerror}).") from None
+            raise BadInput(f"the file cannot be read ({error.strerror}).", place=Place(entry.name)) from None
         is_zip = start == ZIP and entry.named and entry.name.lower().endswith(".zip")
         if not (is_zip or start.startswith(GZIP)):
             yield entry
             return
         if depth == _DEEPEST:
-            raise BadInput(f"{entry.name}: this is packed too many times over. Add it unpacked.")
+            raise BadInput("this is packed too many times over. Add it unpacked.", place=Place(entry.name))
         try:
             held = list(self._unzipped(entry)) if is_zip else [self._gunzipped(entry)]
         except _DAMAGE:
             cause = "this is damaged, cut short or locked with a password. Pack it again, or add it unpacked."
-            raise BadInput(f"{entry.name}: {cause}") from None
+            raise BadInput(cause, place=Place(entry.name)) from None
         for inner in held:
             yield from self.entries(inner, depth + 1)
 
@@ -87,10 +87,13 @@ class Unpacker:
             members = [(parts, member) for member in archive.infolist() if (parts := _parts(member))]
             members.sort(key=lambda pair: natural_order("/".join(pair[0])))
             if not members:
-                raise BadInput(f"{entry.name}: there are no files in this.")
+                raise BadInput("there are no files in this.", place=Place(entry.name))
             self._members += len(members)
             if self._members > MOST_MEMBERS:
-                raise TooLarge(f"{entry.name} brings more than {MOST_MEMBERS:,} files. Add fewer at a time.")
+                raise TooLarge(
+                    f"this brings more than {MOST_MEMBERS:,} files. Add fewer at a time.",
+                    place=Place(entry.name),
+                )
             check_unpacked(entry.name, self._size + sum(it.file_size for _, it in members), self.limits)
             root = folder.parent if all(parts[0] == folder.name for parts, _ in members) else folder
             for parts, member in members:
@@ -108,7 +111,9 @@ class Unpacker:
                 try:
                     copy.write(data)
                 except OSError as error:
-                    raise BadInput(f"{name} cannot be unpacked here ({error.strerror}).") from None
+                    raise BadInput(
+                        f"this cannot be unpacked here ({error.strerror}).", place=Place(name)
+                    ) from None
         return path
 
 
@@ -120,7 +125,7 @@ def unpacked(entries: Iterable[Entry], scratch: Scratch, limits: Limits) -> list
             other = first.setdefault(entry.name, entry)
             if other is not entry and not filecmp.cmp(other.path, entry.path, shallow=False):
                 raise BadInput(
-                    f"{entry.name}: once unpacked, two different files have this name. Rename one."
+                    "once unpacked, two different files have this name. Rename one.", place=Place(entry.name)
                 )
     return list(first.values())
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path, PurePath, PurePosixPath
 
-from agentgauge.errors import BadInput, TooLarge
+from agentgauge.errors import BadInput, Place, TooLarge
 from agentgauge.formats.base import InputFile, ReadOptions
 from agentgauge.formats.nights import folder_label
 from agentgauge.formats.text import tidy
@@ -75,8 +75,9 @@ def input_files(
 def check_size(name: str, size: int, limits: Limits) -> None:
     if size > limits.upload_bytes:
         raise TooLarge(
-            f"{name} is {number(size / MEGABYTE)} MB, past the limit of "
-            f"{number(limits.upload_bytes / MEGABYTE)} MB. Split it, or raise AGENTGAUGE_MAX_UPLOAD_MB."
+            f"this is {number(size / MEGABYTE)} MB, past the limit of "
+            f"{number(limits.upload_bytes / MEGABYTE)} MB. Split it, or raise AGENTGAUGE_MAX_UPLOAD_MB.",
+            place=Place(name),
         )
 
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from agentgauge.errors import TooLarge
+from agentgauge.errors import Place, TooLarge, naming_options
 from agentgauge.formats.base import InputFile
 from agentgauge.records.arrays import Codes, Floats
 from agentgauge.records.runs import Run
@@ -54,11 +54,10 @@ class Points:
 
     def new_run(self, run: Run) -> int:
         if len(self.runs) >= (most := self._file.limits.file_runs):
-            raise TooLarge(
-                f"{self._file.name} makes more than {most:,} runs. If its rows are the steps or "
-                "agents of fewer runs, name that column with --step-by or --agent-by. Else split the file, "
-                "or raise AGENTGAUGE_MAX_FILE_RUNS."
-            )
+            advice = "If its rows are the steps or agents of fewer runs, name that column with"
+            hint = naming_options(advice, "--step-by", "--agent-by")
+            hint += (" Else split the file, or raise AGENTGAUGE_MAX_FILE_RUNS.",)
+            raise TooLarge(f"this makes more than {most:,} runs.", place=Place(self._file.name), hint=hint)
         self.runs.append(run)
         return len(self.runs) - 1
 

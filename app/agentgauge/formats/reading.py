@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
-from agentgauge.errors import BadInput
+from agentgauge.errors import BadInput, Diagnostic, Hint, Option, Place, naming_options
 from agentgauge.formats import journals
 from agentgauge.formats.base import Bundle, Format, InputFile, NothingToRead, ReadOptions, find_column
 from agentgauge.formats.editions import Editions
@@ -61,7 +61,7 @@ _FILES_REMEMBERED = 20
 
 @dataclass
 class Reading:
-    """Iterate over it, once, for the runs. `warnings` is complete after that.
+    """Iterate over it, once, for the runs. Its `diagnostics`, and their sentences in `warnings`, are then complete.
 
     `optional` are the files found in folders, which are skipped if they turn out to hold nothing.
     `bundles` has the bundle of each file that is in one. All its runs come from its first file.
@@ -103,7 +103,12 @@ class Reading:
 
     @property
     def warnings(self) -> list[str]:
-        return _condensed(self.formats) + self._seed_files.warnings + self.skipped_warnings
+        return list(map(str, self.diagnostics))
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        skipped = (Diagnostic("skipped_files", sentence) for sentence in self.skipped_warnings)
+        return [*_condensed(self.formats), *self._seed_files.warnings, *skipped]
 
     @property
     def skipped_warnings(self) -> list[str]:
@@ -124,9 +129,8 @@ class Reading:
                 variants.add(part.variant)
                 yield self._joiner.joined(part, file) if len(self.formats) > 1 else part
         if empty:
-            raise NothingToRead(
-                f"{file.name}: this reads as {found.title}, but holds no measurements or events."
-            )
+            cause = f"this reads as {found.title}, but holds no measurements or events."
+            raise NothingToRead(cause, place=Place(file.name))
         self._warn_of_copies(file, metrics)
         self._seed_files.add(file, variants, metrics)
 
@@ -137,8 +141,15 @@ class Reading:
             other = self._sources.setdefault((folder, metric), file)
             if file in self.optional and self.formats[other].name != own:
                 file.warn(
-                    f"a file beside it, in another format, also holds {quoted(metric)}. If they are one run, "
-                    f"read only one: --format {own}, or --format {self.formats[other].name}."
+                    "copies",
+                    f"a file beside it, in another format, also holds {quoted(metric)}.",
+                    hint=(
+                        "If they are one run, read only one: ",
+                        Option("--format"),
+                        f" {own}, or ",
+                        Option("--format"),
+                        f" {self.formats[other].name}.",
+                    ),
                 )
                 return
 
@@ -176,12 +187,13 @@ def read_files(
     for file in files:
         if file not in formats and file not in optional:
             check_head_lines(file)
-            raise file.refusal(_why_unknown(file))
+            raise _unknown(file)
     formats = {file: formats[file] for file in files if file in formats}
     if not formats:
         listed = listing((file.name for file in files), most=5)
         raise BadInput(
-            f"None of these files is in a known format: {listed}. For text logs, give a --pattern."
+            f"None of these files is in a known format: {listed}.",
+            hint=naming_options("For text logs, give a", "--pattern"),
         )
     _check_roles(formats, options)
     introduce(formats)
@@ -189,16 +201,16 @@ def read_files(
     return Reading(formats, skipped, optional, bundles, bool(in_folders), scratch)
 
 
-def _condensed(files: Iterable[InputFile]) -> list[str]:
-    """A warning that many files share is given once."""
-    sharing: dict[str, list[str]] = {}
+def _condensed(files: Iterable[InputFile]) -> Iterator[Diagnostic]:
+    """Each warning once, however many files share it."""
+    sharing: dict[Diagnostic, list[Diagnostic]] = {}
     for file in files:
         for warning in file.warnings:
-            sharing.setdefault(warning.removeprefix(file.name), []).append(warning)
-    return [
-        first + (f" Likewise in {count(len(others), 'other file')}." if others else "")
-        for first, *others in sharing.values()
-    ]
+            in_any_file = replace(warning, place=warning.place and replace(warning.place, file=None))
+            sharing.setdefault(in_any_file, []).append(warning)
+    for first, *others in sharing.values():
+        likewise = f" Likewise in {count(len(others), 'other file')}." if others else ""
+        yield replace(first, cause=first.cause + likewise)
 
 
 def _format_of(file: InputFile) -> Format | None:
@@ -226,20 +238,21 @@ def _is_empty(file: InputFile) -> bool:
     return file.source.kind == "text" and not head(file).strip() and file.path.stat().st_size < 1000
 
 
-def _why_unknown(file: InputFile) -> str:
+def _unknown(file: InputFile) -> BadInput:
+    """The refusal of a file that no format recognises."""
     if _is_empty(file):
-        return "the file is empty."
+        return file.refusal("the file is empty.")
+    hint: Hint = ("Leave out ", Option("--format"), ", and give those roles to its columns.")
     if file.options.format in (json_events.FORMAT.name, table_events.FORMAT.name):
-        return (
-            "no agent with a kind of event or a text was found in this. "
-            "Leave out --format, and give those roles to its columns."
-        )
+        return file.refusal("no agent with a kind of event or a text was found in this.", hint=hint)
     if file.options.format:
-        return f"this is not in the format {quoted(file.options.format)}. Leave out --format."
-    return _UNREADABLE.get(file.source.kind) or (
-        "this is in no known format. A table needs a row of column names above its rows, and maybe a --delimiter. "
-        'A text log needs a --pattern, such as "[{time}] {agent}: {text}".'
-    )
+        hint = naming_options("Leave out", "--format")
+        return file.refusal(f"this is not in the format {quoted(file.options.format)}.", hint=hint)
+    if file.source.kind in _UNREADABLE:
+        return file.refusal(_UNREADABLE[file.source.kind])
+    hint = naming_options("A table needs a row of column names above its rows, and maybe a", "--delimiter")
+    hint += (" A text log needs a ", Option("--pattern"), ', such as "[{time}] {agent}: {text}".')
+    return file.refusal("this is in no known format.", hint=hint)
 
 
 def _check_roles(formats: dict[InputFile, Format], options: ReadOptions) -> None:
@@ -251,8 +264,10 @@ def _check_roles(formats: dict[InputFile, Format], options: ReadOptions) -> None
     for name, role in options.roles.items():
         if role not in ("ignore", "metric") and all(find_column(header, name) is None for header in headers):
             where = f"{next(iter(formats)).name} has no" if len(formats) == 1 else "No file has a"
-            known = f" The columns are {listing(map(quoted, filter(None, columns)))}." if any(columns) else ""
-            raise BadInput(f"{where} column {quoted(name)}.{nearest(name, columns) or known}", field="roles")
+            known = f"The columns are {listing(map(quoted, filter(None, columns)))}." if any(columns) else ""
+            raise BadInput(
+                f"{where} column {quoted(name)}.", hint=nearest(name, columns) or known, field="roles"
+            )
 
 
 def _columns(file: InputFile, found: Format) -> Sequence[str]:

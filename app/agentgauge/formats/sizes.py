@@ -4,7 +4,7 @@ import zipfile
 
 import numpy as np
 
-from agentgauge.errors import BadInput, TooLarge
+from agentgauge.errors import BadInput, Place, TooLarge
 from agentgauge.formats.base import InputFile
 from agentgauge.records.limits import LARGEST_STEP, MEGABYTE, Limits
 from agentgauge.records.runs import Run
@@ -16,6 +16,7 @@ LONGEST_PATH = 500
 INEXACT_STEP = "a step reaches ±2⁵³, past which it would lose its last digits. Count from the run's start."
 
 _BYTES_A_VALUE = 20
+_SPLIT_IT = "Split it, or raise AGENTGAUGE_MAX_UPLOAD_MB."
 # A cell of a row, or a value of JSON, comes after one of these. Counting them needs no parsing.
 _MARKS = ",;|\t\n[{"
 
@@ -43,8 +44,9 @@ def most_values(limits: Limits) -> int:
 def too_long(file: InputFile, line: int | None, advice: str = "Split it") -> TooLarge:
     size = f"{number(file.limits.row_bytes / MEGABYTE)} MB or {most_values(file.limits):,} values"
     return TooLarge(
-        f"{file.place(line)}: a row, line or value here is past the limit of {size}. "
-        f"{advice}, or raise AGENTGAUGE_MAX_ROW_MB."
+        f"a row, line or value here is past the limit of {size}.",
+        place=Place(file.name, line),
+        hint=f"{advice}, or raise AGENTGAUGE_MAX_ROW_MB.",
     )
 
 
@@ -52,8 +54,9 @@ def check_unpacked(name: str, size: int, limits: Limits) -> None:
     """`size` is what a file comes to with all that is packed, shared or left out written in full."""
     if size > limits.upload_bytes:
         raise TooLarge(
-            f"{name} unpacks to more than the limit of {number(limits.upload_bytes / MEGABYTE)} MB. "
-            "Split it, or raise AGENTGAUGE_MAX_UPLOAD_MB."
+            f"this unpacks to more than the limit of {number(limits.upload_bytes / MEGABYTE)} MB.",
+            place=Place(name),
+            hint=_SPLIT_IT,
         )
 
 
@@ -61,20 +64,24 @@ def check_table(file: InputFile, columns: int, rows: int = 1) -> None:
     """A cell that a row leaves out is worked on like any other, so it counts as the byte that it takes in CSV."""
     if columns > MOST_COLUMNS:
         raise TooLarge(
-            f"{file.name} has more than {MOST_COLUMNS:,} columns, or keys in an object. "
-            "Give each agent or step a row instead."
+            f"this has more than {MOST_COLUMNS:,} columns, or keys in an object.",
+            place=Place(file.name),
+            hint="Give each agent or step a row instead.",
         )
     if rows * columns > file.limits.upload_bytes:
         raise TooLarge(
-            f"{file.name} spans {rows:,} rows and {columns:,} columns, which is too many, even if most cells "
-            "are empty. Split it, or raise AGENTGAUGE_MAX_UPLOAD_MB."
+            f"this spans {rows:,} rows and {columns:,} columns, which is too many, even if most cells are empty.",
+            place=Place(file.name),
+            hint=_SPLIT_IT,
         )
 
 
 def check_packing(name: str, archive: zipfile.ZipFile) -> None:
     """Python unpacks the other methods without a bound, so that a kilobyte of bzip2 takes gigabytes at once."""
     if any(it.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for it in archive.infolist()):
-        raise BadInput(f"{name}: this is packed in an unusual way. Zip it with Deflate, or add it unpacked.")
+        raise BadInput(
+            "this is packed in an unusual way. Zip it with Deflate, or add it unpacked.", place=Place(name)
+        )
 
 
 def check_steps(file: InputFile, run: Run) -> None:

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
-from agentgauge.errors import BadInput, TooLarge
+from agentgauge.errors import BadInput, Diagnostic, Option, TooLarge, naming_options
 from agentgauge.formats.base import InputFile, once_per_file
 from agentgauge.formats.sizes import RowSize
 from agentgauge.formats.source import CHUNK_BYTES
@@ -70,11 +70,11 @@ def head_lines(file: InputFile) -> list[str]:
 def check_head_lines(file: InputFile) -> None:
     """For a file in which nothing was found: refuse it for too long a line, if that is why."""
     if refusal := _head_lines(file)[1]:
-        raise TooLarge(refusal)
+        raise TooLarge.of(refusal)
 
 
 @once_per_file
-def _head_lines(file: InputFile) -> tuple[list[str], str | None]:
+def _head_lines(file: InputFile) -> tuple[list[str], Diagnostic | None]:
     found: list[str] = []
     size = 0
     try:
@@ -84,7 +84,7 @@ def _head_lines(file: InputFile) -> tuple[list[str], str | None]:
             if len(found) >= HEAD_LINES or size > 4 * CHUNK_BYTES:
                 break
     except TooLarge as refusal:
-        return found, refusal.message
+        return found, refusal.diagnostic
     return found[:HEAD_LINES], None
 
 
@@ -102,17 +102,24 @@ def _decoded(file: InputFile, size: int) -> Iterator[str]:
     encoding, told = _encoding(file), file.options.encoding
     decoder = codecs.getincrementaldecoder(encoding)("strict" if told else "replace")
     if file.source.cut:
-        file.warn("the file is cut off, as when it is still being written. Only its whole rows were read.")
+        file.warn(
+            "cut_off",
+            "the file is cut off, as when it is still being written. Only its whole rows were read.",
+        )
     with file.path.open("rb") as stream:
         while data := stream.read(size):
             file.bytes_read = stream.tell()
             try:
                 text = decoder.decode(data)
             except UnicodeError:
-                cause = f"this is not {encoding} text. Leave out --encoding, or name the right one."
-                raise file.refusal(cause) from None
+                hint = ("Leave out ", Option("--encoding"), ", or name the right one.")
+                raise file.refusal(f"this is not {encoding} text.", hint=hint) from None
             if not (told or text.isascii()) and _GARBLED.search(text):
-                file.warn(f"some letters look garbled when read as {encoding}. Save all of it as UTF-8.")
+                file.warn(
+                    "garbled",
+                    f"some letters look garbled when read as {encoding}.",
+                    hint="Save all of it as UTF-8.",
+                )
             yield text
 
 
@@ -129,7 +136,11 @@ def _encoding(file: InputFile) -> str:
             cause = f"{quoted(told)} is not an encoding. Try utf-8, utf-16, cp1252, cp1251 or shift_jis."
             raise BadInput(cause, field="encoding") from None
     if not found.startswith(("utf", "cp1252")):
-        file.warn(f"this is not UTF-8, and was read as {found}. If names look wrong, set --encoding.")
+        file.warn(
+            "guessed_encoding",
+            f"this is not UTF-8, and was read as {found}.",
+            hint=naming_options("If names look wrong, set", "--encoding"),
+        )
     return found
 
 

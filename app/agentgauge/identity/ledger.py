@@ -8,6 +8,7 @@ from typing import get_args
 
 from msgspec import Struct
 
+from agentgauge.errors import Diagnostic, naming_options
 from agentgauge.identity import pairing
 from agentgauge.identity.claims import AGREEING, Claim, Comparison, bits_needed
 from agentgauge.identity.pairing import Likeness, Load
@@ -59,7 +60,7 @@ class Ledger:
         self._order[source] = len(self._order)
         self._unindexed.append(source)
 
-    def admit(self, source: Source, readings: Collection[Source] = ()) -> list[str]:
+    def admit(self, source: Source, readings: Collection[Source] = ()) -> list[Diagnostic]:
         """Returns what the user should be told. `readings` are earlier readings of the very same file."""
         judged = bool(self._order) and self._overlap != "keep_both"
         compared = self._compare(source, readings) if judged else []
@@ -147,7 +148,7 @@ class Ledger:
                     self._holders[label].setdefault(source, []).append(version)
         self._unindexed.clear()
 
-    def _link(self, source: Source, compared: list[Comparison]) -> list[str]:
+    def _link(self, source: Source, compared: list[Comparison]) -> list[Diagnostic]:
         """Give each new version to the run with the strongest claim to it."""
         contradicted = {
             (old.run, old.generation)
@@ -179,8 +180,9 @@ class Ledger:
                     self._take_out(source, old)
             name = _called(found.old, source)
             if renewed and found.claim == "re-run":
+                cause = f"this replaces {count(renewed, 'run')} of {name}."
                 notes.append(
-                    f"this replaces {count(renewed, 'run')} of {name}. To count both, use --keep-both."
+                    Diagnostic("replaces", cause, hint=naming_options("To count both, use", "--keep-both"))
                 )
             elif shared and found.claim == "copy" and found.old.batch == source.batch:
                 notes.append(_shares(shared, found.old, source))
@@ -257,16 +259,15 @@ class Ledger:
             self.heirs[second.run] = new
             del self._before[second.run]
 
-    def _withdraw(self, source: Source, reading: Source) -> list[str]:
+    def _withdraw(self, source: Source, reading: Source) -> list[Diagnostic]:
         """Take out what an earlier reading of the file made, and this one does not."""
         kept = {version.run for version in source.versions}
         gone = [old for old in reading.versions if old.run not in kept and self._take_out(source, old)]
         self.heirs |= {old.run: new for new, old in pairing.successors(source.versions, gone, self._load)}
         if not (gone and reading.active):
             return []
-        return [
-            f"this was read otherwise before. This reading replaces the {count(len(gone), 'run')} of that one."
-        ]
+        cause = f"this was read otherwise before. This reading replaces the {count(len(gone), 'run')} of that one."
+        return [Diagnostic("replaces", cause)]
 
     def _take_out(self, source: Source, old: Version) -> bool:
         versions = self.runs[old.run]
@@ -297,21 +298,19 @@ def _rank(source: Source, found: Comparison, order: dict[Source, int]) -> tuple[
     return strength, not (old.active and found.current), not found.same_name, -order[old]
 
 
-def _shares(runs: int, old: Source, source: Source) -> str:
-    return f"this shares {count(runs, 'run')} with {_called(old, source)}, and each counts once."
+def _shares(runs: int, old: Source, source: Source) -> Diagnostic:
+    cause = f"this shares {count(runs, 'run')} with {_called(old, source)}, and each counts once."
+    return Diagnostic("shared_runs", cause)
 
 
-def _doubt(found: Comparison, source: Source) -> str:
-    name = _called(found.old, source)
+def _doubt(found: Comparison, source: Source) -> Diagnostic:
+    name, advice = _called(found.old, source), "If this file takes its place, use"
+    reason = f"{name} has other values for the same {'seeds' if found.seeded else 'runs'}"
     if found.doubt == "chance":
-        return (
-            f"{count(len(found.pairs), 'run')} have the same values in {name}, but such values could agree by "
-            "chance, so the runs of both count. If they are the same runs, use --replace."
-        )
-    return (
-        f"{name} has other values for the same {'seeds' if found.seeded else 'runs'}, so the runs of both count. "
-        "If this file takes its place, use --replace."
-    )
+        runs, advice = count(len(found.pairs), "run"), "If they are the same runs, use"
+        reason = f"{runs} have the same values in {name}, but such values could agree by chance"
+    cause = f"{reason}, so the runs of both count."
+    return Diagnostic("both_count", cause, hint=naming_options(advice, "--replace"))
 
 
 def _called(old: Source, source: Source) -> str:

@@ -26,13 +26,21 @@ TOPICS = {
 
 
 class Finding(Struct, frozen=True):
-    """Holds one finding. `value` is a feature's change, the time of a first action, or else a number of events."""
+    """Holds one finding. `value` is a feature's change, the time of a first action, or else a number of events.
+
+    `text` is its `parts` joined. Every second one is a name from the journal, which a blind rater may not see.
+    """
 
     agent: str
     name: str
     value: float
     text: str
     lines: Selection
+    parts: tuple[str, ...]
+
+    @classmethod
+    def of(cls, agent: str, name: str, value: float, lines: Selection, *parts: str) -> "Finding":
+        return cls(agent, name, value, "".join(parts), lines, parts)
 
 
 class Findings(Struct, frozen=True):
@@ -73,14 +81,10 @@ def _feature_changes(analysis: Analysis) -> Findings:
         agent, name, task = (events[column][first[row]] for column in ("agent", "name", "task"))
         before, after = float(events.values[first[row]]), float(events.values[last[row]])
         change = float(np.nan_to_num(after - before))
-        text = (
-            f"{name} {number(before, 4)} → {number(after, 4)} ({'+' if change > 0 else ''}{number(change, 4)})"
-            f"{f' in {task}' if task else ''}, "
-            f"from {_offset(analysis, first[row])} to {_offset(analysis, last[row])}"
-        )
-        return Finding(
-            agent, name, change, text, Selection(agent=agent, kind="feature", name=name, task=task)
-        )
+        moved = f" {number(before, 4)} → {number(after, 4)} ({'+' if change > 0 else ''}{number(change, 4)})"
+        span = f", from {_offset(analysis, first[row])} to {_offset(analysis, last[row])}"
+        lines = Selection(agent=agent, kind="feature", name=name, task=task)
+        return Finding.of(agent, name, change, lines, "", name, f"{moved} in " if task else moved, task, span)
 
     return _greatest(relative_change(events.values[first], events.values[last]), finding)
 
@@ -91,9 +95,9 @@ def _first_actions(analysis: Analysis) -> Findings:
 
     def finding(row: int) -> Finding:
         agent, name = chronicle.events["agent"][first[row]], chronicle.events["name"][first[row]]
-        text = f"{name or 'an action without a name'}, first at {_offset(analysis, first[row])}"
+        parts = ("", name or "an action without a name", f", first at {_offset(analysis, first[row])}")
         lines = Selection(agent=agent, kind="action", name=name)
-        return Finding(agent, name, round(float(chronicle.at[first[row]]), PLACES), text, lines)
+        return Finding.of(agent, name, round(float(chronicle.at[first[row]]), PLACES), lines, *parts)
 
     return _greatest(first, finding)
 
@@ -108,7 +112,9 @@ def _misses(analysis: Analysis, kind: str) -> Findings:
         agent, name = chronicle.events["agent"][first[row]], chronicle.events["name"][first[row]]
         times = int(groups.sizes[row])
         lines = Selection(agent=agent, kind=kind, name=name, outcome="no")
-        return Finding(agent, name, times, f"{name or 'without a name'} ({count(times, 'time')})", lines)
+        return Finding.of(
+            agent, name, times, lines, "", name or "without a name", f" ({count(times, 'time')})"
+        )
 
     return _greatest(groups.sizes, finding)
 
@@ -120,9 +126,7 @@ def _talks(analysis: Analysis) -> Findings:
 
     def finding(row: int) -> Finding:
         sender, to = (routes.names[person] for person in divmod(pairs[row], len(routes.names)))
-        messages = int(sent[row])
-        return Finding(
-            sender, to, messages, f"to {to} ({count(messages, 'message')})", Selection(agent=sender, to=to)
-        )
+        messages, lines = int(sent[row]), Selection(agent=sender, to=to)
+        return Finding.of(sender, to, messages, lines, "to ", to, f" ({count(messages, 'message')})")
 
     return _greatest(sent, finding)

@@ -152,8 +152,10 @@ class Rubric(_Frozen):
             if criterion.key == key:
                 return criterion
         keys = [criterion.key for criterion in self.criteria]
-        hint = nearest(key, keys) or f" It has {listing(map(quoted, keys))}."
-        raise BadInput(f"The rubric {quoted(self.name)} has no criterion {quoted(key)}.{hint}", field=key)
+        hint = nearest(key, keys) or f"It has {listing(map(quoted, keys))}."
+        raise BadInput(
+            f"The rubric {quoted(self.name)} has no criterion {quoted(key)}.", hint=hint, field=key
+        )
 
     def with_weights(self, weights: Mapping[str, float]) -> "Rubric":
         """The same rubric, with these weights for the criteria that they name."""

@@ -14,10 +14,12 @@ from starlette.responses import JSONResponse, Response
 from agentgauge.errors import (
     BadInput,
     Conflict,
+    Diagnostic,
     DiskFull,
     Forbidden,
     NotFound,
     NotSignedIn,
+    Place,
     Refusal,
     TooLarge,
     TooSoon,
@@ -53,13 +55,20 @@ _MLFLOW_ERRORS = {
 
 
 class Problem(BaseModel):
-    """An RFC 9457 problem document. `field` names the key at fault, where there is one."""
+    """An RFC 9457 problem document.
+
+    `detail` is the whole message, and `code` its kind. Where there are any, `field` names the key at fault,
+    `place` the file, line, column or node, and `hint` how to mend it.
+    """
 
     type: str = "about:blank"
     title: str
     status: int
     detail: str
+    code: str
     field: str | None = None
+    place: Place | None = None
+    hint: str | None = None
 
 
 def handle_errors(app: FastAPI) -> None:
@@ -75,7 +84,7 @@ def refusal_response(request: Request, refusal: Refusal) -> Response:
     status = next(status for kind, status in _STATUSES if isinstance(refusal, kind))
     form_page = getattr(request.state, "form_page", None)
     if form_page is None or isinstance(refusal, NotFound | Forbidden):
-        return _error(request, status, refusal.message, refusal.field)
+        return _error(request, status, refusal.diagnostic, refusal.field)
     request.state.refusal, request.state.form_page = refusal, None
     try:
         response: Response = form_page()
@@ -85,19 +94,16 @@ def refusal_response(request: Request, refusal: Refusal) -> Response:
     return response
 
 
-def _error(request: Request, status: int, detail: str, field: str | None = None) -> Response:
-    path, title = request.scope["path"], HTTPStatus(status).phrase
-    # A message may quote half a character, which cannot be sent.
-    detail, field = _sendable(detail), field and _sendable(field)
+def _error(request: Request, status: int, fault: Diagnostic, field: str | None = None) -> Response:
+    path, title, detail = request.scope["path"], HTTPStatus(status).phrase, _sendable(str(fault))
     if path.startswith("/mlflow/"):
         status, code = _MLFLOW_ERRORS.get(status, (400, "INVALID_PARAMETER_VALUE"))
         return JSONResponse({"error_code": code, "message": detail}, status)
     if path.startswith("/api/"):
-        problem = Problem(title=title, status=status, detail=detail, field=field).model_dump(
-            exclude_none=True
-        )
+        parts: dict[str, Any] = {"code": fault.code, "place": fault.place, "hint": fault.advice() or None}
+        problem = Problem(title=title, status=status, detail=detail, field=field, **parts)
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
-        return JSONResponse(problem, status, headers, PROBLEM_TYPE)
+        return JSONResponse(_sendable(problem.model_dump(exclude_none=True)), status, headers, PROBLEM_TYPE)
     return _error_page(request, status, title, detail)
 
 
@@ -142,8 +148,11 @@ def _sent_before(request: Request, refusal: SentBefore) -> Response:
     )
 
 
-def _sendable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()
+def _sendable(value: Any) -> Any:
+    """Spell out any half of a character that a text or a document quotes, since it cannot be sent."""
+    if isinstance(value, dict):
+        return {key: _sendable(inner) for key, inner in value.items()}
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 
 def _invalid_request(request: Request, error: RequestValidationError) -> Response:
@@ -187,10 +196,14 @@ def _http_error(request: Request, error: HTTPException) -> Response:
         return refusal_response(request, refusal)
     path = quoted(request.scope["path"])
     details = {404: f"There is nothing at {path}.", 405: f"{path} does not take {request.method}."}
-    response = _error(request, error.status_code, details.get(error.status_code, error.detail))
+    fault = Diagnostic(
+        HTTPStatus(error.status_code).name.lower(), details.get(error.status_code, error.detail)
+    )
+    response = _error(request, error.status_code, fault)
     response.headers.update(error.headers or {})
     return response
 
 
 def _crash(request: Request, _error_: Exception) -> Response:
-    return _error(request, 500, "Something went wrong on our side. The server's log has the details.")
+    cause = "Something went wrong on our side. The server's log has the details."
+    return _error(request, 500, Diagnostic("internal_server_error", cause))

@@ -113,7 +113,7 @@ def test_a_time_format_settles_it(read_times, read_journal, time_format, written
 
 @pytest.mark.parametrize(
     ("time_format", "cause"),
-    [("%d.%m.%Y", "does not fit --time-format")]
+    [("%d.%m.%Y", "does not fit the time format")]
     + [(wrong, "is not a time format") for wrong in ("dd/MM/yyyy", "%Q", "%d %d", "%H %Z")],
 )
 def test_a_time_format_that_cannot_work_says_why(read_times, time_format, cause):

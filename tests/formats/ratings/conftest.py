@@ -23,7 +23,7 @@ def plan_of(tmp_path, warnings):
         path.write_text("".join(csv_pieces(names, rows)), encoding="utf-8", newline="")
         sheet = by_variant(read_sheet(InputFile(path, path.name, path.stem)), settled=columns)
         found = plan_sheet(sheet, rubric, SheetOptions(columns=columns, scales=scales or {}))
-        warnings[:] = sheet.file.warnings
+        warnings[:] = map(str, sheet.file.warnings)
         return found
 
     return plan

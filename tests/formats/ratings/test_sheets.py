@@ -75,13 +75,15 @@ def test_gaps_notes_and_characters_are_kept_apart(sheet_of):
     )
     assert rating.answers["impact"].note == "grows fast"
     assert rating.answers["knowledge"].cannot_judge
-    assert sheet.file.warnings == ['panel.csv: no column answers "Interaction" and "Deliberation".']
+    assert list(map(str, sheet.file.warnings)) == [
+        'panel.csv: no column answers "Interaction" and "Deliberation".'
+    ]
 
 
 def test_blank_and_repeated_rows_are_reported(sheet_of):
     sheet = sheet_of(PANEL + "Ana,A,1,1,1,1,1\nBen,A,,,,,\nANA,A,3,3,3,3,3\n")
     assert [levels(rating) for rating in ratings_in(sheet)] == [[1] * 5, [3] * 5]
-    blank, repeated = sheet.file.warnings
+    blank, repeated = map(str, sheet.file.warnings)
     assert "no answer (line 3)" in blank
     assert "averaged with an earlier row by the same rater on the same thing (line 4)" in repeated
 

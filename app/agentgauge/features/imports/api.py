@@ -100,8 +100,8 @@ def start_import(
     """
     for name in form.data:
         if name not in _FIELDS:
-            hint = " Put it in the address: ?preview=true." if name == "preview" else nearest(name, _FIELDS)
-            raise BadInput(f"{quoted(name)} is not a field of this request.{hint}", field=name)
+            hint = "Put it in the address: ?preview=true." if name == "preview" else nearest(name, _FIELDS)
+            raise BadInput(f"{quoted(name)} is not a field of this request.", hint=hint, field=name)
     files, options = uploads_in(form), options_in(form)
     if not files:
         raise BadInput(
@@ -134,8 +134,8 @@ def change_mapping(import_id: int, body: Remapped, caller: SignedIn, db: Db, set
 @router.post("/imports/{import_id}/confirm", responses=_UNDER_WAY)
 def confirm_import(import_id: int, caller: SignedIn, db: Db, settings: Config) -> Response:
     confirmed = drafts.confirm(db, caller, settings, import_id=import_id)
-    if confirmed.error:
-        raise BadInput(confirmed.error)
+    if confirmed.refusal:
+        raise BadInput.of(confirmed.refusal)
     return _reply(confirmed)
 
 

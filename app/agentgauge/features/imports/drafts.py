@@ -62,9 +62,9 @@ def start(
         uploads.remove(settings, folder)
         raise
     started = _read_if_small(db, caller, settings, row, claim)
-    if confirmed and started.error and claim:
+    if confirmed and started.refusal and claim:
         discard(db, caller, settings, import_id=row.id)
-        raise BadInput(started.error, field="file")
+        raise BadInput.of(started.refusal, field="file")
     return started
 
 
@@ -201,6 +201,7 @@ def _draft(session: Session, caller: Caller, import_id: int) -> ImportRow:
 
 
 def _restart(session: Session, caller: Caller, row: ImportRow) -> Claim | None:
+    row.summary = None if row.error else row.summary
     row.error, row.revision = None, row.revision + 1
     _cancel_jobs(session, row)
     return _add_job(session, caller, row)

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from agentgauge.access import activity
 from agentgauge.access.roles import Caller, project_for, row_for
-from agentgauge.errors import Conflict
+from agentgauge.errors import BadInput, Conflict, Diagnostic
 from agentgauge.features.imports import recognising
 from agentgauge.features.imports.summary import Summary, from_stored
 from agentgauge.features.jobs import jobs
@@ -42,6 +42,13 @@ class Import:
     error: str | None
     job: Job | None
     created_at: datetime
+
+    @property
+    def refusal(self) -> Diagnostic | None:
+        """The `error` as a record."""
+        if not self.error:
+            return None
+        return (self.summary and self.summary.refusal) or BadInput(self.error).diagnostic
 
 
 def get(db: Database, caller: Caller, *, import_id: int) -> Import:

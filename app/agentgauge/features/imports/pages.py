@@ -2,9 +2,7 @@
 
 import io
 import json
-import re
 import shlex
-from collections.abc import Callable
 from dataclasses import replace
 
 from fastapi import APIRouter, Request, Response
@@ -14,7 +12,7 @@ from agentgauge.access.roles import Caller
 from agentgauge.charts.base import colours
 from agentgauge.errors import NotFound
 from agentgauge.features.imports import drafts, history
-from agentgauge.features.imports.api import SETTINGS, uploads_in
+from agentgauge.features.imports.api import ROLE_FIELDS, SETTINGS, uploads_in
 from agentgauge.features.imports.history import Import
 from agentgauge.features.imports.summary import ColumnSummary, describe, outcome
 from agentgauge.features.imports.uploads import Upload
@@ -39,18 +37,21 @@ router = APIRouter(prefix="/projects/{project_id}/imports")
 
 # Up to this size, the preview follows every keystroke.
 _LIVE_BYTES = 2 * MEGABYTE
-# Messages name the command line's options. Here the same things are the form's controls.
-_CONTROLS: dict[str, str | Callable[[re.Match[str]], str]] = {
-    r"--(variant|run|step|agent|scenario|task|state)-by": lambda flag: f"the role “{flag[1].capitalize()}”",
-    r"--metric": "the role “Metric”",
-    r"--ignore the column": "give the column the role “Left out”",
-    r'--decimal "," or --decimal "\."': "“Decimal mark”",
-    r"(?<=[ ,])--(delimiter|encoding|sheet|format)\b": lambda flag: f"“{flag[1].capitalize()}”",
-    r"--time-format": "“Time format”",
-    r"--pattern": "pattern",
-    r"use --replace": "choose “Replace them”",
-    r"use --keep-both": "choose “Keep both”",
-    r"use --variant\b(?!-)": "fill in “Or put all runs in”",
+# The form's controls, by the command line's options that do the same.
+_LABELS = {
+    **{
+        f"--{name.replace('_', '-')}": f"the role “{role.capitalize()}”" for name, role in ROLE_FIELDS.items()
+    },
+    **{f"--{name}": f"“{name.capitalize()}”" for name in ("delimiter", "encoding", "sheet", "format")},
+    "--ignore": "the role “Left out”",
+    "--decimal": "“Decimal mark”",
+    "--time-format": "“Time format”",
+    "--pattern": "pattern",
+    "--replace": "the choice “Replace them”",
+    "--keep-both": "the choice “Keep both”",
+    "--variant": "the field “Or put all runs in”",
+    "--variant-from folder": "the choice “Each file's folder”",
+    "--variant-from file": "the choice “Each file's name”",
 }
 
 
@@ -106,8 +107,8 @@ def import_page(
         project=project,
         found=found,
         confirmed=confirmed,
-        reworded=_reworded,
-        warnings=list(map(_reworded, found.summary.warnings)) if found.summary else [],
+        error=found.refusal and found.refusal.sentence(_LABELS),
+        warnings=[it.sentence(_LABELS) for it in found.summary.diagnostics] if found.summary else [],
         described=describe(found.summary.totals) if found.summary else "",
         options=from_mapping(found.mapping),
         columns=_columns(found),
@@ -220,12 +221,6 @@ def _options(form: Form) -> ReadOptions:
     roles = {name: role for name, role in zip(form.texts("column"), form.texts("role"), strict=False) if role}
     settings = {name: form.text(name) for name in SETTINGS if form.text(name)}
     return from_mapping({**settings, "roles": roles}, "The form")
-
-
-def _reworded(message: str) -> str:
-    for flag, control in _CONTROLS.items():
-        message = re.sub(flag, control, message)
-    return message
 
 
 def _columns(found: Import) -> list[ColumnSummary]:

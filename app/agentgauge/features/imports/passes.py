@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, select, update
 
 from agentgauge.access import activity
 from agentgauge.access.roles import Caller, row_for
-from agentgauge.errors import BadInput, Refusal
+from agentgauge.errors import BadInput, Diagnostic, Place, Refusal, naming_options
 from agentgauge.features.imports import recognising, roles, uploads
 from agentgauge.features.imports.repeats import Added, Held, reruns_of, runs_standing, shorter_states
 from agentgauge.features.imports.summary import Summary, Tally, Totals, to_stored
@@ -205,9 +205,8 @@ class _Pass:
                 return False
             for import_id in reruns:
                 recognising.switch(session, session.get_one(ImportRow, import_id), "undone")
-                notes[next(iter(notes))].append(
-                    "an import of this had replaced earlier runs, and is now undone."
-                )
+                cause = "an import of this had replaced earlier runs, and is now undone."
+                notes[next(iter(notes))].append(Diagnostic("undone", cause))
             summary = self._summary(reading, new, ledger, notes, held)
             row.stage, row.folder, row.error, row.headers = "done", None, None, headers
             row.summary = to_stored(replace(summary, columns=[], journal=None))
@@ -224,51 +223,57 @@ class _Pass:
         return True
 
     def _summary(
-        self, reading: Reading, new: Incoming, ledger: Ledger, notes: Mapping[str, list[str]], held: Held
+        self,
+        reading: Reading,
+        new: Incoming,
+        ledger: Ledger,
+        notes: Mapping[str, list[Diagnostic]],
+        held: Held,
     ) -> Summary:
         digests = {file.name: file.digest for file in self.files}
         for file, listed in self.tally.files.items():
             for note in notes.get(file.name, ()):
-                file.warn(note)
+                file.warn(note.code, note.cause, hint=note.hint)
             if (source := new.sources.get(file.name)) and (like := held.like(digests.get(file.name))):
                 if all(version in ledger.copies for version in source.versions):
                     listed.added_by = like[-1].import_id
                 elif not (notes[file.name] or assigned_variant(file)) and listed.variant != like[-1].variant:
-                    file.warn(
-                        f"this has the same content as {quoted(like[-1].name)}, which was added before."
-                    )
+                    cause = f"this has the same content as {quoted(like[-1].name)}, which was added before."
+                    file.warn("copies", cause)
         for identity in _repeated(new):
             self.tally.drop(identity)
         counts = ledger.counts()
         counts.known += len(
             {run for _, runs in self.passed_over.values() for run in runs if run not in ledger.runs}
         )
-        summary = self.tally.summary(reading.formats, [*self._remarks(), *reading.warnings])
+        summary = self.tally.summary(reading.formats, [*self._remarks(), *reading.diagnostics])
         moved = {given: self.renamed.get(name, name) for given, name in reading.editions.moved.items()}
         return replace(summary, counts=counts, renamed=self.renamed | moved)
 
-    def _remarks(self) -> Iterator[str]:
+    def _remarks(self) -> Iterator[Diagnostic]:
         if self.row.recalled:
             given = listing(f"{quoted(name)} as {role}" for name, role in self.options.roles.items())
-            yield f"This project remembers roles for these columns. It reads {given}."
+            yield Diagnostic("recalled", f"This project remembers roles for these columns. It reads {given}.")
         if self.renamed:
             moves = listing(f"{quoted(old)} go to {quoted(now)}" for old, now in self.renamed.items())
-            yield f"A renamed variant keeps its runs, so those of {moves}. To start another, use --variant."
+            cause = f"A renamed variant keeps its runs, so those of {moves}."
+            yield Diagnostic(
+                "renamed_variant", cause, hint=naming_options("To start another, use", "--variant")
+            )
 
     def _record(self, refusal: Refusal) -> None:
         """Keep the columns that were found, so that their roles can be mended."""
         found = self.tally.summary(self.tally.files, [])
-        kept = Summary(
-            Totals(), found.files, [], [], [], found.columns, first_lines=self._first_lines(refusal)
-        )
+        kept = Summary(Totals(), found.files, [], [], [], found.columns, refusal=refusal.diagnostic)
+        kept.first_lines = self._first_lines(refusal.diagnostic.place)
         with self.writer.turn() as (_, row):
             row.error, row.confirmed, row.summary = refusal.message, False, to_stored(kept)
 
-    def _first_lines(self, refusal: Refusal) -> list[str]:
+    def _first_lines(self, place: Place | None) -> list[str]:
         """The start of the upload at fault, to write a pattern by or to see what is wrong with it."""
-        if self.row.folder is None:
+        faulty = next((file for file in self.files if place is None or file.name == place.file), None)
+        if self.row.folder is None or faulty is None:
             return []
-        faulty = next((file for file in self.files if refusal.message.startswith(file.name)), self.files[0])
         path = uploads.path_of(self.settings, self.row.folder, faulty.position)
         try:
             start = head(InputFile(path, faulty.name, faulty.name, options=from_mapping(self.row.mapping)))

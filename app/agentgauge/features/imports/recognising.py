@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
+from agentgauge.errors import Diagnostic
 from agentgauge.features.imports.repeats import Added
 from agentgauge.identity.incoming import Incoming
 from agentgauge.identity.ledger import Ledger
@@ -45,7 +46,7 @@ def recognise(
     new: Incoming,
     readings: Mapping[str, Sequence[Added]],
     overlap: Overlap | None,
-) -> tuple[Ledger, dict[str, list[str]]]:
+) -> tuple[Ledger, dict[str, list[Diagnostic]]]:
     """Admit each new file. `readings` and the notes that are returned are by the file's name."""
 
     def load(versions: Sequence[Version]) -> list[Tracks]:

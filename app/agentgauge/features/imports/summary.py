@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
+from agentgauge.errors import Diagnostic
 from agentgauge.features.imports.attempts import Attempts
 from agentgauge.formats.base import Format, InputFile, Role
 from agentgauge.formats.ratings.sheets import looks_like_ratings
@@ -79,6 +80,7 @@ class Summary(Struct):
     The three fields before it serve only the preview. `first_lines` are those of a file that was refused.
     `totals` are of the files that were read, and `counts` says what becomes of their runs and of those of the
     files that were passed over. `renamed` gives the present name of each variant that came under a former one.
+    `diagnostics` are the `warnings` as records, and `refusal` is the import's `error` as one.
     """
 
     totals: Totals
@@ -92,6 +94,13 @@ class Summary(Struct):
     design: str = ""
     counts: Counts | None = None
     renamed: dict[str, str] = {}
+    diagnostics: list[Diagnostic] = []
+    refusal: Diagnostic | None = None
+
+    @property
+    def all_new(self) -> bool:
+        """Whether every run that was read is added, and none replaced."""
+        return self.counts is None or (self.counts.new == self.totals.runs and not self.counts.replaced)
 
 
 def to_stored(summary: Summary) -> dict[str, Any]:
@@ -99,7 +108,10 @@ def to_stored(summary: Summary) -> dict[str, Any]:
 
 
 def from_stored(document: dict[str, Any]) -> Summary:
-    return msgspec.convert(document, Summary)
+    """Decode a stored summary. An older one has its warnings only as sentences."""
+    summary = msgspec.convert(document, Summary)
+    summary.diagnostics = summary.diagnostics or [Diagnostic("stored", text) for text in summary.warnings]
+    return summary
 
 
 class Tally:
@@ -140,7 +152,7 @@ class Tally:
         self._variants[self._runs.pop(identity)] -= 1
         self._attempts.drop(identity)
 
-    def summary(self, files: Iterable[InputFile], warnings: list[str]) -> Summary:
+    def summary(self, files: Iterable[InputFile], warnings: list[Diagnostic]) -> Summary:
         """`files` are those that were not skipped."""
         journal = self._journal.result() if self._journal else None
         listed = [self.files[file] for file in files if file in self.files]
@@ -154,8 +166,14 @@ class Tally:
             events=journal.events if journal else 0,
         )
         variants = [VariantSummary(name, runs) for name, runs in (+self._variants).items()]
-        lists = (listed[:MOST_LISTED], variants[:MOST_LISTED], metrics[:MOST_LISTED], warnings[:MOST_LISTED])
-        return Summary(totals, *lists, _columns(self.files), journal, design=self._attempts.sentence())
+        warnings, design = warnings[:MOST_LISTED], self._attempts.sentence()
+        lists = (
+            listed[:MOST_LISTED],
+            variants[:MOST_LISTED],
+            metrics[:MOST_LISTED],
+            list(map(str, warnings)),
+        )
+        return Summary(totals, *lists, _columns(self.files), journal, design=design, diagnostics=warnings)
 
     def _add_series(self, file: InputFile, series: Series) -> None:
         metric = series.metric
@@ -176,9 +194,10 @@ class Tally:
         if (step := reduce_series(series).clash) is not None:
             self._clashed = True
             file.warn(
+                "two_values",
                 f"the run {quoted(run.name)} has two values of {quoted(series.metric.name)} at step "
-                f"{number(step, 12)}. Both are kept, and the later counts. If a column tells those rows "
-                "apart, make it the run, the variant or the agent."
+                f"{number(step, 12)}. Both are kept, and the later counts.",
+                hint="If a column tells those rows apart, make it the run, the variant or the agent.",
             )
 
 
@@ -202,9 +221,7 @@ def _columns(files: Iterable[InputFile]) -> list[ColumnSummary]:
 
 def outcome(summary: Summary) -> str:
     """`Added 6 runs of 2 variants (3 metrics)`, or `Read …` where not all of them are new."""
-    counts = summary.counts
-    all_new = counts is None or (counts.new == summary.totals.runs and not counts.replaced)
-    return f"{'Added' if all_new else 'Read'} {describe(summary.totals)}"
+    return f"{'Added' if summary.all_new else 'Read'} {describe(summary.totals)}"
 
 
 def describe(totals: Totals) -> str:

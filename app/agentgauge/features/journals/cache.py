@@ -35,7 +35,7 @@ from agentgauge.store.tables.series import SeriesRow
 T = TypeVar("T")
 
 # Raise it whenever what an aspect holds changes. Older rows are then worked out anew.
-_VERSION = 3
+_VERSION = 4
 # A smaller journal is analysed quicker than its page is drawn.
 _LARGE_EVENTS = 2_000
 _TIMING = "timing"

@@ -231,8 +231,8 @@ def _variant_ids(session: Session, project_id: int, names: Sequence[str]) -> lis
     known = {row.name: row.id for row in session.scalars(shown(project_id))}
     for name in names:
         if name not in known:
-            message = f"This project has no variant {quoted(name)}.{nearest(name, known)}"
-            raise BadInput(message, field="variants")
+            message = f"This project has no variant {quoted(name)}."
+            raise BadInput(message, hint=nearest(name, known), field="variants")
     return [known[name] for name in dict.fromkeys(names)]
 
 

@@ -52,8 +52,9 @@ def with_known_raters(session: Session, project_id: int, sheet: Sheet, plan: She
     deleted = set(everyone) - set(ids)
     if names := {r.rater.key: quoted(r.rater.name) for r in ratings if r.rater.key in deleted}:
         sheet.file.warn(
-            f"the rows of {count(len(names), 'deleted rater')} are left out ({listing(names.values(), 4)}). "
-            "To count them, first restore or erase them under Ratings → Raters."
+            "deleted_raters",
+            f"the rows of {count(len(names), 'deleted rater')} are left out ({listing(names.values(), 4)}).",
+            hint="To count them, first restore or erase them under Ratings → Raters.",
         )
     return replace(plan, ratings=[rating for rating in ratings if rating.rater.key not in deleted])
 
@@ -68,7 +69,10 @@ def _in_former_variant(
         return plan.ratings
     if (variant := recognition.former_variant(sheet, plan.ratings, earlier)) is None:
         return plan.ratings
-    sheet.file.warn(f"it has responses that were imported under {quoted(variant)}, so all its rows go there.")
+    sheet.file.warn(
+        "former_variant",
+        f"it has responses that were imported under {quoted(variant)}, so all its rows go there.",
+    )
     return [replace(rating, variant=variant) for rating in plan.ratings]
 
 
@@ -81,8 +85,9 @@ def _under_former_names(
     former = recognition.former_names(ratings, earlier)
     for new, old in dict.fromkeys((ratings[n].variant, name) for n, name in former.items()):
         sheet.file.warn(
-            f"rows of {quoted(new)} were imported under {quoted(old)}, so they stay there. "
-            "To change that, rename the variant in the project, or first undo the earlier sheet."
+            "former_variant",
+            f"rows of {quoted(new)} were imported under {quoted(old)}, so they stay there.",
+            hint="To change that, rename the variant in the project, or first undo the earlier sheet.",
         )
     return [replace(r, variant=former[n]) if n in former else r for n, r in enumerate(ratings)]
 

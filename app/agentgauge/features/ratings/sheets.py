@@ -19,6 +19,7 @@ from agentgauge.formats.ratings.own_rubric import QUESTIONS
 from agentgauge.formats.ratings.plan import SheetColumn, SheetOptions, SheetPlan, best_fitting, plan_sheet
 from agentgauge.formats.ratings.table import Sheet, read_sheet
 from agentgauge.formats.ratings.wide import by_variant
+from agentgauge.formats.tables.workbook import OTHER_SHEETS
 from agentgauge.rating.checks import NAME_LENGTH, check_text
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.summary import Summary, summarise
@@ -106,7 +107,7 @@ def preview(
     db: Database, caller: Caller, *, sheet_id: int, options: SheetOptions, limits: Limits
 ) -> SheetPreview:
     stored, sheet, plan = _plan(db, caller, sheet_id, options, limits)
-    warnings, summary = list(sheet.file.warnings), None
+    warnings, summary = _warnings(sheet), None
     if plan.rubric and not plan.problem:
         warnings = _thin_scales(sheet, plan) + warnings
         summary = summarise(plan.rubric, plan.ratings, list(dict.fromkeys(r.variant for r in plan.ratings)))
@@ -149,7 +150,7 @@ def confirm(
         adds_nothing, warnings = merging.overlap(session, row.project_id, plan)
         if adds_nothing:
             session.delete(row)
-            return ImportedSheet(plan.rubric.key, 0, (*sheet.file.warnings, *warnings))
+            return ImportedSheet(plan.rubric.key, 0, (*_warnings(sheet), *warnings))
         if plan.new_rubric:
             lineage = rubrics.add(session, caller, row.project_id, plan.rubric)
         else:
@@ -161,7 +162,7 @@ def confirm(
             lineage = rubrics.in_use(session, row.project_id, plan.rubric.key)
         merging.store(session, row, lineage, plan.ratings)
         activity.note(session, caller, row.project_id, f"imported the rating sheet {quoted(row.name)}")
-        return ImportedSheet(plan.rubric.key, row.ratings, (*sheet.file.warnings, *warnings))
+        return ImportedSheet(plan.rubric.key, row.ratings, (*_warnings(sheet), *warnings))
 
 
 def list_sheets(db: Database, caller: Caller, *, project_id: int, window: Window) -> Page[StoredSheet]:
@@ -218,7 +219,7 @@ def _plan(
             try:
                 rubrics.check_key_is_free(session, row.project_id, plan.rubric.key)
             except Refusal as taken:
-                plan = replace(plan, ratings=(), problem=BadInput(taken.message, field="new_rubric"))
+                plan = replace(plan, ratings=(), problem=BadInput.of(taken.diagnostic, field="new_rubric"))
         return _view(row), sheet, plan
 
 
@@ -235,12 +236,18 @@ def _warn_of_changes(sheet: Sheet, plan: SheetPlan, options: SheetOptions) -> No
     for column, role in options.presumed.items():
         if plan.rubric and role.startswith("answer:"):
             title = quoted(plan.rubric.criterion(role.removeprefix("answer:")).title, 60)
-            sheet.file.warn(
-                f"{quoted(column, 60)} has the earlier answers to {title}, so it counts as that question."
-            )
+            cause = f"{quoted(column, 60)} has the earlier answers to {title}, so it counts as that question."
+            sheet.file.warn("reworded_question", cause)
     if plan.extends and plan.rubric:
         titles = (quoted(c.title, 60) for c in plan.rubric.criteria[len(plan.extends.criteria) :])
-        sheet.file.warn(f"importing adds {listing(titles, most=5)} to the rubric {quoted(plan.rubric.name)}.")
+        cause = f"importing adds {listing(titles, most=5)} to the rubric {quoted(plan.rubric.name)}."
+        sheet.file.warn("new_questions", cause)
+
+
+def _warnings(sheet: Sheet) -> list[str]:
+    """The reader's warnings, worded for the form that uploads a sheet."""
+    own = (replace(it, hint=_OTHER_TABS) if it.code == OTHER_SHEETS else it for it in sheet.file.warnings)
+    return [warning.sentence({"--encoding": "“Text encoding”"}) for warning in own]
 
 
 def _thin_scales(sheet: Sheet, plan: SheetPlan) -> list[str]:
@@ -269,9 +276,7 @@ def _read(row: RatingSheetRow, content: bytes, limits: Limits, variant: str | No
         path = Path(folder, "sheet")
         path.write_bytes(content)
         label = PureWindowsPath(row.name).stem
-        return read_sheet(
-            InputFile(path, row.name, label, options=options, limits=limits, sheet_advice=_OTHER_TABS)
-        )
+        return read_sheet(InputFile(path, row.name, label, options=options, limits=limits))
 
 
 def _view(row: RatingSheetRow) -> StoredSheet:

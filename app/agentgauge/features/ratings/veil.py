@@ -93,19 +93,16 @@ class Veil:
         if isinstance(value, Event):
             value = self._without_numbered_names(value)
         covered = _mapped(value, self, self.cover)
-        return (
-            msgspec.structs.replace(covered, text=self._told(value))
-            if isinstance(value, Finding)
-            else covered
-        )
+        if isinstance(value, Finding):
+            return msgspec.structs.replace(covered, text=self._text_of(value), parts=())
+        return covered
 
-    def _told(self, finding: Finding) -> str:
-        """A finding's text begins with its name and may have a task. The rest is our words and measured numbers."""
-        to, task = "to " if finding.lines.to else "", finding.lines.task
-        rest = finding.text.removeprefix(to + finding.name)
-        if rest == finding.text or self.mask.names_together(finding.name, rest):
+    def _text_of(self, finding: Finding) -> str:
+        """Mask a finding's names but not its measured numbers, unless the two together spell a hidden name."""
+        _, name, *rest = finding.parts
+        if self.mask.names_together(name, "".join(rest)):
             return self(finding.text)
-        return to + self(finding.name) + rest.replace(f" in {task}, ", f" in {self(task)}, ")
+        return "".join(self(part) if n % 2 else part for n, part in enumerate(finding.parts))
 
     def _without_numbered_names(self, event: Event) -> Event:
         """`"build": 13` reads as "Build 13", though neither half is a name."""

@@ -2,13 +2,14 @@
 
 import math
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
 
 import numpy as np
 
 from agentgauge.errors import BadInput
+from agentgauge.formats.base import Warn, no_warning
 from agentgauge.formats.cells import Mark, is_missing
 from agentgauge.formats.dates import Dates, UnclearDate
 from agentgauge.formats.journals.fields import (
@@ -37,7 +38,7 @@ _ACHIEVED = {
 class Builder:
     """`take` hands over the events added since it was last called. What had to be assumed goes to `warn`."""
 
-    def __init__(self, warn: Callable[[str], None], dates: Dates, mark: Mark = ".") -> None:
+    def __init__(self, warn: Warn, dates: Dates, mark: Mark = ".") -> None:
         self._warn = warn
         self._mark = mark
         self._timekeeper = Timekeeper(mark, warn, dates)
@@ -103,7 +104,8 @@ class Builder:
             others["value"] = value
             if kind == "feature":
                 self._warn(
-                    "some features have a value that is no finite number. They show, but give no change."
+                    "not_numbers",
+                    "some features have a value that is no finite number. They show, but give no change.",
                 )
             return math.nan
         return number
@@ -112,14 +114,18 @@ class Builder:
 def journal_of(events: Sequence[object]) -> Journal:
     """Events in the open format as a journal, all or none."""
     times = (((), time_text(event)) for event in events if isinstance(event, dict))
-    builder = Builder(lambda _: None, Dates(column=lambda: times))
+    builder = Builder(no_warning, Dates(column=lambda: times))
     for index, event in enumerate(events):
         try:
             if not isinstance(event, dict):
                 raise Unreadable('it is not an object, such as {"agent": "Guard", "kind": "stuck"}')
             builder.add(0, event)
-        except (Unreadable, UnclearDate) as fault:
+        except Unreadable as fault:
             raise BadInput(f"events[{index}]: {fault}.", field=f"events[{index}]") from None
+        except UnclearDate as doubt:
+            # Its hint names an option that only files have.
+            cause, hint = doubt.diagnostic.cause, "Write times as in 2026-03-14T09:30:00+01:00."
+            raise BadInput(f"events[{index}]: {cause}", hint=hint, field=f"events[{index}]") from None
     return builder.take()
 
 

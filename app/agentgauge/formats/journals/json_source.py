@@ -209,7 +209,9 @@ class JsonSource:
         check_unpacked(self._file.name, self._values * _BYTES_A_VALUE, self._file.limits)
 
     def _leave_out(self, key: str) -> None:
-        self._file.warn(f"only the list {quoted(self._streamed)} was read, not {quoted(key)} as well.")
+        self._file.warn(
+            "other_lists", f"only the list {quoted(self._streamed)} was read, not {quoted(key)} as well."
+        )
 
 
 def _measures(row: object) -> bool:

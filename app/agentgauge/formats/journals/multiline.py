@@ -77,7 +77,8 @@ class _Log:
             yield self._whole(held)
         if self._joined:
             self._file.warn(
-                f"{count(self._joined, 'line')} went to the message above, starting with {self._first_joined}."
+                "joined_lines",
+                f"{count(self._joined, 'line')} went to the message above, starting with {self._first_joined}.",
             )
 
     def _fields(self, text: str) -> dict[str, str] | None:

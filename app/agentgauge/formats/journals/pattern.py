@@ -118,7 +118,7 @@ def _read(file: InputFile) -> Iterator[Run]:
     columns = Columns.among(file, pattern.names)
     for name in layout_of(pattern.names).others:
         if name not in columns.changed and (hint := nearest(name, NAMES)):
-            file.warn(f"the pattern's {{{name}}} is kept, but gives no evidence.{hint}")
+            file.warn("unused_field", f"the pattern's {{{name}}} is kept, but gives no evidence.", hint=hint)
     layout = layout_of(pattern.names)
     return runs_of(
         file, lambda _: whole_messages(file, pattern.fields, layout, pattern.ends_in_text), columns

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from agentgauge.errors import Hint, Place
 from agentgauge.formats.base import InputFile, NothingToRead
 from agentgauge.formats.cells import Mark
 from agentgauge.formats.dates import Dates, UnclearDate
@@ -73,6 +74,7 @@ class _Journals:
         self._held = 0
         self._unread: list[UnreadLine] = []
         self._unread_count = 0
+        self._first_hint: Hint = ""
 
     def add(self, line: int, fields: Fields) -> bool:
         """Whether it is time to hand over parts."""
@@ -84,8 +86,10 @@ class _Journals:
         try:
             size = _EVENT_SIZE + journal.builder.add(line, self._columns.event(fields))
         except UnclearDate as doubt:
-            raise self._file.refusal(f"{doubt}.", line) from None
+            raise doubt.at(file=self._file.name, line=line) from None
         except Unreadable as fault:
+            if not self._unread:
+                self._first_hint = fault.hint
             self.skip(line, Skipped(as_json({k: v for k, v in fields.items() if v != ""}), str(fault)))
             return False
         journal.began = True
@@ -140,6 +144,8 @@ class _Journals:
         first = unread.first[0]
         example = f"line {first.file_line}, {quoted(first.text)}: {first.reason}."
         if not any(journal.began for journal in self._open.values()):
-            raise NothingToRead(f"{self._file.name}: no line could be read. The first is {example}")
+            cause = f"no line could be read. The first is {example}"
+            raise NothingToRead(cause, place=Place(self._file.name), hint=self._first_hint)
         which = "It is" if unread.count == 1 else "The first is"
-        self._file.warn(f"{count(unread.count, 'line')} could not be read. {which} {example}")
+        cause = f"{count(unread.count, 'line')} could not be read. {which} {example}"
+        self._file.warn("unread_lines", cause, hint=self._first_hint)

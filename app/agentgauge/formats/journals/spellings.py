@@ -1,8 +1,8 @@
 """Noticing one name that is spelt in two ways, which would split an agent or miss what it knows."""
 
 import unicodedata
-from collections.abc import Callable
 
+from agentgauge.formats.base import Warn
 from agentgauge.records.journals import Journal
 from agentgauge.wording import quoted
 
@@ -15,7 +15,7 @@ _MOST_NAMES = 2_000
 class Spellings:
     """Warns once of agents, and once of names. They are not merged, since `a` and `A` may well be two."""
 
-    def __init__(self, warn: Callable[[str], None]) -> None:
+    def __init__(self, warn: Warn) -> None:
         self._warn = warn
         self._first: dict[str, dict[str, str]] = {column: {} for column in _NOUNS}
 
@@ -24,8 +24,9 @@ class Spellings:
             for name in part[column].names[: max(_MOST_NAMES - len(first), 0)]:
                 if (earlier := first.setdefault(_plain(name), name)) != name:
                     self._warn(
-                        f"{quoted(earlier)} and {quoted(name)} are taken for two {_NOUNS[column]}. "
-                        "If they are one, spell it the same way throughout."
+                        "spellings",
+                        f"{quoted(earlier)} and {quoted(name)} are taken for two {_NOUNS[column]}.",
+                        hint="If they are one, spell it the same way throughout.",
                     )
                     del self._first[column]
                     break

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Callable
 from decimal import Decimal
 
+from agentgauge.errors import Hint, Option, naming_options
+from agentgauge.formats.base import Warn
 from agentgauge.formats.cells import Mark, is_missing, parse_number
 from agentgauge.formats.dates import NO_YEAR, Dates, seconds_since_1970
 from agentgauge.records.journals import Clock, clock_clash
@@ -25,7 +26,11 @@ _OF_DAY = re.compile(
 
 
 class Unreadable(Exception):
-    """Why a line gives no event. It is worded to follow the line's place."""
+    """A line gives no event. The reason is worded to follow the line's place."""
+
+    def __init__(self, reason: str, hint: Hint = "") -> None:
+        super().__init__(reason)
+        self.hint = hint
 
 
 def read_number(text: str, mark: Mark) -> float | None:
@@ -39,7 +44,7 @@ def read_number(text: str, mark: Mark) -> float | None:
 class Timekeeper:
     """Reads times in the order of the file. Whatever it had to assume goes to `warn`."""
 
-    def __init__(self, mark: Mark, warn: Callable[[str], None], dates: Dates) -> None:
+    def __init__(self, mark: Mark, warn: Warn, dates: Dates) -> None:
         self.clock: Clock = "none"
         self._mark = mark
         self._warn = warn
@@ -73,7 +78,9 @@ class Timekeeper:
             and 0 < times[-1] - times[0] < 1
         ):
             self._warn(
-                "its times were read as seconds, but look like a spreadsheet's dates. Format them as dates."
+                "guessed_times",
+                "its times were read as seconds, but look like a spreadsheet's dates.",
+                hint="Format them as dates.",
             )
 
     def _meet(self, clock: Clock) -> None:
@@ -82,7 +89,10 @@ class Timekeeper:
         if self.clock == "none":
             self.clock = clock
         else:
-            self._warn("some of its times have a zone and others have none. Those without were taken as UTC.")
+            self._warn(
+                "guessed_times",
+                "some of its times have a zone and others have none. Those without were taken as UTC.",
+            )
 
     def _from_text(self, text: str, unit: str) -> tuple[Clock, float]:
         asked = self._dates.time_format
@@ -93,7 +103,7 @@ class Timekeeper:
             if (amount := read_number(found[1] if found else text, self._mark)) is not None:
                 return _from_number(amount, found[2] if found else unit)
         if asked:
-            raise Unreadable(f"the time {quoted(text)} does not fit --time-format {quoted(asked)}")
+            raise Unreadable(f"the time {quoted(text)} does not fit the time format {quoted(asked)}")
         if text[4:5] != "-" and (of_day := _OF_DAY.fullmatch(text)):
             return "seconds", self._time_of_day(of_day)
         if dated := self._from_date(text):
@@ -117,7 +127,9 @@ class Timekeeper:
             hours = str(int(hours) % 12 + 12 * (half.lower() == "p"))
         elif not hours and not fraction:
             self._warn(
-                'times such as 12:30 were read as minutes and seconds. For hours, set --time-format "%H:%M".'
+                "guessed_times",
+                "times such as 12:30 were read as minutes and seconds.",
+                hint=("For hours, set ", Option("--time-format"), ' "%H:%M".'),
             )
         return self._onward(int(hours or 0) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction}"), _DAY)
 
@@ -145,6 +157,5 @@ def _from_number(number: float | Decimal, unit: str) -> tuple[Clock, float]:
 
 
 def _no_time(value: object) -> Unreadable:
-    return Unreadable(
-        f"the time {quoted(value)} is not a date, a time of day or a number. If it is one, set --time-format"
-    )
+    reason = f"the time {quoted(value)} is not a date, a time of day or a number"
+    return Unreadable(reason, naming_options("If it is one, set", "--time-format"))

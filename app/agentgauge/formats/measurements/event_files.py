@@ -67,7 +67,7 @@ class Events:
             raise self.file.refusal(f"the event at byte {self.file.bytes_read:,} is damaged.") from None
         if self._skipped:
             kinds = listing(count(times, kind) for kind, times in self._skipped.items())
-            self.file.warn(f"only scalars are read. Skipped: {kinds}.")
+            self.file.warn("not_numbers", f"only scalars are read. Skipped: {kinds}.")
 
     def _stretches(self) -> Iterator[Stretch]:
         from tensorboardX.proto.event_pb2 import Event, SessionLog
@@ -125,10 +125,15 @@ def _records(file: InputFile) -> Iterator[bytes]:
             if length is None and len(header) == _HEADER.size and any(header):
                 raise file.refusal(f"the record at byte {file.bytes_read:,} is damaged.")
             if length is None or (end := file.bytes_read + length + 16) > size:
-                file.warn("the last event is cut short, as when a run is still going, and was left out.")
+                file.warn(
+                    "cut_off", "the last event is cut short, as when a run is still going, and was left out."
+                )
                 return
             if length > file.limits.row_bytes:
-                file.warn("an event past AGENTGAUGE_MAX_ROW_MB, such as a video or a graph, was left out.")
+                file.warn(
+                    "too_large",
+                    "an event past AGENTGAUGE_MAX_ROW_MB, such as a video or a graph, was left out.",
+                )
                 stream.seek(end)
             else:
                 yield stream.read(length + 4)[:length]

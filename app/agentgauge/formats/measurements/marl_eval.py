@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from agentgauge.errors import BadInput
 from agentgauge.formats.base import Format, InputFile
 from agentgauge.formats.cells import is_missing, parse_number
 from agentgauge.formats.json_text import AS_FLOATS, JsonStream, json_start
@@ -36,7 +35,8 @@ def read(file: InputFile) -> Iterator[Run]:
                 if environment_of.setdefault(task, environment) != environment:
                     prefix = f"{environment}/{task}"
                     file.warn(
-                        f"two environments have the task {quoted(task)}, so one is named {quoted(prefix)}."
+                        "namesakes",
+                        f"two environments have the task {quoted(task)}, so one is named {quoted(prefix)}.",
                     )
                 for algorithm in map(json_name, stream.keys()):
                     for run in map(json_name, stream.keys()):
@@ -83,7 +83,7 @@ def _mean(value: Any, file: InputFile, line: int, place: str) -> float | None:
         return None
     number = float(value) if isinstance(value, float | bool) else parse_number(str(value))
     if number is None:
-        raise BadInput(f"{file.place(line)}: in {place}, {quoted(value)} is not a number.")
+        raise file.refusal(f"in {place}, {quoted(value)} is not a number.", line)
     return number
 
 

@@ -7,6 +7,7 @@ from itertools import takewhile
 
 import numpy as np
 
+from agentgauge.errors import naming_options
 from agentgauge.formats.base import Format, InputFile, Role, once_per_file
 from agentgauge.formats.tables.grouping import distinct_rows
 from agentgauge.formats.tables.layout import is_index
@@ -72,8 +73,9 @@ def _batch(file: InputFile) -> _Batch:
         told = [(*key, row[index]) for key, row in zip(told, runs, strict=True)]
     if len(set(told)) < len(runs) and "variant" not in file.options.roles.values():
         file.warn(
-            'the columns after "Step" do not tell the runs apart, as Mesa\'s parameters do. '
-            "Check the variants, and name the parameters with --variant-by."
+            "guessed_variants",
+            'the columns after "Step" do not tell the runs apart, as Mesa\'s parameters do.',
+            hint=naming_options("Check the variants, and name the parameters with", "--variant-by"),
         )
     if not stretch and len(runs) > 1 and len(set(told)) == len(runs):
         fixed = list(takewhile(lambda index: index not in changing, model))
@@ -107,8 +109,10 @@ def _settings_beside_a_count(
             "The variants were made from" if grid and counts_runs else "All runs are one variant, whatever"
         )
         file.warn(
-            f'each run has its own "iteration", so nothing shows which columns are parameters. {taken} {names}. '
-            "If that is wrong, name the parameters with --variant-by."
+            "guessed_variants",
+            f'each run has its own "iteration", so nothing shows which columns are parameters. {taken} '
+            f"{names}.",
+            hint=naming_options("If that is wrong, name the parameters with", "--variant-by"),
         )
     return [index for index in fixed if index <= grid[-1]] if grid and counts_runs else []
 

@@ -11,6 +11,7 @@ from pathlib import PurePath
 
 import numpy as np
 
+from agentgauge.errors import Place
 from agentgauge.formats.base import Bundle, Format, InputFile, NothingToRead, Role
 from agentgauge.formats.cells import is_number, parse_number
 from agentgauge.formats.paths import folder_names, printable, training_name
@@ -172,7 +173,7 @@ def _read_together(files: _Env, name: str) -> Iterator[Run]:
     episodes = list(map(_episodes, files))
     _, steps = _course(episodes)
     if not len(steps):
-        raise NothingToRead(f"{files[0].name}: no episode has ended yet.")
+        raise NothingToRead("no episode has ended yet.", place=Place(files[0].name))
     labels = {file.label for file in files}
     for run in _read_at(episodes, steps):
         variant, own_name = (name if part in labels else part for part in (run.variant, run.name))

@@ -95,7 +95,7 @@ def _without_failures(file: InputFile, table: Table, block: Block) -> Block:
         failures = set(filter(_FAILURE.fullmatch, cells)) if "<" in "".join(cells) else set()
         for failure in sorted(failures):
             cause = f"the reporter failed at some steps with {quoted(failure)}. Those have no value."
-            file.warn(cause, column=table.header[index])
+            file.warn("failed_reporter", cause, column=table.header[index])
         if failures:
             columns[index] = ["" if cell in failures else cell for cell in cells]
     return Block(block.lines, columns)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePath
 
+from agentgauge.errors import naming_options
 from agentgauge.formats.base import Bundle, Format, InputFile, Role
 from agentgauge.formats.cells import parse_number
 from agentgauge.formats.json_text import JsonStream
@@ -182,9 +183,11 @@ def _abandoned(file: InputFile, table: Table, layout: Layout) -> set[int]:
     if abandoned:
         rows = count(len(abandoned), "row")
         file.warn(
-            f"the training was restored from an earlier checkpoint here, which abandoned {rows}. "
-            "Those were left out. If another run starts here instead, name the run's column with --run-by.",
+            "restarted",
+            f"the training was restored from an earlier checkpoint here, which abandoned {rows}. Those were "
+            "left out.",
             lines[0],
+            hint=naming_options("If another run starts here instead, name the run's column with", "--run-by"),
         )
     return abandoned
 

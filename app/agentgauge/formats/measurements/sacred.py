@@ -156,7 +156,8 @@ def _read_training(folders: Sequence[_Folder], run: Run) -> Iterator[Run]:
     for part, later in zip(parts, folders[1:], strict=False):
         restart = later.progress[0].first
         next(iter(later.files.values())).warn(
-            "this goes on from the checkpoint of a run that broke off, so they are read as one run."
+            "resumed",
+            "this goes on from the checkpoint of a run that broke off, so they are read as one run.",
         )
         kept = (series.take(series.steps < restart) for series in part.series if series.steps is not None)
         yield replace(run, series=tuple(filter(len, kept)), state=parts[-1].state)
@@ -209,7 +210,8 @@ def _curves(file: InputFile) -> Iterator[Series]:
             )
     if unread:
         file.warn(
-            f"only numbers are read, and not such things as pickled tensors. Skipped: {listing(unread)}."
+            "not_numbers",
+            f"only numbers are read, and not such things as pickled tensors. Skipped: {listing(unread)}.",
         )
 
 

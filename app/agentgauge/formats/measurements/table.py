@@ -47,7 +47,9 @@ def _read(file: InputFile, table: Table, amended: Callable[[Layout], Layout]) ->
     layout = amended(_layout(file, table))
     _warn_of_nameless(file, table)
     if table.passed_over:
-        file.warn("this row stands above the column names, so it was left out.", table.passed_over)
+        file.warn(
+            "row_left_out", "this row stands above the column names, so it was left out.", table.passed_over
+        )
     return read_measurements(file, table, layout)
 
 
@@ -73,7 +75,7 @@ def _warn_of_nameless(file: InputFile, table: Table) -> None:
         cells = [row[index] for row in table.sample if row[index]] if is_index(name) else []
         if not all(map(str.isdigit, cells)):
             cause = f"column {index + 1} has no name, so it was left out. It starts with {quoted(cells[0])}."
-            file.warn(cause)
+            file.warn("column_left_out", cause)
 
 
 FORMAT = Format("table", "a table", recognises, read, bundles=partial(partitions.bundles, _read))

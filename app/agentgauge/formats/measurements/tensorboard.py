@@ -10,7 +10,7 @@ from pathlib import PurePath
 
 import numpy as np
 
-from agentgauge.errors import TooLarge
+from agentgauge.errors import Place, TooLarge
 from agentgauge.formats.base import Bundle, Format, InputFile, once_per_file
 from agentgauge.formats.measurements.event_files import Events, Stretch, is_event_file
 from agentgauge.formats.measurements.event_folders import Contents, Home, homes_of
@@ -110,8 +110,9 @@ def _log(file: InputFile) -> _Log:
     log.cuts = cuts_of(laps.values())
     if len(log.cuts) >= (most := file.limits.file_runs):
         raise TooLarge(
-            f"{file.name} starts again at its first step more than {most:,} times, and each time is a run. "
-            "Log a step that runs on, or raise AGENTGAUGE_MAX_FILE_RUNS."
+            f"this starts again at its first step more than {most:,} times, and each time is a run. Log a "
+            "step that runs on, or raise AGENTGAUGE_MAX_FILE_RUNS.",
+            place=Place(file.name),
         )
     if log.cuts:
         log.pieces = [_Piece() for _ in range(len(log.cuts) + 1)]
@@ -119,7 +120,9 @@ def _log(file: InputFile) -> _Log:
             for at, tags in log.divided(stretch).items():
                 for tag, points in tags.items():
                     log.pieces[at].add(tag, points)
-        file.warn(f"the steps start again, with no purge, so this holds {len(log.pieces):,} runs.")
+        file.warn(
+            "several_runs", f"the steps start again, with no purge, so this holds {len(log.pieces):,} runs."
+        )
     return log
 
 
@@ -155,7 +158,9 @@ def bundles(own: Sequence[InputFile], files: Sequence[InputFile]) -> Iterator[Bu
             if first.location.parent != folder:
                 first.folder = printable(names[folder])
             if together[0] is not found[0] and not together[0].settings:
-                first.warn("this begins afresh beside an earlier event file, so it is another run.")
+                first.warn(
+                    "several_runs", "this begins afresh beside an earlier event file, so it is another run."
+                )
             named = {training: variants[training] for training in together}
             yield Bundle([first, *others, *marks], partial(_read, named), leads=True)
             marks = []
@@ -212,8 +217,9 @@ def _read_file(log: _Log, shares: Mapping[int, _Share]) -> Iterator[Run]:
                 yield replace(shares[at].run, series=tuple(series))
     if abandoned:
         file.warn(
+            "restarted",
             f"the training was restarted, which abandoned {count(abandoned, 'value')} "
-            f"from step {number(earliest, 12)} on. Those were left out."
+            f"from step {number(earliest, 12)} on. Those were left out.",
         )
 
 

@@ -103,8 +103,9 @@ def _warn_of_means(file: InputFile, table: Table, lines: dict[tuple[str, int], d
     ]
     if grouped:
         file.warn(
-            f"each of {listing(map(quoted, grouped), most=3)} is a mean over runs, and counts as one run. "
-            "To see how much the runs differ, export the chart without grouping."
+            "averaged",
+            f"each of {listing(map(quoted, grouped), most=3)} is a mean over runs, and counts as one run.",
+            hint="To see how much the runs differ, export the chart without grouping.",
         )
 
 

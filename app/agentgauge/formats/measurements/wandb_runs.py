@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, pairwise, takewhile
 from typing import Any
 
+from agentgauge.errors import naming_options
 from agentgauge.formats.base import Format, InputFile, Role, find_column, once_per_file
 from agentgauge.formats.cells import is_number
 from agentgauge.formats.measurements.settings import flattened, scenario_key, varied
@@ -171,7 +172,11 @@ def _variant_columns(file: InputFile, runs: _Runs, roles: Sequence[Role]) -> lis
     if size > 1 and not chosen:
         names = listing(quoted(runs.header[column]) for column in dividing)
         made = f"the variants are the settings of {names}" if repeated else "each run's name is a variant"
-        file.warn(f"{made}. To group the runs otherwise, name the columns with --variant-by.")
+        file.warn(
+            "guessed_variants",
+            f"{made}.",
+            hint=naming_options("To group the runs otherwise, name the columns with", "--variant-by"),
+        )
     return dividing if repeated else [name]
 
 

@@ -65,17 +65,17 @@ def is_shuffling_seed(name: str, columns: Columns) -> bool:
     return plain_name(name) == "seed" and "lastpage" in map(plain_name, columns)
 
 
-def uncounted_rows(columns: Columns) -> dict[int, str]:
-    """The rows of a Qualtrics export that do not count, each with the reason."""
+def uncounted_rows(columns: Columns) -> dict[int, tuple[str, str]]:
+    """The rows of a Qualtrics export that do not count, each with the reason and a hint."""
     reasons = {
-        row: 'left out as unfinished. To count such rows, delete the column "Finished"'
+        row: ("left out as unfinished", 'To count such rows, delete the column "Finished".')
         for row, cell in enumerate(columns.get("Finished", ()))
         if cell.lower() in ("0", "false")
     }
     for name in ("Status", "DistributionChannel"):
         cells = enumerate(columns.get(name, ()))
         reasons |= {
-            row: "left out as a preview, a test or spam" for row, c in cells if _NOT_REAL.fullmatch(c)
+            row: ("left out as a preview, a test or spam", "") for row, c in cells if _NOT_REAL.fullmatch(c)
         }
     return reasons
 

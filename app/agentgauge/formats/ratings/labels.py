@@ -34,8 +34,9 @@ def guessed_variant(sheet: Sheet, roles: Mapping[str, str], settled: Collection[
     if len(found) != 1:
         return {}
     sheet.file.warn(
-        f"no heading names the variant, so {_shown(sheet, found[0])} is taken for it. "
-        "If all rows are about one variant, give that column another role."
+        "guessed_variants",
+        f"no heading names the variant, so {_shown(sheet, found[0])} is taken for it.",
+        hint="If all rows are about one variant, give that column another role.",
     )
     return {found[0]: "variant"}
 
@@ -58,9 +59,11 @@ def point_out_likely(sheet: Sheet, roles: Mapping[str, str], settled: Collection
     free = [n for n, role in roles.items() if role in ("ignore", "character", "item", "run")]
     free = [name for name in free if name not in settled]
     if _lacks_variant(sheet, roles) and (few := _with_few_labels(sheet, free)):
+        names = listing((_shown(sheet, name) for name in few), 5, "or")
         sheet.file.warn(
-            "no column names the variant, so all rows count for one. If it is "
-            f'{listing((_shown(sheet, name) for name in few), 5, "or")}, give that column the role "variant".'
+            "no_variant",
+            "no column names the variant, so all rows count for one.",
+            hint=f'If it is {names}, give that column the role "variant".',
         )
     if "rater" in roles.values():
         return
@@ -72,8 +75,9 @@ def point_out_likely(sheet: Sheet, roles: Mapping[str, str], settled: Collection
     }
     if (people := max(labels, key=lambda name: len(labels[name]), default=None)) and len(labels[people]) > 2:
         sheet.file.warn(
-            f"no column names the rater, so each row counts as another person's. If it is {quoted(people, 60)}, "
-            'give that column the role "rater".'
+            "no_rater",
+            "no column names the rater, so each row counts as another person's.",
+            hint=f'If it is {quoted(people, 60)}, give that column the role "rater".',
         )
 
 

@@ -203,7 +203,7 @@ def _warn_of_columns(sheet: Sheet, reasons: Mapping[str, str]) -> None:
     for column, reason in reasons.items():
         columns[reason].append(quoted(column, 60))
     for reason, names in columns.items():
-        sheet.file.warn(f"not scored, since {reason}: {listing(names, most=12)}.")
+        sheet.file.warn("not_scored", f"not scored, since {reason}: {listing(names, most=12)}.")
 
 
 def _without_repeated_questions(sheet: Sheet, rubric: Rubric, chosen: Mapping[str, str]) -> dict[str, str]:

@@ -104,7 +104,9 @@ def read_ratings(
         raise sheet.file.refusal(cause, column=columns["variant"])
     answered = {sheet.lines[row] for row in rows}
     sheet.warn_of_rows(
-        [line for line in sent.lines if line not in answered], "left out for holding no answer"
+        "row_left_out",
+        [line for line in sent.lines if line not in answered],
+        "left out for holding no answer",
     )
     return _namesakes_apart(rows.values()) if sheet.is_download else _with_repeats(sheet, _spelt_alike(rows))
 
@@ -148,10 +150,14 @@ def _with_repeats(sheet: Sheet, rows: Mapping[int, SheetRating]) -> list[SheetRa
         alike[rating.rater.key, rating.subject].append(row)
     further = sorted(sheet.lines[row] for own in alike.values() for row in own[1:])
     if sheet.times and 2 * len(further) < len(alike):
-        sheet.warn_of_rows(further, "replaced an earlier row by the same rater on the same thing")
+        sheet.warn_of_rows(
+            "repeated_rows", further, "replaced an earlier row by the same rater on the same thing"
+        )
         return [rows[own[-1]] for own in alike.values()]
-    advice = ' If a column tells them apart, give it the role "item".'
-    sheet.warn_of_rows(further, "averaged with an earlier row by the same rater on the same thing", advice)
+    hint = 'If a column tells them apart, give it the role "item".'
+    sheet.warn_of_rows(
+        "averaged", further, "averaged with an earlier row by the same rater on the same thing", hint
+    )
     repeats = {row: f"repeat {n}" for own in alike.values() for n, row in enumerate(own[1:], 2)}
     return [
         replace(rating, run=", ".join(filter(None, (rating.run, repeats[row])))) if row in repeats else rating
@@ -217,8 +223,8 @@ def _columns_by_role(sheet: Sheet, rubric: Rubric, roles: Mapping[str, str]) -> 
         if role in known:
             columns[role] = name
         elif role != "ignore":
-            hint = nearest(role, known) or f" Choose {listing(['ignore', *known], last='or')}."
-            raise sheet.file.refusal(f"{quoted(role)} is not a role.{hint}", column=name)
+            hint = nearest(role, known) or f"Choose {listing(['ignore', *known], last='or')}."
+            raise sheet.file.refusal(f"{quoted(role)} is not a role.", column=name, hint=hint)
     absent = [quoted(c.title) for c in rubric.scored if f"answer:{c.key}" not in columns]
     if len(absent) == len(rubric.scored):
         raise sheet.file.refusal(
@@ -226,7 +232,7 @@ def _columns_by_role(sheet: Sheet, rubric: Rubric, roles: Mapping[str, str]) -> 
             "Say which column answers which, or make a rubric from the sheet's own columns."
         )
     if absent:
-        sheet.file.warn(f"no column answers {listing(absent)}.")
+        sheet.file.warn("unanswered", f"no column answers {listing(absent)}.")
     return columns
 
 
@@ -246,7 +252,7 @@ def _answers(sheet: Sheet, criterion: Criterion, columns: Mapping[str, str]) -> 
         try:
             answers.append(answer(cell, note))
         except BadInput as refusal:
-            raise sheet.file.refusal(refusal.message, line, name or note_name) from None
+            raise refusal.at(file=sheet.file.name, line=line, column=name or note_name) from None
     return answers
 
 

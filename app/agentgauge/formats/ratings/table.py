@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 
-from agentgauge.errors import BadInput, TooLarge
+from agentgauge.errors import BadInput, Place, TooLarge
 from agentgauge.formats.base import InputFile, Role, find_column
 from agentgauge.formats.cells import Percent
 from agentgauge.formats.ratings import exports
@@ -51,8 +51,8 @@ class Sheet:
             # A survey's question also answers to its code alone.
             index = find_column([known.partition(": ")[0] for known in names], name)
         if index is None:
-            hint = nearest(name, names) or f" The columns are {listing(map(quoted, names))}."
-            raise BadInput(f"{self.file.name} has no column {quoted(name)}.{hint}", field="columns")
+            hint = nearest(name, names) or f"The columns are {listing(map(quoted, names))}."
+            raise BadInput(f"{self.file.name} has no column {quoted(name)}.", hint=hint, field="columns")
         return names[index]
 
     def heading(self, name: str) -> str:
@@ -68,10 +68,10 @@ class Sheet:
         """Whether this is our own CSV of a project's answers."""
         return {"rater", "variant", "rubric version"} <= self.columns.keys()
 
-    def warn_of_rows(self, lines: Sequence[int], what: str, advice: str = "") -> None:
+    def warn_of_rows(self, code: str, lines: Sequence[int], what: str, hint: str = "") -> None:
         if lines:
             where = f"{'line' if len(lines) == 1 else 'lines'} {listing(map(str, lines), most=5)}"
-            self.file.warn(f"{count(len(lines), 'row')} {what} ({where}).{advice}")
+            self.file.warn(code, f"{count(len(lines), 'row')} {what} ({where}).", hint=hint)
 
 
 def read_sheet(file: InputFile) -> Sheet:
@@ -83,13 +83,13 @@ def read_sheet(file: InputFile) -> Sheet:
     )
     if rows is None or len(rows) > MOST_ROWS:
         limit = f"{MOST_ROWS:,} rows and {MOST_COLUMNS} columns"
-        raise TooLarge(f"{file.name}: a rating sheet may have {limit}. Split it.")
+        raise TooLarge(f"a rating sheet may have {limit}.", place=Place(file.name), hint="Split it.")
     if not rows:
         raise file.refusal("there are no rows under the column names.")
     if closing := closing_statistics([cells for _, cells in rows]):
-        advice = "If it is a rater's, move it further up."
+        hint = "If it is a rater's, move it further up."
         for line, _ in rows[-closing:]:
-            file.warn(f"the row sums up those above it, so it was left out. {advice}", line)
+            file.warn("row_left_out", "the row sums up those above it, so it was left out.", line, hint=hint)
         del rows[-closing:]
     lines, cells = zip(*rows, strict=True)
     columns: dict[str, Sequence[str]] = {}
@@ -128,9 +128,8 @@ def _real_responses(sheet: Sheet) -> Sheet:
     uncounted, lines = exports.uncounted_rows(sheet.columns), defaultdict(list)
     for row, reason in sorted(uncounted.items()):
         lines[reason].append(sheet.lines[row])
-    for reason, own in lines.items():
-        what, _, advice = reason.partition(". ")
-        sheet.warn_of_rows(own, what, advice and f" {advice}.")
+    for (what, hint), own in lines.items():
+        sheet.warn_of_rows("row_left_out", own, what, hint)
     kept = [row for row in range(len(sheet.lines)) if row not in uncounted]
     if not kept:
         raise sheet.file.refusal("every response is a preview, a test, spam or unfinished.")

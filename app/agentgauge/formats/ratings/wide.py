@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from agentgauge.errors import TooLarge
+from agentgauge.errors import Place, TooLarge
 from agentgauge.formats.ratings.background import reason_not_to_score
 from agentgauge.formats.ratings.crossed import Sets, crossing
 from agentgauge.formats.ratings.exports import is_bookkeeping
@@ -104,8 +104,9 @@ def _asked(sheet: Sheet, headings: Mapping[str, str]) -> set[str]:
 
 def _warn_of_pooling(sheet: Sheet, sets: Sets) -> None:
     sheet.file.warn(
-        f"it asks {quoted(_shared(sets)[0], 60)} more than once, and the answers are pooled. If each "
-        'time is about another variant, name it in the heading, as in "Fun [Build A]".'
+        "pooled",
+        f"it asks {quoted(_shared(sets)[0], 60)} more than once, and the answers are pooled.",
+        hint='If each time is about another variant, name it in the heading, as in "Fun [Build A]".',
     )
 
 
@@ -233,7 +234,9 @@ def _answered(sheet: Sheet, sets: Sets, row: int) -> list[int]:
 def _stacked(sheet: Sheet, sets: Sets, variants: Sequence[Sequence[str]], naming: Sequence[str]) -> Sheet:
     places = [(row, n) for row in range(len(sheet.lines)) for n in _answered(sheet, sets, row) or [0]]
     if len(places) > MOST_ROWS:
-        raise TooLarge(f"{sheet.file.name}: a rating sheet may have {MOST_ROWS:,} ratings. Split it.")
+        raise TooLarge(
+            f"a rating sheet may have {MOST_ROWS:,} ratings. Split it.", place=Place(sheet.file.name)
+        )
     owns = list(sets.values())
     questions = {name: question for own in owns for question, name in own.items()}
     columns: dict[str, Sequence[str]] = {VARIANT: [variants[n][row] for row, n in places]}
@@ -249,6 +252,8 @@ def _stacked(sheet: Sheet, sets: Sets, variants: Sequence[Sequence[str]], naming
     is_wide = len(places) > len(sheet.lines)
     if is_wide:
         names = listing(map(quoted, filter(None, dict.fromkeys(columns[VARIANT]))), most=5)
-        sheet.file.warn(f"a row rates several variants ({names}), so it is read as a rating of each.")
+        sheet.file.warn(
+            "several_variants", f"a row rates several variants ({names}), so it is read as a rating of each."
+        )
     lines = [sheet.lines[row] for row, _ in places]
     return replace(sheet, lines=lines, columns=columns, original=sheet, asked_once=once if is_wide else ())

@@ -146,7 +146,7 @@ def _quoted_rows(file: InputFile, first: int, text: str, more: Iterator[tuple[in
             if isinstance(error, csv.Error) or not _is_cut_off(file, taken):
                 cause = "a quote opens here and is never closed. Close it, or remove it."
                 raise file.refusal(cause, line) from None
-            file.warn(CUT_OFF, line)
+            file.warn("cut_off", CUT_OFF, line)
 
 
 def _is_cut_off(file: InputFile, lines: list[str]) -> bool:

@@ -76,8 +76,9 @@ class Divergences:
                 )
                 first = runs[codes[0]]
                 file.warn(
+                    "diverged",
                     f"this goes blank to the end in {count(len(codes), 'run')}, such as {quoted(first.name)} of "
-                    f"{quoted(first.variant)}, so it is taken to have diverged there. If such a run only "
-                    "stopped early, remove its blank rows.",
+                    f"{quoted(first.variant)}, so it is taken to have diverged there.",
                     column=name,
+                    hint="If such a run only stopped early, remove its blank rows.",
                 )

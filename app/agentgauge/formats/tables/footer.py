@@ -17,7 +17,7 @@ def without_footer(file: InputFile, table: Table, layout: Layout) -> Iterator[Bl
         assert block is not None
         if following is None and _ends_in_note(block):
             note = quoted(block.columns[0][-1])
-            file.warn(f"{note} stands apart as a note, so it was left out.", block.lines[-1])
+            file.warn("row_left_out", f"{note} stands apart as a note, so it was left out.", block.lines[-1])
             block = _less(block, {len(block) - 1})
         labels = summaries.among(block, ends_long_table=index > 0 and following is None)
         left_out.update((block.lines[row], label) for row, label in labels.items())
@@ -34,7 +34,12 @@ def without_footer(file: InputFile, table: Table, layout: Layout) -> Iterator[Bl
             if others
             else "If it is a run, name it like the other runs."
         )
-        file.warn(f"the row {quoted(first)} sums up others, so it was left out.{more} {mend}", line)
+        file.warn(
+            "row_left_out",
+            f"the row {quoted(first)} sums up others, so it was left out.{more}",
+            line,
+            hint=mend,
+        )
 
 
 def _less(block: Block, rows: Collection[int]) -> Block:

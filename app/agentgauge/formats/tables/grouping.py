@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agentgauge.errors import naming_options
 from agentgauge.formats.base import InputFile, Role
 from agentgauge.formats.cells import MISSING
 from agentgauge.formats.naming import name_and_occasion
@@ -75,11 +76,12 @@ class Grouping:
             spare = [layout.header[c] for c in layout.all("metric") if layout.header[c] in worded]
             spare += [layout.header[c] for c in layout.all("parameter")]
             names = "" if layout.all("variant") else listing(map(quoted, spare[:3]), last="or")
-            variant = f" If {names} is the variant, name it with --variant-by." if names else ""
-            self._file.warn(
-                f"no column names a run, step or agent, so {each} is taken as a run of its own. "
-                f"If a column does, such as a session's number, name it with --run-by or --step-by.{variant}"
-            )
+            advice = "If a column does, such as a session's number, name it with"
+            hint = naming_options(advice, "--run-by", "--step-by")
+            if names:
+                hint += naming_options(f" If {names} is the variant, name it with", "--variant-by")
+            cause = f"no column names a run, step or agent, so {each} is taken as a run of its own."
+            self._file.warn("run_per_row", cause, hint=hint)
 
     def _warn_of_spellings(self) -> None:
         first: dict[str, str] = {}
@@ -87,7 +89,9 @@ class Grouping:
             other = first.setdefault(unicodedata.normalize("NFKC", name).casefold().strip("*. "), name)
             if other != name:
                 self._file.warn(
-                    f"{quoted(other)} and {quoted(name)} were read as two variants. If they are one, spell them alike."
+                    "spellings",
+                    f"{quoted(other)} and {quoted(name)} were read as two variants.",
+                    hint="If they are one, spell them alike.",
                 )
                 return
 
@@ -168,8 +172,9 @@ class Grouping:
 
     def _required(self, block: Block, row: int, index: int, role: str) -> str:
         if not (cell := block.columns[index][row]):
-            cause = f"the cell is empty, so this row has no {role}. Fill it in, or --ignore the column."
-            raise self._file.refusal(cause, block.lines[row], self._layout.header[index])
+            cause = f"the cell is empty, so this row has no {role}."
+            hint = naming_options("Fill it in, or drop the column with", "--ignore")
+            raise self._file.refusal(cause, block.lines[row], self._layout.header[index], hint=hint)
         return cell
 
     @staticmethod
@@ -194,11 +199,12 @@ class Grouping:
                 known, parameters=kept, seed=None if index == self._layout.seed else known.seed
             )
         self._file.warn(
-            f"this changes within the run {quoted(run.name)}, so it is no parameter and was left out. "
-            "If it tells runs or variants apart, say so with --run-by or --variant-by; if it is measured, "
-            "with --metric.",
+            "column_left_out",
+            f"this changes within the run {quoted(run.name)}, so it is no parameter and was left out.",
             line,
             name,
+            hint=naming_options("If it tells runs or variants apart, say so with", "--run-by", "--variant-by")
+            + naming_options(" If it is measured, use", "--metric"),
         )
 
 

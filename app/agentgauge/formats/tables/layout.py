@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from agentgauge.errors import naming_options
 from agentgauge.formats.base import EVENT_ROLES, InputFile, Role, find_column
 from agentgauge.formats.naming import chosen_seed, seed_kind
 from agentgauge.formats.tables.header import USUAL_NAMES
@@ -145,7 +146,10 @@ def check(file: InputFile, layout: Layout) -> None:
     if bool(layout.all("name")) != bool(layout.all("value")):
         raise file.refusal("a long table needs both a column of metric names and a column of values.")
     if not layout.all("metric") and not layout.all("value"):
-        raise file.refusal("no column is left to hold measurements. Add one, or name it with --metric.")
+        raise file.refusal(
+            "no column is left to hold measurements.",
+            hint=naming_options("Add one, or name it with", "--metric"),
+        )
 
 
 def check_single(file: InputFile, columns: Collection[tuple[str, Role]], single: Sequence[Role]) -> None:

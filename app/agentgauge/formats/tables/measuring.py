@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from agentgauge.errors import BadInput
+from agentgauge.errors import BadInput, Place, naming_options
 from agentgauge.formats.base import InputFile, NothingToRead
 from agentgauge.formats.cells import MISSING, Mark, Percent
 from agentgauge.formats.dates import Dates, UnclearDate
@@ -32,6 +32,9 @@ from agentgauge.records.series import Averaging, Metric
 from agentgauge.wording import quoted
 
 A = TypeVar("A", bound=np.ndarray)
+
+# A metric's misfit is stored with it, and read later on pages and terminals alike.
+_FOR_ANY_READER = {"--decimal": "“Decimal mark” on the import page, or with --decimal"}
 
 
 @dataclass(frozen=True)
@@ -116,14 +119,15 @@ def _survey(file: InputFile, table: Table, layout: Layout) -> _Findings:
             surveys[found.metric].add(found.cells, partial(found.line, block))
             _note_unit(file, table, block, layout, found, units)
     if not rows:
-        raise NothingToRead(f"{file.name}: there are column names, but no rows under them.")
+        raise NothingToRead("there are column names, but no rows under them.", place=Place(file.name))
     marks = {mark for survey in (steps, *surveys.values()) if not survey.word for mark in survey.marks}
     findings = _Findings(steps=_kind_of_steps(file, table, steps, marks))
     averaged = repeats is not None and repeats.settle(file, table)
     findings.has_repeats = repeats is None or repeats.found
     for name, survey in surveys.items():
         kind = findings.kinds[name] = survey.kind(file, table.separator, marks)
-        findings.metrics[name] = Metric(name, kind.type, kind.unit or units.get(name), misfit=kind.misfit)
+        misfit = kind.misfit.sentence(_FOR_ANY_READER) if kind.misfit else None
+        findings.metrics[name] = Metric(name, kind.type, kind.unit or units.get(name), misfit=misfit)
         if layout.order == "matches" or survey.is_rate or (layout.episodes and kind.type == "category"):
             findings.averaging[name] = "all"
         elif averaged:
@@ -138,10 +142,11 @@ def _survey(file: InputFile, table: Table, layout: Layout) -> _Findings:
 def _kind_of_steps(file: InputFile, table: Table, steps: Survey, marks: Collection[Mark]) -> Kind:
     kind = steps.kind(file, table.separator, marks)
     if stray := steps.word or steps.boolean:
-        cause = f"{quoted(stray.text)} is not a step. Mend it, or choose another column with --step-by."
-        raise file.refusal(cause, stray.line, steps.column)
+        cause = f"{quoted(stray.text)} is not a step."
+        hint = naming_options("Mend it, or choose another column with", "--step-by")
+        raise file.refusal(cause, stray.line, steps.column, hint=hint)
     if kind.misfit:
-        raise BadInput(kind.misfit)
+        raise BadInput.of(kind.misfit)
     return kind
 
 
@@ -271,13 +276,15 @@ def _times(file: InputFile, block: Block, layout: Layout, dates: Dates) -> Float
             # A time that cannot be read is left out, and arrival orders its point.
             seconds = {cell: time_in(cell, dates) for cell in dict.fromkeys(cells)}
         except UnclearDate as doubt:
-            file.warn(f"its times were left out, and its rows taken in their order: {doubt}.")
+            cause = f"its times were left out, and its rows taken in their order: {doubt.diagnostic.cause}"
+            file.warn("times_left_out", cause, hint=doubt.diagnostic.hint)
             return None
         times = np.array([seconds[cell] for cell in cells], np.float64)
         if dates.time_format and any(cells) and np.isnan(times).all():
             # The format may be meant for a log that is read beside this table.
             file.warn(
-                f"its times do not fit --time-format {quoted(dates.time_format)}, and were read without it."
+                "guessed_times",
+                f"its times do not fit the time format {quoted(dates.time_format)}, and were read without it.",
             )
             return _times(
                 file, block, layout, Dates(column=lambda: ((None, cell) for cell in cells), may_guess=False)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from agentgauge.errors import naming_options
 from agentgauge.formats.base import InputFile
 from agentgauge.formats.nights import is_build
 from agentgauge.formats.tables.assignment import Roles
@@ -32,14 +33,13 @@ def variant_columns(file: InputFile, roles: Roles, keys: Keys, dividing: Sequenc
         if not (_changes_within_run(roles, keys, column, run) or _yields_to_files(file, roles, keys, column)):
             taken.append(column)
         else:
-            cause = "this was not taken for the variant. If it is, name it with --variant-by."
-            file.warn(cause, column=roles.header[column])
+            cause = "this was not taken for the variant."
+            hint = naming_options("If it is, name it with", "--variant-by")
+            file.warn("guessed_variants", cause, column=roles.header[column], hint=hint)
     if taken:
         names = listing(quoted(roles.header[column]) for column in taken)
-        file.warn(
-            f"the variants were named after {names}. "
-            "To choose otherwise, use --variant-by or --variant-from file."
-        )
+        hint = naming_options("To choose otherwise, use", "--variant-by", "--variant-from file")
+        file.warn("guessed_variants", f"the variants were named after {names}.", hint=hint)
     return sorted(taken)
 
 

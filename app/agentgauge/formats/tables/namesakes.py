@@ -53,7 +53,10 @@ def told_apart(file: InputFile, table: Table, layout: Layout) -> Layout:
         if (metric, agent) in differing:
             renamed.update((column, (f"{metric} (column {column + 1})", agent)) for column in columns)
             names = listing(quoted(renamed[column][0]) for column in columns)
-            file.warn(f"{len(columns)} columns are named {quoted(metric)}, so they were read as {names}.")
+            file.warn(
+                "namesakes",
+                f"{len(columns)} columns are named {quoted(metric)}, so they were read as {names}.",
+            )
         else:
             for column in columns[1:]:
                 roles[column] = "ignore"

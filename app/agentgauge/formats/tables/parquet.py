@@ -136,7 +136,7 @@ def _plain_columns(file: InputFile, table: Any) -> Any:
 
     found = [leaf for pair in zip(table.column_names, table.columns, strict=True) for leaf in leaves(*pair)]
     if others := [quoted(name) for name, column in found if not _is_plain(column.type)]:
-        file.warn(f"columns of lists or bytes were left out: {listing(others, most=5)}.")
+        file.warn("not_numbers", f"columns of lists or bytes were left out: {listing(others, most=5)}.")
     kept = [(name, column) for name, column in found if _is_plain(column.type)]
     return pa.table([column for _, column in kept], names=[name for name, _ in kept])
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agentgauge.errors import BadInput
+from agentgauge.errors import BadInput, naming_options
 from agentgauge.formats.base import InputFile, once_per_file
 from agentgauge.formats.cells import is_number
 from agentgauge.formats.sizes import check_table
@@ -50,7 +50,7 @@ class Shape:
             )
         if len(cells) < self.width and file.memo.setdefault(Shape, line) == line:
             cause = f"this row has {len(cells)} of {count(self.width, 'cell')}. The rest count as missing."
-            file.warn(cause, line)
+            file.warn("short_row", cause, line)
             check_table(file, self.width, _line_count(file))
         return fitted(cells, self.width)
 
@@ -59,10 +59,12 @@ class Shape:
         mend = (
             "If its numbers hold commas, put them in quotes, or save the file with semicolons."
             if is_number(extra) and dialect_of(file).separator == ","
-            else "Name every column, and put text that holds the separator in quotes, or set --delimiter."
+            else naming_options(
+                "Name every column, and put text that holds the separator in quotes, or set", "--delimiter"
+            )
         )
         cause = f"this row has {len(cells)} cells, but the header has {self.width}"
-        return file.refusal(f"{cause}: {quoted(extra)} is left over. {mend}", line)
+        return file.refusal(f"{cause}: {quoted(extra)} is left over.", line, hint=mend)
 
 
 def is_comment(cells: list[str], width: int) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from agentgauge.errors import Hint, Option, naming_options
 from agentgauge.formats.base import InputFile, Role
 from agentgauge.formats.cells import MISSING
 from agentgauge.formats.tables.keys import MOST_CELLS, Keys, hashes
@@ -67,15 +68,15 @@ class Repeats:
         column, planned = self._telling_column(sample)
         if layout.by_row:
             if column is not None and planned:
-                file.warn(f"rows that repeat a task are taken as its trials. {self._advice(sample, column)}")
+                cause = "rows that repeat a task are taken as its trials."
+                file.warn("repeated_rows", cause, hint=self._advice(sample, column))
             return False
         usual = len(rows) > 2 or 2 * len(repeated) > len(ordered) - len(again)
         if layout.all("step") and not (planned or usual):
             # A step that is logged again now and then, as after a restart, is a correction.
             return False
-        file.warn(
-            f"{self._averaged(file, sample, rows)} {self._advice(sample, column)}", sample.lines[rows[1]]
-        )
+        cause, hint = self._averaged(file, sample, rows), self._advice(sample, column)
+        file.warn("averaged", cause, sample.lines[rows[1]], hint=hint)
         return True
 
     def _sample(self, table: Table, repeated: Ints, sizes: Ints) -> Block:
@@ -144,7 +145,7 @@ class Repeats:
         which = f"at step {step[:40]}" if step else "that nothing orders"
         return f"the run {quoted(name)} has several rows {which}, so such rows are averaged."
 
-    def _advice(self, sample: Block, column: int | None) -> str:
+    def _advice(self, sample: Block, column: int | None) -> Hint:
         layout = self._layout
         if column is None:
             return "If they are of different runs, variants or steps, add a column that says so."
@@ -153,12 +154,12 @@ class Repeats:
             text = Keys([sample], [column]).is_text(column)
             role = "variant" if not layout.all("variant") else "scenario" if text else "run"
         names = listing(quoted(layout.header[c]) for c in (*layout.all(role), column))
-        others = listing(
-            (f"--{other}-by" for other in ("variant", "scenario", "task", "step") if other != role), last="or"
-        )
+        others = (f"--{other}-by" for other in ("variant", "scenario", "task", "step") if other != role)
         return (
             f"The column {quoted(layout.header[column])} seems to tell them apart. If it is the {role}, "
-            f"name {names if layout.all(role) else 'it'} with --{role}-by; else try {others}."
+            f"name {names if layout.all(role) else 'it'} with ",
+            Option(f"--{role}-by"),
+            *naming_options("; else try", *others),
         )
 
 

@@ -170,7 +170,7 @@ def _text_blocks(
             continue
         rows = stretch if isinstance(stretch, list) else delimited.split_rows(*stretch, separator)
         if following is None and file.source.unended and shape.is_cut(rows[-1][1]):
-            file.warn(CUT_OFF, rows.pop()[0])
+            file.warn("cut_off", CUT_OFF, rows.pop()[0])
         yield from _regular_blocks(file, names, shape, rows)
 
 

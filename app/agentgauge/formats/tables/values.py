@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from agentgauge.errors import Diagnostic, Hint, Option, Place
 from agentgauge.formats.base import InputFile
 from agentgauge.formats.cells import BOOLEANS, MISSING, Mark, Text, is_missing, parse_number
 from agentgauge.formats.tables.quantities import Quantity, duration_in, quantity_in
@@ -20,7 +21,7 @@ from agentgauge.wording import quoted
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?[^\d.,:-]{1,8}")
 _DRESSED = re.compile(r"[-+]?[$€£¥~<>] ?\d[\d.,]*|\(\d[\d.,]*\)|\d[\d.,]*-|\d+:\d\d")
 _JSON_NUMBERS = msgspec.json.Decoder(list[float])
-_CHOOSE = 'Say which with --decimal "," or --decimal ".".'
+_CHOOSE = ("Say which with ", Option("--decimal"), ' "," or ".".')
 
 
 class Cell(NamedTuple):
@@ -38,7 +39,7 @@ class Kind:
     type: ValueType = "number"
     mark: Mark = "."
     typed: bool = False
-    misfit: str | None = None
+    misfit: Diagnostic | None = None
     unit: str | None = None
 
     def numbers(self, cells: Sequence[str]) -> tuple[Floats, Bools | None]:
@@ -136,8 +137,9 @@ class Survey:
             )
             return self._misfit(file, other, cause)
         if self.spread:
-            cause = "was read as its first number. To judge the noise, give a row for each run instead."
-            file.warn(f"{quoted(self.spread.text)} {cause}", self.spread.line, self.column)
+            cause = f"{quoted(self.spread.text)} was read as its first number."
+            hint = "To judge the noise, give a row for each run instead."
+            file.warn("averaged", cause, self.spread.line, self.column, hint=hint)
         kind = self._kind_of_numbers(file, separator, elsewhere)
         return kind if kind.misfit else replace(kind, unit="".join(self.units) or None)
 
@@ -156,20 +158,24 @@ class Survey:
         held, cell = next(iter(self.unsure.items()))
         if len(elsewhere) == 1 and not (held == "." and "," in elsewhere and separator == ","):
             return Kind(mark=next(iter(elsewhere)), typed=self.typed)
-        either = f"may have a decimal mark or a thousands separator. {_CHOOSE}"
+        either = "may have a decimal mark or a thousands separator."
         if set(self.unsure) == {","} and separator != ";" and self.most_digits == 3:
             # Beside `950 ms`, the comma of `1,200 ms` appears just where thousands begin.
-            file.warn(f"{quoted(cell.text)} was read as thousands, but {either}", cell.line, self.column)
+            read = f"{quoted(cell.text)} was read as thousands, but {either}"
+            file.warn("guessed_decimal", read, cell.line, self.column, hint=_CHOOSE)
             return Kind(typed=self.typed)
         if len(self.unsure) > 1 or (separator != ";" and (held == "," or set(elsewhere) == {","})):
-            return self._misfit(file, cell, either)
+            return self._misfit(file, cell, either, _CHOOSE)
         if separator == ";":
-            read = f"was read as {parse_number(cell.text, held)}, but {either}"
-            file.warn(f"{quoted(cell.text)} {read}", cell.line, self.column)
+            read = f"{quoted(cell.text)} was read as {parse_number(cell.text, held)}, but {either}"
+            file.warn("guessed_decimal", read, cell.line, self.column, hint=_CHOOSE)
         return Kind(mark=held, typed=self.typed)
 
-    def _misfit(self, file: InputFile, cell: Cell, cause: str) -> Kind:
-        return Kind("category", misfit=f"{file.place(cell.line, self.column)}: {quoted(cell.text)} {cause}")
+    def _misfit(self, file: InputFile, cell: Cell, cause: str, hint: Hint = "") -> Kind:
+        place = Place(file.name, cell.line, self.column)
+        return Kind(
+            "category", misfit=Diagnostic("not_a_number", f"{quoted(cell.text)} {cause}", place, hint)
+        )
 
     def _note(self, text: str, cells: Sequence[str], line_of: Callable[[int], int]) -> bool:
         """Keep the cell if it is the first of its sort. Returns whether it settles the decimal mark."""

@@ -10,7 +10,7 @@ from xml.parsers.expat import ExpatError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from agentgauge.errors import TooLarge
+from agentgauge.errors import Place, TooLarge, naming_options
 from agentgauge.formats.base import InputFile, once_per_file
 from agentgauge.formats.cells import Percent, Text, is_number
 from agentgauge.formats.sizes import check_packing, check_unpacked
@@ -19,6 +19,9 @@ from agentgauge.formats.tables.workbook_scan import SheetScan, scan_sheets
 from agentgauge.formats.tables.workbook_sizes import BYTES_A_CELL, COPIES
 from agentgauge.formats.text import tidy
 from agentgauge.wording import listing, quoted
+
+# The code of the warning that a workbook has further tables.
+OTHER_SHEETS = "other_sheets"
 
 _DAMAGED = "this workbook is damaged or locked. Open it, and save it again as .xlsx or .csv."
 
@@ -72,7 +75,8 @@ def _chosen_sheet(file: InputFile) -> CalamineSheet:
         raise file.refusal("the workbook is empty.")
     if others := [name for name, like in likeness.items() if like == likeness[chosen.name]][1:]:
         names = listing(map(quoted, others))
-        file.warn(f"only the sheet {quoted(chosen.name)} was read, not {names}. {file.sheet_advice}")
+        hint = naming_options("Choose one with", "--sheet")
+        file.warn(OTHER_SHEETS, f"only the sheet {quoted(chosen.name)} was read, not {names}.", hint=hint)
     return chosen
 
 
@@ -99,8 +103,9 @@ def _visible_sheets(file: InputFile) -> Iterator[CalamineSheet]:
         rows, columns = scan.extent.rows, scan.extent.columns
         if (grid := rows * columns * BYTES_A_CELL) > file.limits.upload_bytes:
             raise TooLarge(
-                f"{file.name}: the sheet {quoted(name)} spans {rows:,} rows and {columns:,} columns, "
-                "which is too many. Delete any stray cells far from the table, or save it as CSV."
+                f"the sheet {quoted(name)} spans {rows:,} rows and {columns:,} columns, which is too many. Delete "
+                "any stray cells far from the table, or save it as CSV.",
+                place=Place(file.name),
             )
         check_unpacked(file.name, grid + COPIES * scan.extent.letters, file.limits)
     try:

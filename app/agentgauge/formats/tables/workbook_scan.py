@@ -8,7 +8,7 @@ from functools import partial
 from typing import IO
 from xml.etree import ElementTree
 
-from agentgauge.errors import TooLarge
+from agentgauge.errors import Place, TooLarge
 from agentgauge.formats.base import InputFile
 from agentgauge.formats.sizes import check_unpacked, most_values, too_long
 from agentgauge.formats.tables.workbook_sizes import (
@@ -72,7 +72,7 @@ def _whole_part(file: InputFile, archive: zipfile.ZipFile, name: str) -> Element
     with archive.open(name) as stream:
         xml = stream.read(file.limits.row_bytes + 1)
     if len(xml) > file.limits.row_bytes or xml.count(b"<") > most_values(file.limits):
-        raise TooLarge(f"{file.name} has too many styles or names. Save it as CSV.")
+        raise TooLarge("this has too many styles or names. Save it as CSV.", place=Place(file.name))
     return ElementTree.fromstring(xml)
 
 
