@@ -10,11 +10,11 @@ from agentgauge.errors import DiskFull
 from agentgauge.features.imports import drafts
 from agentgauge.features.projects import demo
 from agentgauge.features.purging import purges
+from agentgauge.scratch import remove_abandoned
 from agentgauge.settings import Settings
 from agentgauge.store import space
 from agentgauge.store.database import Database
 from agentgauge.store.privacy import protect_data
-from agentgauge.store.scratch import remove_abandoned
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,10 @@
 import contextlib
 import gzip
 import io
+import os
 import random
+import subprocess
+import sys
 import tarfile
 import tempfile
 
@@ -47,6 +50,21 @@ def test_members_are_written_only_to_a_scratch_folder_that_goes_away(read_saved,
     read = read_saved({"all.zip": zipped({"../../oak.csv": LOW, f"{tmp_path}/elm.csv": HIGH})})
     assert read.values("reach") == BOTH
     assert {path.name for path in tmp_path.rglob("*")} == {"all.zip", "deep", "scratch"}
+
+
+def test_what_a_killed_command_unpacked_is_removed_by_the_next(read_saved, tmp_path, monkeypatch):
+    (scratch := tmp_path / "scratch").mkdir()
+    (tmp_path / "a.csv.gz").write_bytes(gzip.compress(LOW))
+    dying = (
+        "import os, pathlib; from agentgauge.formats.reading import read_files\n"
+        "reading = read_files([pathlib.Path('a.csv.gz')]); os._exit(9)"
+    )
+    subprocess.run([sys.executable, "-c", dying], cwd=tmp_path, env=os.environ | {"TMPDIR": str(scratch)})
+    assert [path.read_bytes() for path in scratch.glob("*/0")] == [LOW]
+
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    read_saved({"b.csv.gz": gzip.compress(HIGH)})
+    assert list(scratch.iterdir()) == []
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,8 @@ from agentgauge.features.archives import backups
 from agentgauge.features.imports import history
 from agentgauge.features.projects import demo
 from agentgauge.features.runs import runs
+from agentgauge.scratch import scratch_file
 from agentgauge.store.paging import Window
-from agentgauge.store.scratch import scratch_file
 from tests.support.programs import free_port, server_process
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="These use Linux's signals and limits")

@@ -2,9 +2,6 @@
 
 import filecmp
 import gzip
-import shutil
-import tempfile
-import weakref
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -23,21 +20,6 @@ MOST_MEMBERS = 20_000
 _DEEPEST = 3
 # A password raises RuntimeError.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
-
-
-class Scratch:
-    """A temporary folder that is made when it is first needed, and removed with this object."""
-
-    def __init__(self) -> None:
-        self._folder: Path | None = None
-        self._files = 0
-
-    def new_path(self) -> Path:
-        if self._folder is None:
-            self._folder = Path(tempfile.mkdtemp(prefix="agentgauge-"))
-            weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
-        self._files += 1
-        return self._folder / str(self._files)
 
 
 @dataclass
@@ -117,11 +99,11 @@ class Unpacker:
         return path
 
 
-def unpacked(entries: Iterable[Entry], scratch: Scratch, limits: Limits) -> list[Entry]:
+def unpacked(entries: Iterable[Entry], scratch: Iterator[Path], limits: Limits) -> list[Entry]:
     """The files with each packed one replaced by what it holds. A file beside its packed copy comes once."""
     first: dict[str, Entry] = {}
     for given in entries:
-        for entry in Unpacker(scratch.new_path, limits).entries(given):
+        for entry in Unpacker(scratch.__next__, limits).entries(given):
             other = first.setdefault(entry.name, entry)
             if other is not entry and not filecmp.cmp(other.path, entry.path, shallow=False):
                 raise BadInput(

@@ -25,7 +25,7 @@ from agentgauge.formats.measurements import (
     wandb_chart,
     wandb_runs,
 )
-from agentgauge.formats.packed import Scratch, unpacked
+from agentgauge.formats.packed import unpacked
 from agentgauge.formats.paths import Entry, input_files, joint_name, list_files
 from agentgauge.formats.sizes import check_steps
 from agentgauge.formats.source import Kind
@@ -33,6 +33,7 @@ from agentgauge.formats.tables.rows import table_of
 from agentgauge.formats.text import check_head_lines, head
 from agentgauge.records.limits import Limits
 from agentgauge.records.runs import Run
+from agentgauge.scratch import scratch_paths
 from agentgauge.wording import count, listing, nearest, quoted
 
 # The first to recognise a file reads it. Journals come before the plain table, which takes any header.
@@ -73,7 +74,7 @@ class Reading:
     optional: set[InputFile]
     bundles: Mapping[InputFile, Bundle] = field(default_factory=dict)
     has_folders: bool = False
-    _scratch: Scratch | None = None
+    _scratch: Iterator[Path] | None = None
     editions: Editions = field(default_factory=Editions)
     _seed_files: SeedFiles = field(default_factory=SeedFiles)
     _joiner: Joiner = field(default_factory=Joiner)
@@ -166,7 +167,7 @@ def read_files(
     `names` gives uploads the paths that they had on the user's machine.
     """
     options = options or ReadOptions()
-    limits, scratch = limits or Limits(), Scratch()
+    limits, scratch = limits or Limits(), scratch_paths()
     given = [Entry.uploaded(names[path], path) for path in paths] if names else list_files(paths)
     entries = unpacked(given, scratch, limits)
     files = input_files(entries, options, limits, uploaded=bool(names))

@@ -17,11 +17,11 @@ from sqlalchemy import Column, Connection, Integer, LargeBinary, MetaData, Table
 
 from agentgauge import __version__
 from agentgauge.errors import BadInput
+from agentgauge.scratch import scratch_file
 from agentgauge.store.database import Database
 from agentgauge.store.faults import as_refusals
 from agentgauge.store.migrate import open_database
 from agentgauge.store.privacy import make_folder
-from agentgauge.store.scratch import scratch_file
 from agentgauge.store.snapshots import whole_file, write_snapshot
 
 Kind = Literal["backup", "archive"]

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from agentgauge.errors import writing
+from agentgauge.scratch import scratch_file
 from agentgauge.store.database import Database
 from agentgauge.store.faults import as_refusals
-from agentgauge.store.scratch import scratch_file
 
 
 @contextmanager

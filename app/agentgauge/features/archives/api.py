@@ -11,9 +11,9 @@ from agentgauge.access.roles import Caller
 from agentgauge.features.archives.exporting import SUFFIX, export
 from agentgauge.features.archives.importing import ImportedProject, import_archive
 from agentgauge.features.projects import projects
+from agentgauge.scratch import scratch_file
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database
-from agentgauge.store.scratch import scratch_file
 from agentgauge.web.dependencies import Config, Db, SignedIn
 from agentgauge.web.downloads import answers_with, file_name
 

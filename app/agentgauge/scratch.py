@@ -5,6 +5,7 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 _PREFIX = ".partial-"
@@ -17,12 +18,20 @@ def scratch_file(parent: Path | None = None) -> Iterator[Path]:
     """An empty file, in a new folder within `parent` or the system's temporary one. Both go when the block ends."""
     parent = parent or Path(tempfile.gettempdir())
     remove_abandoned(parent)
-    with tempfile.TemporaryDirectory(dir=parent, prefix=_PREFIX) as name:
-        folder = Path(name)
+    folder = Path(tempfile.mkdtemp(dir=parent, prefix=_PREFIX))
+    try:
         (folder / _LOCK).touch()
         with _locked(folder):
             (folder / _FILE).touch(mode=0o600)
             yield folder / _FILE
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def scratch_paths() -> Iterator[Path]:
+    """Yield new paths in one scratch folder, which is made for the first and removed with the iterator."""
+    with scratch_file() as file:
+        yield from (file.with_name(str(number)) for number in count())
 
 
 def remove_abandoned(parent: Path) -> None:
