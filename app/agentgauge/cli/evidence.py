@@ -6,9 +6,14 @@ from dataclasses import dataclass, field, replace
 
 from agentgauge.cli.distinct import DistinctRuns
 from agentgauge.formats.reading import Reading
-from agentgauge.identity.pairing import grouped
-from agentgauge.identity.tracks import merged
-from agentgauge.identity.versions import Version, finest, journalling, measuring, state_of
+from agentgauge.identity.merging import (
+    Description,
+    longest_journal,
+    whole_description,
+    whole_series,
+    with_part,
+)
+from agentgauge.identity.versions import Version, finest, measuring
 from agentgauge.journal.analysis import analyse
 from agentgauge.journal.figures import count_figures
 from agentgauge.journal.lengths import Timing, stated_in, timing_of
@@ -28,18 +33,19 @@ class _Parts:
 
     unit: Unit
     origin: str
+    said: Description
     series: dict[Metric, list[Series]] = field(default_factory=lambda: defaultdict(list))
     journal: list[Journal] = field(default_factory=list)
     measured: set[str] = field(default_factory=set)
     has_measurements: bool = False
-    duration: float | None = None
     timing: Timing = field(default_factory=Timing)
 
+    def describe(self, said: Description) -> None:
+        if (said.seed, said.state) != (self.unit.pairing, self.unit.state):
+            self.unit = replace(self.unit, pairing=said.seed, state=said.state)
+        self.said = said
+
     def add(self, run: Run, wanted: Collection[str]) -> None:
-        # A later part may be the one that says how the run ended or, from another file, what its seed was.
-        state = self.unit.state if run.journal is not None else run.state
-        if state != self.unit.state or (run.seed and not self.unit.pairing):
-            self.unit = replace(self.unit, state=state, pairing=self.unit.pairing or run.seed)
         for series in run.series:
             self.has_measurements = True
             if series.metric.name in wanted:
@@ -51,9 +57,9 @@ class _Parts:
             if any(map(is_journal_metric, wanted)):
                 self.journal.append(run.journal)
 
-    def add_length(self, run: Run) -> None:
-        self.duration = self.duration or run.duration or stated_in(run.parameters)
-        self.timing = sum(map(timing_of, run.series), self.timing)
+    @property
+    def duration(self) -> float | None:
+        return self.said.duration or stated_in(self.said.parameters)
 
     @property
     def arrival(self) -> Arrival:
@@ -81,14 +87,16 @@ def evidence_of(runs: Iterable[Run], wanted: Collection[str]) -> tuple[Evidence,
     with_lengths = needs_lengths(wanted)
     distinct = DistinctRuns(runs) if isinstance(runs, Reading) and len(runs.formats) > 1 else None
     for run in distinct or runs:
-        if run.identity not in kept:
+        if (own := kept.get(run.identity)) is None:
             unit = Unit(
                 run.variant, "run", str(len(kept)), run.name, run.seed, run.scenario, run.state, run.task
             )
-            kept[run.identity] = _Parts(unit, run.origin)
-        kept[run.identity].add(run, wanted)
+            own = kept[run.identity] = _Parts(unit, run.origin, with_part(None, run))
+        else:
+            own.describe(with_part(own.said, run))
+        own.add(run, wanted)
         if with_lengths:
-            kept[run.identity].add_length(run)
+            own.timing = sum(map(timing_of, run.series), own.timing)
         seen.update(series.metric.name for series in run.series)
     parts = list(kept.values())
     if distinct:
@@ -114,25 +122,23 @@ def evidence_of(runs: Iterable[Run], wanted: Collection[str]) -> tuple[Evidence,
 
 
 def _whole(key: str, versions: Sequence[Version], kept: Mapping[Hashable, _Parts]) -> _Parts:
-    """One run from all that the files say of it."""
-    first, *others = own = [kept[version.key] for version in versions]
+    """Make one run of its standing versions."""
+    first = kept[versions[0].key]
     first.unit = replace(first.unit, key=key)
-    if not others:
+    if len(versions) == 1:
         return first
-    seed = next((each.unit.pairing for each in own if each.unit.pairing), None)
     unit = replace(kept[finest(versions).key].unit, key=key, name=first.unit.name)
-    whole = _Parts(replace(unit, pairing=seed, state=state_of(versions)), first.origin)
-    measured = [kept[version.key] for version in measuring(versions)]
-    tellings = (concatenate(pieces) for each in measured for pieces in each.series.values())
-    for alike in grouped(tellings, lambda series: series.metric.name).values():
-        series = merged(alike)
+    whole = _Parts(unit, first.origin, first.said)
+    whole.describe(whole_description(versions, lambda version: kept[version.key].said))
+    for series in whole_series(versions, lambda version: map(concatenate, kept[version.key].series.values())):
         whole.series[series.metric].append(series)
-    for version in sorted(journalling(versions), key=lambda version: version.sizes[JOURNAL])[-1:]:
-        whole.journal = kept[version.key].journal
-    whole.measured = set().union(*(each.measured for each in own))
-    whole.has_measurements = any(each.has_measurements for each in own)
-    whole.duration = max((each.duration for each in own if each.duration), default=None)
-    whole.timing = sum((each.timing for each in others), first.timing)
+    for each in (kept[version.key] for version in measuring(versions)):
+        whole.measured |= each.measured - {JOURNAL}
+        whole.has_measurements |= each.has_measurements
+        whole.timing += each.timing
+    if giver := longest_journal(versions):
+        whole.journal = kept[giver.key].journal
+        whole.measured.add(JOURNAL)
     return whole
 
 

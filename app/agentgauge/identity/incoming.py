@@ -9,6 +9,7 @@ from typing import IO
 import numpy as np
 
 from agentgauge.errors import BadInput
+from agentgauge.identity.merging import Description, with_part
 from agentgauge.identity.pairing import grouped
 from agentgauge.identity.tracks import Track, journal_track, track_of
 from agentgauge.identity.versions import Source, Version, depths
@@ -31,6 +32,7 @@ class Incoming:
         self.shares: set[tuple[str, Version]] = set()
         self._shelf, self._end = shelf, 0
         self._depths = depths(names)
+        self._described: dict[Hashable, Description] = {}
         self._files: dict[Hashable, str] = {}
         self._named: dict[str, bool] = {}
         self._pieces: dict[Hashable, list[_Piece]] = {}
@@ -47,8 +49,8 @@ class Incoming:
             self._files[key] = file_name
         self._named[file_name] = self._named.get(file_name, True) and (named or run.seed is not None)
         self.shares.add((file_name, version))
-        version.seed = version.seed or run.seed
-        version.state = run.state if run.journal is None else version.state
+        said = self._described[key] = with_part(self._described.get(key), run)
+        version.seed, version.state = said.seed, said.state
         for series in run.series:
             self._keep(version, series.metric.name, track_of(series))
             if series.steps is not None:

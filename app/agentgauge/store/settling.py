@@ -3,18 +3,15 @@
 A run keeps its row, and so its name, marks and ratings, whichever imports come and go.
 """
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 from sqlalchemy import Table, bindparam, delete, insert, literal, select, update
 from sqlalchemy.orm import Session
 
-from agentgauge.identity.tracks import merged
-from agentgauge.identity.versions import Version, finest, journalling, measuring, standing, state_of
+from agentgauge.identity.merging import Description, longest_journal, whole_description, whole_series
+from agentgauge.identity.versions import Version, finest, journalling, standing
 from agentgauge.records.samples import JOURNAL
-from agentgauge.records.series import Series
 from agentgauge.store import series as stored_series
 from agentgauge.store import variants as stored_variants
 from agentgauge.store import versions as stored_versions
@@ -27,7 +24,7 @@ from agentgauge.store.tables.series import SeriesRow
 from agentgauge.store.versions import stored
 
 _POINTS_AT_ONCE = 1_000_000
-_DESCRIPTION = (RunRow.parameters, RunRow.seed, RunRow.duration, RunRow.collector)
+_DESCRIPTION = (RunRow.parameters, RunRow.seed, RunRow.duration, RunRow.state)
 _JOURNAL_TABLES = ("journals", "journal_chunks")
 
 # Each run's versions, by its id.
@@ -99,7 +96,7 @@ def _set_aside(session: Session, runs: _Versions) -> None:
     if not first:
         return
     connection = session.connection()
-    kept = (RunRow.project_id, RunRow.name, RunRow.scenario, RunRow.task, RunRow.state, *_DESCRIPTION)
+    kept = (RunRow.project_id, RunRow.name, RunRow.scenario, RunRow.task, RunRow.collector, *_DESCRIPTION)
     ids = sorted(first)
     rows = connection.execute(select(*kept).where(RunRow.id.in_(ids)).order_by(RunRow.id)).mappings()
     values = [
@@ -145,14 +142,13 @@ def _compose(session: Session, runs: _Versions) -> None:
     stands = {id_: standing(versions) for id_, versions in runs.items()}
     _drop_series(session, runs)
     holders = {stored(version).holder_id for versions in stands.values() for version in versions}
-    series = stored_versions.series_of(session, holders)
-    tellings: defaultdict[tuple[int, str], list[Series]] = defaultdict(list)
+    series, parts = stored_versions.series_of(session, holders), []
     for id_, versions in stands.items():
-        for each in (each for version in measuring(versions) for each in series[stored(version).holder_id]):
-            tellings[id_, each.metric.name].append(each)
         if any(JOURNAL in version.sizes for version in runs[id_]):
             _compose_journal(session, id_, _applied(runs[id_]), versions)
-    stored_series.append(session, ((id_, merged(own)) for (id_, _), own in tellings.items()))
+        whole = whole_series(versions, lambda version: series[stored(version).holder_id])
+        parts += [(id_, each) for each in whole]
+    stored_series.append(session, parts)
     _describe(session, stands, holders)
     _place(session, runs, stands)
     flags = [
@@ -169,7 +165,7 @@ def _compose_journal(
 ) -> None:
     """The longest journal is the run's. Goals that people tagged go with the journal whose lines they name."""
     before, now = journalling([replace(version, active=True) for version in before]), journalling(now)
-    longest = max(now, key=lambda version: version.sizes[JOURNAL], default=None)
+    longest = longest_journal(now)
     giver = stored(longest).holder_id if longest else None
     for version in before:
         _copy(session, "journal_tags", run_id, stored(version).holder_id)
@@ -190,23 +186,16 @@ def _copy(session: Session, table_name: str, source_id: int | None, target_id: i
 
 def _describe(session: Session, stands: _Versions, holders: Iterable[int]) -> None:
     connection = session.connection()
-    query = select(RunRow.id, *_DESCRIPTION)
-    rows = {
-        row.id: row for ids in batches(holders) for row in connection.execute(query.where(RunRow.id.in_(ids)))
-    }
-    values: list[dict[str, Any]] = []
-    for id_, versions in stands.items():
-        own = [rows[stored(version).holder_id] for version in versions]
-        values.append(
-            {
-                "run": id_,
-                "parameters": {name: value for row in own for name, value in row.parameters.items()},
-                "seed": next((row.seed for row in own if row.seed), None),
-                "duration": max((row.duration for row in own if row.duration), default=None),
-                "collector": own[-1].collector,
-                "state": state_of(versions),
-            }
-        )
+    query = select(RunRow.id, RunRow.collector, *_DESCRIPTION)
+    collectors, described = {}, {}
+    for ids in batches(holders):
+        for id_, collector, *said in connection.execute(query.where(RunRow.id.in_(ids))):
+            collectors[id_], described[id_] = collector, Description(*said)
+    values = [
+        whole_description(versions, lambda version: described[stored(version).holder_id])._asdict()
+        | {"run": id_, "collector": collectors[stored(versions[-1]).holder_id]}
+        for id_, versions in stands.items()
+    ]
     connection.execute(update(RunRow).where(RunRow.id == bindparam("run")), values)
 
 

@@ -1,8 +1,7 @@
 """Writing an import's runs out of view, in transactions short enough for other writers to go between."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, delete, insert, select, update
 from sqlalchemy.orm import Session
@@ -12,8 +11,9 @@ from agentgauge.errors import Conflict
 from agentgauge.features.journals import cache as journal_cache
 from agentgauge.features.runs import variants
 from agentgauge.features.runs.runs import less_seed
+from agentgauge.identity.merging import Description, with_part
 from agentgauge.records.journals import Journal
-from agentgauge.records.runs import Run, RunState
+from agentgauge.records.runs import Run
 from agentgauge.records.series import Series
 from agentgauge.store import journals as stored_journals
 from agentgauge.store import series as stored_series
@@ -31,13 +31,6 @@ class Superseded(Conflict):
     """Other work on the same import has started since, and this must stop."""
 
 
-class _Description(NamedTuple):
-    parameters: Mapping[str, str]
-    seed: str | None
-    duration: float | None
-    state: RunState
-
-
 class Writer:
     """Writes for one `revision` of an import. Add the parts of runs, then `finish`.
 
@@ -47,7 +40,7 @@ class Writer:
     def __init__(self, db: Database, caller: Caller, import_id: int, revision: int) -> None:
         self._db, self.caller, self._import_id, self._revision = db, caller, import_id, revision
         self.rows: dict[Hashable, tuple[int, int]] = {}
-        self._described: dict[Hashable, _Description] = {}
+        self._described: dict[Hashable, Description] = {}
         self._variant_ids: dict[str, int] = {}
         self._with_journals: set[int] = set()
         self._new: dict[Hashable, tuple[Run, str]] = {}
@@ -65,12 +58,13 @@ class Writer:
             yield session, row
 
     def add(self, run: Run, collector: str) -> None:
-        if run.identity not in self._described:
-            self._described[run.identity] = _Description(run.parameters, run.seed, run.duration, run.state)
+        known = self._described.get(run.identity)
+        self._described[run.identity] = with_part(known, run)
+        if known is None:
             self._new[run.identity] = (run, collector)
             self._weigh(2 * _ROW)
-        else:
-            self._describe(run)
+        elif self._described[run.identity] != known:
+            self._redescribed.append(run.identity)
         for series in run.series:
             self._series.append((run.identity, series))
             self._weigh(_ROW + len(series))
@@ -92,19 +86,6 @@ class Writer:
                     return
                 session.connection().execute(delete(RunRow).where(RunRow.id.in_([id_ for id_, _ in runs])))
                 stored_variants.delete_hidden(session, {variant_id for _, variant_id in runs})
-
-    def _describe(self, part: Run) -> None:
-        """A run's events and its measurements may come in two files, each of which says some of this."""
-        known = self._described[part.identity]
-        fuller = _Description(
-            parameters={**part.parameters, **known.parameters},
-            seed=known.seed or part.seed,
-            duration=known.duration or part.duration,
-            state=known.state if part.journal is not None else part.state,
-        )
-        if fuller != known:
-            self._described[part.identity] = fuller
-            self._redescribed.append(part.identity)
 
     def _weigh(self, weight: int) -> None:
         self._weight += weight
