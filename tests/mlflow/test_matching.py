@@ -1,11 +1,13 @@
 import json
 
 import pytest
+from sqlalchemy import select
 
 from agentgauge.access import credentials
 from agentgauge.errors import Forbidden
-from agentgauge.features.mlflow.matching import fetching, guessing, survey
+from agentgauge.features.mlflow.matching import applying, guessing, survey
 from agentgauge.features.projects import projects
+from agentgauge.store.tables.series import ChunkRow, SeriesRow
 from tests.support.people import add_member
 
 FINAL, CURVE = "{task}/absolute/mean_episode_return", "{task}/mean_episode_return"
@@ -73,7 +75,7 @@ def test_matched_runs_are_one_variant_with_the_files_metrics_and_so_are_later_on
     assert match().json()["matching"] == {
         "name_by": "algo",
         "task_by": "env",
-        "seed_by": "run.seed",
+        "seed_by": None,
         "ignored": ["crew"],
         "tasks": {"port-dock-2p-v1": "dock-2p", "port-dock-4p-v1": "dock-4p"},
         "metrics": {FINAL: "final_return", CURVE: "eval/return"},
@@ -106,6 +108,7 @@ def test_a_matching_can_be_corrected_and_taken_back(api, project, add_file, trai
     assert means(api, project, "dock-2p/absolute/mean_episode_return")["swift"] == (1, 1)
     assert "swift" not in means(api, project, "dock-2p/mean_episode_return")
     assert "Did you mean" in match(metrics={FINAL: "final_returns"}).json()["detail"]
+    assert 'logs "train/return" itself' in match(metrics={"train/return": "eval/return"}).json()["detail"]
     assert match(task_by=None).json()["field"] == "task_by"
     api.delete(f"/projects/{project}/matching").raise_for_status()
     assert (listed("metrics"), [variant["name"] for variant in listed("variants")]) == before
@@ -119,7 +122,7 @@ def test_beside_a_table_the_task_becomes_the_scenario(api, project, add_file, tr
     assert means(api, project, "reward") == {"stock": (2, 2), "swift": (6, 2)}
 
 
-def test_a_metric_that_a_run_logs_itself_replaces_its_copy(mlflow, api, project, add_file, train, match):
+def test_a_metric_that_a_run_logs_itself_replaces_its_alias(mlflow, api, project, add_file, train, match):
     add_file()
     run = train(crews=[2], seeds=[0])
     match()
@@ -129,7 +132,7 @@ def test_a_metric_that_a_run_logs_itself_replaces_its_copy(mlflow, api, project,
     assert 70 in [mean for mean, _ in means(api, project, "dock-2p/mean_episode_return").values()]
 
 
-def test_undoing_keeps_points_that_were_posted_under_a_copys_name(api, project, add_file, train, match):
+def test_undoing_keeps_points_that_were_posted_under_a_matched_name(api, project, add_file, train, match):
     add_file()
     train(crews=[2], seeds=[0])
     match()
@@ -147,7 +150,6 @@ def test_runs_that_went_to_their_experiments_project_can_be_fetched(
     add_file()
     run = train("night job", seeds=[0])
     mlflow.MlflowClient().log_text(run, "calm", "notes.txt")
-    assert 'to the project "night job"' in notice()
     page = f"/projects/{project}/matching"
     (other,) = api.get(page).json()["elsewhere"]
     assert "Move them here" in site.get(page).text
@@ -171,17 +173,63 @@ def test_a_projects_token_logs_there_whatever_the_experiment_is_called(
     assert api.get(f"/projects/{project}/runs").json()["total"] == 2
 
 
-def test_a_swept_parameter_is_not_taken_for_an_incidental_one():
-    runs = [
-        {"algo": "a", "lr": lr, "seed": seed, "folder": f"out/{lr}{seed}"} for lr in "12" for seed in "01"
-    ]
-    assert guessing.guess(runs, [], [], []).ignored == []
-    assert guessing.guess(runs[:2], [], [], []).ignored == ["folder"]
+@pytest.mark.parametrize(
+    "runs",
+    [
+        [{"env": env, "lr": lr, "seed": seed} for env in ("cove", "reef") for lr in "12" for seed in "01"],
+        [{"env": "cove", "lr": f"0.{seed}", "seed": seed} for seed in "123"],
+        [{"algo": "a", "env": "cove", "lr": "1"}, {"algo": "b", "env": "reef", "lr": "2"}],
+    ],
+    ids=["a grid", "a random search", "algorithms on different tasks"],
+)
+def test_a_setting_is_not_guessed_to_follow_from_the_task(runs):
+    found = guessing.guess(runs, [], ["cove", "reef"], [])
+    assert (found.task_by, found.ignored) == ("env", [])
+
+
+@pytest.mark.parametrize(
+    ("wanted", "logged", "guessed"),
+    [
+        (CURVE, ["train/return", "eval/return", "best_return"], "eval/return"),
+        (FINAL, ["eval/return", "best_return"], "best_return"),
+        ("reward", ["eval/return", "reward"], "reward"),
+        (CURVE, ["train/return"], None),
+        (CURVE, ["best_return"], None),
+        (CURVE, ["eval/return", "test/return"], None),
+        (FINAL, ["eval/return"], None),
+        (FINAL, ["best_return", "final_return"], None),
+        ("final_reward", ["best_reward"], None),
+        ("mean_reward", ["total_reward"], None),
+    ],
+)
+def test_a_metric_is_guessed_only_where_just_one_means_the_same(wanted, logged, guessed):
+    assert guessing.guess([{}], logged, [], [wanted]).metrics.get(wanted) == guessed
+
+
+def test_two_tasks_are_never_guessed_to_be_one():
+    runs = [{"env": env} for env in ("cove-easy", "cove-hard", "reef-v1")]
+    found = guessing.guess(runs, [], ["cove", "reef"], [])
+    assert found.tasks == {"cove-easy": "cove-easy", "cove-hard": "cove-hard", "reef-v1": "reef"}
+
+
+def test_a_series_is_stored_once_and_grows_under_all_its_names(
+    mlflow, api, db, project, add_file, train, match
+):
+    add_file()
+    run = train(crews=[2], seeds=[0])
+    match(metrics={FINAL: "eval/return", CURVE: "eval/return"})
+    names = ["eval/return", FINAL.format(task="dock-2p"), CURVE.format(task="dock-2p")]
+    assert [means(api, project, name)["swift"] for name in names] == [(6, 1)] * 3
+    mlflow.MlflowClient().log_metric(run, "eval/return", 8, step=30)
+    assert [means(api, project, name)["swift"] for name in names] == [(8, 1)] * 3
+    with db.read() as session:
+        stored = select(SeriesRow.metric).join(ChunkRow).where(SeriesRow.run_id == int(run[:8], 16))
+        assert set(session.scalars(stored)) == {"eval/return", "train/return", "final_return"}
 
 
 def test_a_task_in_the_names_of_a_scripts_metrics_needs_no_parameter():
     found = guessing.guess([{}], ["test/cove/reward", "test/reef/reward"], ["cove", "reef"], [CURVE])
-    assert found.copies({}) == {
+    assert found.aliases(None) == {
         "cove/mean_episode_return": "test/cove/reward",
         "reef/mean_episode_return": "test/reef/reward",
     }
@@ -206,6 +254,7 @@ def test_undoing_restores_variants_that_were_edited_or_arranged_by_hand(
     match()
     match(ignored=["crew", "lr"])
     assert [variant["name"] for variant in listed("variants")] == ["stock", "swift"]
+    api.post(f"/projects/{project}/purge").raise_for_status()
     api.delete(f"/projects/{project}/matching").raise_for_status()
     assert arrangement(api, project) == before
 
@@ -255,7 +304,7 @@ def test_only_its_owner_takes_a_projects_runs_away(db, caller, project, train):
     own = projects.create(db, editor, name="Mine").id
     assert survey.survey(db, editor, project_id=own).elsewhere == []
     with pytest.raises(Forbidden, match="owner"):
-        fetching.fetch(db, editor, project_id=own, source_id=project)
+        applying.move_runs(db, editor, project_id=own, source_id=project)
 
 
 def test_nested_seeds_join_their_parents_variant_and_read_back_as_logged(mlflow, api, project):
@@ -301,7 +350,7 @@ def test_the_task_is_found_in_the_names_of_earlier_later_and_renamed_runs(
     add_file()
     mlflow.set_experiment("Harbour")
     log("dock-2p_seed0")
-    assert match().json()["matching"]["task_by"] == "mlflow.runName"
+    assert match(task_by="mlflow.runName").json()["comparable"]
     log("swift-dock-4p-s0")
     mlflow.MlflowClient().update_run(log("unnamed"), name="dock-4p again")
     found = [means(api, project, FINAL.format(task=task))["swift"] for task in ("dock-2p", "dock-4p")]

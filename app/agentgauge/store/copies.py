@@ -67,7 +67,11 @@ def opened_copy(content: BinaryIO, kind: Kind, name: str) -> Iterator[Connection
         with scratch.open("wb") as stream:
             shutil.copyfileobj(content, stream)
         _check(scratch, kind, name)
-        with closing(open_database(scratch, back_up=False)) as copy, copy.read() as session:
+        try:
+            copy = open_database(scratch, back_up=False)
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
+            raise BadInput(f"{name} is damaged: its rows cannot be read.", field="file") from error
+        with closing(copy), copy.read() as session:
             yield session.connection()
 
 

@@ -1,12 +1,12 @@
 """Appending to and reading packed series, within the caller's transaction."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from sqlalchemy import bindparam, delete, insert, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import bindparam, delete, insert, literal, select, update
+from sqlalchemy.orm import Session, aliased
 
 from agentgauge.errors import BadInput
 from agentgauge.records.series import Metric, Series, concatenate
@@ -24,12 +24,27 @@ MOST_LOOSE_CHUNKS = 32
 METRIC_COLUMNS = (SeriesRow.metric, SeriesRow.type, SeriesRow.unit, SeriesRow.misfit)
 
 # Every batch runs these, and building a statement takes longer than running it.
-_TAIL_COLUMNS = (SeriesRow.id, SeriesRow.run_id, SeriesRow.points, SeriesRow.loose, *METRIC_COLUMNS)
+_TAIL_COLUMNS = (
+    SeriesRow.id,
+    SeriesRow.run_id,
+    SeriesRow.points,
+    SeriesRow.loose,
+    SeriesRow.alias_of,
+    *METRIC_COLUMNS,
+)
 _FIND_TAILS = select(*_TAIL_COLUMNS).where(
     SeriesRow.run_id.in_(bindparam("runs")), SeriesRow.metric.in_(bindparam("names"))
 )
-_MOVE_TAIL = update(SeriesRow).where(SeriesRow.id == bindparam("tail")).values(reduction=None)
+_IS_ITS_ALIAS = (SeriesRow.run_id == bindparam("run")) & (SeriesRow.alias_of == bindparam("name"))
+_MOVE_TAIL = (
+    update(SeriesRow).where((SeriesRow.id == bindparam("tail")) | _IS_ITS_ALIAS).values(reduction=None)
+)
 _ADD_CHUNK = insert(ChunkRow)
+
+_ORIGINAL = aliased(SeriesRow)
+_WITH_ORIGINALS = select(SeriesRow.id, _ORIGINAL.id, *METRIC_COLUMNS).outerjoin(
+    _ORIGINAL, (_ORIGINAL.run_id == SeriesRow.run_id) & (_ORIGINAL.metric == SeriesRow.alias_of)
+)
 
 
 @dataclass(slots=True)
@@ -42,35 +57,59 @@ class _Tail:
     loose: int
 
 
-def append(session: Session, parts: Iterable[tuple[int, Series]]) -> None:
-    """Add each series to the run with that id. Refuses a change of a stored series' type or unit."""
+def append(session: Session, parts: Iterable[tuple[int, Series]]) -> bool:
+    """Add each series to the run with that id, and return whether any is new to its run.
+
+    A change of a stored series' type or unit is refused. Points that come under an alias's name replace the alias.
+    """
     grouped: defaultdict[tuple[int, str], list[Series]] = defaultdict(list)
     for run_id, part in parts:
         if len(part):
             grouped[run_id, part.metric.name].append(part)
+    has_new = False
     for keys in batches(grouped):
-        _append(session, {key: grouped[key] for key in keys})
+        has_new |= _append(session, {key: grouped[key] for key in keys})
+    return has_new
+
+
+def set_aliases(session: Session, run_id: int, wanted: Mapping[str, str]) -> None:
+    """Make these the run's aliases, each by its name, where the run has the original and no series of that name."""
+    connection, own = session.connection(), SeriesRow.run_id == run_id
+    stored = dict(connection.execute(select(SeriesRow.metric, SeriesRow.alias_of).where(own)).all())
+    stale = [name for name, original in stored.items() if original not in (None, wanted.get(name))]
+    if stale:
+        connection.execute(delete(SeriesRow).where(own, SeriesRow.metric.in_(stale)))
+    copied = ("run_id", "type", "unit", "misfit", "points", "loose")
+    for name, original in wanted.items():
+        if name in stale or name not in stored:
+            row = select(literal(name), SeriesRow.metric, *(getattr(SeriesRow, column) for column in copied))
+            row = row.where(own, SeriesRow.metric == original, SeriesRow.alias_of.is_(None))
+            connection.execute(insert(SeriesRow).from_select(("metric", "alias_of", *copied), row))
 
 
 def load(session: Session, series_ids: Collection[int]) -> Iterator[tuple[int, Series]]:
-    """Each series whole, with its id, in arrival order. Only one is held in memory at a time."""
+    """Yield each series with its id, whole and in arrival order. Only one is held in memory at a time."""
     for ids in batches(series_ids):
-        described = session.execute(select(SeriesRow.id, *METRIC_COLUMNS).where(SeriesRow.id.in_(ids)))
-        metrics = {
-            id_: Metric(name, type_, unit, misfit=misfit) for id_, name, type_, unit, misfit in described
-        }
+        readers = defaultdict(list)
+        for id_, original, name, type_, unit, misfit in session.execute(
+            _WITH_ORIGINALS.where(SeriesRow.id.in_(ids))
+        ):
+            readers[original or id_].append((id_, Metric(name, type_, unit, misfit=misfit)))
         chunks = session.connection().execute(
             select(ChunkRow.series_id, ChunkRow.data)
-            .where(ChunkRow.series_id.in_(ids))
+            .where(ChunkRow.series_id.in_(readers))
             .order_by(ChunkRow.series_id, ChunkRow.first)
             .execution_options(yield_per=100)
         )
-        for id_, rows in groupby(chunks, key=lambda row: row.series_id):
-            yield id_, concatenate([unpack_series(row.data, metrics[id_]) for row in rows])
+        for holder, rows in groupby(chunks, key=lambda row: row.series_id):
+            packed = [row.data for row in rows]
+            for id_, metric in readers[holder]:
+                yield id_, concatenate([unpack_series(data, metric) for data in packed])
 
 
-def _append(session: Session, grouped: dict[tuple[int, str], list[Series]]) -> None:
+def _append(session: Session, grouped: dict[tuple[int, str], list[Series]]) -> bool:
     tails = _tails(session, grouped)
+    has_new = any(tail.points == 0 for tail in tails.values())
     chunks = []
     for key, parts in grouped.items():
         tail = tails[key]
@@ -85,17 +124,29 @@ def _append(session: Session, grouped: dict[tuple[int, str], list[Series]]) -> N
         chunks.append({"series_id": tail.id, "first": first, "data": pack_series(series)})
     connection = session.connection()
     connection.execute(_ADD_CHUNK, chunks)
-    connection.execute(
-        _MOVE_TAIL,
-        [{"tail": t.id, "unit": t.metric.unit, "points": t.points, "loose": t.loose} for t in tails.values()],
-    )
+    moves = [
+        {
+            "tail": t.id,
+            "run": run_id,
+            "name": name,
+            "unit": t.metric.unit,
+            "points": t.points,
+            "loose": t.loose,
+        }
+        for (run_id, name), t in tails.items()
+    ]
+    connection.execute(_MOVE_TAIL, moves)
+    return has_new
 
 
 def _tails(session: Session, grouped: dict[tuple[int, str], list[Series]]) -> dict[tuple[int, str], _Tail]:
-    """The stored end of each series, making an empty one where there is none."""
+    """Find the stored end of each series, making an empty one where there is none."""
     connection = session.connection()
     wanted = {"runs": list({run_id for run_id, _ in grouped}), "names": list({name for _, name in grouped})}
-    rows = list(connection.execute(_FIND_TAILS, wanted))
+    rows = [row for row in connection.execute(_FIND_TAILS, wanted) if (row.run_id, row.metric) in grouped]
+    if aliases := [row.id for row in rows if row.alias_of is not None]:
+        connection.execute(delete(SeriesRow).where(SeriesRow.id.in_(aliases)))
+        rows = [row for row in rows if row.alias_of is None]
     stored = {(row.run_id, row.metric) for row in rows}
     new = [(key[0], parts[0].metric) for key, parts in grouped.items() if key not in stored]
     if new:
@@ -109,7 +160,6 @@ def _tails(session: Session, grouped: dict[tuple[int, str], list[Series]]) -> di
     return {
         (row.run_id, row.metric): _Tail(row.id, Metric(row.metric, row.type, row.unit), row.points, row.loose)
         for row in rows
-        if (row.run_id, row.metric) in grouped
     }
 
 

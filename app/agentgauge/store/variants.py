@@ -13,7 +13,7 @@ from agentgauge.store.tables.projects import RunRow, VariantRow
 IS_LEFT_OUT = RunRow.left_out | exists().where(VariantRow.id == RunRow.variant_id, VariantRow.left_out)
 
 # These say only where runs came from, which is no reason to show a variant.
-_RECORDS = ("run_homes", "run_versions", "former_names")
+_RECORDS = ("run_homes", "run_versions", "former_names", "mlflow_runs")
 
 
 def show_runs(session: Session, run_ids: Iterable[int]) -> None:

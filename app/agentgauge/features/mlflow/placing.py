@@ -1,18 +1,15 @@
-"""An MLflow run's variant, scenario, task and seed, which can change: it starts before it names its parameters."""
+"""Gives an MLflow run its variant, scenario, task and seed. These change as the run names its parameters."""
 
-import hashlib
-import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from agentgauge.features.mlflow import places
-from agentgauge.features.mlflow.matching import kept
-from agentgauge.features.mlflow.matching.rules import settings_of
-from agentgauge.features.mlflow.nesting import parent_of
+from agentgauge.features.mlflow.matching.rules import MatchedRun, Named, matching_of
 from agentgauge.features.runs import variants
 from agentgauge.records.runs import variant_name
+from agentgauge.store import series as stored_series
 from agentgauge.store.tables.mlflow import MlflowRunRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.variants import delete_hidden, hide_empty
@@ -23,35 +20,25 @@ _LONGEST_NAME = 120
 _MOST_PLACES = 10
 _MOST_TWINS = 200
 
-Named = Mapping[str, str]
-
-
-def grouping(tags: Named, parameters: Named) -> str:
-    """Equal for the runs of one variant, in whatever order they logged their parameters."""
-    name = kept.of(tags).matching.name(settings_of(parameters, tags))
-    tagged, shared = _tag_and_shared(tags, parameters)
-    identity = tagged or ([name, shared] if name else shared)
-    return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+_WITH_RUNS = select(VariantRow).join_from(VariantRow, RunRow).join_from(RunRow, MlflowRunRow)
 
 
 def variant_for(
-    session: Session, project_id: int, tags: Named, parameters: Named, leaving: Collection[int] = ()
+    session: Session, project_id: int, run: MatchedRun, leaving: Collection[int] = ()
 ) -> VariantRow:
-    """Where the latest run of the same grouping is; else a variant named by the tag or the parameters.
+    """Find where the latest run of the same grouping is, or else name a variant by the tag or the parameters.
 
     `leaving` are runs that are about to move, and so hold on to no variant.
     """
-    matching, group = kept.of(tags).matching, grouping(tags, parameters)
-    of_project = select(VariantRow).join(RunRow).join(MlflowRunRow).where(RunRow.project_id == project_id)
-    latest = of_project.where(~VariantRow.hidden).order_by(RunRow.id.desc()).limit(1)
-    tagged, shared = _tag_and_shared(tags, parameters)
-    if not tagged and (twin := _twin(session, project_id, tags, parameters, leaving)):
+    (tagged, shared), group = run.tag_and_shared, run.grouping
+    newest = _WITH_RUNS.where(RunRow.project_id == project_id, ~VariantRow.hidden).order_by(RunRow.id.desc())
+    if not tagged and (twin := _twin(session, newest, run, leaving)):
         return twin
-    if sibling := session.scalar(latest.where(MlflowRunRow.grouping == group)):
+    if sibling := session.scalar(newest.where(MlflowRunRow.grouping == group).limit(1)):
         return sibling
     if tagged:
         return variants.ensure(session, project_id, tagged, parameters=shared)
-    if name := matching.name(settings_of(parameters, tags))[:_LONGEST_NAME]:
+    if name := run.name[:_LONGEST_NAME]:
         variant = variants.ensure(
             session, project_id, _free(session, project_id, name, shared, group, leaving)
         )
@@ -68,77 +55,57 @@ def variant_for(
     return variants.ensure(session, project_id, name, parameters=shared)
 
 
-def read_anew(session: Session, run: RunRow, details: MlflowRunRow) -> None:
-    """Give a run the seed, scenario, task and copies that its tags, parameters and matching now say."""
-    matching, settings = kept.of(details.tags).matching, settings_of(run.parameters, details.tags)
-    run.seed = matching.seed(settings, run.parameters)
-    run.scenario = matching.scenario(settings, details.tags)
-    run.task = matching.sampled_task(settings)
-    kept.copy_anew(session, details, matching.copies(settings))
+def label(session: Session, row: RunRow, run: MatchedRun) -> None:
+    """Give a run its seed, its scenario, its task, and the project's names for its metrics."""
+    row.seed = run.matching.seed(run.settings, run.parameters)
+    row.scenario, row.task = run.scenario, run.sampled_task
+    stored_series.set_aliases(session, row.id, run.matching.aliases(run.own_task))
 
 
-def place(session: Session, run: RunRow, details: MlflowRunRow) -> None:
+def place(session: Session, row: RunRow, details: MlflowRunRow) -> None:
     """Follow a change of a run's tags or parameters, and leave no empty variant behind."""
-    read_anew(session, run, details)
-    group = grouping(details.tags, run.parameters)
-    before = session.get_one(VariantRow, run.variant_id)
-    if group != details.grouping:
-        run.variant_id = variant_for(session, run.project_id, details.tags, run.parameters, [run.id]).id
-        details.grouping = group
+    run = MatchedRun(matching_of(session, row.project_id), row.parameters, details)
+    label(session, row, run)
+    before = session.get_one(VariantRow, row.variant_id)
+    if run.grouping != details.grouping:
+        row.variant_id = variant_for(session, row.project_id, run, [row.id]).id
+        details.grouping = run.grouping
         session.flush()
         if before.revision == 1:  # Nobody has edited it.
             hide_empty(session, [before.id])
             delete_hidden(session, [before.id])
     elif not session.scalar(
-        select(RunRow.id).where(RunRow.variant_id == before.id, RunRow.id != run.id).limit(1)
+        select(RunRow.id).where(RunRow.variant_id == before.id, RunRow.id != row.id).limit(1)
     ):
-        before.parameters = _tag_and_shared(details.tags, run.parameters)[1]
-
-
-def _tag_and_shared(tags: Named, parameters: Named) -> tuple[str, dict[str, str]]:
-    """A run's tag `variant` and its variant's parameters. A nested run that has neither takes its parent's."""
-    matching, parent = kept.of(tags).matching, parent_of(tags)
-    tagged = tags.get("variant", "").strip()
-    if not (tagged or matching.shared(parameters)):
-        tagged, parameters = parent.variant, parent.parameters
-    return tagged, places.masked(matching.shared(parameters), matching.seed(parameters, parameters))
+        before.parameters = run.tag_and_shared[1]
 
 
 def _twin(
-    session: Session, project_id: int, tags: Named, parameters: Named, leaving: Collection[int]
+    session: Session, newest: Select[VariantRow], run: MatchedRun, leaving: Collection[int]
 ) -> VariantRow | None:
-    """The variant of a run with the very same places. In `out/batch_2`, the 2 is no seed if other seeds have it."""
-    matching = kept.of(tags).matching
-    shared = matching.shared(parameters)
+    """Find the variant of a run with the very same places. In `out/batch_2`, 2 is no seed if other seeds have it."""
+    shared = run.matching.shared(run.parameters)
     numbered = [
         name for name, value in shared.items() if places.is_place(name) and any(map(str.isdigit, value))
     ]
     if not numbered:
         return None
-
-    def identity(tags: Named, parameters: Named) -> tuple[str, str, Named]:
-        name = matching.name(settings_of(parameters, tags))
-        return tags.get("variant", "").strip(), name, matching.shared(parameters)
-
-    alike = session.execute(
-        select(VariantRow, RunRow.id, MlflowRunRow.tags, RunRow.parameters)
-        .join_from(VariantRow, RunRow)
-        .join(MlflowRunRow)
-        .where(RunRow.project_id == project_id, ~VariantRow.hidden)
-        .where(*(RunRow.parameters[name].as_string() == shared[name] for name in numbered[:_MOST_PLACES]))
-        .order_by(RunRow.id.desc())
-        .limit(_MOST_TWINS)
-    ).all()
-    own = identity(tags, parameters)
-    return next(
-        (variant for variant, id_, *theirs in alike if id_ not in leaving and identity(*theirs) == own), None
+    alike = newest.where(
+        *(RunRow.parameters[name].as_string() == shared[name] for name in numbered[:_MOST_PLACES])
     )
+    found = session.execute(alike.add_columns(RunRow.parameters, MlflowRunRow).limit(_MOST_TWINS))
+    for variant, parameters, details in found.all():
+        other = MatchedRun(run.matching, parameters, details)
+        theirs = (other.own_tag, other.name, run.matching.shared(parameters))
+        if details.run_id not in leaving and theirs == (run.own_tag, run.name, shared):
+            return variant
+    return None
 
 
 def _free(
     session: Session, project_id: int, name: str, parameters: Named, group: str, leaving: Collection[int]
 ) -> str:
-    """`name` or, where other runs have it, `name` with what sets these apart from them."""
+    """Return `name` or, where other runs have it, `name` with what sets these apart from them."""
 
     def holder(wanted: str) -> Named | None:
         runs = select(RunRow.id, VariantRow.parameters).join(VariantRow)
@@ -153,7 +120,7 @@ def _free(
 
 
 def _shortened(session: Session, project_id: int, parameters: Named, group: str) -> str:
-    """Trainers log a hundred parameters. The name leads with those that set this variant apart."""
+    """Make a short name that leads with the parameters that set this variant apart. Trainers log a hundred."""
     others = session.scalars(select(VariantRow.parameters).where(VariantRow.project_id == project_id)).all()
     varying = {
         name: value

@@ -9,7 +9,6 @@ import secrets
 import time
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 import numpy as np
 from sqlalchemy import select
@@ -17,9 +16,8 @@ from sqlalchemy.orm import Session
 
 from agentgauge.access.roles import Caller, Need, check_run, project_for
 from agentgauge.errors import BadInput, NotFound
-from agentgauge.features.mlflow import experiments, nesting, placing
-from agentgauge.features.mlflow.matching import kept
-from agentgauge.features.mlflow.matching.rules import RUN_NAME
+from agentgauge.features.mlflow import experiments, placing
+from agentgauge.features.mlflow.matching.rules import RUN_NAME, MatchedRun, matching_of
 from agentgauge.features.runs.receipts import receive
 from agentgauge.formats.measurements.mlflow import Value, split_key, values_of
 from agentgauge.records.runs import RunState
@@ -34,8 +32,6 @@ from agentgauge.store.tables.mlflow import MlflowRunRow
 from agentgauge.store.tables.projects import ProjectRow, RunRow
 from agentgauge.store.tables.series import SeriesRow
 from agentgauge.wording import quoted
-
-T = TypeVar("T")
 
 STATES: dict[str, RunState] = {
     "RUNNING": "running",
@@ -84,14 +80,14 @@ def create(
     with db.write() as session:
         project_for(session, caller, project_id, "write")
         details = MlflowRunRow(status="RUNNING", start_time=start_time or round(time.time() * 1000))
-        details.tags = _from_parent(session, project_id, tags.get("mlflow.parentRunId", ""))
-        kept.adopt(details, kept.of_project(session, project_id))
-        known = {**_own(tags), **details.tags}
-        variant = placing.variant_for(session, project_id, known, {})
+        details.tags = dict(tags)
+        details.parent_parameters, details.parent_variant = _inherited(session, project_id, tags)
+        read = MatchedRun(matching_of(session, project_id), {}, details)
+        variant = placing.variant_for(session, project_id, read)
         run = RunRow(project_id=project_id, variant_id=variant.id, name="", key=secrets.token_hex(12))
         session.add(run)
         session.flush()
-        details.run_id, details.grouping = run.id, placing.grouping(known, {})
+        details.run_id, details.grouping = run.id, read.grouping
         session.add(details)
         _tag(run, details, {**tags, RUN_NAME: name or tags.get(RUN_NAME) or f"run {run.id}"})
         placing.place(session, run, details)
@@ -109,7 +105,7 @@ def get(db: Database, caller: Caller, *, run: str) -> MlflowRun:
     with db.read() as session:
         row = row_of(session, caller, run, "read")
         details = session.get_one(MlflowRunRow, row.id)
-        return replace(view_of(session, row, details), latest=latest_of(session, {row.id: details})[row.id])
+        return replace(view_of(session, row, details), latest=latest_of(session, [row.id])[row.id])
 
 
 def update(
@@ -144,12 +140,16 @@ def log(
     run_id, run_key = _parts_of(run)
 
     def store(session: Session) -> int:
-        if parameters or tags:
+        has_new_series = stored_series.append(session, ((run_id, part) for part in series))
+        if parameters or tags or has_new_series:
             row, details = session.get_one(RunRow, run_id), session.get_one(MlflowRunRow, run_id)
-            _set_parameters(row, parameters)
-            _tag(row, details, tags or {})
-            placing.place(session, row, details)
-        kept.append(session, run_id, series)
+            if parameters or tags:
+                _set_parameters(row, parameters)
+                _tag(row, details, tags or {})
+                placing.place(session, row, details)
+            elif (matching := matching_of(session, row.project_id)).metrics:
+                task = MatchedRun(matching, row.parameters, details).own_task
+                stored_series.set_aliases(session, run_id, matching.aliases(task))
         return sum(map(len, series))
 
     receive(db, caller, run_id=run_id, run_key=run_key, kind="mlflow", key=key, store=store)
@@ -208,25 +208,25 @@ def view_of(session: Session, row: RunRow, details: MlflowRunRow) -> MlflowRun:
         start_time=details.start_time,
         end_time=details.end_time,
         parameters=row.parameters,
-        tags={**_own(details.tags), RUN_NAME: row.name},
+        tags={**details.tags, RUN_NAME: row.name},
     )
 
 
 def latest_of(
-    session: Session, details: Mapping[int, MlflowRunRow], metrics: Collection[str] | None = None
+    session: Session, run_ids: Collection[int], metrics: Collection[str] | None = None
 ) -> dict[int, list[Series]]:
     """For other services: by run, the last point of each metric that it logged, or of these `metrics`."""
-    logged = select(SeriesRow.id, SeriesRow.run_id, SeriesRow.metric).where(SeriesRow.type != "category")
+    logged = select(SeriesRow.id, SeriesRow.run_id).where(
+        SeriesRow.type != "category", SeriesRow.alias_of.is_(None)
+    )
     if metrics is not None:
         logged = logged.where(SeriesRow.metric.in_(metrics))
-    copies = {run_id: kept.of(each.tags).copies for run_id, each in details.items()}
     owners = {
         id_: run_id
-        for run_ids in batches(details)
-        for id_, run_id, metric in session.execute(logged.where(SeriesRow.run_id.in_(run_ids)))
-        if metric not in copies[run_id]
+        for ids in batches(run_ids)
+        for id_, run_id in session.execute(logged.where(SeriesRow.run_id.in_(ids)))
     }
-    latest: dict[int, list[Series]] = {run_id: [] for run_id in details}
+    latest: dict[int, list[Series]] = {run_id: [] for run_id in run_ids}
     for id_, series in stored_series.load(session, owners):
         latest[owners[id_]].append(_latest(series))
     return latest
@@ -238,14 +238,16 @@ def _parts_of(run: str) -> tuple[int, str]:
     raise NotFound(f"There is no run with the id {quoted(run)}.")
 
 
-def _from_parent(session: Session, project_id: int, parent: str) -> dict[str, str]:
-    """Nothing, unless the id is that of a run of this project."""
-    parts = _ID.fullmatch(parent)
-    if parts is None:
-        return {}
-    query = select(RunRow.parameters, MlflowRunRow.tags).join(MlflowRunRow)
-    found = session.execute(query.where(RunRow.project_id == project_id, RunRow.key == parts[2])).first()
-    return nesting.tags_for_child(*found) if found else {}
+def _inherited(session: Session, project_id: int, tags: Mapping[str, str]) -> tuple[dict[str, str], str]:
+    """Return the parameters and the tag `variant` that a new run's parent, if it has one here, hands down."""
+    parts = _ID.fullmatch(tags.get("mlflow.parentRunId", ""))
+    query = select(RunRow.parameters, MlflowRunRow).join(MlflowRunRow).where(RunRow.project_id == project_id)
+    if not (found := parts and session.execute(query.where(RunRow.key == parts[2])).first()):
+        return {}, ""
+    parameters, parent = found
+    return parent.parent_parameters | parameters, parent.tags.get(
+        "variant", ""
+    ).strip() or parent.parent_variant
 
 
 def _set_parameters(row: RunRow, parameters: Sequence[tuple[str, str]]) -> None:
@@ -260,17 +262,12 @@ def _set_parameters(row: RunRow, parameters: Sequence[tuple[str, str]]) -> None:
 
 
 def _tag(row: RunRow, details: MlflowRunRow, changes: Mapping[str, str | None]) -> None:
-    merged = {**details.tags, **_own(changes)}
+    merged = {**details.tags, **changes}
     details.tags = {name: value for name, value in merged.items() if value is not None}
     if name := changes.get(RUN_NAME):
         row.name = checked_name(name, "A run's name")
     script = re.split(r"[/\\]", details.tags.get("mlflow.source.name", ""))[-1]
     row.collector = f"{script} (MLflow)" if script else "MLflow"
-
-
-def _own(tags: Mapping[str, T]) -> dict[str, T]:
-    """Without the tags that hold a run's matching and its parent's parameters, which clients neither see nor set."""
-    return {name: value for name, value in tags.items() if name not in (kept.TAG, nesting.TAG)}
 
 
 def _latest(series: Series) -> Series:

@@ -45,10 +45,9 @@ def search_runs(
             .order_by(MlflowRunRow.start_time.desc(), RunRow.id.desc())
         ).all()
         views = {row.id: runs.view_of(session, row, details) for row, details, _ in rows}
-        details = {each.run_id: each for _, each, _ in rows}
         values = {
             (run_id, value.key): float(value.value)
-            for run_id, latest in runs.latest_of(session, details, metrics).items()
+            for run_id, latest in runs.latest_of(session, views, metrics).items()
             for series in latest
             for value in values_of(series)
         }
@@ -57,7 +56,7 @@ def search_runs(
             return values.get((run_id, field.key)) if field.kind == "metrics" else _said(views[run_id], field)
 
         page = slice_of(query.apply(views, value_of), window)
-        latest = runs.latest_of(session, {run_id: details[run_id] for run_id in page.items})
+        latest = runs.latest_of(session, page.items)
         found = [replace(views[run_id], latest=latest[run_id]) for run_id in page.items]
         return Page(found, page.total, page.limit, page.offset)
 

@@ -80,9 +80,7 @@ def _rubrics(session: Session, scope: Scope) -> ColumnElement[bool]:
     """A rubric stays while a deleted rating under it can be restored."""
     version = RubricVersionRow
     is_newest = (version.rubric_id == RubricRow.id, version.version == RubricRow.version)
-    deleted = exists().where(
-        *is_newest, version.document["deleted"].as_boolean(), scope.reaches(version.created_at)
-    )
+    deleted = exists().where(*is_newest, version.deleted, scope.reaches(version.created_at))
     rated = (
         RatingRow.rubric_id == RubricRow.id,
         RatingRow.submitted_at.is_not(None),

@@ -187,8 +187,10 @@ def append(
 ) -> RubricVersion:
     """For other services: store the next version."""
     row.version += 1
-    document = rubric.model_dump(mode="json") | ({"deleted": True} if deleted else {})
-    stored = RubricVersionRow(rubric_id=row.id, version=row.version, document=document, author=author)
+    document = rubric.model_dump(mode="json")
+    stored = RubricVersionRow(
+        rubric_id=row.id, version=row.version, document=document, author=author, deleted=deleted
+    )
     session.add(stored)
     session.flush()
     return _view(stored)
@@ -205,9 +207,9 @@ def _insert(session: Session, project_id: int, rubric: Rubric, author: str) -> L
 
 
 def _view(row: RubricVersionRow) -> RubricVersion:
-    document = dict(row.document)
-    deleted = document.pop("deleted", False)
-    return RubricVersion(row.version, Rubric.model_validate(document), row.author, row.created_at, deleted)
+    return RubricVersion(
+        row.version, Rubric.model_validate(row.document), row.author, row.created_at, row.deleted
+    )
 
 
 def _keys(session: Session, project_id: int) -> list[str]:

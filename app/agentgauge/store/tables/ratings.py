@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, text
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agentgauge.store.tables.base import Created, Key, Table, UserText, maybe_part_of, part_of
@@ -31,7 +31,7 @@ class RubricRow(Table):
 
 
 class RubricVersionRow(Table):
-    """Never changed once written."""
+    """One version of a rubric, never changed once written. Deleting or restoring a rubric adds one too."""
 
     __tablename__ = "rubric_versions"
 
@@ -40,6 +40,7 @@ class RubricVersionRow(Table):
     encoding: Mapped[int] = mapped_column(default=1)
     document: Mapped[dict[str, Any]] = mapped_column(JSON)
     author: Mapped[str]
+    deleted: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_at: Mapped[Created]
 
 

@@ -1,17 +1,25 @@
 """Measurements: a row for each run and metric, and its points in packed chunks."""
 
-from sqlalchemy import BigInteger, UniqueConstraint
+from sqlalchemy import BigInteger, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agentgauge.records.series import ValueType
 from agentgauge.store.tables.base import Key, Table, UserText, part_of
 
+_IS_ALIAS = text("alias_of IS NOT NULL")
+
 
 class SeriesRow(Table):
-    """`loose` counts the small chunks at its end. `reduction` is a cache, emptied by every append."""
+    """One metric of one run. `loose` counts its last small chunks, and every append empties the cache `reduction`.
+
+    An alias has no chunks. It is another name for the run's metric `alias_of`, and grows with it.
+    """
 
     __tablename__ = "series"
-    __table_args__ = (UniqueConstraint("run_id", "metric"),)
+    __table_args__ = (
+        UniqueConstraint("run_id", "metric"),
+        Index("ix_series_aliases", "run_id", "alias_of", sqlite_where=_IS_ALIAS, postgresql_where=_IS_ALIAS),
+    )
 
     id: Mapped[Key]
     run_id: Mapped[int] = part_of("runs", index=False)
@@ -22,6 +30,7 @@ class SeriesRow(Table):
     points: Mapped[int] = mapped_column(BigInteger)
     loose: Mapped[int]
     reduction: Mapped[bytes | None]
+    alias_of: Mapped[str | None]
 
 
 class ChunkRow(Table):

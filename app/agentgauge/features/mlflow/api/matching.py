@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter
 
-from agentgauge.features.mlflow.matching import applying, fetching, survey
+from agentgauge.features.mlflow.matching import applying, survey
 from agentgauge.features.mlflow.matching.rules import Matching
 from agentgauge.features.mlflow.matching.survey import Survey
 from agentgauge.web.bodies import Body
@@ -52,4 +52,4 @@ def clear_matching(project_id: int, caller: SignedIn, db: Db) -> None:
 @router.post("/runs")
 def fetch_runs(project_id: int, body: RunSource, caller: SignedIn, db: Db) -> Fetched:
     """Move the MLflow runs of the project `source` here."""
-    return Fetched(fetching.fetch(db, caller, project_id=project_id, source_id=body.source))
+    return Fetched(applying.move_runs(db, caller, project_id=project_id, source_id=body.source))

@@ -1,13 +1,18 @@
-"""A matching, and what it makes of one run's parameters and tags."""
+"""A project's matching, and what it makes of one run's parameters and tags."""
 
+import hashlib
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from agentgauge.features.mlflow.matching.names import task_in
-from agentgauge.features.mlflow.nesting import parent_of
+from sqlalchemy.orm import Session
+
+from agentgauge.features.mlflow import places
 from agentgauge.formats.naming import EVALUATION, seed_kind
 from agentgauge.records.runs import is_seed, seed_of
+from agentgauge.store.tables.mlflow import MatchingRow, MlflowRunRow
 
 # Stands for the task in a metric's name, as in marl-eval's `{task}/mean_episode_return`.
 TASK = "{task}"
@@ -19,12 +24,12 @@ SAMPLED_TASK = "task"
 
 _SEED = re.compile(r"(.*[\W_])?(seed|random_state)", re.IGNORECASE)
 
-Settings = Mapping[str, str]
+Named = Mapping[str, str]
 
 
 @dataclass(frozen=True, slots=True)
 class Matching:
-    """How a script's runs are read. An empty one changes nothing.
+    """Says how a script's runs are read. An empty one changes nothing.
 
     `name_by`, `task_by` and `seed_by` each name a parameter or a tag. `ignored` are parameters that may
     differ within a variant. `tasks` takes the script's name of a task to the project's. `metrics` takes the
@@ -38,64 +43,117 @@ class Matching:
     tasks: dict[str, str] = field(default_factory=dict)
     metrics: dict[str, str] = field(default_factory=dict)
 
-    def shared(self, parameters: Settings) -> dict[str, str]:
-        """The parameters that all runs of one variant have in common."""
-        apart = {SAMPLED_TASK, self.task_by, self.seed_by, *self.ignored}
-        apart.update(_seeds(parameters))
+    def shared(self, parameters: Named) -> dict[str, str]:
+        """Return the parameters that all runs of one variant have in common."""
+        apart = {SAMPLED_TASK, self.task_by, self.seed_by, *self.ignored, *_seeds(parameters)}
         return {name: value for name, value in parameters.items() if name not in apart and not is_seed(name)}
 
-    def name(self, settings: Settings) -> str:
-        return settings.get(self.name_by or "", "").strip()
-
-    def task(self, settings: Settings) -> str | None:
-        own = self._own_task(settings)
-        return self.tasks.get(own, own) if own else None
-
-    def sampled_task(self, settings: Settings) -> str | None:
-        """The run's `task`, unless the matching has another use for that parameter."""
-        is_taken = SAMPLED_TASK in (self.name_by, self.task_by, self.seed_by, *self.ignored)
-        return None if is_taken else settings.get(SAMPLED_TASK) or None
-
-    def _own_task(self, settings: Settings) -> str | None:
-        said = settings.get(self.task_by or "")
-        return task_in(said, self.tasks) if said and self.task_by == RUN_NAME else said
-
-    def seed(self, settings: Settings, parameters: Settings) -> str | None:
-        """Where nothing is called `seed`, it is the first other seed that is set and is not an evaluation's."""
+    def seed(self, settings: Named, parameters: Named) -> str | None:
+        """Find the seed. Where nothing is called `seed`, it is the first other that is not an evaluation's."""
         others = (parameters[name] for name in _seeds(parameters) if seed_kind(name) != EVALUATION)
         return (
             settings.get(self.seed_by or "") or seed_of(parameters) or next(filter(str.isdigit, others), None)
         )
 
-    def scenario(self, settings: Settings, tags: Settings) -> str | None:
-        """Runs that have their task in their metrics' names have no scenario, and compare only with such."""
-        if any(TASK in name for name in self.metrics):
-            return None
-        return self.task(settings) or tags.get("scenario") or None
-
-    def copies(self, settings: Settings) -> dict[str, str]:
-        """The project's name of each metric that a run is to have, with the name that it is logged under."""
-        own, task = self._own_task(settings), self.task(settings)
-        copies = {}
+    def aliases(self, own_task: str | None) -> dict[str, str]:
+        """Return the project's name of each metric of a run on this task, with the name that it is logged under."""
+        tasks = {own_task: self.tasks.get(own_task, own_task)} if own_task else self.tasks
+        aliases = {}
         for wanted, logged in self.metrics.items():
-            if own and task:
-                copies[wanted.replace(TASK, task)] = logged.replace(TASK, own)
-            elif TASK in wanted and TASK in logged:
-                copies |= {wanted.replace(TASK, b): logged.replace(TASK, a) for a, b in self.tasks.items()}
+            if own_task or (TASK in wanted and TASK in logged):
+                aliases |= {wanted.replace(TASK, b): logged.replace(TASK, a) for a, b in tasks.items()}
             elif TASK not in wanted:
-                copies[wanted] = logged
-        return {wanted: logged for wanted, logged in copies.items() if wanted != logged}
+                aliases[wanted] = logged
+        return aliases
 
 
-def settings_of(parameters: Settings, tags: Settings) -> dict[str, str]:
-    """What a script has said of a run: its name, its and its parent's parameters, and its own tags."""
-    own_tags = {
-        name: value for name, value in tags.items() if name == RUN_NAME or not name.startswith("mlflow.")
-    }
-    return parent_of(tags).parameters | own_tags | dict(parameters)
+@dataclass(frozen=True)
+class MatchedRun:
+    """One MLflow run as a matching reads it. Make a new one when the run's parameters or tags change."""
+
+    matching: Matching
+    parameters: Named
+    details: MlflowRunRow
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        """All that the script has said of it: its name, its own tags, and its and its parent's parameters."""
+        tags = self.details.tags.items()
+        own_tags = {name: value for name, value in tags if name == RUN_NAME or not name.startswith("mlflow.")}
+        return {**self.details.parent_parameters, **own_tags, **self.parameters}
+
+    @property
+    def name(self) -> str:
+        """What the matching calls its variant, if anything."""
+        return self.settings.get(self.matching.name_by or "", "").strip()
+
+    @property
+    def own_tag(self) -> str:
+        return self.details.tags.get("variant", "").strip()
+
+    @cached_property
+    def tag_and_shared(self) -> tuple[str, dict[str, str]]:
+        """Its tag `variant` and its variant's parameters. A nested run that has neither takes its parent's."""
+        matching, tagged, parameters = self.matching, self.own_tag, self.parameters
+        if not (tagged or matching.shared(parameters)):
+            tagged, parameters = self.details.parent_variant, self.details.parent_parameters
+        return tagged, places.masked(matching.shared(parameters), matching.seed(parameters, parameters))
+
+    @cached_property
+    def grouping(self) -> str:
+        """A digest that is equal for the runs of one variant, in whatever order they logged their parameters."""
+        tagged, shared = self.tag_and_shared
+        identity = tagged or ([self.name, shared] if self.name else shared)
+        return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+
+    @property
+    def own_task(self) -> str | None:
+        """The script's name for the task that `task_by` gives it."""
+        said = self.settings.get(self.matching.task_by or "")
+        return task_in(said, self.matching.tasks) if said and self.matching.task_by == RUN_NAME else said
+
+    @property
+    def scenario(self) -> str | None:
+        """Its task or else its tag `scenario`. Runs that have their task in their metrics' names have none."""
+        if any(TASK in name for name in self.matching.metrics):
+            return None
+        own = self.own_task
+        return (own and self.matching.tasks.get(own, own)) or self.details.tags.get("scenario") or None
+
+    @property
+    def sampled_task(self) -> str | None:
+        """Its `task`, unless the matching has another use for that parameter."""
+        matching = self.matching
+        is_taken = SAMPLED_TASK in (matching.name_by, matching.task_by, matching.seed_by, *matching.ignored)
+        return None if is_taken else self.settings.get(SAMPLED_TASK) or None
 
 
-def _seeds(parameters: Settings) -> list[str]:
-    """Parameters such as `random_state` and `data_seed`. One such as `use_seed=True` is a setting."""
+def matching_of(session: Session, project_id: int) -> Matching:
+    """Return the project's matching, which is empty if none is saved."""
+    if (row := session.get(MatchingRow, project_id)) is None:
+        return Matching()
+    return Matching(row.name_by, row.task_by, row.seed_by, row.ignored, row.tasks, row.metrics)
+
+
+def words_in(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.casefold())
+
+
+def task_in(text: str, tasks: Iterable[str]) -> str | None:
+    """Find the longest task that the text names, as `rware-tiny-4ag-v2` names `tiny-4ag`.
+
+    A task without letters, such as `1`, is named only by exactly that text.
+    """
+    words = f" {' '.join(words_in(text))} "
+    named = (
+        task
+        for task in tasks
+        if task == text or (any(map(str.isalpha, task)) and f" {' '.join(words_in(task))} " in words)
+    )
+    return max(named, key=len, default=None)
+
+
+def _seeds(parameters: Named) -> list[str]:
+    """Find parameters such as `random_state` and `data_seed`. One such as `use_seed=True` is a setting."""
     named = (name for name in sorted(parameters) if _SEED.fullmatch(name) or seed_kind(name) is not None)
     return [name for name in named if parameters[name].isdigit() or parameters[name] == "None"]

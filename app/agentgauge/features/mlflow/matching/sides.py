@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
-from agentgauge.features.mlflow.matching import kept
-from agentgauge.features.mlflow.matching.rules import settings_of
+from agentgauge.features.mlflow.matching.rules import MatchedRun, Matching
 from agentgauge.store.tables.mlflow import MlflowRunRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.tables.series import SeriesRow
@@ -15,10 +14,15 @@ from agentgauge.store.tables.series import SeriesRow
 # A metric's name and a scenario. Runs are compared where they have one in common.
 Measure = tuple[str, str | None]
 
+FROM_MLFLOW = exists().where(MlflowRunRow.run_id == RunRow.id)
+
 
 @dataclass(frozen=True, slots=True)
 class Others:
-    """`tasks` are their scenarios or, from marl-eval, what starts the names of their runs and metrics."""
+    """The project's runs that did not come through MLflow.
+
+    `tasks` are their scenarios or, from marl-eval, what starts the names of their runs and metrics.
+    """
 
     variants: list[str]
     measures: list[Measure]
@@ -36,17 +40,13 @@ class ScriptRun:
     settings: dict[str, str]
 
 
-def from_mlflow() -> ColumnElement[bool]:
-    return exists().where(MlflowRunRow.run_id == RunRow.id)
-
-
 def counting(project_id: int) -> list[ColumnElement[bool]]:
-    """The conditions on runs, joined with their variants, that count in verdicts."""
+    """Return the conditions on runs, joined with their variants, that count in verdicts."""
     return [RunRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out, ~VariantRow.left_out]
 
 
 def others(session: Session, project_id: int) -> Others:
-    runs = select(RunRow.id).join(VariantRow).where(*counting(project_id), ~from_mlflow())
+    runs = select(RunRow.id).join(VariantRow).where(*counting(project_id), ~FROM_MLFLOW)
     measured = runs.join(SeriesRow).with_only_columns(SeriesRow.metric, RunRow.scenario)
     measured = measured.group_by(SeriesRow.metric, RunRow.scenario).order_by(func.min(SeriesRow.id))
     measures = [(metric, scenario) for metric, scenario in session.execute(measured)]
@@ -61,21 +61,26 @@ def others(session: Session, project_id: int) -> Others:
 
 
 def script_runs(session: Session, project_id: int) -> tuple[list[ScriptRun], list[str]]:
-    """The runs, oldest first, and the names that their metrics were logged under."""
-    runs = select(RunRow.id).join(VariantRow).join(MlflowRunRow).where(*counting(project_id))
-    described = runs.add_columns(VariantRow.name, RunRow.seed, RunRow.parameters, MlflowRunRow.tags)
-    found, copies = [], {}
-    for id_, variant, seed, parameters, tags in session.execute(described.order_by(RunRow.id)):
-        found.append(ScriptRun(variant, seed, settings_of(parameters, tags)))
-        copies[id_] = kept.of(tags).copies
-    series = session.execute(runs.join(SeriesRow).add_columns(SeriesRow.metric).order_by(SeriesRow.id))
-    return found, list(dict.fromkeys(metric for id_, metric in series if metric not in copies[id_]))
+    """Return the runs, oldest first, and the names that their metrics were logged under."""
+    runs = select(RunRow.id).join_from(RunRow, VariantRow).join_from(RunRow, MlflowRunRow)
+    runs = runs.where(*counting(project_id))
+    described = runs.add_columns(VariantRow.name, RunRow.seed, RunRow.parameters, MlflowRunRow)
+    found = [
+        ScriptRun(variant, seed, MatchedRun(Matching(), parameters, details).settings)
+        for _, variant, seed, parameters, details in session.execute(described.order_by(RunRow.id))
+    ]
+    logged = (
+        runs.join_from(RunRow, SeriesRow)
+        .with_only_columns(SeriesRow.metric)
+        .where(SeriesRow.alias_of.is_(None))
+    )
+    return found, list(session.scalars(logged.group_by(SeriesRow.metric).order_by(func.min(SeriesRow.id))))
 
 
 def script_measures(
     session: Session, project_id: int, *where: ColumnElement[bool]
 ) -> dict[str, set[Measure]]:
-    """By variant, what its MLflow runs have measured, copies included."""
+    """Return what each variant's MLflow runs have measured, under either name."""
     query = (
         select(VariantRow.name, SeriesRow.metric, RunRow.scenario)
         .join_from(VariantRow, RunRow)
@@ -83,7 +88,7 @@ def script_measures(
     )
     found: defaultdict[str, set[Measure]] = defaultdict(set)
     for variant, metric, scenario in session.execute(
-        query.where(*counting(project_id), from_mlflow(), *where).distinct()
+        query.where(*counting(project_id), FROM_MLFLOW, *where).distinct()
     ):
         found[variant].add((metric, scenario))
     return found

@@ -1,4 +1,4 @@
-"""Whether a project's MLflow runs can be compared with its others, and what a matching could be made of."""
+"""Tells whether a project's MLflow runs can be compared with its others, and offers a matching."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -8,23 +8,21 @@ from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from agentgauge.access.roles import Caller, allows, project_for, role_in, visible
-from agentgauge.features.mlflow.matching import guessing, kept, sides
-from agentgauge.features.mlflow.matching.names import task_in
-from agentgauge.features.mlflow.matching.rules import SAMPLED_TASK, Matching
+from agentgauge.features.mlflow.matching import guessing, sides
+from agentgauge.features.mlflow.matching.rules import SAMPLED_TASK, Matching, matching_of
 from agentgauge.features.mlflow.matching.sides import Measure, Others, ScriptRun
 from agentgauge.features.trees import trees
 from agentgauge.store.database import Database
-from agentgauge.store.tables.mlflow import MlflowRunRow
+from agentgauge.store.tables.mlflow import MatchingRow, MlflowRunRow
 from agentgauge.store.tables.projects import ProjectRow, RunRow, VariantRow
-from agentgauge.store.tables.trees import TreeRow
-from agentgauge.wording import count, listing, quoted
+from agentgauge.wording import listing, quoted
 
 _MOST_ELSEWHERE = 5
 
 
 @dataclass(frozen=True, slots=True)
 class ScriptVariant:
-    """`compared` of the `of` metrics that matter, each counted once a scenario, are measured in it."""
+    """A variant of MLflow runs. It has `compared` of the `of` metrics that matter, each counted once a scenario."""
 
     name: str
     runs: int
@@ -52,8 +50,9 @@ class Elsewhere:
 
 @dataclass(frozen=True, slots=True)
 class Survey:
-    """`matching` is the project's if one was `saved`, else a guess. `comparable` says whether all variants are.
+    """Says whether a project's MLflow runs are `comparable` with its others, and how they might be matched.
 
+    `matching` is the project's if one was `saved`, and else a guess.
     `parameters`, with their values, and `logged` are the script's. `tasks` and `wanted` are the other runs'.
     """
 
@@ -73,24 +72,25 @@ def survey(db: Database, caller: Caller, *, project_id: int) -> Survey:
     scored = _scored(db, caller, project_id)
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        others, saved = sides.others(session, project_id), kept.of_project(session, project_id)
+        others, saved = sides.others(session, project_id), session.get(MatchingRow, project_id) is not None
+        matching = matching_of(session, project_id)
         runs, logged = sides.script_runs(session, project_id)
         measures = sides.script_measures(session, project_id)
         elsewhere = _elsewhere(session, caller, project_id)
     settings, wanted = [run.settings for run in runs], _wanted(others, scored)
     values = guessing.values_of(settings)
-    if saved.saved_at:
-        matching = guessing.with_tasks(saved.matching, values, logged, others.tasks)
+    if saved:
+        matching = guessing.with_tasks(matching, values, logged, others.tasks)
     else:
         matching = guessing.guess(settings, logged, others.tasks, [each.name for each in wanted])
     variants = _variants(runs, measures, _that_matter(others, scored))
     apart = [each.name for each in variants if each.of and not each.compared]
-    split = None if saved.saved_at else _splitting(values, others)
+    split = None if saved else _splitting(values, others)
     return Survey(
         finding=_mismatch(apart, split, others) or _all_is_well(variants, others),
         comparable=not (apart or split),
         matching=matching,
-        saved=saved.saved_at is not None,
+        saved=saved,
         variants=variants,
         parameters=values,
         logged=guessing.with_placeholder(logged, matching.tasks),
@@ -101,15 +101,16 @@ def survey(db: Database, caller: Caller, *, project_id: int) -> Survey:
 
 
 def notice(db: Database, caller: Caller, *, project_id: int) -> str | None:
-    """For an editor, what keeps the runs that have come since the last matching from being compared."""
+    """Tell an editor what keeps the runs that have come since the last matching from being compared."""
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         if not allows(role_in(session, caller, project_id) or "viewer", "write"):
             return None
         own = select(RunRow.id).join(MlflowRunRow).where(RunRow.project_id == project_id)
         if not session.scalar(own.limit(1)):
-            return _gone_astray(session, caller, project_id)
-        others, saved_at = sides.others(session, project_id), kept.of_project(session, project_id).saved_at
+            return None
+        others = sides.others(session, project_id)
+        saved_at = session.scalar(select(MatchingRow.saved_at).filter_by(project_id=project_id))
         new = [RunRow.state == "finished", *([RunRow.created_at > saved_at] if saved_at else [])]
         measures = sides.script_measures(session, project_id, *new) if others.measures else {}
         holding = select(RunRow.variant_id).where(RunRow.id.in_(own))
@@ -125,12 +126,12 @@ def _scored(db: Database, caller: Caller, project_id: int) -> Collection[str]:
 
 
 def _that_matter(others: Others, scored: Collection[str]) -> set[Measure]:
-    """What the other runs have of the tree's metrics; without any, all that they have."""
+    """Return what the other runs have of the tree's metrics; without any, all that they have."""
     return {measure for measure in others.measures if measure[0] in scored} or set(others.measures)
 
 
 def _wanted(others: Others, scored: Collection[str]) -> list[Wanted]:
-    """Those that the tree reads come first."""
+    """List the other runs' metrics, first those that the tree reads."""
     read = guessing.with_placeholder((name for name in others.metrics if name in scored), others.tasks)
     names = dict.fromkeys([*read, *guessing.with_placeholder(others.metrics, others.tasks)])
     return [Wanted(name, name in read) for name in names]
@@ -148,8 +149,8 @@ def _variants(
     ]
 
 
-def _splitting(values: dict[str, list[str]], others: Others) -> str | None:
-    """The parameter that makes a variant of each task, if one does."""
+def _splitting(values: guessing.Values, others: Others) -> str | None:
+    """Find the parameter that makes a variant of each task, if one does."""
     task_by = guessing.task_parameter(values, others.tasks)
     return (
         task_by
@@ -177,8 +178,8 @@ def _all_is_well(variants: Sequence[ScriptVariant], others: Others) -> str:
 
 
 def _elsewhere(session: Session, caller: Caller, project_id: int) -> list[Elsewhere]:
-    """Those that were logged to last come first."""
-    mixed = exists().where(RunRow.project_id == ProjectRow.id, ~RunRow.hidden, ~sides.from_mlflow())
+    """List the caller's other projects that hold only MLflow runs, first those that were logged to last."""
+    mixed = exists().where(RunRow.project_id == ProjectRow.id, ~RunRow.hidden, ~sides.FROM_MLFLOW)
     logged = select(RunRow.project_id, func.count().label("runs"), func.max(RunRow.id).label("last"))
     counted = logged.select_from(MlflowRunRow).join(RunRow).group_by(RunRow.project_id).subquery()
     query = (
@@ -189,19 +190,3 @@ def _elsewhere(session: Session, caller: Caller, project_id: int) -> list[Elsewh
     )
     found = (Elsewhere(*row) for row in session.execute(query.limit(_MOST_ELSEWHERE)).all())
     return [each for each in found if allows(role_in(session, caller, each.id) or "viewer", "own")]
-
-
-def _gone_astray(session: Session, caller: Caller, project_id: int) -> str | None:
-    """Runs on this project's tasks that lie, unused, in the project that their experiment's name made."""
-    for other in _elsewhere(session, caller, project_id)[:1]:
-        if session.scalar(select(TreeRow.id).where(TreeRow.project_id == other.id).limit(1)):
-            return None
-        tasks = sides.others(session, project_id).tasks
-        newest = select(RunRow.parameters).where(RunRow.project_id == other.id).order_by(RunRow.id.desc())
-        parameters = session.scalars(newest.limit(1)).one()
-        if any(task_in(value, tasks) for value in parameters.values()):
-            return (
-                f"A script has logged {count(other.runs, 'run')} on this project's tasks to the project "
-                f"{quoted(other.name)}, because that is its experiment's name."
-            )
-    return None

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from agentgauge.features.mlflow.matching import applying, fetching, survey
+from agentgauge.features.mlflow.matching import applying, survey
 from agentgauge.features.mlflow.matching.rules import Matching
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.web.dependencies import Db, SignedIn
@@ -43,7 +43,9 @@ def clear(project: CurrentProject, caller: SignedIn, db: Db) -> Response:
 @router.post("/runs")
 def fetch(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
     form.shown_by(lambda: matching_page(form.request, project, caller, db))
-    moved = fetching.fetch(db, caller, project_id=project.id, source_id=form.integer("source", "The project"))
+    moved = applying.move_runs(
+        db, caller, project_id=project.id, source_id=form.integer("source", "The project")
+    )
     notice = f"Moved {count(moved, 'run')} here. Later ones come straight here with a token from Add data."
     return redirect(f"/projects/{project.id}/matching", notice)
 
