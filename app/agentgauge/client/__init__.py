@@ -1,1 +1,4 @@
-"""The side that talks to a server. It runs inside users' simulations, so it imports nothing heavy."""
+"""The collector and the API client, which run inside users' programs.
+
+It runs inside users' simulations, so it imports nothing heavy.
+"""

@@ -20,7 +20,7 @@ class Unreachable(Refusal):
 
 
 def server_url(url: str | None = None) -> str:
-    """The given address, else `AGENTGAUGE_URL`, else the one that `agentgauge serve` listens on."""
+    """Return the given address, else `AGENTGAUGE_URL`, else the one that `agentgauge serve` listens on."""
     typed = (url or os.environ.get("AGENTGAUGE_URL") or DEFAULT_URL).strip()
     address = (typed if "://" in typed else f"http://{typed}").rstrip("/").removesuffix("/api/v1")
     try:
@@ -34,7 +34,7 @@ def server_url(url: str | None = None) -> str:
 
 
 class Connection:
-    """One server and one token, each from its argument or else from the environment.
+    """A client for one server and one token, each from its argument or else from the environment.
 
     `url` is for showing and for storing, so it holds no password.
     """
@@ -58,7 +58,10 @@ class Connection:
         )
 
     def call(self, method: str, path: str, **request: Any) -> Any:
-        """The JSON reply to a path under /api/v1, or None if it is empty. `request` is as in httpx."""
+        """Send a request to a path under /api/v1, and return the JSON reply or None if it is empty.
+
+        `request` is as in httpx.
+        """
         try:
             reply = self._http.request(method, path, **request)
         except (httpx.RequestError, SOCKSError) as error:
@@ -118,7 +121,7 @@ class Connection:
 
 
 def _problem(reply: httpx.Response) -> dict[str, Any] | None:
-    """The RFC 9457 document in a reply, if it is one."""
+    """Return the RFC 9457 document in a reply, if it is one."""
     if not reply.headers.get("content-type", "").startswith("application/problem+json"):
         return None
     try:

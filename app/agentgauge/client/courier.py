@@ -21,7 +21,7 @@ _LAST_RETRY_SECONDS = 10.0
 
 
 class Courier:
-    """Works in rounds, each of which tries every spool. The thread lives while any is undelivered."""
+    """Delivers spools in rounds, each of which tries them all. The thread lives while any is undelivered."""
 
     def __init__(self, url: str, token: str | None, root: Path) -> None:
         self._url, self._token, self._root = url, token, root
@@ -53,7 +53,7 @@ class Courier:
         return delivery
 
     def nudge(self) -> None:
-        """There is a new batch. A server that is away is not tried any sooner for it."""
+        """Tell the courier that there is a new batch. A server that is away is not tried any sooner for it."""
         with self._changed:
             if not self._retry_in:
                 self._ask_for_round()
@@ -98,7 +98,7 @@ class Courier:
                 )
 
     def _round(self) -> bool:
-        """Whether the server was there."""
+        """Try every spool, and return whether the server was there."""
         try:
             self._server = self._server or Connection(self._url, self._token)
             self._adopt_abandoned()

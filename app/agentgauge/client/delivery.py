@@ -15,7 +15,7 @@ _ROUTES = {"points": "measurements", "events": "events"}
 
 
 class Delivery:
-    """`done` once the run has ended and the server has all of it."""
+    """The sending of one spool, which is `done` once the run has ended and the server has all of it."""
 
     def __init__(self, spool: Spool, warn: Callable[[str], None]) -> None:
         self.spool = spool
@@ -53,7 +53,10 @@ class Delivery:
         self._opened = True
 
     def _send_batch(self, server: Connection, batch: str) -> Iterator[None]:
-        """The server takes all of a batch or nothing, so a refused one is halved until the fault is alone."""
+        """Send one batch.
+
+        The server takes all of a batch or nothing, so a refused one is halved until the fault is alone.
+        """
         key, _, kind = batch.rpartition(".")
         lines = self.spool.read(batch)
         try:
@@ -79,7 +82,10 @@ class Delivery:
 
 
 def _halves(lines: list[str], *, by_metric: bool) -> tuple[list[str], list[str]]:
-    """Points of one metric and type share their fate, and halving them further would be in vain."""
+    """Split a batch's lines in two.
+
+    Points of one metric and type share their fate, and halving them further would be in vain.
+    """
     groups = [_metric_and_type(line) for line in lines] if by_metric else list(range(len(lines)))
     distinct = list(dict.fromkeys(groups))
     first = set(distinct[: len(distinct) // 2])

@@ -1,4 +1,4 @@
-"""Users' values as lines of JSON.
+"""Writes users' values as lines of JSON.
 
 They are written out at once, in the caller's thread: that costs about as much as copying them would,
 and an array that the simulation goes on to change is recorded as it was.
@@ -20,7 +20,7 @@ from agentgauge.wording import quoted
 
 
 def plain(value: Any) -> Any:
-    """`value` in the types of strict JSON. Arrays and tensors are known by their `tolist`."""
+    """Convert a value to the types of strict JSON. Arrays and tensors are known by their `tolist`."""
     if isinstance(value, Enum):
         return value.name
     if hasattr(value, "tolist") and not isinstance(value := value.tolist(), list | int | str | None):
@@ -38,7 +38,7 @@ def plain(value: Any) -> Any:
 
 
 def shortened(text: str, most: int) -> str:
-    """At most so many characters. Texts that differed still do, and equal ones still pair their runs."""
+    """Cut a text to at most so many characters. Texts that differed still do, and equal ones still pair their runs."""
     if len(text) <= most:
         return text
     return f"{text[: most - 17]}…{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:16]}"
@@ -64,7 +64,7 @@ class Points:
         self._openings: dict[object, str] = {}
 
     def lines(self, values: Mapping[str, Any], step: Any, agent: Any, time: float) -> list[str]:
-        """A line for each value. With a list of agents, each value is a list of the same length."""
+        """Write a line for each value. With a list of agents, each value is a list of the same length."""
         when = f',"time":{time:.6f}' if step is None else f',"step":{_step(step)},"time":{time:.6f}'
         if agent is None:
             return self._of_one(values, when + "}")
@@ -138,7 +138,7 @@ def _step(given: Any) -> str:
 
 
 def _unwrapped(value: Any) -> Any:
-    """The only element of an array that has just one."""
+    """Return the only element of an array that has just one."""
     while isinstance(value, list) and len(value) == 1:
         value = value[0]
     return value

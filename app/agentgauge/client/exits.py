@@ -1,4 +1,4 @@
-"""Whether a program, or a worker's task, ended well. Python tells its exit handlers no status."""
+"""Tells whether a program, or a worker's task, ended well. Python tells its exit handlers no status."""
 
 import functools
 import os
@@ -32,14 +32,14 @@ class Work:
             frame = frame.f_back
 
     def has_returned(self) -> bool:
-        """Once it has, this lets go of its variables."""
+        """Tell whether the work has returned, and if so let go of its variables."""
         frame = self._frame
         if frame is not None and opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN"):
             self._frame = None
         return self._frame is None
 
     def has_failed(self) -> bool:
-        """Ask this as the process ends."""
+        """Tell, as the process ends, whether the work failed."""
         if self._is_task:
             return not self.has_returned() and _last_exit_failed is not False
         # Python keeps an uncaught exception in `last_value`; so does a prompt, which survives it.

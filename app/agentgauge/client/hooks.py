@@ -28,7 +28,7 @@ class _After:
         return result
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy or a checkpoint of the owner gets the plain method back, and does not report."""
+        """Give a copy or a checkpoint of the owner the plain method back, so that it does not report."""
         if self.when_copied:
             self.when_copied()
         return getattr, (self._owner, self._method)
@@ -51,7 +51,7 @@ def watch_mesa(model: Any, log: Log, warn: Warn) -> None:
 
 
 def _collected_at(collector: Any, model: Any) -> float:
-    """The key of the latest records: `model.steps` in older versions of Mesa, and `model.time` in newer."""
+    """Return the key of the latest records: `model.steps` in older versions of Mesa, and `model.time` in newer."""
     keys = (
         getattr(collector, "_collection_steps", None)
         or collector._agent_records
@@ -76,7 +76,10 @@ def _log_collected(collector: Any, step: float, log: Log) -> None:
 def watch_pettingzoo(
     env: Any, log: Log, warn: Warn, *, every_step: bool, agents: Sequence[object]
 ) -> Callable[[], None] | None:
-    """Returns a check for the run's end, which warns if the environment was never stepped."""
+    """Log an environment's rewards.
+
+    Returns a check for the run's end, which warns if the environment was never stepped.
+    """
     name, tally = type(env).__name__, _Tally(log, every_step)
     if not (hasattr(env, "step") and hasattr(env, "observation_space") and hasattr(env, "reset")):
         warn(f"{name} is not a PettingZoo environment, so there is nothing to watch.")
@@ -111,7 +114,7 @@ def watch_pettingzoo(
 
 
 def _agents_within(vector: Any) -> list[object]:
-    """The agents of one copy in SuperSuit's vector. Those of copies in other processes cannot be seen."""
+    """Return the agents of one copy in SuperSuit's vector. Those of copies in other processes cannot be seen."""
     while hasattr(vector, "vec_envs"):
         vector = vector.vec_envs[0]
     return list(vector.par_env.possible_agents) if hasattr(vector, "par_env") else []
@@ -119,7 +122,7 @@ def _agents_within(vector: Any) -> list[object]:
 
 @dataclass
 class _Tally:
-    """The copies of an environment number their steps and episodes together."""
+    """Numbers the steps and episodes of all the copies of an environment together."""
 
     log: Log
     every_step: bool
@@ -136,7 +139,10 @@ class _Episode:
         self._totals: dict[str, float] = defaultdict(float)
 
     def restart(self) -> None:
-        """An episode that was cut short has no total that could be compared with the others'."""
+        """Drop the episode so far.
+
+        An episode that was cut short has no total that could be compared with the others'.
+        """
         self._length = 0
         self._totals.clear()
 

@@ -1,4 +1,4 @@
-"""The proxy and the certificates that the environment names for one server.
+"""Finds the proxy and the certificates that the environment names for one server.
 
 httpx would read all of them at once, and raise for a setting that has nothing to do with this server.
 """
@@ -49,7 +49,7 @@ def certificates_for(server: httpx.URL) -> ssl.SSLContext:
 
 
 def _covers(entry: str, server: httpx.URL) -> bool:
-    """Whether an entry of NO_PROXY is `*`, or the server's network, host or domain, perhaps with its port."""
+    """Tell whether an entry of NO_PROXY is `*`, or the server's network, host or domain, perhaps with its port."""
     entry = entry.rpartition("://")[2].removesuffix(f":{server.port}").strip("[]/")
     with suppress(ValueError):
         return ip_address(server.host) in ip_network(entry, strict=False)

@@ -1,4 +1,4 @@
-"""How the collector complains. It logs, because `warnings.warn` raises under `-W error`."""
+"""The collector's warnings. It logs, because `warnings.warn` raises under `-W error`."""
 
 import logging
 

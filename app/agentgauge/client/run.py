@@ -86,7 +86,10 @@ def start_run(
 
 
 def _shorten(fields: dict[str, Any], most: int) -> None:
-    """One text past the server's limit would keep the whole run from being delivered."""
+    """Shorten over-long texts in place.
+
+    One text past the server's limit would keep the whole run from being delivered.
+    """
     for key, value in fields.items():
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         if len(text) > most:
@@ -239,7 +242,7 @@ class LiveRun:
             self._pack()
 
     def _keep_packing(self) -> None:
-        """In a thread apart from the courier's, so that a server that hangs leaves nothing in memory."""
+        """Spool what is logged, in a thread of its own, so that a server that hangs leaves nothing in memory."""
         while not self._ended.wait(_PACK_SECONDS):
             if self._points or self._events:
                 self._pack()
@@ -254,7 +257,7 @@ class LiveRun:
                 self._spool.add(kind, lines)
 
     def _continue_in_fork(self) -> None:
-        """A forked worker has no threads and may end without notice: it spools at once, for its parent."""
+        """Spool at once for the parent, because a forked worker has no threads and may end without notice."""
         self._in_fork = True
         self._points, self._events = [], []
         self._packing = threading.RLock()

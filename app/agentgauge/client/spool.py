@@ -27,14 +27,17 @@ _BATCH_CHARACTERS = 2_000_000
 
 
 def spool_folder(folder: str | os.PathLike[str] | None = None) -> Path:
-    """The given folder, else `AGENTGAUGE_SPOOL`, else one in the user's home."""
+    """Return the given folder, else `AGENTGAUGE_SPOOL`, else one in the user's home."""
     chosen = folder or os.environ.get("AGENTGAUGE_SPOOL") or "~/.agentgauge/spool"
     # Path.expanduser raises for a user without a home, as in many containers.
     return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111
 
 
 class Spool:
-    """One thread may add while another delivers. What the disk will not take is held in memory."""
+    """The folder of one run's undelivered batches.
+
+    One thread may add while another delivers. What the disk will not take is held in memory.
+    """
 
     def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
         self.folder = folder
@@ -61,7 +64,7 @@ class Spool:
 
     @classmethod
     def abandoned(cls, root: Path, known: Collection[Path] = ()) -> Iterator[Self]:
-        """The spools that no living program is writing to, oldest first. An unended one has crashed."""
+        """Find the spools that no living program is writing to, oldest first. An unended one has crashed."""
         for path in sorted(root.glob(f"*/{_MANIFEST}")):
             if path.parent not in known:
                 with suppress(OSError, ValueError, KeyError, TypeError):
@@ -86,11 +89,11 @@ class Spool:
         return spool
 
     def is_for(self, url: str) -> bool:
-        """Whether it was meant for this server, whatever the password."""
+        """Tell whether it was meant for this server, whatever the password."""
         return self.url == without_password(url)
 
     def record(self, state: str, duration: float | None = None) -> None:
-        """Any state but `running` promises that no batch will follow."""
+        """Write down the run's state. Any state but `running` promises that no batch will follow."""
         if duration is not None:
             self.run = {**self.run, "duration": duration}
         manifest = {"url": self.url, "project": self.project, "run": self.run, "state": state}
@@ -107,14 +110,14 @@ class Spool:
                 start, size = end, 0
 
     def batches(self) -> list[str]:
-        """The names of the batches that wait, oldest first."""
+        """List the names of the batches that wait, oldest first."""
         names = set(self._held.copy())
         with suppress(FileNotFoundError, NotADirectoryError):
             names.update(path.name for path in self.folder.iterdir())
         return sorted(name for name in names if name.rpartition(".")[2] in KINDS)
 
     def read(self, batch: str) -> list[str]:
-        """A batch's lines; none if another program has delivered it meanwhile."""
+        """Return a batch's lines, or none if another program has delivered it meanwhile."""
         try:
             return (self._held.get(batch) or (self.folder / batch).read_text("ascii", "replace")).splitlines()
         except FileNotFoundError:
@@ -166,7 +169,7 @@ class Spool:
 
 
 def _take_lock(folder: Path) -> IO[bytes]:
-    """The system gives the lock up when the file is closed, however its program ends."""
+    """Lock a spool's folder. The system gives the lock up when the file is closed, however its program ends."""
     file = (folder / "lock").open("ab")
     try:
         if sys.platform == "win32":

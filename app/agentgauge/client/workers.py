@@ -1,4 +1,4 @@
-"""The end of a `multiprocessing` worker, which skips `atexit`, and which a pool ends with SIGTERM."""
+"""Catches the end of a `multiprocessing` worker, which skips `atexit`, and which a pool ends with SIGTERM."""
 
 import os
 import signal
@@ -23,7 +23,7 @@ class WorkerEnd:
             threading.Thread(target=self._wait, name="agentgauge-end", daemon=True).start()
 
     def arm(self) -> None:
-        """A program that handles signals itself is left to do so."""
+        """Start catching SIGTERM, unless the program handles signals itself."""
         if sys.platform == "win32" or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
             return
         with suppress(ValueError):  # Only the main thread may set handlers.

@@ -1,1 +1,4 @@
-"""Which runs of different files are the same run. The server and `evaluate` both follow `ledger.Ledger`."""
+"""Tells which runs of different files are the same run, and merges them.
+
+The server and `evaluate` both follow `ledger.Ledger`.
+"""

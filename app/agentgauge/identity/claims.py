@@ -38,11 +38,12 @@ def bits_needed(pairs: int, rivals: int) -> float:
 
 @dataclass
 class Comparison:
-    """`ours` and `theirs` are the runs of a new and an `old` file that may be shared.
+    """Compares a new file with an earlier one.
 
-    The old file is `current` unless all of those were replaced. It is `overruled` by `--replace`, or if it is
-    being `reread`. `rivals` counts the files that the new one is compared with. `judge` sets the other fields;
-    `likenesses` stop at the first difference unless the new file may replace the old.
+    `ours` and `theirs` are the runs of a new and an `old` file that may be shared. The old file is `current` unless
+    all of those were replaced. It is `overruled` by `--replace`, or if it is being `reread`. `rivals` counts the
+    files that the new one is compared with. `judge` sets the other fields; `likenesses` stop at the first
+    difference unless the new file may replace the old.
     """
 
     old: Source
@@ -77,7 +78,7 @@ class Comparison:
             self.doubt = "chance"
 
     def takes_back(self, new: Version, old: Version) -> bool:
-        """Whether the new version has less than the old because it is meant to, and not because it is older.
+        """Tell whether the new version has less than the old because it is meant to, and not because it is older.
 
         A new reading may leave out a column, and a file's next state a bogus value. A shorter curve needs `--replace`.
         """
@@ -115,7 +116,10 @@ class Comparison:
 
     @property
     def _disagrees(self) -> bool:
-        """Without a seed, later steps may as well be another batch's. Nor does a file grow backwards."""
+        """Tell whether the two files contradict each other.
+
+        Without a seed, later steps may as well be another batch's. Nor does a file grow backwards.
+        """
         follows = self._follows
         fits = self.seeded and len(follows) == 1 and not (self.same_name and "earlier" in follows)
         return "differs" in self.likenesses or (bool(follows) and not fits)
@@ -128,7 +132,10 @@ class Comparison:
         return pairing.evidence(self._agreeing, load, bits) >= bits
 
     def _pair_by_values(self, load: Load) -> bool:
-        """Rows that nothing names may have been sorted otherwise, or be an export of the latest ones."""
+        """Try to pair the runs by their values.
+
+        Rows that nothing names may have been sorted otherwise, or be an export of the latest ones.
+        """
         if len(self.ours) == len(self.theirs) == 1:
             return False
         pairs, bits = pairing.by_values(self.ours, self.theirs, load)
@@ -141,7 +148,10 @@ class Comparison:
         return True
 
     def _judge_difference(self, load: Load) -> None:
-        """A file without seeds replaces its namesake only if it is plainly that file, with a few values mended."""
+        """Decide what claim the earlier file has where values differ.
+
+        A file without seeds replaces its namesake only if it is plainly that file, with a few values mended.
+        """
         agreeing, (new, old) = len(self._agreeing), self.pairs[0]
         settings = [name for name in new.sizes if name in old.sizes and _SETTING.fullmatch(plain_name(name))]
         if not self.overruled and pairing.sets_apart(self.pairs, settings, load):
@@ -158,7 +168,7 @@ class Comparison:
             self.doubt = "other values"
 
     def _claim_without_values(self) -> Claim | None:
-        """The files have no value in common, so only the runs' names and seeds can tell."""
+        """Decide the claim by the runs' names and seeds, where the files have no value in common."""
         news, olds = zip(*self.pairs, strict=True)
         if self.same_name and self.named and not (any(v.sizes for v in news) and any(v.sizes for v in olds)):
             is_rerun = self._may_replace and self.seeded and self.old.active

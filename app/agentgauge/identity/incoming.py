@@ -22,9 +22,10 @@ _Piece = tuple[str, int, int, bool, bool]
 
 
 class Incoming:
-    """A version's `key` and its first `run` are the identity of its parts. Points wait on the `shelf`.
+    """The versions of runs in the files that are being read.
 
-    `shares` has each version with the name of every file that gave a part of it.
+    A version's `key` and its first `run` are the identity of its parts. Points wait on the `shelf`. `shares` has
+    each version with the name of every file that gave a part of it.
     """
 
     def __init__(self, shelf: IO[bytes], names: Sequence[str]) -> None:
@@ -97,6 +98,9 @@ class Incoming:
 
 @contextmanager
 def incoming(names: Sequence[str]) -> Iterator[Incoming]:
-    """`names` are those of all the files. Add every run before asking for `sources` or `tracks`."""
+    """Yield an empty `Incoming` for the files with these `names`.
+
+    Add every run before asking for `sources` or `tracks`.
+    """
     with SpooledTemporaryFile(max_size=8 * MEGABYTE) as shelf:
         yield Incoming(shelf, names)

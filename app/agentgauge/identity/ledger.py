@@ -1,4 +1,4 @@
-"""Taking in new files one by one: whether each of their runs is known, new, or replaces an earlier one."""
+"""Takes in new files one by one, and decides whether each of their runs is known, new, or replaces an earlier one."""
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator
@@ -35,11 +35,12 @@ class Counts(Struct):
 
 
 class Ledger:
-    """Fill `runs` with the earlier versions, and `know` their files, oldest first. Then `admit` the new files.
+    """The runs and files that are known so far.
 
+    Fill `runs` with the earlier versions, and `know` their files, oldest first. Then `admit` the new files.
     Admitting sets each version's `run` and `generation`. `copies` has those that only repeat another version.
-    `withdrawals` are further versions, which take out runs that are now told otherwise, and `heirs` has the
-    new version, if any, that each such run has become.
+    `withdrawals` are further versions, which take out runs that are now told otherwise, and `heirs` has the new
+    version, if any, that each such run has become.
     """
 
     def __init__(self, load: Load, overlap: Overlap | None = None) -> None:
@@ -118,7 +119,7 @@ class Ledger:
     def _rivals(
         self, source: Source, readings: Collection[Source]
     ) -> dict[Source, tuple[dict[Version, None], dict[Version, None]]]:
-        """The earlier files that may share runs with this one, each with the runs in question on both sides."""
+        """Find the earlier files that may share runs with this one, each with the runs in question on both sides."""
         self._index()
         close = [
             *readings,
@@ -291,7 +292,10 @@ def _labels(version: Version) -> Iterator[Hashable]:
 
 
 def _rank(source: Source, found: Comparison, order: dict[Source, int]) -> tuple[int, ...]:
-    """Other metrics go to the nearest file, and else to the first. All other claims prefer the latest."""
+    """Rank an earlier file's claim.
+
+    Other metrics go to the nearest file, and else to the first. All other claims prefer the latest.
+    """
     old, strength = found.old, get_args(Claim).index(found.claim)
     if found.claim == "join":
         return strength, not (old.active and found.current), old.parts[:-1] != source.parts[:-1], order[old]

@@ -1,4 +1,4 @@
-"""Comparing two files: which runs they share, whether those agree, and whether that could be chance."""
+"""Compares two files: which runs they share, whether those agree, and whether that could be chance."""
 
 import math
 from collections import Counter, defaultdict
@@ -33,7 +33,7 @@ def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable, 
 
 
 def by_label(new: Sequence[Version], old: Sequence[Version]) -> list[Pair]:
-    """The runs of one place that have the same seed or, where either has none, the same name."""
+    """Pair the runs of one place that have the same seed or, where either has none, the same name."""
     pairs: dict[Version, Version] = {}
     labels: tuple[Callable[[Version], Hashable], ...] = (
         lambda version: (version.place, version.seed, version.name),
@@ -72,7 +72,7 @@ def by_values(
     load: Load,
     place: Callable[[Version], tuple[Hashable, ...]] = _place,
 ) -> tuple[list[Pair], float]:
-    """Runs in any order: in each place, every run of one file must open like a run of the other.
+    """Pair runs in any order, if in each place every run of one file opens like a run of the other.
 
     Also gives the bits of evidence, which are few, since a run has many others to be like by chance.
     """
@@ -110,7 +110,7 @@ def by_values(
 
 
 def by_window(new: Sequence[Version], old: Sequence[Version], load: Load, enough: float) -> list[Pair]:
-    """Exports of the latest rows: in a place, one file begins with the runs that the other ends with.
+    """Pair exports of the latest rows, where in a place one file begins with the runs that the other ends with.
 
     Each place needs `enough` bits of its own, since a few wins and losses always overlap somehow.
     """
@@ -137,7 +137,7 @@ def by_window(new: Sequence[Version], old: Sequence[Version], load: Load, enough
 
 
 def successors(new: Sequence[Version], old: Sequence[Version], load: Load) -> Iterator[Pair]:
-    """The runs that a new reading of a file has only moved or renamed, known by their values."""
+    """Find the runs that a new reading of a file has only moved or renamed, known by their values."""
     if not (metrics := _shared_metrics(new, old)):
         return
     ours, theirs = (
@@ -150,7 +150,10 @@ def successors(new: Sequence[Version], old: Sequence[Version], load: Load) -> It
 
 
 def likenesses(pairs: Sequence[Pair], load: Load) -> Iterator[Likeness]:
-    """Points are loaded only as they are asked for, so two files that differ cost one pair."""
+    """Yield how alike each pair of runs is.
+
+    Points are loaded only as they are asked for, so two files that differ cost one pair.
+    """
     shared = [pair for pair in pairs if not pair[0].sizes.keys().isdisjoint(pair[1].sizes)]
     tracks = zip(
         loaded([new for new, _ in shared], load), loaded([old for _, old in shared], load), strict=True
@@ -166,7 +169,7 @@ def likenesses(pairs: Sequence[Pair], load: Load) -> Iterator[Likeness]:
 
 
 def evidence(pairs: Sequence[Pair], load: Load, enough: float) -> float:
-    """How unlikely it is, in bits, that these runs agree by chance. Counting stops at about `enough`.
+    """Measure how unlikely it is, in bits, that these runs agree by chance. Counting stops at about `enough`.
 
     A value counts by how rare it is in its variant, so a constant counts for nothing and a win or loss for
     about a bit. One that no other run has also counts by its digits.
@@ -190,7 +193,7 @@ def evidence(pairs: Sequence[Pair], load: Load, enough: float) -> float:
 
 
 def loaded(versions: Sequence[Version], load: Load) -> Iterator[Tracks]:
-    """The first alone, and then a bounded number at a time."""
+    """Load the points of the first alone, and then of a bounded number at a time."""
     batch: list[Version] = []
     points = 0
     for position, version in enumerate(versions):
@@ -202,7 +205,7 @@ def loaded(versions: Sequence[Version], load: Load) -> Iterator[Tracks]:
 
 
 def sets_apart(pairs: Sequence[Pair], names: Iterable[str], load: Load) -> bool:
-    """Whether one of these metrics has a single value in each file, and not the same in both."""
+    """Tell whether one of these metrics has a single value in each file, and not the same in both."""
     news, olds = zip(*pairs[:_LOADED_RUNS], strict=True)
     for name in names if len(pairs) > 1 else ():
         ours, theirs = (set(_openings(side, [name], load)) for side in (news, olds))
@@ -235,7 +238,7 @@ def _opening(tracks: Tracks, metrics: Sequence[str]) -> tuple[bytes, ...]:
 
 
 def _room(openings: Iterable[tuple[bytes, ...]]) -> float:
-    """The bits that it takes to guess an opening within their range. Scores from 6.1 to 8.9 have few."""
+    """Count the bits that it takes to guess an opening within their range. Scores from 6.1 to 8.9 have few."""
     bits = 0.0
     for column in zip(*openings, strict=True):
         numbers = [number for text in column if text and (number := Decimal(text.decode())).is_finite()]
@@ -247,7 +250,7 @@ def _room(openings: Iterable[tuple[bytes, ...]]) -> float:
 
 
 def _overlap(earlier: Sequence[Hashable], later: Sequence[Hashable]) -> int:
-    """The longest end of `earlier` that `later` begins with, by Knuth, Morris and Pratt's prefix function."""
+    """Find the longest end of `earlier` that `later` begins with, by Knuth, Morris and Pratt's prefix function."""
     joined, borders = [*later, object(), *earlier], [0]
     for key in joined[1:]:
         size = borders[-1]

@@ -1,4 +1,4 @@
-"""Runs that two files share under different labels, and that only their values give away.
+"""Finds the runs that two files share under different labels, and that only their values give away.
 
 A file's labels depend on its rows. Once it has a second level, `level` is its scenario; once batches are
 put together, their runs have other numbers.
@@ -20,7 +20,7 @@ _EDITION = re.compile(r"(^|, )(version|build)=", re.IGNORECASE)
 def retold(
     source: Source, ours: list[Version], old: Source, theirs: list[Version], load: Load, bits: float
 ) -> list[Pair]:
-    """The pairs, if wherever the files may overlap all the runs of one are in the other, beyond chance."""
+    """Return the pairs, if wherever the files may overlap all the runs of one are in the other, beyond chance."""
     seeded = [all(version.seed is not None for version in side) for side in (ours, theirs)]
     places = [{version.place for version in side} for side in (source.versions, old.versions)]
     if places[0] == places[1] and seeded[0] == seeded[1] and len(source.versions) == len(old.versions):
@@ -67,7 +67,7 @@ def _variant_of(source: Source, old: Source) -> Callable[[Version], Hashable]:
 
 
 def _broader(label: str) -> Iterator[str]:
-    """What the label was before one of its columns began to vary."""
+    """Return what the label was before one of its columns began to vary."""
     parts = label.split(", ")[:_MOST_PARTS]
     for at in range(len(parts)) if len(parts) > 1 else ():
         yield (rest := ", ".join(parts[:at] + parts[at + 1 :]))

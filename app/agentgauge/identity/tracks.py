@@ -25,10 +25,11 @@ _VALUES_WEIGHED = 8
 
 
 class Track(NamedTuple):
-    """`data` holds each point's agent, place and value as three doubles, in arrival order.
+    """One metric's points in one run, for comparing.
 
-    The place is a step if the track is `stepped`, else a time, else minus infinity. Agents are hashes, and
-    so are the values of a track that is `worded`.
+    `data` holds each point's agent, place and value as three doubles, in arrival order. The place is a step if the
+    track is `stepped`, else a time, else minus infinity. Agents are hashes, and so are the values of a track that
+    is `worded`.
     """
 
     data: bytes
@@ -92,14 +93,14 @@ def relate(new: Track, old: Track) -> Relation:
 
 
 def opening(track: Track) -> bytes:
-    """The first value, roughly: a key that a track shares with its copies and with those that go on from it."""
+    """Return the first value, roughly: a key that a track shares with its copies and with those that go on from it."""
     points = track.points
     first = points[0] if len(points) == 1 else points[np.lexsort(points.T[[2, 0, 1]])[0]]
     return b"%.6g" % first[2]
 
 
 def detail(track: Track) -> float:
-    """Roughly how many bits it would take to guess this track. A lone 0, 1 or word counts for none."""
+    """Estimate how many bits it would take to guess this track. A lone 0, 1 or word counts for none."""
     values = track.points[:, 2]
     changes = int(np.count_nonzero(np.abs(np.diff(np.nan_to_num(values).clip(-1e300, 1e300)))))
     timed = not track.stepped and math.isfinite(track.points[0, 1])
@@ -109,7 +110,7 @@ def detail(track: Track) -> float:
 
 
 def merged(tellings: Sequence[Series]) -> Series:
-    """One series from several that agree, oldest first: the longest, with the points that only others have."""
+    """Make one series from several that agree, oldest first: the longest, with the points that only others have."""
     whole, *others = sorted(tellings, key=len)[::-1]
     for other in others:
         if other.metric.type == whole.metric.type:
@@ -123,7 +124,7 @@ def merged(tellings: Sequence[Series]) -> Series:
 
 
 def _plainly_differ(short: Track, long: Track) -> bool:
-    """Most tracks that differ do so at the shorter one's end, which is far quicker to see."""
+    """Tell whether two tracks differ at the shorter one's end, as most that differ do. That is quick to see."""
     end = len(short.data) - _POINT.size
     (*spot, value), (*its_spot, its_value) = (_POINT.unpack_from(track.data, end) for track in (short, long))
     is_far = spot == its_spot and abs(value - its_value) > 1e-6 * (abs(value) + 1)
@@ -132,7 +133,7 @@ def _plainly_differ(short: Track, long: Track) -> bool:
 
 
 def _holds(short: Floats, long: Floats) -> bool:
-    """Whether the points of `short` are the first of `long` or, in any order, plainly a part of it."""
+    """Tell whether the points of `short` are the first of `long` or, in any order, plainly a part of it."""
     if _equal(short, long[: len(short)]):
         return True
     if len(long) > len(short):
@@ -148,7 +149,9 @@ def _equal(ours: Floats, theirs: Floats) -> bool:
 
 @np.errstate(all="ignore")
 def _close(ours: Floats, theirs: Floats) -> Bools:
-    """Equal, but for what saving loses: Excel's CSV keeps about ten digits, and a float32 fewer."""
+    """Tell whether values are equal but for what saving loses: Excel's CSV keeps about ten digits, and a float32
+    fewer.
+    """
     close: Bools = (ours == theirs) | (np.isnan(ours) & np.isnan(theirs))
     if not close.all():
         for exact, saved in ((ours, theirs), (theirs, ours)):
@@ -160,7 +163,7 @@ def _close(ours: Floats, theirs: Floats) -> Bools:
 
 
 def _spots(points: Floats) -> np.ndarray:
-    """Each point's agent and place, as one number that can be sorted."""
+    """Return each point's agent and place, as one number that can be sorted."""
     return np.ascontiguousarray(points[:, :2]).view(np.complex128)[:, 0]
 
 
@@ -172,9 +175,10 @@ def _packed(agents: np.ndarray, places: Floats | None, values: np.ndarray) -> by
 
 
 def _worth(text: str) -> float:
-    """One stray word turns a column of numbers into categories, and its numbers must still be recognised.
+    """Turn a category into a number to compare by.
 
-    Each format spells a date in its own way. It counts as in pandas' JSON, in milliseconds.
+    One stray word turns a column of numbers into categories, and its numbers must still be recognised. Each format
+    spells a date in its own way. It counts as in pandas' JSON, in milliseconds.
     """
     with suppress(ValueError):
         return float(text)
@@ -189,7 +193,10 @@ def _hash(text: str) -> int:
 
 
 def _digits(numbers: set[float]) -> Iterator[float]:
-    """A share such as 2/3 has many digits, but is as easily guessed as a small whole number."""
+    """Yield how many digits it takes to guess each number.
+
+    A share such as 2/3 has many digits, but is as easily guessed as a small whole number.
+    """
     for value in map(abs, numbers):
         if math.isfinite(value) and value not in (0, 1):
             share = Fraction(value).limit_denominator(100)

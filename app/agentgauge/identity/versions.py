@@ -61,13 +61,16 @@ class Source:
         self.parts = PurePosixPath(self.name).parts
 
     def has_name_of(self, other: "Source") -> bool:
-        """Files that are given together are all meant, so none of them is a later state of another."""
+        """Tell whether the two may be states of one file.
+
+        Files that are given together are all meant, so none of them is a later state of another.
+        """
         depth = max(self.depth, other.depth)
         return self.batch != other.batch and self.parts[-depth:] == other.parts[-depth:]
 
 
 def depths(names: Sequence[str]) -> Mapping[str, int]:
-    """For each of a batch's files, how many of the last parts of its path tell it from the others."""
+    """Count, for each of a batch's files, how many of the last parts of its path tell it from the others."""
     paths = sorted((PurePosixPath(name).parts[::-1], name) for name in set(names))
     found = dict.fromkeys(names, 1)
     for (parts, name), (next_parts, next_name) in pairwise(paths):
@@ -79,7 +82,7 @@ def depths(names: Sequence[str]) -> Mapping[str, int]:
 
 
 def standing(versions: Sequence[Version]) -> list[Version]:
-    """Those of a run's versions that count, in the order given. The run is out of view if there are none."""
+    """Return those of a run's versions that count, in the order given. The run is out of view if there are none."""
     if len(versions) == 1:
         return [version for version in versions if version.active and not version.withdraws]
     kept = {*measuring(versions), *journalling(versions)}
@@ -87,7 +90,7 @@ def standing(versions: Sequence[Version]) -> list[Version]:
 
 
 def measuring(versions: Sequence[Version]) -> list[Version]:
-    """Those whose measurements count, if they have any.
+    """Return the versions whose measurements count, if they have any.
 
     A re-run replaces the versions that it shares a metric with. Metrics from other files stay.
     """
@@ -95,12 +98,15 @@ def measuring(versions: Sequence[Version]) -> list[Version]:
 
 
 def journalling(versions: Sequence[Version]) -> list[Version]:
-    """Those whose journal counts. It is replaced apart from the measurements, since it may be a file apart."""
+    """Return the versions whose journal counts.
+
+    It is replaced apart from the measurements, since it may be a file apart.
+    """
     return _unreplaced([v for v in versions if JOURNAL in v.sizes], any_rival=True)
 
 
 def state_of(versions: Sequence[Version]) -> RunState:
-    """How a run ended, by its standing versions. One that another goes on from has no say."""
+    """Tell how a run ended, by its standing versions. One that another goes on from has no say."""
     versions = measuring(versions) or versions
     furthest = [one for one in versions if not any(_is_behind(one, other) for other in versions)]
     states = {version.state for version in furthest or versions}
@@ -108,7 +114,7 @@ def state_of(versions: Sequence[Version]) -> RunState:
 
 
 def finest(versions: Sequence[Version]) -> Version:
-    """The standing version that says most about where its run belongs."""
+    """Return the standing version that says most about where its run belongs."""
     return max(
         versions, key=lambda it: (it.variant.count("="), len(it.place[1] or "") + len(it.place[2] or ""))
     )

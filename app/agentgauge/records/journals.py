@@ -38,7 +38,7 @@ class Labels:
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Labels":
-        """The column of these texts, in which the empty text is blank."""
+        """Make the column of these texts, in which the empty text is blank."""
         names = tuple(filter(None, dict.fromkeys(texts)))
         codes = dict(zip(("", *names), count(BLANK)))
         return cls(np.fromiter(map(codes.__getitem__, texts), np.int32, len(texts)), names)
@@ -48,7 +48,7 @@ class Labels:
         return "" if code == BLANK else self.names[code]
 
     def among(self, *names: str) -> Bools:
-        """Which events have one of these labels."""
+        """Tell which events have one of these labels."""
         return np.array([*(name in names for name in self.names), False])[self.codes]
 
 
@@ -95,7 +95,7 @@ class Journal:
         return Labels(np.broadcast_to(np.int32(BLANK), len(self)))
 
     def take(self, events: np.ndarray) -> "Journal":
-        """The events that an index array or a mask selects."""
+        """Return the events that an index array or a mask selects."""
         labels = {name: Labels(column.codes[events], column.names) for name, column in self.labels.items()}
         return Journal(
             self.clock, self.times[events], self.values[events], self.file_lines[events], labels, self.unread
@@ -103,7 +103,7 @@ class Journal:
 
 
 def clock_clash(earlier: Clock, clock: Clock) -> str | None:
-    """Why an event on this clock cannot follow events on the earlier one, if it cannot."""
+    """Say why an event on this clock cannot follow events on the earlier one, if it cannot."""
     before, now = (sort.replace("instants", "dates") for sort in (earlier, clock))
     if before == now or "none" in (before, now):
         return None
@@ -111,7 +111,7 @@ def clock_clash(earlier: Clock, clock: Clock) -> str | None:
 
 
 def join(parts: Sequence[Journal], columns: Iterable[str] = FACTS + WORDS) -> Journal:
-    """Successive parts of one journal as a whole, with only the labels named in `columns`."""
+    """Join successive parts of one journal, with only the labels named in `columns`."""
     held = [name for name in columns if any(name in part.labels for part in parts)]
     return Journal(
         clock=next((part.clock for part in parts if part.clock != "none"), "none"),

@@ -47,7 +47,7 @@ class Run:
 
 
 def plain_name(name: str) -> str:
-    """A column's or parameter's name as it is matched: in any case, ignoring spaces, `-` and `_`."""
+    """Return a column's or parameter's name as it is matched: in any case, ignoring spaces, `-` and `_`."""
     return "".join(name.casefold().replace("-", "").replace("_", "").split())
 
 
@@ -60,7 +60,7 @@ def seed_of(parameters: Mapping[str, str]) -> str | None:
 
 
 def variant_name(parameters: Mapping[str, str]) -> str:
-    """`q=0.5, n=20`: the name of the variant that these parameters, less any seed, make.
+    """Name the variant that these parameters, less any seed, make: `q=0.5, n=20`.
 
     A very long name is cut, and ends in a digest of the whole so that it stays unique.
     """

@@ -54,12 +54,12 @@ class Reduction(Struct, frozen=True, eq=False, gc=False):
 
     @classmethod
     def of(cls, values: Mapping[str | None, float]) -> "Reduction":
-        """The reduction of one value for each agent, such as an answer or a count."""
+        """Make the reduction of one value for each agent, such as an answer or a count."""
         rows = [(v, v, v, v, v, 0.0, np.nan, v, np.nan, 1.0) for v in values.values()]
         return cls(tuple(values), np.array(rows, dtype=np.float64).reshape(-1, len(COLUMNS)))
 
     def last_texts(self) -> list[list[str]]:
-        """Each agent's last category, or all of those that share the last place."""
+        """Return each agent's last category, or all of those that share the last place."""
         codes = self.tied or self.table[:, :1].astype(np.intp).tolist()
         return [[self.categories[code] for code in own] for own in codes]
 
@@ -78,13 +78,15 @@ class Samples(Struct, frozen=True, eq=False, gc=False):
 
 
 class Lookup(Protocol):
-    """What is too costly to gather for every verdict, and is fetched only when a verdict turns on it."""
+    """Fetches what is too costly to gather for every verdict, when a verdict turns on it."""
 
     def measured(self, runs: Sequence[Unit]) -> Sequence[Set[str]]:
-        """The names of all the numbers and booleans that each run has, wanted or not, and `JOURNAL` if it has one."""
+        """Name the names of all the numbers and booleans that each run has, wanted or not, and `JOURNAL` if it has
+        one.
+        """
 
     def series(self, samples: Sequence[Samples]) -> Iterable[tuple[Samples, Series]]:
-        """These samples of measurements, in any order, each with the points that it was reduced from."""
+        """Yield these samples of measurements, in any order, each with the points that it was reduced from."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -53,7 +53,7 @@ class Series:
         return len(self.values)
 
     def take(self, points: np.ndarray | slice) -> "Series":
-        """The points that an index array, a mask or a slice selects."""
+        """Return the points that an index array, a mask or a slice selects."""
         return replace(
             self,
             values=self.values[points],
@@ -89,7 +89,7 @@ def concatenate(parts: Sequence[Series]) -> Series:
 
 
 def _recode(names: tuple[str, ...], merged: dict[str, int]) -> Codes:
-    """Each name's code in `merged`, which grows. The last element keeps `NO_AGENT` (-1) as it is."""
+    """Return each name's code in `merged`, which grows. The last element keeps `NO_AGENT` (-1) as it is."""
     return np.array([*(merged.setdefault(name, len(merged)) for name in names), NO_AGENT], dtype=np.int32)
 
 

@@ -1,4 +1,4 @@
-"""Keeping `IN (…)` lists within what every database accepts."""
+"""Splits long `IN (…)` lists into batches that every database accepts."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice

@@ -44,7 +44,7 @@ _FILES = Table(
 
 @contextmanager
 def new_copy(path: Path, kind: Kind, *, snapshot_of: Database | None = None) -> Iterator[Database]:
-    """A new copy: an empty one, or a snapshot of an SQLite database at whatever schema it has.
+    """Make a new copy: an empty one, or a snapshot of an SQLite database at whatever schema it has.
 
     It is labelled last, so one that was cut short is never taken for a copy.
     """
@@ -62,7 +62,7 @@ def new_copy(path: Path, kind: Kind, *, snapshot_of: Database | None = None) -> 
 
 @contextmanager
 def opened_copy(content: BinaryIO, kind: Kind, name: str) -> Iterator[Connection]:
-    """The copy's contents at this release's schema. `name` is for messages."""
+    """Open a copy, upgraded to this release's schema. `name` is for messages."""
     with as_refusals(), scratch_file() as scratch:
         with scratch.open("wb") as stream:
             shutil.copyfileobj(content, stream)
@@ -88,7 +88,7 @@ def has_file(copy: Connection, name: str) -> bool:
 
 
 def unpack_file(copy: Connection, name: str, destination: Path) -> None:
-    """Writes nothing for a file that was missing when the copy was made."""
+    """Write one of the copy's files, unless it was missing when the copy was made."""
     if not has_file(copy, name):
         return
     own = _FILES.c.name == name
@@ -100,7 +100,9 @@ def unpack_file(copy: Connection, name: str, destination: Path) -> None:
 
 
 def _check(path: Path, kind: Kind, name: str) -> None:
-    """It may come from anybody, so nothing in it is run: it must be sound, and hold only plain tables."""
+    """Refuse a file that is not sound or holds more than plain tables. It may come from anybody, so nothing in it
+    is run.
+    """
     with closing(sqlite3.connect(path)) as connection:
         try:
             connection.execute("PRAGMA trusted_schema=OFF")

@@ -32,10 +32,10 @@ event.listen(Session, "before_flush", check_lengths)
 
 
 class Database:
-    """Safe to share between threads. Rows stay readable after their transaction has ended.
+    """A connection pool with its transactions, which is safe to share between threads.
 
-    `file` is SQLite's, and None for PostgreSQL. A running run that is not heard from for
-    `silent_after_seconds` has gone silent.
+    Rows stay readable after their transaction has ended. `file` is SQLite's, and None for PostgreSQL. A running run
+    that is not heard from for `silent_after_seconds` has gone silent.
     """
 
     def __init__(self, where: str | Path, silent_after_seconds: float = SILENT_AFTER_SECONDS) -> None:
@@ -49,17 +49,20 @@ class Database:
         )
 
     def __str__(self) -> str:
-        """Where it is, without a password."""
+        """Say where it is, without a password."""
         return str(self.file.absolute()) if self.file else without_password(str(self.engine.url))
 
     def first(self, query: Select[*Columns], parameters: Mapping[str, object]) -> Row[*Columns] | None:
-        """A query's first row. One statement needs no transaction around it, which would cost more than it does."""
+        """Return a query's first row.
+
+        One statement needs no transaction around it, which would cost more than it does.
+        """
         with as_refusals(), self.engine.connect() as connection:
             return connection.execute(query, parameters).first()
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        """One consistent view of the data. It never waits for a writer."""
+        """Open one consistent view of the data. It never waits for a writer."""
         with as_refusals(), Session(self._reader) as session:
             if self.file:
                 _send(session.connection(), "BEGIN")
@@ -67,9 +70,10 @@ class Database:
 
     @contextmanager
     def write(self, turn: str | None = None) -> Iterator[Session]:
-        """All or nothing, and on disk when the block ends. Keep it short, and never nest it.
+        """Open a transaction that is on disk, whole or not at all, when the block ends.
 
-        Transactions that name the same `turn` run one after another, as all do on SQLite.
+        Keep it short, and never nest it. Transactions that name the same `turn` run one after another, as all do on
+        SQLite.
         """
         with (
             self._turn,
@@ -82,7 +86,7 @@ class Database:
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
-        """The one transaction in which the schema may change."""
+        """Open the one transaction in which the schema may change."""
         with self._turn, as_refusals(), self.engine.connect() as connection:
             if self.file:
                 # SQLite alters a table by making it anew, and dropping the old one would take its dependants along.
@@ -94,14 +98,14 @@ class Database:
 
     @contextmanager
     def giving_way(self) -> Iterator[None]:
-        """Put this around each write of a long task. SQLite has no queue, so its other writers need a gap."""
+        """Pause after one write of a long task. SQLite has no queue, so its other writers need a gap."""
         start = time.monotonic()
         yield
         if self.file:
             time.sleep(min((time.monotonic() - start) / 2, _GAP_SECONDS))
 
     def check_exists(self) -> None:
-        """For a command that, in the wrong folder, must not leave an empty database there."""
+        """Refuse a missing SQLite file, so that a command in the wrong folder leaves no empty database there."""
         if self.file and not self.file.is_file():
             raise BadInput(
                 f"There is no database at {self.file}. Run this where the server runs, or set AGENTGAUGE_DATABASE_URL."
@@ -166,5 +170,5 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
 
 
 def _send(connection: Connection, statement: str) -> None:
-    """Straight to SQLite's driver, for what opens every transaction."""
+    """Send a statement straight to SQLite's driver, which is quicker for what opens every transaction."""
     connection.connection.cursor().execute(statement)

@@ -16,7 +16,7 @@ _ENCODING = b"\x01"
 
 
 def add_block(session: Session, sweep_id: int, rows: range, repeats: range, totals: Totals) -> None:
-    """Adding a block again changes nothing."""
+    """Store a block of episodes. Adding it again changes nothing."""
     session.merge(
         SweepChunkRow(
             sweep_id=sweep_id,
@@ -30,7 +30,7 @@ def add_block(session: Session, sweep_id: int, rows: range, repeats: range, tota
 
 
 def blocks_from(session: Session, sweep_id: int, repeat: int) -> list[tuple[range, range, Totals]]:
-    """The rows, repeats and totals of the blocks that start at this repeat or later."""
+    """Return the rows, repeats and totals of the blocks that start at this repeat or later."""
     query = select(SweepChunkRow).where(
         SweepChunkRow.sweep_id == sweep_id, SweepChunkRow.first_repeat >= repeat
     )
@@ -41,7 +41,7 @@ def blocks_from(session: Session, sweep_id: int, repeat: int) -> list[tuple[rang
 
 
 def totals_of_row(session: Session, sweep_id: int, row: int, repeats: int) -> Totals:
-    """One cell's first `repeats` totals, all of which must have been stored."""
+    """Return one cell's first `repeats` totals, all of which must have been stored."""
     query = select(SweepChunkRow).where(
         SweepChunkRow.sweep_id == sweep_id,
         SweepChunkRow.first_repeat < repeats,

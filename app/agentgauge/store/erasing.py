@@ -1,4 +1,4 @@
-"""Deleting rows and all that belongs to them, in transactions short enough for other writers to go between."""
+"""Deletes rows and all that belongs to them, in transactions short enough for other writers to go between."""
 
 from itertools import accumulate
 
@@ -12,9 +12,10 @@ _BYTES_AT_ONCE = 8 * 2**20
 
 
 def erase(db: Database, table: Table, where: ColumnElement[bool]) -> None:
-    """The rows must already be out of everybody's reach for good, since they are half gone meanwhile.
+    """Delete rows with all their parts.
 
-    Each row goes after its parts, so whatever a crash leaves can be found and erased later.
+    The rows must already be out of everybody's reach for good, since they are half gone meanwhile. Each row goes
+    after its parts, so whatever a crash leaves can be found and erased later.
     """
     keys = list(table.primary_key)
     packed = (
@@ -37,7 +38,7 @@ def erase(db: Database, table: Table, where: ColumnElement[bool]) -> None:
 
 
 def _links_to(table: Table) -> list[ForeignKey]:
-    """The keys by which rows of other tables are parts of this one's."""
+    """Return the keys by which rows of other tables are parts of this one's."""
     others = (other for other in reversed(metadata().sorted_tables) if other is not table)
     keys = (key for other in others for key in other.foreign_keys)
     return [key for key in keys if key.column.table is table and key.ondelete == "CASCADE"]

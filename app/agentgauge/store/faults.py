@@ -1,4 +1,4 @@
-"""Putting what goes wrong with a disk or a database into words."""
+"""Turns the faults of a disk or a database into refusals."""
 
 import errno
 import sqlite3
@@ -27,7 +27,7 @@ def as_refusals() -> Iterator[None]:
 
 
 def refusal_for(error: BaseException) -> Refusal | None:
-    """None for an error that is a fault of ours."""
+    """Return the refusal that an error stands for, or None if the fault is ours."""
     cause = error.orig if isinstance(error, StatementError) else error
     if isinstance(cause, Refusal):
         return cause

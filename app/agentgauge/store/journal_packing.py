@@ -10,7 +10,7 @@ from agentgauge.records.journals import FACTS, WORDS, Clock, Journal, Labels, Un
 
 
 class _Column(msgspec.Struct, array_like=True):
-    """Codes take as few bytes each as their dictionary allows."""
+    """A packed column of labels. Codes take as few bytes each as their dictionary allows."""
 
     width: Literal[1, 2, 4]
     codes: bytes
@@ -37,7 +37,7 @@ class _Unread(msgspec.Struct, array_like=True):
 
 
 def pack_chunk(part: Journal) -> tuple[bytes, bytes]:
-    """The facts, and the words."""
+    """Pack a part of a journal into its facts and its words."""
     times, values = (column.astype("<f8").tobytes() for column in (part.times, part.values))
     facts = _Facts(
         1, part.clock, times, values, part.file_lines.astype("<i8").tobytes(), _columns(part, FACTS)

@@ -1,4 +1,4 @@
-"""Appending to and reading packed journals, within the caller's transaction."""
+"""Appends to and reads packed journals, within the caller's transaction."""
 
 from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
@@ -31,7 +31,7 @@ def append(session: Session, parts: Iterable[tuple[int, Journal]]) -> None:
 
 
 def load_facts(session: Session, run_ids: Collection[int]) -> Iterator[tuple[int, list[Journal]]]:
-    """Each journal's parts without their words. Only one journal is held in memory at a time."""
+    """Load each journal's parts without their words. Only one journal is held in memory at a time."""
     for ids in batches(run_ids):
         chunks = session.connection().execute(
             select(Chunk.run_id, Chunk.facts)
@@ -44,7 +44,7 @@ def load_facts(session: Session, run_ids: Collection[int]) -> Iterator[tuple[int
 
 
 def load_tags(session: Session, run_ids: Collection[int]) -> dict[int, dict[int, str]]:
-    """Each run's tagged goals, by line."""
+    """Load each run's tagged goals, by line."""
     tags: dict[int, dict[int, str]] = {run_id: {} for run_id in run_ids}
     query = select(JournalTagRow.run_id, JournalTagRow.line, JournalTagRow.goal)
     for run_id, line, goal in session.execute(query.where(JournalTagRow.run_id.in_(run_ids))):
@@ -53,7 +53,7 @@ def load_tags(session: Session, run_ids: Collection[int]) -> dict[int, dict[int,
 
 
 def chunk_at(session: Session, run_id: int, position: int, *, words: bool = True) -> tuple[int, Journal]:
-    """The chunk that holds the event at this position, with the position of its first."""
+    """Load the chunk that holds the event at this position, with the position of its first."""
     own = Chunk.run_id == run_id
     first = select(func.max(Chunk.first)).where(own, Chunk.first <= position).scalar_subquery()
     columns = (Chunk.facts, Chunk.words) if words else (Chunk.facts,)

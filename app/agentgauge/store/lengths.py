@@ -38,7 +38,7 @@ def check_lengths(session: Session, *_: object) -> None:
 
 
 def _texts(value: object) -> Iterator[str]:
-    """The value if it is a text, or else the texts anywhere in it."""
+    """Yield the value if it is a text, or else the texts anywhere in it."""
     waiting = [value]
     while waiting:
         found = waiting.pop()

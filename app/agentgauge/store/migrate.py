@@ -1,4 +1,4 @@
-"""Bringing a database up to this release's schema."""
+"""Brings a database up to this release's schema."""
 
 import sqlite3
 from contextlib import suppress
@@ -52,7 +52,7 @@ def open_database(
 
 
 def is_current(db: Database) -> bool:
-    """Whether it has this release's schema. One from a newer release is refused."""
+    """Tell whether it has this release's schema. One from a newer release is refused."""
     with db.read() as session:
         return _schema_of(session.connection()) == _schemas()[-1]
 
@@ -87,7 +87,10 @@ def _schema_of(connection: Connection) -> str | None:
 
 
 def _schemas() -> list[str]:
-    """Oldest first. A migration's file starts with its revision, so an ordinary start need not load Alembic."""
+    """List the schemas, oldest first.
+
+    A migration's file starts with its revision, so an ordinary start need not load Alembic.
+    """
     return sorted(path.stem.partition("_")[0] for path in bundled.folder("migrations").glob("versions/*.py"))
 
 

@@ -1,4 +1,4 @@
-"""Keeping the database and the data folder from the machine's other users."""
+"""Closes the database and the data folder to the machine's other users."""
 
 import logging
 import stat
@@ -12,7 +12,10 @@ log = logging.getLogger(__name__)
 
 
 def protect_database(file: Path) -> None:
-    """Make the file if need be. SQLite gives its `-wal` and `-shm` the mode that the file has."""
+    """Close an SQLite file to other users, making it if need be.
+
+    SQLite gives its `-wal` and `-shm` the mode that the file has.
+    """
     # Never open one that exists: closing it would drop the locks that this process holds on it.
     with suppress(OSError):
         file.touch(mode=0o600, exist_ok=False)
@@ -23,7 +26,10 @@ def protect_database(file: Path) -> None:
 
 
 def protect_data(settings: Settings) -> None:
-    """A data folder that also holds other things, such as a home folder, keeps its own mode."""
+    """Close the data folder to other users.
+
+    A data folder that also holds other things, such as a home folder, keeps its own mode.
+    """
     ours = {settings.artifact_folder, settings.upload_folder}
     with suppress(OSError):
         if set(settings.data_folder.iterdir()) <= ours:
@@ -40,7 +46,7 @@ def make_folder(folder: Path) -> None:
 
 
 def _protect(path: Path) -> None:
-    """What everybody can reach becomes its owner's alone. What was shared with only a group stays so."""
+    """Give its owner alone a file or folder that everybody can reach. What was shared with only a group stays so."""
     try:
         mode = path.stat().st_mode
         if mode & stat.S_IRWXO:

@@ -1,4 +1,4 @@
-"""Streaming the rows of a table from one database to another."""
+"""Streams the rows of a table from one database to another."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -15,7 +15,7 @@ _BYTES_AT_ONCE = 8 * 2**20
 def read_rows(
     source: Connection, table: Table, where: ColumnElement[bool] | None = None
 ) -> Iterator[list[Values]]:
-    """In the order of their keys, in batches that stay small however large the rows are."""
+    """Yield rows in the order of their keys, in batches that stay small however large the rows are."""
     packed = [column.name for column in table.c if isinstance(column.type, LargeBinary)]
     query = select(table).where(true() if where is None else where).order_by(*table.primary_key)
     batch: list[Values] = []

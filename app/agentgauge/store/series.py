@@ -1,4 +1,4 @@
-"""Appending to and reading packed series, within the caller's transaction."""
+"""Appends to and reads packed series, within the caller's transaction."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping

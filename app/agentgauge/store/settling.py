@@ -1,4 +1,4 @@
-"""Making imported runs hold what their standing versions say, within the caller's transaction.
+"""Makes imported runs hold what their standing versions say, within the caller's transaction.
 
 A run keeps its row, and so its name, marks and ratings, whichever imports come and go.
 """
@@ -163,7 +163,7 @@ def _compose(session: Session, runs: _Versions) -> None:
 def _compose_journal(
     session: Session, run_id: int, before: Sequence[Version], now: Sequence[Version]
 ) -> None:
-    """The longest journal is the run's. Goals that people tagged go with the journal whose lines they name."""
+    """Give a run its longest journal. Goals that people tagged go with the journal whose lines they name."""
     before, now = journalling([replace(version, active=True) for version in before]), journalling(now)
     longest = longest_journal(now)
     giver = stored(longest).holder_id if longest else None
@@ -200,7 +200,7 @@ def _describe(session: Session, stands: _Versions, holders: Iterable[int]) -> No
 
 
 def _place(session: Session, runs: _Versions, stands: _Versions) -> None:
-    """Where files label a run differently, it takes the finest labels. One that somebody has moved stays put."""
+    """Give the finest labels to a run that files label differently. One that somebody has moved stays put."""
     connection = session.connection()
     for id_, versions in runs.items():
         if len(places := {version.place for version in versions}) > 1:

@@ -1,4 +1,4 @@
-"""Writing a file that is there whole or not at all, such as a snapshot of an SQLite database in use."""
+"""Writes files that are there whole or not at all, such as a snapshot of an SQLite database in use."""
 
 import os
 from collections.abc import Iterator
@@ -22,6 +22,6 @@ def whole_file(path: Path) -> Iterator[Path]:
 
 
 def write_snapshot(db: Database, path: Path) -> None:
-    """An SQLite database as it is at one moment, whatever its schema. Writers go on meanwhile."""
+    """Copy an SQLite database as it is at one moment, whatever its schema. Writers go on meanwhile."""
     with as_refusals(), db.engine.connect() as connection:
         connection.exec_driver_sql("VACUUM INTO ?", (str(path),))

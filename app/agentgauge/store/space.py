@@ -1,4 +1,4 @@
-"""The room that a database takes on its disk: giving it back, and keeping some for when the disk is full."""
+"""Gives back the room that a database takes on its disk, and keeps some for when the disk is full."""
 
 import os
 import sqlite3
@@ -42,7 +42,10 @@ def give_back(db: Database) -> None:
 
 
 def empty_log(db: Database) -> None:
-    """SQLite's log holds pages as they were. A long read keeps it from being emptied, which is then left for later."""
+    """Empty SQLite's log, which holds pages as they were.
+
+    A long read keeps it from being emptied, which is then left for later.
+    """
     if not db.file:
         return
     with as_refusals(), closing(sqlite3.connect(db.file, timeout=_PATIENCE_SECONDS)) as connection:
@@ -66,7 +69,7 @@ def keep_reserve(file: Path) -> None:
 
 
 def release_reserve(file: Path) -> None:
-    """Even to be read, SQLite needs room for its index of the log."""
+    """Give up the room that was held. Even to be read, SQLite needs room for its index of the log."""
     with suppress(OSError):
         _reserve(file).unlink()
 

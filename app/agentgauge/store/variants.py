@@ -1,4 +1,4 @@
-"""Showing and hiding runs, and putting away the variants that have lost all their evidence."""
+"""Shows and hides runs, and puts away the variants that have lost all their evidence."""
 
 from collections.abc import Iterable
 
@@ -25,14 +25,14 @@ def show_runs(session: Session, run_ids: Iterable[int]) -> None:
 
 
 def hide_runs(session: Session, run_ids: Iterable[int]) -> None:
-    """Their variants go too, if they then have nothing."""
+    """Hide runs, and those of their variants that then have nothing."""
     for ids in batches(run_ids):
         hiding = update(RunRow).where(RunRow.id.in_(ids)).values(hidden=True)
         hide_empty(session, set(session.connection().scalars(hiding.returning(RunRow.variant_id))))
 
 
 def hide_empty(session: Session, variant_ids: Iterable[int]) -> None:
-    """Hide those with no run in view, and nothing else (a rating, a sweep's cell) that belongs to them."""
+    """Hide the variants that have no run in view and nothing else, such as a rating or a sweep's cell."""
     in_view = exists().where(RunRow.variant_id == VariantRow.id, ~RunRow.hidden)
     unused = _unused_by(table for table in metadata().sorted_tables if table.name not in ("runs", *_RECORDS))
     for ids in batches(variant_ids):
@@ -42,7 +42,7 @@ def hide_empty(session: Session, variant_ids: Iterable[int]) -> None:
 
 
 def delete_hidden(session: Session, variant_ids: Iterable[int]) -> None:
-    """Delete those that are hidden and that nothing refers to."""
+    """Delete the variants that are hidden and that nothing refers to."""
     unused = _unused_by(table for table in metadata().sorted_tables if table.name != "former_names")
     for ids in batches(variant_ids):
         session.connection().execute(

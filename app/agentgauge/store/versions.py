@@ -1,4 +1,4 @@
-"""The stored versions of imported runs, and their points, within the caller's transaction."""
+"""Loads the stored versions of imported runs, and their points, within the caller's transaction."""
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
@@ -39,7 +39,7 @@ def stored(version: Version) -> Stored:
 
 
 def of_runs(session: Session, run_ids: Iterable[Hashable]) -> dict[int, list[Version]]:
-    """Each run's versions, oldest first."""
+    """Load each run's versions, oldest first."""
     row, connection = RunVersionRow, session.connection()
     query = (
         select(row.id, row.holder_id, row.applied, row.run_id, row.variant_id, RunRow.scenario, RunRow.task)

@@ -11,7 +11,7 @@ from agentgauge.store.tables.base import Table
 
 @cache
 def metadata() -> MetaData:
-    """Every table of every module here: what the migrations must arrive at."""
+    """Return the tables of all the modules here, which are what the migrations must arrive at."""
     for module in pkgutil.iter_modules(__path__):
         import_module(f"{__name__}.{module.name}")
     return Table.metadata

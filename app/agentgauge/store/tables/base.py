@@ -69,12 +69,12 @@ Created = Annotated[datetime, mapped_column(default=now)]
 
 
 def maybe_part_of(table: str) -> Mapped[int | None]:
-    """As `part_of`, for a row that need not have such an owner."""
+    """Make a column as `part_of` does, for a row that need not have such an owner."""
     return mapped_column(ForeignKey(f"{table}.id", ondelete="CASCADE"), index=True)
 
 
 def part_of(table: str, *, primary_key: bool = False, index: bool = True) -> Mapped[int]:
-    """A column that names the row's owner in `table`. The row goes when its owner does."""
+    """Make a column that names the row's owner in `table`. The row goes when its owner does."""
     return mapped_column(
         ForeignKey(f"{table}.id", ondelete="CASCADE"),
         primary_key=primary_key,

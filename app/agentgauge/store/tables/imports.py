@@ -12,12 +12,12 @@ Stage = Literal["draft", "done", "undone"]
 
 
 class ImportRow(Table):
-    """A draft's files wait in `folder`, under the data folder. Once `confirmed`, it is to be stored.
+    """One upload of files to a project.
 
-    `revision` rises whenever work on it starts, so that earlier work still under way can tell to stop.
-    `mapping` and `summary` each carry a version. Its roles are `recalled` if an earlier import first gave them.
-    `headers` are the sets of columns for which its roles, or its lack of them, are remembered.
-    It is `hidden` while it is being purged.
+    A draft's files wait in `folder`, under the data folder. Once `confirmed`, it is to be stored. `revision` rises
+    whenever work on it starts, so that earlier work still under way can tell to stop. `mapping` and `summary` each
+    carry a version. Its roles are `recalled` if an earlier import first gave them. `headers` are the sets of
+    columns for which its roles, or its lack of them, are remembered. It is `hidden` while it is being purged.
     """
 
     __tablename__ = "imports"
@@ -43,7 +43,10 @@ class ImportRow(Table):
 
 
 class ImportFileRow(Table):
-    """`digest` is the SHA-256 of its bytes. `variant` is that of its first run, if it added any."""
+    """One file of an import.
+
+    `digest` is the SHA-256 of its bytes. `variant` is that of its first run, if it added any.
+    """
 
     __tablename__ = "import_files"
 
@@ -86,7 +89,7 @@ class RunVersionRow(Table):
 
 
 class ImportVersionRow(Table):
-    """A file of an import gave this version, or an exact copy of it."""
+    """Records that a file of an import gave this version, or an exact copy of it."""
 
     __tablename__ = "import_versions"
     __table_args__ = (Index(None, "version_id"),)

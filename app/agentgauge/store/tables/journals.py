@@ -10,7 +10,10 @@ from agentgauge.store.tables.base import Table, UserText, part_of
 
 
 class JournalRow(Table):
-    """`loose` counts the small chunks at its end. `revision` grows with every append and every tag."""
+    """The journal of one run.
+
+    `loose` counts the small chunks at its end. `revision` grows with every append and every tag.
+    """
 
     __tablename__ = "journals"
 
@@ -23,7 +26,7 @@ class JournalRow(Table):
 
 
 class JournalChunkRow(Table):
-    """`first` is the position in the journal of the chunk's first event, from 0."""
+    """A packed stretch of a journal. `first` is the position in the journal of the chunk's first event, from 0."""
 
     __tablename__ = "journal_chunks"
 

@@ -10,7 +10,7 @@ from agentgauge.store.tables.base import Created, Key, Table
 
 
 class LibraryTreeRow(Table):
-    """`document` has the shape of a tree's file."""
+    """A tree that a user has added to the library. `document` has the shape of a tree's file."""
 
     __tablename__ = "library_trees"
 

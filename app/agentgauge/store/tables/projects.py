@@ -10,12 +10,13 @@ from agentgauge.store.tables.base import IDS_NEVER_REUSED, Created, Key, Table, 
 
 
 class ProjectRow(Table):
-    """`demo` names the demo program that fills the project, which is not `ready` until it has, or has `failed`.
+    """A project.
 
-    `tags` are those that MLflow's clients have given it as an experiment. What was deleted before it `arrived_at`
-    this release or server counts as deleted then. A `hidden` project is half imported or half purged: it is
-    shown nowhere, and its `deleted_at` is when its import last showed a sign of life. `left_out` says what
-    that import did not take over.
+    `demo` names the demo program that fills the project, which is not `ready` until it has, or has `failed`. `tags`
+    are those that MLflow's clients have given it as an experiment. What was deleted before it `arrived_at` this
+    release or server counts as deleted then. A `hidden` project is half imported or half purged: it is shown
+    nowhere, and its `deleted_at` is when its import last showed a sign of life. `left_out` says what that import
+    did not take over.
     """
 
     __tablename__ = "projects"
@@ -37,10 +38,11 @@ class ProjectRow(Table):
 
 
 class VariantRow(Table):
-    """`left_out` keeps it from verdicts. A `hidden` one is shown nowhere: see `RunRow`.
+    """One build or configuration in a project.
 
-    An `accepted` build counts as good whatever it lost against the builds before it.
-    `date` is its time of arrival unless `date_stated`, and `place` is its position in an order set by hand.
+    `left_out` keeps it from verdicts. A `hidden` one is shown nowhere: see `RunRow`. An `accepted` build counts as
+    good whatever it lost against the builds before it. `date` is its time of arrival unless `date_stated`, and
+    `place` is its position in an order set by hand.
     """
 
     __tablename__ = "variants"
@@ -63,9 +65,10 @@ class VariantRow(Table):
 
 
 class RunRow(Table):
-    """`left_out` keeps it from verdicts. It is `hidden` while its import is under way, or undone.
+    """One execution of a variant.
 
-    So is a row that only holds a version of another run. `duration` is its stated length in seconds.
+    `left_out` keeps it from verdicts. It is `hidden` while its import is under way, or undone. So is a row that
+    only holds a version of another run. `duration` is its stated length in seconds.
     """
 
     __tablename__ = "runs"

@@ -14,12 +14,15 @@ Standing = Literal["handed", "joined", "tentative", "waiting"]
 
 
 def _moved_by_merger() -> Mapped[int | None]:
-    """The merger that gave the row to its present rater, so that it can be given back."""
+    """Make a column for the merger that gave the row to its present rater, so that it can be given back."""
     return mapped_column(ForeignKey("rater_mergers.id", ondelete="SET NULL"), index=True)
 
 
 class RubricRow(Table):
-    """`version` is its newest. A built-in rubric gets a row once a project first uses it."""
+    """One of a project's rubrics.
+
+    `version` is its newest. A built-in rubric gets a row once a project first uses it.
+    """
 
     __tablename__ = "rubrics"
     __table_args__ = (UniqueConstraint("project_id", "key"),)
@@ -56,7 +59,7 @@ class TraitsRow(Table):
 
 
 class RaterRow(Table):
-    """`key` says who this is: a user, a name, or one anonymous participant."""
+    """A person who rates in a project. `key` says who this is: a user, a name, or one anonymous participant."""
 
     __tablename__ = "raters"
     __table_args__ = (
@@ -78,7 +81,7 @@ class RaterRow(Table):
 
 
 class RaterMergerRow(Table):
-    """The rater `rater_id` is the same person as `into_id`, who now has their ratings and links.
+    """Records that the rater `rater_id` is the same person as `into_id`, who has their ratings and links.
 
     The merged rater's row stays, so that its key leads to the other. `into_id` is never merged itself.
     """
@@ -93,7 +96,10 @@ class RaterMergerRow(Table):
 
 
 class RatingSheetRow(Table):
-    """`content` is kept only until the import, so that no copy outlives a deleted participant."""
+    """An uploaded sheet of ratings.
+
+    `content` is kept only until the import, so that no copy outlives a deleted participant.
+    """
 
     __tablename__ = "rating_sheets"
 
@@ -171,7 +177,10 @@ class InvitationRow(Table):
 
 
 class InvitedVariantRow(Table):
-    """`number` counts the invitation's forms, from 1. Where names are hidden, `letter` counts from 1 for A."""
+    """A variant that an invitation asks about.
+
+    `number` counts the invitation's forms, from 1. Where names are hidden, `letter` counts from 1 for A.
+    """
 
     __tablename__ = "invited_variants"
 

@@ -34,7 +34,7 @@ class SeriesRow(Table):
 
 
 class ChunkRow(Table):
-    """`first` is the position in the series of the chunk's first point."""
+    """A packed stretch of a series. `first` is the position in the series of the chunk's first point."""
 
     __tablename__ = "chunks"
 

@@ -10,7 +10,10 @@ from agentgauge.store.tables.base import IDS_NEVER_REUSED, Created, Key, Table, 
 
 
 class SweepRow(Table):
-    """Every cell has played `repeats` repeats. `tally` sums them up, and `answer` says what they show."""
+    """One sweep of the anytime test.
+
+    Every cell has played `repeats` repeats. `tally` sums them up, and `answer` says what they show.
+    """
 
     __tablename__ = "sweeps"
     __table_args__ = (IDS_NEVER_REUSED,)

@@ -12,7 +12,7 @@ Role = Literal["viewer", "rater", "editor", "owner"]
 
 
 class UserRow(Table):
-    """`login` is the name without regard to case. An administrator may do anything in every project."""
+    """An account. `login` is the name without regard to case. An administrator may do anything in every project."""
 
     __tablename__ = "users"
 
