@@ -170,7 +170,7 @@ def _one_of(word: str, known: Sequence[Word], noun: str, field: str) -> Word:
         if choice == word:
             return choice
     hint = nearest(word, known) or f" Choose {listing(known, last='or')}."
-    raise BadInput(f"There is no {noun} {quoted(word)}.{hint}", field=field)
+    raise BadInput(f"There is no {noun} {quoted(word)}.", hint=hint, field=field)
 
 
 def within(value: int, field: str, what: str, least: int, most: int, why: str = "") -> int:

@@ -49,7 +49,7 @@ def load_policy(given: str) -> Loaded:
         known = [key for key, each in vars(module).items() if _is_policy(each) and each is not Policy]
         hint = nearest(name, known) or (f" It has {listing(known)}." if known else "")
         source = getattr(module, "__file__", None) or "built in"
-        raise BadInput(f"The module {quoted(where)} ({source}) has no class {quoted(name)}.{hint}")
+        raise BadInput(f"The module {quoted(where)} ({source}) has no class {quoted(name)}.", hint=hint)
     policy = _checked(getattr(module, name), name)
     return Loaded(f"{where}:{name}", policy, _fingerprint(policy, read, folder))
 
@@ -87,7 +87,9 @@ def _imported(name: str, folder: Path) -> ModuleType:
     except (Exception, SystemExit) as error:
         if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
             hint = nearest(name, (path.stem for path in folder.glob("*.py")))
-            raise BadInput(f"There is no module {quoted(name)} in {folder}, nor installed.{hint}") from None
+            raise BadInput(
+                f"There is no module {quoted(name)} in {folder}, nor installed.", hint=hint
+            ) from None
         raise BadInput(f"Importing {quoted(name)} raised {account_of(error).rstrip('.')}.") from error
 
 

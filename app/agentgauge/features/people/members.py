@@ -37,7 +37,7 @@ def put(db: Database, caller: Caller, *, project_id: int, name: str, role: Role)
         try:
             user = accounts.named(session, name)
         except NotFound as refusal:
-            raise BadInput(f"{refusal.message} Send them an invitation instead.", field="name") from None
+            raise BadInput(refusal.message, hint="Send them an invitation instead.", field="name") from None
         if role != "owner":
             _check_not_last_owner(session, project_id, user)
         session.merge(MemberRow(project_id=project_id, user_id=user.id, role=role))

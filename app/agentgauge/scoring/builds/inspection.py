@@ -62,10 +62,8 @@ def inspect(
     if scenario is not None:
         if scenario not in (known := scenarios_of(scored)):
             choices = f" It has {names(known, 60)}." if known else ""
-            message = (
-                f"{quoted(variant)} has no scenario {quoted(scenario)}.{nearest(scenario, known)}{choices}"
-            )
-            raise BadInput(message, field="scenario")
+            cause = f"{quoted(variant)} has no scenario {quoted(scenario)}."
+            raise BadInput(cause, hint=nearest(scenario, known) + choices, field="scenario")
         scored = in_scenario(scored, scenario)
     root, new = scored.root.name, scored.place_of(variant)
     score = finite(scored.scores[root][new])

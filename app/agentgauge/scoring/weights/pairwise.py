@@ -84,7 +84,7 @@ def _matrix(names: Sequence[str], answers: Sequence[Answer]) -> Floats:
         for name in (answer.first, answer.second):
             if name not in names:
                 raise BadInput(
-                    f"The group has no child {quoted(name)}.{nearest(name, names)}", field="answers"
+                    f"The group has no child {quoted(name)}.", hint=nearest(name, names), field="answers"
                 )
         pair = f"{quoted(answer.first)} and {quoted(answer.second)}"
         row, column = names.index(answer.first), names.index(answer.second)
