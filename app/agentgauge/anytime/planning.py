@@ -63,35 +63,37 @@ class Wish:
     budget: Budget | None = None
 
 
-def make_plan(wish: Wish, limits: Limits) -> Plan:
-    modes = tuple(dict.fromkeys(_one_of(mode, get_args(Mode), "mode", "modes") for mode in wish.modes))
-    if wish.policy is not None:
+def make_plan(asked: Wish, limits: Limits) -> Plan:
+    modes = tuple(dict.fromkeys(_one_of(mode, get_args(Mode), "mode", "modes") for mode in asked.modes))
+    if asked.policy is not None:
         modes = (*POLICY_MODES, *modes)
     if not modes:
         raise BadInput("Choose at least one mode.", field="modes")
-    sides = _numbers(wish.side, "side", "The side", SMALLEST_SIDE, min(limits.sweep_side, LARGEST_SIDE))
-    agents = _numbers(wish.agents, "agents", "The number of agents", 1, min(limits.sweep_agents, MOST_AGENTS))
+    sides = _numbers(asked.side, "side", "The side", SMALLEST_SIDE, min(limits.sweep_side, LARGEST_SIDE))
+    agents = _numbers(
+        asked.agents, "agents", "The number of agents", 1, min(limits.sweep_agents, MOST_AGENTS)
+    )
     if len(modes) * len(sides) * len(agents) > MOST_PANELS:
         raise TooLarge(
             f"That makes {len(modes) * len(sides) * len(agents):,} heatmaps, and a sweep may have "
             f"{MOST_PANELS}. Choose fewer sides or group sizes.",
             field="side" if len(sides) > len(agents) else "agents",
         )
-    usual = range(1, sides[-1]) if wish.policy is None else POLICY_RADII
+    usual = range(1, sides[-1]) if asked.policy is None else POLICY_RADII
     plan = Plan(
         modes=modes,
         sides=sides,
         agents=agents,
-        observation=_radii(wish.observation, "observation", sides, usual),
-        communication=_radii(wish.communication, "communication", sides, usual),
-        iterations=within(wish.iterations, "iterations", "The number of iterations", 1, MOST_ITERATIONS),
+        observation=_radii(asked.observation, "observation", sides, usual),
+        communication=_radii(asked.communication, "communication", sides, usual),
+        iterations=within(asked.iterations, "iterations", "The number of iterations", 1, MOST_ITERATIONS),
         repeats=1,
         target_se=None,
-        seed=within(wish.seed, "seed", "The seed", 0, LARGEST_SEED),
-        relay=wish.relay,
-        leader=_one_of(wish.leader, get_args(Leader), "leader", "leader"),
-        policy=wish.policy,
-        budget=wish.budget,
+        seed=within(asked.seed, "seed", "The seed", 0, LARGEST_SEED),
+        relay=asked.relay,
+        leader=_one_of(asked.leader, get_args(Leader), "leader", "leader"),
+        policy=asked.policy,
+        budget=asked.budget,
     )
     cells = sum(len(panel.observation) * len(panel.communication) for panel in plan.panels)
     if cells > MOST_CELLS:
@@ -100,7 +102,7 @@ def make_plan(wish: Wish, limits: Limits) -> Plan:
             "Choose fewer sensor and radio ranges, such as 1,2,4,8,16.",
             field="observation",
         )
-    return with_goal(plan, wish.repeats, wish.target_se, limits)
+    return with_goal(plan, asked.repeats, asked.target_se, limits)
 
 
 def with_goal(plan: Plan, repeats: int | None, target_se: float | None, limits: Limits) -> Plan:

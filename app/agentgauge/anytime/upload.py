@@ -72,8 +72,8 @@ def _check_plan(plan: Plan, limits: Limits) -> None:
     modes = [mode for mode in plan.modes if mode not in POLICY_MODES]
     sizes = plan.sides, plan.agents, plan.observation, plan.communication, plan.iterations
     rules = plan.seed, plan.relay, plan.leader, plan.policy
-    wish = Wish(modes, *sizes, plan.repeats, plan.target_se, *rules, plan.budget)
-    made = make_plan(wish, limits)
+    asked = Wish(modes, *sizes, plan.repeats, plan.target_se, *rules, plan.budget)
+    made = make_plan(asked, limits)
     if odd := [each.name for each in fields(Plan) if getattr(plan, each.name) != getattr(made, each.name)]:
         raise BadInput(
             f"The plan's {listing(odd)} cannot be as given. Numbers ascend, nothing comes twice, and "

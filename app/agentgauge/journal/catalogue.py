@@ -7,7 +7,7 @@ from agentgauge.journal.rules import GOALS
 
 
 @dataclass(frozen=True, slots=True)
-class Definition:
+class FigureDefinition:
     """Defines one figure. `narrowed` selects, within its kind, the events behind it."""
 
     criterion: str
@@ -19,23 +19,25 @@ class Definition:
 _FIRST_SEEN = (("outcome", "yes"),)
 
 FIGURES = {
-    "feature_change": Definition("impact", "Change in features", "share"),
-    "new_actions": Definition("impact", "Actions seen for the first time", "count", _FIRST_SEEN),
-    "late_action_share": Definition("impact", "Actions new in the second half", "share", _FIRST_SEEN),
-    "knowledge_share": Definition("knowledge", "Needs known in time", "share"),
-    "intention_share": Definition("success", "Intentions followed", "share"),
-    "goal_share": Definition("success", "Goals achieved", "share"),
-    "local_goal_share": Definition("success", "Local goals achieved", "share", (("scope", "local"),)),
-    "global_goal_share": Definition("success", "Global goals achieved", "share", (("scope", "global"),)),
-    "interactions": Definition("interaction", "Interactions", "count"),
-    "player_interactions": Definition(
+    "feature_change": FigureDefinition("impact", "Change in features", "share"),
+    "new_actions": FigureDefinition("impact", "Actions seen for the first time", "count", _FIRST_SEEN),
+    "late_action_share": FigureDefinition("impact", "Actions new in the second half", "share", _FIRST_SEEN),
+    "knowledge_share": FigureDefinition("knowledge", "Needs known in time", "share"),
+    "intention_share": FigureDefinition("success", "Intentions followed", "share"),
+    "goal_share": FigureDefinition("success", "Goals achieved", "share"),
+    "local_goal_share": FigureDefinition("success", "Local goals achieved", "share", (("scope", "local"),)),
+    "global_goal_share": FigureDefinition(
+        "success", "Global goals achieved", "share", (("scope", "global"),)
+    ),
+    "interactions": FigureDefinition("interaction", "Interactions", "count"),
+    "player_interactions": FigureDefinition(
         "interaction", "Interactions with the player", "count", (("player", "yes"),)
     ),
-    "interaction_coverage": Definition("interaction", "Periods with interaction", "share"),
-    "interaction_time": Definition("interaction", "Time interacting", "time"),
+    "interaction_coverage": FigureDefinition("interaction", "Periods with interaction", "share"),
+    "interaction_time": FigureDefinition("interaction", "Time interacting", "time"),
     **{
-        f"{goal}_time": Definition("interaction", f"Time on {goal}", "time", (("goal", goal),))
+        f"{goal}_time": FigureDefinition("interaction", f"Time on {goal}", "time", (("goal", goal),))
         for goal in GOALS
     },
-    "deliberation_share": Definition("deliberation", "Use of mental states", "share"),
+    "deliberation_share": FigureDefinition("deliberation", "Use of mental states", "share"),
 }

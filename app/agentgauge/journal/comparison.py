@@ -15,7 +15,7 @@ _SHARES = ("goal_share", "intention_share", "knowledge_share", "deliberation_sha
 _OWN_KINDS = 6
 
 
-class Compared(Struct, frozen=True):
+class ComparedFigure(Struct, frozen=True):
     """Holds one figure, with a value for each variant."""
 
     title: str
@@ -28,7 +28,7 @@ class Comparison(Struct, frozen=True):
 
     headline: str
     journals: dict[str, int]
-    rows: list[Compared]
+    rows: list[ComparedFigure]
 
 
 def compare(variants: Sequence[str], journals: Journals) -> Comparison:
@@ -48,12 +48,12 @@ def compare(variants: Sequence[str], journals: Journals) -> Comparison:
     return Comparison(_headline(variants, rows), {name: len(own) for name, own in held.items()}, rows)
 
 
-def _share(key: str, pooled: Sequence[Outline]) -> Compared:
+def _share(key: str, pooled: Sequence[Outline]) -> ComparedFigure:
     values = [variant.figures[key] for variant in pooled]
-    return Compared(FIGURES[key].title, values, list(map(percent, values)))
+    return ComparedFigure(FIGURES[key].title, values, list(map(percent, values)))
 
 
-def _own_events(kind: str, variants: Sequence[str], journals: Journals) -> Compared:
+def _own_events(kind: str, variants: Sequence[str], journals: Journals) -> ComparedFigure:
     """Return the mean over the finished runs, as in a verdict: a minute where all have a rate, else a run."""
     timed = journals.has_rates(kind)
     totals: dict[str, list[float]] = {name: [] for name in variants}
@@ -63,10 +63,10 @@ def _own_events(kind: str, variants: Sequence[str], journals: Journals) -> Compa
             totals[run.unit.variant].append(sum(values.values()))
     means = [fmean(own) if own else None for own in totals.values()]
     title = f"“{kind}” events {'a minute' if timed else 'a run'}"
-    return Compared(title, means, [number(mean, 2) for mean in means])
+    return ComparedFigure(title, means, [number(mean, 2) for mean in means])
 
 
-def _headline(names: Sequence[str], rows: Sequence[Compared]) -> str:
+def _headline(names: Sequence[str], rows: Sequence[ComparedFigure]) -> str:
     differing = [row for row in rows if len(names) > 1 and _gap(row)]
     if not differing:
         return ""
@@ -76,7 +76,7 @@ def _headline(names: Sequence[str], rows: Sequence[Compared]) -> str:
     return f"The journals of {names[-1]} and {names[-2]} differ most in {figure}: {now} against {before}."
 
 
-def _gap(row: Compared) -> float:
+def _gap(row: ComparedFigure) -> float:
     """Return the gap between the last two variants as a share of the larger value, or 0 if it would not show."""
     before, now = row.values[-2:]
     if before is None or now is None or row.shown[-1] == row.shown[-2]:

@@ -11,14 +11,14 @@ from agentgauge.journal.findings import TOPICS, Findings
 from agentgauge.journal.moments import length
 from agentgauge.journal.rules import THRESHOLDS, Rules
 from agentgauge.journal.selection import Selection
-from agentgauge.journal.suggestions import Suggestion, suggest
+from agentgauge.journal.suggestions import SuggestedRating, suggest
 from agentgauge.rating.masking import Verbatim
 from agentgauge.wording import count, percent
 
 REGULAR_FROM = 0.5
 
 
-class Reading(Struct, frozen=True):
+class FigureValue(Struct, frozen=True):
     """Holds a figure's value, as a number and as it is shown, and the lines behind it."""
 
     title: Verbatim[str]
@@ -28,7 +28,7 @@ class Reading(Struct, frozen=True):
     lines: Selection
 
 
-class Topic(Struct, frozen=True):
+class TopicFindings(Struct, frozen=True):
     """Holds findings from one journal, which is numbered from 0 among those pooled."""
 
     title: Verbatim[str]
@@ -37,10 +37,10 @@ class Topic(Struct, frozen=True):
 
 
 class CriterionEvidence(Struct, frozen=True):
-    figures: dict[str, Reading]
-    by_agent: dict[str, dict[str, Reading]]
-    topics: list[Topic]
-    suggestion: Verbatim[Suggestion]
+    figures: dict[str, FigureValue]
+    by_agent: dict[str, dict[str, FigureValue]]
+    topics: list[TopicFindings]
+    suggestion: Verbatim[SuggestedRating]
 
 
 class Measured(Struct, frozen=True):
@@ -76,11 +76,11 @@ def pooled_values(journals: Sequence[Figures]) -> dict[str, float | None]:
     return {key: found.value if (found := pool.reading(key, None)) else None for key in FIGURES}
 
 
-def _within(criterion: str, readings: Mapping[str, Reading]) -> dict[str, Reading]:
+def _within(criterion: str, readings: Mapping[str, FigureValue]) -> dict[str, FigureValue]:
     return {key: reading for key, reading in readings.items() if FIGURES[key].criterion == criterion}
 
 
-def _topics(journals: Sequence[Measured], criterion: str, agent: str | None) -> Iterator[Topic]:
+def _topics(journals: Sequence[Measured], criterion: str, agent: str | None) -> Iterator[TopicFindings]:
     for topic, (its_criterion, title) in TOPICS.items():
         for place, journal in enumerate(journals if its_criterion == criterion else ()):
             findings = journal.findings.get(topic)
@@ -88,7 +88,7 @@ def _topics(journals: Sequence[Measured], criterion: str, agent: str | None) -> 
                 rows = [row for row in findings.rows if row.agent == agent]
                 findings = Findings(len(rows), rows)
             if findings and findings.rows:
-                yield Topic(title, place, findings)
+                yield TopicFindings(title, place, findings)
 
 
 class _Pool:
@@ -105,12 +105,12 @@ class _Pool:
                 events.update({figures.agents[row]: n for row, n in by_row.items() if row >= 0})
         return sorted(name for name, _ in events.most_common(most))
 
-    def readings(self, agent: str | None) -> dict[str, Reading]:
+    def readings(self, agent: str | None) -> dict[str, FigureValue]:
         """Return every figure's reading, but for totals of 0, which have no lines to show."""
         readings = ((key, self.reading(key, agent)) for key in FIGURES)
         return {key: it for key, it in readings if it and (it.value or FIGURES[key].form == "share")}
 
-    def reading(self, key: str, agent: str | None) -> Reading | None:
+    def reading(self, key: str, agent: str | None) -> FigureValue | None:
         held = [
             (figures, rows[agent] if agent else OVERALL)
             for figures, rows in zip(self._journals, self._rows, strict=True)
@@ -128,12 +128,12 @@ class _Pool:
         lines = Selection.of({"kind": kind, **whose, **dict(definition.narrowed)})
         if definition.form != "share":
             shown = length(lead.clock, part) if definition.form == "time" else f"{part:,.0f}"
-            return Reading(
+            return FigureValue(
                 definition.title, part if definition.form == "time" else round(part), shown, "", lines
             )
         if not whole:
             return None
-        return Reading(
+        return FigureValue(
             definition.title, part / whole, percent(part / whole), _detail(key, kind, part, whole), lines
         )
 

@@ -20,7 +20,7 @@ PERIODS = 10
 Span = tuple[float, float]
 
 
-class Tally(Struct, frozen=True, array_like=True):
+class FigureTotals(Struct, frozen=True, array_like=True):
     """Holds a total, or with `whole` a share, for each agent and last for the whole journal.
 
     Part and whole are kept apart so that journals can be pooled. `kind` is that of the events counted.
@@ -48,7 +48,7 @@ class Figures(Struct, frozen=True):
     events: int
     duration: float | None
     agents: list[str]
-    tallies: dict[str, Tally]
+    tallies: dict[str, FigureTotals]
     counts: dict[str, dict[int, int]]
     spans: dict[str, Span]
 
@@ -78,25 +78,25 @@ def _sums(chronicle: Chronicle, events: Ints, amounts: Floats | Bools | None = N
     return [*sums[1:].tolist(), float(sums.sum())]
 
 
-def _mean(chronicle: Chronicle, kind: str, events: Ints, amounts: Floats | Bools) -> Tally:
-    return Tally(kind, _sums(chronicle, events, amounts), _sums(chronicle, events))
+def _mean(chronicle: Chronicle, kind: str, events: Ints, amounts: Floats | Bools) -> FigureTotals:
+    return FigureTotals(kind, _sums(chronicle, events, amounts), _sums(chronicle, events))
 
 
-def _impact(analysis: Analysis) -> Iterator[tuple[str, Tally]]:
+def _impact(analysis: Analysis) -> Iterator[tuple[str, FigureTotals]]:
     chronicle, features = analysis.chronicle, analysis.features
     first, last = features.first[features.sizes > 1], features.last[features.sizes > 1]
     changes = relative_change(chronicle.events.values[first], chronicle.events.values[last])
     yield "feature_change", _mean(chronicle, "feature", first, changes)
     actions = chronicle.of_kind("action")
     if len(new := actions[analysis.outcomes[actions] == 1]):
-        yield "new_actions", Tally("action", _sums(chronicle, new))
+        yield "new_actions", FigureTotals("action", _sums(chronicle, new))
         yield "late_action_share", _mean(chronicle, "action", new, chronicle.at[new] > chronicle.span / 2)
 
 
-def _shares(analysis: Analysis) -> Iterator[tuple[str, Tally]]:
+def _shares(analysis: Analysis) -> Iterator[tuple[str, FigureTotals]]:
     chronicle, outcomes = analysis.chronicle, analysis.outcomes
 
-    def share(kind: str, scope: str | None = None) -> Tally:
+    def share(kind: str, scope: str | None = None) -> FigureTotals:
         events = chronicle.of_kind(kind)
         events = events[outcomes[events] != UNJUDGED]
         if scope:
@@ -114,7 +114,7 @@ def _shares(analysis: Analysis) -> Iterator[tuple[str, Tally]]:
     )
 
 
-def _interaction(analysis: Analysis) -> Iterator[tuple[str, Tally]]:
+def _interaction(analysis: Analysis) -> Iterator[tuple[str, FigureTotals]]:
     chronicle, found = analysis.chronicle, analysis.interactions
     agents = len(chronicle.agents)
 
@@ -123,15 +123,18 @@ def _interaction(analysis: Analysis) -> Iterator[tuple[str, Tally]]:
         return np.round(np.append(by_member[:agents], amounts.sum()), PLACES).astype(float)
 
     everything = np.arange(len(found))
-    yield "interactions", Tally("message", total(everything >= 0).tolist())
-    yield "player_interactions", Tally("message", total(np.isin(everything, analysis.with_player)).tolist())
+    yield "interactions", FigureTotals("message", total(everything >= 0).tolist())
+    yield (
+        "player_interactions",
+        FigureTotals("message", total(np.isin(everything, analysis.with_player)).tolist()),
+    )
     if chronicle.events.clock != "none":
-        yield "interaction_time", Tally("message", total(found.durations).tolist())
+        yield "interaction_time", FigureTotals("message", total(found.durations).tolist())
         for goal in GOALS:
-            yield f"{goal}_time", Tally("message", total(found.time_on(goal)).tolist())
+            yield f"{goal}_time", FigureTotals("message", total(found.time_on(goal)).tolist())
     if len(found):
         busy = np.sum([total(under_way) > 0 for under_way in _by_period(analysis)], axis=0, dtype=float)
-        yield "interaction_coverage", Tally("message", busy.tolist(), [float(PERIODS)] * (agents + 1))
+        yield "interaction_coverage", FigureTotals("message", busy.tolist(), [float(PERIODS)] * (agents + 1))
 
 
 def _by_period(analysis: Analysis) -> Iterator[Bools]:

@@ -83,7 +83,7 @@ class Journals:
 
     def metrics(self) -> list[Metric]:
         """List the metrics, less the totals that are 0 throughout and the rates that some variant lacks."""
-        telling = {
+        informative = {
             (key, figures.clock): None
             for figures in self._figures
             for key, tally in figures.tallies.items()
@@ -92,7 +92,10 @@ class Journals:
         kinds = [kind for kind in self._kinds if not self.only_marks_time(kind)]
         counts = [f"count.{kind}" for kind in kinds]
         rates = [f"rate.{kind}" for kind in kinds if self.has_rates(kind)]
-        found = [*(_metric(*each) for each in telling), *(_metric(key, None) for key in (*counts, *rates))]
+        found = [
+            *(_metric(*each) for each in informative),
+            *(_metric(key, None) for key in (*counts, *rates)),
+        ]
         return list(dict.fromkeys(found))
 
     def values(self, key: str) -> list[Values]:
@@ -204,8 +207,8 @@ class Journals:
             for place, length in zip(own, lengths_of(list(own.values())), strict=True)
         }
 
-    def _lengths(self, kind: str) -> "_Lengths":
-        found, counts = _Lengths([None] * len(self.runs), set()), self._by_row(kind)
+    def _lengths(self, kind: str) -> "_RunMinutes":
+        found, counts = _RunMinutes([None] * len(self.runs), set()), self._by_row(kind)
         for place, length in self._run_lengths.items():
             unit, events = self.runs[place].unit, counts[place].total()
             found.minutes[place] = length.minutes(kind, events)
@@ -223,7 +226,7 @@ class Journals:
 
 
 @dataclass(frozen=True, slots=True)
-class _Lengths:
+class _RunMinutes:
     """Holds each run's `minutes`. In the `lacking` variants, a finished run has such events but no length."""
 
     minutes: list[float | None]

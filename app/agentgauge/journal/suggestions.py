@@ -34,7 +34,7 @@ _WANTED = {
 }
 
 
-class Suggestion(Struct, frozen=True):
+class SuggestedRating(Struct, frozen=True):
     """Holds a suggested `level` from 1 to 3, or None where there is no evidence."""
 
     level: int | None
@@ -48,11 +48,13 @@ def level_label(criterion: str, level: int) -> str:
     return scale.label(level)
 
 
-def suggest(criterion: str, figures: Mapping[str, tuple[float, str]], threshold: Threshold) -> Suggestion:
+def suggest(
+    criterion: str, figures: Mapping[str, tuple[float, str]], threshold: Threshold
+) -> SuggestedRating:
     """Suggest a criterion's level. `figures` holds each figure's value, and the words for what it counts."""
     bases = [key for key in _BASES[criterion] if key in figures][: 2 if criterion == "success" else 1]
     if not bases:
-        return Suggestion(None, None, f"No evidence. For some, log {_WANTED[criterion]}.")
+        return SuggestedRating(None, None, f"No evidence. For some, log {_WANTED[criterion]}.")
     share = fmean(figures[key][0] for key in bases)
     level = 1 + (round(share, 9) >= threshold.medium) + (round(share, 9) >= threshold.high)
     medium, high = percent(threshold.medium), percent(threshold.high)
@@ -62,4 +64,4 @@ def suggest(criterion: str, figures: Mapping[str, tuple[float, str]], threshold:
         _BASES[criterion][key].format(share=percent(figures[key][0]), detail=figures[key][1]) for key in bases
     ]
     found = " and ".join(told) + (f", {percent(share)} on average" if len(bases) > 1 else "")
-    return Suggestion(level, label, f"{found}; {band} suggests {label}.")
+    return SuggestedRating(level, label, f"{found}; {band} suggests {label}.")

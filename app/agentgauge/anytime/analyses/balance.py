@@ -12,7 +12,7 @@ from agentgauge.anytime.planning import spelled
 Outcome = Literal["win", "loss", "tie", "undecided"]
 
 
-class Pair(NamedTuple):
+class RadiusPair(NamedTuple):
     """Compares two radii. `gain` is the score with the larger one spent on talking, less that with it spent on seeing.
 
     It is a tie where the swap changed nothing at all, and undecided where the gain may be noise.
@@ -54,7 +54,7 @@ class Alpha(NamedTuple):
     most_alpha: float
 
 
-def pairs(surface: Surface) -> list[Pair]:
+def pairs(surface: Surface) -> list[RadiusPair]:
     """Compare every two radii that were swept on both axes."""
     shared, seen, heard = np.intersect1d(
         surface.panel.observation, surface.panel.communication, return_indices=True
@@ -67,7 +67,7 @@ def pairs(surface: Surface) -> list[Pair]:
     clear = np.abs(gain) > surface.margin(se)
     outcome = np.select([~folds.any(axis=1), ~clear, gain > 0], ["tie", "undecided", "win"], "loss")
     columns = shared[large].tolist(), shared[small].tolist(), gain.tolist(), map(known, se), outcome.tolist()
-    return [Pair(*row) for row in zip(*columns, strict=True)]
+    return [RadiusPair(*row) for row in zip(*columns, strict=True)]
 
 
 def phi(surface: Surface) -> list[Phi]:

@@ -9,7 +9,7 @@ from agentgauge.anytime.analyses.surface import Axis, Surface, known
 from agentgauge.records.arrays import Floats
 
 
-class Score(NamedTuple):
+class CellScore(NamedTuple):
     """Holds one cell's score. `cv` is the coefficient of variation of the mean: its standard error over its size."""
 
     observation: int
@@ -52,10 +52,10 @@ def variation(surface: Surface) -> Floats:
     return surface.se / np.where(surface.score == 0, np.nan, np.abs(surface.score))
 
 
-def scores(surface: Surface) -> list[Score]:
+def scores(surface: Surface) -> list[CellScore]:
     values = _cell_by_cell(surface, surface.score, surface.se, variation(surface))
     return [
-        Score(*place, score, known(se), known(cv), surface.repeats)
+        CellScore(*place, score, known(se), known(cv), surface.repeats)
         for place, (score, se, cv) in values
         if not np.isnan(score)
     ]

@@ -11,7 +11,7 @@ from agentgauge.records.arrays import Floats
 Outcome = Literal["ahead", "behind", "level", "undecided"]
 
 
-class Standing(NamedTuple):
+class ModeComparison(NamedTuple):
     """Compares the policy with one mode by mean score over all cells. It is level only if it scored the very same."""
 
     against: AnyMode
@@ -22,7 +22,7 @@ class Standing(NamedTuple):
     outcome: Outcome
 
 
-class Share(NamedTuple):
+class CommunicationShare(NamedTuple):
     """Says how much of a policy's score is due to its links.
 
     `gain` is `score` less `unlinked`. `share` is that over the score, where the score is surely above 0.
@@ -48,11 +48,11 @@ def mean_folds(surface: Surface) -> Floats:
     return means
 
 
-def standings(policy: Surface, surfaces: Sequence[Surface]) -> list[Standing]:
+def standings(policy: Surface, surfaces: Sequence[Surface]) -> list[ModeComparison]:
     """Compare the policy with each other mode, the best first."""
     ours = mean_folds(policy)
     return [
-        Standing(
+        ModeComparison(
             each.panel.mode,
             float(policy.score.mean()),
             float(each.score.mean()),
@@ -62,7 +62,7 @@ def standings(policy: Surface, surfaces: Sequence[Surface]) -> list[Standing]:
     ]
 
 
-def shares(policy: Surface, surfaces: Sequence[Surface]) -> list[Share]:
+def shares(policy: Surface, surfaces: Sequence[Surface]) -> list[CommunicationShare]:
     """Return the share that is due to the links in each cell."""
     cells = list(product(enumerate(policy.panel.observation), enumerate(policy.panel.communication)))
     return [
@@ -72,7 +72,7 @@ def shares(policy: Surface, surfaces: Sequence[Surface]) -> list[Share]:
     ]
 
 
-def overall_share(policy: Surface, surfaces: Sequence[Surface]) -> Share | None:
+def overall_share(policy: Surface, surfaces: Sequence[Surface]) -> CommunicationShare | None:
     """Return the share that is due to the links in the mean over all cells."""
     for cut in _unlinked(policy, surfaces):
         return _share(policy, None, None, mean_folds(policy), mean_folds(cut))
@@ -83,11 +83,15 @@ def _unlinked(policy: Surface, surfaces: Sequence[Surface]) -> list[Surface]:
     return [each for each in peers(policy, surfaces) if each.panel.mode == "unlinked"]
 
 
-def _share(policy: Surface, seeing: int | None, talking: int | None, linked: Floats, cut: Floats) -> Share:
+def _share(
+    policy: Surface, seeing: int | None, talking: int | None, linked: Floats, cut: Floats
+) -> CommunicationShare:
     score, _, against_zero = _lead(policy, linked)
     gain, se, outcome = _lead(policy, linked - cut)
     share = gain / score if against_zero == "ahead" else None
-    return Share(seeing, talking, score, float(policy.estimate(cut)[0]), gain, se, share, outcome)
+    return CommunicationShare(
+        seeing, talking, score, float(policy.estimate(cut)[0]), gain, se, share, outcome
+    )
 
 
 def _lead(policy: Surface, folds: Floats) -> tuple[float, float | None, Outcome]:

@@ -13,7 +13,7 @@ from agentgauge.records.arrays import Ints
 _TASKS_AT_ONCE = 100
 
 
-class Level(NamedTuple):
+class ComplexityLevel(NamedTuple):
     """Holds the number of tasks of one Lempel–Ziv complexity, and their mean score over all the panel's cells."""
 
     complexity: int
@@ -22,12 +22,12 @@ class Level(NamedTuple):
     se: float | None
 
 
-def levels(surface: Surface) -> list[Level]:
+def levels(surface: Surface) -> list[ComplexityLevel]:
     of_task, rows = _task_complexities(surface), []
     for level in np.unique(of_task).tolist():
         alike = surface.task_scores[of_task == level]
         se = float(alike.std(ddof=1) / np.sqrt(len(alike))) if len(alike) > 1 else None
-        rows.append(Level(level, len(alike), float(alike.mean()), se))
+        rows.append(ComplexityLevel(level, len(alike), float(alike.mean()), se))
     return rows
 
 

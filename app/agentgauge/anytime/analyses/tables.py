@@ -32,7 +32,7 @@ class Table:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
 
-class Summary(NamedTuple):
+class HeatmapSummary(NamedTuple):
     """Sums up one heatmap in a line, to set modes, sides and group sizes beside each other."""
 
     mean_score: float
@@ -44,29 +44,29 @@ class Summary(NamedTuple):
     finding: str
 
 
-def summary(surface: Surface) -> list[Summary]:
+def summary(surface: Surface) -> list[HeatmapSummary]:
     whole, phi = gains.overall(surface), next((row.phi for row in balance.phi(surface)), None)
     scores = float(surface.score.mean()), float(surface.score.max())
-    return [Summary(*scores, whole.seeing, whole.talking, whole.better, phi, answers.finding(surface))]
+    return [HeatmapSummary(*scores, whole.seeing, whole.talking, whole.better, phi, answers.finding(surface))]
 
 
 # Each analysis, and the type of its rows.
 ANALYSES: dict[str, tuple[Analysis, Any]] = {
-    "cells": (cells.scores, cells.Score),
-    "summary": (summary, Summary),
+    "cells": (cells.scores, cells.CellScore),
+    "summary": (summary, HeatmapSummary),
     "gains": (gains.by_region, gains.Gain),
     "phi": (balance.phi, balance.Phi),
-    "pairs": (balance.pairs, balance.Pair),
+    "pairs": (balance.pairs, balance.RadiusPair),
     "alpha": (balance.alphas, balance.Alpha),
     "gradient": (cells.gradients, cells.Gradient),
     "whiskers": (cells.whiskers, cells.Whisker),
-    "complexity": (difficulty.levels, difficulty.Level),
+    "complexity": (difficulty.levels, difficulty.ComplexityLevel),
     "cheapest": (cheapest.choices, cheapest.Choice),
 }
 # These set a policy's heatmap beside the others, so a sweep without one has no rows in them.
 OF_POLICY: dict[str, tuple[Callable[[Surface, Sequence[Surface]], Sequence[tuple[object, ...]]], Any]] = {
-    "comparison": (comparison.standings, comparison.Standing),
-    "communication": (comparison.shares, comparison.Share),
+    "comparison": (comparison.standings, comparison.ModeComparison),
+    "communication": (comparison.shares, comparison.CommunicationShare),
 }
 NAMES = (*ANALYSES, "advice", *OF_POLICY)
 _NEED_A_TARGET = ("cheapest", "advice")

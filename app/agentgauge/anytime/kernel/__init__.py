@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agentgauge.anytime.kernel.episodes import Batch, play
+from agentgauge.anytime.kernel.episodes import TaskBatch, play
 from agentgauge.anytime.kernel.links import Line
 from agentgauge.anytime.kernel.marks import Canvas
-from agentgauge.anytime.kernel.state import Group, Rules
+from agentgauge.anytime.kernel.state import Group, KernelRules
 from agentgauge.anytime.tasks import Places, draw_tasks
 from agentgauge.anytime.world import Cell, Totals
 from agentgauge.records.arrays import Bools
@@ -24,7 +24,7 @@ def totals(cells: Sequence[Cell], seed: int, repeats: range, halt: Bools | None 
     call soon returns, with nothing of use.
     """
     first = cells[0]
-    batch = Batch.of(draw_tasks(seed, repeats, first.side, first.agents), first.iterations)
+    batch = TaskBatch.of(draw_tasks(seed, repeats, first.side, first.agents), first.iterations)
     no_trace = np.zeros((0, 0, 2), dtype=np.int16)
     return np.stack([_play(cell, batch, no_trace, halt)[: len(repeats)] for cell in cells])
 
@@ -33,13 +33,13 @@ def trace(cell: Cell, seed: int, repeat: int) -> tuple[Places, Places]:
     """Play one episode, and return where Good is (iterations + 1, 2) and the bodies (iterations + 1, bodies, 2)."""
     tasks = draw_tasks(seed, range(repeat, repeat + 1), cell.side, cell.agents)
     ways = np.zeros((cell.iterations, cell.bodies, 2), dtype=np.int16)
-    _play(cell, Batch.of(tasks, cell.iterations), ways, None)
+    _play(cell, TaskBatch.of(tasks, cell.iterations), ways, None)
     goods = tasks.goods(cell.iterations)[0] % cell.side
     return goods, np.concatenate([tasks.starts[:, : cell.bodies], (goods[1:, None] - ways) % cell.side])
 
 
-def _play(cell: Cell, batch: Batch, ways: Places, halt: Bools | None) -> Totals:
+def _play(cell: Cell, batch: TaskBatch, ways: Places, halt: Bools | None) -> Totals:
     summed = np.zeros(batch.keys.shape, dtype=np.int32)
     halt = np.zeros(1, dtype=np.bool_) if halt is None else halt
-    play(Rules.of(cell), batch, Group.of(cell), Line.of(cell), Canvas.of(cell), summed, ways, halt)
+    play(KernelRules.of(cell), batch, Group.of(cell), Line.of(cell), Canvas.of(cell), summed, ways, halt)
     return summed.ravel()

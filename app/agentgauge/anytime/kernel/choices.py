@@ -7,7 +7,7 @@ is enough to count the best cells that lie behind the body, level with it and ah
 from agentgauge.anytime.kernel.compiling import inlined
 from agentgauge.anytime.kernel.geometry import apart, wrap
 from agentgauge.anytime.kernel.lanes import Lanes, below, long, ones, short, where, which
-from agentgauge.anytime.kernel.state import GOOD, Rules
+from agentgauge.anytime.kernel.state import GOOD, KernelRules
 from agentgauge.anytime.tasks import SCRAMBLERS
 
 # The bits of news for the first column of Good's block and for its first row.
@@ -78,7 +78,7 @@ def _lines_in_view(way: Lanes, side: int, radius: int) -> tuple[Lanes, Lanes, La
 
 
 @inlined
-def wander(x: Lanes, y: Lanes, dice: Lanes, rules: Rules) -> tuple[Lanes, Lanes]:
+def wander(x: Lanes, y: Lanes, dice: Lanes, rules: KernelRules) -> tuple[Lanes, Lanes]:
     """Return a step toward any cell in view outside Evil's block, for a body that sees nothing positive."""
     radius, across = rules.observation, 2 * rules.observation + 1
     left, level_x, columns = _lines_in_view(x + rules.evil_x, rules.side, radius)

@@ -20,12 +20,12 @@ from agentgauge.anytime.kernel.state import (
     RANDOM_LEADER,
     STIGMERGY,
     Group,
-    Rules,
+    KernelRules,
 )
 from agentgauge.anytime.tasks import Tasks
 
 
-class Batch(NamedTuple):
+class TaskBatch(NamedTuple):
     """Holds tasks in blocks of WIDTH repeats; the last block is filled up with copies.
 
     `x` and `y` are (blocks, agents + 1, WIDTH): the ways from the starts to Good. `good_x` and `good_y`
@@ -39,7 +39,7 @@ class Batch(NamedTuple):
     keys: Table
 
     @classmethod
-    def of(cls, tasks: Tasks, iterations: int) -> "Batch":
+    def of(cls, tasks: Tasks, iterations: int) -> "TaskBatch":
         repeats, back = len(tasks.keys), (tasks.side - 1) // 2
         order = np.minimum(np.arange(repeats + -repeats % WIDTH), repeats - 1).reshape(-1, WIDTH)
         goods = tasks.goods(iterations)
@@ -50,8 +50,8 @@ class Batch(NamedTuple):
 
 @entry_point
 def play(
-    rules: Rules,
-    batch: Batch,
+    rules: KernelRules,
+    batch: TaskBatch,
     group: Group,
     line: Line | None,
     canvas: Canvas,
@@ -90,7 +90,7 @@ def play(
 
 @inlined
 def _decide_unseeing(
-    group: Group, rules: Rules, keys: Lanes, turn: int, good_x: Lanes, good_y: Lanes
+    group: Group, rules: KernelRules, keys: Lanes, turn: int, good_x: Lanes, good_y: Lanes
 ) -> None:
     for agent in range(rules.agents):
         if rules.mode == RANDOM:
@@ -103,7 +103,7 @@ def _decide_unseeing(
 
 
 @inlined
-def _gather_news(group: Group, line: Line | None, rules: Rules) -> None:
+def _gather_news(group: Group, line: Line | None, rules: KernelRules) -> None:
     """Work out what each body knows. In imitation the only news is the leader's, which makes a follower."""
     for body in range(rules.bodies):
         if rules.mode == IMITATION:
@@ -119,7 +119,7 @@ def _gather_news(group: Group, line: Line | None, rules: Rules) -> None:
 
 
 @inlined
-def _decide(group: Group, rules: Rules, keys: Lanes, turn: int, good_x: Lanes, good_y: Lanes) -> None:
+def _decide(group: Group, rules: KernelRules, keys: Lanes, turn: int, good_x: Lanes, good_y: Lanes) -> None:
     goal_x = goal_y = follows = short(0)
     if rules.mode == IMITATION:
         goal_x, goal_y = _lead(group, rules, roll(keys, turn + rules.agents), good_x, good_y)
@@ -147,7 +147,7 @@ def _decide(group: Group, rules: Rules, keys: Lanes, turn: int, good_x: Lanes, g
 
 
 @inlined
-def _lead(group: Group, rules: Rules, dice: Lanes, good_x: Lanes, good_y: Lanes) -> tuple[Lanes, Lanes]:
+def _lead(group: Group, rules: KernelRules, dice: Lanes, good_x: Lanes, good_y: Lanes) -> tuple[Lanes, Lanes]:
     """Decide the leader's move. Returns the way to Good from the cell that it is moving to."""
     x, y = load(group.x, rules.agents), load(group.y, rules.agents)
     if rules.leader == RANDOM_LEADER:
@@ -162,7 +162,7 @@ def _lead(group: Group, rules: Rules, dice: Lanes, good_x: Lanes, good_y: Lanes)
 
 
 @inlined
-def _move(group: Group, rules: Rules, good_x: Lanes, good_y: Lanes) -> Lanes:
+def _move(group: Group, rules: KernelRules, good_x: Lanes, good_y: Lanes) -> Lanes:
     """Move every body, and Good. Returns the agents' summed reward, in halves."""
     earned = short(0)
     for body in range(rules.bodies):

@@ -12,7 +12,7 @@ import numpy as np
 from agentgauge.anytime.kernel.compiling import inlined
 from agentgauge.anytime.kernel.geometry import apart
 from agentgauge.anytime.kernel.lanes import WIDTH, Table, load, short, store, where, which
-from agentgauge.anytime.kernel.state import BLOCK_CELLS, GOOD, Group, Rules
+from agentgauge.anytime.kernel.state import BLOCK_CELLS, GOOD, Group, KernelRules
 from agentgauge.anytime.world import Cell
 
 _CROWD = 64
@@ -43,7 +43,7 @@ class Line(NamedTuple):
 
 
 @inlined
-def share_news(group: Group, line: Line | None, rules: Rules) -> None:
+def share_news(group: Group, line: Line | None, rules: KernelRules) -> None:
     """Add to each body's news that of the bodies it is linked to."""
     x = y = told = unfinished = short(0)
     for body in range(rules.bodies):
@@ -74,7 +74,7 @@ def share_news(group: Group, line: Line | None, rules: Rules) -> None:
 
 
 @inlined
-def _sweep(group: Group, line: Line, rules: Rules, lanes: int) -> None:
+def _sweep(group: Group, line: Line, rules: KernelRules, lanes: int) -> None:
     for lane in range(WIDTH):
         if lanes >> lane & 1:
             _chain_columns(group, line, rules, lane)
@@ -91,7 +91,7 @@ def _around(index: int, side: int) -> int:
 
 
 @inlined
-def _chain_columns(group: Group, line: Line, rules: Rules, lane: int) -> None:
+def _chain_columns(group: Group, line: Line, rules: KernelRules, lane: int) -> None:
     for column in range(rules.side):
         line.first[column] = -1
     for body in range(rules.bodies):
@@ -104,7 +104,7 @@ def _chain_columns(group: Group, line: Line, rules: Rules, lane: int) -> None:
 
 
 @inlined
-def _sweep_neighbours(group: Group, line: Line, rules: Rules, lane: int) -> None:
+def _sweep_neighbours(group: Group, line: Line, rules: KernelRules, lane: int) -> None:
     """Pass news one hop. Speakers on the line stamp the rows in range; listeners a radius behind read their own."""
     side, radius = rules.side, rules.communication
     for column in range(-radius, side + radius):
@@ -129,7 +129,7 @@ def _sweep_neighbours(group: Group, line: Line, rules: Rules, lane: int) -> None
 
 
 @inlined
-def _sweep_chains(group: Group, line: Line, rules: Rules, lane: int) -> None:
+def _sweep_chains(group: Group, line: Line, rules: KernelRules, lane: int) -> None:
     """Join each body to the nearest in range on either side of it, among those the line just passed.
 
     Any other in range is within range of one of those two, and so was joined to it before.

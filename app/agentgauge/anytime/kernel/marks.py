@@ -25,7 +25,7 @@ from agentgauge.anytime.kernel.lanes import (
     where,
     which,
 )
-from agentgauge.anytime.kernel.state import GOOD, Group, Rules
+from agentgauge.anytime.kernel.state import GOOD, Group, KernelRules
 from agentgauge.anytime.world import Cell
 from agentgauge.records.arrays import Ints
 
@@ -65,7 +65,7 @@ def _span(side: int, first: int, last: int) -> Ints:
 
 
 @inlined
-def follow_marks(group: Group, canvas: Canvas, rules: Rules) -> None:
+def follow_marks(group: Group, canvas: Canvas, rules: KernelRules) -> None:
     """Change the moves of the agents that wander, where they see marks: the strong ones, else the weak."""
     blind = short(0)
     for agent in range(rules.agents):
@@ -84,7 +84,7 @@ def follow_marks(group: Group, canvas: Canvas, rules: Rules) -> None:
 
 
 @inlined
-def _sift(group: Group, rules: Rules, strength: int) -> int:
+def _sift(group: Group, rules: KernelRules, strength: int) -> int:
     """Flag in `untold` the asking agents whose view may be partly marked. Returns their lanes."""
     left = top = short(_FAR)
     right = bottom = short(-_FAR)
@@ -124,7 +124,7 @@ def _at(index: int) -> np.uint64:
 
 
 @inlined
-def _list_askers(group: Group, canvas: Canvas, rules: Rules, lane: int) -> int:
+def _list_askers(group: Group, canvas: Canvas, rules: KernelRules, lane: int) -> int:
     found = 0
     for agent in range(rules.agents):
         canvas.askers[_at(found)] = agent
@@ -134,7 +134,7 @@ def _list_askers(group: Group, canvas: Canvas, rules: Rules, lane: int) -> int:
 
 @inlined
 def _paint(
-    group: Group, canvas: Canvas, rules: Rules, lane: int, askers: Table, word: int, strength: int
+    group: Group, canvas: Canvas, rules: KernelRules, lane: int, askers: Table, word: int, strength: int
 ) -> None:
     """Paint what the askers can see of one word's rows: each marker's own column, smeared sideways."""
     side, half, across = rules.side, rules.side >> 1, 2 * rules.communication + 1
@@ -169,7 +169,7 @@ def _paint(
 
 
 @inlined
-def _answer(group: Group, canvas: Canvas, rules: Rules, lane: int, askers: Table) -> None:
+def _answer(group: Group, canvas: Canvas, rules: KernelRules, lane: int, askers: Table) -> None:
     """Move each asker toward a marked cell in its view, if there is one."""
     half, sight = rules.side >> 1, rules.observation
     for asker in range(len(askers)):

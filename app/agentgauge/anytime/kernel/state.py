@@ -16,7 +16,7 @@ GOOD = 1 << 4
 BLOCK_CELLS = 9
 
 
-class Rules(NamedTuple):
+class KernelRules(NamedTuple):
     mode: int
     leader: int
     relay: bool
@@ -30,7 +30,7 @@ class Rules(NamedTuple):
     evil_y: int
 
     @classmethod
-    def of(cls, cell: Cell) -> "Rules":
+    def of(cls, cell: Cell) -> "KernelRules":
         mode, leader = get_args(Mode).index(cell.mode), get_args(Leader).index(cell.leader)
         sizes = cell.side, cell.agents, cell.bodies, cell.iterations, cell.observation, cell.communication
         return cls(mode, leader, cell.relay, *sizes, *evil_offset(cell.side))

@@ -25,7 +25,7 @@ _INSTALLED = (_PACKAGE, *(Path(sysconfig.get_path(kind)) for kind in ("stdlib", 
 
 
 @dataclass(frozen=True, slots=True)
-class Loaded:
+class LoadedPolicy:
     """Holds a policy. Its `fingerprint` changes with its source, the user's other modules, and the files they load."""
 
     name: str
@@ -33,7 +33,7 @@ class Loaded:
     fingerprint: str
 
 
-def load_policy(given: str) -> Loaded:
+def load_policy(given: str) -> LoadedPolicy:
     """Load the policy `module:Class` or `folder/file.py:Class`. The current folder is searched first."""
     where, _, name = given.strip().rpartition(":")
     if not where or not name:
@@ -51,7 +51,7 @@ def load_policy(given: str) -> Loaded:
         source = getattr(module, "__file__", None) or "built in"
         raise BadInput(f"The module {quoted(where)} ({source}) has no class {quoted(name)}.", hint=hint)
     policy = _checked(getattr(module, name), name)
-    return Loaded(f"{where}:{name}", policy, _fingerprint(policy, read, folder))
+    return LoadedPolicy(f"{where}:{name}", policy, _fingerprint(policy, read, folder))
 
 
 def packed(policy: type[Policy]) -> bytes:
@@ -71,7 +71,7 @@ def packed(policy: type[Policy]) -> bytes:
             cloudpickle.unregister_pickle_by_value(sys.modules[name])
 
 
-def account_of(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     """Describe an exception in a line, with the last place in the user's own code that it passed."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_own(frame.filename)]
     place = f" in {Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else ""
@@ -90,7 +90,7 @@ def _imported(name: str, folder: Path) -> ModuleType:
             raise BadInput(
                 f"There is no module {quoted(name)} in {folder}, nor installed.", hint=hint
             ) from None
-        raise BadInput(f"Importing {quoted(name)} raised {account_of(error).rstrip('.')}.") from error
+        raise BadInput(f"Importing {quoted(name)} raised {describe_error(error).rstrip('.')}.") from error
 
 
 @contextmanager

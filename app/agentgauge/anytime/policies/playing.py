@@ -8,7 +8,7 @@ import numpy as np
 from agentgauge.anytime.policies.arena import Arena
 from agentgauge.anytime.policies.checks import BadAnswer, checked_actions, checked_messages
 from agentgauge.anytime.policies.interface import Observation, Policy, Setting, Singles
-from agentgauge.anytime.policies.loading import account_of
+from agentgauge.anytime.policies.loading import describe_error
 from agentgauge.anytime.world import Cell, Totals
 from agentgauge.errors import BadInput
 from agentgauge.records.arrays import Bools
@@ -69,7 +69,7 @@ def _steps(policy: type[Policy], arena: Arena, turn: _Turn) -> Iterator[Singles]
 def _blame(policy: type[Policy], cell: Cell, repeats: range, turn: _Turn, error: BaseException) -> str:
     if isinstance(error, BadAnswer) and error.episode is not None:
         repeats = repeats[error.episode : error.episode + 1]
-    fault = f"gave {error}" if isinstance(error, BadAnswer) else f"raised {account_of(error)}"
+    fault = f"gave {error}" if isinstance(error, BadAnswer) else f"raised {describe_error(error)}"
     which = f"repeat {repeats[0]}" if len(repeats) == 1 else f"repeats {repeats[0]} to {repeats[-1]}"
     links = "links cut" if cell.mode == "unlinked" else f"radio range {cell.communication}"
     return (

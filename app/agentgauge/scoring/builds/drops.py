@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from agentgauge.records.arrays import Floats
-from agentgauge.scoring.builds.lines import Fall, Line
+from agentgauge.scoring.builds.lines import Fall, ScoreLine
 from agentgauge.scoring.intervals.student import ALPHA
 
 # Two falls are one drop if their misfits add up to no more than this at some build.
@@ -16,21 +16,21 @@ _SURE = 0.97
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Blame:
+class LocatedDrop:
     """Places one drop at a build.
 
     `line` is the broadest that fell from `previous` to `build`, and `lines` are all that fell. `suspects` are the
     builds in which the drop may have begun.
     """
 
-    line: Line
-    lines: list[Line]
+    line: ScoreLine
+    lines: list[ScoreLine]
     build: int
     previous: int
     suspects: range
 
 
-def find_drops(families: Sequence[Sequence[Line]]) -> list[Blame]:
+def find_drops(families: Sequence[Sequence[ScoreLine]]) -> list[LocatedDrop]:
     """Find the drops, earliest first. `families` of lines are in order of breadth, with the main line's first.
 
     The families share 5% equally, and so do the lines of each and the builds of each line. That keeps a
@@ -49,11 +49,11 @@ def find_drops(families: Sequence[Sequence[Line]]) -> list[Blame]:
         else:
             groups.append([fall])
     # Where two groups blame one build, the clearer is kept.
-    blames = {blame.build: blame for blame in (_blame(group, breadth) for group in reversed(groups))}
-    return [blames[build] for build in sorted(blames)]
+    by_build = {located.build: located for located in (_locate(group, breadth) for group in reversed(groups))}
+    return [by_build[build] for build in sorted(by_build)]
 
 
-def _blame(falls: list[Fall], breadth: dict[Line, int]) -> Blame:
+def _locate(falls: list[Fall], breadth: dict[ScoreLine, int]) -> LocatedDrop:
     """Place a group of falls at one build.
 
     The clearest fall says where the drop is. The others speak only for builds that its line lacks.
@@ -68,7 +68,7 @@ def _blame(falls: list[Fall], breadth: dict[Line, int]) -> Blame:
     if line is None:
         line, build = falls[0].line, _likeliest(falls[0].misfit)
     suspects = range(min(suspects[0], build), max(suspects[-1], build) + 1)
-    return Blame(line, lines, build, _before(line, build), suspects)
+    return LocatedDrop(line, lines, build, _before(line, build), suspects)
 
 
 def _likeliest(misfit: Floats) -> int:
@@ -85,11 +85,11 @@ def _suspects(misfit: Floats) -> range:
     return range(likely[0], likely[-1] + 1)
 
 
-def _before(line: Line, build: int) -> int:
+def _before(line: ScoreLine, build: int) -> int:
     return int(line.builds[np.searchsorted(line.builds, build) - 1])
 
 
-def _falls_at(line: Line, build: int) -> bool:
+def _falls_at(line: ScoreLine, build: int) -> bool:
     return (
         build in line.builds[1:] and line.sign * (line.scores[_before(line, build)] - line.scores[build]) > 0
     )

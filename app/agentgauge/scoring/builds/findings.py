@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from agentgauge.scoring.builds.lines import FEWEST_FOR_SCATTER, Line
+from agentgauge.scoring.builds.lines import FEWEST_FOR_SCATTER, ScoreLine
 from agentgauge.scoring.scores.culprits import Culprit
 from agentgauge.scoring.scores.readings import told_apart
 from agentgauge.wording import count, listing
@@ -70,7 +70,10 @@ class Failure:
 
 
 def headline(
-    lines: Sequence[Line], drops: Sequence[Drop], failures: Sequence[Failure], unfinished: Mapping[str, str]
+    lines: Sequence[ScoreLine],
+    drops: Sequence[Drop],
+    failures: Sequence[Failure],
+    unfinished: Mapping[str, str],
 ) -> str:
     """Write the headline from `lines`, the main one first. Beside a drop it tells only of the newest failed runs."""
     if drops:
@@ -84,7 +87,7 @@ def headline(
     return " ".join([*sentences, *waiting[-1:]])
 
 
-def _no_drop(lines: Sequence[Line], has_failures: bool) -> str:
+def _no_drop(lines: Sequence[ScoreLine], has_failures: bool) -> str:
     name = lines[0].node.name
     tested = {build for line in lines if line.can_be_tested for build in line.builds.tolist()}
     if tested:
@@ -95,7 +98,7 @@ def _no_drop(lines: Sequence[Line], has_failures: bool) -> str:
     return f"With one run a build, it takes {FEWEST_FOR_SCATTER} builds to tell a drop in {name} from noise."
 
 
-def _first_drop(main: Line, drop: Drop) -> list[str]:
+def _first_drop(main: ScoreLine, drop: Drop) -> list[str]:
     fell = "dropped" if drop.score < drop.previous_score else "got worse"
     where = f" in the scenario {drop.scenario}" if drop.scenario else ""
     new, old = told_apart(drop.score, drop.previous_score)

@@ -8,9 +8,9 @@ import numpy as np
 from agentgauge.records.samples import Evidence
 from agentgauge.scoring.builds.adjusting import Adjusted, adjust, on_shared_units
 from agentgauge.scoring.builds.coverage import awaiting_values, lasting_scenarios, unfinished_builds
-from agentgauge.scoring.builds.drops import Blame, find_drops
+from agentgauge.scoring.builds.drops import LocatedDrop, find_drops
 from agentgauge.scoring.builds.findings import Drop, Failure, headline
-from agentgauge.scoring.builds.lines import Line
+from agentgauge.scoring.builds.lines import ScoreLine
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.results import NodeScore
 from agentgauge.scoring.scores.culprits import worst_drop
@@ -64,7 +64,7 @@ def trace(
     tested = list(parts.values()) if len(scored.design.scenarios) > 1 else []
     wholes, cells = [lines[0] for lines in tested], [line for lines in tested for line in lines[1:]]
     families = [[main], [*leaves, *wholes, *_past_clamps(scored, signs)], cells]
-    drops = [_drop(blame, variants) for blame in find_drops(families)]
+    drops = [_drop(located, variants) for located in find_drops(families)]
     line, grid = _points(main, variants), {name: _points(lines[0], variants) for name, lines in parts.items()}
     failures = tuple(_failures(variants, line, grid))
     return History(
@@ -97,7 +97,9 @@ def _score_finished(tree: Tree, evidence: Evidence, node: str | None) -> tuple[S
     return scored, unfinished
 
 
-def _lines(scored: Scored, adjusted: Adjusted, signs: dict[str, int], scenario: str | None) -> list[Line]:
+def _lines(
+    scored: Scored, adjusted: Adjusted, signs: dict[str, int], scenario: str | None
+) -> list[ScoreLine]:
     """Return the root's line, and then its leaves'."""
 
     def within(whole: Scored) -> Scored:
@@ -110,20 +112,20 @@ def _lines(scored: Scored, adjusted: Adjusted, signs: dict[str, int], scenario: 
         noise, steady = Noise(within(adjusted.scored)), Noise(within(adjusted.steady))
     leaves = [column.leaf for column in measured.leaf_columns if signs[column.leaf.name]]
     nodes = [measured.root, *(leaves if len(measured.leaf_columns) > 1 else ())]
-    return [Line(measured, noise, steady, node, signs[node.name]) for node in nodes]
+    return [ScoreLine(measured, noise, steady, node, signs[node.name]) for node in nodes]
 
 
-def _past_clamps(scored: Scored, signs: dict[str, int]) -> Iterator[Line]:
+def _past_clamps(scored: Scored, signs: dict[str, int]) -> Iterator[ScoreLine]:
     """Yield a line for each leaf that some build has at the bad end of its scale, where a drop would not show."""
     for column in scored.leaf_columns:
         through = unclamped(column, sign := signs[column.leaf.name])
         if sign and (column.cell_means((through.scores != column.scores) * 1.0) > 0.5).any():
             alone = replace(scored.with_columns([through]), root=through.leaf)
             noise = Noise(alone)
-            yield Line(alone, noise, noise, through.leaf, sign)
+            yield ScoreLine(alone, noise, noise, through.leaf, sign)
 
 
-def _points(line: Line, variants: Sequence[str]) -> tuple[NodeScore, ...]:
+def _points(line: ScoreLine, variants: Sequence[str]) -> tuple[NodeScore, ...]:
     failed, totals = line.failed.tolist(), line.total.tolist()
     points = {
         name: replace(point, used=total - lost, total=total)
@@ -153,17 +155,17 @@ def _failures(
             yield Failure(variant, failed_in(point), point.total or 0, lost)
 
 
-def _drop(blame: Blame, variants: tuple[str, ...]) -> Drop:
-    line, new, old = blame.line, blame.build, blame.previous
+def _drop(located: LocatedDrop, variants: tuple[str, ...]) -> Drop:
+    line, new, old = located.line, located.build, located.previous
     scored = on_shared_units(line.measured, new, old)
     costliest, *_ = min(
         leaf_parts(line.noise.scored, line.node, new, old), key=lambda part: line.sign * part[1]
     )
     leaf = costliest.name
-    others = dict.fromkeys(other.measured.scenario for other in blame.lines) if scored.scenario else {}
+    others = dict.fromkeys(other.measured.scenario for other in located.lines) if scored.scenario else {}
     # An unfinished build just before a suspect, or among them, may as well be the first bad one.
     cleared, last = (
-        variants.index(scored.variants[at]) for at in (blame.suspects[0] - 1, blame.suspects[-1])
+        variants.index(scored.variants[at]) for at in (located.suspects[0] - 1, located.suspects[-1])
     )
     return Drop(
         variant=scored.variants[new],
@@ -179,7 +181,7 @@ def _drop(blame: Blame, variants: tuple[str, ...]) -> Drop:
     )
 
 
-def _notes(main: Line, adjusted: Adjusted, scenarios: list[str]) -> Iterator[str]:
+def _notes(main: ScoreLine, adjusted: Adjusted, scenarios: list[str]) -> Iterator[str]:
     if main.by_scatter and main.can_be_tested:
         yield (
             "Most builds have one run, so noise is judged from how the score moves from build to build. "

@@ -10,7 +10,7 @@ import scipy
 from agentgauge.records.arrays import Floats
 from agentgauge.scoring.builds.coverage import failed_and_total
 from agentgauge.scoring.builds.deviations import Deviations
-from agentgauge.scoring.builds.steps import MOST_BUILDS, Row, Step
+from agentgauge.scoring.builds.steps import MOST_BUILDS, ScoreSequence, Step
 from agentgauge.scoring.intervals.coarse import worth_in_units
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.intervals.student import t_below
@@ -36,12 +36,12 @@ class Fall:
     one. A build that the line lacks is as likely as the next that it has.
     """
 
-    line: "Line"
+    line: "ScoreLine"
     misfit: Floats
     size: float
 
 
-class Line:
+class ScoreLine:
     """Holds one node's scores over the builds, and finds where they fall.
 
     `scores` follow all the builds, and `builds` are those that are tested. `sign` is -1 where higher is worse.
@@ -63,7 +63,9 @@ class Line:
     def falls(self, alpha: float) -> Iterator[Fall]:
         """Yield the falls, earliest first. A line in which nothing changes has any with a chance of about `alpha`."""
         level = alpha / (_TESTS_A_BUILD * (len(self.builds) - 1))
-        row = Row(self.sign * self.scores[self.builds], self._weights, *self._run_noise(), self._grain())
+        row = ScoreSequence(
+            self.sign * self.scores[self.builds], self._weights, *self._run_noise(), self._grain()
+        )
         for step in row.steps(level):
             if step.fall > (self.node.ignore_below or 0.0) and self._p_by_runs(step) <= level:
                 misfit, builds = np.full(len(self.scores), np.inf), self.builds[step.start : step.end]

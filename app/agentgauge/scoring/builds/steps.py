@@ -48,7 +48,7 @@ class Step:
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class ScoreSequence:
     """Holds scores in order, higher being better, and finds the steps in them.
 
     `weights` are 1, or less for a build with fewer runs than usual. `run_variance` is the variance that its runs

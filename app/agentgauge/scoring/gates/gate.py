@@ -26,7 +26,7 @@ from agentgauge.scoring.gates.options import (
     wants_last_good,
 )
 from agentgauge.scoring.gates.regressions import regression_checks
-from agentgauge.scoring.gates.track import FEWEST_BUILDS, Track
+from agentgauge.scoring.gates.track import FEWEST_BUILDS, BuildScores
 from agentgauge.scoring.gates.trials import is_calm
 from agentgauge.scoring.scores.directions import worths
 from agentgauge.scoring.scores.readings import finite
@@ -75,10 +75,10 @@ def run_gate(
     marks = marks or Marks()
     candidate, baseline = contenders(evidence.variants, options)
     builds = tuple(builds_needed(evidence.variants, tree, options))
-    keeper = _Keeper(tree, replace(evidence, variants=builds), options, marks)
+    runner = _GateRunner(tree, replace(evidence, variants=builds), options, marks)
     if wants_last_good(builds, options):
-        baseline = keeper.last_good(builds.index(candidate))
-    scored, checks = keeper.examine(candidate, baseline)
+        baseline = runner.last_good(builds.index(candidate))
+    scored, checks = runner.examine(candidate, baseline)
     scores, outcome = scored.scores[scored.root.name], _outcome(checks)
     is_first = baseline is None and options.baseline is not None
     notes = [f"{quoted(candidate)} is the first build, so it has no baseline to meet."] if is_first else []
@@ -117,7 +117,7 @@ def _deciding(checks: Sequence[Check]) -> list[Check]:
     ]
 
 
-class _Keeper:
+class _GateRunner:
     """Gates any of a line of builds against any other."""
 
     def __init__(self, tree: Tree, evidence: Evidence, options: GateOptions, marks: Marks) -> None:
@@ -129,8 +129,8 @@ class _Keeper:
         return score_tree(self.tree, self.evidence, node=self.options.node)
 
     @cached_property
-    def track(self) -> Track:
-        return Track(self.everyone, self.marks.accepted)
+    def track(self) -> BuildScores:
+        return BuildScores(self.everyone, self.marks.accepted)
 
     @cached_property
     def _by_build(self) -> dict[str, tuple[list[Samples], list[Unit]]]:

@@ -4,8 +4,8 @@ import math
 from dataclasses import replace
 
 from agentgauge.scoring.gates.checks import Check
-from agentgauge.scoring.gates.track import FEWEST_BUILDS, Record
-from agentgauge.scoring.gates.trials import Trial, trials
+from agentgauge.scoring.gates.track import FEWEST_BUILDS, TrackRecord
+from agentgauge.scoring.gates.trials import DropTest, trials
 from agentgauge.scoring.intervals.matchups import on_shared_units
 from agentgauge.scoring.scores.culprits import worst_drop
 from agentgauge.scoring.scores.directions import worths
@@ -22,7 +22,7 @@ _NEEDS_NOISE = (
 )
 
 
-def regression_checks(scored: Scored, new: int, old: int, record: Record | None) -> list[Check]:
+def regression_checks(scored: Scored, new: int, old: int, record: TrackRecord | None) -> list[Check]:
     """Check the root, each leaf, and each scenario in which a leaf fell though the whole leaf held."""
     signs, scored = worths(scored), on_shared_units(scored, new, old)
     root, found = scored.root, trials(scored, signs, new, old, record)
@@ -54,12 +54,12 @@ def regression_checks(scored: Scored, new: int, old: int, record: Record | None)
     return _with_doubts(root, checks)
 
 
-def _falls(node: Node, trial: Trial) -> bool:
+def _falls(node: Node, trial: DropTest) -> bool:
     is_noise = trial.p is not None and trial.p > trial.alpha
     return not is_noise and -trial.gap > (node.ignore_below or 0.0) * (1 + 1e-9)
 
 
-def _judged(scored: Scored, node: Node, trial: Trial, new: int, old: int) -> Check:
+def _judged(scored: Scored, node: Node, trial: DropTest, new: int, old: int) -> Check:
     score, before = (finite(scored.scores[node.name][variant]) for variant in (new, old))
     check = Check("regression", node.name, "passed", "", score, before, p=trial.p)
     if score is None or before is None:

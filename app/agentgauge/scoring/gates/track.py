@@ -25,11 +25,11 @@ _SAME_LEVEL = 3.5
 _FEWEST_FREEDOM = 5
 
 # A node, and the scenario that it is looked at in, if only one.
-Line = tuple[str, str | None]
+NodeInScenario = tuple[str, str | None]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Record:
+class TrackRecord:
     """Holds the track record of the `lines` that have enough builds behind them; it `is_whole` if all do.
 
     Scores are turned so that higher is better. `gap` is the candidate less the baseline, and `luck` the
@@ -39,7 +39,7 @@ class Record:
     """
 
     is_whole: bool
-    lines: list[Line]
+    lines: list[NodeInScenario]
     gap: Floats
     luck: Floats
     scatter: Floats
@@ -49,7 +49,7 @@ class Record:
     builds: Ints
 
 
-class Track:
+class BuildScores:
     """Holds every build's score for each leaf in each scenario. `scored` has the builds in order."""
 
     @np.errstate(all="ignore")
@@ -76,7 +76,7 @@ class Track:
         self._least[at] = (steepness(seen_through) / (2 * cells.sizes)) ** 2 if column.is_stepped else 0.0
 
     @np.errstate(all="ignore")
-    def record(self, root: Node, signs: dict[str, int], candidate: int, baseline: int) -> Record:
+    def record(self, root: Node, signs: dict[str, int], candidate: int, baseline: int) -> TrackRecord:
         """Return the record of the root and each leaf that counts, overall and in the baseline's scenarios."""
         noisy = self._last(NOISE_BUILDS, 0, candidate)
         since = int(self._accepted[self._accepted <= baseline].max(initial=0))
@@ -118,7 +118,9 @@ class Track:
             _mean(lately),
             behind,
         )
-        return Record(bool(enough.all()), list(compress(lines, enough)), *(part[enough] for part in parts))
+        return TrackRecord(
+            bool(enough.all()), list(compress(lines, enough)), *(part[enough] for part in parts)
+        )
 
     def _last(self, most: int, start: int, end: int) -> Ints:
         builds = np.arange(max(start, end - most), end)
@@ -126,7 +128,7 @@ class Track:
 
     def _lines(
         self, root: Node, signs: dict[str, int], builds: Ints
-    ) -> tuple[list[Line], Floats, Floats, Floats, int]:
+    ) -> tuple[list[NodeInScenario], Floats, Floats, Floats, int]:
         """Return the lines, and for each line and build its score, its runs' variance and its least variance.
 
         The last number is how many of the lines, which come first, are not of one scenario alone.
@@ -140,7 +142,7 @@ class Track:
         merits, within, least = (cells[:, :, builds] for cells in (self._merits, self._within, self._least))
         tested = [self._leaves[leaf.name] for leaf in root.leaves() if signs[leaf.name]]
         names = list(self._leaves)
-        lines: list[Line] = [(names[leaf], None) for leaf in tested]
+        lines: list[NodeInScenario] = [(names[leaf], None) for leaf in tested]
         parts = [
             [overall(merits)[tested], (overall(within) / many)[tested], (overall(least) / many**2)[tested]]
         ]

@@ -8,7 +8,7 @@ import numpy as np
 
 from agentgauge.records.arrays import Floats
 from agentgauge.scoring.gates.moderation import moderated
-from agentgauge.scoring.gates.track import Line, Record
+from agentgauge.scoring.gates.track import NodeInScenario, TrackRecord
 from agentgauge.scoring.intervals.contrasts import Contrast, contrast, contrast_of_alikes
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.intervals.spread import steepness
@@ -27,7 +27,7 @@ _NOISIER = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class DropTest:
     """Holds the result of one test for a drop.
 
     `gap` is the candidate less the baseline, below 0 where it is worse. `p` is None where no noise is known. `p`
@@ -40,7 +40,7 @@ class Trial:
 
 
 @dataclass(frozen=True, slots=True)
-class _Views:
+class _Contrasts:
     """Holds a line's contrast, and others that show a drop where too few pairs cannot. Each view costs `doubt`."""
 
     main: Contrast
@@ -52,8 +52,8 @@ class _Views:
 
 
 def trials(
-    scored: Scored, signs: dict[str, int], new: int, old: int, record: Record | None
-) -> dict[Line, Trial]:
+    scored: Scored, signs: dict[str, int], new: int, old: int, record: TrackRecord | None
+) -> dict[NodeInScenario, DropTest]:
     """Test each line for a drop. The one-sided tests share their chance of a false alarm by Bonferroni's bound."""
     views = dict(_lines(scored, signs, new, old))
     p = {line: own.p() for line, own in views.items() if own.main.measurable}
@@ -64,14 +64,14 @@ def trials(
     alpha = ALPHA_WITH_RECORD if record is not None and record.lines else ALPHA
     factors = _factors(scored.root, live)
     return {
-        line: Trial(
+        line: DropTest(
             own.main.gap, min(1.0, p[line] * factors[line[1] is not None]) if line in p else None, alpha
         )
         for line, own in views.items()
     }
 
 
-def _factors(root: Node, lines: Sequence[Line]) -> tuple[float, float]:
+def _factors(root: Node, lines: Sequence[NodeInScenario]) -> tuple[float, float]:
     """Return what to multiply a p by: on a whole line, and in one scenario. A root with one leaf is that leaf again."""
     parts = sum(scenario is not None for _, scenario in lines)
     leaves = sum(scenario is None and name != root.name for name, scenario in lines)
@@ -79,7 +79,7 @@ def _factors(root: Node, lines: Sequence[Line]) -> tuple[float, float]:
     return wholes / (1 - _SCENARIOS_SHARE if parts else 1), max(parts, 1) / _SCENARIOS_SHARE
 
 
-def is_calm(record: Record) -> bool:
+def is_calm(record: TrackRecord) -> bool:
     """Say whether the record alone shows that no test could fail, however few of them there were."""
     p = _p_of(record.gap + record.luck, record)
     live = [line for line, moves in zip(record.lines, record.gap != 0, strict=True) if moves]
@@ -91,11 +91,11 @@ def is_calm(record: Record) -> bool:
 
 
 @np.errstate(all="ignore")
-def _p_of(gaps: Floats, record: Record) -> Floats:
+def _p_of(gaps: Floats, record: TrackRecord) -> Floats:
     return np.where(gaps >= 0, 1.0, t_below(gaps / np.sqrt(record.variance), record.freedom))
 
 
-def _by_record(record: Record, views: dict[Line, _Views]) -> dict[Line, float]:
+def _by_record(record: TrackRecord, views: dict[NodeInScenario, _Contrasts]) -> dict[NodeInScenario, float]:
     gaps = np.array([views[line].main.gap if line in views else np.nan for line in record.lines])
     gaps, found = gaps + record.luck, {}
     for at, (line, p) in enumerate(zip(record.lines, _p_of(gaps, record).tolist(), strict=True)):
@@ -108,7 +108,7 @@ def _by_record(record: Record, views: dict[Line, _Views]) -> dict[Line, float]:
 
 
 @np.errstate(all="ignore")
-def _p_of_uneven(own: Contrast, gap: float, record: Record, at: int) -> float:
+def _p_of_uneven(own: Contrast, gap: float, record: TrackRecord, at: int) -> float:
     """Return the p-value for a candidate whose runs moved far more unevenly than the builds ever have.
 
     A harmless change may have dealt fixed seeds anew, but that moves them no more than seeds differ. Or a few
@@ -123,7 +123,9 @@ def _p_of_uneven(own: Contrast, gap: float, record: Record, at: int) -> float:
     return max(float(dealt_anew), float(record.builds[at] + 1) ** -fallen)
 
 
-def _lines(scored: Scored, signs: dict[str, int], new: int, old: int) -> Iterator[tuple[Line, _Views]]:
+def _lines(
+    scored: Scored, signs: dict[str, int], new: int, old: int
+) -> Iterator[tuple[NodeInScenario, _Contrasts]]:
     root = scored.root
     columns = [unclamped(c, signs[c.leaf.name]) for c in scored.leaf_columns if signs[c.leaf.name]]
     leaves = _leaf_views(scored, columns, signs, new, old)
@@ -131,7 +133,7 @@ def _lines(scored: Scored, signs: dict[str, int], new: int, old: int) -> Iterato
         own = _views(Noise(scored), root, signs[root.name], new, old)
         yield (root.name, None), _without_blind_leaves(scored, own, leaves, signs[root.name], new, old)
     yield from (((name, None), own) for name, own in leaves.items())
-    by_leaf: dict[str, dict[str | None, _Views]] = {column.leaf.name: {} for column in columns}
+    by_leaf: dict[str, dict[str | None, _Contrasts]] = {column.leaf.name: {} for column in columns}
     compared = [c for c in columns if len(c.scenarios) > 1 and c.spare[new] >= 0 and c.spare[old] >= 0]
     for scenario in sorted({s for column in compared for s in column.scenarios.tolist()}):
         within = [
@@ -148,31 +150,31 @@ def _lines(scored: Scored, signs: dict[str, int], new: int, old: int) -> Iterato
 
 def _leaf_views(
     scored: Scored, columns: Sequence[Column], signs: dict[str, int], new: int, old: int
-) -> dict[str, _Views]:
+) -> dict[str, _Contrasts]:
     if not columns:
         return {}
     flat = Node("", children=tuple(replace(column.leaf, weight=1.0) for column in columns))
     part = replace(scored.with_columns(columns), root=flat)
     if not any(column.shows_noise[[new, old]].any() for column in columns):
         gaps = {leaf.name: signs[leaf.name] * part.gap(leaf.name, new, old) for leaf in flat.children}
-        return {name: _Views(Contrast(gap, math.nan)) for name, gap in gaps.items()}
+        return {name: _Contrasts(Contrast(gap, math.nan)) for name, gap in gaps.items()}
     noise = Noise(part, compared=[leaf.name for leaf in flat.children])
     return {leaf.name: _views(noise, leaf, signs[leaf.name], new, old) for leaf in flat.children}
 
 
-def _views(noise: Noise, node: Node, sign: int, new: int, old: int) -> _Views:
+def _views(noise: Noise, node: Node, sign: int, new: int, old: int) -> _Contrasts:
     """Contrast two builds at a node. Unpaired runs share a variance, as an unchanged build varies like its baseline."""
     own = contrast(noise, node, new, old).turned(sign)
     is_few = own.freedom < _FEW
     if own.paired and not is_few and not own.unanimous:
-        return _Views(own)
+        return _Contrasts(own)
     alike = contrast_of_alikes(noise, node, new, old).turned(sign)
     if not alike.measurable:
-        return _Views(own)
+        return _Contrasts(own)
     others = _as_counts(noise, node, alike, new, old)
     if not own.paired:
-        return _Views(alike, others)
-    return _Views(own, (alike, *others), doubt=1 if own.unanimous else 2)
+        return _Contrasts(alike, others)
+    return _Contrasts(own, (alike, *others), doubt=1 if own.unanimous else 2)
 
 
 def _as_counts(noise: Noise, node: Node, alike: Contrast, new: int, old: int) -> tuple[Contrast, ...]:
@@ -186,18 +188,18 @@ def _as_counts(noise: Noise, node: Node, alike: Contrast, new: int, old: int) ->
 
 
 def _without_blind_leaves(
-    scored: Scored, root: _Views, leaves: dict[str, _Views], sign: int, new: int, old: int
-) -> _Views:
+    scored: Scored, root: _Contrasts, leaves: dict[str, _Contrasts], sign: int, new: int, old: int
+) -> _Contrasts:
     """Take the falls of leaves with one unit out of the root's gap, since they may have fallen by chance."""
     blind = {name for name in leaves if not scored.columns[name].shows_noise[[new, old]].all()}
     if not root.main.measurable or not 0 < len(blind) < len(leaves):
         return root
     parts = leaf_parts(scored, scored.root, new, old)
     fall = sum(min(sign * part, 0.0) for leaf, part, _ in parts if leaf.name in blind)
-    return _Views(replace(root.main, gap=root.main.gap - fall))
+    return _Contrasts(replace(root.main, gap=root.main.gap - fall))
 
 
-def _steadied(views: list[_Views]) -> list[_Views]:
+def _steadied(views: list[_Contrasts]) -> list[_Contrasts]:
     """Moderate the variances of one leaf's scenarios, which have a few runs each but show one another's noise."""
     variances = np.array([np.nan if own.main.unanimous else own.main.error**2 for own in views])
     freedoms = np.array([own.main.freedom for own in views])
@@ -205,13 +207,13 @@ def _steadied(views: list[_Views]) -> list[_Views]:
     return [
         own
         if freedom == own.main.freedom
-        else _Views(replace(own.main, error=math.sqrt(variance), freedom=freedom))
+        else _Contrasts(replace(own.main, error=math.sqrt(variance), freedom=freedom))
         for own, variance, freedom in zip(views, steadier.tolist(), more.tolist(), strict=True)
     ]
 
 
 @np.errstate(all="ignore")
-def _among_others(column: Column, views: list[_Views], old: int) -> list[_Views]:
+def _among_others(column: Column, views: list[_Contrasts], old: int) -> list[_Contrasts]:
     """Test each scenario's change against the other scenarios' changes, where each has one run.
 
     Scenarios with larger values may vary more, so it must stand out both as it is and as a share.
@@ -224,6 +226,6 @@ def _among_others(column: Column, views: list[_Views], old: int) -> list[_Views]
     least = steepness(column) ** 2 * column.is_stepped
     errors = np.sqrt(np.maximum(np.maximum(plain, relative * sizes**2), least))
     return [
-        _Views(Contrast(gap, error, others))
+        _Contrasts(Contrast(gap, error, others))
         for gap, error in zip(gaps.tolist(), errors.tolist(), strict=True)
     ]

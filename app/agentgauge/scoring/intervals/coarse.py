@@ -15,7 +15,7 @@ _RARE_EVENTS = 10
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Coarse:
+class CoarseInterval:
     """Holds an interval for each variant that it `fits`. With `widens`, Student's counts where it reaches further."""
 
     fits: Bools
@@ -24,7 +24,7 @@ class Coarse:
     widens: bool = False
 
 
-def coarse_interval(column: Column) -> Coarse | None:
+def coarse_interval(column: Column) -> CoarseInterval | None:
     """Return Wilson's interval on a scale with two ends, Garwood's for rare counts, and None for other leaves."""
     if column.leaf.over_runs != "mean" or not len(column.attempts) or not column.is_stepped:
         return None
@@ -51,7 +51,7 @@ def _ends(column: Column) -> Bounds | None:
     return (low, high) if 0 < high - low < np.inf else None
 
 
-def _wilson(column: Column, ends: Bounds) -> Coarse:
+def _wilson(column: Column, ends: Bounds) -> CoarseInterval:
     """Return Wilson's interval, which fits a variant whose units each gave one value at either end, or all agree."""
     (low, high), design, scores = ends, column.design, column.group_scores
     means, n = column.by_variant(column.cell_scores), worth_in_units(column)
@@ -64,10 +64,10 @@ def _wilson(column: Column, ends: Bounds) -> Coarse:
         design.tally(column.firsts[~np.isclose(scores, means[design.variant[column.firsts]], 1e-12, 0)]) == 0
     )
     lower, upper = (low + (high - low) * end for end in (middle - half, middle + half))
-    return Coarse((at_ends & once_each) | agree, np.minimum(lower, means), np.maximum(upper, means))
+    return CoarseInterval((at_ends & once_each) | agree, np.minimum(lower, means), np.maximum(upper, means))
 
 
-def _garwood(column: Column) -> Coarse | None:
+def _garwood(column: Column) -> CoarseInterval | None:
     """Return Garwood's interval, which fits a variant with a run that counted nothing and under ten events in all."""
     scale, raw = column.leaf.scale, column.raw
     if not (scale is None or isinstance(scale, Linear)) or (raw < 0).any() or (raw != np.round(raw)).any():
@@ -80,4 +80,4 @@ def _garwood(column: Column) -> Coarse | None:
     fits = (column.design.tally(column.attempts[raw == 0]) > 0) & (events < _RARE_EVENTS)
     ends = np.nan_to_num(scipy.special.gammaincinv([events, events + 1], [[ALPHA / 2], [1 - ALPHA / 2]])) / n
     low, high = np.sort(ends if scale is None else scale.score(ends), axis=0)
-    return Coarse(fits, low, high, widens=True)
+    return CoarseInterval(fits, low, high, widens=True)

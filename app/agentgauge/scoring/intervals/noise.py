@@ -19,7 +19,7 @@ from agentgauge.scoring.trees.tree import Node
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Estimate:
+class NoiseEstimate:
     """Holds one node's noise, by variant. `measurable` is False where every leaf rests on one unit.
 
     `variance` is what the units show. `agreed` is what they hide by agreeing on a coarse scale, as five wins
@@ -46,7 +46,7 @@ class Noise:
         self.spreads = {name: spread for name, (spread, _) in found.items()}
         self.strata = stratify([links for _, links in found.values()])
         self.draws: dict[str, Floats] = {}
-        self.estimates: dict[str, Estimate] = {}
+        self.estimates: dict[str, NoiseEstimate] = {}
         self._coarse = {column.leaf.name: coarse_interval(column) for column in scored.leaf_columns}
         self._kept = {scored.root.name, *compared}
         self._curved: set[str] = set()
@@ -71,7 +71,7 @@ class Noise:
         agreed, measurable, approximate = (
             self._of_leaf(node, variance) if node.is_leaf else self._of_children(node)
         )
-        self.estimates[node.name] = Estimate(
+        self.estimates[node.name] = NoiseEstimate(
             variance, freedom, agreed, measurable, approximate | (not linear)
         )
         if not linear:

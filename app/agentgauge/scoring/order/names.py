@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import lru_cache
 
 from agentgauge.scoring.order.dates import NamedDate, date_in
-from agentgauge.scoring.order.numbers import Numbered, is_sequence, number_in
+from agentgauge.scoring.order.numbers import BuildNumber, is_sequence, number_in
 
 _HEX = re.compile(r"(?<![a-z\d])g?([\da-f]{7,40})(?![a-z\d])")
 _NUMBER_OR_HASH = re.compile(r"b?\d+|20\d{6}[a-f]")
@@ -32,7 +32,7 @@ class Clue:
 def clues_in(names: Sequence[str]) -> dict[int, Clue]:
     """Return the clue in each name that has one, by the name's index."""
     dated: dict[Hashable, dict[int, tuple[NamedDate, tuple[int, ...]]]] = defaultdict(dict)
-    numbered: dict[Hashable, dict[int, Numbered]] = defaultdict(dict)
+    numbered: dict[Hashable, dict[int, BuildNumber]] = defaultdict(dict)
     for at, name in enumerate(_less_hashes([name.casefold() for name in names])):
         date, number = _read(name)
         if date is not None:
@@ -54,7 +54,7 @@ def has_open_date(name: str) -> bool:
 
 
 @lru_cache(maxsize=_NAMES_REMEMBERED)
-def _read(name: str) -> tuple[NamedDate | None, Numbered | None]:
+def _read(name: str) -> tuple[NamedDate | None, BuildNumber | None]:
     """Return a name's date, and the number in the rest of it."""
     date = date_in(name)
     return date, number_in(name if date is None else f"{date.before}|{date.after}")

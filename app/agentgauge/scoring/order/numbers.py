@@ -38,7 +38,7 @@ _TURNS_FROM = 12
 
 
 @dataclass(frozen=True, slots=True)
-class Numbered:
+class BuildNumber:
     """Holds the number in a name. Only names of one `series` are compared, by `key`.
 
     It is `certain` where the name itself shows that the number counts builds, as "build 9" and "1.9.0" do.
@@ -53,7 +53,7 @@ class Numbered:
     may_wrap: bool
 
 
-def number_in(name: str) -> Numbered | None:
+def number_in(name: str) -> BuildNumber | None:
     """Return the number in a name that is in lower case. A setting, such as agents=20, has none."""
     counted = _COUNTED.search(name)
     found = counted or _ENDS_IN_NUMBER.search(name)
@@ -75,10 +75,10 @@ def number_in(name: str) -> Numbered | None:
     padded = not (yearly or called_version) and bool(re.search(r"\.0\d", found["number"]))
     may_wrap = not yearly and (word in ("week", "day") or bool(_SHORT_DATE.search(name)))
     key = (*numbers, _STAGES.get(found["stage"], 0), *after)
-    return Numbered((stem, word, scheme), key, certain, padded, may_wrap)
+    return BuildNumber((stem, word, scheme), key, certain, padded, may_wrap)
 
 
-def is_sequence(series: Sequence[Numbered]) -> bool:
+def is_sequence(series: Sequence[BuildNumber]) -> bool:
     """Say whether the numbers of one series count builds, and are no settings or sizes.
 
     Where no name shows it, as in guards-9, there must be several that mostly go up in steps of one.
@@ -94,7 +94,7 @@ def is_sequence(series: Sequence[Numbered]) -> bool:
     return len(keys) >= _LEAST_IN_A_ROW and 2 * steps >= len(keys) - 1
 
 
-def _has_wrapped(series: Sequence[Numbered]) -> bool:
+def _has_wrapped(series: Sequence[BuildNumber]) -> bool:
     """Say whether the numbers, in order of arrival, climb high and then start from low, as when a month turns."""
     numbers = [name.key[0] for name in series]
     falls = [(before, after) for before, after in pairwise(numbers) if after < before]

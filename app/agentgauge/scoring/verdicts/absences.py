@@ -17,7 +17,7 @@ from agentgauge.scoring.scores.directions import worth_of_root, worths
 from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.trees.scales import Relative
-from agentgauge.scoring.verdicts.hurdles import Stumble, contrasts_at_worst, scored_again
+from agentgauge.scoring.verdicts.hurdles import HurdleResult, contrasts_at_worst, scored_again
 from agentgauge.wording import count
 
 _FEW = 2
@@ -32,7 +32,7 @@ def _is_many(lacking: int, total: int, share: float = _FEW_SHARE) -> bool:
     return lacking > max(_FEW, share * total)
 
 
-def absent_units(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
+def absent_units(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> HurdleResult:
     """Retest the leader with its missing tasks or seeds at the worst value seen, if it lacks many more than a rival."""
     design, contrasts, words = scored.design, {}, {}
     for rival in (rival for rival, own in matchups.items() if own.narrowed):
@@ -47,7 +47,7 @@ def absent_units(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -
             words[rival] = (
                 f"it lacks {len(lacking):,} of the {count(total, kind)} of {scored.variants[rival]}, {_AT_WORST}"
             )
-    return Stumble("missing_results", contrasts, words.__getitem__)
+    return HurdleResult("missing_results", contrasts, words.__getitem__)
 
 
 def _lacking(scored: Scored, variant: int, other: int) -> tuple[Ints, int]:
@@ -86,7 +86,7 @@ def _seed_number(attempt: Unit) -> float:
     return float(attempt.pairing) if attempt.pairing and attempt.pairing.isdecimal() else np.nan
 
 
-def slow_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
+def slow_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> HurdleResult:
     """Retest the leader with its running runs at the worst value seen, if it has many more: bad runs may end last."""
     design = scored.design
     awaited = np.flatnonzero(design.running & ~design.counted)
@@ -97,7 +97,7 @@ def slow_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> S
         for rival in matchups
         if _is_many(going[leader] - going[rival], going[leader] + ended[leader])
     }
-    return Stumble("still_running", contrasts, lambda _: "")
+    return HurdleResult("still_running", contrasts, lambda _: "")
 
 
 def _with_failed(scored: Scored, leader: int, rival: int, like: Sequence[Unit]) -> Contrast:
@@ -110,7 +110,7 @@ def _with_failed(scored: Scored, leader: int, rival: int, like: Sequence[Unit]) 
     return contrasts_at_worst(both, 0, [1])[1]
 
 
-def absent_characters(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
+def absent_characters(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> HurdleResult:
     """Retest the leader on the characters that were rated in both variants, where either has others too."""
     rated: dict[str, set[str | None]] = defaultdict(set)
     for column in scored.leaf_columns if matchups else ():
@@ -126,7 +126,7 @@ def absent_characters(scored: Scored, leader: int, matchups: Mapping[int, Matchu
             both = scored_again(scored, replace(scored.evidence, variants=names, samples=samples))
             contrasts[rival] = matchup(Noise(both), 0, 1).contrast.turned(worth_of_root(scored))
             words[rival] = f"it does not win on the characters that were rated in {names[1]} too"
-    return Stumble("missing_results", contrasts, words.__getitem__)
+    return HurdleResult("missing_results", contrasts, words.__getitem__)
 
 
 def _of(sample: Samples, characters: Set[str | None]) -> list[Samples]:
@@ -141,7 +141,7 @@ def _of(sample: Samples, characters: Set[str | None]) -> list[Samples]:
     return [structs.replace(sample, reduction=reduction)] if kept else []
 
 
-def absent_values(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
+def absent_values(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> HurdleResult:
     """Retest the leader with its missing values at the worst seen, if every run of a rival averages a set number."""
     signs, contrasts, words = worths(scored), {}, {}
     sizes = {column: _sizes(column) for column in scored.leaf_columns if matchups and signs[column.leaf.name]}
@@ -157,7 +157,7 @@ def absent_values(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) 
             contrasts[rival] = matchup(noise, leader, rival).contrast.turned(worth_of_root(scored))
             leaf, name = next(iter(filled)).leaf.name, scored.variants[rival]
             words[rival] = f"its runs lack values of {leaf} that those of {name} have, {_AT_WORST}"
-    return Stumble("missing_results", contrasts, words.__getitem__)
+    return HurdleResult("missing_results", contrasts, words.__getitem__)
 
 
 def _sizes(column: Column) -> Floats:

@@ -93,14 +93,14 @@ def _tested(
     for hurdle in _HURDLES:
         p = adjusted(raw, variants)
         # A rival that is not clearly behind cannot become so, and the hurdles are costly.
-        stumble = hurdle(
+        retest = hurdle(
             scored, leader, {r: matchups[r] for r, q in zip(rivals, p, strict=True) if q <= ALPHA}
         )
-        views.append(dict(stumble.contrasts))
+        views.append(dict(retest.contrasts))
         harder = np.array([_p_ahead(views[-1][rival]) if rival in views[-1] else 0.0 for rival in rivals])
         raw = np.maximum(raw, harder)
         if (p <= ALPHA).all() and (adjusted(raw, variants) > ALPHA).any():
-            withheld, obstacle = stumble.reason, stumble.words(rivals[int(np.argmax(harder))])
+            withheld, obstacle = retest.reason, retest.words(rivals[int(np.argmax(harder))])
     p = adjusted(raw, variants)
     if is_early(scored):
         early = [max(always_valid_p(view[r], variants - 1) for view in views if r in view) for r in rivals]

@@ -11,7 +11,7 @@ _MOST_CHARACTERS = 120
 
 
 @dataclass(frozen=True, slots=True)
-class Telling:
+class HeadlineFacts:
     """Holds what the headline needs besides the verdict.
 
     `kind` is the unit that more of would settle a close call. They speak of the leader or, if `trailing`, of
@@ -33,12 +33,12 @@ class Telling:
     dropped: Sequence[str]
 
 
-def headline(verdict: Verdict, telling: Telling) -> str:
-    sentences = [_finding(verdict, telling), _left_out(verdict, telling), _unscored(verdict)]
+def headline(verdict: Verdict, facts: HeadlineFacts) -> str:
+    sentences = [_finding(verdict, facts), _left_out(verdict, facts), _unscored(verdict)]
     return ("Provisional: " if verdict.provisional else "") + " ".join(filter(None, sentences))
 
 
-def _finding(verdict: Verdict, telling: Telling) -> str:
+def _finding(verdict: Verdict, facts: HeadlineFacts) -> str:
     if verdict.outcome == "no_score":
         return _no_score(verdict)
     leader = verdict.variants[0]
@@ -50,52 +50,48 @@ def _finding(verdict: Verdict, telling: Telling) -> str:
         return f"Too close to call: {tied} have the same score, {number(leader.score)}."
     if verdict.withheld not in (None, "still_running"):
         rivals = _few([difference.second for difference in verdict.differences])
-        return f"No winner: {leader.name} leads {rivals}, but {telling.obstacle}."
-    return _too_close(verdict, telling) if verdict.outcome == "too_close" else _ahead(verdict, telling)
+        return f"No winner: {leader.name} leads {rivals}, but {facts.obstacle}."
+    return _too_close(verdict, facts) if verdict.outcome == "too_close" else _ahead(verdict, facts)
 
 
-def _too_close(verdict: Verdict, telling: Telling) -> str:
+def _too_close(verdict: Verdict, facts: HeadlineFacts) -> str:
     leader = verdict.variants[0].name
     close = [difference.second for difference in verdict.differences if not difference.clear]
     beaten = [difference.second for difference in verdict.differences if difference.clear]
-    subject, verb, rivals = (
-        (close[0], "trails", leader) if telling.trailing else (leader, "leads", _few(close))
-    )
+    subject, verb, rivals = (close[0], "trails", leader) if facts.trailing else (leader, "leads", _few(close))
     settled = f" {_few(beaten)} {'are' if beaten[1:] else 'is'} clearly behind." if beaten else ""
     if not verdict.differences[0].gap:
-        return f"Too close to call: {leader} and {verdict.differences[0].second} are level{_shared(telling)}."
-    if telling.early:
+        return f"Too close to call: {leader} and {verdict.differences[0].second} are level{_shared(facts)}."
+    if facts.early:
         finding = (
             f"{subject} {verb} so far, against {rivals}, but runs are still going and that could be noise."
         )
     else:
-        finding = f"Too close to call: {subject} {verb} {rivals}{_shared(telling)}, but that could be noise."
-    return f"{finding} {_more(verdict, telling)}{settled}"
+        finding = f"Too close to call: {subject} {verb} {rivals}{_shared(facts)}, but that could be noise."
+    return f"{finding} {_more(verdict, facts)}{settled}"
 
 
-def _ahead(verdict: Verdict, telling: Telling) -> str:
+def _ahead(verdict: Verdict, facts: HeadlineFacts) -> str:
     others = [difference.second for difference in verdict.differences]
     subject, rivals = verdict.variants[0].name, _few(others, "the other {:,} variants")
-    if telling.trailing:
+    if facts.trailing:
         subject, rivals = rivals, subject
-    verb, plain = ("is worse", "is behind") if telling.trailing else ("is better", "is ahead of")
+    verb, plain = ("is worse", "is behind") if facts.trailing else ("is better", "is ahead of")
     if verdict.outcome == "noise_unknown":
-        doubt = f"with only one {telling.kind} to go on there is no telling whether that is noise"
+        doubt = f"with only one {facts.kind} to go on there is no telling whether that is noise"
         finding = f"{plain} {rivals}, but {doubt}"
-    elif telling.varies or any(variant.interval for variant in verdict.variants):
-        finding = f"{verb} than {rivals}{_shared(telling)}, and that is unlikely to be noise"
+    elif facts.varies or any(variant.interval for variant in verdict.variants):
+        finding = f"{verb} than {rivals}{_shared(facts)}, and that is unlikely to be noise"
     else:
-        finding = f"{verb} than {rivals}{_shared(telling)}, with no variation seen between {telling.kind}s"
+        finding = f"{verb} than {rivals}{_shared(facts)}, with no variation seen between {facts.kind}s"
     whose = f" for {others[0]}" if others[1:] else ""
     mostly = "Mostly: " if verdict.nodes[1:] else ""
-    return f"{subject} {finding}. {mostly}{telling.reason}{whose}."
+    return f"{subject} {finding}. {mostly}{facts.reason}{whose}."
 
 
-def _shared(telling: Telling) -> str:
+def _shared(facts: HeadlineFacts) -> str:
     things = {"run": "seeds", "rater": "raters and items", "item": "raters and items"}
-    return (
-        f" on the {things.get(telling.kind, f'{telling.kind}s')} that they share" if telling.narrowed else ""
-    )
+    return f" on the {things.get(facts.kind, f'{facts.kind}s')} that they share" if facts.narrowed else ""
 
 
 def _few(names: list[str], many: str = "{:,} other variants") -> str:
@@ -116,21 +112,19 @@ def _no_score(verdict: Verdict) -> str:
     return f"No variant has a score yet. {closest.name} lacks {listing(closest.missing, 4)}."
 
 
-def _more(verdict: Verdict, telling: Telling) -> str:
+def _more(verdict: Verdict, facts: HeadlineFacts) -> str:
     fewest, most = verdict.runs_needed_range or (None, None)
     if fewest is None or fewest > _TOO_MANY_RUNS:
-        return f"A lead this small would take over {count(_TOO_MANY_RUNS, telling.kind)} each to confirm."
+        return f"A lead this small would take over {count(_TOO_MANY_RUNS, facts.kind)} each to confirm."
     if most is None or most > _TOO_MANY_RUNS:
-        return f"Telling them apart would take {fewest:,} to over {count(_TOO_MANY_RUNS, telling.kind)} each."
+        return f"Telling them apart would take {fewest:,} to over {count(_TOO_MANY_RUNS, facts.kind)} each."
     span = (
-        f"about {count(most, telling.kind)}"
-        if fewest == most
-        else f"{fewest:,} to {count(most, telling.kind)}"
+        f"about {count(most, facts.kind)}" if fewest == most else f"{fewest:,} to {count(most, facts.kind)}"
     )
     return f"Telling them apart should take {span} each."
 
 
-def _left_out(verdict: Verdict, telling: Telling) -> str:
+def _left_out(verdict: Verdict, facts: HeadlineFacts) -> str:
     spoken_of = verdict.variants[0].name if verdict.withheld == "failed_runs" else None
     parts = [
         f"{count(runs, f'{fate} run')} of {variant.name}"
@@ -142,15 +136,15 @@ def _left_out(verdict: Verdict, telling: Telling) -> str:
         )
         if runs and variant.name != spoken_of
     ]
-    if names := telling.uncounted:
+    if names := facts.uncounted:
         some = f"the scenario {names[0]}" if len(names) == 1 else f"{len(names):,} scenarios"
         parts.append(f"{some}, which not all variants have")
-    if telling.dropped:
-        parts.append(f"{listing(telling.dropped, 2)}, which not all variants have")
+    if facts.dropped:
+        parts.append(f"{listing(facts.dropped, 2)}, which not all variants have")
     left_out = f"This leaves out {listing(parts, 4)}." if parts else ""
-    if telling.undecided and verdict.outcome != "no_score":
-        verb = "do" if telling.undecided[1:] else "does"
-        left_out += f" {listing(telling.undecided, 3)} {verb} not count until you say which way is better."
+    if facts.undecided and verdict.outcome != "no_score":
+        verb = "do" if facts.undecided[1:] else "does"
+        left_out += f" {listing(facts.undecided, 3)} {verb} not count until you say which way is better."
     return left_out.strip()
 
 

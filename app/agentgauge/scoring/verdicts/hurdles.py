@@ -20,7 +20,7 @@ from agentgauge.wording import count
 
 
 @dataclass(frozen=True, slots=True)
-class Stumble:
+class HurdleResult:
     """Holds the leader's contrasts with some rivals under one hurdle. Their gaps are above 0 where it leads.
 
     `words` say what stands in the way, given the name of the first rival that it is no longer clear of.
@@ -37,7 +37,7 @@ def scored_again(scored: Scored, evidence: Evidence) -> Scored:
     return score_tree(Tree(scored.tree.name, scored.root), evidence, running=running)
 
 
-def lone_units(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
+def lone_units(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> HurdleResult:
     """Retest the leader without the part of its lead that rests on a single unit, whose noise is unknown."""
     contrasts, kinds, sign = {}, {}, worth_of_root(scored)
     blind = [c for c in scored.leaf_columns if matchups and _lone(c, c.present.tolist())]
@@ -51,7 +51,7 @@ def lone_units(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> 
         if lone:
             contrasts[rival] = replace(own.contrast, gap=sign * own.contrast.gap - sum(lone.values()))
             kinds[rival] = max(lone, key=lone.__getitem__)[1]
-    return Stumble(
+    return HurdleResult(
         "lone_unit",
         contrasts,
         lambda rival: f"with only one {kinds[rival]} to go on there is no telling whether that is noise",
@@ -70,7 +70,7 @@ def _lone(column: Column, variants: list[int]) -> str | None:
     return None
 
 
-def failed_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
+def failed_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> HurdleResult:
     """Retest the leader with its failed runs at the worst value seen. Its rivals keep the benefit of the doubt."""
     design = scored.design
     failed = int(design.tally(scored.failed)[leader])
@@ -80,7 +80,7 @@ def failed_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) ->
         f"{failed:,} of its {total} failed, and it does not win with {'those' if failed > 1 else 'that'} "
         "at the worst value seen"
     )
-    return Stumble("failed_runs", contrasts, lambda _: words)
+    return HurdleResult("failed_runs", contrasts, lambda _: words)
 
 
 def contrasts_at_worst(scored: Scored, leader: int, rivals: Iterable[int]) -> dict[int, Contrast]:

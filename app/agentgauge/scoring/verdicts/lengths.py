@@ -17,7 +17,7 @@ from agentgauge.scoring.scores.directions import worth_of_root
 from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.series.reducers import reduce_series
-from agentgauge.scoring.verdicts.hurdles import Stumble, scored_again
+from agentgauge.scoring.verdicts.hurdles import HurdleResult, scored_again
 from agentgauge.wording import number
 
 _LONGER = 1.1
@@ -28,14 +28,14 @@ _MOST_CUTS = 10
 _Cuts = frozenset[tuple[tuple[str | None, str | None], float]]
 
 
-def longer_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> Stumble:
+def longer_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> HurdleResult:
     """Retest the leader at the last step that both variants reached, where one of them ran longer.
 
     Where each variant was given a set number of steps, the lead must be clear there too. Where lengths vary
     from run to run, lasting longer may be the very result, so the leader must only not trail.
     """
     contrasts, steps = {}, {}
-    lengths = [found for column in scored.leaf_columns if (found := _Lengths.of(column))]
+    lengths = [found for column in scored.leaf_columns if (found := _SeriesLengths.of(column))]
     rivals: dict[tuple[_Cuts, bool], list[int]] = defaultdict(list)
     for rival in matchups if lengths and scored.evidence.lookup else ():
         uneven = [cut for each in lengths for cut in each.cuts(leader, rival)]
@@ -58,11 +58,11 @@ def longer_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) ->
             f"the last that both reached, {'it' if longer else scored.variants[leader]} {how}"
         )
 
-    return Stumble("longer_runs", contrasts, words)
+    return HurdleResult("longer_runs", contrasts, words)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class _Lengths:
+class _SeriesLengths:
     """Holds, as (variants, scenarios), the step at which a leaf's series usually end, and whether all end near it."""
 
     column: Column
@@ -70,7 +70,7 @@ class _Lengths:
     is_set: np.ndarray
 
     @classmethod
-    def of(cls, column: Column) -> "_Lengths | None":
+    def of(cls, column: Column) -> "_SeriesLengths | None":
         ends = column.last_steps
         if np.isnan(ends).any() or not len(ends) or ends.max() <= _LONGER * ends.min():
             return None

@@ -20,14 +20,14 @@ _EVEN_ODDS = NormalDist().inv_cdf(0.75)
 
 
 @dataclass(frozen=True, slots=True)
-class Scarcest:
+class ScarcestUnit:
     """Names the `kind` of unit that brings most of the two leaders' noise, and how many of them each has."""
 
     kind: str
     have: int
 
 
-def scarcest(noise: Noise, leaders: list[int]) -> Scarcest:
+def scarcest(noise: Noise, leaders: list[int]) -> ScarcestUnit:
     scored, design = noise.scored, noise.scored.design
     variance: Counter[str] = Counter()
     sizes: Counter[str] = Counter()
@@ -45,7 +45,7 @@ def scarcest(noise: Noise, leaders: list[int]) -> Scarcest:
     runs = int(design.tally(np.setdiff1d(scored.attempted, scored.failed))[leaders].sum())
     if kind == "seed" and sizes[kind] == runs:
         kind, sizes["run"] = "run", runs
-    return Scarcest(kind, math.ceil(sizes[kind] / max(len(leaders), 1)))
+    return ScarcestUnit(kind, math.ceil(sizes[kind] / max(len(leaders), 1)))
 
 
 def units_needed(noise: Noise, race: Race, have: int) -> tuple[int | None, int | None, int | None]:

@@ -17,8 +17,8 @@ from agentgauge.scoring.verdicts.caveats import caveats, uncounted_scenarios, un
 from agentgauge.scoring.verdicts.comparison import Race, duel, is_early, race
 from agentgauge.scoring.verdicts.firmness import firmness
 from agentgauge.scoring.verdicts.gaps import split_gap
-from agentgauge.scoring.verdicts.headline import Telling, headline
-from agentgauge.scoring.verdicts.needed import Scarcest, scarcest, units_needed
+from agentgauge.scoring.verdicts.headline import HeadlineFacts, headline
+from agentgauge.scoring.verdicts.needed import ScarcestUnit, scarcest, units_needed
 from agentgauge.scoring.verdicts.standings import node_infos, variant_scores
 
 
@@ -72,14 +72,18 @@ def verdict_of(scored: Scored, known_metrics: Collection[str] = (), about: str |
         withheld=found.withheld,
         runs_needed_range=None if fewest is None else (fewest, most),
     )
-    return replace(verdict, headline=headline(verdict, _telling(scored, found, verdict, about, scarce)))
+    return replace(
+        verdict, headline=headline(verdict, _headline_facts(scored, found, verdict, about, scarce))
+    )
 
 
 def _awaited(scored: Scored) -> np.ndarray:
     return np.flatnonzero(scored.design.running & is_early(scored))
 
 
-def _telling(scored: Scored, found: Race, verdict: Verdict, about: str | None, scarce: Scarcest) -> Telling:
+def _headline_facts(
+    scored: Scored, found: Race, verdict: Verdict, about: str | None, scarce: ScarcestUnit
+) -> HeadlineFacts:
     between_two = len(found.order) == 2
     trailing = between_two and about == verdict.variants[1].name
     reason = ""
@@ -88,7 +92,7 @@ def _telling(scored: Scored, found: Race, verdict: Verdict, about: str | None, s
         is_later_build = between_two and about == scored.variants[own] and own > other
         leaf = max(verdict.gap.parts, key=lambda part: worth_of_root(scored) * part.part).leaf
         reason = in_words(found.matchups[0].noise.scored, leaf, own, other, since=is_later_build)
-    return Telling(
+    return HeadlineFacts(
         kind=scarce.kind,
         trailing=trailing,
         reason=reason,

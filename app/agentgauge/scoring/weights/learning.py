@@ -17,7 +17,7 @@ _MARGIN = 0.05
 
 
 @dataclass(frozen=True, slots=True)
-class Errors:
+class PredictionErrors:
     """Holds root-mean-square errors, in the outcome's unit, on variants that were left out of the fit."""
 
     learnt: float
@@ -34,7 +34,7 @@ class Learnt:
     variants: int
     variants_needed: int
     weights: dict[str, float] | None = None
-    errors: Errors | None = None
+    errors: PredictionErrors | None = None
     unvaried: tuple[str, ...] = ()
 
 
@@ -63,7 +63,7 @@ def learn(today: Mapping[str, float], scores: Floats, outcomes: Floats) -> Learn
     fitted = _fit(scores, outcomes)
     # Today's weights get the same freedom as the learnt ones to match the outcome's level and range.
     designs = (scores, (scores @ weights)[:, None], scores[:, :0])
-    errors = Errors(*(size * _held_out_error(design, outcomes) for design in designs))
+    errors = PredictionErrors(*(size * _held_out_error(design, outcomes) for design in designs))
     finding, headline = _finding(errors)
     if finding == "unrelated" or not fitted.any():
         return Learnt(finding, headline, known, needed, errors=errors)
@@ -75,7 +75,7 @@ def learn(today: Mapping[str, float], scores: Floats, outcomes: Floats) -> Learn
     return Learnt(finding, headline, known, needed, named, errors, unvaried)
 
 
-def _finding(errors: Errors) -> tuple[Finding, str]:
+def _finding(errors: PredictionErrors) -> tuple[Finding, str]:
     learnt, today = number(errors.learnt), number(errors.today)
     if min(errors.learnt, errors.today) >= (1 - _MARGIN) * errors.guessing_the_mean:
         return "unrelated", "These scores do not predict the outcome: guessing its mean does about as well."

@@ -28,7 +28,7 @@ class Answer:
 
 
 @dataclass(frozen=True, slots=True)
-class Doubt:
+class InconsistentAnswer:
     """Holds an answer, and the `times` that all the other answers imply for its pair."""
 
     answer: Answer
@@ -46,7 +46,7 @@ class Priorities:
     weights: dict[str, float]
     consistency_ratio: float | None
     consistent: bool
-    most_inconsistent: list[Doubt]
+    most_inconsistent: list[InconsistentAnswer]
 
 
 def prioritise(names: Sequence[str], answers: Sequence[Answer]) -> Priorities:
@@ -117,7 +117,7 @@ def _principal(matrix: Floats) -> tuple[float, Floats]:
     return (excess if excess > _ROUNDING else 0.0), vector / vector.sum()
 
 
-def _doubts(names: Sequence[str], answers: Sequence[Answer], matrix: Floats) -> list[Doubt]:
+def _doubts(names: Sequence[str], answers: Sequence[Answer], matrix: Floats) -> list[InconsistentAnswer]:
     """Return the answers without which the rest agree best."""
     trials = []
     for answer in answers:
@@ -126,6 +126,6 @@ def _doubts(names: Sequence[str], answers: Sequence[Answer], matrix: Floats) -> 
         without[row, column] = without[column, row] = 0
         if all(_linked(without)):
             excess, weights = _principal(without)
-            trials.append((excess, Doubt(answer, float(weights[row] / weights[column]))))
+            trials.append((excess, InconsistentAnswer(answer, float(weights[row] / weights[column]))))
     least = min(excess for excess, _ in trials)
     return [doubt for excess, doubt in trials if excess <= least + _ROUNDING]
