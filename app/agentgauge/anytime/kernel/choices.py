@@ -5,9 +5,8 @@ is enough to count the best cells that lie behind the body, level with it and ah
 """
 
 from agentgauge.anytime.kernel.compiling import inlined
-from agentgauge.anytime.kernel.geometry import apart, wrap
 from agentgauge.anytime.kernel.lanes import Lanes, below, long, ones, short, where, which
-from agentgauge.anytime.kernel.state import GOOD, KernelRules
+from agentgauge.anytime.kernel.state import GOOD, KernelRules, apart, wrap
 from agentgauge.anytime.tasks import SCRAMBLERS
 
 # The bits of news for the first column of Good's block and for its first row.

@@ -6,7 +6,6 @@ import numpy as np
 
 from agentgauge.anytime.kernel.choices import any_move, look, roll, toward_news, wander
 from agentgauge.anytime.kernel.compiling import entry_point, inlined
-from agentgauge.anytime.kernel.geometry import apart, sign, wrap
 from agentgauge.anytime.kernel.lanes import WIDTH, Lanes, Table, load, long, short, store, where, which
 from agentgauge.anytime.kernel.links import Line, share_news
 from agentgauge.anytime.kernel.marks import Canvas, follow_marks
@@ -21,6 +20,9 @@ from agentgauge.anytime.kernel.state import (
     STIGMERGY,
     Group,
     KernelRules,
+    apart,
+    sign,
+    wrap,
 )
 from agentgauge.anytime.tasks import Tasks
 

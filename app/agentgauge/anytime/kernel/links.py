@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from agentgauge.anytime.kernel.compiling import inlined
-from agentgauge.anytime.kernel.geometry import apart
 from agentgauge.anytime.kernel.lanes import WIDTH, Table, load, short, store, where, which
-from agentgauge.anytime.kernel.state import BLOCK_CELLS, GOOD, Group, KernelRules
+from agentgauge.anytime.kernel.state import BLOCK_CELLS, GOOD, Group, KernelRules, apart
 from agentgauge.anytime.world import Cell
 
 _CROWD = 64

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from agentgauge.anytime.kernel.compiling import inlined
-from agentgauge.anytime.kernel.geometry import apart
 from agentgauge.anytime.kernel.lanes import (
     BURST,
     WIDTH,
@@ -25,7 +24,7 @@ from agentgauge.anytime.kernel.lanes import (
     where,
     which,
 )
-from agentgauge.anytime.kernel.state import GOOD, Group, KernelRules
+from agentgauge.anytime.kernel.state import GOOD, Group, KernelRules, apart
 from agentgauge.anytime.world import Cell
 from agentgauge.records.arrays import Ints
 

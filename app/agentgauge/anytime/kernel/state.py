@@ -4,7 +4,8 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from agentgauge.anytime.kernel.lanes import WIDTH, Table
+from agentgauge.anytime.kernel.compiling import inlined
+from agentgauge.anytime.kernel.lanes import WIDTH, Lanes, Table
 from agentgauge.anytime.world import Cell, Leader, Mode, evil_offset
 
 STIGMERGY, DIRECT, IMITATION, ISOLATED, ORACLE, RANDOM = range(len(get_args(Mode)))
@@ -56,3 +57,23 @@ class Group(NamedTuple):
     def of(cls, cell: Cell) -> "Group":
         shape = (cell.bodies, WIDTH)
         return cls._make([*np.zeros((7, *shape), dtype=np.int16), np.zeros(shape, dtype=np.int32)])
+
+
+# Measures ways and distances on the torus.
+
+
+@inlined
+def wrap(way: Lanes, side: int) -> Lanes:
+    """Return the shorter way round, forwards on a tie, for a way of less than one and a half sides."""
+    return way - ((way > side >> 1) & side) + ((way < -((side - 1) >> 1)) & side)
+
+
+@inlined
+def apart(way: Lanes, side: int) -> Lanes:
+    """Return the distance that a way of at most one side covers."""
+    return min(abs(way), side - abs(way))
+
+
+@inlined
+def sign(way: Lanes) -> Lanes:
+    return min(max(way, -1), 1)

@@ -8,14 +8,23 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from agentgauge.anytime.planning import LARGEST_SEED, MOST_REPEATS, Wish, make_plan, within
-from agentgauge.anytime.policies import drawing
 from agentgauge.anytime.policies.arena import Arena
 from agentgauge.anytime.policies.checks import BadAnswer, checked_actions, checked_messages
 from agentgauge.anytime.policies.interface import MOVES, Singles
+from agentgauge.anytime.rules import Torus
 from agentgauge.anytime.world import LARGEST_SIDE, MOST_AGENTS, Cell
 from agentgauge.errors import BadInput
 from agentgauge.records.limits import Limits
 from agentgauge.wording import listing, quoted
+
+_PIXELS = 600
+# From Evil's cell to Good's, in halves of a reward.
+_LETTERS = np.array(list("E-.+G"))
+_COLOURS = np.array(
+    [(213, 94, 0), (240, 199, 166), (250, 250, 248), (166, 206, 228), (0, 114, 178)], np.uint8
+)
+_AGENT = (26, 32, 48)
+
 
 try:
     from gymnasium import spaces
@@ -119,10 +128,10 @@ class AnytimeEnv(ParallelEnv):  # type: ignore[misc]
 
     def render(self) -> NDArray[np.uint8] | str | None:
         if self.render_mode == "human":
-            print(drawing.text(self._arena), end="\n\n")
+            print(_as_text(self._arena), end="\n\n")
         if self.render_mode == "ansi":
-            return drawing.text(self._arena)
-        return drawing.picture(self._arena) if self.render_mode == "rgb_array" else None
+            return _as_text(self._arena)
+        return _as_picture(self._arena) if self.render_mode == "rgb_array" else None
 
     def _observations(self) -> Observations:
         names = self.possible_agents
@@ -167,3 +176,26 @@ def _space(cell: Cell, message_size: int) -> spaces.Dict:
         offsets=spaces.Box(-reach, reach, (cell.agents, 2), np.int16),
         messages=spaces.Box(-most, most, (cell.agents, message_size), np.float32),
     )
+
+
+def _as_text(arena: Arena) -> str:
+    """Draw an arena's first episode as text, with x to the right and y downward."""
+    letters, (x, y) = _LETTERS[_levels(arena)], arena.places[..., 0]
+    letters[y, x] = "o"
+    return "\n".join([f"Step {arena.step} of {arena.cell.iterations}", *map(" ".join, letters)])
+
+
+def _as_picture(arena: Arena) -> NDArray[np.uint8]:
+    scale = max(3, _PIXELS // arena.cell.side)
+    pixels, margin = _COLOURS[_levels(arena)].repeat(scale, axis=0).repeat(scale, axis=1), (scale + 2) // 4
+    for x, y in (scale * arena.places[..., 0].T).tolist():
+        pixels[y + margin : y + scale - margin, x + margin : x + scale - margin] = _AGENT
+    return pixels
+
+
+def _levels(arena: Arena) -> NDArray[np.int8]:
+    side, (good_x, good_y) = arena.cell.side, arena.good[:, 0].tolist()
+    levels = np.full((side, side), 2, dtype=np.int8)
+    for (x, y), reward in Torus(side).rewards((good_x, good_y)).items():
+        levels[y, x] = 2 + 2 * reward
+    return levels

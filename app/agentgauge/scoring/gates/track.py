@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
+import scipy
 
 from agentgauge.records.arrays import Bools, Floats, Ints
-from agentgauge.scoring.builds.scatter import scatter
-from agentgauge.scoring.gates.moderation import moderated
+from agentgauge.scoring.builds.steps import scatter
 from agentgauge.scoring.intervals.spread import steepness
 from agentgauge.scoring.scores.columns import Column
 from agentgauge.scoring.scores.directions import worths
@@ -26,6 +26,10 @@ _FEWEST_FREEDOM = 5
 
 # A node, and the scenario that it is looked at in, if only one.
 NodeInScenario = tuple[str, str | None]
+
+
+_FEWEST_TO_MODERATE = 5
+_MOST_BORROWED = 30.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -175,3 +179,21 @@ def _is_level(apart: Floats, variance: Floats) -> Bools:
 def _mean(lines: Floats) -> Floats:
     """Average each line over the builds that have a value, which gives NaN where none has."""
     return np.asarray(np.nansum(lines, axis=1) / np.isfinite(lines).sum(axis=1))
+
+
+def moderated(variances: Floats, freedoms: Floats) -> tuple[Floats, Floats]:
+    """Draw each variance towards the others', as far as they look alike, and add to its degrees of freedom.
+
+    This is Smyth's (2004) moderated t. Variances that differ by more than chance borrow next to nothing.
+    """
+    known = (variances > 0) & np.isfinite(variances) & (freedoms > 0)
+    if known.sum() < _FEWEST_TO_MODERATE:
+        return variances, freedoms
+    half = freedoms[known] / 2
+    logs = np.log(variances[known]) - scipy.special.digamma(half) + np.log(half)
+    excess = max(logs.var(ddof=1) - scipy.special.zeta(2, half).mean(), 1e-6)
+    # This inverts the trigamma function, which is close to 1/x + 1/(2x²).
+    borrowed = min((1 + np.sqrt(1 + 2 * excess)) / excess, _MOST_BORROWED, freedoms[known].sum() / 2)
+    typical = np.exp(logs.mean() + scipy.special.digamma(borrowed / 2) - np.log(borrowed / 2))
+    steadier = (borrowed * typical + freedoms * variances) / (borrowed + freedoms)
+    return np.where(known, steadier, variances), np.where(known, freedoms + borrowed, freedoms)

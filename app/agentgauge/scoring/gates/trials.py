@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from agentgauge.records.arrays import Floats
-from agentgauge.scoring.gates.moderation import moderated
-from agentgauge.scoring.gates.track import NodeInScenario, TrackRecord
+from agentgauge.scoring.gates.track import NodeInScenario, TrackRecord, moderated
 from agentgauge.scoring.intervals.contrasts import Contrast, contrast, contrast_of_alikes
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.intervals.spread import steepness

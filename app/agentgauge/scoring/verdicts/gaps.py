@@ -18,12 +18,14 @@ def split_gap(scored: Scored, first: str, second: str) -> Gap:
         if np.isnan(scored.scores[scored.root.name][place]):
             raise BadInput(f"{quoted(name)} has no score, so there is no gap to explain.", field="variant")
     shares = list(leaf_parts(scored, scored.root, a, b))
-    parts = sorted((_part(scored, leaf, part, a, b) for leaf, part, _ in shares), key=lambda p: -abs(p.part))
+    parts = sorted(
+        (_gap_part(scored, leaf, part, a, b) for leaf, part, _ in shares), key=lambda p: -abs(p.part)
+    )
     exact = all(exact for *_, exact in shares)
     return Gap(first, second, scored.gap(scored.root.name, a, b), exact, tuple(parts))
 
 
-def _part(scored: Scored, leaf: Node, part: float, a: int, b: int) -> GapPart:
+def _gap_part(scored: Scored, leaf: Node, part: float, a: int, b: int) -> GapPart:
     column = scored.columns[leaf.name]
     first, second = readings(scored, column, (a, b))
     sentence = in_words(scored, leaf.name, a, b)
