@@ -2,16 +2,16 @@
 
 import pytest
 
-from tests.support.tutorials import Tutorial
+from tests.support.manual import ROOT, Reader
 
 
 @pytest.fixture
 def tutorial(request, tmp_path):
     """The test fails if it leaves one of the tutorial's commands unrun."""
-    tutorial = Tutorial(request.path.stem.removeprefix("test_").replace("_", "-"), tmp_path)
-    with tutorial.serving():
-        yield tutorial
-    assert tutorial.waiting == []
+    name = request.path.stem.removeprefix("test_").replace("_", "-")
+    with Reader(ROOT / "docs/tutorials" / f"{name}.md", tmp_path) as reader:
+        yield reader
+    assert reader.waiting == []
 
 
 @pytest.fixture

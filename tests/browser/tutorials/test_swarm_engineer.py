@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.tutorials import ROOT
+from tests.support.manual import ROOT
 
 pytestmark = pytest.mark.slow
 

@@ -1,13 +1,13 @@
 import re
-from pathlib import Path
 
 import yaml
 
 from agentgauge.cli.main import COMMANDS
 from agentgauge.settings import Settings
+from tests.support import manual
+from tests.support.manual import ROOT
 
-ROOT = Path(__file__).parents[1]
-PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]}
+PAGES = {path: path.read_text(encoding="utf-8") for path in manual.PAGES}
 
 
 def test_the_settings_page_lists_exactly_the_settings():
