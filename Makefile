@@ -5,7 +5,7 @@ UV := $(BIN)/uv --quiet --no-python-downloads
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 LOWEST_TESTS := $(patsubst %,tests/cli/test_%.py,serve evaluate import gate) tests/access/test_every_route.py::test_every_route_has_a_rule_and_every_rule_a_route
 
-.PHONY: run test test-slow test-lowest test-newest lint benchmarks
+.PHONY: run test test-all test-lowest test-newest lint benchmarks
 
 run: .venv/installed
 	$(BIN)/agentgauge serve --demo $(ARGS)
@@ -13,8 +13,9 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(PYTEST) -m "not slow" $(ARGS)
 
-test-slow: .venv/installed-dev
-	$(PYTEST) -m slow $(ARGS)
+# Also the tests that are marked as slow. pyproject.toml says which kinds those are.
+test-all: .venv/installed-dev
+	$(PYTEST) $(ARGS)
 
 # uv compiles nothing as it installs, so without this each process would compile its imports again.
 test-lowest test-newest: export PYTHONDONTWRITEBYTECODE :=

@@ -1,10 +1,14 @@
+import gc
 import os
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
+from unittest import mock
 
-import httpx
 import hypothesis
 import pytest
+from pwdlib import PasswordHash
+from pwdlib.hashers.argon2 import Argon2Hasher
 
 from agentgauge.access import credentials
 from agentgauge.cli.main import main
@@ -12,6 +16,7 @@ from agentgauge.features.projects import projects
 from agentgauge.server import create_app
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database
+from tests.support.clients import client, in_process
 from tests.support.databases import postgres_databases, sqlite_databases
 from tests.support.programs import serving
 
@@ -21,7 +26,17 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+# A full collection walks every library and every test that is loaded, so it should be rare.
+gc.set_threshold(50_000, 20, 20)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
 def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker("slow")
     if "new_database" in item.fixturenames and not item.get_closest_marker("looks"):
         item.add_marker("database")
 
@@ -39,6 +54,14 @@ def no_outside_settings(monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.startswith("AGENTGAUGE_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("AGENTGAUGE_SPOOL", str(tmp_path / "spool"))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def cheap_passwords():
+    """Argon2 is slow on purpose, so tests use its lowest cost. A server in a process of its own pays in full."""
+    cheap = PasswordHash([Argon2Hasher(time_cost=1, memory_cost=8, parallelism=1)])
+    with mock.patch.object(PasswordHash, "recommended", lambda: cheap):
+        yield
 
 
 @pytest.fixture
@@ -103,24 +126,28 @@ def url(settings):
         yield address
 
 
-def _client(base_url, **headers):
-    return httpx.Client(
-        base_url=base_url, headers=headers, timeout=120, follow_redirects=True, trust_env=False
-    )
+@pytest.fixture
+def connect(request, settings):
+    """Makes clients of the test's one server. That runs in this process, unless the test also asks for `url`."""
+    if "url" in request.fixturenames:
+        yield partial(client, request.getfixturevalue("url"))
+    else:
+        with in_process(create_app(settings)) as new_client:
+            yield new_client
 
 
 @pytest.fixture
-def stranger(url):
+def stranger(connect):
     """A client with no credentials."""
-    with _client(url) as client:
-        yield client
+    with connect() as stranger:
+        yield stranger
 
 
 @pytest.fixture
-def api(url, token):
+def api(connect, token):
     """A client with a token, whose paths follow /api/v1."""
-    with _client(f"{url}/api/v1", Authorization=f"Bearer {token}") as client:
-        yield client
+    with connect("/api/v1", Authorization=f"Bearer {token}") as api:
+        yield api
 
 
 @pytest.fixture
@@ -129,8 +156,8 @@ def sign_in_link(url, db, caller):
 
 
 @pytest.fixture
-def site(url, sign_in_link):
+def site(connect, db, caller):
     """A signed-in client for pages, as a browser without JavaScript. It follows redirects."""
-    with _client(url) as client:
-        client.get(sign_in_link, follow_redirects=False)
-        yield client
+    with connect() as site:
+        site.get(f"/sign-in/{credentials.create_link(db, caller)}", follow_redirects=False)
+        yield site

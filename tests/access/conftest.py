@@ -27,11 +27,7 @@ class World:
         """The line's request about our project, with some of its keys `changed`."""
         self.client.cookies.clear()
         request = line.request(self.ours | dict(changed))
-        reply = self.client.request(**request, headers=self.headers[who] | dict(headers))
-        if reply.status_code == 500:
-            # The server hangs up after a crash, which would spoil the next request.
-            reply.extensions["network_stream"].close()
-        return reply
+        return self.client.request(**request, headers=self.headers[who] | dict(headers))
 
 
 @pytest.fixture
@@ -41,11 +37,9 @@ def named():
 
 
 @pytest.fixture
-def world(url, db, settings, caller, stranger, named):
+def world(connect, db, settings, caller, stranger, named):
     owner, outsider = add_account(db, named("account")), add_account(db, "outsider")
-    with httpx.Client(
-        base_url=f"{url}/api/v1", headers=_bearer(db, owner), timeout=120, trust_env=False
-    ) as api:
+    with connect("/api/v1", **_bearer(db, owner)) as api:
         theirs, ours = stock(api, lambda thing: f"Their {thing}"), stock(api, named)
     members.put(db, owner, project_id=theirs["project_id"], name="outsider", role="owner")
     people = {role: add_member(db, owner, ours["project_id"], role) for role in ("viewer", "rater", "editor")}

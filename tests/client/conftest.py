@@ -1,6 +1,5 @@
 import asyncio
 import os
-import socket
 import subprocess
 import sys
 import textwrap
@@ -12,7 +11,7 @@ from starlette.responses import PlainTextResponse
 import agentgauge
 from agentgauge.client import courier
 from agentgauge.server import create_app
-from tests.support.programs import serving
+from tests.support import programs
 
 # The collector leaves its points in the spool if an answer is slow, as on a busy machine it may be.
 PATIENCE_SECONDS = 90
@@ -54,7 +53,7 @@ def line(settings):
 
 @pytest.fixture
 def url(line):
-    with serving(line) as address:
+    with programs.serving(line) as address:
         yield address
 
 
@@ -81,11 +80,8 @@ def read(api):
 
 @pytest.fixture
 def reserved_port():
-    """A port that refuses connections, and that only a server of the test's own can take over."""
-    with socket.socket() as holder:
-        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        holder.bind(("127.0.0.1", 0))
-        yield holder.getsockname()[1]
+    with programs.reserved_port() as port:
+        yield port
 
 
 @pytest.fixture

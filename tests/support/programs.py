@@ -27,6 +27,15 @@ def free_port():
         return listener.getsockname()[1]
 
 
+@contextmanager
+def reserved_port():
+    """A port that refuses connections, and that only a server of the test's own can take over."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
+
+
 def eventually(look, seconds=120):
     """The first true value that `look` returns."""
     deadline = time.monotonic() + seconds

@@ -1,11 +1,8 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.manual import ROOT
-
-pytestmark = pytest.mark.slow
 
 FORM = {
     "agents": "40",
