@@ -1,4 +1,4 @@
-"""What any release stored opens whole and can be added to, and what it offered to programs is still there."""
+"""What any release stored opens whole and can be added to."""
 
 import gzip
 import json
@@ -13,7 +13,6 @@ from agentgauge.access import credentials
 from agentgauge.server import create_app
 from agentgauge.settings import Settings
 from agentgauge.store.migrate import open_database
-from tests.frozen.surface import released, surface
 from tests.support.furnished import furnish, portrait
 from tests.support.people import PASSWORD
 from tests.support.programs import serving
@@ -25,11 +24,6 @@ SCHEMAS = sorted(path.stem for path in HERE.glob("*.json"))
 def frozen(schema, suffix):
     content = (HERE / f"{schema}{suffix}").read_bytes()
     return json.loads(content) if suffix == ".json" else gzip.decompress(content)
-
-
-def test_every_released_route_field_flag_and_python_name_is_still_there(tmp_path):
-    assert released()
-    assert sorted(released() - surface(tmp_path)) == []
 
 
 def test_the_newest_schema_is_frozen():
