@@ -90,7 +90,7 @@ def test_a_browser_signed_in_by_a_token_keeps_its_limits_and_ends_with_it(api, s
 
 
 @pytest.mark.parametrize("overrides", [{"public_url": "https://gauge.test"}])
-def test_behind_a_tls_proxy_links_and_cookies_are_for_the_public_address(api, stranger, token, project):
+def test_behind_a_tls_proxy_links_and_cookies_are_for_the_public_address(url, api, stranger, token, project):
     proxied = {"Origin": "https://gauge.test", "X-Forwarded-Proto": "https"}
     reply = stranger.post("/sign-in", data={"token": token}, headers=proxied, follow_redirects=False)
     assert (reply.headers["location"], "Secure" in reply.headers["set-cookie"]) == ("/", True)

@@ -70,7 +70,7 @@ def test_a_second_press_changes_nothing_and_leads_to_the_same_page(site, db, cal
 
 
 def test_two_servers_that_get_a_form_at_the_same_moment_make_one_token(
-    site, settings, db, caller, monkeypatch
+    url, site, settings, db, caller, monkeypatch
 ):
     """The first to take the form is held up until the other has found it taken."""
     create, look_up, waiting = credentials.create_token, sent_forms.look_up, threading.Event()
@@ -85,7 +85,7 @@ def test_two_servers_that_get_a_form_at_the_same_moment_make_one_token(
             lambda url: httpx.post(
                 f"{url}/tokens", data=fields, headers=headers, timeout=120, trust_env=False
             ),
-            [str(site.base_url), other],
+            [url, other],
         )
         (secret,) = {re.search(r"ag_\w{40}", reply.text)[0] for reply in replies}
     assert credentials.list_tokens(db, caller, window=Window()).total == 1
