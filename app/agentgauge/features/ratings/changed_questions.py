@@ -14,7 +14,6 @@ from agentgauge.features.ratings.stored import load
 from agentgauge.formats.ratings.headings import stated_scale
 from agentgauge.formats.ratings.own_rubric import suggested_roles
 from agentgauge.formats.ratings.plan import SheetOptions, SheetPlan
-from agentgauge.formats.ratings.scales import answers_of
 from agentgauge.formats.ratings.table import Sheet
 from agentgauge.rating.answers import Rating
 from agentgauge.rating.library import BUILT_IN
@@ -38,7 +37,7 @@ def with_changes(
     roles, settled = {c.name: c.role for c in plan.columns}, set(map(sheet.column, options.columns))
     if not (unknown := [c.name for c in plan.columns if c.left_out]):
         return options
-    suggested, _ = suggested_roles(sheet, answers_of(sheet), {})
+    suggested, _ = suggested_roles(sheet, sheet.answers, {})
     unknown = [name for name in unknown if suggested[name] == "question" and name not in settled]
     lineage = rubrics.lineage_of(session, project_id, plan.rubric.key)
     earlier = recognition.earlier_ratings(session, lineage) if unknown else []

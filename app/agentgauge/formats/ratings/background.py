@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from agentgauge.formats.ratings.answers import Answers
 from agentgauge.formats.ratings.headings import question_of, words_of
 from agentgauge.formats.ratings.names import is_nobody
-from agentgauge.formats.ratings.scales import Answers, grids_of
+from agentgauge.formats.ratings.scales import grids_of
 from agentgauge.formats.ratings.table import Sheet
 from agentgauge.rating.rubric import plain_text
 

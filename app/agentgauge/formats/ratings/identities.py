@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from agentgauge.formats.ratings.exports import is_bookkeeping
 from agentgauge.formats.ratings.headings import stated_scale, words_of
 from agentgauge.formats.ratings.names import IDENTITIES, is_nobody, named
-from agentgauge.formats.ratings.scales import column_answers
 from agentgauge.formats.ratings.table import Sheet
 from agentgauge.rating.checks import NAME_LENGTH
 
@@ -109,7 +108,7 @@ def _says_variant(sheet: Sheet, name: str) -> bool:
         return False
     if is_something_else(words) or not any(cells):
         return False
-    answers = column_answers(heading, cells)
+    answers = sheet.answers[name]
     if (
         answers.numbers
         and words[-1].isdecimal()

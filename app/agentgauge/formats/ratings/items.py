@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from agentgauge.formats.base import find_column
+from agentgauge.formats.ratings.answers import Answers
 from agentgauge.formats.ratings.exports import is_bookkeeping
 from agentgauge.formats.ratings.names import IDENTITIES
-from agentgauge.formats.ratings.scales import Answers
 from agentgauge.formats.ratings.table import Sheet
 
 # These name an item, unless the column holds answers on a scale.

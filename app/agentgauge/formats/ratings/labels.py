@@ -9,7 +9,6 @@ from agentgauge.formats.ratings.headings import words_of
 from agentgauge.formats.ratings.identities import BUILD, MOST_LABELS, is_something_else
 from agentgauge.formats.ratings.items import MAYBE_ITEMS
 from agentgauge.formats.ratings.names import IDENTITIES, named
-from agentgauge.formats.ratings.scales import Answers, column_answers
 from agentgauge.formats.ratings.table import Sheet
 from agentgauge.rating.checks import NAME_LENGTH
 from agentgauge.rating.rubric import plain_text
@@ -50,7 +49,7 @@ def likely_variants(sheet: Sheet, names: Iterable[str]) -> list[str]:
         is_name = len(words.split()) <= _LONGEST_NAME and not sheet.heading(name).endswith("?")
         are_names = all(re.search(r"[^\W\d]", cell) and len(cell) <= NAME_LENGTH for cell in cells)
         if (is_name or asks_which or _ASSIGNED.search(words)) and are_names:
-            found += [] if _answers(sheet, name).numbers else [name]
+            found += [] if sheet.answers[name].numbers else [name]
     return [name for name in found if _ASSIGNED.search(words_of(sheet.heading(name)))] or found
 
 
@@ -71,7 +70,7 @@ def point_out_likely(sheet: Sheet, roles: Mapping[str, str], settled: Collection
         name: _recurring(cells)
         for name in free
         if roles[name] == "ignore" and all(cells := sheet.as_sent.columns.get(name, ()))
-        if _is_unknown(sheet, name) and not _answers(sheet, name).numbers
+        if _is_unknown(sheet, name) and not sheet.answers[name].numbers
     }
     if (people := max(labels, key=lambda name: len(labels[name]), default=None)) and len(labels[people]) > 2:
         sheet.file.warn(
@@ -92,7 +91,7 @@ def _with_few_labels(sheet: Sheet, names: Iterable[str]) -> list[str]:
 
 def _is_unknown(sheet: Sheet, name: str) -> bool:
     """Whether neither the heading nor the cells show the column to be an item, a background or an answer."""
-    answers, words = _answers(sheet, name), words_of(sheet.heading(name))
+    answers, words = sheet.answers[name], words_of(sheet.heading(name))
     if answers.ladders or answers.are_yes_or_no or is_bookkeeping(name) or name in sheet.times:
         return False
     if named([name], "item", _KNOWN) or is_something_else(words) or _REMARK.search(words):
@@ -100,10 +99,6 @@ def _is_unknown(sheet: Sheet, name: str) -> bool:
     # Numbers under "Group" or "Which…?" are no answers, but that does not say what they are.
     is_open = re.match(r"group\b", words) or _ASKS_WHICH.match(words)
     return bool(is_open) or not reason_not_to_score(sheet.heading(name), answers)
-
-
-def _answers(sheet: Sheet, name: str) -> Answers:
-    return column_answers(sheet.heading(name), sheet.columns[name])
 
 
 def _recurring(cells: Sequence[str]) -> list[str]:

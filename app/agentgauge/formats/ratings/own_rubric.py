@@ -5,9 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 
 from agentgauge.formats.cells import is_value
 from agentgauge.formats.ratings import background
+from agentgauge.formats.ratings.answers import Answers
 from agentgauge.formats.ratings.exports import is_bookkeeping
 from agentgauge.formats.ratings.headings import question_of, unnumbered
-from agentgauge.formats.ratings.scales import Answers, FoundScale, find_scales
+from agentgauge.formats.ratings.scales import FoundScale, find_scales
 from agentgauge.formats.ratings.sheets import column_roles
 from agentgauge.formats.ratings.table import Sheet
 from agentgauge.rating.checks import MOST_LEVELS, TITLE_LENGTH, checked

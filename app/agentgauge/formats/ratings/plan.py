@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from agentgauge.errors import BadInput
+from agentgauge.formats.ratings.answers import Answers
 from agentgauge.formats.ratings.directions import doubtful_questions, stated_role
 from agentgauge.formats.ratings.headings import stated_scale
 from agentgauge.formats.ratings.items import with_items
@@ -16,14 +17,7 @@ from agentgauge.formats.ratings.own_rubric import (
     rubric_from,
     suggested_roles,
 )
-from agentgauge.formats.ratings.scales import (
-    Answers,
-    FoundScale,
-    Source,
-    answers_of,
-    find_scales,
-    grids_of,
-)
+from agentgauge.formats.ratings.scales import FoundScale, Source, find_scales, grids_of
 from agentgauge.formats.ratings.sheets import SheetRating, column_roles, from_players, read_ratings
 from agentgauge.formats.ratings.table import Sheet
 from agentgauge.rating.checks import NAME_LENGTH
@@ -106,7 +100,7 @@ def best_fitting(sheet: Sheet, rubrics: Sequence[Rubric]) -> Rubric | None:
         return best
     if not columns or best.game_types:
         return None
-    roles, _ = suggested_roles(sheet, answers_of(sheet), {})
+    roles, _ = suggested_roles(sheet, sheet.answers, {})
     return best if {name for name, role in roles.items() if role in QUESTIONS} <= columns else None
 
 
@@ -118,7 +112,7 @@ def plan_sheet(
     `retired` has the keys of the rubric's former questions.
     """
     name = None if rubric else options.new_rubric or sheet.file.label[:NAME_LENGTH]
-    answers, settled = answers_of(sheet), set(map(sheet.column, options.columns))
+    answers, settled = sheet.answers, set(map(sheet.column, options.columns))
     if rubric:
         roles, reasons = _roles_under(sheet, rubric, {**options.presumed, **options.columns})
         reasons = dict.fromkeys(answered_columns(sheet, answers), _NOT_IN_RUBRIC) | reasons

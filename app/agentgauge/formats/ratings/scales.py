@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from agentgauge.errors import BadInput
-from agentgauge.formats.ratings.headings import Stated, grid_of, stated_scale
-from agentgauge.formats.ratings.ladders import is_forced_choice, ladders_of
+from agentgauge.formats.ratings.answers import ENOUGH_FOR_THREE, NO_YES, Answers
+from agentgauge.formats.ratings.headings import grid_of
+from agentgauge.formats.ratings.ladders import is_forced_choice
 from agentgauge.formats.ratings.table import Sheet
 from agentgauge.rating.checks import FEWEST_LEVELS, MOST_LEVELS, NAME_LENGTH
-from agentgauge.rating.replies import is_blank, is_cannot_judge, number_and_label, top_in
 from agentgauge.rating.rubric import Scale, plain_text
 from agentgauge.wording import quoted
 
@@ -20,36 +20,14 @@ Source = Literal["wording", "answers", "guess", "given"]
 
 # Shortest first. Answers that reach both ends of one of these settle it.
 USUAL_ENDS = ((1, 3), (1, 5), (0, 4), (0, 5), (1, 7), (1, 10), (0, 10), (-2, 2), (-3, 3), (-5, 5), (0, 100))
-NO_YES = Scale(labels=("No", "Yes"))
 
-# A stray cell must not hide a question. Once the column is a question, that cell is refused by name.
-_ENOUGH = 0.8
-# A few answers from 1 to 3 are as likely the lower part of 1 to 5.
-_ENOUGH_FOR_THREE = 12
+
 # So many answers would reach the top of the scale that the questions beside them have.
 _ENOUGH_TO_REACH_TOP = 100
 # Among so many answers on both sides, some would be neutral if they could. Fewer do if they use every other level.
 _ENOUGH_FOR_NO_MIDDLE, _ENOUGH_ON_EVERY_LEVEL = 30, 12
 # So many equal answers are more likely a code, as for consent, than a judgement.
 _ENOUGH_ALIKE = 5
-_ENDS_IN_NAME = re.compile(r"(?<=[^\W\d]{3})_([01])_(\d{1,3})$")
-
-
-@dataclass(frozen=True, slots=True)
-class Answers:
-    """A column's cells as answers. `numbers` has each that was given, with any label beside it."""
-
-    given: Counter[str]
-    numbers: Mapping[float, str]
-    ladders: Sequence[Scale]
-    stated: Stated | None
-
-    @property
-    def are_yes_or_no(self) -> bool:
-        if self.numbers:
-            is_ticked = 0 in self.numbers or self.given.total() >= _ENOUGH_FOR_THREE
-            return self.stated is None and self.numbers.keys() <= {0, 1} and is_ticked
-        return bool(self.given) and all(NO_YES.level_of(cell) for cell in self.given)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,17 +36,6 @@ class FoundScale:
 
     scale: Scale
     source: Source
-
-
-def answers_of(sheet: Sheet) -> dict[str, Answers]:
-    """`fun_1_7` states its ends, unless it stands beside `fun_1_6`."""
-    stems, answers = Counter(_ENDS_IN_NAME.sub("_", name) for name in sheet.columns), {}
-    for name, cells in sheet.columns.items():
-        heading, ends = sheet.heading(name), _ENDS_IN_NAME.search(name)
-        if ends and int(ends[2]) > 3 and stems[_ENDS_IN_NAME.sub("_", name)] == 1:
-            heading = _ENDS_IN_NAME.sub(r" (\1-\2)", heading)
-        answers[name] = column_answers(heading, cells)
-    return answers
 
 
 def grids_of(sheet: Sheet, names: Iterable[str]) -> list[list[str]]:
@@ -195,7 +162,7 @@ def _numeric(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundSca
         pooled = [answers[name] for grid in grids for name in grid]
         may_be_longer = any(low <= ends[0] and ends[1] < high <= 10 for low, high in stated)
         known = not is_odd_one and (ends in stated or (set(ends) <= _numbers(pooled) and not may_be_longer))
-        if ends == (1, 3) and ends not in stated and _total(pooled) < _ENOUGH_FOR_THREE:
+        if ends == (1, 3) and ends not in stated and _total(pooled) < ENOUGH_FOR_THREE:
             known = False
         for grid in grids:
             rows = [answers[name] for name in grid]
@@ -239,34 +206,3 @@ def _labelled(ends: Ends, answers: Sequence[Answers]) -> Scale:
     return numbered(
         *ends, labels | {n: label for own in answers for n, label in own.numbers.items() if label}
     )
-
-
-def column_answers(heading: str, cells: Sequence[str]) -> Answers:
-    uses = Counter(cells)
-    given = Counter({cell: n for cell, n in uses.items() if not is_blank(cell) and not is_cannot_judge(cell)})
-    # "None" is a blank, unless it is a ladder's lowest level.
-    ladders, fit = ladders_of(given + Counter({"None": uses["None"] + uses["none"]}) if given else given)
-    stated = stated_scale(heading)
-    if stated is None and len(tops := {top for cell in given if (top := top_in(cell))}) == 1:
-        stated = Stated(highest=min(tops)) if 2 <= min(tops) <= 100 else None
-    return Answers(given, _numbers_in(given, stated), ladders if _are_most(fit, given) else (), stated)
-
-
-def _are_most(fitting: int, answers: Counter[str]) -> bool:
-    """In a short column, even one stray cell is a large share."""
-    return fitting > 0 and (fitting >= _ENOUGH * answers.total() or 2 < fitting == answers.total() - 1)
-
-
-def _numbers_in(answers: Counter[str], stated: Stated | None) -> dict[float, str]:
-    """Empty unless most answers are numbers that a scale could hold, or the heading states one."""
-    read = [(*number_and_label(cell), uses) for cell, uses in answers.items()]
-    for largest in (100,) if stated else (10, 100):
-        small = [(n, label, uses) for n, label, uses in read if n is not None and abs(n) <= largest]
-        numbers = {n: label for n, label, _ in sorted(small, key=lambda found: bool(found[1]))}
-        labels = [label.lower().rstrip("s") for label in numbers.values() if label]
-        # The same word beside several numbers is a unit, as in "3 hours".
-        if len(set(labels)) < len(labels) and not stated:
-            return {}
-        if stated or _are_most(sum(uses for _, _, uses in small), answers):
-            return numbers
-    return {}

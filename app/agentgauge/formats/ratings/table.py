@@ -10,6 +10,7 @@ from agentgauge.errors import BadInput, Place, TooLarge
 from agentgauge.formats.base import InputFile, Role, find_column
 from agentgauge.formats.cells import Percent
 from agentgauge.formats.ratings import exports
+from agentgauge.formats.ratings.answers import Answers, read_answers
 from agentgauge.formats.ratings.names import IDENTITIES, named
 from agentgauge.formats.ratings.responses import time_columns
 from agentgauge.formats.tables.footer import without_footer
@@ -57,6 +58,10 @@ class Sheet:
 
     def heading(self, name: str) -> str:
         return self.wording.get(name, name)
+
+    @cached_property
+    def answers(self) -> Mapping[str, Answers]:
+        return read_answers(self.columns, self.wording)
 
     @cached_property
     def times(self) -> list[str]:

@@ -12,7 +12,6 @@ from agentgauge.formats.ratings.exports import is_bookkeeping
 from agentgauge.formats.ratings.headings import unnumbered
 from agentgauge.formats.ratings.identities import BUILD, ORDINAL, chosen_builds, variant_columns
 from agentgauge.formats.ratings.labels import likely_variants
-from agentgauge.formats.ratings.scales import answers_of, column_answers
 from agentgauge.formats.ratings.sheets import MOST_VARIANTS
 from agentgauge.formats.ratings.table import MOST_ROWS, Sheet
 from agentgauge.rating.rubric import plain_text
@@ -97,7 +96,7 @@ def _asked(sheet: Sheet, headings: Mapping[str, str]) -> set[str]:
     """The columns that hold judgements on a scale."""
     return {
         name
-        for name, own in answers_of(sheet).items()
+        for name, own in sheet.answers.items()
         if name in headings and (own.numbers or own.ladders) and not reason_not_to_score(headings[name], own)
     }
 
@@ -197,8 +196,7 @@ def _shared(sets: Sets) -> list[str]:
 def _hold_answers(sheet: Sheet, sets: Sets) -> bool:
     shared = set(_shared(sets))
     columns = (name for own in sets.values() for question, name in own.items() if question in shared)
-    answers = (column_answers(sheet.heading(name), sheet.columns[name]) for name in columns)
-    return any(own.numbers or own.ladders for own in answers)
+    return any(sheet.answers[name].numbers or sheet.answers[name].ladders for name in columns)
 
 
 def _short_labels(sets: Sets, names: Collection[str]) -> list[str]:
