@@ -17,15 +17,19 @@ from agentgauge.features.dashboards import api as dashboards_api
 from agentgauge.features.dashboards import pages as dashboards_pages
 from agentgauge.features.history import api as history_api
 from agentgauge.features.history import pages as history_pages
+from agentgauge.features.history import views as history_views
 from agentgauge.features.home import pages as home_pages
+from agentgauge.features.home import views as home_views
 from agentgauge.features.home.menu import menu
 from agentgauge.features.imports import api as imports_api
 from agentgauge.features.imports import pages as imports_pages
 from agentgauge.features.jobs import api as jobs_api
 from agentgauge.features.journals import api as journals_api
 from agentgauge.features.journals import pages as journals_pages
+from agentgauge.features.journals import views as journals_views
 from agentgauge.features.metrics import api as metrics_api
 from agentgauge.features.metrics import pages as metrics_pages
+from agentgauge.features.metrics import views as metrics_views
 from agentgauge.features.mlflow import api as mlflow_api
 from agentgauge.features.mlflow import pages as mlflow_pages
 from agentgauge.features.mlflow import protocol as mlflow_protocol
@@ -37,11 +41,13 @@ from agentgauge.features.purging import api as purging_api
 from agentgauge.features.purging import pages as purging_pages
 from agentgauge.features.ratings import api as ratings_api
 from agentgauge.features.ratings import pages as ratings_pages
+from agentgauge.features.ratings import views as ratings_views
 from agentgauge.features.ratings.links import require_known
 from agentgauge.features.runs import api as runs_api
 from agentgauge.features.runs import pages as runs_pages
 from agentgauge.features.sweeps import api as sweeps_api
 from agentgauge.features.sweeps import pages as sweeps_pages
+from agentgauge.features.sweeps import views as sweeps_views
 from agentgauge.features.trees import api as trees_api
 from agentgauge.features.trees import pages as trees_pages
 from agentgauge.features.verdicts import api as verdicts_api
@@ -103,6 +109,13 @@ PAGES = _joined(
 )
 MLFLOW = mlflow_protocol.router
 VIEWS = (
+    journals_views.JOURNAL,
+    ratings_views.RATINGS,
+    sweeps_views.SWEEP,
+    history_views.HISTORY,
+    metrics_views.METRIC,
+    metrics_views.HEATMAP,
+    home_views.OVERVIEW,
     verdicts_views.VERDICT,
     verdicts_views.SAVED_VERDICT,
 )

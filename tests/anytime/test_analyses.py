@@ -6,7 +6,7 @@ from agentgauge.anytime.analyses import answers, balance, cells, difficulty, gai
 from agentgauge.anytime.analyses.surface import bits, surfaces_of
 from agentgauge.anytime.budget import Budget
 from agentgauge.anytime.tasks import complexity, draw_tasks
-from agentgauge.charts.sweeps.views import Asked, views_for
+from agentgauge.charts.sweeps.tabs import TabInput, tabs_for
 from tests.support.sweeps import plan_of, played
 
 WOBBLE = np.tile([0.01, -0.01], 10)
@@ -144,5 +144,5 @@ def test_every_analysis_and_view_copes_with_a_thin_sweep(changes):
     surfaces = surfaces_of(plan, played(plan))
     document = tables.document(surfaces)
     assert len(document["cells"]) == sum(surface.score.size for surface in surfaces)
-    said = [text for view in views_for(plan) for text in view.show(Asked(surfaces, surfaces)).findings]
+    said = [text for view in tabs_for(plan) for text in view.show(TabInput(surfaces, surfaces)).findings]
     assert "nan" not in f"{document} {said}".lower()

@@ -69,7 +69,7 @@ def test_sign_in_upload_judge_rate_and_sweep(page):
     expect(answer).to_contain_text("further")
     expect(page.locator("[data-refresh]")).to_have_count(0)
     expect(page.locator("[id^=heatmaps] .plot[data-drawn]")).to_have_count(3)
-    page.locator("#heatmaps-2 .plot[data-drawn] .nsewdrag").click()
+    page.locator("[id^=heatmaps-direct] .plot[data-drawn] .nsewdrag").click()
     page.get_by_label("Variant").fill("bold")
     press("Attach")
     go("Overview")

@@ -21,7 +21,7 @@ def test_start_a_sweep_watch_it_sharpen_replay_a_cell_and_attach_it(page, projec
     page.get_by_role("button", name="Stop and keep").click()
     expect(page.get_by_role("button", name="Resume")).to_be_visible()
 
-    page.locator("#heatmaps-2 .plot[data-drawn] .nsewdrag").click()
+    page.locator("[id^=heatmaps-direct] .plot[data-drawn] .nsewdrag").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Direct talk, sensor range 3, radio range 3")
     expect(page.locator("#replay-time")).to_contain_text("Score so far")
     page.get_by_label("Iteration").fill("200")

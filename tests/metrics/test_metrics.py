@@ -27,7 +27,7 @@ def add(db, caller, project):
 
 @pytest.fixture
 def look(db, caller, project):
-    return lambda metric="depth", **narrowed: metrics.look(
+    return lambda metric="depth", **narrowed: metrics.load(
         db, caller, project_id=project, selection=Selection(metric, **narrowed)
     )
 

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from agentgauge.charts.sweeps.views import VIEWS
+from agentgauge.charts.sweeps.tabs import TABS
 from agentgauge.features.projects import projects
 from agentgauge.features.sweeps import lifecycle
 from agentgauge.store.paging import Window
@@ -17,7 +17,7 @@ def test_every_view_and_form_works_without_scripts(site, db, caller, project):
     sweeps = f"/projects/{project}/sweeps"
     home = site.post(sweeps, data={**FORM, "side": "12,14", "name": "<b>Ants</b>"}).url.path
     eventually(lambda: "Add repeats" in site.get(home).text)
-    for view in (each for each in VIEWS if each.key != "comparison"):
+    for view in (each for each in TABS if each.key != "comparison"):
         page = site.get(home, params={"view": view.key, "side": 14}).text
         assert 'class="empty"' not in page
         assert "<b>Ants" not in page

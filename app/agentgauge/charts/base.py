@@ -56,12 +56,12 @@ class Chart:
 
 
 def colours(variants: Iterable[str]) -> dict[str, str]:
-    """Each variant's colour. Pass all of a project's names, as made, so that each keeps it everywhere."""
+    """Give each variant its colour. Pass all of a project's names, as made, so that each keeps it everywhere."""
     return {name: PALETTE[index % len(PALETTE)] for index, name in enumerate(variants)}
 
 
 def apart(own: Colours, names: Iterable[str]) -> dict[str, str]:
-    """The variants' own colours, but that the first ten of `names` all differ. The earlier name keeps its own."""
+    """Recolour variants so that the first ten of `names` all differ. The earlier name keeps its own."""
     shown = list(dict.fromkeys(names))[: len(PALETTE)]
     keepers = {own.get(name): name for name in reversed(shown)}
     spare = (colour for colour in PALETTE if colour not in keepers)
@@ -74,13 +74,13 @@ def translucent(colour: str, opacity: float = 0.18) -> str:
 
 
 def label(text: object, most: int | None = None) -> str:
-    """A user's text as Plotly must be given it, since Plotly reads markup and `%{…}` in labels."""
+    """Escape a user's text for Plotly, which reads markup and `%{…}` in labels."""
     shown = str(text) if most is None else cut(str(text), most)
     return html.escape(shown, quote=False).replace("%{", "%&#123;")
 
 
 def wrapped(text: str, width: int, rows: int) -> str:
-    """A label in lines of at most `width` characters."""
+    """Break a label into lines of at most `width` characters."""
     return "<br>".join(map(label, lines(text, width, rows)))
 
 

@@ -40,7 +40,7 @@ _UNDER_THE_LINE = 0.1
 def line_chart(
     history: History, scenario: str | None, baseline: int | None, notes: Sequence[str], link: Link
 ) -> Chart:
-    """`notes` follow the builds, and show on hover."""
+    """Draw the node's score from build to build. `notes` follow the builds, and show on hover."""
     points = history.line if scenario is None else history.grid[scenario]
     places, short = list(range(len(points))), shortened(history.variants, _NAME_CHARACTERS)
     notes = [
@@ -97,14 +97,17 @@ def _reading(point: NodeScore, unit: str | None) -> str:
 
 
 def _state(history: History, build: str, point: NodeScore) -> str:
-    """Why a point is missing, or rests on fewer runs than were made."""
+    """Say why a point is missing, or rests on fewer runs than were made."""
     if build in history.unfinished:
         return f"Not judged: it {history.unfinished[build]}"
     return f"{failed_in(point):,} of {count(point.total or 0, 'run')} failed" if failed_in(point) else ""
 
 
 def _band(points: Sequence[NodeScore]) -> Trace:
-    """A build with a lone run has no interval, and must not pinch the band as if it were sure."""
+    """Draw the interval around the line.
+
+    A build with a lone run has no interval, and must not pinch the band as if it were sure.
+    """
     spans = [
         (place, p.interval or (p.score, p.score))
         for place, p in enumerate(points)
@@ -145,7 +148,7 @@ def _shown(history: History, scenario: str | None) -> list[Drop]:
 
 
 def _height(points: Sequence[NodeScore], place: int) -> float:
-    """Where a build is marked: at its score or, with none, under the line and its band."""
+    """Find where a build is marked: at its score or, with none, under the line and its band."""
     if (score := points[place].score) is not None:
         return score
     ends = [end for p in points if p.score is not None for end in p.interval or (p.score,)] or [0.0]
@@ -153,7 +156,7 @@ def _height(points: Sequence[NodeScore], place: int) -> float:
 
 
 def _suspects(history: History, scenario: str | None) -> list[dict[str, Any]]:
-    """A shade over the builds in which a drop may have begun, where there are several."""
+    """Shade the builds in which a drop may have begun, where there are several."""
     return [
         {
             "type": "rect",
@@ -172,7 +175,7 @@ def _suspects(history: History, scenario: str | None) -> list[dict[str, Any]]:
 
 
 def _failures(history: History, points: Sequence[NodeScore], scenario: str | None, link: Link) -> list[Trace]:
-    """A cross on each build in which runs failed, and a larger one where most did."""
+    """Put a cross on each build in which runs failed, and a larger one where most did."""
     places = [place for place, point in enumerate(points) if failed_in(point)]
     sizes = [_LARGE_CROSS if mostly_failed(points[place]) else _SMALL_CROSS for place in places]
     builds = [(history.variants[place], points[place]) for place in places]
@@ -228,7 +231,10 @@ def _drops(history: History, points: Sequence[NodeScore], scenario: str | None, 
 
 
 def _builds_axis(names: Sequence[str]) -> dict[str, Any]:
-    """A few builds' names, the newest among them. Long names take several lines, and there are fewer of them."""
+    """Label the axis with a few builds' names, the newest among them.
+
+    Long names take several lines, and there are fewer of them.
+    """
     is_long = max(map(len, names), default=0) > _TICK_CHARACTERS
     places = list(range(len(names)))[:: -max(1, -(-len(names) // (_LONG_TICKS if is_long else _TICKS)))][::-1]
     ticks = [wrapped(names[place], _TICK_CHARACTERS, 3) for place in places]
@@ -244,7 +250,9 @@ def _builds_axis(names: Sequence[str]) -> dict[str, Any]:
 
 
 def grid_chart(history: History, baseline: int | None, link: Link) -> Chart:
-    """Coloured by change within each scenario, so that a hard level does not look like a bad build."""
+    """Draw every build in every scenario. Colour shows the change within a scenario, so that a hard level does not
+    look like a bad build.
+    """
     names = list(history.grid)
     changes = [_changes(history.grid[name], baseline, history.direction) for name in names]
     reach = max((abs(change) for row in changes for change in row if change is not None), default=0.0) or 1.0
@@ -303,7 +311,7 @@ def grid_chart(history: History, baseline: int | None, link: Link) -> Chart:
 
 
 def _changes(points: Sequence[NodeScore], baseline: int | None, direction: int) -> list[float | None]:
-    """Against the baseline, or where that lacks the scenario, against the scenario's first few builds."""
+    """Measure each build against the baseline or, where that lacks the scenario, the scenario's first few builds."""
     start = None if baseline is None else points[baseline].score
     if start is None:
         start = fmean([p.score for p in points if p.score is not None][:_REFERENCE_BUILDS] or [0.0])

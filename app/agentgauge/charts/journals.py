@@ -28,7 +28,7 @@ _SHADES = ((0, "#d5e2f8"), (1, "#6493e6"))
 
 
 def timeline(overview: Overview, clock: Clock, page: str, kind: str = "") -> Chart:
-    """A mark for each event. A long journal is shaded by how busy each period is: in all, or with one `kind`."""
+    """Draw a mark for each event. A long journal is shaded by how busy each period is: in all, or with one `kind`."""
     shared_lane = any(len(overview.lanes) in marks.lanes for marks in overview.marks)
     lanes = [*overview.lanes, *([_NO_LANE] if shared_lane else [])]
     drawn = [marks for marks in overview.marks if overview.is_long and marks.kind == kind] or overview.marks
@@ -91,7 +91,10 @@ def who_talks(talks: Findings, page: str) -> Chart:
 
 
 def time_by_goal(times: Sequence[GoalTime], clock: Clock, page: str) -> Chart:
-    """Without a clock there is no time to show, so messages are counted instead."""
+    """Draw how long each agent spent on each goal.
+
+    Without a clock there is no time to show, so messages are counted instead.
+    """
     agents = list(dict.fromkeys(row.agent for row in times))
     amount = axis("Messages") if clock == "none" else axis("Time", _unit(clock))
     goals = list(dict.fromkeys([*GOALS, *(row.goal for row in times if row.goal), ""]))
@@ -127,7 +130,10 @@ def time_by_goal(times: Sequence[GoalTime], clock: Clock, page: str) -> Chart:
 
 
 def curves(overview: Overview, agent: str, kind: str, clock: Clock) -> Chart:
-    """A value holds until the next is logged, so lines are stepped, and run on to the journal's end."""
+    """Draw one agent's values of one kind over time.
+
+    A value holds until the next is logged, so lines are stepped, and run on to the journal's end.
+    """
     names = list(dict.fromkeys(curve.name for curve in overview.curves if curve.kind == kind))
     drawn = [curve for curve in overview.curves if (curve.agent, curve.kind) == (agent, kind)]
     # A name keeps its colour from agent to agent, unless two curves would then share one.
@@ -166,7 +172,10 @@ def curves(overview: Overview, agent: str, kind: str, clock: Clock) -> Chart:
 
 
 def _marks(marks: Marks, place: int, kinds: int, page: str) -> Trace:
-    """Each kind keeps to its own height within a lane, so that events of one moment hide no other."""
+    """Draw the events of one kind.
+
+    Each kind keeps to its own height within a lane, so that events of one moment hide no other.
+    """
     shift = 0.8 * ((place + 0.5) / kinds - 0.5)
     return {
         "type": "scatter",

@@ -11,12 +11,12 @@ _SIGNS = " ,;_/|"
 
 
 def cut(text: str, most: int) -> str:
-    """With its middle left out, since names made from parameters often differ only at their end."""
+    """Shorten a text by leaving out its middle, since names made from parameters often differ only at their end."""
     return text if len(text) <= most else f"{text[: most // 2]}…{text[len(text) - (most - 1) // 2 :]}"
 
 
 def shortened(names: Sequence[str], most: int) -> list[str]:
-    """Each name in at most `most` characters. Names that differ still do."""
+    """Shorten each name to at most `most` characters. Names that differ still do."""
     words = {name: _WORD.findall(name) for name in names}
     holders = Counter(word for own in words.values() for word in {word.strip(_SIGNS) for word in own})
     short = {name: name for name in words if len(name) <= most}
@@ -32,7 +32,7 @@ def shortened(names: Sequence[str], most: int) -> list[str]:
 
 
 def lines(text: str, width: int, rows: int) -> list[str]:
-    """Broken between words, unless that would take more than `rows` lines."""
+    """Break a text between words, unless that would take more than `rows` lines."""
     by_words = [""]
     for word in _WORD.findall(text):
         if by_words[-1] and len((by_words[-1] + word).rstrip()) > width:
@@ -44,7 +44,7 @@ def lines(text: str, width: int, rows: int) -> list[str]:
 
 
 def _rarest_words(words: list[str], holders: Counter[str], most: int) -> str:
-    """The words that the fewest names have, as many as fit. Empty if not even the rarest does."""
+    """Keep the words that the fewest names have, as many as fit. Empty if not even the rarest does."""
     kept: set[int] = set()
     for place in sorted(range(len(words)), key=lambda place: holders[words[place].strip(_SIGNS)]):
         # A bare number means little without the word before it.

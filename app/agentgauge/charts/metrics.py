@@ -53,7 +53,7 @@ def by_variant(metric: Metric, curves: Sequence[Curve], colours: Colours, *, ste
 
 
 def by_run(metric: Metric, curves: Sequence[Curve], colours: Colours, *, stepped: bool) -> Chart:
-    """Runs take their variant's colour, unless all are of one variant."""
+    """Draw a line for each run. Runs take their variant's colour, unless all are of one variant."""
     one_variant = len({curve.variant for curve in curves}) == 1 and 1 < len(curves) <= len(PALETTE)
     colours = apart(colours, (curve.variant for curve in curves))
     firsts = {curve.variant: curve for curve in reversed(curves)}
@@ -86,7 +86,7 @@ def by_agent(metric: Metric, curves: Sequence[Curve], *, stepped: bool) -> Chart
 
 
 def dots(metric: Metric, standings: Sequence[Standing], colours: Colours) -> Chart:
-    """Each variant's mean and interval, over a dot for each of its units."""
+    """Draw each variant's mean and interval, over a dot for each of its units."""
     traces: list[Trace] = []
     for row, each in enumerate(standings):
         colour, values = colours.get(each.variant, MUTED), np.sort(each.values)
@@ -167,7 +167,7 @@ def _curves(
     columns: Sequence[str],
     rows: Sequence[Sequence[object]],
 ) -> Chart:
-    """The lines come with their whole names, which become labels here, where all of them are known."""
+    """Make the chart of these lines. Their whole names become labels here, where all of them are known."""
     named = [trace for trace in traces if "name" in trace]
     for trace, name in zip(
         named, shortened([trace["name"] for trace in named], _LONGEST_IN_LEGEND), strict=True
@@ -198,7 +198,7 @@ def _line(curve: Curve, name: str, colour: str, width: float = 2) -> Trace:
 
 
 def _area(curve: Curve, low: Floats, high: Floats, colour: str) -> Trace:
-    """Where the band is unknown, it closes onto the line."""
+    """Shade a band around a line. Where the band is unknown, it closes onto the line."""
     low, high = (np.where(np.isfinite(edge), edge, curve.values) for edge in (low, high))
     return {
         "type": "scatter",

@@ -64,7 +64,7 @@ def units_behind(
     colours: Colours,
     address: Callable[[UnitValue], str | None],
 ) -> Chart:
-    """A dot for each run, rater or repeat of a verdict on one leaf. `address` is where a click leads."""
+    """Draw a dot for each run, rater or repeat of a verdict on one leaf. `address` is where a click leads."""
     leaf = verdict.nodes[0]
     names = [variant.name for variant in verdict.variants[:_MOST_VARIANTS]]
     traces = []
@@ -107,7 +107,7 @@ def units_behind(
 
 
 def _thinned(values: list[UnitValue]) -> list[UnitValue]:
-    """Evenly through the order of their values, so that the extremes stay."""
+    """Sample units evenly through the order of their values, so that the extremes stay."""
     if len(values) <= _MOST_DOTS:
         return values
     ordered = sorted(values, key=lambda value: value.raw or 0.0)
@@ -115,7 +115,10 @@ def _thinned(values: list[UnitValue]) -> list[UnitValue]:
 
 
 def _room(ends: Sequence[float]) -> list[float]:
-    """A little beyond the bands. Plotly leaves room around dots, but lets a line touch the names."""
+    """Find the axis's range, which reaches a little beyond the bands.
+
+    Plotly leaves room around dots, but lets a line touch the names.
+    """
     if not ends:
         return []
     margin = 0.05 * (max(ends) - min(ends))

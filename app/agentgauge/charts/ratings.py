@@ -31,7 +31,9 @@ class _Profile:
 
 
 def radar(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) -> Chart | None:
-    """None where there are too few spokes or too many, or their titles are whole sentences."""
+    """Draw each variant's profile as a radar chart. It is None where there are too few spokes or too many, or their
+    titles are whole sentences.
+    """
     profile = _by_subscale(rubric, variants) or _by_criterion(rubric, variants)
     if not 3 <= len(profile.titles) <= 12 or max(map(len, profile.titles)) > 36:
         return None
@@ -101,7 +103,10 @@ def bars(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) -> 
 
 
 def across_builds(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) -> Chart:
-    """A few variants each have their colour and a whisker. Many make a line in a band, with some of their names."""
+    """Draw E from build to build.
+
+    A few variants each have their colour and a whisker. Many make a line in a band, with some of their names.
+    """
     line = {
         "type": "scatter",
         "mode": "lines+markers",
@@ -128,7 +133,7 @@ def across_builds(rubric: Rubric, variants: Sequence[RatedVariant], colours: Col
 
 
 def across_projects(rubric: Rubric, scores: dict[str, float], ours: str) -> Chart:
-    """`scores` has each project's E, all under the same weights."""
+    """Draw a bar for each project. `scores` has each project's E, all under the same weights."""
     lowest = rubric.e_range[0]
     trace = {
         "type": "bar",
@@ -197,7 +202,9 @@ def _by_criterion(rubric: Rubric, variants: Sequence[RatedVariant]) -> _Profile:
 
 
 def _by_subscale(rubric: Rubric, variants: Sequence[RatedVariant]) -> _Profile | None:
-    """Where subscales cover the whole rubric, they make a clearer shape than its many questions."""
+    """Make a profile of subscales where they cover the whole rubric, since they give a clearer shape than its many
+    questions.
+    """
     names, levels = list(rubric.subscales), {scale.levels for scale in rubric.scales.values()}
     if len(names) < 3 or len(levels) > 1 or not all(criterion.subscale for criterion in rubric.scored):
         return None
@@ -207,7 +214,10 @@ def _by_subscale(rubric: Rubric, variants: Sequence[RatedVariant]) -> _Profile |
 
 
 def _value_axis(profile: _Profile) -> dict[str, list[float]]:
-    """It starts a step below the scale, so that the lowest rating is still seen and differs from none."""
+    """Make the axis of rating values.
+
+    It starts a step below the scale, so that the lowest rating is still seen and differs from none.
+    """
     step = 25 if profile.highest == 100 else 1
     ticks = [float(tick) for tick in range(profile.lowest, profile.highest + 1, step)]
     return {"range": [profile.lowest - step, profile.highest], "tickvals": ticks}

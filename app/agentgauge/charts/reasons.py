@@ -22,7 +22,7 @@ _MOST_BARS = 12
 
 
 def waterfall(gap: Gap, colours: Colours) -> Chart:
-    """Each bar has the colour of the variant that it favours."""
+    """Draw how each reason adds to the gap. Each bar has the colour of the variant that it favours."""
     shown, rest = gap.parts[:_MOST_BARS], gap.parts[_MOST_BARS:]
     bars = [(part.leaf, part.part, part.sentence) for part in shown]
     if rest:
@@ -59,7 +59,7 @@ def waterfall(gap: Gap, colours: Colours) -> Chart:
 
 
 def tornado(firmness: Firmness, leader: str, colours: Colours) -> Chart:
-    """For each weight, who leads over each stretch of the axis."""
+    """Draw, for each weight, who leads over each stretch of the axis."""
     shown = firmness.weights[:_MOST_BARS]
     marks = [mark for span in shown for mark in (span.weight, *(flip.weight for flip in span.flips))]
     widest = max(abs(span.weight) for span in shown) or 1.0
@@ -109,13 +109,16 @@ def tornado(firmness: Firmness, leader: str, colours: Colours) -> Chart:
 
 
 def _known(span: WeightRange, leader: str) -> tuple[Stretch, ...]:
-    """A saved verdict that kept only the nearest flips does not say who leads beyond them."""
+    """List the stretches whose leader is known.
+
+    A saved verdict that kept only the nearest flips does not say who leads beyond them.
+    """
     start = span.lower.weight if span.lower else min(0.0, span.weight)
     return span.stretches or (Stretch(start, span.higher.weight if span.higher else None, leader),)
 
 
 def _in_turn(span: WeightRange) -> str:
-    """The leaders as the weight rises, such as "A up to 0.5, then B"."""
+    """Name the leaders as the weight rises, such as "A up to 0.5, then B"."""
     earlier = [f"{stretch.leader} up to {number(stretch.end)}" for stretch in span.stretches[:-1]]
     return ", then ".join([*earlier, *(stretch.leader for stretch in span.stretches[-1:])])
 

@@ -16,7 +16,7 @@ _CURVE_HEIGHT, _ROW_HEIGHT, _AXIS_HEIGHT = 130, 22, 60
 def scale_chart(
     scale: Scale | None, values: Mapping[str, Floats], colours: Colours, unit: str | None
 ) -> Chart:
-    """The curve from raw value to score, above a row of dots for each variant."""
+    """Draw the curve from raw value to score, above a row of dots for each variant."""
     pooled = np.concatenate([*values.values(), np.empty(0)])
     dotted = _rows(values)
     shown = [name for name, _ in dotted]
@@ -48,7 +48,7 @@ def scale_chart(
 
 
 def _rows(values: Mapping[str, Floats]) -> list[tuple[str, Floats]]:
-    """Where there are too many variants, the oldest share a row."""
+    """Give each variant a row. Where there are too many variants, the oldest share a row."""
     rows = list(values.items())
     if len(rows) <= _MOST_ROWS:
         return rows

@@ -16,7 +16,10 @@ class Slider:
 
 
 def sliders(verdict: Verdict) -> list[Slider]:
-    """The weights that count, in the tree's order. Each slider reaches past its flip point where it can."""
+    """Make a slider for each weight that counts, in the tree's order.
+
+    Each slider reaches past its flip point where it can.
+    """
     by_name = {node.name: node for node in verdict.nodes}
     siblings: dict[str | None, list[float]] = {}
     for node in verdict.nodes:

@@ -61,7 +61,7 @@ def weighs(node: NodeInfo) -> bool:
 
 
 def icicle(root: Branch, variant: str, address: Address) -> Chart:
-    """Each node is as tall as its share of the weight."""
+    """Draw the tree as nested boxes. Each node is as tall as its share of the weight."""
     cells = list(_cells(root, "", 1.0))
     height = min(820, max(240, 56 * sum(not branch.children for branch, _, _ in cells)))
     trace = {
@@ -91,7 +91,7 @@ def icicle(root: Branch, variant: str, address: Address) -> Chart:
 
 
 def _cell_text(branch: Branch, pixels: float) -> str:
-    """In several lines where the cell is tall enough, and else in one."""
+    """Write a cell's text in several lines where the cell is tall enough, and else in one."""
     name, score = branch.node.name, number(branch.score.score)
     if pixels < _TALL_PIXELS:
         return f"{label(name, 28)}: {score}"
@@ -137,7 +137,7 @@ def heatmap(verdict: Verdict, address: Address) -> Chart:
 
 
 def table_rows(verdict: Verdict) -> Iterator[tuple[object, ...]]:
-    """Every variant at every node, under `TABLE_COLUMNS`."""
+    """List every variant at every node, under `TABLE_COLUMNS`."""
     for node in verdict.nodes:
         for variant in verdict.variants:
             at = variant.nodes[node.name]
@@ -155,7 +155,10 @@ def table_rows(verdict: Verdict) -> Iterator[tuple[object, ...]]:
 
 
 def _nearest_root(verdict: Verdict) -> list[NodeInfo]:
-    """As many nodes as a page can show, in the tree's order. The deepest are the first to go."""
+    """Keep as many nodes as a page can show, those nearest the root, in the tree's order.
+
+    The deepest are the first to go.
+    """
     kept = {node.name for node in sorted(verdict.nodes, key=lambda node: node.depth)[:_MOST_NODES]}
     return [node for node in verdict.nodes if node.name in kept]
 
@@ -168,7 +171,7 @@ def _cells(branch: Branch, parent: str, share: float) -> Iterator[tuple[Branch, 
 
 
 def _shade(verdict: Verdict, node: NodeInfo, score: float | None) -> float | None:
-    """From 0 to 1: the score's place in what the node's scales allow."""
+    """Place a score from 0 to 1 within what the node's scales allow."""
     if score is None:
         return None
     low, high = node.bounds or _ends_seen(verdict, node)
@@ -176,7 +179,10 @@ def _shade(verdict: Verdict, node: NodeInfo, score: float | None) -> float | Non
 
 
 def _ends_seen(verdict: Verdict, node: NodeInfo) -> tuple[float, float]:
-    """A scale that is not clamped still runs from about 0 to 1. Raw numbers have only each other to go by."""
+    """Find the scores at which a node's shading starts and ends.
+
+    A scale that is not clamped still runs from about 0 to 1. Raw numbers have only each other to go by.
+    """
     scores = [score for variant in verdict.variants if (score := variant.nodes[node.name].score) is not None]
     low, high = min(scores), max(scores)
     return (0.0, 1.0) if low >= -_OVERSHOOT and high <= 1 + _OVERSHOOT else (low, high)

@@ -33,20 +33,29 @@ def name(surface: Surface) -> str:
     return title[0].upper() + title[1:]
 
 
+def panel_id(surface: Surface) -> str:
+    """Name a heatmap by its mode, side and group size, for the ids of the charts that are about it."""
+    return f"{surface.panel.mode}-{size_id(surface)}"
+
+
+def size_id(surface: Surface) -> str:
+    return f"{surface.panel.side}-{surface.panel.agents}"
+
+
 def values(surface: Surface, along: Axis) -> tuple[Sequence[int], list[float]]:
-    """The radii of an axis, and their bits."""
+    """Return the radii of an axis, and their bits."""
     if along == "observation":
         return surface.panel.observation, surface.h_o.tolist()
     return surface.panel.communication, surface.h_c.tolist()
 
 
 def spaced(length: int, most: int) -> list[int]:
-    """At most `most` evenly spaced positions, with the first and the last."""
+    """Pick at most `most` evenly spaced positions, with the first and the last."""
     return [int(at) for at in np.unique(np.linspace(0, length - 1, most).round())]
 
 
 def span_of(grids: Iterable[Floats]) -> tuple[float, float]:
-    """One colour scale for all."""
+    """Find the range of one colour scale for all these grids."""
     found = [value for grid in grids for value in grid[np.isfinite(grid)].tolist()] or [0.0]
     return min(found), max(*found, min(found) + 0.001)
 
@@ -67,7 +76,7 @@ def bits_axis(along: Axis) -> dict[str, Any]:
 
 
 def colour_bar(title: str) -> dict[str, Any]:
-    """Above the grid, which leaves that the width of a narrow card."""
+    """Make a colour bar above the grid, which leaves the grid the whole width of a narrow card."""
     place = {
         "orientation": "h",
         "yref": "container",

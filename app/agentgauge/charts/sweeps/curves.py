@@ -34,7 +34,7 @@ _OUTCOMES = {
 
 
 def slices(surface: Surface, along: Axis) -> Chart:
-    """The score along one axis, at a few radii of the other."""
+    """Draw the score along one axis, at a few radii of the other."""
     held: Axis = "communication" if along == "observation" else "observation"
     radii, bits = values(surface, along)
     score, se = (surface.score.T, surface.se.T) if along == "observation" else (surface.score, surface.se)
@@ -81,7 +81,7 @@ def whiskers(surface: Surface, fixed: Axis) -> Chart:
 
 
 def outcomes(surfaces: Sequence[Surface]) -> Chart:
-    """How the pairs behind φ came out. Every surface must have some."""
+    """Draw how the pairs behind φ came out. Every surface must have some."""
     rows = [balance.phi(surface)[0] for surface in surfaces]
     traces = [
         {
@@ -157,7 +157,7 @@ def by_complexity(surfaces: Sequence[Surface]) -> Chart:
 
 
 def by_size(surfaces: Sequence[Surface], along: str, lead: bool) -> Chart:
-    """The mean score, or the `lead` of talking over seeing, along "side" or "agents"."""
+    """Draw the mean score, or the `lead` of talking over seeing, along "side" or "agents"."""
     other = "agents" if along == "side" else "side"
     sizes = sorted({getattr(surface.panel, other) for surface in surfaces})
 
@@ -203,6 +203,6 @@ def error_bars(errors: Sequence[float | None]) -> Trace:
 
 
 def _dashes(surfaces: Sequence[Surface]) -> list[str]:
-    """Colour tells the modes apart, and these the sizes."""
+    """Give each size its dash pattern, since colour already tells the modes apart."""
     sizes = [(surface.panel.side, surface.panel.agents) for surface in surfaces]
     return [_DASHES[sorted(set(sizes)).index(size) % len(_DASHES)] for size in sizes]

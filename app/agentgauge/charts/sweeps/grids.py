@@ -37,7 +37,7 @@ def heatmap(
     address: CellAddress | None = None,
     in_bits: bool = True,
 ) -> Chart:
-    """`grid` over the sensor range, upward, and the radio range. With an `address`, a click on a cell leads there."""
+    """Draw `grid` over the sensor range, upward, and the radio range. A click on a cell opens its `address`."""
     panel = surface.panel
     sights = [f"Sensor range {r} ({h:.2f} bits)" for r, h in zip(panel.observation, surface.h_o, strict=True)]
     talks = [f"Radio range {r} ({h:.2f} bits)" for r, h in zip(panel.communication, surface.h_c, strict=True)]

@@ -11,12 +11,13 @@ from agentgauge.anytime.analyses.tables import Table, table
 from agentgauge.anytime.world import POLICY_MODES
 from agentgauge.charts.base import MUTED, Chart, axis, named_axis, translucent
 from agentgauge.charts.sweeps import curves, grids
-from agentgauge.charts.sweeps.common import MODE_COLOURS, SEEING_TO_TALKING, chart, name, span_of
+from agentgauge.charts.sweeps.common import MODE_COLOURS, SEEING_TO_TALKING, chart, name, size_id, span_of
 
 
-def charts(policy: Surface, group: Sequence[Surface], address: grids.CellAddress | None) -> list[Chart]:
-    """`group` has the policy's heatmap, and the complete ones of its side and group size."""
-    found = [_ranking(group), _by_complexity(group)]
+def charts(policy: Surface, group: Sequence[Surface], address: grids.CellAddress | None) -> dict[str, Chart]:
+    """Draw a policy's charts, by id. `group` has its heatmap, and the complete ones of its side and group size."""
+    size = size_id(policy)
+    found = {f"ranking-{size}": _ranking(group), f"complexity-{size}": _by_complexity(group)}
     shares = comparison.shares(policy, group)
     if len(shares) < 2:
         return found
@@ -43,11 +44,11 @@ def charts(policy: Surface, group: Sequence[Surface], address: grids.CellAddress
         address=address,
         in_bits=False,
     )
-    return [*found, scores, added]
+    return found | {f"scores-{size}": scores, f"communication-{size}": added}
 
 
 def _opacity(surface: Surface) -> float:
-    """The built-in agents stand back."""
+    """Fade the built-in agents, so that the policy stands out."""
     return 1.0 if surface.panel.mode in POLICY_MODES else 0.5
 
 

@@ -20,7 +20,7 @@ _GOLD = "#ffd23f"
 
 
 def frontiers(surfaces: Sequence[Surface], address: CellAddress | None) -> Chart:
-    """For each mode, the surest score that each cost can buy."""
+    """Draw, for each mode, the surest score that each cost can buy."""
     target = cheapest.target_in(surfaces[0].panel.plan)
     steps = {surface: found for surface in surfaces if (found := cheapest.frontier(surface))}
     dearest = max((found[-1].cost for found in steps.values()), default=0)
@@ -56,7 +56,7 @@ def frontiers(surfaces: Sequence[Surface], address: CellAddress | None) -> Chart
 
 
 def reach(surface: Surface, address: CellAddress | None) -> Chart:
-    """Which pairs of ranges reach the target, with a star on the cheapest."""
+    """Draw which pairs of ranges reach the target, with a star on the cheapest."""
     panel, prospects, costs = surface.panel, cheapest.prospects(surface), cheapest.costs(surface)
     rows = [
         [
@@ -120,6 +120,6 @@ def _points(surface: Surface, found: Sequence[Choice], address: CellAddress | No
 
 
 def _key(title: str, marker: Trace) -> Trace:
-    """An entry in the legend, which a heatmap cannot make for itself."""
+    """Make an entry in the legend, which a heatmap cannot make for itself."""
     marks = {"mode": "markers", "marker": marker, "cliponaxis": False, "hoverinfo": "skip"}
     return {"type": "scatter", "name": title, "x": [None], "y": [None], **marks}

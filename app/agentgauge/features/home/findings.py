@@ -23,12 +23,12 @@ class Finding:
     section: Literal["verdict", "ratings", "sweeps"] = "verdict"
 
 
-def latest(db: Database, caller: Caller, *, project_id: int) -> Finding | None:
-    """From its tree or, where it has none, from its ratings or its sweeps."""
-    if trees.of_project(db, caller, project_id=project_id) is None:
+def latest(db: Database, caller: Caller, *, project_id: int, tree_id: int | None = None) -> Finding | None:
+    """Work out a project's finding: from its tree or, where it has none, from its ratings or its sweeps."""
+    if trees.of_project(db, caller, project_id=project_id, tree_id=tree_id) is None:
         return _without_tree(db, caller, project_id)
     try:
-        answer = verdicts.ask(db, caller, project_id=project_id, question=Question())
+        answer = verdicts.ask(db, caller, project_id=project_id, question=Question(tree=tree_id))
     except BadInput as refusal:
         return Finding(f"The tree cannot be scored as it stands. {refusal.message}")
     return Finding(answer.verdict.headline, answer)

@@ -4,27 +4,22 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from agentgauge.access.roles import Caller
-from agentgauge.charts import journals as charts
-from agentgauge.charts.base import Chart, colours
-from agentgauge.errors import NotFound
+from agentgauge.charts.base import colours
 from agentgauge.features.journals import comparison, journals
 from agentgauge.features.journals import events as journal_events
 from agentgauge.features.journals import interactions as journal_interactions
 from agentgauge.features.journals import rules as journal_rules
-from agentgauge.features.journals.journals import StoredJournal
 from agentgauge.features.journals.rules import ProjectRules
+from agentgauge.features.journals.views import JournalParameters, require_run, show_journal
 from agentgauge.features.mlflow.artifacts import list_artifacts
 from agentgauge.features.projects.current import CurrentProject
-from agentgauge.features.projects.projects import Project
-from agentgauge.features.runs import runs, variants
+from agentgauge.features.runs import variants
 from agentgauge.journal.catalogue import FIGURES
 from agentgauge.journal.moments import stopwatch
 from agentgauge.journal.overview import INTERACTIONS_A_PAGE
 from agentgauge.journal.rules import GOALS, THRESHOLDS, Threshold
 from agentgauge.journal.selection import Selection
 from agentgauge.rating.library import GAME
-from agentgauge.store.database import Database
 from agentgauge.store.paging import Window
 from agentgauge.web.dependencies import Db, Paging, SignedIn, shorter
 from agentgauge.web.forms import Form, Submitted, redirect
@@ -85,16 +80,12 @@ def journal_page(
     offset: Offset = 0,
     interactions: Offset = 0,
     line: int | None = None,
-    curves: str | None = None,
 ) -> Response:
-    """`offset` pages the lines, and `interactions` the interactions. `curves` names the agent to draw."""
-    _check_owner(db, caller, project, run_id)
-    if (holder := journals.holder(db, caller, run_id=run_id)) != run_id:
+    """Show a run's journal. `offset` pages the lines, and `interactions` the interactions."""
+    result = show_journal(db, caller, project.id, JournalParameters.of_request(request))
+    if (holder := result.journal.summary.run_id) != run_id:
         return redirect(f"/projects/{project.id}/journals/{holder}?{request.url.query}")
-    journal = journals.get(db, caller, run_id=run_id)
     selection = Selection.of(request.query_params)
-    address = f"/projects/{project.id}/journals/{run_id}"
-    curved_agents, curve_charts = _curves(journal, curves)
     window = Window(_LINES_A_PAGE, offset)
     # Turning the page leaves the line that one came for.
     line = None if "offset" in request.query_params else line
@@ -102,11 +93,8 @@ def journal_page(
         request,
         "journals/journal.html",
         project=project,
-        address=address,
-        journal=journal,
-        charts=_charts(journal, address, selection.kind),
-        curved_agents=curved_agents,
-        curves=curve_charts,
+        address=f"/projects/{project.id}/journals/{run_id}",
+        result=result,
         colours=colours(variants.names(db, caller, project_id=project.id)),
         rubric=GAME,
         goals=GOALS,
@@ -130,17 +118,12 @@ def tag_interaction(
     db: Db,
     interactions: Offset = 0,
 ) -> Response:
-    _check_owner(db, caller, project, run_id)
+    require_run(db, caller, project.id, run_id)
     form.shown_by(lambda: journal_page(form.request, run_id, project, caller, db, interactions=interactions))
     goal = form.text("goal") or None
     journal_interactions.tag(db, caller, run_id=run_id, line=line, goal=goal, seen=form.text("seen"))
     back = url(f"/projects/{project.id}/journals/{run_id}", interactions=interactions or None)
     return redirect(f"{back}#interactions")
-
-
-def _check_owner(db: Database, caller: Caller, project: Project, run_id: int) -> None:
-    if runs.get(db, caller, run_id=run_id).project_id != project.id:
-        raise NotFound(f"This project has no run {run_id}.")
 
 
 def _typed_rules(form: Form, revision: int) -> ProjectRules:
@@ -153,23 +136,3 @@ def _typed_rules(form: Form, revision: int) -> ProjectRules:
         thresholds={key: Threshold(share(key, "medium"), share(key, "high")) for key in THRESHOLDS},
         revision=revision,
     )
-
-
-def _charts(journal: StoredJournal, address: str, kind: str) -> dict[str, Chart]:
-    overview, clock = journal.overview, journal.summary.clock
-    drawn = {"timeline": charts.timeline(overview, clock, address, kind)}
-    if journal.talks.rows:
-        drawn["talks"] = charts.who_talks(journal.talks, address)
-        drawn["goals"] = charts.time_by_goal(overview.goal_times, clock, address)
-    return drawn
-
-
-def _curves(journal: StoredJournal, chosen: str | None) -> tuple[list[str], list[Chart]]:
-    """The agents that have curves, and the charts of the chosen one or else of the first two."""
-    overview = journal.overview
-    held = dict.fromkeys((curve.agent, curve.kind) for curve in overview.curves)
-    agents = list(dict.fromkeys(agent for agent, _ in held))
-    shown = [chosen] if chosen in agents else agents[:2]
-    return agents, [
-        charts.curves(overview, *pair, journal.summary.clock) for pair in held if pair[0] in shown
-    ]

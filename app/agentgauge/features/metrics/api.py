@@ -56,7 +56,7 @@ class Line:
 @router.get("/summary")
 def get_summary(project_id: int, selection: Selected, caller: SignedIn, db: Db) -> Summary:
     """Where the metric ends in each variant, with running runs counted."""
-    return metrics.look(db, caller, project_id=project_id, selection=selection).summary
+    return metrics.load(db, caller, project_id=project_id, selection=selection).summary
 
 
 @router.get("/curves", response_model=Page[Line])
@@ -71,8 +71,8 @@ def get_curves(
     order: Order = "newest",
 ) -> Response:
     """Long curves are thinned, keeping their spikes. Curves by agent need a `run`."""
-    view = metrics.look(db, caller, project_id=project_id, selection=selection)
-    page = metrics.curves(db, view, by=by, window=window, agent=agent, order=order)
+    measured = metrics.load(db, caller, project_id=project_id, selection=selection)
+    page = metrics.curves(db, measured, by=by, window=window, agent=agent, order=order)
     return encoded(Page([_line(curve) for curve in page.items], page.total, page.limit, page.offset))
 
 

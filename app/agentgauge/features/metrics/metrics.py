@@ -40,12 +40,17 @@ class Summary:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class View:
+class MetricRuns:
     """`runs` is empty where there is nothing to draw along steps, as for a category or a rating."""
 
     summary: Summary
     runs: list[tuple[Chosen, Gist]]
     over_agents: str
+
+    @property
+    def attempt(self) -> str:
+        """The word for what gives one value of this metric."""
+        return {"rating": "rater", "anytime": "repeat"}.get(self.summary.metric.source, "run")
 
     @property
     def stepped(self) -> bool:
@@ -60,7 +65,7 @@ class View:
         return [each.unit for each, gist in self.runs if gist.agents]
 
 
-def look(db: Database, caller: Caller, *, project_id: int, selection: Selection) -> View:
+def load(db: Database, caller: Caller, *, project_id: int, selection: Selection) -> MetricRuns:
     with db.read() as session:
         chosen = chosen_series(session, caller, project_id, selection)
     numeric = [each for each in chosen if each.metric.type != "category"]
@@ -80,7 +85,7 @@ def look(db: Database, caller: Caller, *, project_id: int, selection: Selection)
         told = [replace(each, variant=f"{quoted(chosen[0].unit.name)} of {each.variant}") for each in found]
     sentence = finding(metric, told, at_the_end=_has_lines(runs))
     running = sum(each.unit.state == "running" for each in chosen)
-    return View(
+    return MetricRuns(
         Summary(metric, sentence, found, running, _warnings(chosen, runs)), runs, selection.over_agents
     )
 
@@ -91,12 +96,12 @@ def known_metric(db: Database, caller: Caller, *, project_id: int, name: str) ->
         if metric.name == name:
             return metric
     hint = nearest(name, (metric.name for metric in metrics))
-    raise NotFound(f"This project has no metric {quoted(name)}.{hint}", field="metric")
+    raise NotFound(f"This project has no metric {quoted(name)}.", hint=hint, field="metric")
 
 
-def standings_page(view: View, window: Window, order: Order) -> Page[Standing]:
+def standings_page(measured: MetricRuns, window: Window, order: Order) -> Page[Standing]:
     """Variants without a value come last."""
-    found = view.summary.standings
+    found = measured.summary.standings
     if order == "newest":
         return _newest(found, window)
     sign = -1 if order == "highest" else 1
@@ -104,52 +109,58 @@ def standings_page(view: View, window: Window, order: Order) -> Page[Standing]:
 
 
 def curves(
-    db: Database, view: View, *, by: By, window: Window, agent: str | None = None, order: Order = "newest"
+    db: Database,
+    measured: MetricRuns,
+    *,
+    by: By,
+    window: Window,
+    agent: str | None = None,
+    order: Order = "newest",
 ) -> Page[Curve]:
     if by == "agent":
-        return _by_agent(db, view, window, agent)
-    return _by_run(db, view, window) if by == "run" else _by_variant(db, view, window, order)
+        return _by_agent(db, measured, window, agent)
+    return _by_run(db, measured, window) if by == "run" else _by_variant(db, measured, window, order)
 
 
-def _by_variant(db: Database, view: View, window: Window, order: Order) -> Page[Curve]:
+def _by_variant(db: Database, measured: MetricRuns, window: Window, order: Order) -> Page[Curve]:
     """A variant of one run is that run's own line."""
     grouped = defaultdict(list)
-    for each, _ in view.runs:
+    for each, _ in measured.runs:
         grouped[each.unit.variant].append(each)
     if order == "newest":
         page = _newest(list(grouped), window)
     else:
-        ranked = standings_page(view, Window(len(grouped)), order).items
+        ranked = standings_page(measured, Window(len(grouped)), order).items
         page = slice_of([each.variant for each in ranked if each.variant in grouped], window)
     return Page(
-        [_of_variant(db, name, grouped[name], view.over_agents) for name in page.items],
+        [_of_variant(db, name, grouped[name], measured.over_agents) for name in page.items],
         page.total,
         page.limit,
         page.offset,
     )
 
 
-def _by_run(db: Database, view: View, window: Window) -> Page[Curve]:
-    page = _newest([each for each, _ in view.runs], window)
+def _by_run(db: Database, measured: MetricRuns, window: Window) -> Page[Curve]:
+    page = _newest([each for each, _ in measured.runs], window)
     lines = [
         _line(each.unit.name, each, drawn)
-        for each, drawn in zip(page.items, sketches_of(db, page.items, view.over_agents), strict=True)
+        for each, drawn in zip(page.items, sketches_of(db, page.items, measured.over_agents), strict=True)
     ]
     return Page(lines, page.total, page.limit, page.offset)
 
 
-def _by_agent(db: Database, view: View, window: Window, agent: str | None) -> Page[Curve]:
-    """The agents of the view's only run, in the order in which they first reported; or the one named."""
-    if len(view.runs) != 1:
+def _by_agent(db: Database, measured: MetricRuns, window: Window, agent: str | None) -> Page[Curve]:
+    """The agents of the only run, in the order in which they first reported; or the one named."""
+    if len(measured.runs) != 1:
         raise BadInput(
             "Curves by agent are those of one run that has this metric. Choose the run.", field="run"
         )
-    ((run, _),) = view.runs
+    ((run, _),) = measured.runs
     with db.read() as session:
         ((_, series),) = stored_series.load(session, [run.series_id])
     if agent is not None and agent not in series.agents:
         message = f"No agent {quoted(agent)} reported {quoted(run.metric.name)} in this run."
-        raise NotFound(message + nearest(agent, series.agents), field="agent")
+        raise NotFound(message, hint=nearest(agent, series.agents), field="agent")
     page = slice_of([code for code, name in enumerate(series.agents) if agent in (None, name)], window)
     lines = [_line(name, run, sketch(points)[0]) for name, points in _of_agents(series, page.items)]
     return Page(lines, page.total, page.limit, page.offset)

@@ -4,10 +4,8 @@ from collections.abc import Iterable
 
 from fastapi import APIRouter, Request, Response
 
-from agentgauge.charts.base import apart, colours
-from agentgauge.charts.ranking import ranking
 from agentgauge.features.archives.api import archive_download
-from agentgauge.features.home import findings
+from agentgauge.features.home.views import OverviewParameters, show_overview
 from agentgauge.features.mlflow.matching import survey
 from agentgauge.features.projects import projects
 from agentgauge.features.projects.current import CurrentProject
@@ -26,23 +24,18 @@ _VARIANTS_A_PAGE = 10
 
 @router.get("")
 def overview(request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db) -> Response:
-    finding = findings.latest(db, caller, project_id=project.id)
-    verdict = finding.answer.verdict if finding and finding.answer else None
-    scores = {variant.name: variant for variant in verdict.variants} if verdict else {}
-    names = variants.names(db, caller, project_id=project.id)
-    palette = apart(colours(names), scores)
+    asked = OverviewParameters.of_request(request)
+    result = show_overview(db, caller, project.id, asked)
     every = variants.list_variants(
-        db, caller, project_id=project.id, window=Window(len(names)), newest_first=True
+        db, caller, project_id=project.id, window=Window(len(result.colours)), newest_first=True
     )
-    page = slice_of(_ranked_first(every.items, scores), Window(_VARIANTS_A_PAGE, window.offset))
+    page = slice_of(_ranked_first(every.items, result.scores), Window(_VARIANTS_A_PAGE, window.offset))
     return render(
         request,
         "projects/overview.html",
         project=project,
-        finding=finding,
-        ranking=ranking(verdict, palette) if verdict and verdict.outcome != "no_score" else None,
-        scores=scores,
-        colours=palette,
+        asked=asked,
+        result=result,
         variants=page,
         holdings=contents.holdings(
             db, caller, project_id=project.id, variant_ids=[item.id for item in page.items]

@@ -1,5 +1,6 @@
 """A member whose role is to rate sees the ratings of a variant only after rating it as a whole."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from sqlalchemy import ColumnElement, select, true
@@ -12,6 +13,11 @@ from agentgauge.store.tables.ratings import RatingRow, RubricRow
 
 # What others saved or froze cannot be worked out again without their ratings, so it is withheld whole.
 WITHHELD = "This may show other people's ratings. It opens once you have rated each variant that they have."
+
+
+def reads_ratings(metrics: Iterable[str]) -> bool:
+    """Whether any of these metrics comes from ratings."""
+    return any(name.startswith("rating.") for name in metrics)
 
 
 def is_blind(session: Session, caller: Caller, project_id: int) -> bool:

@@ -14,6 +14,7 @@ from agentgauge.features.ratings.rubrics import Lineage, lineage_by_id, lineage_
 from agentgauge.features.ratings.stored import StoredRating, counting, load
 from agentgauge.features.ratings.traits import traits_of
 from agentgauge.features.runs.variants import in_order, shown
+from agentgauge.rating.library import GAME
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.scores import variant_score
 from agentgauge.rating.summary import Summary, summarise
@@ -82,6 +83,11 @@ def rated_rubrics(db: Database, caller: Caller, *, project_id: int) -> list[str]
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         return list(session.scalars(query))
+
+
+def last_rubric(db: Database, caller: Caller, *, project_id: int) -> str:
+    """Find the key of the rubric last rated with or, with no ratings, of the built-in one."""
+    return next(iter(rated_rubrics(db, caller, project_id=project_id)), GAME.key)
 
 
 def get(db: Database, caller: Caller, *, project_id: int, key: str, version: int | None = None) -> Results:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Depends, Response
 from pydantic import Field, StrictInt
 
 from agentgauge.access.roles import check_role
@@ -17,7 +17,7 @@ from agentgauge.features.projects import projects
 from agentgauge.features.sweeps import cells, lifecycle, results, uploads
 from agentgauge.features.sweeps.cells import Attachment, Square
 from agentgauge.features.sweeps.lifecycle import Estimate, Sweep
-from agentgauge.features.sweeps.views import AskedBudget, AskedSquare, html_report
+from agentgauge.features.sweeps.views import html_report
 from agentgauge.store.paging import Page
 from agentgauge.web.bodies import Body, RawBody, declares, decode, encoded
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
@@ -28,6 +28,8 @@ router = APIRouter(tags=["sweeps"])
 Numbers = Annotated[
     StrictInt | list[StrictInt] | str, Field(description='A number, a list of them, or text such as "1-4,8".')
 ]
+AskedBudget = Annotated[Amendment, Depends()]
+AskedSquare = Annotated[Square, Depends()]
 _PAPER = Wish()
 
 

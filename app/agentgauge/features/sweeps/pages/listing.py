@@ -9,7 +9,7 @@ from agentgauge.errors import BadInput, Refusal
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.projects.projects import Project
 from agentgauge.features.sweeps import lifecycle
-from agentgauge.features.sweeps.pages.commands import policy_command
+from agentgauge.features.sweeps.commands import policy_command
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Window
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn, base_url

@@ -1,29 +1,28 @@
 """One sweep's page, with its analyses, and the page of one of its cells."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 
 from agentgauge.access.roles import Caller
-from agentgauge.anytime.analyses import advice, cheapest, tables
+from agentgauge.anytime.analyses import advice, tables
 from agentgauge.anytime.analyses.cells import estimate_at
-from agentgauge.anytime.analyses.surface import Entropy, Surface, of_size
+from agentgauge.anytime.analyses.surface import Entropy, Surface
 from agentgauge.anytime.budget import Amendment
-from agentgauge.anytime.plan import Panel
 from agentgauge.anytime.planning import described
 from agentgauge.anytime.world import MODE_TITLES
-from agentgauge.charts.sweeps.views import Asked, first_view, views_for
-from agentgauge.errors import NotFound
+from agentgauge.charts.sweeps.tabs import tabs_for
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.projects.projects import Project
 from agentgauge.features.runs import variants
 from agentgauge.features.sweeps import cells, lifecycle, results
+from agentgauge.features.sweeps.api import AskedBudget, AskedSquare
 from agentgauge.features.sweeps.cells import Square
+from agentgauge.features.sweeps.commands import policy_command
 from agentgauge.features.sweeps.lifecycle import Sweep
-from agentgauge.features.sweeps.pages.commands import policy_command
 from agentgauge.features.sweeps.pages.listing import confirmation, goal, same_view
-from agentgauge.features.sweeps.views import AskedBudget, AskedSquare, html_report
+from agentgauge.features.sweeps.views import SweepParameters, html_report, show_sweep
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Window
 from agentgauge.web.bodies import encoded
@@ -53,10 +52,6 @@ class Visit:
     def surfaces(self, entropy: Entropy = "share", budget: Amendment | None = None) -> list[Surface]:
         return results.surfaces(self.db, self.caller, sweep_id=self.sweep.id, entropy=entropy, budget=budget)
 
-    def cell_address(self, panel: Panel, observation: int, communication: int) -> str:
-        place = f"mode={panel.mode}&side={panel.side}&agents={panel.agents}"
-        return f"{self.home}/cell?{place}&observation={observation}&communication={communication}"
-
     def page(self, template: str, **values: object) -> Response:
         attached = cells.list_attached(self.db, self.caller, sweep_id=self.sweep.id, window=Window(1000))
         shared = {"project": self.project, "sweep": self.sweep, "home": self.home, "attached": attached.items}
@@ -73,45 +68,23 @@ Visiting = Annotated[Visit, Depends(_visit)]
 
 
 @router.get("")
-def sweep_page(
-    visit: Visiting,
-    budget: AskedBudget,
-    view: str | None = None,
-    side: int | None = None,
-    agents: int | None = None,
-    entropy: Entropy = "share",
-) -> Response:
-    plan = visit.sweep.plan
-    views = views_for(plan)
-    current = next((each for each in views if each.key == (view or first_view(plan))), None)
-    if current is None:
-        raise NotFound(f"This sweep has no view {quoted(view)}.")
-    first, everything = plan.panel(plan.modes[0], side, agents), visit.surfaces(entropy, budget)
-    if current.key == "cheapest" and everything[0].panel.plan.target_score is None:
-        budget = replace(budget, target_score=cheapest.suggested_target(of_size(everything, first)))
-        everything = visit.surfaces(entropy, budget)
-    asked = Asked(of_size(everything, first), everything, visit.cell_address)
+def sweep_page(visit: Visiting) -> Response:
+    result = show_sweep(visit.db, visit.caller, visit.project.id, SweepParameters.of_request(visit.request))
+    plan, chosen = result.surfaces.plan, result.surfaces.chosen
     return visit.page(
         "sweeps/sweep.html",
-        answer=current.answer(asked) if any(each.complete for each in everything) else None,
-        setting=described(plan),
-        views=views,
-        view=current,
-        shown=current.show(asked),
-        panel=first,
+        result=result,
+        setting=described(visit.sweep.plan),
+        tabs=tabs_for(plan),
         modes=[(mode, MODE_TITLES[mode].capitalize()) for mode in plan.modes],
-        entropy=entropy,
-        budget=asked.plan.budget,
-        has_target=asked.plan.target_score is not None,
-        asked_budget=budget.stated,
-        suggested=None if asked.plan.target_score is None else advice.best(asked.chosen),
-        command=policy_command(visit.project.name, base_url(visit.request), like=asked.chosen[0].panel),
+        suggested=None if plan.target_score is None else advice.best(chosen),
+        command=policy_command(visit.project.name, base_url(visit.request), like=chosen[0].panel),
     )
 
 
 @router.post("/resume")
 def resume_sweep(visit: Visiting, form: Submitted, settings: Config) -> Response:
-    form.shown_by(lambda: sweep_page(visit, Amendment()))
+    form.shown_by(lambda: sweep_page(visit))
     sweep, (repeats, target_se) = visit.sweep, goal(form)
     plan = lifecycle.further(sweep, settings.limits, repeats=repeats, target_se=target_se)
     estimate = lifecycle.estimate(plan, settings, sweep.repeats)

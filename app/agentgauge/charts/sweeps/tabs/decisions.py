@@ -1,28 +1,35 @@
-"""The views that say what to build: the cheapest ranges, a policy's standing, and what more range gains."""
+"""The tabs that say what to build: the cheapest ranges, a policy's standing, and what more range gains."""
 
 from agentgauge.anytime.analyses import advice, answers, comparison, gains, readings
 from agentgauge.anytime.analyses.surface import by_size
 from agentgauge.anytime.analyses.tables import Table, table
 from agentgauge.charts.sweeps import curves, grids, policies, prices
-from agentgauge.charts.sweeps.common import name, span_of
-from agentgauge.charts.sweeps.views.base import Asked, Shown, View, varies_either
+from agentgauge.charts.sweeps.common import name, panel_id, size_id, span_of
+from agentgauge.charts.sweeps.tabs.base import SweepTab, TabContents, TabInput, varies_either
 from agentgauge.wording import count
 
 
-def _cheapest(asked: Asked) -> Shown:
+def _cheapest(asked: TabInput) -> TabContents:
     groups = [advice.contenders(alike) for alike in by_size(asked.complete)]
     if asked.plan.target_score is None or not groups:
-        return Shown()
-    return Shown(
+        return TabContents()
+    return TabContents(
         findings=[advice.sentence(group) for group in groups] if len(groups) > 1 else [],
         table=Table(advice.COLUMNS, [row for group in groups for row in advice.rows(group)]),
-        overviews=[prices.frontiers(group, asked.address) for group in groups],
-        charts=[prices.reach(each, asked.address) for group in groups for each in group if each.panel.talks],
+        overviews={
+            f"frontiers-{size_id(group[0])}": prices.frontiers(group, asked.address) for group in groups
+        },
+        charts={
+            panel_id(each): prices.reach(each, asked.address)
+            for group in groups
+            for each in group
+            if each.panel.talks
+        },
     )
 
 
-def _comparison(asked: Asked) -> Shown:
-    findings, charts = [], []
+def _comparison(asked: TabInput) -> TabContents:
+    findings, charts = [], {}
     for policy in (each for each in asked.complete if each.panel.mode == "policy"):
         group = [policy, *comparison.peers(policy, asked.complete)]
         if len(asked.chosen) > len(asked.plan.modes):
@@ -31,14 +38,14 @@ def _comparison(asked: Asked) -> Shown:
             findings.append(answers.finding(policy))
         if trend := readings.complexity(policy):
             findings.append(trend)
-        charts += policies.charts(policy, group, asked.address)
-    return Shown(findings, charts)
+        charts |= policies.charts(policy, group, asked.address)
+    return TabContents(findings, charts)
 
 
-def _heatmaps(asked: Asked) -> Shown:
+def _heatmaps(asked: TabInput) -> TabContents:
     span = span_of(surface.score for surface in asked.everything)
-    charts = [
-        grids.heatmap(
+    charts = {
+        panel_id(each): grids.heatmap(
             each,
             name(each),
             each.score,
@@ -48,35 +55,35 @@ def _heatmaps(asked: Asked) -> Shown:
             address=asked.address,
         )
         for each in asked.chosen
-    ]
-    return Shown(charts=charts)
+    }
+    return TabContents(charts=charts)
 
 
-def _gains(asked: Asked) -> Shown:
+def _gains(asked: TabInput) -> TabContents:
     leads = [abs(region.lead or 0) for surface in asked.two_way for region in gains.by_region(surface)]
-    charts = [grids.gains_by_region(surface, max(leads) or 1) for surface in asked.two_way]
-    return Shown([answers.finding(surface) for surface in asked.complete], charts)
+    charts = {panel_id(each): grids.gains_by_region(each, max(leads) or 1) for each in asked.two_way}
+    return TabContents([answers.finding(surface) for surface in asked.complete], charts)
 
 
-def _sizes(asked: Asked) -> Shown:
-    whole = Asked(asked.everything, asked.everything)
-    charts = [
-        curves.by_size(surfaces, along, lead)
+def _sizes(asked: TabInput) -> TabContents:
+    whole = TabInput(asked.everything, asked.everything)
+    charts = {
+        f"{'lead' if lead else 'score'}-by-{along}": curves.by_size(surfaces, along, lead)
         for along, sizes in (("side", asked.plan.sides), ("agents", asked.plan.agents))
         for lead, surfaces in ((False, whole.complete), (True, whole.two_way))
         if len(sizes) > 1 and surfaces
-    ]
+    }
     if asked.plan.target_score is not None:
-        return Shown([advice.sentence(alike) for alike in by_size(whole.complete)], charts)
+        return TabContents([advice.sentence(alike) for alike in by_size(whole.complete)], charts)
     findings = [
         f"Side {alike[0].panel.side}, {count(alike[0].panel.agents, 'agent')}. {answers.headline(alike)}"
         for alike in by_size(whole.two_way)
     ]
-    return Shown(findings, charts)
+    return TabContents(findings, charts)
 
 
-VIEWS = (
-    View(
+TABS = (
+    SweepTab(
         "cheapest",
         "Cheapest ranges",
         "cheapest",
@@ -86,7 +93,7 @@ VIEWS = (
         "show the interval's lower end. Only the ranges that the sweep tried are weighed.",
         answer=lambda asked: advice.sentence(asked.chosen),
     ),
-    View(
+    SweepTab(
         "comparison",
         "Comparison",
         "comparison",
@@ -97,7 +104,7 @@ VIEWS = (
         fits=lambda plan: plan.policy is not None,
         paired=True,
     ),
-    View(
+    SweepTab(
         "heatmaps",
         "Heatmaps",
         "cells",
@@ -106,7 +113,7 @@ VIEWS = (
         "Random moves score 0. In brackets are H(o) and H(c): those ranges as bits of information about the grid.",
         in_bits=True,
     ),
-    View(
+    SweepTab(
         "gains",
         "Gains",
         "gains",
@@ -116,7 +123,7 @@ VIEWS = (
         "gains under 0.001 count for nothing.",
         fits=varies_either,
     ),
-    View(
+    SweepTab(
         "sizes",
         "Sizes",
         "summary",

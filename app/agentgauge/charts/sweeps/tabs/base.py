@@ -1,7 +1,7 @@
-"""What a view of a sweep is, what it is given, and what it shows."""
+"""What a tab of a sweep's page is, what it is given, and what it shows."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from agentgauge.anytime.analyses import answers
 from agentgauge.anytime.analyses.surface import Surface
@@ -12,8 +12,8 @@ from agentgauge.charts.sweeps.grids import CellAddress
 
 
 @dataclass(frozen=True, slots=True)
-class Asked:
-    """`chosen` are the heatmaps to show, of `everything` in the sweep."""
+class TabInput:
+    """The heatmaps that a tab draws on: those `chosen`, of `everything` in the sweep."""
 
     chosen: Sequence[Surface]
     everything: Sequence[Surface]
@@ -29,17 +29,21 @@ class Asked:
 
     @property
     def two_way(self) -> list[Surface]:
-        """Those in which seeing can be weighed against talking."""
+        """The complete heatmaps in which seeing can be weighed against talking."""
         return [each for each in self.complete if each.two_way]
 
 
 @dataclass(frozen=True, slots=True)
-class Shown:
-    """`overviews` take the page's whole width, and `charts` stand side by side. It is false while empty."""
+class TabContents:
+    """What one tab shows. It is false while empty.
+
+    `overviews` take the page's whole width, and `charts` stand side by side. Pins store the keys of both, so a key
+    says what its chart is about, and never changes.
+    """
 
     findings: Sequence[str] = ()
-    charts: Sequence[Chart] = ()
-    overviews: Sequence[Chart] = ()
+    charts: Mapping[str, Chart] = field(default_factory=dict)
+    overviews: Mapping[str, Chart] = field(default_factory=dict)
     table: Table | None = None
 
     def __bool__(self) -> bool:
@@ -47,20 +51,22 @@ class Shown:
 
 
 @dataclass(frozen=True, slots=True)
-class View:
-    """`analysis` names the table behind it, `fits` tells whether a plan can have it, and `answer` opens its page.
+class SweepTab:
+    """One tab of a sweep's page, which is also a section of its report.
 
-    `paired` views have two charts for each mode, those `in_bits` show ranges as entropy, and `finer` ones
+    `analysis` names the table behind it, `fits` tells whether a plan can have it, and `answer` opens its page.
+
+    `paired` tabs have two charts for each mode, those `in_bits` show ranges as entropy, and `finer` ones
     stand in a menu.
     """
 
     key: str
     title: str
     analysis: str
-    show: Callable[[Asked], Shown]
+    show: Callable[[TabInput], TabContents]
     method: str
     fits: Callable[[Plan], bool] = lambda _: True
-    answer: Callable[[Asked], str] = lambda asked: answers.headline(asked.everything)
+    answer: Callable[[TabInput], str] = lambda asked: answers.headline(asked.everything)
     paired: bool = False
     in_bits: bool = False
     finer: bool = False

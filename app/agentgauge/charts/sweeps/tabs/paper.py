@@ -1,7 +1,8 @@
-"""The finer views: the analyses of the paper, and how precise the scores are."""
+"""The finer tabs: the analyses of the paper, and how precise the scores are."""
 
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from typing import get_args
 
 import numpy as np
@@ -9,44 +10,52 @@ import numpy as np
 from agentgauge.anytime.analyses import balance, cells, readings
 from agentgauge.anytime.analyses.surface import Axis, Surface
 from agentgauge.anytime.analyses.tables import table
+from agentgauge.charts.base import Chart
 from agentgauge.charts.sweeps import curves, grids
-from agentgauge.charts.sweeps.common import SEEING_TO_TALKING, name, span_of
-from agentgauge.charts.sweeps.views.base import Asked, Shown, View, varies_both, varies_either, varies_radio
+from agentgauge.charts.sweeps.common import SEEING_TO_TALKING, name, panel_id, span_of
+from agentgauge.charts.sweeps.tabs.base import (
+    SweepTab,
+    TabContents,
+    TabInput,
+    varies_both,
+    varies_either,
+    varies_radio,
+)
 from agentgauge.records.arrays import Floats
 
 
-def _slices(asked: Asked) -> Shown:
-    return Shown(charts=[curves.slices(each, along) for each in asked.complete for along in get_args(Axis)])
+def _along_each_axis(draw: Callable[[Surface, Axis], Chart], asked: TabInput) -> TabContents:
+    pairs = product(asked.complete, get_args(Axis))
+    return TabContents(charts={f"{panel_id(each)}-{along}": draw(each, along) for each, along in pairs})
 
 
-def _whiskers(asked: Asked) -> Shown:
-    return Shown(charts=[curves.whiskers(each, fixed) for each in asked.complete for fixed in get_args(Axis)])
-
-
-def _phi(asked: Asked) -> Shown:
+def _phi(asked: TabInput) -> TabContents:
     sizes = {surface: [abs(pair.gain) for pair in balance.pairs(surface)] for surface in asked.two_way}
     surfaces = [surface for surface, found in sizes.items() if found]
     if not surfaces:
-        return Shown()
+        return TabContents()
     widest = max(max(sizes[surface]) for surface in surfaces) or 1
-    charts = [grids.swapped_pairs(surface, widest) for surface in surfaces]
-    return Shown([readings.phi(surface) for surface in surfaces], charts, [curves.outcomes(surfaces)])
+    charts = {panel_id(surface): grids.swapped_pairs(surface, widest) for surface in surfaces}
+    return TabContents(
+        [readings.phi(surface) for surface in surfaces], charts, {"outcomes": curves.outcomes(surfaces)}
+    )
 
 
-def _alpha(asked: Asked) -> Shown:
+def _alpha(asked: TabInput) -> TabContents:
     surfaces = [each for each in asked.complete if each.panel.talks and len(each.h_c) > 1]
-    return Shown([readings.alpha(each) for each in surfaces], [curves.best_ratio(each) for each in surfaces])
+    charts = {panel_id(each): curves.best_ratio(each) for each in surfaces}
+    return TabContents([readings.alpha(each) for each in surfaces], charts)
 
 
-def _gradient(asked: Asked) -> Shown:
+def _gradient(asked: TabInput) -> TabContents:
     surfaces = asked.two_way
     if not surfaces:
-        return Shown()
+        return TabContents()
     found = [cells.gradient_differences(each) for each in surfaces]
     # The first few radii are a fraction of a bit apart, and their steep slopes would wash out the rest.
     widest = float(np.percentile(np.abs(np.concatenate(found, axis=None)), 95)) or 1
-    charts = [
-        grids.heatmap(
+    charts = {
+        panel_id(surface): grids.heatmap(
             surface,
             name(surface),
             grid,
@@ -56,21 +65,21 @@ def _gradient(asked: Asked) -> Shown:
             scale=SEEING_TO_TALKING,
         )
         for surface, grid in zip(surfaces, found, strict=True)
-    ]
-    return Shown(
-        [readings.gradient(surface) for surface in surfaces], charts, [curves.mean_gradient(surfaces)]
+    }
+    return TabContents(
+        [readings.gradient(surface) for surface in surfaces], charts, {"mean": curves.mean_gradient(surfaces)}
     )
 
 
-def _precision(asked: Asked) -> Shown:
+def _precision(asked: TabInput) -> TabContents:
     surfaces = [surface for surface in asked.complete if surface.repeats > 1]
     measures: dict[str, Callable[[Surface], Floats]] = {
         "Standard error": lambda surface: surface.se,
         "Coefficient of variation": cells.variation,
     }
     spans = {measure: (0.0, span_of(map(grid, surfaces))[1]) for measure, grid in measures.items()}
-    charts = [
-        grids.heatmap(
+    charts = {
+        f"{panel_id(surface)}-{measure.split()[-1]}": grids.heatmap(
             surface,
             f"{name(surface)}: {measure.lower()}",
             grid(surface),
@@ -81,18 +90,20 @@ def _precision(asked: Asked) -> Shown:
         )
         for surface in surfaces
         for measure, grid in measures.items()
-    ]
-    return Shown([readings.precision(surface) for surface in surfaces], charts)
+    }
+    return TabContents([readings.precision(surface) for surface in surfaces], charts)
 
 
-def _complexity(asked: Asked) -> Shown:
+def _complexity(asked: TabInput) -> TabContents:
     findings = [text for surface in asked.complete if (text := readings.complexity(surface))]
-    return Shown(findings, overviews=[curves.by_complexity(asked.complete)] if findings else [])
+    return TabContents(
+        findings, overviews={"scores": curves.by_complexity(asked.complete)} if findings else {}
+    )
 
 
-_finer = partial(View, finer=True)
+_finer = partial(SweepTab, finer=True)
 
-VIEWS = (
+TABS = (
     _finer(
         "precision",
         "Precision",
@@ -106,7 +117,7 @@ VIEWS = (
         "slices",
         "Slices",
         "cells",
-        _slices,
+        partial(_along_each_axis, curves.slices),
         "The score along one range, with the other held at up to six of its values. H(o) and H(c) are the sensor "
         "and radio ranges as bits of information about the grid. Bars are one standard error.",
         fits=varies_either,
@@ -117,7 +128,7 @@ VIEWS = (
         "whiskers",
         "Whiskers",
         "whiskers",
-        _whiskers,
+        partial(_along_each_axis, curves.whiskers),
         "Each box holds one range fixed, and spans the scores at all values of the other. A tall box means "
         "that the other range matters there.",
         fits=varies_both,
