@@ -1,1 +1,1 @@
-"""Files to records, one module for each format. `reading.read_files` is the way in."""
+"""Reads files into records, with one module for each format. `reading.read_files` is the way in."""

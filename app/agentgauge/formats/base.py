@@ -43,10 +43,11 @@ class NothingToRead(BadInput):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What the user settles; the rest is found from the content. Saved as JSON, this is a mapping.
+    """The choices that the user makes about reading files; the rest is found from the content.
 
-    `roles` maps a column's name to its role. `variant` puts every run in one variant of that name.
-    `overlap` overrules what becomes of runs that an earlier file has too. `time_format` is in strptime's codes.
+    Saved as JSON, this is a mapping. `roles` maps a column's name to its role. `variant` puts every run in one
+    variant of that name. `overlap` overrules what becomes of runs that an earlier file has too. `time_format` is in
+    strptime's codes.
     """
 
     roles: Mapping[str, Role] = field(default_factory=dict)
@@ -133,11 +134,12 @@ class Bundle:
 
 @dataclass(frozen=True)
 class Format:
-    """`recognises` looks at the start of a file. `read` streams it, a large run in successive parts.
+    """A file format, with the functions that recognise and read it.
 
-    `columns` lists the names that roles may refer to, where those are not a table's header. `bundles` is given
-    the files of this format and then all the files, and finds those that are read together instead of by `read`.
-    A format is asked only about files of its `kinds`.
+    `recognises` looks at the start of a file. `read` streams it, a large run in successive parts. `columns` lists
+    the names that roles may refer to, where those are not a table's header. `bundles` is given the files of this
+    format and then all the files, and finds those that are read together instead of by `read`. A format is asked
+    only about files of its `kinds`.
     """
 
     name: str

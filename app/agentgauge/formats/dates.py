@@ -1,4 +1,4 @@
-"""A file's dates. dateutil reads them, once their whole column has shown the order of day and month."""
+"""Reads a file's dates with dateutil, once their whole column has shown the order of day and month."""
 
 import re
 from collections.abc import Callable, Hashable, Iterable
@@ -41,7 +41,10 @@ class UnclearDate(BadInput):
 
 
 class _FixedCentury(parser.parserinfo):
-    """dateutil would put a year of two digits within fifty years of today."""
+    """Gives a year of two digits a fixed century.
+
+    dateutil would put a year of two digits within fifty years of today.
+    """
 
     def convertyear(self, year: int, century_specified: bool = False) -> int:
         return _full_year(year)
@@ -77,7 +80,7 @@ class Dates:
         self._parsed = lru_cache(maxsize=64)(self._parse)
 
     def read(self, text: str) -> datetime | None:
-        """None if the text is no date. Raises `UnclearDate`."""
+        """Parse a date, or return None if the text is no date. Raises `UnclearDate`."""
         try:
             if self.time_format:
                 year, code = ("", "") if self._has_year else (f" {NO_YEAR}", " %Y")
@@ -111,7 +114,10 @@ class Dates:
         return moment
 
     def _zone_of(self, name: str | None, offset: int | None) -> timezone | None:
-        """A name such as CST or IST stands for several zones, so such a time stays as written."""
+        """Return a time's zone, if it gives an offset.
+
+        A name such as CST or IST stands for several zones, so such a time stays as written.
+        """
         if offset is not None:
             return timezone(timedelta(seconds=offset))
         if name and self._zone not in (None, name):
@@ -164,12 +170,15 @@ class Dates:
 
 
 def seconds_since_1970(moment: datetime) -> float:
-    """A date without a zone is counted as written, whatever this computer's zone."""
+    """Convert a moment to epoch seconds. A date without a zone is counted as written, whatever this computer's zone."""
     return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
 
 
 def _iso(text: str) -> datetime | None:
-    """Python would take the `-10-05` of `07-10-05` for a zone, and the `.30` of `07.30` for a fraction."""
+    """Parse an ISO 8601 date strictly.
+
+    Python would take the `-10-05` of `07-10-05` for a zone, and the `.30` of `07.30` for a fraction.
+    """
     try:
         return None if text[13:14] in ("-", ".") else datetime.fromisoformat(text)
     except ValueError:
@@ -210,7 +219,10 @@ def _advice(order: str) -> Hint:
 
 
 def _checked(time_format: str) -> str:
-    """strptime takes `%Z` for this computer's zone names only, and then ignores the name."""
+    """Refuse a time format that cannot be used.
+
+    strptime takes `%Z` for this computer's zone names only, and then ignores the name.
+    """
     with suppress(ValueError, re.error):
         if "%" in time_format and "%Z" not in time_format:
             datetime.strptime(_DEFAULTS[0].replace(tzinfo=UTC).strftime(time_format), time_format)  # noqa: DTZ007

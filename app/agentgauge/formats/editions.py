@@ -1,4 +1,4 @@
-"""A system's versions are different variants, also where each comes in a file of its own."""
+"""Keeps a system's versions apart as variants, also where each comes in a file of its own."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -12,10 +12,11 @@ EDITION_NAMES = ("version", "build")
 
 
 class Editions:
-    """A variant's plain name stays with the version that came first, and other versions get theirs added.
+    """Names the versions of a variant that come in different files.
 
-    `stored` gives the parameters of a run that a project already has in the variant of that name.
-    `moved` takes the name that a table gave to the one that its runs got.
+    A variant's plain name stays with the version that came first, and other versions get theirs added. `stored`
+    gives the parameters of a run that a project already has in the variant of that name. `moved` takes the name
+    that a table gave to the one that its runs got.
     """
 
     def __init__(self) -> None:

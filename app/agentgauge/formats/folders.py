@@ -75,13 +75,16 @@ def _log_kind(file: InputFile) -> str | None:
 
 
 def _rank(log: Bundle) -> tuple[bool, bool, bool]:
-    """Logs that know the training's settings come first. `result.json` has them all, and an event file some."""
+    """A sort key for the logs of one training.
+
+    Logs that know the training's settings come first. `result.json` has them all, and an event file some.
+    """
     kind = _log_kind(log.files[0])
     return not log.leads, kind != "result.json", kind == "events"
 
 
 def _as_one_run(logs: Sequence[Bundle]) -> Iterator[Run]:
-    """One training that was logged in several formats. Each metric comes from the first log that has it.
+    """Read one training that was logged in several formats. Each metric comes from the first log that has it.
 
     Runs that a table's own columns name, or that have no steps, are not that training, and stay as they are.
     """

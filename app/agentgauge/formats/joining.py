@@ -39,10 +39,11 @@ class _Half:
 
 
 class Joiner:
-    """Runs are one if a column of each file names them alike, in one variant, scenario and task, with no other seed.
+    """Joins a journal's runs to the runs of the same name in a table.
 
-    A run joins the only namesake that came before it, if just one of the two is a journal. Halves that
-    are less alike, or that come apart, are matched when they are scored: see `journal.matching`.
+    Runs are one if a column of each file names them alike, in one variant, scenario and task, with no other seed. A
+    run joins the only namesake that came before it, if just one of the two is a journal. Halves that are less
+    alike, or that come apart, are matched when they are scored: see `journal.matching`.
     """
 
     def __init__(self) -> None:

@@ -53,7 +53,7 @@ def load_mapping(path: Path) -> ReadOptions:
 
 
 def overlaid(saved: ReadOptions, typed: ReadOptions) -> ReadOptions:
-    """`saved`, but for what `typed` settles. A typed role takes that role from the saved columns."""
+    """Overrule saved options with those that were typed. A typed role takes that role from the saved columns."""
     overruled = set(typed.roles.values()) - {"metric", "ignore"}
     kept = {name: role for name, role in saved.roles.items() if role not in overruled}
     settled = {name: value for name in _FIELDS if (value := getattr(typed, name))}

@@ -1,4 +1,7 @@
-"""A file called `results.csv` says nothing of its variant, but the folder that it lies in may."""
+"""Names a variant after its file's folder.
+
+A file called `results.csv` says nothing of its variant, but the folder that it lies in may.
+"""
 
 import re
 from pathlib import PurePath

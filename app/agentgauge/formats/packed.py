@@ -62,7 +62,10 @@ class Unpacker:
             return Entry(str(inner), self._copy(_whole_lines(stream), entry.name), entry.named)
 
     def _unzipped(self, entry: Entry) -> Iterator[Entry]:
-        """`night.zip` stands for the folder `night`, and `a.csv.zip` for the `a.csv` that it holds."""
+        """Unpack a zip file's members.
+
+        `night.zip` stands for the folder `night`, and `a.csv.zip` for the `a.csv` that it holds.
+        """
         folder = PurePosixPath(entry.name).with_suffix("")
         with zipfile.ZipFile(entry.path) as archive:
             check_packing(entry.name, archive)
@@ -113,7 +116,7 @@ def unpacked(entries: Iterable[Entry], scratch: Iterator[Path], limits: Limits) 
 
 
 def _whole_lines(stream: gzip.GzipFile) -> Iterator[bytes]:
-    """All that is packed. Of a text that is cut off, its whole lines, since the last may end in half a number."""
+    """Yield all that is packed. Of a text that is cut off, its whole lines, since the last may end in half a number."""
     held, has_lines, is_text = b"", False, True
     try:
         while data := stream.read1(CHUNK_BYTES):

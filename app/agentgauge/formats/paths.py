@@ -57,7 +57,10 @@ def list_files(paths: Sequence[Path]) -> list[Entry]:
 def input_files(
     entries: Sequence[Entry], options: ReadOptions, limits: Limits, *, uploaded: bool
 ) -> list[InputFile]:
-    """The names of uploads are all that is known of their places. Other names are paths of this machine."""
+    """Turn entries into input files.
+
+    The names of uploads are all that is known of their places. Other names are paths of this machine.
+    """
     places = [
         PurePosixPath(entry.name) if uploaded else PurePath(os.path.normpath(Path(entry.name).absolute()))
         for entry in entries
@@ -82,7 +85,10 @@ def check_size(name: str, size: int, limits: Limits) -> None:
 
 
 def joint_name(name: str) -> str:
-    """`a.measurements.jsonl` and `a.events.jsonl` are two halves of the same runs, those of `a.jsonl`."""
+    """The name that two halves of the same runs share.
+
+    `a.measurements.jsonl` and `a.events.jsonl` are two halves of the same runs, those of `a.jsonl`.
+    """
     return _HALF.sub("", name)
 
 
@@ -166,5 +172,8 @@ def _told_apart(folders: Sequence[PurePath]) -> dict[PurePath, str]:
 
 
 def printable(name: str) -> str:
-    """A name that is not in the system's encoding arrives with surrogates, which nothing can store."""
+    """Make a file's name fit to be stored.
+
+    A name that is not in the system's encoding arrives with surrogates, which nothing can store.
+    """
     return tidy(name.encode("utf-8", "surrogateescape").decode("utf-8", "replace"))

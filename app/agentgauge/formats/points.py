@@ -31,10 +31,11 @@ class Dictionary(dict[K, int]):
 
 
 class Points:
-    """Memory stays bounded: call `parts` whenever `full`, and at the end.
+    """Gathers points, and hands them on as parts of runs.
 
-    Codes from `agents` and `categories` hold only until then. The agent "" is the whole system.
-    `averaging` has the names of the metrics whose points are averaged.
+    Memory stays bounded: call `parts` whenever `full`, and at the end. Codes from `agents` and `categories` hold
+    only until then. The agent "" is the whole system. `averaging` has the names of the metrics whose points are
+    averaged.
     """
 
     def __init__(self, file: InputFile, averaging: Mapping[str, Averaging] | None = None) -> None:
@@ -73,7 +74,7 @@ class Points:
         times: Floats | None = None,
         agents: Codes | None = None,
     ) -> None:
-        """Each array has an element for each point."""
+        """Add points of one metric. Each array has an element for each point."""
         size = len(values)
         blank = np.broadcast_to(np.nan, size)
         series = runs.astype(np.int64) << 32 | self._metrics[metric]

@@ -62,11 +62,12 @@ _FILES_REMEMBERED = 20
 
 @dataclass
 class Reading:
-    """Iterate over it, once, for the runs. Its `diagnostics`, and their sentences in `warnings`, are then complete.
+    """The files of one import, with their formats.
 
-    `optional` are the files found in folders, which are skipped if they turn out to hold nothing.
-    `bundles` has the bundle of each file that is in one. All its runs come from its first file.
-    `has_folders` tells whether a folder or a zip file was given. Unpacked files last as long as the reading.
+    Iterate over it, once, for the runs. Its `diagnostics`, and their sentences in `warnings`, are then complete.
+    `optional` are the files found in folders, which are skipped if they turn out to hold nothing. `bundles` has the
+    bundle of each file that is in one. All its runs come from its first file. `has_folders` tells whether a folder
+    or a zip file was given. Unpacked files last as long as the reading.
     """
 
     formats: dict[InputFile, Format]
@@ -136,7 +137,10 @@ class Reading:
         self._seed_files.add(file, variants, metrics)
 
     def _warn_of_copies(self, file: InputFile, metrics: set[str]) -> None:
-        """Trainers log one run in several formats side by side, which would count as several runs."""
+        """Warn of a metric that two formats in one folder hold.
+
+        Trainers log one run in several formats side by side, which would count as several runs.
+        """
         folder, own = PurePosixPath(file.name).parent, self.formats[file].name
         for metric in sorted(metrics):
             other = self._sources.setdefault((folder, metric), file)
@@ -257,7 +261,10 @@ def _unknown(file: InputFile) -> BadInput:
 
 
 def _check_roles(formats: dict[InputFile, Format], options: ReadOptions) -> None:
-    """A role may be meant for only some of the files, but one that fits none is a mistake."""
+    """Refuse a role for a column that no file has.
+
+    A role may be meant for only some of the files, but one that fits none is a mistake.
+    """
     if not options.roles:
         return
     headers = [_columns(file, found) for file, found in formats.items()]

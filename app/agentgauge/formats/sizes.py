@@ -51,7 +51,10 @@ def too_long(file: InputFile, line: int | None, advice: str = "Split it") -> Too
 
 
 def check_unpacked(name: str, size: int, limits: Limits) -> None:
-    """`size` is what a file comes to with all that is packed, shared or left out written in full."""
+    """Refuse a file that unpacks to too much.
+
+    `size` is what a file comes to with all that is packed, shared or left out written in full.
+    """
     if size > limits.upload_bytes:
         raise TooLarge(
             f"this unpacks to more than the limit of {number(limits.upload_bytes / MEGABYTE)} MB.",
@@ -61,7 +64,10 @@ def check_unpacked(name: str, size: int, limits: Limits) -> None:
 
 
 def check_table(file: InputFile, columns: int, rows: int = 1) -> None:
-    """A cell that a row leaves out is worked on like any other, so it counts as the byte that it takes in CSV."""
+    """Refuse a table with too many cells.
+
+    A cell that a row leaves out is worked on like any other, so it counts as the byte that it takes in CSV.
+    """
     if columns > MOST_COLUMNS:
         raise TooLarge(
             f"this has more than {MOST_COLUMNS:,} columns, or keys in an object.",
@@ -77,7 +83,10 @@ def check_table(file: InputFile, columns: int, rows: int = 1) -> None:
 
 
 def check_packing(name: str, archive: zipfile.ZipFile) -> None:
-    """Python unpacks the other methods without a bound, so that a kilobyte of bzip2 takes gigabytes at once."""
+    """Refuse a zip file that is neither stored nor deflated.
+
+    Python unpacks the other methods without a bound, so that a kilobyte of bzip2 takes gigabytes at once.
+    """
     if any(it.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for it in archive.infolist()):
         raise BadInput(
             "this is packed in an unusual way. Zip it with Deflate, or add it unpacked.", place=Place(name)

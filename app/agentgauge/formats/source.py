@@ -27,9 +27,10 @@ _SIGNATURES: dict[bytes, Kind] = {
 
 @dataclass(frozen=True)
 class Source:
-    """`start` is the first few bytes. A text has an `encoding`, and is `unended` if its last line has no end.
+    """What a file's bytes show it to be.
 
-    One that is `cut` is known to have lost what came after its last line.
+    `start` is the first few bytes. A text has an `encoding`, and is `unended` if its last line has no end. One that
+    is `cut` is known to have lost what came after its last line.
     """
 
     kind: Kind
@@ -61,7 +62,10 @@ def open_source(path: Path) -> Source:
 
 
 def _kind_of_zip(path: Path) -> Kind:
-    """One that cannot be listed passes for a workbook, whose reader says that it is damaged."""
+    """Tell a workbook from another zip file.
+
+    One that cannot be listed passes for a workbook, whose reader says that it is damaged.
+    """
     try:
         with zipfile.ZipFile(path) as archive:
             return "workbook" if "xl/workbook.xml" in archive.namelist() else "archive"

@@ -35,7 +35,10 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Agreement:
-    """`alpha` is Krippendorff's ordinal α. `same` is the share of pairs of answers that are equal."""
+    """How far the judges agree.
+
+    `alpha` is Krippendorff's ordinal α. `same` is the share of pairs of answers that are equal.
+    """
 
     reading: Reading
     alpha: float | None

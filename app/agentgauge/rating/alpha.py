@@ -6,7 +6,7 @@ import numpy as np
 
 
 def ordinal_alpha(units: Iterable[Sequence[float]]) -> float | None:
-    """`units` holds, for each thing rated, the values that its raters gave.
+    """Compute Krippendorff's ordinal α. `units` holds, for each thing rated, the values that its raters gave.
 
     None where α has no value: nothing was rated twice, or all values are the same.
     """

@@ -18,9 +18,10 @@ class Seen:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """`answer` is a level, its label, "cannot judge", or the text that a free-text question asks for.
+    """What a rater sends for one question.
 
-    Where `lines` is None, the journal lines cited so far stay. With `seen`, so does all that the rater left alone.
+    `answer` is a level, its label, "cannot judge", or the text that a free-text question asks for. Where `lines` is
+    None, the journal lines cited so far stay. With `seen`, so does all that the rater left alone.
     """
 
     answer: float | str | None = None
@@ -30,9 +31,10 @@ class Reply:
 
 
 def amended(stored: Answer | None, reply: Reply, asked: Criterion, version: int, mask: Mask | None) -> Answer:
-    """`asked` is the question in the `version` on the rater's screen, and `mask` hides names there.
+    """Apply a reply to the stored answer.
 
-    A level that was not chosen anew stays on the scale that it was given on, even if the question now has none.
+    `asked` is the question in the `version` on the rater's screen, and `mask` hides names there. A level that was
+    not chosen anew stays on the scale that it was given on, even if the question now has none.
     """
     choice, seen = "" if reply.answer is None else reply.answer, reply.seen
     given = replace(read_answer(asked, choice, reply.note), version=version)
@@ -59,7 +61,7 @@ def _note(stored: Answer, typed: str, seen: Seen | None, mask: Mask | None) -> t
 
 
 def _merged(stored: str, typed: str, seen: tuple[str, ...]) -> str:
-    """Where a note was changed on two devices, both texts are kept."""
+    """Merge a typed note with the stored one. Where a note was changed on two devices, both texts are kept."""
     if set(seen) == {typed}:
         return stored
     if stored in seen or stored in typed:

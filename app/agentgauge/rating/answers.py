@@ -58,7 +58,7 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Rater:
-    """The same `key` is the same person, whatever the variant."""
+    """A person who rates. The same `key` is the same person, whatever the variant."""
 
     key: str
     name: str
@@ -133,7 +133,10 @@ def check_answer(answer: Answer) -> None:
 
 
 def check_complete(rubric: Rubric, answers: Mapping[str, Answer]) -> None:
-    """A submitted form has a level or "cannot judge" for every criterion with a scale."""
+    """Refuse a form with open questions.
+
+    A submitted form has a level or "cannot judge" for every criterion with a scale.
+    """
     settled = {key for key, answer in answers.items() if answer.settled}
     if open_ones := [criterion for criterion in rubric.scored if criterion.key not in settled]:
         titles = listing((quoted(criterion.title) for criterion in open_ones), most=5)

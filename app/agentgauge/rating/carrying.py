@@ -8,7 +8,10 @@ from agentgauge.rating.rubric import Scale
 
 
 def carried_over(level: float, asked: Scale, scale: Scale) -> float:
-    """A level goes where its label is. Any other keeps its place between those that do, or the ends."""
+    """Move a level from the scale that it was given on to another.
+
+    A level goes where its label is. Any other keeps its place between those that do, or the ends.
+    """
     if asked is scale or asked == scale:
         return level
     moves = _moves(asked, scale)

@@ -106,7 +106,7 @@ def _check_scale(scale: Scale, place: str, path: str) -> None:
 
 
 def _check_metric_names(rubric: Rubric) -> None:
-    """Criteria, subscales and E share one name space in trees."""
+    """Refuse keys that clash. Criteria, subscales and E share one name space in trees."""
     owners = {"E": "the total score"}
     subscales: set[str] = set()
     for index, criterion in enumerate(rubric.criteria):

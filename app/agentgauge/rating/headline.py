@@ -12,7 +12,10 @@ from agentgauge.wording import listing, number, percent, quoted
 def headline(
     rubric: Rubric, verdict: Verdict, scores: Mapping[str, Score], one_run: Sequence[str] = ()
 ) -> str:
-    """`verdict` compares E, and `scores` has each rated variant's. Of those in `one_run`, a single run was rated."""
+    """Say which variant leads, and how surely.
+
+    `verdict` compares E, and `scores` has each rated variant's. Of those in `one_run`, a single run was rated.
+    """
     if not scores:
         return "Nobody has rated a variant yet."
     if verdict.outcome == "no_score":

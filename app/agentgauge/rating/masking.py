@@ -73,7 +73,10 @@ class Mask:
         )
 
     def restored(self, edited: str, original: str) -> str:
-        """`edited` was made from the masked `original`. If it has kept every blank, they get their names back."""
+        """Put the hidden names back into an edited text.
+
+        `edited` was made from the masked `original`. If it has kept every blank, they get their names back.
+        """
         pattern = self._pattern_for(original)
         names = [found[0] for found in pattern.finditer(original)] if pattern else []
         return (
@@ -81,7 +84,10 @@ class Mask:
         )
 
     def _pattern_for(self, text: str) -> re.Pattern[str] | None:
-        """A project may have thousands of variants, so the pattern has only those that the text may hold."""
+        """Compile the pattern that finds names in this text.
+
+        A project may have thousands of variants, so the pattern has only those that the text may hold.
+        """
         letters = _letters(f"{text} {unquote(text)}" if "%" in text else text)
         numbers = {number.lstrip("0") for number in _LABELLED_NUMBER.findall(text)} if self._numbers else ()
         names = tuple(

@@ -21,10 +21,11 @@ _LABEL_FIRST = re.compile(r"(.+?) ?\((-?[0-9]{1,3})\)")
 
 
 def read_answer(criterion: Criterion, reply: float | str, note: str = "", *, between: bool = False) -> Answer:
-    """`reply` is a level, or text such as `4`, `agree`, `4 - Agree`, `Agree (4)`, `4/5` or `cannot judge`.
+    """Read a typed reply as an answer to a criterion.
 
-    With `between`, a scale that does not label every level also takes the numbers between them, such as 3.5.
-    So does one from 0 to 1.
+    `reply` is a level, or text such as `4`, `agree`, `4 - Agree`, `Agree (4)`, `4/5` or `cannot judge`. With
+    `between`, a scale that does not label every level also takes the numbers between them, such as 3.5. So does one
+    from 0 to 1.
     """
     scale, text, note = criterion.scale, str(reply).strip(), note.strip()
     if scale is None:

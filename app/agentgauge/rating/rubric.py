@@ -18,7 +18,10 @@ class _Frozen(Closed):
 
 
 class Scale(_Frozen):
-    """One label for each level, lowest first. Levels between the two ends may have an empty label."""
+    """The levels that a question offers.
+
+    One label for each level, lowest first. Levels between the two ends may have an empty label.
+    """
 
     labels: tuple[str, ...]
     lowest: int = 1
@@ -32,7 +35,7 @@ class Scale(_Frozen):
         return range(self.lowest, self.highest + 1)
 
     def label(self, level: float) -> str:
-        """A value between two levels has no label."""
+        """The label of a level. A value between two levels has no label."""
         return self.labels[int(level) - self.lowest] if level == int(level) else ""
 
     def level_of(self, label: str) -> int | None:
@@ -46,7 +49,7 @@ class Scale(_Frozen):
         return f"{label} ({level:g})" if label else f"{level:g} of {self.highest}"
 
     def place(self, value: float) -> float:
-        """0 at the lowest level, 1 at the highest."""
+        """Where a value lies on the scale, from 0 at the lowest level to 1 at the highest."""
         return (value - self.lowest) / (self.highest - self.lowest)
 
 
@@ -89,9 +92,10 @@ class GameType(_Frozen):
 
 
 class Rubric(_Frozen):
-    """Empty keys, here and in the criteria, are made from the names when the rubric is checked.
+    """A set of questions with their weights.
 
-    Where several game types have the weights in force, `preferred_type` is the key of the one that is meant.
+    Empty keys, here and in the criteria, are made from the names when the rubric is checked. Where several game
+    types have the weights in force, `preferred_type` is the key of the one that is meant.
     """
 
     key: str = ""

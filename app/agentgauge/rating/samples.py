@@ -18,7 +18,7 @@ from agentgauge.records.series import Metric
 
 
 def rating_metric(rubric: Rubric, key: str) -> Metric:
-    """`key` is a criterion's, a subscale's, or `E`."""
+    """Name a rating's metric. `key` is a criterion's, a subscale's, or `E`."""
     return Metric(f"rating.{rubric.key}.{key}", source="rating")
 
 
@@ -68,9 +68,10 @@ def retired_criteria(rubric: Rubric, ratings: Iterable[Rating]) -> list[Criterio
 
 
 def _attempt(rating: Rating) -> Unit:
-    """A run is an item as well, which two variants share only where their runs played the same task or seed.
+    """The attempt that a rating belongs to.
 
-    A player's run is theirs alone, so it is no item: another player's "session 1" was another session.
+    A run is an item as well, which two variants share only where their runs played the same task or seed. A
+    player's run is theirs alone, so it is no item: another player's "session 1" was another session.
     """
     rater = rating.rater
     own_run = repr((rating.variant, rating.run)) if rating.run and not rating.player else None

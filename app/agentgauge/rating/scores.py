@@ -15,9 +15,10 @@ Values = dict[str, float]
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """`e` and its `place` in E's range are None while a criterion that has weight has no value.
+    """The values of the criteria, the subscales and E.
 
-    `bounds` are then the lowest and highest E that the `missing` criteria could still bring.
+    `e` and its `place` in E's range are None while a criterion that has weight has no value. `bounds` are then the
+    lowest and highest E that the `missing` criteria could still bring.
     """
 
     values: Values
@@ -47,7 +48,10 @@ def score(rubric: Rubric, values: Values) -> Score:
 
 
 def variant_score(rubric: Rubric, ratings: Iterable[Rating]) -> Score:
-    """A criterion's value is the mean over raters of each rater's mean over characters."""
+    """Score a variant from its ratings.
+
+    A criterion's value is the mean over raters of each rater's mean over characters.
+    """
     raters = values_by_rater(rubric.scored, ratings)
     return score(rubric, mean_values(mean_values(characters.values()) for characters in raters.values()))
 
@@ -81,7 +85,10 @@ def total(weights: Mapping[str, float], values: Mapping[str, float]) -> float:
 
 
 def subscale_shares(criteria: Sequence[Criterion]) -> dict[str, float]:
-    """A subscale is the weighted mean of its criteria, or their plain mean if E gives none of them weight."""
+    """Each criterion's share in its subscale.
+
+    A subscale is the weighted mean of its criteria, or their plain mean if E gives none of them weight.
+    """
     whole = fsum(criterion.weight for criterion in criteria)
     if not whole:
         return {criterion.key: 1 / len(criteria) for criterion in criteria}

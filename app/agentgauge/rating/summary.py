@@ -23,7 +23,10 @@ NOTES_SHOWN = 6
 
 @dataclass(frozen=True, slots=True)
 class RatedVariant:
-    """`interval` holds E with 95% confidence, taking the raters and the items for samples of all there might be."""
+    """One variant's ratings in sum.
+
+    `interval` holds E with 95% confidence, taking the raters and the items for samples of all there might be.
+    """
 
     name: str
     raters: int
@@ -44,7 +47,10 @@ class Side:
 
 @dataclass(frozen=True, slots=True)
 class Dispute:
-    """`spread` is the mean gap between two judges, as a share of the scale. The best answer comes first."""
+    """A question on which the judges differ.
+
+    `spread` is the mean gap between two judges, as a share of the scale. The best answer comes first.
+    """
 
     variant: str
     character: str | None
@@ -67,7 +73,7 @@ class Remark:
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """`variants` are those with ratings, oldest first. `disputes` has the widest first.
+    """The results under one rubric. `variants` are those with ratings, oldest first. `disputes` has the widest first.
 
     `design` says what the comparison rests on, such as "2 variants × 6 raters × 10 items".
     """
@@ -92,7 +98,10 @@ class Summary:
 def summarise(
     rubric: Rubric, ratings: Sequence[Rating], order: Sequence[str], *, left_out: Collection[str] = ()
 ) -> Summary:
-    """`ratings` and the names in `order` are oldest first. Variants `left_out` are shown, but never lead."""
+    """Sum up the ratings under one rubric.
+
+    `ratings` and the names in `order` are oldest first. Variants `left_out` are shown, but never lead.
+    """
     groups, items = by_variant(ratings), shared_items(rubric, ratings)
     verdict = _verdict(rubric, ratings, [name for name in order if name in groups and name not in left_out])
     intervals = {variant.name: _clipped(variant.interval, rubric) for variant in verdict.variants}
@@ -128,7 +137,10 @@ def summarise(
 
 
 def _verdict(rubric: Rubric, ratings: Sequence[Rating], variants: Sequence[str]) -> Verdict:
-    """The trees' own engine compares E, so that this page and a verdict never contradict each other."""
+    """Compare the variants by E.
+
+    The trees' own engine compares E, so that this page and a verdict never contradict each other.
+    """
     metric, compared = rating_metric(rubric, "E").name, set(variants)
     samples = rating_samples(rubric, [rating for rating in ratings if rating.variant in compared], {metric})
     return judge(Tree(rubric.name, Node("E", metric=metric)), Evidence(tuple(variants), samples))

@@ -19,7 +19,7 @@ CHOICES = {
 
 
 class Traits(Closed):
-    """Each is None until somebody records it."""
+    """The traits of a game's agents. Each is None until somebody records it."""
 
     model_config = ConfigDict(frozen=True)
 

@@ -20,7 +20,7 @@ _FATES = {"execute": "executed", "attack": "attacked"}
 
 
 class _Village:
-    """Who is who, as the status rows have told so far."""
+    """The players of one game, as the status rows have told so far."""
 
     def __init__(self, separator: str) -> None:
         self._separator = separator
@@ -39,7 +39,10 @@ class _Village:
         )
 
     def _cells(self, text: str) -> list[str]:
-        """The server quotes nothing, so quotes count only where a spreadsheet has evidently set them."""
+        """Split a row into cells.
+
+        The server quotes nothing, so quotes count only where a spreadsheet has evidently set them.
+        """
         if text.rstrip(f"{self._separator}0123456789").endswith('"'):
             with suppress(csv.Error):
                 return next(csv.reader([text], delimiter=self._separator, skipinitialspace=True))
@@ -79,7 +82,7 @@ class _Village:
         return event | {"kind": "message", "name": kind, "to": list(dict.fromkeys(to)), "text": text}
 
     def _name(self, number: str) -> str:
-        """Nobody, as when no attack took place, is -1."""
+        """Name a player by number. Nobody, as when no attack took place, is -1."""
         return "" if number.startswith("-") else self._names.get(number, f"Agent {number}")
 
 
@@ -93,7 +96,10 @@ def _entries(file: InputFile) -> Iterator[Entry]:
 
 
 def _rows(file: InputFile) -> Iterator[tuple[int, str]]:
-    """The server writes a talk's line breaks as they are, so its row goes on until the next, or its time."""
+    """Yield the rows with their line numbers.
+
+    The server writes a talk's line breaks as they are, so its row goes on until the next, or its time.
+    """
     start = 0
     talk: list[str] = []
     for line, text in log_lines(file):

@@ -36,7 +36,10 @@ _ACHIEVED = {
 
 
 class Builder:
-    """`take` hands over the events added since it was last called. What had to be assumed goes to `warn`."""
+    """Gathers events into a journal's columns.
+
+    `take` hands over the events added since it was last called. What had to be assumed goes to `warn`.
+    """
 
     def __init__(self, warn: Warn, dates: Dates, mark: Mark = ".") -> None:
         self._warn = warn
@@ -48,7 +51,7 @@ class Builder:
         self._lines: list[int] = []
 
     def add(self, line: int, fields: Fields) -> int:
-        """Returns how many characters of text the event has.
+        """Add an event, and return how many characters of text it has.
 
         Raises `Unreadable` or `UnclearDate`, and then has added nothing.
         """
@@ -163,7 +166,10 @@ def _achievement(written: str) -> float:
 
 
 def _column(name: str, texts: Sequence[str]) -> Labels:
-    """Each distinct text is tidied once, after which some may turn out to be the same."""
+    """Encode texts as a journal's column.
+
+    Each distinct text is tidied once, after which some may turn out to be the same.
+    """
     written = Labels.of(texts)
     names = tuple(map(clean, written.names))
     if name in ("goal", "channel", "scope"):

@@ -28,7 +28,7 @@ def _recognises(file: InputFile) -> bool:
 
 
 def _entries(file: InputFile) -> Iterator[Entry]:
-    """An event is held back until the prose after it, which is its note, has ended."""
+    """Yield the journal's entries. An event is held back until the prose after it, which is its note, has ended."""
     held: tuple[int, dict[str, str]] | None = None
     prose: list[str] = []
     for line, text in log_lines(file):

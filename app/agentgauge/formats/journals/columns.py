@@ -25,9 +25,10 @@ _PLACING: tuple[Role, ...] = (*_BY_NAME, "task")
 
 @dataclass(frozen=True)
 class Columns:
-    """`changed` has the keys that an event loses, with the name that each takes instead, if any.
+    """The roles of a journal's keys.
 
-    `duration` is a key that may hold the run's length.
+    `changed` has the keys that an event loses, with the name that each takes instead, if any. `duration` is a key
+    that may hold the run's length.
     """
 
     roles: Mapping[str, Role] = field(default_factory=dict)

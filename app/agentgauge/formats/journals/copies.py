@@ -23,7 +23,10 @@ _SIGNED = re.compile(r"\[?([\w -]{1,40})\]?: ")
 
 @dataclass(frozen=True, slots=True)
 class _Said:
-    """`place` is in the order of the file. `stamp` is a time or an id, by which a copy is known for sure."""
+    """One message of a thread.
+
+    `place` is in the order of the file. `stamp` is a time or an id, by which a copy is known for sure.
+    """
 
     place: int
     entry: Entry
@@ -59,7 +62,10 @@ def without_copies(threads: Sequence[Thread]) -> Iterator[Entry]:
 
 
 def _accounts(threads: Sequence[Thread]) -> list[_Talk]:
-    """Threads in like places, such as each round's, follow one another and make one account of the talk."""
+    """Join threads into accounts of the talk.
+
+    Threads in like places, such as each round's, follow one another and make one account of the talk.
+    """
     places = count()
     talks = [[_said(next(places), entry) for entry in thread.entries] for thread in threads]
     speakers = {said.speaker for said in chain(*talks)}
@@ -70,7 +76,10 @@ def _accounts(threads: Sequence[Thread]) -> list[_Talk]:
 
 
 def _any_like(step: str, speakers: set[str]) -> str:
-    """`round_2` is like `round_1`, but what belongs to one speaker is not like another's."""
+    """Generalise a step of a thread's path.
+
+    `round_2` is like `round_1`, but what belongs to one speaker is not like another's.
+    """
     if step.removeprefix("[]") in speakers:
         return step
     return "[]" if step.startswith("[]") else re.sub(r"\d+", "", step)
@@ -110,7 +119,10 @@ def _quote_each_other(group: Sequence[_Talk]) -> bool:
 
 
 def _in_sequence(group: Sequence[_Talk]) -> _Talk:
-    """Where most threads begin with the end of the one before, they are states that keep only the latest few."""
+    """Join threads that follow one another into one talk.
+
+    Where most threads begin with the end of the one before, they are states that keep only the latest few.
+    """
     carried = [[], *(_carried_over(before, talk) for before, talk in pairwise(group))]
     are_windows = 2 * sum(map(bool, carried)) >= len(group) and any(
         len({said.text for said in shared}) > 1 for shared in carried
@@ -154,7 +166,10 @@ def _merged(accounts: Sequence[_Talk]) -> list[Entry]:
 
 
 def _is_copy(account: _Talk, originals: Sequence[int | None], known: _Known) -> bool:
-    """A stock phrase is shared by chance, so the evidence is a stamp, words said only once, or the whole order."""
+    """Whether an account repeats known messages.
+
+    A stock phrase is shared by chance, so the evidence is a stamp, words said only once, or the whole order.
+    """
     shared = [said for said, original in zip(account, originals, strict=True) if original is not None]
     if not shared:
         return False

@@ -11,7 +11,10 @@ from agentgauge.records.journals import Journal
 
 @dataclass(slots=True)
 class Stated:
-    """Watches one run's events go by. `key` is that of a duration which most of the file's events have."""
+    """Collects the length that one run's events state.
+
+    `key` is that of a duration which most of the file's events have.
+    """
 
     key: str | None
     _cell: object = None
@@ -35,12 +38,15 @@ class Stated:
 
     @property
     def at_end(self) -> float | None:
-        """Several ends are those of a run's rounds."""
+        """The length in the only end event. Several ends are those of a run's rounds."""
         return self._at_end if self._ends == 1 else None
 
     @property
     def throughout(self) -> float | None:
-        """One that changes, or is over before the last event, is how long each event took."""
+        """The length that every line states alike.
+
+        One that changes, or is over before the last event, is how long each event took.
+        """
         if self.key is None or self._varies or self._latest is None:
             return None
         seconds = stated_in({self.key: self._cell})

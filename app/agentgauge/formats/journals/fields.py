@@ -156,7 +156,7 @@ def as_members(value: object, separators: str = "") -> str:
 
 
 def clean(text: str) -> str:
-    """Escapes in JSON can spell what no file or database could hold."""
+    """Make a text fit to be stored. Escapes in JSON can spell what no file or database could hold."""
     return (text if text.isascii() and "\0" not in text else storable(text)).strip(" \t\r\n")
 
 

@@ -128,7 +128,10 @@ class JsonSource:
             yield line, item if isinstance(item, Skipped) else entry_of(item, is_chat=is_chat)
 
     def _in_rows(self, rows: Iterator[_Numbered]) -> Iterator[Entry]:
-        """Rows that measure something are a table, whatever talk they hold, unless a journal is asked for."""
+        """Yield the entries of a list of rows.
+
+        Rows that measure something are a table, whatever talk they hold, unless a journal is asked for.
+        """
         first = Items(())
         try:
             for line, row in _sampled(self._file, rows):
@@ -155,7 +158,10 @@ class JsonSource:
             self._leave_out(".".join(others[0].path))
 
     def _nested(self, document: object) -> Iterator[Entry]:
-        """One object that looks like a turn, such as a prompt among settings, does not make a journal."""
+        """Yield the entries of the threads in a document.
+
+        One object that looks like a turn, such as a prompt among settings, does not make a journal.
+        """
         threads = self._finder.threads(document)
         if any(thread.listed for thread in threads) or sum(len(thread.entries) for thread in threads) > 1:
             self.format = CHAT if all(thread.is_chat for thread in threads) else EVENTS
@@ -222,7 +228,10 @@ def _measures(row: object) -> bool:
 
 
 def _is_lines(file: InputFile) -> bool:
-    """A list or a wrapper that happens to have an object on each line opens with a line of its own."""
+    """Whether the file is JSON Lines.
+
+    A list or a wrapper that happens to have an object on each line opens with a line of its own.
+    """
     first = json_start(file).partition("\n")[0].rstrip()
     return not (first.endswith(("[", "{")) or re.match(r'\[\s*\{\s*"', first))
 

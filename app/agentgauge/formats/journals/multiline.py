@@ -82,7 +82,10 @@ class _Log:
             )
 
     def _fields(self, text: str) -> dict[str, str] | None:
-        """A message may begin on the line below its speaker, so a stand-in for its text is tried too."""
+        """Match a line against the pattern.
+
+        A message may begin on the line below its speaker, so a stand-in for its text is tried too.
+        """
         if fields := self._match(text):
             return fields
         fields = self._match(f"{text} …")

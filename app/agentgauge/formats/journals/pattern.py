@@ -35,7 +35,10 @@ _CODE_SHAPES = {
 
 @dataclass(frozen=True)
 class LinePattern:
-    """`names` are those of the expression's groups, in order. `ends_in_text` lets a message go on below."""
+    """A compiled pattern for a log's lines.
+
+    `names` are those of the expression's groups, in order. `ends_in_text` lets a message go on below.
+    """
 
     names: tuple[str, ...]
     expression: re.Pattern[str]
@@ -47,9 +50,10 @@ class LinePattern:
 
 
 def compile_pattern(pattern: str, time_format: str | None = None) -> LinePattern:
-    """A field ends where the text after it first appears. `{}` skips a stretch, and `{{` is a brace.
+    """Compile a user's pattern for a log's lines.
 
-    No field is ever tried again, so a long line that does not match costs no more than its length.
+    A field ends where the text after it first appears. `{}` skips a stretch, and `{{` is a brace. No field is ever
+    tried again, so a long line that does not match costs no more than its length.
     """
     if len(pattern) > _LONGEST:
         raise _refusal(pattern, f"is longer than {_LONGEST:,} characters")
@@ -104,7 +108,10 @@ def _refusal(pattern: str, fault: str) -> BadInput:
 
 
 def _recognises(file: InputFile) -> bool:
-    """Tables may be given beside the logs, so one of those is a log only if the pattern fits it."""
+    """Whether the file is to be read by the pattern.
+
+    Tables may be given beside the logs, so one of those is a log only if the pattern fits it.
+    """
     if not file.options.pattern or file.source.kind != "text":
         return False
     pattern = compile_pattern(file.options.pattern, file.options.time_format)

@@ -53,7 +53,7 @@ def runs_of(
 
 @dataclass(slots=True)
 class _Open:
-    """`size` measures the events that the builder holds."""
+    """A run whose events are still being read. `size` measures the events that the builder holds."""
 
     run: Run
     builder: Builder
@@ -77,7 +77,7 @@ class _Journals:
         self._first_hint: Hint = ""
 
     def add(self, line: int, fields: Fields) -> bool:
-        """Whether it is time to hand over parts."""
+        """Add an event, and return whether it is time to hand over parts."""
         place = self._place(fields) if self._keys else ()
         if (journal := self._open.get(place)) is None:
             run = self._columns.run(self._file, fields)

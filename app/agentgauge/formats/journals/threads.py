@@ -32,9 +32,10 @@ class Items(list[Any]):
 
 @dataclass(frozen=True)
 class Thread:
-    """`path` has the keys that lead to it, and for an item of a list `[]` and any name that the item gives.
+    """One list of events or turns in a JSON document.
 
-    `run` has what the lists' items around it say of its run. A thread that is not `listed` lies under keys.
+    `path` has the keys that lead to it, and for an item of a list `[]` and any name that the item gives. `run` has
+    what the lists' items around it say of its run. A thread that is not `listed` lies under keys.
     """
 
     path: Path
@@ -55,13 +56,16 @@ def entry_of(item: object, *, is_chat: bool) -> Fields | Skipped:
 
 @dataclass(frozen=True)
 class Finder:
-    """`is_event` knows the open format. `run_keys` are the names of the fields that tell runs apart."""
+    """Finds the threads of a JSON document.
+
+    `is_event` knows the open format. `run_keys` are the names of the fields that tell runs apart.
+    """
 
     is_event: Fits
     run_keys: Sequence[str]
 
     def threads(self, holder: Any, line: int = 1, path: Path = (), run: Labels = ()) -> list[Thread]:
-        """Those in a list or an object. What an event or a turn holds is its own, and is not searched."""
+        """Find the threads in a list or an object. What an event or a turn holds is its own, and is not searched."""
         listed = isinstance(holder, list)
         numbered = zip(getattr(holder, "lines", repeat(line)), holder, strict=False)
         found: list[Thread] = []

@@ -70,7 +70,10 @@ class Timekeeper:
         return time
 
     def look_over(self, times: list[float]) -> None:
-        """A spreadsheet counts days from 1900, and a date that loses its format is left as such a number."""
+        """Warn of times that look like a spreadsheet's dates.
+
+        A spreadsheet counts days from 1900, and a date that loses its format is left as such a number.
+        """
         if (
             self.clock == "seconds"
             and times
@@ -134,13 +137,19 @@ class Timekeeper:
         return self._onward(int(hours or 0) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction}"), _DAY)
 
     def _onward(self, time: float, period: int) -> float:
-        """A clock that falls back by more than half its period has passed midnight, or New Year."""
+        """Keep a time of day or of the year running on.
+
+        A clock that falls back by more than half its period has passed midnight, or New Year.
+        """
         self._latest = time + period * max(0, math.floor((self._latest - time) / period + 0.5))
         return self._latest
 
 
 def _from_number(number: float | Decimal, unit: str) -> tuple[Clock, float]:
-    """No game runs for thirty years, so a number that large counts from 1970, in s, ms, µs or ns."""
+    """Read a number as a time, with its clock.
+
+    No game runs for thirty years, so a number that large counts from 1970, in s, ms, µs or ns.
+    """
     if not -_LARGEST < number < _LARGEST:
         raise _no_time(number)
     amount = float(number)

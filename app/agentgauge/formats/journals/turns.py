@@ -67,7 +67,10 @@ def _name(sender: object) -> str:
 
 
 def _text(content: object) -> str:
-    """Content may be a list of parts. A picture or a tool call is named, not spelt out."""
+    """The text of a turn's content.
+
+    Content may be a list of parts. A picture or a tool call is named, not spelt out.
+    """
     if not isinstance(content, list):
         return as_text(content)
     return "\n".join(

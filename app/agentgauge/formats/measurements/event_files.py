@@ -39,7 +39,7 @@ _NUMBERS = {
 
 @dataclass(frozen=True)
 class Stretch:
-    """Successive events. `points` has each tag's (steps, times, values, places in the file).
+    """The scalars of successive events. `points` has each tag's (steps, times, values, places in the file).
 
     `restart` is the step from which the writer then disowned all that it had logged, if it did.
     """
@@ -50,7 +50,7 @@ class Stretch:
 
 @dataclass
 class Events:
-    """Iterate over it for the file's stretches. The other fields are complete after that."""
+    """Reads one event file. Iterate over it for the file's stretches. The other fields are complete after that."""
 
     file: InputFile
     opened: float = math.nan
@@ -117,7 +117,7 @@ def is_event_file(file: InputFile) -> bool:
 
 
 def _records(file: InputFile) -> Iterator[bytes]:
-    """While a record is in hand, `file.bytes_read` is where it starts."""
+    """Yield the file's records. While a record is in hand, `file.bytes_read` is where it starts."""
     size, file.bytes_read = file.path.stat().st_size, 0
     with file.path.open("rb") as stream:
         while header := stream.read(_HEADER.size):

@@ -40,7 +40,7 @@ class Home:
 
 
 def homes_of(contents: Mapping[InputFile, Contents], files: Sequence[InputFile]) -> dict[InputFile, Home]:
-    """`files` are all that were given, event files or not."""
+    """Find the run that each event file belongs to. `files` are all that were given, event files or not."""
     folders = _Folders(contents, files)
     homes = {file: folders.home(file, own) for file, own in contents.items()}
     charts: defaultdict[tuple[PurePath, str], set[str]] = defaultdict(set)
@@ -97,7 +97,10 @@ class _Folders:
         return Home(folder)
 
     def _of_add_scalars(self, folder: PurePath, tag: str) -> Home | None:
-        """PyTorch writes each line of a chart to `<tag>_<line>`, and tensorboardX to `<tag>/<line>`."""
+        """Find the run of a folder that `add_scalars` wrote.
+
+        PyTorch writes each line of a chart to `<tag>_<line>`, and tensorboardX to `<tag>/<line>`.
+        """
         for above in filter(self._logged.__contains__, folder.parents):
             below = printable(folder.relative_to(above).as_posix())
             if _plain(below).startswith(_plain(f"{tag}/")) and (line := below[len(tag) + 1 :]):

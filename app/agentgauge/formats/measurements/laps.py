@@ -54,7 +54,7 @@ class Laps:
                 self._laps.append(lap if at or not self._laps else _whole([self._laps.pop(), lap]))
 
     def purge(self) -> None:
-        """The writer says that it goes back, so the next fall is no new lap."""
+        """Note a purge. The writer says that it goes back, so the next fall is no new lap."""
         self._step = -np.inf
 
     def _starts_again(self, step: float) -> bool:

@@ -74,7 +74,7 @@ def _series(stream: JsonStream, task: str, place: str) -> tuple[Series, ...]:
 
 
 def _mean(value: Any, file: InputFile, line: int, place: str) -> float | None:
-    """A list is episodes."""
+    """Read a number, or the mean of a list of episodes."""
     if isinstance(value, list):
         if not set(map(type, value)) <= {float}:
             value = [mean for item in value if (mean := _mean(item, file, line, place)) is not None]

@@ -22,14 +22,20 @@ _OWN: dict[str, Role] = {"RunId": "run", "iteration": "ignore", "Step": "step", 
 
 @dataclass(frozen=True)
 class _Batch:
-    """`model` are the columns that are not an agent's; `settings` the values of the parameters among them."""
+    """The columns of a batch that describe the model.
+
+    `model` are the columns that are not an agent's; `settings` the values of the parameters among them.
+    """
 
     model: list[int]
     settings: dict[int, set[str]]
 
 
 def recognises(file: InputFile) -> bool:
-    """A table of one's own may also have these three columns; one that names its variants is such."""
+    """Whether the table is a Mesa batch.
+
+    A table of one's own may also have these three columns; one that names its variants is such.
+    """
     if not has_columns(file, "RunId", "iteration", "Step"):
         return False
     table = required_table(file)
@@ -56,7 +62,10 @@ def _settings(file: InputFile) -> Settings:
 
 @once_per_file
 def _batch(file: InputFile) -> _Batch:
-    """Nothing marks where parameters end: take the shortest stretch that tells the runs apart."""
+    """Find the model's columns and its parameters.
+
+    Nothing marks where parameters end: take the shortest stretch that tells the runs apart.
+    """
     table = required_table(file)
     own = [table.find(name) for name in _OWN]
     run, iteration, step, agent = (len(table.header) if index is None else index for index in own)

@@ -61,7 +61,10 @@ class _Episodes:
 
 
 def recognises(file: InputFile) -> bool:
-    """Columns such as `seed` make it a table of one's own, unless its name or first line is a monitor's."""
+    """Whether the file is a monitor's.
+
+    Columns such as `seed` make it a table of one's own, unless its name or first line is a monitor's.
+    """
     if not has_columns(file, *_COLUMNS):
         return _is_named_so(file) and not is_json_rows(file) and _first_episode(file) is not None
     marked = _is_named_so(file) or _start(file) is not None
@@ -70,7 +73,7 @@ def recognises(file: InputFile) -> bool:
 
 
 def read(file: InputFile, steps: Ints | None = None) -> Iterator[Run]:
-    """`steps` has each episode's, where other environments took steps too."""
+    """Read a monitor file as one run. `steps` has each episode's, where other environments took steps too."""
     table = _table(file)
     own: dict[int, Role] = {table.find("t") or 0: "time", len(table.header): "step"}
     header = (*table.header, _STEP)
@@ -115,7 +118,10 @@ def bundles(own: Sequence[InputFile], _: Sequence[InputFile]) -> Iterator[Bundle
 
 
 def _envs(own: Sequence[InputFile]) -> Iterator[_Env]:
-    """The numbered files of one folder that were written at the same time are one vector env."""
+    """Group the files by environment.
+
+    The numbered files of one folder that were written at the same time are one vector env.
+    """
     numbered: defaultdict[object, list[InputFile]] = defaultdict(list)
     for file in own:
         ranked = _OF_A_RANK.fullmatch(file.location.name)
@@ -146,7 +152,10 @@ def _home(file: InputFile) -> tuple[PurePath, str, str]:
 
 
 def _read_evaluated(training: _Env, evaluations: Sequence[_Env], name: str) -> Iterator[Run]:
-    """An evaluation's episodes stand at the step that the training had reached, and are averaged there."""
+    """Read a training together with its evaluations.
+
+    An evaluation's episodes stand at the step that the training had reached, and are averaged there.
+    """
     trained = list(map(_episodes, training))
     first = None
     for run in _read_together(training, name):
@@ -228,7 +237,7 @@ def _first_episode(file: InputFile) -> int | None:
 
 
 def _table(file: InputFile) -> Table:
-    """A monitor that appends to a file writes no header, even if the file is new."""
+    """Read a monitor file as a table. A monitor that appends to a file writes no header, even if the file is new."""
     if has_columns(file, *_COLUMNS):
         return required_table(file)
     first = _first_episode(file) or 0
@@ -273,7 +282,7 @@ def _lengths(file: InputFile, table: Table, block: Block) -> Ints:
 
 
 def _length(file: InputFile, cell: str, line: int) -> int:
-    """A length is whole, so 1,000 and 1.000 both mean a thousand."""
+    """Parse an episode's length. A length is whole, so 1,000 and 1.000 both mean a thousand."""
     lengths = [parse_number(cell, mark) for mark in (".", ",")]
     whole = [
         int(length) for length in lengths if length is not None and length.is_integer() and 0 <= length < 1e12

@@ -25,7 +25,7 @@ _Text = Annotated[str, msgspec.Meta(max_length=LONGEST_TEXT)]
 
 
 class Point(msgspec.Struct, forbid_unknown_fields=True, gc=False):
-    """A value is a number, a boolean, a category's text, or "NaN", "Infinity" or "-Infinity".
+    """One measurement. A value is a number, a boolean, a category's text, or "NaN", "Infinity" or "-Infinity".
 
     A time is epoch seconds or ISO 8601 text, which is taken as UTC where it has no zone.
     """

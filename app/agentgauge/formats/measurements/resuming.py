@@ -40,7 +40,7 @@ class Span(NamedTuple):
 
     @property
     def stepless(self) -> bool:
-        """A script that gives no step logs everything at step 0."""
+        """Whether the curve has no real steps. A script that gives no step logs everything at step 0."""
         return self.first == self.last == 0
 
     @property
@@ -48,7 +48,10 @@ class Span(NamedTuple):
         return (self.last - self.first) / max(self.points - 1, 1)
 
     def is_early(self, step: float) -> bool:
-        """Seeds that log at the ends of episodes each begin at another step, so a little later is still early."""
+        """Whether a step lies at the curve's start.
+
+        Seeds that log at the ends of episodes each begin at another step, so a little later is still early.
+        """
         length = self.last - self.first
         margin = max(length * _EARLY_SHARE, self.interval, min(_FEW_INTERVALS * self.interval, length / 2))
         return step <= self.first or step - self.first < margin
@@ -84,7 +87,7 @@ class Part(Generic[T]):
 
 @dataclass(eq=False)
 class Training(Generic[T]):
-    """Its parts are in order of time."""
+    """The parts that make up one training. Its parts are in order of time."""
 
     parts: list[Part[T]] = field(default_factory=list)
     curves: dict[Hashable, Span] = field(default_factory=dict)
@@ -150,7 +153,10 @@ class Training(Generic[T]):
 
 
 def trainings_of(parts: Iterable[Part[T]]) -> Sequence[Training[T]]:
-    """Each part joins the training that it takes up most closely, and of equals the latest."""
+    """Group parts into trainings.
+
+    Each part joins the training that it takes up most closely, and of equals the latest.
+    """
     trainings: list[Training[T]] = []
     for part in sorted(parts, key=lambda part: part.opened):
         recent = reversed(trainings[-_TRAININGS_TRIED:])

@@ -88,7 +88,7 @@ def _params(file: InputFile) -> dict[str, str]:
 
 
 def _read_trial(file: InputFile, trial: Run) -> Iterator[Run]:
-    """What the log's own columns say stands, and the trial's settings give the rest."""
+    """Read one of Tune's trials. What the log's own columns say stands, and the trial's settings give the rest."""
     for run in read(file):
         if not run.parameters:
             config = {f"config/{key}": value for key, value in trial.parameters.items()}
@@ -122,7 +122,10 @@ def _roles(table: Table) -> list[Role]:
 
 
 def _special_role(table: Table, column: int) -> Role | None:
-    """`hist_stats` lists recent episodes in each cell, which other columns sum up. `config` may be one long cell."""
+    """The role of a column that is no ordinary metric.
+
+    `hist_stats` lists recent episodes in each cell, which other columns sum up. `config` may be one long cell.
+    """
     name = table.header[column]
     if name.startswith("config/"):
         return "parameter"
@@ -151,7 +154,7 @@ class _Course:
     ordered: bool = True
 
     def add(self, row: int, iteration: float, since_restore: float | None) -> bool:
-        """Returns whether this row goes back to a checkpoint, and so abandons the rows after that."""
+        """Add a row, and return whether it goes back to a checkpoint, abandoning the rows after that."""
         last = self.iterations[-1] if self.iterations else -1.0
         restored = iteration < last if since_restore is None else iteration <= last and since_restore == 1
         place = bisect_left(self.iterations, iteration)

@@ -68,7 +68,10 @@ class _Folder:
         )
 
     def read(self) -> Run:
-        """EPyMARL writes each curve to both `metrics.json` and `info.json`."""
+        """Read the run with each of its curves once.
+
+        EPyMARL writes each curve to both `metrics.json` and `info.json`.
+        """
         series: dict[str, Series] = {}
         for curve in chain(*(_curves(self.files[n]) for n in _CURVES if n in self.files), self.run.series):
             series.setdefault(curve.metric.name, curve)
@@ -130,7 +133,10 @@ def bundles(own: Sequence[InputFile], files: Sequence[InputFile]) -> Iterator[Bu
 
 
 def _trainings(folders: Sequence[_Folder]) -> list[list[_Folder]]:
-    """A run that loads a checkpoint goes on from the unfinished one of its seed, or else from the nearest."""
+    """Group folders into trainings.
+
+    A run that loads a checkpoint goes on from the unfinished one of its seed, or else from the nearest.
+    """
     trainings: list[list[_Folder]] = []
     for folder in sorted(folders, key=lambda folder: folder.started):
         fitting = {
@@ -165,7 +171,10 @@ def _read_training(folders: Sequence[_Folder], run: Run) -> Iterator[Run]:
 
 
 def _reached_its_end(run: Run) -> bool:
-    """PyMARL leaves by `os._exit`, so Sacred calls even its finished runs running. They end near `t_max`."""
+    """Whether a running run has in fact finished.
+
+    PyMARL leaves by `os._exit`, so Sacred calls even its finished runs running. They end near `t_max`.
+    """
     planned, *intervals = (
         parse_number(run.parameters.get(key, "")) or 0 for key in ("t_max", "log_interval", "test_interval")
     )
@@ -182,7 +191,10 @@ def _object(file: InputFile | None) -> dict[str, Any]:
 
 
 def _curves(file: InputFile) -> Iterator[Series]:
-    """`metrics.json` has each curve's `steps` and `values`. PyMARL's `info.json` has values in `x`, steps in `x_T`."""
+    """Yield the curves of one file.
+
+    `metrics.json` has each curve's `steps` and `values`. PyMARL's `info.json` has values in `x`, steps in `x_T`.
+    """
     stream = JsonStream(file, AS_FLOATS)
     columns: dict[str, Floats | None] = {}
     times: dict[str, Floats | None] = {}
@@ -242,7 +254,7 @@ def _numbers(entry: object) -> Floats | None:
 
 
 def _number(item: object) -> float | None:
-    """Sacred saves a NumPy number as an object with its `value`."""
+    """Read a value as a number. Sacred saves a NumPy number as an object with its `value`."""
     value = item.get("value") if isinstance(item, dict) else item
     if isinstance(value, float | bool):
         return float(value)
@@ -250,7 +262,10 @@ def _number(item: object) -> float | None:
 
 
 def _times(stamps: Any) -> Floats | None:
-    """Sacred's times are in UTC. Steps order the points, so times that cannot be read are left out."""
+    """Convert time stamps to epoch seconds.
+
+    Sacred's times are in UTC. Steps order the points, so times that cannot be read are left out.
+    """
     try:
         moments = [datetime.datetime.fromisoformat(stamp) for stamp in stamps]
     except (TypeError, ValueError):

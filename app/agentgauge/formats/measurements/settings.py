@@ -37,7 +37,10 @@ _DEEPEST = 8
 
 
 def flattened(settings: Mapping[Any, Any], prefix: str = "", depth: int = 0) -> dict[str, str]:
-    """`{"env": {"size": 5}}` has the setting `env.size`. One that is null or empty is not there."""
+    """Flatten nested settings.
+
+    `{"env": {"size": 5}}` has the setting `env.size`. One that is null or empty is not there.
+    """
     found: dict[str, str] = {}
     for key, value in settings.items():
         if isinstance(value, dict) and depth < _DEEPEST and len(f"{prefix}{key}") <= LONGEST_PATH:
@@ -104,7 +107,10 @@ def _differing(runs: Sequence[tuple[Hashable, Settings]]) -> list[str]:
 
 
 def _value(settings: Settings, key: str) -> str | None:
-    """A function is logged with its address, which differs in each process."""
+    """A setting's value without memory addresses.
+
+    A function is logged with its address, which differs in each process.
+    """
     return _ADDRESS.sub("", settings[key]) if key in settings else None
 
 

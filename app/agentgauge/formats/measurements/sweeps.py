@@ -31,7 +31,7 @@ class Trial:
 
 
 def variants_of(trials: Sequence[Trial], options: ReadOptions) -> list[str]:
-    """Trials of one name are divided by the settings that vary among them.
+    """Name each trial's variant. Trials of one name are divided by the settings that vary among them.
 
     So are neighbours whose names differ only in their settings and counters. Any other difference between
     two names may stand for one that the settings do not show, such as other code, and keeps them apart.
@@ -99,7 +99,10 @@ def _sweeps(trials: Sequence[Trial]) -> dict[tuple[PurePath, str], list[int]]:
 
 
 def _is_sweep(trials: Sequence[Trial]) -> bool:
-    """Folders with the very same settings, seed and all, may be builds. Tune's trials never are."""
+    """Whether these trials are a sweep's.
+
+    Folders with the very same settings, seed and all, may be builds. Tune's trials never are.
+    """
     keys = varied([(None, trial.settings) for trial in trials])
     variants = {tuple(map(trial.settings.get, keys)) for trial in trials}
     differ = any(trial.settings != trials[0].settings for trial in trials)
@@ -108,7 +111,10 @@ def _is_sweep(trials: Sequence[Trial]) -> bool:
 
 
 def _stems(trials: Sequence[Trial]) -> list[str]:
-    """`ppo_lr0.1_seed3` is `ppo`, if its `lr` is 0.1 and all the others' names give theirs too."""
+    """The trials' names without their settings.
+
+    `ppo_lr0.1_seed3` is `ppo`, if its `lr` is 0.1 and all the others' names give theirs too.
+    """
     names = [_MOMENT.sub("_", _TUNE_TRIAL.sub("", trial.name)) for trial in trials]
     dropped = set(_FILLERS)
     for key in trials[0].settings if trials else ():

@@ -17,7 +17,10 @@ from agentgauge.wording import quoted
 
 
 def recognises(file: InputFile) -> bool:
-    """Prose with commas also splits into rows, so something must show that this is a table."""
+    """Whether the file is a table of measurements.
+
+    Prose with commas also splits into rows, so something must show that this is a table.
+    """
     table = table_of(file)
     if table is None:
         return False
@@ -54,7 +57,10 @@ def _read(file: InputFile, table: Table, amended: Callable[[Layout], Layout]) ->
 
 
 def _roles(table: Table, chosen: Mapping[int, Role]) -> list[Role]:
-    """A variant, run or step column with nothing in it, as programs write for "none", is not there."""
+    """Suggest each column's role.
+
+    A variant, run or step column with nothing in it, as programs write for "none", is not there.
+    """
     roles = usual_roles(table, chosen)
     blank = {
         index

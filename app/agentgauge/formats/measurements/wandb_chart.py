@@ -48,7 +48,10 @@ def read(file: InputFile) -> Iterator[Run]:
 
 
 def bundles(own: Sequence[InputFile], _: Sequence[InputFile]) -> Iterator[Bundle]:
-    """Charts of different metrics show the same runs. Where a metric comes twice, a name may mean two runs."""
+    """Bundle the charts of one folder.
+
+    Charts of different metrics show the same runs. Where a metric comes twice, a name may mean two runs.
+    """
     folders: defaultdict[PurePath, list[InputFile]] = defaultdict(list)
     for file in own:
         folders[file.location.parent].append(file)
@@ -92,7 +95,10 @@ def _columns(file: InputFile) -> tuple[str, ...]:
 
 
 def _warn_of_means(file: InputFile, table: Table, lines: dict[tuple[str, int], dict[str, int]]) -> None:
-    """The line of a group has a band around it, and a heading such as `Group: ppo`."""
+    """Warn of lines that are means over runs.
+
+    The line of a group has a band around it, and a heading such as `Group: ppo`.
+    """
     grouped = [
         name
         for (name, _), columns in lines.items()

@@ -181,7 +181,7 @@ def _variant_columns(file: InputFile, runs: _Runs, roles: Sequence[Role]) -> lis
 
 
 def _numbered(names: Sequence[str]) -> list[str]:
-    """Runs may share a name, and are still different runs."""
+    """Number repeated names. Runs may share a name, and are still different runs."""
     seen: Counter[str] = Counter()
     numbered = []
     for name in names:
@@ -219,7 +219,10 @@ def _runs(file: InputFile) -> _Runs:
 
 
 def _config(header: Sequence[str]) -> list[int]:
-    """The config comes before the summary, and each is in alphabetical order. Nothing else marks the border."""
+    """Find the columns of the config.
+
+    The config comes before the summary, and each is in alphabetical order. Nothing else marks the border.
+    """
     rest = [column for column, name in enumerate(header) if name not in _FACTS and not is_index(name)]
     rest = list(takewhile(lambda column: header[column].lower() not in _ADDED, rest))
     breaks = [before for before, after in pairwise(rest) if header[after] < header[before]]

@@ -20,7 +20,10 @@ _LONGEST_LABEL = 3
 
 @dataclass(frozen=True, slots=True)
 class Crossing:
-    """`are_variants` is false where the labels may as well be the questions, or parts of one build."""
+    """One way to read headings as labels times questions.
+
+    `are_variants` is false where the labels may as well be the questions, or parts of one build.
+    """
 
     sets: Sets
     are_variants: bool

@@ -122,7 +122,7 @@ def counts_things(label: str) -> bool:
 
 
 def _grid_row(heading: str) -> str | None:
-    """Brackets may also hold a scale, as in `Fun [1-7]`."""
+    """The row of a grid that a heading names in brackets. Brackets may also hold a scale, as in `Fun [1-7]`."""
     row = _GRID_ROW.search(heading)
     return row[1] if row and not (stated_scale(row[1]) and not _starts_with_words(row[1])) else None
 

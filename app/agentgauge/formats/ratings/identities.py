@@ -64,7 +64,7 @@ def variant_columns(sheet: Sheet) -> list[str]:
 
 
 def variant_column(sheet: Sheet, free: Sequence[str]) -> str | None:
-    """The one under a usual name, else the one whose heading is plainest about it."""
+    """Find the variant's column: the one under a usual name, else the one whose heading is plainest about it."""
 
     def plainness(name: str) -> tuple[bool, bool]:
         words = words_of(sheet.heading(name))
@@ -86,7 +86,7 @@ def chosen_builds(sheet: Sheet) -> set[str]:
 
 
 def rater_column(sheet: Sheet, free: Sequence[str]) -> str | None:
-    """A bare `id` may only number the rows, so any other name for a person beats it."""
+    """Find the rater's column. A bare `id` may only number the rows, so any other name for a person beats it."""
     sent = sheet.as_sent
     free = [name for name in free if name in sent.columns and _names_people(sent, name)]
     usual = named(free, "rater", IDENTITIES["rater"])
@@ -141,7 +141,7 @@ def _says_rater(sheet: Sheet, name: str) -> bool:
 
 
 def _names_people(sheet: Sheet, column: str) -> bool:
-    """A form's `ID` only numbers its responses, and starts at 1 in every form."""
+    """Whether a column may name people. A form's `ID` only numbers its responses, and starts at 1 in every form."""
     cells = sheet.columns[column]
     # One word in place of every address is "anonymous" in the form's language.
     if "mail" in column.lower() and len(set(cells)) == 1 and "@" not in cells[0]:

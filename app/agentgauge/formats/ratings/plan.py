@@ -32,11 +32,12 @@ _NOT_IN_RUBRIC = "the rubric has no such question"
 
 @dataclass(frozen=True, slots=True)
 class SheetOptions:
-    """Give the key of a `rubric`, or the name of a `new_rubric` to make from the columns, or neither.
+    """The user's choices about a sheet.
 
-    `columns` maps a column's name to its role, and `scales`, for a new rubric, to its scale. `variant`
-    puts every row in one variant. `players` says that each row is about that person's own play.
-    `presumed` has roles that the project's earlier ratings suggest, and that the user has not settled.
+    Give the key of a `rubric`, or the name of a `new_rubric` to make from the columns, or neither. `columns` maps a
+    column's name to its role, and `scales`, for a new rubric, to its scale. `variant` puts every row in one
+    variant. `players` says that each row is about that person's own play. `presumed` has roles that the project's
+    earlier ratings suggest, and that the user has not settled.
     """
 
     rubric: str | None = None
@@ -50,11 +51,12 @@ class SheetOptions:
 
 @dataclass(frozen=True, slots=True)
 class SheetColumn:
-    """`answers` are its first few different cells, and `span` the least and the greatest of its numbers.
+    """One column of a sheet, as the preview shows it.
 
-    `scale` is what a new rubric would give it, and `scale_from` what that rests on. `guess` is the likeliest
-    scale where the sheet does not settle one. `left_out` says why a column with answers is ignored.
-    `suspect` marks the undecided questions that themselves show a sign of being reversed.
+    `answers` are its first few different cells, and `span` the least and the greatest of its numbers. `scale` is
+    what a new rubric would give it, and `scale_from` what that rests on. `guess` is the likeliest scale where the
+    sheet does not settle one. `left_out` says why a column with answers is ignored. `suspect` marks the undecided
+    questions that themselves show a sign of being reversed.
     """
 
     name: str
@@ -70,9 +72,10 @@ class SheetColumn:
 
 @dataclass(frozen=True, slots=True)
 class SheetPlan:
-    """`new_rubric` is set where the rubric is to be made. With a `problem`, there are no `ratings`.
+    """The rubric, roles and ratings that a sheet would be imported with.
 
-    `extends` is the stored rubric, where `rubric` is that one with further questions.
+    `new_rubric` is set where the rubric is to be made. With a `problem`, there are no `ratings`. `extends` is the
+    stored rubric, where `rubric` is that one with further questions.
     """
 
     rubric: Rubric | None
@@ -107,9 +110,10 @@ def best_fitting(sheet: Sheet, rubrics: Sequence[Rubric]) -> Rubric | None:
 def plan_sheet(
     sheet: Sheet, rubric: Rubric | None, options: SheetOptions, retired: Collection[str] = ()
 ) -> SheetPlan:
-    """With no `rubric`, one is made. A mistake in the roles or the cells is the plan's `problem`.
+    """Work out how a sheet is read.
 
-    `retired` has the keys of the rubric's former questions.
+    With no `rubric`, one is made. A mistake in the roles or the cells is the plan's `problem`. `retired` has the
+    keys of the rubric's former questions.
     """
     name = None if rubric else options.new_rubric or sheet.file.label[:NAME_LENGTH]
     answers, settled = sheet.answers, set(map(sheet.column, options.columns))
@@ -164,7 +168,10 @@ def plan_sheet(
 def _given_scales(
     sheet: Sheet, chosen: Mapping[str, Scale], found: Mapping[str, FoundScale]
 ) -> dict[str, FoundScale]:
-    """A scale that is given for one row of a grid is also that of the rows that had the same."""
+    """Apply the scales that the user gave.
+
+    A scale that is given for one row of a grid is also that of the rows that had the same.
+    """
     given = {sheet.column(column): FoundScale(scale, "given") for column, scale in chosen.items()}
     for grid in grids_of(sheet, sheet.columns):
         if first := next((column for column in grid if column in given), None):
@@ -201,7 +208,10 @@ def _warn_of_columns(sheet: Sheet, reasons: Mapping[str, str]) -> None:
 
 
 def _without_repeated_questions(sheet: Sheet, rubric: Rubric, chosen: Mapping[str, str]) -> dict[str, str]:
-    """A script may call a column a question with every export, which must not add it to the rubric again."""
+    """Drop the chosen questions that the rubric already has.
+
+    A script may call a column a question with every export, which must not add it to the rubric again.
+    """
     others = {name: role for name, role in chosen.items() if role not in QUESTIONS}
     if len(others) == len(chosen):
         return others

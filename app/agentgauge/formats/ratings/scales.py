@@ -32,7 +32,7 @@ _ENOUGH_ALIKE = 5
 
 @dataclass(frozen=True, slots=True)
 class FoundScale:
-    """A scale whose `source` is "guess" is not scored on."""
+    """A column's scale, and what it rests on. A scale whose `source` is "guess" is not scored on."""
 
     scale: Scale
     source: Source
@@ -107,7 +107,10 @@ def _scales(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundScal
 
 
 def _worded(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundScale]:
-    """A column may fit several ladders. Its own is the one that fits most of its grid, and then of the sheet."""
+    """Find the scales of the columns that hold words.
+
+    A column may fit several ladders. Its own is the one that fits most of its grid, and then of the sheet.
+    """
     in_sheet = Counter(ladder for own in answers.values() for ladder in own.ladders)
     forced = {ladder for ladder in in_sheet if is_forced_choice(ladder) and _lacks_middle(ladder, answers)}
     found = {}
@@ -136,11 +139,11 @@ def _lacks_middle(ladder: Scale, answers: Mapping[str, Answers]) -> bool:
 
 
 def _numeric(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundScale]:
-    """A grid without stated ends gets the shortest usual scale that holds its answers.
+    """Find the scales of the columns that hold numbers.
 
-    That is a guess, unless the questions that got the same scale state it, or reach both its ends between them.
-    It is one too beside a longer scale that is stated, for a lone label where all the others state theirs,
-    and for a constant one.
+    A grid without stated ends gets the shortest usual scale that holds its answers. That is a guess, unless the
+    questions that got the same scale state it, or reach both its ends between them. It is one too beside a longer
+    scale that is stated, for a lone label where all the others state theirs, and for a constant one.
     """
     found: dict[str, FoundScale] = {}
     stated: set[Ends] = set()
@@ -198,7 +201,10 @@ def _total(answers: Iterable[Answers]) -> int:
 
 
 def _labelled(ends: Ends, answers: Sequence[Answers]) -> Scale:
-    """The heading labels only the ends, so that answers may still lie between two levels."""
+    """Make a scale with the labels that the sheet gives.
+
+    The heading labels only the ends, so that answers may still lie between two levels.
+    """
     labels: dict[float, str] = {}
     for own in answers:
         if own.stated:

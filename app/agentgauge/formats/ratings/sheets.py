@@ -35,7 +35,10 @@ _OUR_ANONYMOUS = re.compile(r"(?P<name>Anonymous, line \d+)( \(\d+\))?")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SheetRating(Rating):
-    """`response` is what its row is known by in a later export, if anything. `row` is its index in the sheet."""
+    """A rating that was read from a sheet's row.
+
+    `response` is what its row is known by in a later export, if anything. `row` is its index in the sheet.
+    """
 
     response: Response
     row: int = 0
@@ -166,7 +169,10 @@ def _with_repeats(sheet: Sheet, rows: Mapping[int, SheetRating]) -> list[SheetRa
 
 
 def _namesakes_apart(rows: Iterable[SheetRating]) -> list[SheetRating]:
-    """Our own download has one row for a rater and a thing, so a second under the same name is somebody else's."""
+    """Tell raters of one name apart.
+
+    Our own download has one row for a rater and a thing, so a second under the same name is somebody else's.
+    """
     seen: Counter[object] = Counter()
     ratings = []
     for rating in rows:

@@ -24,7 +24,7 @@ MOST_ROWS, MOST_COLUMNS = 20_000, 500
 
 @dataclass(frozen=True)
 class Sheet:
-    """`columns` holds the cells under each name, and `lines` each row's line number.
+    """A rating sheet's cells. `columns` holds the cells under each name, and `lines` each row's line number.
 
     `wording` has the question of each column whose name does not give it. Where a row rated several variants,
     it is now a row for each: `original` is the sheet before that, and `asked_once` the columns that they share.

@@ -46,7 +46,7 @@ class Roles:
         return [column for column in self.seeds("parameter") if column not in self.chosen]
 
     def give(self, role: Role, *columns: int) -> None:
-        """Some column must be left to measure."""
+        """Give columns a role, unless the user gave it to others. Some column must be left to measure."""
         measured = set(self.having("metric", "value")) - set(columns)
         if measured and role not in set(self.chosen.values()) - {"metric", "parameter"}:
             for column in columns:

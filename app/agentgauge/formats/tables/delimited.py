@@ -34,7 +34,7 @@ _MARKDOWN_RULE = re.compile(r"^[ |:]*-[ |:-]*$", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Dialect:
-    """`wrapped` is for a file whose whole lines a spreadsheet has put in quotes."""
+    """How a text separates its cells. `wrapped` is for a file whose whole lines a spreadsheet has put in quotes."""
 
     separator: str
     wrapped: bool = False
@@ -45,7 +45,10 @@ class Dialect:
         return _BOLD.sub(r"\1", _MARKDOWN_RULE.sub("", text)) if self.separator == "|" else text
 
     def _unwrapped(self, line: re.Match[str]) -> str:
-        """A row with only its first cell filled has the separator after its quotes."""
+        """Take a wrapped line out of its quotes.
+
+        A row with only its first cell filled has the separator after its quotes.
+        """
         return line[0] if self.separator in line[2] else line[1].replace('""', '"')
 
 
@@ -166,6 +169,6 @@ def _reader(lines: Iterator[str], dialect: Dialect) -> "Reader":
 
 
 def _is_one_column(sample: list[str]) -> bool:
-    """Numbers under a single name, where a comma is therefore no separator."""
+    """Whether the sample is numbers under a single name, where a comma is no separator."""
     names = [line for line in sample if not is_number(line.strip('"'))]
     return 0 < len(names) < len(sample) and not any(mark in name for name in names for mark in _SEPARATORS)

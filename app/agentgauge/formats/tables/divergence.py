@@ -42,7 +42,10 @@ class _Curves:
 
 
 class Divergences:
-    """Add each block of the `metrics` that have blanks, and then `mark` the curves that diverged."""
+    """Finds the curves that go blank.
+
+    Add each block of the `metrics` that have blanks, and then `mark` the curves that diverged.
+    """
 
     def __init__(self, metrics: Mapping[str, Metric], points: Points) -> None:
         self._metrics, self._points = metrics, points
@@ -52,7 +55,10 @@ class Divergences:
         return metric in self._curves
 
     def add(self, metric: str, runs: Codes, places: Floats, filled: Bools | None) -> None:
-        """`places` are the rows' steps or times, and `filled` says which have a value, unless all do."""
+        """Note one block of a metric.
+
+        `places` are the rows' steps or times, and `filled` says which have a value, unless all do.
+        """
         self._curves[metric].grow(len(self._points.runs))
         self._curves[metric].add(runs, places, np.ones(len(runs), np.bool_) if filled is None else filled)
 

@@ -32,10 +32,11 @@ class _Place(NamedTuple):
 
 
 class Grouping:
-    """Registers each new run with `points`. A parameter that changes within a run is dropped.
+    """Assigns each row to a run.
 
-    Without a run column, a file that has each variant once in each scenario or task is one run of it, so
-    all those share the file's name. Rows that repeat a place are numbered, and share no name.
+    Registers each new run with `points`. A parameter that changes within a run is dropped. Without a run column, a
+    file that has each variant once in each scenario or task is one run of it, so all those share the file's name.
+    Rows that repeat a place are numbered, and share no name.
     """
 
     def __init__(self, file: InputFile, layout: Layout, points: Points, *, has_repeats: bool) -> None:
@@ -68,7 +69,7 @@ class Grouping:
         return codes[groups]
 
     def finish(self, worded: Collection[str]) -> None:
-        """`worded` are the metrics that hold text."""
+        """Warn of doubtful runs and variants. `worded` are the metrics that hold text."""
         layout = self._layout
         self._warn_of_spellings()
         if layout.by_row and not layout.all("task") and max(self._repeats.values(), default=0) > 1:
@@ -151,7 +152,10 @@ class Grouping:
         return self._points.new_run(run)
 
     def _note_states(self, block: Block, rows: Ints, codes: Codes) -> None:
-        """A run has crashed if any of its rows says so, and is running until one says that it has ended."""
+        """Update the runs' states from these rows.
+
+        A run has crashed if any of its rows says so, and is running until one says that it has ended.
+        """
         if (column := self._layout.one("state")) is None:
             return
         runs, cells = self._points.runs, block.columns[column]

@@ -100,7 +100,10 @@ def find_units(body: Sequence[list[str]]) -> list[str] | None:
 
 
 def _is_wordy(cells: list[str]) -> bool:
-    """A few column names may look like quantities, as pandas' `25%` does, or be a dash. Any may be a size, as `8k`."""
+    """Whether a row reads as column names.
+
+    A few column names may look like quantities, as pandas' `25%` does, or be a dash. Any may be a size, as `8k`.
+    """
     quantities = sum(quantity_in(cell) is not None and not cell.endswith(("k", "M")) for cell in cells)
     has_values = any(is_value(cell) and cell not in DASHES for cell in cells)
     return not has_values and 2 * quantities < max(len(cells), 1)

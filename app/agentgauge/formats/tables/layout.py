@@ -26,15 +26,15 @@ _INDEX = re.compile(r"(Unnamed: \d+(\.\d+)?)?")
 
 @dataclass(frozen=True)
 class Layout:
-    """`roles` has one for each column. The other fields are for formats that know more of theirs.
+    """The roles of a table's columns.
 
-    `renamed` gives a column's metric and agent where they are not just its name. `shared` are columns of
-    the whole system that repeat on each agent's row. `by_parameters` names a variant `q=0.5` even
-    where one column tells variants apart. `episodes` says that each row is one. With `outcomes`, the state
-    column's `failed` is a result, and no crash. In a `plain` table, rows that share their place in
-    a run may be repeated measurements; in a trainer's log, the later is a correction. `seeds` are the
-    columns that may hold the seed, where the rows have settled that. A `series` has no run column, and yet its
-    times show its rows to be one run.
+    `roles` has one for each column. The other fields are for formats that know more of theirs. `renamed` gives a
+    column's metric and agent where they are not just its name. `shared` are columns of the whole system that repeat
+    on each agent's row. `by_parameters` names a variant `q=0.5` even where one column tells variants apart.
+    `episodes` says that each row is one. With `outcomes`, the state column's `failed` is a result, and no crash. In
+    a `plain` table, rows that share their place in a run may be repeated measurements; in a trainer's log, the
+    later is a correction. `seeds` are the columns that may hold the seed, where the rows have settled that. A
+    `series` has no run column, and yet its times show its rows to be one run.
     """
 
     header: Sequence[str]

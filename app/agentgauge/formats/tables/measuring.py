@@ -1,4 +1,4 @@
-"""A table and its layout to runs. One pass settles what each column holds; a second reads it."""
+"""Reads a table into runs, by its layout. One pass settles what each column holds; a second reads it."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -94,7 +94,10 @@ def _blocks(file: InputFile, table: Table, layout: Layout) -> Iterator[Block]:
 
 
 def _as_shown(block: Block) -> Block:
-    """A workbook's percentages are read as they are shown, so that it agrees with the CSV file saved from it."""
+    """Spell out a block's percentages.
+
+    A workbook's percentages are read as they are shown, so that it agrees with the CSV file saved from it.
+    """
     shown = [[cell.shown() if type(cell) is Percent else cell for cell in cells] for cells in block.columns]
     return Block(block.lines, shown)
 

@@ -61,7 +61,10 @@ def _changes_within_run(roles: Roles, keys: Keys, column: int, run: Sequence[int
 
 
 def _yields_to_files(file: InputFile, roles: Roles, keys: Keys, column: int) -> bool:
-    """A build's file keeps its name, and so do several tables, unless they are named like seeds."""
+    """Whether the files' names, and not this column, name the variants.
+
+    A build's file keeps its name, and so do several tables, unless they are named like seeds.
+    """
     runs = roles.having("run")
     is_serial = bool(runs) and keys.count(*runs, column) == keys.count(*runs) == keys.count(column)
     if is_build(file.label):

@@ -37,7 +37,10 @@ def check_one_table(file: InputFile, table: Table, layout: Layout) -> None:
 
 
 def told_apart(file: InputFile, table: Table, layout: Layout) -> Layout:
-    """Exact copies are read once. Others all take their column's number, so that a tree cannot get the wrong one."""
+    """Rename columns that share a name.
+
+    Exact copies are read once. Others all take their column's number, so that a tree cannot get the wrong one.
+    """
     named: dict[tuple[str, str | None], list[int]] = {}
     for column in layout.all("metric"):
         named.setdefault(layout.renamed.get(column, (layout.header[column], None)), []).append(column)

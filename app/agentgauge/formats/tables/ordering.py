@@ -49,7 +49,10 @@ def doubtful_order(roles: Roles) -> list[int]:
 
 
 def find_step(roles: Roles, keys: Keys, dividing: Sequence[int]) -> None:
-    """Without a step, a count such as `timesteps` is one if it runs on in rows that no `dividing` column parts."""
+    """Find a column to serve as the step.
+
+    Without a step, a count such as `timesteps` is one if it runs on in rows that no `dividing` column parts.
+    """
     for counter in [] if roles.having("step") else roles.spare(*_COUNTERS):
         if not all(map(is_number, keys.values[counter])):
             continue
@@ -74,7 +77,10 @@ def settle_order(roles: Roles, keys: Keys, most_runs: int) -> None:
 
 
 def _time(roles: Roles, keys: Keys) -> None:
-    """A metric named `time` orders a run's rows, unless it is how long each of them took."""
+    """Settle what a column named `time` is.
+
+    A metric named `time` orders a run's rows, unless it is how long each of them took.
+    """
     for time in (*roles.spare("time"), *roles.found("time", "time")):
         if keys.is_text(time) or (keys.numbers[time] > _EPOCH_SECONDS).any():
             continue
@@ -93,7 +99,10 @@ def _clocks(roles: Roles) -> list[int]:
 
 
 def _series(roles: Roles, keys: Keys) -> None:
-    """With no run, step or agent, a clock that only runs on makes the rows one run, such as a game's telemetry."""
+    """Settle whether the rows are one series.
+
+    With no run, step or agent, a clock that only runs on makes the rows one run, such as a game's telemetry.
+    """
     are_attempts = roles.having("task") or roles.spare("id", *_MATCHES)
     for time in [] if are_attempts else _clocks(roles)[:1]:
         times, gaps = keys.numbers[time], keys.changes(time, roles.key())
@@ -116,7 +125,10 @@ def _series(roles: Roles, keys: Keys) -> None:
 
 
 def _matches(roles: Roles, keys: Keys, most_runs: int) -> None:
-    """Beside a step or a clock, each row may be a match or an episode; or each of those has rows, and is a run."""
+    """Settle the role of a column of matches or episodes.
+
+    Beside a step or a clock, each row may be a match or an episode; or each of those has rows, and is a run.
+    """
     for match in roles.spare(*_MATCHES):
         # A `match` of two values says whether an answer matched.
         if match in roles.spare("match") and keys.count(match) < 3:

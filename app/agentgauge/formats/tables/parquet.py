@@ -21,7 +21,10 @@ _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
 def column_names(file: InputFile) -> list[str]:
-    """The fields of a struct join with `/`, and the index that pandas adds has no name unless it was given one."""
+    """List the file's columns.
+
+    The fields of a struct join with `/`, and the index that pandas adds has no name unless it was given one.
+    """
     with _opened(file) as parquet:
         names = _plain_columns(file, parquet.schema_arrow.empty_table()).column_names
         names += [*_ranges(file, parquet), *_folders(file, parquet)]
@@ -105,7 +108,10 @@ def _chunks(about: Any, *encodings: str) -> list[Any]:
 
 
 def _safe_rows(file: InputFile, about: Any) -> int:
-    """A text that repeats the start of the one before it may be as long as its whole chunk, in every row."""
+    """How many rows may be loaded at once.
+
+    A text that repeats the start of the one before it may be as long as its whole chunk, in every row.
+    """
     longest = {}
     for chunk in sorted(_chunks(about, _PREFIXED), key=lambda chunk: chunk.total_uncompressed_size):
         longest[chunk.path_in_schema] = int(chunk.total_uncompressed_size)

@@ -36,7 +36,10 @@ def bundles(read: Read, own: Sequence[InputFile], _: Sequence[InputFile]) -> Ite
 
 
 def _read_whole(read: Read, parts: Sequence[InputFile], label: str, *, alone: bool) -> Iterator[Run]:
-    """Without a variant column, the folders that differ and have no other role name the variant."""
+    """Read the parts as one table.
+
+    Without a variant column, the folders that differ and have no other role name the variant.
+    """
     first, folders = parts[0], [folder_cells(part) for part in parts]
     whole = replace(first, name=f"{first.name} and its other parts" if parts[1:] else first.name, label=label)
     whole.warnings = first.warnings

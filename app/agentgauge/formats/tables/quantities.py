@@ -27,7 +27,10 @@ _SPELLINGS = {**dict.fromkeys(("sec", "secs", "second", "seconds"), "s"), "us": 
 
 
 class Quantity(NamedTuple):
-    """`number` is still text, since only its whole column tells the decimal mark. `unit` may be empty."""
+    """A cell's number and unit.
+
+    `number` is still text, since only its whole column tells the decimal mark. `unit` may be empty.
+    """
 
     number: str
     unit: str = ""

@@ -27,7 +27,10 @@ _LIKELY: dict[Role, str] = {
 
 
 class Repeats:
-    """Add each block of a table, and then `settle`. After that, `found` says whether any rows share their place."""
+    """Finds the rows that share their place in a run.
+
+    Add each block of a table, and then `settle`. After that, `found` says whether any rows share their place.
+    """
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout

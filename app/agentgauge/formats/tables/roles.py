@@ -43,7 +43,10 @@ Suggest = Callable[[Mapping[int, Role]], list[Role]]
 
 
 def settled_layout(file: InputFile, table: Table, chosen: Mapping[int, Role], suggest: Suggest) -> Layout:
-    """The table takes a pass of its own only if one of its columns is in doubt."""
+    """Settle the columns' roles from the rows.
+
+    The table takes a pass of its own only if one of its columns is in doubt.
+    """
     roles = Roles(table, chosen, suggest(chosen))
     if possible := possible_variants(file, roles):
         dividing = [*roles.spare(*_DIVIDING), *roles.spare_seeds()]
@@ -70,7 +73,10 @@ def settled_layout(file: InputFile, table: Table, chosen: Mapping[int, Role], su
 
 
 def _rows(file: InputFile, table: Table, roles: list[Role]) -> Iterable[Block]:
-    """A copy of the file takes the warnings, since other rows may be left out once the roles are settled."""
+    """The table's blocks without its footer.
+
+    A copy of the file takes the warnings, since other rows may be left out once the roles are settled.
+    """
     return without_footer(replace(file), table, Layout(table.header, roles))
 
 
@@ -95,7 +101,7 @@ class _Settling:
             self._state(blocks)
 
     def _steps_taken(self, suggest: Suggest) -> None:
-        """`steps` is a result where each row is an attempt or an episode."""
+        """Settle the role of `steps`. `steps` is a result where each row is an attempt or an episode."""
         roles, keys, run = self._roles, self._keys, self._roles.key("step")
         tasks = roles.spare(*TASK_NAMES)
         finer = [*run, *roles.spare(*_DIVIDING)]
@@ -112,7 +118,10 @@ class _Settling:
                 )
 
     def _seeds(self) -> None:
-        """A seed is the run where no column names one. An evaluation seed that all runs share is only a setting."""
+        """Settle the seeds' roles.
+
+        A seed is the run where no column names one. An evaluation seed that all runs share is only a setting.
+        """
         roles, keys, variant = self._roles, self._keys, self._roles.having("variant")
         fixed = [seed for seed in roles.spare_seeds() if not keys.varies(seed, variant)]
         roles.fixed_seeds = [seed for seed in fixed if seed_kind(roles.header[seed]) == EVALUATION]
@@ -128,7 +137,10 @@ class _Settling:
         find_step(roles, self._keys, [*roles.spare(*_DIVIDING), *roles.spare_seeds(), *occasions])
 
     def _named_groups(self) -> None:
-        """Without tasks, a `difficulty` or the like that differs between a variant's runs is their scenario."""
+        """Find a scenario by its name.
+
+        Without tasks, a `difficulty` or the like that differs between a variant's runs is their scenario.
+        """
         roles, keys = self._roles, self._keys
         for group in [] if roles.having("task") else self._places(*_GROUP_NAMES, *_PLACE_NAMES):
             in_course = roles.having("step", "agent") and keys.varies(group, roles.key("step", "agent"))
@@ -153,7 +165,7 @@ class _Settling:
                 roles.give("scenario", place)
 
     def _places(self, *names: str) -> list[int]:
-        """A structured log's `level` is no place."""
+        """The spare columns of these names that may be places. A structured log's `level` is no place."""
         values = self._keys.values
         return [c for c in self._roles.spare(*names) if not _LOG_LEVELS.issuperset(map(str.lower, values[c]))]
 
@@ -209,7 +221,7 @@ class _Settling:
         return goes_on and keys.varies(column, run) and not keys.varies(column, self._roles.key())
 
     def _ids(self) -> None:
-        """An `id` that comes again in each epoch or trial is a task."""
+        """Settle the role of `id`. An `id` that comes again in each epoch or trial is a task."""
         roles, keys = self._roles, self._keys
         epochs = roles.found("step", "epoch")
         trials = not roles.having("step") and roles.found("run", *_TRIAL_NAMES)
@@ -230,13 +242,14 @@ class _Settling:
                 self._roles.give("run", epoch)
 
     def _are_curves(self, ids: list[int], epoch: int) -> bool:
-        """A few ids over very many epochs are trainings."""
+        """Whether the ids are trainings, as a few ids over very many epochs are."""
         return self._keys.count(epoch) > max(_MOST_TRIALS, self._keys.count(*ids))
 
     def _version(self) -> None:
-        """Beside another variant column, `version` or `build` divides a variant that has several.
+        """Settle the role of a version column.
 
-        Where each has one, it is a parameter, by which another file's may be told from it.
+        Beside another variant column, `version` or `build` divides a variant that has several. Where each has one,
+        it is a parameter, by which another file's may be told from it.
         """
         roles, keys = self._roles, self._keys
         for version in roles.spare(*EDITION_NAMES):
@@ -251,7 +264,10 @@ class _Settling:
                 roles.give("parameter", version)
 
     def _occasions(self) -> None:
-        """With no column for the run, the rows of one session or the like are no evidence apart from each other."""
+        """Take a session or the like for the run.
+
+        With no column for the run, the rows of one session or the like are no evidence apart from each other.
+        """
         roles, keys = self._roles, self._keys
         for column in [] if roles.having("run", "task") else roles.spare(*_OCCASION_NAMES):
             around = roles.having("variant", "scenario")
@@ -266,7 +282,7 @@ class _Settling:
                 return
 
     def _runs(self) -> None:
-        """A seed or a trial is a run column too, where the others do not tell runs apart."""
+        """Find further run columns. A seed or a trial is a run column too, where the others do not tell runs apart."""
         roles, keys = self._roles, self._keys
         for seed in roles.spare_seeds() if roles.having("run", "step", "agent") else ():
             variant, run = roles.having("variant"), roles.having("run")
@@ -281,7 +297,7 @@ class _Settling:
                 roles.give("run", trial)
 
     def _state(self, blocks: Callable[[], Iterable[Block]]) -> None:
-        """Of several such columns, one that tells of a failure comes first."""
+        """Find the column of the runs' states. Of several such columns, one that tells of a failure comes first."""
         roles, keys = self._roles, self._keys
         # Agents and episodes each have an ending of their own, which is a result.
         are_episodes = roles.episodes or roles.found("step", "episode") or roles.order == "matches"

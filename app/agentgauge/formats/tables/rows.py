@@ -42,11 +42,12 @@ class Block:
 
 @dataclass(frozen=True)
 class Table:
-    """`header` has "" for a column without a name. `sample` is the first rows, as wide as the header.
+    """A header, and the rows under it.
 
-    Each call of `blocks` or `rows` is a new pass over the file, without its empty rows. `even` tells
-    whether most rows are as wide as the header. `passed_over` is a line above it that looks like data.
-    `wording` is the question that a survey's export gives under each name.
+    `header` has "" for a column without a name. `sample` is the first rows, as wide as the header. Each call of
+    `blocks` or `rows` is a new pass over the file, without its empty rows. `even` tells whether most rows are as
+    wide as the header. `passed_over` is a line above it that looks like data. `wording` is the question that a
+    survey's export gives under each name.
     """
 
     header: tuple[str, ...]
@@ -145,7 +146,10 @@ def table_under(file: InputFile, index: int) -> Table:
 
 
 def _has_row_names(names: list[str], body: list[list[str]]) -> bool:
-    """R's `write.table` numbers the rows, but gives that column no cell in the header."""
+    """Whether the rows have names without a heading.
+
+    R's `write.table` numbers the rows, but gives that column no cell in the header.
+    """
     numbered = (len(cells) == len(names) + 1 and cells[0] == str(row) for row, cells in enumerate(body, 1))
     return len(body) > 1 and all(numbered) and all(cells[-1] for cells in body) and not is_number(body[0][1])
 
@@ -202,7 +206,7 @@ def _regular_blocks(file: InputFile, names: list[str], shape: Shape, rows: Itera
 
 
 def _parquet_table(file: InputFile) -> Table | None:
-    """Rows are numbered as the lines of a CSV file would be."""
+    """Read a Parquet file as a table. Rows are numbered as the lines of a CSV file would be."""
     if not (header := tuple(parquet.column_names(file))):
         return None
     check_table(file, len(header))
@@ -222,7 +226,7 @@ def _parquet_table(file: InputFile) -> Table | None:
 
 
 def _json_table(file: InputFile) -> Table:
-    """Any line may bring a new key, so the header takes a pass of its own."""
+    """Read JSON objects as a table. Any line may bring a new key, so the header takes a pass of its own."""
     keys: dict[str, None] = {}
     sample: list[dict[str, Any]] = []
     length = 0
@@ -251,7 +255,7 @@ def _flattened(objects: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _leaves(found: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
-    """`{"train": {"loss": 1}}` has the column `train/loss`."""
+    """Flatten a nested object. `{"train": {"loss": 1}}` has the column `train/loss`."""
     for key, value in found.items():
         if isinstance(value, dict) and value and depth < 16 and len(prefix + key) <= LONGEST_PATH:
             yield from _leaves(value, f"{prefix}{key}/", depth + 1)

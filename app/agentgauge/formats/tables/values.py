@@ -122,7 +122,10 @@ class Survey:
                 self._note(cell, cells, line_of)
 
     def kind(self, file: InputFile, separator: str | None, elsewhere: Collection[Mark]) -> Kind:
-        """`elsewhere` are the decimal marks that the file's other columns surely have."""
+        """Decide how the column is read.
+
+        `elsewhere` are the decimal marks that the file's other columns surely have.
+        """
         first = min(self.units.values(), default=None)
         if stray := self.word or (self.boolean if self.has_numbers or first else None):
             dressed = _WITH_UNIT.fullmatch(stray.text) or _DRESSED.fullmatch(stray.text)

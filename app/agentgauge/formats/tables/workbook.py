@@ -98,7 +98,7 @@ def _scans(file: InputFile) -> dict[str, SheetScan]:
 
 
 def _visible_sheets(file: InputFile) -> Iterator[CalamineSheet]:
-    """Those with any cells, loaded one by one, since each may be as large as the limit allows."""
+    """Yield the sheets that have cells, loaded one by one, since each may be as large as the limit allows."""
     for name, scan in _scans(file).items():
         rows, columns = scan.extent.rows, scan.extent.columns
         if (grid := rows * columns * BYTES_A_CELL) > file.limits.upload_bytes:
@@ -125,7 +125,10 @@ def _table_likeness(file: InputFile, sheet: CalamineSheet) -> tuple[bool, bool]:
 
 
 def _rows(file: InputFile, sheet: CalamineSheet) -> Iterator[Row]:
-    """Cells merged down a column repeat their value, as a variant's name beside its runs does."""
+    """Yield a sheet's rows as text.
+
+    Cells merged down a column repeat their value, as a variant's name beside its runs does.
+    """
     left = (sheet.start or (0, 0))[1]
     repeats: dict[int, list[tuple[int, int]]] = {}
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():

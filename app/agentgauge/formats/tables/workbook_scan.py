@@ -35,9 +35,10 @@ _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 
 @dataclass
 class SheetScan:
-    """`errors` has, by line, each error cell's column (from 0) and text. Calamine reads these as empty.
+    """A sheet's extent, errors and percentages.
 
-    `percents` has, by line, the columns of the cells that are shown as percentages.
+    `errors` has, by line, each error cell's column (from 0) and text. Calamine reads these as empty. `percents`
+    has, by line, the columns of the cells that are shown as percentages.
     """
 
     extent: Extent = field(default_factory=Extent)
@@ -46,7 +47,7 @@ class SheetScan:
 
 
 def scan_sheets(file: InputFile) -> dict[str, SheetScan]:
-    """By each sheet's name. A workbook that would take too much to load is refused."""
+    """Scan each sheet, by its name. A workbook that would take too much to load is refused."""
     check = partial(check_unpacked, file.name, limits=file.limits)
     with zipfile.ZipFile(file.path) as archive:
         targets = {
@@ -103,7 +104,10 @@ def _scan(
     percent_styles: set[bytes],
     check: Check,
 ) -> SheetScan:
-    """Patterns find the extent quickly. It is parsed for only where they may miss, or long strings may repeat."""
+    """Scan one sheet's XML.
+
+    Patterns find the extent quickly. It is parsed for only where they may miss, or long strings may repeat.
+    """
     scan, cells, is_plain = SheetScan(), 0, True
     with opened() as stream:
         for xml in _whole_cells(file, stream):

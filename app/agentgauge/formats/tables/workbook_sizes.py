@@ -42,7 +42,10 @@ def string_lengths(stream: IO[bytes], check: Check) -> Sequence[int]:
 
 
 def extent_of(stream: IO[bytes], lengths: Sequence[int], check: Check) -> Extent:
-    """However the XML is spelt: a row or a cell that names no place follows the one before it."""
+    """Measure a sheet by parsing its XML.
+
+    However the XML is spelt: a row or a cell that names no place follows the one before it.
+    """
     extent, row, column, cells = Extent(), 0, 0, 0
     is_shared, index = False, ""
 
@@ -82,7 +85,7 @@ def extent_of(stream: IO[bytes], lengths: Sequence[int], check: Check) -> Extent
 
 @lru_cache(maxsize=4096)
 def column_number(letters: bytes) -> int:
-    """A is 1."""
+    """Convert a column's letters to its number, with A as 1."""
     number = 0
     for letter in letters[:9]:
         number = number * 26 + letter - ord("A") + 1
