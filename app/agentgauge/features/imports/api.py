@@ -48,7 +48,7 @@ def uploads_in(form: Form) -> list[Upload]:
 
 
 def options_in(form: Form) -> ReadOptions:
-    """A `mapping`, as text or as a file, overruled by fields named like the command line's options."""
+    """Read the options from a form: a `mapping`, as text or a file, overruled by fields named like the flags."""
     saved = next((file.file.read(_LARGEST_MAPPING) for file in form.files("mapping")), form.text("mapping"))
     typed: dict[str, Any] = {name: form.text(name) for name in SETTINGS if form.text(name)}
     typed["roles"] = {

@@ -15,7 +15,7 @@ from agentgauge.scoring.series.reducers import reduce_series
 
 @dataclass(slots=True)
 class _Attempt:
-    """`ends` says of each metric whether its value is finite in the end."""
+    """What is known so far of one run. `ends` says of each metric whether its value is finite in the end."""
 
     unit: Unit
     origin: str
@@ -24,7 +24,7 @@ class _Attempt:
 
 
 class Attempts:
-    """Takes the parts of runs one by one, and keeps none of their points."""
+    """Collects what an import's runs attempted. Takes the parts of runs one by one, and keeps none of their points."""
 
     def __init__(self) -> None:
         self._attempts: dict[object, _Attempt] = {}
@@ -45,7 +45,10 @@ class Attempts:
         del self._attempts[identity]
 
     def sentence(self) -> str:
-        """`3 variants × 50 tasks × 4 trials; 12 attempts of B failed`. A run's two halves count once."""
+        """Describe the design, as in `3 variants × 50 tasks × 4 trials; 12 attempts of B failed`.
+
+        A run's two halves count once.
+        """
         attempts = list(self._attempts.values())
         arrivals = [Arrival(a.unit, "import", a.origin, a.has_journal, bool(a.ends)) for a in attempts]
         whole = whole_units({a.unit.key: a.unit for a in attempts}, match_halves(arrivals))

@@ -170,7 +170,10 @@ def _new(
 
 
 def _note_recall(row: ImportRow, recalled: bool) -> None:
-    """Whatever roles such an import ends with are remembered in their turn, even if it is left with none."""
+    """Mark an import whose roles were remembered from an earlier one.
+
+    Whatever roles such an import ends with are remembered in their turn, even if it is left with none.
+    """
     row.recalled, row.headers = recalled, [] if recalled else None
 
 
@@ -208,13 +211,16 @@ def _restart(session: Session, caller: Caller, row: ImportRow) -> Claim | None:
 
 
 def _cancel_jobs(session: Session, row: ImportRow) -> None:
-    """A worker stops at its next heartbeat."""
+    """Cancel the import's jobs. A worker stops at its next heartbeat."""
     active = (JobRow.kind == JOB_KIND, JobRow.subject_id == row.id, JobRow.state.in_(("queued", "running")))
     session.connection().execute(update(JobRow).where(*active).values(state="cancelled"))
 
 
 def _add_job(session: Session, caller: Caller, row: ImportRow) -> Claim | None:
-    """A large import is queued. A small one is a job that the request holds, so that it too outlives a crash."""
+    """Make the job that reads the import.
+
+    A large import is queued. A small one is a job that the request holds, so that it too outlives a crash.
+    """
     if row.size <= INLINE_BYTES:
         return jobs.begin(session, caller, project_id=row.project_id, kind=JOB_KIND, subject_id=row.id)
     jobs.enqueue(session, caller, project_id=row.project_id, kind=JOB_KIND, subject_id=row.id)

@@ -27,9 +27,10 @@ State = Literal["previewing", "draft", "storing", "done", "undone"]
 
 @dataclass(frozen=True, slots=True)
 class Import:
-    """A `draft` waits to be confirmed or, if it has an `error`, for a better mapping.
+    """An import of files into a project.
 
-    While it is `previewing` or `storing`, `job` has the progress. `size` is in bytes.
+    A `draft` waits to be confirmed or, if it has an `error`, for a better mapping. While it is `previewing` or
+    `storing`, `job` has the progress. `size` is in bytes.
     """
 
     id: int
@@ -57,7 +58,7 @@ def get(db: Database, caller: Caller, *, import_id: int) -> Import:
 
 
 def list_imports(db: Database, caller: Caller, *, project_id: int, window: Window) -> Page[Import]:
-    """Newest first."""
+    """List a project's imports, newest first."""
     query = (
         select(ImportRow)
         .where(ImportRow.project_id == project_id, ~ImportRow.hidden)

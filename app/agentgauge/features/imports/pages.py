@@ -93,7 +93,10 @@ def import_page(
     confirmed: bool = False,
     compare: bool = False,
 ) -> Response:
-    """With `confirmed`, it leads on to the project once the import is stored; with `compare`, to its first tree."""
+    """Show an import's preview or its record.
+
+    With `confirmed`, it leads on to the project once the import is stored; with `compare`, to its first tree.
+    """
     found = _own(db, caller, project, import_id)
     if confirmed and found.state == "done" and "x-refresh" not in request.headers:
         return _onward(found, compare)
@@ -217,14 +220,14 @@ def _onward(done: Import, compare: bool) -> Response:
 
 
 def _options(form: Form) -> ReadOptions:
-    """A column whose role is left empty keeps the one that is found for it."""
+    """Read the preview's form as options. A column whose role is left empty keeps the one that is found for it."""
     roles = {name: role for name, role in zip(form.texts("column"), form.texts("role"), strict=False) if role}
     settings = {name: form.text(name) for name in SETTINGS if form.text(name)}
     return from_mapping({**settings, "roles": roles}, "The form")
 
 
 def _columns(found: Import) -> list[ColumnSummary]:
-    """Those that were read, and any that only the mapping names, so that its roles can be taken back."""
+    """List the columns that were read, and any that only the mapping names, so that its roles can be taken back."""
     columns = {column.name: column for column in found.summary.columns} if found.summary else {}
     roles = from_mapping(found.mapping).roles
     return [

@@ -52,9 +52,10 @@ def run_pass(
     progress: Progress = lambda _: True,
     local: Reading | None = None,
 ) -> bool:
-    """Returns whether it got to the end. A refusal is recorded on the import, and raised.
+    """Preview or store an import, and return whether it got to the end.
 
-    `local` has files that were not uploaded, but are read where they lie.
+    A refusal is recorded on the import, and raised. `local` has files that were not uploaded, but are read where
+    they lie.
     """
     with db.write() as session:
         row = row_for(session, caller, ImportRow, import_id, "write", "import")
@@ -262,7 +263,7 @@ class _Pass:
             )
 
     def _record(self, refusal: Refusal) -> None:
-        """Keep the columns that were found, so that their roles can be mended."""
+        """Store a refusal on the draft. Keep the columns that were found, so that their roles can be mended."""
         found = self.tally.summary(self.tally.files, [])
         kept = Summary(Totals(), found.files, [], [], [], found.columns, refusal=refusal.diagnostic)
         kept.first_lines = self._first_lines(refusal.diagnostic.place)
@@ -283,7 +284,7 @@ class _Pass:
 
 
 def _read_together(reading: Reading) -> Iterator[Sequence[InputFile]]:
-    """Each bundle; the other files of a folder, where a journal may join a table; or else each table alone."""
+    """Group the files that are read as one: each bundle, and a folder's other files unless all are tables."""
     yield from (bundle.files for file, bundle in reading.bundles.items() if file is bundle.files[0])
     loose = (file for file in reading.formats if file not in reading.bundles)
     for files in grouped(loose, lambda file: PurePosixPath(file.name).parent).values():

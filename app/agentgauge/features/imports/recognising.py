@@ -1,4 +1,4 @@
-"""Holding an import's runs against those that the project has, and recording the outcome."""
+"""Compares an import's runs with those that the project has, and records the outcome."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
@@ -28,12 +28,18 @@ _FEWEST_RECENT = 100
 
 
 def turn(project_id: int) -> str:
-    """Transactions that change which versions of a project's runs stand take this turn."""
+    """Name the lock of a project's imports.
+
+    Transactions that change which versions of a project's runs stand take this turn.
+    """
     return f"imports of {project_id}"
 
 
 def stamp(session: Session, project_id: int) -> tuple[int, ...]:
-    """This changes whenever an import of the project is stored, undone, redone or purged."""
+    """Return a fingerprint of a project's imports.
+
+    This changes whenever an import of the project is stored, undone, redone or purged.
+    """
     own = (ImportRow.project_id == project_id, ImportRow.stage != "draft")
     return tuple(
         session.execute(select(func.sum(ImportRow.id), func.sum(ImportRow.revision)).where(*own)).one()

@@ -63,7 +63,7 @@ class Held:
         return [added for added in self._by_digest[digest] if added.done]
 
     def twins(self, digest: str | None) -> list[Added]:
-        """Those of them that were read in the same way."""
+        """The files with these bytes that are not undone, and were read in the same way."""
         return [added for added in self.like(digest) if added.options == self._options]
 
     def readings(
@@ -137,7 +137,7 @@ def shorter_states(
 
 
 def _digests_of_starts(path: Path) -> Iterator[str]:
-    """That of the file up to each of its first lines, but not of all of it."""
+    """Yield the file's digest up to each of its first lines, but not that of all of it."""
     start = hashlib.sha256()
     with path.open("rb") as stream:
         for line in islice(iter(partial(stream.readline, MEGABYTE), b""), _LINES_HASHED):

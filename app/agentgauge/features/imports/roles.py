@@ -27,7 +27,7 @@ def headers_of(reading: Reading) -> list[list[str]]:
 def recall(
     db: Database, project_id: int, options: ReadOptions, open_files: Callable[[], Reading]
 ) -> ReadOptions:
-    """These options with the remembered roles, but for the columns and roles that they give themselves.
+    """Add the remembered roles to these options, except for columns and roles that they give themselves.
 
     A file may have gained columns since.
     """

@@ -27,7 +27,7 @@ MOST_LISTED = 300
 
 
 class FileSummary(Struct):
-    """`added_by` is the import that already holds this file, which is then passed over.
+    """One file of an import. `added_by` is the import that already holds this file, which is then passed over.
 
     `variant` is that of its first run. `like_ratings` says that its columns are those of a rating sheet.
     """
@@ -47,7 +47,10 @@ class VariantSummary(Struct):
 
 
 class MetricSummary(Struct):
-    """`low` and `high` bound its finite values. `misfit` names a cell that keeps it from being numbers."""
+    """One metric of an import.
+
+    `low` and `high` bound its finite values. `misfit` names a cell that keeps it from being numbers.
+    """
 
     name: str
     type: ValueType
@@ -75,7 +78,7 @@ class Totals(Struct):
 
 
 class Summary(Struct):
-    """`design` is a sentence on what was attempted and what failed.
+    """What an import's files hold. `design` is a sentence on what was attempted and what failed.
 
     The three fields before it serve only the preview. `first_lines` are those of a file that was refused.
     `totals` are of the files that were read, and `counts` says what becomes of their runs and of those of the
@@ -115,7 +118,7 @@ def from_stored(document: dict[str, Any]) -> Summary:
 
 
 class Tally:
-    """Takes the parts of runs one by one, and keeps none of their points."""
+    """Counts what an import's files hold. Takes the parts of runs one by one, and keeps none of their points."""
 
     def __init__(self) -> None:
         self.files: dict[InputFile, FileSummary] = {}
@@ -153,7 +156,7 @@ class Tally:
         self._attempts.drop(identity)
 
     def summary(self, files: Iterable[InputFile], warnings: list[Diagnostic]) -> Summary:
-        """`files` are those that were not skipped."""
+        """Sum up what was counted. `files` are those that were not skipped."""
         journal = self._journal.result() if self._journal else None
         listed = [self.files[file] for file in files if file in self.files]
         metrics = list(self._metrics.values())
@@ -188,7 +191,7 @@ class Tally:
             known.high = ends[1] if known.high is None else max(known.high, ends[1])
 
     def _warn_of_clash(self, file: InputFile, run: Run, series: Series) -> None:
-        """The usual sign of a column that tells runs or agents apart, but was not taken to."""
+        """Warn of two values at one step, the usual sign of an overlooked run or agent column."""
         if series.steps is None or (series.steps[1:] > series.steps[:-1]).all():
             return
         if (step := reduce_series(series).clash) is not None:
@@ -210,7 +213,7 @@ def _ends(values: np.ndarray) -> tuple[float, float] | None:
 
 
 def _columns(files: Iterable[InputFile]) -> list[ColumnSummary]:
-    """Each name once, in the files' order. Past the limit, only columns that are not plain metrics."""
+    """List each column once, in the files' order. Past the limit, only columns that are not plain metrics."""
     columns: dict[str, ColumnSummary] = {}
     for file in files:
         for name, role in file.roles.items():
@@ -220,12 +223,12 @@ def _columns(files: Iterable[InputFile]) -> list[ColumnSummary]:
 
 
 def outcome(summary: Summary) -> str:
-    """`Added 6 runs of 2 variants (3 metrics)`, or `Read …` where not all of them are new."""
+    """Say what an import did: `Added 6 runs of 2 variants (3 metrics)`, or `Read …` unless all are new."""
     return f"{'Added' if summary.all_new else 'Read'} {describe(summary.totals)}"
 
 
 def describe(totals: Totals) -> str:
-    """`6 runs of 2 variants (3 metrics and 40 events)`."""
+    """Put totals in words, as in `6 runs of 2 variants (3 metrics and 40 events)`."""
     held = [count(n, noun) for n, noun in ((totals.metrics, "metric"), (totals.events, "event")) if n]
     runs = f"{count(totals.runs, 'run')} of {count(totals.variants, 'variant')}"
     return f"{runs} ({listing(held)})" if held else runs

@@ -22,7 +22,10 @@ from agentgauge.wording import quoted
 
 @dataclass(frozen=True, slots=True)
 class Upload:
-    """`name` may have folders, as in `night-3/results.csv`. It never becomes a path on the server."""
+    """A file that a request brought.
+
+    `name` may have folders, as in `night-3/results.csv`. It never becomes a path on the server.
+    """
 
     name: str
     content: BinaryIO

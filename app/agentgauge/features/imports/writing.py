@@ -32,7 +32,7 @@ class Superseded(Conflict):
 
 
 class Writer:
-    """Writes for one `revision` of an import. Add the parts of runs, then `finish`.
+    """Writes the runs of one `revision` of an import. Add the parts of runs, then `finish`.
 
     `rows` has the ids of each written run and of its variant, by the run's identity.
     """

@@ -25,7 +25,10 @@ _SAME_FORM = ("rubric_id", "rater_id", "variant_id", "character", "run_id", "occ
 
 @dataclass(frozen=True, slots=True)
 class ListedRating:
-    """`answers` are as they were given, under `version` or earlier. `e` uses the weights of today."""
+    """A submitted rating with its answers.
+
+    `answers` are as they were given, under `version` or earlier. `e` uses the weights of today.
+    """
 
     id: int
     rater_id: int
@@ -52,7 +55,7 @@ def list_ratings(
     variant: str | None = None,
     rater: str | None = None,
 ) -> Page[ListedRating]:
-    """Newest first. `rater` is a part of a name, in any case."""
+    """List the ratings under a rubric, newest first. `rater` is a part of a name, in any case."""
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         lineage = lineage_of(session, project_id, key)

@@ -28,7 +28,7 @@ _ENOUGH_ROWS = 3
 def with_changes(
     session: Session, project_id: int, sheet: Sheet, plan: SheetPlan, options: SheetOptions
 ) -> SheetOptions:
-    """The options with a role for each question that the rubric does not know, where the rows seen before tell.
+    """Give a role to each question that the rubric does not know, where the rows seen before tell.
 
     It is an old question in new words if those rows have that question's answers, and a new one if they have none.
     """

@@ -13,7 +13,10 @@ from agentgauge.store.tables.ratings import RatingRow
 
 
 def real_subject(db: Database, caller: Caller, subject: Subject) -> Subject:
-    """For `veiled` services, before their transaction. It also gives the veil the variant's characters."""
+    """Return the subject with the real name of the character that a blind rater means.
+
+    A `veiled` service calls it before its transaction. It also gives the veil the variant's characters.
+    """
     if not isinstance(caller, BlindGuest):
         return subject
     with db.read() as session:

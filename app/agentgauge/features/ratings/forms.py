@@ -45,13 +45,13 @@ class OtherRating:
 
 @dataclass(frozen=True, slots=True)
 class RatingForm:
-    """`answers` and their `score` are the draft's if there is one, else those submitted.
+    """One rater's form for a variant, a character or a run.
 
-    `others` stays empty until this rater has submitted this very form, and always for players.
-    `submitted` lists the forms that the rater has sent in on this variant, and that have no new question.
-    `new_questions` has the keys of those added since this form was submitted. `earlier` has the answers that
-    still count though this version does not offer their level. A browser keeps unsaved answers under `draft_key`,
-    which is the same for this rater and this form on every link.
+    `answers` and their `score` are the draft's if there is one, else those submitted. `others` stays empty until
+    this rater has submitted this very form, and always for players. `submitted` lists the forms that the rater has
+    sent in on this variant, and that have no new question. `new_questions` has the keys of those added since this
+    form was submitted. `earlier` has the answers that still count though this version does not offer their level. A
+    browser keeps unsaved answers under `draft_key`, which is the same for this rater and this form on every link.
     """
 
     variant: Verbatim[str]
@@ -84,7 +84,7 @@ def begin(
     game_type: str = "",
     seen: int | None = None,
 ) -> int:
-    """The id of the variant to rate, made if need be, once the rubric has the game type's weights."""
+    """Apply the game type's weights to the rubric, and return the id of the variant to rate, made if need be."""
     with db.write() as session:
         variant_id = _variant_id(session, caller, project_id, variant)
         lineage = rubrics.in_use(session, project_id, key)
@@ -135,7 +135,10 @@ def save_by_name(
     version: int | None = None,
     draft: bool = False,
 ) -> RatingForm:
-    """As `save`, on the variant of this name in place of the subject's. It is made if the form is accepted."""
+    """Save a form as `save` does, on the variant of this name in place of the subject's.
+
+    It is made if the form is accepted.
+    """
     with db.write() as session:
         subject = replace(subject, variant=_variant_id(session, caller, project_id, variant))
         return _save(
@@ -165,7 +168,10 @@ def cite(
 
 
 def _variant_id(session: Session, caller: Caller, project_id: int, name: str) -> int:
-    """A rater may rate the variants that there are. Only an editor may make one."""
+    """Find or make the variant of this name.
+
+    A rater may rate the variants that there are. Only an editor may make one.
+    """
     project_for(session, caller, project_id, "rate")
     known = session.scalar(variants.shown(project_id).where(VariantRow.name == name.strip()))
     if known is None:
@@ -206,7 +212,10 @@ def _save(
 def _keep_draft(
     session: Session, seat: Seat, row: RatingRow | None, answers: Mapping[str, Answer], own: Rating | None
 ) -> None:
-    """A draft holds the answers that differ from those submitted. One that was taken back is there, empty."""
+    """Store the form's draft.
+
+    A draft holds the answers that differ from those submitted. One that was taken back is there, empty.
+    """
     submitted = own.answers if own else {}
     changed = {
         key: answer
@@ -261,7 +270,10 @@ def _form(session: Session, caller: Caller, seat: Seat, version: int | None) -> 
 
 
 def _draft_key(session: Session, caller: Caller, seat: Seat) -> str:
-    """The project's moment of birth, which no guest knows, keeps them from working out the variant's id."""
+    """Make the key under which a browser keeps this form's draft.
+
+    It includes the project's time of creation, which no guest knows, so that they cannot work out the variant's id.
+    """
     born = session.get_one(ProjectRow, seat.project_id).created_at
     who = f"user {caller.user_id}" if caller.user_id else f"rater {seat.rater_id}"
     return digest(
@@ -274,7 +286,10 @@ def _shown(answers: Mapping[str, Answer]) -> dict[str, GivenAnswer]:
 
 
 def _own_answer(caller: Caller, answer: Answer) -> GivenAnswer:
-    """A note from a sheet, or from a form that showed the name, is masked like anybody else's."""
+    """Show a rater their own answer.
+
+    A note from a sheet, or from a form that showed the name, is masked like anybody else's.
+    """
     is_own = answer.blind and isinstance(caller, BlindGuest)
     return GivenAnswer.of(replace(answer, note=OwnWords(answer.note)) if is_own else answer)
 
@@ -297,7 +312,10 @@ def _own(seat: Seat, ratings: Iterable[StoredRating]) -> StoredRating | None:
 
 
 def _is_form(rating: StoredRating) -> bool:
-    """No form is about a sheet's item, or a run that only the sheet knows."""
+    """Whether a form could have made this rating.
+
+    No form is about a sheet's item, or a run that only the sheet knows.
+    """
     return rating.run_id is not None or not (rating.run or rating.item)
 
 

@@ -28,7 +28,10 @@ MOST_VARIANTS = 26
 
 @dataclass(frozen=True, slots=True)
 class Terms:
-    """With a `rater` the link is that person's own; without, it is one link for everyone."""
+    """What an invitation asks for, of whom, and until when.
+
+    With a `rater` the link is that person's own; without, it is one link for everyone.
+    """
 
     variants: Sequence[str]
     rubric: str = "game"
@@ -40,9 +43,10 @@ class Terms:
 
 @dataclass(frozen=True, slots=True)
 class Joined:
-    """`invitation_id` is this rater's newest own link, and `submitted` the number of variants rated.
+    """A rater who joined by an invitation.
 
-    `open_questions` were added after they submitted. `renewed` says that an editor has seen that link's address.
+    `invitation_id` is this rater's newest own link, and `submitted` the number of variants rated. `open_questions`
+    were added after they submitted. `renewed` says that an editor has seen that link's address.
     """
 
     invitation_id: int
@@ -67,7 +71,10 @@ class JoinRequest:
 
 @dataclass(frozen=True, slots=True)
 class Invitation:
-    """Where names are hidden, `aliases` has what raters see in place of each of the `variants`."""
+    """An invitation, as its project's editors see it.
+
+    Where names are hidden, `aliases` has what raters see in place of each of the `variants`.
+    """
 
     id: int
     project_id: int
@@ -86,7 +93,7 @@ class Invitation:
 
 @dataclass(frozen=True, slots=True)
 class NewLink:
-    """The secret is known only now: just its digest is stored.
+    """A link that has just been made. The secret is known only now: just its digest is stored.
 
     With `opens_answers`, the link is for a rater who has begun already, and shows what they have written.
     """
@@ -132,7 +139,7 @@ def create(db: Database, caller: Caller, *, project_id: int, terms: Terms) -> Ne
 
 
 def list_invitations(db: Database, caller: Caller, *, project_id: int, window: Window) -> Page[Invitation]:
-    """Newest first."""
+    """List a project's invitations, newest first."""
     query = select(InvitationRow).filter_by(project_id=project_id, parent_id=None)
     with db.read() as session:
         project_for(session, caller, project_id, "read")
@@ -155,9 +162,10 @@ def count_stopped(db: Database, caller: Caller, *, project_id: int) -> int:
 
 
 def set_revoked(db: Database, caller: Caller, *, invitation_id: int, revoked: bool) -> Invitation:
-    """Revoking a shared link also stops the own links of all who joined by it. Their ratings stay.
+    """Revoke a link, or restore it.
 
-    Revoking a rater's own link stops it on all their devices. Revoking a request refuses it.
+    Revoking a shared link also stops the own links of all who joined by it. Their ratings stay. Revoking a rater's
+    own link stops it on all their devices. Revoking a request refuses it.
     """
     with db.write() as session:
         row = row_for(session, caller, InvitationRow, invitation_id, "write", "invitation")
@@ -191,7 +199,7 @@ def admit(db: Database, caller: Caller, *, invitation_id: int) -> Invitation:
 
 
 def renew(db: Database, caller: Caller, *, invitation_id: int) -> NewLink:
-    """A new address for a link that was lost, or whose maker has left. The caller becomes its maker.
+    """Give a new address to a link that was lost, or whose maker has left. The caller becomes its maker.
 
     The old address stops working. Those who joined by it carry on, for as long as its old maker may edit.
     """

@@ -83,7 +83,10 @@ def recognise(
     user: Caller | None = None,
     name: str | None = None,
 ) -> list[Returning]:
-    """Who holds these secrets, newest first, and then the member who is signed in. A `name` keeps only its bearers."""
+    """Find the raters who hold these secrets, newest first, and then the member who is signed in.
+
+    A `name` keeps only its bearers.
+    """
     with db.read() as session:
         link = links.opened(session, guest, "read")
         found: dict[int | None, Returning] = {}
@@ -115,7 +118,7 @@ def has_begun(db: Database, guest: Caller) -> bool:
 
 @veiled
 def join(db: Database, guest: Caller, arrival: Arrival) -> OwnLink:
-    """The guest's own link. The same arrival with the same key gets the same one."""
+    """Give a guest their own link. The same arrival with the same key gets the same one."""
     with db.write() as session:
         link = links.opened(session, guest, "rate")
         if link.rater_id is not None:
@@ -206,7 +209,10 @@ def _newcomer(session: Session, link: InvitationRow, arrival: Arrival) -> tuple[
 
 
 def _member_called(session: Session, link: InvitationRow, name: str) -> Caller | None:
-    """A member's name is taken before they have rated, or they would count once signed out and once signed in."""
+    """Find the member who has this name.
+
+    A member's name is taken before they have rated, or they would count once signed out and once signed in.
+    """
     users = (Caller(*row) for row in session.execute(select(UserRow.id, UserRow.name)).all())
     named = (user for user in users if likeness(user.name) == likeness(name))
     return next((user for user in named if _is_member(session, link, user)), None)

@@ -22,7 +22,7 @@ _LAST_LETTERS = re.compile(r"(?:(?<![A-Za-z])[A-Za-z]{1,2}|(?<=[a-z])[A-Z]{1,2})
 
 
 def choose(session: Session, project_id: int, variant_ids: Collection[int]) -> dict[int, int]:
-    """By variant, its letter on a new link, in the order of the letters."""
+    """Choose each variant's letter on a new link, in the order of the letters."""
     wanted, earlier = set(variant_ids), _given(session, project_id)
     same = [letters for letters in earlier if letters.keys() == wanted]
     wider = [letters for letters in earlier if letters.keys() > wanted]
@@ -37,7 +37,7 @@ def choose(session: Session, project_id: int, variant_ids: Collection[int]) -> d
 
 
 def alias(letter: int) -> str:
-    """After Version Z comes Version AA."""
+    """Name a variant by its letter. After Version Z comes Version AA."""
     written = ""
     while letter:
         letter, place = divmod(letter - 1, len(ascii_uppercase))

@@ -42,9 +42,10 @@ class LinkEnded(Forbidden):
 
 @dataclass(frozen=True, slots=True)
 class InvitedForm:
-    """`number` is the form's place in the invitation, from 1: it gives away no variant's id.
+    """One of an invitation's forms.
 
-    `remark` says why a form that was begun is not `submitted`, such as a question that was added since.
+    `number` is the form's place in the invitation, from 1: it gives away no variant's id. `remark` says why a form
+    that was begun is not `submitted`, such as a question that was added since.
     """
 
     number: int
@@ -55,9 +56,10 @@ class InvitedForm:
 
 @dataclass(frozen=True, slots=True)
 class Welcome:
-    """`rater` is None on a shared link, whose holder must join before opening any of the `forms`.
+    """What a link's first page shows.
 
-    With a `request` number there are no forms yet: the holder waits for an editor to confirm who they are.
+    `rater` is None on a shared link, whose holder must join before opening any of the `forms`. With a `request`
+    number there are no forms yet: the holder waits for an editor to confirm who they are.
     """
 
     project: str
@@ -95,14 +97,14 @@ def welcome(db: Database, guest: Caller) -> Welcome:
 
 
 def require_known(db: Database, guest: Caller) -> None:
-    """A link that has ended passes, so that its page can give back what was typed."""
+    """Refuse a link that never existed. A link that has ended passes, so that its page can give back what was typed."""
     with db.read() as session:
         if with_secret(session, guest.link) is None:
             raise NotFound(_UNKNOWN)
 
 
 def opened(session: Session, guest: Caller, need: Need, *, waiting_too: bool = False) -> InvitationRow:
-    """For other services: the guest's invitation, if it still holds. Writers take turns as in `project_for`."""
+    """Return the guest's invitation, or refuse it if it no longer holds. Writers take turns as in `project_for`."""
     link = with_secret(session, guest.link)
     lock = {"key_share": True} if need != "read" else None
     if link is not None and session.get_one(ProjectRow, link.project_id, with_for_update=lock).deleted_at:
@@ -122,7 +124,7 @@ def opened(session: Session, guest: Caller, need: Need, *, waiting_too: bool = F
 
 
 def confirm(session: Session, link: InvitationRow) -> None:
-    """For other services: of a rater's tentative links, the first to be used is theirs. The others must ask."""
+    """Give a rater the first of their tentative links that is used. The others must ask."""
     if link.standing == "tentative":
         twins = update(InvitationRow).filter_by(rater_id=link.rater_id, standing="tentative")
         session.execute(twins.values(standing="waiting"))
@@ -130,7 +132,7 @@ def confirm(session: Session, link: InvitationRow) -> None:
 
 
 def state_of(session: Session, link: InvitationRow) -> State:
-    """For other services."""
+    """Say whether a link is open, or why it is not."""
     if is_shut_out(session, link) or (
         link.parent_id and session.get_one(InvitationRow, link.parent_id).revoked_at
     ):
@@ -143,12 +145,15 @@ def state_of(session: Session, link: InvitationRow) -> State:
 
 
 def is_shut_out(session: Session, link: InvitationRow) -> bool:
-    """For other services: whether this very link was revoked, or its rater deleted."""
+    """Whether this very link was revoked, or its rater deleted."""
     return bool(link.revoked_at or (link.rater_id and session.get_one(RaterRow, link.rater_id).deleted_at))
 
 
 def maker_left(session: Session, link: InvitationRow) -> bool:
-    """For other services. It is asked once in a transaction, as a thousand players may share one maker."""
+    """Whether the link's maker may no longer edit the project.
+
+    It is asked once in a transaction, as a thousand players may share one maker.
+    """
     if link.maker_id is None:
         return False
     key = ("may make links", link.maker_id, link.project_id)
@@ -158,18 +163,18 @@ def maker_left(session: Session, link: InvitationRow) -> bool:
 
 
 def with_secret(session: Session, secret: str | None) -> InvitationRow | None:
-    """For other services: the link as it is now, whether or not it holds."""
+    """Load the link with this secret afresh, whether or not it holds."""
     query = select(InvitationRow).where(InvitationRow.digest == digest(secret or ""))
     return session.scalar(query.execution_options(populate_existing=True))
 
 
 def invited_variants(session: Session, link: InvitationRow) -> dict[int, VariantRow]:
-    """For other services: by form number."""
+    """Return an invitation's variants by form number."""
     return {invited.number: variant for invited, variant in _invited(session, link)}
 
 
 def variants_of(session: Session, link: InvitationRow) -> dict[int, tuple[int, str]]:
-    """For other services: by form number, the variant's id and the name under which the guest knows it."""
+    """Return by form number each variant's id, and the name under which the guest knows it."""
     return {
         invited.number: (variant.id, alias(invited.letter) if invited.letter else variant.name)
         for invited, variant in _invited(session, link)

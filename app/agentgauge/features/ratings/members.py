@@ -34,7 +34,10 @@ def welcome_back(session: Session, project_id: int, user: UserRow) -> None:
 
 
 def welcome_editor(session: Session, caller: Caller, project_id: int) -> None:
-    """The importer and administrators are let in by nobody, so whoever may merge raters comes back by rating."""
+    """Let an editor go on as their former rater.
+
+    The importer and administrators are let in by nobody, so whoever may merge raters comes back by rating.
+    """
     if still_may(session, user_id(caller), project_id, "write"):
         welcome_back(session, project_id, session.get_one(UserRow, user_id(caller)))
 

@@ -13,7 +13,7 @@ from agentgauge.wording import quoted
 
 
 def merge(db: Database, caller: Caller, *, rater_id: int, into_id: int) -> None:
-    """From now on the first rater counts as the second. Where both rated one thing, the later rating counts."""
+    """Count the first rater as the second. Where both rated one thing, the later rating counts."""
     with db.write() as session:
         row = row_for(session, caller, RaterRow, rater_id, "write", "rater")
         into = row_for(session, caller, RaterRow, into_id, "write", "rater")
@@ -44,7 +44,7 @@ def separate(db: Database, caller: Caller, *, rater_id: int) -> None:
 
 
 def record(session: Session, row: RaterRow, into: RaterRow) -> None:
-    """For other services: merge two raters, neither of whom is merged into another."""
+    """Merge two raters, neither of whom is merged into another."""
     session.execute(update(RaterMergerRow).filter_by(into_id=row.id).values(into_id=into.id))
     merger = RaterMergerRow(project_id=row.project_id, rater_id=row.id, into_id=into.id)
     session.add(merger)

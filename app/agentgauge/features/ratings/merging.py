@@ -62,7 +62,10 @@ def with_known_raters(session: Session, project_id: int, sheet: Sheet, plan: She
 def _in_former_variant(
     session: Session, project_id: int, sheet: Sheet, plan: SheetPlan, earlier: Sequence[recognition.Earlier]
 ) -> Sequence[SheetRating]:
-    """A later export often has another file name, which must not make its rows a new variant."""
+    """Put the rows in the variant that they were imported under before.
+
+    A later export often has another file name, which must not make its rows a new variant.
+    """
     known = {variant.name for variant in session.scalars(variants.shown(project_id))}
     is_named = sheet.file.options.variant or any(column.role == "variant" for column in plan.columns)
     if is_named or plan.ratings[0].variant in known:
@@ -79,7 +82,10 @@ def _in_former_variant(
 def _under_former_names(
     sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[recognition.Earlier]
 ) -> Sequence[SheetRating]:
-    """A build that was renamed in the sheet must not get the same responses under both names."""
+    """Keep rows under the variant's name that an earlier sheet gave them.
+
+    A build that was renamed in the sheet must not get the same responses under both names.
+    """
     if sheet.file.options.variant or sheet.is_download:
         return ratings
     former = recognition.former_names(ratings, earlier)
@@ -110,7 +116,7 @@ def overlap(session: Session, project_id: int, plan: SheetPlan) -> tuple[bool, l
 
 
 def new_variants(session: Session, project_id: int, plan: SheetPlan) -> list[str]:
-    """Ratings of a misspelt variant would never meet its runs."""
+    """Warn of the variants that importing would add. Ratings of a misspelt variant would never meet its runs."""
     known = [variant.name for variant in session.scalars(variants.shown(project_id))]
     new = [name for name in dict.fromkeys(rating.variant for rating in plan.ratings) if name not in known]
     if not (known and new):

@@ -36,7 +36,7 @@ class Progress:
 def progress_of(
     session: Session, rubric_id: int, *conditions: ColumnElement[bool]
 ) -> defaultdict[tuple[int, int], Progress]:
-    """For other services: by rater and variant, over the ratings that meet the conditions."""
+    """Work out the progress by rater and variant, over the ratings that meet the conditions."""
     lineage = lineage_by_id(session, rubric_id)
     found: defaultdict[tuple[int, int], Progress] = defaultdict(Progress)
     for rating in load(session, lineage, *conditions):
@@ -49,7 +49,7 @@ def progress_of(
 
 
 def open_questions(lineage: Lineage, rating: StoredRating) -> list[Criterion]:
-    """For other services: the questions of today that the rater has not been asked.
+    """List the current questions that the rater has not been asked.
 
     Free text may be left empty, so such a question is open only until they submit again.
     """

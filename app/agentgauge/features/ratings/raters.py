@@ -45,7 +45,10 @@ class MergedRater:
 
 @dataclass(frozen=True, slots=True)
 class StoredRater:
-    """`kind` says in words how the rater is known. `merged` are the raters who turned out to be this one."""
+    """A rater, as the list of raters shows them.
+
+    `kind` says in words how the rater is known. `merged` are the raters who turned out to be this one.
+    """
 
     id: int
     name: str
@@ -57,7 +60,10 @@ class StoredRater:
 def list_raters(
     db: Database, caller: Caller, *, project_id: int, window: Window, deleted: bool = False
 ) -> Page[StoredRater]:
-    """Newest first, each with the number of variants rated. With `deleted`, those who can be restored."""
+    """List the raters, newest first, each with the number of variants rated.
+
+    With `deleted`, those who can be restored.
+    """
     gone = RaterRow.deleted_at.is_not(None)
     stands = RatingRow.submitted_at.is_not(None) & RatingRow.deleted_at.is_(None)
     query = (
@@ -123,24 +129,24 @@ def restore(db: Database, caller: Caller, *, rater_id: int) -> None:
 
 
 def user_key(caller: Caller) -> str:
-    """For other services."""
+    """Return the key of a signed-in user's rater."""
     return f"user:{user_id(caller)}"
 
 
 def is_caller(caller: Caller) -> ColumnElement[bool]:
-    """For other services: the condition on `RaterRow` for the raters that a signed-in caller is."""
+    """Build the condition on `RaterRow` for the raters that a signed-in caller is."""
     own, key = aliased(RaterRow), user_key(caller)
     merged = select(RaterMergerRow.into_id).join(own, own.id == RaterMergerRow.rater_id)
     return (RaterRow.key == key) | RaterRow.id.in_(merged.where(own.key == key))
 
 
 def key_for(session: Session, project_id: int, name: str) -> str:
-    """For other services: the key of the rater by this name, whether or not there is one yet."""
+    """Return the key of the rater by this name, whether or not there is one yet."""
     return usual_keys(session, project_id, [name_key(name)])[name_key(name)]
 
 
 def checked_key_for(session: Session, project_id: int, name: str, field: str) -> str:
-    """For other services."""
+    """Check a typed name, and return its rater's key."""
     check_text(name, "The rater's name", field, NAME_LENGTH, required=True)
     if not likeness(name):
         raise BadInput("The rater's name has nothing that can be seen. Type it again.", field=field)
@@ -148,7 +154,7 @@ def checked_key_for(session: Session, project_id: int, name: str, field: str) ->
 
 
 def usual_keys(session: Session, project_id: int, keys: Iterable[str]) -> dict[str, str]:
-    """For other services: for each key of a name, the key under which the project knows that name.
+    """Map each key of a name to the key under which the project knows that name.
 
     Where two raters are stored whose names are alike, each is found by their own spelling.
     """
@@ -165,19 +171,19 @@ def usual_keys(session: Session, project_id: int, keys: Iterable[str]) -> dict[s
 
 
 def with_key(session: Session, project_id: int, key: str) -> RaterRow | None:
-    """For other services: the rater whom this key leads to."""
+    """Find the rater whom this key leads to."""
     found = (RaterRow.project_id == project_id, RaterRow.key == key, RaterRow.deleted_at.is_(None))
     row = session.scalar(select(RaterRow).where(*found))
     return row and person(session, row)
 
 
 def ids_by_key(session: Session, project_id: int) -> dict[str, int]:
-    """For other services: `with_key` for every key. Several may lead to one rater."""
+    """Map every key to the id of the rater whom it leads to. Several may lead to one rater."""
     return dict(session.execute(_people(project_id).with_only_columns(RaterRow.key, _PERSON_ID)).all())
 
 
 def called(session: Session, project_id: int, name: str) -> RaterRow | None:
-    """For other services: the rater by this name or, if there is none, a member of this name who has rated."""
+    """Find the rater by this name or, if there is none, a member of this name who has rated."""
     key = key_for(session, project_id, name)
     members = _people(project_id).where(_HAS_NAME, ~RaterRow.key.startswith("name:"))
     found = (
@@ -187,7 +193,7 @@ def called(session: Session, project_id: int, name: str) -> RaterRow | None:
 
 
 def ensure(session: Session, project_id: int, key: str, name: str) -> RaterRow:
-    """For other services: the rater with this key, made if need be."""
+    """Find or make the rater with this key."""
     row = with_key(session, project_id, key)
     if row is None:
         row = RaterRow(project_id=project_id, key=key, name=name.strip())
@@ -197,7 +203,7 @@ def ensure(session: Session, project_id: int, key: str, name: str) -> RaterRow:
 
 
 def add_namesake(session: Session, project_id: int, name: str) -> RaterRow:
-    """For other services: a new rater whose name is taken. The second Ana is "Ana (2)", in sheets too."""
+    """Add a rater whose name is taken. The second Ana is "Ana (2)", in sheets too."""
     taken = set(map(likeness, session.scalars(select(RaterRow.key).filter_by(project_id=project_id))))
     stem = _NUMBERED.sub("", name.strip())[: NAME_LENGTH - 10]
     names = (f"{stem} ({number})" for number in range(2, len(taken) + 3))
@@ -206,20 +212,20 @@ def add_namesake(session: Session, project_id: int, name: str) -> RaterRow:
 
 
 def add_player(session: Session, project_id: int, key: str) -> RaterRow:
-    """For other services: a new player, with the project's next number."""
+    """Add a player, with the project's next number."""
     players = select(RaterRow.name).filter_by(project_id=project_id).where(RaterRow.key.startswith("player:"))
     numbers = (int(found[1]) for found in map(_PLAYER.fullmatch, session.scalars(players)) if found)
     return ensure(session, project_id, f"player:{key}", f"Player {max(numbers, default=0) + 1}")
 
 
 def answers_to(session: Session, row: RaterRow, name: str) -> bool:
-    """For other services: whether this is one of the rater's names, with or without a namesake's number."""
+    """Whether this is one of the rater's names, with or without a namesake's number."""
     names = [each.name for each in identities(session, row)]
     return likeness(name) in {likeness(form) for own in names for form in (own, _NUMBERED.sub("", own))}
 
 
 def namesake_warnings(session: Session, project_id: int, keys: Collection[str]) -> list[str]:
-    """For other services: what to say of a sheet with these raters, where a name could be somebody else's."""
+    """Warn of those of a sheet's raters whose names could be somebody else's."""
     ids, sought = ids_by_key(session, project_id), set(keys)
     others = [
         f"{quoted(row.name)} ({_kind(row.key)})"
@@ -237,18 +243,18 @@ def namesake_warnings(session: Session, project_id: int, keys: Collection[str]) 
 
 
 def person(session: Session, row: RaterRow) -> RaterRow:
-    """For other services: the rater into whom this one was merged, or else this one."""
+    """Return the rater into whom this one was merged, or else this one."""
     into_id = session.scalar(select(RaterMergerRow.into_id).filter_by(rater_id=row.id))
     return row if into_id is None else session.get_one(RaterRow, into_id)
 
 
 def identities(session: Session, row: RaterRow) -> list[RaterRow]:
-    """For other services: a rater, and those who were merged into them."""
+    """List a rater, and those who were merged into them."""
     return [row, *(each for _, each in session.execute(_merged().where(RaterMergerRow.into_id == row.id)))]
 
 
 def delete_unused(session: Session, project_id: int) -> None:
-    """For other services: forget the raters who have no rating, no link and no part in a merger."""
+    """Delete the raters who have no rating, no link and no part in a merger."""
     uses = (RatingRow.rater_id, InvitationRow.rater_id, RaterMergerRow.rater_id, RaterMergerRow.into_id)
     unused = (~exists().where(column == RaterRow.id) for column in uses)
     session.execute(delete_from(RaterRow).where(RaterRow.project_id == project_id, *unused))

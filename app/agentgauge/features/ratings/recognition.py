@@ -1,4 +1,4 @@
-"""Knowing a sheet's rows again: in a later export of a survey, or in our own download.
+"""Recognises a sheet's rows in a later export of a survey, or in our own download.
 
 An export's columns change, so no key made of a whole row would last. Each earlier sheet is instead compared
 with the new one on what both have. The sheets' service has checked the caller.
@@ -46,7 +46,7 @@ Describe = Callable[[SheetRating], Hashable]
 
 
 def earlier_ratings(session: Session, lineage: Lineage) -> list[Earlier]:
-    """Oldest first."""
+    """Load the submitted ratings under a rubric, oldest first."""
     rows = session.execute(
         select(RatingRow, RaterRow.key, RaterRow.name, VariantRow.name, RunRow.name, RatingSheetRow.name)
         .join(RaterRow, RaterRow.id == RatingRow.rater_id)
@@ -76,7 +76,7 @@ def earlier_ratings(session: Session, lineage: Lineage) -> list[Earlier]:
 
 
 def recognised(sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[Earlier]) -> list[SheetRating]:
-    """The ratings, each that the project has seen before with the rater and the subject that it had then."""
+    """Give each rating that the project has seen before the rater and the subject that it had then."""
     if sheet.is_download:
         pairs = _of_download(ratings, earlier)
         ratings = [_filled_in(r, pairs[n]) if n in pairs else r for n, r in enumerate(ratings)]
@@ -145,7 +145,10 @@ def _same_responses(new: Sequence[SheetRating], old: Sequence[Earlier]) -> Pairs
 
 
 def _filled_in(rating: SheetRating, old: Earlier) -> SheetRating:
-    """A download lacks who played and who judged, the lines cited, and the scale that each answer was given on."""
+    """Complete a downloaded rating from the stored one.
+
+    A download lacks who played and who judged, the lines cited, and the scale that each answer was given on.
+    """
     same = {
         key: then
         for key, now in rating.answers.items()
@@ -160,7 +163,10 @@ def _as_before(rating: SheetRating, old: Earlier) -> SheetRating:
 
 
 def _of_download(ratings: Sequence[SheetRating], earlier: Sequence[Earlier]) -> Pairs:
-    """A download has only names, which people may share, and the time at which each rating was submitted."""
+    """Pair a download's rows with the stored ratings.
+
+    A download has only names, which people may share, and the time at which each rating was submitted.
+    """
 
     def submitted(rating: SheetRating) -> str | None:
         return rating.submitted if isinstance(rating, Earlier) else rating.response.get("timestamp")
@@ -232,7 +238,7 @@ class _Join:
 
 
 def _by_sheet(earlier: Sequence[Earlier]) -> Iterator[list[Earlier]]:
-    """Newest first."""
+    """Group earlier ratings by their sheet, newest first."""
     sheets = defaultdict(list)
     for rating in earlier:
         if rating.sheet:

@@ -30,7 +30,10 @@ class Subject:
 
 @dataclass(frozen=True, slots=True)
 class Seat:
-    """`variant` and the names of `runs` are as this rater may see them. `rater_id` is None before any answer."""
+    """The rater and the form that a request is about.
+
+    `variant` and the names of `runs` are as this rater may see them. `rater_id` is None before any answer.
+    """
 
     project_id: int
     lineage: Lineage
@@ -45,6 +48,7 @@ class Seat:
 
 
 def take_seat(session: Session, caller: Caller, subject: Subject, need: Need) -> Seat:
+    """Check the caller's access, and find their rater and form."""
     seat = (_guest_seat if caller.user_id is None else _user_seat)(session, caller, subject, need)
     check_text(seat.character, "The character's name", "character", NAME_LENGTH)
     if seat.run_id is not None and seat.run_id not in seat.runs:

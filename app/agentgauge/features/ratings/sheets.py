@@ -68,7 +68,7 @@ class SheetPreview:
 
 @dataclass(frozen=True, slots=True)
 class ImportedSheet:
-    """`ratings` is 0 where the project had all of them already."""
+    """The outcome of importing a sheet. `ratings` is 0 where the project had all of them already."""
 
     rubric: str
     ratings: int
@@ -166,7 +166,7 @@ def confirm(
 
 
 def list_sheets(db: Database, caller: Caller, *, project_id: int, window: Window) -> Page[StoredSheet]:
-    """Newest first."""
+    """List a project's sheets, newest first."""
     query = select(RatingSheetRow).filter_by(project_id=project_id).order_by(RatingSheetRow.id.desc())
     with db.read() as session:
         project_for(session, caller, project_id, "read")
@@ -251,7 +251,7 @@ def _warnings(sheet: Sheet) -> list[str]:
 
 
 def _thin_scales(sheet: Sheet, plan: SheetPlan) -> list[str]:
-    """A few answers from 1 to 5 may come from a scale of 1 to 7."""
+    """Warn of scales that rest on few answers. A few answers from 1 to 5 may come from a scale of 1 to 7."""
     thin = [
         f"{quoted(column.name, 60)} ({column.scale.lowest} to {column.scale.highest})"
         for column in plan.columns

@@ -1,4 +1,4 @@
-"""Between rows and ratings. Nothing here checks access: it serves the other services."""
+"""Converts between rows and ratings. Nothing here checks access: it serves the other services."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -17,7 +17,10 @@ from agentgauge.store.tables.ratings import RaterRow, RatingRow
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StoredRating(Rating):
-    """`version` is the newest version of the rubric that any of its answers was given under."""
+    """A rating with its row's ids.
+
+    `version` is the newest version of the rubric that any of its answers was given under.
+    """
 
     id: int
     rater_id: int
@@ -46,7 +49,7 @@ class GivenAnswer:
 
 
 def encode(answers: Iterable[Answer], version: int) -> dict[str, Any]:
-    """Encoding 1: by criterion key, the rubric's version and whichever parts of the answer were given."""
+    """Encode answers for storage: by criterion key, the rubric's version and whichever parts were given."""
     return {answer.criterion.key: {"version": version, **_given_parts(answer)} for answer in answers}
 
 

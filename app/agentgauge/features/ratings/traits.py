@@ -37,7 +37,7 @@ def put(
 
 
 def traits_of(session: Session, project_id: int) -> StoredTraits:
-    """For other services."""
+    """Load a project's traits, without checking access."""
     row = session.get(TraitsRow, project_id)
     if row is None:
         return StoredTraits(Traits(), 0)

@@ -62,7 +62,7 @@ class Veil:
         return next((key for key, stand_in in self._keys.items() if stand_in == shown), shown)
 
     def add_characters(self, names: Sequence[str]) -> None:
-        """The rated variant's characters, in the order of their arrival, so that each keeps its stand-in."""
+        """Learn the rated variant's characters, in the order of their arrival, so that each keeps its stand-in."""
         taken = set(names)
         for name in dict.fromkeys(names):
             if (masked := self.mask(name)) != name and name not in self._keys:
@@ -133,7 +133,7 @@ class BlindGuest(Caller):
 def veiled(
     service: Callable[Concatenate[Database, Caller, P], T],
 ) -> Callable[Concatenate[Database, Caller, P], T]:
-    """For every service that a guest can call. Where the link hides names, its result and refusals are masked."""
+    """Decorate a service that a guest can call. Where the link hides names, its result and refusals are masked."""
 
     @wraps(service)
     def behind_veil(db: Database, caller: Caller, /, *arguments: P.args, **named: P.kwargs) -> T:
@@ -155,7 +155,7 @@ def veiled(
 
 
 def veil_of(caller: Caller) -> Veil:
-    """For `veiled` services. Anybody who is not blind has one that hides nothing."""
+    """Return the veil of a `veiled` service's caller. Anybody who is not blind has one that hides nothing."""
     return caller.veil if isinstance(caller, BlindGuest) else Veil()
 
 
@@ -166,13 +166,16 @@ def require_veil(guest: Caller, link: InvitationRow) -> None:
 
 
 def variant_names(session: Session, project_id: int) -> list[str]:
-    """For other services: every name that a variant has or had. Its journals keep the one that it had then."""
+    """List every name that a variant has or had. Its journals keep the one that it had then."""
     queries = (select(table.name).filter_by(project_id=project_id) for table in (VariantRow, FormerNameRow))
     return [name for query in queries for name in session.scalars(query)]
 
 
 def _veil_for(db: Database, caller: Caller) -> Veil | None:
-    """All of the project's variants are hidden, since "newer than Build 12" gives Build 13 away."""
+    """Make the veil of a link that hides names.
+
+    All of the project's variants are hidden, since "newer than Build 12" gives Build 13 away.
+    """
     if caller.link is None:
         return None
     with db.read() as session:

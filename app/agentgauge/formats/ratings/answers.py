@@ -59,12 +59,15 @@ def _column_answers(heading: str, cells: Sequence[str]) -> Answers:
 
 
 def _are_most(fitting: int, answers: Counter[str]) -> bool:
-    """In a short column, even one stray cell is a large share."""
+    """Whether enough of the answers fit. In a short column, even one stray cell is a large share."""
     return fitting > 0 and (fitting >= _ENOUGH * answers.total() or 2 < fitting == answers.total() - 1)
 
 
 def _numbers_in(answers: Counter[str], stated: Stated | None) -> dict[float, str]:
-    """Empty unless most answers are numbers that a scale could hold, or the heading states one."""
+    """The numbers among the answers, with their labels.
+
+    Empty unless most answers are numbers that a scale could hold, or the heading states one.
+    """
     read = [(*number_and_label(cell), uses) for cell, uses in answers.items()]
     for largest in (100,) if stated else (10, 100):
         small = [(n, label, uses) for n, label, uses in read if n is not None and abs(n) <= largest]

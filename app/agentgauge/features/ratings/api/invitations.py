@@ -32,11 +32,12 @@ class NewInvitation(Body):
 
 
 class Joining(Body):
-    """The secrets of your `own_links` from earlier invitations show that you are that rater.
+    """A request to join by a shared link.
 
-    Send a random `key` with each person's request, and the same one if you send it again: it then gets the
-    same link. `claim` answers a refusal for a name that is taken. "returning" asks an editor to let you go
-    on as that rater, and "namesake" makes you another rater.
+    The secrets of your `own_links` from earlier invitations show that you are that rater. Send a random `key` with
+    each person's request, and the same one if you send it again: it then gets the same link. `claim` answers a
+    refusal for a name that is taken. "returning" asks an editor to let you go on as that rater, and "namesake"
+    makes you another rater.
     """
 
     name: str = ""
@@ -67,7 +68,7 @@ Asked = Annotated[Subject, Depends(_subject)]
 def invite(
     project_id: int, body: NewInvitation, request: Request, caller: SignedIn, db: Db
 ) -> MadeInvitation:
-    """The reply is the only place where the link is shown."""
+    """Make a link by which people without accounts rate. The reply is the only place where the link is shown."""
     return _made(request, invitations.create(db, caller, project_id=project_id, terms=Terms(**dict(body))))
 
 

@@ -23,7 +23,10 @@ Given = StrictInt | StrictFloat | str | None
 
 
 class NotedAnswer(Body):
-    """`lines` cite journal lines as `<run id>:<line>`. Left out, those cited before stay."""
+    """An answer with a note and cited lines.
+
+    `lines` cite journal lines as `<run id>:<line>`. Left out, those cited before stay.
+    """
 
     answer: Given = None
     note: str = ""
@@ -31,7 +34,7 @@ class NotedAnswer(Body):
 
 
 class FilledForm(Body):
-    """By criterion key, each answer is a level, its label, "cannot judge", or free text.
+    """A rater's answers. By criterion key, each answer is a level, its label, "cannot judge", or free text.
 
     A question that is left out keeps its answer. Null takes an answer back.
     """

@@ -37,7 +37,7 @@ class TraitsChange(Body):
 def list_rubrics(
     project_id: int, window: Paging, caller: SignedIn, db: Db, deleted: bool = False
 ) -> Page[RubricVersion]:
-    """The newest version of each. Every project has `game` and `player`."""
+    """List the newest version of each rubric. Every project has `game` and `player`."""
     return slice_of(rubrics.list_rubrics(db, caller, project_id=project_id, deleted=deleted), window)
 
 

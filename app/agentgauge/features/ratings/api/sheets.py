@@ -25,7 +25,7 @@ class Ends(Body):
 
 
 class SheetChoices(Body):
-    """What is left out is guessed. The preview shows the guesses."""
+    """How a sheet is to be read. What is left out is guessed. The preview shows the guesses."""
 
     model_config = ConfigDict(str_strip_whitespace=True)
 
@@ -54,7 +54,7 @@ def upload_rating_sheet(
     encoding: Annotated[str | None, Form()] = None,
     worksheet: Annotated[str | None, Form()] = None,
 ) -> StoredSheet:
-    """The sheet then waits a day to be imported."""
+    """Upload a rating sheet, which then waits a day to be previewed and imported."""
     return sheets.upload(
         db,
         caller,

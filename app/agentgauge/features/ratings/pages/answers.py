@@ -1,4 +1,4 @@
-"""Every rating as it was given."""
+"""The page that lists every rating as it was given."""
 
 from fastapi import APIRouter, Request, Response
 

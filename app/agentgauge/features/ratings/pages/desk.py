@@ -1,4 +1,4 @@
-"""The rating form and its journal lines, as both a signed-in user and an invited guest get them."""
+"""Serves the rating form and its journal lines, to a signed-in user and an invited guest alike."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,7 +22,10 @@ from agentgauge.wording import number, quoted
 
 @dataclass(frozen=True)
 class Desk:
-    """`path` is the form's address, `home` the page that leads to it, and `values` go to its templates."""
+    """Handles the requests for one rating form.
+
+    `path` is the form's address, `home` the page that leads to it, and `values` go to its templates.
+    """
 
     request: Request
     db: Database
@@ -57,7 +60,7 @@ class Desk:
         )
 
     def save(self, form: Form) -> Response:
-        """Any button but Submit keeps a draft, as the page's script does after every change."""
+        """Save the form. Any button but Submit keeps a draft, as the page's script does after every change."""
         version = form.integer("version", "The rubric's version")
         form.shown_by(lambda: self.form_page(version))
         keys = [name.removeprefix("note.") for name in form.data if name.startswith("note.")]
@@ -84,7 +87,7 @@ class Desk:
         return redirect(self.home, f"Your rating of {saved.variant} is saved{e}.{merged}")
 
     def lines_page(self, criterion: str) -> Response:
-        """With a `criterion`, the lines can be cited in the answer to it."""
+        """Show the journal lines. With a `criterion`, the lines can be cited in the answer to it."""
         form = forms.open_form(self.db, self.caller, subject=self.subject)
         lines = evidence.lines(self.db, self.caller, subject=self.subject, query=self._lines_query)
         return render(
@@ -99,7 +102,10 @@ class Desk:
         )
 
     def cite(self, form: Form, criterion: str) -> Response:
-        """Every button keeps the ticks first, be it Search or Next. Only boxes that were changed count."""
+        """Save which lines an answer cites.
+
+        Every button keeps the ticks first, be it Search or Next. Only boxes that were changed count.
+        """
         form.shown_by(lambda: self.lines_page(criterion))
         ticked, before = form.texts("line"), set(form.texts("seen"))
         added, dropped = [line for line in ticked if line not in before], before - set(ticked)
@@ -145,7 +151,10 @@ def run_id(run: str) -> int | None:
 
 
 def _reply(form: Form, key: str) -> Reply:
-    """A level is passed on as a number, lest it be taken for a label that is a number too."""
+    """Read one question's reply from the form.
+
+    A level is passed on as a number, lest it be taken for a label that is a number too.
+    """
     name = f"answer.{key}"
     answer = form.integer(name, "A level") if form.text(name).lstrip("-").isdecimal() else form.text(name)
     seen = Seen(_seen(form, name), _seen(form, f"note.{key}"))
@@ -157,7 +166,7 @@ def _seen(form: Form, name: str) -> tuple[str, ...]:
 
 
 def _tidy(text: str) -> str:
-    """Browsers change the ends of lines, each control in its own way."""
+    """Normalise a text's line ends. Browsers change the ends of lines, each control in its own way."""
     return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 

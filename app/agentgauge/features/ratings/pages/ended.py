@@ -29,7 +29,10 @@ class LinkRoute(APIRoute):
 
 
 def _ended_page(request: Request, ended: LinkEnded) -> Response:
-    """Questions go by their keys, as the link no longer opens the rubric."""
+    """Show why the link has ended, with the answers that were sent.
+
+    Questions go by their keys, as the link no longer opens the rubric.
+    """
     form: FormData = getattr(request.state, "form", FormData())
     keys = [name.removeprefix("note.") for name in form if name.startswith("note.")]
     replies = {key: (form.get(f"answer.{key}"), form[f"note.{key}"]) for key in keys}

@@ -85,7 +85,10 @@ def admit(project: CurrentProject, invitation_id: int, caller: SignedIn, db: Db)
 
 
 def _ambiguous_aliases(listed: Iterable[Invitation]) -> set[str]:
-    """Links from before letters were kept for the whole project may give one letter to several variants."""
+    """Find the letters that stand for several variants.
+
+    Links from before letters were kept for the whole project may give one letter to several variants.
+    """
     meanings = {
         pair
         for invitation in listed

@@ -124,7 +124,7 @@ def _start_key(request: Request) -> str:
 
 
 def _user(request: Request, db: Db) -> Caller | None:
-    """Whoever is signed in in this browser. A link's pages are open to all, so the guard has not looked."""
+    """Find the user who is signed in in this browser. A link's pages are open to all, so the guard has not looked."""
     with suppress(NotSignedIn):
         return credentials.identify(db, secret=cookies.session_secret(request) or "", kind="session")
     return None

@@ -18,7 +18,7 @@ _FIELDS = {
 
 
 def changes(old: Rubric, new: Rubric) -> Iterator[str]:
-    """Sentences that quote each new value whole, so that it can be copied."""
+    """Say what changed between two versions of a rubric. Each new value is quoted whole, so that it can be copied."""
     if new.name != old.name:
         yield f"The name is now {_shown(new.name)}."
     if new.description != old.description:

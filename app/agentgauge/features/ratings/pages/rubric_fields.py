@@ -38,7 +38,7 @@ def scale_fields(scale: Scale | None) -> Fields:
 
 
 def blank_fields(like: Mapping[str, str] | None = None) -> Fields:
-    """A new criterion. It takes the scale of the one before it, as most questionnaires do."""
+    """Make the fields of a new criterion. It takes the scale of the one before it, as most questionnaires do."""
     fields = fields_of(Criterion(title="", scale=_FIRST_SCALE))
     return fields | {name: like[name] for name in _SCALE} if like and like["scale.levels"] else fields
 

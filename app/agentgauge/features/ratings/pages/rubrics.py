@@ -138,7 +138,10 @@ def _editor(
     source: RubricVersion | None,
     form: Form | None = None,
 ) -> Response:
-    """`lineage` is None for a new rubric. The fields come from `form` if there is one, else from `source`."""
+    """Render the rubric editor.
+
+    `lineage` is None for a new rubric. The fields come from `form` if there is one, else from `source`.
+    """
     about = {"name": "", "description": "", "seen": str(lineage.newest.version) if lineage else ""}
     opened = -1
     if form is not None:

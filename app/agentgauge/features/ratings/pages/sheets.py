@@ -79,7 +79,7 @@ def preview_page(
     settings: Config,
     rubric: str | None = None,
 ) -> Response:
-    """An empty `rubric` asks for a new one."""
+    """Show how a sheet would be read. An empty `rubric` asks for a new one."""
     belonging.require_in_project(db, caller, project_id=project.id, noun="sheet", row_id=sheet_id)
     options = SheetOptions(rubric=rubric or None, new_rubric="" if rubric == "" else None)
     return _preview(request, project, sheet_id, options, caller, db, settings)
@@ -166,7 +166,7 @@ def _given_ends(column: SheetColumn) -> str | None:
 
 
 def _scale_fields(column: SheetColumn) -> Fields:
-    """A guess is not filled in, since it would then pass for the user's word.
+    """Fill in a column's scale fields. A guess is not filled in, since it would then pass for the user's word.
 
     Where there is no scale at all, the column's own answers are a start: they only need ordering.
     """
