@@ -1,6 +1,7 @@
 """Calls to a server's API, with its problem documents raised as refusals."""
 
 import os
+import ssl
 from typing import Any, Self
 
 import httpx
@@ -65,7 +66,7 @@ class Connection:
         try:
             reply = self._http.request(method, path, **request)
         except (httpx.RequestError, SOCKSError) as error:
-            raise self._no_answer(str(error) or type(error).__name__) from None
+            raise self._no_answer(error) from None
         if not reply.is_success:
             raise self._refusal(reply)
         try:
@@ -82,14 +83,14 @@ class Connection:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _no_answer(self, cause: str) -> Unreachable:
-        if "CERTIFICATE_VERIFY_FAILED" in cause:
+    def _no_answer(self, error: Exception) -> Unreachable:
+        if _is_untrusted(error):
             advice = "Set SSL_CERT_FILE to the certificate of the authority that signed the server's."
         elif self._proxy:
             advice = f"Check the server and the proxy {self._proxy.url}, or add the server to NO_PROXY."
         else:
             advice = "Start the server, or set AGENTGAUGE_URL to its address."
-        return Unreachable(f"No answer from {self.url} ({cause}). {advice}")
+        return Unreachable(f"No answer from {self.url} ({str(error) or type(error).__name__}).", hint=advice)
 
     def _refusal(self, reply: httpx.Response) -> Refusal:
         status = reply.status_code
@@ -109,7 +110,7 @@ class Connection:
         message = str(problem.get("detail") or problem.get("title") or reply.reason_phrase)
         if status >= 500 or status in (408, 429):
             return Unreachable(f"{self.url} answered {status}: {message}")
-        return _REFUSALS.get(status, BadInput)(message, field=problem.get("field"))
+        return _REFUSALS.get(status, BadInput)(message, field=problem.get("field"), code=problem.get("code"))
 
     def _stranger(self, reply: httpx.Response) -> Unreachable:
         target = without_password(reply.headers.get("location", ""))
@@ -118,6 +119,13 @@ class Connection:
             f"{self.url} answered {reply.status_code} {reply.reason_phrase}{moved}, but not as "
             "AgentGauge does. Check the address, and that the server is running."
         )
+
+
+def _is_untrusted(error: BaseException | None) -> bool:
+    """Tell whether a request failed because the server's certificate could not be verified."""
+    return error is not None and (
+        isinstance(error, ssl.SSLCertVerificationError) or _is_untrusted(error.__context__)
+    )
 
 
 def _problem(reply: httpx.Response) -> dict[str, Any] | None:

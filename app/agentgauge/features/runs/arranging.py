@@ -109,7 +109,9 @@ def regroup(db: Database, caller: Caller, *, project_id: int, by: Sequence[str])
                     f"{quoted(name)} is a seed. Runs that differ only in it are one variant.", field="by"
                 )
             if name not in known:
-                raise BadInput(f"No run has the parameter {quoted(name)}.{nearest(name, known)}", field="by")
+                raise BadInput(
+                    f"No run has the parameter {quoted(name)}.", hint=nearest(name, known), field="by"
+                )
         owners: dict[str, int] = {}
         targets = {}
         for run in runs:

@@ -38,12 +38,12 @@ def read(db: Database, caller: Caller, *, run_id: int, metric: str, agent: str |
         if series_id is None:
             known = session.scalars(select(SeriesRow.metric).where(own))
             raise NotFound(
-                f"Run {run_id} has no metric {quoted(metric)}.{nearest(metric, known)}", field="metric"
+                f"Run {run_id} has no metric {quoted(metric)}.", hint=nearest(metric, known), field="metric"
             )
         ((_, series),) = stored_series.load(session, [series_id])
     if agent is not None:
         if agent not in series.agents:
             message = f"No agent {quoted(agent)} reported {quoted(metric)} in run {run_id}."
-            raise NotFound(message + nearest(agent, series.agents), field="agent")
+            raise NotFound(message, hint=nearest(agent, series.agents), field="agent")
         series = series.take(np.asarray(series.agent_codes) == series.agents.index(agent))
     return in_order(series)
