@@ -8,7 +8,7 @@ LONGEST_NAME = 500
 
 
 def checked_name(text: str, what: str, field: str = "name") -> str:
-    """`text` without the spaces around it. `what` is as in "A project's name"."""
+    """Return `text` without the spaces around it. `what` is as in "A project's name"."""
     name = text.strip()
     if not name:
         raise BadInput(f"{what} cannot be empty.", field=field)

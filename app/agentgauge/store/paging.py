@@ -1,4 +1,4 @@
-"""Lists, a page at a time."""
+"""Returns lists a page at a time."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Window:
 
 @dataclass(frozen=True)
 class Page(Generic[T]):
-    """`items` are at most `limit` of the `total`, from `offset` on."""
+    """One page of a list. `items` are at most `limit` of the `total`, from `offset` on."""
 
     items: list[T]
     total: int
@@ -29,12 +29,12 @@ class Page(Generic[T]):
 def page_of(
     session: Session, query: Select[*tuple[Any, ...]], window: Window, view: Callable[..., T]
 ) -> Page[T]:
-    """A page of an ordered query. `view` is called with each row's columns."""
+    """Return a page of an ordered query. `view` is called with each row's columns."""
     total = session.scalar(select(func.count()).select_from(query.order_by(None).subquery())) or 0
     rows = session.execute(query.limit(window.limit).offset(window.offset)).all()
     return Page([view(*row) for row in rows], total, window.limit, window.offset)
 
 
 def slice_of(items: list[T], window: Window) -> Page[T]:
-    """A page of a list that is already in memory."""
+    """Return a page of a list that is already in memory."""
     return Page(items[window.offset : window.offset + window.limit], len(items), window.limit, window.offset)

@@ -1,4 +1,4 @@
-"""A project as one file."""
+"""The API that exports a project as one file, and imports one."""
 
 from contextlib import ExitStack
 from typing import Annotated
@@ -26,7 +26,7 @@ router = APIRouter(tags=["archives"])
     responses=answers_with("application/octet-stream"),
 )
 def export_project(project_id: int, caller: SignedIn, db: Db, settings: Config) -> Response:
-    """The project, less what was deleted or undone, as one file that this release and later ones import."""
+    """Download the project, less what was deleted or undone, as one file that this release and later ones import."""
     return archive_download(db, caller, settings, project_id)
 
 

@@ -1,4 +1,4 @@
-"""Backing up a whole server, and restoring it. These are for whoever can open the database itself."""
+"""Backs up a whole server, and restores it. These are for whoever can open the database itself."""
 
 from pathlib import Path
 from typing import BinaryIO
@@ -55,7 +55,7 @@ def restore(db: Database, settings: Settings, *, content: BinaryIO, file_name: s
 
 
 def pack_artifacts(copy: Database, settings: Settings) -> list[str]:
-    """For other services: add the files that the copy's rows name. Returns the paths of those not found."""
+    """Add the files that the copy's rows name. Returns the paths of those not found."""
     missing = []
     with copy.write() as session:
         for name, path in session.execute(select(ArtifactRow.file, ArtifactRow.path)).all():

@@ -1,4 +1,4 @@
-"""Which rows an archive holds. It follows from the tables' foreign keys, so a new table is carried by itself."""
+"""Says which rows an archive holds. It follows from the tables' foreign keys, so a new table is carried by itself."""
 
 from sqlalchemy import ColumnElement, Table, select
 from sqlalchemy.schema import sort_tables
@@ -10,7 +10,7 @@ LEFT_BEHIND = frozenset({"credentials", "join_links", "sketches", "journal_cache
 
 
 def carried(project_id: int) -> dict[Table, ColumnElement[bool]]:
-    """Each table with a project's rows, owners first, and the condition that picks those rows."""
+    """Return each table with a project's rows, owners first, and the condition that picks those rows."""
     tables = metadata().tables
     owned: dict[Table, ColumnElement[bool]] = {tables["projects"]: tables["projects"].c.id == project_id}
     for table in sort_tables(tables.values()):

@@ -1,4 +1,4 @@
-"""Writing a project's archive."""
+"""Writes a project's archive."""
 
 from pathlib import Path
 
@@ -23,7 +23,10 @@ SUFFIX = ".agentgauge"
 
 
 def export(db: Database, caller: Caller, settings: Settings, *, project_id: int, path: Path) -> list[str]:
-    """The project as it is at one moment, and as a purge would leave it. Returns the paths of artifacts not found."""
+    """Write the project as it is at one moment, and as a purge would leave it.
+
+    Returns the paths of artifacts not found.
+    """
     contents = carried(project_id)
     # On PostgreSQL this check locks the project, so it is not part of the long read.
     with db.read() as session:
@@ -46,7 +49,7 @@ def export(db: Database, caller: Caller, settings: Settings, *, project_id: int,
 
 
 def _copy_names(source: Connection, copy: Connection, contents: dict[Table, ColumnElement[bool]]) -> None:
-    """The people whom the project's rows name: their names, and nothing to sign in with."""
+    """Copy the names of the people whom the project's rows mention, with nothing to sign in with."""
     people = select(UserRow.id, UserRow.name, UserRow.login).where(_is_mentioned(contents))
     for row in source.execute(people).mappings():
         copy.execute(insert(UserRow).values(**row))

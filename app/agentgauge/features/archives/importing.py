@@ -1,4 +1,4 @@
-"""Making a new project from an archive. Every row gets a new id, and every reference follows it.
+"""Makes a new project from an archive. Every row gets a new id, and every reference follows it.
 
 An import grants nothing: no name in an archive is taken for an account here, and no link in it works.
 """
@@ -37,7 +37,10 @@ from agentgauge.wording import quoted
 
 @dataclass(frozen=True, slots=True)
 class ImportedProject(Project):
-    """`left_out` says what the archive had that this project has not, and what to do about it."""
+    """A project that was made from an archive.
+
+    `left_out` says what the archive had that this project has not, and what to do about it.
+    """
 
     left_out: list[str]
 
@@ -51,7 +54,7 @@ def import_archive(
     file_name: str,
     name: str | None = None,
 ) -> ImportedProject:
-    """All of it or nothing. The caller owns the new project, which is renamed if its name is taken.
+    """Import an archive, all of it or nothing. The caller owns the new project, which is renamed if its name is taken.
 
     It is written out of view, in transactions short enough for other writers to go between.
     """
@@ -87,7 +90,7 @@ def import_archive(
 
 
 def left_out(db: Database, caller: Caller, *, project_id: int) -> list[str]:
-    """What the project's import left out, if it came from an archive."""
+    """Return what the project's import left out, if it came from an archive."""
     with db.read() as session:
         return project_for(session, caller, project_id, "read").left_out or []
 
@@ -123,7 +126,7 @@ def _begin(db: Database, caller: Caller, copy: Connection, name: str | None) -> 
 
 @contextmanager
 def _step(db: Database, move: Move, turn: str | None = None) -> Iterator[Session]:
-    """A transaction that also shows the import to be alive, so that the server's upkeep leaves it be."""
+    """Open a transaction that also shows the import to be alive, so that the server's upkeep leaves it be."""
     alive = (ProjectRow.id == move.project_id, ProjectRow.deleted_at > now() - removal.ABANDONED_AFTER)
     with db.giving_way(), db.write(turn) as session:
         if (
@@ -144,7 +147,7 @@ def _show(session: Session, move: Move, file_name: str) -> None:
 
 
 def _tables(move: Move) -> dict[str, Table]:
-    """By name, each after those that it refers to."""
+    """Return the archive's tables by name, each after those that it refers to."""
     tables = {table.name: table for table in carried(move.old_project_id)}
     order = [(tables[earlier], tables[later]) for later, needed in NEEDS.items() for earlier in needed]
     ordered = sort_tables(tables.values(), extra_dependencies=order)
@@ -152,7 +155,7 @@ def _tables(move: Move) -> dict[str, Table]:
 
 
 def _followed_rows(copy: Connection, table: Table, move: Move) -> Iterator[list[Values]]:
-    """Batches to insert. Each must be inserted before the next is asked for."""
+    """Yield batches to insert. Each must be inserted before the next is asked for."""
     refers_to_itself = any(key.column.table is table for key in table.foreign_keys)
     for batch in read_rows(copy, table):
         for rows in [[row] for row in batch] if refers_to_itself else [batch]:

@@ -1,4 +1,4 @@
-"""Saying what an archive has that its import leaves out."""
+"""Says what an archive has that its import leaves out."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ from agentgauge.wording import count, listing, quoted
 
 
 def left_out(copy: Connection) -> Iterator[str]:
-    """A sentence or two for each kind of thing, with what to do about it."""
+    """Yield a sentence or two for each kind of thing, with what to do about it."""
 
     def rows(*where: ColumnElement[bool]) -> int:
         return copy.scalar(select(func.count()).where(*where)) or 0

@@ -76,7 +76,7 @@ def put(
 
 
 def find(db: Database, caller: Caller, *, run: str, path: str) -> int:
-    """The id of the artifact at that path."""
+    """Return the id of the artifact at that path."""
     with db.read() as session:
         row = _at(session, row_of(session, caller, run, "read").id, path)
         if row is None:
@@ -85,7 +85,7 @@ def find(db: Database, caller: Caller, *, run: str, path: str) -> int:
 
 
 def folder_listing(db: Database, caller: Caller, *, run: str, path: str) -> dict[str, int | None]:
-    """What lies directly in a folder of the run: each file's size, and None for a folder."""
+    """List what lies directly in a folder of the run: each file's size, and None for a folder."""
     prefix = f"{path}/" if path else ""
     with db.read() as session:
         own = ArtifactRow.run_id == row_of(session, caller, run, "read").id
@@ -99,7 +99,7 @@ def folder_listing(db: Database, caller: Caller, *, run: str, path: str) -> dict
 def list_artifacts(
     db: Database, caller: Caller, *, project_id: int, window: Window, run_id: int | None = None
 ) -> Page[Artifact]:
-    """Those of the newest run first."""
+    """List a project's artifacts, those of the newest run first."""
     file = (ArtifactRow.path, ArtifactRow.size, ArtifactRow.read_as_journal, ArtifactRow.created_at)
     query = (
         select(ArtifactRow.id, RunRow.id, RunRow.name, VariantRow.name, *file)
@@ -116,7 +116,7 @@ def list_artifacts(
 
 
 def locate(db: Database, caller: Caller, settings: Settings, *, artifact_id: int) -> tuple[Path, str]:
-    """Where its bytes are, and its own file name."""
+    """Return where its bytes are, and its own file name."""
     with db.read() as session:
         row = row_for(session, caller, ArtifactRow, artifact_id, "read", "artifact")
         file, name = settings.artifact_folder / row.file, row.path.rpartition("/")[2]

@@ -1,4 +1,4 @@
-"""MLflow's experiments are our projects. Experiment 0, where runs go that name none, is made on demand.
+"""MLflow's experiments, which are our projects. Experiment 0, where runs go that name none, is made on demand.
 
 A token that reaches only one project logs to that one, whatever a script calls its experiment.
 """
@@ -31,7 +31,7 @@ EXPERIMENTS = Searchable(
 
 @dataclass(frozen=True, slots=True)
 class Experiment:
-    """Times are in milliseconds."""
+    """A project as MLflow's clients see it. Times are in milliseconds."""
 
     experiment_id: int
     name: str
@@ -68,7 +68,7 @@ def describe(db: Database, caller: Caller, *, project_id: int) -> Experiment:
 
 
 def tag(db: Database, caller: Caller, *, project_id: int, changes: Mapping[str, str | None]) -> None:
-    """A tag of None is removed."""
+    """Change an experiment's tags. A tag of None is removed."""
     with db.write() as session:
         row = project_for(session, caller, project_id, "write")
         row.tags = {
@@ -79,7 +79,7 @@ def tag(db: Database, caller: Caller, *, project_id: int, changes: Mapping[str, 
 def search(
     db: Database, caller: Caller, *, filter_text: str, order_by: Sequence[str], window: Window
 ) -> Page[Experiment]:
-    """Those that the caller may read, the newest first unless `order_by` says otherwise."""
+    """Find the experiments that the caller may read, the newest first unless `order_by` says otherwise."""
     query = queries.parse(filter_text, order_by, EXPERIMENTS)
     in_use = select(ProjectRow).where(visible(caller), ProjectRow.deleted_at.is_(None))
     with db.read() as session:
@@ -88,7 +88,7 @@ def search(
 
 
 def project_ids(session: Session, caller: Caller, experiments: Sequence[str]) -> list[int]:
-    """For other services: the projects to search. Experiment 0 is not made just to find it empty."""
+    """Return the projects to search. Experiment 0 is not made just to find it empty."""
     ids = [_number(each) for each in dict.fromkeys(experiments) if each != DEFAULT_ID]
     if DEFAULT_ID in experiments:
         if caller.only_project is not None:

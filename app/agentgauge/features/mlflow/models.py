@@ -63,7 +63,7 @@ def get(db: Database, caller: Caller, *, model: str, need: Need) -> Model:
 
 
 def successors(db: Database, caller: Caller, *, within: Sequence[str], name: str) -> list[Model]:
-    """Each run's latest whole model of this name, where that is not the one in the folder of this name."""
+    """Find each run's latest whole model of this name, where that is not the one in the folder of this name."""
     with db.read() as session:
         rows = session.execute(
             select(RunRow, MlflowRunRow, ArtifactRow.path)

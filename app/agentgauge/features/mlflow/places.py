@@ -41,7 +41,7 @@ def is_place(parameter: str) -> bool:
 
 
 def masked(parameters: Mapping[str, str], seed: str | None) -> dict[str, str]:
-    """The parameters, with `*` for the seeds, times and serial numbers in those that are places."""
+    """Return the parameters, with `*` for the seeds, times and serial numbers in those that are places."""
     return {name: _masked(value, seed) if is_place(name) else value for name, value in parameters.items()}
 
 

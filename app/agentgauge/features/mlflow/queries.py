@@ -48,7 +48,7 @@ _ORDERING = re.compile(rf"\s*+{_FIELD}(?:\s++(?:ASC|(?P<descending>DESC)))?\s*+"
 
 
 class Field(NamedTuple):
-    """`kind` is `metrics`, `params`, `tags` or `attributes`."""
+    """Something that a search filters or orders by. `kind` is `metrics`, `params`, `tags` or `attributes`."""
 
     kind: str
     key: str
@@ -64,7 +64,10 @@ class Searchable:
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    """Each condition tests a field's value, which is None where it is absent. An ordering's flag means descending."""
+    """A parsed search.
+
+    Each condition tests a field's value, which is None where it is absent. An ordering's flag means descending.
+    """
 
     conditions: Sequence[tuple[Field, Callable[[Any], bool]]]
     orderings: Sequence[tuple[Field, bool]]
@@ -74,7 +77,7 @@ class Query:
         return {field for field, _ in (*self.conditions, *self.orderings)}
 
     def apply(self, things: Iterable[T], value_of: Callable[[T, Field], Any]) -> list[T]:
-        """The things that match, in order. Ties keep their order; NaN and then absent values come last."""
+        """Return the things that match, in order. Ties keep their order; NaN and then absent values come last."""
         found = [
             each for each in things if all(test(value_of(each, field)) for field, test in self.conditions)
         ]
@@ -126,7 +129,7 @@ def _field(parts: re.Match[str], searchable: Searchable) -> Field:
 
 
 def _test(parts: re.Match[str], field: Field, numeric: bool) -> Callable[[Any], bool]:
-    """As in SQL, an absent value passes no test but IS NULL."""
+    """Make the test of one condition. As in SQL, an absent value passes no test but IS NULL."""
     if parts["null"]:
         return lambda value: (value is not None) == bool(parts["present"])
     if parts["list"]:

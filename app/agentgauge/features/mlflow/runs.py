@@ -46,7 +46,10 @@ _ID = re.compile("([0-9a-f]{8})([0-9a-f]{24})")
 
 @dataclass(frozen=True, slots=True)
 class MlflowRun:
-    """`latest` has the last point of each metric and agent, where it was asked for."""
+    """A run as MLflow's clients see it.
+
+    `latest` has the last point of each metric and agent, where it was asked for.
+    """
 
     id: str
     experiment: str
@@ -95,7 +98,7 @@ def create(
 
 
 def describe(db: Database, caller: Caller, *, run: str, need: Need) -> MlflowRun:
-    """The run without its metrics, if the caller may use it so."""
+    """Return the run without its metrics, if the caller may use it so."""
     with db.read() if need == "read" else db.write() as session:
         row = row_of(session, caller, run, need)
         return view_of(session, row, session.get_one(MlflowRunRow, row.id))
@@ -111,7 +114,10 @@ def get(db: Database, caller: Caller, *, run: str) -> MlflowRun:
 def update(
     db: Database, caller: Caller, *, run: str, status: str | None, end_time: int | None, name: str
 ) -> MlflowRun:
-    """Unlike a heartbeat, the status RUNNING does revive a run: that is how MLflow resumes one."""
+    """Change a run's status, end time or name.
+
+    Unlike a heartbeat, the status RUNNING does revive a run: that is how MLflow resumes one.
+    """
     with db.write() as session:
         row = row_of(session, caller, run, "write")
         if status is not None and status not in STATES:
@@ -136,7 +142,7 @@ def log(
     tags: Mapping[str, str | None] | None = None,
     key: str | None = None,
 ) -> None:
-    """Store all of it or none, and once for each `key`. A tag of None is removed."""
+    """Store a batch, all of it or none, and once for each `key`. A tag of None is removed."""
     run_id, run_key = _parts_of(run)
 
     def store(session: Session) -> int:
@@ -156,7 +162,7 @@ def log(
 
 
 def history(db: Database, caller: Caller, *, run: str, metric: str, agent: str | None) -> Series:
-    """One agent's points by step, or those that have no agent. An unknown metric has none."""
+    """Return one agent's points by step, or those that have no agent. An unknown metric has none."""
     with db.read() as session:
         own = SeriesRow.run_id == row_of(session, caller, run, "read").id
         ids = session.scalars(
@@ -172,7 +178,7 @@ def history(db: Database, caller: Caller, *, run: str, metric: str, agent: str |
 
 
 def unlogged(db: Database, caller: Caller, *, run: str, values: Sequence[Value]) -> list[Value]:
-    """Those that the run does not hold yet, at the same step and time."""
+    """Return the values that the run does not hold yet, at the same step and time."""
     held = set()
     for key in {value.key for value in values}:
         agent, metric = split_key(key)
@@ -182,21 +188,21 @@ def unlogged(db: Database, caller: Caller, *, run: str, values: Sequence[Value])
 
 
 def locate(db: Database, caller: Caller, *, run: str) -> tuple[int, int]:
-    """Our own ids of its project and of the run."""
+    """Return our own ids of its project and of the run."""
     with db.read() as session:
         row = row_of(session, caller, run, "read")
         return row.project_id, row.id
 
 
 def row_of(session: Session, caller: Caller, run: str, need: Need) -> RunRow:
-    """For other services: the run that MLflow knows by this id."""
+    """Return the run that MLflow knows by this id."""
     run_id, run_key = _parts_of(run)
     check_run(session, caller, run_id, need, key=run_key)
     return session.get_one(RunRow, run_id)
 
 
 def view_of(session: Session, row: RunRow, details: MlflowRunRow) -> MlflowRun:
-    """For other services: the run without its metrics."""
+    """Describe the run without its metrics."""
     project = session.get_one(ProjectRow, row.project_id)
     # The run may have been ended on a page or through our own API.
     status = details.status if STATES[details.status] == row.state else _status_of(row.state)
@@ -215,7 +221,7 @@ def view_of(session: Session, row: RunRow, details: MlflowRunRow) -> MlflowRun:
 def latest_of(
     session: Session, run_ids: Collection[int], metrics: Collection[str] | None = None
 ) -> dict[int, list[Series]]:
-    """For other services: by run, the last point of each metric that it logged, or of these `metrics`."""
+    """Return, by run, the last point of each metric that it logged, or of these `metrics`."""
     logged = select(SeriesRow.id, SeriesRow.run_id).where(
         SeriesRow.type != "category", SeriesRow.alias_of.is_(None)
     )

@@ -1,4 +1,4 @@
-"""Finding the runs that MLflow's clients logged, as a script does to resume one."""
+"""Finds the runs that MLflow's clients logged, as a script does to resume one."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -32,7 +32,7 @@ def search_runs(
     order_by: Sequence[str],
     window: Window,
 ) -> Page[MlflowRun]:
-    """The runs of the experiments `within`, the latest started first unless `order_by` says otherwise."""
+    """Find the runs of the experiments `within`, the latest started first unless `order_by` says otherwise."""
     query = queries.parse(filter_text, order_by, RUNS)
     metrics = {split_key(field.key)[1] for field in query.fields if field.kind == "metrics"}
     with db.read() as session:

@@ -1,4 +1,4 @@
-"""Removing for good what was deleted or undone."""
+"""The API that removes for good what was deleted or undone."""
 
 from fastapi import APIRouter
 
@@ -11,7 +11,7 @@ router = APIRouter(tags=["purging"])
 
 @router.get("/projects/{project_id}/purge")
 def preview_project_purge(project_id: int, caller: SignedIn, db: Db) -> Purge:
-    """What a purge of the project would remove."""
+    """Say what a purge of the project would remove."""
     return purges.due_in_project(db, caller, project_id=project_id)
 
 
@@ -29,7 +29,7 @@ def erase_project(project_id: int, caller: SignedIn, db: Db, settings: Config) -
 
 @router.get("/purge")
 def preview_server_purge(caller: SignedIn, db: Db) -> Purge:
-    """What a purge of the whole server would remove."""
+    """Say what a purge of the whole server would remove."""
     return purges.due_on_server(db, caller)
 
 

@@ -1,4 +1,4 @@
-"""Purging a project or the whole server, by hand or as time runs out."""
+"""Purges a project or the whole server, by hand or as time runs out."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -25,14 +25,14 @@ _IS_DELETED = ProjectRow.deleted_at.is_not(None) & ~ProjectRow.hidden
 
 @dataclass(frozen=True, slots=True)
 class Purge:
-    """How many things of each kind, such as `import` or `tree`. `summary` says so in words."""
+    """Counts what a purge removes, by kinds such as `import` and `tree`. `summary` says so in words."""
 
     counts: dict[str, int]
     summary: str
 
 
 def due_in_project(db: Database, caller: Caller, *, project_id: int) -> Purge:
-    """What `purge_project` would remove."""
+    """Count what `purge_project` would remove."""
     with db.read() as session:
         project_for(session, caller, project_id, "own")
         return _purge(_due(session, project_id))
@@ -62,7 +62,7 @@ def erase_project(db: Database, caller: Caller, settings: Settings, *, project_i
 
 
 def due_on_server(db: Database, caller: Caller) -> Purge:
-    """What `purge_server` would remove."""
+    """Count what `purge_server` would remove."""
     whole = {"project": _IS_DELETED, "library tree": LibraryTreeRow.deleted_at.is_not(None)}
     with db.read() as session:
         _require_administrator(session, caller)
@@ -82,7 +82,7 @@ def purge_server(db: Database, caller: Caller, settings: Settings) -> Purge:
 
 
 def purge_expired(db: Database, settings: Settings) -> Purge:
-    """For the server's upkeep: remove what was deleted too long ago, and what a killed purge or import left."""
+    """Remove what was deleted too long ago, and what a killed purge or import left."""
     days = settings.purge_after_days
     purged = _purge(_clear_out_all(db, settings, now() - timedelta(days=days) if days else removal.LONG_AGO))
     if purged.counts:
@@ -110,7 +110,7 @@ def _clear_out_all(db: Database, settings: Settings, before: datetime | None) ->
 
 
 def _projects_in_use(session: Session, before: datetime | None) -> list[int]:
-    """A deleted project is left as it is, to be restored or erased whole."""
+    """List the projects to clear out. A deleted project is left as it is, to be restored or erased whole."""
     return list(
         session.scalars(select(ProjectRow.id).where(ProjectRow.deleted_at.is_(None), _arrived(before)))
     )

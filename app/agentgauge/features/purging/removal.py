@@ -1,4 +1,4 @@
-"""Taking rows and their files out of the store. The callers have checked who may.
+"""Takes rows and their files out of the store. The callers have checked who may.
 
 What is too large for one transaction is first hidden for good, and then erased a little at a time.
 """
@@ -73,7 +73,7 @@ def erase_condemned(db: Database, settings: Settings) -> None:
 
 @contextmanager
 def _writing(db: Database, project_id: int) -> Iterator[Session]:
-    """As the project's only writer, so that nothing is restored, pinned or imported in between."""
+    """Write as the project's only writer, so that nothing is restored, pinned or imported in between."""
     with db.giving_way(), db.write(recognising.turn(project_id)) as session:
         session.execute(select(ProjectRow.id).filter_by(id=project_id).with_for_update(key_share=True))
         yield session
@@ -127,7 +127,7 @@ def _erase_import(db: Database, project_id: int, import_id: int) -> None:
 
 
 def _erase_loose_runs(db: Database, project_id: int, settings: Settings | None) -> bool:
-    """Those that are hidden, and that no version, rating or import under way refers to."""
+    """Erase the runs that are hidden, and that no version, rating or import under way refers to."""
     uses = (RunVersionRow.run_id, RunVersionRow.holder_id, RatingRow.run_id)
     under_way = select(ImportRunRow.run_id).join(ImportRow).where(ImportRow.stage == "draft")
     query = select(RunRow.id).where(
@@ -143,7 +143,7 @@ def _erase_loose_runs(db: Database, project_id: int, settings: Settings | None) 
 
 
 def _remove_artifacts(db: Database, settings: Settings, where: ColumnElement[bool]) -> None:
-    """Files go before their rows, so that a crash leaves none that nothing knows of."""
+    """Remove artifacts' files. Files go before their rows, so that a crash leaves none that nothing knows of."""
     with db.read() as session:
         names = session.scalars(select(ArtifactRow.file).where(where)).all()
     with writing(settings.artifact_folder):

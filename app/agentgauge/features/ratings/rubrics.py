@@ -21,7 +21,7 @@ from agentgauge.wording import listing, quoted
 
 @dataclass(frozen=True, slots=True)
 class RubricVersion:
-    """A built-in rubric that the project has not used yet has no `created_at`.
+    """One version of a rubric. A built-in rubric that the project has not used yet has no `created_at`.
 
     Deleting a rubric adds a version too, which is marked `deleted`.
     """
@@ -56,7 +56,7 @@ class Lineage:
 def list_rubrics(
     db: Database, caller: Caller, *, project_id: int, deleted: bool = False
 ) -> list[RubricVersion]:
-    """The newest version of each: the built-in ones, then the project's own. Or those that are `deleted`."""
+    """List the newest version of each: the built-in ones, then the project's own. Or those that are `deleted`."""
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         return newest_of_each(session, project_id, deleted=deleted)
@@ -77,7 +77,10 @@ def create(db: Database, caller: Caller, *, project_id: int, rubric: Rubric) -> 
 def change(
     db: Database, caller: Caller, *, project_id: int, key: str, rubric: Rubric, seen: int | None = None
 ) -> RubricVersion:
-    """`seen` is the version that was edited. A rubric that is just as it was adds no version."""
+    """Save a rubric as its next version.
+
+    `seen` is the version that was edited. A rubric that is just as it was adds no version.
+    """
     with db.write() as session:
         project_for(session, caller, project_id, "write")
         if rubric.key not in ("", key):
@@ -107,13 +110,13 @@ def set_weights(
 
 
 def newest_of_each(session: Session, project_id: int, *, deleted: bool = False) -> list[RubricVersion]:
-    """For other services."""
+    """Return the newest version of each rubric that is in use, or of each that is `deleted`."""
     newest = (lineage_of(session, project_id, key).newest for key in _keys(session, project_id))
     return [version for version in newest if version.deleted == deleted]
 
 
 def lineage_of(session: Session, project_id: int, key: str) -> Lineage:
-    """For other services."""
+    """Return every version of the rubric with this key."""
     row = session.scalar(select(RubricRow).where(RubricRow.project_id == project_id, RubricRow.key == key))
     if row is not None:
         return lineage_by_id(session, row.id)
@@ -124,13 +127,12 @@ def lineage_of(session: Session, project_id: int, key: str) -> Lineage:
 
 
 def lineage_by_id(session: Session, rubric_id: int) -> Lineage:
-    """For other services."""
     query = select(RubricVersionRow).where(RubricVersionRow.rubric_id == rubric_id)
     return Lineage(rubric_id, tuple(map(_view, session.scalars(query.order_by(RubricVersionRow.version)))))
 
 
 def in_use(session: Session, project_id: int, key: str) -> Lineage:
-    """For other services: the rubric, with a row. A later release then cannot change it under its ratings."""
+    """Return the rubric, giving it a row if it has none. A later release then cannot change it under its ratings."""
     lineage = lineage_of(session, project_id, key)
     check_not_deleted(lineage)
     if lineage.id is not None:
@@ -139,14 +141,14 @@ def in_use(session: Session, project_id: int, key: str) -> Lineage:
 
 
 def check_not_deleted(lineage: Lineage) -> None:
-    """For other services: no rating or invitation may come to rest on a deleted rubric."""
+    """Refuse a deleted rubric, on which no rating or invitation may come to rest."""
     if lineage.newest.deleted:
         name = quoted(lineage.newest.rubric.name)
         raise Conflict(f"The rubric {name} is deleted. Restore it under Ratings → Rubrics.", field="rubric")
 
 
 def add(session: Session, caller: Caller, project_id: int, rubric: Rubric) -> Lineage:
-    """For other services: a new rubric."""
+    """Add a new rubric to the project."""
     rubric = checked(rubric)
     check_key_is_free(session, project_id, rubric.key)
     activity.note(session, caller, project_id, f"made the rubric {quoted(rubric.name)}")
@@ -156,7 +158,7 @@ def add(session: Session, caller: Caller, project_id: int, rubric: Rubric) -> Li
 def revise(
     session: Session, caller: Caller, lineage: Lineage, rubric: Rubric, seen: int | None
 ) -> RubricVersion:
-    """For other services: the next version of a rubric that is `in_use`."""
+    """Add the next version of a rubric that is `in_use`."""
     newest = lineage.newest
     check_revision(seen, newest.version, f"the rubric {quoted(newest.rubric.name)}")
     if newest.rubric.game_type and newest.rubric.weights.keys() - rubric.weights.keys():
@@ -176,7 +178,6 @@ def revise(
 
 
 def check_key_is_free(session: Session, project_id: int, key: str) -> None:
-    """For other services."""
     if any(stored.rubric.key == key for stored in newest_of_each(session, project_id)):
         message = f"This project already has a rubric with the key {quoted(key)}. Choose another name."
         raise Conflict(message, field="name")
@@ -185,7 +186,7 @@ def check_key_is_free(session: Session, project_id: int, key: str) -> None:
 def append(
     session: Session, row: RubricRow, rubric: Rubric, author: str, *, deleted: bool = False
 ) -> RubricVersion:
-    """For other services: store the next version."""
+    """Store the next version."""
     row.version += 1
     document = rubric.model_dump(mode="json")
     stored = RubricVersionRow(
@@ -197,7 +198,7 @@ def append(
 
 
 def _insert(session: Session, project_id: int, rubric: Rubric, author: str) -> Lineage:
-    """A rubric that takes the key of a deleted one carries on its versions."""
+    """Store a rubric's first version. A rubric that takes the key of a deleted one carries on its versions."""
     place = {"project_id": project_id, "key": rubric.key}
     row = session.scalar(select(RubricRow).filter_by(**place)) or RubricRow(version=0, **place)
     session.add(row)

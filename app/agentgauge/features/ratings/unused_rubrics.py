@@ -1,4 +1,4 @@
-"""Deleting a rubric that nothing rests on, and restoring it."""
+"""Deletes a rubric that nothing rests on, and restores it."""
 
 from sqlalchemy import func, or_, select
 from sqlalchemy.orm import Session
@@ -31,7 +31,7 @@ def set_deleted(db: Database, caller: Caller, *, project_id: int, key: str, dele
 
 
 def _needed(session: Session, lineage: Lineage) -> str | None:
-    """Why the rubric must stay, if it must."""
+    """Say why the rubric must stay, if it must."""
     if lineage.newest.rubric.key in BUILT_IN:
         return "every project has it."
     if ratings := session.scalar(counting(RatingRow.rubric_id == lineage.id).with_only_columns(func.count())):

@@ -1,4 +1,4 @@
-"""Arranging a project's runs: regrouping them into variants, moving them, and leaving them out."""
+"""Regroups a project's runs into variants, moves them, and leaves them out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -29,7 +29,10 @@ _Run = Row[*tuple[Any, ...]]
 
 @dataclass(frozen=True, slots=True)
 class Parameter:
-    """`values` are the first few of its `value_count` different ones. `runs` is how many have it."""
+    """A parameter that runs can be regrouped by.
+
+    `values` are the first few of its `value_count` different ones. `runs` is how many have it.
+    """
 
     name: str
     values: list[str]
@@ -183,7 +186,10 @@ def _runs(session: Session, project_id: int) -> Sequence[_Run]:
 
 
 def _move_with_marks(session: Session, runs: Sequence[_Run], targets: Mapping[int, int]) -> int:
-    """A run that leaves a left-out variant stays left out, by a mark of its own until it is back there."""
+    """Move runs without letting any count that did not.
+
+    A run that leaves a left-out variant stays left out, by a mark of its own until it is back there.
+    """
     moving = [run for run in runs if targets.get(run.id, run.variant_id) != run.variant_id]
     moved = _move(session, runs, targets)
     marking = [run for run in moving if run.variant_left_out and not run.left_out]

@@ -1,4 +1,4 @@
-"""Recording a run's measurements, and reading them back."""
+"""Records a run's measurements, and reads them back."""
 
 from collections.abc import Sequence
 
@@ -30,7 +30,7 @@ def record(
 
 
 def read(db: Database, caller: Caller, *, run_id: int, metric: str, agent: str | None = None) -> Series:
-    """Every point of one metric, by step: those of one agent, or of all."""
+    """Return every point of one metric, by step: those of one agent, or of all."""
     with db.read() as session:
         check_run(session, caller, run_id, "read")
         own = SeriesRow.run_id == run_id

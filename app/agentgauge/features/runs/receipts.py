@@ -1,4 +1,4 @@
-"""Taking a batch for a run exactly once, however often it is sent."""
+"""Takes a batch for a run exactly once, however often it is sent."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Runs: starting, describing and ending them."""
+"""Starts, describes and ends runs."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -24,7 +24,10 @@ from agentgauge.wording import quoted
 
 @dataclass(frozen=True, slots=True)
 class StoredRun:
-    """`duration` is its stated length in seconds. `seen_at` is when its collector was last heard from."""
+    """A run as the API and the pages show it.
+
+    `duration` is its stated length in seconds. `seen_at` is when its collector was last heard from.
+    """
 
     id: int
     project_id: int
@@ -60,7 +63,7 @@ def start(
     video_url: str | None = None,
     key: str | None = None,
 ) -> int:
-    """The id of a new running run, or of the one that was started with this `key`."""
+    """Start a run and return its id, or return that of the run that was started with this `key`."""
     parameters = dict(parameters or {})
     with db.write() as session:
         project_for(session, caller, project_id, "write")
@@ -105,7 +108,7 @@ def list_runs(
     variant: str | None = None,
     state: RunState | None = None,
 ) -> Page[StoredRun]:
-    """Newest first."""
+    """List a project's runs, newest first."""
     query = (
         select(RunRow, VariantRow.name, VariantRow.left_out)
         .join(VariantRow)
@@ -132,7 +135,10 @@ def change(
     left_out: bool | None = None,
     duration: float | None = None,
 ) -> StoredRun:
-    """None leaves a field as it is. The state `running` is a heartbeat, and never revives a run that ended."""
+    """Change a run.
+
+    None leaves a field as it is. The state `running` is a heartbeat, and never revives a run that ended.
+    """
     with db.write() as session:
         row = row_for(session, caller, RunRow, run_id, "write", "run")
         if state is not None:
@@ -149,12 +155,12 @@ def change(
 
 
 def is_silent(db: Database) -> ColumnElement[bool]:
-    """For other services: whether a run never ended, and its collector has gone quiet."""
+    """Return the condition that a run never ended, and that its collector has gone quiet."""
     return (RunRow.state == "running") & (RunRow.seen_at < now() - db.silent_after)
 
 
 def unit_columns(db: Database) -> tuple[Any, ...]:
-    """For other services: what to select of a run for `unit_of`."""
+    """Return what to select of a run for `unit_of`."""
     state = case((is_silent(db), "silent"), else_=RunRow.state)
     return RunRow.id, RunRow.name, RunRow.seed, RunRow.scenario, state, RunRow.task
 
@@ -175,7 +181,7 @@ def _default_name(session: Session, variant_id: int, seed: str | None) -> str:
 
 
 def _web_address(text: str | None) -> str | None:
-    """Pages link to it, so it must not be a script."""
+    """Check a video's address. Pages link to it, so it must not be a script."""
     if not text:
         return None
     try:

@@ -38,10 +38,10 @@ class Scope:
 
 class Source(Protocol):
     def metrics(self, db: Database, scope: Scope) -> Iterable[Metric]:
-        """What a tree could name."""
+        """List what a tree could name."""
 
     def samples(self, db: Database, scope: Scope, wanted: Collection[str]) -> Iterable[Samples]:
-        """The samples of the metrics with these names."""
+        """Return the samples of the metrics with these names."""
 
 
 # With more variants than this, it is quicker to read the project's series and skip the few others.
@@ -123,7 +123,7 @@ class StoredLookup:
 def _rows(
     session: Session, query: Select[*tuple[Any, ...]], names: Collection[str]
 ) -> Iterator[Row[*tuple[Any, ...]]]:
-    """A few at a time: held all at once, they would keep the garbage collector busy."""
+    """Yield rows a few at a time, because all at once they would keep the garbage collector busy."""
     for batch in batches(names):
         for rows in (
             session.connection().execute(query.where(SeriesRow.metric.in_(batch))).partitions(_ROWS_AT_ONCE)

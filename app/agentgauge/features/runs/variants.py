@@ -42,7 +42,10 @@ IS_BUILD = (
 
 @dataclass(frozen=True, slots=True)
 class Variant:
-    """`date` is the stated one, else the one in its name, else the time of its arrival."""
+    """A variant as the API and the pages show it.
+
+    `date` is the stated one, else the one in its name, else the time of its arrival.
+    """
 
     id: int
     project_id: int
@@ -76,7 +79,7 @@ class Change:
 
 
 def put(db: Database, caller: Caller, *, project_id: int, name: str, change: Change | None = None) -> Variant:
-    """The variant of that name, made if need be, with any `change` applied."""
+    """Return the variant of that name, made if need be, with any `change` applied."""
     with db.write() as session:
         project_for(session, caller, project_id, "write")
         row = ensure(session, project_id, name)
@@ -94,7 +97,7 @@ def get(db: Database, caller: Caller, *, variant_id: int) -> Variant:
 def list_variants(
     db: Database, caller: Caller, *, project_id: int, window: Window, newest_first: bool = False
 ) -> Page[Variant]:
-    """In the order of builds."""
+    """List a project's variants in the order of builds."""
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         dates = order_of(session, project_id)
@@ -110,7 +113,7 @@ def list_variants(
 
 
 def names(db: Database, caller: Caller, *, project_id: int) -> list[str]:
-    """Every variant's name, in the order in which they were made: the order that gives each its colour."""
+    """Return every variant's name, in the order in which they were made: the order that gives each its colour."""
     query = shown(project_id).with_only_columns(VariantRow.name)
     with db.read() as session:
         project_for(session, caller, project_id, "read")
@@ -118,7 +121,7 @@ def names(db: Database, caller: Caller, *, project_id: int) -> list[str]:
 
 
 def baseline_and_latest(db: Database, caller: Caller, *, project_id: int) -> tuple[str, ...]:
-    """The pinned baseline's name and that of the newest other build. Empty unless there are both."""
+    """Return the pinned baseline's name and that of the newest other build. Empty unless there are both."""
     query = shown(project_id).with_only_columns(VariantRow.name).where(~VariantRow.left_out)
     with db.read() as session:
         project_for(session, caller, project_id, "read")
@@ -139,7 +142,7 @@ def change(db: Database, caller: Caller, *, variant_id: int, change: Change) -> 
 
 
 def edit(session: Session, caller: Caller, row: VariantRow, change: Change) -> None:
-    """For other services: apply a change, and note it in the activity log."""
+    """Apply a change, and note it in the activity log."""
     was = {field: getattr(row, field) for field in _FIELD_WORDS}
     _apply(session, caller, row, change)
     if changed := [words for field, words in _FIELD_WORDS.items() if getattr(row, field) != was[field]]:
@@ -148,7 +151,7 @@ def edit(session: Session, caller: Caller, row: VariantRow, change: Change) -> N
 
 
 def shown(project_id: int) -> Select[VariantRow]:
-    """For other services: the query for a project's variants, as they were made. See also `in_order`."""
+    """Return the query for a project's variants, in the order in which they were made. See also `in_order`."""
     return (
         select(VariantRow)
         .where(VariantRow.project_id == project_id, ~VariantRow.hidden)
@@ -157,7 +160,7 @@ def shown(project_id: int) -> Select[VariantRow]:
 
 
 def order_of(session: Session, project_id: int) -> dict[str, datetime]:
-    """For other services: the variants' names in the order of builds, oldest first, each with its date.
+    """Return the variants' names in the order of builds, oldest first, each with its date.
 
     The order is worked out when it is read, so adding a build writes nothing but its own row.
     """
@@ -167,7 +170,7 @@ def order_of(session: Session, project_id: int) -> dict[str, datetime]:
 
 
 def in_order(session: Session, project_id: int, rows: Iterable[Named]) -> list[Named]:
-    """For other services: rows of `shown` that have the variant's `name`, in the order of builds."""
+    """Sort rows of `shown` that have the variant's `name` into the order of builds."""
     positions = {name: position for position, name in enumerate(order_of(session, project_id))}
     return sorted(rows, key=lambda row: positions.get(row.name, len(positions)))
 
@@ -181,7 +184,7 @@ def ensure(
     hidden: bool = False,
     follow: bool = True,
 ) -> VariantRow:
-    """For other services: the variant of that name, made if need be. Unless `hidden`, it is shown from now on.
+    """Return the variant of that name, made if need be. Unless `hidden`, it is shown from now on.
 
     With `follow`, a name that no variant has any more leads to the one that last had it.
     """
@@ -196,7 +199,7 @@ def ensure(
 
 
 def receiving(session: Session, project_id: int, name: str) -> VariantRow | None:
-    """For other services: the variant that takes the runs which come under this name."""
+    """Find the variant that takes the runs which come under this name."""
     former = select(VariantRow).join(FormerNameRow).where(FormerNameRow.project_id == project_id)
     return _named(session, project_id, name) or session.scalar(former.where(FormerNameRow.name == name))
 
@@ -234,7 +237,7 @@ def _apply(session: Session, caller: Caller, row: VariantRow, change: Change) ->
 
 
 def _follows_pin(session: Session, row: VariantRow) -> bool:
-    """Whether this is a build that counts, and is newer than a pinned baseline."""
+    """Tell whether this is a build that counts, and is newer than a pinned baseline."""
     session.flush()
     itself = (VariantRow.id == row.id) & ~VariantRow.left_out & IS_BUILD
     pair = session.scalars(shown(row.project_id).where(VariantRow.is_baseline | itself)).all()
@@ -248,7 +251,10 @@ def _named(session: Session, project_id: int, name: str) -> VariantRow | None:
 
 
 def _date_of(session: Session, row: VariantRow) -> datetime:
-    """The other names are read only where they may settle how a date in this one is meant."""
+    """Work out a variant's date.
+
+    The other names are read only where they may settle how a date in this one is meant.
+    """
     if row.date_stated:
         return row.date
     if not has_open_date(row.name):

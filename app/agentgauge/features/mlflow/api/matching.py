@@ -33,7 +33,7 @@ class Fetched:
 
 @router.get("")
 def get_matching(project_id: int, caller: SignedIn, db: Db) -> Survey:
-    """Whether the runs can be compared, and the project's `matching` or else a guess at one."""
+    """Say whether the MLflow runs can be compared, and give the project's `matching` or else a guess at one."""
     return survey.survey(db, caller, project_id=project_id)
 
 

@@ -1,1 +1,1 @@
-"""Making an unchanged script's runs comparable with a project's others, whose names for things differ."""
+"""Makes an unchanged script's runs comparable with a project's others, whose names for things differ."""

@@ -62,6 +62,9 @@ def _matching(form: Form) -> Matching:
 
 
 def _chosen(form: Form, kind: str) -> dict[str, str]:
-    """Each row has a hidden field `kind`, and a choice that is numbered like it."""
+    """Read the form's choices of tasks or of metrics.
+
+    Each row has a hidden field `kind`, and a choice that is numbered like it.
+    """
     choices = {name: form.text(f"{kind}-{row}") for row, name in enumerate(form.texts(kind))}
     return {name: choice for name, choice in choices.items() if choice}

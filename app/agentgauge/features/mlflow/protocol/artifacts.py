@@ -52,7 +52,7 @@ def _run_and_path(place: str) -> tuple[str, str]:
 
 
 def _streamed(request: Request) -> Iterator[bytes]:
-    """The body, a piece at a time, for a route that runs in a worker thread."""
+    """Yield the body, a piece at a time, for a route that runs in a worker thread."""
     pieces = request.stream()
 
     async def next_piece() -> bytes | None:

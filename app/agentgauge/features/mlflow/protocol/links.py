@@ -1,4 +1,4 @@
-"""The "View run" and "View experiment" links that the client prints lead to our own pages."""
+"""Leads the "View run" and "View experiment" links that the client prints to our own pages."""
 
 from fastapi import APIRouter, Request, Response
 
@@ -12,7 +12,10 @@ router = APIRouter()
 
 @router.get("/")
 def follow_fragment(request: Request) -> Response:
-    """The links name their target after a `#`, which only a script can read."""
+    """Serve the page that follows a printed link.
+
+    The links name their target after a `#`, which only a script can read.
+    """
     return render(request, "mlflow/link.html")
 
 

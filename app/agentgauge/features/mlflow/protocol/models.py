@@ -44,13 +44,16 @@ def get_model(model: str, caller: SignedIn, db: Db) -> dict[str, Any]:
 @router.patch("/logged-models/{model}")
 @router.post("/logged-models/{model}/params")
 def finish_model(model: str, caller: SignedIn, db: Db) -> dict[str, Any]:
-    """Its parameters are its run's, and it is ready once its files are."""
+    """Acknowledge a change to a model. Its parameters are its run's, and it is ready once its files are."""
     return {"model": _document(models.get(db, caller, model=model, need="write"))}
 
 
 @router.post("/logged-models/search")
 def search_models(body: RawBody, caller: SignedIn, db: Db) -> dict[str, Any]:
-    """The client asks by name for `runs:/<run>/<name>`, and lays what it finds over the run's own folder."""
+    """Find a run's latest model of a name.
+
+    The client asks by name for `runs:/<run>/<name>`, and lays what it finds over the run's own folder.
+    """
     asked = decode(body or b"{}", ModelSearch)
     named = _BY_NAME.fullmatch(asked.filter)
     within = [str(each) for each in asked.experiment_ids]

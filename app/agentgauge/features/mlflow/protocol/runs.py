@@ -27,7 +27,7 @@ class Pair(msgspec.Struct):
 
 
 class OfRun(msgspec.Struct):
-    """Older clients say `run_uuid`."""
+    """A request about one run. Older clients say `run_uuid`."""
 
     run_id: str = ""
     run_uuid: str = ""
@@ -122,7 +122,10 @@ def search_runs(body: RawBody, caller: SignedIn, db: Db) -> Response:
 @router.post("/runs/log-inputs")
 @router.post("/runs/outputs")
 def log_links(body: RawBody, caller: SignedIn, db: Db) -> Response:
-    """Datasets are not kept, and a model's id already says which run put it out."""
+    """Accept a run's inputs and outputs without storing them.
+
+    Datasets are not kept, and a model's id already says which run put it out.
+    """
     runs.describe(db, caller, run=decode(body, OfRun).run, need="write")
     return encoded({})
 

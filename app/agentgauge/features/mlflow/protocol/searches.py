@@ -29,7 +29,10 @@ class Search(msgspec.Struct):
 
     @property
     def window(self) -> Window:
-        """What has been deleted here is never shown, so a search for that alone gets an empty page."""
+        """The page that is asked for.
+
+        What has been deleted here is never shown, so a search for that alone gets an empty page.
+        """
         if not 0 < int(self.max_results) <= MOST_RESULTS:
             raise BadInput(f"max_results is {self.max_results}. Ask for 1 to {MOST_RESULTS:,} at a time.")
         deleted = "DELETED_ONLY" in (self.view_type, self.run_view_type)

@@ -1,4 +1,4 @@
-"""Every other call."""
+"""Refuses every call of MLflow's protocol that has no route."""
 
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse

@@ -22,7 +22,7 @@ class RunsChange(Body):
 
 @router.get("/projects/{project_id}/census")
 def count_runs(project_id: int, caller: SignedIn, db: Db) -> Census:
-    """How many runs are in each state, and which have gone silent."""
+    """Count the runs in each state, and say which have gone silent."""
     return arranging.census(db, caller, project_id=project_id)
 
 

@@ -27,7 +27,10 @@ class Batch(msgspec.Struct, forbid_unknown_fields=True):
 
 @dataclass(frozen=True)
 class Points:
-    """One element of each list for each point. `times` and `agents` are null where no point has one."""
+    """A series as lists, with one element of each for each point.
+
+    `times` and `agents` are null where no point has one.
+    """
 
     steps: list[float | None]
     values: list[float | bool | str]
@@ -38,20 +41,20 @@ class Points:
 
 @router.post("/runs/{run_id}/measurements", openapi_extra=declares(Batch))
 def add_measurements(run_id: int, body: RawBody, caller: SignedIn, db: Db) -> Receipt:
-    """Answers once all the points are on disk. Sending a `key` again changes nothing."""
+    """Add points to a run, and answer once they are all on disk. Sending a `key` again changes nothing."""
     batch = decode(body, Batch)
     return measurements.record(db, caller, run_id=run_id, series=series_of(batch.points), key=batch.key)
 
 
 @router.get("/runs/{run_id}/series", response_model=Points)
 def get_series(run_id: int, metric: str, caller: SignedIn, db: Db, agent: str | None = None) -> Response:
-    """Every point of a metric, by step."""
+    """Return every point of a metric, by step."""
     return encoded(_points(measurements.read(db, caller, run_id=run_id, metric=metric, agent=agent)))
 
 
 @router.get("/projects/{project_id}/metrics")
 def list_metrics(project_id: int, window: Paging, caller: SignedIn, db: Db) -> Page[Metric]:
-    """Everything that a tree can name: measurements, journal figures, ratings and anytime scores."""
+    """List everything that a tree can name: measurements, journal figures, ratings and anytime scores."""
     return slice_of(samples.list_metrics(db, caller, project_id=project_id), window)
 
 

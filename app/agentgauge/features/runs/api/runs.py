@@ -46,7 +46,7 @@ class Started:
 
 @router.post("/projects/{project_id}/runs", status_code=201)
 def start_run(project_id: int, body: NewRun, caller: SignedIn, db: Db) -> Started:
-    """The variant is made if need be. A parameter named `seed` pairs this run with other variants' runs.
+    """Start a run, making its variant if need be. A parameter named `seed` pairs this run with other variants' runs.
 
     So does its `task`. `duration` is its length in seconds, on the clock of its events.
     """

@@ -49,5 +49,8 @@ def get_variant(variant_id: int, caller: SignedIn, db: Db) -> Variant:
 
 @router.patch("/variants/{variant_id}")
 def change_variant(variant_id: int, body: VariantChange, caller: SignedIn, db: Db) -> Variant:
-    """Give the `revision` that you read, to be refused if somebody has changed the variant since."""
+    """Change a variant's details.
+
+    Give the `revision` that you read, to be refused if somebody has changed the variant since.
+    """
     return variants.change(db, caller, variant_id=variant_id, change=Change(**dict(body)))

@@ -57,12 +57,15 @@ def own_variant(db: Database, caller: Caller, project: Project, variant_id: int)
 
 
 def _toggled(form: Form, name: str, stored: bool) -> bool | None:
-    """None for a box that was left as it was, so that only a new acceptance moves the pin."""
+    """Read a checkbox, as None if it was left as it was, so that only a new acceptance moves the pin."""
     return None if (name in form) == stored else not stored
 
 
 def _changed_date(form: Form, stored: datetime) -> datetime | None:
-    """The form shows minutes. Saving it untouched must not reorder variants made within one minute."""
+    """Read the date, as None if it was left as the form showed it, to the minute.
+
+    Saving it untouched must not reorder variants made within one minute.
+    """
     try:
         typed = datetime.fromisoformat(form.text("date")).replace(tzinfo=UTC)
     except ValueError:
