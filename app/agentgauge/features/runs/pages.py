@@ -1,5 +1,6 @@
-"""The Runs page: every run with its state, and the ways to arrange them."""
+"""The Runs page, with the ways to arrange runs, and the page that describes one variant."""
 
+from datetime import UTC, datetime
 from typing import get_args
 
 from fastapi import APIRouter, Request, Response
@@ -11,7 +12,8 @@ from agentgauge.features.mlflow import artifacts
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.projects.projects import Project
 from agentgauge.features.runs import arranging, runs, variants
-from agentgauge.features.runs.pages.variants import own_variant
+from agentgauge.features.runs.variants import Change, Variant
+from agentgauge.features.samples import contents
 from agentgauge.records.runs import RunState
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Window
@@ -20,20 +22,20 @@ from agentgauge.web.forms import Form, Submitted, redirect
 from agentgauge.web.templating import render, url
 from agentgauge.wording import count, quoted
 
+router = APIRouter(prefix="/projects/{project_id}")
+
 _VARIANTS_SHOWN = 8
 _RUNS_A_PAGE = 30
 
-router = APIRouter(prefix="/projects/{project_id}/runs")
 
-
-@router.get("")
+@router.get("/runs")
 def runs_page(
     request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db
 ) -> Response:
     return _page(request, project, window, caller, db)
 
 
-@router.post("")
+@router.post("/runs")
 def change_runs(
     form: Submitted, project: CurrentProject, window: Paging, caller: SignedIn, db: Db
 ) -> Response:
@@ -51,7 +53,7 @@ def change_runs(
     return _back(form, project, f"Verdicts now {'leave out' if action == 'leave-out' else 'count'} {many}.")
 
 
-@router.post("/regroup")
+@router.post("/runs/regroup")
 def regroup(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
     form.shown_by(lambda: _page(form.request, project, Window(), caller, db))
     done = arranging.regroup(db, caller, project_id=project.id, by=form.texts("by"))
@@ -59,13 +61,13 @@ def regroup(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db) 
     return _back(form, project, f"Regrouped {count(done.changed, 'run')}.{stayed}", filtered=False)
 
 
-@router.post("/restore")
+@router.post("/runs/restore")
 def restore(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
     done = arranging.restore(db, caller, project_id=project.id)
     return _back(form, project, f"Put {count(done.changed, 'run')} back.", filtered=False)
 
 
-@router.post("/{run_id}/rename")
+@router.post("/runs/{run_id}/rename")
 def rename_run(
     form: Submitted, project: CurrentProject, run_id: int, window: Paging, caller: SignedIn, db: Db
 ) -> Response:
@@ -76,12 +78,12 @@ def rename_run(
     return _back(form, project, f"The run is now {quoted(renamed.name)}.")
 
 
-@router.post("/variants/{variant_id}")
-def change_variant(
+@router.post("/runs/variants/{variant_id}")
+def rename_variant(
     form: Submitted, project: CurrentProject, variant_id: int, caller: SignedIn, db: Db
 ) -> Response:
     form.shown_by(lambda: _page(form.request, project, Window(), caller, db))
-    own_variant(db, caller, project, variant_id)
+    _own_variant(db, caller, project, variant_id)
     revision = form.integer("revision", "The revision")
     change = variants.Change(name=form.text("name"), left_out="left_out" in form, revision=revision)
     saved = variants.change(db, caller, variant_id=variant_id, change=change)
@@ -115,3 +117,58 @@ def _page(request: Request, project: Project, window: Window, caller: Caller, db
         names=names,
         colours=colours(names),
     )
+
+
+@router.get("/variants/{variant_id}")
+def variant_page(
+    request: Request, project: CurrentProject, variant_id: int, caller: SignedIn, db: Db
+) -> Response:
+    variant = _own_variant(db, caller, project, variant_id)
+    held = contents.holdings(db, caller, project_id=project.id, variant_ids=[variant_id])[variant_id]
+    return render(request, "runs/variant.html", project=project, variant=variant, held=held)
+
+
+@router.post("/variants/{variant_id}")
+def change_variant(
+    project: CurrentProject, variant_id: int, form: Submitted, caller: SignedIn, db: Db
+) -> Response:
+    form.shown_by(lambda: variant_page(form.request, project, variant_id, caller, db))
+    was = _own_variant(db, caller, project, variant_id)
+    change = Change(
+        name=form.text("name"),
+        date=_changed_date(form, was.date),
+        commit=form.text("commit"),
+        note=form.text("note"),
+        is_baseline=_toggled(form, "is_baseline", was.is_baseline),
+        accepted=_toggled(form, "accepted", was.accepted),
+        left_out="left_out" in form,
+        revision=form.integer("revision", "The revision"),
+    )
+    variant = variants.change(db, caller, variant_id=variant_id, change=change)
+    return redirect(f"/projects/{project.id}", f"Saved {quoted(variant.name)}.")
+
+
+def _own_variant(db: Database, caller: Caller, project: Project, variant_id: int) -> Variant:
+    variant = variants.get(db, caller, variant_id=variant_id)
+    if variant.project_id != project.id:
+        raise NotFound(f"This project has no variant {variant_id}.")
+    return variant
+
+
+def _toggled(form: Form, name: str, stored: bool) -> bool | None:
+    """Read a checkbox, as None if it was left as it was, so that only a new acceptance moves the pin."""
+    return None if (name in form) == stored else not stored
+
+
+def _changed_date(form: Form, stored: datetime) -> datetime | None:
+    """Read the date, as None if it was left as the form showed it, to the minute.
+
+    Saving it untouched must not reorder variants made within one minute.
+    """
+    try:
+        typed = datetime.fromisoformat(form.text("date")).replace(tzinfo=UTC)
+    except ValueError:
+        raise BadInput(
+            f"The date {quoted(form.text('date'))} is not like 2026-03-01T22:30.", field="date"
+        ) from None
+    return None if typed == stored.replace(second=0, microsecond=0) else typed
