@@ -189,8 +189,10 @@ def _describe(session: Session, stands: _Versions, holders: Iterable[int]) -> No
     query = select(RunRow.id, RunRow.collector, *_DESCRIPTION)
     collectors, described = {}, {}
     for ids in batches(holders):
-        for id_, collector, *said in connection.execute(query.where(RunRow.id.in_(ids))):
-            collectors[id_], described[id_] = collector, Description(*said)
+        for id_, collector, parameters, seed, duration, state in connection.execute(
+            query.where(RunRow.id.in_(ids))
+        ):
+            collectors[id_], described[id_] = collector, Description(parameters, seed, duration, state)
     values = [
         whole_description(versions, lambda version: described[stored(version).holder_id])._asdict()
         | {"run": id_, "collector": collectors[stored(versions[-1]).holder_id]}

@@ -93,12 +93,14 @@ def _twin(
     alike = newest.where(
         *(RunRow.parameters[name].as_string() == shared[name] for name in numbered[:_MOST_PLACES])
     )
-    found = session.execute(alike.add_columns(RunRow.parameters, MlflowRunRow).limit(_MOST_TWINS))
-    for variant, parameters, details in found.all():
+    found = session.execute(
+        alike.with_only_columns(RunRow.variant_id, RunRow.parameters, MlflowRunRow).limit(_MOST_TWINS)
+    )
+    for variant_id, parameters, details in found.all():
         other = MatchedRun(run.matching, parameters, details)
         theirs = (other.own_tag, other.name, run.matching.shared(parameters))
         if details.run_id not in leaving and theirs == (run.own_tag, run.name, shared):
-            return variant
+            return session.get_one(VariantRow, variant_id)
     return None
 
 

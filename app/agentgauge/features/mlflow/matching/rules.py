@@ -58,7 +58,7 @@ class Matching:
     def aliases(self, own_task: str | None) -> dict[str, str]:
         """Return the project's name of each metric of a run on this task, with the name that it is logged under."""
         tasks = {own_task: self.tasks.get(own_task, own_task)} if own_task else self.tasks
-        aliases = {}
+        aliases: dict[str, str] = {}
         for wanted, logged in self.metrics.items():
             if own_task or (TASK in wanted and TASK in logged):
                 aliases |= {wanted.replace(TASK, b): logged.replace(TASK, a) for a, b in tasks.items()}
