@@ -31,7 +31,7 @@ class GateRequest(Body):
 def get_history(
     project_id: int, caller: SignedIn, db: Db, tree_id: int | None = None, node: str | None = None
 ) -> Response:
-    """A node's score in every build and scenario, and the builds in which it dropped beyond noise."""
+    """Get a node's score in every build and scenario, and the builds in which it dropped beyond noise."""
     return encoded(history.get(db, caller, project_id=project_id, tree_id=tree_id, node=node))
 
 
@@ -46,7 +46,7 @@ def inspect_build(
     tree_id: int | None = None,
     node: str | None = None,
 ) -> Response:
-    """One build's leaves, the costliest first, each with its worst runs and agents; and their journal lines."""
+    """Get one build's leaves, the costliest first, each with its worst runs and agents, and their journal lines."""
     return encoded(
         history.inspect_build(
             db,

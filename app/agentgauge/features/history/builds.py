@@ -21,7 +21,7 @@ from agentgauge.wording import listing, quoted
 
 @dataclass(frozen=True, slots=True)
 class Build:
-    """An `accepted` build's drop is meant, so it counts as good.
+    """A variant, seen as one of a line of builds. An `accepted` build's drop is meant, so it counts as good.
 
     `is_build` is false for a variant that only stands for a sweep's cell, which is never the candidate.
     """
@@ -39,7 +39,7 @@ class Build:
 def builds_of(
     db: Database, caller: Caller, project_id: int, also: Collection[str | None] = ()
 ) -> list[Build]:
-    """Oldest first. Of the variants that are left out, only those that `also` names."""
+    """List a project's builds, oldest first. Of the variants that are left out, only those that `also` names."""
     row = VariantRow
     query = (
         shown(project_id)

@@ -71,7 +71,10 @@ def _pinned_and_left_out(db: Database, caller: Caller, project_id: int) -> tuple
 
 
 def of_latest_build(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> Gate | None:
-    """What `agentgauge gate` would say now. None where the latest build is the first, or the pinned one."""
+    """Work out what `agentgauge gate` would say of the newest build.
+
+    None where the latest build is the first, or the pinned one.
+    """
     builds = [build for build in builds_of(db, caller, project_id) if build.is_build]
     if len(builds) < 2 or builds[-1].is_baseline:
         return None

@@ -27,7 +27,7 @@ _COUNTED_KINDS = ("journal.count.", "journal.rate.")
 
 @dataclass(frozen=True, slots=True)
 class ProjectHistory:
-    """`builds` follow the history's `variants`."""
+    """A history with its builds, which are in the order of its `variants`."""
 
     tree_id: int
     builds: list[Build]
@@ -42,7 +42,10 @@ class RunLinks:
 
 @dataclass(frozen=True, slots=True)
 class BuildInspection:
-    """`runs` has the worst runs by id. `lines` start the journal of the first leaf's worst run and agent."""
+    """One build's leaves and worst runs.
+
+    `runs` has the worst runs by id. `lines` start the journal of the first leaf's worst run and agent.
+    """
 
     tree_id: int
     build: Build
@@ -74,7 +77,9 @@ def inspect_build(
     tree_id: int | None = None,
     node: str | None = None,
 ) -> BuildInspection:
-    """Compared with `against`; else with the pinned baseline if that is older, or with the previous build."""
+    """Find one build's costliest leaves and worst runs. It is compared with `against`, else with the pinned
+    baseline if that is older, or with the previous build.
+    """
     stored = tree_of(db, caller, project_id, tree_id)
     builds = {build.name: build for build in builds_of(db, caller, project_id, also=(variant, against))}
     known_variant(variant, builds)
@@ -105,13 +110,13 @@ def pin_baseline(db: Database, caller: Caller, *, project_id: int, name: str | N
 
 
 def selection_for(metric: str, agent: str | None = None) -> Selection:
-    """The journal lines behind a run's value: the agent's, of the kind that the metric counts."""
+    """Select the journal lines behind a run's value: the agent's, of the kind that the metric counts."""
     kind = next((metric.removeprefix(start) for start in _COUNTED_KINDS if metric.startswith(start)), "")
     return Selection(agent=agent or "", kind=kind)
 
 
 def _references(builds: dict[str, Build], variant: str, against: str | None) -> list[str | None]:
-    """The builds to compare with, in order of preference: the baseline may lack a newer scenario."""
+    """List the builds to compare with, in order of preference, since the baseline may lack a newer scenario."""
     if against is not None and against != variant:
         return [known_variant(against, builds, "baseline")]
     earlier = list(builds.values())[: list(builds).index(variant)]
@@ -120,7 +125,10 @@ def _references(builds: dict[str, Build], variant: str, against: str | None) -> 
 
 
 def _links(db: Database, holders: dict[int, int]) -> dict[str, RunLinks]:
-    """`holders` has, by each run's id, the id under which its journal is kept."""
+    """Find whether each run has a journal and a video.
+
+    `holders` has, by each run's id, the id under which its journal is kept.
+    """
     videos = select(RunRow.id, RunRow.video_url).where(RunRow.id.in_(holders))
     journals = select(JournalRow.run_id).where(JournalRow.run_id.in_(holders.values()), JournalRow.events > 0)
     with db.read() as session:

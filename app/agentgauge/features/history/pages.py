@@ -59,7 +59,7 @@ def _outline(node: Node, depth: int = 0) -> list[tuple[str, str]]:
 
 @router.post("/history/baseline")
 def pin_baseline(project: CurrentProject, form: Submitted, caller: SignedIn, db: Db) -> Response:
-    """An empty name takes the pin away."""
+    """Pin a build as the baseline. An empty name takes the pin away."""
     name = form.text("baseline")
     history.pin_baseline(db, caller, project_id=project.id, name=name or None)
     back = url(
@@ -117,7 +117,10 @@ def builds_page(
 def mend_builds(
     project: CurrentProject, window: Paging, form: Submitted, caller: SignedIn, db: Db
 ) -> Response:
-    """Each field comes with what the page showed, so that saving undoes nobody else's change."""
+    """Save the builds' order and marks.
+
+    Each field comes with what the page showed, so that saving undoes nobody else's change.
+    """
     form.shown_by(lambda: builds_page(form.request, project, window, caller, db))
     positions = {
         id_: form.integer(f"position-{id_}", "A build's position")

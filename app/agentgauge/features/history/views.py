@@ -44,7 +44,10 @@ class HistoryParameters(ViewParameters):
 
 @dataclass(frozen=True, kw_only=True)
 class HistoryResult(ViewResult[HistoryParameters]):
-    """A history. Nothing is `found` without a tree and a build, or with a `fault` in how the tree fits the data."""
+    """A node's history, with the tree that it is scored on.
+
+    Nothing is `found` without a tree and a build, or with a `fault` in how the tree fits the data.
+    """
 
     stored: StoredTree | None
     found: ProjectHistory | None = None

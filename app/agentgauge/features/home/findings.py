@@ -16,7 +16,10 @@ from agentgauge.store.paging import Window
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """`section` is the project's page that tells more. `answer` is the verdict behind the headline, if any."""
+    """The sentence that a project opens on.
+
+    `section` is the project's page that tells more. `answer` is the verdict behind the headline, if any.
+    """
 
     headline: str
     answer: Answer | None = None

@@ -9,7 +9,10 @@ from agentgauge.store.database import Database
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """`path` follows the project's own address. A page marks its entry by setting `section` to it."""
+    """One entry of a project's menu.
+
+    `path` follows the project's own address. A page marks its entry by setting `section` to it.
+    """
 
     path: str
     title: str
@@ -35,7 +38,7 @@ _ALWAYS = {"", "verdict", "imports"}
 
 
 def menu(db: Database, caller: Caller, project_id: int) -> tuple[list[Entry], list[Entry]]:
-    """The parts that the project uses, then the rest."""
+    """List the parts that the project uses, and then the rest."""
     used = parts_in_use(db, caller, project_id=project_id) | _ALWAYS
     return [entry for entry in ENTRIES if entry.path in used], [
         entry for entry in ENTRIES if entry.path not in used

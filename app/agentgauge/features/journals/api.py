@@ -54,7 +54,7 @@ Selected = Annotated[Selection, Depends(_selection)]
 
 @router.post("/runs/{run_id}/events", openapi_extra=declares(EventBatch))
 def add_events(run_id: int, body: RawBody, caller: SignedIn, db: Db) -> Receipt:
-    """Answers once all the events are on disk. Sending a `key` again changes nothing."""
+    """Add events to a run's journal. It answers once they are all on disk. Sending a `key` again changes nothing."""
     batch = decode(body, EventBatch)
     return journals.record(db, caller, run_id=run_id, events=batch.events, key=batch.key)
 
@@ -63,7 +63,7 @@ def add_events(run_id: int, body: RawBody, caller: SignedIn, db: Db) -> Receipt:
 def list_events(
     run_id: int, selection: Selected, window: Paging, caller: SignedIn, db: Db, line: int | None = None
 ) -> Response:
-    """The journal's lines as they arrived. A figure's `lines` is a query for this. `line` picks its page."""
+    """List the journal's lines as they arrived. A figure's `lines` is a query for this. `line` picks its page."""
     return encoded(
         journal_events.page(db, caller, run_id=run_id, selection=selection, window=window, line=line)
     )
@@ -71,14 +71,14 @@ def list_events(
 
 @router.get("/runs/{run_id}/events.csv", response_class=Response, responses=answers_with("text/csv"))
 def export_events(run_id: int, selection: Selected, caller: SignedIn, db: Db) -> Response:
-    """Every selected event, in the open format."""
+    """Download every selected event, in the open format."""
     clock, events = journal_events.export(db, caller, run_id=run_id, selection=selection)
     return csv_download(csv_columns(clock), map(csv_row, events), f"journal-{run_id}")
 
 
 @router.get("/runs/{run_id}/journal")
 def get_journal(run_id: int, caller: SignedIn, db: Db, agent: str | None = None) -> Response:
-    """Figures, suggested ratings, unread lines, and the data of the Journal page's charts."""
+    """Get a journal's figures, suggested ratings and unread lines, and the data of its page's charts."""
     return encoded(journals.get(db, caller, run_id=run_id, agent=agent))
 
 
@@ -102,13 +102,13 @@ def list_journals(
 
 @router.get("/projects/{project_id}/journal-comparison")
 def compare_journals(project_id: int, caller: SignedIn, db: Db) -> Response:
-    """The main figures of the four newest variants that have journals, each pooled over its journals."""
+    """Compare the main figures of the four newest variants that have journals, each pooled over its journals."""
     return encoded(comparison.of_newest(db, caller, project_id=project_id))
 
 
 @router.get("/variants/{variant_id}/evidence")
 def get_variant_evidence(variant_id: int, caller: SignedIn, db: Db, agent: str | None = None) -> Response:
-    """The evidence of all the variant's journals, pooled."""
+    """Get the evidence of all the variant's journals, pooled."""
     variants.get(db, caller, variant_id=variant_id)
     return encoded(journal_evidence.variant_evidence(db, variant_id=variant_id, character=agent))
 
@@ -120,5 +120,8 @@ def get_journal_settings(project_id: int, caller: SignedIn, db: Db) -> Response:
 
 @router.put("/projects/{project_id}/journal-settings", openapi_extra=declares(ProjectRules))
 def put_journal_settings(project_id: int, body: RawBody, caller: SignedIn, db: Db) -> Response:
-    """What is left out goes back to its default. Give the `revision` that you read, to overwrite nobody."""
+    """Set the rules by which journals are judged.
+
+    What is left out goes back to its default. Give the `revision` that you read, to overwrite nobody.
+    """
     return encoded(journal_rules.save(db, caller, project_id=project_id, rules=decode(body, ProjectRules)))

@@ -74,7 +74,7 @@ class Derived:
 def derived(
     db: Database, project_id: int, run_ids: Collection[int], aspects: Sequence[Aspect[Any]]
 ) -> dict[int, Derived]:
-    """By run, for those of these runs that have events."""
+    """Load or work out these aspects, by run, for those of these runs that have events."""
     fresh, names = {}, [aspect.name for aspect in aspects]
     with db.read() as session:
         rules = in_force(session, project_id)
@@ -91,7 +91,7 @@ def derived(
 
 
 def timings(db: Database, project_id: int, run_ids: Collection[int]) -> dict[int, Timing]:
-    """What their measurements say of their lengths, for those of these runs that have any."""
+    """Find what these runs' measurements say of their lengths, for those that have any."""
     sizes = select(SeriesRow.run_id, func.sum(SeriesRow.points)).group_by(SeriesRow.run_id)
     with db.read() as session:
         bases = {
@@ -128,7 +128,7 @@ def prepare(db: Database, project_id: int, run_ids: Collection[int]) -> None:
 
 
 def analyses(session: Session, run_ids: Collection[int], rules: Rules) -> Iterator[tuple[int, Analysis]]:
-    """Each journal analysed anew, one at a time."""
+    """Analyse each journal anew, one at a time."""
     for ids in batches(run_ids):
         tags = stored_journals.load_tags(session, ids)
         for run_id, parts in stored_journals.load_facts(session, ids):

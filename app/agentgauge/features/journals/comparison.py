@@ -14,7 +14,10 @@ _VARIANTS = 4
 
 
 def of_newest(db: Database, caller: Caller, *, project_id: int) -> Comparison:
-    """Runs and variants that are left out of verdicts are left out here too."""
+    """Compare the journals of the newest variants.
+
+    Runs and variants that are left out of verdicts are left out here too.
+    """
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         shown = variants.shown(project_id).where(~VariantRow.left_out)

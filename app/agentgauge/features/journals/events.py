@@ -24,7 +24,10 @@ from agentgauge.store.paging import Page, Window
 
 
 class Line(Struct, frozen=True):
-    """`ref` is how a rating cites it. `passed` and `outcome` say how the criteria judged it, if they did."""
+    """One line of a journal.
+
+    `ref` is how a rating cites it. `passed` and `outcome` say how the criteria judged it, if they did.
+    """
 
     ref: Verbatim[str]
     run_id: int
@@ -51,7 +54,7 @@ def page(
     window: Window,
     line: int | None = None,
 ) -> Page[Line]:
-    """The selected lines in arrival order. With a `line`, the page on which that one stands."""
+    """Take a page of the selected lines, in arrival order. With a `line`, the page on which that one stands."""
     with db.read() as session:
         run, journal, _ = journal_for(session, caller, run_id)
     if line is not None and not 1 <= line <= journal.events:
@@ -67,7 +70,7 @@ def page(
 def export(
     db: Database, caller: Caller, *, run_id: int, selection: Selection
 ) -> tuple[Clock, Iterator[Event]]:
-    """Every selected event. They are read as they are asked for, and no transaction stays open between."""
+    """Yield every selected event. They are read as they are asked for, and no transaction stays open between."""
     with db.read() as session:
         run, journal, _ = journal_for(session, caller, run_id)
     (judged,) = _judged(db, run.project_id, [run_id])
@@ -90,7 +93,7 @@ def across(
     window: Window,
     read_as: ReadAs = str,
 ) -> Page[Line]:
-    """For other services: of each run, the lines of a selection or those with these numbers."""
+    """Find lines in several runs, for other services: those of a selection, or those with these numbers."""
     items: list[Line] = []
     total = 0
     journals = _judged(db, project_id, list(wanted))

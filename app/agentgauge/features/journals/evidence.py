@@ -41,7 +41,7 @@ class Source(Struct, frozen=True):
 
 
 class VariantEvidence(Struct, frozen=True):
-    """The figures are pooled over `journals`. Findings are those of the newest few."""
+    """The evidence on a variant, with its figures pooled over `journals`. Findings are those of the newest few."""
 
     journals: list[Source]
     run_id: int | None
@@ -50,7 +50,10 @@ class VariantEvidence(Struct, frozen=True):
 
 
 class VariantLines(Struct, frozen=True):
-    """`query` asks for the same lines again; add `offset` to it for another page."""
+    """A page of lines from a variant's journals.
+
+    `query` asks for the same lines again; add `offset` to it for another page.
+    """
 
     described: Verbatim[str]
     query: Verbatim[dict[str, str]]
@@ -104,7 +107,7 @@ def variant_evidence(
 
 
 def variant_agents(db: Database, *, variant_id: int) -> list[str]:
-    """The agents of all the variant's journals, in the order of their first lines."""
+    """List the agents of all the variant's journals, in the order of their first lines."""
     journals = _journals(db, variant_id, hide_names=False)
     found = derived(db, journals.project_id, journals.titles, [FIGURES])
     return list(dict.fromkeys(agent for run in sorted(found) for agent in found[run][FIGURES].agents))
@@ -113,7 +116,10 @@ def variant_agents(db: Database, *, variant_id: int) -> list[str]:
 def variant_lines(
     db: Database, *, variant_id: int, query: Mapping[str, str], read_as: ReadAs | None = None
 ) -> VariantLines:
-    """`query` is a selection, within one `journal` if that is given; or `lines`, refs between commas."""
+    """Find lines in a variant's journals.
+
+    `query` is a selection, within one `journal` if that is given; or `lines`, refs between commas.
+    """
     journals = _journals(db, variant_id, hide_names=read_as is not None)
     selection = Selection.of(query)
     wanted: dict[int, Selection | list[int]]
@@ -135,7 +141,7 @@ def variant_lines(
 
 
 def known_lines(db: Database, *, variant_id: int, refs: Iterable[str]) -> list[str]:
-    """Those of the refs that are lines of this variant's journals."""
+    """Keep those of the refs that are lines of this variant's journals."""
     return _known(_journals(db, variant_id, hide_names=False), refs)
 
 

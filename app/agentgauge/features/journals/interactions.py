@@ -22,7 +22,7 @@ from agentgauge.wording import listing, quoted
 
 
 def page(db: Database, caller: Caller, *, run_id: int, window: Window) -> Page[Interaction]:
-    """In the order in which they begin."""
+    """Take a page of a journal's interactions, in the order in which they begin."""
     if window.offset + window.limit > INTERACTIONS_A_PAGE:
         analysis, _ = _analysed(db, caller, run_id)
         items, total = list_interactions(analysis, window.offset, window.limit), len(analysis.interactions)

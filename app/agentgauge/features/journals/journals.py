@@ -42,7 +42,10 @@ class JournalSummary(Struct, frozen=True):
 
 
 class StoredJournal(Struct, frozen=True):
-    """`criteria` has the figures of the busiest agents; samples have those of all."""
+    """A journal's summary, its evidence and the data of its charts.
+
+    `criteria` has the figures of the busiest agents; samples have those of all.
+    """
 
     summary: JournalSummary
     criteria: dict[str, CriterionEvidence]
@@ -69,7 +72,7 @@ def record(
 def list_journals(
     db: Database, caller: Caller, *, project_id: int, window: Window, variant: str | None = None
 ) -> Page[JournalSummary]:
-    """Newest first."""
+    """List a project's journals, newest first."""
     query = _listed().where(RunRow.project_id == project_id).order_by(RunRow.id.desc())
     with db.read() as session:
         project_for(session, caller, project_id, "read")
@@ -81,7 +84,7 @@ def list_journals(
 
 
 def get(db: Database, caller: Caller, *, run_id: int, agent: str | None = None) -> StoredJournal:
-    """With an `agent`, the criteria hold the evidence on that one."""
+    """Load what a run's journal shows. With an `agent`, the criteria hold the evidence on that one."""
     with db.read() as session:
         run, journal, variant = journal_for(session, caller, run_id)
         rules = in_force(session, run.project_id)
@@ -96,7 +99,7 @@ def get(db: Database, caller: Caller, *, run_id: int, agent: str | None = None) 
 
 
 def holder(db: Database, caller: Caller, *, run_id: int) -> int:
-    """The id under which this run's journal is kept: its own, unless that came apart from its measurements."""
+    """Find the id under which this run's journal is kept: its own, unless that came apart from its measurements."""
     with db.read() as session:
         project_id = row_for(session, caller, RunRow, run_id, "read", "run").project_id
         if session.get(JournalRow, run_id):
@@ -105,7 +108,7 @@ def holder(db: Database, caller: Caller, *, run_id: int) -> int:
 
 
 def journal_for(session: Session, caller: Caller, run_id: int) -> Listed:
-    """For other services: the run, its journal and its variant's name, if the caller may read them."""
+    """Load the run, its journal and its variant's name for other services, if the caller may read them."""
     row_for(session, caller, RunRow, run_id, "read", "run")
     found = session.execute(_listed().where(RunRow.id == run_id)).first()
     if found is None:

@@ -12,7 +12,10 @@ from agentgauge.store.tables.journals import JournalRulesRow
 
 
 class ProjectRules(Rules, frozen=True):
-    """When saving, `revision` is the one that was read, or None to overwrite whatever is there."""
+    """A project's rules, with their revision.
+
+    When saving, `revision` is the one that was read, or None to overwrite whatever is there.
+    """
 
     revision: int | None = None
 
@@ -24,7 +27,7 @@ def get(db: Database, caller: Caller, *, project_id: int) -> ProjectRules:
 
 
 def save(db: Database, caller: Caller, *, project_id: int, rules: ProjectRules) -> ProjectRules:
-    """Figures follow when they are next read. Ratings already given stay as they are."""
+    """Store a project's rules. Figures follow when they are next read. Ratings already given stay as they are."""
     with db.write() as session:
         project_for(session, caller, project_id, "write")
         rules.check()
@@ -38,7 +41,7 @@ def save(db: Database, caller: Caller, *, project_id: int, rules: ProjectRules) 
 
 
 def in_force(session: Session, project_id: int) -> ProjectRules:
-    """For other services. Every threshold is spelt out."""
+    """Load a project's rules for other services. Every threshold is spelt out."""
     row = session.get(JournalRulesRow, project_id)
     rules = msgspec.convert(row.document if row else {}, Rules)
     return ProjectRules(rules.gap, rules.players, THRESHOLDS | rules.thresholds, row.revision if row else 0)

@@ -27,7 +27,10 @@ _HAS_JOURNAL = exists().where(JournalRow.run_id == RunRow.id, JournalRow.events 
 
 
 def whole_runs(db: Database, project_id: int, units: Mapping[int, Unit]) -> dict[int, Unit]:
-    """These runs by id. Where a run's journal and its measurements came apart, both ids have one unit."""
+    """Describe these runs as units, by id.
+
+    Where a run's journal and its measurements came apart, both ids have one unit.
+    """
     halves = matching.match_halves(_arrivals(db, project_id))
     if not halves:
         return dict(units)
@@ -36,13 +39,13 @@ def whole_runs(db: Database, project_id: int, units: Mapping[int, Unit]) -> dict
 
 
 def journals_apart(db: Database, project_id: int) -> dict[int, int]:
-    """By the id of a run that has only measurements, that of the run which holds its journal."""
+    """Map the id of each run that has only measurements to that of the run which holds its journal."""
     halves = matching.match_halves(_arrivals(db, project_id))
     return {int(key): int(half.unit.key) for key, half in halves.items() if half.has_journal}
 
 
 def logging_variants(db: Database, project_id: int) -> set[str]:
-    """The variants in which a run that counts has a journal, or plainly logged no event."""
+    """List the variants in which a run that counts has a journal, or plainly logged no event."""
     arrivals = _arrivals(db, project_id)
     quiet = set(matching.eventless(arrivals, matching.match_halves(arrivals), _measured(db)))
     return {
@@ -53,7 +56,7 @@ def logging_variants(db: Database, project_id: int) -> set[str]:
 
 
 def journals_of(db: Database, project_id: int, units: Mapping[int, Unit], *, with_lengths: bool) -> Journals:
-    """What the runs of `whole_runs` logged. Only rates need their lengths."""
+    """Load what the runs of `whole_runs` logged. Only rates need their lengths."""
     arrivals = _arrivals(db, project_id)
     halves = matching.match_halves(arrivals)
     quiet = set(map(int, matching.eventless(arrivals, halves, _measured(db))))
@@ -76,7 +79,7 @@ def journals_of(db: Database, project_id: int, units: Mapping[int, Unit], *, wit
 
 
 def _arrivals(db: Database, project_id: int) -> list[Arrival]:
-    """All the project's runs, whichever are compared; but none if it has no journal."""
+    """Load all the project's runs, whichever are compared, or none if it has no journal."""
     own = (RunRow.project_id == project_id, ~RunRow.hidden)
     traits = (
         _HAS_JOURNAL,
@@ -113,7 +116,7 @@ def _measured(db: Database) -> Callable[[Sequence[Unit]], list[Set[str]]]:
 def _lengths(
     db: Database, project_id: int, journals: Mapping[int, Unit]
 ) -> dict[int, tuple[float | None, Timing]]:
-    """By the id of a run with a journal: its stated duration, and what its measurements say.
+    """Map the id of each run with a journal to its stated duration, and what its measurements say.
 
     A live run's parameters are its settings, in which a duration may be only a limit. And what it states of
     its length is on no clock but that of its own events.

@@ -34,7 +34,7 @@ Selected = Annotated[Selection, Depends(_selection)]
 
 @dataclass(frozen=True)
 class Line:
-    """A null value is a gap, where the values were NaN or infinite.
+    """One curve, as its steps and values. A null value is a gap, where the values were NaN or infinite.
 
     A variant of several runs also has, at each step, the 95% interval of their mean (`low`, `high`), their
     extremes (`least`, `most`) and their number (`runs`).
@@ -55,7 +55,7 @@ class Line:
 
 @router.get("/summary")
 def get_summary(project_id: int, selection: Selected, caller: SignedIn, db: Db) -> Summary:
-    """Where the metric ends in each variant, with running runs counted."""
+    """Say where the metric ends in each variant, with running runs counted."""
     return metrics.load(db, caller, project_id=project_id, selection=selection).summary
 
 
@@ -70,7 +70,10 @@ def get_curves(
     agent: str | None = None,
     order: Order = "newest",
 ) -> Response:
-    """Long curves are thinned, keeping their spikes. Curves by agent need a `run`."""
+    """List the metric's curves by variant, by run or by agent.
+
+    Long curves are thinned, keeping their spikes. Curves by agent need a `run`.
+    """
     measured = metrics.load(db, caller, project_id=project_id, selection=selection)
     page = metrics.curves(db, measured, by=by, window=window, agent=agent, order=order)
     return encoded(Page([_line(curve) for curve in page.items], page.total, page.limit, page.offset))
@@ -89,14 +92,14 @@ def get_heatmap(
     node: str | None = None,
     tree: int | None = None,
 ) -> Heatmap:
-    """A metric over the parameters `x` and `y`. Without a `metric`, a node's score: by default the root's."""
+    """Tabulate a metric over the parameters `x` and `y`. Without a `metric`, a node's score: by default the root's."""
     subject = Subject(metric, over_steps, node, tree, over_agents)
     return heatmaps.heatmap(db, caller, project_id=project_id, subject=subject, x=x, y=y)
 
 
 @router.get("/export", response_class=Response, responses=answers_with("text/csv"))
 def export_points(project_id: int, selection: Selected, caller: SignedIn, db: Db) -> Response:
-    """Every point, as CSV that can be imported again."""
+    """Download every point, as CSV that can be imported again."""
     rows = export.rows(db, caller, project_id=project_id, selection=selection)
     return csv_download(export.COLUMNS, rows, selection.metric)
 

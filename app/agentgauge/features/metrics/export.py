@@ -23,7 +23,9 @@ _ROWS_AT_ONCE = 50_000
 def rows(
     db: Database, caller: Caller, *, project_id: int, selection: Selection
 ) -> Iterator[Sequence[object]]:
-    """Refuses at once; then holds one series at a time, and no transaction while the reader is slow."""
+    """List every point as a row. It refuses at once; then it holds one series at a time, and no transaction while
+    the reader is slow.
+    """
     with db.read() as session:
         chosen = chosen_series(session, caller, project_id, selection)
     if not chosen:

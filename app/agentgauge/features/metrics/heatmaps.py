@@ -39,7 +39,10 @@ class Subject:
 
 @dataclass(frozen=True, slots=True)
 class Heatmap:
-    """`pooled` are the other parameters that vary: a cell holds the runs of all their values."""
+    """A value for each pair of two parameters.
+
+    `pooled` are the other parameters that vary: a cell holds the runs of all their values.
+    """
 
     name: str
     unit: str | None
@@ -67,7 +70,7 @@ class _Parameters:
 
 
 def axes(db: Database, caller: Caller, *, project_id: int) -> list[str]:
-    """The parameters that vary, with any seed last."""
+    """List the parameters that vary, with any seed last."""
     return sorted(_parameters(db, caller, project_id).varying(), key=is_seed)
 
 
@@ -94,7 +97,7 @@ def heatmap(db: Database, caller: Caller, *, project_id: int, subject: Subject, 
 
 
 def _tree(db: Database, caller: Caller, project_id: int, subject: Subject) -> tuple[Tree, str, str | None]:
-    """The tree to score, the node to show, and that node's unit."""
+    """Find the tree to score, the node to show, and that node's unit."""
     if subject.metric is None:
         stored = trees.of_project(db, caller, project_id=project_id, tree_id=subject.tree_id)
         if stored is None:

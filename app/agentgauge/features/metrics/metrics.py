@@ -30,7 +30,10 @@ Order = Literal["newest", "highest", "lowest"]
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """`running` counts the runs that have not ended, whose latest values are among the standings."""
+    """Where a metric ends in each variant.
+
+    `running` counts the runs that have not ended, whose latest values are among the standings.
+    """
 
     metric: Metric
     finding: str
@@ -41,7 +44,10 @@ class Summary:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class MetricRuns:
-    """`runs` is empty where there is nothing to draw along steps, as for a category or a rating."""
+    """A metric's summary, with the runs whose curves can be drawn.
+
+    `runs` is empty where there is nothing to draw along steps, as for a category or a rating.
+    """
 
     summary: Summary
     runs: list[tuple[Chosen, Gist]]
@@ -100,7 +106,7 @@ def known_metric(db: Database, caller: Caller, *, project_id: int, name: str) ->
 
 
 def standings_page(measured: MetricRuns, window: Window, order: Order) -> Page[Standing]:
-    """Variants without a value come last."""
+    """Take a page of the variants' standings. Those without a value come last."""
     found = measured.summary.standings
     if order == "newest":
         return _newest(found, window)
@@ -123,7 +129,7 @@ def curves(
 
 
 def _by_variant(db: Database, measured: MetricRuns, window: Window, order: Order) -> Page[Curve]:
-    """A variant of one run is that run's own line."""
+    """Make a page of the variants' curves. A variant of one run is that run's own line."""
     grouped = defaultdict(list)
     for each, _ in measured.runs:
         grouped[each.unit.variant].append(each)
@@ -150,7 +156,7 @@ def _by_run(db: Database, measured: MetricRuns, window: Window) -> Page[Curve]:
 
 
 def _by_agent(db: Database, measured: MetricRuns, window: Window, agent: str | None) -> Page[Curve]:
-    """The agents of the only run, in the order in which they first reported; or the one named."""
+    """Make the curves of the only run's agents, in the order in which they first reported, or of the one named."""
     if len(measured.runs) != 1:
         raise BadInput(
             "Curves by agent are those of one run that has this metric. Choose the run.", field="run"
@@ -167,7 +173,7 @@ def _by_agent(db: Database, measured: MetricRuns, window: Window, agent: str | N
 
 
 def _of_agents(series: Series, codes: list[int]) -> Iterator[tuple[str, Series]]:
-    """`codes` are consecutive, so one pass over a crowd's points finds the few that matter."""
+    """Split a series by agent. `codes` are consecutive, so one pass over a crowd's points finds the few that matter."""
     if codes and series.agent_codes is not None:
         near = np.flatnonzero((series.agent_codes >= codes[0]) & (series.agent_codes <= codes[-1]))
         for code in codes:
@@ -176,13 +182,13 @@ def _of_agents(series: Series, codes: list[int]) -> Iterator[tuple[str, Series]]
 
 
 def _newest(items: list[T], window: Window) -> Page[T]:
-    """A page counted from the end of a list that is oldest first, and kept in that order."""
+    """Take a page from the end of a list that is oldest first, and keep it in that order."""
     page = slice_of(items[::-1], window)
     return replace(page, items=page.items[::-1])
 
 
 def _has_lines(runs: Sequence[tuple[Chosen, Gist]]) -> bool:
-    """Not so where each run, however many agents it has, reported just once."""
+    """Whether any run reported more than once, however many agents it has."""
     return any(gist.is_line for _, gist in runs)
 
 
@@ -202,7 +208,10 @@ def _of_variant(db: Database, name: str, runs: Sequence[Chosen], over_agents: st
 
 
 def _ends(metric: Metric, runs: Sequence[tuple[Chosen, Gist]]) -> Evidence:
-    """Where each curve ends. Reducing the whole series for that would take many times as long."""
+    """Take each curve's last value as its run's sample.
+
+    Reducing the whole series for that would take many times as long.
+    """
     ends = [Samples(each.unit, metric, Reduction.of({None: gist.last})) for each, gist in runs]
     return Evidence(tuple(dict.fromkeys(each.unit.variant for each in ends)), ends)
 

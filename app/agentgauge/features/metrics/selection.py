@@ -24,7 +24,10 @@ from agentgauge.wording import listing
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """Variants and runs that are left out of verdicts are taken only where they are named."""
+    """A metric, and the runs to take it from.
+
+    Variants and runs that are left out of verdicts are taken only where they are named.
+    """
 
     metric: str
     variants: tuple[str, ...] = ()
@@ -52,7 +55,7 @@ def check_choice(field: str, chosen: str, choices: Collection[str]) -> None:
 
 
 def chosen_series(session: Session, caller: Caller, project_id: int, selection: Selection) -> list[Chosen]:
-    """For other services: by variant, oldest first, and then by run."""
+    """List the selected series for other services: by variant, oldest first, and then by run."""
     project_for(session, caller, project_id, "read")
     run_columns = (RunRow.id, RunRow.name, RunRow.seed, RunRow.scenario, RunRow.state, RunRow.task)
     query = (

@@ -24,7 +24,7 @@ _UNSEEN_GROWTH = 0.002
 
 
 def gists_of(db: Database, chosen: Sequence[Chosen], over_agents: str) -> list[Gist]:
-    """One for each series, in order. It also brings their kept sketches up to date."""
+    """Load or make the gist of each series, in order. It also brings their kept sketches up to date."""
     if over_agents != "mean":
         return [gist for _, gist in _afresh(db, chosen, over_agents)]
     by_id, made = {each.series_id: each for each in chosen}, {}
@@ -43,7 +43,7 @@ def gists_of(db: Database, chosen: Sequence[Chosen], over_agents: str) -> list[G
 
 
 def sketches_of(db: Database, chosen: Sequence[Chosen], over_agents: str) -> list[Sketch]:
-    """One for each series, in order, as of the latest `gists_of`."""
+    """Load the sketch of each series, in order, as of the latest `gists_of`."""
     if over_agents != "mean":
         return [drawn for drawn, _ in _afresh(db, chosen, over_agents)]
     ids = [each.series_id for each in chosen]

@@ -27,7 +27,7 @@ class ProjectChange(Body):
 
 @router.post("/projects", status_code=201)
 def create_project(body: NewProject, caller: SignedIn, db: Db) -> Project:
-    """With `exist_ok`, a project that already has this name is returned instead of refused."""
+    """Create a project. With `exist_ok`, a project that already has this name is returned instead of refused."""
     return projects.create(db, caller, **dict(body))
 
 
@@ -45,19 +45,22 @@ def get_project(project_id: int, caller: SignedIn, db: Db) -> Project:
 
 @router.get("/projects/{project_id}/finding")
 def get_finding(project_id: int, caller: SignedIn, db: Db) -> Finding | None:
-    """The sentence that the project opens on, with its verdict. Null where it has no tree."""
+    """Get the sentence that the project opens on, with any verdict behind it. It is null while there is none."""
     return findings.latest(db, caller, project_id=project_id)
 
 
 @router.patch("/projects/{project_id}")
 def change_project(project_id: int, body: ProjectChange, caller: SignedIn, db: Db) -> Project:
-    """Give the `revision` that you read, to be refused if somebody has changed the project since."""
+    """Change a project's name or description.
+
+    Give the `revision` that you read, to be refused if somebody has changed the project since.
+    """
     return projects.change(db, caller, project_id=project_id, **dict(body))
 
 
 @router.delete("/projects/{project_id}", status_code=204)
 def delete_project(project_id: int, caller: SignedIn, db: Db) -> None:
-    """The project can be restored."""
+    """Delete a project. It can be restored."""
     projects.delete(db, caller, project_id=project_id)
 
 

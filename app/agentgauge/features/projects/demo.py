@@ -9,7 +9,7 @@ from agentgauge.store.tables.projects import ProjectRow
 
 
 def begin(db: Database, caller: Caller, *, program: str, name: str, description: str) -> int | None:
-    """An empty project for the program to fill. None where it has filled one, or a user has taken the name."""
+    """Make an empty project for the program to fill. None where it has filled one, or a user has taken the name."""
     its_own = (visible(caller), ProjectRow.demo == program)
     with db.write(turn="projects") as session:
         session.execute(delete(ProjectRow).where(*its_own, ~ProjectRow.ready))

@@ -23,7 +23,10 @@ from agentgauge.wording import nearest, quoted
 
 @dataclass(frozen=True, slots=True)
 class Project:
-    """`role` is the caller's. `ready` is false while a demo program is filling it, or if that `failed`."""
+    """A project, with the caller's `role` in it.
+
+    `ready` is false while a demo program is filling it, or if that `failed`.
+    """
 
     id: int
     name: str
@@ -41,7 +44,7 @@ class Project:
 def create(
     db: Database, caller: Caller, *, name: str, description: str = "", exist_ok: bool = False
 ) -> Project:
-    """A new project, owned by the caller. With `exist_ok`, one that has the name is returned as it is."""
+    """Create a project, owned by the caller. With `exist_ok`, one that has the name is returned as it is."""
     name = checked_name(name, "A project's name")
     with db.write(turn="projects") as session:
         row = named(session, caller, name)
@@ -65,7 +68,7 @@ def by_name(db: Database, caller: Caller, *, name: str) -> Project:
                 select(ProjectRow.name).where(visible(caller), ProjectRow.deleted_at.is_(None))
             )
             raise NotFound(
-                f"There is no project named {quoted(name)}.{nearest(name, known)}", field="project"
+                f"There is no project named {quoted(name)}.", hint=nearest(name, known), field="project"
             )
         return _view(session, caller, row)
 
@@ -73,7 +76,7 @@ def by_name(db: Database, caller: Caller, *, name: str) -> Project:
 def list_projects(
     db: Database, caller: Caller, *, window: Window, name: str | None = None, deleted: bool = False
 ) -> Page[Project]:
-    """Newest first: the caller's projects in use or, with `deleted`, those put away."""
+    """List the caller's projects in use or, with `deleted`, those put away, newest first."""
     gone = ProjectRow.deleted_at.is_not(None)
     query = (
         select(ProjectRow).where(visible(caller), gone if deleted else ~gone).order_by(ProjectRow.id.desc())
@@ -131,7 +134,7 @@ def restore(db: Database, caller: Caller, *, project_id: int) -> Project:
 
 
 def named(session: Session, caller: Caller, name: str) -> ProjectRow | None:
-    """For other services: the caller's project of that name. Of several, the oldest in which they are a member."""
+    """Find the caller's project of that name, for other services. Of several, the oldest in which they are a member."""
     is_member = ProjectRow.id.in_(select(MemberRow.project_id).where(MemberRow.user_id == caller.user_id))
     query = select(ProjectRow).where(
         visible(caller), ProjectRow.name == name, ProjectRow.deleted_at.is_(None)
@@ -140,7 +143,7 @@ def named(session: Session, caller: Caller, name: str) -> ProjectRow | None:
 
 
 def add(session: Session, caller: Caller, row: ProjectRow) -> ProjectRow:
-    """For other services, which must hold the turn "projects": store a new project that the caller owns."""
+    """Store a new project that the caller owns. It is for other services, which must hold the turn "projects"."""
     owner = account_for(session, caller)
     session.add(row)
     session.flush()

@@ -26,7 +26,7 @@ def is_blind(session: Session, caller: Caller, project_id: int) -> bool:
 
 
 def in_sight(session: Session, caller: Caller, project_id: int, rubric_id: int | None) -> ColumnElement[bool]:
-    """The condition on `RatingRow` for the ratings under this rubric that the caller may see."""
+    """Build the condition on `RatingRow` for the ratings under this rubric that the caller may see."""
     if not is_blind(session, caller, project_id):
         return true()
     own = counting(RatingRow.rubric_id == rubric_id, is_caller(caller))
@@ -35,7 +35,7 @@ def in_sight(session: Session, caller: Caller, project_id: int, rubric_id: int |
 
 
 def unseen_rubrics(session: Session, caller: Caller, project_id: int) -> set[str]:
-    """The keys of the rubrics under which there is a rating that the caller may not see yet."""
+    """Find the keys of the rubrics under which there is a rating that the caller may not see yet."""
     if not is_blind(session, caller, project_id):
         return set()
     rubrics = session.execute(select(RubricRow.id, RubricRow.key).filter_by(project_id=project_id)).all()

@@ -39,9 +39,10 @@ class Unanswered:
 
 @dataclass(frozen=True, slots=True)
 class Results:
-    """Everything is scored under `version` of the rubric, whichever version asked the answers.
+    """What a project's ratings under one rubric add up to.
 
-    `withheld` has the ids of the rated variants that the caller, a rater, must rate before seeing them.
+    Everything is scored under `version` of the rubric, whichever version asked the answers. `withheld` has the ids
+    of the rated variants that the caller, a rater, must rate before seeing them.
     """
 
     rubric: Rubric
@@ -72,7 +73,7 @@ class ProjectScore:
 
 
 def rated_rubrics(db: Database, caller: Caller, *, project_id: int) -> list[str]:
-    """The keys of the rubrics that have ratings, the most recently used first."""
+    """List the keys of the rubrics that have ratings, the most recently used first."""
     query = (
         counting(RatingRow.project_id == project_id)
         .join(RubricRow, RubricRow.id == RatingRow.rubric_id)
@@ -111,7 +112,7 @@ def get(db: Database, caller: Caller, *, project_id: int, key: str, version: int
 
 
 def across_projects(db: Database, caller: Caller, *, project_id: int, key: str) -> list[ProjectScore]:
-    """Every project of the caller's that rates with a rubric of this key: the same weights first, then by E."""
+    """Score each of the caller's projects that rates with a rubric of this key: the same weights first, then by E."""
     query = select(RubricRow.id, ProjectRow).join(ProjectRow).where(visible(caller))
     with db.read() as session:
         project_for(session, caller, project_id, "read")
@@ -122,7 +123,7 @@ def across_projects(db: Database, caller: Caller, *, project_id: int, key: str) 
 
 
 def _unanswered(lineage: Lineage, ratings: Iterable[StoredRating], summary: Summary) -> Iterator[Unanswered]:
-    """The newest variant comes first."""
+    """List the questions that raters have still to answer, the newest variant's first."""
     raters: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
     for rating in ratings:
         for criterion in open_questions(lineage, rating):

@@ -34,14 +34,14 @@ _PAPER = Wish()
 
 
 class Goal(Body):
-    """`repeats` counts those already played. With a `target_se`, it is the most to play."""
+    """How far a sweep is to go. `repeats` counts those already played. With a `target_se`, it is the most to play."""
 
     repeats: StrictInt | None = None
     target_se: float | None = None
 
 
 class NewSweep(Goal):
-    """An empty body is the paper's experiment. The ranges default to all that fit.
+    """A sweep to start. An empty body is the paper's experiment. The ranges default to all that fit.
 
     With a `target_score`, the sweep's answer is the cheapest ranges that reach it. The costs are kept
     with or without one.
@@ -113,7 +113,7 @@ def get_sweep(sweep_id: int, caller: SignedIn, db: Db) -> Sweep:
 
 @router.post("/sweeps/{sweep_id}/stop")
 def stop_sweep(sweep_id: int, caller: SignedIn, db: Db) -> Sweep:
-    """It stops within moments, and keeps what it has played."""
+    """Stop a sweep. It stops within moments, and keeps what it has played."""
     return lifecycle.stop(db, caller, sweep_id=sweep_id)
 
 
@@ -139,7 +139,7 @@ def restore_sweep(sweep_id: int, caller: SignedIn, db: Db) -> Sweep:
 def get_analyses(
     sweep_id: int, budget: AskedBudget, caller: SignedIn, db: Db, entropy: Entropy = "share"
 ) -> Response:
-    """The answer, the cells and every analysis, as `agentgauge sweep --json` prints them."""
+    """Get the answer, the cells and every analysis, as `agentgauge sweep --json` prints them."""
     return encoded(
         tables.document(results.surfaces(db, caller, sweep_id=sweep_id, entropy=entropy, budget=budget))
     )
@@ -173,7 +173,7 @@ def get_analysis(
 def get_report(
     sweep_id: int, budget: AskedBudget, caller: SignedIn, db: Db, entropy: Entropy = "share"
 ) -> Response:
-    """One self-contained HTML file."""
+    """Download the sweep's report as one self-contained HTML file."""
     name = lifecycle.get(db, caller, sweep_id=sweep_id).name
     surfaces = results.surfaces(db, caller, sweep_id=sweep_id, entropy=entropy, budget=budget)
     return download(html_report(name, surfaces), f"{name}.html", "text/html")

@@ -30,7 +30,7 @@ class Square:
     agents: int | None = None
 
     def panel_in(self, plan: Plan) -> Panel:
-        """Refused unless the plan has this cell."""
+        """Find the heatmap that holds this cell, or refuse if the plan has none."""
         panel = plan.panel(self.mode, self.side, self.agents)
         panel.row_at(self.observation, self.communication)
         return panel
@@ -45,7 +45,7 @@ class Attachment:
 
 
 def episode(db: Database, caller: Caller, *, sweep_id: int, square: Square, repeat: int = 0) -> Episode:
-    """Repeats count from 0."""
+    """Replay one episode of a cell. Repeats count from 0."""
     plan = get(db, caller, sweep_id=sweep_id).plan
     check_version(plan)
     cell = square.panel_in(plan).cell(square.observation, square.communication)
@@ -92,7 +92,7 @@ def list_attached(db: Database, caller: Caller, *, sweep_id: int, window: Window
 
 
 def attached(project_id: int) -> Select[AttachedCellRow]:
-    """For other services: the query for a project's attached cells, but for those of deleted sweeps."""
+    """Build the query for a project's attached cells, but for those of deleted sweeps. It is for other services."""
     return (
         select(AttachedCellRow)
         .join(SweepRow, SweepRow.id == AttachedCellRow.sweep_id)

@@ -14,7 +14,10 @@ _MOST_RANGES = 5
 
 
 def policy_command(project: str, address: str, like: Panel | None = None) -> str:
-    """With a heatmap to be `like`, the policy meets its tasks, rivals and target, at a few of its ranges."""
+    """Write the command that plays a reader's own policy.
+
+    With a heatmap to be `like`, the policy meets its tasks, rivals and target, at a few of its ranges.
+    """
     options = [("policy", "scout.py:Scout"), *(_setting(like) if like else []), ("repeats", _FIRST_REPEATS)]
     options += [("project", project), ("url", address), ("token", "TOKEN")]
     words = (f"--{name} {shlex.quote(str(value))}" for name, value in options)
@@ -46,7 +49,10 @@ def _prices(budget: Budget) -> Options:
 
 
 def _few(ranges: tuple[int, ...]) -> str:
-    """A policy is far slower than the kernel, so of many ranges it tries the 1st, 2nd, 4th, 8th and so on."""
+    """Pick the ranges for a policy.
+
+    A policy is far slower than the kernel, so of many ranges it tries the 1st, 2nd, 4th, 8th and so on.
+    """
     if len(ranges) > _MOST_RANGES:
         ranges = tuple(ranges[2**power - 1] for power in range(len(ranges).bit_length()))
     return ",".join(map(str, ranges))

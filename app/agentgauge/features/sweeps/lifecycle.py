@@ -43,7 +43,10 @@ _STATES: dict[str, State] = {
 
 @dataclass(frozen=True, slots=True)
 class Sweep:
-    """Every cell has `repeats` repeats so far. `job` has the progress, the time left and any error."""
+    """A stored sweep and its progress.
+
+    Every cell has `repeats` repeats so far. `job` has the progress, the time left and any error.
+    """
 
     id: int
     project_id: int
@@ -88,7 +91,7 @@ def start(
 
 
 def get(db: Database, caller: Caller, *, sweep_id: int, project_id: int | None = None) -> Sweep:
-    """With a `project_id`, only a sweep of that project."""
+    """Load a sweep. With a `project_id`, it must be of that project."""
     with db.read() as session:
         row = sweep_row(session, caller, sweep_id, "read")
         _check_project(row, project_id)
@@ -98,7 +101,7 @@ def get(db: Database, caller: Caller, *, sweep_id: int, project_id: int | None =
 def list_sweeps(
     db: Database, caller: Caller, *, project_id: int, window: Window, deleted: bool = False
 ) -> Page[Sweep]:
-    """Newest first."""
+    """List a project's sweeps, newest first."""
     gone = SweepRow.deleted_at.is_not(None)
     query = select(SweepRow).where(SweepRow.project_id == project_id, gone if deleted else ~gone)
     with db.read() as session:
@@ -107,7 +110,7 @@ def list_sweeps(
 
 
 def stop(db: Database, caller: Caller, *, sweep_id: int) -> Sweep:
-    """Ask it to stop, which it does within moments. What it has played is kept."""
+    """Ask a sweep to stop, which it does within moments. What it has played is kept."""
     with db.write() as session:
         sweep = view(session, sweep_row(session, caller, sweep_id, "write"))
         if sweep.job.active:
@@ -119,7 +122,7 @@ def stop(db: Database, caller: Caller, *, sweep_id: int) -> Sweep:
 def further(
     sweep: Sweep, limits: Limits, *, repeats: int | None = None, target_se: float | None = None
 ) -> Plan:
-    """The plan with a new goal: `repeats` in all, or a `target_se`. With neither, the goal that it had."""
+    """Give the plan a new goal: `repeats` in all, or a `target_se`. With neither, the goal that it had."""
     if sweep.plan.policy is not None:
         raise Conflict(POLICY_STAYS_HOME)
     if sweep.job.active:
@@ -143,7 +146,7 @@ def resume(
     repeats: int | None = None,
     target_se: float | None = None,
 ) -> Sweep:
-    """Queue it again, to go `further`. The numbers are those of a sweep that had that goal from the start."""
+    """Queue a sweep again, to go `further`. The numbers are those of a sweep that had that goal from the start."""
     with db.write() as session:
         row = sweep_row(session, caller, sweep_id, "write")
         row.plan = msgspec.to_builtins(
@@ -155,7 +158,7 @@ def resume(
 
 
 def delete(db: Database, caller: Caller, *, sweep_id: int) -> None:
-    """Stop it and hide it. Its attached cells leave the verdicts until it is restored."""
+    """Stop a sweep and hide it. Its attached cells leave the verdicts until it is restored."""
     stop(db, caller, sweep_id=sweep_id)
     with db.write() as session:
         row = sweep_row(session, caller, sweep_id, "write")
@@ -164,7 +167,7 @@ def delete(db: Database, caller: Caller, *, sweep_id: int) -> None:
 
 
 def restore(db: Database, caller: Caller, *, sweep_id: int, project_id: int | None = None) -> Sweep:
-    """With a `project_id`, only a sweep of that project."""
+    """Restore a deleted sweep. With a `project_id`, it must be of that project."""
     with db.write() as session:
         row = sweep_row(session, caller, sweep_id, "write", deleted_too=True)
         _check_project(row, project_id)

@@ -27,7 +27,7 @@ def surfaces(
     entropy: Entropy = "share",
     budget: Amendment | None = None,
 ) -> list[Surface]:
-    """The heatmaps as they stand, which is valid at any moment. A `budget` amends the sweep's own."""
+    """Load the heatmaps as they stand, which is valid at any moment. A `budget` amends the sweep's own."""
     with db.read() as session:
         row = sweep_row(session, caller, sweep_id, "read")
         tally = _progress(session, row).result if row.tally is None else Tally.unpack(row.tally)
@@ -36,7 +36,7 @@ def surfaces(
 
 
 def progress(db: Database, caller: Caller, *, sweep_id: int) -> Progress:
-    """For the job: where to go on from."""
+    """Load the point from which the job is to go on."""
     with db.read() as session:
         return _progress(session, sweep_row(session, caller, sweep_id, "read", deleted_too=True))
 
@@ -44,7 +44,7 @@ def progress(db: Database, caller: Caller, *, sweep_id: int) -> Progress:
 def keep(
     db: Database, caller: Caller, *, sweep_id: int, blocks: Iterable[tuple[Block, Totals]], progress: Progress
 ) -> None:
-    """For the job: store new blocks, with the tally that they lead to.
+    """Store the job's new blocks, with the tally that they lead to.
 
     A worker that was given up for dead may still call this. Its numbers are the same, and the tally
     only ever moves on, so that does no harm.

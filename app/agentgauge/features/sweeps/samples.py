@@ -39,7 +39,7 @@ def _cells(session: Session, scope: Scope) -> list[AttachedCellRow]:
 
 
 def _settings(plan: Plan, cell: AttachedCellRow) -> str:
-    """What sets the test itself, in words. Only cells that share it can be ranked together."""
+    """Put the settings of the test itself into words. Only cells that share it can be ranked together."""
     rules = "" if plan.kernel_version == KERNEL_VERSION else f", kernel {plan.kernel_version}"
     return f"side {cell.side}, {count(cell.agents, 'agent')}, {count(plan.iterations, 'iteration')}{rules}"
 

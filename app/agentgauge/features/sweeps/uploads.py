@@ -14,7 +14,10 @@ from agentgauge.store.tables.jobs import JobRow
 
 
 def add(db: Database, caller: Caller, *, project_id: int, upload: Upload, limits: Limits) -> Sweep:
-    """All of it or nothing. With fewer repeats than its plan asks for, it counts as stopped."""
+    """Store an uploaded sweep, all of it or nothing.
+
+    With fewer repeats than its plan asks for, it counts as stopped.
+    """
     check_role(db, caller, project_id=project_id)
     plan, totals = upload.plan, checked_totals(upload, limits)
     progress = Progress(plan, Tally.empty(plan).plus(plan, totals))

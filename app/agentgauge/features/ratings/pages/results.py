@@ -18,7 +18,7 @@ _VARIANTS_A_PAGE = 15
 
 
 def _rubric_key(project: CurrentProject, caller: SignedIn, db: Db, rubric: str = "") -> str:
-    """The rubric that the address names, else the one last rated with."""
+    """Find the rubric that the address names, else the one last rated with."""
     return rubric or results.last_rubric(db, caller, project_id=project.id)
 
 
