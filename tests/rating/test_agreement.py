@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentgauge.rating.agreement import agreement, disputes, shared_items
-from agentgauge.rating.alpha import ordinal_alpha
+from agentgauge.rating.agreement import agreement, disputes, ordinal_alpha, shared_items
 from agentgauge.rating.library import GAME
 from tests.rating.makers import rated
 

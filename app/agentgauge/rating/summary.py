@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from agentgauge.rating.agreement import Agreement, Item, agreement, disputes, shared_items
-from agentgauge.rating.answers import Rating
-from agentgauge.rating.carrying import same_choice
+from agentgauge.rating.answers import Rating, same_choice
 from agentgauge.rating.headline import headline
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.samples import rating_metric, rating_samples, retired_criteria

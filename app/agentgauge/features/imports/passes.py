@@ -11,7 +11,13 @@ from agentgauge.access import activity
 from agentgauge.access.roles import Caller, row_for
 from agentgauge.errors import BadInput, Diagnostic, Place, Refusal, naming_options
 from agentgauge.features.imports import recognising, roles, uploads
-from agentgauge.features.imports.repeats import Added, Held, reruns_of, runs_standing, shorter_states
+from agentgauge.features.imports.repeats import (
+    AddedFile,
+    AddedFiles,
+    reruns_of,
+    runs_standing,
+    shorter_states,
+)
 from agentgauge.features.imports.summary import Summary, Tally, Totals, to_stored
 from agentgauge.features.imports.uploads import Source
 from agentgauge.features.imports.writing import Superseded, Writer
@@ -106,7 +112,7 @@ class _Pass:
     tally: Tally = field(default_factory=Tally)
     # By a file's name: the variants of its runs, in order; or, if it is passed over, its earlier import and runs.
     brought: dict[str, dict[str, None]] = field(default_factory=dict)
-    passed_over: dict[str, tuple[Added, set[int]]] = field(default_factory=dict)
+    passed_over: dict[str, tuple[AddedFile, set[int]]] = field(default_factory=dict)
     renamed: dict[str, str] = field(default_factory=dict)
 
     def run(self, open_files: Callable[[], Reading]) -> None:
@@ -169,7 +175,7 @@ class _Pass:
         """Find the files that need no reading, since the project holds them as they are."""
         digests = {file.name: file.digest for file in self.files}
         with self.db.read() as session:
-            held = Held(session, self.row.project_id, digests.values(), self.options)
+            held = AddedFiles(session, self.row.project_id, digests.values(), self.options)
         found = {}
         for file in reading.formats if self.options.overlap is None else ():
             added = next((it for it in held.twins(digests.get(file.name)) if it.name == file.name), None)
@@ -188,7 +194,7 @@ class _Pass:
             owners = {name: it for name in names if (it := variants.receiving(session, project_id, name))}
             self.renamed = {name: owner.name for name, owner in owners.items() if owner.name != name}
             new.reset({name: owner.id for name, owner in owners.items()})
-            held = Held(session, project_id, digests.values(), self.options)
+            held = AddedFiles(session, project_id, digests.values(), self.options)
             reruns = reruns_of(session, held, digests) if self.options.overlap == "keep_both" else []
             paths = {file.name: file.path for file in reading.formats if file.name in new.sources}
             shorter = shorter_states(session, project_id, paths, self.options)
@@ -229,7 +235,7 @@ class _Pass:
         new: Incoming,
         ledger: Ledger,
         notes: Mapping[str, list[Diagnostic]],
-        held: Held,
+        held: AddedFiles,
     ) -> Summary:
         digests = {file.name: file.digest for file in self.files}
         for file, listed in self.tally.files.items():

@@ -8,7 +8,7 @@ from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import Diagnostic
-from agentgauge.features.imports.repeats import Added
+from agentgauge.features.imports.repeats import AddedFile
 from agentgauge.identity.incoming import Incoming
 from agentgauge.identity.ledger import Ledger
 from agentgauge.identity.pairing import Tracks, grouped
@@ -50,7 +50,7 @@ def recognise(
     session: Session,
     project_id: int,
     new: Incoming,
-    readings: Mapping[str, Sequence[Added]],
+    readings: Mapping[str, Sequence[AddedFile]],
     overlap: Overlap | None,
 ) -> tuple[Ledger, dict[str, list[Diagnostic]]]:
     """Admit each new file. `readings` and the notes that are returned are by the file's name."""

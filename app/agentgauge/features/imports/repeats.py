@@ -25,7 +25,7 @@ _LINES_HASHED = 200_000
 
 
 @dataclass(frozen=True, slots=True)
-class Added:
+class AddedFile:
     """A file as an import added it. `variant` is that of its first run."""
 
     import_id: int
@@ -35,7 +35,7 @@ class Added:
     done: bool
 
 
-class Held:
+class AddedFiles:
     """The files with these digests that a project's imports have added, newest first."""
 
     def __init__(
@@ -49,26 +49,28 @@ class Held:
             .order_by(ImportRow.id.desc())
         )
         self._options = replace(options, overlap=None)
-        self._by_digest: defaultdict[str | None, list[Added]] = defaultdict(list)
+        self._by_digest: defaultdict[str | None, list[AddedFile]] = defaultdict(list)
         for some in batches(set(digests)):
             for digest, id_, name, variant, mapping, stage in session.execute(
                 query.where(file.digest.in_(some))
             ):
                 earlier = replace(from_mapping(mapping), overlap=None)
                 if earlier.sheet == options.sheet:
-                    self._by_digest[digest].append(Added(id_, name, variant or "", earlier, stage == "done"))
+                    self._by_digest[digest].append(
+                        AddedFile(id_, name, variant or "", earlier, stage == "done")
+                    )
 
-    def like(self, digest: str | None) -> list[Added]:
+    def like(self, digest: str | None) -> list[AddedFile]:
         """The files with these bytes that are not undone."""
         return [added for added in self._by_digest[digest] if added.done]
 
-    def twins(self, digest: str | None) -> list[Added]:
+    def twins(self, digest: str | None) -> list[AddedFile]:
         """The files with these bytes that are not undone, and were read in the same way."""
         return [added for added in self.like(digest) if added.options == self._options]
 
     def readings(
-        self, name: str, digest: str | None, variants: Collection[str], shorter: Iterable[Added]
-    ) -> list[Added]:
+        self, name: str, digest: str | None, variants: Collection[str], shorter: Iterable[AddedFile]
+    ) -> list[AddedFile]:
         """The earlier readings of this file, which now gives runs of these variants, or of a `shorter` state of it.
 
         A build that changed nothing may well write the same bytes as the last one, and is still a new variant.
@@ -86,7 +88,7 @@ class Held:
         return found
 
 
-def reruns_of(session: Session, held: Held, digests: Mapping[str, str]) -> list[int]:
+def reruns_of(session: Session, held: AddedFiles, digests: Mapping[str, str]) -> list[int]:
     """The imports in which these very files replaced other runs. To keep both, those must be undone."""
     earlier = {
         it.import_id for name, digest in digests.items() for it in held.twins(digest) if it.name == name
@@ -107,7 +109,7 @@ def reruns_of(session: Session, held: Held, digests: Mapping[str, str]) -> list[
 
 def shorter_states(
     session: Session, project_id: int, paths: Mapping[str, Path], options: ReadOptions
-) -> defaultdict[str, list[Added]]:
+) -> defaultdict[str, list[AddedFile]]:
     """By a file's name, its latest imports from before it grew, if those were read in another way.
 
     Other options, or an earlier release, may have made other runs of the same rows, so only the bytes can tell.
@@ -120,7 +122,7 @@ def shorter_states(
         .where(ImportRow.project_id == project_id, ImportRow.stage == "done", file.variant.is_not(None))
         .order_by(ImportRow.id.desc())
     )
-    earlier: defaultdict[str, dict[str, Added]] = defaultdict(dict)
+    earlier: defaultdict[str, dict[str, AddedFile]] = defaultdict(dict)
     settled: set[str] = set()
     for names in batches(paths):
         for name, digest, id_, variant, mapping, recent in session.execute(query.where(file.name.in_(names))):
@@ -129,8 +131,8 @@ def shorter_states(
                 if recent and then == replace(options, overlap=None):
                     settled.add(name)
                 elif then.sheet == options.sheet and then.variant in (None, options.variant):
-                    earlier[name][digest] = Added(id_, name, variant or "", then, done=True)
-    found: defaultdict[str, list[Added]] = defaultdict(list)
+                    earlier[name][digest] = AddedFile(id_, name, variant or "", then, done=True)
+    found: defaultdict[str, list[AddedFile]] = defaultdict(list)
     for name, states in earlier.items():
         found[name] = [states[digest] for digest in _digests_of_starts(paths[name]) if digest in states]
     return found
@@ -145,7 +147,7 @@ def _digests_of_starts(path: Path) -> Iterator[str]:
             start.update(line)
 
 
-def runs_standing(db: Database, added: Added) -> set[int] | None:
+def runs_standing(db: Database, added: AddedFile) -> set[int] | None:
     """The runs that a file gave, unless any of them may have been replaced since."""
     version, newer = RunVersionRow, aliased(RunVersionRow)
     rerun = exists().where(

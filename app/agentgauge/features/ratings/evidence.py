@@ -10,34 +10,37 @@ from agentgauge.features.journals.evidence import (
     variant_evidence,
     variant_lines,
 )
-from agentgauge.features.ratings.characters import real_subject
-from agentgauge.features.ratings.seats import Seat, Subject, take_seat
+from agentgauge.features.ratings.seats import RaterContext, Subject, real_subject, resolve_rater
 from agentgauge.features.ratings.veil import BlindGuest, Veil, veiled
 from agentgauge.store.database import Database
 
 
 @veiled
 def figures(db: Database, caller: Caller, *, subject: Subject) -> VariantEvidence:
-    seat = _judges_seat(db, caller, subject)
+    context = _judges_context(db, caller, subject)
     return variant_evidence(
-        db, variant_id=seat.variant_id, run_id=seat.run_id, character=seat.character, read_as=_veil(caller)
+        db,
+        variant_id=context.variant_id,
+        run_id=context.run_id,
+        character=context.character,
+        read_as=_veil(caller),
     )
 
 
 @veiled
 def lines(db: Database, caller: Caller, *, subject: Subject, query: Mapping[str, str]) -> VariantLines:
-    seat = _judges_seat(db, caller, subject)
-    return variant_lines(db, variant_id=seat.variant_id, query=query, read_as=_veil(caller))
+    context = _judges_context(db, caller, subject)
+    return variant_lines(db, variant_id=context.variant_id, query=query, read_as=_veil(caller))
 
 
 def _veil(caller: Caller) -> Veil | None:
     return caller.veil if isinstance(caller, BlindGuest) else None
 
 
-def _judges_seat(db: Database, caller: Caller, subject: Subject) -> Seat:
+def _judges_context(db: Database, caller: Caller, subject: Subject) -> RaterContext:
     subject = real_subject(db, caller, subject)
     with db.read() as session:
-        seat = take_seat(session, caller, subject, "read")
-    if seat.player:
+        context = resolve_rater(session, caller, subject, "read")
+    if context.player:
         raise Forbidden("A form for players shows no journals.")
-    return seat
+    return context

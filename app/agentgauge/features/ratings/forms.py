@@ -13,9 +13,8 @@ from agentgauge.access.secrets import digest
 from agentgauge.errors import BadInput
 from agentgauge.features.journals.evidence import known_lines
 from agentgauge.features.ratings import rubrics
-from agentgauge.features.ratings.characters import real_subject
 from agentgauge.features.ratings.progress import open_questions
-from agentgauge.features.ratings.seats import Seat, Subject, take_seat
+from agentgauge.features.ratings.seats import RaterContext, Subject, real_subject, resolve_rater
 from agentgauge.features.ratings.stored import Decoder, GivenAnswer, StoredRating, encode_each, load
 from agentgauge.features.ratings.veil import BlindGuest, OwnWords, veil_of, veiled
 from agentgauge.features.runs import variants
@@ -99,7 +98,7 @@ def begin(
 def open_form(db: Database, caller: Caller, *, subject: Subject, version: int | None = None) -> RatingForm:
     subject = real_subject(db, caller, subject)
     with db.read() as session:
-        return _form(session, caller, take_seat(session, caller, subject, "read"), version)
+        return _form(session, caller, resolve_rater(session, caller, subject, "read"), version)
 
 
 @veiled
@@ -120,7 +119,7 @@ def save(
     subject = real_subject(db, caller, subject)
     with db.write() as session:
         return _save(
-            db, session, caller, take_seat(session, caller, subject, "rate"), replies, version, draft
+            db, session, caller, resolve_rater(session, caller, subject, "rate"), replies, version, draft
         )
 
 
@@ -142,7 +141,7 @@ def save_by_name(
     with db.write() as session:
         subject = replace(subject, variant=_variant_id(session, caller, project_id, variant))
         return _save(
-            db, session, caller, take_seat(session, caller, subject, "rate"), replies, version, draft
+            db, session, caller, resolve_rater(session, caller, subject, "rate"), replies, version, draft
         )
 
 
@@ -153,18 +152,18 @@ def cite(
     """Change, in the draft, the journal lines that one answer cites."""
     subject, key = real_subject(db, caller, subject), veil_of(caller).key(key)
     with db.write() as session:
-        seat = take_seat(session, caller, subject, "rate")
-        asked, own = seat.lineage.newest, _own(seat, _ratings(session, seat))
+        context = resolve_rater(session, caller, subject, "rate")
+        asked, own = context.lineage.newest, _own(context, _ratings(session, context))
         criterion = asked.rubric.criterion(key)
-        row = _row(session, seat)
-        answers = _latest(seat, row, own)
+        row = _row(session, context)
+        answers = _latest(context, row, own)
         answer = answers.get(key) or Answer(criterion, version=asked.version)
         dropped = set(drop)
         lines = dict.fromkeys([*(line for line in answer.lines if line not in dropped), *add])
         answers[key] = replace(answer, lines=tuple(lines))
         check_answer(answers[key])
-        _check_lines(db, seat, key, add)
-        _keep_draft(session, seat, row, answers, own)
+        _check_lines(db, context, key, add)
+        _keep_draft(session, context, row, answers, own)
 
 
 def _variant_id(session: Session, caller: Caller, project_id: int, name: str) -> int:
@@ -183,34 +182,38 @@ def _save(
     db: Database,
     session: Session,
     caller: Caller,
-    seat: Seat,
+    context: RaterContext,
     replies: Mapping[str, Reply],
     version: int | None,
     draft: bool,
 ) -> RatingForm:
-    asked, own, veil = seat.lineage.at(version), _own(seat, _ratings(session, seat)), veil_of(caller)
+    asked, own, veil = context.lineage.at(version), _own(context, _ratings(session, context)), veil_of(caller)
     mask = veil.mask if isinstance(caller, BlindGuest) else None
-    row = _row(session, seat)
-    answers = _latest(seat, row, own)
+    row = _row(session, context)
+    answers = _latest(context, row, own)
     for shown_key, reply in replies.items():
         key = veil.key(shown_key)
         answers[key] = amended(answers.get(key), reply, asked.rubric.criterion(key), asked.version, mask)
-        _check_lines(db, seat, key, reply.lines or ())
+        _check_lines(db, context, key, reply.lines or ())
     if draft:
-        _keep_draft(session, seat, row, answers, own)
+        _keep_draft(session, context, row, answers, own)
     else:
         check_complete(asked.rubric, answers)
         places = {criterion.key: place for place, criterion in enumerate(asked.rubric.criteria)}
         in_order = sorted(answers, key=lambda key: places.get(key, -1))
-        row = row or _new_row(session, seat)
+        row = row or _new_row(session, context)
         row.answers = encode_each({key: answers[key] for key in in_order if answers[key].given})
-        row.draft, row.submitted_at, row.player = None, now(), seat.player
+        row.draft, row.submitted_at, row.player = None, now(), context.player
     session.flush()
-    return _form(session, caller, seat, version)
+    return _form(session, caller, context, version)
 
 
 def _keep_draft(
-    session: Session, seat: Seat, row: RatingRow | None, answers: Mapping[str, Answer], own: Rating | None
+    session: Session,
+    context: RaterContext,
+    row: RatingRow | None,
+    answers: Mapping[str, Answer],
+    own: Rating | None,
 ) -> None:
     """Store the form's draft.
 
@@ -223,38 +226,38 @@ def _keep_draft(
         if (answer != submitted[key] if key in submitted else answer.given)
     }
     if row or changed:
-        (row or _new_row(session, seat)).draft = encode_each(changed) or None
+        (row or _new_row(session, context)).draft = encode_each(changed) or None
 
 
-def _check_lines(db: Database, seat: Seat, key: str, lines: Sequence[str]) -> None:
-    known = known_lines(db, variant_id=seat.variant_id, refs=lines) if lines and seat.runs else []
+def _check_lines(db: Database, context: RaterContext, key: str, lines: Sequence[str]) -> None:
+    known = known_lines(db, variant_id=context.variant_id, refs=lines) if lines and context.runs else []
     if strays := [line for line in lines if line not in known]:
-        raise BadInput(f"The journals of {seat.variant} have no line {strays[0]}.", field=key)
+        raise BadInput(f"The journals of {context.variant} have no line {strays[0]}.", field=key)
 
 
-def _form(session: Session, caller: Caller, seat: Seat, version: int | None) -> RatingForm:
-    asked, ratings = seat.lineage.at(version), _ratings(session, seat)
-    row, own = _row(session, seat), _own(seat, ratings)
-    answers = _latest(seat, row, own)
+def _form(session: Session, caller: Caller, context: RaterContext, version: int | None) -> RatingForm:
+    asked, ratings = context.lineage.at(version), _ratings(session, context)
+    row, own = _row(session, context), _own(context, ratings)
+    answers = _latest(context, row, own)
     offered = on_form(asked.rubric, answers)
     earlier = {
         key: GivenAnswer.of(answer)
         for key, answer in answers.items()
         if key in asked.rubric.scales and answer.settled and not (key in offered and offered[key].settled)
     }
-    mine = [r for r in ratings if r.rater_id == seat.rater_id and not open_questions(seat.lineage, r)]
-    others = [r for r in ratings if own and not r.player and r is not own and _on_same_thing(seat, r)]
+    mine = [r for r in ratings if r.rater_id == context.rater_id and not open_questions(context.lineage, r)]
+    others = [r for r in ratings if own and not r.player and r is not own and _on_same_thing(context, r)]
     characters = {rating.character for rating in ratings if rating.character}
     return RatingForm(
-        variant=seat.variant,
-        character=seat.character or None,
-        run_id=seat.run_id,
-        rater=seat.rater,
-        player=seat.player,
+        variant=context.variant,
+        character=context.character or None,
+        run_id=context.run_id,
+        rater=context.rater,
+        player=context.player,
         rubric=asked.rubric,
         version=asked.version,
         answers={key: _own_answer(caller, answer) for key, answer in offered.items()},
-        score=variant_score(asked.rubric, [Rating(Rater("", seat.rater), seat.variant, answers)]),
+        score=variant_score(asked.rubric, [Rating(Rater("", context.rater), context.variant, answers)]),
         is_draft=row is not None and row.draft is not None,
         submitted_at=own.submitted_at if own else None,
         others=tuple(OtherRating(other.rater.name, _shown(other.answers)) for other in others),
@@ -262,22 +265,24 @@ def _form(session: Session, caller: Caller, seat: Seat, version: int | None) -> 
             dict.fromkeys(Submitted(rating.character, rating.run_id) for rating in mine if _is_form(rating))
         ),
         characters=tuple(sorted(characters, key=veil_of(caller))),
-        runs=seat.runs,
-        new_questions=tuple(c.key for c in open_questions(seat.lineage, own)) if own else (),
+        runs=context.runs,
+        new_questions=tuple(c.key for c in open_questions(context.lineage, own)) if own else (),
         earlier=earlier,
-        draft_key=_draft_key(session, caller, seat),
+        draft_key=_draft_key(session, caller, context),
     )
 
 
-def _draft_key(session: Session, caller: Caller, seat: Seat) -> str:
+def _draft_key(session: Session, caller: Caller, context: RaterContext) -> str:
     """Make the key under which a browser keeps this form's draft.
 
     It includes the project's time of creation, which no guest knows, so that they cannot work out the variant's id.
     """
-    born = session.get_one(ProjectRow, seat.project_id).created_at
-    who = f"user {caller.user_id}" if caller.user_id else f"rater {seat.rater_id}"
+    born = session.get_one(ProjectRow, context.project_id).created_at
+    who = f"user {caller.user_id}" if caller.user_id else f"rater {context.rater_id}"
     return digest(
-        repr((born.isoformat(), who, seat.lineage.id, seat.variant_id, seat.character, seat.run_id))
+        repr(
+            (born.isoformat(), who, context.lineage.id, context.variant_id, context.character, context.run_id)
+        )
     )
 
 
@@ -294,21 +299,21 @@ def _own_answer(caller: Caller, answer: Answer) -> GivenAnswer:
     return GivenAnswer.of(replace(answer, note=OwnWords(answer.note)) if is_own else answer)
 
 
-def _latest(seat: Seat, row: RatingRow | None, own: Rating | None) -> dict[str, Answer]:
+def _latest(context: RaterContext, row: RatingRow | None, own: Rating | None) -> dict[str, Answer]:
     """The submitted answers with the draft over them, each as it was given, whether or not it is still asked."""
-    draft = Decoder(seat.lineage)(row.draft) if row and row.draft else {}
+    draft = Decoder(context.lineage)(row.draft) if row and row.draft else {}
     return {**(own.answers if own else {}), **draft}
 
 
-def _ratings(session: Session, seat: Seat) -> list[StoredRating]:
+def _ratings(session: Session, context: RaterContext) -> list[StoredRating]:
     """The rater's own ratings of the variant and, for a judge, those of the other judges."""
-    own = RatingRow.rater_id == seat.rater_id
-    whose = own if seat.player else own | ~RatingRow.player
-    return load(session, seat.lineage, RatingRow.variant_id == seat.variant_id, whose)
+    own = RatingRow.rater_id == context.rater_id
+    whose = own if context.player else own | ~RatingRow.player
+    return load(session, context.lineage, RatingRow.variant_id == context.variant_id, whose)
 
 
-def _own(seat: Seat, ratings: Iterable[StoredRating]) -> StoredRating | None:
-    return next((r for r in ratings if r.rater_id == seat.rater_id and _on_same_thing(seat, r)), None)
+def _own(context: RaterContext, ratings: Iterable[StoredRating]) -> StoredRating | None:
+    return next((r for r in ratings if r.rater_id == context.rater_id and _on_same_thing(context, r)), None)
 
 
 def _is_form(rating: StoredRating) -> bool:
@@ -319,29 +324,31 @@ def _is_form(rating: StoredRating) -> bool:
     return rating.run_id is not None or not (rating.run or rating.item)
 
 
-def _on_same_thing(seat: Seat, rating: StoredRating) -> bool:
-    return _is_form(rating) and rating.run_id == seat.run_id and (rating.character or "") == seat.character
+def _on_same_thing(context: RaterContext, rating: StoredRating) -> bool:
+    return (
+        _is_form(rating) and rating.run_id == context.run_id and (rating.character or "") == context.character
+    )
 
 
-def _identity(seat: Seat) -> dict[str, Any]:
+def _identity(context: RaterContext) -> dict[str, Any]:
     return {
-        "rubric_id": seat.lineage.id,
-        "rater_id": seat.rater_id,
-        "variant_id": seat.variant_id,
-        "character": seat.character,
-        "run_id": seat.run_id,
+        "rubric_id": context.lineage.id,
+        "rater_id": context.rater_id,
+        "variant_id": context.variant_id,
+        "character": context.character,
+        "run_id": context.run_id,
     }
 
 
-def _row(session: Session, seat: Seat) -> RatingRow | None:
+def _row(session: Session, context: RaterContext) -> RatingRow | None:
     """The form's row. One that a merger brought is covered by a new one, so that the merger can be undone."""
-    query = select(RatingRow).filter_by(sheet_id=None, deleted_at=None, **_identity(seat))
+    query = select(RatingRow).filter_by(sheet_id=None, deleted_at=None, **_identity(context))
     query = query.where(RatingRow.merger_id.is_(None) | RatingRow.draft.is_not(None))
     later = RatingRow.submitted_at.desc().nulls_last()
     return session.scalar(query.order_by(RatingRow.draft.is_(None), later, RatingRow.id))
 
 
-def _new_row(session: Session, seat: Seat) -> RatingRow:
-    row = RatingRow(project_id=seat.project_id, player=seat.player, **_identity(seat))
+def _new_row(session: Session, context: RaterContext) -> RatingRow:
+    row = RatingRow(project_id=context.project_id, player=context.player, **_identity(context))
     session.add(row)
     return row

@@ -42,7 +42,7 @@ class Terms:
 
 
 @dataclass(frozen=True, slots=True)
-class Joined:
+class JoinedRater:
     """A rater who joined by an invitation.
 
     `invitation_id` is this rater's newest own link, and `submitted` the number of variants rated. `open_questions`
@@ -86,7 +86,7 @@ class Invitation:
     state: State
     created_at: datetime
     expires_at: datetime | None
-    joined: tuple[Joined, ...]
+    joined: tuple[JoinedRater, ...]
     requests: tuple[JoinRequest, ...]
     maker: str | None
 
@@ -279,11 +279,11 @@ def _joined(
     row: InvitationRow,
     own_links: Sequence[tuple[InvitationRow, RaterRow]],
     variant_ids: Sequence[int],
-) -> tuple[Joined, ...]:
+) -> tuple[JoinedRater, ...]:
     progress = progress_of(session, row.rubric_id, RatingRow.variant_id.in_(variant_ids))
     newest = {rater: own for own, rater in own_links if own.standing != "waiting"}
     return tuple(
-        Joined(
+        JoinedRater(
             invitation_id=own.id,
             rater_id=rater.id,
             name=rater.name,

@@ -57,7 +57,7 @@ class Arrival:
 
 
 @dataclass(frozen=True, slots=True)
-class Returning:
+class ReturningRater:
     """Somebody who is known in this project, by the own link `proof` or, if that is empty, by their account.
 
     With `is_current`, that link is from this very invitation, and still opens. `request` is its number while it waits.
@@ -82,21 +82,21 @@ def recognise(
     own_links: Sequence[str],
     user: Caller | None = None,
     name: str | None = None,
-) -> list[Returning]:
+) -> list[ReturningRater]:
     """Find the raters who hold these secrets, newest first, and then the member who is signed in.
 
     A `name` keeps only its bearers.
     """
     with db.read() as session:
         link = links.opened(session, guest, "read")
-        found: dict[int | None, Returning] = {}
+        found: dict[int | None, ReturningRater] = {}
         for secret, own in _held(session, link, own_links).items():
             rater, state = session.get_one(RaterRow, own.rater_id), links.state_of(session, own)
             is_current = own.parent_id == link.id and state in ("open", "waiting")
             waits = own.standing == "waiting"
             if (is_current or not waits) and (name is None or raters.answers_to(session, rater, name)):
                 found.setdefault(
-                    rater.id, Returning(rater.name, secret, is_current, own.id if waits else None)
+                    rater.id, ReturningRater(rater.name, secret, is_current, own.id if waits else None)
                 )
         if (
             user
@@ -104,7 +104,7 @@ def recognise(
             and (name is None or likeness(name) == likeness(user.name))
         ):
             as_rater = raters.with_key(session, link.project_id, raters.user_key(user))
-            found.setdefault(as_rater.id if as_rater else None, Returning(user.name))
+            found.setdefault(as_rater.id if as_rater else None, ReturningRater(user.name))
         return list(found.values())
 
 

@@ -60,7 +60,11 @@ def with_known_raters(session: Session, project_id: int, sheet: Sheet, plan: She
 
 
 def _in_former_variant(
-    session: Session, project_id: int, sheet: Sheet, plan: SheetPlan, earlier: Sequence[recognition.Earlier]
+    session: Session,
+    project_id: int,
+    sheet: Sheet,
+    plan: SheetPlan,
+    earlier: Sequence[recognition.EarlierRating],
 ) -> Sequence[SheetRating]:
     """Put the rows in the variant that they were imported under before.
 
@@ -80,7 +84,7 @@ def _in_former_variant(
 
 
 def _under_former_names(
-    sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[recognition.Earlier]
+    sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[recognition.EarlierRating]
 ) -> Sequence[SheetRating]:
     """Keep rows under the variant's name that an earlier sheet gave them.
 

@@ -34,18 +34,18 @@ _COPY = re.compile(r"( ?\([\d -]+\)|[ _-]+copy)+$")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Earlier(SheetRating):
+class EarlierRating(SheetRating):
     """A submitted rating, also of a deleted rater. `sheet` is the id and the file of the sheet that brought it."""
 
     sheet: tuple[int, str] | None
     submitted: str
 
 
-Pairs = dict[int, Earlier]
+Pairs = dict[int, EarlierRating]
 Describe = Callable[[SheetRating], Hashable]
 
 
-def earlier_ratings(session: Session, lineage: Lineage) -> list[Earlier]:
+def earlier_ratings(session: Session, lineage: Lineage) -> list[EarlierRating]:
     """Load the submitted ratings under a rubric, oldest first."""
     rows = session.execute(
         select(RatingRow, RaterRow.key, RaterRow.name, VariantRow.name, RunRow.name, RatingSheetRow.name)
@@ -58,7 +58,7 @@ def earlier_ratings(session: Session, lineage: Lineage) -> list[Earlier]:
     )
     decode = Decoder(lineage)
     return [
-        Earlier(
+        EarlierRating(
             Rater(key, name),
             variant,
             decode(row.answers),
@@ -75,7 +75,9 @@ def earlier_ratings(session: Session, lineage: Lineage) -> list[Earlier]:
     ]
 
 
-def recognised(sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[Earlier]) -> list[SheetRating]:
+def recognised(
+    sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[EarlierRating]
+) -> list[SheetRating]:
     """Give each rating that the project has seen before the rater and the subject that it had then."""
     if sheet.is_download:
         pairs = _of_download(ratings, earlier)
@@ -92,7 +94,9 @@ def recognised(sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[E
     ]
 
 
-def former_variant(sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[Earlier]) -> str | None:
+def former_variant(
+    sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[EarlierRating]
+) -> str | None:
     """The one variant that these very responses were imported under, from a file of another name."""
     for old in _by_sheet(earlier):
         when, what = _when(ratings, old), _what(ratings, old)
@@ -109,7 +113,7 @@ def former_variant(sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequen
     return None
 
 
-def former_names(ratings: Sequence[SheetRating], earlier: Sequence[Earlier]) -> dict[int, str]:
+def former_names(ratings: Sequence[SheetRating], earlier: Sequence[EarlierRating]) -> dict[int, str]:
     """By index, the variant that rows had in an earlier export, where this one no longer has that name."""
     names, former = {rating.variant for rating in ratings}, dict[int, str]()
     for old in _by_sheet(earlier):
@@ -126,7 +130,7 @@ def former_names(ratings: Sequence[SheetRating], earlier: Sequence[Earlier]) -> 
     return former
 
 
-def _same_responses(new: Sequence[SheetRating], old: Sequence[Earlier]) -> Pairs:
+def _same_responses(new: Sequence[SheetRating], old: Sequence[EarlierRating]) -> Pairs:
     """The rows that an earlier sheet has too, under whatever variant, if nearly all of the shorter one are such."""
     what, when, join = _what(new, old), _when(new, old), _Join(new)
     fewest = min(len(new), len(old))
@@ -144,7 +148,7 @@ def _same_responses(new: Sequence[SheetRating], old: Sequence[Earlier]) -> Pairs
     return join.pairs if len(join.pairs) >= _NEARLY_ALL * fewest else {}
 
 
-def _filled_in(rating: SheetRating, old: Earlier) -> SheetRating:
+def _filled_in(rating: SheetRating, old: EarlierRating) -> SheetRating:
     """Complete a downloaded rating from the stored one.
 
     A download lacks who played and who judged, the lines cited, and the scale that each answer was given on.
@@ -158,18 +162,18 @@ def _filled_in(rating: SheetRating, old: Earlier) -> SheetRating:
     return replace(rating, player=old.player, answers={**rating.answers, **answers})
 
 
-def _as_before(rating: SheetRating, old: Earlier) -> SheetRating:
+def _as_before(rating: SheetRating, old: EarlierRating) -> SheetRating:
     return replace(rating, rater=old.rater, character=old.character, run=old.run, item=old.item)
 
 
-def _of_download(ratings: Sequence[SheetRating], earlier: Sequence[Earlier]) -> Pairs:
+def _of_download(ratings: Sequence[SheetRating], earlier: Sequence[EarlierRating]) -> Pairs:
     """Pair a download's rows with the stored ratings.
 
     A download has only names, which people may share, and the time at which each rating was submitted.
     """
 
     def submitted(rating: SheetRating) -> str | None:
-        return rating.submitted if isinstance(rating, Earlier) else rating.response.get("timestamp")
+        return rating.submitted if isinstance(rating, EarlierRating) else rating.response.get("timestamp")
 
     def who(rating: SheetRating) -> Hashable:
         return plain_text(rating.rater.name), rating.subject
@@ -183,7 +187,7 @@ def _of_download(ratings: Sequence[SheetRating], earlier: Sequence[Earlier]) -> 
     return join.pairs
 
 
-def _of_exports(sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[Earlier]) -> Pairs:
+def _of_exports(sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[EarlierRating]) -> Pairs:
     join = _Join(ratings)
     join.by(earlier, lambda rating: (rating.rater.key, rating.subject))
     for old in _by_sheet(earlier):
@@ -213,9 +217,9 @@ class _Join:
         self.pairs: Pairs = {}
         self.taken: set[Hashable] = set()
 
-    def by(self, earlier: Sequence[Earlier], *parts: Describe) -> None:
+    def by(self, earlier: Sequence[EarlierRating], *parts: Describe) -> None:
         """Pair those that agree in these parts, unless their raters have two names, or two addresses."""
-        waiting: dict[Hashable, list[Earlier]] = defaultdict(list)
+        waiting: dict[Hashable, list[EarlierRating]] = defaultdict(list)
         for old in reversed(earlier):
             alike = tuple(part(old) for part in parts)
             waiting[alike, "called", _name(old)].append(old)
@@ -229,7 +233,7 @@ class _Join:
             if kind != _kind_of_name(self._ratings[index]):
                 self._take(index, waiting[alike, "known by", kind])
 
-    def _take(self, index: int, waiting: list[Earlier]) -> None:
+    def _take(self, index: int, waiting: list[EarlierRating]) -> None:
         while waiting and index not in self.pairs:
             old = waiting.pop()
             if (old.rater.key, old.subject) not in self.taken:
@@ -237,7 +241,7 @@ class _Join:
                 self.pairs[index] = old
 
 
-def _by_sheet(earlier: Sequence[Earlier]) -> Iterator[list[Earlier]]:
+def _by_sheet(earlier: Sequence[EarlierRating]) -> Iterator[list[EarlierRating]]:
     """Group earlier ratings by their sheet, newest first."""
     sheets = defaultdict(list)
     for rating in earlier:
@@ -336,12 +340,12 @@ def _continues(new: Sequence[SheetRating], old: Sequence[SheetRating], *parts: D
     return short in (long[: len(short)], long[-len(short) :]) or Counter(short) == Counter(long)
 
 
-def _is_no_coincidence(sheet: Sheet, new: Sequence[SheetRating], old: Sequence[Earlier]) -> bool:
+def _is_no_coincidence(sheet: Sheet, new: Sequence[SheetRating], old: Sequence[EarlierRating]) -> bool:
     same_people = set(map(_name, new)) & set(map(_name, old)) - {""}
     answers = min(len(new), len(old)) * len(_shared_questions(new, old))
     return bool(same_people) or answers >= _BEYOND_CHANCE or _is_same_file(sheet, old)
 
 
-def _is_same_file(sheet: Sheet, old: Sequence[Earlier]) -> bool:
+def _is_same_file(sheet: Sheet, old: Sequence[EarlierRating]) -> bool:
     names = (sheet.file.name, old[0].sheet[1] if old[0].sheet else "")
     return len({_COPY.sub("", PureWindowsPath(name).stem.lower()) for name in names}) == 1

@@ -1,19 +1,21 @@
 """What every journal format shares: from its lines to runs, in parts, with the unread lines counted."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from agentgauge.errors import Hint, Place
-from agentgauge.formats.base import InputFile, NothingToRead
+from agentgauge.formats.base import InputFile, NothingToRead, Warn
 from agentgauge.formats.cells import Mark
 from agentgauge.formats.dates import Dates, UnclearDate
 from agentgauge.formats.journals.builder import Builder
 from agentgauge.formats.journals.columns import Columns
-from agentgauge.formats.journals.durations import Stated
-from agentgauge.formats.journals.fields import Fields, as_json, as_text, clean, time_text
-from agentgauge.formats.journals.spellings import Spellings
+from agentgauge.formats.journals.fields import Fields, as_json, as_text, clean, parse_json, time_text
 from agentgauge.formats.journals.times import Unreadable
-from agentgauge.records.journals import UNREAD_SHOWN, Unread, UnreadLine
+from agentgauge.journal.lengths import marks_an_end, stated_in
+from agentgauge.records.journals import UNREAD_SHOWN, Journal, Unread, UnreadLine
 from agentgauge.records.runs import Run
 from agentgauge.wording import count, quoted
 
@@ -22,6 +24,54 @@ _EVENT_SIZE = 400
 _PART_SIZE = 10_000 * _EVENT_SIZE
 _HELD_SIZE = 10 * _PART_SIZE
 _SHOWN_CHARACTERS = 300
+_NOUNS = {"agent": "agents", "name": "names"}
+_STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
+# A game that makes up a name for every event is not typing them by hand.
+_MOST_NAMES = 2_000
+
+
+@dataclass(slots=True)
+class StatedDuration:
+    """Collects the length that a journal states for its run: in its end event, or alike on every line.
+
+    `key` is that of a duration which most of the file's events have.
+    """
+
+    key: str | None
+    _cell: object = None
+    _varies: bool = False
+    _latest: float | None = None
+    _ends: int = 0
+    _at_end: float | None = None
+
+    def see_event(self, fields: Fields) -> None:
+        if self.key and not self._varies:
+            cell = fields.get(self.key) or ""
+            self._varies, self._cell = self._cell not in (None, cell), cell
+
+    def see_part(self, part: Journal) -> None:
+        if self.key and part.clock != "none" and len(times := part.times[np.isfinite(part.times)]):
+            self._latest = max(self._latest or 0, float(times.max()) if part.clock == "seconds" else 0)
+        ends = np.flatnonzero(part["kind"].among(*filter(marks_an_end, part["kind"].names)))
+        self._ends += len(ends)
+        if len(ends) and isinstance(fields := parse_json(part["extra"][ends[-1]]), dict):
+            self._at_end = stated_in(fields)
+
+    @property
+    def at_end(self) -> float | None:
+        """The length in the only end event. Several ends are those of a run's rounds."""
+        return self._at_end if self._ends == 1 else None
+
+    @property
+    def throughout(self) -> float | None:
+        """The length that every line states alike.
+
+        One that changes, or is over before the last event, is how long each event took.
+        """
+        if self.key is None or self._varies or self._latest is None:
+            return None
+        seconds = stated_in({self.key: self._cell})
+        return seconds if seconds and seconds + 1 >= self._latest else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +107,7 @@ class _Open:
 
     run: Run
     builder: Builder
-    stated: Stated
+    stated: StatedDuration
     size: int = 0
     began: bool = False
 
@@ -82,7 +132,7 @@ class _Journals:
         if (journal := self._open.get(place)) is None:
             run = self._columns.run(self._file, fields)
             builder = Builder(self._file.warn, self._dates, self._mark)
-            journal = self._open[place] = _Open(run, builder, Stated(self._columns.duration))
+            journal = self._open[place] = _Open(run, builder, StatedDuration(self._columns.duration))
         try:
             size = _EVENT_SIZE + journal.builder.add(line, self._columns.event(fields))
         except UnclearDate as doubt:
@@ -149,3 +199,30 @@ class _Journals:
         which = "It is" if unread.count == 1 else "The first is"
         cause = f"{count(unread.count, 'line')} could not be read. {which} {example}"
         self._file.warn("unread_lines", cause, hint=self._first_hint)
+
+
+class Spellings:
+    """Notices one name that is spelt in two ways, which would split an agent or miss what it knows.
+
+    Warns once of agents, and once of names. They are not merged, since `a` and `A` may well be two.
+    """
+
+    def __init__(self, warn: Warn) -> None:
+        self._warn = warn
+        self._first: dict[str, dict[str, str]] = {column: {} for column in _NOUNS}
+
+    def look_over(self, part: Journal) -> None:
+        for column, first in list(self._first.items()):
+            for name in part[column].names[: max(_MOST_NAMES - len(first), 0)]:
+                if (earlier := first.setdefault(_plain(name), name)) != name:
+                    self._warn(
+                        "spellings",
+                        f"{quoted(earlier)} and {quoted(name)} are taken for two {_NOUNS[column]}.",
+                        hint="If they are one, spell it the same way throughout.",
+                    )
+                    del self._first[column]
+                    break
+
+
+def _plain(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).translate(_STRAIGHT).casefold().split()).rstrip(".")

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Request, Response
 from agentgauge.errors import NotFound
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.ratings import forms, rubrics
-from agentgauge.features.ratings.pages.desk import Desk, add_desk_routes, run_id
+from agentgauge.features.ratings.pages.form_handler import FormHandler, add_form_routes, run_id
 from agentgauge.features.ratings.seats import Subject
 from agentgauge.features.runs import variants
 from agentgauge.rating.library import GAME
@@ -16,7 +16,7 @@ from agentgauge.web.templating import render, url
 router = APIRouter(prefix="/projects/{project_id}/ratings")
 
 
-def _desk(
+def _handler(
     request: Request,
     project: CurrentProject,
     variant_id: int,
@@ -25,16 +25,16 @@ def _desk(
     rubric: str = GAME.key,
     character: str = "",
     run: str = "",
-) -> Desk:
+) -> FormHandler:
     if variants.get(db, caller, variant_id=variant_id).project_id != project.id:
         raise NotFound(f"This project has no variant {variant_id}.")
     section = f"/projects/{project.id}/ratings"
     subject = Subject(variant_id, character.strip(), run_id(run), rubric)
     path, home = f"{section}/forms/{variant_id}", url(section, rubric=rubric)
-    return Desk(request, db, caller, subject, path, home, {"project": project})
+    return FormHandler(request, db, caller, subject, path, home, {"project": project})
 
 
-add_desk_routes(router, "/forms/{variant_id}", _desk)
+add_form_routes(router, "/forms/{variant_id}", _handler)
 
 
 @router.get("/new")

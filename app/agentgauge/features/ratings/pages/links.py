@@ -11,9 +11,9 @@ from agentgauge.access.roles import Caller
 from agentgauge.access.secrets import new_secret
 from agentgauge.errors import BadInput, NotSignedIn
 from agentgauge.features.ratings import joining, links
-from agentgauge.features.ratings.joining import Arrival, Claim, NameTaken, Returning
-from agentgauge.features.ratings.pages.desk import Desk, add_desk_routes, run_id
+from agentgauge.features.ratings.joining import Arrival, Claim, NameTaken, ReturningRater
 from agentgauge.features.ratings.pages.ended import LinkRoute
+from agentgauge.features.ratings.pages.form_handler import FormHandler, add_form_routes, run_id
 from agentgauge.features.ratings.seats import Subject
 from agentgauge.web import cookies
 from agentgauge.web.dependencies import Db, Guest, base_url
@@ -25,16 +25,16 @@ router = APIRouter(prefix="/links/{secret}", route_class=LinkRoute)
 _SECRET = re.compile(r"[0-9a-f]{40}")
 
 
-def _desk(
+def _handler(
     request: Request, secret: str, number: int, guest: Guest, db: Db, character: str = "", run: str = ""
-) -> Desk:
+) -> FormHandler:
     subject, home = Subject(number, character.strip(), run_id(run)), f"/links/{secret}"
-    return Desk(
+    return FormHandler(
         request, db, guest, subject, f"{home}/forms/{number}", home, {"welcome": links.welcome(db, guest)}
     )
 
 
-add_desk_routes(router, "/forms/{number}", _desk)
+add_form_routes(router, "/forms/{number}", _handler)
 
 
 @router.get("")
@@ -112,7 +112,7 @@ def _taken_page(form: Form, secret: str, guest: Caller, db: Db, arrival: Arrival
     return page()
 
 
-def _known(request: Request, db: Db, guest: Caller, name: str | None = None) -> list[Returning]:
+def _known(request: Request, db: Db, guest: Caller, name: str | None = None) -> list[ReturningRater]:
     return joining.recognise(
         db, guest, own_links=cookies.own_links(request), user=_user(request, db), name=name
     )

@@ -1,6 +1,6 @@
 """A rubric as the fields of its editor. A field's name is its path in the rubric's document."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from agentgauge.errors import BadInput
 from agentgauge.rating.checks import FEWEST_LEVELS, MOST_CRITERIA, MOST_LEVELS
@@ -15,6 +15,16 @@ _SCALE = ("scale.levels", "scale.lowest", "scale.labels")
 _GUIDANCE = tuple(f"guidance.{part}" for part in Guidance.model_fields)
 _NAMES = ("key", "title", "question", "weight", "reverse", "subscale", *_SCALE, *_GUIDANCE)
 _FIRST_SCALE = Scale(labels=("Not at all", "", "", "", "Very much"))
+_FIELDS = {
+    "title": "title",
+    "question": "wording",
+    "weight": "weight",
+    "reverse": "reverse scoring",
+    "subscale": "subscale",
+    "scale.levels": "number of levels",
+    "scale.lowest": "lowest level",
+    "scale.labels": "labelling",
+}
 
 
 def fields_of(criterion: Criterion) -> Fields:
@@ -111,3 +121,29 @@ def _criterion(form: Form, index: int) -> Criterion:
         subscale=form.text(f"{path}.subscale"),
         guidance=Guidance(**{part: form.text(f"{path}.guidance.{part}") for part in Guidance.model_fields}),
     )
+
+
+def changes(old: Rubric, new: Rubric) -> Iterator[str]:
+    """Say what changed between two versions of a rubric. Each new value is quoted whole, so that it can be copied."""
+    if new.name != old.name:
+        yield f"The name is now {_shown(new.name)}."
+    if new.description != old.description:
+        yield f"The introduction is now {_shown(new.description)}."
+    before, after = ({each.key: fields_of(each) for each in rubric.criteria} for rubric in (old, new))
+    yield from (
+        f"{_shown(fields['title'])} is removed." for key, fields in before.items() if key not in after
+    )
+    for key, fields in after.items():
+        if key not in before:
+            yield f"{_shown(fields['title'])} is added."
+            continue
+        for name, value in fields.items():
+            if value != before[key][name]:
+                what = _FIELDS.get(name, "guidance")
+                yield f"The {what} of {_shown(before[key]['title'])} is now {_shown(value)}."
+    if [key for key in before if key in after] != [key for key in after if key in before]:
+        yield "The questions are in another order."
+
+
+def _shown(text: str) -> str:
+    return f"“{' / '.join(text.splitlines())}”" if text else "left out"

@@ -8,9 +8,9 @@ from pydantic import ValidationError
 from agentgauge.errors import BadInput
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.ratings import rubrics, traits, unused_rubrics
-from agentgauge.features.ratings.pages.rubric_changes import changes
 from agentgauge.features.ratings.pages.rubric_fields import (
     blank_fields,
+    changes,
     fields_of,
     rearranged,
     typed_fields,

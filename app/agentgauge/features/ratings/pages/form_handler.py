@@ -21,7 +21,7 @@ from agentgauge.wording import number, quoted
 
 
 @dataclass(frozen=True)
-class Desk:
+class FormHandler:
     """Handles the requests for one rating form.
 
     `path` is the form's address, `home` the page that leads to it, and `values` go to its templates.
@@ -51,7 +51,7 @@ class Desk:
         return render(
             self.request,
             "ratings/form.html",
-            desk=self,
+            handler=self,
             form=form,
             fields=_fields(form),
             evidence=found,
@@ -93,7 +93,7 @@ class Desk:
         return render(
             self.request,
             "ratings/lines.html",
-            desk=self,
+            handler=self,
             form=form,
             lines=lines,
             criterion=form.rubric.criterion(criterion) if criterion else None,
@@ -123,24 +123,26 @@ class Desk:
         return run | dict(self.request.query_params)
 
 
-def add_desk_routes(router: APIRouter, path: str, find_desk: Callable[..., Desk]) -> None:
-    """Serve the form at `path`, and its journal lines below it. `find_desk` is a dependency."""
+def add_form_routes(router: APIRouter, path: str, find_handler: Callable[..., FormHandler]) -> None:
+    """Serve the form at `path`, and its journal lines below it. `find_handler` is a dependency."""
 
     @router.get(path)
-    def form_page(desk: Annotated[Desk, Depends(find_desk)]) -> Response:
-        return desk.form_page()
+    def form_page(handler: Annotated[FormHandler, Depends(find_handler)]) -> Response:
+        return handler.form_page()
 
     @router.post(path)
-    def save_form(desk: Annotated[Desk, Depends(find_desk)], form: Submitted) -> Response:
-        return desk.save(form)
+    def save_form(handler: Annotated[FormHandler, Depends(find_handler)], form: Submitted) -> Response:
+        return handler.save(form)
 
     @router.get(f"{path}/lines")
-    def lines_page(desk: Annotated[Desk, Depends(find_desk)], criterion: str = "") -> Response:
-        return desk.lines_page(criterion)
+    def lines_page(handler: Annotated[FormHandler, Depends(find_handler)], criterion: str = "") -> Response:
+        return handler.lines_page(criterion)
 
     @router.post(f"{path}/lines")
-    def cite_lines(desk: Annotated[Desk, Depends(find_desk)], form: Submitted, criterion: str) -> Response:
-        return desk.cite(form, criterion)
+    def cite_lines(
+        handler: Annotated[FormHandler, Depends(find_handler)], form: Submitted, criterion: str
+    ) -> Response:
+        return handler.cite(form, criterion)
 
 
 def run_id(run: str) -> int | None:
