@@ -223,7 +223,7 @@ def show_heatmap(db: Database, caller: Caller, project_id: int, asked: HeatmapPa
         subject = Subject(name, asked.over_steps, over_agents=asked.over_agents)
         shown = asked.but(show=chosen, tree=None, node=None)
     else:
-        subject = Subject(node=name, tree_id=stored and stored.id)
+        subject = Subject(node=name, tree_id=stored.id if stored else None)
         shown = asked.but(show=None, tree=subject.tree_id, node=name if asked.show else asked.node)
     axes = heatmaps.axes(db, caller, project_id=project_id)
     result = HeatmapResult(parameters=shown, choices=choices, chosen=chosen, subject=subject, axes=axes)

@@ -66,7 +66,7 @@ def show_sweep(db: Database, caller: Caller, project_id: int, asked: SweepParame
     cell_address = partial(_cell_address, f"/projects/{project_id}/sweeps/{asked.sweep_id}")
     surfaces = TabInput(of_size(everything, first), everything, cell_address)
     contents = tab.show(surfaces)
-    drawn = contents.overviews | contents.charts
+    drawn = {**contents.overviews, **contents.charts}
     return SweepResult(
         parameters=shown,
         sentence=tab.answer(surfaces) if any(each.complete for each in everything) else "",

@@ -3,6 +3,7 @@
 from agentgauge.anytime.analyses import advice, answers, comparison, gains, readings
 from agentgauge.anytime.analyses.surface import by_size
 from agentgauge.anytime.analyses.tables import Table, table
+from agentgauge.charts.base import Chart
 from agentgauge.charts.sweeps import curves, grids, policies, prices
 from agentgauge.charts.sweeps.common import name, panel_id, size_id, span_of
 from agentgauge.charts.sweeps.tabs.base import SweepTab, TabContents, TabInput, varies_either
@@ -29,7 +30,7 @@ def _cheapest(asked: TabInput) -> TabContents:
 
 
 def _comparison(asked: TabInput) -> TabContents:
-    findings, charts = [], {}
+    findings, charts = [], dict[str, Chart]()
     for policy in (each for each in asked.complete if each.panel.mode == "policy"):
         group = [policy, *comparison.peers(policy, asked.complete)]
         if len(asked.chosen) > len(asked.plan.modes):
