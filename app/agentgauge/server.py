@@ -15,6 +15,7 @@ from agentgauge.features.comments import api as comments_api
 from agentgauge.features.comments import pages as comments_pages
 from agentgauge.features.dashboards import api as dashboards_api
 from agentgauge.features.dashboards import pages as dashboards_pages
+from agentgauge.features.dashboards.views.panels import resolve_old_pins
 from agentgauge.features.history import api as history_api
 from agentgauge.features.history import pages as history_pages
 from agentgauge.features.history import views as history_views
@@ -50,6 +51,7 @@ from agentgauge.features.sweeps import pages as sweeps_pages
 from agentgauge.features.sweeps import views as sweeps_views
 from agentgauge.features.trees import api as trees_api
 from agentgauge.features.trees import pages as trees_pages
+from agentgauge.features.trees import views as trees_views
 from agentgauge.features.verdicts import api as verdicts_api
 from agentgauge.features.verdicts import pages as verdicts_pages
 from agentgauge.features.verdicts import views as verdicts_views
@@ -118,6 +120,7 @@ VIEWS = (
     home_views.OVERVIEW,
     verdicts_views.VERDICT,
     verdicts_views.SAVED_VERDICT,
+    trees_views.SCALE,
 )
 
 
@@ -127,6 +130,7 @@ def create_app(settings: Settings) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        resolve_old_pins(db, VIEWS)
         with running_workers(db, settings):
             yield
         db.close()

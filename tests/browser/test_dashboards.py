@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from agentgauge.features.dashboards import boards, pins
-from agentgauge.features.dashboards.pins import NewPin
+from tests.support.pins import verdict_pin
 from tests.support.projects import add_rivals
 
 
@@ -50,8 +50,8 @@ def test_a_report_draws_offline_and_fits_the_paper(browser, site, db, caller, pr
     add_rivals(db, caller, project)
     board = boards.create(db, caller, project_id=project, name="Weekly").id
     for new in (
-        NewPin("verdict", "Now", page="verdict"),
-        NewPin("chart", "Why", page="verdict", chart="waterfall"),
+        verdict_pin(db, caller, project, "Now"),
+        verdict_pin(db, caller, project, "Why", "waterfall"),
     ):
         pins.add(db, caller, dashboard_id=board, new=new)
     report = tmp_path / "report.html"

@@ -7,12 +7,12 @@ from playwright.sync_api import expect
 
 from agentgauge.access import credentials
 from agentgauge.features.dashboards import boards, links, pins
-from agentgauge.features.dashboards.pins import NewPin
 from agentgauge.features.people import members
 from agentgauge.features.trees import trees
 from agentgauge.store.paging import Window
 from tests.browser.conftest import PATIENCE_MS, PHONE
 from tests.support.people import PASSWORD, add_member
+from tests.support.pins import verdict_pin
 from tests.support.programs import eventually
 from tests.support.projects import add_rivals
 
@@ -204,7 +204,7 @@ def test_undo_and_redo_go_one_edit_at_a_time_even_after_a_reload(editor):
 
 def test_an_open_dashboard_stops_saying_live_and_says_why(device, db, caller, project, board):
     add_rivals(db, caller, project)
-    pins.add(db, caller, dashboard_id=board, new=NewPin("verdict", "Now", page="verdict"))
+    pins.add(db, caller, dashboard_id=board, new=verdict_pin(db, caller, project, "Now"))
     member = add_member(db, caller, project, "viewer")
     page = device(member)
 

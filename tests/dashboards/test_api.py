@@ -1,8 +1,6 @@
 import pytest
 
 from agentgauge.features.projects import projects
-from agentgauge.features.runs import variants
-from agentgauge.features.runs.variants import Change
 from agentgauge.features.verdicts import verdicts
 from tests.support.projects import add_rivals, add_variant
 
@@ -39,7 +37,7 @@ def test_live_pins_follow_new_data_and_frozen_ones_never_change(api, db, caller,
     assert pin(api, board, kind="verdict", address=after[2]["address"])["frozen_at"] == after[2]["frozen_at"]
 
 
-def test_a_page_is_rendered_once_and_its_failure_spoils_only_its_pins(api, project, board, monkeypatch):
+def test_a_view_is_worked_out_once_and_its_failure_spoils_only_its_pins(api, project, board, monkeypatch):
     address = f"/projects/{project}/verdict?weight.Care=5"
     pin(api, board, kind="verdict", address=address)
     pin(api, board, kind="chart", address=address, chart="waterfall")
@@ -51,17 +49,6 @@ def test_a_page_is_rendered_once_and_its_failure_spoils_only_its_pins(api, proje
 
     monkeypatch.setattr(verdicts, "ask", lambda *_, **__: 1 / 0)
     assert [bool(panel["problem"]) for panel in panels(api, board)] == [True, True, False]
-
-
-def test_a_pin_whose_source_has_gone_says_so(api, stranger, db, caller, project, board):
-    pin(api, board, kind="chart", address=f"/projects/{project}/verdict?variant=Hare", chart="ranking-chart")
-    pin(api, board, kind="verdict")
-    variants.put(db, caller, project_id=project, name="Hare", change=Change(name="Rabbit"))
-    gone, fine = panels(api, board)
-    assert (gone["chart"], gone["problem"].startswith("This cannot be shown now. ")) == (None, True)
-    assert fine["verdict"]["first"] == "Rabbit"
-    link = api.post(f"{board}/links", json={}).json()["url"].replace("/links/", "/api/v1/links/")
-    assert stranger.get(link).json()["panels"][0]["problem"] == "This cannot be shown now."
 
 
 def test_only_a_page_of_the_same_project_can_be_pinned(api, db, caller, project, board):

@@ -87,10 +87,10 @@ def test_changes_are_listed_for_the_dashboard_and_for_the_project(db, caller, pr
 def test_a_frozen_chart_keeps_every_number_and_no_address(db, caller, board):
     trace = {"y": np.array([0.1, 2.0]), "customdata": [["/projects/1/runs", 7], ["/projects/1", 8]]}
     chart = Chart("Loss", [trace], {}, ["Seed", "Loss"], [(2**70, math.inf), (np.int64(1), None)])
-    new = NewPin("chart", "Loss", page="metrics", chart="chart", picture=Picture(chart, "Mean. Click a dot."))
+    new = NewPin("chart", "Loss", picture=Picture(chart, "Mean.", hint="Click a dot."))
     kept = pins.picture(db, caller, pin_id=pins.add(db, caller, dashboard_id=board, new=new).id)
     assert kept.chart.traces == [{"y": [0.1, 2.0], "customdata": [[None, 7], [None, 8]]}]
-    assert (kept.chart.rows, kept.caption) == ([[2**70, math.inf], [1, None]], "Mean.")
+    assert (kept.chart.rows, kept.caption, kept.hint) == ([[2**70, math.inf], [1, None]], "Mean.", "")
 
 
 def test_a_full_dashboard_refuses_a_frozen_verdict_before_saving_it(db, caller, project, board, monkeypatch):

@@ -13,6 +13,7 @@ from agentgauge.features.comments.comments import Topic
 from agentgauge.features.dashboards import boards, pins
 from agentgauge.features.dashboards.pins import NewPin
 from tests.support.people import add_member
+from tests.support.pins import verdict_pin
 from tests.support.projects import add_rivals, add_variant
 
 HOSTILE = "=1+1\"'</script><img src=x>{{7*7}};\r\nX-Set: 1"
@@ -66,7 +67,7 @@ def test_every_chart_offers_a_pin_that_draws_it_on_the_dashboard(site, project, 
 
 
 def test_a_viewer_sees_live_pins_and_is_offered_none(stranger, db, caller, project, board, home):
-    pins.add(db, caller, dashboard_id=board, new=NewPin("verdict", "Now", page="verdict"))
+    pins.add(db, caller, dashboard_id=board, new=verdict_pin(db, caller, project, "Now"))
     token = credentials.create_token(db, add_member(db, caller, project, "viewer"), name="own").token
     stranger.headers["Authorization"] = f"Bearer {token}"
     assert "Hare is better than Tortoise" in stranger.get(home).text

@@ -15,6 +15,7 @@ from agentgauge.server import create_app
 from agentgauge.settings import Settings
 from agentgauge.store.migrate import open_database
 from agentgauge.store.snapshots import write_snapshot
+from tests.frozen.pinned import pin_every_view, shown
 from tests.support.furnished import furnish, portrait
 from tests.support.people import add_member
 from tests.support.programs import serving
@@ -32,6 +33,8 @@ def freeze(scratch):
         headers = {"Authorization": f"Bearer {made_token.token}"}
         with httpx.Client(base_url=f"{url}/api/v1", headers=headers, timeout=120) as api:
             made = furnish(api)
+            secret = pin_every_view(api, made)
+            pins = {"secret": secret, "shown": shown(api.get(f"/links/{secret}/dashboard").json())}
             add_member(db, caller, made.project_id, "editor")
             held = portrait(api, made.project_id)
             archive = api.get(f"/projects/{made.project_id}/archive").content
@@ -40,7 +43,9 @@ def freeze(scratch):
     artifacts = {file.name: file.read_text() for file in settings.artifact_folder.iterdir()}
     stem.with_suffix(".db.gz").write_bytes(gzip.compress((scratch / "frozen.db").read_bytes(), mtime=0))
     stem.with_suffix(".agentgauge.gz").write_bytes(gzip.compress(archive, mtime=0))
-    stem.with_suffix(".json").write_text(json.dumps({"artifacts": artifacts, "portrait": held}) + "\n")
+    stem.with_suffix(".json").write_text(
+        json.dumps({"artifacts": artifacts, "portrait": held, **pins}) + "\n"
+    )
 
 
 if __name__ == "__main__":

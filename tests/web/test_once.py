@@ -6,12 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import httpx
-import pytest
 from sqlalchemy import select
 
 from agentgauge.access import credentials, sent_forms
 from agentgauge.features.comments import comments
-from agentgauge.features.comments.comments import Topic
 from agentgauge.features.dashboards import boards
 from agentgauge.server import create_app
 from agentgauge.store.paging import Window
@@ -21,25 +19,6 @@ from tests.support.forms import Page, visit
 from tests.support.people import PASSWORD, add_account
 from tests.support.programs import serving
 from tests.support.projects import add_rivals
-
-
-@pytest.fixture
-def board(db, caller, project):
-    return boards.create(db, caller, project_id=project, name="Weekly").id
-
-
-@pytest.fixture
-def dashboard(site, project, board):
-    return visit(site, f"/projects/{project}/dashboards/{board}")
-
-
-@pytest.fixture
-def said(db, caller, project, board):
-    def texts():
-        thread = comments.thread(db, caller, project_id=project, topic=Topic(board), window=Window())
-        return [comment.text for comment in reversed(thread.comments.items)]
-
-    return texts
 
 
 def stored(db, *, without=()):

@@ -1,7 +1,6 @@
 """A chart apart from its page: with nothing that leads back there, and packed to be kept."""
 
 import json
-import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -14,7 +13,6 @@ from agentgauge.records.limits import MEGABYTE
 
 ENCODING = 1
 _MOST_MEGABYTES = 20
-_INVITATION_TO_CLICK = re.compile(r"(?:^|(?<=\. ))(?:Click|Choose) [^.]*\.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,13 +30,12 @@ class Picture:
 
 
 def detached(picture: Picture) -> Picture:
-    """Without the addresses that its points lead to, or its caption's advice to click them."""
+    """A picture without the addresses that its points lead to, or the hint to click them."""
     traces = [
         {**trace, "customdata": _without_addresses(trace["customdata"])} if "customdata" in trace else trace
         for trace in picture.chart.traces
     ]
-    caption = " ".join(_INVITATION_TO_CLICK.sub("", picture.caption).split())
-    return replace(picture, chart=replace(picture.chart, traces=traces), caption=caption, hint="")
+    return replace(picture, chart=replace(picture.chart, traces=traces), hint="")
 
 
 def pack(picture: Picture) -> bytes:

@@ -1,6 +1,7 @@
 """What a route can ask for by annotating an argument."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request
 
@@ -8,6 +9,7 @@ from agentgauge.access.roles import Caller
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Window
+from agentgauge.web.views import View
 
 # These are coroutines only so that FastAPI does not hand each to a thread.
 
@@ -20,6 +22,11 @@ async def _database(request: Request) -> Database:
 async def _settings(request: Request) -> Settings:
     settings: Settings = request.app.state.settings
     return settings
+
+
+async def _views(request: Request) -> Sequence[View[Any]]:
+    views: Sequence[View[Any]] = request.app.state.views
+    return views
 
 
 async def _caller(request: Request) -> Caller:
@@ -39,6 +46,7 @@ async def _window(
 
 Db = Annotated[Database, Depends(_database)]
 Config = Annotated[Settings, Depends(_settings)]
+Views = Annotated[Sequence[View[Any]], Depends(_views)]
 SignedIn = Annotated[Caller, Depends(_caller)]
 Guest = Annotated[Caller, Depends(_guest)]
 Paging = Annotated[Window, Depends(_window)]

@@ -16,7 +16,7 @@ from starlette.responses import HTMLResponse
 from agentgauge import bundled, wording
 from agentgauge.charts.base import Chart
 from agentgauge.formats.spreadsheet import csv_pieces
-from agentgauge.web import cookies, pinning, refilling, stamps
+from agentgauge.web import cookies, refilling, stamps
 from agentgauge.web.downloads import BYTE_ORDER_MARK, file_name
 
 
@@ -50,9 +50,6 @@ def environment() -> Environment:
         url_with=url_with,
         saved_mark=refilling.mark,
         refill=refilling.refill,
-        pin_link=pinning.pin_link,
-        share_link=pinning.share_link,
-        hand_over=pinning.hand_over,
     )
     return jinja
 
@@ -61,12 +58,9 @@ def render(request: Request, template: str, *, status: int = 200, **values: obje
     # A part of a page that refreshes itself must not use up the notice meant for the next page.
     notice = "" if "x-refresh" in request.headers else cookies.notice(request)
     state = {name: getattr(request.state, name, None) for name in ("caller", "refusal", "typed")}
-    with pinning.rendering(request, values.get("project"), values.get("pin_address")):
-        page = (
-            environment()
-            .get_template(template)
-            .render({"request": request, "notice": notice, **state, **values})
-        )
+    page = (
+        environment().get_template(template).render({"request": request, "notice": notice, **state, **values})
+    )
     response = HTMLResponse(stamps.stamped(page), status)
     if notice:
         cookies.clear_notice(response)

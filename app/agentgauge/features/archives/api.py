@@ -10,11 +10,12 @@ from starlette.responses import FileResponse
 from agentgauge.access.roles import Caller
 from agentgauge.features.archives.exporting import SUFFIX, export
 from agentgauge.features.archives.importing import ImportedProject, import_archive
+from agentgauge.features.dashboards.views.panels import resolve_old_pins
 from agentgauge.features.projects import projects
 from agentgauge.scratch import scratch_file
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database
-from agentgauge.web.dependencies import Config, Db, SignedIn
+from agentgauge.web.dependencies import Config, Db, SignedIn, Views
 from agentgauge.web.downloads import answers_with, file_name
 
 router = APIRouter(tags=["archives"])
@@ -32,12 +33,19 @@ def export_project(project_id: int, caller: SignedIn, db: Db, settings: Config) 
 
 @router.post("/archives", status_code=201)
 def import_project(
-    file: UploadFile, caller: SignedIn, db: Db, settings: Config, name: Annotated[str | None, Form()] = None
+    file: UploadFile,
+    caller: SignedIn,
+    db: Db,
+    settings: Config,
+    views: Views,
+    name: Annotated[str | None, Form()] = None,
 ) -> ImportedProject:
     """Make a new project, owned by you, from an archive. It grants nothing: `left_out` lists roles and links."""
-    return import_archive(
+    project = import_archive(
         db, caller, settings, content=file.file, file_name=file.filename or "The file", name=name
     )
+    resolve_old_pins(db, views)
+    return project
 
 
 def archive_download(db: Database, caller: Caller, settings: Settings, project_id: int) -> Response:

@@ -1,9 +1,8 @@
-"""The references that no foreign key declares: ids inside JSON, keys and addresses.
+"""The references that no foreign key declares: ids inside JSON and keys.
 
 A feature that stores such a reference adds a function here, and a line to `FIXES`.
 """
 
-import re
 import secrets
 from collections import defaultdict
 from collections.abc import Callable
@@ -13,21 +12,11 @@ import msgspec
 
 from agentgauge.access.roles import Caller
 from agentgauge.access.secrets import new_secret
+from agentgauge.features.dashboards.subjects import renumbered
 from agentgauge.store.rows import Values
 from agentgauge.store.tables.base import now
 
 _NOBODY = 0
-
-# In the address of a page with charts, the words that an id follows, and the table of that id.
-_ADDRESSED = {
-    "journals": "runs",
-    "sweeps": "sweeps",
-    "trees": "trees",
-    "verdicts": "saved_verdicts",
-    "run": "runs",
-    "tree": "trees",
-}
-_ID_IN_ADDRESS = re.compile(r"(^(?:journals|sweeps|trees|verdicts)/|(?<=[?&])(?:run|tree)=)(\d+)")
 
 
 @dataclass
@@ -108,11 +97,7 @@ def _invitation(row: Values, _move: Move) -> bool:
 
 
 def _pin(row: Values, move: Move) -> bool:
-    def renumbered(found: re.Match[str]) -> str:
-        return f"{found[1]}{move.new(_ADDRESSED[found[1].rstrip('/=')], found[2])}"
-
-    if row["page"]:
-        row["page"] = _ID_IN_ADDRESS.sub(renumbered, row["page"])
+    row["parameters"] = row["parameters"] and renumbered(row["parameters"], move.new)
     return True
 
 
@@ -133,5 +118,5 @@ NEEDS = {
     "jobs": ("sweeps",),
     "saved_verdicts": ("runs",),
     "rating_sheets": ("variants",),
-    "pins": ("runs", "sweeps", "trees", "saved_verdicts"),
+    "pins": ("variants", "runs", "rubrics", "sweeps", "trees", "saved_verdicts"),
 }

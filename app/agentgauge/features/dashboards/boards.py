@@ -6,15 +6,15 @@ from datetime import datetime
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from agentgauge.access import activity
 from agentgauge.access.activity import Entry
 from agentgauge.access.roles import Caller, Need, project_for, row_for
 from agentgauge.errors import NotFound
 from agentgauge.store.checks import check_revision, checked_name
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Page, Window, page_of
+from agentgauge.store.tables.activity import ActivityRow
 from agentgauge.store.tables.base import now
-from agentgauge.store.tables.dashboards import DashboardChangeRow, DashboardLinkRow, DashboardRow, PinRow
+from agentgauge.store.tables.dashboards import DashboardLinkRow, DashboardRow, PinRow
 from agentgauge.wording import quoted
 
 _PIN_COUNT = (
@@ -37,7 +37,10 @@ _VIEWS = select(
 
 @dataclass(frozen=True, slots=True)
 class Dashboard:
-    """`revision` goes up when its name, or the order of its pins, changes. `links` counts those not revoked."""
+    """A dashboard, with how many pins and unrevoked links it has.
+
+    `revision` goes up when its name, or the order of its pins, changes.
+    """
 
     id: int
     project_id: int
@@ -55,7 +58,7 @@ def create(db: Database, caller: Caller, *, project_id: int, name: str) -> Dashb
 
 
 def get(db: Database, caller: Caller, *, dashboard_id: int, project_id: int | None = None) -> Dashboard:
-    """With `project_id`, a dashboard of another project is not found."""
+    """Get a dashboard. With `project_id`, a dashboard of another project is not found."""
     with db.read() as session:
         row = board_for(session, caller, dashboard_id, "read")
         if project_id not in (None, row.project_id):
@@ -66,7 +69,7 @@ def get(db: Database, caller: Caller, *, dashboard_id: int, project_id: int | No
 def list_dashboards(
     db: Database, caller: Caller, *, project_id: int, window: Window, deleted: bool = False
 ) -> Page[Dashboard]:
-    """The one that was changed last comes first."""
+    """List the dashboards, with the one that was changed last first."""
     gone = DashboardRow.deleted_at.is_not(None)
     query = _VIEWS.where(DashboardRow.project_id == project_id, gone if deleted else ~gone)
     query = query.order_by(DashboardRow.changed_at.desc(), DashboardRow.id.desc())
@@ -89,7 +92,7 @@ def rename(
 
 
 def delete(db: Database, caller: Caller, *, dashboard_id: int) -> None:
-    """Its links stop working until it is restored."""
+    """Delete a dashboard. Its links stop working until it is restored."""
     with db.write() as session:
         row = board_for(session, caller, dashboard_id, "write")
         row.deleted_at = now()
@@ -108,9 +111,9 @@ def restore(db: Database, caller: Caller, *, dashboard_id: int, project_id: int 
 
 
 def list_changes(db: Database, caller: Caller, *, dashboard_id: int, window: Window) -> Page[Entry]:
-    """Newest first."""
-    row = DashboardChangeRow
-    query = select(row.author, row.deed, row.created_at).where(row.dashboard_id == dashboard_id)
+    """List the dashboard's entries of the activity log, newest first."""
+    row = ActivityRow
+    query = select(row.author, row.dashboard_deed, row.created_at).where(row.dashboard_id == dashboard_id)
     with db.read() as session:
         board_for(session, caller, dashboard_id, "read")
         return page_of(session, query.order_by(row.id.desc()), window, Entry)
@@ -137,10 +140,17 @@ def board_for(session: Session, caller: Caller, dashboard_id: int, need: Need) -
 
 
 def record(session: Session, caller: Caller, row: DashboardRow, deed: str) -> None:
-    """Log a change, here and for the project. The dashboard follows `deed`, as in `moved "Speed" on`."""
+    """Enter a change in the activity log. The dashboard follows `deed`, as in `moved "Speed" on`."""
     row.changed_by, row.changed_at = caller.name, now()
-    session.add(DashboardChangeRow(dashboard_id=row.id, author=caller.name, deed=f"{deed} this dashboard"))
-    activity.note(session, caller, row.project_id, f"{deed} the dashboard {quoted(row.name)}")
+    session.add(
+        ActivityRow(
+            project_id=row.project_id,
+            author=caller.name,
+            deed=f"{deed} the dashboard {quoted(row.name)}",
+            dashboard_id=row.id,
+            dashboard_deed=f"{deed} this dashboard",
+        )
+    )
 
 
 def view(session: Session, row: DashboardRow) -> Dashboard:

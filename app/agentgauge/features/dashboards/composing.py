@@ -16,7 +16,7 @@ from agentgauge.store.tables.dashboards import DashboardRow, PinRow
 
 @dataclass(frozen=True, slots=True)
 class Shared:
-    """The link's `secret` cannot be read again."""
+    """A new dashboard with its link, whose `secret` cannot be read again."""
 
     dashboard: Dashboard
     link: DashboardLink
@@ -52,7 +52,7 @@ def share(
 def _prepared(
     db: Database, caller: Caller, project_id: int, name: str, new: Sequence[NewPin]
 ) -> list[PinRow]:
-    """Preparing may save a verdict, so the name is refused first."""
+    """Prepare the pins. That may save a verdict, so a bad name is refused first."""
     boards.checked_board_name(name)
     return [pins.prepare(db, caller, project_id, each) for each in new]
 

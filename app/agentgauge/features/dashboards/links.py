@@ -27,7 +27,7 @@ State = Literal["works", "expired", "author_left"]
 
 @dataclass(frozen=True, slots=True)
 class DashboardLink:
-    """It works until it expires, or its author is no longer an editor of the project."""
+    """A read-only link. It works until it expires, or its author is no longer an editor of the project."""
 
     id: int
     label: str
@@ -39,7 +39,7 @@ class DashboardLink:
 
 @dataclass(frozen=True, slots=True)
 class Admission:
-    """`reader` may read the whole project, so a door uses it to draw this dashboard and for nothing else."""
+    """What a link opens. `reader` may read the whole project, so it serves only to draw this dashboard."""
 
     dashboard_id: int
     reader: Caller
@@ -48,7 +48,7 @@ class Admission:
 def create(
     db: Database, caller: Caller, *, dashboard_id: int, label: str = "", days: int | None = None
 ) -> tuple[DashboardLink, str]:
-    """The link, and its secret, which cannot be read again. With no `days` it does not expire."""
+    """Make a link and its secret, which cannot be read again. With no `days` it does not expire."""
     with db.write() as session:
         return insert(session, caller, board_for(session, caller, dashboard_id, "write"), label, days)
 
@@ -80,7 +80,7 @@ def check_terms(label: str, days: int | None) -> None:
 
 
 def list_links(db: Database, caller: Caller, *, dashboard_id: int, window: Window) -> Page[DashboardLink]:
-    """Newest first. Every member may see who has been given the dashboard."""
+    """List the links, newest first. Every member may see who has been given the dashboard."""
     query = select(DashboardLinkRow).where(DashboardLinkRow.dashboard_id == dashboard_id)
     with db.read() as session:
         board_for(session, caller, dashboard_id, "read")
@@ -99,7 +99,7 @@ def revoke(db: Database, caller: Caller, *, link_id: int, dashboard_id: int | No
 
 
 def admit(db: Database, guest: Caller) -> Admission:
-    """Every link that does not work is refused in the same words, which tell nothing of the project."""
+    """Open a guest's link. All that do not work are refused in the same words, which tell nothing."""
     query = (
         select(DashboardLinkRow)
         .join(DashboardRow, DashboardRow.id == DashboardLinkRow.dashboard_id)

@@ -11,6 +11,7 @@ from agentgauge.charts import frozen
 from agentgauge.charts.frozen import Picture
 from agentgauge.errors import BadInput, Forbidden, NotFound, TooLarge
 from agentgauge.features.dashboards.boards import board_for, record
+from agentgauge.features.dashboards.subjects import PinSubject
 from agentgauge.features.ratings.blindness import WITHHELD, unseen_rubrics
 from agentgauge.features.verdicts import saved_verdicts
 from agentgauge.features.verdicts.verdicts import Question
@@ -27,40 +28,40 @@ MOST_PINS = 50
 LONGEST_NOTE = 10_000
 ALL_PINS = Window(limit=MOST_PINS)
 
-# The pages whose charts never rest on ratings.
-_WITHOUT_RATINGS = ("metrics", "journals", "sweeps")
-
 
 @dataclass(frozen=True, slots=True)
-class Pin:
-    """`address` is the page that it comes from, and `chart` its id there. A live pin has no `frozen_at`."""
+class StoredPin:
+    """A pin as it is stored. A note has no `subject`, and a live pin has no `frozen_at`.
+
+    A pin that an earlier release stored is not `resolved` until its view has filled in its defaults.
+    """
 
     id: int
+    project_id: int
     dashboard_id: int
     kind: Kind
     title: str
     note: str
     width: Width
-    address: str | None
-    chart: str | None
+    subject: PinSubject | None
+    resolved: bool
     frozen_at: datetime | None
     revision: int
 
 
 @dataclass(frozen=True, slots=True)
 class NewPin:
-    """`page` follows the project's own address, as in `history?node=Speed`.
+    """A pin to add. With a `picture` it is a frozen chart, which `uses_ratings` may keep from blind raters.
 
-    With a `picture` it is a frozen chart. With a saved verdict's id, or a question whose answer is to be
-    saved, it is a frozen verdict.
+    With a saved verdict's id, or a question whose answer is to be saved, it is a frozen verdict.
     """
 
     kind: Kind
     title: str = ""
     note: str = ""
     width: Width = "full"
-    page: str | None = None
-    chart: str | None = None
+    subject: PinSubject | None = None
+    uses_ratings: bool = True
     picture: Picture | None = None
     verdict: int | Question | None = None
 
@@ -68,8 +69,8 @@ class NewPin:
         _check_words(self.kind, self.title, self.note)
 
 
-def add(db: Database, caller: Caller, *, dashboard_id: int, new: NewPin) -> Pin:
-    """Put it last."""
+def add(db: Database, caller: Caller, *, dashboard_id: int, new: NewPin) -> StoredPin:
+    """Add a pin at the end of a dashboard."""
     # A dashboard that would refuse the pin is found out first, so that no stray verdict is saved.
     with db.write() as session:
         board = board_for(session, caller, dashboard_id, "write")
@@ -80,9 +81,11 @@ def add(db: Database, caller: Caller, *, dashboard_id: int, new: NewPin) -> Pin:
 
 
 def prepare(db: Database, caller: Caller, project_id: int, new: NewPin) -> PinRow:
-    """The slow part of pinning, done before the dashboard is locked: packing a chart, or saving a verdict."""
-    row = PinRow(project_id=project_id, kind=new.kind, width=new.width, page=new.page, chart=new.chart)
+    """Do the slow part of pinning before the dashboard is locked: packing a chart, or saving a verdict."""
+    row = PinRow(project_id=project_id, kind=new.kind, width=new.width, uses_ratings=new.uses_ratings)
     row.title, row.note = new.title.strip(), new.note.strip()
+    if new.subject is not None:
+        _set_subject(row, new.subject)
     if new.picture is not None:
         row.frozen_at, row.encoding, row.document = now(), frozen.ENCODING, frozen.pack(new.picture)
     if new.verdict is None:
@@ -93,44 +96,43 @@ def prepare(db: Database, caller: Caller, project_id: int, new: NewPin) -> PinRo
         saved = saved_verdicts.get(db, caller, verdict_id=new.verdict)
     if saved.project_id != project_id:
         raise NotFound(f"There is no saved verdict {saved.id}.")
-    row.page, row.saved_verdict_id, row.frozen_at = None, saved.id, saved.created_at
+    _set_subject(row, PinSubject("saved_verdict", {"verdict_id": {"saved_verdicts": saved.id}}))
+    row.frozen_at = saved.created_at
     return row
 
 
-def insert(session: Session, caller: Caller, board: DashboardRow, row: PinRow) -> Pin:
+def insert(session: Session, caller: Caller, board: DashboardRow, row: PinRow) -> StoredPin:
     row.dashboard_id = board.id
     _put_in_order(board, [*_with_room(session, board), row])
     session.add(row)
     record(session, caller, board, f"pinned {_named(row)}{', frozen,' if row.frozen_at else ''} to")
     session.flush()
-    return _view(row)
+    return _stored(row)
 
 
 def list_pins(
     db: Database, caller: Caller, *, dashboard_id: int, window: Window = ALL_PINS, removed: bool = False
-) -> Page[Pin]:
-    """In their order. Of removed pins, the last one removed comes first."""
+) -> Page[StoredPin]:
+    """List the pins in their order. Of removed pins, the last one removed comes first."""
     gone = PinRow.deleted_at.is_not(None)
     query = select(PinRow).where(PinRow.dashboard_id == dashboard_id, gone if removed else ~gone)
     query = query.order_by(PinRow.deleted_at.desc() if removed else PinRow.position, PinRow.id)
     with db.read() as session:
         board_for(session, caller, dashboard_id, "read")
-        return page_of(session, query, window, _view)
+        return page_of(session, query, window, _stored)
 
 
-def get(db: Database, caller: Caller, *, pin_id: int) -> Pin:
-    """Also one that was removed."""
+def get(db: Database, caller: Caller, *, pin_id: int) -> StoredPin:
+    """Get a pin, even one that was removed."""
     with db.read() as session:
-        return _view(row_for(session, caller, PinRow, pin_id, "read", "pin"))
+        return _stored(row_for(session, caller, PinRow, pin_id, "read", "pin"))
 
 
 def picture(db: Database, caller: Caller, *, pin_id: int) -> Picture:
-    """What a frozen chart showed."""
+    """Get what a frozen chart showed."""
     with db.read() as session:
         row = row_for(session, caller, PinRow, pin_id, "read", "pin")
-        if not (row.page or "").startswith(_WITHOUT_RATINGS) and unseen_rubrics(
-            session, caller, row.project_id
-        ):
+        if row.uses_ratings and unseen_rubrics(session, caller, row.project_id):
             raise Forbidden(WITHHELD)
         document = row.document
     if document is None:
@@ -147,8 +149,8 @@ def change(
     note: str | None = None,
     width: Width | None = None,
     revision: int | None = None,
-) -> Pin:
-    """None leaves a part as it is. `revision` is the pin's."""
+) -> StoredPin:
+    """Edit a pin. None leaves a part as it is. `revision` is the pin's."""
     with db.write() as session:
         board, row = _changing(session, caller, pin_id)
         check_revision(revision, row.revision, _named(row))
@@ -164,11 +166,11 @@ def change(
             for part, value in changed.items():
                 setattr(row, part, value)
             row.revision += 1
-        return _view(row)
+        return _stored(row)
 
 
 def move(db: Database, caller: Caller, *, pin_id: int, position: int, revision: int | None = None) -> None:
-    """`position` counts from 0, and past the end is last. `revision` is the dashboard's."""
+    """Move a pin to a position from 0, where past the end is last. `revision` is the dashboard's."""
     with db.write() as session:
         board, row = _changing(session, caller, pin_id)
         check_revision(revision, board.revision, "this dashboard")
@@ -189,8 +191,8 @@ def remove(db: Database, caller: Caller, *, pin_id: int) -> None:
         record(session, caller, board, f"removed {_named(row)} from")
 
 
-def restore(db: Database, caller: Caller, *, pin_id: int) -> Pin:
-    """Put it back where it stood."""
+def restore(db: Database, caller: Caller, *, pin_id: int) -> StoredPin:
+    """Put a removed pin back where it stood."""
     with db.write() as session:
         row = row_for(session, caller, PinRow, pin_id, "write", "pin")
         board = board_for(session, caller, row.dashboard_id, "write")
@@ -200,7 +202,24 @@ def restore(db: Database, caller: Caller, *, pin_id: int) -> Pin:
             row.deleted_at = None
             _put_in_order(board, rows)
             record(session, caller, board, f"put {_named(row)} back on")
-        return _view(row)
+        return _stored(row)
+
+
+def unresolved(db: Database) -> list[StoredPin]:
+    """List every project's pins whose defaults are still to be filled in. This is for the server's own use."""
+    with db.read() as session:
+        return [_stored(row) for row in session.scalars(select(PinRow).where(~PinRow.resolved))]
+
+
+def resolve(db: Database, *, pin_id: int, subject: PinSubject) -> None:
+    """Store the subject that the view of an unresolved pin has filled in. This is for the server's own use."""
+    with db.write() as session:
+        for row in session.scalars(select(PinRow).where(PinRow.id == pin_id, ~PinRow.resolved)).all():
+            _set_subject(row, subject)
+
+
+def _set_subject(row: PinRow, subject: PinSubject) -> None:
+    row.view, row.parameters, row.chart, row.resolved = subject.view, subject.parameters, subject.chart, True
 
 
 def _check_words(kind: Kind, title: str, note: str) -> None:
@@ -239,24 +258,21 @@ def _put_in_order(board: DashboardRow, rows: list[PinRow]) -> None:
 
 
 def _named(row: PinRow) -> str:
-    """Never by a note's text, since the lists of changes outlast a purge."""
+    """Name a pin for the activity log. A note's text is never used, since the log outlasts a purge."""
     return quoted(row.title, 50) if row.title else "a note"
 
 
-def _view(row: PinRow) -> Pin:
-    page = row.page if row.saved_verdict_id is None else f"verdicts/{row.saved_verdict_id}"
-    address = None
-    if page is not None:
-        address = f"/projects/{row.project_id}{'/' if page.partition('?')[0] else ''}{page}"
-    return Pin(
+def _stored(row: PinRow) -> StoredPin:
+    return StoredPin(
         row.id,
+        row.project_id,
         row.dashboard_id,
         row.kind,
         row.title,
         row.note,
         row.width,
-        address,
-        row.chart,
+        None if row.view is None else PinSubject(row.view, row.parameters or {}, row.chart),
+        row.resolved,
         row.frozen_at,
         row.revision,
     )

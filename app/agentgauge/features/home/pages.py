@@ -4,11 +4,12 @@ from fastapi import APIRouter, Request, Response
 
 from agentgauge.errors import BadInput
 from agentgauge.features.archives.importing import import_archive, left_out
+from agentgauge.features.dashboards.views.panels import resolve_old_pins
 from agentgauge.features.home import findings
 from agentgauge.features.projects import projects
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.store.paging import Window
-from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
+from agentgauge.web.dependencies import Config, Db, Paging, SignedIn, Views
 from agentgauge.web.forms import Submitted, redirect
 from agentgauge.web.templating import render
 
@@ -33,10 +34,11 @@ def home(request: Request, window: Paging, caller: SignedIn, db: Db) -> Response
 
 
 @router.post("/archives")
-def import_project(form: Submitted, caller: SignedIn, db: Db, settings: Config) -> Response:
+def import_project(form: Submitted, caller: SignedIn, db: Db, settings: Config, views: Views) -> Response:
     form.shown_by(lambda: home(form.request, Window(), caller, db))
     for upload in form.files("file"):
         project = import_archive(db, caller, settings, content=upload.file, file_name=upload.filename or "")
+        resolve_old_pins(db, views)
         return redirect(f"/projects/{project.id}/imported")
     raise BadInput("Choose an archive to import.", field="file")
 

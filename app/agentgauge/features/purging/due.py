@@ -1,6 +1,5 @@
 """Which of a project's deleted things are due to be purged. What a live thing still needs never is."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,8 +13,6 @@ from agentgauge.store.tables.imports import ImportRow
 from agentgauge.store.tables.ratings import RaterRow, RatingRow, RatingSheetRow, RubricRow, RubricVersionRow
 from agentgauge.store.tables.sweeps import SweepRow
 from agentgauge.store.tables.trees import SavedVerdictRow, TreeRow
-
-_TREE_IN_ADDRESS = re.compile(r"(?:^trees/|[?&]tree=)(\d+)")
 
 _Deletable = CommentRow | DashboardRow | PinRow | RaterRow | RatingRow | SweepRow | TreeRow
 
@@ -49,14 +46,13 @@ def _plain(noun: str, table: type[_Deletable]) -> Kind:
     return Kind(noun, table, lambda _, scope: scope.picks(table))
 
 
-def _trees(session: Session, scope: Scope) -> ColumnElement[bool]:
+def _trees(_session: Session, scope: Scope) -> ColumnElement[bool]:
     """A saved verdict is part of its tree, and a pin goes on showing a deleted tree's verdict."""
     staying = (PinRow.project_id == scope.project_id, ~scope.picks(PinRow), ~scope.picks(DashboardRow))
-    pages = session.scalars(select(PinRow.page).join(DashboardRow).where(*staying))
-    pinned = {int(id_[:9]) for page in pages for id_ in _TREE_IN_ADDRESS.findall(page or "")}
+    pinned = PinRow.parameters["tree", "trees"].as_integer() == TreeRow.id
     return (
         scope.picks(TreeRow)
-        & TreeRow.id.not_in(pinned)
+        & ~exists().where(PinRow.dashboard_id == DashboardRow.id, *staying, pinned)
         & ~exists().where(SavedVerdictRow.tree_id == TreeRow.id)
     )
 

@@ -25,7 +25,6 @@ from agentgauge.scoring.trees.tree import Node
 from agentgauge.store.paging import Window
 from agentgauge.web.dependencies import Db, Paging, SignedIn
 from agentgauge.web.forms import Submitted, redirect
-from agentgauge.web.pinning import ShownVerdict, hand_over_verdict
 from agentgauge.web.templating import render, url
 
 router = APIRouter(prefix="/projects/{project_id}")
@@ -52,15 +51,6 @@ def verdict_page(
     result = problem = None
     try:
         result = live_verdict(db, caller, project.id, asked)
-        hand_over_verdict(
-            request,
-            ShownVerdict(
-                result.title,
-                result.answer,
-                result.charts["ranking-chart"].chart if "ranking-chart" in result.charts else None,
-                asked.question,
-            ),
-        )
     except BadInput as refusal:
         problem = refusal.message
     path = _path_to(stored.tree.root, asked.node) or [stored.tree.root]
@@ -125,15 +115,6 @@ def saved_page(
     request: Request, project: CurrentProject, verdict_id: int, caller: SignedIn, db: Db
 ) -> Response:
     result = saved_verdict(db, caller, project.id, SavedVerdictParameters.of_request(request))
-    hand_over_verdict(
-        request,
-        ShownVerdict(
-            result.title,
-            result.answer,
-            result.charts["ranking-chart"].chart if "ranking-chart" in result.charts else None,
-            verdict_id,
-        ),
-    )
     thread = comments.thread(
         db, caller, project_id=project.id, topic=Topic(verdict=verdict_id), window=LATEST
     )

@@ -1,6 +1,6 @@
 """Verdicts kept as they were: the tree's version, the runs and the numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import msgspec
@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from agentgauge.access import activity
 from agentgauge.access.roles import Caller, project_for, row_for
-from agentgauge.errors import Forbidden
+from agentgauge.errors import Diagnostic, Forbidden
 from agentgauge.features.ratings.blindness import WITHHELD, unseen_rubrics
 from agentgauge.features.trees.trees import ANY_SIZE
 from agentgauge.features.verdicts import verdicts
@@ -22,7 +22,8 @@ from agentgauge.store.paging import Page, Window, page_of
 from agentgauge.store.tables.trees import SavedVerdictRow, TreeVersionRow
 from agentgauge.wording import quoted
 
-_ENCODING = 1
+# Encoding 1 has a verdict's warnings only as sentences.
+_ENCODING = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +38,7 @@ class SavedSummary:
 
 @dataclass(frozen=True, slots=True)
 class SavedVerdict(SavedSummary):
-    """`runs` are those that the numbers rest on. Each one's `key` is its id."""
+    """A verdict as it was saved. `runs` are those that the numbers rest on. Each one's `key` is its id."""
 
     answer: Answer
     runs: tuple[Unit, ...]
@@ -82,7 +83,7 @@ def get(db: Database, caller: Caller, *, verdict_id: int) -> SavedVerdict:
 
 
 def list_saved(db: Database, caller: Caller, *, project_id: int, window: Window) -> Page[SavedSummary]:
-    """Newest first."""
+    """List the saved verdicts, newest first."""
     query = select(SavedVerdictRow).filter_by(project_id=project_id).order_by(SavedVerdictRow.id.desc())
     with db.read() as session:
         project_for(session, caller, project_id, "read")
@@ -113,6 +114,15 @@ def _view(row: SavedVerdictRow) -> SavedVerdict:
         row.headline,
         row.author,
         row.created_at,
-        document.answer,
+        document.answer if row.encoding > 1 else _with_diagnostics(document.answer),
         document.runs,
     )
+
+
+def _with_diagnostics(answer: Answer) -> Answer:
+    """Read the warnings of encoding 1 as records, each with its hint apart."""
+    split = (warning.partition(" Did you mean ") for warning in answer.verdict.warnings)
+    diagnostics = tuple(
+        Diagnostic("stored", cause, hint=(mark + rest).strip()) for cause, mark, rest in split
+    )
+    return replace(answer, verdict=replace(answer.verdict, diagnostics=diagnostics))

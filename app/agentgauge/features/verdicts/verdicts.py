@@ -49,8 +49,9 @@ class Question:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """`weights` are those that differed from the tree's. `units` are the runs behind a verdict on one leaf.
+    """A verdict with the question's terms and the gap that it explains.
 
+    `weights` are those that differed from the tree's. `units` are the runs behind a verdict on one leaf.
     `baseline` is set where the verdict holds the latest build against the pinned one.
 
     Saved verdicts hold this as JSON for ever, so a field is never removed and a new one needs a default.
@@ -130,7 +131,7 @@ def keep_weights(db: Database, caller: Caller, *, project_id: int, question: Que
 
 
 def changed_weights(tree: Tree, weights: Mapping[str, float]) -> dict[str, float]:
-    """Those that differ from the tree's by more than a slider's rounding."""
+    """The weights that differ from the tree's by more than a slider's rounding."""
     own = {node.name: node.weight for node in tree.root.walk()}
     return {
         name: weight for name, weight in weights.items() if not math.isclose(weight, own.get(name, math.nan))
@@ -138,7 +139,10 @@ def changed_weights(tree: Tree, weights: Mapping[str, float]) -> dict[str, float
 
 
 def _with_live_statuses(verdict: Verdict, tree: Tree, evidence: Evidence, question: Question) -> Verdict:
-    """A running run binds leaves as it reports, but they are aggregated only once it has finished."""
+    """Give unscored variants the status of their running runs.
+
+    A running run binds leaves as it reports, but they are aggregated only once it has finished.
+    """
     if all(variant.score is not None for variant in verdict.variants):
         return verdict
     live = score_tree(tree, evidence, node=question.node, leaves=question.leaves, running=True)

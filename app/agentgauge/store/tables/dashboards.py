@@ -1,9 +1,9 @@
-"""Dashboards with their pins, changes and read-only links, and comments."""
+"""Dashboards with their pins and read-only links, and comments."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import JSON, ForeignKey, true
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agentgauge.store.tables.base import (
@@ -21,7 +21,7 @@ Width = Literal["half", "full"]
 
 
 class DashboardRow(Table):
-    """`revision` counts changes to its name and to the order of its pins."""
+    """A dashboard. `revision` counts changes to its name and to the order of its pins."""
 
     __tablename__ = "dashboards"
     __table_args__ = (IDS_NEVER_REUSED,)
@@ -36,9 +36,9 @@ class DashboardRow(Table):
 
 
 class PinRow(Table):
-    """`page` is an address that follows the project's own, and `chart` an id on that page.
+    """A chart, a verdict or a note on a dashboard. `view`, `parameters` and `chart` are its `PinSubject`.
 
-    A frozen chart is its `document`, in layout `encoding`. A frozen verdict is a saved verdict.
+    A frozen chart is its `document`, in layout `encoding`. A frozen verdict is the view of a saved verdict.
     """
 
     __tablename__ = "pins"
@@ -51,9 +51,11 @@ class PinRow(Table):
     title: Mapped[str]
     note: Mapped[str]
     width: Mapped[Width] = mapped_column(UserText)
-    page: Mapped[str | None]
+    view: Mapped[str | None]
+    parameters: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     chart: Mapped[str | None]
-    saved_verdict_id: Mapped[int | None] = maybe_part_of("saved_verdicts")
+    resolved: Mapped[bool] = mapped_column(default=True, server_default=true())
+    uses_ratings: Mapped[bool] = mapped_column(default=True, server_default=true())
     frozen_at: Mapped[datetime | None]
     encoding: Mapped[int | None]
     document: Mapped[bytes | None] = mapped_column(deferred=True)
@@ -61,18 +63,8 @@ class PinRow(Table):
     deleted_at: Mapped[datetime | None]
 
 
-class DashboardChangeRow(Table):
-    __tablename__ = "dashboard_changes"
-
-    id: Mapped[Key]
-    dashboard_id: Mapped[int] = part_of("dashboards")
-    author: Mapped[str]
-    deed: Mapped[str]
-    created_at: Mapped[Created]
-
-
 class DashboardLinkRow(Table):
-    """Shows one dashboard, for as long as the user who made it may read the project."""
+    """A link that shows one dashboard, for as long as the user who made it is an editor of the project."""
 
     __tablename__ = "dashboard_links"
 

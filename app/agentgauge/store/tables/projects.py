@@ -46,7 +46,7 @@ class VariantRow(Table):
     """
 
     __tablename__ = "variants"
-    __table_args__ = (UniqueConstraint("project_id", "name"),)
+    __table_args__ = (UniqueConstraint("project_id", "name"), IDS_NEVER_REUSED)
 
     id: Mapped[Key]
     project_id: Mapped[int] = part_of("projects", index=False)

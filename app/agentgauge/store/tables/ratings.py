@@ -6,7 +6,15 @@ from typing import Any, Literal
 from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import Created, Key, Table, UserText, maybe_part_of, part_of
+from agentgauge.store.tables.base import (
+    IDS_NEVER_REUSED,
+    Created,
+    Key,
+    Table,
+    UserText,
+    maybe_part_of,
+    part_of,
+)
 
 _NOT_DELETED = text("deleted_at IS NULL")
 
@@ -25,7 +33,7 @@ class RubricRow(Table):
     """
 
     __tablename__ = "rubrics"
-    __table_args__ = (UniqueConstraint("project_id", "key"),)
+    __table_args__ = (UniqueConstraint("project_id", "key"), IDS_NEVER_REUSED)
 
     id: Mapped[Key]
     project_id: Mapped[int] = part_of("projects", index=False)

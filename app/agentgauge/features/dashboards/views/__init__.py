@@ -1,1 +1,1 @@
-"""What the pages and the API share of dashboards: reading pins, and writing files."""
+"""What the pages and the API share of dashboards: finding and drawing what is pinned, and writing files."""

@@ -1,16 +1,20 @@
 """A dashboard as a file: JSON, a report, or its tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
 from starlette.responses import Response
 
-from agentgauge.features.dashboards.views.panels import Contents, for_outsiders
+from agentgauge.access.roles import Caller
+from agentgauge.features.dashboards import links
+from agentgauge.features.dashboards.views.panels import Contents, contents_of
 from agentgauge.formats.spreadsheet import Sheet
+from agentgauge.store.database import Database
 from agentgauge.web.downloads import XLSX_TYPE, answers_with, csv_download, download, xlsx_download
 from agentgauge.web.reports import self_contained
 from agentgauge.web.templating import json_text
+from agentgauge.web.views import View
 
 FileName = Literal["report.html", "tables.xlsx", "tables.csv"]
 
@@ -21,12 +25,24 @@ def as_json(contents: Contents) -> Response:
     return Response(json_text(contents), media_type="application/json")
 
 
-def dashboard_file(contents: Contents, file: FileName) -> Response:
+def dashboard_file(
+    db: Database,
+    caller: Caller,
+    views: Sequence[View[Any]],
+    dashboard_id: int,
+    file: FileName,
+    only_pin: int | None,
+    *,
+    for_outsiders: bool = False,
+) -> Response:
+    """Write a dashboard as a download. A report is made to be passed on, so it is always for outsiders."""
+    for_outsiders = for_outsiders or file == "report.html"
+    contents = contents_of(db, caller, views, dashboard_id, only_pin, for_outsiders=for_outsiders)
     if file == "report.html":
         page = self_contained(
             "dashboards/report.html",
             ("dashboards",),
-            contents=for_outsiders(contents),
+            contents=contents,
             made_at=datetime.now(UTC),
         )
         return download(page, f"{contents.name}.html", "text/html")
@@ -39,12 +55,24 @@ def dashboard_file(contents: Contents, file: FileName) -> Response:
     return csv_download([contents.name], rows, contents.name)
 
 
+def shared_file(
+    db: Database, guest: Caller, views: Sequence[View[Any]], file: FileName, only_pin: int | None
+) -> Response:
+    """Write the dashboard of a read-only link as a download."""
+    admission = links.admit(db, guest)
+    return dashboard_file(
+        db, admission.reader, views, admission.dashboard_id, file, only_pin, for_outsiders=True
+    )
+
+
 def _sheets(contents: Contents) -> Iterator[Sheet]:
     for panel in contents.panels:
         if panel.chart is not None:
             yield Sheet(panel.title, panel.chart.columns, panel.chart.rows)
-        if (gist := panel.verdict) and gist.reasons:
-            columns = ("Reason", f"Part of the gap: {gist.first} less {gist.second}")
-            yield Sheet(f"Why: {panel.title}", columns, [(each.sentence, each.part) for each in gist.reasons])
+        if (brief := panel.verdict) and brief.reasons:
+            columns = ("Reason", f"Part of the gap: {brief.first} less {brief.second}")
+            yield Sheet(
+                f"Why: {panel.title}", columns, [(each.sentence, each.part) for each in brief.reasons]
+            )
         if panel.problem is not None:
             yield Sheet(panel.title, [panel.problem], [])

@@ -1,42 +1,42 @@
-"""A dashboard as it looks now: each pin with what it shows."""
+"""What a dashboard shows: a panel for each pin, drawn from its view or from what was frozen."""
 
 import logging
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cache
+from typing import Any
 
-from starlette.requests import Request
-
+from agentgauge.access import credentials
 from agentgauge.access.roles import Caller
 from agentgauge.charts.base import Chart
 from agentgauge.charts.frozen import Picture, detached
-from agentgauge.errors import Forbidden, NotFound, Refusal
+from agentgauge.errors import NotFound, Refusal, Unavailable
 from agentgauge.features.dashboards import boards, links, pins
-from agentgauge.features.dashboards.pins import Kind, Pin, Width
-from agentgauge.features.dashboards.views.sources import Source, picture_on, read_page, verdict_on
+from agentgauge.features.dashboards.pins import Kind, StoredPin, Width
+from agentgauge.features.dashboards.subjects import PinSubject
+from agentgauge.features.dashboards.views.sources import PinSource, ProjectViews
+from agentgauge.features.verdicts.verdicts import Answer
 from agentgauge.store.database import Database
-from agentgauge.web.pinning import Handed
+from agentgauge.web.views import View
 
 _log = logging.getLogger(__name__)
 
 _MAIN_REASONS = 5
-_GONE = "This cannot be shown now."
-# A hint about a mistyped name gives away other names of the project.
-_HINT = re.compile(r" Did you mean .*\?", re.DOTALL)
+_GONE = "What was pinned here has gone."
+_FAILED = "This cannot be shown now."
 
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    """`part` is how much of the gap this accounts for."""
+    """One reason for a gap between two variants. `part` is how much of the gap it accounts for."""
 
     part: float
     sentence: str
 
 
 @dataclass(frozen=True, slots=True)
-class Gist:
+class BriefVerdict:
     """A verdict in brief. Its `reasons` explain the score of `first` less that of `second`."""
 
     headline: str
@@ -48,9 +48,10 @@ class Gist:
 
 @dataclass(frozen=True, slots=True)
 class Panel:
-    """A verdict's `chart` is its ranking. Where the source has gone, `problem` says so.
+    """A pin with what it shows. A verdict's `chart` is its ranking.
 
-    `finding` is the sentence that a chart bears out, where its page gives one, and `details` add to it.
+    `finding` is the sentence that a chart bears out, where its view gives one, and `details` add to it.
+    Where there is nothing to show, `problem` says so.
     """
 
     id: int
@@ -59,10 +60,10 @@ class Panel:
     note: str
     width: Width
     frozen_at: datetime | None
-    address: str | None
+    address: str | None = None
     chart: Chart | None = None
     caption: str = ""
-    verdict: Gist | None = None
+    verdict: BriefVerdict | None = None
     problem: str | None = None
     finding: str = ""
     details: Sequence[str] = ()
@@ -75,98 +76,96 @@ class Contents:
 
 
 def contents_of(
-    request: Request, db: Database, caller: Caller, dashboard_id: int, only_pin: int | None = None
+    db: Database,
+    caller: Caller,
+    views: Sequence[View[Any]],
+    dashboard_id: int,
+    only_pin: int | None = None,
+    *,
+    for_outsiders: bool = False,
 ) -> Contents:
-    """Each source page is rendered once, however many pins come from it."""
+    """Draw a dashboard. Outsiders get nothing that leads into the project, or tells of what else it holds."""
     board = boards.get(db, caller, dashboard_id=dashboard_id)
     standing = pins.list_pins(db, caller, dashboard_id=dashboard_id).items
     chosen = [pin for pin in standing if only_pin in (None, pin.id)]
     if only_pin is not None and not chosen:
         raise NotFound(f"This dashboard has no pin {only_pin}.")
-
-    @cache
-    def page(address: str) -> Handed | Refusal:
-        try:
-            return read_page(request, caller, board.project_id, address)
-        except Refusal as refusal:
-            return refusal
-        except Exception:
-            _log.exception("The pinned page %r failed", address)
-            return Refusal("Its page failed. The server's log has the details.")
-
-    return Contents(board.name, [_panel(db, caller, pin, page) for pin in chosen])
+    project = ProjectViews(db, caller, board.project_id, views)
+    return Contents(board.name, [_panel(db, caller, project, pin, for_outsiders) for pin in chosen])
 
 
-def shared_contents(request: Request, db: Database, guest: Caller, only_pin: int | None = None) -> Contents:
-    """What the holder of a link may see."""
+def shared_contents(db: Database, guest: Caller, views: Sequence[View[Any]]) -> Contents:
+    """Draw what the holder of a link may see."""
     admission = links.admit(db, guest)
-    return for_outsiders(contents_of(request, db, admission.reader, admission.dashboard_id, only_pin))
+    return contents_of(db, admission.reader, views, admission.dashboard_id, for_outsiders=True)
 
 
-def for_outsiders(contents: Contents) -> Contents:
-    """With nothing that leads into the project, or tells of what else it holds."""
-    return Contents(contents.name, [_for_outsiders(panel) for panel in contents.panels])
+def preview(sources: Sequence[PinSource], *, for_outsiders: bool = False) -> list[Panel]:
+    """Draw them as they would look if they were pinned."""
+    panels = (
+        Panel(place, each.pin().kind, each.title, "", "full", None) for place, each in enumerate(sources)
+    )
+    return [_filled(panel, each, for_outsiders) for panel, each in zip(panels, sources, strict=True)]
 
 
-def preview(sources: Sequence[Source]) -> list[Panel]:
-    """How they would look, were they pinned."""
-    return [
-        filled(
-            Panel(place, "verdict" if each.chart is None else "chart", each.title, "", "full", None, None),
-            each.handed,
-            each.chart,
-        )
-        for place, each in enumerate(sources)
-    ]
+def resolve_old_pins(db: Database, views: Sequence[View[Any]]) -> None:
+    """Fix the subjects of pins that came from an earlier release as addresses, before new data can change them."""
+    for pin in pins.unresolved(db):
+        try:
+            _resolved(db, ProjectViews(db, credentials.administrator(db), pin.project_id, views), pin)
+        except Refusal:
+            continue
+        except Exception:
+            _log.exception("Pin %d could not be resolved", pin.id)
 
 
-def filled(panel: Panel, handed: Handed, chart: str | None) -> Panel:
-    """The panel with that chart of a page or, with no `chart`, its verdict."""
-    if chart is not None:
-        return _with_picture(panel, picture_on(handed, chart))
-    shown = verdict_on(handed)
-    verdict, gap = shown.answer.verdict, shown.answer.gap
+def _resolved(db: Database, project: ProjectViews, pin: StoredPin) -> PinSubject:
+    assert pin.subject is not None
+    if pin.resolved:
+        return pin.subject
+    subject = project.resolved(pin.subject, pin.title).subject
+    with suppress(Unavailable):
+        pins.resolve(db, pin_id=pin.id, subject=subject)
+    return subject
+
+
+def _panel(db: Database, caller: Caller, project: ProjectViews, pin: StoredPin, for_outsiders: bool) -> Panel:
+    address = None if for_outsiders else project.address(pin.subject)
+    panel = Panel(pin.id, pin.kind, pin.title, pin.note, pin.width, pin.frozen_at, address)
+    if pin.subject is None:
+        return panel
+    try:
+        if pin.kind == "chart" and pin.frozen_at is not None:
+            return _with_picture(panel, pins.picture(db, caller, pin_id=pin.id), for_outsiders)
+        return _filled(panel, project.pinned(_resolved(db, project, pin)), for_outsiders)
+    except Refusal as refusal:
+        problem, cause = _GONE if isinstance(refusal, NotFound) else _FAILED, refusal.message
+    except Exception:
+        _log.exception("The view of pin %d failed", pin.id)
+        problem, cause = _FAILED, "The server's log has the details."
+    return replace(panel, problem=problem if for_outsiders else f"{problem} {cause}")
+
+
+def _filled(panel: Panel, source: PinSource, for_outsiders: bool) -> Panel:
+    if source.verdict:
+        panel = replace(panel, verdict=_brief(source.verdict.answer, for_outsiders))
+    return _with_picture(panel, source.picture, for_outsiders) if source.picture else panel
+
+
+def _brief(answer: Answer, for_outsiders: bool) -> BriefVerdict:
+    """A hint about a mistyped name would give away other names of the project, so outsiders get none."""
+    verdict, gap = answer.verdict, answer.gap
     parts = gap.parts[:_MAIN_REASONS] if gap else ()
-    gist = Gist(
+    return BriefVerdict(
         verdict.headline,
         gap.first if gap else None,
         gap.second if gap else None,
         [Reason(part.part, part.sentence) for part in parts if part.part],
-        list(verdict.warnings),
-    )
-    return replace(panel, chart=shown.ranking, verdict=gist)
-
-
-def _panel(db: Database, caller: Caller, pin: Pin, page: Callable[[str], Handed | Refusal]) -> Panel:
-    panel = Panel(pin.id, pin.kind, pin.title, pin.note, pin.width, pin.frozen_at, pin.address)
-    if pin.address is None:
-        return panel
-    if pin.kind == "chart" and pin.frozen_at is not None:
-        try:
-            return _with_picture(panel, pins.picture(db, caller, pin_id=pin.id))
-        except Forbidden as refusal:
-            return replace(panel, problem=refusal.message)
-    found = page(pin.address)
-    if isinstance(found, Refusal):
-        return replace(panel, problem=f"{_GONE} {found.message}")
-    try:
-        return filled(panel, found, pin.chart)
-    except Refusal:
-        return replace(panel, problem=f"{_GONE} Its page no longer has this {pin.kind}.")
-
-
-def _with_picture(panel: Panel, picture: Picture) -> Panel:
-    return replace(
-        panel, chart=picture.chart, caption=picture.caption, finding=picture.finding, details=picture.details
+        [str(each.without_hint() if for_outsiders else each) for each in verdict.diagnostics],
     )
 
 
-def _for_outsiders(panel: Panel) -> Panel:
-    if panel.chart is not None:
-        panel = _with_picture(
-            panel, detached(Picture(panel.chart, panel.caption, panel.finding, panel.details))
-        )
-    if panel.verdict is not None:
-        warnings = [_HINT.sub("", warning) for warning in panel.verdict.warnings]
-        panel = replace(panel, verdict=replace(panel.verdict, warnings=warnings))
-    return replace(panel, address=None, problem=panel.problem and _GONE)
+def _with_picture(panel: Panel, picture: Picture, for_outsiders: bool) -> Panel:
+    shown = detached(picture) if for_outsiders else picture
+    caption = f"{shown.caption} {shown.hint}".strip()
+    return replace(panel, chart=shown.chart, caption=caption, finding=shown.finding, details=shown.details)

@@ -8,7 +8,6 @@ from fastapi import APIRouter, Request, Response
 from agentgauge.access.roles import Caller
 from agentgauge.charts.base import apart, colours
 from agentgauge.charts.labels import shortened
-from agentgauge.charts.scales import scale_chart
 from agentgauge.errors import BadInput
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.projects.projects import Project
@@ -19,13 +18,13 @@ from agentgauge.features.trees.pages.actions import Press, act
 from agentgauge.features.trees.pages.common import TREE, TREES, CurrentTree, address, exact
 from agentgauge.features.trees.pages.draft import Draft
 from agentgauge.features.trees.trees import StoredTree
+from agentgauge.features.trees.views import ScaleParameters, scale_of
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.starter.building import ROOT, SOURCE_NAMES
 from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.changes import changes
 from agentgauge.scoring.trees.files import dump_yaml
 from agentgauge.scoring.trees.outline import all_rows, shown_rows
-from agentgauge.scoring.trees.scales import Categories
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.store.database import Database
 from agentgauge.web.dependencies import Config, Db, SignedIn
@@ -152,8 +151,6 @@ def _page(editor: _Editor, draft: Draft, live: bool = False) -> Response:
     rows, observed, begun_from = all_rows(draft.tree), preview.observed, _begun_from(editor, draft)
     opened = next(row for row in rows if row.node is node)
     changes_to = partial(changes, begun_from.tree, begun_from.node_ids)
-    unit = node.unit or (observed.metric.unit if observed.metric else None)
-    has_curve = not opened.is_group and not node.undecided and not isinstance(node.scale, Categories)
     return render(
         editor.request,
         "trees/editor.html",
@@ -170,7 +167,7 @@ def _page(editor: _Editor, draft: Draft, live: bool = False) -> Response:
         opened=opened,
         weighable=[group.name for group in weights.weighable(draft.tree)],
         values=fields.shown(node, observed),
-        chart=scale_chart(node.scale, observed.values, palette, unit) if has_curve else None,
+        scale=scale_of(ScaleParameters(tree=editor.stored and editor.stored.id), node, observed, palette),
         metrics=[] if live else drafts.metric_names(db, caller, project_id=project_id),
         unweighed=[] if live else starter.unweighed(db, caller, project_id=project_id, tree=draft.tree),
         source_names=SOURCE_NAMES,
