@@ -10,6 +10,7 @@ import pytest
 from pwdlib import PasswordHash
 from pwdlib.hashers.argon2 import Argon2Hasher
 
+from agentgauge import workers
 from agentgauge.access import credentials
 from agentgauge.cli.main import main
 from agentgauge.features.projects import projects
@@ -57,10 +58,13 @@ def no_outside_settings(monkeypatch, tmp_path):
 
 
 @pytest.fixture(autouse=True, scope="session")
-def cheap_passwords():
-    """Argon2 is slow on purpose, so tests use its lowest cost. A server in a process of its own pays in full."""
+def no_waiting():
+    """Passwords are hashed at Argon2's lowest cost, and workers look for jobs more often, in this process only."""
     cheap = PasswordHash([Argon2Hasher(time_cost=1, memory_cost=8, parallelism=1)])
-    with mock.patch.object(PasswordHash, "recommended", lambda: cheap):
+    with (
+        mock.patch.object(PasswordHash, "recommended", lambda: cheap),
+        mock.patch.object(workers, "POLL_SECONDS", 0.1),
+    ):
         yield
 
 

@@ -167,6 +167,7 @@ def test_a_plan_alone_runs_no_policy():
         played(plan_of(policy="talking:Caller"))
 
 
+@pytest.mark.slow
 def test_dask_workers_are_sent_the_users_modules_and_give_the_same_numbers(write_module):  # noqa: F811
     with loopback_cluster(1) as cluster:
         write_module("dice_cup", "def throw(setting): return setting.rng.integers(9, size=setting.episodes)")

@@ -105,6 +105,7 @@ def loopback_cluster(workers):
     )
 
 
+@pytest.mark.slow
 def test_dask_gives_the_same_numbers_though_a_worker_is_killed():
     plan = plan_of(repeats=3000)
     expected, progress = numbers(played(plan)), Progress(plan)

@@ -22,6 +22,7 @@ def runs_by_variant(api):
     return {run["variant"]: run for run in runs}
 
 
+@pytest.mark.slow
 def test_every_point_arrives_once_when_the_server_is_killed_in_the_middle_of_a_run(
     settings, tmp_path, token, reserved_port, api, read, caplog
 ):

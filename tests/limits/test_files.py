@@ -24,6 +24,7 @@ SMALL_ROWS = Limits(row_bytes=20_000)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="The caps are Linux's")
+@pytest.mark.slow
 def test_the_command_line_refuses_each_within_its_caps(tmp_path):
     from tests.support.capped import capped_python
 

@@ -58,6 +58,7 @@ def costly_requests(link, project, run):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="The caps are Linux's")
+@pytest.mark.slow
 def test_a_server_refuses_each_within_its_caps(settings, token, project, tmp_path):
     from tests.support.capped import capped_server
 

@@ -47,6 +47,7 @@ def test_a_variant_gains_nothing_by_lacking_the_hardest_unit(chance, unit):
 
 @pytest.mark.parametrize("varying", [(2, 30, 1), (2, 1, 5)])
 @pytest.mark.parametrize("axes", [("task", "seed"), ("task", "run"), ("seed", "run")])
+@pytest.mark.slow
 def test_where_units_cross_both_count(chance, axes, varying):
     verdicts = [
         verdict_on(chance.normal(size=varying) + chance.normal(0, 0.5, (2, 30, 5)), *axes) for _ in range(80)
@@ -82,6 +83,7 @@ def test_0_and_1_are_as_false_and_true():
 
 
 @pytest.mark.parametrize("mean", [0.2, 0.6, 2])
+@pytest.mark.slow
 def test_five_runs_of_a_rare_count_cover_its_mean(chance, mean):
     counts = chance.poisson(mean, (200, 5)) + 0.0
     verdicts = (judge(TREE, evidence(runs("A", x=own))) for own in counts)

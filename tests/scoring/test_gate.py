@@ -27,6 +27,7 @@ def doubt(made, *parts, options=OLD, marks=None):
 
 
 @pytest.mark.parametrize(("drop", "least", "most"), [(2, 0.85, 1), (0, 0, 0.07)])
+@pytest.mark.slow
 def test_with_ten_leaves_and_ten_runs_one_real_drop_fails_and_no_change_passes(drop, least, most):
     chance, names = np.random.default_rng(7), list("abcdefghij")
 

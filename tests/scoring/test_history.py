@@ -25,6 +25,7 @@ def test_a_lasting_drop_of_two_deviations_is_found_in_its_own_build(chance):
 
 
 @pytest.mark.parametrize(("count", "size", "trials"), [(30, 4, 150), (300, 3, 20), (30, 1, 100)])
+@pytest.mark.slow
 def test_noise_alone_rarely_shows_a_drop_however_long_the_history(chance, count, size, trials):
     assert (
         np.mean([bool(drops(nights(lambda _: chance.normal(0, 1, size), count))) for _ in range(trials)])

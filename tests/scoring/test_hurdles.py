@@ -91,6 +91,7 @@ def test_a_variant_whose_bad_runs_end_last_only_leads_so_far():
 
 
 @pytest.mark.parametrize(("unit", "silent"), [("task", 0.5), ("task", 0.9), ("seed", 0.9)])
+@pytest.mark.slow
 def test_a_variant_does_not_win_by_writing_no_row_where_it_failed(unit, silent):
     chance, won = np.random.default_rng(3), []
     for _ in range(40):

@@ -44,6 +44,7 @@ def test_coverage_holds_with_few_runs_in_each_of_many_scenarios(chance):
     assert 0.92 < coverage(tree("a"), draw, {"All": 2.5}, 800)[0] < 0.98
 
 
+@pytest.mark.slow
 def test_many_steady_runs_do_not_make_three_raters_look_sure(chance):
     def draw(name):
         return runs(name, a=chance.normal(0, 0.1, 20)) + runs(name, kind="rater", b=chance.normal(0, 1, 3))
@@ -145,6 +146,7 @@ def test_the_chance_of_being_best_allows_for_few_runs():
 
 
 @pytest.mark.parametrize(("variants", "trials", "most"), [(2, 400, 0.07), (50, 30, 0.0)])
+@pytest.mark.slow
 def test_identical_variants_are_rarely_given_a_winner(chance, variants, trials, most):
     def verdict():
         data = evidence(
