@@ -101,7 +101,9 @@ def add(db: Database, caller: Caller, *, project_id: int, topic: Topic, text: st
     title, nodes = _subject(db, caller, project_id, topic)
     if topic.node is not None and topic.node not in nodes:
         raise BadInput(
-            f"There is no node {quoted(topic.node)} in {title}.{nearest(topic.node, nodes)}", field="node"
+            f"There is no node {quoted(topic.node)} in {title}.",
+            hint=nearest(topic.node, nodes),
+            field="node",
         )
     row = CommentRow(
         project_id=project_id,

@@ -135,7 +135,9 @@ def _settled(
     for choice in choices:
         metric, name = catalogue.metrics.get(choice.metric), quoted(choice.metric)
         if metric is None:
-            raise BadInput(f"This project has no metric {name}.{nearest(choice.metric, catalogue.metrics)}")
+            raise BadInput(
+                f"This project has no metric {name}.", hint=nearest(choice.metric, catalogue.metrics)
+            )
         if metric.misfit and choice.better:
             raise BadInput(metric.misfit)
         if choice.metric in by_name:

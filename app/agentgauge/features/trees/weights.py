@@ -121,6 +121,6 @@ def _measured(db: Database, caller: Caller, project_id: int, metric: str, part: 
     if not observed.values:
         known = set(metric_names(db, caller, project_id=project_id)) - {metric}
         raise BadInput(
-            f"No variant has a number for {quoted(metric)}.{nearest(metric, known)}", field="metric"
+            f"No variant has a number for {quoted(metric)}.", hint=nearest(metric, known), field="metric"
         )
     return {variant: float(values.mean()) for variant, values in observed.values.items()}

@@ -43,7 +43,8 @@ def uploaded_tree(form: Form, limits: Limits) -> Tree:
             raise BadInput("Choose a tree's file, or paste its text.")
         return load_tree(form.texts("yaml")[0], "The text", limits)
     except BadInput as refusal:
-        raise type(refusal)(refusal.message, field=field) from None
+        refusal.field = field
+        raise
 
 
 def exact(value: float | None) -> str:
