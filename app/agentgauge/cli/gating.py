@@ -8,7 +8,7 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from agentgauge.cli.option_groups import option_group
+from agentgauge.cli.options import option_group
 from agentgauge.errors import BadInput, writing
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.gates.gate import Gate

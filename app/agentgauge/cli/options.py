@@ -1,15 +1,38 @@
-"""The options for reading files, which several commands share."""
+"""The options for reading files, and the way in which several commands share a group of options."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from agentgauge.cli.option_groups import option_group
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions, Role
 from agentgauge.formats.mapping import load_mapping, overlaid, with_overlap
 from agentgauge.wording import quoted
+
+Command = Callable[..., None]
+
+
+def option_group(build: Callable[..., object], name: str) -> Callable[[Command], Command]:
+    """Make a decorator that gives a command the parameters of `build`. Its result is the command's parameter `name`."""
+    shared = inspect.signature(build).parameters
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            built = build(**{key: arguments.pop(key) for key in shared})
+            command(**{name: built}, **arguments)
+
+        own = [found for key, found in inspect.signature(command).parameters.items() if key != name]
+        parameters = [found.replace(kind=found.KEYWORD_ONLY) for found in (*own, *shared.values())]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {found.name: found.annotation for found in parameters}
+        return run
+
+    return decorate
 
 
 def _option(help_text: str, metavar: str | None = None, *names: str) -> Any:

@@ -1,4 +1,4 @@
-"""Trees and their versions. A tree is sent as its file would be, in JSON or YAML."""
+"""The API of trees, their versions and weights, and the library. A tree is sent as its file is, in JSON or YAML."""
 
 import json
 from dataclasses import dataclass
@@ -7,8 +7,10 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Request, Response
 
 from agentgauge.access.roles import check_role
+from agentgauge.errors import BadInput
 from agentgauge.features.projects import projects
-from agentgauge.features.trees import drafts, fitting, starter, trees, versions
+from agentgauge.features.trees import drafts, fitting, library, starter, trees, versions, weights
+from agentgauge.features.trees.library import Entry
 from agentgauge.features.trees.trees import StoredTree, TreeSummary
 from agentgauge.features.trees.versions import Revision
 from agentgauge.records.series import Source
@@ -17,6 +19,8 @@ from agentgauge.scoring.starter.directions import Better
 from agentgauge.scoring.starter.suggestions import Suggestion
 from agentgauge.scoring.trees.files import dump_yaml, load_tree, to_document
 from agentgauge.scoring.trees.tree import Tree
+from agentgauge.scoring.weights.learning import Learnt
+from agentgauge.scoring.weights.pairwise import Answer, Priorities
 from agentgauge.store.paging import Page
 from agentgauge.web.bodies import Body, RawBody
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
@@ -230,3 +234,137 @@ def delete_tree(tree_id: int, caller: SignedIn, db: Db) -> None:
 def restore_tree(tree_id: int, caller: SignedIn, db: Db) -> None:
     """Undo its deletion."""
     trees.restore(db, caller, tree_id=tree_id)
+
+
+class PairAnswer(Body):
+    """`first` matters `times` as much as `second`: from 1/9 to 9."""
+
+    first: str
+    second: str
+    times: float
+
+
+class PairAnswers(Body):
+    node: str | None = None
+    answers: list[PairAnswer]
+
+
+class Outcomes(Body):
+    """Give `outcomes` by variant, or the `metric` that holds them."""
+
+    node: str | None = None
+    outcomes: dict[str, float] | None = None
+    metric: str | None = None
+    better: Better
+
+
+class NewWeights(Body):
+    weights: dict[str, float]
+    edited_version: int | None = None
+
+
+@router.post("/trees/{tree_id}/weights/pairwise")
+def weights_from_answers(tree_id: int, body: PairAnswers, caller: SignedIn, db: Db) -> Priorities:
+    """Weights by AHP, with the consistency ratio and the most inconsistent answer. Nothing is saved."""
+    answers = [Answer(**dict(answer)) for answer in body.answers]
+    return weights.from_answers(db, caller, tree_id=tree_id, node=body.node, answers=answers)
+
+
+@router.post("/trees/{tree_id}/weights/learnt")
+def weights_from_outcomes(tree_id: int, body: Outcomes, caller: SignedIn, db: Db) -> Learnt:
+    """Weights learnt from past variants, with their cross-validated error beside today's. Nothing is saved."""
+    outcomes = body.metric if body.outcomes is None else body.outcomes
+    if outcomes is None or None not in (body.outcomes, body.metric):
+        raise BadInput(
+            'Give either "outcomes", a number for each past variant, or the "metric" that holds them.'
+        )
+    return weights.from_outcomes(
+        db, caller, tree_id=tree_id, node=body.node, outcomes=outcomes, lower_is_better=body.better == "lower"
+    )
+
+
+@router.patch("/trees/{tree_id}/weights")
+def save_weights(tree_id: int, body: NewWeights, caller: SignedIn, db: Db) -> TreeVersion:
+    """Add a version in which the named nodes have these weights."""
+    return TreeVersion.of(
+        weights.save(db, caller, tree_id=tree_id, weights=body.weights, edited_version=body.edited_version)
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class LibraryTree:
+    """`tree` has the shape of a tree's file. Those that come with AgentGauge have no author."""
+
+    key: str
+    author: str | None
+    tree: dict[str, Any]
+
+    @classmethod
+    def of(cls, entry: Entry) -> "LibraryTree":
+        return cls(entry.key, entry.author, to_document(entry.tree))
+
+
+class LeafMapping(Body):
+    """By leaf: its metric, a pattern such as `*/return`, or null to leave it out.
+
+    `fit` names the leaves whose scales are fitted to the data. Without it, all are.
+    """
+
+    metrics: dict[str, str | None] | None = None
+    fit: list[str] | None = None
+
+
+@router.get("/library/trees")
+def list_library(window: Paging, caller: SignedIn, db: Db, deleted: bool = False) -> Page[LibraryTree]:
+    page = library.list_entries(db, caller, window=window, deleted=deleted)
+    return Page([LibraryTree.of(entry) for entry in page.items], page.total, page.limit, page.offset)
+
+
+@router.post("/library/trees", status_code=201, openapi_extra=TAKES_A_TREE)
+def add_to_library(tree: SentTree, caller: SignedIn, db: Db) -> LibraryTree:
+    """Everybody with an account can then read it, and start from it. Its descriptions are its guidance."""
+    return LibraryTree.of(library.add(db, caller, tree=tree))
+
+
+@router.get("/library/trees/{key}")
+def get_library_tree(key: str, caller: SignedIn, db: Db) -> LibraryTree:
+    return LibraryTree.of(library.get(db, caller, key=key))
+
+
+@router.delete("/library/trees/{key}", status_code=204)
+def delete_library_tree(key: str, caller: SignedIn, db: Db) -> None:
+    library.delete(db, caller, key=key)
+
+
+@router.post("/library/trees/{key}/restore", status_code=204)
+def restore_library_tree(key: str, caller: SignedIn, db: Db) -> None:
+    library.restore(db, caller, key=key)
+
+
+@router.get("/projects/{project_id}/trees/library/{key}")
+def propose_mapping(project_id: int, key: str, caller: SignedIn, db: Db) -> LeafMapping:
+    """The project's likeliest metric for each leaf. Mend it, and post it to this address."""
+    metrics = library.propose(db, caller, project_id=project_id, key=key)
+    return LeafMapping(metrics=metrics, fit=list(metrics))
+
+
+@router.post("/projects/{project_id}/trees/library/{key}", status_code=201)
+def use_library_tree(
+    project_id: int, key: str, caller: SignedIn, db: Db, settings: Config, body: LeafMapping | None = None
+) -> TreeVersion:
+    """Add a copy to the project. A leaf that is not named keeps the library's metric.
+
+    Without `metrics`, the likeliest are taken, as the page would take them.
+    """
+    body = body or LeafMapping()
+    return TreeVersion.of(
+        library.use(
+            db,
+            caller,
+            project_id=project_id,
+            key=key,
+            metrics=body.metrics,
+            fit=body.fit,
+            limits=settings.limits,
+        )
+    )
