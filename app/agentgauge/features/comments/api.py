@@ -30,20 +30,24 @@ class CommentChange(Body):
 def list_comments(
     project_id: int, topic: Annotated[Topic, Depends()], window: Paging, caller: SignedIn, db: Db
 ) -> Page[Comment]:
-    """Those on one `dashboard`, `tree` (its live verdict) or saved `verdict`, newest first."""
+    """List the comments on one `dashboard`, `tree` (its live verdict) or saved `verdict`, newest first.
+
+    Comments follow a `node` through renames. A former name finds them too, and so does that of a node which has
+    gone.
+    """
     return comments.thread(db, caller, project_id=project_id, topic=topic, window=window).comments
 
 
 @router.post("/projects/{project_id}/comments", status_code=201)
 def add_comment(project_id: int, body: NewComment, caller: SignedIn, db: Db) -> Comment:
-    """Give the id of one `dashboard`, `tree` (its live verdict) or saved `verdict`, and perhaps a `node`."""
+    """Comment on one `dashboard`, `tree` (its live verdict) or saved `verdict`, or on a verdict's `node`."""
     topic = Topic(body.dashboard, body.tree, body.verdict, body.node)
     return comments.add(db, caller, project_id=project_id, topic=topic, text=body.text)
 
 
 @router.patch("/comments/{comment_id}")
 def edit_comment(comment_id: int, body: CommentChange, caller: SignedIn, db: Db) -> Comment:
-    """Only its author may."""
+    """Change a comment's text. Only its author may."""
     return comments.edit(db, caller, comment_id=comment_id, **dict(body))
 
 

@@ -1,4 +1,7 @@
-"""Writing comments, and the page of a whole thread. The latest ones also stand under what they are about."""
+"""The forms that write comments, and the page of a whole thread.
+
+The latest ones also stand under what they are about.
+"""
 
 from dataclasses import asdict, replace
 from typing import Annotated
@@ -87,7 +90,7 @@ def _home(project: Project, topic: Topic) -> str:
 
 
 def _back(form: Form, project: Project, topic: Topic, comment_id: int) -> Response:
-    """To the view that the form stood on, if that is within the project."""
+    """Redirect to the page that the form stood on, if that is within the project."""
     back = form.text("back")
     if not (back.startswith(f"/projects/{project.id}/") and back.isascii() and back.isprintable()):
         back = _home(project, topic)

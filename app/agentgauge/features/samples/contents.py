@@ -34,7 +34,7 @@ class Holdings:
 
 
 def parts_in_use(db: Database, caller: Caller, *, project_id: int) -> frozenset[str]:
-    """The sections of its menu that have anything to show."""
+    """List the sections of a project's menu that have anything to show."""
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         found = session.execute(_signs_of_use(), {"project": project_id}).mappings().one()
@@ -62,7 +62,7 @@ def holdings(
 
 @cache
 def _signs_of_use() -> Select[*tuple[Any, ...]]:
-    """Every page runs this, and building it takes longer than running it."""
+    """Build the query of `parts_in_use` once. Every page runs it, and building it takes longer than running it."""
     project_id = bindparam("project", type_=Integer)
     runs = select(RunRow.id).where(RunRow.project_id == project_id, ~RunRow.hidden)
     variants = select(VariantRow.id).where(VariantRow.project_id == project_id, ~VariantRow.hidden)

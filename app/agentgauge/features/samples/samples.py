@@ -32,7 +32,7 @@ def gather(
     metrics: Collection[str],
     variants: Collection[str] | None = None,
 ) -> Evidence:
-    """The samples of these metrics: for the named variants, or for all that are not left out."""
+    """Gather the samples of these metrics: for the named variants, or for all that are not left out."""
     scope = _scope(db, caller, project_id, variants)
     wanted = frozenset(metrics)
     return Evidence(
@@ -46,7 +46,7 @@ def gather(
 def for_tree(
     db: Database, caller: Caller, *, project_id: int, tree: Tree, variants: Collection[str] | None
 ) -> tuple[Evidence, list[str]]:
-    """What the tree needs of these variants, or of all; and if a metric is absent, the names that it may mean."""
+    """Gather what the tree needs of these variants, or of all. If a metric is absent, also list all metrics' names."""
     metrics = tree.metrics
     evidence = gather(db, caller, project_id=project_id, metrics=metrics, variants=variants)
     if metrics <= {sample.metric.name for sample in evidence.samples}:
@@ -55,7 +55,7 @@ def for_tree(
 
 
 def list_metrics(db: Database, caller: Caller, *, project_id: int) -> list[Metric]:
-    """Everything that a tree of this project could name."""
+    """List everything that a tree of this project could name."""
     scope = _scope(db, caller, project_id, None)
     return [metric for source in SOURCES for metric in source.metrics(db, scope)]
 

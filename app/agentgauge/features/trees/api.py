@@ -68,7 +68,10 @@ SentTree = Annotated[Tree, Depends(_sent_tree)]
 
 @dataclass(frozen=True, slots=True)
 class TreeVersion:
-    """`tree` has the shape of a tree's file. The `waiting` leaves have no weight until they are given a direction."""
+    """One version of a tree, in the shape of its file.
+
+    The `waiting` leaves have no weight until they are given a direction.
+    """
 
     id: int
     project_id: int
@@ -84,7 +87,10 @@ class TreeVersion:
 
 
 class ChosenMetric(Body):
-    """With null for `better`, it takes the direction that is certain, or else waits for one."""
+    """A metric for a first tree.
+
+    With null for `better`, it takes the direction that is certain, or else waits for one.
+    """
 
     metric: str
     better: Better | None
@@ -98,7 +104,7 @@ class Starter(Body):
 
 
 class Directions(Body):
-    """By waiting leaf: which way is better, or null to take the leaf out."""
+    """Which way is `better` for each waiting leaf, or null to take the leaf out."""
 
     better: dict[str, Better | None]
     edited_version: int | None = None
@@ -111,7 +117,7 @@ class Directions(Body):
     openapi_extra=TAKES_A_TREE,
 )
 def create_tree(project_id: int, tree: SentTree, caller: SignedIn, db: Db) -> TreeVersion:
-    """The project then opens on this tree."""
+    """Add a tree, which the project then opens on."""
     return TreeVersion.of(trees.create(db, caller, project_id=project_id, tree=tree))
 
 
@@ -119,7 +125,7 @@ def create_tree(project_id: int, tree: SentTree, caller: SignedIn, db: Db) -> Tr
 def list_trees(
     project_id: int, window: Paging, caller: SignedIn, db: Db, deleted: bool = False
 ) -> Page[TreeSummary]:
-    """The tree that the project opens on comes first."""
+    """List a project's trees. The one that it opens on comes first."""
     return trees.list_trees(db, caller, project_id=project_id, window=window, deleted=deleted)
 
 
@@ -127,7 +133,7 @@ def list_trees(
 def suggest_metrics(
     project_id: int, window: Paging, caller: SignedIn, db: Db, find: str = ""
 ) -> Page[Suggestion]:
-    """How a first tree would score each metric, or why it would leave it out."""
+    """List how a first tree would score each metric, or why it would leave it out."""
     return starter.suggestions(db, caller, project_id=project_id, window=window, find=find)
 
 
@@ -153,13 +159,13 @@ def start_tree(
     "/projects/{project_id}/trees/preview", dependencies=[Depends(_reader)], openapi_extra=TAKES_A_TREE
 )
 def preview_tree(project_id: int, tree: SentTree, caller: SignedIn, db: Db) -> Verdict:
-    """The verdict that a tree would give, without saving it."""
+    """Get the verdict that a tree would give, without saving it."""
     return drafts.verdict(db, caller, project_id=project_id, tree=tree)
 
 
 @router.get("/trees/{tree_id}/with/{source}")
 def get_tree_with_source(tree_id: int, source: Source, caller: SignedIn, db: Db) -> dict[str, Any]:
-    """The tree's file, with the project's results from that source added. Nothing is saved."""
+    """Get the tree's file, with the project's results from that source added. Nothing is saved."""
     stored = trees.get(db, caller, tree_id=tree_id)
     return to_document(
         starter.with_source(db, caller, project_id=stored.project_id, tree=stored.tree, source=source)
@@ -175,7 +181,10 @@ def get_tree(tree_id: int, caller: SignedIn, db: Db, version: int | None = None)
 def save_tree(
     tree_id: int, tree: SentTree, caller: SignedIn, db: Db, edited_version: int | None = None
 ) -> TreeVersion:
-    """Add a version. Give the version that you edited, to be refused if somebody has saved another since."""
+    """Add a version. Give the version that you edited, to be refused if somebody has saved another since.
+
+    A node keeps its pins and comments if it keeps its name and metric, or is only renamed or moved.
+    """
     return TreeVersion.of(trees.save(db, caller, tree_id=tree_id, tree=tree, edited_version=edited_version))
 
 
@@ -195,7 +204,7 @@ def export_tree(
     version: int | None = None,
     format: Literal["yaml", "json"] = "yaml",
 ) -> Response:
-    """The tree as a file, which `agentgauge evaluate` reads too."""
+    """Download the tree as a file, which `agentgauge evaluate` reads too."""
     tree = trees.get(db, caller, tree_id=tree_id, version=version).tree
     text = (
         dump_yaml(tree) if format == "yaml" else json.dumps(to_document(tree), indent=2, ensure_ascii=False)
@@ -205,7 +214,7 @@ def export_tree(
 
 @router.get("/trees/{tree_id}/versions")
 def list_tree_versions(tree_id: int, window: Paging, caller: SignedIn, db: Db) -> Page[Revision]:
-    """Newest first, each with what it changed."""
+    """List a tree's versions, newest first, each with what it changed."""
     return versions.revisions(db, caller, tree_id=tree_id, window=window)
 
 
@@ -237,7 +246,7 @@ def restore_tree(tree_id: int, caller: SignedIn, db: Db) -> None:
 
 
 class PairAnswer(Body):
-    """`first` matters `times` as much as `second`: from 1/9 to 9."""
+    """The answer that `first` matters `times` as much as `second`, from 1/9 to 9."""
 
     first: str
     second: str
@@ -250,7 +259,7 @@ class PairAnswers(Body):
 
 
 class Outcomes(Body):
-    """Give `outcomes` by variant, or the `metric` that holds them."""
+    """How past variants turned out. Give `outcomes` by variant, or the `metric` that holds them."""
 
     node: str | None = None
     outcomes: dict[str, float] | None = None
@@ -265,14 +274,14 @@ class NewWeights(Body):
 
 @router.post("/trees/{tree_id}/weights/pairwise")
 def weights_from_answers(tree_id: int, body: PairAnswers, caller: SignedIn, db: Db) -> Priorities:
-    """Weights by AHP, with the consistency ratio and the most inconsistent answer. Nothing is saved."""
+    """Find weights by AHP, with the consistency ratio and the most inconsistent answer. Nothing is saved."""
     answers = [Answer(**dict(answer)) for answer in body.answers]
     return weights.from_answers(db, caller, tree_id=tree_id, node=body.node, answers=answers)
 
 
 @router.post("/trees/{tree_id}/weights/learnt")
 def weights_from_outcomes(tree_id: int, body: Outcomes, caller: SignedIn, db: Db) -> Learnt:
-    """Weights learnt from past variants, with their cross-validated error beside today's. Nothing is saved."""
+    """Learn weights from past variants, with their cross-validated error beside today's. Nothing is saved."""
     outcomes = body.metric if body.outcomes is None else body.outcomes
     if outcomes is None or None not in (body.outcomes, body.metric):
         raise BadInput(
@@ -293,7 +302,7 @@ def save_weights(tree_id: int, body: NewWeights, caller: SignedIn, db: Db) -> Tr
 
 @dataclass(frozen=True, slots=True)
 class LibraryTree:
-    """`tree` has the shape of a tree's file. Those that come with AgentGauge have no author."""
+    """A tree in the library, in the shape of its file. Those that come with AgentGauge have no author."""
 
     key: str
     author: str | None
@@ -305,7 +314,7 @@ class LibraryTree:
 
 
 class LeafMapping(Body):
-    """By leaf: its metric, a pattern such as `*/return`, or null to leave it out.
+    """The metric for each leaf: a name, a pattern such as `*/return`, or null to leave the leaf out.
 
     `fit` names the leaves whose scales are fitted to the data. Without it, all are.
     """
@@ -322,7 +331,7 @@ def list_library(window: Paging, caller: SignedIn, db: Db, deleted: bool = False
 
 @router.post("/library/trees", status_code=201, openapi_extra=TAKES_A_TREE)
 def add_to_library(tree: SentTree, caller: SignedIn, db: Db) -> LibraryTree:
-    """Everybody with an account can then read it, and start from it. Its descriptions are its guidance."""
+    """Add a tree that everybody with an account can read, and start from. Its descriptions are its guidance."""
     return LibraryTree.of(library.add(db, caller, tree=tree))
 
 
@@ -343,7 +352,7 @@ def restore_library_tree(key: str, caller: SignedIn, db: Db) -> None:
 
 @router.get("/projects/{project_id}/trees/library/{key}")
 def propose_mapping(project_id: int, key: str, caller: SignedIn, db: Db) -> LeafMapping:
-    """The project's likeliest metric for each leaf. Mend it, and post it to this address."""
+    """Propose the project's likeliest metric for each leaf. Mend it, and post it to this address."""
     metrics = library.propose(db, caller, project_id=project_id, key=key)
     return LeafMapping(metrics=metrics, fit=list(metrics))
 

@@ -25,7 +25,10 @@ MOST_SUGGESTED = 100
 
 @dataclass(frozen=True, slots=True)
 class Catalogue:
-    """The likeliest results come first. `ambiguous` names come from several sources."""
+    """A project's metrics, with the `reasons` against some of them.
+
+    The likeliest results come first. `ambiguous` names come from several sources.
+    """
 
     project_id: int
     metrics: dict[str, Metric]
@@ -77,7 +80,7 @@ def suggested(
 def meanings(
     db: Database, caller: Caller, project_id: int, metrics: Collection[Metric]
 ) -> dict[str, Meaning]:
-    """Of the journals' figures and the ratings among `metrics`, in the words of their own pages."""
+    """Say what the journals' figures and the ratings among `metrics` mean, in the words of their own pages."""
     known = {
         PREFIX + key: Meaning(figure.title, (0, 1) if key.endswith(("_share", "_coverage")) else None)
         for key, figure in FIGURES.items()
@@ -100,5 +103,5 @@ def meanings(
 
 
 def _rounded(low: float, high: float) -> tuple[float, float] | None:
-    """Sums of weights come out as 3.9000000000000004."""
+    """Round a range's ends, since sums of weights come out as 3.9000000000000004."""
     return (round(low, 10), round(high, 10)) if low < high else None

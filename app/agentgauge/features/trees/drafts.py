@@ -1,4 +1,4 @@
-"""What the editor asks about a tree that is not saved yet."""
+"""Scores a tree that is not saved yet, and finds the data that its editor shows."""
 
 from dataclasses import dataclass, replace
 
@@ -29,7 +29,7 @@ class Preview:
 
 
 def verdict(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> Verdict:
-    """What the tree would say of the project. Nothing is stored."""
+    """Judge the project by this tree. Nothing is stored."""
     evidence = samples.gather(db, caller, project_id=project_id, metrics=tree.metrics)
     return _judge(db, caller, project_id, tree, evidence)
 
@@ -44,7 +44,7 @@ def preview(db: Database, caller: Caller, *, project_id: int, tree: Tree, node: 
 
 
 def _judge(db: Database, caller: Caller, project_id: int, tree: Tree, evidence: Evidence) -> Verdict:
-    """Empty groups are passed over, so that adding one does not take the score away."""
+    """Judge the evidence by a draft. Empty groups are passed over, so that adding one does not take the score away."""
     leaves = [leaf.name for leaf in tree.root.leaves() if not edits.is_group(leaf)]
     if not leaves:
         raise BadInput("Add a metric, and the variants are scored as you go.")
@@ -59,7 +59,10 @@ def metric_names(db: Database, caller: Caller, *, project_id: int) -> list[str]:
 
 
 def leaf_for(db: Database, caller: Caller, *, project_id: int, metric: str) -> Node:
-    """A leaf that suits the metric's data. The metric need not have been measured yet. Texts start at one score."""
+    """Make a leaf that suits the metric's data.
+
+    The metric need not have been measured yet. Texts start at one score.
+    """
     evidence = samples.gather(db, caller, project_id=project_id, metrics=[metric])
     found = {sample.metric.source: sample.metric for sample in evidence.samples}
     known = found[min(found)] if found else Metric(metric)

@@ -1,4 +1,4 @@
-"""Fitting a tree's scales to a project's data, and again when that data is taken back."""
+"""Fits a tree's scales to a project's data, and again when that data is taken back."""
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -25,7 +25,7 @@ from agentgauge.wording import quoted
 def fit(
     db: Database, caller: Caller, *, project_id: int, tree: Tree, names: Collection[str]
 ) -> tuple[Tree, list[Fit]]:
-    """The tree with the named leaves' straight scales fitted, and the record of that. Nothing is stored."""
+    """Fit the named leaves' straight scales, and return the tree with the record of that. Nothing is stored."""
     # Whatever limits these leaves have were set by hand.
     leaves = (replace(leaf, require=None) for leaf in tree.root.leaves() if leaf.name in names)
     return _fitted(db, caller, project_id, tree, fits_of(leaves))

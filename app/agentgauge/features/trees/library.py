@@ -33,9 +33,9 @@ from agentgauge.wording import listing, quoted
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A tree that comes with AgentGauge has a word for its `key` and no author. A user's has a number.
+    """A tree in the library. One that comes with AgentGauge has a word for its `key` and no author.
 
-    It is `removable` by its author and by administrators.
+    A user's has a number. It is `removable` by its author and by administrators.
     """
 
     key: str
@@ -45,7 +45,10 @@ class Entry:
 
 
 def list_entries(db: Database, caller: Caller, *, window: Window, deleted: bool = False) -> Page[Entry]:
-    """Users' trees come first, newest first. Of the deleted ones, only those that the caller may restore."""
+    """List the library, with users' trees first, the newest first.
+
+    Of the deleted ones, only those that the caller may restore.
+    """
     gone = LibraryTreeRow.deleted_at.is_not(None)
     query = select(LibraryTreeRow.id).where(_readable(caller), gone if deleted else ~gone)
     with db.read() as session:
@@ -74,7 +77,7 @@ def add(db: Database, caller: Caller, *, tree: Tree) -> Entry:
 
 
 def delete(db: Database, caller: Caller, *, key: str) -> None:
-    """Trees that were started from it stay as they are."""
+    """Take a user's tree out of the library. Trees that were started from it stay as they are."""
     with db.write() as session:
         _own_row(session, caller, key).deleted_at = now()
 
@@ -85,7 +88,7 @@ def restore(db: Database, caller: Caller, *, key: str) -> None:
 
 
 def propose(db: Database, caller: Caller, *, project_id: int, key: str) -> dict[str, str | None]:
-    """For each leaf, the project's metric that its own most likely stands for.
+    """Find, for each leaf, the project's metric that its own most likely stands for.
 
     A journal's count stands for its rate where not all runs have a known length.
     """
@@ -135,7 +138,10 @@ def _managed(caller: Caller) -> ColumnElement[bool]:
 
 
 def _readable(caller: Caller) -> ColumnElement[bool]:
-    """A token that is held to one project sees no user's tree, since those come from other projects."""
+    """Select the users' trees that the caller may see.
+
+    A token that is held to one project sees no user's tree, since those come from other projects.
+    """
     shown = LibraryTreeRow.deleted_at.is_(None) | _managed(caller)
     return shown if caller.only_project is None else false()
 

@@ -46,7 +46,7 @@ class Choice:
 def suggestions(
     db: Database, caller: Caller, *, project_id: int, window: Window, find: str = ""
 ) -> Page[Suggestion]:
-    """The metrics whose names hold every word of `find`, with the likeliest results first."""
+    """List how each metric whose name holds every word of `find` would be scored, the likeliest results first."""
     catalogue = catalogue_of(db, caller, project_id)
     wanted = find.casefold().split()
     page = slice_of([n for n in catalogue.metrics if all(word in n.casefold() for word in wanted)], window)
@@ -54,7 +54,7 @@ def suggestions(
 
 
 def settled(db: Database, caller: Caller, *, project_id: int, choices: Sequence[Choice]) -> list[Suggestion]:
-    """Each choice, checked, with what it leaves open filled in from the data."""
+    """Check each choice, and fill in from the data what it leaves open."""
     return _settled(db, caller, catalogue_of(db, caller, project_id), choices)
 
 
@@ -89,7 +89,7 @@ def start(
 
 
 def unweighed(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> list[Source]:
-    """Where a project has several sources, those that have results, none of which the tree reads."""
+    """List the sources that have results, none of which the tree reads, where a project has several sources."""
     # Every view of a verdict asks, and most projects can be answered without listing their metrics.
     if len(contents.parts_in_use(db, caller, project_id=project_id) & _EVIDENCE) < 2:
         return []
@@ -100,7 +100,7 @@ def unweighed(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> l
 
 
 def with_source(db: Database, caller: Caller, *, project_id: int, tree: Tree, source: str) -> Tree:
-    """The tree with any results of that source that it lacks, weighing as much as each source there. Not stored."""
+    """Add the results of a source that the tree lacks, weighing as much as each source there. Nothing is stored."""
     catalogue = catalogue_of(db, caller, project_id)
     names = [
         n for n in catalogue.candidates if catalogue.metrics[n].source == source and n not in tree.metrics

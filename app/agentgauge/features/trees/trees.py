@@ -109,7 +109,7 @@ def save(
 def get(
     db: Database, caller: Caller, *, tree_id: int, version: int | None = None, project_id: int | None = None
 ) -> StoredTree:
-    """The newest version, or the one asked for. A deleted tree still opens, for the verdicts saved from it.
+    """Load the newest version, or the one asked for. A deleted tree still opens, for the verdicts saved from it.
 
     With `project_id`, a tree of another project is not found.
     """
@@ -123,7 +123,7 @@ def get(
 def of_project(
     db: Database, caller: Caller, *, project_id: int, tree_id: int | None = None, version: int | None = None
 ) -> StoredTree | None:
-    """That tree of the project or, with no id, the one that it opens on. None where it has no tree."""
+    """Load that tree of the project or, with no id, the one that it opens on. Return None where it has no tree."""
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         if tree_id is None:
@@ -133,7 +133,7 @@ def of_project(
 
 
 def with_fits(db: Database, caller: Caller, *, project_id: int) -> list[tuple[StoredTree, list[Fit]]]:
-    """The project's trees that have scales which came from the data, each with those."""
+    """List the project's trees that have scales which came from the data, each with those."""
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         rows = session.scalars(_in_order(project_id, deleted=False)).all()
@@ -143,7 +143,7 @@ def with_fits(db: Database, caller: Caller, *, project_id: int) -> list[tuple[St
 def list_trees(
     db: Database, caller: Caller, *, project_id: int, window: Window, deleted: bool = False
 ) -> Page[TreeSummary]:
-    """The one that the project opens on comes first."""
+    """List a project's trees. The one that it opens on comes first."""
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         query = _in_order(project_id, deleted).with_only_columns(TreeRow.id, TreeRow.name, TreeRow.version)
@@ -151,7 +151,7 @@ def list_trees(
 
 
 def list_versions(db: Database, caller: Caller, *, tree_id: int, window: Window) -> Page[Version]:
-    """Newest first."""
+    """List a tree's versions, newest first."""
     query = (
         select(TreeVersionRow.version, TreeVersionRow.author, TreeVersionRow.created_at)
         .where(TreeVersionRow.tree_id == tree_id)

@@ -1,4 +1,4 @@
-"""A tree's past: what each version changed, and going back to one."""
+"""Tells what each version of a tree changed, and goes back to one."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -22,7 +22,7 @@ class Revision:
 
 
 def revisions(db: Database, caller: Caller, *, tree_id: int, window: Window) -> Page[Revision]:
-    """Newest first."""
+    """List a tree's versions, newest first, each with its changes."""
     page = trees.list_versions(db, caller, tree_id=tree_id, window=window)
     wanted = {number for each in page.items for number in (each.version, each.version - 1) if number}
     known = {number: trees.get(db, caller, tree_id=tree_id, version=number) for number in wanted}

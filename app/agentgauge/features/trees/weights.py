@@ -1,4 +1,4 @@
-"""Finding weights for one group of a tree, and saving them."""
+"""Finds weights for one group of a tree, and saves them."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -26,7 +26,7 @@ from agentgauge.wording import nearest, quoted
 
 
 def weighable(tree: Tree) -> list[Node]:
-    """The groups in which weights make a difference, without the leaves that wait for a direction."""
+    """List the groups in which weights make a difference, without the leaves that wait for a direction."""
     decided = only_leaves(tree.root, {leaf.name for leaf in tree.root.leaves() if not leaf.undecided})
     return [
         n
@@ -36,7 +36,7 @@ def weighable(tree: Tree) -> list[Node]:
 
 
 def group_of(tree: Tree, name: str | None) -> Node:
-    """The group of that name or, with none, the first that has weights to find."""
+    """Find the group of that name or, with none, the first that has weights to find."""
     groups = weighable(tree)
     group = next((each for each in groups if name in (each.name, None, "")), None)
     if group is None:
@@ -50,7 +50,10 @@ def group_of(tree: Tree, name: str | None) -> Node:
 def from_answers(
     db: Database, caller: Caller, *, tree_id: int, node: str | None, answers: Sequence[Answer]
 ) -> Priorities:
-    """In a weighted sum, the weights keep their signs and their total, so that its scores keep their range."""
+    """Find a group's weights from answers about pairs of its children.
+
+    In a weighted sum, the weights keep their signs and their total, so that its scores keep their range.
+    """
     group = group_of(trees.get(db, caller, tree_id=tree_id).tree, node)
     found = prioritise([child.name for child in group.children], answers)
     if group.aggregate != "weighted_sum":
@@ -69,7 +72,10 @@ def from_outcomes(
     outcomes: Mapping[str, float] | str,
     lower_is_better: bool = False,
 ) -> Learnt:
-    """`outcomes` gives a number for some variants, or names the metric whose mean is each one's outcome."""
+    """Learn a group's weights from how past variants turned out.
+
+    `outcomes` gives a number for some variants, or names the metric whose mean is each one's outcome.
+    """
     stored = trees.get(db, caller, tree_id=tree_id)
     group = group_of(stored.tree, node)
     if not AGGREGATORS[group.aggregate].linear:

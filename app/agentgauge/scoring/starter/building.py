@@ -1,4 +1,4 @@
-"""The tree that some suggestions make."""
+"""Builds the tree that some suggestions make."""
 
 import re
 from collections import defaultdict
@@ -94,7 +94,10 @@ def _weights(chosen: Sequence[Suggestion]) -> Mapping[str, float]:
 
 
 def _nodes(chosen: Sequence[Suggestion], taken: set[str], ambiguous: Collection[str]) -> tuple[Node, ...]:
-    """Measurements whose names start alike form a group, which weighs as much as its leaves together."""
+    """Make the metrics' leaves.
+
+    Measurements whose names start alike form a group, which weighs as much as its leaves together.
+    """
     short = short_names([each.metric for each in chosen])
     weighed = _weights(chosen)
     groups: dict[str, list[Node]] = defaultdict(list)

@@ -1,4 +1,4 @@
-"""What differs between two versions of a tree, in sentences."""
+"""Tells in sentences what differs between two versions of a tree."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
@@ -36,7 +36,7 @@ def changes(old: Tree, old_ids: Mapping[str, int], new: Tree, new_ids: Mapping[s
 
 
 def direction(leaf: Node) -> str | None:
-    """Which of "higher" and "lower" scores better, where the leaf's scale is of a kind that can be flipped."""
+    """Tell which of "higher" and "lower" scores better, where the leaf's scale is of a kind that can be flipped."""
     match leaf.scale:
         case Linear(worst, best):
             return "higher" if best > worst else "lower"

@@ -75,7 +75,7 @@ def _add_source(press: Press) -> Draft:
 
 
 def _apply(press: Press) -> Draft:
-    """Enter presses this button from any field, the one for a new metric too."""
+    """Add the new metric, if one is typed, since Enter presses this button from any field."""
     return _add_metric(press) if press.form.text("new_metric") else press.draft
 
 
@@ -88,13 +88,13 @@ def _shift(press: Press, by: int) -> Draft:
 
 
 def _move(press: Press) -> Draft:
-    """The open node goes into the group that the button names."""
+    """Move the open node into the group that the button names."""
     name = press.draft.node.name
     return press.gives(edits.move(press.tree, name, press.node.name), name)
 
 
 def _drop(press: Press) -> Draft:
-    """A node was dragged `before`, `after` or `into` the one at `drop_at`."""
+    """Move a node that was dragged `before`, `after` or `into` the one at `drop_at`."""
     node, target, side = press.node, press.draft.at(press.form.text("drop_at")), press.form.text("drop_side")
     parent = edits.parent_of(press.tree, target.name)
     if parent is None or side == "into" or target is node:

@@ -1,4 +1,4 @@
-"""What the pages of trees share."""
+"""The addresses, dependencies and form readers that the pages of trees share."""
 
 from typing import Annotated
 
@@ -33,7 +33,7 @@ def verdict_address(stored: StoredTree) -> str:
 
 
 def uploaded_tree(form: Form, limits: Limits) -> Tree:
-    """The tree in the form's `file` or, where none was chosen, in its text `yaml`."""
+    """Read the tree in the form's `file` or, where none was chosen, in its text `yaml`."""
     files = form.files("file")
     field = "file" if files else "yaml"
     try:
@@ -48,5 +48,5 @@ def uploaded_tree(form: Form, limits: Limits) -> Tree:
 
 
 def exact(value: float | None) -> str:
-    """A number as a field shows it: short, and read back as the very same."""
+    """Write a number for a field: short, and read back as the very same."""
     return "" if value is None else repr(float(value) + 0.0).removesuffix(".0")

@@ -45,7 +45,7 @@ class Draft:
 
     @classmethod
     def sent_in(cls, form: Form, limits: Limits) -> "Draft":
-        """The draft as the page was given it, without what has been typed since."""
+        """Read the draft as the page was given it, without what has been typed since."""
         tree = load_tree(form.text("draft"), "The draft", limits)
         version, place = form.integer("version", "The version"), form.integer("place", "The node")
         fits = _decoded(form.text("fits") or "[]", tuple[Fit, ...])
@@ -84,7 +84,7 @@ class Draft:
         return self.before_last_edit(form, limits).changed(*self._typed(form, limits))
 
     def before_last_edit(self, form: Form, limits: Limits) -> "Draft":
-        """The page's script sends the fields as they stood after each `edit` but the last, for Undo to go through."""
+        """Replay each `edit` but the last, which the page's script sends for Undo to go through."""
         draft = self
         for edit in form.texts("edit")[-_MOST_UNDOS:]:
             with suppress(BadInput):
@@ -104,7 +104,7 @@ class Draft:
         return replace(self.changed(tree, self.node_ids), fits=tuple(still_fitted([*self.fits, *fits], tree)))
 
     def grown(self, tree: Tree) -> "Draft":
-        """The draft of a tree whose new leaves were made from the data."""
+        """Go on to a tree whose new leaves were made from the data."""
         old = {node.name for node in self.nodes}
         return self.fitted(tree, fits_of(leaf for leaf in tree.root.leaves() if leaf.name not in old))
 
@@ -137,7 +137,7 @@ class Draft:
         return msgspec.json.encode((self.place, self.fits, self.node_ids, msgspec.Raw(self.packed))).decode()
 
     def _at_step(self, step: str, limits: Limits) -> "Draft":
-        """It opens the node that was open then, so that what has changed is in view."""
+        """Go to a packed step, and open the node that was open then, so that what has changed is in view."""
         place, fits, ids, packed = _decoded(step, tuple[int, tuple[Fit, ...], dict[str, int], msgspec.Raw])
         tree = load_tree(bytes(packed), "The draft", limits)
         return replace(self, tree=tree, place=place, fits=fits, node_ids=_within(tree, ids))

@@ -39,7 +39,7 @@ _SAVING = ("save", "save-over", "save-copy", "weights")
 
 @dataclass(frozen=True, slots=True)
 class _Editor:
-    """`stored` is the newest version of the tree. A new tree has none."""
+    """One request to the editor. `stored` is the newest version of the tree, which a new tree lacks."""
 
     request: Request
     db: Database
@@ -72,7 +72,7 @@ def editor_page(
     view: str = "outline",
     add: str | None = None,
 ) -> Response:
-    """An earlier `version` opens as unsaved changes to the newest, and so does the source to `add`."""
+    """Show the editor. An earlier `version` opens as unsaved changes to the newest, and so does the source to `add`."""
     opened = stored if version is None else trees.get(db, caller, tree_id=stored.id, version=version)
     tree = opened.tree
     draft = Draft(tree, stored.version, as_yaml=view == "yaml", node_ids=opened.node_ids)
@@ -143,7 +143,10 @@ def _begun_from(editor: _Editor, draft: Draft) -> Draft | StoredTree:
 
 
 def _page(editor: _Editor, draft: Draft, live: bool = False) -> Response:
-    """A `live` page only feeds the scores of one that is being typed in, and so skips what is slow and fixed."""
+    """Render a draft.
+
+    A `live` page only feeds the scores of one that is being typed in, and so skips what is slow and fixed.
+    """
     db, caller, project_id, node = editor.db, editor.caller, editor.project.id, draft.node
     preview = drafts.preview(db, caller, project_id=project_id, tree=draft.tree, node=node)
     leaders = [variant.name for variant in preview.verdict.variants] if preview.verdict else []

@@ -36,13 +36,13 @@ _MOST_NEW_TEXTS = 50
 
 
 def shown(node: Node, observed: Observed) -> dict[str, Any]:
-    """Every field's value. Those of the scales and aggregators not in use hold a fair starting point."""
+    """Give every field's value. Those of the scales and aggregators not in use hold a fair starting point."""
     common = {**_texts(node), "optional": node.optional, "ignore_below": exact(node.ignore_below)}
     return common | (_group_fields(node) if edits.is_group(node) else _leaf_fields(node, observed))
 
 
 def _texts(node: Node) -> dict[str, str]:
-    """The fields that a browser may not send back to the letter, as it drops spaces and line breaks."""
+    """Give the fields that a browser may not send back to the letter, as it drops spaces and line breaks."""
     return {
         "name": node.name,
         "description": node.description or "",
@@ -92,7 +92,7 @@ def _group_fields(group: Node) -> dict[str, Any]:
 
 
 def applied(form: Form, tree: Tree, node: Node, limits: Limits) -> Tree:
-    """The tree with the outline's weights, and with `node` as its fields now describe it."""
+    """Return the tree with the outline's weights, and with `node` as its fields now describe it."""
     document = to_document(tree)
     for place, each in enumerate(_walk(document["root"])):
         if f"weight.{place}" in form:
@@ -130,7 +130,7 @@ def _needed(form: Form, field: str, what: str) -> str:
 
 
 def _keys(form: Form, node: Node) -> Document:
-    """A key that is None is taken out."""
+    """Read a node's keys from its fields. A key that is None is taken out."""
     keys: Document = {"optional": "optional" in form, "ignore_below": form.text("ignore_below") or None}
     for key, before in _texts(node).items():
         if key != "name" and _retyped(form, key, before):

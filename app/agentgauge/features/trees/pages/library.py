@@ -1,4 +1,4 @@
-"""The library of trees, and mapping one of them to the project's metrics."""
+"""The pages of the library, and of mapping one of its trees to the project's metrics."""
 
 from fastapi import APIRouter, Request, Response
 

@@ -1,4 +1,4 @@
-"""The list of a project's trees, uploading one, and a tree's versions."""
+"""The pages that list a project's trees, upload one, and show a tree's versions."""
 
 from fastapi import APIRouter, Request, Response
 

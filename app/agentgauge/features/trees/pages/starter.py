@@ -1,4 +1,4 @@
-"""Starting a tree from the project's metrics."""
+"""The pages that start a tree from the project's metrics."""
 
 from collections.abc import Sequence
 
@@ -39,7 +39,7 @@ def starter_page(request: Request, project: CurrentProject, caller: SignedIn, db
 
 @router.post(TREES + "/new")
 def start(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db, settings: Config) -> Response:
-    """With no fields at all, this takes the suggestions as they are."""
+    """Add a tree of the ticked metrics or, with no fields at all, of the suggested ones."""
     name, find = form.text("name") if "name" in form else starter.DEFAULT_NAME, form.text("find")
     form.shown_by(lambda: _page(form.request, project, caller, db, _ticked(form), find, name))
     choices = _choices(form) if "name" in form else None
@@ -54,7 +54,10 @@ def start(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db, se
 
 @router.post(TREE + "/directions")
 def direct(form: Submitted, stored: CurrentTree, caller: SignedIn, db: Db) -> Response:
-    """The button that was pressed says `higher`, `lower` or `neither` of every `leaf` in its form."""
+    """Give waiting leaves a direction.
+
+    The button that was pressed says `higher`, `lower` or `neither` of every `leaf` in its form.
+    """
     if form.text("better") not in (*_WAYS, "neither"):
         raise BadInput("Say whether higher or lower is better.", field="better")
     better = dict.fromkeys(map(_metric, form.texts("leaf")), _WAYS.get(form.text("better")))
@@ -65,12 +68,12 @@ def direct(form: Submitted, stored: CurrentTree, caller: SignedIn, db: Db) -> Re
 
 
 def _ticked(form: Form) -> list[Choice] | None:
-    """The ticked metrics alone. The refused page fills in the rest as it was typed."""
+    """Read the ticked metrics alone. The refused page fills in the rest as it was typed."""
     return [Choice(_metric(sent), None) for sent in form.texts("use")] if "name" in form else None
 
 
 def _metric(sent: str) -> str:
-    """A browser sends a line break, as NetLogo's reporters may have, in Windows's form."""
+    """Read a metric's name. A browser sends a line break, as NetLogo's reporters may have, in Windows's form."""
     return sent.replace("\r\n", "\n")
 
 
@@ -97,7 +100,7 @@ def _choices(form: Form) -> list[Choice]:
 
 
 def _directions(tree: Tree) -> str:
-    """So that no direction is taken without being said."""
+    """Say which directions were taken, so that none goes unnoticed."""
     leaves = tree.root.leaves()
     if len(tree.waiting) == len(leaves):
         return ""

@@ -1,4 +1,4 @@
-"""Finding a group's weights: by pairwise questions, or from the outcomes of past variants."""
+"""The pages that find a group's weights, by pairwise questions or from the outcomes of past variants."""
 
 from itertools import combinations
 
@@ -72,7 +72,10 @@ def pairwise_page(
 
 
 def _pairs(group: Node) -> dict[str, tuple[str, str]]:
-    """By field. Neighbours come first, since their answers alone are enough for a result."""
+    """List the pairs to ask about, by field.
+
+    Neighbours come first, since their answers alone are enough for a result.
+    """
     names = [child.name for child in group.children]
     places = combinations(range(len(names)), 2) if len(names) <= MOST_COMPARED else ()
     return {f"{a}-{b}": (names[a], names[b]) for a, b in sorted(places, key=lambda pair: pair[1] - pair[0])}
