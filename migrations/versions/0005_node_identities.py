@@ -49,7 +49,7 @@ def _number_nodes(tree_id: int) -> None:
     for version, document in connection.execute(query).all():
         root = document["root"]
         if (text := json.dumps(root)) not in seen:
-            former = _former_names(previous, root) if previous else {}
+            former: dict[str, str] = _former_names(previous, root) if previous else {}
             names = (node["name"] for node in _walk(root))
             seen[text] = {name: ids[former[name]] if name in former else next(fresh) for name in names}
         previous, ids = root, seen[text]
