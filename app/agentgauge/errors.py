@@ -64,7 +64,7 @@ class Diagnostic:
         return self.sentence()
 
     def sentence(self, labels: Mapping[str, str] | None = None) -> str:
-        """`place: cause hint`. `labels` has a page's words for options, by their flags."""
+        """Write it as `place: cause hint`. `labels` has a page's words for options, by their flags."""
         stated = f"{self.place}: {self.cause}" if self.place else self.cause
         return f"{stated} {advice}" if (advice := self.advice(labels)) else stated
 
@@ -78,9 +78,10 @@ class Diagnostic:
 
 
 class Refusal(Exception):
-    """Says where, what, and how to mend it. `field` names the form field or JSON key at fault.
+    """An error for the user that says where, what, and how to mend it.
 
-    Its code is its class's name, such as `bad_input`, unless one is given.
+    `field` names the form field or JSON key at fault. Its code is its class's name, such as `bad_input`, unless one
+    is given.
     """
 
     def __init__(
@@ -124,7 +125,7 @@ class TooLarge(BadInput):
 
 
 class NotFound(Refusal):
-    """It does not exist, or the caller may not know that it does."""
+    """The thing does not exist, or the caller may not know that it does."""
 
 
 class Conflict(Refusal):
@@ -136,7 +137,7 @@ class NotSignedIn(Refusal):
 
 
 class TooSoon(Refusal):
-    """It may work later, but not now."""
+    """The request may work later, but not now."""
 
 
 class Unavailable(Refusal):

@@ -27,7 +27,7 @@ def number(value: float | None, digits: int = 3) -> str:
 
 
 def percent(share: float | None) -> str:
-    """A share as a whole percentage that reads 0% or 100% only when it is exactly that."""
+    """Write a share as a whole percentage that reads 0% or 100% only when it is exactly that."""
     if share is None:
         return "–"
     if 0 < share < 0.005:
@@ -36,7 +36,7 @@ def percent(share: float | None) -> str:
 
 
 def count(n: int, noun: str, plural: str | None = None) -> str:
-    """`1 run`, `1,200 runs`."""
+    """Write a count with its noun: `1 run`, `1,200 runs`."""
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
@@ -57,7 +57,7 @@ def without_password(address: str) -> str:
 
 
 def listing(items: Iterable[str], most: int = 8, last: str = "and") -> str:
-    """`a, b and c`; past `most` items, `a, b and 7 more`."""
+    """Join items as `a, b and c`; past `most` items, as `a, b and 7 more`."""
     shown = list(items)
     if len(shown) > most:
         shown = [*shown[: most - 1], f"{len(shown) - most + 1:,} more"]
@@ -65,7 +65,7 @@ def listing(items: Iterable[str], most: int = 8, last: str = "and") -> str:
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
-    """` Did you mean "weight"?`, to append to a message, or nothing where no known word is close."""
+    """Suggest the closest known word, as ` Did you mean "weight"?`, or return nothing where none is close."""
     close = difflib.get_close_matches(word[:_LONGEST_MISTYPED], list(known), n=1)
     return f" Did you mean {quoted(close[0])}?" if close else ""
 

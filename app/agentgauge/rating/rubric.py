@@ -174,8 +174,8 @@ class Rubric(_Frozen):
                 return self.with_weights(kind.weights).preferring(key)
         known = listing((quoted(kind.key) for kind in self.game_types), last="or")
         hint = f"Choose {known}." if known else "It has none: give the weights themselves."
-        message = f"The rubric {quoted(self.name)} has no game type {quoted(key)}. {hint}"
-        raise BadInput(message, field="game_type")
+        message = f"The rubric {quoted(self.name)} has no game type {quoted(key)}."
+        raise BadInput(message, hint=hint, field="game_type")
 
     def weighs_like(self, other: "Rubric") -> bool:
         """Whether an E under one rubric can be compared with an E under the other."""

@@ -1,4 +1,4 @@
-"""Errors in the shape that each door's users expect: a problem document, MLflow's error, or a page."""
+"""Turns errors into what each kind of caller expects: a problem document, MLflow's error, or a page."""
 
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -162,7 +162,7 @@ def _invalid_request(request: Request, error: RequestValidationError) -> Respons
 
 
 def _place(fault: Mapping[str, Any]) -> str:
-    """`points[3].value`, from pydantic's location."""
+    """Write pydantic's location as a path, such as `points[3].value`."""
     if fault["type"] == "json_invalid":
         return ""
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"][1:]).lstrip(
