@@ -146,6 +146,7 @@ def test_the_demo_compares_three_modes_on_the_same_tasks(db, caller, settings, p
     assert trees.of_project(db, caller, project_id=project).tree.name == "Ways to talk"
 
 
+@pytest.mark.slow
 def test_after_kill_9_a_sweep_goes_on_from_its_stored_chunks(db, caller, settings, project, tmp_path):
     wish = Wish(side=30, observation="1-3", communication="1-3", repeats=2000)
     expected = direct_scores(make_plan(wish, Limits()))
