@@ -51,14 +51,14 @@ class Finished:
 
 @pytest.fixture(autouse=True)
 def no_outside_settings(monkeypatch, tmp_path):
-    """A developer's own database or server must never receive a test's data."""
+    """Clears AgentGauge's variables, so that a developer's own database or server never receives a test's data."""
     for name in [name for name in os.environ if name.startswith("AGENTGAUGE_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("AGENTGAUGE_SPOOL", str(tmp_path / "spool"))
 
 
 @pytest.fixture(autouse=True, scope="session")
-def no_waiting():
+def shortcuts():
     """Passwords are hashed at Argon2's lowest cost, and workers look for jobs more often, in this process only."""
     cheap = PasswordHash([Argon2Hasher(time_cost=1, memory_cost=8, parallelism=1)])
     with (

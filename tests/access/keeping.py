@@ -22,7 +22,7 @@ class Keeper:
         self.kept, self.is_sqlite, self.version = self._stored(), bool(db.file), None
 
     def put_back(self):
-        """The names of the tables that had changed, and "files" if those had."""
+        """Undo every change, and return the names of the tables that had changed, with "files" if those had."""
         if self._surely_untouched():
             return []
         self._settle()
@@ -39,7 +39,10 @@ class Keeper:
         self.connection.close()
 
     def _surely_untouched(self):
-        """SQLite counts the commits of other connections, which spares reading every table."""
+        """Whether it is certain that nothing has changed.
+
+        SQLite counts the commits of other connections, which spares reading every table.
+        """
         if not self.is_sqlite:
             return False
         earlier, self.version = self.version, self._run("PRAGMA data_version")

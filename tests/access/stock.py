@@ -12,7 +12,10 @@ _BUILDS = 7
 
 
 def stock(api, named):
-    """Ids, names and bodies, by the keys that the tables use. `named("tree")` is to be the tree's name."""
+    """Stock a project, and return its ids, names and bodies by the keys that the tables use.
+
+    `named("tree")` is to be the tree's name.
+    """
     made = vars(furnish(api, named("project"))) | {key: named(key) for key in _NAMED.split()}
     made |= {"password": PASSWORD, "answers": ANSWERS, "new_sweep": SWEEP}
     made["sweep_fields"] = SWEEP | {"seed": 1, "leader": "oracle"}
@@ -39,7 +42,7 @@ def _csv(*rows):
 
 
 def _builds(api, here, made, named):
-    """Enough of them to learn weights from. The rival is the worst, so that a gate has something to say."""
+    """Add enough builds to learn weights from. The rival is the worst, so that a gate has something to say."""
     call(api, "PATCH", here, json={"description": named("description")})
     details = {"name": made["variant"], "commit": named("commit"), "note": named("note")}
     call(api, "PATCH", f"/variants/{made['variant_id']}", json=details)

@@ -58,7 +58,10 @@ _PARAMETER = re.compile(r"\{(\w+)(?:=([^}]+))?\}")
 
 @dataclass(frozen=True)
 class Line:
-    """`status` is given where the route's own answer is not a success."""
+    """One route's rule, and a request that the route accepts.
+
+    `status` is given where the route's own answer is not a success.
+    """
 
     rule: str
     method: str

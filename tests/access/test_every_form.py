@@ -8,7 +8,7 @@ from tests.access.table import LINES, LINKS
 
 
 class Forms(HTMLParser):
-    """`found` has the action and the inputs of each form that posts."""
+    """Collects a page's forms. `found` has the action and the inputs of each form that posts."""
 
     def __init__(self, page):
         super().__init__()

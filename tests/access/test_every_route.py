@@ -1,4 +1,4 @@
-"""Every route, as everybody. The rules are in rules/."""
+"""Every route is tried by every kind of caller. The rules are in rules/."""
 
 import re
 from itertools import product
@@ -57,7 +57,7 @@ def _walk(world, line):
 
 
 def _walk_link(world, line):
-    """Only the secret counts, so it does not help to be the owner."""
+    """Yield the faults of a route that a link opens. Only the secret counts, so it does not help to be the owner."""
     fitting, status = LINKS[line.rule]
     own = line.path_keys[0]
     for who in ("stranger", "owner"):
@@ -93,7 +93,7 @@ def _admitted(world, line, callers):
 
 
 def _cross(world, line):
-    """Their project's address, with one id of ours at a time."""
+    """Yield the faults of asking at their project's address, with one id of ours at a time."""
     askers, children = (
         (["stranger"], line.ids) if line.rule in LINKS else (["owner", "outsider"], line.ids[1:])
     )
@@ -131,7 +131,10 @@ def _like_unused(world, line, who, reply, changed, keys):
 
 
 def _unused(key, real, number):
-    """MLflow's id of a run starts with ours, in hexadecimal. A name stays as near to the others as it was."""
+    """Make an id or a name that nothing has.
+
+    MLflow's id of a run starts with ours, in hexadecimal. A name stays as near to the others as it was.
+    """
     if key == "project":
         return real.replace("Our", "Oar")
     return f"{number:08x}".ljust(32, "0") if isinstance(real, str) else number

@@ -37,7 +37,7 @@ def named():
 
 
 class Markup(HTMLParser):
-    """`texts` are what a reader sees."""
+    """Reads a page's markup. `texts` are what a reader sees."""
 
     def __init__(self, page):
         super().__init__()
@@ -112,7 +112,10 @@ def _highest(line):
 
 
 def _faults(reply, shown):
-    """Also adds to `shown` the things whose names a page has, whole and as text."""
+    """Yield the ways in which a reply fails to keep names as text.
+
+    Also adds to `shown` the things whose names a page has, whole and as text.
+    """
     yield from (f"the header {name} is {value}" for name, value in reply.headers.items() if "<x-" in value)
     kind = reply.headers.get("content-type", "").partition(";")[0]
     if kind == "text/html":

@@ -72,7 +72,10 @@ def _operations(schema):
 
 
 def _cases(operation, real):
-    """Valid and invalid ones. Three in four have real ids in their path, to get past the 404."""
+    """Generate valid and invalid requests for a route.
+
+    Three in four have real ids in their path, to get past the 404.
+    """
     cases = []
 
     @hypothesis.settings(

@@ -4,7 +4,10 @@ from html.parser import HTMLParser
 
 
 class Page(HTMLParser):
-    """`text` is what the page says. `forms` have their `action`, `fields` and `buttons` by label."""
+    """A page as a browser reads it.
+
+    `text` is what the page says. `forms` have their `action`, `fields` and `buttons` by label.
+    """
 
     def __init__(self, client, response):
         super().__init__()
@@ -51,7 +54,10 @@ class Page(HTMLParser):
         return next(form["fields"][name][0] for form in self.forms if name in form["fields"])
 
     def press(self, button, typed=(), **more):
-        """The page that comes back. A field that is given None is not sent, like a box that is unticked."""
+        """Press a button, and return the page that comes back.
+
+        A field that is given None is not sent, like a box that is unticked.
+        """
         form = self.form_with(button)
         pressed = form["buttons"][button]
         fields = form["fields"] | dict(typed, **more)

@@ -44,7 +44,7 @@ def call(api, method, path, **options):
 
 
 def furnish(api, name="Kitchen"):
-    """The ids of all that was made, named as the routes name them."""
+    """Make the project, and return the ids of all that it holds, named as the routes name them."""
     made = SimpleNamespace(
         project_id=call(api, "POST", "/projects", json={"name": name, "description": "Soup"})["id"]
     )

@@ -174,14 +174,17 @@ class Reader(ExitStack):
         return "".join(printed)
 
     def _run_shell(self, commands, code=0, *, refusable=False):
-        """A request may be `refusable` where the page shows the reply, since that is then checked."""
+        """Run commands that must end with `code`, and return what they printed.
+
+        A request may be `refusable` where the page shows the reply, since that is then checked.
+        """
         self._tell_shell(f"curl_options={'' if refusable else '--fail-with-body'}")
         printed, status = self._tell_shell(commands, may_fail=code != 0)
         assert status == code, f"{commands}\nended with {status}, not {code}, and printed\n{printed}"
         return printed
 
     def _tell_shell(self, commands, *, may_fail=False):
-        """What the commands print, and their status. A failure that is not expected ends the shell."""
+        """Run commands, and return what they print and their status. A failure that is not expected ends the shell."""
         line = f"status=0; eval {shlex.quote(commands)} </dev/null{' || status=$?' * may_fail}"
         printed, status = _ask(self._shell, rf"{line}; printf '\n\0%s\n' $status")
         return printed, self._shell.wait() if status is None else int(status)
@@ -210,7 +213,7 @@ class Reader(ExitStack):
 
 
 def _ask(process, line):
-    """What the process prints before a line that starts with NUL, and the rest of that line: None if it ended."""
+    """Send a line, and return what the process prints before a NUL, and the rest of that line: None if it ended."""
     print(line, file=process.stdin, flush=True)
     printed = []
     for reply in process.stdout:

@@ -8,7 +8,10 @@ from agentgauge.records.series import Metric, Series
 
 
 def add_curve(db, caller, project, variant, values, *, metric="depth", state="finished", unit=None, **labels):
-    """`values` are at steps 0, 1, …: a list, a long array, or a list for each agent. Returns the run's id."""
+    """Add a run with one metric.
+
+    `values` are at steps 0, 1, …: a list, a long array, or a list for each agent. Returns the run's id.
+    """
     run_id = runs.start(db, caller, project_id=project, variant=variant, **labels)
     if isinstance(values, np.ndarray):
         series = [Series(Metric(metric, unit=unit), values, np.arange(len(values), dtype=float))]

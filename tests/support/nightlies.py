@@ -18,7 +18,7 @@ VIDEO = "https://videos.example/fog-3"
 
 
 def add_nightlies(db, caller, project):
-    """Five builds, `<n1>` to `<n5>`, with the fault from the fourth. The first is pinned."""
+    """Add five builds, `<n1>` to `<n5>`, with the fault from the fourth. The first is pinned."""
     trees.create(db, caller, project_id=project, tree=load_tree(TREE, "tree.yaml"))
     for night in range(1, 6):
         for level in ("bay", "fog"):

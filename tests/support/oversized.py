@@ -24,7 +24,10 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
 
 
 def workbook(rows, strings=(), *, after="", styles=""):
-    """`rows` is the XML of a sheet's rows below its header, and `after` that of what follows them."""
+    """Make an Excel file.
+
+    `rows` is the XML of a sheet's rows below its header, and `after` that of what follows them.
+    """
     shared = "".join(f"<si><t>{text}</t></si>" for text in ("variant", "score", *strings))
     header = '<row r="1"><c r="A1" t="s"><v>0</v></c><c r="B1" t="s"><v>1</v></c></row>'
     link = '<Relationships><Relationship Id="r1" Type="{}/{}" Target="{}"/></Relationships>'

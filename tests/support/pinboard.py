@@ -11,7 +11,7 @@ class Pinboard:
         self.path = f"/dashboards/{api.post(f'{self.home}/dashboards', json={'name': 'Weekly'}).json()['id']}"
 
     def pin(self, page, chart, **more):
-        """`page` follows the project's address."""
+        """Pin a page's chart. `page` follows the project's address."""
         body = {"kind": "chart", "address": self.home + page, "chart": chart, **more}
         self.api.post(f"{self.path}/pins", json=body).raise_for_status()
 

@@ -19,7 +19,7 @@ def add_run(db, caller, project, variant, state="finished", **values):
 
 
 def add_variant(db, caller, project, variant, **means):
-    """Five runs whose values average to these means."""
+    """Add five runs whose values average to these means."""
     return [
         add_run(db, caller, project, variant, **{name: mean + wobble for name, mean in means.items()})
         for wobble in WOBBLES
@@ -27,7 +27,7 @@ def add_variant(db, caller, project, variant, **means):
 
 
 def add_tree(db, caller, project, **weights):
-    """A tree with a leaf, scaled from 0 to 1, for each metric."""
+    """Add a tree with a leaf, scaled from 0 to 1, for each metric."""
     leaves = [
         {"name": name.title(), "metric": name, "weight": weight, "scale": {"worst": 0, "best": 1}}
         for name, weight in weights.items()
@@ -37,7 +37,7 @@ def add_tree(db, caller, project, **weights):
 
 
 def add_rivals(db, caller, project):
-    """Hare scores 0.7 and Tortoise 0.5. Tortoise leads once Care weighs more than 2."""
+    """Add Hare, who scores 0.7, and Tortoise, who scores 0.5. Tortoise leads once Care weighs more than 2."""
     add_variant(db, caller, project, "Tortoise", speed=0.3, care=0.9)
     add_variant(db, caller, project, "Hare", speed=0.9, care=0.3)
     return add_tree(db, caller, project, speed=2, care=1)

@@ -1,4 +1,4 @@
-"""A project's ratings, through its services, in few words."""
+"""Short calls of the rating services, for one project."""
 
 from dataclasses import dataclass
 

@@ -8,7 +8,7 @@ ROUTERS = {"/mlflow": MLFLOW, "/api/v1": API, "": PAGES}
 
 
 def served(app):
-    """Pairs of a method and a path."""
+    """The method and the path of each route that the app serves."""
     routes = [("", route) for route in app.routes if hasattr(route, "methods")]
     routes += [
         (prefix, route) for prefix, router in ROUTERS.items() for route in iter_route_contexts(router.routes)
