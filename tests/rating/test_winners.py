@@ -29,6 +29,7 @@ SURE = "unlikely to be noise"
         "4 raters, 6 runs of each variant",
     ],
 )
+@pytest.mark.slow
 def test_equal_variants_seldom_get_a_winner(name):
     # This leaves room for chance in so few trials. The rates in the docs rest on 2,000.
     assert PANELS[name].wins(120).total() <= 0.085
@@ -43,6 +44,7 @@ def test_equal_variants_seldom_get_a_winner(name):
         ("6 raters, 30 items", 0.8),
     ],
 )
+@pytest.mark.slow
 def test_a_real_gap_is_found(name, least):
     panel = replace(PANELS[name], gap=0.6)
     assert panel.wins(25 if panel.items else 80)["B"] >= least
