@@ -88,10 +88,8 @@ def _read_addresses() -> None:
         page = pin.page if pin.saved_verdict_id is None else f"verdicts/{pin.saved_verdict_id}"
         if page is not None:
             view, parameters = _subject(page, pin, _Past(pin.project_id, made_at))
-            is_unrated = view in ("metric", "journal", "sweep") or re.match(
-                r"metric:(?!rating\.)", parameters.get("show", "")
-            )
-            values = {"resolved": pin.frozen_at is not None, "uses_ratings": not is_unrated}
+            values: dict[str, Any] = {"resolved": pin.frozen_at is not None}
+            values["uses_ratings"] = _may_use_ratings(view, parameters)
             # A journal's curves went by their place, which passed to another agent as others joined.
             if (
                 view == "journal"
@@ -101,6 +99,11 @@ def _read_addresses() -> None:
                 parameters["curves"] = agent = titled["agent"] or ""
                 values["chart"] = f"curves-{titled['kind']}-{quote(agent, safe='')}"
             op.execute(pins.update().filter_by(id=pin.id).values(view=view, parameters=parameters, **values))
+
+
+def _may_use_ratings(view: str, parameters: dict[str, Any]) -> bool:
+    metric = parameters.get("metric") or parameters.get("show", "").removeprefix("metric:")
+    return metric.startswith("rating.") if metric else view not in ("journal", "sweep")
 
 
 def _subject(page: str, pin: Any, past: "_Past") -> tuple[str, dict[str, Any]]:
@@ -171,7 +174,7 @@ def _named(given: dict[str, Any], pairs: list[tuple[str, str]], past: "_Past") -
     def node(name: str) -> int:
         return past.node((given.get("tree") or {}).get("trees", _GONE), name, given.get("version"))
 
-    ids = {
+    ids: dict[str, dict[str, Any]] = {
         "node": {"nodes": node(given["node"]) if "node" in given else None},
         "leaf": {"nodes": [node(name) for key, name in pairs if key == "leaf"]},
         "weight": {"nodes": {node(key[7:]): text for key, text in pairs if key.startswith("weight.")}},

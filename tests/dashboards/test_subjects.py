@@ -6,9 +6,12 @@ import msgspec
 import pytest
 from sqlalchemy import select
 
+from agentgauge.access import credentials
+from agentgauge.features.ratings.blindness import WITHHELD
 from agentgauge.store.tables.trees import SavedVerdictRow
 from tests.support.furnished import ANSWERS, call
 from tests.support.nightlies import add_nightlies
+from tests.support.people import add_member
 from tests.support.projects import add_rivals, add_run, add_tree, add_variant
 
 GONE = "What was pinned here has gone."
@@ -199,3 +202,17 @@ def test_a_links_holder_gets_every_warning_without_its_hint(db, caller, project,
     assert len(inside[0]) == len(outside[0])
     assert ["secret_sauce" in str(each) for each in (inside, outside)] == [True, False]
     assert "secret_sause" in str(outside)
+
+
+def test_a_blind_rater_is_kept_only_from_pins_that_rest_on_ratings(api, db, caller, project, board):
+    add_rivals(db, caller, project)
+    call(api, "POST", f"{board.here}/ratings", json={"variant": "Hare", "answers": ANSWERS})
+    for frozen in (False, True):
+        board.pin("/ratings", "bars", frozen=frozen)
+        board.pin("/verdict", "waterfall", frozen=frozen)
+    rater = add_member(db, caller, project, "rater")
+    api.headers["Authorization"] = f"Bearer {credentials.create_token(db, rater, name='own').token}"
+    assert [(panel["chart"] is None, panel["problem"]) for panel in board.inside()] == [
+        (True, WITHHELD),
+        (False, None),
+    ] * 2

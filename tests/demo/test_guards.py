@@ -1,9 +1,12 @@
+import pytest
+
 from agentgauge.demo import guards
 from agentgauge.demo.stage import Stage
 from agentgauge.features.history import gates, history
 from agentgauge.scoring.gates.options import GateOptions
 
 
+@pytest.mark.slow
 def test_history_finds_the_planted_fault_and_does_not_blame_the_harder_level(db, caller, settings, project):
     guards.build(Stage(db, caller, settings, project, ""))
     found = history.get(db, caller, project_id=project).history

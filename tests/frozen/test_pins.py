@@ -8,16 +8,21 @@ is a journal's curves under a title of the user's own: nothing tells whose they 
 import gzip
 import json
 from contextlib import closing
+from io import BytesIO
 from pathlib import Path
 
 import pytest
-from sqlalchemy import select
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import MetaData, NullPool, create_engine, select
 
+from agentgauge import bundled
 from agentgauge.access import credentials
 from agentgauge.access.roles import Caller
+from agentgauge.features.archives import backups
 from agentgauge.features.dashboards import boards
 from agentgauge.features.dashboards.views.files import as_json
-from agentgauge.features.dashboards.views.panels import resolve_old_pins, shared_contents
+from agentgauge.features.dashboards.views.panels import contents_of, resolve_old_pins, shared_contents
 from agentgauge.server import VIEWS
 from agentgauge.store.migrate import open_database
 from agentgauge.store.paging import Window
@@ -39,20 +44,65 @@ def unpacked(copy, suffix):
 
 
 @pytest.fixture
-def upgraded(copy, tmp_path):
+def upgraded(copy, db, settings, tmp_path):
+    """The old database after its upgrade, on whichever kind of database the tests use."""
     (tmp_path / "old.db").write_bytes(unpacked(copy, "db"))
-    with closing(open_database(tmp_path / "old.db")) as db:
-        yield db
+    if not db.file:
+        _move_over(tmp_path / "old.db", db.engine)
+    with closing(open_database(tmp_path / "old.db" if db.file else settings.database_url)) as database:
+        resolve_old_pins(database, VIEWS)
+        yield database
+
+
+def _move_over(file, engine):
+    """Give a PostgreSQL database the old schema and the old rows."""
+    old_engine, old, new = create_engine(f"sqlite:///{file}", poolclass=NullPool), MetaData(), MetaData()
+    with old_engine.connect() as source, engine.begin() as target:
+        target.exec_driver_sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+        config = Config(attributes={"connection": target})
+        config.set_main_option("script_location", str(bundled.folder("migrations")))
+        command.upgrade(config, source.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
+        old.reflect(source)
+        new.reflect(target)
+        for table in new.sorted_tables:
+            rows = source.execute(old.tables[table.name].select()).mappings().all()
+            if rows and table.name != "alembic_version":
+                target.execute(table.insert(), rows)
+
+
+def shown_by_link(db, copy):
+    contents = shared_contents(db, Caller(None, "guest", link=held(copy)["secret"]), VIEWS)
+    return shown(json.loads(as_json(contents).body))
 
 
 @pytest.mark.parametrize("copy", COPIES)
 def test_a_link_shows_what_was_pinned_after_an_upgrade(copy, upgraded):
-    resolve_old_pins(upgraded, VIEWS)
     with upgraded.read() as session:
         pins = session.execute(select(PinRow.view, PinRow.resolved).where(PinRow.kind != "note")).all()
     assert set(pins) == {(view.name, True) for view in VIEWS}
-    contents = shared_contents(upgraded, Caller(None, "guest", link=held(copy)["secret"]), VIEWS)
-    assert shown(json.loads(as_json(contents).body)) == held(copy)["shown"]
+    assert shown_by_link(upgraded, copy) == held(copy)["shown"]
+
+
+@pytest.mark.parametrize("copy", COPIES[:2])
+def test_a_link_shows_what_was_pinned_once_a_backup_is_restored(copy, db, settings):
+    backups.restore(db, settings, content=BytesIO(unpacked(copy, "backup")), file_name="old.backup")
+    assert shown_by_link(db, copy) == held(copy)["shown"]
+
+
+@pytest.mark.parametrize("copy", ["pins/0003-renamed"])
+def test_an_old_pin_finds_what_was_renamed_before_the_upgrade(upgraded):
+    """The variant new became newer, and another took its name. Energy became Power, and its tree was deleted."""
+    panels = contents_of(upgraded, credentials.administrator(upgraded), VIEWS, 1).panels
+    assert [panel.problem for panel in panels] == [None] * len(panels)
+    assert {
+        "/projects/1/verdict?tree=1&node=Power&variant=old&variant=newer",
+        "/projects/1/verdict?tree=1&leaf=Power&all_variants=true&first=old&second=newer&weight.Power=3.0",
+        "/projects/1/history?tree=1&node=Power",
+        "/projects/1/metrics?metric=energy&variant=newer&by=run",
+    } <= {panel.address for panel in panels}
+    assert {panel.address for panel in panels if "/ratings" in str(panel.address)} == {
+        "/projects/1/ratings?rubric=game"
+    }
 
 
 @pytest.mark.parametrize("copy", COPIES[:2])

@@ -15,6 +15,7 @@ from agentgauge.access.roles import Caller
 from agentgauge.charts.frozen import Picture
 from agentgauge.errors import BadInput
 from agentgauge.store.database import Database
+from agentgauge.wording import quoted
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +73,7 @@ class ViewParameters(BaseModel):
         except ValidationError as error:
             fault = error.errors()[0]
             key = ".".join(map(str, fault["loc"]))
-            raise BadInput(f"{key}: {fault['msg']}.", field=key) from None
+            raise BadInput(f"{key}: {fault['msg']}, not {quoted(fault['input'])}.", field=key) from None
 
     def but(self, **changes: object) -> Self:
         """A copy with some fields changed."""

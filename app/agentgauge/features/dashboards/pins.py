@@ -132,12 +132,18 @@ def picture(db: Database, caller: Caller, *, pin_id: int) -> Picture:
     """Get what a frozen chart showed."""
     with db.read() as session:
         row = row_for(session, caller, PinRow, pin_id, "read", "pin")
-        if row.uses_ratings and unseen_rubrics(session, caller, row.project_id):
+        if _is_withheld(session, caller, row):
             raise Forbidden(WITHHELD)
         document = row.document
     if document is None:
         raise NotFound(f"Pin {pin_id} is not a frozen chart.")
     return frozen.unpack(document)
+
+
+def is_withheld(db: Database, caller: Caller, *, pin_id: int) -> bool:
+    """Whether the pin rests on ratings, and the caller is a rater who may not see them all yet."""
+    with db.read() as session:
+        return _is_withheld(session, caller, row_for(session, caller, PinRow, pin_id, "read", "pin"))
 
 
 def change(
@@ -216,6 +222,10 @@ def resolve(db: Database, *, pin_id: int, subject: PinSubject) -> None:
     with db.write() as session:
         for row in session.scalars(select(PinRow).where(PinRow.id == pin_id, ~PinRow.resolved)).all():
             _set_subject(row, subject)
+
+
+def _is_withheld(session: Session, caller: Caller, row: PinRow) -> bool:
+    return row.uses_ratings and bool(unseen_rubrics(session, caller, row.project_id))
 
 
 def _set_subject(row: PinRow, subject: PinSubject) -> None:

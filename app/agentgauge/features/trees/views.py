@@ -4,6 +4,7 @@ from agentgauge.access.roles import Caller
 from agentgauge.charts.base import Colours, colours
 from agentgauge.charts.frozen import Picture
 from agentgauge.charts.scales import scale_chart
+from agentgauge.features.ratings.blindness import reads_ratings
 from agentgauge.features.runs import variants
 from agentgauge.features.trees import drafts, trees
 from agentgauge.scoring.starter.observed import Observed
@@ -45,7 +46,11 @@ def scale_of(
     if ends := observed.ends:
         caption = f"Values run from {number(ends[0])} to {number(ends[1])}."
     chart = scale_chart(leaf.scale, observed.values, palette, unit)
-    return ViewResult(parameters=shown, charts={"scale-chart": Picture(chart, caption)})
+    return ViewResult(
+        parameters=shown,
+        charts={"scale-chart": Picture(chart, caption)},
+        uses_ratings=reads_ratings([leaf.metric or ""]),
+    )
 
 
 SCALE = View("scale", ScaleParameters, scale)

@@ -16,6 +16,7 @@ from agentgauge.charts.frozen import Picture
 from agentgauge.charts.tree import Address, Branch
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.features.history.history import selection_for
+from agentgauge.features.ratings.blindness import reads_ratings
 from agentgauge.features.runs import variants
 from agentgauge.features.verdicts import saved_verdicts, verdicts
 from agentgauge.features.verdicts.saved_verdicts import SavedVerdict
@@ -115,6 +116,10 @@ class VerdictParts:
     @property
     def verdict(self) -> Verdict:
         return self.answer.verdict
+
+    @property
+    def uses_ratings(self) -> bool:
+        return reads_ratings(node.metric for node in self.verdict.nodes if node.metric)
 
     @cached_property
     def colours(self) -> Colours:
@@ -242,6 +247,7 @@ def live_verdict(db: Database, caller: Caller, project_id: int, asked: VerdictPa
         sentence=answer.verdict.headline,
         charts=parts.charts,
         narrowed={"icicle": shown.but(drawn=parts.drawn and parts.drawn.name, variant=compared)},
+        uses_ratings=parts.uses_ratings,
         title=asked.node or answer.verdict.tree,
         parts=parts,
     )
@@ -263,6 +269,7 @@ def saved_verdict(
         parameters=asked,
         sentence=saved.headline,
         charts=parts.charts,
+        uses_ratings=parts.uses_ratings,
         title=saved.title,
         parts=parts,
         saved=saved,

@@ -16,6 +16,7 @@ from agentgauge.features.dashboards import boards, links, pins
 from agentgauge.features.dashboards.pins import Kind, StoredPin, Width
 from agentgauge.features.dashboards.subjects import PinSubject
 from agentgauge.features.dashboards.views.sources import PinSource, ProjectViews
+from agentgauge.features.ratings.blindness import WITHHELD
 from agentgauge.features.verdicts.verdicts import Answer
 from agentgauge.store.database import Database
 from agentgauge.web.views import View
@@ -139,6 +140,9 @@ def _panel(db: Database, caller: Caller, project: ProjectViews, pin: StoredPin, 
             return _with_picture(panel, pins.picture(db, caller, pin_id=pin.id), for_outsiders)
         return _filled(panel, project.pinned(_resolved(db, project, pin)), for_outsiders)
     except Refusal as refusal:
+        # To a blind rater, ratings that are still hidden would seem to have gone.
+        if pins.is_withheld(db, caller, pin_id=pin.id):
+            return replace(panel, problem=WITHHELD)
         problem, cause = _GONE if isinstance(refusal, NotFound) else _FAILED, refusal.message
     except Exception:
         _log.exception("The view of pin %d failed", pin.id)

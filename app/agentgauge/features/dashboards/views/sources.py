@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from agentgauge.access.roles import Caller
 from agentgauge.charts.frozen import Picture
 from agentgauge.errors import BadInput, NotFound
-from agentgauge.features.dashboards.pins import NewPin, Width
+from agentgauge.features.dashboards.pins import Kind, NewPin, Width
 from agentgauge.features.dashboards.subjects import PinSubject, ids_by_name
 from agentgauge.features.trees import trees
 from agentgauge.features.verdicts.views import VerdictParameters, VerdictResult
@@ -50,7 +50,7 @@ class PinSource:
         return isinstance(self.result, VerdictResult) and self.result.saved is not None
 
     def pin(self, *, frozen: bool = False, title: str = "", note: str = "", width: Width = "full") -> NewPin:
-        kind = "verdict" if self.verdict else "chart"
+        kind: Kind = "verdict" if self.verdict else "chart"
         new = NewPin(kind, title.strip() or self.title, note, width, self.subject, self.result.uses_ratings)
         if self.verdict is None:
             return replace(new, picture=self.picture) if frozen else new
@@ -63,7 +63,8 @@ class ProjectViews:
     """The views of one project, for a caller who may only read it. Each result is worked out only once."""
 
     def __init__(self, db: Database, caller: Caller, project_id: int, views: Sequence[View[Any]]) -> None:
-        self._db, self._project_id, self._views = db, project_id, views
+        self._db, self._project_id = db, project_id
+        self._views: Sequence[View[ViewParameters]] = views
         self._reader = replace(caller, only_project=project_id, read_only=True)
         self._results: dict[str, ViewResult[Any]] = {}
 
