@@ -18,6 +18,7 @@ from agentgauge.errors import BadInput
 from agentgauge.records.runs import SILENT_AFTER_SECONDS
 from agentgauge.store.faults import as_refusals
 from agentgauge.store.lengths import check_lengths
+from agentgauge.store.tables import metadata
 from agentgauge.wording import without_password
 
 Columns = TypeVarTuple("Columns")
@@ -39,6 +40,8 @@ class Database:
     """
 
     def __init__(self, where: str | Path, silent_after_seconds: float = SILENT_AFTER_SECONDS) -> None:
+        # A row can only be written once every table that its foreign keys name has been imported.
+        metadata()
         self.silent_after = timedelta(seconds=silent_after_seconds)
         url = URL.create("sqlite", database=str(where)) if isinstance(where, Path) else _parse(where)
         self.engine = _engine(url)
