@@ -32,7 +32,7 @@ TREE = {
 
 
 def build(stage: Stage) -> None:
-    """Only queues the sweep, so that the server does not wait for it."""
+    """Queue the sweep and add its tree. The server does not wait for the sweep."""
     db, caller, limits = stage.db, stage.caller, Limits()
     wish = Wish(observation=RADII, communication=RADII, repeats=200)
     sweep = lifecycle.start(

@@ -1,1 +1,1 @@
-"""What the API and the pages share: the guard at the door, dependencies, errors and templates."""
+"""What the API and the pages share: the guard, dependencies, errors, templates and the type of a view."""

@@ -19,7 +19,7 @@ _PROBES = anyio.CapacityLimiter(2)
 
 
 async def health(db: Db, response: Response) -> dict[str, str]:
-    """200 if the database answers within two seconds, and else 503. Needs no token."""
+    """Answer 200 if the database answers within two seconds, and else 503. Needs no token."""
     with anyio.move_on_after(_PATIENCE_SECONDS):
         if await anyio.to_thread.run_sync(database_answers, db, abandon_on_cancel=True, limiter=_PROBES):
             return {"status": "ok"}

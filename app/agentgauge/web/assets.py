@@ -24,7 +24,7 @@ def mount_assets(app: FastAPI) -> None:
 
 
 def _package_folder(name: str) -> Path:
-    """Found without importing the package, which would slow the server's start."""
+    """Find a package's folder without importing it, which would slow the server's start."""
     spec = find_spec(name)
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError(name)

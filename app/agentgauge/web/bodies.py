@@ -28,7 +28,7 @@ RawBody = Annotated[bytes, Depends(_raw)]
 
 
 def decode(body: bytes, shape: type[T]) -> T:
-    """A raw body as `shape`. Also takes the bare NaN and Infinity that Python's `json` writes."""
+    """Decode a raw body as `shape`. Also takes the bare NaN and Infinity that Python's `json` writes."""
     try:
         try:
             return msgspec.json.decode(body, type=shape)
@@ -59,7 +59,7 @@ def encoded(document: object) -> Response:
 
 
 def streamed(key: str, parts: Iterable[Sequence[object]], **others: object) -> Response:
-    """`{…others, key: […]}`, with a list so long that the client had better read a part while the next is made."""
+    """Stream `{…others, key: […]}`, so that the client can read one part of a long list while the next is made."""
 
     def pieces() -> Iterator[bytes]:
         yield msgspec.json.encode({**others, key: []}).removesuffix(b"]}")

@@ -77,6 +77,9 @@ def _is_secure(request: Request) -> bool:
 
 
 def _session_name(request: Request) -> str:
-    """Browsers share cookies between ports, and two servers on one machine must not sign each other out."""
+    """Name the session's cookie.
+
+    Browsers share cookies between ports, and two servers on one machine must not sign each other out.
+    """
     _, _, port = request.headers.get("host", "").rpartition(":")
     return f"agentgauge_session_{port}" if port.isdecimal() else "agentgauge_session"

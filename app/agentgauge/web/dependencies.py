@@ -53,7 +53,7 @@ Paging = Annotated[Window, Depends(_window)]
 
 
 def shorter(request: Request, window: Window, limit: int) -> Window:
-    """For a page whose rows are tall: this many of them, unless the address names a limit."""
+    """Cut a window to `limit` rows, for a page whose rows are tall, unless the address names a limit."""
     return window if "limit" in request.query_params else Window(limit, window.offset)
 
 

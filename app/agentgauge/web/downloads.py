@@ -25,13 +25,13 @@ def download(content: str | bytes, name: str, media_type: str) -> Response:
 
 
 def csv_download(columns: Sequence[str], rows: Iterable[Sequence[object]], name: str) -> Response:
-    """`name` is without `.csv`. The rows are streamed."""
+    """Reply with a CSV file. `name` is without `.csv`. The rows are streamed."""
     pieces = chain([BYTE_ORDER_MARK], csv_pieces(columns, rows))
     return StreamingResponse(pieces, media_type="text/csv", headers=_saved_as(f"{name}.csv"))
 
 
 def xlsx_download(sheets: Sequence[Sheet], name: str) -> Response:
-    """`name` is without `.xlsx`."""
+    """Reply with a workbook. `name` is without `.xlsx`."""
     return download(workbook(sheets), f"{name}.xlsx", XLSX_TYPE)
 
 

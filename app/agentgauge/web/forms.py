@@ -21,7 +21,7 @@ _OWN_PATH = re.compile(r"/(?![/\\])[^\x00-\x1f]*")
 
 
 class SentBefore(Conflict):
-    """The form was sent before, and its reply is not to be had."""
+    """The refusal of a form that was sent before, and whose reply is not to be had."""
 
 
 class Form:
@@ -57,7 +57,7 @@ class Form:
         ]
 
     def number(self, name: str, what: str) -> float:
-        """`what` is as in "The weight"."""
+        """Read a field as a number. `what` names it in a refusal, as in "The weight"."""
         text = self.text(name)
         try:
             if math.isfinite(value := float(text)):
@@ -94,7 +94,7 @@ def is_own_path(address: str) -> bool:
 
 
 async def _form(request: Request) -> AsyncIterator[Form]:
-    """A page's form has been read by `web/once.py`."""
+    """Get the request's form, which for a page `web/once.py` has already read."""
     if (sent := getattr(request.state, "form", None)) is not None:
         yield Form(request, FormData([item for item in sent.multi_items() if item[0] not in stamps.NAMES]))
     else:

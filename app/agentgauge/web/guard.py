@@ -80,7 +80,10 @@ class Guard:
         return await self.app(scope, receive, send_with_headers)
 
     def _check_host(self, request: Request) -> None:
-        """A foreign name that resolves to this machine would let a foreign page read the replies."""
+        """Refuse an unknown host.
+
+        A foreign name that resolves to this machine would let a foreign page read the replies.
+        """
         name = _host_name(request.headers.get("host", ""))
         if name not in self.hosts and "*" not in self.hosts and not _is_address(name):
             raise Forbidden(
@@ -88,7 +91,10 @@ class Guard:
             )
 
     def _check_origin(self, request: Request) -> None:
-        """A browser adds our cookie to a form that another site posts. Programs send neither header."""
+        """Refuse a write from another site.
+
+        A browser adds our cookie to a form that another site posts. Programs send neither header.
+        """
         if request.method in SAFE_METHODS:
             return
         site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")

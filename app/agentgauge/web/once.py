@@ -54,7 +54,10 @@ class _Reply:
 
 @dataclass(frozen=True)
 class Once:
-    """Stands before the pages. It reads each form, and leaves it in the request's state for the route."""
+    """Middleware that carries out each of the pages' forms once.
+
+    It reads each form, and leaves it in the request's state for the route.
+    """
 
     pages: ASGIApp
 
@@ -89,13 +92,19 @@ async def earlier_reply(request: Request, data: FormData) -> Response | None:
 
 
 def _is_repeatable(request: Request) -> bool:
-    """A script sends one form many times, to preview it or to keep a draft, unless it says otherwise."""
+    """Whether the form may be carried out again.
+
+    A script sends one form many times, to preview it or to keep a draft, unless it says otherwise.
+    """
     is_live = "x-refresh" in request.headers and "x-once" not in request.headers
     return is_live or request.scope["path"] == _REPEATABLE
 
 
 def _sending(request: Request, data: FormData) -> Sending:
-    """A form with a password proves by itself who sent it, and may be what changed their session."""
+    """Identify this sending of a form.
+
+    A form with a password proves by itself who sent it, and may be what changed their session.
+    """
     fields = [
         (name, value if isinstance(value, str) else _file_digest(value))
         for name, value in data.multi_items()
@@ -114,7 +123,7 @@ def _file_digest(upload: UploadFile) -> bytes:
 
 
 async def _awaited(db: Database, sending: Sending) -> Earlier | None:
-    """None if the earlier request ends in a refusal."""
+    """Wait for the earlier request's reply, which is None if it ends in a refusal."""
     while (earlier := await run_in_threadpool(sent_forms.look_up, db, sending)) and earlier.is_under_way:
         await asyncio.sleep(_PAUSE_SECONDS)
     return earlier

@@ -14,7 +14,10 @@ from agentgauge.web.stamps import SAVED
 
 @dataclass(frozen=True, slots=True)
 class Refill:
-    """`is_changed` says that somebody else saved another value, and `clashes` that `shown` would replace it."""
+    """What one field of a refused form shows.
+
+    `is_changed` says that somebody else saved another value, and `clashes` that `shown` would replace it.
+    """
 
     shown: object
     is_changed: bool = False

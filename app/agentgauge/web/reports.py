@@ -10,7 +10,10 @@ from agentgauge.web.templating import environment
 
 
 def self_contained(template: str, stylesheets: Sequence[str], **values: object) -> str:
-    """`template` extends `report.html`. `stylesheets` name those that it needs besides the common ones."""
+    """Render a page with its styles and scripts inside it.
+
+    `template` extends `report.html`. `stylesheets` name those that it needs besides the common ones.
+    """
     static = bundled.folder("static")
     styles = [static / "css" / f"{name}.css" for name in ("base", "components", *stylesheets, "print")]
     scripts = plotly_folder() / "plotly.min.js", static / "js" / "charts.js"

@@ -10,14 +10,10 @@ from agentgauge.web.dependencies import base_url
 
 @dataclass(frozen=True, slots=True)
 class SharedLink:
-    """`qr_code` is a PNG image, as a data URL."""
+    """A link with its `qr_code`, which is a PNG image as a data URL."""
 
     url: str
     qr_code: str
-
-
-def dashboard_url(request: Request, secret: str) -> str:
-    return f"{base_url(request)}/links/{secret}/dashboard"
 
 
 def shared_link(request: Request, secret: str) -> SharedLink:

@@ -20,7 +20,10 @@ from agentgauge.web.unsent import MOST_BYTES, MOST_FIELDS, Unsent
 
 
 class SignInFirst(Response):
-    """It reads the form as it is sent, since the guard refuses a request before its body has been read."""
+    """The reply that asks a form's sender to sign in.
+
+    It reads the form as it is sent, since the guard refuses a request before its body has been read.
+    """
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, unsent, response = Request(scope, receive), None, None
@@ -34,7 +37,10 @@ class SignInFirst(Response):
 
 
 async def _of_first_click(request: Request, data: FormData) -> Response | None:
-    """A new password ends the session, so the second half of a double click on it comes here."""
+    """Find the reply to the first click of a double click.
+
+    A new password ends the session, so the second half of a double click on it comes here.
+    """
     return await once.earlier_reply(request, data) if stamps.KEY in data and stamps.PRIVATE in data else None
 
 

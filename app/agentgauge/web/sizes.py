@@ -47,7 +47,7 @@ def allowance_for(path: str, limits: Limits, *, signed_in: bool) -> Allowance:
 
 
 def within(allowance: Allowance, request: Request, receive: Receive) -> Receive:
-    """`receive`, refusing a body past the allowance before the part that passes it is parsed."""
+    """Wrap `receive` so that it refuses a body past the allowance, before the part that passes it is parsed."""
     too_long = f"The request is larger than {number(allowance.size / MEGABYTE)} MB. {allowance.advice}"
     declared = request.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > allowance.size:

@@ -22,7 +22,7 @@ from agentgauge.web.downloads import BYTE_ORDER_MARK, file_name
 
 @cache
 def environment() -> Environment:
-    """Escapes everything, and fails on an undefined name rather than print nothing."""
+    """Make Jinja's environment, which escapes everything and fails on an undefined name."""
     jinja = Environment(
         loader=FileSystemLoader(bundled.folder("templates")),
         autoescape=True,
@@ -68,7 +68,7 @@ def render(request: Request, template: str, *, status: int = 200, **values: obje
 
 
 def url(path: str, **query: object) -> str:
-    """`path` with a query. None is left out, and a list repeats its key."""
+    """Add a query to a path. None is left out, and a list repeats its key."""
     return _with_query(path, query.items())
 
 
@@ -98,7 +98,7 @@ def _day(moment: datetime) -> str:
 
 
 def _moment(moment: datetime) -> Markup:
-    """In UTC, until the page's script rewrites it in the reader's zone."""
+    """Write a moment in UTC, until the page's script rewrites it in the reader's zone."""
     utc = moment.astimezone(UTC)
     return Markup('<time datetime="{}">{}, {} UTC</time>').format(utc.isoformat(), _day(utc), f"{utc:%H:%M}")
 

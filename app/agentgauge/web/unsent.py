@@ -19,14 +19,20 @@ MOST_FIELDS = 5000
 
 @dataclass(frozen=True, slots=True)
 class Unsent:
-    """`fields` include the form's key, so it is carried out once however many pages offer it."""
+    """A form that can be sent again.
+
+    `fields` include the form's key, so it is carried out once however many pages offer it.
+    """
 
     action: str
     fields: list[tuple[str, str]]
 
     @classmethod
     def of(cls, request: Request, data: FormData) -> "Unsent | None":
-        """None for a form with a password or a file, and for one without a key, which might hold either."""
+        """Keep a form for sending again.
+
+        None for a form with a password or a file, and for one without a key, which might hold either.
+        """
         sent = data.multi_items()
         has_file = any(not isinstance(value, str) and value.filename for _, value in sent)
         if (

@@ -25,7 +25,10 @@ class Guard:
 
 @dataclass(slots=True)
 class Patrol:
-    """With `cut_corners`, paths are planned diagonally past walls that the guards then bump into."""
+    """One patrol of a level.
+
+    With `cut_corners`, paths are planned diagonally past walls that the guards then bump into.
+    """
 
     level: Level
     cut_corners: bool

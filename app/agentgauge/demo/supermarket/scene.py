@@ -223,7 +223,10 @@ class Scene:
         self._log(salesman, "goal", name="keep the shop's good name", scope="global", achieved=on_good_terms)
 
     def _move(self, who: Character, emotions: dict[str, float], affections: dict[str, float]) -> None:
-        """Emotions fade and affections last. Someone who is liked is harder to be angry with."""
+        """Shift a character's emotions and affections.
+
+        Emotions fade and affections last. Someone who is liked is harder to be angry with.
+        """
         for name, push in emotions.items():
             strength = self._random.uniform(0.8, 1.2)
             if name == "anger":

@@ -33,7 +33,7 @@ class Classifiers:
         self.strengths = np.zeros(RULES)
 
     def match(self, situations: Ints) -> Bools:
-        """(animats, rules)."""
+        """Find which rules match each animat's situation, as (animats, rules)."""
         matches: Bools = (situations[:, None] & self.care) == self.bits
         return matches
 

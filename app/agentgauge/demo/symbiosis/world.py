@@ -26,7 +26,10 @@ _SENSE_PLACES = 1 << (3 * np.arange(ACTIONS))
 
 @dataclass(frozen=True)
 class Traits:
-    """Energy is counted in moves. Animats wander in from outside while there are under `fewest`."""
+    """What sets a species apart. Energy is counted in moves.
+
+    Animats wander in from outside while there are under `fewest`.
+    """
 
     first: int
     fewest: int
@@ -96,7 +99,10 @@ class Species:
 
 
 class World:
-    """All chance comes from `seed`, which gives both experiments the same traps, plants and first rules."""
+    """The torus with its two species.
+
+    All chance comes from `seed`, which gives both experiments the same traps, plants and first rules.
+    """
 
     def __init__(self, seed: int, *, predators_learn: bool, prey_learn: bool = True) -> None:
         self._random = np.random.default_rng(seed)
@@ -107,7 +113,7 @@ class World:
         self.epoch = 0
 
     def run_epoch(self) -> None:
-        """Afterwards, each species' tallies are those of this epoch."""
+        """Play one epoch. Afterwards, each species' tallies are those of this epoch."""
         for species in (self.prey, self.predators):
             species.tally.clear()
             species.situations_met[:] = 0

@@ -34,12 +34,15 @@ class Move:
     files: dict[str, str] = field(default_factory=dict)
 
     def new(self, table: str, old: int | str) -> int:
-        """An id that matches nothing where the archive lacks the row, so that it cannot match a stranger's."""
+        """The new id of a row or, where the archive lacks the row, one that cannot match a stranger's."""
         return self.ids[table].get(int(old), _NOBODY)
 
 
 def _job(row: Values, move: Move) -> bool:
-    """A sweep that was running goes on, as the importer's. An unfinished import does not, as its files stay behind."""
+    """Renumber a job's sweep.
+
+    A sweep that was running goes on, as the importer's. An unfinished import does not, as its files stay behind.
+    """
     row["user_id"], row["subject_id"] = None, move.new("sweeps", row["subject_id"])
     if row["state"] == "running":
         row["state"] = "cancelled" if row["cancel_requested"] else "queued"
@@ -75,7 +78,10 @@ def _rater(row: Values, move: Move) -> bool:
 
 
 def _rating(row: Values, move: Move) -> bool:
-    """An answer cites journal lines as `<run id>:<line>`. A draft is its rater's alone, and stays behind."""
+    """Renumber the runs that a rating cites.
+
+    An answer cites journal lines as `<run id>:<line>`. A draft is its rater's alone, and stays behind.
+    """
     row["draft"] = None
     for answer in (row["answers"] or {}).values():
         if "lines" in answer:
@@ -90,7 +96,10 @@ def _rating_sheet(row: Values, move: Move) -> bool:
 
 
 def _invitation(row: Values, _move: Move) -> bool:
-    """It is kept for its record of who rated what. Those who joined by a shared link end with it."""
+    """Revoke an invitation.
+
+    It is kept for its record of who rated what. Those who joined by a shared link end with it.
+    """
     if row["parent_id"] is None:
         row["revoked_at"] = row["revoked_at"] or now()
     return True

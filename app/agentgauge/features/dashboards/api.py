@@ -28,7 +28,6 @@ from agentgauge.features.projects import projects
 from agentgauge.store.paging import Page
 from agentgauge.web.bodies import Body
 from agentgauge.web.dependencies import Db, Guest, Paging, SignedIn, Views
-from agentgauge.web.sharing import dashboard_url
 
 router = APIRouter(tags=["dashboards"])
 
@@ -247,7 +246,7 @@ def share_finding(
         label=body.label,
         days=body.days,
     )
-    url = dashboard_url(request, shared.secret)
+    url = sharing.dashboard_url(request, shared.secret)
     return SharedFinding(**asdict(shared.link), url=url, dashboard_id=shared.dashboard.id)
 
 
@@ -262,7 +261,7 @@ def share_dashboard(
 ) -> NewDashboardLink:
     """Make a read-only link, which needs no account. Without `days` it does not expire."""
     link, secret = links.create(db, caller, dashboard_id=dashboard_id, **dict(body))
-    return NewDashboardLink(**asdict(link), url=dashboard_url(request, secret))
+    return NewDashboardLink(**asdict(link), url=sharing.dashboard_url(request, secret))
 
 
 @router.delete("/dashboard-links/{dashboard_link_id}", status_code=204)

@@ -24,7 +24,6 @@ from agentgauge.store.database import Database
 from agentgauge.store.paging import Window
 from agentgauge.web.dependencies import Db, Guest, Paging, SignedIn, Views
 from agentgauge.web.forms import Form, Submitted, redirect
-from agentgauge.web.sharing import dashboard_url
 from agentgauge.web.templating import render
 from agentgauge.wording import quoted
 
@@ -195,7 +194,9 @@ def _days(form: Form) -> int | None:
 
 def _links_page(visit: DashboardRequest, window: Window, new_secret: str | None = None) -> Response:
     made = links.list_links(visit.db, visit.caller, dashboard_id=visit.board.id, window=window)
-    return visit.page("links", links=made, new_link=new_secret and dashboard_url(visit.request, new_secret))
+    return visit.page(
+        "links", links=made, new_link=new_secret and sharing.dashboard_url(visit.request, new_secret)
+    )
 
 
 @router.get("/projects/{project_id}/dashboards")

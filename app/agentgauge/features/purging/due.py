@@ -47,7 +47,10 @@ def _plain(noun: str, table: type[_Deletable]) -> Kind:
 
 
 def _trees(_session: Session, scope: Scope) -> ColumnElement[bool]:
-    """A saved verdict is part of its tree, and a pin goes on showing a deleted tree's verdict."""
+    """Pick the deleted trees that nothing needs.
+
+    A saved verdict is part of its tree, and a pin goes on showing a deleted tree's verdict.
+    """
     staying = (PinRow.project_id == scope.project_id, ~scope.picks(PinRow), ~scope.picks(DashboardRow))
     pinned = PinRow.parameters["tree", "trees"].as_integer() == TreeRow.id
     return (
@@ -58,7 +61,10 @@ def _trees(_session: Session, scope: Scope) -> ColumnElement[bool]:
 
 
 def _ratings(_session: Session, scope: Scope) -> ColumnElement[bool]:
-    """A later export's anonymous rows are known only by their ratings, so a deleted one's stay as a name does."""
+    """Pick the deleted ratings, and those of deleted raters.
+
+    A later export's anonymous rows are known only by their ratings, so a deleted one's stay as a name does.
+    """
     raters = select(RaterRow.id).where(scope.picks(RaterRow))
     if scope.before is not None:
         raters = raters.where(~RaterRow.key.startswith(ANONYMOUS))
@@ -66,14 +72,17 @@ def _ratings(_session: Session, scope: Scope) -> ColumnElement[bool]:
 
 
 def _raters(_session: Session, scope: Scope) -> ColumnElement[bool]:
-    """A deleted rater's name keeps their rows out of a survey's later exports, so only a person may erase it."""
+    """Pick the deleted raters.
+
+    A deleted rater's name keeps their rows out of a survey's later exports, so only a person may erase it.
+    """
     if scope.before is None:
         return scope.picks(RaterRow)
     return scope.picks(RaterRow) & ~exists().where(RatingSheetRow.project_id == scope.project_id)
 
 
 def _rubrics(session: Session, scope: Scope) -> ColumnElement[bool]:
-    """A rubric stays while a deleted rating under it can be restored."""
+    """Pick the deleted rubrics. A rubric stays while a deleted rating under it can be restored."""
     version = RubricVersionRow
     is_newest = (version.rubric_id == RubricRow.id, version.version == RubricRow.version)
     deleted = exists().where(*is_newest, version.deleted, scope.reaches(version.created_at))

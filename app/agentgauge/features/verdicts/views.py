@@ -62,7 +62,10 @@ class VerdictQuery(ViewParameters):
 
 
 class VerdictParameters(VerdictQuery):
-    """`weight.NAME=0.5` tries another weight for a node. `drawn` is the variant whose scores the tree shows."""
+    """What a verdict is asked about.
+
+    `weight.NAME=0.5` tries another weight for a node. `drawn` is the variant whose scores the tree shows.
+    """
 
     path = "/verdict"
 
@@ -158,7 +161,10 @@ class VerdictParts:
 
     @property
     def worst_units(self) -> list[UnitValue]:
-        """Those that diverged or crashed come first, and those of scenarios that do not count last."""
+        """The lowest runs behind a leaf.
+
+        Those that diverged or crashed come first, and those of scenarios that do not count last.
+        """
         ordered = sorted(
             self.answer.units, key=lambda v: (v.left_out == "scenario", v.score is not None, v.score)
         )

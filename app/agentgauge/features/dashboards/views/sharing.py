@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from starlette.requests import Request
+
 from agentgauge.errors import BadInput
 from agentgauge.features.dashboards.pins import NewPin
 from agentgauge.features.dashboards.views.sources import PinSource, ProjectViews
 from agentgauge.features.projects.projects import Project
 from agentgauge.features.verdicts.views import VerdictResult
 from agentgauge.store.checks import LONGEST_NAME
+from agentgauge.web.dependencies import base_url
 
 _MOST_CHARTS = 4
 
@@ -38,3 +41,7 @@ def pins_of(parts: Sequence[PinSource], *, note: str, frozen: bool) -> list[NewP
 
 def name_for(project: Project, parts: Sequence[PinSource]) -> str:
     return f"{project.name}: {parts[0].title}"[:LONGEST_NAME]
+
+
+def dashboard_url(request: Request, secret: str) -> str:
+    return f"{base_url(request)}/links/{secret}/dashboard"
