@@ -39,6 +39,7 @@ def stored_batches(db, caller, run):
     return a
 
 
+@pytest.mark.slow
 def test_eight_writers_on_two_servers_get_no_error_and_lose_nothing_to_kill_9(
     db, caller, project, settings, client_of, tmp_path
 ):
@@ -74,6 +75,7 @@ def test_eight_writers_on_two_servers_get_no_error_and_lose_nothing_to_kill_9(
         assert {batch for owner, batch in acknowledged if owner == run} <= set(stored)
 
 
+@pytest.mark.slow
 def test_two_servers_share_the_queue_and_run_each_job_once(db, project, settings, client_of, tmp_path):
     with (
         server_process(settings.database_url, tmp_path) as first,
@@ -94,6 +96,7 @@ def test_two_servers_share_the_queue_and_run_each_job_once(db, project, settings
 @pytest.mark.skipif(
     not hasattr(psutil, "RLIMIT_FSIZE"), reason="This system cannot limit another process's files"
 )
+@pytest.mark.slow
 def test_a_full_disk_is_named_and_the_server_recovers_without_a_restart(
     db, caller, project, settings, client_of, tmp_path
 ):
@@ -120,6 +123,7 @@ def test_a_full_disk_is_named_and_the_server_recovers_without_a_restart(
     assert stored_batches(db, caller, run) == {1: POINTS, 2: 60_000}
 
 
+@pytest.mark.slow
 def test_a_lost_connection_is_named_and_the_server_recovers_without_a_restart(
     db, caller, project, settings, api, site
 ):

@@ -52,6 +52,7 @@ drafts.start(db, caller, config, project_id=1, files=files, options=ReadOptions(
 BACKUP = "from agentgauge.cli.main import main\nmain(['backup', 'nightly.backup'])"
 
 
+@pytest.mark.slow
 def test_a_small_import_goes_on_after_its_server_was_killed(db, caller, project, settings, tmp_path):
     killed_at("agentgauge.features.imports.recognising.record", SMALL_IMPORT, settings, tmp_path)
     assert history.get(db, caller, import_id=1).state == "storing"
@@ -60,6 +61,7 @@ def test_a_small_import_goes_on_after_its_server_was_killed(db, caller, project,
     assert runs.list_runs(db, caller, project_id=project, window=Window()).total == 2
 
 
+@pytest.mark.slow
 def test_a_killed_backup_leaves_nothing_that_restores_or_stays(db, project, settings, tmp_path, cli):
     killed_at(
         "agentgauge.features.archives.backups.pack_artifacts", BACKUP, settings, tmp_path, signal.SIGTERM
@@ -75,6 +77,7 @@ def test_a_killed_backup_leaves_nothing_that_restores_or_stays(db, project, sett
         assert in_the_making.exists()
 
 
+@pytest.mark.slow
 def test_a_killed_server_that_can_write_nothing_starts_and_is_read(db, project, token, settings, tmp_path):
     if not db.file:
         pytest.skip("PostgreSQL's files are another process's, which this limit does not reach.")
