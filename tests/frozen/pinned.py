@@ -18,6 +18,7 @@ def pin_every_view(api, made):
         _finish(api, here, cell, "measurements", {"points": [{"metric": "energy", "value": salt + heat / 4}]})
     call(api, "POST", f"{here}/ratings", json={"variant": "s1h1", "answers": ANSWERS})
     run = _finish(api, here, {"variant": "old", "name": "tasting"}, "events", {"events": FEATURES})
+    call(api, "POST", f"{here}/comments", json={"tree": made.tree_id, "node": "Energy", "text": "Too high"})
     narrow = "node=Energy&variant=old&variant=new"
     pins = [
         ("", "ranking-chart"),
@@ -53,7 +54,7 @@ def pin_every_view(api, made):
     ]
     frozen = [body | {"frozen": True} for body in bodies[8::3]]
     titled = [body | {"title": "In my own words"} for body in bodies[9::3]]
-    for body in (*bodies, *frozen, *titled, {"kind": "note", "note": "Taste it"}):
+    for body in (*bodies, *frozen, *titled):
         call(api, "POST", f"/dashboards/{made.dashboard_id}/pins", json=body)
     return call(api, "POST", f"/dashboards/{made.dashboard_id}/links", json={})["url"].split("/")[-2]
 

@@ -32,7 +32,8 @@ from tests.frozen.pinned import shown
 from tests.support.furnished import call, furnish
 
 HERE = Path(__file__).parent
-COPIES = ["pins/0001", "pins/0003"]
+BY_ADDRESS = ["pins/0001", "pins/0003"]
+COPIES = [*BY_ADDRESS, *sorted(path.stem for path in HERE.glob("*.json") if path.stem >= "0006")]
 
 
 def held(copy):
@@ -78,12 +79,15 @@ def shown_by_link(db, copy):
 @pytest.mark.parametrize("copy", COPIES)
 def test_a_link_shows_what_was_pinned_after_an_upgrade(copy, upgraded):
     with upgraded.read() as session:
-        pins = session.execute(select(PinRow.view, PinRow.resolved).where(PinRow.kind != "note")).all()
-    assert set(pins) == {(view.name, True) for view in VIEWS}
+        pins = session.scalars(select(PinRow).where(PinRow.kind != "note")).all()
+    assert all(pin.resolved for pin in pins)
+    rated = {pin.view: pin.uses_ratings for pin in pins}
+    assert len(rated) >= 10
+    assert [rated[view] for view in ("ratings", "metric", "journal", "sweep")] == [True, False, False, False]
     assert shown_by_link(upgraded, copy) == held(copy)["shown"]
 
 
-@pytest.mark.parametrize("copy", COPIES[:2])
+@pytest.mark.parametrize("copy", BY_ADDRESS)
 def test_a_link_shows_what_was_pinned_once_a_backup_is_restored(copy, db, settings):
     backups.restore(db, settings, content=BytesIO(unpacked(copy, "backup")), file_name="old.backup")
     assert shown_by_link(db, copy) == held(copy)["shown"]
@@ -105,7 +109,7 @@ def test_an_old_pin_finds_what_was_renamed_before_the_upgrade(upgraded):
     }
 
 
-@pytest.mark.parametrize("copy", COPIES[:2])
+@pytest.mark.parametrize("copy", BY_ADDRESS)
 def test_a_dashboards_changes_become_its_entries_of_the_activity_log(copy, upgraded):
     changes = boards.list_changes(
         upgraded, credentials.administrator(upgraded), dashboard_id=1, window=Window()
