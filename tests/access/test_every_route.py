@@ -3,6 +3,8 @@
 import re
 from itertools import product
 
+import pytest
+
 from agentgauge.server import create_app
 from tests.access.table import LINES, LINKS, NOBODIES, OK
 from tests.support.routes import served
@@ -23,9 +25,14 @@ def test_every_route_has_a_rule_and_every_rule_a_route(settings):
     assert ruled - routes == set()
 
 
-def test_every_route_lets_in_those_whom_its_rule_names_and_nobody_else(world):
+def test_every_route_refuses_all_but_those_whom_its_rule_names(world):
     walks = ((line, _walk_link if line.rule in LINKS else _walk) for line in LINES)
     _none([f"{line}: {fault}" for line, walk in walks for fault in walk(world, line)])
+
+
+@pytest.mark.slow
+def test_every_route_lets_in_those_whom_its_rule_names(world):
+    _none([f"{line}: {fault}" for line in LINES for fault in _admitted(world, line)])
 
 
 def test_nothing_is_reached_through_another_projects_address(world):
@@ -53,7 +60,6 @@ def _walk(world, line):
                 yield from _like_unused(world, line, who, reply, {}, [*line.ids, "project", "mlflow_run"])
     if changed := world.keeper.put_back():
         yield f"a refused request changed {changed}"
-    yield from _admitted(world, line, [who for who, status in line.answers.items() if status is OK])
 
 
 def _walk_link(world, line):
@@ -67,7 +73,6 @@ def _walk_link(world, line):
             yield from _like_unused(world, line, who, reply, {own: secret}, [own])
     if changed := world.keeper.put_back():
         yield f"a refused request changed {changed}"
-    yield from _admitted(world, line, ["stranger"])
 
 
 def _refused(reply, status, who):
@@ -77,7 +82,10 @@ def _refused(reply, status, who):
         yield from _leaks(reply, who)
 
 
-def _admitted(world, line, callers):
+def _admitted(world, line):
+    callers = (
+        ["stranger"] if line.rule in LINKS else [who for who, status in line.answers.items() if status is OK]
+    )
     for who in callers:
         reply = world.send(line, who)
         if not (reply.status_code == line.status if line.status else reply.status_code < 400):

@@ -61,6 +61,7 @@ def test_marks_are_exact_across_the_words_of_a_wide_grid(side, observation, comm
         Cell("imitation", 50, 250, 2, 1, 4, relay=True),
     ],
 )
+@pytest.mark.slow
 def test_the_links_of_a_crowd_are_exact(cell):
     assert_same_moves(cell, 1, 3)
 

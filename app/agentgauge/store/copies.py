@@ -9,7 +9,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import BinaryIO, Literal
 
@@ -51,13 +51,23 @@ def new_copy(path: Path, kind: Kind, *, snapshot_of: Database | None = None) -> 
     with whole_file(path) as draft:
         if snapshot_of is not None:
             write_snapshot(snapshot_of, draft)
-        with closing(Database(draft) if snapshot_of else open_database(draft, back_up=False)) as copy:
+        else:
+            draft.write_bytes(_empty_database())
+        with closing(Database(draft)) as copy:
             with copy.write() as session:
                 _EXTRAS.drop_all(session.connection())
                 _EXTRAS.create_all(session.connection())
             yield copy
             with copy.write() as session:
                 session.execute(insert(_LABEL).values(kind=kind, release=__version__))
+
+
+@cache
+def _empty_database() -> bytes:
+    """An SQLite file with this release's schema. Running the migrations takes longer than most exports do."""
+    with scratch_file() as path:
+        open_database(path, back_up=False).close()
+        return path.read_bytes()
 
 
 @contextmanager
