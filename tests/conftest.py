@@ -27,6 +27,10 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+# A developer's own database or server must never receive a test's data.
+for name in [name for name in os.environ if name.startswith("AGENTGAUGE_")]:
+    del os.environ[name]
+
 # A full collection walks every library and every test that is loaded, so it should be rare.
 gc.set_threshold(50_000, 20, 20)
 
@@ -50,10 +54,7 @@ class Finished:
 
 
 @pytest.fixture(autouse=True)
-def no_outside_settings(monkeypatch, tmp_path):
-    """Clears AgentGauge's variables, so that a developer's own database or server never receives a test's data."""
-    for name in [name for name in os.environ if name.startswith("AGENTGAUGE_")]:
-        monkeypatch.delenv(name)
+def own_spool(monkeypatch, tmp_path):
     monkeypatch.setenv("AGENTGAUGE_SPOOL", str(tmp_path / "spool"))
 
 

@@ -1,73 +1,15 @@
-from contextlib import closing
-from dataclasses import dataclass
-
-import httpx
 import pytest
 
-from agentgauge.access import credentials
-from agentgauge.features.comments import comments
-from agentgauge.features.comments.comments import Topic
-from agentgauge.features.people import accounts, members
-from tests.access.keeping import Keeper
-from tests.access.stock import stock
-from tests.support.people import PASSWORD, add_account, add_member
-
-
-@dataclass
-class World:
-    """A server with two stocked projects. The owner owns both, and the outsider `theirs` alone."""
-
-    client: httpx.Client
-    headers: dict
-    ours: dict
-    theirs: dict
-    keeper: Keeper
-
-    def send(self, line, who, changed=(), headers=()):
-        """The line's request about our project, with some of its keys `changed`."""
-        self.client.cookies.clear()
-        request = line.request(self.ours | dict(changed))
-        return self.client.request(**request, headers=self.headers[who] | dict(headers))
+from tests.access.world import new_world, our
 
 
 @pytest.fixture
 def named():
     """Gives each thing in our project its name."""
-    return lambda thing: f"Our {thing}"
+    return our
 
 
 @pytest.fixture
-def world(connect, db, settings, caller, stranger, named):
-    owner, outsider = add_account(db, named("account")), add_account(db, "outsider")
-    with connect("/api/v1", **_bearer(db, owner)) as api:
-        theirs, ours = stock(api, lambda thing: f"Their {thing}"), stock(api, named)
-    members.put(db, owner, project_id=theirs["project_id"], name="outsider", role="owner")
-    people = {role: add_member(db, owner, ours["project_id"], role) for role in ("viewer", "rater", "editor")}
-    accounts.change_password(db, caller, current="", new=PASSWORD, address="")
-    ours |= {"member_id": people["viewer"].user_id, "sign_in_secret": credentials.create_link(db, outsider)}
-    for made, author in ((ours, people["rater"]), (theirs, owner)):
-        about = {"project_id": made["project_id"], "topic": Topic(made["dashboard_id"])}
-        text = named("comment") if made is ours else "Their comment"
-        made["comment_id"] = comments.add(db, author, text=text, **about).id
-
-    cookie = f"agentgauge_session_{stranger.base_url.port}"
-    headers = {
-        "stranger": {},
-        "reading token": _bearer(db, owner, read_only=True),
-        "own token": _bearer(db, owner, project_id=ours["project_id"]),
-        "other token": _bearer(db, owner, project_id=theirs["project_id"]),
-    }
-    for who, person in (people | {"owner": owner, "outsider": outsider, "admin": caller}).items():
-        session = credentials.sign_in_by_link(db, secret=credentials.create_link(db, person))
-        headers[who] = {"Cookie": f"{cookie}={session}"}
-    headers["rating link"] = {"Authorization": f"Bearer {ours['rating_secret']}"}
-    headers["dashboard link"] = {"Cookie": f"{cookie}={ours['dashboard_secret']}"}
-    headers["join link"] = {"Authorization": f"Bearer {ours['join_secret']}"}
-
-    stranger.follow_redirects = False
-    with closing(Keeper(db, settings.data_folder)) as keeper:
-        yield World(stranger, headers, ours, theirs, keeper)
-
-
-def _bearer(db, owner, **limits):
-    return {"Authorization": f"Bearer {credentials.create_token(db, owner, name='walk', **limits).token}"}
+def world(connect, db, settings, named):
+    with new_world(connect, db, settings, named) as world:
+        yield world

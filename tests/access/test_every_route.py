@@ -1,12 +1,17 @@
 """Every route is tried by every kind of caller. The rules are in rules/."""
 
 import re
+from html.parser import HTMLParser
 from itertools import product
 
 import pytest
 
+from agentgauge import bundled
 from agentgauge.server import create_app
+from agentgauge.settings import Settings
 from tests.access.table import LINES, LINKS, NOBODIES, OK
+from tests.access.world import new_world
+from tests.support.clients import in_process
 from tests.support.routes import served
 
 # The library is for everybody with an account, and says who added each tree.
@@ -16,6 +21,39 @@ OUTSIDE = (*NOBODIES, "outsider", "other token")
 # Whoever is let in to read may leave figures there for the next reader.
 CACHES = {"journal_caches", "series", "sketches"}
 SECRETS = [key for keys, _ in LINKS.values() for key in keys]
+
+
+@pytest.fixture(scope="module")
+def shared_world(new_database, tmp_path_factory):
+    settings = Settings(database_url=new_database(), data_folder=tmp_path_factory.mktemp("world") / "data")
+    app = create_app(settings)
+    with in_process(app) as connect, new_world(connect, app.state.db, settings) as world:
+        yield world
+
+
+@pytest.fixture
+def world(shared_world):
+    """Stocking a world takes seconds, so these tests share one, and each gets it as it was stocked."""
+    shared_world.keeper.put_back()
+    return shared_world
+
+
+class Forms(HTMLParser):
+    """Collects a page's forms. `found` has the action and the inputs of each form that posts."""
+
+    def __init__(self, page):
+        super().__init__()
+        self.found, self.inputs = [], []
+        self.feed(page)
+
+    def handle_starttag(self, tag, attrs):
+        attrs = dict(attrs)
+        if tag == "form":
+            self.inputs = []
+            if attrs.get("method", "").lower() == "post":
+                self.found.append((attrs.get("action"), self.inputs))
+        elif tag == "input":
+            self.inputs.append(attrs)
 
 
 def test_every_route_has_a_rule_and_every_rule_a_route(settings):
@@ -49,6 +87,32 @@ def test_every_write_from_another_origin_is_refused(world):
                 faults.append(f"{line} with {foreign}: {_told(reply)}")
     _none(faults)
     assert world.keeper.put_back() == []
+
+
+def test_every_form_on_every_page_has_its_own_key_and_passwords_are_marked(world):
+    keys = []
+    for line in (line for line in LINES if line.method == "GET"):
+        reply = world.send(line, "stranger" if line.rule in LINKS else "admin")
+        if not reply.headers.get("content-type", "").startswith("text/html"):
+            continue
+        for action, inputs in Forms(reply.text).found:
+            own = [field["value"] for field in inputs if field.get("name") == "_once"]
+            assert len(own) == 1, f"{line}: {action}"
+            has_password = any(field.get("type") == "password" for field in inputs)
+            assert has_password == any(field.get("name") == "_private" for field in inputs), (
+                f"{line}: {action}"
+            )
+            keys += own
+    assert len(set(keys)) == len(keys) > 100
+
+
+def test_no_template_posts_in_a_way_that_gets_no_key():
+    """This reaches the forms that only some states of a page show."""
+    for file in bundled.folder("templates").rglob("*.html"):
+        assert set(re.findall(r"\w*method\s*=\s*\S{5}\"?", file.read_text(encoding="utf-8"))) <= {
+            'method="post"',
+            'method="get"',
+        }, file
 
 
 def _walk(world, line):
