@@ -148,7 +148,7 @@ def test_a_checkpoint_is_not_resumed_by_another_version_of_its_policy(cli, write
 
 
 def test_the_policy_and_command_that_a_sweeps_page_offers_meet_its_tasks_and_target(
-    cli, write, token, api, site, project, tmp_path
+    cli, write, url, token, api, site, project, tmp_path
 ):
     wish = {"side": 14, "agents": 3, "iterations": 20, "seed": 7, "relay": False, "repeats": 128}
     wish |= {"modes": ["direct"], "communication": 2, "target_score": 0.1, "communication_cost": 0.25}
