@@ -18,14 +18,14 @@ from agentgauge.anytime import kernel
 from agentgauge.anytime.engines import open_engine
 from agentgauge.anytime.kernel.compiling import OPTIONS
 from agentgauge.anytime.plan import Plan
-from agentgauge.anytime.planning import Wish, agent_steps, make_plan
-from agentgauge.anytime.running import Progress, run
+from agentgauge.anytime.planning import SweepRequest, agent_steps, make_plan
+from agentgauge.anytime.running import SweepProgress, run
 from agentgauge.anytime.world import TALKING_MODES, Cell
 from agentgauge.records.limits import MEGABYTE, Limits
 from benchmarks import mesa_anytime
 from benchmarks.measure import Figure, best_of
 
-FEW_RADII = Wish(observation="1,4,12", communication="2,8,20", repeats=128)
+FEW_RADII = SweepRequest(observation="1,4,12", communication="2,8,20", repeats=128)
 # Not getrusage, whose peak starts at that of the parent process.
 PEAK_MEMORY = """
 import atexit, re, sys
@@ -47,11 +47,11 @@ def measure() -> Iterable[Figure]:
 
 def play(plan: Plan, threads: int) -> None:
     with open_engine(threads) as engine:
-        for _ in run(Progress(plan), engine, threading.Event()):
+        for _ in run(SweepProgress(plan), engine, threading.Event()):
             pass
 
 
-def step_ns(wish: Wish, times: int = 2) -> float:
+def step_ns(wish: SweepRequest, times: int = 2) -> float:
     """CPU time for each agent-step of a whole sweep, with its tasks, chunks and tally."""
     plan = make_plan(wish, Limits())
     return 1e9 * best_of(partial(play, plan, 1), times, time.process_time) / agent_steps(plan, plan.repeats)
@@ -64,8 +64,8 @@ def draw_ns() -> float:
 
 
 def beside_the_draw() -> Iterator[Figure]:
-    steps = {mode: step_ns(Wish([mode], repeats=128)) for mode in TALKING_MODES}
-    others = {mode: step_ns(Wish([mode], repeats=2048)) for mode in ("isolated", "oracle", "random")}
+    steps = {mode: step_ns(SweepRequest([mode], repeats=128)) for mode in TALKING_MODES}
+    others = {mode: step_ns(SweepRequest([mode], repeats=2048)) for mode in ("isolated", "oracle", "random")}
     draw, mean = draw_ns(), float(np.mean(list(steps.values())))
     detail = f"{mean:.2f} ns against {draw:.2f} ns"
     yield Figure(
@@ -77,7 +77,7 @@ def beside_the_draw() -> Iterator[Figure]:
 
 def beside_mesa() -> Iterator[Figure]:
     for mode in TALKING_MODES:
-        wish = Wish([mode], observation="2,8", communication="2,8", repeats=1024)
+        wish = SweepRequest([mode], observation="2,8", communication="2,8", repeats=1024)
         cells = make_plan(wish, Limits()).panels[0].cells
         start = time.process_time()
         for cell in cells:
@@ -93,7 +93,7 @@ def at_ten_times() -> Iterator[Figure]:
     for name, wish in {
         "10× the agents": replace(FEW_RADII, agents=200, repeats=32),
         "10× the side": replace(FEW_RADII, side=500),
-        "10× the side and the radii": Wish(
+        "10× the side and the radii": SweepRequest(
             side=500, observation="10,40,120", communication="20,80,200", repeats=32
         ),
         "10× the repeats": replace(FEW_RADII, repeats=1280),
@@ -106,7 +106,7 @@ def at_ten_times() -> Iterator[Figure]:
 
 
 def whole_sweeps() -> Iterator[Figure]:
-    plan = make_plan(Wish(repeats=96), Limits())
+    plan = make_plan(SweepRequest(repeats=96), Limits())
     one, two = (best_of(partial(play, plan, threads), 2) for threads in (1, 2))
     yield Figure(
         "Two threads against one", one / two, at_least=1.7, detail=f"{two:.2f} s against {one:.2f} s"

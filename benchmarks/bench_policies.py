@@ -10,10 +10,10 @@ import numpy as np
 
 from agentgauge.anytime import Inbox, Observation, Policy, Setting, parallel_env
 from agentgauge.anytime.engines import open_engine
-from agentgauge.anytime.planning import Wish, agent_steps, make_plan
+from agentgauge.anytime.planning import SweepRequest, agent_steps, make_plan
 from agentgauge.anytime.policies.interface import Singles
 from agentgauge.anytime.policies.loading import load_policy
-from agentgauge.anytime.running import Progress, run
+from agentgauge.anytime.running import SweepProgress, run
 from agentgauge.records.limits import Limits
 from benchmarks.measure import Figure, best_of
 
@@ -37,12 +37,12 @@ def measure() -> Iterable[Figure]:
 
 def batched_seconds(name: str, policy: type[Policy]) -> float:
     """CPU time for each agent-step of a sweep of 1,000 repeats, with its rounds, checks and tally."""
-    wish = Wish([], SIDE, AGENTS, SEEING, TALKING, ITERATIONS, policy=name)
+    wish = SweepRequest([], SIDE, AGENTS, SEEING, TALKING, ITERATIONS, policy=name)
     plan = replace(make_plan(wish, Limits()), modes=("policy",))
 
     def play() -> None:
         with open_engine(1, policy=policy) as engine:
-            for _ in run(Progress(plan), engine, threading.Event()):
+            for _ in run(SweepProgress(plan), engine, threading.Event()):
                 pass
 
     return best_of(play, 2, time.process_time) / agent_steps(plan, plan.repeats)

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentgauge.anytime import cost
-from agentgauge.anytime.planning import Wish, agent_steps, make_plan, spelled, with_goal
+from agentgauge.anytime.planning import SweepRequest, agent_steps, make_plan, spelled, with_goal
 from agentgauge.errors import BadInput, Conflict
 from agentgauge.records.limits import Limits
 from tests.support.sweeps import plan_of
 
 
 def test_with_no_options_it_is_the_papers_experiment():
-    plan = make_plan(Wish(), Limits())
+    plan = make_plan(SweepRequest(), Limits())
     assert (plan.rows, agent_steps(plan, plan.repeats)) == (3 * 576, 6_912_000_000)
     assert [panel.cells[0].relay for panel in plan.panels] == [False, False, True]
 

@@ -9,7 +9,7 @@ from agentgauge.anytime.analyses.surface import surfaces_of
 from agentgauge.anytime.engines import open_engine
 from agentgauge.anytime.policies.loading import load_policy
 from agentgauge.anytime.policies.playing import totals
-from agentgauge.anytime.running import Progress, run
+from agentgauge.anytime.running import SweepProgress, run
 from agentgauge.anytime.tally import Tally
 from agentgauge.anytime.world import Cell
 from agentgauge.errors import BadInput, Conflict
@@ -25,7 +25,7 @@ def example(name):
 
 
 def swept(plan, policy, **where):
-    progress = Progress(plan)
+    progress = SweepProgress(plan)
     with open_engine(policy=policy, **where) as engine:
         list(run(progress, engine, threading.Event()))
     return progress.tally

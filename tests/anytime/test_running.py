@@ -9,7 +9,7 @@ import pytest
 
 from agentgauge.anytime import chunks, engines, kernel
 from agentgauge.anytime.engines import open_engine
-from agentgauge.anytime.running import Progress, run
+from agentgauge.anytime.running import SweepProgress, run
 from agentgauge.anytime.tally import Tally
 from agentgauge.errors import BadInput, Conflict
 from tests.support.programs import free_port
@@ -35,7 +35,7 @@ def test_the_tally_has_each_cells_mean_and_standard_error():
 def test_chunks_cover_every_episode_once_and_start_with_a_whole_rough_heatmap(changes):
     plan = plan_of(**{"repeats": 1001, **changes})
     covered = np.zeros((plan.rows, plan.repeats), dtype=int)
-    for chunk in Progress(plan).remaining():
+    for chunk in SweepProgress(plan).remaining():
         assert chunk.block.repeats.start == 0 or covered[:, :16].all()
         covered[np.ix_(*chunk.block)] += 1
     assert (covered == 1).all()
@@ -51,14 +51,14 @@ def test_the_numbers_are_the_same_on_any_threads_and_when_repeats_are_added_late
 
 
 def test_a_stopped_sweep_is_a_smaller_sweep():
-    progress = Progress(plan_of(repeats=500))
+    progress = SweepProgress(plan_of(repeats=500))
     first_blocks(progress, 7)
     assert numbers(progress.result) == numbers(played(plan_of(repeats=32)))
     assert progress.share == pytest.approx((32 + 16 / 3) / 500)
 
 
 def test_within_the_first_round_the_cells_that_it_reached_have_scores():
-    progress = Progress(plan := plan_of())
+    progress = SweepProgress(plan := plan_of())
     first_blocks(progress, 1)
     scores, _ = progress.result.scores(plan)
     assert scores[:9].tolist() == played(plan_of(repeats=16)).scores(plan)[0][:9].tolist()
@@ -67,8 +67,8 @@ def test_within_the_first_round_the_cells_that_it_reached_have_scores():
 
 def test_blocks_that_were_kept_are_not_played_again():
     plan = plan_of()
-    kept = first_blocks(Progress(plan), 2)
-    resumed = Progress(plan, None, kept)
+    kept = first_blocks(SweepProgress(plan), 2)
+    resumed = SweepProgress(plan, None, kept)
     later = first_blocks(resumed, 1000)
     assert not {block for block, _ in kept} & {block for block, _ in later}
     assert numbers(resumed.tally) == numbers(played(plan))
@@ -88,7 +88,7 @@ def test_what_is_kept_does_not_grow_with_the_repeats():
 
 def test_a_worker_with_another_kernel_refuses_its_chunk():
     with pytest.raises(Conflict, match="same AgentGauge"):
-        chunks.play(replace(next(Progress(plan_of()).remaining()), kernel_version=0))
+        chunks.play(replace(next(SweepProgress(plan_of()).remaining()), kernel_version=0))
 
 
 def loopback_cluster(workers):
@@ -108,7 +108,7 @@ def loopback_cluster(workers):
 @pytest.mark.slow
 def test_dask_gives_the_same_numbers_though_a_worker_is_killed():
     plan = plan_of(repeats=3000)
-    expected, progress = numbers(played(plan)), Progress(plan)
+    expected, progress = numbers(played(plan)), SweepProgress(plan)
     with loopback_cluster(2) as cluster, open_engine(scheduler=cluster.scheduler_address) as engine:
         blocks = run(progress, engine, threading.Event())
         next(blocks)
@@ -121,7 +121,7 @@ def test_a_scheduler_that_is_missing_idle_or_gone_is_reported(monkeypatch):
     def play_at(address, meanwhile=lambda: None):
         with open_engine(scheduler=address) as engine:
             meanwhile()
-            list(run(Progress(plan_of()), engine, threading.Event()))
+            list(run(SweepProgress(plan_of()), engine, threading.Event()))
 
     monkeypatch.setattr(engines, "CONNECT_SECONDS", 1)
     with loopback_cluster(0) as cluster:

@@ -4,13 +4,13 @@ from agentgauge.charts import journals as charts
 from agentgauge.formats.journals.builder import journal_of
 from agentgauge.journal.analysis import analyse
 from agentgauge.journal.findings import find
-from agentgauge.journal.overview import survey
+from agentgauge.journal.overview import overview_of
 from tests.journal.makers import DOCK, event
 
 
 def test_a_long_journal_is_shaded_by_period_and_can_show_one_kind():
     events = [event(n, "Gull", "stuck" if n >= 1_190 else "fly") for n in range(1_200)]
-    overview = survey(analyse([journal_of(events)]))
+    overview = overview_of(analyse([journal_of(events)]))
     (everything,), (stuck,) = (
         charts.timeline(overview, "seconds", "/p", kind).traces for kind in ("", "stuck")
     )
@@ -21,7 +21,7 @@ def test_a_long_journal_is_shaded_by_period_and_can_show_one_kind():
 
 def test_the_charts_are_valid_figures_and_their_tables_hold_their_numbers():
     analysis = analyse([journal_of(DOCK)])
-    overview = survey(analysis)
+    overview = overview_of(analysis)
     talks = charts.who_talks(find(analysis)["talks"], "/p")
     goals = charts.time_by_goal(overview.goal_times, "seconds", "/p")
     fuel = charts.curves(overview, "Pilot", "feature", "seconds")

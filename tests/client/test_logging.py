@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from agentgauge.client import delivery
 from agentgauge.client.connection import Connection, Unreachable, server_url
-from agentgauge.client.encoding import Points
+from agentgauge.client.encoding import PointEncoder
 from agentgauge.errors import BadInput, Conflict, NotFound, NotSignedIn
 from agentgauge.features.journals import journals
 from tests.support.programs import eventually
@@ -24,7 +24,7 @@ class Mood(enum.IntEnum):
 
 def encoded(values, step=None, agent=None):
     skipped = []
-    lines = Points({}, skipped.append).lines(values, step, agent, time=1.5)
+    lines = PointEncoder({}, skipped.append).lines(values, step, agent, time=1.5)
     return [json.loads(line, parse_constant=pytest.fail) for line in lines], skipped
 
 

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from agentgauge.errors import TooLarge
-from agentgauge.formats.spreadsheet import Sheet, csv_pieces, workbook
+from agentgauge.formats.spreadsheet import Worksheet, csv_pieces, workbook
 
 
 def read_back(columns, rows):
@@ -31,7 +31,7 @@ def test_a_long_table_loses_no_row_between_pieces():
 def test_a_workbook_keeps_text_exactly_and_numbers_as_numbers():
     texts = ["=1+1", "{=A1}", "<r><t>rich</t></r>", "mailto:x", "007", " lead", "two\nlines"]
     others = [-1.1e-13, np.int64(3), True, None, math.nan, -math.inf, 2**63]
-    sheet = openpyxl.load_workbook(io.BytesIO(workbook([Sheet("Odd", texts, [texts, others])]))).active
+    sheet = openpyxl.load_workbook(io.BytesIO(workbook([Worksheet("Odd", texts, [texts, others])]))).active
     assert list(sheet.values) == [
         tuple(texts),
         tuple(texts),
@@ -42,10 +42,10 @@ def test_a_workbook_keeps_text_exactly_and_numbers_as_numbers():
 
 def test_any_titles_make_sheet_names_that_excel_takes():
     titles = ["History", "history", "a/b:[c]?*\\\x01", "'quoted'", "", "x" * 40, "🙂" * 40]
-    book = openpyxl.load_workbook(io.BytesIO(workbook([Sheet(title, ["n"], []) for title in titles])))
+    book = openpyxl.load_workbook(io.BytesIO(workbook([Worksheet(title, ["n"], []) for title in titles])))
     assert book.sheetnames == ["1 History", "2 history", "3 a b c", "4 'quoted", "5", f"6 {'x' * 29}", "7"]
 
 
 def test_a_table_too_long_for_excel_is_refused_rather_than_cut():
     with pytest.raises(TooLarge, match="as CSV"):
-        workbook([Sheet("Points", ["n"], [[0]] * 1_048_576)])
+        workbook([Worksheet("Points", ["n"], [[0]] * 1_048_576)])

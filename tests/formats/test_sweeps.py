@@ -5,7 +5,7 @@ from pathlib import PurePath
 import pytest
 
 from agentgauge.formats.base import ReadOptions
-from agentgauge.formats.measurements.sweeps import Trial, variants_of
+from agentgauge.formats.measurements.sweeps import TrainingFolder, variants_of
 
 
 @pytest.mark.parametrize(
@@ -33,5 +33,7 @@ def test_folders_are_pooled_only_if_their_names_differ_in_settings_and_counters(
     trials = []
     for name, settings in (folder.split(":") for folder in folders.split()):
         path = PurePath("all", name)
-        trials.append(Trial(path, path.name, dict(zip(("lr", "seed"), settings.split(","), strict=True))))
+        trials.append(
+            TrainingFolder(path, path.name, dict(zip(("lr", "seed"), settings.split(","), strict=True)))
+        )
     assert variants_of(trials, ReadOptions()) == variants

@@ -1,7 +1,7 @@
 import pytest
 
 from agentgauge.access import activity
-from agentgauge.anytime.planning import Wish
+from agentgauge.anytime.planning import SweepRequest
 from agentgauge.features.history.builds import builds_of
 from agentgauge.features.runs import variants
 from agentgauge.features.runs.variants import Change
@@ -53,7 +53,7 @@ def test_the_edit_page_accepts_a_build_and_saving_it_again_leaves_the_pin(site, 
 def test_a_sweeps_cell_is_no_build_until_it_has_a_run(api, db, caller, project, put, having):
     put("ash", is_baseline=True)
     put("birch")
-    wish = Wish(modes=("direct",), side=8, agents=2, iterations=5, repeats=4)
+    wish = SweepRequest(modes=("direct",), side=8, agents=2, iterations=5, repeats=4)
     sweep = lifecycle.start(db, caller, project_id=project, wish=wish, limits=Limits())
     cells.attach(db, caller, sweep_id=sweep.id, square=cells.Square("direct", 1, 1), variant="ants")
     assert (having(), having("is_build")) == (["ash", "birch", "ants"], ["ash", "birch"])

@@ -1,7 +1,7 @@
 import html
 import re
 
-from agentgauge.anytime.planning import Wish
+from agentgauge.anytime.planning import SweepRequest
 from agentgauge.features.history.builds import builds_of
 from agentgauge.features.sweeps import cells, lifecycle
 from agentgauge.features.trees import trees
@@ -77,7 +77,7 @@ def test_the_page_marks_failed_runs_and_unfinished_builds(site, db, caller, proj
 
 def test_a_sweeps_cell_is_not_on_the_line(site, api, db, caller, project):
     add_tree(db, caller, project, speed=1)
-    wish = Wish(modes=("direct",), side=8, agents=2, iterations=5, repeats=4)
+    wish = SweepRequest(modes=("direct",), side=8, agents=2, iterations=5, repeats=4)
     sweep = lifecycle.start(db, caller, project_id=project, wish=wish, limits=Limits())
     cells.attach(db, caller, sweep_id=sweep.id, square=cells.Square("direct", 1, 1), variant="ants")
     assert "It needs results" in site.get(f"/projects/{project}/history").text

@@ -2,8 +2,8 @@ from agentgauge.formats.journals.builder import journal_of
 from agentgauge.journal.analysis import analyse
 from agentgauge.journal.figures import count_figures
 from agentgauge.journal.report import report
-from agentgauge.journal.rules import Rules
-from agentgauge.journal.samples import Logged
+from agentgauge.journal.rules import JournalRules
+from agentgauge.journal.samples import LoggedRun
 from agentgauge.records.samples import Unit
 
 
@@ -18,14 +18,14 @@ def say(time, agent, to=None, **fields):
 def logged(events, variant="v1", state="finished", **known):
     """A run with these events or, with None, one that logged none."""
     figures = events and count_figures(analyse([journal_of(events)]))
-    return Logged(Unit(variant, "run", "1", "dock", state=state), figures, **known)
+    return LoggedRun(Unit(variant, "run", "1", "dock", state=state), figures, **known)
 
 
 def judged(*events, tags=None, **rules):
     """The report on these events, whose file lines are their positions."""
     journal = journal_of(events)
     journal.file_lines[:] = range(1, len(events) + 1)
-    return report({"dock": analyse([journal], Rules(**rules), tags)}, Rules(**rules), [])
+    return report({"dock": analyse([journal], JournalRules(**rules), tags)}, JournalRules(**rules), [])
 
 
 # Some evidence for every criterion.

@@ -9,7 +9,7 @@ from pytest import approx
 from agentgauge.formats.journals.builder import journal_of
 from agentgauge.journal.analysis import analyse
 from agentgauge.journal.report import report
-from agentgauge.journal.rules import Rules
+from agentgauge.journal.rules import JournalRules
 
 AGENTS = ("Ann", "Bo", "Cy")
 AUDIENCES = [None, *([agent] for agent in AGENTS), *map(list, product(AGENTS, repeat=2))]
@@ -71,5 +71,5 @@ def plain_figures(unordered):
 @given(st.lists(EVENTS, min_size=10, max_size=40), st.integers(0, 10))
 def test_figures_match_the_plain_rules_however_the_journal_is_split(events, cut):
     analysis = analyse([journal_of(events[:cut]), journal_of(events[cut:])])
-    figures, expected = report({"dock": analysis}, Rules(), []).figures, plain_figures(events)
+    figures, expected = report({"dock": analysis}, JournalRules(), []).figures, plain_figures(events)
     assert {key: figures[key] for key in expected} == approx(expected)

@@ -1,6 +1,6 @@
 from agentgauge.journal.comparison import compare
 from agentgauge.journal.moments import stopwatch
-from agentgauge.journal.samples import Journals
+from agentgauge.journal.samples import JournalMetrics
 from tests.journal.makers import logged
 
 
@@ -11,7 +11,7 @@ def played(variant, *goals, stuck=0, clock="time", duration=120):
 
 
 def compared(*runs):
-    return compare(list(dict.fromkeys(run.unit.variant for run in runs)), Journals(runs))
+    return compare(list(dict.fromkeys(run.unit.variant for run in runs)), JournalMetrics(runs))
 
 
 def test_variants_are_pooled_and_the_headline_names_the_widest_gap_between_the_newest_two():

@@ -4,7 +4,7 @@ from agentgauge.errors import BadInput
 from agentgauge.formats.journals.builder import journal_of
 from agentgauge.journal.analysis import analyse
 from agentgauge.journal.report import report
-from agentgauge.journal.rules import Rules, Threshold
+from agentgauge.journal.rules import JournalRules, Threshold
 from tests.journal.makers import DOCK, event, judged, say
 
 
@@ -122,16 +122,18 @@ def test_journals_are_pooled_by_their_counts_and_only_like_with_like():
         "two": [event(0, "Ann", "knows", "x"), *[event(1, "Ann", "needs", "x")] * 3],
         "three": [say(0, "Ann"), event(1, "Ann", "emotion")],
     }
-    found = report({title: analyse([journal_of(events)]) for title, events in journals.items()}, Rules(), [])
+    found = report(
+        {title: analyse([journal_of(events)]) for title, events in journals.items()}, JournalRules(), []
+    )
     assert (found.figures["knowledge_share"], found.figures["deliberation_share"]) == (0.75, 1)
 
 
 @pytest.mark.parametrize(
     ("rules", "named"),
     [
-        (Rules(gap=-1), "gap"),
-        (Rules(thresholds={"charm": Threshold(0, 1)}), "charm"),
-        (Rules(thresholds={"impact": Threshold(0.8, 0.2)}), "lower one first"),
+        (JournalRules(gap=-1), "gap"),
+        (JournalRules(thresholds={"charm": Threshold(0, 1)}), "charm"),
+        (JournalRules(thresholds={"impact": Threshold(0.8, 0.2)}), "lower one first"),
     ],
 )
 def test_senseless_rules_are_refused(rules, named):

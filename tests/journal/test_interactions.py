@@ -2,7 +2,7 @@ import pytest
 
 from agentgauge.formats.journals.builder import journal_of
 from agentgauge.journal.analysis import analyse
-from agentgauge.journal.overview import LANES, PERIODS_OF_A_LONG_JOURNAL, survey
+from agentgauge.journal.overview import LANES, PERIODS_OF_A_LONG_JOURNAL, overview_of
 from tests.journal.makers import event, judged, say
 
 
@@ -85,7 +85,7 @@ def test_without_times_order_stands_in_and_nothing_has_a_duration():
 def test_the_overview_of_a_long_journal_is_small_but_counts_every_event_and_keeps_spikes():
     events = [event(n, f"Gull {n % 20}", "feature", "height", value=n % 7) for n in range(8_000)]
     events[4_020]["value"] = 900
-    overview = survey(analyse([journal_of(events)]))
+    overview = overview_of(analyse([journal_of(events)]))
     (marks,) = overview.marks
     assert (len(overview.lanes), sum(marks.counts)) == (LANES, 8_000)
     assert len(marks.counts) <= (LANES + 1) * PERIODS_OF_A_LONG_JOURNAL

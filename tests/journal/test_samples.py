@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from agentgauge.journal.lengths import Timing, seconds_in, timing_of
-from agentgauge.journal.samples import Journals
+from agentgauge.journal.samples import JournalMetrics
 from agentgauge.records.series import Metric, Series
 from tests.journal.makers import DOCK, event, logged
 
@@ -14,16 +14,16 @@ def values(events, *wanted, **known):
         each.metric.name.removeprefix("journal."): dict(
             zip(each.reduction.agents, each.reduction.table[:, 0], strict=True)
         )
-        for each in Journals([logged(events, **known)]).samples(wanted)
+        for each in JournalMetrics([logged(events, **known)]).samples(wanted)
     }
 
 
 def totals(key, *runs):
-    return [sum(found.values()) if found else None for found in Journals(runs).values(key)]
+    return [sum(found.values()) if found else None for found in JournalMetrics(runs).values(key)]
 
 
 def offered(*runs):
-    return {metric.name.removeprefix("journal.") for metric in Journals(runs).metrics()}
+    return {metric.name.removeprefix("journal.") for metric in JournalMetrics(runs).metrics()}
 
 
 def footsteps(events, first=0, last=600):
@@ -90,7 +90,7 @@ def test_a_run_that_has_not_ended_costs_its_variant_no_rate():
 
 
 def test_a_run_without_events_has_0_for_totals_and_for_each_agent_but_no_share():
-    found = Journals([logged(DOCK, duration=120), logged(None)])
+    found = JournalMetrics([logged(DOCK, duration=120), logged(None)])
     for key in ("count.stuck", "rate.stuck", "interactions", "interaction_time", "new_actions"):
         assert found.values(key)[1] == {"Pilot": 0, "Clerk": 0, None: 0}
     assert found.values("goal_share")[1] == {}
@@ -111,7 +111,7 @@ def test_in_a_sparse_journal_an_agent_of_the_runs_fellows_counts_0():
         return [event(0, agent, "fell") for agent in agents]
 
     runs = [logged(fell("Ann", "Bo", "Guest 1")), logged(fell("Ann", "Ann")), logged(footsteps(30))]
-    found = Journals([*runs, logged(fell("Ann"), "solo")]).values("count.fell")
+    found = JournalMetrics([*runs, logged(fell("Ann"), "solo")]).values("count.fell")
     assert found[1:] == [{"Ann": 2, "Bo": 0}, {"Bo": 0}, {"Ann": 1}]
 
 

@@ -13,7 +13,7 @@ from agentgauge.features.journals.evidence import known_lines, variant_evidence,
 from agentgauge.features.journals.rules import ProjectRules
 from agentgauge.features.runs import runs
 from agentgauge.features.samples import samples
-from agentgauge.journal.selection import Selection
+from agentgauge.journal.selection import EventSelection
 from agentgauge.store import journals as stored_journals
 from agentgauge.store.paging import Window
 from agentgauge.store.tables.journals import JournalChunkRow
@@ -37,7 +37,7 @@ def lines(db, caller):
             db,
             caller,
             run_id=run_id,
-            selection=selection or Selection(),
+            selection=selection or EventSelection(),
             window=window or Window(),
             line=line,
         )
@@ -69,9 +69,9 @@ def test_small_batches_merge_and_keep_their_order(db, caller, add_run, lines):
         journals.record(
             db, caller, run_id=run, events=[event(n, f"Gull {n % 3}", "cry", text=f"cry no. {n}")]
         )
-    page = journal_events.page(db, caller, run_id=run, selection=Selection(), window=Window())
+    page = journal_events.page(db, caller, run_id=run, selection=EventSelection(), window=Window())
     assert [shown.event.text for shown in page.items] == [f"cry no. {n}" for n in range(70)]
-    assert lines(run, Selection(agent="Gull 1"), Window(2, 20)) == [62, 65]
+    assert lines(run, EventSelection(agent="Gull 1"), Window(2, 20)) == [62, 65]
     assert lines(run, window=Window(3), line=68) == [67, 68, 69]
     with db.read() as session:
         assert session.scalar(select(func.count()).select_from(JournalChunkRow)) < 12
@@ -82,7 +82,7 @@ def test_readers_and_writers_of_one_journal_do_not_trip_each_other(db, caller, a
 
     def write_and_read(n):
         journals.record(db, caller, run_id=run, events=[say(n, "Ann")])
-        return len(lines(run, Selection(party="Ann")))
+        return len(lines(run, EventSelection(party="Ann")))
 
     with ThreadPoolExecutor(4) as pool:
         assert max(pool.map(write_and_read, range(16))) == 17
@@ -96,7 +96,7 @@ def test_every_figure_leads_to_its_lines(db, caller, add_run, lines):
     assert (behind["knowledge_share"], behind["player_interactions"]) == ([3, 4], [12])
     assert lines(run, criteria["knowledge"].topics[0].findings.rows[0].lines) == [4]
     assert lines(run, criteria["interaction"].by_agent["Clerk"]["interactions"].lines) == [7, 8]
-    assert lines(run, Selection(search="BERTH pilot")) == [4, 7]
+    assert lines(run, EventSelection(search="BERTH pilot")) == [4, 7]
 
 
 def test_figures_are_worked_out_once_and_again_after_each_change(

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from agentgauge.scoring.builds.history import trace
+from agentgauge.scoring.builds.history import score_history
 from tests.scoring.made import evidence, runs, tree
 
 # The builds, levels and leaves that fall, and the builds and levels that have no runs.
@@ -31,7 +31,7 @@ def history_of(values, seeded=False):
         for night, build in enumerate(np.where(np.isnan(values), None, values))
         for level, cell in enumerate(build)
     )
-    return trace(tree(*leaves), evidence(*builds))
+    return score_history(tree(*leaves), evidence(*builds))
 
 
 def blamed(history, build):

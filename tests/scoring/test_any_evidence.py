@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentgauge.scoring.builds.history import trace
+from agentgauge.scoring.builds.history import score_history
 from agentgauge.scoring.builds.inspection import inspect
 from agentgauge.scoring.gates.gate import run_gate
 from agentgauge.scoring.gates.options import GateOptions
@@ -87,7 +87,7 @@ def saved(result):
 @given(trees(), evidences())
 def test_results_hold_only_plain_values(made, data):
     verdict, gate = judge(made, data), run_gate(made, data, GateOptions("previous", fail_under=0.5))
-    for result in (verdict, gate, trace(made, data), inspect(made, data, "Z", "X", None, None)):
+    for result in (verdict, gate, score_history(made, data), inspect(made, data, "Z", "X", None, None)):
         assert saved(result) == result
     for at in (at for variant in verdict.variants for at in variant.nodes.values() if at.interval):
         assert at.interval[0] <= at.score <= at.interval[1]

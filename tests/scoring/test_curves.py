@@ -49,9 +49,9 @@ def test_points_without_a_step_have_no_place_among_steps():
 
 
 def test_a_value_that_is_not_finite_leaves_a_gap_and_is_counted():
-    drawn, gist = sketch(series([1, np.inf, 3, np.nan], steps=[1, 2, 3, 4]))
+    drawn, summary = sketch(series([1, np.inf, 3, np.nan], steps=[1, 2, 3, 4]))
     np.testing.assert_array_equal(drawn.line(), [[1, 2, 3, 4], [1, np.nan, 3, np.nan]])
-    assert (gist.not_finite, gist.first_gap) == (2, 2) and np.isnan(gist.last)
+    assert (summary.not_finite, summary.first_gap) == (2, 2) and np.isnan(summary.last)
     assert len(band_of([sketch_of(series([np.nan]))]).steps) == 0
 
 

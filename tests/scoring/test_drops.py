@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from agentgauge.scoring.builds.history import trace
+from agentgauge.scoring.builds.history import score_history
 from tests.scoring.made import crossed, evidence, runs, tree
 from tests.scoring.nights import FAULTS, blamed, false_alarm, history_of, noisy_nights, planted, skewed_alarm
 
@@ -75,7 +75,7 @@ def on_tasks(chance, fall, axis="task"):
     values[9:] -= fall
     values = np.where(chance.random(values.shape) < 0.05 * (np.arange(16) < 15)[:, None], None, values)
     values[6, -3:] = values[9, :3] = None
-    return trace(tree("x"), evidence(*(crossed(f"n{n}", row, axis) for n, row in enumerate(values))))
+    return score_history(tree("x"), evidence(*(crossed(f"n{n}", row, axis) for n, row in enumerate(values))))
 
 
 @pytest.mark.parametrize("axis", ["task", "seed"])
@@ -113,6 +113,6 @@ def test_a_night_whose_worst_runs_diverged_does_not_make_the_next_a_drop(chance)
     def history():
         values = np.sort(chance.normal(0, 1, (16, 30)))
         values[8, :14] = np.nan
-        return trace(tree("x"), evidence(*(runs(f"n{n}", x=row) for n, row in enumerate(values))))
+        return score_history(tree("x"), evidence(*(runs(f"n{n}", x=row) for n, row in enumerate(values))))
 
     assert sum(bool(history().drops) for _ in range(40)) <= 2

@@ -5,7 +5,7 @@ import pytest
 
 from agentgauge.errors import BadInput
 from agentgauge.scoring.gates.gate import run_gate
-from agentgauge.scoring.gates.options import GateOptions, Marks, contenders
+from agentgauge.scoring.gates.options import BuildMarks, GateOptions, contenders
 from agentgauge.scoring.gates.reports import junit, markdown
 from tests.scoring.made import crossed, evidence, group, leaf, runs, tree
 
@@ -121,7 +121,9 @@ def test_it_cannot_tell_before_every_run_has_ended(state, words):
 
 def test_it_cannot_tell_against_a_baseline_that_is_left_out_or_has_no_score():
     new = runs("new", a=5 + NOISE)
-    assert "is left out" in doubt(tree("a"), runs("old", a=5 + NOISE), new, marks=Marks(left_out={"old"}))
+    assert "is left out" in doubt(
+        tree("a"), runs("old", a=5 + NOISE), new, marks=BuildMarks(left_out={"old"})
+    )
     assert "has no score to hold it to" in doubt(tree("a"), runs("old", b=5 + NOISE), new)
 
 

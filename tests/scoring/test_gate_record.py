@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from agentgauge.scoring.builds.history import trace
+from agentgauge.scoring.builds.history import score_history
 from agentgauge.scoring.gates.gate import run_gate
-from agentgauge.scoring.gates.options import GateOptions, Marks
+from agentgauge.scoring.gates.options import BuildMarks, GateOptions
 from tests.scoring.made import crossed, evidence, leaf, runs, tree
 
 pytestmark = pytest.mark.slow
@@ -28,7 +28,7 @@ def test_a_regression_stays_red_until_it_is_mended_or_accepted(calm):
     good = 5 + np.random.default_rng(1).normal(0, 0.03, calm)
 
     def gated(*later, options=LAST_GOOD, accepted=()):
-        gate = run_gate(tree("a"), nights(*good, *later), options, marks=Marks(accepted))
+        gate = run_gate(tree("a"), nights(*good, *later), options, marks=BuildMarks(accepted))
         return gate.outcome, int(gate.baseline[1:]) - calm
 
     assert gated(3) == gated(3, 3) == gated(3, 3, 3) == ("failed", 0)
@@ -88,7 +88,7 @@ def test_a_fault_in_only_some_runs_is_not_excused_by_its_own_spread(nights):
     values[11:, :4] = 0
     assert outcome_after(*values) == "failed"
     parts = (runs(f"n{night}", a=own, seeded=True) for night, own in enumerate(values))
-    assert [drop.variant for drop in trace(tree("a"), evidence(*parts)).drops] == ["n11"]
+    assert [drop.variant for drop in score_history(tree("a"), evidence(*parts)).drops] == ["n11"]
 
 
 @pytest.mark.parametrize(("losses", "outcome"), [(1, "passed"), (5, "failed")])
@@ -122,4 +122,4 @@ def test_fixed_seeds_that_are_dealt_anew_seldom_fail(axis):
 
 def test_history_sees_a_drop_past_the_end_of_a_scale():
     made = tree(leaf("a", scale={"worst": 120, "best": 20}))
-    assert [drop.variant for drop in trace(made, nights(*[130] * 8, 900, 900)).drops] == ["n9"]
+    assert [drop.variant for drop in score_history(made, nights(*[130] * 8, 900, 900)).drops] == ["n9"]

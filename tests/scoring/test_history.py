@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from agentgauge.scoring.builds.history import trace
+from agentgauge.scoring.builds.history import score_history
 from agentgauge.scoring.builds.inspection import inspect
 from tests.scoring.made import evidence, leaf, runs, tree
 
@@ -16,7 +16,7 @@ def nights(draw, count=30, **keys):
 
 
 def drops(*parts, made=None):
-    return [drop.variant for drop in trace(made or tree("x"), evidence(*parts)).drops]
+    return [drop.variant for drop in score_history(made or tree("x"), evidence(*parts)).drops]
 
 
 def test_a_lasting_drop_of_two_deviations_is_found_in_its_own_build(chance):
@@ -61,10 +61,10 @@ def test_a_drop_that_the_node_allows_is_passed_over(chance):
 
 
 def test_with_one_run_a_build_noise_comes_from_the_builds_own_scatter(chance):
-    history = trace(tree("x"), evidence(nights(lambda n: chance.normal(-9 * (n >= 17), 1, 1))))
+    history = score_history(tree("x"), evidence(nights(lambda n: chance.normal(-9 * (n >= 17), 1, 1))))
     assert [drop.variant for drop in history.drops] == ["n17"]
     assert "one run" in history.warnings[0]
-    assert "takes 8 builds" in trace(tree("x"), evidence(nights(lambda n: [-n], 4))).headline
+    assert "takes 8 builds" in score_history(tree("x"), evidence(nights(lambda n: [-n], 4))).headline
 
 
 def test_a_leaf_that_falls_is_found_though_the_root_holds(chance):
@@ -72,19 +72,19 @@ def test_a_leaf_that_falls_is_found_though_the_root_holds(chance):
         runs(f"n{n}", x=chance.normal(-5 * (n >= 6), 1, 5), y=chance.normal(5 * (n >= 6), 1, 5))
         for n in range(12)
     ]
-    assert trace(tree("x", "y"), evidence(*data)).headline.startswith("x first dropped in n6")
+    assert score_history(tree("x", "y"), evidence(*data)).headline.startswith("x first dropped in n6")
 
 
 def test_a_subtracted_cost_gets_worse_by_rising(chance):
     made = tree(leaf("x", weight=-1), aggregate="weighted_sum")
-    history = trace(made, evidence(nights(lambda n: chance.normal(6 * (n >= 9), 1, 8))), node="x")
+    history = score_history(made, evidence(nights(lambda n: chance.normal(6 * (n >= 9), 1, 8))), node="x")
     assert history.headline.startswith("x first got worse in n9")
 
 
 def test_a_new_hard_level_is_not_blamed_but_a_later_fault_in_it_is_found(chance):
     bay = nights(lambda _: chance.normal(9, 0.3, 4), scenario="bay")
     ice = nights(lambda n: chance.normal(3 - 2 * (n >= 22), 0.3, 4) if n >= 10 else [], scenario="ice")
-    history = trace(tree("x"), evidence(bay, ice))
+    history = score_history(tree("x"), evidence(bay, ice))
     assert [(drop.variant, drop.scenario) for drop in history.drops] == [("n22", "ice")]
     assert min(point.score for point in history.line) > 8
     assert [point.score is not None for point in history.grid["ice"]] == [n >= 10 for n in range(30)]
@@ -93,7 +93,7 @@ def test_a_new_hard_level_is_not_blamed_but_a_later_fault_in_it_is_found(chance)
 def test_one_broken_night_is_a_gap_and_takes_nothing_from_the_others():
     bay = nights(lambda _: [8], 4, scenario="bay")
     fog = nights(lambda n: [] if n == 1 else [2], 4, scenario="fog")
-    assert [point.score for point in trace(tree("x"), evidence(bay, fog)).line] == [5, None, 5, 5]
+    assert [point.score for point in score_history(tree("x"), evidence(bay, fog)).line] == [5, None, 5, 5]
 
 
 def test_a_rating_counts_in_every_scenarios_cell_and_another_levels_leaf_in_none():
@@ -102,7 +102,7 @@ def test_a_rating_counts_in_every_scenarios_cell_and_another_levels_leaf_in_none
         runs("n", x=[4], ice=[9], scenario="ice"),
         runs("n", fun=[8], kind="rater"),
     )
-    grid = trace(tree("x", "ice", "fun"), data).grid
+    grid = score_history(tree("x", "ice", "fun"), data).grid
     assert {name: row[0].score for name, row in grid.items()} == {"bay": 5, "ice": 7}
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentgauge.scoring.order.builds import Arrival, order_builds, order_names
+from agentgauge.scoring.order.builds import BuildArrival, order_builds, order_names
 
 JUNE = datetime(2025, 6, 1, tzinfo=UTC)
 
@@ -17,7 +17,10 @@ def day(month, number):
 def ordered(*builds):
     """A plain name arrives in June, a minute after the one before it."""
     return order_builds(
-        [Arrival(b, JUNE + timedelta(minutes=at)) if isinstance(b, str) else b for at, b in enumerate(builds)]
+        [
+            BuildArrival(b, JUNE + timedelta(minutes=at)) if isinstance(b, str) else b
+            for at, b in enumerate(builds)
+        ]
     )
 
 
@@ -95,7 +98,7 @@ def test_a_late_build_moves_no_other(arrival, order):
 
 
 def test_the_last_night_of_an_old_scheme_goes_before_the_new_scheme():
-    live = Arrival("2025-03-01", day(3, 1)), Arrival("v1", day(4, 1))
+    live = BuildArrival("2025-03-01", day(3, 1)), BuildArrival("v1", day(4, 1))
     assert list(ordered(*live, "2025-03-02")) == ["2025-03-01", "2025-03-02", "v1"]
 
 
@@ -108,22 +111,22 @@ def test_a_date_in_a_name_is_shown_unless_it_is_open():
 
 
 def test_a_stated_date_wins_over_a_name():
-    assert list(ordered("b1", "b2", Arrival("b3", day(1, 1), True))) == ["b3", "b1", "b2"]
-    assert list(ordered(Arrival("b1", day(9, 1), True), "b3", "b2")) == ["b2", "b3", "b1"]
-    restated, fix = Arrival("2025-03-01", day(3, 20), True), Arrival("fix", day(3, 15), True)
+    assert list(ordered("b1", "b2", BuildArrival("b3", day(1, 1), True))) == ["b3", "b1", "b2"]
+    assert list(ordered(BuildArrival("b1", day(9, 1), True), "b3", "b2")) == ["b2", "b3", "b1"]
+    restated, fix = BuildArrival("2025-03-01", day(3, 20), True), BuildArrival("fix", day(3, 15), True)
     found = ordered(restated, "2025-03-21", "2025-03-16", "2025-03-14", fix)
     assert list(found) == ["2025-03-14", "fix", "2025-03-16", "2025-03-01", "2025-03-21"]
     assert list(found.values()) == [day(3, number) for number in (14, 15, 16, 20, 21)]
 
 
 def test_only_a_late_number_goes_between_stated_dates():
-    first, third = Arrival("b1", day(1, 1), True), Arrival("b3", day(1, 3), True)
+    first, third = BuildArrival("b1", day(1, 1), True), BuildArrival("b3", day(1, 3), True)
     assert list(ordered(first, third, "b2")) == ["b1", "b2", "b3"]
     assert list(ordered(first, "b2", third)) == ["b1", "b3", "b2"]
 
 
 def test_new_builds_join_an_order_set_by_hand():
-    placed = [Arrival(name, day(1, 1), place=at) for at, name in enumerate(["b497", "b499", "b1", "b2"])]
+    placed = [BuildArrival(name, day(1, 1), place=at) for at, name in enumerate(["b497", "b499", "b1", "b2"])]
     found = ordered(*placed, "b3", "b498", "main")
     assert list(found) == ["b497", "b498", "b499", "b1", "b2", "b3", "main"]
 

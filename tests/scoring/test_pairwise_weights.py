@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 from agentgauge.errors import BadInput
-from agentgauge.scoring.weights.pairwise import Answer, prioritise
+from agentgauge.scoring.weights.pairwise import PairwiseAnswer, prioritise
 
 
 def answers_from(names, times):
-    return [Answer(*pair, each) for pair, each in zip(combinations(names, 2), times, strict=True)]
+    return [PairwiseAnswer(*pair, each) for pair, each in zip(combinations(names, 2), times, strict=True)]
 
 
 def consistent_answers(weights):
-    return [Answer(a, b, weights[a] / weights[b]) for a, b in combinations(weights, 2)]
+    return [PairwiseAnswer(a, b, weights[a] / weights[b]) for a, b in combinations(weights, 2)]
 
 
 def test_saatys_drinks_get_their_published_weights():
@@ -46,19 +46,21 @@ def test_one_reversed_answer_is_pointed_at_with_what_the_others_imply():
         weights = {f"n{i}": weight for i, weight in enumerate(random.uniform(1, 8, size))}
         answers = consistent_answers(weights)
         right = max(answers, key=lambda answer: abs(np.log(answer.times)))
-        wrong = Answer(right.first, right.second, 1 / right.times)
+        wrong = PairwiseAnswer(right.first, right.second, 1 / right.times)
         (doubt,) = prioritise(list(weights), [wrong if a is right else a for a in answers]).most_inconsistent
         assert (doubt.answer, doubt.implied) == (wrong, pytest.approx(right.times))
 
 
 def test_three_answers_in_a_circle_are_equally_to_blame():
-    found = prioritise("abc", [Answer("a", "b", 3), Answer("b", "c", 3), Answer("c", "a", 3)])
+    found = prioritise(
+        "abc", [PairwiseAnswer("a", "b", 3), PairwiseAnswer("b", "c", 3), PairwiseAnswer("c", "a", 3)]
+    )
     assert not found.consistent
     assert len(found.most_inconsistent) == 3
 
 
 def test_a_chain_of_answers_is_enough_but_cannot_be_checked():
-    found = prioritise("abc", [Answer("a", "b", 2), Answer("c", "b", 1 / 3)])
+    found = prioritise("abc", [PairwiseAnswer("a", "b", 2), PairwiseAnswer("c", "b", 1 / 3)])
     assert found.weights == pytest.approx({"a": 0.6, "b": 0.3, "c": 0.1})
     assert found.consistency_ratio is None
 
@@ -83,4 +85,4 @@ def test_random_answers_have_a_ratio_near_one_even_with_pairs_unanswered():
 )
 def test_unusable_answers_are_refused(answers, message):
     with pytest.raises(BadInput, match=message):
-        prioritise("abc", [Answer(*answer) for answer in answers])
+        prioritise("abc", [PairwiseAnswer(*answer) for answer in answers])

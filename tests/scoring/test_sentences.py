@@ -1,6 +1,6 @@
 import pytest
 
-from agentgauge.scoring.builds.history import trace
+from agentgauge.scoring.builds.history import score_history
 from agentgauge.scoring.scores.readings import in_words
 from agentgauge.scoring.scores.scored import score_tree
 from agentgauge.scoring.verdicts.verdict import judge
@@ -57,6 +57,6 @@ def test_a_small_early_drop_does_not_hide_a_later_one_in_the_whole():
     builds = (
         runs(f"n{night}", small=around(night < 5), large=around(night < 12, 0.1)) for night in range(16)
     )
-    headline = trace(tree(leaf("small", weight=0.01), "large"), evidence(*builds)).headline
+    headline = score_history(tree(leaf("small", weight=0.01), "large"), evidence(*builds)).headline
     assert headline.startswith("small first dropped in n5")
     assert headline.endswith("All as a whole got worse in n12.")

@@ -3,8 +3,8 @@
 import threading
 
 from agentgauge.anytime.engines import open_engine
-from agentgauge.anytime.planning import Wish, make_plan
-from agentgauge.anytime.running import Progress, run
+from agentgauge.anytime.planning import SweepRequest, make_plan
+from agentgauge.anytime.running import SweepProgress, run
 from agentgauge.records.limits import Limits
 
 SMALL = {
@@ -18,12 +18,12 @@ SMALL = {
 
 
 def plan_of(**changes):
-    return make_plan(Wish(**{**SMALL, **changes}), Limits())
+    return make_plan(SweepRequest(**{**SMALL, **changes}), Limits())
 
 
 def played(plan, tally=None, threads=2):
     """The tally of the plan, played to its end."""
-    progress = Progress(plan, tally)
+    progress = SweepProgress(plan, tally)
     with open_engine(threads) as engine:
         for _ in run(progress, engine, threading.Event()):
             pass

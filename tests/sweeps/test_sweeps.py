@@ -7,7 +7,7 @@ import pytest
 from agentgauge.anytime import kernel
 from agentgauge.anytime.analyses.surface import surfaces_of
 from agentgauge.anytime.engines import open_engine
-from agentgauge.anytime.planning import Wish, make_plan
+from agentgauge.anytime.planning import SweepRequest, make_plan
 from agentgauge.anytime.running import run
 from agentgauge.demo import anytime as demo
 from agentgauge.demo.stage import Stage
@@ -27,7 +27,7 @@ from tests.support.sweeps import SMALL, plan_of, played
 @pytest.fixture
 def sweep(db, caller, project):
     """The id of a small sweep that waits in the queue."""
-    return lifecycle.start(db, caller, project_id=project, wish=Wish(**SMALL), limits=Limits()).id
+    return lifecycle.start(db, caller, project_id=project, wish=SweepRequest(**SMALL), limits=Limits()).id
 
 
 def stored_scores(db, caller, sweep):
@@ -122,7 +122,7 @@ def test_a_viewer_may_only_look_and_an_outsider_not_even_that(db, caller, projec
     square = Square("direct", 1, 1)
     assert len(results.surfaces(db, viewer, sweep_id=sweep)) == 3
     for change in (
-        lambda who: lifecycle.start(db, who, project_id=project, wish=Wish(side=1), limits=Limits()),
+        lambda who: lifecycle.start(db, who, project_id=project, wish=SweepRequest(side=1), limits=Limits()),
         lambda who: lifecycle.stop(db, who, sweep_id=sweep),
         lambda who: lifecycle.resume(db, who, sweep_id=sweep, limits=Limits()),
         lambda who: lifecycle.delete(db, who, sweep_id=sweep),
@@ -148,7 +148,7 @@ def test_the_demo_compares_three_modes_on_the_same_tasks(db, caller, settings, p
 
 @pytest.mark.slow
 def test_after_kill_9_a_sweep_goes_on_from_its_stored_chunks(db, caller, settings, project, tmp_path):
-    wish = Wish(side=30, observation="1-3", communication="1-3", repeats=2000)
+    wish = SweepRequest(side=30, observation="1-3", communication="1-3", repeats=2000)
     expected = direct_scores(make_plan(wish, Limits()))
     sweep = lifecycle.start(db, caller, project_id=project, wish=wish, limits=Limits()).id
 

@@ -1,7 +1,7 @@
 import pytest
 
 from agentgauge.anytime.analyses.surface import surfaces_of
-from agentgauge.anytime.planning import Wish
+from agentgauge.anytime.planning import SweepRequest
 from agentgauge.charts.sweeps.tabs import TabInput, tabs_for
 from agentgauge.features.sweeps import lifecycle
 from agentgauge.records.limits import Limits
@@ -13,7 +13,7 @@ from tests.support.sweeps import SMALL, plan_of, played
 @pytest.fixture
 def sweep(db, caller, project, settings):
     """The id of a small sweep that has been played."""
-    started = lifecycle.start(db, caller, project_id=project, wish=Wish(**SMALL), limits=Limits())
+    started = lifecycle.start(db, caller, project_id=project, wish=SweepRequest(**SMALL), limits=Limits())
     run_next(db, settings, lifecycle.JOB)
     return started.id
 

@@ -14,7 +14,7 @@ from agentgauge.records.series import Metric, Series, Source, ValueType
 from agentgauge.scoring.series.reducers import OVER_AGENTS, OVER_RUNS, OVER_STEPS
 from agentgauge.scoring.trees.aggregators import AGGREGATORS
 from agentgauge.scoring.trees.files import reweigh
-from agentgauge.scoring.trees.scales import Categories, Linear, Points, Reciprocal, Relative, Target
+from agentgauge.scoring.trees.scales import Categories, Linear, Piecewise, Reciprocal, Relative, Target
 from tests.scoring.made import group, leaf, tree
 from tests.support.forms import visit
 from tests.support.projects import add_rivals, add_run
@@ -97,7 +97,7 @@ def test_every_scale_can_be_set(editor, saved):
     assert page.press("Fit to the data", worst="70", best="50").value("worst") == "1"
     for typed, scale in (
         ({"scale": "target", "target": "0.5", "tolerance": "0.25"}, Target(0.5, 0.25)),
-        ({"scale": "points", "points": "0, 0\n0.5 1\n\n1; 0.2"}, Points(((0, 0), (0.5, 1), (1, 0.2)))),
+        ({"scale": "points", "points": "0, 0\n0.5 1\n\n1; 0.2"}, Piecewise(((0, 0), (0.5, 1), (1, 0.2)))),
         ({"scale": "relative", "relative": "lower"}, Relative("lower")),
         ({"scale": "reciprocal"}, Reciprocal()),
         ({"scale": "none"}, None),

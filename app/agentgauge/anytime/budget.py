@@ -33,7 +33,7 @@ class Budget:
 
 
 @dataclass(frozen=True, slots=True)
-class Amendment:
+class BudgetChange:
     """Holds a request's changes to a budget. What it leaves at None stays as it was."""
 
     target_score: float | None = None

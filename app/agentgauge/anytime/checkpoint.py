@@ -9,7 +9,7 @@ import numpy as np
 
 from agentgauge.anytime.plan import Plan
 from agentgauge.anytime.planning import check_version
-from agentgauge.anytime.running import Progress
+from agentgauge.anytime.running import SweepProgress
 from agentgauge.anytime.tally import FOLDS, Tally
 from agentgauge.errors import BadInput, Conflict, writing
 from agentgauge.wording import listing
@@ -32,7 +32,7 @@ class Checkpoint:
     path: Path
     fingerprint: str | None = None
 
-    def save(self, progress: Progress) -> None:
+    def save(self, progress: SweepProgress) -> None:
         """Replace the file in one step, so that a crash leaves the older one."""
         draft = self.path.with_name(f"{self.path.name}.part")
         episodes = None if progress.episodes is None else progress.episodes.astype("<i4").tobytes()
@@ -41,7 +41,7 @@ class Checkpoint:
             draft.write_bytes(msgspec.msgpack.encode(contents))
             draft.replace(self.path)
 
-    def load(self, plan: Plan) -> tuple[Progress | None, list[str]]:
+    def load(self, plan: Plan) -> tuple[SweepProgress | None, list[str]]:
         """Return what the file holds of `plan`, or None where there is no file yet, and any warning."""
         try:
             kept = msgspec.msgpack.decode(self.path.read_bytes(), type=_Contents)
@@ -59,7 +59,9 @@ class Checkpoint:
         if tally.folds.shape != (plan.rows, FOLDS):
             raise self._damaged()
         unsure = f"{self.path} does not say which version of {plan.policy} it holds. If you changed it, start anew."
-        return Progress(plan, tally, episodes=episodes), [unsure] * (kept.fingerprint != self.fingerprint)
+        return SweepProgress(plan, tally, episodes=episodes), [unsure] * (
+            kept.fingerprint != self.fingerprint
+        )
 
     def _check_same(self, kept: _Contents, plan: Plan) -> None:
         check_version(kept.plan)

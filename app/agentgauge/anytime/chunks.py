@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agentgauge.anytime.cost import REPEATS_AT_ONCE, episode_draws
-from agentgauge.anytime.plan import Panel, Plan
+from agentgauge.anytime.plan import HeatmapPlan, Plan
 from agentgauge.anytime.policies import playing
 from agentgauge.anytime.policies.interface import Policy
 from agentgauge.anytime.world import KERNEL_VERSION, POLICY_MODES, Cell, Totals
@@ -33,7 +33,7 @@ POLICY_STAYS_HOME = (
 )
 
 
-class Block(NamedTuple):
+class EpisodeBlock(NamedTuple):
     """Names a rectangle in the table of all episodes."""
 
     rows: range
@@ -44,7 +44,7 @@ class Block(NamedTuple):
 class Chunk:
     """Holds all that a worker needs to play a block."""
 
-    block: Block
+    block: EpisodeBlock
     cells: tuple[Cell, ...]
     seed: int
     kernel_version: int
@@ -79,7 +79,7 @@ def chunks_of(plan: Plan, round_: range) -> Iterator[Chunk]:
         height = max(1, int(episodes / max(length, REPEATS_AT_ONCE)))
         for start in range(0, len(round_), length):
             for top in range(0, len(panel.rows), height):
-                block = Block(panel.rows[top : top + height], round_[start : start + length])
+                block = EpisodeBlock(panel.rows[top : top + height], round_[start : start + length])
                 yield Chunk(block, panel.cells[top : top + height], plan.seed, plan.kernel_version)
 
 
@@ -101,7 +101,7 @@ def play(chunk: Chunk, halt: Bools | None = None, policy: type[Policy] | None = 
     return kernel.totals(chunk.cells, chunk.seed, chunk.block.repeats, halt)
 
 
-def _batches(panel: Panel, round_: range) -> Iterator[Chunk]:
+def _batches(panel: HeatmapPlan, round_: range) -> Iterator[Chunk]:
     """Yield chunks of one cell each, with as many episodes as leave room for all views, links and paths."""
     plan = panel.plan
     for row, cell in zip(panel.rows, panel.cells, strict=True):
@@ -110,7 +110,7 @@ def _batches(panel: Panel, round_: range) -> Iterator[Chunk]:
         )
         length = max(1, _BATCH_NUMBERS // numbers)
         for start in range(0, len(round_), length):
-            block = Block(range(row, row + 1), round_[start : start + length])
+            block = EpisodeBlock(range(row, row + 1), round_[start : start + length])
             yield Chunk(block, (cell,), plan.seed, plan.kernel_version)
 
 

@@ -9,13 +9,13 @@ from functools import cache
 
 import numpy as np
 
-from agentgauge.anytime.plan import Panel, Plan
+from agentgauge.anytime.plan import HeatmapPlan, Plan
 
 # The kernel plays this many repeats at a time, so fewer cost as much.
 REPEATS_AT_ONCE = 16
 
 
-def episode_draws(panel: Panel) -> float:
+def episode_draws(panel: HeatmapPlan) -> float:
     """Return the cost of an average episode of the panel."""
     per_agent, per_iteration = 1.0, 1.0
     if panel.mode == "stigmergy":

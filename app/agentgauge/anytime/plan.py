@@ -47,14 +47,14 @@ class Plan:
     budget: Budget | None = None
 
     @cached_property
-    def panels(self) -> tuple["Panel", ...]:
+    def panels(self) -> tuple["HeatmapPlan", ...]:
         panels, first = [], 0
         for side, agents, mode in product(self.sides, self.agents, self.modes):
             observation, communication = (
                 tuple(radius for radius in radii if radius <= widest_radius(side))
                 for radii in (self.observation, self.communication)
             )
-            panels.append(Panel(self, mode, side, agents, observation, communication, first))
+            panels.append(HeatmapPlan(self, mode, side, agents, observation, communication, first))
             first = panels[-1].rows.stop
         return tuple(panels)
 
@@ -67,7 +67,7 @@ class Plan:
         """How many cells have to be played."""
         return self.panels[-1].rows.stop
 
-    def panel(self, mode: str, side: int | None = None, agents: int | None = None) -> "Panel":
+    def panel(self, mode: str, side: int | None = None, agents: int | None = None) -> "HeatmapPlan":
         """Return the panel of a mode; by default that of the first side and group."""
         wanted = (mode, self.sides[0] if side is None else side, self.agents[0] if agents is None else agents)
         for panel in self.panels:
@@ -78,7 +78,7 @@ class Plan:
 
 
 @dataclass(frozen=True, eq=False)
-class Panel:
+class HeatmapPlan:
     """Describes one heatmap. A radius that its mode ignores is played once, so squares may share a row of results."""
 
     plan: Plan

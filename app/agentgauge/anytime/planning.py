@@ -45,7 +45,7 @@ _STRETCH = re.compile(r"\s*([0-9]{1,9})\s*(?:[-–]\s*([0-9]{1,9})\s*)?")
 
 
 @dataclass(frozen=True, slots=True)
-class Wish:
+class SweepRequest:
     """Describes a sweep as it was asked for. The defaults are the paper's experiment, with all radii that fit."""
 
     modes: Sequence[str] = TALKING_MODES
@@ -63,7 +63,7 @@ class Wish:
     budget: Budget | None = None
 
 
-def make_plan(asked: Wish, limits: Limits) -> Plan:
+def make_plan(asked: SweepRequest, limits: Limits) -> Plan:
     modes = tuple(dict.fromkeys(_one_of(mode, get_args(Mode), "mode", "modes") for mode in asked.modes))
     if asked.policy is not None:
         modes = (*POLICY_MODES, *modes)

@@ -9,7 +9,7 @@ from itertools import islice
 
 import numpy as np
 
-from agentgauge.anytime.chunks import Block, Chunk, chunks_of, rounds
+from agentgauge.anytime.chunks import Chunk, EpisodeBlock, chunks_of, rounds
 from agentgauge.anytime.engines import Engine
 from agentgauge.anytime.plan import Plan
 from agentgauge.anytime.tally import Tally
@@ -22,7 +22,7 @@ _CHUNKS_PER_SLOT = 4
 _POLL_SECONDS = 0.1
 
 
-class Progress:
+class SweepProgress:
     """Holds a sweep's finished rounds, in `tally`, and what has been played of the next round.
 
     `kept` are blocks of that round that an earlier attempt had played. Where `episodes` has the totals
@@ -33,7 +33,7 @@ class Progress:
         self,
         plan: Plan,
         tally: Tally | None = None,
-        kept: Iterable[tuple[Block, Totals]] = (),
+        kept: Iterable[tuple[EpisodeBlock, Totals]] = (),
         episodes: Totals | None = None,
     ) -> None:
         self.plan, self.episodes = plan, episodes
@@ -94,7 +94,7 @@ class Progress:
                 if round_ != self._round or not self._played[self._place(chunk.block)].all():
                     yield chunk
 
-    def add(self, block: Block, totals: Totals) -> None:
+    def add(self, block: EpisodeBlock, totals: Totals) -> None:
         """Take in a block of the round under way. Any other is ignored."""
         if block.repeats[0] in self._round and block.repeats[-1] in self._round:
             self._totals[self._place(block)], self._played[self._place(block)] = totals, True
@@ -103,15 +103,17 @@ class Progress:
                     self.episodes = np.hstack([self.episodes, self._totals])
                 self._begin_round(self.tally.plus(self.plan, self._totals))
 
-    def _place(self, block: Block) -> tuple[slice, slice]:
+    def _place(self, block: EpisodeBlock) -> tuple[slice, slice]:
         first = block.repeats.start - self._round.start
         return slice(block.rows.start, block.rows.stop), slice(first, first + len(block.repeats))
 
 
-def run(progress: Progress, engine: Engine, stop: threading.Event) -> Iterator[tuple[Block, Totals]]:
+def run(
+    progress: SweepProgress, engine: Engine, stop: threading.Event
+) -> Iterator[tuple[EpisodeBlock, Totals]]:
     """Play until finished or told to `stop`, and yield each block once `progress` has it."""
     chunks = progress.remaining()
-    under_way: deque[tuple[Block, Future[Totals]]] = deque()
+    under_way: deque[tuple[EpisodeBlock, Future[Totals]]] = deque()
     while not progress.finished and not stop.is_set():
         room = _CHUNKS_PER_SLOT * max(1, engine.slots()) - len(under_way)
         under_way.extend((chunk.block, engine.submit(chunk)) for chunk in islice(chunks, max(0, room)))

@@ -7,8 +7,8 @@ import msgspec
 import numpy as np
 
 from agentgauge.anytime.plan import Plan
-from agentgauge.anytime.planning import Wish, check_version, make_plan
-from agentgauge.anytime.running import Progress
+from agentgauge.anytime.planning import SweepRequest, check_version, make_plan
+from agentgauge.anytime.running import SweepProgress
 from agentgauge.anytime.world import POLICY_MODES, Totals
 from agentgauge.errors import BadInput, TooLarge
 from agentgauge.records.limits import Limits
@@ -20,7 +20,7 @@ MOST_EPISODES = 1_000_000
 _POLICY_NAME = re.compile(r"[^:\x00-\x1f]{1,200}:\w{1,200}")
 
 
-class Upload(msgspec.Struct, forbid_unknown_fields=True):
+class SweepUpload(msgspec.Struct, forbid_unknown_fields=True):
     """Holds a sweep that is sent to a project.
 
     `totals` has a row for each cell that was played, in the plan's order, and in it each repeat's reward, summed
@@ -32,13 +32,13 @@ class Upload(msgspec.Struct, forbid_unknown_fields=True):
     name: str = ""
 
 
-def fresh_progress(plan: Plan) -> Progress:
+def fresh_progress(plan: Plan) -> SweepProgress:
     """Start a sweep's progress. It keeps each episode so that it can be sent, unless there would be too many."""
     fits = plan.rows * plan.repeats <= MOST_EPISODES
-    return Progress(plan, episodes=np.zeros((plan.rows, 0), dtype=np.int32) if fits else None)
+    return SweepProgress(plan, episodes=np.zeros((plan.rows, 0), dtype=np.int32) if fits else None)
 
 
-def checked_totals(upload: Upload, limits: Limits) -> Totals:
+def checked_totals(upload: SweepUpload, limits: Limits) -> Totals:
     """Return the totals, or refuse them unless the plan could be made here and could give every one of them."""
     plan, totals = upload.plan, upload.totals
     _check_plan(plan, limits)
@@ -72,7 +72,7 @@ def _check_plan(plan: Plan, limits: Limits) -> None:
     modes = [mode for mode in plan.modes if mode not in POLICY_MODES]
     sizes = plan.sides, plan.agents, plan.observation, plan.communication, plan.iterations
     rules = plan.seed, plan.relay, plan.leader, plan.policy
-    asked = Wish(modes, *sizes, plan.repeats, plan.target_se, *rules, plan.budget)
+    asked = SweepRequest(modes, *sizes, plan.repeats, plan.target_se, *rules, plan.budget)
     made = make_plan(asked, limits)
     if odd := [each.name for each in fields(Plan) if getattr(plan, each.name) != getattr(made, each.name)]:
         raise BadInput(

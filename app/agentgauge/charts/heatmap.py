@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agentgauge.charts.base import Chart, axis, label, named_axis
-from agentgauge.scoring.verdicts.parameter_grid import Cell, in_natural_order
+from agentgauge.scoring.verdicts.parameter_grid import GridCell, in_natural_order
 from agentgauge.wording import number
 
 _MOST_LABELLED_CELLS = 150
@@ -13,7 +13,7 @@ _HEAT = ((0.0, "#e4f0f9"), (1.0, "#3f93cf"))
 _ON_HEAT = "#10151f"
 
 
-def heatmap(name: str, unit: str | None, x: str, y: str, cells: Sequence[Cell]) -> Chart:
+def heatmap(name: str, unit: str | None, x: str, y: str, cells: Sequence[GridCell]) -> Chart:
     across, up = in_natural_order(cell.x for cell in cells), in_natural_order(cell.y for cell in cells)
     found = {(cell.x, cell.y): cell for cell in cells}
     table = [[found.get((column, row)) for column in across] for row in up]

@@ -6,15 +6,15 @@ from typing import Any
 from urllib.parse import urlencode
 
 from agentgauge.charts.base import ACCENT, MUTED, PALETTE, Chart, Trace, axis, label, named_axis, translucent
-from agentgauge.journal.findings import Findings
+from agentgauge.journal.findings import JournalFindings
 from agentgauge.journal.overview import (
     LANES,
     OTHER_KINDS,
     PERIODS_OF_A_LONG_JOURNAL,
-    Curve,
+    EventCurve,
     GoalTime,
-    Marks,
     Overview,
+    TimelineMarks,
 )
 from agentgauge.journal.rules import GOALS
 from agentgauge.records.journals import SEPARATOR, Clock
@@ -56,7 +56,7 @@ def timeline(overview: Overview, clock: Clock, page: str, kind: str = "") -> Cha
     )
 
 
-def who_talks(talks: Findings, page: str) -> Chart:
+def who_talks(talks: JournalFindings, page: str) -> Chart:
     senders = list(dict.fromkeys(row.agent for row in talks.rows))[:LANES]
     heard = list(dict.fromkeys(row.name for row in talks.rows))[:LANES]
     hearers = [name for name in dict.fromkeys([*senders, *heard]) if name in heard]
@@ -171,7 +171,7 @@ def curves(overview: Overview, agent: str, kind: str, clock: Clock) -> Chart:
     )
 
 
-def _marks(marks: Marks, place: int, kinds: int, page: str) -> Trace:
+def _marks(marks: TimelineMarks, place: int, kinds: int, page: str) -> Trace:
     """Draw the events of one kind.
 
     Each kind keeps to its own height within a lane, so that events of one moment hide no other.
@@ -198,7 +198,7 @@ def _marks(marks: Marks, place: int, kinds: int, page: str) -> Trace:
     }
 
 
-def _activity(overview: Overview, drawn: Sequence[Marks], lanes: int, page: str) -> Trace:
+def _activity(overview: Overview, drawn: Sequence[TimelineMarks], lanes: int, page: str) -> Trace:
     periods = range(PERIODS_OF_A_LONG_JOURNAL)
     width = (overview.span or 1) / len(periods)
     counts: Counter[tuple[int, int]] = Counter()
@@ -239,7 +239,7 @@ def _stripe(lane: int) -> dict[str, Any]:
     }
 
 
-def _curve_name(curve: Curve) -> str:
+def _curve_name(curve: EventCurve) -> str:
     towards = f" → {curve.to.replace(SEPARATOR, ', ')}" if curve.to else ""
     return f"{curve.name or curve.kind}{towards}"
 

@@ -20,7 +20,7 @@ from agentgauge.charts.labels import cut, shortened
 from agentgauge.records.arrays import Floats
 from agentgauge.records.series import Metric
 from agentgauge.scoring.series.curves import Curve
-from agentgauge.scoring.verdicts.one_metric import Standing
+from agentgauge.scoring.verdicts.one_metric import MetricStanding
 
 _DOTTED_UP_TO = 25
 _LONGEST_IN_LEGEND = 28
@@ -85,7 +85,7 @@ def by_agent(metric: Metric, curves: Sequence[Curve], *, stepped: bool) -> Chart
     )
 
 
-def dots(metric: Metric, standings: Sequence[Standing], colours: Colours) -> Chart:
+def dots(metric: Metric, standings: Sequence[MetricStanding], colours: Colours) -> Chart:
     """Draw each variant's mean and interval, over a dot for each of its units."""
     traces: list[Trace] = []
     for row, each in enumerate(standings):
@@ -118,7 +118,7 @@ def dots(metric: Metric, standings: Sequence[Standing], colours: Colours) -> Cha
     return Chart(f"{metric.name} by variant", traces, layout, ("Variant", "Value"), rows, _height(standings))
 
 
-def shares(metric: Metric, standings: Sequence[Standing]) -> Chart:
+def shares(metric: Metric, standings: Sequence[MetricStanding]) -> Chart:
     texts = list(dict.fromkeys(text for each in standings for text in each.shares))
     texts = sorted(texts, key=lambda text: -sum(each.shares.get(text, 0) for each in standings))[
         : len(PALETTE) - 1
@@ -239,9 +239,9 @@ def _value_axis(metric: Metric) -> Trace:
     return axis(name, "share true", tickformat=".0%") if metric.type == "boolean" else axis(name, metric.unit)
 
 
-def _variant_axis(standings: Sequence[Standing]) -> Trace:
+def _variant_axis(standings: Sequence[MetricStanding]) -> Trace:
     return named_axis([each.variant for each in standings], range=[len(standings) - 0.5, -0.5])
 
 
-def _height(standings: Sequence[Standing]) -> int:
+def _height(standings: Sequence[MetricStanding]) -> int:
     return max(170, 80 + _ROW_HEIGHT * len(standings))

@@ -15,7 +15,7 @@ from agentgauge.charts.base import (
     wrapped_axis,
 )
 from agentgauge.charts.labels import shortened
-from agentgauge.scoring.results import Firmness, Flip, Gap, Stretch, WeightRange
+from agentgauge.scoring.results import Firmness, Flip, Gap, LeadRange, WeightRange
 from agentgauge.wording import number
 
 _MOST_BARS = 12
@@ -108,13 +108,13 @@ def tornado(firmness: Firmness, leader: str, colours: Colours) -> Chart:
     )
 
 
-def _known(span: WeightRange, leader: str) -> tuple[Stretch, ...]:
+def _known(span: WeightRange, leader: str) -> tuple[LeadRange, ...]:
     """List the stretches whose leader is known.
 
     A saved verdict that kept only the nearest flips does not say who leads beyond them.
     """
     start = span.lower.weight if span.lower else min(0.0, span.weight)
-    return span.stretches or (Stretch(start, span.higher.weight if span.higher else None, leader),)
+    return span.stretches or (LeadRange(start, span.higher.weight if span.higher else None, leader),)
 
 
 def _in_turn(span: WeightRange) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from agentgauge.charts.base import ACCENT, MUTED, Chart, Colours, Trace, axis, label, named_axis
 from agentgauge.records.arrays import Floats
-from agentgauge.scoring.trees.scales import Linear, Points, Relative, Scale, Target
+from agentgauge.scoring.trees.scales import Linear, Piecewise, Relative, Scale, Target
 
 _MOST_ROWS = 8
 _MOST_DOTS = 100
@@ -62,7 +62,7 @@ def _corners(scale: Scale | None) -> list[float]:
             return [worst, best]
         case Target(target, tolerance):
             return [target - tolerance, target, target + tolerance]
-        case Points(points):
+        case Piecewise(points):
             return [raw for raw, _ in points]
     return []
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from agentgauge.formats.reading import Reading
 from agentgauge.identity.incoming import incoming
 from agentgauge.identity.ledger import Ledger
-from agentgauge.identity.versions import Version, standing
+from agentgauge.identity.versions import RunVersion, standing
 from agentgauge.records.runs import Run
 
 
@@ -14,7 +14,7 @@ class DistinctRuns:
 
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
-        self.versions: list[list[Version]] = []
+        self.versions: list[list[RunVersion]] = []
 
     def __iter__(self) -> Iterator[Run]:
         files = list(self._reading.formats)

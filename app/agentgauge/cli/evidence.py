@@ -13,12 +13,12 @@ from agentgauge.identity.merging import (
     whole_series,
     with_part,
 )
-from agentgauge.identity.versions import Version, finest, measuring
+from agentgauge.identity.versions import RunVersion, finest, measuring
 from agentgauge.journal.analysis import analyse
 from agentgauge.journal.figures import count_figures
 from agentgauge.journal.lengths import Timing, stated_in, timing_of
-from agentgauge.journal.matching import Arrival, eventless, match_halves, unjoined, whole_units
-from agentgauge.journal.samples import Journals, Logged, is_journal_metric, needs_lengths
+from agentgauge.journal.matching import RunArrival, eventless, match_halves, unjoined, whole_units
+from agentgauge.journal.samples import JournalMetrics, LoggedRun, is_journal_metric, needs_lengths
 from agentgauge.records.journals import Journal
 from agentgauge.records.runs import Run
 from agentgauge.records.samples import JOURNAL, Evidence, Samples, Unit
@@ -62,8 +62,8 @@ class _Parts:
         return self.said.duration or stated_in(self.said.parameters)
 
     @property
-    def arrival(self) -> Arrival:
-        return Arrival(self.unit, "files", self.origin, JOURNAL in self.measured, self.has_measurements)
+    def arrival(self) -> RunArrival:
+        return RunArrival(self.unit, "files", self.origin, JOURNAL in self.measured, self.has_measurements)
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +113,7 @@ def evidence_of(runs: Iterable[Run], wanted: Collection[str]) -> tuple[Evidence,
         quiet = eventless(
             arrivals, halves, lambda units: [parts[int(it.key)].measured - {JOURNAL} for it in units]
         )
-        journals = Journals(list(_logged(parts, whole, set(quiet), unjoined(arrivals, halves))))
+        journals = JournalMetrics(list(_logged(parts, whole, set(quiet), unjoined(arrivals, halves))))
         samples += journals.samples(wanted)
         seen.update(metric.name for metric in journals.metrics())
     units = [unit for key, unit in whole.items() if unit.key == key]
@@ -121,7 +121,7 @@ def evidence_of(runs: Iterable[Run], wanted: Collection[str]) -> tuple[Evidence,
     return Evidence(variants, samples, units, _HeldLookup(parts)), seen
 
 
-def _whole(key: str, versions: Sequence[Version], kept: Mapping[Hashable, _Parts]) -> _Parts:
+def _whole(key: str, versions: Sequence[RunVersion], kept: Mapping[Hashable, _Parts]) -> _Parts:
     """Make one run of its standing versions."""
     first = kept[versions[0].key]
     first.unit = replace(first.unit, key=key)
@@ -144,12 +144,12 @@ def _whole(key: str, versions: Sequence[Version], kept: Mapping[Hashable, _Parts
 
 def _logged(
     parts: Sequence[_Parts], whole: Mapping[str, Unit], quiet: Collection[str], strays: Collection[str]
-) -> Iterator[Logged]:
+) -> Iterator[LoggedRun]:
     for each in parts:
         unit = whole[each.unit.key]
         if each.journal:
             half = parts[int(unit.key)]
             figures, duration = count_figures(analyse(each.journal)), each.duration or half.duration
-            yield Logged(unit, figures, duration, half.timing, unit.key in strays)
+            yield LoggedRun(unit, figures, duration, half.timing, unit.key in strays)
         elif each.unit.key in quiet:
-            yield Logged(unit, None)
+            yield LoggedRun(unit, None)

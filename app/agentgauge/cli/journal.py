@@ -18,7 +18,7 @@ from agentgauge.formats.reading import read_files
 from agentgauge.journal.analysis import analyse
 from agentgauge.journal.evidence import CriterionEvidence
 from agentgauge.journal.report import Report, report
-from agentgauge.journal.rules import Rules
+from agentgauge.journal.rules import JournalRules
 from agentgauge.rating.library import GAME
 from agentgauge.records.journals import FACTS, Journal, join
 from agentgauge.settings import from_environment
@@ -28,7 +28,7 @@ app = typer.Typer()
 
 _AGENTS_SHOWN = 12
 _FINDINGS_SHOWN = 8
-_DEFAULT = Rules()
+_DEFAULT = JournalRules()
 
 
 @app.command()
@@ -46,7 +46,7 @@ def journal(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Print a journal's evidence for the five criteria, and the ratings that it suggests."""
-    rules = Rules(gap=gap, players=tuple(player or _DEFAULT.players))
+    rules = JournalRules(gap=gap, players=tuple(player or _DEFAULT.players))
     rules.check()
     parts, warnings = _read(file, options)
     found = report({title: analyse(own, rules) for title, own in parts.items()}, rules, warnings)

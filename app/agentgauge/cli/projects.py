@@ -13,7 +13,7 @@ import typer
 
 from agentgauge.access import credentials
 from agentgauge.access.roles import Caller
-from agentgauge.anytime.upload import Upload
+from agentgauge.anytime.upload import SweepUpload
 from agentgauge.cli.uploads import files_to_send
 from agentgauge.client.connection import Connection
 from agentgauge.errors import BadInput, NotFound
@@ -76,7 +76,7 @@ class LocalProject:
     def gate(self, options: GateOptions, tree: Tree | None) -> Gate:
         return gates.run(self.db, self.caller, project_id=self.id, options=options, tree=tree)
 
-    def add_sweep(self, upload: Upload) -> int:
+    def add_sweep(self, upload: SweepUpload) -> int:
         return uploads.add(
             self.db, self.caller, project_id=self.id, upload=upload, limits=self.settings.limits
         ).id
@@ -124,7 +124,7 @@ class RemoteProject:
         body = asdict(options) | {"tree": tree and to_document(tree)}
         return msgspec.convert(self.server.call("POST", f"/projects/{self.id}/gate", json=body), Gate)
 
-    def add_sweep(self, upload: Upload) -> int:
+    def add_sweep(self, upload: SweepUpload) -> int:
         sent = {"content": msgspec.json.encode(upload), "headers": {"Content-Type": "application/json"}}
         return int(self.server.call("POST", f"/projects/{self.id}/sweeps/results", **sent)["id"])
 

@@ -55,7 +55,7 @@ def _number(value: Any) -> float | str:
     return "NaN" if math.isnan(number) else ("Infinity" if number > 0 else "-Infinity")
 
 
-class Points:
+class PointEncoder:
     """Writes the points of one run. A value that is no measurement is reported to `skipped`."""
 
     def __init__(self, units: Mapping[str, str], skipped: Callable[[str], None]) -> None:

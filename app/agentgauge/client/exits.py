@@ -16,7 +16,7 @@ _MONITOR = 3
 _last_exit_failed: bool | None = None
 
 
-class Work:
+class MainThreadWork:
     """What the main thread is doing now: the script or, in a worker, the function that it was given."""
 
     def __init__(self) -> None:

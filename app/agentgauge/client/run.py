@@ -18,7 +18,7 @@ from agentgauge import __version__
 from agentgauge.client import exits, hooks
 from agentgauge.client.connection import server_url
 from agentgauge.client.courier import Courier
-from agentgauge.client.encoding import Points, plain, shortened
+from agentgauge.client.encoding import PointEncoder, plain, shortened
 from agentgauge.client.notices import Notices
 from agentgauge.client.spool import Spool, spool_folder
 from agentgauge.client.workers import WorkerEnd
@@ -36,7 +36,7 @@ _CLOCKS = frozenset({"time", "timestamp", "seconds", "step", "tick", "frame", "c
 _couriers: dict[tuple[str, str | None, Path], Courier] = {}
 _open_runs: set["LiveRun"] = set()
 # The open runs that no `with` block will end, each with the work whose outcome is then its own.
-_unattended: dict["LiveRun", exits.Work] = {}
+_unattended: dict["LiveRun", exits.MainThreadWork] = {}
 _worker_end: WorkerEnd | None = None
 
 
@@ -116,7 +116,7 @@ class LiveRun:
         self._spool = spool
         self._courier = courier
         self._notices = Notices()
-        self._encoder = Points(units, self._notices.say)
+        self._encoder = PointEncoder(units, self._notices.say)
         self._points: list[str] = []
         self._events: list[str] = []
         self._latest_time = 0.0
@@ -284,7 +284,7 @@ def _end_with_process(run: LiveRun) -> None:
             work.has_returned()
         _worker_end = _worker_end or WorkerEnd(_finish_all)
         _worker_end.arm()
-    _unattended[run] = exits.Work()
+    _unattended[run] = exits.MainThreadWork()
 
 
 def _attend(run: LiveRun) -> None:
@@ -312,7 +312,7 @@ def _after_fork() -> None:
 
 @atexit.register
 def _finish_all() -> None:
-    whole = exits.Work()
+    whole = exits.MainThreadWork()
     failed = {run: _unattended.get(run, whole).has_failed() for run in _open_runs.copy()}
     for run, crashed in failed.items():
         run.finish("crashed" if crashed else "finished")

@@ -1,6 +1,6 @@
 """A small sweep of the anytime test, and a tree that compares its three modes."""
 
-from agentgauge.anytime.planning import Wish
+from agentgauge.anytime.planning import SweepRequest
 from agentgauge.anytime.world import MODE_TITLES
 from agentgauge.demo.stage import Stage
 from agentgauge.features.sweeps import cells, lifecycle
@@ -34,7 +34,7 @@ TREE = {
 def build(stage: Stage) -> None:
     """Queue the sweep and add its tree. The server does not wait for the sweep."""
     db, caller, limits = stage.db, stage.caller, Limits()
-    wish = Wish(observation=RADII, communication=RADII, repeats=200)
+    wish = SweepRequest(observation=RADII, communication=RADII, repeats=200)
     sweep = lifecycle.start(
         db, caller, project_id=stage.project_id, wish=wish, limits=limits, name="Three ways to talk"
     )

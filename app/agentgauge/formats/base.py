@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 from typing import Any, Literal, Protocol, TypeVar
 
 from agentgauge.errors import BadInput, Diagnostic, Hint, Place
-from agentgauge.formats.source import TABLES, Kind, Source, open_source
+from agentgauge.formats.source import TABLES, FileHead, Kind, open_source
 from agentgauge.records.limits import Limits
 from agentgauge.records.runs import Overlap, Run, plain_name
 
@@ -93,7 +93,7 @@ class InputFile:
     memo: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
-    def source(self) -> Source:
+    def source(self) -> FileHead:
         return open_source(self.path)
 
     def refusal(

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from agentgauge.errors import BadInput, Place, TooLarge
-from agentgauge.formats.paths import Entry, is_clutter, natural_order
+from agentgauge.formats.paths import NamedPath, is_clutter, natural_order
 from agentgauge.formats.sizes import check_packing, check_unpacked
 from agentgauge.formats.source import CHUNK_BYTES, CUT, GZIP, ZIP
 from agentgauge.records.limits import Limits
@@ -34,7 +34,7 @@ class Unpacker:
     _size: int = 0
     _members: int = 0
 
-    def entries(self, entry: Entry, depth: int = 0) -> Iterator[Entry]:
+    def entries(self, entry: NamedPath, depth: int = 0) -> Iterator[NamedPath]:
         """The entry itself, or what it holds. Zip files in folders stay shut, as those are models and backups."""
         try:
             with entry.path.open("rb") as stream:
@@ -55,13 +55,13 @@ class Unpacker:
         for inner in held:
             yield from self.entries(inner, depth + 1)
 
-    def _gunzipped(self, entry: Entry) -> Entry:
+    def _gunzipped(self, entry: NamedPath) -> NamedPath:
         name = PurePosixPath(entry.name)
         inner = name.with_suffix("") if name.suffix.lower() in (".gz", ".gzip") else name
         with gzip.open(entry.path) as stream:
-            return Entry(str(inner), self._copy(_whole_lines(stream), entry.name), entry.named)
+            return NamedPath(str(inner), self._copy(_whole_lines(stream), entry.name), entry.named)
 
-    def _unzipped(self, entry: Entry) -> Iterator[Entry]:
+    def _unzipped(self, entry: NamedPath) -> Iterator[NamedPath]:
         """Unpack a zip file's members.
 
         `night.zip` stands for the folder `night`, and `a.csv.zip` for the `a.csv` that it holds.
@@ -85,7 +85,7 @@ class Unpacker:
                 name = root.joinpath(*parts)
                 with archive.open(member) as stream:
                     pieces = iter(partial(stream.read, CHUNK_BYTES), b"")
-                    yield Entry(str(name), self._copy(pieces, entry.name), named=name == folder)
+                    yield NamedPath(str(name), self._copy(pieces, entry.name), named=name == folder)
 
     def _copy(self, pieces: Iterable[bytes], name: str) -> Path:
         path = self.new_path()
@@ -102,9 +102,9 @@ class Unpacker:
         return path
 
 
-def unpacked(entries: Iterable[Entry], scratch: Iterator[Path], limits: Limits) -> list[Entry]:
+def unpacked(entries: Iterable[NamedPath], scratch: Iterator[Path], limits: Limits) -> list[NamedPath]:
     """The files with each packed one replaced by what it holds. A file beside its packed copy comes once."""
-    first: dict[str, Entry] = {}
+    first: dict[str, NamedPath] = {}
     for given in entries:
         for entry in Unpacker(scratch.__next__, limits).entries(given):
             other = first.setdefault(entry.name, entry)

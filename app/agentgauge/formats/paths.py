@@ -21,7 +21,7 @@ _CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|
 
 
 @dataclass(frozen=True)
-class Entry:
+class NamedPath:
     """A file's name, with `/` between its folders, and where its bytes are.
 
     `named` tells that the user gave this very file, and not a folder or a zip file that holds it.
@@ -32,11 +32,11 @@ class Entry:
     named: bool
 
     @classmethod
-    def uploaded(cls, name: str, path: Path) -> "Entry":
+    def uploaded(cls, name: str, path: Path) -> "NamedPath":
         return cls(name, path, named="/" not in name)
 
 
-def list_files(paths: Sequence[Path]) -> list[Entry]:
+def list_files(paths: Sequence[Path]) -> list[NamedPath]:
     """Each file once, of these files, folders and patterns."""
     named: dict[Path, bool] = {}
     spelling: dict[Path, Path] = {}
@@ -51,11 +51,11 @@ def list_files(paths: Sequence[Path]) -> list[Entry]:
         for file in found:
             first = spelling.setdefault(file.resolve(), file)
             named[first] = named.get(first, False) or file == path
-    return [Entry(path.as_posix(), path, itself) for path, itself in named.items()]
+    return [NamedPath(path.as_posix(), path, itself) for path, itself in named.items()]
 
 
 def input_files(
-    entries: Sequence[Entry], options: ReadOptions, limits: Limits, *, uploaded: bool
+    entries: Sequence[NamedPath], options: ReadOptions, limits: Limits, *, uploaded: bool
 ) -> list[InputFile]:
     """Turn entries into input files.
 

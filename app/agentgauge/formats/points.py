@@ -30,7 +30,7 @@ class Dictionary(dict[K, int]):
         return np.fromiter(map(self.__getitem__, keys), np.int32, len(keys))
 
 
-class Points:
+class PointBuffer:
     """Gathers points, and hands them on as parts of runs.
 
     Memory stays bounded: call `parts` whenever `full`, and at the end. Codes from `agents` and `categories` hold

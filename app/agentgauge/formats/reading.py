@@ -26,7 +26,7 @@ from agentgauge.formats.measurements import (
     wandb_runs,
 )
 from agentgauge.formats.packed import unpacked
-from agentgauge.formats.paths import Entry, input_files, joint_name, list_files
+from agentgauge.formats.paths import NamedPath, input_files, joint_name, list_files
 from agentgauge.formats.sizes import check_steps
 from agentgauge.formats.source import Kind
 from agentgauge.formats.tables.rows import table_of
@@ -172,7 +172,7 @@ def read_files(
     """
     options = options or ReadOptions()
     limits, scratch = limits or Limits(), scratch_paths()
-    given = [Entry.uploaded(names[path], path) for path in paths] if names else list_files(paths)
+    given = [NamedPath.uploaded(names[path], path) for path in paths] if names else list_files(paths)
     entries = unpacked(given, scratch, limits)
     files = input_files(entries, options, limits, uploaded=bool(names))
     in_folders = {file for file, entry in zip(files, entries, strict=True) if not entry.named}

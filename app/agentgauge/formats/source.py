@@ -26,7 +26,7 @@ _SIGNATURES: dict[bytes, Kind] = {
 
 
 @dataclass(frozen=True)
-class Source:
+class FileHead:
     """What a file's bytes show it to be.
 
     `start` is the first few bytes. A text has an `encoding`, and is `unended` if its last line has no end. One that
@@ -40,25 +40,25 @@ class Source:
     cut: bool = False
 
 
-def open_source(path: Path) -> Source:
+def open_source(path: Path) -> FileHead:
     with path.open("rb") as stream:
         start = stream.read(_START_BYTES)
         if kind := next((kind for mark, kind in _SIGNATURES.items() if start.startswith(mark)), None):
-            return Source(kind, start)
+            return FileHead(kind, start)
         if start.startswith(ZIP):
-            return Source(_kind_of_zip(path), start)
+            return FileHead(_kind_of_zip(path), start)
         if start[257:263] == b"ustar\0" or start[257:265] == b"ustar  \0":
-            return Source("archive", start)
+            return FileHead("archive", start)
         # A small number in eight bytes opens an event file, and would pass for wide text.
         if any(start[:4]) and start[4:8] == bytes(4):
-            return Source("binary", start)
+            return FileHead("binary", start)
         stream.seek(0)
         if (encoding := encoding_of(iter(partial(stream.read, CHUNK_BYTES), b""))) is None:
-            return Source("binary", start)
+            return FileHead("binary", start)
         stream.seek(max(0, path.stat().st_size - _START_BYTES))
         end = stream.read()
         ended, cut = end.rstrip(b"\0\x1a").endswith((b"\n", b"\r")), end.endswith(CUT)
-        return Source("text", start, encoding, cut or not ended, cut)
+        return FileHead("text", start, encoding, cut or not ended, cut)
 
 
 def _kind_of_zip(path: Path) -> Kind:

@@ -22,7 +22,7 @@ _NOT_IN_SHEET_NAMES = re.compile(r"[\[\]:*?/\\\x00-\x1f\ufffe-\U0010ffff]")
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
+class Worksheet:
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[object]]
@@ -46,7 +46,7 @@ def unescaped(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _is_formula(cell[1:]) else cell
 
 
-def workbook(sheets: Sequence[Sheet]) -> bytes:
+def workbook(sheets: Sequence[Worksheet]) -> bytes:
     """An xlsx file. Text is stored as text, exactly, and numbers as numbers."""
     from xlsxwriter import Workbook  # Every page needs this module, and few need that one.
 

@@ -11,7 +11,7 @@ from typing import Literal
 
 from agentgauge.identity import pairing
 from agentgauge.identity.pairing import Likeness, Load, Pair
-from agentgauge.identity.versions import Source, Version
+from agentgauge.identity.versions import RunFile, RunVersion
 from agentgauge.records.runs import plain_name
 from agentgauge.records.samples import JOURNAL
 
@@ -37,7 +37,7 @@ def bits_needed(pairs: int, rivals: int) -> float:
 
 
 @dataclass
-class Comparison:
+class FileComparison:
     """Compares a new file with an earlier one.
 
     `ours` and `theirs` are the runs of a new and an `old` file that may be shared. The old file is `current` unless
@@ -46,9 +46,9 @@ class Comparison:
     difference unless the new file may replace the old.
     """
 
-    old: Source
-    ours: list[Version]
-    theirs: list[Version]
+    old: RunFile
+    ours: list[RunVersion]
+    theirs: list[RunVersion]
     named: bool
     same_name: bool
     current: bool
@@ -77,7 +77,7 @@ class Comparison:
         elif len(self.pairs) > 1:
             self.doubt = "chance"
 
-    def takes_back(self, new: Version, old: Version) -> bool:
+    def takes_back(self, new: RunVersion, old: RunVersion) -> bool:
         """Tell whether the new version has less than the old because it is meant to, and not because it is older.
 
         A new reading may leave out a column, and a file's next state a bogus value. A shorter curve needs `--replace`.

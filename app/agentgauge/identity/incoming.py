@@ -12,7 +12,7 @@ from agentgauge.errors import BadInput
 from agentgauge.identity.merging import Description, with_part
 from agentgauge.identity.pairing import grouped
 from agentgauge.identity.tracks import Track, journal_track, track_of
-from agentgauge.identity.versions import Source, Version, depths
+from agentgauge.identity.versions import RunFile, RunVersion, depths
 from agentgauge.records.limits import MEGABYTE
 from agentgauge.records.runs import Run
 from agentgauge.records.samples import JOURNAL
@@ -29,8 +29,8 @@ class Incoming:
     """
 
     def __init__(self, shelf: IO[bytes], names: Sequence[str]) -> None:
-        self.versions: dict[Hashable, Version] = {}
-        self.shares: set[tuple[str, Version]] = set()
+        self.versions: dict[Hashable, RunVersion] = {}
+        self.shares: set[tuple[str, RunVersion]] = set()
         self._shelf, self._end = shelf, 0
         self._depths = depths(names)
         self._described: dict[Hashable, Description] = {}
@@ -43,7 +43,7 @@ class Incoming:
         if (version := self.versions.get(key := run.identity)) is None:
             name = f"{run.name} ({run.occasion})" if run.occasion else run.name
             place = (run.variant, run.scenario, run.task)
-            version = Version(key, key, place, name, run.seed, run.state, variant=run.variant)
+            version = RunVersion(key, key, place, name, run.seed, run.state, variant=run.variant)
             self.versions[key], self._pieces[key] = version, []
         # A table lists all its runs and a journal only some, so a run that is in both is judged with the table.
         if key not in self._files or (run.series and not version.has_measurements):
@@ -60,11 +60,11 @@ class Incoming:
             self._keep(version, JOURNAL, journal_track(run.journal))
 
     @cached_property
-    def sources(self) -> dict[str, Source]:
+    def sources(self) -> dict[str, RunFile]:
         """The files that gave runs, by name and in order."""
         own = grouped(self.versions.values(), lambda version: self._files[version.key])
         return {
-            name: Source(name, "incoming", own[name], self._depths.get(name, 1), named)
+            name: RunFile(name, "incoming", own[name], self._depths.get(name, 1), named)
             for name, named in self._named.items()
             if name in own
         }
@@ -75,7 +75,7 @@ class Incoming:
             version.run, version.generation = key, 0
             version.place = (variants.get(version.variant, version.variant), *version.place[1:])
 
-    def tracks(self, version: Version) -> dict[str, Track]:
+    def tracks(self, version: RunVersion) -> dict[str, Track]:
         parts: dict[str, list[Track]] = {}
         for name, start, size, *flags in self._pieces[version.key]:
             self._shelf.seek(start)
@@ -85,7 +85,7 @@ class Incoming:
             for name, own in parts.items()
         }
 
-    def _keep(self, version: Version, name: str, track: Track) -> None:
+    def _keep(self, version: RunVersion, name: str, track: Track) -> None:
         if track.data:
             try:
                 self._shelf.write(track.data)

@@ -10,10 +10,10 @@ from msgspec import Struct
 
 from agentgauge.errors import Diagnostic, naming_options
 from agentgauge.identity import pairing
-from agentgauge.identity.claims import AGREEING, Claim, Comparison, bits_needed
+from agentgauge.identity.claims import AGREEING, Claim, FileComparison, bits_needed
 from agentgauge.identity.pairing import Likeness, Load
-from agentgauge.identity.retelling import retold
-from agentgauge.identity.versions import Source, Version, journalling, measuring, standing
+from agentgauge.identity.relabelled import retold
+from agentgauge.identity.versions import RunFile, RunVersion, journalling, measuring, standing
 from agentgauge.records.runs import Overlap
 from agentgauge.wording import count, quoted
 
@@ -44,24 +44,24 @@ class Ledger:
     """
 
     def __init__(self, load: Load, overlap: Overlap | None = None) -> None:
-        self.runs: defaultdict[Hashable, list[Version]] = defaultdict(list)
-        self.copies: dict[Version, Version] = {}
-        self.withdrawals: list[tuple[Source, Version]] = []
-        self.heirs: dict[Hashable, Version] = {}
+        self.runs: defaultdict[Hashable, list[RunVersion]] = defaultdict(list)
+        self.copies: dict[RunVersion, RunVersion] = {}
+        self.withdrawals: list[tuple[RunFile, RunVersion]] = []
+        self.heirs: dict[Hashable, RunVersion] = {}
         self._load, self._overlap = load, overlap
-        self._order: dict[Source, int] = {}
-        self._unindexed: list[Source] = []
-        self._holders: defaultdict[Hashable, dict[Source, list[Version]]] = defaultdict(dict)
-        self._namesakes: defaultdict[tuple[str, ...], list[Source]] = defaultdict(list)
-        self._bringers: defaultdict[Hashable, list[Source]] = defaultdict(list)
+        self._order: dict[RunFile, int] = {}
+        self._unindexed: list[RunFile] = []
+        self._holders: defaultdict[Hashable, dict[RunFile, list[RunVersion]]] = defaultdict(dict)
+        self._namesakes: defaultdict[tuple[str, ...], list[RunFile]] = defaultdict(list)
+        self._bringers: defaultdict[Hashable, list[RunFile]] = defaultdict(list)
         # The versions that stood for each run before the first new file came to it.
-        self._before: dict[Hashable, list[Version]] = {}
+        self._before: dict[Hashable, list[RunVersion]] = {}
 
-    def know(self, source: Source) -> None:
+    def know(self, source: RunFile) -> None:
         self._order[source] = len(self._order)
         self._unindexed.append(source)
 
-    def admit(self, source: Source, readings: Collection[Source] = ()) -> list[Diagnostic]:
+    def admit(self, source: RunFile, readings: Collection[RunFile] = ()) -> list[Diagnostic]:
         """Returns what the user should be told. `readings` are earlier readings of the very same file."""
         judged = bool(self._order) and self._overlap != "keep_both"
         compared = self._compare(source, readings) if judged else []
@@ -91,7 +91,7 @@ class Ledger:
                 counts.replaced += 1
         return Counts(counts.known, max(0, counts.new - gone), counts.replaced + gone)
 
-    def _compare(self, source: Source, readings: Collection[Source]) -> list[Comparison]:
+    def _compare(self, source: RunFile, readings: Collection[RunFile]) -> list[FileComparison]:
         rivals = self._rivals(source, readings)
         runs = {version.run for _, theirs in rivals.values() for version in theirs}
         part = measuring if any(version.has_measurements for version in source.versions) else journalling
@@ -99,7 +99,7 @@ class Ledger:
         compared = []
         for old in sorted(rivals, key=self._order.__getitem__):
             ours, theirs = map(list, rivals[old])
-            found = Comparison(
+            found = FileComparison(
                 old,
                 ours,
                 theirs,
@@ -117,19 +117,21 @@ class Ledger:
         return compared
 
     def _rivals(
-        self, source: Source, readings: Collection[Source]
-    ) -> dict[Source, tuple[dict[Version, None], dict[Version, None]]]:
+        self, source: RunFile, readings: Collection[RunFile]
+    ) -> dict[RunFile, tuple[dict[RunVersion, None], dict[RunVersion, None]]]:
         """Find the earlier files that may share runs with this one, each with the runs in question on both sides."""
         self._index()
         close = [
             *readings,
             *(old for depth in (1, 2) for old in self._namesakes[source.parts[-depth:]][-RIVALS:]),
         ]
-        ours: defaultdict[Hashable, list[Version]] = defaultdict(list)
+        ours: defaultdict[Hashable, list[RunVersion]] = defaultdict(list)
         for version in source.versions:
             for label in _labels(version) if source.named else (version.place,):
                 ours[label].append(version)
-        found: dict[Source, tuple[dict[Version, None], dict[Version, None]]] = defaultdict(lambda: ({}, {}))
+        found: dict[RunFile, tuple[dict[RunVersion, None], dict[RunVersion, None]]] = defaultdict(
+            lambda: ({}, {})
+        )
         for label, versions in ours.items():
             holders = self._holders.get(label, {})
             latest = islice(reversed(holders), RIVALS + len(versions))
@@ -149,7 +151,7 @@ class Ledger:
                     self._holders[label].setdefault(source, []).append(version)
         self._unindexed.clear()
 
-    def _link(self, source: Source, compared: list[Comparison]) -> list[Diagnostic]:
+    def _link(self, source: RunFile, compared: list[FileComparison]) -> list[Diagnostic]:
         """Give each new version to the run with the strongest claim to it."""
         contradicted = {
             (old.run, old.generation)
@@ -157,7 +159,7 @@ class Ledger:
             for (_, old), kind in zip(found.pairs, found.likenesses, strict=False)
             if kind == "differs"
         }
-        linked: dict[Version, Version] = {}
+        linked: dict[RunVersion, RunVersion] = {}
         taken: set[Hashable] = set()
         notes = []
         for found in sorted(
@@ -203,8 +205,8 @@ class Ledger:
         return notes
 
     def _link_retold(
-        self, source: Source, linked: dict[Version, Version], taken: set[Hashable]
-    ) -> dict[Source, int]:
+        self, source: RunFile, linked: dict[RunVersion, RunVersion], taken: set[Hashable]
+    ) -> dict[RunFile, int]:
         """Link the runs that earlier files have under other labels. Returns how many each of those shares."""
         variants = {version.place[0] for version in source.versions}
         olds = {old for variant in variants for old in self._bringers[variant][-RIVALS:]}
@@ -226,7 +228,7 @@ class Ledger:
                         self.copies[new], its.active = its, True
         return shares
 
-    def _attach(self, new: Version, old: Version, kind: Likeness, found: Comparison) -> bool:
+    def _attach(self, new: RunVersion, old: RunVersion, kind: Likeness, found: FileComparison) -> bool:
         """Make it a version of the same run. Returns whether it is of a new generation."""
         versions = self.runs[old.run]
         self._touch(old.run)
@@ -249,7 +251,7 @@ class Ledger:
             self.copies[new], old.active = old, True
         return renewed
 
-    def _absorb(self, source: Source, new: Version, first: Version, second: Version) -> None:
+    def _absorb(self, source: RunFile, new: RunVersion, first: RunVersion, second: RunVersion) -> None:
         """Two earlier runs turn out to be halves of one, such as a table's and a journal's."""
         held = {name: size for version in self.runs[second.run] for name, size in version.sizes.items()}
         fits = all(
@@ -260,7 +262,7 @@ class Ledger:
             self.heirs[second.run] = new
             del self._before[second.run]
 
-    def _withdraw(self, source: Source, reading: Source) -> list[Diagnostic]:
+    def _withdraw(self, source: RunFile, reading: RunFile) -> list[Diagnostic]:
         """Take out what an earlier reading of the file made, and this one does not."""
         kept = {version.run for version in source.versions}
         gone = [old for old in reading.versions if old.run not in kept and self._take_out(source, old)]
@@ -270,7 +272,7 @@ class Ledger:
         cause = f"this was read otherwise before. This reading replaces the {count(len(gone), 'run')} of that one."
         return [Diagnostic("replaces", cause)]
 
-    def _take_out(self, source: Source, old: Version) -> bool:
+    def _take_out(self, source: RunFile, old: RunVersion) -> bool:
         versions = self.runs[old.run]
         newest = max(versions, key=lambda version: (version.generation, version.active))
         if newest.withdraws and newest.active:
@@ -285,13 +287,13 @@ class Ledger:
             self._before[run] = standing(self.runs[run])
 
 
-def _labels(version: Version) -> Iterator[Hashable]:
+def _labels(version: RunVersion) -> Iterator[Hashable]:
     yield version.place, "name", version.name
     if version.seed is not None:
         yield version.place, "seed", version.seed
 
 
-def _rank(source: Source, found: Comparison, order: dict[Source, int]) -> tuple[int, ...]:
+def _rank(source: RunFile, found: FileComparison, order: dict[RunFile, int]) -> tuple[int, ...]:
     """Rank an earlier file's claim.
 
     Other metrics go to the nearest file, and else to the first. All other claims prefer the latest.
@@ -302,12 +304,12 @@ def _rank(source: Source, found: Comparison, order: dict[Source, int]) -> tuple[
     return strength, not (old.active and found.current), not found.same_name, -order[old]
 
 
-def _shares(runs: int, old: Source, source: Source) -> Diagnostic:
+def _shares(runs: int, old: RunFile, source: RunFile) -> Diagnostic:
     cause = f"this shares {count(runs, 'run')} with {_called(old, source)}, and each counts once."
     return Diagnostic("shared_runs", cause)
 
 
-def _doubt(found: Comparison, source: Source) -> Diagnostic:
+def _doubt(found: FileComparison, source: RunFile) -> Diagnostic:
     name, advice = _called(found.old, source), "If this file takes its place, use"
     reason = f"{name} has other values for the same {'seeds' if found.seeded else 'runs'}"
     if found.doubt == "chance":
@@ -317,5 +319,5 @@ def _doubt(found: Comparison, source: Source) -> Diagnostic:
     return Diagnostic("both_count", cause, hint=naming_options(advice, "--replace"))
 
 
-def _called(old: Source, source: Source) -> str:
+def _called(old: RunFile, source: RunFile) -> str:
     return quoted(old.name) if old.batch == source.batch else f"the earlier {quoted(old.name)}"

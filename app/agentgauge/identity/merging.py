@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from agentgauge.identity.pairing import grouped
 from agentgauge.identity.tracks import merged
-from agentgauge.identity.versions import Version, journalling, measuring, state_of
+from agentgauge.identity.versions import RunVersion, journalling, measuring, state_of
 from agentgauge.records.runs import Run, RunState
 from agentgauge.records.samples import JOURNAL
 from agentgauge.records.series import Series
@@ -35,7 +35,9 @@ def with_part(known: Description | None, part: Run) -> Description:
     )
 
 
-def whole_description(versions: Sequence[Version], read: Callable[[Version], Description]) -> Description:
+def whole_description(
+    versions: Sequence[RunVersion], read: Callable[[RunVersion], Description]
+) -> Description:
     """Describe a run by its standing versions, which come oldest first."""
     own = list(map(read, versions))
     return Description(
@@ -46,12 +48,14 @@ def whole_description(versions: Sequence[Version], read: Callable[[Version], Des
     )
 
 
-def whole_series(versions: Sequence[Version], read: Callable[[Version], Iterable[Series]]) -> list[Series]:
+def whole_series(
+    versions: Sequence[RunVersion], read: Callable[[RunVersion], Iterable[Series]]
+) -> list[Series]:
     """Return one series for each metric of the versions whose measurements count."""
     found = (series for version in measuring(versions) for series in read(version))
     return [merged(alike) for alike in grouped(found, lambda series: series.metric.name).values()]
 
 
-def longest_journal(versions: Sequence[Version]) -> Version | None:
+def longest_journal(versions: Sequence[RunVersion]) -> RunVersion | None:
     """Return the version whose journal is the run's."""
     return max(journalling(versions), key=lambda version: version.sizes[JOURNAL], default=None)

@@ -7,15 +7,15 @@ from decimal import Decimal
 from typing import Literal, TypeVar
 
 from agentgauge.identity.tracks import Track, detail, opening, relate
-from agentgauge.identity.versions import Version
+from agentgauge.identity.versions import RunVersion
 
 T = TypeVar("T")
 
 Tracks = Mapping[str, Track]
 # The points of each of some versions, by metric.
-Load = Callable[[Sequence[Version]], Sequence[Tracks]]
+Load = Callable[[Sequence[RunVersion]], Sequence[Tracks]]
 # A new file's version of a run, and an earlier file's.
-Pair = tuple[Version, Version]
+Pair = tuple[RunVersion, RunVersion]
 # Two versions are `apart` if they have no metric in common, or none for the same agent. They are `going` if they
 # differ but one was still running, which speaks neither for nor against their being one run.
 Likeness = Literal["same", "agrees", "differs", "going", "apart", "later", "earlier"]
@@ -32,15 +32,15 @@ def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable, 
     return dict(groups)
 
 
-def by_label(new: Sequence[Version], old: Sequence[Version]) -> list[Pair]:
+def by_label(new: Sequence[RunVersion], old: Sequence[RunVersion]) -> list[Pair]:
     """Pair the runs of one place that have the same seed or, where either has none, the same name."""
-    pairs: dict[Version, Version] = {}
-    labels: tuple[Callable[[Version], Hashable], ...] = (
+    pairs: dict[RunVersion, RunVersion] = {}
+    labels: tuple[Callable[[RunVersion], Hashable], ...] = (
         lambda version: (version.place, version.seed, version.name),
         lambda version: version.seed and (version.place, version.seed),
         lambda version: (version.place, version.name),
     )
-    taken: set[Version] = set()
+    taken: set[RunVersion] = set()
     for label in labels:
         theirs = grouped(old, label) if len(pairs) < min(len(new), len(old)) else {}
         for key, alike in grouped(new, label).items() if theirs else ():
@@ -53,7 +53,7 @@ def by_label(new: Sequence[Version], old: Sequence[Version]) -> list[Pair]:
     return list(pairs.items())
 
 
-def by_position(new: Sequence[Version], old: Sequence[Version]) -> list[Pair]:
+def by_position(new: Sequence[RunVersion], old: Sequence[RunVersion]) -> list[Pair]:
     theirs = grouped(old, _place)
     return [
         pair
@@ -62,15 +62,15 @@ def by_position(new: Sequence[Version], old: Sequence[Version]) -> list[Pair]:
     ]
 
 
-def _place(version: Version) -> tuple[Hashable, ...]:
+def _place(version: RunVersion) -> tuple[Hashable, ...]:
     return version.place
 
 
 def by_values(
-    new: Sequence[Version],
-    old: Sequence[Version],
+    new: Sequence[RunVersion],
+    old: Sequence[RunVersion],
     load: Load,
-    place: Callable[[Version], tuple[Hashable, ...]] = _place,
+    place: Callable[[RunVersion], tuple[Hashable, ...]] = _place,
 ) -> tuple[list[Pair], float]:
     """Pair runs in any order, if in each place every run of one file opens like a run of the other.
 
@@ -109,7 +109,7 @@ def by_values(
     return pairs, bits
 
 
-def by_window(new: Sequence[Version], old: Sequence[Version], load: Load, enough: float) -> list[Pair]:
+def by_window(new: Sequence[RunVersion], old: Sequence[RunVersion], load: Load, enough: float) -> list[Pair]:
     """Pair exports of the latest rows, where in a place one file begins with the runs that the other ends with.
 
     Each place needs `enough` bits of its own, since a few wins and losses always overlap somehow.
@@ -136,7 +136,7 @@ def by_window(new: Sequence[Version], old: Sequence[Version], load: Load, enough
     return pairs
 
 
-def successors(new: Sequence[Version], old: Sequence[Version], load: Load) -> Iterator[Pair]:
+def successors(new: Sequence[RunVersion], old: Sequence[RunVersion], load: Load) -> Iterator[Pair]:
     """Find the runs that a new reading of a file has only moved or renamed, known by their values."""
     if not (metrics := _shared_metrics(new, old)):
         return
@@ -192,9 +192,9 @@ def evidence(pairs: Sequence[Pair], load: Load, enough: float) -> float:
     return bits
 
 
-def loaded(versions: Sequence[Version], load: Load) -> Iterator[Tracks]:
+def loaded(versions: Sequence[RunVersion], load: Load) -> Iterator[Tracks]:
     """Load the points of the first alone, and then of a bounded number at a time."""
-    batch: list[Version] = []
+    batch: list[RunVersion] = []
     points = 0
     for position, version in enumerate(versions):
         batch.append(version)
@@ -225,11 +225,13 @@ def _likeness(new: Tracks, old: Tracks) -> Likeness:
     return "later" if "later" in relations else "earlier" if "earlier" in relations else "apart"
 
 
-def _shared_metrics(new: Sequence[Version], old: Sequence[Version]) -> list[str]:
+def _shared_metrics(new: Sequence[RunVersion], old: Sequence[RunVersion]) -> list[str]:
     return sorted({name for v in new for name in v.sizes} & {name for v in old for name in v.sizes})
 
 
-def _openings(versions: Sequence[Version], metrics: Sequence[str], load: Load) -> Iterator[tuple[bytes, ...]]:
+def _openings(
+    versions: Sequence[RunVersion], metrics: Sequence[str], load: Load
+) -> Iterator[tuple[bytes, ...]]:
     return (_opening(tracks, metrics) for tracks in loaded(versions, load))
 
 
@@ -260,5 +262,5 @@ def _overlap(earlier: Sequence[Hashable], later: Sequence[Hashable]) -> int:
     return borders[-1]
 
 
-def _second(pair: tuple[Version, tuple[bytes, ...]]) -> tuple[bytes, ...]:
+def _second(pair: tuple[RunVersion, tuple[bytes, ...]]) -> tuple[bytes, ...]:
     return pair[1]

@@ -14,7 +14,7 @@ _GRAVITY: dict[RunState, int] = {"running": 0, "finished": 1, "crashed": 2}
 
 
 @dataclass(slots=True, eq=False)
-class Version:
+class RunVersion:
     """One account of a run. `key` finds its points, and `run` is shared by all the versions of a run.
 
     `place` is its variant, scenario and task, and `variant` that variant's name. `sizes` counts the points of
@@ -42,7 +42,7 @@ class Version:
 
 
 @dataclass(eq=False)
-class Source:
+class RunFile:
     """A file, with its versions of runs. Those of one `batch` were given together.
 
     `depth` is how many parts of its path tell it from the others of its batch. Its runs are `named` if the
@@ -51,7 +51,7 @@ class Source:
 
     name: str
     batch: Hashable
-    versions: list[Version] = field(default_factory=list)
+    versions: list[RunVersion] = field(default_factory=list)
     depth: int = 1
     named: bool = False
     active: bool = True
@@ -60,7 +60,7 @@ class Source:
     def __post_init__(self) -> None:
         self.parts = PurePosixPath(self.name).parts
 
-    def has_name_of(self, other: "Source") -> bool:
+    def has_name_of(self, other: "RunFile") -> bool:
         """Tell whether the two may be states of one file.
 
         Files that are given together are all meant, so none of them is a later state of another.
@@ -81,7 +81,7 @@ def depths(names: Sequence[str]) -> Mapping[str, int]:
     return found
 
 
-def standing(versions: Sequence[Version]) -> list[Version]:
+def standing(versions: Sequence[RunVersion]) -> list[RunVersion]:
     """Return those of a run's versions that count, in the order given. The run is out of view if there are none."""
     if len(versions) == 1:
         return [version for version in versions if version.active and not version.withdraws]
@@ -89,7 +89,7 @@ def standing(versions: Sequence[Version]) -> list[Version]:
     return [version for version in versions if version in kept]
 
 
-def measuring(versions: Sequence[Version]) -> list[Version]:
+def measuring(versions: Sequence[RunVersion]) -> list[RunVersion]:
     """Return the versions whose measurements count, if they have any.
 
     A re-run replaces the versions that it shares a metric with. Metrics from other files stay.
@@ -97,7 +97,7 @@ def measuring(versions: Sequence[Version]) -> list[Version]:
     return _unreplaced([v for v in versions if v.has_measurements or not v.sizes])
 
 
-def journalling(versions: Sequence[Version]) -> list[Version]:
+def journalling(versions: Sequence[RunVersion]) -> list[RunVersion]:
     """Return the versions whose journal counts.
 
     It is replaced apart from the measurements, since it may be a file apart.
@@ -105,7 +105,7 @@ def journalling(versions: Sequence[Version]) -> list[Version]:
     return _unreplaced([v for v in versions if JOURNAL in v.sizes], any_rival=True)
 
 
-def state_of(versions: Sequence[Version]) -> RunState:
+def state_of(versions: Sequence[RunVersion]) -> RunState:
     """Tell how a run ended, by its standing versions. One that another goes on from has no say."""
     versions = measuring(versions) or versions
     furthest = [one for one in versions if not any(_is_behind(one, other) for other in versions)]
@@ -113,26 +113,26 @@ def state_of(versions: Sequence[Version]) -> RunState:
     return "crashed" if "crashed" in states else "running" if "running" in states else "finished"
 
 
-def finest(versions: Sequence[Version]) -> Version:
+def finest(versions: Sequence[RunVersion]) -> RunVersion:
     """Return the standing version that says most about where its run belongs."""
     return max(
         versions, key=lambda it: (it.variant.count("="), len(it.place[1] or "") + len(it.place[2] or ""))
     )
 
 
-def _unreplaced(versions: Sequence[Version], *, any_rival: bool = False) -> list[Version]:
-    kept: list[Version] = []
+def _unreplaced(versions: Sequence[RunVersion], *, any_rival: bool = False) -> list[RunVersion]:
+    kept: list[RunVersion] = []
     for version in sorted((v for v in versions if v.active), key=lambda v: -v.generation):
         if not any(it.generation > version.generation and (any_rival or _rival(it, version)) for it in kept):
             kept.append(version)
     return [version for version in versions if version in kept and not version.withdraws]
 
 
-def _rival(one: Version, other: Version) -> bool:
+def _rival(one: RunVersion, other: RunVersion) -> bool:
     return not (one.sizes and other.sizes) or bool((one.sizes.keys() & other.sizes.keys()) - {JOURNAL})
 
 
-def _is_behind(one: Version, other: Version) -> bool:
+def _is_behind(one: RunVersion, other: RunVersion) -> bool:
     if not (one.sizes and other.sizes):
         return (bool(one.sizes), _GRAVITY[one.state]) < (bool(other.sizes), _GRAVITY[other.state])
     shared = one.sizes.keys() & other.sizes.keys()

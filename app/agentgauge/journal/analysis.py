@@ -8,7 +8,7 @@ import numpy as np
 from agentgauge.journal.chronicle import Chronicle, Groups
 from agentgauge.journal.interactions import Interactions, find_interactions
 from agentgauge.journal.outcomes import Outcomes, judge
-from agentgauge.journal.rules import Rules, Tags
+from agentgauge.journal.rules import JournalRules, Tags
 from agentgauge.records.arrays import Ints
 from agentgauge.records.journals import FACTS, Journal, join
 
@@ -24,8 +24,10 @@ class Analysis:
     features: Groups
 
 
-def analyse(parts: Sequence[Journal], rules: Rules | None = None, tags: Tags | None = None) -> Analysis:
-    rules = rules or Rules()
+def analyse(
+    parts: Sequence[Journal], rules: JournalRules | None = None, tags: Tags | None = None
+) -> Analysis:
+    rules = rules or JournalRules()
     chronicle = Chronicle.of(join(parts, FACTS))
     interactions = find_interactions(chronicle, rules.gap, tags or {})
     players = {name.casefold() for name in rules.players}

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from agentgauge.journal.catalogue import FIGURES
 from agentgauge.journal.report import Outline, outline
-from agentgauge.journal.samples import Journals
+from agentgauge.journal.samples import JournalMetrics
 from agentgauge.wording import number, percent
 
 _SHARES = ("goal_share", "intention_share", "knowledge_share", "deliberation_share", "feature_change")
@@ -23,7 +23,7 @@ class ComparedFigure(Struct, frozen=True):
     shown: list[str]
 
 
-class Comparison(Struct, frozen=True):
+class JournalComparison(Struct, frozen=True):
     """Compares variants' journals, which `journals` counts. `headline` is empty if the last two do not differ."""
 
     headline: str
@@ -31,7 +31,7 @@ class Comparison(Struct, frozen=True):
     rows: list[ComparedFigure]
 
 
-def compare(variants: Sequence[str], journals: Journals) -> Comparison:
+def compare(variants: Sequence[str], journals: JournalMetrics) -> JournalComparison:
     """Compare the journals of `variants`, which are oldest first."""
     held = {
         name: [run.figures for run in journals.runs if run.figures and run.unit.variant == name]
@@ -45,7 +45,7 @@ def compare(variants: Sequence[str], journals: Journals) -> Comparison:
         *(_own_events(kind, variants, journals) for kind in common),
     ]
     rows = [row for row in rows if any(value is not None for value in row.values)]
-    return Comparison(_headline(variants, rows), {name: len(own) for name, own in held.items()}, rows)
+    return JournalComparison(_headline(variants, rows), {name: len(own) for name, own in held.items()}, rows)
 
 
 def _share(key: str, pooled: Sequence[Outline]) -> ComparedFigure:
@@ -53,7 +53,7 @@ def _share(key: str, pooled: Sequence[Outline]) -> ComparedFigure:
     return ComparedFigure(FIGURES[key].title, values, list(map(percent, values)))
 
 
-def _own_events(kind: str, variants: Sequence[str], journals: Journals) -> ComparedFigure:
+def _own_events(kind: str, variants: Sequence[str], journals: JournalMetrics) -> ComparedFigure:
     """Return the mean over the finished runs, as in a verdict: a minute where all have a rate, else a run."""
     timed = journals.has_rates(kind)
     totals: dict[str, list[float]] = {name: [] for name in variants}

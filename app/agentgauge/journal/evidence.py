@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from agentgauge.journal.catalogue import FIGURES
 from agentgauge.journal.figures import OVERALL, Figures
-from agentgauge.journal.findings import TOPICS, Findings
+from agentgauge.journal.findings import TOPICS, JournalFindings
 from agentgauge.journal.moments import length
-from agentgauge.journal.rules import THRESHOLDS, Rules
-from agentgauge.journal.selection import Selection
+from agentgauge.journal.rules import THRESHOLDS, JournalRules
+from agentgauge.journal.selection import EventSelection
 from agentgauge.journal.suggestions import SuggestedRating, suggest
 from agentgauge.rating.masking import Verbatim
 from agentgauge.wording import count, percent
@@ -25,7 +25,7 @@ class FigureValue(Struct, frozen=True):
     value: float
     shown: Verbatim[str]
     detail: Verbatim[str]
-    lines: Selection
+    lines: EventSelection
 
 
 class TopicFindings(Struct, frozen=True):
@@ -33,7 +33,7 @@ class TopicFindings(Struct, frozen=True):
 
     title: Verbatim[str]
     journal: int
-    findings: Findings
+    findings: JournalFindings
 
 
 class CriterionEvidence(Struct, frozen=True):
@@ -43,15 +43,19 @@ class CriterionEvidence(Struct, frozen=True):
     suggestion: Verbatim[SuggestedRating]
 
 
-class Measured(Struct, frozen=True):
+class JournalResults(Struct, frozen=True):
     """Holds one journal's figures and findings."""
 
     figures: Figures
-    findings: Mapping[str, Findings]
+    findings: Mapping[str, JournalFindings]
 
 
-def weigh(
-    journals: Sequence[Measured], rules: Rules, *, agent: str | None = None, most_agents: int | None = None
+def gather_evidence(
+    journals: Sequence[JournalResults],
+    rules: JournalRules,
+    *,
+    agent: str | None = None,
+    most_agents: int | None = None,
 ) -> dict[str, CriterionEvidence]:
     """Gather each criterion's evidence on one agent, or overall with that on the busiest agents beside it."""
     pool = _Pool([journal.figures for journal in journals])
@@ -80,13 +84,13 @@ def _within(criterion: str, readings: Mapping[str, FigureValue]) -> dict[str, Fi
     return {key: reading for key, reading in readings.items() if FIGURES[key].criterion == criterion}
 
 
-def _topics(journals: Sequence[Measured], criterion: str, agent: str | None) -> Iterator[TopicFindings]:
+def _topics(journals: Sequence[JournalResults], criterion: str, agent: str | None) -> Iterator[TopicFindings]:
     for topic, (its_criterion, title) in TOPICS.items():
         for place, journal in enumerate(journals if its_criterion == criterion else ()):
             findings = journal.findings.get(topic)
             if findings and agent:
                 rows = [row for row in findings.rows if row.agent == agent]
-                findings = Findings(len(rows), rows)
+                findings = JournalFindings(len(rows), rows)
             if findings and findings.rows:
                 yield TopicFindings(title, place, findings)
 
@@ -125,7 +129,7 @@ class _Pool:
         whole = sum(tally.whole[row] for tally, row in tallies if tally.whole)
         definition, kind = FIGURES[key], lead.tallies[key].kind
         whose = {"party" if definition.criterion == "interaction" else "agent": agent or ""}
-        lines = Selection.of({"kind": kind, **whose, **dict(definition.narrowed)})
+        lines = EventSelection.of({"kind": kind, **whose, **dict(definition.narrowed)})
         if definition.form != "share":
             shown = length(lead.clock, part) if definition.form == "time" else f"{part:,.0f}"
             return FigureValue(

@@ -9,7 +9,7 @@ from agentgauge.journal.analysis import Analysis
 from agentgauge.journal.chronicle import PLACES
 from agentgauge.journal.figures import relative_change
 from agentgauge.journal.moments import length
-from agentgauge.journal.selection import Selection
+from agentgauge.journal.selection import EventSelection
 from agentgauge.wording import count, number
 
 KEPT = 200
@@ -25,7 +25,7 @@ TOPICS = {
 }
 
 
-class Finding(Struct, frozen=True):
+class JournalFinding(Struct, frozen=True):
     """Holds one finding. `value` is a feature's change, the time of a first action, or else a number of events.
 
     `text` is its `parts` joined. Every second one is a name from the journal, which a blind rater may not see.
@@ -35,22 +35,22 @@ class Finding(Struct, frozen=True):
     name: str
     value: float
     text: str
-    lines: Selection
+    lines: EventSelection
     parts: tuple[str, ...]
 
     @classmethod
-    def of(cls, agent: str, name: str, value: float, lines: Selection, *parts: str) -> "Finding":
+    def of(cls, agent: str, name: str, value: float, lines: EventSelection, *parts: str) -> "JournalFinding":
         return cls(agent, name, value, "".join(parts), lines, parts)
 
 
-class Findings(Struct, frozen=True):
+class JournalFindings(Struct, frozen=True):
     """Holds the `KEPT` highest-ranked of `total` findings."""
 
     total: int
-    rows: list[Finding]
+    rows: list[JournalFinding]
 
 
-def find(analysis: Analysis) -> dict[str, Findings]:
+def find(analysis: Analysis) -> dict[str, JournalFindings]:
     found = {
         "feature_changes": _feature_changes(analysis),
         "first_actions": _first_actions(analysis),
@@ -62,8 +62,10 @@ def find(analysis: Analysis) -> dict[str, Findings]:
     return {topic: findings for topic, findings in found.items() if findings.total}
 
 
-def _greatest(ranks: np.ndarray, finding: Callable[[int], Finding]) -> Findings:
-    return Findings(len(ranks), [finding(row) for row in np.argsort(-ranks, kind="stable")[:KEPT].tolist()])
+def _greatest(ranks: np.ndarray, finding: Callable[[int], JournalFinding]) -> JournalFindings:
+    return JournalFindings(
+        len(ranks), [finding(row) for row in np.argsort(-ranks, kind="stable")[:KEPT].tolist()]
+    )
 
 
 def _offset(analysis: Analysis, event: int) -> str:
@@ -73,60 +75,62 @@ def _offset(analysis: Analysis, event: int) -> str:
     return length(chronicle.events.clock, float(chronicle.at[event]))
 
 
-def _feature_changes(analysis: Analysis) -> Findings:
+def _feature_changes(analysis: Analysis) -> JournalFindings:
     events, features = analysis.chronicle.events, analysis.features
     first, last = features.first[features.sizes > 1], features.last[features.sizes > 1]
 
-    def finding(row: int) -> Finding:
+    def finding(row: int) -> JournalFinding:
         agent, name, task = (events[column][first[row]] for column in ("agent", "name", "task"))
         before, after = float(events.values[first[row]]), float(events.values[last[row]])
         change = float(np.nan_to_num(after - before))
         moved = f" {number(before, 4)} → {number(after, 4)} ({'+' if change > 0 else ''}{number(change, 4)})"
         span = f", from {_offset(analysis, first[row])} to {_offset(analysis, last[row])}"
-        lines = Selection(agent=agent, kind="feature", name=name, task=task)
-        return Finding.of(agent, name, change, lines, "", name, f"{moved} in " if task else moved, task, span)
+        lines = EventSelection(agent=agent, kind="feature", name=name, task=task)
+        return JournalFinding.of(
+            agent, name, change, lines, "", name, f"{moved} in " if task else moved, task, span
+        )
 
     return _greatest(relative_change(events.values[first], events.values[last]), finding)
 
 
-def _first_actions(analysis: Analysis) -> Findings:
+def _first_actions(analysis: Analysis) -> JournalFindings:
     chronicle = analysis.chronicle
     first = chronicle.groups(chronicle.of_kind("action"), "agent", "name").first
 
-    def finding(row: int) -> Finding:
+    def finding(row: int) -> JournalFinding:
         agent, name = chronicle.events["agent"][first[row]], chronicle.events["name"][first[row]]
         parts = ("", name or "an action without a name", f", first at {_offset(analysis, first[row])}")
-        lines = Selection(agent=agent, kind="action", name=name)
-        return Finding.of(agent, name, round(float(chronicle.at[first[row]]), PLACES), lines, *parts)
+        lines = EventSelection(agent=agent, kind="action", name=name)
+        return JournalFinding.of(agent, name, round(float(chronicle.at[first[row]]), PLACES), lines, *parts)
 
     return _greatest(first, finding)
 
 
-def _misses(analysis: Analysis, kind: str) -> Findings:
+def _misses(analysis: Analysis, kind: str) -> JournalFindings:
     chronicle = analysis.chronicle
     events = chronicle.of_kind(kind)
     groups = chronicle.groups(events[analysis.outcomes[events] == 0], "agent", "name")
     first = groups.first
 
-    def finding(row: int) -> Finding:
+    def finding(row: int) -> JournalFinding:
         agent, name = chronicle.events["agent"][first[row]], chronicle.events["name"][first[row]]
         times = int(groups.sizes[row])
-        lines = Selection(agent=agent, kind=kind, name=name, outcome="no")
-        return Finding.of(
+        lines = EventSelection(agent=agent, kind=kind, name=name, outcome="no")
+        return JournalFinding.of(
             agent, name, times, lines, "", name or "without a name", f" ({count(times, 'time')})"
         )
 
     return _greatest(groups.sizes, finding)
 
 
-def _talks(analysis: Analysis) -> Findings:
+def _talks(analysis: Analysis) -> JournalFindings:
     routes = analysis.interactions.routes
     message, recipient = routes.deliveries
     pairs, sent = np.unique(routes.senders[message] * len(routes.names) + recipient, return_counts=True)
 
-    def finding(row: int) -> Finding:
+    def finding(row: int) -> JournalFinding:
         sender, to = (routes.names[person] for person in divmod(pairs[row], len(routes.names)))
-        messages, lines = int(sent[row]), Selection(agent=sender, to=to)
-        return Finding.of(sender, to, messages, lines, "to ", to, f" ({count(messages, 'message')})")
+        messages, lines = int(sent[row]), EventSelection(agent=sender, to=to)
+        return JournalFinding.of(sender, to, messages, lines, "to ", to, f" ({count(messages, 'message')})")
 
     return _greatest(sent, finding)

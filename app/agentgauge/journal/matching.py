@@ -21,7 +21,7 @@ Measured = Callable[[Sequence[Unit]], Sequence[Set[str]]]
 
 
 @dataclass(frozen=True, slots=True)
-class Arrival:
+class RunArrival:
     """Describes how a run came in. Those of one `batch` came together: in one import, one command, or `LIVE`.
 
     `has_unread_files` says that it came with files, any of which may be its journal.
@@ -52,12 +52,12 @@ _LIKENESSES: tuple[Callable[[Unit], tuple[str | None, ...]], ...] = (
 )
 
 
-def match_halves(arrivals: Sequence[Arrival]) -> dict[str, Arrival]:
+def match_halves(arrivals: Sequence[RunArrival]) -> dict[str, RunArrival]:
     """Map the key of each run that has only measurements to the run without any that is its other half."""
     ordered = sorted(arrivals, key=lambda run: (run.left_out, run.unit.state != "finished"))
     journals = [run for run in ordered if _is_journal_half(run)]
     listed = [run for run in ordered if run.has_measurements and not run.has_journal]
-    halves: dict[str, Arrival] = {}
+    halves: dict[str, RunArrival] = {}
     for likeness in _LIKENESSES if listed else ():
         alike = defaultdict(list)
         for run in listed if journals else ():
@@ -74,7 +74,7 @@ def match_halves(arrivals: Sequence[Arrival]) -> dict[str, Arrival]:
     return halves | _by_number(journals, [run for run in listed if run.unit.key not in halves])
 
 
-def unjoined(arrivals: Sequence[Arrival], halves: Mapping[str, Arrival]) -> set[str]:
+def unjoined(arrivals: Sequence[RunArrival], halves: Mapping[str, RunArrival]) -> set[str]:
     """Return the keys of the journals that would flatter or harm their variant if they were counted alone.
 
     One file tells its runs by seed and the other by name, and the table lists more than have a journal. So
@@ -99,7 +99,7 @@ def unjoined(arrivals: Sequence[Arrival], halves: Mapping[str, Arrival]) -> set[
     return found
 
 
-def whole_units(units: Mapping[str, Unit], halves: Mapping[str, Arrival]) -> dict[str, Unit]:
+def whole_units(units: Mapping[str, Unit], halves: Mapping[str, RunArrival]) -> dict[str, Unit]:
     """Return the units by key, with the same one for both halves of a run. It has finished only if both have."""
     whole = dict(units)
     # Seeds that only the runs with events have would pair those alone, and leave out the quiet ones.
@@ -112,7 +112,9 @@ def whole_units(units: Mapping[str, Unit], halves: Mapping[str, Arrival]) -> dic
     return whole
 
 
-def eventless(arrivals: Sequence[Arrival], halves: Mapping[str, Arrival], measured: Measured) -> list[str]:
+def eventless(
+    arrivals: Sequence[RunArrival], halves: Mapping[str, RunArrival], measured: Measured
+) -> list[str]:
     """Return the keys of the finished runs that plainly logged no event.
 
     Such a run came the same way as one with a journal: live, or in the same file. Failing that, it measured
@@ -128,8 +130,8 @@ def eventless(arrivals: Sequence[Arrival], halves: Mapping[str, Arrival], measur
         elif run.unit.state == "finished" and not (run.left_out or run.has_unread_files):
             quiet.append(run)
     sources = {run.source for run in logging} | {half.source for half in halves.values() if half.has_journal}
-    plain: list[Arrival] = []
-    others: list[Arrival] = []
+    plain: list[RunArrival] = []
+    others: list[RunArrival] = []
     for run in _without_strays(quiet, logging, halves):
         half = halves.get(run.unit.key)
         (plain if run.source in sources or (half and half.source in sources) else others).append(run)
@@ -141,13 +143,13 @@ def _trial(unit: Unit) -> str:
     return unit.name.removeprefix(f"{unit.task}, ") if unit.task else unit.name
 
 
-def _by_number(journals: Sequence[Arrival], listed: Sequence[Arrival]) -> dict[str, Arrival]:
+def _by_number(journals: Sequence[RunArrival], listed: Sequence[RunArrival]) -> dict[str, RunArrival]:
     """Match the journal of seed 3 to `run3`, if each of its variant's journals finds just one run that way."""
     numbered = defaultdict(list)
     for run in listed if journals else ():
         if run.file and not run.unit.pairing and (number := _LAST_NUMBER.search(run.unit.name[-100:])):
             numbered[run.unit.variant, number[1]].append(run.unit)
-    halves: dict[str, Arrival] = {}
+    halves: dict[str, RunArrival] = {}
     unclear = set()
     for journal in (journal for journal in journals if journal.has_journal):
         own = journal.unit
@@ -157,12 +159,14 @@ def _by_number(journals: Sequence[Arrival], listed: Sequence[Arrival]) -> dict[s
     return {key: journal for key, journal in halves.items() if journal.unit.variant not in unclear}
 
 
-def _is_journal_half(run: Arrival) -> bool:
+def _is_journal_half(run: RunArrival) -> bool:
     could_log = run.has_journal or (run.batch == LIVE and run.unit.state == "finished")
     return could_log and not run.has_measurements
 
 
-def _other_half(journal: Arrival, alike: Iterable[Arrival], taken: Mapping[str, Arrival]) -> Arrival | None:
+def _other_half(
+    journal: RunArrival, alike: Iterable[RunArrival], taken: Mapping[str, RunArrival]
+) -> RunArrival | None:
     """Return the first free run, unless the journal could as well be that of another scenario, task or seed."""
     found = place = None
     for run in alike:
@@ -179,8 +183,8 @@ def _could_be(journal: Unit, run: Unit) -> bool:
 
 
 def _without_strays(
-    quiet: Iterable[Arrival], logging: Sequence[Arrival], halves: Mapping[str, Arrival]
-) -> Iterable[Arrival]:
+    quiet: Iterable[RunArrival], logging: Sequence[RunArrival], halves: Mapping[str, RunArrival]
+) -> Iterable[RunArrival]:
     """Leave out the listed runs that could be the owner of a journal which was matched with no run."""
     owned = {run.unit.variant for run in logging if run.has_measurements}
     placed = {half.source for half in halves.values()}
@@ -205,7 +209,7 @@ def _without_strays(
             yield run
 
 
-def _like(runs: Sequence[Arrival], logging: Sequence[Arrival], measured: Measured) -> list[Arrival]:
+def _like(runs: Sequence[RunArrival], logging: Sequence[RunArrival], measured: Measured) -> list[RunArrival]:
     """Return the runs that share a metric with a run of their variant or batch that has a journal."""
     if not runs:
         return []
@@ -220,7 +224,7 @@ def _like(runs: Sequence[Arrival], logging: Sequence[Arrival], measured: Measure
     ]
 
 
-def _once_each(runs: Sequence[Arrival], logging: Sequence[Arrival]) -> list[str]:
+def _once_each(runs: Sequence[RunArrival], logging: Sequence[RunArrival]) -> list[str]:
     """Return the runs' keys, less the seeds that a second table lists again without a journal of its own."""
     seeded = {(run.unit.variant, run.unit.name, run.unit.pairing) for run in (*runs, *logging)}
     seeds = Counter((variant, name) for variant, name, _ in seeded)

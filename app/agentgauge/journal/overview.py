@@ -22,7 +22,7 @@ _CURVE_BUCKETS = 50
 _FEW_EVENTS = 1_000
 
 
-class Marks(Struct, frozen=True):
+class TimelineMarks(Struct, frozen=True):
     """Holds one kind's events on the timeline. Close neighbours in a lane share a mark, placed at the first."""
 
     kind: str
@@ -32,7 +32,7 @@ class Marks(Struct, frozen=True):
     lines: list[int]
 
 
-class Curve(Struct, frozen=True):
+class EventCurve(Struct, frozen=True):
     agent: str
     kind: str
     name: str
@@ -66,15 +66,15 @@ class Overview(Struct, frozen=True):
     """
 
     lanes: list[str]
-    marks: list[Marks]
+    marks: list[TimelineMarks]
     is_long: bool
     span: float
-    curves: list[Curve]
+    curves: list[EventCurve]
     goal_times: list[GoalTime]
     interactions: list[Interaction]
 
 
-def survey(analysis: Analysis) -> Overview:
+def overview_of(analysis: Analysis) -> Overview:
     chronicle = analysis.chronicle
     busiest = _commonest(chronicle.actors, LANES)
     return Overview(
@@ -120,7 +120,7 @@ def _places(codes: Codes, chosen: Ints, size: int) -> Ints:
     return places[codes]
 
 
-def _marks(chronicle: Chronicle, busiest: Ints) -> Iterator[Marks]:
+def _marks(chronicle: Chronicle, busiest: Ints) -> Iterator[TimelineMarks]:
     kinds = chronicle.events["kind"]
     # A lone kind that is left over takes the place of the others, under its own name.
     common = _commonest(kinds.codes, _KINDS + (len(kinds.names) == _KINDS + 1))
@@ -134,10 +134,10 @@ def _marks(chronicle: Chronicle, busiest: Ints) -> Iterator[Marks]:
             _, first, counts = np.unique(cells, return_index=True, return_counts=True)
             shown = events[first]
             at, lines = chronicle.at[shown].tolist(), chronicle.lines[shown].tolist()
-            yield Marks(kind, lanes[shown].tolist(), at, counts.tolist(), lines)
+            yield TimelineMarks(kind, lanes[shown].tolist(), at, counts.tolist(), lines)
 
 
-def _curves(chronicle: Chronicle, kind: str) -> Iterator[Curve]:
+def _curves(chronicle: Chronicle, kind: str) -> Iterator[EventCurve]:
     """Yield the curves with most points, for the agents that have most of these events."""
     events = chronicle.of_kind(kind)
     events = events[np.isfinite(chronicle.events.values[events])]
@@ -150,7 +150,7 @@ def _curves(chronicle: Chronicle, kind: str) -> Iterator[Curve]:
             points = groups.events[groups.starts[group] :][: groups.sizes[group]]
             points = points[_outline(chronicle.events.values[points])]
             agent, name, to = (chronicle.events[column][points[0]] for column in columns)
-            yield Curve(
+            yield EventCurve(
                 agent, kind, name, to, chronicle.at[points].tolist(), chronicle.events.values[points].tolist()
             )
 

@@ -12,7 +12,7 @@ _EVENTS_SHOWN = 8
 _NAMES_SHOWN = 20
 
 
-class Previewed(Struct, frozen=True):
+class JournalPreview(Struct, frozen=True):
     """Holds a journal's preview. `agents` and `kinds` are the commonest, with their numbers of events."""
 
     events: int
@@ -24,7 +24,7 @@ class Previewed(Struct, frozen=True):
     unread: Unread
 
 
-class JournalPreview:
+class JournalPreviewer:
     """Builds a preview from a file's parts, one by one, and keeps none of them."""
 
     def __init__(self) -> None:
@@ -43,9 +43,9 @@ class JournalPreview:
             events = np.bincount(part[column].codes + 1, minlength=len(names) + 1)[1:]
             counts.update(dict(zip(names, events.tolist(), strict=True)))
 
-    def result(self) -> Previewed:
+    def result(self) -> JournalPreview:
         agents, kinds = self._counts.values()
-        return Previewed(
+        return JournalPreview(
             events=kinds.total(),
             clock=self._clock,
             agent_count=len(agents),

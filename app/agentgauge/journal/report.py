@@ -7,12 +7,12 @@ import numpy as np
 from msgspec import Struct
 
 from agentgauge.journal.analysis import Analysis
-from agentgauge.journal.evidence import CriterionEvidence, Measured, pooled_values, weigh
+from agentgauge.journal.evidence import CriterionEvidence, JournalResults, gather_evidence, pooled_values
 from agentgauge.journal.figures import Figures, count_figures
 from agentgauge.journal.findings import find
 from agentgauge.journal.moments import length
-from agentgauge.journal.rules import Rules
-from agentgauge.journal.selection import Selection, in_interactions, matching
+from agentgauge.journal.rules import JournalRules
+from agentgauge.journal.selection import EventSelection, in_interactions, matching
 from agentgauge.records.journals import BLANK, KINDS, Unread
 from agentgauge.wording import count, listing
 
@@ -52,10 +52,10 @@ class Report(Outline, frozen=True):
     warnings: list[str]
 
 
-def report(analyses: Mapping[str, Analysis], rules: Rules, warnings: list[str]) -> Report:
+def report(analyses: Mapping[str, Analysis], rules: JournalRules, warnings: list[str]) -> Report:
     """Build the report from `analyses`, which are keyed by the journals' titles."""
-    journals = {title: Measured(count_figures(found), find(found)) for title, found in analyses.items()}
-    criteria = weigh(list(journals.values()), rules)
+    journals = {title: JournalResults(count_figures(found), find(found)) for title, found in analyses.items()}
+    criteria = gather_evidence(list(journals.values()), rules)
     whole = outline(listing(journals, most=3), [journal.figures for journal in journals.values()])
     only = next(iter(analyses.values())) if len(analyses) == 1 else None
     readings = {key: reading for evidence in criteria.values() for key, reading in evidence.figures.items()}
@@ -92,7 +92,7 @@ def outline(title: str, journals: Sequence[Figures]) -> Outline:
     return Outline(title, f"{headline}.", kinds.total(), agents, by_sender, by_kind, duration, values)
 
 
-def _file_lines(analysis: Analysis, selection: Selection) -> FileLines:
+def _file_lines(analysis: Analysis, selection: EventSelection) -> FileLines:
     events = analysis.chronicle.events
     chosen = np.flatnonzero(matching(events, analysis.outcomes, selection))
     if selection.of_interactions:

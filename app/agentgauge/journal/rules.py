@@ -31,7 +31,7 @@ THRESHOLDS = {
 }
 
 
-class Rules(Struct, frozen=True, forbid_unknown_fields=True):
+class JournalRules(Struct, frozen=True, forbid_unknown_fields=True):
     """Holds a team's settings. `gap` is the longest silence within an interaction. `players` match in any case."""
 
     gap: float = 30.0

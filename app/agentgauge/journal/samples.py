@@ -37,7 +37,7 @@ _NEARLY = 0.9
 
 
 @dataclass(frozen=True, slots=True)
-class Logged:
+class LoggedRun:
     """Holds what one run logged. `figures` is None if it finished without an event. `duration` is its stated length.
 
     A journal is `unjoined` if it cannot be told which of a table's runs it is: see `matching.unjoined`.
@@ -58,10 +58,10 @@ def needs_lengths(names: Collection[str]) -> bool:
     return any(name.startswith(f"{PREFIX}rate.") for name in names)
 
 
-class Journals:
+class JournalMetrics:
     """Gives the journal metrics of the runs compared. A value has an entry for each agent, and None for the run."""
 
-    def __init__(self, runs: Sequence[Logged]) -> None:
+    def __init__(self, runs: Sequence[LoggedRun]) -> None:
         self.runs = runs
         self._figures = [run.figures for run in runs if run.figures]
         self._kinds = list(dict.fromkeys(kind for figures in self._figures for kind in figures.counts))
@@ -172,7 +172,7 @@ class Journals:
             casts[run.unit.variant, run.unit.scenario].update(dict.fromkeys(agents, 0.0))
         return casts
 
-    def _counts(self, run: Logged, counts: Counter[int]) -> Values:
+    def _counts(self, run: LoggedRun, counts: Counter[int]) -> Values:
         """Return a run's counts by agent. Few events do not show who took part, so similar runs' agents count 0."""
         if set(counts) == {BLANK}:
             return {None: counts[BLANK]}

@@ -20,7 +20,7 @@ _MOST_WORDS = 12
 ReadAs = Callable[[str], str]
 
 
-class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
+class EventSelection(msgspec.Struct, frozen=True, omit_defaults=True):
     """Selects the events that meet every condition given.
 
     `party`, `player` and `interaction` select the messages of whole interactions: those in which an
@@ -41,7 +41,7 @@ class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
     interaction: int = 0
 
     @classmethod
-    def of(cls, query: Mapping[str, str]) -> "Selection":
+    def of(cls, query: Mapping[str, str]) -> "EventSelection":
         """Return the selection in a URL's query, whose other keys are ignored."""
         given = {key: query[key] for key in cls.__struct_fields__ if query.get(key)}
         for key, value in given.items():
@@ -81,7 +81,7 @@ class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
         return ", ".join(words.format(value) for value, words in conditions if value)
 
 
-def matching(part: Journal, outcomes: Outcomes, selection: Selection, read_as: ReadAs = str) -> Bools:
+def matching(part: Journal, outcomes: Outcomes, selection: EventSelection, read_as: ReadAs = str) -> Bools:
     """Return which events meet the conditions other than those `of_interactions`."""
     chosen: Bools = (
         outcomes == (selection.outcome == "yes") if selection.outcome else np.ones(len(part), bool)
@@ -97,7 +97,7 @@ def matching(part: Journal, outcomes: Outcomes, selection: Selection, read_as: R
     return chosen
 
 
-def in_interactions(analysis: Analysis, selection: Selection, read_as: ReadAs = str) -> Ints:
+def in_interactions(analysis: Analysis, selection: EventSelection, read_as: ReadAs = str) -> Ints:
     """Return the chronicle's messages that meet the conditions `of_interactions`."""
     return analysis.interactions.messages[_messages(analysis, selection, read_as)]
 
@@ -116,7 +116,7 @@ def _containing(labels: Labels, word: str, read_as: ReadAs) -> Bools:
     return np.array([*hits, False])[labels.codes]
 
 
-def _messages(analysis: Analysis, selection: Selection, read_as: ReadAs) -> Bools:
+def _messages(analysis: Analysis, selection: EventSelection, read_as: ReadAs) -> Bools:
     found, routes = analysis.interactions, analysis.interactions.routes
     chosen = np.ones(len(found.messages), bool)
     if selection.party:

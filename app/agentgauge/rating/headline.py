@@ -4,13 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 
 from agentgauge.rating.rubric import Rubric
-from agentgauge.rating.scores import Score
+from agentgauge.rating.scores import RubricScore
 from agentgauge.scoring.results import Verdict
 from agentgauge.wording import listing, number, percent, quoted
 
 
 def headline(
-    rubric: Rubric, verdict: Verdict, scores: Mapping[str, Score], one_run: Sequence[str] = ()
+    rubric: Rubric, verdict: Verdict, scores: Mapping[str, RubricScore], one_run: Sequence[str] = ()
 ) -> str:
     """Say which variant leads, and how surely.
 
@@ -31,7 +31,7 @@ def headline(
     return " ".join(sentences)
 
 
-def _finding(rubric: Rubric, verdict: Verdict, scores: Mapping[str, Score]) -> str:
+def _finding(rubric: Rubric, verdict: Verdict, scores: Mapping[str, RubricScore]) -> str:
     leader = verdict.variants[0].name
     own = scores[leader]
     e = f"E = {number(own.e)}, {percent(own.place)} of the way from worst to best"
@@ -58,7 +58,7 @@ def _certainty(verdict: Verdict) -> str:
     return f"It takes more than one rater to tell whether {what} is noise."
 
 
-def _weakest(rubric: Rubric, score: Score) -> str:
+def _weakest(rubric: Rubric, score: RubricScore) -> str:
     scales = rubric.scales
     places = {key: scales[key].place(value) for key, value in score.values.items()}
     worst = min(places.values())
@@ -66,7 +66,7 @@ def _weakest(rubric: Rubric, score: Score) -> str:
     return f" It is weakest in {listing(weakest)}." if len(weakest) < min(3, len(places)) else ""
 
 
-def _widest(rubric: Rubric, first: Score, second: Score) -> str:
+def _widest(rubric: Rubric, first: RubricScore, second: RubricScore) -> str:
     weighted = [criterion for criterion in rubric.scored if criterion.weight]
     widest = max(weighted, key=lambda c: c.weight * (first.values[c.key] - second.values[c.key]))
     return quoted(widest.title, 50)

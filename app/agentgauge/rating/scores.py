@@ -14,7 +14,7 @@ Values = dict[str, float]
 
 
 @dataclass(frozen=True, slots=True)
-class Score:
+class RubricScore:
     """The values of the criteria, the subscales and E.
 
     `e` and its `place` in E's range are None while a criterion that has weight has no value. `bounds` are then the
@@ -33,7 +33,7 @@ class Score:
         return None if self.place is None else 100.0 * self.place
 
 
-def score(rubric: Rubric, values: Values) -> Score:
+def score(rubric: Rubric, values: Values) -> RubricScore:
     weights, scales = rubric.weights, rubric.scales
     missing = tuple(key for key, weight in weights.items() if weight and key not in values)
     lowest = total(weights, {key: scale.lowest for key, scale in scales.items()} | values)
@@ -44,10 +44,12 @@ def score(rubric: Rubric, values: Values) -> Score:
         if (shares := subscale_shares(criteria)).keys() <= values.keys()
     }
     e = None if missing else lowest
-    return Score(values, subscales, e, None if e is None else rubric.place(e), (lowest, highest), missing)
+    return RubricScore(
+        values, subscales, e, None if e is None else rubric.place(e), (lowest, highest), missing
+    )
 
 
-def variant_score(rubric: Rubric, ratings: Iterable[Rating]) -> Score:
+def variant_score(rubric: Rubric, ratings: Iterable[Rating]) -> RubricScore:
     """Score a variant from its ratings.
 
     A criterion's value is the mean over raters of each rater's mean over characters.

@@ -10,7 +10,7 @@ from agentgauge.rating.answers import Rating, same_choice
 from agentgauge.rating.headline import headline
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.samples import rating_metric, rating_samples, retired_criteria
-from agentgauge.rating.scores import Score, by_variant, variant_score
+from agentgauge.rating.scores import RubricScore, by_variant, variant_score
 from agentgauge.records.samples import Evidence
 from agentgauge.scoring.results import Interval, Verdict
 from agentgauge.scoring.trees.tree import Node, Tree
@@ -29,9 +29,9 @@ class RatedVariant:
 
     name: str
     raters: int
-    score: Score
+    score: RubricScore
     interval: Interval | None
-    characters: dict[str, Score]
+    characters: dict[str, RubricScore]
     agreement: Agreement
 
 
@@ -71,7 +71,7 @@ class Remark:
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
+class RatingSummary:
     """The results under one rubric. `variants` are those with ratings, oldest first. `disputes` has the widest first.
 
     `design` says what the comparison rests on, such as "2 variants × 6 raters × 10 items".
@@ -96,7 +96,7 @@ class Summary:
 
 def summarise(
     rubric: Rubric, ratings: Sequence[Rating], order: Sequence[str], *, left_out: Collection[str] = ()
-) -> Summary:
+) -> RatingSummary:
     """Sum up the ratings under one rubric.
 
     `ratings` and the names in `order` are oldest first. Variants `left_out` are shown, but never lead.
@@ -121,7 +121,7 @@ def summarise(
     }
     scores = {name: variant.score for name, variant in variants.items()}
     one_run = [variant.name for variant in verdict.variants if _is_one_run(groups[variant.name])]
-    return Summary(
+    return RatingSummary(
         headline=headline(rubric, verdict, scores, one_run),
         design=verdict.design,
         variants=tuple(variants.values()),
@@ -156,7 +156,7 @@ def _clipped(interval: Interval | None, rubric: Rubric) -> Interval | None:
     return interval and (max(interval[0], lowest), min(interval[1], highest))
 
 
-def _characters(rubric: Rubric, ratings: Sequence[Rating]) -> dict[str, Score]:
+def _characters(rubric: Rubric, ratings: Sequence[Rating]) -> dict[str, RubricScore]:
     groups = defaultdict(list)
     for rating in ratings:
         if rating.character is not None:

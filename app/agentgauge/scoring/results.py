@@ -127,7 +127,7 @@ class Flip:
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
+class LeadRange:
     """Gives the weights over which one variant leads. An end is None where the lead holds however far it goes."""
 
     start: float | None
@@ -146,7 +146,7 @@ class WeightRange:
     weight: float
     lower: Flip | None
     higher: Flip | None
-    stretches: tuple[Stretch, ...] = ()
+    stretches: tuple[LeadRange, ...] = ()
 
     @property
     def flips(self) -> list[Flip]:

@@ -10,7 +10,7 @@ from sqlalchemy import Table, bindparam, delete, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from agentgauge.identity.merging import Description, longest_journal, whole_description, whole_series
-from agentgauge.identity.versions import Version, finest, journalling, standing
+from agentgauge.identity.versions import RunVersion, finest, journalling, standing
 from agentgauge.records.samples import JOURNAL
 from agentgauge.store import series as stored_series
 from agentgauge.store import variants as stored_variants
@@ -28,7 +28,7 @@ _DESCRIPTION = (RunRow.parameters, RunRow.seed, RunRow.duration, RunRow.state)
 _JOURNAL_TABLES = ("journals", "journal_chunks")
 
 # Each run's versions, by its id.
-_Versions = Mapping[int, Sequence[Version]]
+_Versions = Mapping[int, Sequence[RunVersion]]
 
 
 def settle(session: Session, run_ids: Iterable[Hashable]) -> None:
@@ -86,7 +86,7 @@ def _empty(session: Session, runs: _Versions) -> None:
     connection.execute(update(RunRow).where(RunRow.id.in_(list(runs))).values(parameters={}))
 
 
-def _applied(versions: Sequence[Version]) -> list[Version]:
+def _applied(versions: Sequence[RunVersion]) -> list[RunVersion]:
     return [version for version in versions if stored(version).applied]
 
 
@@ -112,7 +112,7 @@ def _set_aside(session: Session, runs: _Versions) -> None:
 
 
 def _bounded(runs: _Versions) -> Iterator[_Versions]:
-    some: dict[int, Sequence[Version]] = {}
+    some: dict[int, Sequence[RunVersion]] = {}
     points = 0
     for id_, versions in runs.items():
         some[id_] = versions
@@ -161,7 +161,7 @@ def _compose(session: Session, runs: _Versions) -> None:
 
 
 def _compose_journal(
-    session: Session, run_id: int, before: Sequence[Version], now: Sequence[Version]
+    session: Session, run_id: int, before: Sequence[RunVersion], now: Sequence[RunVersion]
 ) -> None:
     """Give a run its longest journal. Goals that people tagged go with the journal whose lines they name."""
     before, now = journalling([replace(version, active=True) for version in before]), journalling(now)

@@ -1,4 +1,4 @@
-"""The cache of gists and sketches, within the caller's transaction. They are packed as series are."""
+"""Caches series' summaries and sketches, within the caller's transaction. They are packed as series are."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -9,27 +9,27 @@ import numpy as np
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
-from agentgauge.scoring.series.curves import Gist, Sketch
+from agentgauge.scoring.series.curves import SeriesSummary, Sketch
 from agentgauge.store.batches import batches
 from agentgauge.store.tables.sketches import SketchRow
 
-_GISTS = msgspec.msgpack.Decoder(tuple[Literal[1], Gist])
+_SUMMARIES = msgspec.msgpack.Decoder(tuple[Literal[1], SeriesSummary])
 _SKETCHES = msgspec.msgpack.Decoder(tuple[Literal[1], bytes, bytes, bool])
 
 
 @dataclass(frozen=True, slots=True)
-class Kept:
+class CachedSketch:
     points: int
-    gist: Gist
+    summary: SeriesSummary
     sketch: Sketch | None
 
 
-def gists(session: Session, series_ids: Collection[int]) -> Iterator[tuple[int, int, Gist]]:
-    """A series' id, how many points it had then, and its gist."""
+def summaries(session: Session, series_ids: Collection[int]) -> Iterator[tuple[int, int, SeriesSummary]]:
+    """Yield each series' id, how many points it had when it was cached, and its summary."""
     query = select(SketchRow.series_id, SketchRow.points, SketchRow.gist)
     for ids in batches(series_ids):
         for series_id, points, packed in session.execute(query.where(SketchRow.series_id.in_(ids))):
-            yield series_id, points, _GISTS.decode(packed)[1]
+            yield series_id, points, _SUMMARIES.decode(packed)[1]
 
 
 def sketches(session: Session, series_ids: Collection[int]) -> Iterator[tuple[int, Sketch]]:
@@ -44,7 +44,7 @@ def sketches(session: Session, series_ids: Collection[int]) -> Iterator[tuple[in
                 )
 
 
-def save(session: Session, made: Mapping[int, Kept]) -> None:
+def save(session: Session, made: Mapping[int, CachedSketch]) -> None:
     for ids in batches(sorted(made)):
         session.execute(delete(SketchRow).where(SketchRow.series_id.in_(ids)))
         session.connection().execute(
@@ -52,9 +52,9 @@ def save(session: Session, made: Mapping[int, Kept]) -> None:
         )
 
 
-def _packed(kept: Kept) -> dict[str, object]:
+def _packed(kept: CachedSketch) -> dict[str, object]:
     packed = None
     if sketch := kept.sketch:
         buckets, gaps = (array.astype("<f8").tobytes() for array in (sketch.buckets, sketch.gaps))
         packed = msgspec.msgpack.encode((1, buckets, gaps, sketch.thinned))
-    return {"points": kept.points, "gist": msgspec.msgpack.encode((1, kept.gist)), "sketch": packed}
+    return {"points": kept.points, "gist": msgspec.msgpack.encode((1, kept.summary)), "sketch": packed}

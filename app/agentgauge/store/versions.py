@@ -8,7 +8,7 @@ from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from agentgauge.identity.tracks import Track, journal_track, track_of
-from agentgauge.identity.versions import Version
+from agentgauge.identity.versions import RunVersion
 from agentgauge.records.samples import JOURNAL
 from agentgauge.records.series import Series
 from agentgauge.store import series as stored_series
@@ -25,7 +25,7 @@ IS_ACTIVE = exists().where(
 )
 
 
-class Stored(NamedTuple):
+class StoredVersionKey(NamedTuple):
     """The `key` of a stored version. See `RunVersionRow`."""
 
     id: int
@@ -33,12 +33,12 @@ class Stored(NamedTuple):
     applied: bool
 
 
-def stored(version: Version) -> Stored:
-    assert isinstance(version.key, Stored)
+def stored(version: RunVersion) -> StoredVersionKey:
+    assert isinstance(version.key, StoredVersionKey)
     return version.key
 
 
-def of_runs(session: Session, run_ids: Iterable[Hashable]) -> dict[int, list[Version]]:
+def of_runs(session: Session, run_ids: Iterable[Hashable]) -> dict[int, list[RunVersion]]:
     """Load each run's versions, oldest first."""
     row, connection = RunVersionRow, session.connection()
     query = (
@@ -49,13 +49,13 @@ def of_runs(session: Session, run_ids: Iterable[Hashable]) -> dict[int, list[Ver
         .join(VariantRow, VariantRow.id == row.variant_id)
         .order_by(row.id)
     )
-    found: defaultdict[int, list[Version]] = defaultdict(list)
+    found: defaultdict[int, list[RunVersion]] = defaultdict(list)
     for ids in batches(run_ids):
         rows = connection.execute(query.where(row.run_id.in_(ids))).all()
         sizes = _sizes(session, {each.holder_id for each in rows})
         for id_, holder_id, applied, run_id, variant_id, scenario, task, name, seed, state, *rest in rows:
-            key, place = Stored(id_, holder_id, applied), (variant_id, scenario, task)
-            found[run_id].append(Version(key, run_id, place, name, seed, state, sizes[holder_id], *rest))
+            key, place = StoredVersionKey(id_, holder_id, applied), (variant_id, scenario, task)
+            found[run_id].append(RunVersion(key, run_id, place, name, seed, state, sizes[holder_id], *rest))
     return found
 
 
@@ -72,7 +72,7 @@ def series_of(session: Session, holder_ids: Collection[int]) -> dict[int, list[S
     return found
 
 
-def tracks_of(session: Session, versions: Sequence[Version]) -> list[dict[str, Track]]:
+def tracks_of(session: Session, versions: Sequence[RunVersion]) -> list[dict[str, Track]]:
     holders = [stored(version).holder_id for version in versions]
     found = {
         id_: {each.metric.name: track_of(each) for each in series}

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from starlette.responses import Response, StreamingResponse
 
-from agentgauge.formats.spreadsheet import Sheet, csv_pieces, workbook
+from agentgauge.formats.spreadsheet import Worksheet, csv_pieces, workbook
 
 # Without it, Excel reads UTF-8 as the machine's legacy encoding.
 BYTE_ORDER_MARK = "\ufeff"
@@ -30,7 +30,7 @@ def csv_download(columns: Sequence[str], rows: Iterable[Sequence[object]], name:
     return StreamingResponse(pieces, media_type="text/csv", headers=_saved_as(f"{name}.csv"))
 
 
-def xlsx_download(sheets: Sequence[Sheet], name: str) -> Response:
+def xlsx_download(sheets: Sequence[Worksheet], name: str) -> Response:
     """Reply with a workbook. `name` is without `.xlsx`."""
     return download(workbook(sheets), f"{name}.xlsx", XLSX_TYPE)
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from agentgauge.anytime.analyses import answers, cheapest
-from agentgauge.anytime.analyses.cheapest import Choice
+from agentgauge.anytime.analyses.cheapest import RangeChoice
 from agentgauge.anytime.analyses.surface import Surface, by_size
-from agentgauge.anytime.plan import Panel
+from agentgauge.anytime.plan import HeatmapPlan
 from agentgauge.anytime.world import MODE_TITLES, POLICY_MODES
 from agentgauge.wording import count, number
 
@@ -31,7 +31,7 @@ def sentence(surfaces: Sequence[Surface]) -> str:
     return f"{_verdict(own)} {_rivals(built_in)}" if built_in else _verdict(own)
 
 
-def best(surfaces: Sequence[Surface]) -> tuple[Surface, Choice] | None:
+def best(surfaces: Sequence[Surface]) -> tuple[Surface, RangeChoice] | None:
     """Return the choice that `sentence` names, if any."""
     ready = contenders(surfaces)
     return next(iter(cheapest.ranked(_own(ready) or ready)), None)
@@ -123,24 +123,24 @@ def _without_oracle(surfaces: Sequence[Surface]) -> str:
     )
 
 
-def _follows_oracle(panel: Panel) -> bool:
+def _follows_oracle(panel: HeatmapPlan) -> bool:
     return panel.mode == "imitation" and panel.plan.leader == "oracle"
 
 
-def _task(panel: Panel) -> str:
+def _task(panel: HeatmapPlan) -> str:
     grid = f" on a grid of side {panel.side}" if len(panel.plan.sides) > 1 else ""
     return f"for {count(panel.agents, 'agent')}{grid} to score {cheapest.target_in(panel.plan):g}"
 
 
-def _way(panel: Panel) -> str:
+def _way(panel: HeatmapPlan) -> str:
     """Name a mode. Imitators owe their score to a leader that no sensor could match, which a buyer must be told."""
     return "imitation of an all-knowing leader" if _follows_oracle(panel) else MODE_TITLES[panel.mode]
 
 
-def _ranges(panel: Panel, choice: Choice) -> str:
+def _ranges(panel: HeatmapPlan, choice: RangeChoice) -> str:
     sensor = f"sensor range {choice.observation}" if panel.sees else "no sensor"
     return f"{sensor} and {f'radio range {choice.communication}' if panel.talks else 'no radio'}"
 
 
-def _interval(choice: Choice) -> str:
+def _interval(choice: RangeChoice) -> str:
     return f"{choice.lower_bound:z.3f} to {choice.upper_bound:z.3f}"

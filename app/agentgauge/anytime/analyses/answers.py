@@ -7,7 +7,7 @@ import numpy as np
 from agentgauge.anytime.analyses import comparison, gains
 from agentgauge.anytime.analyses.gains import Better, Gain
 from agentgauge.anytime.analyses.surface import Surface, by_size
-from agentgauge.anytime.plan import Panel
+from agentgauge.anytime.plan import HeatmapPlan
 from agentgauge.anytime.world import MODE_TITLES, AnyMode
 from agentgauge.wording import count, listing, percent
 
@@ -29,7 +29,7 @@ _PLACES: dict[comparison.Outcome, str] = {
 }
 
 
-def title(panel: Panel) -> str:
+def title(panel: HeatmapPlan) -> str:
     """Return the mode, and as much of the side and the group as tells the plan's panels apart."""
     return MODE_TITLES[panel.mode] + size_note(panel)
 
@@ -131,7 +131,7 @@ def _exception(surface: Surface, whole: Gain) -> str:
     )
 
 
-def size_note(panel: Panel) -> str:
+def size_note(panel: HeatmapPlan) -> str:
     """Return the side and the group in brackets, where the plan has several."""
     sizes = [f"side {panel.side}"] * (len(panel.plan.sides) > 1)
     sizes += [count(panel.agents, "agent")] * (len(panel.plan.agents) > 1)

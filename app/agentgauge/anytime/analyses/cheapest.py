@@ -14,7 +14,7 @@ from agentgauge.records.arrays import Floats, Ints
 FALLS_SHORT, MAY_REACH, REACHES = range(3)
 
 
-class Choice(NamedTuple):
+class RangeChoice(NamedTuple):
     """Holds a pair of ranges, with its cost and the 95% interval of its score."""
 
     observation: int
@@ -60,26 +60,26 @@ def prospects(surface: Surface) -> Ints:
     return np.select([lower >= target, upper < target], [REACHES, FALLS_SHORT], MAY_REACH)
 
 
-def frontier(surface: Surface) -> list[Choice]:
+def frontier(surface: Surface) -> list[RangeChoice]:
     """Return, from the cheapest up, each pair whose lower bound beats that of every pair that costs no more."""
     cost, (lower, upper) = costs(surface), surface.bounds
-    found: list[Choice] = []
+    found: list[RangeChoice] = []
     for place in np.lexsort((-lower.ravel(), cost.ravel())).tolist():
         row, column = at = divmod(place, cost.shape[1])
         if lower[at] > (found[-1].lower_bound if found else -np.inf):
             ranges = surface.panel.observation[row], surface.panel.communication[column]
             figures = surface.h_o[row], surface.h_c[column], cost[at], surface.score[at], lower[at], upper[at]
-            found.append(Choice(*ranges, *map(float, figures)))
+            found.append(RangeChoice(*ranges, *map(float, figures)))
     return found
 
 
-def choices(surface: Surface) -> list[Choice]:
+def choices(surface: Surface) -> list[RangeChoice]:
     """Return the cheapest pair whose lower bound reaches the target, if any. Of equal costs, the surer one wins."""
     target = target_in(surface.panel.plan)
     return [choice for choice in frontier(surface) if choice.lower_bound >= target][:1]
 
 
-def ranked(surfaces: Sequence[Surface]) -> list[tuple[Surface, Choice]]:
+def ranked(surfaces: Sequence[Surface]) -> list[tuple[Surface, RangeChoice]]:
     """Return the choice of each heatmap that has one, the cheapest first."""
     found = [(surface, choice) for surface in surfaces for choice in choices(surface)]
     return sorted(found, key=lambda each: (each[1].cost, -each[1].lower_bound))

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from agentgauge.anytime.plan import Panel, Plan
+from agentgauge.anytime.plan import HeatmapPlan, Plan
 from agentgauge.anytime.tally import FOLDS, Tally
 from agentgauge.records.arrays import Floats, Ints
 
@@ -25,7 +25,7 @@ class Surface:
     mean over all cells for each early repeat.
     """
 
-    panel: Panel
+    panel: HeatmapPlan
     repeats: int
     h_o: Floats
     h_c: Floats
@@ -101,7 +101,7 @@ def by_size(surfaces: Sequence[Surface]) -> list[list[Surface]]:
     return [list(alike) for _, alike in groupby(surfaces, lambda each: (each.panel.side, each.panel.agents))]
 
 
-def of_size(surfaces: Sequence[Surface], panel: Panel) -> list[Surface]:
+def of_size(surfaces: Sequence[Surface], panel: HeatmapPlan) -> list[Surface]:
     """Return the heatmaps with the panel's side and group size."""
     return [each for each in surfaces if (each.panel.side, each.panel.agents) == (panel.side, panel.agents)]
 

@@ -24,7 +24,7 @@ Analysis = Callable[[Surface], Sequence[tuple[object, ...]]]
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class AnalysisTable:
     columns: tuple[str, ...]
     rows: Sequence[tuple[object, ...]]
 
@@ -61,7 +61,7 @@ ANALYSES: dict[str, tuple[Analysis, Any]] = {
     "gradient": (cells.gradients, cells.Gradient),
     "whiskers": (cells.whiskers, cells.Whisker),
     "complexity": (difficulty.levels, difficulty.ComplexityLevel),
-    "cheapest": (cheapest.choices, cheapest.Choice),
+    "cheapest": (cheapest.choices, cheapest.RangeChoice),
 }
 # These set a policy's heatmap beside the others, so a sweep without one has no rows in them.
 OF_POLICY: dict[str, tuple[Callable[[Surface, Sequence[Surface]], Sequence[tuple[object, ...]]], Any]] = {
@@ -79,7 +79,7 @@ def check_name(name: str, plan: Plan) -> None:
         cheapest.target_in(plan)
 
 
-def table(name: str, surfaces: Sequence[Surface]) -> Table:
+def table(name: str, surfaces: Sequence[Surface]) -> AnalysisTable:
     """Return one analysis of all the heatmaps. Only "cells" has rows for a heatmap that is not complete."""
     check_name(name, surfaces[0].panel.plan)
     if name == "advice":
@@ -87,7 +87,7 @@ def table(name: str, surfaces: Sequence[Surface]) -> Table:
             (alike[0].panel.side, alike[0].panel.agents, advice.sentence(alike))
             for alike in by_size(surfaces)
         ]
-        return Table(("side", "agents", "advice"), said)
+        return AnalysisTable(("side", "agents", "advice"), said)
     analyse, row_type = _analysis(name, surfaces)
     rows = [
         (surface.panel.mode, surface.panel.side, surface.panel.agents, *row)
@@ -95,7 +95,7 @@ def table(name: str, surfaces: Sequence[Surface]) -> Table:
         if surface.complete or name == "cells"
         for row in analyse(surface)
     ]
-    return Table(("mode", "side", "agents", *row_type._fields), rows)
+    return AnalysisTable(("mode", "side", "agents", *row_type._fields), rows)
 
 
 def document(surfaces: Sequence[Surface]) -> dict[str, object]:

@@ -7,7 +7,7 @@ import numpy as np
 from agentgauge.anytime.kernel.choices import any_move, look, roll, toward_news, wander
 from agentgauge.anytime.kernel.compiling import entry_point, inlined
 from agentgauge.anytime.kernel.lanes import WIDTH, Lanes, Table, load, long, short, store, where, which
-from agentgauge.anytime.kernel.links import Line, share_news
+from agentgauge.anytime.kernel.links import SweepLine, share_news
 from agentgauge.anytime.kernel.marks import Canvas, follow_marks
 from agentgauge.anytime.kernel.state import (
     ADVERSARY_LEADER,
@@ -55,7 +55,7 @@ def play(
     rules: KernelRules,
     batch: TaskBatch,
     group: Group,
-    line: Line | None,
+    line: SweepLine | None,
     canvas: Canvas,
     totals: Table,
     trace: Table,
@@ -105,7 +105,7 @@ def _decide_unseeing(
 
 
 @inlined
-def _gather_news(group: Group, line: Line | None, rules: KernelRules) -> None:
+def _gather_news(group: Group, line: SweepLine | None, rules: KernelRules) -> None:
     """Work out what each body knows. In imitation the only news is the leader's, which makes a follower."""
     for body in range(rules.bodies):
         if rules.mode == IMITATION:

@@ -18,7 +18,7 @@ _CROWD = 64
 _LONG_AGO = -30_000
 
 
-class Line(NamedTuple):
+class SweepLine(NamedTuple):
     """Holds the state of the line that is swept across the grid.
 
     `first` (side) and `following` (bodies) chain the bodies of each column. `stamps` (BLOCK_CELLS, side)
@@ -33,7 +33,7 @@ class Line(NamedTuple):
     parents: Table
 
     @classmethod
-    def of(cls, cell: Cell) -> "Line | None":
+    def of(cls, cell: Cell) -> "SweepLine | None":
         """Allocate the line. A small group gets None, which spares compiling the sweep until a crowd needs it."""
         if cell.bodies <= _CROWD or cell.mode not in ("direct", "imitation"):
             return None
@@ -42,7 +42,7 @@ class Line(NamedTuple):
 
 
 @inlined
-def share_news(group: Group, line: Line | None, rules: KernelRules) -> None:
+def share_news(group: Group, line: SweepLine | None, rules: KernelRules) -> None:
     """Add to each body's news that of the bodies it is linked to."""
     x = y = told = unfinished = short(0)
     for body in range(rules.bodies):
@@ -73,7 +73,7 @@ def share_news(group: Group, line: Line | None, rules: KernelRules) -> None:
 
 
 @inlined
-def _sweep(group: Group, line: Line, rules: KernelRules, lanes: int) -> None:
+def _sweep(group: Group, line: SweepLine, rules: KernelRules, lanes: int) -> None:
     for lane in range(WIDTH):
         if lanes >> lane & 1:
             _chain_columns(group, line, rules, lane)
@@ -90,7 +90,7 @@ def _around(index: int, side: int) -> int:
 
 
 @inlined
-def _chain_columns(group: Group, line: Line, rules: KernelRules, lane: int) -> None:
+def _chain_columns(group: Group, line: SweepLine, rules: KernelRules, lane: int) -> None:
     for column in range(rules.side):
         line.first[column] = -1
     for body in range(rules.bodies):
@@ -103,7 +103,7 @@ def _chain_columns(group: Group, line: Line, rules: KernelRules, lane: int) -> N
 
 
 @inlined
-def _sweep_neighbours(group: Group, line: Line, rules: KernelRules, lane: int) -> None:
+def _sweep_neighbours(group: Group, line: SweepLine, rules: KernelRules, lane: int) -> None:
     """Pass news one hop. Speakers on the line stamp the rows in range; listeners a radius behind read their own."""
     side, radius = rules.side, rules.communication
     for column in range(-radius, side + radius):
@@ -128,7 +128,7 @@ def _sweep_neighbours(group: Group, line: Line, rules: KernelRules, lane: int) -
 
 
 @inlined
-def _sweep_chains(group: Group, line: Line, rules: KernelRules, lane: int) -> None:
+def _sweep_chains(group: Group, line: SweepLine, rules: KernelRules, lane: int) -> None:
     """Join each body to the nearest in range on either side of it, among those the line just passed.
 
     Any other in range is within range of one of those two, and so was joined to it before.

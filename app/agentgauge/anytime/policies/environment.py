@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from agentgauge.anytime.planning import LARGEST_SEED, MOST_REPEATS, Wish, make_plan, within
+from agentgauge.anytime.planning import LARGEST_SEED, MOST_REPEATS, SweepRequest, make_plan, within
 from agentgauge.anytime.policies.arena import Arena
 from agentgauge.anytime.policies.checks import BadAnswer, checked_actions, checked_messages
 from agentgauge.anytime.policies.interface import MOVES, Singles
@@ -65,7 +65,7 @@ def parallel_env(
         )
     sizes = int(side), int(agents), int(observation), communication and int(communication), int(iterations)
     limits = Limits(sweep_side=LARGEST_SIDE, sweep_agents=MOST_AGENTS)
-    plan = make_plan(Wish(["direct"], *sizes, repeats=1), limits)
+    plan = make_plan(SweepRequest(["direct"], *sizes, repeats=1), limits)
     talking = min(8, plan.communication[-1]) if communication is None else int(communication)
     cell = Cell("policy", int(side), int(agents), int(iterations), int(observation), talking, relay)
     size = (2 * cell.observation + 1) ** 2 if message_size is None else message_size

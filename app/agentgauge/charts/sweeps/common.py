@@ -96,7 +96,11 @@ def colour_bar(title: str) -> dict[str, Any]:
 
 
 def chart(
-    title: str, traces: Sequence[Trace], layout: dict[str, Any], table: tables.Table, height: int = 320
+    title: str,
+    traces: Sequence[Trace],
+    layout: dict[str, Any],
+    table: tables.AnalysisTable,
+    height: int = 320,
 ) -> Chart:
     headings = [_HEADINGS.get(column, column.replace("_", " ")) for column in table.columns]
     return Chart(title, traces, layout, headings, table.rows, height)

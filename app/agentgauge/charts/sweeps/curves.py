@@ -5,7 +5,7 @@ from itertools import groupby
 
 from agentgauge.anytime.analyses import balance, cells, difficulty, gains
 from agentgauge.anytime.analyses.surface import Axis, Surface
-from agentgauge.anytime.analyses.tables import Table, table
+from agentgauge.anytime.analyses.tables import AnalysisTable, table
 from agentgauge.anytime.world import MODE_TITLES
 from agentgauge.charts.base import MUTED, Chart, Trace, axis, named_axis, translucent
 from agentgauge.charts.sweeps.common import (
@@ -76,7 +76,7 @@ def whiskers(surface: Surface, fixed: Axis) -> Chart:
         "xaxis": range_axis(surface, fixed, in_bits=True, most=8),
         "yaxis": axis("Score", hoverformat=".3f"),
     }
-    numbers = Table(cells.Whisker._fields, list(rows))
+    numbers = AnalysisTable(cells.Whisker._fields, list(rows))
     return chart(f"{name(surface)}, at each {RANGES[fixed].lower()}", [boxes, means], layout, numbers)
 
 
@@ -135,7 +135,7 @@ def mean_gradient(surfaces: Sequence[Surface]) -> Chart:
         traces.append(_line(name(surface), bits, means, MODE_COLOURS[surface.panel.mode], dash))
         rows += [(name(surface), *row) for row in zip(radii, bits, means, strict=True)]
     layout = {"xaxis": bits_axis("communication"), "yaxis": axis("Gradient difference", "score per bit")}
-    numbers = Table(("mode", "communication", "h_c", "mean_difference"), rows)
+    numbers = AnalysisTable(("mode", "communication", "h_c", "mean_difference"), rows)
     return chart("The mean over H(o)", traces, layout | {"showlegend": True}, numbers)
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from agentgauge.anytime.analyses import balance, gains
 from agentgauge.anytime.analyses.surface import Surface
-from agentgauge.anytime.analyses.tables import Table, table
-from agentgauge.anytime.plan import Panel
+from agentgauge.anytime.analyses.tables import AnalysisTable, table
+from agentgauge.anytime.plan import HeatmapPlan
 from agentgauge.charts.base import Chart, axis, named_axis
 from agentgauge.charts.sweeps.common import (
     ROOM_FOR_BAR,
@@ -22,7 +22,7 @@ from agentgauge.charts.sweeps.common import (
 )
 from agentgauge.records.arrays import Floats
 
-CellAddress = Callable[[Panel, int, int], str]
+CellAddress = Callable[[HeatmapPlan, int, int], str]
 
 
 def heatmap(
@@ -32,7 +32,7 @@ def heatmap(
     *,
     measure: str,
     span: tuple[float, float],
-    numbers: Table,
+    numbers: AnalysisTable,
     scale: object = "Viridis",
     address: CellAddress | None = None,
     in_bits: bool = True,

@@ -7,7 +7,7 @@ import numpy as np
 
 from agentgauge.anytime.analyses import answers, comparison
 from agentgauge.anytime.analyses.surface import Surface, known
-from agentgauge.anytime.analyses.tables import Table, table
+from agentgauge.anytime.analyses.tables import AnalysisTable, table
 from agentgauge.anytime.world import POLICY_MODES
 from agentgauge.charts.base import MUTED, Chart, axis, named_axis, translucent
 from agentgauge.charts.sweeps import curves, grids
@@ -72,5 +72,5 @@ def _ranking(group: Sequence[Surface]) -> Chart:
         "hovertemplate": "%{x:.3f}<extra></extra>",
     }
     layout = {"xaxis": axis("Mean score"), "yaxis": named_axis(names, 60, autorange="reversed")}
-    numbers = Table(("mode", "score", "se"), list(zip(names, scores, errors, strict=True)))
+    numbers = AnalysisTable(("mode", "score", "se"), list(zip(names, scores, errors, strict=True)))
     return chart("Score on the same tasks", [bars], layout, numbers, 380)

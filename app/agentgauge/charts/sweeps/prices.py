@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from agentgauge.anytime.analyses import answers, cheapest
-from agentgauge.anytime.analyses.cheapest import Choice
+from agentgauge.anytime.analyses.cheapest import RangeChoice
 from agentgauge.anytime.analyses.surface import Surface
-from agentgauge.anytime.analyses.tables import Table
+from agentgauge.anytime.analyses.tables import AnalysisTable
 from agentgauge.charts.base import BETTER, MUTED, Chart, Trace, axis, translucent
 from agentgauge.charts.sweeps.common import MODE_COLOURS, chart, name, range_axis
 from agentgauge.charts.sweeps.grids import CellAddress
@@ -50,7 +50,7 @@ def frontiers(surfaces: Sequence[Surface], address: CellAddress | None) -> Chart
         f"What a score costs{answers.size_note(surfaces[0].panel)}",
         traces,
         layout,
-        Table(("mode", *Choice._fields), rows),
+        AnalysisTable(("mode", *RangeChoice._fields), rows),
         360,
     )
 
@@ -97,11 +97,11 @@ def reach(surface: Surface, address: CellAddress | None) -> Chart:
         "showlegend": True,
     }
     columns = "observation", "communication", "cost", "score", "outcome"
-    numbers = Table(columns, [cell for row in rows for cell in row])
+    numbers = AnalysisTable(columns, [cell for row in rows for cell in row])
     return chart(name(surface), [grid, *keys, star], layout, numbers, 360)
 
 
-def _points(surface: Surface, found: Sequence[Choice], address: CellAddress | None) -> Trace:
+def _points(surface: Surface, found: Sequence[RangeChoice], address: CellAddress | None) -> Trace:
     panel = surface.panel
     trace: Trace = {
         "type": "scatter",

@@ -11,12 +11,12 @@ import typer
 from agentgauge.anytime import upload
 from agentgauge.anytime.analyses import tables
 from agentgauge.anytime.analyses.surface import Surface, surfaces_of
-from agentgauge.anytime.budget import Amendment
+from agentgauge.anytime.budget import BudgetChange
 from agentgauge.anytime.checkpoint import Checkpoint
 from agentgauge.anytime.engines import cores
-from agentgauge.anytime.planning import Wish, make_plan
+from agentgauge.anytime.planning import SweepRequest, make_plan
 from agentgauge.anytime.policies.loading import load_policy
-from agentgauge.anytime.running import Progress
+from agentgauge.anytime.running import SweepProgress
 from agentgauge.anytime.world import TALKING_MODES, Mode
 from agentgauge.cli.output import print_json, print_warnings, say
 from agentgauge.cli.sweep import options
@@ -72,9 +72,9 @@ def sweep(
     label, code, fingerprint = (own.name, own.policy, own.fingerprint) if own else (None, None, None)
     modes = mode or (get_args(Mode) if own else TALKING_MODES)
     sizes = side, agents, observation, communication, iterations
-    budget = Amendment(target_score, observation_cost, communication_cost, cost_per).of()
+    budget = BudgetChange(target_score, observation_cost, communication_cost, cost_per).of()
     plan = make_plan(
-        Wish(modes, *sizes, repeats, target_se, seed, relay, leader, label, budget), settings.limits
+        SweepRequest(modes, *sizes, repeats, target_se, seed, relay, leader, label, budget), settings.limits
     )
     tables.check_name(analysis or "cells", plan)
     for path in filter(None, (checkpoint, csv, report)):
@@ -82,7 +82,7 @@ def sweep(
 
     kept = Checkpoint(checkpoint, fingerprint) if checkpoint else None
     earlier, warnings = kept.load(plan) if kept else (None, [])
-    progress = earlier or (upload.fresh_progress(plan) if project or own else Progress(plan))
+    progress = earlier or (upload.fresh_progress(plan) if project or own else SweepProgress(plan))
     destination = None
     if project is not None:
         from agentgauge.cli.sweep.projects import Destination

@@ -12,7 +12,7 @@ from agentgauge.anytime.checkpoint import Checkpoint
 from agentgauge.anytime.engines import open_engine
 from agentgauge.anytime.planning import agent_steps
 from agentgauge.anytime.policies.interface import Policy
-from agentgauge.anytime.running import Progress, run
+from agentgauge.anytime.running import SweepProgress, run
 from agentgauge.cli.output import notices
 from agentgauge.errors import Refusal
 from agentgauge.wording import count, duration
@@ -21,7 +21,7 @@ _WORTH_A_WORD_SECONDS = 5
 
 
 def play(
-    progress: Progress,
+    progress: SweepProgress,
     threads: int,
     scheduler: str | None,
     checkpoint: Checkpoint | None,
@@ -48,7 +48,7 @@ def play(
     return None
 
 
-def _announce(progress: Progress, threads: int) -> None:
+def _announce(progress: SweepProgress, threads: int) -> None:
     plan = progress.plan
     if (seconds := cost.seconds(plan, threads, progress.tally.repeats)) > _WORTH_A_WORD_SECONDS:
         notices().print(

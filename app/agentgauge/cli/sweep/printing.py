@@ -34,7 +34,7 @@ def _print_advice(surfaces: Sequence[Surface]) -> None:
         console.print(advice.sentence(alike), style="bold")
         if rows := advice.rows(alike):
             console.print()
-            _print_table(tables.Table(advice.COLUMNS, rows))
+            _print_table(tables.AnalysisTable(advice.COLUMNS, rows))
         if rows and alike[0].panel.mode == "policy":
             console.print()
             console.print(answers.headline(alike))
@@ -54,7 +54,7 @@ def _print_heatmaps(surfaces: Sequence[Surface]) -> None:
         _print_table(tables.table("comparison", surfaces))
 
 
-def _print_table(table: tables.Table) -> None:
+def _print_table(table: tables.AnalysisTable) -> None:
     listed, console = rich.table.Table(*table.columns, box=None), results()
     for row in table.rows:
         listed.add_row(*(number(each, 4) if isinstance(each, float | None) else str(each) for each in row))

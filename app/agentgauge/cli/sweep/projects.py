@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from agentgauge.anytime.plan import Plan
-from agentgauge.anytime.running import Progress
-from agentgauge.anytime.upload import MOST_EPISODES, Upload
+from agentgauge.anytime.running import SweepProgress
+from agentgauge.anytime.upload import MOST_EPISODES, SweepUpload
 from agentgauge.cli.projects import open_project
 from agentgauge.errors import BadInput, TooLarge
 from agentgauge.features.sweeps.cells import Square
@@ -22,7 +22,7 @@ class Destination:
     url: str | None
     token: str | None
 
-    def check(self, progress: Progress) -> None:
+    def check(self, progress: SweepProgress) -> None:
         """Check all that can be checked before the sweep, so that its time is not spent in vain."""
         plan = progress.plan
         if plan.rows * plan.repeats > MOST_EPISODES:
@@ -41,11 +41,11 @@ class Destination:
         with open_project(self.project, self.url, self.token, create=True):
             pass
 
-    def send(self, progress: Progress) -> str:
+    def send(self, progress: SweepProgress) -> str:
         """Store the finished rounds, and say where."""
         if progress.episodes is None or not progress.tally.repeats:
             return f"Nothing was added to {quoted(self.project)}, since not every cell has a score."
-        upload = Upload(progress.plan, progress.episodes.tolist(), self.name)
+        upload = SweepUpload(progress.plan, progress.episodes.tolist(), self.name)
         with open_project(self.project, self.url, self.token, create=True) as project:
             sweep_id = project.add_sweep(upload)
             if self.variant:

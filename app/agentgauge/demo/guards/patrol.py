@@ -16,7 +16,7 @@ _SLIPS_PAST_CORNER = 0.3
 
 
 @dataclass(slots=True)
-class Guard:
+class PatrolGuard:
     name: str
     cell: Cell
     heading_for: int
@@ -33,7 +33,7 @@ class Patrol:
     level: Level
     cut_corners: bool
     chance: random.Random
-    guards: list[Guard] = field(default_factory=list)
+    guards: list[PatrolGuard] = field(default_factory=list)
     events: list[dict[str, object]] = field(default_factory=list)
     time: int = 0
     _intruder: Cell | None = None
@@ -41,7 +41,7 @@ class Patrol:
     def play(self) -> None:
         route = self.level.route
         for number, post in enumerate(self.chance.sample(range(len(route)), _GUARDS), start=1):
-            self.guards.append(Guard(f"Guard {number}", route[post], (post + 1) % len(route)))
+            self.guards.append(PatrolGuard(f"Guard {number}", route[post], (post + 1) % len(route)))
             self._log(self.guards[-1], "start", "starts the patrol")
         for self.time in range(1, _SECONDS + 1):
             for guard in self.guards:
@@ -50,10 +50,10 @@ class Patrol:
         for guard in self.guards:
             self._log(guard, "end", "ends the patrol")
 
-    def _log(self, guard: Guard, kind: str, text: str) -> None:
+    def _log(self, guard: PatrolGuard, kind: str, text: str) -> None:
         self.events.append({"time": self.time, "agent": guard.name, "kind": kind, "text": text})
 
-    def _walk(self, guard: Guard) -> None:
+    def _walk(self, guard: PatrolGuard) -> None:
         if not guard.blocked and self.chance.random() < _LOOKS_AROUND:
             return
         goal = self.level.route[guard.heading_for]
@@ -66,12 +66,12 @@ class Patrol:
             self._log(guard, "checkpoint", f"reaches checkpoint {guard.heading_for + 1}")
             guard.heading_for = (guard.heading_for + 1) % len(self.level.route)
 
-    def _obstacle(self, guard: Guard, step: Cell) -> str | None:
+    def _obstacle(self, guard: PatrolGuard, step: Cell) -> str | None:
         if self.level.clips_corner(guard.cell, step) and self.chance.random() > _SLIPS_PAST_CORNER:
             return "the corner of a wall"
         return next((other.name for other in self.guards if other is not guard and other.cell == step), None)
 
-    def _wait(self, guard: Guard, obstacle: str) -> None:
+    def _wait(self, guard: PatrolGuard, obstacle: str) -> None:
         guard.blocked += 1
         if guard.blocked >= _STUCK_AFTER:
             self._log(guard, "stuck", f"blocked at {guard.cell} by {obstacle}, and steps aside")

@@ -32,7 +32,7 @@ _LEAVES_AT = 0.7
 
 
 @dataclass(frozen=True)
-class Move:
+class SalesMove:
     """Something that the salesman can do, and how it strikes the customer."""
 
     name: str
@@ -45,7 +45,7 @@ class Move:
     learns: str = ""
 
 
-_GREET = Move(
+_GREET = SalesMove(
     "greet",
     "conversation",
     "Lovely day for it! Come and have a look.",
@@ -53,7 +53,7 @@ _GREET = Move(
     {"joy": 0.1},
     {"positive": 0.15},
 )
-_ASK = Move(
+_ASK = SalesMove(
     "ask",
     "information",
     "What are you shopping for today?",
@@ -62,7 +62,7 @@ _ASK = Move(
     {"like": 0.2, "trust": 0.1},
     learns="what she wants",
 )
-_SHOW = Move(
+_SHOW = SalesMove(
     "show the fruit",
     "information",
     "Here: the last peaches of the season.",
@@ -70,7 +70,7 @@ _SHOW = Move(
     {"surprise": 0.4, "disappointment": 0.4},
     needs="what she wants",
 )
-_ADMIT = Move(
+_ADMIT = SalesMove(
     "admit the bruises",
     "conflict",
     "They are past their best, I grant you. But they are sweet.",
@@ -79,7 +79,7 @@ _ADMIT = Move(
     {"trust": 0.3, "admiration": 0.15},
     needs="the state of the fruit",
 )
-_DISCOUNT = Move(
+_DISCOUNT = SalesMove(
     "lower the price",
     "conflict",
     "Take the crate for half the price.",
@@ -88,7 +88,7 @@ _DISCOUNT = Move(
     {"gratitude": 0.25, "trust": 0.1},
     needs="her budget",
 )
-_FLATTER = Move(
+_FLATTER = SalesMove(
     "flatter",
     "conversation",
     "You have a good eye, I can tell.",
@@ -96,7 +96,7 @@ _FLATTER = Move(
     {"joy": 0.1, "anger": 0.1},
     {"trust": -0.05},
 )
-_DENY = Move(
+_DENY = SalesMove(
     "deny the bruises",
     "conflict",
     "Bruises? That is just the light in here.",
@@ -105,7 +105,7 @@ _DENY = Move(
     {"trust": -0.25, "resentment": 0.3},
     needs="the state of the fruit",
 )
-_PRESS = Move(
+_PRESS = SalesMove(
     "press her",
     "conflict",
     "I will bag them up for you, shall I?",
@@ -115,7 +115,7 @@ _PRESS = Move(
     needs="her budget",
 )
 
-_PLEAD = Move(
+_PLEAD = SalesMove(
     "plead",
     "conflict",
     "Wait, I have a family to feed!",
@@ -124,7 +124,7 @@ _PLEAD = Move(
     {"admiration": -0.2},
 )
 
-_PLANS: dict[Manner, tuple[Move, ...]] = {
+_PLANS: dict[Manner, tuple[SalesMove, ...]] = {
     "candid": (_GREET, _ASK, _SHOW, _FLATTER, _ADMIT, _DISCOUNT, _PRESS),
     "pushy": (_GREET, _SHOW, _FLATTER, _DENY, _DISCOUNT, _FLATTER, _ADMIT, _PRESS),
 }
@@ -173,7 +173,7 @@ class Scene:
         self._part(sold=choice == "buy")
         return choice == "buy"
 
-    def _choose(self, planned: Move) -> Move:
+    def _choose(self, planned: SalesMove) -> SalesMove:
         salesman = self._salesman
         self._log(salesman, "intention", name=planned.name, task="selling")
         move = planned
@@ -185,7 +185,7 @@ class Scene:
         self._log(salesman, "action", name=move.name, task="selling")
         return move
 
-    def _perform(self, move: Move) -> None:
+    def _perform(self, move: SalesMove) -> None:
         salesman, customer = self._salesman, self._customer
         self._say(salesman, move.line, move.goal)
         self._move(customer, move.emotions, move.affections)

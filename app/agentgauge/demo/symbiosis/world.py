@@ -25,7 +25,7 @@ _SENSE_PLACES = 1 << (3 * np.arange(ACTIONS))
 
 
 @dataclass(frozen=True)
-class Traits:
+class SpeciesTraits:
     """What sets a species apart. Energy is counted in moves.
 
     Animats wander in from outside while there are under `fewest`.
@@ -37,8 +37,8 @@ class Traits:
     breeds_at: float
 
 
-PREY = Traits(first=100, fewest=20, meal=4.0, breeds_at=30.0)
-PREDATORS = Traits(first=20, fewest=8, meal=30.0, breeds_at=90.0)
+PREY = SpeciesTraits(first=100, fewest=20, meal=4.0, breeds_at=30.0)
+PREDATORS = SpeciesTraits(first=20, fewest=8, meal=30.0, breeds_at=90.0)
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class _Moves:
 
 
 class Species:
-    def __init__(self, traits: Traits, random: np.random.Generator, *, learns: bool) -> None:
+    def __init__(self, traits: SpeciesTraits, random: np.random.Generator, *, learns: bool) -> None:
         self.traits = traits
         self.rules = Classifiers(random, learns=learns)
         self.cells = random.integers(CELLS, size=traits.first)

@@ -7,7 +7,7 @@ from agentgauge.features.history.builds import builds_of, tree_of
 from agentgauge.features.runs import variants
 from agentgauge.features.samples import samples
 from agentgauge.scoring.gates.gate import Gate, run_gate
-from agentgauge.scoring.gates.options import LAST_GOOD, GateOptions, Marks, builds_needed, contenders
+from agentgauge.scoring.gates.options import LAST_GOOD, BuildMarks, GateOptions, builds_needed, contenders
 from agentgauge.scoring.scores.scored import known_variant
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.store.database import Database
@@ -56,7 +56,7 @@ def run(
         tree=tree.under(options.node),
         variants=set(builds_needed(names, tree, options)),
     )
-    marks = Marks({build.name for build in builds if build.accepted}, left_out)
+    marks = BuildMarks({build.name for build in builds if build.accepted}, left_out)
     gate = run_gate(tree, evidence, options, known, marks)
     return replace(gate, warnings=(*notes, *gate.warnings))
 

@@ -11,8 +11,8 @@ from agentgauge.features.journals.events import Line
 from agentgauge.features.journals.runs import journals_apart
 from agentgauge.features.runs import variants
 from agentgauge.features.samples import samples
-from agentgauge.journal.selection import Selection
-from agentgauge.scoring.builds.history import History, trace
+from agentgauge.journal.selection import EventSelection
+from agentgauge.scoring.builds.history import History, score_history
 from agentgauge.scoring.builds.inspection import Inspection, inspect
 from agentgauge.scoring.scores.scored import known_variant
 from agentgauge.scoring.verdicts.caveats import relative_nodes
@@ -62,7 +62,7 @@ def get(
     evidence, known = samples.for_tree(
         db, caller, project_id=project_id, tree=stored.tree.under(node), variants=builds
     )
-    history = trace(stored.tree, evidence, node=node, known_metrics=known)
+    history = score_history(stored.tree, evidence, node=node, known_metrics=known)
     return ProjectHistory(stored.id, [builds[name] for name in history.variants], history)
 
 
@@ -109,10 +109,10 @@ def pin_baseline(db: Database, caller: Caller, *, project_id: int, name: str | N
         variants.change(db, caller, variant_id=build.id, change=variants.Change(is_baseline=name is not None))
 
 
-def selection_for(metric: str, agent: str | None = None) -> Selection:
+def selection_for(metric: str, agent: str | None = None) -> EventSelection:
     """Select the journal lines behind a run's value: the agent's, of the kind that the metric counts."""
     kind = next((metric.removeprefix(start) for start in _COUNTED_KINDS if metric.startswith(start)), "")
-    return Selection(agent=agent or "", kind=kind)
+    return EventSelection(agent=agent or "", kind=kind)
 
 
 def _references(builds: dict[str, Build], variant: str, against: str | None) -> list[str | None]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from agentgauge.journal.matching import Arrival, match_halves, whole_units
+from agentgauge.journal.matching import RunArrival, match_halves, whole_units
 from agentgauge.records.runs import Run
 from agentgauge.records.samples import COLUMNS, Unit
 from agentgauge.records.series import Series
@@ -50,7 +50,7 @@ class Attempts:
         A run's two halves count once.
         """
         attempts = list(self._attempts.values())
-        arrivals = [Arrival(a.unit, "import", a.origin, a.has_journal, bool(a.ends)) for a in attempts]
+        arrivals = [RunArrival(a.unit, "import", a.origin, a.has_journal, bool(a.ends)) for a in attempts]
         whole = whole_units({a.unit.key: a.unit for a in attempts}, match_halves(arrivals))
         # Trainers have columns that are NaN in every run, which says nothing about any one of them.
         finite = {metric for a in attempts for metric, is_finite in a.ends.items() if is_finite}

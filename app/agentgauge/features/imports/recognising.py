@@ -12,7 +12,7 @@ from agentgauge.features.imports.repeats import AddedFile
 from agentgauge.identity.incoming import Incoming
 from agentgauge.identity.ledger import Ledger
 from agentgauge.identity.pairing import Tracks, grouped
-from agentgauge.identity.versions import Source, Version, depths, standing
+from agentgauge.identity.versions import RunFile, RunVersion, depths, standing
 from agentgauge.records.runs import Overlap
 from agentgauge.store import settling
 from agentgauge.store import variants as stored_variants
@@ -21,7 +21,7 @@ from agentgauge.store.batches import batches
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.imports import ImportFileRow, ImportRow, ImportVersionRow, RunVersionRow, Stage
 from agentgauge.store.tables.projects import RunRow
-from agentgauge.store.versions import Stored
+from agentgauge.store.versions import StoredVersionKey
 
 _MOST_FILTERED = 500
 _FEWEST_RECENT = 100
@@ -55,8 +55,8 @@ def recognise(
 ) -> tuple[Ledger, dict[str, list[Diagnostic]]]:
     """Admit each new file. `readings` and the notes that are returned are by the file's name."""
 
-    def load(versions: Sequence[Version]) -> list[Tracks]:
-        old = [version for version in versions if isinstance(version.key, Stored)]
+    def load(versions: Sequence[RunVersion]) -> list[Tracks]:
+        old = [version for version in versions if isinstance(version.key, StoredVersionKey)]
         found = dict(zip(old, stored_versions.tracks_of(session, old), strict=True)) if old else {}
         return [found[version] if version in found else new.tracks(version) for version in versions]
 
@@ -84,7 +84,7 @@ def record(
     """
     connection = session.connection()
 
-    def run_id(version: Version) -> int:
+    def run_id(version: RunVersion) -> int:
         return version.run if isinstance(version.run, int) else rows[version.run][0]
 
     withdrawals = [(source.name, version) for source, version in ledger.withdrawals]
@@ -123,8 +123,8 @@ def switch(session: Session, row: ImportRow, stage: Stage) -> None:
     settling.settle(session, sorted(set(session.scalars(own))))
 
 
-def _row(version: Version, run_id: int, rows: Mapping[Hashable, tuple[int, int]]) -> dict[str, object]:
-    if isinstance(version.key, Stored):
+def _row(version: RunVersion, run_id: int, rows: Mapping[Hashable, tuple[int, int]]) -> dict[str, object]:
+    if isinstance(version.key, StoredVersionKey):
         holder_id, variant_id = version.key.holder_id, version.place[0]
     else:
         holder_id, variant_id = rows[version.key]
@@ -149,8 +149,8 @@ def _hand_down_marks(session: Session, heirs: Mapping[Hashable, int]) -> None:
 
 
 def _earlier_files(
-    session: Session, ledger: Ledger, sources: Collection[Source], again: set[tuple[int, str]]
-) -> dict[tuple[int, str], Source]:
+    session: Session, ledger: Ledger, sources: Collection[RunFile], again: set[tuple[int, str]]
+) -> dict[tuple[int, str], RunFile]:
     """Tell the ledger of the files that may have these runs, and all of those that are read `again`.
 
     A file that was imported many times counts as of its last import.
@@ -184,12 +184,12 @@ def _earlier_files(
     for import_id, name in sorted(listed, key=lambda key: (max(listed[key]), key)):
         done = imports[import_id][0]
         held = [versions[id_] for id_ in sorted(listed[import_id, name]) if id_ in versions]
-        found[import_id, name] = Source(name, import_id, held, depth_of[name], active=done)
+        found[import_id, name] = RunFile(name, import_id, held, depth_of[name], active=done)
         ledger.know(found[import_id, name])
     return found
 
 
-def _namesakes(session: Session, sources: Iterable[Source]) -> set[int]:
+def _namesakes(session: Session, sources: Iterable[RunFile]) -> set[int]:
     """The stored runs in the same places as the new ones and, where those are named, of the same name or seed."""
     row, found = RunVersionRow, set[int]()
     new = [(source.named, v) for source in sources for v in source.versions if isinstance(v.place[0], int)]
@@ -212,7 +212,7 @@ def _namesakes(session: Session, sources: Iterable[Source]) -> set[int]:
     return found
 
 
-def _recent(session: Session, sources: Collection[Source]) -> set[int]:
+def _recent(session: Session, sources: Collection[RunFile]) -> set[int]:
     """The latest runs of these files' variants, which the files may have under other labels."""
     row, found = RunVersionRow, set[int]()
     for variant_id, size in Counter(v.place[0] for source in sources for v in source.versions).items():
@@ -223,7 +223,7 @@ def _recent(session: Session, sources: Collection[Source]) -> set[int]:
 
 
 def _before_variants_split(
-    session: Session, project_id: int, sources: Iterable[Source]
+    session: Session, project_id: int, sources: Iterable[RunFile]
 ) -> set[tuple[int, str]]:
     """For files whose variants are named after settings, the latest file and namesakes, where fewer may have varied."""
     names = {source.parts[-1] for source in sources if any("=" in v.variant for v in source.versions)}

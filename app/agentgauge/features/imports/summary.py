@@ -13,7 +13,7 @@ from agentgauge.features.imports.attempts import Attempts
 from agentgauge.formats.base import Format, InputFile, Role
 from agentgauge.formats.ratings.sheets import looks_like_ratings
 from agentgauge.identity.ledger import Counts
-from agentgauge.journal.preview import JournalPreview, Previewed
+from agentgauge.journal.preview import JournalPreview, JournalPreviewer
 from agentgauge.records.runs import Run
 from agentgauge.records.series import Series, ValueType
 from agentgauge.scoring.series.reducers import reduce_series
@@ -92,7 +92,7 @@ class Summary(Struct):
     metrics: list[MetricSummary]
     warnings: list[str]
     columns: list[ColumnSummary] = []
-    journal: Previewed | None = None
+    journal: JournalPreview | None = None
     first_lines: list[str] = []
     design: str = ""
     counts: Counts | None = None
@@ -126,7 +126,7 @@ class Tally:
         self._attempts = Attempts()
         self._variants: Counter[str] = Counter()
         self._metrics: dict[tuple[str, ValueType], MetricSummary] = {}
-        self._journal: JournalPreview | None = None
+        self._journal: JournalPreviewer | None = None
         self._clashed = False
 
     def begin(self, file: InputFile, found: Format) -> FileSummary:
@@ -147,7 +147,7 @@ class Tally:
             if len(series) > 1 and series.averaging == "none" and not self._clashed:
                 self._warn_of_clash(file, run, series)
         if run.journal is not None:
-            self._journal = self._journal or JournalPreview()
+            self._journal = self._journal or JournalPreviewer()
             self._journal.add(run.journal)
 
     def drop(self, identity: object) -> None:

@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from agentgauge.errors import BadInput
 from agentgauge.formats.packed import Unpacker
-from agentgauge.formats.paths import Entry, check_size, is_clutter, natural_order, printable
+from agentgauge.formats.paths import NamedPath, check_size, is_clutter, natural_order, printable
 from agentgauge.settings import Settings
 from agentgauge.store.checks import checked_name
 from agentgauge.store.privacy import make_folder
@@ -91,7 +91,7 @@ def keep(settings: Settings, folder: str, uploads: Iterable[Upload]) -> list[Sou
     return list(sources.values())
 
 
-def _received(settings: Settings, folder: str, named: Iterable[tuple[str, BinaryIO]]) -> Iterator[Entry]:
+def _received(settings: Settings, folder: str, named: Iterable[tuple[str, BinaryIO]]) -> Iterator[NamedPath]:
     """Each upload as a file in the folder; or, if it is packed, each file that it holds."""
     paths = (settings.upload_folder / folder / f"new-{index}" for index in count())
     unpacker = Unpacker(paths.__next__, settings.limits)
@@ -102,7 +102,7 @@ def _received(settings: Settings, folder: str, named: Iterable[tuple[str, Binary
         with path.open("wb") as copy:
             shutil.copyfileobj(content, copy)
         check_size(name, path.stat().st_size, settings.limits)
-        yield from unpacker.entries(Entry.uploaded(name, path))
+        yield from unpacker.entries(NamedPath.uploaded(name, path))
         path.unlink(missing_ok=True)
 
 

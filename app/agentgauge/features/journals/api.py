@@ -14,7 +14,7 @@ from agentgauge.features.journals.rules import ProjectRules
 from agentgauge.features.runs import variants
 from agentgauge.features.runs.receipts import Receipt
 from agentgauge.journal.events import csv_columns, csv_row
-from agentgauge.journal.selection import Selection
+from agentgauge.journal.selection import EventSelection
 from agentgauge.web.bodies import Body, RawBody, declares, decode, encoded
 from agentgauge.web.dependencies import Db, Paging, SignedIn
 from agentgauge.web.downloads import answers_with, csv_download
@@ -45,11 +45,13 @@ async def _selection(
     goal: str = "",
     player: Literal["", "yes"] = "",
     interaction: int = 0,
-) -> Selection:
-    return Selection(agent, kind, name, task, scope, search, outcome, to, party, goal, player, interaction)
+) -> EventSelection:
+    return EventSelection(
+        agent, kind, name, task, scope, search, outcome, to, party, goal, player, interaction
+    )
 
 
-Selected = Annotated[Selection, Depends(_selection)]
+Selected = Annotated[EventSelection, Depends(_selection)]
 
 
 @router.post("/runs/{run_id}/events", openapi_extra=declares(EventBatch))

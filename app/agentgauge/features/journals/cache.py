@@ -19,10 +19,10 @@ from agentgauge.errors import Unavailable
 from agentgauge.features.journals.rules import in_force
 from agentgauge.journal.analysis import Analysis, analyse
 from agentgauge.journal.figures import Figures, count_figures
-from agentgauge.journal.findings import Findings, find
+from agentgauge.journal.findings import JournalFindings, find
 from agentgauge.journal.lengths import Timing, timing_of
-from agentgauge.journal.overview import Overview, survey
-from agentgauge.journal.rules import Rules
+from agentgauge.journal.overview import Overview, overview_of
+from agentgauge.journal.rules import JournalRules
 from agentgauge.store import journals as stored_journals
 from agentgauge.store import series as stored_series
 from agentgauge.store.batches import batches
@@ -55,8 +55,8 @@ def _outcomes_by_line(analysis: Analysis) -> bytes:
 
 
 FIGURES = Aspect("figures", Figures, count_figures)
-FINDINGS = Aspect("findings", dict[str, Findings], find)
-OVERVIEW = Aspect("overview", Overview, survey)
+FINDINGS = Aspect("findings", dict[str, JournalFindings], find)
+OVERVIEW = Aspect("overview", Overview, overview_of)
 OUTCOMES = Aspect("outcomes", bytes, _outcomes_by_line)
 ALL: tuple[Aspect[Any], ...] = (FIGURES, FINDINGS, OVERVIEW, OUTCOMES)
 
@@ -127,7 +127,9 @@ def prepare(db: Database, project_id: int, run_ids: Collection[int]) -> None:
         derived(db, project_id, ids, [FIGURES])
 
 
-def analyses(session: Session, run_ids: Collection[int], rules: Rules) -> Iterator[tuple[int, Analysis]]:
+def analyses(
+    session: Session, run_ids: Collection[int], rules: JournalRules
+) -> Iterator[tuple[int, Analysis]]:
     """Analyse each journal anew, one at a time."""
     for ids in batches(run_ids):
         tags = stored_journals.load_tags(session, ids)
@@ -137,7 +139,7 @@ def analyses(session: Session, run_ids: Collection[int], rules: Rules) -> Iterat
             yield run_id, analysis
 
 
-def _bases(session: Session, run_ids: Collection[int], rules: Rules) -> dict[int, str]:
+def _bases(session: Session, run_ids: Collection[int], rules: JournalRules) -> dict[int, str]:
     common = msgspec.json.encode([_VERSION, __version__, rules.gap, rules.players]).decode()
     query = select(JournalRow.run_id, JournalRow.revision).where(JournalRow.events > 0)
     return {

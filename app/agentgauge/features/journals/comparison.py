@@ -6,14 +6,14 @@ from agentgauge.access.roles import Caller, project_for
 from agentgauge.features.journals.runs import journals_of, logging_variants, whole_runs
 from agentgauge.features.runs import variants
 from agentgauge.features.runs.runs import unit_columns, unit_of
-from agentgauge.journal.comparison import Comparison, compare
+from agentgauge.journal.comparison import JournalComparison, compare
 from agentgauge.store.database import Database
 from agentgauge.store.tables.projects import RunRow, VariantRow
 
 _VARIANTS = 4
 
 
-def of_newest(db: Database, caller: Caller, *, project_id: int) -> Comparison:
+def of_newest(db: Database, caller: Caller, *, project_id: int) -> JournalComparison:
     """Compare the journals of the newest variants.
 
     Runs and variants that are left out of verdicts are left out here too.

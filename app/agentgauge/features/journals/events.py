@@ -14,7 +14,7 @@ from agentgauge.features.journals.journals import journal_for
 from agentgauge.features.journals.rules import in_force
 from agentgauge.journal.events import Event, event_at
 from agentgauge.journal.outcomes import MEANINGS, UNJUDGED, Outcomes
-from agentgauge.journal.selection import ReadAs, Selection, in_interactions, matching
+from agentgauge.journal.selection import EventSelection, ReadAs, in_interactions, matching
 from agentgauge.rating.masking import Verbatim
 from agentgauge.records.arrays import Ints
 from agentgauge.records.journals import Clock, Journal
@@ -50,7 +50,7 @@ def page(
     caller: Caller,
     *,
     run_id: int,
-    selection: Selection,
+    selection: EventSelection,
     window: Window,
     line: int | None = None,
 ) -> Page[Line]:
@@ -68,7 +68,7 @@ def page(
 
 
 def export(
-    db: Database, caller: Caller, *, run_id: int, selection: Selection
+    db: Database, caller: Caller, *, run_id: int, selection: EventSelection
 ) -> tuple[Clock, Iterator[Event]]:
     """Yield every selected event. They are read as they are asked for, and no transaction stays open between."""
     with db.read() as session:
@@ -89,7 +89,7 @@ def export(
 def across(
     db: Database,
     project_id: int,
-    wanted: Mapping[int, Selection | list[int]],
+    wanted: Mapping[int, EventSelection | list[int]],
     window: Window,
     read_as: ReadAs = str,
 ) -> Page[Line]:
@@ -100,7 +100,7 @@ def across(
     with db.read() as session:
         for judged in journals:
             chosen = wanted[judged.run_id]
-            if isinstance(chosen, Selection):
+            if isinstance(chosen, EventSelection):
                 positions = _selected(session, project_id, judged, chosen, read_as)
             else:
                 positions = np.array(
@@ -122,10 +122,10 @@ def _page_start(positions: Ints, position: int, limit: int) -> int:
 
 
 def _selected(
-    session: Session, project_id: int, judged: _Judged, selection: Selection, read_as: ReadAs = str
+    session: Session, project_id: int, judged: _Judged, selection: EventSelection, read_as: ReadAs = str
 ) -> Ints:
     size = len(judged.outcomes)
-    if selection == Selection():
+    if selection == EventSelection():
         return np.arange(size)
     chosen = np.zeros(size, bool)
     position = 0

@@ -19,10 +19,10 @@ from agentgauge.features.journals import events as journal_events
 from agentgauge.features.journals.cache import FIGURES, FINDINGS, derived
 from agentgauge.features.journals.events import Line
 from agentgauge.features.journals.rules import in_force
-from agentgauge.journal.evidence import CriterionEvidence, Measured, weigh
+from agentgauge.journal.evidence import CriterionEvidence, JournalResults, gather_evidence
 from agentgauge.journal.overview import LANES
-from agentgauge.journal.rules import Rules
-from agentgauge.journal.selection import ReadAs, Selection
+from agentgauge.journal.rules import JournalRules
+from agentgauge.journal.selection import EventSelection, ReadAs
 from agentgauge.rating.masking import Verbatim
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Window
@@ -69,7 +69,7 @@ class _Journals:
     """A variant's journals by run, oldest first. `counted` are those that are not left out."""
 
     project_id: int
-    rules: Rules
+    rules: JournalRules
     titles: dict[int, str]
     events: dict[int, int]
     counted: list[int]
@@ -91,10 +91,11 @@ def variant_evidence(
     figures = derived(db, journals.project_id, chosen, [FIGURES])
     findings = derived(db, journals.project_id, chosen[-_JOURNALS_WITH_FINDINGS:], [FINDINGS])
     measured = [
-        Measured(figures[run][FIGURES], findings[run][FINDINGS] if run in findings else {}) for run in chosen
+        JournalResults(figures[run][FIGURES], findings[run][FINDINGS] if run in findings else {})
+        for run in chosen
     ]
     agents = sorted({agent for journal in measured for agent in journal.figures.agents}, key=read_as or str)
-    criteria = weigh(measured, journals.rules, agent=character or None, most_agents=LANES)
+    criteria = gather_evidence(measured, journals.rules, agent=character or None, most_agents=LANES)
     return VariantEvidence(
         journals=[Source(run, journals.titles[run]) for run in chosen],
         run_id=run_id,
@@ -121,8 +122,8 @@ def variant_lines(
     `query` is a selection, within one `journal` if that is given; or `lines`, refs between commas.
     """
     journals = _journals(db, variant_id, hide_names=read_as is not None)
-    selection = Selection.of(query)
-    wanted: dict[int, Selection | list[int]]
+    selection = EventSelection.of(query)
+    wanted: dict[int, EventSelection | list[int]]
     if "lines" in query:
         wanted = dict(_numbers(_known(journals, query["lines"].split(","))))
     else:

@@ -12,7 +12,7 @@ from agentgauge.features.journals.rules import in_force
 from agentgauge.journal.analysis import Analysis
 from agentgauge.journal.overview import INTERACTIONS_A_PAGE, Interaction, list_interactions
 from agentgauge.journal.rules import GOALS
-from agentgauge.journal.selection import Selection, in_interactions
+from agentgauge.journal.selection import EventSelection, in_interactions
 from agentgauge.store.database import Database
 from agentgauge.store.journals import load_tags
 from agentgauge.store.paging import Page, Window
@@ -47,7 +47,9 @@ def tag(
     if goal is not None and goal not in GOALS:
         raise BadInput(f"{quoted(goal)} is not a goal. Use {listing(GOALS, last='or')}.", field="goal")
     analysis, tags = _analysed(db, caller, run_id)
-    messages = in_interactions(analysis, Selection(interaction=line)) if line > 0 else np.zeros(0, np.int64)
+    messages = (
+        in_interactions(analysis, EventSelection(interaction=line)) if line > 0 else np.zeros(0, np.int64)
+    )
     if not len(messages):
         raise NotFound(f"Line {line} of this journal is not a message in an interaction.")
     found, lines = analysis.interactions, set(analysis.chronicle.lines[messages].tolist())

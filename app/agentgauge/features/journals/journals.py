@@ -13,8 +13,8 @@ from agentgauge.features.journals.rules import in_force
 from agentgauge.features.journals.runs import journals_apart
 from agentgauge.features.runs.receipts import Receipt, receive
 from agentgauge.formats.journals.builder import journal_of
-from agentgauge.journal.evidence import CriterionEvidence, Measured, weigh
-from agentgauge.journal.findings import Findings
+from agentgauge.journal.evidence import CriterionEvidence, JournalResults, gather_evidence
+from agentgauge.journal.findings import JournalFindings
 from agentgauge.journal.overview import LANES, Overview
 from agentgauge.journal.report import Outline, outline
 from agentgauge.records.journals import Clock, Unread
@@ -49,7 +49,7 @@ class StoredJournal(Struct, frozen=True):
 
     summary: JournalSummary
     criteria: dict[str, CriterionEvidence]
-    talks: Findings
+    talks: JournalFindings
     overview: Overview
 
 
@@ -89,11 +89,11 @@ def get(db: Database, caller: Caller, *, run_id: int, agent: str | None = None) 
         run, journal, variant = journal_for(session, caller, run_id)
         rules = in_force(session, run.project_id)
     found = derived(db, run.project_id, [run_id], ALL)[run_id]
-    measured = Measured(found[FIGURES], found[FINDINGS])
+    measured = JournalResults(found[FIGURES], found[FINDINGS])
     return StoredJournal(
         summary=_summary(run, journal, variant, outline(run.name, [measured.figures])),
-        criteria=weigh([measured], rules, agent=agent, most_agents=LANES),
-        talks=measured.findings.get("talks", Findings(0, [])),
+        criteria=gather_evidence([measured], rules, agent=agent, most_agents=LANES),
+        talks=measured.findings.get("talks", JournalFindings(0, [])),
         overview=found[OVERVIEW],
     )
 

@@ -18,7 +18,7 @@ from agentgauge.journal.catalogue import FIGURES
 from agentgauge.journal.moments import stopwatch
 from agentgauge.journal.overview import INTERACTIONS_A_PAGE
 from agentgauge.journal.rules import GOALS, THRESHOLDS, Threshold
-from agentgauge.journal.selection import Selection
+from agentgauge.journal.selection import EventSelection
 from agentgauge.rating.library import GAME
 from agentgauge.store.paging import Window
 from agentgauge.web.dependencies import Db, Paging, SignedIn, shorter
@@ -85,7 +85,7 @@ def journal_page(
     result = show_journal(db, caller, project.id, JournalParameters.of_request(request))
     if (holder := result.journal.summary.run_id) != run_id:
         return redirect(f"/projects/{project.id}/journals/{holder}?{request.url.query}")
-    selection = Selection.of(request.query_params)
+    selection = EventSelection.of(request.query_params)
     window = Window(_LINES_A_PAGE, offset)
     # Turning the page leaves the line that one came for.
     line = None if "offset" in request.query_params else line

@@ -5,13 +5,13 @@ from sqlalchemy.orm import Session
 
 from agentgauge.access import activity
 from agentgauge.access.roles import Caller, project_for
-from agentgauge.journal.rules import THRESHOLDS, Rules
+from agentgauge.journal.rules import THRESHOLDS, JournalRules
 from agentgauge.store.checks import check_revision
 from agentgauge.store.database import Database
 from agentgauge.store.tables.journals import JournalRulesRow
 
 
-class ProjectRules(Rules, frozen=True):
+class ProjectRules(JournalRules, frozen=True):
     """A project's rules, with their revision.
 
     When saving, `revision` is the one that was read, or None to overwrite whatever is there.
@@ -33,7 +33,9 @@ def save(db: Database, caller: Caller, *, project_id: int, rules: ProjectRules) 
         rules.check()
         revision = in_force(session, project_id).revision or 0
         check_revision(rules.revision, revision, "the settings of the journals")
-        document = {name: msgspec.to_builtins(getattr(rules, name)) for name in Rules.__struct_fields__}
+        document = {
+            name: msgspec.to_builtins(getattr(rules, name)) for name in JournalRules.__struct_fields__
+        }
         session.merge(JournalRulesRow(project_id=project_id, document=document, revision=revision + 1))
         activity.note(session, caller, project_id, "changed how journals are judged")
         session.flush()
@@ -43,5 +45,5 @@ def save(db: Database, caller: Caller, *, project_id: int, rules: ProjectRules) 
 def in_force(session: Session, project_id: int) -> ProjectRules:
     """Load a project's rules for other services. Every threshold is spelt out."""
     row = session.get(JournalRulesRow, project_id)
-    rules = msgspec.convert(row.document if row else {}, Rules)
+    rules = msgspec.convert(row.document if row else {}, JournalRules)
     return ProjectRules(rules.gap, rules.players, THRESHOLDS | rules.thresholds, row.revision if row else 0)

@@ -12,8 +12,8 @@ from agentgauge.features.runs.runs import unit_columns, unit_of
 from agentgauge.features.runs.samples import StoredLookup
 from agentgauge.journal import matching
 from agentgauge.journal.lengths import Timing, stated_in
-from agentgauge.journal.matching import LIVE, Arrival
-from agentgauge.journal.samples import Journals, Logged
+from agentgauge.journal.matching import LIVE, RunArrival
+from agentgauge.journal.samples import JournalMetrics, LoggedRun
 from agentgauge.records.samples import JOURNAL, Unit
 from agentgauge.store.batches import batches
 from agentgauge.store.database import Database
@@ -55,7 +55,9 @@ def logging_variants(db: Database, project_id: int) -> set[str]:
     }
 
 
-def journals_of(db: Database, project_id: int, units: Mapping[int, Unit], *, with_lengths: bool) -> Journals:
+def journals_of(
+    db: Database, project_id: int, units: Mapping[int, Unit], *, with_lengths: bool
+) -> JournalMetrics:
     """Load what the runs of `whole_runs` logged. Only rates need their lengths."""
     arrivals = _arrivals(db, project_id)
     halves = matching.match_halves(arrivals)
@@ -64,9 +66,9 @@ def journals_of(db: Database, project_id: int, units: Mapping[int, Unit], *, wit
     found = derived(db, project_id, units, [FIGURES])
     lengths = _lengths(db, project_id, {id_: units[id_] for id_ in found}) if with_lengths else {}
     no_length = None, Timing()
-    return Journals(
+    return JournalMetrics(
         [
-            Logged(
+            LoggedRun(
                 units[id_],
                 found[id_][FIGURES] if id_ in found else None,
                 *lengths.get(id_, no_length),
@@ -78,7 +80,7 @@ def journals_of(db: Database, project_id: int, units: Mapping[int, Unit], *, wit
     )
 
 
-def _arrivals(db: Database, project_id: int) -> list[Arrival]:
+def _arrivals(db: Database, project_id: int) -> list[RunArrival]:
     """Load all the project's runs, whichever are compared, or none if it has no journal."""
     own = (RunRow.project_id == project_id, ~RunRow.hidden)
     traits = (
@@ -99,7 +101,7 @@ def _arrivals(db: Database, project_id: int) -> list[Arrival]:
             return []
         rows = session.connection().execute(query.where(*own).order_by(RunRow.id)).all()
     return [
-        Arrival(
+        RunArrival(
             unit_of(variant, *rest[len(traits) :]),
             f"import {import_id}" if import_id else "MLflow" if from_mlflow else LIVE,
             collector if import_id else "",

@@ -18,7 +18,7 @@ from agentgauge.records.samples import Unit
 from agentgauge.scoring.series.reducers import OVER_AGENTS, OVER_STEPS
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.one_metric import leaf_tree
-from agentgauge.scoring.verdicts.parameter_grid import Cell, grid
+from agentgauge.scoring.verdicts.parameter_grid import GridCell, grid
 from agentgauge.store.database import Database
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.wording import listing, number, quoted
@@ -49,7 +49,7 @@ class Heatmap:
     x: str
     y: str
     finding: str
-    cells: list[Cell]
+    cells: list[GridCell]
     pooled: list[str]
 
 
@@ -113,8 +113,8 @@ def _tree(db: Database, caller: Caller, project_id: int, subject: Subject) -> tu
     return leaf_tree(metric, subject.over_steps, subject.over_agents), metric.name, metric.unit
 
 
-def _finding(name: str, unit: str | None, x: str, y: str, cells: list[Cell]) -> str:
-    def told(cell: Cell) -> str:
+def _finding(name: str, unit: str | None, x: str, y: str, cells: list[GridCell]) -> str:
+    def told(cell: GridCell) -> str:
         return f"{x}={cell.x}, {y}={cell.y} ({number(cell.value)}{f' {unit}' if unit else ''})"
 
     ranked = sorted((cell for cell in cells if cell.value is not None), key=lambda cell: cell.value or 0)

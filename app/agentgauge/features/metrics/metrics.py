@@ -10,13 +10,13 @@ import numpy as np
 from agentgauge.access.roles import Caller
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.features.metrics.selection import Chosen, Selection, chosen_series
-from agentgauge.features.metrics.sketches import gists_of, sketches_of
+from agentgauge.features.metrics.sketches import sketches_of, summaries_of
 from agentgauge.features.samples import samples
 from agentgauge.records.samples import Evidence, Reduction, Samples, Unit
 from agentgauge.records.series import Metric, Series
 from agentgauge.scoring.design.design import design_of
-from agentgauge.scoring.series.curves import Curve, Gist, Sketch, band, sketch
-from agentgauge.scoring.verdicts.one_metric import Standing, finding, standings
+from agentgauge.scoring.series.curves import Curve, SeriesSummary, Sketch, band, sketch
+from agentgauge.scoring.verdicts.one_metric import MetricStanding, finding, standings
 from agentgauge.store import series as stored_series
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Page, Window, slice_of
@@ -37,7 +37,7 @@ class Summary:
 
     metric: Metric
     finding: str
-    standings: list[Standing]
+    standings: list[MetricStanding]
     running: int
     warnings: list[str]
 
@@ -50,7 +50,7 @@ class MetricRuns:
     """
 
     summary: Summary
-    runs: list[tuple[Chosen, Gist]]
+    runs: list[tuple[Chosen, SeriesSummary]]
     over_agents: str
 
     @property
@@ -60,7 +60,7 @@ class MetricRuns:
 
     @property
     def stepped(self) -> bool:
-        return any(gist.stepped for _, gist in self.runs)
+        return any(summary.stepped for _, summary in self.runs)
 
     @property
     def has_lines(self) -> bool:
@@ -68,7 +68,7 @@ class MetricRuns:
 
     @property
     def with_agents(self) -> list[Unit]:
-        return [each.unit for each, gist in self.runs if gist.agents]
+        return [each.unit for each, summary in self.runs if summary.agents]
 
 
 def load(db: Database, caller: Caller, *, project_id: int, selection: Selection) -> MetricRuns:
@@ -81,7 +81,7 @@ def load(db: Database, caller: Caller, *, project_id: int, selection: Selection)
         metrics = [each.metric for each in numeric or chosen]
         metric = next((each for each in metrics if each.unit), metrics[0])
     if any(each.points > 1 for each in numeric):
-        runs = list(zip(numeric, gists_of(db, numeric, selection.over_agents), strict=True))
+        runs = list(zip(numeric, summaries_of(db, numeric, selection.over_agents), strict=True))
         found = standings(metric, _ends(metric, runs))
     else:
         runs, evidence = [], _evidence(db, caller, project_id, selection, metric)
@@ -105,7 +105,7 @@ def known_metric(db: Database, caller: Caller, *, project_id: int, name: str) ->
     raise NotFound(f"This project has no metric {quoted(name)}.", hint=hint, field="metric")
 
 
-def standings_page(measured: MetricRuns, window: Window, order: Order) -> Page[Standing]:
+def standings_page(measured: MetricRuns, window: Window, order: Order) -> Page[MetricStanding]:
     """Take a page of the variants' standings. Those without a value come last."""
     found = measured.summary.standings
     if order == "newest":
@@ -187,9 +187,9 @@ def _newest(items: list[T], window: Window) -> Page[T]:
     return replace(page, items=page.items[::-1])
 
 
-def _has_lines(runs: Sequence[tuple[Chosen, Gist]]) -> bool:
+def _has_lines(runs: Sequence[tuple[Chosen, SeriesSummary]]) -> bool:
     """Whether any run reported more than once, however many agents it has."""
-    return any(gist.is_line for _, gist in runs)
+    return any(summary.is_line for _, summary in runs)
 
 
 def _line(name: str, run: Chosen, drawn: Sketch) -> Curve:
@@ -207,12 +207,12 @@ def _of_variant(db: Database, name: str, runs: Sequence[Chosen], over_agents: st
     return Curve(name, name, None, together.steps, together.mean, not kept, together)
 
 
-def _ends(metric: Metric, runs: Sequence[tuple[Chosen, Gist]]) -> Evidence:
+def _ends(metric: Metric, runs: Sequence[tuple[Chosen, SeriesSummary]]) -> Evidence:
     """Take each curve's last value as its run's sample.
 
     Reducing the whole series for that would take many times as long.
     """
-    ends = [Samples(each.unit, metric, Reduction.of({None: gist.last})) for each, gist in runs]
+    ends = [Samples(each.unit, metric, Reduction.of({None: summary.last})) for each, summary in runs]
     return Evidence(tuple(dict.fromkeys(each.unit.variant for each in ends)), ends)
 
 
@@ -233,18 +233,18 @@ def _evidence(
     return Evidence(whole.variants, kept)
 
 
-def _warnings(chosen: Sequence[Chosen], runs: Sequence[tuple[Chosen, Gist]]) -> list[str]:
+def _warnings(chosen: Sequence[Chosen], runs: Sequence[tuple[Chosen, SeriesSummary]]) -> list[str]:
     warnings = list(dict.fromkeys(each.metric.misfit for each in chosen if each.metric.misfit))
     if len(units := {each.metric.unit for each in chosen if each.metric.unit}) > 1:
         warnings.append(f"These runs report it in different units: {listing(map(quoted, sorted(units)))}.")
     if 0 < (texts := sum(each.metric.type == "category" for each in chosen)) < len(chosen):
         warnings.append(f"It is text in {count(texts, 'run')}, not shown here.")
-    if len({gist.stepped for _, gist in runs}) > 1:
+    if len({summary.stepped for _, summary in runs}) > 1:
         warnings.append("Some of these runs give no steps, so their values are drawn at 1, 2, 3 and so on.")
-    for each, gist in runs:
-        if gist.first_gap is not None:
+    for each, summary in runs:
+        if summary.first_gap is not None:
             warnings.append(
                 f"The run {quoted(each.unit.name)} of {quoted(each.unit.variant)} has "
-                f"{count(gist.not_finite, 'NaN or infinite value')}, from step {number(gist.first_gap, 15)} on."
+                f"{count(summary.not_finite, 'NaN or infinite value')}, from step {number(summary.first_gap, 15)} on."
             )
     return warnings

@@ -24,7 +24,7 @@ from agentgauge.features.trees import trees
 from agentgauge.records.samples import Unit
 from agentgauge.scoring.series.curves import Curve
 from agentgauge.scoring.trees.tree import Node
-from agentgauge.scoring.verdicts.one_metric import Standing
+from agentgauge.scoring.verdicts.one_metric import MetricStanding
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Page, Window
 from agentgauge.web.views import NodeName, Refers, TreeId, VariantNames, View, ViewParameters, ViewResult
@@ -55,8 +55,8 @@ class MetricDrawing:
     """A chart of one `page` of lines or of variants, with the `standings` of the variants in it."""
 
     chart: Chart
-    page: Page[Curve] | Page[Standing]
-    standings: list[Standing]
+    page: Page[Curve] | Page[MetricStanding]
+    standings: list[MetricStanding]
     caption: str
     problem: str | None = None
 
@@ -172,7 +172,7 @@ def _lines(
 
 
 def _remarks(
-    measured: MetricRuns, page: Page[Curve] | Page[Standing], by: By, asked: MetricParameters
+    measured: MetricRuns, page: Page[Curve] | Page[MetricStanding], by: By, asked: MetricParameters
 ) -> Iterator[str]:
     """Say how a chart of runs or variants combines agents, and which of them it leaves out."""
     if by == "agent":

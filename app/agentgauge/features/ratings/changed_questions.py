@@ -14,7 +14,7 @@ from agentgauge.features.ratings.stored import load
 from agentgauge.formats.ratings.headings import stated_scale
 from agentgauge.formats.ratings.own_rubric import suggested_roles
 from agentgauge.formats.ratings.plan import SheetOptions, SheetPlan
-from agentgauge.formats.ratings.table import Sheet
+from agentgauge.formats.ratings.table import RatingSheet
 from agentgauge.rating.answers import Rating
 from agentgauge.rating.library import BUILT_IN
 from agentgauge.rating.replies import read_answer
@@ -26,7 +26,7 @@ _ENOUGH_ROWS = 3
 
 
 def with_changes(
-    session: Session, project_id: int, sheet: Sheet, plan: SheetPlan, options: SheetOptions
+    session: Session, project_id: int, sheet: RatingSheet, plan: SheetPlan, options: SheetOptions
 ) -> SheetOptions:
     """Give a role to each question that the rubric does not know, where the rows seen before tell.
 
@@ -87,7 +87,7 @@ def _answered(ratings: Sequence[Rating]) -> set[str]:
     return {key for rating in ratings for key in rating.answers}
 
 
-def _answers_alike(sheet: Sheet, column: str, criterion: Criterion, seen: Mapping[int, Rating]) -> bool:
+def _answers_alike(sheet: RatingSheet, column: str, criterion: Criterion, seen: Mapping[int, Rating]) -> bool:
     stated = stated_scale(sheet.heading(column))
     if stated and criterion.scale and not stated.fits(criterion.scale):
         return False

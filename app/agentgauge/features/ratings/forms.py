@@ -23,7 +23,7 @@ from agentgauge.rating.amending import amended
 from agentgauge.rating.answers import Answer, Rater, Rating, check_answer, check_complete, on_form
 from agentgauge.rating.masking import Verbatim
 from agentgauge.rating.rubric import Rubric
-from agentgauge.rating.scores import Score, variant_score
+from agentgauge.rating.scores import RubricScore, variant_score
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.projects import ProjectRow, VariantRow
@@ -61,7 +61,7 @@ class RatingForm:
     rubric: Rubric
     version: int
     answers: dict[str, GivenAnswer]
-    score: Score
+    score: RubricScore
     is_draft: bool
     submitted_at: datetime | None
     others: tuple[OtherRating, ...]

@@ -12,7 +12,7 @@ from agentgauge.features.ratings.stored import encode, encode_each, load
 from agentgauge.features.runs import variants
 from agentgauge.formats.ratings.plan import SheetPlan
 from agentgauge.formats.ratings.sheets import SheetRating
-from agentgauge.formats.ratings.table import Sheet
+from agentgauge.formats.ratings.table import RatingSheet
 from agentgauge.rating.answers import Answer, Rater, Rating
 from agentgauge.rating.rubric import plain_text
 from agentgauge.store.tables.base import now
@@ -31,7 +31,7 @@ def with_known_variants(session: Session, project_id: int, plan: SheetPlan) -> S
     return replace(plan, ratings=ratings)
 
 
-def with_known_raters(session: Session, project_id: int, sheet: Sheet, plan: SheetPlan) -> SheetPlan:
+def with_known_raters(session: Session, project_id: int, sheet: RatingSheet, plan: SheetPlan) -> SheetPlan:
     """The plan without the rows of deleted raters, and with the rows seen before given back to their raters."""
     usual = raters.usual_keys(session, project_id, (rating.rater.key for rating in plan.ratings))
     respelt = [
@@ -62,7 +62,7 @@ def with_known_raters(session: Session, project_id: int, sheet: Sheet, plan: She
 def _in_former_variant(
     session: Session,
     project_id: int,
-    sheet: Sheet,
+    sheet: RatingSheet,
     plan: SheetPlan,
     earlier: Sequence[recognition.EarlierRating],
 ) -> Sequence[SheetRating]:
@@ -84,7 +84,7 @@ def _in_former_variant(
 
 
 def _under_former_names(
-    sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[recognition.EarlierRating]
+    sheet: RatingSheet, ratings: Sequence[SheetRating], earlier: Sequence[recognition.EarlierRating]
 ) -> Sequence[SheetRating]:
     """Keep rows under the variant's name that an earlier sheet gave them.
 

@@ -18,7 +18,7 @@ from agentgauge.features.ratings.rubrics import Lineage
 from agentgauge.features.ratings.stored import Decoder
 from agentgauge.formats.ratings.responses import ID, moment
 from agentgauge.formats.ratings.sheets import ANONYMOUS, SheetRating
-from agentgauge.formats.ratings.table import Sheet
+from agentgauge.formats.ratings.table import RatingSheet
 from agentgauge.rating.answers import Rater
 from agentgauge.rating.rubric import plain_text
 from agentgauge.store.tables.projects import RunRow, VariantRow
@@ -76,7 +76,7 @@ def earlier_ratings(session: Session, lineage: Lineage) -> list[EarlierRating]:
 
 
 def recognised(
-    sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[EarlierRating]
+    sheet: RatingSheet, ratings: Sequence[SheetRating], earlier: Sequence[EarlierRating]
 ) -> list[SheetRating]:
     """Give each rating that the project has seen before the rater and the subject that it had then."""
     if sheet.is_download:
@@ -95,7 +95,7 @@ def recognised(
 
 
 def former_variant(
-    sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[EarlierRating]
+    sheet: RatingSheet, ratings: Sequence[SheetRating], earlier: Sequence[EarlierRating]
 ) -> str | None:
     """The one variant that these very responses were imported under, from a file of another name."""
     for old in _by_sheet(earlier):
@@ -187,7 +187,9 @@ def _of_download(ratings: Sequence[SheetRating], earlier: Sequence[EarlierRating
     return join.pairs
 
 
-def _of_exports(sheet: Sheet, ratings: Sequence[SheetRating], earlier: Sequence[EarlierRating]) -> Pairs:
+def _of_exports(
+    sheet: RatingSheet, ratings: Sequence[SheetRating], earlier: Sequence[EarlierRating]
+) -> Pairs:
     join = _Join(ratings)
     join.by(earlier, lambda rating: (rating.rater.key, rating.subject))
     for old in _by_sheet(earlier):
@@ -340,12 +342,12 @@ def _continues(new: Sequence[SheetRating], old: Sequence[SheetRating], *parts: D
     return short in (long[: len(short)], long[-len(short) :]) or Counter(short) == Counter(long)
 
 
-def _is_no_coincidence(sheet: Sheet, new: Sequence[SheetRating], old: Sequence[EarlierRating]) -> bool:
+def _is_no_coincidence(sheet: RatingSheet, new: Sequence[SheetRating], old: Sequence[EarlierRating]) -> bool:
     same_people = set(map(_name, new)) & set(map(_name, old)) - {""}
     answers = min(len(new), len(old)) * len(_shared_questions(new, old))
     return bool(same_people) or answers >= _BEYOND_CHANCE or _is_same_file(sheet, old)
 
 
-def _is_same_file(sheet: Sheet, old: Sequence[EarlierRating]) -> bool:
+def _is_same_file(sheet: RatingSheet, old: Sequence[EarlierRating]) -> bool:
     names = (sheet.file.name, old[0].sheet[1] if old[0].sheet else "")
     return len({_COPY.sub("", PureWindowsPath(name).stem.lower()) for name in names}) == 1

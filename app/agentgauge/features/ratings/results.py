@@ -17,7 +17,7 @@ from agentgauge.features.runs.variants import in_order, shown
 from agentgauge.rating.library import GAME
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.scores import variant_score
-from agentgauge.rating.summary import Summary, summarise
+from agentgauge.rating.summary import RatingSummary, summarise
 from agentgauge.store.database import Database
 from agentgauge.store.tables.projects import ProjectRow, RunRow, VariantRow
 from agentgauge.store.tables.ratings import RatingRow, RubricRow
@@ -50,7 +50,7 @@ class Results:
     newest_version: int
     variant_ids: dict[str, int]
     withheld: dict[str, int]
-    summary: Summary
+    summary: RatingSummary
     unanswered: tuple[Unanswered, ...]
 
 
@@ -122,7 +122,9 @@ def across_projects(db: Database, caller: Caller, *, project_id: int, key: str) 
     return sorted(filter(None, scores), key=lambda score: (not score.same_weights, -score.place))
 
 
-def _unanswered(lineage: Lineage, ratings: Iterable[StoredRating], summary: Summary) -> Iterator[Unanswered]:
+def _unanswered(
+    lineage: Lineage, ratings: Iterable[StoredRating], summary: RatingSummary
+) -> Iterator[Unanswered]:
     """List the questions that raters have still to answer, the newest variant's first."""
     raters: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
     for rating in ratings:

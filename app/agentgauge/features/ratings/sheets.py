@@ -17,12 +17,12 @@ from agentgauge.features.runs import variants
 from agentgauge.formats.base import InputFile, ReadOptions
 from agentgauge.formats.ratings.own_rubric import QUESTIONS
 from agentgauge.formats.ratings.plan import SheetColumn, SheetOptions, SheetPlan, best_fitting, plan_sheet
-from agentgauge.formats.ratings.table import Sheet, read_sheet
+from agentgauge.formats.ratings.table import RatingSheet, read_sheet
 from agentgauge.formats.ratings.wide import by_variant
 from agentgauge.formats.tables.workbook import OTHER_SHEETS
 from agentgauge.rating.checks import NAME_LENGTH, check_text
 from agentgauge.rating.rubric import Rubric
-from agentgauge.rating.summary import Summary, summarise
+from agentgauge.rating.summary import RatingSummary, summarise
 from agentgauge.records.limits import Limits
 from agentgauge.store.checks import checked_name
 from agentgauge.store.database import Database
@@ -61,7 +61,7 @@ class SheetPreview:
     players: bool
     ratings: int
     raters: int
-    summary: Summary | None
+    summary: RatingSummary | None
     warnings: tuple[str, ...]
     problem: str | None
 
@@ -189,7 +189,7 @@ def undo(db: Database, caller: Caller, *, sheet_id: int) -> None:
 
 def _plan(
     db: Database, caller: Caller, sheet_id: int, options: SheetOptions, limits: Limits
-) -> tuple[StoredSheet, Sheet, SheetPlan]:
+) -> tuple[StoredSheet, RatingSheet, SheetPlan]:
     with db.read() as session:
         row = _waiting(row_for(session, caller, RatingSheetRow, sheet_id, "read", "sheet"))
         if is_blind(session, caller, row.project_id):
@@ -224,7 +224,7 @@ def _plan(
 
 
 def _merged(
-    session: Session, project_id: int, sheet: Sheet, rubric: Rubric | None, options: SheetOptions
+    session: Session, project_id: int, sheet: RatingSheet, rubric: Rubric | None, options: SheetOptions
 ) -> SheetPlan:
     versions = rubrics.lineage_of(session, project_id, rubric.key).versions if rubric else ()
     plan = plan_sheet(sheet, rubric, options, {c.key for past in versions for c in past.rubric.criteria})
@@ -232,7 +232,7 @@ def _merged(
     return merging.with_known_raters(session, project_id, sheet, plan)
 
 
-def _warn_of_changes(sheet: Sheet, plan: SheetPlan, options: SheetOptions) -> None:
+def _warn_of_changes(sheet: RatingSheet, plan: SheetPlan, options: SheetOptions) -> None:
     for column, role in options.presumed.items():
         if plan.rubric and role.startswith("answer:"):
             title = quoted(plan.rubric.criterion(role.removeprefix("answer:")).title, 60)
@@ -244,13 +244,13 @@ def _warn_of_changes(sheet: Sheet, plan: SheetPlan, options: SheetOptions) -> No
         sheet.file.warn("new_questions", cause)
 
 
-def _warnings(sheet: Sheet) -> list[str]:
+def _warnings(sheet: RatingSheet) -> list[str]:
     """The reader's warnings, worded for the form that uploads a sheet."""
     own = (replace(it, hint=_OTHER_TABS) if it.code == OTHER_SHEETS else it for it in sheet.file.warnings)
     return [warning.sentence({"--encoding": "“Text encoding”"}) for warning in own]
 
 
-def _thin_scales(sheet: Sheet, plan: SheetPlan) -> list[str]:
+def _thin_scales(sheet: RatingSheet, plan: SheetPlan) -> list[str]:
     """Warn of scales that rest on few answers. A few answers from 1 to 5 may come from a scale of 1 to 7."""
     thin = [
         f"{quoted(column.name, 60)} ({column.scale.lowest} to {column.scale.highest})"
@@ -267,7 +267,7 @@ def _waiting(row: RatingSheetRow) -> RatingSheetRow:
     return row
 
 
-def _read(row: RatingSheetRow, content: bytes, limits: Limits, variant: str | None) -> Sheet:
+def _read(row: RatingSheetRow, content: bytes, limits: Limits, variant: str | None) -> RatingSheet:
     options = ReadOptions(
         encoding=row.text_encoding, sheet=row.worksheet, variant=variant and variant.strip()
     )

@@ -22,7 +22,7 @@ from agentgauge.access.secrets import digest
 from agentgauge.errors import Diagnostic, NotFound, Refusal
 from agentgauge.features.ratings.rubrics import lineage_by_id
 from agentgauge.journal.events import Event
-from agentgauge.journal.findings import Finding
+from agentgauge.journal.findings import JournalFinding
 from agentgauge.rating.library import BUILT_IN
 from agentgauge.rating.masking import BLANK, BLANKED, VERBATIM, Mask
 from agentgauge.rating.rubric import Rubric
@@ -93,11 +93,11 @@ class Veil:
         if isinstance(value, Event):
             value = self._without_numbered_names(value)
         covered = _mapped(value, self, self.cover)
-        if isinstance(value, Finding):
+        if isinstance(value, JournalFinding):
             return msgspec.structs.replace(covered, text=self._text_of(value), parts=())
         return covered
 
-    def _text_of(self, finding: Finding) -> str:
+    def _text_of(self, finding: JournalFinding) -> str:
         """Mask a finding's names but not its measured numbers, unless the two together spell a hidden name."""
         _, name, *rest = finding.parts
         if self.mask.names_together(name, "".join(rest)):

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from agentgauge.access import activity
 from agentgauge.access.roles import Caller, project_for, row_for
 from agentgauge.errors import Conflict
-from agentgauge.scoring.order.builds import Arrival, order_builds
+from agentgauge.scoring.order.builds import BuildArrival, order_builds
 from agentgauge.scoring.order.names import has_open_date
 from agentgauge.store.batches import batches
 from agentgauge.store.checks import check_revision, checked_name
@@ -166,7 +166,7 @@ def order_of(session: Session, project_id: int) -> dict[str, datetime]:
     """
     row = VariantRow
     query = shown(project_id).with_only_columns(row.name, row.date, row.date_stated, row.place)
-    return order_builds([Arrival(*values) for values in session.execute(query)])
+    return order_builds([BuildArrival(*values) for values in session.execute(query)])
 
 
 def in_order(session: Session, project_id: int, rows: Iterable[Named]) -> list[Named]:
@@ -258,7 +258,7 @@ def _date_of(session: Session, row: VariantRow) -> datetime:
     if row.date_stated:
         return row.date
     if not has_open_date(row.name):
-        return order_builds([Arrival(row.name, row.date)])[row.name]
+        return order_builds([BuildArrival(row.name, row.date)])[row.name]
     return order_of(session, row.project_id).get(row.name, row.date)
 
 

@@ -8,10 +8,10 @@ from pydantic import Field, StrictInt
 from agentgauge.access.roles import check_role
 from agentgauge.anytime.analyses import tables
 from agentgauge.anytime.analyses.surface import Entropy
-from agentgauge.anytime.budget import Amendment, CostUnit
-from agentgauge.anytime.planning import PAPER_AGENTS, PAPER_SIDE, Wish, make_plan
+from agentgauge.anytime.budget import BudgetChange, CostUnit
+from agentgauge.anytime.planning import PAPER_AGENTS, PAPER_SIDE, SweepRequest, make_plan
 from agentgauge.anytime.replay import Episode
-from agentgauge.anytime.upload import Upload
+from agentgauge.anytime.upload import SweepUpload
 from agentgauge.anytime.world import TALKING_MODES, AnyMode, Leader, Mode
 from agentgauge.features.projects import projects
 from agentgauge.features.sweeps import cells, lifecycle, results, uploads
@@ -28,9 +28,9 @@ router = APIRouter(tags=["sweeps"])
 Numbers = Annotated[
     StrictInt | list[StrictInt] | str, Field(description='A number, a list of them, or text such as "1-4,8".')
 ]
-AskedBudget = Annotated[Amendment, Depends()]
+AskedBudget = Annotated[BudgetChange, Depends()]
 AskedSquare = Annotated[Square, Depends()]
-_PAPER = Wish()
+_PAPER = SweepRequest()
 
 
 class Goal(Body):
@@ -63,10 +63,10 @@ class NewSweep(Goal):
     cost_per: CostUnit = "radius"
 
     @property
-    def wish(self) -> Wish:
+    def wish(self) -> SweepRequest:
         prices = {"target_score", "observation_cost", "communication_cost", "cost_per"}
-        budget = Amendment(**self.model_dump(include=prices)).of()
-        return Wish(**self.model_dump(exclude={"name", *prices}), budget=budget)
+        budget = BudgetChange(**self.model_dump(include=prices)).of()
+        return SweepRequest(**self.model_dump(exclude={"name", *prices}), budget=budget)
 
 
 class NewAttachment(Body):
@@ -92,11 +92,13 @@ def start_sweep(project_id: int, body: NewSweep, caller: SignedIn, db: Db, setti
     )
 
 
-@router.post("/projects/{project_id}/sweeps/results", status_code=201, openapi_extra=declares(Upload))
+@router.post("/projects/{project_id}/sweeps/results", status_code=201, openapi_extra=declares(SweepUpload))
 def add_played_sweep(project_id: int, body: RawBody, caller: SignedIn, db: Db, settings: Config) -> Sweep:
     """Keep a sweep that was played elsewhere, as `agentgauge sweep --project` sends it. Nothing is run."""
     check_role(db, caller, project_id=project_id)
-    return uploads.add(db, caller, project_id=project_id, upload=decode(body, Upload), limits=settings.limits)
+    return uploads.add(
+        db, caller, project_id=project_id, upload=decode(body, SweepUpload), limits=settings.limits
+    )
 
 
 @router.get("/projects/{project_id}/sweeps")

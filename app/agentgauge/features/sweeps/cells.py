@@ -6,7 +6,7 @@ from sqlalchemy import Select, select
 
 from agentgauge.access import activity
 from agentgauge.access.roles import Caller, row_for
-from agentgauge.anytime.plan import Panel, Plan
+from agentgauge.anytime.plan import HeatmapPlan, Plan
 from agentgauge.anytime.planning import check_version
 from agentgauge.anytime.replay import Episode, replay
 from agentgauge.errors import BadInput, NotFound
@@ -29,7 +29,7 @@ class Square:
     side: int | None = None
     agents: int | None = None
 
-    def panel_in(self, plan: Plan) -> Panel:
+    def panel_in(self, plan: Plan) -> HeatmapPlan:
         """Find the heatmap that holds this cell, or refuse if the plan has none."""
         panel = plan.panel(self.mode, self.side, self.agents)
         panel.row_at(self.observation, self.communication)

@@ -3,8 +3,8 @@
 import shlex
 
 from agentgauge.anytime.budget import Budget
-from agentgauge.anytime.plan import Panel
-from agentgauge.anytime.planning import Wish
+from agentgauge.anytime.plan import HeatmapPlan
+from agentgauge.anytime.planning import SweepRequest
 from agentgauge.anytime.world import POLICY_MODES
 
 Options = list[tuple[str, object]]
@@ -13,7 +13,7 @@ _FIRST_REPEATS = 128
 _MOST_RANGES = 5
 
 
-def policy_command(project: str, address: str, like: Panel | None = None) -> str:
+def policy_command(project: str, address: str, like: HeatmapPlan | None = None) -> str:
     """Write the command that plays a reader's own policy.
 
     With a heatmap to be `like`, the policy meets its tasks, rivals and target, at a few of its ranges.
@@ -25,8 +25,8 @@ def policy_command(project: str, address: str, like: Panel | None = None) -> str
     return f"agentgauge sweep {' '.join(words)}{relay}"
 
 
-def _setting(panel: Panel) -> Options:
-    plan, usual = panel.plan, Wish()
+def _setting(panel: HeatmapPlan) -> Options:
+    plan, usual = panel.plan, SweepRequest()
     given = {"agents": panel.agents, "side": panel.side} | {
         name: getattr(plan, name) for name in ("iterations", "seed", "leader")
     }

@@ -3,7 +3,7 @@
 import time
 
 from agentgauge.anytime import running
-from agentgauge.anytime.chunks import Block
+from agentgauge.anytime.chunks import EpisodeBlock
 from agentgauge.anytime.engines import open_engine
 from agentgauge.anytime.planning import check_version
 from agentgauge.anytime.world import Totals
@@ -17,7 +17,7 @@ KEEP_EVERY_SECONDS = 0.5
 def run(work: Work) -> bool:
     progress = results.progress(work.db, work.caller, sweep_id=work.subject_id)
     check_version(progress.plan)
-    played: list[tuple[Block, Totals]] = []
+    played: list[tuple[EpisodeBlock, Totals]] = []
     work.progress, kept, kept_at = progress.share, progress.tally, time.monotonic()
 
     def keep() -> None:

@@ -14,7 +14,7 @@ from agentgauge.anytime import cost
 from agentgauge.anytime.chunks import POLICY_STAYS_HOME
 from agentgauge.anytime.engines import cores
 from agentgauge.anytime.plan import Plan
-from agentgauge.anytime.planning import Wish, agent_steps, make_plan, with_goal
+from agentgauge.anytime.planning import SweepRequest, agent_steps, make_plan, with_goal
 from agentgauge.anytime.world import MODE_TITLES
 from agentgauge.errors import BadInput, Conflict, NotFound
 from agentgauge.features.jobs import jobs
@@ -78,7 +78,7 @@ def estimate(plan: Plan, settings: Settings, played: int = 0) -> Estimate:
 
 
 def start(
-    db: Database, caller: Caller, *, project_id: int, wish: Wish, limits: Limits, name: str = ""
+    db: Database, caller: Caller, *, project_id: int, wish: SweepRequest, limits: Limits, name: str = ""
 ) -> Sweep:
     """Queue a sweep. Without a name it is named for its modes."""
     with db.write() as session:

@@ -9,8 +9,8 @@ from agentgauge.access.roles import Caller
 from agentgauge.anytime.analyses import advice, tables
 from agentgauge.anytime.analyses.cells import estimate_at
 from agentgauge.anytime.analyses.surface import Entropy, Surface
-from agentgauge.anytime.budget import Amendment, Budget
-from agentgauge.anytime.planning import Wish, described, make_plan
+from agentgauge.anytime.budget import Budget, BudgetChange
+from agentgauge.anytime.planning import SweepRequest, described, make_plan
 from agentgauge.anytime.world import MODE_TITLES
 from agentgauge.charts.sweeps.tabs import tabs_for
 from agentgauge.errors import BadInput, Refusal
@@ -42,7 +42,7 @@ def sweeps_page(
     request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db, settings: Config
 ) -> Response:
     try:
-        estimate = lifecycle.estimate(make_plan(Wish(), settings.limits), settings)
+        estimate = lifecycle.estimate(make_plan(SweepRequest(), settings.limits), settings)
     except Refusal as refusal:
         return _list_page(request, project, window, caller, db, fault=refusal.message)
     return _list_page(request, project, window, caller, db, estimate=estimate)
@@ -116,11 +116,11 @@ def _goal(form: Form) -> tuple[int | None, float | None]:
     )
 
 
-def _wish(form: Form) -> Wish:
+def _wish(form: Form) -> SweepRequest:
     if form.text("relay") not in _RELAY:
         raise BadInput("Relay must be on, off or left empty.", field="relay")
     repeats, target_se = _goal(form)
-    return Wish(
+    return SweepRequest(
         modes=form.texts("modes"),
         side=form.text("side"),
         agents=form.text("agents"),
@@ -143,7 +143,7 @@ def _budget(form: Form) -> Budget | None:
         "communication_cost": "The radio cost",
     }
     stated = {field: form.number(field, what) for field, what in fields.items() if form.text(field)}
-    return Amendment(**stated, cost_per=None).of()
+    return BudgetChange(**stated, cost_per=None).of()
 
 
 def _list_page(
@@ -163,7 +163,7 @@ def _list_page(
         sweeps=lifecycle.list_sweeps(db, caller, project_id=project.id, window=window),
         deleted=lifecycle.list_sweeps(db, caller, project_id=project.id, window=Window(), deleted=True).items,
         described=described,
-        paper=Wish(),
+        paper=SweepRequest(),
         command=policy_command(project.name, base_url(request)),
         estimate=estimate,
         fault=fault,
@@ -184,7 +184,7 @@ class SweepVisit:
     def home(self) -> str:
         return f"/projects/{self.project.id}/sweeps/{self.sweep.id}"
 
-    def surfaces(self, entropy: Entropy = "share", budget: Amendment | None = None) -> list[Surface]:
+    def surfaces(self, entropy: Entropy = "share", budget: BudgetChange | None = None) -> list[Surface]:
         return results.surfaces(self.db, self.caller, sweep_id=self.sweep.id, entropy=entropy, budget=budget)
 
     def page(self, template: str, **values: object) -> Response:

@@ -8,9 +8,9 @@ from sqlalchemy.orm import Session
 from agentgauge.access.roles import Caller
 from agentgauge.anytime.analyses.advice import opening
 from agentgauge.anytime.analyses.surface import Entropy, Surface, surfaces_of
-from agentgauge.anytime.budget import Amendment
-from agentgauge.anytime.chunks import Block
-from agentgauge.anytime.running import Progress
+from agentgauge.anytime.budget import BudgetChange
+from agentgauge.anytime.chunks import EpisodeBlock
+from agentgauge.anytime.running import SweepProgress
 from agentgauge.anytime.tally import Tally
 from agentgauge.anytime.world import Totals
 from agentgauge.features.sweeps.lifecycle import plan_of, sweep_row
@@ -25,7 +25,7 @@ def surfaces(
     *,
     sweep_id: int,
     entropy: Entropy = "share",
-    budget: Amendment | None = None,
+    budget: BudgetChange | None = None,
 ) -> list[Surface]:
     """Load the heatmaps as they stand, which is valid at any moment. A `budget` amends the sweep's own."""
     with db.read() as session:
@@ -35,14 +35,19 @@ def surfaces(
     return surfaces_of(replace(plan, budget=budget.of(plan.budget)) if budget else plan, tally, entropy)
 
 
-def progress(db: Database, caller: Caller, *, sweep_id: int) -> Progress:
+def progress(db: Database, caller: Caller, *, sweep_id: int) -> SweepProgress:
     """Load the point from which the job is to go on."""
     with db.read() as session:
         return _progress(session, sweep_row(session, caller, sweep_id, "read", deleted_too=True))
 
 
 def keep(
-    db: Database, caller: Caller, *, sweep_id: int, blocks: Iterable[tuple[Block, Totals]], progress: Progress
+    db: Database,
+    caller: Caller,
+    *,
+    sweep_id: int,
+    blocks: Iterable[tuple[EpisodeBlock, Totals]],
+    progress: SweepProgress,
 ) -> None:
     """Store the job's new blocks, with the tally that they lead to.
 
@@ -61,7 +66,9 @@ def keep(
             row.repeats, row.tally, row.answer = tally.repeats, tally.packed(), answer
 
 
-def _progress(session: Session, row: SweepRow) -> Progress:
+def _progress(session: Session, row: SweepRow) -> SweepProgress:
     tally = None if row.tally is None else Tally.unpack(row.tally)
     stored = episodes.blocks_from(session, row.id, tally.repeats if tally else 0)
-    return Progress(plan_of(row), tally, ((Block(rows, repeats), totals) for rows, repeats, totals in stored))
+    return SweepProgress(
+        plan_of(row), tally, ((EpisodeBlock(rows, repeats), totals) for rows, repeats, totals in stored)
+    )

@@ -3,9 +3,9 @@
 from agentgauge.access.roles import Caller, check_role, project_for, user_id
 from agentgauge.anytime.analyses.advice import opening
 from agentgauge.anytime.analyses.surface import surfaces_of
-from agentgauge.anytime.running import Progress
+from agentgauge.anytime.running import SweepProgress
 from agentgauge.anytime.tally import Tally
-from agentgauge.anytime.upload import Upload, checked_totals
+from agentgauge.anytime.upload import SweepUpload, checked_totals
 from agentgauge.features.sweeps.lifecycle import JOB, Sweep, add_row, note, view
 from agentgauge.records.limits import Limits
 from agentgauge.store import episodes
@@ -13,14 +13,14 @@ from agentgauge.store.database import Database
 from agentgauge.store.tables.jobs import JobRow
 
 
-def add(db: Database, caller: Caller, *, project_id: int, upload: Upload, limits: Limits) -> Sweep:
+def add(db: Database, caller: Caller, *, project_id: int, upload: SweepUpload, limits: Limits) -> Sweep:
     """Store an uploaded sweep, all of it or nothing.
 
     With fewer repeats than its plan asks for, it counts as stopped.
     """
     check_role(db, caller, project_id=project_id)
     plan, totals = upload.plan, checked_totals(upload, limits)
-    progress = Progress(plan, Tally.empty(plan).plus(plan, totals))
+    progress = SweepProgress(plan, Tally.empty(plan).plus(plan, totals))
     tally = progress.tally
     answer = opening(surfaces_of(plan, tally))
     with db.write() as session:

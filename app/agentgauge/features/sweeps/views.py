@@ -8,8 +8,8 @@ from typing import Annotated
 from agentgauge.access.roles import Caller
 from agentgauge.anytime.analyses import advice, cheapest
 from agentgauge.anytime.analyses.surface import Entropy, Surface, of_size
-from agentgauge.anytime.budget import Amendment, CostUnit
-from agentgauge.anytime.plan import Panel
+from agentgauge.anytime.budget import BudgetChange, CostUnit
+from agentgauge.anytime.plan import HeatmapPlan
 from agentgauge.anytime.planning import described
 from agentgauge.charts.frozen import Picture
 from agentgauge.charts.sweeps.tabs import SweepTab, TabContents, TabInput, first_tab, tabs_for
@@ -37,8 +37,8 @@ class SweepParameters(ViewParameters):
     cost_per: CostUnit | None = None
 
     @property
-    def budget(self) -> Amendment:
-        return Amendment(self.target_score, self.observation_cost, self.communication_cost, self.cost_per)
+    def budget(self) -> BudgetChange:
+        return BudgetChange(self.target_score, self.observation_cost, self.communication_cost, self.cost_per)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +83,7 @@ def show_sweep(db: Database, caller: Caller, project_id: int, asked: SweepParame
     )
 
 
-def _cell_address(home: str, panel: Panel, observation: int, communication: int) -> str:
+def _cell_address(home: str, panel: HeatmapPlan, observation: int, communication: int) -> str:
     place = f"mode={panel.mode}&side={panel.side}&agents={panel.agents}"
     return f"{home}/cell?{place}&observation={observation}&communication={communication}"
 

@@ -16,11 +16,11 @@ from agentgauge.features.trees.versions import Revision
 from agentgauge.records.series import Source
 from agentgauge.scoring.results import Verdict
 from agentgauge.scoring.starter.directions import Better
-from agentgauge.scoring.starter.suggestions import Suggestion
+from agentgauge.scoring.starter.suggestions import LeafSuggestion
 from agentgauge.scoring.trees.files import dump_yaml, load_tree, to_document
 from agentgauge.scoring.trees.tree import Tree
-from agentgauge.scoring.weights.learning import Learnt
-from agentgauge.scoring.weights.pairwise import Answer, Priorities
+from agentgauge.scoring.weights.learning import LearntWeights
+from agentgauge.scoring.weights.pairwise import PairwiseAnswer, Priorities
 from agentgauge.store.paging import Page
 from agentgauge.web.bodies import Body, RawBody
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
@@ -132,7 +132,7 @@ def list_trees(
 @router.get("/projects/{project_id}/trees/starter")
 def suggest_metrics(
     project_id: int, window: Paging, caller: SignedIn, db: Db, find: str = ""
-) -> Page[Suggestion]:
+) -> Page[LeafSuggestion]:
     """List how a first tree would score each metric, or why it would leave it out."""
     return starter.suggestions(db, caller, project_id=project_id, window=window, find=find)
 
@@ -275,12 +275,12 @@ class NewWeights(Body):
 @router.post("/trees/{tree_id}/weights/pairwise")
 def weights_from_answers(tree_id: int, body: PairAnswers, caller: SignedIn, db: Db) -> Priorities:
     """Find weights by AHP, with the consistency ratio and the most inconsistent answer. Nothing is saved."""
-    answers = [Answer(**dict(answer)) for answer in body.answers]
+    answers = [PairwiseAnswer(**dict(answer)) for answer in body.answers]
     return weights.from_answers(db, caller, tree_id=tree_id, node=body.node, answers=answers)
 
 
 @router.post("/trees/{tree_id}/weights/learnt")
-def weights_from_outcomes(tree_id: int, body: Outcomes, caller: SignedIn, db: Db) -> Learnt:
+def weights_from_outcomes(tree_id: int, body: Outcomes, caller: SignedIn, db: Db) -> LearntWeights:
     """Learn weights from past variants, with their cross-validated error beside today's. Nothing is saved."""
     outcomes = body.metric if body.outcomes is None else body.outcomes
     if outcomes is None or None not in (body.outcomes, body.metric):

@@ -16,7 +16,7 @@ from agentgauge.scoring.starter.directions import Better, direction_in
 from agentgauge.scoring.starter.doubts import is_named_as_result
 from agentgauge.scoring.starter.names import short_names
 from agentgauge.scoring.starter.screening import non_results, repeats
-from agentgauge.scoring.starter.suggestions import COUNT, RATE, Meaning, Suggestion, suggest
+from agentgauge.scoring.starter.suggestions import COUNT, RATE, LeafSuggestion, Meaning, suggest
 from agentgauge.store.database import Database
 from agentgauge.store.tables.projects import VariantRow
 
@@ -66,7 +66,7 @@ def suggested(
     catalogue: Catalogue,
     names: Collection[str],
     chosen: Mapping[str, Better | None] | None = None,
-) -> list[Suggestion]:
+) -> list[LeafSuggestion]:
     # Whether one metric is worth using depends on the other candidates, so they are always read too.
     read = dict.fromkeys([*catalogue.candidates, *names])
     evidence = samples.gather(db, caller, project_id=catalogue.project_id, metrics=read)

@@ -16,7 +16,7 @@ from agentgauge.scoring.starter.building import SOURCE_NAMES, branch, first_tree
 from agentgauge.scoring.starter.directions import Better
 from agentgauge.scoring.starter.doubts import is_named_as_result
 from agentgauge.scoring.starter.fitting import fits_of
-from agentgauge.scoring.starter.suggestions import Suggestion
+from agentgauge.scoring.starter.suggestions import LeafSuggestion
 from agentgauge.scoring.starter.weighing import COSTS_WEIGHT, only_costs
 from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.tree import Tree
@@ -45,7 +45,7 @@ class Choice:
 
 def suggestions(
     db: Database, caller: Caller, *, project_id: int, window: Window, find: str = ""
-) -> Page[Suggestion]:
+) -> Page[LeafSuggestion]:
     """List how each metric whose name holds every word of `find` would be scored, the likeliest results first."""
     catalogue = catalogue_of(db, caller, project_id)
     wanted = find.casefold().split()
@@ -53,7 +53,9 @@ def suggestions(
     return Page(suggested(db, caller, catalogue, page.items), page.total, page.limit, page.offset)
 
 
-def settled(db: Database, caller: Caller, *, project_id: int, choices: Sequence[Choice]) -> list[Suggestion]:
+def settled(
+    db: Database, caller: Caller, *, project_id: int, choices: Sequence[Choice]
+) -> list[LeafSuggestion]:
     """Check each choice, and fill in from the data what it leaves open."""
     return _settled(db, caller, catalogue_of(db, caller, project_id), choices)
 
@@ -130,7 +132,7 @@ def _sources_read(tree: Tree, catalogue: Catalogue) -> set[Source]:
 
 def _settled(
     db: Database, caller: Caller, catalogue: Catalogue, choices: Sequence[Choice]
-) -> list[Suggestion]:
+) -> list[LeafSuggestion]:
     by_name: dict[str, Choice] = {}
     for choice in choices:
         metric, name = catalogue.metrics.get(choice.metric), quoted(choice.metric)
@@ -147,7 +149,7 @@ def _settled(
     return [_as_chosen(suggestion, by_name[suggestion.metric]) for suggestion in found]
 
 
-def _as_chosen(suggestion: Suggestion, choice: Choice) -> Suggestion:
+def _as_chosen(suggestion: LeafSuggestion, choice: Choice) -> LeafSuggestion:
     if suggestion.is_text and choice.better and not suggestion.levels:
         raise BadInput(f"{quoted(choice.metric)} holds text. Add it in the editor, and score each text.")
     low = suggestion.low if choice.low is None else choice.low

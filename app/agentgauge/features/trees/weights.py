@@ -19,8 +19,8 @@ from agentgauge.scoring.trees.aggregators import AGGREGATORS
 from agentgauge.scoring.trees.files import reweigh
 from agentgauge.scoring.trees.pruning import only_leaves
 from agentgauge.scoring.trees.tree import Node, Tree
-from agentgauge.scoring.weights.learning import Learnt, learn
-from agentgauge.scoring.weights.pairwise import Answer, Priorities, prioritise
+from agentgauge.scoring.weights.learning import LearntWeights, learn
+from agentgauge.scoring.weights.pairwise import PairwiseAnswer, Priorities, prioritise
 from agentgauge.store.database import Database
 from agentgauge.wording import nearest, quoted
 
@@ -48,7 +48,7 @@ def group_of(tree: Tree, name: str | None) -> Node:
 
 
 def from_answers(
-    db: Database, caller: Caller, *, tree_id: int, node: str | None, answers: Sequence[Answer]
+    db: Database, caller: Caller, *, tree_id: int, node: str | None, answers: Sequence[PairwiseAnswer]
 ) -> Priorities:
     """Find a group's weights from answers about pairs of its children.
 
@@ -71,7 +71,7 @@ def from_outcomes(
     node: str | None,
     outcomes: Mapping[str, float] | str,
     lower_is_better: bool = False,
-) -> Learnt:
+) -> LearntWeights:
     """Learn a group's weights from how past variants turned out.
 
     `outcomes` gives a number for some variants, or names the metric whose mean is each one's outcome.

@@ -21,7 +21,7 @@ from agentgauge.features.runs import variants
 from agentgauge.features.verdicts import saved_verdicts, verdicts
 from agentgauge.features.verdicts.saved_verdicts import SavedVerdict
 from agentgauge.features.verdicts.verdicts import Answer, Question
-from agentgauge.formats.spreadsheet import Sheet
+from agentgauge.formats.spreadsheet import Worksheet
 from agentgauge.scoring.results import VariantScore, Verdict
 from agentgauge.scoring.scores.readings import UnitValue
 from agentgauge.store.database import Database
@@ -289,12 +289,12 @@ def verdict_download(answer: Answer, table_format: TableFormat) -> Response:
     if table_format == "csv":
         return csv_download(tree.TABLE_COLUMNS, rows, verdict.tree)
     ranked = ranking.ranking(verdict, {})
-    sheets = [Sheet("Ranking", ranked.columns, ranked.rows), Sheet("Nodes", tree.TABLE_COLUMNS, rows)]
+    sheets = [Worksheet("Ranking", ranked.columns, ranked.rows), Worksheet("Nodes", tree.TABLE_COLUMNS, rows)]
     if gap is not None:
         why = reasons.waterfall(gap, {})
-        sheets.append(Sheet("Why", why.columns, why.rows))
+        sheets.append(Worksheet("Why", why.columns, why.rows))
     sheets.append(
-        Sheet(
+        Worksheet(
             "In words",
             ["Verdict"],
             [[text] for text in (verdict.headline, verdict.design, *verdict.warnings) if text],

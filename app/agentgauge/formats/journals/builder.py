@@ -14,8 +14,8 @@ from agentgauge.formats.cells import Mark, is_missing
 from agentgauge.formats.dates import Dates, UnclearDate
 from agentgauge.formats.journals.fields import (
     LABELS,
+    EventLayout,
     Fields,
-    Layout,
     as_json,
     as_members,
     as_text,
@@ -35,7 +35,7 @@ _ACHIEVED = {
 }
 
 
-class Builder:
+class JournalBuilder:
     """Gathers events into a journal's columns.
 
     `take` hands over the events added since it was last called. What had to be assumed goes to `warn`.
@@ -88,7 +88,7 @@ class Builder:
         self._rows, self._times, self._values, self._lines = [], [], [], []
         return journal
 
-    def _value(self, kind: str, fields: Fields, layout: Layout, others: dict[str, object]) -> float:
+    def _value(self, kind: str, fields: Fields, layout: EventLayout, others: dict[str, object]) -> float:
         """The event's number. Whatever else stands in `value` or `achieved` is kept among the `others`."""
         given = fields[layout.value] if layout.value else ""
         if type(given) is Decimal and not layout.achieved and kind != "goal" and math.isfinite(given):
@@ -117,7 +117,7 @@ class Builder:
 def journal_of(events: Sequence[object]) -> Journal:
     """Events in the open format as a journal, all or none."""
     times = (((), time_text(event)) for event in events if isinstance(event, dict))
-    builder = Builder(no_warning, Dates(column=lambda: times))
+    builder = JournalBuilder(no_warning, Dates(column=lambda: times))
     for index, event in enumerate(events):
         try:
             if not isinstance(event, dict):
@@ -132,7 +132,7 @@ def journal_of(events: Sequence[object]) -> Journal:
     return builder.take()
 
 
-def _labels(fields: Fields, layout: Layout) -> list[str]:
+def _labels(fields: Fields, layout: EventLayout) -> list[str]:
     row = [""] * len(LABELS)
     for place, key in layout.labels:
         value = fields[key]

@@ -12,7 +12,7 @@ from operator import itemgetter
 
 from agentgauge.formats.journals.fields import Fields, as_json, as_text, opened
 from agentgauge.formats.journals.runs import Entry, Skipped
-from agentgauge.formats.journals.threads import Labels, Path, Thread
+from agentgauge.formats.journals.threads import JsonThread, Labels, Path
 from agentgauge.formats.journals.turns import BARE_ROLES
 
 # An id of this length is no counter that starts again in each round, and a text of this one is no stock phrase.
@@ -22,7 +22,7 @@ _SIGNED = re.compile(r"\[?([\w -]{1,40})\]?: ")
 
 
 @dataclass(frozen=True, slots=True)
-class _Said:
+class _Utterance:
     """One message of a thread.
 
     `place` is in the order of the file. `stamp` is a time or an id, by which a copy is known for sure.
@@ -39,20 +39,20 @@ class _Said:
     def is_named(self) -> bool:
         return bool(self.speaker) and self.speaker.casefold() not in BARE_ROLES
 
-    def may_be(self, other: "_Said") -> bool:
+    def may_be(self, other: "_Utterance") -> bool:
         """Whether one with the same text may be this one. A prompt calls every speaker user or assistant."""
         one_speaker = self.speaker == other.speaker or not (self.is_named and other.is_named)
         return one_speaker and (self.time == other.time or not (self.time and other.time))
 
 
-_Talk = list[_Said]
+_Talk = list[_Utterance]
 # The messages kept so far, by their text, each with its place in the journal.
-_Known = dict[str, list[tuple[int, _Said]]]
+_Known = dict[str, list[tuple[int, _Utterance]]]
 
 
-def without_copies(threads: Sequence[Thread]) -> Iterator[Entry]:
+def without_copies(threads: Sequence[JsonThread]) -> Iterator[Entry]:
     """The entries of all the threads, run by run."""
-    runs: dict[Labels, list[Thread]] = {}
+    runs: dict[Labels, list[JsonThread]] = {}
     for thread in threads:
         runs.setdefault(thread.run, []).append(thread)
     for run, own in runs.items():
@@ -61,7 +61,7 @@ def without_copies(threads: Sequence[Thread]) -> Iterator[Entry]:
             yield line, {**dict(run), **entry} if run and not isinstance(entry, Skipped) else entry
 
 
-def _accounts(threads: Sequence[Thread]) -> list[_Talk]:
+def _accounts(threads: Sequence[JsonThread]) -> list[_Talk]:
     """Join threads into accounts of the talk.
 
     Threads in like places, such as each round's, follow one another and make one account of the talk.
@@ -142,13 +142,13 @@ def _carried_over(before: _Talk, talk: _Talk) -> _Talk:
     return shared if len(shared) < len(talk) and all(map(_same, shared, talk)) else []
 
 
-def _same(one: _Said, other: _Said) -> bool:
+def _same(one: _Utterance, other: _Utterance) -> bool:
     return (one.speaker, one.text, one.time) == (other.speaker, other.text, other.time)
 
 
 def _merged(accounts: Sequence[_Talk]) -> list[Entry]:
     """The fullest account, and whatever the others add. What a copy adds follows what it followed there."""
-    kept: list[tuple[int, _Said]] = []
+    kept: list[tuple[int, _Utterance]] = []
     known: _Known = {}
     has_names = any(said.is_named for said in chain(*accounts))
     for account in sorted(accounts, key=_fullness, reverse=True):
@@ -198,9 +198,9 @@ def _originals(account: _Talk, known: _Known) -> list[int | None]:
     return originals
 
 
-def _said(place: int, entry: Entry) -> _Said:
+def _said(place: int, entry: Entry) -> _Utterance:
     if isinstance(entry[1], Skipped):
-        return _Said(place, entry, "", entry[1].text)
+        return _Utterance(place, entry, "", entry[1].text)
     fields, layout = opened(entry[1])
     speaker, kind, text, time = (
         _field(fields, layout.key_of.get(name)) for name in ("agent", "kind", "text", "time")
@@ -211,7 +211,7 @@ def _said(place: int, entry: Entry) -> _Said:
         text = text[signed.end() :]
     own_id = _field(fields, "id")
     stamp = own_id if len(own_id) >= _LONG_ID else time if len(time) >= _LONG_ID else ""
-    return _Said(place, entry, speaker, text, time, stamp)
+    return _Utterance(place, entry, speaker, text, time, stamp)
 
 
 def _field(fields: Fields, key: str | None) -> str:

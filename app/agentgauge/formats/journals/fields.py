@@ -49,7 +49,7 @@ _LONGEST_LITERAL = 10_000
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
+class EventLayout:
     """Which key holds what, for all events that have the same keys. `labels` are by place in `LABELS`.
 
     `spares` are a label's second name, for when the first is blank.
@@ -72,11 +72,11 @@ class Layout:
 
 
 @lru_cache(maxsize=1024)
-def layout_of(keys: tuple[str, ...]) -> Layout:
+def layout_of(keys: tuple[str, ...]) -> EventLayout:
     columns = {field: find_column(keys, *names) for field, names in NAMES.items()}
     key_of = {field: keys[column] for field, column in columns.items() if column is not None}
     others = tuple(key for key in keys if key not in key_of.values())
-    return Layout(
+    return EventLayout(
         labels=tuple((place, key_of[label]) for place, label in enumerate(LABELS) if label in key_of),
         spares=tuple(
             (place, others[column])
@@ -93,7 +93,7 @@ def layout_of(keys: tuple[str, ...]) -> Layout:
     )
 
 
-def opened(fields: Fields) -> tuple[Fields, Layout]:
+def opened(fields: Fields) -> tuple[Fields, EventLayout]:
     """The event, with any JSON object that it holds opened into fields; and where they then are."""
     layout = layout_of(tuple(fields))
     objects = {}

@@ -15,7 +15,7 @@ from agentgauge.formats.journals.copies import without_copies
 from agentgauge.formats.journals.fields import DECODER, Fields, opened, parse_json
 from agentgauge.formats.journals.logs import first_log_lines, log_lines
 from agentgauge.formats.journals.runs import Entry, Skipped
-from agentgauge.formats.journals.threads import Finder, Items, entry_of
+from agentgauge.formats.journals.threads import Items, ThreadFinder, entry_of
 from agentgauge.formats.journals.turns import message_of
 from agentgauge.formats.json_text import JsonStream, json_objects, json_start
 from agentgauge.formats.sizes import check_table, check_unpacked, most_values, too_long
@@ -39,7 +39,7 @@ _DEPTH = 6
 # A list of more events than this is the journal, and is passed on as it is read.
 _LONG = 20_000
 # Looking for these first spares every other JSON file from being walked.
-_TELLING = re.compile(
+_JOURNAL_KEYS = re.compile(
     r'"(kind|event[ _-]?(name)?|text|content|utterance|message|speech|statement|dialogue|msg|parts)\\?"\s*:',
     re.IGNORECASE,
 )
@@ -87,7 +87,7 @@ def usual_keys(file: InputFile) -> list[str]:
 def _may_hold_events(file: InputFile) -> bool:
     if file.options.format or not {"kind", "text"}.isdisjoint(file.options.roles.values()):
         return True
-    return bool(_TELLING.search(head(file))) or any(map(_TELLING.search, islice(pieces(file), 4)))
+    return bool(_JOURNAL_KEYS.search(head(file))) or any(map(_JOURNAL_KEYS.search, islice(pieces(file), 4)))
 
 
 class JsonSource:
@@ -98,7 +98,7 @@ class JsonSource:
         self._file = file
         self._columns = cache(lambda keys: Columns.among(file, keys))
         placing = [key for key, role in file.options.roles.items() if role in (*_RUN_KEYS, "task")]
-        self._finder = Finder(self._is_event, (*placing, *_RUN_KEYS))
+        self._finder = ThreadFinder(self._is_event, (*placing, *_RUN_KEYS))
         self._streamed: str | None = None
         self._values = 0
 

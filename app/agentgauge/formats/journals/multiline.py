@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from agentgauge.formats.base import InputFile
-from agentgauge.formats.journals.fields import Layout
+from agentgauge.formats.journals.fields import EventLayout
 from agentgauge.formats.journals.logs import tidied
 from agentgauge.formats.journals.runs import Entry, Skipped
 from agentgauge.formats.text import lines
@@ -37,16 +37,16 @@ class _Message:
     in_code: bool = False
 
 
-def whole_messages(file: InputFile, match: Match, layout: Layout, ends_in_text: bool) -> Iterator[Entry]:
+def whole_messages(file: InputFile, match: Match, layout: EventLayout, ends_in_text: bool) -> Iterator[Entry]:
     """The log's entries. A message runs on to the next event, or to a line that some logger evidently wrote."""
     if ends_in_text:
-        return _Log(file, match, layout).entries()
+        return _MultilineLog(file, match, layout).entries()
     texts = ((line, text) for line, written in lines(file) if (text := tidied(written)))
     return ((line, match(text) or Skipped(text, _NO_MATCH)) for line, text in texts)
 
 
-class _Log:
-    def __init__(self, file: InputFile, match: Match, layout: Layout) -> None:
+class _MultilineLog:
+    def __init__(self, file: InputFile, match: Match, layout: EventLayout) -> None:
         self._file = file
         self._match = match
         self._time = layout.time

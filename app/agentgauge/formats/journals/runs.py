@@ -10,7 +10,7 @@ from agentgauge.errors import Hint, Place
 from agentgauge.formats.base import InputFile, NothingToRead, Warn
 from agentgauge.formats.cells import Mark
 from agentgauge.formats.dates import Dates, UnclearDate
-from agentgauge.formats.journals.builder import Builder
+from agentgauge.formats.journals.builder import JournalBuilder
 from agentgauge.formats.journals.columns import Columns
 from agentgauge.formats.journals.fields import Fields, as_json, as_text, clean, parse_json, time_text
 from agentgauge.formats.journals.times import Unreadable
@@ -92,7 +92,7 @@ def runs_of(
     file: InputFile, entries: Entries, columns: Columns | None = None, mark: Mark | None = None
 ) -> Iterator[Run]:
     """The file's runs in parts. The lines that gave no event go with the first run."""
-    journals = _Journals(file, entries, columns or Columns(), file.options.decimal or mark or ".")
+    journals = _OpenJournals(file, entries, columns or Columns(), file.options.decimal or mark or ".")
     for line, entry in entries(file):
         if isinstance(entry, Skipped):
             journals.skip(line, entry)
@@ -106,13 +106,13 @@ class _Open:
     """A run whose events are still being read. `size` measures the events that the builder holds."""
 
     run: Run
-    builder: Builder
+    builder: JournalBuilder
     stated: StatedDuration
     size: int = 0
     began: bool = False
 
 
-class _Journals:
+class _OpenJournals:
     def __init__(self, file: InputFile, entries: Entries, columns: Columns, mark: Mark) -> None:
         self._file = file
         self._columns = columns
@@ -131,7 +131,7 @@ class _Journals:
         place = self._place(fields) if self._keys else ()
         if (journal := self._open.get(place)) is None:
             run = self._columns.run(self._file, fields)
-            builder = Builder(self._file.warn, self._dates, self._mark)
+            builder = JournalBuilder(self._file.warn, self._dates, self._mark)
             journal = self._open[place] = _Open(run, builder, StatedDuration(self._columns.duration))
         try:
             size = _EVENT_SIZE + journal.builder.add(line, self._columns.event(fields))

@@ -31,7 +31,7 @@ class Items(list[Any]):
 
 
 @dataclass(frozen=True)
-class Thread:
+class JsonThread:
     """One list of events or turns in a JSON document.
 
     `path` has the keys that lead to it, and for an item of a list `[]` and any name that the item gives. `run` has
@@ -55,7 +55,7 @@ def entry_of(item: object, *, is_chat: bool) -> Fields | Skipped:
 
 
 @dataclass(frozen=True)
-class Finder:
+class ThreadFinder:
     """Finds the threads of a JSON document.
 
     `is_event` knows the open format. `run_keys` are the names of the fields that tell runs apart.
@@ -64,11 +64,11 @@ class Finder:
     is_event: Fits
     run_keys: Sequence[str]
 
-    def threads(self, holder: Any, line: int = 1, path: Path = (), run: Labels = ()) -> list[Thread]:
+    def threads(self, holder: Any, line: int = 1, path: Path = (), run: Labels = ()) -> list[JsonThread]:
         """Find the threads in a list or an object. What an event or a turn holds is its own, and is not searched."""
         listed = isinstance(holder, list)
         numbered = zip(getattr(holder, "lines", repeat(line)), holder, strict=False)
-        found: list[Thread] = []
+        found: list[JsonThread] = []
         own: list[tuple[int, Any]] = []
         records: list[Fields] = []
         for at, member in numbered:
@@ -88,7 +88,7 @@ class Finder:
             return found
         is_chat = not any(map(self.is_event, records))
         entries = [(at, self._entry(item, is_chat)) for at, item in own]
-        return [Thread(path, run, entries, is_chat, listed), *found]
+        return [JsonThread(path, run, entries, is_chat, listed), *found]
 
     def _entry(self, item: object, is_chat: bool) -> Fields | Skipped:
         if not is_chat and isinstance(item, dict) and "kind" not in item and not self.is_event(item):

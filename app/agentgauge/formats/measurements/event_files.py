@@ -38,7 +38,7 @@ _NUMBERS = {
 
 
 @dataclass(frozen=True)
-class Stretch:
+class EventStretch:
     """The scalars of successive events. `points` has each tag's (steps, times, values, places in the file).
 
     `restart` is the step from which the writer then disowned all that it had logged, if it did.
@@ -58,7 +58,7 @@ class Events:
     _skipped: Counter[str] = field(default_factory=Counter)
     _plugins: dict[str, str] = field(default_factory=dict)
 
-    def __iter__(self) -> Iterator[Stretch]:
+    def __iter__(self) -> Iterator[EventStretch]:
         from google.protobuf.message import DecodeError
 
         try:
@@ -69,7 +69,7 @@ class Events:
             kinds = listing(count(times, kind) for kind, times in self._skipped.items())
             self.file.warn("not_numbers", f"only scalars are read. Skipped: {kinds}.")
 
-    def _stretches(self) -> Iterator[Stretch]:
+    def _stretches(self) -> Iterator[EventStretch]:
         from tensorboardX.proto.event_pb2 import Event, SessionLog
 
         held: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))
@@ -89,11 +89,11 @@ class Events:
                     )
                     size += 1
             if not values and event.session_log.status == SessionLog.START:
-                yield Stretch(_emptied(held), event.step)
+                yield EventStretch(_emptied(held), event.step)
             elif size >= points.HELD_POINTS:
-                yield Stretch(_emptied(held))
+                yield EventStretch(_emptied(held))
                 size = 0
-        yield Stretch(_emptied(held))
+        yield EventStretch(_emptied(held))
 
     def _other(self, value: Any) -> float | None:
         """The scalar in a value that is no simple one, if it has one."""

@@ -16,7 +16,7 @@ _ML_AGENTS_TAGS = frozenset({"Environment/Cumulative Reward", "Policy/Entropy"})
 
 
 @dataclass(frozen=True)
-class Contents:
+class EventFileTags:
     """An event file's scalar tags, and whether it is what `add_hparams` writes."""
 
     tags: Collection[str]
@@ -24,7 +24,7 @@ class Contents:
 
 
 @dataclass(frozen=True)
-class Home:
+class RunFolder:
     """The folder of an event file's run, and how the file's tags become that run's metrics.
 
     A line of `add_scalars` has one tag, and its `metric`. `marks` are the other files that show this,
@@ -39,7 +39,9 @@ class Home:
     marks: Sequence[InputFile] = ()
 
 
-def homes_of(contents: Mapping[InputFile, Contents], files: Sequence[InputFile]) -> dict[InputFile, Home]:
+def homes_of(
+    contents: Mapping[InputFile, EventFileTags], files: Sequence[InputFile]
+) -> dict[InputFile, RunFolder]:
     """Find the run that each event file belongs to. `files` are all that were given, event files or not."""
     folders = _Folders(contents, files)
     homes = {file: folders.home(file, own) for file, own in contents.items()}
@@ -59,7 +61,7 @@ def homes_of(contents: Mapping[InputFile, Contents], files: Sequence[InputFile])
 
 
 class _Folders:
-    def __init__(self, contents: Mapping[InputFile, Contents], files: Sequence[InputFile]) -> None:
+    def __init__(self, contents: Mapping[InputFile, EventFileTags], files: Sequence[InputFile]) -> None:
         self._logged = {file.location.parent for file in contents}
         self._children = Counter(folder.parent for folder in self._logged)
         summaries = {file.location.parent for file, own in contents.items() if own.is_summary}
@@ -74,29 +76,29 @@ class _Folders:
             elif file.location.parent.name == "run_logs" and file.location.suffix == ".json":
                 self._ml_agents[file.location.parent.parent].append(file)
 
-    def home(self, file: InputFile, own: Contents) -> Home:
+    def home(self, file: InputFile, own: EventFileTags) -> RunFolder:
         folder = file.location.parent
         parent, name = folder.parent, printable(folder.name)
         if not name:
-            return Home(folder)
+            return RunFolder(folder)
         if (
             own.is_summary
             and parent in self._logged
             and (_TIMESTAMP.fullmatch(name) or self._summaries[parent] == 1)
         ):
-            return Home(parent, is_summary=True)
+            return RunFolder(parent, is_summary=True)
         if len(own.tags) == 1 and (home := self._of_add_scalars(folder, *own.tags)):
             return home
         if self._has_splits and name.lower() in _SPLITS:
-            return Home(parent, prefix=f"{name}/")
+            return RunFolder(parent, prefix=f"{name}/")
         # Without the run's settings, a behaviour is a folder that several runs have, and that is not numbered.
         marks = self._ml_agents.get(parent, [])
         recurs = file.folder == printable(parent.name) and not name[-1].isdigit()
         if (marks or recurs) and not _ML_AGENTS_TAGS.isdisjoint(own.tags):
-            return Home(parent, agent=name if self._children[parent] > 1 else None, marks=marks)
-        return Home(folder)
+            return RunFolder(parent, agent=name if self._children[parent] > 1 else None, marks=marks)
+        return RunFolder(folder)
 
-    def _of_add_scalars(self, folder: PurePath, tag: str) -> Home | None:
+    def _of_add_scalars(self, folder: PurePath, tag: str) -> RunFolder | None:
         """Find the run of a folder that `add_scalars` wrote.
 
         PyTorch writes each line of a chart to `<tag>_<line>`, and tensorboardX to `<tag>/<line>`.
@@ -104,7 +106,7 @@ class _Folders:
         for above in filter(self._logged.__contains__, folder.parents):
             below = printable(folder.relative_to(above).as_posix())
             if _plain(below).startswith(_plain(f"{tag}/")) and (line := below[len(tag) + 1 :]):
-                return Home(above, metric=tag, agent=line)
+                return RunFolder(above, metric=tag, agent=line)
         return None
 
 

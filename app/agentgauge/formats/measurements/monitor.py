@@ -16,11 +16,11 @@ from agentgauge.formats.base import Bundle, Format, InputFile, NothingToRead, Ro
 from agentgauge.formats.cells import is_number, parse_number
 from agentgauge.formats.paths import folder_names, printable, training_name
 from agentgauge.formats.tables.footer import without_footer
-from agentgauge.formats.tables.layout import Layout, is_index, overruled, usual_roles
+from agentgauge.formats.tables.layout import TableLayout, is_index, overruled, usual_roles
 from agentgauge.formats.tables.measuring import read_measurements
 from agentgauge.formats.tables.rows import (
     BLOCK_CELLS,
-    Block,
+    RowBlock,
     Table,
     all_rows,
     first_rows,
@@ -51,7 +51,7 @@ _SPLIT = re.compile(
 
 
 @dataclass(frozen=True)
-class _Episodes:
+class _MonitorEpisodes:
     """When one environment started, and when each of its episodes ended after that, in seconds."""
 
     file: InputFile
@@ -83,7 +83,7 @@ def read(file: InputFile, steps: Ints | None = None) -> Iterator[Run]:
     ]
     renamed = {table.find(short) or 0: (name, None) for short, name in _NAMES.items()}
     stepped = replace(table, header=header, blocks=lambda: _with_steps(file, table, steps))
-    layout = Layout(header, overruled(file, header, suggested), renamed, episodes=True)
+    layout = TableLayout(header, overruled(file, header, suggested), renamed, episodes=True)
     return read_measurements(file, stepped, layout)
 
 
@@ -189,7 +189,7 @@ def _read_together(files: _Env, name: str) -> Iterator[Run]:
         yield replace(run, variant=variant, name=own_name)
 
 
-def _course(episodes: Sequence[_Episodes]) -> tuple[Floats, Ints]:
+def _course(episodes: Sequence[_MonitorEpisodes]) -> tuple[Floats, Ints]:
     """When each episode ended, and the total length of those that had ended by then, in any environment."""
     dated = all(one.start is not None for one in episodes)
     ends = np.concatenate([one.ends + (one.start or 0) * dated for one in episodes])
@@ -199,14 +199,14 @@ def _course(episodes: Sequence[_Episodes]) -> tuple[Floats, Ints]:
     return ends, steps
 
 
-def _read_at(episodes: Sequence[_Episodes], steps: Ints) -> Iterator[Run]:
+def _read_at(episodes: Sequence[_MonitorEpisodes], steps: Ints) -> Iterator[Run]:
     for one in episodes:
         own, steps = steps[: len(one.ends)], steps[len(one.ends) :]
         if len(own):
             yield from read(one.file, own)
 
 
-def _episodes(file: InputFile) -> _Episodes:
+def _episodes(file: InputFile) -> _MonitorEpisodes:
     table = _table(file)
     column = table.find("t") or 0
     times, lengths = [np.zeros(0)], [np.zeros(0, np.int64)]
@@ -217,7 +217,9 @@ def _episodes(file: InputFile) -> _Episodes:
     # The clock starts again where a later training appended to the file.
     clock = np.nan_to_num(np.concatenate(times), posinf=0, neginf=0)
     gaps = np.diff(clock, prepend=0)
-    return _Episodes(file, _start(file), np.cumsum(np.where(gaps < 0, clock, gaps)), np.concatenate(lengths))
+    return _MonitorEpisodes(
+        file, _start(file), np.cumsum(np.where(gaps < 0, clock, gaps)), np.concatenate(lengths)
+    )
 
 
 def _start(file: InputFile) -> float | None:
@@ -242,7 +244,7 @@ def _table(file: InputFile) -> Table:
         return required_table(file)
     first = _first_episode(file) or 0
 
-    def blocks() -> Iterator[Block]:
+    def blocks() -> Iterator[RowBlock]:
         rows = (
             (line, [*cells, "", ""][: len(_COLUMNS)])
             for line, cells in all_rows(file)
@@ -250,16 +252,16 @@ def _table(file: InputFile) -> Table:
         )
         while batch := list(islice(rows, BLOCK_CELLS // len(_COLUMNS))):
             lines, cells = zip(*batch, strict=True)
-            yield Block(lines, list(zip(*cells, strict=True)))
+            yield RowBlock(lines, list(zip(*cells, strict=True)))
 
     return Table(_COLUMNS, [], blocks, separator=table_under(file, 0).separator)
 
 
-def _blocks(file: InputFile, table: Table) -> Iterator[Block]:
-    return without_footer(file, table, Layout(table.header, ["metric"] * len(table.header)))
+def _blocks(file: InputFile, table: Table) -> Iterator[RowBlock]:
+    return without_footer(file, table, TableLayout(table.header, ["metric"] * len(table.header)))
 
 
-def _with_steps(file: InputFile, table: Table, steps: Ints | None) -> Iterator[Block]:
+def _with_steps(file: InputFile, table: Table, steps: Ints | None) -> Iterator[RowBlock]:
     done = total = 0
     for block in _blocks(file, table):
         end = done + len(block)
@@ -267,10 +269,10 @@ def _with_steps(file: InputFile, table: Table, steps: Ints | None) -> Iterator[B
         if len(own) < len(block):
             raise file.refusal("the file grew while it was being read. Add a copy of it, or try again.")
         done, total = end, own[-1]
-        yield Block(block.lines, [*block.columns, list(map(str, own.tolist()))])
+        yield RowBlock(block.lines, [*block.columns, list(map(str, own.tolist()))])
 
 
-def _lengths(file: InputFile, table: Table, block: Block) -> Ints:
+def _lengths(file: InputFile, table: Table, block: RowBlock) -> Ints:
     cells = zip(block.lines, block.columns[table.find("l") or 0], strict=True)
     return np.array(
         [

@@ -13,7 +13,7 @@ from agentgauge.formats.tables.measuring import read_measurements
 from agentgauge.formats.tables.parameters import Settings, grid_layout, varying
 from agentgauge.formats.tables.rows import (
     BLOCK_CELLS,
-    Block,
+    RowBlock,
     Table,
     all_rows,
     first_rows,
@@ -91,7 +91,7 @@ def _table(file: InputFile) -> Table:
     )
 
 
-def _without_failures(file: InputFile, table: Table, block: Block) -> Block:
+def _without_failures(file: InputFile, table: Table, block: RowBlock) -> RowBlock:
     """Blank the cells of failed reporters.
 
     A reporter that fails, as the mean of no turtles does, has the error's name for its value.
@@ -104,10 +104,10 @@ def _without_failures(file: InputFile, table: Table, block: Block) -> Block:
             file.warn("failed_reporter", cause, column=table.header[index])
         if failures:
             columns[index] = ["" if cell in failures else cell for cell in cells]
-    return Block(block.lines, columns)
+    return RowBlock(block.lines, columns)
 
 
-def _unquoted(block: Block) -> Block:
+def _unquoted(block: RowBlock) -> RowBlock:
     """Strip the inner quotes from strings.
 
     NetLogo writes a string with its own quotes, inside those of the CSV file.
@@ -118,7 +118,7 @@ def _unquoted(block: Block) -> Block:
         else column
         for column in block.columns
     ]
-    return Block(block.lines, columns)
+    return RowBlock(block.lines, columns)
 
 
 @dataclass(frozen=True)
@@ -177,14 +177,14 @@ class _Spreadsheet:
         separator = table_under(file, 0).separator
         return Table(header, [], lambda: self._blocks(file), separator=separator)
 
-    def _blocks(self, file: InputFile) -> Iterator[Block]:
+    def _blocks(self, file: InputFile) -> Iterator[RowBlock]:
         rows = ((line, cells) for line, cells in all_rows(file) if line > self.data_line and any(cells))
         done = 0
         while batch := list(islice(rows, BLOCK_CELLS // (len(self.about) * len(self.reporters)) + 2)):
             yield self._block(file, batch, done)
             done += len(batch)
 
-    def _block(self, file: InputFile, batch: list[Row], done: int) -> Block:
+    def _block(self, file: InputFile, batch: list[Row], done: int) -> RowBlock:
         start, size = self.labels + 1, len(self.about) * len(self.reporters)
         for line, cells in batch:
             if any(cells[:start]) or any(cells[start + size :]):
@@ -207,7 +207,7 @@ class _Spreadsheet:
                 for row, run in zip(rows.tolist(), runs.tolist(), strict=True)
             ]
         lines = np.array([line for line, _ in batch])[rows].tolist()
-        return Block(lines, [*self.about[runs].T.tolist(), steps, *reported])
+        return RowBlock(lines, [*self.about[runs].T.tolist(), steps, *reported])
 
 
 FORMAT = Format(

@@ -14,11 +14,11 @@ from agentgauge.formats.base import Bundle, Format, InputFile, Role
 from agentgauge.formats.cells import parse_number
 from agentgauge.formats.json_text import JsonStream
 from agentgauge.formats.measurements.settings import flattened
-from agentgauge.formats.measurements.sweeps import Trial, as_chosen, variants_of
+from agentgauge.formats.measurements.sweeps import TrainingFolder, as_chosen, variants_of
 from agentgauge.formats.paths import training_name
-from agentgauge.formats.tables.layout import Layout, overruled, usual_roles
+from agentgauge.formats.tables.layout import TableLayout, overruled, usual_roles
 from agentgauge.formats.tables.measuring import read_measurements
-from agentgauge.formats.tables.rows import Block, Table, required_table, table_of
+from agentgauge.formats.tables.rows import RowBlock, Table, required_table, table_of
 from agentgauge.records.runs import Run, plain_name, seed_of
 from agentgauge.wording import count
 
@@ -42,7 +42,7 @@ def read(file: InputFile) -> Iterator[Run]:
     table = required_table(file)
     matches = ((index, _BY_POLICY.fullmatch(name)) for index, name in enumerate(table.header))
     renamed = {index: (match[1], match[2]) for index, match in matches if match}
-    layout = Layout(table.header, overruled(file, table.header, _roles(table)), renamed)
+    layout = TableLayout(table.header, overruled(file, table.header, _roles(table)), renamed)
     if abandoned := _abandoned(file, table, layout):
         whole = table
         table = replace(whole, blocks=lambda: _without(whole, abandoned))
@@ -57,7 +57,7 @@ def bundles(own: Sequence[InputFile], files: Sequence[InputFile]) -> Iterator[Bu
         return
     params = {file.location.parent: file for file in files if file.location.name == "params.json"}
     logs: defaultdict[PurePath, list[list[InputFile]]] = defaultdict(list)
-    trials: dict[PurePath, Trial] = {}
+    trials: dict[PurePath, TrainingFolder] = {}
     for file in (file for name in _LOGS for file in own if file.location.name == name):
         folder, table = file.location.parent, required_table(file)
         if table.sample and {"variant", "run"}.isdisjoint(_roles(table)):
@@ -66,7 +66,7 @@ def bundles(own: Sequence[InputFile], files: Sequence[InputFile]) -> Iterator[Bu
             if folder not in trials and not settings and folder in params:
                 settings = _params(params[folder])
                 logs[folder][-1].append(params[folder])
-            trials.setdefault(folder, Trial(folder, training_name(file), settings))
+            trials.setdefault(folder, TrainingFolder(folder, training_name(file), settings))
         file.memo.clear()
     options = files[0].options
     roles = {name.removeprefix("config/"): role for name, role in options.roles.items()}
@@ -168,7 +168,7 @@ class _Course:
         return restored
 
 
-def _abandoned(file: InputFile, table: Table, layout: Layout) -> set[int]:
+def _abandoned(file: InputFile, table: Table, layout: TableLayout) -> set[int]:
     """The rows, counted from 0, that a restore from an earlier checkpoint has made void."""
     iterations, since = table.find("training_iteration"), table.find("iterations_since_restore")
     if iterations is None:
@@ -195,12 +195,12 @@ def _abandoned(file: InputFile, table: Table, layout: Layout) -> set[int]:
     return abandoned
 
 
-def _without(table: Table, abandoned: set[int]) -> Iterator[Block]:
+def _without(table: Table, abandoned: set[int]) -> Iterator[RowBlock]:
     done = 0
     for block in table.blocks():
         if kept := [row for row in range(len(block)) if done + row not in abandoned]:
             columns = [[cells[row] for row in kept] for cells in block.columns]
-            yield Block([block.lines[row] for row in kept], columns)
+            yield RowBlock([block.lines[row] for row in kept], columns)
         done += len(block)
 
 

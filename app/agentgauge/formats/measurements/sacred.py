@@ -20,7 +20,7 @@ from agentgauge.formats.cells import is_missing, parse_number
 from agentgauge.formats.json_text import AS_FLOATS, JsonStream, json_start
 from agentgauge.formats.measurements.resuming import Span
 from agentgauge.formats.measurements.settings import flattened, scenario_key, varied
-from agentgauge.formats.measurements.sweeps import Trial, as_chosen, divided
+from agentgauge.formats.measurements.sweeps import TrainingFolder, as_chosen, divided
 from agentgauge.formats.paths import training_name
 from agentgauge.formats.tables.rows import json_name
 from agentgauge.formats.tables.states import state_of
@@ -124,7 +124,10 @@ def bundles(own: Sequence[InputFile], files: Sequence[InputFile]) -> Iterator[Bu
         found.get(file.location.parent, {})[file.location.name] = file
     trainings = _trainings(list(map(_Folder.of, found.values())))
     firsts = [(next(iter(first.files.values())), first.run) for first, *_ in trainings]
-    trials = [Trial(file.location.parent, run.variant, run.parameters, run.scenario) for file, run in firsts]
+    trials = [
+        TrainingFolder(file.location.parent, run.variant, run.parameters, run.scenario)
+        for file, run in firsts
+    ]
     variants = divided(trials, files[0].options)
     for folders, (file, run), variant in zip(trainings, firsts, variants, strict=True):
         placed = as_chosen(replace(run, variant=variant or training_name(file)), file.options)

@@ -21,7 +21,7 @@ _FILLERS = frozenset({"run", "trial", "seed", "s"})
 
 
 @dataclass(frozen=True)
-class Trial:
+class TrainingFolder:
     """A training's folder, the variant that this alone would give it, and its settings."""
 
     folder: PurePath
@@ -30,7 +30,7 @@ class Trial:
     scenario: str | None = None
 
 
-def variants_of(trials: Sequence[Trial], options: ReadOptions) -> list[str]:
+def variants_of(trials: Sequence[TrainingFolder], options: ReadOptions) -> list[str]:
     """Name each trial's variant. Trials of one name are divided by the settings that vary among them.
 
     So are neighbours whose names differ only in their settings and counters. Any other difference between
@@ -47,7 +47,7 @@ def variants_of(trials: Sequence[Trial], options: ReadOptions) -> list[str]:
     return divided([replace(trial, name=name) for trial, name in zip(trials, names, strict=True)], options)
 
 
-def divided(trials: Sequence[Trial], options: ReadOptions) -> list[str]:
+def divided(trials: Sequence[TrainingFolder], options: ReadOptions) -> list[str]:
     """Each trial's name, followed by the settings that vary under that name."""
     names = [trial.name for trial in trials]
     namesakes: defaultdict[str, list[int]] = defaultdict(list)
@@ -86,7 +86,7 @@ def _without_role(settings: Settings, options: ReadOptions) -> Settings:
     return {key: value for key, value in settings.items() if key not in taken}
 
 
-def _sweeps(trials: Sequence[Trial]) -> dict[tuple[PurePath, str], list[int]]:
+def _sweeps(trials: Sequence[TrainingFolder]) -> dict[tuple[PurePath, str], list[int]]:
     """By their parent folder and the stem of their names, the trials among which some repeat a variant."""
     neighbours: defaultdict[PurePath, list[int]] = defaultdict(list)
     for at, trial in enumerate(trials):
@@ -98,7 +98,7 @@ def _sweeps(trials: Sequence[Trial]) -> dict[tuple[PurePath, str], list[int]]:
     return {place: own for place, own in alike.items() if _is_sweep([trials[at] for at in own])}
 
 
-def _is_sweep(trials: Sequence[Trial]) -> bool:
+def _is_sweep(trials: Sequence[TrainingFolder]) -> bool:
     """Whether these trials are a sweep's.
 
     Folders with the very same settings, seed and all, may be builds. Tune's trials never are.
@@ -110,7 +110,7 @@ def _is_sweep(trials: Sequence[Trial]) -> bool:
     return repeated and (differ or _TUNE_TRIAL.search(trials[0].name) is not None)
 
 
-def _stems(trials: Sequence[Trial]) -> list[str]:
+def _stems(trials: Sequence[TrainingFolder]) -> list[str]:
     """The trials' names without their settings.
 
     `ppo_lr0.1_seed3` is `ppo`, if its `lr` is 0.1 and all the others' names give theirs too.

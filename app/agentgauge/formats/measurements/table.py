@@ -7,7 +7,7 @@ from functools import partial
 from agentgauge.formats.base import Format, InputFile, Role
 from agentgauge.formats.cells import is_value
 from agentgauge.formats.tables import partitions
-from agentgauge.formats.tables.layout import Layout, chosen_roles, is_index, usual_roles
+from agentgauge.formats.tables.layout import TableLayout, chosen_roles, is_index, usual_roles
 from agentgauge.formats.tables.measuring import read_measurements
 from agentgauge.formats.tables.quantities import quantity_in
 from agentgauge.formats.tables.roles import settled_layout
@@ -34,11 +34,11 @@ def recognises(file: InputFile) -> bool:
     return has_values and table.even and table.passed_over is None
 
 
-def layout_of(file: InputFile) -> Layout:
+def layout_of(file: InputFile) -> TableLayout:
     return _layout(file, required_table(file))
 
 
-def _layout(file: InputFile, table: Table) -> Layout:
+def _layout(file: InputFile, table: Table) -> TableLayout:
     return settled_layout(file, table, chosen_roles(file, table.header), partial(_roles, table))
 
 
@@ -46,7 +46,7 @@ def read(file: InputFile) -> Iterator[Run]:
     return _read(file, required_table(file), lambda layout: layout)
 
 
-def _read(file: InputFile, table: Table, amended: Callable[[Layout], Layout]) -> Iterator[Run]:
+def _read(file: InputFile, table: Table, amended: Callable[[TableLayout], TableLayout]) -> Iterator[Run]:
     layout = amended(_layout(file, table))
     _warn_of_nameless(file, table)
     if table.passed_over:

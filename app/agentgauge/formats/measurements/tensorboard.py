@@ -12,11 +12,11 @@ import numpy as np
 
 from agentgauge.errors import Place, TooLarge
 from agentgauge.formats.base import Bundle, Format, InputFile, once_per_file
-from agentgauge.formats.measurements.event_files import Events, Stretch, is_event_file
-from agentgauge.formats.measurements.event_folders import Contents, Home, homes_of
+from agentgauge.formats.measurements.event_files import Events, EventStretch, is_event_file
+from agentgauge.formats.measurements.event_folders import EventFileTags, RunFolder, homes_of
 from agentgauge.formats.measurements.laps import Laps, cuts_of
 from agentgauge.formats.measurements.resuming import Part, Span, Training, trainings_of
-from agentgauge.formats.measurements.sweeps import Trial, as_chosen, variants_of
+from agentgauge.formats.measurements.sweeps import TrainingFolder, as_chosen, variants_of
 from agentgauge.formats.paths import folder_names, printable
 from agentgauge.records.arrays import Bools, Floats
 from agentgauge.records.runs import Run, seed_of
@@ -46,22 +46,22 @@ class _Log:
     """
 
     events: Events
-    home: Home
+    home: RunFolder
     pieces: list[_Piece] = field(default_factory=lambda: [_Piece()])
     cuts: Sequence[float] = ()
     restarts: list[float] = field(default_factory=list)
 
     @property
-    def contents(self) -> Contents:
+    def contents(self) -> EventFileTags:
         spans = {tag: span for piece in self.pieces for tag, span in piece.spans.items()}
         single = all(span.points == 1 for span in spans.values())
-        return Contents(spans.keys(), single and self.events.hyperparameters is not None)
+        return EventFileTags(spans.keys(), single and self.events.hyperparameters is not None)
 
     def curve(self, tag: str) -> tuple[str, str | None]:
         """The tag's metric and agent."""
         return self.home.metric or f"{self.home.prefix}{tag}", self.home.agent
 
-    def divided(self, stretch: Stretch) -> dict[int, dict[str, Floats]]:
+    def divided(self, stretch: EventStretch) -> dict[int, dict[str, Floats]]:
         """The points of a stretch, by the number of their piece."""
         found: defaultdict[int, dict[str, Floats]] = defaultdict(dict)
         for tag, points in stretch.points.items():
@@ -98,7 +98,7 @@ class _Share:
 
 @once_per_file
 def _log(file: InputFile) -> _Log:
-    log = _Log(Events(file), Home(file.location.parent))
+    log = _Log(Events(file), RunFolder(file.location.parent))
     laps: defaultdict[str, Laps] = defaultdict(Laps)
     for stretch in log.events:
         log.restarts.append(stretch.restart)
@@ -146,7 +146,9 @@ def bundles(own: Sequence[InputFile], files: Sequence[InputFile]) -> Iterator[Bu
     names = folder_names(list(families))
     trainings = {folder: trainings_of(parts) for folder, parts in families.items()}
     trials = {
-        training: Trial(folder, printable(names[folder]) or _first_file(training).label, training.settings)
+        training: TrainingFolder(
+            folder, printable(names[folder]) or _first_file(training).label, training.settings
+        )
         for folder, found in trainings.items()
         for training in found
     }

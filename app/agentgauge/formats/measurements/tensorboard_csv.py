@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from agentgauge.formats.base import Format, InputFile, Role
-from agentgauge.formats.tables.layout import Layout, is_index, overruled
+from agentgauge.formats.tables.layout import TableLayout, is_index, overruled
 from agentgauge.formats.tables.measuring import read_measurements
 from agentgauge.formats.tables.rows import first_columns, required_table
 from agentgauge.records.runs import Run, plain_name
@@ -28,7 +28,9 @@ def read(file: InputFile) -> Iterator[Run]:
         "ignore" if is_index(name) else _ROLES.get(plain_name(name), "metric") for name in table.header
     ]
     renamed = {table.find("value") or 0: (download[2] if download else path.stem, None)}
-    runs = read_measurements(file, table, Layout(table.header, overruled(file, table.header, roles), renamed))
+    runs = read_measurements(
+        file, table, TableLayout(table.header, overruled(file, table.header, roles), renamed)
+    )
     if download is None:
         return runs
     name = download[1]

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import PurePath
 
 from agentgauge.formats.base import Bundle, Format, InputFile, Role
-from agentgauge.formats.tables.layout import Layout, is_index, overruled
+from agentgauge.formats.tables.layout import TableLayout, is_index, overruled
 from agentgauge.formats.tables.measuring import read_measurements
-from agentgauge.formats.tables.rows import Block, Table, first_columns, required_table
+from agentgauge.formats.tables.rows import RowBlock, Table, first_columns, required_table
 from agentgauge.records.runs import Run
 from agentgauge.wording import listing, quoted
 
@@ -30,21 +30,21 @@ def read(file: InputFile) -> Iterator[Run]:
     axis, lines, header = _axis(table), _lines(table), _columns(file)
     _warn_of_means(file, table, lines)
 
-    def blocks() -> Iterator[Block]:
+    def blocks() -> Iterator[RowBlock]:
         for block in table.blocks():
             for (name, namesakes), columns in lines.items():
                 run = f"{name} ({namesakes})" if namesakes > 1 else name
                 values = [
                     block.columns[columns[m]] if m in columns else [""] * len(block) for m in header[3:]
                 ]
-                yield Block(
+                yield RowBlock(
                     block.lines, [[name] * len(block), [run] * len(block), block.columns[axis], *values]
                 )
 
     roles: list[Role] = ["variant", "run", "step"]
     roles += ["metric"] * len(header[3:])
     stacked = Table(header, [], blocks, separator=table.separator)
-    return read_measurements(file, stacked, Layout(header, overruled(file, header, roles)))
+    return read_measurements(file, stacked, TableLayout(header, overruled(file, header, roles)))
 
 
 def bundles(own: Sequence[InputFile], _: Sequence[InputFile]) -> Iterator[Bundle]:

@@ -13,14 +13,14 @@ from agentgauge.formats.cells import is_number
 from agentgauge.formats.measurements.settings import flattened, scenario_key, varied
 from agentgauge.formats.tables.footer import without_footer
 from agentgauge.formats.tables.header import TASK_NAMES, USUAL_NAMES
-from agentgauge.formats.tables.layout import Layout, is_index, overruled
+from agentgauge.formats.tables.layout import TableLayout, is_index, overruled
 from agentgauge.formats.tables.measuring import read_measurements
-from agentgauge.formats.tables.rows import Block, Table, first_columns, required_table, table_of
+from agentgauge.formats.tables.rows import RowBlock, Table, first_columns, required_table, table_of
 from agentgauge.records.runs import Run, is_seed
 from agentgauge.wording import listing, quoted
 
-_TELLING = frozenset({"State", "Notes", "User", "Tags", "Created", "Runtime", "Sweep"})
-_FACTS = _TELLING | {
+_DISTINCTIVE = frozenset({"State", "Notes", "User", "Tags", "Created", "Runtime", "Sweep"})
+_FACTS = _DISTINCTIVE | {
     *("Name", "ID", "Group", "Job Type", "Hostname", "Description", "Commit", "GitHub", "Agent"),
     *("Updated", "End Time", "GPU Count", "GPU Type"),
 }
@@ -47,7 +47,7 @@ class _Runs:
 
 def recognises(file: InputFile) -> bool:
     names = [name for name in _as_written(first_columns(file)) if not is_index(name)]
-    facts = _TELLING.intersection(names)
+    facts = _DISTINCTIVE.intersection(names)
     has_facts = len(facts) > 2 and facts >= {"Created", "Runtime"}
     is_export = "Name" in names and file.location.name.startswith("wandb_export")
     return set(names) == _SCRIPTED or has_facts or is_export or _has_a_run_a_row(file, names)
@@ -103,11 +103,11 @@ def read(file: InputFile) -> Iterator[Run]:
     blank = any("" in runs.columns[column] for column in variants)
     settings = [column for column in variants if roles[column] == "variant" and column in runs.config]
     by_parameters = blank or any(is_number(runs.columns[column][0]) for column in settings)
-    block = Block(runs.lines, [*runs.columns, _numbered(runs.columns[runs.header.index("Name")])])
+    block = RowBlock(runs.lines, [*runs.columns, _numbered(runs.columns[runs.header.index("Name")])])
     table = Table(
         header, [], lambda: iter([block] if block else []), separator=required_table(file).separator
     )
-    found = read_measurements(file, table, Layout(header, roles, by_parameters=by_parameters))
+    found = read_measurements(file, table, TableLayout(header, roles, by_parameters=by_parameters))
     # What all the runs of one export share may be what tells them from another's.
     if len(file.peers) > 1 and settings and find_column(runs.header, *USUAL_NAMES["variant"]) is None:
         return (replace(run, variant=f"{file.label}, {run.variant}") for run in found)
@@ -195,7 +195,7 @@ def _runs(file: InputFile) -> _Runs:
     table = required_table(file)
     scripted = {name for name in table.header if not is_index(name)} == _SCRIPTED
     header = table.header if scripted else _respelt(table.header)
-    layout = Layout(header, ["run" if name == "State" else "metric" for name in header])
+    layout = TableLayout(header, ["run" if name == "State" else "metric" for name in header])
     rows = list(replace(table, blocks=lambda: without_footer(file, table, layout)).rows())
     lines = [line for line, _ in rows]
     if not scripted:

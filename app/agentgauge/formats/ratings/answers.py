@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from agentgauge.formats.ratings.headings import Stated, stated_scale
+from agentgauge.formats.ratings.headings import StatedScale, stated_scale
 from agentgauge.formats.ratings.ladders import ladders_of
 from agentgauge.rating.replies import is_blank, is_cannot_judge, number_and_label, top_in
 from agentgauge.rating.rubric import Scale
@@ -26,7 +26,7 @@ class Answers:
     given: Counter[str]
     numbers: Mapping[float, str]
     ladders: Sequence[Scale]
-    stated: Stated | None
+    stated: StatedScale | None
 
     @property
     def are_yes_or_no(self) -> bool:
@@ -54,7 +54,7 @@ def _column_answers(heading: str, cells: Sequence[str]) -> Answers:
     ladders, fit = ladders_of(given + Counter({"None": uses["None"] + uses["none"]}) if given else given)
     stated = stated_scale(heading)
     if stated is None and len(tops := {top for cell in given if (top := top_in(cell))}) == 1:
-        stated = Stated(highest=min(tops)) if 2 <= min(tops) <= 100 else None
+        stated = StatedScale(highest=min(tops)) if 2 <= min(tops) <= 100 else None
     return Answers(given, _numbers_in(given, stated), ladders if _are_most(fit, given) else (), stated)
 
 
@@ -63,7 +63,7 @@ def _are_most(fitting: int, answers: Counter[str]) -> bool:
     return fitting > 0 and (fitting >= _ENOUGH * answers.total() or 2 < fitting == answers.total() - 1)
 
 
-def _numbers_in(answers: Counter[str], stated: Stated | None) -> dict[float, str]:
+def _numbers_in(answers: Counter[str], stated: StatedScale | None) -> dict[float, str]:
     """The numbers among the answers, with their labels.
 
     Empty unless most answers are numbers that a scale could hold, or the heading states one.

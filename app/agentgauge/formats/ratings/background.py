@@ -8,7 +8,7 @@ from agentgauge.formats.ratings.answers import Answers
 from agentgauge.formats.ratings.headings import question_of, words_of
 from agentgauge.formats.ratings.names import is_nobody
 from agentgauge.formats.ratings.scales import grids_of
-from agentgauge.formats.ratings.table import Sheet
+from agentgauge.formats.ratings.table import RatingSheet
 from agentgauge.rating.rubric import plain_text
 
 ABOUT_THE_RATER = "it seems to be about the rater"
@@ -89,7 +89,7 @@ def reason_not_to_score(heading: str, answers: Answers) -> str | None:
     return None
 
 
-def doubts(sheet: Sheet, roles: Mapping[str, str], answers: Mapping[str, Answers]) -> dict[str, str]:
+def doubts(sheet: RatingSheet, roles: Mapping[str, str], answers: Mapping[str, Answers]) -> dict[str, str]:
     """Of the columns in `answers`, those that are scored only where the sheet has nothing better, and why."""
     found: dict[str, str] = {}
     visits = _visits(sheet, roles)
@@ -106,7 +106,7 @@ def doubts(sheet: Sheet, roles: Mapping[str, str], answers: Mapping[str, Answers
     return found
 
 
-def _visits(sheet: Sheet, roles: Mapping[str, str]) -> list[dict[int, str]]:
+def _visits(sheet: RatingSheet, roles: Mapping[str, str]) -> list[dict[int, str]]:
     """For each rater with a name, the variant of each of their rows."""
     columns = {role: sheet.columns[name] for name, role in roles.items()}
     visits: dict[str, dict[int, str]] = defaultdict(dict)

@@ -8,7 +8,7 @@ import numpy as np
 
 from agentgauge.errors import BadInput
 from agentgauge.formats.ratings.headings import question_of, without_scale, words_of
-from agentgauge.formats.ratings.table import Sheet
+from agentgauge.formats.ratings.table import RatingSheet
 from agentgauge.rating.replies import read_answer
 from agentgauge.rating.rubric import Criterion, Scale
 from agentgauge.records.arrays import Floats
@@ -62,7 +62,7 @@ def stated_role(heading: str) -> str | None:
     return found and ("reversed" if bool(found["down"]) == bool(found["good"]) else "question")
 
 
-def doubtful_questions(sheet: Sheet, roles: Mapping[str, str], scales: Mapping[str, Scale]) -> set[str]:
+def doubtful_questions(sheet: RatingSheet, roles: Mapping[str, str], scales: Mapping[str, Scale]) -> set[str]:
     """The questions that are worded as complaints, and those whose answers run against the others."""
     asked = [name for name, role in roles.items() if role in ("question", "reversed") and name in scales]
     headings = {name: sheet.heading(name) for name in asked}

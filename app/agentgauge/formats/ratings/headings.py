@@ -50,7 +50,7 @@ _DASHES = str.maketrans("–—−_“”‘’", "--- \"\"''")
 
 
 @dataclass(frozen=True, slots=True)
-class Stated:
+class StatedScale:
     """What a heading says of its scale. "Out of 5" gives no `lowest`, and "7-point" only the `points`."""
 
     lowest: int | None = None
@@ -90,7 +90,7 @@ def grid_of(heading: str) -> str | None:
     return dashed[1] if dashed else None
 
 
-def stated_scale(heading: str) -> Stated | None:
+def stated_scale(heading: str) -> StatedScale | None:
     text = _plain(heading)
     anchors = [_anchors(pattern, text) for pattern in (_NUMBER_THEN_LABEL, _LABEL_THEN_NUMBER, _BARE_LABEL)]
     labels = max(anchors, key=len)
@@ -98,14 +98,14 @@ def stated_scale(heading: str) -> Stated | None:
         lowest, highest = sorted((_value(found[1] or found[2]), _value(found[3])))
         counted = _COUNTED_BEFORE.search(text, 0, found.start()) or _COUNTED_AFTER.match(text, found.end())
         if _are_ends(lowest, highest) and not counted:
-            return Stated(lowest, highest, labels=labels)
+            return StatedScale(lowest, highest, labels=labels)
     if labels and _are_ends(min(labels), max(labels)) and not _stops_halfway(labels):
-        return Stated(min(labels), max(labels), labels=labels)
+        return StatedScale(min(labels), max(labels), labels=labels)
     if (top := _TOP.search(text)) and 2 < (highest := _value(top[top.lastindex or 0])) <= 100:
-        return Stated(highest=highest, labels=labels)
+        return StatedScale(highest=highest, labels=labels)
     if (points := _POINTS.search(text)) and 2 <= (n := _value(points[1] or points[2])) <= 101:
-        return Stated(points=n, labels=labels)
-    return Stated(0, 100) if _PERCENT.search(text) else None
+        return StatedScale(points=n, labels=labels)
+    return StatedScale(0, 100) if _PERCENT.search(text) else None
 
 
 def without_scale(heading: str) -> str:

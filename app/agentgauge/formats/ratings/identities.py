@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from agentgauge.formats.ratings.exports import is_bookkeeping
 from agentgauge.formats.ratings.headings import stated_scale, words_of
 from agentgauge.formats.ratings.names import IDENTITIES, is_nobody, named
-from agentgauge.formats.ratings.table import Sheet
+from agentgauge.formats.ratings.table import RatingSheet
 from agentgauge.rating.checks import NAME_LENGTH
 
 BUILD = r"builds?|versi[oó]n[es]?|versie|versão|variant[es]?|prototypes?|treatment|condition"
@@ -47,7 +47,7 @@ _NAMES_A_PERSON = re.compile(
 MOST_LABELS = 8
 
 
-def variant_columns(sheet: Sheet) -> list[str]:
+def variant_columns(sheet: RatingSheet) -> list[str]:
     """The variant's column, and any that share its names or its words, as "First build" and "Second build" do."""
     if (main := variant_column(sheet, list(sheet.columns))) is None or not _says_variant(sheet, main):
         return []
@@ -63,7 +63,7 @@ def variant_columns(sheet: Sheet) -> list[str]:
     ]
 
 
-def variant_column(sheet: Sheet, free: Sequence[str]) -> str | None:
+def variant_column(sheet: RatingSheet, free: Sequence[str]) -> str | None:
     """Find the variant's column: the one under a usual name, else the one whose heading is plainest about it."""
 
     def plainness(name: str) -> tuple[bool, bool]:
@@ -74,7 +74,7 @@ def variant_column(sheet: Sheet, free: Sequence[str]) -> str | None:
     return usual or max((name for name in free if _says_variant(sheet, name)), key=plainness, default=None)
 
 
-def chosen_builds(sheet: Sheet) -> set[str]:
+def chosen_builds(sheet: RatingSheet) -> set[str]:
     """The answers to such questions as "Which build did you prefer?"."""
     headings = {name: words_of(sheet.heading(name)) for name in sheet.columns}
     return {
@@ -85,7 +85,7 @@ def chosen_builds(sheet: Sheet) -> set[str]:
     }
 
 
-def rater_column(sheet: Sheet, free: Sequence[str]) -> str | None:
+def rater_column(sheet: RatingSheet, free: Sequence[str]) -> str | None:
     """Find the rater's column. A bare `id` may only number the rows, so any other name for a person beats it."""
     sent = sheet.as_sent
     free = [name for name in free if name in sent.columns and _names_people(sent, name)]
@@ -100,7 +100,7 @@ def is_something_else(words: str) -> bool:
     return bool(_A_CHOICE.search(words) or _OF_SOMETHING_ELSE.search(words))
 
 
-def _says_variant(sheet: Sheet, name: str) -> bool:
+def _says_variant(sheet: RatingSheet, name: str) -> bool:
     heading, cells = sheet.heading(name), sheet.columns[name]
     words = words_of(re.sub(r"\(.*", "", heading))
     is_plain = _NAMES_A_BUILD.fullmatch(words)
@@ -129,7 +129,7 @@ def _says_variant(sheet: Sheet, name: str) -> bool:
     return (is_asked or is_short) and are_labels and len(labels) < len(cells)
 
 
-def _says_rater(sheet: Sheet, name: str) -> bool:
+def _says_rater(sheet: RatingSheet, name: str) -> bool:
     heading, cells = sheet.heading(name), sheet.columns[name]
     # People fill an optional field with "no" and the like, which would make them one rater.
     if "optional" in heading.lower() or stated_scale(heading):
@@ -140,7 +140,7 @@ def _says_rater(sheet: Sheet, name: str) -> bool:
     return not is_bookkeeping(name) or (all(cells) and len(set(cells)) < len(cells))
 
 
-def _names_people(sheet: Sheet, column: str) -> bool:
+def _names_people(sheet: RatingSheet, column: str) -> bool:
     """Whether a column may name people. A form's `ID` only numbers its responses, and starts at 1 in every form."""
     cells = sheet.columns[column]
     # One word in place of every address is "anonymous" in the form's language.

@@ -7,7 +7,7 @@ from agentgauge.formats.base import find_column
 from agentgauge.formats.ratings.answers import Answers
 from agentgauge.formats.ratings.exports import is_bookkeeping
 from agentgauge.formats.ratings.names import IDENTITIES
-from agentgauge.formats.ratings.table import Sheet
+from agentgauge.formats.ratings.table import RatingSheet
 
 # These name an item, unless the column holds answers on a scale.
 MAYBE_ITEMS = ("question", "sample", "video", "conversation", "dialogue", "transcript")
@@ -16,7 +16,7 @@ _NEARLY_ALL = 0.9
 
 
 def with_items(
-    sheet: Sheet, roles: Mapping[str, str], answers: Mapping[str, Answers], settled: Collection[str]
+    sheet: RatingSheet, roles: Mapping[str, str], answers: Mapping[str, Answers], settled: Collection[str]
 ) -> dict[str, str]:
     """`roles`, with the item and then the run given to columns that tell a rater's rows apart.
 
@@ -42,7 +42,7 @@ def _is_surely_asked(name: str, roles: Mapping[str, str], answers: Answers) -> b
     return bool(answers.stated or answers.ladders) or is_only
 
 
-def _best(sheet: Sheet, roles: Mapping[str, str], free: Sequence[str], role: str) -> str | None:
+def _best(sheet: RatingSheet, roles: Mapping[str, str], free: Sequence[str], role: str) -> str | None:
     worded = [name for name in free if roles[name] != "question"]
     if role == "item" and (named := find_column(worded, *MAYBE_ITEMS)) is not None:
         return worded[named]

@@ -9,7 +9,7 @@ from agentgauge.formats.ratings.headings import words_of
 from agentgauge.formats.ratings.identities import BUILD, MOST_LABELS, is_something_else
 from agentgauge.formats.ratings.items import MAYBE_ITEMS
 from agentgauge.formats.ratings.names import IDENTITIES, named
-from agentgauge.formats.ratings.table import Sheet
+from agentgauge.formats.ratings.table import RatingSheet
 from agentgauge.rating.checks import NAME_LENGTH
 from agentgauge.rating.rubric import plain_text
 from agentgauge.wording import listing, quoted
@@ -22,7 +22,7 @@ _REMARK = re.compile(r"\b(comments?|notes?|feedback)\b")
 _LONGEST_NAME = 3
 
 
-def guessed_variant(sheet: Sheet, roles: Mapping[str, str], settled: Collection[str]) -> dict[str, str]:
+def guessed_variant(sheet: RatingSheet, roles: Mapping[str, str], settled: Collection[str]) -> dict[str, str]:
     """The role of the one column that has the variant's shape, if the sheet lacks a variant. Else nothing."""
     free = [name for name, role in roles.items() if role in ("ignore", "character") and name not in settled]
     found = likely_variants(sheet, free) if _lacks_variant(sheet, roles) else []
@@ -40,7 +40,7 @@ def guessed_variant(sheet: Sheet, roles: Mapping[str, str], settled: Collection[
     return {found[0]: "variant"}
 
 
-def likely_variants(sheet: Sheet, names: Iterable[str]) -> list[str]:
+def likely_variants(sheet: RatingSheet, names: Iterable[str]) -> list[str]:
     """The columns that have one of a few names in every row, under a heading that asks for no opinion."""
     found = []
     for name in _with_few_labels(sheet, names):
@@ -53,7 +53,7 @@ def likely_variants(sheet: Sheet, names: Iterable[str]) -> list[str]:
     return [name for name in found if _ASSIGNED.search(words_of(sheet.heading(name)))] or found
 
 
-def point_out_likely(sheet: Sheet, roles: Mapping[str, str], settled: Collection[str]) -> None:
+def point_out_likely(sheet: RatingSheet, roles: Mapping[str, str], settled: Collection[str]) -> None:
     """Warn of the columns that have the shape of the variant or the rater that the sheet lacks."""
     free = [n for n, role in roles.items() if role in ("ignore", "character", "item", "run")]
     free = [name for name in free if name not in settled]
@@ -80,16 +80,16 @@ def point_out_likely(sheet: Sheet, roles: Mapping[str, str], settled: Collection
         )
 
 
-def _lacks_variant(sheet: Sheet, roles: Mapping[str, str]) -> bool:
+def _lacks_variant(sheet: RatingSheet, roles: Mapping[str, str]) -> bool:
     return "variant" not in roles.values() and not sheet.file.options.variant
 
 
-def _with_few_labels(sheet: Sheet, names: Iterable[str]) -> list[str]:
+def _with_few_labels(sheet: RatingSheet, names: Iterable[str]) -> list[str]:
     few = (name for name in names if 2 <= len(_recurring(sheet.columns[name])) <= MOST_LABELS)
     return [name for name in few if _is_unknown(sheet, name)]
 
 
-def _is_unknown(sheet: Sheet, name: str) -> bool:
+def _is_unknown(sheet: RatingSheet, name: str) -> bool:
     """Whether neither the heading nor the cells show the column to be an item, a background or an answer."""
     answers, words = sheet.answers[name], words_of(sheet.heading(name))
     if answers.ladders or answers.are_yes_or_no or is_bookkeeping(name) or name in sheet.times:
@@ -108,5 +108,5 @@ def _recurring(cells: Sequence[str]) -> list[str]:
     return labels if 2 * len(labels) <= len(given) and 2 * len(given) > len(cells) else []
 
 
-def _shown(sheet: Sheet, name: str) -> str:
+def _shown(sheet: RatingSheet, name: str) -> str:
     return f"{quoted(name, 60)} ({listing(map(quoted, _recurring(sheet.columns[name])), most=3)})"

@@ -10,7 +10,7 @@ from agentgauge.formats.ratings.exports import is_bookkeeping
 from agentgauge.formats.ratings.headings import question_of, unnumbered
 from agentgauge.formats.ratings.scales import FoundScale, find_scales
 from agentgauge.formats.ratings.sheets import column_roles
-from agentgauge.formats.ratings.table import Sheet
+from agentgauge.formats.ratings.table import RatingSheet
 from agentgauge.rating.checks import MOST_LEVELS, TITLE_LENGTH, checked
 from agentgauge.rating.rubric import Criterion, Rubric, Scale, plain_text
 from agentgauge.wording import listing, quoted
@@ -25,7 +25,7 @@ NO_SCALE = "its answers are on no scale that is known"
 
 
 def suggested_roles(
-    sheet: Sheet, answers: Mapping[str, Answers], chosen: Mapping[str, str]
+    sheet: RatingSheet, answers: Mapping[str, Answers], chosen: Mapping[str, str]
 ) -> tuple[dict[str, str], dict[str, str]]:
     """Every column's role, as `chosen` or as its name and cells suggest, and why any is not taken for a question."""
     roles = column_roles(sheet, None, chosen)
@@ -48,7 +48,7 @@ def suggested_roles(
     return roles | {name: role for name, role in suggested.items() if name in free}, reasons
 
 
-def answered_columns(sheet: Sheet, answers: Mapping[str, Answers]) -> list[str]:
+def answered_columns(sheet: RatingSheet, answers: Mapping[str, Answers]) -> list[str]:
     """The columns that people filled in, rather than the survey's tool."""
     return [
         name
@@ -61,7 +61,7 @@ def answered_columns(sheet: Sheet, answers: Mapping[str, Answers]) -> list[str]:
 
 
 def rubric_from(
-    sheet: Sheet,
+    sheet: RatingSheet,
     roles: Mapping[str, str],
     *,
     start: Rubric,
@@ -105,7 +105,7 @@ def distinct_answers(answers: Answers) -> list[str]:
     return list({plain_text(cell): cell for cell in answers.given}.values())
 
 
-def _check_settled(sheet: Sheet, roles: Mapping[str, str], scales: Mapping[str, FoundScale]) -> None:
+def _check_settled(sheet: RatingSheet, roles: Mapping[str, str], scales: Mapping[str, FoundScale]) -> None:
     """Refuse a sheet of which the user has yet to say something, and ask all of it at once."""
     questions = [column for column, role in roles.items() if role in QUESTIONS]
     if not questions:

@@ -19,7 +19,7 @@ from agentgauge.formats.ratings.own_rubric import (
 )
 from agentgauge.formats.ratings.scales import FoundScale, Source, find_scales, grids_of
 from agentgauge.formats.ratings.sheets import SheetRating, column_roles, from_players, read_ratings
-from agentgauge.formats.ratings.table import Sheet
+from agentgauge.formats.ratings.table import RatingSheet
 from agentgauge.rating.checks import NAME_LENGTH
 from agentgauge.rating.library import BUILT_IN
 from agentgauge.rating.rubric import Rubric, Scale
@@ -87,7 +87,7 @@ class SheetPlan:
     extends: Rubric | None = None
 
 
-def best_fitting(sheet: Sheet, rubrics: Sequence[Rubric]) -> Rubric | None:
+def best_fitting(sheet: RatingSheet, rubrics: Sequence[Rubric]) -> Rubric | None:
     """The rubric of which the sheet answers the largest share, if that is at least half.
 
     A smaller share will do for a rubric that has all of the sheet's questions.
@@ -108,7 +108,7 @@ def best_fitting(sheet: Sheet, rubrics: Sequence[Rubric]) -> Rubric | None:
 
 
 def plan_sheet(
-    sheet: Sheet, rubric: Rubric | None, options: SheetOptions, retired: Collection[str] = ()
+    sheet: RatingSheet, rubric: Rubric | None, options: SheetOptions, retired: Collection[str] = ()
 ) -> SheetPlan:
     """Work out how a sheet is read.
 
@@ -166,7 +166,7 @@ def plan_sheet(
 
 
 def _given_scales(
-    sheet: Sheet, chosen: Mapping[str, Scale], found: Mapping[str, FoundScale]
+    sheet: RatingSheet, chosen: Mapping[str, Scale], found: Mapping[str, FoundScale]
 ) -> dict[str, FoundScale]:
     """Apply the scales that the user gave.
 
@@ -199,7 +199,7 @@ def _column(
     )
 
 
-def _warn_of_columns(sheet: Sheet, reasons: Mapping[str, str]) -> None:
+def _warn_of_columns(sheet: RatingSheet, reasons: Mapping[str, str]) -> None:
     columns = defaultdict(list)
     for column, reason in reasons.items():
         columns[reason].append(quoted(column, 60))
@@ -207,7 +207,9 @@ def _warn_of_columns(sheet: Sheet, reasons: Mapping[str, str]) -> None:
         sheet.file.warn("not_scored", f"not scored, since {reason}: {listing(names, most=12)}.")
 
 
-def _without_repeated_questions(sheet: Sheet, rubric: Rubric, chosen: Mapping[str, str]) -> dict[str, str]:
+def _without_repeated_questions(
+    sheet: RatingSheet, rubric: Rubric, chosen: Mapping[str, str]
+) -> dict[str, str]:
     """Drop the chosen questions that the rubric already has.
 
     A script may call a column a question with every export, which must not add it to the rubric again.
@@ -228,7 +230,7 @@ def _without_repeated_questions(sheet: Sheet, rubric: Rubric, chosen: Mapping[st
 
 
 def _roles_under(
-    sheet: Sheet, rubric: Rubric, chosen: Mapping[str, str]
+    sheet: RatingSheet, rubric: Rubric, chosen: Mapping[str, str]
 ) -> tuple[dict[str, str], dict[str, str]]:
     """The columns' roles, and why any that is named after a criterion does not answer it.
 

@@ -10,7 +10,7 @@ from agentgauge.errors import BadInput
 from agentgauge.formats.ratings.answers import ENOUGH_FOR_THREE, NO_YES, Answers
 from agentgauge.formats.ratings.headings import grid_of
 from agentgauge.formats.ratings.ladders import is_forced_choice
-from agentgauge.formats.ratings.table import Sheet
+from agentgauge.formats.ratings.table import RatingSheet
 from agentgauge.rating.checks import FEWEST_LEVELS, MOST_LEVELS, NAME_LENGTH
 from agentgauge.rating.rubric import Scale, plain_text
 from agentgauge.wording import quoted
@@ -38,7 +38,7 @@ class FoundScale:
     source: Source
 
 
-def grids_of(sheet: Sheet, names: Iterable[str]) -> list[list[str]]:
+def grids_of(sheet: RatingSheet, names: Iterable[str]) -> list[list[str]]:
     """The columns by grid. One that is in none stands alone."""
     grids = defaultdict(list)
     for name in names:
@@ -48,7 +48,7 @@ def grids_of(sheet: Sheet, names: Iterable[str]) -> list[list[str]]:
 
 
 def find_scales(
-    sheet: Sheet, answers: Mapping[str, Answers], asked: Collection[str]
+    sheet: RatingSheet, answers: Mapping[str, Answers], asked: Collection[str]
 ) -> dict[str, FoundScale]:
     """The scales of the columns that have one. Only those that are `asked` say anything of one another's."""
     found = _scales(sheet, {name: answers[name] for name in asked})
@@ -98,7 +98,7 @@ def stated_ends(answers: Sequence[Answers]) -> Ends | None:
     return None if highest == 100 and max(numbers) <= 1 else (stated.lowest, highest)
 
 
-def _scales(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundScale]:
+def _scales(sheet: RatingSheet, answers: Mapping[str, Answers]) -> dict[str, FoundScale]:
     found = _worded(sheet, {name: own for name, own in answers.items() if own.ladders})
     rest = {name: own for name, own in answers.items() if name not in found}
     found |= _numeric(sheet, {name: own for name, own in rest.items() if own.numbers})
@@ -106,7 +106,7 @@ def _scales(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundScal
     return found | dict.fromkeys(yes_or_no, FoundScale(NO_YES, "answers"))
 
 
-def _worded(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundScale]:
+def _worded(sheet: RatingSheet, answers: Mapping[str, Answers]) -> dict[str, FoundScale]:
     """Find the scales of the columns that hold words.
 
     A column may fit several ladders. Its own is the one that fits most of its grid, and then of the sheet.
@@ -138,7 +138,7 @@ def _lacks_middle(ladder: Scale, answers: Mapping[str, Answers]) -> bool:
     )
 
 
-def _numeric(sheet: Sheet, answers: Mapping[str, Answers]) -> dict[str, FoundScale]:
+def _numeric(sheet: RatingSheet, answers: Mapping[str, Answers]) -> dict[str, FoundScale]:
     """Find the scales of the columns that hold numbers.
 
     A grid without stated ends gets the shortest usual scale that holds its answers. That is a guess, unless the

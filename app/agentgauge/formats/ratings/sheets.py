@@ -13,7 +13,7 @@ from agentgauge.formats.ratings.exports import is_shuffling_seed
 from agentgauge.formats.ratings.identities import rater_column, variant_column
 from agentgauge.formats.ratings.names import IDENTITIES, is_nobody, named
 from agentgauge.formats.ratings.responses import Response, responses_in
-from agentgauge.formats.ratings.table import Sheet
+from agentgauge.formats.ratings.table import RatingSheet
 from agentgauge.formats.spreadsheet import unescaped
 from agentgauge.rating.answers import Answer, Rater, Rating, check_answer, name_key
 from agentgauge.rating.checks import NAME_LENGTH
@@ -53,7 +53,7 @@ def looks_like_ratings(columns: Sequence[str]) -> bool:
     )
 
 
-def column_roles(sheet: Sheet, rubric: Rubric | None, chosen: Mapping[str, str]) -> dict[str, str]:
+def column_roles(sheet: RatingSheet, rubric: Rubric | None, chosen: Mapping[str, str]) -> dict[str, str]:
     """Every column's role: as `chosen`, else as its name suggests."""
     roles = {sheet.column(name): role for name, role in chosen.items()}
     for role, names in (*_criterion_names(sheet, rubric), *IDENTITIES.items()):
@@ -68,7 +68,7 @@ def column_roles(sheet: Sheet, rubric: Rubric | None, chosen: Mapping[str, str])
     return {name: roles.get(name, "ignore") for name in sheet.columns}
 
 
-def from_players(sheet: Sheet, roles: Mapping[str, str]) -> bool:
+def from_players(sheet: RatingSheet, roles: Mapping[str, str]) -> bool:
     """Whether the rows look like playtesters on their own play, rather than judges of the same thing."""
     raters = next((sheet.columns[name] for name, role in roles.items() if role == "rater"), None)
     by_line = dict(zip(sheet.lines, raters or (), strict=False))
@@ -77,7 +77,7 @@ def from_players(sheet: Sheet, roles: Mapping[str, str]) -> bool:
 
 
 def read_ratings(
-    sheet: Sheet, rubric: Rubric, roles: Mapping[str, str], *, players: bool
+    sheet: RatingSheet, rubric: Rubric, roles: Mapping[str, str], *, players: bool
 ) -> list[SheetRating]:
     columns = _columns_by_role(sheet, rubric, roles)
     answers = [_answers(sheet, criterion, columns) for criterion in rubric.criteria]
@@ -143,7 +143,7 @@ def _usual_spellings(names: Iterable[str]) -> dict[str, str]:
     }
 
 
-def _with_repeats(sheet: Sheet, rows: Mapping[int, SheetRating]) -> list[SheetRating]:
+def _with_repeats(sheet: RatingSheet, rows: Mapping[int, SheetRating]) -> list[SheetRating]:
     """The ratings of `rows`, which are by index. A rater's further rows on one thing are numbered, and all count.
 
     The exception is a form with timestamps that few sent in twice, where the later row is a correction.
@@ -183,7 +183,7 @@ def _namesakes_apart(rows: Iterable[SheetRating]) -> list[SheetRating]:
     return ratings
 
 
-def _anonymous_keys(sheet: Sheet) -> list[str]:
+def _anonymous_keys(sheet: RatingSheet) -> list[str]:
     """A key for each row's rater, should it name none.
 
     The key stays the same for the same row with a timestamp, or else in the same sheet, since two people may
@@ -207,7 +207,7 @@ def _anonymous_keys(sheet: Sheet) -> list[str]:
     ]
 
 
-def _criterion_names(sheet: Sheet, rubric: Rubric | None) -> list[tuple[str, tuple[str, ...]]]:
+def _criterion_names(sheet: RatingSheet, rubric: Rubric | None) -> list[tuple[str, tuple[str, ...]]]:
     """The names that each criterion's answers and notes may stand under. Letters do if all are there."""
     criteria = rubric.criteria if rubric else ()
     letters = ascii_lowercase[: len(criteria)]
@@ -219,7 +219,7 @@ def _criterion_names(sheet: Sheet, rubric: Rubric | None) -> list[tuple[str, tup
     return [(f"{part}:{key}", known) for part in ("answer", "note") for key, known in names.items()]
 
 
-def _columns_by_role(sheet: Sheet, rubric: Rubric, roles: Mapping[str, str]) -> dict[str, str]:
+def _columns_by_role(sheet: RatingSheet, rubric: Rubric, roles: Mapping[str, str]) -> dict[str, str]:
     known = [*IDENTITIES, *(f"{part}:{c.key}" for c in rubric.criteria for part in ("answer", "note"))]
     columns: dict[str, str] = {}
     for name, role in roles.items():
@@ -242,7 +242,7 @@ def _columns_by_role(sheet: Sheet, rubric: Rubric, roles: Mapping[str, str]) -> 
     return columns
 
 
-def _answers(sheet: Sheet, criterion: Criterion, columns: Mapping[str, str]) -> list[Answer]:
+def _answers(sheet: RatingSheet, criterion: Criterion, columns: Mapping[str, str]) -> list[Answer]:
     """Each row's answer to one criterion."""
     name, note_name = columns.get(f"answer:{criterion.key}"), columns.get(f"note:{criterion.key}")
     cells, notes = (sheet.columns[n] if n else [""] * len(sheet.lines) for n in (name, note_name))
@@ -262,7 +262,7 @@ def _answers(sheet: Sheet, criterion: Criterion, columns: Mapping[str, str]) -> 
     return answers
 
 
-def _name(sheet: Sheet, column: str | None, row: int) -> str | None:
+def _name(sheet: RatingSheet, column: str | None, row: int) -> str | None:
     name = unescaped(sheet.columns[column][row]) if column else ""
     if len(name) > NAME_LENGTH:
         cause = f"{quoted(name)} is too long for a name; the limit is {NAME_LENGTH} characters."
@@ -270,14 +270,14 @@ def _name(sheet: Sheet, column: str | None, row: int) -> str | None:
     return name or None
 
 
-def _item(sheet: Sheet, column: str | None, row: int) -> str | None:
+def _item(sheet: RatingSheet, column: str | None, row: int) -> str | None:
     item = " ".join(unescaped(sheet.columns[column][row]).split()) if column else ""
     if len(item) > _ITEM_LENGTH:
         return f"{item[: _ITEM_LENGTH - 20]}… ({sha256(item.encode()).hexdigest()[:12]})"
     return item or None
 
 
-def _variant(sheet: Sheet, columns: Mapping[str, str], cell: str | None, line: int) -> str:
+def _variant(sheet: RatingSheet, columns: Mapping[str, str], cell: str | None, line: int) -> str:
     variant = sheet.file.options.variant or (cell if "variant" in columns else sheet.file.label)
     if not variant:
         raise sheet.file.refusal(

@@ -14,7 +14,7 @@ from agentgauge.formats.ratings.answers import Answers, read_answers
 from agentgauge.formats.ratings.names import IDENTITIES, named
 from agentgauge.formats.ratings.responses import time_columns
 from agentgauge.formats.tables.footer import without_footer
-from agentgauge.formats.tables.layout import Layout
+from agentgauge.formats.tables.layout import TableLayout
 from agentgauge.formats.tables.rows import Table
 from agentgauge.formats.tables.summaries import closing_statistics
 from agentgauge.wording import count, listing, nearest, quoted
@@ -23,7 +23,7 @@ MOST_ROWS, MOST_COLUMNS = 20_000, 500
 
 
 @dataclass(frozen=True)
-class Sheet:
+class RatingSheet:
     """A rating sheet's cells. `columns` holds the cells under each name, and `lines` each row's line number.
 
     `wording` has the question of each column whose name does not give it. Where a row rated several variants,
@@ -34,11 +34,11 @@ class Sheet:
     lines: Sequence[int]
     columns: Mapping[str, Sequence[str]]
     wording: Mapping[str, str] = field(default_factory=dict)
-    original: "Sheet | None" = None
+    original: "RatingSheet | None" = None
     asked_once: Collection[str] = ()
 
     @property
-    def as_sent(self) -> "Sheet":
+    def as_sent(self) -> "RatingSheet":
         """The sheet with one row for each response."""
         return self.original or self
 
@@ -79,7 +79,7 @@ class Sheet:
             self.file.warn(code, f"{count(len(lines), 'row')} {what} ({where}).", hint=hint)
 
 
-def read_sheet(file: InputFile) -> Sheet:
+def read_sheet(file: InputFile) -> RatingSheet:
     if (found := exports.survey_table(file)) is None:
         raise file.refusal("this is not a table. A rating sheet has column names above a row for each rater.")
     table, names, after = found
@@ -101,7 +101,7 @@ def read_sheet(file: InputFile) -> Sheet:
     for number, (name, column) in enumerate(zip(names, zip(*cells, strict=True), strict=True), 1):
         if name is not None and (name or any(column)):
             columns[name if name and name not in columns else f"{name} (column {number})".strip()] = column
-    sheet = Sheet(file, lines, columns, exports.wording_of(table))
+    sheet = RatingSheet(file, lines, columns, exports.wording_of(table))
     return _real_responses(sheet) if table.wording or {"ResponseId", "Finished"} <= columns.keys() else sheet
 
 
@@ -119,16 +119,16 @@ def _rows(
         )
 
 
-def _layout(names: Sequence[str]) -> Layout:
+def _layout(names: Sequence[str]) -> TableLayout:
     """Enough of the columns' roles to tell a row of averages from a rater's."""
     roles: dict[str | None, Role] = {
         named(names, "variant", IDENTITIES["variant"]): "variant",
         named(names, "rater", IDENTITIES["rater"]): "scenario",
     }
-    return Layout(names, [roles.get(name, "metric") for name in names])
+    return TableLayout(names, [roles.get(name, "metric") for name in names])
 
 
-def _real_responses(sheet: Sheet) -> Sheet:
+def _real_responses(sheet: RatingSheet) -> RatingSheet:
     """A Qualtrics export without its previews and its unfinished responses."""
     uncounted, lines = exports.uncounted_rows(sheet.columns), defaultdict(list)
     for row, reason in sorted(uncounted.items()):
@@ -141,4 +141,4 @@ def _real_responses(sheet: Sheet) -> Sheet:
     columns = {
         name: exports.without_codes([cells[row] for row in kept]) for name, cells in sheet.columns.items()
     }
-    return Sheet(sheet.file, [sheet.lines[row] for row in kept], columns, sheet.wording)
+    return RatingSheet(sheet.file, [sheet.lines[row] for row in kept], columns, sheet.wording)

@@ -13,7 +13,7 @@ from agentgauge.formats.ratings.headings import unnumbered
 from agentgauge.formats.ratings.identities import BUILD, ORDINAL, chosen_builds, variant_columns
 from agentgauge.formats.ratings.labels import likely_variants
 from agentgauge.formats.ratings.sheets import MOST_VARIANTS
-from agentgauge.formats.ratings.table import MOST_ROWS, Sheet
+from agentgauge.formats.ratings.table import MOST_ROWS, RatingSheet
 from agentgauge.rating.rubric import plain_text
 from agentgauge.wording import listing, quoted
 
@@ -43,7 +43,7 @@ _COPY = re.compile(r"( \(column \d+\)|\.\d|(?<=[^\d\s])\d)$")
 _CODE = re.compile(r"(QID|[A-Za-z]{0,2})[\d._]*")
 
 
-def by_variant(sheet: Sheet, known: Collection[str] = (), settled: Collection[str] = ()) -> Sheet:
+def by_variant(sheet: RatingSheet, known: Collection[str] = (), settled: Collection[str] = ()) -> RatingSheet:
     """The sheet with a row for each variant that a row rates. `known` are the names of the project's variants.
 
     `settled` has the project's questions and the columns that the user gave a role, which no guess takes apart.
@@ -84,7 +84,7 @@ def by_variant(sheet: Sheet, known: Collection[str] = (), settled: Collection[st
     return sheet
 
 
-def _may_be_split(sheet: Sheet, sets: Sets, settled: Collection[str]) -> bool:
+def _may_be_split(sheet: RatingSheet, sets: Sets, settled: Collection[str]) -> bool:
     """Whether labels that only their shape suggests may be the variants, as nothing else says what a row is about."""
     whole = {plain_text(unnumbered(name)) for own in sets.values() for name in own.values()}
     if whole & {plain_text(unnumbered(name)) for name in settled}:
@@ -92,7 +92,7 @@ def _may_be_split(sheet: Sheet, sets: Sets, settled: Collection[str]) -> bool:
     return VARIANT in settled or not (sheet.file.options.variant or likely_variants(sheet, sheet.columns))
 
 
-def _asked(sheet: Sheet, headings: Mapping[str, str]) -> set[str]:
+def _asked(sheet: RatingSheet, headings: Mapping[str, str]) -> set[str]:
     """The columns that hold judgements on a scale."""
     return {
         name
@@ -101,7 +101,7 @@ def _asked(sheet: Sheet, headings: Mapping[str, str]) -> set[str]:
     }
 
 
-def _warn_of_pooling(sheet: Sheet, sets: Sets) -> None:
+def _warn_of_pooling(sheet: RatingSheet, sets: Sets) -> None:
     sheet.file.warn(
         "pooled",
         f"it asks {quoted(_shared(sets)[0], 60)} more than once, and the answers are pooled.",
@@ -122,7 +122,7 @@ def _inline(headings: Mapping[str, str], pattern: re.Pattern[str]) -> Sets:
     return sets
 
 
-def _after_each(sheet: Sheet, naming: Sequence[str], headings: Mapping[str, str]) -> Sets:
+def _after_each(sheet: RatingSheet, naming: Sequence[str], headings: Mapping[str, str]) -> Sets:
     """The columns that follow each of several columns of variants, paired by their place, however worded."""
     if len(naming) < 2:
         return {}
@@ -193,7 +193,7 @@ def _shared(sets: Sets) -> list[str]:
     return [question for question, n in Counter(q for own in sets.values() for q in own).items() if n > 1]
 
 
-def _hold_answers(sheet: Sheet, sets: Sets) -> bool:
+def _hold_answers(sheet: RatingSheet, sets: Sets) -> bool:
     shared = set(_shared(sets))
     columns = (name for own in sets.values() for question, name in own.items() if question in shared)
     return any(sheet.answers[name].numbers or sheet.answers[name].ladders for name in columns)
@@ -207,7 +207,7 @@ def _short_labels(sets: Sets, names: Collection[str]) -> list[str]:
 
 
 def _named_in_cells(
-    sheet: Sheet, sets: Sets, naming: Sequence[str], *, is_order: bool
+    sheet: RatingSheet, sets: Sets, naming: Sequence[str], *, is_order: bool
 ) -> list[Sequence[str]] | None:
     """For each set of questions, the variant that it is about in each row, if the rows themselves say."""
     columns = [sheet.columns[name] for name in naming]
@@ -223,13 +223,15 @@ def _named_in_cells(
     return None
 
 
-def _answered(sheet: Sheet, sets: Sets, row: int) -> list[int]:
+def _answered(sheet: RatingSheet, sets: Sets, row: int) -> list[int]:
     return [
         n for n, own in enumerate(sets.values()) if any(sheet.columns[name][row] for name in own.values())
     ]
 
 
-def _stacked(sheet: Sheet, sets: Sets, variants: Sequence[Sequence[str]], naming: Sequence[str]) -> Sheet:
+def _stacked(
+    sheet: RatingSheet, sets: Sets, variants: Sequence[Sequence[str]], naming: Sequence[str]
+) -> RatingSheet:
     places = [(row, n) for row in range(len(sheet.lines)) for n in _answered(sheet, sets, row) or [0]]
     if len(places) > MOST_ROWS:
         raise TooLarge(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from agentgauge.formats.base import Role
 from agentgauge.formats.naming import seed_kind
-from agentgauge.formats.tables.layout import Layout, Order
+from agentgauge.formats.tables.layout import Order, TableLayout
 from agentgauge.formats.tables.rows import Table
 from agentgauge.records.runs import plain_name
 
@@ -52,8 +52,8 @@ class Roles:
             for column in columns:
                 self.roles[column] = role
 
-    def layout(self) -> Layout:
-        return Layout(
+    def layout(self) -> TableLayout:
+        return TableLayout(
             self.header,
             list(self.roles),
             episodes=self.episodes,

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from agentgauge.formats.base import InputFile
-from agentgauge.formats.points import Points
+from agentgauge.formats.points import PointBuffer
 from agentgauge.records.arrays import Bools, Codes, Floats
 from agentgauge.records.series import Metric
 from agentgauge.wording import count, quoted
@@ -47,7 +47,7 @@ class Divergences:
     Add each block of the `metrics` that have blanks, and then `mark` the curves that diverged.
     """
 
-    def __init__(self, metrics: Mapping[str, Metric], points: Points) -> None:
+    def __init__(self, metrics: Mapping[str, Metric], points: PointBuffer) -> None:
         self._metrics, self._points = metrics, points
         self._curves = {name: _Curves() for name in metrics}
 

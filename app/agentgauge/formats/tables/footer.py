@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator
 from itertools import chain, pairwise
 
 from agentgauge.formats.base import InputFile
-from agentgauge.formats.tables.layout import Layout
-from agentgauge.formats.tables.rows import Block, Table
+from agentgauge.formats.tables.layout import TableLayout
+from agentgauge.formats.tables.rows import RowBlock, Table
 from agentgauge.formats.tables.summaries import Summaries
 from agentgauge.wording import count, listing, quoted
 
 
-def without_footer(file: InputFile, table: Table, layout: Layout) -> Iterator[Block]:
+def without_footer(file: InputFile, table: Table, layout: TableLayout) -> Iterator[RowBlock]:
     """Leave out a note under the table, and any row of totals or averages."""
     summaries, left_out = Summaries(layout), dict[int, str]()
     for index, (block, following) in enumerate(pairwise(chain(table.blocks(), [None]))):
@@ -42,14 +42,14 @@ def without_footer(file: InputFile, table: Table, layout: Layout) -> Iterator[Bl
         )
 
 
-def _less(block: Block, rows: Collection[int]) -> Block:
+def _less(block: RowBlock, rows: Collection[int]) -> RowBlock:
     kept = [row for row in range(len(block)) if row not in rows]
-    return Block(
+    return RowBlock(
         [block.lines[row] for row in kept], [[cells[row] for row in kept] for cells in block.columns]
     )
 
 
-def _ends_in_note(block: Block) -> bool:
+def _ends_in_note(block: RowBlock) -> bool:
     if len(block) < 2:
         return False
     first, *others = (column[-1] for column in block.columns)

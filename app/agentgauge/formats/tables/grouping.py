@@ -14,9 +14,9 @@ from agentgauge.formats.base import InputFile, Role
 from agentgauge.formats.cells import MISSING
 from agentgauge.formats.naming import name_and_occasion
 from agentgauge.formats.paths import own_name
-from agentgauge.formats.points import Dictionary, Points
-from agentgauge.formats.tables.layout import Layout, setting
-from agentgauge.formats.tables.rows import Block
+from agentgauge.formats.points import Dictionary, PointBuffer
+from agentgauge.formats.tables.layout import TableLayout, setting
+from agentgauge.formats.tables.rows import RowBlock
 from agentgauge.formats.tables.states import state_of
 from agentgauge.records.arrays import Codes, Ints
 from agentgauge.records.runs import Run, plain_name
@@ -31,7 +31,7 @@ class _Place(NamedTuple):
     task: str
 
 
-class Grouping:
+class RowGrouper:
     """Assigns each row to a run.
 
     Registers each new run with `points`. A parameter that changes within a run is dropped. Without a run column, a
@@ -39,7 +39,9 @@ class Grouping:
     Rows that repeat a place are numbered, and share no name.
     """
 
-    def __init__(self, file: InputFile, layout: Layout, points: Points, *, has_repeats: bool) -> None:
+    def __init__(
+        self, file: InputFile, layout: TableLayout, points: PointBuffer, *, has_repeats: bool
+    ) -> None:
         self._file, self._layout, self._points = file, layout, points
         self._has_repeats, self._own_name = has_repeats, own_name(file)
         self._codes: dict[tuple[_Place, tuple[str, ...] | int], int] = {}
@@ -53,7 +55,7 @@ class Grouping:
             i for i in layout.all("scenario") if chosen or plain_name(layout.header[i]) == "scenario"
         }
 
-    def runs_of(self, block: Block) -> Codes:
+    def runs_of(self, block: RowBlock) -> Codes:
         layout = self._layout
         if layout.by_row:
             firsts = groups = np.arange(len(block))
@@ -96,7 +98,7 @@ class Grouping:
                 )
                 return
 
-    def _named_run(self, block: Block, row: int) -> int:
+    def _named_run(self, block: RowBlock, row: int) -> int:
         layout, place = self._layout, self._place(block, row)
         cells = {layout.header[i]: self._required(block, row, i, "run") for i in layout.all("run")}
         if (key := (place, tuple(cells.values()))) not in self._codes:
@@ -106,7 +108,7 @@ class Grouping:
             self._codes[key] = self._new_run(block, row, place, name, occasion)
         return self._codes[key]
 
-    def _next_repeat(self, block: Block, row: int) -> int:
+    def _next_repeat(self, block: RowBlock, row: int) -> int:
         place = self._place(block, row)
         counted = (place, self._cell(block, row, self._layout.one("name")))
         self._repeats[counted] += 1
@@ -120,7 +122,7 @@ class Grouping:
             self._codes[key] = self._new_run(block, row, place, name)
         return self._codes[key]
 
-    def _place(self, block: Block, row: int) -> _Place:
+    def _place(self, block: RowBlock, row: int) -> _Place:
         scenario, task = self._layout.all("scenario"), self._layout.all("task")
         return _Place(
             self._variant(block, row),
@@ -128,11 +130,11 @@ class Grouping:
             self._joined(block, row, task) if task else "",
         )
 
-    def _joined(self, block: Block, row: int, columns: Sequence[int]) -> str:
+    def _joined(self, block: RowBlock, row: int, columns: Sequence[int]) -> str:
         cells = ((index, block.columns[index][row]) for index in columns)
         return ", ".join(cell if index in self._as_typed else _whole(cell) for index, cell in cells if cell)
 
-    def _new_run(self, block: Block, row: int, place: _Place, name: str, occasion: str = "") -> int:
+    def _new_run(self, block: RowBlock, row: int, place: _Place, name: str, occasion: str = "") -> int:
         layout = self._layout
         seed = self._cell(block, row, layout.seed)
         # One column that simply names the variant is no parameter.
@@ -151,7 +153,7 @@ class Grouping:
         )
         return self._points.new_run(run)
 
-    def _note_states(self, block: Block, rows: Ints, codes: Codes) -> None:
+    def _note_states(self, block: RowBlock, rows: Ints, codes: Codes) -> None:
         """Update the runs' states from these rows.
 
         A run has crashed if any of its rows says so, and is running until one says that it has ended.
@@ -166,7 +168,7 @@ class Grouping:
                     runs[code] = replace(runs[code], state=state)
                 self._stated.add(code)
 
-    def _variant(self, block: Block, row: int) -> str:
+    def _variant(self, block: RowBlock, row: int) -> str:
         columns = self._layout.all("variant")
         if self._layout.by_parameters or len(columns) > 1:
             cells = [block.columns[index][row] for index in columns]
@@ -174,7 +176,7 @@ class Grouping:
             cells = [self._required(block, row, index, "variant") for index in columns]
         return self._layout.variant_of(cells) if columns else self._file.label
 
-    def _required(self, block: Block, row: int, index: int, role: str) -> str:
+    def _required(self, block: RowBlock, row: int, index: int, role: str) -> str:
         if not (cell := block.columns[index][row]):
             cause = f"the cell is empty, so this row has no {role}."
             hint = naming_options("Fill it in, or drop the column with", "--ignore")
@@ -182,10 +184,10 @@ class Grouping:
         return cell
 
     @staticmethod
-    def _cell(block: Block, row: int, index: int | None) -> str:
+    def _cell(block: RowBlock, row: int, index: int | None) -> str:
         return "" if index is None else block.columns[index][row]
 
-    def _drop_changing(self, block: Block, rows: Ints, codes: Codes) -> None:
+    def _drop_changing(self, block: RowBlock, rows: Ints, codes: Codes) -> None:
         runs = self._points.runs
         for index in list(self._parameters):
             name, cells = self._layout.header[index], block.columns[index]

@@ -42,7 +42,7 @@ TASK_NAMES = (
     *("task", "task name", "item", "question"),
 )
 
-_TELLING = frozenset(plain_name(name) for names in (*USUAL_NAMES.values(), TASK_NAMES) for name in names)
+_FAMILIAR = frozenset(plain_name(name) for names in (*USUAL_NAMES.values(), TASK_NAMES) for name in names)
 _ROWS_SEARCHED = 50
 _CELLS_JUDGED = 200
 _UNIT = re.compile(r"[(\[](.*)[)\]]")
@@ -56,12 +56,12 @@ def find_header(rows: Sequence[list[str]], expected: Collection[str] = ()) -> in
     if extra_rows(rows):
         return 0
     width = max(widths, key=lambda found: (widths[found], found))
-    telling = _TELLING | {plain_name(name) for name in expected}
+    familiar = _FAMILIAR | {plain_name(name) for name in expected}
     wordy = [_is_wordy(cells[:_CELLS_JUDGED]) for cells in rows]
 
     def rank(index: int) -> tuple[bool, int, bool, int, bool, int]:
         names = [cell for cell in rows[index] if cell]
-        known = len({plain_name(name) for name in names} & telling)
+        known = len({plain_name(name) for name in names} & familiar)
         opens_data = _opens_data(rows, wordy, index)
         return known > 1 and wordy[index], min(len(names), width), wordy[index], known, opens_data, -index
 
@@ -70,7 +70,7 @@ def find_header(rows: Sequence[list[str]], expected: Collection[str] = ()) -> in
         for index, cells in enumerate(rows[:_ROWS_SEARCHED])
         if any(cells)
         and not _is_comment(cells, width)
-        and (wordy[index] or any(plain_name(cell) in telling for cell in cells))
+        and (wordy[index] or any(plain_name(cell) in familiar for cell in cells))
     ]
     return max(candidates, key=rank, default=None)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from agentgauge.formats.cells import MISSING, is_value, parse_number
 from agentgauge.formats.tables.quantities import time_in
-from agentgauge.formats.tables.rows import Block
+from agentgauge.formats.tables.rows import RowBlock
 from agentgauge.records.arrays import Floats, Ints
 from agentgauge.scoring.segments import Segments
 
@@ -24,7 +24,7 @@ class Keys:
     `values` has each column's first distinct cells, without the missing.
     """
 
-    def __init__(self, blocks: Iterable[Block], columns: Collection[int], ordinal: Collection[int] = ()):
+    def __init__(self, blocks: Iterable[RowBlock], columns: Collection[int], ordinal: Collection[int] = ()):
         hashed: dict[int, list[Ints]] = {column: [np.empty(0, np.int64)] for column in columns}
         numbers: dict[int, list[Floats]] = {column: [np.empty(0)] for column in ordinal}
         seen: dict[int, dict[str, None]] = {column: {} for column in columns}
@@ -117,7 +117,7 @@ class Keys:
         return _mixed((self._hashes[column] for column in columns), self.rows)
 
 
-def hashes(block: Block, columns: Iterable[int]) -> Ints:
+def hashes(block: RowBlock, columns: Iterable[int]) -> Ints:
     """A number for each row, which is equal where rows agree in these columns."""
     return _mixed((_hashed(block.columns[column]) for column in columns), len(block))
 

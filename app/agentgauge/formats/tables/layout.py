@@ -25,7 +25,7 @@ _INDEX = re.compile(r"(Unnamed: \d+(\.\d+)?)?")
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     """The roles of a table's columns.
 
     `roles` has one for each column. The other fields are for formats that know more of theirs. `renamed` gives a
@@ -135,7 +135,7 @@ def overruled(file: InputFile, header: Sequence[str], suggested: Sequence[Role])
     ]
 
 
-def check(file: InputFile, layout: Layout) -> None:
+def check(file: InputFile, layout: TableLayout) -> None:
     """Refuse roles that cannot be read together, and note them for the preview."""
     file.roles = {name: role for name, role in zip(layout.header, layout.roles, strict=True) if name}
     check_single(file, list(zip(layout.header, layout.roles, strict=True)), (*_SINGLE, *EVENT_ROLES))

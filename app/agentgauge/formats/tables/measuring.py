@@ -12,18 +12,18 @@ from agentgauge.errors import BadInput, Place, naming_options
 from agentgauge.formats.base import InputFile, NothingToRead
 from agentgauge.formats.cells import MISSING, Mark, Percent
 from agentgauge.formats.dates import Dates, UnclearDate
-from agentgauge.formats.points import Dictionary, Points
+from agentgauge.formats.points import Dictionary, PointBuffer
 from agentgauge.formats.sizes import INEXACT_STEP
 from agentgauge.formats.tables.divergence import Divergences
+from agentgauge.formats.tables.duplicate_columns import check_one_table, told_apart
 from agentgauge.formats.tables.footer import without_footer
-from agentgauge.formats.tables.grouping import Grouping
-from agentgauge.formats.tables.layout import Layout, check
-from agentgauge.formats.tables.namesakes import check_one_table, told_apart
+from agentgauge.formats.tables.grouping import RowGrouper
+from agentgauge.formats.tables.layout import TableLayout, check
 from agentgauge.formats.tables.ordering import EPOCH_MILLISECONDS
 from agentgauge.formats.tables.quantities import duration_in, time_in
 from agentgauge.formats.tables.repeats import Repeats
-from agentgauge.formats.tables.rows import Block, Table
-from agentgauge.formats.tables.values import Kind, Survey, without
+from agentgauge.formats.tables.rows import RowBlock, Table
+from agentgauge.formats.tables.values import ColumnKind, ColumnSurvey, without
 from agentgauge.formats.tables.workbook import is_workbook
 from agentgauge.records.arrays import Bools, Codes, Floats, Ints
 from agentgauge.records.limits import LARGEST_STEP
@@ -47,29 +47,29 @@ class _Cells:
     rows: Ints | None = None
     agent: str | None = None
 
-    def line(self, block: Block, cell: int) -> int:
+    def line(self, block: RowBlock, cell: int) -> int:
         return block.lines[cell if self.rows is None else int(self.rows[cell])]
 
 
 @dataclass
 class _Findings:
-    kinds: dict[str, Kind] = field(default_factory=dict)
+    kinds: dict[str, ColumnKind] = field(default_factory=dict)
     metrics: dict[str, Metric] = field(default_factory=dict)
-    steps: Kind = field(default_factory=Kind)
+    steps: ColumnKind = field(default_factory=ColumnKind)
     averaging: dict[str, Averaging] = field(default_factory=dict)
     has_repeats: bool = True
     may_diverge: dict[str, Metric] = field(default_factory=dict)
 
 
-def read_measurements(file: InputFile, table: Table, layout: Layout) -> Iterator[Run]:
+def read_measurements(file: InputFile, table: Table, layout: TableLayout) -> Iterator[Run]:
     check(file, layout)
     if layout.plain:
         check_one_table(file, table, layout)
     layout = told_apart(file, table, layout)
     table = replace(table, blocks=partial(_blocks, file, table, layout))
     findings = _survey(file, table, layout)
-    points = Points(file, findings.averaging)
-    grouping = Grouping(file, layout, points, has_repeats=findings.has_repeats)
+    points = PointBuffer(file, findings.averaging)
+    grouping = RowGrouper(file, layout, points, has_repeats=findings.has_repeats)
     divergences = Divergences(findings.may_diverge, points)
     dates = _dates(file, table, layout)
     for block in table.blocks():
@@ -87,26 +87,26 @@ def read_measurements(file: InputFile, table: Table, layout: Layout) -> Iterator
     yield from points.parts()
 
 
-def _blocks(file: InputFile, table: Table, layout: Layout) -> Iterator[Block]:
+def _blocks(file: InputFile, table: Table, layout: TableLayout) -> Iterator[RowBlock]:
     numeric = {*layout.all("metric"), *layout.all("value"), *layout.all("step")}
     for block in without_footer(file, table, layout):
         yield _as_shown(block.plain(keep=numeric)) if is_workbook(file) else block
 
 
-def _as_shown(block: Block) -> Block:
+def _as_shown(block: RowBlock) -> RowBlock:
     """Spell out a block's percentages.
 
     A workbook's percentages are read as they are shown, so that it agrees with the CSV file saved from it.
     """
     shown = [[cell.shown() if type(cell) is Percent else cell for cell in cells] for cells in block.columns]
-    return Block(block.lines, shown)
+    return RowBlock(block.lines, shown)
 
 
-def _survey(file: InputFile, table: Table, layout: Layout) -> _Findings:
+def _survey(file: InputFile, table: Table, layout: TableLayout) -> _Findings:
     typed, step = table.separator is None, layout.one("step")
-    surveys: dict[str, Survey] = {}
+    surveys: dict[str, ColumnSurvey] = {}
     units: dict[str, str] = {}
-    steps = Survey("" if step is None else layout.header[step], typed)
+    steps = ColumnSurvey("" if step is None else layout.header[step], typed)
     rows, repeats = 0, Repeats(layout) if layout.plain else None
     for block in table.blocks():
         if not rows:
@@ -118,7 +118,9 @@ def _survey(file: InputFile, table: Table, layout: Layout) -> _Findings:
             steps.add(block.columns[step], block.lines.__getitem__)
         for found in _metric_cells(file, block, layout):
             if found.metric not in surveys:
-                surveys[found.metric] = Survey(layout.header[found.column], typed, is_rate=layout.episodes)
+                surveys[found.metric] = ColumnSurvey(
+                    layout.header[found.column], typed, is_rate=layout.episodes
+                )
             surveys[found.metric].add(found.cells, partial(found.line, block))
             _note_unit(file, table, block, layout, found, units)
     if not rows:
@@ -142,7 +144,7 @@ def _survey(file: InputFile, table: Table, layout: Layout) -> _Findings:
     return findings
 
 
-def _kind_of_steps(file: InputFile, table: Table, steps: Survey, marks: Collection[Mark]) -> Kind:
+def _kind_of_steps(file: InputFile, table: Table, steps: ColumnSurvey, marks: Collection[Mark]) -> ColumnKind:
     kind = steps.kind(file, table.separator, marks)
     if stray := steps.word or steps.boolean:
         cause = f"{quoted(stray.text)} is not a step."
@@ -153,13 +155,13 @@ def _kind_of_steps(file: InputFile, table: Table, steps: Survey, marks: Collecti
     return kind
 
 
-def _examples(layout: Layout, block: Block) -> dict[str, list[str]]:
+def _examples(layout: TableLayout, block: RowBlock) -> dict[str, list[str]]:
     distinct = (list(dict.fromkeys(filter(None, cells[:500])))[:4] for cells in block.columns)
     return {name: [cell[:40] for cell in cells] for name, cells in zip(layout.header, distinct, strict=True)}
 
 
 def _note_unit(
-    file: InputFile, table: Table, block: Block, layout: Layout, found: _Cells, units: dict[str, str]
+    file: InputFile, table: Table, block: RowBlock, layout: TableLayout, found: _Cells, units: dict[str, str]
 ) -> None:
     column = layout.one("unit")
     if column is None or found.rows is None:
@@ -176,7 +178,7 @@ def _note_unit(
             raise file.refusal(cause, block.lines[row], layout.header[column])
 
 
-def _metric_cells(file: InputFile, block: Block, layout: Layout) -> Iterator[_Cells]:
+def _metric_cells(file: InputFile, block: RowBlock, layout: TableLayout) -> Iterator[_Cells]:
     for index in layout.all("metric"):
         metric, agent = layout.renamed.get(index, (layout.header[index], None))
         yield _Cells(metric, index, block.columns[index], agent=agent)
@@ -198,12 +200,12 @@ def _metric_cells(file: InputFile, block: Block, layout: Layout) -> Iterator[_Ce
 
 def _gather(
     file: InputFile,
-    block: Block,
-    layout: Layout,
+    block: RowBlock,
+    layout: TableLayout,
     findings: _Findings,
     runs: Codes,
     times: Floats | None,
-    points: Points,
+    points: PointBuffer,
     divergences: Divergences,
 ) -> None:
     steps = _steps(file, block, layout, findings.steps)
@@ -234,14 +236,14 @@ def _at(column: A | None, rows: Ints | None) -> A | None:
     return column if column is None or rows is None else column.take(rows)  # type: ignore[return-value]
 
 
-def _values(cells: Sequence[str], kind: Kind, points: Points) -> tuple[Floats, Bools | None]:
+def _values(cells: Sequence[str], kind: ColumnKind, points: PointBuffer) -> tuple[Floats, Bools | None]:
     if kind.type != "category":
         return kind.numbers(cells)
     filled, mask = without(cells, MISSING)
     return points.categories.codes(list(map(str, filled))).astype(np.float64), mask
 
 
-def _steps(file: InputFile, block: Block, layout: Layout, kind: Kind) -> Floats | None:
+def _steps(file: InputFile, block: RowBlock, layout: TableLayout, kind: ColumnKind) -> Floats | None:
     if (column := layout.one("step")) is None:
         return None
     steps, filled = kind.numbers(block.columns[column])
@@ -255,7 +257,7 @@ def _steps(file: InputFile, block: Block, layout: Layout, kind: Kind) -> Floats 
     return steps
 
 
-def _dates(file: InputFile, table: Table, layout: Layout) -> Dates:
+def _dates(file: InputFile, table: Table, layout: TableLayout) -> Dates:
     def column() -> Iterator[tuple[None, str]]:
         for block in table.blocks():
             yield from ((None, cell) for cell in block.columns[layout.clock or 0])
@@ -263,7 +265,7 @@ def _dates(file: InputFile, table: Table, layout: Layout) -> Dates:
     return Dates(file.options.time_format, column, may_guess=False)
 
 
-def _times(file: InputFile, block: Block, layout: Layout, dates: Dates) -> Floats | None:
+def _times(file: InputFile, block: RowBlock, layout: TableLayout, dates: Dates) -> Floats | None:
     if layout.clock is None:
         return None
     cells = block.columns[layout.clock]

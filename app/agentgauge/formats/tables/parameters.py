@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from agentgauge.formats.base import InputFile, Role
-from agentgauge.formats.tables.layout import Layout, overruled
+from agentgauge.formats.tables.layout import TableLayout, overruled
 from agentgauge.records.runs import is_seed
 
 Settings = Mapping[str, set[str]]
@@ -32,10 +32,10 @@ def grid_layout(
     roles: Sequence[Role],
     varied: set[str],
     shared: frozenset[int] = frozenset(),
-) -> Layout:
+) -> TableLayout:
     """The layout in which the varied ones among the parameters name the variant."""
     suggested: list[Role] = [
         "variant" if role == "parameter" and name in varied else role
         for name, role in zip(header, roles, strict=True)
     ]
-    return Layout(header, overruled(file, header, suggested), shared=shared, by_parameters=True)
+    return TableLayout(header, overruled(file, header, suggested), shared=shared, by_parameters=True)

@@ -10,9 +10,9 @@ from pathlib import PurePath
 
 from agentgauge.formats.base import Bundle, InputFile, Role
 from agentgauge.formats.paths import labels_of, printable
-from agentgauge.formats.tables.layout import Layout
+from agentgauge.formats.tables.layout import TableLayout
 from agentgauge.formats.tables.parquet import folder_cells
-from agentgauge.formats.tables.rows import Block, Table, required_table
+from agentgauge.formats.tables.rows import RowBlock, Table, required_table
 from agentgauge.formats.text import HEAD_LINES
 from agentgauge.records.runs import Run
 
@@ -20,7 +20,7 @@ from agentgauge.records.runs import Run
 _PART = re.compile(r"part([-._]?\d.*)?|data_\d+|[\d_]+|[0-9a-f-]{32}.*")
 
 # Reads a table under the layout that the last argument makes of the usual one.
-Read = Callable[[InputFile, Table, Callable[[Layout], Layout]], Iterator[Run]]
+Read = Callable[[InputFile, Table, Callable[[TableLayout], TableLayout]], Iterator[Run]]
 
 
 def bundles(read: Read, own: Sequence[InputFile], _: Sequence[InputFile]) -> Iterator[Bundle]:
@@ -46,7 +46,7 @@ def _read_whole(read: Read, parts: Sequence[InputFile], label: str, *, alone: bo
     differing = {name for name in folders[0] if len({cells.get(name) for cells in folders}) > 1}
     settings: set[int] = set()
 
-    def with_variant(layout: Layout) -> Layout:
+    def with_variant(layout: TableLayout) -> TableLayout:
         spare = () if layout.all("variant") else (*layout.all("metric"), *layout.all("parameter"))
         named = differing - set(first.options.roles)
         settings.update(c for c in spare if layout.header[c] in named and c != layout.seed)
@@ -62,13 +62,13 @@ def _stacked(tables: Sequence[Table]) -> Table:
     """The tables one under another, with their rows numbered throughout."""
     header = tuple(dict.fromkeys(name for table in tables for name in table.header))
 
-    def blocks() -> Iterator[Block]:
+    def blocks() -> Iterator[RowBlock]:
         line = 2
         for table in tables:
             for block in table.blocks():
                 named = dict(zip(table.header, block.columns, strict=True))
                 lines = range(line, line := line + len(block))
-                yield Block(lines, [named.get(name) or [""] * len(block) for name in header])
+                yield RowBlock(lines, [named.get(name) or [""] * len(block) for name in header])
 
     rows = (dict(zip(table.header, cells, strict=True)) for table in tables for cells in table.sample)
     return Table(header, [[row.get(name, "") for name in header] for row in islice(rows, HEAD_LINES)], blocks)

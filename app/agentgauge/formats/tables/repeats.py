@@ -9,8 +9,8 @@ from agentgauge.errors import Hint, Option, naming_options
 from agentgauge.formats.base import InputFile, Role
 from agentgauge.formats.cells import MISSING
 from agentgauge.formats.tables.keys import MOST_CELLS, Keys, hashes
-from agentgauge.formats.tables.layout import Layout, is_index
-from agentgauge.formats.tables.rows import Block, Table
+from agentgauge.formats.tables.layout import TableLayout, is_index
+from agentgauge.formats.tables.rows import RowBlock, Table
 from agentgauge.records.arrays import Ints
 from agentgauge.records.runs import plain_name
 from agentgauge.wording import listing, quoted
@@ -32,7 +32,7 @@ class Repeats:
     Add each block of a table, and then `settle`. After that, `found` says whether any rows share their place.
     """
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: TableLayout) -> None:
         self._layout = layout
         place = layout.one("step") if layout.all("step") or layout.by_row else layout.clock
         owners: tuple[Role, ...] = ("variant", "scenario", "task", "run", "agent", "name")
@@ -42,7 +42,7 @@ class Repeats:
         self._stepless = True
         self.found = True
 
-    def add(self, block: Block) -> None:
+    def add(self, block: RowBlock) -> None:
         if self._rows < MOST_CELLS:
             self._hashes.append(hashes(block, self._key))
             self._rows += len(block)
@@ -68,7 +68,7 @@ class Repeats:
         sample = self._sample(table, repeated, extra + 1)
         if not (rows := self._first_clash(sample)):
             return not layout.all("step") or len(sample) < len(again) + len(repeated)
-        column, planned = self._telling_column(sample)
+        column, planned = self._distinguishing_column(sample)
         if layout.by_row:
             if column is not None and planned:
                 cause = "rows that repeat a task are taken as its trials."
@@ -82,7 +82,7 @@ class Repeats:
         file.warn("averaged", cause, sample.lines[rows[1]], hint=hint)
         return True
 
-    def _sample(self, table: Table, repeated: Ints, sizes: Ints) -> Block:
+    def _sample(self, table: Table, repeated: Ints, sizes: Ints) -> RowBlock:
         """All the rows of the first places that repeat, as far as they fit in a small block.
 
         `repeated` has those places' hashes in order, and `sizes` how many rows each has.
@@ -104,9 +104,9 @@ class Repeats:
                 kept += (cells[row] for row in rows)
             if len(lines) == most:
                 break
-        return Block(lines, columns)
+        return RowBlock(lines, columns)
 
-    def _first_clash(self, sample: Block) -> list[int]:
+    def _first_clash(self, sample: RowBlock) -> list[int]:
         """The first rows that share a place and differ in a metric. Rows may also each fill other columns."""
         places: dict[int, list[int]] = {}
         for row, place in enumerate(hashes(sample, self._key).tolist()):
@@ -119,7 +119,7 @@ class Repeats:
         )
         return next(clashes, [])
 
-    def _telling_column(self, sample: Block) -> tuple[int | None, bool]:
+    def _distinguishing_column(self, sample: RowBlock) -> tuple[int | None, bool]:
         """The likeliest column, and whether every run goes through its values as if by a plan."""
         layout = self._layout
         spare = [
@@ -141,14 +141,14 @@ class Repeats:
         best = max(ranked(), default=None)
         return (None, False) if best is None else (-best[3], best[0])
 
-    def _averaged(self, file: InputFile, sample: Block, rows: Sequence[int]) -> str:
+    def _averaged(self, file: InputFile, sample: RowBlock, rows: Sequence[int]) -> str:
         layout = self._layout
         name = ", ".join(sample.columns[column][rows[0]] for column in layout.all("run")) or file.label
         step = next((sample.columns[column][rows[0]] for column in layout.all("step")), "")
         which = f"at step {step[:40]}" if step else "that nothing orders"
         return f"the run {quoted(name)} has several rows {which}, so such rows are averaged."
 
-    def _advice(self, sample: Block, column: int | None) -> Hint:
+    def _advice(self, sample: RowBlock, column: int | None) -> Hint:
         layout = self._layout
         if column is None:
             return "If they are of different runs, variants or steps, add a column that says so."

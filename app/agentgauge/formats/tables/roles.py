@@ -15,10 +15,10 @@ from agentgauge.formats.tables.assignment import Roles
 from agentgauge.formats.tables.footer import without_footer
 from agentgauge.formats.tables.header import TASK_NAMES, USUAL_NAMES
 from agentgauge.formats.tables.keys import Keys
-from agentgauge.formats.tables.layout import Layout
+from agentgauge.formats.tables.layout import TableLayout
 from agentgauge.formats.tables.methods import possible_variants, variant_columns
 from agentgauge.formats.tables.ordering import doubtful_order, find_step, settle_order
-from agentgauge.formats.tables.rows import Block, Table
+from agentgauge.formats.tables.rows import RowBlock, Table
 from agentgauge.formats.tables.states import STATE_NAMES, are_states, is_breakdown, repeats_a_result, state_of
 from agentgauge.records.runs import plain_name
 
@@ -42,7 +42,9 @@ _MOST_TRIALS = 20
 Suggest = Callable[[Mapping[int, Role]], list[Role]]
 
 
-def settled_layout(file: InputFile, table: Table, chosen: Mapping[int, Role], suggest: Suggest) -> Layout:
+def settled_layout(
+    file: InputFile, table: Table, chosen: Mapping[int, Role], suggest: Suggest
+) -> TableLayout:
     """Settle the columns' roles from the rows.
 
     The table takes a pass of its own only if one of its columns is in doubt.
@@ -72,19 +74,19 @@ def settled_layout(file: InputFile, table: Table, chosen: Mapping[int, Role], su
     return roles.layout()
 
 
-def _rows(file: InputFile, table: Table, roles: list[Role]) -> Iterable[Block]:
+def _rows(file: InputFile, table: Table, roles: list[Role]) -> Iterable[RowBlock]:
     """The table's blocks without its footer.
 
     A copy of the file takes the warnings, since other rows may be left out once the roles are settled.
     """
-    return without_footer(replace(file), table, Layout(table.header, roles))
+    return without_footer(replace(file), table, TableLayout(table.header, roles))
 
 
 class _Settling:
     def __init__(self, roles: Roles, keys: Keys, most_runs: int) -> None:
         self._roles, self._keys, self._most_runs = roles, keys, most_runs
 
-    def settle(self, suggest: Suggest, blocks: Callable[[], Iterable[Block]]) -> None:
+    def settle(self, suggest: Suggest, blocks: Callable[[], Iterable[RowBlock]]) -> None:
         if self._keys.rows:
             self._steps_taken(suggest)
             self._seeds()
@@ -296,7 +298,7 @@ class _Settling:
             if keys.tells_apart([trial], self._roles.key()):
                 roles.give("run", trial)
 
-    def _state(self, blocks: Callable[[], Iterable[Block]]) -> None:
+    def _state(self, blocks: Callable[[], Iterable[RowBlock]]) -> None:
         """Find the column of the runs' states. Of several such columns, one that tells of a failure comes first."""
         roles, keys = self._roles, self._keys
         # Agents and episodes each have an ending of their own, which is a result.

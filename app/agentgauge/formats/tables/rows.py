@@ -25,7 +25,7 @@ _JSON_ROWS = re.compile(r'(\[\s*)?\{\s*"')
 
 
 @dataclass(frozen=True)
-class Block:
+class RowBlock:
     """Successive rows, by column. Cells are stripped; `lines` has each row's line number."""
 
     lines: Sequence[int]
@@ -34,10 +34,10 @@ class Block:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def plain(self, keep: Collection[int] = ()) -> "Block":
+    def plain(self, keep: Collection[int] = ()) -> "RowBlock":
         """The same cells, with no `Text` outside the columns in `keep`."""
         columns = enumerate(self.columns)
-        return Block(self.lines, [cells if at in keep else list(map(str, cells)) for at, cells in columns])
+        return RowBlock(self.lines, [cells if at in keep else list(map(str, cells)) for at, cells in columns])
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Table:
 
     header: tuple[str, ...]
     sample: list[list[str]]
-    blocks: Callable[[], Iterator[Block]]
+    blocks: Callable[[], Iterator[RowBlock]]
     units: Sequence[str] = ()
     separator: str | None = None
     even: bool = True
@@ -132,7 +132,7 @@ def table_under(file: InputFile, index: int) -> Table:
     if file.source.unended and body and shape.is_cut(body[-1][1]):
         body.pop()
 
-    def blocks() -> Iterator[Block]:
+    def blocks() -> Iterator[RowBlock]:
         if separator is None:
             return _regular_blocks(file, names, shape, (row for row in typed_rows(file) if row[0] > after))
         return _text_blocks(file, names, shape, separator, after)
@@ -163,7 +163,7 @@ def _is_data(cells: list[str], names: list[str]) -> bool:
 
 def _text_blocks(
     file: InputFile, names: list[str], shape: Shape, separator: str, after: int
-) -> Iterator[Block]:
+) -> Iterator[RowBlock]:
     # Small stretches stay in the processor's cache, but each must hold enough rows to be worth a call.
     size = min(max(len(names) << 12, 1 << 17), 1 << 22)
     stretches = filter(None, delimited.stretches(file, after, size))
@@ -178,7 +178,7 @@ def _text_blocks(
         yield from _regular_blocks(file, names, shape, rows)
 
 
-def _split_at_once(first: int, text: str, separator: str, names: list[str]) -> Block | None:
+def _split_at_once(first: int, text: str, separator: str, names: list[str]) -> RowBlock | None:
     """Split a stretch with one call, several times faster than by rows. None if any row is irregular."""
     rows, stride = text.count("\n"), len(names) + 1
     cells = text.replace("\n", f"{separator}\n{separator}").split(separator)
@@ -189,10 +189,12 @@ def _split_at_once(first: int, text: str, separator: str, names: list[str]) -> B
         columns = [list(map(str.strip, column)) for column in columns]
     has_empty_row = all("" in column for column in columns) and not all(map(any, zip(*columns, strict=True)))
     repeats_header = all(name in column for name, column in zip(names, columns, strict=True))
-    return None if has_empty_row or repeats_header else Block(range(first, first + rows), columns)
+    return None if has_empty_row or repeats_header else RowBlock(range(first, first + rows), columns)
 
 
-def _regular_blocks(file: InputFile, names: list[str], shape: Shape, rows: Iterable[Row]) -> Iterator[Block]:
+def _regular_blocks(
+    file: InputFile, names: list[str], shape: Shape, rows: Iterable[Row]
+) -> Iterator[RowBlock]:
     """Leaves out empty rows, and the header where files were joined end to end."""
     width = len(names)
     regular = (
@@ -202,7 +204,7 @@ def _regular_blocks(file: InputFile, names: list[str], shape: Shape, rows: Itera
     )
     while batch := list(islice(regular, BLOCK_CELLS // width + 1)):
         lines, cells = zip(*batch, strict=True)
-        yield Block(lines, list(zip(*cells, strict=True)))
+        yield RowBlock(lines, list(zip(*cells, strict=True)))
 
 
 def _parquet_table(file: InputFile) -> Table | None:
@@ -211,7 +213,7 @@ def _parquet_table(file: InputFile) -> Table | None:
         return None
     check_table(file, len(header))
 
-    def blocks(size: int = BLOCK_CELLS // len(header) + 1) -> Iterator[Block]:
+    def blocks(size: int = BLOCK_CELLS // len(header) + 1) -> Iterator[RowBlock]:
         line = 2
         for columns in parquet.batches(file, size):
             lines: Sequence[int] = range(line, line := line + len(columns[0]))
@@ -219,9 +221,9 @@ def _parquet_table(file: InputFile) -> Table | None:
                 filled = list(map(any, zip(*columns, strict=True)))
                 lines, columns = list(compress(lines, filled)), [list(compress(it, filled)) for it in columns]
             if lines:
-                yield Block(lines, columns)
+                yield RowBlock(lines, columns)
 
-    first = next(blocks(HEAD_LINES), Block((), ()))
+    first = next(blocks(HEAD_LINES), RowBlock((), ()))
     return Table(header, [list(cells) for cells in zip(*first.columns, strict=True)], blocks)
 
 
@@ -237,13 +239,13 @@ def _json_table(file: InputFile) -> Table:
         check_table(file, len(keys), length)
         sample = sample or flat[:HEAD_LINES]
 
-    def blocks() -> Iterator[Block]:
+    def blocks() -> Iterator[RowBlock]:
         size = 10 * BLOCK_CELLS // len(keys) + 1
         for lines, objects in json_batches(file, AS_TYPED):
             kept = [(line, row) for line, row in zip(lines, _flattened(objects), strict=True) if row]
             for start in range(0, len(kept), size):
                 numbers, rows = zip(*kept[start : start + size], strict=True)
-                yield Block(numbers, [_json_cells([row.get(key, "") for row in rows]) for key in keys])
+                yield RowBlock(numbers, [_json_cells([row.get(key, "") for row in rows]) for key in keys])
 
     rows = [_json_cells([row.get(key, "") for key in keys]) for row in sample]
     return Table(tuple(_json_cells(list(keys))), rows, blocks)

@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import repeat
 
 from agentgauge.formats.cells import BOOLEANS, parse_number
-from agentgauge.formats.tables.layout import Layout
-from agentgauge.formats.tables.rows import Block
+from agentgauge.formats.tables.layout import TableLayout
+from agentgauge.formats.tables.rows import RowBlock
 from agentgauge.records.runs import RunState, plain_name
 
 _OWNERS = ("", "run ", "job ", "trial ", "exit ", "final ", "end ", "slurm ", "training ")
@@ -61,7 +61,7 @@ def are_states(cells: Collection[str]) -> bool:
     return bool(states)
 
 
-def repeats_a_result(blocks: Iterable[Block], layout: Layout, column: int) -> bool:
+def repeats_a_result(blocks: Iterable[RowBlock], layout: TableLayout, column: int) -> bool:
     """Whether some metric is 0 wherever the column says `failed` or the like, and 1 wherever it says `success`."""
     seen: dict[str, set[float | None]] = {}
     refuted: set[str] = set()
@@ -80,7 +80,7 @@ def repeats_a_result(blocks: Iterable[Block], layout: Layout, column: int) -> bo
 
 
 def _metrics(
-    block: Block, layout: Layout, without: Collection[str]
+    block: RowBlock, layout: TableLayout, without: Collection[str]
 ) -> Iterable[tuple[Iterable[str], Sequence[str]]]:
     """Each column of measurements, after the name of the metric in each of its rows."""
     for index in layout.all("metric"):

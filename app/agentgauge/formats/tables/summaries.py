@@ -7,10 +7,10 @@ from collections.abc import Callable, Collection, Sequence
 import numpy as np
 
 from agentgauge.formats.cells import is_value, parse_number
-from agentgauge.formats.tables.layout import Layout
+from agentgauge.formats.tables.layout import TableLayout
 from agentgauge.formats.tables.numbering import closing_words, counts_rows, words_among_numbers
 from agentgauge.formats.tables.quantities import quantity_in
-from agentgauge.formats.tables.rows import Block
+from agentgauge.formats.tables.rows import RowBlock
 from agentgauge.records.arrays import Floats
 
 Statistics = Callable[[Floats], Sequence[float]]
@@ -37,7 +37,7 @@ _ROWS_JUDGED = 10
 class Summaries:
     """Finds such rows block by block. A variant may be named `mean` or `max`, so the label alone never decides."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: TableLayout) -> None:
         self._layout = layout
         self._keys = [*layout.all("variant"), *layout.all("run"), *layout.all("name")]
         placing = {c for role in ("variant", "run", "step", "scenario", "task") for c in layout.all(role)}
@@ -50,7 +50,7 @@ class Summaries:
         self._counting = {*layout.all("run"), *layout.all("step")}
         self._around = [*layout.all("variant"), *layout.all("scenario"), *layout.all("task")]
 
-    def among(self, block: Block, *, ends_long_table: bool) -> dict[int, str]:
+    def among(self, block: RowBlock, *, ends_long_table: bool) -> dict[int, str]:
         """The label of each summing row, by its place in the block."""
         found: dict[int, str] = {}
         for column in self._labelled:
@@ -75,7 +75,7 @@ class Summaries:
                 self._add_closing(block, column, strays, found)
         return found
 
-    def _add_closing(self, block: Block, column: int, strays: set[str], found: dict[int, str]) -> None:
+    def _add_closing(self, block: RowBlock, column: int, strays: set[str], found: dict[int, str]) -> None:
         """Add the rows with any other word under a column's numbers.
 
         That most groups of runs end in it is enough. Else its numbers must fit, or it must follow such a row.
@@ -100,7 +100,7 @@ class Summaries:
         found.update((row, cells[row]) for row in labelled if self._closing.get((column, cells[row])))
 
     def _is_no_run(
-        self, block: Block, column: int, rows: list[int], words: dict[int, str], strays: set[str]
+        self, block: RowBlock, column: int, rows: list[int], words: dict[int, str], strays: set[str]
     ) -> bool:
         """Whether the rows lack a name that the others have, or their label stands where runs are numbered."""
         others = [row for row in range(min(len(block), 500)) if row not in words]
@@ -117,7 +117,7 @@ class Summaries:
         return is_stray or (numbered and any(cells) and all(map(is_value, filter(None, cells))))
 
     def _add_up(
-        self, block: Block, column: int, rows: list[int], words: Collection[int], statistics: Statistics
+        self, block: RowBlock, column: int, rows: list[int], words: Collection[int], statistics: Statistics
     ) -> bool:
         """Whether most of the rows hold that statistic of the rows above them, or of all in their group."""
         verdicts = []
@@ -130,7 +130,7 @@ class Summaries:
             verdicts += [any(fits)] if fits else []
         return 2 * sum(verdicts) > len(verdicts)
 
-    def _fits(self, block: Block, row: int, peers: list[int], statistics: Statistics) -> bool | None:
+    def _fits(self, block: RowBlock, row: int, peers: list[int], statistics: Statistics) -> bool | None:
         """Whether most columns agree, as far as they are rounded. None if the peers do not differ in any."""
         agree = []
         for cells in (block.columns[column] for column in self._measured[:_ROWS_JUDGED]):
@@ -180,7 +180,7 @@ def _sums_up(row: Sequence[str], above: Sequence[Sequence[str]]) -> bool:
     return any(fits)
 
 
-def _peers(block: Block, row: int, keys: Collection[int], labelled: Collection[int]) -> list[list[int]]:
+def _peers(block: RowBlock, row: int, keys: Collection[int], labelled: Collection[int]) -> list[list[int]]:
     """What a row may sum up among those that share its `keys`: the stretch above it, or all of them."""
     group = [other for other in range(len(block)) if other not in labelled]
     for cells in (block.columns[key] for key in keys):

@@ -24,13 +24,13 @@ _JSON_NUMBERS = msgspec.json.Decoder(list[float])
 _CHOOSE = ("Say which with ", Option("--decimal"), ' "," or ".".')
 
 
-class Cell(NamedTuple):
+class TableCell(NamedTuple):
     line: int
     text: str
 
 
 @dataclass(frozen=True)
-class Kind:
+class ColumnKind:
     """How a column is read. `typed` is for a workbook or JSON, whose true numbers have a point.
 
     `unit` is the one that its cells are written with.
@@ -71,7 +71,7 @@ class Kind:
 
 
 @dataclass
-class Survey:
+class ColumnSurvey:
     """The first cell of each sort in a column.
 
     `marks` has cells that are numbers with one decimal mark only. `unsure` has those, like 1,234, that
@@ -86,12 +86,12 @@ class Survey:
     is_rate: bool = False
     has_numbers: bool = False
     has_blanks: bool = False
-    boolean: Cell | None = None
-    word: Cell | None = None
-    marks: dict[Mark, Cell] = field(default_factory=dict)
-    unsure: dict[Mark, Cell] = field(default_factory=dict)
-    units: dict[str, Cell] = field(default_factory=dict)
-    spread: Cell | None = None
+    boolean: TableCell | None = None
+    word: TableCell | None = None
+    marks: dict[Mark, TableCell] = field(default_factory=dict)
+    unsure: dict[Mark, TableCell] = field(default_factory=dict)
+    units: dict[str, TableCell] = field(default_factory=dict)
+    spread: TableCell | None = None
     most_digits: int = 0
 
     def add(self, cells: Sequence[str], line_of: Callable[[int], int]) -> None:
@@ -109,7 +109,7 @@ class Survey:
             self.has_numbers |= bool(filled)
             if "" not in self.units and (bare := next(filter(math.isfinite, filter(None, values)), None)):
                 text = filled[values.index(bare)]
-                self.units[""] = Cell(line_of(cells.index(text)), text)
+                self.units[""] = TableCell(line_of(cells.index(text)), text)
             mark: Mark = "." if plain else ","
             true_numbers = plain and self.typed and Text not in set(map(type, filled))
             if mark in self.marks or true_numbers or mark not in "".join(filled):
@@ -121,7 +121,7 @@ class Survey:
             for cell in dict.fromkeys(filled):
                 self._note(cell, cells, line_of)
 
-    def kind(self, file: InputFile, separator: str | None, elsewhere: Collection[Mark]) -> Kind:
+    def kind(self, file: InputFile, separator: str | None, elsewhere: Collection[Mark]) -> ColumnKind:
         """Decide how the column is read.
 
         `elsewhere` are the decimal marks that the file's other columns surely have.
@@ -130,9 +130,11 @@ class Survey:
         if stray := self.word or (self.boolean if self.has_numbers or first else None):
             dressed = _WITH_UNIT.fullmatch(stray.text) or _DRESSED.fullmatch(stray.text)
             numeric = self.has_numbers or dressed or (first and first < stray)
-            return self._misfit(file, stray, _why_no_number(stray.text)) if numeric else Kind("category")
+            return (
+                self._misfit(file, stray, _why_no_number(stray.text)) if numeric else ColumnKind("category")
+            )
         if self.boolean:
-            return Kind("boolean")
+            return ColumnKind("boolean")
         if len(self.units) > 1:
             first, other, *_ = sorted(self.units.values())
             cause = (
@@ -146,45 +148,49 @@ class Survey:
         kind = self._kind_of_numbers(file, separator, elsewhere)
         return kind if kind.misfit else replace(kind, unit="".join(self.units) or None)
 
-    def _kind_of_numbers(self, file: InputFile, separator: str | None, elsewhere: Collection[Mark]) -> Kind:
+    def _kind_of_numbers(
+        self, file: InputFile, separator: str | None, elsewhere: Collection[Mark]
+    ) -> ColumnKind:
         mark = file.options.decimal or next(iter(self.marks), None)
         if mark is None:
             return self._kind_by_context(file, separator, elsewhere)
         if odd := next((cell for found, cell in self.marks.items() if found != mark), None):
             cause = f"is not a number where the decimal mark is {quoted(mark)}. Use one mark throughout."
             return self._misfit(file, odd, cause)
-        return Kind(mark=mark, typed=self.typed)
+        return ColumnKind(mark=mark, typed=self.typed)
 
-    def _kind_by_context(self, file: InputFile, separator: str | None, elsewhere: Collection[Mark]) -> Kind:
+    def _kind_by_context(
+        self, file: InputFile, separator: str | None, elsewhere: Collection[Mark]
+    ) -> ColumnKind:
         if not self.unsure:
-            return Kind(typed=self.typed)
+            return ColumnKind(typed=self.typed)
         held, cell = next(iter(self.unsure.items()))
         if len(elsewhere) == 1 and not (held == "." and "," in elsewhere and separator == ","):
-            return Kind(mark=next(iter(elsewhere)), typed=self.typed)
+            return ColumnKind(mark=next(iter(elsewhere)), typed=self.typed)
         either = "may have a decimal mark or a thousands separator."
         if set(self.unsure) == {","} and separator != ";" and self.most_digits == 3:
             # Beside `950 ms`, the comma of `1,200 ms` appears just where thousands begin.
             read = f"{quoted(cell.text)} was read as thousands, but {either}"
             file.warn("guessed_decimal", read, cell.line, self.column, hint=_CHOOSE)
-            return Kind(typed=self.typed)
+            return ColumnKind(typed=self.typed)
         if len(self.unsure) > 1 or (separator != ";" and (held == "," or set(elsewhere) == {","})):
             return self._misfit(file, cell, either, _CHOOSE)
         if separator == ";":
             read = f"{quoted(cell.text)} was read as {parse_number(cell.text, held)}, but {either}"
             file.warn("guessed_decimal", read, cell.line, self.column, hint=_CHOOSE)
-        return Kind(mark=held, typed=self.typed)
+        return ColumnKind(mark=held, typed=self.typed)
 
-    def _misfit(self, file: InputFile, cell: Cell, cause: str, hint: Hint = "") -> Kind:
+    def _misfit(self, file: InputFile, cell: TableCell, cause: str, hint: Hint = "") -> ColumnKind:
         place = Place(file.name, cell.line, self.column)
-        return Kind(
+        return ColumnKind(
             "category", misfit=Diagnostic("not_a_number", f"{quoted(cell.text)} {cause}", place, hint)
         )
 
     def _note(self, text: str, cells: Sequence[str], line_of: Callable[[int], int]) -> bool:
         """Keep the cell if it is the first of its sort. Returns whether it settles the decimal mark."""
 
-        def cell() -> Cell:
-            return Cell(line_of(cells.index(text)), text)
+        def cell() -> TableCell:
+            return TableCell(line_of(cells.index(text)), text)
 
         number, unit = text, ""
         with_point, with_comma = parse_number(text, "."), parse_number(text, ",")

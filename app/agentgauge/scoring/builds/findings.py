@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from agentgauge.scoring.builds.lines import FEWEST_FOR_SCATTER, ScoreLine
-from agentgauge.scoring.scores.culprits import Culprit
 from agentgauge.scoring.scores.readings import told_apart
+from agentgauge.scoring.scores.worst_runs import WorstRun
 from agentgauge.wording import count, listing
 
 _FEWEST_FOR_NIGHTLY_NOISE = 10
@@ -26,7 +26,7 @@ class Drop:
     score: float
     previous_score: float
     reading: str
-    worst: Culprit | None
+    worst: WorstRun | None
     suspects: tuple[str, ...]
     also_in: tuple[str, ...]
 

@@ -13,13 +13,13 @@ from agentgauge.scoring.builds.findings import Drop, Failure, headline
 from agentgauge.scoring.builds.lines import ScoreLine
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.results import NodeScore
-from agentgauge.scoring.scores.culprits import worst_drop
 from agentgauge.scoring.scores.directions import worths
 from agentgauge.scoring.scores.readings import in_words
 from agentgauge.scoring.scores.scenarios import in_scenario, scenarios_of
 from agentgauge.scoring.scores.scored import Scored, score_tree
 from agentgauge.scoring.scores.shapley import leaf_parts
 from agentgauge.scoring.scores.unclamped import unclamped
+from agentgauge.scoring.scores.worst_runs import worst_drop
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.caveats import caveats, names
 from agentgauge.scoring.verdicts.standings import node_scores
@@ -52,7 +52,7 @@ class History:
 
 
 @np.errstate(all="ignore")
-def trace(
+def score_history(
     tree: Tree, evidence: Evidence, *, node: str | None = None, known_metrics: Collection[str] = ()
 ) -> History:
     """Work out a node's history. It looks for drops in the node and in each of its leaves, overall and by scenario."""
@@ -87,7 +87,9 @@ def _score_finished(tree: Tree, evidence: Evidence, node: str | None) -> tuple[S
 
     def score_without(builds: Collection[str]) -> Scored:
         finished = tuple(name for name in evidence.variants if name not in builds)
-        return score_tree(tree, replace(evidence, variants=finished), node=node, footing=lasting_scenarios)
+        return score_tree(
+            tree, replace(evidence, variants=finished), node=node, scenario_rule=lasting_scenarios
+        )
 
     unfinished = unfinished_builds(evidence)
     scored = score_without(unfinished)

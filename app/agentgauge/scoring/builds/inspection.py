@@ -6,11 +6,11 @@ import numpy as np
 
 from agentgauge.errors import BadInput
 from agentgauge.records.samples import Evidence
-from agentgauge.scoring.scores.culprits import Culprit, worst_units
 from agentgauge.scoring.scores.directions import worths
 from agentgauge.scoring.scores.readings import finite, in_words, told_apart
 from agentgauge.scoring.scores.scenarios import in_scenario, scenarios_of
 from agentgauge.scoring.scores.scored import Scored, score_tree
+from agentgauge.scoring.scores.worst_runs import WorstRun, worst_units
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.caveats import caveats, names
 from agentgauge.scoring.verdicts.gaps import split_gap
@@ -31,7 +31,7 @@ class LeafFinding:
     score: float | None
     part: float | None
     reading: str
-    worst: tuple[Culprit, ...]
+    worst: tuple[WorstRun, ...]
 
 
 @dataclass(frozen=True, slots=True)

@@ -81,7 +81,7 @@ class Design:
         places = self.place(np.arange(len(self.attempts))) * len(self.labels) + self.crossing
         return np.unique(places, return_inverse=True)[1]
 
-    def fellows_of(self, having: Ints, others: Ints) -> Ints:
+    def of_same_sort(self, having: Ints, others: Ints) -> Ints:
         """Return those of `others` that are the same sort of run as their variant's runs in `having`.
 
         A run that measured something which none of those did is of another sort, as a training is beside

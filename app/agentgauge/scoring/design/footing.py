@@ -10,7 +10,7 @@ import numpy as np
 
 from agentgauge.records.arrays import Bools
 
-Footing = Callable[[Bools, Bools], Bools]
+ScenarioRule = Callable[[Bools, Bools], Bools]
 
 
 def usual_scenarios(has: Bools, tried: Bools) -> Bools:

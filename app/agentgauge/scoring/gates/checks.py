@@ -7,11 +7,11 @@ import numpy as np
 
 from agentgauge.records.arrays import Bools
 from agentgauge.scoring.scores.columns import Column
-from agentgauge.scoring.scores.culprits import Culprit, worst_drop, worst_offender
 from agentgauge.scoring.scores.directions import directions
 from agentgauge.scoring.scores.readings import finite, told_apart
 from agentgauge.scoring.scores.scenarios import lacking_scenarios
 from agentgauge.scoring.scores.scored import Scored
+from agentgauge.scoring.scores.worst_runs import WorstRun, worst_drop, worst_offender
 from agentgauge.scoring.trees.tree import Require
 from agentgauge.scoring.verdicts.caveats import by_variant, names
 from agentgauge.wording import listing, number
@@ -37,7 +37,7 @@ class Check:
     unit: str | None = None
     p: float | None = None
     reading: str | None = None
-    worst: Culprit | None = None
+    worst: WorstRun | None = None
     scenario: str | None = None
     needs: str | None = None
 
@@ -66,7 +66,7 @@ def score_checks(scored: Scored, candidate: int, fail_under: float | None) -> li
     return checks
 
 
-def _weakest(scored: Scored, candidate: int) -> Culprit | None:
+def _weakest(scored: Scored, candidate: int) -> WorstRun | None:
     signs = directions(scored)
     column = min(
         scored.leaf_columns, key=lambda c: signs[c.leaf.name] * scored.scores[c.leaf.name][candidate]

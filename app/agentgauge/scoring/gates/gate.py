@@ -18,8 +18,8 @@ from agentgauge.scoring.gates.checks import (
 )
 from agentgauge.scoring.gates.coverage import coverage_checks, unfinished_checks
 from agentgauge.scoring.gates.options import (
+    BuildMarks,
     GateOptions,
-    Marks,
     builds_needed,
     contenders,
     is_relative,
@@ -69,10 +69,10 @@ def run_gate(
     evidence: Evidence,
     options: GateOptions,
     known_metrics: Collection[str] = (),
-    marks: Marks | None = None,
+    marks: BuildMarks | None = None,
 ) -> Gate:
     """Gate the candidate. With a baseline, only those two builds decide which scenarios and optional nodes count."""
-    marks = marks or Marks()
+    marks = marks or BuildMarks()
     candidate, baseline = contenders(evidence.variants, options)
     builds = tuple(builds_needed(evidence.variants, tree, options))
     runner = _GateRunner(tree, replace(evidence, variants=builds), options, marks)
@@ -120,7 +120,7 @@ def _deciding(checks: Sequence[Check]) -> list[Check]:
 class _GateRunner:
     """Gates any of a line of builds against any other."""
 
-    def __init__(self, tree: Tree, evidence: Evidence, options: GateOptions, marks: Marks) -> None:
+    def __init__(self, tree: Tree, evidence: Evidence, options: GateOptions, marks: BuildMarks) -> None:
         self.tree, self.evidence, self.options, self.marks = tree, evidence, options, marks
         self.builds = evidence.variants
 

@@ -34,7 +34,7 @@ class GateOptions:
 
 
 @dataclass(frozen=True, slots=True)
-class Marks:
+class BuildMarks:
     """Names the builds whose drops the team has `accepted`, and those that it has `left_out`."""
 
     accepted: Collection[str] = ()

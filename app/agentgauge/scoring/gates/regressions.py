@@ -7,11 +7,11 @@ from agentgauge.scoring.gates.checks import Check
 from agentgauge.scoring.gates.track import FEWEST_BUILDS, TrackRecord
 from agentgauge.scoring.gates.trials import DropTest, trials
 from agentgauge.scoring.intervals.matchups import on_shared_units
-from agentgauge.scoring.scores.culprits import worst_drop
 from agentgauge.scoring.scores.directions import worths
 from agentgauge.scoring.scores.readings import finite, in_words, readings, told_apart
 from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.scores.shapley import leaf_parts
+from agentgauge.scoring.scores.worst_runs import worst_drop
 from agentgauge.scoring.trees.tree import Node
 from agentgauge.wording import count
 

@@ -18,7 +18,7 @@ _Slot = tuple[datetime, float]
 
 
 @dataclass(frozen=True, slots=True)
-class Arrival:
+class BuildArrival:
     """Describes a build to be ordered. `date` was `stated` by a user or is its arrival; `place` was given by hand."""
 
     name: str
@@ -27,7 +27,7 @@ class Arrival:
     place: int | None = None
 
 
-def order_builds(builds: Sequence[Arrival]) -> dict[str, datetime]:
+def order_builds(builds: Sequence[BuildArrival]) -> dict[str, datetime]:
     """Return the builds' names, oldest first, each with the date to show. Give them in order of arrival."""
     clues = clues_in([build.name for build in builds])
     sequences: dict[Hashable, list[int]] = defaultdict(list)
@@ -53,7 +53,7 @@ def order_builds(builds: Sequence[Arrival]) -> dict[str, datetime]:
 def order_names(names: Iterable[str]) -> tuple[str, ...]:
     """Order builds that arrive together, as those in files do. A name may come many times."""
     now = datetime.now(UTC)
-    return tuple(order_builds([Arrival(name, now) for name in dict.fromkeys(names)]))
+    return tuple(order_builds([BuildArrival(name, now) for name in dict.fromkeys(names)]))
 
 
 def _by_named_date(slot: _Slot, clue: Clue, began: datetime, stated: Sequence[datetime]) -> _Slot:
@@ -71,7 +71,7 @@ def _by_named_date(slot: _Slot, clue: Clue, began: datetime, stated: Sequence[da
     return min(slot, (stated[later], -math.inf)) if later < len(stated) else slot
 
 
-def _fill_gaps(builds: Sequence[Arrival], members: Sequence[int], slots: list[_Slot]) -> None:
+def _fill_gaps(builds: Sequence[BuildArrival], members: Sequence[int], slots: list[_Slot]) -> None:
     """Put a number that arrives after both its neighbours between them, if their stated dates agree."""
     before, gap = None, list[int]()
     for at in members:
@@ -85,7 +85,7 @@ def _fill_gaps(builds: Sequence[Arrival], members: Sequence[int], slots: list[_S
         before, gap = at, []
 
 
-def _by_hand(builds: Sequence[Arrival], order: Sequence[int]) -> list[int]:
+def _by_hand(builds: Sequence[BuildArrival], order: Sequence[int]) -> list[int]:
     """Apply the places given by hand. Any other build follows the one that it follows in `order`, or comes last."""
     last = max((rank for rank, at in enumerate(order) if builds[at].place is not None), default=-1)
     places, place = {}, -math.inf

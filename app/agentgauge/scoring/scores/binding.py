@@ -11,7 +11,7 @@ from agentgauge.errors import BadInput
 from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.records.series import Metric
 from agentgauge.scoring.design.design import Design
-from agentgauge.scoring.scores.catalogue import Catalogue, Measured
+from agentgauge.scoring.scores.catalogue import Catalogue, MetricSamples
 from agentgauge.scoring.scores.units import doubt_of_units, rows_in, wants_fractions
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.series.reducers import OVER_AGENTS
@@ -31,7 +31,7 @@ class Binding:
 
     leaf: Node
     metric: Metric | None
-    measured: Measured
+    measured: MetricSamples
     rows: Ints
     values: Floats
     attempts: Ints
@@ -87,22 +87,22 @@ def _blank(design: Design, expected: Bools, having: Ints) -> Ints:
     """
     lacking = expected & design.counted & ~design.running & (design.tally(having) > 0)[design.variant]
     lacking[having] = False
-    return design.fellows_of(having, np.flatnonzero(lacking)) if lacking.any() else np.empty(0, np.int64)
+    return design.of_same_sort(having, np.flatnonzero(lacking)) if lacking.any() else np.empty(0, np.int64)
 
 
 def _refusal(leaf: Node, cause: str, hint: str = "") -> BadInput:
     return BadInput(f"Leaf {quoted(leaf.name)}: the metric {quoted(leaf.metric)} {cause}", hint=hint)
 
 
-def _of_source(leaf: Node, sources: dict[str, Measured]) -> Measured:
+def _of_source(leaf: Node, sources: dict[str, MetricSamples]) -> MetricSamples:
     if leaf.source is None and len(sources) > 1:
         options = listing((f'"source: {source}"' for source in sorted(sources)), last="or")
         raise _refusal(leaf, f"comes from more than one source. Choose with {options}.")
     only = next(iter(sources), "")
-    return sources.get(leaf.source or only, Measured([], np.empty(0, np.int64)))
+    return sources.get(leaf.source or only, MetricSamples([], np.empty(0, np.int64)))
 
 
-def _checked_metric(leaf: Node, measured: Measured) -> Metric | None:
+def _checked_metric(leaf: Node, measured: MetricSamples) -> Metric | None:
     metrics = measured.metrics
     expected = leaf.type or ("category" if isinstance(leaf.scale, Categories) else None)
     for metric in metrics:
@@ -124,7 +124,7 @@ def _checked_metric(leaf: Node, measured: Measured) -> Metric | None:
     return metric
 
 
-def _check_alike(leaf: Node, measured: Measured, trait: str) -> None:
+def _check_alike(leaf: Node, measured: MetricSamples, trait: str) -> None:
     if len({getattr(metric, trait) for metric in measured.metrics} - {None}) > 1:
         found = {getattr(sample.metric, trait): sample.unit for sample in reversed(measured.samples)}
         places = (
@@ -135,7 +135,7 @@ def _check_alike(leaf: Node, measured: Measured, trait: str) -> None:
         raise _refusal(leaf, f"has more than one {trait}: {listing(places)}.")
 
 
-def _agents_values(leaf: Node, measured: Measured) -> tuple[Ints, Floats]:
+def _agents_values(leaf: Node, measured: MetricSamples) -> tuple[Ints, Floats]:
     taken = _taken_agents(leaf, measured)
     values = measured.column("last" if leaf.over_steps == "final" else leaf.over_steps)
     if isinstance(leaf.scale, Categories):
@@ -153,7 +153,7 @@ def _agents_values(leaf: Node, measured: Measured) -> tuple[Ints, Floats]:
     return np.flatnonzero(taken), values[taken]
 
 
-def _taken_agents(leaf: Node, measured: Measured) -> Bools:
+def _taken_agents(leaf: Node, measured: MetricSamples) -> Bools:
     taken = matching(measured.agents, leaf.agents)
     if leaf.agents or measured.metrics[0].source != "journal":
         return taken
@@ -163,12 +163,12 @@ def _taken_agents(leaf: Node, measured: Measured) -> Bools:
     return np.asarray(preferred | ~np.isin(measured.row_attempts, measured.row_attempts[preferred]))
 
 
-def categories_of(measured: Measured) -> list[list[str]]:
+def categories_of(measured: MetricSamples) -> list[list[str]]:
     """List each row's last text, or all of those that share its last place."""
     return [texts for sample in measured.samples for texts in sample.reduction.last_texts()]
 
 
-def _category_scores(leaf: Node, scores: dict[str, float], measured: Measured, taken: Bools) -> Floats:
+def _category_scores(leaf: Node, scores: dict[str, float], measured: MetricSamples, taken: Bools) -> Floats:
     rows = categories_of(measured)
     for text in (text for row in np.flatnonzero(taken).tolist() for text in rows[row]):
         if text not in scores:

@@ -14,7 +14,7 @@ from agentgauge.scoring.design.design import Design, design_of, identity
 
 
 @dataclass(frozen=True, eq=False)
-class Measured:
+class MetricSamples:
     """One metric from one source. `samples` follow `attempts`, which rise; each has a row for each agent."""
 
     samples: Sequence[Samples]
@@ -50,13 +50,13 @@ class Measured:
         seen = np.concatenate([least, most, last[last != mean]])
         return bool(((seen == 0) | (seen == 1) | ~np.isfinite(seen)).all())
 
-    def only(self, kept: Bools) -> "Measured":
+    def only(self, kept: Bools) -> "MetricSamples":
         if kept.all():
             return self
-        return Measured([self.samples[i] for i in np.flatnonzero(kept).tolist()], self.attempts[kept])
+        return MetricSamples([self.samples[i] for i in np.flatnonzero(kept).tolist()], self.attempts[kept])
 
 
-Catalogue = dict[str, dict[str, Measured]]
+Catalogue = dict[str, dict[str, MetricSamples]]
 
 
 def enrol(evidence: Evidence, metrics: Collection[str], running: bool) -> tuple[Design, Catalogue]:
@@ -74,5 +74,5 @@ def enrol(evidence: Evidence, metrics: Collection[str], running: bool) -> tuple[
     for (name, source), samples in filed.items():
         owners = np.array([by_object[id(sample.unit)] for sample in samples], dtype=np.int64)
         order = np.argsort(owners, kind="stable")
-        catalogue[name][source] = Measured([samples[i] for i in order.tolist()], owners[order])
+        catalogue[name][source] = MetricSamples([samples[i] for i in order.tolist()], owners[order])
     return design, catalogue

@@ -8,7 +8,7 @@ import numpy as np
 
 from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.scoring.design.design import Design
-from agentgauge.scoring.design.footing import Footing
+from agentgauge.scoring.design.footing import ScenarioRule
 from agentgauge.scoring.scores.binding import Binding
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.series.reducers import over_runs
@@ -208,24 +208,28 @@ class Column:
 
 
 @np.errstate(all="ignore")
-def column_of(binding: Binding, design: Design, footing: Footing) -> Column:
-    """Scale each attempt's number, and keep the attempts that are on the same footing."""
+def column_of(binding: Binding, design: Design, scenario_rule: ScenarioRule) -> Column:
+    """Scale each attempt's number, and keep the attempts in the scenarios that count."""
     scale, raw = binding.leaf.scale, binding.raw
     if isinstance(scale, Relative):
-        scores = scale.score(raw, raw[_footed(binding, np.isfinite(raw), design, footing)])
+        scores = scale.score(
+            raw, raw[_in_counted_scenarios(binding, np.isfinite(raw), design, scenario_rule)]
+        )
     else:
         scores = raw if scale is None else scale.score(raw)
     scores = np.where(np.isfinite(raw), scores, np.nan)
     whole = Column(binding, design, scores, binding.attempts, raw, scores)
-    return whole.only(_footed(binding, np.isfinite(scores), design, footing))
+    return whole.only(_in_counted_scenarios(binding, np.isfinite(scores), design, scenario_rule))
 
 
-def _footed(binding: Binding, usable: Bools, design: Design, footing: Footing) -> Bools:
+def _in_counted_scenarios(
+    binding: Binding, usable: Bools, design: Design, scenario_rule: ScenarioRule
+) -> Bools:
     if len(design.scenarios) < 2:
         return usable
     attempts = binding.attempts
     has = design.grid(attempts[usable])
-    counted = footing(has, design.grid(np.concatenate([attempts, binding.lost, binding.blank])))
+    counted = scenario_rule(has, design.grid(np.concatenate([attempts, binding.lost, binding.blank])))
     complete = np.asarray(has[:, counted].all(axis=1))
     return np.asarray(usable & counted[design.scenario[attempts]] & complete[design.variant[attempts]])
 

@@ -19,7 +19,7 @@ _SHARE_ENDINGS = ("share", "coverage")
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class RawValue:
     """A variant's mean raw value for a leaf, or its commonest text."""
 
     raw: float | None = None
@@ -43,15 +43,15 @@ def finite(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
-def readings(scored: Scored, column: Column, variants: Sequence[int]) -> list[Reading]:
+def readings(scored: Scored, column: Column, variants: Sequence[int]) -> list[RawValue]:
     if not isinstance(column.leaf.scale, Categories) or not len(column.attempts):
-        return [Reading(finite(mean)) for mean in column.raw_means()[list(variants)].tolist()]
+        return [RawValue(finite(mean)) for mean in column.raw_means()[list(variants)].tolist()]
     measured, rows = column.binding.measured, column.binding.rows
     texts = categories_of(measured)
     seen: dict[int, Counter[str]] = defaultdict(Counter)
     for row in rows[np.isin(measured.row_attempts[rows], column.attempts)].tolist():
         seen[int(scored.design.variant[measured.row_attempts[row]])].update(texts[row])
-    return [Reading(text=max(sorted(seen[v]), key=seen[v].__getitem__, default=None)) for v in variants]
+    return [RawValue(text=max(sorted(seen[v]), key=seen[v].__getitem__, default=None)) for v in variants]
 
 
 def in_words(scored: Scored, leaf: str, variant: int, other: int | None, *, since: bool = False) -> str:
@@ -62,7 +62,7 @@ def in_words(scored: Scored, leaf: str, variant: int, other: int | None, *, sinc
     column = scored.columns[leaf]
     now, then = readings(scored, column, (variant, variant if other is None else other))
     shown, before = _written(column, now, then)
-    if other is None or then == Reading():
+    if other is None or then == RawValue():
         return f"{leaf} is {shown}"
     if not since or now.raw is None or then.raw is None:
         return f"{leaf} is {shown}, against {before}"
@@ -71,7 +71,7 @@ def in_words(scored: Scored, leaf: str, variant: int, other: int | None, *, sinc
     return f"{leaf} is {shown}, {'up' if now.raw > then.raw else 'down'} from {before}"
 
 
-def _written(column: Column, first: Reading, second: Reading) -> tuple[str, str]:
+def _written(column: Column, first: RawValue, second: RawValue) -> tuple[str, str]:
     """Write two raw values, only the first with its unit."""
     if first.text is not None:
         return f"mostly {quoted(first.text)}", f"mostly {quoted(second.text)}"

@@ -10,7 +10,7 @@ from agentgauge.errors import BadInput
 from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.records.samples import Evidence
 from agentgauge.scoring.design.design import Design
-from agentgauge.scoring.design.footing import Footing, usual_scenarios
+from agentgauge.scoring.design.footing import ScenarioRule, usual_scenarios
 from agentgauge.scoring.scores.binding import bind
 from agentgauge.scoring.scores.catalogue import enrol
 from agentgauge.scoring.scores.columns import Column, Pool, column_of
@@ -172,7 +172,7 @@ def score_tree(
     node: str | None = None,
     leaves: Collection[str] | None = None,
     running: bool = False,
-    footing: Footing = usual_scenarios,
+    scenario_rule: ScenarioRule = usual_scenarios,
 ) -> Scored:
     """Score the whole tree, the sub-tree under `node`, or only `leaves` with their paths to its root."""
     root = tree.under(node).root
@@ -180,7 +180,9 @@ def score_tree(
         root = _chosen(Tree(tree.name, root), leaves)
     root = without_undecided(root)
     design, catalogue = enrol(evidence, Tree(tree.name, root).metrics, running)
-    columns = {leaf.name: column_of(bind(leaf, design, catalogue), design, footing) for leaf in root.leaves()}
+    columns = {
+        leaf.name: column_of(bind(leaf, design, catalogue), design, scenario_rule) for leaf in root.leaves()
+    }
     root, dropped = without_lacking(root, _lacking(columns, len(design.variants)))
     return Scored(tree, root, design, columns, dropped)
 

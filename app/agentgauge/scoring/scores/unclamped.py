@@ -6,7 +6,7 @@ import numpy as np
 
 from agentgauge.records.arrays import Floats
 from agentgauge.scoring.scores.columns import Column
-from agentgauge.scoring.trees.scales import Linear, Points, Scale, Target
+from agentgauge.scoring.trees.scales import Linear, Piecewise, Scale, Target
 
 
 @np.errstate(all="ignore")
@@ -35,7 +35,7 @@ def _beyond(scale: Scale | None, raw: Floats, sign: int) -> Floats:
             return np.maximum(sign * (scale.score(raw) - replace(scale, clamp=False).score(raw)), 0.0)
         case Target(target, tolerance) if sign > 0:
             return np.maximum(np.abs(raw - target) / tolerance - 1, 0.0)
-        case Points(points):
+        case Piecewise(points):
             xs, scores = np.array(points).T
             worst = sign * scores == (sign * scores).min()
             if worst.all():

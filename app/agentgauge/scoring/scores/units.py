@@ -3,7 +3,7 @@
 import numpy as np
 
 from agentgauge.records.arrays import Bools
-from agentgauge.scoring.scores.catalogue import Measured
+from agentgauge.scoring.scores.catalogue import MetricSamples
 from agentgauge.scoring.trees.scales import Linear
 from agentgauge.scoring.trees.tree import Node
 from agentgauge.wording import number, quoted
@@ -13,19 +13,19 @@ _LEVELS = ("last", "final", "tail", "mean", "min", "max")
 _FAR_APART = 10
 
 
-def rows_in(measured: Measured, unit: str | None) -> Bools:
+def rows_in(measured: MetricSamples, unit: str | None) -> Bools:
     """Tell which rows of `measured` state this unit."""
     own = [sample.metric.unit == unit for sample in measured.samples]
     return np.repeat(own, [len(sample.reduction.agents) for sample in measured.samples])
 
 
-def wants_fractions(leaf: Node, measured: Measured) -> bool:
+def wants_fractions(leaf: Node, measured: MetricSamples) -> bool:
     """Tell whether percentages meet a scale that rises within 0 to 1, on which 59% can only mean 0.59."""
     rises = isinstance(leaf.scale, Linear) and leaf.scale.worst < leaf.scale.best
     return rises and _has_limits_in_fractions(leaf, measured)
 
 
-def doubt_of_units(leaf: Node, measured: Measured, unit: str) -> str | None:
+def doubt_of_units(leaf: Node, measured: MetricSamples, unit: str) -> str | None:
     """Say why the leaf must state its unit before these numbers are compared, if it must."""
     if leaf.unit:
         return None
@@ -53,7 +53,7 @@ def doubt_of_units(leaf: Node, measured: Measured, unit: str) -> str | None:
     return None if alike else doubt
 
 
-def _has_limits_in_fractions(leaf: Node, measured: Measured) -> bool:
+def _has_limits_in_fractions(leaf: Node, measured: MetricSamples) -> bool:
     is_level = leaf.over_steps in _LEVELS and leaf.over_agents != "gini"
     if leaf.unit or not is_level or all(metric.unit != "%" for metric in measured.metrics):
         return False
@@ -62,7 +62,7 @@ def _has_limits_in_fractions(leaf: Node, measured: Measured) -> bool:
     return 0 < max(map(abs, limits), default=0) <= 1 < _usual_size(measured, "%")
 
 
-def _usual_size(measured: Measured, unit: str | None) -> float:
+def _usual_size(measured: MetricSamples, unit: str | None) -> float:
     """Return the median size of the values in this unit that are not 0; or 0, if there are none."""
     sizes = np.abs(measured.column("last")[rows_in(measured, unit)])
     sizes = sizes[np.isfinite(sizes) & (sizes > 0)]

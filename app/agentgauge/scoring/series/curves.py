@@ -16,7 +16,7 @@ BUCKETS = 500
 
 
 @dataclass(frozen=True, slots=True)
-class Gist:
+class SeriesSummary:
     """Sums up a series without drawing it.
 
     `last` combines its agents at its last step, or their means where points are averaged. Unless `stepped`, a step
@@ -86,7 +86,7 @@ class Curve:
 
 
 @np.errstate(all="ignore")
-def sketch(series: Series, over_agents: str = "mean") -> tuple[Sketch, Gist]:
+def sketch(series: Series, over_agents: str = "mean") -> tuple[Sketch, SeriesSummary]:
     """Thin a series and sum it up. It must have at least one point, and the points may be in any order."""
     steps, values, stepped = _placed(as_counted(series))
     not_finite = int(np.count_nonzero(~np.isfinite(values)))
@@ -102,8 +102,10 @@ def sketch(series: Series, over_agents: str = "mean") -> tuple[Sketch, Gist]:
         lost = np.flatnonzero(~finite)
         gaps = steps[lost[Segments.of(lost * BUCKETS // len(steps)).starts]]
         steps, values = steps[finite], values[finite]
-    gist = Gist(last, not_finite, float(gaps[0]) if len(gaps) else None, stepped, is_line, len(series.agents))
-    return Sketch(_buckets(steps, values), gaps, len(steps) > BUCKETS), gist
+    summary = SeriesSummary(
+        last, not_finite, float(gaps[0]) if len(gaps) else None, stepped, is_line, len(series.agents)
+    )
+    return Sketch(_buckets(steps, values), gaps, len(steps) > BUCKETS), summary
 
 
 def _placed(series: Series) -> tuple[Floats, Floats, bool]:

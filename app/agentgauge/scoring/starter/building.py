@@ -8,7 +8,7 @@ from dataclasses import replace
 from agentgauge.records.series import Source, ValueType
 from agentgauge.scoring.starter.fitting import spanning
 from agentgauge.scoring.starter.names import short_names
-from agentgauge.scoring.starter.suggestions import Suggestion
+from agentgauge.scoring.starter.suggestions import LeafSuggestion
 from agentgauge.scoring.starter.texts import scale_of
 from agentgauge.scoring.starter.weighing import COSTS_WEIGHT, only_costs, weights
 from agentgauge.scoring.trees.edits import unused_name
@@ -25,13 +25,13 @@ SOURCE_NAMES: dict[Source, str] = {
 _PREFIX = re.compile(r"[^/]+(?=/)|\w+(?=\.\D)")
 
 
-def first_tree(name: str, chosen: Sequence[Suggestion], ambiguous: Collection[str] = ()) -> Tree:
+def first_tree(name: str, chosen: Sequence[LeafSuggestion], ambiguous: Collection[str] = ()) -> Tree:
     """Build a tree in which all sources count alike, and results outweigh costs.
 
     Only the `ambiguous` metrics, whose names come from several sources, have their source stated.
     """
     weighed = {each.metric for each in chosen if not each.assumed}
-    by_source: dict[Source, list[Suggestion]] = defaultdict(list)
+    by_source: dict[Source, list[LeafSuggestion]] = defaultdict(list)
     for each in sorted(chosen, key=lambda each: each.assumed):
         by_source[each.source].append(each if each.copy_of in weighed else replace(each, copy_of=None))
     taken = {ROOT}
@@ -46,7 +46,7 @@ def first_tree(name: str, chosen: Sequence[Suggestion], ambiguous: Collection[st
 
 
 def branch(
-    chosen: Sequence[Suggestion], taken: set[str], ambiguous: Collection[str] = ()
+    chosen: Sequence[LeafSuggestion], taken: set[str], ambiguous: Collection[str] = ()
 ) -> tuple[Node, ...]:
     """Build the nodes of one source's metrics, to stand beside other sources'.
 
@@ -63,7 +63,7 @@ def branch(
     return (replace(whole, weight=weight, optional=whole.optional or source == "rating"),)
 
 
-def leaf_of(chosen: Suggestion, name: str, ambiguous: Collection[str] = (), weight: float = 1.0) -> Node:
+def leaf_of(chosen: LeafSuggestion, name: str, ambiguous: Collection[str] = (), weight: float = 1.0) -> Node:
     """Make a suggestion's leaf. A copy has no weight, but keeps its scale, so that the gate still watches it."""
     leaf = Node(
         name,
@@ -88,12 +88,12 @@ def leaf_of(chosen: Suggestion, name: str, ambiguous: Collection[str] = (), weig
     )
 
 
-def _weights(chosen: Sequence[Suggestion]) -> Mapping[str, float]:
+def _weights(chosen: Sequence[LeafSuggestion]) -> Mapping[str, float]:
     measured = (each for each in chosen if each.source == "measurement" and not each.copy_of)
     return weights({each.metric: None if each.assumed else each.better for each in measured})
 
 
-def _nodes(chosen: Sequence[Suggestion], taken: set[str], ambiguous: Collection[str]) -> tuple[Node, ...]:
+def _nodes(chosen: Sequence[LeafSuggestion], taken: set[str], ambiguous: Collection[str]) -> tuple[Node, ...]:
     """Make the metrics' leaves.
 
     Measurements whose names start alike form a group, which weighs as much as its leaves together.

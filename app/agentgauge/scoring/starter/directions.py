@@ -186,10 +186,10 @@ def _told_by(said: Sequence[str]) -> Better | None:
         # Tokens are a cost for each task, but a yield for each second or dollar.
         is_yield = "token" in said[:place] and not UNITS.isdisjoint(said[place:])
         return None if is_yield else _told_by(said[:place])
-    telling = [word for word in said if word not in NEUTRAL and not word.isdigit()]
-    if not telling or "to" in telling:
+    meaningful = [word for word in said if word not in NEUTRAL and not word.isdigit()]
+    if not meaningful or "to" in meaningful:
         return None
-    way = _by_last_word(telling) or _by_first_word(telling)
+    way = _by_last_word(meaningful) or _by_first_word(meaningful)
     # `success_ms` is a time, and `steps_completed` only counts the work that was done.
     is_effort = not TIME_UNITS.isdisjoint(said) or (
         re.fullmatch(_EFFORT, said[0]) and said[-1].endswith("ed")
@@ -197,8 +197,8 @@ def _told_by(said: Sequence[str]) -> Better | None:
     return None if way == "higher" and is_effort else way
 
 
-def _by_last_word(telling: Sequence[str]) -> Better | None:
-    *before, last = telling
+def _by_last_word(meaningful: Sequence[str]) -> Better | None:
+    *before, last = meaningful
     good, bad = _GOOD | _PLAINLY_GOOD, _BAD | _PLAINLY_BAD
     if last in good and bad.isdisjoint(before) and _BAD_KINDS.isdisjoint(before):
         return "higher" if last in _GOOD or (good | OWN).issuperset(before) else None
@@ -207,8 +207,8 @@ def _by_last_word(telling: Sequence[str]) -> Better | None:
     return None
 
 
-def _by_first_word(telling: Sequence[str]) -> Better | None:
-    first, *counted = telling
+def _by_first_word(meaningful: Sequence[str]) -> Better | None:
+    first, *counted = meaningful
     if not _COUNTED.issuperset(counted):
         return None
     if first in _GOOD_KINDS and "step" not in counted:

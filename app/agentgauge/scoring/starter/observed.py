@@ -12,7 +12,7 @@ from agentgauge.records.samples import Evidence
 from agentgauge.records.series import Metric
 from agentgauge.scoring.design.design import Design
 from agentgauge.scoring.scores.binding import bind, categories_of
-from agentgauge.scoring.scores.catalogue import Catalogue, Measured, enrol
+from agentgauge.scoring.scores.catalogue import Catalogue, MetricSamples, enrol
 from agentgauge.scoring.starter.texts import levels_of, scale_of
 from agentgauge.scoring.trees.scales import Categories
 from agentgauge.scoring.trees.tree import Node
@@ -77,7 +77,7 @@ def _observe(leaf: Node, design: Design, catalogue: Catalogue) -> Observed:
     return Observed(metric, texts=texts, varies=len(said) > len(set(owners)), problem=metric.misfit)
 
 
-def _read(leaf: Node, measured: Measured, design: Design, catalogue: Catalogue) -> Observed:
+def _read(leaf: Node, measured: MetricSamples, design: Design, catalogue: Catalogue) -> Observed:
     metric = measured.metrics[0]
     try:
         bound = bind(leaf, design, catalogue)

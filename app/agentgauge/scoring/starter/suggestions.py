@@ -34,7 +34,7 @@ class Meaning:
 
 
 @dataclass(frozen=True, slots=True)
-class Suggestion:
+class LeafSuggestion:
     """How a first tree would score a metric: from `low` to `high`, with the `better` end at 1.
 
     Where the direction is `assumed`, `better` means nothing, and the metric has no weight until somebody
@@ -72,7 +72,7 @@ def suggest(
     reasons: Mapping[str, str],
     meanings: Mapping[str, Meaning],
     chosen: Mapping[str, Better | None] | None = None,
-) -> list[Suggestion]:
+) -> list[LeafSuggestion]:
     """Suggest how to score each metric.
 
     `reasons` are what is already held against some of the metrics. The data may add more. `chosen` has the metrics
@@ -109,7 +109,7 @@ def suggest(
         meaning, observed, way = meant[metric.name], seen[metric.name], ways[metric.name]
         low, high = meaning.ends or span(observed, among if way and metric in held else (), way)
         found.append(
-            Suggestion(
+            LeafSuggestion(
                 metric=metric.name,
                 source=metric.source,
                 unit=metric.unit,

@@ -113,7 +113,7 @@ def _target(value: object) -> scales.Target:
     return scales.Target(_number(given["target"], "target"), _number(given["tolerance"], "tolerance"))
 
 
-def _points(value: object) -> scales.Points:
+def _points(value: object) -> scales.Piecewise:
     points = []
     for point in items(keyed(value, "scale", ("points",))["points"], "points"):
         if not isinstance(point, list | tuple) or len(point) != 2:
@@ -121,7 +121,7 @@ def _points(value: object) -> scales.Points:
         points.append((_number(point[0], "points"), _number(point[1], "points")))
     if len(points) < 2 or len(dict(points)) < len(points):
         raise BadInput('the scale needs two or more "points", each at a raw value of its own.')
-    return scales.Points(tuple(sorted(points)))
+    return scales.Piecewise(tuple(sorted(points)))
 
 
 def _categories(value: object) -> scales.Categories:

@@ -141,7 +141,7 @@ def _plain(value: object) -> object:
             return "reciprocal"
         case scales.Categories(categories):
             return {"categories": {name: _plain(score) for name, score in categories}}
-        case scales.Linear() | scales.Target() | scales.Points() | scales.Relative() | Require():
+        case scales.Linear() | scales.Target() | scales.Piecewise() | scales.Relative() | Require():
             # Left out are a missing limit, and `clamp` at its default.
             given = asdict(value).items()
             return {key: _plain(part) for key, part in given if part is not None and part is not True}

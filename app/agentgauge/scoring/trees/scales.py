@@ -41,7 +41,7 @@ class Target:
 
 
 @dataclass(frozen=True, slots=True)
-class Points:
+class Piecewise:
     """A scale of straight lines through (raw, score) points in rising order, flat beyond the ends."""
 
     points: tuple[tuple[float, float], ...]
@@ -97,4 +97,4 @@ class Reciprocal:
             return 1 / raw
 
 
-Scale = Linear | Target | Points | Categories | Relative | Reciprocal
+Scale = Linear | Target | Piecewise | Categories | Relative | Reciprocal

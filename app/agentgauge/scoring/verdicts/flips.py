@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from agentgauge.records.arrays import Floats, Ints
-from agentgauge.scoring.results import Flip, Stretch, WeightRange
+from agentgauge.scoring.results import Flip, LeadRange, WeightRange
 from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.trees.aggregators import (
     AGGREGATORS,
@@ -77,7 +77,7 @@ def _weight_range(
     """Build a weight's range from the flips `down` and `up`, the nearest first. Nothing is known beyond `ends`."""
     edges = [ends[0], *(flip.weight for flip in [*down[::-1], *up]), ends[1]]
     leaders = [*(flip.winner for flip in down[::-1]), leader, *(flip.winner for flip in up)]
-    stretches = tuple(Stretch(*edge, name) for edge, name in zip(pairwise(edges), leaders, strict=True))
+    stretches = tuple(LeadRange(*edge, name) for edge, name in zip(pairwise(edges), leaders, strict=True))
     return WeightRange(child.name, child.weight, next(iter(down), None), next(iter(up), None), stretches)
 
 

@@ -15,7 +15,7 @@ from agentgauge.wording import listing, percent, quoted
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class MetricStanding:
     """Holds a variant's mean over the `used` of its `total` units; the others diverged or crashed.
 
     `values` has each unit's own value. For a category there is no mean, but each text's share.
@@ -44,7 +44,7 @@ def leaf_tree(metric: Metric, over_steps: str = "last", over_agents: str = "mean
     )
 
 
-def standings(metric: Metric, evidence: Evidence, over_agents: str = "mean") -> list[Standing]:
+def standings(metric: Metric, evidence: Evidence, over_agents: str = "mean") -> list[MetricStanding]:
     """Return the variants that have the metric, by each agent's last value. Running runs count."""
     if metric.type == "category":
         return _shares(evidence)
@@ -54,13 +54,13 @@ def standings(metric: Metric, evidence: Evidence, over_agents: str = "mean") -> 
         if each.raw is not None and each.left_out is None:
             values[each.unit.variant].append(each.raw)
     return [
-        Standing(variant, node.score, node.interval, node.used or 0, node.total, tuple(values[variant]))
+        MetricStanding(variant, node.score, node.interval, node.used or 0, node.total, tuple(values[variant]))
         for variant, node in zip(scored.variants, node_scores(Noise(scored), scored.root), strict=True)
         if node.total
     ]
 
 
-def _shares(evidence: Evidence) -> list[Standing]:
+def _shares(evidence: Evidence) -> list[MetricStanding]:
     texts: dict[str, Counter[str]] = defaultdict(Counter)
     units: Counter[str] = Counter()
     for samples in evidence.samples:
@@ -68,7 +68,7 @@ def _shares(evidence: Evidence) -> list[Standing]:
             texts[samples.unit.variant].update(text for own in samples.reduction.last_texts() for text in own)
             units[samples.unit.variant] += 1
     return [
-        Standing(variant, None, None, units[variant], units[variant], shares=_as_shares(texts[variant]))
+        MetricStanding(variant, None, None, units[variant], units[variant], shares=_as_shares(texts[variant]))
         for variant in evidence.variants
         if variant in units
     ]
@@ -79,7 +79,7 @@ def _as_shares(counts: Counter[str]) -> dict[str, float]:
     return {text: times / total for text, times in counts.most_common()}
 
 
-def finding(metric: Metric, found: list[Standing], *, at_the_end: bool) -> str:
+def finding(metric: Metric, found: list[MetricStanding], *, at_the_end: bool) -> str:
     """Describe the standings in a sentence. It says higher and lower, since only a tree knows which is better."""
     name, verb = metric.name, "ends" if at_the_end else "is"
     if metric.type == "category" and found:
@@ -100,7 +100,7 @@ def finding(metric: Metric, found: list[Standing], *, at_the_end: bool) -> str:
     return f"{name} {verb} highest in {top.variant} ({high}) and lowest in {bottom.variant} ({low}){doubt}."
 
 
-def _commonest(found: list[Standing]) -> str:
+def _commonest(found: list[MetricStanding]) -> str:
     variants = defaultdict(list)
     for each in found:
         variants[next(iter(each.shares))].append(each.variant)

@@ -12,7 +12,7 @@ from agentgauge.scoring.trees.tree import Tree
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class GridCell:
     """Holds the score at one pair of parameter values, if there is one, and the number of runs, raters or repeats."""
 
     x: str
@@ -29,7 +29,7 @@ def grid(
     x: str,
     y: str,
     node: str | None = None,
-) -> list[Cell]:
+) -> list[GridCell]:
     """Return the cells that have units, by y and then by x. Units that lack either parameter are in none."""
     members: dict[tuple[str, str], list[Unit]] = {}
 
@@ -49,7 +49,8 @@ def grid(
     scored = score_tree(tree, Evidence(tuple(map(repr, places)), samples), node=node, running=True)
     scores = scored.scores[scored.root.name].tolist()
     return [
-        Cell(*place, finite(score), len(members[place])) for place, score in zip(places, scores, strict=True)
+        GridCell(*place, finite(score), len(members[place]))
+        for place, score in zip(places, scores, strict=True)
     ]
 
 

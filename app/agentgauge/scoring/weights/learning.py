@@ -26,7 +26,7 @@ class PredictionErrors:
 
 
 @dataclass(frozen=True, slots=True)
-class Learnt:
+class LearntWeights:
     """Holds learnt `weights`, with today's total. A child in `unvaried` scored alike everywhere, and keeps its own."""
 
     finding: Finding
@@ -43,7 +43,7 @@ def variants_needed(weights: int) -> int:
     return 2 * (weights + 1)
 
 
-def learn(today: Mapping[str, float], scores: Floats, outcomes: Floats) -> Learnt:
+def learn(today: Mapping[str, float], scores: Floats, outcomes: Floats) -> LearntWeights:
     """Fit by non-negative least squares. `scores` is (variants, children); a higher outcome is better.
 
     A child that a weighted sum subtracts today is still subtracted.
@@ -54,7 +54,7 @@ def learn(today: Mapping[str, float], scores: Floats, outcomes: Floats) -> Learn
             f"Too little history: {count(len(today), 'weight')} take at least {needed} variants "
             f"with scores and a known outcome, and there {'is' if known == 1 else 'are'} {known}."
         )
-        return Learnt("too_little_history", headline, known, needed)
+        return LearntWeights("too_little_history", headline, known, needed)
     size = float(np.abs(outcomes).max()) or 1.0
     outcomes = outcomes / size
     signed = np.array(list(today.values()))
@@ -66,13 +66,13 @@ def learn(today: Mapping[str, float], scores: Floats, outcomes: Floats) -> Learn
     errors = PredictionErrors(*(size * _held_out_error(design, outcomes) for design in designs))
     finding, headline = _finding(errors)
     if finding == "unrelated" or not fitted.any():
-        return Learnt(finding, headline, known, needed, errors=errors)
+        return LearntWeights(finding, headline, known, needed, errors=errors)
     varied = _varies(scores)
     total = weights[varied].sum() or 1.0
     learnt = signs * np.where(varied, fitted / fitted.sum() * total, weights)
     unvaried = tuple(name for name, varies in zip(today, varied, strict=True) if not varies)
     named = dict(zip(today, learnt.tolist(), strict=True))
-    return Learnt(finding, headline, known, needed, named, errors, unvaried)
+    return LearntWeights(finding, headline, known, needed, named, errors, unvaried)
 
 
 def _finding(errors: PredictionErrors) -> tuple[Finding, str]:

@@ -19,7 +19,7 @@ _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class PairwiseAnswer:
     """Says that `first` matters `times` as much as `second`: from 1/9 to 9."""
 
     first: str
@@ -31,7 +31,7 @@ class Answer:
 class InconsistentAnswer:
     """Holds an answer, and the `times` that all the other answers imply for its pair."""
 
-    answer: Answer
+    answer: PairwiseAnswer
     implied: float
 
 
@@ -49,7 +49,7 @@ class Priorities:
     most_inconsistent: list[InconsistentAnswer]
 
 
-def prioritise(names: Sequence[str], answers: Sequence[Answer]) -> Priorities:
+def prioritise(names: Sequence[str], answers: Sequence[PairwiseAnswer]) -> Priorities:
     """Find the weights as the principal eigenvector. Pairs may go unanswered, if answers link all the names."""
     matrix = _matrix(names, answers)
     if apart := [name for name, linked in zip(names, _linked(matrix), strict=True) if not linked]:
@@ -72,7 +72,7 @@ def prioritise(names: Sequence[str], answers: Sequence[Answer]) -> Priorities:
     )
 
 
-def _matrix(names: Sequence[str], answers: Sequence[Answer]) -> Floats:
+def _matrix(names: Sequence[str], answers: Sequence[PairwiseAnswer]) -> Floats:
     """Return how many times the row matters as much as the column; 0 where that is not answered."""
     if not 2 <= len(names) <= MOST_COMPARED:
         raise BadInput(
@@ -117,7 +117,9 @@ def _principal(matrix: Floats) -> tuple[float, Floats]:
     return (excess if excess > _ROUNDING else 0.0), vector / vector.sum()
 
 
-def _doubts(names: Sequence[str], answers: Sequence[Answer], matrix: Floats) -> list[InconsistentAnswer]:
+def _doubts(
+    names: Sequence[str], answers: Sequence[PairwiseAnswer], matrix: Floats
+) -> list[InconsistentAnswer]:
     """Return the answers without which the rest agree best."""
     trials = []
     for answer in answers:

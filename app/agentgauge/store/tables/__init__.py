@@ -6,7 +6,7 @@ from importlib import import_module
 
 from sqlalchemy import MetaData
 
-from agentgauge.store.tables.base import Table
+from agentgauge.store.tables.base import BaseRow
 
 
 @cache
@@ -14,4 +14,4 @@ def metadata() -> MetaData:
     """Return the tables of all the modules here, which are what the migrations must arrive at."""
     for module in pkgutil.iter_modules(__path__):
         import_module(f"{__name__}.{module.name}")
-    return Table.metadata
+    return BaseRow.metadata

@@ -3,10 +3,10 @@
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import Created, Key, Table, part_of
+from agentgauge.store.tables.base import BaseRow, Created, Key, part_of
 
 
-class ActivityRow(Table):
+class ActivityRow(BaseRow):
     """An entry of the log. One about a dashboard is also listed there, in the words of `dashboard_deed`."""
 
     __tablename__ = "activity"

@@ -48,7 +48,7 @@ def _is_unicode(text: str) -> bool:
     return True
 
 
-class Table(DeclarativeBase):
+class BaseRow(DeclarativeBase):
     # SQLite can only alter a constraint that has a name.
     metadata = MetaData(
         naming_convention={

@@ -8,9 +8,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from agentgauge.store.tables.base import (
     IDS_NEVER_REUSED,
+    BaseRow,
     Created,
     Key,
-    Table,
     UserText,
     maybe_part_of,
     part_of,
@@ -20,7 +20,7 @@ Kind = Literal["chart", "verdict", "note"]
 Width = Literal["half", "full"]
 
 
-class DashboardRow(Table):
+class DashboardRow(BaseRow):
     """A dashboard. `revision` counts changes to its name and to the order of its pins."""
 
     __tablename__ = "dashboards"
@@ -35,7 +35,7 @@ class DashboardRow(Table):
     deleted_at: Mapped[datetime | None]
 
 
-class PinRow(Table):
+class PinRow(BaseRow):
     """A chart, a verdict or a note on a dashboard. `view`, `parameters` and `chart` are its `PinSubject`.
 
     A frozen chart is its `document`, in layout `encoding`. A frozen verdict is the view of a saved verdict.
@@ -63,7 +63,7 @@ class PinRow(Table):
     deleted_at: Mapped[datetime | None]
 
 
-class DashboardLinkRow(Table):
+class DashboardLinkRow(BaseRow):
     """A link that shows one dashboard, for as long as the user who made it is an editor of the project."""
 
     __tablename__ = "dashboard_links"
@@ -78,7 +78,7 @@ class DashboardLinkRow(Table):
     expires_at: Mapped[datetime | None]
 
 
-class CommentRow(Table):
+class CommentRow(BaseRow):
     """A comment on one dashboard, tree or saved verdict. `node_id` narrows it to a node of the verdict's tree."""
 
     __tablename__ = "comments"

@@ -4,10 +4,10 @@ from datetime import datetime
 
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import Created, Table
+from agentgauge.store.tables.base import BaseRow, Created
 
 
-class SentFormRow(Table):
+class SentFormRow(BaseRow):
     """A form that was taken, and its encrypted `reply`. Nothing here can be read without the form's key.
 
     `digest` stands for the key and the address, and `contents` for the fields. There is no reply while the form

@@ -6,12 +6,12 @@ from typing import Any, Literal
 from sqlalchemy import JSON, BigInteger, Index, false
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import IDS_NEVER_REUSED, Created, Key, Table, UserText, part_of
+from agentgauge.store.tables.base import IDS_NEVER_REUSED, BaseRow, Created, Key, UserText, part_of
 
 Stage = Literal["draft", "done", "undone"]
 
 
-class ImportRow(Table):
+class ImportRow(BaseRow):
     """One upload of files to a project.
 
     A draft's files wait in `folder`, under the data folder. Once `confirmed`, it is to be stored. `revision` rises
@@ -42,7 +42,7 @@ class ImportRow(Table):
     undone_at: Mapped[datetime | None]
 
 
-class ImportFileRow(Table):
+class ImportFileRow(BaseRow):
     """One file of an import.
 
     `digest` is the SHA-256 of its bytes. `variant` is that of its first run, if it added any.
@@ -57,7 +57,7 @@ class ImportFileRow(Table):
     variant: Mapped[str | None]
 
 
-class ImportRunRow(Table):
+class ImportRunRow(BaseRow):
     """The import that wrote a run's row."""
 
     __tablename__ = "import_runs"
@@ -66,7 +66,7 @@ class ImportRunRow(Table):
     import_id: Mapped[int] = part_of("imports")
 
 
-class RunVersionRow(Table):
+class RunVersionRow(BaseRow):
     """One account of a run: see `identity.versions.Version`. Its variant, name and seed are as the file gave them.
 
     Its points lie in the run `holder_id`. That is the run itself until it needs another version, and else a
@@ -88,7 +88,7 @@ class RunVersionRow(Table):
     applied: Mapped[bool]
 
 
-class ImportVersionRow(Table):
+class ImportVersionRow(BaseRow):
     """Records that a file of an import gave this version, or an exact copy of it."""
 
     __tablename__ = "import_versions"
@@ -99,7 +99,7 @@ class ImportVersionRow(Table):
     version_id: Mapped[int] = part_of("run_versions", primary_key=True)
 
 
-class RunHomeRow(Table):
+class RunHomeRow(BaseRow):
     """The variant that a run was in before it was first moved.
 
     It is `marked` if it is left out only because that variant was.
@@ -112,7 +112,7 @@ class RunHomeRow(Table):
     marked: Mapped[bool] = mapped_column(default=False)
 
 
-class FormerNameRow(Table):
+class FormerNameRow(BaseRow):
     """A name that a variant had. Runs that come under it go to that variant, unless another now has the name."""
 
     __tablename__ = "former_names"

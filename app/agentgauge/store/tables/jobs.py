@@ -6,12 +6,12 @@ from typing import Literal
 from sqlalchemy import Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import Created, Key, Table, UserText, part_of
+from agentgauge.store.tables.base import BaseRow, Created, Key, UserText, part_of
 
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
 
 
-class JobRow(Table):
+class JobRow(BaseRow):
     """Work of one `kind` on the row `subject_id` of that feature.
 
     `attempt` rises with each claim, so a worker that was given up for dead can tell that it was.

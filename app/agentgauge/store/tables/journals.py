@@ -6,10 +6,10 @@ from sqlalchemy import JSON, BigInteger
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agentgauge.records.journals import Clock
-from agentgauge.store.tables.base import Table, UserText, part_of
+from agentgauge.store.tables.base import BaseRow, UserText, part_of
 
 
-class JournalRow(Table):
+class JournalRow(BaseRow):
     """The journal of one run.
 
     `loose` counts the small chunks at its end. `revision` grows with every append and every tag.
@@ -25,7 +25,7 @@ class JournalRow(Table):
     unread: Mapped[bytes | None]
 
 
-class JournalChunkRow(Table):
+class JournalChunkRow(BaseRow):
     """A packed stretch of a journal. `first` is the position in the journal of the chunk's first event, from 0."""
 
     __tablename__ = "journal_chunks"
@@ -36,7 +36,7 @@ class JournalChunkRow(Table):
     words: Mapped[bytes]
 
 
-class JournalTagRow(Table):
+class JournalTagRow(BaseRow):
     """The goal that a person gave to the interaction which holds this line."""
 
     __tablename__ = "journal_tags"
@@ -46,7 +46,7 @@ class JournalTagRow(Table):
     goal: Mapped[str]
 
 
-class JournalCacheRow(Table):
+class JournalCacheRow(BaseRow):
     """One aspect of a journal's evidence. It holds for as long as `basis` is what it would be made from."""
 
     __tablename__ = "journal_caches"
@@ -57,7 +57,7 @@ class JournalCacheRow(Table):
     data: Mapped[bytes]
 
 
-class JournalRulesRow(Table):
+class JournalRulesRow(BaseRow):
     __tablename__ = "journal_rules"
 
     project_id: Mapped[int] = part_of("projects", primary_key=True)

@@ -6,10 +6,10 @@ from typing import Any
 from sqlalchemy import JSON, ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import Created, Key, Table
+from agentgauge.store.tables.base import BaseRow, Created, Key
 
 
-class LibraryTreeRow(Table):
+class LibraryTreeRow(BaseRow):
     """A tree that a user has added to the library. `document` has the shape of a tree's file."""
 
     __tablename__ = "library_trees"

@@ -3,10 +3,10 @@
 from sqlalchemy import JSON, BigInteger, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import Created, Key, Table, part_of
+from agentgauge.store.tables.base import BaseRow, Created, Key, part_of
 
 
-class MlflowRunRow(Table):
+class MlflowRunRow(BaseRow):
     """What MLflow's protocol knows of a run beyond what every run has. Times are in milliseconds.
 
     Runs with one `grouping`, a digest of their `variant` tag or else of their parameters, go to one variant,
@@ -33,7 +33,7 @@ class MlflowRunRow(Table):
     home_grouping: Mapped[str | None]
 
 
-class MatchingRow(Table):
+class MatchingRow(BaseRow):
     """How a project reads all its MLflow runs. `Matching` describes the columns."""
 
     __tablename__ = "matchings"
@@ -48,7 +48,7 @@ class MatchingRow(Table):
     saved_at: Mapped[Created]
 
 
-class ArtifactRow(Table):
+class ArtifactRow(BaseRow):
     """A file that a run logged. `path` is the client's name for it, and `file` is ours, in the data folder."""
 
     __tablename__ = "artifacts"

@@ -6,10 +6,10 @@ from sqlalchemy import JSON, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agentgauge.records.runs import RunState
-from agentgauge.store.tables.base import IDS_NEVER_REUSED, Created, Key, Table, UserText, part_of
+from agentgauge.store.tables.base import IDS_NEVER_REUSED, BaseRow, Created, Key, UserText, part_of
 
 
-class ProjectRow(Table):
+class ProjectRow(BaseRow):
     """A project.
 
     `demo` names the demo program that fills the project, which is not `ready` until it has, or has `failed`. `tags`
@@ -37,7 +37,7 @@ class ProjectRow(Table):
     deleted_at: Mapped[datetime | None]
 
 
-class VariantRow(Table):
+class VariantRow(BaseRow):
     """One build or configuration in a project.
 
     `left_out` keeps it from verdicts. A `hidden` one is shown nowhere: see `RunRow`. An `accepted` build counts as
@@ -64,7 +64,7 @@ class VariantRow(Table):
     revision: Mapped[int] = mapped_column(default=1)
 
 
-class RunRow(Table):
+class RunRow(BaseRow):
     """One execution of a variant.
 
     `left_out` keeps it from verdicts. It is `hidden` while its import is under way, or undone. So is a row that
@@ -93,7 +93,7 @@ class RunRow(Table):
     seen_at: Mapped[Created]
 
 
-class ReceiptRow(Table):
+class ReceiptRow(BaseRow):
     """How much a batch with the client's `key` stored, so that sending it again stores nothing."""
 
     __tablename__ = "receipts"

@@ -8,9 +8,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from agentgauge.store.tables.base import (
     IDS_NEVER_REUSED,
+    BaseRow,
     Created,
     Key,
-    Table,
     UserText,
     maybe_part_of,
     part_of,
@@ -26,7 +26,7 @@ def _moved_by_merger() -> Mapped[int | None]:
     return mapped_column(ForeignKey("rater_mergers.id", ondelete="SET NULL"), index=True)
 
 
-class RubricRow(Table):
+class RubricRow(BaseRow):
     """One of a project's rubrics.
 
     `version` is its newest. A built-in rubric gets a row once a project first uses it.
@@ -41,7 +41,7 @@ class RubricRow(Table):
     version: Mapped[int]
 
 
-class RubricVersionRow(Table):
+class RubricVersionRow(BaseRow):
     """One version of a rubric, never changed once written. Deleting or restoring a rubric adds one too."""
 
     __tablename__ = "rubric_versions"
@@ -55,7 +55,7 @@ class RubricVersionRow(Table):
     created_at: Mapped[Created]
 
 
-class TraitsRow(Table):
+class TraitsRow(BaseRow):
     __tablename__ = "game_traits"
 
     project_id: Mapped[int] = part_of("projects", primary_key=True)
@@ -66,7 +66,7 @@ class TraitsRow(Table):
     revision: Mapped[int]
 
 
-class RaterRow(Table):
+class RaterRow(BaseRow):
     """A person who rates in a project. `key` says who this is: a user, a name, or one anonymous participant."""
 
     __tablename__ = "raters"
@@ -88,7 +88,7 @@ class RaterRow(Table):
     deleted_at: Mapped[datetime | None]
 
 
-class RaterMergerRow(Table):
+class RaterMergerRow(BaseRow):
     """Records that the rater `rater_id` is the same person as `into_id`, who has their ratings and links.
 
     The merged rater's row stays, so that its key leads to the other. `into_id` is never merged itself.
@@ -103,7 +103,7 @@ class RaterMergerRow(Table):
     into_id: Mapped[int] = part_of("raters")
 
 
-class RatingSheetRow(Table):
+class RatingSheetRow(BaseRow):
     """An uploaded sheet of ratings.
 
     `content` is kept only until the import, so that no copy outlives a deleted participant.
@@ -123,7 +123,7 @@ class RatingSheetRow(Table):
     imported_at: Mapped[datetime | None]
 
 
-class RatingRow(Table):
+class RatingRow(BaseRow):
     """One rater's form on a variant, or on one of its characters or runs.
 
     `answers` count once submitted, and a `draft` never does. Each answer names the version of the rubric
@@ -154,7 +154,7 @@ class RatingRow(Table):
     merger_id: Mapped[int | None] = _moved_by_merger()
 
 
-class InvitationRow(Table):
+class InvitationRow(BaseRow):
     """A link to a form. With a `rater_id` it is that rater's own.
 
     Whoever joins by a shared link gets an own one, which copies its `parent_id`'s terms and ends with it.
@@ -184,7 +184,7 @@ class InvitationRow(Table):
     merger_id: Mapped[int | None] = _moved_by_merger()
 
 
-class InvitedVariantRow(Table):
+class InvitedVariantRow(BaseRow):
     """A variant that an invitation asks about.
 
     `number` counts the invitation's forms, from 1. Where names are hidden, `letter` counts from 1 for A.

@@ -4,12 +4,12 @@ from sqlalchemy import BigInteger, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agentgauge.records.series import ValueType
-from agentgauge.store.tables.base import Key, Table, UserText, part_of
+from agentgauge.store.tables.base import BaseRow, Key, UserText, part_of
 
 _IS_ALIAS = text("alias_of IS NOT NULL")
 
 
-class SeriesRow(Table):
+class SeriesRow(BaseRow):
     """One metric of one run. `loose` counts its last small chunks, and every append empties the cache `reduction`.
 
     An alias has no chunks. It is another name for the run's metric `alias_of`, and grows with it.
@@ -33,7 +33,7 @@ class SeriesRow(Table):
     alias_of: Mapped[str | None]
 
 
-class ChunkRow(Table):
+class ChunkRow(BaseRow):
     """A packed stretch of a series. `first` is the position in the series of the chunk's first point."""
 
     __tablename__ = "chunks"

@@ -3,11 +3,11 @@
 from sqlalchemy import BigInteger
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import Table, part_of
+from agentgauge.store.tables.base import BaseRow, part_of
 
 
-class SketchRow(Table):
-    """A series as it was at `points` points. Only a long one keeps its `sketch`. Any row may be deleted."""
+class SketchRow(BaseRow):
+    """Caches a series at `points` points: its summary, in `gist`, and a long one's `sketch`. Any row may be deleted."""
 
     __tablename__ = "sketches"
 

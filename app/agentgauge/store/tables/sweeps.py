@@ -6,10 +6,10 @@ from typing import Any
 from sqlalchemy import JSON
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import IDS_NEVER_REUSED, Created, Key, Table, part_of
+from agentgauge.store.tables.base import IDS_NEVER_REUSED, BaseRow, Created, Key, part_of
 
 
-class SweepRow(Table):
+class SweepRow(BaseRow):
     """One sweep of the anytime test.
 
     Every cell has played `repeats` repeats. `tally` sums them up, and `answer` says what they show.
@@ -29,7 +29,7 @@ class SweepRow(Table):
     deleted_at: Mapped[datetime | None]
 
 
-class SweepChunkRow(Table):
+class SweepChunkRow(BaseRow):
     """The total of each episode in a block of cells and repeats. The ranges leave out their `stop`."""
 
     __tablename__ = "sweep_chunks"
@@ -42,7 +42,7 @@ class SweepChunkRow(Table):
     totals: Mapped[bytes]
 
 
-class AttachedCellRow(Table):
+class AttachedCellRow(BaseRow):
     """The one cell whose repeats give a variant its `anytime.score`."""
 
     __tablename__ = "attached_cells"

@@ -6,10 +6,10 @@ from typing import Any
 from sqlalchemy import JSON
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import IDS_NEVER_REUSED, Created, Key, Table, part_of
+from agentgauge.store.tables.base import IDS_NEVER_REUSED, BaseRow, Created, Key, part_of
 
 
-class TreeRow(Table):
+class TreeRow(BaseRow):
     """A tree, with the `name` and `version` of its newest version. A project opens on the tree last chosen.
 
     `fits` has a `fitting.Fit` for each scale of the newest version that came from the data. `last_node_id`
@@ -29,7 +29,7 @@ class TreeRow(Table):
     last_node_id: Mapped[int] = mapped_column(default=0)
 
 
-class TreeVersionRow(Table):
+class TreeVersionRow(BaseRow):
     """One version of a tree, which never changes. `document` is as a tree's file, and `node_ids` are by name."""
 
     __tablename__ = "tree_versions"
@@ -42,7 +42,7 @@ class TreeVersionRow(Table):
     created_at: Mapped[Created]
 
 
-class SavedVerdictRow(Table):
+class SavedVerdictRow(BaseRow):
     """A saved verdict, which never changes. `document` holds the numbers and the runs, in layout `encoding`."""
 
     __tablename__ = "saved_verdicts"

@@ -6,12 +6,12 @@ from typing import Literal
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agentgauge.store.tables.base import Created, Key, Table, UserText, part_of
+from agentgauge.store.tables.base import BaseRow, Created, Key, UserText, part_of
 
 Role = Literal["viewer", "rater", "editor", "owner"]
 
 
-class UserRow(Table):
+class UserRow(BaseRow):
     """An account. `login` is the name without regard to case. An administrator may do anything in every project."""
 
     __tablename__ = "users"
@@ -25,7 +25,7 @@ class UserRow(Table):
     created_at: Mapped[Created]
 
 
-class MemberRow(Table):
+class MemberRow(BaseRow):
     __tablename__ = "members"
 
     project_id: Mapped[int] = part_of("projects", primary_key=True)
@@ -35,7 +35,7 @@ class MemberRow(Table):
     role: Mapped[Role] = mapped_column(UserText)
 
 
-class CredentialRow(Table):
+class CredentialRow(BaseRow):
     """A `token`, a browser's `session` or a one-time `link`. Only its digest is kept.
 
     A session that was opened with a token has that token's limits, and ends with it.
@@ -55,7 +55,7 @@ class CredentialRow(Table):
     expires_at: Mapped[datetime | None]
 
 
-class JoinLinkRow(Table):
+class JoinLinkRow(BaseRow):
     """An invitation, good once, to make an account and take a role in a project."""
 
     __tablename__ = "join_links"
@@ -69,7 +69,7 @@ class JoinLinkRow(Table):
     expires_at: Mapped[datetime]
 
 
-class SignInAttemptRow(Table):
+class SignInAttemptRow(BaseRow):
     """A recent try at a password that has not succeeded. `login` is a digest: people type passwords there."""
 
     __tablename__ = "sign_in_attempts"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from agentgauge.anytime.analyses import answers
 from agentgauge.anytime.analyses.surface import Surface
-from agentgauge.anytime.analyses.tables import Table
+from agentgauge.anytime.analyses.tables import AnalysisTable
 from agentgauge.anytime.plan import Plan
 from agentgauge.charts.base import Chart
 from agentgauge.charts.sweeps.grids import CellAddress
@@ -44,7 +44,7 @@ class TabContents:
     findings: Sequence[str] = ()
     charts: Mapping[str, Chart] = field(default_factory=dict)
     overviews: Mapping[str, Chart] = field(default_factory=dict)
-    table: Table | None = None
+    table: AnalysisTable | None = None
 
     def __bool__(self) -> bool:
         return bool(self.findings or self.charts or self.overviews or self.table)

@@ -2,7 +2,7 @@
 
 from agentgauge.anytime.analyses import advice, answers, comparison, gains, readings
 from agentgauge.anytime.analyses.surface import by_size
-from agentgauge.anytime.analyses.tables import Table, table
+from agentgauge.anytime.analyses.tables import AnalysisTable, table
 from agentgauge.charts.base import Chart
 from agentgauge.charts.sweeps import curves, grids, policies, prices
 from agentgauge.charts.sweeps.common import name, panel_id, size_id, span_of
@@ -16,7 +16,7 @@ def _cheapest(asked: TabInput) -> TabContents:
         return TabContents()
     return TabContents(
         findings=[advice.sentence(group) for group in groups] if len(groups) > 1 else [],
-        table=Table(advice.COLUMNS, [row for group in groups for row in advice.rows(group)]),
+        table=AnalysisTable(advice.COLUMNS, [row for group in groups for row in advice.rows(group)]),
         overviews={
             f"frontiers-{size_id(group[0])}": prices.frontiers(group, asked.address) for group in groups
         },

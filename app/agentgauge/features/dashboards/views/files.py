@@ -9,7 +9,7 @@ from starlette.responses import Response
 from agentgauge.access.roles import Caller
 from agentgauge.features.dashboards import links
 from agentgauge.features.dashboards.views.panels import Contents, contents_of
-from agentgauge.formats.spreadsheet import Sheet
+from agentgauge.formats.spreadsheet import Worksheet
 from agentgauge.store.database import Database
 from agentgauge.web.downloads import XLSX_TYPE, answers_with, csv_download, download, xlsx_download
 from agentgauge.web.reports import self_contained
@@ -65,14 +65,14 @@ def shared_file(
     )
 
 
-def _sheets(contents: Contents) -> Iterator[Sheet]:
+def _sheets(contents: Contents) -> Iterator[Worksheet]:
     for panel in contents.panels:
         if panel.chart is not None:
-            yield Sheet(panel.title, panel.chart.columns, panel.chart.rows)
+            yield Worksheet(panel.title, panel.chart.columns, panel.chart.rows)
         if (brief := panel.verdict) and brief.reasons:
             columns = ("Reason", f"Part of the gap: {brief.first} less {brief.second}")
-            yield Sheet(
+            yield Worksheet(
                 f"Why: {panel.title}", columns, [(each.sentence, each.part) for each in brief.reasons]
             )
         if panel.problem is not None:
-            yield Sheet(panel.title, [panel.problem], [])
+            yield Worksheet(panel.title, [panel.problem], [])

@@ -14,7 +14,7 @@ from agentgauge.scoring.starter.weighing import first_weight
 from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.files import parse_tree, to_document
 from agentgauge.scoring.trees.formula import rename_in_formula
-from agentgauge.scoring.trees.scales import Categories, Linear, Points, Reciprocal, Relative, Target
+from agentgauge.scoring.trees.scales import Categories, Linear, Piecewise, Reciprocal, Relative, Target
 from agentgauge.scoring.trees.tree import Node, Require, Tree
 from agentgauge.web.forms import Form
 from agentgauge.wording import quoted
@@ -24,7 +24,7 @@ Document = dict[str, Any]
 _KINDS = {
     Linear: "linear",
     Target: "target",
-    Points: "points",
+    Piecewise: "points",
     Categories: "categories",
     Relative: "relative",
     Reciprocal: "reciprocal",
@@ -58,7 +58,7 @@ def _leaf_fields(leaf: Node, observed: Observed) -> dict[str, Any]:
     linear = scale if isinstance(scale, Linear) else Linear(low, high)
     half = float(f"{(high - low) / 2:.12g}")
     target = scale if isinstance(scale, Target) else Target(float(f"{low + half:.12g}"), half)
-    points = scale.points if isinstance(scale, Points) else sorted([(linear.worst, 0), (linear.best, 1)])
+    points = scale.points if isinstance(scale, Piecewise) else sorted([(linear.worst, 0), (linear.best, 1)])
     scored = dict(scale.categories) if isinstance(scale, Categories) else {}
     unscored = [text for text in observed.texts if text not in scored][:_MOST_NEW_TEXTS]
     return {

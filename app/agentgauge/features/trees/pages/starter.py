@@ -16,7 +16,7 @@ from agentgauge.features.trees.pages.common import TREE, TREES, CurrentTree, add
 from agentgauge.features.trees.starter import Choice
 from agentgauge.scoring.starter.building import SOURCE_NAMES
 from agentgauge.scoring.starter.directions import Better
-from agentgauge.scoring.starter.suggestions import Suggestion
+from agentgauge.scoring.starter.suggestions import LeafSuggestion
 from agentgauge.scoring.trees.changes import direction
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.store.database import Database
@@ -122,7 +122,7 @@ def _page(
     name: str = starter.DEFAULT_NAME,
 ) -> Response:
     found = starter.suggestions(db, caller, project_id=project.id, window=_SHOWN, find=find)
-    ticked: list[Suggestion] = [suggestion for suggestion in found.items if not suggestion.left_out]
+    ticked: list[LeafSuggestion] = [suggestion for suggestion in found.items if not suggestion.left_out]
     if choices is not None:
         ticked = starter.settled(db, caller, project_id=project.id, choices=choices)
     used = {suggestion.metric for suggestion in ticked}

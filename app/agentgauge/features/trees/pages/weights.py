@@ -14,8 +14,8 @@ from agentgauge.features.trees import drafts, trees, weights
 from agentgauge.features.trees.pages.common import TREE, CurrentTree, address
 from agentgauge.features.trees.trees import StoredTree
 from agentgauge.scoring.trees.tree import Node
-from agentgauge.scoring.weights.learning import Learnt, variants_needed
-from agentgauge.scoring.weights.pairwise import MOST_COMPARED, STRONGEST, Answer
+from agentgauge.scoring.weights.learning import LearntWeights, variants_needed
+from agentgauge.scoring.weights.pairwise import MOST_COMPARED, STRONGEST, PairwiseAnswer
 from agentgauge.store.database import Database
 from agentgauge.web.dependencies import Db, SignedIn
 from agentgauge.web.forms import Form, Submitted, redirect
@@ -46,7 +46,7 @@ def pairwise_page(
     group = weights.group_of(stored.tree, node)
     pairs = _pairs(group)
     answers = [
-        Answer(first, second, _TIMES[given])
+        PairwiseAnswer(first, second, _TIMES[given])
         for field, (first, second) in pairs.items()
         if (given := request.query_params.get(field, "")) in _TIMES
     ]
@@ -129,7 +129,7 @@ def _learning_page(
     caller: Caller,
     db: Database,
     node: str | None,
-    learnt: Learnt | None = None,
+    learnt: LearntWeights | None = None,
 ) -> Response:
     return render(
         request,

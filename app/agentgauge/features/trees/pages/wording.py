@@ -1,6 +1,6 @@
 """A tree's keys and choices, in the words that the editor uses."""
 
-from agentgauge.scoring.trees.scales import Categories, Linear, Points, Reciprocal, Relative, Target
+from agentgauge.scoring.trees.scales import Categories, Linear, Piecewise, Reciprocal, Relative, Target
 from agentgauge.scoring.trees.tree import Node
 from agentgauge.wording import number
 
@@ -91,7 +91,7 @@ def scale_in_words(leaf: Node) -> str:
             return f"{better} is better: {number(worst, 6)} scores 0, and {number(best, 6)} scores 1."
         case Target(target, tolerance):
             return f"{number(target, 6)} is best, and {number(tolerance, 6)} to either side scores 0."
-        case Points(points):
+        case Piecewise(points):
             return f"{number(max(points, key=lambda point: point[1])[0], 6)} is best on this curve."
         case Categories():
             return "Each text has a score of its own."

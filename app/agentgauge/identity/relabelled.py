@@ -11,14 +11,14 @@ from pathlib import PurePosixPath
 
 from agentgauge.identity import pairing
 from agentgauge.identity.pairing import Load, Pair
-from agentgauge.identity.versions import Source, Version
+from agentgauge.identity.versions import RunFile, RunVersion
 
 _MOST_PARTS = 20
 _EDITION = re.compile(r"(^|, )(version|build)=", re.IGNORECASE)
 
 
 def retold(
-    source: Source, ours: list[Version], old: Source, theirs: list[Version], load: Load, bits: float
+    source: RunFile, ours: list[RunVersion], old: RunFile, theirs: list[RunVersion], load: Load, bits: float
 ) -> list[Pair]:
     """Return the pairs, if wherever the files may overlap all the runs of one are in the other, beyond chance."""
     seeded = [all(version.seed is not None for version in side) for side in (ours, theirs)]
@@ -29,7 +29,7 @@ def retold(
     every = places[0] | places[1]
     scenario, task = _coarse({place[1] for place in every}), _coarse({place[2] for place in every})
 
-    def place(version: Version) -> tuple[Hashable, ...]:
+    def place(version: RunVersion) -> tuple[Hashable, ...]:
         seed = version.seed if all(seeded) else None
         return variant(version), scenario(version.place[1]), task(version.place[2]), seed
 
@@ -48,7 +48,7 @@ def _coarse(labels: Collection[str | None]) -> Callable[[str | None], str | None
     return coarse
 
 
-def _variant_of(source: Source, old: Source) -> Callable[[Version], Hashable]:
+def _variant_of(source: RunFile, old: RunFile) -> Callable[[RunVersion], Hashable]:
     """Takes `q=1, n=10` to the earlier `q=1`, and `n=10` to an earlier variant named after its file.
 
     Another version is another variant, even if it changed nothing.

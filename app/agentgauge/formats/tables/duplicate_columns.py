@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from agentgauge.formats.base import InputFile
 from agentgauge.formats.tables.assignment import KEYS
-from agentgauge.formats.tables.layout import Layout
+from agentgauge.formats.tables.layout import TableLayout
 from agentgauge.formats.tables.rows import Table
 from agentgauge.records.runs import plain_name
 from agentgauge.wording import listing, quoted
@@ -14,7 +14,7 @@ from agentgauge.wording import listing, quoted
 _AGAIN = re.compile(r"\.\d$")
 
 
-def check_one_table(file: InputFile, table: Table, layout: Layout) -> None:
+def check_one_table(file: InputFile, table: Table, layout: TableLayout) -> None:
     """Refuse a row that names two variants, runs or steps, since half of its values would go to the wrong one."""
     names = [plain_name(_AGAIN.sub("", name)) for name in layout.header]
     pairs = [
@@ -36,7 +36,7 @@ def check_one_table(file: InputFile, table: Table, layout: Layout) -> None:
                     )
 
 
-def told_apart(file: InputFile, table: Table, layout: Layout) -> Layout:
+def told_apart(file: InputFile, table: Table, layout: TableLayout) -> TableLayout:
     """Rename columns that share a name.
 
     Exact copies are read once. Others all take their column's number, so that a tree cannot get the wrong one.

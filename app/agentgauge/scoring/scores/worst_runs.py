@@ -12,7 +12,7 @@ from agentgauge.wording import number, quoted
 
 
 @dataclass(frozen=True, slots=True)
-class Culprit:
+class WorstRun:
     """One unit's value at a leaf, and its worst agent's. A stored run's `key` is its id."""
 
     leaf: str
@@ -62,12 +62,12 @@ def merit(column: Column, raw: Floats) -> Floats:
             return scale.score(raw)
 
 
-def worst_units(scored: Scored, column: Column, variant: int, sign: int, most: int) -> list[Culprit]:
+def worst_units(scored: Scored, column: Column, variant: int, sign: int, most: int) -> list[WorstRun]:
     """List a variant's worst units, worst first. `sign` is -1 where a lower score is the better."""
     own = np.flatnonzero(scored.design.variant[column.attempts] == variant)
     own = own[np.argsort(sign * merit(column, column.raw[own]), kind="stable")]
     return [
-        _culprit(
+        _worst_run(
             scored, column, place, _worst_row(column, place, sign * merit(column, _as_runs(column, place)))
         )
         for place in own[:most].tolist()
@@ -76,7 +76,7 @@ def worst_units(scored: Scored, column: Column, variant: int, sign: int, most: i
 
 def worst_drop(
     scored: Scored, column: Column, variant: int, baseline: int | None, sign: int
-) -> Culprit | None:
+) -> WorstRun | None:
     """Find the worst unit of the scenario that fell most, or with no baseline, that scores least."""
     if variant not in column.present:
         return None
@@ -90,12 +90,12 @@ def worst_drop(
     return worst_units(scored, column.within(scenario), variant, sign, most=1)[0]
 
 
-def worst_offender(scored: Scored, column: Column, variant: int, too_high: bool) -> Culprit:
+def worst_offender(scored: Scored, column: Column, variant: int, too_high: bool) -> WorstRun:
     """Find the unit and agent with the highest raw value, or the lowest."""
     own = np.flatnonzero(scored.design.variant[column.attempts] == variant)
     sign = -1 if too_high else 1
     place = int(own[np.argmin(sign * column.raw[own])])
-    return _culprit(scored, column, place, _worst_row(column, place, sign * _as_runs(column, place)))
+    return _worst_run(scored, column, place, _worst_row(column, place, sign * _as_runs(column, place)))
 
 
 def _rows(column: Column, place: int) -> Ints:
@@ -116,10 +116,10 @@ def _worst_row(column: Column, place: int, merits: Floats) -> int | None:
     return int(_rows(column, place)[np.argmin(merits)])
 
 
-def _culprit(scored: Scored, column: Column, place: int, row: int | None) -> Culprit:
+def _worst_run(scored: Scored, column: Column, place: int, row: int | None) -> WorstRun:
     unit, binding = scored.design.attempts[column.attempts[place]], column.binding
     agent = None if row is None else binding.measured.agents[binding.rows[row]]
-    return Culprit(
+    return WorstRun(
         leaf=column.leaf.name,
         kind=unit.kind,
         key=unit.key,
