@@ -12,7 +12,7 @@ from agentgauge.access import credentials
 from agentgauge.features.imports import drafts
 from agentgauge.features.projects import projects
 from agentgauge.features.runs import variants
-from agentgauge.features.runs.variants import Change
+from agentgauge.features.runs.variants import VariantUpdate
 from agentgauge.features.trees import trees
 from agentgauge.formats.base import ReadOptions
 from agentgauge.scoring.trees.files import parse_tree
@@ -68,5 +68,7 @@ def _fill(folder: Path, builds: int) -> tuple[int, str]:
         trees.create(
             db, caller, project_id=project_id, tree=parse_tree({"root": {"name": "All", "children": leaves}})
         )
-        variants.put(db, caller, project_id=project_id, name="build 0", change=Change(is_baseline=True))
+        variants.put(
+            db, caller, project_id=project_id, name="build 0", change=VariantUpdate(is_baseline=True)
+        )
         return project_id, credentials.create_link(db, caller)

@@ -61,7 +61,7 @@ from agentgauge.web.about import health, schema_of
 from agentgauge.web.assets import mount_assets
 from agentgauge.web.errors import handle_errors
 from agentgauge.web.guard import Guard
-from agentgauge.web.once import Once
+from agentgauge.web.once import FormsOnce
 from agentgauge.workers import running_workers
 
 
@@ -148,7 +148,7 @@ def create_app(settings: Settings) -> FastAPI:
     mount_assets(app)
     app.get("/healthz")(health)
     app.add_route("/openapi.json", lambda _request: JSONResponse(_schema()))
-    app.router.default = Once(PAGES)
+    app.router.default = FormsOnce(PAGES)
     return app
 
 

@@ -7,7 +7,7 @@ import pytest
 from agentgauge.access import credentials
 from agentgauge.features.ratings import forms
 from agentgauge.features.ratings.blindness import WITHHELD
-from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.ratings.rater_context import RatingSubject
 from tests.support.furnished import call
 from tests.support.people import add_member
 from tests.support.ratings import Studio, replies
@@ -55,7 +55,7 @@ def test_what_others_saved_or_froze_opens_once_the_rater_has_rated_every_variant
             "pins withheld": 2,
             "names on the dashboard": False,
         }
-        rater.call(forms.save_by_name, variant=variant, subject=Subject(0), replies=replies([2] * 5))
+        rater.call(forms.save_by_name, variant=variant, subject=RatingSubject(0), replies=replies([2] * 5))
     assert seen() == {
         "saved": [200, 200],
         "headlines withheld": [False] * 3,

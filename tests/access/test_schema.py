@@ -32,7 +32,7 @@ def overrides():
 
 @pytest.fixture
 def schema(url):
-    # A made-up token would keep every request at the door.
+    # A made-up token would have every request refused by the guard.
     config = schemathesis.Config.from_dict({"generation": {"with-security-parameters": False}})
     return schemathesis.openapi.from_url(f"{url}/openapi.json", config=config)
 

@@ -7,7 +7,7 @@ import httpx
 
 from agentgauge.access import credentials
 from agentgauge.features.comments import comments
-from agentgauge.features.comments.comments import Topic
+from agentgauge.features.comments.comments import CommentTopic
 from agentgauge.features.people import accounts, members
 from tests.access.keeping import Keeper
 from tests.access.stock import stock
@@ -47,7 +47,7 @@ def new_world(connect, db, settings, named=our):
     accounts.change_password(db, caller, current="", new=PASSWORD, address="")
     ours |= {"member_id": people["viewer"].user_id, "sign_in_secret": credentials.create_link(db, outsider)}
     for made, author in ((ours, people["rater"]), (theirs, owner)):
-        about = {"project_id": made["project_id"], "topic": Topic(made["dashboard_id"])}
+        about = {"project_id": made["project_id"], "topic": CommentTopic(made["dashboard_id"])}
         text = named("comment") if made is ours else "Their comment"
         made["comment_id"] = comments.add(db, author, text=text, **about).id
 

@@ -15,7 +15,7 @@ from agentgauge.features.dashboards.pins import NewPin
 from agentgauge.features.people import members
 from agentgauge.features.projects import projects
 from agentgauge.features.verdicts import saved_verdicts
-from agentgauge.features.verdicts.verdicts import Question
+from agentgauge.features.verdicts.verdicts import VerdictQuestion
 from agentgauge.store.paging import Window
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.dashboards import DashboardLinkRow
@@ -98,7 +98,7 @@ def test_a_full_dashboard_refuses_a_frozen_verdict_before_saving_it(db, caller, 
     add_rivals(db, caller, project)
     add_notes(db, caller, board, "ab")
     with pytest.raises(BadInput, match="is full"):
-        pins.add(db, caller, dashboard_id=board, new=NewPin("verdict", "Today", verdict=Question()))
+        pins.add(db, caller, dashboard_id=board, new=NewPin("verdict", "Today", verdict=VerdictQuestion()))
     assert saved_verdicts.list_saved(db, caller, project_id=project, window=Window()).total == 0
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from agentgauge.access import credentials
 from agentgauge.features.comments import comments
-from agentgauge.features.comments.comments import Topic
+from agentgauge.features.comments.comments import CommentTopic
 from agentgauge.features.dashboards import boards, pins
 from agentgauge.features.dashboards.pins import NewPin
 from tests.support.people import add_member
@@ -114,7 +114,7 @@ def test_comments_stand_on_the_verdict_and_on_their_node(site, project, board):
 def test_a_link_shows_its_dashboard_and_nothing_else(site, stranger, db, caller, project, board, home):
     add_variant(db, caller, project, "Unannounced", speed=0.5, care=0.5)
     pin_all(site, site.get(f"/projects/{project}/verdict?variant=Hare&variant=Tortoise"), board)
-    comments.add(db, caller, project_id=project, topic=Topic(board), text="Between ourselves")
+    comments.add(db, caller, project_id=project, topic=CommentTopic(board), text="Between ourselves")
     private = boards.create(db, caller, project_id=project, name="Private").id
     elsewhere = pins.add(db, caller, dashboard_id=private, new=NewPin("note", "Layoffs")).id
     link = share(site, home)
@@ -134,7 +134,7 @@ def test_markup_quotes_and_formulas_stay_text_everywhere(site, stranger, db, cal
     boards.rename(db, caller, dashboard_id=board, name=HOSTILE)
     leaf = site.get(f"/projects/{project}/verdict?node=Care")
     pin_all(site, leaf, board, title=name, note=HOSTILE)
-    comments.add(db, caller, project_id=project, topic=Topic(board), text=HOSTILE)
+    comments.add(db, caller, project_id=project, topic=CommentTopic(board), text=HOSTILE)
     site.post(f"{home}/links", data={"label": HOSTILE})
     link = share(site, home)
 

@@ -9,7 +9,7 @@ import pytest
 
 from agentgauge.access import credentials
 from agentgauge.features.history.builds import builds_of
-from agentgauge.features.metrics.selection import Selection, chosen_series
+from agentgauge.features.metrics.selection import MetricSelection, chosen_series
 from agentgauge.features.runs import variants
 from agentgauge.store.migrate import open_database
 from tests.support.projects import add_tree
@@ -59,7 +59,7 @@ def test_a_backfilled_night_is_not_the_latest_anywhere(api, db, caller, project,
     assert variants.baseline_and_latest(db, caller, project_id=project) == ("night 10", "night 11")
     assert variants.names(db, caller, project_id=project) == arrival
     with db.read() as session:
-        series = chosen_series(session, caller, project, Selection("speed"))
+        series = chosen_series(session, caller, project, MetricSelection("speed"))
     assert [each.unit.variant for each in series[::3]] == listed()
 
 

@@ -4,7 +4,7 @@ from agentgauge.access import activity
 from agentgauge.anytime.planning import SweepRequest
 from agentgauge.features.history.builds import builds_of
 from agentgauge.features.runs import variants
-from agentgauge.features.runs.variants import Change
+from agentgauge.features.runs.variants import VariantUpdate
 from agentgauge.features.sweeps import cells, lifecycle
 from agentgauge.records.limits import Limits
 from agentgauge.store.paging import Window
@@ -13,7 +13,7 @@ from agentgauge.store.paging import Window
 @pytest.fixture
 def put(db, caller, project):
     return lambda name, **fields: variants.put(
-        db, caller, project_id=project, name=name, change=Change(**fields)
+        db, caller, project_id=project, name=name, change=VariantUpdate(**fields)
     )
 
 
@@ -55,7 +55,7 @@ def test_a_sweeps_cell_is_no_build_until_it_has_a_run(api, db, caller, project, 
     put("birch")
     wish = SweepRequest(modes=("direct",), side=8, agents=2, iterations=5, repeats=4)
     sweep = lifecycle.start(db, caller, project_id=project, wish=wish, limits=Limits())
-    cells.attach(db, caller, sweep_id=sweep.id, square=cells.Square("direct", 1, 1), variant="ants")
+    cells.attach(db, caller, sweep_id=sweep.id, square=cells.CellAddress("direct", 1, 1), variant="ants")
     assert (having(), having("is_build")) == (["ash", "birch", "ants"], ["ash", "birch"])
     assert variants.baseline_and_latest(db, caller, project_id=project) == ("ash", "birch")
     tree = {"root": {"name": "Pace", "metric": "speed"}}

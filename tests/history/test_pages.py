@@ -79,7 +79,7 @@ def test_a_sweeps_cell_is_not_on_the_line(site, api, db, caller, project):
     add_tree(db, caller, project, speed=1)
     wish = SweepRequest(modes=("direct",), side=8, agents=2, iterations=5, repeats=4)
     sweep = lifecycle.start(db, caller, project_id=project, wish=wish, limits=Limits())
-    cells.attach(db, caller, sweep_id=sweep.id, square=cells.Square("direct", 1, 1), variant="ants")
+    cells.attach(db, caller, sweep_id=sweep.id, square=cells.CellAddress("direct", 1, 1), variant="ants")
     assert "It needs results" in site.get(f"/projects/{project}/history").text
     assert api.get(f"/projects/{project}/history").json()["builds"] == []
     add_variant(db, caller, project, "n1", speed=0.8)

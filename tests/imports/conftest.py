@@ -3,7 +3,7 @@ import io
 import pytest
 
 from agentgauge.features.imports import drafts
-from agentgauge.features.imports.uploads import Upload
+from agentgauge.features.imports.uploads import UploadedFile
 from agentgauge.features.runs import runs
 from agentgauge.features.samples import samples
 from agentgauge.formats.base import ReadOptions
@@ -15,7 +15,7 @@ from tests.imports.tables import METRICS, seen
 def add(db, caller, settings, project):
     def add(name, text, *, confirmed=True, to=project, more=(), **options):
         given = [(name, text), *more]
-        files = [Upload(n, io.BytesIO(it if isinstance(it, bytes) else it.encode())) for n, it in given]
+        files = [UploadedFile(n, io.BytesIO(it if isinstance(it, bytes) else it.encode())) for n, it in given]
         options = ReadOptions(**options)
         return drafts.start(
             db, caller, settings, project_id=to, files=files, options=options, confirmed=confirmed

@@ -9,7 +9,7 @@ from agentgauge.errors import BadInput, Forbidden, NotFound
 from agentgauge.features.imports import drafts, history, writing
 from agentgauge.features.imports.passes import run_pass
 from agentgauge.features.imports.summary import from_stored, to_stored
-from agentgauge.features.imports.uploads import Upload
+from agentgauge.features.imports.uploads import UploadedFile
 from agentgauge.features.jobs import jobs
 from agentgauge.features.runs import runs, variants
 from agentgauge.features.samples import samples
@@ -27,7 +27,7 @@ CURVE = "step,reach\n1,5\n"
 def start(db, caller, settings, project):
     def start(files, *, confirmed=True, by=caller, **options):
         files = files if isinstance(files, dict) else {"scores.csv": files}
-        uploads = [Upload(name, io.BytesIO(text.encode())) for name, text in files.items()]
+        uploads = [UploadedFile(name, io.BytesIO(text.encode())) for name, text in files.items()]
         return drafts.start(
             db,
             by,
@@ -226,7 +226,7 @@ def test_after_a_stop_or_a_crash_each_run_is_stored_once(
     assert not run_pass(db, caller, settings, import_id=found.id, progress=lambda _: next(answers))
     assert leftovers(db, settings) == (0, 0, 1)
     with monkeypatch.context() as killed:
-        killed.setattr(writing.Writer, "clear", lambda _: None)
+        killed.setattr(writing.ImportWriter, "clear", lambda _: None)
         answers = iter([True, True, False])
         run_pass(db, caller, settings, import_id=found.id, progress=lambda _: next(answers))
     assert (leftovers(db, settings), reach()) == ((2, 1, 1), {})

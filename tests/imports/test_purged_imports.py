@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 from agentgauge.features.imports import history
 from agentgauge.features.projects import projects
 from agentgauge.features.purging import purges, removal
-from agentgauge.features.purging.due import Scope
+from agentgauge.features.purging.due import PurgeScope
 from agentgauge.store.tables.imports import ImportRow, ImportRunRow
 from agentgauge.store.tables.projects import RunRow
 from tests.imports.tables import scores
@@ -71,4 +71,4 @@ def test_a_redo_does_not_bring_back_what_a_purged_import_gave(db, caller, settin
 def purge_only(db, settings, project, import_id):
     with db.write() as session:
         session.get(ImportRow, import_id).undone_at = removal.LONG_AGO
-    assert removal.clear_out(db, Scope(project, removal.LONG_AGO), settings) == {"import": 1}
+    assert removal.clear_out(db, PurgeScope(project, removal.LONG_AGO), settings) == {"import": 1}

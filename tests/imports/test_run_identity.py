@@ -220,7 +220,9 @@ def test_tags_stay_as_a_journal_grows_and_go_with_it_when_it_is_replaced(db, cal
 def test_a_renamed_variant_keeps_receiving_its_runs(db, caller, project, add, listed):
     add("a.csv", scores([5]))
     for name in ("Alpha", "Best"):
-        variants.change(db, caller, variant_id=listed()[0].variant_id, change=variants.Change(name=name))
+        variants.change(
+            db, caller, variant_id=listed()[0].variant_id, change=variants.VariantUpdate(name=name)
+        )
     assert add("b.csv", scores([5, 6])).summary.renamed == {"A": "Best"}
     runs.start(db, caller, project_id=project, variant="Alpha")
     assert [run.variant for run in listed()] == ["Best"] * 3
@@ -238,7 +240,9 @@ def test_marks_and_moves_survive_a_rerun_and_an_undo(db, caller, project, add, l
 
 def test_the_runs_of_a_left_out_variant_stay_out_when_regrouped(db, caller, project, add, held, listed):
     add("a.csv", table("variant,seed,q,x", ("A", 1, "hi", 5), ("B", 1, "hi", 6)), roles={"q": "parameter"})
-    variants.change(db, caller, variant_id=listed()[0].variant_id, change=variants.Change(left_out=True))
+    variants.change(
+        db, caller, variant_id=listed()[0].variant_id, change=variants.VariantUpdate(left_out=True)
+    )
     assert arranging.census(db, caller, project_id=project).left_out == 1
     arranging.regroup(db, caller, project_id=project, by=["q"])
     assert held() == [6]
@@ -280,7 +284,7 @@ def test_roles_are_remembered_for_the_same_columns_until_taken_away(db, caller, 
 def test_an_archive_carries_what_was_replaced_and_renamed(db, caller, api, project, add, held, listed):
     add("a.csv", scores([5, 6]))
     add("a.csv", scores([7, 8]))
-    variants.change(db, caller, variant_id=listed()[0].variant_id, change=variants.Change(name="Best"))
+    variants.change(db, caller, variant_id=listed()[0].variant_id, change=variants.VariantUpdate(name="Best"))
     archive = api.get(f"/projects/{project}/archive").content
     copy = api.post("/archives", files={"file": ("p.agentgauge", archive)}).json()["id"]
     rerun = history.list_imports(db, caller, project_id=copy, window=Window()).items[0]

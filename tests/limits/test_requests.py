@@ -70,9 +70,9 @@ def test_a_server_refuses_each_within_its_caps(settings, token, project, tmp_pat
             for path, body, headers, status in costly_requests(link, project, run):
                 reply = api.post(server.url + path, content=body, headers=headers)
                 assert reply.status_code == status, (path, body[:40], reply.text[:300])
-            for door in ("imports", "rating-sheets"):
+            for route in ("imports", "rating-sheets"):
                 reply = api.post(
-                    f"/projects/{project}/{door}", files={"file": ("a.xlsx", one_shared_string())}
+                    f"/projects/{project}/{route}", files={"file": ("a.xlsx", one_shared_string())}
                 )
                 assert reply.is_client_error and "unpacks to" in reply.text
             assert api.get(f"{server.url}/healthz").status_code == 200

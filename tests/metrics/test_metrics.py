@@ -6,8 +6,8 @@ from scipy import stats
 
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.features.metrics import export, heatmaps, metrics, sketches
-from agentgauge.features.metrics.heatmaps import Subject
-from agentgauge.features.metrics.selection import Selection
+from agentgauge.features.metrics.heatmaps import HeatmapSubject
+from agentgauge.features.metrics.selection import MetricSelection
 from agentgauge.features.projects import projects
 from agentgauge.features.runs import measurements, runs
 from agentgauge.features.trees import trees
@@ -28,7 +28,7 @@ def add(db, caller, project):
 @pytest.fixture
 def look(db, caller, project):
     return lambda metric="depth", **narrowed: metrics.load(
-        db, caller, project_id=project, selection=Selection(metric, **narrowed)
+        db, caller, project_id=project, selection=MetricSelection(metric, **narrowed)
     )
 
 
@@ -146,7 +146,7 @@ def test_an_export_has_every_point_and_reads_back_the_same(add, db, caller, proj
     long = np.random.default_rng(0).normal(size=60_000)
     add("a", long, name="twin", unit="m", parameters={"seed": "4"})
     add("a", {"x": [1.1e-13, "NaN"], "y": ["-Infinity"]}, name="twin", unit="m", parameters={"seed": "5"})
-    rows = export.rows(db, caller, project_id=project, selection=Selection("depth"))
+    rows = export.rows(db, caller, project_id=project, selection=MetricSelection("depth"))
     (tmp_path / "depth.csv").write_text("".join(csv_pieces(export.COLUMNS, rows)), newline="")
     found = {}
     for part in read_files([tmp_path / "depth.csv"]):
@@ -160,7 +160,7 @@ def test_an_export_keeps_the_names_that_cross_seeds(add, db, caller, project, tm
     runs = [(name, seed) for name in ("early", "late") for seed in "45"]
     for name, seed in runs:
         add("a", [1.0, 2.0], name=name, parameters={"seed": seed})
-    rows = export.rows(db, caller, project_id=project, selection=Selection("depth"))
+    rows = export.rows(db, caller, project_id=project, selection=MetricSelection("depth"))
     (tmp_path / "depth.csv").write_text("".join(csv_pieces(export.COLUMNS, rows)), newline="")
     assert [(run.name, run.seed) for run in read_files([tmp_path / "depth.csv"])] == runs
 
@@ -174,7 +174,7 @@ def test_a_heatmap_pools_the_runs_of_each_pair_of_values(add, heatmap, db, calle
         )
     add("one", [0, 50], parameters={"speed": "10", "sight": "near"}, state="crashed")
     add("bare", [0, 50])
-    found = heatmap(Subject("depth"))
+    found = heatmap(HeatmapSubject("depth"))
     assert [(cell.x, cell.y, cell.value, cell.units) for cell in found.cells] == [
         ("9", "far", 3, 2),
         ("10", "far", 8, 1),
@@ -185,17 +185,17 @@ def test_a_heatmap_pools_the_runs_of_each_pair_of_values(add, heatmap, db, calle
         found.finding == "depth is highest at speed=10, sight=far (8) and lowest at speed=9, sight=near (1)."
     )
     assert found.pooled == ["luck"]
-    assert heatmap(Subject("depth", over_steps="mean")).cells[0].value == 11.5
+    assert heatmap(HeatmapSubject("depth", over_steps="mean")).cells[0].value == 11.5
 
     leaf = {"name": "Depth", "metric": "depth", "scale": {"worst": 0, "best": 4}}
     tree = parse_tree({"name": "Dive", "root": {"name": "All", "children": [leaf]}}, Limits())
     trees.create(db, caller, project_id=project, tree=tree)
-    assert [cell.value for cell in heatmap(Subject()).cells] == [0.75, 1, 0.25, None]
+    assert [cell.value for cell in heatmap(HeatmapSubject()).cells] == [0.75, 1, 0.25, None]
     for subject, y, cause in [
-        (Subject(node="Width"), "sight", "no node"),
-        (Subject("depth"), "colour", "not a parameter that varies"),
-        (Subject("depth"), "speed", "two different"),
-        (Subject("depth", over_steps="best"), "sight", "over_steps"),
+        (HeatmapSubject(node="Width"), "sight", "no node"),
+        (HeatmapSubject("depth"), "colour", "not a parameter that varies"),
+        (HeatmapSubject("depth"), "speed", "two different"),
+        (HeatmapSubject("depth", over_steps="best"), "sight", "over_steps"),
     ]:
         with pytest.raises(BadInput, match=cause):
             heatmap(subject, y=y)

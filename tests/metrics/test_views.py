@@ -4,7 +4,7 @@ import pytest
 
 from agentgauge.features.metrics.views import HeatmapParameters, MetricParameters, show_heatmap, show_metric
 from agentgauge.features.runs import variants
-from agentgauge.features.runs.variants import Change
+from agentgauge.features.runs.variants import VariantUpdate
 from agentgauge.features.trees import trees
 from tests.support.measuring import add_curve
 from tests.support.pinboard import Pinboard
@@ -31,7 +31,7 @@ def test_a_pin_keeps_its_metric_when_the_tree_that_chose_it_is_deleted(api, db, 
 
     add_variant(db, caller, project, "Owl", care=0.2)
     for name in ("Hare", "Fox"):
-        variants.put(db, caller, project_id=project, name=name, change=Change(left_out=True))
+        variants.put(db, caller, project_id=project, name=name, change=VariantUpdate(left_out=True))
     assert board.shown() == [None, "care by variant"]
 
 
@@ -40,7 +40,7 @@ def test_a_pin_follows_its_variant_and_not_its_name(api, db, caller, project):
     board = Pinboard(api, project)
     board.pin("/metrics?variant=Hare", "chart")
     for old, new in (("Hare", "Rabbit"), ("Tortoise", "Hare")):
-        variants.put(db, caller, project_id=project, name=old, change=Change(name=new))
+        variants.put(db, caller, project_id=project, name=old, change=VariantUpdate(name=new))
     assert means(board) == pytest.approx({"Rabbit": 0.9})
 
 
@@ -83,7 +83,7 @@ def test_a_pinned_heatmap_keeps_its_subject_and_its_axes(api, db, caller, projec
     assert board.shown() == ["depth by p and q", "Overall by p and q", "Depth by q and p"]
     assert board.shown("rows") == before
 
-    variants.put(db, caller, project_id=project, name="12", change=Change(left_out=True))
+    variants.put(db, caller, project_id=project, name="12", change=VariantUpdate(left_out=True))
     add_curve(db, caller, project, "r1", [0.5], parameters={"p": "1", "r": "1"})
     add_curve(db, caller, project, "r2", [0.5], parameters={"p": "1", "r": "2"})
     assert board.shown() == [None] * 3

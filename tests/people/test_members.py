@@ -95,7 +95,9 @@ def test_a_guesser_at_one_address_does_not_lock_the_owner_out_and_is_let_back_la
 def test_changes_are_listed_with_who_made_them(db, caller, project):
     editor = add_member(db, caller, project, "editor")
     variant = variants.put(db, editor, project_id=project, name="b1")
-    variants.change(db, editor, variant_id=variant.id, change=variants.Change(note="Faster", commit=""))
+    variants.change(
+        db, editor, variant_id=variant.id, change=variants.VariantUpdate(note="Faster", commit="")
+    )
     entries = activity.list_activity(
         db, replace(editor, read_only=True), project_id=project, window=Window()
     ).items

@@ -5,7 +5,7 @@ from agentgauge.errors import BadInput, Conflict, NotFound
 from agentgauge.features.projects import projects
 from agentgauge.features.ratings import answers, forms, raters, results, rubrics
 from agentgauge.features.ratings.forms import Reply
-from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.features.runs import variants
 from agentgauge.features.samples import samples
 from agentgauge.rating.library import GAME
@@ -56,7 +56,7 @@ def test_a_draft_never_counts_and_leaves_the_submitted_answers_alone(studio):
 )
 def test_a_refused_form_stores_nothing(studio, given, words):
     with pytest.raises(BadInput, match=words):
-        studio.call(forms.save_by_name, variant="New", subject=Subject(0), replies=given)
+        studio.call(forms.save_by_name, variant="New", subject=RatingSubject(0), replies=given)
     assert studio.call(variants.names) == []
     assert studio.call(raters.list_raters, window=Window()).total == 0
 
@@ -94,7 +94,7 @@ def test_a_new_question_does_not_inherit_the_answers_to_a_removed_one(studio):
 
 
 def test_a_form_opened_before_an_edit_is_read_as_it_was_shown(studio):
-    subject = Subject(studio.variant("A"))
+    subject = RatingSubject(studio.variant("A"))
     edit(studio, GAME.criteria[0].model_copy(update={"scale": FIVE_LEVELS, "weight": 1}))
     forms.save(studio.db, studio.caller, subject=subject, replies=replies([3] * 5), version=1)
     assert studio.e() == {"A": 5}
@@ -102,7 +102,7 @@ def test_a_form_opened_before_an_edit_is_read_as_it_was_shown(studio):
 
 def test_an_answer_keeps_the_lines_that_it_cites(studio):
     run, other = studio.playtest("A"), studio.playtest("B")
-    subject = Subject(studio.variant("A"))
+    subject = RatingSubject(studio.variant("A"))
     forms.cite(studio.db, studio.caller, subject=subject, key="success", add=[f"{run}:1", f"{run}:2"])
     forms.cite(studio.db, studio.caller, subject=subject, key="success", add=[], drop=[f"{run}:1"])
     assert studio.rate("A", [2] * 5).answers["success"].lines == (f"{run}:2",)

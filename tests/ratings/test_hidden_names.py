@@ -11,7 +11,7 @@ from agentgauge.features.journals import journals
 from agentgauge.features.projects import projects
 from agentgauge.features.ratings import answers, forms, links, rubrics
 from agentgauge.features.ratings.forms import Reply
-from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.features.ratings.veil import veiled
 from agentgauge.features.runs import runs, variants
 from agentgauge.journal.events import Event
@@ -75,7 +75,7 @@ def test_the_name_is_nowhere_that_a_blind_judge_can_reach(studio, stranger, sett
     rubric = studio.call(rubrics.change, key="game", rubric=planted_rubric()).rubric
     noted = {c.key: Reply(1, f"{NAME} is slow", (f"{run}:1",)) for c in rubric.criteria}
     for rater, character in ((f"{NAME} fan", ""), ("Ben", f"Thief of {NAME}"), ("Ana", "")):
-        subject = Subject(studio.variant(NAME), character, rater=rater)
+        subject = RatingSubject(studio.variant(NAME), character, rater=rater)
         forms.save(studio.db, studio.caller, subject=subject, replies=noted)
     shared = f"/links/{studio.invite(NAME, hide_names=True).secret}"
     link = blind_link(studio, NAME)
@@ -195,7 +195,9 @@ def test_masked_characters_questions_and_lines_are_filed_under_their_real_names(
 
 def test_a_judges_own_notes_keep_their_words(studio, stranger):
     earlier = replies([2] * 5) | {key: Reply(2, f"{NAME} is slow") for key in ("impact", "knowledge")}
-    forms.save(studio.db, studio.caller, subject=Subject(studio.variant(NAME), rater="Ana"), replies=earlier)
+    forms.save(
+        studio.db, studio.caller, subject=RatingSubject(studio.variant(NAME), rater="Ana"), replies=earlier
+    )
     page = OpenPage.at(stranger, f"{blind_link(studio, NAME)}/forms/1")
     assert page.fields["note.impact"] == ["[hidden] is slow"]
     page = page.press(

@@ -6,12 +6,12 @@ from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound, NotSigned
 from agentgauge.features.journals import journals
 from agentgauge.features.projects import projects
 from agentgauge.features.ratings import evidence, forms, invitations, joining, links, raters, results
-from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.rating.library import PLAYER
 from agentgauge.store.paging import Window
 from tests.support.ratings import guest, replies
 
-FIRST = Subject(1)
+FIRST = RatingSubject(1)
 
 
 def submit(db, rater, levels, subject=FIRST, **draft):
@@ -21,12 +21,14 @@ def submit(db, rater, levels, subject=FIRST, **draft):
 def test_judges_see_each_other_only_on_a_form_that_they_have_submitted(studio, db):
     link = studio.invite("A", "B")
     ana, ben = studio.join(link, "Ana"), studio.join(link, "Ben")
-    for subject in (FIRST, Subject(1, "Cook"), Subject(2)):
+    for subject in (FIRST, RatingSubject(1, "Cook"), RatingSubject(2)):
         submit(db, ana, [1] * 5, subject)
     assert submit(db, ben, [3] * 5, draft=True).others == ()
     (other,) = submit(db, ben, [3] * 5).others
     assert (other.rater, other.answers["impact"].level) == ("Ana", 1)
-    assert [forms.open_form(db, ben, subject=s).others for s in (Subject(1, "Cook"), Subject(2))] == [(), ()]
+    assert [
+        forms.open_form(db, ben, subject=s).others for s in (RatingSubject(1, "Cook"), RatingSubject(2))
+    ] == [(), ()]
     (invitation,) = studio.call(invitations.list_invitations, window=Window()).items
     assert [(joined.name, joined.submitted) for joined in invitation.joined] == [("Ana", 2), ("Ben", 1)]
 
@@ -56,13 +58,13 @@ def test_a_link_reaches_only_its_own_forms_and_their_evidence(studio, db):
     cited = evidence.lines(db, ana, subject=FIRST, query={"lines": f"{ours}:1,{theirs}:1"})
     assert [line.run_id for line in cited.items] == [ours]
     with pytest.raises(NotFound):
-        forms.open_form(db, ana, subject=Subject(2))
+        forms.open_form(db, ana, subject=RatingSubject(2))
     with pytest.raises(NotSignedIn):
         results.get(db, ana, project_id=studio.project, key="game")
     with pytest.raises(Forbidden, match="join first"):
         forms.open_form(db, guest(link.secret), subject=FIRST)
     with pytest.raises(Conflict, match="one rater's own"):
-        joining.join(db, ana, joining.Arrival("Ben"))
+        joining.join(db, ana, joining.GuestDetails("Ben"))
 
 
 def test_hidden_names_appear_nowhere_that_a_rater_can_see(studio, db):
@@ -71,7 +73,7 @@ def test_hidden_names_appear_nowhere_that_a_rater_can_see(studio, db):
     link = studio.invite("Nightjar", "Osprey", hide_names=True)
     ana = studio.join(link, "Ana")
     seen = [links.welcome(db, ana)]
-    for subject in (FIRST, Subject(2)):
+    for subject in (FIRST, RatingSubject(2)):
         seen += [submit(db, ana, [subject.variant] * 5, subject), evidence.figures(db, ana, subject=subject)]
         seen.append(evidence.lines(db, ana, subject=subject, query={}))
     assert "Nobody gets in" in repr(seen)
@@ -125,7 +127,7 @@ def test_an_invitation_that_could_not_work_is_refused(studio):
     with pytest.raises(BadInput, match="Choose from 1 to 26"):
         studio.invite()
     with pytest.raises(BadInput, match='Did you mean "Alpha"'):
-        studio.call(invitations.create, terms=invitations.Terms(["Alpah"]))
+        studio.call(invitations.create, terms=invitations.InvitationTerms(["Alpah"]))
 
 
 def test_players_see_no_evidence_and_no_others_and_dispute_nothing(studio, db, caller):

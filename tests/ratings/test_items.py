@@ -8,7 +8,7 @@ import pytest
 
 from agentgauge.features.archives import backups
 from agentgauge.features.ratings import answers, forms, sheets
-from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.features.runs import runs
 from agentgauge.formats.ratings.plan import SheetOptions
 from agentgauge.formats.spreadsheet import csv_pieces
@@ -93,7 +93,7 @@ def test_deleting_a_rating_uncovers_no_copy_from_an_earlier_export(studio):
 def test_a_blind_judge_is_shown_no_item_and_replaces_none(studio):
     bring(studio, COLUMNS, ROWS)
     ana = guest(studio.invite("Nightjar", hide_names=True, rater="Ana").secret)
-    form = forms.save(studio.db, ana, subject=Subject(1), replies=replies([2] * 5))
+    form = forms.save(studio.db, ana, subject=RatingSubject(1), replies=replies([2] * 5))
     assert (form.rater, form.others) == ("Ana", ())
     assert "Nightjar" not in repr(form)
     assert len(held(studio)) == 25

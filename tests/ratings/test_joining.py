@@ -8,12 +8,12 @@ from agentgauge.errors import BadInput, Forbidden, NotFound
 from agentgauge.features.projects import projects
 from agentgauge.features.ratings import forms, invitations, links, raters
 from agentgauge.features.ratings.joining import NameTaken
-from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.store.paging import Window
 from tests.support.people import add_account, add_member
 from tests.support.ratings import Studio, guest, replies
 
-FIRST = Subject(1)
+FIRST = RatingSubject(1)
 KEY, OTHER_KEY = "k" * 16, "o" * 16
 
 
@@ -141,7 +141,7 @@ def test_a_name_that_an_editor_entered_is_the_same_rater_unless_the_link_would_o
 
 def test_a_member_is_the_same_rater_on_a_link_and_their_name_alone_opens_nothing(studio, db, caller):
     member = add_member(db, caller, studio.project, "rater")
-    forms.save(db, member, subject=Subject(studio.variant("A")), replies=replies([3] * 5), draft=True)
+    forms.save(db, member, subject=RatingSubject(studio.variant("A")), replies=replies([3] * 5), draft=True)
     link = studio.invite("A")
     for user in (None, add_account(db, "outsider")):
         with pytest.raises(NameTaken):

@@ -6,12 +6,12 @@ from agentgauge.errors import Conflict, Forbidden
 from agentgauge.features.people import accounts, joining, members
 from agentgauge.features.ratings import evidence, forms, invitations, links
 from agentgauge.features.ratings.joining import NameTaken
-from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.store.paging import Window
 from tests.support.people import add_member
 from tests.support.ratings import Studio, guest, replies
 
-FIRST = Subject(1)
+FIRST = RatingSubject(1)
 LOSSES = {
     "removed": lambda studio, user: studio.call(members.remove, member_id=user.user_id),
     "demoted": lambda studio, user: studio.call(members.put, name=user.name, role="rater"),

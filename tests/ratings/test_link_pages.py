@@ -3,7 +3,7 @@
 import pytest
 
 from agentgauge.features.ratings import forms, invitations, raters
-from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.store.paging import Window
 from tests.support.forms import Page, visit
 from tests.support.people import add_member
@@ -21,7 +21,7 @@ def names(studio):
 
 
 def submit(db, page):
-    forms.save(db, guest(page.url.path.split("/")[2]), subject=Subject(1), replies=replies([2] * 5))
+    forms.save(db, guest(page.url.path.split("/")[2]), subject=RatingSubject(1), replies=replies([2] * 5))
 
 
 @pytest.mark.parametrize("player", [False, True])

@@ -4,7 +4,7 @@ from agentgauge.errors import BadInput, Conflict
 from agentgauge.features.archives import exporting, importing
 from agentgauge.features.people import accounts, joining, members
 from agentgauge.features.ratings import forms, links, mergers, raters
-from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.store.paging import Window
 from tests.support.people import PASSWORD, add_account, add_member
 from tests.support.ratings import Studio, guest, replies
@@ -34,7 +34,7 @@ def test_merged_raters_count_once_under_either_name_until_they_are_separated(stu
     link = studio.invite("A")
     for name, level in (("Ana", 1), ("Ana B", 3)):
         own = studio.join(link, name)
-        forms.save(db, own, subject=Subject(1), replies=replies([level] * 5))
+        forms.save(db, own, subject=RatingSubject(1), replies=replies([level] * 5))
     merged = merge(studio, "Ana B", "Ana")
     assert (studio.e(), list(listed(studio))) == ({"A": 11.7}, ["Ana"])
     later = studio.join(studio.invite("A"), "Ana B", own_links=[own.link])
@@ -70,7 +70,7 @@ def test_a_merged_person_is_moved_deleted_restored_and_erased_as_one(studio, db,
 
 def test_a_member_and_a_judge_of_one_name_are_pointed_out_and_can_be_merged(studio, db, caller):
     member = Studio(db, add_member(db, caller, studio.project, "rater"), studio.project)
-    subject = Subject(studio.variant("A"))
+    subject = RatingSubject(studio.variant("A"))
     forms.save(db, member.caller, subject=subject, replies=replies([1] * 5))
     studio.rate("A", [3] * 5, rater="Rater")
     assert "2 raters are called" in studio.call(raters.doubts)[0]
@@ -108,5 +108,5 @@ def test_renaming_an_account_takes_over_no_rater_of_an_import(studio, db, caller
     accounts.rename(db, member, name="gone")
     other = add_member(db, caller, studio.project, "rater")
     accounts.rename(db, other, name="editor")
-    forms.save(db, other, subject=Subject(studio.variant("A")), replies=replies([3] * 5))
+    forms.save(db, other, subject=RatingSubject(studio.variant("A")), replies=replies([3] * 5))
     assert studio.e() == {"A": pytest.approx(7.8)}

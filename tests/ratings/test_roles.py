@@ -5,7 +5,7 @@ import pytest
 from agentgauge.errors import Forbidden, NotFound
 from agentgauge.features.projects import projects
 from agentgauge.features.ratings import answers, forms, invitations, results, rubrics
-from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.store.paging import Window
 from tests.support.people import add_account, add_member
 from tests.support.ratings import Studio, replies
@@ -16,7 +16,9 @@ def member(studio, role):
 
 
 def rate(studio, variant, **subject):
-    studio.call(forms.save_by_name, variant=variant, subject=Subject(0, **subject), replies=replies([3] * 5))
+    studio.call(
+        forms.save_by_name, variant=variant, subject=RatingSubject(0, **subject), replies=replies([3] * 5)
+    )
 
 
 def test_a_member_who_rates_is_blind_to_each_variant_until_submitting(studio):
@@ -47,7 +49,7 @@ def test_a_rater_changes_nothing_but_their_own_rating(studio):
         lambda: rate(rater, "A", rater="Ana"),
         lambda: rater.call(forms.begin, variant="A", key="game", game_type="rts"),
         lambda: rater.call(rubrics.set_weights, key="game", game_type="rts"),
-        lambda: rater.call(invitations.create, terms=invitations.Terms(["A"])),
+        lambda: rater.call(invitations.create, terms=invitations.InvitationTerms(["A"])),
     ):
         with pytest.raises(Forbidden):
             forbidden()

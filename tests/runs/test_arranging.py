@@ -29,7 +29,7 @@ def counted(db, caller, project):
 def test_runs_are_regrouped_again_and_again_and_can_be_put_back(db, caller, project, ids, counted):
     offered = arranging.grouping(db, caller, project_id=project).parameters
     assert [(one.name, one.values) for one in offered] == [("rate", ["0.1", "0.5"]), ("size", ["8", "9"])]
-    assert arranging.regroup(db, caller, project_id=project, by=["rate"]) == arranging.Arranged(
+    assert arranging.regroup(db, caller, project_id=project, by=["rate"]) == arranging.RunsChanged(
         4, passed_over=1
     )
     assert counted() == {"by hand": 1, "rate=0.1": 2, "rate=0.5": 2}
@@ -61,6 +61,6 @@ def test_a_mistake_changes_nothing(db, caller, project, ids, counted):
 def test_only_runs_that_never_ended_go_silent(db, caller, project, ids):
     runs.change(db, caller, run_id=ids[0], state="finished")
     runs.change(db, caller, run_id=ids[1], state="crashed", left_out=True)
-    assert arranging.census(db, caller, project_id=project) == arranging.Census(5, 3, [], 1, 1, 1)
+    assert arranging.census(db, caller, project_id=project) == arranging.RunCounts(5, 3, [], 1, 1, 1)
     db.silent_after = timedelta(0)
-    assert arranging.census(db, caller, project_id=project) == arranging.Census(5, 0, ids[2:], 1, 1, 1)
+    assert arranging.census(db, caller, project_id=project) == arranging.RunCounts(5, 0, ids[2:], 1, 1, 1)

@@ -53,7 +53,7 @@ def test_what_is_left_out_does_not_count_unless_asked_for(db, caller, project, l
     for run in ids.values():
         log(run, 1)
     runs.change(db, caller, run_id=ids["A"], left_out=True)
-    variants.put(db, caller, project_id=project, name="B", change=variants.Change(left_out=True))
+    variants.put(db, caller, project_id=project, name="B", change=variants.VariantUpdate(left_out=True))
     assert means(db, caller, project) == {"C": 1}
     assert means(db, caller, project, variants=["B"]) == {"B": 1}
     with pytest.raises(NotFound, match='no variant "D"'):

@@ -72,7 +72,9 @@ def test_an_upgrade_backs_up_first_and_keeps_the_rows_that_depend_on_an_altered_
     )
     with closing(open_database(settings.database_url)) as upgraded:
         assert (
-            verdicts.ask(upgraded, caller, project_id=project, question=verdicts.Question()).verdict.winner
+            verdicts.ask(
+                upgraded, caller, project_id=project, question=verdicts.VerdictQuestion()
+            ).verdict.winner
             == "Hare"
         )
         with pytest.raises(IntegrityError), upgraded.write() as session:

@@ -2,7 +2,7 @@
 
 from agentgauge.features.journals import journals
 from agentgauge.features.runs import measurements, runs, variants
-from agentgauge.features.runs.variants import Change
+from agentgauge.features.runs.variants import VariantUpdate
 from agentgauge.features.trees import trees
 from agentgauge.formats.measurements.posted import Point, series_of
 from agentgauge.scoring.trees.files import load_tree
@@ -25,9 +25,9 @@ def add_nightlies(db, caller, project):
             for seed in (1, 2, 3):
                 stalls = 12 + seed if night >= 4 and level == "fog" else (seed + night) % 2
                 _add_run(db, caller, project, f"<n{night}>", level, seed, stalls)
-    variants.put(db, caller, project_id=project, name="<n1>", change=Change(is_baseline=True))
+    variants.put(db, caller, project_id=project, name="<n1>", change=VariantUpdate(is_baseline=True))
     variants.put(
-        db, caller, project_id=project, name="<n4>", change=Change(commit="9f2c1ab", note="New radar")
+        db, caller, project_id=project, name="<n4>", change=VariantUpdate(commit="9f2c1ab", note="New radar")
     )
 
 

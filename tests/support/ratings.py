@@ -6,7 +6,7 @@ from agentgauge.access.roles import Caller
 from agentgauge.features.journals import journals
 from agentgauge.features.ratings import forms, invitations, joining, results
 from agentgauge.features.ratings.forms import Reply
-from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.features.runs import runs, variants
 from agentgauge.rating.library import GAME
 from agentgauge.store.database import Database
@@ -40,7 +40,7 @@ class Studio:
         return self.call(variants.put, name=name).id
 
     def rate(self, variant, levels, *, draft=False, rubric=GAME, **subject):
-        subject = Subject(self.variant(variant), rubric=rubric.key, **subject)
+        subject = RatingSubject(self.variant(variant), rubric=rubric.key, **subject)
         return forms.save(self.db, self.caller, subject=subject, replies=replies(levels, rubric), draft=draft)
 
     def playtest(self, variant):
@@ -51,10 +51,10 @@ class Studio:
     def invite(self, *names, **terms):
         for name in names:
             self.variant(name)
-        return self.call(invitations.create, terms=invitations.Terms(names, **terms))
+        return self.call(invitations.create, terms=invitations.InvitationTerms(names, **terms))
 
     def join(self, link, name="", **proof):
-        return guest(joining.join(self.db, guest(link.secret), joining.Arrival(name, **proof)).secret)
+        return guest(joining.join(self.db, guest(link.secret), joining.GuestDetails(name, **proof)).secret)
 
     def summary(self, key="game", **version):
         return self.call(results.get, key=key, **version).summary

@@ -15,7 +15,7 @@ from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound
 from agentgauge.features.runs import variants
 from agentgauge.features.samples import samples
 from agentgauge.features.sweeps import cells, lifecycle, results
-from agentgauge.features.sweeps.cells import Square
+from agentgauge.features.sweeps.cells import CellAddress
 from agentgauge.features.trees import trees
 from agentgauge.records.limits import Limits
 from agentgauge.workers import run_next
@@ -83,7 +83,7 @@ def test_a_worker_given_up_for_dead_cannot_spoil_the_result(db, caller, settings
 def test_an_attached_cell_gives_its_repeats_as_units_even_after_a_change_of_goal(
     db, caller, settings, project, sweep
 ):
-    cells.attach(db, caller, sweep_id=sweep, square=Square("stigmergy", 2, 3), variant="Ants")
+    cells.attach(db, caller, sweep_id=sweep, square=CellAddress("stigmergy", 2, 3), variant="Ants")
     assert values(db, caller, project) == []
     play_some(db, caller, sweep, 13)
     lifecycle.stop(db, caller, sweep_id=sweep)
@@ -91,14 +91,14 @@ def test_an_attached_cell_gives_its_repeats_as_units_even_after_a_change_of_goal
     run_next(db, settings, "sweep")
     expected = kernel.totals([plan_of().panel("stigmergy").cell(2, 3)], 0, range(90))[0] / 300
     assert [value for _, _, value in values(db, caller, project)] == expected.tolist()
-    episode = cells.episode(db, caller, sweep_id=sweep, square=Square("stigmergy", 2, 3), repeat=81)
+    episode = cells.episode(db, caller, sweep_id=sweep, square=CellAddress("stigmergy", 2, 3), repeat=81)
     assert episode.score == pytest.approx(expected[81])
 
 
 def test_a_variant_has_one_cell_which_leaves_with_its_sweep(db, caller, settings, project, sweep):
     run_next(db, settings, "sweep")
     for mode in ("direct", "imitation"):
-        made = cells.attach(db, caller, sweep_id=sweep, square=Square(mode, 1, 1), variant="Ants")
+        made = cells.attach(db, caller, sweep_id=sweep, square=CellAddress(mode, 1, 1), variant="Ants")
     assert len(values(db, caller, project)) == 70
     lifecycle.delete(db, caller, sweep_id=sweep)
     assert values(db, caller, project) == samples.list_metrics(db, caller, project_id=project) == []
@@ -111,7 +111,11 @@ def test_a_variant_has_one_cell_which_leaves_with_its_sweep(db, caller, settings
 
 
 def test_a_cell_that_was_not_swept_is_refused_and_makes_no_variant(db, caller, project, sweep):
-    for square in (Square("oracle", 1, 1), Square("direct", 4, 1), Square("direct", 1, 1, side=50)):
+    for square in (
+        CellAddress("oracle", 1, 1),
+        CellAddress("direct", 4, 1),
+        CellAddress("direct", 1, 1, side=50),
+    ):
         with pytest.raises(NotFound, match="did not try"):
             cells.attach(db, caller, sweep_id=sweep, square=square, variant="Ants")
     assert variants.names(db, caller, project_id=project) == []
@@ -119,7 +123,7 @@ def test_a_cell_that_was_not_swept_is_refused_and_makes_no_variant(db, caller, p
 
 def test_a_viewer_may_only_look_and_an_outsider_not_even_that(db, caller, project, sweep):
     viewer, outsider = add_member(db, caller, project, "viewer"), add_account(db, "outsider")
-    square = Square("direct", 1, 1)
+    square = CellAddress("direct", 1, 1)
     assert len(results.surfaces(db, viewer, sweep_id=sweep)) == 3
     for change in (
         lambda who: lifecycle.start(db, who, project_id=project, wish=SweepRequest(side=1), limits=Limits()),

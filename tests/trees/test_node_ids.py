@@ -11,7 +11,7 @@ from alembic.config import Config
 from agentgauge import bundled
 from agentgauge.features.trees import trees
 from agentgauge.features.verdicts import saved_verdicts
-from agentgauge.features.verdicts.verdicts import Question
+from agentgauge.features.verdicts.verdicts import VerdictQuestion
 from agentgauge.scoring.trees.files import parse_tree, to_document
 from agentgauge.scoring.trees.matching import carried_ids
 from agentgauge.store.database import Database
@@ -93,7 +93,7 @@ def test_a_draft_with_damaged_ids_is_refused(editor, ids, damaged):
 def test_comments_follow_their_nodes_and_say_when_one_has_gone(api, site, db, caller, project, stored):
     here = f"/projects/{project}/comments"
     live = {"tree": stored.id}
-    saved = {"verdict": saved_verdicts.save(db, caller, project_id=project, question=Question()).id}
+    saved = {"verdict": saved_verdicts.save(db, caller, project_id=project, question=VerdictQuestion()).id}
     for topic in (live, saved):
         for node in ("Speed", "Care"):
             api.post(here, json=topic | {"node": node, "text": f"On {node}"})

@@ -8,7 +8,7 @@ from agentgauge.features.projects import projects
 from agentgauge.features.runs import measurements, runs, variants
 from agentgauge.features.trees import trees
 from agentgauge.features.verdicts import saved_verdicts, verdicts
-from agentgauge.features.verdicts.verdicts import Question
+from agentgauge.features.verdicts.verdicts import VerdictQuestion
 from agentgauge.records.series import Metric, Series
 from agentgauge.scoring.trees.files import reweigh
 from tests.support.furnished import ANSWERS
@@ -18,7 +18,7 @@ from tests.support.projects import add_rivals, add_run, add_tree, add_variant
 
 @pytest.fixture
 def ask(db, caller, project):
-    return lambda **options: verdicts.ask(db, caller, project_id=project, question=Question(**options))
+    return lambda **options: verdicts.ask(db, caller, project_id=project, question=VerdictQuestion(**options))
 
 
 def scores(answer):
@@ -30,7 +30,9 @@ def test_other_weights_are_tried_without_changing_the_tree_until_they_are_kept(d
     assert scores(ask()) == pytest.approx({"Hare": 0.7, "Tortoise": 0.5})
     tried = ask(weights={"Care": 4, "Speed": 2})
     assert (tried.verdict.winner, tried.weights, ask().verdict.winner) == ("Tortoise", {"Care": 4}, "Hare")
-    verdicts.keep_weights(db, caller, project_id=project, question=Question(version=1, weights={"Care": 4}))
+    verdicts.keep_weights(
+        db, caller, project_id=project, question=VerdictQuestion(version=1, weights={"Care": 4})
+    )
     assert (ask().verdict.winner, ask().tree_version, ask(version=1).verdict.winner) == (
         "Tortoise",
         2,
@@ -38,7 +40,7 @@ def test_other_weights_are_tried_without_changing_the_tree_until_they_are_kept(d
     )
     with pytest.raises(Conflict):
         verdicts.keep_weights(
-            db, caller, project_id=project, question=Question(version=1, weights={"Care": 3})
+            db, caller, project_id=project, question=VerdictQuestion(version=1, weights={"Care": 3})
         )
 
 
@@ -82,7 +84,9 @@ def test_a_leaf_opens_down_to_its_runs(db, caller, project, ask):
 def test_with_a_baseline_a_project_opens_on_its_latest_build(db, caller, project, ask):
     add_rivals(db, caller, project)
     add_variant(db, caller, project, "Snail", speed=0.1, care=0.1)
-    variants.put(db, caller, project_id=project, name="Tortoise", change=variants.Change(is_baseline=True))
+    variants.put(
+        db, caller, project_id=project, name="Tortoise", change=variants.VariantUpdate(is_baseline=True)
+    )
     assert list(scores(ask())) == ["Tortoise", "Snail"]
     assert list(scores(ask(all_variants=True))) == ["Hare", "Tortoise", "Snail"]
 
@@ -101,7 +105,7 @@ def test_against_a_baseline_the_finding_and_the_verdict_tell_one_story_of_the_la
 ):
     add_rivals(db, caller, project)
     add_variant(db, caller, project, "Next", speed=speed, care=care)
-    variants.put(db, caller, project_id=project, name="Hare", change=variants.Change(is_baseline=True))
+    variants.put(db, caller, project_id=project, name="Hare", change=variants.VariantUpdate(is_baseline=True))
     headline = findings.latest(db, caller, project_id=project).headline
     assert headline == ask().verdict.headline
     assert headline.startswith(start)
@@ -117,7 +121,7 @@ def test_a_mistyped_metric_is_met_with_the_projects_nearest(db, caller, project,
 def test_a_saved_verdict_outlives_changes_to_its_tree_and_data(db, caller, project, ask):
     stored = add_rivals(db, caller, project)
     add_run(db, caller, project, "Hare", state="running", speed=0)
-    saved = saved_verdicts.save(db, caller, project_id=project, question=Question(), title="Review")
+    saved = saved_verdicts.save(db, caller, project_id=project, question=VerdictQuestion(), title="Review")
     assert (saved.answer, len(saved.runs)) == (ask(), 10)
     add_variant(db, caller, project, "Hare", speed=0.1, care=0.1)
     trees.save(db, caller, tree_id=stored.id, tree=reweigh(stored.tree, {"Care": 9}))

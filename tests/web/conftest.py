@@ -3,7 +3,7 @@
 import pytest
 
 from agentgauge.features.comments import comments
-from agentgauge.features.comments.comments import Topic
+from agentgauge.features.comments.comments import CommentTopic
 from agentgauge.features.dashboards import boards
 from agentgauge.store.paging import Window
 from tests.support.forms import visit
@@ -22,7 +22,7 @@ def dashboard(site, project, board):
 @pytest.fixture
 def said(db, caller, project, board):
     def texts():
-        thread = comments.thread(db, caller, project_id=project, topic=Topic(board), window=Window())
+        thread = comments.thread(db, caller, project_id=project, topic=CommentTopic(board), window=Window())
         return [comment.text for comment in reversed(thread.comments.items)]
 
     return texts

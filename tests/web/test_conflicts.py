@@ -4,7 +4,7 @@ import pytest
 
 from agentgauge.features.projects import projects
 from agentgauge.features.runs import variants
-from agentgauge.features.runs.variants import Change
+from agentgauge.features.runs.variants import VariantUpdate
 from agentgauge.store.paging import Window
 from tests.support.forms import visit
 from tests.support.projects import add_rivals
@@ -51,16 +51,16 @@ def test_a_refusal_for_another_cause_does_not_hide_the_others_change(site, proje
 
 
 def test_an_open_form_does_not_take_back_a_pin_that_has_moved(site, db, caller, project, rivals):
-    variants.change(db, caller, variant_id=rivals()["Hare"].id, change=Change(is_baseline=True))
+    variants.change(db, caller, variant_id=rivals()["Hare"].id, change=VariantUpdate(is_baseline=True))
     mine = visit(site, f"/projects/{project}/variants/{rivals()['Hare'].id}")
-    variants.change(db, caller, variant_id=rivals()["Tortoise"].id, change=Change(is_baseline=True))
+    variants.change(db, caller, variant_id=rivals()["Tortoise"].id, change=VariantUpdate(is_baseline=True))
     mine.press("Save", note="Mine").press("Save")
     assert (rivals()["Hare"].note, rivals()["Tortoise"].is_baseline) == ("Mine", True)
 
 
 def test_a_refused_order_of_builds_undoes_nobodys_mark(site, db, caller, project, rivals):
     hare, mine = rivals()["Hare"].id, visit(site, f"/projects/{project}/builds")
-    variants.change(db, caller, variant_id=hare, change=Change(left_out=True))
+    variants.change(db, caller, variant_id=hare, change=VariantUpdate(left_out=True))
     field = f"position-{hare}"
     assert mine.press("Save", {field: "first"}).press("Save", {field: mine.value(field)}).status == 200
     assert rivals()["Hare"].left_out

@@ -3,7 +3,7 @@
 import pytest
 
 from agentgauge.access import credentials
-from agentgauge.web.unsent import MOST_BYTES, Unsent
+from agentgauge.web.unsent import MOST_BYTES, UnsentForm
 from tests.support.forms import Page, visit
 from tests.support.people import PASSWORD, add_account
 from tests.web.test_once import (
@@ -58,7 +58,7 @@ def test_another_sites_form_is_not_kept(stranger, dashboard, token):
     reply = stranger.post(form["action"], data=form["fields"] | {"text": "Planted"}, headers=foreign)
     assert reply.status_code == 403
     assert "Planted" not in reply.text
-    planted = Unsent(form["action"], [("text", "Planted")]).packed
+    planted = UnsentForm(form["action"], [("text", "Planted")]).packed
     assert (
         stranger.post("/sign-in", data={"token": token, "unsent": planted}, headers=foreign).status_code
         == 403
@@ -66,7 +66,7 @@ def test_another_sites_form_is_not_kept(stranger, dashboard, token):
     assert "unsent" not in stranger.get("/sign-in", params={"unsent": planted}).text
 
 
-@pytest.mark.parametrize("packed", ["é", "AAAA", Unsent("//example.invalid", []).packed])
+@pytest.mark.parametrize("packed", ["é", "AAAA", UnsentForm("//example.invalid", []).packed])
 def test_a_damaged_form_is_refused(site, packed):
     reply = site.post("/unsent", data={"unsent": packed})
     assert reply.status_code == 422

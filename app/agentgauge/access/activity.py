@@ -13,7 +13,7 @@ from agentgauge.store.tables.activity import ActivityRow
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ActivityEntry:
     author: str
     deed: str
     created_at: datetime
@@ -24,10 +24,10 @@ def note(session: Session, caller: Caller, project_id: int, deed: str) -> None:
     session.add(ActivityRow(project_id=project_id, author=caller.name, deed=deed))
 
 
-def list_activity(db: Database, caller: Caller, *, project_id: int, window: Window) -> Page[Entry]:
+def list_activity(db: Database, caller: Caller, *, project_id: int, window: Window) -> Page[ActivityEntry]:
     """List a project's changes, the newest first."""
     query = select(ActivityRow.author, ActivityRow.deed, ActivityRow.created_at)
     query = query.where(ActivityRow.project_id == project_id).order_by(ActivityRow.id.desc())
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        return page_of(session, query, window, Entry)
+        return page_of(session, query, window, ActivityEntry)

@@ -28,7 +28,7 @@ _NONCE_BYTES = 12
 
 
 @dataclass(frozen=True, slots=True)
-class Sending:
+class SentForm:
     """Identifies a sent form. `contents` stands for its fields, and only the same `user_id` gets its reply again."""
 
     key: str
@@ -41,7 +41,7 @@ class Sending:
 
 
 @dataclass(frozen=True, slots=True)
-class Earlier:
+class EarlierReply:
     """Says what became of a form that was sent before. `reply` is None if there is none for this sender."""
 
     age: timedelta
@@ -49,7 +49,7 @@ class Earlier:
     is_under_way: bool
 
 
-def claim(db: Database, sending: Sending) -> bool:
+def claim(db: Database, sending: SentForm) -> bool:
     """Claim a form, and say whether it is new. The caller must then carry it out, and `answer` or `release` it.
 
     A form whose fields have changed since it was last sent is new.
@@ -68,14 +68,14 @@ def claim(db: Database, sending: Sending) -> bool:
         return True
 
 
-def look_up(db: Database, sending: Sending) -> Earlier | None:
+def look_up(db: Database, sending: SentForm) -> EarlierReply | None:
     """Return what became of this form, or None if it has not been sent."""
     with db.read() as session:
         found = session.scalar(select(SentFormRow).where(_same(sending)))
         return None if found is None else _earlier(found, sending)
 
 
-def answer(db: Database, sending: Sending, reply: bytes) -> None:
+def answer(db: Database, sending: SentForm, reply: bytes) -> None:
     nonce = secrets.token_bytes(_NONCE_BYTES)
     sealed = nonce + _cipher(sending).encrypt(nonce, zlib.compress(reply), None)
     with db.write() as session:
@@ -84,7 +84,7 @@ def answer(db: Database, sending: Sending, reply: bytes) -> None:
         )
 
 
-def release(db: Database, sending: Sending) -> None:
+def release(db: Database, sending: SentForm) -> None:
     """Forget a form that was not carried out, so that it may be sent again."""
     with db.write() as session:
         session.execute(delete(SentFormRow).where(_same(sending)))
@@ -103,32 +103,32 @@ def kept(db: Database, caller: Caller, *, secret: str) -> bytes | None:
     return None if earlier is None else earlier.reply
 
 
-def _unsent(caller: Caller, secret: str) -> Sending:
-    return Sending(secret, "unsent", b"", caller.user_id)
+def _unsent(caller: Caller, secret: str) -> SentForm:
+    return SentForm(secret, "unsent", b"", caller.user_id)
 
 
-def _earlier(row: SentFormRow, sending: Sending) -> Earlier:
+def _earlier(row: SentFormRow, sending: SentForm) -> EarlierReply:
     age = now() - row.created_at
     if row.reply is None or row.expires_at < now():
-        return Earlier(age, None, is_under_way=age < PATIENCE)
+        return EarlierReply(age, None, is_under_way=age < PATIENCE)
     try:
         packed = _cipher(sending).decrypt(row.reply[:_NONCE_BYTES], row.reply[_NONCE_BYTES:], None)
     except InvalidTag:
-        return Earlier(age, None, is_under_way=False)
-    return Earlier(age, zlib.decompress(packed), is_under_way=False)
+        return EarlierReply(age, None, is_under_way=False)
+    return EarlierReply(age, zlib.decompress(packed), is_under_way=False)
 
 
-def _same(sending: Sending) -> ColumnElement[bool]:
+def _same(sending: SentForm) -> ColumnElement[bool]:
     return and_(SentFormRow.digest == _digest(sending), SentFormRow.contents == _contents(sending))
 
 
-def _digest(sending: Sending) -> str:
+def _digest(sending: SentForm) -> str:
     return sending.derived("form").hex()
 
 
-def _contents(sending: Sending) -> str:
+def _contents(sending: SentForm) -> str:
     return sending.derived(f"contents {sending.contents.hex()}").hex()
 
 
-def _cipher(sending: Sending) -> AESGCM:
+def _cipher(sending: SentForm) -> AESGCM:
     return AESGCM(sending.derived(f"reply {sending.contents.hex()} {sending.user_id}"))

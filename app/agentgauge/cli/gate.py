@@ -13,7 +13,7 @@ from agentgauge.cli.options import with_read_options
 from agentgauge.cli.output import print_json, print_warnings, results
 from agentgauge.cli.projects import Token, Url, open_project
 from agentgauge.errors import BadInput
-from agentgauge.features.runs.variants import Change
+from agentgauge.features.runs.variants import VariantUpdate
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.reading import Reading, read_files
 from agentgauge.scoring.scores.scored import known_variant
@@ -55,8 +55,8 @@ def gate(
     ] = False,
 ) -> None:
     """Exit 1 unless a project's build is as good as its pinned baseline or, with none pinned, the last good build."""
-    details = Change(commit=commit, note=note, date=_date(date))
-    if details != Change() and not files:
+    details = VariantUpdate(commit=commit, note=note, date=_date(date))
+    if details != VariantUpdate() and not files:
         raise BadInput("--commit, --note and --date describe a build that is imported. Give its files.")
     limits, asked = from_environment().limits, gating.options
     tree = None if tree_file is None else read_tree(tree_file, limits)
@@ -71,11 +71,11 @@ def gate(
             assert summary is not None
             build, notes = summary.renamed.get(build, build), summary.warnings
             asked = replace(asked, candidate=build)
-            if details != Change():
+            if details != VariantUpdate():
                 opened.change_variant(build, details)
         result = opened.gate(asked, tree)
         if accept:
-            opened.change_variant(result.candidate, Change(accepted=True))
+            opened.change_variant(result.candidate, VariantUpdate(accepted=True))
             result = opened.gate(replace(asked, candidate=result.candidate), tree)
     result = replace(result, warnings=(*notes, *result.warnings))
     gating.write_reports(result)

@@ -22,9 +22,9 @@ from agentgauge.features.imports import drafts
 from agentgauge.features.imports.history import Import
 from agentgauge.features.projects import projects
 from agentgauge.features.runs import variants
-from agentgauge.features.runs.variants import Change
+from agentgauge.features.runs.variants import VariantUpdate
 from agentgauge.features.sweeps import cells, uploads
-from agentgauge.features.sweeps.cells import Square
+from agentgauge.features.sweeps.cells import CellAddress
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.mapping import to_mapping
 from agentgauge.formats.reading import read_files
@@ -70,7 +70,7 @@ class LocalProject:
             progress=progress,
         )
 
-    def change_variant(self, name: str, change: Change) -> None:
+    def change_variant(self, name: str, change: VariantUpdate) -> None:
         variants.put(self.db, self.caller, project_id=self.id, name=name, change=change)
 
     def gate(self, options: GateOptions, tree: Tree | None) -> Gate:
@@ -81,7 +81,7 @@ class LocalProject:
             self.db, self.caller, project_id=self.id, upload=upload, limits=self.settings.limits
         ).id
 
-    def attach(self, sweep_id: int, square: Square, variant: str) -> None:
+    def attach(self, sweep_id: int, square: CellAddress, variant: str) -> None:
         cells.attach(self.db, self.caller, sweep_id=sweep_id, square=square, variant=variant)
 
     def directions_to(self, page: str) -> str:
@@ -116,7 +116,7 @@ class RemoteProject:
             done.summary.warnings += reading.skipped_warnings
         return done
 
-    def change_variant(self, name: str, change: Change) -> None:
+    def change_variant(self, name: str, change: VariantUpdate) -> None:
         given = {key: value for key, value in msgspec.to_builtins(change).items() if value is not None}
         self.server.call("POST", f"/projects/{self.id}/variants", json=given | {"name": name})
 
@@ -128,7 +128,7 @@ class RemoteProject:
         sent = {"content": msgspec.json.encode(upload), "headers": {"Content-Type": "application/json"}}
         return int(self.server.call("POST", f"/projects/{self.id}/sweeps/results", **sent)["id"])
 
-    def attach(self, sweep_id: int, square: Square, variant: str) -> None:
+    def attach(self, sweep_id: int, square: CellAddress, variant: str) -> None:
         self.server.call(
             "POST", f"/sweeps/{sweep_id}/attachments", json=asdict(square) | {"variant": variant}
         )

@@ -39,6 +39,6 @@ def build(stage: Stage) -> None:
         db, caller, project_id=stage.project_id, wish=wish, limits=limits, name="Three ways to talk"
     )
     for mode in sweep.plan.modes:
-        square = cells.Square(mode, observation=2, communication=8)
+        square = cells.CellAddress(mode, observation=2, communication=8)
         cells.attach(db, caller, sweep_id=sweep.id, square=square, variant=MODE_TITLES[mode].capitalize())
     trees.create(db, caller, project_id=stage.project_id, tree=parse_tree(TREE, limits))

@@ -27,7 +27,7 @@ from agentgauge.errors import (
 )
 from agentgauge.store.faults import refusal_for
 from agentgauge.web.forms import SentBefore, address_of
-from agentgauge.web.unsent import Unsent
+from agentgauge.web.unsent import UnsentForm
 from agentgauge.wording import quoted
 
 PROBLEM_TYPE = "application/problem+json"
@@ -121,7 +121,7 @@ def _error_page(request: Request, status: int, title: str, detail: str) -> Respo
         return render(
             request, "people/sign_in.html", status=status, problem=detail if failed else None, back=back
         )
-    unsent = None if form is None else Unsent.of(request, form)
+    unsent = None if form is None else UnsentForm.of(request, form)
     return render(
         request,
         "error.html",
@@ -136,7 +136,7 @@ def _error_page(request: Request, status: int, title: str, detail: str) -> Respo
 def _sent_before(request: Request, refusal: SentBefore) -> Response:
     from agentgauge.web.templating import render
 
-    unsent = Unsent.of(request, request.state.form)
+    unsent = UnsentForm.of(request, request.state.form)
     return render(
         request,
         "error.html",

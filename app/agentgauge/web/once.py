@@ -20,7 +20,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from agentgauge.access import sent_forms
-from agentgauge.access.sent_forms import Earlier, Sending
+from agentgauge.access.sent_forms import EarlierReply, SentForm
 from agentgauge.errors import Unavailable
 from agentgauge.store.database import Database
 from agentgauge.web import stamps
@@ -53,7 +53,7 @@ class _Reply:
 
 
 @dataclass(frozen=True)
-class Once:
+class FormsOnce:
     """Middleware that carries out each of the pages' forms once.
 
     It reads each form, and leaves it in the request's state for the route.
@@ -72,7 +72,7 @@ class Once:
             response = await self._answer(request, await run_in_threadpool(_sending, request, data))
         return await response(scope, receive, send)
 
-    async def _answer(self, request: Request, sending: Sending) -> Response:
+    async def _answer(self, request: Request, sending: SentForm) -> Response:
         db = request.app.state.db
         while not await run_in_threadpool(sent_forms.claim, db, sending):
             if earlier := await _awaited(db, sending):
@@ -100,7 +100,7 @@ def _is_repeatable(request: Request) -> bool:
     return is_live or request.scope["path"] == _REPEATABLE
 
 
-def _sending(request: Request, data: FormData) -> Sending:
+def _sending(request: Request, data: FormData) -> SentForm:
     """Identify this sending of a form.
 
     A form with a password proves by itself who sent it, and may be what changed their session.
@@ -112,7 +112,7 @@ def _sending(request: Request, data: FormData) -> Sending:
     ]
     caller = None if stamps.PRIVATE in data else getattr(request.state, "caller", None)
     contents = hashlib.sha256(ascii(fields).encode()).digest()
-    return Sending(str(data[stamps.KEY]), address_of(request), contents, caller and caller.user_id)
+    return SentForm(str(data[stamps.KEY]), address_of(request), contents, caller and caller.user_id)
 
 
 def _file_digest(upload: UploadFile) -> bytes:
@@ -122,14 +122,14 @@ def _file_digest(upload: UploadFile) -> bytes:
     return digest.digest()
 
 
-async def _awaited(db: Database, sending: Sending) -> Earlier | None:
+async def _awaited(db: Database, sending: SentForm) -> EarlierReply | None:
     """Wait for the earlier request's reply, which is None if it ends in a refusal."""
     while (earlier := await run_in_threadpool(sent_forms.look_up, db, sending)) and earlier.is_under_way:
         await asyncio.sleep(_PAUSE_SECONDS)
     return earlier
 
 
-def _replayed(earlier: Earlier) -> Response:
+def _replayed(earlier: EarlierReply) -> Response:
     if earlier.reply is None:
         raise SentBefore(
             "This form was sent before, so it was not carried out again. Look whether it took effect."
@@ -140,7 +140,7 @@ def _replayed(earlier: Earlier) -> Response:
     return response
 
 
-def _settle(db: Database, sending: Sending, reply: _Reply) -> None:
+def _settle(db: Database, sending: SentForm, reply: _Reply) -> None:
     # The sender should get the reply even if it cannot be kept. The claim then stands, and nothing is repeated.
     with suppress(Unavailable):
         if reply.status < 400:

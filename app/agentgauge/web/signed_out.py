@@ -16,7 +16,7 @@ from starlette.types import Receive, Scope, Send
 from agentgauge.errors import Refusal
 from agentgauge.web import once, stamps
 from agentgauge.web.templating import render
-from agentgauge.web.unsent import MOST_BYTES, MOST_FIELDS, Unsent
+from agentgauge.web.unsent import MOST_BYTES, MOST_FIELDS, UnsentForm
 
 
 class SignInFirst(Response):
@@ -31,7 +31,7 @@ class SignInFirst(Response):
         if size.isdecimal() and int(size) <= MOST_BYTES:
             with suppress(HTTPException, ClientDisconnect, Refusal):
                 async with request.form(max_fields=MOST_FIELDS) as data:
-                    unsent, response = Unsent.of(request, data), await _of_first_click(request, data)
+                    unsent, response = UnsentForm.of(request, data), await _of_first_click(request, data)
         response = response or await run_in_threadpool(_page, request, unsent)
         await response(scope, receive, send)
 
@@ -44,7 +44,7 @@ async def _of_first_click(request: Request, data: FormData) -> Response | None:
     return await once.earlier_reply(request, data) if stamps.KEY in data and stamps.PRIVATE in data else None
 
 
-def _page(request: Request, unsent: Unsent | None) -> Response:
+def _page(request: Request, unsent: UnsentForm | None) -> Response:
     back = "/"
     with suppress(ValueError):
         back = urlsplit(request.headers.get("referer", "/"))._replace(scheme="", netloc="").geturl()

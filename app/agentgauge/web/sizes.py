@@ -27,7 +27,7 @@ BATCH_VALUES = 2_000_000
 
 
 @dataclass(slots=True)
-class Allowance:
+class RequestLimit:
     """What one request may send. An upload's `values` are not counted, since its files go to disk."""
 
     size: int
@@ -35,18 +35,18 @@ class Allowance:
     advice: str
 
 
-def allowance_for(path: str, limits: Limits, *, signed_in: bool) -> Allowance:
+def allowance_for(path: str, limits: Limits, *, signed_in: bool) -> RequestLimit:
     if not signed_in:
         # The largest rating form has 100 notes of 5,000 characters, and cites 20,000 lines.
         # Signing in may carry the form that was sent as a session ended.
         size, values = (2 * MEGABYTE, 25_000) if LINK_PATH.match(path) else (MEGABYTE, 100)
-        return Allowance(min(size, limits.body_bytes), values, "Go back, and shorten the longest texts.")
+        return RequestLimit(min(size, limits.body_bytes), values, "Go back, and shorten the longest texts.")
     if _UPLOAD_PATHS.match(path):
-        return Allowance(limits.upload_bytes, None, "Send it in parts, or raise AGENTGAUGE_MAX_UPLOAD_MB.")
-    return Allowance(limits.body_bytes, 200_000, "Send it in parts, or raise AGENTGAUGE_MAX_BODY_MB.")
+        return RequestLimit(limits.upload_bytes, None, "Send it in parts, or raise AGENTGAUGE_MAX_UPLOAD_MB.")
+    return RequestLimit(limits.body_bytes, 200_000, "Send it in parts, or raise AGENTGAUGE_MAX_BODY_MB.")
 
 
-def within(allowance: Allowance, request: Request, receive: Receive) -> Receive:
+def within(allowance: RequestLimit, request: Request, receive: Receive) -> Receive:
     """Wrap `receive` so that it refuses a body past the allowance, before the part that passes it is parsed."""
     too_long = f"The request is larger than {number(allowance.size / MEGABYTE)} MB. {allowance.advice}"
     declared = request.headers.get("content-length", "")

@@ -18,7 +18,7 @@ MOST_FIELDS = 5000
 
 
 @dataclass(frozen=True, slots=True)
-class Unsent:
+class UnsentForm:
     """A form that can be sent again.
 
     `fields` include the form's key, so it is carried out once however many pages offer it.
@@ -28,7 +28,7 @@ class Unsent:
     fields: list[tuple[str, str]]
 
     @classmethod
-    def of(cls, request: Request, data: FormData) -> "Unsent | None":
+    def of(cls, request: Request, data: FormData) -> "UnsentForm | None":
         """Keep a form for sending again.
 
         None for a form with a password or a file, and for one without a key, which might hold either.
@@ -45,7 +45,7 @@ class Unsent:
         return cls(address_of(request), [(name, value) for name, value in sent if isinstance(value, str)])
 
     @classmethod
-    def unpacked(cls, packed: str) -> "Unsent":
+    def unpacked(cls, packed: str) -> "UnsentForm":
         try:
             unsent = msgspec.json.decode(base64.urlsafe_b64decode(packed), type=cls)
             if is_own_path(unsent.action) and len(unsent.fields) <= MOST_FIELDS:
@@ -68,7 +68,7 @@ class Unsent:
         names = set(dict(self.fields).get(stamps.WRITTEN, "").split())
         return [value for name, value in self.fields if name in names and value.strip()]
 
-    def anew(self) -> "Unsent":
+    def anew(self) -> "UnsentForm":
         """The same form under a new key, for whoever means to repeat it."""
         others = [field for field in self.fields if field[0] != stamps.KEY]
         return replace(self, fields=[(stamps.KEY, new_secret()), *others])

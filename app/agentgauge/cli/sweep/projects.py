@@ -7,7 +7,7 @@ from agentgauge.anytime.running import SweepProgress
 from agentgauge.anytime.upload import MOST_EPISODES, SweepUpload
 from agentgauge.cli.projects import open_project
 from agentgauge.errors import BadInput, TooLarge
-from agentgauge.features.sweeps.cells import Square
+from agentgauge.features.sweeps.cells import CellAddress
 from agentgauge.store.checks import checked_name
 from agentgauge.wording import count, quoted
 
@@ -55,7 +55,7 @@ class Destination:
         return f"Added the sweep to {quoted(self.project)}{attached}. {where}"
 
 
-def _only_cell(plan: Plan) -> Square:
+def _only_cell(plan: Plan) -> CellAddress:
     """Find the policy's cell, or without a policy that of the one mode."""
     panels = [panel for panel in plan.panels if plan.policy is None or panel.mode == "policy"]
     if sum(len(panel.rows) for panel in panels) > 1:
@@ -63,4 +63,4 @@ def _only_cell(plan: Plan) -> Square:
             "--variant takes one cell's score. Give one --sensor-range, --radio-range, --side and --agents"
             f"{'' if plan.policy else ', and one --mode'}. Or attach a cell later, on the sweep's page."
         )
-    return Square(panels[0].mode, plan.observation[0], plan.communication[0])
+    return CellAddress(panels[0].mode, plan.observation[0], plan.communication[0])

@@ -16,7 +16,7 @@ from agentgauge.demo.guards.patrol import Patrol
 from agentgauge.demo.stage import Stage
 from agentgauge.features.imports import drafts
 from agentgauge.features.runs import variants
-from agentgauge.features.runs.variants import Change
+from agentgauge.features.runs.variants import VariantUpdate
 from agentgauge.features.trees import trees
 from agentgauge.formats.base import ReadOptions
 from agentgauge.scoring.trees.files import load_tree
@@ -86,7 +86,7 @@ def build(stage: Stage) -> None:
         )
     last_night = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
     for night in range(1, NIGHTS + 1):
-        details = Change(
+        details = VariantUpdate(
             date=last_night - timedelta(days=NIGHTS - night),
             commit=hashlib.sha256(build_name(night).encode()).hexdigest()[:7],
             note=_NOTES.get(night),

@@ -3,7 +3,7 @@
 from agentgauge.access.roles import Caller
 from agentgauge.features.ratings import forms, rubrics, traits
 from agentgauge.features.ratings.forms import Reply
-from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.features.runs import variants
 from agentgauge.rating.library import GAME
 from agentgauge.rating.traits import Traits
@@ -27,4 +27,4 @@ def add_paper_rating(db: Database, caller: Caller, *, variant_id: int) -> None:
     project_id = variants.get(db, caller, variant_id=variant_id).project_id
     rubrics.set_weights(db, caller, project_id=project_id, key=GAME.key, game_type="role")
     traits.put(db, caller, project_id=project_id, traits=_TRAITS)
-    forms.save(db, caller, subject=Subject(variant_id, rater=RATER), replies=_REPLIES)
+    forms.save(db, caller, subject=RatingSubject(variant_id, rater=RATER), replies=_REPLIES)

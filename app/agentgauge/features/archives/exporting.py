@@ -9,7 +9,7 @@ from agentgauge.features.archives.backups import pack_artifacts
 from agentgauge.features.archives.contents import carried
 from agentgauge.features.imports.history import JOB_KIND
 from agentgauge.features.purging import removal
-from agentgauge.features.purging.due import Scope
+from agentgauge.features.purging.due import PurgeScope
 from agentgauge.settings import Settings
 from agentgauge.store import copies, space
 from agentgauge.store.database import Database
@@ -41,7 +41,7 @@ def export(db: Database, caller: Caller, settings: Settings, *, project_id: int,
                 session.execute(delete(ImportRow).where(ImportRow.stage == "draft"))
                 session.execute(delete(JobRow).where(JobRow.kind == JOB_KIND))
                 session.execute(delete(RatingSheetRow).where(RatingSheetRow.imported_at.is_(None)))
-            removal.clear_out(copy, Scope(project_id), None)
+            removal.clear_out(copy, PurgeScope(project_id), None)
             with copy.write() as session:
                 session.execute(delete(UserRow).where(~_is_mentioned(dict.fromkeys(contents, true()))))
             space.rewrite(copy)

@@ -20,7 +20,7 @@ from agentgauge.access.secrets import digest, new_secret
 from agentgauge.errors import BadInput, Conflict, Refusal
 from agentgauge.features.archives import omissions
 from agentgauge.features.archives.contents import carried
-from agentgauge.features.archives.references import FIXES, NEEDS, Move
+from agentgauge.features.archives.references import FIXES, NEEDS, ArchiveImport
 from agentgauge.features.projects import projects
 from agentgauge.features.projects.projects import Project
 from agentgauge.features.purging import removal
@@ -103,7 +103,7 @@ def _as_damage(file_name: str) -> Iterator[None]:
         raise BadInput(f"{file_name} is damaged: its rows do not fit together.", field="file") from error
 
 
-def _begin(db: Database, caller: Caller, copy: Connection, name: str | None) -> Move:
+def _begin(db: Database, caller: Caller, copy: Connection, name: str | None) -> ArchiveImport:
     (old,) = copy.execute(
         select(ProjectRow.id, ProjectRow.name, ProjectRow.description, ProjectRow.tags, ProjectRow.created_at)
     )
@@ -119,13 +119,13 @@ def _begin(db: Database, caller: Caller, copy: Connection, name: str | None) -> 
     with db.write(turn="projects") as session:
         projects.add(session, caller, row)
         session.connection().execute(update(ProjectRow).filter_by(id=row.id).values(texts))
-    move = Move(caller, old.id, row.id, dict(copy.execute(select(UserRow.id, UserRow.name)).all()))
+    move = ArchiveImport(caller, old.id, row.id, dict(copy.execute(select(UserRow.id, UserRow.name)).all()))
     move.ids["projects"][old.id] = row.id
     return move
 
 
 @contextmanager
-def _step(db: Database, move: Move, turn: str | None = None) -> Iterator[Session]:
+def _step(db: Database, move: ArchiveImport, turn: str | None = None) -> Iterator[Session]:
     """Open a transaction that also shows the import to be alive, so that the server's upkeep leaves it be."""
     alive = (ProjectRow.id == move.project_id, ProjectRow.deleted_at > now() - removal.ABANDONED_AFTER)
     with db.giving_way(), db.write(turn) as session:
@@ -138,7 +138,7 @@ def _step(db: Database, move: Move, turn: str | None = None) -> Iterator[Session
         yield session
 
 
-def _show(session: Session, move: Move, file_name: str) -> None:
+def _show(session: Session, move: ArchiveImport, file_name: str) -> None:
     row = session.get_one(ProjectRow, move.project_id)
     names = (row.name if number == 1 else f"{row.name[:480]} ({number})" for number in count(1))
     row.name = next(name for name in names if projects.named(session, move.caller, name) is None)
@@ -146,7 +146,7 @@ def _show(session: Session, move: Move, file_name: str) -> None:
     activity.note(session, move.caller, row.id, f"imported the project from {quoted(file_name)}")
 
 
-def _tables(move: Move) -> dict[str, Table]:
+def _tables(move: ArchiveImport) -> dict[str, Table]:
     """Return the archive's tables by name, each after those that it refers to."""
     tables = {table.name: table for table in carried(move.old_project_id)}
     order = [(tables[earlier], tables[later]) for later, needed in NEEDS.items() for earlier in needed]
@@ -154,7 +154,7 @@ def _tables(move: Move) -> dict[str, Table]:
     return {table.name: table for table in ordered if table.name != "projects"}
 
 
-def _followed_rows(copy: Connection, table: Table, move: Move) -> Iterator[list[Values]]:
+def _followed_rows(copy: Connection, table: Table, move: ArchiveImport) -> Iterator[list[Values]]:
     """Yield batches to insert. Each must be inserted before the next is asked for."""
     refers_to_itself = any(key.column.table is table for key in table.foreign_keys)
     for batch in read_rows(copy, table):
@@ -163,7 +163,7 @@ def _followed_rows(copy: Connection, table: Table, move: Move) -> Iterator[list[
                 yield wanted
 
 
-def _followed(table: Table, row: Values, move: Move) -> bool:
+def _followed(table: Table, row: Values, move: ArchiveImport) -> bool:
     """Point a row at the new ids. False where it is not wanted, or what it belongs to was not.
 
     No user has a new id, so roles and dashboards' links are dropped, and authors keep only their names.
@@ -184,7 +184,7 @@ def _followed(table: Table, row: Values, move: Move) -> bool:
     return True
 
 
-def _insert(session: Session, table: Table, rows: list[Values], move: Move) -> None:
+def _insert(session: Session, table: Table, rows: list[Values], move: ArchiveImport) -> None:
     key, target = table.autoincrement_column, session.connection()
     if key is None:
         target.execute(insert(table), rows)

@@ -20,7 +20,7 @@ _NOBODY = 0
 
 
 @dataclass
-class Move:
+class ArchiveImport:
     """An import under way. `ids` takes each table's old ids to its new, and `files` does so for artifacts.
 
     `names` are those of the archive's users, by their old ids.
@@ -38,7 +38,7 @@ class Move:
         return self.ids[table].get(int(old), _NOBODY)
 
 
-def _job(row: Values, move: Move) -> bool:
+def _job(row: Values, move: ArchiveImport) -> bool:
     """Renumber a job's sweep.
 
     A sweep that was running goes on, as the importer's. An unfinished import does not, as its files stay behind.
@@ -49,17 +49,17 @@ def _job(row: Values, move: Move) -> bool:
     return bool(row["kind"] == "sweep" and row["subject_id"])
 
 
-def _import(row: Values, _move: Move) -> bool:
+def _import(row: Values, _move: ArchiveImport) -> bool:
     row["folder"] = None
     return bool(row["stage"] != "draft")
 
 
-def _artifact(row: Values, move: Move) -> bool:
+def _artifact(row: Values, move: ArchiveImport) -> bool:
     row["file"] = move.files.setdefault(row["file"], secrets.token_hex(16))
     return True
 
 
-def _saved_verdict(row: Values, move: Move) -> bool:
+def _saved_verdict(row: Values, move: ArchiveImport) -> bool:
     document = msgspec.json.decode(row["document"])
     answer = document["answer"]
     answer["tree_id"] = move.new("trees", answer["tree_id"])
@@ -70,14 +70,14 @@ def _saved_verdict(row: Values, move: Move) -> bool:
     return True
 
 
-def _rater(row: Values, move: Move) -> bool:
+def _rater(row: Values, move: ArchiveImport) -> bool:
     kind, _, old = row["key"].partition(":")
     if kind == "user":
         row["key"], row["name"] = f"former:{new_secret()}", move.names.get(int(old), row["name"])
     return True
 
 
-def _rating(row: Values, move: Move) -> bool:
+def _rating(row: Values, move: ArchiveImport) -> bool:
     """Renumber the runs that a rating cites.
 
     An answer cites journal lines as `<run id>:<line>`. A draft is its rater's alone, and stays behind.
@@ -90,12 +90,12 @@ def _rating(row: Values, move: Move) -> bool:
     return row["answers"] is not None
 
 
-def _rating_sheet(row: Values, move: Move) -> bool:
+def _rating_sheet(row: Values, move: ArchiveImport) -> bool:
     row["made_variant_ids"] = [move.new("variants", old) for old in row["made_variant_ids"]]
     return row["imported_at"] is not None
 
 
-def _invitation(row: Values, _move: Move) -> bool:
+def _invitation(row: Values, _move: ArchiveImport) -> bool:
     """Revoke an invitation.
 
     It is kept for its record of who rated what. Those who joined by a shared link end with it.
@@ -105,13 +105,13 @@ def _invitation(row: Values, _move: Move) -> bool:
     return True
 
 
-def _pin(row: Values, move: Move) -> bool:
+def _pin(row: Values, move: ArchiveImport) -> bool:
     row["parameters"] = row["parameters"] and renumbered(row["parameters"], move.new)
     return True
 
 
 # Each changes a row in place, before its foreign keys are followed, and says whether to keep it.
-FIXES: dict[str, Callable[[Values, Move], bool]] = {
+FIXES: dict[str, Callable[[Values, ArchiveImport], bool]] = {
     "jobs": _job,
     "imports": _import,
     "artifacts": _artifact,

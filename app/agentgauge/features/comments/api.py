@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends
 
 from agentgauge.features.comments import comments
-from agentgauge.features.comments.comments import Comment, Topic
+from agentgauge.features.comments.comments import Comment, CommentTopic
 from agentgauge.store.paging import Page
 from agentgauge.web.bodies import Body
 from agentgauge.web.dependencies import Db, Paging, SignedIn
@@ -28,7 +28,7 @@ class CommentChange(Body):
 
 @router.get("/projects/{project_id}/comments")
 def list_comments(
-    project_id: int, topic: Annotated[Topic, Depends()], window: Paging, caller: SignedIn, db: Db
+    project_id: int, topic: Annotated[CommentTopic, Depends()], window: Paging, caller: SignedIn, db: Db
 ) -> Page[Comment]:
     """List the comments on one `dashboard`, `tree` (its live verdict) or saved `verdict`, newest first.
 
@@ -41,7 +41,7 @@ def list_comments(
 @router.post("/projects/{project_id}/comments", status_code=201)
 def add_comment(project_id: int, body: NewComment, caller: SignedIn, db: Db) -> Comment:
     """Comment on one `dashboard`, `tree` (its live verdict) or saved `verdict`, or on a verdict's `node`."""
-    topic = Topic(body.dashboard, body.tree, body.verdict, body.node)
+    topic = CommentTopic(body.dashboard, body.tree, body.verdict, body.node)
     return comments.add(db, caller, project_id=project_id, topic=topic, text=body.text)
 
 

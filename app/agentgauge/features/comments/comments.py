@@ -28,7 +28,7 @@ _SECOND_THOUGHTS = timedelta(hours=1)
 
 
 @dataclass(frozen=True, slots=True)
-class Topic:
+class CommentTopic:
     """What comments are about: a dashboard, a tree, which stands for its live verdict, or a saved verdict.
 
     A `node` has its name in the saved verdict, or in the tree's `version`, which is the newest unless given.
@@ -50,7 +50,7 @@ class Comment:
 
     id: int
     project_id: int
-    topic: Topic
+    topic: CommentTopic
     author: str
     text: str
     revision: int
@@ -64,16 +64,18 @@ class Comment:
 
 
 @dataclass(frozen=True, slots=True)
-class Thread:
+class CommentThread:
     """A topic's comments. `title` is like `the dashboard "Nightly"`, and a new comment can be on any of `nodes`."""
 
-    topic: Topic
+    topic: CommentTopic
     title: str
     nodes: list[str]
     comments: Page[Comment]
 
 
-def thread(db: Database, caller: Caller, *, project_id: int, topic: Topic, window: Window) -> Thread:
+def thread(
+    db: Database, caller: Caller, *, project_id: int, topic: CommentTopic, window: Window
+) -> CommentThread:
     """List a topic's comments, newest first. A whole verdict's include those on its nodes.
 
     A name that the tree no longer has finds the comments on the node that had it last.
@@ -93,10 +95,10 @@ def thread(db: Database, caller: Caller, *, project_id: int, topic: Topic, windo
     with db.read() as session:
         comments = page_of(session, query.order_by(row.id.desc()), window, lambda row: _view(caller, row))
     named = _with_node_names(db, caller, comments.items, topic.version)
-    return Thread(topic, title, nodes, replace(comments, items=named))
+    return CommentThread(topic, title, nodes, replace(comments, items=named))
 
 
-def add(db: Database, caller: Caller, *, project_id: int, topic: Topic, text: str) -> Comment:
+def add(db: Database, caller: Caller, *, project_id: int, topic: CommentTopic, text: str) -> Comment:
     check_role(db, caller, project_id=project_id, need="rate")
     title, nodes = _subject(db, caller, project_id, topic)
     if topic.node is not None and topic.node not in nodes:
@@ -151,18 +153,18 @@ def restore(db: Database, caller: Caller, *, comment_id: int) -> Comment:
     return get(db, caller, comment_id=comment_id)
 
 
-def _subject(db: Database, caller: Caller, project_id: int, topic: Topic) -> tuple[str, list[str]]:
+def _subject(db: Database, caller: Caller, project_id: int, topic: CommentTopic) -> tuple[str, list[str]]:
     """Find the topic's title and its nodes' names. One of another project is refused."""
     with db.read() as session:
         project_for(session, caller, project_id, "read")
     match topic:
-        case Topic(dashboard=int(dashboard_id), tree=None, verdict=None):
+        case CommentTopic(dashboard=int(dashboard_id), tree=None, verdict=None):
             board = boards.get(db, caller, dashboard_id=dashboard_id, project_id=project_id)
             return f"the dashboard {quoted(board.name)}", []
-        case Topic(dashboard=None, tree=int(tree_id), verdict=None):
+        case CommentTopic(dashboard=None, tree=int(tree_id), verdict=None):
             tree = trees.get(db, caller, tree_id=tree_id, version=topic.version, project_id=project_id).tree
             return f"the verdict of {quoted(tree.name)}", [node.name for node in tree.root.walk()]
-        case Topic(dashboard=None, tree=None, verdict=int(verdict_id)):
+        case CommentTopic(dashboard=None, tree=None, verdict=int(verdict_id)):
             saved = saved_verdicts.get(db, caller, verdict_id=verdict_id)
             if saved.project_id != project_id:
                 raise NotFound(f"There is no saved verdict {verdict_id}.")
@@ -170,7 +172,7 @@ def _subject(db: Database, caller: Caller, project_id: int, topic: Topic) -> tup
     raise BadInput('Say what the comments are about with one of "dashboard", "tree" and "verdict".')
 
 
-def _tree_of(db: Database, caller: Caller, topic: Topic) -> StoredTree:
+def _tree_of(db: Database, caller: Caller, topic: CommentTopic) -> StoredTree:
     """Load the version of the tree that names a verdict's nodes."""
     if topic.tree is not None:
         return trees.get(db, caller, tree_id=topic.tree, version=topic.version)
@@ -179,7 +181,7 @@ def _tree_of(db: Database, caller: Caller, topic: Topic) -> StoredTree:
     return trees.get(db, caller, tree_id=saved.tree_id, version=saved.tree_version)
 
 
-def _node_id(db: Database, caller: Caller, topic: Topic) -> int | None:
+def _node_id(db: Database, caller: Caller, topic: CommentTopic) -> int | None:
     if topic.node is None or topic.dashboard is not None:
         return None
     shown = _tree_of(db, caller, topic)
@@ -232,7 +234,7 @@ def _view(caller: Caller, row: CommentRow) -> Comment:
     return Comment(
         row.id,
         row.project_id,
-        Topic(row.dashboard_id, row.tree_id, row.saved_verdict_id),
+        CommentTopic(row.dashboard_id, row.tree_id, row.saved_verdict_id),
         row.author,
         row.text,
         row.revision,

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from agentgauge.access.roles import Caller
 from agentgauge.errors import NotFound
 from agentgauge.features.comments import comments
-from agentgauge.features.comments.comments import Topic
+from agentgauge.features.comments.comments import CommentTopic
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.projects.projects import Project
 from agentgauge.store.database import Database
@@ -24,7 +24,7 @@ router = APIRouter(prefix="/projects/{project_id}/comments")
 
 LATEST = Window(limit=20)
 
-_About = Annotated[Topic, Depends()]
+_About = Annotated[CommentTopic, Depends()]
 
 
 @router.get("")
@@ -74,14 +74,14 @@ def restore_comment(
     return _back(form, project, topic, comment_id)
 
 
-def _topic_of(db: Database, caller: Caller, project: Project, comment_id: int) -> Topic:
+def _topic_of(db: Database, caller: Caller, project: Project, comment_id: int) -> CommentTopic:
     comment = comments.get(db, caller, comment_id=comment_id)
     if comment.project_id != project.id:
         raise NotFound(f"There is no comment {comment_id}.")
     return comment.topic
 
 
-def _home(project: Project, topic: Topic) -> str:
+def _home(project: Project, topic: CommentTopic) -> str:
     if topic.dashboard is not None:
         return f"/projects/{project.id}/dashboards/{topic.dashboard}"
     if topic.verdict is not None:
@@ -89,7 +89,7 @@ def _home(project: Project, topic: Topic) -> str:
     return url(f"/projects/{project.id}/verdict", **asdict(topic))
 
 
-def _back(form: Form, project: Project, topic: Topic, comment_id: int) -> Response:
+def _back(form: Form, project: Project, topic: CommentTopic, comment_id: int) -> Response:
     """Redirect to the page that the form stood on, if that is within the project."""
     back = form.text("back")
     if not (back.startswith(f"/projects/{project.id}/") and back.isascii() and back.isprintable()):

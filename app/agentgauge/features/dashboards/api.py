@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
-from agentgauge.access.activity import Entry
+from agentgauge.access.activity import ActivityEntry
 from agentgauge.access.roles import check_role
 from agentgauge.errors import BadInput
 from agentgauge.features.dashboards import boards, composing, links, pins
@@ -22,7 +22,7 @@ from agentgauge.features.dashboards.views.files import (
     dashboard_file,
     shared_file,
 )
-from agentgauge.features.dashboards.views.panels import Contents, contents_of, shared_contents
+from agentgauge.features.dashboards.views.panels import DashboardPanels, contents_of, shared_contents
 from agentgauge.features.dashboards.views.sources import ProjectViews
 from agentgauge.features.projects import projects
 from agentgauge.store.paging import Page
@@ -40,7 +40,7 @@ class DashboardRenaming(NewDashboard):
     revision: int | None = None
 
 
-class Pinning(Body):
+class PinRequest(Body):
     kind: Kind
     address: Annotated[
         str | None, Field(description="The path and query of its page. By default, the Verdict page.")
@@ -134,12 +134,14 @@ def restore_dashboard(dashboard_id: int, caller: SignedIn, db: Db) -> Dashboard:
 
 
 @router.get("/dashboards/{dashboard_id}/changes")
-def list_dashboard_changes(dashboard_id: int, window: Paging, caller: SignedIn, db: Db) -> Page[Entry]:
+def list_dashboard_changes(
+    dashboard_id: int, window: Paging, caller: SignedIn, db: Db
+) -> Page[ActivityEntry]:
     """List who changed what, newest first."""
     return boards.list_changes(db, caller, dashboard_id=dashboard_id, window=window)
 
 
-@router.get("/dashboards/{dashboard_id}/contents", response_model=Contents)
+@router.get("/dashboards/{dashboard_id}/contents", response_model=DashboardPanels)
 def get_dashboard_contents(dashboard_id: int, caller: SignedIn, db: Db, views: Views) -> Response:
     """Get what each pin shows now. A chart's `traces` and `layout` are in Plotly's schema."""
     return as_json(contents_of(db, caller, views, dashboard_id))
@@ -164,7 +166,7 @@ def list_pins(
 
 
 @router.post("/dashboards/{dashboard_id}/pins", status_code=201)
-def add_pin(dashboard_id: int, body: Pinning, caller: SignedIn, db: Db, views: Views) -> Pin:
+def add_pin(dashboard_id: int, body: PinRequest, caller: SignedIn, db: Db, views: Views) -> Pin:
     """Pin a chart or the verdict of one of the project's pages, or a note.
 
     Whatever the address leaves to a default is fixed now. A wrong `chart` is refused with the right ids.
@@ -269,7 +271,7 @@ def revoke_dashboard_link(dashboard_link_id: int, caller: SignedIn, db: Db) -> N
     links.revoke(db, caller, link_id=dashboard_link_id)
 
 
-@router.get("/links/{secret}/dashboard", response_model=Contents)
+@router.get("/links/{secret}/dashboard", response_model=DashboardPanels)
 def get_shared_dashboard(guest: Guest, db: Db, views: Views) -> Response:
     """Get what a read-only link shows. This needs no token."""
     return as_json(shared_contents(db, guest, views))

@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from agentgauge.access.activity import Entry
+from agentgauge.access.activity import ActivityEntry
 from agentgauge.access.roles import Caller, Need, project_for, row_for
 from agentgauge.errors import NotFound
 from agentgauge.store.checks import check_revision, checked_name
@@ -110,13 +110,13 @@ def restore(db: Database, caller: Caller, *, dashboard_id: int, project_id: int 
         return view(session, row)
 
 
-def list_changes(db: Database, caller: Caller, *, dashboard_id: int, window: Window) -> Page[Entry]:
+def list_changes(db: Database, caller: Caller, *, dashboard_id: int, window: Window) -> Page[ActivityEntry]:
     """List the dashboard's entries of the activity log, newest first."""
     row = ActivityRow
     query = select(row.author, row.dashboard_deed, row.created_at).where(row.dashboard_id == dashboard_id)
     with db.read() as session:
         board_for(session, caller, dashboard_id, "read")
-        return page_of(session, query.order_by(row.id.desc()), window, Entry)
+        return page_of(session, query.order_by(row.id.desc()), window, ActivityEntry)
 
 
 def insert(session: Session, caller: Caller, project_id: int, name: str) -> DashboardRow:

@@ -15,7 +15,7 @@ from agentgauge.store.tables.dashboards import DashboardRow, PinRow
 
 
 @dataclass(frozen=True, slots=True)
-class Shared:
+class SharedDashboard:
     """A new dashboard with its link, whose `secret` cannot be read again."""
 
     dashboard: Dashboard
@@ -39,14 +39,14 @@ def share(
     new: Sequence[NewPin],
     label: str = "",
     days: int | None = None,
-) -> Shared:
+) -> SharedDashboard:
     check_role(db, caller, project_id=project_id)
     links.check_terms(label, days)
     rows = _prepared(db, caller, project_id, name, new)
     with db.write() as session:
         board = _insert(session, caller, project_id, name, rows)
         link, secret = links.insert(session, caller, board, label, days)
-        return Shared(boards.view(session, board), link, secret)
+        return SharedDashboard(boards.view(session, board), link, secret)
 
 
 def _prepared(

@@ -38,7 +38,7 @@ class DashboardLink:
 
 
 @dataclass(frozen=True, slots=True)
-class Admission:
+class DashboardAccess:
     """What a link opens. `reader` may read the whole project, so it serves only to draw this dashboard."""
 
     dashboard_id: int
@@ -98,7 +98,7 @@ def revoke(db: Database, caller: Caller, *, link_id: int, dashboard_id: int | No
         session.delete(row)
 
 
-def admit(db: Database, guest: Caller) -> Admission:
+def admit(db: Database, guest: Caller) -> DashboardAccess:
     """Open a guest's link. All that do not work are refused in the same words, which tell nothing."""
     query = (
         select(DashboardLinkRow)
@@ -113,7 +113,7 @@ def admit(db: Database, guest: Caller) -> Admission:
             raise NotFound(
                 "This link has expired, was revoked, or is mistyped. Ask its sender for a new one."
             )
-        return Admission(row.dashboard_id, _reader(row))
+        return DashboardAccess(row.dashboard_id, _reader(row))
 
 
 def _reader(row: DashboardLinkRow) -> Caller:

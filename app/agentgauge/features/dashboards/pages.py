@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from agentgauge.access.roles import Caller, check_role
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.features.comments import comments
-from agentgauge.features.comments.comments import Topic
+from agentgauge.features.comments.comments import CommentTopic
 from agentgauge.features.comments.pages import LATEST
 from agentgauge.features.dashboards import boards, composing, links, pins
 from agentgauge.features.dashboards.boards import Dashboard
@@ -16,7 +16,7 @@ from agentgauge.features.dashboards.composing import compose
 from agentgauge.features.dashboards.pins import NewPin, Width
 from agentgauge.features.dashboards.views import sharing
 from agentgauge.features.dashboards.views.files import FileName, dashboard_file, shared_file
-from agentgauge.features.dashboards.views.panels import Contents, contents_of, preview, shared_contents
+from agentgauge.features.dashboards.views.panels import DashboardPanels, contents_of, preview, shared_contents
 from agentgauge.features.dashboards.views.sources import ProjectViews
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.projects.projects import Project
@@ -134,7 +134,7 @@ def share_page(
         "dashboards/share.html",
         project=project,
         address=address,
-        contents=Contents(sharing.name_for(project, parts), preview(parts, for_outsiders=True)),
+        contents=DashboardPanels(sharing.name_for(project, parts), preview(parts, for_outsiders=True)),
         is_saved=parts[0].is_saved,
     )
 
@@ -224,7 +224,9 @@ def dashboard_page(visit: OnDashboard, views: Views) -> Response:
     return visit.page(
         "dashboard",
         contents=contents_of(db, caller, views, board.id),
-        thread=comments.thread(db, caller, project_id=board.project_id, topic=Topic(board.id), window=LATEST),
+        thread=comments.thread(
+            db, caller, project_id=board.project_id, topic=CommentTopic(board.id), window=LATEST
+        ),
         changes=boards.list_changes(db, caller, dashboard_id=board.id, window=_RECENT),
     )
 

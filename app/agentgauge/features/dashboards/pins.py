@@ -14,7 +14,7 @@ from agentgauge.features.dashboards.boards import board_for, record
 from agentgauge.features.dashboards.subjects import PinSubject
 from agentgauge.features.ratings.blindness import WITHHELD, unseen_rubrics
 from agentgauge.features.verdicts import saved_verdicts
-from agentgauge.features.verdicts.verdicts import Question
+from agentgauge.features.verdicts.verdicts import VerdictQuestion
 from agentgauge.store.checks import LONGEST_NAME, check_revision, checked_name
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Page, Window, page_of
@@ -63,7 +63,7 @@ class NewPin:
     subject: PinSubject | None = None
     uses_ratings: bool = True
     picture: Picture | None = None
-    verdict: int | Question | None = None
+    verdict: int | VerdictQuestion | None = None
 
     def __post_init__(self) -> None:
         _check_words(self.kind, self.title, self.note)
@@ -90,7 +90,7 @@ def prepare(db: Database, caller: Caller, project_id: int, new: NewPin) -> PinRo
         row.frozen_at, row.encoding, row.document = now(), frozen.ENCODING, frozen.pack(new.picture)
     if new.verdict is None:
         return row
-    if isinstance(new.verdict, Question):
+    if isinstance(new.verdict, VerdictQuestion):
         saved = saved_verdicts.save(db, caller, project_id=project_id, question=new.verdict, title=row.title)
     else:
         saved = saved_verdicts.get(db, caller, verdict_id=new.verdict)

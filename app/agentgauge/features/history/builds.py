@@ -11,7 +11,7 @@ from agentgauge.access import activity
 from agentgauge.access.roles import Caller, project_for
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.features.runs import variants
-from agentgauge.features.runs.variants import IS_BUILD, Change, order_of, shown
+from agentgauge.features.runs.variants import IS_BUILD, VariantUpdate, order_of, shown
 from agentgauge.features.trees import trees
 from agentgauge.features.trees.trees import StoredTree
 from agentgauge.store.database import Database
@@ -65,7 +65,7 @@ def mend(
     *,
     project_id: int,
     positions: Mapping[int, int],
-    changes: Mapping[int, Change],
+    changes: Mapping[int, VariantUpdate],
 ) -> None:
     """Move builds to `positions`, where 1 is the oldest, and then apply `changes`. Both are by id.
 

@@ -85,4 +85,4 @@ def accept(db: Database, caller: Caller, *, project_id: int, name: str) -> None:
     """Say that a build's drop is meant, so that it passes and later builds are held to it."""
     builds = {build.name: build for build in builds_of(db, caller, project_id, also=[name])}
     build = builds[known_variant(name, builds, "variant")]
-    variants.change(db, caller, variant_id=build.id, change=variants.Change(accepted=True))
+    variants.change(db, caller, variant_id=build.id, change=variants.VariantUpdate(accepted=True))

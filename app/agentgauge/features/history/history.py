@@ -7,7 +7,7 @@ from sqlalchemy import select
 from agentgauge.access.roles import Caller
 from agentgauge.features.history.builds import Build, builds_of, tree_of
 from agentgauge.features.journals import events as journal_events
-from agentgauge.features.journals.events import Line
+from agentgauge.features.journals.events import JournalLine
 from agentgauge.features.journals.runs import journals_apart
 from agentgauge.features.runs import variants
 from agentgauge.features.samples import samples
@@ -51,7 +51,7 @@ class BuildInspection:
     build: Build
     inspection: Inspection
     runs: dict[str, RunLinks]
-    lines: list[Line]
+    lines: list[JournalLine]
 
 
 def get(
@@ -106,7 +106,9 @@ def pin_baseline(db: Database, caller: Caller, *, project_id: int, name: str | N
     else:
         changed = [builds[known_variant(name, builds, "baseline")]]
     for build in changed:
-        variants.change(db, caller, variant_id=build.id, change=variants.Change(is_baseline=name is not None))
+        variants.change(
+            db, caller, variant_id=build.id, change=variants.VariantUpdate(is_baseline=name is not None)
+        )
 
 
 def selection_for(metric: str, agent: str | None = None) -> EventSelection:
@@ -138,7 +140,7 @@ def _links(db: Database, holders: dict[int, int]) -> dict[str, RunLinks]:
 
 def _lines(
     db: Database, caller: Caller, found: Inspection, runs: dict[str, RunLinks], holders: dict[int, int]
-) -> list[Line]:
+) -> list[JournalLine]:
     leaf = found.leaves[0]
     if not leaf.worst or leaf.worst[0].kind != "run" or not runs[leaf.worst[0].key].has_journal:
         return []

@@ -10,7 +10,7 @@ from agentgauge.features.history import builds, gates, history
 from agentgauge.features.history.views import HistoryParameters, show_history
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.runs import variants
-from agentgauge.features.runs.variants import Change
+from agentgauge.features.runs.variants import VariantUpdate
 from agentgauge.features.trees import trees
 from agentgauge.scoring.trees.tree import Node
 from agentgauge.store.paging import Window
@@ -133,7 +133,7 @@ def mend_builds(
         for id_ in ticked ^ _ids(form, f"was-{field}"):
             marks[id_][field] = id_ in ticked
     changes = {
-        id_: Change(
+        id_: VariantUpdate(
             is_baseline=own.get("is_baseline"), accepted=own.get("accepted"), left_out=own.get("left_out")
         )
         for id_, own in marks.items()

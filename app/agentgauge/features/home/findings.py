@@ -9,37 +9,39 @@ from agentgauge.features.ratings import results
 from agentgauge.features.sweeps import lifecycle
 from agentgauge.features.trees import trees
 from agentgauge.features.verdicts import verdicts
-from agentgauge.features.verdicts.verdicts import Answer, Question
+from agentgauge.features.verdicts.verdicts import VerdictAnswer, VerdictQuestion
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Window
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class ProjectFinding:
     """The sentence that a project opens on.
 
     `section` is the project's page that tells more. `answer` is the verdict behind the headline, if any.
     """
 
     headline: str
-    answer: Answer | None = None
+    answer: VerdictAnswer | None = None
     section: Literal["verdict", "ratings", "sweeps"] = "verdict"
 
 
-def latest(db: Database, caller: Caller, *, project_id: int, tree_id: int | None = None) -> Finding | None:
+def latest(
+    db: Database, caller: Caller, *, project_id: int, tree_id: int | None = None
+) -> ProjectFinding | None:
     """Work out a project's finding: from its tree or, where it has none, from its ratings or its sweeps."""
     if trees.of_project(db, caller, project_id=project_id, tree_id=tree_id) is None:
         return _without_tree(db, caller, project_id)
     try:
-        answer = verdicts.ask(db, caller, project_id=project_id, question=Question(tree=tree_id))
+        answer = verdicts.ask(db, caller, project_id=project_id, question=VerdictQuestion(tree=tree_id))
     except BadInput as refusal:
-        return Finding(f"The tree cannot be scored as it stands. {refusal.message}")
-    return Finding(answer.verdict.headline, answer)
+        return ProjectFinding(f"The tree cannot be scored as it stands. {refusal.message}")
+    return ProjectFinding(answer.verdict.headline, answer)
 
 
-def _without_tree(db: Database, caller: Caller, project_id: int) -> Finding | None:
+def _without_tree(db: Database, caller: Caller, project_id: int) -> ProjectFinding | None:
     if rubrics := results.rated_rubrics(db, caller, project_id=project_id):
         rated = results.get(db, caller, project_id=project_id, key=rubrics[0])
-        return Finding(rated.summary.headline, section="ratings")
+        return ProjectFinding(rated.summary.headline, section="ratings")
     sweeps = lifecycle.list_sweeps(db, caller, project_id=project_id, window=Window(limit=1)).items
-    return Finding(sweeps[0].answer, section="sweeps") if sweeps and sweeps[0].answer else None
+    return ProjectFinding(sweeps[0].answer, section="sweeps") if sweeps and sweeps[0].answer else None

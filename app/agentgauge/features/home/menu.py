@@ -8,7 +8,7 @@ from agentgauge.store.database import Database
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class MenuEntry:
     """One entry of a project's menu.
 
     `path` follows the project's own address. A page marks its entry by setting `section` to it.
@@ -19,25 +19,25 @@ class Entry:
 
 
 ENTRIES = (
-    Entry("", "Overview"),
-    Entry("verdict", "Verdict"),
-    Entry("dashboards", "Dashboards"),
-    Entry("history", "History"),
-    Entry("metrics", "Metrics"),
-    Entry("ratings", "Ratings"),
-    Entry("journals", "Journals"),
-    Entry("sweeps", "Sweeps"),
-    Entry("trees", "Trees"),
-    Entry("runs", "Runs"),
-    Entry("imports", "Add data"),
-    Entry("team", "Team"),
+    MenuEntry("", "Overview"),
+    MenuEntry("verdict", "Verdict"),
+    MenuEntry("dashboards", "Dashboards"),
+    MenuEntry("history", "History"),
+    MenuEntry("metrics", "Metrics"),
+    MenuEntry("ratings", "Ratings"),
+    MenuEntry("journals", "Journals"),
+    MenuEntry("sweeps", "Sweeps"),
+    MenuEntry("trees", "Trees"),
+    MenuEntry("runs", "Runs"),
+    MenuEntry("imports", "Add data"),
+    MenuEntry("team", "Team"),
 )
 
 
 _ALWAYS = {"", "verdict", "imports"}
 
 
-def menu(db: Database, caller: Caller, project_id: int) -> tuple[list[Entry], list[Entry]]:
+def menu(db: Database, caller: Caller, project_id: int) -> tuple[list[MenuEntry], list[MenuEntry]]:
     """List the parts that the project uses, and then the rest."""
     used = parts_in_use(db, caller, project_id=project_id) | _ALWAYS
     return [entry for entry in ENTRIES if entry.path in used], [

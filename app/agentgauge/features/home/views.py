@@ -7,7 +7,7 @@ from agentgauge.charts.base import Colours, apart, colours
 from agentgauge.charts.frozen import Picture
 from agentgauge.charts.ranking import ranking
 from agentgauge.features.home import findings
-from agentgauge.features.home.findings import Finding
+from agentgauge.features.home.findings import ProjectFinding
 from agentgauge.features.runs import variants
 from agentgauge.scoring.results import VariantScore
 from agentgauge.store.database import Database
@@ -24,7 +24,7 @@ class OverviewParameters(ViewParameters):
 class OverviewResult(ViewResult[OverviewParameters]):
     """A project's finding, if it has one. `scores` has the variants that it compares, best first."""
 
-    finding: Finding | None
+    finding: ProjectFinding | None
     scores: dict[str, VariantScore]
     colours: Colours
 

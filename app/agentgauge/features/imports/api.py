@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 from agentgauge.errors import BadInput
 from agentgauge.features.imports import drafts, history
 from agentgauge.features.imports.history import Import
-from agentgauge.features.imports.uploads import Upload
+from agentgauge.features.imports.uploads import UploadedFile
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.mapping import from_mapping, overlaid, parse_mapping, with_overlap
 from agentgauge.web.bodies import Body, encoded
@@ -43,8 +43,8 @@ ROLE_FIELDS = {
 _LARGEST_MAPPING = 1_000_000
 
 
-def uploads_in(form: Form) -> list[Upload]:
-    return [Upload(file.filename or "", file.file) for file in form.files("file")]
+def uploads_in(form: Form) -> list[UploadedFile]:
+    return [UploadedFile(file.filename or "", file.file) for file in form.files("file")]
 
 
 def options_in(form: Form) -> ReadOptions:
@@ -86,7 +86,7 @@ _UPLOAD = {
 }
 
 
-class Remapped(Body):
+class MappingChange(Body):
     mapping: dict[str, Any]
 
 
@@ -124,7 +124,9 @@ def get_import(import_id: int, caller: SignedIn, db: Db) -> Response:
 
 
 @router.patch("/imports/{import_id}", responses=_UNDER_WAY)
-def change_mapping(import_id: int, body: Remapped, caller: SignedIn, db: Db, settings: Config) -> Response:
+def change_mapping(
+    import_id: int, body: MappingChange, caller: SignedIn, db: Db, settings: Config
+) -> Response:
     """Preview a draft again, with another mapping."""
     return _reply(
         drafts.preview(db, caller, settings, import_id=import_id, options=from_mapping(body.mapping))

@@ -14,8 +14,8 @@ from agentgauge.errors import BadInput, Conflict, NotFound
 from agentgauge.features.imports import history, roles, uploads
 from agentgauge.features.imports.history import JOB_KIND, Import
 from agentgauge.features.imports.passes import Progress, run_pass
-from agentgauge.features.imports.uploads import Source, Upload
-from agentgauge.features.imports.writing import Writer
+from agentgauge.features.imports.uploads import ReceivedFile, UploadedFile
+from agentgauge.features.imports.writing import ImportWriter
 from agentgauge.features.jobs import jobs
 from agentgauge.features.jobs.jobs import Claim
 from agentgauge.formats.base import ReadOptions
@@ -41,7 +41,7 @@ def start(
     settings: Settings,
     *,
     project_id: int,
-    files: Iterable[Upload],
+    files: Iterable[UploadedFile],
     options: ReadOptions,
     confirmed: bool = False,
 ) -> Import:
@@ -84,7 +84,7 @@ def add_paths(
     reading = read_files(paths, options, settings.limits, names=names)
     if (used := roles.recall(db, project_id, options, lambda: reading)) != options:
         reading = read_files(paths, used, settings.limits, names=names)
-    sources = [Source.of(file.name, file.path) for file in reading.formats]
+    sources = [ReceivedFile.of(file.name, file.path) for file in reading.formats]
     with db.write() as session:
         row = _new(session, caller, project_id, sources, used, folder=None, confirmed=True)
         _note_recall(row, used != options)
@@ -133,7 +133,7 @@ def discard(db: Database, caller: Caller, settings: Settings, *, import_id: int)
         row = _draft(session, caller, import_id)
         row.revision += 1
         _cancel_jobs(session, row)
-    writer = Writer(db, caller, row.id, row.revision)
+    writer = ImportWriter(db, caller, row.id, row.revision)
     writer.clear()
     with writer.turn() as (session, current):
         session.delete(current)
@@ -144,7 +144,7 @@ def _new(
     session: Session,
     caller: Caller,
     project_id: int,
-    sources: Sequence[Source],
+    sources: Sequence[ReceivedFile],
     options: ReadOptions,
     *,
     folder: str | None,

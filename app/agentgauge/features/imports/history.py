@@ -11,7 +11,7 @@ from agentgauge.access import activity
 from agentgauge.access.roles import Caller, project_for, row_for
 from agentgauge.errors import BadInput, Conflict, Diagnostic
 from agentgauge.features.imports import recognising
-from agentgauge.features.imports.summary import Summary, from_stored
+from agentgauge.features.imports.summary import ImportSummary, from_stored
 from agentgauge.features.jobs import jobs
 from agentgauge.features.jobs.jobs import Job
 from agentgauge.features.trees import fitting
@@ -39,7 +39,7 @@ class Import:
     state: State
     size: int
     mapping: dict[str, Any]
-    summary: Summary | None
+    summary: ImportSummary | None
     error: str | None
     job: Job | None
     created_at: datetime

@@ -15,7 +15,7 @@ from agentgauge.features.imports import drafts, history
 from agentgauge.features.imports.api import ROLE_FIELDS, SETTINGS, uploads_in
 from agentgauge.features.imports.history import Import
 from agentgauge.features.imports.summary import ColumnSummary, describe, outcome
-from agentgauge.features.imports.uploads import Upload
+from agentgauge.features.imports.uploads import UploadedFile
 from agentgauge.features.mlflow.matching import survey
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.projects.projects import Project
@@ -69,7 +69,9 @@ def upload(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db, s
     # Not stripped: a table's first cell may be empty.
     if (pasted := "".join(form.texts("text"))).strip():
         files.append(
-            Upload(f"{form.text('name').replace('/', '-') or 'pasted'}.txt", io.BytesIO(pasted.encode()))
+            UploadedFile(
+                f"{form.text('name').replace('/', '-') or 'pasted'}.txt", io.BytesIO(pasted.encode())
+            )
         )
     draft = drafts.start(db, caller, settings, project_id=project.id, files=files, options=ReadOptions())
     return redirect(_address(draft))

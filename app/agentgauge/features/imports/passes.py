@@ -18,9 +18,9 @@ from agentgauge.features.imports.repeats import (
     runs_standing,
     shorter_states,
 )
-from agentgauge.features.imports.summary import Summary, Tally, Totals, to_stored
-from agentgauge.features.imports.uploads import Source
-from agentgauge.features.imports.writing import Superseded, Writer
+from agentgauge.features.imports.summary import ImportCounter, ImportSummary, Totals, to_stored
+from agentgauge.features.imports.uploads import ReceivedFile
+from agentgauge.features.imports.writing import ImportWriter, Superseded
 from agentgauge.features.runs import variants
 from agentgauge.features.trees import fitting
 from agentgauge.formats.base import InputFile, ReadOptions
@@ -72,7 +72,7 @@ def run_pass(
         files = session.scalars(own.order_by(ImportFileRow.position)).all()
     while True:
         # A writer remembers the rows that it wrote, and an overtaken pass has deleted those.
-        writer = Writer(db, caller, import_id, row.revision)
+        writer = ImportWriter(db, caller, import_id, row.revision)
         one = _Pass(db, settings, row, files, from_mapping(row.mapping), writer, progress)
         try:
             one.run(lambda: local or _uploaded(settings, row, files))
@@ -88,7 +88,7 @@ def run_pass(
 
 def _uploaded(settings: Settings, row: ImportRow, files: Sequence[ImportFileRow]) -> Reading:
     sources = [
-        Source(f.name, uploads.path_of(settings, row.folder or "", f.position), f.digest) for f in files
+        ReceivedFile(f.name, uploads.path_of(settings, row.folder or "", f.position), f.digest) for f in files
     ]
     if not row.folder:
         raise BadInput(
@@ -107,9 +107,9 @@ class _Pass:
     row: ImportRow
     files: Sequence[ImportFileRow]
     options: ReadOptions
-    writer: Writer
+    writer: ImportWriter
     progress: Progress
-    tally: Tally = field(default_factory=Tally)
+    tally: ImportCounter = field(default_factory=ImportCounter)
     # By a file's name: the variants of its runs, in order; or, if it is passed over, its earlier import and runs.
     brought: dict[str, dict[str, None]] = field(default_factory=dict)
     passed_over: dict[str, tuple[AddedFile, set[int]]] = field(default_factory=dict)
@@ -236,7 +236,7 @@ class _Pass:
         ledger: Ledger,
         notes: Mapping[str, list[Diagnostic]],
         held: AddedFiles,
-    ) -> Summary:
+    ) -> ImportSummary:
         digests = {file.name: file.digest for file in self.files}
         for file, listed in self.tally.files.items():
             for note in notes.get(file.name, ()):
@@ -271,7 +271,7 @@ class _Pass:
     def _record(self, refusal: Refusal) -> None:
         """Store a refusal on the draft. Keep the columns that were found, so that their roles can be mended."""
         found = self.tally.summary(self.tally.files, [])
-        kept = Summary(Totals(), found.files, [], [], [], found.columns, refusal=refusal.diagnostic)
+        kept = ImportSummary(Totals(), found.files, [], [], [], found.columns, refusal=refusal.diagnostic)
         kept.first_lines = self._first_lines(refusal.diagnostic.place)
         with self.writer.turn() as (_, row):
             row.error, row.confirmed, row.summary = refusal.message, False, to_stored(kept)

@@ -77,7 +77,7 @@ class Totals(Struct):
     events: int = 0
 
 
-class Summary(Struct):
+class ImportSummary(Struct):
     """What an import's files hold. `design` is a sentence on what was attempted and what failed.
 
     The three fields before it serve only the preview. `first_lines` are those of a file that was refused.
@@ -106,18 +106,18 @@ class Summary(Struct):
         return self.counts is None or (self.counts.new == self.totals.runs and not self.counts.replaced)
 
 
-def to_stored(summary: Summary) -> dict[str, Any]:
+def to_stored(summary: ImportSummary) -> dict[str, Any]:
     return {"version": VERSION, **msgspec.json.decode(msgspec.json.encode(summary))}
 
 
-def from_stored(document: dict[str, Any]) -> Summary:
+def from_stored(document: dict[str, Any]) -> ImportSummary:
     """Decode a stored summary. An older one has its warnings only as sentences."""
-    summary = msgspec.convert(document, Summary)
+    summary = msgspec.convert(document, ImportSummary)
     summary.diagnostics = summary.diagnostics or [Diagnostic("stored", text) for text in summary.warnings]
     return summary
 
 
-class Tally:
+class ImportCounter:
     """Counts what an import's files hold. Takes the parts of runs one by one, and keeps none of their points."""
 
     def __init__(self) -> None:
@@ -155,7 +155,7 @@ class Tally:
         self._variants[self._runs.pop(identity)] -= 1
         self._attempts.drop(identity)
 
-    def summary(self, files: Iterable[InputFile], warnings: list[Diagnostic]) -> Summary:
+    def summary(self, files: Iterable[InputFile], warnings: list[Diagnostic]) -> ImportSummary:
         """Sum up what was counted. `files` are those that were not skipped."""
         journal = self._journal.result() if self._journal else None
         listed = [self.files[file] for file in files if file in self.files]
@@ -176,7 +176,9 @@ class Tally:
             metrics[:MOST_LISTED],
             list(map(str, warnings)),
         )
-        return Summary(totals, *lists, _columns(self.files), journal, design=design, diagnostics=warnings)
+        return ImportSummary(
+            totals, *lists, _columns(self.files), journal, design=design, diagnostics=warnings
+        )
 
     def _add_series(self, file: InputFile, series: Series) -> None:
         metric = series.metric
@@ -222,7 +224,7 @@ def _columns(files: Iterable[InputFile]) -> list[ColumnSummary]:
     return list(columns.values())
 
 
-def outcome(summary: Summary) -> str:
+def outcome(summary: ImportSummary) -> str:
     """Say what an import did: `Added 6 runs of 2 variants (3 metrics)`, or `Read …` unless all are new."""
     return f"{'Added' if summary.all_new else 'Read'} {describe(summary.totals)}"
 

@@ -21,7 +21,7 @@ from agentgauge.wording import quoted
 
 
 @dataclass(frozen=True, slots=True)
-class Upload:
+class UploadedFile:
     """A file that a request brought.
 
     `name` may have folders, as in `night-3/results.csv`. It never becomes a path on the server.
@@ -32,13 +32,13 @@ class Upload:
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class ReceivedFile:
     name: str
     path: Path
     digest: str
 
     @classmethod
-    def of(cls, name: str, path: Path) -> "Source":
+    def of(cls, name: str, path: Path) -> "ReceivedFile":
         with path.open("rb") as stream:
             return cls(name, path, hashlib.file_digest(stream, "sha256").hexdigest())
 
@@ -69,17 +69,17 @@ def remove_strays(settings: Settings, in_use: Container[str | None], *, before: 
                 remove(settings, path.name)
 
 
-def keep(settings: Settings, folder: str, uploads: Iterable[Upload]) -> list[Source]:
+def keep(settings: Settings, folder: str, uploads: Iterable[UploadedFile]) -> list[ReceivedFile]:
     """Copy each file once and unpacked, less those that systems leave in folders."""
     named = [(_tidy_name(upload.name), upload.content) for upload in uploads]
     # Browsers list a folder in any order, and the last variant to appear counts as the newest.
     if all("/" in name for name, _ in named):
         named.sort(key=lambda pair: natural_order(pair[0]))
-    sources: dict[str, Source] = {}
+    sources: dict[str, ReceivedFile] = {}
     for entry in _received(settings, folder, named):
         name = _tidy_name(entry.name)
         path = entry.path if name in sources else entry.path.rename(path_of(settings, folder, len(sources)))
-        source = Source.of(name, path)
+        source = ReceivedFile.of(name, path)
         if sources.setdefault(name, source).digest != source.digest:
             raise BadInput(
                 f"Two different files are named {quoted(name)}. Add their folders instead; with curl, "

@@ -31,7 +31,7 @@ class Superseded(Conflict):
     """Other work on the same import has started since, and this must stop."""
 
 
-class Writer:
+class ImportWriter:
     """Writes the runs of one `revision` of an import. Add the parts of runs, then `finish`.
 
     `rows` has the ids of each written run and of its variant, by the run's identity.

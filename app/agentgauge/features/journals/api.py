@@ -27,7 +27,7 @@ class EventBatch(msgspec.Struct, forbid_unknown_fields=True):
     key: str | None = None
 
 
-class Tag(Body):
+class InteractionTag(Body):
     goal: str | None
     seen: str | None = None
 
@@ -90,7 +90,7 @@ def list_interactions(run_id: int, window: Paging, caller: SignedIn, db: Db) -> 
 
 
 @router.put("/runs/{run_id}/interactions/{line}", status_code=204)
-def tag_interaction(run_id: int, line: int, body: Tag, caller: SignedIn, db: Db) -> None:
+def tag_interaction(run_id: int, line: int, body: InteractionTag, caller: SignedIn, db: Db) -> None:
     """Tag the interaction that holds this line; null untags it. Refused if its goal is no longer `seen`."""
     journal_interactions.tag(db, caller, run_id=run_id, line=line, goal=body.goal, seen=body.seen)
 

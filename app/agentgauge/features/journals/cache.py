@@ -42,7 +42,7 @@ _TIMING = "timing"
 
 
 @dataclass(frozen=True, slots=True)
-class Aspect(Generic[T]):
+class JournalAspect(Generic[T]):
     name: str
     shape: type[T]
     derive: Callable[[Analysis], T]
@@ -54,26 +54,26 @@ def _outcomes_by_line(analysis: Analysis) -> bytes:
     return outcomes.tobytes()
 
 
-FIGURES = Aspect("figures", Figures, count_figures)
-FINDINGS = Aspect("findings", dict[str, JournalFindings], find)
-OVERVIEW = Aspect("overview", Overview, overview_of)
-OUTCOMES = Aspect("outcomes", bytes, _outcomes_by_line)
-ALL: tuple[Aspect[Any], ...] = (FIGURES, FINDINGS, OVERVIEW, OUTCOMES)
+FIGURES = JournalAspect("figures", Figures, count_figures)
+FINDINGS = JournalAspect("findings", dict[str, JournalFindings], find)
+OVERVIEW = JournalAspect("overview", Overview, overview_of)
+OUTCOMES = JournalAspect("outcomes", bytes, _outcomes_by_line)
+ALL: tuple[JournalAspect[Any], ...] = (FIGURES, FINDINGS, OVERVIEW, OUTCOMES)
 
 
 @dataclass(frozen=True, slots=True)
-class Derived:
+class CachedAspects:
     """Aspects of one journal, all as of the same moment."""
 
     packed: dict[str, bytes]
 
-    def __getitem__(self, aspect: Aspect[T]) -> T:
+    def __getitem__(self, aspect: JournalAspect[T]) -> T:
         return msgspec.msgpack.decode(self.packed[aspect.name], type=aspect.shape)
 
 
 def derived(
-    db: Database, project_id: int, run_ids: Collection[int], aspects: Sequence[Aspect[Any]]
-) -> dict[int, Derived]:
+    db: Database, project_id: int, run_ids: Collection[int], aspects: Sequence[JournalAspect[Any]]
+) -> dict[int, CachedAspects]:
     """Load or work out these aspects, by run, for those of these runs that have events."""
     fresh, names = {}, [aspect.name for aspect in aspects]
     with db.read() as session:
@@ -87,7 +87,7 @@ def derived(
             }
     if fresh:
         _remember(db, project_id, fresh, bases, names)
-    return {run_id: Derived(fresh.get(run_id) or found[run_id]) for run_id in bases}
+    return {run_id: CachedAspects(fresh.get(run_id) or found[run_id]) for run_id in bases}
 
 
 def timings(db: Database, project_id: int, run_ids: Collection[int]) -> dict[int, Timing]:

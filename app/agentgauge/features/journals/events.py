@@ -23,7 +23,7 @@ from agentgauge.store.journals import chunk_at
 from agentgauge.store.paging import Page, Window
 
 
-class Line(Struct, frozen=True):
+class JournalLine(Struct, frozen=True):
     """One line of a journal.
 
     `ref` is how a rating cites it. `passed` and `outcome` say how the criteria judged it, if they did.
@@ -53,7 +53,7 @@ def page(
     selection: EventSelection,
     window: Window,
     line: int | None = None,
-) -> Page[Line]:
+) -> Page[JournalLine]:
     """Take a page of the selected lines, in arrival order. With a `line`, the page on which that one stands."""
     with db.read() as session:
         run, journal, _ = journal_for(session, caller, run_id)
@@ -92,9 +92,9 @@ def across(
     wanted: Mapping[int, EventSelection | list[int]],
     window: Window,
     read_as: ReadAs = str,
-) -> Page[Line]:
+) -> Page[JournalLine]:
     """Find lines in several runs, for other services: those of a selection, or those with these numbers."""
-    items: list[Line] = []
+    items: list[JournalLine] = []
     total = 0
     journals = _judged(db, project_id, list(wanted))
     with db.read() as session:
@@ -141,7 +141,7 @@ def _selected(
     return np.intersect1d(np.flatnonzero(chosen), messages)
 
 
-def _lines(session: Session, judged: _Judged, positions: Ints) -> Iterator[Line]:
+def _lines(session: Session, judged: _Judged, positions: Ints) -> Iterator[JournalLine]:
     first = 0
     part: Journal | None = None
     for position in positions.tolist():
@@ -152,4 +152,4 @@ def _lines(session: Session, judged: _Judged, positions: Ints) -> Iterator[Line]
         passed, meaning = (
             (None, "") if outcome == UNJUDGED else (bool(outcome), MEANINGS[event.kind][outcome])
         )
-        yield Line(f"{judged.run_id}:{event.line}", judged.run_id, part.clock, event, passed, meaning)
+        yield JournalLine(f"{judged.run_id}:{event.line}", judged.run_id, part.clock, event, passed, meaning)

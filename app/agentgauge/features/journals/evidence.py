@@ -17,7 +17,7 @@ from agentgauge.access.roles import find
 from agentgauge.errors import BadInput
 from agentgauge.features.journals import events as journal_events
 from agentgauge.features.journals.cache import FIGURES, FINDINGS, derived
-from agentgauge.features.journals.events import Line
+from agentgauge.features.journals.events import JournalLine
 from agentgauge.features.journals.rules import in_force
 from agentgauge.journal.evidence import CriterionEvidence, JournalResults, gather_evidence
 from agentgauge.journal.overview import LANES
@@ -35,7 +35,7 @@ _JOURNALS_WITH_FINDINGS = 3
 _REF = re.compile(r"([0-9]{1,10}):([0-9]{1,12})")
 
 
-class Source(Struct, frozen=True):
+class JournalTitle(Struct, frozen=True):
     run_id: int
     title: str
 
@@ -43,7 +43,7 @@ class Source(Struct, frozen=True):
 class VariantEvidence(Struct, frozen=True):
     """The evidence on a variant, with its figures pooled over `journals`. Findings are those of the newest few."""
 
-    journals: list[Source]
+    journals: list[JournalTitle]
     run_id: int | None
     agents: list[str]
     criteria: dict[str, CriterionEvidence]
@@ -58,7 +58,7 @@ class VariantLines(Struct, frozen=True):
     described: Verbatim[str]
     query: Verbatim[dict[str, str]]
     titles: dict[int, str]
-    items: list[Line]
+    items: list[JournalLine]
     total: int
     limit: int
     offset: int
@@ -97,7 +97,7 @@ def variant_evidence(
     agents = sorted({agent for journal in measured for agent in journal.figures.agents}, key=read_as or str)
     criteria = gather_evidence(measured, journals.rules, agent=character or None, most_agents=LANES)
     return VariantEvidence(
-        journals=[Source(run, journals.titles[run]) for run in chosen],
+        journals=[JournalTitle(run, journals.titles[run]) for run in chosen],
         run_id=run_id,
         agents=agents,
         criteria={

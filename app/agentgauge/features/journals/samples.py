@@ -3,18 +3,18 @@
 from collections.abc import Collection, Iterable
 
 from agentgauge.features.journals.runs import journals_of
-from agentgauge.features.runs.samples import Scope
+from agentgauge.features.runs.samples import SampleScope
 from agentgauge.journal.samples import is_journal_metric, needs_lengths
 from agentgauge.records.samples import Samples
 from agentgauge.records.series import Metric
 from agentgauge.store.database import Database
 
 
-def metrics(db: Database, scope: Scope) -> Iterable[Metric]:
+def metrics(db: Database, scope: SampleScope) -> Iterable[Metric]:
     return journals_of(db, scope.project_id, scope.runs, with_lengths=True).metrics()
 
 
-def samples(db: Database, scope: Scope, wanted: Collection[str]) -> Iterable[Samples]:
+def samples(db: Database, scope: SampleScope, wanted: Collection[str]) -> Iterable[Samples]:
     if not any(map(is_journal_metric, wanted)):
         return ()
     return journals_of(db, scope.project_id, scope.runs, with_lengths=needs_lengths(wanted)).samples(wanted)

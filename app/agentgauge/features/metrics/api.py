@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Response
 
 from agentgauge.features.metrics import export, heatmaps, metrics
-from agentgauge.features.metrics.heatmaps import Heatmap, Subject
-from agentgauge.features.metrics.metrics import By, Order, Summary
-from agentgauge.features.metrics.selection import Selection
+from agentgauge.features.metrics.heatmaps import Heatmap, HeatmapSubject
+from agentgauge.features.metrics.metrics import By, MetricOverview, Order
+from agentgauge.features.metrics.selection import MetricSelection
 from agentgauge.formats.json_columns import json_steps
 from agentgauge.scoring.series.curves import Curve
 from agentgauge.store.paging import Page
@@ -25,15 +25,15 @@ def _selection(
     run: int | None = None,
     scenario: str | None = None,
     over_agents: str = "mean",
-) -> Selection:
-    return Selection(metric, variant, run, scenario, over_agents)
+) -> MetricSelection:
+    return MetricSelection(metric, variant, run, scenario, over_agents)
 
 
-Selected = Annotated[Selection, Depends(_selection)]
+Selected = Annotated[MetricSelection, Depends(_selection)]
 
 
 @dataclass(frozen=True)
-class Line:
+class CurvePoints:
     """One curve, as its steps and values. A null value is a gap, where the values were NaN or infinite.
 
     A variant of several runs also has, at each step, the 95% interval of their mean (`low`, `high`), their
@@ -54,12 +54,12 @@ class Line:
 
 
 @router.get("/summary")
-def get_summary(project_id: int, selection: Selected, caller: SignedIn, db: Db) -> Summary:
+def get_summary(project_id: int, selection: Selected, caller: SignedIn, db: Db) -> MetricOverview:
     """Say where the metric ends in each variant, with running runs counted."""
     return metrics.load(db, caller, project_id=project_id, selection=selection).summary
 
 
-@router.get("/curves", response_model=Page[Line])
+@router.get("/curves", response_model=Page[CurvePoints])
 def get_curves(
     project_id: int,
     selection: Selected,
@@ -93,7 +93,7 @@ def get_heatmap(
     tree: int | None = None,
 ) -> Heatmap:
     """Tabulate a metric over the parameters `x` and `y`. Without a `metric`, a node's score: by default the root's."""
-    subject = Subject(metric, over_steps, node, tree, over_agents)
+    subject = HeatmapSubject(metric, over_steps, node, tree, over_agents)
     return heatmaps.heatmap(db, caller, project_id=project_id, subject=subject, x=x, y=y)
 
 
@@ -104,10 +104,10 @@ def export_points(project_id: int, selection: Selected, caller: SignedIn, db: Db
     return csv_download(export.COLUMNS, rows, selection.metric)
 
 
-def _line(curve: Curve) -> Line:
+def _line(curve: Curve) -> CurvePoints:
     band = curve.band
     spread = () if band is None else (band.low, band.high, band.least, band.most, band.runs)
     steps, values = json_steps(curve.steps), curve.values.tolist()
-    return Line(
+    return CurvePoints(
         curve.name, curve.variant, curve.run_id, curve.thinned, steps, values, *(a.tolist() for a in spread)
     )

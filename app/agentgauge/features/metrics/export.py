@@ -8,7 +8,7 @@ import numpy as np
 
 from agentgauge.access.roles import Caller
 from agentgauge.errors import NotFound
-from agentgauge.features.metrics.selection import Chosen, Selection, chosen_series
+from agentgauge.features.metrics.selection import MetricSelection, SelectedSeries, chosen_series
 from agentgauge.records.series import Series
 from agentgauge.scoring.series.order import in_order
 from agentgauge.store import series as stored_series
@@ -21,7 +21,7 @@ _ROWS_AT_ONCE = 50_000
 
 
 def rows(
-    db: Database, caller: Caller, *, project_id: int, selection: Selection
+    db: Database, caller: Caller, *, project_id: int, selection: MetricSelection
 ) -> Iterator[Sequence[object]]:
     """List every point as a row. It refuses at once; then it holds one series at a time, and no transaction while
     the reader is slow.
@@ -33,7 +33,7 @@ def rows(
     return _rows(db, chosen)
 
 
-def _rows(db: Database, chosen: Sequence[Chosen]) -> Iterator[Sequence[object]]:
+def _rows(db: Database, chosen: Sequence[SelectedSeries]) -> Iterator[Sequence[object]]:
     named: set[tuple[str | None, ...]] = set()
     seeds = Counter(run[:2] for run in {(c.unit.variant, c.unit.pairing, c.unit.name) for c in chosen})
     for each in chosen:

@@ -27,7 +27,7 @@ MOST_VALUES = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Subject:
+class HeatmapSubject:
     """A metric, each agent's series reduced by `over_steps` and then combined; or else a node, by default the root."""
 
     metric: str | None = None
@@ -74,7 +74,9 @@ def axes(db: Database, caller: Caller, *, project_id: int) -> list[str]:
     return sorted(_parameters(db, caller, project_id).varying(), key=is_seed)
 
 
-def heatmap(db: Database, caller: Caller, *, project_id: int, subject: Subject, x: str, y: str) -> Heatmap:
+def heatmap(
+    db: Database, caller: Caller, *, project_id: int, subject: HeatmapSubject, x: str, y: str
+) -> Heatmap:
     parameters = _parameters(db, caller, project_id)
     varying = parameters.varying()
     for field, name in (("x", x), ("y", y)):
@@ -96,7 +98,9 @@ def heatmap(db: Database, caller: Caller, *, project_id: int, subject: Subject, 
     return Heatmap(name, unit, x, y, _finding(name, unit, x, y, cells), cells, pooled)
 
 
-def _tree(db: Database, caller: Caller, project_id: int, subject: Subject) -> tuple[Tree, str, str | None]:
+def _tree(
+    db: Database, caller: Caller, project_id: int, subject: HeatmapSubject
+) -> tuple[Tree, str, str | None]:
     """Find the tree to score, the node to show, and that node's unit."""
     if subject.metric is None:
         stored = trees.of_project(db, caller, project_id=project_id, tree_id=subject.tree_id)

@@ -9,7 +9,7 @@ import numpy as np
 
 from agentgauge.access.roles import Caller
 from agentgauge.errors import BadInput, NotFound
-from agentgauge.features.metrics.selection import Chosen, Selection, chosen_series
+from agentgauge.features.metrics.selection import MetricSelection, SelectedSeries, chosen_series
 from agentgauge.features.metrics.sketches import sketches_of, summaries_of
 from agentgauge.features.samples import samples
 from agentgauge.records.samples import Evidence, Reduction, Samples, Unit
@@ -29,7 +29,7 @@ Order = Literal["newest", "highest", "lowest"]
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
+class MetricOverview:
     """Where a metric ends in each variant.
 
     `running` counts the runs that have not ended, whose latest values are among the standings.
@@ -49,8 +49,8 @@ class MetricRuns:
     `runs` is empty where there is nothing to draw along steps, as for a category or a rating.
     """
 
-    summary: Summary
-    runs: list[tuple[Chosen, SeriesSummary]]
+    summary: MetricOverview
+    runs: list[tuple[SelectedSeries, SeriesSummary]]
     over_agents: str
 
     @property
@@ -71,7 +71,7 @@ class MetricRuns:
         return [each.unit for each, summary in self.runs if summary.agents]
 
 
-def load(db: Database, caller: Caller, *, project_id: int, selection: Selection) -> MetricRuns:
+def load(db: Database, caller: Caller, *, project_id: int, selection: MetricSelection) -> MetricRuns:
     with db.read() as session:
         chosen = chosen_series(session, caller, project_id, selection)
     numeric = [each for each in chosen if each.metric.type != "category"]
@@ -92,7 +92,7 @@ def load(db: Database, caller: Caller, *, project_id: int, selection: Selection)
     sentence = finding(metric, told, at_the_end=_has_lines(runs))
     running = sum(each.unit.state == "running" for each in chosen)
     return MetricRuns(
-        Summary(metric, sentence, found, running, _warnings(chosen, runs)), runs, selection.over_agents
+        MetricOverview(metric, sentence, found, running, _warnings(chosen, runs)), runs, selection.over_agents
     )
 
 
@@ -187,16 +187,16 @@ def _newest(items: list[T], window: Window) -> Page[T]:
     return replace(page, items=page.items[::-1])
 
 
-def _has_lines(runs: Sequence[tuple[Chosen, SeriesSummary]]) -> bool:
+def _has_lines(runs: Sequence[tuple[SelectedSeries, SeriesSummary]]) -> bool:
     """Whether any run reported more than once, however many agents it has."""
     return any(summary.is_line for _, summary in runs)
 
 
-def _line(name: str, run: Chosen, drawn: Sketch) -> Curve:
+def _line(name: str, run: SelectedSeries, drawn: Sketch) -> Curve:
     return Curve(name, run.unit.variant, int(run.unit.key), *drawn.line(), drawn.thinned)
 
 
-def _of_variant(db: Database, name: str, runs: Sequence[Chosen], over_agents: str) -> Curve:
+def _of_variant(db: Database, name: str, runs: Sequence[SelectedSeries], over_agents: str) -> Curve:
     by_unit = {each.unit: each for each in runs}
     design = design_of(Evidence((name,), []), by_unit, running=True)
     sketches = sketches_of(db, [by_unit[attempt] for attempt in design.attempts], over_agents)
@@ -207,7 +207,7 @@ def _of_variant(db: Database, name: str, runs: Sequence[Chosen], over_agents: st
     return Curve(name, name, None, together.steps, together.mean, not kept, together)
 
 
-def _ends(metric: Metric, runs: Sequence[tuple[Chosen, SeriesSummary]]) -> Evidence:
+def _ends(metric: Metric, runs: Sequence[tuple[SelectedSeries, SeriesSummary]]) -> Evidence:
     """Take each curve's last value as its run's sample.
 
     Reducing the whole series for that would take many times as long.
@@ -217,7 +217,7 @@ def _ends(metric: Metric, runs: Sequence[tuple[Chosen, SeriesSummary]]) -> Evide
 
 
 def _evidence(
-    db: Database, caller: Caller, project_id: int, selection: Selection, metric: Metric
+    db: Database, caller: Caller, project_id: int, selection: MetricSelection, metric: Metric
 ) -> Evidence:
     whole = samples.gather(
         db, caller, project_id=project_id, metrics=[metric.name], variants=selection.variants or None
@@ -233,7 +233,9 @@ def _evidence(
     return Evidence(whole.variants, kept)
 
 
-def _warnings(chosen: Sequence[Chosen], runs: Sequence[tuple[Chosen, SeriesSummary]]) -> list[str]:
+def _warnings(
+    chosen: Sequence[SelectedSeries], runs: Sequence[tuple[SelectedSeries, SeriesSummary]]
+) -> list[str]:
     warnings = list(dict.fromkeys(each.metric.misfit for each in chosen if each.metric.misfit))
     if len(units := {each.metric.unit for each in chosen if each.metric.unit}) > 1:
         warnings.append(f"These runs report it in different units: {listing(map(quoted, sorted(units)))}.")

@@ -23,7 +23,7 @@ from agentgauge.wording import listing
 
 
 @dataclass(frozen=True, slots=True)
-class Selection:
+class MetricSelection:
     """A metric, and the runs to take it from.
 
     Variants and runs that are left out of verdicts are taken only where they are named.
@@ -40,7 +40,7 @@ class Selection:
 
 
 @dataclass(frozen=True, slots=True)
-class Chosen:
+class SelectedSeries:
     """One run's series. The unit's key is the run's id."""
 
     series_id: int
@@ -54,7 +54,9 @@ def check_choice(field: str, chosen: str, choices: Collection[str]) -> None:
         raise BadInput(f"{field} must be {listing(choices, most=20, last='or')}.", field=field)
 
 
-def chosen_series(session: Session, caller: Caller, project_id: int, selection: Selection) -> list[Chosen]:
+def chosen_series(
+    session: Session, caller: Caller, project_id: int, selection: MetricSelection
+) -> list[SelectedSeries]:
     """List the selected series for other services: by variant, oldest first, and then by run."""
     project_for(session, caller, project_id, "read")
     run_columns = (RunRow.id, RunRow.name, RunRow.seed, RunRow.scenario, RunRow.state, RunRow.task)
@@ -79,7 +81,7 @@ def chosen_series(session: Session, caller: Caller, project_id: int, selection: 
     if selection.scenario is not None:
         query = query.where(RunRow.scenario == selection.scenario)
     return [
-        Chosen(id_, points, Metric(name, type_, unit, misfit=misfit), unit_of(*run))
+        SelectedSeries(id_, points, Metric(name, type_, unit, misfit=misfit), unit_of(*run))
         for id_, points, name, type_, unit, misfit, *run in variants.in_order(
             session, project_id, session.execute(query)
         )

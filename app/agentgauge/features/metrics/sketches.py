@@ -10,7 +10,7 @@ from contextlib import suppress
 from sqlalchemy.exc import IntegrityError
 
 from agentgauge.errors import Unavailable
-from agentgauge.features.metrics.selection import Chosen
+from agentgauge.features.metrics.selection import SelectedSeries
 from agentgauge.scoring.series.curves import SeriesSummary, Sketch, sketch
 from agentgauge.store import series as stored_series
 from agentgauge.store import sketches as cache
@@ -23,7 +23,7 @@ _COSTLY = 1_000_000
 _UNSEEN_GROWTH = 0.002
 
 
-def summaries_of(db: Database, chosen: Sequence[Chosen], over_agents: str) -> list[SeriesSummary]:
+def summaries_of(db: Database, chosen: Sequence[SelectedSeries], over_agents: str) -> list[SeriesSummary]:
     """Load or make the summary of each series, in order. It also brings their kept sketches up to date."""
     if over_agents != "mean":
         return [summary for _, summary in _afresh(db, chosen, over_agents)]
@@ -46,7 +46,7 @@ def summaries_of(db: Database, chosen: Sequence[Chosen], over_agents: str) -> li
     return [found[id_] for id_ in by_id]
 
 
-def sketches_of(db: Database, chosen: Sequence[Chosen], over_agents: str) -> list[Sketch]:
+def sketches_of(db: Database, chosen: Sequence[SelectedSeries], over_agents: str) -> list[Sketch]:
     """Load the sketch of each series, in order, as of the latest `summaries_of`."""
     if over_agents != "mean":
         return [drawn for drawn, _ in _afresh(db, chosen, over_agents)]
@@ -58,13 +58,15 @@ def sketches_of(db: Database, chosen: Sequence[Chosen], over_agents: str) -> lis
     return [found[id_] for id_ in ids]
 
 
-def _afresh(db: Database, chosen: Sequence[Chosen], over_agents: str) -> list[tuple[Sketch, SeriesSummary]]:
+def _afresh(
+    db: Database, chosen: Sequence[SelectedSeries], over_agents: str
+) -> list[tuple[Sketch, SeriesSummary]]:
     ids = [each.series_id for each in chosen]
     with db.read() as session:
         made = {id_: sketch(series, over_agents) for id_, series in stored_series.load(session, ids)}
     return [made[id_] for id_ in ids]
 
 
-def _still_fits(series: Chosen, sketched_points: int) -> bool:
+def _still_fits(series: SelectedSeries, sketched_points: int) -> bool:
     growing = series.unit.state == "running" and series.points > _COSTLY
     return series.points - sketched_points <= (_UNSEEN_GROWTH * series.points if growing else 0)

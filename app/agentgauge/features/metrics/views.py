@@ -14,9 +14,9 @@ from agentgauge.charts.frozen import Picture
 from agentgauge.charts.heatmap import heatmap as heatmap_chart
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.features.metrics import heatmaps, metrics, selection
-from agentgauge.features.metrics.heatmaps import Heatmap, Subject
+from agentgauge.features.metrics.heatmaps import Heatmap, HeatmapSubject
 from agentgauge.features.metrics.metrics import By, MetricRuns, Order
-from agentgauge.features.metrics.selection import Selection
+from agentgauge.features.metrics.selection import MetricSelection
 from agentgauge.features.ratings.blindness import reads_ratings
 from agentgauge.features.runs import variants
 from agentgauge.features.samples import samples
@@ -90,7 +90,7 @@ def show_metric(
     name = asked.metric or _first_metric(own or known, leaves)
 
     load = cache(lambda narrowed: metrics.load(db, caller, project_id=project_id, selection=narrowed))
-    chosen = Selection(name, asked.variant, asked.run, asked.scenario, asked.over_agents)
+    chosen = MetricSelection(name, asked.variant, asked.run, asked.scenario, asked.over_agents)
     chosen, by, with_agents = _settled(load, chosen, asked.by)
     measured, names = load(chosen), variants.names(db, caller, project_id=project_id)
     if measured.has_lines or by == "agent":
@@ -119,8 +119,8 @@ def _first_metric(names: list[str], leaves: list[Node]) -> str:
 
 
 def _settled(
-    load: Callable[[Selection], MetricRuns], chosen: Selection, by: By | None
-) -> tuple[Selection, By, list[Unit]]:
+    load: Callable[[MetricSelection], MetricRuns], chosen: MetricSelection, by: By | None
+) -> tuple[MetricSelection, By, list[Unit]]:
     """Find what can be shown of what was asked for, and the runs that could be shown by agent."""
     whole = replace(chosen, run_id=None)
     if not load(chosen).summary.standings:  # The metric was changed to one that this run lacks.
@@ -204,7 +204,7 @@ class HeatmapResult(ViewResult[HeatmapParameters]):
 
     choices: dict[str, str]
     chosen: str
-    subject: Subject
+    subject: HeatmapSubject
     axes: list[str]
     heatmap: Heatmap | None = None
     problem: str | None = None
@@ -220,10 +220,10 @@ def show_heatmap(db: Database, caller: Caller, project_id: int, asked: HeatmapPa
     chosen = asked.show or (f"node:{asked.node}" if asked.node else next(iter(choices), ""))
     kind, _, name = chosen.partition(":")
     if kind == "metric":
-        subject = Subject(name, asked.over_steps, over_agents=asked.over_agents)
+        subject = HeatmapSubject(name, asked.over_steps, over_agents=asked.over_agents)
         shown = asked.but(show=chosen, tree=None, node=None)
     else:
-        subject = Subject(node=name, tree_id=stored.id if stored else None)
+        subject = HeatmapSubject(node=name, tree_id=stored.id if stored else None)
         shown = asked.but(show=None, tree=subject.tree_id, node=name if asked.show else asked.node)
     axes = heatmaps.axes(db, caller, project_id=project_id)
     result = HeatmapResult(parameters=shown, choices=choices, chosen=chosen, subject=subject, axes=axes)

@@ -9,7 +9,7 @@ from agentgauge.features.mlflow import artifacts
 from agentgauge.features.mlflow.artifacts import Artifact, JournalRead
 from agentgauge.features.mlflow.matching import applying, survey
 from agentgauge.features.mlflow.matching.rules import Matching
-from agentgauge.features.mlflow.matching.survey import Survey
+from agentgauge.features.mlflow.matching.survey import MatchingReport
 from agentgauge.store.paging import Page
 from agentgauge.web.bodies import Body
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
@@ -66,13 +66,13 @@ class MovedRuns:
 
 
 @router.get("/projects/{project_id}/matching")
-def get_matching(project_id: int, caller: SignedIn, db: Db) -> Survey:
+def get_matching(project_id: int, caller: SignedIn, db: Db) -> MatchingReport:
     """Say whether the MLflow runs can be compared, and give the project's `matching` or else a guess at one."""
     return survey.survey(db, caller, project_id=project_id)
 
 
 @router.put("/projects/{project_id}/matching")
-def save_matching(project_id: int, body: NewMatching, caller: SignedIn, db: Db) -> Survey:
+def save_matching(project_id: int, body: NewMatching, caller: SignedIn, db: Db) -> MatchingReport:
     """Read the project's MLflow runs by this matching, and those that follow."""
     applying.save(db, caller, project_id=project_id, matching=Matching(**body.model_dump()))
     return survey.survey(db, caller, project_id=project_id)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Request
 
 from agentgauge.access import activity, credentials
-from agentgauge.access.activity import Entry
+from agentgauge.access.activity import ActivityEntry
 from agentgauge.access.credentials import NewToken, Token
 from agentgauge.access.roles import Role
 from agentgauge.features.people import accounts, joining, members
@@ -139,7 +139,7 @@ def join(request: Request, body: JoinDetails, guest: Guest, db: Db) -> None:
 
 
 @_members.get("/projects/{project_id}/activity")
-def list_activity(project_id: int, window: Paging, caller: SignedIn, db: Db) -> Page[Entry]:
+def list_activity(project_id: int, window: Paging, caller: SignedIn, db: Db) -> Page[ActivityEntry]:
     """List who changed what, newest first."""
     return activity.list_activity(db, caller, project_id=project_id, window=window)
 

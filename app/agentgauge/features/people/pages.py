@@ -17,7 +17,7 @@ from agentgauge.web import cookies
 from agentgauge.web.dependencies import Db, Guest, Paging, SignedIn, base_url, client_address
 from agentgauge.web.forms import Form, Submitted, is_own_path, redirect
 from agentgauge.web.templating import render, url
-from agentgauge.web.unsent import Unsent
+from agentgauge.web.unsent import UnsentForm
 from agentgauge.wording import count, listing
 
 router = APIRouter()
@@ -39,7 +39,7 @@ def sign_in_by_link(secret: str, request: Request, db: Db) -> Response:
 @router.post("/sign-in")
 def sign_in(form: Submitted, db: Db) -> Response:
     back = _own(form.text("back"))
-    unsent = Unsent.unpacked(form.text("unsent")) if "unsent" in form else None
+    unsent = UnsentForm.unpacked(form.text("unsent")) if "unsent" in form else None
     form.shown_by(lambda: render(form.request, "people/sign_in.html", problem=None, back=back, unsent=unsent))
     if "token" in form:
         secret = credentials.sign_in_by_token(db, secret=form.text("token"))
@@ -58,14 +58,14 @@ def sign_in(form: Submitted, db: Db) -> Response:
 @router.get("/unsent")
 def unsent_page(request: Request, caller: SignedIn, db: Db, kept: str = "", back: str = "/") -> Response:
     packed = sent_forms.kept(db, caller, secret=kept)
-    unsent = None if packed is None else Unsent.unpacked(packed.decode())
+    unsent = None if packed is None else UnsentForm.unpacked(packed.decode())
     return render(request, "people/unsent.html", unsent=unsent, back=_own(back))
 
 
 @router.post("/unsent")
 def show_unsent(form: Submitted) -> Response:
     """Show a form that the browser kept by itself while its sender signed in by a link."""
-    unsent = Unsent.unpacked(form.text("unsent"))
+    unsent = UnsentForm.unpacked(form.text("unsent"))
     return render(form.request, "people/unsent.html", unsent=unsent, back=_own(form.text("back")))
 
 

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from agentgauge.features.home import findings
-from agentgauge.features.home.findings import Finding
+from agentgauge.features.home.findings import ProjectFinding
 from agentgauge.features.projects import projects
 from agentgauge.features.projects.projects import Project
 from agentgauge.store.paging import Page
@@ -44,7 +44,7 @@ def get_project(project_id: int, caller: SignedIn, db: Db) -> Project:
 
 
 @router.get("/projects/{project_id}/finding")
-def get_finding(project_id: int, caller: SignedIn, db: Db) -> Finding | None:
+def get_finding(project_id: int, caller: SignedIn, db: Db) -> ProjectFinding | None:
     """Get the sentence that the project opens on, with any verdict behind it. It is null while there is none."""
     return findings.latest(db, caller, project_id=project_id)
 

@@ -18,7 +18,7 @@ _Deletable = CommentRow | DashboardRow | PinRow | RaterRow | RatingRow | SweepRo
 
 
 @dataclass(frozen=True, slots=True)
-class Scope:
+class PurgeScope:
     """What a project had deleted `before` a moment or, in a purge by hand, at any time."""
 
     project_id: int
@@ -33,20 +33,20 @@ class Scope:
 
 
 @dataclass(frozen=True, slots=True)
-class Kind:
+class PurgeKind:
     noun: str
     table: type[_Deletable | RubricRow | ImportRow]
-    condition: Callable[[Session, Scope], ColumnElement[bool]]
+    condition: Callable[[Session, PurgeScope], ColumnElement[bool]]
 
-    def due(self, session: Session, scope: Scope, limit: int | None = None) -> list[int]:
+    def due(self, session: Session, scope: PurgeScope, limit: int | None = None) -> list[int]:
         return list(session.scalars(select(self.table.id).where(self.condition(session, scope)).limit(limit)))
 
 
-def _plain(noun: str, table: type[_Deletable]) -> Kind:
-    return Kind(noun, table, lambda _, scope: scope.picks(table))
+def _plain(noun: str, table: type[_Deletable]) -> PurgeKind:
+    return PurgeKind(noun, table, lambda _, scope: scope.picks(table))
 
 
-def _trees(_session: Session, scope: Scope) -> ColumnElement[bool]:
+def _trees(_session: Session, scope: PurgeScope) -> ColumnElement[bool]:
     """Pick the deleted trees that nothing needs.
 
     A saved verdict is part of its tree, and a pin goes on showing a deleted tree's verdict.
@@ -60,7 +60,7 @@ def _trees(_session: Session, scope: Scope) -> ColumnElement[bool]:
     )
 
 
-def _ratings(_session: Session, scope: Scope) -> ColumnElement[bool]:
+def _ratings(_session: Session, scope: PurgeScope) -> ColumnElement[bool]:
     """Pick the deleted ratings, and those of deleted raters.
 
     A later export's anonymous rows are known only by their ratings, so a deleted one's stay as a name does.
@@ -71,7 +71,7 @@ def _ratings(_session: Session, scope: Scope) -> ColumnElement[bool]:
     return scope.picks(RatingRow) | RatingRow.rater_id.in_(raters)
 
 
-def _raters(_session: Session, scope: Scope) -> ColumnElement[bool]:
+def _raters(_session: Session, scope: PurgeScope) -> ColumnElement[bool]:
     """Pick the deleted raters.
 
     A deleted rater's name keeps their rows out of a survey's later exports, so only a person may erase it.
@@ -81,7 +81,7 @@ def _raters(_session: Session, scope: Scope) -> ColumnElement[bool]:
     return scope.picks(RaterRow) & ~exists().where(RatingSheetRow.project_id == scope.project_id)
 
 
-def _rubrics(session: Session, scope: Scope) -> ColumnElement[bool]:
+def _rubrics(session: Session, scope: PurgeScope) -> ColumnElement[bool]:
     """Pick the deleted rubrics. A rubric stays while a deleted rating under it can be restored."""
     version = RubricVersionRow
     is_newest = (version.rubric_id == RubricRow.id, version.version == RubricRow.version)
@@ -94,7 +94,7 @@ def _rubrics(session: Session, scope: Scope) -> ColumnElement[bool]:
     return (RubricRow.project_id == scope.project_id) & deleted & ~exists().where(*rated)
 
 
-def _imports(_session: Session, scope: Scope) -> ColumnElement[bool]:
+def _imports(_session: Session, scope: PurgeScope) -> ColumnElement[bool]:
     own = (ImportRow.project_id == scope.project_id) & (ImportRow.stage == "undone") & ~ImportRow.hidden
     return own if scope.before is None else own & scope.reaches(ImportRow.undone_at)
 
@@ -104,10 +104,10 @@ KINDS = (
     _plain("comment", CommentRow),
     _plain("pin", PinRow),
     _plain("dashboard", DashboardRow),
-    Kind("tree", TreeRow, _trees),
+    PurgeKind("tree", TreeRow, _trees),
     _plain("sweep", SweepRow),
-    Kind("rating", RatingRow, _ratings),
-    Kind("rater", RaterRow, _raters),
-    Kind("rubric", RubricRow, _rubrics),
-    Kind("import", ImportRow, _imports),
+    PurgeKind("rating", RatingRow, _ratings),
+    PurgeKind("rater", RaterRow, _raters),
+    PurgeKind("rubric", RubricRow, _rubrics),
+    PurgeKind("import", ImportRow, _imports),
 )

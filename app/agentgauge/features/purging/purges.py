@@ -11,7 +11,7 @@ from agentgauge.access import activity
 from agentgauge.access.roles import Caller, account_for, project_for
 from agentgauge.errors import Conflict, Forbidden
 from agentgauge.features.purging import removal
-from agentgauge.features.purging.due import KINDS, Scope
+from agentgauge.features.purging.due import KINDS, PurgeScope
 from agentgauge.settings import Settings
 from agentgauge.store import space
 from agentgauge.store.database import Database
@@ -42,7 +42,7 @@ def purge_project(db: Database, caller: Caller, settings: Settings, *, project_i
     """Remove all that was deleted or undone in a project."""
     with db.write() as session:
         project_for(session, caller, project_id, "own")
-    purged = _purge(removal.clear_out(db, Scope(project_id), settings))
+    purged = _purge(removal.clear_out(db, PurgeScope(project_id), settings))
     if purged.counts:
         with db.write() as session:
             activity.note(session, caller, project_id, f"purged {purged.summary}")
@@ -98,7 +98,7 @@ def _require_administrator(session: Session, caller: Caller) -> None:
 
 
 def _clear_out_all(db: Database, settings: Settings, before: datetime | None) -> Counter[str]:
-    reaches, removed = Scope(0, before).reaches, Counter[str]()
+    reaches, removed = PurgeScope(0, before).reaches, Counter[str]()
     with db.write() as session:
         expired = _IS_DELETED & reaches(ProjectRow.deleted_at) & _arrived(before)
         removed["project"] = removal.condemn(session, expired)
@@ -106,7 +106,7 @@ def _clear_out_all(db: Database, settings: Settings, before: datetime | None) ->
         removed["library tree"] = session.connection().execute(trees).rowcount
         project_ids = _projects_in_use(session, before)
     removal.erase_condemned(db, settings)
-    return sum((removal.clear_out(db, Scope(id_, before), settings) for id_ in project_ids), removed)
+    return sum((removal.clear_out(db, PurgeScope(id_, before), settings) for id_ in project_ids), removed)
 
 
 def _projects_in_use(session: Session, before: datetime | None) -> list[int]:
@@ -121,7 +121,7 @@ def _arrived(before: datetime | None) -> ColumnElement[bool]:
 
 
 def _due(session: Session, project_id: int) -> Counter[str]:
-    return Counter({kind.noun: len(kind.due(session, Scope(project_id))) for kind in KINDS})
+    return Counter({kind.noun: len(kind.due(session, PurgeScope(project_id))) for kind in KINDS})
 
 
 def _purge(counts: Counter[str]) -> Purge:

@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 
 from agentgauge.errors import writing
 from agentgauge.features.imports import recognising, uploads
-from agentgauge.features.purging.due import KINDS, Kind, Scope
+from agentgauge.features.purging.due import KINDS, PurgeKind, PurgeScope
 from agentgauge.settings import Settings
 from agentgauge.store import settling
 from agentgauge.store import variants as stored_variants
@@ -36,7 +36,7 @@ LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 _AT_ONCE = 200
 
 
-def clear_out(db: Database, scope: Scope, settings: Settings | None) -> Counter[str]:
+def clear_out(db: Database, scope: PurgeScope, settings: Settings | None) -> Counter[str]:
     """Remove what is due, and count it by noun. Without `settings` this is a copy, whose files are not its own."""
     removed = Counter({kind.noun: _remove(db, scope, kind) for kind in KINDS})
     with db.read() as session:
@@ -79,7 +79,7 @@ def _writing(db: Database, project_id: int) -> Iterator[Session]:
         yield session
 
 
-def _remove(db: Database, scope: Scope, kind: Kind) -> int:
+def _remove(db: Database, scope: PurgeScope, kind: PurgeKind) -> int:
     removed = 0
     while True:
         with db.read() as session:

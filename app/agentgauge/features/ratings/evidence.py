@@ -10,13 +10,13 @@ from agentgauge.features.journals.evidence import (
     variant_evidence,
     variant_lines,
 )
-from agentgauge.features.ratings.seats import RaterContext, Subject, real_subject, resolve_rater
+from agentgauge.features.ratings.rater_context import RaterContext, RatingSubject, real_subject, resolve_rater
 from agentgauge.features.ratings.veil import BlindGuest, Veil, veiled
 from agentgauge.store.database import Database
 
 
 @veiled
-def figures(db: Database, caller: Caller, *, subject: Subject) -> VariantEvidence:
+def figures(db: Database, caller: Caller, *, subject: RatingSubject) -> VariantEvidence:
     context = _judges_context(db, caller, subject)
     return variant_evidence(
         db,
@@ -28,7 +28,7 @@ def figures(db: Database, caller: Caller, *, subject: Subject) -> VariantEvidenc
 
 
 @veiled
-def lines(db: Database, caller: Caller, *, subject: Subject, query: Mapping[str, str]) -> VariantLines:
+def lines(db: Database, caller: Caller, *, subject: RatingSubject, query: Mapping[str, str]) -> VariantLines:
     context = _judges_context(db, caller, subject)
     return variant_lines(db, variant_id=context.variant_id, query=query, read_as=_veil(caller))
 
@@ -37,7 +37,7 @@ def _veil(caller: Caller) -> Veil | None:
     return caller.veil if isinstance(caller, BlindGuest) else None
 
 
-def _judges_context(db: Database, caller: Caller, subject: Subject) -> RaterContext:
+def _judges_context(db: Database, caller: Caller, subject: RatingSubject) -> RaterContext:
     subject = real_subject(db, caller, subject)
     with db.read() as session:
         context = resolve_rater(session, caller, subject, "read")

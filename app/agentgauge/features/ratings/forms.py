@@ -14,7 +14,7 @@ from agentgauge.errors import BadInput
 from agentgauge.features.journals.evidence import known_lines
 from agentgauge.features.ratings import rubrics
 from agentgauge.features.ratings.progress import open_questions
-from agentgauge.features.ratings.seats import RaterContext, Subject, real_subject, resolve_rater
+from agentgauge.features.ratings.rater_context import RaterContext, RatingSubject, real_subject, resolve_rater
 from agentgauge.features.ratings.stored import Decoder, GivenAnswer, StoredRating, encode_each, load
 from agentgauge.features.ratings.veil import BlindGuest, OwnWords, veil_of, veiled
 from agentgauge.features.runs import variants
@@ -31,7 +31,7 @@ from agentgauge.store.tables.ratings import RatingRow
 
 
 @dataclass(frozen=True, slots=True)
-class Submitted:
+class SubmittedPart:
     character: str | None
     run_id: int | None
 
@@ -65,7 +65,7 @@ class RatingForm:
     is_draft: bool
     submitted_at: datetime | None
     others: tuple[OtherRating, ...]
-    submitted: tuple[Submitted, ...]
+    submitted: tuple[SubmittedPart, ...]
     characters: tuple[str, ...]
     runs: dict[int, str]
     new_questions: tuple[str, ...]
@@ -95,7 +95,9 @@ def begin(
 
 
 @veiled
-def open_form(db: Database, caller: Caller, *, subject: Subject, version: int | None = None) -> RatingForm:
+def open_form(
+    db: Database, caller: Caller, *, subject: RatingSubject, version: int | None = None
+) -> RatingForm:
     subject = real_subject(db, caller, subject)
     with db.read() as session:
         return _form(session, caller, resolve_rater(session, caller, subject, "read"), version)
@@ -106,7 +108,7 @@ def save(
     db: Database,
     caller: Caller,
     *,
-    subject: Subject,
+    subject: RatingSubject,
     replies: Mapping[str, Reply],
     version: int | None = None,
     draft: bool = False,
@@ -129,7 +131,7 @@ def save_by_name(
     *,
     project_id: int,
     variant: str,
-    subject: Subject,
+    subject: RatingSubject,
     replies: Mapping[str, Reply],
     version: int | None = None,
     draft: bool = False,
@@ -147,7 +149,13 @@ def save_by_name(
 
 @veiled
 def cite(
-    db: Database, caller: Caller, *, subject: Subject, key: str, add: Sequence[str], drop: Iterable[str] = ()
+    db: Database,
+    caller: Caller,
+    *,
+    subject: RatingSubject,
+    key: str,
+    add: Sequence[str],
+    drop: Iterable[str] = (),
 ) -> None:
     """Change, in the draft, the journal lines that one answer cites."""
     subject, key = real_subject(db, caller, subject), veil_of(caller).key(key)
@@ -262,7 +270,9 @@ def _form(session: Session, caller: Caller, context: RaterContext, version: int 
         submitted_at=own.submitted_at if own else None,
         others=tuple(OtherRating(other.rater.name, _shown(other.answers)) for other in others),
         submitted=tuple(
-            dict.fromkeys(Submitted(rating.character, rating.run_id) for rating in mine if _is_form(rating))
+            dict.fromkeys(
+                SubmittedPart(rating.character, rating.run_id) for rating in mine if _is_form(rating)
+            )
         ),
         characters=tuple(sorted(characters, key=veil_of(caller))),
         runs=context.runs,

@@ -27,7 +27,7 @@ MOST_VARIANTS = 26
 
 
 @dataclass(frozen=True, slots=True)
-class Terms:
+class InvitationTerms:
     """What an invitation asks for, of whom, and until when.
 
     With a `rater` the link is that person's own; without, it is one link for everyone.
@@ -103,7 +103,7 @@ class NewLink:
     opens_answers: bool
 
 
-def create(db: Database, caller: Caller, *, project_id: int, terms: Terms) -> NewLink:
+def create(db: Database, caller: Caller, *, project_id: int, terms: InvitationTerms) -> NewLink:
     expires_at = terms.expires_at and terms.expires_at.replace(tzinfo=terms.expires_at.tzinfo or UTC)
     with db.write() as session:
         project_for(session, caller, project_id, "write")

@@ -41,7 +41,7 @@ class NameTaken(Conflict):
 
 
 @dataclass(frozen=True, slots=True)
-class Arrival:
+class GuestDetails:
     """What a guest says and shows. Players give no `name`.
 
     `key` is a random text that stays the same when the request is sent again. `claim` answers `NameTaken`.
@@ -117,7 +117,7 @@ def has_begun(db: Database, guest: Caller) -> bool:
 
 
 @veiled
-def join(db: Database, guest: Caller, arrival: Arrival) -> OwnLink:
+def join(db: Database, guest: Caller, arrival: GuestDetails) -> OwnLink:
     """Give a guest their own link. The same arrival with the same key gets the same one."""
     with db.write() as session:
         link = links.opened(session, guest, "rate")
@@ -141,7 +141,9 @@ def join(db: Database, guest: Caller, arrival: Arrival) -> OwnLink:
         return OwnLink(secret)
 
 
-def _proof_for(session: Session, link: InvitationRow, arrival: Arrival) -> tuple[str, InvitationRow | None]:
+def _proof_for(
+    session: Session, link: InvitationRow, arrival: GuestDetails
+) -> tuple[str, InvitationRow | None]:
     """The secret and the own link that show the guest to be who they say, if they hold one."""
     if arrival.claim != "namesake":
         for secret, own in _held(session, link, arrival.own_links).items():
@@ -153,7 +155,7 @@ def _proof_for(session: Session, link: InvitationRow, arrival: Arrival) -> tuple
     return "", None
 
 
-def _secret_for(guest: Caller, arrival: Arrival) -> str:
+def _secret_for(guest: Caller, arrival: GuestDetails) -> str:
     if not arrival.key:
         return new_secret()
     if len(arrival.key) < SHORTEST_KEY:
@@ -179,7 +181,7 @@ def _held(session: Session, link: InvitationRow, secrets: Sequence[str]) -> dict
     return dict(sorted(found.items(), key=lambda proof: proof[1].parent_id != link.id))
 
 
-def _newcomer(session: Session, link: InvitationRow, arrival: Arrival) -> tuple[RaterRow, Standing]:
+def _newcomer(session: Session, link: InvitationRow, arrival: GuestDetails) -> tuple[RaterRow, Standing]:
     """The rater for a guest who holds no own link under the name that they gave."""
     project_id, name, user = link.project_id, arrival.name, arrival.user
     if link.player:
@@ -218,11 +220,11 @@ def _member_called(session: Session, link: InvitationRow, name: str) -> Caller |
     return next((user for user in named if _is_member(session, link, user)), None)
 
 
-def _unproven(arrival: Arrival) -> Standing:
+def _unproven(arrival: GuestDetails) -> Standing:
     return "joined" if arrival.key else "tentative"
 
 
-def _is_unclaimed(session: Session, link: InvitationRow, rater: RaterRow, arrival: Arrival) -> bool:
+def _is_unclaimed(session: Session, link: InvitationRow, rater: RaterRow, arrival: GuestDetails) -> bool:
     """Whether the name is known only from sheets, and this link would open none of its answers.
 
     A request without a key may also be the repeat of one that has saved nothing yet.

@@ -11,7 +11,7 @@ from agentgauge.access.roles import Caller, Need, still_may
 from agentgauge.access.secrets import digest
 from agentgauge.errors import Forbidden, NotFound
 from agentgauge.features.ratings.letters import alias
-from agentgauge.features.ratings.progress import Progress, progress_of
+from agentgauge.features.ratings.progress import RaterProgress, progress_of
 from agentgauge.features.ratings.rubrics import lineage_by_id
 from agentgauge.features.ratings.veil import require_veil, veiled
 from agentgauge.rating.masking import Verbatim
@@ -55,7 +55,7 @@ class InvitedForm:
 
 
 @dataclass(frozen=True, slots=True)
-class Welcome:
+class InvitationOverview:
     """What a link's first page shows.
 
     `rater` is None on a shared link, whose holder must join before opening any of the `forms`. With a `request`
@@ -73,7 +73,7 @@ class Welcome:
 
 
 @veiled
-def welcome(db: Database, guest: Caller) -> Welcome:
+def welcome(db: Database, guest: Caller) -> InvitationOverview:
     with db.read() as session:
         link = opened(session, guest, "read", waiting_too=True)
         waiting = link.standing == "waiting"
@@ -81,10 +81,10 @@ def welcome(db: Database, guest: Caller) -> Welcome:
         progress = progress_of(session, link.rubric_id, RatingRow.rater_id == link.rater_id)
         own = {variant_id: made for (_, variant_id), made in progress.items()}
         forms = (
-            InvitedForm(number, name, (made := own.get(id_, Progress())).done, made.remark)
+            InvitedForm(number, name, (made := own.get(id_, RaterProgress())).done, made.remark)
             for number, (id_, name) in variants_of(session, link).items()
         )
-        return Welcome(
+        return InvitationOverview(
             session.get_one(ProjectRow, link.project_id).name,
             rubric.name,
             rubric.description,

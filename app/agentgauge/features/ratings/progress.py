@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from sqlalchemy import ColumnElement
 from sqlalchemy.orm import Session
 
-from agentgauge.features.ratings.rubrics import Lineage, lineage_by_id
+from agentgauge.features.ratings.rubrics import RubricVersions, lineage_by_id
 from agentgauge.features.ratings.stored import StoredRating, load
 from agentgauge.rating.rubric import Criterion
 from agentgauge.wording import count
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class RaterProgress:
     """One rater's work on one variant. `parts` counts their ratings of single characters, runs and items."""
 
     rated_whole: bool = False
@@ -35,20 +35,20 @@ class Progress:
 
 def progress_of(
     session: Session, rubric_id: int, *conditions: ColumnElement[bool]
-) -> defaultdict[tuple[int, int], Progress]:
+) -> defaultdict[tuple[int, int], RaterProgress]:
     """Work out the progress by rater and variant, over the ratings that meet the conditions."""
     lineage = lineage_by_id(session, rubric_id)
-    found: defaultdict[tuple[int, int], Progress] = defaultdict(Progress)
+    found: defaultdict[tuple[int, int], RaterProgress] = defaultdict(RaterProgress)
     for rating in load(session, lineage, *conditions):
         place = rating.rater_id, rating.variant_id
         if rating.character or rating.run or rating.item:
             found[place] = replace(found[place], parts=found[place].parts + 1)
         else:
-            found[place] = Progress(True, len(open_questions(lineage, rating)), found[place].parts)
+            found[place] = RaterProgress(True, len(open_questions(lineage, rating)), found[place].parts)
     return found
 
 
-def open_questions(lineage: Lineage, rating: StoredRating) -> list[Criterion]:
+def open_questions(lineage: RubricVersions, rating: StoredRating) -> list[Criterion]:
     """List the current questions that the rater has not been asked.
 
     Free text may be left empty, so such a question is open only until they submit again.

@@ -14,7 +14,7 @@ from pathlib import PureWindowsPath
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from agentgauge.features.ratings.rubrics import Lineage
+from agentgauge.features.ratings.rubrics import RubricVersions
 from agentgauge.features.ratings.stored import Decoder
 from agentgauge.formats.ratings.responses import ID, moment
 from agentgauge.formats.ratings.sheets import ANONYMOUS, SheetRating
@@ -45,7 +45,7 @@ Pairs = dict[int, EarlierRating]
 Describe = Callable[[SheetRating], Hashable]
 
 
-def earlier_ratings(session: Session, lineage: Lineage) -> list[EarlierRating]:
+def earlier_ratings(session: Session, lineage: RubricVersions) -> list[EarlierRating]:
     """Load the submitted ratings under a rubric, oldest first."""
     rows = session.execute(
         select(RatingRow, RaterRow.key, RaterRow.name, VariantRow.name, RunRow.name, RatingSheetRow.name)

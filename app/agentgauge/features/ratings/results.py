@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from agentgauge.access.roles import Caller, project_for, visible
 from agentgauge.features.ratings.blindness import in_sight
 from agentgauge.features.ratings.progress import open_questions
-from agentgauge.features.ratings.rubrics import Lineage, lineage_by_id, lineage_of
+from agentgauge.features.ratings.rubrics import RubricVersions, lineage_by_id, lineage_of
 from agentgauge.features.ratings.stored import StoredRating, counting, load
 from agentgauge.features.ratings.traits import traits_of
 from agentgauge.features.runs.variants import in_order, shown
@@ -38,7 +38,7 @@ class Unanswered:
 
 
 @dataclass(frozen=True, slots=True)
-class Results:
+class RatingResults:
     """What a project's ratings under one rubric add up to.
 
     Everything is scored under `version` of the rubric, whichever version asked the answers. `withheld` has the ids
@@ -91,7 +91,9 @@ def last_rubric(db: Database, caller: Caller, *, project_id: int) -> str:
     return next(iter(rated_rubrics(db, caller, project_id=project_id)), GAME.key)
 
 
-def get(db: Database, caller: Caller, *, project_id: int, key: str, version: int | None = None) -> Results:
+def get(
+    db: Database, caller: Caller, *, project_id: int, key: str, version: int | None = None
+) -> RatingResults:
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         lineage = lineage_of(session, project_id, key)
@@ -108,7 +110,9 @@ def get(db: Database, caller: Caller, *, project_id: int, key: str, version: int
     )
     rated = {variant.name: ids[variant.name] for variant in summary.variants}
     unanswered = tuple(_unanswered(lineage, ratings, summary)) if asked is lineage.newest else ()
-    return Results(asked.rubric, asked.version, lineage.newest.version, rated, withheld, summary, unanswered)
+    return RatingResults(
+        asked.rubric, asked.version, lineage.newest.version, rated, withheld, summary, unanswered
+    )
 
 
 def across_projects(db: Database, caller: Caller, *, project_id: int, key: str) -> list[ProjectScore]:
@@ -123,7 +127,7 @@ def across_projects(db: Database, caller: Caller, *, project_id: int, key: str) 
 
 
 def _unanswered(
-    lineage: Lineage, ratings: Iterable[StoredRating], summary: RatingSummary
+    lineage: RubricVersions, ratings: Iterable[StoredRating], summary: RatingSummary
 ) -> Iterator[Unanswered]:
     """List the questions that raters have still to answer, the newest variant's first."""
     raters: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)

@@ -34,7 +34,7 @@ class RubricVersion:
 
 
 @dataclass(frozen=True, slots=True)
-class Lineage:
+class RubricVersions:
     """Every version of one rubric, oldest first. `id` is None while it has no row."""
 
     id: int | None
@@ -62,7 +62,7 @@ def list_rubrics(
         return newest_of_each(session, project_id, deleted=deleted)
 
 
-def get(db: Database, caller: Caller, *, project_id: int, key: str) -> Lineage:
+def get(db: Database, caller: Caller, *, project_id: int, key: str) -> RubricVersions:
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         return lineage_of(session, project_id, key)
@@ -115,23 +115,25 @@ def newest_of_each(session: Session, project_id: int, *, deleted: bool = False) 
     return [version for version in newest if version.deleted == deleted]
 
 
-def lineage_of(session: Session, project_id: int, key: str) -> Lineage:
+def lineage_of(session: Session, project_id: int, key: str) -> RubricVersions:
     """Return every version of the rubric with this key."""
     row = session.scalar(select(RubricRow).where(RubricRow.project_id == project_id, RubricRow.key == key))
     if row is not None:
         return lineage_by_id(session, row.id)
     if key in BUILT_IN:
-        return Lineage(None, (RubricVersion(1, BUILT_IN[key]),))
+        return RubricVersions(None, (RubricVersion(1, BUILT_IN[key]),))
     known = listing(map(quoted, _keys(session, project_id)))
     raise NotFound(f"This project has no rubric {quoted(key)}. It has {known}.", field="rubric")
 
 
-def lineage_by_id(session: Session, rubric_id: int) -> Lineage:
+def lineage_by_id(session: Session, rubric_id: int) -> RubricVersions:
     query = select(RubricVersionRow).where(RubricVersionRow.rubric_id == rubric_id)
-    return Lineage(rubric_id, tuple(map(_view, session.scalars(query.order_by(RubricVersionRow.version)))))
+    return RubricVersions(
+        rubric_id, tuple(map(_view, session.scalars(query.order_by(RubricVersionRow.version))))
+    )
 
 
-def in_use(session: Session, project_id: int, key: str) -> Lineage:
+def in_use(session: Session, project_id: int, key: str) -> RubricVersions:
     """Return the rubric, giving it a row if it has none. A later release then cannot change it under its ratings."""
     lineage = lineage_of(session, project_id, key)
     check_not_deleted(lineage)
@@ -140,14 +142,14 @@ def in_use(session: Session, project_id: int, key: str) -> Lineage:
     return _insert(session, project_id, lineage.newest.rubric, lineage.newest.author)
 
 
-def check_not_deleted(lineage: Lineage) -> None:
+def check_not_deleted(lineage: RubricVersions) -> None:
     """Refuse a deleted rubric, on which no rating or invitation may come to rest."""
     if lineage.newest.deleted:
         name = quoted(lineage.newest.rubric.name)
         raise Conflict(f"The rubric {name} is deleted. Restore it under Ratings → Rubrics.", field="rubric")
 
 
-def add(session: Session, caller: Caller, project_id: int, rubric: Rubric) -> Lineage:
+def add(session: Session, caller: Caller, project_id: int, rubric: Rubric) -> RubricVersions:
     """Add a new rubric to the project."""
     rubric = checked(rubric)
     check_key_is_free(session, project_id, rubric.key)
@@ -156,7 +158,7 @@ def add(session: Session, caller: Caller, project_id: int, rubric: Rubric) -> Li
 
 
 def revise(
-    session: Session, caller: Caller, lineage: Lineage, rubric: Rubric, seen: int | None
+    session: Session, caller: Caller, lineage: RubricVersions, rubric: Rubric, seen: int | None
 ) -> RubricVersion:
     """Add the next version of a rubric that is `in_use`."""
     newest = lineage.newest
@@ -197,7 +199,7 @@ def append(
     return _view(stored)
 
 
-def _insert(session: Session, project_id: int, rubric: Rubric, author: str) -> Lineage:
+def _insert(session: Session, project_id: int, rubric: Rubric, author: str) -> RubricVersions:
     """Store a rubric's first version. A rubric that takes the key of a deleted one carries on its versions."""
     place = {"project_id": project_id, "key": rubric.key}
     row = session.scalar(select(RubricRow).filter_by(**place)) or RubricRow(version=0, **place)

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from agentgauge.features.ratings.blindness import in_sight
 from agentgauge.features.ratings.rubrics import lineage_by_id
 from agentgauge.features.ratings.stored import StoredRating, load
-from agentgauge.features.runs.samples import Scope
+from agentgauge.features.runs.samples import SampleScope
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.samples import rating_metrics, rating_samples
 from agentgauge.records.samples import Samples
@@ -16,19 +16,19 @@ from agentgauge.store.database import Database
 from agentgauge.store.tables.ratings import RubricRow
 
 
-def metrics(db: Database, scope: Scope) -> Iterable[Metric]:
+def metrics(db: Database, scope: SampleScope) -> Iterable[Metric]:
     rated = _rated(db, scope, lambda key: True)
     return [metric for rubric, ratings in rated for metric in rating_metrics(rubric, ratings).values()]
 
 
-def samples(db: Database, scope: Scope, wanted: Collection[str]) -> Iterable[Samples]:
+def samples(db: Database, scope: SampleScope, wanted: Collection[str]) -> Iterable[Samples]:
     keys = {name.split(".")[1] for name in wanted if name.startswith("rating.")}
     rated = _rated(db, scope, keys.__contains__) if keys else ()
     return [found for rubric, ratings in rated for found in rating_samples(rubric, ratings, wanted)]
 
 
 def _rated(
-    db: Database, scope: Scope, is_wanted: Callable[[str], bool]
+    db: Database, scope: SampleScope, is_wanted: Callable[[str], bool]
 ) -> Iterator[tuple[Rubric, list[StoredRating]]]:
     """Each rubric that has ratings in the scope, in its newest version."""
     with db.read() as session:
@@ -40,5 +40,5 @@ def _rated(
                     yield lineage.newest.rubric, ratings
 
 
-def _counts(rating: StoredRating, scope: Scope) -> bool:
+def _counts(rating: StoredRating, scope: SampleScope) -> bool:
     return rating.variant_id in scope.variants and (rating.run_id is None or rating.run_id in scope.runs)

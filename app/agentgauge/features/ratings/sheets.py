@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from agentgauge.access import activity
 from agentgauge.access.roles import Caller, project_for, row_for
 from agentgauge.errors import BadInput, Conflict, Forbidden, Refusal
-from agentgauge.features.ratings import changed_questions, merging, raters, rubrics
+from agentgauge.features.ratings import changed_questions, raters, rubrics, sheet_merging
 from agentgauge.features.ratings.blindness import is_blind
 from agentgauge.features.runs import variants
 from agentgauge.formats.base import InputFile, ReadOptions
@@ -120,8 +120,8 @@ def preview(
                 "Questions on a much longer scale get less weight, so as not to outvote the others."
             )
         with db.read() as session:
-            warnings += merging.new_variants(session, stored.project_id, plan)
-            warnings += merging.overlap(session, stored.project_id, plan)[1]
+            warnings += sheet_merging.new_variants(session, stored.project_id, plan)
+            warnings += sheet_merging.overlap(session, stored.project_id, plan)[1]
             warnings += raters.namesake_warnings(
                 session, stored.project_id, {r.rater.key for r in plan.ratings}
             )
@@ -147,7 +147,7 @@ def confirm(
         raise plan.problem or BadInput("The sheet has no rubric.")
     with db.write() as session:
         row = _waiting(row_for(session, caller, RatingSheetRow, sheet_id, "write", "sheet"))
-        adds_nothing, warnings = merging.overlap(session, row.project_id, plan)
+        adds_nothing, warnings = sheet_merging.overlap(session, row.project_id, plan)
         if adds_nothing:
             session.delete(row)
             return ImportedSheet(plan.rubric.key, 0, (*_warnings(sheet), *warnings))
@@ -160,7 +160,7 @@ def confirm(
         if plan.extends:
             rubrics.revise(session, caller, lineage, plan.rubric, None)
             lineage = rubrics.in_use(session, row.project_id, plan.rubric.key)
-        merging.store(session, row, lineage, plan.ratings)
+        sheet_merging.store(session, row, lineage, plan.ratings)
         activity.note(session, caller, row.project_id, f"imported the rating sheet {quoted(row.name)}")
         return ImportedSheet(plan.rubric.key, row.ratings, (*_warnings(sheet), *warnings))
 
@@ -228,8 +228,8 @@ def _merged(
 ) -> SheetPlan:
     versions = rubrics.lineage_of(session, project_id, rubric.key).versions if rubric else ()
     plan = plan_sheet(sheet, rubric, options, {c.key for past in versions for c in past.rubric.criteria})
-    plan = merging.with_known_variants(session, project_id, plan)
-    return merging.with_known_raters(session, project_id, sheet, plan)
+    plan = sheet_merging.with_known_variants(session, project_id, plan)
+    return sheet_merging.with_known_raters(session, project_id, sheet, plan)
 
 
 def _warn_of_changes(sheet: RatingSheet, plan: SheetPlan, options: SheetOptions) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, Select, select
 from sqlalchemy.orm import Session
 
-from agentgauge.features.ratings.rubrics import Lineage
+from agentgauge.features.ratings.rubrics import RubricVersions
 from agentgauge.rating.answers import Answer, Rater, Rating
 from agentgauge.rating.masking import Verbatim
 from agentgauge.store.tables.projects import RunRow, VariantRow
@@ -68,7 +68,7 @@ def _given_parts(answer: Answer) -> dict[str, Any]:
 
 
 class Decoder:
-    def __init__(self, lineage: Lineage) -> None:
+    def __init__(self, lineage: RubricVersions) -> None:
         self._asked = {(v.version, c.key): c for v in lineage.versions for c in v.rubric.criteria}
 
     def __call__(self, document: Mapping[str, Any]) -> dict[str, Answer]:
@@ -102,7 +102,7 @@ def counting(*conditions: ColumnElement[bool]) -> Select[RatingRow]:
     )
 
 
-def load(session: Session, lineage: Lineage, *conditions: ColumnElement[bool]) -> list[StoredRating]:
+def load(session: Session, lineage: RubricVersions, *conditions: ColumnElement[bool]) -> list[StoredRating]:
     """The ratings that count, oldest first. Of two by one rater on one thing, that is the later."""
     if lineage.id is None:
         return []

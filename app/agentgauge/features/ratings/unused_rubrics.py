@@ -7,7 +7,7 @@ from agentgauge.access import activity
 from agentgauge.access.roles import Caller, project_for
 from agentgauge.errors import Conflict
 from agentgauge.features.ratings import rubrics
-from agentgauge.features.ratings.rubrics import Lineage
+from agentgauge.features.ratings.rubrics import RubricVersions
 from agentgauge.features.ratings.stored import counting
 from agentgauge.rating.library import BUILT_IN
 from agentgauge.store.database import Database
@@ -30,7 +30,7 @@ def set_deleted(db: Database, caller: Caller, *, project_id: int, key: str, dele
         activity.note(session, caller, project_id, deed)
 
 
-def _needed(session: Session, lineage: Lineage) -> str | None:
+def _needed(session: Session, lineage: RubricVersions) -> str | None:
     """Say why the rubric must stay, if it must."""
     if lineage.newest.rubric.key in BUILT_IN:
         return "every project has it."

@@ -8,7 +8,7 @@ from agentgauge.charts import ratings as charts
 from agentgauge.charts.base import Colours, apart, colours
 from agentgauge.charts.frozen import Picture
 from agentgauge.features.ratings import results
-from agentgauge.features.ratings.results import Results
+from agentgauge.features.ratings.results import RatingResults
 from agentgauge.features.runs import variants
 from agentgauge.store.database import Database
 from agentgauge.web.views import Refers, View, ViewParameters, ViewResult
@@ -30,7 +30,7 @@ class RatingsParameters(ViewParameters):
 class RatingsResult(ViewResult[RatingsParameters]):
     """The ratings that the caller may see. `unrated` are those of the two newest variants that have none."""
 
-    found: Results
+    found: RatingResults
     colours: Colours
     unrated: list[str]
 

@@ -14,10 +14,10 @@ from fastapi import APIRouter, Response
 from pydantic import Field, JsonValue
 
 from agentgauge.features.runs import arranging, measurements, runs, variants
-from agentgauge.features.runs.arranging import Arranged, Census, Grouping
+from agentgauge.features.runs.arranging import Grouping, RunCounts, RunsChanged
 from agentgauge.features.runs.receipts import Receipt
 from agentgauge.features.runs.runs import StoredRun
-from agentgauge.features.runs.variants import Change, Variant
+from agentgauge.features.runs.variants import Variant, VariantUpdate
 from agentgauge.features.samples import samples
 from agentgauge.formats.json_columns import json_numbers, json_steps
 from agentgauge.formats.measurements.posted import Point, series_of
@@ -54,12 +54,12 @@ class RunChange(Body):
 
 
 @dataclass(frozen=True)
-class Started:
+class StartedRun:
     id: int
 
 
 @router.post("/projects/{project_id}/runs", tags=["runs"], status_code=201)
-def start_run(project_id: int, body: NewRun, caller: SignedIn, db: Db) -> Started:
+def start_run(project_id: int, body: NewRun, caller: SignedIn, db: Db) -> StartedRun:
     """Start a run, making its variant if need be. A parameter named `seed` pairs this run with other variants' runs.
 
     So does its `task`. `duration` is its length in seconds, on the clock of its events.
@@ -71,7 +71,9 @@ def start_run(project_id: int, body: NewRun, caller: SignedIn, db: Db) -> Starte
     }
     details = body.model_dump(exclude={"parameters", "task"})
     task = None if body.task is None else str(body.task)
-    return Started(runs.start(db, caller, project_id=project_id, parameters=parameters, task=task, **details))
+    return StartedRun(
+        runs.start(db, caller, project_id=project_id, parameters=parameters, task=task, **details)
+    )
 
 
 @router.get("/projects/{project_id}/runs", tags=["runs"])
@@ -97,13 +99,13 @@ def change_run(run_id: int, body: RunChange, caller: SignedIn, db: Db) -> Stored
     return runs.change(db, caller, run_id=run_id, **dict(body))
 
 
-class Batch(msgspec.Struct, forbid_unknown_fields=True):
+class MeasurementBatch(msgspec.Struct, forbid_unknown_fields=True):
     points: list[Point]
     key: str | None = None
 
 
 @dataclass(frozen=True)
-class Points:
+class SeriesPoints:
     """A series as lists, with one element of each for each point.
 
     `times` and `agents` are null where no point has one.
@@ -116,14 +118,14 @@ class Points:
     unit: str | None
 
 
-@router.post("/runs/{run_id}/measurements", tags=["measurements"], openapi_extra=declares(Batch))
+@router.post("/runs/{run_id}/measurements", tags=["measurements"], openapi_extra=declares(MeasurementBatch))
 def add_measurements(run_id: int, body: RawBody, caller: SignedIn, db: Db) -> Receipt:
     """Add points to a run, and answer once they are all on disk. Sending a `key` again changes nothing."""
-    batch = decode(body, Batch)
+    batch = decode(body, MeasurementBatch)
     return measurements.record(db, caller, run_id=run_id, series=series_of(batch.points), key=batch.key)
 
 
-@router.get("/runs/{run_id}/series", tags=["measurements"], response_model=Points)
+@router.get("/runs/{run_id}/series", tags=["measurements"], response_model=SeriesPoints)
 def get_series(run_id: int, metric: str, caller: SignedIn, db: Db, agent: str | None = None) -> Response:
     """Return every point of a metric, by step."""
     return encoded(_points(measurements.read(db, caller, run_id=run_id, metric=metric, agent=agent)))
@@ -135,9 +137,9 @@ def list_metrics(project_id: int, window: Paging, caller: SignedIn, db: Db) -> P
     return slice_of(samples.list_metrics(db, caller, project_id=project_id), window)
 
 
-def _points(series: Series) -> Points:
+def _points(series: Series) -> SeriesPoints:
     names = (*series.agents, None)
-    return Points(
+    return SeriesPoints(
         steps=[None] * len(series) if series.steps is None else json_steps(series.steps),
         values=_values(series),
         times=None if series.times is None else series.times.tolist(),
@@ -167,7 +169,7 @@ class RunsChange(Body):
 
 
 @router.get("/projects/{project_id}/census", tags=["runs"])
-def count_runs(project_id: int, caller: SignedIn, db: Db) -> Census:
+def count_runs(project_id: int, caller: SignedIn, db: Db) -> RunCounts:
     """Count the runs in each state, and say which have gone silent."""
     return arranging.census(db, caller, project_id=project_id)
 
@@ -178,19 +180,19 @@ def get_grouping(project_id: int, caller: SignedIn, db: Db) -> Grouping:
 
 
 @router.put("/projects/{project_id}/grouping", tags=["runs"])
-def regroup_runs(project_id: int, body: Regrouping, caller: SignedIn, db: Db) -> Arranged:
+def regroup_runs(project_id: int, body: Regrouping, caller: SignedIn, db: Db) -> RunsChanged:
     """Put each run in the variant that these of its parameters name, such as `q=0.5, n=20`."""
     return arranging.regroup(db, caller, project_id=project_id, by=body.by)
 
 
 @router.delete("/projects/{project_id}/grouping", tags=["runs"])
-def restore_runs(project_id: int, caller: SignedIn, db: Db) -> Arranged:
+def restore_runs(project_id: int, caller: SignedIn, db: Db) -> RunsChanged:
     """Put every run back in the variant that it came in."""
     return arranging.restore(db, caller, project_id=project_id)
 
 
 @router.patch("/projects/{project_id}/runs", tags=["runs"])
-def change_runs(project_id: int, body: RunsChange, caller: SignedIn, db: Db) -> Arranged:
+def change_runs(project_id: int, body: RunsChange, caller: SignedIn, db: Db) -> RunsChanged:
     """Move these runs to a variant, or leave them out of verdicts."""
     return arranging.change_runs(
         db, caller, project_id=project_id, run_ids=body.runs, variant=body.variant, left_out=body.left_out
@@ -218,7 +220,7 @@ class VariantChange(VariantDetails):
 @router.post("/projects/{project_id}/variants", tags=["variants"])
 def put_variant(project_id: int, body: NewVariant, caller: SignedIn, db: Db) -> Variant:
     """Make the variant of this name if there is none, and set the details that are given."""
-    return variants.put(db, caller, project_id=project_id, name=body.name, change=Change(**dict(body)))
+    return variants.put(db, caller, project_id=project_id, name=body.name, change=VariantUpdate(**dict(body)))
 
 
 @router.get("/projects/{project_id}/variants", tags=["variants"])
@@ -237,4 +239,4 @@ def change_variant(variant_id: int, body: VariantChange, caller: SignedIn, db: D
 
     Give the `revision` that you read, to be refused if somebody has changed the variant since.
     """
-    return variants.change(db, caller, variant_id=variant_id, change=Change(**dict(body)))
+    return variants.change(db, caller, variant_id=variant_id, change=VariantUpdate(**dict(body)))

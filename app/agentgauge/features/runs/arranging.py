@@ -49,7 +49,7 @@ class Grouping:
 
 
 @dataclass(frozen=True, slots=True)
-class Arranged:
+class RunsChanged:
     """How many runs changed, and how many were passed over for lacking every chosen parameter."""
 
     changed: int
@@ -57,7 +57,7 @@ class Arranged:
 
 
 @dataclass(frozen=True, slots=True)
-class Census:
+class RunCounts:
     """Runs by state. `silent` has the ids of those that never ended, and whose collectors went quiet."""
 
     runs: int
@@ -68,7 +68,7 @@ class Census:
     left_out: int
 
 
-def census(db: Database, caller: Caller, *, project_id: int) -> Census:
+def census(db: Database, caller: Caller, *, project_id: int) -> RunCounts:
     own = (RunRow.project_id == project_id, ~RunRow.hidden)
     with db.read() as session:
         project_for(session, caller, project_id, "read")
@@ -79,7 +79,7 @@ def census(db: Database, caller: Caller, *, project_id: int) -> Census:
             select(func.count(RunRow.id)).where(*own, stored_variants.IS_LEFT_OUT)
         ).one()
     running = states["running"] - len(silent)
-    return Census(states.total(), running, silent, states["finished"], states["crashed"], left_out)
+    return RunCounts(states.total(), running, silent, states["finished"], states["crashed"], left_out)
 
 
 def grouping(db: Database, caller: Caller, *, project_id: int) -> Grouping:
@@ -98,7 +98,7 @@ def grouping(db: Database, caller: Caller, *, project_id: int) -> Grouping:
     return Grouping(parameters, sum(run.home is not None for run in runs))
 
 
-def regroup(db: Database, caller: Caller, *, project_id: int, by: Sequence[str]) -> Arranged:
+def regroup(db: Database, caller: Caller, *, project_id: int, by: Sequence[str]) -> RunsChanged:
     """Put each run in the variant that these of its parameters name, such as `q=0.5, n=20`."""
     with db.write() as session:
         project_for(session, caller, project_id, "write")
@@ -124,10 +124,10 @@ def regroup(db: Database, caller: Caller, *, project_id: int, by: Sequence[str])
                     owners[name] = variants.ensure(session, project_id, name, parameters=settings).id
                 targets[run.id] = owners[name]
         activity.note(session, caller, project_id, f"regrouped the runs by {listing(map(quoted, by))}")
-        return Arranged(_move_with_marks(session, runs, targets), len(runs) - len(targets))
+        return RunsChanged(_move_with_marks(session, runs, targets), len(runs) - len(targets))
 
 
-def restore(db: Database, caller: Caller, *, project_id: int) -> Arranged:
+def restore(db: Database, caller: Caller, *, project_id: int) -> RunsChanged:
     """Put every run back in the variant that it came in."""
     with db.write() as session:
         project_for(session, caller, project_id, "write")
@@ -138,7 +138,7 @@ def restore(db: Database, caller: Caller, *, project_id: int) -> Arranged:
                 update(VariantRow).where(VariantRow.id.in_(ids)).values(hidden=False)
             )
         activity.note(session, caller, project_id, "put the runs back in the variants that they came in")
-        return Arranged(_move_with_marks(session, runs, targets))
+        return RunsChanged(_move_with_marks(session, runs, targets))
 
 
 def change_runs(
@@ -149,7 +149,7 @@ def change_runs(
     run_ids: Collection[int],
     variant: str | None = None,
     left_out: bool | None = None,
-) -> Arranged:
+) -> RunsChanged:
     """Move these runs to a variant, which is made if need be, or leave them out of verdicts, or both."""
     with db.write() as session:
         project_for(session, caller, project_id, "write")
@@ -171,7 +171,7 @@ def change_runs(
             session.connection().execute(
                 update(RunHomeRow).where(RunHomeRow.run_id.in_(ids)).values(marked=False)
             )
-        return Arranged(len(set(run_ids)))
+        return RunsChanged(len(set(run_ids)))
 
 
 def _runs(session: Session, project_id: int) -> Sequence[_Run]:

@@ -12,7 +12,7 @@ from agentgauge.features.mlflow import artifacts
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.projects.projects import Project
 from agentgauge.features.runs import arranging, runs, variants
-from agentgauge.features.runs.variants import Change, Variant
+from agentgauge.features.runs.variants import Variant, VariantUpdate
 from agentgauge.features.samples import contents
 from agentgauge.records.runs import RunState
 from agentgauge.store.database import Database
@@ -85,7 +85,7 @@ def rename_variant(
     form.shown_by(lambda: _page(form.request, project, Window(), caller, db))
     _own_variant(db, caller, project, variant_id)
     revision = form.integer("revision", "The revision")
-    change = variants.Change(name=form.text("name"), left_out="left_out" in form, revision=revision)
+    change = variants.VariantUpdate(name=form.text("name"), left_out="left_out" in form, revision=revision)
     saved = variants.change(db, caller, variant_id=variant_id, change=change)
     return _back(form, project, f"Saved {quoted(saved.name)}.", filtered=False)
 
@@ -134,7 +134,7 @@ def change_variant(
 ) -> Response:
     form.shown_by(lambda: variant_page(form.request, project, variant_id, caller, db))
     was = _own_variant(db, caller, project, variant_id)
-    change = Change(
+    change = VariantUpdate(
         name=form.text("name"),
         date=_changed_date(form, was.date),
         commit=form.text("commit"),

@@ -24,7 +24,7 @@ from agentgauge.store.tables.series import SeriesRow
 
 
 @dataclass(frozen=True, slots=True)
-class Scope:
+class SampleScope:
     """The variants' names and the runs that count, by id. Access has been checked already.
 
     Where a run's journal and its measurements came apart, both ids have the unit of the measurements.
@@ -36,11 +36,11 @@ class Scope:
     runs: Mapping[int, Unit]
 
 
-class Source(Protocol):
-    def metrics(self, db: Database, scope: Scope) -> Iterable[Metric]:
+class SampleSource(Protocol):
+    def metrics(self, db: Database, scope: SampleScope) -> Iterable[Metric]:
         """List what a tree could name."""
 
-    def samples(self, db: Database, scope: Scope, wanted: Collection[str]) -> Iterable[Samples]:
+    def samples(self, db: Database, scope: SampleScope, wanted: Collection[str]) -> Iterable[Samples]:
         """Return the samples of the metrics with these names."""
 
 
@@ -49,7 +49,7 @@ _FEW_VARIANTS = 500
 _ROWS_AT_ONCE = 250
 
 
-def metrics(db: Database, scope: Scope) -> Iterable[Metric]:
+def metrics(db: Database, scope: SampleScope) -> Iterable[Metric]:
     described = (SeriesRow.metric, SeriesRow.type, SeriesRow.unit)
     query = (
         select(*described, func.min(SeriesRow.misfit))
@@ -64,7 +64,7 @@ def metrics(db: Database, scope: Scope) -> Iterable[Metric]:
         ]
 
 
-def samples(db: Database, scope: Scope, wanted: Collection[str]) -> Iterable[Samples]:
+def samples(db: Database, scope: SampleScope, wanted: Collection[str]) -> Iterable[Samples]:
     query = (
         select(SeriesRow.id, SeriesRow.run_id, *stored_series.METRIC_COLUMNS, SeriesRow.reduction)
         .join(RunRow)
@@ -131,7 +131,7 @@ def _rows(
             yield from rows
 
 
-def _within(scope: Scope) -> list[ColumnElement[bool]]:
+def _within(scope: SampleScope) -> list[ColumnElement[bool]]:
     few = len(scope.variants) <= _FEW_VARIANTS
     owner = RunRow.variant_id.in_(scope.variants) if few else RunRow.project_id == scope.project_id
     return [owner, ~RunRow.hidden, ~RunRow.left_out]

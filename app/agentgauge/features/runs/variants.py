@@ -61,7 +61,7 @@ class Variant:
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class VariantUpdate:
     """What to set on a variant. None leaves a field as it is; a date without a zone is UTC.
 
     An `accepted` build's drop is meant, so it counts as good. Accepting a build that is newer than the
@@ -78,7 +78,9 @@ class Change:
     revision: int | None = None
 
 
-def put(db: Database, caller: Caller, *, project_id: int, name: str, change: Change | None = None) -> Variant:
+def put(
+    db: Database, caller: Caller, *, project_id: int, name: str, change: VariantUpdate | None = None
+) -> Variant:
     """Return the variant of that name, made if need be, with any `change` applied."""
     with db.write() as session:
         project_for(session, caller, project_id, "write")
@@ -134,14 +136,14 @@ def baseline_and_latest(db: Database, caller: Caller, *, project_id: int) -> tup
     return (baseline, others[-1].name) if others else ()
 
 
-def change(db: Database, caller: Caller, *, variant_id: int, change: Change) -> Variant:
+def change(db: Database, caller: Caller, *, variant_id: int, change: VariantUpdate) -> Variant:
     with db.write() as session:
         row = row_for(session, caller, VariantRow, variant_id, "write", "variant")
         edit(session, caller, row, change)
         return _view(row, _date_of(session, row))
 
 
-def edit(session: Session, caller: Caller, row: VariantRow, change: Change) -> None:
+def edit(session: Session, caller: Caller, row: VariantRow, change: VariantUpdate) -> None:
     """Apply a change, and note it in the activity log."""
     was = {field: getattr(row, field) for field in _FIELD_WORDS}
     _apply(session, caller, row, change)
@@ -204,7 +206,7 @@ def receiving(session: Session, project_id: int, name: str) -> VariantRow | None
     return _named(session, project_id, name) or session.scalar(former.where(FormerNameRow.name == name))
 
 
-def _apply(session: Session, caller: Caller, row: VariantRow, change: Change) -> None:
+def _apply(session: Session, caller: Caller, row: VariantRow, change: VariantUpdate) -> None:
     check_revision(change.revision, row.revision, f"the variant {quoted(row.name)}")
     if change.name is not None:
         name = checked_name(change.name, "A variant's name")

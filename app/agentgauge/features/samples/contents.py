@@ -20,7 +20,7 @@ from agentgauge.store.tables.trees import TreeRow
 
 
 @dataclass(frozen=True, slots=True)
-class Holdings:
+class EvidenceCounts:
     """How much evidence of each kind a variant has."""
 
     runs: int
@@ -43,7 +43,7 @@ def parts_in_use(db: Database, caller: Caller, *, project_id: int) -> frozenset[
 
 def holdings(
     db: Database, caller: Caller, *, project_id: int, variant_ids: Collection[int]
-) -> dict[int, Holdings]:
+) -> dict[int, EvidenceCounts]:
     runs = select(RunRow.variant_id, func.count()).where(RunRow.project_id == project_id, ~RunRow.hidden)
     runs = runs.group_by(RunRow.variant_id)
     queries: list[Select[*tuple[Any, ...]]] = [
@@ -57,7 +57,7 @@ def holdings(
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         counts = [dict(session.execute(query).all()) for query in queries]
-    return {id_: Holdings(*(count.get(id_, 0) for count in counts)) for id_ in variant_ids}
+    return {id_: EvidenceCounts(*(count.get(id_, 0) for count in counts)) for id_ in variant_ids}
 
 
 @cache

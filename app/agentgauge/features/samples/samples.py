@@ -11,7 +11,7 @@ from agentgauge.features.journals.runs import whole_runs
 from agentgauge.features.ratings import samples as ratings
 from agentgauge.features.runs import samples as series
 from agentgauge.features.runs.runs import unit_columns, unit_of
-from agentgauge.features.runs.samples import Scope, Source
+from agentgauge.features.runs.samples import SampleScope, SampleSource
 from agentgauge.features.runs.variants import in_order, shown
 from agentgauge.features.sweeps import samples as sweeps
 from agentgauge.records.samples import Evidence
@@ -21,7 +21,7 @@ from agentgauge.store.database import Database
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.wording import listing, quoted
 
-SOURCES: tuple[Source, ...] = (series, journals, ratings, sweeps)
+SOURCES: tuple[SampleSource, ...] = (series, journals, ratings, sweeps)
 
 
 def gather(
@@ -60,7 +60,7 @@ def list_metrics(db: Database, caller: Caller, *, project_id: int) -> list[Metri
     return [metric for source in SOURCES for metric in source.metrics(db, scope)]
 
 
-def _scope(db: Database, caller: Caller, project_id: int, names: Collection[str] | None) -> Scope:
+def _scope(db: Database, caller: Caller, project_id: int, names: Collection[str] | None) -> SampleScope:
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         columns = (VariantRow.id, VariantRow.name, VariantRow.left_out)
@@ -80,4 +80,4 @@ def _scope(db: Database, caller: Caller, project_id: int, names: Collection[str]
                 f"This project has no variant {quoted(min(missing))}. It has {choices}.", field="variant"
             )
     units = {run[0]: unit_of(variants[owner], *run) for owner, *run in runs if owner in variants}
-    return Scope(caller, project_id, variants, whole_runs(db, project_id, units))
+    return SampleScope(caller, project_id, variants, whole_runs(db, project_id, units))

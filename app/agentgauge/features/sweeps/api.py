@@ -15,8 +15,8 @@ from agentgauge.anytime.upload import SweepUpload
 from agentgauge.anytime.world import TALKING_MODES, AnyMode, Leader, Mode
 from agentgauge.features.projects import projects
 from agentgauge.features.sweeps import cells, lifecycle, results, uploads
-from agentgauge.features.sweeps.cells import Attachment, Square
-from agentgauge.features.sweeps.lifecycle import Estimate, Sweep
+from agentgauge.features.sweeps.cells import Attachment, CellAddress
+from agentgauge.features.sweeps.lifecycle import Sweep, SweepEstimate
 from agentgauge.features.sweeps.views import html_report
 from agentgauge.store.paging import Page
 from agentgauge.web.bodies import Body, RawBody, declares, decode, encoded
@@ -29,18 +29,18 @@ Numbers = Annotated[
     StrictInt | list[StrictInt] | str, Field(description='A number, a list of them, or text such as "1-4,8".')
 ]
 AskedBudget = Annotated[BudgetChange, Depends()]
-AskedSquare = Annotated[Square, Depends()]
+AskedSquare = Annotated[CellAddress, Depends()]
 _PAPER = SweepRequest()
 
 
-class Goal(Body):
+class SweepGoal(Body):
     """How far a sweep is to go. `repeats` counts those already played. With a `target_se`, it is the most to play."""
 
     repeats: StrictInt | None = None
     target_se: float | None = None
 
 
-class NewSweep(Goal):
+class NewSweep(SweepGoal):
     """A sweep to start. An empty body is the paper's experiment. The ranges default to all that fit.
 
     With a `target_score`, the sweep's answer is the cheapest ranges that reach it. The costs are kept
@@ -79,7 +79,9 @@ class NewAttachment(Body):
 
 
 @router.post("/projects/{project_id}/sweeps/estimate")
-def estimate_sweep(project_id: int, body: NewSweep, caller: SignedIn, db: Db, settings: Config) -> Estimate:
+def estimate_sweep(
+    project_id: int, body: NewSweep, caller: SignedIn, db: Db, settings: Config
+) -> SweepEstimate:
     """Check a sweep and say how long it would take, without starting it."""
     projects.get(db, caller, project_id=project_id)
     return lifecycle.estimate(make_plan(body.wish, settings.limits), settings)
@@ -121,10 +123,12 @@ def stop_sweep(sweep_id: int, caller: SignedIn, db: Db) -> Sweep:
 
 @router.post("/sweeps/{sweep_id}/resume")
 def resume_sweep(
-    sweep_id: int, caller: SignedIn, db: Db, settings: Config, body: Goal | None = None
+    sweep_id: int, caller: SignedIn, db: Db, settings: Config, body: SweepGoal | None = None
 ) -> Sweep:
     """Go on to a new goal or, with no body, to the one that it had."""
-    return lifecycle.resume(db, caller, sweep_id=sweep_id, limits=settings.limits, **dict(body or Goal()))
+    return lifecycle.resume(
+        db, caller, sweep_id=sweep_id, limits=settings.limits, **dict(body or SweepGoal())
+    )
 
 
 @router.delete("/sweeps/{sweep_id}", status_code=204)
@@ -189,7 +193,7 @@ def get_episode(sweep_id: int, square: AskedSquare, caller: SignedIn, db: Db, re
 @router.post("/sweeps/{sweep_id}/attachments")
 def attach_cell(sweep_id: int, body: NewAttachment, caller: SignedIn, db: Db) -> Attachment:
     """Make a cell the `anytime.score` of the variant of this name, which is made if need be."""
-    square = Square(**body.model_dump(exclude={"variant"}))
+    square = CellAddress(**body.model_dump(exclude={"variant"}))
     return cells.attach(db, caller, sweep_id=sweep_id, square=square, variant=body.variant)
 
 

@@ -20,7 +20,7 @@ from agentgauge.wording import quoted
 
 
 @dataclass(frozen=True, slots=True)
-class Square:
+class CellAddress:
     """A cell's place in a sweep. Without `side` and `agents`, the sweep's first."""
 
     mode: str
@@ -41,10 +41,10 @@ class Attachment:
     variant_id: int
     variant: str
     sweep_id: int
-    cell: Square
+    cell: CellAddress
 
 
-def episode(db: Database, caller: Caller, *, sweep_id: int, square: Square, repeat: int = 0) -> Episode:
+def episode(db: Database, caller: Caller, *, sweep_id: int, square: CellAddress, repeat: int = 0) -> Episode:
     """Replay one episode of a cell. Repeats count from 0."""
     plan = get(db, caller, sweep_id=sweep_id).plan
     check_version(plan)
@@ -54,7 +54,7 @@ def episode(db: Database, caller: Caller, *, sweep_id: int, square: Square, repe
     return replay(cell, plan.seed, repeat)
 
 
-def attach(db: Database, caller: Caller, *, sweep_id: int, square: Square, variant: str) -> Attachment:
+def attach(db: Database, caller: Caller, *, sweep_id: int, square: CellAddress, variant: str) -> Attachment:
     """Make the cell the variant's `anytime.score`, in place of any other. The variant is made if need be.
 
     The cell need not have been played yet, and repeats that are added later count too.
@@ -102,5 +102,5 @@ def attached(project_id: int) -> Select[AttachedCellRow]:
 
 
 def _view(row: AttachedCellRow, variant: str) -> Attachment:
-    square = Square(row.mode, row.observation, row.communication, row.side, row.agents)
+    square = CellAddress(row.mode, row.observation, row.communication, row.side, row.agents)
     return Attachment(row.variant_id, variant, row.sweep_id, square)

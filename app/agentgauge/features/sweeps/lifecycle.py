@@ -60,7 +60,7 @@ class Sweep:
 
 
 @dataclass(frozen=True, slots=True)
-class Estimate:
+class SweepEstimate:
     """The work left in a plan, and its rough time on this server's threads. A target may end it sooner."""
 
     cells: int
@@ -71,10 +71,12 @@ class Estimate:
     large: bool
 
 
-def estimate(plan: Plan, settings: Settings, played: int = 0) -> Estimate:
+def estimate(plan: Plan, settings: Settings, played: int = 0) -> SweepEstimate:
     threads, repeats = settings.threads or cores(), plan.repeats - played
     seconds = cost.seconds(plan, threads, played)
-    return Estimate(plan.rows, repeats, agent_steps(plan, repeats), threads, seconds, seconds > LARGE_SECONDS)
+    return SweepEstimate(
+        plan.rows, repeats, agent_steps(plan, repeats), threads, seconds, seconds > LARGE_SECONDS
+    )
 
 
 def start(

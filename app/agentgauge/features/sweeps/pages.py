@@ -19,7 +19,7 @@ from agentgauge.features.projects.projects import Project
 from agentgauge.features.runs import variants
 from agentgauge.features.sweeps import cells, lifecycle, results
 from agentgauge.features.sweeps.api import AskedBudget, AskedSquare
-from agentgauge.features.sweeps.cells import Square
+from agentgauge.features.sweeps.cells import CellAddress
 from agentgauge.features.sweeps.commands import policy_command
 from agentgauge.features.sweeps.lifecycle import Sweep
 from agentgauge.features.sweeps.views import SweepParameters, html_report, show_sweep
@@ -95,7 +95,7 @@ def restore_sweep(sweep_id: int, project: CurrentProject, caller: SignedIn, db: 
     return redirect(f"/projects/{sweep.project_id}/sweeps/{sweep.id}", "The sweep is restored.")
 
 
-def _confirmation(form: Form, project: Project, estimate: lifecycle.Estimate, back: str) -> Response:
+def _confirmation(form: Form, project: Project, estimate: lifecycle.SweepEstimate, back: str) -> Response:
     """Render the page that shows a large sweep's time, and sends the same form again if the user agrees."""
     fields = [(name, text) for name in form.data for text in form.texts(name)]
     return render(
@@ -153,7 +153,7 @@ def _list_page(
     caller: Caller,
     db: Database,
     *,
-    estimate: lifecycle.Estimate | None = None,
+    estimate: lifecycle.SweepEstimate | None = None,
     fault: str | None = None,
 ) -> Response:
     return render(
@@ -253,7 +253,7 @@ def download_report(visit: CurrentSweep, budget: AskedBudget, entropy: Entropy =
 @router.get("/{sweep_id}/cell")
 def cell_page(visit: CurrentSweep, square: AskedSquare, repeat: int = 0) -> Response:
     panel = square.panel_in(visit.sweep.plan)
-    square = Square(panel.mode, square.observation, square.communication, panel.side, panel.agents)
+    square = CellAddress(panel.mode, square.observation, square.communication, panel.side, panel.agents)
     surface = visit.surfaces()[visit.sweep.plan.panels.index(panel)]
     return visit.page(
         "sweeps/cell.html",

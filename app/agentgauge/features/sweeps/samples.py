@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 
 from agentgauge.anytime.plan import Plan
 from agentgauge.anytime.world import KERNEL_VERSION
-from agentgauge.features.runs.samples import Scope
+from agentgauge.features.runs.samples import SampleScope
 from agentgauge.features.sweeps.cells import attached
 from agentgauge.features.sweeps.lifecycle import plan_of
 from agentgauge.records.samples import Reduction, Samples, Unit
@@ -21,12 +21,12 @@ SCORE = Metric("anytime.score", source="anytime")
 MOST_UNITS = 10_000
 
 
-def metrics(db: Database, scope: Scope) -> Iterable[Metric]:
+def metrics(db: Database, scope: SampleScope) -> Iterable[Metric]:
     with db.read() as session:
         return [SCORE] if _cells(session, scope) else []
 
 
-def samples(db: Database, scope: Scope, wanted: Collection[str]) -> Iterable[Samples]:
+def samples(db: Database, scope: SampleScope, wanted: Collection[str]) -> Iterable[Samples]:
     if SCORE.name not in wanted:
         return []
     with db.read() as session:
@@ -34,7 +34,7 @@ def samples(db: Database, scope: Scope, wanted: Collection[str]) -> Iterable[Sam
         return [each for cell in cells for each in _repeats(session, cell, scope.variants[cell.variant_id])]
 
 
-def _cells(session: Session, scope: Scope) -> list[AttachedCellRow]:
+def _cells(session: Session, scope: SampleScope) -> list[AttachedCellRow]:
     return [cell for cell in session.scalars(attached(scope.project_id)) if cell.variant_id in scope.variants]
 
 

@@ -10,7 +10,7 @@ from agentgauge.access.roles import check_role
 from agentgauge.errors import BadInput
 from agentgauge.features.projects import projects
 from agentgauge.features.trees import drafts, fitting, library, starter, trees, versions, weights
-from agentgauge.features.trees.library import Entry
+from agentgauge.features.trees.library import LibraryEntry
 from agentgauge.features.trees.trees import StoredTree, TreeSummary
 from agentgauge.features.trees.versions import Revision
 from agentgauge.records.series import Source
@@ -147,7 +147,9 @@ def start_tree(
     A metric whose direction is not certain has no weight, and is listed as `waiting`.
     """
     body = body or Starter()
-    choices = None if body.metrics is None else [starter.Choice(**dict(chosen)) for chosen in body.metrics]
+    choices = (
+        None if body.metrics is None else [starter.MetricChoice(**dict(chosen)) for chosen in body.metrics]
+    )
     return TreeVersion.of(
         starter.start(
             db, caller, project_id=project_id, name=body.name, choices=choices, limits=settings.limits
@@ -309,7 +311,7 @@ class LibraryTree:
     tree: dict[str, Any]
 
     @classmethod
-    def of(cls, entry: Entry) -> "LibraryTree":
+    def of(cls, entry: LibraryEntry) -> "LibraryTree":
         return cls(entry.key, entry.author, to_document(entry.tree))
 
 

@@ -32,7 +32,7 @@ from agentgauge.wording import listing, quoted
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class LibraryEntry:
     """A tree in the library. One that comes with AgentGauge has a word for its `key` and no author.
 
     A user's has a number. It is `removable` by its author and by administrators.
@@ -44,7 +44,9 @@ class Entry:
     removable: bool = False
 
 
-def list_entries(db: Database, caller: Caller, *, window: Window, deleted: bool = False) -> Page[Entry]:
+def list_entries(
+    db: Database, caller: Caller, *, window: Window, deleted: bool = False
+) -> Page[LibraryEntry]:
     """List the library, with users' trees first, the newest first.
 
     Of the deleted ones, only those that the caller may restore.
@@ -57,12 +59,12 @@ def list_entries(db: Database, caller: Caller, *, window: Window, deleted: bool 
         return Page([_entry(session, caller, key) for key in page.items], page.total, page.limit, page.offset)
 
 
-def get(db: Database, caller: Caller, *, key: str) -> Entry:
+def get(db: Database, caller: Caller, *, key: str) -> LibraryEntry:
     with db.read() as session:
         return _entry(session, caller, key)
 
 
-def add(db: Database, caller: Caller, *, tree: Tree) -> Entry:
+def add(db: Database, caller: Caller, *, tree: Tree) -> LibraryEntry:
     """Show a copy of the tree to everybody with an account, unless the caller has added that very tree already."""
     document = to_document(tree)
     with db.write(turn="library") as session:
@@ -73,7 +75,7 @@ def add(db: Database, caller: Caller, *, tree: Tree) -> Entry:
         row.deleted_at = None
         session.add(row)
         session.flush()
-        return Entry(str(row.id), tree, row.author, removable=True)
+        return LibraryEntry(str(row.id), tree, row.author, removable=True)
 
 
 def delete(db: Database, caller: Caller, *, key: str) -> None:
@@ -146,12 +148,12 @@ def _readable(caller: Caller) -> ColumnElement[bool]:
     return shown if caller.only_project is None else false()
 
 
-def _entry(session: Session, caller: Caller, key: str) -> Entry:
+def _entry(session: Session, caller: Caller, key: str) -> LibraryEntry:
     user_id(caller)
     if key in KEYS:
-        return Entry(key, built_in(key))
+        return LibraryEntry(key, built_in(key))
     row, managed = _row(session, caller, key)
-    return Entry(key, parse_tree(row.document, trees.ANY_SIZE), row.author, managed)
+    return LibraryEntry(key, parse_tree(row.document, trees.ANY_SIZE), row.author, managed)
 
 
 def _own_row(session: Session, caller: Caller, key: str) -> LibraryTreeRow:

@@ -31,7 +31,7 @@ _EVIDENCE = {"metrics", "journals", "ratings", "sweeps"}
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class MetricChoice:
     """A metric to weigh. An end of its range that is not given comes from the data.
 
     With no direction, it takes the suggested one, or waits for one if none is certain.
@@ -54,7 +54,7 @@ def suggestions(
 
 
 def settled(
-    db: Database, caller: Caller, *, project_id: int, choices: Sequence[Choice]
+    db: Database, caller: Caller, *, project_id: int, choices: Sequence[MetricChoice]
 ) -> list[LeafSuggestion]:
     """Check each choice, and fill in from the data what it leaves open."""
     return _settled(db, caller, catalogue_of(db, caller, project_id), choices)
@@ -66,7 +66,7 @@ def start(
     *,
     project_id: int,
     name: str = DEFAULT_NAME,
-    choices: Sequence[Choice] | None = None,
+    choices: Sequence[MetricChoice] | None = None,
     limits: Limits | None = None,
 ) -> StoredTree:
     """Add a tree of the chosen metrics. With no `choices`, it takes the suggested ones."""
@@ -131,9 +131,9 @@ def _sources_read(tree: Tree, catalogue: Catalogue) -> set[Source]:
 
 
 def _settled(
-    db: Database, caller: Caller, catalogue: Catalogue, choices: Sequence[Choice]
+    db: Database, caller: Caller, catalogue: Catalogue, choices: Sequence[MetricChoice]
 ) -> list[LeafSuggestion]:
-    by_name: dict[str, Choice] = {}
+    by_name: dict[str, MetricChoice] = {}
     for choice in choices:
         metric, name = catalogue.metrics.get(choice.metric), quoted(choice.metric)
         if metric is None:
@@ -149,7 +149,7 @@ def _settled(
     return [_as_chosen(suggestion, by_name[suggestion.metric]) for suggestion in found]
 
 
-def _as_chosen(suggestion: LeafSuggestion, choice: Choice) -> LeafSuggestion:
+def _as_chosen(suggestion: LeafSuggestion, choice: MetricChoice) -> LeafSuggestion:
     if suggestion.is_text and choice.better and not suggestion.levels:
         raise BadInput(f"{quoted(choice.metric)} holds text. Add it in the editor, and score each text.")
     low = suggestion.low if choice.low is None else choice.low

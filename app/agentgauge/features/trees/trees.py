@@ -35,7 +35,7 @@ class TreeSummary:
 
 
 @dataclass(frozen=True, slots=True)
-class Version:
+class TreeVersionInfo:
     version: int
     author: str
     created_at: datetime
@@ -150,7 +150,7 @@ def list_trees(
         return page_of(session, query, window, TreeSummary)
 
 
-def list_versions(db: Database, caller: Caller, *, tree_id: int, window: Window) -> Page[Version]:
+def list_versions(db: Database, caller: Caller, *, tree_id: int, window: Window) -> Page[TreeVersionInfo]:
     """List a tree's versions, newest first."""
     query = (
         select(TreeVersionRow.version, TreeVersionRow.author, TreeVersionRow.created_at)
@@ -159,7 +159,7 @@ def list_versions(db: Database, caller: Caller, *, tree_id: int, window: Window)
     )
     with db.read() as session:
         row_for(session, caller, TreeRow, tree_id, "read", "tree")
-        return page_of(session, query, window, Version)
+        return page_of(session, query, window, TreeVersionInfo)
 
 
 def with_node(db: Database, caller: Caller, *, preferred: StoredTree, node: int | str) -> StoredTree | None:

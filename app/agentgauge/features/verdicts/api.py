@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 
 from agentgauge.features.verdicts import saved_verdicts
 from agentgauge.features.verdicts.saved_verdicts import SavedSummary, SavedVerdict
-from agentgauge.features.verdicts.verdicts import Answer
+from agentgauge.features.verdicts.verdicts import VerdictAnswer
 from agentgauge.features.verdicts.views import AskedVerdict, TableFormat, live_verdict, verdict_download
 from agentgauge.store.paging import Page
 from agentgauge.web.bodies import Body, encoded
@@ -16,11 +16,11 @@ router = APIRouter(tags=["verdicts"])
 _TABLES = answers_with("text/csv", XLSX_TYPE)
 
 
-class Saving(Body):
+class NewSavedVerdict(Body):
     title: str | None = None
 
 
-@router.get("/projects/{project_id}/verdict", response_model=Answer)
+@router.get("/projects/{project_id}/verdict", response_model=VerdictAnswer)
 def get_verdict(project_id: int, asked: AskedVerdict, caller: SignedIn, db: Db) -> Response:
     """Which variant is better, why, and how sure that is. Add `weight.NAME=0.5` to try another weight."""
     return encoded(live_verdict(db, caller, project_id, asked).answer)
@@ -28,7 +28,7 @@ def get_verdict(project_id: int, asked: AskedVerdict, caller: SignedIn, db: Db) 
 
 @router.post("/projects/{project_id}/verdicts", status_code=201)
 def save_verdict(
-    project_id: int, asked: AskedVerdict, caller: SignedIn, db: Db, body: Saving | None = None
+    project_id: int, asked: AskedVerdict, caller: SignedIn, db: Db, body: NewSavedVerdict | None = None
 ) -> SavedVerdict:
     """Keep the verdict that the same query gives now. It never changes."""
     return saved_verdicts.save(

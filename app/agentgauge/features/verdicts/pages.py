@@ -5,7 +5,7 @@ from fastapi import APIRouter, Request, Response
 from agentgauge.charts.sliders import sliders
 from agentgauge.errors import BadInput
 from agentgauge.features.comments import comments
-from agentgauge.features.comments.comments import Topic
+from agentgauge.features.comments.comments import CommentTopic
 from agentgauge.features.comments.pages import LATEST
 from agentgauge.features.mlflow.matching import survey
 from agentgauge.features.projects.current import CurrentProject
@@ -54,7 +54,9 @@ def verdict_page(
     except BadInput as refusal:
         problem = refusal.message
     path = _path_to(stored.tree.root, asked.node) or [stored.tree.root]
-    topic = Topic(tree=stored.id, version=stored.version, node=path[-1].name if len(path) > 1 else None)
+    topic = CommentTopic(
+        tree=stored.id, version=stored.version, node=path[-1].name if len(path) > 1 else None
+    )
     # Finding these reads every metric's name, which a moving slider should not wait for.
     advised = project.allows("write") and len(path) == 1 and "x-refresh" not in request.headers
     unweighed = starter.unweighed(db, caller, project_id=project.id, tree=stored.tree) if advised else []
@@ -116,7 +118,7 @@ def saved_page(
 ) -> Response:
     result = saved_verdict(db, caller, project.id, SavedVerdictParameters.of_request(request))
     thread = comments.thread(
-        db, caller, project_id=project.id, topic=Topic(verdict=verdict_id), window=LATEST
+        db, caller, project_id=project.id, topic=CommentTopic(verdict=verdict_id), window=LATEST
     )
     return render(request, "verdicts/saved.html", project=project, result=result, thread=thread)
 

@@ -13,7 +13,7 @@ from agentgauge.errors import Diagnostic, Forbidden
 from agentgauge.features.ratings.blindness import WITHHELD, unseen_rubrics
 from agentgauge.features.trees.trees import ANY_SIZE
 from agentgauge.features.verdicts import verdicts
-from agentgauge.features.verdicts.verdicts import Answer, Question
+from agentgauge.features.verdicts.verdicts import VerdictAnswer, VerdictQuestion
 from agentgauge.records.samples import Unit
 from agentgauge.scoring.trees.files import parse_tree
 from agentgauge.store.checks import checked_name
@@ -40,18 +40,18 @@ class SavedSummary:
 class SavedVerdict(SavedSummary):
     """A verdict as it was saved. `runs` are those that the numbers rest on. Each one's `key` is its id."""
 
-    answer: Answer
+    answer: VerdictAnswer
     runs: tuple[Unit, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class _Document:
-    answer: Answer
+    answer: VerdictAnswer
     runs: tuple[Unit, ...]
 
 
 def save(
-    db: Database, caller: Caller, *, project_id: int, question: Question, title: str | None = None
+    db: Database, caller: Caller, *, project_id: int, question: VerdictQuestion, title: str | None = None
 ) -> SavedVerdict:
     answer, scored = verdicts.ask_with_evidence(db, caller, project_id=project_id, question=question)
     used = sorted({unit for column in scored.leaf_columns for unit in column.attempts.tolist()})
@@ -119,7 +119,7 @@ def _view(row: SavedVerdictRow) -> SavedVerdict:
     )
 
 
-def _with_diagnostics(answer: Answer) -> Answer:
+def _with_diagnostics(answer: VerdictAnswer) -> VerdictAnswer:
     """Read the warnings of encoding 1 as records, each with its hint apart."""
     split = (warning.partition(" Did you mean ") for warning in answer.verdict.warnings)
     diagnostics = tuple(

@@ -26,7 +26,7 @@ from agentgauge.store.database import Database
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class VerdictQuestion:
     """What to judge. Left empty, it is every variant on the whole of the tree that the project opens on.
 
     A project with a pinned baseline compares only it and the latest build, unless `all_variants`.
@@ -48,7 +48,7 @@ class Question:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class VerdictAnswer:
     """A verdict with the question's terms and the gap that it explains.
 
     `weights` are those that differed from the tree's. `units` are the runs behind a verdict on one leaf.
@@ -68,13 +68,13 @@ class Answer:
     baseline: str | None = None
 
 
-def ask(db: Database, caller: Caller, *, project_id: int, question: Question) -> Answer:
+def ask(db: Database, caller: Caller, *, project_id: int, question: VerdictQuestion) -> VerdictAnswer:
     return ask_with_evidence(db, caller, project_id=project_id, question=question)[0]
 
 
 def ask_with_evidence(
-    db: Database, caller: Caller, *, project_id: int, question: Question
-) -> tuple[Answer, Scored]:
+    db: Database, caller: Caller, *, project_id: int, question: VerdictQuestion
+) -> tuple[VerdictAnswer, Scored]:
     stored = _tree_for(db, caller, project_id=project_id, question=question)
     weights = changed_weights(stored.tree, question.weights)
     tree = reweigh(stored.tree, weights) if weights else stored.tree
@@ -100,19 +100,19 @@ def ask_with_evidence(
         verdict = replace(verdict, headline=beside_verdict(gate, verdict))
     gap, difference = _explained(scored, verdict, question)
     units = tuple(unit_values(scored, scored.root.name)) if scored.root.is_leaf else ()
-    answer = Answer(
+    answer = VerdictAnswer(
         stored.id, stored.version, weights, verdict, gap, difference, units, running_runs, baseline
     )
     return answer, scored
 
 
-def _pinned_pair(db: Database, caller: Caller, project_id: int, question: Question) -> tuple[str, ...]:
+def _pinned_pair(db: Database, caller: Caller, project_id: int, question: VerdictQuestion) -> tuple[str, ...]:
     if question.variants or question.all_variants:
         return ()
     return variants.baseline_and_latest(db, caller, project_id=project_id)
 
 
-def _tree_for(db: Database, caller: Caller, *, project_id: int, question: Question) -> StoredTree:
+def _tree_for(db: Database, caller: Caller, *, project_id: int, question: VerdictQuestion) -> StoredTree:
     stored = trees.of_project(
         db, caller, project_id=project_id, tree_id=question.tree, version=question.version
     )
@@ -123,7 +123,7 @@ def _tree_for(db: Database, caller: Caller, *, project_id: int, question: Questi
     return stored
 
 
-def keep_weights(db: Database, caller: Caller, *, project_id: int, question: Question) -> StoredTree:
+def keep_weights(db: Database, caller: Caller, *, project_id: int, question: VerdictQuestion) -> StoredTree:
     """Save the question's weights as a new version of its tree."""
     stored = _tree_for(db, caller, project_id=project_id, question=question)
     weights = changed_weights(stored.tree, question.weights)
@@ -138,7 +138,9 @@ def changed_weights(tree: Tree, weights: Mapping[str, float]) -> dict[str, float
     }
 
 
-def _with_live_statuses(verdict: Verdict, tree: Tree, evidence: Evidence, question: Question) -> Verdict:
+def _with_live_statuses(
+    verdict: Verdict, tree: Tree, evidence: Evidence, question: VerdictQuestion
+) -> Verdict:
     """Give unscored variants the status of their running runs.
 
     A running run binds leaves as it reports, but they are aggregated only once it has finished.
@@ -158,7 +160,9 @@ def _with_live_statuses(verdict: Verdict, tree: Tree, evidence: Evidence, questi
     return replace(verdict, variants=updated)
 
 
-def _explained(scored: Scored, verdict: Verdict, question: Question) -> tuple[Gap | None, Difference | None]:
+def _explained(
+    scored: Scored, verdict: Verdict, question: VerdictQuestion
+) -> tuple[Gap | None, Difference | None]:
     ranked = [variant.name for variant in verdict.variants if variant.score is not None]
     if len(ranked) < 2:
         return None, None

@@ -20,7 +20,7 @@ from agentgauge.features.ratings.blindness import reads_ratings
 from agentgauge.features.runs import variants
 from agentgauge.features.verdicts import saved_verdicts, verdicts
 from agentgauge.features.verdicts.saved_verdicts import SavedVerdict
-from agentgauge.features.verdicts.verdicts import Answer, Question
+from agentgauge.features.verdicts.verdicts import VerdictAnswer, VerdictQuestion
 from agentgauge.formats.spreadsheet import Worksheet
 from agentgauge.scoring.results import VariantScore, Verdict
 from agentgauge.scoring.scores.readings import UnitValue
@@ -86,9 +86,9 @@ class VerdictParameters(VerdictQuery):
         return weights
 
     @property
-    def question(self) -> Question:
+    def question(self) -> VerdictQuestion:
         alike = self.model_dump(exclude={"leaf", "variant", "weight", "drawn"})
-        return Question(leaves=self.leaf, variants=self.variant, weights=self.weight, **alike)
+        return VerdictQuestion(leaves=self.leaf, variants=self.variant, weights=self.weight, **alike)
 
 
 class SavedVerdictParameters(ViewParameters):
@@ -110,7 +110,7 @@ AskedVerdict = Annotated[VerdictParameters, Depends(_asked)]
 class VerdictParts:
     """What is shown of an answer. `palette` has every variant's own colour, and `chosen` is asked for on the tree."""
 
-    answer: Answer
+    answer: VerdictAnswer
     project_id: int
     palette: Colours
     node_address: Address
@@ -225,7 +225,7 @@ class VerdictResult(ViewResult[Any]):
     saved: SavedVerdict | None = None
 
     @property
-    def answer(self) -> Answer:
+    def answer(self) -> VerdictAnswer:
         return self.parts.answer
 
 
@@ -282,7 +282,7 @@ def saved_verdict(
     )
 
 
-def verdict_download(answer: Answer, table_format: TableFormat) -> Response:
+def verdict_download(answer: VerdictAnswer, table_format: TableFormat) -> Response:
     """Write every variant at every node as a table. A workbook also has the ranking, the reasons and the sentence."""
     verdict, gap = answer.verdict, answer.gap
     rows = list(tree.table_rows(verdict))

@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from agentgauge.access.roles import Caller
 from agentgauge.features.dashboards import links
-from agentgauge.features.dashboards.views.panels import Contents, contents_of
+from agentgauge.features.dashboards.views.panels import DashboardPanels, contents_of
 from agentgauge.formats.spreadsheet import Worksheet
 from agentgauge.store.database import Database
 from agentgauge.web.downloads import XLSX_TYPE, answers_with, csv_download, download, xlsx_download
@@ -21,7 +21,7 @@ FileName = Literal["report.html", "tables.xlsx", "tables.csv"]
 FILE_RESPONSES = answers_with("text/html", "text/csv", XLSX_TYPE)
 
 
-def as_json(contents: Contents) -> Response:
+def as_json(contents: DashboardPanels) -> Response:
     return Response(json_text(contents), media_type="application/json")
 
 
@@ -65,7 +65,7 @@ def shared_file(
     )
 
 
-def _sheets(contents: Contents) -> Iterator[Worksheet]:
+def _sheets(contents: DashboardPanels) -> Iterator[Worksheet]:
     for panel in contents.panels:
         if panel.chart is not None:
             yield Worksheet(panel.title, panel.chart.columns, panel.chart.rows)

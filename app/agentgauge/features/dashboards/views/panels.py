@@ -17,7 +17,7 @@ from agentgauge.features.dashboards.pins import Kind, StoredPin, Width
 from agentgauge.features.dashboards.subjects import PinSubject
 from agentgauge.features.dashboards.views.sources import PinSource, ProjectViews
 from agentgauge.features.ratings.blindness import WITHHELD
-from agentgauge.features.verdicts.verdicts import Answer
+from agentgauge.features.verdicts.verdicts import VerdictAnswer
 from agentgauge.store.database import Database
 from agentgauge.web.views import View
 
@@ -71,7 +71,7 @@ class Panel:
 
 
 @dataclass(frozen=True, slots=True)
-class Contents:
+class DashboardPanels:
     name: str
     panels: list[Panel]
 
@@ -84,7 +84,7 @@ def contents_of(
     only_pin: int | None = None,
     *,
     for_outsiders: bool = False,
-) -> Contents:
+) -> DashboardPanels:
     """Draw a dashboard. Outsiders get nothing that leads into the project, or tells of what else it holds."""
     board = boards.get(db, caller, dashboard_id=dashboard_id)
     standing = pins.list_pins(db, caller, dashboard_id=dashboard_id).items
@@ -92,10 +92,10 @@ def contents_of(
     if only_pin is not None and not chosen:
         raise NotFound(f"This dashboard has no pin {only_pin}.")
     project = ProjectViews(db, caller, board.project_id, views)
-    return Contents(board.name, [_panel(db, caller, project, pin, for_outsiders) for pin in chosen])
+    return DashboardPanels(board.name, [_panel(db, caller, project, pin, for_outsiders) for pin in chosen])
 
 
-def shared_contents(db: Database, guest: Caller, views: Sequence[View[Any]]) -> Contents:
+def shared_contents(db: Database, guest: Caller, views: Sequence[View[Any]]) -> DashboardPanels:
     """Draw what the holder of a link may see."""
     admission = links.admit(db, guest)
     return contents_of(db, admission.reader, views, admission.dashboard_id, for_outsiders=True)
@@ -156,7 +156,7 @@ def _filled(panel: Panel, source: PinSource, for_outsiders: bool) -> Panel:
     return _with_picture(panel, source.picture, for_outsiders) if source.picture else panel
 
 
-def _brief(answer: Answer, for_outsiders: bool) -> BriefVerdict:
+def _brief(answer: VerdictAnswer, for_outsiders: bool) -> BriefVerdict:
     """A hint about a mistyped name would give away other names of the project, so outsiders get none."""
     verdict, gap = answer.verdict, answer.gap
     parts = gap.parts[:_MAIN_REASONS] if gap else ()

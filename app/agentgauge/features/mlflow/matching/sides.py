@@ -18,7 +18,7 @@ FROM_MLFLOW = exists().where(MlflowRunRow.run_id == RunRow.id)
 
 
 @dataclass(frozen=True, slots=True)
-class Others:
+class OtherRuns:
     """The project's runs that did not come through MLflow.
 
     `tasks` are their scenarios or, from marl-eval, what starts the names of their runs and metrics.
@@ -45,7 +45,7 @@ def counting(project_id: int) -> list[ColumnElement[bool]]:
     return [RunRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out, ~VariantRow.left_out]
 
 
-def others(session: Session, project_id: int) -> Others:
+def others(session: Session, project_id: int) -> OtherRuns:
     runs = select(RunRow.id).join(VariantRow).where(*counting(project_id), ~FROM_MLFLOW)
     measured = runs.join(SeriesRow).with_only_columns(SeriesRow.metric, RunRow.scenario)
     measured = measured.group_by(SeriesRow.metric, RunRow.scenario).order_by(func.min(SeriesRow.id))
@@ -57,7 +57,7 @@ def others(session: Session, project_id: int) -> Others:
         # A run that was put in another variant has the name "mat: tiny-4ag/seed_0".
         starts = {name.rpartition("/")[0].rpartition(": ")[2] for name in session.scalars(names)}
         tasks = {task for task in starts if any(metric.startswith(f"{task}/") for metric, _ in measures)}
-    return Others(list(session.scalars(named)), measures, sorted(tasks))
+    return OtherRuns(list(session.scalars(named)), measures, sorted(tasks))
 
 
 def script_runs(session: Session, project_id: int) -> tuple[list[ScriptRun], list[str]]:

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from agentgauge.access.roles import Caller, allows, project_for, role_in, visible
 from agentgauge.features.mlflow.matching import guessing, sides
 from agentgauge.features.mlflow.matching.rules import SAMPLED_TASK, Matching, matching_of
-from agentgauge.features.mlflow.matching.sides import Measure, Others, ScriptRun
+from agentgauge.features.mlflow.matching.sides import Measure, OtherRuns, ScriptRun
 from agentgauge.features.trees import trees
 from agentgauge.store.database import Database
 from agentgauge.store.tables.mlflow import MatchingRow, MlflowRunRow
@@ -32,7 +32,7 @@ class ScriptVariant:
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class WantedMetric:
     """A metric of the project's other runs. It is `scored` if the project's tree reads it."""
 
     name: str
@@ -40,7 +40,7 @@ class Wanted:
 
 
 @dataclass(frozen=True, slots=True)
-class Elsewhere:
+class MlflowProject:
     """Another project, which holds only runs from MLflow."""
 
     id: int
@@ -49,7 +49,7 @@ class Elsewhere:
 
 
 @dataclass(frozen=True, slots=True)
-class Survey:
+class MatchingReport:
     """Says whether a project's MLflow runs are `comparable` with its others, and how they might be matched.
 
     `matching` is the project's if one was `saved`, and else a guess.
@@ -64,11 +64,11 @@ class Survey:
     parameters: dict[str, list[str]]
     logged: list[str]
     tasks: list[str]
-    wanted: list[Wanted]
-    elsewhere: list[Elsewhere]
+    wanted: list[WantedMetric]
+    elsewhere: list[MlflowProject]
 
 
-def survey(db: Database, caller: Caller, *, project_id: int) -> Survey:
+def survey(db: Database, caller: Caller, *, project_id: int) -> MatchingReport:
     scored = _scored(db, caller, project_id)
     with db.read() as session:
         project_for(session, caller, project_id, "read")
@@ -86,7 +86,7 @@ def survey(db: Database, caller: Caller, *, project_id: int) -> Survey:
     variants = _variants(runs, measures, _that_matter(others, scored))
     apart = [each.name for each in variants if each.of and not each.compared]
     split = None if saved else _splitting(values, others)
-    return Survey(
+    return MatchingReport(
         finding=_mismatch(apart, split, others) or _all_is_well(variants, others),
         comparable=not (apart or split),
         matching=matching,
@@ -125,16 +125,16 @@ def _scored(db: Database, caller: Caller, project_id: int) -> Collection[str]:
     return stored.tree.metrics if stored else ()
 
 
-def _that_matter(others: Others, scored: Collection[str]) -> set[Measure]:
+def _that_matter(others: OtherRuns, scored: Collection[str]) -> set[Measure]:
     """Return what the other runs have of the tree's metrics; without any, all that they have."""
     return {measure for measure in others.measures if measure[0] in scored} or set(others.measures)
 
 
-def _wanted(others: Others, scored: Collection[str]) -> list[Wanted]:
+def _wanted(others: OtherRuns, scored: Collection[str]) -> list[WantedMetric]:
     """List the other runs' metrics, first those that the tree reads."""
     read = guessing.with_placeholder((name for name in others.metrics if name in scored), others.tasks)
     names = dict.fromkeys([*read, *guessing.with_placeholder(others.metrics, others.tasks)])
-    return [Wanted(name, name in read) for name in names]
+    return [WantedMetric(name, name in read) for name in names]
 
 
 def _variants(
@@ -149,7 +149,7 @@ def _variants(
     ]
 
 
-def _splitting(values: guessing.Values, others: Others) -> str | None:
+def _splitting(values: guessing.Values, others: OtherRuns) -> str | None:
     """Find the parameter that makes a variant of each task, if one does."""
     task_by = guessing.task_parameter(values, others.tasks)
     return (
@@ -159,7 +159,7 @@ def _splitting(values: guessing.Values, others: Others) -> str | None:
     )
 
 
-def _mismatch(apart: Sequence[str], split: str | None, others: Others) -> str | None:
+def _mismatch(apart: Sequence[str], split: str | None, others: OtherRuns) -> str | None:
     by_task = f"each value of their parameter {quoted(split)} has become a variant of its own"
     if not apart:
         return f"The runs from MLflow are split up: {by_task}." if split else None
@@ -169,7 +169,7 @@ def _mismatch(apart: Sequence[str], split: str | None, others: Others) -> str | 
     return f"{whose} cannot be compared with {listing(others.variants, most=3)} yet: {why}."
 
 
-def _all_is_well(variants: Sequence[ScriptVariant], others: Others) -> str:
+def _all_is_well(variants: Sequence[ScriptVariant], others: OtherRuns) -> str:
     if not variants:
         return "No script has logged to this project through MLflow yet."
     names = listing((each.name for each in variants), most=3)
@@ -177,7 +177,7 @@ def _all_is_well(variants: Sequence[ScriptVariant], others: Others) -> str:
     return f"The runs from MLflow make up {names}{beside}."
 
 
-def _elsewhere(session: Session, caller: Caller, project_id: int) -> list[Elsewhere]:
+def _elsewhere(session: Session, caller: Caller, project_id: int) -> list[MlflowProject]:
     """List the caller's other projects that hold only MLflow runs, first those that were logged to last."""
     mixed = exists().where(RunRow.project_id == ProjectRow.id, ~RunRow.hidden, ~sides.FROM_MLFLOW)
     logged = select(RunRow.project_id, func.count().label("runs"), func.max(RunRow.id).label("last"))
@@ -188,5 +188,5 @@ def _elsewhere(session: Session, caller: Caller, project_id: int) -> list[Elsewh
         .where(visible(caller), ProjectRow.deleted_at.is_(None), ProjectRow.id != project_id, ~mixed)
         .order_by(counted.c.last.desc())
     )
-    found = (Elsewhere(*row) for row in session.execute(query.limit(_MOST_ELSEWHERE)).all())
+    found = (MlflowProject(*row) for row in session.execute(query.limit(_MOST_ELSEWHERE)).all())
     return [each for each in found if allows(role_in(session, caller, each.id) or "viewer", "own")]

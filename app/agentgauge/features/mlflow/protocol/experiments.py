@@ -8,7 +8,7 @@ from fastapi import APIRouter
 
 from agentgauge.features.mlflow import experiments
 from agentgauge.features.mlflow.experiments import Experiment
-from agentgauge.features.mlflow.protocol.runs import Pair
+from agentgauge.features.mlflow.protocol.runs import KeyValue
 from agentgauge.features.mlflow.protocol.searches import Search, next_page
 from agentgauge.web.bodies import RawBody, decode
 from agentgauge.web.dependencies import Db, SignedIn
@@ -18,10 +18,10 @@ router = APIRouter(prefix="/api/2.0/mlflow/experiments")
 
 class NewExperiment(msgspec.Struct):
     name: str
-    tags: Sequence[Pair] = ()
+    tags: Sequence[KeyValue] = ()
 
 
-class Tag(Pair, kw_only=True):
+class ExperimentTag(KeyValue, kw_only=True):
     experiment_id: str | int
 
 
@@ -48,7 +48,7 @@ def get_experiment_by_name(experiment_name: str, caller: SignedIn, db: Db) -> di
 
 @router.post("/set-experiment-tag")
 def set_experiment_tag(body: RawBody, caller: SignedIn, db: Db) -> dict[str, Any]:
-    tag = decode(body, Tag)
+    tag = decode(body, ExperimentTag)
     project = experiments.get(db, caller, experiment=str(tag.experiment_id))
     experiments.tag(db, caller, project_id=project.id, changes={tag.key: tag.value})
     return {}
@@ -56,7 +56,7 @@ def set_experiment_tag(body: RawBody, caller: SignedIn, db: Db) -> dict[str, Any
 
 @router.post("/delete-experiment-tag")
 def delete_experiment_tag(body: RawBody, caller: SignedIn, db: Db) -> dict[str, Any]:
-    tag = decode(body, Tag)
+    tag = decode(body, ExperimentTag)
     project = experiments.get(db, caller, experiment=str(tag.experiment_id))
     experiments.tag(db, caller, project_id=project.id, changes={tag.key: None})
     return {}

@@ -21,7 +21,7 @@ router = APIRouter(prefix="/api/2.0/mlflow")
 _POINTS_AT_ONCE = 5000
 
 
-class Pair(msgspec.Struct):
+class KeyValue(msgspec.Struct):
     key: Annotated[str, msgspec.Meta(min_length=1)]
     value: str = ""
 
@@ -37,11 +37,11 @@ class OfRun(msgspec.Struct):
         return self.run_id or self.run_uuid
 
 
-class NewRun(msgspec.Struct):
+class NewMlflowRun(msgspec.Struct):
     experiment_id: str | int = "0"
     run_name: str = ""
     start_time: Int64 = 0
-    tags: Sequence[Pair] = ()
+    tags: Sequence[KeyValue] = ()
 
 
 class RunUpdate(OfRun):
@@ -50,15 +50,15 @@ class RunUpdate(OfRun):
     run_name: str = ""
 
 
-class Batch(OfRun):
+class LogBatch(OfRun):
     metrics: Sequence[Value] = ()
-    params: Sequence[Pair] = ()
-    tags: Sequence[Pair] = ()
+    params: Sequence[KeyValue] = ()
+    tags: Sequence[KeyValue] = ()
 
 
 @router.post("/runs/log-batch")
 def log_batch(body: RawBody, caller: SignedIn, db: Db) -> Response:
-    batch = decode(body, Batch)
+    batch = decode(body, LogBatch)
     # `log_model` logs a run's values over again, to tie them to the model.
     if b'"model_id"' in body:
         batch.metrics = runs.unlogged(db, caller, run=batch.run, values=batch.metrics)
@@ -67,28 +67,28 @@ def log_batch(body: RawBody, caller: SignedIn, db: Db) -> Response:
 
 @router.post("/runs/log-metric")
 def log_metric(body: RawBody, caller: SignedIn, db: Db) -> Response:
-    return _log(db, caller, Batch(decode(body, OfRun).run, metrics=[decode(body, Value)]), body)
+    return _log(db, caller, LogBatch(decode(body, OfRun).run, metrics=[decode(body, Value)]), body)
 
 
 @router.post("/runs/log-parameter")
 def log_parameter(body: RawBody, caller: SignedIn, db: Db) -> Response:
-    return _log(db, caller, Batch(decode(body, OfRun).run, params=[decode(body, Pair)]), body)
+    return _log(db, caller, LogBatch(decode(body, OfRun).run, params=[decode(body, KeyValue)]), body)
 
 
 @router.post("/runs/set-tag")
 def set_tag(body: RawBody, caller: SignedIn, db: Db) -> Response:
-    return _log(db, caller, Batch(decode(body, OfRun).run, tags=[decode(body, Pair)]), body)
+    return _log(db, caller, LogBatch(decode(body, OfRun).run, tags=[decode(body, KeyValue)]), body)
 
 
 @router.post("/runs/delete-tag")
 def delete_tag(body: RawBody, caller: SignedIn, db: Db) -> Response:
-    runs.log(db, caller, run=decode(body, OfRun).run, tags={decode(body, Pair).key: None})
+    runs.log(db, caller, run=decode(body, OfRun).run, tags={decode(body, KeyValue).key: None})
     return encoded({})
 
 
 @router.post("/runs/create")
 def create_run(body: RawBody, caller: SignedIn, db: Db) -> Response:
-    new = decode(body, NewRun)
+    new = decode(body, NewMlflowRun)
     run = runs.create(
         db,
         caller,
@@ -158,7 +158,7 @@ def get_history(
     return streamed("metrics", (values_of(series.take(part)) for part in parts), **more)
 
 
-def _log(db: Database, caller: Caller, batch: Batch, body: bytes) -> Response:
+def _log(db: Database, caller: Caller, batch: LogBatch, body: bytes) -> Response:
     series = series_of(batch.metrics)
     # The client resends what it got no answer to. The same point at a step counts once anyway, but at
     # step 0 every value counts, so there the request itself, with its timestamps, is the key.
@@ -199,5 +199,5 @@ def _info(run: MlflowRun) -> dict[str, Any]:
     }
 
 
-def _pairs(values: Mapping[str, str]) -> list[Pair]:
-    return [Pair(key, value) for key, value in values.items()]
+def _pairs(values: Mapping[str, str]) -> list[KeyValue]:
+    return [KeyValue(key, value) for key, value in values.items()]

@@ -10,10 +10,10 @@ from pydantic import Field
 from agentgauge.features.ratings import evidence, forms, invitations, joining, links, mergers
 from agentgauge.features.ratings.api.ratings import FilledForm
 from agentgauge.features.ratings.forms import RatingForm
-from agentgauge.features.ratings.invitations import Invitation, NewLink, Terms
-from agentgauge.features.ratings.joining import Arrival, Claim, OwnLink
-from agentgauge.features.ratings.links import Welcome
-from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.ratings.invitations import Invitation, InvitationTerms, NewLink
+from agentgauge.features.ratings.joining import Claim, GuestDetails, OwnLink
+from agentgauge.features.ratings.links import InvitationOverview
+from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.store.paging import Page
 from agentgauge.web.bodies import Body, encoded
 from agentgauge.web.dependencies import Db, Guest, Paging, SignedIn
@@ -31,7 +31,7 @@ class NewInvitation(Body):
     rater: str | None = None
 
 
-class Joining(Body):
+class RaterDetails(Body):
     """A request to join by a shared link.
 
     The secrets of your `own_links` from earlier invitations show that you are that rater. Send a random `key` with
@@ -57,11 +57,11 @@ class MadeInvitation:
     link: SharedLink
 
 
-async def _subject(number: int, character: str = "", run_id: int | None = None) -> Subject:
-    return Subject(number, character, run_id)
+async def _subject(number: int, character: str = "", run_id: int | None = None) -> RatingSubject:
+    return RatingSubject(number, character, run_id)
 
 
-Asked = Annotated[Subject, Depends(_subject)]
+Asked = Annotated[RatingSubject, Depends(_subject)]
 
 
 @router.post("/projects/{project_id}/invitations", status_code=201)
@@ -69,7 +69,9 @@ def invite(
     project_id: int, body: NewInvitation, request: Request, caller: SignedIn, db: Db
 ) -> MadeInvitation:
     """Make a link by which people without accounts rate. The reply is the only place where the link is shown."""
-    return _made(request, invitations.create(db, caller, project_id=project_id, terms=Terms(**dict(body))))
+    return _made(
+        request, invitations.create(db, caller, project_id=project_id, terms=InvitationTerms(**dict(body)))
+    )
 
 
 @router.get("/projects/{project_id}/invitations")
@@ -112,14 +114,14 @@ def separate_rater(rater_id: int, caller: SignedIn, db: Db) -> None:
 
 
 @router.get("/links/{secret}")
-def open_link(guest: Guest, db: Db) -> Welcome:
+def open_link(guest: Guest, db: Db) -> InvitationOverview:
     return links.welcome(db, guest)
 
 
 @router.post("/links/{secret}/raters", status_code=201)
-def join_by_link(body: Joining, guest: Guest, db: Db) -> OwnLink:
+def join_by_link(body: RaterDetails, guest: Guest, db: Db) -> OwnLink:
     """Turn a shared link into one of your own, which opens the forms. Players give no name."""
-    return joining.join(db, guest, Arrival(**dict(body)))
+    return joining.join(db, guest, GuestDetails(**dict(body)))
 
 
 @router.get("/links/{secret}/forms/{number}")
@@ -129,7 +131,7 @@ def get_invited_form(subject: Asked, guest: Guest, db: Db) -> RatingForm:
 
 @router.post("/links/{secret}/forms/{number}")
 def fill_invited_form(number: int, body: FilledForm, guest: Guest, db: Db) -> RatingForm:
-    subject = Subject(number, body.character, body.run_id)
+    subject = RatingSubject(number, body.character, body.run_id)
     return forms.save(
         db, guest, subject=subject, replies=body.replies, version=body.version, draft=body.draft
     )

@@ -8,9 +8,9 @@ from pydantic import StrictFloat, StrictInt
 from agentgauge.features.ratings import answers, evidence, forms, raters, results
 from agentgauge.features.ratings.answers import ListedRating
 from agentgauge.features.ratings.forms import RatingForm, Reply
+from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.features.ratings.raters import StoredRater
-from agentgauge.features.ratings.results import ProjectScore, Results
-from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.ratings.results import ProjectScore, RatingResults
 from agentgauge.store.paging import Page, slice_of
 from agentgauge.web.bodies import Body, encoded
 from agentgauge.web.dependencies import Db, Paging, SignedIn
@@ -61,11 +61,11 @@ class NewRating(FilledForm):
 
 async def _subject(
     variant_id: int, rubric: str = "game", character: str = "", run_id: int | None = None
-) -> Subject:
-    return Subject(variant_id, character, run_id, rubric)
+) -> RatingSubject:
+    return RatingSubject(variant_id, character, run_id, rubric)
 
 
-Asked = Annotated[Subject, Depends(_subject)]
+Asked = Annotated[RatingSubject, Depends(_subject)]
 
 
 @router.post("/projects/{project_id}/ratings")
@@ -76,7 +76,7 @@ def rate(project_id: int, body: NewRating, caller: SignedIn, db: Db) -> RatingFo
         caller,
         project_id=project_id,
         variant=body.variant,
-        subject=Subject(0, body.character, body.run_id, body.rubric, body.rater),
+        subject=RatingSubject(0, body.character, body.run_id, body.rubric, body.rater),
         replies=body.replies,
         version=body.version,
         draft=body.draft,
@@ -118,7 +118,7 @@ def list_ratings(
 @router.get("/projects/{project_id}/ratings/results")
 def get_rating_results(
     project_id: int, caller: SignedIn, db: Db, rubric: str = "game", version: int | None = None
-) -> Results:
+) -> RatingResults:
     """Each variant's E and criteria, agreement, and the disputed answers."""
     return results.get(db, caller, project_id=project_id, key=rubric, version=version)
 

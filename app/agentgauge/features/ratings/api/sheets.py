@@ -17,7 +17,7 @@ from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
 router = APIRouter(tags=["rating sheets"])
 
 
-class Ends(Body):
+class ScaleEnds(Body):
     """A scale of plain numbers, such as 1 to 7."""
 
     lowest: int
@@ -32,13 +32,15 @@ class SheetChoices(Body):
     rubric: str | None = None
     new_rubric: str | None = None
     columns: dict[str, str] = Field(default_factory=dict)
-    scales: dict[str, Scale | Ends] = Field(default_factory=dict)
+    scales: dict[str, Scale | ScaleEnds] = Field(default_factory=dict)
     variant: str | None = None
     players: bool | None = None
 
     def options(self) -> SheetOptions:
         scales = {
-            column: scale_between(it.lowest, it.highest, column, "scales") if isinstance(it, Ends) else it
+            column: scale_between(it.lowest, it.highest, column, "scales")
+            if isinstance(it, ScaleEnds)
+            else it
             for column, it in self.scales.items()
         }
         return SheetOptions(self.rubric, self.new_rubric, self.columns, scales, self.variant, self.players)

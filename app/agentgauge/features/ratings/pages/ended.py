@@ -10,7 +10,7 @@ from starlette.datastructures import FormData
 
 from agentgauge.features.ratings.links import LinkEnded
 from agentgauge.web.templating import render
-from agentgauge.web.unsent import Unsent
+from agentgauge.web.unsent import UnsentForm
 
 
 class LinkRoute(APIRoute):
@@ -42,5 +42,5 @@ def _ended_page(request: Request, ended: LinkEnded) -> Response:
         status=403,
         reason=ended.message,
         replies={key: reply for key, reply in replies.items() if any(reply)},
-        unsent=Unsent.of(request, form),
+        unsent=UnsentForm.of(request, form),
     )

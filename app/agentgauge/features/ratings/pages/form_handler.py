@@ -11,7 +11,7 @@ from agentgauge.access.roles import Caller
 from agentgauge.errors import BadInput
 from agentgauge.features.ratings import evidence, forms
 from agentgauge.features.ratings.forms import RatingForm
-from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.rating.amending import Reply, Seen
 from agentgauge.rating.library import GAME
 from agentgauge.store.database import Database
@@ -30,7 +30,7 @@ class FormHandler:
     request: Request
     db: Database
     caller: Caller
-    subject: Subject
+    subject: RatingSubject
     path: str
     home: str
     values: dict[str, Any]

@@ -6,7 +6,7 @@ from agentgauge.errors import NotFound
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.ratings import forms, rubrics
 from agentgauge.features.ratings.pages.form_handler import FormHandler, add_form_routes, run_id
-from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.features.runs import variants
 from agentgauge.rating.library import GAME
 from agentgauge.web.dependencies import Db, SignedIn
@@ -29,7 +29,7 @@ def _handler(
     if variants.get(db, caller, variant_id=variant_id).project_id != project.id:
         raise NotFound(f"This project has no variant {variant_id}.")
     section = f"/projects/{project.id}/ratings"
-    subject = Subject(variant_id, character.strip(), run_id(run), rubric)
+    subject = RatingSubject(variant_id, character.strip(), run_id(run), rubric)
     path, home = f"{section}/forms/{variant_id}", url(section, rubric=rubric)
     return FormHandler(request, db, caller, subject, path, home, {"project": project})
 

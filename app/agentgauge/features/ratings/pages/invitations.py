@@ -10,7 +10,7 @@ from agentgauge.access import roles
 from agentgauge.errors import BadInput
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.ratings import invitations, rubrics
-from agentgauge.features.ratings.invitations import Invitation, NewLink, Terms
+from agentgauge.features.ratings.invitations import Invitation, InvitationTerms, NewLink
 from agentgauge.features.runs import variants
 from agentgauge.store.paging import Window
 from agentgauge.web.dependencies import Db, Paging, SignedIn
@@ -47,7 +47,9 @@ def invite(project: CurrentProject, form: Submitted, caller: SignedIn, db: Db) -
     names = form.texts("variants")[::-1]
     if new := form.text("new_variant"):
         names.append(variants.put(db, caller, project_id=project.id, name=new).name)
-    terms = Terms(names, form.text("rubric"), player, "hide_names" in form, _expiry(form), form.text("rater"))
+    terms = InvitationTerms(
+        names, form.text("rubric"), player, "hide_names" in form, _expiry(form), form.text("rater")
+    )
     return _link_page(
         form.request, project, invitations.create(db, caller, project_id=project.id, terms=terms)
     )

@@ -11,10 +11,10 @@ from agentgauge.access.roles import Caller
 from agentgauge.access.secrets import new_secret
 from agentgauge.errors import BadInput, NotSignedIn
 from agentgauge.features.ratings import joining, links
-from agentgauge.features.ratings.joining import Arrival, Claim, NameTaken, ReturningRater
+from agentgauge.features.ratings.joining import Claim, GuestDetails, NameTaken, ReturningRater
 from agentgauge.features.ratings.pages.ended import LinkRoute
 from agentgauge.features.ratings.pages.form_handler import FormHandler, add_form_routes, run_id
-from agentgauge.features.ratings.seats import Subject
+from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.web import cookies
 from agentgauge.web.dependencies import Db, Guest, base_url
 from agentgauge.web.forms import Form, Submitted, redirect
@@ -28,7 +28,7 @@ _SECRET = re.compile(r"[0-9a-f]{40}")
 def _handler(
     request: Request, secret: str, number: int, guest: Guest, db: Db, character: str = "", run: str = ""
 ) -> FormHandler:
-    subject, home = Subject(number, character.strip(), run_id(run)), f"/links/{secret}"
+    subject, home = RatingSubject(number, character.strip(), run_id(run)), f"/links/{secret}"
     return FormHandler(
         request, db, guest, subject, f"{home}/forms/{number}", home, {"welcome": links.welcome(db, guest)}
     )
@@ -62,7 +62,7 @@ def join(secret: str, form: Submitted, guest: Guest, db: Db) -> Response:
     request = form.request
     form.shown_by(lambda: link_page(request, secret, guest, db))
     # People pass a device on, so its links count only for one who says that they are the same.
-    arrival = Arrival(
+    arrival = GuestDetails(
         name=form.text("name"),
         own_links=_SECRET.findall(form.text("own_link"))[:1],
         key=form.text("start") or cookies.start_key(request),
@@ -90,7 +90,7 @@ def join(secret: str, form: Submitted, guest: Guest, db: Db) -> Response:
     return response
 
 
-def _taken_page(form: Form, secret: str, guest: Caller, db: Db, arrival: Arrival, key: str) -> Response:
+def _taken_page(form: Form, secret: str, guest: Caller, db: Db, arrival: GuestDetails, key: str) -> Response:
     def page() -> Response:
         return render(
             form.request,

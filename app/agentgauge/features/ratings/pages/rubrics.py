@@ -16,7 +16,7 @@ from agentgauge.features.ratings.pages.rubric_fields import (
     typed_fields,
     typed_rubric,
 )
-from agentgauge.features.ratings.rubrics import Lineage, RubricVersion
+from agentgauge.features.ratings.rubrics import RubricVersion, RubricVersions
 from agentgauge.rating.library import BUILT_IN
 from agentgauge.rating.traits import CHOICES, Traits
 from agentgauge.web.dependencies import Db, SignedIn
@@ -134,7 +134,7 @@ def save_weights(project: CurrentProject, key: str, form: Submitted, caller: Sig
 def _editor(
     request: Request,
     project: CurrentProject,
-    lineage: Lineage | None,
+    lineage: RubricVersions | None,
     source: RubricVersion | None,
     form: Form | None = None,
 ) -> Response:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter, Request, Response
 
-from agentgauge.access import roles as belonging
+from agentgauge.access.roles import require_in_project
 from agentgauge.errors import BadInput
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.ratings import rubrics, sheets
@@ -80,7 +80,7 @@ def preview_page(
     rubric: str | None = None,
 ) -> Response:
     """Show how a sheet would be read. An empty `rubric` asks for a new one."""
-    belonging.require_in_project(db, caller, project_id=project.id, noun="sheet", row_id=sheet_id)
+    require_in_project(db, caller, project_id=project.id, noun="sheet", row_id=sheet_id)
     options = SheetOptions(rubric=rubric or None, new_rubric="" if rubric == "" else None)
     return _preview(request, project, sheet_id, options, caller, db, settings)
 
@@ -89,7 +89,7 @@ def preview_page(
 def preview_or_import(
     project: CurrentProject, sheet_id: int, form: Submitted, caller: SignedIn, db: Db, settings: Config
 ) -> Response:
-    belonging.require_in_project(db, caller, project_id=project.id, noun="sheet", row_id=sheet_id)
+    require_in_project(db, caller, project_id=project.id, noun="sheet", row_id=sheet_id)
     rubric, request = form.text("rubric"), form.request
     form.shown_by(lambda: preview_page(request, project, sheet_id, caller, db, settings, rubric))
     options = _typed_options(form)
@@ -103,7 +103,7 @@ def preview_or_import(
 
 @router.post("/{sheet_id}/undo")
 def undo_sheet(project: CurrentProject, sheet_id: int, caller: SignedIn, db: Db) -> Response:
-    belonging.require_in_project(db, caller, project_id=project.id, noun="sheet", row_id=sheet_id)
+    require_in_project(db, caller, project_id=project.id, noun="sheet", row_id=sheet_id)
     sheets.undo(db, caller, sheet_id=sheet_id)
     return redirect(
         f"/projects/{project.id}/ratings/sheets", "The sheet is gone, with any ratings that it brought."

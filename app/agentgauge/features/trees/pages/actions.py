@@ -19,7 +19,7 @@ from agentgauge.wording import quoted
 
 
 @dataclass(frozen=True, slots=True)
-class Press:
+class ButtonPress:
     """A button that was pressed on a draft."""
 
     db: Database
@@ -50,36 +50,36 @@ class Press:
         return self.draft.grown(edits.checked(tree, self.limits)).opened(opened)
 
 
-def act(press: Press) -> Draft:
+def act(press: ButtonPress) -> Draft:
     action = _ACTIONS.get(press.form.text("do").partition(":")[0])
     return press.draft if action is None else action(press)
 
 
-def _add(press: Press, node: Node) -> Draft:
+def _add(press: ButtonPress, node: Node) -> Draft:
     node = replace(node, name=edits.unused_name(node.name, {each.name for each in press.draft.nodes}))
     return press.adds(edits.add(press.tree, press.draft.at(press.form.text("into")).name, node), node.name)
 
 
-def _add_metric(press: Press) -> Draft:
+def _add_metric(press: ButtonPress) -> Draft:
     metric = press.form.text("new_metric")
     if not metric:
         raise BadInput("Type or pick the name of the metric to add.", field="new_metric")
     return _add(press, drafts.leaf_for(press.db, press.caller, project_id=press.project_id, metric=metric))
 
 
-def _add_source(press: Press) -> Draft:
+def _add_source(press: ButtonPress) -> Draft:
     tree = starter.with_source(
         press.db, press.caller, project_id=press.project_id, tree=press.tree, source=press.named
     )
     return press.adds(tree, tree.root.children[-1].name)
 
 
-def _apply(press: Press) -> Draft:
+def _apply(press: ButtonPress) -> Draft:
     """Add the new metric, if one is typed, since Enter presses this button from any field."""
     return _add_metric(press) if press.form.text("new_metric") else press.draft
 
 
-def _shift(press: Press, by: int) -> Draft:
+def _shift(press: ButtonPress, by: int) -> Draft:
     node, parent = press.node, edits.parent_of(press.tree, press.node.name)
     if parent is None:
         return press.draft
@@ -87,13 +87,13 @@ def _shift(press: Press, by: int) -> Draft:
     return press.gives(edits.move(press.tree, node.name, parent.name, position), node.name)
 
 
-def _move(press: Press) -> Draft:
+def _move(press: ButtonPress) -> Draft:
     """Move the open node into the group that the button names."""
     name = press.draft.node.name
     return press.gives(edits.move(press.tree, name, press.node.name), name)
 
 
-def _drop(press: Press) -> Draft:
+def _drop(press: ButtonPress) -> Draft:
     """Move a node that was dragged `before`, `after` or `into` the one at `drop_at`."""
     node, target, side = press.node, press.draft.at(press.form.text("drop_at")), press.form.text("drop_side")
     parent = edits.parent_of(press.tree, target.name)
@@ -104,18 +104,18 @@ def _drop(press: Press) -> Draft:
     return press.gives(edits.move(press.tree, node.name, parent.name, position), node.name)
 
 
-def _delete(press: Press) -> Draft:
+def _delete(press: ButtonPress) -> Draft:
     parent = edits.parent_of(press.tree, press.node.name) or press.node
     return press.gives(edits.remove(press.tree, press.node.name), parent.name)
 
 
-def _flip(press: Press) -> Draft:
+def _flip(press: ButtonPress) -> Draft:
     leaf = _leaf(press)
     ends = span(drafts.data_of(press.db, press.caller, project_id=press.project_id, leaf=leaf))
     return press.gives(edits.put(press.tree, leaf.name, edits.flipped(leaf, ends)), press.draft.node.name)
 
 
-def _fit(press: Press) -> Draft:
+def _fit(press: ButtonPress) -> Draft:
     leaf = _leaf(press)
     tree, fits = fitting.fit(
         press.db, press.caller, project_id=press.project_id, tree=press.tree, names=[leaf.name]
@@ -127,7 +127,7 @@ def _fit(press: Press) -> Draft:
     return press.gives(tree, leaf.name, fits)
 
 
-def _direct(press: Press, better: Better) -> Draft:
+def _direct(press: ButtonPress, better: Better) -> Draft:
     tree, fits = fitting.directed(
         press.db,
         press.caller,
@@ -139,13 +139,13 @@ def _direct(press: Press, better: Better) -> Draft:
     return press.gives(tree, press.draft.node.name, fits)
 
 
-def _leaf(press: Press) -> Node:
+def _leaf(press: ButtonPress) -> Node:
     if edits.is_group(press.node):
         raise BadInput(f"{quoted(press.node.name)} is a group, and has no scale.")
     return press.node
 
 
-_ACTIONS: dict[str, Callable[[Press], Draft]] = {
+_ACTIONS: dict[str, Callable[[ButtonPress], Draft]] = {
     "apply": _apply,
     "open": lambda press: press.draft.opened(press.node.name),
     "add-metric": _add_metric,

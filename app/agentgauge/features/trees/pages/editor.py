@@ -14,7 +14,7 @@ from agentgauge.features.projects.projects import Project
 from agentgauge.features.runs import variants
 from agentgauge.features.trees import drafts, starter, trees, weights
 from agentgauge.features.trees.pages import fields, wording
-from agentgauge.features.trees.pages.actions import Press, act
+from agentgauge.features.trees.pages.actions import ButtonPress, act
 from agentgauge.features.trees.pages.common import TREE, TREES, CurrentTree, address, exact
 from agentgauge.features.trees.pages.draft import Draft
 from agentgauge.features.trees.trees import StoredTree
@@ -105,7 +105,7 @@ def _answer(editor: _Editor, form: Form, limits: Limits) -> Response:
         return _save(editor, form, draft)
     live = form.text("do") == "look"
     tree_id = editor.stored.id if editor.stored else None
-    press = Press(editor.db, editor.caller, editor.project.id, tree_id, limits, form, draft)
+    press = ButtonPress(editor.db, editor.caller, editor.project.id, tree_id, limits, form, draft)
     return _page(editor, act(press), live)
 
 

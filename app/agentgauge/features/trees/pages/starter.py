@@ -13,7 +13,7 @@ from agentgauge.features.runs import variants
 from agentgauge.features.trees import fitting, starter
 from agentgauge.features.trees.catalogue import MOST_SUGGESTED
 from agentgauge.features.trees.pages.common import TREE, TREES, CurrentTree, address, exact, verdict_address
-from agentgauge.features.trees.starter import Choice
+from agentgauge.features.trees.starter import MetricChoice
 from agentgauge.scoring.starter.building import SOURCE_NAMES
 from agentgauge.scoring.starter.directions import Better
 from agentgauge.scoring.starter.suggestions import LeafSuggestion
@@ -67,9 +67,9 @@ def direct(form: Submitted, stored: CurrentTree, caller: SignedIn, db: Db) -> Re
     return redirect(verdict_address(saved), "" if saved == stored else f"Saved as version {saved.version}.")
 
 
-def _ticked(form: Form) -> list[Choice] | None:
+def _ticked(form: Form) -> list[MetricChoice] | None:
     """Read the ticked metrics alone. The refused page fills in the rest as it was typed."""
-    return [Choice(_metric(sent), None) for sent in form.texts("use")] if "name" in form else None
+    return [MetricChoice(_metric(sent), None) for sent in form.texts("use")] if "name" in form else None
 
 
 def _metric(sent: str) -> str:
@@ -77,7 +77,7 @@ def _metric(sent: str) -> str:
     return sent.replace("\r\n", "\n")
 
 
-def _choices(form: Form) -> list[Choice]:
+def _choices(form: Form) -> list[MetricChoice]:
     def end(field: str, metric: str) -> float | None:
         what = f"The {field} end of {quoted(metric)}"
         typed = form.text(f"{field}:{metric}")
@@ -89,7 +89,7 @@ def _choices(form: Form) -> list[Choice]:
         )
 
     return [
-        Choice(
+        MetricChoice(
             _metric(m),
             _WAYS.get(form.text(f"better:{m}")),
             end("low", m),
@@ -117,7 +117,7 @@ def _page(
     project: Project,
     caller: Caller,
     db: Database,
-    choices: Sequence[Choice] | None = None,
+    choices: Sequence[MetricChoice] | None = None,
     find: str = "",
     name: str = starter.DEFAULT_NAME,
 ) -> Response:

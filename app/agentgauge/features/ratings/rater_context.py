@@ -9,7 +9,7 @@ from agentgauge.access.roles import Caller, Need, row_for
 from agentgauge.errors import Forbidden, NotFound
 from agentgauge.features.journals.evidence import variant_agents
 from agentgauge.features.ratings import links, members, raters, rubrics
-from agentgauge.features.ratings.rubrics import Lineage
+from agentgauge.features.ratings.rubrics import RubricVersions
 from agentgauge.features.ratings.veil import BlindGuest
 from agentgauge.rating.checks import NAME_LENGTH, check_text
 from agentgauge.store.database import Database
@@ -18,7 +18,7 @@ from agentgauge.store.tables.ratings import RaterRow, RatingRow
 
 
 @dataclass(frozen=True, slots=True)
-class Subject:
+class RatingSubject:
     """What is rated. For a user, `variant` is an id; for a guest, the form's number in the invitation.
 
     Only a user chooses the `rubric`. An editor may enter the answers of another `rater`, by name.
@@ -39,7 +39,7 @@ class RaterContext:
     """
 
     project_id: int
-    lineage: Lineage
+    lineage: RubricVersions
     variant_id: int
     variant: str
     character: str
@@ -50,7 +50,7 @@ class RaterContext:
     player: bool = False
 
 
-def resolve_rater(session: Session, caller: Caller, subject: Subject, need: Need) -> RaterContext:
+def resolve_rater(session: Session, caller: Caller, subject: RatingSubject, need: Need) -> RaterContext:
     """Check the caller's access, and find their rater and form."""
     context = (_guest_context if caller.user_id is None else _user_context)(session, caller, subject, need)
     check_text(context.character, "The character's name", "character", NAME_LENGTH)
@@ -59,7 +59,7 @@ def resolve_rater(session: Session, caller: Caller, subject: Subject, need: Need
     return context
 
 
-def _user_context(session: Session, caller: Caller, subject: Subject, need: Need) -> RaterContext:
+def _user_context(session: Session, caller: Caller, subject: RatingSubject, need: Need) -> RaterContext:
     variant = row_for(
         session, caller, VariantRow, subject.variant, "write" if subject.rater else need, "variant"
     )
@@ -88,7 +88,7 @@ def _user_context(session: Session, caller: Caller, subject: Subject, need: Need
     )
 
 
-def _guest_context(session: Session, guest: Caller, subject: Subject, need: Need) -> RaterContext:
+def _guest_context(session: Session, guest: Caller, subject: RatingSubject, need: Need) -> RaterContext:
     link = links.opened(session, guest, need)
     if link.rater_id is None:
         raise Forbidden("This link is shared. Open it and join first, to get a form of your own.")
@@ -116,7 +116,7 @@ def _runs(session: Session, variant_id: int, *, hide_names: bool) -> dict[int, s
     return {id_: f"Run {number}" if hide_names else name for number, (id_, name) in runs}
 
 
-def real_subject(db: Database, caller: Caller, subject: Subject) -> Subject:
+def real_subject(db: Database, caller: Caller, subject: RatingSubject) -> RatingSubject:
     """Return the subject with the real name of the character that a blind rater means.
 
     A `veiled` service calls it before its transaction. It also gives the veil the variant's characters.

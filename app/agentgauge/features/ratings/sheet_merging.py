@@ -132,7 +132,7 @@ def new_variants(session: Session, project_id: int, plan: SheetPlan) -> list[str
 
 
 def store(
-    session: Session, row: RatingSheetRow, lineage: rubrics.Lineage, ratings: Sequence[SheetRating]
+    session: Session, row: RatingSheetRow, lineage: rubrics.RubricVersions, ratings: Sequence[SheetRating]
 ) -> None:
     project_id = row.project_id
     before = {variant.id for variant in session.scalars(variants.shown(project_id))}
@@ -171,7 +171,7 @@ def store(
 
 
 def _unasked_answers(
-    session: Session, lineage: rubrics.Lineage, ratings: Sequence[Rating]
+    session: Session, lineage: rubrics.RubricVersions, ratings: Sequence[Rating]
 ) -> dict[tuple[int, object], dict[str, Answer]]:
     """By rater and subject, the stored answers to questions that the sheet lacks. Its rows do not undo them."""
     asked = {key for rating in ratings for key in rating.answers}
