@@ -12,7 +12,7 @@ import numpy as np
 
 from agentgauge.access import credentials
 from agentgauge.features.projects import projects
-from agentgauge.features.runs import measurements, runs
+from agentgauge.features.runs import runs
 from agentgauge.records.series import Metric, Series
 from agentgauge.store.database import Database
 from agentgauge.wording import number
@@ -62,7 +62,7 @@ def _project(db: Database, name: str, run_count: int, agents: int, steps: int) -
     for index in range(run_count):
         run_id = runs.start(db, caller, project_id=project_id, variant=f"variant {index % 5}")
         for part in _parts(np.random.default_rng(index), agents, steps):
-            measurements.record(db, caller, run_id=run_id, series=[part])
+            runs.record_measurements(db, caller, run_id=run_id, series=[part])
         runs.change(db, caller, run_id=run_id, state="finished")
     return project_id
 

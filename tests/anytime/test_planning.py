@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentgauge.anytime import cost
+from agentgauge.anytime import chunks
 from agentgauge.anytime.planning import SweepRequest, agent_steps, make_plan, spelled, with_goal
 from agentgauge.errors import BadInput, Conflict
 from agentgauge.records.limits import Limits
@@ -83,4 +83,6 @@ def test_a_sweep_is_never_extended_by_another_version_of_the_kernel():
 
 def test_the_estimate_follows_the_work_that_is_left_and_the_threads():
     plan = plan_of(repeats=1600)
-    assert cost.seconds(plan, threads=1) == pytest.approx(8 * cost.seconds(plan, threads=2, played=1200))
+    assert chunks.estimated_seconds(plan, threads=1) == pytest.approx(
+        8 * chunks.estimated_seconds(plan, threads=2, played=1200)
+    )

@@ -8,9 +8,9 @@ from sqlalchemy import func, select, update
 
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.features.archives import backups, importing
-from agentgauge.features.archives.contents import LEFT_BEHIND, carried
 from agentgauge.features.archives.exporting import export
 from agentgauge.features.archives.importing import import_archive
+from agentgauge.features.archives.references import LEFT_BEHIND, carried
 from agentgauge.features.projects import projects
 from agentgauge.features.purging import purges, removal
 from agentgauge.features.runs import runs

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from agentgauge.demo.symbiosis.classifiers import BITS, RULES, Classifiers
-from agentgauge.demo.symbiosis.metrics import measure
-from agentgauge.demo.symbiosis.world import World
+from agentgauge.demo.symbiosis.world import World, measure
 
 
 def late_means(seeds=(1, 2, 3), epochs=16, **who_learns):

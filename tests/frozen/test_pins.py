@@ -26,8 +26,8 @@ from agentgauge.features.dashboards.views.panels import contents_of, resolve_old
 from agentgauge.server import VIEWS
 from agentgauge.store.migrate import open_database
 from agentgauge.store.paging import Window
-from agentgauge.store.tables.activity import ActivityRow
 from agentgauge.store.tables.dashboards import PinRow
+from agentgauge.store.tables.projects import ActivityRow
 from tests.frozen.pinned import shown
 from tests.support.furnished import call, furnish
 

@@ -3,7 +3,7 @@ from pathlib import PurePosixPath
 import numpy as np
 import pytest
 
-from agentgauge.formats.nights import folder_label
+from agentgauge.formats.paths import folder_label
 from agentgauge.identity.tracks import merged, relate, track_of
 from agentgauge.records.series import Metric, Series
 

@@ -1,5 +1,5 @@
+from agentgauge.journal.chronicle import stopwatch
 from agentgauge.journal.comparison import compare
-from agentgauge.journal.moments import stopwatch
 from agentgauge.journal.samples import JournalMetrics
 from tests.journal.makers import logged
 

@@ -9,7 +9,7 @@ from agentgauge.features.metrics import export, heatmaps, metrics, sketches
 from agentgauge.features.metrics.heatmaps import HeatmapSubject
 from agentgauge.features.metrics.selection import MetricSelection
 from agentgauge.features.projects import projects
-from agentgauge.features.runs import measurements, runs
+from agentgauge.features.runs import runs
 from agentgauge.features.trees import trees
 from agentgauge.formats.reading import read_files
 from agentgauge.formats.spreadsheet import csv_pieces
@@ -128,7 +128,7 @@ def test_a_long_series_is_sketched_once_keeps_its_spike_and_follows_new_points(
         line = curves("run")[0]
     assert line.steps[line.values.argmax()] == 12_345
     more = Series(Metric("depth"), np.array([-7.0]), np.array([20_000.0]))
-    measurements.record(db, caller, run_id=run, series=[more])
+    runs.record_measurements(db, caller, run_id=run, series=[more])
     assert curves("run")[0].values.min() == -7
 
 

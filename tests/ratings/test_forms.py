@@ -1,6 +1,6 @@
 import pytest
 
-from agentgauge.demo.supermarket.paper_rating import add_paper_rating
+from agentgauge.demo.supermarket import add_paper_rating
 from agentgauge.errors import BadInput, Conflict, NotFound
 from agentgauge.features.projects import projects
 from agentgauge.features.ratings import answers, forms, raters, results, rubrics

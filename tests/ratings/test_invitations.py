@@ -5,7 +5,7 @@ import pytest
 from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound, NotSignedIn
 from agentgauge.features.journals import journals
 from agentgauge.features.projects import projects
-from agentgauge.features.ratings import evidence, forms, invitations, joining, links, raters, results
+from agentgauge.features.ratings import forms, invitations, joining, links, raters, results
 from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.rating.library import PLAYER
 from agentgauge.store.paging import Window
@@ -54,8 +54,8 @@ def test_a_link_reaches_only_its_own_forms_and_their_evidence(studio, db):
     ours, theirs = studio.playtest("A"), studio.playtest("Secret")
     link = studio.invite("A")
     ana = studio.join(link, "Ana")
-    assert evidence.figures(db, ana, subject=FIRST).criteria["success"].suggestion.level == 3
-    cited = evidence.lines(db, ana, subject=FIRST, query={"lines": f"{ours}:1,{theirs}:1"})
+    assert forms.evidence_figures(db, ana, subject=FIRST).criteria["success"].suggestion.level == 3
+    cited = forms.evidence_lines(db, ana, subject=FIRST, query={"lines": f"{ours}:1,{theirs}:1"})
     assert [line.run_id for line in cited.items] == [ours]
     with pytest.raises(NotFound):
         forms.open_form(db, ana, subject=RatingSubject(2))
@@ -74,8 +74,11 @@ def test_hidden_names_appear_nowhere_that_a_rater_can_see(studio, db):
     ana = studio.join(link, "Ana")
     seen = [links.welcome(db, ana)]
     for subject in (FIRST, RatingSubject(2)):
-        seen += [submit(db, ana, [subject.variant] * 5, subject), evidence.figures(db, ana, subject=subject)]
-        seen.append(evidence.lines(db, ana, subject=subject, query={}))
+        seen += [
+            submit(db, ana, [subject.variant] * 5, subject),
+            forms.evidence_figures(db, ana, subject=subject),
+        ]
+        seen.append(forms.evidence_lines(db, ana, subject=subject, query={}))
     assert "Nobody gets in" in repr(seen)
     assert "Welcome to [hidden]" in repr(seen)
     assert "'pots': 2" in repr(seen)
@@ -137,7 +140,7 @@ def test_players_see_no_evidence_and_no_others_and_dispute_nothing(studio, db, c
         player = studio.join(link)
         assert forms.save(db, player, subject=FIRST, replies=replies(levels, PLAYER)).others == ()
     with pytest.raises(Forbidden, match="no journals"):
-        evidence.lines(db, player, subject=FIRST, query={})
+        forms.evidence_lines(db, player, subject=FIRST, query={})
     summary = studio.summary("player")
     assert (summary.variants[0].score.place, summary.agreement.reading) == (0.5, "not measurable")
     assert summary.disputes == ()

@@ -4,7 +4,7 @@ import pytest
 
 from agentgauge.errors import Conflict, Forbidden
 from agentgauge.features.people import accounts, joining, members
-from agentgauge.features.ratings import evidence, forms, invitations, links
+from agentgauge.features.ratings import forms, invitations, links
 from agentgauge.features.ratings.joining import NameTaken
 from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.store.paging import Window
@@ -32,7 +32,7 @@ def submit(db, rater):
 
 def check_stopped(db, rater, words="no longer edits"):
     with pytest.raises(Forbidden, match=words):
-        evidence.lines(db, rater, subject=FIRST, query={})
+        forms.evidence_lines(db, rater, subject=FIRST, query={})
     with pytest.raises(Forbidden, match=words):
         submit(db, rater)
 
@@ -57,7 +57,7 @@ def test_every_link_whose_address_an_editor_saw_stops_with_their_role(studio, ed
         with pytest.raises(NameTaken):
             studio.join(owners, name, own_links=[own.link])
     assert (studio.e(), studio.call(invitations.count_stopped)) == ({"A": 7.8}, 2)
-    assert evidence.lines(db, untouched, subject=FIRST, query={}).items
+    assert forms.evidence_lines(db, untouched, subject=FIRST, query={}).items
 
 
 def test_an_owner_takes_a_link_over_for_its_judges_and_not_for_its_maker(studio, editor, db, caller):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from agentgauge.errors import NotFound
-from agentgauge.features.runs import measurements, runs, variants
+from agentgauge.features.runs import runs, variants
 from agentgauge.features.samples import samples
 from agentgauge.records.samples import COLUMNS
 from agentgauge.records.series import Metric, Series
@@ -12,7 +12,9 @@ from agentgauge.store import series as stored_series
 @pytest.fixture
 def log(db, caller):
     def record(run, *values):
-        measurements.record(db, caller, run_id=run, series=[Series(Metric("x"), np.array(values, float))])
+        runs.record_measurements(
+            db, caller, run_id=run, series=[Series(Metric("x"), np.array(values, float))]
+        )
 
     return record
 

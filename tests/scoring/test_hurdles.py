@@ -8,7 +8,7 @@ from msgspec import structs
 from scipy import stats
 
 from agentgauge.scoring.intervals.contrasts import Contrast
-from agentgauge.scoring.verdicts.early import always_valid_p, log_e_value
+from agentgauge.scoring.verdicts.comparison import always_valid_p, log_e_value
 from agentgauge.scoring.verdicts.verdict import judge
 from tests.scoring.made import crossed, evidence, named, runs, tree
 

@@ -5,9 +5,9 @@ import pytest
 from msgspec import structs
 
 from agentgauge.scoring.scores.scored import score_tree
+from agentgauge.scoring.scores.shapley import split_gap
 from agentgauge.scoring.trees.files import reweigh
 from agentgauge.scoring.verdicts.firmness import firmness
-from agentgauge.scoring.verdicts.gaps import split_gap
 from agentgauge.scoring.verdicts.verdict import judge
 from tests.scoring.made import evidence, group, leaf, runs, tree
 

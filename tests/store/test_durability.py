@@ -10,7 +10,7 @@ import psutil
 import psycopg
 import pytest
 
-from agentgauge.features.runs import measurements, runs
+from agentgauge.features.runs import runs
 from tests.support.furnished import SWEEP
 from tests.support.programs import eventually, server_process
 
@@ -33,7 +33,8 @@ def send(client, run, batch, size=POINTS):
 
 def stored_batches(db, caller, run):
     a, b = (
-        Counter(measurements.read(db, caller, run_id=run, metric=metric).values.tolist()) for metric in "ab"
+        Counter(runs.read_measurements(db, caller, run_id=run, metric=metric).values.tolist())
+        for metric in "ab"
     )
     assert a == b
     return a

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import func, select
 
-from agentgauge.features.runs import measurements, runs
+from agentgauge.features.runs import runs
 from agentgauge.formats.measurements.posted import Point, series_of
 from agentgauge.records.series import Metric, Series, concatenate
 from agentgauge.store.packing import pack_series, unpack_series
@@ -55,7 +55,7 @@ def test_small_chunks_merge_and_keep_every_point_in_order(db, caller, project, s
     run = runs.start(db, caller, project_id=project, variant="A")
     values = np.random.default_rng(0).normal(size=sum(sizes))
     for part in np.split(values, np.cumsum(sizes)[:-1]):
-        measurements.record(db, caller, run_id=run, series=[Series(Metric("x"), part)])
-    assert measurements.read(db, caller, run_id=run, metric="x").values.tolist() == values.tolist()
+        runs.record_measurements(db, caller, run_id=run, series=[Series(Metric("x"), part)])
+    assert runs.read_measurements(db, caller, run_id=run, metric="x").values.tolist() == values.tolist()
     with db.read() as session:
         assert session.scalar(select(func.count()).select_from(ChunkRow)) < MOST_LOOSE_CHUNKS

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agentgauge.features.runs import measurements, runs
+from agentgauge.features.runs import runs
 from agentgauge.formats.measurements.posted import Point, series_of
 from agentgauge.records.series import Metric, Series
 
@@ -26,6 +26,6 @@ def add_curve(db, caller, project, variant, values, *, metric="depth", state="fi
                 for step, value in enumerate(own)
             ]
         )
-    measurements.record(db, caller, run_id=run_id, series=series)
+    runs.record_measurements(db, caller, run_id=run_id, series=series)
     runs.change(db, caller, run_id=run_id, state=state)
     return run_id

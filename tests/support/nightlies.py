@@ -1,7 +1,7 @@
 """A project of nightly builds, in which one tug starts to stall in the fog."""
 
 from agentgauge.features.journals import journals
-from agentgauge.features.runs import measurements, runs, variants
+from agentgauge.features.runs import runs, variants
 from agentgauge.features.runs.variants import VariantUpdate
 from agentgauge.features.trees import trees
 from agentgauge.formats.measurements.posted import Point, series_of
@@ -47,5 +47,5 @@ def _add_run(db, caller, project, variant, level, seed, stalls):
         {"time": n + 1, "agent": "Tug", "kind": "stall", "text": "lost the buoy"} for n in range(stalls)
     ]
     journals.record(db, caller, run_id=run, events=events)
-    measurements.record(db, caller, run_id=run, series=series_of([Point("cargo", 80.0)]))
+    runs.record_measurements(db, caller, run_id=run, series=series_of([Point("cargo", 80.0)]))
     runs.change(db, caller, run_id=run, state="finished")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agentgauge.features.runs import measurements, runs
+from agentgauge.features.runs import runs
 from agentgauge.features.trees import trees
 from agentgauge.records.series import Metric, Series
 from agentgauge.scoring.trees.files import parse_tree
@@ -13,7 +13,7 @@ WOBBLES = (-0.02, 0.01, 0.0, 0.02, -0.01)
 def add_run(db, caller, project, variant, state="finished", **values):
     run = runs.start(db, caller, project_id=project, variant=variant)
     series = [Series(Metric(name), np.array([value], float)) for name, value in values.items()]
-    measurements.record(db, caller, run_id=run, series=series)
+    runs.record_measurements(db, caller, run_id=run, series=series)
     runs.change(db, caller, run_id=run, state=state)
     return run
 

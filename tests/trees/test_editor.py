@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from agentgauge.features.projects import projects
-from agentgauge.features.runs import measurements
+from agentgauge.features.runs import runs
 from agentgauge.features.trees import trees
 from agentgauge.features.trees.pages import wording
 from agentgauge.records.series import Metric, Series, Source, ValueType
@@ -118,7 +118,7 @@ def test_every_aggregator_works_as_soon_as_it_is_chosen(editor, saved):
 def test_a_metric_that_holds_text_gets_a_score_for_each_text(editor, db, caller, project, saved):
     for variant, ending in (("Hare", "lost, badly"), ("Tortoise", "won")):
         series = Series(Metric("ending", "category"), np.zeros(1), categories=(ending,))
-        measurements.record(db, caller, run_id=add_run(db, caller, project, variant), series=[series])
+        runs.record_measurements(db, caller, run_id=add_run(db, caller, project, variant), series=[series])
     editor.press("Add metric", new_metric="ending").press("Save", category_score=["0", "1", ""])
     assert saved().tree.find("ending").scale == Categories((("lost, badly", 0), ("won", 1)))
 

@@ -5,7 +5,7 @@ from agentgauge.access import credentials
 from agentgauge.errors import Conflict, NotFound
 from agentgauge.features.home import findings
 from agentgauge.features.projects import projects
-from agentgauge.features.runs import measurements, runs, variants
+from agentgauge.features.runs import runs, variants
 from agentgauge.features.trees import trees
 from agentgauge.features.verdicts import saved_verdicts, verdicts
 from agentgauge.features.verdicts.verdicts import VerdictQuestion
@@ -49,7 +49,7 @@ def test_a_live_run_takes_its_variant_through_the_four_statuses(db, caller, proj
     run = runs.start(db, caller, project_id=project, variant="Hare")
     seen = [ask().verdict.variants[0].status]
     for metric in ("speed", "care"):
-        measurements.record(db, caller, run_id=run, series=[Series(Metric(metric), np.array([0.5]))])
+        runs.record_measurements(db, caller, run_id=run, series=[Series(Metric(metric), np.array([0.5]))])
         seen.append(ask().verdict.variants[0].status)
     assert ask(running=True).verdict.provisional
     runs.change(db, caller, run_id=run, state="finished")

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from agentgauge.access.roles import Caller, project_for
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Page, Window, page_of
-from agentgauge.store.tables.activity import ActivityRow
+from agentgauge.store.tables.projects import ActivityRow
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,7 @@
 """Issues and checks what proves who is calling: one-time links, browser sessions and API tokens."""
 
+import hashlib
+import secrets
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
@@ -8,10 +10,9 @@ from sqlalchemy import ColumnElement, and_, bindparam, delete, or_, select
 from sqlalchemy.orm import Session
 
 from agentgauge.access.roles import Caller, account_for, find, project_for, user_id
-from agentgauge.access.secrets import digest, new_secret
 from agentgauge.errors import NotFound, NotSignedIn
-from agentgauge.store.checks import checked_name
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import checked_name
 from agentgauge.store.paging import Page, Window, page_of
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.projects import ProjectRow
@@ -173,3 +174,13 @@ def _valid(secret: str, kind: Kind) -> ColumnElement[bool]:
         CredentialRow.kind == kind,
         or_(CredentialRow.expires_at.is_(None), CredentialRow.expires_at > now()),
     )
+
+
+def new_secret(prefix: str = "") -> str:
+    """Make a secret for a token or a link. It is shown once, and only its digest is stored."""
+    return prefix + secrets.token_hex(20)
+
+
+def digest(secret: str) -> str:
+    """Hash a secret. A fast hash is enough: 160 random bits cannot be guessed, as a password can."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -13,12 +13,11 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from sqlalchemy import ColumnElement, and_, delete, select, update
 
-from agentgauge.access.credentials import SESSION_LIFE
+from agentgauge.access.credentials import SESSION_LIFE, new_secret
 from agentgauge.access.roles import Caller
-from agentgauge.access.secrets import new_secret
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
-from agentgauge.store.tables.forms import SentFormRow
+from agentgauge.store.tables.users import SentFormRow
 
 REPLY_LIFE = timedelta(hours=1)
 # A form that has had no reply for this long is taken to have gone down with its server.

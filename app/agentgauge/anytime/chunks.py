@@ -1,16 +1,18 @@
-"""Cuts a sweep's work into rounds and chunks.
+"""Cuts a sweep's work into rounds and chunks, and estimates how long they take.
 
 A round gives every cell some more repeats, so the whole heatmap shows early and then sharpens. A round
 is cut into chunks of about a tenth of a second. The cuts depend on the plan alone.
 """
 
+import math
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from agentgauge.anytime.cost import REPEATS_AT_ONCE, episode_draws
 from agentgauge.anytime.plan import HeatmapPlan, Plan
 from agentgauge.anytime.policies import playing
 from agentgauge.anytime.policies.interface import Policy
@@ -31,6 +33,10 @@ POLICY_STAYS_HOME = (
     "A server has only the results of a policy, and never runs its code. "
     "Play it again with `agentgauge sweep --policy`."
 )
+
+
+# The kernel plays this many repeats at a time, so fewer cost as much.
+REPEATS_AT_ONCE = 16
 
 
 class EpisodeBlock(NamedTuple):
@@ -116,3 +122,36 @@ def _batches(panel: HeatmapPlan, round_: range) -> Iterator[Chunk]:
 
 def _whole_blocks(repeats: float) -> int:
     return max(1, int(repeats) // REPEATS_AT_ONCE) * REPEATS_AT_ONCE
+
+
+# Estimates roughly how long episodes take, in NumPy random draws: a unit that follows the machine's speed. The
+# figures are fitted to `python -m benchmarks anytime`. They size chunks and estimates, never results.
+
+
+def episode_draws(panel: HeatmapPlan) -> float:
+    """Return the cost of an average episode of the panel."""
+    per_agent, per_iteration = 1.0, 1.0
+    if panel.mode == "stigmergy":
+        reach = float(np.mean(panel.observation) + np.mean(panel.communication))
+        per_agent += 2.0 * max(1.0, reach / 25) ** 1.5
+    elif panel.mode in ("direct", "imitation"):
+        per_agent += min(12.0, panel.agents / 60)
+    return 500 + panel.plan.iterations * (per_iteration + per_agent * panel.agents)
+
+
+def estimated_seconds(plan: Plan, threads: int, played: int = 0) -> float:
+    """Return the time that the plan's repeats after the first `played` would take on this machine."""
+    repeats = math.ceil((plan.repeats - played) / REPEATS_AT_ONCE) * REPEATS_AT_ONCE
+    draws = repeats * sum(len(panel.rows) * episode_draws(panel) for panel in plan.panels)
+    return draws * _draw_seconds() / threads
+
+
+@cache
+def _draw_seconds() -> float:
+    generator, numbers = np.random.default_rng(0), np.empty(50_000)
+    timings = []
+    for _ in range(10):
+        start = time.perf_counter()
+        generator.random(out=numbers)
+        timings.append(time.perf_counter() - start)
+    return float(np.median(timings)) / len(numbers)

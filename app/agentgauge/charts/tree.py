@@ -24,6 +24,9 @@ _TALL_PIXELS = 70
 Address = Callable[[str], str | None]
 
 
+_MOST_SLIDERS = 24
+
+
 @dataclass(frozen=True, slots=True)
 class Branch:
     """A node with one variant's score. `weighed` says if its weight counts; `hidden` children are not shown."""
@@ -194,3 +197,39 @@ def _colour(shade: float | None) -> str:
     stops = [stop for stop, _ in SCORE_SCALE]
     channels = zip(*(bytes.fromhex(colour[1:]) for _, colour in SCORE_SCALE), strict=True)
     return "#" + bytes(round(np.interp(shade, stops, channel)) for channel in channels).hex()
+
+
+@dataclass(frozen=True, slots=True)
+class Slider:
+    node: NodeInfo
+    least: float
+    most: float
+
+
+def sliders(verdict: Verdict) -> list[Slider]:
+    """Make a slider for each weight that counts, in the tree's order.
+
+    Each slider reaches past its flip point where it can.
+    """
+    by_name = {node.name: node for node in verdict.nodes}
+    siblings: dict[str | None, list[float]] = {}
+    for node in verdict.nodes:
+        siblings.setdefault(node.parent, []).append(abs(node.weight))
+    counted = [
+        node
+        for node in verdict.nodes
+        if node.parent is not None and weighs(by_name[node.parent]) and len(siblings[node.parent]) > 1
+    ]
+    kept = {node.name for node in sorted(counted, key=lambda node: node.depth)[:_MOST_SLIDERS]}
+    flips = {
+        span.node: span.higher.weight
+        for span in (verdict.firmness.weights if verdict.firmness else ())
+        if span.higher
+    }
+
+    def slider(node: NodeInfo) -> Slider:
+        widest = max(siblings[node.parent]) or 1.0
+        most = min(max(3 * widest, 1.25 * flips.get(node.name, 0.0)), 10 * widest)
+        return Slider(node, -most if node.weight < 0 else 0.0, most)
+
+    return [slider(node) for node in counted if node.name in kept]

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from agentgauge.cli.distinct import DistinctRuns
 from agentgauge.formats.reading import Reading
+from agentgauge.identity.incoming import incoming
+from agentgauge.identity.ledger import Ledger
 from agentgauge.identity.merging import (
     Description,
     longest_journal,
@@ -13,7 +14,7 @@ from agentgauge.identity.merging import (
     whole_series,
     with_part,
 )
-from agentgauge.identity.versions import RunVersion, finest, measuring
+from agentgauge.identity.versions import RunVersion, finest, measuring, standing
 from agentgauge.journal.analysis import analyse
 from agentgauge.journal.figures import count_figures
 from agentgauge.journal.lengths import Timing, stated_in, timing_of
@@ -153,3 +154,24 @@ def _logged(
             yield LoggedRun(unit, figures, duration, half.timing, unit.key in strays)
         elif each.unit.key in quiet:
             yield LoggedRun(unit, None)
+
+
+class DistinctRuns:
+    """Iterate over it, once, for the parts of runs. `versions` then has those that make up each distinct run."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self.versions: list[list[RunVersion]] = []
+
+    def __iter__(self) -> Iterator[Run]:
+        files = list(self._reading.formats)
+        with incoming([file.name for file in files]) as new:
+            for file in files:
+                for run in self._reading.runs_of(file):
+                    new.add(run, file.name, named="run" in file.roles.values())
+                    yield run
+            ledger = Ledger(lambda versions: list(map(new.tracks, versions)), files[0].options.overlap)
+            for file in files:
+                for note in ledger.admit(new.sources[file.name]) if file.name in new.sources else ():
+                    file.warn(note.code, note.cause, hint=note.hint)
+        self.versions = [own for versions in ledger.runs.values() if (own := standing(versions))]

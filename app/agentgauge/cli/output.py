@@ -12,6 +12,11 @@ from agentgauge.wording import CONTROLS, visible
 
 if TYPE_CHECKING:
     from rich.console import Console
+from typing import Any
+
+from rich.console import Console, ConsoleOptions, RenderableType
+from rich.segment import Segment
+from rich.text import Text
 
 
 def say(*fields: object, err: bool = False) -> None:
@@ -21,14 +26,12 @@ def say(*fields: object, err: bool = False) -> None:
 
 def results() -> "Console":
     """Make a console for results."""
-    from agentgauge.cli.console import PlainConsole
 
     return PlainConsole()
 
 
 def notices() -> "Console":
     """Make a console for progress and warnings."""
-    from agentgauge.cli.console import PlainConsole
 
     return PlainConsole(stderr=True)
 
@@ -44,3 +47,22 @@ def print_json(document: object) -> None:
 def print_warnings(warnings: Iterable[str]) -> None:
     for warning in warnings:
         say(f"Warning: {warning}", err=True)
+
+
+class PlainConsole(Console):
+    """A console that prints users' text as it is.
+
+    Markup is off, since `mean [energy]` is a name. Control characters, line breaks too, show as signs.
+    """
+
+    def __init__(self, *, stderr: bool = False) -> None:
+        super().__init__(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+    def render_str(self, text: str, **options: Any) -> Text:
+        return super().render_str(visible(text), **options)
+
+    def render(self, renderable: RenderableType, options: ConsoleOptions | None = None) -> Iterable[Segment]:
+        if isinstance(renderable, Text):
+            renderable = renderable.copy()
+            renderable.plain = visible(renderable.plain)
+        return super().render(renderable, options)

@@ -23,7 +23,7 @@ from agentgauge.features.imports.history import Import
 from agentgauge.features.projects import projects
 from agentgauge.features.runs import variants
 from agentgauge.features.runs.variants import VariantUpdate
-from agentgauge.features.sweeps import cells, uploads
+from agentgauge.features.sweeps import cells, lifecycle
 from agentgauge.features.sweeps.cells import CellAddress
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.mapping import to_mapping
@@ -77,7 +77,7 @@ class LocalProject:
         return gates.run(self.db, self.caller, project_id=self.id, options=options, tree=tree)
 
     def add_sweep(self, upload: SweepUpload) -> int:
-        return uploads.add(
+        return lifecycle.add_uploaded(
             self.db, self.caller, project_id=self.id, upload=upload, limits=self.settings.limits
         ).id
 

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from agentgauge.journal.catalogue import FIGURES
+from agentgauge.journal.figures import FIGURES
 from agentgauge.journal.report import Outline, outline
 from agentgauge.journal.samples import JournalMetrics
 from agentgauge.wording import number, percent

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from agentgauge.journal.moments import stamp
+from agentgauge.journal.chronicle import stamp
 from agentgauge.rating.masking import Verbatim
 from agentgauge.records.journals import SEPARATOR, Clock, Journal
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from agentgauge.journal.catalogue import FIGURES
-from agentgauge.journal.figures import OVERALL, Figures
+from agentgauge.journal.chronicle import length
+from agentgauge.journal.figures import FIGURES, OVERALL, Figures
 from agentgauge.journal.findings import TOPICS, JournalFindings
-from agentgauge.journal.moments import length
 from agentgauge.journal.rules import THRESHOLDS, JournalRules
 from agentgauge.journal.selection import EventSelection
 from agentgauge.journal.suggestions import SuggestedRating, suggest

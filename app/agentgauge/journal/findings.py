@@ -6,9 +6,8 @@ import numpy as np
 from msgspec import Struct
 
 from agentgauge.journal.analysis import Analysis
-from agentgauge.journal.chronicle import PLACES
+from agentgauge.journal.chronicle import PLACES, length
 from agentgauge.journal.figures import relative_change
-from agentgauge.journal.moments import length
 from agentgauge.journal.selection import EventSelection
 from agentgauge.wording import count, number
 

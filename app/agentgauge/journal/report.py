@@ -7,10 +7,10 @@ import numpy as np
 from msgspec import Struct
 
 from agentgauge.journal.analysis import Analysis
+from agentgauge.journal.chronicle import length
 from agentgauge.journal.evidence import CriterionEvidence, JournalResults, gather_evidence, pooled_values
 from agentgauge.journal.figures import Figures, count_figures
 from agentgauge.journal.findings import find
-from agentgauge.journal.moments import length
 from agentgauge.journal.rules import JournalRules
 from agentgauge.journal.selection import EventSelection, in_interactions, matching
 from agentgauge.records.journals import BLANK, KINDS, Unread

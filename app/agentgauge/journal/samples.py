@@ -8,8 +8,7 @@ from difflib import get_close_matches
 from functools import cached_property, lru_cache
 from statistics import median
 
-from agentgauge.journal.catalogue import FIGURES
-from agentgauge.journal.figures import Figures
+from agentgauge.journal.figures import FIGURES, Figures
 from agentgauge.journal.lengths import (
     ENOUGH_EVENTS,
     Length,

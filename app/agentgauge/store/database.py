@@ -4,11 +4,12 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import timedelta
+from itertools import islice
 from pathlib import Path
-from typing import TypeVarTuple
+from typing import TypeVar, TypeVarTuple
 
 from sqlalchemy import URL, Connection, Engine, Row, Select, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError
@@ -28,6 +29,10 @@ _BUSY_SECONDS = 600
 _CONNECT_SECONDS = 10
 # SQLite's waiting writers look this often.
 _GAP_SECONDS = 0.1
+
+
+T = TypeVar("T")
+
 
 event.listen(Session, "before_flush", check_lengths)
 
@@ -175,3 +180,10 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
 def _send(connection: Connection, statement: str) -> None:
     """Send a statement straight to SQLite's driver, which is quicker for what opens every transaction."""
     connection.connection.cursor().execute(statement)
+
+
+def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
+    """Cut items into lists that are short enough for an `IN (…)` on every database."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput
 from agentgauge.records.journals import Journal, clock_clash, join
-from agentgauge.store.batches import batches
+from agentgauge.store.database import batches
 from agentgauge.store.journal_packing import pack_chunk, pack_unread, unpack_chunk, unpack_unread
 from agentgauge.store.series import MOST_LOOSE_CHUNKS
 from agentgauge.store.tables.journals import JournalChunkRow as Chunk

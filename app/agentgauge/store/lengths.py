@@ -1,11 +1,11 @@
-"""The limit on the length of stored text, held for every table at the moment its rows are written."""
+"""Checks names and revisions, and holds every table to the limit on stored text as its rows are written."""
 
 from collections.abc import Iterator
 
 from sqlalchemy import inspect
 from sqlalchemy.orm import Session
 
-from agentgauge.errors import TooLarge
+from agentgauge.errors import BadInput, Conflict, TooLarge
 from agentgauge.records.limits import LONGEST_TEXT, LONGEST_VALUE
 from agentgauge.wording import quoted
 
@@ -13,6 +13,10 @@ from agentgauge.wording import quoted
 _EXEMPT = frozenset(
     {"error", "deed", "headline", "answer", "basis", "summary", "headers", "variants.parameters"}
 )
+
+
+# Names are indexed, and PostgreSQL's index entries end at about 2,700 bytes.
+LONGEST_NAME = 500
 
 
 def check_lengths(session: Session, *_: object) -> None:
@@ -48,3 +52,21 @@ def _texts(value: object) -> Iterator[str]:
             waiting += [*found, *found.values()]
         elif isinstance(found, list | tuple):
             waiting += found
+
+
+def checked_name(text: str, what: str, field: str = "name") -> str:
+    """Return `text` without the spaces around it. `what` is as in "A project's name"."""
+    name = text.strip()
+    if not name:
+        raise BadInput(f"{what} cannot be empty.", field=field)
+    if len(name) > LONGEST_NAME:
+        raise BadInput(f"{what}, {quoted(name, 30)}, is over {LONGEST_NAME} characters long.", field=field)
+    return name
+
+
+def check_revision(seen: int | None, current: int, what: str) -> None:
+    """Refuse an edit that was begun before somebody else's. With `seen` None, the caller does not mind."""
+    if seen is not None and seen != current:
+        raise Conflict(
+            f"Somebody else changed {what} while you were editing. Look at their change, then save again."
+        )

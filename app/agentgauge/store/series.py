@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session, aliased
 
 from agentgauge.errors import BadInput
 from agentgauge.records.series import Metric, Series, concatenate
-from agentgauge.store.batches import batches
+from agentgauge.store.database import batches
 from agentgauge.store.packing import pack_series, unpack_series
 from agentgauge.store.tables.series import ChunkRow, SeriesRow
 from agentgauge.wording import quoted

@@ -15,7 +15,7 @@ from agentgauge.records.samples import JOURNAL
 from agentgauge.store import series as stored_series
 from agentgauge.store import variants as stored_variants
 from agentgauge.store import versions as stored_versions
-from agentgauge.store.batches import batches
+from agentgauge.store.database import batches
 from agentgauge.store.tables import metadata
 from agentgauge.store.tables.imports import ImportVersionRow, RunVersionRow
 from agentgauge.store.tables.projects import RunRow

@@ -10,8 +10,8 @@ from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
 from agentgauge.scoring.series.curves import SeriesSummary, Sketch
-from agentgauge.store.batches import batches
-from agentgauge.store.tables.sketches import SketchRow
+from agentgauge.store.database import batches
+from agentgauge.store.tables.series import SketchRow
 
 _SUMMARIES = msgspec.msgpack.Decoder(tuple[Literal[1], SeriesSummary])
 _SKETCHES = msgspec.msgpack.Decoder(tuple[Literal[1], bytes, bytes, bool])

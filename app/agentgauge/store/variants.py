@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from sqlalchemy import ColumnElement, Table, delete, exists, select, update
 from sqlalchemy.orm import Session
 
-from agentgauge.store.batches import batches
+from agentgauge.store.database import batches
 from agentgauge.store.tables import metadata
 from agentgauge.store.tables.projects import RunRow, VariantRow
 

@@ -12,7 +12,7 @@ from agentgauge.identity.versions import RunVersion
 from agentgauge.records.samples import JOURNAL
 from agentgauge.records.series import Series
 from agentgauge.store import series as stored_series
-from agentgauge.store.batches import batches
+from agentgauge.store.database import batches
 from agentgauge.store.journal_packing import unpack_chunk
 from agentgauge.store.tables.imports import ImportRow, ImportVersionRow, RunVersionRow
 from agentgauge.store.tables.journals import JournalChunkRow, JournalRow

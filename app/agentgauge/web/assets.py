@@ -1,13 +1,16 @@
-"""Static files: ours, and the browser libraries that come inside Python packages."""
+"""Serves the static files, ours and the browser libraries', and puts them into reports that need no server."""
 
 import mimetypes
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
 from fastapi import FastAPI
+from markupsafe import Markup
 from starlette.staticfiles import StaticFiles
 
 from agentgauge import bundled
+from agentgauge.web.templating import environment
 
 
 def plotly_folder() -> Path:
@@ -29,3 +32,16 @@ def _package_folder(name: str) -> Path:
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError(name)
     return Path(spec.origin).parent
+
+
+def self_contained(template: str, stylesheets: Sequence[str], **values: object) -> str:
+    """Render a page with its styles and scripts inside it.
+
+    `template` extends `report.html`. `stylesheets` name those that it needs besides the common ones.
+    """
+    static = bundled.folder("static")
+    styles = [static / "css" / f"{name}.css" for name in ("base", "components", *stylesheets, "print")]
+    scripts = plotly_folder() / "plotly.min.js", static / "js" / "charts.js"
+    plotly, charts = (Markup(path.read_text("utf-8").replace("</script", r"<\/script")) for path in scripts)
+    style = Markup("\n".join(path.read_text("utf-8") for path in styles))
+    return environment().get_template(template).render(style=style, plotly=plotly, charts=charts, **values)

@@ -1,8 +1,12 @@
-"""The hidden fields that a rendered page's forms are given, so that no template can forget them."""
+"""Gives a rendered page's forms their hidden fields, and fills a refused form in again."""
 
+import hashlib
 import re
+from dataclasses import dataclass
 
-from agentgauge.access.secrets import new_secret
+from starlette.datastructures import FormData
+
+from agentgauge.access.credentials import new_secret
 
 # Tells this copy of the form from every other.
 KEY = "_once"
@@ -11,7 +15,7 @@ PRIVATE = "_private"
 # The names of the fields that people write in.
 WRITTEN = "_written"
 NAMES = (KEY, PRIVATE, WRITTEN)
-# In a form with a revision, the marks of its fields' saved values. See `web/refilling.py`.
+# In a form with a revision, the marks of its fields' saved values. See `web/stamps.py`.
 SAVED = "_saved"
 
 # Users' text is escaped, so it can neither begin nor end a tag.
@@ -39,3 +43,37 @@ def _stamped_form(form: re.Match[str]) -> str:
         f'<input type="hidden" name="{name}" value="{value}">' for name, value in stamps.items() if value
     )
     return tag + "".join(hidden) + inside
+
+
+# What a refused form shows in each field, where somebody else may have saved the same thing meanwhile. A form with
+# a revision brings along a mark of each value that was saved when it was opened (`web/stamps.py`). It is shown
+# again under the newest revision, so a field that its sender left alone must show the newest value too.
+
+
+@dataclass(frozen=True, slots=True)
+class Refill:
+    """What one field of a refused form shows.
+
+    `is_changed` says that somebody else saved another value, and `clashes` that `shown` would replace it.
+    """
+
+    shown: object
+    is_changed: bool = False
+    clashes: bool = False
+
+
+def mark(name: str, value: object) -> str:
+    return hashlib.blake2s(ascii((name, _as_sent(value))).encode(), digest_size=6).hexdigest()
+
+
+def refill(form: FormData, name: str, typed: object, saved: object) -> Refill:
+    marks = str(form.get(SAVED, "")).split()
+    if not marks or mark(name, saved) in marks or _as_sent(typed) == _as_sent(saved):
+        return Refill(typed)
+    if mark(name, typed) in marks:
+        return Refill(saved, is_changed=True)
+    return Refill(typed, is_changed=True, clashes=True)
+
+
+def _as_sent(value: object) -> str:
+    return "" if value is None else str(value).replace("\r\n", "\n").strip()

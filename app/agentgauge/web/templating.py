@@ -16,7 +16,7 @@ from starlette.responses import HTMLResponse
 from agentgauge import bundled, wording
 from agentgauge.charts.base import Chart
 from agentgauge.formats.spreadsheet import csv_pieces
-from agentgauge.web import cookies, refilling, stamps
+from agentgauge.web import cookies, stamps
 from agentgauge.web.downloads import BYTE_ORDER_MARK, file_name
 
 
@@ -48,8 +48,8 @@ def environment() -> Environment:
     jinja.globals.update(
         url=url,
         url_with=url_with,
-        saved_mark=refilling.mark,
-        refill=refilling.refill,
+        saved_mark=stamps.mark,
+        refill=stamps.refill,
     )
     return jinja
 

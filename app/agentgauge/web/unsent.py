@@ -7,7 +7,7 @@ import msgspec
 from starlette.datastructures import FormData
 from starlette.requests import Request
 
-from agentgauge.access.secrets import new_secret
+from agentgauge.access.credentials import new_secret
 from agentgauge.errors import BadInput
 from agentgauge.web import stamps
 from agentgauge.web.forms import address_of, is_own_path

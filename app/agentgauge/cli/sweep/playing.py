@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import rich.progress
 
-from agentgauge.anytime import cost
+from agentgauge.anytime import chunks
 from agentgauge.anytime.checkpoint import Checkpoint
 from agentgauge.anytime.engines import open_engine
 from agentgauge.anytime.planning import agent_steps
@@ -50,7 +50,7 @@ def play(
 
 def _announce(progress: SweepProgress, threads: int) -> None:
     plan = progress.plan
-    if (seconds := cost.seconds(plan, threads, progress.tally.repeats)) > _WORTH_A_WORD_SECONDS:
+    if (seconds := chunks.estimated_seconds(plan, threads, progress.tally.repeats)) > _WORTH_A_WORD_SECONDS:
         notices().print(
             f"{'Up to ' if plan.target_se else ''}{agent_steps(plan, plan.repeats):,} agent-steps: "
             f"about {duration(round(seconds))} on {count(threads, 'thread')}. Ctrl-C keeps what is finished.",

@@ -8,7 +8,7 @@ from agentgauge.anytime.upload import MOST_EPISODES, SweepUpload
 from agentgauge.cli.projects import open_project
 from agentgauge.errors import BadInput, TooLarge
 from agentgauge.features.sweeps.cells import CellAddress
-from agentgauge.store.checks import checked_name
+from agentgauge.store.lengths import checked_name
 from agentgauge.wording import count, quoted
 
 

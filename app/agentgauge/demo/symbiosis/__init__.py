@@ -5,8 +5,7 @@ import tempfile
 from agentgauge.access import credentials
 from agentgauge.client.run import start_run
 from agentgauge.demo.stage import Stage
-from agentgauge.demo.symbiosis.metrics import UNITS, measure
-from agentgauge.demo.symbiosis.world import World
+from agentgauge.demo.symbiosis.world import UNITS, World, measure
 from agentgauge.features.projects import projects
 from agentgauge.features.samples import samples
 from agentgauge.features.trees import trees

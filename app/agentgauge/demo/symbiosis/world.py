@@ -24,6 +24,9 @@ _NEIGHBOURS = np.stack([np.roll(_GRID, by, axis).ravel() for axis in (0, 1) for 
 _SENSE_PLACES = 1 << (3 * np.arange(ACTIONS))
 
 
+UNITS = {"N": "epochs", "prey.cp": "animats", "predator.cp": "animats"}
+
+
 @dataclass(frozen=True)
 class SpeciesTraits:
     """What sets a species apart. Energy is counted in moves.
@@ -147,3 +150,44 @@ def _one_to_a_cell(cells: Ints, candidates: Bools) -> Bools:
     chosen = np.zeros_like(candidates)
     chosen[animats[np.unique(cells[animats], return_index=True)[1]]] = True
     return chosen
+
+
+# The APE paper's thirteen simple metrics, over one epoch. It names them; the formulas are ours.
+
+
+def measure(world: World) -> dict[str, float]:
+    both = {"prey": world.prey, "predator": world.predators}
+    tally = world.prey.tally + world.predators.tally
+    met = world.prey.situations_met + world.predators.situations_met
+    shares = met[met > 0] / met.sum()
+    return {
+        "N": world.epoch,
+        # Resource availability: the share of cells with a plant.
+        "a": float(world.plants.mean()),
+        # Variety: the entropy of the situations met, as a share of the most that there could be.
+        "v": float(-(shares @ np.log2(shares))) / BITS,
+        # Reliability: how often stepping onto a meal in sight brought that meal.
+        "r": tally["meals"] / max(tally["tries"], 1),
+        **{
+            f"{name}.{metric}": value
+            for name, species in both.items()
+            for metric, value in _of_species(species).items()
+        },
+    }
+
+
+def _of_species(species: Species) -> dict[str, float]:
+    tally = species.tally
+    moves, chances = tally["moves"], max(tally["chances"], 1)
+    return {
+        "rcr": tally["meals"] / moves,
+        "tcr": tally["trapped"] / moves,
+        "usr": tally["unknown"] / moves,
+        "rr": tally["births"] / moves,
+        "kbc": species.rules.completeness(),
+        "rg": species.rules.generality(),
+        # Effectiveness: meals for each move that had one within reach. Net: less its mishaps.
+        "e": tally["meals"] / chances,
+        "eNET": (tally["meals"] - tally["trapped"] - tally["caught"]) / chances,
+        "cp": len(species.cells),
+    }

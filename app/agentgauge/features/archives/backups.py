@@ -13,9 +13,9 @@ from agentgauge.store.migrate import is_current
 from agentgauge.store.rows import copy_rows
 from agentgauge.store.tables import metadata
 from agentgauge.store.tables.base import now
-from agentgauge.store.tables.library import LibraryTreeRow
 from agentgauge.store.tables.mlflow import ArtifactRow
 from agentgauge.store.tables.projects import ProjectRow
+from agentgauge.store.tables.trees import LibraryTreeRow
 from agentgauge.store.tables.users import UserRow
 
 

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Connection, Table, delete, insert, or_, se
 
 from agentgauge.access.roles import Caller, project_for
 from agentgauge.features.archives.backups import pack_artifacts
-from agentgauge.features.archives.contents import carried
+from agentgauge.features.archives.references import carried
 from agentgauge.features.imports.history import JOB_KIND
 from agentgauge.features.purging import removal
 from agentgauge.features.purging.due import PurgeScope

@@ -15,19 +15,18 @@ from sqlalchemy.orm import Session
 from sqlalchemy.schema import sort_tables
 
 from agentgauge.access import activity
+from agentgauge.access.credentials import digest, new_secret
 from agentgauge.access.roles import Caller, account_for, project_for
-from agentgauge.access.secrets import digest, new_secret
 from agentgauge.errors import BadInput, Conflict, Refusal
 from agentgauge.features.archives import omissions
-from agentgauge.features.archives.contents import carried
-from agentgauge.features.archives.references import FIXES, NEEDS, ArchiveImport
+from agentgauge.features.archives.references import FIXES, NEEDS, ArchiveImport, carried
 from agentgauge.features.projects import projects
 from agentgauge.features.projects.projects import Project
 from agentgauge.features.purging import removal
 from agentgauge.settings import Settings
 from agentgauge.store import copies
-from agentgauge.store.checks import checked_name
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import checked_name
 from agentgauge.store.rows import Values, read_rows
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.projects import ProjectRow
@@ -115,7 +114,11 @@ def _begin(db: Database, caller: Caller, copy: Connection, name: str | None) -> 
         deleted_at=now(),
     )
     # A statement stores texts that are past today's limits, as an earlier release may have.
-    texts = {"description": old.description, "tags": old.tags, "left_out": list(omissions.left_out(copy))}
+    texts = {
+        "description": old.description,
+        "tags": old.tags,
+        "left_out": list(omissions.describe_omissions(copy)),
+    }
     with db.write(turn="projects") as session:
         projects.add(session, caller, row)
         session.connection().execute(update(ProjectRow).filter_by(id=row.id).values(texts))

@@ -14,7 +14,7 @@ from agentgauge.store.tables.users import MemberRow, UserRow
 from agentgauge.wording import count, listing, quoted
 
 
-def left_out(copy: Connection) -> Iterator[str]:
+def describe_omissions(copy: Connection) -> Iterator[str]:
     """Yield a sentence or two for each kind of thing, with what to do about it."""
 
     def rows(*where: ColumnElement[bool]) -> int:

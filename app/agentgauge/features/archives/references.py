@@ -9,14 +9,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import msgspec
+from sqlalchemy import ColumnElement, Table, select
+from sqlalchemy.schema import sort_tables
 
+from agentgauge.access.credentials import new_secret
 from agentgauge.access.roles import Caller
-from agentgauge.access.secrets import new_secret
 from agentgauge.features.dashboards.subjects import renumbered
 from agentgauge.store.rows import Values
+from agentgauge.store.tables import metadata
 from agentgauge.store.tables.base import now
 
 _NOBODY = 0
+
+
+# Access to a server stays with that server, and caches are made again.
+LEFT_BEHIND = frozenset({"credentials", "join_links", "sketches", "journal_caches"})
 
 
 @dataclass
@@ -129,3 +136,22 @@ NEEDS = {
     "rating_sheets": ("variants",),
     "pins": ("variants", "runs", "rubrics", "sweeps", "trees", "saved_verdicts"),
 }
+
+
+# Says which rows an archive holds. It follows from the tables' foreign keys, so a new table is carried by itself.
+
+
+def carried(project_id: int) -> dict[Table, ColumnElement[bool]]:
+    """Return each table with a project's rows, owners first, and the condition that picks those rows."""
+    tables = metadata().tables
+    owned: dict[Table, ColumnElement[bool]] = {tables["projects"]: tables["projects"].c.id == project_id}
+    for table in sort_tables(tables.values()):
+        if table.name in LEFT_BEHIND or table in owned:
+            continue
+        links = [key for key in table.foreign_keys if key.column.table in owned and not key.parent.nullable]
+        if "project_id" in table.c:
+            owned[table] = table.c.project_id == project_id
+        elif links:
+            owner = min(links, key=lambda key: key.parent.name)
+            owned[table] = owner.parent.in_(select(owner.column).where(owned[owner.column.table]))
+    return owned

@@ -14,8 +14,8 @@ from agentgauge.features.dashboards import boards
 from agentgauge.features.trees import trees
 from agentgauge.features.trees.trees import StoredTree
 from agentgauge.features.verdicts import saved_verdicts
-from agentgauge.store.checks import check_revision
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import check_revision
 from agentgauge.store.paging import Page, Window, page_of
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.dashboards import CommentRow

@@ -9,12 +9,12 @@ from sqlalchemy.orm import Session
 from agentgauge.access.activity import ActivityEntry
 from agentgauge.access.roles import Caller, Need, project_for, row_for
 from agentgauge.errors import NotFound
-from agentgauge.store.checks import check_revision, checked_name
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import check_revision, checked_name
 from agentgauge.store.paging import Page, Window, page_of
-from agentgauge.store.tables.activity import ActivityRow
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.dashboards import DashboardLinkRow, DashboardRow, PinRow
+from agentgauge.store.tables.projects import ActivityRow
 from agentgauge.wording import quoted
 
 _PIN_COUNT = (

@@ -7,12 +7,12 @@ from typing import Literal
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from agentgauge.access.credentials import digest, new_secret
 from agentgauge.access.roles import Caller, row_for, still_may, user_id
-from agentgauge.access.secrets import digest, new_secret
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.features.dashboards.boards import board_for, record
-from agentgauge.store.checks import checked_name
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import checked_name
 from agentgauge.store.paging import Page, Window, page_of
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.dashboards import DashboardLinkRow, DashboardRow

@@ -15,8 +15,8 @@ from agentgauge.features.dashboards.subjects import PinSubject
 from agentgauge.features.ratings.blindness import WITHHELD, unseen_rubrics
 from agentgauge.features.verdicts import saved_verdicts
 from agentgauge.features.verdicts.verdicts import VerdictQuestion
-from agentgauge.store.checks import LONGEST_NAME, check_revision, checked_name
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import LONGEST_NAME, check_revision, checked_name
 from agentgauge.store.paging import Page, Window, page_of
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.dashboards import DashboardRow, PinRow

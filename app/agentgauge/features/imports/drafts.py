@@ -20,7 +20,7 @@ from agentgauge.features.jobs import jobs
 from agentgauge.features.jobs.jobs import Claim
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.mapping import to_mapping
-from agentgauge.formats.nights import folder_label
+from agentgauge.formats.paths import folder_label
 from agentgauge.formats.reading import read_files
 from agentgauge.records.limits import MEGABYTE
 from agentgauge.settings import Settings

@@ -17,7 +17,7 @@ from agentgauge.records.runs import Overlap
 from agentgauge.store import settling
 from agentgauge.store import variants as stored_variants
 from agentgauge.store import versions as stored_versions
-from agentgauge.store.batches import batches
+from agentgauge.store.database import batches
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.imports import ImportFileRow, ImportRow, ImportVersionRow, RunVersionRow, Stage
 from agentgauge.store.tables.projects import RunRow

@@ -15,8 +15,7 @@ from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.mapping import from_mapping
 from agentgauge.records.limits import MEGABYTE
-from agentgauge.store.batches import batches
-from agentgauge.store.database import Database
+from agentgauge.store.database import Database, batches
 from agentgauge.store.tables.imports import ImportFileRow, ImportRow, ImportVersionRow, RunVersionRow
 from agentgauge.store.tables.projects import RunRow
 from agentgauge.wording import quoted

@@ -17,7 +17,7 @@ from agentgauge.journal.preview import JournalPreview, JournalPreviewer
 from agentgauge.records.runs import Run
 from agentgauge.records.series import Series, ValueType
 from agentgauge.scoring.series.reducers import reduce_series
-from agentgauge.store.checks import checked_name
+from agentgauge.store.lengths import checked_name
 from agentgauge.wording import count, listing, number, quoted
 
 VERSION = 1

@@ -15,7 +15,7 @@ from agentgauge.errors import BadInput
 from agentgauge.formats.packed import Unpacker
 from agentgauge.formats.paths import NamedPath, check_size, is_clutter, natural_order, printable
 from agentgauge.settings import Settings
-from agentgauge.store.checks import checked_name
+from agentgauge.store.lengths import checked_name
 from agentgauge.store.privacy import make_folder
 from agentgauge.wording import quoted
 

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 import msgspec
 from fastapi import APIRouter, Depends, Response
 
-from agentgauge.features.journals import comparison, journals
 from agentgauge.features.journals import events as journal_events
 from agentgauge.features.journals import evidence as journal_evidence
 from agentgauge.features.journals import interactions as journal_interactions
+from agentgauge.features.journals import journals
 from agentgauge.features.journals import rules as journal_rules
 from agentgauge.features.journals.rules import ProjectRules
 from agentgauge.features.runs import variants
@@ -105,7 +105,7 @@ def list_journals(
 @router.get("/projects/{project_id}/journal-comparison")
 def compare_journals(project_id: int, caller: SignedIn, db: Db) -> Response:
     """Compare the main figures of the four newest variants that have journals, each pooled over its journals."""
-    return encoded(comparison.of_newest(db, caller, project_id=project_id))
+    return encoded(journal_evidence.compare_newest(db, caller, project_id=project_id))
 
 
 @router.get("/variants/{variant_id}/evidence")

@@ -25,8 +25,7 @@ from agentgauge.journal.overview import Overview, overview_of
 from agentgauge.journal.rules import JournalRules
 from agentgauge.store import journals as stored_journals
 from agentgauge.store import series as stored_series
-from agentgauge.store.batches import batches
-from agentgauge.store.database import Database
+from agentgauge.store.database import Database, batches
 from agentgauge.store.tables.journals import JournalCacheRow as Cache
 from agentgauge.store.tables.journals import JournalRow
 from agentgauge.store.tables.projects import ProjectRow, RunRow

@@ -13,12 +13,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import select
 
-from agentgauge.access.roles import find
+from agentgauge.access.roles import Caller, find, project_for
 from agentgauge.errors import BadInput
 from agentgauge.features.journals import events as journal_events
 from agentgauge.features.journals.cache import FIGURES, FINDINGS, derived
 from agentgauge.features.journals.events import JournalLine
 from agentgauge.features.journals.rules import in_force
+from agentgauge.features.journals.runs import journals_of, logging_variants, whole_runs
+from agentgauge.features.runs import variants
+from agentgauge.features.runs.runs import unit_columns, unit_of
+from agentgauge.journal.comparison import JournalComparison, compare
 from agentgauge.journal.evidence import CriterionEvidence, JournalResults, gather_evidence
 from agentgauge.journal.overview import LANES
 from agentgauge.journal.rules import JournalRules
@@ -33,6 +37,9 @@ from agentgauge.wording import quoted
 _LINES_A_PAGE = 50
 _JOURNALS_WITH_FINDINGS = 3
 _REF = re.compile(r"([0-9]{1,10}):([0-9]{1,12})")
+
+
+_VARIANTS_COMPARED = 4
 
 
 class JournalTitle(Struct, frozen=True):
@@ -183,3 +190,24 @@ def _whole_number(query: Mapping[str, str], key: str) -> int | None:
     if not re.fullmatch("[0-9]{1,12}", text):
         raise BadInput(f"{key} is {quoted(text)}, but must be a whole number.", field=key)
     return int(text)
+
+
+def compare_newest(db: Database, caller: Caller, *, project_id: int) -> JournalComparison:
+    """Compare the journals of the newest variants.
+
+    Runs and variants that are left out of verdicts are left out here too.
+    """
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        shown = variants.shown(project_id).where(~VariantRow.left_out)
+        names = [variant.name for variant in variants.in_order(session, project_id, session.scalars(shown))]
+    logging = logging_variants(db, project_id)
+    newest = [name for name in names if name in logging][-_VARIANTS_COMPARED:]
+    query = (
+        select(VariantRow.name, *unit_columns(db))
+        .join_from(RunRow, VariantRow)
+        .where(RunRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out, VariantRow.name.in_(newest))
+    )
+    with db.read() as session:
+        units = {run[0]: unit_of(name, *run) for name, *run in session.execute(query)}
+    return compare(newest, journals_of(db, project_id, whole_runs(db, project_id, units), with_lengths=True))

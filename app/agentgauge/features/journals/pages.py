@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from agentgauge.charts.base import colours
-from agentgauge.features.journals import comparison, journals
 from agentgauge.features.journals import events as journal_events
+from agentgauge.features.journals import evidence, journals
 from agentgauge.features.journals import interactions as journal_interactions
 from agentgauge.features.journals import rules as journal_rules
 from agentgauge.features.journals.rules import ProjectRules
@@ -14,8 +14,8 @@ from agentgauge.features.journals.views import JournalParameters, require_run, s
 from agentgauge.features.mlflow.artifacts import list_artifacts
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.runs import variants
-from agentgauge.journal.catalogue import FIGURES
-from agentgauge.journal.moments import stopwatch
+from agentgauge.journal.chronicle import stopwatch
+from agentgauge.journal.figures import FIGURES
 from agentgauge.journal.overview import INTERACTIONS_A_PAGE
 from agentgauge.journal.rules import GOALS, THRESHOLDS, Threshold
 from agentgauge.journal.selection import EventSelection
@@ -47,7 +47,7 @@ def journals_page(
         artifacts=artifacts,
         project=project,
         journals=listed,
-        compared=comparison.of_newest(db, caller, project_id=project.id) if is_whole else None,
+        compared=evidence.compare_newest(db, caller, project_id=project.id) if is_whole else None,
         stopwatch=stopwatch,
         variant=variant,
         catalogue=FIGURES,

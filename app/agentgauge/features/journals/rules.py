@@ -6,8 +6,8 @@ from sqlalchemy.orm import Session
 from agentgauge.access import activity
 from agentgauge.access.roles import Caller, project_for
 from agentgauge.journal.rules import THRESHOLDS, JournalRules
-from agentgauge.store.checks import check_revision
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import check_revision
 from agentgauge.store.tables.journals import JournalRulesRow
 
 

@@ -15,8 +15,7 @@ from agentgauge.journal.lengths import Timing, stated_in
 from agentgauge.journal.matching import LIVE, RunArrival
 from agentgauge.journal.samples import JournalMetrics, LoggedRun
 from agentgauge.records.samples import JOURNAL, Unit
-from agentgauge.store.batches import batches
-from agentgauge.store.database import Database
+from agentgauge.store.database import Database, batches
 from agentgauge.store.tables.imports import ImportRunRow
 from agentgauge.store.tables.journals import JournalRow
 from agentgauge.store.tables.mlflow import ArtifactRow, MlflowRunRow

@@ -9,7 +9,7 @@ from agentgauge.features.metrics import export, heatmaps, metrics
 from agentgauge.features.metrics.heatmaps import Heatmap, HeatmapSubject
 from agentgauge.features.metrics.metrics import By, MetricOverview, Order
 from agentgauge.features.metrics.selection import MetricSelection
-from agentgauge.formats.json_columns import json_steps
+from agentgauge.formats.measurements.posted import json_steps
 from agentgauge.scoring.series.curves import Curve
 from agentgauge.store.paging import Page
 from agentgauge.web.bodies import encoded

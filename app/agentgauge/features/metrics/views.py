@@ -11,7 +11,7 @@ from agentgauge.access.roles import Caller
 from agentgauge.charts import metrics as charts
 from agentgauge.charts.base import Chart, Colours, apart, colours
 from agentgauge.charts.frozen import Picture
-from agentgauge.charts.heatmap import heatmap as heatmap_chart
+from agentgauge.charts.metrics import heatmap as heatmap_chart
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.features.metrics import heatmaps, metrics, selection
 from agentgauge.features.metrics.heatmaps import Heatmap, HeatmapSubject

@@ -19,8 +19,8 @@ from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.reading import read_files
 from agentgauge.settings import Settings
 from agentgauge.store import journals as stored_journals
-from agentgauge.store.checks import checked_name
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import checked_name
 from agentgauge.store.paging import Page, Window, page_of
 from agentgauge.store.privacy import make_folder
 from agentgauge.store.tables.base import now

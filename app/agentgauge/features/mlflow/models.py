@@ -14,8 +14,8 @@ from agentgauge.access.roles import Caller, Need
 from agentgauge.errors import NotFound
 from agentgauge.features.mlflow import experiments, runs
 from agentgauge.features.mlflow.runs import MlflowRun
-from agentgauge.store.checks import checked_name
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import checked_name
 from agentgauge.store.tables.mlflow import ArtifactRow, MlflowRunRow
 from agentgauge.store.tables.projects import RunRow
 from agentgauge.wording import quoted

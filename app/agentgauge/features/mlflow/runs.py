@@ -24,9 +24,8 @@ from agentgauge.records.runs import RunState
 from agentgauge.records.series import NO_AGENT, Metric, Series
 from agentgauge.scoring.series.order import in_order
 from agentgauge.store import series as stored_series
-from agentgauge.store.batches import batches
-from agentgauge.store.checks import checked_name
-from agentgauge.store.database import Database
+from agentgauge.store.database import Database, batches
+from agentgauge.store.lengths import checked_name
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.mlflow import MlflowRunRow
 from agentgauge.store.tables.projects import ProjectRow, RunRow

@@ -7,13 +7,13 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from agentgauge.access import credentials
+from agentgauge.access.credentials import new_secret
 from agentgauge.access.roles import Caller, account_for, find
-from agentgauge.access.secrets import new_secret
 from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound, NotSignedIn
 from agentgauge.features.people import passwords
 from agentgauge.features.ratings.members import end_own_links
-from agentgauge.store.checks import checked_name
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import checked_name
 from agentgauge.store.paging import Page, Window, page_of
 from agentgauge.store.tables.users import CredentialRow, JoinLinkRow, UserRow
 from agentgauge.wording import quoted

@@ -7,8 +7,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agentgauge.access import activity, credentials
+from agentgauge.access.credentials import digest, new_secret
 from agentgauge.access.roles import ROLES, Caller, Role, account_for, project_for, row_for, still_may, user_id
-from agentgauge.access.secrets import digest, new_secret
 from agentgauge.errors import BadInput, NotFound, NotSignedIn
 from agentgauge.features.people import accounts, passwords
 from agentgauge.features.ratings.members import welcome_back

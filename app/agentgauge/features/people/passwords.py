@@ -9,7 +9,7 @@ from pwdlib import PasswordHash
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from agentgauge.access.secrets import digest, new_secret
+from agentgauge.access.credentials import digest, new_secret
 from agentgauge.errors import BadInput, NotSignedIn, TooSoon
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now

@@ -12,8 +12,8 @@ from sqlalchemy.orm import Session
 from agentgauge.access import activity
 from agentgauge.access.roles import Caller, Need, Role, account_for, allows, project_for, role_in, visible
 from agentgauge.errors import Conflict, NotFound
-from agentgauge.store.checks import check_revision, checked_name
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import check_revision, checked_name
 from agentgauge.store.paging import Page, Window, page_of
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.projects import ProjectRow

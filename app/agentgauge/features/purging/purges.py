@@ -16,8 +16,8 @@ from agentgauge.settings import Settings
 from agentgauge.store import space
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
-from agentgauge.store.tables.library import LibraryTreeRow
 from agentgauge.store.tables.projects import ProjectRow
+from agentgauge.store.tables.trees import LibraryTreeRow
 from agentgauge.wording import count, listing, quoted
 
 _IS_DELETED = ProjectRow.deleted_at.is_not(None) & ~ProjectRow.hidden

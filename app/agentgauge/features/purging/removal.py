@@ -18,9 +18,8 @@ from agentgauge.features.purging.due import KINDS, PurgeKind, PurgeScope
 from agentgauge.settings import Settings
 from agentgauge.store import settling
 from agentgauge.store import variants as stored_variants
-from agentgauge.store.batches import batches
-from agentgauge.store.database import Database
-from agentgauge.store.erasing import erase
+from agentgauge.store.database import Database, batches
+from agentgauge.store.rows import erase
 from agentgauge.store.tables import metadata
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.imports import ImportRow, ImportRunRow, ImportVersionRow, RunVersionRow

@@ -8,15 +8,21 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from agentgauge.access.credentials import digest
 from agentgauge.access.roles import Caller, project_for
-from agentgauge.access.secrets import digest
-from agentgauge.errors import BadInput
-from agentgauge.features.journals.evidence import known_lines
+from agentgauge.errors import BadInput, Forbidden
+from agentgauge.features.journals.evidence import (
+    VariantEvidence,
+    VariantLines,
+    known_lines,
+    variant_evidence,
+    variant_lines,
+)
 from agentgauge.features.ratings import rubrics
 from agentgauge.features.ratings.progress import open_questions
 from agentgauge.features.ratings.rater_context import RaterContext, RatingSubject, real_subject, resolve_rater
 from agentgauge.features.ratings.stored import Decoder, GivenAnswer, StoredRating, encode_each, load
-from agentgauge.features.ratings.veil import BlindGuest, OwnWords, veil_of, veiled
+from agentgauge.features.ratings.veil import BlindGuest, OwnWords, Veil, veil_of, veiled
 from agentgauge.features.runs import variants
 from agentgauge.rating.amending import Reply as Reply
 from agentgauge.rating.amending import amended
@@ -362,3 +368,39 @@ def _new_row(session: Session, context: RaterContext) -> RatingRow:
     row = RatingRow(project_id=context.project_id, player=context.player, **_identity(context))
     session.add(row)
     return row
+
+
+# The journal evidence that a form shows. A guest reaches that of the invited variants, and a player none.
+
+
+@veiled
+def evidence_figures(db: Database, caller: Caller, *, subject: RatingSubject) -> VariantEvidence:
+    context = _judges_context(db, caller, subject)
+    return variant_evidence(
+        db,
+        variant_id=context.variant_id,
+        run_id=context.run_id,
+        character=context.character,
+        read_as=_veil(caller),
+    )
+
+
+@veiled
+def evidence_lines(
+    db: Database, caller: Caller, *, subject: RatingSubject, query: Mapping[str, str]
+) -> VariantLines:
+    context = _judges_context(db, caller, subject)
+    return variant_lines(db, variant_id=context.variant_id, query=query, read_as=_veil(caller))
+
+
+def _veil(caller: Caller) -> Veil | None:
+    return caller.veil if isinstance(caller, BlindGuest) else None
+
+
+def _judges_context(db: Database, caller: Caller, subject: RatingSubject) -> RaterContext:
+    subject = real_subject(db, caller, subject)
+    with db.read() as session:
+        context = resolve_rater(session, caller, subject, "read")
+    if context.player:
+        raise Forbidden("A form for players shows no journals.")
+    return context

@@ -8,8 +8,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agentgauge.access import activity
+from agentgauge.access.credentials import digest, new_secret
 from agentgauge.access.roles import Caller, project_for, row_for, user_id
-from agentgauge.access.secrets import digest, new_secret
 from agentgauge.errors import BadInput, Conflict
 from agentgauge.features.ratings import letters, raters, rubrics
 from agentgauge.features.ratings.blindness import is_blind

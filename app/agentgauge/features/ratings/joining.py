@@ -11,8 +11,8 @@ from typing import Literal
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
+from agentgauge.access.credentials import digest, new_secret
 from agentgauge.access.roles import Caller, allows, role_in
-from agentgauge.access.secrets import digest, new_secret
 from agentgauge.errors import BadInput, Conflict
 from agentgauge.features.ratings import links, members, raters
 from agentgauge.features.ratings.veil import veiled

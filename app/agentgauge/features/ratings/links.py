@@ -7,8 +7,8 @@ from typing import Literal
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from agentgauge.access.credentials import digest
 from agentgauge.access.roles import Caller, Need, still_may
-from agentgauge.access.secrets import digest
 from agentgauge.errors import Forbidden, NotFound
 from agentgauge.features.ratings.letters import alias
 from agentgauge.features.ratings.progress import RaterProgress, progress_of

@@ -10,9 +10,8 @@ from sqlalchemy.orm import Session
 from agentgauge.access.roles import Caller, project_for, visible
 from agentgauge.features.ratings.blindness import in_sight
 from agentgauge.features.ratings.progress import open_questions
-from agentgauge.features.ratings.rubrics import RubricVersions, lineage_by_id, lineage_of
+from agentgauge.features.ratings.rubrics import RubricVersions, lineage_by_id, lineage_of, traits_of
 from agentgauge.features.ratings.stored import StoredRating, counting, load
-from agentgauge.features.ratings.traits import traits_of
 from agentgauge.features.runs.variants import in_order, shown
 from agentgauge.rating.library import GAME
 from agentgauge.rating.rubric import Rubric

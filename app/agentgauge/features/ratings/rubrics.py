@@ -1,4 +1,7 @@
-"""A project's rubrics. Every change adds a version, and no version is ever altered."""
+"""Keeps a project's rubrics with their versions, and the traits of its game.
+
+Every change adds a version, and no version is ever altered.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,10 +15,10 @@ from agentgauge.access.roles import Caller, project_for
 from agentgauge.errors import BadInput, Conflict, NotFound
 from agentgauge.rating.checks import checked
 from agentgauge.rating.library import BUILT_IN
-from agentgauge.rating.rubric import Rubric
-from agentgauge.store.checks import check_revision
+from agentgauge.rating.rubric import Rubric, Traits
 from agentgauge.store.database import Database
-from agentgauge.store.tables.ratings import RubricRow, RubricVersionRow
+from agentgauge.store.lengths import check_revision
+from agentgauge.store.tables.ratings import RubricRow, RubricVersionRow, TraitsRow
 from agentgauge.wording import listing, quoted
 
 
@@ -218,3 +221,35 @@ def _view(row: RubricVersionRow) -> RubricVersion:
 def _keys(session: Session, project_id: int) -> list[str]:
     own = select(RubricRow.key).where(RubricRow.project_id == project_id).order_by(RubricRow.id)
     return list(dict.fromkeys([*BUILT_IN, *session.scalars(own)]))
+
+
+@dataclass(frozen=True, slots=True)
+class StoredTraits:
+    traits: Traits
+    revision: int
+
+
+def get_traits(db: Database, caller: Caller, *, project_id: int) -> StoredTraits:
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        return traits_of(session, project_id)
+
+
+def put_traits(
+    db: Database, caller: Caller, *, project_id: int, traits: Traits, revision: int | None = None
+) -> StoredTraits:
+    with db.write() as session:
+        project_for(session, caller, project_id, "write")
+        current = traits_of(session, project_id).revision
+        check_revision(revision, current, "the game's traits")
+        session.merge(TraitsRow(project_id=project_id, revision=current + 1, **dict(traits)))
+        activity.note(session, caller, project_id, "changed the game's traits")
+        return StoredTraits(traits, current + 1)
+
+
+def traits_of(session: Session, project_id: int) -> StoredTraits:
+    """Load a project's traits, without checking access."""
+    row = session.get(TraitsRow, project_id)
+    if row is None:
+        return StoredTraits(Traits(), 0)
+    return StoredTraits(Traits.model_validate(row, from_attributes=True), row.revision)

@@ -24,8 +24,8 @@ from agentgauge.rating.checks import NAME_LENGTH, check_text
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.summary import RatingSummary, summarise
 from agentgauge.records.limits import Limits
-from agentgauge.store.checks import checked_name
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import checked_name
 from agentgauge.store.paging import Page, Window, page_of
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.ratings import RatingSheetRow

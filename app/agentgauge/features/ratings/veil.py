@@ -17,8 +17,8 @@ from pydantic import BaseModel
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from agentgauge.access.credentials import digest
 from agentgauge.access.roles import Caller
-from agentgauge.access.secrets import digest
 from agentgauge.errors import Diagnostic, NotFound, Refusal
 from agentgauge.features.ratings.rubrics import lineage_by_id
 from agentgauge.journal.events import Event

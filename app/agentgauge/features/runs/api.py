@@ -13,14 +13,13 @@ import numpy as np
 from fastapi import APIRouter, Response
 from pydantic import Field, JsonValue
 
-from agentgauge.features.runs import arranging, measurements, runs, variants
+from agentgauge.features.runs import arranging, runs, variants
 from agentgauge.features.runs.arranging import Grouping, RunCounts, RunsChanged
 from agentgauge.features.runs.receipts import Receipt
 from agentgauge.features.runs.runs import StoredRun
 from agentgauge.features.runs.variants import Variant, VariantUpdate
 from agentgauge.features.samples import samples
-from agentgauge.formats.json_columns import json_numbers, json_steps
-from agentgauge.formats.measurements.posted import Point, series_of
+from agentgauge.formats.measurements.posted import Point, json_numbers, json_steps, series_of
 from agentgauge.records.runs import RunState
 from agentgauge.records.series import Metric, Series
 from agentgauge.store.paging import Page, slice_of
@@ -122,13 +121,13 @@ class SeriesPoints:
 def add_measurements(run_id: int, body: RawBody, caller: SignedIn, db: Db) -> Receipt:
     """Add points to a run, and answer once they are all on disk. Sending a `key` again changes nothing."""
     batch = decode(body, MeasurementBatch)
-    return measurements.record(db, caller, run_id=run_id, series=series_of(batch.points), key=batch.key)
+    return runs.record_measurements(db, caller, run_id=run_id, series=series_of(batch.points), key=batch.key)
 
 
 @router.get("/runs/{run_id}/series", tags=["measurements"], response_model=SeriesPoints)
 def get_series(run_id: int, metric: str, caller: SignedIn, db: Db, agent: str | None = None) -> Response:
     """Return every point of a metric, by step."""
-    return encoded(_points(measurements.read(db, caller, run_id=run_id, metric=metric, agent=agent)))
+    return encoded(_points(runs.read_measurements(db, caller, run_id=run_id, metric=metric, agent=agent)))
 
 
 @router.get("/projects/{project_id}/metrics", tags=["measurements"])

@@ -15,8 +15,7 @@ from agentgauge.features.runs import variants
 from agentgauge.features.runs.runs import is_silent
 from agentgauge.records.runs import is_seed, variant_name
 from agentgauge.store import variants as stored_variants
-from agentgauge.store.batches import batches
-from agentgauge.store.database import Database
+from agentgauge.store.database import Database, batches
 from agentgauge.store.tables.imports import RunHomeRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.wording import count, listing, nearest, quoted

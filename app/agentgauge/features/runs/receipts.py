@@ -7,8 +7,8 @@ from sqlalchemy import bindparam, insert, select, update
 from sqlalchemy.orm import Session
 
 from agentgauge.access.roles import Caller, check_run
-from agentgauge.store.checks import checked_name
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import checked_name
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.projects import ReceiptRow, RunRow
 

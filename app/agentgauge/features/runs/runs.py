@@ -1,25 +1,31 @@
 """Starts, describes and ends runs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
 
+import numpy as np
 from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session
 
-from agentgauge.access.roles import Caller, project_for, row_for
-from agentgauge.errors import BadInput
+from agentgauge.access.roles import Caller, check_run, project_for, row_for
+from agentgauge.errors import BadInput, NotFound
 from agentgauge.features.runs import variants
+from agentgauge.features.runs.receipts import Receipt, receive
 from agentgauge.records.runs import RunState, is_seed, seed_of
 from agentgauge.records.samples import Unit
-from agentgauge.store.checks import checked_name
+from agentgauge.records.series import Series
+from agentgauge.scoring.series.order import in_order
+from agentgauge.store import series as stored_series
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import checked_name
 from agentgauge.store.paging import Page, Window, page_of
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.projects import RunRow, VariantRow
-from agentgauge.wording import quoted
+from agentgauge.store.tables.series import SeriesRow
+from agentgauge.wording import nearest, quoted
 
 
 @dataclass(frozen=True, slots=True)
@@ -219,3 +225,37 @@ def _view(row: RunRow, variant: str, variant_left_out: bool) -> StoredRun:
         created_at=row.created_at,
         seen_at=row.seen_at,
     )
+
+
+def record_measurements(
+    db: Database, caller: Caller, *, run_id: int, series: Sequence[Series], key: str | None = None
+) -> Receipt:
+    """Append to the run's series: all of them or none, and once for each `key`."""
+
+    def store(session: Session) -> int:
+        stored_series.append(session, ((run_id, part) for part in series))
+        return sum(map(len, series))
+
+    return receive(db, caller, run_id=run_id, kind="measurements", key=key, store=store)
+
+
+def read_measurements(
+    db: Database, caller: Caller, *, run_id: int, metric: str, agent: str | None = None
+) -> Series:
+    """Return every point of one metric, by step: those of one agent, or of all."""
+    with db.read() as session:
+        check_run(session, caller, run_id, "read")
+        own = SeriesRow.run_id == run_id
+        series_id = session.scalar(select(SeriesRow.id).where(own, SeriesRow.metric == metric))
+        if series_id is None:
+            known = session.scalars(select(SeriesRow.metric).where(own))
+            raise NotFound(
+                f"Run {run_id} has no metric {quoted(metric)}.", hint=nearest(metric, known), field="metric"
+            )
+        ((_, series),) = stored_series.load(session, [series_id])
+    if agent is not None:
+        if agent not in series.agents:
+            message = f"No agent {quoted(agent)} reported {quoted(metric)} in run {run_id}."
+            raise NotFound(message, hint=nearest(agent, series.agents), field="agent")
+        series = series.take(np.asarray(series.agent_codes) == series.agents.index(agent))
+    return in_order(series)

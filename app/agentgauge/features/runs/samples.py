@@ -15,8 +15,7 @@ from agentgauge.records.samples import JOURNAL, Samples, Unit
 from agentgauge.records.series import Metric, Series
 from agentgauge.scoring.series.reducers import reduce_series
 from agentgauge.store import series as stored_series
-from agentgauge.store.batches import batches
-from agentgauge.store.database import Database
+from agentgauge.store.database import Database, batches
 from agentgauge.store.packing import pack_reduction, unpack_reduction
 from agentgauge.store.tables.journals import JournalRow
 from agentgauge.store.tables.projects import RunRow

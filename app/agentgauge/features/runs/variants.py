@@ -13,9 +13,8 @@ from agentgauge.access.roles import Caller, project_for, row_for
 from agentgauge.errors import Conflict
 from agentgauge.scoring.order.builds import BuildArrival, order_builds
 from agentgauge.scoring.order.names import has_open_date
-from agentgauge.store.batches import batches
-from agentgauge.store.checks import check_revision, checked_name
-from agentgauge.store.database import Database
+from agentgauge.store.database import Database, batches
+from agentgauge.store.lengths import check_revision, checked_name
 from agentgauge.store.paging import Page, Window, slice_of
 from agentgauge.store.tables.imports import FormerNameRow
 from agentgauge.store.tables.projects import RunRow, VariantRow

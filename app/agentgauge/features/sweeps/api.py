@@ -14,7 +14,7 @@ from agentgauge.anytime.replay import Episode
 from agentgauge.anytime.upload import SweepUpload
 from agentgauge.anytime.world import TALKING_MODES, AnyMode, Leader, Mode
 from agentgauge.features.projects import projects
-from agentgauge.features.sweeps import cells, lifecycle, results, uploads
+from agentgauge.features.sweeps import cells, lifecycle, results
 from agentgauge.features.sweeps.cells import Attachment, CellAddress
 from agentgauge.features.sweeps.lifecycle import Sweep, SweepEstimate
 from agentgauge.features.sweeps.views import html_report
@@ -98,7 +98,7 @@ def start_sweep(project_id: int, body: NewSweep, caller: SignedIn, db: Db, setti
 def add_played_sweep(project_id: int, body: RawBody, caller: SignedIn, db: Db, settings: Config) -> Sweep:
     """Keep a sweep that was played elsewhere, as `agentgauge sweep --project` sends it. Nothing is run."""
     check_role(db, caller, project_id=project_id)
-    return uploads.add(
+    return lifecycle.add_uploaded(
         db, caller, project_id=project_id, upload=decode(body, SweepUpload), limits=settings.limits
     )
 

@@ -9,22 +9,29 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agentgauge.access import activity
-from agentgauge.access.roles import Caller, Need, project_for, row_for
-from agentgauge.anytime import cost
+from agentgauge.access.roles import Caller, Need, check_role, project_for, row_for, user_id
+from agentgauge.anytime import chunks
+from agentgauge.anytime.analyses.advice import opening
+from agentgauge.anytime.analyses.surface import surfaces_of
 from agentgauge.anytime.chunks import POLICY_STAYS_HOME
 from agentgauge.anytime.engines import cores
 from agentgauge.anytime.plan import Plan
 from agentgauge.anytime.planning import SweepRequest, agent_steps, make_plan, with_goal
+from agentgauge.anytime.running import SweepProgress
+from agentgauge.anytime.tally import Tally
+from agentgauge.anytime.upload import SweepUpload, checked_totals
 from agentgauge.anytime.world import MODE_TITLES
 from agentgauge.errors import BadInput, Conflict, NotFound
 from agentgauge.features.jobs import jobs
 from agentgauge.features.jobs.jobs import Job
 from agentgauge.records.limits import Limits
 from agentgauge.settings import Settings
-from agentgauge.store.checks import checked_name
+from agentgauge.store import episodes
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import checked_name
 from agentgauge.store.paging import Page, Window, page_of
 from agentgauge.store.tables.base import now
+from agentgauge.store.tables.jobs import JobRow
 from agentgauge.store.tables.sweeps import SweepRow
 from agentgauge.wording import count, listing, quoted
 
@@ -73,7 +80,7 @@ class SweepEstimate:
 
 def estimate(plan: Plan, settings: Settings, played: int = 0) -> SweepEstimate:
     threads, repeats = settings.threads or cores(), plan.repeats - played
-    seconds = cost.seconds(plan, threads, played)
+    seconds = chunks.estimated_seconds(plan, threads, played)
     return SweepEstimate(
         plan.rows, repeats, agent_steps(plan, repeats), threads, seconds, seconds > LARGE_SECONDS
     )
@@ -216,3 +223,30 @@ def note(session: Session, caller: Caller, sweep: Sweep | SweepRow, verb: str) -
 def _check_project(row: SweepRow, project_id: int | None) -> None:
     if project_id not in (None, row.project_id):
         raise NotFound(f"This project has no sweep {row.id}.")
+
+
+def add_uploaded(
+    db: Database, caller: Caller, *, project_id: int, upload: SweepUpload, limits: Limits
+) -> Sweep:
+    """Store an uploaded sweep, all of it or nothing.
+
+    With fewer repeats than its plan asks for, it counts as stopped.
+    """
+    check_role(db, caller, project_id=project_id)
+    plan, totals = upload.plan, checked_totals(upload, limits)
+    progress = SweepProgress(plan, Tally.empty(plan).plus(plan, totals))
+    tally = progress.tally
+    answer = opening(surfaces_of(plan, tally))
+    with db.write() as session:
+        project_for(session, caller, project_id, "write")
+        row = add_row(session, project_id, plan, upload.name)
+        row.repeats, row.tally, row.answer = tally.repeats, tally.packed(), answer
+        for panel in plan.panels:
+            episodes.add_block(session, row.id, panel.rows, range(tally.repeats), totals[panel.rows])
+        # A sweep's state is that of its last job. This one is over, so no worker takes it.
+        state = "done" if progress.finished else "cancelled"
+        keys = {"project_id": project_id, "user_id": user_id(caller), "subject_id": row.id}
+        session.add(JobRow(**keys, kind=JOB, state=state, progress=progress.share))
+        session.flush()
+        note(session, caller, row, "added")
+        return view(session, row)

@@ -16,7 +16,7 @@ from agentgauge.charts.sweeps.tabs import SweepTab, TabContents, TabInput, first
 from agentgauge.errors import NotFound
 from agentgauge.features.sweeps import lifecycle, results
 from agentgauge.store.database import Database
-from agentgauge.web.reports import self_contained
+from agentgauge.web.assets import self_contained
 from agentgauge.web.views import Refers, View, ViewParameters, ViewResult
 from agentgauge.wording import quoted
 

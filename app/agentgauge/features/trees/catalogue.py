@@ -8,7 +8,7 @@ from sqlalchemy import select
 from agentgauge.access.roles import Caller
 from agentgauge.features.ratings.rubrics import list_rubrics
 from agentgauge.features.samples import samples
-from agentgauge.journal.catalogue import FIGURES
+from agentgauge.journal.figures import FIGURES
 from agentgauge.journal.samples import PREFIX
 from agentgauge.rating.samples import rating_metric
 from agentgauge.records.series import Metric

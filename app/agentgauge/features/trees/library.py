@@ -26,7 +26,7 @@ from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Page, Window, slice_of
 from agentgauge.store.tables.base import now
-from agentgauge.store.tables.library import LibraryTreeRow
+from agentgauge.store.tables.trees import LibraryTreeRow
 from agentgauge.store.tables.users import UserRow
 from agentgauge.wording import listing, quoted
 

@@ -20,8 +20,8 @@ from agentgauge.scoring.starter.suggestions import LeafSuggestion
 from agentgauge.scoring.starter.weighing import COSTS_WEIGHT, only_costs
 from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.tree import Tree
-from agentgauge.store.checks import checked_name
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import checked_name
 from agentgauge.store.paging import Page, Window, slice_of
 from agentgauge.wording import nearest, quoted
 

@@ -16,8 +16,8 @@ from agentgauge.scoring.starter.fitting import Fit, still_fitted
 from agentgauge.scoring.trees.files import parse_tree, to_document
 from agentgauge.scoring.trees.matching import carried_ids
 from agentgauge.scoring.trees.tree import Tree
-from agentgauge.store.checks import check_revision
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import check_revision
 from agentgauge.store.paging import Page, Window, page_of
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.trees import TreeRow, TreeVersionRow

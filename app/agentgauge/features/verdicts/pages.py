@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from agentgauge.charts.sliders import sliders
+from agentgauge.charts.tree import sliders
 from agentgauge.errors import BadInput
 from agentgauge.features.comments import comments
 from agentgauge.features.comments.comments import CommentTopic

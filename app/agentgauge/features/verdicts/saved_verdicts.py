@@ -16,8 +16,8 @@ from agentgauge.features.verdicts import verdicts
 from agentgauge.features.verdicts.verdicts import VerdictAnswer, VerdictQuestion
 from agentgauge.records.samples import Unit
 from agentgauge.scoring.trees.files import parse_tree
-from agentgauge.store.checks import checked_name
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import checked_name
 from agentgauge.store.paging import Page, Window, page_of
 from agentgauge.store.tables.trees import SavedVerdictRow, TreeVersionRow
 from agentgauge.wording import quoted

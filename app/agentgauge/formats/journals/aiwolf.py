@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from agentgauge.formats.base import Format, InputFile
-from agentgauge.formats.journals.fields import Fields
-from agentgauge.formats.journals.logs import first_log_lines, log_lines
+from agentgauge.formats.journals.fields import Fields, first_log_lines, log_lines
 from agentgauge.formats.journals.runs import Entry, Skipped, runs_of
 
 _STATUS = re.compile(r'"?\d+"? ?([,;\t]) ?"?status"? ?\1 ?"?\d+"? ?\1 ?"?[A-Z]+"? ?\1 ?"?(?:ALIVE|DEAD)')

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from agentgauge.formats.base import Format, InputFile
 from agentgauge.formats.dates import Dates, UnclearDate
-from agentgauge.formats.journals.logs import first_log_lines, log_lines
+from agentgauge.formats.journals.fields import first_log_lines, log_lines
 from agentgauge.formats.journals.runs import Entry, Skipped, runs_of
 
 _KINDS = {"output": "message", "input": "input", "gemo": "emotion", "gaff": "affection"}

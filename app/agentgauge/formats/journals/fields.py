@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import MAX_PREC, Context, Decimal
 from functools import lru_cache
@@ -11,8 +11,9 @@ from typing import Any
 
 import msgspec
 
-from agentgauge.formats.base import find_column
-from agentgauge.formats.text import storable
+from agentgauge.formats.base import InputFile, find_column
+from agentgauge.formats.tables.delimited import Dialect
+from agentgauge.formats.text import head_lines, lines, storable
 from agentgauge.records.journals import FACTS, SEPARATOR, WORDS
 from agentgauge.records.runs import plain_name
 
@@ -46,6 +47,9 @@ DECODER = json.JSONDecoder(strict=False, parse_float=Context(prec=MAX_PREC, trap
 _QUICK_DECODER = msgspec.json.Decoder(float_hook=Decimal)
 _ENCODER = msgspec.json.Encoder(decimal_format="number", enc_hook=str)
 _LONGEST_LITERAL = 10_000
+
+
+_SAVED_BY_A_SPREADSHEET = Dialect(",", wrapped=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,3 +172,26 @@ def _literal(text: str) -> Any:
         return ast.literal_eval(text)
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return None
+
+
+# The lines of a text log.
+
+
+def log_lines(file: InputFile) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, stripped, with their numbers."""
+    return _tidied(lines(file))
+
+
+def first_log_lines(file: InputFile) -> list[str]:
+    return [text for _, text in _tidied(enumerate(head_lines(file)))]
+
+
+def tidied(text: str) -> str:
+    """A line without the space around it and a spreadsheet's padding; empty if that is all."""
+    if not text.strip(" \t,;"):
+        return ""
+    return (_SAVED_BY_A_SPREADSHEET.prepare(text) if text[0] == '"' else text).strip()
+
+
+def _tidied(numbered: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    return ((number, text) for number, written in numbered if (text := tidied(written)))

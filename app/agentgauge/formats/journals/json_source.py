@@ -12,8 +12,7 @@ from agentgauge.errors import BadInput, TooLarge
 from agentgauge.formats.base import InputFile, once_per_file
 from agentgauge.formats.journals.columns import Columns
 from agentgauge.formats.journals.copies import without_copies
-from agentgauge.formats.journals.fields import DECODER, Fields, opened, parse_json
-from agentgauge.formats.journals.logs import first_log_lines, log_lines
+from agentgauge.formats.journals.fields import DECODER, Fields, first_log_lines, log_lines, opened, parse_json
 from agentgauge.formats.journals.runs import Entry, Skipped
 from agentgauge.formats.journals.threads import Items, ThreadFinder, entry_of
 from agentgauge.formats.journals.turns import message_of

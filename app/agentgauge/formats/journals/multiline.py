@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from agentgauge.formats.base import InputFile
-from agentgauge.formats.journals.fields import EventLayout
-from agentgauge.formats.journals.logs import tidied
+from agentgauge.formats.journals.fields import EventLayout, tidied
 from agentgauge.formats.journals.runs import Entry, Skipped
 from agentgauge.formats.text import lines
 from agentgauge.wording import count, quoted

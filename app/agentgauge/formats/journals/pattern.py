@@ -8,8 +8,7 @@ from pathlib import PurePath
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import Format, InputFile
 from agentgauge.formats.journals.columns import Columns
-from agentgauge.formats.journals.fields import NAMES, layout_of
-from agentgauge.formats.journals.logs import log_lines
+from agentgauge.formats.journals.fields import NAMES, layout_of, log_lines
 from agentgauge.formats.journals.multiline import whole_messages
 from agentgauge.formats.journals.runs import runs_of
 from agentgauge.formats.tables.rows import is_json_rows

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agentgauge.formats.base import Format, InputFile
-from agentgauge.formats.journals.logs import first_log_lines, log_lines
+from agentgauge.formats.journals.fields import first_log_lines, log_lines
 from agentgauge.formats.journals.runs import Entry, Skipped, runs_of
 from agentgauge.records.journals import EVERYONE
 

@@ -10,9 +10,8 @@ import numpy as np
 from agentgauge.errors import naming_options
 from agentgauge.formats.base import Format, InputFile, Role, once_per_file
 from agentgauge.formats.tables.grouping import distinct_rows
-from agentgauge.formats.tables.layout import is_index
+from agentgauge.formats.tables.layout import Settings, grid_layout, is_index, varying
 from agentgauge.formats.tables.measuring import read_measurements
-from agentgauge.formats.tables.parameters import Settings, grid_layout, varying
 from agentgauge.formats.tables.rows import Table, has_columns, required_table
 from agentgauge.records.runs import Run, is_seed
 from agentgauge.wording import listing, quoted

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from agentgauge.errors import BadInput
-from agentgauge.formats.json_columns import NotFinite, json_numbers
+from agentgauge.formats.measurements.posted import NotFinite, json_numbers
 from agentgauge.records.arrays import Floats
 from agentgauge.records.limits import LARGEST_STEP
 from agentgauge.records.series import NO_AGENT, Metric, Series

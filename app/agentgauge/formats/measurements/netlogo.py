@@ -9,8 +9,8 @@ import numpy as np
 
 from agentgauge.formats.base import Format, InputFile, Role, once_per_file
 from agentgauge.formats.tables.delimited import Row
+from agentgauge.formats.tables.layout import Settings, grid_layout, varying
 from agentgauge.formats.tables.measuring import read_measurements
-from agentgauge.formats.tables.parameters import Settings, grid_layout, varying
 from agentgauge.formats.tables.rows import (
     BLOCK_CELLS,
     RowBlock,

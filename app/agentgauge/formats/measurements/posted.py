@@ -1,19 +1,40 @@
 """Measurements posted as a list of points."""
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Annotated, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 import numpy as np
 
 from agentgauge.errors import BadInput
-from agentgauge.formats.json_columns import NotFinite
 from agentgauge.records.arrays import Codes, Floats
 from agentgauge.records.limits import LARGEST_STEP, LONGEST_TEXT, LONGEST_VALUE
 from agentgauge.records.series import NO_AGENT, Metric, Series, ValueType
 from agentgauge.wording import quoted
+
+NotFinite = Literal["NaN", "Infinity", "-Infinity"]
+
+
+def json_numbers(values: Floats) -> list[float | NotFinite]:
+    """The values, with those that JSON lacks as text."""
+    numbers: list[Any] = values.tolist()
+    for index in np.flatnonzero(~np.isfinite(values)):
+        numbers[index] = json.dumps(numbers[index])
+    return numbers
+
+
+def json_steps(steps: Floats) -> list[float | None]:
+    """Whole steps as integers. A point without a step has null."""
+    with np.errstate(invalid="ignore"):
+        whole = steps.astype(np.int64)
+    listed: list[float | None] = (whole if np.array_equal(whole, steps) else steps).tolist()
+    for index in np.flatnonzero(np.isnan(steps)):
+        listed[index] = None
+    return listed
+
 
 _NOT_FINITE = frozenset(get_args(NotFinite))
 # A fraction as large as the largest step may have been rounded to it.

@@ -1,7 +1,7 @@
 """The role of each of a table's columns: as its format suggests, unless the user says otherwise."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -22,6 +22,9 @@ Order = Literal["clock", "elapsed", "matches", "none"]
 _SINGLE: tuple[Role, ...] = ("step", "time", "agent", "state", "name", "value", "unit")
 _DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,}))([eE][-+]?\d+)?")
 _INDEX = re.compile(r"(Unnamed: \d+(\.\d+)?)?")
+
+
+Settings = Mapping[str, set[str]]
 
 
 @dataclass(frozen=True)
@@ -168,3 +171,38 @@ def _spare_role(name: str, long: bool) -> Role:
     if is_index(name):
         return "ignore"
     return "parameter" if long or seed_kind(name) is not None else "metric"
+
+
+# Variants made from the parameters that vary, for the formats that run a grid of them.
+
+
+def varying(file: InputFile, settings_of: Callable[[InputFile], Settings]) -> set[str]:
+    """The parameters, less any seed, that take several values in the files of this format.
+
+    Two halves of one grid, each with its own fixed `n`, must not fall into the same variants.
+    """
+    first = file.peers[0] if file.peers else file
+    if first.varying is None:
+        values: dict[str, set[str]] = {}
+        for peer in file.peers or [file]:
+            for name, found in settings_of(peer).items():
+                values.setdefault(name, set()).update(found)
+            if peer is not file:
+                peer.memo.clear()
+        first.varying = {name for name, found in values.items() if len(found) > 1 and not is_seed(name)}
+    return first.varying
+
+
+def grid_layout(
+    file: InputFile,
+    header: Sequence[str],
+    roles: Sequence[Role],
+    varied: set[str],
+    shared: frozenset[int] = frozenset(),
+) -> TableLayout:
+    """The layout in which the varied ones among the parameters name the variant."""
+    suggested: list[Role] = [
+        "variant" if role == "parameter" and name in varied else role
+        for name, role in zip(header, roles, strict=True)
+    ]
+    return TableLayout(header, overruled(file, header, suggested), shared=shared, by_parameters=True)

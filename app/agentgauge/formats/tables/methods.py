@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from agentgauge.errors import naming_options
 from agentgauge.formats.base import InputFile
-from agentgauge.formats.nights import is_build
+from agentgauge.formats.paths import is_build
 from agentgauge.formats.tables.assignment import Roles
 from agentgauge.formats.tables.keys import Keys
 from agentgauge.wording import listing, quoted

@@ -13,12 +13,12 @@ from agentgauge.scoring.builds.findings import Drop, Failure, headline
 from agentgauge.scoring.builds.lines import ScoreLine
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.results import NodeScore
+from agentgauge.scoring.scores.columns import unclamped
 from agentgauge.scoring.scores.directions import worths
 from agentgauge.scoring.scores.readings import in_words
 from agentgauge.scoring.scores.scenarios import in_scenario, scenarios_of
 from agentgauge.scoring.scores.scored import Scored, score_tree
 from agentgauge.scoring.scores.shapley import leaf_parts
-from agentgauge.scoring.scores.unclamped import unclamped
 from agentgauge.scoring.scores.worst_runs import worst_drop
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.caveats import caveats, names

@@ -10,10 +10,10 @@ from agentgauge.scoring.scores.directions import worths
 from agentgauge.scoring.scores.readings import finite, in_words, told_apart
 from agentgauge.scoring.scores.scenarios import in_scenario, scenarios_of
 from agentgauge.scoring.scores.scored import Scored, score_tree
+from agentgauge.scoring.scores.shapley import split_gap
 from agentgauge.scoring.scores.worst_runs import WorstRun, worst_units
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.caveats import caveats, names
-from agentgauge.scoring.verdicts.gaps import split_gap
 from agentgauge.wording import nearest, number, quoted
 
 _MOST_LEAVES = 20

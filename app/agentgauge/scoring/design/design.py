@@ -5,7 +5,7 @@ It is worked out once from the evidence, and all else only reads it.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -19,6 +19,12 @@ Label = tuple[str, Hashable]
 UNCROSSED = 0
 # Runs that are named so are mere repeats, with nothing in common but their number.
 _REPEAT = re.compile(r"(trial|attempt|repeat|epoch)[\s_#-]*\d+$", re.IGNORECASE)
+
+
+# Chooses the scenarios that count for a leaf, so that no variant is scored on harder ones than another. It takes
+# two (variants, scenarios) arrays: where there is a value, and where one was attempted. A variant without a value
+# in every scenario that counts has no score.
+ScenarioRule = Callable[[Bools, Bools], Bools]
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,3 +198,17 @@ def _crossed_by_names(
         own = attempt.variant, attempt.name
         crosses = names[attempt.variant] > 1 and (*own, first) in met and second[0] == "none"
         yield first, ("run", own) if crosses else second
+
+
+def usual_scenarios(has: Bools, tried: Bools) -> Bools:
+    """Return the scenarios that at least two variants, and at least half, attempted.
+
+    Where that would leave fewer than two variants to compare, it takes most of them, and then all.
+    """
+    tried = tried[has.any(axis=1)]
+    variants, takers = len(tried), tried.sum(axis=0)
+    for fewest in (max(2, (variants + 1) // 2), variants // 2 + 1, variants):
+        counted = (takers >= fewest) & has.any(axis=0)
+        if counted.any() and tried[:, counted].all(axis=1).sum() >= 2:
+            break
+    return np.asarray(counted)

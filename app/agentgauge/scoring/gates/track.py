@@ -10,10 +10,9 @@ import scipy
 from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.scoring.builds.steps import scatter
 from agentgauge.scoring.intervals.spread import steepness
-from agentgauge.scoring.scores.columns import Column
+from agentgauge.scoring.scores.columns import Column, unclamped
 from agentgauge.scoring.scores.directions import worths
 from agentgauge.scoring.scores.scored import Scored
-from agentgauge.scoring.scores.unclamped import unclamped
 from agentgauge.scoring.trees.aggregators import POOLED, aggregate, side_by_side
 from agentgauge.scoring.trees.tree import Node
 

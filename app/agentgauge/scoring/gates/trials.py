@@ -12,10 +12,9 @@ from agentgauge.scoring.intervals.contrasts import Contrast, contrast, contrast_
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.intervals.spread import steepness
 from agentgauge.scoring.intervals.student import ALPHA, t_below
-from agentgauge.scoring.scores.columns import Column
+from agentgauge.scoring.scores.columns import Column, unclamped
 from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.scores.shapley import leaf_parts
-from agentgauge.scoring.scores.unclamped import unclamped
 from agentgauge.scoring.trees.tree import Node
 
 # A project that is gated every night can afford fewer false alarms, and its record gives the power for it.

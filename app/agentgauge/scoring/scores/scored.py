@@ -9,8 +9,7 @@ import numpy as np
 from agentgauge.errors import BadInput
 from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.records.samples import Evidence
-from agentgauge.scoring.design.design import Design
-from agentgauge.scoring.design.footing import ScenarioRule, usual_scenarios
+from agentgauge.scoring.design.design import Design, ScenarioRule, usual_scenarios
 from agentgauge.scoring.scores.binding import bind
 from agentgauge.scoring.scores.catalogue import enrol
 from agentgauge.scoring.scores.columns import Column, Pool, column_of

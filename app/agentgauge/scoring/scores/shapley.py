@@ -6,12 +6,16 @@ from itertools import permutations
 
 import numpy as np
 
+from agentgauge.errors import BadInput
 from agentgauge.records.arrays import Bools, Floats, Ints
+from agentgauge.scoring.results import Gap, GapPart
+from agentgauge.scoring.scores.readings import in_words, readings
 from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.series.reducers import over_runs
 from agentgauge.scoring.trees.aggregators import AGGREGATORS, aggregate, coefficients, side_by_side
 from agentgauge.scoring.trees.tree import Node
+from agentgauge.wording import quoted
 
 _ALL_ORDERS_UP_TO = 6
 _MOST_ORDERS = 500
@@ -75,3 +79,24 @@ def _hybrid(scored: Scored, node: Node, swapped: dict[str, Bools], a: int, b: in
         return np.asarray(over_runs("iqm", Segments.of(np.zeros(len(both))), pool.scores[both], counts)[0])
     children = side_by_side(_hybrid(scored, child, swapped, a, b) for child in node.children)
     return aggregate(node, children, rivals=scored.children_scores(node))
+
+
+def split_gap(scored: Scored, first: str, second: str) -> Gap:
+    """Split `first`'s score less `second`'s into parts that add up to it: each leaf's Shapley value."""
+    a, b = scored.place_of(first), scored.place_of(second)
+    for name, place in ((first, a), (second, b)):
+        if np.isnan(scored.scores[scored.root.name][place]):
+            raise BadInput(f"{quoted(name)} has no score, so there is no gap to explain.", field="variant")
+    shares = list(leaf_parts(scored, scored.root, a, b))
+    parts = sorted(
+        (_gap_part(scored, leaf, part, a, b) for leaf, part, _ in shares), key=lambda p: -abs(p.part)
+    )
+    exact = all(exact for *_, exact in shares)
+    return Gap(first, second, scored.gap(scored.root.name, a, b), exact, tuple(parts))
+
+
+def _gap_part(scored: Scored, leaf: Node, part: float, a: int, b: int) -> GapPart:
+    column = scored.columns[leaf.name]
+    first, second = readings(scored, column, (a, b))
+    sentence = in_words(scored, leaf.name, a, b)
+    return GapPart(leaf.name, part + 0.0, first.raw, second.raw, column.unit, sentence)

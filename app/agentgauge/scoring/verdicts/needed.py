@@ -11,8 +11,7 @@ from agentgauge.scoring.intervals.contrasts import Contrast
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.intervals.spread import CROSSING, RESIDUAL, unit_and_role
 from agentgauge.scoring.intervals.student import ALPHA
-from agentgauge.scoring.verdicts.comparison import Race, is_early
-from agentgauge.scoring.verdicts.early import FEWEST_UNITS
+from agentgauge.scoring.verdicts.comparison import FEWEST_UNITS, Race, is_early
 
 _POWER = NormalDist().inv_cdf(0.8)
 # The true gap is as likely to lie within this many standard errors of the one seen as not.

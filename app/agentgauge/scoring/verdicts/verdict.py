@@ -12,11 +12,11 @@ from agentgauge.scoring.results import Difference, Gap, Outcome, Verdict
 from agentgauge.scoring.scores.directions import worth_of_root
 from agentgauge.scoring.scores.readings import in_words
 from agentgauge.scoring.scores.scored import Scored, score_tree
+from agentgauge.scoring.scores.shapley import split_gap
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.caveats import caveats, uncounted_scenarios, undecided_leaves
 from agentgauge.scoring.verdicts.comparison import Race, duel, is_early, race
 from agentgauge.scoring.verdicts.firmness import firmness
-from agentgauge.scoring.verdicts.gaps import split_gap
 from agentgauge.scoring.verdicts.headline import HeadlineFacts, headline
 from agentgauge.scoring.verdicts.needed import ScarcestUnit, scarcest, units_needed
 from agentgauge.scoring.verdicts.standings import node_infos, variant_scores

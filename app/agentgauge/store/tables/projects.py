@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import JSON, UniqueConstraint, false
+from sqlalchemy import JSON, ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agentgauge.records.runs import RunState
@@ -102,3 +102,19 @@ class ReceiptRow(BaseRow):
     kind: Mapped[str] = mapped_column(primary_key=True)
     key: Mapped[str] = mapped_column(primary_key=True)
     stored: Mapped[int]
+
+
+class ActivityRow(BaseRow):
+    """An entry of the log. One about a dashboard is also listed there, in the words of `dashboard_deed`."""
+
+    __tablename__ = "activity"
+
+    id: Mapped[Key]
+    project_id: Mapped[int] = part_of("projects")
+    author: Mapped[str]
+    deed: Mapped[str]
+    dashboard_id: Mapped[int | None] = mapped_column(
+        ForeignKey("dashboards.id", ondelete="SET NULL"), index=True
+    )
+    dashboard_deed: Mapped[str | None]
+    created_at: Mapped[Created]

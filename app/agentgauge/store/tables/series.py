@@ -41,3 +41,14 @@ class ChunkRow(BaseRow):
     series_id: Mapped[int] = part_of("series", primary_key=True)
     first: Mapped[int] = mapped_column(BigInteger, primary_key=True)
     data: Mapped[bytes]
+
+
+class SketchRow(BaseRow):
+    """Caches a series at `points` points: its summary, in `gist`, and a long one's `sketch`. Any row may be deleted."""
+
+    __tablename__ = "sketches"
+
+    series_id: Mapped[int] = part_of("series", primary_key=True)
+    points: Mapped[int] = mapped_column(BigInteger)
+    gist: Mapped[bytes]
+    sketch: Mapped[bytes | None]

@@ -11,8 +11,8 @@ from agentgauge.features.dashboards import links
 from agentgauge.features.dashboards.views.panels import DashboardPanels, contents_of
 from agentgauge.formats.spreadsheet import Worksheet
 from agentgauge.store.database import Database
+from agentgauge.web.assets import self_contained
 from agentgauge.web.downloads import XLSX_TYPE, answers_with, csv_download, download, xlsx_download
-from agentgauge.web.reports import self_contained
 from agentgauge.web.templating import json_text
 from agentgauge.web.views import View
 

@@ -10,7 +10,7 @@ from agentgauge.features.dashboards.pins import NewPin
 from agentgauge.features.dashboards.views.sources import PinSource, ProjectViews
 from agentgauge.features.projects.projects import Project
 from agentgauge.features.verdicts.views import VerdictResult
-from agentgauge.store.checks import LONGEST_NAME
+from agentgauge.store.lengths import LONGEST_NAME
 from agentgauge.web.dependencies import base_url
 
 _MOST_CHARTS = 4

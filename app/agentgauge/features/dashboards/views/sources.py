@@ -15,8 +15,8 @@ from agentgauge.features.dashboards.pins import Kind, NewPin, Width
 from agentgauge.features.dashboards.subjects import PinSubject, ids_by_name
 from agentgauge.features.trees import trees
 from agentgauge.features.verdicts.views import VerdictParameters, VerdictResult
-from agentgauge.store.checks import LONGEST_NAME
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import LONGEST_NAME
 from agentgauge.web.views import Refers, View, ViewParameters, ViewResult
 from agentgauge.wording import listing, quoted
 

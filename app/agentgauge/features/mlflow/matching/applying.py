@@ -13,8 +13,8 @@ from agentgauge.features.mlflow import placing
 from agentgauge.features.mlflow.matching import guessing, sides
 from agentgauge.features.mlflow.matching.rules import RUN_NAME, TASK, MatchedRun, Matching, matching_of
 from agentgauge.features.runs import variants
-from agentgauge.store.checks import checked_name
 from agentgauge.store.database import Database
+from agentgauge.store.lengths import checked_name
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.imports import RunHomeRow
 from agentgauge.store.tables.mlflow import ArtifactRow, MatchingRow, MlflowRunRow

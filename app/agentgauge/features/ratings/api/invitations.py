@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 from pydantic import Field
 
-from agentgauge.features.ratings import evidence, forms, invitations, joining, links, mergers
+from agentgauge.features.ratings import forms, invitations, joining, links, mergers
 from agentgauge.features.ratings.api.ratings import FilledForm
 from agentgauge.features.ratings.forms import RatingForm
 from agentgauge.features.ratings.invitations import Invitation, InvitationTerms, NewLink
@@ -139,12 +139,12 @@ def fill_invited_form(number: int, body: FilledForm, guest: Guest, db: Db) -> Ra
 
 @router.get("/links/{secret}/forms/{number}/evidence")
 def get_invited_evidence(subject: Asked, guest: Guest, db: Db) -> Response:
-    return encoded(evidence.figures(db, guest, subject=subject))
+    return encoded(forms.evidence_figures(db, guest, subject=subject))
 
 
 @router.get("/links/{secret}/forms/{number}/lines")
 def get_invited_lines(request: Request, subject: Asked, guest: Guest, db: Db) -> Response:
-    return encoded(evidence.lines(db, guest, subject=subject, query=request.query_params))
+    return encoded(forms.evidence_lines(db, guest, subject=subject, query=request.query_params))
 
 
 def _made(request: Request, new: NewLink) -> MadeInvitation:

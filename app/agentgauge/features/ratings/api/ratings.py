@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 from pydantic import StrictFloat, StrictInt
 
-from agentgauge.features.ratings import answers, evidence, forms, raters, results
+from agentgauge.features.ratings import answers, forms, raters, results
 from agentgauge.features.ratings.answers import ListedRating
 from agentgauge.features.ratings.forms import RatingForm, Reply
 from agentgauge.features.ratings.rater_context import RatingSubject
@@ -91,13 +91,13 @@ def get_rating_form(subject: Asked, caller: SignedIn, db: Db) -> RatingForm:
 @router.get("/variants/{variant_id}/rating-form/evidence")
 def get_rating_evidence(subject: Asked, caller: SignedIn, db: Db) -> Response:
     """The journals' figures and suggested rating for each of the five criteria."""
-    return encoded(evidence.figures(db, caller, subject=subject))
+    return encoded(forms.evidence_figures(db, caller, subject=subject))
 
 
 @router.get("/variants/{variant_id}/rating-form/lines")
 def get_rating_lines(request: Request, subject: Asked, caller: SignedIn, db: Db) -> Response:
     """The journal lines that a figure selects, or with `lines=12:3,12:4` those that an answer cites."""
-    return encoded(evidence.lines(db, caller, subject=subject, query=request.query_params))
+    return encoded(forms.evidence_lines(db, caller, subject=subject, query=request.query_params))
 
 
 @router.get("/projects/{project_id}/ratings")

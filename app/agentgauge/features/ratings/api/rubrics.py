@@ -2,11 +2,9 @@
 
 from fastapi import APIRouter
 
-from agentgauge.features.ratings import rubrics, traits, unused_rubrics
-from agentgauge.features.ratings.rubrics import RubricVersion
-from agentgauge.features.ratings.traits import StoredTraits
-from agentgauge.rating.rubric import Rubric
-from agentgauge.rating.traits import Traits
+from agentgauge.features.ratings import rubrics, unused_rubrics
+from agentgauge.features.ratings.rubrics import RubricVersion, StoredTraits
+from agentgauge.rating.rubric import Rubric, Traits
 from agentgauge.store.paging import Page, slice_of
 from agentgauge.web.bodies import Body
 from agentgauge.web.dependencies import Db, Paging, SignedIn
@@ -93,9 +91,9 @@ def set_rubric_weights(project_id: int, key: str, body: Weights, caller: SignedI
 
 @router.get("/traits")
 def get_traits(project_id: int, caller: SignedIn, db: Db) -> StoredTraits:
-    return traits.get(db, caller, project_id=project_id)
+    return rubrics.get_traits(db, caller, project_id=project_id)
 
 
 @router.put("/traits")
 def put_traits(project_id: int, body: TraitsChange, caller: SignedIn, db: Db) -> StoredTraits:
-    return traits.put(db, caller, project_id=project_id, traits=body.traits, revision=body.revision)
+    return rubrics.put_traits(db, caller, project_id=project_id, traits=body.traits, revision=body.revision)

@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 
 from agentgauge.access.roles import Caller
 from agentgauge.errors import BadInput
-from agentgauge.features.ratings import evidence, forms
+from agentgauge.features.ratings import forms
 from agentgauge.features.ratings.forms import RatingForm
 from agentgauge.features.ratings.rater_context import RatingSubject
 from agentgauge.rating.amending import Reply, Seen
@@ -47,7 +47,7 @@ class FormHandler:
 
     def form_page(self, version: int | None = None) -> Response:
         form = forms.open_form(self.db, self.caller, subject=self.subject, version=version)
-        found = None if form.player else evidence.figures(self.db, self.caller, subject=self.subject)
+        found = None if form.player else forms.evidence_figures(self.db, self.caller, subject=self.subject)
         return render(
             self.request,
             "ratings/form.html",
@@ -89,7 +89,7 @@ class FormHandler:
     def lines_page(self, criterion: str) -> Response:
         """Show the journal lines. With a `criterion`, the lines can be cited in the answer to it."""
         form = forms.open_form(self.db, self.caller, subject=self.subject)
-        lines = evidence.lines(self.db, self.caller, subject=self.subject, query=self._lines_query)
+        lines = forms.evidence_lines(self.db, self.caller, subject=self.subject, query=self._lines_query)
         return render(
             self.request,
             "ratings/lines.html",

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 
 from agentgauge.charts import ratings as charts
 from agentgauge.features.projects.current import CurrentProject
-from agentgauge.features.ratings import raters, results, rubrics, traits
+from agentgauge.features.ratings import raters, results, rubrics
 from agentgauge.features.ratings.views import RatingsParameters, show_ratings
 from agentgauge.store.paging import Window, slice_of
 from agentgauge.web.dependencies import Db, SignedIn
@@ -48,7 +48,7 @@ def ratings_page(
         result=result,
         rubrics=rubrics.list_rubrics(db, caller, project_id=project.id),
         in_use=results.rated_rubrics(db, caller, project_id=project.id),
-        traits=traits.get(db, caller, project_id=project.id).traits,
+        traits=rubrics.get_traits(db, caller, project_id=project.id).traits,
         doubts=raters.doubts(db, caller, project_id=project.id) if project.allows("write") else [],
         scores=slice_of(list(reversed(found.summary.variants)), Window(_VARIANTS_A_PAGE, offset)),
         projects=projects,

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from agentgauge.errors import BadInput
 from agentgauge.features.projects.current import CurrentProject
-from agentgauge.features.ratings import rubrics, traits, unused_rubrics
+from agentgauge.features.ratings import rubrics, unused_rubrics
 from agentgauge.features.ratings.pages.rubric_fields import (
     blank_fields,
     changes,
@@ -18,7 +18,7 @@ from agentgauge.features.ratings.pages.rubric_fields import (
 )
 from agentgauge.features.ratings.rubrics import RubricVersion, RubricVersions
 from agentgauge.rating.library import BUILT_IN
-from agentgauge.rating.traits import CHOICES, Traits
+from agentgauge.rating.rubric import CHOICES, Traits
 from agentgauge.web.dependencies import Db, SignedIn
 from agentgauge.web.forms import Form, Submitted, redirect
 from agentgauge.web.templating import render, url
@@ -35,7 +35,7 @@ def rubrics_page(request: Request, project: CurrentProject, caller: SignedIn, db
         rubrics=rubrics.list_rubrics(db, caller, project_id=project.id),
         deleted=rubrics.list_rubrics(db, caller, project_id=project.id, deleted=True),
         built_in=BUILT_IN,
-        stored=traits.get(db, caller, project_id=project.id),
+        stored=rubrics.get_traits(db, caller, project_id=project.id),
         choices=CHOICES,
     )
 
@@ -44,7 +44,7 @@ def rubrics_page(request: Request, project: CurrentProject, caller: SignedIn, db
 def save_traits(project: CurrentProject, form: Submitted, caller: SignedIn, db: Db) -> Response:
     form.shown_by(lambda: rubrics_page(form.request, project, caller, db))
     revision = form.integer("revision", "The revision")
-    traits.put(db, caller, project_id=project.id, traits=_typed_traits(form), revision=revision)
+    rubrics.put_traits(db, caller, project_id=project.id, traits=_typed_traits(form), revision=revision)
     return redirect(f"/projects/{project.id}/ratings/rubrics", "The game's traits are saved.")
 
 
