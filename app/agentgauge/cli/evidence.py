@@ -69,7 +69,7 @@ class _Parts:
 
 @dataclass(frozen=True, slots=True)
 class _HeldLookup:
-    """A run's key is its place in `parts`."""
+    """Looks up the runs that are held in memory. A run's key is its place in `parts`."""
 
     parts: Sequence[_Parts]
 

@@ -1,4 +1,4 @@
-"""A member whose role is to rate sees the ratings of a variant only after rating it as a whole."""
+"""Hides a variant's ratings from a member whose role is to rate, until they have rated it as a whole."""
 
 from collections.abc import Iterable
 from dataclasses import replace

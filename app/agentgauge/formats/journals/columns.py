@@ -96,7 +96,7 @@ class Columns:
 
 
 def _as_in_tables(file: InputFile, keys: Sequence[str], found: Collection[Role]) -> dict[str, Role]:
-    """A field such as `level` places a journal's runs if it places those of a table that is read with it."""
+    """Place a journal's runs by a field such as `level`, if it places those of a table that is read with it."""
     spare = layout_of(tuple(keys)).others
     columns = file.placing_beside() if spare else {}
     named_alike = "run" in found and list(columns.values()).count("run") == 1

@@ -1,4 +1,4 @@
-"""Where a writer that was never closed begins another training, as in a script's loop over seeds."""
+"""Finds where a writer that was never closed begins another training, as in a script's loop over seeds."""
 
 from bisect import bisect_left
 from collections.abc import Collection

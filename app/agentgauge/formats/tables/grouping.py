@@ -215,7 +215,7 @@ class RowGrouper:
 
 
 def _whole(cell: str) -> str:
-    """A column with one gap comes out of pandas as 1.0, 2.0, and must still pair with 1, 2."""
+    """Write 1.0 as 1, since a column with one gap comes out of pandas so and must still pair with 1, 2."""
     return cell[:-2] if _WHOLE.fullmatch(cell) else cell
 
 
