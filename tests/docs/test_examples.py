@@ -46,6 +46,11 @@ def test_the_server_takes_each_tree_and_each_list_of_nodes(block, api, project):
     assert reply.status_code == 201, reply.text
 
 
+def test_no_example_escapes_by_naming_another_language():
+    named = {block.language for page in PAGES for block in blocks_of(page) if not block.is_run}
+    assert named <= {"", "text", "yaml", "json", "csv", "nginx", "bat", "csharp"}
+
+
 def test_json_and_csv_are_well_formed():
     for block in shown("json"):
         documents = block.text.replace("}\n{", "},{")

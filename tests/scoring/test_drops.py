@@ -9,13 +9,14 @@ from agentgauge.scoring.builds.history import score_history
 from tests.scoring.made import crossed, evidence, runs, tree
 from tests.scoring.nights import FAULTS, blamed, false_alarm, history_of, noisy_nights, planted, skewed_alarm
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def chance():
     return np.random.default_rng(5)
 
 
-@pytest.mark.slow
 def test_a_drop_of_five_deviations_is_laid_on_its_own_build(chance):
     found = [Counter(planted(chance, *fault) for _ in range(10)) for fault in FAULTS.values()]
     assert min(fault["named"] for fault in found) >= 9
@@ -38,7 +39,6 @@ def test_a_faint_drop_is_laid_on_a_few_builds_rather_than_the_wrong_one(chance):
     assert found["among"] >= 20
 
 
-@pytest.mark.slow
 def test_nightly_noise_is_no_drop(chance):
     shapes = [(60, 1, 1, 3)] * 20 + [(60, 1, 1, 10)] * 20 + [(60, 1, 1, 30)] * 5 + [(60, 3, 2, 3)] * 5
     assert sum(false_alarm(chance, shape, seeded) for shape in shapes for seeded in (False, True)) <= 7

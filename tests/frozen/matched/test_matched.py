@@ -27,7 +27,7 @@ from tests.frozen.matched.story import story
 from tests.support.databases import postgres_databases
 from tests.support.programs import serving
 
-pytestmark = pytest.mark.parametrize("schema", ["0001", "0003"])
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("schema", ["0001", "0003"])]
 
 
 def frozen(schema, kind):
@@ -93,7 +93,6 @@ def new_postgres():
         yield create
 
 
-@pytest.mark.slow
 def test_postgresql_is_upgraded_in_place(schema, old_file, new_postgres, tmp_path):
     settings = Settings(database_url=new_postgres(), data_folder=tmp_path)
     fill_at_schema(settings.database_url, schema, old_file)
