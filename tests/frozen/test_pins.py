@@ -31,6 +31,8 @@ from agentgauge.store.tables.projects import ActivityRow
 from tests.frozen.pinned import shown
 from tests.support.furnished import call, furnish
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 BY_ADDRESS = ["pins/0001", "pins/0003"]
 COPIES = [*BY_ADDRESS, *sorted(path.stem for path in HERE.glob("*.json") if path.stem >= "0006")]
