@@ -1,6 +1,6 @@
 """A scored tree: as branches for a page to draw, as an icicle, and as a heatmap of variants by nodes."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from agentgauge.charts.base import SCORE_SCALE, Chart, label, wrapped, wrapped_axis
 from agentgauge.charts.labels import cut
+from agentgauge.records.grouping import grouped
 from agentgauge.scoring.results import NodeInfo, NodeScore, VariantScore, Verdict
 from agentgauge.scoring.trees.aggregators import AGGREGATORS
 from agentgauge.wording import number
@@ -44,14 +45,12 @@ class Branch:
 
 
 def branches(verdict: Verdict, variant: VariantScore) -> Branch:
-    below: defaultdict[str | None, list[NodeInfo]] = defaultdict(list)
-    for node in _nearest_root(verdict):
-        below[node.parent].append(node)
+    below = grouped(_nearest_root(verdict), lambda node: node.parent)
     sizes = Counter(node.parent for node in verdict.nodes)
 
     def branch(node: NodeInfo, weighed: bool) -> Branch:
         score = variant.nodes[node.name]
-        children = [branch(child, weighs(node)) for child in below[node.name]]
+        children = [branch(child, weighs(node)) for child in below.get(node.name, ())]
         colour = _colour(_shade(verdict, node, score.score))
         return Branch(node, score, colour, weighed, children, sizes[node.name] - len(children))
 

@@ -12,6 +12,7 @@ from pathlib import Path, PurePath, PurePosixPath
 from agentgauge.errors import BadInput, Place, TooLarge
 from agentgauge.formats.base import InputFile, ReadOptions
 from agentgauge.formats.text import tidy
+from agentgauge.records.grouping import grouped
 from agentgauge.records.limits import MEGABYTE, Limits
 from agentgauge.wording import number
 
@@ -161,9 +162,7 @@ def labels_of(places: Sequence[PurePath], in_folder: Sequence[bool]) -> list[str
 
 def folder_names(folders: Sequence[PurePath]) -> dict[PurePath, str]:
     """Each folder's own name or, among namesakes, the nearest levels at which they differ."""
-    namesakes: dict[str, list[PurePath]] = defaultdict(list)
-    for folder in folders:
-        namesakes[folder.name].append(folder)
+    namesakes = grouped(folders, lambda folder: folder.name)
     told = {folder: name for same in namesakes.values() for folder, name in _told_apart(same).items() if name}
     # `seed-3` goes with `seed-1` beside it, even if no other variant has a third seed.
     series = {folder: (folder.parent, folder.name.rstrip("0123456789")) for folder in folders}

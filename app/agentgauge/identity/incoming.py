@@ -10,9 +10,9 @@ import numpy as np
 
 from agentgauge.errors import BadInput
 from agentgauge.identity.merging import Description, with_part
-from agentgauge.identity.pairing import grouped
 from agentgauge.identity.tracks import Track, journal_track, track_of
 from agentgauge.identity.versions import RunFile, RunVersion, depths
+from agentgauge.records.grouping import grouped
 from agentgauge.records.limits import MEGABYTE
 from agentgauge.records.runs import Run
 from agentgauge.records.samples import JOURNAL

@@ -6,9 +6,9 @@ The parts of a run that a reading yields make up a version, and the versions tha
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from agentgauge.identity.pairing import grouped
 from agentgauge.identity.tracks import merged
 from agentgauge.identity.versions import RunVersion, journalling, measuring, state_of
+from agentgauge.records.grouping import grouped
 from agentgauge.records.runs import Run, RunState
 from agentgauge.records.samples import JOURNAL
 from agentgauge.records.series import Series

@@ -4,12 +4,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import Literal, TypeVar
+from operator import itemgetter
+from typing import Literal
 
 from agentgauge.identity.tracks import Track, detail, opening, relate
 from agentgauge.identity.versions import RunVersion
-
-T = TypeVar("T")
+from agentgauge.records.grouping import grouped
 
 Tracks = Mapping[str, Track]
 # The points of each of some versions, by metric.
@@ -23,13 +23,6 @@ Likeness = Literal["same", "agrees", "differs", "going", "apart", "later", "earl
 _RUNS_WEIGHED = 1000
 _LOADED_RUNS = 400
 _LOADED_POINTS = 1_000_000
-
-
-def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable, list[T]]:
-    groups: defaultdict[Hashable, list[T]] = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
 
 
 def by_label(new: Sequence[RunVersion], old: Sequence[RunVersion]) -> list[Pair]:
@@ -85,7 +78,7 @@ def by_values(
     for spot, ours in grouped(new, place).items():
         few, many = sorted((ours, theirs.get(spot, [])), key=len)
         variant = place(ours[0])[0]
-        free = grouped(zip(many, _openings(many, metrics, load), strict=True), _second) if few else {}
+        free = grouped(zip(many, _openings(many, metrics, load), strict=True), itemgetter(1)) if few else {}
         for alike in free.values():
             seen[variant][alike[0][1]] += len(alike)
             alike.reverse()
@@ -260,7 +253,3 @@ def _overlap(earlier: Sequence[Hashable], later: Sequence[Hashable]) -> int:
             size = borders[size - 1]
         borders.append(size + (key == joined[size]))
     return borders[-1]
-
-
-def _second(pair: tuple[RunVersion, tuple[bytes, ...]]) -> tuple[bytes, ...]:
-    return pair[1]

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
+from agentgauge.records.grouping import grouped
 from agentgauge.records.runs import plain_name
 from agentgauge.records.samples import Unit
 
@@ -81,12 +82,9 @@ def unjoined(arrivals: Sequence[RunArrival], halves: Mapping[str, RunArrival]) -
     some logged no event, and nothing says which.
     """
     matched = {half.unit.key for half in halves.values()} | set(halves)
-    by_variant = defaultdict(list)
-    for run in arrivals:
-        if run.file and not run.left_out:
-            by_variant[run.unit.variant].append(run)
+    from_files = (run for run in arrivals if run.file and not run.left_out)
     found: set[str] = set()
-    for runs in by_variant.values():
+    for runs in grouped(from_files, lambda run: run.unit.variant).values():
         if any(run.unit.key in matched or (run.has_journal and run.has_measurements) for run in runs):
             continue
         journals = [run for run in runs if run.has_journal]

@@ -8,6 +8,7 @@ from statistics import fmean
 
 from agentgauge.rating.answers import Rater, Rating
 from agentgauge.rating.rubric import Criterion, Rubric
+from agentgauge.records.grouping import grouped
 
 # By criterion key. A criterion that nobody could judge is absent.
 Values = dict[str, float]
@@ -98,7 +99,4 @@ def subscale_shares(criteria: Sequence[Criterion]) -> dict[str, float]:
 
 
 def by_variant(ratings: Iterable[Rating]) -> dict[str, list[Rating]]:
-    groups = defaultdict(list)
-    for rating in ratings:
-        groups[rating.variant].append(rating)
-    return dict(groups)
+    return grouped(ratings, lambda rating: rating.variant)

@@ -1,6 +1,5 @@
 """All that the Ratings page says: each variant's E, who leads, and where the judges differ."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -11,6 +10,7 @@ from agentgauge.rating.headline import headline
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.samples import rating_metric, rating_samples, retired_criteria
 from agentgauge.rating.scores import RubricScore, by_variant, variant_score
+from agentgauge.records.grouping import grouped
 from agentgauge.records.samples import Evidence
 from agentgauge.scoring.results import Interval, Verdict
 from agentgauge.scoring.trees.tree import Node, Tree
@@ -104,9 +104,7 @@ def summarise(
     groups, items = by_variant(ratings), shared_items(rubric, ratings)
     verdict = _verdict(rubric, ratings, [name for name in order if name in groups and name not in left_out])
     intervals = {variant.name: _clipped(variant.interval, rubric) for variant in verdict.variants}
-    items_of = defaultdict(list)
-    for item in items:
-        items_of[item.ratings[0].variant].append(item)
+    items_of = grouped(items, lambda item: item.ratings[0].variant)
     variants = {
         name: RatedVariant(
             name=name,
@@ -114,7 +112,7 @@ def summarise(
             score=variant_score(rubric, groups[name]),
             interval=intervals.get(name),
             characters=_characters(rubric, groups[name]),
-            agreement=agreement(items_of[name]),
+            agreement=agreement(items_of.get(name, [])),
         )
         for name in order
         if name in groups
@@ -157,11 +155,9 @@ def _clipped(interval: Interval | None, rubric: Rubric) -> Interval | None:
 
 
 def _characters(rubric: Rubric, ratings: Sequence[Rating]) -> dict[str, RubricScore]:
-    groups = defaultdict(list)
-    for rating in ratings:
-        if rating.character is not None:
-            groups[rating.character].append(rating)
-    return {name: variant_score(rubric, groups[name]) for name in sorted(groups)}
+    groups = grouped(ratings, lambda rating: rating.character)
+    names = sorted(name for name in groups if name is not None)
+    return {name: variant_score(rubric, groups[name]) for name in names}
 
 
 def _dispute(item: Item) -> Dispute:

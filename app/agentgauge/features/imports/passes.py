@@ -29,7 +29,7 @@ from agentgauge.formats.reading import Reading, assigned_variant, read_files
 from agentgauge.formats.text import head
 from agentgauge.identity.incoming import Incoming, incoming
 from agentgauge.identity.ledger import Ledger
-from agentgauge.identity.pairing import grouped
+from agentgauge.records.grouping import grouped
 from agentgauge.records.runs import Run
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database

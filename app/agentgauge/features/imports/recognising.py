@@ -11,8 +11,9 @@ from agentgauge.errors import Diagnostic
 from agentgauge.features.imports.repeats import AddedFile
 from agentgauge.identity.incoming import Incoming
 from agentgauge.identity.ledger import Ledger
-from agentgauge.identity.pairing import Tracks, grouped
+from agentgauge.identity.pairing import Tracks
 from agentgauge.identity.versions import RunFile, RunVersion, depths, standing
+from agentgauge.records.grouping import grouped
 from agentgauge.records.runs import Overlap
 from agentgauge.store import settling
 from agentgauge.store import variants as stored_variants

@@ -12,8 +12,9 @@ from operator import itemgetter
 
 from agentgauge.formats.journals.fields import Fields, as_json, as_text, opened
 from agentgauge.formats.journals.runs import Entry, Skipped
-from agentgauge.formats.journals.threads import JsonThread, Labels, Path
+from agentgauge.formats.journals.threads import JsonThread, Path
 from agentgauge.formats.journals.turns import BARE_ROLES
+from agentgauge.records.grouping import grouped
 
 # An id of this length is no counter that starts again in each round, and a text of this one is no stock phrase.
 _LONG_ID = 8
@@ -52,10 +53,7 @@ _Known = dict[str, list[tuple[int, _Utterance]]]
 
 def without_copies(threads: Sequence[JsonThread]) -> Iterator[Entry]:
     """The entries of all the threads, run by run."""
-    runs: dict[Labels, list[JsonThread]] = {}
-    for thread in threads:
-        runs.setdefault(thread.run, []).append(thread)
-    for run, own in runs.items():
+    for run, own in grouped(threads, lambda thread: thread.run).items():
         entries = own[0].entries if len(own) == 1 else _merged(_accounts(own))
         for line, entry in entries:
             yield line, {**dict(run), **entry} if run and not isinstance(entry, Skipped) else entry
@@ -87,9 +85,7 @@ def _any_like(step: str, speakers: set[str]) -> str:
 
 def _fullest(group: Sequence[_Talk]) -> list[_Talk]:
     """Where most of these threads are snapshots of a talk as it grew, the fullest of each talk. Else none."""
-    by_opening: dict[tuple[str, str], list[_Talk]] = {}
-    for talk in group:
-        by_opening.setdefault((talk[0].speaker, talk[0].text), []).append(talk)
+    by_opening = grouped(group, lambda talk: (talk[0].speaker, talk[0].text))
     fullest: list[_Talk] = []
     snapshots = 0
     for talks in by_opening.values():

@@ -1,7 +1,6 @@
 """Measurements posted as a list of points."""
 
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, get_args
@@ -11,6 +10,7 @@ import numpy as np
 
 from agentgauge.errors import BadInput
 from agentgauge.records.arrays import Codes, Floats
+from agentgauge.records.grouping import grouped
 from agentgauge.records.limits import LARGEST_STEP, LONGEST_TEXT, LONGEST_VALUE
 from agentgauge.records.series import NO_AGENT, Metric, Series, ValueType
 from agentgauge.wording import quoted
@@ -61,9 +61,7 @@ class Point(msgspec.Struct, forbid_unknown_fields=True, gc=False):
 
 def series_of(points: Sequence[Point]) -> list[Series]:
     """One series for each metric, keeping the points' order."""
-    by_metric: defaultdict[str, list[Point]] = defaultdict(list)
-    for point in points:
-        by_metric[point.metric].append(point)
+    by_metric = grouped(points, lambda point: point.metric)
     try:
         return [_series(name, own) for name, own in by_metric.items()]
     except _Misfit as misfit:

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import PurePath
 
 from agentgauge.formats.base import Bundle, Format, InputFile, Role
 from agentgauge.formats.tables.layout import TableLayout, is_index, overruled
 from agentgauge.formats.tables.measuring import read_measurements
 from agentgauge.formats.tables.rows import RowBlock, Table, first_columns, required_table
+from agentgauge.records.grouping import grouped
 from agentgauge.records.runs import Run
 from agentgauge.wording import listing, quoted
 
@@ -52,10 +52,7 @@ def bundles(own: Sequence[InputFile], _: Sequence[InputFile]) -> Iterator[Bundle
 
     Charts of different metrics show the same runs. Where a metric comes twice, a name may mean two runs.
     """
-    folders: defaultdict[PurePath, list[InputFile]] = defaultdict(list)
-    for file in own:
-        folders[file.location.parent].append(file)
-    for files in folders.values():
+    for files in grouped(own, lambda file: file.location.parent).values():
         curves = [
             (run, m)
             for file in files
@@ -99,7 +96,7 @@ def _warn_of_means(file: InputFile, table: Table, lines: dict[tuple[str, int], d
 
     The line of a group has a band around it, and a heading such as `Group: ppo`.
     """
-    grouped = [
+    means = [
         name
         for (name, _), columns in lines.items()
         for column in list(columns.values())[:1]
@@ -107,10 +104,10 @@ def _warn_of_means(file: InputFile, table: Table, lines: dict[tuple[str, int], d
         and (low := table.find(table.header[column] + _BAND[0])) is not None
         and any(cells[low] != cells[column] for cells in table.sample)
     ]
-    if grouped:
+    if means:
         file.warn(
             "averaged",
-            f"each of {listing(map(quoted, grouped), most=3)} is a mean over runs, and counts as one run.",
+            f"each of {listing(map(quoted, means), most=3)} is a mean over runs, and counts as one run.",
             hint="To see how much the runs differ, export the chart without grouping.",
         )
 

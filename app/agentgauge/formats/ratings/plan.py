@@ -1,6 +1,5 @@
 """How a rating sheet will be read: what the user has settled, and our guesses for the rest."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -23,6 +22,7 @@ from agentgauge.formats.ratings.table import RatingSheet
 from agentgauge.rating.checks import NAME_LENGTH
 from agentgauge.rating.library import BUILT_IN
 from agentgauge.rating.rubric import Rubric, Scale
+from agentgauge.records.grouping import grouped
 from agentgauge.wording import listing, quoted
 
 ANSWERS_SHOWN = 11
@@ -200,10 +200,8 @@ def _column(
 
 
 def _warn_of_columns(sheet: RatingSheet, reasons: Mapping[str, str]) -> None:
-    columns = defaultdict(list)
-    for column, reason in reasons.items():
-        columns[reason].append(quoted(column, 60))
-    for reason, names in columns.items():
+    for reason, columns in grouped(reasons, lambda column: reasons[column]).items():
+        names = (quoted(column, 60) for column in columns)
         sheet.file.warn("not_scored", f"not scored, since {reason}: {listing(names, most=12)}.")
 
 

@@ -1,7 +1,7 @@
 """Rating sheets: a table with a row for each rater and variant, such as a Google Forms export."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -20,6 +20,7 @@ from agentgauge.rating.checks import NAME_LENGTH
 from agentgauge.rating.library import BUILT_IN
 from agentgauge.rating.replies import read_answer
 from agentgauge.rating.rubric import Criterion, Rubric, plain_text
+from agentgauge.records.grouping import grouped
 from agentgauge.wording import listing, nearest, quoted
 
 MOST_VARIANTS = 500
@@ -148,9 +149,7 @@ def _with_repeats(sheet: RatingSheet, rows: Mapping[int, SheetRating]) -> list[S
 
     The exception is a form with timestamps that few sent in twice, where the later row is a correction.
     """
-    alike = defaultdict(list)
-    for row, rating in rows.items():
-        alike[rating.rater.key, rating.subject].append(row)
+    alike = grouped(rows, lambda row: (rows[row].rater.key, rows[row].subject))
     further = sorted(sheet.lines[row] for own in alike.values() for row in own[1:])
     if sheet.times and 2 * len(further) < len(alike):
         sheet.warn_of_rows(

@@ -1,6 +1,5 @@
 """A rating sheet as columns of cells, whichever tool wrote it."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,6 +16,7 @@ from agentgauge.formats.tables.footer import without_footer
 from agentgauge.formats.tables.layout import TableLayout
 from agentgauge.formats.tables.rows import Table
 from agentgauge.formats.tables.summaries import closing_statistics
+from agentgauge.records.grouping import grouped
 from agentgauge.wording import count, listing, nearest, quoted
 
 MOST_ROWS, MOST_COLUMNS = 20_000, 500
@@ -130,11 +130,9 @@ def _layout(names: Sequence[str]) -> TableLayout:
 
 def _real_responses(sheet: RatingSheet) -> RatingSheet:
     """A Qualtrics export without its previews and its unfinished responses."""
-    uncounted, lines = exports.uncounted_rows(sheet.columns), defaultdict(list)
-    for row, reason in sorted(uncounted.items()):
-        lines[reason].append(sheet.lines[row])
-    for (what, hint), own in lines.items():
-        sheet.warn_of_rows("row_left_out", own, what, hint)
+    uncounted = exports.uncounted_rows(sheet.columns)
+    for (what, hint), rows in grouped(sorted(uncounted), lambda row: uncounted[row]).items():
+        sheet.warn_of_rows("row_left_out", [sheet.lines[row] for row in rows], what, hint)
     kept = [row for row in range(len(sheet.lines)) if row not in uncounted]
     if not kept:
         raise sheet.file.refusal("every response is a preview, a test, spam or unfinished.")

@@ -7,6 +7,7 @@ from agentgauge.formats.base import InputFile
 from agentgauge.formats.tables.assignment import KEYS
 from agentgauge.formats.tables.layout import TableLayout
 from agentgauge.formats.tables.rows import Table
+from agentgauge.records.grouping import grouped
 from agentgauge.records.runs import plain_name
 from agentgauge.wording import listing, quoted
 
@@ -41,9 +42,7 @@ def told_apart(file: InputFile, table: Table, layout: TableLayout) -> TableLayou
 
     Exact copies are read once. Others all take their column's number, so that a tree cannot get the wrong one.
     """
-    named: dict[tuple[str, str | None], list[int]] = {}
-    for column in layout.all("metric"):
-        named.setdefault(layout.renamed.get(column, (layout.header[column], None)), []).append(column)
+    named = grouped(layout.all("metric"), layout.metric_and_agent)
     shared = {name: columns for name, columns in named.items() if len(columns) > 1}
     differing = {
         name

@@ -11,6 +11,7 @@ from agentgauge.formats.base import EVENT_ROLES, InputFile, Role, find_column
 from agentgauge.formats.naming import chosen_seed, seed_kind
 from agentgauge.formats.tables.header import USUAL_NAMES
 from agentgauge.formats.tables.rows import Table
+from agentgauge.records.grouping import grouped
 from agentgauge.records.runs import is_seed, variant_name
 from agentgauge.wording import listing, quoted
 
@@ -58,6 +59,9 @@ class TableLayout:
     def one(self, role: Role) -> int | None:
         return next(iter(self.all(role)), None)
 
+    def metric_and_agent(self, column: int) -> tuple[str, str | None]:
+        return self.renamed.get(column, (self.header[column], None))
+
     @cached_property
     def seed(self) -> int | None:
         named = (*self.all("run"), *self.all("parameter"))
@@ -94,10 +98,7 @@ class TableLayout:
 
     @cached_property
     def _columns(self) -> dict[Role, list[int]]:
-        columns: dict[Role, list[int]] = {}
-        for index, role in enumerate(self.roles):
-            columns.setdefault(role, []).append(index)
-        return columns
+        return grouped(range(len(self.roles)), lambda column: self.roles[column])
 
 
 def setting(cell: str) -> str:

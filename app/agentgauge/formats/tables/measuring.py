@@ -180,7 +180,7 @@ def _note_unit(
 
 def _metric_cells(file: InputFile, block: RowBlock, layout: TableLayout) -> Iterator[_Cells]:
     for index in layout.all("metric"):
-        metric, agent = layout.renamed.get(index, (layout.header[index], None))
+        metric, agent = layout.metric_and_agent(index)
         yield _Cells(metric, index, block.columns[index], agent=agent)
     name, value = layout.one("name"), layout.one("value")
     if name is None or value is None:

@@ -12,6 +12,7 @@ from agentgauge.formats.tables.keys import MOST_CELLS, Keys, hashes
 from agentgauge.formats.tables.layout import TableLayout, is_index
 from agentgauge.formats.tables.rows import RowBlock, Table
 from agentgauge.records.arrays import Ints
+from agentgauge.records.grouping import grouped
 from agentgauge.records.runs import plain_name
 from agentgauge.wording import listing, quoted
 
@@ -108,9 +109,8 @@ class Repeats:
 
     def _first_clash(self, sample: RowBlock) -> list[int]:
         """The first rows that share a place and differ in a metric. Rows may also each fill other columns."""
-        places: dict[int, list[int]] = {}
-        for row, place in enumerate(hashes(sample, self._key).tolist()):
-            places.setdefault(place, []).append(row)
+        place_of = hashes(sample, self._key).tolist()
+        places = grouped(range(len(sample)), lambda row: place_of[row])
         measured = [sample.columns[c] for c in (*self._layout.all("metric"), *self._layout.all("value"))]
         clashes = (
             rows

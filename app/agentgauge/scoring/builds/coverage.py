@@ -1,11 +1,12 @@
 """Finds what each build covers: the scenarios that count, the builds that are unfinished, and the failed runs."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from agentgauge.records.arrays import Bools, Ints
+from agentgauge.records.grouping import grouped
 from agentgauge.records.samples import Evidence, Unit
 from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.trees.tree import Node
@@ -32,9 +33,7 @@ def lasting_scenarios(has: Bools, tried: Bools) -> Bools:
 
 def unfinished_builds(evidence: Evidence) -> dict[str, str]:
     """Return the builds that have runs still going, and the newest if only part of it is in; each with the reason."""
-    runs: dict[str, list[Unit]] = defaultdict(list)
-    for run in evidence.runs:
-        runs[run.variant].append(run)
+    runs = grouped(evidence.runs, lambda run: run.variant)
     going = Counter(run.variant for run in evidence.runs if run.state == "running")
     reasons = {name: f"has {count(n, 'run')} still going" for name, n in going.items()}
     *earlier, newest = [name for name in evidence.variants if name in runs] or [""]

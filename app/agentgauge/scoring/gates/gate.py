@@ -1,6 +1,5 @@
 """Runs a gate, which says whether a candidate build may pass and, if not, why."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from agentgauge.records.grouping import grouped
 from agentgauge.records.samples import Evidence, Samples, Unit
 from agentgauge.scoring.gates.checks import (
     Check,
@@ -133,19 +133,18 @@ class _GateRunner:
         return BuildScores(self.everyone, self.marks.accepted)
 
     @cached_property
-    def _by_build(self) -> dict[str, tuple[list[Samples], list[Unit]]]:
-        own: dict[str, tuple[list[Samples], list[Unit]]] = defaultdict(lambda: ([], []))
-        for sample in self.evidence.samples:
-            own[sample.unit.variant][0].append(sample)
-        for run in self.evidence.runs:
-            own[run.variant][1].append(run)
-        return own
+    def _samples(self) -> dict[str, list[Samples]]:
+        return grouped(self.evidence.samples, lambda sample: sample.unit.variant)
+
+    @cached_property
+    def _runs(self) -> dict[str, list[Unit]]:
+        return grouped(self.evidence.runs, lambda run: run.variant)
 
     def _scored(self, builds: tuple[str, ...]) -> Scored:
         if builds == self.builds or is_relative(self.tree, self.options):
             return self.everyone
-        samples = [sample for build in builds for sample in self._by_build[build][0]]
-        runs = [run for build in builds for run in self._by_build[build][1]]
+        samples = [sample for build in builds for sample in self._samples.get(build, ())]
+        runs = [run for build in builds for run in self._runs.get(build, ())]
         evidence = replace(self.evidence, variants=builds, samples=samples, runs=runs)
         return score_tree(self.tree, evidence, node=self.options.node)
 

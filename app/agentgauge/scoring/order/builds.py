@@ -6,11 +6,11 @@ own sequence goes just before that build, so that nothing else moves. An order s
 
 import math
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from agentgauge.records.grouping import grouped
 from agentgauge.scoring.order.names import Clue, clues_in
 
 # A moment, and the order of arrival within it.
@@ -30,9 +30,7 @@ class BuildArrival:
 def order_builds(builds: Sequence[BuildArrival]) -> dict[str, datetime]:
     """Return the builds' names, oldest first, each with the date to show. Give them in order of arrival."""
     clues = clues_in([build.name for build in builds])
-    sequences: dict[Hashable, list[int]] = defaultdict(list)
-    for at in sorted(clues, key=lambda at: builds[at].date):
-        sequences[clues[at].sequence].append(at)
+    sequences = grouped(sorted(clues, key=lambda at: builds[at].date), lambda at: clues[at].sequence)
     slots: list[_Slot] = [(build.date, at) for at, build in enumerate(builds)]
     stated = sorted(build.date for build in builds if build.stated)
     ranks, dates = [0] * len(builds), [build.date for build in builds]

@@ -7,6 +7,7 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from agentgauge.records.arrays import Bools, Floats
+from agentgauge.records.grouping import grouped
 from agentgauge.scoring.starter.directions import Better
 from agentgauge.scoring.starter.names import UNITS, word_set, words
 from agentgauge.scoring.starter.observed import Observed
@@ -84,9 +85,7 @@ def _by_values(seen: Mapping[str, Observed], ways: Mapping[str, Better | None]) 
     """Find pairs of which one follows from the other in every run, unless the better of one is the worse of the
     other.
     """
-    by_attempts: dict[bytes, list[str]] = defaultdict(list)
-    for name, observed in seen.items():
-        by_attempts[observed.attempts].append(name)
+    by_attempts = grouped(seen, lambda name: seen[name].attempts)
     for names in (names for names in by_attempts.values() if names[1:]):
         values = np.array([seen[name].pooled for name in names])
         sizes = [len(each) for each in seen[names[0]].values.values()]
