@@ -9,7 +9,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from agentgauge.charts.labels import cut, lines, shortened
+from agentgauge.wording import number
 
 Trace = dict[str, Any]
 Colours = Mapping[str, str]
@@ -30,6 +33,7 @@ PALETTE = (
 )
 ACCENT = "#3b6fd4"
 MUTED = "#8a93a3"
+INK = "#1a2030"
 BETTER = "#0072b2"
 WORSE = "#d55e00"
 # From a low score to a high one. Dark text is legible on all of it.
@@ -68,6 +72,11 @@ def apart(own: Colours, names: Iterable[str]) -> dict[str, str]:
     return {**own, **{name: next(spare) for name in shown if name not in own or keepers[own[name]] != name}}
 
 
+def spaced(length: int, most: int) -> list[int]:
+    """Pick at most `most` evenly spaced positions, with the first and the last."""
+    return [int(at) for at in np.linspace(0, length - 1, min(length, most)).round()]
+
+
 def translucent(colour: str, opacity: float = 0.18) -> str:
     red, green, blue = bytes.fromhex(colour.removeprefix("#"))
     return f"rgba({red},{green},{blue},{opacity})"
@@ -77,6 +86,11 @@ def label(text: object, most: int | None = None) -> str:
     """Escape a user's text for Plotly, which reads markup and `%{…}` in labels."""
     shown = str(text) if most is None else cut(str(text), most)
     return html.escape(shown, quote=False).replace("%{", "%&#123;")
+
+
+def with_interval(score: float | None, interval: tuple[float, float] | None) -> str:
+    span = f" ({number(interval[0])} to {number(interval[1])})" if interval else ""
+    return number(score) + span
 
 
 def wrapped(text: str, width: int, rows: int) -> str:

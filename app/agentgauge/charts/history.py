@@ -14,6 +14,7 @@ from agentgauge.charts.base import (
     axis,
     label,
     translucent,
+    with_interval,
     wrapped,
     wrapped_axis,
 )
@@ -91,9 +92,8 @@ def line_chart(
 
 
 def _reading(point: NodeScore, unit: str | None) -> str:
-    span = " ({} to {})".format(*map(number, point.interval)) if point.interval else ""
     raw = f"<br>{number(point.raw)} {label(unit or '')}" if point.raw not in (None, point.score) else ""
-    return f"{number(point.score)}{span}{raw}"
+    return with_interval(point.score, point.interval) + raw
 
 
 def _state(history: History, build: str, point: NodeScore) -> str:

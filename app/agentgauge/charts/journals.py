@@ -5,7 +5,18 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlencode
 
-from agentgauge.charts.base import ACCENT, MUTED, PALETTE, Chart, Trace, axis, label, named_axis, translucent
+from agentgauge.charts.base import (
+    ACCENT,
+    INK,
+    MUTED,
+    PALETTE,
+    Chart,
+    Trace,
+    axis,
+    label,
+    named_axis,
+    translucent,
+)
 from agentgauge.journal.findings import JournalFindings
 from agentgauge.journal.overview import (
     LANES,
@@ -69,7 +80,7 @@ def who_talks(talks: JournalFindings, page: str) -> Chart:
         "hovertemplate": "%{hovertext}: %{z:,}<extra></extra>",
         "hoverongaps": False,
         "texttemplate": "%{z}",
-        "textfont": {"color": "#1a2030"},
+        "textfont": {"color": INK},
         "colorscale": _SHADES,
         "zmin": 0,
         "zmax": max(sent.values()),

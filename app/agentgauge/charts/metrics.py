@@ -14,6 +14,7 @@ from agentgauge.charts.base import (
     axis,
     label,
     named_axis,
+    spaced,
     translucent,
 )
 from agentgauge.charts.labels import cut, shortened
@@ -99,7 +100,7 @@ def dots(metric: Metric, standings: Sequence[MetricStanding], colours: Colours) 
     traces: list[Trace] = []
     for row, each in enumerate(standings):
         colour, values = colours.get(each.variant, MUTED), np.sort(each.values)
-        shown = values[np.linspace(0, len(values) - 1, min(len(values), _MOST_DOTS)).round().astype(np.intp)]
+        shown = values[spaced(len(values), _MOST_DOTS)]
         common = {
             "type": "scatter",
             "mode": "markers",

@@ -4,7 +4,17 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from agentgauge.charts.base import MUTED, PALETTE, Chart, Colours, axis, label, wrapped_axis
+from agentgauge.charts.base import (
+    MUTED,
+    PALETTE,
+    Chart,
+    Colours,
+    axis,
+    label,
+    spaced,
+    with_interval,
+    wrapped_axis,
+)
 from agentgauge.scoring.results import Verdict
 from agentgauge.scoring.scores.readings import UnitValue
 from agentgauge.wording import number
@@ -37,7 +47,7 @@ def ranking(verdict: Verdict, colours: Colours) -> Chart:
         "y": list(range(len(shown))),
         "marker": {"size": 13, "color": [colours.get(variant.name, MUTED) for variant in shown]},
         "hovertext": [
-            f"{label(variant.name)}<br>{number(variant.score)}{_span(variant.interval)}" for variant in shown
+            f"{label(variant.name)}<br>{with_interval(variant.score, variant.interval)}" for variant in shown
         ],
         "hoverinfo": "text",
     }
@@ -111,7 +121,7 @@ def _thinned(values: list[UnitValue]) -> list[UnitValue]:
     if len(values) <= _MOST_DOTS:
         return values
     ordered = sorted(values, key=lambda value: value.raw or 0.0)
-    return [ordered[place] for place in np.linspace(0, len(values) - 1, _MOST_DOTS).round().astype(int)]
+    return [ordered[place] for place in spaced(len(values), _MOST_DOTS)]
 
 
 def _room(ends: Sequence[float]) -> list[float]:
@@ -123,10 +133,6 @@ def _room(ends: Sequence[float]) -> list[float]:
         return []
     margin = 0.05 * (max(ends) - min(ends))
     return [min(ends) - margin, max(ends) + margin]
-
-
-def _span(interval: tuple[float, float] | None) -> str:
-    return f" ({number(interval[0])} to {number(interval[1])})" if interval else ""
 
 
 def _rows(names: Sequence[str]) -> dict[str, object]:

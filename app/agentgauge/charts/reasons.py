@@ -4,6 +4,7 @@ from itertools import accumulate
 
 from agentgauge.charts.base import (
     ACCENT,
+    INK,
     MUTED,
     Chart,
     Colours,
@@ -87,7 +88,7 @@ def tornado(firmness: Firmness, leader: str, colours: Colours) -> Chart:
             "symbol": "diamond",
             "size": 10,
             "color": "#ffffff",
-            "line": {"color": "#1a2030", "width": 1.5},
+            "line": {"color": INK, "width": 1.5},
         },
         "hovertemplate": "Weight now: %{x}<extra></extra>",
     }

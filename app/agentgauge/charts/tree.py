@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agentgauge.charts.base import SCORE_SCALE, Chart, label, wrapped, wrapped_axis
+from agentgauge.charts.base import INK, SCORE_SCALE, Chart, label, wrapped, wrapped_axis
 from agentgauge.charts.labels import cut
 from agentgauge.records.grouping import grouped
 from agentgauge.scoring.results import NodeInfo, NodeScore, VariantScore, Verdict
@@ -17,7 +17,6 @@ _MOST_NODES = 80
 _MOST_VARIANTS = 8
 TABLE_COLUMNS = ("Node", "Variant", "Score", "From", "To", "Raw value", "Unit", "Runs used", "Runs in all")
 
-_INK = "#1a2030"
 _BLANK = "#dfe3ea"
 _OVERSHOOT = 0.5
 _TALL_PIXELS = 70
@@ -75,7 +74,7 @@ def icicle(root: Branch, variant: str, address: Address) -> Chart:
         "customdata": [address(branch.node.name) for branch, _, _ in cells],
         "marker": {"colors": [branch.colour for branch, _, _ in cells]},
         "leaf": {"opacity": 1},
-        "textfont": {"color": _INK},
+        "textfont": {"color": INK},
         "hovertext": [f"{label(branch.node.name)}<br>{number(branch.score.score)}" for branch, _, _ in cells],
         "hovertemplate": "%{hovertext}<extra></extra>",
         "pathbar": {"visible": False},
@@ -110,7 +109,7 @@ def heatmap(verdict: Verdict, address: Address) -> Chart:
         ],
         "text": [["" if score is None else number(score) for score in row] for row in scores],
         "texttemplate": "%{text}",
-        "textfont": {"color": _INK},
+        "textfont": {"color": INK},
         "hovertext": [
             [f"{label(variant.name)}<br>{label(node.name)}" for variant in variants] for node in nodes
         ],

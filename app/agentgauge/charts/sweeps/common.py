@@ -49,11 +49,6 @@ def values(surface: Surface, along: Axis) -> tuple[Sequence[int], list[float]]:
     return surface.panel.communication, surface.h_c.tolist()
 
 
-def spaced(length: int, most: int) -> list[int]:
-    """Pick at most `most` evenly spaced positions, with the first and the last."""
-    return [int(at) for at in np.unique(np.linspace(0, length - 1, most).round())]
-
-
 def span_of(grids: Iterable[Floats]) -> tuple[float, float]:
     """Find the range of one colour scale for all these grids."""
     found = [value for grid in grids for value in grid[np.isfinite(grid)].tolist()] or [0.0]

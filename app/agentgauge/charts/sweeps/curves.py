@@ -7,7 +7,7 @@ from agentgauge.anytime.analyses import balance, cells, difficulty, gains
 from agentgauge.anytime.analyses.surface import Axis, Surface
 from agentgauge.anytime.analyses.tables import AnalysisTable, table
 from agentgauge.anytime.world import MODE_TITLES
-from agentgauge.charts.base import MUTED, Chart, Trace, axis, named_axis, translucent
+from agentgauge.charts.base import MUTED, Chart, Trace, axis, named_axis, spaced, translucent
 from agentgauge.charts.sweeps.common import (
     MODE_COLOURS,
     RANGES,
@@ -18,7 +18,6 @@ from agentgauge.charts.sweeps.common import (
     chart,
     name,
     range_axis,
-    spaced,
     values,
 )
 

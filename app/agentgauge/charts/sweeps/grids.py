@@ -10,7 +10,7 @@ from agentgauge.anytime.analyses import balance, gains
 from agentgauge.anytime.analyses.surface import Surface
 from agentgauge.anytime.analyses.tables import AnalysisTable, table
 from agentgauge.anytime.plan import HeatmapPlan
-from agentgauge.charts.base import Chart, axis, named_axis
+from agentgauge.charts.base import INK, Chart, axis, named_axis, spaced
 from agentgauge.charts.sweeps.common import (
     ROOM_FOR_BAR,
     SEEING_TO_TALKING,
@@ -18,7 +18,6 @@ from agentgauge.charts.sweeps.common import (
     colour_bar,
     name,
     range_axis,
-    spaced,
 )
 from agentgauge.records.arrays import Floats
 
@@ -77,7 +76,7 @@ def gains_by_region(surface: Surface, widest: float) -> Chart:
             for each in regions
         ],
         "texttemplate": "%{text}",
-        "textfont": {"color": "#1a2030", "size": 12},
+        "textfont": {"color": INK, "size": 12},
         # The strongest colours are left unused, so that the text can be read.
         "zmin": -1.6 * widest,
         "zmax": 1.6 * widest,

@@ -6,7 +6,7 @@ from agentgauge.anytime.analyses import answers, cheapest
 from agentgauge.anytime.analyses.cheapest import RangeChoice
 from agentgauge.anytime.analyses.surface import Surface
 from agentgauge.anytime.analyses.tables import AnalysisTable
-from agentgauge.charts.base import BETTER, MUTED, Chart, Trace, axis, translucent
+from agentgauge.charts.base import BETTER, INK, MUTED, Chart, Trace, axis, translucent
 from agentgauge.charts.sweeps.common import MODE_COLOURS, chart, name, range_axis
 from agentgauge.charts.sweeps.grids import CellAddress
 
@@ -15,7 +15,7 @@ _PROSPECTS = {
     cheapest.MAY_REACH: ("Too close to tell", translucent(BETTER, 0.45)),
     cheapest.FALLS_SHORT: ("Falls short", translucent(MUTED, 0.2)),
 }
-_STAR = {"symbol": "star", "size": 16, "line": {"color": "#1a2030", "width": 1}}
+_STAR = {"symbol": "star", "size": 16, "line": {"color": INK, "width": 1}}
 _GOLD = "#ffd23f"
 
 

@@ -7,7 +7,7 @@ import rich.table
 
 from agentgauge.anytime.analyses import advice, answers, tables
 from agentgauge.anytime.analyses.surface import Surface, by_size
-from agentgauge.charts.sweeps.common import spaced
+from agentgauge.charts.base import spaced
 from agentgauge.cli.output import results
 from agentgauge.wording import number
 

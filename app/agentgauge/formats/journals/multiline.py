@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from agentgauge.formats.base import InputFile
-from agentgauge.formats.journals.fields import EventLayout, tidied
+from agentgauge.formats.journals.fields import EventLayout, log_lines, tidied
 from agentgauge.formats.journals.runs import Entry, Skipped
 from agentgauge.formats.text import lines
 from agentgauge.wording import count, quoted
@@ -40,8 +40,7 @@ def whole_messages(file: InputFile, match: Match, layout: EventLayout, ends_in_t
     """The log's entries. A message runs on to the next event, or to a line that some logger evidently wrote."""
     if ends_in_text:
         return _MultilineLog(file, match, layout).entries()
-    texts = ((line, text) for line, written in lines(file) if (text := tidied(written)))
-    return ((line, match(text) or Skipped(text, _NO_MATCH)) for line, text in texts)
+    return ((line, match(text) or Skipped(text, _NO_MATCH)) for line, text in log_lines(file))
 
 
 class _MultilineLog:

@@ -122,10 +122,10 @@ def _recognises(file: InputFile) -> bool:
 def _read(file: InputFile) -> Iterator[Run]:
     pattern = compile_pattern(file.options.pattern or "", file.options.time_format)
     columns = Columns.among(file, pattern.names)
-    for name in layout_of(pattern.names).others:
+    layout = layout_of(pattern.names)
+    for name in layout.others:
         if name not in columns.changed and (hint := nearest(name, NAMES)):
             file.warn("unused_field", f"the pattern's {{{name}}} is kept, but gives no evidence.", hint=hint)
-    layout = layout_of(pattern.names)
     return runs_of(
         file, lambda _: whole_messages(file, pattern.fields, layout, pattern.ends_in_text), columns
     )

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 import numpy as np
 
 from agentgauge.errors import BadInput
+from agentgauge.formats.dates import seconds_since_1970
 from agentgauge.records.arrays import Codes, Floats
 from agentgauge.records.grouping import grouped
 from agentgauge.records.limits import LARGEST_STEP, LONGEST_TEXT, LONGEST_VALUE
@@ -124,12 +125,11 @@ def _unit(points: list[Point]) -> str | None:
 
 def _seconds(point: Point, text: str) -> float:
     try:
-        moment = datetime.fromisoformat(text)
+        return seconds_since_1970(datetime.fromisoformat(text))
     except ValueError:
         raise _Misfit(
             point, "time", f"{quoted(text)} is neither epoch seconds nor an ISO 8601 time."
         ) from None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 def _column(cells: list[float | None]) -> Floats | None:

@@ -198,9 +198,8 @@ def _abandoned(file: InputFile, table: Table, layout: TableLayout) -> set[int]:
 def _without(table: Table, abandoned: set[int]) -> Iterator[RowBlock]:
     done = 0
     for block in table.blocks():
-        if kept := [row for row in range(len(block)) if done + row not in abandoned]:
-            columns = [[cells[row] for row in kept] for cells in block.columns]
-            yield RowBlock([block.lines[row] for row in kept], columns)
+        if kept := block.without({row for row in range(len(block)) if done + row in abandoned}):
+            yield kept
         done += len(block)
 
 

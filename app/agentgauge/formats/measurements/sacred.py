@@ -17,6 +17,7 @@ import numpy as np
 from agentgauge.errors import TooLarge
 from agentgauge.formats.base import Bundle, Format, InputFile
 from agentgauge.formats.cells import is_missing, parse_number
+from agentgauge.formats.dates import seconds_since_1970
 from agentgauge.formats.json_text import AS_FLOATS, JsonStream, json_start
 from agentgauge.formats.measurements.resuming import Span
 from agentgauge.formats.measurements.settings import flattened, scenario_key, varied
@@ -270,10 +271,9 @@ def _times(stamps: Any) -> Floats | None:
     Sacred's times are in UTC. Steps order the points, so times that cannot be read are left out.
     """
     try:
-        moments = [datetime.datetime.fromisoformat(stamp) for stamp in stamps]
+        return np.array([seconds_since_1970(datetime.datetime.fromisoformat(stamp)) for stamp in stamps])
     except (TypeError, ValueError):
         return None
-    return np.array([moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp() for moment in moments])
 
 
 def _columns(file: InputFile) -> Sequence[str]:

@@ -1,6 +1,6 @@
 """What people add to a table: a note under it, or rows that sum up others."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import chain, pairwise
 
 from agentgauge.formats.base import InputFile
@@ -18,11 +18,11 @@ def without_footer(file: InputFile, table: Table, layout: TableLayout) -> Iterat
         if following is None and _ends_in_note(block):
             note = quoted(block.columns[0][-1])
             file.warn("row_left_out", f"{note} stands apart as a note, so it was left out.", block.lines[-1])
-            block = _less(block, {len(block) - 1})
+            block = block.without({len(block) - 1})
         labels = summaries.among(block, ends_long_table=index > 0 and following is None)
         left_out.update((block.lines[row], label) for row, label in labels.items())
         if len(labels) < len(block):
-            yield _less(block, labels) if labels else block
+            yield block.without(labels) if labels else block
     if left_out:
         line = min(left_out)
         first, *others = (left_out[line] for line in sorted(left_out))
@@ -40,13 +40,6 @@ def without_footer(file: InputFile, table: Table, layout: TableLayout) -> Iterat
             line,
             hint=mend,
         )
-
-
-def _less(block: RowBlock, rows: Collection[int]) -> RowBlock:
-    kept = [row for row in range(len(block)) if row not in rows]
-    return RowBlock(
-        [block.lines[row] for row in kept], [[cells[row] for row in kept] for cells in block.columns]
-    )
 
 
 def _ends_in_note(block: RowBlock) -> bool:

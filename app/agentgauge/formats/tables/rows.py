@@ -34,6 +34,11 @@ class RowBlock:
     def __len__(self) -> int:
         return len(self.lines)
 
+    def without(self, rows: Collection[int]) -> "RowBlock":
+        kept = [row for row in range(len(self)) if row not in rows]
+        columns = [[cells[row] for row in kept] for cells in self.columns]
+        return RowBlock([self.lines[row] for row in kept], columns)
+
     def plain(self, keep: Collection[int] = ()) -> "RowBlock":
         """The same cells, with no `Text` outside the columns in `keep`."""
         columns = enumerate(self.columns)
