@@ -128,7 +128,6 @@ class HeatmapPlan:
 
     @cached_property
     def cells(self) -> tuple[Cell, ...]:
-        """The cell of each of its rows."""
         seen, heard = self._played
         return tuple(
             self.cell(*radii) for radii in product(self.observation[:seen], self.communication[:heard])

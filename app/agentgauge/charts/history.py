@@ -104,10 +104,7 @@ def _state(history: History, build: str, point: NodeScore) -> str:
 
 
 def _band(points: Sequence[NodeScore]) -> Trace:
-    """Draw the interval around the line.
-
-    A build with a lone run has no interval, and must not pinch the band as if it were sure.
-    """
+    # A build with a lone run has no interval, and must not pinch the band as if it were sure.
     spans = [
         (place, p.interval or (p.score, p.score))
         for place, p in enumerate(points)
@@ -231,10 +228,7 @@ def _drops(history: History, points: Sequence[NodeScore], scenario: str | None, 
 
 
 def _builds_axis(names: Sequence[str]) -> dict[str, Any]:
-    """Label the axis with a few builds' names, the newest among them.
-
-    Long names take several lines, and there are fewer of them.
-    """
+    # Long names take several lines, and there are fewer of them.
     is_long = max(map(len, names), default=0) > _TICK_CHARACTERS
     places = list(range(len(names)))[:: -max(1, -(-len(names) // (_LONG_TICKS if is_long else _TICKS)))][::-1]
     ticks = [wrapped(names[place], _TICK_CHARACTERS, 3) for place in places]
@@ -250,8 +244,9 @@ def _builds_axis(names: Sequence[str]) -> dict[str, Any]:
 
 
 def grid_chart(history: History, baseline: int | None, link: Link) -> Chart:
-    """Draw every build in every scenario. Colour shows the change within a scenario, so that a hard level does not
-    look like a bad build.
+    """Draw every build in every scenario.
+
+    Colour shows the change within a scenario, so that a hard level does not look like a bad build.
     """
     names = list(history.grid)
     changes = [_changes(history.grid[name], baseline, history.direction) for name in names]

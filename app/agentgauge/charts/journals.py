@@ -183,10 +183,7 @@ def curves(overview: Overview, agent: str, kind: str, clock: Clock) -> Chart:
 
 
 def _marks(marks: TimelineMarks, place: int, kinds: int, page: str) -> Trace:
-    """Draw the events of one kind.
-
-    Each kind keeps to its own height within a lane, so that events of one moment hide no other.
-    """
+    # Each kind keeps to its own height within a lane, so that events of one moment hide no other.
     shift = 0.8 * ((place + 0.5) / kinds - 0.5)
     return {
         "type": "scatter",

@@ -31,9 +31,7 @@ class _Profile:
 
 
 def radar(rubric: Rubric, variants: Sequence[RatedVariant], colours: Colours) -> Chart | None:
-    """Draw each variant's profile as a radar chart. It is None where there are too few spokes or too many, or their
-    titles are whole sentences.
-    """
+    """Draw each variant's profile, unless the spokes are too few or too many, or their titles are whole sentences."""
     profile = _by_subscale(rubric, variants) or _by_criterion(rubric, variants)
     if not 3 <= len(profile.titles) <= 12 or max(map(len, profile.titles)) > 36:
         return None
@@ -202,9 +200,7 @@ def _by_criterion(rubric: Rubric, variants: Sequence[RatedVariant]) -> _Profile:
 
 
 def _by_subscale(rubric: Rubric, variants: Sequence[RatedVariant]) -> _Profile | None:
-    """Make a profile of subscales where they cover the whole rubric, since they give a clearer shape than its many
-    questions.
-    """
+    """Make a profile of subscales if they cover the whole rubric: they give a clearer shape than many questions."""
     names, levels = list(rubric.subscales), {scale.levels for scale in rubric.scales.values()}
     if len(names) < 3 or len(levels) > 1 or not all(criterion.subscale for criterion in rubric.scored):
         return None
@@ -214,10 +210,7 @@ def _by_subscale(rubric: Rubric, variants: Sequence[RatedVariant]) -> _Profile |
 
 
 def _value_axis(profile: _Profile) -> dict[str, list[float]]:
-    """Make the axis of rating values.
-
-    It starts a step below the scale, so that the lowest rating is still seen and differs from none.
-    """
+    # It starts a step below the scale, so that the lowest rating is still seen and differs from none.
     step = 25 if profile.highest == 100 else 1
     ticks = [float(tick) for tick in range(profile.lowest, profile.highest + 1, step)]
     return {"range": [profile.lowest - step, profile.highest], "tickvals": ticks}

@@ -156,10 +156,7 @@ def table_rows(verdict: Verdict) -> Iterator[tuple[object, ...]]:
 
 
 def _nearest_root(verdict: Verdict) -> list[NodeInfo]:
-    """Keep as many nodes as a page can show, those nearest the root, in the tree's order.
-
-    The deepest are the first to go.
-    """
+    """Keep as many nodes as a page can show, those nearest the root, in the tree's order."""
     kept = {node.name for node in sorted(verdict.nodes, key=lambda node: node.depth)[:_MOST_NODES]}
     return [node for node in verdict.nodes if node.name in kept]
 

@@ -122,7 +122,6 @@ class Connection:
 
 
 def _is_untrusted(error: BaseException | None) -> bool:
-    """Tell whether a request failed because the server's certificate could not be verified."""
     return error is not None and (
         isinstance(error, ssl.SSLCertVerificationError) or _is_untrusted(error.__context__)
     )

@@ -53,10 +53,7 @@ class Delivery:
         self._opened = True
 
     def _send_batch(self, server: Connection, batch: str) -> Iterator[None]:
-        """Send one batch.
-
-        The server takes all of a batch or nothing, so a refused one is halved until the fault is alone.
-        """
+        # The server takes all of a batch or nothing, so a refused one is halved until the fault is alone.
         key, _, kind = batch.rpartition(".")
         lines = self.spool.read(batch)
         try:
@@ -82,10 +79,7 @@ class Delivery:
 
 
 def _halves(lines: list[str], *, by_metric: bool) -> tuple[list[str], list[str]]:
-    """Split a batch's lines in two.
-
-    Points of one metric and type share their fate, and halving them further would be in vain.
-    """
+    # Points of one metric and type share their fate, and halving them further would be in vain.
     groups = [_metric_and_type(line) for line in lines] if by_metric else list(range(len(lines)))
     distinct = list(dict.fromkeys(groups))
     first = set(distinct[: len(distinct) // 2])

@@ -62,10 +62,7 @@ class Unpacker:
             return NamedPath(str(inner), self._copy(_whole_lines(stream), entry.name), entry.named)
 
     def _unzipped(self, entry: NamedPath) -> Iterator[NamedPath]:
-        """Unpack a zip file's members.
-
-        `night.zip` stands for the folder `night`, and `a.csv.zip` for the `a.csv` that it holds.
-        """
+        # `night.zip` stands for the folder `night`, and `a.csv.zip` for the `a.csv` that it holds.
         folder = PurePosixPath(entry.name).with_suffix("")
         with zipfile.ZipFile(entry.path) as archive:
             check_packing(entry.name, archive)

@@ -244,7 +244,6 @@ def _is_empty(file: InputFile) -> bool:
 
 
 def _unknown(file: InputFile) -> BadInput:
-    """The refusal of a file that no format recognises."""
     if _is_empty(file):
         return file.refusal("the file is empty.")
     hint: Hint = ("Leave out ", Option("--format"), ", and give those roles to its columns.")

@@ -62,10 +62,7 @@ def open_source(path: Path) -> FileHead:
 
 
 def _kind_of_zip(path: Path) -> Kind:
-    """Tell a workbook from another zip file.
-
-    One that cannot be listed passes for a workbook, whose reader says that it is damaged.
-    """
+    # A zip file that cannot be listed passes for a workbook, whose reader says that it is damaged.
     try:
         with zipfile.ZipFile(path) as archive:
             return "workbook" if "xl/workbook.xml" in archive.namelist() else "archive"

@@ -67,10 +67,7 @@ def workbook(sheets: Sequence[Worksheet]) -> bytes:
 
 
 def _sheet_name(place: int, title: str) -> str:
-    """Make a worksheet's name from its place and title.
-
-    The number keeps names apart, and clear of "History", which Excel reserves.
-    """
+    # The number keeps names apart, and clear of "History", which Excel reserves.
     words = _NOT_IN_SHEET_NAMES.sub(" ", f"{place} {title}").split()
     return " ".join(words)[:_LONGEST_SHEET_NAME].rstrip("' ")
 

@@ -124,10 +124,7 @@ def _decoded(file: InputFile, size: int) -> Iterator[str]:
 
 
 def _encoding(file: InputFile) -> str:
-    """Choose the file's encoding.
-
-    The option overrules what was found, except where the bytes leave no doubt, as with a byte-order mark.
-    """
+    # The option overrules what was found, except where the bytes leave no doubt, as with a byte-order mark.
     found, told = file.source.encoding, file.options.encoding
     if found is None:
         raise file.refusal("this is not a text file.")

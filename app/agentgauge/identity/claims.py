@@ -116,10 +116,7 @@ class FileComparison:
 
     @property
     def _disagrees(self) -> bool:
-        """Tell whether the two files contradict each other.
-
-        Without a seed, later steps may as well be another batch's. Nor does a file grow backwards.
-        """
+        # Without a seed, later steps may as well be another batch's. Nor does a file grow backwards.
         follows = self._follows
         fits = self.seeded and len(follows) == 1 and not (self.same_name and "earlier" in follows)
         return "differs" in self.likenesses or (bool(follows) and not fits)
@@ -132,10 +129,7 @@ class FileComparison:
         return pairing.evidence(self._agreeing, load, bits) >= bits
 
     def _pair_by_values(self, load: Load) -> bool:
-        """Try to pair the runs by their values.
-
-        Rows that nothing names may have been sorted otherwise, or be an export of the latest ones.
-        """
+        # Rows that nothing names may have been sorted otherwise, or be an export of the latest ones.
         if len(self.ours) == len(self.theirs) == 1:
             return False
         pairs, bits = pairing.by_values(self.ours, self.theirs, load)
@@ -148,10 +142,7 @@ class FileComparison:
         return True
 
     def _judge_difference(self, load: Load) -> None:
-        """Decide what claim the earlier file has where values differ.
-
-        A file without seeds replaces its namesake only if it is plainly that file, with a few values mended.
-        """
+        # A file without seeds replaces its namesake only if it is plainly that file, with a few values mended.
         agreeing, (new, old) = len(self._agreeing), self.pairs[0]
         settings = [name for name in new.sizes if name in old.sizes and _SETTING.fullmatch(plain_name(name))]
         if not self.overruled and pairing.sets_apart(self.pairs, settings, load):

@@ -252,7 +252,7 @@ class Ledger:
         return renewed
 
     def _absorb(self, source: RunFile, new: RunVersion, first: RunVersion, second: RunVersion) -> None:
-        """Two earlier runs turn out to be halves of one, such as a table's and a journal's."""
+        """Join two earlier runs that turn out to be halves of one, such as a table's and a journal's."""
         held = {name: size for version in self.runs[second.run] for name, size in version.sizes.items()}
         fits = all(
             new.sizes.get(name, 0) >= (first.sizes[name] + size if name in first.sizes else 1)
@@ -294,10 +294,7 @@ def _labels(version: RunVersion) -> Iterator[Hashable]:
 
 
 def _rank(source: RunFile, found: FileComparison, order: dict[RunFile, int]) -> tuple[int, ...]:
-    """Rank an earlier file's claim.
-
-    Other metrics go to the nearest file, and else to the first. All other claims prefer the latest.
-    """
+    # Other metrics go to the nearest file, and else to the first. All other claims prefer the latest.
     old, strength = found.old, get_args(Claim).index(found.claim)
     if found.claim == "join":
         return strength, not (old.active and found.current), old.parts[:-1] != source.parts[:-1], order[old]

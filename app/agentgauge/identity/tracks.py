@@ -149,9 +149,7 @@ def _equal(ours: Floats, theirs: Floats) -> bool:
 
 @np.errstate(all="ignore")
 def _close(ours: Floats, theirs: Floats) -> Bools:
-    """Tell whether values are equal but for what saving loses: Excel's CSV keeps about ten digits, and a float32
-    fewer.
-    """
+    """Tell whether values are equal but for what saving loses. Excel's CSV keeps about ten digits, float32 fewer."""
     close: Bools = (ours == theirs) | (np.isnan(ours) & np.isnan(theirs))
     if not close.all():
         for exact, saved in ((ours, theirs), (theirs, ours)):

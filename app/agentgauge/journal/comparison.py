@@ -16,8 +16,6 @@ _OWN_KINDS = 6
 
 
 class ComparedFigure(Struct, frozen=True):
-    """Holds one figure, with a value for each variant."""
-
     title: str
     values: list[float | None]
     shown: list[str]

@@ -43,8 +43,6 @@ class CriterionEvidence(Struct, frozen=True):
 
 
 class JournalResults(Struct, frozen=True):
-    """Holds one journal's figures and findings."""
-
     figures: Figures
     findings: Mapping[str, JournalFindings]
 

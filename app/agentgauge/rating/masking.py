@@ -84,10 +84,7 @@ class Mask:
         )
 
     def _pattern_for(self, text: str) -> re.Pattern[str] | None:
-        """Compile the pattern that finds names in this text.
-
-        A project may have thousands of variants, so the pattern has only those that the text may hold.
-        """
+        # A project may have thousands of variants, so the pattern has only those that the text may hold.
         letters = _letters(f"{text} {unquote(text)}" if "%" in text else text)
         numbers = {number.lstrip("0") for number in _LABELLED_NUMBER.findall(text)} if self._numbers else ()
         names = tuple(
@@ -99,7 +96,7 @@ class Mask:
 
 
 def _letters(text: str) -> str:
-    """Without the zeros that pad a number, and with one letter for Turkish's two i's."""
+    """The text without the zeros that pad a number, and with one letter for Turkish's two i's."""
     return _PADDING.sub("", _NOT_PARTS.sub("", text.casefold())).replace("\u0131", "i")
 
 

@@ -134,10 +134,7 @@ def summarise(
 
 
 def _verdict(rubric: Rubric, ratings: Sequence[Rating], variants: Sequence[str]) -> Verdict:
-    """Compare the variants by E.
-
-    The trees' own engine compares E, so that this page and a verdict never contradict each other.
-    """
+    # The trees' own engine compares E, so that this page and a verdict never contradict each other.
     metric, compared = rating_metric(rubric, "E").name, set(variants)
     samples = rating_samples(rubric, [rating for rating in ratings if rating.variant in compared], {metric})
     return judge(Tree(rubric.name, Node("E", metric=metric)), Evidence(tuple(variants), samples))

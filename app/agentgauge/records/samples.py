@@ -81,9 +81,7 @@ class Lookup(Protocol):
     """Fetches what is too costly to gather for every verdict, when a verdict turns on it."""
 
     def measured(self, runs: Sequence[Unit]) -> Sequence[Set[str]]:
-        """Name the names of all the numbers and booleans that each run has, wanted or not, and `JOURNAL` if it has
-        one.
-        """
+        """Name all the numbers and booleans that each run has, wanted or not, and `JOURNAL` if it has one."""
 
     def series(self, samples: Sequence[Samples]) -> Iterable[tuple[Samples, Series]]:
         """Yield these samples of measurements, in any order, each with the points that it was reduced from."""

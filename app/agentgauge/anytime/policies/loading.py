@@ -126,7 +126,7 @@ def _fingerprint(policy: type[Policy], read: set[Path], folder: Path) -> str:
 
 
 def _is_code(path: Path) -> bool:
-    """Say whether a source or its cache is read depends on what ran before, so neither is data."""
+    """Say whether a file is a source or its cache. Which of them is read depends on what ran before."""
     return path.suffix in (".py", ".pyc") or "__pycache__" in path.parts
 
 

@@ -1,1 +1,1 @@
-"""Charts of a sweep. `views` groups them as the page and the report show them."""
+"""Charts of a sweep. `tabs` groups them as the page and the report show them."""

@@ -38,10 +38,7 @@ class _Village:
         )
 
     def _cells(self, text: str) -> list[str]:
-        """Split a row into cells.
-
-        The server quotes nothing, so quotes count only where a spreadsheet has evidently set them.
-        """
+        # The server quotes nothing, so quotes count only where a spreadsheet has evidently set them.
         if text.rstrip(f"{self._separator}0123456789").endswith('"'):
             with suppress(csv.Error):
                 return next(csv.reader([text], delimiter=self._separator, skipinitialspace=True))
@@ -95,10 +92,7 @@ def _entries(file: InputFile) -> Iterator[Entry]:
 
 
 def _rows(file: InputFile) -> Iterator[tuple[int, str]]:
-    """Yield the rows with their line numbers.
-
-    The server writes a talk's line breaks as they are, so its row goes on until the next, or its time.
-    """
+    # The server writes a talk's line breaks as they are, so its row goes on until the next, or its time.
     start = 0
     talk: list[str] = []
     for line, text in log_lines(file):

@@ -60,10 +60,7 @@ def without_copies(threads: Sequence[JsonThread]) -> Iterator[Entry]:
 
 
 def _accounts(threads: Sequence[JsonThread]) -> list[_Talk]:
-    """Join threads into accounts of the talk.
-
-    Threads in like places, such as each round's, follow one another and make one account of the talk.
-    """
+    # Threads in like places, such as each round's, follow one another and make one account of the talk.
     places = count()
     talks = [[_said(next(places), entry) for entry in thread.entries] for thread in threads]
     speakers = {said.speaker for said in chain(*talks)}
@@ -162,10 +159,7 @@ def _merged(accounts: Sequence[_Talk]) -> list[Entry]:
 
 
 def _is_copy(account: _Talk, originals: Sequence[int | None], known: _Known) -> bool:
-    """Whether an account repeats known messages.
-
-    A stock phrase is shared by chance, so the evidence is a stamp, words said only once, or the whole order.
-    """
+    # A stock phrase is shared by chance, so the evidence is a stamp, words said only once, or the whole order.
     shared = [said for said, original in zip(account, originals, strict=True) if original is not None]
     if not shared:
         return False

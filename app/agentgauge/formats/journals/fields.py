@@ -117,7 +117,6 @@ def opened(fields: Fields) -> tuple[Fields, EventLayout]:
 
 
 def time_text(event: Fields) -> str:
-    """The event's time as it is written."""
     fields, layout = opened(event)
     return as_text(fields[layout.time]) if layout.time else ""
 

@@ -10,10 +10,7 @@ from agentgauge.records.runs import Run
 
 
 def _is_chat(file: InputFile) -> bool:
-    """Whether the file is a chat history.
-
-    Asked for by name, this format takes events too, since talk may be written as either.
-    """
+    # Asked for by name, this format takes events too, since talk may be written as either.
     found, _ = sample_of(file)
     return found == CHAT or (found == EVENTS and file.options.format == CHAT)
 

@@ -115,7 +115,6 @@ class JsonSource:
         return opened(self._columns(tuple(fields)).event(fields))[1].is_event
 
     def _is_journal(self, items: Iterable[object]) -> bool:
-        """Whether there are events or turns among these."""
         objects = [item for item in items if isinstance(item, dict)]
         found = EVENTS if any(map(self._is_event, objects)) else CHAT if any(map(message_of, objects)) else ""
         self.format = found or self.format
@@ -227,10 +226,7 @@ def _measures(row: object) -> bool:
 
 
 def _is_lines(file: InputFile) -> bool:
-    """Whether the file is JSON Lines.
-
-    A list or a wrapper that happens to have an object on each line opens with a line of its own.
-    """
+    # A list or a wrapper that happens to have an object on each line opens with a line of its own.
     first = json_start(file).partition("\n")[0].rstrip()
     return not (first.endswith(("[", "{")) or re.match(r'\[\s*\{\s*"', first))
 

@@ -107,10 +107,7 @@ def _refusal(pattern: str, fault: str) -> BadInput:
 
 
 def _recognises(file: InputFile) -> bool:
-    """Whether the file is to be read by the pattern.
-
-    Tables may be given beside the logs, so one of those is a log only if the pattern fits it.
-    """
+    # Tables may be given beside the logs, so one of those is a log only if the pattern fits it.
     if not file.options.pattern or file.source.kind != "text":
         return False
     pattern = compile_pattern(file.options.pattern, file.options.time_format)

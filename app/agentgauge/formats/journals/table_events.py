@@ -47,10 +47,7 @@ def _fields(header: Sequence[str], cells: Sequence[str]) -> Fields:
 
 
 def _mark(table: Table) -> Mark:
-    """Find the table's decimal mark.
-
-    A number that reads only one way settles the decimal mark. Failing that, semicolons mean commas.
-    """
+    # A number that reads only one way settles the decimal mark. Failing that, semicolons mean commas.
     key_of = layout_of(table.header).key_of
     columns = [table.header.index(key_of[field]) for field in ("time", "value") if field in key_of]
     for cell in (cells[column] for cells in table.sample for column in columns):

@@ -46,7 +46,6 @@ class JsonThread:
 
 
 def entry_of(item: object, *, is_chat: bool) -> Fields | Skipped:
-    """What an item of a thread is."""
     if not isinstance(item, dict):
         return Skipped(as_json(item), "it is not a JSON object")
     if not is_chat:

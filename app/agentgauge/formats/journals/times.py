@@ -146,10 +146,7 @@ class Timekeeper:
 
 
 def _from_number(number: float | Decimal, unit: str) -> tuple[Clock, float]:
-    """Read a number as a time, with its clock.
-
-    No game runs for thirty years, so a number that large counts from 1970, in s, ms, µs or ns.
-    """
+    # No game runs for thirty years, so a number that large counts from 1970, in s, ms, µs or ns.
     if not -_LARGEST < number < _LARGEST:
         raise _no_time(number)
     amount = float(number)

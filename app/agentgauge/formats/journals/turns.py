@@ -67,10 +67,7 @@ def _name(sender: object) -> str:
 
 
 def _text(content: object) -> str:
-    """The text of a turn's content.
-
-    Content may be a list of parts. A picture or a tool call is named, not spelt out.
-    """
+    # Content may be a list of parts. A picture or a tool call is named, not spelt out.
     if not isinstance(content, list):
         return as_text(content)
     return "\n".join(

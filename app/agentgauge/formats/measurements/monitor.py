@@ -118,10 +118,7 @@ def bundles(own: Sequence[InputFile], _: Sequence[InputFile]) -> Iterator[Bundle
 
 
 def _envs(own: Sequence[InputFile]) -> Iterator[_Env]:
-    """Group the files by environment.
-
-    The numbered files of one folder that were written at the same time are one vector env.
-    """
+    # The numbered files of one folder that were written at the same time are one vector env.
     numbered: defaultdict[object, list[InputFile]] = defaultdict(list)
     for file in own:
         ranked = _OF_A_RANK.fullmatch(file.location.name)
@@ -152,10 +149,7 @@ def _home(file: InputFile) -> tuple[PurePath, str, str]:
 
 
 def _read_evaluated(training: _Env, evaluations: Sequence[_Env], name: str) -> Iterator[Run]:
-    """Read a training together with its evaluations.
-
-    An evaluation's episodes stand at the step that the training had reached, and are averaged there.
-    """
+    # An evaluation's episodes stand at the step that the training had reached, and are averaged there.
     trained = list(map(_episodes, training))
     first = None
     for run in _read_together(training, name):

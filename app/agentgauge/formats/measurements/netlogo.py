@@ -46,10 +46,7 @@ def read(file: InputFile) -> Iterator[Run]:
 
 
 def _roles(table: Table) -> list[Role]:
-    """Give each column its role.
-
-    Parameters stand between the run's number and the step. One may come again as a metric.
-    """
+    # Parameters stand between the run's number and the step. One may come again as a metric.
     run, step = table.find(RUN) or 0, table.find(STEP) or 0
     roles: list[Role] = []
     for index, name in enumerate(table.header):
@@ -92,10 +89,7 @@ def _table(file: InputFile) -> Table:
 
 
 def _without_failures(file: InputFile, table: Table, block: RowBlock) -> RowBlock:
-    """Blank the cells of failed reporters.
-
-    A reporter that fails, as the mean of no turtles does, has the error's name for its value.
-    """
+    # A reporter that fails, as the mean of no turtles does, has the error's name for its value.
     columns = list(block.columns)
     for index, cells in enumerate(columns):
         failures = set(filter(_FAILURE.fullmatch, cells)) if "<" in "".join(cells) else set()
@@ -108,10 +102,7 @@ def _without_failures(file: InputFile, table: Table, block: RowBlock) -> RowBloc
 
 
 def _unquoted(block: RowBlock) -> RowBlock:
-    """Strip the inner quotes from strings.
-
-    NetLogo writes a string with its own quotes, inside those of the CSV file.
-    """
+    # NetLogo writes a string with its own quotes, inside those of the CSV file.
     columns = [
         [cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell for cell in column]
         if '"' in "".join(column)

@@ -122,10 +122,7 @@ def _roles(table: Table) -> list[Role]:
 
 
 def _special_role(table: Table, column: int) -> Role | None:
-    """The role of a column that is no ordinary metric.
-
-    `hist_stats` lists recent episodes in each cell, which other columns sum up. `config` may be one long cell.
-    """
+    # `hist_stats` lists recent episodes in each cell, which other columns sum up. `config` may be one long cell.
     name = table.header[column]
     if name.startswith("config/"):
         return "parameter"

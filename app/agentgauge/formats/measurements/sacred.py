@@ -137,10 +137,7 @@ def bundles(own: Sequence[InputFile], files: Sequence[InputFile]) -> Iterator[Bu
 
 
 def _trainings(folders: Sequence[_Folder]) -> list[list[_Folder]]:
-    """Group folders into trainings.
-
-    A run that loads a checkpoint goes on from the unfinished one of its seed, or else from the nearest.
-    """
+    # A run that loads a checkpoint goes on from the unfinished one of its seed, or else from the nearest.
     trainings: list[list[_Folder]] = []
     for folder in sorted(folders, key=lambda folder: folder.started):
         fitting = {
@@ -175,10 +172,7 @@ def _read_training(folders: Sequence[_Folder], run: Run) -> Iterator[Run]:
 
 
 def _reached_its_end(run: Run) -> bool:
-    """Whether a running run has in fact finished.
-
-    PyMARL leaves by `os._exit`, so Sacred calls even its finished runs running. They end near `t_max`.
-    """
+    # PyMARL leaves by `os._exit`, so Sacred calls even its finished runs running. They end near `t_max`.
     planned, *intervals = (
         parse_number(run.parameters.get(key, "")) or 0 for key in ("t_max", "log_interval", "test_interval")
     )
@@ -195,10 +189,7 @@ def _object(file: InputFile | None) -> dict[str, Any]:
 
 
 def _curves(file: InputFile) -> Iterator[Series]:
-    """Yield the curves of one file.
-
-    `metrics.json` has each curve's `steps` and `values`. PyMARL's `info.json` has values in `x`, steps in `x_T`.
-    """
+    # `metrics.json` has each curve's `steps` and `values`. PyMARL's `info.json` has values in `x`, steps in `x_T`.
     stream = JsonStream(file, AS_FLOATS)
     columns: dict[str, Floats | None] = {}
     times: dict[str, Floats | None] = {}

@@ -99,10 +99,7 @@ def _sweeps(trials: Sequence[TrainingFolder]) -> dict[tuple[PurePath, str], list
 
 
 def _is_sweep(trials: Sequence[TrainingFolder]) -> bool:
-    """Whether these trials are a sweep's.
-
-    Folders with the very same settings, seed and all, may be builds. Tune's trials never are.
-    """
+    # Folders with the very same settings, seed and all, may be builds. Tune's trials never are.
     keys = varied([(None, trial.settings) for trial in trials])
     variants = {tuple(map(trial.settings.get, keys)) for trial in trials}
     differ = any(trial.settings != trials[0].settings for trial in trials)

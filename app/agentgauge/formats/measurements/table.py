@@ -57,10 +57,7 @@ def _read(file: InputFile, table: Table, amended: Callable[[TableLayout], TableL
 
 
 def _roles(table: Table, chosen: Mapping[int, Role]) -> list[Role]:
-    """Suggest each column's role.
-
-    A variant, run or step column with nothing in it, as programs write for "none", is not there.
-    """
+    # A variant, run or step column with nothing in it, as programs write for "none", is not there.
     roles = usual_roles(table, chosen)
     blank = {
         index

@@ -92,10 +92,7 @@ def _columns(file: InputFile) -> tuple[str, ...]:
 
 
 def _warn_of_means(file: InputFile, table: Table, lines: dict[tuple[str, int], dict[str, int]]) -> None:
-    """Warn of lines that are means over runs.
-
-    The line of a group has a band around it, and a heading such as `Group: ppo`.
-    """
+    # The line of a group has a band around it, and a heading such as `Group: ppo`.
     means = [
         name
         for (name, _), columns in lines.items()

@@ -219,10 +219,7 @@ def _runs(file: InputFile) -> _Runs:
 
 
 def _config(header: Sequence[str]) -> list[int]:
-    """Find the columns of the config.
-
-    The config comes before the summary, and each is in alphabetical order. Nothing else marks the border.
-    """
+    # The config comes before the summary, and each is in alphabetical order. Nothing else marks the border.
     rest = [column for column, name in enumerate(header) if name not in _FACTS and not is_index(name)]
     rest = list(takewhile(lambda column: header[column].lower() not in _ADDED, rest))
     breaks = [before for before, after in pairwise(rest) if header[after] < header[before]]

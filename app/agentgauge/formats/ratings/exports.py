@@ -111,10 +111,7 @@ def _is_surveymonkey(file: InputFile) -> bool:
 
 
 def _surveymonkey_names(questions: Sequence[str], parts: Sequence[str]) -> list[str]:
-    """Name the columns from SurveyMonkey's two header rows.
-
-    A question stands over its first column only, and the second row has each column's part of it.
-    """
+    # A question stands over its first column only, and the second row has each column's part of it.
     names, question = [], ""
     for index, text in enumerate(questions):
         question = " ".join(text.split()) or question

@@ -138,7 +138,7 @@ def _steps(scale: Scale) -> int:
 
 
 def _counts_rows(cells: Sequence[str]) -> bool:
-    """Up to eleven numbers in a row may still be answers."""
+    """Whether the cells only number the rows. Up to eleven numbers in a row may still be answers."""
     if len(cells) <= 11 or not (cells[0].isdecimal() and len(cells[0]) < 10):
         return False
     return all(cell == str(number) for number, cell in enumerate(cells, int(cells[0])))

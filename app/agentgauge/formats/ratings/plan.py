@@ -168,10 +168,7 @@ def plan_sheet(
 def _given_scales(
     sheet: RatingSheet, chosen: Mapping[str, Scale], found: Mapping[str, FoundScale]
 ) -> dict[str, FoundScale]:
-    """Apply the scales that the user gave.
-
-    A scale that is given for one row of a grid is also that of the rows that had the same.
-    """
+    # A scale that is given for one row of a grid is also that of the rows that had the same.
     given = {sheet.column(column): FoundScale(scale, "given") for column, scale in chosen.items()}
     for grid in grids_of(sheet, sheet.columns):
         if first := next((column for column in grid if column in given), None):

@@ -168,10 +168,7 @@ def _with_repeats(sheet: RatingSheet, rows: Mapping[int, SheetRating]) -> list[S
 
 
 def _namesakes_apart(rows: Iterable[SheetRating]) -> list[SheetRating]:
-    """Tell raters of one name apart.
-
-    Our own download has one row for a rater and a thing, so a second under the same name is somebody else's.
-    """
+    # Our own download has one row for a rater and a thing, so a second under the same name is somebody else's.
     seen: Counter[object] = Counter()
     ratings = []
     for rating in rows:

@@ -45,10 +45,7 @@ class Dialect:
         return _BOLD.sub(r"\1", _MARKDOWN_RULE.sub("", text)) if self.separator == "|" else text
 
     def _unwrapped(self, line: re.Match[str]) -> str:
-        """Take a wrapped line out of its quotes.
-
-        A row with only its first cell filled has the separator after its quotes.
-        """
+        # A row with only its first cell filled has the separator after its quotes.
         return line[0] if self.separator in line[2] else line[1].replace('""', '"')
 
 

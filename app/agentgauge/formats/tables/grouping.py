@@ -154,10 +154,7 @@ class RowGrouper:
         return self._points.new_run(run)
 
     def _note_states(self, block: RowBlock, rows: Ints, codes: Codes) -> None:
-        """Update the runs' states from these rows.
-
-        A run has crashed if any of its rows says so, and is running until one says that it has ended.
-        """
+        # A run has crashed if any of its rows says so, and is running until one says that it has ended.
         if (column := self._layout.one("state")) is None:
             return
         runs, cells = self._points.runs, block.columns[column]

@@ -94,10 +94,7 @@ def _blocks(file: InputFile, table: Table, layout: TableLayout) -> Iterator[RowB
 
 
 def _as_shown(block: RowBlock) -> RowBlock:
-    """Spell out a block's percentages.
-
-    A workbook's percentages are read as they are shown, so that it agrees with the CSV file saved from it.
-    """
+    # A workbook's percentages are read as they are shown, so that it agrees with the CSV file saved from it.
     shown = [[cell.shown() if type(cell) is Percent else cell for cell in cells] for cells in block.columns]
     return RowBlock(block.lines, shown)
 

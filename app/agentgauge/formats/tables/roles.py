@@ -120,10 +120,7 @@ class _Settling:
                 )
 
     def _seeds(self) -> None:
-        """Settle the seeds' roles.
-
-        A seed is the run where no column names one. An evaluation seed that all runs share is only a setting.
-        """
+        # A seed is the run where no column names one. An evaluation seed that all runs share is only a setting.
         roles, keys, variant = self._roles, self._keys, self._roles.having("variant")
         fixed = [seed for seed in roles.spare_seeds() if not keys.varies(seed, variant)]
         roles.fixed_seeds = [seed for seed in fixed if seed_kind(roles.header[seed]) == EVALUATION]

@@ -151,10 +151,7 @@ def table_under(file: InputFile, index: int) -> Table:
 
 
 def _has_row_names(names: list[str], body: list[list[str]]) -> bool:
-    """Whether the rows have names without a heading.
-
-    R's `write.table` numbers the rows, but gives that column no cell in the header.
-    """
+    # R's `write.table` numbers the rows, but gives that column no cell in the header.
     numbered = (len(cells) == len(names) + 1 and cells[0] == str(row) for row, cells in enumerate(body, 1))
     return len(body) > 1 and all(numbered) and all(cells[-1] for cells in body) and not is_number(body[0][1])
 
@@ -280,7 +277,6 @@ def _json_cells(values: list[Any]) -> list[str]:
 
 
 def json_name(text: str) -> str:
-    """A JSON string as a name."""
     return storable(text).strip()
 
 

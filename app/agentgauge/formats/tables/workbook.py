@@ -125,10 +125,7 @@ def _table_likeness(file: InputFile, sheet: CalamineSheet) -> tuple[bool, bool]:
 
 
 def _rows(file: InputFile, sheet: CalamineSheet) -> Iterator[Row]:
-    """Yield a sheet's rows as text.
-
-    Cells merged down a column repeat their value, as a variant's name beside its runs does.
-    """
+    # Cells merged down a column repeat their value, as a variant's name beside its runs does.
     left = (sheet.start or (0, 0))[1]
     repeats: dict[int, list[tuple[int, int]]] = {}
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():

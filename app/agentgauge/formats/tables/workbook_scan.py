@@ -104,10 +104,7 @@ def _scan(
     percent_styles: set[bytes],
     check: Check,
 ) -> SheetScan:
-    """Scan one sheet's XML.
-
-    Patterns find the extent quickly. It is parsed for only where they may miss, or long strings may repeat.
-    """
+    # Patterns find the extent quickly. The XML is parsed only where they may miss, or long strings may repeat.
     scan, cells, is_plain = SheetScan(), 0, True
     with opened() as stream:
         for xml in _whole_cells(file, stream):

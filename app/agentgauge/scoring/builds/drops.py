@@ -54,10 +54,7 @@ def find_drops(families: Sequence[Sequence[ScoreLine]]) -> list[LocatedDrop]:
 
 
 def _locate(falls: list[Fall], breadth: dict[ScoreLine, int]) -> LocatedDrop:
-    """Place a group of falls at one build.
-
-    The clearest fall says where the drop is. The others speak only for builds that its line lacks.
-    """
+    # The clearest fall says where the drop is. The others speak only for builds that its line lacks.
     misfit, seen = falls[0].misfit, falls[0].line.builds
     for fall in falls[1:]:
         if np.isin(np.setdiff1d(_suspects(misfit), seen), fall.line.builds).any():

@@ -139,7 +139,6 @@ def _points(line: ScoreLine, variants: Sequence[str]) -> tuple[NodeScore, ...]:
 
 
 def failed_in(point: NodeScore) -> int:
-    """Count a point's failed runs."""
     return (point.total or 0) - (point.used or 0)
 
 

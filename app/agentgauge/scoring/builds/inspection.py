@@ -22,9 +22,7 @@ _MOST_UNITS = 5
 
 @dataclass(frozen=True, slots=True)
 class LeafFinding:
-    """Describes one leaf of a build. `part` is its share of the change since the reference build; `worst` is worst
-    first.
-    """
+    """Describes one leaf of a build. `part` is its share of the change since the reference. `worst` is worst first."""
 
     leaf: str
     metric: str

@@ -1,7 +1,4 @@
-"""Works out an experiment's design from its evidence. That is done once, and all else only reads it.
-
-It is worked out once from the evidence, and all else only reads it.
-"""
+"""Works out an experiment's design from its evidence. That is done once, and all else only reads it."""
 
 import re
 from collections import Counter, defaultdict
@@ -78,7 +75,6 @@ class Design:
 
     @cached_property
     def is_task(self) -> Bools:
-        """Whether each unit is a task."""
         return np.array([kind == "task" for kind, _ in self.labels], dtype=np.bool_)
 
     @cached_property

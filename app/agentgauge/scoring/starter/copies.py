@@ -82,9 +82,7 @@ def _by_name(ways: Mapping[str, Better | None]) -> Iterator[tuple[str, str]]:
 
 
 def _by_values(seen: Mapping[str, Observed], ways: Mapping[str, Better | None]) -> Iterator[tuple[str, str]]:
-    """Find pairs of which one follows from the other in every run, unless the better of one is the worse of the
-    other.
-    """
+    """Find pairs of which one follows from the other in every run, unless their directions then disagree."""
     by_attempts = grouped(seen, lambda name: seen[name].attempts)
     for names in (names for names in by_attempts.values() if names[1:]):
         values = np.array([seen[name].pooled for name in names])

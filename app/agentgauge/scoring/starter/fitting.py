@@ -137,10 +137,7 @@ def _sign(leaf: Node) -> int:
 
 
 def _range(leaf: Node, scale: Linear, observed: Observed, among: Collection[str]) -> Ends:
-    """Choose a scale's ends.
-
-    A clamped scale holds every variant, and reaches twice as far, so that no later one lies at its end.
-    """
+    # A clamped scale holds every variant, and reaches twice as far, so that no later one lies at its end.
     if leaf.over_agents == "gini":
         return 0.0, 1.0
     if not scale.clamp:

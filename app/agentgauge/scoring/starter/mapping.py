@@ -54,10 +54,7 @@ def likely_metrics(tree: Tree, known: Sequence[str]) -> dict[str, str | None]:
 
 
 def _same_way(wanted: str, name: str) -> bool:
-    """Tell whether the same direction is better for both names.
-
-    Where the wanted name tells no direction, any further word might turn it around.
-    """
+    # Where the wanted name tells no direction, any further word might turn it around.
     wanted, name = (re.sub(r"^journal\.(?:count|rate)\.", "", each) for each in (wanted, name))
     way = direction_of(wanted)
     return way == direction_of(name) and bool(way or _meaning(wanted) == _meaning(name.rpartition("/")[2]))
@@ -68,10 +65,7 @@ def _meaning(name: str) -> frozenset[str]:
 
 
 def _matches(pattern: str, known: Sequence[str]) -> list[str]:
-    """List the known names that fit a pattern.
-
-    A `*` stands for any text without a slash. No other sign is special, since names hold brackets.
-    """
+    # A `*` stands for any text without a slash. No other sign is special, since names hold brackets.
     glob = pattern.replace("[", "[[]").replace("?", "[?]")
     return [name for name in known if name.count("/") == pattern.count("/") and fnmatchcase(name, glob)]
 

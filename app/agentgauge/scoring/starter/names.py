@@ -32,9 +32,7 @@ def _singular(word: str) -> str:
 
 
 def short_names(metrics: Sequence[str]) -> dict[str, str]:
-    """Drop the ending that all names share: `arena/absolute/return` and `maze/absolute/return` become arena and
-    maze.
-    """
+    """Drop the ending that all names share: `arena/eval/return` and `maze/eval/return` become arena and maze."""
     backwards = [metric.split("/")[::-1] for metric in metrics]
     alike = takewhile(lambda parts: len(set(parts)) == 1, zip(*backwards, strict=False))
     shared = len(list(alike)) if len(metrics) > 1 else 0

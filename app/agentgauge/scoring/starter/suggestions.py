@@ -189,11 +189,8 @@ def _leaves(
 
 
 def _direction(metric: Metric, observed: Observed) -> Better | None:
-    """Tell which way is better for a metric.
-
-    Texts such as pass and fail tell it themselves, unless they are said of a rival. A cost or a penalty below 0 may
-    have been logged with its sign turned, as part of a reward.
-    """
+    # Texts such as pass and fail tell it themselves, unless they are said of a rival. A cost or a penalty below 0 may
+    # have been logged with its sign turned, as part of a reward.
     if observed.levels and not are_answers(observed.texts):
         return None if is_rivals(metric.name) else "higher"
     way = direction_in(metric)

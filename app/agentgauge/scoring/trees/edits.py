@@ -182,10 +182,7 @@ def _with_children(group: Node, children: Sequence[Node]) -> Node:
 
 
 def _refitted_capacity(group: Node, names: Sequence[str]) -> Capacity:
-    """Fit a capacity to other children.
-
-    The children that stay keep their proportions, a new one adds an even share, and the total stays.
-    """
+    # The children that stay keep their proportions, a new one adds an even share, and the total stays.
     if set(names) == set(_names(group.children)):
         return group.capacity
     values: dict[frozenset[str], float] = {

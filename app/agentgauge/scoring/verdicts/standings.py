@@ -25,7 +25,6 @@ def _interval(low: float, high: float) -> Interval | None:
 
 
 def node_scores(noise: Noise, node: Node) -> list[NodeScore]:
-    """Return one node's score for every variant."""
     scored = noise.scored
     lows, highs, kinds = noise.intervals(node)
     scores = [finite(score) for score in scored.scores[node.name].tolist()]
