@@ -111,17 +111,8 @@ def dots(metric: Metric, standings: Sequence[MetricStanding], colours: Colours) 
             common | {"x": shown, "y": scatter, "marker": {"color": translucent(colour, 0.5), "size": 6}}
         )
         if each.interval:
-            line = {"color": colour, "width": 3}
-            traces.append(
-                common
-                | {
-                    "x": each.interval,
-                    "y": [row - 0.12] * 2,
-                    "mode": "lines+markers",
-                    "line": line,
-                    "marker": {"size": 3},
-                }
-            )
+            look = {"mode": "lines+markers", "line": {"color": colour, "width": 3}, "marker": {"size": 3}}
+            traces.append(common | look | {"x": each.interval, "y": [row - 0.12] * 2})
         traces.append(common | {"x": [each.mean], "y": [row - 0.12], "marker": {"color": colour, "size": 11}})
     layout = {"xaxis": _value_axis(metric), "yaxis": _variant_axis(standings), "showlegend": False}
     rows = [(each.variant, value) for each in standings for value in each.values]
@@ -159,14 +150,8 @@ def shares(metric: Metric, standings: Sequence[MetricStanding]) -> Chart:
         "legend": {"traceorder": "normal"},
     }
     rows = [(each.variant, text, share) for each in standings for text, share in each.shares.items()]
-    return Chart(
-        f"{metric.name} by variant",
-        traces,
-        layout,
-        ("Variant", "Value", "Share"),
-        rows,
-        _height(standings) + 30,
-    )
+    columns = ("Variant", "Value", "Share")
+    return Chart(f"{metric.name} by variant", traces, layout, columns, rows, _height(standings) + 30)
 
 
 def _curves(

@@ -113,10 +113,8 @@ def _shares(analysis: Analysis) -> Iterator[tuple[str, FigureTotals]]:
     yield "goal_share", share("goal")
     yield "local_goal_share", share("goal", "local")
     yield "global_goal_share", share("goal", "global")
-    yield (
-        "deliberation_share",
-        share("decision" if "decision" in chronicle.events["kind"].names else "message"),
-    )
+    has_decisions = "decision" in chronicle.events["kind"].names
+    yield "deliberation_share", share("decision" if has_decisions else "message")
 
 
 def _interaction(analysis: Analysis) -> Iterator[tuple[str, FigureTotals]]:
@@ -129,10 +127,8 @@ def _interaction(analysis: Analysis) -> Iterator[tuple[str, FigureTotals]]:
 
     everything = np.arange(len(found))
     yield "interactions", FigureTotals("message", total(everything >= 0).tolist())
-    yield (
-        "player_interactions",
-        FigureTotals("message", total(np.isin(everything, analysis.with_player)).tolist()),
-    )
+    with_player = np.isin(everything, analysis.with_player)
+    yield "player_interactions", FigureTotals("message", total(with_player).tolist())
     if chronicle.events.clock != "none":
         yield "interaction_time", FigureTotals("message", total(found.durations).tolist())
         for goal in GOALS:

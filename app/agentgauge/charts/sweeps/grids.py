@@ -101,10 +101,8 @@ def swapped_pairs(surface: Surface, widest: float) -> Chart:
     texts = [[""] * len(grid) for _ in grid]
     for pair in pairs:
         row, column = place[pair.smaller], place[pair.larger] - 1
-        grid[row, column], texts[row][column] = (
-            pair.gain,
-            f"ranges {pair.larger} and {pair.smaller}: {pair.outcome}",
-        )
+        grid[row, column] = pair.gain
+        texts[row][column] = f"ranges {pair.larger} and {pair.smaller}: {pair.outcome}"
     trace = {
         "type": "heatmap",
         "z": grid.round(6).tolist(),

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
@@ -89,7 +90,5 @@ def cuts_of(tags: Collection[Laps]) -> list[float]:
 
 
 def _whole(laps: list[_Lap]) -> _Lap:
-    span = laps[0].span
-    for lap in laps[1:]:
-        span = span.joined(lap.span)
+    span = reduce(Span.joined, (lap.span for lap in laps))
     return _Lap(span, laps[0].begins, laps[-1].ends)

@@ -111,10 +111,8 @@ def _columns(file: InputFile) -> Sequence[str]:
 def _roles(table: Table) -> list[Role]:
     special = {index: role for index in range(len(table.header)) if (role := _special_role(table, index))}
     roles = usual_roles(table, special)
-    if (
-        "step" not in roles
-        and (step := table.find(*filter(lambda name: _is_filled(table, name), _STEPS))) is not None
-    ):
+    filled = (name for name in _STEPS if _is_filled(table, name))
+    if "step" not in roles and (step := table.find(*filled)) is not None:
         roles[step] = "step"
     if "run" not in roles and (trial := table.find("trial_id")) is not None and _varies(table, trial):
         roles[trial] = "run"

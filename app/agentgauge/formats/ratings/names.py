@@ -15,7 +15,7 @@ IDENTITIES = {
               "player", "player id", "email", "email address", "username", "your name", "name", "id",
               "rater id", "annotator", "annotator id", "worker id", "prolific pid", "recipient email",
               "your email", "name1", "name2"),
-    "variant": (*USUAL_NAMES["variant"], "version", "condition", "ai", "bot", "model"),
+    "variant": (*USUAL_NAMES["variant"], "condition", "ai", "bot", "model"),
     "character": ("character", "npc", *USUAL_NAMES["agent"]),
     "run": ("run", "run id", "session", "trial"),
     "item": (*(name for name in TASK_NAMES if name != "question"), "prompt id", "prompt", "clip id", "clip",

@@ -144,9 +144,8 @@ def plan_sheet(
     _warn_of_columns(sheet, reasons)
     columns = tuple(
         replace(
-            _column(
-                column, role, answers[column], found.get(column), scales.get(column), reasons.get(column)
-            ),
+            _column(column, role, answers[column], found.get(column), scales.get(column)),
+            left_out=reasons.get(column),
             suspect=column in suspects,
         )
         for column, role in roles.items()
@@ -177,12 +176,7 @@ def _given_scales(
 
 
 def _column(
-    name: str,
-    role: str,
-    answers: Answers,
-    found: FoundScale | None,
-    used: FoundScale | None,
-    reason: str | None,
+    name: str, role: str, answers: Answers, found: FoundScale | None, used: FoundScale | None
 ) -> SheetColumn:
     return SheetColumn(
         name=name,
@@ -192,7 +186,6 @@ def _column(
         scale_from=used.source if used else None,
         guess=found.scale if found and found.source == "guess" else None,
         span=(min(answers.numbers), max(answers.numbers)) if answers.numbers else None,
-        left_out=reason,
     )
 
 

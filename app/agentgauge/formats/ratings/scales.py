@@ -170,14 +170,9 @@ def _numeric(sheet: RatingSheet, answers: Mapping[str, Answers]) -> dict[str, Fo
         for grid in grids:
             rows = [answers[name] for name in grid]
             is_constant = len(grid) == len(_numbers(rows)) == 1 and _total(rows) >= _ENOUGH_ALIKE
-            if (
-                known
-                and not is_constant
-                and (ends[1] in _numbers(rows) or len(grid) > 1 or _total(rows) < _ENOUGH_TO_REACH_TOP)
-            ):
-                found |= dict.fromkeys(grid, FoundScale(_labelled(ends, rows), "answers"))
-            else:
-                found |= dict.fromkeys(grid, FoundScale(_labelled(ends, rows), "guess"))
+            top_fits = ends[1] in _numbers(rows) or len(grid) > 1 or _total(rows) < _ENOUGH_TO_REACH_TOP
+            source: Source = "answers" if known and top_fits and not is_constant else "guess"
+            found |= dict.fromkeys(grid, FoundScale(_labelled(ends, rows), source))
     return found
 
 

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -107,11 +108,9 @@ def sample_rows(file: InputFile) -> list[Row]:
     dialect = dialect_of(file)
     reader = _reader(iter(dialect.prepare("\n".join(head_lines(file))).split("\n")), dialect)
     rows = []
-    try:
+    with suppress(csv.Error):
         for cells in reader:
             rows.append((reader.line_num, [cell.strip() for cell in cells]))
-    except csv.Error:
-        pass
     return rows
 
 

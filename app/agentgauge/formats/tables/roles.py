@@ -148,19 +148,17 @@ class _Settling:
                 roles.give("scenario", group)
 
     def _named_places(self) -> None:
-        roles = self._roles
+        roles, keys = self._roles, self._keys
         beside_scenario = bool(roles.having("scenario"))
         for place in self._places(*_PLACE_NAMES):
             if self._is_serial(place):
                 if (
                     not roles.having("run")
-                    and self._keys.varies(place, self._roles.key())
+                    and keys.varies(place, roles.key())
                     and roles.having("step", "agent")
                 ):
                     roles.give("run", place)
-            elif self._keys.is_text(place) and (
-                not beside_scenario or self._keys.varies(place, self._roles.key())
-            ):
+            elif keys.is_text(place) and (not beside_scenario or keys.varies(place, roles.key())):
                 roles.give("scenario", place)
 
     def _places(self, *names: str) -> list[int]:
@@ -185,22 +183,20 @@ class _Settling:
         if not roles.having("run", "step", "agent", "task"):
             return
         for place in self._places(*_PLACE_NAMES, *_GROUP_NAMES):
-            named = (
-                keys.is_text(place) and keys.varies(place, self._roles.key()) and not self._is_serial(place)
-            )
-            if named or keys.tells_apart([place], self._roles.key()):
+            named = keys.is_text(place) and keys.varies(place, roles.key()) and not self._is_serial(place)
+            if named or keys.tells_apart([place], roles.key()):
                 roles.give("scenario", place)
         if len(rest := self._places(*_PLACE_NAMES, *_GROUP_NAMES)) > 1 and keys.tells_apart(
-            rest, self._roles.key()
+            rest, roles.key()
         ):
             roles.give("scenario", *rest)
 
     def _tasks(self) -> None:
         roles, keys = self._roles, self._keys
         for task in roles.spare(*TASK_NAMES):
-            needed = keys.tells_apart([task], self._roles.key())
+            needed = keys.tells_apart([task], roles.key())
             if roles.having("task"):
-                needed |= keys.is_text(task) and keys.varies(task, self._roles.key())
+                needed |= keys.is_text(task) and keys.varies(task, roles.key())
             elif keys.is_text(task) or keys.is_whole(task):
                 needed |= not self._changes_with_steps(task)
             if needed:
@@ -217,7 +213,7 @@ class _Settling:
         if not steps or _EPISODES.fullmatch(plain_name(roles.header[steps[0]])):
             return False
         goes_on = keys.count(*run) < keys.rows and not all(keys.moves(steps[0], run))
-        return goes_on and keys.varies(column, run) and not keys.varies(column, self._roles.key())
+        return goes_on and keys.varies(column, run) and not keys.varies(column, roles.key())
 
     def _ids(self) -> None:
         """Settle the role of `id`. An `id` that comes again in each epoch or trial is a task."""
@@ -226,9 +222,7 @@ class _Settling:
         trials = not roles.having("step") and roles.found("run", *_TRIAL_NAMES)
         for column in roles.spare("id") if epochs or trials else ():
             again = keys.varies((epochs or trials or [])[0], [*roles.having("variant"), column])
-            if keys.tells_apart([column], self._roles.key()) or (
-                again and keys.varies(column, self._roles.key())
-            ):
+            if keys.tells_apart([column], roles.key()) or (again and keys.varies(column, roles.key())):
                 if epochs and self._are_curves([column], epochs[0]):
                     roles.give("run", *([] if roles.having("run") else [column]))
                 else:
@@ -254,8 +248,8 @@ class _Settling:
         for version in roles.spare(*EDITION_NAMES):
             tasks = roles.having("task", "scenario")
             of_task = bool(tasks) and not keys.varies(version, tasks)
-            in_course = roles.having("step") and keys.varies(version, self._roles.key("step"))
-            if keys.varies(version, self._roles.key()) or (
+            in_course = roles.having("step") and keys.varies(version, roles.key("step"))
+            if keys.varies(version, roles.key()) or (
                 keys.varies(version, roles.having("variant")) and not (of_task or in_course)
             ):
                 roles.give("variant", version)
@@ -289,10 +283,10 @@ class _Settling:
             nested = keys.count(*variant, *run) > keys.count(*variant) and not any(
                 keys.varies(column, [*variant, seed]) for column in run
             )
-            if keys.varies(seed, self._roles.key()) and not nested:
+            if keys.varies(seed, roles.key()) and not nested:
                 roles.give("run", seed)
         for trial in roles.spare(*_TRIAL_NAMES) if roles.seeds("run") or roles.having("task") else ():
-            if keys.tells_apart([trial], self._roles.key()):
+            if keys.tells_apart([trial], roles.key()):
                 roles.give("run", trial)
 
     def _state(self, blocks: Callable[[], Iterable[RowBlock]]) -> None:

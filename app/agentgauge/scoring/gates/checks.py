@@ -89,10 +89,8 @@ def breaks_limits(scored: Scored) -> Bools:
     for column in scored.columns.values():
         if limits := column.leaf.require:
             raw = column.raw_means()
-            low, high = (
-                -np.inf if limits.min is None else limits.min,
-                np.inf if limits.max is None else limits.max,
-            )
+            low = -np.inf if limits.min is None else limits.min
+            high = np.inf if limits.max is None else limits.max
             broken |= ~((raw >= low) & (raw <= high))
     return broken
 

@@ -173,15 +173,8 @@ class _GateRunner:
             record = self.track.record(scored.root, worths(scored), place, self.builds.index(baseline))
         if baseline in self.marks.left_out:
             needs = "Choose or pin another baseline, or count this one again."
-            checks = [
-                Check(
-                    "score",
-                    scored.root.name,
-                    "skipped",
-                    f"The baseline {quoted(baseline)} is left out.",
-                    needs=needs,
-                )
-            ]
+            message = f"The baseline {quoted(baseline)} is left out."
+            checks = [Check("score", scored.root.name, "skipped", message, needs=needs)]
         else:
             checks = [*coverage_checks(scored, new, old), *regression_checks(scored, new, old, record)]
         return list(map(_excused, checks)) if candidate in self.marks.accepted else checks

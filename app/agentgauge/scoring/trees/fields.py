@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import Any, get_args
 
 from agentgauge.errors import BadInput
@@ -36,15 +37,10 @@ def text(value: object, key: str) -> str:
 
 
 def _number(value: object, key: str) -> float:
-    try:
-        if (
-            not isinstance(value, bool)
-            and isinstance(value, str | int | float)
-            and math.isfinite(float(value))
-        ):
-            return float(value)
-    except (ValueError, OverflowError):
-        pass
+    if isinstance(value, str | int | float) and not isinstance(value, bool):
+        with suppress(ValueError, OverflowError):
+            if math.isfinite(float(value)):
+                return float(value)
     raise _wrong(value, key, "a finite number, such as 0.5")
 
 

@@ -51,13 +51,8 @@ def all_rows(tree: Tree) -> list[Row]:
         )
         weights = sum(abs(child.weight) for child in node.children)
         for child in node.children:
-            visit(
-                child,
-                depth + 1,
-                node,
-                weights,
-                subtracted != (child.weight < 0 and node.aggregate == "weighted_sum"),
-            )
+            is_negative = child.weight < 0 and node.aggregate == "weighted_sum"
+            visit(child, depth + 1, node, weights, subtracted != is_negative)
 
     visit(tree.root, 0, None, 0, False)
     return found

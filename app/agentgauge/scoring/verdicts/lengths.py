@@ -40,9 +40,8 @@ def longer_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) ->
     for rival in matchups if lengths and scored.evidence.lookup else ():
         uneven = [cut for each in lengths for cut in each.cuts(leader, rival)]
         if uneven:
-            rivals[frozenset((where, step) for where, step, _ in uneven), all(c[2] for c in uneven)].append(
-                rival
-            )
+            cuts = frozenset((where, step) for where, step, _ in uneven)
+            rivals[cuts, all(is_set for _, _, is_set in uneven)].append(rival)
     for (cuts, are_set), group in list(rivals.items())[:_MOST_CUTS]:
         noise = Noise(_cut(scored, dict(cuts), [leader, *group]))
         for place, rival in enumerate(group, start=1):
