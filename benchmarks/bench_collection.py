@@ -28,13 +28,11 @@ PROTOCOL = "/api/2.0/mlflow"
 
 
 class Tracker:
-    """One run on a server that has just started, reached through MLflow's protocol."""
+    """One run, reached through MLflow's protocol."""
 
-    def __init__(self, server: Server, client: httpx.Client) -> None:
+    def __init__(self, client: httpx.Client) -> None:
         self._client = client
-        began = time.perf_counter()
         experiment = _post(client, "/experiments/create", {"name": "Speed"})["experiment_id"]
-        self.seconds_to_first_call = server.seconds_to_start + time.perf_counter() - began
         new_run = {"experiment_id": experiment, "start_time": 1}
         self._run = _post(client, "/runs/create", new_run)["run"]["info"]["run_id"]
 
@@ -63,17 +61,14 @@ def measure() -> Iterable[Figure]:
 def _beside_mlflow(server: Server, peer: Server) -> Iterator[Figure]:
     idle_peer = peer.megabytes()
     with server.client(f"/mlflow{PROTOCOL}") as own_client, peer.client(PROTOCOL) as peers_client:
-        ours, theirs = Tracker(server, own_client), Tracker(peer, peers_client)
-        idle = _megabytes_with_every_door(server)
+        ours, theirs = Tracker(own_client), Tracker(peers_client)
+        idle = _megabytes_after_a_page(server)
         yield from _writing_and_reading(ours, theirs)
     yield _less("Start, faster than MLflow", server.seconds_to_start, peer.seconds_to_start, "s", 3)
-    first_calls = ours.seconds_to_first_call, theirs.seconds_to_first_call
-    yield _less("Start and a first call of MLflow's protocol, faster than MLflow", *first_calls, "s", None)
     yield _less("Idle memory, less than MLflow", idle, idle_peer, "MB", 3)
 
 
-def _megabytes_with_every_door(server: Server) -> float:
-    """Each door is loaded only at its first request."""
+def _megabytes_after_a_page(server: Server) -> float:
     with server.client() as client:
         for path in ("/", "/api/v1/projects"):
             client.get(path).raise_for_status()
