@@ -137,10 +137,7 @@ class Iteration:
 
 
 def play(cell: Cell, seed: int, repeat: int) -> Iterator[tuple[list[Point], float]]:
-    """Play one episode, and yield after each iteration where the bodies are and the agents' summed reward.
-
-    After each iteration: where the bodies are, and the agents' summed reward.
-    """
+    """Play one episode, and yield after each iteration where the bodies are and the agents' summed reward."""
     torus = Torus(cell.side)
     tasks = draw_tasks(seed, range(repeat, repeat + 1), cell.side, cell.agents)
     goods = [(x, y) for x, y in (tasks.goods(cell.iterations)[0] % cell.side).tolist()]

@@ -121,9 +121,8 @@ def dots(metric: Metric, standings: Sequence[MetricStanding], colours: Colours) 
 
 def shares(metric: Metric, standings: Sequence[MetricStanding]) -> Chart:
     texts = list(dict.fromkeys(text for each in standings for text in each.shares))
-    texts = sorted(texts, key=lambda text: -sum(each.shares.get(text, 0) for each in standings))[
-        : len(PALETTE) - 1
-    ]
+    texts.sort(key=lambda text: -sum(each.shares.get(text, 0) for each in standings))
+    texts = texts[: len(PALETTE) - 1]
     bars = [(text, [each.shares.get(text, 0) for each in standings]) for text in texts]
     others = [sum(share for text, share in each.shares.items() if text not in texts) for each in standings]
     traces = [
@@ -164,9 +163,8 @@ def _curves(
 ) -> Chart:
     """Make the chart of these lines. Their whole names become labels here, where all of them are known."""
     named = [trace for trace in traces if "name" in trace]
-    for trace, name in zip(
-        named, shortened([trace["name"] for trace in named], _LONGEST_IN_LEGEND), strict=True
-    ):
+    names = shortened([trace["name"] for trace in named], _LONGEST_IN_LEGEND)
+    for trace, name in zip(named, names, strict=True):
         trace["name"] = label(name)
     layout = {
         "xaxis": axis(_along(stepped), zeroline=False, exponentformat="SI"),

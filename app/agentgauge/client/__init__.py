@@ -1,4 +1,1 @@
-"""The collector and the API client, which run inside users' programs.
-
-It runs inside users' simulations, so it imports nothing heavy.
-"""
+"""The collector and the API client, which run inside users' programs and so import nothing heavy."""

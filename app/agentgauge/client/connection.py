@@ -102,11 +102,9 @@ class Connection:
         problem = _problem(reply)
         if problem is None:
             # A proxy in front of the server has a size limit of its own.
-            return (
-                TooLarge(f"{self.url} refused a request as too large.")
-                if status == 413
-                else self._stranger(reply)
-            )
+            if status == 413:
+                return TooLarge(f"{self.url} refused a request as too large.")
+            return self._stranger(reply)
         message = str(problem.get("detail") or problem.get("title") or reply.reason_phrase)
         if status >= 500 or status in (408, 429):
             return Unreachable(f"{self.url} answered {status}: {message}")

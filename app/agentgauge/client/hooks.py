@@ -139,10 +139,7 @@ class _Episode:
         self._totals: dict[str, float] = defaultdict(float)
 
     def restart(self) -> None:
-        """Drop the episode so far.
-
-        An episode that was cut short has no total that could be compared with the others'.
-        """
+        """Drop the episode so far. One that was cut short has no total to compare with the others'."""
         self._length = 0
         self._totals.clear()
 

@@ -271,9 +271,8 @@ def _this_program() -> str:
 
 def _is_now(moment: object) -> bool:
     seconds = moment.timestamp() if isinstance(moment, datetime) and moment.year > 1970 else moment
-    return (
-        isinstance(seconds, int | float) and time.time() - _NOW_SECONDS < seconds < time.time() + _NOW_SECONDS
-    )
+    now = time.time()
+    return isinstance(seconds, int | float) and now - _NOW_SECONDS < seconds < now + _NOW_SECONDS
 
 
 def _end_with_process(run: LiveRun) -> None:

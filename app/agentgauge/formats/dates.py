@@ -41,10 +41,7 @@ class UnclearDate(BadInput):
 
 
 class _FixedCentury(parser.parserinfo):
-    """Gives a year of two digits a fixed century.
-
-    dateutil would put a year of two digits within fifty years of today.
-    """
+    """Gives a year of two digits a fixed century. dateutil would put it within fifty years of today."""
 
     def convertyear(self, year: int, century_specified: bool = False) -> int:
         return _full_year(year)

@@ -98,10 +98,7 @@ def check_size(name: str, size: int, limits: Limits) -> None:
 
 
 def joint_name(name: str) -> str:
-    """The name that two halves of the same runs share.
-
-    `a.measurements.jsonl` and `a.events.jsonl` are two halves of the same runs, those of `a.jsonl`.
-    """
+    """The name that two halves of runs share: `a.jsonl` for `a.measurements.jsonl` and `a.events.jsonl`."""
     return _HALF.sub("", name)
 
 

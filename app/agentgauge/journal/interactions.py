@@ -38,9 +38,8 @@ class Interactions:
 
     def time_on(self, goal: str) -> Floats:
         """Return how much of each interaction's time went to a goal."""
-        return np.bincount(self.of_message, self.holds * self.message_goals.among(goal), len(self)).astype(
-            float
-        )
+        holds = self.holds * self.message_goals.among(goal)
+        return np.bincount(self.of_message, holds, len(self)).astype(float)
 
     def with_any(self, names: Collection[str]) -> Ints:
         """Return the interactions in which one of these takes part."""

@@ -97,10 +97,7 @@ def standing(policy: Surface, surfaces: Sequence[Surface]) -> str:
 
 
 def due_to_talk(policy: Surface, surfaces: Sequence[Surface]) -> str:
-    """Say how much of its score the policy owes to its links, or nothing until it has been played without them.
-
-    Empty until it has been played without them.
-    """
+    """Say how much of its score the policy owes to its links, or nothing until it has been played without them."""
     whole = comparison.overall_share(policy, surfaces)
     if whole is None:
         return ""

@@ -33,9 +33,9 @@ class _Village:
         while cells and not cells[-1]:
             cells.pop()
         event = self._event(kind.strip(), cells, rest) if day.strip().isdigit() else None
-        return (
-            Skipped(text, "it is no row of an AIWolf log") if event is None else event | {"day": day.strip()}
-        )
+        if event is None:
+            return Skipped(text, "it is no row of an AIWolf log")
+        return event | {"day": day.strip()}
 
     def _cells(self, text: str) -> list[str]:
         # The server quotes nothing, so quotes count only where a spreadsheet has evidently set them.

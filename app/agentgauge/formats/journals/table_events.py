@@ -51,10 +51,9 @@ def _mark(table: Table) -> Mark:
     key_of = layout_of(table.header).key_of
     columns = [table.header.index(key_of[field]) for field in ("time", "value") if field in key_of]
     for cell in (cells[column] for cells in table.sample for column in columns):
-        if not is_missing(cell) and (point := parse_number(cell, ".") is None) != (
-            parse_number(cell, ",") is None
-        ):
-            return "," if point else "."
+        by_point, by_comma = (parse_number(cell, mark) is not None for mark in (".", ","))
+        if not is_missing(cell) and by_point != by_comma:
+            return "." if by_point else ","
     return "," if table.separator == ";" else "."
 
 

@@ -31,10 +31,7 @@ class _Batch:
 
 
 def recognises(file: InputFile) -> bool:
-    """Whether the table is a Mesa batch.
-
-    A table of one's own may also have these three columns; one that names its variants is such.
-    """
+    # A table of one's own may also have these three columns; one that names its variants is such.
     if not has_columns(file, "RunId", "iteration", "Step"):
         return False
     table = required_table(file)

@@ -61,10 +61,7 @@ class _MonitorEpisodes:
 
 
 def recognises(file: InputFile) -> bool:
-    """Whether the file is a monitor's.
-
-    Columns such as `seed` make it a table of one's own, unless its name or first line is a monitor's.
-    """
+    # Columns such as `seed` make it a table of one's own, unless its name or first line is a monitor's.
     if not has_columns(file, *_COLUMNS):
         return _is_named_so(file) and not is_json_rows(file) and _first_episode(file) is not None
     marked = _is_named_so(file) or _start(file) is not None

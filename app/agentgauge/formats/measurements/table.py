@@ -17,10 +17,7 @@ from agentgauge.wording import quoted
 
 
 def recognises(file: InputFile) -> bool:
-    """Whether the file is a table of measurements.
-
-    Prose with commas also splits into rows, so something must show that this is a table.
-    """
+    # Prose with commas also splits into rows, so something must show that this is a table.
     table = table_of(file)
     if table is None:
         return False

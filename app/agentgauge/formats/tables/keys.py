@@ -71,11 +71,8 @@ class Keys:
 
         Either no group of rows repeats a value and one has most of them, or most have all equally often.
         """
-        values, groups, pairs = (
-            self.count(*columns),
-            self._combined(within),
-            self._combined([*within, *columns]),
-        )
+        values = self.count(*columns)
+        groups, pairs = self._combined(within), self._combined([*within, *columns])
         order = np.lexsort((pairs, groups))
         cells = Segments.of(pairs[order])
         each = Segments.of(groups[order][cells.starts])

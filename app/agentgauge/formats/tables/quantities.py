@@ -41,9 +41,8 @@ def quantity_in(cell: str) -> Quantity | None:
     """The cell's number and unit, or None if it is text. A duration is given in seconds."""
     if len(cell) > _LONGEST:
         return None
-    text = (cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")).replace(
-        "**", ""
-    )
+    text = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")
+    text = text.replace("**", "")
     if debt := _DEBT.fullmatch(text):
         text = f"-{debt[1]}"
     if found := _QUANTITY.fullmatch(text):

@@ -186,9 +186,8 @@ class _Settling:
             named = keys.is_text(place) and keys.varies(place, roles.key()) and not self._is_serial(place)
             if named or keys.tells_apart([place], roles.key()):
                 roles.give("scenario", place)
-        if len(rest := self._places(*_PLACE_NAMES, *_GROUP_NAMES)) > 1 and keys.tells_apart(
-            rest, roles.key()
-        ):
+        rest = self._places(*_PLACE_NAMES, *_GROUP_NAMES)
+        if len(rest) > 1 and keys.tells_apart(rest, roles.key()):
             roles.give("scenario", *rest)
 
     def _tasks(self) -> None:

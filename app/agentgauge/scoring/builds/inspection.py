@@ -65,11 +65,9 @@ def inspect(
         scored = in_scenario(scored, scenario)
     root, new = scored.root.name, scored.place_of(variant)
     score = finite(scored.scores[root][new])
-    before = (
-        None
-        if reference is None or score is None
-        else finite(scored.scores[root][scored.place_of(reference)])
-    )
+    before = None
+    if reference is not None and score is not None:
+        before = finite(scored.scores[root][scored.place_of(reference)])
     reference = None if before is None else reference
     leaves = _findings(scored, new, reference)
     where = f" in {scenario}" if scenario else ""

@@ -102,9 +102,9 @@ def run_gate(
 
 
 def _outcome(checks: Sequence[Check]) -> GateOutcome:
-    return (
-        "failed" if _deciding(checks) else "cannot_tell" if any(check.needs for check in checks) else "passed"
-    )
+    if _deciding(checks):
+        return "failed"
+    return "cannot_tell" if any(check.needs for check in checks) else "passed"
 
 
 def _deciding(checks: Sequence[Check]) -> list[Check]:

@@ -85,9 +85,8 @@ def _is_share(column: Column) -> bool:
     named = not column.unit and (column.leaf.metric or "").endswith(_SHARE_ENDINGS)
     # Numbers that are all 0, or all 1, say nothing of being a share.
     mixed = column.is_boolean and (column.raw.min() < column.raw.max() or column.leaf.type == "boolean")
-    declared = (
-        column.is_boolean and column.binding.metric is not None and column.binding.metric.type == "boolean"
-    )
+    metric = column.binding.metric
+    declared = column.is_boolean and metric is not None and metric.type == "boolean"
     return mixed or declared or (named and bool(((column.raw >= 0) & (column.raw <= 1)).all()))
 
 

@@ -10,7 +10,7 @@ from agentgauge.records.arrays import Bools, Floats
 from agentgauge.records.grouping import grouped
 from agentgauge.scoring.starter.directions import Better
 from agentgauge.scoring.starter.names import UNITS, word_set, words
-from agentgauge.scoring.starter.observed import Observed
+from agentgauge.scoring.starter.observed import Observed, mean_of
 from agentgauge.scoring.starter.ranges import span
 from agentgauge.scoring.starter.screening import BESIDE_THE_POINT
 from agentgauge.scoring.starter.weighing import KINDS, kind_of
@@ -56,7 +56,7 @@ def copies(seen: Mapping[str, Observed], ways: Mapping[str, Better | None]) -> d
 
 def _reach(observed: Observed) -> float:
     """Measure how far apart the variants lie, as a share of the range that they would be scored on."""
-    means = [float((values / len(values)).sum()) for values in observed.values.values()]
+    means = [mean_of(values) for values in observed.values.values()]
     low, high = span(observed)
     return (max(means) - min(means)) / (high - low)
 

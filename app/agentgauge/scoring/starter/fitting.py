@@ -30,9 +30,8 @@ def limit_of_unseen(observed: Observed) -> float | None:
 
     A few runs that all rise by one are no proof to a test of noise, so the gate holds builds to this limit too.
     """
-    return (
-        float(f"{3 / len(observed.pooled):.2g}") if observed.ends == (0, 0) and not observed.texts else None
-    )
+    is_unseen = observed.ends == (0, 0) and not observed.texts
+    return float(f"{3 / len(observed.pooled):.2g}") if is_unseen else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +57,10 @@ def _ends(leaf: Node) -> Ends | None:
     return (min(scale.worst, scale.best), max(scale.worst, scale.best)) if isinstance(scale, Linear) else None
 
 
-def fits_of(leaves: Iterable[Node], pending: bool = False) -> list[Fit]:
+def fits_of(leaves: Iterable[Node]) -> list[Fit]:
     """Make the record of leaves that have just been made from the data."""
     return [
-        Fit(leaf.name, leaf.metric or "", *ends, leaf.require.max if leaf.require else None, pending)
+        Fit(leaf.name, leaf.metric or "", *ends, leaf.require.max if leaf.require else None)
         for leaf in leaves
         if (ends := _ends(leaf))
     ]

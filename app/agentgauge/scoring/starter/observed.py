@@ -46,6 +46,11 @@ class Observed:
         return (float(self.pooled.min()), float(self.pooled.max())) if self.values else None
 
 
+def mean_of(runs: Floats) -> float:
+    # Dividing first keeps the sum of very large values finite.
+    return float((runs / len(runs)).sum())
+
+
 def observe(leaves: Sequence[Node], evidence: Evidence) -> list[Observed]:
     """Read the leaves' raw values, whatever their scales of numbers.
 

@@ -9,7 +9,7 @@ import numpy as np
 from agentgauge.records.arrays import Floats
 from agentgauge.scoring.starter.directions import FAULTS, Better
 from agentgauge.scoring.starter.names import word_set, words
-from agentgauge.scoring.starter.observed import Observed
+from agentgauge.scoring.starter.observed import Observed, mean_of
 
 Ends = tuple[float, float]
 
@@ -33,18 +33,12 @@ def span(observed: Observed, among: Collection[str] = (), better: Better | None 
     its `better` end, so that none of them can win by lying far beyond it.
     """
     held = [runs for name, runs in observed.values.items() if name in among] or [*observed.values.values()]
-    values = np.concatenate([*map(_usual, held), [*map(_mean, held)]]) if held else np.array([0.0, 1.0])
+    values = np.concatenate([*map(_usual, held), [*map(mean_of, held)]]) if held else np.array([0.0, 1.0])
     low, high = float(values.min()), float(values.max())
-    means = [_mean(_usual(runs)) for runs in observed.values.values()]
-    low, high = (
-        min([low, *means]) if better == "lower" else low,
-        max([high, *means]) if better == "higher" else high,
-    )
+    means = [mean_of(_usual(runs)) for runs in observed.values.values()]
+    low = min([low, *means]) if better == "lower" else low
+    high = max([high, *means]) if better == "higher" else high
     return round_span(*_widened(observed, low, high))
-
-
-def _mean(runs: Floats) -> float:
-    return float((runs / len(runs)).sum())
 
 
 def _usual(runs: Floats) -> Floats:
@@ -94,7 +88,7 @@ def contenders(weighed: Sequence[tuple[Observed, float]]) -> set[str]:
     heaviest = max(abs(weight) for _, weight in weighed)
     usual = [{name: _usual(runs) for name, runs in each.values.items()} for each, _ in weighed]
     figures = [
-        {name: (_mean(runs), float(runs.min()), float(runs.max())) for name, runs in each.items()}
+        {name: (mean_of(runs), float(runs.min()), float(runs.max())) for name, runs in each.items()}
         for each in usual
     ]
 

@@ -105,9 +105,8 @@ def _is_coordinate(name: str) -> bool:
     said = [
         word for word in words(name) if word not in ("m", "cm", "deg", "mean", "avg") and not word.isdigit()
     ]
-    is_placing = said[-1:] in (["position"], ["pos"]) and not {"finish", "finishing", "final"}.isdisjoint(
-        said
-    )
+    is_final = not {"finish", "finishing", "final"}.isdisjoint(said)
+    is_placing = is_final and said[-1:] in (["position"], ["pos"])
     return not _COORDINATES.isdisjoint(said[-1:]) and not is_placing
 
 

@@ -11,7 +11,7 @@ from agentgauge.scoring.starter.directions import Better, direction_in, is_retur
 from agentgauge.scoring.starter.doubts import may_be_result, may_be_setting
 from agentgauge.scoring.starter.fitting import limit_of_unseen
 from agentgauge.scoring.starter.names import short_names
-from agentgauge.scoring.starter.observed import Observed, observe
+from agentgauge.scoring.starter.observed import Observed, mean_of, observe
 from agentgauge.scoring.starter.ranges import Ends, contenders, span
 from agentgauge.scoring.starter.screening import repeats
 from agentgauge.scoring.starter.texts import are_answers
@@ -119,7 +119,7 @@ def suggest(
                 low=low,
                 high=high,
                 over_steps=leaves[metric.name].over_steps,
-                means={name: float((each / len(each)).sum()) for name, each in observed.values.items()},
+                means={name: mean_of(each) for name, each in observed.values.items()},
                 left_out=reasons.get(metric.name),
                 title=meaning.title,
                 over_agents=meaning.over_agents,

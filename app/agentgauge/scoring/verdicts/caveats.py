@@ -283,10 +283,9 @@ def _held_fixed(scored: Scored) -> Iterator[str]:
     sizes = [column.spare + column.across for column in scored.leaf_columns]
     varies = np.max(sizes, axis=0) > 0
     for column, spare in zip(scored.leaf_columns, sizes, strict=True):
-        lone[tuple(np.flatnonzero(varies & (spare == 0)).tolist() if len(column.attempts) else ())].append(
-            column
-        )
-    lone.pop((), None)
+        fixed = np.flatnonzero(varies & (spare == 0))
+        if len(fixed) and len(column.attempts):
+            lone[tuple(fixed.tolist())].append(column)
     for variants, columns in lone.items():
         yield (
             f"For {_variants(scored, variants)}, one {columns[0].kind} is all that stands behind "

@@ -156,9 +156,6 @@ def always_valid_p(contrast: Contrast, rivals: int) -> float:
     """
     if not contrast.measurable or contrast.units < FEWEST_UNITS or not contrast.gap:
         return 1.0
-    t = (
-        math.inf
-        if contrast.unanimous or not contrast.error
-        else min(abs(contrast.gap) / contrast.error, 1e150)
-    )
+    is_noiseless = contrast.unanimous or not contrast.error
+    t = math.inf if is_noiseless else min(abs(contrast.gap) / contrast.error, 1e150)
     return min(1.0, rivals * math.exp(-max(log_e_value(t, contrast.units, contrast.freedom), 0.0)))

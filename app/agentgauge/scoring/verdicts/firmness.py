@@ -26,9 +26,8 @@ def firmness(scored: Scored) -> Firmness | None:
 def dominated(scored: Scored) -> dict[str, str]:
     """Return the variants that another matches on every leaf and beats on some, each with the best such."""
     signs, ranking = directions(scored), scored.ranking
-    leaves = side_by_side(signs[c.leaf.name] * scored.scores[c.leaf.name] for c in scored.leaf_columns)[
-        ranking
-    ]
+    names = [column.leaf.name for column in scored.leaf_columns]
+    leaves = side_by_side(signs[name] * scored.scores[name] for name in names)[ranking]
     beaten = {}
     for place, own in enumerate(leaves):
         better = np.flatnonzero((leaves[:place] >= own).all(axis=1) & (leaves[:place] > own).any(axis=1))

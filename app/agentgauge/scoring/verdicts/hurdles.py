@@ -100,8 +100,6 @@ def _at_worst(column: Column, variant: int, sign: int) -> Column:
     worst = order[np.searchsorted(design.scenario[whole.attempts[order]], design.scenario[failed])]
     attempts = np.concatenate([column.attempts, failed])
     rising = np.argsort(attempts)
-    raw, scores = (
-        np.concatenate([column.raw, whole.raw[worst]]),
-        np.concatenate([column.scores, whole.scores[worst]]),
-    )
+    raw = np.concatenate([column.raw, whole.raw[worst]])
+    scores = np.concatenate([column.scores, whole.scores[worst]])
     return replace(column, attempts=attempts[rising], raw=raw[rising], scores=scores[rising])

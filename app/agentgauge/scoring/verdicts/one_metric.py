@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from agentgauge.records.grouping import grouped
 from agentgauge.records.samples import Evidence
 from agentgauge.records.series import Metric
 from agentgauge.scoring.intervals.noise import Noise
@@ -32,16 +33,9 @@ class MetricStanding:
 
 def leaf_tree(metric: Metric, over_steps: str = "last", over_agents: str = "mean") -> Tree:
     """Return the tree whose score is the metric's raw value."""
-    return Tree(
-        metric.name,
-        Node(
-            metric.name,
-            metric=metric.name,
-            source=metric.source,
-            over_steps=over_steps,
-            over_agents=over_agents,
-        ),
-    )
+    name = metric.name
+    leaf = Node(name, metric=name, source=metric.source, over_steps=over_steps, over_agents=over_agents)
+    return Tree(name, leaf)
 
 
 def standings(metric: Metric, evidence: Evidence, over_agents: str = "mean") -> list[MetricStanding]:
@@ -101,12 +95,9 @@ def finding(metric: Metric, found: list[MetricStanding], *, at_the_end: bool) ->
 
 
 def _commonest(found: list[MetricStanding]) -> str:
-    variants = defaultdict(list)
-    for each in found:
-        variants[next(iter(each.shares))].append(each.variant)
-    return listing(
-        (f"{quoted(text)} in {listing(names, most=3)}" for text, names in variants.items()), most=4
-    )
+    commonest = {each.variant: next(iter(each.shares)) for each in found}
+    variants = grouped(commonest, lambda variant: commonest[variant])
+    return listing((f"{quoted(text)} in {listing(names, 3)}" for text, names in variants.items()), most=4)
 
 
 def _in_unit(metric: Metric, value: float | None, digits: str) -> str:

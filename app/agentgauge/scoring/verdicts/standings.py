@@ -5,13 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from agentgauge.scoring.intervals.noise import Noise
-from agentgauge.scoring.results import (
-    Interval,
-    NodeInfo,
-    NodeScore,
-    Status,
-    VariantScore,
-)
+from agentgauge.scoring.results import Interval, NodeInfo, NodeScore, Status, VariantScore
 from agentgauge.scoring.scores.readings import finite, readings
 from agentgauge.scoring.scores.scenarios import lacking_scenarios
 from agentgauge.scoring.scores.scored import Scored
@@ -56,11 +50,8 @@ def _raw_sides(scored: Scored, node: Node) -> list[tuple[float | None, str | Non
 
 def statuses(scored: Scored) -> list[Status]:
     """Return each variant's status. BOUND means that every leaf has a value, but the tree's arithmetic gives none."""
-    leaves, scores, lacking = (
-        len(scored.leaf_columns),
-        scored.scores[scored.root.name],
-        lacking_scenarios(scored),
-    )
+    leaves, scores = len(scored.leaf_columns), scored.scores[scored.root.name]
+    lacking = lacking_scenarios(scored)
 
     def status(place: int, bound: int, score: float) -> Status:
         if bound < leaves:
