@@ -46,6 +46,8 @@ _IDS = {
 
 _CURVES = re.compile(r"(?:The game|(?P<agent>.+)): (?P<kind>feature|emotion|affection)s(?: for .+)?")
 
+_CHOSE = 'made the project open on the tree "'
+
 _TYPES = {"document": sa.JSON(), "node_ids": sa.JSON(), "parameters": sa.JSON(none_as_null=True)}
 
 
@@ -55,6 +57,7 @@ def upgrade() -> None:
         batch.add_column(sa.Column("parameters", sa.JSON(), nullable=True))
         for flag in ("resolved", "uses_ratings"):
             batch.add_column(sa.Column(flag, sa.Boolean(), nullable=False, server_default=sa.true()))
+        batch.add_column(sa.Column("default_title", sa.Boolean(), nullable=False, server_default=sa.false()))
     _read_addresses()
     with op.batch_alter_table("pins") as batch:
         batch.drop_index(op.f("ix_pins_saved_verdict_id"))
@@ -199,22 +202,31 @@ class _Past:
         """The id and the document of the tree that the project opened on, if it had one."""
         trees = _table("trees", "id project_id chosen_at deleted_at")
         versions = _table("tree_versions", "tree_id version document created_at")
-        first = (versions.c.tree_id == trees.c.id) & (versions.c.version == 1)
-        chosen_at = sa.case(
-            (trees.c.chosen_at <= self.moment, trees.c.chosen_at), else_=versions.c.created_at
-        )
+        activity = _table("activity", "project_id deed created_at")
         query = (
-            sa.select(trees.c.id)
-            .join(versions, first)
+            sa.select(trees.c.id, trees.c.chosen_at, versions.c.document, versions.c.created_at)
+            .join(versions, versions.c.tree_id == trees.c.id)
             .where(trees.c.project_id == self.project_id, versions.c.created_at <= self.moment)
             .where(trees.c.deleted_at.is_(None) | (trees.c.deleted_at > self.moment))
-            .order_by(chosen_at.desc(), trees.c.id.desc())
         )
-        tree_id = op.get_bind().scalar(query.limit(1))
-        then = sa.select(versions.c.tree_id.label("id"), versions.c.document).where(
-            versions.c.tree_id == tree_id, versions.c.created_at <= self.moment
+        saved = defaultdict(list)
+        for version in _rows(query.order_by(versions.c.version)):
+            saved[version.id].append(version)
+        log = (
+            activity.select().filter_by(project_id=self.project_id).where(activity.c.deed.startswith(_CHOSE))
         )
-        return op.get_bind().execute(then.order_by(versions.c.version.desc()).limit(1)).first()
+        choices = _rows(log.where(activity.c.created_at <= self.moment))
+
+        def chosen_at(own: list[Any]) -> Any:
+            """A tree's row holds only the last time that it was chosen, and the log has the earlier ones."""
+            if own[0].chosen_at <= self.moment:
+                return own[0].chosen_at
+            deeds = tuple(_CHOSE + f'{version.document["name"]}"'[:79] for version in own)
+            return max(
+                [own[0].created_at, *(each.created_at for each in choices if each.deed.startswith(deeds))]
+            )
+
+        return max(saved.values(), key=lambda own: (chosen_at(own), own[0].id), default=[None])[-1]
 
     def node(self, tree_id: int, name: str, version: int | None) -> int:
         """The node that had the name in that version, else at the moment, else last."""

@@ -152,7 +152,8 @@ def test_a_pin_of_a_purged_variant_says_so_and_spoils_no_other(api, db, caller, 
     add_variant(db, caller, project, "Unannounced", speed=0.1, care=0.1)
     gone, fine = board.inside()
     assert (gone["chart"], gone["address"], fine["verdict"]["first"]) == (None, None, "Hare")
-    assert gone["problem"] == f"{GONE} One of the variants that it was pinned with has been removed."
+    advice = "An editor can remove this pin under Arrange."
+    assert gone["problem"] == f"{GONE} A variant that it showed has been removed. {advice}"
     assert board.outside()[0]["problem"] == GONE
 
 
@@ -216,3 +217,54 @@ def test_a_blind_rater_is_kept_only_from_pins_that_rest_on_ratings(api, db, call
         (True, WITHHELD),
         (False, None),
     ] * 2
+
+
+def test_a_pinned_pair_stays_when_a_newer_build_or_another_baseline_comes(api, db, caller, project, board):
+    add_tree(db, caller, project, success=1)
+    for name, success in (("b1", 0.5), ("b2", 0.6), ("b3", 0.7)):
+        add_variant(db, caller, project, name, success=success)
+    board.pin("/verdict?first=b3&second=b1")
+    for name, body in (("b1", {"is_baseline": True}), ("b4", {}), ("b2", {"is_baseline": True})):
+        if name == "b4":
+            add_variant(db, caller, project, name, success=0.9)
+        call(api, "POST", f"{board.here}/variants", json={"name": name, **body})
+        (panel,) = board.outside()
+        assert (panel["verdict"]["first"], panel["verdict"]["second"]) == ("b3", "b1")
+
+
+@pytest.mark.parametrize("baseline_first", [False, True])
+def test_a_pinned_icicle_outlasts_a_baseline_and_a_rename(api, db, caller, project, board, baseline_first):
+    add_tree(db, caller, project, success=1, cost=1)
+    for name, success in (("b1", 0.5), ("b2", 0.7)):
+        add_variant(db, caller, project, name, success=success, cost=0.5)
+    call(api, "POST", f"{board.here}/variants", json={"name": "b1", "is_baseline": baseline_first})
+    board.pin("/verdict", "icicle")
+    add_variant(db, caller, project, "b3", success=0.9, cost=0.5)
+    call(api, "POST", f"{board.here}/variants", json={"name": "b1", "is_baseline": True})
+    rename_variant(api, board, "b2", "a2")
+    assert drawn(*board.outside())[:2] == ("Weights and scores of a2",) * 2
+
+
+def test_only_a_default_title_follows_a_rename(api, db, caller, project, board):
+    add_nightlies(db, caller, project)
+    board.pin("/history?node=Stalls", "line")
+    board.pin("/history?node=Stalls", "line", title="Ours")
+    edited = board.pin("/history?node=Stalls", "line")
+    call(api, "PATCH", f"/pins/{edited['id']}", json={"title": "Edited"})
+    (tree,) = call(api, "GET", f"{board.here}/trees")["items"]
+    edit_leaves(api, tree["id"], lambda leaves: [leaves[0] | {"name": "Delays"}, *leaves[1:]])
+    titles = ["Delays, build by build", "Ours", "Edited"]
+    assert [panel["title"] for panel in board.outside()] == titles
+    assert [
+        pin["title"] for pin in call(api, "GET", f"/dashboards/{edited['dashboard_id']}/pins")["items"]
+    ] == titles
+
+
+def test_a_history_pin_waits_for_running_builds_and_has_not_gone(api, db, caller, project, board):
+    add_nightlies(db, caller, project)
+    board.pin("/history", "grid")
+    board.pin("/history?scenario=fog", "line")
+    for night in range(1, 6):
+        call(api, "POST", f"{board.here}/runs", json={"variant": f"<n{night}>", "scenario": "fog"})
+    waiting = "This cannot be shown now. Its builds have runs that are still going."
+    assert [panel["problem"] for panel in board.inside()] == [waiting] * 2

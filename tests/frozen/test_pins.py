@@ -7,6 +7,7 @@ is a journal's curves under a title of the user's own: nothing tells whose they 
 
 import gzip
 import json
+import sqlite3
 from contextlib import closing
 from io import BytesIO
 from pathlib import Path
@@ -30,6 +31,7 @@ from agentgauge.store.tables.dashboards import PinRow
 from agentgauge.store.tables.projects import ActivityRow
 from tests.frozen.pinned import shown
 from tests.support.furnished import call, furnish
+from tests.support.projects import add_variant
 
 pytestmark = pytest.mark.slow
 
@@ -132,3 +134,42 @@ def test_pins_follow_the_new_ids_of_an_imported_archive(copy, api):
     project = call(api, "POST", "/archives", files={"file": ("old.agentgauge", unpacked(copy, "agentgauge"))})
     (board,) = call(api, "GET", f"/projects/{project['id']}/dashboards")["items"]
     assert shown(call(api, "GET", f"/dashboards/{board['id']}/contents")) == held(copy)["shown"]
+
+
+def upgraded_after(tmp_path, script):
+    """Open the released database after changing it as that release would have."""
+    (tmp_path / "old.db").write_bytes(unpacked("pins/0001", "db"))
+    with closing(sqlite3.connect(tmp_path / "old.db")) as connection:
+        connection.executescript(script)
+    return closing(open_database(tmp_path / "old.db"))
+
+
+def test_an_old_pin_keeps_the_tree_that_was_chosen_then_however_often_it_was_chosen_since(tmp_path):
+    script = """
+        INSERT INTO trees VALUES (2, 1, 'Secret', 1, '2099-01-02 00:00:00', NULL);
+        CREATE TEMP TABLE copied AS SELECT * FROM tree_versions WHERE version = 2;
+        UPDATE copied SET tree_id = 2, version = 1, document = json_set(document, '$.name', 'Secret');
+        INSERT INTO tree_versions SELECT * FROM copied;
+        UPDATE trees SET chosen_at = '2099-01-01 00:00:00' WHERE id = 1;
+        INSERT INTO activity (project_id, author, deed, created_at)
+        SELECT 1, 'admin', 'made the project open on the tree "Kitchen"', min(created_at) FROM dashboard_changes;
+    """
+    with upgraded_after(tmp_path, script) as database:
+        assert shown_by_link(database, "pins/0001") == held("pins/0001")["shown"]
+
+
+def test_an_old_pin_whose_data_had_gone_takes_no_later_metric(tmp_path):
+    script = """
+        DELETE FROM pins WHERE page IS NOT 'metrics';
+        UPDATE pins SET title = 'Win rate';
+        DELETE FROM series; DELETE FROM chunks; DELETE FROM journals; DELETE FROM ratings; DELETE FROM attached_cells;
+        PRAGMA foreign_keys = ON; DELETE FROM runs;
+    """
+    with upgraded_after(tmp_path, script) as database:
+        resolve_old_pins(database, VIEWS)
+        caller = credentials.administrator(database)
+        add_variant(database, caller, 1, "Later", salary=5)
+        problems = {
+            panel.problem for panel in contents_of(database, caller, VIEWS, 1, for_outsiders=True).panels
+        }
+    assert problems == {"What was pinned here has gone."}

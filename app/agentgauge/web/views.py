@@ -130,7 +130,8 @@ class ViewResult(Generic[Resolved_co]):
 
     `charts` have their tables, and go by ids that pins store. `aliases` lead from a chart's place on the page,
     such as `curves-1`, to its id. `uses_ratings` keeps a frozen chart from raters who may not see every rating
-    yet. `reasons` ask for the verdict behind the sentence, which is shared along with it.
+    yet. `reasons` ask for the verdict behind the sentence, which is shared along with it. `waiting` says
+    why charts are missing, where that will pass.
     """
 
     parameters: Resolved_co
@@ -140,6 +141,7 @@ class ViewResult(Generic[Resolved_co]):
     aliases: Mapping[str, str] = field(default_factory=dict)
     uses_ratings: bool = True
     reasons: ViewParameters | None = None
+    waiting: str = ""
 
     def parameters_of(self, chart: str | None) -> Resolved_co:
         """What a pin of that chart stores or, with no chart, a pin of the verdict."""

@@ -87,7 +87,9 @@ def rename(
         earlier, row.name = row.name, checked_board_name(name)
         if row.name != earlier:
             row.revision += 1
-            record(session, caller, row, f"changed the name, which was {quoted(earlier)}, of")
+            record(
+                session, caller, row, f"gave the name {quoted(row.name)}, in place of {quoted(earlier)}, to"
+            )
         return view(session, row)
 
 

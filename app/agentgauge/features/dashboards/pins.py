@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from agentgauge.access.roles import Caller, row_for
@@ -45,6 +45,7 @@ class StoredPin:
     width: Width
     subject: PinSubject | None
     resolved: bool
+    default_title: bool
     frozen_at: datetime | None
     revision: int
 
@@ -62,6 +63,7 @@ class NewPin:
     width: Width = "full"
     subject: PinSubject | None = None
     uses_ratings: bool = True
+    default_title: bool = False
     picture: Picture | None = None
     verdict: int | VerdictQuestion | None = None
 
@@ -83,7 +85,7 @@ def add(db: Database, caller: Caller, *, dashboard_id: int, new: NewPin) -> Stor
 def prepare(db: Database, caller: Caller, project_id: int, new: NewPin) -> PinRow:
     """Do the slow part of pinning before the dashboard is locked: packing a chart, or saving a verdict."""
     row = PinRow(project_id=project_id, kind=new.kind, width=new.width, uses_ratings=new.uses_ratings)
-    row.title, row.note = new.title.strip(), new.note.strip()
+    row.title, row.default_title, row.note = new.title.strip(), new.default_title, new.note.strip()
     if new.subject is not None:
         _set_subject(row, new.subject)
     if new.picture is not None:
@@ -171,6 +173,7 @@ def change(
             record(session, caller, board, f"changed the {' and '.join(changed)} of {_named(row)} on")
             for part, value in changed.items():
                 setattr(row, part, value)
+            row.default_title &= "title" not in changed
             row.revision += 1
         return _stored(row)
 
@@ -217,11 +220,18 @@ def unresolved(db: Database) -> list[StoredPin]:
         return [_stored(row) for row in session.scalars(select(PinRow).where(~PinRow.resolved))]
 
 
-def resolve(db: Database, *, pin_id: int, subject: PinSubject) -> None:
+def resolve(db: Database, *, pin_id: int, subject: PinSubject, default_title: bool) -> None:
     """Store the subject that the view of an unresolved pin has filled in. This is for the server's own use."""
     with db.write() as session:
         for row in session.scalars(select(PinRow).where(PinRow.id == pin_id, ~PinRow.resolved)).all():
             _set_subject(row, subject)
+            row.default_title = default_title
+
+
+def retitle(db: Database, *, pin_id: int, title: str) -> None:
+    """Keep a default title in step with its chart's. This is for the server's own use."""
+    with db.write() as session:
+        session.execute(update(PinRow).filter_by(id=pin_id, default_title=True).values(title=title))
 
 
 def _is_withheld(session: Session, caller: Caller, row: PinRow) -> bool:
@@ -283,6 +293,7 @@ def _stored(row: PinRow) -> StoredPin:
         row.width,
         None if row.view is None else PinSubject(row.view, row.parameters or {}, row.chart),
         row.resolved,
+        row.default_title,
         row.frozen_at,
         row.revision,
     )

@@ -74,6 +74,7 @@ def show_history(db: Database, caller: Caller, project_id: int, asked: HistoryPa
         narrowed={"grid": shown.but(scenario=None)},
         uses_ratings=reads_ratings(metrics),
         reasons=shown.verdict_on(traced.drops[0]) if traced.drops else None,
+        waiting="Its builds have runs that are still going." if traced.unfinished and not traced.grid else "",
         stored=stored,
         found=found,
     )

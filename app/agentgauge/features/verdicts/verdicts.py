@@ -107,9 +107,15 @@ def ask_with_evidence(
 
 
 def _pinned_pair(db: Database, caller: Caller, project_id: int, question: VerdictQuestion) -> tuple[str, ...]:
+    """Find the baseline and the build to hold against it: the one that the question names, or else the newest."""
     if question.variants or question.all_variants:
         return ()
-    return variants.baseline_and_latest(db, caller, project_id=project_id)
+    pair = variants.baseline_and_latest(db, caller, project_id=project_id)
+    named = {question.first, question.second} - {None}
+    if not pair or named <= set(pair):
+        return pair
+    others = [name for name in variants.names(db, caller, project_id=project_id) if name in named - {pair[0]}]
+    return (pair[0], *(others or pair[1:])) if len(others) < 2 else ()
 
 
 def _tree_for(db: Database, caller: Caller, *, project_id: int, question: VerdictQuestion) -> StoredTree:

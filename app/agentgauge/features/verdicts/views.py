@@ -244,15 +244,14 @@ def live_verdict(db: Database, caller: Caller, project_id: int, asked: VerdictPa
 
     palette = colours(variants.names(db, caller, project_id=project_id))
     parts = VerdictParts(answer, project_id, palette, node_address, asked.drawn)
-    # The next build would take this one's place beside the baseline.
-    compared = (
-        tuple(sorted(each.name for each in answer.verdict.variants)) if answer.baseline else shown.variant
-    )
+    # The drawn variant must stay among those compared, whichever builds and baseline come later.
+    compared = tuple(each.name for each in answer.verdict.variants) if answer.baseline else shown.variant
+    icicle = shown.but(drawn=parts.drawn and parts.drawn.name, variant=compared, all_variants=not compared)
     return VerdictResult(
         parameters=shown,
         sentence=answer.verdict.headline,
         charts=parts.charts,
-        narrowed={"icicle": shown.but(drawn=parts.drawn and parts.drawn.name, variant=compared)},
+        narrowed={"icicle": icicle},
         uses_ratings=parts.uses_ratings,
         title=asked.node or answer.verdict.tree,
         parts=parts,

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import JSON, ForeignKey, true
+from sqlalchemy import JSON, ForeignKey, false, true
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agentgauge.store.tables.base import (
@@ -39,6 +39,7 @@ class PinRow(BaseRow):
     """A chart, a verdict or a note on a dashboard. `view`, `parameters` and `chart` are its `PinSubject`.
 
     A frozen chart is its `document`, in layout `encoding`. A frozen verdict is the view of a saved verdict.
+    A live pin's `default_title` is its chart's own, and follows that through renames.
     """
 
     __tablename__ = "pins"
@@ -49,6 +50,7 @@ class PinRow(BaseRow):
     position: Mapped[int]
     kind: Mapped[Kind] = mapped_column(UserText)
     title: Mapped[str]
+    default_title: Mapped[bool] = mapped_column(default=False, server_default=false())
     note: Mapped[str]
     width: Mapped[Width] = mapped_column(UserText)
     view: Mapped[str | None]

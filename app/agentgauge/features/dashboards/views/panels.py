@@ -11,7 +11,7 @@ from agentgauge.access import credentials
 from agentgauge.access.roles import Caller
 from agentgauge.charts.base import Chart
 from agentgauge.charts.frozen import Picture, detached
-from agentgauge.errors import NotFound, Refusal, Unavailable
+from agentgauge.errors import Forbidden, NotFound, Refusal, Unavailable
 from agentgauge.features.dashboards import boards, links, pins
 from agentgauge.features.dashboards.pins import Kind, StoredPin, Width
 from agentgauge.features.dashboards.subjects import PinSubject
@@ -121,12 +121,14 @@ def resolve_old_pins(db: Database, views: Sequence[View[Any]]) -> None:
 
 
 def _resolved(db: Database, project: ProjectViews, pin: StoredPin) -> PinSubject:
+    """Settle an old pin's subject. One that has gone keeps its blanks, so that no later default can fill them."""
     assert pin.subject is not None
     if pin.resolved:
         return pin.subject
-    subject = project.resolved(pin.subject, pin.title).subject
+    source = project.resolved(pin.subject, pin.title)
+    subject, is_default = (source.subject, source.title == pin.title) if source else (pin.subject, False)
     with suppress(Unavailable):
-        pins.resolve(db, pin_id=pin.id, subject=subject)
+        pins.resolve(db, pin_id=pin.id, subject=subject, default_title=is_default)
     return subject
 
 
@@ -138,10 +140,15 @@ def _panel(db: Database, caller: Caller, project: ProjectViews, pin: StoredPin, 
     try:
         if pin.kind == "chart" and pin.frozen_at is not None:
             return _with_picture(panel, pins.picture(db, caller, pin_id=pin.id), for_outsiders)
-        return _filled(panel, project.pinned(_resolved(db, project, pin)), for_outsiders)
+        source = project.pinned(_resolved(db, project, pin))
+        if pin.default_title and source.title != pin.title:
+            panel = replace(panel, title=source.title)
+            with suppress(Unavailable):
+                pins.retitle(db, pin_id=pin.id, title=source.title)
+        return _filled(panel, source, for_outsiders)
     except Refusal as refusal:
         # To a blind rater, ratings that are still hidden would seem to have gone.
-        if pins.is_withheld(db, caller, pin_id=pin.id):
+        if isinstance(refusal, Forbidden) or pins.is_withheld(db, caller, pin_id=pin.id):
             return replace(panel, problem=WITHHELD)
         problem, cause = _GONE if isinstance(refusal, NotFound) else _FAILED, refusal.message
     except Exception:

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from agentgauge.access.roles import Caller
 from agentgauge.charts.frozen import Picture
-from agentgauge.errors import BadInput, NotFound
+from agentgauge.errors import BadInput, Conflict, NotFound, Refusal
 from agentgauge.features.dashboards.pins import Kind, NewPin, Width
 from agentgauge.features.dashboards.subjects import PinSubject, ids_by_name
 from agentgauge.features.trees import trees
@@ -51,7 +51,9 @@ class PinSource:
 
     def pin(self, *, frozen: bool = False, title: str = "", note: str = "", width: Width = "full") -> NewPin:
         kind: Kind = "verdict" if self.verdict else "chart"
-        new = NewPin(kind, title.strip() or self.title, note, width, self.subject, self.result.uses_ratings)
+        title = title.strip() or self.title
+        is_default = title == self.title and not frozen
+        new = NewPin(kind, title, note, width, self.subject, self.result.uses_ratings, is_default)
         if self.verdict is None:
             return replace(new, picture=self.picture) if frozen else new
         if self.verdict.saved:
@@ -110,11 +112,11 @@ class ProjectViews:
         asked = self._with_names(subject)
         result = self.show(asked)
         if result.parameters_of(subject.chart) != asked or subject.chart not in (None, *result.charts):
-            raise NotFound("The project no longer has the data that it was drawn from.")
+            raise _missing(result)
         return PinSource(subject, result)
 
-    def resolved(self, subject: PinSubject, title: str) -> PinSource:
-        """Fill in the defaults of a pin that was stored as an address.
+    def resolved(self, subject: PinSubject, title: str) -> PinSource | None:
+        """Fill in the defaults of a pin that was stored as an address. None if what it showed has gone.
 
         The view must keep all that the address asked for, unless the title shows that it fell back even then.
         """
@@ -124,7 +126,9 @@ class ProjectViews:
         shown = (dict(result.parameters), dict(result.parameters_of(chart)))
         is_kept = all(any(each[key] == getattr(asked, key) for each in shown) for key in subject.parameters)
         if chart not in (None, *result.charts) or not (is_kept or self.source(asked, chart).title == title):
-            raise NotFound("The project no longer has the data that it was drawn from.")
+            if result.waiting:
+                raise _missing(result)
+            return None
         return self.source(asked, chart)
 
     def address(self, subject: PinSubject | None) -> str | None:
@@ -158,7 +162,8 @@ class ProjectViews:
                 try:
                     values[key] = _each(values[key], names)
                 except KeyError:
-                    raise NotFound(f"One of the {table} that it was pinned with has been removed.") from None
+                    cause = f"A {table.removesuffix('s')} that it showed has been removed."
+                    raise NotFound(cause, hint="An editor can remove this pin under Arrange.") from None
         try:
             return view.parameters.model_validate(values)
         except ValidationError:
@@ -171,6 +176,13 @@ class ProjectViews:
             tree_id, version = values.get("tree", 0), values.get("version")
             return trees.get(db, reader, tree_id=tree_id, version=version, project_id=project_id).node_ids
         return ids_by_name(db, reader, project_id=project_id, table=table)
+
+
+def _missing(result: ViewResult[Any]) -> Refusal:
+    """Say why a view's result lacks what was pinned."""
+    if result.waiting:
+        return Conflict(result.waiting)
+    return NotFound("The project no longer has the data that it was drawn from.")
 
 
 def _references(kind: type[ViewParameters], values: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
