@@ -9,7 +9,7 @@ import typer
 from agentgauge.cli.evidence import evidence_of
 from agentgauge.cli.gating import Gating, read_tree, show_gate, with_gating
 from agentgauge.cli.options import with_read_options
-from agentgauge.cli.output import print_json, print_warnings, results
+from agentgauge.cli.output import PlainConsole, print_json, print_warnings
 from agentgauge.cli.verdict_tables import show_verdict
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions
@@ -54,9 +54,9 @@ def evaluate(
         document = {field.name: getattr(verdict, field.name) for field in fields(verdict)}
         print_json(document | {"warnings": warnings, "gate": gate})
     else:
-        show_verdict(results(), verdict, (gate.baseline, gate.candidate) if gate else ())
+        show_verdict(PlainConsole(), verdict, (gate.baseline, gate.candidate) if gate else ())
         if gate:
-            show_gate(results(), gate)
+            show_gate(PlainConsole(), gate)
     if gate and not gate.passed:
         raise typer.Exit(1)
 

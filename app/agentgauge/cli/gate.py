@@ -10,7 +10,7 @@ import typer
 from agentgauge.cli.gating import Gating, read_tree, show_gate, with_gating
 from agentgauge.cli.imports import import_files
 from agentgauge.cli.options import with_read_options
-from agentgauge.cli.output import print_json, print_warnings, results
+from agentgauge.cli.output import PlainConsole, print_json, print_warnings
 from agentgauge.cli.projects import Token, Url, open_project
 from agentgauge.errors import BadInput
 from agentgauge.features.runs.variants import VariantUpdate
@@ -83,7 +83,7 @@ def gate(
     if gating.as_json:
         print_json(result)
     else:
-        show_gate(results(), result)
+        show_gate(PlainConsole(), result)
     if not result.passed:
         raise typer.Exit(1)
 

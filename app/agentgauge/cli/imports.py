@@ -9,7 +9,7 @@ from rich.progress import Progress
 
 from agentgauge import settings
 from agentgauge.cli.options import with_read_options
-from agentgauge.cli.output import notices, print_json, print_warnings, say
+from agentgauge.cli.output import PlainConsole, print_json, print_warnings, say
 from agentgauge.cli.projects import OpenProject, Token, Url, open_project
 from agentgauge.features.imports.history import Import
 from agentgauge.features.imports.summary import outcome
@@ -53,7 +53,7 @@ def import_command(
 
 def import_files(project: OpenProject, paths: Sequence[Path], options: ReadOptions) -> Import:
     """Import the files behind a progress bar, and wait for the end."""
-    console = notices()
+    console = PlainConsole(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Importing", total=1)
 

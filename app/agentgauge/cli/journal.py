@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 
 from agentgauge.cli.options import with_read_options
-from agentgauge.cli.output import print_json, print_warnings, results
+from agentgauge.cli.output import PlainConsole, print_json, print_warnings
 from agentgauge.errors import BadInput
 from agentgauge.formats import journals
 from agentgauge.formats.base import ReadOptions
@@ -54,7 +54,7 @@ def journal(
     if as_json:
         print_json(found)
     else:
-        _show(results(), found)
+        _show(PlainConsole(), found)
 
 
 def _read(path: Path, options: ReadOptions) -> tuple[dict[str, list[Journal]], list[str]]:

@@ -19,7 +19,7 @@ COMMANDS = {
     "import": "agentgauge.cli.imports",
     "gate": "agentgauge.cli.gate",
     "journal": "agentgauge.cli.journal",
-    "sweep": "agentgauge.cli.sweep",
+    "sweep": "agentgauge.cli.sweep.command",
     "send": "agentgauge.cli.send",
     "token": "agentgauge.cli.accounts",
     "user": "agentgauge.cli.accounts",

@@ -4,19 +4,15 @@ All that a command prints passes through here, so that no control character in a
 """
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
-
-import typer
-
-from agentgauge.wording import CONTROLS, visible
-
-if TYPE_CHECKING:
-    from rich.console import Console
 from typing import Any
 
+import msgspec
+import typer
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.segment import Segment
 from rich.text import Text
+
+from agentgauge.wording import CONTROLS, visible
 
 
 def say(*fields: object, err: bool = False) -> None:
@@ -24,22 +20,8 @@ def say(*fields: object, err: bool = False) -> None:
     typer.echo("\t".join(visible(str(field)) for field in fields), err=err)
 
 
-def results() -> "Console":
-    """Make a console for results."""
-
-    return PlainConsole()
-
-
-def notices() -> "Console":
-    """Make a console for progress and warnings."""
-
-    return PlainConsole(stderr=True)
-
-
 def print_json(document: object) -> None:
     """Print strict JSON: a value that is not finite becomes null."""
-    import msgspec
-
     text = CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", msgspec.json.encode(document).decode())
     typer.echo(msgspec.json.format(text))
 

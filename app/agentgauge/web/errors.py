@@ -27,6 +27,8 @@ from agentgauge.errors import (
 )
 from agentgauge.store.faults import refusal_for
 from agentgauge.web.forms import SentBefore, address_of
+from agentgauge.web.signed_out import SignInFirst
+from agentgauge.web.templating import render
 from agentgauge.web.unsent import UnsentForm
 from agentgauge.wording import quoted
 
@@ -108,10 +110,6 @@ def _error(request: Request, status: int, fault: Diagnostic, field: str | None =
 
 
 def _error_page(request: Request, status: int, title: str, detail: str) -> Response:
-    # Templates bring most of the product with them, and the server starts without.
-    from agentgauge.web.signed_out import SignInFirst
-    from agentgauge.web.templating import render
-
     path, form = request.scope["path"], getattr(request.state, "form", None)
     if status == 401 and not path.startswith("/links/"):
         if request.method == "POST" and form is None and "x-refresh" not in request.headers:
@@ -134,8 +132,6 @@ def _error_page(request: Request, status: int, title: str, detail: str) -> Respo
 
 
 def _sent_before(request: Request, refusal: SentBefore) -> Response:
-    from agentgauge.web.templating import render
-
     unsent = UnsentForm.of(request, request.state.form)
     return render(
         request,
@@ -165,9 +161,8 @@ def _place(fault: Mapping[str, Any]) -> str:
     """Write pydantic's location as a path, such as `points[3].value`."""
     if fault["type"] == "json_invalid":
         return ""
-    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"][1:]).lstrip(
-        "."
-    )
+    steps = (f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"][1:])
+    return "".join(steps).lstrip(".")
 
 
 def _describe(fault: Mapping[str, Any]) -> str:

@@ -13,7 +13,7 @@ from agentgauge.anytime.engines import open_engine
 from agentgauge.anytime.planning import agent_steps
 from agentgauge.anytime.policies.interface import Policy
 from agentgauge.anytime.running import SweepProgress, run
-from agentgauge.cli.output import notices
+from agentgauge.cli.output import PlainConsole
 from agentgauge.errors import Refusal
 from agentgauge.wording import count, duration
 
@@ -28,7 +28,7 @@ def play(
     policy: type[Policy] | None,
 ) -> Refusal | None:
     """Play the sweep. Return what cut it short, if there are results to show all the same."""
-    console = notices()
+    console = PlainConsole(stderr=True)
     if not progress.finished and scheduler is None and policy is None:
         _announce(progress, threads)
     bar = rich.progress.Progress(console=console, transient=True, disable=not console.is_terminal)
@@ -51,7 +51,7 @@ def play(
 def _announce(progress: SweepProgress, threads: int) -> None:
     plan = progress.plan
     if (seconds := chunks.estimated_seconds(plan, threads, progress.tally.repeats)) > _WORTH_A_WORD_SECONDS:
-        notices().print(
+        PlainConsole(stderr=True).print(
             f"{'Up to ' if plan.target_se else ''}{agent_steps(plan, plan.repeats):,} agent-steps: "
             f"about {duration(round(seconds))} on {count(threads, 'thread')}. Ctrl-C keeps what is finished.",
             soft_wrap=True,

@@ -8,7 +8,7 @@ import rich.table
 from agentgauge.anytime.analyses import advice, answers, tables
 from agentgauge.anytime.analyses.surface import Surface, by_size
 from agentgauge.charts.base import spaced
-from agentgauge.cli.output import results
+from agentgauge.cli.output import PlainConsole
 from agentgauge.wording import number
 
 _GRID_LINES = 8
@@ -18,7 +18,7 @@ _TABLE_WIDTH = 250
 
 def print_result(surfaces: Sequence[Surface], analysis: str | None) -> None:
     if analysis is not None:
-        results().print(advice.opening(surfaces), style="bold")
+        PlainConsole().print(advice.opening(surfaces), style="bold")
         _print_table(tables.table(analysis, surfaces))
     elif surfaces[0].panel.plan.target_score is not None:
         _print_advice(surfaces)
@@ -27,7 +27,7 @@ def print_result(surfaces: Sequence[Surface], analysis: str | None) -> None:
 
 
 def _print_advice(surfaces: Sequence[Surface]) -> None:
-    console = results()
+    console = PlainConsole()
     for index, alike in enumerate(by_size(surfaces)):
         if index:
             console.print()
@@ -41,7 +41,7 @@ def _print_advice(surfaces: Sequence[Surface]) -> None:
 
 
 def _print_heatmaps(surfaces: Sequence[Surface]) -> None:
-    console, headline, policy = results(), answers.headline(surfaces), surfaces[0].panel.plan.policy
+    console, headline, policy = PlainConsole(), answers.headline(surfaces), surfaces[0].panel.plan.policy
     console.print(headline, style="bold")
     for surface in (each for each in surfaces if not policy or each.panel.mode == "policy"):
         if surface.complete and (finding := answers.finding(surface)) != headline:
@@ -55,7 +55,7 @@ def _print_heatmaps(surfaces: Sequence[Surface]) -> None:
 
 
 def _print_table(table: tables.AnalysisTable) -> None:
-    listed, console = rich.table.Table(*table.columns, box=None), results()
+    listed, console = rich.table.Table(*table.columns, box=None), PlainConsole()
     for row in table.rows:
         listed.add_row(*(number(each, 4) if isinstance(each, float | None) else str(each) for each in row))
     console.width = _TABLE_WIDTH
