@@ -1,6 +1,6 @@
 """Returns lists a page at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -8,6 +8,7 @@ from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 T = TypeVar("T")
+Other = TypeVar("Other")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,10 @@ class Page(Generic[T]):
     total: int
     limit: int
     offset: int
+
+    def holding(self, items: Iterable[Other]) -> "Page[Other]":
+        """The same page of the list, with these in place of its items."""
+        return Page(list(items), self.total, self.limit, self.offset)
 
 
 def page_of(

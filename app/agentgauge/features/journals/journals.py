@@ -80,7 +80,7 @@ def list_journals(
         page: Page[Listed] = page_of(session, chosen, window, lambda *row: row)
     found = derived(db, project_id, [run.id for run, _, _ in page.items], [FIGURES])
     items = [_summary(*row, outline(row[0].name, [found[row[0].id][FIGURES]])) for row in page.items]
-    return Page(items, page.total, page.limit, page.offset)
+    return page.holding(items)
 
 
 def get(db: Database, caller: Caller, *, run_id: int, agent: str | None = None) -> StoredJournal:

@@ -76,7 +76,7 @@ def get_curves(
     """
     measured = metrics.load(db, caller, project_id=project_id, selection=selection)
     page = metrics.curves(db, measured, by=by, window=window, agent=agent, order=order)
-    return encoded(Page([_line(curve) for curve in page.items], page.total, page.limit, page.offset))
+    return encoded(page.holding(_line(curve) for curve in page.items))
 
 
 @router.get("/heatmap")

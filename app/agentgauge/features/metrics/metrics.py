@@ -138,21 +138,13 @@ def _by_variant(db: Database, measured: MetricRuns, window: Window, order: Order
     else:
         ranked = standings_page(measured, Window(len(grouped)), order).items
         page = slice_of([each.variant for each in ranked if each.variant in grouped], window)
-    return Page(
-        [_of_variant(db, name, grouped[name], measured.over_agents) for name in page.items],
-        page.total,
-        page.limit,
-        page.offset,
-    )
+    return page.holding(_of_variant(db, name, grouped[name], measured.over_agents) for name in page.items)
 
 
 def _by_run(db: Database, measured: MetricRuns, window: Window) -> Page[Curve]:
     page = _newest([each for each, _ in measured.runs], window)
-    lines = [
-        _line(each.unit.name, each, drawn)
-        for each, drawn in zip(page.items, sketches_of(db, page.items, measured.over_agents), strict=True)
-    ]
-    return Page(lines, page.total, page.limit, page.offset)
+    sketched = zip(page.items, sketches_of(db, page.items, measured.over_agents), strict=True)
+    return page.holding(_line(each.unit.name, each, drawn) for each, drawn in sketched)
 
 
 def _by_agent(db: Database, measured: MetricRuns, window: Window, agent: str | None) -> Page[Curve]:
@@ -169,7 +161,7 @@ def _by_agent(db: Database, measured: MetricRuns, window: Window, agent: str | N
         raise NotFound(message, hint=nearest(agent, series.agents), field="agent")
     page = slice_of([code for code, name in enumerate(series.agents) if agent in (None, name)], window)
     lines = [_line(name, run, sketch(points)[0]) for name, points in _of_agents(series, page.items)]
-    return Page(lines, page.total, page.limit, page.offset)
+    return page.holding(lines)
 
 
 def _of_agents(series: Series, codes: list[int]) -> Iterator[tuple[str, Series]]:

@@ -57,8 +57,7 @@ def search_runs(
 
         page = slice_of(query.apply(views, value_of), window)
         latest = runs.latest_of(session, page.items)
-        found = [replace(views[run_id], latest=latest[run_id]) for run_id in page.items]
-        return Page(found, page.total, page.limit, page.offset)
+        return page.holding(replace(views[run_id], latest=latest[run_id]) for run_id in page.items)
 
 
 def _said(run: MlflowRun, field: Field) -> Any:

@@ -63,8 +63,7 @@ def list_ratings(
     sought = (rater or "").casefold()
     found = [r for r in ratings if variant in (None, r.variant) and sought in r.rater.name.casefold()]
     page = slice_of(sorted(found, key=lambda r: (r.submitted_at, r.id), reverse=True), window)
-    items = [_listed(lineage.newest.rubric, rating) for rating in page.items]
-    return Page(items, page.total, page.limit, page.offset)
+    return page.holding(_listed(lineage.newest.rubric, rating) for rating in page.items)
 
 
 def as_sheet(

@@ -108,9 +108,7 @@ def list_variants(
             for some in batches(page.items)
             for row in session.scalars(shown(project_id).where(VariantRow.name.in_(some)))
         }
-        return Page(
-            [_view(rows[name], dates[name]) for name in page.items], page.total, page.limit, page.offset
-        )
+        return page.holding(_view(rows[name], dates[name]) for name in page.items)
 
 
 def names(db: Database, caller: Caller, *, project_id: int) -> list[str]:

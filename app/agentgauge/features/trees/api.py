@@ -328,7 +328,7 @@ class LeafMapping(Body):
 @router.get("/library/trees")
 def list_library(window: Paging, caller: SignedIn, db: Db, deleted: bool = False) -> Page[LibraryTree]:
     page = library.list_entries(db, caller, window=window, deleted=deleted)
-    return Page([LibraryTree.of(entry) for entry in page.items], page.total, page.limit, page.offset)
+    return page.holding(LibraryTree.of(entry) for entry in page.items)
 
 
 @router.post("/library/trees", status_code=201, openapi_extra=TAKES_A_TREE)

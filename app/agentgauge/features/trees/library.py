@@ -56,7 +56,7 @@ def list_entries(
     with db.read() as session:
         users = map(str, session.scalars(query.order_by(LibraryTreeRow.id.desc())))
         page = slice_of([*users, *(() if deleted else KEYS)], window)
-        return Page([_entry(session, caller, key) for key in page.items], page.total, page.limit, page.offset)
+        return page.holding(_entry(session, caller, key) for key in page.items)
 
 
 def get(db: Database, caller: Caller, *, key: str) -> LibraryEntry:

@@ -50,7 +50,7 @@ def suggestions(
     catalogue = catalogue_of(db, caller, project_id)
     wanted = find.casefold().split()
     page = slice_of([n for n in catalogue.metrics if all(word in n.casefold() for word in wanted)], window)
-    return Page(suggested(db, caller, catalogue, page.items), page.total, page.limit, page.offset)
+    return page.holding(suggested(db, caller, catalogue, page.items))
 
 
 def settled(

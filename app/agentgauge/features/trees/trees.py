@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
-from datetime import datetime
 from itertools import count
 
 from sqlalchemy import Select, select
@@ -32,13 +31,6 @@ class TreeSummary:
     id: int
     name: str
     version: int
-
-
-@dataclass(frozen=True, slots=True)
-class TreeVersionInfo:
-    version: int
-    author: str
-    created_at: datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,18 +140,6 @@ def list_trees(
         project_for(session, caller, project_id, "read")
         query = _in_order(project_id, deleted).with_only_columns(TreeRow.id, TreeRow.name, TreeRow.version)
         return page_of(session, query, window, TreeSummary)
-
-
-def list_versions(db: Database, caller: Caller, *, tree_id: int, window: Window) -> Page[TreeVersionInfo]:
-    """List a tree's versions, newest first."""
-    query = (
-        select(TreeVersionRow.version, TreeVersionRow.author, TreeVersionRow.created_at)
-        .where(TreeVersionRow.tree_id == tree_id)
-        .order_by(TreeVersionRow.version.desc())
-    )
-    with db.read() as session:
-        row_for(session, caller, TreeRow, tree_id, "read", "tree")
-        return page_of(session, query, window, TreeVersionInfo)
 
 
 def with_node(db: Database, caller: Caller, *, preferred: StoredTree, node: int | str) -> StoredTree | None:

@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
-from agentgauge.access.roles import Caller
+from sqlalchemy import select
+
+from agentgauge.access.roles import Caller, row_for
 from agentgauge.features.trees import trees
 from agentgauge.features.trees.trees import StoredTree
 from agentgauge.scoring.trees.changes import changes
 from agentgauge.store.database import Database
-from agentgauge.store.paging import Page, Window
+from agentgauge.store.paging import Page, Window, page_of
+from agentgauge.store.tables.trees import TreeRow, TreeVersionRow
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,19 +27,18 @@ class Revision:
 
 def revisions(db: Database, caller: Caller, *, tree_id: int, window: Window) -> Page[Revision]:
     """List a tree's versions, newest first, each with its changes."""
-    page = trees.list_versions(db, caller, tree_id=tree_id, window=window)
-    wanted = {number for each in page.items for number in (each.version, each.version - 1) if number}
-    known = {number: trees.get(db, caller, tree_id=tree_id, version=number) for number in wanted}
-    items = [
-        Revision(
-            each.version,
-            each.author,
-            each.created_at,
-            between(known[each.version - 1], known[each.version]) if each.version > 1 else [],
-        )
-        for each in page.items
-    ]
-    return Page(items, page.total, page.limit, page.offset)
+    row = TreeVersionRow
+    query = select(row.version, row.author, row.created_at).filter_by(tree_id=tree_id)
+    load = cache(lambda version: trees.get(db, caller, tree_id=tree_id, version=version))
+
+    def revision(version: int, author: str, created_at: datetime) -> Revision:
+        changed = between(load(version - 1), load(version)) if version > 1 else []
+        return Revision(version, author, created_at, changed)
+
+    with db.read() as session:
+        row_for(session, caller, TreeRow, tree_id, "read", "tree")
+        page = page_of(session, query.order_by(row.version.desc()), window, lambda *columns: columns)
+    return page.holding(revision(*columns) for columns in page.items)
 
 
 def between(old: StoredTree, new: StoredTree) -> list[str]:
