@@ -7,14 +7,11 @@ from fastapi import APIRouter, Form, Response, UploadFile
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse
 
-from agentgauge.access.roles import Caller
 from agentgauge.features.archives.exporting import SUFFIX, export
 from agentgauge.features.archives.importing import ImportedProject, import_archive
 from agentgauge.features.dashboards.views.panels import resolve_old_pins
 from agentgauge.features.projects import projects
 from agentgauge.scratch import scratch_file
-from agentgauge.settings import Settings
-from agentgauge.store.database import Database
 from agentgauge.web.dependencies import Config, Db, SignedIn, Views
 from agentgauge.web.downloads import answers_with, file_name
 
@@ -28,7 +25,14 @@ router = APIRouter(tags=["archives"])
 )
 def export_project(project_id: int, caller: SignedIn, db: Db, settings: Config) -> Response:
     """Download the project, less what was deleted or undone, as one file that this release and later ones import."""
-    return archive_download(db, caller, settings, project_id)
+    name = file_name(projects.get(db, caller, project_id=project_id).name + SUFFIX)
+    # The file also removes itself once it is forgotten: after a refusal, or a download broken off.
+    kept = ExitStack()
+    path = kept.enter_context(scratch_file())
+    export(db, caller, settings, project_id=project_id, path=path)
+    return FileResponse(
+        path, filename=name, media_type="application/octet-stream", background=BackgroundTask(kept.close)
+    )
 
 
 @router.post("/archives", status_code=201)
@@ -46,14 +50,3 @@ def import_project(
     )
     resolve_old_pins(db, views)
     return project
-
-
-def archive_download(db: Database, caller: Caller, settings: Settings, project_id: int) -> Response:
-    name = file_name(projects.get(db, caller, project_id=project_id).name + SUFFIX)
-    # The file also removes itself once it is forgotten: after a refusal, or a download broken off.
-    kept = ExitStack()
-    path = kept.enter_context(scratch_file())
-    export(db, caller, settings, project_id=project_id, path=path)
-    return FileResponse(
-        path, filename=name, media_type="application/octet-stream", background=BackgroundTask(kept.close)
-    )

@@ -1,6 +1,6 @@
 """Posting events, and reading journals and their evidence."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 from fastapi import APIRouter, Depends, Response
@@ -32,26 +32,7 @@ class InteractionTag(Body):
     seen: str | None = None
 
 
-async def _selection(
-    agent: str = "",
-    kind: str = "",
-    name: str = "",
-    task: str = "",
-    scope: str = "",
-    search: str = "",
-    outcome: Literal["", "yes", "no"] = "",
-    to: str = "",
-    party: str = "",
-    goal: str = "",
-    player: Literal["", "yes"] = "",
-    interaction: int = 0,
-) -> EventSelection:
-    return EventSelection(
-        agent, kind, name, task, scope, search, outcome, to, party, goal, player, interaction
-    )
-
-
-Selected = Annotated[EventSelection, Depends(_selection)]
+Selected = Annotated[EventSelection, Depends(EventSelection)]
 
 
 @router.post("/runs/{run_id}/events", openapi_extra=declares(EventBatch))

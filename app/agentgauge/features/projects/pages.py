@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from fastapi import APIRouter, Request, Response
 
-from agentgauge.features.archives.api import archive_download
+from agentgauge.features.archives.api import export_project
 from agentgauge.features.home.views import OverviewParameters, show_overview
 from agentgauge.features.mlflow.matching import survey
 from agentgauge.features.projects import projects
@@ -13,7 +13,7 @@ from agentgauge.features.runs import variants
 from agentgauge.features.runs.variants import Variant
 from agentgauge.features.samples import contents
 from agentgauge.store.paging import Window, slice_of
-from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
+from agentgauge.web.dependencies import Db, Paging, SignedIn
 from agentgauge.web.forms import Submitted, redirect
 from agentgauge.web.templating import render
 
@@ -69,9 +69,7 @@ def change_project(project: CurrentProject, form: Submitted, caller: SignedIn, d
     return redirect(f"/projects/{project.id}", "The project is saved.")
 
 
-@router.get("/archive")
-def export_project(project_id: int, caller: SignedIn, db: Db, settings: Config) -> Response:
-    return archive_download(db, caller, settings, project_id)
+router.get("/archive")(export_project)
 
 
 @router.post("/delete")

@@ -32,71 +32,6 @@ _RUNS_A_PAGE = 30
 def runs_page(
     request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db
 ) -> Response:
-    return _page(request, project, window, caller, db)
-
-
-@router.post("/runs")
-def change_runs(
-    form: Submitted, project: CurrentProject, window: Paging, caller: SignedIn, db: Db
-) -> Response:
-    form.shown_by(lambda: _page(form.request, project, window, caller, db))
-    chosen = [
-        int(text) for text in form.texts("runs") if text.isascii() and text.isdigit() and len(text) < 12
-    ]
-    action, many = form.text("action"), count(len(chosen), "run")
-    if action == "move":
-        arranging.change_runs(db, caller, project_id=project.id, run_ids=chosen, variant=form.text("variant"))
-        return _back(form, project, f"Moved {many} to {quoted(form.text('variant'))}.", filtered=False)
-    if action not in ("leave-out", "include"):
-        raise BadInput("Choose what to do with the runs.", field="action")
-    arranging.change_runs(db, caller, project_id=project.id, run_ids=chosen, left_out=action == "leave-out")
-    return _back(form, project, f"Verdicts now {'leave out' if action == 'leave-out' else 'count'} {many}.")
-
-
-@router.post("/runs/regroup")
-def regroup(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
-    form.shown_by(lambda: _page(form.request, project, Window(), caller, db))
-    done = arranging.regroup(db, caller, project_id=project.id, by=form.texts("by"))
-    stayed = f" {count(done.passed_over, 'run')} without those parameters stayed." if done.passed_over else ""
-    return _back(form, project, f"Regrouped {count(done.changed, 'run')}.{stayed}", filtered=False)
-
-
-@router.post("/runs/restore")
-def restore(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
-    done = arranging.restore(db, caller, project_id=project.id)
-    return _back(form, project, f"Put {count(done.changed, 'run')} back.", filtered=False)
-
-
-@router.post("/runs/{run_id}/rename")
-def rename_run(
-    form: Submitted, project: CurrentProject, run_id: int, window: Paging, caller: SignedIn, db: Db
-) -> Response:
-    form.shown_by(lambda: _page(form.request, project, window, caller, db))
-    if runs.get(db, caller, run_id=run_id).project_id != project.id:
-        raise NotFound(f"This project has no run {run_id}.")
-    renamed = runs.change(db, caller, run_id=run_id, name=form.text("name"))
-    return _back(form, project, f"The run is now {quoted(renamed.name)}.")
-
-
-@router.post("/runs/variants/{variant_id}")
-def rename_variant(
-    form: Submitted, project: CurrentProject, variant_id: int, caller: SignedIn, db: Db
-) -> Response:
-    form.shown_by(lambda: _page(form.request, project, Window(), caller, db))
-    _own_variant(db, caller, project, variant_id)
-    revision = form.integer("revision", "The revision")
-    change = variants.VariantUpdate(name=form.text("name"), left_out="left_out" in form, revision=revision)
-    saved = variants.change(db, caller, variant_id=variant_id, change=change)
-    return _back(form, project, f"Saved {quoted(saved.name)}.", filtered=False)
-
-
-def _back(form: Form, project: Project, notice: str, *, filtered: bool = True) -> Response:
-    query = form.request.query_params if filtered else {}
-    kept = {name: query.get(name) for name in ("variant", "state", "limit", "offset")}
-    return redirect(url(f"/projects/{project.id}/runs", **kept), notice)
-
-
-def _page(request: Request, project: Project, window: Window, caller: Caller, db: Database) -> Response:
     window = shorter(request, window, _RUNS_A_PAGE)
     variant = request.query_params.get("variant") or None
     state = next((each for each in get_args(RunState) if each == request.query_params.get("state")), None)
@@ -117,6 +52,67 @@ def _page(request: Request, project: Project, window: Window, caller: Caller, db
         names=names,
         colours=colours(names),
     )
+
+
+@router.post("/runs")
+def change_runs(
+    form: Submitted, project: CurrentProject, window: Paging, caller: SignedIn, db: Db
+) -> Response:
+    form.shown_by(lambda: runs_page(form.request, project, window, caller, db))
+    chosen = [
+        int(text) for text in form.texts("runs") if text.isascii() and text.isdigit() and len(text) < 12
+    ]
+    action, many = form.text("action"), count(len(chosen), "run")
+    if action == "move":
+        arranging.change_runs(db, caller, project_id=project.id, run_ids=chosen, variant=form.text("variant"))
+        return _back(form, project, f"Moved {many} to {quoted(form.text('variant'))}.", filtered=False)
+    if action not in ("leave-out", "include"):
+        raise BadInput("Choose what to do with the runs.", field="action")
+    arranging.change_runs(db, caller, project_id=project.id, run_ids=chosen, left_out=action == "leave-out")
+    return _back(form, project, f"Verdicts now {'leave out' if action == 'leave-out' else 'count'} {many}.")
+
+
+@router.post("/runs/regroup")
+def regroup(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
+    form.shown_by(lambda: runs_page(form.request, project, Window(), caller, db))
+    done = arranging.regroup(db, caller, project_id=project.id, by=form.texts("by"))
+    stayed = f" {count(done.passed_over, 'run')} without those parameters stayed." if done.passed_over else ""
+    return _back(form, project, f"Regrouped {count(done.changed, 'run')}.{stayed}", filtered=False)
+
+
+@router.post("/runs/restore")
+def restore(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
+    done = arranging.restore(db, caller, project_id=project.id)
+    return _back(form, project, f"Put {count(done.changed, 'run')} back.", filtered=False)
+
+
+@router.post("/runs/{run_id}/rename")
+def rename_run(
+    form: Submitted, project: CurrentProject, run_id: int, window: Paging, caller: SignedIn, db: Db
+) -> Response:
+    form.shown_by(lambda: runs_page(form.request, project, window, caller, db))
+    if runs.get(db, caller, run_id=run_id).project_id != project.id:
+        raise NotFound(f"This project has no run {run_id}.")
+    renamed = runs.change(db, caller, run_id=run_id, name=form.text("name"))
+    return _back(form, project, f"The run is now {quoted(renamed.name)}.")
+
+
+@router.post("/runs/variants/{variant_id}")
+def rename_variant(
+    form: Submitted, project: CurrentProject, variant_id: int, caller: SignedIn, db: Db
+) -> Response:
+    form.shown_by(lambda: runs_page(form.request, project, Window(), caller, db))
+    _own_variant(db, caller, project, variant_id)
+    revision = form.integer("revision", "The revision")
+    change = variants.VariantUpdate(name=form.text("name"), left_out="left_out" in form, revision=revision)
+    saved = variants.change(db, caller, variant_id=variant_id, change=change)
+    return _back(form, project, f"Saved {quoted(saved.name)}.", filtered=False)
+
+
+def _back(form: Form, project: Project, notice: str, *, filtered: bool = True) -> Response:
+    query = form.request.query_params if filtered else {}
+    kept = {name: query.get(name) for name in ("variant", "state", "limit", "offset")}
+    return redirect(url(f"/projects/{project.id}/runs", **kept), notice)
 
 
 @router.get("/variants/{variant_id}")

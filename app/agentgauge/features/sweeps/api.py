@@ -21,7 +21,7 @@ from agentgauge.features.sweeps.views import html_report
 from agentgauge.store.paging import Page
 from agentgauge.web.bodies import Body, RawBody, declares, decode, encoded
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
-from agentgauge.web.downloads import csv_download, download
+from agentgauge.web.downloads import answers_with, csv_download, download
 
 router = APIRouter(tags=["sweeps"])
 
@@ -154,7 +154,7 @@ def get_analyses(
 @router.get(
     "/sweeps/{sweep_id}/analyses/{name}",
     description=f"One of {', '.join(tables.NAMES)}.",
-    responses={200: {"content": {"text/csv": {}}}},
+    responses=answers_with("text/csv"),
 )
 def get_analysis(
     sweep_id: int,
@@ -173,9 +173,7 @@ def get_analysis(
     return encoded({name: table.records()})
 
 
-@router.get(
-    "/sweeps/{sweep_id}/report", response_class=Response, responses={200: {"content": {"text/html": {}}}}
-)
+@router.get("/sweeps/{sweep_id}/report", response_class=Response, responses=answers_with("text/html"))
 def get_report(
     sweep_id: int, budget: AskedBudget, caller: SignedIn, db: Db, entropy: Entropy = "share"
 ) -> Response:

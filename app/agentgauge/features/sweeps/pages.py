@@ -18,16 +18,15 @@ from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.projects.projects import Project
 from agentgauge.features.runs import variants
 from agentgauge.features.sweeps import cells, lifecycle, results
-from agentgauge.features.sweeps.api import AskedBudget, AskedSquare
+from agentgauge.features.sweeps.api import AskedBudget, AskedSquare, get_episode, get_report
 from agentgauge.features.sweeps.cells import CellAddress
 from agentgauge.features.sweeps.commands import policy_command
 from agentgauge.features.sweeps.lifecycle import Sweep
-from agentgauge.features.sweeps.views import SweepParameters, html_report, show_sweep
+from agentgauge.features.sweeps.views import SweepParameters, show_sweep
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Window
-from agentgauge.web.bodies import encoded
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn, base_url
-from agentgauge.web.downloads import csv_download, download
+from agentgauge.web.downloads import csv_download
 from agentgauge.web.forms import Form, Submitted, redirect
 from agentgauge.web.templating import render, url
 from agentgauge.wording import quoted
@@ -246,8 +245,7 @@ def download_table(
 
 @router.get("/{sweep_id}/report")
 def download_report(visit: CurrentSweep, budget: AskedBudget, entropy: Entropy = "share") -> Response:
-    report = html_report(visit.sweep.name, visit.surfaces(entropy, budget))
-    return download(report, f"{visit.sweep.name}.html", "text/html")
+    return get_report(visit.sweep.id, budget, visit.caller, visit.db, entropy)
 
 
 @router.get("/{sweep_id}/cell")
@@ -271,9 +269,7 @@ def episode(visit: CurrentSweep, square: AskedSquare, repeat: int = 0) -> Respon
 
     It comes apart from the page, since it may have to wait for the compiler.
     """
-    return encoded(
-        cells.episode(visit.db, visit.caller, sweep_id=visit.sweep.id, square=square, repeat=repeat)
-    )
+    return get_episode(visit.sweep.id, square, visit.caller, visit.db, repeat)
 
 
 @router.post("/{sweep_id}/cell")

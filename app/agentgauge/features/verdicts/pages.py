@@ -12,6 +12,7 @@ from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.runs import variants
 from agentgauge.features.trees import starter, trees
 from agentgauge.features.verdicts import saved_verdicts, verdicts
+from agentgauge.features.verdicts.api import download_verdict
 from agentgauge.features.verdicts.views import (
     AskedVerdict,
     SavedVerdictParameters,
@@ -82,11 +83,7 @@ def verdict_page(
     )
 
 
-@router.get("/verdict.{table_format}")
-def verdict_table(
-    project_id: int, table_format: TableFormat, asked: AskedVerdict, caller: SignedIn, db: Db
-) -> Response:
-    return verdict_download(live_verdict(db, caller, project_id, asked).answer, table_format)
+router.get("/verdict.{table_format}")(download_verdict)
 
 
 @router.post("/verdict/weights")

@@ -6,10 +6,10 @@ from typing import Any
 
 from anyio import from_thread
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import FileResponse
 
 from agentgauge.errors import NotFound
 from agentgauge.features.mlflow import artifacts
+from agentgauge.features.mlflow.api import download_artifact
 from agentgauge.web.dependencies import Config, Db, SignedIn
 from agentgauge.wording import quoted
 
@@ -40,9 +40,7 @@ def list_artifacts(path: str, caller: SignedIn, db: Db) -> dict[str, Any]:
 @router.get(_FILES + "/{place:path}")
 def get_artifact(place: str, caller: SignedIn, db: Db, config: Config) -> Response:
     run, path = _run_and_path(place)
-    artifact_id = artifacts.find(db, caller, run=run, path=path)
-    file, name = artifacts.locate(db, caller, config, artifact_id=artifact_id)
-    return FileResponse(file, filename=name, media_type="application/octet-stream")
+    return download_artifact(artifacts.find(db, caller, run=run, path=path), caller, db, config)
 
 
 def _run_and_path(place: str) -> tuple[str, str]:

@@ -48,7 +48,6 @@ def ratings_page(
         result=result,
         rubrics=rubrics.list_rubrics(db, caller, project_id=project.id),
         in_use=results.rated_rubrics(db, caller, project_id=project.id),
-        traits=rubrics.get_traits(db, caller, project_id=project.id).traits,
         doubts=raters.doubts(db, caller, project_id=project.id) if project.allows("write") else [],
         scores=slice_of(list(reversed(found.summary.variants)), Window(_VARIANTS_A_PAGE, offset)),
         projects=projects,
