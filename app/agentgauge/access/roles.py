@@ -113,13 +113,25 @@ def project_for(
 
 
 def row_for(
-    session: Session, caller: Caller, table: type[Owned], row_id: int, need: Need, noun: str
+    session: Session,
+    caller: Caller,
+    table: type[Owned],
+    row_id: int,
+    need: Need,
+    noun: str,
+    *,
+    within: int | None = None,
 ) -> Owned:
-    """Return a row that has a `project_id`, if the caller's role in that project allows what they `need`."""
+    """Return a row that has a `project_id`, if the caller's role in that project allows what they `need`.
+
+    Where the address names a project, give it as `within`: a row of any other is then not found.
+    """
     user_id(caller)
     row = find(session, table, row_id, noun)
     if not _admitted(session, caller, row.project_id, need):
         raise _missing(noun, row_id)
+    if within not in (None, row.project_id):
+        raise NotFound(f"This project has no {noun} {row_id}.")
     # It may have changed, or gone, while this transaction waited for the project.
     return find(session, table, row_id, noun, afresh=True) if _locks(session, need) else row
 

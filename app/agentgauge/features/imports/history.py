@@ -52,9 +52,11 @@ class Import:
         return (self.summary and self.summary.refusal) or BadInput(self.error).diagnostic
 
 
-def get(db: Database, caller: Caller, *, import_id: int) -> Import:
+def get(db: Database, caller: Caller, *, import_id: int, project_id: int | None = None) -> Import:
     with db.read() as session:
-        return view(session, row_for(session, caller, ImportRow, import_id, "read", "import"))
+        return view(
+            session, row_for(session, caller, ImportRow, import_id, "read", "import", within=project_id)
+        )
 
 
 def list_imports(db: Database, caller: Caller, *, project_id: int, window: Window) -> Page[Import]:

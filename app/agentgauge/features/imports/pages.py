@@ -4,13 +4,13 @@ import io
 import json
 import shlex
 from dataclasses import replace
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from agentgauge.access import credentials
 from agentgauge.access.roles import Caller
 from agentgauge.charts.base import colours
-from agentgauge.errors import NotFound
 from agentgauge.features.imports import drafts, history
 from agentgauge.features.imports.api import ROLE_FIELDS, SETTINGS, uploads_in
 from agentgauge.features.imports.history import Import
@@ -55,6 +55,13 @@ _LABELS = {
 }
 
 
+def _import(project: CurrentProject, import_id: int, caller: SignedIn, db: Db) -> Import:
+    return history.get(db, caller, import_id=import_id, project_id=project.id)
+
+
+CurrentImport = Annotated[Import, Depends(_import)]
+
+
 @router.get("")
 def add_data_page(
     request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db
@@ -89,7 +96,7 @@ def make_token(request: Request, project: CurrentProject, caller: SignedIn, db: 
 def import_page(
     request: Request,
     project: CurrentProject,
-    import_id: int,
+    found: CurrentImport,
     caller: SignedIn,
     db: Db,
     confirmed: bool = False,
@@ -99,7 +106,6 @@ def import_page(
 
     With `confirmed`, it leads on to the project once the import is stored; with `compare`, to its first tree.
     """
-    found = _own(db, caller, project, import_id)
     if confirmed and found.state == "done" and "x-refresh" not in request.headers:
         return _onward(found, compare)
     earlier = history.list_imports(db, caller, project_id=project.id, window=Window(20)).items
@@ -128,11 +134,10 @@ def import_page(
 
 @router.post("/{import_id}")
 def preview_again(
-    form: Submitted, project: CurrentProject, import_id: int, caller: SignedIn, db: Db, settings: Config
+    form: Submitted, project: CurrentProject, found: CurrentImport, caller: SignedIn, db: Db, settings: Config
 ) -> Response:
-    found = _own(db, caller, project, import_id)
     if "like" in form:
-        options = from_mapping(_own(db, caller, project, form.integer("like", "The import")).mapping)
+        options = from_mapping(_import(project, form.integer("like", "The import"), caller, db).mapping)
         options = replace(options, overlap=None)
     else:
         options = _options(form)
@@ -142,15 +147,8 @@ def preview_again(
 
 @router.post("/{import_id}/confirm")
 def confirm(
-    form: Submitted,
-    project: CurrentProject,
-    import_id: int,
-    caller: SignedIn,
-    db: Db,
-    settings: Config,
-    compare: bool = False,
+    form: Submitted, found: CurrentImport, caller: SignedIn, db: Db, settings: Config, compare: bool = False
 ) -> Response:
-    found = _own(db, caller, project, import_id)
     found = drafts.confirm(db, caller, settings, import_id=found.id, options=_options(form))
     if found.state == "done":
         return _onward(found, compare)
@@ -158,31 +156,31 @@ def confirm(
 
 
 @router.post("/{import_id}/discard")
-def discard(project: CurrentProject, import_id: int, caller: SignedIn, db: Db, settings: Config) -> Response:
-    drafts.discard(db, caller, settings, import_id=_own(db, caller, project, import_id).id)
-    return redirect(f"/projects/{project.id}/imports", "Nothing was added.")
+def discard(found: CurrentImport, caller: SignedIn, db: Db, settings: Config) -> Response:
+    drafts.discard(db, caller, settings, import_id=found.id)
+    return redirect(f"/projects/{found.project_id}/imports", "Nothing was added.")
 
 
 @router.post("/{import_id}/undo")
-def undo(project: CurrentProject, import_id: int, caller: SignedIn, db: Db) -> Response:
-    undone = history.undo(db, caller, import_id=_own(db, caller, project, import_id).id)
+def undo(project: CurrentProject, found: CurrentImport, caller: SignedIn, db: Db) -> Response:
+    undone = history.undo(db, caller, import_id=found.id)
     return redirect(f"/projects/{project.id}/imports", f"The runs of {quoted(undone.name)} are taken out.")
 
 
 @router.post("/{import_id}/redo")
-def redo(form: Submitted, project: CurrentProject, import_id: int, caller: SignedIn, db: Db) -> Response:
+def redo(
+    form: Submitted, project: CurrentProject, found: CurrentImport, caller: SignedIn, db: Db
+) -> Response:
     form.shown_by(lambda: _add_data(form.request, project, Window(), caller, db))
-    redone = history.redo(db, caller, import_id=_own(db, caller, project, import_id).id)
+    redone = history.redo(db, caller, import_id=found.id)
     return redirect(f"/projects/{project.id}/imports", f"The runs of {quoted(redone.name)} are back.")
 
 
 @router.get("/{import_id}/mapping")
-def download_mapping(project: CurrentProject, import_id: int, caller: SignedIn, db: Db) -> Response:
-    mapping = _own(db, caller, project, import_id).mapping
-    mapping = {key: value for key, value in mapping.items() if key != "overlap"}
-    return download(
-        json.dumps(mapping, indent=2, ensure_ascii=False) + "\n", "mapping.json", "application/json"
-    )
+def download_mapping(found: CurrentImport) -> Response:
+    mapping = {key: value for key, value in found.mapping.items() if key != "overlap"}
+    text = json.dumps(mapping, indent=2, ensure_ascii=False) + "\n"
+    return download(text, "mapping.json", "application/json")
 
 
 def _add_data(
@@ -200,13 +198,6 @@ def _add_data(
         in_python=json.dumps(project.name, ensure_ascii=False),
         in_shell=shlex.quote(project.name),
     )
-
-
-def _own(db: Database, caller: Caller, project: Project, import_id: int) -> Import:
-    found = history.get(db, caller, import_id=import_id)
-    if found.project_id != project.id:
-        raise NotFound(f"This project has no import {import_id}.")
-    return found
 
 
 def _address(found: Import) -> str:

@@ -10,10 +10,10 @@ from agentgauge.features.journals import evidence, journals
 from agentgauge.features.journals import interactions as journal_interactions
 from agentgauge.features.journals import rules as journal_rules
 from agentgauge.features.journals.rules import ProjectRules
-from agentgauge.features.journals.views import JournalParameters, require_run, show_journal
+from agentgauge.features.journals.views import JournalParameters, show_journal
 from agentgauge.features.mlflow.artifacts import list_artifacts
 from agentgauge.features.projects.current import CurrentProject
-from agentgauge.features.runs import variants
+from agentgauge.features.runs import runs, variants
 from agentgauge.journal.chronicle import stopwatch
 from agentgauge.journal.figures import FIGURES
 from agentgauge.journal.overview import INTERACTIONS_A_PAGE
@@ -118,7 +118,7 @@ def tag_interaction(
     db: Db,
     interactions: Offset = 0,
 ) -> Response:
-    require_run(db, caller, project.id, run_id)
+    runs.get(db, caller, run_id=run_id, project_id=project.id)
     form.shown_by(lambda: journal_page(form.request, run_id, project, caller, db, interactions=interactions))
     goal = form.text("goal") or None
     journal_interactions.tag(db, caller, run_id=run_id, line=line, goal=goal, seen=form.text("seen"))

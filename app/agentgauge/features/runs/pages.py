@@ -5,17 +5,15 @@ from typing import get_args
 
 from fastapi import APIRouter, Request, Response
 
-from agentgauge.access.roles import Caller
 from agentgauge.charts.base import colours
-from agentgauge.errors import BadInput, NotFound
+from agentgauge.errors import BadInput
 from agentgauge.features.mlflow import artifacts
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.projects.projects import Project
 from agentgauge.features.runs import arranging, runs, variants
-from agentgauge.features.runs.variants import Variant, VariantUpdate
+from agentgauge.features.runs.variants import VariantUpdate
 from agentgauge.features.samples import contents
 from agentgauge.records.runs import RunState
-from agentgauge.store.database import Database
 from agentgauge.store.paging import Window
 from agentgauge.web.dependencies import Db, Paging, SignedIn, shorter
 from agentgauge.web.forms import Form, Submitted, redirect
@@ -91,8 +89,7 @@ def rename_run(
     form: Submitted, project: CurrentProject, run_id: int, window: Paging, caller: SignedIn, db: Db
 ) -> Response:
     form.shown_by(lambda: runs_page(form.request, project, window, caller, db))
-    if runs.get(db, caller, run_id=run_id).project_id != project.id:
-        raise NotFound(f"This project has no run {run_id}.")
+    runs.get(db, caller, run_id=run_id, project_id=project.id)
     renamed = runs.change(db, caller, run_id=run_id, name=form.text("name"))
     return _back(form, project, f"The run is now {quoted(renamed.name)}.")
 
@@ -102,7 +99,7 @@ def rename_variant(
     form: Submitted, project: CurrentProject, variant_id: int, caller: SignedIn, db: Db
 ) -> Response:
     form.shown_by(lambda: runs_page(form.request, project, Window(), caller, db))
-    _own_variant(db, caller, project, variant_id)
+    variants.get(db, caller, variant_id=variant_id, project_id=project.id)
     revision = form.integer("revision", "The revision")
     change = variants.VariantUpdate(name=form.text("name"), left_out="left_out" in form, revision=revision)
     saved = variants.change(db, caller, variant_id=variant_id, change=change)
@@ -119,7 +116,7 @@ def _back(form: Form, project: Project, notice: str, *, filtered: bool = True) -
 def variant_page(
     request: Request, project: CurrentProject, variant_id: int, caller: SignedIn, db: Db
 ) -> Response:
-    variant = _own_variant(db, caller, project, variant_id)
+    variant = variants.get(db, caller, variant_id=variant_id, project_id=project.id)
     held = contents.holdings(db, caller, project_id=project.id, variant_ids=[variant_id])[variant_id]
     return render(request, "runs/variant.html", project=project, variant=variant, held=held)
 
@@ -129,7 +126,7 @@ def change_variant(
     project: CurrentProject, variant_id: int, form: Submitted, caller: SignedIn, db: Db
 ) -> Response:
     form.shown_by(lambda: variant_page(form.request, project, variant_id, caller, db))
-    was = _own_variant(db, caller, project, variant_id)
+    was = variants.get(db, caller, variant_id=variant_id, project_id=project.id)
     change = VariantUpdate(
         name=form.text("name"),
         date=_changed_date(form, was.date),
@@ -142,13 +139,6 @@ def change_variant(
     )
     variant = variants.change(db, caller, variant_id=variant_id, change=change)
     return redirect(f"/projects/{project.id}", f"Saved {quoted(variant.name)}.")
-
-
-def _own_variant(db: Database, caller: Caller, project: Project, variant_id: int) -> Variant:
-    variant = variants.get(db, caller, variant_id=variant_id)
-    if variant.project_id != project.id:
-        raise NotFound(f"This project has no variant {variant_id}.")
-    return variant
 
 
 def _toggled(form: Form, name: str, stored: bool) -> bool | None:

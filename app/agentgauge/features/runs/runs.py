@@ -100,9 +100,10 @@ def start(
         return row.id
 
 
-def get(db: Database, caller: Caller, *, run_id: int) -> StoredRun:
+def get(db: Database, caller: Caller, *, run_id: int, project_id: int | None = None) -> StoredRun:
     with db.read() as session:
-        return _with_variant(session, row_for(session, caller, RunRow, run_id, "read", "run"))
+        row = row_for(session, caller, RunRow, run_id, "read", "run", within=project_id)
+        return _with_variant(session, row)
 
 
 def list_runs(

@@ -89,9 +89,9 @@ def put(
         return _view(row, _date_of(session, row))
 
 
-def get(db: Database, caller: Caller, *, variant_id: int) -> Variant:
+def get(db: Database, caller: Caller, *, variant_id: int, project_id: int | None = None) -> Variant:
     with db.read() as session:
-        row = row_for(session, caller, VariantRow, variant_id, "read", "variant")
+        row = row_for(session, caller, VariantRow, variant_id, "read", "variant", within=project_id)
         return _view(row, _date_of(session, row))
 
 

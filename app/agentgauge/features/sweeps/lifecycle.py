@@ -102,9 +102,7 @@ def start(
 def get(db: Database, caller: Caller, *, sweep_id: int, project_id: int | None = None) -> Sweep:
     """Load a sweep. With a `project_id`, it must be of that project."""
     with db.read() as session:
-        row = sweep_row(session, caller, sweep_id, "read")
-        _check_project(row, project_id)
-        return view(session, row)
+        return view(session, sweep_row(session, caller, sweep_id, "read", within=project_id))
 
 
 def list_sweeps(
@@ -178,8 +176,7 @@ def delete(db: Database, caller: Caller, *, sweep_id: int) -> None:
 def restore(db: Database, caller: Caller, *, sweep_id: int, project_id: int | None = None) -> Sweep:
     """Restore a deleted sweep. With a `project_id`, it must be of that project."""
     with db.write() as session:
-        row = sweep_row(session, caller, sweep_id, "write", deleted_too=True)
-        _check_project(row, project_id)
+        row = sweep_row(session, caller, sweep_id, "write", within=project_id, deleted_too=True)
         row.deleted_at = None
         note(session, caller, row, "restored")
         return view(session, row)
@@ -195,9 +192,15 @@ def add_row(session: Session, project_id: int, plan: Plan, name: str) -> SweepRo
 
 
 def sweep_row(
-    session: Session, caller: Caller, sweep_id: int, need: Need, *, deleted_too: bool = False
+    session: Session,
+    caller: Caller,
+    sweep_id: int,
+    need: Need,
+    *,
+    within: int | None = None,
+    deleted_too: bool = False,
 ) -> SweepRow:
-    row = row_for(session, caller, SweepRow, sweep_id, need, "sweep")
+    row = row_for(session, caller, SweepRow, sweep_id, need, "sweep", within=within)
     if row.deleted_at is not None and not deleted_too:
         raise NotFound(f"The sweep {sweep_id} was deleted. It can be restored from its project's sweeps.")
     return row
@@ -218,11 +221,6 @@ def view(session: Session, row: SweepRow) -> Sweep:
 
 def note(session: Session, caller: Caller, sweep: Sweep | SweepRow, verb: str) -> None:
     activity.note(session, caller, sweep.project_id, f"{verb} the sweep {quoted(sweep.name)}")
-
-
-def _check_project(row: SweepRow, project_id: int | None) -> None:
-    if project_id not in (None, row.project_id):
-        raise NotFound(f"This project has no sweep {row.id}.")
 
 
 def add_uploaded(

@@ -106,9 +106,7 @@ def get(
     With `project_id`, a tree of another project is not found.
     """
     with db.read() as session:
-        row = row_for(session, caller, TreeRow, tree_id, "read", "tree")
-        if project_id not in (None, row.project_id):
-            raise NotFound(f"This project has no tree {tree_id}.")
+        row = row_for(session, caller, TreeRow, tree_id, "read", "tree", within=project_id)
         return _load(session, row, version)
 
 

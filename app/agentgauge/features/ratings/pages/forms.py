@@ -2,7 +2,6 @@
 
 from fastapi import APIRouter, Request, Response
 
-from agentgauge.errors import NotFound
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.ratings import forms, rubrics
 from agentgauge.features.ratings.pages.form_handler import FormHandler, add_form_routes, run_id
@@ -26,8 +25,7 @@ def _handler(
     character: str = "",
     run: str = "",
 ) -> FormHandler:
-    if variants.get(db, caller, variant_id=variant_id).project_id != project.id:
-        raise NotFound(f"This project has no variant {variant_id}.")
+    variants.get(db, caller, variant_id=variant_id, project_id=project.id)
     section = f"/projects/{project.id}/ratings"
     subject = RatingSubject(variant_id, character.strip(), run_id(run), rubric)
     path, home = f"{section}/forms/{variant_id}", url(section, rubric=rubric)
