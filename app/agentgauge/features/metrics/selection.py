@@ -73,7 +73,7 @@ def chosen_series(
             raise NotFound(f"This project has no run {selection.run_id}.", field="run")
         query = query.where(RunRow.id == selection.run_id)
     elif selection.variants:
-        names = session.scalars(variants.shown(project_id).with_only_columns(VariantRow.name)).all()
+        names = variants.names_in(session, project_id)
         named = [known_variant(name, names) for name in selection.variants]
         query = query.where(VariantRow.name.in_(named), ~RunRow.left_out)
     else:

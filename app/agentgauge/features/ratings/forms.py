@@ -21,7 +21,7 @@ from agentgauge.features.journals.evidence import (
 from agentgauge.features.ratings import rubrics
 from agentgauge.features.ratings.progress import open_questions
 from agentgauge.features.ratings.rater_context import RaterContext, RatingSubject, real_subject, resolve_rater
-from agentgauge.features.ratings.stored import Decoder, GivenAnswer, StoredRating, encode_each, load
+from agentgauge.features.ratings.stored import Decoder, GivenAnswer, StoredRating, encode, load
 from agentgauge.features.ratings.veil import BlindGuest, OwnWords, Veil, veil_of, veiled
 from agentgauge.features.runs import variants
 from agentgauge.rating.amending import Reply as Reply
@@ -126,9 +126,7 @@ def save(
     """
     subject = real_subject(db, caller, subject)
     with db.write() as session:
-        return _save(
-            db, session, caller, resolve_rater(session, caller, subject, "rate"), replies, version, draft
-        )
+        return _save(db, session, caller, subject, replies, version, draft)
 
 
 def save_by_name(
@@ -148,9 +146,7 @@ def save_by_name(
     """
     with db.write() as session:
         subject = replace(subject, variant=_variant_id(session, caller, project_id, variant))
-        return _save(
-            db, session, caller, resolve_rater(session, caller, subject, "rate"), replies, version, draft
-        )
+        return _save(db, session, caller, subject, replies, version, draft)
 
 
 @veiled
@@ -196,11 +192,12 @@ def _save(
     db: Database,
     session: Session,
     caller: Caller,
-    context: RaterContext,
+    subject: RatingSubject,
     replies: Mapping[str, Reply],
     version: int | None,
     draft: bool,
 ) -> RatingForm:
+    context = resolve_rater(session, caller, subject, "rate")
     asked, own, veil = context.lineage.at(version), _own(context, _ratings(session, context)), veil_of(caller)
     mask = veil.mask if isinstance(caller, BlindGuest) else None
     row = _row(session, context)
@@ -216,7 +213,7 @@ def _save(
         places = {criterion.key: place for place, criterion in enumerate(asked.rubric.criteria)}
         in_order = sorted(answers, key=lambda key: places.get(key, -1))
         row = row or _new_row(session, context)
-        row.answers = encode_each({key: answers[key] for key in in_order if answers[key].given})
+        row.answers = encode({key: answers[key] for key in in_order if answers[key].given})
         row.draft, row.submitted_at, row.player = None, now(), context.player
     session.flush()
     return _form(session, caller, context, version)
@@ -240,7 +237,7 @@ def _keep_draft(
         if (answer != submitted[key] if key in submitted else answer.given)
     }
     if row or changed:
-        (row or _new_row(session, context)).draft = encode_each(changed) or None
+        (row or _new_row(session, context)).draft = encode(changed) or None
 
 
 def _check_lines(db: Database, context: RaterContext, key: str, lines: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from agentgauge.features.ratings import raters, recognition, rubrics
-from agentgauge.features.ratings.stored import encode, encode_each, load
+from agentgauge.features.ratings.stored import encode, given_parts, load
 from agentgauge.features.runs import variants
 from agentgauge.formats.ratings.plan import SheetPlan
 from agentgauge.formats.ratings.sheets import SheetRating
@@ -22,7 +22,7 @@ from agentgauge.wording import count, listing, nearest, quoted
 
 def with_known_variants(session: Session, project_id: int, plan: SheetPlan) -> SheetPlan:
     """The plan with the project's spelling of a variant that differs only in case, so that it meets its runs."""
-    known = {variant.name for variant in session.scalars(variants.shown(project_id))}
+    known = set(variants.names_in(session, project_id))
     spellings = {plain_text(name): name for name in sorted(known)}
     ratings = [
         r if r.variant in known else replace(r, variant=spellings.get(plain_text(r.variant), r.variant))
@@ -70,7 +70,7 @@ def _in_former_variant(
 
     A later export often has another file name, which must not make its rows a new variant.
     """
-    known = {variant.name for variant in session.scalars(variants.shown(project_id))}
+    known = set(variants.names_in(session, project_id))
     is_named = sheet.file.options.variant or any(column.role == "variant" for column in plan.columns)
     if is_named or plan.ratings[0].variant in known:
         return plan.ratings
@@ -121,7 +121,7 @@ def overlap(session: Session, project_id: int, plan: SheetPlan) -> tuple[bool, l
 
 def new_variants(session: Session, project_id: int, plan: SheetPlan) -> list[str]:
     """Warn of the variants that importing would add. Ratings of a misspelt variant would never meet its runs."""
-    known = [variant.name for variant in session.scalars(variants.shown(project_id))]
+    known = variants.names_in(session, project_id)
     new = [name for name in dict.fromkeys(rating.variant for rating in plan.ratings) if name not in known]
     if not (known and new):
         return []
@@ -157,7 +157,7 @@ def store(
             "item": rating.item or "",
             "player": rating.player,
             "response": dict(rating.response) or None,
-            "answers": encode_each(
+            "answers": encode(
                 kept.get((rater_ids[rating.rater.key], rating.subject), {})
                 | {
                     key: replace(a, version=a.version or lineage.newest.version)
@@ -182,5 +182,6 @@ def _unasked_answers(
 
 
 def _is_alike(new: Rating, stored: Rating, asked: Collection[str]) -> bool:
-    before = (answer for key, answer in stored.answers.items() if key in asked)
-    return encode(new.answers.values(), 0) == encode(before, 0) and new.player == stored.player
+    before = {key: given_parts(answer) for key, answer in stored.answers.items() if key in asked}
+    after = {key: given_parts(answer) for key, answer in new.answers.items()}
+    return before == after and new.player == stored.player

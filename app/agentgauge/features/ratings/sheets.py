@@ -201,7 +201,7 @@ def _plan(
         known = [stored.rubric for stored in rubrics.newest_of_each(session, row.project_id)]
         sheet = by_variant(
             sheet,
-            [variant.name for variant in session.scalars(variants.shown(row.project_id))],
+            variants.names_in(session, row.project_id),
             {*options.columns, *(name for it in known for c in it.scored for name in (c.title, c.key))},
         )
         if options.rubric:

@@ -1,6 +1,6 @@
 """Converts between rows and ratings. Nothing here checks access: it serves the other services."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -48,20 +48,15 @@ class GivenAnswer:
         return cls(title, answer.level, answer.label, answer.cannot_judge, answer.note, answer.lines)
 
 
-def encode(answers: Iterable[Answer], version: int) -> dict[str, Any]:
+def encode(answers: Mapping[str, Answer]) -> dict[str, Any]:
     """Encode answers for storage: by criterion key, the rubric's version and whichever parts were given."""
-    return {answer.criterion.key: {"version": version, **_given_parts(answer)} for answer in answers}
-
-
-def encode_each(answers: Mapping[str, Answer]) -> dict[str, Any]:
-    """As `encode`, for a form's answers, each of which knows its own version."""
     return {
-        key: {"version": answer.version, **_given_parts(answer), **({"blind": True} if answer.blind else {})}
+        key: {"version": answer.version, **given_parts(answer), **({"blind": True} if answer.blind else {})}
         for key, answer in answers.items()
     }
 
 
-def _given_parts(answer: Answer) -> dict[str, Any]:
+def given_parts(answer: Answer) -> dict[str, Any]:
     parts = {"cannot_judge": answer.cannot_judge, "note": answer.note, "lines": list(answer.lines)}
     level = {} if answer.level is None else {"level": answer.level}
     return level | {name: part for name, part in parts.items() if part}

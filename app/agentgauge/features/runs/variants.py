@@ -113,10 +113,13 @@ def list_variants(
 
 def names(db: Database, caller: Caller, *, project_id: int) -> list[str]:
     """Return every variant's name, in the order in which they were made: the order that gives each its colour."""
-    query = shown(project_id).with_only_columns(VariantRow.name)
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        return list(session.scalars(query))
+        return names_in(session, project_id)
+
+
+def names_in(session: Session, project_id: int) -> list[str]:
+    return list(session.scalars(shown(project_id).with_only_columns(VariantRow.name)))
 
 
 def baseline_and_latest(db: Database, caller: Caller, *, project_id: int) -> tuple[str, ...]:

@@ -180,7 +180,7 @@ def _check_movable(session: Session, moving: Select[int], project_id: int, sourc
 def _carry(session: Session, runs: _Runs, project_id: int) -> None:
     """Put each run in the project's variant that is named like its own, which is copied if there is none."""
     before = {run.variant_id: session.get_one(VariantRow, run.variant_id) for run, _ in runs}
-    shown = set(session.scalars(variants.shown(project_id).with_only_columns(VariantRow.name)))
+    shown = set(variants.names_in(session, project_id))
     after = {id_: variants.ensure(session, project_id, old.name) for id_, old in before.items()}
     for id_, old in before.items():
         if old.name not in shown:
