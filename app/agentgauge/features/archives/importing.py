@@ -3,13 +3,13 @@
 An import grants nothing: no name in an archive is taken for an account here, and no link in it works.
 """
 
+import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
-from itertools import count
 from typing import BinaryIO
 
-from sqlalchemy import Connection, Table, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Table, func, insert, or_, select, update
 from sqlalchemy.exc import StatementError
 from sqlalchemy.orm import Session
 from sqlalchemy.schema import sort_tables
@@ -18,7 +18,6 @@ from agentgauge.access import activity
 from agentgauge.access.credentials import digest, new_secret
 from agentgauge.access.roles import Caller, account_for, project_for
 from agentgauge.errors import BadInput, Conflict, Refusal
-from agentgauge.features.archives import omissions
 from agentgauge.features.archives.references import FIXES, NEEDS, ArchiveImport, carried
 from agentgauge.features.projects import projects
 from agentgauge.features.projects.projects import Project
@@ -29,9 +28,13 @@ from agentgauge.store.database import Database
 from agentgauge.store.lengths import checked_name
 from agentgauge.store.rows import Values, read_rows
 from agentgauge.store.tables.base import now
+from agentgauge.store.tables.dashboards import CommentRow, DashboardLinkRow
+from agentgauge.store.tables.imports import ImportRow
+from agentgauge.store.tables.mlflow import ArtifactRow
 from agentgauge.store.tables.projects import ProjectRow
-from agentgauge.store.tables.users import UserRow
-from agentgauge.wording import quoted
+from agentgauge.store.tables.ratings import InvitationRow, RaterRow, RatingRow, RatingSheetRow
+from agentgauge.store.tables.users import MemberRow, UserRow
+from agentgauge.wording import count, listing, quoted
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +120,7 @@ def _begin(db: Database, caller: Caller, copy: Connection, name: str | None) -> 
     texts = {
         "description": old.description,
         "tags": old.tags,
-        "left_out": list(omissions.describe_omissions(copy)),
+        "left_out": list(_omissions(copy)),
     }
     with db.write(turn="projects") as session:
         projects.add(session, caller, row)
@@ -132,18 +135,15 @@ def _step(db: Database, move: ArchiveImport, turn: str | None = None) -> Iterato
     """Open a transaction that also shows the import to be alive, so that the server's upkeep leaves it be."""
     alive = (ProjectRow.id == move.project_id, ProjectRow.deleted_at > now() - removal.ABANDONED_AFTER)
     with db.giving_way(), db.write(turn) as session:
-        if (
-            not session.connection()
-            .execute(update(ProjectRow).where(*alive).values(deleted_at=now()))
-            .rowcount
-        ):
+        beat = update(ProjectRow).where(*alive).values(deleted_at=now())
+        if not session.connection().execute(beat).rowcount:
             raise Conflict("The import stood still for too long, and nothing of it is kept. Try it again.")
         yield session
 
 
 def _show(session: Session, move: ArchiveImport, file_name: str) -> None:
     row = session.get_one(ProjectRow, move.project_id)
-    names = (row.name if number == 1 else f"{row.name[:480]} ({number})" for number in count(1))
+    names = (row.name if number == 1 else f"{row.name[:480]} ({number})" for number in itertools.count(1))
     row.name = next(name for name in names if projects.named(session, move.caller, name) is None)
     row.hidden, row.deleted_at = False, None
     activity.note(session, move.caller, row.id, f"imported the project from {quoted(file_name)}")
@@ -195,3 +195,34 @@ def _insert(session: Session, table: Table, rows: list[Values], move: ArchiveImp
     old = [row.pop(key.name) for row in rows]
     new = target.scalars(insert(table).returning(key, sort_by_parameter_order=True), rows)
     move.ids[table.name].update(zip(old, new, strict=True))
+
+
+def _omissions(copy: Connection) -> Iterator[str]:
+    """Say of each kind of thing that the import leaves out what it is, and what to do about it."""
+
+    def rows(*where: ColumnElement[bool]) -> int:
+        return copy.scalar(select(func.count()).where(*where)) or 0
+
+    members = copy.execute(select(UserRow.name, MemberRow.role).join(MemberRow).order_by(UserRow.login)).all()
+    if members:
+        named = listing((f"{quoted(name)} ({role})" for name, role in members), len(members))
+        yield f"The roles of {count(len(members), 'member')}: {named}. Add those who need one under Team."
+    link = InvitationRow
+    is_open = (link.parent_id.is_(None), link.revoked_at.is_(None))
+    if links := rows(*is_open, or_(link.expires_at.is_(None), link.expires_at > now())):
+        yield f"{count(links, 'rating link')}, now revoked. The ratings are kept; send new links under Ratings."
+    if links := rows(DashboardLinkRow.id > 0):
+        yield f"{count(links, 'dashboard link')}. Share the dashboards again."
+    if drafts := rows(RatingRow.draft.is_not(None)):
+        yield f"{count(drafts, 'draft')} that raters had not submitted."
+    authored = {
+        "comment": rows(CommentRow.user_id.is_not(None)),
+        "rater": rows(RaterRow.key.startswith("user:")),
+    }
+    if owned := [count(number, noun) for noun, number in authored.items() if number]:
+        yield f"The accounts behind {listing(owned)}. What they said is kept under their names."
+    if uploads := rows(ImportRow.stage == "draft") + rows(RatingSheetRow.imported_at.is_(None)):
+        yield f"{count(uploads, 'upload')} that nobody had confirmed. Add the files again."
+    files = copy.execute(select(ArtifactRow.file, ArtifactRow.path)).all()
+    if missing := [quoted(path) for name, path in files if not copies.has_file(copy, name)]:
+        yield f"The contents of {count(len(missing), 'artifact')}, which the archive lacks: {listing(missing)}."

@@ -13,13 +13,11 @@ def begin(db: Database, caller: Caller, *, program: str, name: str, description:
     its_own = (visible(caller), ProjectRow.demo == program)
     with db.write(turn="projects") as session:
         session.execute(delete(ProjectRow).where(*its_own, ~ProjectRow.ready))
-        if session.scalar(select(ProjectRow.id).where(*its_own).limit(1)) or projects.named(
-            session, caller, name
-        ):
+        is_filled = session.scalar(select(ProjectRow.id).where(*its_own).limit(1))
+        if is_filled or projects.named(session, caller, name):
             return None
-        return projects.add(
-            session, caller, ProjectRow(name=name, description=description, demo=program, ready=False)
-        ).id
+        row = ProjectRow(name=name, description=description, demo=program, ready=False)
+        return projects.add(session, caller, row).id
 
 
 def finish(db: Database, caller: Caller, *, project_id: int) -> None:
