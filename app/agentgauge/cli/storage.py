@@ -121,9 +121,6 @@ def _unused(path: Path) -> Path:
 
 def _report(path: Path, missing: list[str]) -> None:
     if missing:
-        print_warnings(
-            [
-                f"It lacks {count(len(missing), 'artifact')} not found in AGENTGAUGE_DATA_FOLDER: {listing(missing)}."
-            ]
-        )
+        lacking = count(len(missing), "artifact")
+        print_warnings([f"It lacks {lacking} not found in AGENTGAUGE_DATA_FOLDER: {listing(missing)}."])
     say(path)

@@ -82,9 +82,8 @@ def erase(db: Database, table: Table, where: ColumnElement[bool]) -> None:
             rows = session.connection().execute(query).mappings().all()
         if not rows:
             return
-        rows = rows[
-            : max(1, sum(size <= _BYTES_AT_ONCE for size in accumulate(row["bytes"] for row in rows)))
-        ]
+        fitting = sum(size <= _BYTES_AT_ONCE for size in accumulate(row["bytes"] for row in rows))
+        rows = rows[: max(1, fitting)]
         for link in _links_to(table):
             erase(db, link.parent.table, link.parent.in_([row[link.column.name] for row in rows]))
         with db.giving_way(), db.write() as session:

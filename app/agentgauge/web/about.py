@@ -33,10 +33,7 @@ def schema_of(api: APIRouter, *, prefix: str) -> dict[str, Any]:
     described = FastAPI(title="AgentGauge", version=__version__)
     described.get("/healthz", tags=["server"])(health)
     described.include_router(
-        api,
-        prefix=prefix,
-        dependencies=[Depends(HTTPBearer(auto_error=False))],
-        responses={"4XX": refusal},
+        api, prefix=prefix, dependencies=[Depends(HTTPBearer(auto_error=False))], responses={"4XX": refusal}
     )
     return described.openapi()
 

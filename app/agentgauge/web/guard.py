@@ -101,10 +101,8 @@ class Guard:
         if site is not None:
             ours = site in ("same-origin", "none")
         else:
-            ours = origin is None or origin.partition("://")[2] in {
-                request.headers.get("host"),
-                self.public_host,
-            } - {""}
+            hosts = {request.headers.get("host"), self.public_host} - {""}
+            ours = origin is None or origin.partition("://")[2] in hosts
         if not ours:
             raise Forbidden("This request came from another site's page, so nothing was changed.")
 

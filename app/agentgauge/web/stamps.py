@@ -15,7 +15,7 @@ PRIVATE = "_private"
 # The names of the fields that people write in.
 WRITTEN = "_written"
 NAMES = (KEY, PRIVATE, WRITTEN)
-# In a form with a revision, the marks of its fields' saved values. See `web/stamps.py`.
+# In a form with a revision, the marks of its fields' saved values. See `refill`.
 SAVED = "_saved"
 
 # Users' text is escaped, so it can neither begin nor end a tag.
@@ -45,11 +45,6 @@ def _stamped_form(form: re.Match[str]) -> str:
     return tag + "".join(hidden) + inside
 
 
-# What a refused form shows in each field, where somebody else may have saved the same thing meanwhile. A form with
-# a revision brings along a mark of each value that was saved when it was opened (`web/stamps.py`). It is shown
-# again under the newest revision, so a field that its sender left alone must show the newest value too.
-
-
 @dataclass(frozen=True, slots=True)
 class Refill:
     """What one field of a refused form shows.
@@ -67,6 +62,11 @@ def mark(name: str, value: object) -> str:
 
 
 def refill(form: FormData, name: str, typed: object, saved: object) -> Refill:
+    """Choose what a refused form shows in a field, where somebody else may have saved the same thing meanwhile.
+
+    A form with a revision brings along a mark of each value that was saved when it was opened. It is shown again
+    under the newest revision, so a field that its sender left alone must show the newest value too.
+    """
     marks = str(form.get(SAVED, "")).split()
     if not marks or mark(name, saved) in marks or _as_sent(typed) == _as_sent(saved):
         return Refill(typed)

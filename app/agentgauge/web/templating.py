@@ -45,12 +45,7 @@ def environment() -> Environment:
         file_name=file_name,
     )
     jinja.tests.update(local=_is_local)
-    jinja.globals.update(
-        url=url,
-        url_with=url_with,
-        saved_mark=stamps.mark,
-        refill=stamps.refill,
-    )
+    jinja.globals.update(url=url, url_with=url_with, saved_mark=stamps.mark, refill=stamps.refill)
     return jinja
 
 

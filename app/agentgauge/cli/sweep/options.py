@@ -41,20 +41,14 @@ Relay = Annotated[bool | None, _group(help="Pass news along chains of links. By 
 Leader = Annotated[str, _group(metavar="NAME", help="Whom imitators follow: oracle, random or adversary.")]
 
 TargetScore = Annotated[
-    float | None,
-    _price(metavar="X", help="Find the cheapest ranges that reach this. Random moves score 0."),
+    float | None, _price(metavar="X", help="Find the cheapest ranges that reach this. Random moves score 0.")
 ]
 SensorCost = Annotated[
     float, _price("--sensor-cost", "--observation-cost", metavar="X", help="Of one cell of sensor range.")
 ]
 RadioCost = Annotated[
     float,
-    _price(
-        "--radio-cost",
-        "--communication-cost",
-        metavar="X",
-        help="Likewise. Also --communication-cost.",
-    ),
+    _price("--radio-cost", "--communication-cost", metavar="X", help="Likewise. Also --communication-cost."),
 ]
 CostPer = Annotated[CostUnit, _price(metavar="BY", help="radius (one cell) or bit (of entropy).")]
 

@@ -117,11 +117,7 @@ def _begin(db: Database, caller: Caller, copy: Connection, name: str | None) -> 
         deleted_at=now(),
     )
     # A statement stores texts that are past today's limits, as an earlier release may have.
-    texts = {
-        "description": old.description,
-        "tags": old.tags,
-        "left_out": list(_omissions(copy)),
-    }
+    texts = {"description": old.description, "tags": old.tags, "left_out": list(_omissions(copy))}
     with db.write(turn="projects") as session:
         projects.add(session, caller, row)
         session.connection().execute(update(ProjectRow).filter_by(id=row.id).values(texts))

@@ -138,11 +138,11 @@ NEEDS = {
 }
 
 
-# Says which rows an archive holds. It follows from the tables' foreign keys, so a new table is carried by itself.
-
-
 def carried(project_id: int) -> dict[Table, ColumnElement[bool]]:
-    """Return each table with a project's rows, owners first, and the condition that picks those rows."""
+    """Return each table with a project's rows, owners first, and the condition that picks those rows.
+
+    This follows from the tables' foreign keys, so an archive carries a new table by itself.
+    """
     tables = metadata().tables
     owned: dict[Table, ColumnElement[bool]] = {tables["projects"]: tables["projects"].c.id == project_id}
     for table in sort_tables(tables.values()):

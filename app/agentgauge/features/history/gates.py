@@ -43,10 +43,8 @@ def run(
         candidate, _ = contenders(counted, options)
         baseline = pinned or (LAST_GOOD if options.fail_under is None else None)
         if baseline == candidate:
-            baseline, notes = (
-                None,
-                [f"{quoted(candidate)} is the pinned build, so it has no baseline to meet."],
-            )
+            baseline = None
+            notes.append(f"{quoted(candidate)} is the pinned build, so it has no baseline to meet.")
         options = replace(options, baseline=baseline, candidate=candidate)
     options = replace(options, candidate=contenders(names, options)[0])
     evidence, known = samples.for_tree(
@@ -65,9 +63,8 @@ def _pinned_and_left_out(db: Database, caller: Caller, project_id: int) -> tuple
     names = variants.shown(project_id).with_only_columns(VariantRow.name)
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        return session.scalar(names.where(VariantRow.is_baseline)), set(
-            session.scalars(names.where(VariantRow.left_out))
-        )
+        pinned = session.scalar(names.where(VariantRow.is_baseline))
+        return pinned, set(session.scalars(names.where(VariantRow.left_out)))
 
 
 def of_latest_build(db: Database, caller: Caller, *, project_id: int, tree: Tree) -> Gate | None:

@@ -39,7 +39,6 @@ _ALWAYS = {"", "verdict", "imports"}
 
 def menu(db: Database, caller: Caller, project_id: int) -> tuple[list[MenuEntry], list[MenuEntry]]:
     """List the parts that the project uses, and then the rest."""
-    used = parts_in_use(db, caller, project_id=project_id) | _ALWAYS
-    return [entry for entry in ENTRIES if entry.path in used], [
-        entry for entry in ENTRIES if entry.path not in used
-    ]
+    paths = parts_in_use(db, caller, project_id=project_id) | _ALWAYS
+    used = [entry for entry in ENTRIES if entry.path in paths]
+    return used, [entry for entry in ENTRIES if entry not in used]

@@ -75,11 +75,8 @@ def upload(form: Submitted, project: CurrentProject, caller: SignedIn, db: Db, s
     files = uploads_in(form)
     # Not stripped: a table's first cell may be empty.
     if (pasted := "".join(form.texts("text"))).strip():
-        files.append(
-            UploadedFile(
-                f"{form.text('name').replace('/', '-') or 'pasted'}.txt", io.BytesIO(pasted.encode())
-            )
-        )
+        name = form.text("name").replace("/", "-") or "pasted"
+        files.append(UploadedFile(f"{name}.txt", io.BytesIO(pasted.encode())))
     draft = drafts.start(db, caller, settings, project_id=project.id, files=files, options=ReadOptions())
     return redirect(_address(draft))
 

@@ -73,11 +73,7 @@ def recognise(
 
 
 def record(
-    session: Session,
-    import_id: int,
-    new: Incoming,
-    ledger: Ledger,
-    rows: Mapping[Hashable, tuple[int, int]],
+    session: Session, import_id: int, new: Incoming, ledger: Ledger, rows: Mapping[Hashable, tuple[int, int]]
 ) -> None:
     """Store the versions of an import that is done, and bring their runs into view.
 

@@ -192,19 +192,10 @@ def _view(row: JobRow) -> Job:
 
 
 def _seconds_left(row: JobRow) -> float | None:
-    if (
-        row.state != "running"
-        or row.resumed_from is None
-        or row.started_at is None
-        or row.heartbeat_at is None
-    ):
+    if row.state != "running" or row.resumed_from is None or not (row.started_at and row.heartbeat_at):
         return None
-    gained = row.progress - row.resumed_from
-    return (
-        (row.heartbeat_at - row.started_at).total_seconds() * (1 - row.progress) / gained
-        if gained > 0
-        else None
-    )
+    seconds, gained = (row.heartbeat_at - row.started_at).total_seconds(), row.progress - row.resumed_from
+    return seconds * (1 - row.progress) / gained if gained > 0 else None
 
 
 @dataclass(slots=True)

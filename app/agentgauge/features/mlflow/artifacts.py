@@ -76,7 +76,7 @@ def put(
 
 
 def find(db: Database, caller: Caller, *, run: str, path: str) -> int:
-    """Return the id of the artifact at that path."""
+
     with db.read() as session:
         row = _at(session, row_of(session, caller, run, "read").id, path)
         if row is None:

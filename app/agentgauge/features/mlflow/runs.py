@@ -250,9 +250,8 @@ def _inherited(session: Session, project_id: int, tags: Mapping[str, str]) -> tu
     if not (found := parts and session.execute(query.where(RunRow.key == parts[2])).first()):
         return {}, ""
     parameters, parent = found
-    return parent.parent_parameters | parameters, parent.tags.get(
-        "variant", ""
-    ).strip() or parent.parent_variant
+    variant = parent.tags.get("variant", "").strip() or parent.parent_variant
+    return parent.parent_parameters | parameters, variant
 
 
 def _set_parameters(row: RunRow, parameters: Sequence[tuple[str, str]]) -> None:

@@ -367,11 +367,9 @@ def _new_row(session: Session, context: RaterContext) -> RatingRow:
     return row
 
 
-# The journal evidence that a form shows. A guest reaches that of the invited variants, and a player none.
-
-
 @veiled
 def evidence_figures(db: Database, caller: Caller, *, subject: RatingSubject) -> VariantEvidence:
+    """Load the form's journal evidence. A guest reaches that of the invited variants, and a player none."""
     context = _judges_context(db, caller, subject)
     return variant_evidence(
         db,

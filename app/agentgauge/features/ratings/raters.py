@@ -129,7 +129,7 @@ def restore(db: Database, caller: Caller, *, rater_id: int) -> None:
 
 
 def user_key(caller: Caller) -> str:
-    """Return the key of a signed-in user's rater."""
+
     return f"user:{user_id(caller)}"
 
 
@@ -193,7 +193,7 @@ def called(session: Session, project_id: int, name: str) -> RaterRow | None:
 
 
 def ensure(session: Session, project_id: int, key: str, name: str) -> RaterRow:
-    """Find or make the rater with this key."""
+
     row = with_key(session, project_id, key)
     if row is None:
         row = RaterRow(project_id=project_id, key=key, name=name.strip())

@@ -263,13 +263,9 @@ def _subject(new: Sequence[SheetRating], old: Sequence[SheetRating]) -> Describe
 
 
 def _kind_of_name(rating: SheetRating) -> str:
-    return (
-        "nothing"
-        if rating.rater.key.startswith(ANONYMOUS)
-        else "address"
-        if "@" in rating.rater.name
-        else "name"
-    )
+    if rating.rater.key.startswith(ANONYMOUS):
+        return "nothing"
+    return "address" if "@" in rating.rater.name else "name"
 
 
 def _name(rating: SheetRating) -> str:

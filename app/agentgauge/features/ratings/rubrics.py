@@ -153,7 +153,7 @@ def check_not_deleted(lineage: RubricVersions) -> None:
 
 
 def add(session: Session, caller: Caller, project_id: int, rubric: Rubric) -> RubricVersions:
-    """Add a new rubric to the project."""
+
     rubric = checked(rubric)
     check_key_is_free(session, project_id, rubric.key)
     activity.note(session, caller, project_id, f"made the rubric {quoted(rubric.name)}")
@@ -191,7 +191,7 @@ def check_key_is_free(session: Session, project_id: int, key: str) -> None:
 def append(
     session: Session, row: RubricRow, rubric: Rubric, author: str, *, deleted: bool = False
 ) -> RubricVersion:
-    """Store the next version."""
+
     row.version += 1
     document = rubric.model_dump(mode="json")
     stored = RubricVersionRow(

@@ -150,11 +150,8 @@ def _points(series: Series) -> SeriesPoints:
 def _values(series: Series) -> list[Any]:
     if series.metric.type == "category":
         return [series.categories[code] for code in series.values.astype(np.intp).tolist()]
-    return (
-        series.values.astype(bool).tolist()
-        if series.metric.type == "boolean"
-        else json_numbers(series.values)
-    )
+    is_boolean = series.metric.type == "boolean"
+    return series.values.astype(bool).tolist() if is_boolean else json_numbers(series.values)
 
 
 class Regrouping(Body):

@@ -113,9 +113,8 @@ def with_source(db: Database, caller: Caller, *, project_id: int, tree: Tree, so
         return tree
     weighed = {each.metric for each in chosen} | {leaf.metric for leaf in tree.root.leaves() if leaf.weight}
     chosen = [each if each.copy_of in weighed else replace(each, copy_of=None) for each in chosen]
-    weight = sum(abs(child.weight) for child in tree.root.children) / max(
-        len(_sources_read(tree, catalogue)), 1
-    )
+    sources = max(len(_sources_read(tree, catalogue)), 1)
+    weight = sum(abs(child.weight) for child in tree.root.children) / sources
     if only_costs(tree.root):
         weight /= COSTS_WEIGHT
     for node in branch(chosen, {each.name for each in tree.root.walk()}, catalogue.ambiguous):

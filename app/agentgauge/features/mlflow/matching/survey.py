@@ -152,11 +152,8 @@ def _variants(
 def _splitting(values: guessing.Values, others: OtherRuns) -> str | None:
     """Find the parameter that makes a variant of each task, if one does."""
     task_by = guessing.task_parameter(values, others.tasks)
-    return (
-        task_by
-        if task_by and task_by not in ("scenario", SAMPLED_TASK) and len(values[task_by]) > 1
-        else None
-    )
+    splits = task_by and task_by not in ("scenario", SAMPLED_TASK) and len(values[task_by]) > 1
+    return task_by if splits else None
 
 
 def _mismatch(apart: Sequence[str], split: str | None, others: OtherRuns) -> str | None:

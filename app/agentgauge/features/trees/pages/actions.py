@@ -20,8 +20,6 @@ from agentgauge.wording import quoted
 
 @dataclass(frozen=True, slots=True)
 class ButtonPress:
-    """A button that was pressed on a draft."""
-
     db: Database
     caller: Caller
     project_id: int

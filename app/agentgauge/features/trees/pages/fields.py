@@ -61,6 +61,7 @@ def _leaf_fields(leaf: Node, observed: Observed) -> dict[str, Any]:
     points = scale.points if isinstance(scale, Piecewise) else sorted([(linear.worst, 0), (linear.best, 1)])
     scored = dict(scale.categories) if isinstance(scale, Categories) else {}
     unscored = [text for text in observed.texts if text not in scored][:_MOST_NEW_TEXTS]
+    better = "higher" if linear.best > linear.worst else "lower"
     return {
         "scale": "none" if scale is None else _KINDS[type(scale)],
         "worst": exact(linear.worst),
@@ -70,11 +71,7 @@ def _leaf_fields(leaf: Node, observed: Observed) -> dict[str, Any]:
         "tolerance": exact(target.tolerance),
         "points": "\n".join(f"{exact(raw)}, {exact(score)}" for raw, score in points),
         "categories": [(text, exact(scored.get(text))) for text in (*scored, *unscored, "")],
-        "relative": scale.relative
-        if isinstance(scale, Relative)
-        else "higher"
-        if linear.best > linear.worst
-        else "lower",
+        "relative": scale.relative if isinstance(scale, Relative) else better,
         "min": exact(require.min),
         "max": exact(require.max),
     }

@@ -79,22 +79,14 @@ def _metric(sent: str) -> str:
 
 def _choices(form: Form) -> list[MetricChoice]:
     def end(field: str, metric: str) -> float | None:
-        what = f"The {field} end of {quoted(metric)}"
-        typed = form.text(f"{field}:{metric}")
+        name = f"{field}:{metric}"
         # An end that is left as it was shown still comes from the data.
-        return (
-            None
-            if typed in ("", form.text(f"fitted-{field}:{metric}"))
-            else form.number(f"{field}:{metric}", what)
-        )
+        if form.text(name) in ("", form.text(f"fitted-{name}")):
+            return None
+        return form.number(name, f"The {field} end of {quoted(metric)}")
 
     return [
-        MetricChoice(
-            _metric(m),
-            _WAYS.get(form.text(f"better:{m}")),
-            end("low", m),
-            end("high", m),
-        )
+        MetricChoice(_metric(m), _WAYS.get(form.text(f"better:{m}")), end("low", m), end("high", m))
         for m in form.texts("use")
     ]
 
