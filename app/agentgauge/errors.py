@@ -1,7 +1,7 @@
 """Refusals and warnings that are meant for the user, as records. Code reads their fields, never their sentences."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -31,12 +31,20 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Option:
-    """A command-line option that a hint names. A page says its own field's label instead."""
+    """A command-line option that a hint names. A page says its own field's label instead, and the API its field."""
 
     flag: str
 
+    def as_flag(self) -> str:
+        return self.flag
+
+    def as_field(self) -> str:
+        """The API's name for it, in backticks: `step_by`, or `variant_from=folder`."""
+        return f"`{self.flag.removeprefix('--').replace('-', '_').replace(' ', '=')}`"
+
 
 Hint = str | tuple[str | Option, ...]
+OptionNamer = Callable[[Option], str]
 
 
 def naming_options(text: str, *flags: str) -> tuple[str | Option, ...]:
@@ -66,12 +74,13 @@ class Diagnostic:
     def sentence(self, labels: Mapping[str, str] | None = None) -> str:
         """Write it as `place: cause hint`. `labels` has a page's words for options, by their flags."""
         stated = f"{self.place}: {self.cause}" if self.place else self.cause
-        return f"{stated} {advice}" if (advice := self.advice(labels)) else stated
+        hint = self.worded(lambda option: (labels or {}).get(option.flag, option.flag)).hint
+        return f"{stated} {hint}" if hint else stated
 
-    def advice(self, labels: Mapping[str, str] | None = None) -> str:
-        """The hint alone, as text."""
+    def worded(self, name: OptionNamer) -> "Diagnostic":
+        """A copy whose hint is plain text, with each option as `name` calls it."""
         parts = (self.hint,) if isinstance(self.hint, str) else self.hint
-        return "".join(p if isinstance(p, str) else (labels or {}).get(p.flag, p.flag) for p in parts).strip()
+        return replace(self, hint="".join(p if isinstance(p, str) else name(p) for p in parts).strip())
 
     def without_hint(self) -> "Diagnostic":
         return replace(self, hint="")

@@ -80,6 +80,20 @@ def test_nights_keep_their_names_and_roles_and_a_rerun_can_be_kept(
     assert cli("import", "night-2", "--project", "Guards", "--keep-both", "--replace").code == 2
 
 
+@pytest.mark.parametrize("where", ["locally", "on a server", "by a server's job"])
+def test_hints_name_the_commands_flags(cli, request, token, monkeypatch, tmp_path, where):
+    if where == "by a server's job":
+        monkeypatch.setattr(drafts, "INLINE_BYTES", 0)
+    server = () if where == "locally" else ("--url", request.getfixturevalue("url"), "--token", token)
+    (tmp_path / "a.csv").write_text("gain,mood\n1,calm\n3,wild\n")
+    command = ("import", "a.csv", "--project", "Guards", *server)
+
+    assert "--step-by." in cli(*command, "--step-by", "mood").err
+    done = cli(*command, "--json")
+    (record,) = json.loads(done.out)["summary"]["diagnostics"]
+    assert "--run-by" in done.err and "--run-by or --step-by" in record["hint"]
+
+
 def test_a_mistyped_path_makes_no_database(cli, tmp_path):
     refused = cli("import", "nowhere.csv", "--project", "Guards")
     assert refused.code == 2 and "nowhere.csv" in refused.err

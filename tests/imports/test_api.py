@@ -135,12 +135,14 @@ def test_a_problem_has_a_code_a_place_and_a_hint(api, project):
         "status": 422,
         "code": "bad_input",
         "place": {"file": "a.csv", "line": 2, "column": "brain"},
-        "hint": "Mend it, or choose another column with --step-by.",
+        "hint": "Mend it, or choose another column with `step_by`.",
         "detail": 'a.csv, line 2, column "brain": "old" is not a step. '
-        "Mend it, or choose another column with --step-by.",
+        "Mend it, or choose another column with `step_by`.",
+        "field": "file",
     }
-    assert api.post(imports, files=file, data={"step_by": "brain"}).json() == expected | {"field": "file"}
+    assert api.post(imports, files=file, data={"step_by": "brain"}).json() == expected
     draft = api.post(f"{imports}?preview=true", files=file, data={"step_by": "brain"}).json()
+    assert (draft["error"], draft["summary"]["refusal"]["hint"]) == (expected["detail"], expected["hint"])
     assert api.post(f"/imports/{draft['id']}/confirm").json() == expected
     assert api.get("/nowhere").json()["code"] == api.get("/imports/999").json()["code"] == "not_found"
 
@@ -148,5 +150,39 @@ def test_a_problem_has_a_code_a_place_and_a_hint(api, project):
 def test_warnings_are_sentences_with_their_records_beside_them(api, project):
     reply = api.post(f"/projects/{project}/imports", files={"file": ("a.csv", b"gain,cost\n1,2\n3,4\n")})
     (sentence,), (record,) = (reply.json()["summary"][key] for key in ("warnings", "diagnostics"))
-    assert sentence.startswith(f"a.csv: {record['cause']} If a column does") and "--run-by" in sentence
+    assert sentence == f"a.csv: {record['cause']} {record['hint']}"
+    assert record["hint"].startswith("If a column does") and "`run_by` or `step_by`" in sentence
+    own = f"/imports/{reply.json()['id']}"
+    (listed,) = api.get(f"/projects/{project}/imports").json()["items"]
+    for again in (listed, api.get(own).json(), api.post(f"{own}/undo").json()):
+        assert again["summary"]["diagnostics"] == [record]
     assert (record["code"], record["place"]["file"]) == ("run_per_row", "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "words"),
+    [
+        ("encoding", "klingon", "is not an encoding"),
+        ("delimiter", "abc", "is not a delimiter"),
+        ("pattern", "{tme} {agent", "The pattern"),
+        ("format", "csv", "is not a format"),
+        ("variant_by", "brian", 'Did you mean "brain"?'),
+        ("decimal", "x", 'The form cannot have "x" as its decimal. Choose "." or ",".'),
+        ("variant_from", "x", 'Choose "folder" or "file".'),
+    ],
+)
+def test_a_bad_option_is_blamed_on_its_own_field(api, project, field, value, words):
+    reply = api.post(f"/projects/{project}/imports", files={"file": ("a.csv", SCORES)}, data={field: value})
+    assert (reply.status_code, reply.json()["field"]) == (422, field)
+    assert words in reply.json()["detail"]
+
+
+def test_an_option_that_fits_no_file_is_told(api, project):
+    files = [("file", ("a.csv", SCORES)), ("file", ("b.csv", b"rate,cost\n1,2\n"))]
+    options = {"variant_by": "brain", "metric": ["raech", "Rate"], "ignore": ["xx", "cost"], "sheet": "Z"}
+    summary = api.post(f"/projects/{project}/imports", files=files, data=options).json()["summary"]
+    assert [(it["cause"], it["hint"]) for it in summary["diagnostics"] if it["code"] == "unused_option"] == [
+        ('No file is a workbook, so none has a sheet "Z".', ""),
+        ('No file has a column "raech".', 'Did you mean "reach"?'),
+        ('No file has a column "xx".', 'The columns are "brain", "seed", "rate", "reach" and "cost".'),
+    ]

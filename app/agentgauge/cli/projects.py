@@ -101,13 +101,14 @@ class RemoteProject:
     ) -> Import:
         reading = read_files(paths, options, from_environment().limits)
         files, mapping = files_to_send(reading, options), msgspec.json.encode(to_mapping(options)).decode()
+        flags = {"Prefer": "options=flags"}
         reply = self.server.call(
-            "POST", f"/projects/{self.id}/imports", files=files, data={"mapping": mapping}
+            "POST", f"/projects/{self.id}/imports", files=files, data={"mapping": mapping}, headers=flags
         )
         while reply["job"]:
             progress(reply["job"]["progress"])
             time.sleep(_POLL_SECONDS)
-            reply = self.server.call("GET", f"/imports/{reply['id']}")
+            reply = self.server.call("GET", f"/imports/{reply['id']}", headers=flags)
         if reply["state"] != "done":
             self.server.call("DELETE", f"/imports/{reply['id']}")
             raise BadInput(reply["error"] or "The import was cancelled on the server. Nothing was added.")

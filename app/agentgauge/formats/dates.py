@@ -140,13 +140,18 @@ class Dates:
         orders = [order for order in _readings(example) if all(order in _readings(day) for day in days)]
         if len(orders) == 1:
             return orders[0]
+        if not orders:
+            raise UnclearDate(
+                f"its dates have the day and the month in different orders, so {quoted(example)} is in doubt.",
+                hint=("Write them all one way, or read only those of one ", _FORMAT, "."),
+            )
         spans = {order: (sum(_span(run, order) for run in runs), _span(days, order)) for order in orders}
         shortest = [order for order in orders if spans[order] == min(spans.values())]
         # 13/03/24 could be a day of 2013, but is not taken for one without a reason.
-        if shortest and shortest[0] != "year" and not {"day", "month"} <= set(orders):
+        if shortest[0] != "year" and not {"day", "month"} <= set(orders):
             return shortest[0]
         doubt = f"dates such as {quoted(example)} do not show whether the day or the month comes first"
-        if not orders or (len(days) > 1 and not (self._may_guess and len(shortest) == 1)):
+        if len(days) > 1 and not (self._may_guess and len(shortest) == 1):
             raise UnclearDate(f"{doubt}.", hint=_advice("day"))
         self._warn(
             "guessed_times",

@@ -3,17 +3,19 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
 from agentgauge.errors import BadInput
-from agentgauge.formats.base import ReadOptions
-from agentgauge.wording import nearest, quoted
+from agentgauge.formats.base import ReadOptions, Role
+from agentgauge.records.runs import Overlap
+from agentgauge.wording import listing, nearest, quoted
 
 VERSION = 1
 
 _FIELDS = tuple(ReadOptions.__dataclass_fields__)
+_CHOICES = {"decimal": (".", ","), "variant_from": ("folder", "file"), "overlap": get_args(Overlap)}
 
 
 def to_mapping(options: ReadOptions) -> dict[str, Any]:
@@ -26,15 +28,29 @@ def from_mapping(document: object, name: str = "The mapping") -> ReadOptions:
         raise BadInput(f'{name} must be a JSON object, such as {{"roles": {{"ai": "variant"}}}}.')
     if document.get("version", VERSION) != VERSION:
         raise BadInput(f"{name} is of version {quoted(document['version'])}. Upgrade AgentGauge to use it.")
-    for key in document:
+    for key, value in document.items():
         if key != "version" and key not in _FIELDS:
             raise BadInput(
                 f"{name} has the unknown key {quoted(key)}.", hint=nearest(key, _FIELDS), field=key
             )
-    try:
-        return msgspec.convert(document, ReadOptions)
-    except msgspec.ValidationError as error:
-        raise BadInput(f"{name} cannot be used: {error}.") from None
+        for given in value.values() if key == "roles" and isinstance(value, dict) else ():
+            if given not in get_args(Role):
+                raise BadInput(
+                    f"{name} has the unknown role {quoted(given)}.", hint=_how_to_write(key), field=key
+                )
+        try:
+            msgspec.convert({key: value}, ReadOptions)
+        except msgspec.ValidationError:
+            cause = f"{name} cannot have {quoted(value)} as its {key}."
+            raise BadInput(cause, hint=_how_to_write(key), field=key) from None
+    return msgspec.convert(document, ReadOptions)
+
+
+def _how_to_write(key: str) -> str:
+    if key == "roles":
+        roles = get_args(Role)
+        return f"Map each column's name to {listing(roles, most=len(roles), last='or')}."
+    return f"Choose {listing(map(quoted, _CHOICES[key]), last='or')}." if key in _CHOICES else "Give text."
 
 
 def parse_mapping(text: str | bytes, name: str = "The mapping") -> ReadOptions:

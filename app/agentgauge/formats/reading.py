@@ -76,6 +76,7 @@ class Reading:
     bundles: Mapping[InputFile, Bundle] = field(default_factory=dict)
     has_folders: bool = False
     _scratch: Iterator[Path] | None = None
+    _unused_options: Sequence[Diagnostic] = ()
     editions: Editions = field(default_factory=Editions)
     _seed_files: SeedFiles = field(default_factory=SeedFiles)
     _joiner: Joiner = field(default_factory=Joiner)
@@ -110,7 +111,7 @@ class Reading:
     @property
     def diagnostics(self) -> list[Diagnostic]:
         skipped = (Diagnostic("skipped_files", sentence) for sentence in self.skipped_warnings)
-        return [*_condensed(self.formats), *self._seed_files.warnings, *skipped]
+        return [*self._unused_options, *_condensed(self.formats), *self._seed_files.warnings, *skipped]
 
     @property
     def skipped_warnings(self) -> list[str]:
@@ -200,10 +201,10 @@ def read_files(
             f"None of these files is in a known format: {listed}.",
             hint=naming_options("For text logs, give a", "--pattern"),
         )
-    _check_roles(formats, options)
+    unused = list(_unused_options(formats, options))
     introduce(formats)
     skipped = [file for file in files if file not in formats]
-    return Reading(formats, skipped, optional, bundles, bool(in_folders), scratch)
+    return Reading(formats, skipped, optional, bundles, bool(in_folders), scratch, unused)
 
 
 def _condensed(files: Iterable[InputFile]) -> Iterator[Diagnostic]:
@@ -259,22 +260,27 @@ def _unknown(file: InputFile) -> BadInput:
     return file.refusal("this is in no known format.", hint=hint)
 
 
-def _check_roles(formats: dict[InputFile, Format], options: ReadOptions) -> None:
-    """Refuse a role for a column that no file has.
+def _unused_options(formats: dict[InputFile, Format], options: ReadOptions) -> Iterator[Diagnostic]:
+    """Warn of a sheet, or a column to measure or ignore, that no file has. Refuse any other role that fits no file.
 
-    A role may be meant for only some of the files, but one that fits none is a mistake.
+    A saved mapping may name columns that later files lack, which matters only if they tell rows apart.
     """
+    if options.sheet and all(file.source.kind != "workbook" for file in formats):
+        yield Diagnostic(
+            "unused_option", f"No file is a workbook, so none has a sheet {quoted(options.sheet)}."
+        )
     if not options.roles:
         return
     headers = [_columns(file, found) for file, found in formats.items()]
     columns = list(dict.fromkeys(name for header in headers for name in header))
     for name, role in options.roles.items():
-        if role not in ("ignore", "metric") and all(find_column(header, name) is None for header in headers):
+        if all(find_column(header, name) is None for header in headers):
             where = f"{next(iter(formats)).name} has no" if len(formats) == 1 else "No file has a"
             known = f"The columns are {listing(map(quoted, filter(None, columns)))}." if any(columns) else ""
-            raise BadInput(
-                f"{where} column {quoted(name)}.", hint=nearest(name, columns) or known, field="roles"
-            )
+            cause, hint = f"{where} column {quoted(name)}.", nearest(name, columns) or known
+            if role not in ("ignore", "metric"):
+                raise BadInput(cause, hint=hint, field=f"roles.{name}")
+            yield Diagnostic("unused_option", cause, hint=hint)
 
 
 def _columns(file: InputFile, found: Format) -> Sequence[str]:

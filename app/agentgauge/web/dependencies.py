@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Query, Request
 
 from agentgauge.access.roles import Caller
+from agentgauge.errors import Option, OptionNamer
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Window
@@ -55,6 +56,11 @@ Paging = Annotated[Window, Depends(_window)]
 def shorter(request: Request, window: Window, limit: int) -> Window:
     """Cut a window to `limit` rows, for a page whose rows are tall, unless the address names a limit."""
     return window if "limit" in request.query_params else Window(limit, window.offset)
+
+
+def option_namer(request: Request) -> OptionNamer:
+    """How the API's hints name options: as its fields, unless the caller is a command that asks for flags."""
+    return Option.as_flag if request.headers.get("prefer") == "options=flags" else Option.as_field
 
 
 def client_address(request: Request) -> str:

@@ -26,6 +26,7 @@ from agentgauge.errors import (
     Unavailable,
 )
 from agentgauge.store.faults import refusal_for
+from agentgauge.web.dependencies import option_namer
 from agentgauge.web.forms import SentBefore, address_of
 from agentgauge.web.signed_out import SignInFirst
 from agentgauge.web.templating import render
@@ -102,8 +103,9 @@ def _error(request: Request, status: int, fault: Diagnostic, field: str | None =
         status, code = _MLFLOW_ERRORS.get(status, (400, "INVALID_PARAMETER_VALUE"))
         return JSONResponse({"error_code": code, "message": detail}, status)
     if path.startswith("/api/"):
-        parts: dict[str, Any] = {"code": fault.code, "place": fault.place, "hint": fault.advice() or None}
-        problem = Problem(title=title, status=status, detail=detail, field=field, **parts)
+        fault = fault.worded(option_namer(request))
+        parts: dict[str, Any] = {"code": fault.code, "place": fault.place, "hint": fault.hint or None}
+        problem = Problem(title=title, status=status, detail=_sendable(str(fault)), field=field, **parts)
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
         return JSONResponse(_sendable(problem.model_dump(exclude_none=True)), status, headers, PROBLEM_TYPE)
     return _error_page(request, status, title, detail)

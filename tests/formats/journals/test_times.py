@@ -64,6 +64,14 @@ def test_one_date_settles_the_order_of_day_and_month_for_the_whole_column(read_t
     )
 
 
+def test_dates_in_both_orders_are_read_unless_one_is_in_doubt(read_times):
+    mixed = ("01/13/2026 10:00", "14/01/2026 10:00")
+    assert read_times(*mixed) == (["2026-01-13T10:00:00", "2026-01-14T10:00:00"], "")
+    for times in (("02/01/2026 10:00", *mixed), (*mixed, "02/01/2026 10:00")):
+        with pytest.raises(BadInput, match='different orders, so "02/01/2026" is in doubt'):
+            read_times(*times)
+
+
 def test_what_had_to_be_assumed_is_said(read_times):
     times, warning = read_times("03/04/2024 23:59", "03/05/2024 00:01")
     assert (times[0], "month first" in warning) == ("2024-03-04T23:59:00", True)

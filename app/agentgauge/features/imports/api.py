@@ -1,8 +1,9 @@
 """The REST API of imports, and the options for reading files as the fields of a form."""
 
+from dataclasses import replace
 from typing import Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
 from agentgauge.errors import BadInput
 from agentgauge.features.imports import drafts, history
@@ -11,7 +12,7 @@ from agentgauge.features.imports.uploads import UploadedFile
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.mapping import from_mapping, overlaid, parse_mapping, with_overlap
 from agentgauge.web.bodies import Body, encoded
-from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
+from agentgauge.web.dependencies import Config, Db, Paging, SignedIn, option_namer
 from agentgauge.web.forms import Form, Submitted
 from agentgauge.wording import nearest, quoted
 
@@ -107,38 +108,43 @@ def start_import(
         raise BadInput(
             'No file came. Send a form with the field "file": curl -F file=@results.csv', field="file"
         )
-    started = drafts.start(
-        db, caller, settings, project_id=project_id, files=files, options=options, confirmed=not preview
-    )
-    return _reply(started, 201)
+    try:
+        started = drafts.start(
+            db, caller, settings, project_id=project_id, files=files, options=options, confirmed=not preview
+        )
+    except BadInput as refusal:
+        typed = (name for name in ROLE_FIELDS for it in form.texts(name) if refusal.field == f"roles.{it}")
+        refusal.field = next(typed, refusal.field)
+        raise
+    return _reply(form.request, started, 201)
 
 
 @router.get("/projects/{project_id}/imports")
-def list_imports(project_id: int, window: Paging, caller: SignedIn, db: Db) -> Response:
-    return encoded(history.list_imports(db, caller, project_id=project_id, window=window))
+def list_imports(request: Request, project_id: int, window: Paging, caller: SignedIn, db: Db) -> Response:
+    page = history.list_imports(db, caller, project_id=project_id, window=window)
+    return encoded(replace(page, items=[found.worded(option_namer(request)) for found in page.items]))
 
 
 @router.get("/imports/{import_id}")
-def get_import(import_id: int, caller: SignedIn, db: Db) -> Response:
-    return encoded(history.get(db, caller, import_id=import_id))
+def get_import(request: Request, import_id: int, caller: SignedIn, db: Db) -> Response:
+    return encoded(history.get(db, caller, import_id=import_id).worded(option_namer(request)))
 
 
 @router.patch("/imports/{import_id}", responses=_UNDER_WAY)
 def change_mapping(
-    import_id: int, body: MappingChange, caller: SignedIn, db: Db, settings: Config
+    request: Request, import_id: int, body: MappingChange, caller: SignedIn, db: Db, settings: Config
 ) -> Response:
     """Preview a draft again, with another mapping."""
     return _reply(
-        drafts.preview(db, caller, settings, import_id=import_id, options=from_mapping(body.mapping))
+        request, drafts.preview(db, caller, settings, import_id=import_id, options=from_mapping(body.mapping))
     )
 
 
 @router.post("/imports/{import_id}/confirm", responses=_UNDER_WAY)
-def confirm_import(import_id: int, caller: SignedIn, db: Db, settings: Config) -> Response:
+def confirm_import(request: Request, import_id: int, caller: SignedIn, db: Db, settings: Config) -> Response:
     confirmed = drafts.confirm(db, caller, settings, import_id=import_id)
-    if confirmed.refusal:
-        raise BadInput.of(confirmed.refusal)
-    return _reply(confirmed)
+    confirmed.raise_refusal()
+    return _reply(request, confirmed)
 
 
 @router.delete("/imports/{import_id}", status_code=204)
@@ -148,17 +154,17 @@ def discard_import(import_id: int, caller: SignedIn, db: Db, settings: Config) -
 
 
 @router.post("/imports/{import_id}/undo")
-def undo_import(import_id: int, caller: SignedIn, db: Db) -> Response:
-    return encoded(history.undo(db, caller, import_id=import_id))
+def undo_import(request: Request, import_id: int, caller: SignedIn, db: Db) -> Response:
+    return _reply(request, history.undo(db, caller, import_id=import_id))
 
 
 @router.post("/imports/{import_id}/redo")
-def redo_import(import_id: int, caller: SignedIn, db: Db) -> Response:
-    return encoded(history.redo(db, caller, import_id=import_id))
+def redo_import(request: Request, import_id: int, caller: SignedIn, db: Db) -> Response:
+    return _reply(request, history.redo(db, caller, import_id=import_id))
 
 
-def _reply(found: Import, status: int = 200) -> Response:
-    response = encoded(found)
+def _reply(request: Request, found: Import, status: int = 200) -> Response:
+    response = encoded(found.worded(option_namer(request)))
     response.status_code = 202 if found.job else status
     response.headers["Location"] = f"/api/v1/imports/{found.id}"
     return response

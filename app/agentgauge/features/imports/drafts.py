@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from agentgauge.access import credentials
 from agentgauge.access.roles import Caller, project_for, row_for
-from agentgauge.errors import BadInput, Conflict, NotFound
+from agentgauge.errors import BadInput, Conflict, NotFound, Option
 from agentgauge.features.imports import history, roles, uploads
 from agentgauge.features.imports.history import JOB_KIND, Import
 from agentgauge.features.imports.passes import Progress, run_pass
@@ -64,7 +64,7 @@ def start(
     started = _read_if_small(db, caller, settings, row, claim)
     if confirmed and started.refusal and claim:
         discard(db, caller, settings, import_id=row.id)
-        raise BadInput.of(started.refusal, field="file")
+        started.raise_refusal()
     return started
 
 
@@ -95,7 +95,7 @@ def add_paths(
     except BaseException:
         discard(db, caller, settings, import_id=row.id)
         raise
-    return history.get(db, caller, import_id=row.id)
+    return history.get(db, caller, import_id=row.id).worded(Option.as_flag)
 
 
 def preview(

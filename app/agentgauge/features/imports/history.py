@@ -1,15 +1,16 @@
 """A project's imports: listing them, undoing one, and redoing it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal
 
+import msgspec
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agentgauge.access import activity
 from agentgauge.access.roles import Caller, project_for, row_for
-from agentgauge.errors import BadInput, Conflict, Diagnostic
+from agentgauge.errors import BadInput, Conflict, Diagnostic, OptionNamer
 from agentgauge.features.imports import recognising
 from agentgauge.features.imports.summary import ImportSummary, from_stored
 from agentgauge.features.jobs import jobs
@@ -50,6 +51,22 @@ class Import:
         if not self.error:
             return None
         return (self.summary and self.summary.refusal) or BadInput(self.error).diagnostic
+
+    def raise_refusal(self) -> None:
+        """Raise the `error`, if there is one. It blames the files unless it blames an option."""
+        if self.refusal:
+            raise BadInput.of(self.refusal, (self.summary and self.summary.refused_field) or "file")
+
+    def worded(self, name: OptionNamer) -> "Import":
+        """A copy to send as JSON: every hint is plain text, with each option as `name` calls it."""
+        if self.summary is None:
+            return self
+        found = [each.worded(name) for each in self.summary.diagnostics]
+        refusal = self.summary.refusal and self.summary.refusal.worded(name)
+        summary = msgspec.structs.replace(
+            self.summary, warnings=list(map(str, found)), diagnostics=found, refusal=refusal
+        )
+        return replace(self, summary=summary, error=str(refusal) if refusal else self.error)
 
 
 def get(db: Database, caller: Caller, *, import_id: int, project_id: int | None = None) -> Import:

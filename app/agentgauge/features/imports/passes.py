@@ -272,7 +272,7 @@ class _Pass:
         """Store a refusal on the draft. Keep the columns that were found, so that their roles can be mended."""
         found = self.tally.summary(self.tally.files, [])
         kept = ImportSummary(Totals(), found.files, [], [], [], found.columns, refusal=refusal.diagnostic)
-        kept.first_lines = self._first_lines(refusal.diagnostic.place)
+        kept.first_lines, kept.refused_field = self._first_lines(refusal.diagnostic.place), refusal.field
         with self.writer.turn() as (_, row):
             row.error, row.confirmed, row.summary = refusal.message, False, to_stored(kept)
 

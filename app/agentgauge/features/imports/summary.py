@@ -84,6 +84,7 @@ class ImportSummary(Struct):
     `totals` are of the files that were read, and `counts` says what becomes of their runs and of those of the
     files that were passed over. `renamed` gives the present name of each variant that came under a former one.
     `diagnostics` are the `warnings` as records, and `refusal` is the import's `error` as one.
+    `refused_field` is the option that the refusal blames, if it blames one.
     """
 
     totals: Totals
@@ -99,6 +100,7 @@ class ImportSummary(Struct):
     renamed: dict[str, str] = {}
     diagnostics: list[Diagnostic] = []
     refusal: Diagnostic | None = None
+    refused_field: str | None = None
 
     @property
     def all_new(self) -> bool:
