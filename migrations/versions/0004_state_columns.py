@@ -30,7 +30,7 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("mlflow_runs") as batch:
         batch.add_column(sa.Column("parent_parameters", sa.JSON(), nullable=False, server_default="{}"))
-        batch.add_column(sa.Column("parent_variant", sa.Text(), nullable=False, server_default=""))
+        batch.add_column(sa.Column("parent_tags", sa.JSON(), nullable=False, server_default="{}"))
         batch.add_column(sa.Column("home_variant_id", sa.Integer(), nullable=True))
         batch.add_column(sa.Column("home_grouping", sa.Text(), nullable=True))
         batch.create_foreign_key(
@@ -42,6 +42,7 @@ def upgrade() -> None:
         )
         batch.create_index(op.f("ix_mlflow_runs_home_variant_id"), ["home_variant_id"])
     _empty_the_tags(matchings)
+    _add_nestings()
     _mark_deleted_rubrics()
 
 
@@ -63,9 +64,10 @@ def _empty_the_tags(matchings: sa.Table) -> None:
     """Move each run's state out of its tags. A project's matching is the one that its newest run carried."""
     logged = _table(
         "mlflow_runs",
-        "run_id parent_variant home_variant_id home_grouping",
+        "run_id home_variant_id home_grouping",
         tags=sa.JSON,
         parent_parameters=sa.JSON,
+        parent_tags=sa.JSON,
     )
     runs = _table("runs", "id project_id", created_at=sa.DateTime)
     query = sa.select(runs, logged.c.tags).where(logged.c.run_id == runs.c.id).order_by(runs.c.id)
@@ -80,7 +82,7 @@ def _empty_the_tags(matchings: sa.Table) -> None:
         values = {
             "tags": tags,
             "parent_parameters": parent.get("parameters", {}),
-            "parent_variant": parent.get("variant", ""),
+            "parent_tags": {"variant": parent["variant"]} if parent.get("variant") else {},
             "home_variant_id": home and _variant_named(home["variant"], run),
             "home_grouping": home and home["grouping"],
         }
@@ -93,6 +95,32 @@ def _empty_the_tags(matchings: sa.Table) -> None:
             op.execute(
                 matchings.insert().values(project_id=project_id, saved_at=saved_at, **kept["matching"])
             )
+
+
+def _add_nestings() -> None:
+    """Link each run with all that it is nested in. MLflow's id for a parent is eight digits and then its key."""
+    names = ("run_id", "ancestor_id")
+    nestings = op.create_table(
+        "nestings",
+        *(sa.Column(name, sa.Integer(), nullable=False) for name in names),
+        *(
+            sa.ForeignKeyConstraint([name], ["runs.id"], name=op.f(f"fk_nestings_{name}"), ondelete="CASCADE")
+            for name in names
+        ),
+        sa.PrimaryKeyConstraint(*names, name=op.f("pk_nestings")),
+    )
+    op.create_index(op.f("ix_nestings_ancestor_id"), "nestings", ["ancestor_id"])
+    runs, logged = _table("runs", "id project_id key"), _table("mlflow_runs", "run_id", tags=sa.JSON)
+    found = op.get_bind().execute(sa.select(runs, logged.c.tags).where(logged.c.run_id == runs.c.id)).all()
+    ids = {(run.project_id, run.key): run.id for run in found}
+    parents = {run.id: ids.get((run.project_id, run.tags.get("mlflow.parentRunId", "")[8:])) for run in found}
+    links = []
+    for run_id in parents:
+        line = [run_id]
+        while (parent := parents[line[-1]]) and parent not in line:
+            line.append(parent)
+        links += [{"run_id": run_id, "ancestor_id": ancestor} for ancestor in line[1:]]
+    op.bulk_insert(nestings, links)
 
 
 def _variant_named(name: str, run: sa.Row[Any]) -> int:

@@ -38,6 +38,13 @@ def check_story(api, project, schema, kind):
     told = json.loads(frozen(schema, "json"))
     # Undoing a matching dropped this posted point in those releases.
     told[kind][-1]["damage"]["dented"] = [1, 9]
+    # They also placed a nested run without its parent's parameters, and took the parent for an attempt.
+    undone = told[kind][-1]
+    del undone["scores"]["algo=steady"]
+    for name in ("env=port-2", "env=port-4"):
+        undone["scores"][f"algo=steady, {name}"] = undone["scores"].pop(name)
+    for place in undone["places"].values():
+        place[0] = f"algo=steady, {place[0]}" if place[0].startswith("env=") else place[0]
     assert story(api, project, told["key"]) == told[kind]
 
 

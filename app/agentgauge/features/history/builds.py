@@ -23,7 +23,7 @@ from agentgauge.wording import listing, quoted
 class Build:
     """A variant, seen as one of a line of builds. An `accepted` build's drop is meant, so it counts as good.
 
-    `is_build` is false for a variant that only stands for a sweep's cell, which is never the candidate.
+    `is_build` is false for a variant that only stands for a sweep's cell or a parent run. It is never the candidate.
     """
 
     id: int

@@ -6,7 +6,7 @@ Only what tells one run from the next is masked. The rest may be all that tells 
 import re
 from collections.abc import Mapping
 
-from agentgauge.records.runs import plain_name
+from agentgauge.records.runs import is_seed, plain_name
 
 MASK = "*"
 
@@ -34,6 +34,11 @@ _NUMBER = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_MOMENT = re.compile(
+    r"time|datetime|(?:run|start|launch)?timestamp|(?:run|start|launch)time|(?:started|created)at"
+)
+_LABEL = re.compile(r"(?:run|study|sweep|job)(name|id)$|^uuid$")
+_RANDOM_NAME = re.compile(r"[a-z]+-[a-z]+-\d+|.*[\da-f]{8}(?:-?[\da-f]{4}){4}[\da-f]{8}")
 
 
 def is_place(parameter: str) -> bool:
@@ -43,6 +48,31 @@ def is_place(parameter: str) -> bool:
 def masked(parameters: Mapping[str, str], seed: str | None) -> dict[str, str]:
     """Return the parameters, with `*` for the seeds, times and serial numbers in those that are places."""
     return {name: _masked(value, seed) if is_place(name) else value for name, value in parameters.items()}
+
+
+def handed_down(parameters: Mapping[str, str], seed: str | None) -> dict[str, str]:
+    """Return what a parent's parameters say of its children's configuration.
+
+    That is not a search's result, or when the parent started. Nor is it the parent's id or a name such as
+    `brave-fox-12`, unless nothing else could tell it from another parent.
+    """
+    kept = {
+        name: value
+        for name, value in masked(parameters, seed).items()
+        if not re.match(r"best[\W_]", name, re.IGNORECASE) and not _is_moment(name, value)
+    }
+    settings = {name: value for name, value in kept.items() if not _is_random(name, parameters[name])}
+    return kept if all(map(is_seed, settings)) else settings
+
+
+def _is_moment(name: str, value: str) -> bool:
+    """Tell a reading of the clock. A time on the hour is rather a setting, such as where a simulation starts."""
+    return bool(_MOMENT.fullmatch(plain_name(name)) and _OWN.match(value) and "00:00" not in value[:19])
+
+
+def _is_random(name: str, value: str) -> bool:
+    label = _LABEL.search(plain_name(name))
+    return bool(label and (label[1] != "name" or _RANDOM_NAME.fullmatch(value)))
 
 
 def _masked(place: str, seed: str | None) -> str:

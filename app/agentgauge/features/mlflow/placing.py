@@ -57,7 +57,7 @@ def variant_for(
 
 def label(session: Session, row: RunRow, run: MatchedRun) -> None:
     """Give a run its seed, its scenario, its task, and the project's names for its metrics."""
-    row.seed = run.matching.seed(run.settings, run.parameters)
+    row.seed = run.seed
     row.scenario, row.task = run.scenario, run.sampled_task
     stored_series.set_aliases(session, row.id, run.matching.aliases(run.own_task))
 
@@ -98,10 +98,14 @@ def _twin(
     )
     for variant_id, parameters, details in found.all():
         other = MatchedRun(run.matching, parameters, details)
-        theirs = (other.own_tag, other.name, run.matching.shared(parameters))
-        if details.run_id not in leaving and theirs == (run.own_tag, run.name, shared):
+        if details.run_id not in leaving and _unmasked(other) == _unmasked(run):
             return session.get_one(VariantRow, variant_id)
     return None
+
+
+def _unmasked(run: MatchedRun) -> tuple[str, str, Named]:
+    tagged, shared = run.tag_and_shared
+    return tagged, run.name, shared | run.matching.shared(run.parameters)
 
 
 def _free(

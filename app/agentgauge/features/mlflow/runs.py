@@ -16,7 +16,7 @@ from sqlalchemy.orm import Session
 
 from agentgauge.access.roles import Caller, Need, check_run, project_for
 from agentgauge.errors import BadInput, NotFound
-from agentgauge.features.mlflow import experiments, placing
+from agentgauge.features.mlflow import experiments, nesting, placing
 from agentgauge.features.mlflow.matching.rules import RUN_NAME, MatchedRun, matching_of
 from agentgauge.features.runs.receipts import receive
 from agentgauge.formats.measurements.mlflow import Value, split_key, values_of
@@ -83,7 +83,7 @@ def create(
         project_for(session, caller, project_id, "write")
         details = MlflowRunRow(status="RUNNING", start_time=start_time or round(time.time() * 1000))
         details.tags = dict(tags)
-        details.parent_parameters, details.parent_variant = _inherited(session, project_id, tags)
+        nesting.inherit(session, project_id, details)
         read = MatchedRun(matching_of(session, project_id), {}, details)
         variant = placing.variant_for(session, project_id, read)
         run = RunRow(project_id=project_id, variant_id=variant.id, name="", key=secrets.token_hex(12))
@@ -92,7 +92,7 @@ def create(
         details.run_id, details.grouping = run.id, read.grouping
         session.add(details)
         _tag(run, details, {**tags, RUN_NAME: name or tags.get(RUN_NAME) or f"run {run.id}"})
-        placing.place(session, run, details)
+        _settle(session, run, details, has_new_parent=nesting.PARENT in tags)
         return view_of(session, run, details)
 
 
@@ -127,7 +127,7 @@ def update(
         details.end_time, row.seen_at = end_time or details.end_time, now()
         if name:
             _tag(row, details, {RUN_NAME: name})
-            placing.place(session, row, details)
+            _settle(session, row, details, has_new_parent=False)
         return view_of(session, row, details)
 
 
@@ -151,7 +151,7 @@ def log(
             if parameters or tags:
                 _set_parameters(row, parameters)
                 _tag(row, details, tags or {})
-                placing.place(session, row, details)
+                _settle(session, row, details, has_new_parent=nesting.PARENT in (tags or {}))
             elif (matching := matching_of(session, row.project_id)).metrics:
                 task = MatchedRun(matching, row.parameters, details).own_task
                 stored_series.set_aliases(session, run_id, matching.aliases(task))
@@ -243,15 +243,15 @@ def _parts_of(run: str) -> tuple[int, str]:
     raise NotFound(f"There is no run with the id {quoted(run)}.")
 
 
-def _inherited(session: Session, project_id: int, tags: Mapping[str, str]) -> tuple[dict[str, str], str]:
-    """Return the parameters and the tag `variant` that a new run's parent, if it has one here, hands down."""
-    parts = _ID.fullmatch(tags.get("mlflow.parentRunId", ""))
-    query = select(RunRow.parameters, MlflowRunRow).join(MlflowRunRow).where(RunRow.project_id == project_id)
-    if not (found := parts and session.execute(query.where(RunRow.key == parts[2])).first()):
-        return {}, ""
-    parameters, parent = found
-    variant = parent.tags.get("variant", "").strip() or parent.parent_variant
-    return parent.parent_parameters | parameters, variant
+def _settle(session: Session, row: RunRow, details: MlflowRunRow, *, has_new_parent: bool) -> None:
+    """Place a run whose tags or parameters have changed, and the runs that are nested in it."""
+    for run, its in [(row, details), *nesting.descendants_of(session, row.id)]:
+        before = its.parent_parameters, its.parent_tags
+        if has_new_parent:
+            nesting.link(session, run, its)
+        nesting.inherit(session, run.project_id, its)
+        if run is row or before != (its.parent_parameters, its.parent_tags):
+            placing.place(session, run, its)
 
 
 def _set_parameters(row: RunRow, parameters: Sequence[tuple[str, str]]) -> None:

@@ -16,8 +16,10 @@ from agentgauge.features.runs.runs import is_silent
 from agentgauge.records.runs import is_seed, variant_name
 from agentgauge.store import variants as stored_variants
 from agentgauge.store.database import Database, batches
+from agentgauge.store.nesting import IS_SUMMARY, ONLY_GROUPS
 from agentgauge.store.tables.imports import RunHomeRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
+from agentgauge.store.tables.series import SeriesRow
 from agentgauge.wording import count, listing, nearest, quoted
 
 _VALUES_SHOWN = 6
@@ -67,6 +69,14 @@ class RunCounts:
     left_out: int
 
 
+@dataclass(frozen=True, slots=True)
+class ParentRun:
+    """A run with nested runs. Its `summaries` are metrics that do not count, and nothing does if it `only_groups`."""
+
+    only_groups: bool
+    summaries: list[str]
+
+
 def census(db: Database, caller: Caller, *, project_id: int) -> RunCounts:
     own = (RunRow.project_id == project_id, ~RunRow.hidden)
     with db.read() as session:
@@ -75,10 +85,30 @@ def census(db: Database, caller: Caller, *, project_id: int) -> RunCounts:
         states = Counter({state: runs for state, runs in counted})  # noqa: C416
         silent = list(session.scalars(select(RunRow.id).where(*own, is_silent(db)).order_by(RunRow.id)))
         left_out = session.scalars(
-            select(func.count(RunRow.id)).where(*own, stored_variants.IS_LEFT_OUT)
+            select(func.count(RunRow.id)).where(*own, stored_variants.IS_LEFT_OUT | ONLY_GROUPS)
         ).one()
     running = states["running"] - len(silent)
     return RunCounts(states.total(), running, silent, states["finished"], states["crashed"], left_out)
+
+
+def parents_among(
+    db: Database, caller: Caller, *, project_id: int, run_ids: Collection[int]
+) -> dict[int, ParentRun]:
+    """Say, by id, what does not count of those of these runs that have others nested in them."""
+    query = (
+        select(RunRow.id, ONLY_GROUPS, SeriesRow.metric)
+        .outerjoin(SeriesRow, (SeriesRow.run_id == RunRow.id) & IS_SUMMARY)
+        .where(
+            RunRow.project_id == project_id, RunRow.id.in_(run_ids), ONLY_GROUPS | SeriesRow.id.is_not(None)
+        )
+        .order_by(SeriesRow.id)
+    )
+    found: dict[int, ParentRun] = {}
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        for id_, only_groups, metric in session.execute(query):
+            found.setdefault(id_, ParentRun(only_groups, [])).summaries.extend([metric] if metric else [])
+    return found
 
 
 def grouping(db: Database, caller: Caller, *, project_id: int) -> Grouping:

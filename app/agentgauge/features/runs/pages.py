@@ -34,11 +34,15 @@ def runs_page(
     variant = request.query_params.get("variant") or None
     state = next((each for each in get_args(RunState) if each == request.query_params.get("state")), None)
     names = variants.names(db, caller, project_id=project.id)
+    listed = runs.list_runs(db, caller, project_id=project.id, window=window, variant=variant, state=state)
     return render(
         request,
         "runs/list.html",
         project=project,
-        runs=runs.list_runs(db, caller, project_id=project.id, window=window, variant=variant, state=state),
+        runs=listed,
+        parents=arranging.parents_among(
+            db, caller, project_id=project.id, run_ids=[run.id for run in listed.items]
+        ),
         census=arranging.census(db, caller, project_id=project.id),
         grouping=arranging.grouping(db, caller, project_id=project.id),
         variants=variants.list_variants(

@@ -15,6 +15,7 @@ from agentgauge.scoring.order.builds import BuildArrival, order_builds
 from agentgauge.scoring.order.names import has_open_date
 from agentgauge.store.database import Database, batches
 from agentgauge.store.lengths import check_revision, checked_name
+from agentgauge.store.nesting import HOLDS_ONLY_GROUPS
 from agentgauge.store.paging import Page, Window, slice_of
 from agentgauge.store.tables.imports import FormerNameRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
@@ -32,10 +33,13 @@ _FIELD_WORDS = {
     "left_out": "whether it counts",
 }
 
-# For other services: false for a variant that has a sweep's cell and no run in view.
+# For other services: false for a variant that has no attempt in view, but a sweep's cell or runs that group others.
 IS_BUILD = (
-    ~exists().where(AttachedCellRow.variant_id == VariantRow.id)
-    | exists().where(RunRow.variant_id == VariantRow.id, ~RunRow.hidden)
+    (
+        ~exists().where(AttachedCellRow.variant_id == VariantRow.id)
+        | exists().where(RunRow.variant_id == VariantRow.id, ~RunRow.hidden)
+    )
+    & ~HOLDS_ONLY_GROUPS
 ).label("is_build")
 
 

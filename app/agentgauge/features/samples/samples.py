@@ -1,8 +1,11 @@
 """A project's evidence, from every source, as scoring takes it."""
 
+from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 
 from sqlalchemy import select
+from sqlalchemy.orm import aliased
 
 from agentgauge.access.roles import Caller, project_for
 from agentgauge.errors import NotFound
@@ -14,11 +17,12 @@ from agentgauge.features.runs.runs import unit_columns, unit_of
 from agentgauge.features.runs.samples import SampleScope, SampleSource
 from agentgauge.features.runs.variants import in_order, shown
 from agentgauge.features.sweeps import samples as sweeps
-from agentgauge.records.samples import Evidence
+from agentgauge.records.samples import Evidence, Unit
 from agentgauge.records.series import Metric
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.store.database import Database
-from agentgauge.store.tables.projects import RunRow, VariantRow
+from agentgauge.store.nesting import HOLDS_ONLY_GROUPS, ONLY_GROUPS
+from agentgauge.store.tables.projects import NestingRow, RunRow, VariantRow
 from agentgauge.wording import listing, quoted
 
 SOURCES: tuple[SampleSource, ...] = (series, journals, ratings, sweeps)
@@ -63,11 +67,11 @@ def list_metrics(db: Database, caller: Caller, *, project_id: int) -> list[Metri
 def _scope(db: Database, caller: Caller, project_id: int, names: Collection[str] | None) -> SampleScope:
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        columns = (VariantRow.id, VariantRow.name, VariantRow.left_out)
+        columns = (VariantRow.id, VariantRow.name, VariantRow.left_out | HOLDS_ONLY_GROUPS)
         known = in_order(session, project_id, session.execute(shown(project_id).with_only_columns(*columns)))
         runs = session.execute(
             select(RunRow.variant_id, *unit_columns(db))
-            .where(RunRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out)
+            .where(RunRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out, ~ONLY_GROUPS)
             .order_by(RunRow.id)
         ).all()
     if names is None:
@@ -80,4 +84,30 @@ def _scope(db: Database, caller: Caller, project_id: int, names: Collection[str]
                 f"This project has no variant {quoted(min(missing))}. It has {choices}.", field="variant"
             )
     units = {run[0]: unit_of(variants[owner], *run) for owner, *run in runs if owner in variants}
+    units = _under_outer_seeds(db, project_id, units)
     return SampleScope(caller, project_id, variants, whole_runs(db, project_id, units))
+
+
+def _under_outer_seeds(db: Database, project_id: int, units: dict[int, Unit]) -> dict[int, Unit]:
+    """Give nested runs their parents' seeds in place of their own, in each variant where those seeds differ.
+
+    Five evaluations of each of three trainings are three pieces of evidence.
+    """
+    outer = aliased(RunRow)
+    query = (
+        select(RunRow.id, outer.seed)
+        .join_from(NestingRow, RunRow, RunRow.id == NestingRow.run_id)
+        .join(outer, outer.id == NestingRow.ancestor_id)
+        .where(RunRow.project_id == project_id, outer.seed != RunRow.seed)
+        .order_by(outer.id)
+    )
+    with db.read() as session:
+        nearest = {id_: seed for id_, seed in session.execute(query) if id_ in units}
+    seeds = defaultdict(set)
+    for id_, seed in nearest.items():
+        seeds[units[id_].variant].add(seed)
+    return units | {
+        id_: replace(units[id_], pairing=seed)
+        for id_, seed in nearest.items()
+        if len(seeds[units[id_].variant]) > 1
+    }

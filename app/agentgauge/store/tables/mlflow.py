@@ -12,8 +12,8 @@ class MlflowRunRow(BaseRow):
     Runs with one `grouping`, a digest of their `variant` tag or else of their parameters, go to one variant,
     whatever it has been renamed to. `models` takes the folder of each logged model to its name.
 
-    A nested run keeps its parent's parameters and `variant` tag as they were when it started, with those that
-    the parent had from its own. A run's home is its variant and grouping from before the project's matching.
+    A nested run keeps a copy of the parameters and tags that its ancestors hand down.
+    A run's home is its variant and grouping from before the project's matching.
     """
 
     __tablename__ = "mlflow_runs"
@@ -26,7 +26,7 @@ class MlflowRunRow(BaseRow):
     grouping: Mapped[str] = mapped_column(index=True)
     models: Mapped[dict[str, str] | None] = mapped_column(JSON)
     parent_parameters: Mapped[dict[str, str]] = mapped_column(JSON, server_default="{}")
-    parent_variant: Mapped[str] = mapped_column(server_default="")
+    parent_tags: Mapped[dict[str, str]] = mapped_column(JSON, server_default="{}")
     home_variant_id: Mapped[int | None] = mapped_column(
         ForeignKey("variants.id", ondelete="SET NULL"), index=True
     )

@@ -93,6 +93,17 @@ class RunRow(BaseRow):
     seen_at: Mapped[Created]
 
 
+class NestingRow(BaseRow):
+    """Says that a run is nested in another, directly or through others."""
+
+    __tablename__ = "nestings"
+
+    run_id: Mapped[int] = part_of("runs", primary_key=True)
+    ancestor_id: Mapped[int] = mapped_column(
+        ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True, index=True
+    )
+
+
 class ReceiptRow(BaseRow):
     """How much a batch with the client's `key` stored, so that sending it again stores nothing."""
 

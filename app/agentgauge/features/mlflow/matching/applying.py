@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from agentgauge.access import activity
 from agentgauge.access.roles import Caller, project_for
 from agentgauge.errors import BadInput, Conflict
-from agentgauge.features.mlflow import placing
+from agentgauge.features.mlflow import nesting, placing
 from agentgauge.features.mlflow.matching import guessing, sides
 from agentgauge.features.mlflow.matching.rules import RUN_NAME, TASK, MatchedRun, Matching, matching_of
 from agentgauge.features.runs import variants
@@ -106,6 +106,7 @@ def _apply(session: Session, runs: _Runs, matching: Matching | None) -> None:
     before = {run.variant_id: session.get_one(VariantRow, run.variant_id) for run, _ in runs}
     moves = {}
     for run, details in runs:
+        nesting.inherit(session, run.project_id, details)
         read = MatchedRun(matching or Matching(), run.parameters, details)
         placing.label(session, run, read)
         # Among others, the runs of a variant that is left out would count again.

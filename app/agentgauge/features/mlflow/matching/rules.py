@@ -77,10 +77,10 @@ class MatchedRun:
 
     @cached_property
     def settings(self) -> dict[str, str]:
-        """All that the script has said of it: its name, its own tags, and its and its parent's parameters."""
+        """All that the script has said of it: its name, and its and its ancestors' tags and parameters."""
         tags = self.details.tags.items()
         own_tags = {name: value for name, value in tags if name == RUN_NAME or not name.startswith("mlflow.")}
-        return {**self.details.parent_parameters, **own_tags, **self.parameters}
+        return {**self.details.parent_tags, **self.details.parent_parameters, **own_tags, **self.parameters}
 
     @property
     def name(self) -> str:
@@ -91,13 +91,27 @@ class MatchedRun:
     def own_tag(self) -> str:
         return self.details.tags.get("variant", "").strip()
 
+    @property
+    def seed(self) -> str | None:
+        """Its own seed, or else its ancestors'."""
+        find, settings = self.matching.seed, self.settings
+        return find(settings, self.parameters) or find(settings, self.details.parent_parameters)
+
     @cached_property
     def tag_and_shared(self) -> tuple[str, dict[str, str]]:
-        """Its tag `variant` and its variant's parameters. A nested run that has neither takes its parent's."""
-        matching, tagged, parameters = self.matching, self.own_tag, self.parameters
-        if not (tagged or matching.shared(parameters)):
-            tagged, parameters = self.details.parent_variant, self.details.parent_parameters
-        return tagged, places.masked(matching.shared(parameters), matching.seed(parameters, parameters))
+        """Its tag `variant`, and its variant's parameters, which include its ancestors'.
+
+        It takes its parent's tag if it adds no parameter. Otherwise that tag is one more parameter.
+        """
+        matching, inherited = self.matching, self.details.parent_parameters
+        seed = matching.seed(self.parameters, self.parameters) or matching.seed(inherited, inherited)
+        above, own = matching.shared(inherited), places.masked(matching.shared(self.parameters), seed)
+        if self.own_tag:
+            return self.own_tag, above | own
+        parent_tag = self.details.parent_tags.get("variant", "")
+        if parent_tag and not own.items() <= above.items():
+            return "", {"variant": parent_tag} | above | own
+        return parent_tag, above | own
 
     @cached_property
     def grouping(self) -> str:
@@ -117,8 +131,8 @@ class MatchedRun:
         """Its task or else its tag `scenario`. Runs that have their task in their metrics' names have none."""
         if any(TASK in name for name in self.matching.metrics):
             return None
-        own = self.own_task
-        return (own and self.matching.tasks.get(own, own)) or self.details.tags.get("scenario") or None
+        own, tags = self.own_task, self.details.parent_tags | self.details.tags
+        return (own and self.matching.tasks.get(own, own)) or tags.get("scenario") or None
 
     @property
     def sampled_task(self) -> str | None:

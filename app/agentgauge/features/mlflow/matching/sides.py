@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
 from agentgauge.features.mlflow.matching.rules import MatchedRun, Matching
+from agentgauge.store.nesting import ONLY_GROUPS
 from agentgauge.store.tables.mlflow import MlflowRunRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.tables.series import SeriesRow
@@ -42,7 +43,13 @@ class ScriptRun:
 
 def counting(project_id: int) -> list[ColumnElement[bool]]:
     """Return the conditions on runs, joined with their variants, that count in verdicts."""
-    return [RunRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out, ~VariantRow.left_out]
+    return [
+        RunRow.project_id == project_id,
+        ~RunRow.hidden,
+        ~RunRow.left_out,
+        ~VariantRow.left_out,
+        ~ONLY_GROUPS,
+    ]
 
 
 def others(session: Session, project_id: int) -> OtherRuns:
