@@ -45,7 +45,7 @@ from agentgauge.access import credentials
 from agentgauge.features.imports import drafts, uploads
 from agentgauge.store.database import Database
 db = Database((config := settings.from_environment()).database_url)
-files = [uploads.Upload("a.csv", io.BytesIO(b"variant,seed,x\\nA,1,5\\nA,2,6\\n"))]
+files = [uploads.UploadedFile("a.csv", io.BytesIO(b"variant,seed,x\\nA,1,5\\nA,2,6\\n"))]
 caller = credentials.administrator(db)
 drafts.start(db, caller, config, project_id=1, files=files, options=ReadOptions(), confirmed=True)
 """

@@ -160,9 +160,7 @@ def list_pins(
     dashboard_id: int, window: Paging, caller: SignedIn, db: Db, views: Views, removed: bool = False
 ) -> Page[Pin]:
     page = pins.list_pins(db, caller, dashboard_id=dashboard_id, window=window, removed=removed)
-    return Page(
-        [_addressed(db, caller, views, pin) for pin in page.items], page.total, page.limit, page.offset
-    )
+    return page.holding([_addressed(db, caller, views, pin) for pin in page.items])
 
 
 @router.post("/dashboards/{dashboard_id}/pins", status_code=201)

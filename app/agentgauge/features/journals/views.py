@@ -10,7 +10,6 @@ from starlette.datastructures import QueryParams
 from agentgauge.access.roles import Caller
 from agentgauge.charts import journals as charts
 from agentgauge.charts.frozen import Picture
-from agentgauge.errors import NotFound
 from agentgauge.features.journals import journals
 from agentgauge.features.journals.journals import StoredJournal
 from agentgauge.features.projects import projects
@@ -46,7 +45,7 @@ class JournalResult(ViewResult[JournalParameters]):
 
 def show_journal(db: Database, caller: Caller, project_id: int, asked: JournalParameters) -> JournalResult:
     """Show a run's journal: by default with every kind of event, and the curves of the two busiest agents."""
-    require_run(db, caller, project_id, asked.run_id)
+    runs.get(db, caller, run_id=asked.run_id, project_id=project_id)
     journal = journals.get(db, caller, run_id=journals.holder(db, caller, run_id=asked.run_id))
     overview, clock = journal.overview, journal.summary.clock
     whole = JournalParameters(run_id=asked.run_id)
@@ -97,12 +96,6 @@ def show_journal(db: Database, caller: Caller, project_id: int, asked: JournalPa
         curve_ids=curve_ids,
         curved_agents=agents,
     )
-
-
-def require_run(db: Database, caller: Caller, project_id: int, run_id: int) -> None:
-    """Refuse a run that is not this project's."""
-    if runs.get(db, caller, run_id=run_id).project_id != project_id:
-        raise NotFound(f"This project has no run {run_id}.")
 
 
 JOURNAL = View("journal", JournalParameters, show_journal)
