@@ -49,7 +49,7 @@ def test_a_form_may_say_how_times_are_written(api, project):
     imports = f"/projects/{project}/imports"
     files = {"file": ("a.csv", b"time,agent,text\n2025-19-03,Ann,Hi\n")}
     refused = api.post(imports, files=files)
-    assert (refused.status_code, "--time-format" in refused.json()["detail"]) == (422, True)
+    assert (refused.status_code, "time_format" in refused.json()["detail"]) == (422, True)
     assert api.post(imports, files=files, data={"time_format": "%Y-%d-%m"}).status_code == 201
     (run,) = api.get(f"/projects/{project}/runs").json()["items"]
     (line,) = api.get(f"/runs/{run['id']}/events").json()["items"]
