@@ -228,8 +228,12 @@ def test_a_pinned_pair_stays_when_a_newer_build_or_another_baseline_comes(api, d
         if name == "b4":
             add_variant(db, caller, project, name, success=0.9)
         call(api, "POST", f"{board.here}/variants", json={"name": name, **body})
-        (panel,) = board.outside()
+        panel = board.outside()[0]
         assert (panel["verdict"]["first"], panel["verdict"]["second"]) == ("b3", "b1")
+        assert len(panel["chart"]["rows"]) == (3 if name == "b1" else 4)
+        if name == "b1":
+            board.pin("/verdict?first=b3&second=b1")
+        assert drawn(board.outside()[1])[2] == ["b1", "b3"]
 
 
 @pytest.mark.parametrize("baseline_first", [False, True])

@@ -1,6 +1,7 @@
 """Nested runs, logged by the real client. Scores and p-values are checked against NumPy and SciPy."""
 
-from contextlib import contextmanager
+import re
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import pytest
@@ -163,7 +164,9 @@ def test_a_training_keeps_its_metrics_beside_its_evaluations(mlflow, run, check,
                 with run():
                     mlflow.log_metrics({"loss": 1, "eval/score": 7})
     assert p_value(check(values)) == pytest.approx(stats.ttest_rel(*values.values()).pvalue)
-    assert "in its place" not in runs_page(api, url, project)
+    assert (
+        re.findall(r"For (.*) in its place", runs_page(api, url, project)) == ["loss, its parent counts"] * 6
+    )
 
 
 def test_evaluations_of_one_training_are_one_seed(run, leaf, check):
@@ -233,3 +236,33 @@ def test_a_parent_may_be_named_later_and_a_circle_does_no_harm(mlflow, leaf, che
     copy = call(api, "POST", "/archives", files={"file": ("copy", archive)})["id"]
     (variant,) = call(api, "GET", f"/projects/{copy}/verdict")["verdict"]["variants"]
     assert (variant["used"], variant["total"]) == (1, 1)
+
+
+@pytest.mark.parametrize("seeded", [False, True])
+def test_a_trainings_curve_counts_in_place_of_its_evaluations(
+    mlflow, run, leaf, check, api, url, project, seeded
+):
+    values = {"algo=a": [90, 88, 91], "algo=b": [60, 63, 59]}
+    for algo, early, own in zip("ab", (30, 50), values.values(), strict=True):
+        for seed, value in enumerate(own):
+            with run(algo=algo, **{"seed": seed} if seeded else {}):
+                for step, point in enumerate((0, early, value)):
+                    mlflow.log_metric("return", point, step=step)
+                leaf(early)
+    verdict = check(values)
+    assert verdict["winner"] == "algo=a"
+    assert [each["total"] for each in verdict["variants"]] == [3, 3]
+    assert runs_page(api, url, project).count("For return, its parent counts in its place.") == 6
+
+
+def test_a_training_that_crashes_after_an_evaluation_has_failed(run, leaf, api, project):
+    for algo, own in {"a": [70, 71, 69], "b": [80, 82, 79]}.items():
+        for seed, value in enumerate(own):
+            with suppress(KeyError), run(algo=algo, seed=seed):
+                leaf(value)
+                if algo == "b":
+                    raise KeyError
+    verdict = call(api, "GET", f"/projects/{project}/verdict")["verdict"]
+    assert {each["name"]: each["used"] for each in verdict["variants"]} == {"algo=a": 3, "algo=b": 0}
+    assert verdict["winner"] != "algo=b"
+    assert not call(api, "POST", f"/projects/{project}/gate", json={"baseline": "algo=a"})["passed"]

@@ -1,6 +1,6 @@
-"""Conditions that say what counts of a run with other runs nested in it. They follow the data, so nothing is marked."""
+"""Conditions that say what counts of parents and their nested runs. They follow the data, so nothing is marked."""
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import ColumnElement, Select, exists, func, select
 from sqlalchemy.orm import aliased
 
 from agentgauge.store.tables.journals import JournalRow
@@ -8,34 +8,67 @@ from agentgauge.store.tables.projects import NestingRow, RunRow, VariantRow
 from agentgauge.store.tables.ratings import RatingRow
 from agentgauge.store.tables.series import SeriesRow
 
-_INNER, _OWNER = aliased(SeriesRow), aliased(RunRow)
-_SAME_METRIC_BELOW = (
-    select(_INNER.id)
-    .join_from(NestingRow, _INNER, _INNER.run_id == NestingRow.run_id)
-    .where(NestingRow.ancestor_id == SeriesRow.run_id, _INNER.metric == SeriesRow.metric)
+
+def _same_metric_below(series: type[SeriesRow]) -> tuple[Select[int], type[SeriesRow]]:
+    """Select the series of the same metric in the runs that are nested in this one's, and name their table."""
+    inner, nesting = aliased(SeriesRow), aliased(NestingRow)
+    query = select(inner.id).join_from(nesting, inner, inner.run_id == nesting.run_id)
+    return query.where(nesting.ancestor_id == series.run_id, inner.metric == series.metric).correlate(
+        series
+    ), inner
+
+
+def _is_training_curve(series: type[SeriesRow]) -> ColumnElement[bool]:
+    """Tell whether a series is a training's, beside which its nested runs log only evaluations.
+
+    It has more points than they have together, and none of them is a trial of another variant or a seed's own run.
+    """
+    below, inner = _same_metric_below(series)
+    parent, child = aliased(RunRow), aliased(RunRow)
+    attempts = below.join(child, child.id == inner.run_id).join(parent, parent.id == series.run_id)
+    attempts = attempts.where(
+        (child.variant_id != parent.variant_id) | (parent.seed.is_(None) & child.seed.is_not(None))
+    )
+    return (
+        series.points > below.with_only_columns(func.sum(inner.points)).scalar_subquery()
+    ) & ~attempts.exists()
+
+
+_OUTER = aliased(SeriesRow)
+_SUMS_UP = _same_metric_below(SeriesRow)[0].exists() & ~_is_training_curve(SeriesRow)
+_HAS_CURVE_ABOVE = (
+    select(_OUTER.id)
+    .join_from(NestingRow, _OUTER, _OUTER.run_id == NestingRow.ancestor_id)
+    .where(
+        NestingRow.run_id == SeriesRow.run_id, _OUTER.metric == SeriesRow.metric, _is_training_curve(_OUTER)
+    )
     .correlate(SeriesRow)
+    .exists()
 )
-_IS_TRAINING_CURVE = exists().where(_OWNER.id == SeriesRow.run_id, _OWNER.seed.is_not(None)).correlate(
-    SeriesRow
-) & (SeriesRow.points > _SAME_METRIC_BELOW.with_only_columns(func.sum(_INNER.points)).scalar_subquery())
 
-# For a query of series: whether one only sums up its run's nested runs, which log the same metric. It does not
-# where its run has a seed and more points than they have together, as a training has beside its evaluations.
-IS_SUMMARY = _SAME_METRIC_BELOW.exists() & ~_IS_TRAINING_CURVE
+# For a query of series: whether another run's counts in its place. Where a parent and its nested runs log the same
+# metric, the parent's counts if it is a training curve, and otherwise theirs do. The two are never averaged.
+IS_SUPERSEDED = _SUMS_UP | _HAS_CURVE_ABOVE
 
-# For a query of runs: whether one has nested runs and no evidence of its own, and so is no attempt.
-ONLY_GROUPS = (
-    exists().where(NestingRow.ancestor_id == RunRow.id).correlate(RunRow)
-    & ~exists().where(SeriesRow.run_id == RunRow.id, ~IS_SUMMARY).correlate(RunRow)
+HAS_NESTED_RUNS = exists().where(NestingRow.ancestor_id == RunRow.id).correlate(RunRow)
+_IS_NESTED = exists().where(NestingRow.run_id == RunRow.id).correlate(RunRow)
+_HAS_SERIES = exists().where(SeriesRow.run_id == RunRow.id).correlate(RunRow)
+
+# For a query of runs: whether one is no attempt, since its parent or its nested runs hold all its evidence. One
+# that has crashed or has not ended always is an attempt.
+IS_NO_ATTEMPT = (
+    (RunRow.state == "finished")
+    & (HAS_NESTED_RUNS | (_IS_NESTED & _HAS_SERIES))
+    & ~exists().where(SeriesRow.run_id == RunRow.id, ~IS_SUPERSEDED).correlate(RunRow)
     & ~exists().where(JournalRow.run_id == RunRow.id, JournalRow.events > 0).correlate(RunRow)
     & ~exists().where(RatingRow.run_id == RunRow.id).correlate(RunRow)
 )
 
 _HAS_RUN = exists().where(RunRow.variant_id == VariantRow.id, ~RunRow.hidden).correlate(VariantRow)
 
-# For a query of variants: whether one has runs that only group others, and no other run or rating.
-HOLDS_ONLY_GROUPS = (
+# For a query of variants: whether one has runs, but no attempt and no rating.
+HOLDS_NO_ATTEMPT = (
     _HAS_RUN
-    & ~_HAS_RUN.where(~ONLY_GROUPS)
+    & ~_HAS_RUN.where(~IS_NO_ATTEMPT)
     & ~exists().where(RatingRow.variant_id == VariantRow.id).correlate(VariantRow)
 )

@@ -16,7 +16,7 @@ from agentgauge.journal.matching import LIVE, RunArrival
 from agentgauge.journal.samples import JournalMetrics, LoggedRun
 from agentgauge.records.samples import JOURNAL, Unit
 from agentgauge.store.database import Database, batches
-from agentgauge.store.nesting import ONLY_GROUPS
+from agentgauge.store.nesting import IS_NO_ATTEMPT
 from agentgauge.store.tables.imports import ImportRunRow
 from agentgauge.store.tables.journals import JournalRow
 from agentgauge.store.tables.mlflow import ArtifactRow, MlflowRunRow
@@ -86,7 +86,7 @@ def _arrivals(db: Database, project_id: int) -> list[RunArrival]:
     traits = (
         _HAS_JOURNAL,
         exists().where(SeriesRow.run_id == RunRow.id),
-        RunRow.left_out | ONLY_GROUPS,
+        RunRow.left_out | IS_NO_ATTEMPT,
         exists().where(ArtifactRow.run_id == RunRow.id),
     )
     query = (

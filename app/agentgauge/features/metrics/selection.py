@@ -15,7 +15,7 @@ from agentgauge.records.series import Metric
 from agentgauge.scoring.scores.scored import known_variant
 from agentgauge.scoring.series.reducers import OVER_AGENTS
 from agentgauge.store.database import Database
-from agentgauge.store.nesting import IS_SUMMARY
+from agentgauge.store.nesting import IS_SUPERSEDED
 from agentgauge.store.series import METRIC_COLUMNS
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.projects import RunRow, VariantRow
@@ -76,9 +76,9 @@ def chosen_series(
     elif selection.variants:
         names = variants.names_in(session, project_id)
         named = [known_variant(name, names) for name in selection.variants]
-        query = query.where(VariantRow.name.in_(named), ~RunRow.left_out, ~IS_SUMMARY)
+        query = query.where(VariantRow.name.in_(named), ~RunRow.left_out, ~IS_SUPERSEDED)
     else:
-        query = query.where(~VariantRow.left_out, ~RunRow.left_out, ~IS_SUMMARY)
+        query = query.where(~VariantRow.left_out, ~RunRow.left_out, ~IS_SUPERSEDED)
     if selection.scenario is not None:
         query = query.where(RunRow.scenario == selection.scenario)
     return [

@@ -16,7 +16,7 @@ from agentgauge.features.runs.runs import is_silent
 from agentgauge.records.runs import is_seed, variant_name
 from agentgauge.store import variants as stored_variants
 from agentgauge.store.database import Database, batches
-from agentgauge.store.nesting import IS_SUMMARY, ONLY_GROUPS
+from agentgauge.store.nesting import HAS_NESTED_RUNS, IS_NO_ATTEMPT, IS_SUPERSEDED
 from agentgauge.store.tables.imports import RunHomeRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.tables.series import SeriesRow
@@ -70,11 +70,12 @@ class RunCounts:
 
 
 @dataclass(frozen=True, slots=True)
-class ParentRun:
-    """A run with nested runs. Its `summaries` are metrics that do not count, and nothing does if it `only_groups`."""
+class UncountedParts:
+    """A parent or a nested run whose `superseded` metrics do not count. Nothing does if it is `no_attempt`."""
 
-    only_groups: bool
-    summaries: list[str]
+    is_parent: bool
+    no_attempt: bool
+    superseded: list[str]
 
 
 def census(db: Database, caller: Caller, *, project_id: int) -> RunCounts:
@@ -85,29 +86,30 @@ def census(db: Database, caller: Caller, *, project_id: int) -> RunCounts:
         states = Counter({state: runs for state, runs in counted})  # noqa: C416
         silent = list(session.scalars(select(RunRow.id).where(*own, is_silent(db)).order_by(RunRow.id)))
         left_out = session.scalars(
-            select(func.count(RunRow.id)).where(*own, stored_variants.IS_LEFT_OUT | ONLY_GROUPS)
+            select(func.count(RunRow.id)).where(*own, stored_variants.IS_LEFT_OUT | IS_NO_ATTEMPT)
         ).one()
     running = states["running"] - len(silent)
     return RunCounts(states.total(), running, silent, states["finished"], states["crashed"], left_out)
 
 
-def parents_among(
+def uncounted_among(
     db: Database, caller: Caller, *, project_id: int, run_ids: Collection[int]
-) -> dict[int, ParentRun]:
-    """Say, by id, what does not count of those of these runs that have others nested in them."""
+) -> dict[int, UncountedParts]:
+    """Say, by id, what does not count of these runs because of their nesting."""
     query = (
-        select(RunRow.id, ONLY_GROUPS, SeriesRow.metric)
-        .outerjoin(SeriesRow, (SeriesRow.run_id == RunRow.id) & IS_SUMMARY)
+        select(RunRow.id, HAS_NESTED_RUNS, IS_NO_ATTEMPT, SeriesRow.metric)
+        .outerjoin(SeriesRow, (SeriesRow.run_id == RunRow.id) & IS_SUPERSEDED)
         .where(
-            RunRow.project_id == project_id, RunRow.id.in_(run_ids), ONLY_GROUPS | SeriesRow.id.is_not(None)
+            RunRow.project_id == project_id, RunRow.id.in_(run_ids), IS_NO_ATTEMPT | SeriesRow.id.is_not(None)
         )
         .order_by(SeriesRow.id)
     )
-    found: dict[int, ParentRun] = {}
+    found: dict[int, UncountedParts] = {}
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        for id_, only_groups, metric in session.execute(query):
-            found.setdefault(id_, ParentRun(only_groups, [])).summaries.extend([metric] if metric else [])
+        for id_, is_parent, no_attempt, metric in session.execute(query):
+            parts = found.setdefault(id_, UncountedParts(is_parent, no_attempt, []))
+            parts.superseded.extend([metric] if metric else [])
     return found
 
 

@@ -40,7 +40,7 @@ def runs_page(
         "runs/list.html",
         project=project,
         runs=listed,
-        parents=arranging.parents_among(
+        uncounted=arranging.uncounted_among(
             db, caller, project_id=project.id, run_ids=[run.id for run in listed.items]
         ),
         census=arranging.census(db, caller, project_id=project.id),

@@ -16,7 +16,7 @@ from agentgauge.records.series import Metric, Series
 from agentgauge.scoring.series.reducers import reduce_series
 from agentgauge.store import series as stored_series
 from agentgauge.store.database import Database, batches
-from agentgauge.store.nesting import IS_SUMMARY
+from agentgauge.store.nesting import IS_SUPERSEDED
 from agentgauge.store.packing import pack_reduction, unpack_reduction
 from agentgauge.store.tables.journals import JournalRow
 from agentgauge.store.tables.projects import RunRow
@@ -97,7 +97,7 @@ class StoredLookup:
 
     def measured(self, runs: Sequence[Unit]) -> list[set[str]]:
         found: dict[int, set[str]] = {int(run.key): set() for run in runs}
-        query = select(SeriesRow.run_id, SeriesRow.metric).where(SeriesRow.type != "category", ~IS_SUMMARY)
+        query = select(SeriesRow.run_id, SeriesRow.metric).where(SeriesRow.type != "category", ~IS_SUPERSEDED)
         with self.db.read() as session:
             for ids in batches(found):
                 for run_id, metric in session.execute(query.where(SeriesRow.run_id.in_(ids))):
@@ -134,7 +134,7 @@ def _rows(
 def _within(scope: SampleScope) -> list[ColumnElement[bool]]:
     few = len(scope.variants) <= _FEW_VARIANTS
     owner = RunRow.variant_id.in_(scope.variants) if few else RunRow.project_id == scope.project_id
-    return [owner, ~RunRow.hidden, ~RunRow.left_out, ~IS_SUMMARY]
+    return [owner, ~RunRow.hidden, ~RunRow.left_out, ~IS_SUPERSEDED]
 
 
 def _remember(db: Database, fresh: dict[int, tuple[int, Samples]]) -> None:

@@ -15,7 +15,7 @@ from agentgauge.scoring.order.builds import BuildArrival, order_builds
 from agentgauge.scoring.order.names import has_open_date
 from agentgauge.store.database import Database, batches
 from agentgauge.store.lengths import check_revision, checked_name
-from agentgauge.store.nesting import HOLDS_ONLY_GROUPS
+from agentgauge.store.nesting import HOLDS_NO_ATTEMPT
 from agentgauge.store.paging import Page, Window, slice_of
 from agentgauge.store.tables.imports import FormerNameRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
@@ -39,7 +39,7 @@ IS_BUILD = (
         ~exists().where(AttachedCellRow.variant_id == VariantRow.id)
         | exists().where(RunRow.variant_id == VariantRow.id, ~RunRow.hidden)
     )
-    & ~HOLDS_ONLY_GROUPS
+    & ~HOLDS_NO_ATTEMPT
 ).label("is_build")
 
 

@@ -21,7 +21,7 @@ from agentgauge.records.samples import Evidence, Unit
 from agentgauge.records.series import Metric
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.store.database import Database
-from agentgauge.store.nesting import HOLDS_ONLY_GROUPS, ONLY_GROUPS
+from agentgauge.store.nesting import HOLDS_NO_ATTEMPT, IS_NO_ATTEMPT
 from agentgauge.store.tables.projects import NestingRow, RunRow, VariantRow
 from agentgauge.wording import listing, quoted
 
@@ -67,11 +67,11 @@ def list_metrics(db: Database, caller: Caller, *, project_id: int) -> list[Metri
 def _scope(db: Database, caller: Caller, project_id: int, names: Collection[str] | None) -> SampleScope:
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        columns = (VariantRow.id, VariantRow.name, VariantRow.left_out | HOLDS_ONLY_GROUPS)
+        columns = (VariantRow.id, VariantRow.name, VariantRow.left_out | HOLDS_NO_ATTEMPT)
         known = in_order(session, project_id, session.execute(shown(project_id).with_only_columns(*columns)))
         runs = session.execute(
             select(RunRow.variant_id, *unit_columns(db))
-            .where(RunRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out, ~ONLY_GROUPS)
+            .where(RunRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out, ~IS_NO_ATTEMPT)
             .order_by(RunRow.id)
         ).all()
     if names is None:
@@ -84,8 +84,23 @@ def _scope(db: Database, caller: Caller, project_id: int, names: Collection[str]
                 f"This project has no variant {quoted(min(missing))}. It has {choices}.", field="variant"
             )
     units = {run[0]: unit_of(variants[owner], *run) for owner, *run in runs if owner in variants}
-    units = _under_outer_seeds(db, project_id, units)
+    units = _with_crashed_trainings(db, project_id, _under_outer_seeds(db, project_id, units))
     return SampleScope(caller, project_id, variants, whole_runs(db, project_id, units))
+
+
+def _with_crashed_trainings(db: Database, project_id: int, units: dict[int, Unit]) -> dict[int, Unit]:
+    """Count as crashed the evaluations of a crashed training, which is a parent with a seed in their own variant."""
+    outer = aliased(RunRow)
+    query = (
+        select(RunRow.id)
+        .join_from(NestingRow, RunRow, RunRow.id == NestingRow.run_id)
+        .join(outer, (outer.id == NestingRow.ancestor_id) & (outer.variant_id == RunRow.variant_id))
+        .where(RunRow.project_id == project_id, outer.state == "crashed", outer.seed.is_not(None))
+    )
+    with db.read() as session:
+        return units | {
+            id_: replace(units[id_], state="crashed") for id_ in session.scalars(query) if id_ in units
+        }
 
 
 def _under_outer_seeds(db: Database, project_id: int, units: dict[int, Unit]) -> dict[int, Unit]:

@@ -244,14 +244,15 @@ def live_verdict(db: Database, caller: Caller, project_id: int, asked: VerdictPa
 
     palette = colours(variants.names(db, caller, project_id=project_id))
     parts = VerdictParts(answer, project_id, palette, node_address, asked.drawn)
-    # The drawn variant must stay among those compared, whichever builds and baseline come later.
+    # A chosen pair, or the drawn variant, is compared with the same others whichever baseline comes later.
     compared = tuple(each.name for each in answer.verdict.variants) if answer.baseline else shown.variant
-    icicle = shown.but(drawn=parts.drawn and parts.drawn.name, variant=compared, all_variants=not compared)
+    held = shown.but(variant=compared, all_variants=not compared)
+    narrowed = dict.fromkeys(["", *parts.charts], held) if shown.first or shown.second else {}
     return VerdictResult(
         parameters=shown,
         sentence=answer.verdict.headline,
         charts=parts.charts,
-        narrowed={"icicle": icicle},
+        narrowed=narrowed | {"icicle": held.but(drawn=parts.drawn and parts.drawn.name)},
         uses_ratings=parts.uses_ratings,
         title=asked.node or answer.verdict.tree,
         parts=parts,

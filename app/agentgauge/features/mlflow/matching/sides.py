@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
 from agentgauge.features.mlflow.matching.rules import MatchedRun, Matching
-from agentgauge.store.nesting import ONLY_GROUPS
+from agentgauge.store.nesting import IS_NO_ATTEMPT
 from agentgauge.store.tables.mlflow import MlflowRunRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.tables.series import SeriesRow
@@ -48,7 +48,7 @@ def counting(project_id: int) -> list[ColumnElement[bool]]:
         ~RunRow.hidden,
         ~RunRow.left_out,
         ~VariantRow.left_out,
-        ~ONLY_GROUPS,
+        ~IS_NO_ATTEMPT,
     ]
 
 
