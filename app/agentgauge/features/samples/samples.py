@@ -1,10 +1,11 @@
 """A project's evidence, from every source, as scoring takes it."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Row, select
 from sqlalchemy.orm import aliased
 
 from agentgauge.access.roles import Caller, project_for
@@ -26,6 +27,22 @@ from agentgauge.store.tables.projects import NestingRow, RunRow, VariantRow
 from agentgauge.wording import listing, quoted
 
 SOURCES: tuple[SampleSource, ...] = (series, journals, ratings, sweeps)
+
+# Each nested run with each run above it that has a seed, the nearest last.
+_PARENT = aliased(RunRow)
+_SEEDED_PARENTS = (
+    select(
+        NestingRow.run_id,
+        _PARENT.seed,
+        _PARENT.state,
+        (_PARENT.seed != RunRow.seed).label("other_seed"),
+        (_PARENT.variant_id == RunRow.variant_id).label("same_variant"),
+    )
+    .join_from(NestingRow, RunRow, RunRow.id == NestingRow.run_id)
+    .join(_PARENT, _PARENT.id == NestingRow.ancestor_id)
+    .where(_PARENT.seed.is_not(None))
+    .order_by(_PARENT.id)
+)
 
 
 def gather(
@@ -74,6 +91,7 @@ def _scope(db: Database, caller: Caller, project_id: int, names: Collection[str]
             .where(RunRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out, ~IS_NO_ATTEMPT)
             .order_by(RunRow.id)
         ).all()
+        parents = session.execute(_SEEDED_PARENTS.where(RunRow.project_id == project_id)).all()
     if names is None:
         variants = {id_: name for id_, name, left_out in known if not left_out}
     else:
@@ -84,40 +102,24 @@ def _scope(db: Database, caller: Caller, project_id: int, names: Collection[str]
                 f"This project has no variant {quoted(min(missing))}. It has {choices}.", field="variant"
             )
     units = {run[0]: unit_of(variants[owner], *run) for owner, *run in runs if owner in variants}
-    units = _with_crashed_trainings(db, project_id, _under_outer_seeds(db, project_id, units))
+    units = _with_crashed_trainings(_under_outer_seeds(units, parents), parents)
     return SampleScope(caller, project_id, variants, whole_runs(db, project_id, units))
 
 
-def _with_crashed_trainings(db: Database, project_id: int, units: dict[int, Unit]) -> dict[int, Unit]:
+def _with_crashed_trainings(
+    units: dict[int, Unit], parents: Sequence[Row[*tuple[Any, ...]]]
+) -> dict[int, Unit]:
     """Count as crashed the evaluations of a crashed training, which is a parent with a seed in their own variant."""
-    outer = aliased(RunRow)
-    query = (
-        select(RunRow.id)
-        .join_from(NestingRow, RunRow, RunRow.id == NestingRow.run_id)
-        .join(outer, (outer.id == NestingRow.ancestor_id) & (outer.variant_id == RunRow.variant_id))
-        .where(RunRow.project_id == project_id, outer.state == "crashed", outer.seed.is_not(None))
-    )
-    with db.read() as session:
-        return units | {
-            id_: replace(units[id_], state="crashed") for id_ in session.scalars(query) if id_ in units
-        }
+    crashed = {each.run_id for each in parents if each.state == "crashed" and each.same_variant}
+    return units | {id_: replace(units[id_], state="crashed") for id_ in crashed & units.keys()}
 
 
-def _under_outer_seeds(db: Database, project_id: int, units: dict[int, Unit]) -> dict[int, Unit]:
+def _under_outer_seeds(units: dict[int, Unit], parents: Sequence[Row[*tuple[Any, ...]]]) -> dict[int, Unit]:
     """Give nested runs their parents' seeds in place of their own, in each variant where those seeds differ.
 
     Five evaluations of each of three trainings are three pieces of evidence.
     """
-    outer = aliased(RunRow)
-    query = (
-        select(RunRow.id, outer.seed)
-        .join_from(NestingRow, RunRow, RunRow.id == NestingRow.run_id)
-        .join(outer, outer.id == NestingRow.ancestor_id)
-        .where(RunRow.project_id == project_id, outer.seed != RunRow.seed)
-        .order_by(outer.id)
-    )
-    with db.read() as session:
-        nearest = {id_: seed for id_, seed in session.execute(query) if id_ in units}
+    nearest = {each.run_id: each.seed for each in parents if each.other_seed and each.run_id in units}
     seeds = defaultdict(set)
     for id_, seed in nearest.items():
         seeds[units[id_].variant].add(seed)
