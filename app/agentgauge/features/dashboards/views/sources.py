@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any
 from urllib.parse import unquote
 
@@ -62,13 +63,15 @@ class PinSource:
 
 
 class ProjectViews:
-    """The views of one project, for a caller who may only read it. Each result is worked out only once."""
+    """The views of one project, for a caller who may only read it. Each result and each list of ids is read once."""
 
     def __init__(self, db: Database, caller: Caller, project_id: int, views: Sequence[View[Any]]) -> None:
         self._db, self._project_id = db, project_id
         self._views: Sequence[View[ViewParameters]] = views
         self._reader = replace(caller, only_project=project_id, read_only=True)
         self._results: dict[str, ViewResult[Any]] = {}
+        self._tree = cache(partial(trees.get, db, self._reader, project_id=project_id))
+        self._ids_by_name = cache(partial(ids_by_name, db, self._reader, project_id=project_id))
 
     def read(self, address: str | None) -> ViewParameters:
         """The parameters in the address of one of the project's pages, by default the Verdict page."""
@@ -171,11 +174,9 @@ class ProjectViews:
 
     def _ids(self, table: str, values: Mapping[str, Any]) -> Mapping[str, int] | None:
         """The ids by their names, or None for a table whose rows the parameters give by id."""
-        db, reader, project_id = self._db, self._reader, self._project_id
         if table == "nodes":
-            tree_id, version = values.get("tree", 0), values.get("version")
-            return trees.get(db, reader, tree_id=tree_id, version=version, project_id=project_id).node_ids
-        return ids_by_name(db, reader, project_id=project_id, table=table)
+            return self._tree(tree_id=values.get("tree", 0), version=values.get("version")).node_ids
+        return self._ids_by_name(table=table)
 
 
 def _missing(result: ViewResult[Any]) -> Refusal:
