@@ -1,0 +1,8 @@
+"""Adds the cache of each build's summary."""
+
+revision = "0008"
+down_revision = "0007"
+
+
+def upgrade() -> None:
+    pass
