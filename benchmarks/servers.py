@@ -1,4 +1,4 @@
-"""Starting our server and a real MLflow server, each in a process of its own and on SQLite."""
+"""Starting our server and its peers, each in a process of its own and on SQLite."""
 
 import compileall
 import os
@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,7 @@ import httpx
 import psutil
 
 import agentgauge
-from benchmarks.peer import mlflow_program
+from benchmarks.peer import FASTTRACKML, MLFLOW
 
 _START_SECONDS = 180
 
@@ -59,7 +59,7 @@ def our_server(folder: Path, **settings: object) -> Iterator[Server]:
 @contextmanager
 def mlflow_server(folder: Path) -> Iterator[Server]:
     """At its leanest: one worker, and no job workers."""
-    program = mlflow_program()
+    program = MLFLOW.program()
     environment = os.environ | {
         "MLFLOW_DISABLE_TELEMETRY": "true",
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
@@ -72,15 +72,31 @@ def mlflow_server(folder: Path) -> Iterator[Server]:
 
 
 @contextmanager
+def fasttrackml_server(folder: Path) -> Iterator[Server]:
+    """As it comes, but with no line of log for each request, as ours has none. It has no telemetry."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("FML_")}
+    command = [str(FASTTRACKML.program()), "server", "--log-level", "warn"]
+    folder.mkdir(parents=True, exist_ok=True)
+    with _running(
+        command, folder, environment, "/health", lambda port: ["--listen-address", f"127.0.0.1:{port}"]
+    ) as (url, process, seconds):
+        yield Server(url, "", process, seconds)
+
+
+@contextmanager
 def _running(
-    command: list[str], folder: Path, environment: Mapping[str, str], health: str
+    command: list[str],
+    folder: Path,
+    environment: Mapping[str, str],
+    health: str,
+    listening: Callable[[int], list[str]] = lambda port: ["--host", "127.0.0.1", "--port", str(port)],
 ) -> Iterator[tuple[str, psutil.Process, float]]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     url, log_path = f"http://127.0.0.1:{port}", folder / "server.log"
     with log_path.open("w") as log, httpx.Client(trust_env=False, timeout=_START_SECONDS) as client:
         began = time.perf_counter()
-        arguments = [*command, "--host", "127.0.0.1", "--port", str(port)]
+        arguments = [*command, *listening(port)]
         process = psutil.Popen(arguments, cwd=folder, env=environment, stdout=log, stderr=log)
         try:
             while not _answers(client, url + health):
