@@ -43,14 +43,14 @@ def builds_of(
     row = VariantRow
     query = (
         shown(project_id)
-        .with_only_columns(row.id, row.name, row.commit, row.note, row.is_baseline, row.accepted, IS_BUILD)
+        .with_only_columns(row.name, row.id, row.commit, row.note, row.is_baseline, row.accepted, IS_BUILD)
         .where(or_(~row.left_out, row.name.in_([name for name in also if name is not None])))
     )
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        found = {values["name"]: values for values in session.execute(query).mappings()}
+        found = {name: rest for name, *rest in session.execute(query)}
         dates = order_of(session, project_id)
-    return [Build(**found[name], date=date) for name, date in dates.items() if name in found]
+    return [Build(own[0], name, date, *own[1:]) for name, date in dates.items() if (own := found.get(name))]
 
 
 def is_ordered_by_hand(db: Database, caller: Caller, *, project_id: int) -> bool:

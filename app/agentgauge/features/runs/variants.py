@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, TypeVar
 
-from sqlalchemy import Row, Select, exists, select, update
+from sqlalchemy import DateTime, Row, Select, exists, select, type_coerce, update
 from sqlalchemy.orm import Session
 
 from agentgauge.access import activity
@@ -18,12 +19,13 @@ from agentgauge.store.lengths import check_revision, checked_name
 from agentgauge.store.nesting import HOLDS_NO_ATTEMPT
 from agentgauge.store.paging import Page, Window, slice_of
 from agentgauge.store.tables.imports import FormerNameRow
-from agentgauge.store.tables.projects import RunRow, VariantRow
+from agentgauge.store.tables.projects import NestingRow, RunRow, VariantRow
 from agentgauge.store.tables.sweeps import AttachedCellRow
 from agentgauge.wording import listing, quoted
 
 Named = TypeVar("Named", bound=VariantRow | Row[*tuple[Any, ...]])
 
+_ORDERS_REMEMBERED = 16
 _FIELD_WORDS = {
     "name": "its name",
     "date": "its date",
@@ -39,7 +41,8 @@ IS_BUILD = (
         ~exists().where(AttachedCellRow.variant_id == VariantRow.id)
         | exists().where(RunRow.variant_id == VariantRow.id, ~RunRow.hidden)
     )
-    & ~HOLDS_NO_ATTEMPT
+    # Only nested runs can be no attempts, and it is asked just once whether there are any.
+    & (~select(NestingRow.run_id).correlate(None).exists() | ~HOLDS_NO_ATTEMPT)
 ).label("is_build")
 
 
@@ -106,7 +109,7 @@ def list_variants(
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         dates = order_of(session, project_id)
-        page = slice_of(list(reversed(dates) if newest_first else dates), window)
+        page = slice_of(list(dates)[:: -1 if newest_first else 1], window)
         rows = {
             row.name: row
             for some in batches(page.items)
@@ -128,16 +131,16 @@ def names_in(session: Session, project_id: int) -> list[str]:
 
 def baseline_and_latest(db: Database, caller: Caller, *, project_id: int) -> tuple[str, ...]:
     """Return the pinned baseline's name and that of the newest other build. Empty unless there are both."""
-    query = shown(project_id).with_only_columns(VariantRow.name).where(~VariantRow.left_out)
+    names = shown(project_id).with_only_columns(VariantRow.name)
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        baseline = session.scalar(query.where(VariantRow.is_baseline))
+        baseline = session.scalar(names.where(VariantRow.is_baseline, ~VariantRow.left_out))
         if baseline is None:
             return ()
-        others = in_order(
-            session, project_id, session.execute(query.where(~VariantRow.is_baseline, IS_BUILD))
-        )
-    return (baseline, others[-1].name) if others else ()
+        passed_over = {baseline, *non_builds(session, project_id)}
+        passed_over.update(session.scalars(names.where(VariantRow.left_out)))
+        others = [name for name in order_of(session, project_id) if name not in passed_over]
+    return (baseline, others[-1]) if others else ()
 
 
 def change(db: Database, caller: Caller, *, variant_id: int, change: VariantUpdate) -> Variant:
@@ -165,14 +168,30 @@ def shown(project_id: int) -> Select[VariantRow]:
     )
 
 
-def order_of(session: Session, project_id: int) -> dict[str, datetime]:
+def non_builds(session: Session, project_id: int) -> set[str]:
+    """Name the variants that only stand for a sweep's cell, or for runs that group others."""
+    return set(session.scalars(shown(project_id).with_only_columns(VariantRow.name).where(~IS_BUILD)))
+
+
+def order_of(session: Session, project_id: int) -> Mapping[str, datetime]:
     """Return the variants' names in the order of builds, oldest first, each with its date.
 
     The order is worked out when it is read, so adding a build writes nothing but its own row.
     """
     row = VariantRow
-    query = shown(project_id).with_only_columns(row.name, row.date, row.date_stated, row.place)
-    return order_builds([BuildArrival(*values) for values in session.execute(query)])
+    columns = row.name, type_coerce(row.date, DateTime), row.date_stated, row.place
+    query = shown(project_id).with_only_columns(*columns)
+    return _ordered(tuple(zip(*session.execute(query), strict=True)))
+
+
+@lru_cache(maxsize=_ORDERS_REMEMBERED)
+def _ordered(columns: tuple[tuple[Any, ...], ...]) -> Mapping[str, datetime]:
+    """Order builds by the columns that `order_of` reads. It is remembered by all of them, so it is never stale."""
+    arrivals = [
+        BuildArrival(name, date.replace(tzinfo=UTC), stated, place)
+        for name, date, stated, place in zip(*columns, strict=True)
+    ]
+    return order_builds(arrivals)
 
 
 def in_order(session: Session, project_id: int, rows: Iterable[Named]) -> list[Named]:
