@@ -8,11 +8,11 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from agentgauge.access.roles import check_role
 from agentgauge.errors import BadInput
-from agentgauge.features.projects import projects
 from agentgauge.features.trees import drafts, fitting, library, starter, trees, versions, weights
 from agentgauge.features.trees.library import LibraryEntry
 from agentgauge.features.trees.trees import StoredTree, TreeSummary
 from agentgauge.features.trees.versions import Revision
+from agentgauge.records.limits import Limits
 from agentgauge.records.series import Source
 from agentgauge.scoring.results import Verdict
 from agentgauge.scoring.starter.directions import Better
@@ -22,7 +22,7 @@ from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.weights.learning import LearntWeights
 from agentgauge.scoring.weights.pairwise import PairwiseAnswer, Priorities
 from agentgauge.store.paging import Page
-from agentgauge.web.bodies import Body, RawBody
+from agentgauge.web.bodies import Body, RawBody, encoded
 from agentgauge.web.dependencies import Config, Db, Paging, SignedIn
 from agentgauge.web.downloads import answers_with, download
 
@@ -46,13 +46,21 @@ TAKES_A_TREE = {
 }
 
 
-def _sent_tree(request: Request, body: RawBody, settings: Config) -> Tree:
+def _read(request: Request, body: bytes, limits: Limits) -> Tree:
     as_json = "json" in request.headers.get("content-type", "")
-    return load_tree(body, "tree.json" if as_json else "tree.yaml", settings.limits)
+    return load_tree(body, "tree.json" if as_json else "tree.yaml", limits)
 
 
-def _reader(project_id: int, caller: SignedIn, db: Db) -> None:
-    projects.get(db, caller, project_id=project_id)
+def _sent_tree(request: Request, body: RawBody, settings: Config) -> Tree:
+    return _read(request, body, settings.limits)
+
+
+def _callers_limits(project_id: int, caller: SignedIn, db: Db, settings: Config) -> Limits:
+    return trees.limits_for(db, caller, project_id=project_id, limits=settings.limits)
+
+
+def _sent_draft(request: Request, limits: Annotated[Limits, Depends(_callers_limits)], body: RawBody) -> Tree:
+    return _read(request, body, limits)
 
 
 def _editor(project_id: int, caller: SignedIn, db: Db) -> None:
@@ -157,12 +165,15 @@ def start_tree(
     )
 
 
-@router.post(
-    "/projects/{project_id}/trees/preview", dependencies=[Depends(_reader)], openapi_extra=TAKES_A_TREE
-)
-def preview_tree(project_id: int, tree: SentTree, caller: SignedIn, db: Db) -> Verdict:
-    """Get the verdict that a tree would give, without saving it."""
-    return drafts.verdict(db, caller, project_id=project_id, tree=tree)
+@router.post("/projects/{project_id}/trees/preview", response_model=Verdict, openapi_extra=TAKES_A_TREE)
+def preview_tree(
+    project_id: int, tree: Annotated[Tree, Depends(_sent_draft)], caller: SignedIn, db: Db
+) -> Response:
+    """Get the verdict that a tree would give, without saving it.
+
+    A viewer's tree may have 300 nodes more than the project's largest.
+    """
+    return encoded(drafts.verdict(db, caller, project_id=project_id, tree=tree))
 
 
 @router.get("/trees/{tree_id}/with/{source}")

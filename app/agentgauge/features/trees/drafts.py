@@ -18,6 +18,8 @@ from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.scoring.verdicts.verdict import judge
 from agentgauge.store.database import Database
 
+_MOST_TEXTS_SCORED = 200
+
 
 @dataclass(frozen=True, slots=True)
 class Preview:
@@ -61,14 +63,15 @@ def metric_names(db: Database, caller: Caller, *, project_id: int) -> list[str]:
 def leaf_for(db: Database, caller: Caller, *, project_id: int, metric: str) -> Node:
     """Make a leaf that suits the metric's data.
 
-    The metric need not have been measured yet. Texts start at one score.
+    The metric need not have been measured yet. Texts start at one score, unless there are too many to list.
     """
     evidence = samples.gather(db, caller, project_id=project_id, metrics=[metric])
     found = {sample.metric.source: sample.metric for sample in evidence.samples}
     known = found[min(found)] if found else Metric(metric)
     (suggestion,) = suggest([known], evidence, {}, meanings(db, caller, project_id, [known]))
     leaf = leaf_of(suggestion, suggestion.title, [metric] if len(found) > 1 else [])
-    if leaf.undecided and not known.misfit and (texts := observe([leaf], evidence)[0].texts):
+    texts = observe([leaf], evidence)[0].texts if leaf.undecided and not known.misfit else ()
+    if 0 < len(texts) <= _MOST_TEXTS_SCORED:
         scale = Categories(tuple((text, 0.5) for text in texts))
         return replace(leaf, scale=scale, weight=1.0, undecided=False, description=None, type=None)
     return leaf

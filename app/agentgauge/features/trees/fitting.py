@@ -15,7 +15,7 @@ from agentgauge.scoring.starter.directions import Better
 from agentgauge.scoring.starter.fitting import Fit, fits_of, fitted, limit_of_unseen, spanning, still_fitted
 from agentgauge.scoring.starter.observed import Observed, observe
 from agentgauge.scoring.starter.texts import scale_of
-from agentgauge.scoring.starter.weighing import first_weight
+from agentgauge.scoring.starter.weighing import first_weights
 from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.tree import Node, Require, Tree
 from agentgauge.store.database import Database
@@ -65,7 +65,8 @@ def directed(
 
     That may change which variants are hopeless, so the other fitted scales of `tree_id` are fitted again too.
     """
-    leaves = [tree.find(name) for name in better]
+    nodes = {node.name: node for node in tree.root.walk()}
+    leaves = [nodes.get(name) or tree.find(name) for name in better]
     for leaf in leaves:
         if not leaf.undecided:
             raise BadInput(
@@ -73,17 +74,16 @@ def directed(
             )
     evidence = samples.gather(db, caller, project_id=project_id, metrics=tree.metrics)
     ways = {name: way for name, way in better.items() if way}
-    for leaf, observed in zip(leaves, observe(leaves, evidence), strict=True):
-        if way := ways.get(leaf.name):
-            tree = edits.put(tree, leaf.name, _decided(leaf, way, observed))
-    for name, weight in {name: first_weight(tree, name, ways) for name in ways}.items():
-        tree = edits.put(tree, name, replace(tree.find(name), weight=weight))
-    for name in better.keys() - ways.keys():
-        tree = edits.remove(tree, name)
+    seen = zip(leaves, observe(leaves, evidence), strict=True)
+    decided = {leaf.name: _decided(leaf, ways[leaf.name], data) for leaf, data in seen if leaf.name in ways}
+    tree = edits.with_leaves(tree, lambda leaf: decided.get(leaf.name, leaf))
+    weights = first_weights(tree, ways.keys())
+    tree = edits.with_leaves(tree, lambda leaf: replace(leaf, weight=weights.get(leaf.name, leaf.weight)))
+    tree = edits.without_leaves(tree, better.keys() - ways.keys())
     stored = trees.with_fits(db, caller, project_id=project_id) if ways else []
     # A limit stays as it is, since a fault that has come since is just what it is there to catch.
     earlier = (each for of, fits in stored if of.id == tree_id for each in fits if each.limit is None)
-    fits = [*still_fitted(earlier, tree), *fits_of(map(tree.find, ways))]
+    fits = [*still_fitted(earlier, tree), *fits_of(leaf for leaf in tree.root.leaves() if leaf.name in ways)]
     return _fitted(db, caller, project_id, tree, fits, evidence)
 
 

@@ -1,14 +1,15 @@
 """A project's trees. Saving one adds a version, and no version is ever changed."""
 
+import json
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import count
 
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from agentgauge.access import activity
-from agentgauge.access.roles import Caller, project_for, row_for
+from agentgauge.access.roles import Caller, allows, project_for, role_in, row_for
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.starter.fitting import Fit, still_fitted
@@ -24,6 +25,8 @@ from agentgauge.wording import quoted
 
 # What was once accepted must open again, even after the limits have been lowered.
 ANY_SIZE = Limits(tree_nodes=10**9, tree_depth=10**9)
+# How far past the project's largest tree a viewer's draft may grow. Its text may take more room than when stored.
+_VIEWERS_NODES, _VIEWERS_BYTES, _ROOM_FOR_LAYOUT = 300, 100_000, 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +123,29 @@ def of_project(
             row = session.scalar(_in_order(project_id, deleted=False).limit(1))
             return None if row is None else _load(session, row, version)
     return get(db, caller, tree_id=tree_id, version=version, project_id=project_id)
+
+
+def limits_for(db: Database, caller: Caller, *, project_id: int, limits: Limits) -> Limits:
+    """Find the limits on a tree that this caller sends to be scored.
+
+    Somebody who cannot save a tree can try one only a little larger than those which the project scores anyway.
+    """
+    newest = (TreeVersionRow.tree_id == TreeRow.id) & (TreeVersionRow.version == TreeRow.version)
+    query = _in_order(project_id, deleted=False).join(TreeVersionRow, newest)
+    nodes = size = 0
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        if allows(role_in(session, caller, project_id) or "viewer", "write"):
+            return limits
+        for ids, document in session.execute(
+            query.with_only_columns(TreeVersionRow.node_ids, TreeVersionRow.document)
+        ):
+            nodes, size = max(nodes, len(ids)), max(size, len(json.dumps(document)))
+    return replace(
+        limits,
+        tree_nodes=min(limits.tree_nodes, nodes + _VIEWERS_NODES),
+        body_bytes=min(limits.body_bytes, _ROOM_FOR_LAYOUT * size + _VIEWERS_BYTES),
+    )
 
 
 def with_fits(db: Database, caller: Caller, *, project_id: int) -> list[tuple[StoredTree, list[Fit]]]:

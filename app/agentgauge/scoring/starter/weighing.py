@@ -6,12 +6,11 @@ keep that from overturning a large gap in the result, and they do so in whatever
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Set
 from typing import Literal
 
 from agentgauge.scoring.starter.directions import FAULTS, Better, direction_of
 from agentgauge.scoring.starter.names import TIME_UNITS, word_set, words
-from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.changes import direction
 from agentgauge.scoring.trees.tree import Node, Tree
 
@@ -75,25 +74,28 @@ def only_costs(node: Node) -> bool:
     return {_kind(leaf) for leaf in node.leaves() if leaf.weight and leaf.metric} == {"cost"}
 
 
-def first_weight(tree: Tree, name: str, fellows: Collection[str] = ()) -> float:
-    """Return the weight for a leaf that has just been given its scale, as a first tree would have weighed it.
+def first_weights(tree: Tree, names: Set[str]) -> dict[str, float]:
+    """Return the weights for leaves that have just been given their scales, as a first tree would have weighed them.
 
-    Where the results beside it weigh less than 1, it is lighter in step with the lightest of them. Its
-    `fellows` have been given their scales together with it.
+    Where the results beside one weigh less than 1, it is lighter in step with the lightest of them.
     """
-    leaf, parent = tree.find(name), edits.parent_of(tree, name)
-    if parent is None:
-        return 1.0
-    counted = (
-        each for each in parent.leaves() if each.weight or each.undecided or each.name in (name, *fellows)
-    )
-    own = weights({each.metric or "": _way(each) for each in counted})[leaf.metric or ""]
-    results = (
-        abs(child.weight)
-        for child in parent.children
-        if child.weight and any(each.weight and _kind(each) == "result" for each in child.leaves())
-    )
-    return float(f"{min([1.0, *results]) * (own if _is_measured(leaf) else 1.0):.2g}")
+    found = dict.fromkeys(names, 1.0)
+    for parent in tree.root.walk():
+        if not (new := [child for child in parent.children if child.name in names]):
+            continue
+        counted = (each for each in parent.leaves() if each.weight or each.undecided or each.name in names)
+        own = weights({each.metric or "": _way(each) for each in counted})
+        results = (
+            abs(child.weight)
+            for child in parent.children
+            if child.weight and any(each.weight and _kind(each) == "result" for each in child.leaves())
+        )
+        lightest = min([1.0, *results])
+        for leaf in new:
+            found[leaf.name] = float(
+                f"{lightest * (own[leaf.metric or ''] if _is_measured(leaf) else 1.0):.2g}"
+            )
+    return found
 
 
 def _way(leaf: Node) -> Better | None:

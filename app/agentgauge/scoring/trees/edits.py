@@ -70,6 +70,17 @@ def remove(tree: Tree, name: str) -> Tree:
     return _change(tree, parent.name, lambda group: _with_children(group, _but(group.children, name)))
 
 
+def without_leaves(tree: Tree, names: Collection[str]) -> Tree:
+    """Take out these leaves, in one pass."""
+
+    def rest(node: Node) -> Node:
+        children = tuple(rest(child) for child in node.children if child.name not in names)
+        whole = len(children) == len(node.children)
+        return replace(node, children=children) if whole else _with_children(node, children)
+
+    return remove(tree, tree.root.name) if tree.root.name in names else replace(tree, root=rest(tree.root))
+
+
 def move(tree: Tree, name: str, parent: str, position: int | None = None) -> Tree:
     """Move a node into a group. `position` is among the new parent's other children."""
     node, old = tree.find(name), _parent(tree, name, "moved")

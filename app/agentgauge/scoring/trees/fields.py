@@ -1,6 +1,7 @@
 """Reads and checks the value of each key of a node. A message says what is wrong; the caller adds where."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from typing import Any, get_args
@@ -18,6 +19,7 @@ Reader = Callable[[object, str], Any]
 _COMMA = (
     " Within { }, a comma ends a value: write decimals with a point, and put text with a comma in quotes."
 )
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -31,7 +33,7 @@ def _wrong(value: object, key: str, wanted: str, hint: str = "") -> BadInput:
 def text(value: object, key: str) -> str:
     if not isinstance(value, str | int | float) or not str(value).strip():
         raise _wrong(value, key, "some text")
-    if any(char == "\0" or "\ud800" <= char <= "\udfff" for char in str(value)):
+    if _NOT_TEXT.search(str(value)):
         raise BadInput(f'"{key}" holds a character that is not text.')
     return str(value)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 import yaml
@@ -12,7 +12,7 @@ from agentgauge.records.limits import Limits
 from agentgauge.scoring.trees import scales
 from agentgauge.scoring.trees.fields import COMMON_KEYS, COMPOSITE_KEYS, LEAF_KEYS, keyed
 from agentgauge.scoring.trees.rules import check_composite, check_leaf
-from agentgauge.scoring.trees.text import read_document
+from agentgauge.scoring.trees.text import VALUES_PER_NODE, read_document
 from agentgauge.scoring.trees.tree import Node, Require, Tree
 from agentgauge.wording import quoted
 
@@ -40,7 +40,7 @@ def parse_tree(document: object, limits: Limits = _DEFAULT_LIMITS) -> Tree:
         top = keyed(document, "tree", ("name", "root", "description"), needed=("root",))
         name = COMMON_KEYS["name"](top["name"], "name") if "name" in top else None
         description = COMMON_KEYS["description"](top.get("description", ""), "description")
-    root = _node(top["root"], Place(part="the root"), 1, set(), limits)
+    root = _node(top["root"], Place(part="the root"), 1, _Tally(limits))
     return Tree(name or root.name, root, description)
 
 
@@ -53,7 +53,44 @@ def _at(place: Place, key: str | None = None) -> Iterator[None]:
         raise refusal.at(node=place.node, part=place.part) from None
 
 
-def _node(document: object, place: Place, depth: int, names: set[str], limits: Limits) -> Node:
+@dataclass(slots=True)
+class _Tally:
+    """Counts what has been read of a tree, so that one past the limits is refused before the rest is."""
+
+    limits: Limits
+    names: set[str] = field(default_factory=set)
+    values: int = 0
+
+    def add_node(self, name: str, depth: int) -> None:
+        if name in self.names:
+            raise BadInput("this name is used twice. Names must be unique in a tree.")
+        self.names.add(name)
+        if len(self.names) > self.limits.tree_nodes:
+            raise TooLarge(f"the tree has more than {self.limits.tree_nodes:,} nodes, which is the limit.")
+        if depth > self.limits.tree_depth:
+            raise TooLarge(f"the tree is too deep here: the limit for its depth is {self.limits.tree_depth}.")
+
+    def add_values(self, key: str, value: object) -> None:
+        """Count the members of lists and mappings at any depth, and each character of a formula."""
+        if key == "formula" and isinstance(value, str):
+            self._grow(len(value))
+        waiting = [] if key == "children" else [value]
+        while waiting:
+            inner = waiting.pop()
+            if isinstance(inner, dict | list | tuple):
+                self._grow(len(inner))
+                waiting.extend(inner.values() if isinstance(inner, dict) else inner)
+
+    def _grow(self, values: int) -> None:
+        self.values += values
+        if self.values > (most := VALUES_PER_NODE * self.limits.tree_nodes):
+            raise TooLarge(
+                f"the tree's formulas, scales and lists hold more than {most:,} characters and values, "
+                "which is the limit."
+            )
+
+
+def _node(document: object, place: Place, depth: int, tally: _Tally) -> Node:
     if isinstance(document, Mapping) and isinstance(document.get("name"), str | int | float):
         place = Place(node=str(document["name"]))
     with _at(place):
@@ -61,11 +98,12 @@ def _node(document: object, place: Place, depth: int, names: set[str], limits: L
         _check_kind(given)
     for key, value in given.items():
         with _at(place, key):
+            tally.add_values(key, value)
             given[key] = _NODE_KEYS[key](value, key)
     with _at(place, "name"):
-        _admit(given["name"], depth, names, limits)
+        tally.add_node(given["name"], depth)
     given["children"] = tuple(
-        _node(child, Place(part=f"child {number} of {quoted(given['name'])}"), depth + 1, names, limits)
+        _node(child, Place(part=f"child {number} of {quoted(given['name'])}"), depth + 1, tally)
         for number, child in enumerate(given.get("children", ()), start=1)
     )
     if given.get("scale"):
@@ -85,16 +123,6 @@ def _check_kind(given: Mapping[str, object]) -> None:
     for key in given:
         if key in foreign:
             raise BadInput(f'"{key}" belongs on a node that has {owner}.')
-
-
-def _admit(name: str, depth: int, names: set[str], limits: Limits) -> None:
-    if name in names:
-        raise BadInput("this name is used twice. Names must be unique in a tree.")
-    names.add(name)
-    if len(names) > limits.tree_nodes:
-        raise TooLarge(f"the tree has more than {limits.tree_nodes:,} nodes, which is the limit.")
-    if depth > limits.tree_depth:
-        raise TooLarge(f"the tree is too deep here: the limit for its depth is {limits.tree_depth}.")
 
 
 def reweigh(tree: Tree, weights: Mapping[str, float]) -> Tree:
@@ -120,8 +148,8 @@ def to_document(tree: Tree) -> dict[str, Any]:
 
 
 def _node_document(node: Node) -> dict[str, Any]:
-    values = ((field, getattr(node, field.name)) for field in fields(node))
-    return {field.name: _written(field.name, value) for field, value in values if value != field.default}
+    values = ((key, getattr(node, key.name)) for key in fields(node))
+    return {key.name: _written(key.name, value) for key, value in values if value != key.default}
 
 
 def _written(key: str, value: Any) -> object:

@@ -20,6 +20,7 @@ _TOKEN = re.compile(
       | (?P<sign>\*\*|\S)""",
     re.VERBOSE,
 )
+_CALL = re.compile(r"\s*\(")
 _OPERATORS: dict[str, tuple[int, np.ufunc]] = {
     "+": (1, np.add),
     "-": (1, np.subtract),
@@ -79,8 +80,7 @@ def rename_in_formula(text: str, old: str, new: str) -> str:
     spelt = new if new.isidentifier() else '"' + new.replace('"', '""') + '"'
 
     def renamed(token: re.Match[str]) -> str:
-        called = text[token.end() :].lstrip().startswith("(")
-        return spelt if _name(token) == old and not called else token[0]
+        return spelt if _name(token) == old and not _CALL.match(text, token.end()) else token[0]
 
     return _TOKEN.sub(renamed, text)
 

@@ -17,7 +17,7 @@ from agentgauge.wording import quoted
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null")
-_VALUES_PER_NODE = 100
+VALUES_PER_NODE = 100
 _FENCED = re.compile(r"\A(\s*)```[a-z]*(?=\s)(.*)```\s*\Z", re.DOTALL)
 
 
@@ -105,7 +105,7 @@ class _Builder:
 
     def grow(self, values: int) -> None:
         self.size += values
-        if self.size > _VALUES_PER_NODE * self.limits.tree_nodes:
+        if self.size > VALUES_PER_NODE * self.limits.tree_nodes:
             raise TooLarge(
                 f"{self.name} is too large, counting aliases as expanded: "
                 f"the limit for a tree is {self.limits.tree_nodes:,} nodes."

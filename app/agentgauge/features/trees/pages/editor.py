@@ -89,6 +89,7 @@ def edit(
 
 
 def _answer(editor: _Editor, form: Form, limits: Limits) -> Response:
+    limits = trees.limits_for(editor.db, editor.caller, project_id=editor.project.id, limits=limits)
     draft = Draft.sent_in(form, limits)
     # This shows the draft as far as it has got when a refusal comes.
     form.shown_by(lambda: _page(editor, draft))

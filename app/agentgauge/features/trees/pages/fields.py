@@ -10,7 +10,7 @@ from agentgauge.features.trees.pages.common import exact
 from agentgauge.records.limits import Limits
 from agentgauge.scoring.starter.observed import Observed
 from agentgauge.scoring.starter.ranges import span
-from agentgauge.scoring.starter.weighing import first_weight
+from agentgauge.scoring.starter.weighing import first_weights
 from agentgauge.scoring.trees import edits
 from agentgauge.scoring.trees.files import parse_tree, to_document
 from agentgauge.scoring.trees.formula import rename_in_formula
@@ -102,7 +102,7 @@ def applied(form: Form, tree: Tree, node: Node, limits: Limits) -> Tree:
         document["description"] = form.text("guidance")
     tree = parse_tree(document, limits)
     if node.undecided and not (scored := tree.find(node.name)).undecided:
-        tree = edits.put(tree, node.name, replace(scored, weight=first_weight(tree, node.name)))
+        tree = edits.put(tree, node.name, replace(scored, weight=first_weights(tree, {node.name})[node.name]))
     if not _retyped(form, "name", node.name):
         return tree
     renamed = replace(tree.find(node.name), name=_needed(form, "name", "A node's name"))
