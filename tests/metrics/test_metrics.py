@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from agentgauge.charts import metrics as charts
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.features.metrics import export, heatmaps, metrics, sketches
 from agentgauge.features.metrics.heatmaps import HeatmapSubject
@@ -15,6 +16,7 @@ from agentgauge.formats.reading import read_files
 from agentgauge.formats.spreadsheet import csv_pieces
 from agentgauge.records.limits import Limits
 from agentgauge.records.series import Metric, Series
+from agentgauge.scoring.series.reducers import reduce_series
 from agentgauge.scoring.trees.files import parse_tree
 from agentgauge.store.paging import Window
 from tests.support.measuring import add_curve
@@ -199,3 +201,27 @@ def test_a_heatmap_pools_the_runs_of_each_pair_of_values(add, heatmap, db, calle
     ]:
         with pytest.raises(BadInput, match=cause):
             heatmap(subject, y=y)
+
+
+def test_only_the_commonest_of_very_many_texts_are_listed(add, look):
+    add("a", {f"agent {n}": [f"note {n}"] for n in range(1_200)}, metric="said")
+    assert look("said").summary.finding == "said has 1,200 different values in a, and none is the commonest."
+    add("a", {f"agent {n}": ["hello", "note 1199"] for n in range(300)}, metric="said")
+    summary = look("said").summary
+    (standing,) = summary.standings
+    assert summary.finding == 'said is most often "note 1199" in a.'
+    assert (len(standing.shares), standing.other_texts) == (1_000, 200)
+    assert standing.shares["note 1199"] == 301 / 1_500
+    rows = charts.shares(summary.metric, summary.standings).rows
+    assert rows[-1] == ("a", "(200 other values)", pytest.approx(200 / 1_500))
+
+
+@pytest.mark.parametrize(("averaging", "last"), [("none", [["d"], ["e"]]), ("ties", [["b", "d"], ["e"]])])
+def test_a_reduction_keeps_only_the_texts_that_agents_end_on(averaging, last):
+    steps, agents = np.array([0.0, 1, 0, 1, 1]), np.array([0, 0, 1, 0, 1], np.int32)
+    said = Series(
+        Metric("said", "category"), np.arange(5.0), steps, None, agents, ("x", "y"), tuple("abcde"), averaging
+    )
+    reduction = reduce_series(said)
+    assert reduction.last_texts() == last
+    assert set(reduction.categories) == {text for own in last for text in own}

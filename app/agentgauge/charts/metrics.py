@@ -1,5 +1,6 @@
 """One metric: its curves, and its values by variant."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -23,7 +24,7 @@ from agentgauge.records.series import Metric
 from agentgauge.scoring.series.curves import Curve
 from agentgauge.scoring.verdicts.one_metric import MetricStanding
 from agentgauge.scoring.verdicts.parameter_grid import GridCell, in_natural_order
-from agentgauge.wording import number
+from agentgauge.wording import count, number
 
 _DOTTED_UP_TO = 25
 _LONGEST_IN_LEGEND = 28
@@ -120,11 +121,12 @@ def dots(metric: Metric, standings: Sequence[MetricStanding], colours: Colours) 
 
 
 def shares(metric: Metric, standings: Sequence[MetricStanding]) -> Chart:
-    texts = list(dict.fromkeys(text for each in standings for text in each.shares))
-    texts.sort(key=lambda text: -sum(each.shares.get(text, 0) for each in standings))
-    texts = texts[: len(PALETTE) - 1]
+    totals: Counter[str] = Counter()
+    for each in standings:
+        totals.update(each.shares)
+    texts = [text for text, _ in totals.most_common(len(PALETTE) - 1)]
     bars = [(text, [each.shares.get(text, 0) for each in standings]) for text in texts]
-    others = [sum(share for text, share in each.shares.items() if text not in texts) for each in standings]
+    others = [sum(share for text, share in _all_shares(each) if text not in texts) for each in standings]
     traces = [
         {
             "type": "bar",
@@ -148,9 +150,15 @@ def shares(metric: Metric, standings: Sequence[MetricStanding]) -> Chart:
         "showlegend": True,
         "legend": {"traceorder": "normal"},
     }
-    rows = [(each.variant, text, share) for each in standings for text, share in each.shares.items()]
+    rows = [(each.variant, text, share) for each in standings for text, share in _all_shares(each)]
     columns = ("Variant", "Value", "Share")
     return Chart(f"{metric.name} by variant", traces, layout, columns, rows, _height(standings) + 30)
+
+
+def _all_shares(standing: MetricStanding) -> list[tuple[str, float]]:
+    """List each text's share, and then that of all the rarer texts together."""
+    rest = (f"({count(standing.other_texts, 'other value')})", 1 - sum(standing.shares.values()))
+    return [*standing.shares.items(), *([rest] if standing.other_texts else [])]
 
 
 def _curves(

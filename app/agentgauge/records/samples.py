@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal, Protocol
 
 import numpy as np
 from msgspec import Struct
 
-from agentgauge.records.arrays import Floats
+from agentgauge.records.arrays import Floats, Ints
 from agentgauge.records.runs import RunState
 from agentgauge.records.series import Metric, Series
 
@@ -57,6 +58,12 @@ class Reduction(Struct, frozen=True, eq=False, gc=False):
         """Make the reduction of one value for each agent, such as an answer or a count."""
         rows = [(v, v, v, v, v, 0.0, np.nan, v, np.nan, 1.0) for v in values.values()]
         return cls(tuple(values), np.array(rows, dtype=np.float64).reshape(-1, len(COLUMNS)))
+
+    def last_codes(self) -> Ints:
+        """Return the place in `categories` of each of the texts that `last_texts` has."""
+        if self.tied:
+            return np.fromiter(chain.from_iterable(self.tied), np.int64)
+        return self.table[:, 0].astype(np.int64)
 
     def last_texts(self) -> list[list[str]]:
         """Return each agent's last category, or all of those that share the last place."""

@@ -9,7 +9,7 @@ import numpy as np
 from agentgauge.access.roles import Caller
 from agentgauge.errors import NotFound
 from agentgauge.features.metrics.selection import MetricSelection, SelectedSeries, chosen_series
-from agentgauge.records.series import Series
+from agentgauge.records.series import NO_AGENT, Series
 from agentgauge.scoring.series.order import in_order
 from agentgauge.store import series as stored_series
 from agentgauge.store.database import Database
@@ -52,17 +52,16 @@ def _rows(db: Database, chosen: Sequence[SelectedSeries]) -> Iterator[Sequence[o
 
 
 def _columns(series: Series) -> list[Sequence[object]]:
-    blank = [None] * len(series)
-    agents = (
-        blank
-        if series.agent_codes is None
-        else np.array([*series.agents, None], object)[series.agent_codes].tolist()
-    )
-    values = series.values.astype(bool) if series.metric.type == "boolean" else series.values
+    blank: Sequence[object] = [None] * len(series)
+    agents, values = blank, series.values.tolist()
+    if series.agent_codes is not None:
+        agents = [None if code == NO_AGENT else series.agents[code] for code in series.agent_codes.tolist()]
     if series.metric.type == "category":
-        values = np.array(series.categories, object)[values.astype(np.intp)]
+        values = [series.categories[int(code)] for code in values]
+    elif series.metric.type == "boolean":
+        values = list(map(bool, values))
     steps, times = (blank if column is None else _cells(column) for column in (series.steps, series.times))
-    return [agents, steps, times, values.tolist()]
+    return [agents, steps, times, values]
 
 
 def _cells(column: np.ndarray) -> list[float | None]:

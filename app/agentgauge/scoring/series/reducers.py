@@ -39,9 +39,24 @@ def reduce_series(series: Series) -> Reduction:
     agents = Segments.of(codes)
     names = tuple(None if code == NO_AGENT else series.agents[code] for code in codes[agents.starts].tolist())
     table = _table(agents, steps, values)
-    if series.averaging == "none":
-        return Reduction(names, table, series.categories, clash)
-    return _averaged(Reduction(names, table, series.categories), series, agents)
+    reduction = Reduction(names, table, series.categories, clash)
+    if series.averaging != "none":
+        reduction = _averaged(reduction, series, agents)
+    return _with_last_texts(reduction) if series.categories else reduction
+
+
+def _with_last_texts(reduction: Reduction) -> Reduction:
+    """Drop the categories on which no agent ends, since a log of messages has as many as it has points."""
+    kept = np.unique(reduction.last_codes())
+    if len(kept) == len(reduction.categories):
+        return reduction
+    reduction.table[:, 0] = np.searchsorted(kept, reduction.table[:, 0])
+    codes = dict(zip(kept.tolist(), range(len(kept)), strict=True))
+    return replace(
+        reduction,
+        categories=tuple(reduction.categories[code] for code in codes),
+        tied=tuple(tuple(codes[code] for code in own) for own in reduction.tied),
+    )
 
 
 @np.errstate(all="ignore")

@@ -1,10 +1,11 @@
 """Compares variants on one metric in its raw unit. It is scored as a tree of one leaf, so it agrees with verdicts."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from agentgauge.records.grouping import grouped
-from agentgauge.records.samples import Evidence
+from agentgauge.records.samples import Evidence, Samples
 from agentgauge.records.series import Metric
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.results import Interval
@@ -14,12 +15,15 @@ from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.scoring.verdicts.standings import node_scores
 from agentgauge.wording import listing, percent, quoted
 
+_MOST_TEXTS = 1_000
+
 
 @dataclass(frozen=True, slots=True)
 class MetricStanding:
     """Holds a variant's mean over the `used` of its `total` units; the others diverged or crashed.
 
-    `values` has each unit's own value. For a category there is no mean, but each text's share.
+    `values` has each unit's own value. For a category there is no mean, but the `shares` of its commonest
+    texts, and the number of its `other_texts`.
     """
 
     variant: str
@@ -29,6 +33,7 @@ class MetricStanding:
     total: int
     values: tuple[float, ...] = ()
     shares: dict[str, float] = field(default_factory=dict)
+    other_texts: int = 0
 
 
 def leaf_tree(metric: Metric, over_steps: str = "last", over_agents: str = "mean") -> Tree:
@@ -55,28 +60,29 @@ def standings(metric: Metric, evidence: Evidence, over_agents: str = "mean") -> 
 
 
 def _shares(evidence: Evidence) -> list[MetricStanding]:
-    texts: dict[str, Counter[str]] = defaultdict(Counter)
-    units: Counter[str] = Counter()
-    for samples in evidence.samples:
-        if samples.reduction.categories:
-            texts[samples.unit.variant].update(text for own in samples.reduction.last_texts() for text in own)
-            units[samples.unit.variant] += 1
-    return [
-        MetricStanding(variant, None, None, units[variant], units[variant], shares=_as_shares(texts[variant]))
-        for variant in evidence.variants
-        if variant in units
-    ]
+    worded = grouped(
+        (each for each in evidence.samples if each.reduction.categories), lambda each: each.unit.variant
+    )
+    return [_standing_in_texts(name, worded[name]) for name in evidence.variants if name in worded]
 
 
-def _as_shares(counts: Counter[str]) -> dict[str, float]:
-    total = counts.total()
-    return {text: times / total for text, times in counts.most_common()}
+def _standing_in_texts(variant: str, samples: Sequence[Samples]) -> MetricStanding:
+    counts: Counter[str] = Counter()
+    for each in samples:
+        counts.update(map(each.reduction.categories.__getitem__, each.reduction.last_codes()))
+    total, units = counts.total(), len(samples)
+    shares = {text: times / total for text, times in counts.most_common(_MOST_TEXTS)}
+    return MetricStanding(variant, None, None, units, units, (), shares, len(counts) - len(shares))
 
 
 def finding(metric: Metric, found: list[MetricStanding], *, at_the_end: bool) -> str:
     """Describe the standings in a sentence. It says higher and lower, since only a tree knows which is better."""
     name, verb = metric.name, "ends" if at_the_end else "is"
     if metric.type == "category" and found:
+        varied = max(found, key=lambda each: each.other_texts)
+        if varied.other_texts and len(set(varied.shares.values())) == 1:
+            texts = len(varied.shares) + varied.other_texts
+            return f"{name} has {texts:,} different values in {varied.variant}, and none is the commonest."
         return f"{name} is most often {_commonest(found)}."
     ranked = sorted((each for each in found if each.mean is not None), key=lambda each: -(each.mean or 0))
     if not ranked:
