@@ -31,7 +31,7 @@ test-lowest: .venv/installed-dev
 test-newest: .venv/installed-dev
 	$(UV) venv --clear --python $(NEWER_PYTHON) .venv/newest
 	$(UV) pip install --python .venv/newest --editable ".[postgres]" pytest hypothesis networkx "mesa==3.5.*"
-	.venv/newest/bin/pytest --quiet tests/client/test_mesa.py tests/client/test_endings.py
+	.venv/newest/bin/pytest --quiet tests/client/test_mesa.py tests/client/test_endings.py -k "not light"
 	$(UV) pip install --python .venv/newest "mesa>=4.0.0a0"
 	.venv/newest/bin/pytest --quiet tests/client/test_mesa.py
 

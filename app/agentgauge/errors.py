@@ -1,16 +1,21 @@
 """Refusals and warnings that are meant for the user, as records. Code reads their fields, never their sentences."""
 
+from __future__ import annotations
+
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Callable, Tuple, Union
 
 from agentgauge.wording import quoted
 
+if TYPE_CHECKING:
+    from typing import Self
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True)
 class Place:
     """Where a fault lies. `part` says it in words where there is no name to give, such as `the root`."""
 
@@ -29,7 +34,7 @@ class Place:
         return text if self.file else text[:1].upper() + text[1:]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Option:
     """A command-line option that a hint names. A page says its own field's label instead, and the API its field."""
 
@@ -40,10 +45,10 @@ class Option:
 
     def as_field(self) -> str:
         """The API's name for it, in backticks: `step_by`, or `variant_from=folder`."""
-        return f"`{self.flag.removeprefix('--').replace('-', '_').replace(' ', '=')}`"
+        return f"`{self.flag.lstrip('-').replace('-', '_').replace(' ', '=')}`"
 
 
-Hint = str | tuple[str | Option, ...]
+Hint = Union[str, Tuple[Union[str, Option], ...]]
 OptionNamer = Callable[[Option], str]
 
 
@@ -52,11 +57,11 @@ def naming_options(text: str, *flags: str) -> tuple[str | Option, ...]:
     gaps = [*[", "] * (len(flags) - 2), *[" or "] * (len(flags) > 1), "."]
     return (
         f"{text} ",
-        *(part for flag, gap in zip(flags, gaps, strict=True) for part in (Option(flag), gap)),
+        *(part for flag, gap in zip(flags, gaps) for part in (Option(flag), gap)),
     )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Diagnostic:
     """A warning or a refusal: its kind, what is wrong, where, and how to mend it. `str` gives its sentence.
 
@@ -77,12 +82,12 @@ class Diagnostic:
         hint = self.worded(lambda option: (labels or {}).get(option.flag, option.flag)).hint
         return f"{stated} {hint}" if hint else stated
 
-    def worded(self, name: OptionNamer) -> "Diagnostic":
+    def worded(self, name: OptionNamer) -> Diagnostic:
         """A copy whose hint is plain text, with each option as `name` calls it."""
         parts = (self.hint,) if isinstance(self.hint, str) else self.hint
         return replace(self, hint="".join(p if isinstance(p, str) else name(p) for p in parts).strip())
 
-    def without_hint(self) -> "Diagnostic":
+    def without_hint(self) -> Diagnostic:
         return replace(self, hint="")
 
 

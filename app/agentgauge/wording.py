@@ -1,5 +1,7 @@
 """Numbers, counts and lists as they are written in messages, tables and pages."""
 
+from __future__ import annotations
+
 import difflib
 import math
 import re
@@ -10,7 +12,7 @@ CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 _SECRET_KEY = r"[?&;\s][\w-]*(?:pass|pwd|secret|token)[\w-]*="
 # A password may itself hold an @, so this reaches to the last one before any secret in the query.
-_BEFORE_HOST = re.compile(rf"(?is)^(\s*(?:[\w+]+://)?+[^:?]*:)(?:(?!{_SECRET_KEY}).)*@")
+_BEFORE_HOST = re.compile(rf"(?is)^(\s*(?:[\w+]+://|(?![\w+]+://))[^:?]*:)(?:(?!{_SECRET_KEY}).)*@")
 _IN_QUERY = re.compile(rf"(?is)({_SECRET_KEY}).*")
 _LONGEST_MISTYPED = 1_000
 

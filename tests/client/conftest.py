@@ -12,6 +12,7 @@ import agentgauge
 from agentgauge.client import courier
 from agentgauge.server import create_app
 from tests.support import programs
+from tests.support.distributions import CLIENT, OLDEST_PYTHON, Environment, built, unpacked
 
 # The collector leaves its points in the spool if an answer is slow, as on a busy machine it may be.
 PATIENCE_SECONDS = 90
@@ -84,13 +85,31 @@ def reserved_port():
         yield port
 
 
+@pytest.fixture(scope="session")
+def light(tmp_path_factory):
+    """An environment of the oldest Python that holds only the light client, from the wheel of its sdist."""
+    folder = tmp_path_factory.mktemp("light")
+    environment = Environment.empty(folder / "environment", programs.required(OLDEST_PYTHON))
+    environment.pip("install", built("wheel", unpacked(built("sdist", CLIENT, folder)), folder))
+    return environment
+
+
+@pytest.fixture(params=["product", pytest.param("light client", marks=pytest.mark.slow)])
+def python(request, monkeypatch):
+    """The interpreter of users' scripts."""
+    if request.param == "product":
+        return sys.executable
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    return request.getfixturevalue("light").python
+
+
 @pytest.fixture
-def program(token):
+def program(python, token):
     """Run a user's script to its end, as a process of its own."""
 
     def run(code, url, **environment):
         return subprocess.run(
-            [sys.executable, "-W", "error", "-c", PRELUDE + textwrap.dedent(code)],
+            [python, "-W", "error", "-c", PRELUDE + textwrap.dedent(code)],
             env={**os.environ, "AGENTGAUGE_URL": url, "AGENTGAUGE_TOKEN": token, **environment},
             capture_output=True,
             text=True,

@@ -1,7 +1,5 @@
 """Runs that no `with` block ends."""
 
-import sys
-
 import pytest
 
 WORKER = """
@@ -36,17 +34,14 @@ def outcomes(api, read):
         ("main(); sys.exit(1)", 1, "crashed"),
         ("main(); exit('No map.')", 1, "crashed"),
         ("sys.exit(main() or 3)", 3, "crashed"),
-        pytest.param(
-            "main(); raise SystemExit(1)",
-            1,
-            "crashed",
-            marks=pytest.mark.skipif(sys.version_info < (3, 12), reason="Only `sys.monitoring` sees it"),
-        ),
+        ("main(); raise SystemExit(1)", 1, "crashed"),
         ("sys.exit(main())", 0, "finished"),
         ("main()\nwith contextlib.suppress(SystemExit): sys.exit(1)", 0, "finished"),
     ],
 )
 def test_a_programs_status_is_its_runs(program, url, outcomes, ending, code, state):
+    if "raise" in ending and program("import sys; sys.monitoring", url).returncode:
+        pytest.skip("Only `sys.monitoring` sees it")
     main = "def main(): agentgauge.start_run('Reef', 'calm').log({'count': [0, 1, 2]}, agent=list('abc'))"
     assert program(f"import contextlib, sys\n{main}\n{ending}", url).returncode == code
     assert outcomes() == {"calm": state}

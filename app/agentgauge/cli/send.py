@@ -6,11 +6,7 @@ from typing import Annotated
 import typer
 
 from agentgauge.cli.output import print_warnings, say
-from agentgauge.client.connection import Connection, Unreachable
-from agentgauge.client.delivery import Delivery
-from agentgauge.client.spool import Spool, spool_folder
-from agentgauge.errors import BadInput, NotSignedIn, Refusal
-from agentgauge.wording import count, listing
+from agentgauge.client.sending import send_spool
 
 app = typer.Typer()
 
@@ -38,25 +34,4 @@ def send(
     ] = False,
 ) -> None:
     """Deliver the runs that were logged while the server was away."""
-    spools = list(Spool.abandoned(spool_folder(folder)))
-    with Connection(url, token) as server:
-        chosen = [spool for spool in spools if redirect or spool.is_for(server.url)]
-        delivered = sum(_deliver(spool, server) for spool in chosen)
-    say(f"Delivered {count(delivered, 'run')} to {server.url}.")
-    if others := [spool.url for spool in spools if spool not in chosen]:
-        addresses = listing(dict.fromkeys(others))
-        print_warnings([f"Left {count(len(others), 'run')} meant for {addresses}. Use --url, or --redirect."])
-    if delivered < len(chosen):
-        raise BadInput(f"The server refused {count(len(chosen) - delivered, 'run')}.")
-
-
-def _deliver(spool: Spool, server: Connection) -> bool:
-    delivery = Delivery(spool, lambda warning: print_warnings([warning]))
-    try:
-        for _ in delivery.send(server):
-            pass
-    except (Unreachable, NotSignedIn):
-        raise
-    except Refusal as refusal:
-        print_warnings([f"{spool.folder}: {refusal.message}"])
-    return delivery.done
+    send_spool(folder, url, token, redirect=redirect, say=say, warn=lambda warning: print_warnings([warning]))

@@ -1,15 +1,20 @@
 """Calls to a server's API, with its problem documents raised as refusals."""
 
+from __future__ import annotations
+
 import os
+import re
 import ssl
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
 
 import httpx
-from socksio import SOCKSError
 
-from agentgauge.client.network import certificates_for, proxy_for
+from agentgauge.client.network import FAULTS, certificates_for, proxy_for
 from agentgauge.errors import BadInput, Conflict, Forbidden, NotFound, NotSignedIn, Refusal, TooLarge
 from agentgauge.wording import quoted, without_password
+
+if TYPE_CHECKING:
+    from typing import Self
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
@@ -23,7 +28,7 @@ class Unreachable(Refusal):
 def server_url(url: str | None = None) -> str:
     """Return the given address, else `AGENTGAUGE_URL`, else the one that `agentgauge serve` listens on."""
     typed = (url or os.environ.get("AGENTGAUGE_URL") or DEFAULT_URL).strip()
-    address = (typed if "://" in typed else f"http://{typed}").rstrip("/").removesuffix("/api/v1")
+    address = re.sub(r"/api/v1$", "", (typed if "://" in typed else f"http://{typed}").rstrip("/"))
     try:
         parsed = httpx.URL(address)
     except httpx.InvalidURL:
@@ -65,7 +70,7 @@ class Connection:
         """
         try:
             reply = self._http.request(method, path, **request)
-        except (httpx.RequestError, SOCKSError) as error:
+        except FAULTS as error:
             raise self._no_answer(error) from None
         if not reply.is_success:
             raise self._refusal(reply)

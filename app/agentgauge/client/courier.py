@@ -1,5 +1,7 @@
 """The background thread that delivers all of a program's runs to one server."""
 
+from __future__ import annotations
+
 import codecs
 import threading
 import time

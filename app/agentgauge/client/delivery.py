@@ -1,5 +1,7 @@
 """Sends one spool to a server."""
 
+from __future__ import annotations
+
 import json
 import time
 from collections.abc import Callable, Iterator
@@ -84,8 +86,8 @@ def _halves(lines: list[str], *, by_metric: bool) -> tuple[list[str], list[str]]
     distinct = list(dict.fromkeys(groups))
     first = set(distinct[: len(distinct) // 2])
     return (
-        [line for line, group in zip(lines, groups, strict=True) if group in first],
-        [line for line, group in zip(lines, groups, strict=True) if group not in first],
+        [line for line, group in zip(lines, groups) if group in first],
+        [line for line, group in zip(lines, groups) if group not in first],
     )
 
 

@@ -4,6 +4,8 @@ They are written out at once, in the caller's thread: that costs about as much a
 and an array that the simulation goes on to change is recorded as it was.
 """
 
+from __future__ import annotations
+
 import hashlib
 import json
 import math
@@ -18,21 +20,23 @@ from typing import Any
 from agentgauge.records.limits import LARGEST_STEP, LONGEST_VALUE
 from agentgauge.wording import quoted
 
+_PLAIN = (str, int, type(None))
+
 
 def plain(value: Any) -> Any:
     """Convert a value to the types of strict JSON. Arrays and tensors are known by their `tolist`."""
     if isinstance(value, Enum):
         return value.name
-    if hasattr(value, "tolist") and not isinstance(value := value.tolist(), list | int | str | None):
+    if hasattr(value, "tolist") and not isinstance(value := value.tolist(), (list, *_PLAIN)):
         # NumPy's longdouble stays what it is, so this cannot simply start again.
         return _number(value) if isinstance(value, Real) else str(value)
-    if isinstance(value, str | int | None):
+    if isinstance(value, _PLAIN):
         return value
-    if isinstance(value, Real | Decimal):
+    if isinstance(value, (Real, Decimal)):
         return _number(value)
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | set | frozenset | range):
+    if isinstance(value, (list, tuple, set, frozenset, range)):
         return [plain(item) for item in value]
     return value.isoformat() if isinstance(value, date) else _Described(value)
 
@@ -88,7 +92,7 @@ class PointEncoder:
         lines = []
         for metric, value in values.items():
             column = value.tolist() if hasattr(value, "tolist") else value
-            if isinstance(column, list | tuple | range) and len(column) == len(endings):
+            if isinstance(column, (list, tuple, range)) and len(column) == len(endings):
                 lines += self._column(metric, column, endings)
             else:
                 self._skipped(f"{quoted(metric)} was left out: it needs one value for each agent.")
@@ -99,7 +103,7 @@ class PointEncoder:
         try:
             return [
                 f"{opening}{_value(value)}{ending}"
-                for value, ending in zip(values, endings, strict=True)
+                for value, ending in zip(values, endings)
                 if value is not None
             ]
         except (TypeError, ValueError) as error:
@@ -118,7 +122,7 @@ def _value(given: Any) -> str:
     value = _unwrapped(plain(given))
     if isinstance(value, list):
         raise TypeError("it holds many values. Log one, or pass a list of agents with one name for each")
-    if isinstance(value, _Described | dict | None):
+    if value is None or isinstance(value, (_Described, dict)):
         raise TypeError(f"a {type(given).__name__} is not a number, a boolean or text")
     if isinstance(value, str) and len(value) > LONGEST_VALUE:
         raise ValueError(f"a text takes up to {LONGEST_VALUE:,} characters")

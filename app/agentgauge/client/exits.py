@@ -1,5 +1,7 @@
 """Tells whether a program, or a worker's task, ended well. Python tells its exit handlers no status."""
 
+from __future__ import annotations
+
 import functools
 import os
 import sys

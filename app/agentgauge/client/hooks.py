@@ -1,9 +1,11 @@
 """Hooks into Mesa and PettingZoo. They go by the shape of what they are given, and import neither."""
 
+from __future__ import annotations
+
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Callable
 
 Log = Callable[..., None]
 Warn = Callable[[str], None]
@@ -69,8 +71,8 @@ def _log_collected(collector: Any, step: float, log: Log) -> None:
     tables += [(collector.agenttype_reporters[kind], rows) for kind, rows in by_type.items()]
     for metrics, rows in tables:
         if rows:
-            _, agents, *columns = zip(*rows, strict=True)
-            log(dict(zip(metrics, columns, strict=True)), step, [str(agent) for agent in agents])
+            _, agents, *columns = _zipped(*rows)
+            log(dict(_zipped(metrics, columns)), step, [str(agent) for agent in agents])
 
 
 def watch_pettingzoo(
@@ -176,9 +178,9 @@ class _Vector:
             return
         self._counted = result
         _observations, rewards, *endings, _infos = result
-        slots = zip(rewards, map(any, zip(*endings, strict=True)), strict=True)
+        slots = _zipped(rewards, [any(ends) for ends in _zipped(*endings)])
         for episode, playing in self._copies:
-            own = dict(zip(self._agents, slots, strict=False))
+            own = dict(zip(self._agents, slots))
             earned = {agent: reward for agent, (reward, _) in own.items() if agent in playing}
             playing -= {agent for agent, (_, done) in own.items() if done}
             episode.count(earned, over=not playing)
@@ -218,6 +220,13 @@ class _Episodes:
             self._episode.count(self._round, over)
             self._round.clear()
             self._moved.clear()
+
+
+def _zipped(*sequences: Any) -> Iterator[Any]:
+    """Do as `zip` does with `strict`, which needs Python 3.10."""
+    if len(set(map(len, sequences))) > 1:
+        raise ValueError("lists that belong together differ in length")
+    return zip(*sequences)
 
 
 def _all_done(agents: Iterable[Any], terminations: Mapping[Any, Any], truncations: Mapping[Any, Any]) -> bool:

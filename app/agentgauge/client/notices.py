@@ -1,5 +1,7 @@
 """The collector's warnings. It logs, because `warnings.warn` raises under `-W error`."""
 
+from __future__ import annotations
+
 import logging
 
 from agentgauge.wording import visible

@@ -1,5 +1,7 @@
 """`start_run`, and the run that a simulation reports to."""
 
+from __future__ import annotations
+
 import atexit
 import json
 import math
@@ -10,9 +12,9 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from agentgauge import __version__
 from agentgauge.client import exits, hooks
@@ -26,6 +28,9 @@ from agentgauge.errors import BadInput
 from agentgauge.records.limits import LONGEST_TEXT, LONGEST_VALUE
 from agentgauge.wording import count, quoted
 
+if TYPE_CHECKING:
+    from typing import Self
+
 Watched = TypeVar("Watched")
 
 _PACK_SECONDS = 0.5
@@ -34,9 +39,9 @@ _NOW_SECONDS = 2.0
 _CLOCKS = frozenset({"time", "timestamp", "seconds", "step", "tick", "frame", "cycle"})
 
 _couriers: dict[tuple[str, str | None, Path], Courier] = {}
-_open_runs: set["LiveRun"] = set()
+_open_runs: set[LiveRun] = set()
 # The open runs that no `with` block will end, each with the work whose outcome is then its own.
-_unattended: dict["LiveRun", exits.MainThreadWork] = {}
+_unattended: dict[LiveRun, exits.MainThreadWork] = {}
 _worker_end: WorkerEnd | None = None
 
 
@@ -54,7 +59,7 @@ def start_run(
     url: str | None = None,
     token: str | None = None,
     spool: str | os.PathLike[str] | None = None,
-) -> "LiveRun":
+) -> LiveRun:
     """Begin a run, creating its project and variant if they are new. Does not wait for the server.
 
     `parameters` is a dict, or an object such as argparse's namespace. One named `seed` pairs the run with
@@ -75,7 +80,7 @@ def start_run(
     run: dict[str, Any] = {key: str(label) for key, label in labels.items() if label is not None}
     _shorten(run, LONGEST_TEXT)
     try:
-        given = parameters if isinstance(parameters, Mapping | None) else vars(parameters)
+        given = parameters if parameters is None or isinstance(parameters, Mapping) else vars(parameters)
         run["parameters"] = plain(given or {})
         _shorten(run["parameters"], LONGEST_VALUE)
     except Exception as error:
@@ -156,7 +161,7 @@ class LiveRun:
             given = {name: value for name, value in fields.items() if value is not None}
             # A journal keeps to one clock. In it, an event without a time takes that of the one before.
             self._has_own_clock |= not _CLOCKS.isdisjoint(given)
-            stamp = {} if self._has_own_clock else {"time": datetime.now(UTC)}
+            stamp = {} if self._has_own_clock else {"time": datetime.now(timezone.utc)}
             if self._by_time_of_day is not False:
                 self._by_time_of_day = all(_is_now(given[name]) for name in _CLOCKS & given.keys())
             self._keep(self._events, [json.dumps(plain({**stamp, "kind": kind, **given}))])
@@ -272,7 +277,7 @@ def _this_program() -> str:
 def _is_now(moment: object) -> bool:
     seconds = moment.timestamp() if isinstance(moment, datetime) and moment.year > 1970 else moment
     now = time.time()
-    return isinstance(seconds, int | float) and now - _NOW_SECONDS < seconds < now + _NOW_SECONDS
+    return isinstance(seconds, (int, float)) and now - _NOW_SECONDS < seconds < now + _NOW_SECONDS
 
 
 def _end_with_process(run: LiveRun) -> None:
@@ -320,7 +325,7 @@ def _finish_all() -> None:
         if left := [spool for spool in courier.undelivered() if spool.folder.exists()]:
             Notices().say(
                 f"{count(len(left), 'run')} for {left[0].url} could not be delivered yet. The next program "
-                f"that starts a run sends what is in {left[0].folder.parent}; so does `agentgauge send`."
+                f"that starts a run sends what is in {left[0].folder.parent}; so does `python -m agentgauge send`."
             )
 
 

@@ -5,6 +5,8 @@ holds while it lives. A batch's file name is its key, so sending it twice, even 
 once. The token is never written down.
 """
 
+from __future__ import annotations
+
 import json
 import os
 import shutil
@@ -14,10 +16,13 @@ import uuid
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, TYPE_CHECKING, Any
 
 from agentgauge.client.notices import Notices
 from agentgauge.wording import without_password
+
+if TYPE_CHECKING:
+    from typing import Self
 
 VERSION = 1
 KINDS = ("points", "events")

@@ -1,5 +1,7 @@
 """Catches the end of a `multiprocessing` worker, which skips `atexit`, and which a pool ends with SIGTERM."""
 
+from __future__ import annotations
+
 import os
 import signal
 import sys

@@ -11,7 +11,7 @@ LONGEST_VALUE = 100_000
 LARGEST_STEP = 2**53
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Limits:
     upload_bytes: int = 500 * MEGABYTE
     body_bytes: int = 10 * MEGABYTE
