@@ -3,7 +3,8 @@
 For other services, which have checked the caller.
 """
 
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
+from operator import itemgetter
 
 from sqlalchemy import exists, select
 
@@ -14,6 +15,7 @@ from agentgauge.journal import matching
 from agentgauge.journal.lengths import Timing, stated_in
 from agentgauge.journal.matching import LIVE, RunArrival
 from agentgauge.journal.samples import JournalMetrics, LoggedRun
+from agentgauge.records.runs import plain_name
 from agentgauge.records.samples import JOURNAL, Unit
 from agentgauge.store.database import Database, batches
 from agentgauge.store.nesting import IS_NO_ATTEMPT
@@ -24,6 +26,13 @@ from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.tables.series import SeriesRow
 
 _HAS_JOURNAL = exists().where(JournalRow.run_id == RunRow.id, JournalRow.events > 0)
+_HAS_SERIES = exists().where(SeriesRow.run_id == RunRow.id)
+_FROM_RUNS = (
+    select(VariantRow.name)
+    .join_from(RunRow, VariantRow)
+    .outerjoin(ImportRunRow, ImportRunRow.run_id == RunRow.id)
+    .outerjoin(MlflowRunRow, MlflowRunRow.run_id == RunRow.id)
+)
 
 
 def whole_runs(db: Database, project_id: int, units: Mapping[int, Unit]) -> dict[int, Unit]:
@@ -31,24 +40,29 @@ def whole_runs(db: Database, project_id: int, units: Mapping[int, Unit]) -> dict
 
     Where a run's journal and its measurements came apart, both ids have one unit.
     """
-    halves = matching.match_halves(_arrivals(db, project_id))
+    halves = matching.match_halves(_arrivals(db, _variants_of(db, units)))
     if not halves:
         return dict(units)
     whole = matching.whole_units({unit.key: unit for unit in units.values()}, halves)
     return {int(key): unit for key, unit in whole.items()}
 
 
-def journals_apart(db: Database, project_id: int) -> dict[int, int]:
-    """Map the id of each run that has only measurements to that of the run which holds its journal."""
-    halves = matching.match_halves(_arrivals(db, project_id))
+def journals_apart(db: Database, project_id: int, run_ids: Iterable[int] | None = None) -> dict[int, int]:
+    """Map the id of each run that has only measurements to that of the run which holds its journal.
+
+    With `run_ids`, only the variants of those runs are read.
+    """
+    owners = _all_variants(db, project_id) if run_ids is None else _variants_of(db, run_ids)
+    halves = matching.match_halves(_arrivals(db, owners))
     return {int(key): int(half.unit.key) for key, half in halves.items() if half.has_journal}
 
 
-def logging_variants(db: Database, project_id: int) -> set[str]:
-    """List the variants in which a run that counts has a journal, or plainly logged no event."""
-    arrivals = _arrivals(db, project_id)
+def logging_variants(db: Database, project_id: int, variant_ids: Collection[int] | None = None) -> set[str]:
+    """List the variants, among these or all, in which a run that counts has a journal or plainly logged no event."""
+    owners = _all_variants(db, project_id) if variant_ids is None else set(variant_ids)
+    arrivals, names = _with_witnesses(db, project_id, owners), _names(db, owners)
     quiet = set(matching.eventless(arrivals, matching.match_halves(arrivals), _measured(db)))
-    return {
+    return names & {
         run.unit.variant
         for run in arrivals
         if run.unit.key in quiet or (run.has_journal and not run.left_out)
@@ -59,7 +73,7 @@ def journals_of(
     db: Database, project_id: int, units: Mapping[int, Unit], *, with_lengths: bool
 ) -> JournalMetrics:
     """Load what the runs of `whole_runs` logged. Only rates need their lengths."""
-    arrivals = _arrivals(db, project_id)
+    arrivals = _with_witnesses(db, project_id, _variants_of(db, units))
     halves = matching.match_halves(arrivals)
     quiet = set(map(int, matching.eventless(arrivals, halves, _measured(db))))
     strays = set(map(int, matching.unjoined(arrivals, halves)))
@@ -80,30 +94,75 @@ def journals_of(
     )
 
 
-def _arrivals(db: Database, project_id: int) -> list[RunArrival]:
-    """Load all the project's runs, whichever are compared, or none if it has no journal."""
-    own = (RunRow.project_id == project_id, ~RunRow.hidden)
+def _all_variants(db: Database, project_id: int) -> set[int]:
+    with db.read() as session:
+        return set(session.scalars(select(VariantRow.id).filter_by(project_id=project_id)))
+
+
+def _variants_of(db: Database, run_ids: Iterable[int]) -> set[int]:
+    query = select(RunRow.variant_id).distinct()
+    with db.read() as session:
+        return {id_ for ids in batches(run_ids) for id_ in session.scalars(query.where(RunRow.id.in_(ids)))}
+
+
+def _names(db: Database, variant_ids: Iterable[int]) -> set[str]:
+    with db.read() as session:
+        queries = (select(VariantRow.name).where(VariantRow.id.in_(ids)) for ids in batches(variant_ids))
+        return {name for query in queries for name in session.scalars(query)}
+
+
+def _with_witnesses(db: Database, project_id: int, variant_ids: Set[int]) -> list[RunArrival]:
+    """Load these variants' runs. Where some have no journal, add those of the few others that can tell why.
+
+    Whether such a run logged no event depends on how other variants' journals came. One variant speaks for each
+    source in the same batch. So does each whose name is alike, or whose journals were imported without measurements.
+    """
+    arrivals = _arrivals(db, variant_ids, always=True)
+    quiet = [run for run in arrivals if not run.has_journal]
+    if not quiet:
+        return arrivals
+    wanted, spellings = {run.batch for run in quiet}, {plain_name(run.unit.variant) for run in quiet}
+    source = (ImportRunRow.import_id, MlflowRunRow.run_id.is_not(None), RunRow.collector, _HAS_SERIES)
+    query = _FROM_RUNS.with_only_columns(RunRow.variant_id, VariantRow.name, *source).distinct()
+    query = query.join(JournalRow, JournalRow.run_id == RunRow.id)
+    with db.read() as session:
+        logging = session.execute(
+            query.where(VariantRow.project_id == project_id, ~RunRow.hidden, JournalRow.events > 0)
+        ).all()
+    witnesses: dict[object, int] = {}
+    for id_, name, import_id, from_mlflow, collector, has_series in sorted(logging, key=itemgetter(0)):
+        batch = _batch(import_id, from_mlflow)
+        if plain_name(name) in spellings or (import_id and batch in wanted and not has_series):
+            witnesses[id_] = id_
+        else:
+            witnesses[(batch, collector if import_id else "", has_series) if batch in wanted else None] = id_
+    return arrivals + _arrivals(db, set(witnesses.values()) - variant_ids, always=True) if logging else []
+
+
+def _batch(import_id: int | None, from_mlflow: object) -> str:
+    return f"import {import_id}" if import_id else "MLflow" if from_mlflow else LIVE
+
+
+def _arrivals(db: Database, variant_ids: Collection[int], *, always: bool = False) -> list[RunArrival]:
+    """Load all these variants' runs, whichever are compared. Unless `always`, it takes a journal among them."""
     traits = (
         _HAS_JOURNAL,
-        exists().where(SeriesRow.run_id == RunRow.id),
+        _HAS_SERIES,
         RunRow.left_out | IS_NO_ATTEMPT,
         exists().where(ArtifactRow.run_id == RunRow.id),
     )
-    query = (
-        select(VariantRow.name, ImportRunRow.import_id, MlflowRunRow.run_id, RunRow.collector, *traits)
-        .add_columns(*unit_columns(db))
-        .join_from(RunRow, VariantRow)
-        .outerjoin(ImportRunRow, ImportRunRow.run_id == RunRow.id)
-        .outerjoin(MlflowRunRow, MlflowRunRow.run_id == RunRow.id)
-    )
+    query = _FROM_RUNS.add_columns(ImportRunRow.import_id, MlflowRunRow.run_id, RunRow.collector, *traits)
+    query = query.add_columns(*unit_columns(db)).order_by(RunRow.id)
+    owners = [RunRow.variant_id.in_(ids) & ~RunRow.hidden for ids in batches(sorted(variant_ids))]
     with db.read() as session:
-        if session.scalar(select(RunRow.id).where(*own, _HAS_JOURNAL).limit(1)) is None:
+        journals = (session.scalar(select(RunRow.id).where(own, _HAS_JOURNAL).limit(1)) for own in owners)
+        if not (always or any(journals)):
             return []
-        rows = session.connection().execute(query.where(*own).order_by(RunRow.id)).all()
+        rows = [row for own in owners for row in session.connection().execute(query.where(own))]
     return [
         RunArrival(
             unit_of(variant, *rest[len(traits) :]),
-            f"import {import_id}" if import_id else "MLflow" if from_mlflow else LIVE,
+            _batch(import_id, from_mlflow),
             collector if import_id else "",
             *rest[: len(traits)],
         )

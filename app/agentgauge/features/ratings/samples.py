@@ -13,7 +13,7 @@ from agentgauge.rating.samples import rating_metrics, rating_samples
 from agentgauge.records.samples import Samples
 from agentgauge.records.series import Metric
 from agentgauge.store.database import Database
-from agentgauge.store.tables.ratings import RubricRow
+from agentgauge.store.tables.ratings import RatingRow, RubricRow
 
 
 def metrics(db: Database, scope: SampleScope) -> Iterable[Metric]:
@@ -36,9 +36,6 @@ def _rated(
             if is_wanted(row.key):
                 lineage = lineage_by_id(session, row.id)
                 sight = in_sight(session, scope.caller, scope.project_id, row.id)
-                if ratings := [rating for rating in load(session, lineage, sight) if _counts(rating, scope)]:
+                loaded = load(session, lineage, sight, scope.holds(RatingRow.variant_id))
+                if ratings := [each for each in loaded if each.run_id is None or each.run_id in scope.runs]:
                     yield lineage.newest.rubric, ratings
-
-
-def _counts(rating: StoredRating, scope: SampleScope) -> bool:
-    return rating.variant_id in scope.variants and (rating.run_id is None or rating.run_id in scope.runs)

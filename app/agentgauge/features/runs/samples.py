@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Protocol
 
-from sqlalchemy import ColumnElement, Row, Select, bindparam, func, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Integer, Row, Select, bindparam, func, select, update
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from agentgauge.access.roles import Caller
 from agentgauge.errors import Unavailable
@@ -35,6 +35,11 @@ class SampleScope:
     variants: Mapping[int, str]
     runs: Mapping[int, Unit]
 
+    def holds(self, variant_id: InstrumentedAttribute[int]) -> ColumnElement[bool]:
+        """Build the condition that a column names one of the variants, which may be too many for parameters."""
+        ids = bindparam(None, list(self.variants), Integer, expanding=True, literal_execute=True)
+        return variant_id.in_(ids)
+
 
 class SampleSource(Protocol):
     def metrics(self, db: Database, scope: SampleScope) -> Iterable[Metric]:
@@ -44,8 +49,6 @@ class SampleSource(Protocol):
         """Return the samples of the metrics with these names."""
 
 
-# With more variants than this, it is quicker to read the project's series and skip the few others.
-_FEW_VARIANTS = 500
 _ROWS_AT_ONCE = 250
 
 
@@ -132,9 +135,7 @@ def _rows(
 
 
 def _within(scope: SampleScope) -> list[ColumnElement[bool]]:
-    few = len(scope.variants) <= _FEW_VARIANTS
-    owner = RunRow.variant_id.in_(scope.variants) if few else RunRow.project_id == scope.project_id
-    return [owner, ~RunRow.hidden, ~RunRow.left_out, ~IS_SUPERSEDED]
+    return [scope.holds(RunRow.variant_id), ~RunRow.hidden, ~RunRow.left_out, ~IS_SUPERSEDED]
 
 
 def _remember(db: Database, fresh: dict[int, tuple[int, Samples]]) -> None:

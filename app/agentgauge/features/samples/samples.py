@@ -1,30 +1,29 @@
 """A project's evidence, from every source, as scoring takes it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import Row, select
 from sqlalchemy.orm import aliased
 
 from agentgauge.access.roles import Caller, project_for
-from agentgauge.errors import NotFound
 from agentgauge.features.journals import samples as journals
 from agentgauge.features.journals.runs import whole_runs
 from agentgauge.features.ratings import samples as ratings
 from agentgauge.features.runs import samples as series
 from agentgauge.features.runs.runs import unit_columns, unit_of
 from agentgauge.features.runs.samples import SampleScope, SampleSource
-from agentgauge.features.runs.variants import in_order, shown
+from agentgauge.features.samples.windows import roster_of, window_in
 from agentgauge.features.sweeps import samples as sweeps
 from agentgauge.records.samples import Evidence, Unit
 from agentgauge.records.series import Metric
 from agentgauge.scoring.trees.tree import Tree
-from agentgauge.store.database import Database
-from agentgauge.store.nesting import HOLDS_NO_ATTEMPT, IS_NO_ATTEMPT
-from agentgauge.store.tables.projects import NestingRow, RunRow, VariantRow
-from agentgauge.wording import listing, quoted
+from agentgauge.store.database import Database, batches
+from agentgauge.store.nesting import IS_NO_ATTEMPT
+from agentgauge.store.tables.projects import NestingRow, RunRow
 
 SOURCES: tuple[SampleSource, ...] = (series, journals, ratings, sweeps)
 
@@ -53,7 +52,14 @@ def gather(
     metrics: Collection[str],
     variants: Collection[str] | None = None,
 ) -> Evidence:
-    """Gather the samples of these metrics: for the named variants, or for all that are not left out."""
+    """Gather the samples of these metrics: for the named variants, or else for the project's window of builds."""
+    return gather_by_id(db, caller, project_id, metrics, _chosen(db, caller, project_id, variants))
+
+
+def gather_by_id(
+    db: Database, caller: Caller, project_id: int, metrics: Collection[str], variants: Mapping[int, str]
+) -> Evidence:
+    """Gather the samples of variants from the project's roster, for services that have checked the caller."""
     scope = _scope(db, caller, project_id, variants)
     wanted = frozenset(metrics)
     return Evidence(
@@ -67,41 +73,46 @@ def gather(
 def for_tree(
     db: Database, caller: Caller, *, project_id: int, tree: Tree, variants: Collection[str] | None
 ) -> tuple[Evidence, list[str]]:
-    """Gather what the tree needs of these variants, or of all. If a metric is absent, also list all metrics' names."""
-    metrics = tree.metrics
-    evidence = gather(db, caller, project_id=project_id, metrics=metrics, variants=variants)
-    if metrics <= {sample.metric.name for sample in evidence.samples}:
-        return evidence, []
-    return evidence, [metric.name for metric in list_metrics(db, caller, project_id=project_id)]
+    """Gather what the tree needs of these variants, or of the window. If a metric is absent, also list the names."""
+    evidence = gather(db, caller, project_id=project_id, metrics=tree.metrics, variants=variants)
+    return evidence, names_to_suggest(db, caller, project_id, tree, evidence)
 
 
-def list_metrics(db: Database, caller: Caller, *, project_id: int) -> list[Metric]:
-    """List everything that a tree of this project could name."""
-    scope = _scope(db, caller, project_id, None)
+def names_to_suggest(
+    db: Database, caller: Caller, project_id: int, tree: Tree, evidence: Evidence
+) -> list[str]:
+    """List the names of the window's metrics if the evidence lacks one of the tree's, which may be mistyped."""
+    if tree.metrics <= {sample.metric.name for sample in evidence.samples}:
+        return []
+    return [metric.name for metric in list_metrics(db, caller, project_id=project_id)]
+
+
+def list_metrics(
+    db: Database, caller: Caller, *, project_id: int, variants: Collection[str] | None = None
+) -> list[Metric]:
+    """List everything that a tree could name in these variants, or else in the project's window of builds."""
+    scope = _scope(db, caller, project_id, _chosen(db, caller, project_id, variants))
     return [metric for source in SOURCES for metric in source.metrics(db, scope)]
 
 
-def _scope(db: Database, caller: Caller, project_id: int, names: Collection[str] | None) -> SampleScope:
+def _chosen(db: Database, caller: Caller, project_id: int, names: Collection[str] | None) -> dict[int, str]:
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        columns = (VariantRow.id, VariantRow.name, VariantRow.left_out | HOLDS_NO_ATTEMPT)
-        known = in_order(session, project_id, session.execute(shown(project_id).with_only_columns(*columns)))
-        runs = session.execute(
-            select(RunRow.variant_id, *unit_columns(db))
-            .where(RunRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out, ~IS_NO_ATTEMPT)
-            .order_by(RunRow.id)
-        ).all()
-        parents = session.execute(_SEEDED_PARENTS.where(RunRow.project_id == project_id)).all()
-    if names is None:
-        variants = {id_: name for id_, name, left_out in known if not left_out}
-    else:
-        variants = {id_: name for id_, name, _ in known if name in names}
-        if missing := set(names) - set(variants.values()):
-            choices = listing((quoted(name) for _, name, _ in known), most=20) or "none"
-            raise NotFound(
-                f"This project has no variant {quoted(min(missing))}. It has {choices}.", field="variant"
-            )
-    units = {run[0]: unit_of(variants[owner], *run) for owner, *run in runs if owner in variants}
+    roster = roster_of(db, project_id)
+    return roster.named(window_in(db, roster).names if names is None else names)
+
+
+def _scope(db: Database, caller: Caller, project_id: int, variants: Mapping[int, str]) -> SampleScope:
+    query = select(*unit_columns(db), RunRow.variant_id).where(
+        ~RunRow.hidden, ~RunRow.left_out, ~IS_NO_ATTEMPT
+    )
+    runs: list[Row[*tuple[Any, ...]]] = []
+    parents: list[Row[*tuple[Any, ...]]] = []
+    with db.read() as session:
+        for ids in batches(variants):
+            runs += session.execute(query.where(RunRow.variant_id.in_(ids)))
+            parents += session.execute(_SEEDED_PARENTS.where(RunRow.variant_id.in_(ids)))
+    units = {run[0]: unit_of(variants[owner], *run) for *run, owner in sorted(runs, key=itemgetter(0))}
     units = _with_crashed_trainings(_under_outer_seeds(units, parents), parents)
     return SampleScope(caller, project_id, variants, whole_runs(db, project_id, units))
 
