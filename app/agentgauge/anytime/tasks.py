@@ -6,6 +6,7 @@ plays it. The hashes are spelled out because NumPy does not promise to keep its 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,52 +19,55 @@ _KEY, _LENGTH, _ORIGIN, _MOVES, _LEADER, _STARTS = range(6)
 SCRAMBLERS = (0x85EBCA6B, 0xC2B2AE35)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Tasks:
     """Holds some repeats' tasks.
 
-    `walks` is (repeats, 2 * side - 1, 2): Good's path, not yet wrapped around the torus, of which the first
-    `lengths` cells count. `starts` is (repeats, agents + 1, 2), with the leader last. `keys` go to `roll`.
+    `luck` has a word for each repeat, from which all the rest is drawn. `lengths` counts the cells of Good's
+    path. `starts` is (repeats, agents + 1, 2), with the leader last. `keys` go to `roll`.
     """
 
     side: int
-    walks: Places
+    luck: Words
     lengths: Places
     starts: Places
     keys: NDArray[np.uint32]
+
+    @cached_property
+    def walks(self) -> Places:
+        """Good's unwrapped path, as (repeats, 2 * side - 1, 2), of which the first `lengths` cells count."""
+        return self._walk(2 * self.side - 1)
 
     def path(self, index: int) -> list[tuple[int, int]]:
         return [(x, y) for x, y in (self.walks[index, : self.lengths[index]] % self.side).tolist()]
 
     def goods(self, iterations: int) -> Places:
-        """Return Good's unwrapped place at each time, as (repeats, iterations + 1, 2). It walks there and back."""
-        repeats, longest, _ = self.walks.shape
+        """Return Good's unwrapped place at each time, as (repeats, iterations + 1, 2). It walks there and back.
+
+        Only the cells that it has time to reach are drawn, so a wide grid costs no more than a narrow one.
+        """
+        reached = min(iterations + 1, 2 * self.side - 1)
         period = 2 * self.lengths[:, None]
         phase = np.arange(iterations + 1, dtype=np.int32) % period
-        cells = np.minimum(phase, period - 1 - phase) + longest * np.arange(repeats)[:, None]
-        return np.asarray(np.take(self.walks.reshape(-1, 2), cells, axis=0))
+        cells = np.minimum(phase, period - 1 - phase) + reached * np.arange(len(self.luck))[:, None]
+        return np.asarray(np.take(self._walk(reached).reshape(-1, 2), cells, axis=0))
+
+    def _walk(self, cells: int) -> Places:
+        steps = _uniform(self.luck, _ORIGIN, 1, self.side), _uniform(self.luck, _MOVES, cells - 1, 3) - 1
+        return np.concatenate(steps, axis=1).cumsum(axis=1, dtype=np.int16)
 
 
 def draw_tasks(seed: int, repeats: range, side: int, agents: int) -> Tasks:
     """Draw the tasks of `repeats`. A larger group has the same paths, and its first agents the same starts."""
     seeds = _split_mix(np.array([seed], dtype=np.uint64), np.zeros(1, dtype=np.uint64))
     luck = _split_mix(seeds, np.arange(repeats.start, repeats.stop, dtype=np.uint64))
-
-    def pairs(purpose: int, count: int) -> NDArray[np.uint32]:
-        stream = _split_mix(luck, np.array([purpose], dtype=np.uint64))
-        words = _split_mix(stream[:, None], np.arange(count, dtype=np.uint64))
-        return words.astype("<u8", copy=False).view("<u4").reshape(len(luck), count, 2)
-
-    def uniform(purpose: int, count: int, below: int) -> Places:
-        return (pairs(purpose, count) % below).astype(np.int16)
-
-    steps = np.concatenate([uniform(_ORIGIN, 1, side), uniform(_MOVES, 2 * side - 2, 3) - 1], axis=1)
+    starts = _uniform(luck, _STARTS, agents, side), _uniform(luck, _LEADER, 1, side)
     return Tasks(
         side=side,
-        walks=steps.cumsum(axis=1, dtype=np.int16),
-        lengths=side + uniform(_LENGTH, 1, side)[:, 0, 0],
-        starts=np.concatenate([uniform(_STARTS, agents, side), uniform(_LEADER, 1, side)], axis=1),
-        keys=pairs(_KEY, 1)[:, 0, 0],
+        luck=luck,
+        lengths=side + _uniform(luck, _LENGTH, 1, side)[:, 0, 0],
+        starts=np.concatenate(starts, axis=1),
+        keys=_pairs(luck, _KEY, 1)[:, 0, 0],
     )
 
 
@@ -86,6 +90,17 @@ def complexity(path: Sequence[tuple[int, int]]) -> int:
         if end == len(text) or text.find(text[start:end], 0, end - 1) < 0:
             phrases, start = phrases + 1, end
     return phrases
+
+
+def _pairs(luck: Words, purpose: int, count: int) -> NDArray[np.uint32]:
+    """Return the first `count` pairs of 32-bit words of each repeat's stream for a purpose."""
+    stream = _split_mix(luck, np.array([purpose], dtype=np.uint64))
+    words = _split_mix(stream[:, None], np.arange(count, dtype=np.uint64))
+    return words.astype("<u8", copy=False).view("<u4").reshape(len(luck), count, 2)
+
+
+def _uniform(luck: Words, purpose: int, count: int, below: int) -> Places:
+    return (_pairs(luck, purpose, count) % below).astype(np.int16)
 
 
 def _split_mix(states: Words, positions: Words) -> Words:

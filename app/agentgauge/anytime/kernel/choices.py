@@ -10,7 +10,7 @@ from agentgauge.anytime.kernel.state import GOOD, KernelRules, apart, wrap
 from agentgauge.anytime.tasks import SCRAMBLERS
 
 # The bits of news for the first column of Good's block and for its first row.
-_COLUMN, _ROW = 0b000_000_111, 0b001_001_001
+COLUMN, ROW = 0b000_000_111, 0b001_001_001
 
 
 @inlined
@@ -34,14 +34,14 @@ def look(x: Lanes, y: Lanes, side: int, radius: int) -> Lanes:
     if which(at_the_edge):
         columns = rows = short(0)
         for line in range(3):
-            columns |= (apart(x + (line - 1), side) <= radius) & (_COLUMN << 3 * line)
-            rows |= (apart(y + (line - 1), side) <= radius) & (_ROW << line)
+            columns |= (apart(x + (line - 1), side) <= radius) & (COLUMN << 3 * line)
+            rows |= (apart(y + (line - 1), side) <= radius) & (ROW << line)
         news |= at_the_edge & columns & rows
     return news
 
 
 @inlined
-def _step(rank: Lanes, behind: Lanes, not_ahead: Lanes) -> tuple[Lanes, Lanes]:
+def step_by_rank(rank: Lanes, behind: Lanes, not_ahead: Lanes) -> tuple[Lanes, Lanes]:
     """Return the step on one axis toward the cell of this rank, and its rank among cells with the same step."""
     back, forth = rank < behind, rank >= not_ahead
     return back - forth, rank - where(forth, not_ahead, ~back & behind)
@@ -53,13 +53,13 @@ def toward_news(x: Lanes, y: Lanes, news: Lanes, dice: Lanes, side: int) -> tupl
     left = right = up = down = short(0)
     for line in range(3):
         way_x, way_y = wrap(x + (line - 1), side), wrap(y + (line - 1), side)
-        left |= (way_x < 0) & (_COLUMN << 3 * line)
-        right |= (way_x > 0) & (_COLUMN << 3 * line)
-        up |= (way_y < 0) & (_ROW << line)
-        down |= (way_y > 0) & (_ROW << line)
-    move_x, rank = _step(short(below(dice, ones(news))), ones(news & left), ones(news & ~right))
+        left |= (way_x < 0) & (COLUMN << 3 * line)
+        right |= (way_x > 0) & (COLUMN << 3 * line)
+        up |= (way_y < 0) & (ROW << line)
+        down |= (way_y > 0) & (ROW << line)
+    move_x, rank = step_by_rank(short(below(dice, ones(news))), ones(news & left), ones(news & ~right))
     news &= where(move_x < 0, left, where(move_x > 0, right, ~(left | right)))
-    move_y, _ = _step(rank, ones(news & up), ones(news & ~down))
+    move_y, _ = step_by_rank(rank, ones(news & up), ones(news & ~down))
     return move_x, move_y
 
 
@@ -89,15 +89,15 @@ def wander(x: Lanes, y: Lanes, dice: Lanes, rules: KernelRules) -> tuple[Lanes, 
         up, rows = ~trapped & up, where(trapped, 1, rows)
     behind = radius * across - long(left * rows)
     rank = below(dice, across * across - long(columns * rows))
-    move_x, rank = _step(rank, behind, behind + (across - level_x * rows))
+    move_x, rank = step_by_rank(rank, behind, behind + (across - level_x * rows))
     width = where(move_x, radius, 1)
     blocked = where(move_x < 0, left, where(move_x > 0, columns - left - level_x, level_x))
     behind = where(move_x, long(radius * radius), radius) - blocked * up
-    move_y, _ = _step(rank, behind, behind + (width - blocked * level_y))
+    move_y, _ = step_by_rank(rank, behind, behind + (width - blocked * level_y))
     return move_x, move_y
 
 
 @inlined
 def any_move(dice: Lanes) -> tuple[Lanes, Lanes]:
-    move_x, rank = _step(short(below(dice, 9)), short(3), short(6))
+    move_x, rank = step_by_rank(short(below(dice, 9)), short(3), short(6))
     return move_x, rank - 1

@@ -8,7 +8,8 @@ from agentgauge.anytime.kernel.choices import any_move, look, roll, toward_news,
 from agentgauge.anytime.kernel.compiling import entry_point, inlined
 from agentgauge.anytime.kernel.lanes import WIDTH, Lanes, Table, load, long, short, store, where, which
 from agentgauge.anytime.kernel.links import SweepLine, share_news
-from agentgauge.anytime.kernel.marks import Canvas, follow_marks
+from agentgauge.anytime.kernel.marks import follow_marks
+from agentgauge.anytime.kernel.outline import Outline
 from agentgauge.anytime.kernel.state import (
     ADVERSARY_LEADER,
     DIRECT,
@@ -56,7 +57,7 @@ def play(
     batch: TaskBatch,
     group: Group,
     line: SweepLine | None,
-    canvas: Canvas,
+    outline: Outline,
     totals: Table,
     trace: Table,
     halt: Table,
@@ -82,7 +83,7 @@ def play(
                 _gather_news(group, line, rules)
                 _decide(group, rules, keys, turn, good_x, good_y)
                 if rules.mode == STIGMERGY:
-                    follow_marks(group, canvas, rules)
+                    follow_marks(group, outline, rules)
             total += _move(group, rules, good_x, good_y)
             if time < len(trace):
                 for body in range(rules.bodies):

@@ -18,7 +18,6 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 WIDTH = 16
-BURST = 8
 
 # These exist only in compiled code, where Numba checks them.
 Lanes: TypeAlias = Any
@@ -195,18 +194,3 @@ def store(typing: Any, table: Any, row: Any, value: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(table, types.intp, value), emit
-
-
-@_primitive
-def overlay(typing: Any, words: Any, target: Any, source: Any) -> Any:
-    """Do `words[target : target + BURST] |= words[source : source + BURST]`, for an array of int64."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector = ir.VectorType(ir.IntType(64), BURST)
-        data = context.make_array(words)(context, builder, values[0]).data
-        places = [builder.bitcast(builder.gep(data, [at]), vector.as_pointer()) for at in values[1:]]
-        merged = builder.or_(*(builder.load(place, align=8, typ=vector) for place in places))
-        builder.store(merged, places[0], align=8)
-        return context.get_dummy_value()
-
-    return types.none(words, types.intp, types.intp), emit

@@ -69,6 +69,12 @@ def wrap(way: Lanes, side: int) -> Lanes:
 
 
 @inlined
+def around(place: Lanes, side: int) -> Lanes:
+    """Return `place % side`, for a place less than one side out of range."""
+    return place + ((place < 0) & side) - ((place >= side) & side)
+
+
+@inlined
 def apart(way: Lanes, side: int) -> Lanes:
     """Return the distance that a way of at most one side covers."""
     return min(abs(way), side - abs(way))
