@@ -1,15 +1,19 @@
 """The runs of the files that are being read, kept as versions whose points can be looked at again."""
 
+import struct
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import chain
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
+import msgspec
 import numpy as np
 
 from agentgauge.errors import BadInput
 from agentgauge.identity.merging import Description, with_part
+from agentgauge.identity.tallies import Tallies
 from agentgauge.identity.tracks import Track, journal_track, track_of
 from agentgauge.identity.versions import RunFile, RunVersion, depths
 from agentgauge.records.grouping import grouped
@@ -17,47 +21,59 @@ from agentgauge.records.limits import MEGABYTE
 from agentgauge.records.runs import Run
 from agentgauge.records.samples import JOURNAL
 
-# A metric, where its points start on the shelf and how many bytes they take, and the track's two flags.
-_Piece = tuple[str, int, int, bool, bool]
+# The head of a part on the shelf: where the part before starts, and each track's metric, bytes and two flags.
+_CONTENTS = msgspec.msgpack.Decoder(tuple[int | None, list[tuple[str, int, bool, bool]]])
+_LENGTH = struct.Struct("Q")
 
 
 class Incoming:
     """The versions of runs in the files that are being read.
 
-    A version's `key` and its first `run` are the identity of its parts. Points wait on the `shelf`. `shares` has
-    each version with the name of every file that gave a part of it.
+    A version's `key` and its first `run` are the identity of its parts. Points wait on the `shelf`, part by part.
+    Each part has a list of its tracks and the place of the run's part before, so memory holds only the last place.
     """
 
     def __init__(self, shelf: IO[bytes], names: Sequence[str]) -> None:
         self.versions: dict[Hashable, RunVersion] = {}
-        self.shares: set[tuple[str, RunVersion]] = set()
         self._shelf, self._end = shelf, 0
         self._depths = depths(names)
-        self._described: dict[Hashable, Description] = {}
         self._files: dict[Hashable, str] = {}
+        self._other_files: set[tuple[str, RunVersion]] = set()
         self._named: dict[str, bool] = {}
-        self._pieces: dict[Hashable, list[_Piece]] = {}
+        self._last_parts: dict[Hashable, int] = {}
+        self._sizes = Tallies[int]()
 
     def add(self, run: Run, file_name: str, *, named: bool) -> None:
         """Add a part of a run. `named` says that a column of the file names its runs."""
         if (version := self.versions.get(key := run.identity)) is None:
             name = f"{run.name} ({run.occasion})" if run.occasion else run.name
             place = (run.variant, run.scenario, run.task)
-            version = RunVersion(key, key, place, name, run.seed, run.state, variant=run.variant)
-            self.versions[key], self._pieces[key] = version, []
-        # A table lists all its runs and a journal only some, so a run that is in both is judged with the table.
-        if key not in self._files or (run.series and not version.has_measurements):
+            version = self.versions[key] = RunVersion(
+                key, key, place, name, run.seed, run.state, variant=run.variant
+            )
             self._files[key] = file_name
+        else:
+            said = with_part(Description({}, version.seed, None, version.state), run)
+            version.seed, version.state = said.seed, said.state
+        if self._files[key] != file_name:
+            self._other_files.update([(self._files[key], version), (file_name, version)])
+            # A table lists all its runs and a journal only some, so a run that is in both is judged with the table.
+            if run.series and not version.has_measurements:
+                self._files[key] = file_name
         self._named[file_name] = self._named.get(file_name, True) and (named or run.seed is not None)
-        self.shares.add((file_name, version))
-        said = self._described[key] = with_part(self._described.get(key), run)
-        version.seed, version.state = said.seed, said.state
+        tracks = [(series.metric.name, track_of(series)) for series in run.series]
         for series in run.series:
-            self._keep(version, series.metric.name, track_of(series))
             if series.steps is not None:
                 version.reach = float(np.fmax.reduce(series.steps, initial=version.reach))
         if run.journal is not None:
-            self._keep(version, JOURNAL, journal_track(run.journal))
+            tracks.append((JOURNAL, journal_track(run.journal)))
+        if tracks := [(name, track) for name, track in tracks if track.data]:
+            self._keep(version, tracks)
+
+    def shares(self) -> Iterator[tuple[str, RunVersion]]:
+        """Yield each version with the name of every file that gave a part of it."""
+        yield from ((self._files[key], version) for key, version in self.versions.items())
+        yield from (share for share in self._other_files if share[0] != self._files[share[1].key])
 
     @cached_property
     def sources(self) -> dict[str, RunFile]:
@@ -76,24 +92,33 @@ class Incoming:
             version.place = (variants.get(version.variant, version.variant), *version.place[1:])
 
     def tracks(self, version: RunVersion) -> dict[str, Track]:
-        parts: dict[str, list[Track]] = {}
-        for name, start, size, *flags in self._pieces[version.key]:
+        parts, start = [], self._last_parts.get(version.key)
+        while start is not None:
             self._shelf.seek(start)
-            parts.setdefault(name, []).append(Track(self._shelf.read(size), *flags))
+            (length,) = _LENGTH.unpack(self._shelf.read(_LENGTH.size))
+            start, listed = _CONTENTS.decode(self._shelf.read(length))
+            parts.append([(name, Track(self._shelf.read(size), *flags)) for name, size, *flags in listed])
+        pieces: dict[str, list[Track]] = {}
+        for name, track in chain.from_iterable(reversed(parts)):
+            pieces.setdefault(name, []).append(track)
         return {
-            name: own[0] if len(own) == 1 else own[0]._replace(data=b"".join(part.data for part in own))
-            for name, own in parts.items()
+            name: own[0] if len(own) == 1 else own[0]._replace(data=b"".join(piece.data for piece in own))
+            for name, own in pieces.items()
         }
 
-    def _keep(self, version: RunVersion, name: str, track: Track) -> None:
-        if track.data:
-            try:
-                self._shelf.write(track.data)
-            except OSError as error:
-                raise BadInput(f"The temporary folder cannot hold these runs ({error.strerror}).") from None
-            self._pieces[version.key].append((name, self._end, len(track.data), track.stepped, track.worded))
-            self._end += len(track.data)
-            version.sizes[name] = version.sizes.get(name, 0) + track.size
+    def _keep(self, version: RunVersion, tracks: Sequence[tuple[str, Track]]) -> None:
+        listed = [(name, len(track.data), track.stepped, track.worded) for name, track in tracks]
+        contents = msgspec.msgpack.encode((self._last_parts.get(version.key), listed))
+        self._last_parts[version.key] = self._end
+        try:
+            for data in (_LENGTH.pack(len(contents)), contents, *(track.data for _, track in tracks)):
+                self._end += self._shelf.write(data)
+        except OSError as error:
+            raise BadInput(f"The temporary folder cannot hold these runs ({error.strerror}).") from None
+        sizes: dict[str, int] = {}
+        for name, track in tracks:
+            sizes[name] = (sizes.get(name) or version.sizes.get(name, 0)) + track.size
+        version.sizes = self._sizes.updated(version.sizes, sizes)
 
 
 @contextmanager

@@ -13,7 +13,8 @@ from agentgauge.identity import pairing
 from agentgauge.identity.claims import AGREEING, Claim, FileComparison, bits_needed
 from agentgauge.identity.pairing import Likeness, Load
 from agentgauge.identity.relabelled import retold
-from agentgauge.identity.versions import RunFile, RunVersion, journalling, measuring, standing
+from agentgauge.identity.versions import Place, RunFile, RunVersion, journalling, measuring, standing
+from agentgauge.records.grouping import grouped
 from agentgauge.records.runs import Overlap
 from agentgauge.wording import count, quoted
 
@@ -21,6 +22,9 @@ from agentgauge.wording import count, quoted
 RIVALS = 30
 
 _RERUNS: tuple[Claim, ...] = ("re-run", "undone re-run")
+
+# Files in the order in which they came, each with those of its versions that are in one place or have one label.
+_Holders = dict[RunFile, list[RunVersion]]
 
 
 class Counts(Struct):
@@ -51,7 +55,8 @@ class Ledger:
         self._load, self._overlap = load, overlap
         self._order: dict[RunFile, int] = {}
         self._unindexed: list[RunFile] = []
-        self._holders: defaultdict[Hashable, dict[RunFile, list[RunVersion]]] = defaultdict(dict)
+        self._holders: defaultdict[Place, _Holders] = defaultdict(dict)
+        self._labelled: dict[Place, dict[Hashable, _Holders]] = {}
         self._namesakes: defaultdict[tuple[str, ...], list[RunFile]] = defaultdict(list)
         self._bringers: defaultdict[Hashable, list[RunFile]] = defaultdict(list)
         # The versions that stood for each run before the first new file came to it.
@@ -125,20 +130,30 @@ class Ledger:
             *readings,
             *(old for depth in (1, 2) for old in self._namesakes[source.parts[-depth:]][-RIVALS:]),
         ]
-        ours: defaultdict[Hashable, list[RunVersion]] = defaultdict(list)
-        for version in source.versions:
-            for label in _labels(version) if source.named else (version.place,):
-                ours[label].append(version)
         found: dict[RunFile, tuple[dict[RunVersion, None], dict[RunVersion, None]]] = defaultdict(
             lambda: ({}, {})
         )
-        for label, versions in ours.items():
-            holders = self._holders.get(label, {})
+        for versions, holders in self._alike(source):
             latest = islice(reversed(holders), RIVALS + len(versions))
             for old in {*latest, *filter(holders.__contains__, close)} if len(holders) > RIVALS else holders:
                 found[old][0].update(dict.fromkeys(versions))
                 found[old][1].update(dict.fromkeys(holders[old]))
         return found
+
+    def _alike(self, source: RunFile) -> Iterator[tuple[list[RunVersion], _Holders]]:
+        """Yield the file's versions with each label, or in each place if it names none, and who else has such."""
+        for place, versions in grouped(source.versions, lambda version: version.place).items():
+            if not (holders := self._holders.get(place)):
+                continue
+            if not source.named:
+                yield versions, holders
+                continue
+            labelled = self._labelled.get(place) or _add_labels({}, holders)
+            # Only a place that many files share is worth the memory.
+            if len(holders) > RIVALS:
+                self._labelled[place] = labelled
+            for label, own in _add_labels({}, {source: versions}).items():
+                yield own[source], labelled.get(label, {})
 
     def _index(self) -> None:
         for source in self._unindexed:
@@ -146,9 +161,10 @@ class Ledger:
                 self._bringers[variant].append(source)
             for ending in {source.parts[-1:], source.parts[-2:]}:
                 self._namesakes[ending].append(source)
-            for version in source.versions:
-                for label in (version.place, *_labels(version)):
-                    self._holders[label].setdefault(source, []).append(version)
+            for place, versions in grouped(source.versions, lambda version: version.place).items():
+                self._holders[place][source] = versions
+                if place in self._labelled:
+                    _add_labels(self._labelled[place], {source: versions})
         self._unindexed.clear()
 
     def _link(self, source: RunFile, compared: list[FileComparison]) -> list[Diagnostic]:
@@ -287,10 +303,14 @@ class Ledger:
             self._before[run] = standing(self.runs[run])
 
 
-def _labels(version: RunVersion) -> Iterator[Hashable]:
-    yield version.place, "name", version.name
-    if version.seed is not None:
-        yield version.place, "seed", version.seed
+def _add_labels(labelled: dict[Hashable, _Holders], holders: _Holders) -> dict[Hashable, _Holders]:
+    """List each of these versions of one place under its name and under its seed."""
+    for source, versions in holders.items():
+        for version in versions:
+            for label in (("name", version.name), ("seed", version.seed)):
+                if label[1] is not None:
+                    labelled.setdefault(label, {}).setdefault(source, []).append(version)
+    return labelled
 
 
 def _rank(source: RunFile, found: FileComparison, order: dict[RunFile, int]) -> tuple[int, ...]:

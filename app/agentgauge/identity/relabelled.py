@@ -5,7 +5,7 @@ put together, their runs have other numbers.
 """
 
 import re
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from functools import cache
 from pathlib import PurePosixPath
 
@@ -38,6 +38,17 @@ def retold(
     return pairs if len(pairs) > 1 and fits and found >= bits else []
 
 
+def unsplit_names(variants: Iterable[str], file_names: Iterable[str]) -> set[str]:
+    """Return the names that these files' variants may have had, before one of their settings began to vary."""
+    split = list(filter(_may_be_split, variants))
+    stems = {PurePosixPath(name).stem for name in file_names if split}
+    return stems.union(*map(_broader, split))
+
+
+def _may_be_split(variant: str) -> bool:
+    return "=" in variant and not _EDITION.search(variant)
+
+
 def _coarse(labels: Collection[str | None]) -> Callable[[str | None], str | None]:
     """Takes `ice, hard` to `ice` if that is among the labels, and every label to None if that is."""
 
@@ -59,7 +70,7 @@ def _variant_of(source: RunFile, old: RunFile) -> Callable[[RunVersion], Hashabl
 
     @cache
     def earlier(name: str) -> Hashable:
-        if "=" not in name or _EDITION.search(name):
+        if not _may_be_split(name):
             return None
         return next((gone[it] for it in _broader(name) if it in gone), unnamed)
 

@@ -29,7 +29,7 @@ class RunVersion:
     name: str
     seed: str | None
     state: RunState
-    sizes: dict[str, int] = field(default_factory=dict)
+    sizes: Mapping[str, int] = field(default_factory=dict)
     reach: float = 0.0
     generation: int = 0
     withdraws: bool = False

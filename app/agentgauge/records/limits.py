@@ -16,7 +16,7 @@ class Limits:
     upload_bytes: int = 500 * MEGABYTE
     body_bytes: int = 10 * MEGABYTE
     row_bytes: int = 20 * MEGABYTE
-    file_runs: int = 100_000
+    file_runs: int = 250_000
     tree_nodes: int = 5_000
     tree_depth: int = 32
     sweep_side: int = 1_000

@@ -14,6 +14,8 @@ IS_LEFT_OUT = RunRow.left_out | exists().where(VariantRow.id == RunRow.variant_i
 
 # These say only where runs came from, which is no reason to show a variant.
 _RECORDS = ("run_homes", "run_versions", "former_names", "mlflow_runs")
+# These can be made again, so they are no reason to keep one.
+_CACHES = ("summaries",)
 
 
 def show_runs(session: Session, run_ids: Iterable[int]) -> None:
@@ -51,5 +53,6 @@ def delete_hidden(session: Session, variant_ids: Iterable[int]) -> None:
 
 
 def _unused_by(tables: Iterable[Table]) -> list[ColumnElement[bool]]:
+    tables = (table for table in tables if table.name not in _CACHES)
     keys = (key for table in tables for key in table.foreign_keys if key.column.table.name == "variants")
     return [~exists().where(key.parent == VariantRow.id) for key in keys]

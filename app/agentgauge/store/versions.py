@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
+from agentgauge.identity.tallies import Tallies
 from agentgauge.identity.tracks import Track, journal_track, track_of
 from agentgauge.identity.versions import RunVersion
 from agentgauge.records.samples import JOURNAL
@@ -18,6 +20,8 @@ from agentgauge.store.tables.imports import ImportRow, ImportVersionRow, RunVers
 from agentgauge.store.tables.journals import JournalChunkRow, JournalRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.tables.series import SeriesRow
+
+_LABELS_SHARED = 1000
 
 IS_ACTIVE = exists().where(
     ImportVersionRow.version_id == RunVersionRow.id,
@@ -50,12 +54,17 @@ def of_runs(session: Session, run_ids: Iterable[Hashable]) -> dict[int, list[Run
         .order_by(row.id)
     )
     found: defaultdict[int, list[RunVersion]] = defaultdict(list)
+    shared = Tallies[int]()
+    # Many runs have the same labels, and each row brings its own copy of them.
+    once = lru_cache(_LABELS_SHARED, typed=True)(lambda label: label)
     for ids in batches(run_ids):
         rows = connection.execute(query.where(row.run_id.in_(ids))).all()
         sizes = _sizes(session, {each.holder_id for each in rows})
-        for id_, holder_id, applied, run_id, variant_id, scenario, task, name, seed, state, *rest in rows:
-            key, place = StoredVersionKey(id_, holder_id, applied), (variant_id, scenario, task)
-            found[run_id].append(RunVersion(key, run_id, place, name, seed, state, sizes[holder_id], *rest))
+        for id_, holder_id, applied, run_id, *labels in rows:
+            variant_id, scenario, task, name, seed, state, *rest = map(once, labels)
+            key, place = StoredVersionKey(id_, holder_id, applied), once((variant_id, scenario, task))
+            own = shared.updated({}, sizes[holder_id])
+            found[run_id].append(RunVersion(key, run_id, place, name, seed, state, own, *rest))
     return found
 
 

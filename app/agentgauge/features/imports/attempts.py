@@ -1,10 +1,13 @@
 """What an import's runs attempted, and which of them failed."""
 
 import math
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from agentgauge.identity.tallies import Tallies
 from agentgauge.journal.matching import RunArrival, match_halves, whole_units
 from agentgauge.records.runs import Run
 from agentgauge.records.samples import COLUMNS, Unit
@@ -20,7 +23,7 @@ class _Attempt:
     unit: Unit
     origin: str
     has_journal: bool = False
-    ends: dict[str, bool] = field(default_factory=dict)
+    ends: Mapping[str, bool] = field(default_factory=dict)
 
 
 class Attempts:
@@ -28,6 +31,13 @@ class Attempts:
 
     def __init__(self) -> None:
         self._attempts: dict[object, _Attempt] = {}
+        self._ends = Tallies[bool]()
+
+    def __contains__(self, identity: object) -> bool:
+        return identity in self._attempts
+
+    def by_variant(self) -> Counter[str]:
+        return Counter(attempt.unit.variant for attempt in self._attempts.values())
 
     def add(self, run: Run) -> None:
         if (attempt := self._attempts.get(run.identity)) is None:
@@ -38,8 +48,8 @@ class Attempts:
             state = "crashed" if attempt.unit.state == "crashed" else run.state
             attempt.unit = replace(attempt.unit, state=state, pairing=attempt.unit.pairing or run.seed)
         attempt.has_journal |= run.journal is not None
-        for series in run.series:
-            attempt.ends[series.metric.name] = _ends_finite(series)
+        ends = {series.metric.name: _ends_finite(series) for series in run.series}
+        attempt.ends = self._ends.updated(attempt.ends, ends)
 
     def drop(self, identity: object) -> None:
         del self._attempts[identity]
@@ -50,13 +60,15 @@ class Attempts:
         A run's two halves count once.
         """
         attempts = list(self._attempts.values())
-        arrivals = [RunArrival(a.unit, "import", a.origin, a.has_journal, bool(a.ends)) for a in attempts]
-        whole = whole_units({a.unit.key: a.unit for a in attempts}, match_halves(arrivals))
+        logging = {a.unit.variant for a in attempts if a.has_journal}
+        halved = [a for a in attempts if a.unit.variant in logging]
+        arrivals = [RunArrival(a.unit, "import", a.origin, a.has_journal, bool(a.ends)) for a in halved]
+        whole = whole_units({a.unit.key: a.unit for a in halved}, match_halves(arrivals))
         # Trainers have columns that are NaN in every run, which says nothing about any one of them.
         finite = {metric for a in attempts for metric, is_finite in a.ends.items() if is_finite}
         units, failed = [], []
         for attempt in attempts:
-            if (unit := whole[attempt.unit.key]).key == attempt.unit.key:
+            if (unit := whole.get(attempt.unit.key, attempt.unit)).key == attempt.unit.key:
                 units.append(unit)
                 diverged = any(
                     metric in finite for metric, is_finite in attempt.ends.items() if not is_finite

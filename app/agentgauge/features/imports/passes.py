@@ -300,7 +300,9 @@ def _read_together(reading: Reading) -> Iterator[Sequence[InputFile]]:
 
 def _repeated(new: Incoming) -> Iterator[Hashable]:
     """Where several files of the import tell of one run, the identities of all but the fullest."""
-    for versions in grouped(new.versions.values(), lambda version: version.run).values():
+    joined = {version.run for version in new.versions.values() if version.run != version.key}
+    linked = (version for version in new.versions.values() if version.run in joined)
+    for versions in grouped(linked, lambda version: version.run).values():
         if len(versions) > 1:
             fullest = max(versions, key=lambda version: (version.generation, sum(version.sizes.values())))
             yield from (version.key for version in versions if version is not fullest)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import PurePosixPath
 
 from sqlalchemy import delete, func, insert, select, update
@@ -12,6 +13,7 @@ from agentgauge.features.imports.repeats import AddedFile
 from agentgauge.identity.incoming import Incoming
 from agentgauge.identity.ledger import Ledger
 from agentgauge.identity.pairing import Tracks
+from agentgauge.identity.relabelled import unsplit_names
 from agentgauge.identity.versions import RunFile, RunVersion, depths, standing
 from agentgauge.records.grouping import grouped
 from agentgauge.records.runs import Overlap
@@ -21,7 +23,7 @@ from agentgauge.store import versions as stored_versions
 from agentgauge.store.database import batches
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.imports import ImportFileRow, ImportRow, ImportVersionRow, RunVersionRow, Stage
-from agentgauge.store.tables.projects import RunRow
+from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.versions import StoredVersionKey
 
 _MOST_FILTERED = 500
@@ -87,20 +89,22 @@ def record(
     withdrawals = [(source.name, version) for source, version in ledger.withdrawals]
     fresh = [version for version in new.versions.values() if version not in ledger.copies]
     fresh += [version for _, version in withdrawals]
-    values = [_row(version, run_id(version), rows) for version in fresh]
+    ids: dict[RunVersion, int] = {}
     adding = insert(RunVersionRow).returning(
         RunVersionRow.holder_id, RunVersionRow.withdraws, RunVersionRow.id
     )
-    returned = connection.execute(adding, values) if fresh else ()
-    added: dict[object, int] = {(holder, withdraws): id_ for holder, withdraws, id_ in returned}
-    ids = {
-        version: added[row["holder_id"], version.withdraws]
-        for version, row in zip(fresh, values, strict=True)
-    }
-    held = [(name, ledger.copies.get(version, version)) for name, version in (*new.shares, *withdrawals)]
-    if held:
-        links = {(name, ids.get(version) or stored_versions.stored(version).id) for name, version in held}
-        values = [{"import_id": import_id, "file": name, "version_id": id_} for name, id_ in links]
+    for versions in batches(fresh):
+        values = [_row(version, run_id(version), rows) for version in versions]
+        added: dict[object, int] = {
+            (holder, out): id_ for holder, out, id_ in connection.execute(adding, values)
+        }
+        ids |= {it: added[row["holder_id"], it.withdraws] for it, row in zip(versions, values, strict=True)}
+    held = dict.fromkeys((name, ledger.copies.get(it, it)) for name, it in chain(new.shares(), withdrawals))
+    for links in batches(held):
+        values = [
+            {"import_id": import_id, "file": name, "version_id": ids.get(it) or stored_versions.stored(it).id}
+            for name, it in links
+        ]
         connection.execute(insert(ImportVersionRow), values)
     for some in batches(rows[version.key][0] for version in ledger.copies):
         connection.execute(delete(RunRow).where(RunRow.id.in_(some)))
@@ -220,9 +224,12 @@ def _recent(session: Session, sources: Collection[RunFile]) -> set[int]:
 
 
 def _before_variants_split(
-    session: Session, project_id: int, sources: Iterable[RunFile]
+    session: Session, project_id: int, sources: Collection[RunFile]
 ) -> set[tuple[int, str]]:
-    """For files whose variants are named after settings, the latest file and namesakes, where fewer may have varied."""
+    """For files whose variants are named after settings, the latest file and namesakes, where fewer may have varied.
+
+    A file is left out unless it has one of these variants, or one that they may have been a part of.
+    """
     names = {source.parts[-1] for source in sources if any("=" in v.variant for v in source.versions)}
     latest = (
         select(ImportFileRow.import_id, ImportFileRow.name)
@@ -233,7 +240,19 @@ def _before_variants_split(
     )
     files = session.execute(latest).all() if names else []
     found = {PurePosixPath(name).name: (id_, name) for id_, name in reversed(files)}
-    return {found[name] for name in names & found.keys()} | {(id_, name) for id_, name in files[:1]}
+    chosen = {found[name] for name in names & found.keys()} | {(id_, name) for id_, name in files[:1]}
+    variants = {(v.place[0], v.variant) for source in sources for v in source.versions} if chosen else set()
+    ids = {id_ for id_, _ in variants if isinstance(id_, int)}
+    own = select(VariantRow.id).where(VariantRow.project_id == project_id)
+    for some in batches(unsplit_names((name for _, name in variants), names)):
+        ids.update(session.scalars(own.where(VariantRow.name.in_(some))))
+    link = ImportVersionRow
+    holding = select(link.import_id, link.file).join(RunVersionRow).distinct()
+    return chosen & {
+        (id_, name)
+        for some in batches(ids)
+        for id_, name in session.execute(holding.where(RunVersionRow.variant_id.in_(some)))
+    }
 
 
 def _imports(session: Session, import_ids: Iterable[int]) -> dict[int, tuple[bool, Mapping[str, int]]]:

@@ -1,6 +1,5 @@
 """What some files hold: the preview before an import, and its record afterwards."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -124,9 +123,7 @@ class ImportCounter:
 
     def __init__(self) -> None:
         self.files: dict[InputFile, FileSummary] = {}
-        self._runs: dict[object, str] = {}
         self._attempts = Attempts()
-        self._variants: Counter[str] = Counter()
         self._metrics: dict[tuple[str, ValueType], MetricSummary] = {}
         self._journal: JournalPreviewer | None = None
         self._clashed = False
@@ -135,10 +132,8 @@ class ImportCounter:
         return self.files.setdefault(file, FileSummary(file.name, found.name, found.title))
 
     def add(self, file: InputFile, run: Run) -> None:
-        if run.identity not in self._runs:
+        if run.identity not in self._attempts:
             checked_name(run.variant, f"In {file.name}, a variant's name")
-            self._runs[run.identity] = run.variant
-            self._variants[run.variant] += 1
             listed = self.files[file]
             listed.runs += 1
             if listed.runs == 1 and listed.format == "table":
@@ -154,23 +149,22 @@ class ImportCounter:
 
     def drop(self, identity: object) -> None:
         """Stop counting a run, since another file of the import tells of it too."""
-        self._variants[self._runs.pop(identity)] -= 1
         self._attempts.drop(identity)
 
     def summary(self, files: Iterable[InputFile], warnings: list[Diagnostic]) -> ImportSummary:
         """Sum up what was counted. `files` are those that were not skipped."""
         journal = self._journal.result() if self._journal else None
         listed = [self.files[file] for file in files if file in self.files]
-        metrics = list(self._metrics.values())
+        metrics, by_variant = list(self._metrics.values()), self._attempts.by_variant()
         totals = Totals(
             files=sum(file.added_by is None for file in listed),
-            variants=len(+self._variants),
-            runs=len(self._runs),
+            variants=len(by_variant),
+            runs=by_variant.total(),
             metrics=len(metrics),
             points=sum(metric.points for metric in metrics),
             events=journal.events if journal else 0,
         )
-        variants = [VariantSummary(name, runs) for name, runs in (+self._variants).items()]
+        variants = [VariantSummary(name, runs) for name, runs in by_variant.items()]
         warnings, design = warnings[:MOST_LISTED], self._attempts.sentence()
         lists = (
             listed[:MOST_LISTED],

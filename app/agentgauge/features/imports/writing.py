@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import ColumnElement, delete, insert, select, update
+from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from agentgauge.access.roles import Caller, row_for
@@ -74,14 +74,15 @@ class ImportWriter:
 
     def finish(self, project_id: int) -> None:
         self._flush()
+        self._described.clear()
         journal_cache.prepare(self._db, project_id, sorted(self._with_journals))
 
     def clear(self) -> None:
         """Delete whatever this import has written so far, a little at a time."""
         while True:
             with self.turn() as (session, _):
-                query = select(RunRow.id, RunRow.variant_id).where(_runs_of(self._import_id)).limit(200)
-                runs = session.execute(query).all()
+                own = select(RunRow.id, RunRow.variant_id).join(ImportRunRow)
+                runs = session.execute(own.where(ImportRunRow.import_id == self._import_id).limit(200)).all()
                 if not runs:
                     return
                 session.connection().execute(delete(RunRow).where(RunRow.id.in_([id_ for id_, _ in runs])))
@@ -139,7 +140,3 @@ class ImportWriter:
             row = variants.ensure(session, project_id, run.variant, parameters=parameters, hidden=True)
             self._variant_ids[run.variant] = row.id
         return self._variant_ids[run.variant]
-
-
-def _runs_of(import_id: int) -> ColumnElement[bool]:
-    return RunRow.id.in_(select(ImportRunRow.run_id).where(ImportRunRow.import_id == import_id))
