@@ -14,6 +14,7 @@ from agentgauge.errors import NotFound, NotSignedIn
 from agentgauge.store.database import Database
 from agentgauge.store.lengths import checked_name
 from agentgauge.store.paging import Page, Window, page_of
+from agentgauge.store.prepared import Prepared
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.projects import ProjectRow
 from agentgauge.store.tables.users import CredentialRow, UserRow
@@ -24,7 +25,7 @@ ADMINISTRATOR = "admin"
 LINK_LIFE = timedelta(days=1)
 SESSION_LIFE = timedelta(days=30)
 
-_HOLDER = (
+_HOLDER = Prepared(
     select(
         UserRow.id, UserRow.name, CredentialRow.project_id, CredentialRow.read_only, CredentialRow.expires_at
     )
@@ -68,12 +69,11 @@ def administrator(db: Database) -> Caller:
 
 def identify(db: Database, *, secret: str, kind: Literal["token", "session"]) -> Caller:
     """Return the owner of a token or of a browser's session, with its limits."""
-    found = db.first(_HOLDER, {"digest": digest(secret), "kind": kind})
-    if found is None or (found.expires_at is not None and found.expires_at <= now()):
-        raise NotSignedIn(
-            "This token is wrong, or has been revoked." if kind == "token" else "Sign in to go on."
-        )
-    return Caller(found.id, found.name, only_project=found.project_id, read_only=found.read_only)
+    if found := db.first(_HOLDER, {"digest": digest(secret), "kind": kind}):
+        owner, name, project_id, read_only, expires_at = found
+        if expires_at is None or expires_at > now():
+            return Caller(owner, name, only_project=project_id, read_only=read_only)
+    raise NotSignedIn("This token is wrong, or has been revoked." if kind == "token" else "Sign in to go on.")
 
 
 def create_link(db: Database, caller: Caller) -> str:

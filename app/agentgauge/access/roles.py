@@ -7,7 +7,8 @@ from sqlalchemy import ColumnElement, and_, bindparam, exists, select
 from sqlalchemy.orm import Session
 
 from agentgauge.errors import Forbidden, NotFound, NotSignedIn
-from agentgauge.store.database import Database
+from agentgauge.store.database import Database, connection_of
+from agentgauge.store.prepared import Prepared
 from agentgauge.store.tables.mlflow import ArtifactRow
 from agentgauge.store.tables.projects import ProjectRow, RunRow
 from agentgauge.store.tables.ratings import InvitationRow, RaterRow, RatingRow, RatingSheetRow
@@ -22,16 +23,15 @@ _LEAST_ROLE: dict[Need, Role] = {"read": "viewer", "rate": "rater", "write": "ed
 
 _LARGEST_ID = 2**31 - 1
 
-# Every request runs these, and building a statement takes longer than running it.
-_STANDING = (
+_STANDING = Prepared(
     select(UserRow.is_admin, MemberRow.role, ProjectRow.deleted_at)
     .join_from(UserRow, ProjectRow, ProjectRow.id == bindparam("project"))
     .outerjoin(MemberRow, and_(MemberRow.user_id == UserRow.id, MemberRow.project_id == ProjectRow.id))
     .where(UserRow.id == bindparam("user"), ~ProjectRow.hidden)
 )
 _PROJECT = select(ProjectRow).where(ProjectRow.id == bindparam("project"))
-_LOCK_PROJECT = _PROJECT.with_only_columns(ProjectRow.id).with_for_update(key_share=True)
-_RUN = select(RunRow.project_id, RunRow.key).where(RunRow.id == bindparam("run"), ~RunRow.hidden)
+_LOCK_PROJECT = Prepared(_PROJECT.with_only_columns(ProjectRow.id).with_for_update(key_share=True))
+_RUN = Prepared(select(RunRow.project_id, RunRow.key).where(RunRow.id == bindparam("run"), ~RunRow.hidden))
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,13 +139,13 @@ def row_for(
 def check_run(session: Session, caller: Caller, run_id: int, need: Need, *, key: str | None = None) -> None:
     """Check access as `row_for` does, without loading the run. With a `key`, only the run that has it is found."""
     user_id(caller)
-    connection, asked = session.connection(), {"run": run_id}
-    run = connection.execute(_RUN, asked).first() if _is_id(run_id) else None
+    connection, asked = connection_of(session), {"run": run_id}
+    project_id, own_key = (_is_id(run_id) and _RUN.first(connection, asked)) or (None, None)
     if (
-        run is None
-        or key not in (None, run.key)
-        or not _admitted(session, caller, run.project_id, need)
-        or (_locks(session, need) and connection.execute(_RUN, asked).first() is None)
+        project_id is None
+        or key not in (None, own_key)
+        or not _admitted(session, caller, project_id, need)
+        or (_locks(session, need) and _RUN.first(connection, asked) is None)
     ):
         raise _missing("run", run_id)
 
@@ -164,7 +164,7 @@ def _admitted(
     """Say whether the caller is a member. A member whose role is too low is refused."""
     role = _role(session, caller, project_id, deleted_too=deleted_too)
     if role is not None and allows(role, need) and _locks(session, need):
-        session.connection().execute(_LOCK_PROJECT, {"project": project_id})
+        _LOCK_PROJECT.first(connection_of(session), {"project": project_id})
         # Whoever held the lock may have deleted the project, or changed its members.
         role = _role(session, caller, project_id, deleted_too=deleted_too)
     if role is not None and not allows(role, need):
@@ -175,20 +175,22 @@ def _admitted(
 
 def _role(session: Session, caller: Caller, project_id: int, *, deleted_too: bool) -> Role | None:
     own = user_id(caller)
-    session.flush()
     if not _is_id(project_id) or caller.only_project not in (None, project_id):
         return None
-    found = session.connection().execute(_STANDING, {"user": own, "project": project_id}).first()
-    if found is None or (found.deleted_at is not None and not deleted_too):
+    found = _STANDING.first(connection_of(session), {"user": own, "project": project_id})
+    if found is None:
         return None
-    held: Role | None = "owner" if found.is_admin else found.role
+    is_admin, role, deleted_at = found
+    if deleted_at is not None and not deleted_too:
+        return None
+    held: Role | None = "owner" if is_admin else role
     ceiling: Role = "viewer" if caller.read_only else "editor" if caller.limited else "owner"
     return None if held is None else min(held, ceiling, key=ROLES.index)
 
 
 def _locks(session: Session, need: Need) -> bool:
     """Say whether the project's row must be locked. On SQLite, a writer has already waited for all others."""
-    return need != "read" and session.connection().dialect.name != "sqlite"
+    return need != "read" and session.get_bind().dialect.name != "sqlite"
 
 
 def _is_id(number: int) -> bool:

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
-from sqlalchemy import URL, Connection, Engine, Row, Select, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 
@@ -19,6 +19,7 @@ from agentgauge.errors import BadInput
 from agentgauge.records.runs import SILENT_AFTER_SECONDS
 from agentgauge.store.faults import as_refusals
 from agentgauge.store.lengths import check_lengths
+from agentgauge.store.prepared import Prepared
 from agentgauge.store.tables import metadata
 from agentgauge.wording import without_password
 
@@ -60,13 +61,13 @@ class Database:
         """Say where it is, without a password."""
         return str(self.file.absolute()) if self.file else without_password(str(self.engine.url))
 
-    def first(self, query: Select[*Columns], parameters: Mapping[str, object]) -> Row[*Columns] | None:
+    def first(self, query: Prepared[*Columns], values: Mapping[str, object]) -> tuple[*Columns] | None:
         """Return a query's first row.
 
         One statement needs no transaction around it, which would cost more than it does.
         """
         with as_refusals(), self.engine.connect() as connection:
-            return connection.execute(query, parameters).first()
+            return query.first(connection, values)
 
     @contextmanager
     def read(self) -> Iterator[Session]:
@@ -83,14 +84,11 @@ class Database:
         Keep it short, and never nest it. Transactions that name the same `turn` run one after another, as all do on
         SQLite.
         """
-        with (
-            self._turn,
-            as_refusals(),
-            Session(self.engine, expire_on_commit=False) as session,
-            session.begin(),
-        ):
-            self._take_turn(turn, session.connection())
-            yield session
+        with self._turn, as_refusals(), self.engine.connect() as connection, connection.begin():
+            self._take_turn(turn, connection)
+            with Session(connection, expire_on_commit=False) as session:
+                yield session
+                session.flush()
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
@@ -129,6 +127,12 @@ class Database:
             connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(turn.encode()))))
 
 
+def connection_of(session: Session) -> Connection:
+    """Flush the session, and return its connection. A write that loads no rows is spared the session's own work."""
+    session.flush()
+    return session.bind if isinstance(session.bind, Connection) else session.connection()
+
+
 def _parse(text: str) -> URL:
     hint = "Write sqlite:///path/to/file.db or postgresql://user:password@host/name."
     try:
@@ -159,7 +163,10 @@ def _engine(url: URL) -> Engine:
             raise BadInput(
                 'PostgreSQL needs the extra "postgres". Install AgentGauge again, as ".[postgres]".'
             ) from None
-    engine = create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, pool_size=10, max_overflow=-1)
+    # A connection forgets the pages that it has read once another writes, so the one used last is used next.
+    engine = create_engine(
+        url, connect_args={"timeout": _BUSY_SECONDS}, pool_size=10, max_overflow=-1, pool_use_lifo=True
+    )
     event.listen(engine, "connect", _prepare_sqlite)
     return engine
 

@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import groupby
+from functools import cache
+from itertools import groupby, zip_longest
 
-from sqlalchemy import bindparam, delete, insert, literal, select, update
+from sqlalchemy import Connection, Integer, bindparam, delete, insert, literal, select, update
 from sqlalchemy.orm import Session, aliased
 
 from agentgauge.errors import BadInput
-from agentgauge.records.series import Metric, Series, concatenate
-from agentgauge.store.database import batches
+from agentgauge.records.series import Metric, Series, ValueType, concatenate
+from agentgauge.store.database import batches, connection_of
 from agentgauge.store.packing import pack_series, unpack_series
+from agentgauge.store.prepared import Prepared
 from agentgauge.store.tables.series import ChunkRow, SeriesRow
 from agentgauge.wording import quoted
 
@@ -23,28 +25,38 @@ MOST_LOOSE_CHUNKS = 32
 
 METRIC_COLUMNS = (SeriesRow.metric, SeriesRow.type, SeriesRow.unit, SeriesRow.misfit)
 
-# Every batch runs these, and building a statement takes longer than running it.
-_TAIL_COLUMNS = (
-    SeriesRow.id,
-    SeriesRow.run_id,
-    SeriesRow.points,
-    SeriesRow.loose,
-    SeriesRow.alias_of,
-    *METRIC_COLUMNS,
-)
-_FIND_TAILS = select(*_TAIL_COLUMNS).where(
-    SeriesRow.run_id.in_(bindparam("runs")), SeriesRow.metric.in_(bindparam("names"))
+_ADD_SERIES = Prepared(
+    insert(SeriesRow)
+    .inline()
+    .values(
+        run_id=bindparam("run"),
+        metric=bindparam("name"),
+        **{name: bindparam(name) for name in ("type", "unit", "misfit", "points", "loose")},
+    )
 )
 _IS_ITS_ALIAS = (SeriesRow.run_id == bindparam("run")) & (SeriesRow.alias_of == bindparam("name"))
-_MOVE_TAIL = (
-    update(SeriesRow).where((SeriesRow.id == bindparam("tail")) | _IS_ITS_ALIAS).values(reduction=None)
+_MOVE_TAIL = Prepared(
+    update(SeriesRow)
+    .where((SeriesRow.id == bindparam("tail")) | _IS_ITS_ALIAS)
+    .values(reduction=None, unit=bindparam("unit"), points=bindparam("points"), loose=bindparam("loose"))
 )
-_ADD_CHUNK = insert(ChunkRow)
+_ADD_CHUNK = Prepared(insert(ChunkRow))
+_OF_TAIL = ChunkRow.series_id == bindparam("tail")
+_LAST_CHUNKS = Prepared(
+    select(ChunkRow.first, ChunkRow.data)
+    .where(_OF_TAIL)
+    .order_by(ChunkRow.first.desc())
+    .limit(bindparam("count", type_=Integer))
+)
+_DROP_CHUNKS = Prepared(delete(ChunkRow).where(_OF_TAIL, ChunkRow.first >= bindparam("first")))
 
 _ORIGINAL = aliased(SeriesRow)
 _WITH_ORIGINALS = select(SeriesRow.id, _ORIGINAL.id, *METRIC_COLUMNS).outerjoin(
     _ORIGINAL, (_ORIGINAL.run_id == SeriesRow.run_id) & (_ORIGINAL.metric == SeriesRow.alias_of)
 )
+
+# A run's id and a metric's name.
+_Key = tuple[int, str]
 
 
 @dataclass(slots=True)
@@ -62,13 +74,13 @@ def append(session: Session, parts: Iterable[tuple[int, Series]]) -> bool:
 
     A change of a stored series' type or unit is refused. Points that come under an alias's name replace the alias.
     """
-    grouped: defaultdict[tuple[int, str], list[Series]] = defaultdict(list)
+    grouped: defaultdict[_Key, list[Series]] = defaultdict(list)
     for run_id, part in parts:
         if len(part):
             grouped[run_id, part.metric.name].append(part)
     has_new = False
     for keys in batches(grouped):
-        has_new |= _append(session, {key: grouped[key] for key in keys})
+        has_new |= _append(connection_of(session), {key: grouped[key] for key in keys})
     return has_new
 
 
@@ -107,83 +119,95 @@ def load(session: Session, series_ids: Collection[int]) -> Iterator[tuple[int, S
                 yield id_, concatenate([unpack_series(data, metric) for data in packed])
 
 
-def _append(session: Session, grouped: dict[tuple[int, str], list[Series]]) -> bool:
-    tails = _tails(session, grouped)
-    has_new = any(tail.points == 0 for tail in tails.values())
-    chunks = []
+def _append(connection: Connection, grouped: dict[_Key, list[Series]]) -> bool:
+    tails = _tails(connection, grouped)
+    chunks, moves, new = {}, [], {}
     for key, parts in grouped.items():
-        tail = tails[key]
-        for part in parts:
-            tail.metric = _agreed(tail.metric, part.metric)
-        series = concatenate(parts)
-        first, tail.points = tail.points, tail.points + len(series)
-        if len(series) < SMALL_CHUNK_POINTS and tail.loose + 1 >= MOST_LOOSE_CHUNKS:
-            series = concatenate([*_take_loose(session, tail), series])
-            first, tail.loose = tail.points - len(series), 0
-        tail.loose = tail.loose + 1 if len(series) < SMALL_CHUNK_POINTS else 0
-        chunks.append({"series_id": tail.id, "first": first, "data": pack_series(series)})
-    connection = session.connection()
-    connection.execute(_ADD_CHUNK, chunks)
-    moves = [
-        {
-            "tail": t.id,
-            "run": run_id,
-            "name": name,
-            "unit": t.metric.unit,
-            "points": t.points,
-            "loose": t.loose,
-        }
-        for (run_id, name), t in tails.items()
-    ]
-    connection.execute(_MOVE_TAIL, moves)
-    return has_new
-
-
-def _tails(session: Session, grouped: dict[tuple[int, str], list[Series]]) -> dict[tuple[int, str], _Tail]:
-    """Find the stored end of each series, making an empty one where there is none."""
-    connection = session.connection()
-    wanted = {"runs": list({run_id for run_id, _ in grouped}), "names": list({name for _, name in grouped})}
-    rows = [row for row in connection.execute(_FIND_TAILS, wanted) if (row.run_id, row.metric) in grouped]
-    if aliases := [row.id for row in rows if row.alias_of is not None]:
-        connection.execute(delete(SeriesRow).where(SeriesRow.id.in_(aliases)))
-        rows = [row for row in rows if row.alias_of is None]
-    stored = {(row.run_id, row.metric) for row in rows}
-    new = [(key[0], parts[0].metric) for key, parts in grouped.items() if key not in stored]
+        tail = tails.get(key) or _Tail(0, parts[0].metric, points=0, loose=0)
+        chunks[key] = _extend(connection, tail, parts)
+        metric = tail.metric
+        row = {"run": key[0], "name": key[1], "unit": metric.unit, "points": tail.points, "loose": tail.loose}
+        if key in tails:
+            moves.append(row | {"tail": tail.id})
+        else:
+            new[key] = row | {"type": metric.type, "misfit": metric.misfit}
+    if moves:
+        _MOVE_TAIL.change(connection, moves)
     if new:
-        values = [
-            {"run_id": id_, "metric": m.name, "type": m.type, "unit": m.unit, "misfit": m.misfit}
-            for id_, m in new
-        ]
-        rows += connection.execute(
-            insert(SeriesRow).values(points=0, loose=0).returning(*_TAIL_COLUMNS), values
+        _ADD_SERIES.change(connection, new.values())
+        tails |= _tails(connection, new)
+    _ADD_CHUNK.change(
+        connection,
+        ({"series_id": tails[key].id, "first": first, "data": data} for key, (first, data) in chunks.items()),
+    )
+    return bool(new)
+
+
+def _extend(connection: Connection, tail: _Tail, parts: list[Series]) -> tuple[int, bytes]:
+    """Move the tail past the parts, and return their chunk with the position of its first point."""
+    for part in parts:
+        tail.metric = _agreed(tail.metric, part.metric)
+    series = concatenate(parts)
+    tail.points += len(series)
+    if len(series) < SMALL_CHUNK_POINTS and tail.loose + 1 >= MOST_LOOSE_CHUNKS:
+        series, tail.loose = concatenate([*_take_loose(connection, tail), series]), 0
+    tail.loose = tail.loose + 1 if len(series) < SMALL_CHUNK_POINTS else 0
+    return tail.points - len(series), pack_series(series)
+
+
+def _tails(connection: Connection, keys: Collection[_Key]) -> dict[_Key, _Tail]:
+    """Find the end of each series that is stored. An alias of one of these names is removed."""
+    runs, names = _padded("r", {id_ for id_, _ in keys}), _padded("n", {name for _, name in keys})
+    rows = _find_tails(len(runs), len(names)).rows(connection, runs | names)
+    tails, aliases = {}, []
+    for id_, run_id, points, loose, alias_of, name, type_, unit in rows:
+        if (run_id, name) not in keys:
+            continue
+        if alias_of is None:
+            tails[run_id, name] = _Tail(id_, Metric(name, type_, unit), points, loose)
+        else:
+            aliases.append(id_)
+    if aliases:
+        connection.execute(delete(SeriesRow).where(SeriesRow.id.in_(aliases)))
+    return tails
+
+
+@cache
+def _find_tails(
+    runs: int, names: int
+) -> Prepared[int, int, int, int, str | None, str, ValueType, str | None]:
+    row = SeriesRow
+    return Prepared(
+        select(row.id, row.run_id, row.points, row.loose, row.alias_of, row.metric, row.type, row.unit).where(
+            row.run_id.in_([bindparam(f"r{at}", type_=row.run_id.type) for at in range(runs)]),
+            row.metric.in_([bindparam(f"n{at}", type_=row.metric.type) for at in range(names)]),
         )
-    return {
-        (row.run_id, row.metric): _Tail(row.id, Metric(row.metric, row.type, row.unit), row.points, row.loose)
-        for row in rows
-    }
+    )
+
+
+def _padded(prefix: str, values: Collection[object]) -> dict[str, object]:
+    """Number the values, and add nulls up to a power of two, so that a few statements serve every batch."""
+    size = 1 << (len(values) - 1).bit_length()
+    return {f"{prefix}{at}": value for at, value in zip_longest(range(size), values)}
 
 
 def _agreed(stored: Metric, given: Metric) -> Metric:
-    name = quoted(stored.name)
     if given.type != stored.type:
         raise BadInput(
             given.misfit
-            or f"The metric {name} is a {stored.type} in this run, but these values are of type {given.type}. "
-            "Give them another metric name."
+            or f"The metric {quoted(stored.name)} is a {stored.type} in this run, but these values are of type "
+            f"{given.type}. Give them another metric name."
         )
     if stored.unit and given.unit and given.unit != stored.unit:
         raise BadInput(
-            f"The metric {name} is in {quoted(stored.unit)} in this run, but these values are in "
+            f"The metric {quoted(stored.name)} is in {quoted(stored.unit)} in this run, but these values are in "
             f"{quoted(given.unit)}. Convert them, or give them another metric name."
         )
     return replace(stored, unit=given.unit) if given.unit and not stored.unit else stored
 
 
-def _take_loose(session: Session, tail: _Tail) -> list[Series]:
+def _take_loose(connection: Connection, tail: _Tail) -> list[Series]:
     """Remove the small chunks at the end of a series, and return them in order."""
-    own = ChunkRow.series_id == tail.id
-    rows = session.execute(
-        select(ChunkRow.first, ChunkRow.data).where(own).order_by(ChunkRow.first.desc()).limit(tail.loose)
-    ).all()
-    session.connection().execute(delete(ChunkRow).where(own, ChunkRow.first >= rows[-1].first))
-    return [unpack_series(row.data, tail.metric) for row in reversed(rows)]
+    rows = _LAST_CHUNKS.rows(connection, {"tail": tail.id, "count": tail.loose})
+    _DROP_CHUNKS.change(connection, [{"tail": tail.id, "first": rows[-1][0]}])
+    return [unpack_series(data, tail.metric) for _, data in reversed(rows)]

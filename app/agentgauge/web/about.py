@@ -10,6 +10,7 @@ from sqlalchemy import literal, select
 from agentgauge import __version__
 from agentgauge.errors import Unavailable
 from agentgauge.store.database import Database
+from agentgauge.store.prepared import Prepared
 from agentgauge.web.dependencies import Db
 from agentgauge.web.errors import PROBLEM_TYPE, Problem
 
@@ -40,6 +41,6 @@ def schema_of(api: APIRouter, *, prefix: str) -> dict[str, Any]:
 
 def database_answers(db: Database) -> bool:
     try:
-        return db.first(select(literal(1)), {}) is not None
+        return db.first(Prepared(select(literal(1))), {}) is not None
     except Unavailable:
         return False

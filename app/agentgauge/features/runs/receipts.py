@@ -7,17 +7,19 @@ from sqlalchemy import bindparam, insert, select, update
 from sqlalchemy.orm import Session
 
 from agentgauge.access.roles import Caller, check_run
-from agentgauge.store.database import Database
+from agentgauge.store.database import Database, connection_of
 from agentgauge.store.lengths import checked_name
+from agentgauge.store.prepared import Prepared
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.projects import ReceiptRow, RunRow
 
-# Every batch runs these, and building a statement takes longer than running it.
-_EARLIER = select(ReceiptRow.stored).filter_by(
-    run_id=bindparam("run_id"), kind=bindparam("kind"), key=bindparam("key")
+_EARLIER = Prepared(
+    select(ReceiptRow.stored).filter_by(
+        run_id=bindparam("run_id"), kind=bindparam("kind"), key=bindparam("key")
+    )
 )
-_ADD_RECEIPT = insert(ReceiptRow)
-_HEARD_FROM = update(RunRow).where(RunRow.id == bindparam("run"))
+_ADD_RECEIPT = Prepared(insert(ReceiptRow))
+_HEARD_FROM = Prepared(update(RunRow).where(RunRow.id == bindparam("run")).values(seen_at=bindparam("now")))
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,11 +47,11 @@ def receive(
     batch = {"run_id": run_id, "kind": kind, "key": key}
     with db.write() as session:
         check_run(session, caller, run_id, "write", key=run_key)
-        connection = session.connection()
-        if key is not None and (earlier := connection.scalar(_EARLIER, batch)) is not None:
-            return Receipt(earlier)
+        connection = connection_of(session)
+        if key is not None and (earlier := _EARLIER.first(connection, batch)):
+            return Receipt(*earlier)
         stored = store(session)
-        connection.execute(_HEARD_FROM, {"run": run_id, "seen_at": now()})
+        _HEARD_FROM.change(connection, [{"run": run_id, "now": now()}])
         if key is not None:
-            connection.execute(_ADD_RECEIPT, {**batch, "stored": stored})
+            _ADD_RECEIPT.change(connection, [{**batch, "stored": stored}])
         return Receipt(stored)
