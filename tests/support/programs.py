@@ -13,6 +13,8 @@ from dataclasses import dataclass
 import pytest
 import uvicorn
 
+from agentgauge.web.connections import options_for
+
 
 def required(*names):
     """The path of the first of these programs that is installed. Without any, skip; in CI, fail."""
@@ -48,7 +50,7 @@ def eventually(look, seconds=120):
 @contextmanager
 def serving(app):
     """Serve an app from a thread, and yield its URL."""
-    server = uvicorn.Server(uvicorn.Config(app, port=0, log_level="warning", timeout_graceful_shutdown=2))
+    server = uvicorn.Server(options_for(app, seconds_to_finish=2))
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()
     eventually(lambda: server.started)

@@ -48,6 +48,7 @@ def serve(
             from agentgauge.access import credentials
             from agentgauge.demo.stage import start_demo
             from agentgauge.server import create_app
+            from agentgauge.web.connections import options_for
 
             application = create_app(config)
         db = application.state.db
@@ -62,11 +63,7 @@ def serve(
             say(f"Its database is {db}.", err=True)
             link = f"{(config.public_url or local_url).rstrip('/')}/sign-in/{secret}"
             say(f"Sign in with this link, which works once: {link}" if secret else _NO_LINK)
-        # There is no access log, because the addresses of links are secrets.
-        options = uvicorn.Config(
-            application, log_level="warning", access_log=False, timeout_graceful_shutdown=5
-        )
-        uvicorn.Server(options).run([listener])
+        uvicorn.Server(options_for(application)).run([listener])
 
 
 @contextmanager
