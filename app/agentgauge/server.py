@@ -7,6 +7,7 @@ from functools import cache, partial
 from typing import Any
 
 from fastapi import APIRouter, FastAPI
+from fastapi.telemetry import TelemetryConfig
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.responses import JSONResponse
 
@@ -138,7 +139,9 @@ def create_app(settings: Settings) -> FastAPI:
     # FastAPI hides this needless warning by swapping the process's filters while it builds a route. Where two
     # threads build routes at once, one swaps them back under the other.
     warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
-    app = FastAPI(openapi_url=None, lifespan=lifespan)
+    # Traces would hold the addresses of links, which are secrets.
+    untraced: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
+    app = FastAPI(openapi_url=None, lifespan=lifespan, telemetry=untraced)
     app.state.db, app.state.settings, app.state.views = db, settings, VIEWS
     app.state.menu = partial(menu, db)
     app.add_middleware(Guard, settings=settings, check_link=require_known)

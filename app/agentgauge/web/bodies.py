@@ -19,12 +19,12 @@ class Body(Closed):
     """A request's body."""
 
 
-async def _raw(request: Request) -> bytes:
+async def raw_body(request: Request) -> bytes:
     request.state.allowance.values = BATCH_VALUES
     return await request.body()
 
 
-RawBody = Annotated[bytes, Depends(_raw)]
+RawBody = Annotated[bytes, Depends(raw_body)]
 
 
 def decode(body: bytes, shape: type[T]) -> T:

@@ -10,9 +10,10 @@ from typing import Annotated, Any
 
 import msgspec
 import numpy as np
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import Field, JsonValue
 
+from agentgauge.access.roles import Caller
 from agentgauge.features.runs import arranging, runs, variants
 from agentgauge.features.runs.arranging import Grouping, RunCounts, RunsChanged
 from agentgauge.features.runs.receipts import Receipt
@@ -22,8 +23,10 @@ from agentgauge.features.samples import samples
 from agentgauge.formats.measurements.posted import Point, json_numbers, json_steps, series_of
 from agentgauge.records.runs import RunState
 from agentgauge.records.series import Metric, Series
+from agentgauge.store.database import Database
 from agentgauge.store.paging import Page, slice_of
-from agentgauge.web.bodies import Body, RawBody, declares, decode, encoded
+from agentgauge.web.batches import take_batch
+from agentgauge.web.bodies import Body, declares, decode, encoded
 from agentgauge.web.dependencies import Db, Paging, SignedIn
 
 router = APIRouter()
@@ -118,10 +121,16 @@ class SeriesPoints:
 
 
 @router.post("/runs/{run_id}/measurements", tags=["measurements"], openapi_extra=declares(MeasurementBatch))
-def add_measurements(run_id: int, body: RawBody, caller: SignedIn, db: Db) -> Receipt:
+async def add_measurements(run_id: int, request: Request) -> Receipt:
     """Add points to a run, and answer once they are all on disk. Sending a `key` again changes nothing."""
-    batch = decode(body, MeasurementBatch)
-    return runs.record_measurements(db, caller, run_id=run_id, series=series_of(batch.points), key=batch.key)
+
+    def store(db: Database, caller: Caller, body: bytes) -> Receipt:
+        batch = decode(body, MeasurementBatch)
+        return runs.record_measurements(
+            db, caller, run_id=run_id, series=series_of(batch.points), key=batch.key
+        )
+
+    return await take_batch(request, store)
 
 
 @router.get("/runs/{run_id}/series", tags=["measurements"], response_model=SeriesPoints)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Annotated
 
 import msgspec
@@ -46,12 +46,17 @@ def series_of(values: Sequence[Value]) -> list[Series]:
     """One series for each metric, keeping the values' order."""
     keys = {key: split_key(key) for key in dict.fromkeys([value.key for value in values])}
     with_agents = {metric for agent, metric in keys.values() if agent}
-    return [
-        _with_agents(_series(metric, own), [keys[value.key][0] for value in own])
-        if metric in with_agents
-        else _series(metric, own)
-        for metric, own in _by_metric(values, {key: metric for key, (_, metric) in keys.items()}).items()
-    ]
+    by_metric = _by_metric(values, {key: metric for key, (_, metric) in keys.items()})
+    # Making arrays costs more than filling them, so all metrics share three.
+    numbers, steps, times = _columns(list(chain.from_iterable(by_metric.values())))
+    found, end = [], 0
+    for metric, own in by_metric.items():
+        part = slice(end, end := end + len(own))
+        series = Series(Metric(metric), numbers[part], steps[part], times[part])
+        if metric in with_agents:
+            series = _with_agents(series, [keys[value.key][0] for value in own])
+        found.append(series)
+    return found
 
 
 def _by_metric(values: Sequence[Value], metric_of: Mapping[str, str]) -> Mapping[str, Sequence[Value]]:
@@ -63,15 +68,16 @@ def _by_metric(values: Sequence[Value], metric_of: Mapping[str, str]) -> Mapping
     return lists
 
 
-def _series(metric: str, values: Sequence[Value]) -> Series:
+def _columns(values: Sequence[Value]) -> tuple[Floats, Floats, Floats]:
+    """Return the numbers, their steps, and their times in seconds."""
     steps = np.fromiter([value.step for value in values], np.int64, len(values))
-    if steps.max() > LARGEST_STEP or steps.min() < -LARGEST_STEP:
+    if len(beyond := ((steps > LARGEST_STEP) | (steps < -LARGEST_STEP)).nonzero()[0]):
+        metric = split_key(values[beyond[0]].key)[1]
         raise BadInput(f"A step of {quoted(metric)} is beyond ±2⁵³, and would lose its last digits.")
-    return Series(
-        Metric(metric),
-        values=np.fromiter([value.value for value in values], np.float64, len(values)),
-        steps=steps.astype(np.float64),
-        times=np.fromiter([value.timestamp for value in values], np.int64, len(values)) / 1000,
+    return (
+        np.fromiter([value.value for value in values], np.float64, len(values)),
+        steps.astype(np.float64),
+        np.fromiter([value.timestamp for value in values], np.int64, len(values)) / 1000,
     )
 
 

@@ -3,10 +3,10 @@
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 
-from agentgauge.features.mlflow.protocol import artifacts, experiments, links, models, runs
+from agentgauge.features.mlflow.protocol import artifacts, experiments, links, logged, models, runs
 from agentgauge.wording import quoted
 
-router = APIRouter()
+router = APIRouter(routes=list(logged.ROUTES))
 for module in (artifacts, experiments, links, models, runs):
     router.include_router(module.router)
 

@@ -1,18 +1,15 @@
-"""Runs, and what is logged to them. Keys that we have no use for are ignored, as protobuf ignores them."""
+"""Starting, reading and ending runs. Keys that we have no use for are ignored, as protobuf ignores them."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 import msgspec
 from fastapi import APIRouter, Query, Response
 
-from agentgauge.access.roles import Caller
 from agentgauge.features.mlflow import runs, searching
 from agentgauge.features.mlflow.protocol.searches import Search, next_page
 from agentgauge.features.mlflow.runs import MlflowRun
-from agentgauge.formats.measurements.mlflow import Int64, Value, series_of, split_key, values_of
-from agentgauge.store.database import Database
+from agentgauge.formats.measurements.mlflow import Int64, split_key, values_of
 from agentgauge.web.bodies import RawBody, decode, encoded, streamed
 from agentgauge.web.dependencies import Db, SignedIn
 
@@ -48,42 +45,6 @@ class RunUpdate(OfRun):
     status: str | None = None
     end_time: Int64 = 0
     run_name: str = ""
-
-
-class LogBatch(OfRun):
-    metrics: Sequence[Value] = ()
-    params: Sequence[KeyValue] = ()
-    tags: Sequence[KeyValue] = ()
-
-
-@router.post("/runs/log-batch")
-def log_batch(body: RawBody, caller: SignedIn, db: Db) -> Response:
-    batch = decode(body, LogBatch)
-    # `log_model` logs a run's values over again, to tie them to the model.
-    if b'"model_id"' in body:
-        batch.metrics = runs.unlogged(db, caller, run=batch.run, values=batch.metrics)
-    return _log(db, caller, batch, body)
-
-
-@router.post("/runs/log-metric")
-def log_metric(body: RawBody, caller: SignedIn, db: Db) -> Response:
-    return _log(db, caller, LogBatch(decode(body, OfRun).run, metrics=[decode(body, Value)]), body)
-
-
-@router.post("/runs/log-parameter")
-def log_parameter(body: RawBody, caller: SignedIn, db: Db) -> Response:
-    return _log(db, caller, LogBatch(decode(body, OfRun).run, params=[decode(body, KeyValue)]), body)
-
-
-@router.post("/runs/set-tag")
-def set_tag(body: RawBody, caller: SignedIn, db: Db) -> Response:
-    return _log(db, caller, LogBatch(decode(body, OfRun).run, tags=[decode(body, KeyValue)]), body)
-
-
-@router.post("/runs/delete-tag")
-def delete_tag(body: RawBody, caller: SignedIn, db: Db) -> Response:
-    runs.log(db, caller, run=decode(body, OfRun).run, tags={decode(body, KeyValue).key: None})
-    return encoded({})
 
 
 @router.post("/runs/create")
@@ -156,23 +117,6 @@ def get_history(
     more = {"next_page_token": str(end)} if end < len(series) else {}
     parts = (slice(at, min(at + _POINTS_AT_ONCE, end)) for at in range(start, end, _POINTS_AT_ONCE))
     return streamed("metrics", (values_of(series.take(part)) for part in parts), **more)
-
-
-def _log(db: Database, caller: Caller, batch: LogBatch, body: bytes) -> Response:
-    series = series_of(batch.metrics)
-    # The client resends what it got no answer to. The same point at a step counts once anyway, but at
-    # step 0 every value counts, so there the request itself, with its timestamps, is the key.
-    at_step_0 = any(part.steps is not None and not part.steps.all() for part in series)
-    runs.log(
-        db,
-        caller,
-        run=batch.run,
-        series=series,
-        parameters=[(pair.key, pair.value) for pair in batch.params],
-        tags={pair.key: pair.value for pair in batch.tags},
-        key=hashlib.sha256(body).hexdigest()[:32] if at_step_0 else None,
-    )
-    return encoded({})
 
 
 def _whole(run: MlflowRun) -> dict[str, Any]:
