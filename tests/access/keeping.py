@@ -27,13 +27,14 @@ class Keeper:
             return []
         self._settle()
         changed = [name for name, held in self._stored().items() if held != self.kept[name]]
-        for name in changed:
+        # Putting rows back renews stamps, so those go back last.
+        for name in sorted(changed, key="stamps".__eq__):
             if name == "files":
                 shutil.rmtree(self.folder)
                 shutil.copytree(self.copy, self.folder)
             else:
                 self._run("BEGIN", f"DELETE FROM {name}", f"INSERT INTO {name} SELECT * FROM kept_{name}")
-        return changed
+        return [name for name in changed if name != "stamps"]
 
     def close(self):
         self.connection.close()

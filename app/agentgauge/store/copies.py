@@ -18,6 +18,7 @@ from sqlalchemy import Column, Connection, Integer, LargeBinary, MetaData, Table
 from agentgauge import __version__
 from agentgauge.errors import BadInput
 from agentgauge.scratch import scratch_file
+from agentgauge.store import triggers
 from agentgauge.store.database import Database
 from agentgauge.store.faults import as_refusals
 from agentgauge.store.migrate import open_database
@@ -55,6 +56,8 @@ def new_copy(path: Path, kind: Kind, *, snapshot_of: Database | None = None) -> 
             draft.write_bytes(_empty_database())
         with closing(Database(draft)) as copy:
             with copy.write() as session:
+                # A copy holds nothing that runs, since whoever opens it cannot trust it.
+                triggers.remove(session.connection())
                 _EXTRAS.drop_all(session.connection())
                 _EXTRAS.create_all(session.connection())
             yield copy
@@ -66,7 +69,7 @@ def new_copy(path: Path, kind: Kind, *, snapshot_of: Database | None = None) -> 
 def _empty_database() -> bytes:
     """An SQLite file with this release's schema. Running the migrations takes longer than most exports do."""
     with scratch_file() as path:
-        open_database(path, back_up=False).close()
+        open_database(path, back_up=False, is_copy=True).close()
         return path.read_bytes()
 
 
@@ -78,7 +81,7 @@ def opened_copy(content: BinaryIO, kind: Kind, name: str) -> Iterator[Connection
             shutil.copyfileobj(content, stream)
         _check(scratch, kind, name)
         try:
-            copy = open_database(scratch, back_up=False)
+            copy = open_database(scratch, back_up=False, is_copy=True)
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise BadInput(f"{name} is damaged: its rows cannot be read.", field="file") from error
         with closing(copy), copy.read() as session:

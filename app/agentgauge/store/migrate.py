@@ -10,7 +10,7 @@ from sqlalchemy.exc import DBAPIError
 from agentgauge import bundled
 from agentgauge.errors import BadInput, DiskFull, Unavailable
 from agentgauge.records.runs import SILENT_AFTER_SECONDS
-from agentgauge.store import space
+from agentgauge.store import space, triggers
 from agentgauge.store.database import Database
 from agentgauge.store.privacy import protect_database
 from agentgauge.store.snapshots import whole_file, write_snapshot
@@ -21,13 +21,14 @@ def open_database(
     *,
     back_up: bool = True,
     create: bool = True,
+    is_copy: bool = False,
     silent_after_seconds: float = SILENT_AFTER_SECONDS,
 ) -> Database:
     """Connect, and create or upgrade the schema in one transaction.
 
     Before an upgrade, an SQLite file is copied to `NAME.before-SCHEMA` unless `back_up` is false.
     The file and its companions are closed to the machine's other users.
-    Unless `create`, a missing file is refused.
+    Unless `create`, a missing file is refused. A backup or an archive `is_copy`, and gets no triggers.
     """
     db = Database(where, silent_after_seconds)
     try:
@@ -42,6 +43,9 @@ def open_database(
                 # Without the room for this, purged pages are still wiped and used again.
                 with suppress(DiskFull):
                     space.rewrite(db)
+        if not (is_copy or _has_triggers(db)):
+            with db.migrating() as connection:
+                triggers.install(connection)
     except (DBAPIError, sqlite3.Error, Unavailable) as error:
         db.close()
         raise BadInput(f"The database {db} cannot be opened: {_first_cause(error)}") from None
@@ -66,12 +70,18 @@ def _starts_current(db: Database) -> bool:
         return is_current(db)
 
 
+def _has_triggers(db: Database) -> bool:
+    with db.read() as session:
+        return triggers.are_current(session.connection())
+
+
 def _upgrade(db: Database, connection: Connection, back_up: bool) -> None:
     # Another process may have done it while this one waited.
     found, newest = _schema_of(connection), _schemas()[-1]
     if back_up and db.file and found not in (None, newest):
         with whole_file(db.file.with_name(f"{db.file.name}.before-{newest}")) as copy:
             write_snapshot(db, copy)
+    triggers.remove(connection)
     _run_migrations(connection)
 
 

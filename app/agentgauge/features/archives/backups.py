@@ -15,6 +15,7 @@ from agentgauge.store.tables import metadata
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.mlflow import ArtifactRow
 from agentgauge.store.tables.projects import ProjectRow
+from agentgauge.store.tables.stamps import StampRow
 from agentgauge.store.tables.trees import LibraryTreeRow
 from agentgauge.store.tables.users import UserRow
 
@@ -44,7 +45,9 @@ def restore(db: Database, settings: Settings, *, content: BinaryIO, file_name: s
                 "Restore in an empty folder, or set AGENTGAUGE_DATABASE_URL to an empty database."
             )
         for table in metadata().sorted_tables:
-            copy_rows(copy, session.connection(), table)
+            # The rows get new stamps as they are written.
+            if table is not StampRow.__table__:
+                copy_rows(copy, session.connection(), table)
         # A backup may be restored for the very thing that was deleted, so its time to be purged starts again.
         session.execute(update(ProjectRow).values(arrived_at=now()))
         session.execute(

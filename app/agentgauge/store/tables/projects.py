@@ -2,11 +2,13 @@
 
 from datetime import datetime
 
-from sqlalchemy import JSON, ForeignKey, UniqueConstraint, false
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agentgauge.records.runs import RunState
 from agentgauge.store.tables.base import IDS_NEVER_REUSED, BaseRow, Created, Key, UserText, part_of
+
+_IS_RUNNING = text("state = 'running'")
 
 
 class ProjectRow(BaseRow):
@@ -72,7 +74,17 @@ class RunRow(BaseRow):
     """
 
     __tablename__ = "runs"
-    __table_args__ = (UniqueConstraint("project_id", "key"), IDS_NEVER_REUSED)
+    __table_args__ = (
+        UniqueConstraint("project_id", "key"),
+        Index(
+            "ix_runs_running",
+            "project_id",
+            "variant_id",
+            sqlite_where=_IS_RUNNING,
+            postgresql_where=_IS_RUNNING,
+        ),
+        IDS_NEVER_REUSED,
+    )
 
     id: Mapped[Key]
     project_id: Mapped[int] = part_of("projects", index=False)

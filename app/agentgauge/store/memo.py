@@ -1,0 +1,195 @@
+"""Shares computations: all who ask for the same thing, at once or one after another, get one result.
+
+Nothing here knows who may see what. Check access first, and put in the key a stamp and all else that the result
+depends on.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
+from weakref import WeakKeyDictionary
+
+from agentgauge.store.askers import ASKER, Abandoned
+from agentgauge.store.database import Database
+from agentgauge.store.footprints import footprint
+
+MOST_BYTES = 96 * 2**20
+# Python runs one thread at a time, so more would add memory and no speed. A second lets short work pass long.
+TURNS = 2
+
+_ENTRY_BYTES = 500
+_LOOK_SECONDS = 0.2
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class _Computation:
+    """A computation that is under way, or has ended. It has a `size` once it has a `value`."""
+
+    followers: int = 0
+    ended: bool = False
+    value: Any = None
+    size: int | None = None
+
+
+@dataclass
+class _Memo:
+    """What is known of one database. `changed` guards it all, and `queue` holds those who wait for a turn."""
+
+    changed: threading.Condition = field(default_factory=threading.Condition)
+    kept: OrderedDict[Hashable, _Computation] = field(default_factory=OrderedDict)
+    size: int = 0
+    under_way: dict[Hashable, _Computation] = field(default_factory=dict)
+    turns_taken: int = 0
+    queue: list[object] = field(default_factory=list)
+
+
+class _Thread(threading.local):
+    """The computations that this thread is in the middle of, and whether it has a turn."""
+
+    def __init__(self) -> None:
+        self.computations: list[_Computation] = []
+        self.has_turn = False
+
+
+_MEMOS: WeakKeyDictionary[Database, _Memo] = WeakKeyDictionary()
+_THREAD = _Thread()
+
+
+def remembered(db: Database, key: Hashable, compute: Callable[[], T], *, heavy: bool = True) -> T:
+    """Return what `compute` gives, which is run only if no result for the key is kept or on its way.
+
+    The result is shared, so nobody may change it. An error is not shared: the next asker computes afresh. A `heavy`
+    computation waits for a turn, and those that it uses share that turn. Call this outside any transaction.
+    """
+    memo = _memo_of(db)
+    while True:
+        with memo.changed:
+            if key in memo.kept:
+                memo.kept.move_to_end(key)
+                return cast(T, memo.kept[key].value)
+        stop_if_abandoned()
+        if (followed := _follow(memo, key)) is not None:
+            return cast(T, followed.value)
+        # The turn comes before the claim, so that nobody ever follows a computation that cannot start.
+        with _turn(memo, heavy, lambda: key in memo.under_way or key in memo.kept) as may_start:
+            own = _Computation()
+            with memo.changed:
+                if not may_start or key in memo.kept or memo.under_way.setdefault(key, own) is not own:
+                    continue
+                memo.changed.notify_all()
+            return _carry_out(memo, key, own, compute)
+
+
+@contextmanager
+def taking_turns(db: Database) -> Iterator[None]:
+    """Wait for a turn at heavy work whose result is not to be kept."""
+    with _turn(_memo_of(db), True, lambda: False):
+        yield
+
+
+def stop_if_abandoned() -> None:
+    """Raise `Abandoned` if all who asked for this thread's work have gone. Call it between the steps of long work."""
+    if not any(each.followers for each in _THREAD.computations) and ASKER.get().has_gone():
+        raise Abandoned
+
+
+def forget(db: Database) -> None:
+    """Drop every result that is kept."""
+    memo = _memo_of(db)
+    with memo.changed:
+        memo.kept.clear()
+        memo.size = 0
+
+
+def _memo_of(db: Database) -> _Memo:
+    return _MEMOS.get(db) or _MEMOS.setdefault(db, _Memo())
+
+
+def _carry_out(memo: _Memo, key: Hashable, own: _Computation, compute: Callable[[], T]) -> T:
+    _THREAD.computations.append(own)
+    try:
+        value = compute()
+        own.value, own.size = value, _ENTRY_BYTES + footprint((key, value), MOST_BYTES // 2)
+        return value
+    finally:
+        _THREAD.computations.pop()
+        with memo.changed:
+            own.ended = True
+            del memo.under_way[key]
+            if own.size is not None and own.size <= MOST_BYTES // 2:
+                memo.kept[key] = own
+                memo.size += own.size
+                while memo.size > MOST_BYTES:
+                    memo.size -= memo.kept.popitem(last=False)[1].size or 0
+            memo.changed.notify_all()
+
+
+def _follow(memo: _Memo, key: Hashable) -> _Computation | None:
+    """Wait for another thread's computation of the key, if there is one. Returns it if it succeeded."""
+    with memo.changed:
+        if (other := memo.under_way.get(key)) is None:
+            return None
+        if other in _THREAD.computations:
+            raise RecursionError(f"The computation of {key!r} needs its own result.")
+        other.followers += 1
+        # What it follows may be light work that needs a turn for one of its parts, so its own is lent meanwhile.
+        memo.turns_taken -= _THREAD.has_turn
+        memo.changed.notify_all()
+    try:
+        _wait(memo, lambda: other.ended)
+    finally:
+        with memo.changed:
+            other.followers -= 1
+            memo.turns_taken += _THREAD.has_turn
+    return None if other.size is None else other
+
+
+@contextmanager
+def _turn(memo: _Memo, heavy: bool, is_needless: Callable[[], bool]) -> Iterator[bool]:
+    """Hold a turn, in order of arrival. Yields false, with no turn, if the work became needless meanwhile."""
+    if not heavy or _THREAD.has_turn:
+        yield True
+        return
+    ticket = object()
+
+    def is_over() -> bool:
+        if is_needless():
+            return True
+        if memo.queue[0] is ticket and memo.turns_taken < TURNS:
+            memo.turns_taken += 1
+            _THREAD.has_turn = True
+        return _THREAD.has_turn
+
+    try:
+        with memo.changed:
+            memo.queue.append(ticket)
+        try:
+            _wait(memo, is_over)
+        finally:
+            with memo.changed:
+                memo.queue.remove(ticket)
+                memo.changed.notify_all()
+        yield _THREAD.has_turn
+    finally:
+        with memo.changed:
+            memo.turns_taken -= _THREAD.has_turn
+            _THREAD.has_turn = False
+            memo.changed.notify_all()
+
+
+def _wait(memo: _Memo, is_over: Callable[[], bool]) -> None:
+    """Wait until `is_over`, which is called under the lock, or until the work is abandoned."""
+    with memo.changed:
+        if is_over():
+            return
+    with ASKER.get().waiting():
+        while True:
+            with memo.changed:
+                if memo.changed.wait_for(is_over, _LOOK_SECONDS):
+                    return
+            stop_if_abandoned()
