@@ -59,6 +59,7 @@ from agentgauge.features.verdicts import views as verdicts_views
 from agentgauge.settings import Settings
 from agentgauge.store.migrate import open_database
 from agentgauge.web.about import health, schema_of
+from agentgauge.web.askers import Askers
 from agentgauge.web.assets import mount_assets
 from agentgauge.web.errors import handle_errors
 from agentgauge.web.guard import Guard
@@ -145,6 +146,7 @@ def create_app(settings: Settings) -> FastAPI:
     app.state.db, app.state.settings, app.state.views = db, settings, VIEWS
     app.state.menu = partial(menu, db)
     app.add_middleware(Guard, settings=settings, check_link=require_known)
+    app.add_middleware(Askers)
     handle_errors(app)
     app.mount("/mlflow", MLFLOW)
     app.mount("/api/v1", API)

@@ -1,9 +1,9 @@
 """Shares computations: all who ask for the same thing, at once or one after another, get one result.
 
-Nothing here knows who may see what. Check access first, and put in the key a stamp and all else that the result
-depends on.
+Nothing here knows who may see what: `access/sharing.py` adds that for what is shown of a project.
 """
 
+import itertools
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
@@ -22,16 +22,25 @@ TURNS = 2
 
 _ENTRY_BYTES = 500
 _LOOK_SECONDS = 0.2
+_UNREAD = object()
+_CLOCK = itertools.count()
 
 T = TypeVar("T")
 
 
 @dataclass(eq=False)
 class _Computation:
-    """A computation that is under way, or has ended. It has a `size` once it has a `value`."""
+    """A computation that is under way, or has ended. It has a `size` once it has a `value`.
 
+    `began` is a tick of the clock from before it read its `stamp` or any data. `followers` count those who wait
+    for its value. A `provisional` value goes to them, and is not kept.
+    """
+
+    began: int
+    stamp: Hashable = _UNREAD
     followers: int = 0
     ended: bool = False
+    provisional: bool = False
     value: Any = None
     size: int | None = None
 
@@ -60,29 +69,59 @@ _MEMOS: WeakKeyDictionary[Database, _Memo] = WeakKeyDictionary()
 _THREAD = _Thread()
 
 
-def remembered(db: Database, key: Hashable, compute: Callable[[], T], *, heavy: bool = True) -> T:
-    """Return what `compute` gives, which is run only if no result for the key is kept or on its way.
+def remembered(
+    db: Database,
+    key: Hashable,
+    compute: Callable[[], T],
+    *,
+    stamp: Callable[[], Hashable] = lambda: None,
+    heavy: bool = True,
+) -> T:
+    """Return what `compute` gives, which is run only if no result that still holds is kept or on its way.
+
+    The key, or what `stamp` reads, must differ whenever the result could. A result holds if it has the stamp of
+    this moment, or was begun after this call. So those who ask at once share even while the data keeps changing.
 
     The result is shared, so nobody may change it. An error is not shared: the next asker computes afresh. A `heavy`
     computation waits for a turn, and those that it uses share that turn. Call this outside any transaction.
     """
-    memo = _memo_of(db)
+    memo, arrived, current = _memo_of(db), next(_CLOCK), stamp()
+
+    def holds(found: _Computation | None) -> bool:
+        return found is not None and (found.began > arrived or found.stamp == current)
+
+    def is_taken() -> bool:
+        return key in memo.under_way or holds(memo.kept.get(key))
+
     while True:
         with memo.changed:
-            if key in memo.kept:
+            if holds(memo.kept.get(key)):
                 memo.kept.move_to_end(key)
                 return cast(T, memo.kept[key].value)
+            other = memo.under_way.get(key)
         stop_if_abandoned()
-        if (followed := _follow(memo, key)) is not None:
-            return cast(T, followed.value)
-        # The turn comes before the claim, so that nobody ever follows a computation that cannot start.
-        with _turn(memo, heavy, lambda: key in memo.under_way or key in memo.kept) as may_start:
-            own = _Computation()
+        if other is not None:
+            _wait_for(memo, other, is_follower=holds(other))
+            if other.size is not None and holds(other):
+                if other.provisional:
+                    do_not_keep()
+                return cast(T, other.value)
+            continue
+        # The turn comes before the claim, so that nobody ever waits for a computation that cannot start.
+        with _turn(memo, heavy, is_taken) as may_start:
             with memo.changed:
-                if not may_start or key in memo.kept or memo.under_way.setdefault(key, own) is not own:
+                if not may_start or is_taken():
                     continue
+                own = memo.under_way[key] = _Computation(next(_CLOCK))
+                _drop(memo, key)
                 memo.changed.notify_all()
-            return _carry_out(memo, key, own, compute)
+            return _carry_out(memo, key, own, compute, stamp)
+
+
+def do_not_keep() -> None:
+    """Say that what is being computed may differ next time under the same stamp, and so may all that uses it."""
+    for each in _THREAD.computations:
+        each.provisional = True
 
 
 @contextmanager
@@ -110,9 +149,17 @@ def _memo_of(db: Database) -> _Memo:
     return _MEMOS.get(db) or _MEMOS.setdefault(db, _Memo())
 
 
-def _carry_out(memo: _Memo, key: Hashable, own: _Computation, compute: Callable[[], T]) -> T:
+def _drop(memo: _Memo, key: Hashable) -> None:
+    if key in memo.kept:
+        memo.size -= memo.kept.pop(key).size or 0
+
+
+def _carry_out(
+    memo: _Memo, key: Hashable, own: _Computation, compute: Callable[[], T], stamp: Callable[[], Hashable]
+) -> T:
     _THREAD.computations.append(own)
     try:
+        own.stamp = stamp()
         value = compute()
         own.value, own.size = value, _ENTRY_BYTES + footprint((key, value), MOST_BYTES // 2)
         return value
@@ -121,32 +168,29 @@ def _carry_out(memo: _Memo, key: Hashable, own: _Computation, compute: Callable[
         with memo.changed:
             own.ended = True
             del memo.under_way[key]
-            if own.size is not None and own.size <= MOST_BYTES // 2:
+            if own.size is not None and own.size <= MOST_BYTES // 2 and not own.provisional:
                 memo.kept[key] = own
                 memo.size += own.size
                 while memo.size > MOST_BYTES:
-                    memo.size -= memo.kept.popitem(last=False)[1].size or 0
+                    _drop(memo, next(iter(memo.kept)))
             memo.changed.notify_all()
 
 
-def _follow(memo: _Memo, key: Hashable) -> _Computation | None:
-    """Wait for another thread's computation of the key, if there is one. Returns it if it succeeded."""
+def _wait_for(memo: _Memo, other: _Computation, *, is_follower: bool) -> None:
+    """Wait until another thread's computation has ended."""
+    if other in _THREAD.computations:
+        raise RecursionError("A computation needs its own result.")
     with memo.changed:
-        if (other := memo.under_way.get(key)) is None:
-            return None
-        if other in _THREAD.computations:
-            raise RecursionError(f"The computation of {key!r} needs its own result.")
-        other.followers += 1
-        # What it follows may be light work that needs a turn for one of its parts, so its own is lent meanwhile.
+        other.followers += is_follower
+        # The other may be light work that needs a turn for one of its parts, so this thread's is lent meanwhile.
         memo.turns_taken -= _THREAD.has_turn
         memo.changed.notify_all()
     try:
         _wait(memo, lambda: other.ended)
     finally:
         with memo.changed:
-            other.followers -= 1
+            other.followers -= is_follower
             memo.turns_taken += _THREAD.has_turn
-    return None if other.size is None else other
 
 
 @contextmanager

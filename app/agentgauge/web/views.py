@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial, wraps
 from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar, get_origin
 from urllib.parse import urlencode
 
@@ -12,9 +12,11 @@ from starlette.requests import Request
 from starlette.routing import compile_path
 
 from agentgauge.access.roles import Caller
+from agentgauge.access.sharing import shared_result
 from agentgauge.charts.frozen import Picture
 from agentgauge.errors import BadInput
 from agentgauge.store.database import Database
+from agentgauge.store.memo import do_not_keep, remembered
 from agentgauge.wording import quoted
 
 
@@ -101,7 +103,18 @@ class LazyCharts(Mapping[str, Picture]):
     """Charts that are drawn only when they are asked for."""
 
     def __init__(self, drawings: Mapping[str, Callable[[], Picture]]) -> None:
-        self._drawings = {chart: cache(draw) for chart, draw in drawings.items()}
+        self._plain = drawings
+        self._drawings: Mapping[str, Callable[[], Picture]] = {
+            chart: cache(draw) for chart, draw in drawings.items()
+        }
+
+    def share(self, db: Database) -> None:
+        """Keep the pictures in the memo, which draws each once for all readers and counts its memory."""
+        token = object()
+        self._drawings = {
+            chart: partial(remembered, db, (token, chart), draw, heavy=False)
+            for chart, draw in self._plain.items()
+        }
 
     def __getitem__(self, chart: str) -> Picture:
         return self._drawings[chart]()
@@ -131,7 +144,7 @@ class ViewResult(Generic[Resolved_co]):
     `charts` have their tables, and go by ids that pins store. `aliases` lead from a chart's place on the page,
     such as `curves-1`, to its id. `uses_ratings` keeps a frozen chart from raters who may not see every rating
     yet. `reasons` ask for the verdict behind the sentence, which is shared along with it. `waiting` says
-    why charts are missing, where that will pass.
+    why charts are missing, where that will pass. A `provisional` result may change while the data does not.
     """
 
     parameters: Resolved_co
@@ -142,10 +155,37 @@ class ViewResult(Generic[Resolved_co]):
     uses_ratings: bool = True
     reasons: ViewParameters | None = None
     waiting: str = ""
+    provisional: bool = False
 
     def parameters_of(self, chart: str | None) -> Resolved_co:
         """What a pin of that chart stores or, with no chart, a pin of the verdict."""
         return self.narrowed.get(chart or "", self.parameters)
+
+
+Shown = TypeVar("Shown", bound=ViewResult[Any])
+Show = Callable[[Database, Caller, int, Asked], Shown]
+
+
+def shared(show: Show[Asked, Shown], *, by_role: bool = False) -> Show[Asked, Shown]:
+    """Make a view's function compute once for all who ask for the same, on a page, a pin or the API.
+
+    It is called for a reader who may not write, unless it shows editors more and so is shared `by_role`.
+    """
+
+    def computed(db: Database, project_id: int, asked: Asked, reader: Caller) -> Shown:
+        result = show(db, reader, project_id, asked)
+        if result.provisional:
+            do_not_keep()
+        if isinstance(result.charts, LazyCharts):
+            result.charts.share(db)
+        return result
+
+    @wraps(show)
+    def show_shared(db: Database, caller: Caller, project_id: int, asked: Asked) -> Shown:
+        compute = partial(computed, db, project_id, asked)
+        return shared_result(db, caller, project_id, (show, repr(asked)), compute, by_role=by_role)
+
+    return show_shared
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from agentgauge.features.home.findings import ProjectFinding
 from agentgauge.features.runs import variants
 from agentgauge.scoring.results import VariantScore
 from agentgauge.store.database import Database
-from agentgauge.web.views import TreeId, View, ViewParameters, ViewResult
+from agentgauge.web.views import TreeId, View, ViewParameters, ViewResult, shared
 
 
 class OverviewParameters(ViewParameters):
@@ -29,6 +29,7 @@ class OverviewResult(ViewResult[OverviewParameters]):
     colours: Colours
 
 
+@shared
 def show_overview(db: Database, caller: Caller, project_id: int, asked: OverviewParameters) -> OverviewResult:
     """Show a project's latest finding: by default from the tree that it opens on."""
     finding = findings.latest(db, caller, project_id=project_id, tree_id=asked.tree)
