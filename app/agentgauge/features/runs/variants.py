@@ -1,6 +1,6 @@
 """Variants: the builds or configurations that a project compares."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -103,13 +103,20 @@ def get(db: Database, caller: Caller, *, variant_id: int, project_id: int | None
 
 
 def list_variants(
-    db: Database, caller: Caller, *, project_id: int, window: Window, newest_first: bool = False
+    db: Database,
+    caller: Caller,
+    *,
+    project_id: int,
+    window: Window,
+    newest_first: bool = False,
+    first: Sequence[str] = (),
 ) -> Page[Variant]:
-    """List a project's variants in the order of builds."""
+    """List a project's variants in the order of builds, after any that are to come `first`."""
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         dates = order_of(session, project_id)
-        page = slice_of(list(dates)[:: -1 if newest_first else 1], window)
+        ordered = list(dates)[:: -1 if newest_first else 1]
+        page = slice_of(list(dict.fromkeys([*filter(dates.__contains__, first), *ordered])), window)
         rows = {
             row.name: row
             for some in batches(page.items)
