@@ -122,15 +122,18 @@ def shorter_states(
         .order_by(ImportRow.id.desc())
     )
     earlier: defaultdict[str, dict[str, AddedFile]] = defaultdict(dict)
-    settled: set[str] = set()
     for names in batches(paths):
-        for name, digest, id_, variant, mapping, recent in session.execute(query.where(file.name.in_(names))):
-            if name not in settled:
-                then = replace(from_mapping(mapping), overlap=None)
-                if recent and then == replace(options, overlap=None):
-                    settled.add(name)
-                elif then.sheet == options.sheet and then.variant in (None, options.variant):
-                    earlier[name][digest] = AddedFile(id_, name, variant or "", then, done=True)
+        unsettled = set(names)
+        with session.connection().execute(query.where(file.name.in_(names))) as rows:
+            for name, digest, id_, variant, mapping, recent in rows:
+                if not unsettled:
+                    break  # A nightly file may have had the same name for years.
+                if name in unsettled:
+                    then = replace(from_mapping(mapping), overlap=None)
+                    if recent and then == replace(options, overlap=None):
+                        unsettled.remove(name)
+                    elif then.sheet == options.sheet and then.variant in (None, options.variant):
+                        earlier[name][digest] = AddedFile(id_, name, variant or "", then, done=True)
     found: defaultdict[str, list[AddedFile]] = defaultdict(list)
     for name, states in earlier.items():
         found[name] = [states[digest] for digest in _digests_of_starts(paths[name]) if digest in states]
