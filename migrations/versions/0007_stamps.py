@@ -1,4 +1,4 @@
-"""Adds the stamps that tell when a project or a variant has changed, and an index of the runs that are running."""
+"""Adds the stamps that tell when a project or a variant has changed, and indexes of running runs and of imports."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -27,4 +27,13 @@ def upgrade() -> None:
         ["project_id", "variant_id"],
         sqlite_where=running,
         postgresql_where=running,
+    )
+    op.create_index("ix_imports_stage", "imports", ["project_id", "stage", "id", "revision", "hidden"])
+    remembered = sa.text("headers IS NOT NULL")
+    op.create_index(
+        "ix_imports_remembered",
+        "imports",
+        ["project_id", "stage", "id"],
+        sqlite_where=remembered,
+        postgresql_where=remembered,
     )

@@ -3,12 +3,14 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import JSON, BigInteger, Index, false
+from sqlalchemy import JSON, BigInteger, Index, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agentgauge.store.tables.base import IDS_NEVER_REUSED, BaseRow, Created, Key, UserText, part_of
 
 Stage = Literal["draft", "done", "undone"]
+
+_REMEMBERED = text("headers IS NOT NULL")
 
 
 class ImportRow(BaseRow):
@@ -21,8 +23,20 @@ class ImportRow(BaseRow):
     """
 
     __tablename__ = "imports"
-    # Work on a discarded draft must not find a new import under the same id.
-    __table_args__ = (IDS_NEVER_REUSED,)
+    __table_args__ = (
+        # The rows are wide, and these answer what each new import asks of all the earlier ones.
+        Index("ix_imports_stage", "project_id", "stage", "id", "revision", "hidden"),
+        Index(
+            "ix_imports_remembered",
+            "project_id",
+            "stage",
+            "id",
+            sqlite_where=_REMEMBERED,
+            postgresql_where=_REMEMBERED,
+        ),
+        # Work on a discarded draft must not find a new import under the same id.
+        IDS_NEVER_REUSED,
+    )
 
     id: Mapped[Key]
     project_id: Mapped[int] = part_of("projects")
