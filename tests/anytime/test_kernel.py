@@ -84,7 +84,7 @@ def test_the_largest_grid_and_group_get_the_news_that_all_pairs_would_give(mode,
         told = further
     goal = moved[-1] if mode == "imitation" else good[0]
     heads_there = (ways(start, moved) == np.sign(ways(start, goal))).all(axis=1)
-    assert links.SweepLine.of(cell) is not None
+    assert links.Crowd.of(cell) is not None
     assert told.sum() > source.sum() + 30
     assert heads_there[told].all()
     if not relay:

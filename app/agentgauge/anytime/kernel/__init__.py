@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from agentgauge.anytime.kernel.episodes import TaskBatch, play
-from agentgauge.anytime.kernel.links import SweepLine
+from agentgauge.anytime.kernel.links import Crowd
 from agentgauge.anytime.kernel.outline import Outline
 from agentgauge.anytime.kernel.state import Group, KernelRules
 from agentgauge.anytime.tasks import Places, draw_tasks
@@ -41,7 +41,5 @@ def trace(cell: Cell, seed: int, repeat: int) -> tuple[Places, Places]:
 def _play(cell: Cell, batch: TaskBatch, ways: Places, halt: Bools | None) -> Totals:
     summed = np.zeros(batch.keys.shape, dtype=np.int32)
     halt = np.zeros(1, dtype=np.bool_) if halt is None else halt
-    play(
-        KernelRules.of(cell), batch, Group.of(cell), SweepLine.of(cell), Outline.of(cell), summed, ways, halt
-    )
+    play(KernelRules.of(cell), batch, Group.of(cell), Crowd.of(cell), Outline.of(cell), summed, ways, halt)
     return summed.ravel()

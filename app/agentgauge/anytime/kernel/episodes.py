@@ -7,7 +7,7 @@ import numpy as np
 from agentgauge.anytime.kernel.choices import any_move, look, roll, toward_news, wander
 from agentgauge.anytime.kernel.compiling import entry_point, inlined
 from agentgauge.anytime.kernel.lanes import WIDTH, Lanes, Table, load, long, short, store, where, which
-from agentgauge.anytime.kernel.links import SweepLine, share_news
+from agentgauge.anytime.kernel.links import Crowd, share_news
 from agentgauge.anytime.kernel.marks import follow_marks
 from agentgauge.anytime.kernel.outline import Outline
 from agentgauge.anytime.kernel.state import (
@@ -56,7 +56,7 @@ def play(
     rules: KernelRules,
     batch: TaskBatch,
     group: Group,
-    line: SweepLine | None,
+    crowd: Crowd | None,
     outline: Outline,
     totals: Table,
     trace: Table,
@@ -80,7 +80,7 @@ def play(
             if rules.mode == RANDOM or rules.mode == ORACLE:
                 _decide_unseeing(group, rules, keys, turn, good_x, good_y)
             else:
-                _gather_news(group, line, rules)
+                _gather_news(group, crowd, rules)
                 _decide(group, rules, keys, turn, good_x, good_y)
                 if rules.mode == STIGMERGY:
                     follow_marks(group, outline, rules)
@@ -106,7 +106,7 @@ def _decide_unseeing(
 
 
 @inlined
-def _gather_news(group: Group, line: SweepLine | None, rules: KernelRules) -> None:
+def _gather_news(group: Group, crowd: Crowd | None, rules: KernelRules) -> None:
     """Work out what each body knows. In imitation the only news is the leader's, which makes a follower."""
     for body in range(rules.bodies):
         if rules.mode == IMITATION:
@@ -118,7 +118,7 @@ def _gather_news(group: Group, line: SweepLine | None, rules: KernelRules) -> No
                 look(load(group.x, body), load(group.y, body), rules.side, rules.observation),
             )
     if rules.mode == DIRECT or rules.mode == IMITATION:
-        share_news(group, line, rules)
+        share_news(group, crowd, rules)
 
 
 @inlined

@@ -1,8 +1,9 @@
 """Passes news between linked bodies.
 
 Few bodies have news to tell, and those on one cell tell it once. So in each round one speaker in each
-repeat tells all who are in range. Where that takes too many rounds, a line swept across the grid
-finishes the work one repeat at a time. Either way, a body's cost does not grow with the group.
+repeat tells all who are in range. Where that takes too many rounds, the work is finished one repeat at a
+time: the listeners are sorted into upright bands of the grid, and a speaker tries only those in the bands
+that it reaches, WIDTH at once. Neither way visits a cell, so the area in range costs nothing.
 """
 
 from typing import NamedTuple
@@ -10,45 +11,46 @@ from typing import NamedTuple
 import numpy as np
 
 from agentgauge.anytime.kernel.compiling import inlined
-from agentgauge.anytime.kernel.lanes import WIDTH, Table, load, short, store, where, which
+from agentgauge.anytime.kernel.lanes import WIDTH, Table, load, ones, short, store, where, which
 from agentgauge.anytime.kernel.state import BLOCK_CELLS, GOOD, Group, KernelRules, apart
 from agentgauge.anytime.world import Cell
 
 _CROWD = 64
-_LONG_AGO = -30_000
+_ROUNDS_IN_A_CROWD = 24
+_BODIES_IN_A_BAND = 8
 
 
-class SweepLine(NamedTuple):
-    """Holds the state of the line that is swept across the grid.
+class Crowd(NamedTuple):
+    """Holds one repeat's listeners, who are the bodies that do not know where Good is, and its speakers.
 
-    `first` (side) and `following` (bodies) chain the bodies of each column. `stamps` (BLOCK_CELLS, side)
-    holds the last column at which something happened in a row, and `latest` (side) the body that it
-    happened to. `parents` (bodies) is a forest of the bodies that are linked through any chain.
+    `body`, `x`, `y` and `news` list the listeners band by band, in rows of WIDTH. `starts` (bands + 1) says
+    where in that list each band begins. `speakers` (bodies) is a stack of those with news to tell.
     """
 
-    first: Table
-    following: Table
-    stamps: Table
-    latest: Table
-    parents: Table
+    body: Table
+    x: Table
+    y: Table
+    news: Table
+    starts: Table
+    speakers: Table
 
     @classmethod
-    def of(cls, cell: Cell) -> "SweepLine | None":
-        """Allocate the line. A small group gets None, which spares compiling the sweep until a crowd needs it."""
+    def of(cls, cell: Cell) -> "Crowd | None":
+        """Allocate the lists. A small group gets None, which spares compiling their code until a crowd needs it."""
         if cell.bodies <= _CROWD or cell.mode not in ("direct", "imitation"):
             return None
-        shapes = cell.side, cell.bodies, (BLOCK_CELLS, cell.side), cell.side, cell.bodies
+        shapes = *[(cell.bodies // WIDTH + 1, WIDTH)] * 4, cell.bodies // _BODIES_IN_A_BAND + 1, cell.bodies
         return cls._make(np.zeros(shape, dtype=np.int16) for shape in shapes)
 
 
 @inlined
-def share_news(group: Group, line: SweepLine | None, rules: KernelRules) -> None:
+def share_news(group: Group, crowd: Crowd | None, rules: KernelRules) -> None:
     """Add to each body's news that of the bodies it is linked to."""
     x = y = told = unfinished = short(0)
     for body in range(rules.bodies):
         store(group.untold, body, load(group.news, body))
     # The first round has no speaker, and only finds one.
-    for _ in range(_CROWD if rules.bodies > _CROWD else BLOCK_CELLS * rules.bodies + 1):
+    for _ in range(_ROUNDS_IN_A_CROWD if rules.bodies > _CROWD else BLOCK_CELLS * rules.bodies + 1):
         next_x = next_y = next_told = lacking = short(0)
         for body in range(rules.bodies):
             own_x, own_y, news = load(group.x, body), load(group.y, body), load(group.news, body)
@@ -68,93 +70,70 @@ def share_news(group: Group, line: SweepLine | None, rules: KernelRules) -> None
         unfinished = (told != 0) & lacking & GOOD
         if not which(unfinished):
             return
-    if line is not None:
-        _sweep(group, line, rules, which(unfinished))
+    if crowd is not None:
+        for lane in range(WIDTH):
+            if which(unfinished) >> lane & 1:
+                _tell_listeners(group, crowd, rules, lane, _sort_listeners(group, crowd, rules, lane))
 
 
 @inlined
-def _sweep(group: Group, line: SweepLine, rules: KernelRules, lanes: int) -> None:
-    for lane in range(WIDTH):
-        if lanes >> lane & 1:
-            _chain_columns(group, line, rules, lane)
-            if rules.relay:
-                _sweep_chains(group, line, rules, lane)
-            else:
-                _sweep_neighbours(group, line, rules, lane)
+def _band(crowd: Crowd, x: int, side: int) -> int:
+    """Return the band of a way to Good that is less than one side long."""
+    return (x + side * (x < 0)) * (((len(crowd.starts) - 1) << 16) // side) >> 16
 
 
 @inlined
-def _around(index: int, side: int) -> int:
-    """Return `index % side`, for an index less than one side out of range."""
-    return index + side * ((index < 0) - (index >= side))
-
-
-@inlined
-def _chain_columns(group: Group, line: SweepLine, rules: KernelRules, lane: int) -> None:
-    for column in range(rules.side):
-        line.first[column] = -1
+def _sort_listeners(group: Group, crowd: Crowd, rules: KernelRules, lane: int) -> int:
+    """List the listeners by a counting sort, and return how many rows they fill."""
+    for band in range(len(crowd.starts)):
+        crowd.starts[band] = 0
     for body in range(rules.bodies):
-        column = _around(group.x[body, lane], rules.side)
-        line.following[body], line.first[column] = line.first[column], body
-        line.parents[body] = body
-    for bit in range(BLOCK_CELLS):
-        for row in range(rules.side):
-            line.stamps[bit, row] = _LONG_AGO
+        crowd.starts[_band(crowd, group.x[body, lane], rules.side)] += not group.news[body, lane] & GOOD
+    listeners = 0
+    for band in range(len(crowd.starts)):
+        listeners += crowd.starts[band]
+        crowd.starts[band] = listeners
+    # The rest of the last row must hear nothing.
+    store(crowd.news, listeners // WIDTH, GOOD)
+    for body in range(rules.bodies):
+        if not group.news[body, lane] & GOOD:
+            band = _band(crowd, group.x[body, lane], rules.side)
+            crowd.starts[band] -= 1
+            at = divmod(crowd.starts[band], WIDTH)
+            crowd.body[at], crowd.news[at] = body, group.news[body, lane]
+            crowd.x[at], crowd.y[at] = group.x[body, lane], group.y[body, lane]
+    return (listeners + WIDTH - 1) // WIDTH
 
 
 @inlined
-def _sweep_neighbours(group: Group, line: SweepLine, rules: KernelRules, lane: int) -> None:
-    """Pass news one hop. Speakers on the line stamp the rows in range; listeners a radius behind read their own."""
-    side, radius = rules.side, rules.communication
-    for column in range(-radius, side + radius):
-        body = line.first[_around(column, side)]
-        while body >= 0:
-            for bit in range(BLOCK_CELLS if group.untold[body, lane] else 0):
-                if group.untold[body, lane] >> bit & 1:
-                    top = _around(group.y[body, lane] - radius, side)
-                    overhang = top + 2 * radius + 1 - side
-                    for row in range(np.uint64(top), np.uint64(side + overhang * (overhang < 0))):
-                        line.stamps[bit, row] = column
-                    for row in range(overhang):
-                        line.stamps[bit, row] = column
-            body = line.following[body]
-        body = line.first[column - radius] if column >= radius else -1
-        while body >= 0:
-            row, heard = _around(group.y[body, lane], side), 0
-            for bit in range(BLOCK_CELLS):
-                heard |= (line.stamps[bit, row] >= column - 2 * radius) << bit
-            group.news[body, lane] |= heard
-            body = line.following[body]
-
-
-@inlined
-def _sweep_chains(group: Group, line: SweepLine, rules: KernelRules, lane: int) -> None:
-    """Join each body to the nearest in range on either side of it, among those the line just passed.
-
-    Any other in range is within range of one of those two, and so was joined to it before.
-    """
-    side, radius = rules.side, rules.communication
-    for column in range(side + radius):
-        body = line.first[_around(column, side)]
-        while body >= 0:
-            own_row = _around(group.y[body, lane], side)
-            for direction in range(-1, 2, 2):
-                for gap in range(radius + 1):
-                    row = _around(own_row + direction * gap, side)
-                    if line.stamps[0, row] >= column - radius:
-                        line.parents[_root(line.parents, body)] = _root(line.parents, line.latest[row])
-                        break
-            line.stamps[0, own_row], line.latest[own_row] = column, body
-            body = line.following[body]
-    for member in range(rules.bodies):
-        group.news[_root(line.parents, member), lane] |= group.news[member, lane]
-    for member in range(rules.bodies):
-        group.news[member, lane] = group.news[_root(line.parents, member), lane]
-
-
-@inlined
-def _root(parents: Table, body: int) -> int:
-    while parents[body] != body:
-        parents[body] = parents[parents[body]]
-        body = parents[body]
-    return body
+def _tell_listeners(group: Group, crowd: Crowd, rules: KernelRules, lane: int, rows: int) -> None:
+    """Let each body with untold news speak. With relay, whoever hears something new speaks in turn."""
+    side, radius, waiting = rules.side, rules.communication, 0
+    for body in range(rules.bodies):
+        crowd.speakers[waiting] = body
+        waiting += group.untold[body, lane] != 0
+    while waiting:
+        waiting -= 1
+        speaker = crowd.speakers[waiting], lane
+        x, y, told = group.x[speaker], group.y[speaker], group.untold[speaker]
+        group.untold[speaker] = 0
+        # The bands begin at Good, so a range that spans Good goes on from the last row to the first.
+        first = crowd.starts[_band(crowd, x - radius, side)] // WIDTH
+        stop = (crowd.starts[_band(crowd, x + radius, side) + 1] + WIDTH - 1) // WIDTH
+        for turn in range(first, stop + rows * (-radius <= x < radius)):
+            row = turn - rows * (turn >= rows)
+            distance = max(apart(load(crowd.x, row) - x, side), apart(load(crowd.y, row) - y, side))
+            news = load(crowd.news, row)
+            heard = (distance <= radius) & ((news & GOOD) == 0) & told & ~news
+            store(crowd.news, row, news | heard)
+            hearers = which(heard)
+            while hearers:
+                at = row, ones((hearers & -hearers) - 1)
+                hearers &= hearers - 1
+                hearer = crowd.body[at]
+                group.news[hearer, lane] = crowd.news[at]
+                if rules.relay:
+                    if not group.untold[hearer, lane]:
+                        crowd.speakers[waiting] = hearer
+                        waiting += 1
+                    group.untold[hearer, lane] |= told

@@ -81,7 +81,7 @@ def trace_outline(group: Group, outline: Outline, rules: KernelRules, strength: 
 
 @inlined
 def _list_marks(group: Group, outline: Outline, rules: KernelRules, strength: Lanes) -> int:
-    """List each lane's distinct marks, which are few because agents that meet stay together."""
+    """List each lane's distinct marks by column. They are few, because agents that meet stay together."""
     side, to_corner = rules.side, (rules.side >> 1) - rules.communication
     markers, least = 0, long(_NO_CORNER)
     for agent in range(rules.agents):
@@ -108,21 +108,26 @@ def _list_marks(group: Group, outline: Outline, rules: KernelRules, strength: La
 def _exposed(outline: Outline, rules: KernelRules, marks: int, mark: int, kind: int) -> tuple[Lanes, Lanes]:
     """Return the first row of a mark's side that no other mark hides, and the row past the last.
 
-    Of marks in the same columns, the earlier hides the later's left side, and the later the earlier's right.
+    Marks are listed by column, so those that can hide a left side come just before it, around the torus,
+    and those that can hide a right side just after. That order also settles ties within a column.
     """
     side, across = rules.side, 2 * rules.communication + 1
     column, row = load(outline.mark_column, mark), load(outline.mark_row, mark)
-    top, bottom = short(0), short(across)
-    for other in range(mark if kind == _SEAM else marks):
-        other_column = load(outline.mark_column, other)
-        if kind == _SEAM:
-            hides = other_column > side - across
-        else:
-            lead = column - other_column if kind == _LEFT else other_column - column
-            wins_ties = other < mark if kind == _LEFT else other > mark
-            hides = (lead + ((lead < 1 - wins_ties) & side)) < across
-        hides &= load(outline.marked, other)
-        drop = load(outline.mark_row, other) - row
+    top, bottom = short(0), load(outline.marked, mark) & across
+    direction = 1 if kind == _RIGHT else -1
+    for steps in range(1, mark + 1 if kind == _SEAM else marks):
+        other = mark + direction * steps
+        laps = (other >= marks) - (other < 0)
+        other -= laps * marks
+        other_column, marked = load(outline.mark_column, other), load(outline.marked, other)
+        near = (
+            other_column > side - across
+            if kind == _SEAM
+            else abs(other_column + laps * side - column) < across
+        )
+        if not which((near | ~marked) & (top < bottom)):
+            break
+        hides, drop = near & marked, load(outline.mark_row, other) - row
         drop += (drop < 0) & side
         top, bottom = max(top, hides & (drop + (across - side))), min(bottom, where(hides, drop, across))
     return top, bottom
