@@ -92,4 +92,4 @@ def test_without_pettingzoo_only_the_environment_is_missing():
         "from agentgauge.anytime import parallel_env"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stdout == "Policy\n" and 'pip install "agentgauge[pettingzoo]"' in done.stderr
+    assert done.stdout == "Policy\n" and "pip install pettingzoo" in done.stderr

@@ -87,7 +87,7 @@ class _Cluster:
             from distributed import Client
         except ImportError:
             raise BadInput(
-                'A scheduler needs Dask. Install it with: pip install "agentgauge[dask]"'
+                'A scheduler needs Dask. Install it with: pip install "dask[distributed]"'
             ) from None
         self._policy = None if policy is None else packed(policy)
         try:

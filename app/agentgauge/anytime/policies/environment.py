@@ -30,9 +30,7 @@ try:
     from gymnasium import spaces
     from pettingzoo import ParallelEnv
 except ImportError as missing:
-    raise ImportError(
-        'parallel_env needs PettingZoo. Install it with: pip install "agentgauge[pettingzoo]"'
-    ) from missing
+    raise ImportError("parallel_env needs PettingZoo. Install it with: pip install pettingzoo") from missing
 
 Speak = Callable[[str, Singles], ArrayLike | None]
 Observations = dict[str, dict[str, NDArray[Any]]]
