@@ -10,11 +10,12 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numba
 import numpy as np
 
-from agentgauge.anytime import kernel
+from agentgauge.anytime import kernel, rules
 from agentgauge.anytime.engines import open_engine
 from agentgauge.anytime.kernel.compiling import OPTIONS
 from agentgauge.anytime.plan import Plan
@@ -41,6 +42,7 @@ def measure() -> Iterable[Figure]:
     yield from beside_the_draw()
     yield from beside_mesa()
     yield from at_ten_times()
+    yield from at_wider_ranges()
     yield from whole_sweeps()
     yield from compiling()
 
@@ -93,9 +95,6 @@ def at_ten_times() -> Iterator[Figure]:
     for name, wish in {
         "10× the agents": replace(FEW_RADII, agents=200, repeats=32),
         "10× the side": replace(FEW_RADII, side=500),
-        "10× the side and the radii": SweepRequest(
-            side=500, observation="10,40,120", communication="20,80,200", repeats=32
-        ),
         "10× the repeats": replace(FEW_RADII, repeats=1280),
         "side 1,000 with 1,000 agents": replace(FEW_RADII, side=1000, agents=1000, repeats=16),
     }.items():
@@ -103,6 +102,45 @@ def at_ten_times() -> Iterator[Figure]:
         yield Figure(
             f"An agent-step's cost at {name}", grown / usual, detail=f"{grown:.1f} ns against {usual:.1f} ns"
         )
+
+
+def widened(times: int, **changes: Any) -> SweepRequest:
+    """FEW_RADII with its side and every radius multiplied."""
+    observation, communication = (
+        ",".join(str(times * radius) for radius in radii) for radii in ((1, 4, 12), (2, 8, 20))
+    )
+    return replace(
+        FEW_RADII, side=50 * times, observation=observation, communication=communication, **changes
+    )
+
+
+def at_wider_ranges() -> Iterator[Figure]:
+    wide = Cell("stigmergy", 500, 20, 2, 120, 80)
+    moved = [[list(place) for place in places] for places, _ in rules.play(wide, 0, 0)]
+    if kernel.trace(wide, 0, 0)[1][1:].tolist() != moved:
+        raise AssertionError("At wide ranges the kernel does not make the moves of the plain rules.")
+    for name, times, changes, target in (
+        ("10× the side and the radii", 10, {}, 4),
+        ("20× the side and the radii", 20, {}, None),
+        (
+            "10× the side and the radii, with 200 agents at both sizes",
+            10,
+            {"agents": 200, "repeats": 32},
+            None,
+        ),
+    ):
+        steps = {
+            mode: [step_ns(widened(each, modes=[mode], **changes), times=3) for each in (1, times)]
+            for mode in TALKING_MODES
+        }
+        worst = max(steps, key=lambda mode: steps[mode][1] / steps[mode][0])
+        for title, (usual, grown) in {
+            f"An agent-step's cost at {name}": np.mean(list(steps.values()), axis=0).tolist(),
+            f"The same in the worst mode, {worst}": steps[worst],
+        }.items():
+            yield Figure(
+                title, grown / usual, at_most=target, detail=f"{grown:.1f} ns against {usual:.1f} ns"
+            )
 
 
 def whole_sweeps() -> Iterator[Figure]:

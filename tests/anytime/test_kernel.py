@@ -1,6 +1,7 @@
 import re
 import runpy
 import threading
+from dataclasses import replace
 from typing import get_args
 
 import numba
@@ -47,9 +48,30 @@ def test_the_kernel_makes_every_move_of_the_plain_rules(mode, data, seed, repeat
 
 
 @pytest.mark.parametrize(("side", "observation", "communication"), [(64, 4, 30), (65, 6, 9), (131, 9, 28)])
-def test_marks_are_exact_across_the_words_of_a_wide_grid(side, observation, communication):
+def test_many_overlapping_marks_are_exact(side, observation, communication):
     for repeat in range(2):
         assert_same_moves(Cell("stigmergy", side, 60, 4, observation, communication), 1, repeat)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        Cell("stigmergy", 500, 16, 1, 80, 130),
+        Cell("stigmergy", 300, 30, 1, 60, 9),
+        # These marks run around the torus, and cover Evil's block in part or in whole.
+        Cell("stigmergy", 100, 12, 4, 20, 36),
+        Cell("stigmergy", 101, 12, 4, 20, 50),
+        Cell("stigmergy", 80, 30, 2, 36, 6),
+    ],
+)
+@pytest.mark.slow
+def test_marks_are_exact_at_large_radii(cell):
+    steered = False
+    for repeat in range(3):
+        assert_same_moves(cell, 7, repeat)
+        alone = kernel.trace(replace(cell, mode="isolated"), 7, repeat)[1]
+        steered |= (kernel.trace(cell, 7, repeat)[1] != alone).any()
+    assert steered == (2 * cell.communication + 1 < cell.side)
 
 
 @pytest.mark.parametrize(
@@ -122,6 +144,19 @@ def test_a_mesa_model_with_luck_of_its_own_scores_the_same(mode):
 def test_the_numbers_change_only_with_the_kernels_version():
     found = [int(kernel.totals([Cell(mode, 20, 8, 50, 2, 4)], 3, range(40)).sum()) for mode in get_args(Mode)]
     assert (KERNEL_VERSION, found) == (1, [14039, 11045, 19762, 8329, 28473, 132])
+
+
+@pytest.mark.parametrize(
+    ("cell", "total"),
+    [
+        (Cell("stigmergy", 500, 20, 200, 120, 80), 14_279),
+        (Cell("stigmergy", 1000, 300, 30, 400, 12), 237),
+        (Cell("direct", 1000, 300, 300, 240, 70), 195_603),
+        (Cell("imitation", 1000, 300, 300, 80, 70, relay=True), 95_646),
+    ],
+)
+def test_the_numbers_on_wide_grids_change_only_with_the_kernels_version(cell, total):
+    assert (KERNEL_VERSION, kernel.totals([cell], 3, range(16)).sum()) == (1, total)
 
 
 def test_a_replay_is_the_episode_that_was_scored():

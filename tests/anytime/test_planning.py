@@ -86,3 +86,13 @@ def test_the_estimate_follows_the_work_that_is_left_and_the_threads():
     assert chunks.estimated_seconds(plan, threads=1) == pytest.approx(
         8 * chunks.estimated_seconds(plan, threads=2, played=1200)
     )
+
+
+def test_the_estimate_does_not_follow_the_area_in_range():
+    def seconds(times):
+        plan = plan_of(
+            side=50 * times, agents=20, iterations=200, observation=4 * times, communication=8 * times
+        )
+        return chunks.estimated_seconds(plan, threads=1)
+
+    assert seconds(1) < seconds(20) < 3 * seconds(1)

@@ -9,9 +9,11 @@ import pytest
 
 from agentgauge.anytime import chunks, engines, kernel
 from agentgauge.anytime.engines import open_engine
+from agentgauge.anytime.planning import SweepRequest, make_plan
 from agentgauge.anytime.running import SweepProgress, run
 from agentgauge.anytime.tally import Tally
 from agentgauge.errors import BadInput, Conflict
+from agentgauge.records.limits import Limits
 from tests.support.programs import free_port
 from tests.support.sweeps import numbers, plan_of, played
 
@@ -79,6 +81,18 @@ def test_it_stops_at_the_first_round_that_meets_the_target():
     tally = played(plan)
     before = next(round_.start for round_ in chunks.rounds(plan) if round_.stop == tally.repeats)
     assert tally.scores(plan)[1].max() <= 0.006 < played(plan_of(repeats=before)).scores(plan)[1].max()
+
+
+@pytest.mark.parametrize(
+    ("wish", "ends"),
+    [
+        (SweepRequest(), [16, 32, 48, 64, 96, 144, 208, 304, 432, 560]),
+        (SweepRequest(agents=300), [16, 32, 48, 64, 80, 96, 112, 128, 144, 160]),
+    ],
+)
+def test_the_rounds_at_which_a_target_can_stop_change_only_with_the_kernels_version(wish, ends):
+    plan = make_plan(wish, Limits())
+    assert (plan.kernel_version, [round_.stop for round_ in islice(chunks.rounds(plan), 10)]) == (1, ends)
 
 
 def test_what_is_kept_does_not_grow_with_the_repeats():

@@ -21,7 +21,7 @@ from agentgauge.errors import Conflict
 from agentgauge.records.arrays import Bools
 
 _CHUNK_DRAWS = 40_000_000
-_ROUND_DRAWS = 2_000_000_000
+_ROUND_WEIGHT = 2_000_000_000
 # These bound memory: the episodes that wait for their round to end, and the places in a chunk's tasks.
 _ROUND_EPISODES = 1_000_000
 _CHUNK_PLACES = 200_000
@@ -58,8 +58,8 @@ class Chunk:
 
 def rounds(plan: Plan, played: int = 0) -> Iterator[range]:
     """Yield the rounds after the first `played` repeats. Each adds about half of what went before, up to a limit."""
-    draws = sum(len(panel.rows) * episode_draws(panel) for panel in plan.panels)
-    longest = min(_ROUND_DRAWS / draws, _ROUND_EPISODES / plan.rows)
+    weight = sum(len(panel.rows) * _round_weight(panel) for panel in plan.panels)
+    longest = min(_ROUND_WEIGHT / weight, _ROUND_EPISODES / plan.rows)
     start = 0
     while start < plan.repeats:
         if plan.policy is None:
@@ -74,13 +74,27 @@ def rounds(plan: Plan, played: int = 0) -> Iterator[range]:
         start = stop
 
 
+def _round_weight(panel: HeatmapPlan) -> float:
+    """Return how much of a round an episode of the panel takes up.
+
+    A sweep with a target standard error stops at the end of a round, so its scores depend on these
+    figures. Unlike the estimates below, they may change only with KERNEL_VERSION.
+    """
+    per_agent = 1.0
+    if panel.mode == "stigmergy":
+        per_agent += 2.0 * max(1.0, _reach(panel) / 25) ** 1.5
+    elif panel.mode in ("direct", "imitation"):
+        per_agent += min(12.0, panel.agents / 60)
+    return 500 + panel.plan.iterations * (1.0 + per_agent * panel.agents)
+
+
 def chunks_of(plan: Plan, round_: range) -> Iterator[Chunk]:
     for panel in plan.panels:
         if panel.mode in POLICY_MODES:
             yield from _batches(panel, round_)
             continue
         episodes = _CHUNK_DRAWS / episode_draws(panel)
-        places = 2 * panel.side + panel.agents + plan.iterations
+        places = panel.agents + 2 * plan.iterations
         length = min(len(round_), _whole_blocks(min(episodes, _CHUNK_PLACES / places)))
         height = max(1, int(episodes / max(length, REPEATS_AT_ONCE)))
         for start in range(0, len(round_), length):
@@ -129,14 +143,23 @@ def _whole_blocks(repeats: float) -> int:
 
 
 def episode_draws(panel: HeatmapPlan) -> float:
-    """Return the cost of an average episode of the panel."""
-    per_agent, per_iteration = 1.0, 1.0
+    """Return the cost of an average episode of the panel.
+
+    Talk is dear while the agents are still apart, which lasts longer on a wider grid, and where their
+    ranges cover a fair share of it.
+    """
+    iterations = panel.plan.iterations
+    apart, share = panel.side / (panel.side + iterations), _reach(panel) / panel.side
+    talk = 0.0
     if panel.mode == "stigmergy":
-        reach = float(np.mean(panel.observation) + np.mean(panel.communication))
-        per_agent += 2.0 * max(1.0, reach / 25) ** 1.5
+        talk = 4 * math.log1p(panel.agents / 4) * min(1.0, 2 * share)
     elif panel.mode in ("direct", "imitation"):
-        per_agent += min(12.0, panel.agents / 60)
-    return 500 + panel.plan.iterations * (per_iteration + per_agent * panel.agents)
+        talk = max(0.0, math.sqrt(panel.agents) / 3 - 1) * min(1.0, 8 * share)
+    return 500 + iterations * (1 + (1 + apart * talk) * panel.agents)
+
+
+def _reach(panel: HeatmapPlan) -> float:
+    return float(np.mean(panel.observation) + np.mean(panel.communication))
 
 
 def estimated_seconds(plan: Plan, threads: int, played: int = 0) -> float:

@@ -6,7 +6,7 @@ a marked cell and 0 on any other.
 
 Marks are squares of one size, so another mark can hide only the top or the bottom of a mark's side. What
 is left of each side is therefore one edge, whatever the overlaps. A mark that runs past the last column
-starts again in column 0, with a third edge.
+starts again at the seam, in column 0, with a third edge.
 """
 
 from typing import NamedTuple
@@ -61,18 +61,12 @@ def trace_outline(group: Group, outline: Outline, rules: KernelRules, strength: 
         column, row = load(outline.mark_column, mark), load(outline.mark_row, mark)
         spoiled |= marked & _evil_within(column, short(across), row, across, rules)
         wraps = marked & (column > side - across)
+        columns = column, column + across - (wraps & side), short(0)
         for kind in range(3 if which(wraps) else 2):
             top, bottom = _exposed(outline, rules, marks, mark, kind)
             height = (wraps if kind == _SEAM else marked) & max(bottom - top, 0)
             if which(height):
-                at = (
-                    column
-                    if kind == _LEFT
-                    else column + across - (wraps & side)
-                    if kind == _RIGHT
-                    else short(0)
-                )
-                edge = at, around(row + top, side), height, -1 if kind == _RIGHT else 1
+                edge = columns[kind], around(row + top, side), height, -1 if kind == _RIGHT else 1
                 _append(outline, edges, counts, edge)
                 counts += (height > 0) & 1
                 edges += which(counts > edges) != 0
