@@ -1,9 +1,10 @@
-"""The threads that run jobs, and keep their heartbeats going."""
+"""The threads that run jobs and keep their heartbeats going, sum up builds, and do the upkeep."""
 
 import logging
 import os
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ from math import inf
 from agentgauge.errors import DiskFull, Refusal, Unavailable
 from agentgauge.features.jobs import jobs
 from agentgauge.features.jobs.jobs import Work
+from agentgauge.features.summaries.wishes import Wishes, hearing
+from agentgauge.features.verdicts.preparing import BUILDS_A_ROUND, Preparer
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database
 from agentgauge.upkeep import tidy
@@ -25,7 +28,12 @@ POLL_SECONDS = 0.25
 RETRY_SECONDS = 3
 UPKEEP_SECONDS = 900
 FIRST_UPKEEP_SECONDS = 30
+ROUND_SECONDS = 5
 _SWEEP_NICENESS = 10
+# While the rest of the process uses over this share of a core, summing up rests this many times as long as it works.
+_BUSY_SHARE = 0.1
+_REST_FACTOR = 20
+_LONGEST_REST_SECONDS = 5
 
 log = logging.getLogger(__name__)
 
@@ -43,14 +51,18 @@ def running_workers(db: Database, settings: Settings) -> Iterator[None]:
     ]
     # It is not waited for: a purge can be cut short at any point, and goes on later.
     upkeep = threading.Thread(target=_keep_up, args=(db, settings, closing), name="upkeep", daemon=True)
-    for thread in (*threads, upkeep):
-        thread.start()
-    try:
-        yield
-    finally:
-        closing.set()
-        for thread in threads:
-            thread.join()
+    with hearing(db) as wishes:
+        threads.append(
+            threading.Thread(target=_sum_up, args=(db, wishes, closing), name="summaries", daemon=True)
+        )
+        for thread in (*threads, upkeep):
+            thread.start()
+        try:
+            yield
+        finally:
+            closing.set()
+            for thread in threads:
+                thread.join()
 
 
 def run_next(db: Database, settings: Settings, kind: str, closing: threading.Event | None = None) -> bool:
@@ -107,6 +119,35 @@ def _keep_up(db: Database, settings: Settings, closing: threading.Event) -> None
             log.warning("Deleted data could not be purged, and this will be tried again: %s", fault)
         except Exception:
             log.exception("Deleted data could not be purged, and this will be tried again.")
+
+
+def _sum_up(db: Database, wishes: Wishes, closing: threading.Event) -> None:
+    """Only a full round is followed at once by the next."""
+    preparer, steps = Preparer(db, wishes), 0
+    while not closing.wait(0 if steps >= BUILDS_A_ROUND else ROUND_SECONDS):
+        steps = 0
+        try:
+            for _ in _yielding(preparer.round(), closing):
+                steps += 1
+        except Exception:
+            log.exception("Builds could not be summed up in the background.")
+
+
+def _yielding(steps: Iterator[None], closing: threading.Event) -> Iterator[None]:
+    """Take steps until `closing`, with a rest after each during which the other threads were busy."""
+
+    def clocks() -> tuple[float, float, float]:
+        return time.monotonic(), time.thread_time(), time.process_time()
+
+    before = clocks()
+    for step in steps:
+        yield step
+        after = clocks()
+        passed, own, everyone = (end - start for start, end in zip(before, after, strict=True))
+        rest = own * _REST_FACTOR if everyone - own > _BUSY_SHARE * passed else own / _REST_FACTOR
+        if closing.wait(min(rest, _LONGEST_REST_SECONDS)):
+            return
+        before = after
 
 
 def _serve(db: Database, settings: Settings, kind: str, closing: threading.Event) -> None:

@@ -58,10 +58,13 @@ def needs_lengths(names: Collection[str]) -> bool:
 
 
 class JournalMetrics:
-    """Gives the journal metrics of the runs compared. A value has an entry for each agent, and None for the run."""
+    """Gives the journal metrics of the runs compared. A value has an entry for each agent, and None for the run.
 
-    def __init__(self, runs: Sequence[LoggedRun]) -> None:
-        self.runs = runs
+    Where these runs are only a part of those compared, a kind or a count that none of them has is no mistake, and is 0.
+    """
+
+    def __init__(self, runs: Sequence[LoggedRun], *, is_part: bool = False) -> None:
+        self.runs, self._is_part = runs, is_part
         self._figures = [run.figures for run in runs if run.figures]
         self._kinds = list(dict.fromkeys(kind for figures in self._figures for kind in figures.counts))
 
@@ -106,7 +109,7 @@ class JournalMetrics:
         family, _, kind = key.partition(".")
         if family not in ("count", "rate") or not kind:
             return [self._figure(run.figures, key) for run in self.runs]
-        if self._is_mistyped(kind):
+        if not self._is_part and self._is_mistyped(kind):
             return [{} for _ in self.runs]
         counts = [self._counts(*each) for each in zip(self.runs, self._by_row(kind), strict=True)]
         return counts if family == "count" else self._rates(counts, kind)
@@ -135,7 +138,8 @@ class JournalMetrics:
 
     @cached_property
     def _tallied(self) -> set[str]:
-        return {key for figures in self._figures for key in figures.tallies}
+        counts = {key for key, figure in FIGURES.items() if self._is_part and figure.form == "count"}
+        return counts | {key for figures in self._figures for key in figures.tallies}
 
     def _figure(self, figures: Figures | None, key: str) -> Values:
         if figures and key in figures.tallies:

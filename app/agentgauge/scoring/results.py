@@ -200,3 +200,21 @@ class Verdict:
     withheld: Withheld | None = None
     runs_needed_range: tuple[int, int | None] | None = None
     diagnostics: tuple[Diagnostic, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """Says that a verdict ranks only the `shown` of a project's `builds`.
+
+    It `weighs_all` if its scores, its winner or the lack of one are those of all builds together. Otherwise it
+    speaks of the shown alone, as while the summaries of some are `pending`. `older` and `newer` are the values of
+    `before` for the neighbouring windows, and `can_show_all` says whether `all_variants` would list every build.
+    """
+
+    builds: int
+    shown: int
+    weighs_all: bool
+    pending: bool
+    can_show_all: bool
+    older: str | None
+    newer: str | None

@@ -93,6 +93,7 @@ UNWATCHED = frozenset(
         # These are worked out from the others.
         "stamps",
         "sketches",
+        "summaries",
         "journal_caches",
         # Nothing that is remembered may read these.
         "activity",

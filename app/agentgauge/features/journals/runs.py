@@ -4,7 +4,7 @@ For other services, which have checked the caller.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
-from operator import itemgetter
+from typing import Any
 
 from sqlalchemy import exists, select
 
@@ -18,7 +18,9 @@ from agentgauge.journal.samples import JournalMetrics, LoggedRun
 from agentgauge.records.runs import plain_name
 from agentgauge.records.samples import JOURNAL, Unit
 from agentgauge.store.database import Database, batches
+from agentgauge.store.memo import remembered
 from agentgauge.store.nesting import IS_NO_ATTEMPT
+from agentgauge.store.stamps import project_stamp
 from agentgauge.store.tables.imports import ImportRunRow
 from agentgauge.store.tables.journals import JournalRow
 from agentgauge.store.tables.mlflow import ArtifactRow, MlflowRunRow
@@ -122,21 +124,38 @@ def _with_witnesses(db: Database, project_id: int, variant_ids: Set[int]) -> lis
     if not quiet:
         return arrivals
     wanted, spellings = {run.batch for run in quiet}, {plain_name(run.unit.variant) for run in quiet}
-    source = (ImportRunRow.import_id, MlflowRunRow.run_id.is_not(None), RunRow.collector, _HAS_SERIES)
-    query = _FROM_RUNS.with_only_columns(RunRow.variant_id, VariantRow.name, *source).distinct()
-    query = query.join(JournalRow, JournalRow.run_id == RunRow.id)
-    with db.read() as session:
-        logging = session.execute(
-            query.where(VariantRow.project_id == project_id, ~RunRow.hidden, JournalRow.events > 0)
-        ).all()
+    logging = _journals_sources(db, project_id)
     witnesses: dict[object, int] = {}
-    for id_, name, import_id, from_mlflow, collector, has_series in sorted(logging, key=itemgetter(0)):
+    for id_, name, import_id, from_mlflow, collector, has_series in logging:
         batch = _batch(import_id, from_mlflow)
         if plain_name(name) in spellings or (import_id and batch in wanted and not has_series):
             witnesses[id_] = id_
         else:
             witnesses[(batch, collector if import_id else "", has_series) if batch in wanted else None] = id_
     return arrivals + _arrivals(db, set(witnesses.values()) - variant_ids, always=True) if logging else []
+
+
+def ways_of_logging(db: Database, project_id: int) -> str:
+    """Describe how the project's journals came, which decides whether another variant's quiet runs count 0."""
+    ways = {
+        (bool(import_id), bool(from_mlflow), bool(has_series))
+        for _, _, import_id, from_mlflow, _, has_series in _journals_sources(db, project_id)
+    }
+    return "".join(f"{imported:d}{tracked:d}{measured:d}" for imported, tracked, measured in sorted(ways))
+
+
+def _journals_sources(db: Database, project_id: int) -> list[tuple[Any, ...]]:
+    """List each variant's id and name with each way in which its journals came, the oldest variant first."""
+    source = (ImportRunRow.import_id, MlflowRunRow.run_id.is_not(None), RunRow.collector, _HAS_SERIES)
+    query = _FROM_RUNS.with_only_columns(RunRow.variant_id, VariantRow.name, *source).distinct()
+    query = query.join(JournalRow, JournalRow.run_id == RunRow.id).order_by(RunRow.variant_id)
+    query = query.where(VariantRow.project_id == project_id, ~RunRow.hidden, JournalRow.events > 0)
+
+    def read() -> list[tuple[Any, ...]]:
+        with db.read() as session:
+            return list(map(tuple, session.execute(query)))
+
+    return remembered(db, ("journals' sources", project_stamp(db, project_id)), read, heavy=False)
 
 
 def _batch(import_id: int | None, from_mlflow: object) -> str:

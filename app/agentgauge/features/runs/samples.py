@@ -27,13 +27,15 @@ from agentgauge.store.tables.series import SeriesRow
 class SampleScope:
     """The variants' names and the runs that count, by id. Access has been checked already.
 
-    Where a run's journal and its measurements came apart, both ids have the unit of the measurements.
+    Where a run's journal and its measurements came apart, both ids have the unit of the measurements. A scope
+    `is_part` of a comparison if its samples are to be set beside those of other variants.
     """
 
     caller: Caller
     project_id: int
     variants: Mapping[int, str]
     runs: Mapping[int, Unit]
+    is_part: bool = False
 
     def holds(self, variant_id: InstrumentedAttribute[int]) -> ColumnElement[bool]:
         """Build the condition that a column names one of the variants, which may be too many for parameters."""

@@ -57,10 +57,16 @@ def gather(
 
 
 def gather_by_id(
-    db: Database, caller: Caller, project_id: int, metrics: Collection[str], variants: Mapping[int, str]
+    db: Database,
+    caller: Caller,
+    project_id: int,
+    metrics: Collection[str],
+    variants: Mapping[int, str],
+    *,
+    is_part: bool = False,
 ) -> Evidence:
     """Gather the samples of variants from the project's roster, for services that have checked the caller."""
-    scope = _scope(db, caller, project_id, variants)
+    scope = replace(_scope(db, caller, project_id, variants), is_part=is_part)
     wanted = frozenset(metrics)
     return Evidence(
         variants=tuple(scope.variants.values()),

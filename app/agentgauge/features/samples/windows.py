@@ -12,7 +12,7 @@ from agentgauge.features.runs.variants import in_order, shown
 from agentgauge.store.database import Database, batches
 from agentgauge.store.nesting import HOLDS_NO_ATTEMPT
 from agentgauge.store.tables.journals import JournalRow
-from agentgauge.store.tables.projects import RunRow, VariantRow
+from agentgauge.store.tables.projects import NestingRow, RunRow, VariantRow
 from agentgauge.store.tables.series import SeriesRow
 from agentgauge.wording import listing, quoted
 
@@ -23,6 +23,8 @@ MOST_BUILDS = 500
 
 _VALUES_IN_A_JOURNAL = 20
 _COUNTED_AT_ONCE = 50
+# Only nested runs can be no attempts, and this is asked just once.
+_ANY_NESTED = select(NestingRow.run_id).correlate(None).exists()
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +115,7 @@ def window_in(
 
 def roster_of(db: Database, project_id: int) -> Roster:
     """List a project's variants, for services that have checked the caller."""
-    columns = (VariantRow.id, VariantRow.name, VariantRow.left_out | HOLDS_NO_ATTEMPT)
+    columns = (VariantRow.id, VariantRow.name, VariantRow.left_out | (_ANY_NESTED & HOLDS_NO_ATTEMPT))
     with db.read() as session:
         known = in_order(session, project_id, session.execute(shown(project_id).with_only_columns(*columns)))
     return Roster({name: id_ for id_, name, _ in known}, tuple(name for _, name, out in known if not out))

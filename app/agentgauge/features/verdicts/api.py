@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter, Response
 
-from agentgauge.features.verdicts import saved_verdicts
+from agentgauge.features.verdicts import saved_verdicts, verdicts
 from agentgauge.features.verdicts.saved_verdicts import SavedSummary, SavedVerdict
 from agentgauge.features.verdicts.verdicts import VerdictAnswer
-from agentgauge.features.verdicts.views import AskedVerdict, TableFormat, live_verdict, verdict_download
+from agentgauge.features.verdicts.views import AskedVerdict, TableFormat, verdict_download
 from agentgauge.store.paging import Page
 from agentgauge.web.bodies import Body, encoded
 from agentgauge.web.dependencies import Db, Paging, SignedIn
@@ -23,7 +23,7 @@ class NewSavedVerdict(Body):
 @router.get("/projects/{project_id}/verdict", response_model=VerdictAnswer)
 def get_verdict(project_id: int, asked: AskedVerdict, caller: SignedIn, db: Db) -> Response:
     """Which variant is better, why, and how sure that is. Add `weight.NAME=0.5` to try another weight."""
-    return encoded(live_verdict(db, caller, project_id, asked).answer)
+    return encoded(verdicts.ask(db, caller, project_id=project_id, question=asked.question))
 
 
 @router.post("/projects/{project_id}/verdicts", status_code=201)
@@ -50,7 +50,9 @@ def get_saved_verdict(verdict_id: int, caller: SignedIn, db: Db) -> SavedVerdict
 def download_verdict(
     project_id: int, table_format: TableFormat, asked: AskedVerdict, caller: SignedIn, db: Db
 ) -> Response:
-    return verdict_download(live_verdict(db, caller, project_id, asked).answer, table_format)
+    return verdict_download(
+        verdicts.ask(db, caller, project_id=project_id, question=asked.question), table_format
+    )
 
 
 @router.get("/verdicts/{verdict_id}/table.{table_format}", response_class=Response, responses=_TABLES)

@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
+from agentgauge.access.roles import Caller
 from agentgauge.charts.tree import sliders
 from agentgauge.errors import BadInput
 from agentgauge.features.comments import comments
@@ -10,6 +11,7 @@ from agentgauge.features.comments.pages import LATEST
 from agentgauge.features.mlflow.matching import survey
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.runs import variants
+from agentgauge.features.samples import windows
 from agentgauge.features.trees import starter, trees
 from agentgauge.features.verdicts import saved_verdicts, verdicts
 from agentgauge.features.verdicts.api import download_verdict
@@ -17,12 +19,15 @@ from agentgauge.features.verdicts.views import (
     AskedVerdict,
     SavedVerdictParameters,
     TableFormat,
+    VerdictParameters,
+    VerdictResult,
     live_verdict,
     saved_verdict,
     verdict_download,
 )
 from agentgauge.scoring.starter.building import SOURCE_NAMES
 from agentgauge.scoring.trees.tree import Node
+from agentgauge.store.database import Database
 from agentgauge.store.paging import Window
 from agentgauge.web.dependencies import Db, Paging, SignedIn
 from agentgauge.web.forms import Submitted, redirect
@@ -75,6 +80,7 @@ def verdict_page(
         problem=problem,
         path=path,
         names=names,
+        offered=_offered(db, caller, project.id, names, asked, result),
         unmatched=unmatched,
         unweighed={source: SOURCE_NAMES[source].lower() for source in unweighed},
         sliders=sliders(result.answer.verdict) if result else [],
@@ -126,6 +132,25 @@ def saved_table(
 ) -> Response:
     result = saved_verdict(db, caller, project_id, SavedVerdictParameters(verdict_id=verdict_id))
     return verdict_download(result.answer, table_format)
+
+
+def _offered(
+    db: Database,
+    caller: Caller,
+    project_id: int,
+    names: list[str],
+    asked: VerdictParameters,
+    result: VerdictResult | None,
+) -> list[str]:
+    """List the variants to choose from: the window's, those that are named, and a long verdict's older rivals."""
+    window = windows.window_of(db, caller, project_id=project_id, before=asked.before, among=names)
+    shown = (
+        result.answer.verdict.variants
+        if result and (result.answer.coverage or result.answer.baseline)
+        else ()
+    )
+    offered = {*window.names, *asked.variant, *(variant.name for variant in shown)}
+    return [name for name in names if name in offered]
 
 
 def _path_to(node: Node, name: str | None) -> list[Node]:

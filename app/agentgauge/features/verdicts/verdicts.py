@@ -5,23 +5,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from agentgauge.access.roles import Caller
+from agentgauge.access.sharing import shared_result
 from agentgauge.errors import NotFound
 from agentgauge.features.history import gates
 from agentgauge.features.runs import variants
-from agentgauge.features.samples import samples
+from agentgauge.features.summaries import contests
+from agentgauge.features.summaries.summaries import Missing
 from agentgauge.features.trees import trees
 from agentgauge.features.trees import weights as tree_weights
 from agentgauge.features.trees.trees import StoredTree
 from agentgauge.records.samples import Evidence
 from agentgauge.scoring.gates.options import GateOptions
 from agentgauge.scoring.gates.reports import beside_verdict
-from agentgauge.scoring.results import Difference, Gap, Verdict
+from agentgauge.scoring.results import Coverage, Difference, Gap, Verdict
 from agentgauge.scoring.scores.readings import UnitValue, unit_values
 from agentgauge.scoring.scores.scored import Scored, score_tree
 from agentgauge.scoring.trees.files import reweigh
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.standings import statuses
-from agentgauge.scoring.verdicts.verdict import compare, verdict_of
+from agentgauge.scoring.verdicts.verdict import compare
 from agentgauge.store.database import Database
 
 
@@ -32,7 +34,8 @@ class VerdictQuestion:
     A project with a pinned baseline compares only it and the latest build, unless `all_variants`.
     `weights` are tried in place of the tree's own. `first` and `second` are the variants whose gap is
     explained: by default the two best, or the latest build and then the baseline. Between two variants, the
-    headline speaks of `first`.
+    headline speaks of `first`. A long project also shows the `drawn` variant, and `before` asks for the window of
+    builds just before one, in place of them all.
     """
 
     tree: int | None = None
@@ -45,6 +48,8 @@ class VerdictQuestion:
     first: str | None = None
     second: str | None = None
     all_variants: bool = False
+    before: str | None = None
+    drawn: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +57,8 @@ class VerdictAnswer:
     """A verdict with the question's terms and the gap that it explains.
 
     `weights` are those that differed from the tree's. `units` are the runs behind a verdict on one leaf.
-    `baseline` is set where the verdict holds the latest build against the pinned one.
+    `baseline` is set where the verdict holds the latest build against the pinned one, and `coverage` where it
+    ranks only some of a long project's builds.
 
     Saved verdicts hold this as JSON for ever, so a field is never removed and a new one needs a default.
     """
@@ -66,31 +72,51 @@ class VerdictAnswer:
     units: tuple[UnitValue, ...]
     running_runs: int
     baseline: str | None = None
+    coverage: Coverage | None = None
 
 
-def ask(db: Database, caller: Caller, *, project_id: int, question: VerdictQuestion) -> VerdictAnswer:
-    return ask_with_evidence(db, caller, project_id=project_id, question=question)[0]
+def ask(
+    db: Database, caller: Caller, *, project_id: int, question: VerdictQuestion, wait: bool = True
+) -> VerdictAnswer:
+    """Answer the question, once for all who ask it of the same data.
+
+    Without `wait`, a long project whose summaries are still being made is judged on its newest builds, and the
+    answer says so.
+    """
+    missing: Missing = "make" if wait else "ask"
+
+    def answer(reader: Caller) -> VerdictAnswer:
+        return ask_with_evidence(db, reader, project_id=project_id, question=question, missing=missing)[0]
+
+    return shared_result(db, caller, project_id, ("verdict", repr(question), missing), answer)
 
 
 def ask_with_evidence(
-    db: Database, caller: Caller, *, project_id: int, question: VerdictQuestion
+    db: Database, caller: Caller, *, project_id: int, question: VerdictQuestion, missing: Missing = "make"
 ) -> tuple[VerdictAnswer, Scored]:
     stored = _tree_for(db, caller, project_id=project_id, question=question)
     weights = changed_weights(stored.tree, question.weights)
     tree = reweigh(stored.tree, weights) if weights else stored.tree
     pinned = _pinned_pair(db, caller, project_id, question)
-    evidence, known = samples.for_tree(
-        db,
-        caller,
-        project_id=project_id,
-        tree=tree.under(question.node),
-        variants=question.variants or pinned or None,
-    )
-    scored = score_tree(tree, evidence, node=question.node, leaves=question.leaves, running=question.running)
     baseline, latest = pinned or (None, None)
     if latest and not (question.first or question.second):
         question = replace(question, first=latest)
-    verdict = verdict_of(scored, known, about=question.first or latest)
+    contest = contests.judge(
+        db,
+        caller,
+        project_id=project_id,
+        tree=tree,
+        node=question.node,
+        leaves=question.leaves,
+        running=question.running,
+        variants=question.variants or pinned,
+        all_variants=question.all_variants,
+        before=question.before,
+        also=[name for name in (question.first, question.second, question.drawn) if name],
+        about=question.first or latest,
+        missing=missing,
+    )
+    verdict, scored, evidence = contest.verdict, contest.scored, contest.scored.evidence
     running_runs = sum(run.state == "running" for run in evidence.runs)
     if running_runs and not question.running:
         verdict = _with_live_statuses(verdict, tree, evidence, question)
@@ -101,14 +127,23 @@ def ask_with_evidence(
     gap, difference = _explained(scored, verdict, question)
     units = tuple(unit_values(scored, scored.root.name)) if scored.root.is_leaf else ()
     answer = VerdictAnswer(
-        stored.id, stored.version, weights, verdict, gap, difference, units, running_runs, baseline
+        stored.id,
+        stored.version,
+        weights,
+        verdict,
+        gap,
+        difference,
+        units,
+        running_runs,
+        baseline,
+        contest.coverage,
     )
     return answer, scored
 
 
 def _pinned_pair(db: Database, caller: Caller, project_id: int, question: VerdictQuestion) -> tuple[str, ...]:
     """Find the baseline and the build to hold against it: the one that the question names, or else the newest."""
-    if question.variants or question.all_variants:
+    if question.variants or question.all_variants or question.before:
         return ()
     pair = variants.baseline_and_latest(db, caller, project_id=project_id)
     named = {question.first, question.second} - {None}

@@ -37,6 +37,7 @@ from agentgauge.web.views import (
     View,
     ViewParameters,
     ViewResult,
+    shared,
 )
 from agentgauge.wording import quoted
 
@@ -56,7 +57,11 @@ class VerdictQuery(ViewParameters):
     )
     variant: VariantNames = Field((), description="Compare only these variants.")
     running: bool = Field(False, description="Count runs that are still running.")
-    all_variants: bool = Field(False, description="Rank all, even where a baseline is pinned.")
+    all_variants: bool = Field(
+        False,
+        description="Rank all, even where a baseline is pinned, and list all of a long project's if they fit.",
+    )
+    before: VariantName = Field(None, description="Compare only the window of builds just before this one.")
     first: VariantName = Field(None, description="Explain this variant's gap to `second`.")
     second: VariantName = None
 
@@ -87,7 +92,7 @@ class VerdictParameters(VerdictQuery):
 
     @property
     def question(self) -> VerdictQuestion:
-        alike = self.model_dump(exclude={"leaf", "variant", "weight", "drawn"})
+        alike = self.model_dump(exclude={"leaf", "variant", "weight"})
         return VerdictQuestion(leaves=self.leaf, variants=self.variant, weights=self.weight, **alike)
 
 
@@ -108,7 +113,7 @@ AskedVerdict = Annotated[VerdictParameters, Depends(_asked)]
 
 @dataclass(frozen=True)
 class VerdictParts:
-    """What is shown of an answer. `palette` has every variant's own colour, and `chosen` is asked for on the tree."""
+    """What is shown of an answer. `palette` has its variants' own colours, and `chosen` is asked for on the tree."""
 
     answer: VerdictAnswer
     project_id: int
@@ -229,8 +234,9 @@ class VerdictResult(ViewResult[Any]):
         return self.parts.answer
 
 
+@shared
 def live_verdict(db: Database, caller: Caller, project_id: int, asked: VerdictParameters) -> VerdictResult:
-    answer = verdicts.ask(db, caller, project_id=project_id, question=asked.question)
+    answer = verdicts.ask(db, caller, project_id=project_id, question=asked.question, wait=False)
     ranked = {variant.name for variant in answer.verdict.variants if variant.score is not None}
     pair = {
         key: name if name in ranked else None
@@ -242,7 +248,7 @@ def live_verdict(db: Database, caller: Caller, project_id: int, asked: VerdictPa
     def node_address(node: str) -> str:
         return shown.but(node=node, leaf=()).address(project_id)
 
-    palette = colours(variants.names(db, caller, project_id=project_id))
+    palette = _palette(db, caller, project_id, answer)
     parts = VerdictParts(answer, project_id, palette, node_address, asked.drawn)
     # A chosen pair, or the drawn variant, is compared with the same others whichever baseline comes later.
     compared = tuple(each.name for each in answer.verdict.variants) if answer.baseline else shown.variant
@@ -265,12 +271,8 @@ def saved_verdict(
     saved = saved_verdicts.get(db, caller, verdict_id=asked.verdict_id)
     if saved.project_id != project_id:
         raise NotFound(f"This project has no saved verdict {saved.id}.")
-    # A variant that was renamed since still needs a colour.
-    names = [
-        *variants.names(db, caller, project_id=project_id),
-        *(v.name for v in saved.answer.verdict.variants),
-    ]
-    parts = VerdictParts(saved.answer, project_id, colours(dict.fromkeys(names)), lambda _: None, asked.drawn)
+    palette = _palette(db, caller, project_id, saved.answer)
+    parts = VerdictParts(saved.answer, project_id, palette, lambda _: None, asked.drawn)
     return VerdictResult(
         parameters=asked,
         sentence=saved.headline,
@@ -280,6 +282,13 @@ def saved_verdict(
         parts=parts,
         saved=saved,
     )
+
+
+def _palette(db: Database, caller: Caller, project_id: int, answer: VerdictAnswer) -> Colours:
+    """Give the answer's variants their own colours. One that was renamed since it was saved still needs one."""
+    shown = [variant.name for variant in answer.verdict.variants]
+    every = colours(dict.fromkeys([*variants.names(db, caller, project_id=project_id), *shown]))
+    return {name: every[name] for name in shown}
 
 
 def verdict_download(answer: VerdictAnswer, table_format: TableFormat) -> Response:

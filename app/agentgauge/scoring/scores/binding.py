@@ -69,15 +69,20 @@ def bind(leaf: Node, design: Design, catalogue: Catalogue) -> Binding:
         attempts = measured.row_attempts[rows][runs.starts]
         with np.errstate(all="ignore"):
             raw = OVER_AGENTS[leaf.over_agents](runs, values)
-    expected = design.is_run & in_scenario[design.scenario]
+    lost, blank = failures(leaf, metric, design, attempts, offered.attempts if len(attempts) else None)
+    return Binding(leaf, metric, measured, rows, values, attempts, raw, lost, blank)
+
+
+def failures(
+    leaf: Node, metric: Metric | None, design: Design, having: Ints, offering: Ints | None = None
+) -> tuple[Ints, Ints]:
+    """Find a leaf's lost and blank runs: in the scenarios of the attempts `offering` its metric, or else in any."""
+    expected = design.is_run & matching(design.scenarios, leaf.scenario)[design.scenario]
     if metric is not None and metric.source not in ("measurement", "journal"):
         expected[:] = False
-    elif len(attempts):
-        expected &= np.isin(design.scenario, design.scenario[offered.attempts])
-    lost = np.flatnonzero(expected & design.lost)
-    return Binding(
-        leaf, metric, measured, rows, values, attempts, raw, lost, _blank(design, expected, attempts)
-    )
+    elif offering is not None:
+        expected &= np.isin(design.scenario, design.scenario[offering])
+    return np.flatnonzero(expected & design.lost), _blank(design, expected, having)
 
 
 def _blank(design: Design, expected: Bools, having: Ints) -> Ints:

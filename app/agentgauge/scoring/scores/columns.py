@@ -1,13 +1,15 @@
 """A leaf's scores, attempt by attempt, and how they become each unit's, each scenario's and each variant's."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.scoring.design.design import Design, ScenarioRule
+from agentgauge.scoring.scores.backdrop import LeafBackdrop
 from agentgauge.scoring.scores.binding import Binding
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.series.reducers import over_runs
@@ -207,18 +209,24 @@ class Column:
 
 
 @np.errstate(all="ignore")
-def column_of(binding: Binding, design: Design, scenario_rule: ScenarioRule) -> Column:
+def column_of(
+    binding: Binding, design: Design, scenario_rule: ScenarioRule, backdrop: LeafBackdrop | None = None
+) -> Column:
     """Scale each attempt's number, and keep the attempts in the scenarios that count."""
     scale, raw = binding.leaf.scale, binding.raw
+
+    def counting(usable: Bools) -> Bools:
+        if backdrop is None:
+            return _in_counted_scenarios(binding, usable, design, scenario_rule)
+        return _in_scenarios(binding, usable, design, backdrop.scenarios)
+
     if isinstance(scale, Relative):
-        scores = scale.score(
-            raw, raw[_in_counted_scenarios(binding, np.isfinite(raw), design, scenario_rule)]
-        )
+        scores = scale.score(raw, np.array(backdrop.ends) if backdrop else raw[counting(np.isfinite(raw))])
     else:
         scores = raw if scale is None else scale.score(raw)
     scores = np.where(np.isfinite(raw), scores, np.nan)
     whole = Column(binding, design, scores, binding.attempts, raw, scores)
-    return whole.only(_in_counted_scenarios(binding, np.isfinite(scores), design, scenario_rule))
+    return whole.only(counting(np.isfinite(scores)))
 
 
 def _in_counted_scenarios(
@@ -229,7 +237,14 @@ def _in_counted_scenarios(
     attempts = binding.attempts
     has = design.grid(attempts[usable])
     counted = scenario_rule(has, design.grid(np.concatenate([attempts, binding.lost, binding.blank])))
-    complete = np.asarray(has[:, counted].all(axis=1))
+    return _in_scenarios(binding, usable, design, list(compress(design.scenarios, counted)))
+
+
+def _in_scenarios(binding: Binding, usable: Bools, design: Design, names: Collection[str | None]) -> Bools:
+    """Keep the usable attempts in these scenarios, of the variants that have some in every one."""
+    attempts, wanted = binding.attempts, set(names)
+    counted = np.array([name in wanted for name in design.scenarios], np.bool_)
+    complete = design.grid(attempts[usable])[:, counted].sum(axis=1) == len(wanted)
     return np.asarray(usable & counted[design.scenario[attempts]] & complete[design.variant[attempts]])
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from agentgauge.records.arrays import Floats
 from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.trees.aggregators import AGGREGATORS, aggregate
-from agentgauge.scoring.trees.tree import Node
+from agentgauge.scoring.trees.tree import Node, Tree
 
 
 def directions(scored: Scored) -> dict[str, int]:
@@ -25,19 +25,22 @@ def worths(scored: Scored) -> dict[str, int]:
 
 
 def worth_of_root(scored: Scored) -> int:
-    """Return -1 where the whole tree takes a higher score of what was scored to be worse, as for a subtracted cost.
+    return worth_in(scored.tree, scored.root.name)
+
+
+def worth_in(tree: Tree, name: str) -> int:
+    """Return -1 where the whole tree takes a higher score of this node to be worse, as for a subtracted cost.
 
     This needs no data, so a formula above the node is probed with all its children near 1.
     """
-    tree = scored.tree
-    if scored.root.name == tree.root.name:
+    if name == tree.root.name:
         return 1
     signs = {tree.root.name: 1}
     for node in tree.root.walk():
         probes = 1 + np.outer((0.0, 0.1), np.ones(len(node.children))) + np.arange(len(node.children)) / 7
         for place, child in enumerate(node.children):
             signs[child.name] = signs[node.name] * (_direction(node, place, probes) or 1)
-    return signs[scored.root.name]
+    return signs[name]
 
 
 def _direction(node: Node, place: int, scores: Floats) -> int:

@@ -10,6 +10,7 @@ from agentgauge.errors import BadInput
 from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.records.samples import Evidence
 from agentgauge.scoring.design.design import Design, ScenarioRule, usual_scenarios
+from agentgauge.scoring.scores.backdrop import Backdrop
 from agentgauge.scoring.scores.binding import bind
 from agentgauge.scoring.scores.catalogue import enrol
 from agentgauge.scoring.scores.columns import Column, Pool, column_of
@@ -27,7 +28,7 @@ class Scored:
 
     `root` is what was scored: the chosen part of the tree, less the optional nodes that were `dropped`
     (each with the variants that lack it). `columns` still has the leaves of those. `scenario` is set
-    where one scenario is scored alone.
+    where one scenario is scored alone, and `backdrop` where these variants are a few of many.
     """
 
     tree: Tree
@@ -36,6 +37,7 @@ class Scored:
     columns: Mapping[str, Column]
     dropped: Mapping[str, Bools]
     scenario: str | None = None
+    backdrop: Backdrop | None = None
 
     @property
     def evidence(self) -> Evidence:
@@ -81,6 +83,11 @@ class Scored:
         """The variants that have a score, best first. Equal scores keep their order."""
         scores = self.scores[self.root.name]
         return np.argsort(-scores, kind="stable")[: np.count_nonzero(~np.isnan(scores))]
+
+    @property
+    def ranked(self) -> int:
+        """How many variants have a score, with those of the backdrop."""
+        return max(len(self.ranking), self.backdrop.ranked if self.backdrop else 0)
 
     @cached_property
     def bounds(self) -> dict[str, tuple[Floats, Floats]]:
@@ -172,18 +179,31 @@ def score_tree(
     leaves: Collection[str] | None = None,
     running: bool = False,
     scenario_rule: ScenarioRule = usual_scenarios,
+    backdrop: Backdrop | None = None,
 ) -> Scored:
     """Score the whole tree, the sub-tree under `node`, or only `leaves` with their paths to its root."""
-    root = tree.under(node).root
-    if leaves:
-        root = _chosen(Tree(tree.name, root), leaves)
-    root = without_undecided(root)
+    root = chosen_root(tree, node, leaves)
     design, catalogue = enrol(evidence, Tree(tree.name, root).metrics, running)
+    behind = backdrop.leaves if backdrop else {}
     columns = {
-        leaf.name: column_of(bind(leaf, design, catalogue), design, scenario_rule) for leaf in root.leaves()
+        leaf.name: column_of(bind(leaf, design, catalogue), design, scenario_rule, behind.get(leaf.name))
+        for leaf in root.leaves()
     }
-    root, dropped = without_lacking(root, _lacking(columns, len(design.variants)))
-    return Scored(tree, root, design, columns, dropped)
+    lacking = lacking_of({name: _having(column) for name, column in columns.items()})
+    # One more variant stands for all those of the backdrop.
+    lacked = backdrop.lacked if backdrop else ()
+    root, dropped = without_lacking(
+        root, {name: np.append(it, name in lacked) for name, it in lacking.items()}
+    )
+    return Scored(
+        tree, root, design, columns, {name: it[:-1] for name, it in dropped.items()}, None, backdrop
+    )
+
+
+def chosen_root(tree: Tree, node: str | None, leaves: Collection[str] | None) -> Node:
+    """Return the part of a tree that is to be scored, less the leaves that wait for a direction."""
+    root = tree.under(node).root
+    return without_undecided(_chosen(Tree(tree.name, root), leaves) if leaves else root)
 
 
 def _chosen(tree: Tree, names: Collection[str]) -> Node:
@@ -192,13 +212,14 @@ def _chosen(tree: Tree, names: Collection[str]) -> Node:
     return only_leaves(tree.root, wanted) or tree.root
 
 
-def _lacking(columns: Mapping[str, Column], width: int) -> dict[str, Bools]:
-    """Tell which variants lack each leaf. One with no value at all is not compared, so it lacks nothing.
+def _having(column: Column) -> Bools:
+    """Tell which variants have a leaf. One that diverged has attempted it, and must not be rid of it by failing."""
+    has = column.design.tally(column.diverged) > 0
+    has[column.present] = True
+    return has
 
-    One that diverged has attempted the leaf, and must not be rid of it by failing.
-    """
-    has = np.zeros((len(columns), width), np.bool_)
-    for row, column in zip(has, columns.values(), strict=True):
-        row[column.present] = True
-        row[column.design.variant[column.diverged]] = True
-    return dict(zip(columns, ~has & has.any(axis=0), strict=True))
+
+def lacking_of(having: Mapping[str, Bools]) -> dict[str, Bools]:
+    """Tell which variants lack each leaf. One with no value at all is not compared, so it lacks nothing."""
+    compared = np.any(list(having.values()), axis=0)
+    return {name: ~has & compared for name, has in having.items()}

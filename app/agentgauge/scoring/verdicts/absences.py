@@ -160,6 +160,16 @@ def absent_values(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) 
     return HurdleResult("missing_results", contrasts, words.__getitem__)
 
 
+def averages_evenly(scored: Scored, variant: int) -> bool:
+    """Say whether all of a variant's runs in a scenario average as many values, so that none can lack any."""
+    for column in scored.leaf_columns:
+        if len(sizes := _sizes(column)):
+            own = scored.design.variant[column.attempts] == variant
+            if np.diff(sizes[own])[np.diff(scored.design.scenario[column.attempts[own]]) == 0].any():
+                return False
+    return True
+
+
 def _sizes(column: Column) -> Floats:
     """By attempt, return how many rows and agents its value is the mean of. It is empty for leaves of other kinds."""
     leaf, binding, metric = column.leaf, column.binding, column.binding.metric

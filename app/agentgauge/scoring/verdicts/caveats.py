@@ -122,7 +122,7 @@ def _cost(scored: Scored) -> Iterator[str]:
 
 def _dropped(scored: Scored) -> Iterator[str]:
     for name, lacking in scored.dropped.items():
-        who = _variants(scored, np.flatnonzero(lacking))
+        who = _variants(scored, np.flatnonzero(lacking)) if lacking.any() else "some older builds"
         yield f"The optional node {quoted(name)} is left out for all variants: it has no value for {who}."
 
 

@@ -1,7 +1,7 @@
 """Finds which variant leads, and tests whether that lead is a win."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +14,13 @@ from agentgauge.scoring.intervals.student import ALPHA
 from agentgauge.scoring.results import Difference, Withheld
 from agentgauge.scoring.scores.directions import worth_of_root
 from agentgauge.scoring.scores.scored import Scored
-from agentgauge.scoring.verdicts.absences import absent_characters, absent_units, absent_values, slow_runs
+from agentgauge.scoring.verdicts.absences import (
+    absent_characters,
+    absent_units,
+    absent_values,
+    averages_evenly,
+    slow_runs,
+)
 from agentgauge.scoring.verdicts.hurdles import failed_runs, lone_units
 from agentgauge.scoring.verdicts.lengths import longer_runs
 
@@ -47,7 +53,9 @@ def race(noise: Noise) -> Race:
     order, matchups = _line_up(noise, sign)
     if not matchups:
         return Race(order, [])
-    p, withheld, obstacle = _tested(scored, order[0], dict(zip(order[1:], matchups, strict=True)), len(order))
+    p, withheld, obstacle = _tested(
+        scored, order[0], dict(zip(order[1:], matchups, strict=True)), in_full=True
+    )
     names = [scored.variants[variant] for variant in order]
     differences = (
         _difference(names[0], name, own.contrast, q)
@@ -62,7 +70,7 @@ def duel(noise: Noise, first: int, second: int) -> tuple[Matchup, Difference]:
     ahead = worth_of_root(scored) * asked.contrast.gap >= 0
     leader, rival = (first, second) if ahead else (second, first)
     own = asked if ahead else Matchup(asked.noise, asked.contrast.turned(-1), asked.narrowed)
-    (p,), _, _ = _tested(scored, leader, {rival: own}, len(scored.ranking))
+    (p,), _, _ = _tested(scored, leader, {rival: own}, in_full=scored.ranked == 2)
     return asked, _difference(scored.variants[first], scored.variants[second], asked.contrast, p)
 
 
@@ -86,16 +94,39 @@ def _line_up(noise: Noise, sign: int) -> tuple[list[int], list[Matchup]]:
 
 
 def _tested(
-    scored: Scored, leader: int, matchups: dict[int, Matchup], variants: int
+    scored: Scored, leader: int, matchups: dict[int, Matchup], *, in_full: bool
 ) -> tuple[list[float], Withheld | None, str]:
-    """Return each rival's largest p under any hurdle, and the first hurdle that took a win away."""
+    """Return each rival's largest p under any hurdle, and the first hurdle that took a win away.
+
+    `in_full` says that these are all the rivals at hand.
+    """
+    rivals, variants = list(matchups), scored.ranked
+    others = np.array(scored.backdrop.others if scored.backdrop and in_full else ())
+
+    def allowing(raw: Floats) -> Floats:
+        return adjusted(np.append(raw, others), variants, in_full=in_full)[: len(raw)]
+
+    raw, views, withheld, obstacle = _over_hurdles(scored, leader, matchups, allowing)
+    p = allowing(raw)
+    if is_early(scored):
+        early = [_early_p(views, rival, variants) for rival in rivals]
+        if (p <= ALPHA).all() and max(early) > ALPHA:
+            withheld = "still_running"
+        p = np.maximum(p, early)
+    return p.tolist(), withheld, obstacle
+
+
+def _over_hurdles(
+    scored: Scored, leader: int, matchups: dict[int, Matchup], allowing: Callable[[Floats], Floats]
+) -> tuple[Floats, list[dict[int, Contrast]], Withheld | None, str]:
+    """Return the largest unadjusted p-values, the contrasts as measured and under each hurdle, and what withheld."""
     rivals, sign = list(matchups), worth_of_root(scored)
     views = [{rival: own.contrast.turned(sign) for rival, own in matchups.items()}]
     raw = np.array([_p_ahead(contrast) for contrast in views[0].values()])
     withheld: Withheld | None = None
     obstacle = ""
     for hurdle in _HURDLES:
-        p = adjusted(raw, variants)
+        p = allowing(raw)
         # A rival that is not clearly behind cannot become so, and the hurdles are costly.
         retest = hurdle(
             scored, leader, {r: matchups[r] for r, q in zip(rivals, p, strict=True) if q <= ALPHA}
@@ -103,31 +134,56 @@ def _tested(
         views.append(dict(retest.contrasts))
         harder = np.array([_p_ahead(views[-1][rival]) if rival in views[-1] else 0.0 for rival in rivals])
         raw = np.maximum(raw, harder)
-        if (p <= ALPHA).all() and (adjusted(raw, variants) > ALPHA).any():
+        if (p <= ALPHA).all() and (allowing(raw) > ALPHA).any():
             withheld, obstacle = retest.reason, retest.words(rivals[int(np.argmax(harder))])
-    p = adjusted(raw, variants)
-    if is_early(scored):
-        early = [max(always_valid_p(view[r], variants - 1) for view in views if r in view) for r in rivals]
-        if (p <= ALPHA).all() and max(early) > ALPHA:
-            withheld = "still_running"
-        p = np.maximum(p, early)
-    return p.tolist(), withheld, obstacle
+    return raw, views, withheld, obstacle
+
+
+def _early_p(views: Sequence[dict[int, Contrast]], rival: int, variants: int) -> float:
+    return max(always_valid_p(view[rival], variants - 1) for view in views if rival in view)
+
+
+@np.errstate(all="ignore")
+def hardest_p(scored: Scored, leader: str) -> dict[str, tuple[float, float]]:
+    """For each rival, return the leader's largest unadjusted p under any hurdle, and its always-valid p.
+
+    The second is for one rival alone, and is 0 unless runs are going.
+    """
+    noise, own = Noise(scored), scored.place_of(leader)
+    if not (matchups := {r: matchup(noise, own, r) for r in scored.ranking.tolist() if r != own}):
+        return {}
+    raw, views, _, _ = _over_hurdles(scored, own, matchups, lambda p: p)
+    return {
+        scored.variants[rival]: (p, _early_p(views, rival, 2) if is_early(scored) else 0.0)
+        for rival, p in zip(matchups, raw.tolist(), strict=True)
+    }
+
+
+def meets_no_hurdle(scored: Scored, leader: int) -> bool:
+    """Say whether nothing in the leader's own runs calls for a harder test, whoever its rival is."""
+    return not (is_early(scored) or scored.design.tally(scored.failed)[leader]) and averages_evenly(
+        scored, leader
+    )
 
 
 def is_early(scored: Scored) -> bool:
     """Say whether runs that the tree reads are still coming in."""
-    return bool(scored.design.running.any()) and any(column.kind == "run" for column in scored.leaf_columns)
+    running = scored.design.running.any() or (scored.backdrop and scored.backdrop.running)
+    return bool(running) and any(column.kind == "run" for column in scored.leaf_columns)
 
 
 def _p_ahead(contrast: Contrast) -> float:
     return contrast.p_either_way() if contrast.measurable and contrast.gap > 0 else 1.0
 
 
-def adjusted(p: Floats, variants: int) -> Floats:
-    """Return the leader's p-values, allowing for its having been picked from all the variants."""
+def adjusted(p: Floats, variants: int, *, in_full: bool = True) -> Floats:
+    """Return the leader's p-values, allowing for its having been picked from all the variants.
+
+    They are `in_full` if every rival that they leave out is clearly behind.
+    """
     swept = holm(p)
     # Among many equals the luckiest does beat the unluckiest, so short of a clean sweep all pairs count.
-    return swept if len(p) == variants - 1 and (swept <= ALPHA).all() else holm(p, math.comb(variants, 2))
+    return swept if in_full and (swept <= ALPHA).all() else holm(p, math.comb(variants, 2))
 
 
 def holm(p: Floats | Sequence[float], comparisons: int | None = None) -> Floats:

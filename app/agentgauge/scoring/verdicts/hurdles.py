@@ -11,6 +11,7 @@ from agentgauge.scoring.intervals.contrasts import Contrast
 from agentgauge.scoring.intervals.matchups import Matchup, matchup
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.results import Withheld
+from agentgauge.scoring.scores.backdrop import Backdrop
 from agentgauge.scoring.scores.columns import Column
 from agentgauge.scoring.scores.directions import worth_of_root, worths
 from agentgauge.scoring.scores.scored import Scored, score_tree
@@ -85,12 +86,14 @@ def failed_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) ->
 
 def contrasts_at_worst(scored: Scored, leader: int, rivals: Iterable[int]) -> dict[int, Contrast]:
     signs = worths(scored)
-    filled = (_at_worst(column, leader, signs[column.leaf.name]) for column in scored.leaf_columns)
+    filled = (
+        _at_worst(column, leader, signs[column.leaf.name], scored.backdrop) for column in scored.leaf_columns
+    )
     noise = Noise(scored.with_columns(filled))
     return {rival: matchup(noise, leader, rival).contrast.turned(worth_of_root(scored)) for rival in rivals}
 
 
-def _at_worst(column: Column, variant: int, sign: int) -> Column:
+def _at_worst(column: Column, variant: int, sign: int, backdrop: Backdrop | None) -> Column:
     design, whole = column.design, column.in_full()
     failed = column.failed[design.variant[column.failed] == variant]
     failed = failed[np.isin(design.scenario[failed], column.scenarios)]
@@ -101,5 +104,9 @@ def _at_worst(column: Column, variant: int, sign: int) -> Column:
     attempts = np.concatenate([column.attempts, failed])
     rising = np.argsort(attempts)
     raw = np.concatenate([column.raw, whole.raw[worst]])
-    scores = np.concatenate([column.scores, whole.scores[worst]])
+    filled = whole.scores[worst]
+    if backdrop:
+        seen = backdrop.leaves[column.leaf.name].scenarios
+        filled = np.array([seen[design.scenarios[at]][sign < 0] for at in design.scenario[failed].tolist()])
+    scores = np.concatenate([column.scores, filled])
     return replace(column, attempts=attempts[rising], raw=raw[rising], scores=scores[rising])

@@ -20,7 +20,7 @@ from agentgauge.scoring.series.reducers import reduce_series
 from agentgauge.scoring.verdicts.hurdles import HurdleResult, scored_again
 from agentgauge.wording import number
 
-_LONGER = 1.1
+LONGER = 1.1
 _SAME_LENGTH = 1.05
 _MOST_CUTS = 10
 
@@ -71,7 +71,7 @@ class _SeriesLengths:
     @classmethod
     def of(cls, column: Column) -> "_SeriesLengths | None":
         ends = column.last_steps
-        if np.isnan(ends).any() or not len(ends) or ends.max() <= _LONGER * ends.min():
+        if np.isnan(ends).any() or not len(ends) or ends.max() <= LONGER * ends.min():
             return None
         cells = Segments.of(column.design.cell(column.attempts))
         ordered = cells.sort(ends)
@@ -86,12 +86,12 @@ class _SeriesLengths:
         return found
 
     def is_longer(self, first: int, second: int) -> bool:
-        return bool((self.usual[first] > _LONGER * self.usual[second]).any())
+        return bool((self.usual[first] > LONGER * self.usual[second]).any())
 
     def cuts(self, leader: int, rival: int) -> list[tuple[tuple[str | None, str | None], float, bool]]:
         own, other = self.usual[leader], self.usual[rival]
         are_set = self.is_set[leader] & self.is_set[rival]
-        uneven = (own > _LONGER * other) | (are_set & (other > _LONGER * own))
+        uneven = (own > LONGER * other) | (are_set & (other > LONGER * own))
         names = self.column.design.scenarios
         return [
             (

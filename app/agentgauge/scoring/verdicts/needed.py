@@ -56,7 +56,7 @@ def units_needed(noise: Noise, race: Race, have: int) -> tuple[int | None, int |
     pairs = zip(race.matchups, race.differences, strict=True)
     close = [own.contrast for own, difference in pairs if own.contrast.measurable and not difference.clear]
     close.sort(key=Contrast.p_either_way, reverse=True)
-    early = len(race.matchups) if is_early(noise.scored) else 0
+    early = noise.scored.ranked - 1 if is_early(noise.scored) else 0
 
     def needed(shift: float) -> int | None:
         totals = [

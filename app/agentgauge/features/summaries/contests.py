@@ -1,0 +1,266 @@
+"""The verdict on a project's builds, however many they are.
+
+A long project's is worked out on its window and the older builds that bear on it. All builds' summaries settle
+which scenarios and optional nodes count and where relative scales end, and a win is tested against every build.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate
+
+import numpy as np
+from sqlalchemy import func, select
+
+from agentgauge.access.roles import Caller, project_for
+from agentgauge.errors import BadInput
+from agentgauge.features.runs.variants import shown as shown_variants
+from agentgauge.features.samples import samples, windows
+from agentgauge.features.samples.windows import BuildWindow, Roster
+from agentgauge.features.summaries import summaries
+from agentgauge.features.summaries.summaries import Missing
+from agentgauge.records.grouping import grouped
+from agentgauge.scoring.intervals.student import ALPHA
+from agentgauge.scoring.results import Coverage, Verdict
+from agentgauge.scoring.scores.backdrop import Backdrop
+from agentgauge.scoring.scores.directions import worth_in
+from agentgauge.scoring.scores.scored import Scored, chosen_root, score_tree
+from agentgauge.scoring.summaries import rivals
+from agentgauge.scoring.summaries.panorama import Standing, standing_of
+from agentgauge.scoring.trees.tree import Tree
+from agentgauge.scoring.verdicts.comparison import hardest_p, holm, meets_no_hurdle
+from agentgauge.scoring.verdicts.verdict import verdict_of
+from agentgauge.store.database import Database, batches
+from agentgauge.store.memo import remembered, stop_if_abandoned
+from agentgauge.store.stamps import variant_stamps
+from agentgauge.store.tables.projects import RunRow, VariantRow
+from agentgauge.wording import count
+
+BEST_OLDER = 10
+# The most values, one for each run and metric, that are scored at once. Up to two windows are never refused.
+MOST_VALUES = 400_000
+
+_MOST_JOINING = 5
+_MOST_LEADERS = 4
+_TESTED_AT_ONCE = 25
+
+
+@dataclass(frozen=True, slots=True)
+class Contest:
+    """A verdict with what it was made from. It has a `coverage` unless it ranks every variant that was asked for."""
+
+    verdict: Verdict
+    scored: Scored
+    coverage: Coverage | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Terms:
+    """What is to be scored, and for whom."""
+
+    db: Database
+    caller: Caller
+    project_id: int
+    roster: Roster
+    tree: Tree
+    node: str | None
+    leaves: tuple[str, ...]
+    running: bool
+    about: str | None
+
+    def scored(self, names: Collection[str], backdrop: Backdrop | None = None) -> Scored:
+        stop_if_abandoned()
+        metrics, variants = self.tree.under(self.node).metrics, self.roster.named(names)
+        evidence = samples.gather_by_id(self.db, self.caller, self.project_id, metrics, variants)
+        return score_tree(
+            self.tree, evidence, node=self.node, leaves=self.leaves, running=self.running, backdrop=backdrop
+        )
+
+    def contest(self, scored: Scored) -> Contest:
+        part = self.tree.under(self.node)
+        known = samples.names_to_suggest(self.db, self.caller, self.project_id, part, scored.evidence)
+        return Contest(verdict_of(scored, known, about=self.about), scored)
+
+    def fit_at_once(self, names: Collection[str]) -> bool:
+        if len(names) <= 2 * windows.FEWEST_BUILDS:
+            return True
+        query = select(func.count()).where(~RunRow.hidden, ~RunRow.left_out)
+        values = len(self.tree.under(self.node).metrics)
+        with self.db.read() as session:
+            runs = accumulate(
+                session.scalars(query.where(RunRow.variant_id.in_(ids))).one()
+                for ids in batches(self.roster.named(names), 100)
+            )
+            return all(so_far * values <= MOST_VALUES for so_far in runs)
+
+
+def judge(
+    db: Database,
+    caller: Caller,
+    *,
+    project_id: int,
+    tree: Tree,
+    node: str | None = None,
+    leaves: Sequence[str] = (),
+    running: bool = False,
+    variants: Collection[str] = (),
+    all_variants: bool = False,
+    before: str | None = None,
+    also: Collection[str] = (),
+    about: str | None = None,
+    missing: Missing = "make",
+) -> Contest:
+    """Judge the named `variants`, or the window just `before` a build, or else all the variants that count.
+
+    Of those, a long project shows its window and the older rivals, with any that are wanted `also`. With
+    `all_variants` it shows every one, if they are few enough to be scored at once.
+    """
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        pinned = shown_variants(project_id).with_only_columns(VariantRow.name).where(VariantRow.is_baseline)
+        baseline = session.scalar(pinned)
+    roster = windows.roster_of(db, project_id)
+    terms = _Terms(db, caller, project_id, roster, tree, node, tuple(leaves), running, about)
+    if variants:
+        if not terms.fit_at_once(set(variants)):
+            raise BadInput(
+                f"These {len(set(variants)):,} variants have over {MOST_VALUES:,} values, too many to score at once.",
+                hint="Name fewer. With none named, the verdict finds the best of them all.",
+                field="variant",
+            )
+        return terms.contest(terms.scored(variants))
+    window = windows.window_in(db, roster, before=before)
+    # TOPSIS scores each variant against all the others in every resample, for which no summary can stand in.
+    is_mutual = any(each.aggregate == "topsis" for each in chosen_root(tree, node, leaves).walk())
+    if window.is_whole or (not before and (all_variants or is_mutual) and terms.fit_at_once(roster.counted)):
+        return terms.contest(terms.scored(roster.counted))
+    shown = {*window.names, *{*also, baseline}.intersection(roster.counted)}
+    found = summaries.Summaries()
+    if not (before or is_mutual):
+        found = summaries.load(
+            db,
+            caller,
+            project_id=project_id,
+            tree=tree,
+            names=roster.counted,
+            missing=missing,
+            running=running,
+        )
+    if found.panorama is None:
+        contest = terms.contest(terms.scored(shown))
+    else:
+        contest = _among_all(terms, standing_of(found.panorama, tree, node=node, leaves=leaves), shown)
+    is_pending = bool(found.pending) and missing != "leave"
+    return _covered(contest, window, is_pending, terms.fit_at_once(roster.counted))
+
+
+def _among_all(terms: _Terms, standing: Standing, wanted: Collection[str]) -> Contest:
+    """Judge the wanted builds with the best of the others, and any that could take the lead or blur it."""
+    names, sign = standing.panorama.variants, worth_in(terms.tree, standing.root.name)
+    scores = sign * standing.scores[standing.root.name]
+    ranking = np.argsort(-scores, kind="stable")[: standing.backdrop.ranked].tolist()
+    rows = {name: row for row, name in enumerate(names)}
+    shown = {rows[name] for name in wanted if name in rows}
+    shown |= {*[row for row in ranking if row not in shown][:BEST_OLDER], *rivals.unlike(standing)}
+
+    def hidden() -> list[int]:
+        return [row for row in ranking if row not in shown]
+
+    def judged(backdrop: Backdrop) -> Contest:
+        return terms.contest(terms.scored([names[row] for row in shown], backdrop))
+
+    def challenged(leader: int) -> bool:
+        joining = rivals.challengers(standing, leader, hidden(), sign)[:_MOST_JOINING]
+        shown.update(joining)
+        return bool(joining)
+
+    if ranking:
+        challenged(ranking[0])
+    contest, met = judged(standing.backdrop), set(ranking[:1])
+    while (
+        ranking and len(met) < _MOST_LEADERS and (leader := rows[contest.verdict.variants[0].name]) not in met
+    ):
+        met.add(leader)
+        contest = judged(standing.backdrop) if challenged(leader) else contest
+    if contest.verdict.winner is None or not hidden():
+        return contest
+    tested = _tested(terms, standing, contest, hidden(), sign)
+    doubtful = sorted(tested, key=lambda row: -max(tested[row]))[:_MOST_JOINING]
+    joining = {row for row in doubtful if max(tested[row]) * (len(ranking) - 1) > ALPHA}
+    backdrop = replace(standing.backdrop, others=tuple(tested[row][0] for row in tested.keys() - joining))
+    shown |= joining
+    return judged(backdrop) if joining else terms.contest(replace(contest.scored, backdrop=backdrop))
+
+
+def _tested(
+    terms: _Terms, standing: Standing, contest: Contest, hidden: Sequence[int], sign: int
+) -> dict[int, tuple[float, float]]:
+    """Test a winner against the hidden builds, as `hardest_p` does, until it is plain that it is none.
+
+    A build whose summary shows it to be behind by the strictest allowance for the number of rivals is not read.
+    """
+    names, others = standing.panorama.variants, standing.backdrop.ranked - 1
+    winner, scores = contest.verdict.variants[0].name, sign * standing.scores[standing.root.name]
+    bounds = dict.fromkeys(hidden, 1.0)
+    if meets_no_hurdle(contest.scored, contest.scored.place_of(winner)):
+        bounds = rivals.p_bounds(standing, names.index(winner), hidden, sign)
+    tested = {row: (p, 0.0) for row, p in bounds.items() if p * others < ALPHA}
+    doubtful = sorted(bounds.keys() - tested.keys(), key=lambda row: (-bounds[row], -scores[row], row))
+    for found in _in_full(terms, standing, winner, doubtful):
+        tested |= found
+        plain, early = np.array(list(tested.values())).reshape(-1, 2).T
+        if (holm(plain) > ALPHA).any() or (early * others > ALPHA).any():
+            break
+    return tested
+
+
+def _in_full(
+    terms: _Terms, standing: Standing, winner: str, doubtful: Sequence[int]
+) -> Iterator[Mapping[int, tuple[float, float]]]:
+    """Test the winner against these builds' runs, a few at a time and the first ones first.
+
+    The rest go in groups that stay the same from night to night, so that their results can be used again.
+    """
+    names, ids = standing.panorama.variants, terms.roster.ids
+    groups = grouped(doubtful[_TESTED_AT_ONCE:], lambda row: ids[names[row]] // _TESTED_AT_ONCE).values()
+    stamps, backdrop = variant_stamps(terms.db, terms.project_id), standing.backdrop
+    setting = repr((terms.tree, terms.node, terms.leaves, terms.running, backdrop.leaves, backdrop.running))
+
+    def test(group: Sequence[str]) -> dict[str, tuple[float, float]]:
+        return hardest_p(terms.scored(group, backdrop), winner)
+
+    for rows in filter(None, (doubtful[:_TESTED_AT_ONCE], *groups)):
+        group = [winner, *(names[row] for row in sorted(rows))]
+        key = "lead", hash(setting), tuple((name, ids[name], stamps.get(ids[name])) for name in group)
+        found = remembered(terms.db, key, partial(test, group))
+        yield {row: found[names[row]] for row in rows if names[row] in found}
+
+
+def _covered(contest: Contest, window: BuildWindow, pending: bool, can_show_all: bool) -> Contest:
+    """Add to a verdict's headline what it covers."""
+    verdict, weighs_all = contest.verdict, contest.scored.backdrop is not None
+    others = len(verdict.variants) - len(window.names)
+    if not weighs_all:
+        later = " The older ones are still being summed up." if pending else ""
+        more = f", and {count(others, 'other')}" if others else ""
+        sentence = f"This covers only {window.words}{more}.{later}"
+    else:
+        older = (
+            f" and the {count(others, 'older one')} that matter most"
+            if others > 1
+            else " and one more" * others
+        )
+        lead = "That holds among" if verdict.winner else "This weighs"
+        sentence = f"{lead} all {window.total:,} builds; shown are the newest {len(window.names):,}{older}."
+    coverage = Coverage(
+        builds=window.total,
+        shown=len(verdict.variants),
+        weighs_all=weighs_all,
+        pending=pending,
+        can_show_all=can_show_all,
+        older=window.before_for_older,
+        newer=window.before_for_newer,
+    )
+    headline = f"{verdict.headline} {sentence}"
+    verdict = replace(verdict, headline=headline, provisional=verdict.provisional or pending)
+    return Contest(verdict, contest.scored, coverage)
