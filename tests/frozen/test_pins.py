@@ -23,7 +23,7 @@ from agentgauge.access.roles import Caller
 from agentgauge.features.archives import backups
 from agentgauge.features.dashboards import boards
 from agentgauge.features.dashboards.views.files import as_json
-from agentgauge.features.dashboards.views.panels import contents_of, resolve_old_pins, shared_contents
+from agentgauge.features.dashboards.views.panels import guests_reading, reading_of, resolve_old_pins
 from agentgauge.server import VIEWS
 from agentgauge.store.migrate import open_database
 from agentgauge.store.paging import Window
@@ -76,8 +76,8 @@ def _move_over(file, engine):
 
 
 def shown_by_link(db, copy):
-    contents = shared_contents(db, Caller(None, "guest", link=held(copy)["secret"]), VIEWS)
-    return shown(json.loads(as_json(contents).body))
+    reading = guests_reading(db, Caller(None, "guest", link=held(copy)["secret"]), VIEWS)
+    return shown(json.loads(as_json(reading).body))
 
 
 @pytest.mark.parametrize("copy", COPIES)
@@ -100,7 +100,7 @@ def test_a_link_shows_what_was_pinned_once_a_backup_is_restored(copy, db, settin
 @pytest.mark.parametrize("copy", ["pins/0003-renamed"])
 def test_an_old_pin_finds_what_was_renamed_before_the_upgrade(upgraded):
     """The variant new became newer, and another took its name. Energy became Power, and its tree was deleted."""
-    panels = contents_of(upgraded, credentials.administrator(upgraded), VIEWS, 1).panels
+    panels = reading_of(upgraded, credentials.administrator(upgraded), VIEWS, 1).contents().panels
     assert [panel.problem for panel in panels] == [None] * len(panels)
     assert {
         "/projects/1/verdict?tree=1&node=Power&variant=old&variant=newer",
@@ -170,6 +170,7 @@ def test_an_old_pin_whose_data_had_gone_takes_no_later_metric(tmp_path):
         caller = credentials.administrator(database)
         add_variant(database, caller, 1, "Later", salary=5)
         problems = {
-            panel.problem for panel in contents_of(database, caller, VIEWS, 1, for_outsiders=True).panels
+            panel.problem
+            for panel in reading_of(database, caller, VIEWS, 1, for_outsiders=True).contents().panels
         }
     assert problems == {"What was pinned here has gone."}

@@ -20,9 +20,8 @@ from agentgauge.features.dashboards.views.files import (
     FileName,
     as_json,
     dashboard_file,
-    shared_file,
 )
-from agentgauge.features.dashboards.views.panels import DashboardPanels, contents_of, shared_contents
+from agentgauge.features.dashboards.views.panels import DashboardPanels, guests_reading, reading_of
 from agentgauge.features.dashboards.views.sources import ProjectViews
 from agentgauge.features.projects import projects
 from agentgauge.store.paging import Page
@@ -144,7 +143,7 @@ def list_dashboard_changes(
 @router.get("/dashboards/{dashboard_id}/contents", response_model=DashboardPanels)
 def get_dashboard_contents(dashboard_id: int, caller: SignedIn, db: Db, views: Views) -> Response:
     """Get what each pin shows now. A chart's `traces` and `layout` are in Plotly's schema."""
-    return as_json(contents_of(db, caller, views, dashboard_id))
+    return as_json(reading_of(db, caller, views, dashboard_id))
 
 
 @router.get("/dashboards/{dashboard_id}/files/{file}", response_class=Response, responses=FILE_RESPONSES)
@@ -152,7 +151,7 @@ def download_dashboard(
     dashboard_id: int, file: FileName, caller: SignedIn, db: Db, views: Views, pin: int | None = None
 ) -> Response:
     """Download the self-contained report, or the tables, of the whole dashboard or of one `pin`."""
-    return dashboard_file(db, caller, views, dashboard_id, file, pin)
+    return dashboard_file(reading_of(db, caller, views, dashboard_id, pin), file)
 
 
 @router.get("/dashboards/{dashboard_id}/pins")
@@ -272,7 +271,7 @@ def revoke_dashboard_link(dashboard_link_id: int, caller: SignedIn, db: Db) -> N
 @router.get("/links/{secret}/dashboard", response_model=DashboardPanels)
 def get_shared_dashboard(guest: Guest, db: Db, views: Views) -> Response:
     """Get what a read-only link shows. This needs no token."""
-    return as_json(shared_contents(db, guest, views))
+    return as_json(guests_reading(db, guest, views))
 
 
 @router.get("/links/{secret}/dashboard/files/{file}", response_class=Response, responses=FILE_RESPONSES)
@@ -280,4 +279,4 @@ def download_shared_dashboard(
     file: FileName, guest: Guest, db: Db, views: Views, pin: int | None = None
 ) -> Response:
     """Download a file of a read-only link's dashboard. This needs no token."""
-    return shared_file(db, guest, views, file, pin)
+    return dashboard_file(guests_reading(db, guest, views, pin), file)

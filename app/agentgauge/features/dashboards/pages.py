@@ -15,8 +15,8 @@ from agentgauge.features.dashboards.boards import Dashboard
 from agentgauge.features.dashboards.composing import compose
 from agentgauge.features.dashboards.pins import NewPin, Width
 from agentgauge.features.dashboards.views import sharing
-from agentgauge.features.dashboards.views.files import FileName, dashboard_file, shared_file
-from agentgauge.features.dashboards.views.panels import DashboardPanels, contents_of, preview, shared_contents
+from agentgauge.features.dashboards.views.files import FileName, board_html, dashboard_file
+from agentgauge.features.dashboards.views.panels import DashboardPanels, guests_reading, preview, reading_of
 from agentgauge.features.dashboards.views.sources import ProjectViews
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.projects.projects import Project
@@ -178,14 +178,16 @@ def revoke_link(visit: OnDashboard, dashboard_link_id: int) -> Response:
 
 @router.get("/links/{secret}/dashboard")
 def shared_page(request: Request, guest: Guest, db: Db, views: Views) -> Response:
-    return render(request, "dashboards/shared.html", contents=shared_contents(db, guest, views))
+    reading, files = guests_reading(db, guest, views), f"{request.url.path}/files"
+    panels = board_html(reading, files) if reading.pins else None
+    return render(request, "dashboards/shared.html", name=reading.board.name, panels=panels, files=files)
 
 
 @router.get("/links/{secret}/dashboard/files/{file}")
 def download_shared_dashboard(
     file: FileName, guest: Guest, db: Db, views: Views, pin: int | None = None
 ) -> Response:
-    return shared_file(db, guest, views, file, pin)
+    return dashboard_file(guests_reading(db, guest, views, pin), file)
 
 
 def _days(form: Form) -> int | None:
@@ -221,9 +223,10 @@ def create_dashboard(project: CurrentProject, form: Submitted, caller: SignedIn,
 @router.get(DASHBOARD)
 def dashboard_page(visit: OnDashboard, views: Views) -> Response:
     db, caller, board = visit.db, visit.caller, visit.board
+    reading = reading_of(db, caller, views, board.id)
     return visit.page(
         "dashboard",
-        contents=contents_of(db, caller, views, board.id),
+        panels=board_html(reading, f"{visit.home}/files") if reading.pins else None,
         thread=comments.thread(
             db, caller, project_id=board.project_id, topic=CommentTopic(board.id), window=LATEST
         ),
@@ -239,7 +242,7 @@ def changes_page(visit: OnDashboard, window: Paging) -> Response:
 
 @router.get(f"{DASHBOARD}/files/{{file}}")
 def download_dashboard(visit: OnDashboard, views: Views, file: FileName, pin: int | None = None) -> Response:
-    return dashboard_file(visit.db, visit.caller, views, visit.board.id, file, pin)
+    return dashboard_file(reading_of(visit.db, visit.caller, views, visit.board.id, pin), file)
 
 
 @router.post(f"{DASHBOARD}/delete")

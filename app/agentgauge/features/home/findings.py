@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from agentgauge.access.roles import Caller
+from agentgauge.access.sharing import shared_result
 from agentgauge.errors import BadInput
 from agentgauge.features.ratings import results
 from agentgauge.features.sweeps import lifecycle
@@ -24,6 +25,28 @@ class ProjectFinding:
     headline: str
     answer: VerdictAnswer | None = None
     section: Literal["verdict", "ratings", "sweeps"] = "verdict"
+
+    @property
+    def is_changing(self) -> bool:
+        return self.answer is not None and self.answer.running_runs > 0
+
+
+@dataclass(frozen=True, slots=True)
+class Headline:
+    """A project's finding in brief. One that `is_changing` is worth asking for again soon."""
+
+    text: str
+    is_changing: bool
+
+
+def headline(db: Database, caller: Caller, *, project_id: int) -> Headline | None:
+    """Return the sentence of a project's finding. It is kept apart, so that it outlasts the verdict behind it."""
+
+    def compute(reader: Caller) -> Headline | None:
+        finding = latest(db, reader, project_id=project_id)
+        return finding and Headline(finding.headline, finding.is_changing)
+
+    return shared_result(db, caller, project_id, "headline", compute)
 
 
 def latest(

@@ -15,7 +15,7 @@ from agentgauge.web.templating import render
 
 router = APIRouter()
 
-# Each project's finding is worked out afresh.
+# Each project that has changed needs a new verdict.
 _PROJECTS_A_PAGE = 12
 
 
@@ -27,7 +27,7 @@ def home(request: Request, window: Paging, caller: SignedIn, db: Db) -> Response
         "home/home.html",
         projects=page,
         findings={
-            item.id: findings.latest(db, caller, project_id=item.id) for item in page.items if item.ready
+            item.id: findings.headline(db, caller, project_id=item.id) for item in page.items if item.ready
         },
         deleted=projects.list_projects(db, caller, window=Window(), deleted=True).items,
     )

@@ -1,51 +1,50 @@
-"""A dashboard as a file: JSON, a report, or its tables."""
+"""A dashboard written out: as a page's panels, JSON, a report, or its tables."""
 
-from collections.abc import Iterator, Sequence
+import secrets
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Literal
 
+from markupsafe import Markup, escape
 from starlette.responses import Response
 
-from agentgauge.access.roles import Caller
-from agentgauge.features.dashboards import links
-from agentgauge.features.dashboards.views.panels import DashboardPanels, contents_of
+from agentgauge.features.dashboards.views.panels import DashboardPanels, Reading
 from agentgauge.formats.spreadsheet import Worksheet
-from agentgauge.store.database import Database
 from agentgauge.web.assets import self_contained
 from agentgauge.web.downloads import XLSX_TYPE, answers_with, csv_download, download, xlsx_download
-from agentgauge.web.templating import json_text
-from agentgauge.web.views import View
+from agentgauge.web.templating import environment, json_text
 
 FileName = Literal["report.html", "tables.xlsx", "tables.csv"]
 
 FILE_RESPONSES = answers_with("text/html", "text/csv", XLSX_TYPE)
 
+# Each link has its own address, which takes this one's place in the panels that all its readers share.
+_FILES = f"/{secrets.token_hex(16)}"
 
-def as_json(contents: DashboardPanels) -> Response:
-    return Response(json_text(contents), media_type="application/json")
+
+def as_json(reading: Reading) -> Response:
+    return Response(reading.written(json_text), media_type="application/json")
 
 
-def dashboard_file(
-    db: Database,
-    caller: Caller,
-    views: Sequence[View[Any]],
-    dashboard_id: int,
-    file: FileName,
-    only_pin: int | None,
-    *,
-    for_outsiders: bool = False,
-) -> Response:
+def board_html(reading: Reading, files: str) -> Markup:
+    """Write the panels for a page. `files` is the address of the dashboard's downloads."""
+    return Markup(str.replace(reading.written(_board_of_page), _FILES, escape(files)))
+
+
+def dashboard_file(reading: Reading, file: FileName) -> Response:
     """Write a dashboard as a download. A report is made to be passed on, so it is always for outsiders."""
-    for_outsiders = for_outsiders or file == "report.html"
-    contents = contents_of(db, caller, views, dashboard_id, only_pin, for_outsiders=for_outsiders)
     if file == "report.html":
+        name, board = reading.board.name, replace(reading, for_outsiders=True).written(_board)
         page = self_contained(
             "dashboards/report.html",
             ("dashboards",),
-            contents=contents,
+            name=name,
+            panels=Markup(board),
             made_at=datetime.now(UTC),
         )
-        return download(page, f"{contents.name}.html", "text/html")
+        return download(page, f"{name}.html", "text/html")
+    contents = reading.contents()
     if file == "tables.xlsx":
         return xlsx_download(list(_sheets(contents)), contents.name)
     match contents.panels:
@@ -55,14 +54,12 @@ def dashboard_file(
     return csv_download([contents.name], rows, contents.name)
 
 
-def shared_file(
-    db: Database, guest: Caller, views: Sequence[View[Any]], file: FileName, only_pin: int | None
-) -> Response:
-    """Write the dashboard of a read-only link as a download."""
-    admission = links.admit(db, guest)
-    return dashboard_file(
-        db, admission.reader, views, admission.dashboard_id, file, only_pin, for_outsiders=True
-    )
+def _board(contents: DashboardPanels, files: str | None = None) -> str:
+    return environment().get_template("dashboards/board.html").render(contents=contents, files=files)
+
+
+def _board_of_page(contents: DashboardPanels) -> str:
+    return _board(contents, _FILES)
 
 
 def _sheets(contents: DashboardPanels) -> Iterator[Worksheet]:

@@ -1,24 +1,27 @@
 """What a dashboard shows: a panel for each pin, drawn from its view or from what was frozen."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from agentgauge.access import credentials
 from agentgauge.access.roles import Caller
+from agentgauge.access.sharing import shared_result
 from agentgauge.charts.base import Chart
 from agentgauge.charts.frozen import Picture, detached
 from agentgauge.errors import Forbidden, NotFound, Refusal, Unavailable
 from agentgauge.features.dashboards import boards, links, pins
+from agentgauge.features.dashboards.boards import Dashboard
 from agentgauge.features.dashboards.pins import Kind, StoredPin, Width
 from agentgauge.features.dashboards.subjects import PinSubject
 from agentgauge.features.dashboards.views.sources import PinSource, ProjectViews
 from agentgauge.features.ratings.blindness import WITHHELD
 from agentgauge.features.verdicts.verdicts import VerdictAnswer
 from agentgauge.store.database import Database
+from agentgauge.store.memo import do_not_keep, stop_if_abandoned
 from agentgauge.web.views import View
 
 _log = logging.getLogger(__name__)
@@ -26,6 +29,8 @@ _log = logging.getLogger(__name__)
 _MAIN_REASONS = 5
 _GONE = "What was pinned here has gone."
 _FAILED = "This cannot be shown now."
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +81,45 @@ class DashboardPanels:
     panels: list[Panel]
 
 
-def contents_of(
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A dashboard's pins, as one reader has been let in to see them.
+
+    Outsiders get nothing that leads into the project, or tells of what else it holds.
+    """
+
+    db: Database
+    caller: Caller
+    views: Sequence[View[Any]]
+    board: Dashboard
+    pins: Sequence[StoredPin]
+    for_outsiders: bool
+
+    def contents(self) -> DashboardPanels:
+        return self.written(_as_it_is)
+
+    def written(self, write: Callable[[DashboardPanels], T]) -> T:
+        """Draw the dashboard and write it out, once for all readers who see the same and pass the same function."""
+        key = (write, self.board.name, repr(self.pins), self.for_outsiders, *self.views)
+        return shared_result(
+            self.db,
+            self.caller,
+            self.board.project_id,
+            key,
+            lambda reader: write(self._drawn(reader)),
+            # Each view takes its own turn, so that others can go between the pins.
+            heavy=False,
+        )
+
+    def _drawn(self, reader: Caller) -> DashboardPanels:
+        project, panels = ProjectViews(self.db, reader, self.board.project_id, self.views), []
+        for pin in self.pins:
+            stop_if_abandoned()
+            panels.append(_panel(self.db, reader, project, pin, self.for_outsiders))
+        return DashboardPanels(self.board.name, panels)
+
+
+def reading_of(
     db: Database,
     caller: Caller,
     views: Sequence[View[Any]],
@@ -84,21 +127,25 @@ def contents_of(
     only_pin: int | None = None,
     *,
     for_outsiders: bool = False,
-) -> DashboardPanels:
-    """Draw a dashboard. Outsiders get nothing that leads into the project, or tells of what else it holds."""
+) -> Reading:
     board = boards.get(db, caller, dashboard_id=dashboard_id)
     standing = pins.list_pins(db, caller, dashboard_id=dashboard_id).items
     chosen = [pin for pin in standing if only_pin in (None, pin.id)]
     if only_pin is not None and not chosen:
         raise NotFound(f"This dashboard has no pin {only_pin}.")
-    project = ProjectViews(db, caller, board.project_id, views)
-    return DashboardPanels(board.name, [_panel(db, caller, project, pin, for_outsiders) for pin in chosen])
+    return Reading(db, caller, views, board, chosen, for_outsiders)
 
 
-def shared_contents(db: Database, guest: Caller, views: Sequence[View[Any]]) -> DashboardPanels:
-    """Draw what the holder of a link may see."""
+def guests_reading(
+    db: Database, guest: Caller, views: Sequence[View[Any]], only_pin: int | None = None
+) -> Reading:
+    """Let the holder of a link in."""
     admission = links.admit(db, guest)
-    return contents_of(db, admission.reader, views, admission.dashboard_id, for_outsiders=True)
+    return reading_of(db, admission.reader, views, admission.dashboard_id, only_pin, for_outsiders=True)
+
+
+def _as_it_is(contents: DashboardPanels) -> DashboardPanels:
+    return contents
 
 
 def preview(sources: Sequence[PinSource], *, for_outsiders: bool = False) -> list[Panel]:
@@ -147,11 +194,14 @@ def _panel(db: Database, caller: Caller, project: ProjectViews, pin: StoredPin, 
                 pins.retitle(db, pin_id=pin.id, title=source.title)
         return _filled(panel, source, for_outsiders)
     except Refusal as refusal:
+        if isinstance(refusal, Unavailable):
+            do_not_keep()
         # To a blind rater, ratings that are still hidden would seem to have gone.
         if isinstance(refusal, Forbidden) or pins.is_withheld(db, caller, pin_id=pin.id):
             return replace(panel, problem=WITHHELD)
         problem, cause = _GONE if isinstance(refusal, NotFound) else _FAILED, refusal.message
     except Exception:
+        do_not_keep()
         _log.exception("The view of pin %d failed", pin.id)
         problem, cause = _FAILED, "The server's log has the details."
     return replace(panel, problem=problem if for_outsiders else f"{problem} {cause}")
