@@ -48,6 +48,7 @@ def test_a_view_is_worked_out_once_and_its_failure_spoils_only_its_pins(api, pro
     assert [(who.only_project, who.read_only) for who in askers] == [(project, True)]
 
     monkeypatch.setattr(verdicts, "ask", lambda *_, **__: 1 / 0)
+    api.post(f"/projects/{project}/variants", json={"name": "Snail"}).raise_for_status()
     assert [bool(panel["problem"]) for panel in panels(api, board)] == [True, True, False]
 
 

@@ -1,18 +1,16 @@
 """A project's Overview, and its settings."""
 
-from collections.abc import Iterable
-
 from fastapi import APIRouter, Request, Response
 
+from agentgauge.access.sharing import shared_result
 from agentgauge.features.archives.api import export_project
 from agentgauge.features.home.views import OverviewParameters, show_overview
 from agentgauge.features.mlflow.matching import survey
 from agentgauge.features.projects import projects
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.runs import variants
-from agentgauge.features.runs.variants import Variant
 from agentgauge.features.samples import contents
-from agentgauge.store.paging import Window, slice_of
+from agentgauge.store.paging import Window
 from agentgauge.web.dependencies import Db, Paging, SignedIn
 from agentgauge.web.forms import Submitted, redirect
 from agentgauge.web.templating import render
@@ -26,10 +24,14 @@ _VARIANTS_A_PAGE = 10
 def overview(request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db) -> Response:
     asked = OverviewParameters.of_request(request)
     result = show_overview(db, caller, project.id, asked)
-    every = variants.list_variants(
-        db, caller, project_id=project.id, window=Window(len(result.colours)), newest_first=True
+    page = variants.list_variants(
+        db,
+        caller,
+        project_id=project.id,
+        window=Window(_VARIANTS_A_PAGE, window.offset),
+        newest_first=True,
+        first=list(result.scores),
     )
-    page = slice_of(_ranked_first(every.items, result.scores), Window(_VARIANTS_A_PAGE, window.offset))
     return render(
         request,
         "projects/overview.html",
@@ -41,13 +43,16 @@ def overview(request: Request, project: CurrentProject, window: Paging, caller: 
             db, caller, project_id=project.id, variant_ids=[item.id for item in page.items]
         ),
         uses=contents.parts_in_use(db, caller, project_id=project.id),
-        unmatched=survey.notice(db, caller, project_id=project.id),
+        unmatched=shared_result(
+            db,
+            caller,
+            project.id,
+            "unmatched",
+            lambda who: survey.notice(db, who, project_id=project.id),
+            by_role=True,
+            heavy=False,
+        ),
     )
-
-
-def _ranked_first(listed: list[Variant], ranked: Iterable[str]) -> list[Variant]:
-    places = {name: place for place, name in enumerate(ranked)}
-    return sorted(listed, key=lambda variant: places.get(variant.name, len(places)))
 
 
 @router.get("/settings")
