@@ -18,7 +18,8 @@ _DOUBTING_UNITS = 2
 class Errors:
     """The standard errors of some contrasts, with their degrees of freedom and the units that each rests on.
 
-    `steps` are how far half a point more would move each. An error is NaN where one seed or rater is all there is.
+    `steps` are how far half a point more would move each. `links` are about how many pairings in a row each passes
+    through. An error is NaN where one seed or rater is all there is.
     """
 
     errors: Floats
@@ -26,17 +27,23 @@ class Errors:
     units: Ints
     kinds: tuple[UnitKind, ...]
     steps: Floats
+    links: Floats
 
     @property
     def reaches(self) -> Floats:
-        """Half of each 95% interval. For one pair of players, this is Wilson's interval in log odds."""
-        return np.asarray(2 * np.arcsinh(t_95(self.freedoms) * self.errors / 2))
+        """Half of each 95% interval. For one pair of players, this is Wilson's interval in log odds.
+
+        Over many links it tends to Wald's.
+        """
+        return np.asarray(2 * self.links * np.arcsinh(t_95(self.freedoms) * self.errors / (2 * self.links)))
 
     @np.errstate(all="ignore")
     def statistics(self, gaps: Floats) -> Floats:
         """Return how many standard errors each gap is above zero. For one pair, this is the sign test's z."""
-        half = np.clip(gaps, 0, 100) / 2
-        return np.nan_to_num(np.maximum(2 * np.sinh(half) - self.steps / np.cosh(half), 0) / self.errors)
+        half = np.clip(gaps / self.links, 0, 100) / 2
+        return np.nan_to_num(
+            np.maximum(2 * self.links * np.sinh(half) - self.steps / np.cosh(half), 0) / self.errors
+        )
 
     def p_values(self, gaps: Floats) -> Floats:
         return 2 * t_below(-self.statistics(gaps), self.freedoms)
@@ -122,14 +129,16 @@ class StrengthNoise:
             found.append((np.sqrt(variances), freedoms, units))
         errors, freedoms, counts = np.array(found).transpose(1, 0, 2)
         widest, fewest = np.argmax(errors * t_95(freedoms), axis=0), np.argmin(counts, axis=0)
-        each = np.arange(len(ends))
+        each, binomial = np.arange(len(ends)), _variances(contrasts, self._binomial)
+        direct = contrasts**2 @ (1 / np.maximum(self.fit.design.power(2).T @ self._information, 1e-300)) / 2
         return Errors(
             errors=np.where(np.isinf(errors), np.nan, errors)[widest, each],
             freedoms=freedoms[widest, each],
             units=counts[fewest, each].astype(np.int64),
             kinds=tuple(self._estimates[place].kind for place in fewest),
             # The half point that a perfect score gave up has made this allowance already.
-            steps=np.where(is_bound, 0.0, _variances(contrasts, self._binomial) / 2),
+            steps=np.where(is_bound, 0.0, binomial / 2),
+            links=np.maximum(binomial / np.maximum(direct, 1e-300), 1),
         )
 
     def between(self, firsts: Ints, seconds: Ints) -> Errors:

@@ -91,7 +91,7 @@ def _units_needed(race: _Race, rival: int) -> tuple[int, int | None] | None:
     if np.isnan(errors.errors[rival]):
         return None
     seen, have = (
-        2 * math.sinh(min(race.gaps[rival], 100) / 2) / errors.errors[rival],
+        replace(errors, steps=0 * errors.steps).statistics(race.gaps)[rival],
         int(errors.units[rival]),
     )
 
