@@ -73,7 +73,10 @@ def test_an_old_best_build_wins_and_the_headline_says_what_is_shown(agreed):
 
 
 def test_an_old_noisy_rival_keeps_the_newest_build_from_winning(agreed):
-    builds = nights(10) | {"night 1": Build(0.45, hardness=dict(enumerate((-0.35, 0.35) * 3))), "night 10": Build(0.62)}
+    builds = nights(10) | {
+        "night 1": Build(0.45, hardness=dict(enumerate((-0.35, 0.35) * 3))),
+        "night 10": Build(0.62),
+    }
     verdict = agreed(builds)
     assert verdict.variants[-1].name == "night 1"
     assert [difference.second for difference in verdict.differences if not difference.clear][-1] == "night 1"

@@ -160,13 +160,13 @@ def _likeliest(
         slope = design.T @ (points - games * chances) - prior * parameters
         information = weighted_square(design, games * spread_of(chances)) + np.diag(prior + 1e-11) + unseen
         step = seen @ np.linalg.solve(information, slope)
-        if slope @ step < _SETTLED:
-            break
         # Newton's step can overshoot far from the top. Near it, the loss is too flat to judge by.
         before = loss(parameters) if slope @ step > 1e-3 else math.inf
         while before < math.inf and loss(parameters + step) > before:
             step /= 2
         parameters = parameters + step
+        if slope @ step < _SETTLED:
+            break
     return parameters, seen @ np.linalg.inv(information) @ seen
 
 

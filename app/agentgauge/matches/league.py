@@ -72,12 +72,12 @@ class League:
         duels, (by_player, by_pairing) = self.fit.duels, self._indexes
         pairings = by_player[[player]].indices
         chosen = by_pairing[pairings].indices
-        met = self._presence[duels.pairing[chosen]]
+        met = self.presence[duels.pairing[chosen]]
         signs = met[:, [player]].toarray().ravel()
         return chosen, signs, (met.multiply(signs[:, None]) < 0).astype(np.float64).tocsr()
 
     @cached_property
-    def _presence(self) -> Sparse:
+    def presence(self) -> Sparse:
         """Has 1 for the first side's players and -1 for the second's, as (pairings, players)."""
         duels = self.fit.duels
         return (duels.firsts > 0).astype(np.float64) - (duels.seconds > 0).astype(np.float64)
@@ -85,11 +85,11 @@ class League:
     @cached_property
     def _indexes(self) -> tuple[Sparse, Sparse]:
         """The pairings of each player, and the duels of each pairing."""
-        pairing, shape = self.fit.duels.pairing, (self._presence.shape[0], len(self.fit.duels.pairing))
+        pairing, shape = self.fit.duels.pairing, (self.presence.shape[0], len(self.fit.duels.pairing))
         duels = scipy.sparse.csr_array(
             (np.ones(len(pairing), np.bool_), (pairing, np.arange(len(pairing)))), shape
         )
-        return self._presence.T.tocsr(), duels
+        return self.presence.T.tocsr(), duels
 
 
 def in_elo(middle: float, reach: float) -> Interval | None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
-import scipy
 
 from agentgauge.errors import BadInput
 from agentgauge.matches.fit import ELO
@@ -17,7 +16,7 @@ from agentgauge.wording import listing, nearest, quoted
 
 def standings(league: League, anchor: str | None = None) -> tuple[PlayerRating, ...]:
     """Rate every player, with the anchor at 0 Elo. In a pool without it, the mean is at 0."""
-    names, tallies = league.names, tallies_of(league.matches).tolist()
+    names, tallies = league.names, tallies_of(league).tolist()
     anchored = None if anchor is None else _place_of(league, anchor)
     rated = (
         rating
@@ -31,28 +30,32 @@ def standings(league: League, anchor: str | None = None) -> tuple[PlayerRating, 
     return (*rated, *unrated)
 
 
-def tallies_of(matches: Matches) -> Ints:
+def tallies_of(league: League) -> Ints:
     """Count each player's wins, draws, losses and unfinished games, as (players, 4).
 
-    A game in which a player is on every side is neither its win nor its loss, so it is not counted.
+    A player who is on both sides of a game neither wins nor loses it.
     """
+    matches, duels = league.matches, league.fit.duels
+    is_plain = np.zeros(len(matches), np.bool_)
+    is_plain[duels.match] = duels.weights == 1
+    fates = (2 - 2 * duels.points).astype(np.int64)
+    counts = np.bincount(4 * duels.pairing + fates, duels.weights == 1, 4 * len(duels.sided)).reshape(-1, 4)
+    tallies = (league.presence > 0).T @ counts + (league.presence < 0).T @ counts[:, [2, 1, 0, 3]]
+    if (others := ~is_plain & (matches.sides > 1)).any():
+        np.add.at(tallies, _other_fates(matches, others), 1)
+    return np.asarray(tallies, np.int64)
+
+
+def _other_fates(matches: Matches, chosen: Bools) -> tuple[Ints, Ints]:
+    """List the players of free-for-alls and unfinished games, each with the best that it did in one."""
     match, results, players = matches.match_of_side, matches.results, len(matches.players.names)
-    if not len(matches):
-        return np.zeros((0, 4), np.int64)
     is_top = results == np.fmax.reduceat(results, np.cumsum(matches.sides) - matches.sides)[match]
     is_unfinished = np.isnan(results) | (np.bincount(match, ~np.isnan(results)) < 2)[match]
-    fate = np.where(is_unfinished, 3, np.where(is_top, np.bincount(match, is_top)[match] > 1, 2))
+    fates = np.where(is_unfinished, 3, np.where(is_top, np.bincount(match, is_top)[match] > 1, 2))
     side = matches.side_of_member
-    # Each fate has digits of its own, so one sum over a player's places in a match says which it met there.
-    met = scipy.sparse.csr_array(
-        (1 << (15 * fate[side]), (match[side], matches.players.codes)), shape=(len(matches), players)
-    )
-    fates = np.log2(met.data).astype(np.int64) // 15
-    places = met.data >> (15 * fates)
-    is_own_rival = met.data != places << (15 * fates)
-    is_own_rival |= places == np.repeat(np.bincount(match, matches.sizes), np.diff(met.indptr))
-    counted = (met.indices * 4 + fates)[~is_own_rival]
-    return np.bincount(counted, minlength=4 * players).reshape(players, 4)
+    keys = np.unique(((match[side] * players + matches.players.codes) * 4 + fates[side])[chosen[match[side]]])
+    keys = keys[np.diff(keys // 4, prepend=-1) > 0]
+    return keys // 4 % players, keys % 4
 
 
 def _counts(tally: list[int]) -> tuple[int, int, int, int, int]:
