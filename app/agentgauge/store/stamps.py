@@ -10,11 +10,18 @@ from sqlalchemy.orm import Session
 
 from agentgauge.store.database import Database, batches
 from agentgauge.store.tables.base import Instant, now
+from agentgauge.store.tables.matches import MatchFeedRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.tables.stamps import EVERY_VARIANT, StampRow
 
 _PROJECT = bindparam("project", type_=Integer)
-_TOKENS = select(cast(func.sum(StampRow.token), BigInteger)).where(StampRow.project_id == _PROJECT)
+# A feed of matches lapses with no write, so those that have not yet are counted into every stamp.
+_FEEDS = select(func.count()).where(
+    MatchFeedRow.project_id == _PROJECT, MatchFeedRow.until > bindparam("now", type_=Instant, callable_=now)
+)
+_SUM = cast(func.sum(StampRow.token), BigInteger) + _FEEDS.scalar_subquery()
+_TOKENS = select(_SUM).where(StampRow.project_id == _PROJECT)
+_SHARED_TOKENS = _TOKENS.where(StampRow.subject == EVERY_VARIANT)
 _TOKENS_BY_SUBJECT = _TOKENS.add_columns(StampRow.subject).group_by(StampRow.subject)
 _VARIANTS = select(VariantRow.id).where(VariantRow.project_id == _PROJECT)
 
@@ -43,6 +50,12 @@ def project_stamp(db: Database, project_id: int) -> Hashable:
     with db.read() as session:
         tokens = session.connection().scalar(_TOKENS, {"project": project_id})
         return project_id, tokens, hash(tuple(_quiet_runs(db, session, project_id).items()))
+
+
+def shared_stamp(db: Database, project_id: int) -> Hashable:
+    """Return the stamp of what bears on every variant's evidence, as the project's matches do."""
+    with db.read() as session:
+        return session.connection().scalar(_SHARED_TOKENS, {"project": project_id})
 
 
 def variant_stamps(

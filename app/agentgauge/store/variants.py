@@ -7,10 +7,17 @@ from sqlalchemy.orm import Session
 
 from agentgauge.store.database import batches
 from agentgauge.store.tables import metadata
+from agentgauge.store.tables.matches import MatchChunkRow, MatchPlayerRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
 
 # For a query of runs: whether verdicts leave one out, by its own mark or by its variant's.
 IS_LEFT_OUT = RunRow.left_out | exists().where(VariantRow.id == RunRow.variant_id, VariantRow.left_out)
+# For a query of variants: whether one is a player of a match in view.
+HAS_PLAYED = exists().where(
+    MatchPlayerRow.variant_id == VariantRow.id,
+    MatchPlayerRow.chunk_id == MatchChunkRow.id,
+    ~MatchChunkRow.hidden,
+)
 
 # These say only where runs came from, which is no reason to show a variant.
 _RECORDS = ("run_homes", "run_versions", "former_names", "mlflow_runs")
@@ -34,9 +41,13 @@ def hide_runs(session: Session, run_ids: Iterable[int]) -> None:
 
 
 def hide_empty(session: Session, variant_ids: Iterable[int]) -> None:
-    """Hide the variants that have no run in view and nothing else, such as a rating or a sweep's cell."""
+    """Hide the variants that have no run or match in view and nothing else, such as a rating or a sweep's cell."""
     in_view = exists().where(RunRow.variant_id == VariantRow.id, ~RunRow.hidden)
-    unused = _unused_by(table for table in metadata().sorted_tables if table.name not in ("runs", *_RECORDS))
+    apart = ("runs", "match_players", *_RECORDS)
+    unused = [
+        ~HAS_PLAYED,
+        *_unused_by(table for table in metadata().sorted_tables if table.name not in apart),
+    ]
     for ids in batches(variant_ids):
         session.connection().execute(
             update(VariantRow).where(VariantRow.id.in_(ids), ~in_view, *unused).values(hidden=True)

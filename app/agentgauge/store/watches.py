@@ -47,6 +47,7 @@ _EVERY_VARIANT = (_project(EVERY_VARIANT),)
 _VARIANT = (_project("{row}.variant_id"),)
 _RUN = (_run("run_id"),)
 _RUNS_BELOW = _variants("nestings n JOIN runs r ON r.id = n.run_id", "n.ancestor_id = {row}.id")
+_HAS_PLAYED = "EXISTS (SELECT 1 FROM match_players WHERE variant_id = {row}.id)"
 
 WATCHES = (
     Watch("projects", (_project(NO_VARIANT, "{row}.id"),)),
@@ -76,6 +77,12 @@ WATCHES = (
     Watch("ratings", _VARIANT),
     Watch("invitations", _PROJECT),
     Watch("invited_variants", (_owner("invitations", "invitation_id"),)),
+    # A match, or a change to one of its players, changes everybody's rating.
+    Watch("match_chunks", _EVERY_VARIANT, only=("hidden", "size", "last")),
+    Watch("match_players", (_owner("variants", "variant_id", EVERY_VARIANT),)),
+    Watch("variants", (f"{_EVERY_VARIANT[0]} AND {_HAS_PLAYED}",), only=("name", "left_out")),
+    Watch("left_out_matches", _EVERY_VARIANT),
+    Watch("match_feeds", _EVERY_VARIANT, ignored=("until",)),
     Watch("sweeps", (*_PROJECT, _variants("attached_cells r", "r.sweep_id = {row}.id"))),
     Watch("sweep_chunks", (_owner("sweeps", "sweep_id"),)),
     Watch("attached_cells", _VARIANT),
@@ -105,6 +112,8 @@ UNWATCHED = frozenset(
         "import_versions",
         "join_links",
         "library_trees",
+        "match_counters",
+        "match_receipts",
         "pins",
         "receipts",
         "run_homes",

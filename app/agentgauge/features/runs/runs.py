@@ -93,7 +93,7 @@ def start(
             task=task or None,
             duration=duration,
             collector=collector,
-            video_url=_web_address(video_url),
+            video_url=web_address(video_url),
         )
         session.add(row)
         session.flush()
@@ -153,7 +153,7 @@ def change(
         if name is not None:
             row.name = checked_name(name, "A run's name")
         if video_url is not None:
-            row.video_url = _web_address(video_url)
+            row.video_url = web_address(video_url)
         if left_out is not None:
             row.left_out = left_out
         if duration is not None:
@@ -187,7 +187,7 @@ def _default_name(session: Session, variant_id: int, seed: str | None) -> str:
     return f"run {session.scalars(select(func.count()).where(RunRow.variant_id == variant_id)).one() + 1}"
 
 
-def _web_address(text: str | None) -> str | None:
+def web_address(text: str | None) -> str | None:
     """Check a video's address. Pages link to it, so it must not be a script."""
     if not text:
         return None

@@ -1,0 +1,1 @@
+"""Matches: keeping them, and the ratings of their players."""

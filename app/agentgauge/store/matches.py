@@ -1,0 +1,145 @@
+"""Writes and reads the chunks of matches. The callers have checked access.
+
+The tables that pass through here have variants' ids as their players, and rising numbers.
+"""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from sqlalchemy import ColumnElement, Row, delete, func, insert, select, update
+from sqlalchemy.orm import Session
+
+from agentgauge.store import variants as stored_variants
+from agentgauge.store.database import connection_of
+from agentgauge.store.match_packing import flat, numbers_of, pack, unpack, with_players
+from agentgauge.store.tables.matches import MatchChunkRow, MatchCounterRow, MatchPlayerRow
+
+MATCHES_IN_CHUNK = 20_000
+# A chunk that takes small batches is written anew for each, so it ends sooner.
+_MATCHES_IN_GROWING_CHUNK = 2_000
+
+_HEADS = select(MatchChunkRow.id, MatchChunkRow.size, MatchChunkRow.first, MatchChunkRow.last)
+
+
+def take_numbers(session: Session, project_id: int, many: int) -> int:
+    """Set aside so many numbers for new matches, and return the first."""
+    connection, counter = connection_of(session), MatchCounterRow
+    raised = update(counter).filter_by(project_id=project_id).values(last=counter.last + many)
+    last = connection.scalar(raised.returning(counter.last))
+    if last is None:
+        connection.execute(insert(counter).values(project_id=project_id, last=(last := many)))
+    return last - many + 1
+
+
+def append(session: Session, project_id: int, league: str, table: pa.Table) -> None:
+    """Add matches that come from no import, to the league's last such chunk while that has room."""
+    own = (*in_view(project_id, league), MatchChunkRow.import_id.is_(None))
+    last = session.execute(_HEADS.where(*own).order_by(MatchChunkRow.id.desc()).limit(1)).first()
+    if last is not None and last.size + len(table) <= _MATCHES_IN_GROWING_CHUNK:
+        _rewrite(session, last.id, pa.concat_tables([read(session, last.id), table]))
+        return
+    for start in range(0, len(table), MATCHES_IN_CHUNK):
+        add_chunk(session, project_id, league, table.slice(start, MATCHES_IN_CHUNK))
+
+
+def add_chunk(
+    session: Session,
+    project_id: int,
+    league: str,
+    table: pa.Table,
+    *,
+    import_id: int | None = None,
+    file: str | None = None,
+) -> None:
+    """Store a chunk. An import's is hidden until the import is done."""
+    players, contents = _packed(table, [])
+    owner = {"project_id": project_id, "league": league, "import_id": import_id, "file": file}
+    adding = insert(MatchChunkRow).values(**owner, **contents, hidden=import_id is not None)
+    _add_players(session, connection_of(session).scalars(adding.returning(MatchChunkRow.id)).one(), players)
+
+
+def in_view(project_id: int, league: str | None = None) -> tuple[ColumnElement[bool], ...]:
+    """Return the conditions for the chunks in view of a project, or of one of its leagues."""
+    own = (MatchChunkRow.project_id == project_id, ~MatchChunkRow.hidden)
+    return own if league is None else (*own, MatchChunkRow.league == league)
+
+
+def league_keys(session: Session, project_id: int) -> list[str]:
+    """List the leagues that have a match in view, in the order in which they began."""
+    query = select(MatchChunkRow.league).where(*in_view(project_id)).group_by(MatchChunkRow.league)
+    return list(session.scalars(query.order_by(func.min(MatchChunkRow.first))))
+
+
+def tables(session: Session, *where: ColumnElement[bool]) -> Iterator[pa.Table]:
+    """Yield each match of the chosen chunks once, a chunk at a time, from the latest chunk back."""
+    heads = _heads(session, *where)
+    seen = np.zeros(max((head.last for head in heads), default=0) + 1, np.bool_)
+    for head in heads:
+        if not seen[head.first : head.last + 1].all():
+            table = read(session, head.id)
+            is_new = ~seen[numbers := numbers_of(table)]
+            seen[numbers] = True
+            yield table if is_new.all() else table.filter(is_new)
+
+
+def holding(project_id: int, numbers: Collection[int]) -> tuple[ColumnElement[bool], ...]:
+    """Return the conditions for the chunks in view that may hold any of these matches."""
+    return *in_view(project_id), MatchChunkRow.first <= max(numbers), MatchChunkRow.last >= min(numbers)
+
+
+def read(session: Session, chunk_id: int) -> pa.Table:
+    table = unpack(session.scalars(select(MatchChunkRow.data).filter_by(id=chunk_id)).one())
+    return with_players(table, np.array(_players(session, chunk_id))[flat(table, "players")])
+
+
+def erase(session: Session, project_id: int, numbers: Collection[int]) -> None:
+    """Take matches out for good. Variants that then have nothing leave the view."""
+    for head in _heads(session, *holding(project_id, numbers)) if numbers else ():
+        table, players = read(session, head.id), _players(session, head.id)
+        kept = table.filter(~np.isin(numbers_of(table), list(numbers)))
+        if len(kept) == len(table):
+            continue
+        session.execute(delete(MatchPlayerRow).filter_by(chunk_id=head.id))
+        if len(kept):
+            _rewrite(session, head.id, kept)
+        else:
+            session.execute(delete(MatchChunkRow).filter_by(id=head.id))
+        stored_variants.hide_empty(session, players)
+
+
+def _heads(session: Session, *where: ColumnElement[bool]) -> list[Row[*tuple[Any, ...]]]:
+    return list(session.execute(_HEADS.where(*where).order_by(MatchChunkRow.id.desc())))
+
+
+def _players(session: Session, chunk_id: int) -> list[int]:
+    query = select(MatchPlayerRow.variant_id).filter_by(chunk_id=chunk_id).order_by(MatchPlayerRow.slot)
+    return list(session.connection().scalars(query))
+
+
+def _rewrite(session: Session, chunk_id: int, table: pa.Table) -> None:
+    known = _players(session, chunk_id)
+    players, contents = _packed(table, known)
+    connection_of(session).execute(update(MatchChunkRow).filter_by(id=chunk_id).values(contents))
+    _add_players(session, chunk_id, players[len(known) :], len(known))
+
+
+def _packed(table: pa.Table, known: list[int]) -> tuple[list[int], dict[str, Any]]:
+    """Return the variant of each slot, starting with the `known`, and the columns of the table's chunk."""
+    ids, places = np.unique(flat(table, "players"), return_inverse=True)
+    players = [*known, *np.setdiff1d(ids, known).tolist()]
+    slot_of = {id_: slot for slot, id_ in enumerate(players)}
+    data = pack(with_players(table, np.array([slot_of[id_] for id_ in ids.tolist()])[places]))
+    numbers = numbers_of(table)
+    return players, {
+        "size": len(table),
+        "first": int(numbers.min()),
+        "last": int(numbers.max()),
+        "data": data,
+    }
+
+
+def _add_players(session: Session, chunk_id: int, players: list[int], start: int = 0) -> None:
+    if rows := [{"chunk_id": chunk_id, "slot": n, "variant_id": id_} for n, id_ in enumerate(players, start)]:
+        session.connection().execute(insert(MatchPlayerRow), rows)
