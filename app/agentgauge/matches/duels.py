@@ -104,7 +104,7 @@ def _check_size(matches: Matches) -> None:
 def _opposed_sides(matches: Matches) -> tuple[Ints, Ints, Ints]:
     """Pair each side that has a result with each later one of its match. Return both sides, and the match."""
     starts, parts = np.cumsum(matches.sides) - matches.sides, [np.empty((3, 0), np.int64)]
-    for size in np.flatnonzero(np.bincount(matches.sides)):
+    for size in np.flatnonzero(np.bincount(matches.sides)).tolist():
         chosen, (first, second) = np.flatnonzero(matches.sides == size), np.triu_indices(size, 1)
         start = starts[chosen, None]
         parts.append(np.stack([(start + first).ravel(), (start + second).ravel(), chosen.repeat(len(first))]))

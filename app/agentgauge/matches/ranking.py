@@ -96,7 +96,7 @@ def _few(names: list[str]) -> str:
 
 def _design(league: League) -> str:
     matches, duels = league.matches, league.fit.duels
-    games = np.count_nonzero(np.bincount(duels.match))
+    games = int(np.count_nonzero(np.bincount(duels.match)))
     sentences = [f"{count(games, 'finished game')} among {count(int(league.is_rated.sum()), 'player')}."]
     for grouping in duels.groupings:
         if grouping.kind == "rater":
@@ -120,7 +120,7 @@ def _design(league: League) -> str:
 def _diagnostics(league: League, players: Sequence[PlayerRating]) -> Iterator[Diagnostic]:
     matches, fit = league.matches, league.fit
     is_contest = matches.sides > 1
-    if unfinished := np.count_nonzero(is_contest) - np.count_nonzero(np.bincount(fit.duels.match)):
+    if unfinished := int(is_contest.sum() - np.count_nonzero(np.bincount(fit.duels.match))):
         verb = "is" if unfinished == 1 else "are"
         yield Diagnostic("unfinished_games", f"{count(unfinished, 'unfinished game')} {verb} left out.")
     if alone := np.count_nonzero(~is_contest):
