@@ -3,27 +3,37 @@
 import struct
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from operator import attrgetter
 from tempfile import SpooledTemporaryFile
-from typing import IO
+from typing import IO, cast
 
 import msgspec
 import numpy as np
 
 from agentgauge.errors import BadInput
 from agentgauge.identity.merging import Description, with_part
-from agentgauge.identity.tallies import Tallies
+from agentgauge.identity.metric_maps import MetricMaps
 from agentgauge.identity.tracks import Track, journal_track, track_of
 from agentgauge.identity.versions import RunFile, RunVersion, depths
 from agentgauge.records.grouping import grouped
 from agentgauge.records.limits import MEGABYTE
-from agentgauge.records.runs import Run
+from agentgauge.records.runs import Identity, Run
 from agentgauge.records.samples import JOURNAL
 
 # The head of a part on the shelf: where the part before starts, and each track's metric, bytes and two flags.
 _CONTENTS = msgspec.msgpack.Decoder(tuple[int | None, list[tuple[str, int, bool, bool]]])
 _LENGTH = struct.Struct("Q")
+
+
+@dataclass(slots=True, eq=False)
+class _Arrival(RunVersion):
+    """A version with the file that it is judged with, and the place of its last part on the shelf."""
+
+    file: str = ""
+    last_part: int | None = None
 
 
 class Incoming:
@@ -34,32 +44,29 @@ class Incoming:
     """
 
     def __init__(self, shelf: IO[bytes], names: Sequence[str]) -> None:
-        self.versions: dict[Hashable, RunVersion] = {}
+        self.versions: dict[Hashable, _Arrival] = {}
         self._shelf, self._end = shelf, 0
         self._depths = depths(names)
-        self._files: dict[Hashable, str] = {}
-        self._other_files: set[tuple[str, RunVersion]] = set()
+        self._other_files: set[tuple[str, _Arrival]] = set()
         self._named: dict[str, bool] = {}
-        self._last_parts: dict[Hashable, int] = {}
-        self._sizes = Tallies[int]()
+        self._sizes = MetricMaps[int]()
 
-    def add(self, run: Run, file_name: str, *, named: bool) -> None:
-        """Add a part of a run. `named` says that a column of the file names its runs."""
+    def add(self, run: Run, file_name: str, *, named: bool) -> Identity:
+        """Add a part of a run, and return its key. `named` says that a column of the file names its runs."""
         if (version := self.versions.get(key := run.identity)) is None:
             name = f"{run.name} ({run.occasion})" if run.occasion else run.name
             place = (run.variant, run.scenario, run.task)
-            version = self.versions[key] = RunVersion(
-                key, key, place, name, run.seed, run.state, variant=run.variant
+            version = self.versions[key] = _Arrival(
+                key, key, place, name, run.seed, run.state, variant=run.variant, file=file_name
             )
-            self._files[key] = file_name
         else:
             said = with_part(Description({}, version.seed, None, version.state), run)
             version.seed, version.state = said.seed, said.state
-        if self._files[key] != file_name:
-            self._other_files.update([(self._files[key], version), (file_name, version)])
+        if version.file != file_name:
+            self._other_files.update([(version.file, version), (file_name, version)])
             # A table lists all its runs and a journal only some, so a run that is in both is judged with the table.
             if run.series and not version.has_measurements:
-                self._files[key] = file_name
+                version.file = file_name
         self._named[file_name] = self._named.get(file_name, True) and (named or run.seed is not None)
         tracks = [(series.metric.name, track_of(series)) for series in run.series]
         for series in run.series:
@@ -69,16 +76,17 @@ class Incoming:
             tracks.append((JOURNAL, journal_track(run.journal)))
         if tracks := [(name, track) for name, track in tracks if track.data]:
             self._keep(version, tracks)
+        return cast(Identity, version.key)
 
     def shares(self) -> Iterator[tuple[str, RunVersion]]:
         """Yield each version with the name of every file that gave a part of it."""
-        yield from ((self._files[key], version) for key, version in self.versions.items())
-        yield from (share for share in self._other_files if share[0] != self._files[share[1].key])
+        yield from ((version.file, version) for version in self.versions.values())
+        yield from ((name, version) for name, version in self._other_files if name != version.file)
 
     @cached_property
     def sources(self) -> dict[str, RunFile]:
         """The files that gave runs, by name and in order."""
-        own = grouped(self.versions.values(), lambda version: self._files[version.key])
+        own: dict[str, list[RunVersion]] = grouped(self.versions.values(), attrgetter("file"))
         return {
             name: RunFile(name, "incoming", own[name], self._depths.get(name, 1), named)
             for name, named in self._named.items()
@@ -92,7 +100,7 @@ class Incoming:
             version.place = (variants.get(version.variant, version.variant), *version.place[1:])
 
     def tracks(self, version: RunVersion) -> dict[str, Track]:
-        parts, start = [], self._last_parts.get(version.key)
+        parts, start = [], self.versions[version.key].last_part
         while start is not None:
             self._shelf.seek(start)
             (length,) = _LENGTH.unpack(self._shelf.read(_LENGTH.size))
@@ -106,10 +114,10 @@ class Incoming:
             for name, own in pieces.items()
         }
 
-    def _keep(self, version: RunVersion, tracks: Sequence[tuple[str, Track]]) -> None:
+    def _keep(self, version: _Arrival, tracks: Sequence[tuple[str, Track]]) -> None:
         listed = [(name, len(track.data), track.stepped, track.worded) for name, track in tracks]
-        contents = msgspec.msgpack.encode((self._last_parts.get(version.key), listed))
-        self._last_parts[version.key] = self._end
+        contents = msgspec.msgpack.encode((version.last_part, listed))
+        version.last_part = self._end
         try:
             for data in (_LENGTH.pack(len(contents)), contents, *(track.data for _, track in tracks)):
                 self._end += self._shelf.write(data)

@@ -11,6 +11,8 @@ from agentgauge.records.series import Series
 RunState = Literal["running", "finished", "crashed"]
 # What the user settles for runs that an earlier file has too.
 Overlap = Literal["replace", "keep_both"]
+# A run's origin, variant, scenario, task, occasion and name.
+Identity = tuple[str, str, str | None, str | None, str, str]
 SILENT_AFTER_SECONDS = 300
 
 _SEED_NAMES = frozenset({"seed", "randomseed", "rng", "rngseed"})
@@ -42,7 +44,7 @@ class Run:
     occasion: str = ""
 
     @property
-    def identity(self) -> tuple[str, str, str | None, str | None, str, str]:
+    def identity(self) -> Identity:
         return (self.origin, self.variant, self.scenario, self.task, self.occasion, self.name)
 
 

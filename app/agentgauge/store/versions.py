@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
-from agentgauge.identity.tallies import Tallies
+from agentgauge.identity.metric_maps import MetricMaps
 from agentgauge.identity.tracks import Track, journal_track, track_of
 from agentgauge.identity.versions import RunVersion
 from agentgauge.records.samples import JOURNAL
@@ -54,7 +54,7 @@ def of_runs(session: Session, run_ids: Iterable[Hashable]) -> dict[int, list[Run
         .order_by(row.id)
     )
     found: defaultdict[int, list[RunVersion]] = defaultdict(list)
-    shared = Tallies[int]()
+    shared = MetricMaps[int]()
     # Many runs have the same labels, and each row brings its own copy of them.
     once = lru_cache(_LABELS_SHARED, typed=True)(lambda label: label)
     for ids in batches(run_ids):

@@ -3,13 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from agentgauge.identity.tallies import Tallies
+from agentgauge.identity.metric_maps import MetricMaps
 from agentgauge.journal.matching import RunArrival, match_halves, whole_units
-from agentgauge.records.runs import Run
+from agentgauge.records.runs import Identity, Run, RunState
 from agentgauge.records.samples import COLUMNS, Unit
 from agentgauge.records.series import Series
 from agentgauge.scoring.design.sentence import design_sentence
@@ -20,8 +20,8 @@ from agentgauge.scoring.series.reducers import reduce_series
 class _Attempt:
     """What is known so far of one run. `ends` says of each metric whether its value is finite in the end."""
 
-    unit: Unit
-    origin: str
+    seed: str | None
+    state: RunState
     has_journal: bool = False
     ends: Mapping[str, bool] = field(default_factory=dict)
 
@@ -30,28 +30,26 @@ class Attempts:
     """Collects what an import's runs attempted. Takes the parts of runs one by one, and keeps none of their points."""
 
     def __init__(self) -> None:
-        self._attempts: dict[object, _Attempt] = {}
-        self._ends = Tallies[bool]()
+        self._attempts: dict[Identity, _Attempt] = {}
+        self._ends = MetricMaps[bool]()
 
     def __contains__(self, identity: object) -> bool:
         return identity in self._attempts
 
     def by_variant(self) -> Counter[str]:
-        return Counter(attempt.unit.variant for attempt in self._attempts.values())
+        return Counter(variant for _, variant, *_ in self._attempts)
 
-    def add(self, run: Run) -> None:
-        if (attempt := self._attempts.get(run.identity)) is None:
-            key = str(len(self._attempts))
-            unit = Unit(run.variant, "run", key, run.name, run.seed, run.scenario, run.state, run.task)
-            attempt = self._attempts[run.identity] = _Attempt(unit, run.origin)
+    def add(self, identity: Identity, run: Run) -> None:
+        if (attempt := self._attempts.get(identity)) is None:
+            attempt = self._attempts[identity] = _Attempt(run.seed, run.state)
         else:
-            state = "crashed" if attempt.unit.state == "crashed" else run.state
-            attempt.unit = replace(attempt.unit, state=state, pairing=attempt.unit.pairing or run.seed)
+            attempt.state = "crashed" if attempt.state == "crashed" else run.state
+            attempt.seed = attempt.seed or run.seed
         attempt.has_journal |= run.journal is not None
         ends = {series.metric.name: _ends_finite(series) for series in run.series}
         attempt.ends = self._ends.updated(attempt.ends, ends)
 
-    def drop(self, identity: object) -> None:
+    def drop(self, identity: Identity) -> None:
         del self._attempts[identity]
 
     def sentence(self) -> str:
@@ -59,16 +57,23 @@ class Attempts:
 
         A run's two halves count once.
         """
-        attempts = list(self._attempts.values())
-        logging = {a.unit.variant for a in attempts if a.has_journal}
-        halved = [a for a in attempts if a.unit.variant in logging]
-        arrivals = [RunArrival(a.unit, "import", a.origin, a.has_journal, bool(a.ends)) for a in halved]
-        whole = whole_units({a.unit.key: a.unit for a in halved}, match_halves(arrivals))
+        attempts = self._attempts.values()
+        parts = [
+            Unit(variant, "run", str(index), name, attempt.seed, scenario, attempt.state, task)
+            for index, ((_, variant, scenario, task, _, name), attempt) in enumerate(self._attempts.items())
+        ]
+        logging = {unit.variant for unit, attempt in zip(parts, attempts, strict=True) if attempt.has_journal}
+        arrivals = [
+            RunArrival(unit, "import", origin, attempt.has_journal, bool(attempt.ends))
+            for unit, ((origin, *_), attempt) in zip(parts, self._attempts.items(), strict=True)
+            if unit.variant in logging
+        ]
+        whole = whole_units({it.unit.key: it.unit for it in arrivals}, match_halves(arrivals))
         # Trainers have columns that are NaN in every run, which says nothing about any one of them.
         finite = {metric for a in attempts for metric, is_finite in a.ends.items() if is_finite}
         units, failed = [], []
-        for attempt in attempts:
-            if (unit := whole.get(attempt.unit.key, attempt.unit)).key == attempt.unit.key:
+        for part, attempt in zip(parts, attempts, strict=True):
+            if (unit := whole.get(part.key, part)).key == part.key:
                 units.append(unit)
                 diverged = any(
                     metric in finite for metric, is_finite in attempt.ends.items() if not is_finite

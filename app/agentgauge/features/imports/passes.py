@@ -1,8 +1,9 @@
 """One pass over an import's files: to preview them or, once it is confirmed, to store them."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import cast
 
 from msgspec.structs import replace
 from sqlalchemy import bindparam, select, update
@@ -30,7 +31,7 @@ from agentgauge.formats.text import head
 from agentgauge.identity.incoming import Incoming, incoming
 from agentgauge.identity.ledger import Ledger
 from agentgauge.records.grouping import grouped
-from agentgauge.records.runs import Run
+from agentgauge.records.runs import Identity, Run
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database
 from agentgauge.store.tables.imports import ImportFileRow, ImportRow
@@ -124,10 +125,11 @@ class _Pass:
             headers = roles.headers_of(reading) if remembered and self.row.confirmed else None
             with incoming([file.name for file in self.files]) as new:
                 for file, run in self._runs(reading):
-                    self.tally.add(file, run)
-                    new.add(run, file.name, named="run" in file.roles.values())
+                    # All three keep a run by its identity, and so share one copy of that.
+                    identity = new.add(run, file.name, named="run" in file.roles.values())
+                    self.tally.add(file, identity, run)
                     if self.row.confirmed:
-                        self.writer.add(run, collector=file.name)
+                        self.writer.add(identity, run, collector=file.name)
                 if self.row.confirmed:
                     self.writer.finish(self.row.project_id)
                 while not self._conclude(reading, new, headers):
@@ -298,11 +300,11 @@ def _read_together(reading: Reading) -> Iterator[Sequence[InputFile]]:
         yield from ([file] for file in files) if apart else [files]
 
 
-def _repeated(new: Incoming) -> Iterator[Hashable]:
+def _repeated(new: Incoming) -> Iterator[Identity]:
     """Where several files of the import tell of one run, the identities of all but the fullest."""
     joined = {version.run for version in new.versions.values() if version.run != version.key}
     linked = (version for version in new.versions.values() if version.run in joined)
     for versions in grouped(linked, lambda version: version.run).values():
         if len(versions) > 1:
             fullest = max(versions, key=lambda version: (version.generation, sum(version.sizes.values())))
-            yield from (version.key for version in versions if version is not fullest)
+            yield from (cast(Identity, version.key) for version in versions if version is not fullest)

@@ -87,7 +87,7 @@ def record(
         return version.run if isinstance(version.run, int) else rows[version.run][0]
 
     withdrawals = [(source.name, version) for source, version in ledger.withdrawals]
-    fresh = [version for version in new.versions.values() if version not in ledger.copies]
+    fresh: list[RunVersion] = [version for version in new.versions.values() if version not in ledger.copies]
     fresh += [version for _, version in withdrawals]
     ids: dict[RunVersion, int] = {}
     adding = insert(RunVersionRow).returning(

@@ -13,7 +13,7 @@ from agentgauge.formats.base import Format, InputFile, Role
 from agentgauge.formats.ratings.sheets import looks_like_ratings
 from agentgauge.identity.ledger import Counts
 from agentgauge.journal.preview import JournalPreview, JournalPreviewer
-from agentgauge.records.runs import Run
+from agentgauge.records.runs import Identity, Run
 from agentgauge.records.series import Series, ValueType
 from agentgauge.scoring.series.reducers import reduce_series
 from agentgauge.store.lengths import checked_name
@@ -131,14 +131,14 @@ class ImportCounter:
     def begin(self, file: InputFile, found: Format) -> FileSummary:
         return self.files.setdefault(file, FileSummary(file.name, found.name, found.title))
 
-    def add(self, file: InputFile, run: Run) -> None:
-        if run.identity not in self._attempts:
+    def add(self, file: InputFile, identity: Identity, run: Run) -> None:
+        if identity not in self._attempts:
             checked_name(run.variant, f"In {file.name}, a variant's name")
             listed = self.files[file]
             listed.runs += 1
             if listed.runs == 1 and listed.format == "table":
                 listed.like_ratings = looks_like_ratings(list(file.roles))
-        self._attempts.add(run)
+        self._attempts.add(identity, run)
         for series in run.series:
             self._add_series(file, series)
             if len(series) > 1 and series.averaging == "none" and not self._clashed:
@@ -147,7 +147,7 @@ class ImportCounter:
             self._journal = self._journal or JournalPreviewer()
             self._journal.add(run.journal)
 
-    def drop(self, identity: object) -> None:
+    def drop(self, identity: Identity) -> None:
         """Stop counting a run, since another file of the import tells of it too."""
         self._attempts.drop(identity)
 

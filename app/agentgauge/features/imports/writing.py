@@ -57,19 +57,19 @@ class ImportWriter:
                 raise Superseded("This import was changed meanwhile. Look at it again.")
             yield session, row
 
-    def add(self, run: Run, collector: str) -> None:
-        known = self._described.get(run.identity)
-        self._described[run.identity] = with_part(known, run)
+    def add(self, identity: Hashable, run: Run, collector: str) -> None:
+        known = self._described.get(identity)
+        self._described[identity] = with_part(known, run)
         if known is None:
-            self._new[run.identity] = (run, collector)
+            self._new[identity] = (run, collector)
             self._weigh(2 * _ROW)
-        elif self._described[run.identity] != known:
-            self._redescribed.append(run.identity)
+        elif self._described[identity] != known:
+            self._redescribed.append(identity)
         for series in run.series:
-            self._series.append((run.identity, series))
+            self._series.append((identity, series))
             self._weigh(_ROW + len(series))
         if run.journal is not None:
-            self._journals.append((run.identity, run.journal))
+            self._journals.append((identity, run.journal))
             self._weigh(10 * (_ROW + len(run.journal)))
 
     def finish(self, project_id: int) -> None:

@@ -10,7 +10,7 @@ V = TypeVar("V")
 _PATTERNS_REMEMBERED = 32
 
 
-class Tallies(Generic[V]):
+class MetricMaps(Generic[V]):
     """Makes mappings by metric. Runs that come in one part share theirs with the runs that have an equal one."""
 
     def __init__(self) -> None:

@@ -1,0 +1,28 @@
+"""What one more file costs, and finds, in a project that has many."""
+
+import pytest
+
+from agentgauge.identity.ledger import RIVALS, Counts
+from agentgauge.store import versions
+from tests.imports.tables import scores, table
+
+
+@pytest.mark.parametrize(("column", "name"), [("variant", "night {}"), ("build", "{}"), ("rate", "{}")])
+def test_one_more_night_loads_no_earlier_run(add, monkeypatch, column, name):
+    def nights(*numbers):
+        rows = ((name.format(n), "fox", seed, n + seed / 7) for n in numbers for seed in range(3))
+        return table(f"{column},team,seed,x", *rows)
+
+    roles = {column: "variant"} | ({} if column == "variant" else {"team": "variant"})
+    add("results.csv", nights(1, 2, 3), roles=roles)
+    loaded, load = [], versions.of_runs
+    monkeypatch.setattr(versions, "of_runs", lambda session, ids: loaded.extend(ids) or load(session, ids))
+    assert add("results.csv", nights(4), roles=roles).summary.counts == Counts(new=3)
+    assert loaded == []
+
+
+def test_a_run_is_found_among_more_files_of_its_variant_than_are_compared(add):
+    seeds = range(RIVALS + 5)
+    files = [(f"{seed}.csv", scores([seed + 0.5], first=seed)) for seed in seeds]
+    copies = [(f"copy {seed}.csv", files[seed][1]) for seed in (0, seeds[-1])]
+    assert add(*files[0], more=[*files[1:], *copies]).summary.counts == Counts(new=len(seeds))
