@@ -53,6 +53,7 @@ class Database:
         self.engine = _engine(url)
         self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
         self._turn: AbstractContextManager[object] = threading.Lock() if self.file else nullcontext()
+        self._at_hand: list[Connection] = []
         self._reader = (
             self.engine if self.file else self.engine.execution_options(isolation_level="REPEATABLE READ")
         )
@@ -66,7 +67,7 @@ class Database:
 
         One statement needs no transaction around it, which would cost more than it does.
         """
-        with as_refusals(), self.engine.connect() as connection:
+        with self._connection() as connection:
             return query.first(connection, values)
 
     @contextmanager
@@ -84,7 +85,7 @@ class Database:
         Keep it short, and never nest it. Transactions that name the same `turn` run one after another, as all do on
         SQLite.
         """
-        with self._turn, as_refusals(), self.engine.connect() as connection, connection.begin():
+        with self._turn, self._connection() as connection, connection.begin():
             self._take_turn(turn, connection)
             with Session(connection, expire_on_commit=False) as session:
                 yield session
@@ -118,7 +119,30 @@ class Database:
             )
 
     def close(self) -> None:
+        while self._at_hand:
+            self._at_hand.pop().close()
         self.engine.dispose()
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        """Lend a connection. One of SQLite's stays at hand, since the pool would cost more than a point's statements.
+
+        PostgreSQL's go back to the pool, which finds out whether they are still alive. So does any after a fault.
+        """
+        with as_refusals():
+            try:
+                connection = self._at_hand.pop()
+            except IndexError:
+                connection = self.engine.connect()
+            is_kept = False
+            try:
+                yield connection
+                is_kept = bool(self.file) and not self._at_hand
+            finally:
+                if is_kept:
+                    self._at_hand.append(connection)
+                else:
+                    connection.close()
 
     def _take_turn(self, turn: str | None, connection: Connection) -> None:
         if self.file:

@@ -130,6 +130,7 @@ def _with_defaults(headers: Iterable[tuple[bytes, bytes]]) -> list[tuple[bytes, 
     return given + [header for header in _HEADERS.items() if header[0] not in named]
 
 
+@lru_cache
 def _host_name(host: str) -> str:
     return re.sub(r":\d*$", "", host).strip("[]").lower()
 

@@ -34,6 +34,10 @@ class RequestLimit:
     values: int | None
     advice: str
 
+    @property
+    def too_long(self) -> str:
+        return f"The request is larger than {number(self.size / MEGABYTE)} MB. {self.advice}"
+
 
 def allowance_for(path: str, limits: Limits, *, signed_in: bool) -> RequestLimit:
     if not signed_in:
@@ -48,10 +52,9 @@ def allowance_for(path: str, limits: Limits, *, signed_in: bool) -> RequestLimit
 
 def within(allowance: RequestLimit, request: Request, receive: Receive) -> Receive:
     """Wrap `receive` so that it refuses a body past the allowance, before the part that passes it is parsed."""
-    too_long = f"The request is larger than {number(allowance.size / MEGABYTE)} MB. {allowance.advice}"
     declared = request.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > allowance.size:
-        raise TooLarge(too_long)
+        raise TooLarge(allowance.too_long)
     counter = _Counter(request.headers.get("content-type", ""))
 
     async def receive_within_allowance() -> Message:
@@ -59,7 +62,7 @@ def within(allowance: RequestLimit, request: Request, receive: Receive) -> Recei
         counter.size += len(body := part.get("body", b""))
         # FastAPI turns any other exception raised here into a bare 400.
         if counter.size > allowance.size:
-            raise HTTPException(413, too_long)
+            raise HTTPException(413, allowance.too_long)
         if allowance.values and counter.passes(allowance.values, body, part.get("more_body", False)):
             raise HTTPException(413, f"The request holds more than {allowance.values:,} values. Send fewer.")
         return part
