@@ -1,13 +1,9 @@
-"""Taking measurements in and giving them back, beside a real MLflow server.
-
-Both servers get the same bytes from the same client, and answer only once a batch is on disk. Bodies are
-encoded before the clock starts and replies decoded after it stops, so that the times are the servers'.
-"""
+"""Our server's start and size beside MLflow's, points of many agents, and what `run.log` costs its caller."""
 
 import json
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,33 +12,11 @@ import numpy as np
 
 import agentgauge
 from agentgauge.wording import number
-from benchmarks.measure import Figure, best_in_turns, best_of
+from benchmarks.measure import Figure, best_of
 from benchmarks.servers import Server, mlflow_server, our_server
 
-BATCH = 1_000
-SERIES = 100_000
 AGENTS = 10_000
 STEPS = 100
-POINTS_A_TURN = 20_000
-PROTOCOL = "/api/2.0/mlflow"
-
-
-class Tracker:
-    """One run, reached through MLflow's protocol."""
-
-    def __init__(self, client: httpx.Client) -> None:
-        self._client = client
-        experiment = _post(client, "/experiments/create", {"name": "Speed"})["experiment_id"]
-        new_run = {"experiment_id": experiment, "start_time": 1}
-        self._run = _post(client, "/runs/create", new_run)["run"]["info"]["run_id"]
-
-    def seconds_to_log(self, points: Sequence[object]) -> float:
-        starts = range(0, len(points), BATCH)
-        batches = ({"run_id": self._run, "metrics": points[at : at + BATCH]} for at in starts)
-        return _seconds_to_post(self._client, "/runs/log-batch", batches)
-
-    def read(self) -> httpx.Response:
-        return self._client.get("/metrics/get-history", params={"run_id": self._run, "metric_key": "reward"})
 
 
 def measure() -> Iterable[Figure]:
@@ -59,11 +33,7 @@ def measure() -> Iterable[Figure]:
 
 
 def _beside_mlflow(server: Server, peer: Server) -> Iterator[Figure]:
-    idle_peer = peer.megabytes()
-    with server.client(f"/mlflow{PROTOCOL}") as own_client, peer.client(PROTOCOL) as peers_client:
-        ours, theirs = Tracker(own_client), Tracker(peers_client)
-        idle = _megabytes_after_a_page(server)
-        yield from _writing_and_reading(ours, theirs)
+    idle_peer, idle = peer.megabytes(), _megabytes_after_a_page(server)
     yield _less("Start, faster than MLflow", server.seconds_to_start, peer.seconds_to_start, "s", 3)
     yield _less("Idle memory, less than MLflow", idle, idle_peer, "MB", 3)
 
@@ -73,24 +43,6 @@ def _megabytes_after_a_page(server: Server) -> float:
         for path in ("/", "/api/v1/projects"):
             client.get(path).raise_for_status()
     return server.megabytes()
-
-
-def _writing_and_reading(ours: Tracker, theirs: Tracker) -> Iterator[Figure]:
-    """In turns, since our whole share takes half a second, and one slow spell of the machine could cover it."""
-    values = np.random.default_rng(0).normal(size=SERIES).tolist()
-    points = [
-        {"key": "reward", "value": value, "timestamp": 1_800_000_000_000 + step, "step": step}
-        for step, value in enumerate(values)
-    ]
-    turns = [points[at : at + POINTS_A_TURN] for at in range(0, SERIES, POINTS_A_TURN)]
-    own, other = np.sum([[each.seconds_to_log(turn) for each in (ours, theirs)] for turn in turns], axis=0)
-    detail = f"{number(SERIES / own)} points/s; MLflow {number(SERIES / other)} points/s"
-    yield Figure("`log-batch` of 1,000 points, faster than MLflow", other / own, at_least=20, detail=detail)
-
-    own, other = best_in_turns([ours.read, theirs.read], 3)
-    if any([point["value"] for point in each.read().json()["metrics"]] != values for each in (ours, theirs)):
-        raise RuntimeError("A server did not give back the points that it took.")
-    yield _less("Reading a series of 100,000 points, faster than MLflow", own, other, "s", 30)
 
 
 def _less(name: str, own: float, other: float, unit: str, at_least: float | None) -> Figure:

@@ -72,10 +72,15 @@ def mlflow_server(folder: Path) -> Iterator[Server]:
 
 
 @contextmanager
-def fasttrackml_server(folder: Path) -> Iterator[Server]:
-    """As it comes, but with no line of log for each request, as ours has none. It has no telemetry."""
+def fasttrackml_server(folder: Path, *, synced: bool = False) -> Iterator[Server]:
+    """As it comes, but with no line of log for each request, as ours has none.
+
+    Only if `synced` does it put each commit on disk before it answers.
+    """
     environment = {name: value for name, value in os.environ.items() if not name.startswith("FML_")}
     command = [str(FASTTRACKML.program()), "server", "--log-level", "warn"]
+    if synced:
+        command += ["--database-uri", "sqlite://fasttrackml.db?_synchronous=FULL"]
     folder.mkdir(parents=True, exist_ok=True)
     with _running(
         command, folder, environment, "/health", lambda port: ["--listen-address", f"127.0.0.1:{port}"]
