@@ -1,4 +1,4 @@
-"""Adds the stamps that tell when a project or a variant has changed, and indexes of running runs and of imports."""
+"""Adds the stamps that tell when a project or a variant has changed, and indexes of runs and of imports."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -37,3 +37,5 @@ def upgrade() -> None:
         sqlite_where=remembered,
         postgresql_where=remembered,
     )
+    logged = sa.text("length(key) = 24")
+    op.create_index("ix_runs_mlflow", "runs", ["project_id"], sqlite_where=logged, postgresql_where=logged)

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from agentgauge.access import credentials
 from agentgauge.errors import Refusal
-from agentgauge.features.mlflow import queries, searching
+from agentgauge.features.mlflow import queries, runs, searching
+from agentgauge.store.paging import Window
 from tests.support.people import add_account
 
 FILTERS = [
@@ -31,8 +32,8 @@ FILTERS = [
 ORDERINGS = [["metrics.gain DESC"], ["metrics.gain"], ["params.seed desc", "start_time ASC"], ["run_name"]]
 
 
-def names(runs):
-    return [run.info.run_name for run in runs]
+def names(found):
+    return [run.info.run_name for run in found]
 
 
 @pytest.fixture
@@ -40,9 +41,10 @@ def client(mlflow):
     return mlflow.MlflowClient()
 
 
-def test_filters_and_orderings_find_what_mlflows_own_do(mlflow, client):
+def test_filters_and_orderings_find_what_mlflows_own_do(mlflow, client, monkeypatch):
     from mlflow.utils.search_utils import SearchUtils
 
+    monkeypatch.setattr(searching, "RUNS_AT_ONCE", 3)
     made = []
     for at, (name, gain) in enumerate([("ppo 1", 3), ("ppo 2", -1.5), ("DQN [b]", math.nan), ("sac", 20)]):
         run = client.create_run(
@@ -149,3 +151,32 @@ def test_many_wildcards_take_no_time():
     query, began = queries.parse(f"tags.a LIKE '{'%a' * 50}b'", [], searching.RUNS), time.process_time()
     assert query.apply(["a" * 5000], lambda thing, _field: thing) == []
     assert time.process_time() - began < 2
+
+
+def test_a_search_reads_only_the_runs_that_it_needs(db, caller, project, monkeypatch):
+    notes = ["50%_off", "50%_OFF", 'say "hi"', "a\\b", "naïve", "", "tab\t", "a/b"]
+    for at, note in enumerate(notes):
+        made = runs.create(
+            db, caller, experiment=str(project), name=f"r{at}", start_time=at + 1, tags={"note": note}
+        )
+        runs.log(db, caller, run=made.id, parameters=[("note", note)])
+    read, view_of = set(), runs.view_of
+    monkeypatch.setattr(
+        runs, "view_of", lambda session, row, details: read.add(row.name) or view_of(session, row, details)
+    )
+    monkeypatch.setattr(searching, "RUNS_AT_ONCE", 2)
+
+    def search(text, window):
+        read.clear()
+        page = searching.search_runs(
+            db, caller, within=[str(project)], filter_text=text, order_by=(), window=window
+        )
+        return [run.name for run in page.items], page.total > window.offset + window.limit
+
+    for at, note in enumerate(notes):
+        assert search(f"tags.note = '{note}' AND params.note = '{note}'", Window()) == ([f"r{at}"], False)
+    assert read == {"r7"}
+    assert (search("tags.mlflow.runName = 'r1'", Window()), read) == ((["r1"], False), {"r1"})
+    assert (search("", Window(2, 2)), read) == ((["r5", "r4"], True), {"r5", "r4"})
+    assert (search("status = 'RUNNING'", Window(2)), read) == ((["r7", "r6"], True), {"r7", "r6", "r5", "r4"})
+    assert search("status = 'RUNNING'", Window(2, 6)) == (["r1", "r0"], False)

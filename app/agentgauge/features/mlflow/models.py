@@ -17,7 +17,7 @@ from agentgauge.features.mlflow.runs import MlflowRun
 from agentgauge.store.database import Database
 from agentgauge.store.lengths import checked_name
 from agentgauge.store.tables.mlflow import ArtifactRow, MlflowRunRow
-from agentgauge.store.tables.projects import RunRow
+from agentgauge.store.tables.projects import MAY_BE_MLFLOWS, RunRow
 from agentgauge.wording import quoted
 
 _ID = re.compile("m-([0-9a-f]{32})-((?:[0-9a-f]{2})+)")
@@ -69,6 +69,7 @@ def successors(db: Database, caller: Caller, *, within: Sequence[str], name: str
             select(RunRow, MlflowRunRow, ArtifactRow.path)
             .join_from(RunRow, MlflowRunRow)
             .join(ArtifactRow, ArtifactRow.run_id == RunRow.id)
+            .where(MAY_BE_MLFLOWS)
             .where(RunRow.project_id.in_(experiments.project_ids(session, caller, within)), ~RunRow.hidden)
             .where(
                 ArtifactRow.path.startswith(f"{name}.", autoescape=True), ArtifactRow.path.endswith(_MANIFEST)

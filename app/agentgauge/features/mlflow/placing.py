@@ -11,7 +11,7 @@ from agentgauge.features.runs import variants
 from agentgauge.records.runs import variant_name
 from agentgauge.store import series as stored_series
 from agentgauge.store.tables.mlflow import MlflowRunRow
-from agentgauge.store.tables.projects import RunRow, VariantRow
+from agentgauge.store.tables.projects import MAY_BE_MLFLOWS, RunRow, VariantRow
 from agentgauge.store.variants import delete_hidden, hide_empty
 
 WITHOUT_PARAMETERS = "default"
@@ -91,7 +91,8 @@ def _twin(
     if not numbered:
         return None
     alike = newest.where(
-        *(RunRow.parameters[name].as_string() == shared[name] for name in numbered[:_MOST_PLACES])
+        MAY_BE_MLFLOWS,
+        *(RunRow.parameters[name].as_string() == shared[name] for name in numbered[:_MOST_PLACES]),
     )
     found = session.execute(
         alike.with_only_columns(RunRow.variant_id, RunRow.parameters, MlflowRunRow).limit(_MOST_TWINS)

@@ -67,10 +67,12 @@ class Query:
     """A parsed search.
 
     Each condition tests a field's value, which is None where it is absent. An ordering's flag means descending.
+    `texts` are those that the conditions ask a field to equal, by which a database can narrow the search.
     """
 
     conditions: Sequence[tuple[Field, Callable[[Any], bool]]]
     orderings: Sequence[tuple[Field, bool]]
+    texts: Sequence[tuple[Field, str]]
 
     @property
     def fields(self) -> set[Field]:
@@ -92,7 +94,7 @@ def parse(filter_text: str, order_by: Sequence[str], searchable: Searchable) -> 
         raise TooLarge(
             f"A search may have a filter of {LONGEST_FILTER:,} characters and {MOST_FIELDS} orderings."
         )
-    conditions, at, text = [], 0, filter_text.strip()
+    conditions, texts, at, text = [], [], 0, filter_text.strip()
     while at < len(text):
         if (parts := _CONDITION.match(text, at)) is None:
             raise BadInput(
@@ -104,10 +106,12 @@ def parse(filter_text: str, order_by: Sequence[str], searchable: Searchable) -> 
             field.kind == "attributes" and searchable.attributes[field.key] is int
         )
         conditions.append((field, _test(parts, field, numeric)))
+        if parts["sign"] == "=" and parts["text"]:
+            texts.append((field, parts["text"][1:-1]))
         if len(conditions) > MOST_FIELDS:
             raise TooLarge(f"A filter may have {MOST_FIELDS} conditions.")
         at = parts.end()
-    return Query(conditions, [_ordering(each, searchable) for each in order_by])
+    return Query(conditions, [_ordering(each, searchable) for each in order_by], texts)
 
 
 def _ordering(text: str, searchable: Searchable) -> tuple[Field, bool]:

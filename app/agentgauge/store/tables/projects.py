@@ -9,6 +9,8 @@ from agentgauge.records.runs import RunState
 from agentgauge.store.tables.base import IDS_NEVER_REUSED, BaseRow, Created, Key, UserText, part_of
 
 _IS_RUNNING = text("state = 'running'")
+# MLflow's id for a run ends in a key of this length. A query that says so passes over a project's other runs.
+MAY_BE_MLFLOWS = text("length(key) = 24")
 
 
 class ProjectRow(BaseRow):
@@ -83,6 +85,7 @@ class RunRow(BaseRow):
             sqlite_where=_IS_RUNNING,
             postgresql_where=_IS_RUNNING,
         ),
+        Index("ix_runs_mlflow", "project_id", sqlite_where=MAY_BE_MLFLOWS, postgresql_where=MAY_BE_MLFLOWS),
         IDS_NEVER_REUSED,
     )
 
