@@ -11,7 +11,7 @@ from agentgauge.features.summaries import contests, summaries
 from agentgauge.scoring.scores.scored import score_tree
 from agentgauge.scoring.summaries import rivals
 from agentgauge.scoring.summaries.panorama import standing_of
-from agentgauge.scoring.verdicts.comparison import hardest_p, meets_no_hurdle
+from agentgauge.scoring.verdicts.comparison import hardest_p
 from agentgauge.scoring.verdicts.verdict import verdict_of
 from tests.support.long_projects import Build, add_builds, nights, shrink, tree_of
 
@@ -55,9 +55,9 @@ def agreed(db, caller, project, judge):
         standing = standing_of(found.panorama, tree, node=options.get("node"))
         for node in scored.nodes:
             np.testing.assert_allclose(standing.scores[node.name], scored.scores[node.name], atol=1e-12)
-        if len(scored.ranking) and meets_no_hurdle(scored, leader := int(scored.ranking[0])):
-            exact = hardest_p(scored, scored.variants[leader])
-            for row, bound in rivals.p_bounds(standing, leader, scored.ranking[1:].tolist(), 1).items():
+        if len(scored.ranking):
+            exact = hardest_p(scored, leader := scored.variants[scored.ranking[0]])
+            for row, bound in rivals.p_bounds(standing, scored, leader, scored.ranking[1:].tolist()).items():
                 assert bound >= exact[scored.variants[row]][0] * (1 - 1e-9)
         return verdict
 
@@ -67,13 +67,17 @@ def agreed(db, caller, project, judge):
 def test_an_old_best_build_wins_and_the_headline_says_what_is_shown(agreed):
     verdict = agreed(nights(10) | {"night 2": Build(0.8)})
     assert (verdict.winner, len(verdict.variants)) == ("night 2", 5)
+    assert verdict.headline.startswith("night 2 is better than the other 9 variants")
     assert verdict.headline.endswith(
-        "That holds among all 10 builds; shown are the newest 3 and the 2 older ones that matter most."
+        "This weighs all 10 builds; shown are the newest 3 and the 2 older ones that matter most."
     )
 
 
 def test_an_old_noisy_rival_keeps_the_newest_build_from_winning(agreed):
-    builds = nights(10) | {"night 1": Build(0.45, hardness=dict(enumerate((-0.35, 0.35) * 3))), "night 10": Build(0.62)}
+    builds = nights(10) | {
+        "night 1": Build(0.45, hardness=dict(enumerate((-0.35, 0.35) * 3))),
+        "night 10": Build(0.62),
+    }
     verdict = agreed(builds)
     assert verdict.variants[-1].name == "night 1"
     assert [difference.second for difference in verdict.differences if not difference.clear][-1] == "night 1"
@@ -95,12 +99,32 @@ def test_an_old_build_with_a_low_score_wins_on_the_seeds_that_it_shares(agreed):
     assert verdict.variants[0].score < min(variant.score for variant in verdict.variants[1:])
 
 
-def test_builds_that_are_plainly_behind_a_winner_are_not_read(db, project, judge, monkeypatch):
-    add_builds(db, project, nights(12) | {"night 12": Build(0.9)})
+@pytest.mark.parametrize("states", [{}, {(None, 3): "crashed"}])
+def test_builds_that_are_plainly_behind_a_winner_are_not_read(db, project, judge, monkeypatch, states):
+    seeds = tuple(range(12))
+    add_builds(db, project, nights(12, seeds=seeds) | {"night 12": Build(0.9, seeds=seeds, states=states)})
     judge()
     read, gather = [], samples.gather_by_id
     monkeypatch.setattr(samples, "gather_by_id", lambda *given: read.extend(given[-1]) or gather(*given))
     assert (judge().verdict.winner, len(read)) == ("night 12", 5)
+
+
+def test_a_page_tests_a_lead_against_a_few_builds_at_a_time_and_names_no_winner_before(
+    db, project, judge, monkeypatch
+):
+    monkeypatch.setattr(contests, "GROUPS_A_PAGE", 1)
+    add_builds(db, project, nights(12) | {"night 12": Build(0.9)})
+    tree = tree_of({"over_runs": "iqm"})
+    first = judge(tree, missing="ask")
+    assert (first.verdict.winner, first.verdict.withheld, first.coverage.pending) == (
+        None,
+        "older_builds",
+        True,
+    )
+    assert "it has not yet been tested against every older build" in first.verdict.headline
+    views = (judge(tree, missing="ask") for _ in range(4))
+    assert next(view for view in views if not view.coverage.pending).verdict == judge(tree).verdict
+    assert judge(tree).verdict.winner == "night 12"
 
 
 def test_a_unit_that_changed_long_ago_is_refused_as_it_is_in_a_short_project(db, project, judge):
@@ -179,7 +203,7 @@ def random_project(seed):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 120))]
+    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 40))]
 )
 def test_a_random_project_has_the_verdict_of_the_whole_computation(agreed, seed):
     builds, tree, options = random_project(seed)

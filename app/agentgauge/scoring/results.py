@@ -12,7 +12,9 @@ from agentgauge.errors import Diagnostic
 Status = Literal["EMPTY", "PARTIALLY_BOUND", "BOUND", "AGGREGATED"]
 IntervalKind = Literal["exact", "approximate", "fixed", "no_variation"]
 Outcome = Literal["winner", "too_close", "noise_unknown", "tie", "single", "no_score"]
-Withheld = Literal["failed_runs", "missing_results", "longer_runs", "lone_unit", "still_running"]
+Withheld = Literal[
+    "failed_runs", "missing_results", "longer_runs", "lone_unit", "still_running", "older_builds"
+]
 Interval = tuple[float, float]
 
 
@@ -207,7 +209,8 @@ class Coverage:
     """Says that a verdict ranks only the `shown` of a project's `builds`.
 
     It `weighs_all` if its scores, its winner or the lack of one are those of all builds together. Otherwise it
-    speaks of the shown alone, as while the summaries of some are `pending`. `older` and `newer` are the values of
+    speaks of the shown alone, and names no winner but of an older window. It is `pending` while
+    older builds are still being summed up or tested. `older` and `newer` are the values of
     `before` for the neighbouring windows, and `can_show_all` says whether `all_variants` would list every build.
     """
 

@@ -81,16 +81,9 @@ def for_tree(
 ) -> tuple[Evidence, list[str]]:
     """Gather what the tree needs of these variants, or of the window. If a metric is absent, also list the names."""
     evidence = gather(db, caller, project_id=project_id, metrics=tree.metrics, variants=variants)
-    return evidence, names_to_suggest(db, caller, project_id, tree, evidence)
-
-
-def names_to_suggest(
-    db: Database, caller: Caller, project_id: int, tree: Tree, evidence: Evidence
-) -> list[str]:
-    """List the names of the window's metrics if the evidence lacks one of the tree's, which may be mistyped."""
     if tree.metrics <= {sample.metric.name for sample in evidence.samples}:
-        return []
-    return [metric.name for metric in list_metrics(db, caller, project_id=project_id)]
+        return evidence, []
+    return evidence, [metric.name for metric in list_metrics(db, caller, project_id=project_id)]
 
 
 def list_metrics(

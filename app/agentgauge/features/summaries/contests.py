@@ -4,9 +4,10 @@ A long project's is worked out on its window and the older builds that bear on i
 which scenarios and optional nodes count and where relative scales end, and a win is tested against every build.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from hashlib import sha256
 from itertools import accumulate
 
 import numpy as np
@@ -17,26 +18,28 @@ from agentgauge.errors import BadInput
 from agentgauge.features.runs.variants import shown as shown_variants
 from agentgauge.features.samples import samples, windows
 from agentgauge.features.samples.windows import BuildWindow, Roster
-from agentgauge.features.summaries import summaries
+from agentgauge.features.summaries import shelves, summaries
+from agentgauge.features.summaries.shelves import Shelf
 from agentgauge.features.summaries.summaries import Missing
 from agentgauge.records.grouping import grouped
+from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.intervals.student import ALPHA
 from agentgauge.scoring.results import Coverage, Verdict
 from agentgauge.scoring.scores.backdrop import Backdrop
-from agentgauge.scoring.scores.directions import worth_in
+from agentgauge.scoring.scores.directions import worth_in, worth_of_root
 from agentgauge.scoring.scores.scored import Scored, chosen_root, score_tree
 from agentgauge.scoring.summaries import rivals
 from agentgauge.scoring.summaries.panorama import Standing, standing_of
 from agentgauge.scoring.trees.tree import Tree
-from agentgauge.scoring.verdicts.comparison import hardest_p, holm, meets_no_hurdle
-from agentgauge.scoring.verdicts.verdict import verdict_of
+from agentgauge.scoring.verdicts.comparison import Race, hardest_p, holm, is_early, race, retested, unproven
+from agentgauge.scoring.verdicts.verdict import verdict_of_race
 from agentgauge.store.database import Database, batches
-from agentgauge.store.memo import remembered, stop_if_abandoned
-from agentgauge.store.stamps import variant_stamps
+from agentgauge.store.memo import do_not_keep, remembered, stop_if_abandoned
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.wording import count
 
 BEST_OLDER = 10
+GROUPS_A_PAGE = 6
 # The most values, one for each run and metric, that are scored at once. Up to two windows are never refused.
 MOST_VALUES = 400_000
 
@@ -67,6 +70,7 @@ class _Terms:
     leaves: tuple[str, ...]
     running: bool
     about: str | None
+    missing: Missing
 
     def scored(self, names: Collection[str], backdrop: Backdrop | None = None) -> Scored:
         stop_if_abandoned()
@@ -76,10 +80,17 @@ class _Terms:
             self.tree, evidence, node=self.node, leaves=self.leaves, running=self.running, backdrop=backdrop
         )
 
-    def contest(self, scored: Scored) -> Contest:
-        part = self.tree.under(self.node)
-        known = samples.names_to_suggest(self.db, self.caller, self.project_id, part, scored.evidence)
-        return Contest(verdict_of(scored, known, about=self.about), scored)
+    @np.errstate(all="ignore")
+    def raced(self, names: Collection[str], backdrop: Backdrop | None = None) -> tuple[Noise, Race]:
+        noise = Noise(self.scored(names, backdrop))
+        return noise, race(noise)
+
+    def contest(self, noise: Noise, found: Race) -> Contest:
+        metrics, scored = self.tree.under(self.node).metrics, noise.scored
+        known: Collection[str] = ()
+        if not metrics <= {sample.metric.name for sample in scored.evidence.samples}:
+            known = [m.name for m in samples.list_metrics(self.db, self.caller, project_id=self.project_id)]
+        return Contest(verdict_of_race(noise, found, known, self.about), scored)
 
     def fit_at_once(self, names: Collection[str]) -> bool:
         if len(names) <= 2 * windows.FEWEST_BUILDS:
@@ -120,7 +131,7 @@ def judge(
         pinned = shown_variants(project_id).with_only_columns(VariantRow.name).where(VariantRow.is_baseline)
         baseline = session.scalar(pinned)
     roster = windows.roster_of(db, project_id)
-    terms = _Terms(db, caller, project_id, roster, tree, node, tuple(leaves), running, about)
+    terms = _Terms(db, caller, project_id, roster, tree, node, tuple(leaves), running, about, missing)
     if variants:
         if not terms.fit_at_once(set(variants)):
             raise BadInput(
@@ -128,12 +139,12 @@ def judge(
                 hint="Name fewer. With none named, the verdict finds the best of them all.",
                 field="variant",
             )
-        return terms.contest(terms.scored(variants))
+        return terms.contest(*terms.raced(variants))
     window = windows.window_in(db, roster, before=before)
     # TOPSIS scores each variant against all the others in every resample, for which no summary can stand in.
     is_mutual = any(each.aggregate == "topsis" for each in chosen_root(tree, node, leaves).walk())
     if window.is_whole or (not before and (all_variants or is_mutual) and terms.fit_at_once(roster.counted)):
-        return terms.contest(terms.scored(roster.counted))
+        return terms.contest(*terms.raced(roster.counted))
     shown = {*window.names, *{*also, baseline}.intersection(roster.counted)}
     found = summaries.Summaries()
     if not (before or is_mutual):
@@ -146,16 +157,21 @@ def judge(
             missing=missing,
             running=running,
         )
+    is_pending = bool(found.pending)
     if found.panorama is None:
-        contest = terms.contest(terms.scored(shown))
+        noise, run = terms.raced(shown)
+        run = run if before else unproven(run, "the older builds have not been weighed")
     else:
-        contest = _among_all(terms, standing_of(found.panorama, tree, node=node, leaves=leaves), shown)
-    is_pending = bool(found.pending) and missing != "leave"
-    return _covered(contest, window, is_pending, terms.fit_at_once(roster.counted))
+        standing = standing_of(found.panorama, tree, node=node, leaves=leaves)
+        noise, run = _among_all(terms, standing, shown)
+        is_pending = run.withheld == "older_builds"
+    is_pending &= missing != "leave"
+    return _covered(terms.contest(noise, run), window, is_pending, terms.fit_at_once(roster.counted))
 
 
-def _among_all(terms: _Terms, standing: Standing, wanted: Collection[str]) -> Contest:
-    """Judge the wanted builds with the best of the others, and any that could take the lead or blur it."""
+@np.errstate(all="ignore")
+def _among_all(terms: _Terms, standing: Standing, wanted: Collection[str]) -> tuple[Noise, Race]:
+    """Race the wanted builds with the best of the others, and any that could take the lead or blur it."""
     names, sign = standing.panorama.variants, worth_in(terms.tree, standing.root.name)
     scores = sign * standing.scores[standing.root.name]
     ranking = np.argsort(-scores, kind="stable")[: standing.backdrop.ranked].tolist()
@@ -166,8 +182,8 @@ def _among_all(terms: _Terms, standing: Standing, wanted: Collection[str]) -> Co
     def hidden() -> list[int]:
         return [row for row in ranking if row not in shown]
 
-    def judged(backdrop: Backdrop) -> Contest:
-        return terms.contest(terms.scored([names[row] for row in shown], backdrop))
+    def raced(backdrop: Backdrop) -> tuple[Noise, Race]:
+        return terms.raced([names[row] for row in shown], backdrop)
 
     def challenged(leader: int) -> bool:
         joining = rivals.challengers(standing, leader, hidden(), sign)[:_MOST_JOINING]
@@ -176,64 +192,74 @@ def _among_all(terms: _Terms, standing: Standing, wanted: Collection[str]) -> Co
 
     if ranking:
         challenged(ranking[0])
-    contest, met = judged(standing.backdrop), set(ranking[:1])
-    while (
-        ranking and len(met) < _MOST_LEADERS and (leader := rows[contest.verdict.variants[0].name]) not in met
-    ):
+    (noise, run), met = raced(standing.backdrop), set(ranking[:1])
+    while run.order and len(met) < _MOST_LEADERS:
+        if (leader := rows[noise.scored.variants[run.order[0]]]) in met or leader not in ranking:
+            break
         met.add(leader)
-        contest = judged(standing.backdrop) if challenged(leader) else contest
-    if contest.verdict.winner is None or not hidden():
-        return contest
-    tested = _tested(terms, standing, contest, hidden(), sign)
+        noise, run = raced(standing.backdrop) if challenged(leader) else (noise, run)
+    if not (run.is_won and hidden()):
+        return noise, run
+    tested = _tested(terms, standing, noise.scored, run.order[0], hidden())
+    if tested is None:
+        do_not_keep()
+        return noise, unproven(run, "it has not yet been tested against every older build")
     doubtful = sorted(tested, key=lambda row: -max(tested[row]))[:_MOST_JOINING]
     joining = {row for row in doubtful if max(tested[row]) * (len(ranking) - 1) > ALPHA}
     backdrop = replace(standing.backdrop, others=tuple(tested[row][0] for row in tested.keys() - joining))
     shown |= joining
-    return judged(backdrop) if joining else terms.contest(replace(contest.scored, backdrop=backdrop))
+    return raced(backdrop) if joining else (noise, retested(run, replace(noise.scored, backdrop=backdrop)))
 
 
 def _tested(
-    terms: _Terms, standing: Standing, contest: Contest, hidden: Sequence[int], sign: int
-) -> dict[int, tuple[float, float]]:
-    """Test a winner against the hidden builds, as `hardest_p` does, until it is plain that it is none.
+    terms: _Terms, standing: Standing, scored: Scored, leader: int, hidden: Sequence[int]
+) -> dict[int, tuple[float, float]] | None:
+    """Test a leader against the hidden builds, as `hardest_p` does, until it is plain that it is no winner.
 
     A build whose summary shows it to be behind by the strictest allowance for the number of rivals is not read.
+    The others go in groups that stay the same from night to night, after the most doubtful. A page reads only a
+    few groups that it has not met before, and gets None if more are left.
     """
-    names, others = standing.panorama.variants, standing.backdrop.ranked - 1
-    winner, scores = contest.verdict.variants[0].name, sign * standing.scores[standing.root.name]
-    bounds = dict.fromkeys(hidden, 1.0)
-    if meets_no_hurdle(contest.scored, contest.scored.place_of(winner)):
-        bounds = rivals.p_bounds(standing, names.index(winner), hidden, sign)
+    names, ids, winner = standing.panorama.variants, terms.roster.ids, scored.variants[leader]
+    others, scores = standing.backdrop.ranked - 1, worth_of_root(scored) * standing.scores[standing.root.name]
+    bounds = rivals.p_bounds(standing, scored, winner, hidden)
     tested = {row: (p, 0.0) for row, p in bounds.items() if p * others < ALPHA}
     doubtful = sorted(bounds.keys() - tested.keys(), key=lambda row: (-bounds[row], -scores[row], row))
-    for found in _in_full(terms, standing, winner, doubtful):
-        tested |= found
+    if not doubtful:
+        return tested
+    groups = grouped(doubtful[_TESTED_AT_ONCE:], lambda row: ids[names[row]] // _TESTED_AT_ONCE).values()
+    stamps = shelves.stamps_of(terms.db, Shelf(terms.project_id, standing.panorama.leaves), ids.values())
+    setting, read = _setting(terms, scored, leader), list[Sequence[str]]()
+
+    def test(group: Sequence[str]) -> dict[str, tuple[float, float]]:
+        read.append(group)
+        return hardest_p(terms.scored(group, standing.backdrop), winner)
+
+    for rows in (doubtful[:_TESTED_AT_ONCE], *groups):
+        if terms.missing != "make" and len(read) >= GROUPS_A_PAGE:
+            return None
+        group = [winner, *(names[row] for row in sorted(rows))]
+        key = "lead", setting, tuple((name, ids[name], stamps[ids[name]]) for name in group)
+        found = remembered(terms.db, key, partial(test, group))
+        tested |= {row: found[names[row]] for row in rows if names[row] in found}
         plain, early = np.array(list(tested.values())).reshape(-1, 2).T
         if (holm(plain) > ALPHA).any() or (early * others > ALPHA).any():
             break
     return tested
 
 
-def _in_full(
-    terms: _Terms, standing: Standing, winner: str, doubtful: Sequence[int]
-) -> Iterator[Mapping[int, tuple[float, float]]]:
-    """Test the winner against these builds' runs, a few at a time and the first ones first.
-
-    The rest go in groups that stay the same from night to night, so that their results can be used again.
-    """
-    names, ids = standing.panorama.variants, terms.roster.ids
-    groups = grouped(doubtful[_TESTED_AT_ONCE:], lambda row: ids[names[row]] // _TESTED_AT_ONCE).values()
-    stamps, backdrop = variant_stamps(terms.db, terms.project_id), standing.backdrop
-    setting = repr((terms.tree, terms.node, terms.leaves, terms.running, backdrop.leaves, backdrop.running))
-
-    def test(group: Sequence[str]) -> dict[str, tuple[float, float]]:
-        return hardest_p(terms.scored(group, backdrop), winner)
-
-    for rows in filter(None, (doubtful[:_TESTED_AT_ONCE], *groups)):
-        group = [winner, *(names[row] for row in sorted(rows))]
-        key = "lead", hash(setting), tuple((name, ids[name], stamps.get(ids[name])) for name in group)
-        found = remembered(terms.db, key, partial(test, group))
-        yield {row: found[names[row]] for row in rows if names[row] in found}
+def _setting(terms: _Terms, scored: Scored, leader: int) -> bytes:
+    """Digest all that a leader's tests depend on besides the builds. The worst scores matter only if it failed."""
+    assert scored.backdrop is not None
+    has_failed = bool(scored.design.tally(scored.failed)[leader])
+    leaves = [
+        (name, leaf.scenarios if has_failed else list(leaf.scenarios), leaf.ends, leaf.lacked)
+        for name, leaf in scored.backdrop.leaves.items()
+    ]
+    question = terms.tree, terms.node, terms.leaves, terms.running
+    return sha256(ascii((question, is_early(scored), leaves)).encode()).digest()
+        ascii((terms.tree, terms.node, terms.leaves, terms.running, is_early(scored), leaves)).encode()
+    ).digest()
 
 
 def _covered(contest: Contest, window: BuildWindow, pending: bool, can_show_all: bool) -> Contest:
@@ -250,8 +276,9 @@ def _covered(contest: Contest, window: BuildWindow, pending: bool, can_show_all:
             if others > 1
             else " and one more" * others
         )
-        lead = "That holds among" if verdict.winner else "This weighs"
-        sentence = f"{lead} all {window.total:,} builds; shown are the newest {len(window.names):,}{older}."
+        sentence = (
+            f"This weighs all {window.total:,} builds; shown are the newest {len(window.names):,}{older}."
+        )
     coverage = Coverage(
         builds=window.total,
         shown=len(verdict.variants),

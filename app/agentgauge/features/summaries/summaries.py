@@ -100,13 +100,15 @@ class _Reader:
     def __init__(self, db: Database, caller: Caller, stamps: dict[int, str], *, keep: bool) -> None:
         self.db, self.caller, self.stamps, self.keep = db, caller, stamps, keep
         self.gists: dict[int, Gist] = {}
-        self._shelves: dict[int, Shelf] = {}
+        self._shelves: dict[str, Shelf] = {}
+        self._keys: dict[int, str] = {}
         self._unkept: dict[int, Detail] = {}
         self._size = 0
 
     def read(self, shelf: Shelf, ids: Sequence[int]) -> bool:
         """Add these variants' gists. Returns false as soon as they are too large."""
-        self._shelves |= dict.fromkeys(ids, shelf)
+        self._shelves[shelf.key] = shelf
+        self._keys |= dict.fromkeys(ids, shelf.key)
         rest = {id_: self.stamps[id_] for id_ in ids}
         for id_, gist in shelves.gists(self.db, shelf, dict(rest)):
             del rest[id_]
@@ -122,10 +124,8 @@ class _Reader:
 
     def details(self, ids: Sequence[int]) -> list[Detail]:
         found = dict(self._unkept)
-        for shelf, own in grouped(
-            (id_ for id_ in ids if id_ not in found), self._shelves.__getitem__
-        ).items():
-            found |= shelves.details(self.db, shelf, {id_: self.stamps[id_] for id_ in own})
+        for key, own in grouped((id_ for id_ in ids if id_ not in found), self._keys.__getitem__).items():
+            found |= shelves.details(self.db, self._shelves[key], {id_: self.stamps[id_] for id_ in own})
         return [found.get(id_) or self._again(id_) for id_ in ids]
 
     def _take(self, id_: int, gist: Gist) -> bool:
@@ -141,5 +141,5 @@ class _Reader:
 
     def _again(self, id_: int) -> Detail:
         """Make the detail of a build whose row has gone. What it has gained since its gist was read is left out."""
-        _, detail = shelves.make(self.db, self.caller, self._shelves[id_], id_, keep=self.keep)
+        _, detail = shelves.make(self.db, self.caller, self._shelves[self._keys[id_]], id_, keep=self.keep)
         return detail.within(self.gists[id_].scenarios)

@@ -13,7 +13,7 @@ from agentgauge.scoring.scores.backdrop import Backdrop, LeafBackdrop
 from agentgauge.scoring.scores.scored import chosen_root, lacking_of
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.series.reducers import over_runs
-from agentgauge.scoring.summaries.summary import FIELDS, Detail, Gist, definition
+from agentgauge.scoring.summaries.summary import FIELDS, Detail, Gist, Place, definition
 from agentgauge.scoring.trees.aggregators import POOLED, aggregate, side_by_side
 from agentgauge.scoring.trees.pruning import without_lacking
 from agentgauge.scoring.trees.scales import Relative
@@ -48,7 +48,7 @@ class Alike:
     """Holds the variants at `rows`, which have values in the same `places`, as (variants, leaves, places)."""
 
     rows: Ints
-    places: tuple[tuple[str | None, str], ...]
+    places: tuple[Place, ...]
     scores: Floats
 
 
@@ -95,14 +95,17 @@ class Panorama:
         ]
 
     def cells(self, leaf: Node) -> Cells:
-        fields, row = (
-            np.full((len(self.variants), len(self.scenarios), len(FIELDS)), np.nan),
-            self.row_of(leaf),
+        score, variance, units, low, high, last_step, tried, diverged = (
+            self.field(leaf, name) for name in FIELDS
         )
-        for where, block in self._blocks:
-            fields[where] = block[:, :, row].transpose(0, 2, 1)
-        score, variance, units, low, high, last_step, tried, diverged = fields.transpose(2, 0, 1)
         return Cells(score, variance, units, low, high, last_step, tried == 1, diverged == 1)
+
+    def field(self, leaf: Node, name: str) -> Floats:
+        """Return one of a leaf's `FIELDS`, as (variants, scenarios)."""
+        values, row = np.full((len(self.variants), len(self.scenarios)), np.nan), self.row_of(leaf)
+        for where, block in self._blocks:
+            values[where] = block[:, FIELDS.index(name), row]
+        return values
 
     def alike(self, rows: Collection[int]) -> Iterator[Alike]:
         """Load these variants' details, a bounded number at a time."""
@@ -114,12 +117,14 @@ class Panorama:
             some, waiting = waiting[:size], waiting[size:]
             loaded = defaultdict(list)
             for row, detail in zip(some, self.details(some), strict=True):
-                loaded[self.gists[row].layout, detail.places].append((row, detail.scores))
-            for (_, places), own in loaded.items():
-                scores = np.frombuffer(b"".join(scores for _, scores in own))
+                loaded[self.gists[row].layout, detail.places].append((row, detail))
+            widest = 0
+            for own in loaded.values():
+                scores = np.frombuffer(b"".join(detail.scores for _, detail in own))
+                places = own[0][1].named_places
+                widest = max(widest, len(places) * len(self.leaves))
                 shape = len(own), len(self.leaves), len(places)
                 yield Alike(np.array([row for row, _ in own]), places, scores.reshape(shape))
-            widest = max(len(places) for _, places in loaded) * len(self.leaves)
             size = min(max(_SCORES_AT_ONCE // (widest + 1), 1), 4 * size)
 
 

@@ -1,17 +1,22 @@
 """Finds, from summaries, the variants that could take a lead away or keep it from being clear."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.scoring.intervals.student import t_below
+from agentgauge.scoring.scores.directions import worth_of_root
+from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.summaries.panorama import Alike, Standing
-from agentgauge.scoring.summaries.summary import UNPAIRED
+from agentgauge.scoring.summaries.summary import UNPAIRED, Place, places_of
 from agentgauge.scoring.trees.aggregators import AGGREGATORS, coefficients
 from agentgauge.scoring.trees.tree import Node
+from agentgauge.scoring.verdicts.absences import averages_evenly
+from agentgauge.scoring.verdicts.comparison import is_early
+from agentgauge.scoring.verdicts.hurdles import failed_at_worst
 from agentgauge.scoring.verdicts.lengths import LONGER
 
 _MOST_OF_A_KIND = 3
@@ -45,11 +50,11 @@ def challengers(standing: Standing, leader: int, rivals: Collection[int], sign: 
     """
     panorama, leads = standing.panorama, {}
     others = [row for row in rivals if panorama.gists[row].layout != panorama.gists[leader].layout]
-    own = _Side(standing, next(panorama.alike([leader]))) if others else None
+    own = _Side.of(standing, next(panorama.alike([leader]))) if others else None
     for alike in panorama.alike(others):
         assert own is not None
         if any(place in own.index for place in alike.places):
-            rival = _Side(standing, alike)
+            rival = _Side.of(standing, alike)
             at, shared = own.meeting(rival)
             mine = np.zeros_like(own.has)
             mine[:, at[at >= 0]] = shared[:, at >= 0]
@@ -59,24 +64,30 @@ def challengers(standing: Standing, leader: int, rivals: Collection[int], sign: 
 
 
 @np.errstate(all="ignore")
-def p_bounds(standing: Standing, leader: int, rivals: Collection[int], sign: int) -> dict[int, float]:
-    """Bound from above the p-value of the leader's lead over each rival, by the t-test with the fewest freedoms.
+def p_bounds(standing: Standing, scored: Scored, leader: str, rivals: Collection[int]) -> dict[int, float]:
+    """Bound from above what `hardest_p` would give for each rival, by the t-test with the fewest freedoms.
 
     It is 1 unless the test is a plain one: a linear tree, plain builds whose series are as long, units that are
-    all paired or none, and noise in every leaf that differs. The leader must meet no hurdle of its own.
+    nearly all paired or none, noise in every leaf that differs, and no hurdle but the leader's failed runs.
     """
-    panorama, bounds = standing.panorama, dict.fromkeys(rivals, 1.0)
-    factors = np.array(list(_factors(standing.root)))
-    if np.isnan(factors).any() or not panorama.gists[leader].plain:
+    panorama, place = standing.panorama, scored.place_of(leader)
+    row, bounds = panorama.variants.index(leader), dict.fromkeys(rivals, 1.0)
+    factors = worth_of_root(scored) * np.array(list(_factors(standing.root)))
+    is_plain = panorama.gists[row].plain and averages_evenly(scored, place) and not is_early(scored)
+    if np.isnan(factors).any() or not is_plain or scored.root != standing.root:
         return bounds
     as_long = np.ones(len(panorama.variants), np.bool_)
     for leaf in standing.root.leaves():
-        ends = panorama.cells(leaf).last_step[:, standing.leaves[leaf.name].counted]
-        as_long &= ~((ends > LONGER * ends[leader]) | (ends[leader] > LONGER * ends)).any(axis=1)
-    own = _Side(standing, next(panorama.alike([leader])))
+        ends = panorama.field(leaf, "last_step")[:, standing.leaves[leaf.name].counted]
+        as_long &= ~((ends > LONGER * ends[row]) | (ends[row] > LONGER * ends)).any(axis=1)
+    views = (
+        [scored, failed_at_worst(scored, place)] if scored.design.tally(scored.failed)[place] else [scored]
+    )
+    sides = [_Side.as_scored(standing, view, place) for view in views]
     for alike in panorama.alike([row for row in rivals if as_long[row] and panorama.gists[row].plain]):
-        if (p := _plain_p(own, _Side(standing, alike), sign * factors)) is not None:
-            bounds.update(zip(alike.rows.tolist(), p.tolist(), strict=True))
+        rival = _Side.of(standing, alike)
+        p = np.max([_plain_p(own, rival, factors) for own in sides], axis=0)
+        bounds.update(zip(alike.rows.tolist(), p.tolist(), strict=True))
     return bounds
 
 
@@ -89,43 +100,64 @@ def _factors(node: Node) -> Iterator[float]:
         yield from (factor * below for below in _factors(child))
 
 
-def _plain_p(own: "_Side", rival: "_Side", factors: Floats) -> Floats | None:
+def _plain_p(own: "_Side", rival: "_Side", factors: Floats) -> Floats:
     at, shared = own.meeting(rival)
-    if (shared == rival.has).all() and ((at >= 0).all() or shared.sum() == own.has.sum()):
-        (mine, first), (theirs, second) = rival.spread(own.scores[..., at]), rival.spread(rival.scores)
+    counts, fewest = shared.sum(axis=1), rival.fewest(shared)
+    is_paired = (2 * counts > np.minimum(own.has.sum(axis=1), rival.has.sum(axis=1))).all() and fewest > 1
+    # A leader that never tried some of its rival's units meets another hurdle, unless all that count are shared.
+    if is_paired and ((at >= 0).all() or counts.sum() == own.has.sum() == rival.has.sum()):
+        (mine, first), (theirs, second) = (
+            rival.spread(it, shared) for it in (own.scores[..., at], rival.scores)
+        )
         parts = [first - second]
     elif not own.units & rival.units:
-        (mine, first), (theirs, second) = own.whole, rival.spread(rival.scores)
-        parts = [first, second]
+        (mine, first), (theirs, second) = own.whole, rival.whole
+        parts, fewest = [first, second], min(own.fewest(own.has), rival.fewest(rival.has))
     else:
-        return None
+        return np.ones(len(rival.rows))
     gaps, least = mine - theirs, _ROUNDING * (mine**2 + theirs**2)
     varies = np.ones(gaps.shape, np.bool_)
     for part in (first, second, *parts):
         varies &= (part**2).sum(axis=-1) > least
     variance = sum((np.einsum("l,vlu->vu", factors, part) ** 2).sum(axis=-1) for part in parts)
     t = gaps @ factors / np.sqrt(variance)
-    p = 2 * t_below(-t, min(own.fewest, rival.fewest) - 1)
+    p = 2 * t_below(-t, fewest - 1)
     return np.where((varies | (gaps == 0)).all(axis=1) & (t > 0) & np.isfinite(t), p, 1.0)
 
 
 class _Side:
     """Holds alike variants' `scores` as (variants, the root's leaves, places), and where they count, in `has`."""
 
-    def __init__(self, standing: Standing, alike: Alike) -> None:
-        self.standing, self.rows, self.places = standing, alike.rows, alike.places
+    def __init__(self, standing: Standing, rows: Ints, places: Sequence[Place], scores: Floats) -> None:
+        self.standing, self.rows, self.places = standing, rows, places
         self.names = [leaf.name for leaf in standing.root.leaves()]
-        leaves = [standing.leaves[name] for name in self.names]
-        columns = np.array([standing.panorama.columns[scenario] for scenario, _ in alike.places])
-        counted = np.array([leaf.counted for leaf in leaves])
-        scores = alike.scores[:, [leaf.row for leaf in leaves]]
+        columns = np.array([standing.panorama.columns[scenario] for scenario, _ in places])
+        counted = np.array([standing.leaves[name].counted for name in self.names])
         self.has = counted[:, columns] & ~np.isnan(scores[0])
-        self.scores = np.nan_to_num(scores) * np.array([[leaf.slope] for leaf in leaves])
+        self.scores = np.where(self.has, scores, 0.0)
         self._counted = counted.sum(axis=1)
         _, self._starts, self._cell = np.unique(columns, return_index=True, return_inverse=True)
 
+    @classmethod
+    def of(cls, standing: Standing, alike: Alike) -> "_Side":
+        leaves = [standing.leaves[leaf.name] for leaf in standing.root.leaves()]
+        slopes, offsets = np.array([(leaf.slope, leaf.offset) for leaf in leaves]).T[:, :, None]
+        scores = alike.scores[:, [leaf.row for leaf in leaves]] * slopes + offsets
+        return cls(standing, alike.rows, alike.places, scores)
+
+    @classmethod
+    def as_scored(cls, standing: Standing, scored: Scored, variant: int) -> "_Side":
+        numbers, places = places_of(scored.design, variant)
+        scores = np.full((1, len(scored.leaf_columns), len(places)), np.nan)
+        for row, column in zip(scores[0], scored.leaf_columns, strict=True):
+            own = scored.design.variant[column.firsts] == variant
+            row[np.searchsorted(numbers, column.places_of(variant))] = column.group_scores[own]
+        return cls(
+            standing, np.array([standing.panorama.variants.index(scored.variants[variant])]), places, scores
+        )
+
     @cached_property
-    def index(self) -> dict[tuple[str | None, str], int]:
+    def index(self) -> dict[Place, int]:
         return {place: at for at, place in enumerate(self.places) if not place[1].startswith(UNPAIRED)}
 
     @cached_property
@@ -133,13 +165,12 @@ class _Side:
         return {unit for _, unit in self.places if not unit.startswith(UNPAIRED)}
 
     @cached_property
-    def fewest(self) -> int:
-        sizes = self._sums(self.has.astype(np.float64))
-        return int(sizes[sizes > 0].min())
-
-    @cached_property
     def whole(self) -> tuple[Floats, Floats]:
-        return self.spread(self.scores)
+        return self.spread(self.scores, self.has)
+
+    def fewest(self, kept: Bools) -> int:
+        """Return the fewest places that are kept in any scenario which counts for a leaf."""
+        return int(self._sums(kept.astype(np.float64))[self._sums(self.has.astype(np.float64)) > 0].min())
 
     def meeting(self, other: "_Side") -> tuple[Ints, Bools]:
         """For each of the other's places, return which it is here, or -1, and the leaves that both have there."""
@@ -151,14 +182,14 @@ class _Side:
         moved = np.nansum(self._means(self.scores, kept) - self._means(self.scores, self.has), axis=-1)
         return self.standing.shifted(self.rows, dict(zip(self.names, (moved / self._counted).T, strict=True)))
 
-    def spread(self, scores: Floats) -> tuple[Floats, Floats]:
-        """Return the leaves' means of scores in these places, and each unit's share of their standard errors."""
-        means, n = self._means(scores, self.has), self._sums(self.has.astype(np.float64))[:, self._cell]
+    def spread(self, scores: Floats, kept: Bools) -> tuple[Floats, Floats]:
+        """Return the leaves' means of scores in the kept places, and each unit's share of their standard errors."""
+        means, n = self._means(scores, kept), self._sums(kept.astype(np.float64))[:, self._cell]
         centred = (scores - means[..., self._cell]) / (self._counted[:, None] * np.sqrt(n * (n - 1)))
         units = np.unique([unit for _, unit in self.places], return_inverse=True)[1]
         order = np.argsort(units, kind="stable")
         starts = np.unique(units[order], return_index=True)[1]
-        by_unit = np.add.reduceat(np.where(self.has, centred, 0.0)[..., order], starts, axis=-1)
+        by_unit = np.add.reduceat(np.where(kept, centred, 0.0)[..., order], starts, axis=-1)
         return np.nansum(means, axis=-1) / self._counted, by_unit
 
     def _sums(self, values: Floats) -> Floats:

@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import compress
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from agentgauge.errors import BadInput
-from agentgauge.records.arrays import Floats
+from agentgauge.records.arrays import Floats, Ints
 from agentgauge.records.samples import Evidence
 from agentgauge.scoring.design.design import UNCROSSED, Design, usual_scenarios
 from agentgauge.scoring.scores.binding import Binding, bind, failures
@@ -23,6 +23,10 @@ from agentgauge.scoring.trees.tree import Node, Tree
 FIELDS = ("score", "variance", "units", "low", "high", "last_step", "tried", "diverged")
 # Starts the name of a unit that pairs with nothing.
 UNPAIRED = "run "
+
+# A scenario, and the name of a unit in it.
+Place = tuple[str | None, str]
+_PLACES = msgpack.Decoder(tuple[Place, ...])
 
 
 class Gist(Struct, frozen=True, array_like=True, gc=False):
@@ -43,17 +47,24 @@ class Gist(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Detail(Struct, frozen=True, array_like=True, gc=False):
-    """Holds what it takes to pair a build with another: the scores of each scenario's units, as (leaves, places)."""
+    """Holds what it takes to pair a build with another: the scores of each scenario's units, as (leaves, places).
 
-    places: tuple[tuple[str | None, str], ...]
+    The `places` stay packed, since most builds have the same ones.
+    """
+
+    places: bytes
     scores: bytes
 
+    @property
+    def named_places(self) -> tuple[Place, ...]:
+        return _PLACES.decode(self.places)
+
     def within(self, scenarios: Collection[str | None]) -> "Detail":
-        kept = [scenario in scenarios for scenario, _ in self.places]
+        kept = [scenario in scenarios for scenario, _ in self.named_places]
         if all(kept):
             return self
         scores = np.frombuffer(self.scores).reshape(-1, len(kept))
-        return Detail(tuple(compress(self.places, kept)), scores[:, kept].tobytes())
+        return Detail(msgpack.encode(tuple(compress(self.named_places, kept))), scores[:, kept].tobytes())
 
 
 def definition(leaf: Node) -> Node:
@@ -72,7 +83,7 @@ def definitions(tree: Tree) -> tuple[Node, ...]:
 def summarise(leaves: Sequence[Node], evidence: Evidence, running: bool = False) -> tuple[Gist, Detail]:
     """Sum up the evidence's only variant. A relative leaf keeps its raw values, negated if lower is better."""
     design, catalogue = enrol(evidence, {leaf.metric or "" for leaf in leaves}, running)
-    places, firsts = np.unique(design.place(np.arange(len(design.attempts))), return_index=True)
+    places, named = places_of(design, 0)
     cells = np.full((len(FIELDS), len(leaves), len(design.scenarios)), np.nan)
     scores = np.full((len(leaves), len(places)), np.nan)
     kinds = []
@@ -90,17 +101,17 @@ def summarise(leaves: Sequence[Node], evidence: Evidence, running: bool = False)
         if len(column.attempts):
             scores[row, np.searchsorted(places, design.place(column.firsts))] = column.group_scores
             plain &= column.kind == "run" and column.cells.sizes.min() > 1
-    named = tuple((design.scenarios[design.scenario[at]], _unit_name(design, at)) for at in firsts.tolist())
+    packed = msgpack.encode(named)
     gist = Gist(
         design.scenarios,
         cells.tobytes(),
         "\n".join(kinds),
-        zlib.crc32(repr(named).encode()) << 32 | zlib.crc32(np.isnan(scores).tobytes()),
+        zlib.crc32(packed) << 32 | zlib.crc32(np.isnan(scores).tobytes()),
         bool(plain),
         bool(design.running.any()),
         any(attempt.state in ("running", "silent") for attempt in design.attempts),
     )
-    return gist, Detail(named, scores.tobytes())
+    return gist, Detail(packed, scores.tobytes())
 
 
 def _column(binding: Binding, design: Design) -> Column:
@@ -126,6 +137,16 @@ def _fill(fields: dict[str, Floats], column: Column) -> None:
     fields["low"][at] = np.minimum.reduceat(column.scores, runs.starts)
     fields["high"][at] = np.maximum.reduceat(column.scores, runs.starts)
     fields["last_step"][at] = runs.sort(column.last_steps)[runs.starts + (runs.sizes - 1) // 2]
+
+
+def places_of(design: Design, variant: int) -> tuple[Ints, tuple[Place, ...]]:
+    """Return the places at which a variant made an attempt, as the design numbers them and by name."""
+    attempts = np.flatnonzero(design.variant == variant)
+    places, firsts = np.unique(design.place(attempts), return_index=True)
+    named = (
+        (design.scenarios[design.scenario[at]], _unit_name(design, at)) for at in attempts[firsts].tolist()
+    )
+    return places, tuple(named)
 
 
 def _unit_name(design: Design, attempt: int) -> str:

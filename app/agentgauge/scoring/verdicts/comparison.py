@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from agentgauge.scoring.verdicts.absences import (
     absent_characters,
     absent_units,
     absent_values,
-    averages_evenly,
     slow_runs,
 )
 from agentgauge.scoring.verdicts.hurdles import failed_runs, lone_units
@@ -47,10 +46,18 @@ class Race:
     withheld: Withheld | None = None
     obstacle: str = ""
 
+    @property
+    def is_won(self) -> bool:
+        return bool(self.differences) and all(difference.clear for difference in self.differences)
+
 
 def race(noise: Noise) -> Race:
-    scored, sign = noise.scored, worth_of_root(noise.scored)
-    order, matchups = _line_up(noise, sign)
+    return retested(Race(*_line_up(noise, worth_of_root(noise.scored))), noise.scored)
+
+
+def retested(found: Race, scored: Scored) -> Race:
+    """Test a race's matchups against the backdrop of `scored`."""
+    order, matchups = found.order, found.matchups
     if not matchups:
         return Race(order, [])
     p, withheld, obstacle = _tested(
@@ -62,6 +69,14 @@ def race(noise: Noise) -> Race:
         for name, own, q in zip(names[1:], matchups, p, strict=True)
     )
     return Race(order, matchups, tuple(differences), withheld, obstacle)
+
+
+def unproven(found: Race, obstacle: str) -> Race:
+    """Withhold a win, because there are older builds that the leader has not been tested against."""
+    if not found.is_won:
+        return found
+    differences = tuple(replace(difference, p=1.0, clear=False) for difference in found.differences)
+    return replace(found, differences=differences, withheld="older_builds", obstacle=obstacle)
 
 
 def duel(noise: Noise, first: int, second: int) -> tuple[Matchup, Difference]:
@@ -157,13 +172,6 @@ def hardest_p(scored: Scored, leader: str) -> dict[str, tuple[float, float]]:
         scored.variants[rival]: (p, _early_p(views, rival, 2) if is_early(scored) else 0.0)
         for rival, p in zip(matchups, raw.tolist(), strict=True)
     }
-
-
-def meets_no_hurdle(scored: Scored, leader: int) -> bool:
-    """Say whether nothing in the leader's own runs calls for a harder test, whoever its rival is."""
-    return not (is_early(scored) or scored.design.tally(scored.failed)[leader]) and averages_evenly(
-        scored, leader
-    )
 
 
 def is_early(scored: Scored) -> bool:

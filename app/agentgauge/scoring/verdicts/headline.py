@@ -19,9 +19,11 @@ class HeadlineFacts:
     `early` while runs are coming in, and `narrowed` where the first two are compared on their shared units
     alone. `varies` is whether any noise was found, and `uncounted` are the scenarios that do not count.
     `undecided` leaves wait for a direction, and `dropped` nodes are optional ones that some variant lacks.
+    `rivals` counts the other variants with a score, shown or not.
     """
 
     kind: str
+    rivals: int
     trailing: bool
     reason: str
     obstacle: str
@@ -74,6 +76,8 @@ def _too_close(verdict: Verdict, facts: HeadlineFacts) -> str:
 def _ahead(verdict: Verdict, facts: HeadlineFacts) -> str:
     others = [difference.second for difference in verdict.differences]
     subject, rivals = verdict.variants[0].name, _few(others, "the other {:,} variants")
+    if verdict.winner and facts.rivals > len(others):
+        rivals = f"the other {facts.rivals:,} variants"
     if facts.trailing:
         subject, rivals = rivals, subject
     verb, plain = ("is worse", "is behind") if facts.trailing else ("is better", "is ahead of")

@@ -85,12 +85,16 @@ def failed_runs(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) ->
 
 
 def contrasts_at_worst(scored: Scored, leader: int, rivals: Iterable[int]) -> dict[int, Contrast]:
-    signs = worths(scored)
-    filled = (
-        _at_worst(column, leader, signs[column.leaf.name], scored.backdrop) for column in scored.leaf_columns
-    )
-    noise = Noise(scored.with_columns(filled))
+    noise = Noise(failed_at_worst(scored, leader))
     return {rival: matchup(noise, leader, rival).contrast.turned(worth_of_root(scored)) for rival in rivals}
+
+
+def failed_at_worst(scored: Scored, variant: int) -> Scored:
+    """Score the tree with a variant's failed runs at the worst value seen in their scenario."""
+    signs = worths(scored)
+    return scored.with_columns(
+        _at_worst(column, variant, signs[column.leaf.name], scored.backdrop) for column in scored.leaf_columns
+    )
 
 
 def _at_worst(column: Column, variant: int, sign: int, backdrop: Backdrop | None) -> Column:

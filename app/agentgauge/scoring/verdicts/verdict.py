@@ -43,7 +43,12 @@ def judge(
 def verdict_of(scored: Scored, known_metrics: Collection[str] = (), about: str | None = None) -> Verdict:
     """Return a scored tree's verdict. Its headline speaks of the leader, or of `about` if that is one of just two."""
     noise = Noise(scored)
-    found = race(noise)
+    return verdict_of_race(noise, race(noise), known_metrics, about)
+
+
+@np.errstate(all="ignore")
+def verdict_of_race(noise: Noise, found: Race, known_metrics: Collection[str], about: str | None) -> Verdict:
+    scored = noise.scored
     names, outcome = [scored.variants[variant] for variant in found.order], _outcome(found)
     scarce = scarcest(noise, found.order[:2])
     is_open = outcome == "too_close" and found.withheld in (None, "still_running")
@@ -94,6 +99,7 @@ def _headline_facts(
         reason = in_words(found.matchups[0].noise.scored, leaf, own, other, since=is_later_build)
     return HeadlineFacts(
         kind=scarce.kind,
+        rivals=scored.ranked - 1,
         trailing=trailing,
         reason=reason,
         obstacle=found.obstacle,
