@@ -258,8 +258,6 @@ def _setting(terms: _Terms, scored: Scored, leader: int) -> bytes:
     ]
     question = terms.tree, terms.node, terms.leaves, terms.running
     return sha256(ascii((question, is_early(scored), leaves)).encode()).digest()
-        ascii((terms.tree, terms.node, terms.leaves, terms.running, is_early(scored), leaves)).encode()
-    ).digest()
 
 
 def _covered(contest: Contest, window: BuildWindow, pending: bool, can_show_all: bool) -> Contest:
