@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from functools import cache, partial
 from typing import Any
 
-from fastapi import APIRouter, FastAPI
+from fastapi import FastAPI
 from fastapi.telemetry import TelemetryConfig
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.responses import JSONResponse
@@ -64,17 +64,10 @@ from agentgauge.web.assets import mount_assets
 from agentgauge.web.errors import handle_errors
 from agentgauge.web.guard import Guard
 from agentgauge.web.once import FormsOnce
+from agentgauge.web.routing import joined
 from agentgauge.workers import running_workers
 
-
-def _joined(*routers: APIRouter) -> APIRouter:
-    whole = APIRouter()
-    for router in routers:
-        whole.include_router(router)
-    return whole
-
-
-API = _joined(
+API = joined(
     jobs_api.router,
     projects_api.router,
     runs_api.router,
@@ -93,7 +86,7 @@ API = _joined(
     purging_api.router,
     archives_api.router,
 )
-PAGES = _joined(
+PAGES = joined(
     projects_pages.router,
     runs_pages.router,
     journals_pages.router,

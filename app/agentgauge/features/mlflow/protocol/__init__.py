@@ -1,14 +1,13 @@
 """MLflow's tracking protocol, served under /mlflow."""
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from fastapi.responses import JSONResponse
 
 from agentgauge.features.mlflow.protocol import artifacts, experiments, links, logged, models, runs
+from agentgauge.web.routing import joined
 from agentgauge.wording import quoted
 
-router = APIRouter(routes=list(logged.ROUTES))
-for module in (artifacts, experiments, links, models, runs):
-    router.include_router(module.router)
+router = joined(logged.router, artifacts.router, experiments.router, links.router, models.router, runs.router)
 
 
 @router.api_route("/{call:path}", methods=["GET", "POST", "PUT", "PATCH", "DELETE"])

@@ -4,13 +4,14 @@ import hashlib
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from fastapi import APIRouter
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from agentgauge.access.roles import Caller
 from agentgauge.features.mlflow import runs
-from agentgauge.features.mlflow.protocol.runs import KeyValue, OfRun, router
+from agentgauge.features.mlflow.protocol.runs import KeyValue, OfRun
 from agentgauge.formats.measurements.mlflow import Value, series_of
 from agentgauge.store.database import Database
 from agentgauge.web.batches import take_batch
@@ -68,14 +69,16 @@ def _route(call: str, store: Callable[[Database, Caller, bytes], None]) -> Route
         await take_batch(request, store)
         return encoded({})
 
-    return Route(f"{router.prefix}/runs/{call}", answer, methods=["POST"], name=store.__name__)
+    return Route(f"/api/2.0/mlflow/runs/{call}", answer, methods=["POST"], name=store.__name__)
 
 
 # These are Starlette's own routes, since FastAPI's would add a fifth to the cost of a point.
-ROUTES = (
-    _route("log-metric", log_metric),
-    _route("log-batch", log_batch),
-    _route("log-parameter", log_parameter),
-    _route("set-tag", set_tag),
-    _route("delete-tag", delete_tag),
+router = APIRouter(
+    routes=[
+        _route("log-metric", log_metric),
+        _route("log-batch", log_batch),
+        _route("log-parameter", log_parameter),
+        _route("set-tag", set_tag),
+        _route("delete-tag", delete_tag),
+    ]
 )
