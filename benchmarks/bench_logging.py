@@ -11,6 +11,7 @@ import json
 import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -25,6 +26,7 @@ from benchmarks.servers import fasttrackml_server, mlflow_server, our_server
 
 PROTOCOL = "/api/2.0/mlflow"
 TURNS = 10
+WRITERS = 8
 
 OURS, MLFLOW, FASTTRACK, SYNCED = "ours", "MLflow", "FastTrackML", "FastTrackML with each commit synced"
 
@@ -68,6 +70,21 @@ class Run:
             raise RuntimeError(f"{self._client.base_url} did not give back the points that it took.")
 
 
+class Together:
+    """Runs on one server, which each get the same calls at the same time."""
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        self._runs = runs
+
+    def seconds_to_log(self, calls: Sequence[Sequence[Point]]) -> float:
+        with ThreadPoolExecutor(len(self._runs)) as threads:
+            return max(threads.map(lambda run: run.seconds_to_log(calls), self._runs))
+
+    def check_holds(self, calls: Sequence[Sequence[Point]]) -> None:
+        for run in self._runs:
+            run.check_holds(calls)
+
+
 class Servers:
     """An experiment on each server."""
 
@@ -100,11 +117,18 @@ def measure() -> Iterable[Figure]:
         one_point = _calls(3000, metrics=1, steps=1)
         yield from _logging("`log-metric`", servers, one_point, {FASTTRACK: 1, SYNCED: None})
         yield from _logging("`log-metric`", servers, one_point[:300], {MLFLOW: None})
+        yield from _at_once(servers, one_point[:200])
         yield from _long_series(servers)
         wide, one_step = _calls(40, metrics=20, steps=50), _calls(100, metrics=100, steps=1)
         peers = {FASTTRACK: None, MLFLOW: None}
         yield from _logging("`log-batch` of 20 metrics × 50 steps", servers, wide, peers)
         yield from _logging("`log-batch` of 100 metrics × one step", servers, one_step, peers)
+
+
+def _at_once(servers: Servers, calls: list[list[Point]]) -> Iterator[Figure]:
+    writers = [servers.runs([FASTTRACK, SYNCED]) for _ in range(WRITERS)]
+    runs = {name: Together([each[name] for each in writers]) for name in writers[0]}
+    return _timed(f"`log-metric` by {WRITERS} programs at once", runs, calls, {FASTTRACK: None, SYNCED: None})
 
 
 def _long_series(servers: Servers) -> Iterator[Figure]:
@@ -127,7 +151,7 @@ def _logging(what: str, servers: Servers, calls: list[list[Point]], targets: Tar
 
 
 def _timed(
-    what: str, runs: Mapping[str, Run], calls: list[list[Point]], targets: Targets
+    what: str, runs: Mapping[str, Run | Together], calls: list[list[Point]], targets: Targets
 ) -> Iterator[Figure]:
     seconds, size = dict.fromkeys(runs, 0.0), len(calls) // TURNS
     for at in range(0, len(calls), size):

@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import timedelta
 from itertools import islice
@@ -17,6 +17,7 @@ from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput
 from agentgauge.records.runs import SILENT_AFTER_SECONDS
+from agentgauge.store.commits import SharedCommits
 from agentgauge.store.faults import as_refusals
 from agentgauge.store.lengths import check_lengths
 from agentgauge.store.prepared import Prepared
@@ -53,6 +54,7 @@ class Database:
         self.engine = _engine(url)
         self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
         self._turn: AbstractContextManager[object] = threading.Lock() if self.file else nullcontext()
+        self.commits = SharedCommits(self._turn, self._transaction)
         self._at_hand: list[Connection] = []
         self._reader = (
             self.engine if self.file else self.engine.execution_options(isolation_level="REPEATABLE READ")
@@ -85,11 +87,18 @@ class Database:
         Keep it short, and never nest it. Transactions that name the same `turn` run one after another, as all do on
         SQLite.
         """
-        with self._turn, self._connection() as connection, connection.begin():
-            self._take_turn(turn, connection)
-            with Session(connection, expire_on_commit=False) as session:
-                yield session
-                session.flush()
+        with self._turn, self._transaction(turn) as session:
+            yield session
+
+    def write_with_others(self, work: Callable[[Session], T]) -> T:
+        """Call `work` as in a `write`, whose commit may be shared with other such calls. PostgreSQL shares by itself.
+
+        It may be called twice, and on another thread, so it must change nothing but the database.
+        """
+        if self.file:
+            return self.commits.run(work)
+        with self.write() as session:
+            return work(session)
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
@@ -122,6 +131,14 @@ class Database:
         while self._at_hand:
             self._at_hand.pop().close()
         self.engine.dispose()
+
+    @contextmanager
+    def _transaction(self, turn: str | None = None) -> Iterator[Session]:
+        with self._connection() as connection, connection.begin():
+            self._take_turn(turn, connection)
+            with Session(connection, expire_on_commit=False) as session:
+                yield session
+                session.flush()
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:

@@ -41,11 +41,12 @@ def receive(
 ) -> Receipt:
     """Call `store` in one transaction, unless a batch of this kind with this `key` was stored before.
 
-    With a `run_key`, the run must be the one that was started with it.
+    With a `run_key`, the run must be the one that was started with it. `store` must change nothing but the database.
     """
     key = None if key is None else checked_name(key, "A key", "key")
     batch = {"run_id": run_id, "kind": kind, "key": key}
-    with db.write() as session:
+
+    def take(session: Session) -> Receipt:
         check_run(session, caller, run_id, "write", key=run_key)
         connection = connection_of(session)
         if key is not None and (earlier := _EARLIER.first(connection, batch)):
@@ -55,3 +56,5 @@ def receive(
         if key is not None:
             _ADD_RECEIPT.change(connection, [{**batch, "stored": stored}])
         return Receipt(stored)
+
+    return db.write_with_others(take)
