@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import timedelta
 from itertools import islice
@@ -17,6 +17,7 @@ from sqlalchemy.orm import Session
 
 from agentgauge.errors import BadInput
 from agentgauge.records.runs import SILENT_AFTER_SECONDS
+from agentgauge.store.commits import SharedCommits
 from agentgauge.store.faults import as_refusals
 from agentgauge.store.lengths import check_lengths
 from agentgauge.store.prepared import Prepared
@@ -53,6 +54,8 @@ class Database:
         self.engine = _engine(url)
         self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
         self._turn: AbstractContextManager[object] = threading.Lock() if self.file else nullcontext()
+        self.commits = SharedCommits(self._turn, self._transaction)
+        self._at_hand: list[Connection] = []
         self._reader = (
             self.engine if self.file else self.engine.execution_options(isolation_level="REPEATABLE READ")
         )
@@ -66,7 +69,7 @@ class Database:
 
         One statement needs no transaction around it, which would cost more than it does.
         """
-        with as_refusals(), self.engine.connect() as connection:
+        with self._connection() as connection:
             return query.first(connection, values)
 
     @contextmanager
@@ -84,11 +87,18 @@ class Database:
         Keep it short, and never nest it. Transactions that name the same `turn` run one after another, as all do on
         SQLite.
         """
-        with self._turn, as_refusals(), self.engine.connect() as connection, connection.begin():
-            self._take_turn(turn, connection)
-            with Session(connection, expire_on_commit=False) as session:
-                yield session
-                session.flush()
+        with self._turn, self._transaction(turn) as session:
+            yield session
+
+    def write_with_others(self, work: Callable[[Session], T]) -> T:
+        """Call `work` as in a `write`, whose commit may be shared with other such calls. PostgreSQL shares by itself.
+
+        It may be called twice, and on another thread, so it must change nothing but the database.
+        """
+        if self.file:
+            return self.commits.run(work)
+        with self.write() as session:
+            return work(session)
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
@@ -118,7 +128,38 @@ class Database:
             )
 
     def close(self) -> None:
+        while self._at_hand:
+            self._at_hand.pop().close()
         self.engine.dispose()
+
+    @contextmanager
+    def _transaction(self, turn: str | None = None) -> Iterator[Session]:
+        with self._connection() as connection, connection.begin():
+            self._take_turn(turn, connection)
+            with Session(connection, expire_on_commit=False) as session:
+                yield session
+                session.flush()
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        """Lend a connection. One of SQLite's stays at hand, since the pool would cost more than a point's statements.
+
+        PostgreSQL's go back to the pool, which finds out whether they are still alive. So does any after a fault.
+        """
+        with as_refusals():
+            try:
+                connection = self._at_hand.pop()
+            except IndexError:
+                connection = self.engine.connect()
+            is_kept = False
+            try:
+                yield connection
+                is_kept = bool(self.file) and not self._at_hand
+            finally:
+                if is_kept:
+                    self._at_hand.append(connection)
+                else:
+                    connection.close()
 
     def _take_turn(self, turn: str | None, connection: Connection) -> None:
         if self.file:
