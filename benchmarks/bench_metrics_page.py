@@ -1,8 +1,9 @@
-"""The Metrics page on ten million points, against the same page on a thousandth of them."""
+"""The Metrics page on ten million points, against the same page on a thousandth of them, and on very many texts."""
 
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -25,10 +26,55 @@ SHAPES = {
     "one run": (1, 0, 10_000_000, "variant"),
     "10,000 agents": (1, 10_000, 1_000, "agent"),
 }
+TEXTS = 500_000
 _POINTS_AT_ONCE = 100_000
 
 
 def measure() -> Iterable[Figure]:
+    yield from _many_points()
+    (few_seconds, few_megabytes, _), (seconds, megabytes, size) = _with_texts(5), _with_texts(TEXTS)
+    yield Figure(
+        f"Metrics page on {TEXTS:,} answers that all differ, against as many with 5 values",
+        seconds / few_seconds,
+        at_most=3,
+        detail=f"{number(seconds, 2)} s for {size / 1e3:.0f} kB; {number(few_seconds, 2)} s",
+    )
+    yield Figure(
+        "The server's peak memory for that",
+        megabytes,
+        "MB",
+        at_most=400,
+        detail=f"{few_megabytes:.0f} MB with 5",
+    )
+
+
+def _with_texts(different: int) -> tuple[float, float, int]:
+    """Open the page on a new server. Returns its processor seconds, its peak megabytes and the page's bytes."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        our_server(Path(folder), job_workers=0) as server,
+        closing(Database(f"sqlite:///{Path(folder) / 'agentgauge.db'}")) as db,
+        server.client() as client,
+        ThreadPoolExecutor() as pool,
+    ):
+        caller = credentials.administrator(db)
+        project_id = projects.create(db, caller, name="Answers").id
+        run_id = runs.start(db, caller, project_id=project_id, variant="first")
+        texts, codes = tuple(f"answer number {n}" for n in range(different)), np.arange(TEXTS) % different
+        said = Series(
+            Metric("answer", "category"), codes.astype(np.float64), categories=texts, averaging="ties"
+        )
+        runs.record_measurements(db, caller, run_id=run_id, series=[said])
+        began, megabytes = sum(server.process.cpu_times()[:2]), server.megabytes()
+        reply = pool.submit(client.get, f"/projects/{project_id}/metrics")
+        while wait([reply], 0.005).not_done:
+            megabytes = max(megabytes, server.megabytes())
+        page = reply.result().raise_for_status()
+        assert (f"{TEXTS:,} different values" if different == TEXTS else texts[-1]) in page.text
+        return sum(server.process.cpu_times()[:2]) - began, megabytes, len(page.content)
+
+
+def _many_points() -> Iterable[Figure]:
     with (
         tempfile.TemporaryDirectory() as folder,
         our_server(Path(folder), job_workers=0) as server,

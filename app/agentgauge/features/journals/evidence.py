@@ -6,12 +6,13 @@ For a blind rater it gives `read_as`: journals are then numbered, and sorted and
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from agentgauge.access.roles import Caller, find, project_for
 from agentgauge.errors import BadInput
@@ -28,7 +29,8 @@ from agentgauge.journal.overview import LANES
 from agentgauge.journal.rules import JournalRules
 from agentgauge.journal.selection import EventSelection, ReadAs
 from agentgauge.rating.masking import Verbatim
-from agentgauge.store.database import Database
+from agentgauge.store.blocks import by_blocks
+from agentgauge.store.database import Database, batches
 from agentgauge.store.paging import Window
 from agentgauge.store.tables.journals import JournalRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
@@ -39,7 +41,7 @@ _JOURNALS_WITH_FINDINGS = 3
 _REF = re.compile(r"([0-9]{1,10}):([0-9]{1,12})")
 
 
-_VARIANTS_COMPARED = 4
+_VARIANTS_COMPARED, _VARIANTS_SEARCHED = 4, 20
 
 
 class JournalTitle(Struct, frozen=True):
@@ -192,6 +194,11 @@ def _whole_number(query: Mapping[str, str], key: str) -> int | None:
     return int(text)
 
 
+def _has_journal(session: Session, variant_ids: Sequence[int]) -> bool:
+    logged = select(RunRow.id).join(JournalRow).where(RunRow.variant_id.in_(variant_ids))
+    return session.scalar(logged.limit(1)) is not None
+
+
 def compare_newest(db: Database, caller: Caller, *, project_id: int) -> JournalComparison:
     """Compare the journals of the newest variants.
 
@@ -200,13 +207,22 @@ def compare_newest(db: Database, caller: Caller, *, project_id: int) -> JournalC
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         shown = variants.shown(project_id).where(~VariantRow.left_out)
-        names = [variant.name for variant in variants.in_order(session, project_id, session.scalars(shown))]
-    logging = logging_variants(db, project_id)
-    newest = [name for name in names if name in logging][-_VARIANTS_COMPARED:]
+        rows = session.execute(shown.with_only_columns(VariantRow.id, VariantRow.name))
+        counted = variants.in_order(session, project_id, rows)
+    has_journals = any(by_blocks(db, project_id, _has_journal))
+    newest: list[str] = []
+    for some in batches(reversed(counted) if has_journals else (), _VARIANTS_SEARCHED):
+        logging = logging_variants(db, project_id, [variant.id for variant in some])
+        newest += [variant.name for variant in some if variant.name in logging]
+        if len(newest) >= _VARIANTS_COMPARED:
+            break
+    newest = newest[:_VARIANTS_COMPARED][::-1]
     query = (
         select(VariantRow.name, *unit_columns(db))
         .join_from(RunRow, VariantRow)
-        .where(RunRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out, VariantRow.name.in_(newest))
+        .where(
+            VariantRow.project_id == project_id, ~RunRow.hidden, ~RunRow.left_out, VariantRow.name.in_(newest)
+        )
     )
     with db.read() as session:
         units = {run[0]: unit_of(name, *run) for name, *run in session.execute(query)}

@@ -104,7 +104,7 @@ def holder(db: Database, caller: Caller, *, run_id: int) -> int:
         project_id = row_for(session, caller, RunRow, run_id, "read", "run").project_id
         if session.get(JournalRow, run_id):
             return run_id
-    return journals_apart(db, project_id).get(run_id, run_id)
+    return journals_apart(db, project_id, [run_id]).get(run_id, run_id)
 
 
 def journal_for(session: Session, caller: Caller, run_id: int) -> Listed:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Self
 from urllib.parse import quote
 
@@ -16,7 +17,7 @@ from agentgauge.features.projects import projects
 from agentgauge.features.runs import runs
 from agentgauge.journal.overview import CURVES
 from agentgauge.store.database import Database
-from agentgauge.web.views import Refers, View, ViewParameters, ViewResult
+from agentgauge.web.views import Refers, View, ViewParameters, ViewResult, shared
 
 
 class JournalParameters(ViewParameters):
@@ -43,6 +44,7 @@ class JournalResult(ViewResult[JournalParameters]):
     curved_agents: list[str]
 
 
+@partial(shared, by_role=True)
 def show_journal(db: Database, caller: Caller, project_id: int, asked: JournalParameters) -> JournalResult:
     """Show a run's journal: by default with every kind of event, and the curves of the two busiest agents."""
     runs.get(db, caller, run_id=asked.run_id, project_id=project_id)

@@ -11,7 +11,9 @@ from agentgauge.access.roles import Caller
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.features.metrics.selection import MetricSelection, SelectedSeries, chosen_series
 from agentgauge.features.metrics.sketches import sketches_of, summaries_of
-from agentgauge.features.samples import samples
+from agentgauge.features.runs import runs as stored_runs
+from agentgauge.features.samples import older, samples
+from agentgauge.features.samples.windows import roster_of
 from agentgauge.records.samples import Evidence, Reduction, Samples, Unit
 from agentgauge.records.series import Metric, Series
 from agentgauge.scoring.design.design import design_of
@@ -97,7 +99,7 @@ def load(db: Database, caller: Caller, *, project_id: int, selection: MetricSele
 
 
 def known_metric(db: Database, caller: Caller, *, project_id: int, name: str) -> Metric:
-    metrics = samples.list_metrics(db, caller, project_id=project_id)
+    metrics = older.metrics_of(db, caller, project_id=project_id).all
     for metric in metrics:
         if metric.name == name:
             return metric
@@ -211,9 +213,12 @@ def _ends(metric: Metric, runs: Sequence[tuple[SelectedSeries, SeriesSummary]]) 
 def _evidence(
     db: Database, caller: Caller, project_id: int, selection: MetricSelection, metric: Metric
 ) -> Evidence:
-    whole = samples.gather(
-        db, caller, project_id=project_id, metrics=[metric.name], variants=selection.variants or None
-    )
+    names = selection.variants or selection.builds
+    if selection.run_id is not None:
+        names = (stored_runs.get(db, caller, run_id=selection.run_id).variant,)
+    elif names is None:
+        names = roster_of(db, project_id).counted
+    whole = samples.gather(db, caller, project_id=project_id, metrics=[metric.name], variants=names)
     kept = [
         Samples(each.unit, metric, each.reduction)
         for each in whole.samples

@@ -1,6 +1,6 @@
 """Which stored series a view of a metric is about."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -14,7 +14,8 @@ from agentgauge.records.samples import Unit
 from agentgauge.records.series import Metric
 from agentgauge.scoring.scores.scored import known_variant
 from agentgauge.scoring.series.reducers import OVER_AGENTS
-from agentgauge.store.database import Database
+from agentgauge.store.blocks import by_blocks
+from agentgauge.store.database import Database, batches
 from agentgauge.store.nesting import IS_SUPERSEDED
 from agentgauge.store.series import METRIC_COLUMNS
 from agentgauge.store.tables.base import now
@@ -27,7 +28,8 @@ from agentgauge.wording import listing
 class MetricSelection:
     """A metric, and the runs to take it from.
 
-    Variants and runs that are left out of verdicts are taken only where they are named.
+    Variants and runs that are left out of verdicts are taken only where they are named. Where none is named,
+    `builds` narrows it to some of those that count.
     """
 
     metric: str
@@ -35,6 +37,7 @@ class MetricSelection:
     run_id: int | None = None
     scenario: str | None = None
     over_agents: str = "mean"
+    builds: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         check_choice("over_agents", self.over_agents, OVER_AGENTS)
@@ -79,6 +82,8 @@ def chosen_series(
         query = query.where(VariantRow.name.in_(named), ~RunRow.left_out, ~IS_SUPERSEDED)
     else:
         query = query.where(~VariantRow.left_out, ~RunRow.left_out, ~IS_SUPERSEDED)
+        if selection.builds is not None:
+            query = query.where(VariantRow.name.in_(selection.builds))
     if selection.scenario is not None:
         query = query.where(RunRow.scenario == selection.scenario)
     return [
@@ -96,15 +101,22 @@ def metrics_of_run(db: Database, caller: Caller, *, run_id: int) -> list[str]:
 
 
 def scenarios(db: Database, caller: Caller, *, project_id: int) -> list[str]:
-    query = select(RunRow.scenario).where(RunRow.project_id == project_id, ~RunRow.hidden).distinct()
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        return sorted(name for name in session.scalars(query) if name)
+    return sorted({name for block in by_blocks(db, project_id, _scenarios) for name in block if name})
 
 
-def heard_lately(db: Database, caller: Caller, *, project_id: int) -> bool:
-    """Whether more may be on its way: a script that has just finished a run often starts the next."""
-    lately = RunRow.seen_at > now() - db.silent_after
+def _scenarios(session: Session, variant_ids: Sequence[int]) -> list[str | None]:
+    query = select(RunRow.scenario).where(RunRow.variant_id.in_(variant_ids), ~RunRow.hidden)
+    return list(session.scalars(query.distinct()))
+
+
+def heard_lately(db: Database, caller: Caller, *, project_id: int, builds: Collection[str]) -> bool:
+    """Whether more may be on its way to these builds: a script that has just finished a run often starts the next."""
+    lately = select(RunRow.id).join(VariantRow).where(RunRow.seen_at > now() - db.silent_after).limit(1)
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        return bool(session.scalar(select(RunRow.id).where(RunRow.project_id == project_id, lately).limit(1)))
+        named = (
+            (VariantRow.project_id == project_id) & VariantRow.name.in_(some) for some in batches(builds)
+        )
+        return any(session.scalar(lately.where(own)) for own in named)

@@ -19,7 +19,8 @@ from agentgauge.features.metrics.metrics import By, MetricRuns, Order
 from agentgauge.features.metrics.selection import MetricSelection
 from agentgauge.features.ratings.blindness import reads_ratings
 from agentgauge.features.runs import variants
-from agentgauge.features.samples import samples
+from agentgauge.features.samples import older
+from agentgauge.features.samples.windows import BuildWindow
 from agentgauge.features.trees import trees
 from agentgauge.records.samples import Unit
 from agentgauge.scoring.series.curves import Curve
@@ -27,7 +28,17 @@ from agentgauge.scoring.trees.tree import Node
 from agentgauge.scoring.verdicts.one_metric import MetricStanding
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Page, Window
-from agentgauge.web.views import NodeName, Refers, TreeId, VariantNames, View, ViewParameters, ViewResult
+from agentgauge.web.views import (
+    NodeName,
+    Refers,
+    TreeId,
+    VariantName,
+    VariantNames,
+    View,
+    ViewParameters,
+    ViewResult,
+    shared,
+)
 from agentgauge.wording import count, listing
 
 # As many as can be told apart in one chart.
@@ -48,6 +59,7 @@ class MetricParameters(ViewParameters):
     over_agents: str = "mean"
     order: Order = "newest"
     offset: Annotated[int, Field(ge=0, le=10**9)] = 0
+    before: VariantName = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +78,7 @@ class MetricResult(ViewResult[MetricParameters]):
     """One metric's chart, with the page's choices of metric, variant and run.
 
     `with_agents` are the runs that could be shown by agent, and `leaves` those of the tree that read the metric.
+    `window` has the builds that are shown, unless variants or a run were named.
     """
 
     measured: MetricRuns
@@ -75,13 +88,15 @@ class MetricResult(ViewResult[MetricParameters]):
     variant_names: list[str]
     with_agents: list[Unit]
     leaves: list[Node]
+    window: BuildWindow | None
 
 
+@shared
 def show_metric(
     db: Database, caller: Caller, project_id: int, asked: MetricParameters
 ) -> ViewResult[MetricParameters]:
     """Show a metric: by default the first that the tree reads. It is a `MetricResult` unless there is none."""
-    known = list(dict.fromkeys(each.name for each in samples.list_metrics(db, caller, project_id=project_id)))
+    known = older.metrics_of(db, caller, project_id=project_id).names
     if not known and not asked.metric:
         return ViewResult(parameters=asked)
     stored = trees.of_project(db, caller, project_id=project_id)
@@ -90,7 +105,13 @@ def show_metric(
     name = asked.metric or _first_metric(own or known, leaves)
 
     load = cache(lambda narrowed: metrics.load(db, caller, project_id=project_id, selection=narrowed))
-    chosen = MetricSelection(name, asked.variant, asked.run, asked.scenario, asked.over_agents)
+    window = None
+    if not asked.variant:
+        window = older.window_with(
+            db, caller, project_id=project_id, metric=name, scenario=asked.scenario, before=asked.before
+        )
+    builds = None if window is None else window.names
+    chosen = MetricSelection(name, asked.variant, asked.run, asked.scenario, asked.over_agents, builds)
     chosen, by, with_agents = _settled(load, chosen, asked.by)
     measured, names = load(chosen), variants.names(db, caller, project_id=project_id)
     if measured.has_lines or by == "agent":
@@ -99,9 +120,12 @@ def show_metric(
         drawing = _rows(measured, asked, colours(names))
     caption = " ".join([drawing.caption, *_remarks(measured, drawing.page, by, asked)])
     agent = asked.agent if by == "agent" and drawing.problem is None else None
+    window, sentence = window if chosen.run_id is None else None, measured.summary.finding
+    if window and not window.is_whole:
+        sentence = f"Among {window.words}, {sentence}"
     return MetricResult(
         parameters=asked.but(metric=name, run=chosen.run_id, by=by, agent=agent),
-        sentence=measured.summary.finding,
+        sentence=sentence,
         charts={"chart": Picture(drawing.chart, caption)} if drawing.page.total else {},
         uses_ratings=reads_ratings([name]),
         measured=measured,
@@ -111,6 +135,7 @@ def show_metric(
         variant_names=names,
         with_agents=with_agents,
         leaves=[leaf for leaf in leaves if leaf.metric == name],
+        window=window,
     )
 
 
@@ -196,6 +221,7 @@ class HeatmapParameters(ViewParameters):
     over_agents: str = "mean"
     x: str | None = None
     y: str | None = None
+    before: VariantName = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -206,16 +232,18 @@ class HeatmapResult(ViewResult[HeatmapParameters]):
     chosen: str
     subject: HeatmapSubject
     axes: list[str]
+    window: BuildWindow
     heatmap: Heatmap | None = None
     problem: str | None = None
 
 
+@shared
 def show_heatmap(db: Database, caller: Caller, project_id: int, asked: HeatmapParameters) -> HeatmapResult:
     """Show a heatmap: by default the tree's score, over the first two parameters that vary."""
     stored = trees.of_project(db, caller, project_id=project_id, tree_id=asked.tree)
     nodes = stored.tree.root.walk() if stored else ()
     choices = {f"node:{node.name}": f"Score: {node.name}" for node in nodes}
-    known = samples.list_metrics(db, caller, project_id=project_id)
+    known = older.metrics_of(db, caller, project_id=project_id).all
     choices |= {f"metric:{each.name}": each.name for each in known if each.type != "category"}
     chosen = asked.show or (f"node:{asked.node}" if asked.node else next(iter(choices), ""))
     kind, _, name = chosen.partition(":")
@@ -225,8 +253,13 @@ def show_heatmap(db: Database, caller: Caller, project_id: int, asked: HeatmapPa
     else:
         subject = HeatmapSubject(node=name, tree_id=stored.id if stored else None)
         shown = asked.but(show=None, tree=subject.tree_id, node=name if asked.show else asked.node)
-    axes = heatmaps.axes(db, caller, project_id=project_id)
-    result = HeatmapResult(parameters=shown, choices=choices, chosen=chosen, subject=subject, axes=axes)
+    is_node = kind != "metric" and (not name or f"node:{name}" in choices)
+    read = stored.tree.under(name or None).metrics if stored and is_node else {name}
+    window = heatmaps.window_for(db, caller, project_id=project_id, metrics=len(read), before=asked.before)
+    axes = heatmaps.axes(db, caller, project_id=project_id, window=window)
+    result = HeatmapResult(
+        parameters=shown, choices=choices, chosen=chosen, subject=subject, axes=axes, window=window
+    )
     if len(axes) < 2 or not choices:
         return result
 
@@ -234,10 +267,11 @@ def show_heatmap(db: Database, caller: Caller, project_id: int, asked: HeatmapPa
     y = asked.y if asked.y and asked.y != x else next(other for other in axes if other != x)
     result = replace(result, parameters=shown.but(x=x, y=y))
     try:
-        found = heatmaps.heatmap(db, caller, project_id=project_id, subject=subject, x=x, y=y)
+        found = heatmaps.heatmap(
+            db, caller, project_id=project_id, subject=subject, x=x, y=y, before=asked.before
+        )
     except BadInput as refusal:
         return replace(result, problem=refusal.message)
-    read = stored.tree.under(found.name).metrics if stored and kind != "metric" else [name]
     drawn = {"chart": _heatmap_picture(found)} if any(cell.value is not None for cell in found.cells) else {}
     return replace(
         result, sentence=found.finding, charts=drawn, uses_ratings=reads_ratings(read), heatmap=found

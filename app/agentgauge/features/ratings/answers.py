@@ -11,13 +11,14 @@ from agentgauge.access.roles import Caller, project_for, row_for
 from agentgauge.errors import Conflict
 from agentgauge.features.ratings.blindness import in_sight
 from agentgauge.features.ratings.rubrics import check_not_deleted, lineage_by_id, lineage_of
-from agentgauge.features.ratings.stored import GivenAnswer, StoredRating, load
+from agentgauge.features.ratings.stored import GivenAnswer, StoredRating, latest_ids, load
 from agentgauge.formats.ratings.sheets import download_names
 from agentgauge.rating.rubric import Rubric
 from agentgauge.rating.scores import variant_score
-from agentgauge.store.database import Database
+from agentgauge.store.database import Database, batches
 from agentgauge.store.paging import Page, Window, slice_of
 from agentgauge.store.tables.base import now
+from agentgauge.store.tables.projects import VariantRow
 from agentgauge.store.tables.ratings import RatingRow
 
 _SAME_FORM = ("rubric_id", "rater_id", "variant_id", "character", "run_id", "occasion", "item")
@@ -59,11 +60,16 @@ def list_ratings(
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         lineage = lineage_of(session, project_id, key)
-        ratings = load(session, lineage, in_sight(session, caller, project_id, lineage.id))
-    sought = (rater or "").casefold()
-    found = [r for r in ratings if variant in (None, r.variant) and sought in r.rater.name.casefold()]
-    page = slice_of(sorted(found, key=lambda r: (r.submitted_at, r.id), reverse=True), window)
-    return page.holding(_listed(lineage.newest.rubric, rating) for rating in page.items)
+        named = [] if variant is None else [VariantRow.name == variant]
+        sight, sought = in_sight(session, caller, project_id, lineage.id), (rater or "").casefold()
+        found = latest_ids(session, RatingRow.rubric_id == lineage.id, sight, *named)
+        page = slice_of([id_ for id_, name in found if sought in name.casefold()], window)
+        listed = {
+            rating.id: _listed(lineage.newest.rubric, rating)
+            for ids in batches(page.items)
+            for rating in load(session, lineage, RatingRow.id.in_(ids))
+        }
+    return page.holding(listed[id_] for id_ in page.items)
 
 
 def as_sheet(

@@ -1,7 +1,7 @@
 """What a project's ratings add up to, beside those of other projects."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from sqlalchemy import func, select
@@ -90,19 +90,37 @@ def last_rubric(db: Database, caller: Caller, *, project_id: int) -> str:
     return next(iter(rated_rubrics(db, caller, project_id=project_id)), GAME.key)
 
 
+def rated_variants(db: Database, caller: Caller, *, project_id: int, key: str) -> list[str]:
+    """List the variants with ratings under a rubric that the caller may see."""
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        rubric_id = lineage_of(session, project_id, key).id
+        rated = counting(RatingRow.rubric_id == rubric_id, in_sight(session, caller, project_id, rubric_id))
+        return list(session.scalars(rated.with_only_columns(VariantRow.name).distinct()))
+
+
 def get(
-    db: Database, caller: Caller, *, project_id: int, key: str, version: int | None = None
+    db: Database,
+    caller: Caller,
+    *,
+    project_id: int,
+    key: str,
+    version: int | None = None,
+    builds: Collection[str] | None = None,
 ) -> RatingResults:
+    """Add up the ratings of these `builds`, or of all variants."""
+    named = [] if builds is None else [VariantRow.project_id == project_id, VariantRow.name.in_(builds)]
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         lineage = lineage_of(session, project_id, key)
         sight = in_sight(session, caller, project_id, lineage.id)
-        ratings = load(session, lineage, sight, _RUN_COUNTS)
+        ratings = load(session, lineage, sight, _RUN_COUNTS, *named)
         unseen = counting(RatingRow.rubric_id == lineage.id, ~sight)
         withheld = dict(
             session.execute(unseen.with_only_columns(VariantRow.name, VariantRow.id).distinct()).all()
         )
-        variants = in_order(session, project_id, session.scalars(shown(project_id)))
+        listed = shown(project_id).with_only_columns(VariantRow.id, VariantRow.name, VariantRow.left_out)
+        variants = in_order(session, project_id, session.execute(listed))
     asked, ids = lineage.at(version), {row.name: row.id for row in variants}
     summary = summarise(
         asked.rubric, ratings, list(ids), left_out={row.name for row in variants if row.left_out}
@@ -148,7 +166,9 @@ def _project_score(
     rubric = lineage.newest.rubric
     sight = in_sight(session, caller, project.id, rubric_id)
     rated = VariantRow.id.in_(select(RatingRow.variant_id).filter_by(rubric_id=rubric_id).where(sight))
-    counted = session.scalars(shown(project.id).where(rated, ~VariantRow.left_out))
+    counted = session.execute(
+        shown(project.id).with_only_columns(VariantRow.id, VariantRow.name).where(rated, ~VariantRow.left_out)
+    )
     for variant in reversed(in_order(session, project.id, counted)):
         ratings = load(session, lineage, RatingRow.variant_id == variant.id, _RUN_COUNTS)
         if (e := variant_score(rubric, ratings).e) is not None:

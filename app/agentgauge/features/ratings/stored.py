@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, select
+from sqlalchemy import ColumnElement, Row, Select, case, select
 from sqlalchemy.orm import Session
 
 from agentgauge.features.ratings.rubrics import RubricVersions
@@ -95,6 +95,26 @@ def counting(*conditions: ColumnElement[bool]) -> Select[RatingRow]:
             *conditions,
         )
     )
+
+
+def latest_ids(session: Session, *conditions: ColumnElement[bool]) -> list[tuple[int, str]]:
+    """List the id and the rater's name of each rating that `load` would give, the newest first, without its answers."""
+    occasion = case((RatingRow.run_id.is_(None), RatingRow.occasion), else_="")
+    same = (
+        RatingRow.rater_id,
+        RatingRow.variant_id,
+        RatingRow.character,
+        RatingRow.run_id,
+        occasion,
+        RatingRow.item,
+    )
+    query = counting(*conditions).with_only_columns(RatingRow.id, RaterRow.name, *same)
+    latest: dict[tuple[Any, ...], tuple[int, str]] = {}
+    for row in session.connection().execute(
+        query.order_by(RatingRow.submitted_at.desc(), RatingRow.id.desc())
+    ):
+        latest.setdefault(row[2:], (row[0], row[1]))
+    return list(latest.values())
 
 
 def load(session: Session, lineage: RubricVersions, *conditions: ColumnElement[bool]) -> list[StoredRating]:

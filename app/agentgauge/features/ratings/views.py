@@ -10,8 +10,9 @@ from agentgauge.charts.frozen import Picture
 from agentgauge.features.ratings import results
 from agentgauge.features.ratings.results import RatingResults
 from agentgauge.features.runs import variants
+from agentgauge.features.samples.windows import BuildWindow, window_of
 from agentgauge.store.database import Database
-from agentgauge.web.views import Refers, View, ViewParameters, ViewResult
+from agentgauge.web.views import Refers, VariantName, View, ViewParameters, ViewResult, shared
 
 # More shapes than this hide one another.
 _MOST_PROFILES = 4
@@ -24,21 +25,32 @@ class RatingsParameters(ViewParameters):
 
     rubric: Annotated[str | None, Refers("rubrics")] = None
     version: int | None = None
+    before: VariantName = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class RatingsResult(ViewResult[RatingsParameters]):
-    """The ratings that the caller may see. `unrated` are those of the two newest variants that have none."""
+    """The ratings that the caller may see, in a `window` of the rated builds.
+
+    `unrated` are those of the two newest variants that have none.
+    """
 
     found: RatingResults
     colours: Colours
     unrated: list[str]
+    window: BuildWindow
 
 
+@shared
 def show_ratings(db: Database, caller: Caller, project_id: int, asked: RatingsParameters) -> RatingsResult:
     """Show the ratings under a rubric: by default the one last rated with."""
     key = asked.rubric or results.last_rubric(db, caller, project_id=project_id)
-    found = results.get(db, caller, project_id=project_id, key=key, version=asked.version)
+    among = results.rated_variants(db, caller, project_id=project_id, key=key)
+    window = window_of(db, caller, project_id=project_id, before=asked.before, among=among)
+    found = results.get(
+        db, caller, project_id=project_id, key=key, version=asked.version, builds=window.names
+    )
+    covers = "" if window.is_whole else f" This covers {window.words} with ratings."
     rubric, rated = found.rubric, found.summary.variants
     names = variants.names(db, caller, project_id=project_id)
     featured = found.summary.featured(_MOST_PROFILES)
@@ -57,11 +69,12 @@ def show_ratings(db: Database, caller: Caller, project_id: int, asked: RatingsPa
         )
     return RatingsResult(
         parameters=asked.but(rubric=key),
-        sentence=found.summary.headline,
+        sentence=found.summary.headline + covers,
         charts=drawn,
         found=found,
         colours=palette,
-        unrated=[name for name in names[-2:] if name not in found.variant_ids | found.withheld],
+        unrated=[name for name in names[-2:] if name not in among and name not in found.withheld],
+        window=window,
     )
 
 

@@ -19,7 +19,7 @@ from agentgauge.features.runs.arranging import Grouping, RunCounts, RunsChanged
 from agentgauge.features.runs.receipts import Receipt
 from agentgauge.features.runs.runs import StoredRun
 from agentgauge.features.runs.variants import Variant, VariantUpdate
-from agentgauge.features.samples import samples
+from agentgauge.features.samples import older
 from agentgauge.formats.measurements.posted import Point, json_numbers, json_steps, series_of
 from agentgauge.records.runs import RunState
 from agentgauge.records.series import Metric, Series
@@ -142,7 +142,7 @@ def get_series(run_id: int, metric: str, caller: SignedIn, db: Db, agent: str | 
 @router.get("/projects/{project_id}/metrics", tags=["measurements"])
 def list_metrics(project_id: int, window: Paging, caller: SignedIn, db: Db) -> Page[Metric]:
     """List everything that a tree can name: measurements, journal figures, ratings and anytime scores."""
-    return slice_of(samples.list_metrics(db, caller, project_id=project_id), window)
+    return slice_of(older.metrics_of(db, caller, project_id=project_id).all, window)
 
 
 def _points(series: Series) -> SeriesPoints:

@@ -1,11 +1,13 @@
 """Regroups a project's runs into variants, moves them, and leaves them out."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
-from sqlalchemy import Row, bindparam, delete, func, insert, select, update
+from sqlalchemy import Row, Text, bindparam, cast, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from agentgauge.access import activity
@@ -15,6 +17,7 @@ from agentgauge.features.runs import variants
 from agentgauge.features.runs.runs import is_silent
 from agentgauge.records.runs import is_seed, variant_name
 from agentgauge.store import variants as stored_variants
+from agentgauge.store.blocks import by_blocks
 from agentgauge.store.database import Database, batches
 from agentgauge.store.nesting import HAS_NESTED_RUNS, IS_NO_ATTEMPT, IS_SUPERSEDED
 from agentgauge.store.tables.imports import RunHomeRow
@@ -79,17 +82,27 @@ class UncountedParts:
 
 
 def census(db: Database, caller: Caller, *, project_id: int) -> RunCounts:
-    own = (RunRow.project_id == project_id, ~RunRow.hidden)
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        counted = session.execute(select(RunRow.state, func.count()).where(*own).group_by(RunRow.state))
-        states = Counter({state: runs for state, runs in counted})  # noqa: C416
-        silent = list(session.scalars(select(RunRow.id).where(*own, is_silent(db)).order_by(RunRow.id)))
-        left_out = session.scalars(
-            select(func.count(RunRow.id)).where(*own, stored_variants.IS_LEFT_OUT | IS_NO_ATTEMPT)
-        ).one()
-    running = states["running"] - len(silent)
+    blocks = by_blocks(db, project_id, _count_runs)
+    states: Counter[str] = sum((states for states, _ in blocks), Counter())
+    silent = []
+    if states["running"]:
+        own = (RunRow.project_id == project_id, ~RunRow.hidden)
+        with db.read() as session:
+            silent = list(session.scalars(select(RunRow.id).where(*own, is_silent(db)).order_by(RunRow.id)))
+    running, left_out = states["running"] - len(silent), sum(left_out for _, left_out in blocks)
     return RunCounts(states.total(), running, silent, states["finished"], states["crashed"], left_out)
+
+
+def _count_runs(session: Session, variant_ids: Sequence[int]) -> tuple[Counter[str], int]:
+    """Count these variants' runs by state, and those that verdicts leave out."""
+    left_out = func.count().filter(stored_variants.IS_LEFT_OUT | IS_NO_ATTEMPT)
+    query = select(RunRow.state, func.count(), left_out).where(
+        RunRow.variant_id.in_(variant_ids), ~RunRow.hidden
+    )
+    rows = session.execute(query.group_by(RunRow.state)).all()
+    return Counter({state: runs for state, runs, _ in rows}), sum(left_out for *_, left_out in rows)
 
 
 def uncounted_among(
@@ -114,19 +127,32 @@ def uncounted_among(
 
 
 def grouping(db: Database, caller: Caller, *, project_id: int) -> Grouping:
+    # Few runs have moved, so they are looked up from their homes.
+    homes = select(RunHomeRow.run_id).join(VariantRow).where(VariantRow.project_id == project_id)
+    moved = select(func.count()).select_from(RunRow).where(RunRow.id.in_(homes), ~RunRow.hidden)
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        runs = _runs(session, project_id)
-    values: defaultdict[str, list[str]] = defaultdict(list)
-    for run in runs:
-        for name, value in run.parameters.items():
-            values[name].append(value)
-    distinct = {name: list(dict.fromkeys(found)) for name, found in values.items() if not is_seed(name)}
+        moved_runs = session.scalars(moved).one()
+    values: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for block in by_blocks(db, project_id, _count_values):
+        for name, counts in block.items():
+            values[name].update(counts)
     parameters = [
-        Parameter(name, found[:_VALUES_SHOWN], len(found), len(values[name]))
-        for name, found in distinct.items()
+        Parameter(name, list(islice(counts, _VALUES_SHOWN)), len(counts), counts.total())
+        for name, counts in values.items()
     ]
-    return Grouping(parameters, sum(run.home is not None for run in runs))
+    return Grouping(parameters, moved_runs)
+
+
+def _count_values(session: Session, variant_ids: Sequence[int]) -> dict[str, Counter[str]]:
+    """Count the runs that have each value of each parameter but a seed, in the order in which they came."""
+    written = cast(RunRow.parameters, Text)
+    query = select(written, func.count()).where(RunRow.variant_id.in_(variant_ids), ~RunRow.hidden)
+    values: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for parameters, runs in session.execute(query.group_by(written).order_by(func.min(RunRow.id))):
+        for name, value in json.loads(parameters).items():
+            values[name][value] += runs
+    return {name: counts for name, counts in values.items() if not is_seed(name)}
 
 
 def regroup(db: Database, caller: Caller, *, project_id: int, by: Sequence[str]) -> RunsChanged:

@@ -1,15 +1,19 @@
 """What a project holds: which of the product's parts it uses, and each variant's evidence."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from sqlalchemy import Integer, Select, bindparam, func, literal, select
+from sqlalchemy.orm import Session
 
 from agentgauge.access.roles import Caller, project_for
 from agentgauge.features.ratings.stored import counting
+from agentgauge.store.blocks import by_blocks
 from agentgauge.store.database import Database
+from agentgauge.store.memo import remembered
+from agentgauge.store.stamps import project_stamp
 from agentgauge.store.tables.dashboards import DashboardRow
 from agentgauge.store.tables.journals import JournalRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
@@ -38,18 +42,35 @@ def parts_in_use(db: Database, caller: Caller, *, project_id: int) -> frozenset[
     with db.read() as session:
         project_for(session, caller, project_id, "read")
         found = session.execute(_signs_of_use(), {"project": project_id}).mappings().one()
-    return frozenset(part for part, used in found.items() if used)
+    # To find that no run has a journal, or that none has a series, takes a look at them all.
+    held = remembered(
+        db,
+        ("held by runs", project_id),
+        lambda: by_blocks(db, project_id, _held_by_runs),
+        stamp=lambda: project_stamp(db, project_id),
+        heavy=False,
+    )
+    return frozenset(part for part, used in found.items() if used).union(*held)
+
+
+def _held_by_runs(session: Session, variant_ids: Sequence[int]) -> set[str]:
+    runs = select(RunRow.id).where(RunRow.variant_id.in_(variant_ids), ~RunRow.hidden)
+    has_series, has_journal = session.execute(
+        select(runs.join(SeriesRow).exists(), runs.join(JournalRow).exists())
+    ).one()
+    return {part for part, used in (("metrics", has_series), ("journals", has_journal)) if used}
 
 
 def holdings(
     db: Database, caller: Caller, *, project_id: int, variant_ids: Collection[int]
 ) -> dict[int, EvidenceCounts]:
-    runs = select(RunRow.variant_id, func.count()).where(RunRow.project_id == project_id, ~RunRow.hidden)
+    chosen = VariantRow.project_id == project_id, VariantRow.id.in_(variant_ids)
+    runs = select(RunRow.variant_id, func.count()).join(VariantRow).where(*chosen, ~RunRow.hidden)
     runs = runs.group_by(RunRow.variant_id)
     queries: list[Select[*tuple[Any, ...]]] = [
         runs,
-        runs.join(JournalRow),
-        counting(RatingRow.project_id == project_id)
+        runs.join(JournalRow, JournalRow.run_id == RunRow.id),
+        counting(*chosen)
         .with_only_columns(RatingRow.variant_id, func.count())
         .group_by(RatingRow.variant_id),
         select(AttachedCellRow.variant_id, literal(1)).where(AttachedCellRow.project_id == project_id),
@@ -68,8 +89,6 @@ def _signs_of_use() -> Select[*tuple[Any, ...]]:
     variants = select(VariantRow.id).where(VariantRow.project_id == project_id, ~VariantRow.hidden)
     signs = {
         "history": variants.where(VariantRow.is_baseline | (VariantRow.commit != "")),
-        "metrics": runs.join(SeriesRow),
-        "journals": runs.join(JournalRow),
         "ratings": counting(RatingRow.project_id == project_id),
         "sweeps": select(SweepRow.id).where(SweepRow.project_id == project_id, SweepRow.deleted_at.is_(None)),
         "dashboards": select(DashboardRow.id).filter_by(project_id=project_id, deleted_at=None),

@@ -1,13 +1,14 @@
 """A project's metrics as the starter sees them: what each means, and how it would be scored."""
 
+import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import Text, cast, select
 
 from agentgauge.access.roles import Caller
 from agentgauge.features.ratings.rubrics import list_rubrics
-from agentgauge.features.samples import samples
+from agentgauge.features.samples import older
 from agentgauge.journal.figures import FIGURES
 from agentgauge.journal.samples import PREFIX
 from agentgauge.rating.samples import rating_metric
@@ -41,15 +42,17 @@ class Catalogue:
 
 
 def catalogue_of(db: Database, caller: Caller, project_id: int) -> Catalogue:
-    listed = samples.list_metrics(db, caller, project_id=project_id)
+    found = older.metrics_of(db, caller, project_id=project_id)
+    listed = found.all
     named: dict[str, Metric] = {}
     for metric in listed:
         named.setdefault(metric.name, metric)
     ambiguous = frozenset(metric.name for metric in listed if metric.source != named[metric.name].source)
     with db.read() as session:
-        stated = session.scalars(select(VariantRow.parameters).where(VariantRow.project_id == project_id))
-        parameters = {name for each in stated for name in each}
+        stated = select(cast(VariantRow.parameters, Text)).where(VariantRow.project_id == project_id)
+        parameters = {name for each in session.scalars(stated.distinct()) for name in json.loads(each)}
     reasons = non_results(list(named.values()), parameters)
+    reasons |= {metric.name: "Only older builds have it" for metric in found.older}
     likely = [metric for metric in named.values() if metric.name not in reasons]
     repeated = repeats([metric for metric in likely if metric.type != "category"])
     likely.sort(key=lambda m: (m.name in repeated, m.type == "category" and not is_named_as_result(m)))
@@ -69,7 +72,7 @@ def suggested(
 ) -> list[LeafSuggestion]:
     # Whether one metric is worth using depends on the other candidates, so they are always read too.
     read = dict.fromkeys([*catalogue.candidates, *names])
-    evidence = samples.gather(db, caller, project_id=catalogue.project_id, metrics=read)
+    evidence = older.gather_recent(db, caller, project_id=catalogue.project_id, metrics=read).evidence
     metrics = [catalogue.metrics[name] for name in read]
     known = meanings(db, caller, catalogue.project_id, metrics)
     found = suggest(metrics, evidence, catalogue.reasons, known, chosen)

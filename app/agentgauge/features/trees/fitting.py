@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from agentgauge.access.roles import Caller, check_role
 from agentgauge.errors import BadInput, Conflict
-from agentgauge.features.samples import samples
+from agentgauge.features.samples.older import gather_recent
 from agentgauge.features.trees import trees
 from agentgauge.features.trees.catalogue import meanings
 from agentgauge.features.trees.trees import StoredTree
@@ -72,7 +72,7 @@ def directed(
             raise BadInput(
                 f"{quoted(leaf.name)} is not waiting for a direction. Change it in the tree's editor."
             )
-    evidence = samples.gather(db, caller, project_id=project_id, metrics=tree.metrics)
+    evidence = gather_recent(db, caller, project_id=project_id, metrics=tree.metrics).evidence
     ways = {name: way for name, way in better.items() if way}
     seen = zip(leaves, observe(leaves, evidence), strict=True)
     decided = {leaf.name: _decided(leaf, ways[leaf.name], data) for leaf, data in seen if leaf.name in ways}
@@ -136,7 +136,7 @@ def _fitted(
     fits: Sequence[Fit],
     evidence: Evidence | None = None,
 ) -> tuple[Tree, list[Fit]]:
-    evidence = evidence or samples.gather(db, caller, project_id=project_id, metrics=tree.metrics)
+    evidence = evidence or gather_recent(db, caller, project_id=project_id, metrics=tree.metrics).evidence
     known = meanings(db, caller, project_id, {sample.metric for sample in evidence.samples})
     return fitted(
         tree, fits, evidence, {name: meaning.ends for name, meaning in known.items() if meaning.ends}

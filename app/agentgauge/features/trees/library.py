@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from agentgauge.access.roles import Caller, account_for, check_role, user_id
 from agentgauge.errors import BadInput, Forbidden, NotFound
-from agentgauge.features.samples import samples
+from agentgauge.features.samples.older import gather_recent
 from agentgauge.features.trees import fitting, trees
 from agentgauge.features.trees.drafts import metric_names
 from agentgauge.features.trees.trees import StoredTree
@@ -98,7 +98,7 @@ def propose(db: Database, caller: Caller, *, project_id: int, key: str) -> dict[
     found = likely_metrics(tree, known)
     rates = {metric for metric in found.values() if metric and metric.startswith(RATE)}
     read = [*rates, *(rate.replace(RATE, COUNT, 1) for rate in rates)]
-    evidence = samples.gather(db, caller, project_id=project_id, metrics=read)
+    evidence = gather_recent(db, caller, project_id=project_id, metrics=read).evidence
     seen = dict(zip(read, observe([Node(name, metric=name) for name in read], evidence), strict=True))
     counts = {rate: rate.replace(RATE, COUNT, 1) for rate in partial_rates(seen)}
     return {leaf: metric and counts.get(metric, metric) for leaf, metric in found.items()}
@@ -130,7 +130,7 @@ def use(
     names = {leaf.name for node in tree.root.walk() if node.name in wanted for leaf in node.leaves()}
     tree, fits = fitting.fit(db, caller, project_id=project_id, tree=unclamped(tree, names), names=names)
     # Refuses a metric of the wrong type or unit now, while it is easy to pick another.
-    score_tree(tree, samples.gather(db, caller, project_id=project_id, metrics=tree.metrics))
+    score_tree(tree, gather_recent(db, caller, project_id=project_id, metrics=tree.metrics).evidence)
     return trees.create(db, caller, project_id=project_id, tree=tree, fits=fits)
 
 

@@ -12,7 +12,7 @@ from agentgauge.scoring.trees.edits import is_group
 from agentgauge.scoring.trees.scales import Categories
 from agentgauge.scoring.trees.tree import Node
 from agentgauge.store.database import Database
-from agentgauge.web.views import NodeName, TreeId, View, ViewParameters, ViewResult
+from agentgauge.web.views import NodeName, TreeId, View, ViewParameters, ViewResult, shared
 from agentgauge.wording import number
 
 
@@ -24,6 +24,7 @@ class ScaleParameters(ViewParameters):
     node: NodeName = None
 
 
+@shared
 def scale(
     db: Database, caller: Caller, project_id: int, asked: ScaleParameters
 ) -> ViewResult[ScaleParameters]:
@@ -44,7 +45,8 @@ def scale_of(
     unit = leaf.unit or (observed.metric.unit if observed.metric else None)
     caption = "This metric has no values yet."
     if ends := observed.ends:
-        caption = f"Values run from {number(ends[0])} to {number(ends[1])}."
+        caption = f"Values run from {number(ends[0])} to {number(ends[1])}"
+        caption += f" in {observed.covers}." if observed.covers else "."
     chart = scale_chart(leaf.scale, observed.values, palette, unit)
     return ViewResult(
         parameters=shown,

@@ -1,7 +1,7 @@
 """Finds weights for one group of a tree, and saves them."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,19 +10,25 @@ from agentgauge.access.roles import Caller, check_role
 from agentgauge.errors import BadInput
 from agentgauge.features.runs import variants
 from agentgauge.features.samples import samples
+from agentgauge.features.samples.windows import roster_of, window_of
+from agentgauge.features.summaries import summaries
 from agentgauge.features.trees import trees
 from agentgauge.features.trees.drafts import metric_names
 from agentgauge.features.trees.trees import StoredTree
+from agentgauge.records.arrays import Floats
 from agentgauge.scoring.scores.scored import known_variant, score_tree
 from agentgauge.scoring.starter.observed import observe
-from agentgauge.scoring.trees.aggregators import AGGREGATORS
+from agentgauge.scoring.summaries.panorama import standing_of
+from agentgauge.scoring.trees.aggregators import AGGREGATORS, side_by_side
 from agentgauge.scoring.trees.files import reweigh
 from agentgauge.scoring.trees.pruning import only_leaves
 from agentgauge.scoring.trees.tree import Node, Tree
 from agentgauge.scoring.weights.learning import LearntWeights, learn
 from agentgauge.scoring.weights.pairwise import PairwiseAnswer, Priorities, prioritise
-from agentgauge.store.database import Database
-from agentgauge.wording import nearest, quoted
+from agentgauge.store.database import Database, batches
+from agentgauge.wording import listing, nearest, quoted
+
+_BUILDS_AT_ONCE = 200
 
 
 def weighable(tree: Tree) -> list[Node]:
@@ -86,19 +92,38 @@ def from_outcomes(
     part = Tree(group.name, group)
     if isinstance(outcomes, str):
         outcomes = _measured(db, caller, stored.project_id, outcomes, part)
-    names = variants.names(db, caller, project_id=stored.project_id)
+    names = dict.fromkeys(variants.names(db, caller, project_id=stored.project_id))
     for name, outcome in outcomes.items():
         if not math.isfinite(outcome):
             raise BadInput(f"The outcome of {quoted(name)} must be a finite number.", field="outcomes")
         known_variant(name, names)
-    evidence = samples.gather(
-        db, caller, project_id=stored.project_id, metrics=part.metrics, variants=outcomes
-    )
-    scored = score_tree(part, evidence)
-    scores = scored.children_scores(scored.root)
+    scored, children, scores = _children_scores(db, caller, stored, part, outcomes)
     complete = ~np.isnan(scores).any(axis=1)
-    known = np.array([outcomes[name] for name in scored.variants]) * (-1 if lower_is_better else 1)
-    return learn({c.name: c.weight for c in scored.root.children}, scores[complete], known[complete])
+    known = np.array([outcomes[name] for name in scored]) * (-1 if lower_is_better else 1)
+    return learn({child.name: child.weight for child in children}, scores[complete], known[complete])
+
+
+def _children_scores(
+    db: Database, caller: Caller, stored: StoredTree, part: Tree, names: Collection[str]
+) -> tuple[Sequence[str], Sequence[Node], Floats]:
+    """Score a group's children, from their summaries where the variants are many.
+
+    Returns the variants, the children that count, and the scores as (variants, children).
+    """
+    project_id = stored.project_id
+    if window_of(db, caller, project_id=project_id, among=names).is_whole:
+        evidence = samples.gather(db, caller, project_id=project_id, metrics=part.metrics, variants=names)
+        scored = score_tree(part, evidence)
+        return scored.variants, scored.root.children, scored.children_scores(scored.root)
+    panorama = summaries.load(db, caller, project_id=project_id, tree=stored.tree, names=names).panorama
+    if panorama is None:
+        raise BadInput(
+            f"These {len(names):,} variants are too many to score at once. Give the outcomes of fewer.",
+            field="outcomes",
+        )
+    standing = standing_of(panorama, part)
+    children = standing.root.children
+    return panorama.variants, children, side_by_side(standing.scores[child.name] for child in children)
 
 
 def save(
@@ -122,11 +147,21 @@ def _measured(db: Database, caller: Caller, project_id: int, metric: str, part: 
             f"{quoted(metric)} is part of {quoted(part.name)}, so it would only predict itself.",
             field="metric",
         )
-    evidence = samples.gather(db, caller, project_id=project_id, metrics=[metric])
-    (observed,) = observe([Node(metric, metric=metric)], evidence)
-    if not observed.values:
+    roster = roster_of(db, project_id)
+    means: dict[str, float] = {}
+    units = set()
+    for ids in batches(roster.named(roster.counted).items(), _BUILDS_AT_ONCE):
+        evidence = samples.gather_by_id(db, caller, project_id, [metric], dict(ids))
+        (observed,) = observe([Node(metric, metric=metric)], evidence)
+        means |= {variant: float(values.mean()) for variant, values in observed.values.items()}
+        units |= {sample.metric.unit for sample in evidence.samples if sample.metric.unit}
+    if len(units) > 1:
+        raise BadInput(
+            f"{quoted(metric)} has more than one unit: {listing(map(quoted, sorted(units)))}.", field="metric"
+        )
+    if not means:
         known = set(metric_names(db, caller, project_id=project_id)) - {metric}
         raise BadInput(
             f"No variant has a number for {quoted(metric)}.", hint=nearest(metric, known), field="metric"
         )
-    return {variant: float(values.mean()) for variant, values in observed.values.items()}
+    return means

@@ -26,6 +26,7 @@ class Observed:
     `problem` if stray text, or runs that disagree on its type or unit, keep it from being read.
     `points` is the usual length of a series. There is no `metric` where nothing has measured it.
     Leaves that were observed together have equal `attempts` if their values come from the very same ones.
+    Where the values are not those of all builds, `covers` says whose they are.
     """
 
     metric: Metric | None = None
@@ -36,6 +37,7 @@ class Observed:
     levels: dict[str, float] = field(default_factory=dict)
     varies: bool = False
     problem: str | None = None
+    covers: str = ""
 
     @property
     def pooled(self) -> Floats:

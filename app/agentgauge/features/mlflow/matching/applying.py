@@ -7,7 +7,7 @@ from sqlalchemy import Select, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from agentgauge.access import activity
-from agentgauge.access.roles import Caller, project_for
+from agentgauge.access.roles import Caller, check_role, project_for
 from agentgauge.errors import BadInput, Conflict
 from agentgauge.features.mlflow import nesting, placing
 from agentgauge.features.mlflow.matching import guessing, sides
@@ -29,6 +29,8 @@ _Runs = Sequence[tuple[RunRow, MlflowRunRow]]
 
 def save(db: Database, caller: Caller, *, project_id: int, matching: Matching) -> None:
     """Read the project's MLflow runs by this matching, and those that follow."""
+    check_role(db, caller, project_id=project_id)
+    tasks = sides.others(db, project_id).tasks
     with db.write() as session:
         project_for(session, caller, project_id, "write")
         runs = _runs_of(session, project_id)
@@ -38,7 +40,7 @@ def save(db: Database, caller: Caller, *, project_id: int, matching: Matching) -
             )
         described, logged = sides.script_runs(session, project_id)
         values = guessing.values_of(run.settings for run in described)
-        matching = guessing.with_tasks(matching, values, logged, sides.others(session, project_id).tasks)
+        matching = guessing.with_tasks(matching, values, logged, tasks)
         _check(matching, values, logged)
         if session.get(MatchingRow, project_id) is None:
             _remember_homes(runs)

@@ -11,6 +11,7 @@ from agentgauge.access.roles import Caller, allows, project_for, role_in, visibl
 from agentgauge.features.mlflow.matching import guessing, sides
 from agentgauge.features.mlflow.matching.rules import SAMPLED_TASK, Matching, matching_of
 from agentgauge.features.mlflow.matching.sides import Measure, OtherRuns, ScriptRun
+from agentgauge.features.samples.windows import window_of
 from agentgauge.features.trees import trees
 from agentgauge.store.database import Database
 from agentgauge.store.tables.mlflow import MatchingRow, MlflowRunRow
@@ -54,6 +55,7 @@ class MatchingReport:
 
     `matching` is the project's if one was `saved`, and else a guess.
     `parameters`, with their values, and `logged` are the script's. `tasks` and `wanted` are the other runs'.
+    In a long project, the script's side is that of its newest variants, and leaves out `older_variants`.
     """
 
     finding: str
@@ -66,16 +68,18 @@ class MatchingReport:
     tasks: list[str]
     wanted: list[WantedMetric]
     elsewhere: list[MlflowProject]
+    older_variants: int
 
 
 def survey(db: Database, caller: Caller, *, project_id: int) -> MatchingReport:
     scored = _scored(db, caller, project_id)
+    others = sides.others(db, project_id)
+    window = window_of(db, caller, project_id=project_id, among=sides.script_variants(db, project_id))
     with db.read() as session:
-        project_for(session, caller, project_id, "read")
-        others, saved = sides.others(session, project_id), session.get(MatchingRow, project_id) is not None
+        saved = session.get(MatchingRow, project_id) is not None
         matching = matching_of(session, project_id)
-        runs, logged = sides.script_runs(session, project_id)
-        measures = sides.script_measures(session, project_id)
+        runs, logged = sides.script_runs(session, project_id, window.names)
+        measures = sides.script_measures(session, project_id, window.names)
         elsewhere = _elsewhere(session, caller, project_id)
     settings, wanted = [run.settings for run in runs], _wanted(others, scored)
     values = guessing.values_of(settings)
@@ -86,8 +90,9 @@ def survey(db: Database, caller: Caller, *, project_id: int) -> MatchingReport:
     variants = _variants(runs, measures, _that_matter(others, scored))
     apart = [each.name for each in variants if each.of and not each.compared]
     split = None if saved else _splitting(values, others)
+    covers = "" if window.is_whole else f" This covers {window.words} from MLflow."
     return MatchingReport(
-        finding=_mismatch(apart, split, others) or _all_is_well(variants, others),
+        finding=(_mismatch(apart, split, others) or _all_is_well(variants, others)) + covers,
         comparable=not (apart or split),
         matching=matching,
         saved=saved,
@@ -97,6 +102,7 @@ def survey(db: Database, caller: Caller, *, project_id: int) -> MatchingReport:
         tasks=others.tasks,
         wanted=wanted,
         elsewhere=elsewhere,
+        older_variants=len(window.older),
     )
 
 
@@ -106,15 +112,17 @@ def notice(db: Database, caller: Caller, *, project_id: int) -> str | None:
         project_for(session, caller, project_id, "read")
         if not allows(role_in(session, caller, project_id) or "viewer", "write"):
             return None
-        own = select(RunRow.id).join(MlflowRunRow).where(RunRow.project_id == project_id)
-        if not session.scalar(own.limit(1)):
-            return None
-        others = sides.others(session, project_id)
+    if not (scripted := sides.script_variants(db, project_id)):
+        return None
+    others = sides.others(db, project_id)
+    builds = window_of(db, caller, project_id=project_id, among=scripted).names
+    with db.read() as session:
         saved_at = session.scalar(select(MatchingRow.saved_at).filter_by(project_id=project_id))
         new = [RunRow.state == "finished", *([RunRow.created_at > saved_at] if saved_at else [])]
-        measures = sides.script_measures(session, project_id, *new) if others.measures else {}
-        holding = select(RunRow.variant_id).where(RunRow.id.in_(own))
-        shared = select(VariantRow.parameters).where(VariantRow.id.in_(holding), ~VariantRow.left_out)
+        measures = sides.script_measures(session, project_id, builds, *new) if others.measures else {}
+        shared = (
+            select(VariantRow.parameters).filter_by(project_id=project_id).where(VariantRow.name.in_(builds))
+        )
         split = None if saved_at else _splitting(guessing.values_of(session.scalars(shared)), others)
     matter = _that_matter(others, _scored(db, caller, project_id)) if measures else set()
     return _mismatch([name for name, found in measures.items() if found.isdisjoint(matter)], split, others)

@@ -149,7 +149,8 @@ def _page(editor: _Editor, draft: Draft, live: bool = False) -> Response:
     A `live` page only feeds the scores of one that is being typed in, and so skips what is slow and fixed.
     """
     db, caller, project_id, node = editor.db, editor.caller, editor.project.id, draft.node
-    preview = drafts.preview(db, caller, project_id=project_id, tree=draft.tree, node=node)
+    saved = editor.stored.tree if editor.stored else None
+    preview = drafts.preview(db, caller, project_id=project_id, tree=draft.tree, node=node, saved=saved)
     leaders = [variant.name for variant in preview.verdict.variants] if preview.verdict else []
     palette = apart(colours(variants.names(db, caller, project_id=project_id)), leaders)
     rows, observed, begun_from = all_rows(draft.tree), preview.observed, _begun_from(editor, draft)

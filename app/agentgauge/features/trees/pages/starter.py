@@ -10,6 +10,7 @@ from agentgauge.errors import BadInput
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.projects.projects import Project
 from agentgauge.features.runs import variants
+from agentgauge.features.samples.windows import window_of
 from agentgauge.features.trees import fitting, starter
 from agentgauge.features.trees.catalogue import MOST_SUGGESTED
 from agentgauge.features.trees.pages.common import TREE, TREES, CurrentTree, address, exact, verdict_address
@@ -130,6 +131,7 @@ def _page(
         others=[suggestion for suggestion in found.items if suggestion.metric not in used],
         colours=colours(variants.names(db, caller, project_id=project.id)),
         source_names=SOURCE_NAMES,
+        window=window_of(db, caller, project_id=project.id),
         most_ticked=MOST_SUGGESTED,
         exact=exact,
     )

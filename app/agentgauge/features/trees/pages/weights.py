@@ -17,12 +17,15 @@ from agentgauge.scoring.trees.tree import Node
 from agentgauge.scoring.weights.learning import LearntWeights, variants_needed
 from agentgauge.scoring.weights.pairwise import MOST_COMPARED, STRONGEST, PairwiseAnswer
 from agentgauge.store.database import Database
-from agentgauge.web.dependencies import Db, SignedIn
+from agentgauge.store.paging import Window, slice_of
+from agentgauge.web.dependencies import Db, Paging, SignedIn
 from agentgauge.web.forms import Form, Submitted, redirect
 from agentgauge.web.templating import render, url
 from agentgauge.wording import quoted
 
 router = APIRouter()
+
+_OUTCOMES_A_PAGE = 200
 
 # An answer of 3 says that the first matters three times as much as the second, and -3 the reverse.
 _TIMES = {
@@ -88,17 +91,18 @@ def learning_page(
     stored: CurrentTree,
     caller: SignedIn,
     db: Db,
+    window: Paging,
     node: str | None = None,
 ) -> Response:
-    return _learning_page(request, project, stored, caller, db, node)
+    return _learning_page(request, project, stored, caller, db, node, window)
 
 
 @router.post(TREE + "/weights/learn")
 def learn(
-    form: Submitted, project: CurrentProject, stored: CurrentTree, caller: SignedIn, db: Db
+    form: Submitted, project: CurrentProject, stored: CurrentTree, caller: SignedIn, db: Db, window: Paging
 ) -> Response:
     node = form.text("node")
-    form.shown_by(lambda: _learning_page(form.request, project, stored, caller, db, node))
+    form.shown_by(lambda: _learning_page(form.request, project, stored, caller, db, node, window))
     learnt = weights.from_outcomes(
         db,
         caller,
@@ -107,7 +111,7 @@ def learn(
         outcomes=_outcomes(form),
         lower_is_better=form.text("better") == "lower",
     )
-    return _learning_page(form.request, project, stored, caller, db, node, learnt)
+    return _learning_page(form.request, project, stored, caller, db, node, window, learnt)
 
 
 def _outcomes(form: Form) -> dict[str, float] | str:
@@ -129,8 +133,10 @@ def _learning_page(
     caller: Caller,
     db: Database,
     node: str | None,
+    window: Window,
     learnt: LearntWeights | None = None,
 ) -> Response:
+    newest_first = variants.names(db, caller, project_id=project.id)[::-1]
     return render(
         request,
         "trees/learn.html",
@@ -138,7 +144,7 @@ def _learning_page(
         stored=stored,
         group=weights.group_of(stored.tree, node),
         groups=weights.weighable(stored.tree),
-        variants=variants.names(db, caller, project_id=project.id),
+        variants=slice_of(newest_first, Window(_OUTCOMES_A_PAGE, window.offset)),
         metrics=drafts.metric_names(db, caller, project_id=project.id),
         learnt=learnt,
         variants_needed=variants_needed,
