@@ -25,8 +25,7 @@ def test_a_preview_names_no_winner_that_the_verdict_would_not(db, caller, projec
     assert (preview(stored.tree).headline, saved["winner"]) == (saved["headline"], "night 2")
     assert preview(reweigh(stored.tree, {"A": 3})).winner == "night 2"
     rescaled = tree_of(a={"scale": {"worst": 0, "best": 2}})
-    assert preview(rescaled).winner is None
-    assert preview(rescaled).headline.startswith("night 12 leads the 3 of 12 builds that this preview covers")
+    assert (preview(rescaled).winner, preview(rescaled).withheld) == (None, "older_builds")
     assert (
         api.post(f"/projects/{project}/trees/preview", json=to_document(rescaled)).json()["winner"]
         == "night 2"

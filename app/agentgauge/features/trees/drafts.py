@@ -13,7 +13,7 @@ from agentgauge.features.summaries.summaries import Missing
 from agentgauge.features.trees import trees
 from agentgauge.features.trees.catalogue import meanings
 from agentgauge.records.series import Metric
-from agentgauge.scoring.results import Coverage, Verdict
+from agentgauge.scoring.results import Verdict
 from agentgauge.scoring.starter.building import leaf_of
 from agentgauge.scoring.starter.observed import Observed, observe
 from agentgauge.scoring.starter.suggestions import suggest
@@ -83,22 +83,9 @@ def _judge(db: Database, caller: Caller, project_id: int, tree: Tree, missing: M
             run.state == "running" for run in evidence.runs
         ):
             contest = judge(running=True)
-        if missing == "leave" and contest.coverage and not contest.coverage.weighs_all:
-            return _without_winner(contest.verdict, contest.coverage)
         return contest.verdict
 
     return shared_result(db, caller, project_id, ("draft", tree, missing), judged)
-
-
-def _without_winner(found: Verdict, coverage: Coverage) -> Verdict:
-    """Take back a win that has not been tested against the older builds, any of which could undo it."""
-    if found.winner is None:
-        return found
-    headline = (
-        f"{found.winner} leads the {coverage.shown:,} of {coverage.builds:,} builds that this preview covers. "
-        "Whether it beats the older ones is known once the tree is saved."
-    )
-    return replace(found, headline=headline, winner=None, outcome="too_close", provisional=True)
 
 
 def metric_names(db: Database, caller: Caller, *, project_id: int) -> list[str]:
