@@ -124,6 +124,11 @@ def do_not_keep() -> None:
         each.provisional = True
 
 
+def is_provisional() -> bool:
+    """Tell whether what is being computed rests on anything that is not to be kept."""
+    return any(each.provisional for each in _THREAD.computations[-1:])
+
+
 @contextmanager
 def taking_turns(db: Database) -> Iterator[None]:
     """Wait for a turn at heavy work whose result is not to be kept."""

@@ -1,7 +1,7 @@
 """A view: a function from typed parameters to a sentence and charts, which pages, pins and reports all call."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial, wraps
 from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar, get_origin
 from urllib.parse import urlencode
@@ -16,7 +16,7 @@ from agentgauge.access.sharing import shared_result
 from agentgauge.charts.frozen import Picture
 from agentgauge.errors import BadInput
 from agentgauge.store.database import Database
-from agentgauge.store.memo import do_not_keep, remembered
+from agentgauge.store.memo import do_not_keep, is_provisional, remembered
 from agentgauge.wording import quoted
 
 
@@ -144,7 +144,8 @@ class ViewResult(Generic[Resolved_co]):
     `charts` have their tables, and go by ids that pins store. `aliases` lead from a chart's place on the page,
     such as `curves-1`, to its id. `uses_ratings` keeps a frozen chart from raters who may not see every rating
     yet. `reasons` ask for the verdict behind the sentence, which is shared along with it. `waiting` says
-    why charts are missing, where that will pass. A `provisional` result may change while the data does not.
+    why charts are missing, where that will pass. A `provisional` result lacks older builds that are still being
+    summed up.
     """
 
     parameters: Resolved_co
@@ -178,7 +179,7 @@ def shared(show: Show[Asked, Shown], *, by_role: bool = False) -> Show[Asked, Sh
             do_not_keep()
         if isinstance(result.charts, LazyCharts):
             result.charts.share(db)
-        return result
+        return replace(result, provisional=True) if is_provisional() else result
 
     @wraps(show)
     def show_shared(db: Database, caller: Caller, project_id: int, asked: Asked) -> Shown:

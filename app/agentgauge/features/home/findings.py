@@ -28,7 +28,9 @@ class ProjectFinding:
 
     @property
     def is_changing(self) -> bool:
-        return self.answer is not None and self.answer.running_runs > 0
+        """Whether runs are still going, or older builds are still being summed up."""
+        answer = self.answer
+        return bool(answer and (answer.running_runs or (answer.coverage and answer.coverage.pending)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,20 +45,25 @@ def headline(db: Database, caller: Caller, *, project_id: int) -> Headline | Non
     """Return the sentence of a project's finding. It is kept apart, so that it outlasts the verdict behind it."""
 
     def compute(reader: Caller) -> Headline | None:
-        finding = latest(db, reader, project_id=project_id)
+        finding = latest(db, reader, project_id=project_id, wait=False)
         return finding and Headline(finding.headline, finding.is_changing)
 
     return shared_result(db, caller, project_id, "headline", compute)
 
 
 def latest(
-    db: Database, caller: Caller, *, project_id: int, tree_id: int | None = None
+    db: Database, caller: Caller, *, project_id: int, tree_id: int | None = None, wait: bool = True
 ) -> ProjectFinding | None:
-    """Work out a project's finding: from its tree or, where it has none, from its ratings or its sweeps."""
+    """Work out a project's finding: from its tree or, where it has none, from its ratings or its sweeps.
+
+    Without `wait`, a long project's finding may be of its newest builds alone, and then says so.
+    """
     if trees.of_project(db, caller, project_id=project_id, tree_id=tree_id) is None:
         return _without_tree(db, caller, project_id)
     try:
-        answer = verdicts.ask(db, caller, project_id=project_id, question=VerdictQuestion(tree=tree_id))
+        answer = verdicts.ask(
+            db, caller, project_id=project_id, question=VerdictQuestion(tree=tree_id), wait=wait
+        )
     except BadInput as refusal:
         return ProjectFinding(f"The tree cannot be scored as it stands. {refusal.message}")
     return ProjectFinding(answer.verdict.headline, answer)

@@ -32,7 +32,7 @@ class OverviewResult(ViewResult[OverviewParameters]):
 @shared
 def show_overview(db: Database, caller: Caller, project_id: int, asked: OverviewParameters) -> OverviewResult:
     """Show a project's latest finding: by default from the tree that it opens on."""
-    finding = findings.latest(db, caller, project_id=project_id, tree_id=asked.tree)
+    finding = findings.latest(db, caller, project_id=project_id, tree_id=asked.tree, wait=False)
     answer = finding and finding.answer
     scores = {variant.name: variant for variant in answer.verdict.variants} if answer else {}
     palette = apart(colours(variants.names(db, caller, project_id=project_id)), scores)

@@ -17,7 +17,7 @@ from agentgauge.features.dashboards import boards, links, pins
 from agentgauge.features.dashboards.boards import Dashboard
 from agentgauge.features.dashboards.pins import Kind, StoredPin, Width
 from agentgauge.features.dashboards.subjects import PinSubject
-from agentgauge.features.dashboards.views.sources import PinSource, ProjectViews
+from agentgauge.features.dashboards.views.sources import SUMMING_UP, PinSource, ProjectViews
 from agentgauge.features.ratings.blindness import WITHHELD
 from agentgauge.features.verdicts.verdicts import VerdictAnswer
 from agentgauge.store.database import Database
@@ -210,7 +210,12 @@ def _panel(db: Database, caller: Caller, project: ProjectViews, pin: StoredPin, 
 def _filled(panel: Panel, source: PinSource, for_outsiders: bool) -> Panel:
     if source.verdict:
         panel = replace(panel, verdict=_brief(source.verdict.answer, for_outsiders))
-    return _with_picture(panel, source.picture, for_outsiders) if source.picture else panel
+    if source.picture:
+        panel = _with_picture(panel, source.picture, for_outsiders)
+    # A sentence says for itself what it covers.
+    if source.result.provisional and not (panel.verdict or panel.finding):
+        panel = replace(panel, details=[*panel.details, f"{SUMMING_UP}, so this may still change."])
+    return panel
 
 
 def _brief(answer: VerdictAnswer, for_outsiders: bool) -> BriefVerdict:

@@ -23,6 +23,8 @@ from agentgauge.wording import listing, quoted
 
 _LONGEST_ADDRESS = 8000
 
+SUMMING_UP = "Older builds are still being summed up"
+
 
 @dataclass(frozen=True, slots=True)
 class PinSource:
@@ -56,6 +58,10 @@ class PinSource:
         is_default = title == self.title and not frozen
         new = NewPin(kind, title, note, width, self.subject, self.result.uses_ratings, is_default)
         if self.verdict is None:
+            if frozen and self.result.provisional:
+                raise Conflict(
+                    f"{SUMMING_UP}, so this chart may still change. Freeze it in a few minutes, or pin it live."
+                )
             return replace(new, picture=self.picture) if frozen else new
         if self.verdict.saved:
             return replace(new, verdict=self.verdict.saved.id)
@@ -129,7 +135,7 @@ class ProjectViews:
         shown = (dict(result.parameters), dict(result.parameters_of(chart)))
         is_kept = all(any(each[key] == getattr(asked, key) for each in shown) for key in subject.parameters)
         if chart not in (None, *result.charts) or not (is_kept or self.source(asked, chart).title == title):
-            if result.waiting:
+            if result.waiting or result.provisional:
                 raise _missing(result)
             return None
         return self.source(asked, chart)
@@ -181,8 +187,8 @@ class ProjectViews:
 
 def _missing(result: ViewResult[Any]) -> Refusal:
     """Say why a view's result lacks what was pinned."""
-    if result.waiting:
-        return Conflict(result.waiting)
+    if result.waiting or result.provisional:
+        return Conflict(result.waiting or f"{SUMMING_UP}.")
     return NotFound("The project no longer has the data that it was drawn from.")
 
 
