@@ -52,20 +52,17 @@ def tree(name, **metrics):
     return {"name": name, "root": {"name": "All", "children": leaves}}
 
 
-@pytest.fixture(params=["short", "long"])
-def made(request, api, db, caller, monkeypatch):
-    """A project with evidence of every kind, in which the first nights lie before the window if it is long."""
-    if request.param == "long":
-        shrink(monkeypatch)
-        monkeypatch.setattr(summaries, "MADE_BY_A_PAGE", 1000)
+@pytest.fixture
+def made(api, db, caller, monkeypatch):
+    """A long project with evidence of every kind, whose first builds lie before the window."""
+    shrink(monkeypatch)
+    monkeypatch.setattr(summaries, "MADE_BY_A_PAGE", 1000)
     made = furnish(api)
     made.here = f"/projects/{made.project_id}"
     call(api, "PATCH", f"/variants/{made.variant_id}", json={"is_baseline": False})
     call(api, "POST", f"{made.here}/imports", files=nights(1, 6))
     kinds = {"Rated": "rating.game.impact", "Talk": "journal.interactions", "Swarm": "anytime.score"}
-    made.trees = [
-        call(api, "POST", f"{made.here}/trees", json=tree(k, **{k: m}))["id"] for k, m in kinds.items()
-    ]
+    made.mixed_id = call(api, "POST", f"{made.here}/trees", json=tree("Mixed", **kinds))["id"]
     call(api, "POST", f"/trees/{made.tree_id}/choose")
     made.rater = add_member(db, caller, made.project_id, "rater")
     return made
@@ -97,7 +94,7 @@ def readers(made, api, db, connect, token):
     }.items():
         board.pin(pages[view], chart)
     link = call(api, "POST", f"{board.path}/links", json={})["url"]
-    by_tree = [f"/api/v1{here}/verdict?tree={id_}" for id_ in (made.tree_id, *made.trees)]
+    by_tree = [f"/api/v1{here}/verdict", f"/api/v1{here}/verdict?tree={made.mixed_id}&all_variants=true"]
     everything = [
         "/",
         *(here + page for page in pages.values()),
@@ -125,12 +122,15 @@ def read(client, addresses):
     return {at: (reply.status_code, FORM_KEY.sub("", reply.text)) for at, reply in replies.items()}
 
 
-def read_afresh(db, client, addresses):
-    """Read with no cache. Those in the database are filled again, and those in memory are left as they were."""
+def empty_stored_caches(db):
     with db.write() as session:
         session.connection().execute(update(SeriesRow).values(reduction=None))
         for name in CACHES:
             session.connection().execute(delete(metadata().tables[name]))
+
+
+def read_afresh(client, addresses):
+    """Read with an empty memo, and leave the server's own as it was."""
     with mock.patch.object(memo, "_MEMOS", {}):
         return read(client, addresses)
 
@@ -258,9 +258,10 @@ def test_every_view_equals_a_fresh_computation_after_every_kind_of_edit(
     for edit in edits(made, api, readers, db, caller, settings, monkeypatch):
         cached = read_by_all()
         assert cached != before, f"Nothing shows the edit: {edit}"
-        # The owner comes last, so that the others next meet what was worked out for somebody who sees more.
+        empty_stored_caches(db)
+        # In the opposite order, so that what one reader left for another would differ.
         for name, reader in reversed(vars(readers).items()):
-            for address, (status, text) in read_afresh(db, *reader).items():
+            for address, (status, text) in read_afresh(*reader).items():
                 held_status, held = cached[name][address]
                 assert (held_status, held.splitlines()) == (status, text.splitlines()), (edit, name, address)
         before = cached

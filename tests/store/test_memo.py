@@ -148,5 +148,6 @@ def test_memory_is_bounded_and_what_was_used_longest_ago_goes_first(db, monkeypa
 def test_a_footprint_counts_what_views_and_closures_keep_alive_but_no_database(db):
     values = np.zeros(100_000)
     part = values[:1]
-    assert 800_000 < footprint({"draw": lambda: (part, values, db)}, 10**9) < 802_000
-    assert 800_000 < footprint([part], 10**9) < 802_000
+    assert 800_000 < footprint({"draw": lambda: (part, values, db)}, 10**9, {}) < 802_000
+    assert 800_000 < footprint([part], 10**9, {}) < 802_000
+    assert 5000 < footprint([part], 10**9, {id(part): 5000}) < 5200

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from collections.abc import Mapping
 from types import FunctionType, ModuleType
 
 import numpy as np
@@ -12,8 +13,11 @@ from agentgauge.store.database import Database
 _SHARED = (type, ModuleType, Database)
 
 
-def footprint(value: object, most: int) -> int:
-    """Add up the bytes of all that the value refers to, closures included. Counting stops once it is past `most`."""
+def footprint(value: object, most: int, known: Mapping[int, int]) -> int:
+    """Add up the bytes of all that the value refers to, closures included. Counting stops once it is past `most`.
+
+    `known` has the sizes of parts that were measured before, by their ids.
+    """
     seen: set[int] = set()
     waiting, total = [value], 0
     while waiting and total <= most:
@@ -21,6 +25,9 @@ def footprint(value: object, most: int) -> int:
         if id(each) in seen or issubclass(type(each), _SHARED):
             continue
         seen.add(id(each))
+        if id(each) in known:
+            total += known[id(each)]
+            continue
         total += sys.getsizeof(each)
         if type(each) is FunctionType:
             waiting += (each.__closure__, each.__defaults__, each.__kwdefaults__)

@@ -21,6 +21,8 @@ MOST_BYTES = 96 * 2**20
 TURNS = 2
 
 _ENTRY_BYTES = 500
+# The results that were used last are looked for inside a new one, to spare measuring them again.
+_LIKELY_PARTS = 20
 _LOOK_SECONDS = 0.2
 _UNREAD = object()
 _CLOCK = itertools.count()
@@ -166,7 +168,7 @@ def _carry_out(
     try:
         own.stamp = stamp()
         value = compute()
-        own.value, own.size = value, _ENTRY_BYTES + footprint((key, value), MOST_BYTES // 2)
+        own.value, own.size = value, 0 if own.provisional else _size(memo, key, value)
         return value
     finally:
         _THREAD.computations.pop()
@@ -179,6 +181,14 @@ def _carry_out(
                 while memo.size > MOST_BYTES:
                     _drop(memo, next(iter(memo.kept)))
             memo.changed.notify_all()
+
+
+def _size(memo: _Memo, key: Hashable, value: object) -> int:
+    """Measure a result. One that it holds counts again, since either may outlast the other."""
+    with memo.changed:
+        latest = list(itertools.islice(reversed(memo.kept.values()), _LIKELY_PARTS))
+    known = {id(each.value): each.size or 0 for each in latest}
+    return _ENTRY_BYTES + footprint((key, value), MOST_BYTES // 2, known)
 
 
 def _wait_for(memo: _Memo, other: _Computation, *, is_follower: bool) -> None:

@@ -14,6 +14,9 @@ from agentgauge.features.verdicts.verdicts import VerdictAnswer, VerdictQuestion
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Window
 
+_RUNNING_SECONDS = 3
+_PENDING_SECONDS = 15
+
 
 @dataclass(frozen=True, slots=True)
 class ProjectFinding:
@@ -27,18 +30,21 @@ class ProjectFinding:
     section: Literal["verdict", "ratings", "sweeps"] = "verdict"
 
     @property
-    def is_changing(self) -> bool:
-        """Whether runs are still going, or older builds are still being summed up."""
-        answer = self.answer
-        return bool(answer and (answer.running_runs or (answer.coverage and answer.coverage.pending)))
+    def refresh_seconds(self) -> int | None:
+        """How soon a page should ask again: while runs are going, or older builds are being summed up."""
+        if self.answer is None:
+            return None
+        if self.answer.coverage and self.answer.coverage.pending:
+            return _PENDING_SECONDS
+        return _RUNNING_SECONDS if self.answer.running_runs else None
 
 
 @dataclass(frozen=True, slots=True)
 class Headline:
-    """A project's finding in brief. One that `is_changing` is worth asking for again soon."""
+    """A project's finding in brief."""
 
     text: str
-    is_changing: bool
+    refresh_seconds: int | None
 
 
 def headline(db: Database, caller: Caller, *, project_id: int) -> Headline | None:
@@ -46,7 +52,7 @@ def headline(db: Database, caller: Caller, *, project_id: int) -> Headline | Non
 
     def compute(reader: Caller) -> Headline | None:
         finding = latest(db, reader, project_id=project_id, wait=False)
-        return finding and Headline(finding.headline, finding.is_changing)
+        return finding and Headline(finding.headline, finding.refresh_seconds)
 
     return shared_result(db, caller, project_id, "headline", compute)
 
