@@ -9,7 +9,7 @@ from agentgauge.records.series import Metric, Series
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.series.curves import sketch
 from agentgauge.scoring.series.order import in_order
-from agentgauge.scoring.series.reducers import OVER_AGENTS, over_runs, reduce_series
+from agentgauge.scoring.series.reducers import OVER_AGENTS, over_runs, reduce_each, reduce_series
 
 NAN = float("nan")
 numbers = st.integers(-40, 40).map(lambda n: n / 4)
@@ -135,3 +135,20 @@ def test_a_run_that_is_drawn_twice_counts_as_two_runs(cells):
         assert over_runs(how, segments, scores, counts[:, None])[:, 0] == pytest.approx(
             list(map(reduce, drawn))
         )
+
+
+def test_series_that_are_reduced_together_give_what_each_gives_alone():
+    draw = np.random.default_rng(0)
+    many = [
+        series(
+            draw.choice([1, 2, 5, NAN], 4, p=[0.3, 0.3, 0.3, 0.1]),
+            steps=[None, [0, 1, 2, 3], [0, 0, 1, 1], [3, 1, NAN, 2]][draw.integers(4)],
+            agents=[None, "abab", "baba", "aabb"][draw.integers(4)],
+            averaging=draw.choice(["none", "ties"]),
+        )
+        for _ in range(300)
+    ]
+    many.sort(key=lambda it: repr(it.steps))
+    for together, alone in zip(reduce_each(many), map(reduce_series, many), strict=True):
+        np.testing.assert_array_equal(together.table, alone.table)
+        assert (together.agents, together.clash) == (alone.agents, alone.clash)

@@ -25,7 +25,7 @@ from agentgauge.records.runs import Run
 from agentgauge.records.samples import JOURNAL, Evidence, Samples, Unit
 from agentgauge.records.series import Metric, Series, concatenate
 from agentgauge.scoring.order.builds import order_names
-from agentgauge.scoring.series.reducers import reduce_series
+from agentgauge.scoring.series.reducers import reduce_each
 
 
 @dataclass(slots=True)
@@ -105,11 +105,9 @@ def evidence_of(runs: Iterable[Run], wanted: Collection[str]) -> tuple[Evidence,
     arrivals = [each.arrival for each in parts] if any(JOURNAL in each.measured for each in parts) else []
     halves = match_halves(arrivals)
     whole = whole_units({each.unit.key: each.unit for each in parts}, halves)
-    samples = [
-        Samples(whole[each.unit.key], metric, reduce_series(concatenate(pieces)))
-        for each in parts
-        for metric, pieces in each.series.items()
-    ]
+    owners = [(whole[each.unit.key], metric) for each in parts for metric in each.series]
+    reductions = reduce_each(concatenate(pieces) for each in parts for pieces in each.series.values())
+    samples = [Samples(*owner, reduction) for owner, reduction in zip(owners, reductions, strict=True)]
     if any(map(is_journal_metric, wanted)):
         quiet = eventless(
             arrivals, halves, lambda units: [parts[int(it.key)].measured - {JOURNAL} for it in units]

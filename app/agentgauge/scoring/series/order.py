@@ -81,6 +81,10 @@ def _repeated(series: Series) -> Bools:
     repeated = np.zeros(len(series), np.bool_)
     if not ((steps[1:] == steps[:-1]) & (agents[1:] <= agents[:-1])).any():
         return repeated
+    # Sorting whole numbers is many times faster than sorting by three keys, and mostly shows that nothing repeats.
+    places = np.sort(np.cumsum(np.append(False, steps[1:] != steps[:-1])) * (len(series.agents) + 1) + agents)
+    if not (places[1:] == places[:-1]).any():
+        return repeated
     order = np.lexsort((series.values, agents, steps))
     steps, agents, values = steps[order], agents[order], series.values[order]
     same_value = (values[1:] == values[:-1]) | (np.isnan(values[1:]) & np.isnan(values[:-1]))

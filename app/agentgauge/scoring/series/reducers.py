@@ -1,12 +1,12 @@
 """Reduces points to one number for each agent, and agents to one number for each run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
 from msgspec.structs import replace
 
-from agentgauge.records.arrays import Floats, Ints
+from agentgauge.records.arrays import Codes, Floats, Ints
 from agentgauge.records.samples import COLUMNS, Reduction
 from agentgauge.records.series import NO_AGENT, Series
 from agentgauge.scoring.segments import Segments
@@ -21,28 +21,95 @@ def reduce_series(series: Series) -> Reduction:
     Of two values at one step the later counts, unless the series averages them. Where an agent has a point
     without a step, `auc` and `slope` take its points to be one step apart.
     """
-    if len(series) == 1:
-        return _reduce_point(series)
-    if not len(series):
-        return Reduction.of({})
-    series = as_counted(series)
-    if series.agent_codes is not None:
-        series = series.take(np.argsort(series.agent_codes, kind="stable"))
-    codes, values = agent_codes(series), series.values
-    steps = np.full(len(values), np.nan) if series.steps is None else series.steps
-    replaced = (steps[1:] == steps[:-1]) & (codes[1:] == codes[:-1])
-    clash = None
-    if series.averaging == "none" and replaced.any():
-        clash = float(steps[1:][replaced].min())
-        kept = np.append(~replaced, True)
-        codes, steps, values = codes[kept], steps[kept], values[kept]
-    agents = Segments.of(codes)
-    names = tuple(None if code == NO_AGENT else series.agents[code] for code in codes[agents.starts].tolist())
-    table = _table(agents, steps, values)
-    reduction = Reduction(names, table, series.categories, clash)
-    if series.averaging != "none":
-        reduction = _averaged(reduction, series, agents)
-    return _with_last_texts(reduction) if series.categories else reduction
+    return _reduce_point(series) if len(series) == 1 else next(reduce_each([series]))
+
+
+def reduce_each(many: Iterable[Series]) -> Iterator[Reduction]:
+    """Reduce each series as `reduce_series` does. It is faster where neighbours have the same steps and agents."""
+    axis = None
+    for given in many:
+        if len(given) < 2:
+            yield _reduce_point(given) if len(given) else Reduction.of({})
+            continue
+        series = as_counted(given)
+        if axis is None or not axis.fits(series):
+            axis = _Axis(series)
+        names = tuple(None if code == NO_AGENT else series.agents[code] for code in axis.codes)
+        reduction = Reduction(names, axis.table(series.values), series.categories, axis.clash)
+        if series.averaging != "none":
+            reduction = _averaged(reduction, series.take(axis.points), axis.agents)
+        yield _with_last_texts(reduction) if series.categories else reduction
+
+
+class _Axis:
+    """All that reducing needs of an ordered series' steps and agents.
+
+    `points` selects those that count, agent by agent. `clash` is the first step at which one replaced another.
+    """
+
+    @np.errstate(all="ignore")
+    def __init__(self, series: Series) -> None:
+        self._series = series
+        self.points: Ints | slice = slice(None)
+        if series.agent_codes is not None:
+            self.points = np.argsort(series.agent_codes, kind="stable")
+        codes = agent_codes(series)[self.points]
+        steps = np.full(len(codes), np.nan) if series.steps is None else series.steps[self.points]
+        replaced = (steps[1:] == steps[:-1]) & (codes[1:] == codes[:-1])
+        self.clash = None
+        if series.averaging == "none" and replaced.any():
+            self.clash = float(steps[1:][replaced].min())
+            kept = np.append(~replaced, True)
+            self.points, codes, steps = np.arange(len(kept))[self.points][kept], codes[kept], steps[kept]
+        self.agents = agents = Segments.of(codes)
+        self.codes: list[int] = codes[agents.starts].tolist()
+        self._lasts = agents.lasts
+        ranks, self._last_steps = agents.ranks(), steps[self._lasts]
+        x = np.where(agents.spread(np.isnan(self._last_steps)), ranks, steps)
+        self._tail_sizes = -(-agents.sizes // 10)
+        self._in_tail = ranks >= agents.spread(agents.sizes - self._tail_sizes)
+        self._centred = x - agents.spread(agents.sum(x) / agents.sizes)
+        self._squares = agents.sum(self._centred**2)
+        self._gaps = np.diff(x)
+
+    def fits(self, series: Series) -> bool:
+        own = self._series
+        return (
+            (len(own), own.averaging) == (len(series), series.averaging)
+            and _same(own.steps, series.steps)
+            and _same(own.agent_codes, series.agent_codes)
+        )
+
+    @np.errstate(all="ignore")
+    def table(self, all_values: Floats) -> Floats:
+        agents, values = self.agents, all_values[self.points]
+        lasts, lowest, highest, sums = (
+            values[self._lasts],
+            agents.min(values),
+            agents.max(values),
+            agents.sum(values),
+        )
+        # Equal values give exactly that value, so that rounding never passes for variation.
+        means = np.where(lowest == highest, lowest, sums / agents.sizes)
+        trapezoids = np.append(self._gaps * (values[1:] + values[:-1]) / 2, 0.0)
+        trapezoids[self._lasts] = 0.0 * lasts
+        columns = {
+            "last": lasts,
+            "mean": means,
+            "min": lowest,
+            "max": highest,
+            "sum": sums,
+            "auc": agents.sum(trapezoids),
+            "slope": agents.sum(self._centred * (values - agents.spread(means))) / self._squares,
+            "tail": agents.sum(np.where(self._in_tail, values, 0.0)) / self._tail_sizes,
+            "last_step": self._last_steps,
+            "points": agents.sizes,
+        }
+        return np.array([columns[name] for name in COLUMNS], np.float64).T.copy()
+
+
+def _same(one: Floats | Codes | None, other: Floats | Codes | None) -> bool:
+    return one is other or (one is not None and other is not None and np.array_equal(one, other))
 
 
 def _with_last_texts(reduction: Reduction) -> Reduction:
@@ -84,31 +151,6 @@ def _reduce_point(series: Series) -> Reduction:
     # `0 * value` is the area under one point, and keeps a NaN from turning into 0.
     row = (value, value, value, value, value, 0.0 * value, np.nan, value, step, 1.0)
     return Reduction((None if code == NO_AGENT else series.agents[code],), np.array([row]), series.categories)
-
-
-@np.errstate(all="ignore")
-def _table(agents: Segments, steps: Floats, values: Floats) -> Floats:
-    ranks, last_steps = agents.ranks(), steps[agents.lasts]
-    x = np.where(agents.spread(np.isnan(last_steps)), ranks, steps)
-    tail_sizes = -(-agents.sizes // 10)
-    in_tail = ranks >= agents.spread(agents.sizes - tail_sizes)
-    means = agents.mean(values)
-    centred = x - agents.spread(agents.sum(x) / agents.sizes)
-    trapezoids = np.append(np.diff(x) * (values[1:] + values[:-1]) / 2, 0.0)
-    trapezoids[agents.lasts] = 0.0 * values[agents.lasts]
-    columns = {
-        "last": values[agents.lasts],
-        "mean": means,
-        "min": agents.min(values),
-        "max": agents.max(values),
-        "sum": agents.sum(values),
-        "auc": agents.sum(trapezoids),
-        "slope": agents.sum(centred * (values - agents.spread(means))) / agents.sum(centred**2),
-        "tail": agents.sum(np.where(in_tail, values, 0.0)) / tail_sizes,
-        "last_step": last_steps,
-        "points": agents.sizes,
-    }
-    return np.stack([columns[name] for name in COLUMNS], axis=1, dtype=np.float64)
 
 
 def _median(runs: Segments, values: Floats) -> Floats:
