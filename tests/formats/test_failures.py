@@ -5,7 +5,7 @@ import math
 import pytest
 
 from agentgauge.formats import points
-from agentgauge.formats.tables import rows as table_rows
+from agentgauge.formats.tables import delimited
 from tests.formats.makers import ends, table
 
 
@@ -73,7 +73,7 @@ def test_a_curve_that_goes_blank_to_its_end_has_diverged(read_saved, axis, broke
 
 def test_a_divergence_is_found_in_a_long_table_that_is_read_in_parts(read_saved, monkeypatch):
     monkeypatch.setattr(points, "HELD_POINTS", 2)
-    monkeypatch.setattr(table_rows, "BLOCK_CELLS", 8)
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 2)
     runs = enumerate(["987  ", "98765"])
     rows = [(seed, step, '"x"', cell) for seed, run in runs for step, cell in enumerate(run)]
     ended, whole = ends(read_saved(table("seed,step,metric,value", *rows)), "x")

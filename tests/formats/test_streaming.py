@@ -3,6 +3,7 @@
 import pytest
 
 from agentgauge.formats import points
+from agentgauge.formats.tables import delimited
 
 ROWS = 30_000
 
@@ -10,6 +11,7 @@ ROWS = 30_000
 @pytest.fixture(autouse=True)
 def little_held(monkeypatch):
     monkeypatch.setattr(points, "HELD_POINTS", 5_000)
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 1 << 13)
 
 
 def test_interleaved_runs_come_in_parts_that_join_to_the_whole(read_saved):

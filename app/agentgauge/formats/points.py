@@ -1,20 +1,24 @@
 """Points gathered in any order, handed on as parts of runs whenever enough are held."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from functools import partial
+from itertools import groupby
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from agentgauge.errors import Place, TooLarge, naming_options
 from agentgauge.formats.base import InputFile
-from agentgauge.records.arrays import Codes, Floats
+from agentgauge.records.arrays import Codes, Floats, Ints
 from agentgauge.records.runs import Run
 from agentgauge.records.series import NO_AGENT, Averaging, Metric, Series
 
 HELD_POINTS = 1_000_000
 
 K = TypeVar("K", bound=Hashable)
+T = TypeVar("T")
 
 
 class Dictionary(dict[K, int]):
@@ -28,6 +32,20 @@ class Dictionary(dict[K, int]):
         if keys and keys[0] == keys[-1] and keys.count(keys[0]) == len(keys):
             return np.full(len(keys), self[keys[0]], np.int32)
         return np.fromiter(map(self.__getitem__, keys), np.int32, len(keys))
+
+
+def narrow(codes: np.ndarray, kinds: int) -> np.ndarray:
+    """Codes below `kinds`, in the fewest bytes. NumPy sorts those of one or two bytes in linear time."""
+    return codes.astype(np.min_scalar_type(kinds))
+
+
+class _Added(NamedTuple):
+    metric: int
+    runs: Codes
+    values: Floats
+    steps: Floats | None
+    times: Floats | None
+    agents: Codes | None
 
 
 class PointBuffer:
@@ -45,7 +63,7 @@ class PointBuffer:
         self._agents: Dictionary[str] = Dictionary({"": 0})
         self._file = file
         self._metrics: Dictionary[Metric] = Dictionary()
-        self._held: list[tuple[np.ndarray, ...]] = []
+        self._held: list[_Added] = []
         self._size = 0
         self._announced = 0
 
@@ -75,15 +93,9 @@ class PointBuffer:
         agents: Codes | None = None,
     ) -> None:
         """Add points of one metric. Each array has an element for each point."""
-        size = len(values)
-        blank = np.broadcast_to(np.nan, size)
-        series = runs.astype(np.int64) << 32 | self._metrics[metric]
-        agents = np.broadcast_to(np.int32(NO_AGENT), size) if agents is None else agents
-        self._held.append(
-            (series, values, blank if steps is None else steps, blank if times is None else times, agents)
-        )
-        # Each addition also costs its five array objects.
-        self._size += size + 20
+        self._held.append(_Added(self._metrics[metric], runs, values, steps, times, agents))
+        # Each addition also costs its array objects.
+        self._size += len(values) + 20
 
     def parts(self) -> Iterator[Run]:
         """A part for each run that has points held or is new, in order of first appearance."""
@@ -97,40 +109,72 @@ class PointBuffer:
         self.categories, self._agents = Dictionary(), Dictionary({"": 0})
 
     def _by_run(self) -> Iterator[tuple[int, tuple[Series, ...]]]:
-        held, self._held, self._size = self._held, [], 0
-        if not any(len(added[0]) for added in held):
+        held, self._held, self._size = sorted(self._held, key=lambda added: added.metric), [], 0
+        sizes = [len(added.runs) for added in held]
+        if not any(sizes):
             return
-        order = np.argsort(np.concatenate([added[0] for added in held]), kind="stable")
-        keys, values, steps, times, agents = (
-            np.concatenate(arrays)[order] for arrays in zip(*held, strict=True)
-        )
-        del held, order
-        starts = np.flatnonzero(np.diff(keys, prepend=-1))
-        filled = [
-            np.logical_or.reduceat(has, starts).tolist()
-            for has in (steps == steps, times == times, agents >= 0)
-        ]
+        runs = narrow(np.concatenate([added.runs for added in held]), len(self.runs))
+        order = np.argsort(runs, kind="stable")
+        kinds = np.repeat(narrow(np.array([added.metric for added in held]), len(self._metrics)), sizes)
+        runs, kinds = runs.take(order), kinds.take(order)
+        starts = np.append(0, np.flatnonzero((runs[1:] != runs[:-1]) | (kinds[1:] != kinds[:-1])) + 1)
+        values = np.concatenate([added.values for added in held])
+        steps = _joined([added.steps for added in held], sizes, np.float64(np.nan))
+        times = _joined([added.times for added in held], sizes, np.float64(np.nan))
+        agents = _joined([added.agents for added in held], sizes, np.int32(NO_AGENT))
+        del held
         metrics, categories, names = list(self._metrics), list(self.categories), list(self._agents)[1:]
-        bounds = zip(
-            starts.tolist(), [*starts[1:].tolist(), len(keys)], keys[starts].tolist(), *filled, strict=True
-        )
-        run, found = int(keys[0]) >> 32, list[Series]()
-        for start, end, key, has_steps, has_times, has_agents in bounds:
-            if key >> 32 != run:
-                yield run, tuple(found)
-                run, found = key >> 32, []
-            metric = metrics[key & 0xFFFFFFFF]
-            # Copies, so that a part which is kept does not keep all the others' points.
-            own, words = values[start:end].copy(), tuple[str, ...]()
-            if metric.type == "category":
-                codes, words = _own_dictionary(own.astype(np.int32), categories)
-                own = codes.astype(np.float64)
-            who, own_agents = _own_dictionary(agents[start:end], names) if has_agents else (None, ())
-            when = steps[start:end].copy() if has_steps else None
-            clock = times[start:end].copy() if has_times else None
-            averaging = self._averaging.get(metric.name, "none")
-            found.append(Series(metric, own, when, clock, who, own_agents, words, averaging))
-        yield run, tuple(found)
+        # There may be a series for each point, so their bounds become Python's numbers a few at a time.
+        table = np.column_stack([starts, np.append(starts[1:], len(order)), runs[starts], kinds[starts]])
+        bounds = (bound for at in range(0, len(table), 10_000) for bound in table[at : at + 10_000].tolist())
+        for run, own in groupby(bounds, lambda bound: bound[2]):
+            found: list[Series] = []
+            when, clock = _Shared(steps, _if_given), _Shared(times, _if_given)
+            who = _Shared(agents, partial(_own_agents, names))
+            for start, end, _, kind in own:
+                points, metric = order[start:end], metrics[kind]
+                # Taking copies, so a part which is kept does not keep all the others' points.
+                numbers, words = values.take(points), tuple[str, ...]()
+                if metric.type == "category":
+                    codes, words = _own_dictionary(numbers.astype(np.int32), categories)
+                    numbers = codes.astype(np.float64)
+                averaging = self._averaging.get(metric.name, "none")
+                whose = who.at(points) or (None, ())
+                found.append(
+                    Series(metric, numbers, when.at(points), clock.at(points), *whose, words, averaging)
+                )
+            yield run, tuple(found)
+
+
+class _Shared(Generic[T]):
+    """Makes each series its part of a column. A run's metrics mostly have the same steps, and then share them."""
+
+    def __init__(self, column: np.ndarray | None, make: Callable[[np.ndarray], T | None]) -> None:
+        self._column, self._make = column, make
+        self._last = b""
+        self._made: T | None = None
+
+    def at(self, points: Ints) -> T | None:
+        if self._column is not None and (seen := (part := self._column.take(points)).tobytes()) != self._last:
+            self._last, self._made = seen, self._make(part)
+        return self._made
+
+
+def _joined(
+    columns: Sequence[np.ndarray | None], sizes: Sequence[int], blank: np.generic
+) -> np.ndarray | None:
+    if all(column is None for column in columns):
+        return None
+    parts = zip(columns, sizes, strict=True)
+    return np.concatenate([np.full(size, blank) if column is None else column for column, size in parts])
+
+
+def _if_given(places: Floats) -> Floats | None:
+    return None if math.isnan(places[0]) and np.isnan(places).all() else places
+
+
+def _own_agents(names: Sequence[str], codes: Codes) -> tuple[Codes, tuple[str, ...]] | None:
+    return None if codes[0] == NO_AGENT and codes.max() == NO_AGENT else _own_dictionary(codes, names)
 
 
 def _own_dictionary(codes: Codes, names: Sequence[str]) -> tuple[Codes, tuple[str, ...]]:

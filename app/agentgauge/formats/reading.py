@@ -82,6 +82,9 @@ class Reading:
     _joiner: Joiner = field(default_factory=Joiner)
     _sources: dict[tuple[PurePosixPath, str], InputFile] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self._may_join = len(self.formats) > 1 and any(it in journals.FORMATS for it in self.formats.values())
+
     def __iter__(self) -> Iterator[Run]:
         for file in list(self.formats):
             yield from self.runs_of(file)
@@ -130,7 +133,7 @@ class Reading:
                 metrics.update(series.metric.name for series in run.series)
                 part = _placed(run if assigned_variant(file) else self.editions.placed(run, file), file)
                 variants.add(part.variant)
-                yield self._joiner.joined(part, file) if len(self.formats) > 1 else part
+                yield self._joiner.joined(part, file) if self._may_join else part
         if empty:
             cause = f"this reads as {found.title}, but holds no measurements or events."
             raise NothingToRead(cause, place=Place(file.name))

@@ -162,10 +162,16 @@ def _cut_at_lines(texts: Iterator[str]) -> Iterator[str]:
 
 def _clean(text: str) -> str:
     if "\r" in text:
-        text = _LINE_END.sub("\n", text.replace("\r\r\n", "\n").replace("\r\n", "\n"))
+        only_pairs = text.count("\r") == text.count("\r\n")
+        text = (
+            text.replace("\r", "")
+            if only_pairs
+            else _LINE_END.sub("\n", text.replace("\r\r\n", "\n").replace("\r\n", "\n"))
+        )
     if "\x1b" in text:
         text = _COLOUR.sub("", text)
-    text = text.replace("\0", "").replace("\x1a", "")
+    if "\0" in text or "\x1a" in text:
+        text = text.replace("\0", "").replace("\x1a", "")
     return text if text.isascii() else tidy(text)
 
 

@@ -66,7 +66,7 @@ def _settings(file: InputFile) -> Settings:
     found: dict[str, set[str]] = {table.header[index]: set() for index in columns}
     for block in table.blocks() if columns else ():
         for index in columns:
-            found[table.header[index]].update(block.columns[index])
+            found[table.header[index]].update(block.columns[index].distinct)
     return found
 
 
@@ -90,9 +90,9 @@ def _table(file: InputFile) -> Table:
 
 def _without_failures(file: InputFile, table: Table, block: RowBlock) -> RowBlock:
     # A reporter that fails, as the mean of no turtles does, has the error's name for its value.
-    columns = list(block.columns)
-    for index, cells in enumerate(columns):
-        failures = set(filter(_FAILURE.fullmatch, cells)) if "<" in "".join(cells) else set()
+    columns: list[Sequence[str]] = list(block.columns)
+    for index, cells in enumerate(block.columns):
+        failures = set(filter(_FAILURE.fullmatch, cells)) if cells.holds("<") else set()
         for failure in sorted(failures):
             cause = f"the reporter failed at some steps with {quoted(failure)}. Those have no value."
             file.warn("failed_reporter", cause, column=table.header[index])
@@ -105,7 +105,7 @@ def _unquoted(block: RowBlock) -> RowBlock:
     # NetLogo writes a string with its own quotes, inside those of the CSV file.
     columns = [
         [cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell for cell in column]
-        if '"' in "".join(column)
+        if column.holds('"')
         else column
         for column in block.columns
     ]

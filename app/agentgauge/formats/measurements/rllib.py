@@ -136,7 +136,7 @@ def _is_filled(table: Table, name: str) -> bool:
 
 
 def _varies(table: Table, column: int) -> bool:
-    return len({cell for block in table.blocks() for cell in set(block.columns[column]) if cell}) > 1
+    return len({cell for block in table.blocks() for cell in block.columns[column].distinct if cell}) > 1
 
 
 @dataclass

@@ -62,7 +62,7 @@ def _roles(table: Table, chosen: Mapping[int, Role]) -> list[Role]:
         if role in ("variant", "run", "step", "agent")
         and index not in chosen
         and not any(cells[index] for cells in table.sample)
-        and not any(any(block.columns[index]) for block in table.blocks())
+        and not any(any(block.columns[index].distinct) for block in table.blocks())
     }
     if not blank or not table.sample:
         return roles

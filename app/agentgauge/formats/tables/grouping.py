@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from sys import intern
 from typing import NamedTuple
 
 import numpy as np
@@ -14,15 +15,18 @@ from agentgauge.formats.base import InputFile, Role
 from agentgauge.formats.cells import MISSING
 from agentgauge.formats.naming import name_and_occasion
 from agentgauge.formats.paths import own_name
-from agentgauge.formats.points import Dictionary, PointBuffer
+from agentgauge.formats.points import PointBuffer
+from agentgauge.formats.tables.columns import Column
 from agentgauge.formats.tables.layout import TableLayout, setting
 from agentgauge.formats.tables.rows import RowBlock
 from agentgauge.formats.tables.states import state_of
 from agentgauge.records.arrays import Codes, Ints
 from agentgauge.records.runs import Run, plain_name
+from agentgauge.scoring.segments import Segments
 from agentgauge.wording import listing, quoted
 
 _WHOLE = re.compile(r"-?\d+[.,]0")
+_RUNS_AT_HAND = 10_000
 
 
 class _Place(NamedTuple):
@@ -45,6 +49,9 @@ class RowGrouper:
         self._file, self._layout, self._points = file, layout, points
         self._has_repeats, self._own_name = has_repeats, own_name(file)
         self._codes: dict[tuple[_Place, tuple[str, ...] | int], int] = {}
+        self._by_cells: dict[tuple[str, ...], int] = {}
+        roles: tuple[Role, ...] = ("variant", "scenario", "task", "run")
+        self._naming = [index for role in roles for index in layout.all(role)]
         self._parameters = list(layout.all("parameter"))
         self._repeats: Counter[tuple[_Place, str]] = Counter()
         self._numbered: Counter[str] = Counter()
@@ -61,14 +68,13 @@ class RowGrouper:
             firsts = groups = np.arange(len(block))
             run_of = self._next_repeat
         else:
-            roles: tuple[Role, ...] = ("variant", "scenario", "task", "run", "state")
-            keys = [*(index for role in roles for index in layout.all(role)), *self._parameters]
+            keys = [*self._naming, *layout.all("state"), *self._parameters]
             firsts, groups = distinct_rows([block.columns[index] for index in keys], len(block))
-            run_of = self._named_run
+            run_of = self._known_run
         codes = np.array([run_of(block, row) for row in firsts.tolist()], np.int32)
         self._drop_changing(block, firsts, codes)
         self._note_states(block, firsts, codes)
-        return codes[groups]
+        return codes.take(groups)
 
     def finish(self, worded: Collection[str]) -> None:
         """Warn of doubtful runs and variants. `worded` are the metrics that hold text."""
@@ -98,6 +104,14 @@ class RowGrouper:
                 )
                 return
 
+    def _known_run(self, block: RowBlock, row: int) -> int:
+        cells = tuple([block.columns[index][row] for index in self._naming])
+        if cells not in self._by_cells:
+            if len(self._by_cells) >= _RUNS_AT_HAND:
+                self._by_cells.clear()
+            self._by_cells[cells] = self._named_run(block, row)
+        return self._by_cells[cells]
+
     def _named_run(self, block: RowBlock, row: int) -> int:
         layout, place = self._layout, self._place(block, row)
         cells = {layout.header[i]: self._required(block, row, i, "run") for i in layout.all("run")}
@@ -124,10 +138,11 @@ class RowGrouper:
 
     def _place(self, block: RowBlock, row: int) -> _Place:
         scenario, task = self._layout.all("scenario"), self._layout.all("task")
+        # Very many runs may share these names.
         return _Place(
-            self._variant(block, row),
-            self._joined(block, row, scenario) if scenario else "",
-            self._joined(block, row, task) if task else "",
+            intern(str(self._variant(block, row))),
+            intern(str(self._joined(block, row, scenario))) if scenario else "",
+            intern(str(self._joined(block, row, task))) if task else "",
         )
 
     def _joined(self, block: RowBlock, row: int, columns: Sequence[int]) -> str:
@@ -142,7 +157,7 @@ class RowGrouper:
         named = sorted({*varied, *self._parameters, *([] if layout.seed is None else [layout.seed])})
         run = Run(
             variant=place.variant,
-            name=name,
+            name=intern(str(name)),
             parameters={
                 layout.header[i]: setting(block.columns[i][row]) for i in named if block.columns[i][row]
             },
@@ -216,18 +231,18 @@ def _whole(cell: str) -> str:
     return cell[:-2] if _WHOLE.fullmatch(cell) else cell
 
 
-def distinct_rows(columns: Sequence[Sequence[str]], size: int) -> tuple[Ints, Ints]:
+def distinct_rows(columns: Sequence[Column], size: int) -> tuple[Ints, Ints]:
     """The first row of each distinct combination of cells, in order; and each row's place in that list."""
     groups = np.zeros(size, np.int64)
     for column in columns:
-        known: Dictionary[str] = Dictionary()
-        codes = known.codes(column)
-        if len(known) > 1:
-            if int(groups.max()) * len(known) > 1 << 61:
+        if len(column.distinct) > 1:
+            if int(groups.max()) * len(column.distinct) > 1 << 61:
                 groups = np.unique(groups, return_inverse=True)[1]
-            groups = groups * len(known) + codes
+            groups *= len(column.distinct)
+            groups += column.coded()[0]
     if not groups.any():
         return np.zeros(1, np.int64), groups
-    _, firsts, places = np.unique(groups, return_index=True, return_inverse=True)
+    alike = Segments.of(groups)
+    _, firsts, places = np.unique(groups[alike.starts], return_index=True, return_inverse=True)
     order = np.argsort(firsts)
-    return firsts[order], np.argsort(order)[places]
+    return alike.starts[firsts[order]], alike.spread(np.argsort(order)[places])

@@ -104,9 +104,10 @@ def _is_wordy(cells: list[str]) -> bool:
 
     A few column names may look like quantities, as pandas' `25%` does, or be a dash. Any may be a size, as `8k`.
     """
+    if any(is_value(cell) and cell not in DASHES for cell in cells):
+        return False
     quantities = sum(quantity_in(cell) is not None and not cell.endswith(("k", "M")) for cell in cells)
-    has_values = any(is_value(cell) and cell not in DASHES for cell in cells)
-    return not has_values and 2 * quantities < max(len(cells), 1)
+    return 2 * quantities < max(len(cells), 1)
 
 
 def _is_comment(cells: list[str], width: int) -> bool:

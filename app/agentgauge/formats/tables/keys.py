@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from agentgauge.formats.cells import MISSING, is_value, parse_number
+from agentgauge.formats.tables.columns import Column, plain_floats
 from agentgauge.formats.tables.quantities import time_in
 from agentgauge.formats.tables.rows import RowBlock
 from agentgauge.records.arrays import Floats, Ints
@@ -33,7 +34,7 @@ class Keys:
             for column, parts in hashed.items():
                 parts.append(hashes(block, [column]))
                 if len(seen[column]) < _MOST_VALUES:
-                    seen[column].update(dict.fromkeys(block.columns[column]))
+                    seen[column].update(dict.fromkeys(block.columns[column].distinct))
             for column, found in numbers.items():
                 found.append(_numbers(block.columns[column]))
             self.rows += len(block)
@@ -114,27 +115,40 @@ class Keys:
         return _mixed((self._hashes[column] for column in columns), self.rows)
 
 
-def hashes(block: RowBlock, columns: Iterable[int]) -> Ints:
-    """A number for each row, which is equal where rows agree in these columns."""
-    return _mixed((_hashed(block.columns[column]) for column in columns), len(block))
+def hashes(block: RowBlock, columns: Iterable[int], step: int | None = None) -> Ints:
+    """A number for each row, which is equal where rows agree in these columns. One of them may be the `step`."""
+    hashed = ((_hashed_steps if column == step else _hashed)(block.columns[column]) for column in columns)
+    return _mixed(hashed, len(block))
 
 
-def _hashed(cells: Sequence[str]) -> Ints:
-    if cells and cells[0] == cells[-1] and cells.count(cells[0]) == len(cells):
-        return np.full(len(cells), hash(cells[0]), np.int64)
-    return np.fromiter(map(hash, cells), np.int64, len(cells))
+def _hashed_steps(cells: Column) -> Ints:
+    """Steps are too many to hash as text, so a number without a point stands for itself."""
+    if not cells.holds(".") and (numbers := cells.numbers()) and numbers.filled is None:
+        return numbers.values.view(np.int64)
+    codes, distinct = cells.coded()
+    whole = (None if "." in cell else plain_floats([cell]) for cell in distinct)
+    found = [
+        np.array(it).view(np.int64)[0] if it else hash(cell) for cell, it in zip(distinct, whole, strict=True)
+    ]
+    return np.array(found, np.int64).take(codes)
+
+
+def _hashed(cells: Column) -> Ints:
+    codes, distinct = cells.coded()
+    return np.fromiter(map(hash, distinct), np.int64, len(distinct)).take(codes)
 
 
 def _mixed(columns: Iterable[Ints], rows: int) -> Ints:
     mixed = np.zeros(rows, np.int64)
     for column in columns:
-        mixed = mixed * _ODD + column
+        mixed *= _ODD
+        mixed += column
     return mixed
 
 
-def _numbers(cells: Sequence[str]) -> Floats:
+def _numbers(cells: Column) -> Floats:
+    codes, distinct = cells.coded()
     try:
-        return np.fromiter(map(float, cells), np.float64, len(cells))
+        return np.fromiter(map(float, distinct), np.float64, len(distinct)).take(codes)
     except ValueError:
-        known = {cell: time_in(cell) for cell in set(cells)}
-        return np.array([known[cell] for cell in cells], np.float64)
+        return np.array(list(map(time_in, distinct)), np.float64).take(codes)

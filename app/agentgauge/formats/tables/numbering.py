@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from agentgauge.formats.cells import is_value
+from agentgauge.formats.tables.columns import Column
 
 _MOST_WORDS = 12
 _NUMBERED = re.compile(r"(\D{0,20})\d+(?:[.,]0)?")
@@ -25,14 +26,14 @@ class Closing:
     usual: bool
 
 
-def words_among_numbers(cells: Sequence[str]) -> set[str]:
+def words_among_numbers(cells: Column) -> set[str]:
     """The few cells that are no numbers, where the others are `1`, `2` or `run 1`, `run 2`."""
     first = (_NUMBERED.fullmatch(cell) for cell in islice(dict.fromkeys(cells[:2000]), 3))
     prefixes = Counter(found[1] for found in first if found)
     if not prefixes or prefixes.most_common(1)[0][1] < 2:
         return set()
     prefix = prefixes.most_common(1)[0][0]
-    rest = ((cell, cell.removeprefix(prefix)) for cell in set(cells))
+    rest = ((cell, cell.removeprefix(prefix)) for cell in cells.distinct)
     words = (cell for cell, number in rest if number and not number.isdigit() and not is_value(number))
     found = set(islice(words, _MOST_WORDS + 1))
     return found if len(found) <= _MOST_WORDS else set()

@@ -45,10 +45,10 @@ class Repeats:
 
     def add(self, block: RowBlock) -> None:
         if self._rows < MOST_CELLS:
-            self._hashes.append(hashes(block, self._key))
+            self._hashes.append(self._places(block))
             self._rows += len(block)
         if self._stepless and (step := self._layout.one("step")) is not None:
-            self._stepless = set(block.columns[step]) <= {"0", ""}
+            self._stepless = set(block.columns[step].distinct) <= {"0", ""}
 
     def settle(self, file: InputFile, table: Table) -> bool:
         """Whether rows that share their place in a run are averaged. If so, a warning says which they are."""
@@ -83,6 +83,9 @@ class Repeats:
         file.warn("averaged", cause, sample.lines[rows[1]], hint=hint)
         return True
 
+    def _places(self, block: RowBlock) -> Ints:
+        return hashes(block, self._key, self._layout.one("step"))
+
     def _sample(self, table: Table, repeated: Ints, sizes: Ints) -> RowBlock:
         """All the rows of the first places that repeat, as far as they fit in a small block.
 
@@ -93,7 +96,7 @@ class Repeats:
         columns: list[list[str]] = [[] for _ in table.header]
         followed, room = np.zeros(len(repeated), np.bool_), most
         for block in table.blocks():
-            own = hashes(block, self._key)
+            own = self._places(block)
             places = np.searchsorted(repeated, own) % len(repeated)
             repeats = repeated[places] == own
             for place in places[repeats].tolist() if room > 0 else ():
@@ -109,7 +112,7 @@ class Repeats:
 
     def _first_clash(self, sample: RowBlock) -> list[int]:
         """The first rows that share a place and differ in a metric. Rows may also each fill other columns."""
-        place_of = hashes(sample, self._key).tolist()
+        place_of = self._places(sample).tolist()
         places = grouped(range(len(sample)), lambda row: place_of[row])
         measured = [sample.columns[c] for c in (*self._layout.all("metric"), *self._layout.all("value"))]
         clashes = (

@@ -4,15 +4,20 @@ import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, compress, islice, pairwise
 from typing import Any
 
+import numpy as np
+
+from agentgauge.formats.ahead import ahead
 from agentgauge.formats.base import InputFile, find_column, once_per_file
 from agentgauge.formats.cells import is_number
 from agentgauge.formats.json_text import AS_TYPED, json_batches, json_start
 from agentgauge.formats.sizes import LONGEST_PATH, MOST_COLUMNS, check_table
 from agentgauge.formats.tables import delimited, parquet
-from agentgauge.formats.tables.delimited import Row
+from agentgauge.formats.tables.columns import as_column
+from agentgauge.formats.tables.delimited import Piece, Row
 from agentgauge.formats.tables.header import find_header, find_units
 from agentgauge.formats.tables.qualtrics import extra_rows
 from agentgauge.formats.tables.ragged import Shape, fitted, is_comment
@@ -24,20 +29,18 @@ BLOCK_CELLS = 200_000
 _JSON_ROWS = re.compile(r'(\[\s*)?\{\s*"')
 
 
-@dataclass(frozen=True)
 class RowBlock:
     """Successive rows, by column. Cells are stripped; `lines` has each row's line number."""
 
-    lines: Sequence[int]
-    columns: Sequence[Sequence[str]]
+    def __init__(self, lines: Sequence[int], columns: Iterable[Sequence[str]]) -> None:
+        self.lines, self.columns = lines, list(map(as_column, columns))
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def without(self, rows: Collection[int]) -> "RowBlock":
-        kept = [row for row in range(len(self)) if row not in rows]
-        columns = [[cells[row] for row in kept] for cells in self.columns]
-        return RowBlock([self.lines[row] for row in kept], columns)
+        kept = np.delete(np.arange(len(self)), list(rows))
+        return RowBlock(np.take(self.lines, kept).tolist(), [cells.take(kept) for cells in self.columns])
 
     def plain(self, keep: Collection[int] = ()) -> "RowBlock":
         """The same cells, with no `Text` outside the columns in `keep`."""
@@ -166,32 +169,39 @@ def _is_data(cells: list[str], names: list[str]) -> bool:
 def _text_blocks(
     file: InputFile, names: list[str], shape: Shape, separator: str, after: int
 ) -> Iterator[RowBlock]:
-    # Small stretches stay in the processor's cache, but each must hold enough rows to be worth a call.
-    size = min(max(len(names) << 12, 1 << 17), 1 << 22)
-    stretches = filter(None, delimited.stretches(file, after, size))
-    for stretch, following in pairwise(chain(stretches, [None])):
-        assert stretch is not None
-        if not isinstance(stretch, list) and (block := _split_at_once(*stretch, separator, names)):
-            yield block
-            continue
-        rows = stretch if isinstance(stretch, list) else delimited.split_rows(*stretch, separator)
-        if following is None and file.source.unended and shape.is_cut(rows[-1][1]):
-            file.warn("cut_off", CUT_OFF, rows.pop()[0])
-        yield from _regular_blocks(file, names, shape, rows)
+    stretches = delimited.stretches(file, after, len(names))
+    parts = chain.from_iterable(ahead(partial(_split, names, shape.usual, separator), stretches))
+    for part, following in pairwise(chain(parts, [None])):
+        if isinstance(part, Piece):
+            rows = delimited.rows_in(part, separator)
+            if following is None and file.source.unended and shape.is_cut(rows[-1][1]):
+                file.warn("cut_off", CUT_OFF, rows.pop()[0])
+            yield from _regular_blocks(file, names, shape, rows)
+        elif part:
+            yield part
 
 
-def _split_at_once(first: int, text: str, separator: str, names: list[str]) -> RowBlock | None:
-    """Split a stretch with one call, several times faster than by rows. None if any row is irregular."""
-    rows, stride = text.count("\n"), len(names) + 1
-    cells = text.replace("\n", f"{separator}\n{separator}").split(separator)
-    if len(cells) != rows * stride + 1 or cells[stride - 1 :: stride].count("\n") != rows:
-        return None
-    columns = [cells[index:-1:stride] for index in range(len(names))]
-    if " " in text or not text.isascii() or (separator != "\t" and "\t" in text):
-        columns = [list(map(str.strip, column)) for column in columns]
-    has_empty_row = all("" in column for column in columns) and not all(map(any, zip(*columns, strict=True)))
-    repeats_header = all(name in column for name, column in zip(names, columns, strict=True))
-    return None if has_empty_row or repeats_header else RowBlock(range(first, first + rows), columns)
+def _split(names: list[str], width: int, separator: str, pieces: list[Piece]) -> list[RowBlock | Piece]:
+    """Make blocks of the pieces, but for those that have a row which needs a closer look."""
+    from agentgauge.formats.tables.arrow import split_columns
+
+    found = split_columns(pieces[0].first, "".join(text for _, text in pieces), separator, width)
+    if found is None or not all(spare.among([""]).all() for spare in found[1][len(names) :]):
+        if len(pieces) == 1:
+            return [pieces[0]]
+        return [part for piece in pieces for part in _split(names, width, separator, [piece])]
+    lines, columns = found[0], found[1][: len(names)]
+    unwanted: list[int] = []
+    # Empty rows are left out, and so is the header where files were joined end to end.
+    for row in ([""] * len(names), *([names] if width == len(names) else [])):
+        alike = np.ones(len(lines), np.bool_)
+        for column, cell in zip(columns, row, strict=True):
+            if not alike.any():
+                break
+            alike &= column.among([cell])
+        unwanted += np.flatnonzero(alike).tolist()
+    block = RowBlock(lines, columns)
+    return [block.without(unwanted) if unwanted else block]
 
 
 def _regular_blocks(

@@ -66,7 +66,7 @@ def repeats_a_result(blocks: Iterable[RowBlock], layout: TableLayout, column: in
     seen: dict[str, set[float | None]] = {}
     refuted: set[str] = set()
     for block in blocks:
-        results = {cell: _result(cell) for cell in set(block.columns[column])}
+        results = {cell: _result(cell) for cell in block.columns[column].distinct}
         for names, cells in _metrics(block, layout, refuted):
             for name, state, cell in set(zip(names, block.columns[column], cells, strict=False)):
                 if name in refuted or results[state] is None:

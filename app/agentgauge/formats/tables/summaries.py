@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 import numpy as np
 
 from agentgauge.formats.cells import is_value, parse_number
+from agentgauge.formats.tables.columns import Column
 from agentgauge.formats.tables.layout import TableLayout
 from agentgauge.formats.tables.numbering import closing_words, counts_rows, words_among_numbers
 from agentgauge.formats.tables.quantities import quantity_in
@@ -45,6 +46,7 @@ class Summaries:
         self._labelled = sorted(placing | first)
         self._grouping = sorted({*placing, *layout.all("name"), *layout.all("agent")})
         self._measured = [*layout.all("metric"), *layout.all("value")]
+        self._numeric = {*self._measured, *layout.all("step")}
         self._judged: dict[tuple[int, str], bool] = {}
         self._closing: dict[tuple[int, str], bool] = {}
         self._counting = {*layout.all("run"), *layout.all("step")}
@@ -54,7 +56,9 @@ class Summaries:
         """The label of each summing row, by its place in the block."""
         found: dict[int, str] = {}
         for column in self._labelled:
-            if not _NO_NUMBER.search("".join(block.columns[column])):
+            if column in self._numeric and block.columns[column].numbers():
+                continue
+            if not _NO_NUMBER.search("".join(block.columns[column].distinct)):
                 continue
             words = _labels_in(block.columns[column])
             strays = words_among_numbers(block.columns[column])
@@ -161,7 +165,7 @@ def _statistics_named(row: Sequence[str], first: Sequence[str]) -> Statistics | 
     words = [cell for cell in row if cell and not is_value(cell)]
     if not words:
         return _totals if first[0] and not row[0] else None
-    label = _labels_in(words).get(0) if len(words) == 1 else None
+    label = _labels_in(Column(words)).get(0) if len(words) == 1 else None
     return _OTHERS.get(label, _totals) if label else None
 
 
@@ -203,9 +207,9 @@ def _any(values: Floats) -> Sequence[float]:
     ]
 
 
-def _labels_in(cells: Sequence[str]) -> dict[int, str]:
+def _labels_in(cells: Column) -> dict[int, str]:
     """The rows whose cell names a statistic, with that word."""
-    distinct = set(cells)
+    distinct = cells.distinct
     text = "\n".join(distinct).lower()
     if not any(word in text for word in (*_TOTALS, *_OTHERS)):
         return {}

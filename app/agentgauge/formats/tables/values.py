@@ -2,25 +2,24 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
-from itertools import compress
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
 from agentgauge.errors import Diagnostic, Hint, Option, Place
 from agentgauge.formats.base import InputFile
 from agentgauge.formats.cells import BOOLEANS, MISSING, Mark, Text, is_missing, parse_number
+from agentgauge.formats.tables.columns import Column, Numbers, plain_floats
 from agentgauge.formats.tables.quantities import Quantity, duration_in, quantity_in
-from agentgauge.records.arrays import Bools, Floats
 from agentgauge.records.series import ValueType
 from agentgauge.wording import quoted
 
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?[^\d.,:-]{1,8}")
 _DRESSED = re.compile(r"[-+]?[$€£¥~<>] ?\d[\d.,]*|\(\d[\d.,]*\)|\d[\d.,]*-|\d+:\d\d")
-_JSON_NUMBERS = msgspec.json.Decoder(list[float])
+# Such a number may have a decimal mark or a thousands separator.
+_UNSURE = {mark: f"[+-]?[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}" for mark in ".,"}
 _CHOOSE = ("Say which with ", Option("--decimal"), ' "," or ".".')
 
 
@@ -42,23 +41,19 @@ class ColumnKind:
     misfit: Diagnostic | None = None
     unit: str | None = None
 
-    def numbers(self, cells: Sequence[str]) -> tuple[Floats, Bools | None]:
-        """The numbers, or booleans as 0 and 1, and which cells they are from if not from all."""
-        if self.type == "number" and (values := self._at_once(cells)) is not None:
-            return values, None
-        blanks = {cell for cell in set(cells) if len(cell) < 5 and is_missing(cell)}
-        filled, mask = without(cells, blanks)
-        if self.type == "boolean":
-            return np.array([BOOLEANS[cell.lower()] for cell in filled]), mask
-        values = self._at_once(filled)
-        if values is None:
-            known = {cell: self._one(cell) for cell in set(filled)} if self.unit and not self.typed else None
-            values = np.array(list(map(known.get if known else self._one, filled)), float)
-        return values, mask
-
-    def _at_once(self, cells: Sequence[str]) -> Floats | None:
-        values = _plain_floats(cells) if self.mark == "." else _comma_floats(cells)
-        return None if values is None else np.fromiter(values, np.float64, len(values))
+    def numbers(self, cells: Column) -> Numbers:
+        """The numbers, or booleans as 0 and 1."""
+        if self.type == "number" and (bare := cells.numbers(self.mark)):
+            return bare
+        filled, mask = cells.without({cell for cell in cells.distinct if len(cell) < 5 and is_missing(cell)})
+        if self.type == "number" and (bare := filled.numbers(self.mark)):
+            return Numbers.spread(bare.values, mask)
+        if self.type == "number" and self.typed:
+            # A workbook's text and its number may be spelt alike, and yet differ.
+            return Numbers.spread(np.array(list(map(self._one, filled)), float), mask)
+        codes, distinct = filled.coded()
+        known = [BOOLEANS[cell.lower()] if self.type == "boolean" else self._one(cell) for cell in distinct]
+        return Numbers.spread(np.array(known, float)[codes], mask)
 
     def _one(self, cell: str) -> float | None:
         if (seconds := duration_in(cell)) is not None:
@@ -94,32 +89,27 @@ class ColumnSurvey:
     spread: TableCell | None = None
     most_digits: int = 0
 
-    def add(self, cells: Sequence[str], line_of: Callable[[int], int]) -> None:
-        self.is_rate = self.is_rate and all(map(_is_outcome, set(cells)))
+    def add(self, cells: Column, line_of: Callable[[int], int]) -> None:
+        self.is_rate = self.is_rate and all(map(_is_outcome, cells.distinct))
         if self.word and self.has_numbers:
             return
-        filled = cells
-        values = _plain_floats(cells)
-        if values is None:
-            filled, _ = without(cells, MISSING)
-            self.has_blanks |= filled is not cells
-            values = None if filled is cells else _plain_floats(filled)
-        plain = values is not None
-        if (values := values if plain else _comma_floats(filled)) is not None:
-            self.has_numbers |= bool(filled)
-            if "" not in self.units and (bare := next(filter(math.isfinite, filter(None, values)), None)):
-                text = filled[values.index(bare)]
-                self.units[""] = TableCell(line_of(cells.index(text)), text)
-            mark: Mark = "." if plain else ","
-            true_numbers = plain and self.typed and Text not in set(map(type, filled))
-            if mark in self.marks or true_numbers or mark not in "".join(filled):
-                return
-            for cell in filled:
-                if mark in cell and self._note(cell, cells, line_of):
-                    return
-        else:
-            for cell in dict.fromkeys(filled):
+        mark: Mark = "." if cells.numbers(".") else ","
+        if (numbers := cells.numbers(mark)) is None:
+            self.has_blanks |= not MISSING.isdisjoint(cells.distinct)
+            for cell in cells.distinct:
                 self._note(cell, cells, line_of)
+            return
+        self.has_blanks |= numbers.filled is not None
+        self.has_numbers |= not numbers.is_blank
+        if "" not in self.units and (bare := np.isfinite(numbers.values) & (numbers.values != 0)).any():
+            self.units[""] = TableCell(line_of(row := int(bare.argmax())), cells[row])
+        if mark in self.marks or not cells.holds(mark):
+            return
+        if mark == "." and self.typed and Text not in set(map(type, cells.without(MISSING)[0])):
+            return
+        for cell in cells.unlike(_UNSURE[mark]) if mark in self.unsure else cells:
+            if mark in cell and self._note(cell, cells, line_of):
+                return
 
     def kind(self, file: InputFile, separator: str | None, elsewhere: Collection[Mark]) -> ColumnKind:
         """Decide how the column is read.
@@ -186,11 +176,11 @@ class ColumnSurvey:
             "category", misfit=Diagnostic("not_a_number", f"{quoted(cell.text)} {cause}", place, hint)
         )
 
-    def _note(self, text: str, cells: Sequence[str], line_of: Callable[[int], int]) -> bool:
+    def _note(self, text: str, cells: Column, line_of: Callable[[int], int]) -> bool:
         """Keep the cell if it is the first of its sort. Returns whether it settles the decimal mark."""
 
         def cell() -> TableCell:
-            return TableCell(line_of(cells.index(text)), text)
+            return TableCell(line_of(cells.cells.index(text)), text)
 
         number, unit = text, ""
         with_point, with_comma = parse_number(text, "."), parse_number(text, ",")
@@ -223,42 +213,13 @@ class ColumnSurvey:
         return sure
 
 
-def without(cells: Sequence[str], blanks: frozenset[str] | set[str]) -> tuple[Sequence[str], Bools | None]:
-    """The cells that are not blanks, and a mask of them unless they are all."""
-    if blanks.isdisjoint(cells):
-        return cells, None
-    mask = ~np.fromiter(map(blanks.__contains__, cells), np.bool_, len(cells))
-    return list(compress(cells, mask.tolist())), mask
-
-
 def _is_outcome(cell: str) -> bool:
     is_word = is_missing(cell) or cell.lower() in (*BOOLEANS, "nan")
     return is_word or parse_number(cell.replace(",", ".")) in (-1, 0, 0.5, 1)
 
 
 def _is_true_number(cell: str) -> bool:
-    return not isinstance(cell, Text) and _plain_floats([cell]) is not None
-
-
-def _plain_floats(cells: Sequence[str]) -> list[float] | None:
-    joined = ",".join(cells)
-    try:
-        # Most numbers are spelt as JSON spells them, and its parser is several times faster than `float`.
-        values = _JSON_NUMBERS.decode(f"[{joined}]")
-        return values if len(values) == len(cells) else None
-    except msgspec.DecodeError:
-        pass
-    try:
-        values = list(map(float, cells))
-    except ValueError:
-        return None
-    # Python also takes 2024_01 and digits of any script for numbers.
-    return values if joined.isascii() and "_" not in joined else None
-
-
-def _comma_floats(cells: Sequence[str]) -> list[float] | None:
-    joined = "\0".join(cells)
-    return None if "." in joined or not cells else _plain_floats(joined.replace(",", ".").split("\0"))
+    return not isinstance(cell, Text) and plain_floats([cell]) is not None
 
 
 def _why_no_number(text: str) -> str:
