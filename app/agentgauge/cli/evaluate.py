@@ -1,5 +1,8 @@
 """`agentgauge evaluate`: a verdict, and a gate if one is asked for, straight from files."""
 
+import atexit
+import gc
+import os
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Annotated
@@ -14,9 +17,9 @@ from agentgauge.cli.verdict_tables import show_verdict
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions
 from agentgauge.formats.reading import read_files
+from agentgauge.records.limits import Limits
 from agentgauge.scoring.gates.gate import run_gate
 from agentgauge.scoring.verdicts.verdict import judge
-from agentgauge.settings import from_environment
 
 app = typer.Typer()
 
@@ -37,7 +40,7 @@ def evaluate(
 ) -> None:
     """Score the variants in some files with a tree. With a gate option, exit 1 unless the candidate passes."""
     gated, node = _is_gated(gating, leaf), gating.options.node
-    limits = from_environment().limits
+    limits = _limits()
     tree = read_tree(tree_file, limits)
     metrics = tree.under(node).metrics
     reading = read_files(files, options, limits)
@@ -59,6 +62,17 @@ def evaluate(
             show_gate(PlainConsole(), gate)
     if gate and not gate.passed:
         raise typer.Exit(1)
+    # Nothing is left to close, and Python takes a tenth of a second to free what the system frees at once.
+    atexit.register(gc.freeze)
+
+
+def _limits() -> Limits:
+    """The limits in force. Loading the settings takes longer than reading most files, so it waits for a reason."""
+    if not any(name.upper().startswith("AGENTGAUGE_MAX_") for name in os.environ):
+        return Limits()
+    from agentgauge.settings import from_environment
+
+    return from_environment().limits
 
 
 def _is_gated(gating: Gating, leaves: list[str] | None) -> bool:

@@ -1,5 +1,6 @@
 """The `agentgauge` command. Exits 0 on success, 1 when a gate fails and 2 on bad input or any other fault."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -55,8 +56,11 @@ def main(arguments: list[str] | None = None) -> None:
         callback=_root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
     )
     asked = COMMANDS.get(arguments[0]) if arguments else None
+    # Loading modules makes many objects and no garbage, so looking for it would only slow the start.
+    gc.disable()
     for module in [asked] if asked else dict.fromkeys(COMMANDS.values()):
         app.add_typer(import_module(module).app)
+    gc.enable()
     try:
         app(arguments, prog_name="agentgauge")
     except Refusal as refusal:
