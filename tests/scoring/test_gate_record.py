@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from agentgauge.scoring.builds.history import score_history
+from agentgauge.scoring.gates import replay
 from agentgauge.scoring.gates.gate import run_gate
 from agentgauge.scoring.gates.options import BuildMarks, GateOptions
 from tests.scoring.made import crossed, evidence, leaf, runs, tree
@@ -123,3 +124,35 @@ def test_fixed_seeds_that_are_dealt_anew_seldom_fail(axis):
 def test_history_sees_a_drop_past_the_end_of_a_scale():
     made = tree(leaf("a", scale={"worst": 120, "best": 20}))
     assert [drop.variant for drop in score_history(made, nights(*[130] * 8, 900, 900)).drops] == ["n9"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_last_good_build_is_the_last_that_passes_its_own_gate_in_turn(seed):
+    chance = np.random.default_rng(seed)
+    levels = np.repeat(chance.choice([0, 0, -1.5, -3, -8], (17, 2)), 5, axis=0)
+    builds = [
+        runs(f"n{night}", scenario=scenario, seeded=True, a=chance.normal(level, 1, 4))
+        for night, own in enumerate(levels)
+        for scenario, level in zip("xy", own, strict=True)
+    ]
+    found, good = evidence(*builds), "n0"
+    for name in found.variants[1:-1]:
+        good = name if run_gate(tree("a"), found, GateOptions(good, name)).passed else good
+    assert run_gate(tree("a"), found, LAST_GOOD) == run_gate(tree("a"), found, GateOptions(good))
+
+
+def test_relative_scores_of_very_many_builds_are_taken_among_the_nearest(monkeypatch):
+    found, made = nights(9, *[5] * 99), tree(leaf("a", scale={"relative": "higher"}))
+    assert run_gate(made, found, GateOptions(fail_under=0.3)).score == pytest.approx(0.2 / 4.4)
+    monkeypatch.setattr(replay, "RELATIVE_SAMPLES", 300)
+    near = run_gate(made, found, GateOptions(fail_under=0.3))
+    assert (near.score, "among 60 of the 100 builds" in near.warnings[0]) == (pytest.approx(0.5), True)
+    assert run_gate(made, found, LAST_GOOD).baseline == "n1"
+
+
+def test_leaving_out_a_build_moves_only_the_stretches_near_it():
+    names = [f"night {number}" for number in range(2000)]
+    starts = [
+        {own[each.start] for each in replay.stretches(own)} for own in (names, names[:99] + names[100:])
+    ]
+    assert len(starts[0] ^ starts[1]) <= 8 < 50 <= len(starts[0])

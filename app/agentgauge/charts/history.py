@@ -73,7 +73,7 @@ def line_chart(
         *_failures(history, points, scenario, link),
     ]
     layout = {
-        "xaxis": _builds_axis(short),
+        "xaxis": builds_axis(short),
         "yaxis": axis("Score"),
         "hovermode": "closest",
         "hoverdistance": 40,
@@ -227,7 +227,7 @@ def _drops(history: History, points: Sequence[NodeScore], scenario: str | None, 
     return [trace] if drops else []
 
 
-def _builds_axis(names: Sequence[str]) -> dict[str, Any]:
+def builds_axis(names: Sequence[str]) -> dict[str, Any]:
     # Long names take several lines, and there are fewer of them.
     is_long = max(map(len, names), default=0) > _TICK_CHARACTERS
     places = list(range(len(names)))[:: -max(1, -(-len(names) // (_LONG_TICKS if is_long else _TICKS)))][::-1]
@@ -293,7 +293,7 @@ def grid_chart(history: History, baseline: int | None, link: Link) -> Chart:
     }
     traces = [trace, crosses] if cells else [trace]
     layout = {
-        "xaxis": _builds_axis(shortened(history.variants, _NAME_CHARACTERS)) | {"title": {"text": ""}},
+        "xaxis": builds_axis(shortened(history.variants, _NAME_CHARACTERS)) | {"title": {"text": ""}},
         "yaxis": wrapped_axis(names, 14, autorange="reversed", **axis("Scenario")),
     }
     rows = [

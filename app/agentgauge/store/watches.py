@@ -95,6 +95,7 @@ UNWATCHED = frozenset(
         "sketches",
         "summaries",
         "journal_caches",
+        "gate_results",
         # Nothing that is remembered may read these.
         "activity",
         "comments",

@@ -23,7 +23,9 @@ _NOBODY = 0
 
 
 # Access to a server stays with that server, and caches are made again.
-LEFT_BEHIND = frozenset({"credentials", "join_links", "sketches", "journal_caches", "stamps", "summaries"})
+LEFT_BEHIND = frozenset(
+    {"credentials", "join_links", "sketches", "journal_caches", "stamps", "summaries", "gate_results"}
+)
 
 
 @dataclass

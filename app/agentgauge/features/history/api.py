@@ -1,11 +1,14 @@
 """A project's history, and its gate."""
 
+from functools import partial
 from typing import Any, Literal
 
 from fastapi import APIRouter, Response
 
+from agentgauge.access.sharing import shared_result
 from agentgauge.features.history import gates, history
 from agentgauge.features.history.history import ProjectHistory
+from agentgauge.features.trees import trees
 from agentgauge.scoring.gates.gate import Gate
 from agentgauge.scoring.gates.options import GateOptions
 from agentgauge.scoring.gates.reports import junit, markdown
@@ -29,10 +32,19 @@ class GateRequest(Body):
 
 @router.get("/projects/{project_id}/history", response_model=ProjectHistory)
 def get_history(
-    project_id: int, caller: SignedIn, db: Db, tree_id: int | None = None, node: str | None = None
+    project_id: int,
+    caller: SignedIn,
+    db: Db,
+    tree_id: int | None = None,
+    node: str | None = None,
+    before: str | None = None,
 ) -> Response:
-    """Get a node's score in every build and scenario, and the builds in which it dropped beyond noise."""
-    return encoded(history.get(db, caller, project_id=project_id, tree_id=tree_id, node=node))
+    """Get a node's score in every build and scenario, and the builds in which it dropped beyond noise.
+
+    A long project gives its newest builds, or those just `before` one, and sums up all of them in `whole`.
+    """
+    get = partial(history.get, db, project_id=project_id, tree_id=tree_id, node=node, before=before)
+    return encoded(shared_result(db, caller, project_id, ("history", tree_id, node, before), get))
 
 
 @router.get("/projects/{project_id}/history/build")
@@ -74,14 +86,18 @@ def run_gate(
     body: GateRequest | None = None,
     format: Literal["json", "markdown", "junit"] = "json",
 ) -> Response:
-    """Gate the newest build, or the `candidate`. It stores nothing, and answers 200 whether it passes or not.
+    """Gate the newest build, or the `candidate`. It changes nothing, and answers 200 whether it passes or not.
 
     The baseline defaults to the pinned one, or else to the last good build.
     `tree` is a tree's document, to use in place of the project's.
     """
     body = body or GateRequest()
     options = GateOptions(body.baseline, body.candidate, body.fail_under, body.node, body.allow_failed_runs)
-    tree = None if body.tree is None else parse_tree(body.tree, config.limits)
+    tree = None
+    if body.tree is not None:
+        tree = parse_tree(
+            body.tree, trees.limits_for(db, caller, project_id=project_id, limits=config.limits)
+        )
     gate = gates.run(db, caller, project_id=project_id, options=options, tree_id=body.tree_id, tree=tree)
     if format == "markdown":
         return Response(markdown(gate), media_type="text/markdown")

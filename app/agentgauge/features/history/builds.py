@@ -1,6 +1,6 @@
 """A project's variants seen as a line of builds, for its history and its gate."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Set
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -12,9 +12,13 @@ from agentgauge.access.roles import Caller, project_for
 from agentgauge.errors import BadInput, NotFound
 from agentgauge.features.runs import variants
 from agentgauge.features.runs.variants import IS_BUILD, VariantUpdate, order_of, shown
+from agentgauge.features.samples.older import metrics_of
+from agentgauge.features.samples.windows import roster_of
 from agentgauge.features.trees import trees
 from agentgauge.features.trees.trees import StoredTree
-from agentgauge.store.database import Database
+from agentgauge.records.samples import Evidence
+from agentgauge.scoring.trees.tree import Tree
+from agentgauge.store.database import Database, batches
 from agentgauge.store.tables.projects import VariantRow
 from agentgauge.wording import listing, quoted
 
@@ -36,21 +40,56 @@ class Build:
     is_build: bool
 
 
-def builds_of(
-    db: Database, caller: Caller, project_id: int, also: Collection[str | None] = ()
-) -> list[Build]:
-    """List a project's builds, oldest first. Of the variants that are left out, only those that `also` names."""
+@dataclass(frozen=True, slots=True)
+class Lineup:
+    """Names a project's variants and their marks, which is cheap however many there are.
+
+    `ids` has them all by name, oldest first. `others` are those that are no builds.
+    """
+
+    ids: Mapping[str, int]
+    pinned: str | None
+    accepted: Set[str]
+    left_out: Set[str]
+    others: Set[str]
+
+    def counted(self, also: Collection[str | None] = ()) -> list[str]:
+        """List the variants that are not left out, and `also` these."""
+        out = self.left_out - set(also)
+        return [name for name in self.ids if name not in out]
+
+    def builds(self, also: Collection[str | None] = ()) -> list[str]:
+        """List the builds that are not left out, and `also` these variants."""
+        out = (self.left_out | self.others) - set(also)
+        return [name for name in self.ids if name not in out]
+
+
+def lineup_of(db: Database, caller: Caller, project_id: int) -> Lineup:
     row = VariantRow
-    query = (
-        shown(project_id)
-        .with_only_columns(row.name, row.id, row.commit, row.note, row.is_baseline, row.accepted, IS_BUILD)
-        .where(or_(~row.left_out, row.name.in_([name for name in also if name is not None])))
-    )
+    marks = row.is_baseline, row.accepted, row.left_out, ~IS_BUILD
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        found = {name: rest for name, *rest in session.execute(query)}
+        marked = session.execute(
+            shown(project_id).with_only_columns(row.name, *marks).where(or_(*marks))
+        ).all()
+    pinned, accepted, left_out, others = ({each[0] for each in marked if each[at]} for at in range(1, 5))
+    return Lineup(roster_of(db, project_id).ids, min(pinned, default=None), accepted, left_out, others)
+
+
+def builds_of(
+    db: Database, caller: Caller, project_id: int, names: Collection[str] | None = None
+) -> list[Build]:
+    """Describe these variants, or else all that are not left out, oldest first."""
+    row = VariantRow
+    query = shown(project_id).with_only_columns(
+        row.name, row.id, row.commit, row.note, row.is_baseline, row.accepted, IS_BUILD
+    )
+    parts = [~row.left_out] if names is None else [row.name.in_(some) for some in batches(names)]
+    with db.read() as session:
+        project_for(session, caller, project_id, "read")
+        found = {own["name"]: own for part in parts for own in session.execute(query.where(part)).mappings()}
         dates = order_of(session, project_id)
-    return [Build(own[0], name, date, *own[1:]) for name, date in dates.items() if (own := found.get(name))]
+    return [Build(**found[name], date=date) for name, date in dates.items() if name in found]
 
 
 def is_ordered_by_hand(db: Database, caller: Caller, *, project_id: int) -> bool:
@@ -116,6 +155,15 @@ def _set_places(session: Session, project_id: int, order: list[int]) -> None:
     session.execute(update(VariantRow).where(VariantRow.project_id == project_id).values(place=None))
     if order:
         session.execute(update(VariantRow), [{"id": id_, "place": place} for place, id_ in enumerate(order)])
+
+
+def names_to_suggest(
+    db: Database, caller: Caller, project_id: int, tree: Tree, evidence: Evidence
+) -> list[str]:
+    """List the project's metrics if the evidence lacks one of the tree's, which may be mistyped."""
+    if tree.metrics <= {sample.metric.name for sample in evidence.samples}:
+        return []
+    return metrics_of(db, caller, project_id=project_id).names
 
 
 def tree_of(db: Database, caller: Caller, project_id: int, tree_id: int | None) -> StoredTree:

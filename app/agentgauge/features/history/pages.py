@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request, Response
 
 from agentgauge.errors import BadInput
 from agentgauge.features.history import builds, gates, history
+from agentgauge.features.history.gates import Unsettled
 from agentgauge.features.history.views import HistoryParameters, show_history
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.runs import variants
@@ -21,15 +22,24 @@ from agentgauge.wording import quoted
 
 router = APIRouter(prefix="/projects/{project_id}")
 
+_STRETCHES_A_REFRESH = 2
+
 
 @router.get("/history")
-def history_page(request: Request, project: CurrentProject, caller: SignedIn, db: Db) -> Response:
+def history_page(
+    request: Request, project: CurrentProject, caller: SignedIn, db: Db, wait: bool = False
+) -> Response:
+    """Show History. Unless it is to `wait`, it opens before a long project's last good build is known.
+
+    It then works towards that a little each time that it refreshes itself.
+    """
+    most = None if wait else _STRETCHES_A_REFRESH * ("X-Refresh" in request.headers)
     result = show_history(db, caller, project.id, HistoryParameters.of_request(request))
     stored = result.stored
     if stored is None or result.found is None:
         return render(request, "history/empty.html", project=project, stored=stored, fault=result.fault)
     try:
-        gate = gates.of_latest_build(db, caller, project_id=project.id, tree=stored.tree)
+        gate = gates.of_latest_build(db, caller, project_id=project.id, tree=stored.tree, most_stretches=most)
     except BadInput as refusal:
         return render(request, "history/empty.html", project=project, stored=stored, fault=refusal.message)
     return render(
@@ -37,7 +47,8 @@ def history_page(request: Request, project: CurrentProject, caller: SignedIn, db
         "history/history.html",
         project=project,
         result=result,
-        gate=gate,
+        gate=None if isinstance(gate, Unsettled) else gate,
+        unsettled=gate if isinstance(gate, Unsettled) else None,
         commands=_gate_commands(project.name, base_url(request)),
         nodes=_outline(stored.tree.root),
         trees=trees.list_trees(db, caller, project_id=project.id, window=Window()).items,
@@ -63,7 +74,8 @@ def pin_baseline(project: CurrentProject, form: Submitted, caller: SignedIn, db:
     name = form.text("baseline")
     history.pin_baseline(db, caller, project_id=project.id, name=name or None)
     back = url(
-        f"/projects/{project.id}/history", tree=form.text("tree") or None, node=form.text("node") or None
+        f"/projects/{project.id}/history",
+        **{key: form.text(key) or None for key in ("tree", "node", "before")},
     )
     return redirect(back, f"{quoted(name)} is now the baseline." if name else "No baseline is pinned now.")
 

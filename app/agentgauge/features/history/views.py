@@ -6,9 +6,10 @@ from functools import partial
 from agentgauge.access.roles import Caller
 from agentgauge.charts.frozen import Picture
 from agentgauge.charts.history import grid_chart, line_chart
+from agentgauge.charts.periods import periods_chart
 from agentgauge.errors import BadInput
 from agentgauge.features.history import history
-from agentgauge.features.history.builds import Build, builds_of
+from agentgauge.features.history.builds import Build, lineup_of
 from agentgauge.features.history.history import ProjectHistory
 from agentgauge.features.ratings.blindness import reads_ratings
 from agentgauge.features.trees import trees
@@ -17,7 +18,7 @@ from agentgauge.features.verdicts.views import VerdictParameters
 from agentgauge.scoring.builds.findings import Drop
 from agentgauge.store.database import Database
 from agentgauge.web.templating import url
-from agentgauge.web.views import NodeName, TreeId, View, ViewParameters, ViewResult
+from agentgauge.web.views import NodeName, TreeId, VariantName, View, ViewParameters, ViewResult, shared
 
 
 class HistoryParameters(ViewParameters):
@@ -26,6 +27,7 @@ class HistoryParameters(ViewParameters):
     tree: TreeId = None
     node: NodeName = None
     scenario: str | None = None
+    before: VariantName = None
 
     def build_address(
         self, project_id: int, variant: str, scenario: str | None = None, against: str | None = None
@@ -54,27 +56,38 @@ class HistoryResult(ViewResult[HistoryParameters]):
     fault: str | None = None
 
 
+@shared
 def show_history(db: Database, caller: Caller, project_id: int, asked: HistoryParameters) -> HistoryResult:
     """Show a node's history: by default the root of the tree that the project opens on."""
     stored = trees.of_project(db, caller, project_id=project_id, tree_id=asked.tree)
-    if stored is None or not any(build.is_build for build in builds_of(db, caller, project_id)):
+    if stored is None or not lineup_of(db, caller, project_id).builds():
         return HistoryResult(parameters=asked, stored=stored)
     metrics = stored.tree.under(asked.node).metrics
     try:
-        found = history.get(db, caller, project_id=project_id, tree_id=stored.id, node=asked.node)
+        found = history.get(
+            db,
+            caller,
+            project_id=project_id,
+            tree_id=stored.id,
+            node=asked.node,
+            before=asked.before,
+            wait=False,
+        )
     except BadInput as refusal:
         return HistoryResult(parameters=asked, stored=stored, fault=refusal.message)
-    traced = found.history
+    traced, is_pending = found.history, bool(found.whole and found.whole.pending)
+    waiting = "Its builds have runs that are still going." if traced.unfinished and not traced.grid else ""
     # A scenario chosen for another node may not exist for this one.
     shown = asked.but(tree=stored.id, scenario=asked.scenario if asked.scenario in traced.grid else None)
     return HistoryResult(
         parameters=shown,
         sentence=traced.headline,
         charts=_charts(found, project_id, shown),
-        narrowed={"grid": shown.but(scenario=None)},
+        narrowed=dict.fromkeys(("grid", "whole"), shown.but(scenario=None)),
         uses_ratings=reads_ratings(metrics),
         reasons=shown.verdict_on(traced.drops[0]) if traced.drops else None,
-        waiting="Its builds have runs that are still going." if traced.unfinished and not traced.grid else "",
+        waiting="Its builds are still being summed up." if is_pending else waiting,
+        provisional=is_pending,
         stored=stored,
         found=found,
     )
@@ -99,7 +112,7 @@ def _charts(found: ProjectHistory, project_id: int, shown: HistoryParameters) ->
     }
     if traced.grid:
         against = (
-            "each scenario's first builds"
+            f"each scenario's first builds{' here' if found.whole else ''}"
             if baseline is None
             else "the baseline (or than a newer scenario's first builds)"
         )
@@ -108,6 +121,17 @@ def _charts(found: ProjectHistory, project_id: int, shown: HistoryParameters) ->
             grid_chart(traced, baseline, address),
             f"Orange is worse than {against}, and blue is better.{crosses}",
             hint="Click a cell for its worst runs.",
+        )
+    if (whole := found.whole) and whole.periods:
+        links = [shown.but(before=before).address(project_id) for before in whole.openings]
+        stretch = range(whole.start, whole.start + len(traced.variants))
+        size = whole.periods[0].builds
+        means = f"Each point is the mean of {size:,} builds. " if size > 1 else ""
+        charts["whole"] = Picture(
+            periods_chart(traced, whole.periods, links, stretch, whole.baseline_score, whole.loss_place),
+            f"{means}The shaded builds are those that are tested one by one.",
+            finding=traced.loss.words() if traced.loss else "",
+            hint="Click a point to open its builds.",
         )
     return charts
 

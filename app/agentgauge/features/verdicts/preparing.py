@@ -1,13 +1,15 @@
-"""Works out builds' summaries in the background as their data arrives, so that no page has to."""
+"""Works out builds' summaries and gates older builds in the background, so that no page has to."""
 
 import logging
 from collections.abc import Generator, Hashable, Iterator
 from dataclasses import dataclass, field
+from math import inf
 
 from sqlalchemy import func, select
 
 from agentgauge.access import credentials
 from agentgauge.errors import Refusal
+from agentgauge.features.history import gates
 from agentgauge.features.samples.windows import roster_of
 from agentgauge.features.summaries import shelves
 from agentgauge.features.summaries.shelves import Shelf
@@ -22,6 +24,7 @@ from agentgauge.store.tables.stamps import StampRow
 
 # After this many builds a project is looked at afresh, and the others have their turn.
 BUILDS_A_ROUND = 100
+STRETCHES_A_ROUND = 10
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +35,7 @@ class _Spell:
 
     seen: dict[int, str] | None = None
     tried: dict[tuple[str, int], str] = field(default_factory=dict)
+    ungated: float = inf
 
 
 @dataclass
@@ -71,7 +75,7 @@ class Preparer:
     def _prepare(self, project_id: int, spell: _Spell) -> Generator[None, None, bool]:
         """Do a round's work on a project, and return whether more is left."""
         db, seen, stamps = self.db, spell.seen, variant_stamps(self.db, project_id)
-        spell.seen = stamps
+        spell.seen, spell.ungated = stamps, spell.ungated if stamps == seen else inf
         if seen is None:
             return True
         caller = credentials.administrator(db)
@@ -93,4 +97,15 @@ class Preparer:
             yield
         while shelves.drop_unused(db, project_id, used):
             yield
-        return bool(lacking)
+        return bool(lacking) or (yield from self._gate(project_id, spell))
+
+    def _gate(self, project_id: int, spell: _Spell) -> Generator[None, None, bool]:
+        """Gate older builds in turn, and return whether more are left. It stops where its results are not kept."""
+        caller = credentials.administrator(self.db)
+        for _ in range(STRETCHES_A_ROUND):
+            left = gates.catch_up(self.db, caller, project_id=project_id)
+            if not 0 < left < spell.ungated:
+                return False
+            spell.ungated = left
+            yield
+        return True

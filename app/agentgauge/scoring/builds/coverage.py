@@ -31,14 +31,17 @@ def lasting_scenarios(has: Bools, tried: Bools) -> Bools:
     return np.asarray(next(kept for kept in (first & last & overall, last, builds[-1]) if kept.any()))
 
 
-def unfinished_builds(evidence: Evidence) -> dict[str, str]:
-    """Return the builds that have runs still going, and the newest if only part of it is in; each with the reason."""
+def unfinished_builds(evidence: Evidence, is_newest: bool) -> dict[str, str]:
+    """Return the builds that have runs still going, and the last if it `is_newest` and only part of it is in.
+
+    Each comes with the reason.
+    """
     runs = grouped(evidence.runs, lambda run: run.variant)
     going = Counter(run.variant for run in evidence.runs if run.state == "running")
     reasons = {name: f"has {count(n, 'run')} still going" for name, n in going.items()}
     *earlier, newest = [name for name in evidence.variants if name in runs] or [""]
     before = [runs[name] for name in earlier if name not in going][-2:]
-    if before and newest not in going and (lack := _lack(runs[newest], before)):
+    if is_newest and before and newest not in going and (lack := _lack(runs[newest], before)):
         reasons[newest] = lack
     return {name: reasons[name] for name in evidence.variants if name in reasons}
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from agentgauge.scoring.builds.lines import FEWEST_FOR_SCATTER, ScoreLine
+from agentgauge.scoring.builds.losses import Loss
 from agentgauge.scoring.scores.readings import told_apart
 from agentgauge.scoring.scores.worst_runs import WorstRun
 from agentgauge.wording import count, listing
@@ -74,28 +75,55 @@ def headline(
     drops: Sequence[Drop],
     failures: Sequence[Failure],
     unfinished: Mapping[str, str],
+    covered: str | None,
 ) -> str:
-    """Write the headline from `lines`, the main one first. Beside a drop it tells only of the newest failed runs."""
+    """Write the headline from `lines`, the main one first. Beside a drop it tells only of the newest failed runs.
+
+    Where the builds are only some of a long history's, `covered` says which.
+    """
     if drops:
         newest = [
             failure.words() for failure in failures if failure.variant == lines[0].measured.variants[-1]
         ]
         sentences = [*_first_drop(lines[0], drops[0]), *_later_drops(lines[0].node.name, drops), *newest]
+        sentences[0] = f"In {covered}, {sentences[0]}" if covered else sentences[0]
     else:
-        sentences = [*_failed(failures), _no_drop(lines, has_failures=bool(failures))]
+        sentences = [*_failed(failures), _no_drop(lines, bool(failures), covered)]
     waiting = [f"{name} {reason}, so it is not judged." for name, reason in unfinished.items()]
     return " ".join([*sentences, *waiting[-1:]])
 
 
-def _no_drop(lines: Sequence[ScoreLine], has_failures: bool) -> str:
-    name = lines[0].node.name
+def with_the_past(sentence: str, has_drops: bool, loss: Loss | None, is_doubtful: bool) -> str:
+    """Add to the headline of some builds what all of them show. A loss that stands comes before any good news."""
+    if loss is not None:
+        return f"{sentence} {loss.words()}" if has_drops else f"{loss.words()} {sentence}"
+    if is_doubtful:
+        return f"{sentence} Some scores are worse than they once were, but their runs cannot tell that from noise."
+    return sentence if has_drops else f"{sentence} The whole history shows no lasting drop or slide."
+
+
+def without_the_past(sentence: str, is_pending: bool) -> str:
+    state = "still being summed up" if is_pending else "not looked at here"
+    return f"{sentence} The other builds are {state}, and may hold a drop that never came back."
+
+
+def _no_drop(lines: Sequence[ScoreLine], has_failures: bool, covered: str | None) -> str:
+    name, among = lines[0].node.name, f"In {covered}, " if covered else ""
     tested = {build for line in lines if line.can_be_tested for build in line.builds.tolist()}
     if tested:
         opening = "In the runs that came back, " if has_failures else ""
-        return f"{opening}{name} has not dropped beyond noise in {count(len(tested), 'build')}."
+        builds = count(len(tested), "build")
+        if covered:
+            builds = (
+                covered if len(tested) == len(lines[0].scores) else f"the {builds} tested among {covered}"
+            )
+        return f"{opening}{name} has not dropped beyond noise in {builds}."
     if (scored := len(lines[0].builds)) < 2:
-        return f"{name} has a score in {'only one' if scored else 'no'} build so far."
-    return f"With one run a build, it takes {FEWEST_FOR_SCATTER} builds to tell a drop in {name} from noise."
+        return f"{among}{name} has a score in {'only one' if scored else 'no'} build{'' if covered else ' so far'}."
+    start = f"{among}with" if covered else "With"
+    return (
+        f"{start} one run a build, it takes {FEWEST_FOR_SCATTER} builds to tell a drop in {name} from noise."
+    )
 
 
 def _first_drop(main: ScoreLine, drop: Drop) -> list[str]:

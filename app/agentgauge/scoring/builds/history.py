@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -9,9 +10,12 @@ from agentgauge.records.samples import Evidence
 from agentgauge.scoring.builds.adjusting import Adjusted, adjust, on_shared_units
 from agentgauge.scoring.builds.coverage import awaiting_values, lasting_scenarios, unfinished_builds
 from agentgauge.scoring.builds.drops import LocatedDrop, find_drops
-from agentgauge.scoring.builds.findings import Drop, Failure, headline
+from agentgauge.scoring.builds.findings import Drop, Failure, headline, with_the_past, without_the_past
 from agentgauge.scoring.builds.lines import ScoreLine
+from agentgauge.scoring.builds.losses import Loss, Suspicion
+from agentgauge.scoring.builds.past import Past
 from agentgauge.scoring.intervals.noise import Noise
+from agentgauge.scoring.intervals.student import ALPHA
 from agentgauge.scoring.results import NodeScore
 from agentgauge.scoring.scores.columns import unclamped
 from agentgauge.scoring.scores.directions import worths
@@ -26,6 +30,20 @@ from agentgauge.scoring.verdicts.standings import node_scores
 
 _MOST_DROPS = 5
 _MOST_SCENARIOS = 40
+_MOST_SUSPICIONS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """Says that the builds at hand are only some of a long history's: which in `words`, and whether the newest.
+
+    There is no `past` while so many builds' summaries are `pending`, or where they cannot be used.
+    """
+
+    words: str
+    is_newest: bool
+    past: Past | None
+    pending: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +53,8 @@ class History:
     `line`, and each scenario's row of `grid`, follow `variants`, oldest first. So do `drops` and `failures`. The
     line covers the same scenarios in every build, so that a new one does not bend it. `direction` is -1 where the
     tree takes a higher score of this node to be worse. `unit` is a leaf's raw unit. `unfinished` builds have no
-    point, and each has its reason. Of many drops, `drops` has the first and the newest few.
+    point, and each has its reason. Of many drops, `drops` has the first and the newest few. Where
+    `variants` are only some of a long history's, `loss` is an older drop or a slow slide that has not come back.
     """
 
     node: str
@@ -49,15 +68,21 @@ class History:
     failures: tuple[Failure, ...]
     unfinished: dict[str, str]
     warnings: tuple[str, ...]
+    loss: Loss | None = None
 
 
 @np.errstate(all="ignore")
 def score_history(
-    tree: Tree, evidence: Evidence, *, node: str | None = None, known_metrics: Collection[str] = ()
+    tree: Tree,
+    evidence: Evidence,
+    *,
+    node: str | None = None,
+    known_metrics: Collection[str] = (),
+    excerpt: Excerpt | None = None,
 ) -> History:
     """Work out a node's history. It looks for drops in the node and in each of its leaves, overall and by scenario."""
     variants = tuple(dict.fromkeys(evidence.variants))
-    scored, unfinished = _score_finished(tree, evidence, node)
+    scored, unfinished = _score_finished(tree, evidence, node, excerpt is None or excerpt.is_newest)
     root, signs, adjusted, scenarios = scored.root, worths(scored), adjust(scored), scenarios_of(scored)
     main, *leaves = _lines(scored, adjusted, signs, None)
     parts = {name: _lines(scored, adjusted, signs, name) for name in scenarios[-_MOST_SCENARIOS:]}
@@ -67,9 +92,20 @@ def score_history(
     drops = [_drop(located, variants) for located in find_drops(families)]
     line, grid = _points(main, variants), {name: _points(lines[0], variants) for name, lines in parts.items()}
     failures = tuple(_failures(variants, line, grid))
+    sentence, loss = (
+        headline([main, *wholes], drops, failures, unfinished, excerpt.words if excerpt else None),
+        None,
+    )
+    if excerpt is not None and excerpt.past is not None:
+        loss, is_doubtful = _standing_loss(
+            excerpt.past, signs, variants if drops and excerpt.is_newest else ()
+        )
+        sentence = with_the_past(sentence, bool(drops), loss, is_doubtful)
+    elif excerpt is not None:
+        sentence = without_the_past(sentence, bool(excerpt.pending))
     return History(
         node=root.name,
-        headline=headline([main, *wholes], drops, failures, unfinished),
+        headline=sentence,
         direction=signs[root.name],
         unit=scored.columns[root.name].unit if root.is_leaf else None,
         variants=variants,
@@ -79,10 +115,34 @@ def score_history(
         failures=failures,
         unfinished=unfinished,
         warnings=(*_notes(main, adjusted, scenarios), *map(str, caveats(scored, known_metrics))),
+        loss=loss,
     )
 
 
-def _score_finished(tree: Tree, evidence: Evidence, node: str | None) -> tuple[Scored, dict[str, str]]:
+def _standing_loss(past: Past, signs: dict[str, int], told: Collection[str]) -> tuple[Loss | None, bool]:
+    """Return the first loss that the runs confirm, and whether the summaries show any.
+
+    One that began among the builds whose drops are `told` anyway is passed over.
+    """
+    suspected = list(
+        islice((it for it in past.suspicions(signs) if it.loss.began not in told), _MOST_SUSPICIONS)
+    )
+    return next((it.loss for it in suspected if _is_confirmed(past, it, signs)), None), bool(suspected)
+
+
+def _is_confirmed(past: Past, suspicion: Suspicion, signs: dict[str, int]) -> bool:
+    """Test the earlier level against the newest on their runs, which show if other seeds or tasks are the cause."""
+    loss = suspicion.loss
+    evidence = past.gather(past.tree.under(loss.node), suspicion.builds)
+    scored = score_tree(past.tree, evidence, node=loss.node, scenario_rule=lasting_scenarios)
+    own = dict.fromkeys((node.name for node in scored.nodes), 0) | {loss.node: signs[loss.node]}
+    line = _lines(scored, adjust(scored), own, loss.scenario)[0]
+    return line.can_be_tested and any(line.falls(ALPHA))
+
+
+def _score_finished(
+    tree: Tree, evidence: Evidence, node: str | None, is_newest: bool
+) -> tuple[Scored, dict[str, str]]:
     """Score the tree without the unfinished builds, and say why each of those is unfinished."""
 
     def score_without(builds: Collection[str]) -> Scored:
@@ -91,9 +151,9 @@ def _score_finished(tree: Tree, evidence: Evidence, node: str | None) -> tuple[S
             tree, replace(evidence, variants=finished), node=node, scenario_rule=lasting_scenarios
         )
 
-    unfinished = unfinished_builds(evidence)
+    unfinished = unfinished_builds(evidence, is_newest)
     scored = score_without(unfinished)
-    if awaiting := awaiting_values(scored):
+    if is_newest and (awaiting := awaiting_values(scored)):
         unfinished = awaiting | unfinished
         scored = score_without(unfinished)
     return scored, unfinished

@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from agentgauge.errors import BadInput
-from agentgauge.scoring.gates.track import FEWEST_BUILDS, LEVEL_BUILDS, NOISE_BUILDS
 from agentgauge.scoring.scores.scored import known_variant
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.caveats import names, relative_nodes
@@ -77,17 +76,3 @@ def contenders(variants: Sequence[str], options: GateOptions) -> tuple[str, str 
 def is_relative(tree: Tree, options: GateOptions) -> bool:
     """Say whether the scores at the gate depend on variants besides the candidate and the baseline."""
     return bool(relative_nodes(tree.under(options.node).root))
-
-
-def builds_needed(variants: Sequence[str], tree: Tree, options: GateOptions) -> list[str]:
-    """Return the variants whose evidence the gate reads, oldest first."""
-    candidate, baseline = contenders(variants, options)
-    new = variants.index(candidate)
-    if is_relative(tree, options):
-        return list(variants)
-    if wants_last_good(variants, options):
-        return list(variants[: new + 1])
-    places = {new} if baseline is None else {new, old := variants.index(baseline)}
-    if baseline is not None and new >= FEWEST_BUILDS:
-        places.update(range(max(new - NOISE_BUILDS, 0), new), range(max(old - LEVEL_BUILDS, 0), old))
-    return [variants[place] for place in sorted(places)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from agentgauge.scoring.gates.checks import Check
 from agentgauge.scoring.gates.track import FEWEST_BUILDS, TrackRecord
-from agentgauge.scoring.gates.trials import DropTest, trials
+from agentgauge.scoring.gates.trials import DropTest, sure_drop, trials
 from agentgauge.scoring.intervals.matchups import on_shared_units
 from agentgauge.scoring.scores.directions import worths
 from agentgauge.scoring.scores.readings import finite, in_words, readings, told_apart
@@ -52,6 +52,12 @@ def regression_checks(scored: Scored, new: int, old: int, record: TrackRecord | 
             Check("regression", root.name, "passed", f"None of {many} is worse beyond noise.", scenario="*")
         )
     return _with_doubts(root, checks)
+
+
+def falls_plainly(scored: Scored, new: int, old: int, record: TrackRecord) -> bool:
+    """Say whether a single test shows that `regression_checks` would fail, which is many times quicker."""
+    found = sure_drop(on_shared_units(scored, new, old), worths(scored), new, old, record)
+    return found is not None and _falls(scored.tree.find(found[0]), found[1])
 
 
 def _falls(node: Node, trial: DropTest) -> bool:

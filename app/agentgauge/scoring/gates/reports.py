@@ -4,7 +4,8 @@ import re
 from xml.etree import ElementTree
 
 from agentgauge.scoring.gates.checks import Check
-from agentgauge.scoring.gates.gate import Gate, GateOutcome
+from agentgauge.scoring.gates.gate import Gate
+from agentgauge.scoring.gates.runner import GateOutcome
 from agentgauge.scoring.results import Verdict
 from agentgauge.scoring.scores.readings import told_apart
 from agentgauge.wording import count, number, visible

@@ -81,9 +81,7 @@ class BuildScores:
     @np.errstate(all="ignore")
     def record(self, root: Node, signs: dict[str, int], candidate: int, baseline: int) -> TrackRecord:
         """Return the record of the root and each leaf that counts, overall and in the baseline's scenarios."""
-        noisy = self._last(NOISE_BUILDS, 0, candidate)
-        since = int(self._accepted[self._accepted <= baseline].max(initial=0))
-        level = self._last(LEVEL_BUILDS - 1, since, min(baseline, candidate))
+        noisy, level = self._behind(candidate, baseline)
         builds = np.concatenate([[candidate, baseline], noisy, level])
         lines, values, within, least, whole = self._lines(root, signs, builds)
         history, earlier = values[:, 2 : 2 + len(noisy)], values[:, 2 + len(noisy) :]
@@ -124,6 +122,21 @@ class BuildScores:
         return TrackRecord(
             bool(enough.all()), list(compress(lines, enough)), *(part[enough] for part in parts)
         )
+
+    def grounds(self, candidate: int, baseline: int) -> bytes:
+        """Return all that `record` reads for these two builds, so that equal grounds give an equal record."""
+        noisy, level = self._behind(candidate, baseline)
+        builds = np.concatenate([[candidate, baseline], noisy, level])
+        cells = np.stack(
+            [each[:, :, builds] for each in (self._scores, self._merits, self._within, self._least)]
+        )
+        return repr((self.scored.design.scenarios, len(noisy), len(level))).encode() + cells.tobytes()
+
+    def _behind(self, candidate: int, baseline: int) -> tuple[Ints, Ints]:
+        """Return the builds that give the noise, and those that may give the baseline's level."""
+        since = int(self._accepted[self._accepted <= baseline].max(initial=0))
+        level = self._last(LEVEL_BUILDS - 1, since, min(baseline, candidate))
+        return self._last(NOISE_BUILDS, 0, candidate), level
 
     def _last(self, most: int, start: int, end: int) -> Ints:
         builds = np.arange(max(start, end - most), end)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -22,6 +23,7 @@ ALPHA_WITH_RECORD = 0.007
 _SCENARIOS_SHARE = 0.3
 _FEW = 4
 _NOISIER = 4
+_MARGIN = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +88,28 @@ def is_calm(record: TrackRecord) -> bool:
         [max(wholes - 1, 1) if scenario is None else max(parts, 1) for _, scenario in record.lines]
     )
     return record.is_whole and bool(((p * factors > ALPHA_WITH_RECORD) | (record.gap >= 0)).all())
+
+
+def sure_drop(
+    scored: Scored, signs: dict[str, int], new: int, old: int, record: TrackRecord
+) -> tuple[str, DropTest] | None:
+    """Test only the line that fell furthest by the record, and return its node and test if the drop is sure.
+
+    It allows for as many tests as there could be, and for more, so that `trials` would find the drop too.
+    """
+    leaves, scenarios = len(scored.leaf_columns), len(scored.design.scenarios)
+    whole, part = (leaves + 1) / (1 - _SCENARIOS_SHARE), leaves * scenarios / _SCENARIOS_SHARE
+    factors = _MARGIN * np.array([whole if scenario is None else part for _, scenario in record.lines])
+    likely = np.flatnonzero(_p_of(record.gap + record.luck, record) * factors <= ALPHA_WITH_RECORD).tolist()
+    if not likely:
+        return None
+    # A whole leaf is the quickest to test.
+    at = min(likely, key=lambda at: (factors[at], record.lines[at][0] not in scored.columns, record.gap[at]))
+    line = record.lines[at]
+    alone = replace(scored, root=next(node for node in scored.nodes if node.name == line[0]))
+    views = dict(islice((found for found in _lines(alone, signs, new, old) if found[0] == line), 1))
+    p = _by_record(record, views).get(line, 1.0) * factors[at]
+    return (line[0], DropTest(views[line].main.gap, p, ALPHA_WITH_RECORD)) if p <= ALPHA_WITH_RECORD else None
 
 
 @np.errstate(all="ignore")
