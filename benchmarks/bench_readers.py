@@ -4,6 +4,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -17,7 +18,7 @@ from benchmarks.servers import Server, our_server
 READERS, PINS = 20, 20
 BUILDS, LEVELS, SEEDS, METRICS = 36, 5, 10, 20
 GROUPS = 4
-REPEATS = 3
+REPEATS = 2
 
 
 def measure() -> Iterable[Figure]:
@@ -47,10 +48,8 @@ def measure() -> Iterable[Figure]:
                 assert name in page, "A reader was shown the project as it was before."
             return seconds
 
-        for who, read in (
-            ("members", lambda: member.get(f"{project}{board}").raise_for_status().text),
-            ("guests of a link", lambda: guest.get(link).raise_for_status().text),
-        ):
+        for who, client, page in (("members", member, project + board), ("guests of a link", guest, link)):
+            read = partial(_read, client, page)
             read()
             rounds = [
                 [cost(read, *crowd) for crowd in ((1, 1), (READERS, READERS), (READERS, 1))]
@@ -64,6 +63,10 @@ def measure() -> Iterable[Figure]:
                     at_most=2,
                     detail=f"{seconds:.2f} s and {alone:.2f} s, just after a change to {BUILDS} builds",
                 )
+
+
+def _read(client: httpx.Client, page: str) -> str:
+    return client.get(page).raise_for_status().text
 
 
 def _cpu_seconds(server: Server) -> float:

@@ -162,7 +162,7 @@ def edits(made, api, readers, db, caller, settings, monkeypatch):
     def runs_of(name):
         return [run["id"] for run in call(api, "GET", f"{here}/runs", params={"variant": name})["items"]]
 
-    run = send("POST", f"{here}/runs", variant="night 1", scenario="bay", parameters={"seed": "4"})["id"]
+    run = send("POST", f"{here}/runs", variant="night 2", scenario="bay", parameters={"seed": "4"})["id"]
     send("POST", f"/runs/{run}/measurements", points=[{"metric": "energy", "value": 9}])
     yield "start a run of an old build"
     later = now() + timedelta(days=1)
@@ -172,7 +172,7 @@ def edits(made, api, readers, db, caller, settings, monkeypatch):
         yield "let it go silent"
     send("PATCH", f"/runs/{run}", state="finished")
     yield "finish it"
-    send("POST", f"/runs/{run}/measurements", points=[{"metric": "energy", "value": 40, "step": 1}])
+    send("POST", f"/runs/{run}/measurements", points=[{"metric": "energy", "value": 7, "step": 1}])
     yield "log a point"
     imported = call(api, "POST", f"{here}/imports", files=nights(7, 8, base=1))["id"]
     yield "import"
@@ -252,12 +252,12 @@ def test_every_view_equals_a_fresh_computation_after_every_kind_of_edit(
     def read_by_all():
         return {name: read(*reader) for name, reader in vars(readers).items()}
 
-    before = read_by_all()
+    before, unseen = read_by_all(), []
     assert {status for shown in before.values() for status, _ in shown.values()} == {200}
     assert read_by_all() == before, "A reader has changed a shared result."
     for edit in edits(made, api, readers, db, caller, settings, monkeypatch):
         cached = read_by_all()
-        assert cached != before, f"Nothing shows the edit: {edit}"
+        unseen += [edit] if cached == before else []
         empty_stored_caches(db)
         # In the opposite order, so that what one reader left for another would differ.
         for name, reader in reversed(vars(readers).items()):
@@ -265,3 +265,4 @@ def test_every_view_equals_a_fresh_computation_after_every_kind_of_edit(
                 held_status, held = cached[name][address]
                 assert (held_status, held.splitlines()) == (status, text.splitlines()), (edit, name, address)
         before = cached
+    assert not unseen, "An edit that nothing shows tests nothing."

@@ -52,7 +52,7 @@ def headline(db: Database, caller: Caller, *, project_id: int) -> Headline | Non
 
     def compute(reader: Caller) -> Headline | None:
         finding = latest(db, reader, project_id=project_id, wait=False)
-        return finding and Headline(finding.headline, finding.refresh_seconds)
+        return Headline(finding.headline, finding.refresh_seconds) if finding else None
 
     return shared_result(db, caller, project_id, "headline", compute)
 
