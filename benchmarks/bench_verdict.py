@@ -6,6 +6,7 @@ Our database also holds the larger projects, 440,000 series in all. MLflow's hol
 import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import closing
+from itertools import count
 from pathlib import Path
 
 import httpx
@@ -98,11 +99,18 @@ def _fill(db: Database, runs: int, leaves: int, over_runs: str) -> int:
 
 
 def _verdict(client: httpx.Client, project_id: int) -> Callable[[], object]:
-    """The first request caches each run's reductions. Every request then scores and resamples anew."""
-    address = f"/projects/{project_id}/verdict"
-    ranked = client.get(address).raise_for_status().json()["verdict"]["variants"]
-    assert len(ranked) == VARIANTS and all(variant["interval"] for variant in ranked)
-    return lambda: client.get(address).raise_for_status()
+    """The first request caches each run's reductions. Each tries another weight, and so scores and resamples anew."""
+    weights = count(2)
+
+    def ask() -> httpx.Response:
+        return client.get(
+            f"/projects/{project_id}/verdict", params={"weight.m0": next(weights)}
+        ).raise_for_status()
+
+    first, second = (ask().json()["verdict"]["variants"] for _ in range(2))
+    assert len(first) == VARIANTS and all(variant["interval"] for variant in first)
+    assert first[0]["score"] != second[0]["score"]
+    return ask
 
 
 def _listing(client: httpx.Client) -> Callable[[], object]:

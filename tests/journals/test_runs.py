@@ -63,7 +63,10 @@ def read(request, tmp_path, add, gather):
             return evidence_of(read_files([tmp_path / name for name in files]), {FALLS, RATE})[0]
         for batch in [files] if request.param.startswith("together") else [dict([f]) for f in files.items()]:
             add(batch)
-        return gather()
+        whole = gather()
+        for name in whole.variants:
+            assert by_variant(gather(variants=[name])).get(name) == by_variant(whole).get(name)
+        return whole
 
     return evidence
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
 from itertools import accumulate
+from typing import Literal
 
 import numpy as np
 from sqlalchemy import func, select
@@ -16,7 +17,7 @@ from sqlalchemy import func, select
 from agentgauge.access.roles import Caller, project_for
 from agentgauge.errors import BadInput
 from agentgauge.features.runs.variants import shown as shown_variants
-from agentgauge.features.samples import samples, windows
+from agentgauge.features.samples import older, samples, windows
 from agentgauge.features.samples.windows import BuildWindow, Roster
 from agentgauge.features.summaries import shelves, summaries
 from agentgauge.features.summaries.shelves import Shelf
@@ -46,6 +47,15 @@ MOST_VALUES = 400_000
 _MOST_JOINING = 5
 _MOST_LEADERS = 4
 _TESTED_AT_ONCE = 25
+
+
+# While summaries are pending, judge the `window` or `raise`. With `assume`, they are taken to be pending unseen, so
+# that the window's verdict can be kept for as long as they are.
+IfPending = Literal["window", "raise", "assume"]
+
+
+class StillPendingError(Exception):
+    """Says that a long project's summaries are still being made."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +99,7 @@ class _Terms:
         metrics, scored = self.tree.under(self.node).metrics, noise.scored
         known: Collection[str] = ()
         if not metrics <= {sample.metric.name for sample in scored.evidence.samples}:
-            known = [m.name for m in samples.list_metrics(self.db, self.caller, project_id=self.project_id)]
+            known = older.metrics_of(self.db, self.caller, project_id=self.project_id).names
         return Contest(verdict_of_race(noise, found, known, self.about), scored)
 
     def fit_at_once(self, names: Collection[str]) -> bool:
@@ -120,6 +130,7 @@ def judge(
     also: Collection[str] = (),
     about: str | None = None,
     missing: Missing = "make",
+    if_pending: IfPending = "window",
 ) -> Contest:
     """Judge the named `variants`, or the window just `before` a build, or else all the variants that count.
 
@@ -145,9 +156,9 @@ def judge(
     is_mutual = any(each.aggregate == "topsis" for each in chosen_root(tree, node, leaves).walk())
     if window.is_whole or (not before and (all_variants or is_mutual) and terms.fit_at_once(roster.counted)):
         return terms.contest(*terms.raced(roster.counted))
-    shown = {*window.names, *{*also, baseline}.intersection(roster.counted)}
+    shown = {*window.names, *(name for name in (*also, baseline) if name and name in roster.counted)}
     found = summaries.Summaries()
-    if not (before or is_mutual):
+    if not (before or is_mutual or if_pending == "assume"):
         found = summaries.load(
             db,
             caller,
@@ -156,8 +167,11 @@ def judge(
             names=roster.counted,
             missing=missing,
             running=running,
+            roster=roster,
         )
-    is_pending = bool(found.pending)
+    if found.pending and if_pending == "raise":
+        raise StillPendingError
+    is_pending = bool(found.pending) or if_pending == "assume"
     if found.panorama is None:
         noise, run = terms.raced(shown)
         run = run if before else unproven(run, "the older builds have not been weighed")
@@ -269,13 +283,13 @@ def _covered(contest: Contest, window: BuildWindow, pending: bool, can_show_all:
         more = f", and {count(others, 'other')}" if others else ""
         sentence = f"This covers only {window.words}{more}.{later}"
     else:
-        older = (
+        beside = (
             f" and the {count(others, 'older one')} that matter most"
             if others > 1
             else " and one more" * others
         )
         sentence = (
-            f"This weighs all {window.total:,} builds; shown are the newest {len(window.names):,}{older}."
+            f"This weighs all {window.total:,} builds; shown are the newest {len(window.names):,}{beside}."
         )
     coverage = Coverage(
         builds=window.total,

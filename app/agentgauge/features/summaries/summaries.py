@@ -6,7 +6,7 @@ from typing import Literal
 
 from agentgauge.access.roles import Caller, project_for
 from agentgauge.features.ratings.blindness import unseen_rubrics
-from agentgauge.features.samples.windows import roster_of
+from agentgauge.features.samples.windows import Roster, roster_of
 from agentgauge.features.summaries import shelves
 from agentgauge.features.summaries.shelves import Shelf
 from agentgauge.features.summaries.wishes import wishes_of
@@ -48,12 +48,13 @@ def load(
     names: Collection[str],
     missing: Missing = "make",
     running: bool = False,
+    roster: Roster | None = None,
 ) -> Summaries:
     """Load the summaries of these builds for a whole tree, in the order of builds."""
     shelf = Shelf(project_id, definitions(tree))
     if not _may_see(db, caller, shelf):
         return Summaries()
-    variants = roster_of(db, project_id).named(names)
+    variants = (roster or roster_of(db, project_id)).named(names)
     stamps = shelves.stamps_of(db, shelf, variants)
     if waiting := _pending(db, shelf, stamps, missing):
         do_not_keep()

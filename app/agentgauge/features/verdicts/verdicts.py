@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from agentgauge.access.roles import Caller
 from agentgauge.access.sharing import shared_result
@@ -10,6 +11,7 @@ from agentgauge.errors import NotFound
 from agentgauge.features.history import gates
 from agentgauge.features.runs import variants
 from agentgauge.features.summaries import contests
+from agentgauge.features.summaries.contests import IfPending, StillPendingError
 from agentgauge.features.summaries.summaries import Missing
 from agentgauge.features.trees import trees
 from agentgauge.features.trees import weights as tree_weights
@@ -25,6 +27,7 @@ from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.standings import statuses
 from agentgauge.scoring.verdicts.verdict import compare
 from agentgauge.store.database import Database
+from agentgauge.store.memo import do_not_keep
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,14 +88,28 @@ def ask(
     """
     missing: Missing = "make" if wait else "ask"
 
-    def answer(reader: Caller) -> VerdictAnswer:
-        return ask_with_evidence(db, reader, project_id=project_id, question=question, missing=missing)[0]
+    def shared(if_pending: IfPending) -> VerdictAnswer:
+        answer = partial(ask_with_evidence, db, project_id=project_id, question=question, missing=missing)
+        key = "verdict", repr(question), missing, if_pending
+        return shared_result(
+            db, caller, project_id, key, lambda reader: answer(reader, if_pending=if_pending)[0]
+        )
 
-    return shared_result(db, caller, project_id, ("verdict", repr(question), missing), answer)
+    try:
+        return shared("raise")
+    except StillPendingError:
+        do_not_keep()
+        return shared("assume")
 
 
 def ask_with_evidence(
-    db: Database, caller: Caller, *, project_id: int, question: VerdictQuestion, missing: Missing = "make"
+    db: Database,
+    caller: Caller,
+    *,
+    project_id: int,
+    question: VerdictQuestion,
+    missing: Missing = "make",
+    if_pending: IfPending = "window",
 ) -> tuple[VerdictAnswer, Scored]:
     stored = _tree_for(db, caller, project_id=project_id, question=question)
     weights = changed_weights(stored.tree, question.weights)
@@ -115,6 +132,7 @@ def ask_with_evidence(
         also=[name for name in (question.first, question.second, question.drawn) if name],
         about=question.first or latest,
         missing=missing,
+        if_pending=if_pending,
     )
     verdict, scored, evidence = contest.verdict, contest.scored, contest.scored.evidence
     running_runs = sum(run.state == "running" for run in evidence.runs)

@@ -78,14 +78,14 @@ class Panorama:
         return self._rows[definition(leaf)]
 
     @cached_property
-    def _blocks(self) -> list[tuple[tuple[Ints, ...], Floats]]:
+    def _blocks(self) -> list[tuple[Ints, Floats]]:
         """The variants with the same scenarios: where they go, and their (variants, FIELDS, leaves, scenarios)."""
         rows = defaultdict(list)
         for row, gist in enumerate(self.gists):
             rows[gist.scenarios].append(row)
         return [
             (
-                np.ix_(own, [self.columns[name] for name in names]),
+                np.add.outer(np.array(own) * len(self.scenarios), [self.columns[it] for it in names]).ravel(),
                 np.frombuffer(b"".join(self.gists[row].cells for row in own)).reshape(
                     len(own), len(FIELDS), len(self.leaves), len(names)
                 ),
@@ -102,10 +102,11 @@ class Panorama:
 
     def field(self, leaf: Node, name: str) -> Floats:
         """Return one of a leaf's `FIELDS`, as (variants, scenarios)."""
-        values, row = np.full((len(self.variants), len(self.scenarios)), np.nan), self.row_of(leaf)
+        values = np.full(len(self.variants) * len(self.scenarios), np.nan)
+        row, field = self.row_of(leaf), FIELDS.index(name)
         for where, block in self._blocks:
-            values[where] = block[:, FIELDS.index(name), row]
-        return values
+            values[where] = block[:, field, row].ravel()
+        return values.reshape(len(self.variants), len(self.scenarios))
 
     def alike(self, rows: Collection[int]) -> Iterator[Alike]:
         """Load these variants' details, a bounded number at a time."""
@@ -175,7 +176,9 @@ def standing_of(
     for leaf in root.leaves():
         cells, name = panorama.cells(leaf), leaf.name
         known = ~np.isnan(cells.score)
-        counted = scenario_rule(known, cells.tried) if len(panorama.scenarios) > 1 else known.any(axis=0)
+        counted = np.asarray(
+            scenario_rule(known, cells.tried) if panorama.scenarios[1:] else known.any(axis=0)
+        )
         complete = np.asarray(known[:, counted].all(axis=1) & counted.any())
         slope, offset, ends[name] = _scale(leaf, cells, np.outer(complete, counted))
         means = cells.score[:, counted].sum(axis=1) / counted.sum()

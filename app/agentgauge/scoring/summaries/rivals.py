@@ -48,7 +48,7 @@ def challengers(standing: Standing, leader: int, rivals: Collection[int], sign: 
 
     `sign` is -1 where a lower score is the better.
     """
-    panorama, leads = standing.panorama, {}
+    panorama, leads = standing.panorama, dict[int, float]()
     others = [row for row in rivals if panorama.gists[row].layout != panorama.gists[leader].layout]
     own = _Side.of(standing, next(panorama.alike([leader]))) if others else None
     for alike in panorama.alike(others):
