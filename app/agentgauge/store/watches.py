@@ -102,6 +102,7 @@ UNWATCHED = frozenset(
         "sketches",
         "summaries",
         "journal_caches",
+        "gate_results",
         # Nothing that is remembered may read these.
         "activity",
         "comments",

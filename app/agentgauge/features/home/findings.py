@@ -14,6 +14,9 @@ from agentgauge.features.verdicts.verdicts import VerdictAnswer, VerdictQuestion
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Window
 
+_RUNNING_SECONDS = 3
+_PENDING_SECONDS = 15
+
 
 @dataclass(frozen=True, slots=True)
 class ProjectFinding:
@@ -27,36 +30,46 @@ class ProjectFinding:
     section: Literal["verdict", "ratings", "sweeps"] = "verdict"
 
     @property
-    def is_changing(self) -> bool:
-        return self.answer is not None and self.answer.running_runs > 0
+    def refresh_seconds(self) -> int | None:
+        """How soon a page should ask again: while runs are going, or older builds are being summed up."""
+        if self.answer is None:
+            return None
+        if self.answer.coverage and self.answer.coverage.pending:
+            return _PENDING_SECONDS
+        return _RUNNING_SECONDS if self.answer.running_runs else None
 
 
 @dataclass(frozen=True, slots=True)
 class Headline:
-    """A project's finding in brief. One that `is_changing` is worth asking for again soon."""
+    """A project's finding in brief."""
 
     text: str
-    is_changing: bool
+    refresh_seconds: int | None
 
 
 def headline(db: Database, caller: Caller, *, project_id: int) -> Headline | None:
     """Return the sentence of a project's finding. It is kept apart, so that it outlasts the verdict behind it."""
 
     def compute(reader: Caller) -> Headline | None:
-        finding = latest(db, reader, project_id=project_id)
-        return finding and Headline(finding.headline, finding.is_changing)
+        finding = latest(db, reader, project_id=project_id, wait=False)
+        return Headline(finding.headline, finding.refresh_seconds) if finding else None
 
     return shared_result(db, caller, project_id, "headline", compute)
 
 
 def latest(
-    db: Database, caller: Caller, *, project_id: int, tree_id: int | None = None
+    db: Database, caller: Caller, *, project_id: int, tree_id: int | None = None, wait: bool = True
 ) -> ProjectFinding | None:
-    """Work out a project's finding: from its tree or, where it has none, from its ratings or its sweeps."""
+    """Work out a project's finding: from its tree or, where it has none, from its ratings or its sweeps.
+
+    Without `wait`, a long project's finding may be of its newest builds alone, and then says so.
+    """
     if trees.of_project(db, caller, project_id=project_id, tree_id=tree_id) is None:
         return _without_tree(db, caller, project_id)
     try:
-        answer = verdicts.ask(db, caller, project_id=project_id, question=VerdictQuestion(tree=tree_id))
+        answer = verdicts.ask(
+            db, caller, project_id=project_id, question=VerdictQuestion(tree=tree_id), wait=wait
+        )
     except BadInput as refusal:
         return ProjectFinding(f"The tree cannot be scored as it stands. {refusal.message}")
     return ProjectFinding(answer.verdict.headline, answer)
