@@ -29,6 +29,7 @@ from agentgauge.features.jobs import api as jobs_api
 from agentgauge.features.journals import api as journals_api
 from agentgauge.features.journals import pages as journals_pages
 from agentgauge.features.journals import views as journals_views
+from agentgauge.features.matches import api as matches_api
 from agentgauge.features.metrics import api as metrics_api
 from agentgauge.features.metrics import pages as metrics_pages
 from agentgauge.features.metrics import views as metrics_views
@@ -73,6 +74,7 @@ API = joined(
     runs_api.router,
     journals_api.router,
     ratings_api.router,
+    matches_api.router,
     people_api.router,
     sweeps_api.router,
     trees_api.router,

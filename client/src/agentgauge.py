@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from agentgauge_client.client.league import LiveLeague as LiveLeague
+    from agentgauge_client.client.league import start_league as start_league
     from agentgauge_client.client.run import LiveRun as LiveRun
     from agentgauge_client.client.run import start_run as start_run
 

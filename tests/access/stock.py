@@ -22,6 +22,7 @@ def stock(api, named):
     here = f"/projects/{made['project_id']}"
     for add in (_builds, _journal, _imports, _artifact, _trees, _rubric, _ratings, _sweep, _dashboard, _team):
         made |= add(api, here, made, named)
+    made |= _matches(api, here, made, named)
     revised = {
         "project": here,
         "variant": f"/variants/{made['variant_id']}",
@@ -92,6 +93,19 @@ def _imports(api, here, made, named):
     undone = upload("Undone")
     call(api, "POST", f"/imports/{undone}/undo")
     return {"undone_id": undone, "draft_id": upload(named("drafted"), preview=True), "table": table("More")}
+
+
+def _matches(api, here, made, named):
+    players = [made["variant"], made["rival"], named("player")]
+    games = [
+        {"players": [first, second], "winner": first if n < 2 else second, "scenario": named(f"map_{n % 2}")}
+        for first, second in zip(players, players[1:] + players[:1], strict=True)
+        for n in range(3)
+    ]
+    teams = [{"sides": [{"players": [players[0], partner], "score": 3}]} for partner in players]
+    call(api, "POST", f"{here}/matches", json={"matches": games + teams, "key": "stock"})
+    call(api, "PATCH", f"{here}/matches", json={"matches": [2], "left_out": True})
+    return {"player": named("player")}
 
 
 def _file(name):

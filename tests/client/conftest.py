@@ -34,7 +34,7 @@ class Line:
             return await self.app(scope, receive, send)
         while self.fault == "hangs":
             await asyncio.sleep(0.01)
-        if self.fault == "loses replies" and scope["path"].endswith(("/measurements", "/events")):
+        if self.fault == "loses replies" and scope["path"].endswith(("/measurements", "/events", "/matches")):
             await self.app(scope, receive, lambda _message: asyncio.sleep(0))
         elif self.fault != "down":
             return await self.app(scope, receive, send)

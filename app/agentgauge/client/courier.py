@@ -132,7 +132,9 @@ class Courier:
             raise
         except Exception as error:  # It concerns this run alone, which must not hold up the others.
             spool = delivery.spool
-            self._notices.say(f"{_cause(error)} A run of {quoted(spool.project)} is kept in {spool.folder}.")
+            self._notices.say(
+                f"{_cause(error)} A {spool.noun} of {quoted(spool.project)} is kept in {spool.folder}."
+            )
 
 
 def _cause(error: Exception) -> str:

@@ -21,6 +21,7 @@ class Delivery:
 
     def __init__(self, spool: Spool, warn: Callable[[str], None]) -> None:
         self.spool = spool
+        self.project_id: int | None = None
         self.run_id: int | None = None
         self.done = False
         self._warn = warn
@@ -38,8 +39,7 @@ class Delivery:
             for batch in self.spool.batches():
                 yield from self._send_batch(server, batch)
             if state != "running" or time.monotonic() - self._last_heard > HEARTBEAT_SECONDS:
-                change = {"state": state, "duration": self.spool.run.get("duration")}
-                server.call("PATCH", f"/runs/{self.run_id}", json=change)
+                self._tell(server, state)
                 self._last_heard = time.monotonic()
         except Refusal:
             # The server may come back with another database, in which this id is another run's.
@@ -51,19 +51,37 @@ class Delivery:
 
     def _open(self, server: Connection) -> None:
         project = server.call("POST", "/projects", json={"name": self.spool.project, "exist_ok": True})
-        self.run_id = server.call("POST", f"/projects/{project['id']}/runs", json=self.spool.run)["id"]
-        self._opened = True
+        if self.spool.noun == "run":
+            self.run_id = server.call("POST", f"/projects/{project['id']}/runs", json=self.spool.run)["id"]
+        self.project_id, self._opened = project["id"], True
+
+    def _tell(self, server: Connection, state: str) -> None:
+        if self.spool.noun == "run":
+            change = {"state": state, "duration": self.spool.run.get("duration")}
+            server.call("PATCH", f"/runs/{self.run_id}", json=change)
+        else:
+            change = {"collector": self.spool.run["key"], "playing": state == "running"}
+            server.call("POST", f"/projects/{self.project_id}/matches/collectors", json=change)
+
+    def _address(self, kind: str, key: str) -> tuple[str, str]:
+        """Return the path that takes a batch, and the fields that go before its lines."""
+        if self.spool.noun == "run":
+            return f"/runs/{self.run_id}/{_ROUTES[kind]}", f'"key":"{key}"'
+        # Keys of matches are the whole project's, and another machine may name a batch alike.
+        own = self.spool.run["key"]
+        return f"/projects/{self.project_id}/matches", f'"key":"{own}-{key}","collector":"{own}"'
 
     def _send_batch(self, server: Connection, batch: str) -> Iterator[None]:
         # The server takes all of a batch or nothing, so a refused one is halved until the fault is alone.
         key, _, kind = batch.rpartition(".")
         lines = self.spool.read(batch)
+        path, fields = self._address(kind, key)
         try:
             if lines:
                 server.call(
                     "POST",
-                    f"/runs/{self.run_id}/{_ROUTES[kind]}",
-                    content=f'{{"key":"{key}","{kind}":[{",".join(lines)}]}}',
+                    path,
+                    content=f'{{{fields},"{kind}":[{",".join(lines)}]}}',
                     headers={"Content-Type": "application/json"},
                 )
         except (BadInput, Conflict) as refusal:

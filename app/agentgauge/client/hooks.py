@@ -11,7 +11,7 @@ Log = Callable[..., None]
 Warn = Callable[[str], None]
 
 
-class _After:
+class After:
     """Takes a method's place on one object, and calls `then(result, *arguments)` after it."""
 
     when_copied: Callable[[], None] | None = None
@@ -45,7 +45,7 @@ def watch_mesa(model: Any, log: Log, warn: Warn) -> None:
         def report(*_: Any, collector: Any = collector) -> None:
             _log_collected(collector, _collected_at(collector, model), log)
 
-        _After(collector, "collect", report, warn)
+        After(collector, "collect", report, warn)
         try:
             report()  # Most models collect once as they are built.
         except Exception as error:
@@ -97,7 +97,7 @@ def watch_pettingzoo(
             return None
         watcher = _Vector(agents, env.num_envs // len(agents), tally)
         if hasattr(env, "step_wait"):
-            _After(env, "step_wait", watcher.after_step, warn)
+            After(env, "step_wait", watcher.after_step, warn)
         after_step = watcher.after_step
     else:
         watcher = _Episodes(env, tally)
@@ -110,8 +110,8 @@ def watch_pettingzoo(
                 "watch what concat_vec_envs_v1 returns."
             )
 
-    _After(env, "step", after_step, warn).when_copied = check
-    _After(env, "reset", watcher.after_reset, warn)
+    After(env, "step", after_step, warn).when_copied = check
+    After(env, "reset", watcher.after_reset, warn)
     return check
 
 
@@ -205,7 +205,7 @@ class _Episodes:
 
     def after_step(self, result: tuple[Any, ...], *_: Any) -> None:
         _observations, rewards, terminations, truncations, _infos = result
-        self._episode.count(rewards, _all_done(self._env.agents, terminations, truncations))
+        self._episode.count(rewards, all_done(self._env.agents, terminations, truncations))
 
     def after_turn(self, _result: None, action: Any) -> None:
         env = self._env
@@ -214,8 +214,8 @@ class _Episodes:
             self._moved.add(mover)
             for agent, reward in env.rewards.items():
                 self._round[agent] += float(reward)
-        over = _all_done(env.agents, env.terminations, env.truncations)
-        leaving = _all_done([self._mover], env.terminations, env.truncations)
+        over = all_done(env.agents, env.terminations, env.truncations)
+        leaving = all_done([self._mover], env.terminations, env.truncations)
         if self._moved and (over or (self._mover in self._moved and not leaving)):
             self._episode.count(self._round, over)
             self._round.clear()
@@ -229,5 +229,5 @@ def _zipped(*sequences: Any) -> Iterator[Any]:
     return zip(*sequences)
 
 
-def _all_done(agents: Iterable[Any], terminations: Mapping[Any, Any], truncations: Mapping[Any, Any]) -> bool:
+def all_done(agents: Iterable[Any], terminations: Mapping[Any, Any], truncations: Mapping[Any, Any]) -> bool:
     return all(terminations.get(agent) or truncations.get(agent) for agent in agents)

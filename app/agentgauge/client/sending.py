@@ -7,9 +7,9 @@ from pathlib import Path
 
 from agentgauge.client.connection import Connection, Unreachable
 from agentgauge.client.delivery import Delivery
-from agentgauge.client.spool import Spool, spool_folder
+from agentgauge.client.spool import Spool, described, spool_folder
 from agentgauge.errors import BadInput, NotSignedIn, Refusal
-from agentgauge.wording import count, listing
+from agentgauge.wording import listing
 
 
 def send_spool(
@@ -25,13 +25,13 @@ def send_spool(
     spools = list(Spool.abandoned(spool_folder(folder)))
     with Connection(url, token) as server:
         chosen = [spool for spool in spools if redirect or spool.is_for(server.url)]
-        delivered = sum(_deliver(spool, server, warn) for spool in chosen)
-    say(f"Delivered {count(delivered, 'run')} to {server.url}.")
-    if others := [spool.url for spool in spools if spool not in chosen]:
-        addresses = listing(dict.fromkeys(others))
-        warn(f"Left {count(len(others), 'run')} meant for {addresses}. Use --url, or --redirect.")
-    if delivered < len(chosen):
-        raise BadInput(f"The server refused {count(len(chosen) - delivered, 'run')}.")
+        refused = [spool for spool in chosen if not _deliver(spool, server, warn)]
+    say(f"Delivered {described(spool for spool in chosen if spool not in refused)} to {server.url}.")
+    if others := [spool for spool in spools if spool not in chosen]:
+        addresses = listing(dict.fromkeys(spool.url for spool in others))
+        warn(f"Left {described(others)} meant for {addresses}. Use --url, or --redirect.")
+    if refused:
+        raise BadInput(f"The server refused {described(refused)}.")
 
 
 def _deliver(spool: Spool, server: Connection, warn: Callable[[str], None]) -> bool:

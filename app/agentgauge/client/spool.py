@@ -1,4 +1,4 @@
-"""What a run has yet to deliver, kept in a folder of its own.
+"""What a run or a league has yet to deliver, kept in a folder of its own.
 
 The folder holds `run.json`, a file of JSON Lines for each batch, and a lock that the run's program
 holds while it lives. A batch's file name is its key, so sending it twice, even from two programs, stores it
@@ -13,19 +13,21 @@ import shutil
 import sys
 import time
 import uuid
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from agentgauge.client.notices import Notices
-from agentgauge.wording import without_password
+from agentgauge.wording import count, listing, without_password
 
 if TYPE_CHECKING:
     from typing import Self
 
-VERSION = 1
-KINDS = ("points", "events")
+# A league's spool has a version of its own, so that a client which knows only runs leaves it be.
+_VERSIONS = {"run": 1, "league": 2}
+KINDS = ("points", "events", "matches")
 
 _MANIFEST = "run.json"
 _BATCH_CHARACTERS = 2_000_000
@@ -39,7 +41,7 @@ def spool_folder(folder: str | os.PathLike[str] | None = None) -> Path:
 
 
 class Spool:
-    """The folder of one run's undelivered batches.
+    """The folder of one run's undelivered batches, or of a league's, whose `run` has only a key.
 
     One thread may add while another delivers. What the disk will not take is held in memory.
     """
@@ -49,6 +51,7 @@ class Spool:
         self.url = without_password(manifest["url"])
         self.project: str = manifest["project"]
         self.run: dict[str, Any] = manifest["run"]
+        self.noun = "run" if "variant" in self.run else "league"
         self.state: str = manifest["state"]
         self._held: dict[str, str] = {}
         self._lock: IO[bytes] | None = None
@@ -56,9 +59,9 @@ class Spool:
         self._notices = Notices()
 
     @classmethod
-    def create(cls, root: Path, url: str, project: str, run: dict[str, Any]) -> Self:
+    def create(cls, root: Path, url: str, project: str, run: dict[str, Any] | None) -> Self:
         key = uuid.uuid4().hex
-        manifest = {"url": url, "project": project, "run": {**run, "key": key}, "state": "running"}
+        manifest = {"url": url, "project": project, "run": {**(run or {}), "key": key}, "state": "running"}
         spool = cls(root / f"{time.time_ns()}-{key[:8]}", manifest)
         with suppress(OSError):  # Reported by the first write.
             root.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -86,7 +89,9 @@ class Spool:
         except OSError:  # Some network drives have no locks.
             writer_is_gone = False
         manifest = json.loads(path.read_bytes())
-        if manifest["version"] != VERSION or (manifest["state"] == "running" and not writer_is_gone):
+        if manifest["version"] not in _VERSIONS.values() or (
+            manifest["state"] == "running" and not writer_is_gone
+        ):
             return None
         spool = cls(path.parent, manifest)
         if spool.state == "running":
@@ -102,7 +107,7 @@ class Spool:
         if duration is not None:
             self.run = {**self.run, "duration": duration}
         manifest = {"url": self.url, "project": self.project, "run": self.run, "state": state}
-        self._write(_MANIFEST, json.dumps({"version": VERSION, **manifest}))
+        self._write(_MANIFEST, json.dumps({"version": _VERSIONS[self.noun], **manifest}))
         self.state = state
 
     def add(self, kind: str, lines: Sequence[str]) -> None:
@@ -171,6 +176,12 @@ class Spool:
                 f"Cannot write to {self.folder.parent} ({error.strerror}), so what is not delivered when the "
                 "program ends will be lost. Set AGENTGAUGE_SPOOL to another folder."
             )
+
+
+def described(spools: Iterable[Spool]) -> str:
+    """Count spools in words, as in `2 runs and 1 league`."""
+    nouns = Counter(spool.noun for spool in spools) or {"run": 0}
+    return listing([count(many, noun) for noun, many in nouns.items()])
 
 
 def _take_lock(folder: Path) -> IO[bytes]:

@@ -19,6 +19,7 @@ from agentgauge.features.ratings.blindness import is_blind
 from agentgauge.matches.league import League
 from agentgauge.matches.ranking import rank
 from agentgauge.matches.results import Ranking
+from agentgauge.matches.together import Together, together
 from agentgauge.records.matches import Matches
 from agentgauge.store import match_packing as packing
 from agentgauge.store import matches as stored_matches
@@ -83,8 +84,7 @@ def fitted(
     db: Database, caller: Caller, *, project_id: int, league: str = GAMES, scenario: str | None = None
 ) -> League:
     """Return a league with its fit. It is shared, so nobody may change it."""
-    with db.read() as session:
-        require_league(session, caller, project_id, league)
+    check_access(db, caller, project_id=project_id, league=league)
     return fitted_unchecked(db, project_id, league, scenario)
 
 
@@ -104,6 +104,23 @@ def ranking(
         ("ranking", league, scenario, anchor, early),
         lambda: rank(fitted_unchecked(db, project_id, league, scenario), anchor=anchor, early=early),
     )
+
+
+def cross_play(db: Database, caller: Caller, *, project_id: int, scenario: str | None = None) -> Together:
+    """Sum up the project's cooperative games."""
+    early = is_early(db, caller, project_id=project_id, league=TOGETHER)
+
+    def sum_up() -> Together:
+        with db.read() as session:
+            matches = load_in(session, project_id, TOGETHER, scenario)
+        return together(matches)
+
+    return kept(db, project_id, ("together", scenario, early), sum_up)
+
+
+def check_access(db: Database, caller: Caller, *, project_id: int, league: str) -> None:
+    with db.read() as session:
+        require_league(session, caller, project_id, league)
 
 
 def fitted_unchecked(db: Database, project_id: int, league: str, scenario: str | None = None) -> League:

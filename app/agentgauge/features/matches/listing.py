@@ -62,7 +62,7 @@ def list_matches(
     """List a league's matches, newest first: those in this scenario that all these players took part in."""
     with db.read() as session:
         require_league(session, caller, project_id, league)
-        numbers = _chosen(session, project_id, league, players, scenario)[::-1]
+        numbers = numbers_of(session, project_id, league, players, scenario)[::-1]
         shown = np.sort(numbers[window.offset : window.offset + window.limit])
         items = list(numbered(session, project_id, league, shown))[::-1]
     return Page(items, len(numbers), window.limit, window.offset)
@@ -77,7 +77,7 @@ def numbered(session: Session, project_id: int, league: str, numbers: Ints) -> I
     near = stored_matches.holding(project_id, [int(numbers.min()), int(numbers.max())])
     tables = stored_matches.tables(session, *stored_matches.in_view(project_id, league), *near)
     parts = [table.filter(np.isin(packing.numbers_of(table), numbers)) for table in tables]
-    table = pa.concat_tables(parts).sort_by("number")
+    table = pa.concat_tables([packing.SCHEMA.empty_table(), *parts]).sort_by("number")
     for number, match, is_benched in zip(
         table["number"].to_pylist(),
         packing.records_of(table, names, criterion_of(league)),
@@ -89,8 +89,8 @@ def numbered(session: Session, project_id: int, league: str, numbers: Ints) -> I
         yield StoredMatch(number, sides, match.order, *about, number in left_out, is_benched)
 
 
-def _chosen(
-    session: Session, project_id: int, league: str, players: Sequence[str], scenario: str | None
+def numbers_of(
+    session: Session, project_id: int, league: str, players: Sequence[str] = (), scenario: str | None = None
 ) -> Ints:
     """Find the numbers of the matches that pass the filters, in rising order."""
     ids = {name: id_ for id_, name in players_in(session, project_id)[0].items()}
