@@ -20,6 +20,7 @@ COMMANDS = {
     "import": "agentgauge.cli.imports",
     "gate": "agentgauge.cli.gate",
     "journal": "agentgauge.cli.journal",
+    "rank": "agentgauge.cli.rank",
     "sweep": "agentgauge.cli.sweep.command",
     "send": "agentgauge.cli.send",
     "token": "agentgauge.cli.accounts",

@@ -9,6 +9,7 @@ from typing import Any, Literal, Protocol, TypeVar
 from agentgauge.errors import BadInput, Diagnostic, Hint, Place
 from agentgauge.formats.source import TABLES, FileHead, Kind, open_source
 from agentgauge.records.limits import Limits
+from agentgauge.records.matches import Match
 from agentgauge.records.runs import Overlap, Run, plain_name
 
 T = TypeVar("T")
@@ -31,10 +32,19 @@ Role = Literal[
     "kind",
     "to",
     "text",
+    "player",
+    "result",
+    "match",
+    "side",
+    "seed",
+    "rater",
+    "criterion",
     "ignore",
 ]
 # These name the fields of a journal's events, and mean nothing in a table of measurements.
 EVENT_ROLES: tuple[Role, ...] = ("kind", "to", "text")
+# Any of these makes a table one of matches.
+MATCH_ROLES: tuple[Role, ...] = ("player", "result", "match", "side", "seed", "rater", "criterion")
 
 
 class NothingToRead(BadInput):
@@ -139,7 +149,7 @@ class Format:
     `recognises` looks at the start of a file. `read` streams it, a large run in successive parts. `columns` lists
     the names that roles may refer to, where those are not a table's header. `bundles` is given the files of this
     format and then all the files, and finds those that are read together instead of by `read`. A format is asked
-    only about files of its `kinds`.
+    only about files of its `kinds`. One that has `matches` needs no runs, and then its `read` is `no_runs`.
     """
 
     name: str
@@ -149,6 +159,12 @@ class Format:
     columns: Callable[[InputFile], Sequence[str]] | None = None
     bundles: Callable[[Sequence[InputFile], Sequence[InputFile]], Iterable[Bundle]] | None = None
     kinds: frozenset[Kind] = TABLES
+    matches: Callable[[InputFile], Iterator[Match]] | None = None
+
+
+def no_runs(_file: InputFile) -> Iterator[Run]:
+    """The `read` of a format that holds only matches."""
+    return iter(())
 
 
 def once_per_file(find: Callable[[InputFile], T]) -> Callable[[InputFile], T]:

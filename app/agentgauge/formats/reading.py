@@ -7,11 +7,21 @@ from pathlib import Path, PurePosixPath
 
 from agentgauge.errors import BadInput, Diagnostic, Hint, Option, Place, naming_options
 from agentgauge.formats import journals
-from agentgauge.formats.base import Bundle, Format, InputFile, NothingToRead, ReadOptions, find_column
+from agentgauge.formats.base import (
+    Bundle,
+    Format,
+    InputFile,
+    NothingToRead,
+    ReadOptions,
+    find_column,
+    no_runs,
+)
 from agentgauge.formats.editions import Editions
 from agentgauge.formats.folders import SeedFiles, bundles_of, is_settings
 from agentgauge.formats.joining import Joiner, introduce
 from agentgauge.formats.journals import json_events, table_events
+from agentgauge.formats.matches import pgn
+from agentgauge.formats.matches import tables as match_tables
 from agentgauge.formats.measurements import (
     marl_eval,
     mesa,
@@ -32,6 +42,7 @@ from agentgauge.formats.source import Kind
 from agentgauge.formats.tables.rows import table_of
 from agentgauge.formats.text import check_head_lines, head
 from agentgauge.records.limits import Limits
+from agentgauge.records.matches import Match
 from agentgauge.records.runs import Run
 from agentgauge.scratch import scratch_paths
 from agentgauge.wording import count, listing, nearest, quoted
@@ -45,6 +56,9 @@ FORMATS: tuple[Format, ...] = (
     sacred.FORMAT,
     wandb_chart.FORMAT,
     wandb_runs.FORMAT,
+    pgn.FORMAT,
+    match_tables.MATCHES,
+    match_tables.CROSS_PLAY,
     *journals.FORMATS,
     rllib.FORMAT,
     monitor.FORMAT,
@@ -91,7 +105,7 @@ class Reading:
 
     def runs_of(self, file: InputFile) -> Iterator[Run]:
         bundle = self.bundles.get(file) or Bundle([file], lambda: self.formats[file].read(file))
-        if file is not bundle.files[0]:
+        if file is not bundle.files[0] or self.formats[file].read is no_runs:
             return
         try:
             yield from self._runs(file, bundle)
@@ -103,6 +117,18 @@ class Reading:
             self.skipped += bundle.files
         for part in bundle.files:
             part.memo.clear()
+
+    def matches_of(self, file: InputFile) -> Iterator[Match]:
+        """Stream a file's matches, in its order. Most formats have none."""
+        found, empty = self.formats.get(file), True
+        if found is None or found.matches is None:
+            return
+        with _readable(file):
+            for match in found.matches(file):
+                empty = False
+                yield match
+        if empty and found.read is no_runs and file not in self.optional:
+            raise NothingToRead(f"this reads as {found.title}, but holds no games.", place=Place(file.name))
 
     def columns(self, file: InputFile) -> Sequence[str]:
         return _columns(file, self.formats[file])

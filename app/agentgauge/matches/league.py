@@ -25,9 +25,15 @@ class League:
 
     @classmethod
     def of(cls, matches: Matches) -> "League":
-        """Fit the matches. An order that is only listed counts as an advantage only where it is clearly one."""
+        """Fit the matches. An order that is only listed counts as an advantage only where it is clearly one.
+
+        If the first listed never loses, the winner was simply put first.
+        """
         duels = duels_of(matches)
-        league = cls(matches, StrengthNoise(fit(duels, with_advantage=bool(duels.sided.any()))))
+        may_matter = duels.sided.any() and (
+            duels.has_real_sides or duels.by_pairing(duels.points == 0) @ duels.sided
+        )
+        league = cls(matches, StrengthNoise(fit(duels, with_advantage=bool(may_matter))))
         if duels.has_real_sides or league.advantage is None or league.advantage.clear:
             return league
         return cls(matches, StrengthNoise(fit(duels, with_advantage=False)))

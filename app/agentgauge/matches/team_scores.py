@@ -11,6 +11,7 @@ import scipy
 from agentgauge.records.matches import Matches
 from agentgauge.scoring.intervals.student import t_95, t_below
 from agentgauge.scoring.results import Interval
+from agentgauge.scoring.verdicts.comparison import FEWEST_UNITS, log_e_value
 
 # The players of a team, in the order of their seats.
 Lineup = tuple[str, ...]
@@ -29,10 +30,12 @@ class TeamScores:
     """Holds games of one side that have a score.
 
     A line-up's mean gives each scenario the same weight. Only the scenarios that every line-up played count, so that
-    an easy one flatters nobody. If there are none, all count, and the line-ups are not `comparable`.
+    an easy one flatters nobody. If there are none, all count, and the line-ups are not `comparable`. With `early`,
+    games are still coming in, and the tests are always valid.
     """
 
-    def __init__(self, games: Matches) -> None:
+    def __init__(self, games: Matches, *, early: bool = False) -> None:
+        self._early = early
         names, ends = games.players.names, [0, *np.cumsum(games.sizes).tolist()]
         members, self.places = [names[code] for code in games.players.codes.tolist()], dict[Lineup, int]()
         own = [self.places.setdefault(tuple(members[a:b]), len(self.places)) for a, b in pairwise(ends)]
@@ -85,9 +88,11 @@ class TeamScores:
         freedom = min(len(seeds) - 1, own.sum() ** 2 / (own**2 / self._freedoms[cells]).sum())
         error = math.sqrt(variance)
         reach = float(t_95(freedom)) * error
-        return Estimate(
-            value, (value - reach, value + reach), float(2 * t_below(-abs(value) / error, freedom))
-        )
+        p = float(2 * t_below(-abs(value) / error, freedom))
+        if self._early:
+            evidence = log_e_value(value / error, freedom + 1, freedom) if len(seeds) >= FEWEST_UNITS else 0
+            p = max(p, math.exp(-max(evidence, 0)))
+        return Estimate(value, (value - reach, value + reach), p)
 
 
 def mean_of(groups: Iterable[list[Lineup]], sign: float = 1.0) -> dict[Lineup, float]:

@@ -60,7 +60,7 @@ class Together:
     diagnostics: tuple[Diagnostic, ...]
 
 
-def together(matches: Matches) -> Together:
+def together(matches: Matches, *, early: bool = False) -> Together:
     """Work out the results of the matches that have one side of two or more players. A higher score is better."""
     starts = np.cumsum(matches.sides) - matches.sides
     is_team = (matches.sides == 1) & (matches.sizes[starts] > 1)
@@ -73,7 +73,7 @@ def together(matches: Matches) -> Together:
         raise BadInput(
             f"These games have {players:,} players, and the limit for cross-play is {MOST_PARTNERS}."
         )
-    scores, teams = TeamScores(games), defaultdict[str, _Teams](lambda: defaultdict(list))
+    scores, teams = TeamScores(games, early=early), defaultdict[str, _Teams](lambda: defaultdict(list))
     for lineup in scores.places:
         for name in dict.fromkeys(lineup):
             teams[name][tuple(sorted(lineup[: (at := lineup.index(name))] + lineup[at + 1 :]))].append(lineup)

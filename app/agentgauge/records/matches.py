@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import Literal, Self, get_args
 
 import numpy as np
-import pyarrow as pa
 from msgspec import Struct
 
 from agentgauge.records.arrays import Bools, Floats, Ints
@@ -53,6 +52,8 @@ class Labels:
 
     @classmethod
     def of(cls, texts: Sequence[str | None]) -> Self:
+        import pyarrow as pa  # Every reader of files needs this module, and few need that one.
+
         coded = pa.array(texts, pa.string()).dictionary_encode()
         return cls(
             tuple(coded.dictionary.to_pylist()), coded.indices.fill_null(-1).to_numpy().astype(np.int64)

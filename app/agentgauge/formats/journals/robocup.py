@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from agentgauge.formats.base import Format, InputFile
 from agentgauge.formats.journals.fields import first_log_lines, log_lines
 from agentgauge.formats.journals.runs import Entry, Skipped, runs_of
+from agentgauge.formats.matches.robocup import match_in
 from agentgauge.records.journals import EVERYONE
 
 _LINE = re.compile(r"(?P<cycle>\d++)(?:,\d++)?\s++(?:Recv ?(?P<agent>[^:]*+):\s*+)?(?P<commands>\(.*)")
@@ -54,4 +55,6 @@ def _event(agent: str | None, name: str, arguments: str) -> dict[str, str]:
     return {"agent": agent, "kind": "message", "to": EVERYONE, "text": text}
 
 
-FORMAT = Format("robocup", "a RoboCup 2D command log", _recognises, lambda file: runs_of(file, _entries))
+FORMAT = Format(
+    "robocup", "a RoboCup 2D command log", _recognises, lambda file: runs_of(file, _entries), matches=match_in
+)

@@ -1,0 +1,1 @@
+"""Reads matches from tables, PGN files and RoboCup logs."""

@@ -1,0 +1,224 @@
+"""Tables with a row for each game, or for each pairing's count of wins, draws and losses."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, repeat
+
+from agentgauge.formats.base import Role
+from agentgauge.formats.cells import is_number, is_value
+from agentgauge.formats.matches import headings
+from agentgauge.formats.matches.cells import POINTS, Cells, MatchCells, is_unfinished, name_in, score_line
+from agentgauge.formats.matches.headings import Family, each_side, named
+from agentgauge.formats.matches.outcomes import Outcomes, Results
+from agentgauge.records.matches import Match, Side
+from agentgauge.wording import quoted
+
+MOST_GAMES = 10_000_000
+
+_BETWEEN_MEMBERS = re.compile(r"\s*[+&;|,/]\s*")
+_ABOUT_A_GAME = ("game", "match", "by", "who", *headings.PLAYERS)
+
+
+@dataclass(frozen=True, slots=True)
+class GameColumns:
+    """The columns of a table with a row for each game.
+
+    A game's result is in `outcome`, else in each side's `ranks` or `scores`, else in the order of the sides.
+    `counts` are the columns of the first side's wins, its losses and any draws. `shared` is a team's one score.
+    """
+
+    family: Family
+    marks: list[str]
+    sides: list[list[int]]
+    outcome: int | None = None
+    ranks: list[int] = field(default_factory=list)
+    scores: list[int] = field(default_factory=list)
+    counts: list[int] = field(default_factory=list)
+    drawn: list[int] = field(default_factory=list)
+    shared: int | None = None
+
+    @property
+    def roles(self) -> dict[Role, list[int]]:
+        results = [self.outcome, self.shared, *self.ranks, *self.scores, *self.counts, *self.drawn]
+        return {"player": list(chain(*self.sides)), "result": [at for at in results if at is not None]}
+
+
+def game_columns(
+    reader: MatchCells, chosen: Mapping[int, Role], *, asked: bool, together: bool
+) -> GameColumns | None:
+    """Find the sides and the result. Unless it was `asked` for, a table that may well hold runs is left to them."""
+    header = [
+        name if chosen.get(at, "player") in ("player", "result") else ""
+        for at, name in enumerate(reader.table.header)
+    ]
+    given = [at for at, role in chosen.items() if role == "player"]
+    found = [(family, headings.side_columns(header, family)) for family in headings.FAMILIES]
+    if given:
+        found = [
+            (family, sides) for family, sides in found if sorted(chain(*sides.values())) == sorted(given)
+        ]
+        found.append(
+            (
+                Family(tuple(marks := [str(n + 1) for n in range(len(given))])),
+                dict(zip(marks, ([at] for at in given), strict=True)),
+            )
+        )
+    results = [at for at, role in chosen.items() if role == "result"]
+    for family, sides in found:
+        columns = GameColumns(family, list(sides), list(sides.values()))
+        whole = len(sides) > 1 and (_cooperative if together else _with_result)(
+            reader, header, columns, results
+        )
+        if whole and (asked or _is_no_table_of_runs(reader, whole)):
+            return whole
+    return None
+
+
+def _with_result(
+    reader: MatchCells, header: list[str], columns: GameColumns, given: list[int]
+) -> GameColumns | None:
+    family, marks, taken = columns.family, columns.marks, set(chain(*columns.sides))
+    header = ["" if at in taken else name for at, name in enumerate(header)]
+    if family in headings.PARTNERS:
+        return _cooperative(reader, header, columns, given)
+    scores = given if len(given) == len(marks) else each_side(header, family, marks, headings.SCORES) or []
+    drawn = named(header, headings.DRAWS, beside=("winner",))[:1]
+    if family.order == "nothing":
+        return replace(columns, scores=scores, drawn=drawn)
+    ranks = each_side(header, family, marks, headings.RANKS) or []
+    wins, losses = (named(header, words)[:1] for words in (headings.WINS - {"winner"}, headings.LOSSES))
+    counts = each_side(header, family, marks, headings.WINS) or wins * len(losses) + losses * len(wins)
+    if not given and len(counts) == len(marks) == 2:
+        return replace(columns, counts=counts + drawn)
+    outcomes = (
+        given if len(given) == 1 else named(header, headings.WINNERS, headings.RESULTS, beside=_ABOUT_A_GAME)
+    )
+    outcomes = outcomes or named(header, headings.RESULTS | {"wins"}, beside=(*marks, *headings.PLAYERS))
+    lone = named(
+        header, ("score", "points", "reward", "return", "payoff"), beside=(marks[0], *_ABOUT_A_GAME)
+    )[:1]
+    if not (outcomes or scores or ranks) and lone and _holds_results(reader, lone[0]):
+        outcomes = lone
+    if outcomes or scores or ranks:
+        return replace(columns, outcome=next(iter(outcomes), None), scores=scores, ranks=ranks, drawn=drawn)
+    if lone and _has_self_play(reader, columns) and family not in headings.OPPONENTS:
+        return _cooperative(reader, header, columns, lone)
+    is_finishing_order = family == headings.PLACES and len(marks) > 2 and not lone
+    return replace(columns, family=replace(family, order="nothing")) if is_finishing_order else None
+
+
+def _cooperative(
+    reader: MatchCells, header: list[str], columns: GameColumns, given: list[int]
+) -> GameColumns | None:
+    words = ("score", "reward", "return", "points", "payoff"), headings.RESULTS | {"success"}
+    shared = given or named(header, *words, beside=("team", "joint", "shared", "mean", "episode", "game"))
+    return replace(columns, shared=shared[0]) if shared else None
+
+
+def _holds_results(reader: MatchCells, place: int) -> bool:
+    """Say whether a lone score is a score line or the first side's points, and so no score of a team."""
+    cells = [cell for cell in reader.distinct([place]) if not is_unfinished(cell)]
+    values = set(map(reader.parsed, cells))
+    return all(map(score_line, cells)) or values <= {0, 0.5, 1} or values <= {-1, 0, 1}
+
+
+def _has_self_play(reader: MatchCells, columns: GameColumns) -> bool:
+    return any(len({cells[at] for at in chain(*columns.sides)}) == 1 for cells in reader.table.sample)
+
+
+def _is_no_table_of_runs(reader: MatchCells, columns: GameColumns) -> bool:
+    """Columns such as `agent_1` may hold measurements, and an `opponent` may be only what runs were tested on."""
+    sample, taken = reader.table.sample, set(chain(*columns.roles.values(), *reader.setting.values()))
+    firsts, *others = ({cells[at] for cells in sample for at in side} - {""} for side in columns.sides)
+    names = firsts.union(*others)
+    if any(map(is_number, names)):
+        names_winner = columns.outcome is not None and all(
+            cell.isdigit() or not is_value(cell) for cell in names
+        )
+        return bool(names_winner and named(reader.table.header, headings.WINNERS, beside=_ABOUT_A_GAME))
+    if columns.family not in (*headings.OPPONENTS, *headings.PARTNERS) or any(
+        firsts & each for each in others
+    ):
+        return bool(names)
+    taken |= set(named(reader.table.header, ("game", "match", "round", "episode"), beside=("number", "no")))
+    spare = (at for at, name in enumerate(reader.table.header) if name and at not in taken)
+    return columns.shared is None and not any(is_number(cells[at]) for at in spare for cells in sample)
+
+
+def games_in(reader: MatchCells, columns: GameColumns) -> Iterator[Match]:
+    reader.note_roles(columns.roles)
+    members = _splitter(reader, columns)
+    outcomes = (
+        None if columns.outcome is None else Outcomes(reader, columns.outcome, columns.marks, columns.sides)
+    )
+    games = 0
+    for line, cells in reader.table.rows():
+        teams = [tuple(chain.from_iterable(members(cells[at]) for at in side)) for side in columns.sides]
+        for team, side in zip(teams[:2], columns.sides, strict=False):
+            if not team:
+                raise reader.refusal("this game has no player here.", line, side[0])
+        for sides, times in _played(reader, columns, outcomes, line, cells, teams):
+            if (games := games + times) > MOST_GAMES:
+                raise reader.file.refusal(f"a file can hold at most {MOST_GAMES:,} games.", line)
+            yield from repeat(reader.match(cells, sides, columns.family.order), times)
+
+
+def _played(
+    reader: MatchCells,
+    columns: GameColumns,
+    outcomes: Outcomes | None,
+    line: int,
+    cells: Cells,
+    teams: Sequence[tuple[str, ...]],
+) -> Iterator[tuple[tuple[Side, ...], int]]:
+    """Yield the sides of each game in a row, with how often it was played."""
+    if columns.shared is not None:
+        score = POINTS.get(cells[columns.shared].lower())
+        score = reader.number(line, cells, columns.shared) if score is None else score
+        yield (Side(tuple(chain(*teams)), score, score),), 1
+        return
+    for place, points in zip(columns.counts, (1.0, 0.0, 0.5), strict=False):
+        yield (Side(teams[0], points), Side(teams[1], 1 - points)), _count(reader, line, cells, place)
+    if columns.counts:
+        return
+    scores: Results = [reader.number(line, cells, at) for at in columns.scores] or [None] * len(teams)
+    results: Results = scores
+    if any(_count(reader, line, cells, at) for at in columns.drawn):
+        results = [0.5] * len(teams)
+    elif outcomes:
+        results, stated = outcomes.read(line, cells, teams)
+        # With no winner named, equal scores are a draw.
+        is_level = not cells[columns.outcome or 0] and len(set(scores)) == 1
+        results, scores = scores if is_level else results, stated or scores
+    elif columns.ranks:
+        results = [
+            None if (rank := reader.number(line, cells, at)) is None else -rank for at in columns.ranks
+        ]
+    elif columns.family.order == "nothing":
+        results = [-float(place) for place in range(len(teams))]
+    yield tuple(Side(*side) for side in zip(teams, results, scores, strict=True) if side[0]), 1
+
+
+def _count(reader: MatchCells, line: int, cells: Cells, place: int) -> int:
+    value = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}.get(cells[place].lower())
+    value = reader.number(line, cells, place) or 0.0 if value is None else value
+    if value < 0 or not value.is_integer():
+        raise reader.refusal(f"{quoted(cells[place])} is not a number of games.", line, place)
+    return int(value)
+
+
+def _splitter(reader: MatchCells, columns: GameColumns) -> Callable[[str], Sequence[str]]:
+    """Return what reads a cell's players. A cell holds a team only where most do, in a column that may."""
+
+    def split(cell: str) -> list[str]:
+        parts = _BETWEEN_MEMBERS.split(name_in(cell).strip("[]()"))
+        return [name for part in parts if (name := part.strip("\"' "))]
+
+    places = list(chain(*columns.sides))
+    teams = {frozenset(split(cells[at])) for cells in reader.table.sample for at in places} - {frozenset()}
+    words = {word for at in places for word in headings.words_of(reader.table.header[at])}
+    is_about_one = not words.isdisjoint(set(headings.PLAYERS) - {"team", "side"})
+    if not is_about_one and 2 * sum(len(team) > 1 for team in teams) > len(teams):
+        return split
+    return lambda cell: (name,) if (name := name_in(cell)) else ()
