@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -78,7 +79,7 @@ class Together:
 
     def seconds_to_log(self, calls: Sequence[Sequence[Point]]) -> float:
         with ThreadPoolExecutor(len(self._runs)) as threads:
-            return max(threads.map(lambda run: run.seconds_to_log(calls), self._runs))
+            return max(threads.map(Run.seconds_to_log, self._runs, repeat(calls)))
 
     def check_holds(self, calls: Sequence[Sequence[Point]]) -> None:
         for run in self._runs:

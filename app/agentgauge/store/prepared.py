@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVarTuple, cast
+from typing import Any, Generic, TypeVarTuple, overload
 
 from sqlalchemy import Connection, Dialect, Select, UpdateBase
 from sqlalchemy.exc import DBAPIError
-from sqlalchemy.sql.compiler import SQLCompiler
 
 Columns = TypeVarTuple("Columns")
 
@@ -21,7 +20,13 @@ class Prepared(Generic[*Columns]):
     be a `bindparam` or a constant: no list is expanded, no column gets its default, and no session is flushed.
     """
 
-    def __init__(self, statement: Select[*Columns] | UpdateBase) -> None:
+    @overload
+    def __init__(self, statement: Select[*Columns]) -> None: ...
+
+    @overload
+    def __init__(self: "Prepared[()]", statement: UpdateBase) -> None: ...
+
+    def __init__(self, statement: Select[*tuple[Any, ...]] | UpdateBase) -> None:
         self._statement = statement
         self._forms: dict[str, _Compiled] = {}
 
@@ -74,8 +79,8 @@ class _Compiled:
         return tuple(values)
 
 
-def _compile(statement: Select[*Columns] | UpdateBase, dialect: Dialect) -> _Compiled:
-    compiled = cast(SQLCompiler, statement.compile(dialect=dialect))
+def _compile(statement: Select[*tuple[Any, ...]] | UpdateBase, dialect: Dialect) -> _Compiled:
+    compiled = statement.compile(dialect=dialect)
     binds = {name: bind for bind, name in compiled.bind_names.items()}
     return _Compiled(
         sql=compiled.string,
@@ -94,10 +99,11 @@ def _compile(statement: Select[*Columns] | UpdateBase, dialect: Dialect) -> _Com
     )
 
 
-def _fault(connection: Connection, sql: str, error: Exception) -> Exception:
+def _fault(connection: Connection, sql: str, error: Any) -> Exception:
     dialect = connection.dialect
     if lost := dialect.is_disconnect(error, connection.connection, None):
         connection.invalidate(error)
-    return DBAPIError.instance(
+    fault: Exception = DBAPIError.instance(
         sql, None, error, dialect.loaded_dbapi.Error, connection_invalidated=lost, dialect=dialect
     )
+    return fault

@@ -64,8 +64,7 @@ def streamed(key: str, parts: Iterable[Sequence[object]], **others: object) -> R
     def pieces() -> Iterator[bytes]:
         yield msgspec.json.encode({**others, key: []}).removesuffix(b"]}")
         for place, part in enumerate(filter(None, parts)):
-            items = msgspec.json.encode(part)[1:-1]
-            yield b"," + items if place else items
+            yield (b"," if place else b"") + memoryview(msgspec.json.encode(part))[1:-1]
         yield b"]}"
 
     return StreamingResponse(pieces(), media_type="application/json")
