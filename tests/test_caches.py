@@ -216,7 +216,7 @@ def edits(made, api, readers, db, caller, settings, monkeypatch):
         json={"variant": "old", "answers": ANSWERS | {"impact": 3}},
     )
     yield "rate"
-    send("PUT", f"{here}/rubrics/game/weights", game_type="action")
+    send("PUT", f"{here}/rubrics/game/weights", game_type="rts")
     yield "change the rubric"
     raters = call(api, "GET", f"{here}/raters")["items"]
     send("DELETE", f"/raters/{next(each['id'] for each in raters if each['name'] == 'admin')}")
