@@ -5,9 +5,10 @@ import re
 import pytest
 from sqlalchemy import delete, func, select, update
 
-from agentgauge.features.history import gates, stretches
+from agentgauge.features.history import builds, gates, history, stretches
 from agentgauge.features.history.builds import lineup_of
-from agentgauge.features.runs import variants
+from agentgauge.features.journals import journals
+from agentgauge.features.runs import runs, variants
 from agentgauge.features.runs.variants import VariantUpdate
 from agentgauge.features.samples import samples
 from agentgauge.features.summaries.wishes import hearing
@@ -17,10 +18,13 @@ from agentgauge.scoring.gates import replay
 from agentgauge.scoring.gates.gate import run_gate
 from agentgauge.scoring.gates.options import BuildMarks, GateOptions
 from agentgauge.scoring.gates.runner import GateRunner
+from agentgauge.scoring.trees.files import parse_tree
 from agentgauge.store import memo
 from agentgauge.store.tables.gates import GateResultRow
 from agentgauge.store.tables.projects import RunRow
 from tests.support.long_projects import Build, add_builds, add_long_project, nights, shrink, tree_of
+from tests.support.people import add_member
+from tests.support.ratings import Studio
 
 pytestmark = pytest.mark.slow
 
@@ -33,8 +37,8 @@ def tree(db, caller, project, monkeypatch):
     monkeypatch.setattr(replay, "SHORTEST_STRETCH", 4)
     for module in (replay, gates):
         monkeypatch.setattr(module, "LONGEST_STRETCH", 6)
-    builds = nights(70, seeds=LOW.seeds) | {f"night {number}": LOW for number in range(39, 71)}
-    return add_long_project(db, caller, project, builds)
+    made = nights(70, seeds=LOW.seeds) | {f"night {number}": LOW for number in range(39, 71)}
+    return add_long_project(db, caller, project, made)
 
 
 @pytest.fixture
@@ -51,7 +55,7 @@ def calls_of(monkeypatch, owner, name):
 def test_an_old_drop_fails_every_night_at_the_cost_of_one(db, project, tree, gate, monkeypatch):
     assert (gate().outcome, gate().baseline) == ("failed", "night 38")
     gathered, looks = (
-        calls_of(monkeypatch, samples, "gather_by_id"),
+        calls_of(monkeypatch, builds, "gather_by_id"),
         calls_of(monkeypatch, GateRunner, "passes"),
     )
     for number in range(71, 79):
@@ -114,8 +118,11 @@ def test_options_have_results_of_their_own_and_few_are_kept(db, tree, gate, monk
         assert session.scalar(select(func.count(GateResultRow.question.distinct()))) == 1
 
 
-def test_the_page_opens_before_the_gate_is_settled(site, project, tree, monkeypatch):
+def test_the_page_opens_before_the_gate_is_settled(site, db, caller, project, tree, monkeypatch):
     shrink(monkeypatch)
+    # The server's own worker would settle it at some moment.
+    monkeypatch.setattr(gates, "catch_up", lambda *arguments, **keywords: 0)
+    history.get(db, caller, project_id=project)
 
     def outcome(query="", **headers):
         page = site.get(f"/projects/{project}/history{query}", headers=headers)
@@ -131,5 +138,26 @@ def test_the_worker_leaves_only_the_newest_stretch_to_do(db, tree, gate, monkeyp
         preparer = Preparer(db, wishes)
         for _ in range(5):
             list(preparer.round())
-    gathered = calls_of(monkeypatch, samples, "gather_by_id")
+    gathered = calls_of(monkeypatch, builds, "gather_by_id")
     assert (gate().baseline, len(gathered)) == ("night 38", 1)
+
+
+def test_a_journals_figure_that_only_old_builds_have_counts_zero(db, caller, project, gate):
+    for number in range(100):
+        run = runs.start(db, caller, project_id=project, variant=f"night {number}")
+        event = {"time": 0, "agent": "Tug", "kind": "moor" if number else "interaction"}
+        journals.record(db, caller, run_id=run, events=[event])
+        runs.change(db, caller, run_id=run, state="finished")
+    leaf = {"name": "Bumps", "metric": "journal.interactions", "scale": {"worst": 5, "best": 0}}
+    trees.create(db, caller, project_id=project, tree=parse_tree({"root": leaf}))
+    assert (gate().outcome, gate().baseline, gate().score) == ("passed", "night 98", 1)
+
+
+def test_what_was_kept_for_others_tells_a_rater_nothing_of_their_ratings(db, caller, project, gate):
+    for number in range(75):
+        Studio(db, caller, project).rate(f"night {number}", [3 if number == 5 else 1] * 5)
+    leaf = {"name": "Fun", "metric": "rating.game.E", "ignore_below": 0}
+    trees.create(db, caller, project_id=project, tree=parse_tree({"root": leaf}))
+    assert gate().baseline == "night 5"
+    blind = gates.run(db, add_member(db, caller, project, "rater"), project_id=project, options=GateOptions())
+    assert (blind.baseline, blind.score) == ("night 73", None)

@@ -1,7 +1,7 @@
 """A project's variants seen as a line of builds, for its history and its gate."""
 
 from collections.abc import Collection, Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sqlalchemy import or_, select, update
@@ -13,9 +13,12 @@ from agentgauge.errors import BadInput, NotFound
 from agentgauge.features.runs import variants
 from agentgauge.features.runs.variants import IS_BUILD, VariantUpdate, order_of, shown
 from agentgauge.features.samples.older import metrics_of
+from agentgauge.features.samples.samples import gather_by_id
 from agentgauge.features.samples.windows import roster_of
 from agentgauge.features.trees import trees
 from agentgauge.features.trees.trees import StoredTree
+from agentgauge.journal.figures import FIGURES
+from agentgauge.journal.samples import PREFIX
 from agentgauge.records.samples import Evidence
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.store.database import Database, batches
@@ -155,6 +158,21 @@ def _set_places(session: Session, project_id: int, order: list[int]) -> None:
     session.execute(update(VariantRow).where(VariantRow.project_id == project_id).values(place=None))
     if order:
         session.execute(update(VariantRow), [{"id": id_, "place": place} for place, id_ in enumerate(order)])
+
+
+def evidence_of(
+    db: Database, caller: Caller, project_id: int, tree: Tree, builds: Mapping[int, str], *, of_many: bool
+) -> Evidence:
+    """Gather some builds' evidence for a tree. The caller has been checked.
+
+    Where they are a few `of_many`, a journal's figure that none of them has counts 0, since older builds may have it.
+    """
+    evidence = gather_by_id(db, caller, project_id, tree.metrics, builds)
+    absent = tree.metrics - {sample.metric.name for sample in evidence.samples}
+    if figures := of_many and absent & {PREFIX + key for key in FIGURES}:
+        zeros = gather_by_id(db, caller, project_id, figures, builds, is_part=True).samples
+        return replace(evidence, samples=[*evidence.samples, *zeros])
+    return evidence
 
 
 def names_to_suggest(

@@ -9,11 +9,10 @@ from agentgauge.access.roles import Caller
 from agentgauge.access.sharing import shared_result
 from agentgauge.errors import BadInput
 from agentgauge.features.history import stretches
-from agentgauge.features.history.builds import Lineup, lineup_of, names_to_suggest, tree_of
+from agentgauge.features.history.builds import Lineup, evidence_of, lineup_of, names_to_suggest, tree_of
 from agentgauge.features.journals.runs import ways_of_logging
 from agentgauge.features.ratings.blindness import is_blind, reads_ratings
 from agentgauge.features.runs import variants
-from agentgauge.features.samples import samples
 from agentgauge.features.samples.windows import window_of
 from agentgauge.features.summaries.code import CODE
 from agentgauge.journal.samples import is_journal_metric
@@ -21,7 +20,8 @@ from agentgauge.records.samples import Evidence
 from agentgauge.scoring.gates.gate import Gate, gate_of
 from agentgauge.scoring.gates.lines import BuildLine
 from agentgauge.scoring.gates.options import LAST_GOOD, BuildMarks, GateOptions, contenders, wants_last_good
-from agentgauge.scoring.gates.replay import LONGEST_STRETCH, Replay
+from agentgauge.scoring.gates.replay import LONGEST_STRETCH, SHORTEST_STRETCH, Replay
+from agentgauge.scoring.gates.track import NOISE_BUILDS
 from agentgauge.scoring.scores.scored import known_variant
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.store.database import Database
@@ -117,11 +117,11 @@ def _replay(
             baseline = None
             notes.append(f"{quoted(candidate)} is the pinned build, so it has no baseline to meet.")
         options = replace(options, baseline=baseline, candidate=candidate)
-    part, ids = tree.under(options.node), lineup.ids
+    part, ids, is_long = tree.under(options.node), lineup.ids, len(names) > NOISE_BUILDS + SHORTEST_STRETCH
 
     def gather(some: Sequence[str]) -> Evidence:
         stop_if_abandoned()
-        return samples.gather_by_id(db, caller, project_id, part.metrics, {ids[name]: name for name in some})
+        return evidence_of(db, caller, project_id, part, {ids[name]: name for name in some}, of_many=is_long)
 
     marks = BuildMarks(lineup.accepted, lineup.left_out)
     line = BuildLine(names, marks, gather, partial(names_to_suggest, db, caller, project_id, part))

@@ -7,7 +7,15 @@ from sqlalchemy import select
 
 from agentgauge.access.roles import Caller
 from agentgauge.errors import NotFound
-from agentgauge.features.history.builds import Build, Lineup, builds_of, lineup_of, names_to_suggest, tree_of
+from agentgauge.features.history.builds import (
+    Build,
+    Lineup,
+    builds_of,
+    evidence_of,
+    lineup_of,
+    names_to_suggest,
+    tree_of,
+)
 from agentgauge.features.journals import events as journal_events
 from agentgauge.features.journals.events import JournalLine
 from agentgauge.features.journals.runs import journals_apart
@@ -117,7 +125,9 @@ def get(
     shown = BuildWindow((*window.older[-LEAD_IN:], *window.names), window.older[:-LEAD_IN], window.newer)
 
     def gather(tree: Tree, some: Sequence[str]) -> Evidence:
-        return samples.gather_by_id(db, caller, project_id, tree.metrics, {lineup.ids[n]: n for n in some})
+        return evidence_of(
+            db, caller, project_id, tree, {lineup.ids[n]: n for n in some}, of_many=not shown.is_whole
+        )
 
     excerpt = None
     if not shown.is_whole:

@@ -31,13 +31,15 @@ def history_page(
 ) -> Response:
     """Show History. Unless it is to `wait`, it opens before a long project's last good build is known.
 
-    It then works towards that a little each time that it refreshes itself.
+    It then works towards that a little each time that it refreshes itself, once the builds are summed up.
     """
-    most = None if wait else _STRETCHES_A_REFRESH * ("X-Refresh" in request.headers)
     result = show_history(db, caller, project.id, HistoryParameters.of_request(request))
     stored = result.stored
     if stored is None or result.found is None:
         return render(request, "history/empty.html", project=project, stored=stored, fault=result.fault)
+    most = (
+        None if wait else _STRETCHES_A_REFRESH * ("X-Refresh" in request.headers and not result.provisional)
+    )
     try:
         gate = gates.of_latest_build(db, caller, project_id=project.id, tree=stored.tree, most_stretches=most)
     except BadInput as refusal:
