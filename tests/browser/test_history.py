@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from agentgauge.features.history import history
+from tests.support.long_projects import Build, add_long_project, shrink
 from tests.support.nightlies import VIDEO, add_nightlies
 
 
@@ -27,3 +29,22 @@ def test_a_click_on_a_bad_cell_leads_to_the_worst_run_its_video_and_its_journal(
     worst.get_by_role("link", name="Journal").click()
     page.wait_for_url("**/journals/*?agent=Tug&kind=stall")
     expect(page.locator("main")).to_contain_text("lost the buoy")
+
+
+def test_a_click_on_the_whole_history_opens_those_builds(page, db, caller, project, monkeypatch):
+    shrink(monkeypatch, window=10)
+    good, bad = Build(0.5, seeds=(0, 1, 2)), Build(0.4, seeds=(0, 1, 2))
+    add_long_project(db, caller, project, {f"night {n}": good if n < 50 else bad for n in range(1, 161)})
+    history.get(db, caller, project_id=project)
+    page.goto(f"/projects/{project}/history")
+    expect(page.locator(".answer")).to_contain_text("Overall dropped in night 50, and has not come back")
+
+    plot = page.locator("#whole [data-drawn] .nsewdrag")
+    plot.scroll_into_view_if_needed()
+    point = {"x": plot.bounding_box()["width"] * 49 / 160, "y": 20}
+    plot.hover(position=point)
+    expect(page.locator("#whole .hovertext")).to_contain_text("night 49 to night 50")
+    plot.click(position=point)
+    expect(page.locator(".answer")).to_contain_text("Overall first dropped in night 50")
+    page.get_by_role("link", name="Older").click()
+    expect(page.locator(".pager")).to_contain_text("Builds 25–44 of 160")
