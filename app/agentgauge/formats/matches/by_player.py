@@ -100,6 +100,10 @@ def _are_contests(reader: MatchCells, columns: PlayerColumns) -> bool:
         return False
     games = [rows for rows in grouped(enumerate(sample), columns.key).values() if rows[1:]]
     is_match = not {"match", "battle", "duel", "race"}.isdisjoint(_words(reader, columns.game[0]))
+    # Variants that each played episodes 1, 2, 3… alone have rows with the same number too.
+    is_alone = not {"variant", "build", "version", "algorithm"}.isdisjoint(_words(reader, columns.player))
+    if is_alone and not is_match and columns.side is None and "game" not in _words(reader, columns.game[0]):
+        return False
     if not games:
         return is_match and columns.kind != "score"
     if not any(len({cells[columns.player] for _, cells in rows}) > 1 for rows in games):
