@@ -68,7 +68,7 @@ def test_cooperative_games_need_the_flag_where_they_could_be_contests(cli):
     games = write("pairs.csv", "agent_1,agent_2,score", ("A,B,7", 2), ("A,C,3", 2), ("B,C,2", 1))
     refused = cli("rank", games)
     assert (refused.code, "add --together" in refused.err) == (2, True)
-    assert json.loads(cli("rank", games, "--together", "--json").out)["cross_play"] == 4
+    assert json.loads(cli("rank", games, "--together", "--json").out)["cross_play"] == pytest.approx(4)
     assert "With others" in cli("rank", games, "--together").out
 
 

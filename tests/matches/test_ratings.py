@@ -177,3 +177,13 @@ def test_the_order_of_the_games_changes_nothing():
 def test_an_unknown_anchor_is_refused():
     with pytest.raises(BadInput, match='Did you mean "Birch"'):
         ranked(games("Ash", "Birch", 1, 1), anchor="Brch")
+
+
+def test_without_an_anchor_two_players_share_their_gap_and_its_interval():
+    centred, anchored = (ranked(games("A", "B", 9, 1), anchor=name).players[0] for name in (None, "B"))
+    assert 2 * np.array(centred.interval) == pytest.approx(anchored.interval)
+
+
+def test_a_winner_who_is_always_listed_first_has_no_advantage():
+    ranking = ranked(games("A", "B", 70, order="listed"), games("B", "A", 30, order="listed"))
+    assert (ranking.winner, ranking.advantage) == ("A", None)

@@ -62,7 +62,7 @@ class League:
 
     @cached_property
     def advantage(self) -> Advantage | None:
-        if not self.fit.has_advantage:
+        if not (self.fit.has_advantage and self.fit.duels.sided[~self.fit.one_sided].any()):
             return None
         last, size = len(self.names), self.fit.parameters[-1]
         errors = self.noise.of(np.eye(1, last + 1, last), np.array([[last, last]]))

@@ -138,7 +138,8 @@ class StrengthNoise:
             kinds=tuple(self._estimates[place].kind for place in fewest),
             # The half point that a perfect score gave up has made this allowance already.
             steps=np.where(is_bound, 0.0, binomial / 2),
-            links=np.maximum(binomial / np.maximum(direct, 1e-300), 1),
+            links=np.maximum(binomial / np.maximum(direct, 1e-300), 1)
+            * np.maximum(contrasts.max(axis=1), 0.5),
         )
 
     def between(self, firsts: Ints, seconds: Ints) -> Errors:
