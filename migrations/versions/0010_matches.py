@@ -14,7 +14,6 @@ def upgrade() -> None:
         sa.Column("project_id", sa.Integer, nullable=False),
         sa.Column("league", sa.Text, nullable=False),
         sa.Column("import_id", sa.Integer),
-        sa.Column("file", sa.Text),
         sa.Column("hidden", sa.Boolean, nullable=False),
         sa.Column("size", sa.Integer, nullable=False),
         sa.Column("first", sa.BigInteger, nullable=False),

@@ -1,10 +1,12 @@
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import numpy as np
 import pytest
 
-from agentgauge.errors import BadInput, NotFound
-from agentgauge.features.matches import feeds, leagues, listing, matches
+from agentgauge.errors import BadInput, Forbidden, NotFound
+from agentgauge.features.matches import export, feeds, leagues, listing, matches
 from agentgauge.features.runs import variants
 from agentgauge.features.runs.variants import VariantUpdate
 from agentgauge.matches.league import League
@@ -14,6 +16,7 @@ from agentgauge.store import matches as stored_matches
 from agentgauge.store import stamps
 from agentgauge.store.paging import Window
 from agentgauge.store.tables.base import now
+from tests.support.people import add_member
 
 
 def game(first, second, points=1.0, **about):
@@ -140,3 +143,28 @@ def test_a_league_is_early_until_its_collector_ends_or_goes_silent(db, project, 
         feeds.keep_open(session, project, "games", "collector:two", now() - timedelta(seconds=1))
     assert not call(leagues.is_early)
     assert stamps.project_stamp(db, project) != before
+
+
+def test_a_rater_sees_peoples_choices_only_after_their_own_and_once_the_choosing_is_over(
+    db, caller, project, call
+):
+    rater = replace(add_member(db, caller, project, "rater"), read_only=True)
+
+    def in_sight():
+        return [league.key for league in leagues.list_leagues(db, rater, project_id=project)]
+
+    call(matches.add, matches=[game("A", "B"), game("A", "B", rater="Ann", criterion="fun")])
+    call(leagues.ranking, league="choices:fun")
+    for service in (
+        leagues.ranking,
+        leagues.fitted,
+        export.rows,
+        partial(listing.list_matches, window=Window()),
+    ):
+        with pytest.raises(Forbidden):
+            service(db, rater, project_id=project, league="choices:fun")
+    assert in_sight() == ["games"]
+    call(matches.add, matches=[game("B", "A", rater="rater", criterion="fun")], collector="panel")
+    assert in_sight() == ["games"]
+    call(feeds.hear_from, collector="panel", playing=False)
+    assert in_sight() == ["games", "choices:fun"]

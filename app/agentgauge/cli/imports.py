@@ -32,7 +32,7 @@ def import_command(
     token: Token = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the import as JSON.")] = False,
 ) -> None:
-    """Add measurements and journals to a project: all of them, or none."""
+    """Add measurements, journals and matches to a project: all of them, or none."""
     # Most faults show at once, before a project is made or a byte is sent.
     read_files(files, options, settings.from_environment().limits)
     with open_project(project, url, token, create=True) as opened:
@@ -44,8 +44,14 @@ def import_command(
         return
     if repeats := sum(file.added_by is not None for file in done.summary.files):
         say(f"Passed over {count(repeats, 'file')} that {quoted(project)} already holds.")
-    if done.summary.totals.runs:
+    if done.summary.totals.runs or done.summary.matches:
         say(f"{outcome(done.summary)} {'to' if done.summary.all_new else 'into'} {quoted(project)}.")
+    if matches := done.summary.matches:
+        say(
+            f"Matches: {matches.fates}."
+            + (f" Unfinished: {matches.unfinished:,}." if matches.unfinished else "")
+        )
+    if done.summary.totals.runs:
         say(f"Design: {done.summary.design}.")
     if done.summary.counts:
         say(f"Runs: {done.summary.counts}.")

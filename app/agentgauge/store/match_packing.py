@@ -30,6 +30,7 @@ SCHEMA = pa.schema(
         "rater": pa.string(),
         "date": pa.timestamp("us", "UTC"),
         "video_url": pa.string(),
+        "file": pa.string(),
     }
 )
 RATED_COLUMNS = ("number", "order", "sizes", "results", "scores", "players", "scenario", "seed", "rater")
@@ -52,7 +53,9 @@ def unpack(data: bytes) -> pa.Table:
     return table.cast(SCHEMA)
 
 
-def table_of(matches: Sequence[Match], numbers: Ints, ids: Mapping[str, int]) -> pa.Table:
+def table_of(
+    matches: Sequence[Match], numbers: Ints, ids: Mapping[str, int], file: str | None = None
+) -> pa.Table:
     """Make a table of matches, with each player as its id. A date without a zone is UTC."""
     sides = [side for match in matches for side in match.sides]
     side_ends = np.cumsum([0, *(len(match.sides) for match in matches)])
@@ -70,6 +73,7 @@ def table_of(matches: Sequence[Match], numbers: Ints, ids: Mapping[str, int]) ->
         "rater": [match.rater or None for match in matches],
         "date": [match.date for match in matches],
         "video_url": [match.video_url or None for match in matches],
+        "file": pa.repeat(pa.scalar(file, pa.string()), len(matches)),
     }
     return pa.table(columns, SCHEMA)
 
@@ -97,9 +101,9 @@ def columns_of(table: pa.Table, names: Mapping[int, str]) -> Matches:
     return Matches(
         sides=lengths(table, "sizes"),
         orders=table["order"].to_numpy().astype(np.int64),
-        scenarios=_labels(table["scenario"]),
-        seeds=_labels(table["seed"]),
-        raters=_labels(table["rater"]),
+        scenarios=labels_of(table["scenario"]),
+        seeds=labels_of(table["seed"]),
+        raters=labels_of(table["rater"]),
         sizes=flat(table, "sizes").astype(np.int64),
         results=flat(table, "results"),
         scores=flat(table, "scores"),
@@ -135,11 +139,19 @@ def has_any(table: pa.Table, ids: Sequence[int]) -> Bools:
     return np.bincount(match_of_member[np.isin(flat(table, "players"), ids)], minlength=len(table)) > 0
 
 
+def appearances(table: pa.Table, players: int) -> Ints:
+    """Count each player's matches, where the players are numbered from 0."""
+    match_of_member = np.repeat(np.arange(len(table)), lengths(table, "players"))
+    return np.bincount(
+        np.unique(match_of_member * players + flat(table, "players")) % players, minlength=players
+    )
+
+
 def _lists(ends: Ints, values: object) -> pa.ListArray:
     return pa.ListArray.from_arrays(ends.astype(np.int32), values)
 
 
-def _labels(texts: pa.ChunkedArray) -> Labels:
+def labels_of(texts: pa.ChunkedArray) -> Labels:
     coded = texts.combine_chunks().dictionary_encode()
     return Labels(
         tuple(coded.dictionary.to_pylist()), coded.indices.fill_null(-1).to_numpy().astype(np.int64)

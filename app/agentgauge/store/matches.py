@@ -1,9 +1,9 @@
 """Writes and reads the chunks of matches. The callers have checked access.
 
-The tables that pass through here have variants' ids as their players, and rising numbers.
+The tables that pass through here have variants' ids as their players.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,12 @@ import pyarrow as pa
 from sqlalchemy import ColumnElement, Row, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
+from agentgauge.records.arrays import Bools, Ints
 from agentgauge.store import variants as stored_variants
 from agentgauge.store.database import connection_of
 from agentgauge.store.match_packing import flat, numbers_of, pack, unpack, with_players
 from agentgauge.store.tables.matches import MatchChunkRow, MatchCounterRow, MatchPlayerRow
+from agentgauge.store.tables.projects import VariantRow
 
 MATCHES_IN_CHUNK = 20_000
 # A chunk that takes small batches is written anew for each, so it ends sooner.
@@ -40,24 +42,33 @@ def append(session: Session, project_id: int, league: str, table: pa.Table) -> N
     if last is not None and last.size + len(table) <= _MATCHES_IN_GROWING_CHUNK:
         _rewrite(session, last.id, pa.concat_tables([read(session, last.id), table]))
         return
-    for start in range(0, len(table), MATCHES_IN_CHUNK):
-        add_chunk(session, project_id, league, table.slice(start, MATCHES_IN_CHUNK))
+    add_chunks(session, project_id, league, [table])
 
 
-def add_chunk(
-    session: Session,
-    project_id: int,
-    league: str,
-    table: pa.Table,
-    *,
-    import_id: int | None = None,
-    file: str | None = None,
+def add_chunks(
+    session: Session, project_id: int, league: str, parts: Iterable[pa.Table], *, import_id: int | None = None
 ) -> None:
-    """Store a chunk. An import's is hidden until the import is done."""
-    players, contents = _packed(table, [])
-    owner = {"project_id": project_id, "league": league, "import_id": import_id, "file": file}
-    adding = insert(MatchChunkRow).values(**owner, **contents, hidden=import_id is not None)
-    _add_players(session, connection_of(session).scalars(adding.returning(MatchChunkRow.id)).one(), players)
+    """Store matches in chunks of their own. For an import's, call `show_import` next."""
+    owner = {"project_id": project_id, "league": league, "import_id": import_id, "hidden": False}
+    for table in _cut(parts):
+        players, contents = _packed(table, [])
+        adding = insert(MatchChunkRow).values(**owner, **contents).returning(MatchChunkRow.id)
+        _add_players(session, connection_of(session).scalars(adding).one(), players)
+
+
+def show_import(session: Session, import_id: int, *, shown: bool) -> None:
+    """Bring an import's matches and their players into view, or hide them and those who then have nothing."""
+    connection = connection_of(session)
+    connection.execute(update(MatchChunkRow).filter_by(import_id=import_id).values(hidden=not shown))
+    players = (
+        select(MatchPlayerRow.variant_id).join(MatchChunkRow).where(MatchChunkRow.import_id == import_id)
+    )
+    if shown:
+        connection.execute(
+            update(VariantRow).where(VariantRow.id.in_(players), VariantRow.hidden).values(hidden=False)
+        )
+    else:
+        stored_variants.hide_empty(session, set(connection.scalars(players)))
 
 
 def in_view(project_id: int, league: str | None = None) -> tuple[ColumnElement[bool], ...]:
@@ -79,7 +90,8 @@ def tables(session: Session, *where: ColumnElement[bool]) -> Iterator[pa.Table]:
     for head in heads:
         if not seen[head.first : head.last + 1].all():
             table = read(session, head.id)
-            is_new = ~seen[numbers := numbers_of(table)]
+            numbers = numbers_of(table)
+            is_new = ~seen[numbers] & _is_last(numbers)
             seen[numbers] = True
             yield table if is_new.all() else table.filter(is_new)
 
@@ -107,6 +119,29 @@ def erase(session: Session, project_id: int, numbers: Collection[int]) -> None:
         else:
             session.execute(delete(MatchChunkRow).filter_by(id=head.id))
         stored_variants.hide_empty(session, players)
+
+
+def _is_last(numbers: Ints) -> Bools:
+    """Mark the last account of each match, since two files of one import may tell of the same."""
+    marks = np.full(len(numbers), (np.diff(numbers) > 0).all())
+    if not marks.all():
+        marks[-1 - np.unique(numbers[::-1], return_index=True)[1]] = True
+    return marks
+
+
+def _cut(parts: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Join and split tables into full chunks, and a last one."""
+    waiting: list[pa.Table] = []
+    size = 0
+    for part in parts:
+        waiting.append(part)
+        size += len(part)
+        while size >= MATCHES_IN_CHUNK:
+            whole = pa.concat_tables(waiting)
+            yield whole.slice(0, MATCHES_IN_CHUNK)
+            waiting, size = [whole.slice(MATCHES_IN_CHUNK)], size - MATCHES_IN_CHUNK
+    if size:
+        yield pa.concat_tables(waiting)
 
 
 def _heads(session: Session, *where: ColumnElement[bool]) -> list[Row[*tuple[Any, ...]]]:

@@ -15,6 +15,7 @@ from sqlalchemy.schema import sort_tables
 from agentgauge.access.credentials import new_secret
 from agentgauge.access.roles import Caller
 from agentgauge.features.dashboards.subjects import renumbered
+from agentgauge.store.match_packing import numbers_of, unpack
 from agentgauge.store.rows import Values
 from agentgauge.store.tables import metadata
 from agentgauge.store.tables.base import now
@@ -123,6 +124,14 @@ def _invitation(row: Values, _move: ArchiveImport) -> bool:
     return True
 
 
+def _match_chunk(row: Values, _move: ArchiveImport) -> bool:
+    """Refuse a chunk whose matches are damaged, or are not those that its row tells of."""
+    numbers = numbers_of(unpack(row["data"]))
+    if not 0 < row["first"] == numbers.min() <= numbers.max() == row["last"] < 2**31:
+        raise ValueError("A chunk of matches has other numbers than its row.")
+    return True
+
+
 def _pin(row: Values, move: ArchiveImport) -> bool:
     row["parameters"] = row["parameters"] and renumbered(row["parameters"], move.new)
     return True
@@ -139,6 +148,7 @@ FIXES: dict[str, Callable[[Values, ArchiveImport], bool]] = {
     "rating_sheets": _rating_sheet,
     "invitations": _invitation,
     "pins": _pin,
+    "match_chunks": _match_chunk,
 }
 # The tables whose new ids a fix needs, beyond those that foreign keys put first.
 NEEDS = {

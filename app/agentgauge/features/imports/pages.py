@@ -108,7 +108,12 @@ def import_page(
     earlier = history.list_imports(db, caller, project_id=project.id, window=Window(20)).items
     known = variants.names(db, caller, project_id=project.id)
     brought = [variant.name for variant in found.summary.variants] if found.summary else []
-    names = list(dict.fromkeys([*known, *brought]))
+    players = (
+        [each.name for each in found.summary.matches.players]
+        if found.summary and found.summary.matches
+        else []
+    )
+    names = list(dict.fromkeys([*known, *brought, *players]))
     return render(
         request,
         "imports/import.html",
@@ -117,14 +122,16 @@ def import_page(
         confirmed=confirmed,
         error=found.refusal and found.refusal.sentence(_LABELS),
         warnings=[it.sentence(_LABELS) for it in found.summary.diagnostics] if found.summary else [],
-        described=describe(found.summary.totals) if found.summary else "",
+        described=describe(found.summary) if found.summary else "",
         options=from_mapping(found.mapping),
         columns=_columns(found),
         formats=[(known.name, known.title.removeprefix("a ").removeprefix("an ")) for known in FORMATS],
         live=found.size <= _LIVE_BYTES,
         known=known,
         colours=colours(names),
-        first_verdict=len(names) > 1 and trees.of_project(db, caller, project_id=project.id) is None,
+        first_verdict=len(names) > 1
+        and not players
+        and trees.of_project(db, caller, project_id=project.id) is None,
         model=next((other for other in earlier if other.state == "done" and len(other.mapping) > 1), None),
     )
 
@@ -161,7 +168,7 @@ def discard(found: CurrentImport, caller: SignedIn, db: Db, settings: Config) ->
 @router.post("/{import_id}/undo")
 def undo(project: CurrentProject, found: CurrentImport, caller: SignedIn, db: Db) -> Response:
     undone = history.undo(db, caller, import_id=found.id)
-    return redirect(f"/projects/{project.id}/imports", f"The runs of {quoted(undone.name)} are taken out.")
+    return redirect(f"/projects/{project.id}/imports", f"{_contents(undone)} are taken out.")
 
 
 @router.post("/{import_id}/redo")
@@ -170,7 +177,7 @@ def redo(
 ) -> Response:
     form.shown_by(lambda: _add_data(form.request, project, Window(), caller, db))
     redone = history.redo(db, caller, import_id=found.id)
-    return redirect(f"/projects/{project.id}/imports", f"The runs of {quoted(redone.name)} are back.")
+    return redirect(f"/projects/{project.id}/imports", f"{_contents(redone)} are back.")
 
 
 @router.get("/{import_id}/mapping")
@@ -201,8 +208,23 @@ def _address(found: Import) -> str:
     return f"/projects/{found.project_id}/imports/{found.id}"
 
 
+def _contents(found: Import) -> str:
+    summary = found.summary
+    kinds = (
+        "runs"
+        if not (summary and summary.matches)
+        else "runs and matches"
+        if summary.totals.runs
+        else "matches"
+    )
+    return f"The {kinds} of {quoted(found.name)}"
+
+
 def _onward(done: Import, compare: bool) -> Response:
     summary, notice = done.summary, "Nothing was new."
+    if summary and summary.matches and summary.brings_any and not compare:
+        fates = "" if summary.matches.new == summary.matches.total else f": {summary.matches.fates}"
+        return redirect(f"/projects/{done.project_id}/matches", f"{outcome(summary)}{fates}.")
     if summary and summary.totals.runs:
         overlaps = summary.counts and (summary.counts.known or summary.counts.replaced)
         notice = f"{outcome(summary)}: {summary.counts}." if overlaps else f"{outcome(summary)}."

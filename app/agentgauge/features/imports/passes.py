@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import PurePosixPath
 from typing import cast
 
@@ -12,6 +13,7 @@ from agentgauge.access import activity
 from agentgauge.access.roles import Caller, row_for
 from agentgauge.errors import BadInput, Diagnostic, Place, Refusal, naming_options
 from agentgauge.features.imports import recognising, roles, uploads
+from agentgauge.features.imports.matches import IncomingMatches
 from agentgauge.features.imports.repeats import (
     AddedFile,
     AddedFiles,
@@ -111,6 +113,7 @@ class _Pass:
     writer: ImportWriter
     progress: Progress
     tally: ImportCounter = field(default_factory=ImportCounter)
+    matches: IncomingMatches = field(default_factory=IncomingMatches)
     # By a file's name: the variants of its runs, in order; or, if it is passed over, its earlier import and runs.
     brought: dict[str, dict[str, None]] = field(default_factory=dict)
     passed_over: dict[str, tuple[AddedFile, set[int]]] = field(default_factory=dict)
@@ -153,9 +156,10 @@ class _Pass:
                 added, _ = self.passed_over[file.name]
                 listed.added_by, listed.variant = added.import_id, added.variant
                 file.warnings.clear()
+            report = partial(self._report, file, done, total)
+            self.matches.add(file.name, reading.matches_of(file), report)
             for run in reading.runs_of(file) if listed.added_by is None else ():
-                if not self.progress((done + file.bytes_read) / total):
-                    raise _Stopped
+                report()
                 listed.variant = listed.variant or run.variant
                 self.brought.setdefault(file.name, {})[run.variant] = None
                 yield file, run
@@ -166,6 +170,10 @@ class _Pass:
             ):
                 self.brought |= {part.name: self.brought[file.name] for part in bundle.files}
             done += size
+
+    def _report(self, file: InputFile, done: int, total: int) -> None:
+        if not self.progress((done + file.bytes_read) / total):
+            raise _Stopped
 
     def _first_parameters(self, variant: str) -> Mapping[str, str]:
         with self.db.read() as session:
@@ -205,6 +213,7 @@ class _Pass:
                 for name in new.sources
             }
             ledger, notes = recognising.recognise(session, project_id, new, readings, self.options.overlap)
+            self.matches.judge(session, project_id, digests, keep_both=self.options.overlap == "keep_both")
         if not self.row.confirmed:
             with self.writer.turn() as (_, row):
                 row.summary, row.error = to_stored(self._summary(reading, new, ledger, notes, held)), None
@@ -221,6 +230,7 @@ class _Pass:
             row.summary = to_stored(replace(summary, columns=[], journal=None))
             session.flush()
             recognising.record(session, row.id, new, ledger, self.writer.rows)
+            has_matches = self.matches.store(session, project_id, row.id)
             if values := [
                 {"at": file.position, "variant": next(iter(self.brought[file.name]))}
                 for file in self.files
@@ -228,6 +238,7 @@ class _Pass:
             ]:
                 own = (ImportFileRow.import_id == row.id, ImportFileRow.position == bindparam("at"))
                 session.connection().execute(update(ImportFileRow).where(*own), values)
+            if values or has_matches:
                 activity.note(session, self.writer.caller, project_id, f"imported {quoted(row.name)}")
         return True
 
@@ -241,7 +252,7 @@ class _Pass:
     ) -> ImportSummary:
         digests = {file.name: file.digest for file in self.files}
         for file, listed in self.tally.files.items():
-            for note in notes.get(file.name, ()):
+            for note in (*notes.get(file.name, ()), *self.matches.notes.get(file.name, ())):
                 file.warn(note.code, note.cause, hint=note.hint)
             if (source := new.sources.get(file.name)) and (like := held.like(digests.get(file.name))):
                 if all(version in ledger.copies for version in source.versions):
@@ -257,7 +268,7 @@ class _Pass:
         )
         summary = self.tally.summary(reading.formats, [*self._remarks(), *reading.diagnostics])
         moved = {given: self.renamed.get(name, name) for given, name in reading.editions.moved.items()}
-        return replace(summary, counts=counts, renamed=self.renamed | moved)
+        return replace(summary, counts=counts, renamed=self.renamed | moved, matches=self.matches.summary)
 
     def _remarks(self) -> Iterator[Diagnostic]:
         if self.row.recalled:

@@ -17,6 +17,7 @@ from agentgauge.identity.relabelled import unsplit_names
 from agentgauge.identity.versions import RunFile, RunVersion, depths, standing
 from agentgauge.records.grouping import grouped
 from agentgauge.records.runs import Overlap
+from agentgauge.store import matches as stored_matches
 from agentgauge.store import settling
 from agentgauge.store import variants as stored_variants
 from agentgauge.store import versions as stored_versions
@@ -116,12 +117,13 @@ def record(
 
 
 def switch(session: Session, row: ImportRow, stage: Stage) -> None:
-    """Undo or redo an import, and make the runs follow."""
+    """Undo or redo an import, and make its runs and matches follow."""
     row.stage, row.revision = stage, row.revision + 1
     row.undone_at = now() if stage == "undone" else None
     session.flush()
     own = select(RunVersionRow.run_id).join(ImportVersionRow).where(ImportVersionRow.import_id == row.id)
     settling.settle(session, sorted(set(session.scalars(own))))
+    stored_matches.show_import(session, row.id, shown=stage == "done")
 
 
 def _row(version: RunVersion, run_id: int, rows: Mapping[Hashable, tuple[int, int]]) -> dict[str, object]:

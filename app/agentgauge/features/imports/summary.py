@@ -67,6 +67,36 @@ class ColumnSummary(Struct):
     examples: list[str]
 
 
+class PlayerSummary(Struct):
+    name: str
+    matches: int
+
+
+class MatchesSummary(Struct):
+    """The matches of an import. The `new` ones are not in the project, and `updated` ones are with another result."""
+
+    total: int = 0
+    new: int = 0
+    updated: int = 0
+    unfinished: int = 0
+    leagues: list[str] = []
+    player_count: int = 0
+    players: list[PlayerSummary] = []
+
+    def __str__(self) -> str:
+        return f"{count(self.total, 'match', 'matches')} among {count(self.player_count, 'player')}"
+
+    @property
+    def fates(self) -> str:
+        """What becomes of them, as in `40 new, 2 updated and 58 already here`."""
+        fates = {
+            "new": self.new,
+            "updated": self.updated,
+            "already here": self.total - self.new - self.updated,
+        }
+        return listing([f"{many:,} {fate}" for fate, many in fates.items() if many])
+
+
 class Totals(Struct):
     files: int = 0
     variants: int = 0
@@ -100,11 +130,19 @@ class ImportSummary(Struct):
     diagnostics: list[Diagnostic] = []
     refusal: Diagnostic | None = None
     refused_field: str | None = None
+    matches: MatchesSummary | None = None
 
     @property
     def all_new(self) -> bool:
-        """Whether every run that was read is added, and none replaced."""
+        """Whether every run and match that was read is added, and none replaced."""
+        if self.matches and self.matches.new < self.matches.total:
+            return False
         return self.counts is None or (self.counts.new == self.totals.runs and not self.counts.replaced)
+
+    @property
+    def brings_any(self) -> bool:
+        """Whether there is a run to add, or a match that the project does not have as it is."""
+        return bool(self.totals.runs or (self.matches and (self.matches.new or self.matches.updated)))
 
 
 def to_stored(summary: ImportSummary) -> dict[str, Any]:
@@ -222,11 +260,21 @@ def _columns(files: Iterable[InputFile]) -> list[ColumnSummary]:
 
 def outcome(summary: ImportSummary) -> str:
     """Say what an import did: `Added 6 runs of 2 variants (3 metrics)`, or `Read …` unless all are new."""
-    return f"{'Added' if summary.all_new else 'Read'} {describe(summary.totals)}"
+    return f"{'Added' if summary.all_new else 'Read'} {describe(summary)}"
 
 
-def describe(totals: Totals) -> str:
-    """Put totals in words, as in `6 runs of 2 variants (3 metrics and 40 events)`."""
+def describe(summary: ImportSummary) -> str:
+    """Put what was read in words, as in `6 runs of 2 variants (3 metrics and 40 events)`."""
+    if summary.matches is None:
+        return _runs_in_words(summary.totals)
+    return (
+        f"{summary.matches}, and {_runs_in_words(summary.totals)}"
+        if summary.totals.runs
+        else str(summary.matches)
+    )
+
+
+def _runs_in_words(totals: Totals) -> str:
     held = [count(n, noun) for n, noun in ((totals.metrics, "metric"), (totals.events, "event")) if n]
     runs = f"{count(totals.runs, 'run')} of {count(totals.variants, 'variant')}"
     return f"{runs} ({listing(held)})" if held else runs

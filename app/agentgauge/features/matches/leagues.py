@@ -113,7 +113,7 @@ def cross_play(db: Database, caller: Caller, *, project_id: int, scenario: str |
     def sum_up() -> Together:
         with db.read() as session:
             matches = load_in(session, project_id, TOGETHER, scenario)
-        return together(matches)
+        return together(matches, early=early)
 
     return kept(db, project_id, ("together", scenario, early), sum_up)
 

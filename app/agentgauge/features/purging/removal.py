@@ -43,7 +43,7 @@ def clear_out(db: Database, scope: PurgeScope, settings: Settings | None) -> Cou
         import_ids = session.scalars(hidden).all()
     for import_id in import_ids:
         _erase_import(db, scope.project_id, import_id)
-    if _erase_loose_runs(db, scope.project_id, settings) or scope.before is None:
+    if _erase_loose_runs(db, scope.project_id, settings) or import_ids or scope.before is None:
         with _writing(db, scope.project_id) as session:
             hidden = select(VariantRow.id).where(VariantRow.project_id == scope.project_id, VariantRow.hidden)
             stored_variants.delete_hidden(session, session.scalars(hidden).all())

@@ -9,10 +9,10 @@ from agentgauge.store.tables.base import IDS_NEVER_REUSED, BaseRow, Key, maybe_p
 
 
 class MatchChunkRow(BaseRow):
-    """Some matches of one league, whose numbers rise from `first` to `last`.
+    """Some matches of one league, whose numbers lie between `first` and `last`.
 
-    An import's chunks name their `file`, and are `hidden` while it is under way or undone. Where several chunks in
-    view hold a match of the same number, it is one match, and the latest chunk's account of it counts.
+    An import's chunks are `hidden` while it is undone. Matches in view that have the same number are one match, and
+    the latest account of it counts.
     """
 
     __tablename__ = "match_chunks"
@@ -22,7 +22,6 @@ class MatchChunkRow(BaseRow):
     project_id: Mapped[int] = part_of("projects", index=False)
     league: Mapped[str]
     import_id: Mapped[int | None] = maybe_part_of("imports")
-    file: Mapped[str | None]
     hidden: Mapped[bool]
     size: Mapped[int]
     first: Mapped[int] = mapped_column(BigInteger)
