@@ -78,6 +78,7 @@ def readers(made, api, db, connect, token):
         "saved_verdict": f"/verdicts/{made.verdict_id}",
         "history": "/history",
         "ratings": "/ratings",
+        "matches": "/matches",
         "metric": "/metrics?metric=energy",
         "heatmap": "/metrics/heatmap",
         "journal": f"/journals/{made.run_id}",
@@ -224,6 +225,13 @@ def edits(made, api, readers, db, caller, settings, monkeypatch):
     cell = {"variant": "old", "mode": "direct", "observation": 1, "communication": 2}
     send("POST", f"/sweeps/{made.sweep_id}/attachments", **cell | {"variant": "night 4"})
     yield "attach a sweep's cell"
+    games = [{"players": ["night 5", "night 6"], "winner": f"night {n}"} for n in (5, 6, 6)]
+    send("POST", f"{here}/matches", matches=games, collector="arena")
+    yield "add matches"
+    send("POST", f"{here}/matches/collectors", collector="arena", playing=False)
+    yield "stop playing"
+    send("PATCH", f"{here}/matches", matches=[1], left_out=True)
+    yield "leave a match out"
     parent = train("new", 30)
     yield "log through MLflow"
     child = train("night 6", 1, parent)

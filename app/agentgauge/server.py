@@ -30,6 +30,8 @@ from agentgauge.features.journals import api as journals_api
 from agentgauge.features.journals import pages as journals_pages
 from agentgauge.features.journals import views as journals_views
 from agentgauge.features.matches import api as matches_api
+from agentgauge.features.matches import pages as matches_pages
+from agentgauge.features.matches import views as matches_views
 from agentgauge.features.metrics import api as metrics_api
 from agentgauge.features.metrics import pages as metrics_pages
 from agentgauge.features.metrics import views as metrics_views
@@ -93,6 +95,7 @@ PAGES = joined(
     runs_pages.router,
     journals_pages.router,
     ratings_pages.router,
+    matches_pages.router,
     people_pages.router,
     sweeps_pages.router,
     trees_pages.router,
@@ -110,6 +113,7 @@ MLFLOW = mlflow_protocol.router
 VIEWS = (
     journals_views.JOURNAL,
     ratings_views.RATINGS,
+    matches_views.MATCHES,
     sweeps_views.SWEEP,
     history_views.HISTORY,
     metrics_views.METRIC,

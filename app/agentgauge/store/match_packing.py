@@ -133,10 +133,10 @@ def with_players(table: pa.Table, players: Ints) -> pa.Table:
     return table.set_column(table.schema.get_field_index("players"), "players", lists)
 
 
-def has_any(table: pa.Table, ids: Sequence[int]) -> Bools:
-    """Tell for each match whether any of these plays in it."""
+def has_any(table: pa.Table, ids: Sequence[int], seats: int = 1) -> Bools:
+    """Tell for each match whether these players have at least so many of its seats."""
     match_of_member = np.repeat(np.arange(len(table)), lengths(table, "players"))
-    return np.bincount(match_of_member[np.isin(flat(table, "players"), ids)], minlength=len(table)) > 0
+    return np.bincount(match_of_member[np.isin(flat(table, "players"), ids)], minlength=len(table)) >= seats
 
 
 def appearances(table: pa.Table, players: int) -> Ints:

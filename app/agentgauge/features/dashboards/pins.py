@@ -12,6 +12,7 @@ from agentgauge.charts.frozen import Picture
 from agentgauge.errors import BadInput, Forbidden, NotFound, TooLarge
 from agentgauge.features.dashboards.boards import board_for, record
 from agentgauge.features.dashboards.subjects import PinSubject
+from agentgauge.features.matches.leagues import withheld_leagues
 from agentgauge.features.ratings.blindness import WITHHELD, unseen_rubrics
 from agentgauge.features.verdicts import saved_verdicts
 from agentgauge.features.verdicts.verdicts import VerdictQuestion
@@ -235,7 +236,8 @@ def retitle(db: Database, *, pin_id: int, title: str) -> None:
 
 
 def _is_withheld(session: Session, caller: Caller, row: PinRow) -> bool:
-    return row.uses_ratings and bool(unseen_rubrics(session, caller, row.project_id))
+    asker = session, caller, row.project_id
+    return row.uses_ratings and bool(unseen_rubrics(*asker) or withheld_leagues(*asker))
 
 
 def _set_subject(row: PinRow, subject: PinSubject) -> None:

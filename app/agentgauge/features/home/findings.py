@@ -6,6 +6,8 @@ from typing import Literal
 from agentgauge.access.roles import Caller
 from agentgauge.access.sharing import shared_result
 from agentgauge.errors import BadInput
+from agentgauge.features.matches import findings as match_findings
+from agentgauge.features.matches.findings import LeagueFinding
 from agentgauge.features.ratings import results
 from agentgauge.features.sweeps import lifecycle
 from agentgauge.features.trees import trees
@@ -22,18 +24,20 @@ _PENDING_SECONDS = 15
 class ProjectFinding:
     """The sentence that a project opens on.
 
-    `section` is the project's page that tells more. `answer` is the verdict behind the headline, if any.
+    `section` is the project's page that tells more. `answer` is the verdict behind the headline, if any, and
+    `played` the finding of a league.
     """
 
     headline: str
     answer: VerdictAnswer | None = None
-    section: Literal["verdict", "ratings", "sweeps"] = "verdict"
+    section: Literal["verdict", "matches", "ratings", "sweeps"] = "verdict"
+    played: LeagueFinding | None = None
 
     @property
     def refresh_seconds(self) -> int | None:
-        """How soon a page should ask again: while runs are going, or older builds are being summed up."""
+        """How soon a page should ask again: while runs or matches come in, or older builds are being summed up."""
         if self.answer is None:
-            return None
+            return _RUNNING_SECONDS if self.played and self.played.league.early else None
         if self.answer.coverage and self.answer.coverage.pending:
             return _PENDING_SECONDS
         return _RUNNING_SECONDS if self.answer.running_runs else None
@@ -60,7 +64,7 @@ def headline(db: Database, caller: Caller, *, project_id: int) -> Headline | Non
 def latest(
     db: Database, caller: Caller, *, project_id: int, tree_id: int | None = None, wait: bool = True
 ) -> ProjectFinding | None:
-    """Work out a project's finding: from its tree or, where it has none, from its ratings or its sweeps.
+    """Work out a project's finding: from its tree or, where it has none, from its matches, ratings or sweeps.
 
     Without `wait`, a long project's finding may be of its newest builds alone, and then says so.
     """
@@ -76,6 +80,8 @@ def latest(
 
 
 def _without_tree(db: Database, caller: Caller, project_id: int) -> ProjectFinding | None:
+    if played := match_findings.latest(db, caller, project_id=project_id):
+        return ProjectFinding(played.headline, section="matches", played=played)
     if rubrics := results.rated_rubrics(db, caller, project_id=project_id):
         rated = results.get(db, caller, project_id=project_id, key=rubrics[0])
         return ProjectFinding(rated.summary.headline, section="ratings")

@@ -21,6 +21,7 @@ class MenuEntry:
 ENTRIES = (
     MenuEntry("", "Overview"),
     MenuEntry("verdict", "Verdict"),
+    MenuEntry("matches", "Matches"),
     MenuEntry("dashboards", "Dashboards"),
     MenuEntry("history", "History"),
     MenuEntry("metrics", "Metrics"),

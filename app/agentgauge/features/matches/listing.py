@@ -1,5 +1,6 @@
 """Pages through a league's matches, those that are left out among them."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -100,8 +101,8 @@ def numbers_of(
     found = [np.empty(0, np.int64)]
     for table in stored_matches.tables(session, *stored_matches.in_view(project_id, league)):
         passes = np.ones(len(table), np.bool_)
-        for name in set(players):
-            passes &= packing.has_any(table, [ids[name]])
+        for name, seats in Counter(players).items():
+            passes &= packing.has_any(table, [ids[name]], seats)
         if scenario is not None:
             passes &= pc.equal(table["scenario"], scenario).fill_null(False).to_numpy()
         found.append(packing.numbers_of(table)[passes])

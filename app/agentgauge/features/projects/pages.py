@@ -5,6 +5,7 @@ from fastapi import APIRouter, Request, Response
 from agentgauge.access.sharing import shared_result
 from agentgauge.features.archives.api import export_project
 from agentgauge.features.home.views import OverviewParameters, show_overview
+from agentgauge.features.matches import findings as match_findings
 from agentgauge.features.mlflow.matching import survey
 from agentgauge.features.projects import projects
 from agentgauge.features.projects.current import CurrentProject
@@ -24,13 +25,14 @@ _VARIANTS_A_PAGE = 10
 def overview(request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db) -> Response:
     asked = OverviewParameters.of_request(request)
     result = show_overview(db, caller, project.id, asked)
+    played = result.finding and result.finding.played
     page = variants.list_variants(
         db,
         caller,
         project_id=project.id,
         window=Window(_VARIANTS_A_PAGE, window.offset),
         newest_first=True,
-        first=list(result.scores),
+        first=list(played.players if played else result.scores),
     )
     return render(
         request,
@@ -42,6 +44,7 @@ def overview(request: Request, project: CurrentProject, window: Paging, caller: 
         holdings=contents.holdings(
             db, caller, project_id=project.id, variant_ids=[item.id for item in page.items]
         ),
+        played=match_findings.played(db, caller, project_id=project.id),
         uses=contents.parts_in_use(db, caller, project_id=project.id),
         unmatched=shared_result(
             db,

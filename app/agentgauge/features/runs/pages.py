@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request, Response
 
 from agentgauge.charts.base import colours
 from agentgauge.errors import BadInput
+from agentgauge.features.matches import findings as match_findings
 from agentgauge.features.mlflow import artifacts
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.projects.projects import Project
@@ -122,7 +123,8 @@ def variant_page(
 ) -> Response:
     variant = variants.get(db, caller, variant_id=variant_id, project_id=project.id)
     held = contents.holdings(db, caller, project_id=project.id, variant_ids=[variant_id])[variant_id]
-    return render(request, "runs/variant.html", project=project, variant=variant, held=held)
+    played = match_findings.played(db, caller, project_id=project.id)[variant.name]
+    return render(request, "runs/variant.html", project=project, variant=variant, held=held, played=played)
 
 
 @router.post("/variants/{variant_id}")

@@ -16,6 +16,7 @@ from agentgauge.store.memo import remembered
 from agentgauge.store.stamps import project_stamp
 from agentgauge.store.tables.dashboards import DashboardRow
 from agentgauge.store.tables.journals import JournalRow
+from agentgauge.store.tables.matches import MatchChunkRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.tables.ratings import RatingRow
 from agentgauge.store.tables.series import SeriesRow
@@ -90,6 +91,9 @@ def _signs_of_use() -> Select[*tuple[Any, ...]]:
     signs = {
         "history": variants.where(VariantRow.is_baseline | (VariantRow.commit != "")),
         "ratings": counting(RatingRow.project_id == project_id),
+        "matches": select(MatchChunkRow.id).where(
+            MatchChunkRow.project_id == project_id, ~MatchChunkRow.hidden
+        ),
         "sweeps": select(SweepRow.id).where(SweepRow.project_id == project_id, SweepRow.deleted_at.is_(None)),
         "dashboards": select(DashboardRow.id).filter_by(project_id=project_id, deleted_at=None),
         "trees": select(TreeRow.id).where(TreeRow.project_id == project_id, TreeRow.deleted_at.is_(None)),

@@ -11,7 +11,7 @@ from agentgauge.features.comments.pages import LATEST
 from agentgauge.features.mlflow.matching import survey
 from agentgauge.features.projects.current import CurrentProject
 from agentgauge.features.runs import variants
-from agentgauge.features.samples import windows
+from agentgauge.features.samples import contents, windows
 from agentgauge.features.trees import starter, trees
 from agentgauge.features.verdicts import saved_verdicts, verdicts
 from agentgauge.features.verdicts.api import download_verdict
@@ -47,7 +47,12 @@ def verdict_page(
     unmatched = survey.notice(db, caller, project_id=project.id)
     if stored is None:
         return render(
-            request, "verdicts/no_tree.html", project=project, has_data=bool(names), unmatched=unmatched
+            request,
+            "verdicts/no_tree.html",
+            project=project,
+            has_data=bool(names),
+            uses=contents.parts_in_use(db, caller, project_id=project.id),
+            unmatched=unmatched,
         )
     asked = asked.but(tree=stored.id, weight=verdicts.changed_weights(stored.tree, asked.weight))
 
