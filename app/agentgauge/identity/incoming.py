@@ -4,7 +4,7 @@ import struct
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from operator import attrgetter
 from tempfile import SpooledTemporaryFile
@@ -26,6 +26,7 @@ from agentgauge.records.samples import JOURNAL
 # The head of a part on the shelf: where the part before starts, and each track's metric, bytes and two flags.
 _CONTENTS = msgspec.msgpack.Decoder(tuple[int | None, list[tuple[str, int, bool, bool]]])
 _LENGTH = struct.Struct("Q")
+_PLACES_SHARED = 1000
 
 
 @dataclass(slots=True, eq=False)
@@ -50,12 +51,13 @@ class Incoming:
         self._other_files: set[tuple[str, _Arrival]] = set()
         self._named: dict[str, bool] = {}
         self._sizes = MetricMaps[int]()
+        self._shared = lru_cache(_PLACES_SHARED)(lambda place: place)
 
     def add(self, run: Run, file_name: str, *, named: bool) -> Identity:
         """Add a part of a run, and return its key. `named` says that a column of the file names its runs."""
         if (version := self.versions.get(key := run.identity)) is None:
             name = f"{run.name} ({run.occasion})" if run.occasion else run.name
-            place = (run.variant, run.scenario, run.task)
+            place = self._shared((run.variant, run.scenario, run.task))
             version = self.versions[key] = _Arrival(
                 key, key, place, name, run.seed, run.state, variant=run.variant, file=file_name
             )

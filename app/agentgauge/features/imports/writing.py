@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
+from functools import reduce
 
 from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
@@ -12,13 +13,14 @@ from agentgauge.features.journals import cache as journal_cache
 from agentgauge.features.runs import variants
 from agentgauge.features.runs.runs import less_seed
 from agentgauge.identity.merging import Description, with_part
+from agentgauge.records.grouping import grouped
 from agentgauge.records.journals import Journal
 from agentgauge.records.runs import Run
 from agentgauge.records.series import Series
 from agentgauge.store import journals as stored_journals
 from agentgauge.store import series as stored_series
 from agentgauge.store import variants as stored_variants
-from agentgauge.store.database import Database
+from agentgauge.store.database import Database, batches
 from agentgauge.store.tables.imports import ImportRow, ImportRunRow
 from agentgauge.store.tables.projects import RunRow
 
@@ -40,11 +42,10 @@ class ImportWriter:
     def __init__(self, db: Database, caller: Caller, import_id: int, revision: int) -> None:
         self._db, self.caller, self._import_id, self._revision = db, caller, import_id, revision
         self.rows: dict[Hashable, tuple[int, int]] = {}
-        self._described: dict[Hashable, Description] = {}
         self._variant_ids: dict[str, int] = {}
         self._with_journals: set[int] = set()
         self._new: dict[Hashable, tuple[Run, str]] = {}
-        self._redescribed: list[Hashable] = []
+        self._later: list[tuple[Hashable, Run]] = []
         self._series: list[tuple[Hashable, Series]] = []
         self._journals: list[tuple[Hashable, Journal]] = []
         self._weight = 0
@@ -58,13 +59,12 @@ class ImportWriter:
             yield session, row
 
     def add(self, identity: Hashable, run: Run, collector: str) -> None:
-        known = self._described.get(identity)
-        self._described[identity] = with_part(known, run)
-        if known is None:
+        if identity not in self.rows and identity not in self._new:
             self._new[identity] = (run, collector)
             self._weigh(2 * _ROW)
-        elif self._described[identity] != known:
-            self._redescribed.append(identity)
+        else:
+            self._later.append((identity, run))
+            self._weigh(1)
         for series in run.series:
             self._series.append((identity, series))
             self._weigh(_ROW + len(series))
@@ -74,7 +74,6 @@ class ImportWriter:
 
     def finish(self, project_id: int) -> None:
         self._flush()
-        self._described.clear()
         journal_cache.prepare(self._db, project_id, sorted(self._with_journals))
 
     def clear(self) -> None:
@@ -96,14 +95,12 @@ class ImportWriter:
     def _flush(self) -> None:
         with self.turn() as (session, row):
             self._insert_runs(session, row.project_id)
-            for identity in self._redescribed:
-                own = update(RunRow).where(RunRow.id == self.rows[identity][0])
-                session.connection().execute(own.values(self._described[identity]._asdict()))
+            self._describe_again(session)
             stored_series.append(session, ((self.rows[run][0], part) for run, part in self._series))
             journals = [(self.rows[run][0], part) for run, part in self._journals]
             stored_journals.append(session, journals)
             self._with_journals.update(run_id for run_id, _ in journals)
-        self._new, self._redescribed, self._series, self._journals, self._weight = {}, [], [], [], 0
+        self._new, self._later, self._series, self._journals, self._weight = {}, [], [], [], 0
 
     def _insert_runs(self, session: Session, project_id: int) -> None:
         if not self._new:
@@ -133,6 +130,19 @@ class ImportWriter:
         )
         for (identity, (run, _)), id_ in zip(self._new.items(), ids, strict=True):
             self.rows[identity] = (id_, self._variant_ids[run.variant])
+
+    def _describe_again(self, session: Session) -> None:
+        """Add what the later parts of runs say to their rows."""
+        connection = session.connection()
+        parts = grouped(self._later, lambda pair: self.rows[pair[0]][0])
+        query = select(RunRow.id, RunRow.parameters, RunRow.seed, RunRow.duration, RunRow.state)
+        for ids in batches(parts):
+            for id_, parameters, seed, duration, state in connection.execute(
+                query.where(RunRow.id.in_(ids))
+            ).all():
+                known = Description(parameters, seed, duration, state)
+                if (said := reduce(with_part, (run for _, run in parts[id_]), known)) != known:
+                    connection.execute(update(RunRow).where(RunRow.id == id_).values(said._asdict()))
 
     def _variant_id(self, session: Session, project_id: int, run: Run) -> int:
         if run.variant not in self._variant_ids:
