@@ -99,7 +99,7 @@ class Incoming:
         """Make each version a run of its own again, in the variant that `variants` gives for its name, if any."""
         for key, version in self.versions.items():
             version.run, version.generation = key, 0
-            version.place = (variants.get(version.variant, version.variant), *version.place[1:])
+            version.place = self._shared((variants.get(version.variant, version.variant), *version.place[1:]))
 
     def tracks(self, version: RunVersion) -> dict[str, Track]:
         parts, start = [], self.versions[version.key].last_part

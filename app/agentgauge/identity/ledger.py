@@ -1,7 +1,7 @@
 """Takes in new files one by one, and decides whether each of their runs is known, new, or replaces an earlier one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import get_args
@@ -60,7 +60,7 @@ class Ledger:
         self._namesakes: defaultdict[tuple[str, ...], list[RunFile]] = defaultdict(list)
         self._bringers: defaultdict[Hashable, list[RunFile]] = defaultdict(list)
         # The versions that stood for each run before the first new file came to it.
-        self._before: dict[Hashable, list[RunVersion]] = {}
+        self._before: dict[Hashable, Sequence[RunVersion]] = {}
 
     def know(self, source: RunFile) -> None:
         self._order[source] = len(self._order)
@@ -300,7 +300,7 @@ class Ledger:
 
     def _touch(self, run: Hashable) -> None:
         if run not in self._before:
-            self._before[run] = standing(self.runs[run])
+            self._before[run] = tuple(standing(self.runs[run]))
 
 
 def _add_labels(labelled: dict[Hashable, _Holders], holders: _Holders) -> dict[Hashable, _Holders]:
