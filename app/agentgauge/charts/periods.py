@@ -12,7 +12,7 @@ from agentgauge.scoring.builds.past import Period
 from agentgauge.wording import number
 
 _NAME_CHARACTERS = 20
-_HEIGHT = 260
+_HEIGHT = 300
 
 
 def periods_chart(
@@ -37,7 +37,7 @@ def periods_chart(
     scored = [(x, period) for x, period in zip(middles, periods, strict=True) if period.score is not None]
     band: Trace = {
         "type": "scatter",
-        "name": "Lowest to highest",
+        "name": "Range",
         "mode": "lines",
         "x": [x for x, _ in (*scored, *scored[::-1])],
         "y": [*(period.low for _, period in scored), *(period.high for _, period in scored[::-1])],
@@ -48,7 +48,7 @@ def periods_chart(
     }
     line: Trace = {
         "type": "scatter",
-        "name": "Mean score" if size > 1 else "Score",
+        "name": "Mean" if size > 1 else "Score",
         "mode": "lines",
         "x": middles,
         "y": [period.score for period in periods],
@@ -63,7 +63,7 @@ def periods_chart(
         traces.append(_rule("Baseline", [middles[0], middles[-1]], [baseline] * 2, MUTED))
     if loss_place is not None and scored:
         ends = [end for _, period in scored for end in (period.low, period.high) if end is not None]
-        traces.append(_rule("Where the loss began", [across(loss_place)] * 2, [min(ends), max(ends)], WORSE))
+        traces.append(_rule("Loss began", [across(loss_place)] * 2, [min(ends), max(ends)], WORSE))
     names = shortened([period.last for period in periods], _NAME_CHARACTERS)
     layout = {
         "xaxis": builds_axis(names) | {"title": {"text": ""}},
