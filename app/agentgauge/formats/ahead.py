@@ -9,7 +9,7 @@ from typing import TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
-_DEPTH = 2
+_DEPTH = 1
 
 
 def ahead(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:

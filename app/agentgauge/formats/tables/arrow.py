@@ -19,6 +19,7 @@ from agentgauge.records.arrays import Bools, Codes, Floats, Ints
 _CELL_END, _ROW_END, _NO_SEPARATOR = "\r", "\0", "\x1a"
 _LINE_END = f"{_CELL_END}{_ROW_END}{_CELL_END}"
 _FEW = 64
+_TO_FLOATS = pc.CastOptions(pa.float64())
 
 
 def split_rows(first: int, text: str, separator: str) -> list[tuple[int, list[str]]]:
@@ -55,6 +56,11 @@ def split_columns(
     if len(lines) != len(arrays[0]):
         lines = (first + np.flatnonzero(np.diff(np.flatnonzero(ends), prepend=-1) > 1)).tolist()
     return (lines, [ArrowColumn(_stripped(it)) for it in arrays]) if len(lines) == len(arrays[0]) else None
+
+
+def release_memory() -> None:
+    """Hand back what Arrow has freed. It keeps that for itself, where NumPy cannot use it."""
+    pa.default_memory_pool().release_unused()
 
 
 def _read(data: bytes, separator: str, width: int, *, skip_empty: bool) -> list[Any]:
@@ -152,8 +158,9 @@ class ArrowColumn(Column):
             return None
         try:
             # Arrow goes on past a cell that is no number, and slowly, so a few are tried first.
-            for array in (self.array.slice(0, _FEW), self.array):
-                values = (array if mark == "." else pc.replace_substring(array, ",", ".")).cast(pa.float64())
+            for array in (self.array.slice(0, _FEW), self.array) if len(self) > _FEW else (self.array,):
+                pointed = array if mark == "." else pc.replace_substring(array, ",", ".")
+                values = pc.call_function("cast", [pointed], _TO_FLOATS)
         except pa.ArrowInvalid:
             return None
         return _values(values, np.float64)

@@ -17,7 +17,7 @@ Row = tuple[int, list[str]]
 
 # Text is cleaned in pieces that stay in the processor's cache, and split in stretches that are worth a call.
 PIECE_BYTES = 1 << 17
-_PIECES_A_STRETCH = 16
+_PIECES_A_STRETCH = 8
 _SEPARATORS = "\t;,|"
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 _NO_SEPARATOR = "\x1f"

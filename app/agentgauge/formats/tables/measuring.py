@@ -79,6 +79,10 @@ def read_measurements(file: InputFile, table: Table, layout: TableLayout) -> Ite
     table = replace(table, blocks=partial(_blocks, file, table, layout))
     with SavedBlocks(file, layout) as saved:
         findings = _survey(file, table, layout, saved)
+        if table.separator and saved.blocks > 1:
+            from agentgauge.formats.tables.arrow import release_memory
+
+            release_memory()
         points = PointBuffer(file, findings.averaging)
         grouping = RowGrouper(file, layout, points, has_repeats=findings.has_repeats)
         divergences = Divergences(findings.may_diverge, points)

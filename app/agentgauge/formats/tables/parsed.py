@@ -31,7 +31,7 @@ class SavedBlocks:
 
     def __init__(self, file: InputFile, layout: TableLayout) -> None:
         self._file, self._layout = file, layout
-        self._blocks = 0
+        self.blocks = 0
         self.numeric: set[int] = set()
 
     def __enter__(self) -> "SavedBlocks":
@@ -55,12 +55,12 @@ class SavedBlocks:
         pickle.dump(
             (self._file.bytes_read, RowBlock(block.lines, columns), numbers), self._stream, protocol=5
         )
-        self._blocks += 1
+        self.blocks += 1
         self.numeric.update(numbers)
         return set(numbers)
 
     def __iter__(self) -> Iterator[tuple[RowBlock, dict[int, Numbers]]]:
         self._stream.seek(0)
-        for _ in range(self._blocks):
+        for _ in range(self.blocks):
             self._file.bytes_read, block, numbers = pickle.load(self._stream)
             yield block, numbers

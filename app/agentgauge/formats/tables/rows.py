@@ -26,6 +26,8 @@ from agentgauge.formats.text import CUT_OFF, HEAD_LINES, check_head_lines, stora
 
 BLOCK_CELLS = 200_000
 
+# Past this width a stretch has so few rows that a call to Arrow for each column costs more than it saves.
+_MOST_ARROW_COLUMNS = 2000
 _JSON_ROWS = re.compile(r'(\[\s*)?\{\s*"')
 
 
@@ -176,7 +178,7 @@ def _text_blocks(
             rows = delimited.rows_in(part, separator)
             if following is None and file.source.unended and shape.is_cut(rows[-1][1]):
                 file.warn("cut_off", CUT_OFF, rows.pop()[0])
-            yield from _regular_blocks(file, names, shape, rows)
+            yield from _regular_blocks(file, names, shape, rows, len(part.text) // 4)
         elif part:
             yield part
 
@@ -185,6 +187,8 @@ def _split(names: list[str], width: int, separator: str, pieces: list[Piece]) ->
     """Make blocks of the pieces, but for those that have a row which needs a closer look."""
     from agentgauge.formats.tables.arrow import split_columns
 
+    if width > _MOST_ARROW_COLUMNS:
+        return list(pieces)
     found = split_columns(pieces[0].first, "".join(text for _, text in pieces), separator, width)
     if found is None or not all(spare.among([""]).all() for spare in found[1][len(names) :]):
         if len(pieces) == 1:
@@ -205,16 +209,19 @@ def _split(names: list[str], width: int, separator: str, pieces: list[Piece]) ->
 
 
 def _regular_blocks(
-    file: InputFile, names: list[str], shape: Shape, rows: Iterable[Row]
+    file: InputFile, names: list[str], shape: Shape, rows: Iterable[Row], room: int = 0
 ) -> Iterator[RowBlock]:
-    """Leaves out empty rows, and the header where files were joined end to end."""
+    """Leaves out empty rows, and the header where files were joined end to end.
+
+    A block has about `BLOCK_CELLS` cells, or as many as there is `room` for.
+    """
     width = len(names)
     regular = (
         (line, cells if len(cells) == width else shape.regular(file, line, cells))
         for line, cells in rows
         if any(cells) and cells != names and not is_comment(cells, width)
     )
-    while batch := list(islice(regular, BLOCK_CELLS // width + 1)):
+    while batch := list(islice(regular, max(BLOCK_CELLS, room) // width + 1)):
         lines, cells = zip(*batch, strict=True)
         yield RowBlock(lines, list(zip(*cells, strict=True)))
 
