@@ -16,6 +16,7 @@ from agentgauge.records.runs import Run
 from agentgauge.records.series import NO_AGENT, Averaging, Metric, Series
 
 HELD_POINTS = 1_000_000
+_BOUNDS_AT_ONCE = 10_000
 
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
@@ -117,17 +118,14 @@ class PointBuffer:
         order = np.argsort(runs, kind="stable")
         kinds = np.repeat(narrow(np.array([added.metric for added in held]), len(self._metrics)), sizes)
         runs, kinds = runs.take(order), kinds.take(order)
-        starts = np.append(0, np.flatnonzero((runs[1:] != runs[:-1]) | (kinds[1:] != kinds[:-1])) + 1)
+        edges = np.flatnonzero(np.r_[True, (runs[1:] != runs[:-1]) | (kinds[1:] != kinds[:-1]), True])
         values = np.concatenate([added.values for added in held])
         steps = _joined([added.steps for added in held], sizes, np.float64(np.nan))
         times = _joined([added.times for added in held], sizes, np.float64(np.nan))
         agents = _joined([added.agents for added in held], sizes, np.int32(NO_AGENT))
         del held
         metrics, categories, names = list(self._metrics), list(self.categories), list(self._agents)[1:]
-        # There may be a series for each point, so their bounds become Python's numbers a few at a time.
-        table = np.column_stack([starts, np.append(starts[1:], len(order)), runs[starts], kinds[starts]])
-        bounds = (bound for at in range(0, len(table), 10_000) for bound in table[at : at + 10_000].tolist())
-        for run, own in groupby(bounds, lambda bound: bound[2]):
+        for run, own in groupby(_bounds(edges, runs, kinds), lambda bound: bound[2]):
             found: list[Series] = []
             when, clock = _Shared(steps, _if_given), _Shared(times, _if_given)
             who = _Shared(agents, partial(_own_agents, names))
@@ -144,6 +142,13 @@ class PointBuffer:
                     Series(metric, numbers, when.at(points), clock.at(points), *whose, words, averaging)
                 )
             yield run, tuple(found)
+
+
+def _bounds(edges: Ints, runs: np.ndarray, kinds: np.ndarray) -> Iterator[list[int]]:
+    """Yield each series' start, end, run and metric. There may be one for each point, so few are made at a time."""
+    for at in range(0, len(edges), _BOUNDS_AT_ONCE):
+        some = edges[at : at + _BOUNDS_AT_ONCE + 1]
+        yield from np.column_stack([some[:-1], some[1:], runs[some[:-1]], kinds[some[:-1]]]).tolist()
 
 
 class _Shared(Generic[T]):

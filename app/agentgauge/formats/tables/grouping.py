@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from sys import intern
 from typing import NamedTuple
 
@@ -55,6 +56,8 @@ class RowGrouper:
         self._parameters = list(layout.all("parameter"))
         self._repeats: Counter[tuple[_Place, str]] = Counter()
         self._numbered: Counter[str] = Counter()
+        # Runs with equal parameters share one mapping of them.
+        self._shared: Callable[[tuple[tuple[str, str], ...]], dict[str, str]] = lru_cache(_RUNS_AT_HAND)(dict)
         self._stated: set[int] = set()
         # A level or a task is counted, whereas a scenario may be named after a setting such as 1.0.
         chosen = "scenario" in file.options.roles.values()
@@ -158,10 +161,12 @@ class RowGrouper:
         run = Run(
             variant=place.variant,
             name=intern(str(name)),
-            parameters={
-                layout.header[i]: setting(block.columns[i][row]) for i in named if block.columns[i][row]
-            },
-            seed=_whole(seed) if seed not in ("", "None") else None,
+            parameters=self._shared(
+                tuple(
+                    (layout.header[i], setting(block.columns[i][row])) for i in named if block.columns[i][row]
+                )
+            ),
+            seed=intern(str(_whole(seed))) if seed not in ("", "None") else None,
             scenario=place.scenario or None,
             task=place.task or None,
             occasion=occasion,
