@@ -95,7 +95,7 @@ def get_heatmap(
 ) -> Heatmap:
     """Tabulate a metric over the parameters `x` and `y`. Without a `metric`, a node's score: by default the root's.
 
-    It reads the newest builds, or those just `before` one, up to 250,000 values. Its `finding` says if that is not all.
+    It reads the newest builds, or those just `before` one, up to 150,000 values. Its `finding` says if that is not all.
     """
     subject = HeatmapSubject(metric, over_steps, node, tree, over_agents)
     return heatmaps.heatmap(db, caller, project_id=project_id, subject=subject, x=x, y=y, before=before)

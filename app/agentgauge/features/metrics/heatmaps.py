@@ -30,7 +30,7 @@ from agentgauge.wording import listing, number, quoted
 
 MOST_VALUES = 200
 # A sweep is of use only whole, so a heatmap reads far more than the usual window of builds.
-MOST_READ = 250_000
+MOST_READ = 150_000
 
 
 @dataclass(frozen=True, slots=True)
