@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from functools import partial
-from itertools import product
+from itertools import count, product
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +23,13 @@ VARIANTS, RUNS, METRICS = 5, 10, 20
 USUAL, VIEWERS, LARGE, LARGEST = 20, 300, 500, 5_000
 DEPTH = 30
 
+_DRAFTS = count()
 
-def _leaves(count: int) -> list[Document]:
+
+def _leaves(many: int) -> list[Document]:
     return [
         {"name": f"l{n}", "metric": f"m{n % METRICS}", "scale": {"worst": 0, "best": 1 + n / 1e4}}
-        for n in range(count)
+        for n in range(many)
     ]
 
 
@@ -105,6 +107,7 @@ def _fill(client: httpx.Client) -> None:
 
 
 def _preview(client: httpx.Client, root: Document, status: int) -> None:
-    reply = client.post("/projects/1/trees/preview", json={"root": root})
+    # The server would remember its answer for the very same tree.
+    reply = client.post("/projects/1/trees/preview", json={"name": f"Draft {next(_DRAFTS)}", "root": root})
     assert reply.status_code == status, reply.text[:500]
     assert status != 200 or reply.json()["winner"] == f"v{VARIANTS - 1}"

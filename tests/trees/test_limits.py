@@ -35,6 +35,7 @@ def test_a_viewer_tries_trees_only_a_little_larger_than_the_projects(db, caller,
 
     for refused in answers(wide(400)):
         assert refused.status_code == 413 and "nodes, which is the limit" in refused.text
+    assert viewer.post(f"/api/v1/projects/{project}/gate", json={"tree": wide(400)}).status_code == 413
     assert [each.status_code for each in answers(wide(2, description="long " * 30_000))] == [413, 413]
     assert api.post(f"/projects/{project}/trees/preview", json=wide(400)).status_code == 200
     trees.create(db, caller, project_id=project, tree=parse_tree(wide(100)))

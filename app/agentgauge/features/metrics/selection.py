@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -86,12 +87,21 @@ def chosen_series(
             query = query.where(VariantRow.name.in_(selection.builds))
     if selection.scenario is not None:
         query = query.where(RunRow.scenario == selection.scenario)
-    return [
-        SelectedSeries(id_, points, Metric(name, type_, unit, misfit=misfit), unit_of(*run))
-        for id_, points, name, type_, unit, misfit, *run in variants.in_order(
-            session, project_id, session.execute(query)
+    # The runs of a long project repeat a few texts very many times, so each is held once.
+    metric, text = cache(Metric), cache(lambda value: value)
+    chosen = [
+        SelectedSeries(
+            id_,
+            points,
+            metric(name, type_, unit, misfit=misfit),
+            unit_of(text(variant), run_id, *map(text, run)),
+        )
+        for id_, points, name, type_, unit, misfit, variant, run_id, *run in session.connection().execute(
+            query
         )
     ]
+    places = {name: place for place, name in enumerate(variants.order_of(session, project_id))}
+    return sorted(chosen, key=lambda each: places.get(each.unit.variant, len(places)))
 
 
 def metrics_of_run(db: Database, caller: Caller, *, run_id: int) -> list[str]:
