@@ -60,11 +60,15 @@ def own_spool(monkeypatch, tmp_path):
 
 @pytest.fixture(autouse=True, scope="session")
 def shortcuts():
-    """Passwords are hashed at Argon2's lowest cost, and workers look for jobs more often, in this process only."""
+    """Passwords are hashed at Argon2's lowest cost, and workers look for jobs more often, in this process only.
+
+    Builds are not summed up in the background, where the writes would come at any point of a test.
+    """
     cheap = PasswordHash([Argon2Hasher(time_cost=1, memory_cost=8, parallelism=1)])
     with (
         mock.patch.object(PasswordHash, "recommended", lambda: cheap),
         mock.patch.object(workers, "POLL_SECONDS", 0.1),
+        mock.patch.object(workers, "ROUND_SECONDS", 3600),
     ):
         yield
 

@@ -52,6 +52,7 @@ class SampleSource(Protocol):
 
 
 _ROWS_AT_ONCE = 250
+_REDUCED_AT_ONCE = 10_000
 
 
 def metrics(db: Database, scope: SampleScope) -> Iterable[Metric]:
@@ -78,6 +79,7 @@ def samples(db: Database, scope: SampleScope, wanted: Collection[str]) -> Iterab
     metric, runs = cache(Metric), scope.runs
     found: list[Samples] = []
     stale: dict[int, Unit] = {}
+    alike: dict[Metric, Metric] = {}
     with db.read() as session:
         for id_, run_id, name, type_, unit, misfit, packed in _rows(session, query, wanted):
             if run_id not in runs:
@@ -87,13 +89,21 @@ def samples(db: Database, scope: SampleScope, wanted: Collection[str]) -> Iterab
             else:
                 described = metric(name, type_, unit, "measurement", misfit)
                 found.append(Samples(runs[run_id], described, unpack_reduction(packed)))
-        fresh = {
-            id_: (len(series), Samples(stale[id_], series.metric, reduce_series(series)))
-            for id_, series in stored_series.load(session, list(stale))
-        }
-    if fresh:
-        _remember(db, fresh)
-    return [*found, *(sample for _, sample in fresh.values())]
+    for ids in batches(stale, _REDUCED_AT_ONCE):
+        with db.read() as session:
+            fresh = {
+                id_: (
+                    len(series),
+                    Samples(
+                        stale[id_], alike.setdefault(series.metric, series.metric), reduce_series(series)
+                    ),
+                )
+                for id_, series in stored_series.load(session, ids)
+            }
+        if fresh:
+            _remember(db, fresh)
+        found += (sample for _, sample in fresh.values())
+    return found
 
 
 @dataclass(frozen=True, slots=True)
