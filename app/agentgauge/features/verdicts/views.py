@@ -265,6 +265,7 @@ def live_verdict(db: Database, caller: Caller, project_id: int, asked: VerdictPa
     )
 
 
+@shared
 def saved_verdict(
     db: Database, caller: Caller, project_id: int, asked: SavedVerdictParameters
 ) -> VerdictResult:
