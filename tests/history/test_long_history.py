@@ -77,6 +77,11 @@ def test_an_old_drop_that_stands_is_named_and_a_click_away(add, get, site, api, 
     assert (line[0][0], whole[-1][:3]) == ("night 18", ["night 1", "night 3", 3])
 
 
+def test_a_drop_among_the_first_builds_is_named(add, get):
+    add([0.8] * 4 + [0.5] * 116)
+    assert get()["history"]["loss"]["began"] == "night 5"
+
+
 def test_a_slow_slide_is_named(add, get):
     add([0.5 - 0.0012 * max(number - 20, 0) for number in range(100)])
     loss = get()["history"]["loss"]

@@ -31,6 +31,11 @@ def test_of_two_drops_the_first_is_named_unless_it_was_accepted():
     assert [(loss.began, loss.accepted) for loss in losses] == [("200", False), ("400", False), ("200", True)]
 
 
+def test_a_drop_after_only_a_few_good_builds_is_found():
+    assert loss_in(noise() + 9 * (PLACES < 4)).began == "4"
+    assert loss_in(noise() + 9 * ((PLACES >= 298) & (PLACES < 303))).began == "303"
+
+
 def test_a_slide_far_smaller_each_night_than_the_noise_is_found():
     loss = loss_in(noise() - np.maximum(PLACES - 200, 0) / 100)
     assert (abs(int(loss.began) - 200) < 50, int(loss.slid_until) > 500) == (True, True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy
+from numpy.lib.stride_tricks import sliding_window_view
 
 from agentgauge.records.arrays import Floats
 from agentgauge.scoring.builds.steps import MOST_BUILDS
@@ -20,6 +21,8 @@ _CALM_MOVES, _USUAL_MOVES = 0.98, 0.8
 _MOST_ALIKE = 40
 # A score has come back where the newest few builds are halfway up again, and this many deviations.
 _NEWEST, _RECOVERY = 3, 1.7
+# So few builds in a row make a level too, if each is this many deviations above the newest.
+_BRIEF, _FAR_ABOVE = 4, 5.5
 _RETIRED_AFTER = 5 * MOST_BUILDS
 # One shape fits better than another where its squared errors are smaller by this many variances.
 _BETTER = 9
@@ -88,7 +91,8 @@ def suspicions(
                 builds = start + np.flatnonzero(np.isfinite(line.scores[start:]))
                 if len(builds) and builds[-1] >= len(variants) - _RETIRED_AFTER:
                     values = line.sign * line.scores[builds]
-                    if fall := _standing_fall(values, alpha, line.ignore_below):
+                    allowed = line.ignore_below
+                    if fall := _standing_fall(values, alpha, allowed) or _fall_from_brief(values, allowed):
                         found.append((fall, line, builds, values, alpha))
             for fall, line, builds, values, alpha in sorted(found, key=lambda each: -each[0].size):
                 yield _suspicion(
@@ -136,6 +140,22 @@ def _standing_fall(values: Floats, alpha: float, allowed: float) -> _Fall | None
     lower = np.flatnonzero(levels[:best] < levels[best] - max(fall / 2, min(4 * error, fall)))
     start = spare + (int(lower[-1]) + 1) * MOST_BUILDS if len(lower) else 0
     return _Fall(start, spare + best * MOST_BUILDS, float(levels[-1]), fall / error, max(variance, error**2))
+
+
+def _fall_from_brief(values: Floats, allowed: float) -> _Fall | None:
+    """Find a level that was held by only a few builds, such as a project's first, and lies far above the newest."""
+    if len(values) < 2 * MOST_BUILDS:
+        return None
+    held = sliding_window_view(values[:-MOST_BUILDS], _BRIEF).min(axis=1)
+    best, level = int(np.argmax(held)), float(np.median(values[-MOST_BUILDS:]))
+    fall = float(held[best] - max(level, np.median(values[-_NEWEST:])))
+    if fall <= allowed + 1e-9 * abs(level):
+        return None
+    # Builds this far apart differ by all the noise there is, even where nights are alike.
+    apart = values[MOST_BUILDS:] - values[:-MOST_BUILDS]
+    variance = max(_mean_square(apart, _CALM_MOVES) / 2, (1e-9 * fall) ** 2)
+    size = fall / np.sqrt(variance)
+    return _Fall(best, best, level, size, variance) if size > _FAR_ABOVE else None
 
 
 def _mean_square(moves: Floats, share: float) -> float:
