@@ -17,7 +17,7 @@ from agentgauge.errors import NotFound
 from agentgauge.features.sweeps import lifecycle, results
 from agentgauge.store.database import Database
 from agentgauge.web.assets import self_contained
-from agentgauge.web.views import Refers, View, ViewParameters, ViewResult
+from agentgauge.web.views import Refers, View, ViewParameters, ViewResult, shared
 from agentgauge.wording import quoted
 
 
@@ -50,6 +50,7 @@ class SweepResult(ViewResult[SweepParameters]):
     contents: TabContents
 
 
+@shared
 def show_sweep(db: Database, caller: Caller, project_id: int, asked: SweepParameters) -> SweepResult:
     """Show a tab of a sweep: by default the one that answers its question, at its first side and group size."""
     plan = lifecycle.get(db, caller, sweep_id=asked.sweep_id, project_id=project_id).plan
