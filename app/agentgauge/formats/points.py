@@ -137,9 +137,18 @@ class PointBuffer:
                     codes, words = _own_dictionary(numbers.astype(np.int32), categories)
                     numbers = codes.astype(np.float64)
                 averaging = self._averaging.get(metric.name, "none")
-                whose = who.at(points) or (None, ())
+                whose, own_agents = who.at(points) or (None, ())
                 found.append(
-                    Series(metric, numbers, when.at(points), clock.at(points), *whose, words, averaging)
+                    Series(
+                        metric,
+                        numbers,
+                        when.at(points),
+                        clock.at(points),
+                        whose,
+                        own_agents,
+                        words,
+                        averaging,
+                    )
                 )
             yield run, tuple(found)
 

@@ -76,7 +76,10 @@ def _read(data: bytes, separator: str, width: int, *, skip_empty: bool) -> list[
         ),
         csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string()), null_values=[]),
     )
-    return [it.chunk(0) if it.num_chunks == 1 else pa.concat_arrays([_array([]), *it.chunks]) for it in table]
+    return [
+        it.chunk(0) if it.num_chunks == 1 else pa.concat_arrays([_array([]), *it.chunks])
+        for it in table.columns
+    ]
 
 
 class ArrowColumn(Column):
@@ -103,20 +106,18 @@ class ArrowColumn(Column):
         return taken
 
     def without(self, blanks: Collection[str]) -> tuple[Column, Bools | None]:
-        # Looking cells up is slow, and most columns lack even the blanks' last character.
-        highest = _letters(self.array).max(initial=0)
-        if words := [blank for blank in blanks if blank and max(blank.encode()) <= highest]:
-            mask = ~self.among([*words, ""] if "" in blanks else words)
-        else:
-            mask = ~self.among([""] if "" in blanks else [])
+        mask = ~self.among(blanks)
         return (self, None) if mask.all() else (self.take(np.flatnonzero(mask)), mask)
 
-    def among(self, words: Sequence[str]) -> Bools:
+    def among(self, words: Collection[str]) -> Bools:
         """Which cells are one of these words."""
-        if any(words):
-            return _mask(pc.is_in(self.array, value_set=_array(words)))
-        offsets = _offsets(self.array)
-        return offsets[1:] == offsets[:-1] if words else np.zeros(len(self), np.bool_)
+        # Looking cells up is slow, and most columns have no cell of a word's length, or lack its letters.
+        lengths, highest = np.diff(_offsets(self.array)), _letters(self.array).max(initial=0)
+        spelt = (word.encode(errors="replace") for word in words if word)
+        if any(max(letters) <= highest and len(letters) in lengths for letters in spelt):
+            return _mask(pc.is_in(self.array, value_set=_array(list(words))))
+        empty: Bools = lengths == 0
+        return empty if "" in words else np.zeros(len(self), np.bool_)
 
     def unlike(self, pattern: str) -> Sequence[str]:
         return self.take(np.flatnonzero(~_mask(pc.match_substring_regex(self.array, f"^(?:{pattern})$"))))
@@ -163,7 +164,8 @@ class ArrowColumn(Column):
                 values = pc.call_function("cast", [pointed], _TO_FLOATS)
         except pa.ArrowInvalid:
             return None
-        return _values(values, np.float64)
+        floats: Floats = _values(values, np.float64)
+        return floats
 
 
 def _stripped(array: Any) -> Any:

@@ -116,9 +116,9 @@ class Summaries:
         role, closes = self._layout.roles[column], rows == [len(block) - 1] and words[rows[0]] in _TOTALS
         opens_row = not any(cells[rows[0]] for cells in block.columns[:column])
         numbered = role in ("run", "step", "ignore") or (closes and opens_row)
-        cells = [block.columns[column][row] for row in others]
+        rest = [block.columns[column][row] for row in others]
         is_stray = role == "run" and block.columns[column][rows[0]] in strays
-        return is_stray or (numbered and any(cells) and all(map(is_value, filter(None, cells))))
+        return is_stray or (numbered and any(rest) and all(map(is_value, filter(None, rest))))
 
     def _add_up(
         self, block: RowBlock, column: int, rows: list[int], words: Collection[int], statistics: Statistics
