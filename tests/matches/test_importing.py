@@ -63,6 +63,8 @@ def test_a_file_that_comes_again_or_has_grown_counts_each_game_once(api, project
     api.patch(f"/projects/{project}/matches", json={"matches": [1], "left_out": True})
     assert fates(add(LATER)) == [7, 2, 1, 0]
     assert fates(add(EARLY)) == [5, 0, 0, 1]
+    assert fates(add(HEADER + "A,B,1-0\n")) == [1, 0, 0, 0]
+    assert fates(add(LATER + "A,D,*\n")) == [8, 1, 0, 1]
     assert held() == {"A": 5, "B": 4, "C": 2, "D": 1}
     assert fates(add(LATER, data={"keep_both": "true"})) == [7, 7, 0, 0]
 

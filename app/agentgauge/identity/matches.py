@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from math import log2
 from pathlib import PurePosixPath
 
@@ -77,7 +78,7 @@ def mixed(first: Ints, second: Ints | int) -> Ints:
     bits = first.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + np.asarray(second).astype(np.uint64)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
         bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
-    return bits.view(np.int64)
+    return np.asarray(bits.view(np.int64))
 
 
 class MatchLedger:
@@ -107,10 +108,8 @@ class MatchLedger:
                 return file.numbers.astype(np.int64)
         lists = (self._by_trait.get(trait, []) for trait in _traits(name, digest, new))
         alike = [file for files in (*lists, self._files) for file in files[: -_LATEST - 1 : -1]]
-        namesakes = reversed(self._by_trait.get(_stem(name), []))
-        last = next((file for file in namesakes if _is_namesake(name, file.name)), None)
         numbers = np.zeros(len(new), np.int64)
-        if last and (grown := _growth(new, self._by_number[last.numbers])):
+        if (last := self._last_state(name)) and (grown := _growth(new, self._by_number[last.numbers])):
             numbers[grown[0]] = last.numbers[grown[1]]
         # Among many files, some agree by chance.
         doubt = 2 * log2(max(len(self._files), 1))
@@ -126,6 +125,13 @@ class MatchLedger:
                     break
                 numbers[rest[found[0]]] = unused[found[1]]
         return numbers
+
+    def _last_state(self, name: str) -> MatchFile | None:
+        """Find the latest file of this name or, if that was only an older state of one before it, the fullest."""
+        alike = reversed(self._by_trait.get(_stem(name), []))
+        files = list(islice((file for file in alike if _is_namesake(name, file.name)), _LATEST))
+        holding = (file for file in files if np.isin(files[0].numbers, file.numbers).all())
+        return max(holding, key=lambda file: len(file.numbers), default=None)
 
 
 def _growth(new: Fingerprints, old: Fingerprints) -> _Alignment | None:
@@ -154,8 +160,10 @@ def _overlap(
 def _by_fixture(new: Fingerprints, old: Fingerprints) -> Iterator[_Alignment]:
     """Lay each fixture's matches side by side: from the first on, and then from the last back."""
     for step in (1, -1):
-        keys = (mixed(each.fixture, _occurrences(each.fixture[::step])[::step]) for each in (new, old))
-        _, ours, theirs = np.intersect1d(*keys, assume_unique=True, return_indices=True)
+        first, second = (
+            mixed(each.fixture, _occurrences(each.fixture[::step])[::step]) for each in (new, old)
+        )
+        _, ours, theirs = np.intersect1d(first, second, assume_unique=True, return_indices=True)
         yield ours, theirs
 
 

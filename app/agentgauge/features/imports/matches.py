@@ -133,8 +133,8 @@ class IncomingMatches:
             self.notes.setdefault(part.file, []).append(Diagnostic("known_matches", cause, hint=hint))
         elif twin and is_fresh.all() and not keep_both and twin.name not in self._files:
             cause = f"this has the same content as {quoted(twin.name)}, but is too short to be sure that it is a copy."
-            hint = "Its matches count as further ones. If it is a copy, discard or undo this."
-            self.notes.setdefault(part.file, []).append(Diagnostic("copies", cause, hint=hint))
+            advice = "Its matches count as further ones. If it is a copy, discard or undo this."
+            self.notes.setdefault(part.file, []).append(Diagnostic("copies", cause, hint=advice))
 
     def store(self, session: Session, project_id: int, import_id: int) -> bool:
         """Store the matches as they were judged, within the caller's transaction. Returns whether there were any."""

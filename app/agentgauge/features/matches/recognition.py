@@ -92,7 +92,7 @@ def _starts(lengths: Ints) -> Ints:
 def _by_file(table: pa.Table) -> Iterator[tuple[str, Ints]]:
     """Yield the numbers of each file's matches, which lie together in a chunk."""
     files = packing.labels_of(table["file"])
-    parts = np.split(packing.numbers_of(table).astype(np.int32), np.flatnonzero(np.diff(files.codes)) + 1)
+    parts = np.split(packing.numbers_of(table).copy(), np.flatnonzero(np.diff(files.codes)) + 1)
     return zip(files.names, parts, strict=True)
 
 
