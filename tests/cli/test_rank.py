@@ -46,11 +46,11 @@ def test_the_text_has_the_answer_the_tables_and_what_to_play_next(cli, league):
 
 
 def test_a_copy_of_a_file_is_no_more_evidence(cli):
-    first = write("monday.csv", "a,b,winner", ("X,Y,X", 14), ("X,Y,Y", 6))
-    second = write("tuesday.csv", "a,b,winner", ("X,Y,X", 14), ("X,Y,Y", 7))
+    first = write("monday.csv", "a,b,winner", *[("X,Y,X", 7), ("X,Y,Y", 3)] * 4)
+    second = write("tuesday.csv", "a,b,winner", *[("X,Y,X", 7), ("X,Y,Y", 3)] * 4, ("X,Y,Y", 3))
     done = cli("rank", first, second, "--json")
-    assert (json.loads(done.out)["players"][0]["games"], json.loads(done.out)["winner"]) == (21, None)
-    assert "monday.csv: its games are all in" in done.err
+    assert (json.loads(done.out)["players"][0]["games"], json.loads(done.out)["winner"]) == (43, None)
+    assert "tuesday.csv: an earlier file has 40 games of these too" in done.err
 
 
 def test_criteria_are_never_pooled(cli):

@@ -59,6 +59,7 @@ THREE = "Ash>Elm Elm=Ash Ash<Oak"
         ("player_a,player_b,b_won / Ash,Elm,false / Ash,Oak,true", "Ash>Elm Ash<Oak"),
         ("player_a,player_b,winner / A,B,A / B,A,A / B,C,C", "A>B B<A B<C"),
         ("player1_id,player2_id,winner / 1,2,2 / 2,1,2 / 3,1,1", "1<2 2>1 3<1"),
+        ("a,b,winner / None,Ash,None / None,Ash,Ash", "None>Ash None<Ash"),
         ("winner,loser / Ash,Elm / Oak,Ash", "Ash>Elm Oak>Ash"),
         ("challenger,defender,wins,draws,losses / Ash,Elm,2,1,1", "Ash>Elm Ash>Elm Ash<Elm Ash=Elm"),
         ("player_a,player_b,winner,status / Ash,Elm,Ash,crashed / Ash,Elm,,ok", "Ash?Elm Ash?Elm"),

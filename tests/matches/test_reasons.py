@@ -112,3 +112,10 @@ def test_results_split_by_scenario_and_side():
 def test_a_scenario_that_is_lost_by_chance_is_no_upset():
     whole = league(games("A", "B", 90, 10, scenario="plain"), games("A", "B", 4, 6, scenario="maze"))
     assert (upsets(whole), by_side(whole)) == ("", None)
+
+
+def test_a_cycle_among_players_listed_by_name_is_no_advantage_of_the_first():
+    results = (("Paper", "Rock", 20, 0), ("Rock", "Scissors", 20, 0), ("Paper", "Scissors", 0, 20))
+    whole = league(*(games(*result, order="listed") for result in results))
+    assert whole.advantage is None
+    assert cycles_of(cross_table(whole)).firmest[0].clear

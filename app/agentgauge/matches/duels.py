@@ -57,15 +57,26 @@ class Duels:
         """Sum the duels' values, each times its weight."""
         return np.bincount(self.pairing, self.weights * values, len(self.sided)).astype(np.float64)
 
+    @property
+    def sides_change(self) -> bool:
+        """Whether no one order of the players, such as that of their names, says who has the first side.
+
+        If one does, only cycles of results could tell an advantage from strength, and they may be real.
+        """
+        before = self.firsts.T @ self.seconds.multiply(self.sided[:, None]).tocsr() > 0
+        return bool(
+            scipy.sparse.csgraph.connected_components(before, connection="strong")[0] < len(self.players)
+        )
+
 
 def duels_of(matches: Matches) -> Duels:
     _check_size(matches)
     first, second, match = _opposed_sides(matches)
     sizes, has_real_sides = matches.sides[match], bool((matches.orders == SIDE_ORDERS.index("sides")).any())
-    is_sided = (matches.orders[match] == SIDE_ORDERS.index("sides" if has_real_sides else "listed")) & (
-        sizes == 2
-    )
     lineup, members = _lineups(matches)
+    is_sided = matches.orders[match] == SIDE_ORDERS.index("sides" if has_real_sides else "listed")
+    # Where a player meets itself, a winner's name does not say which side won.
+    is_sided &= (sizes == 2) & (lineup[first] != lineup[second])
     lineups = members.shape[0]
     keys, pairing = numbered((lineup[first] * lineups + lineup[second]) * 2 + is_sided)
     own, other = matches.results[first], matches.results[second]

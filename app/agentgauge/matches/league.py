@@ -30,8 +30,10 @@ class League:
         If the first listed never loses, the winner was simply put first.
         """
         duels = duels_of(matches)
-        may_matter = duels.sided.any() and (
-            duels.has_real_sides or duels.by_pairing(duels.points == 0) @ duels.sided
+        may_matter = (
+            duels.sided.any()
+            and duels.sides_change
+            and (duels.has_real_sides or duels.by_pairing(duels.points == 0) @ duels.sided)
         )
         league = cls(matches, StrengthNoise(fit(duels, with_advantage=bool(may_matter))))
         if duels.has_real_sides or league.advantage is None or league.advantage.clear:

@@ -92,7 +92,8 @@ def score_line(cell: str) -> tuple[float, float] | None:
 
 
 def name_in(cell: str) -> str:
-    return "" if cell in MISSING else unescaped(cell)
+    """Read a name. Only an empty cell has none, since an ablation may well be called "None"."""
+    return unescaped(cell)
 
 
 class MatchCells:
@@ -145,7 +146,12 @@ class MatchCells:
     def match(self, cells: Cells, sides: tuple[Side, ...], order: SideOrder) -> Match:
         """Put these sides in their row's setting. Choices with no rater's name are taken to be one person's."""
         scenario, seed, rater, criterion, state, date = (
-            " ".join(filter(None, (name_in(cells[at]) for at in places))) or None if places else None
+            " ".join(
+                filter(None, (name_in(cells[at]) for at in places if self._order or cells[at] not in MISSING))
+            )
+            or None
+            if places
+            else None
             for places in self.setting.values()
         )
         if state and state.lower() in _UNFINISHED:
