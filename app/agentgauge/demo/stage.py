@@ -12,7 +12,7 @@ from agentgauge.features.projects import demo
 from agentgauge.settings import Settings
 from agentgauge.store.database import Database
 
-QUICK_PROGRAMS = ("supermarket", "anytime")
+QUICK_PROGRAMS = ("supermarket", "league", "anytime")
 # These simulate for some seconds, so they run while the server already answers.
 SLOW_PROGRAMS = ("guards", "symbiosis")
 
