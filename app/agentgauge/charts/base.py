@@ -55,6 +55,11 @@ class Chart:
     height: int = 340
 
     @property
+    def least_width(self) -> int:
+        """The width in pixels below which the figure scrolls sideways, if its layout's `meta` asks for one."""
+        return int(self.layout.get("meta", {}).get("least_width", 0))
+
+    @property
     def figure(self) -> dict[str, Any]:
         return {"data": self.traces, "layout": {"height": self.height, **self.layout}}
 

@@ -19,6 +19,8 @@ CROSS_COLUMNS = ("Player", "Against", "Played", "Share of the points", "Beyond n
 Address = Callable[[str, str], str]
 
 _ROW_PIXELS = 36
+_CELL_PIXELS = 36
+_NAME_LETTERS = 18
 _MOST_NAMED_COLUMNS = 6
 _AROUND_HALF = {"colorscale": SCORE_SCALE, "zmin": 0, "zmax": 100}
 _LOW_TO_HIGH = {"colorscale": ((0.0, SCORE_SCALE[1][1]), SCORE_SCALE[2])}
@@ -113,7 +115,7 @@ def cross_play(title: str, result: Together, places: range, address: Address) ->
     ]
     trace = _heatmap([[cell(row, column) for column in places] for row in places], _LOW_TO_HIGH)
     return Chart(
-        title, [trace], _square(names, places), ("Player", "With", "Mean score"), rows, _height(places)
+        title, [trace], _square(names, places, 48), ("Player", "With", "Mean score"), rows, _height(places)
     )
 
 
@@ -127,7 +129,7 @@ def _heatmap(cells: Sequence[Sequence[_Cell]], scale: Trace) -> Trace:
         "type": "heatmap",
         **{key: [[getattr(cell, name) for cell in row] for row in cells] for key, name in fields.items()},
         "texttemplate": "%{text}",
-        "textfont": {"color": INK},
+        "textfont": {"color": INK, "size": 12},
         "hoverinfo": "text",
         "hoverongaps": False,
         "showscale": False,
@@ -137,21 +139,24 @@ def _heatmap(cells: Sequence[Sequence[_Cell]], scale: Trace) -> Trace:
     }
 
 
-def _square(players: Sequence[str], places: range) -> Trace:
+def _square(players: Sequence[str], places: range, cell_pixels: int = _CELL_PIXELS) -> Trace:
     """Lay out players against themselves. Many go by their places, as on a tournament's wall chart."""
     names = players[places.start : places.stop]
     if len(players) <= _MOST_NAMED_COLUMNS:
-        return _layout(names, names)
-    numbered = [f"{place + 1}. {name}" for place, name in zip(places, names, strict=True)]
-    layout = _layout(numbered, [str(place + 1) for place in places])
+        return _layout(names, names, cell_pixels)
+    numbers = [str(place + 1) for place in places]
+    layout = _layout(names, numbers, cell_pixels)
     layout["xaxis"]["tickangle"] = 0
+    layout["yaxis"]["ticktext"] = list(map("<b>{}</b> {}".format, numbers, layout["yaxis"]["ticktext"]))
     return layout
 
 
-def _layout(rows: Sequence[str], columns: Sequence[str]) -> Trace:
+def _layout(rows: Sequence[str], columns: Sequence[str], cell_pixels: int = _CELL_PIXELS) -> Trace:
+    names_pixels = 40 + 7 * min(max(map(len, rows)), _NAME_LETTERS)
     return {
         "xaxis": named_axis(columns, 16, side="top", fixedrange=True),
-        "yaxis": wrapped_axis(rows, 18, range=[len(rows) - 0.5, -0.5], fixedrange=True),
+        "yaxis": wrapped_axis(rows, _NAME_LETTERS, range=[len(rows) - 0.5, -0.5], fixedrange=True),
+        "meta": {"least_width": names_pixels + cell_pixels * len(columns)},
     }
 
 

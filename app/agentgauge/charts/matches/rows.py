@@ -93,9 +93,12 @@ def ratings(title: str, ranking: Ranking, shown: Sequence[PlayerRating], colours
 
 
 def nash_mix(title: str, mix: Sequence[NashShare], most: int) -> Chart:
-    """Draw how the best players of one pool do against its mix, whose members stand out."""
+    """Draw how the best players of one pool do against its mix, whose members stand out.
+
+    It shows half of `most`, or more if the mix has more members.
+    """
     ordered = sorted(mix, key=lambda share: (-round(share.against, 6), -share.weight))
-    shown = ordered[:most]
+    shown = ordered[: min(max(sum(map(is_in_mix, mix)), most // 2), most)]
     bars = {
         "type": "bar",
         "orientation": "h",

@@ -1,8 +1,8 @@
 """What a project's matches say in brief: the finding of its first league, and how much each player has played."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -52,15 +52,21 @@ def told(league: LeagueSummary, sentence: str, scenario: str | None = None) -> s
 
 def played(db: Database, caller: Caller, *, project_id: int) -> Counter[str]:
     """Count each player's matches, over the leagues that the caller may see."""
+    total = Counter[str]()
+    for league in leagues.list_leagues(db, caller, project_id=project_id):
+        total.update(played_in(db, caller, project_id=project_id, league=league.key))
+    return total
 
-    def count(league: str) -> dict[str, int]:
+
+def played_in(db: Database, caller: Caller, *, project_id: int, league: str) -> Mapping[str, int]:
+    """Count each player's matches in one league. Several seats in a match count once."""
+    leagues.check_access(db, caller, project_id=project_id, league=league)
+
+    def count() -> dict[str, int]:
         with db.read() as session:
             matches = leagues.load_in(session, project_id, league)
         names, codes = matches.players.names, matches.players.codes
         seats = np.unique(matches.match_of_side[matches.side_of_member] * len(names) + codes)
         return dict(zip(names, np.bincount(seats % max(len(names), 1)).tolist(), strict=True))
 
-    total = Counter[str]()
-    for league in leagues.list_leagues(db, caller, project_id=project_id):
-        total.update(leagues.kept(db, project_id, ("played", league.key), partial(count, league.key)))
-    return total
+    return leagues.kept(db, project_id, ("played", league), count)

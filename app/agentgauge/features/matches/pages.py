@@ -79,7 +79,7 @@ def games_page(
         players=chosen,
         scenario=scenario,
     )
-    names = leagues.load(db, caller, project_id=project.id, league=league).players.names
+    names = findings.played_in(db, caller, project_id=project.id, league=league)
     shown = MatchesParameters(league=league, scenario=scenario)
     return render(
         request,
@@ -132,9 +132,7 @@ def _head_to_head(
     if not (games := int(why.table.games[cell])):
         return ""
     played = count(games, "choice" if kind_of(league) == "choices" else "game")
-    noise = (
-        "and that is unlikely to be noise" if why.is_clear[cell] else "which is within noise of an even split"
-    )
+    noise = "and that is unlikely to be noise" if why.is_clear[cell] else "but that could be noise"
     return f"{pair[0]} took {percent(why.table.shares[cell])} of the points in {played} against {pair[1]}, {noise}."
 
 
