@@ -8,6 +8,7 @@ import csv
 import random
 import sys
 from itertools import combinations, product
+from pathlib import Path
 
 BOTS = {
     "Even": (10, 10, 10),
@@ -36,7 +37,7 @@ def winner(first, second, straying, luck):
 
 def main(file, games):
     luck = random.Random(file)
-    with open(file, "w", encoding="utf-8", newline="") as out:
+    with Path(file).open("w", encoding="utf-8", newline="") as out:
         table = csv.writer(out)
         table.writerow(["player_a", "player_b", "winner", "map"])
         for pair, name, _ in product(combinations(BOTS, 2), MAPS, range(int(games))):

@@ -143,7 +143,7 @@ def test_cooperative_games_show_cross_play_and_who_depends_on_whom(add, read, si
     )
     page = read()
     (cells,) = chart(page, "cross-play")["data"]
-    assert sum(cells["z"], []) == pytest.approx([9, 2, 3, 4])
+    assert cells["z"] == [pytest.approx([9, 2]), pytest.approx([3, 4])]
     assert answer(page).startswith("Players score 6.5 with copies of themselves and 2.5 with others")
     assert "depends on it" in page and answer(read("")) == answer(page)
     assert answer(site.get(cells["customdata"][0][0]).text).startswith("7 games")
