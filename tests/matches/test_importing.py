@@ -111,6 +111,7 @@ ODD = [
     *mixed(40),
     game("=A+B, Jr", "'quoted\"", None, date=datetime(2026, 1, 2, 3, 4, 5, 6, UTC), order="nothing"),
     game("1", "007", 0.5, seed="01", scenario="-x", video_url="https://example.org/?a=1,2"),
+    game("NA", "None", seed="null", scenario="none"),
     Match((Side(("A", "A"), None, 3.0), Side(("A",), None, 1e-7))),
     Match((Side(("A", "B"), 2.0, 2.0),)),
     Match((Side(("A", "A"), None),)),
