@@ -1,12 +1,15 @@
 import io
+from contextlib import closing
 from datetime import UTC, datetime
 
 import msgspec
 import pytest
 
+from agentgauge.features.archives import backups
 from agentgauge.features.matches import leagues, listing, matches
 from agentgauge.records.matches import Match, Side
 from agentgauge.store import matches as stored_matches
+from agentgauge.store.migrate import open_database
 from agentgauge.store.paging import Window
 from tests.matches.test_keeping import assert_same, game, mixed
 
@@ -161,3 +164,17 @@ def test_the_command_says_what_became_of_the_matches(cli, tmp_path):
         "Matches: 2 new, 1 updated and 4 already here."
         in cli("import", "league.csv", "--project", "Arena").out
     )
+
+
+def test_a_restored_backup_has_the_matches_and_numbers_on(
+    db, caller, settings, project, new_database, tmp_path
+):
+    matches.add(db, caller, project_id=project, matches=ODD)
+    backups.back_up(db, settings, path=tmp_path / "b")
+    elsewhere = settings.model_copy(update={"database_url": new_database()})
+    with closing(open_database(elsewhere.database_url)) as restored, (tmp_path / "b").open("rb") as content:
+        backups.restore(restored, elsewhere, content=content, file_name="b")
+        assert_same(*(leagues.load(each, caller, project_id=project) for each in (restored, db)))
+        assert (
+            matches.add(restored, caller, project_id=project, matches=[game("A", "B")]).first == len(ODD) + 1
+        )
