@@ -12,6 +12,8 @@ from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.responses import JSONResponse
 
 from agentgauge.features.archives import api as archives_api
+from agentgauge.features.choices import api as choices_api
+from agentgauge.features.choices import pages as choices_pages
 from agentgauge.features.comments import api as comments_api
 from agentgauge.features.comments import pages as comments_pages
 from agentgauge.features.dashboards import api as dashboards_api
@@ -77,6 +79,7 @@ API = joined(
     journals_api.router,
     ratings_api.router,
     matches_api.router,
+    choices_api.router,
     people_api.router,
     sweeps_api.router,
     trees_api.router,
@@ -96,6 +99,7 @@ PAGES = joined(
     journals_pages.router,
     ratings_pages.router,
     matches_pages.router,
+    choices_pages.router,
     people_pages.router,
     sweeps_pages.router,
     trees_pages.router,

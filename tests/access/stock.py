@@ -23,6 +23,7 @@ def stock(api, named):
     for add in (_builds, _journal, _imports, _artifact, _trees, _rubric, _ratings, _sweep, _dashboard, _team):
         made |= add(api, here, made, named)
     made |= _matches(api, here, made, named)
+    made |= _choices(api, here, made, named)
     revised = {
         "project": here,
         "variant": f"/variants/{made['variant_id']}",
@@ -106,6 +107,19 @@ def _matches(api, here, made, named):
     call(api, "POST", f"{here}/matches", json={"matches": games + teams, "key": "stock"})
     call(api, "PATCH", f"{here}/matches", json={"matches": [2], "left_out": True})
     return {"player": named("player")}
+
+
+def _choices(api, here, made, named):
+    """Add a link on which one pair is answered and another waits. Both variants get a run with a video."""
+    compared, video = [made["variant"], made["rival"]], str(api.base_url.copy_with(path="/healthz"))
+    for variant in compared:
+        run = call(api, "GET", f"{here}/runs", params={"variant": variant})["items"][0]
+        call(api, "PATCH", f"/runs/{run['id']}", json={"video_url": video})
+    terms = {"variants": compared, "criteria": [named("comparison")], "pairs": 3, "rater": named("chooser")}
+    secret = call(api, "POST", f"{here}/choice-invitations", json=terms)["secret"]
+    first = call(api, "POST", f"/links/{secret}/pairs")["pair"]["key"]
+    second = call(api, "PUT", f"/links/{secret}/pairs/{first}/answer", json={"answer": "a"})["pair"]["key"]
+    return {"choice_secret": secret, "answered_pair": first, "open_pair": second}
 
 
 def _file(name):

@@ -47,7 +47,7 @@ ANSWERS = {
 }  # fmt: skip
 # The secrets that open a link's routes, and the answer to every other.
 LINKS = {
-    "rating-link": (("rating_secret", "shared_secret"), 404),
+    "rating-link": (("rating_secret", "shared_secret", "choice_secret"), 404),
     "dashboard-link": (("dashboard_secret",), 404),
     "join-link": (("join_secret",), 404),
     "sign-in-link": (("sign_in_secret",), 401),

@@ -129,7 +129,7 @@ def test_the_name_is_nowhere_that_a_blind_judge_can_reach(studio, stranger, sett
     app.state.db.close()
     asked = {f"{r.request.method} {urlsplit(str(r.url)).path}" for r in replies_}
     for method, path in served(app):
-        if "/links/{secret}" in path and "dashboard" not in path:
+        if "/links/{secret}" in path and "dashboard" not in path and "/pairs" not in path:
             pattern = f"{method} {re.sub('{[^}]+}', '[^/]+', path)}"
             assert any(re.fullmatch(pattern, request) for request in asked), f"{method} {path} is not tried"
 

@@ -76,6 +76,7 @@ WATCHES = (
     Watch("rating_sheets", _PROJECT, ignored=("content",)),
     Watch("ratings", _VARIANT),
     Watch("invitations", _PROJECT),
+    Watch("offered_pairs", _PROJECT),
     Watch("invited_variants", (_owner("invitations", "invitation_id"),)),
     # A match, or a change to one of its players, changes everybody's rating.
     Watch("match_chunks", _EVERY_VARIANT, only=("hidden", "size", "last")),

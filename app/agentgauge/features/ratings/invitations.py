@@ -1,7 +1,7 @@
 """Making, listing and ending the links by which people without accounts rate."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
 from sqlalchemy import select
@@ -13,9 +13,12 @@ from agentgauge.access.roles import Caller, project_for, row_for, user_id
 from agentgauge.errors import BadInput, Conflict
 from agentgauge.features.ratings import letters, raters, rubrics
 from agentgauge.features.ratings.blindness import is_blind
+from agentgauge.features.ratings.choice_terms import ChoiceTerms, choice_terms_of
 from agentgauge.features.ratings.links import State, invited_variants, state_of, variants_of
 from agentgauge.features.ratings.progress import progress_of
 from agentgauge.features.runs.variants import shown
+from agentgauge.store import choices as stored_choices
+from agentgauge.store import matches as stored_matches
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Page, Window, page_of
 from agentgauge.store.tables.base import now
@@ -30,7 +33,8 @@ MOST_VARIANTS = 26
 class InvitationTerms:
     """What an invitation asks for, of whom, and until when.
 
-    With a `rater` the link is that person's own; without, it is one link for everyone.
+    With a `rater` the link is that person's own; without, it is one link for everyone. With `choices` it shows pairs
+    in place of forms.
     """
 
     variants: Sequence[str]
@@ -39,6 +43,7 @@ class InvitationTerms:
     hide_names: bool = False
     expires_at: datetime | None = None
     rater: str | None = None
+    choices: ChoiceTerms | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +51,8 @@ class JoinedRater:
     """A rater who joined by an invitation.
 
     `invitation_id` is this rater's newest own link, and `submitted` the number of variants rated. `open_questions`
-    were added after they submitted. `renewed` says that an editor has seen that link's address.
+    were added after they submitted. `renewed` says that an editor has seen that link's address. Where the
+    invitation asks "A or B?", `submitted` counts the pairs answered or skipped.
     """
 
     invitation_id: int
@@ -73,7 +79,8 @@ class JoinRequest:
 class Invitation:
     """An invitation, as its project's editors see it.
 
-    Where names are hidden, `aliases` has what raters see in place of each of the `variants`.
+    Where names are hidden, `aliases` has what raters see in place of each of the `variants`. One that asks
+    "A or B?" has `choices`, and `ranked` lists those of its leagues in which there is a choice.
     """
 
     id: int
@@ -89,6 +96,8 @@ class Invitation:
     joined: tuple[JoinedRater, ...]
     requests: tuple[JoinRequest, ...]
     maker: str | None
+    choices: ChoiceTerms | None
+    ranked: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,8 +120,8 @@ def create(db: Database, caller: Caller, *, project_id: int, terms: InvitationTe
             raise BadInput(
                 "The link must expire in the future, and before the year 9999.", field="expires_at"
             )
-        variant_ids = _variant_ids(session, project_id, terms.variants)
-        lettered = letters.choose(session, project_id, variant_ids) if terms.hide_names else {}
+        ids = variant_ids(session, project_id, terms.variants)
+        lettered = letters.choose(session, project_id, ids) if terms.hide_names and not terms.choices else {}
         secret = new_secret()
         row = InvitationRow(
             project_id=project_id,
@@ -122,6 +131,7 @@ def create(db: Database, caller: Caller, *, project_id: int, terms: InvitationTe
             hide_names=terms.hide_names,
             expires_at=expires_at,
             maker_id=user_id(caller),
+            choices=asdict(terms.choices) if terms.choices else None,
         )
         if terms.rater:
             key = raters.checked_key_for(session, project_id, terms.rater, "rater")
@@ -129,7 +139,7 @@ def create(db: Database, caller: Caller, *, project_id: int, terms: InvitationTe
             row.rater_id = (known or raters.ensure(session, project_id, key, terms.rater)).id
         session.add(row)
         session.flush()
-        for number, variant_id in enumerate(lettered or variant_ids, 1):
+        for number, variant_id in enumerate(lettered or ids, 1):
             form = {"number": number, "variant_id": variant_id, "letter": lettered.get(variant_id)}
             session.add(InvitedVariantRow(invitation_id=row.id, **form))
         activity.note(
@@ -173,6 +183,7 @@ def set_revoked(db: Database, caller: Caller, *, invitation_id: int, revoked: bo
             rubrics.check_not_deleted(rubrics.lineage_by_id(session, row.rubric_id))
         for link in (row, *_other_devices(session, row)):
             link.revoked_at = now() if revoked else None
+        stored_choices.mark_early(session, row)
         activity.note(
             session, caller, row.project_id, f"{'revoked' if revoked else 'restored'} a link for raters"
         )
@@ -233,7 +244,7 @@ def _new_link(session: Session, row: InvitationRow, secret: str) -> NewLink:
     return NewLink(_view(session, row), secret, begun is not None)
 
 
-def _variant_ids(session: Session, project_id: int, names: Sequence[str]) -> list[int]:
+def variant_ids(session: Session, project_id: int, names: Sequence[str]) -> list[int]:
     if not 1 <= len(set(names)) <= MOST_VARIANTS:
         raise BadInput(f"Choose from 1 to {MOST_VARIANTS} variants to be rated.", field="variants")
     known = {row.name: row.id for row in session.scalars(shown(project_id))}
@@ -246,7 +257,8 @@ def _variant_ids(session: Session, project_id: int, names: Sequence[str]) -> lis
 
 def _view(session: Session, row: InvitationRow) -> Invitation:
     variants = invited_variants(session, row)
-    own_links = _own_links(session, row)
+    own_links, terms = _own_links(session, row), choice_terms_of(row)
+    begun = stored_matches.league_keys(session, row.project_id) if terms else []
     return Invitation(
         id=row.id,
         project_id=row.project_id,
@@ -265,6 +277,8 @@ def _view(session: Session, row: InvitationRow) -> Invitation:
             if own.standing == "waiting" and state_of(session, own) == "waiting"
         ),
         maker=session.get_one(UserRow, row.maker_id).name if row.maker_id else None,
+        choices=terms,
+        ranked=tuple(each.league for each in terms.criteria if each.league in begun) if terms else (),
     )
 
 
@@ -278,17 +292,22 @@ def _joined(
     session: Session,
     row: InvitationRow,
     own_links: Sequence[tuple[InvitationRow, RaterRow]],
-    variant_ids: Sequence[int],
+    ids: Sequence[int],
 ) -> tuple[JoinedRater, ...]:
-    progress = progress_of(session, row.rubric_id, RatingRow.variant_id.in_(variant_ids))
+    terms = choice_terms_of(row)
+    answered = stored_choices.answered_by_rater(session, row.parent_id or row.id) if terms else {}
+    forms = () if terms else ids
+    progress = progress_of(session, row.rubric_id, RatingRow.variant_id.in_(forms))
     newest = {rater: own for own, rater in own_links if own.standing != "waiting"}
     return tuple(
         JoinedRater(
             invitation_id=own.id,
             rater_id=rater.id,
             name=rater.name,
-            submitted=sum(progress[rater.id, id_].done for id_ in variant_ids),
-            open_questions=sum(progress[rater.id, id_].open_questions for id_ in variant_ids),
+            submitted=min(answered.get(rater.id, 0), terms.pairs)
+            if terms
+            else sum(progress[rater.id, id_].done for id_ in forms),
+            open_questions=sum(progress[rater.id, id_].open_questions for id_ in forms),
             revoked=own.revoked_at is not None,
             state=state_of(session, own),
             renewed=own.standing == "handed",

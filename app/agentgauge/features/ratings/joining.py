@@ -18,6 +18,7 @@ from agentgauge.features.ratings import links, members, raters
 from agentgauge.features.ratings.veil import veiled
 from agentgauge.rating.answers import likeness, name_key
 from agentgauge.rating.masking import Verbatim
+from agentgauge.store import choices as stored_choices
 from agentgauge.store.database import Database
 from agentgauge.store.tables.ratings import InvitationRow, RaterRow, RatingRow, Standing
 from agentgauge.store.tables.users import UserRow
@@ -238,6 +239,8 @@ def _is_unclaimed(session: Session, link: InvitationRow, rater: RaterRow, arriva
 
 
 def _opens_answers(session: Session, link: InvitationRow, rater_id: int | None) -> bool:
+    if rater_id and stored_choices.answered_by_rater(session, link.parent_id or link.id).get(rater_id):
+        return True
     invited = [variant.id for variant in links.invited_variants(session, link).values()]
     opens = (RatingRow.rubric_id == link.rubric_id) & RatingRow.variant_id.in_(invited)
     private = exists().where(RatingRow.rater_id == rater_id, opens | RatingRow.draft.is_not(None))
@@ -258,7 +261,7 @@ def _add(
         raise links.LinkEnded(
             f"The organiser has revoked this link for {quoted(rater.name)}, and only they can let you in again."
         )
-    terms = ("project_id", "rubric_id", "player", "hide_names", "expires_at", "maker_id")
+    terms = ("project_id", "rubric_id", "player", "hide_names", "expires_at", "maker_id", "choices")
     copied = {term: getattr(link, term) for term in terms}
     own = InvitationRow(
         parent_id=link.id, rater_id=rater.id, digest=digest(secret), standing=standing, **copied

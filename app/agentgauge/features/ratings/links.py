@@ -10,11 +10,13 @@ from sqlalchemy.orm import Session
 from agentgauge.access.credentials import digest
 from agentgauge.access.roles import Caller, Need, still_may
 from agentgauge.errors import Forbidden, NotFound
+from agentgauge.features.ratings.choice_terms import Shown, choice_terms_of
 from agentgauge.features.ratings.letters import alias
 from agentgauge.features.ratings.progress import RaterProgress, progress_of
 from agentgauge.features.ratings.rubrics import lineage_by_id
 from agentgauge.features.ratings.veil import require_veil, veiled
 from agentgauge.rating.masking import Verbatim
+from agentgauge.store import choices as stored_choices
 from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.projects import ProjectRow, VariantRow
@@ -55,11 +57,21 @@ class InvitedForm:
 
 
 @dataclass(frozen=True, slots=True)
+class InvitedPairs:
+    """How many pairs a link asks its holder to compare, what it shows of them, and how many are answered."""
+
+    pairs: int
+    shows: Shown
+    answered: int
+
+
+@dataclass(frozen=True, slots=True)
 class InvitationOverview:
     """What a link's first page shows.
 
     `rater` is None on a shared link, whose holder must join before opening any of the `forms`. With a `request`
-    number there are no forms yet: the holder waits for an editor to confirm who they are.
+    number there are no forms yet: the holder waits for an editor to confirm who they are. A link that asks
+    "A or B?" has `choices` and no forms.
     """
 
     project: str
@@ -70,6 +82,7 @@ class InvitationOverview:
     rater: str | None
     forms: tuple[InvitedForm, ...]
     request: int | None
+    choices: InvitedPairs | None
 
 
 @veiled
@@ -93,7 +106,15 @@ def welcome(db: Database, guest: Caller) -> InvitationOverview:
             session.get_one(RaterRow, link.rater_id).name if link.rater_id else None,
             () if waiting else tuple(forms),
             link.id if waiting else None,
+            None if waiting else _invited_pairs(session, link),
         )
+
+
+def _invited_pairs(session: Session, link: InvitationRow) -> InvitedPairs | None:
+    if (terms := choice_terms_of(link)) is None:
+        return None
+    answered = stored_choices.answered_by_rater(session, link.parent_id or link.id).get(link.rater_id or 0, 0)
+    return InvitedPairs(terms.pairs, terms.shows, min(answered, terms.pairs))
 
 
 def require_known(db: Database, guest: Caller) -> None:
@@ -175,6 +196,8 @@ def invited_variants(session: Session, link: InvitationRow) -> dict[int, Variant
 
 def variants_of(session: Session, link: InvitationRow) -> dict[int, tuple[int, str]]:
     """Return by form number each variant's id, and the name under which the guest knows it."""
+    if link.choices is not None:
+        return {}
     return {
         invited.number: (variant.id, alias(invited.letter) if invited.letter else variant.name)
         for invited, variant in _invited(session, link)

@@ -7,8 +7,9 @@ from agentgauge.access import activity
 from agentgauge.access.roles import Caller, row_for
 from agentgauge.errors import BadInput, Conflict, NotFound
 from agentgauge.features.ratings import raters
+from agentgauge.store import choices as stored_choices
 from agentgauge.store.database import Database
-from agentgauge.store.tables.ratings import InvitationRow, RaterMergerRow, RaterRow, RatingRow
+from agentgauge.store.tables.ratings import InvitationRow, OfferedPairRow, RaterMergerRow, RaterRow, RatingRow
 from agentgauge.wording import quoted
 
 
@@ -37,8 +38,9 @@ def separate(db: Database, caller: Caller, *, rater_id: int) -> None:
         merger = session.scalar(select(RaterMergerRow).filter_by(rater_id=row.id))
         if merger is None:
             raise Conflict(f"{quoted(row.name)} is not merged into another rater.")
-        for table in (RatingRow, InvitationRow):
+        for table in (RatingRow, InvitationRow, OfferedPairRow):
             session.execute(update(table).filter_by(merger_id=merger.id).values(rater_id=row.id))
+        stored_choices.recount_raters(session, row.project_id, [row.id])
         session.delete(merger)
         activity.note(session, caller, row.project_id, "separated two raters")
 
@@ -49,6 +51,7 @@ def record(session: Session, row: RaterRow, into: RaterRow) -> None:
     merger = RaterMergerRow(project_id=row.project_id, rater_id=row.id, into_id=into.id)
     session.add(merger)
     session.flush()
-    for table in (RatingRow, InvitationRow):
+    for table in (RatingRow, InvitationRow, OfferedPairRow):
         moved = {"rater_id": into.id, "merger_id": func.coalesce(table.merger_id, merger.id)}
         session.execute(update(table).filter_by(rater_id=row.id).values(moved))
+    stored_choices.recount_raters(session, row.project_id, [into.id])

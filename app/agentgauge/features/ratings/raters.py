@@ -1,7 +1,7 @@
 """The people who rate: finding them again, and deleting what one of them said."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
@@ -15,10 +15,11 @@ from agentgauge.errors import BadInput, Conflict
 from agentgauge.features.ratings.rubrics import check_not_deleted, lineage_by_id
 from agentgauge.rating.answers import likeness, name_key
 from agentgauge.rating.checks import NAME_LENGTH, check_text
+from agentgauge.store import choices as stored_choices
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Page, Window, page_of
 from agentgauge.store.tables.base import now
-from agentgauge.store.tables.ratings import InvitationRow, RaterMergerRow, RaterRow, RatingRow
+from agentgauge.store.tables.ratings import InvitationRow, OfferedPairRow, RaterMergerRow, RaterRow, RatingRow
 from agentgauge.wording import count, listing, quoted
 
 # By the first word of a rater's key. Any other rater is a row of a sheet that gave no name.
@@ -47,7 +48,8 @@ class MergedRater:
 class StoredRater:
     """A rater, as the list of raters shows them.
 
-    `kind` says in words how the rater is known. `merged` are the raters who turned out to be this one.
+    `kind` says in words how the rater is known. `merged` are the raters who turned out to be this one. `choices`
+    counts their answers to "A or B?".
     """
 
     id: int
@@ -55,6 +57,7 @@ class StoredRater:
     variants: int
     kind: str
     merged: tuple[MergedRater, ...]
+    choices: int
 
 
 def list_raters(
@@ -79,8 +82,11 @@ def list_raters(
         for into_id, row in session.execute(_merged().where(RaterRow.project_id == project_id)):
             merged[into_id].append(MergedRater(row.id, row.name, _kind(row.key)))
 
+        chosen = select(OfferedPairRow.rater_id).filter_by(project_id=project_id)
+        choices = Counter(session.scalars(chosen.where(stored_choices.IS_CHOICE)))
+
         def view(id_: int, name: str, key: str, variants: int) -> StoredRater:
-            return StoredRater(id_, name, variants, _kind(key), tuple(merged[id_]))
+            return StoredRater(id_, name, variants, _kind(key), tuple(merged[id_]), choices[id_])
 
         return page_of(session, query, window, view)
 
@@ -104,11 +110,12 @@ def delete(db: Database, caller: Caller, *, rater_id: int, for_good: bool = Fals
     """Take a rater's answers out of everything, and end their links. Only `for_good` cannot be undone."""
     with db.write() as session:
         row = row_for(session, caller, RaterRow, rater_id, "write", "rater")
-        for each in identities(session, person(session, row)):
-            if for_good:
-                session.delete(each)
-            else:
-                each.deleted_at = now()
+        known_as = identities(session, person(session, row))
+        for each in known_as:
+            each.deleted_at = now()
+        stored_choices.recount_raters(session, row.project_id, [each.id for each in known_as])
+        for each in known_as if for_good else ():
+            session.delete(each)
         # Without the name, which would outlive an erasure.
         activity.note(
             session, caller, row.project_id, f"{'erased' if for_good else 'deleted'} a rater's answers"
@@ -125,6 +132,7 @@ def restore(db: Database, caller: Caller, *, rater_id: int) -> None:
             if with_key(session, row.project_id, each.key) not in (None, row):
                 raise Conflict(f"{quoted(each.name)} has rated again since. Delete the newer answers first.")
             each.deleted_at = None
+        stored_choices.recount_raters(session, row.project_id, [row.id])
         activity.note(session, caller, row.project_id, "restored a rater's answers")
 
 

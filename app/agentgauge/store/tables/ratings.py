@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, false, text
+from sqlalchemy import JSON, BigInteger, ForeignKey, Index, UniqueConstraint, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agentgauge.store.tables.base import (
@@ -19,6 +19,7 @@ from agentgauge.store.tables.base import (
 _NOT_DELETED = text("deleted_at IS NULL")
 
 Standing = Literal["handed", "joined", "tentative", "waiting"]
+PairAnswer = Literal["a", "b", "same", "skip"]
 
 
 def _moved_by_merger() -> Mapped[int | None]:
@@ -155,7 +156,7 @@ class RatingRow(BaseRow):
 
 
 class InvitationRow(BaseRow):
-    """A link to a form. With a `rater_id` it is that rater's own.
+    """A link to forms or, with `choices`, to pairs of variants. With a `rater_id` it is that rater's own.
 
     Whoever joins by a shared link gets an own one, which copies its `parent_id`'s terms and ends with it.
     A link works only while its maker, if it has one, may edit the project. Its `standing` is one of:
@@ -181,6 +182,7 @@ class InvitationRow(BaseRow):
     revoked_at: Mapped[datetime | None]
     maker_id: Mapped[int | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"), index=True)
     standing: Mapped[Standing] = mapped_column(UserText, server_default="handed")
+    choices: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     merger_id: Mapped[int | None] = _moved_by_merger()
 
 
@@ -196,3 +198,28 @@ class InvitedVariantRow(BaseRow):
     number: Mapped[int] = mapped_column(primary_key=True)
     variant_id: Mapped[int] = part_of("variants")
     letter: Mapped[int | None]
+
+
+class OfferedPairRow(BaseRow):
+    """Two variants that an invitation has shown to a rater as A and B, who knows them only by `key`.
+
+    A choice between them is the project's match `match_number` in `league`, which `store/choices.py` writes.
+    """
+
+    __tablename__ = "offered_pairs"
+
+    id: Mapped[Key]
+    project_id: Mapped[int] = part_of("projects")
+    invitation_id: Mapped[int] = part_of("invitations")
+    rater_id: Mapped[int] = part_of("raters")
+    variant_a_id: Mapped[int] = part_of("variants")
+    variant_b_id: Mapped[int] = part_of("variants")
+    run_a_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id", ondelete="SET NULL"), index=True)
+    run_b_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id", ondelete="SET NULL"), index=True)
+    merger_id: Mapped[int | None] = _moved_by_merger()
+    key: Mapped[str]
+    league: Mapped[str]
+    scenario: Mapped[str | None]
+    answer: Mapped[PairAnswer | None] = mapped_column(UserText)
+    answered_at: Mapped[datetime | None]
+    match_number: Mapped[int | None] = mapped_column(BigInteger)

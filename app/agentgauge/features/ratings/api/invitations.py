@@ -69,7 +69,7 @@ def invite(
     project_id: int, body: NewInvitation, request: Request, caller: SignedIn, db: Db
 ) -> MadeInvitation:
     """Make a link by which people without accounts rate. The reply is the only place where the link is shown."""
-    return _made(
+    return made(
         request, invitations.create(db, caller, project_id=project_id, terms=InvitationTerms(**dict(body)))
     )
 
@@ -92,7 +92,7 @@ def restore_invitation(invitation_id: int, caller: SignedIn, db: Db) -> Invitati
 @router.post("/invitations/{invitation_id}/renew")
 def renew_invitation(invitation_id: int, request: Request, caller: SignedIn, db: Db) -> MadeInvitation:
     """Replace a lost link. The old address stops working."""
-    return _made(request, invitations.renew(db, caller, invitation_id=invitation_id))
+    return made(request, invitations.renew(db, caller, invitation_id=invitation_id))
 
 
 @router.post("/invitations/{invitation_id}/admit")
@@ -147,5 +147,5 @@ def get_invited_lines(request: Request, subject: Asked, guest: Guest, db: Db) ->
     return encoded(forms.evidence_lines(db, guest, subject=subject, query=request.query_params))
 
 
-def _made(request: Request, new: NewLink) -> MadeInvitation:
+def made(request: Request, new: NewLink) -> MadeInvitation:
     return MadeInvitation(new.invitation, new.secret, shared_link(request, new.secret))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
@@ -27,17 +28,20 @@ _LONGEST_LIFE_DAYS = 3650
 def invitations_page(
     request: Request, project: CurrentProject, window: Paging, caller: SignedIn, db: Db, player: bool = False
 ) -> Response:
+    contents = page_contents(project, window, caller, db)
+    return render(request, "ratings/invitations.html", player=player, **contents)
+
+
+def page_contents(project: CurrentProject, window: Window, caller: SignedIn, db: Db) -> dict[str, Any]:
+    """Load what the page shows, whichever kind of invitation its form makes."""
     listed = invitations.list_invitations(db, caller, project_id=project.id, window=window)
-    return render(
-        request,
-        "ratings/invitations.html",
-        project=project,
-        invitations=listed,
-        ambiguous=_ambiguous_aliases(listed.items),
-        names=variants.names(db, caller, project_id=project.id)[::-1],
-        rubrics=rubrics.list_rubrics(db, caller, project_id=project.id),
-        player=player,
-    )
+    return {
+        "project": project,
+        "invitations": listed,
+        "ambiguous": _ambiguous_aliases(listed.items),
+        "names": variants.names(db, caller, project_id=project.id)[::-1],
+        "rubrics": rubrics.list_rubrics(db, caller, project_id=project.id),
+    }
 
 
 @router.post("")
@@ -48,9 +52,9 @@ def invite(project: CurrentProject, form: Submitted, caller: SignedIn, db: Db) -
     if new := form.text("new_variant"):
         names.append(variants.put(db, caller, project_id=project.id, name=new).name)
     terms = InvitationTerms(
-        names, form.text("rubric"), player, "hide_names" in form, _expiry(form), form.text("rater")
+        names, form.text("rubric"), player, "hide_names" in form, expiry(form), form.text("rater")
     )
-    return _link_page(
+    return new_link_page(
         form.request, project, invitations.create(db, caller, project_id=project.id, terms=terms)
     )
 
@@ -60,7 +64,7 @@ def renew(
     request: Request, project: CurrentProject, invitation_id: int, caller: SignedIn, db: Db
 ) -> Response:
     roles.require_in_project(db, caller, project_id=project.id, noun="invitation", row_id=invitation_id)
-    return _link_page(request, project, invitations.renew(db, caller, invitation_id=invitation_id))
+    return new_link_page(request, project, invitations.renew(db, caller, invitation_id=invitation_id))
 
 
 @router.post("/{invitation_id}/revoke")
@@ -100,12 +104,12 @@ def _ambiguous_aliases(listed: Iterable[Invitation]) -> set[str]:
     return {alias for alias, variants in Counter(alias for alias, _ in meanings).items() if variants > 1}
 
 
-def _link_page(request: Request, project: CurrentProject, new: NewLink) -> Response:
+def new_link_page(request: Request, project: CurrentProject, new: NewLink) -> Response:
     link = shared_link(request, new.secret)
     return render(request, "ratings/link.html", project=project, new=new, link=link)
 
 
-def _expiry(form: Form) -> datetime | None:
+def expiry(form: Form) -> datetime | None:
     if not form.text("days"):
         return None
     days = form.integer("days", "The number of days")
