@@ -13,6 +13,7 @@ from agentgauge.cli.evidence import evidence_of
 from agentgauge.cli.gating import Gating, read_tree, show_gate, with_gating
 from agentgauge.cli.options import with_read_options
 from agentgauge.cli.output import PlainConsole, print_json, print_warnings
+from agentgauge.cli.played import with_matches
 from agentgauge.cli.verdict_tables import show_verdict
 from agentgauge.errors import BadInput
 from agentgauge.formats.base import ReadOptions
@@ -30,7 +31,7 @@ app = typer.Typer()
 def evaluate(
     tree_file: Annotated[Path, typer.Argument(metavar="TREE", help="A tree, as YAML or JSON.")],
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Results, journals, or folders of them.")
+        list[Path], typer.Argument(metavar="FILE...", help="Results, journals, matches, or folders of them.")
     ],
     options: ReadOptions,
     gating: Gating,
@@ -45,10 +46,14 @@ def evaluate(
     metrics = tree.under(node).metrics
     reading = read_files(files, options, limits)
     evidence, known = evidence_of(reading, metrics)
+    evidence, offered, opponents = with_matches(evidence, reading, metrics)
+    known |= offered
     verdict = judge(tree, evidence, node=node, leaves=leaf, known_metrics=known)
     gate = None
     if gated:
-        gate = run_gate(tree, evidence, gating.options, known)
+        unnamed = opponents - {gating.options.baseline, gating.options.candidate}
+        builds = tuple(name for name in evidence.variants if name not in unnamed)
+        gate = run_gate(tree, replace(evidence, variants=builds), gating.options, known)
         gate = replace(gate, warnings=(*reading.warnings, *gate.warnings))
         gating.write_reports(gate)
     warnings = list(dict.fromkeys((*reading.warnings, *verdict.warnings, *(gate.warnings if gate else ()))))

@@ -1,11 +1,13 @@
 """Says how far a difference between fitted strengths could be off, with games that share a unit counted together."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
+import scipy
 
-from agentgauge.matches.duels import Grouping, UnitKind
+from agentgauge.matches.duels import Grouping, Sparse, UnitKind
 from agentgauge.matches.fit import Fit, spread_of, weighted_square
 from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.scoring.intervals.student import t_95, t_below
@@ -112,11 +114,17 @@ class StrengthNoise:
 
         `ends` are (n, 2): the two parameters whose units each rests on.
         """
+        return self._errors(ends, partial(_variances, contrasts), contrasts**2, contrasts.max(axis=1))
+
+    def _errors(
+        self, ends: Ints, variances_in: Callable[[Floats], Floats], squares: Floats | Sparse, sizes: Floats
+    ) -> Errors:
+        """`variances_in` gives the contrasts' variances under a covariance. `sizes` are their largest terms."""
         circle = np.append(self.fit.circle, -1)
         is_bound = circle[ends[:, 0]] != circle[ends[:, 1]]
-        independent, found = _variances(contrasts, self.independent), []
+        independent, found = variances_in(self.independent), []
         for estimate in self._estimates:
-            variances, units = _variances(contrasts, estimate.covariance), estimate.units[ends].min(axis=1)
+            variances, units = variances_in(estimate.covariance), estimate.units[ends].min(axis=1)
             freedoms = np.full(len(ends), np.inf)
             if estimate.effective_units is not None:
                 own = np.maximum(estimate.effective_units[ends].min(axis=1) - 1, 1)
@@ -129,8 +137,8 @@ class StrengthNoise:
             found.append((np.sqrt(variances), freedoms, units))
         errors, freedoms, counts = np.array(found).transpose(1, 0, 2)
         widest, fewest = np.argmax(errors * t_95(freedoms), axis=0), np.argmin(counts, axis=0)
-        each, binomial = np.arange(len(ends)), _variances(contrasts, self._binomial)
-        direct = contrasts**2 @ (1 / np.maximum(self.fit.design.power(2).T @ self._information, 1e-300)) / 2
+        each, binomial = np.arange(len(ends)), variances_in(self._binomial)
+        direct = squares @ (1 / np.maximum(self.fit.design.power(2).T @ self._information, 1e-300)) / 2
         return Errors(
             errors=np.where(np.isinf(errors), np.nan, errors)[widest, each],
             freedoms=freedoms[widest, each],
@@ -138,16 +146,19 @@ class StrengthNoise:
             kinds=tuple(self._estimates[place].kind for place in fewest),
             # The half point that a perfect score gave up has made this allowance already.
             steps=np.where(is_bound, 0.0, binomial / 2),
-            links=np.maximum(binomial / np.maximum(direct, 1e-300), 1)
-            * np.maximum(contrasts.max(axis=1), 0.5),
+            links=np.maximum(binomial / np.maximum(direct, 1e-300), 1) * np.maximum(sizes, 0.5),
         )
 
     def between(self, firsts: Ints, seconds: Ints) -> Errors:
         """Return the errors of each first player's strength less the second's."""
-        contrasts, each = np.zeros((len(firsts), len(self.fit.parameters))), np.arange(len(firsts))
-        contrasts[each, firsts] += 1
-        contrasts[each, seconds] -= 1
-        return self.of(contrasts, np.column_stack([firsts, seconds]))
+
+        def variances_in(covariance: Floats) -> Floats:
+            own = covariance[firsts, firsts] + covariance[seconds, seconds]
+            return np.asarray(np.maximum(own - covariance[firsts, seconds] - covariance[seconds, firsts], 0))
+
+        each = scipy.sparse.eye_array(len(self.fit.parameters), format="csr")
+        ends, squares = np.column_stack([firsts, seconds]), abs(each[firsts] - each[seconds])
+        return self._errors(ends, variances_in, squares, np.ones(len(firsts)))
 
     def _grouped(self, grouping: Grouping) -> _Estimate:
         fit, duels = self.fit, self.fit.duels

@@ -73,16 +73,19 @@ def _place_of(league: League, anchor: str) -> int:
     return place
 
 
+def core_of(league: League, pool: Ints) -> Ints:
+    """Return the players of a pool's largest circle, or all of them where no one circle is the largest."""
+    circle = league.fit.circle[pool]
+    circles, sizes = np.unique(circle, return_counts=True)
+    return pool if (sizes == sizes.max()).sum() > 1 else pool[circle == circles[sizes.argmax()]]
+
+
 def _ratings(
     league: League, pool: Ints, number: int, anchor: int | None, tallies: list[list[int]]
 ) -> Iterator[PlayerRating]:
     """Intervals are of the gap to the anchor or to the largest circle's mean, so a perfect score widens no other."""
     fit, names = league.fit, league.names
-    circles, sizes = np.unique(fit.circle[pool], return_counts=True)
-    core = pool[fit.circle[pool] == circles[sizes.argmax()]]
-    if (sizes == sizes.max()).sum() > 1:
-        core = pool
-    base = core if anchor is None else np.array([anchor])
+    base = core_of(league, pool) if anchor is None else np.array([anchor])
     contrasts = np.eye(len(fit.parameters))[pool]
     contrasts[:, base] -= 1 / len(base)
     in_base = np.isin(fit.circle[pool], fit.circle[base])

@@ -77,6 +77,22 @@ def pool_result(league: League, pool: Ints, *, early: bool) -> PoolResult:
     return PoolResult(names[leader], outcome, leads, errors.kinds[closest], withheld, obstacle, needed)
 
 
+def objections(league: League, field: Ints) -> dict[str, str]:
+    """Say, for each rival that the field's first player leads, what but noise and looking early puts that in doubt."""
+    leader, rivals, strengths = int(field[0]), field[1:], league.fit.strengths
+    errors = league.noise.between(np.full(len(rivals), leader), rivals)
+    race, found = (
+        _Race(league, leader, rivals, strengths[leader] - strengths[rivals], errors),
+        dict[str, str](),
+    )
+    p = race.p_values(race.gaps)
+    for name, hurdle in _HURDLES.items():
+        if name != "still_running" and (harder := hurdle(race)):
+            for rival in rivals[(harder[0] > ALPHA) & ((harder[0] > p) | (name == "beaten"))]:
+                found.setdefault(league.names[rival], harder[1])
+    return found
+
+
 def _outcome(leads: tuple[Lead, ...], withheld: RankingWithheld | None) -> RankingOutcome:
     close = [lead for lead in leads if not lead.clear]
     if not close:

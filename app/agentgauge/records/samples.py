@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from agentgauge.records.arrays import Floats, Ints
+from agentgauge.records.estimates import MatchSource
 from agentgauge.records.runs import RunState
 from agentgauge.records.series import Metric, Series
 
@@ -20,7 +21,7 @@ JOURNAL = "journal."
 
 @dataclass(frozen=True, slots=True)
 class Unit:
-    """One attempt: a run, one rater's answers, or a sweep's repeat.
+    """One attempt: a run, one rater's answers, a sweep's repeat, or a part of what a player's games say.
 
     `key` tells apart the attempts of one variant and kind; a stored run's key is its id. `pairing` is the
     explicit seed, or the rater. `task` is the task that was attempted, or the item that was rated. The
@@ -28,7 +29,7 @@ class Unit:
     """
 
     variant: str
-    kind: Literal["run", "rater", "repeat"]
+    kind: Literal["run", "rater", "repeat", "game"]
     key: str
     name: str
     pairing: str | None = None
@@ -75,13 +76,15 @@ class Samples(Struct, frozen=True, eq=False, gc=False):
     """One metric in one attempt: a sample for each agent.
 
     Where part of the value was filled in from other attempts, `unseen` is the variance that this hides,
-    in the metric's own unit. It counts as if it were this value's own.
+    in the metric's own unit. It counts as if it were this value's own. For an estimate from matches, `error` is
+    this attempt's part of its error.
     """
 
     unit: Unit
     metric: Metric
     reduction: Reduction
     unseen: float = 0.0
+    error: float = 0.0
 
 
 class Lookup(Protocol):
@@ -99,10 +102,12 @@ class Evidence:
     """All that a verdict rests on.
 
     `variants` are oldest first, and include those without samples. `runs` has every run of those
-    variants, so that one which crashed before it measured anything is still counted.
+    variants, so that one which crashed before it measured anything is still counted. What `matches` say
+    depends on a leaf's scenarios, so it is not among the `samples`.
     """
 
     variants: tuple[str, ...]
     samples: Sequence[Samples]
     runs: Sequence[Unit] = ()
     lookup: Lookup | None = None
+    matches: MatchSource | None = None

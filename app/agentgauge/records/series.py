@@ -9,7 +9,7 @@ import numpy as np
 from agentgauge.records.arrays import Codes, Floats
 
 ValueType = Literal["number", "boolean", "category"]
-Source = Literal["measurement", "journal", "rating", "anytime"]
+Source = Literal["measurement", "journal", "rating", "anytime", "match"]
 # Which points are repeated measurements, whose mean is the series' value: none; those that share a step, or
 # a time, or have neither; or all of them, as the episodes behind a rate are.
 Averaging = Literal["none", "ties", "all"]

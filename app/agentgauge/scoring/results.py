@@ -13,7 +13,7 @@ Status = Literal["EMPTY", "PARTIALLY_BOUND", "BOUND", "AGGREGATED"]
 IntervalKind = Literal["exact", "approximate", "fixed", "no_variation"]
 Outcome = Literal["winner", "too_close", "noise_unknown", "tie", "single", "no_score"]
 Withheld = Literal[
-    "failed_runs", "missing_results", "longer_runs", "lone_unit", "still_running", "older_builds"
+    "failed_runs", "missing_results", "longer_runs", "lone_unit", "still_running", "older_builds", "matches"
 ]
 Interval = tuple[float, float]
 
@@ -22,7 +22,7 @@ Interval = tuple[float, float]
 class NodeInfo:
     """Describes a node as it was scored. A leaf has a `metric`, and a composite an `aggregate`.
 
-    `bounds` are what the scales allow. `unit` is the raw value's; `kind` is run, rater or repeat.
+    `bounds` are what the scales allow. `unit` is the raw value's; `kind` is run, rater, repeat or game.
     """
 
     name: str

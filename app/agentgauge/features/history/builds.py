@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from agentgauge.access import activity
 from agentgauge.access.roles import Caller, project_for
 from agentgauge.errors import BadInput, NotFound
+from agentgauge.features.matches.samples import opponents
 from agentgauge.features.runs import variants
 from agentgauge.features.runs.variants import IS_BUILD, VariantUpdate, order_of, shown
 from agentgauge.features.samples.older import metrics_of
@@ -30,7 +31,8 @@ from agentgauge.wording import listing, quoted
 class Build:
     """A variant, seen as one of a line of builds. An `accepted` build's drop is meant, so it counts as good.
 
-    `is_build` is false for a variant that only stands for a sweep's cell or a parent run. It is never the candidate.
+    `is_build` is false for a fixed opponent, and for a variant that only stands for a sweep's cell or a parent run.
+    It is never the candidate.
     """
 
     id: int
@@ -76,6 +78,7 @@ def lineup_of(db: Database, caller: Caller, project_id: int) -> Lineup:
             shown(project_id).with_only_columns(row.name, *marks).where(or_(*marks))
         ).all()
     pinned, accepted, left_out, others = ({each[0] for each in marked if each[at]} for at in range(1, 5))
+    others |= opponents(db, project_id)
     return Lineup(roster_of(db, project_id).ids, min(pinned, default=None), accepted, left_out, others)
 
 
@@ -92,7 +95,9 @@ def builds_of(
         project_for(session, caller, project_id, "read")
         found = {own["name"]: own for part in parts for own in session.execute(query.where(part)).mappings()}
         dates = order_of(session, project_id)
-    return [Build(**found[name], date=date) for name, date in dates.items() if name in found]
+    builds = (Build(**found[name], date=date) for name, date in dates.items() if name in found)
+    fixed = opponents(db, project_id)
+    return [replace(build, is_build=False) if build.name in fixed else build for build in builds]
 
 
 def is_ordered_by_hand(db: Database, caller: Caller, *, project_id: int) -> bool:

@@ -3,8 +3,10 @@
 They are `games`, `together` for cooperative games, and for people's choices `choices` or `choices:CRITERION`.
 """
 
+from collections.abc import Iterable
 from typing import Literal
 
+from agentgauge.records.estimates import ELO, OF_CHOICES, OF_GAMES, WIN_RATE
 from agentgauge.records.matches import Match
 
 LeagueKind = Literal["games", "together", "choices"]
@@ -35,3 +37,13 @@ def criterion_of(key: str) -> str | None:
 def title_of(key: str) -> str:
     titles = {"games": "Games", "together": "Cooperative games", "choices": "People's choices"}
     return ": ".join(filter(None, [titles[kind_of(key)], criterion_of(key)]))
+
+
+def leagues_by_metric(keys: Iterable[str]) -> dict[str, str]:
+    """Name the metrics that trees can read from these leagues, such as `match.elo` and `choice.win_rate.Fun`."""
+    return {
+        ".".join(filter(None, [(OF_GAMES if key == GAMES else OF_CHOICES) + figure, criterion_of(key)])): key
+        for key in keys
+        if key != TOGETHER
+        for figure in (ELO, WIN_RATE)
+    }

@@ -99,7 +99,7 @@ def load(db: Database, caller: Caller, *, project_id: int, selection: MetricSele
 
 
 def known_metric(db: Database, caller: Caller, *, project_id: int, name: str) -> Metric:
-    metrics = older.metrics_of(db, caller, project_id=project_id).all
+    metrics = older.metrics_of(db, caller, project_id=project_id).sampled
     for metric in metrics:
         if metric.name == name:
             return metric

@@ -96,7 +96,7 @@ def show_metric(
     db: Database, caller: Caller, project_id: int, asked: MetricParameters
 ) -> ViewResult[MetricParameters]:
     """Show a metric: by default the first that the tree reads. It is a `MetricResult` unless there is none."""
-    known = older.metrics_of(db, caller, project_id=project_id).names
+    known = list(dict.fromkeys(it.name for it in older.metrics_of(db, caller, project_id=project_id).sampled))
     if not known and not asked.metric:
         return ViewResult(parameters=asked)
     stored = trees.of_project(db, caller, project_id=project_id)
@@ -243,7 +243,7 @@ def show_heatmap(db: Database, caller: Caller, project_id: int, asked: HeatmapPa
     stored = trees.of_project(db, caller, project_id=project_id, tree_id=asked.tree)
     nodes = stored.tree.root.walk() if stored else ()
     choices = {f"node:{node.name}": f"Score: {node.name}" for node in nodes}
-    known = older.metrics_of(db, caller, project_id=project_id).all
+    known = older.metrics_of(db, caller, project_id=project_id).sampled
     choices |= {f"metric:{each.name}": each.name for each in known if each.type != "category"}
     chosen = asked.show or (f"node:{asked.node}" if asked.node else next(iter(choices), ""))
     kind, _, name = chosen.partition(":")

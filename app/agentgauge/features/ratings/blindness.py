@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from agentgauge.access.roles import Caller, role_in
 from agentgauge.features.ratings.raters import is_caller
 from agentgauge.features.ratings.stored import counting
+from agentgauge.records.estimates import OF_CHOICES
 from agentgauge.store.tables.ratings import RatingRow, RubricRow
 
 # What others saved or froze cannot be worked out again without their ratings, so it is withheld whole.
@@ -16,8 +17,8 @@ WITHHELD = "This may show other people's ratings. It opens once you have rated e
 
 
 def reads_ratings(metrics: Iterable[str]) -> bool:
-    """Whether any of these metrics comes from ratings."""
-    return any(name.startswith("rating.") for name in metrics)
+    """Whether any of these metrics comes from ratings, or from people's choices."""
+    return any(name.startswith(("rating.", OF_CHOICES)) for name in metrics)
 
 
 def is_blind(session: Session, caller: Caller, project_id: int) -> bool:

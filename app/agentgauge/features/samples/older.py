@@ -44,6 +44,11 @@ class ProjectMetrics:
         return [*self.recent, *self.older]
 
     @property
+    def sampled(self) -> list[Metric]:
+        """Those that have values of their own to chart, which the estimates from matches do not."""
+        return [metric for metric in self.all if metric.source != "match"]
+
+    @property
     def names(self) -> list[str]:
         return list(dict.fromkeys(metric.name for metric in self.all))
 

@@ -12,6 +12,7 @@ from sqlalchemy.orm import aliased
 from agentgauge.access.roles import Caller, project_for
 from agentgauge.features.journals import samples as journals
 from agentgauge.features.journals.runs import whole_runs
+from agentgauge.features.matches import samples as matches
 from agentgauge.features.ratings import samples as ratings
 from agentgauge.features.runs import samples as series
 from agentgauge.features.runs.runs import unit_columns, unit_of
@@ -73,6 +74,7 @@ def gather_by_id(
         samples=[samples for source in SOURCES for samples in source.samples(db, scope, wanted)],
         runs=tuple(unit for id_, unit in scope.runs.items() if unit.key == str(id_)),
         lookup=series.StoredLookup(db),
+        matches=matches.source_of(db, caller, project_id, wanted),
     )
 
 
@@ -91,7 +93,8 @@ def list_metrics(
 ) -> list[Metric]:
     """List everything that a tree could name in these variants, or else in the project's window of builds."""
     scope = _scope(db, caller, project_id, _chosen(db, caller, project_id, variants))
-    return [metric for source in SOURCES for metric in source.metrics(db, scope)]
+    sampled = [metric for source in SOURCES for metric in source.metrics(db, scope)]
+    return [*sampled, *matches.metrics(db, caller, project_id)]
 
 
 def _chosen(db: Database, caller: Caller, project_id: int, names: Collection[str] | None) -> dict[int, str]:

@@ -92,7 +92,8 @@ def make(
     It is kept unless a run is still going, which would soon outdate it. A full disk only makes reading slower.
     """
     stamp = stamps_of(db, shelf, [variant_id])[variant_id]
-    variant = {variant_id: str(variant_id)}
+    with db.read() as session:
+        variant = {variant_id: session.scalar(select(VariantRow.name).filter_by(id=variant_id)) or ""}
     evidence = gather_by_id(db, caller, shelf.project_id, shelf.metrics, variant, is_part=True)
     gist, detail = summarise(shelf.leaves, evidence, shelf.running)
     if keep and not gist.running:

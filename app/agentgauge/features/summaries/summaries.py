@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from agentgauge.access.roles import Caller, project_for
-from agentgauge.features.ratings.blindness import unseen_rubrics
+from agentgauge.features.matches.samples import unseen_metrics
 from agentgauge.features.samples.windows import Roster, roster_of
 from agentgauge.features.summaries import shelves
 from agentgauge.features.summaries.shelves import Shelf
@@ -78,7 +78,7 @@ def load(
 def _may_see(db: Database, caller: Caller, shelf: Shelf) -> bool:
     with db.read() as session:
         project_for(session, caller, shelf.project_id, "read")
-        unseen = tuple(f"rating.{key}." for key in unseen_rubrics(session, caller, shelf.project_id))
+        unseen = unseen_metrics(session, caller, shelf.project_id)
     return not any(metric.startswith(unseen) for metric in shelf.metrics)
 
 

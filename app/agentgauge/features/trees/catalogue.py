@@ -12,6 +12,7 @@ from agentgauge.features.samples import older
 from agentgauge.journal.figures import FIGURES
 from agentgauge.journal.samples import PREFIX
 from agentgauge.rating.samples import rating_metric
+from agentgauge.records.estimates import WIN_RATE
 from agentgauge.records.series import Metric
 from agentgauge.scoring.starter.directions import Better, direction_in
 from agentgauge.scoring.starter.doubts import is_named_as_result
@@ -89,6 +90,8 @@ def meanings(
         for key, figure in FIGURES.items()
     }
     known["anytime.score"] = Meaning("Anytime score", (0, 1))
+    shares = (m.name for m in metrics if m.source == "match" and m.name.split(".")[1] == WIN_RATE)
+    known |= {name: Meaning(short_names([name])[name], (0, 1)) for name in shares}
     rubrics = [version.rubric for version in list_rubrics(db, caller, project_id=project_id)]
     names = {metric.name for metric in metrics}
     # A mean over the agents would be watered down by every bystander.

@@ -27,7 +27,7 @@ from agentgauge.wording import nearest, quoted
 
 DEFAULT_NAME = "Overall score"
 
-_EVIDENCE = {"metrics", "journals", "ratings", "sweeps"}
+_EVIDENCE = {"metrics", "journals", "ratings", "sweeps", "matches"}
 
 
 @dataclass(frozen=True, slots=True)

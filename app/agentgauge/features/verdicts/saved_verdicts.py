@@ -10,7 +10,8 @@ from sqlalchemy.orm import Session
 from agentgauge.access import activity
 from agentgauge.access.roles import Caller, project_for, row_for
 from agentgauge.errors import Diagnostic, Forbidden
-from agentgauge.features.ratings.blindness import WITHHELD, unseen_rubrics
+from agentgauge.features.matches.samples import unseen_metrics
+from agentgauge.features.ratings.blindness import WITHHELD
 from agentgauge.features.trees.trees import ANY_SIZE
 from agentgauge.features.verdicts import verdicts
 from agentgauge.features.verdicts.verdicts import VerdictAnswer, VerdictQuestion
@@ -77,7 +78,7 @@ def save(
 def get(db: Database, caller: Caller, *, verdict_id: int) -> SavedVerdict:
     with db.read() as session:
         row = row_for(session, caller, SavedVerdictRow, verdict_id, "read", "saved verdict")
-        if _withheld(session, row, unseen_rubrics(session, caller, row.project_id)):
+        if _withheld(session, row, unseen_metrics(session, caller, row.project_id)):
             raise Forbidden(WITHHELD)
         return _view(row)
 
@@ -87,7 +88,7 @@ def list_saved(db: Database, caller: Caller, *, project_id: int, window: Window)
     query = select(SavedVerdictRow).filter_by(project_id=project_id).order_by(SavedVerdictRow.id.desc())
     with db.read() as session:
         project_for(session, caller, project_id, "read")
-        unseen = unseen_rubrics(session, caller, project_id)
+        unseen = unseen_metrics(session, caller, project_id)
 
         def summary(row: SavedVerdictRow) -> SavedSummary:
             headline = WITHHELD if _withheld(session, row, unseen) else row.headline
@@ -96,13 +97,12 @@ def list_saved(db: Database, caller: Caller, *, project_id: int, window: Window)
         return page_of(session, query, window, summary)
 
 
-def _withheld(session: Session, row: SavedVerdictRow, unseen: set[str]) -> bool:
-    """Whether its tree weighs ratings under a rubric that the caller has yet to see."""
+def _withheld(session: Session, row: SavedVerdictRow, unseen: tuple[str, ...]) -> bool:
+    """Whether its tree weighs ratings or choices that the caller has yet to see."""
     if not unseen:
         return False
     document = session.get_one(TreeVersionRow, (row.tree_id, row.tree_version)).document
-    prefixes = tuple(f"rating.{key}." for key in unseen)
-    return any(metric.startswith(prefixes) for metric in parse_tree(document, ANY_SIZE).metrics)
+    return any(metric.startswith(unseen) for metric in parse_tree(document, ANY_SIZE).metrics)
 
 
 def _view(row: SavedVerdictRow) -> SavedVerdict:

@@ -76,6 +76,9 @@ def failed_and_total(scored: Scored, node: Node) -> tuple[Ints, Ints]:
     """
     design, columns = scored.design, [scored.columns[leaf.name] for leaf in node.leaves()]
     columns = [column for column in columns if column.kind == "run"] or columns
+    if all(column.estimates for column in columns):
+        return np.zeros(len(scored.variants), np.int64), np.max([column.used for column in columns], axis=0)
+    columns = [column for column in columns if not column.estimates]
     failed = np.unique(np.concatenate([column.failed for column in columns]))
     if scored.scenario is not None:
         failed = failed[design.scenario[failed] == design.scenarios.index(scored.scenario)]

@@ -122,6 +122,9 @@ class ScoreLine:
         This catches a fall that one wild run made. It also catches a change that only dealt fixed seeds new
         luck, which ten more nights on those seeds would merely repeat.
         """
+        if any(column.estimates for column in self._columns):
+            # Builds that played one another are compared best with their neighbours, since errors add up.
+            return 2 * min(self._p_within(reach, step, self._deviations) for reach in (1, MOST_BUILDS))
         if self._steady is self.noise:
             return self._p_within(MOST_BUILDS, step, self._deviations)
         # The effects of seeds can be taken out only as far as the builds on both sides share those seeds.

@@ -7,10 +7,15 @@ from agentgauge.records.samples import Unit
 from agentgauge.wording import count, listing
 
 
-def design_sentence(attempts: Sequence[Unit], failed: Collection[Unit] = ()) -> str:
-    """Describe the design, as in `3 variants × 50 tasks × 4 trials; 12 attempts of B failed`, or return "" for none."""
+def design_sentence(
+    attempts: Sequence[Unit], failed: Collection[Unit] = (), played: Iterable[str] = ()
+) -> str:
+    """Describe the design, as in `3 variants × 50 tasks × 4 trials; 12 attempts of B failed`, or return "" for none.
+
+    `played` describe the matches that count.
+    """
     kinds = [[a for a in attempts if a.kind == kind] for kind in ("run", "rater", "repeat")]
-    clauses = [" × ".join(_factors(own)) for own in kinds if own]
+    clauses = [" × ".join(_factors(own)) for own in kinds if own] + list(dict.fromkeys(played))
     noun = "attempt" if any(attempt.task for attempt in kinds[0]) else "run"
     running = [attempt for attempt in attempts if attempt.state == "running"]
     if shared := _shared_tasks(kinds[0]):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from agentgauge.records.arrays import Ints
+from agentgauge.records.estimates import OF_GAMES
 from agentgauge.scoring.gates.checks import Check
 from agentgauge.scoring.scores.scenarios import NO_SCENARIO
 from agentgauge.scoring.scores.scored import Scored
@@ -12,6 +13,7 @@ from agentgauge.scoring.verdicts.caveats import names
 from agentgauge.wording import count, quoted
 
 _MOST_TASKS_LACKING = 0.1
+_MOST_GAMES_UNFINISHED = 0.1
 
 
 def unfinished_checks(scored: Scored, candidate: int, allow_failed_runs: bool) -> Iterator[Check]:
@@ -27,6 +29,24 @@ def unfinished_checks(scored: Scored, candidate: int, allow_failed_runs: bool) -
         needs = "Wait for them to end or, if they have died, mark them as crashed or leave them out."
         message = f"{count(silent, 'run has', 'runs have')} gone silent without ending."
         yield Check("failed_runs", scored.root.name, "skipped", message, needs=needs)
+    for column in () if allow_failed_runs else scored.leaf_columns:
+        own = column.estimates.players.get(scored.variants[candidate]) if column.estimates else None
+        if own and own.unfinished > _MOST_GAMES_UNFINISHED * (total := own.games + own.unfinished):
+            message = f"It left {own.unfinished:,} of its {count(total, 'game')} unfinished."
+            needs = "Play them again or leave them out, since it may have been losing them."
+            yield Check("failed_runs", scored.root.name, "skipped", message, needs=needs)
+            return
+
+
+def awaited_games(scored: Scored) -> Iterator[Check]:
+    """Wait for a league that is still being played. People may go on choosing for ever, as they may rating."""
+    source, metrics = (
+        scored.evidence.matches,
+        [c.leaf.metric or "" for c in scored.leaf_columns if c.estimates],
+    )
+    if source and any(source.is_early(metric) for metric in metrics if metric.startswith(OF_GAMES)):
+        needs = "Gate it again once they have ended."
+        yield Check("failed_runs", scored.root.name, "skipped", "Games are still coming in.", needs=needs)
 
 
 def coverage_checks(scored: Scored, candidate: int, baseline: int) -> Iterator[Check]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from agentgauge.records.samples import Evidence
 from agentgauge.scoring.gates.checks import Check
+from agentgauge.scoring.gates.coverage import awaited_games
 from agentgauge.scoring.gates.lines import BuildLine
 from agentgauge.scoring.gates.options import BuildMarks, GateOptions
 from agentgauge.scoring.gates.replay import Replay
@@ -59,6 +60,7 @@ def gate_of(replay: Replay) -> Gate:
     tree, line, options, candidate = replay.tree, replay.line, replay.options, replay.candidate
     runner, baseline = replay.finish()
     scored, checks = runner.examine(candidate, baseline)
+    checks += awaited_games(scored)
     scores, outcome = scored.scores[scored.root.name], outcome_of(checks)
     is_first = baseline is None and options.baseline is not None
     notes = [f"{quoted(candidate)} is the first build, so it has no baseline to meet."] if is_first else []

@@ -35,6 +35,8 @@ _MOST_BORROWED = 30.0
 class TrackRecord:
     """Holds the track record of the `lines` that have enough builds behind them; it `is_whole` if all do.
 
+    It `is_long` if any has. Lines that rest on matches are never among them.
+
     Scores are turned so that higher is better. `gap` is the candidate less the baseline, and `luck` the
     baseline less the mean of the builds that were level with it. `scatter` is one build's variance, and
     `variance` that of the candidate less that mean. `within` is the variance that its runs give a build at that level,
@@ -42,6 +44,7 @@ class TrackRecord:
     """
 
     is_whole: bool
+    is_long: bool
     lines: list[NodeInScenario]
     gap: Floats
     luck: Floats
@@ -87,7 +90,12 @@ class BuildScores:
         history, earlier = values[:, 2 : 2 + len(noisy)], values[:, 2 + len(noisy) :]
         variance, freedom = scatter(history)
         behind = np.isfinite(history).sum(axis=1)
-        enough = behind >= FEWEST_BUILDS
+        # The errors of builds that played one another add up along the line, so their scatter misleads.
+        played = {
+            n.name for n in root.walk() if any(self.scored.columns[it.name].estimates for it in n.leaves())
+        }
+        is_long = behind >= FEWEST_BUILDS
+        enough = is_long & np.array([name not in played for name, _ in lines], np.bool_)
         usual = _mean(within[:, 1 : 2 + len(noisy)])
         for part in (slice(whole), slice(whole, None)):
             # Lines in different units can be compared as multiples of what their own runs' noise would give.
@@ -120,7 +128,10 @@ class BuildScores:
             behind,
         )
         return TrackRecord(
-            bool(enough.all()), list(compress(lines, enough)), *(part[enough] for part in parts)
+            bool(enough.all()),
+            bool(is_long.any()),
+            list(compress(lines, enough)),
+            *(part[enough] for part in parts),
         )
 
     def grounds(self, candidate: int, baseline: int) -> bytes:

@@ -61,7 +61,7 @@ def trials(
         p |= _by_record(record, views)
     # A line on which every run of both builds agrees could never have raised an alarm (Tarone, 1990).
     live = [line for line in p if views[line].main.gap or views[line].main.error != 0]
-    alpha = ALPHA_WITH_RECORD if record is not None and record.lines else ALPHA
+    alpha = ALPHA_WITH_RECORD if record is not None and record.is_long else ALPHA
     factors = _factors(scored.root, live)
     return {
         line: DropTest(

@@ -12,6 +12,7 @@ from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.records.series import Metric
 from agentgauge.scoring.design.design import Design
 from agentgauge.scoring.scores.catalogue import Catalogue, MetricSamples
+from agentgauge.scoring.scores.games import filed_as
 from agentgauge.scoring.scores.units import doubt_of_units, rows_in, wants_fractions
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.series.reducers import OVER_AGENTS
@@ -52,11 +53,18 @@ def matching(names: Iterable[str | None], globs: tuple[str, ...]) -> Bools:
     return np.array([takes[name] for name in names], dtype=np.bool_)
 
 
+def sources_of(leaf: Node, catalogue: Catalogue) -> dict[str, MetricSamples]:
+    return catalogue.get(leaf.metric or "", {}) | catalogue.get(filed_as(leaf), {})
+
+
 def bind(leaf: Node, design: Design, catalogue: Catalogue) -> Binding:
     """Take a leaf's samples. A metric of another type or unit than the leaf expects is refused."""
-    offered = _of_source(leaf, catalogue.get(leaf.metric or "", {}))
+    offered = _of_source(leaf, sources_of(leaf, catalogue))
     in_scenario = matching(design.scenarios, leaf.scenario)
-    wanted = in_scenario[design.scenario[offered.attempts]]
+    # An estimate from matches is already of the leaf's scenarios.
+    wanted = in_scenario[design.scenario[offered.attempts]] | any(
+        it.source == "match" for it in offered.metrics
+    )
     measured = offered.only(wanted & design.counted[offered.attempts])
     metric = _checked_metric(leaf, measured)
     rows, values, attempts, raw = np.empty(0, np.int64), np.empty(0), np.empty(0, np.int64), np.empty(0)

@@ -11,6 +11,8 @@ from agentgauge.records.arrays import Bools, Floats, Ints
 from agentgauge.records.samples import COLUMNS, Evidence, Samples
 from agentgauge.records.series import Metric
 from agentgauge.scoring.design.design import Design, design_of, identity
+from agentgauge.scoring.scores.games import samples_from_matches
+from agentgauge.scoring.trees.tree import Node
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,13 +61,14 @@ class MetricSamples:
 Catalogue = dict[str, dict[str, MetricSamples]]
 
 
-def enrol(evidence: Evidence, metrics: Collection[str], running: bool) -> tuple[Design, Catalogue]:
-    """Work out the design, and file the samples of `metrics` by name and source."""
-    variants = set(evidence.variants)
+def enrol(evidence: Evidence, leaves: Collection[Node], running: bool) -> tuple[Design, Catalogue]:
+    """Work out the design, and file the samples that these leaves may take by name and source."""
+    variants, metrics = set(evidence.variants), {leaf.metric for leaf in leaves}
     filed: dict[tuple[str, str], list[Samples]] = defaultdict(list)
     for sample in evidence.samples:
         if sample.metric.name in metrics and sample.unit.variant in variants:
             filed[sample.metric.name, sample.metric.source].append(sample)
+    filed.update(((name, "match"), own) for name, own in samples_from_matches(evidence, leaves) if own)
     seen = {id(sample.unit): sample.unit for samples in filed.values() for sample in samples}
     design = design_of(evidence, seen.values(), running)
     numbers = {identity(attempt): number for number, attempt in enumerate(design.attempts)}

@@ -1,6 +1,6 @@
 """A leaf's scores, attempt by attempt, and how they become each unit's, each scenario's and each variant's."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -8,9 +8,11 @@ from itertools import compress
 import numpy as np
 
 from agentgauge.records.arrays import Bools, Floats, Ints
+from agentgauge.records.estimates import Estimates
 from agentgauge.scoring.design.design import Design, ScenarioRule
 from agentgauge.scoring.scores.backdrop import LeafBackdrop
 from agentgauge.scoring.scores.binding import Binding
+from agentgauge.scoring.scores.games import estimates_for, scattered
 from agentgauge.scoring.segments import Segments
 from agentgauge.scoring.series.reducers import over_runs
 from agentgauge.scoring.trees.scales import UNBOUNDED, Bounds, Linear, Piecewise, Relative, Scale, Target
@@ -49,9 +51,27 @@ class Column:
 
     @property
     def kind(self) -> str:
-        """The kind of its attempts: `run`, `rater` or `repeat`."""
+        """The kind of its attempts: `run`, `rater`, `repeat` or `game`."""
         samples = self.binding.measured.samples
         return samples[0].unit.kind if samples else "run"
+
+    @cached_property
+    def estimates(self) -> Estimates | None:
+        """What the matches say, for a leaf that reads them."""
+        return estimates_for(self.leaf, self.design.evidence) if self.kind == "game" else None
+
+    @property
+    def unit_word(self) -> str:
+        """What users call its units."""
+        return self.estimates.kind if self.estimates else self.kind
+
+    @cached_property
+    def used(self) -> Ints:
+        """How many runs, raters, repeats or games each variant's score comes from."""
+        if self.estimates is None:
+            return self.design.tally(self.attempts)
+        players = self.estimates.players
+        return np.array([players[name].games if name in players else 0 for name in self.design.variants])
 
     @cached_property
     def groups(self) -> Segments:
@@ -148,15 +168,23 @@ class Column:
     @cached_property
     def is_stepped(self) -> bool:
         """Whether its values come in steps so coarse that a few of them can agree by luck."""
+        if self.kind == "game":
+            return False
         metric = self.binding.metric
         levels = metric is not None and (metric.type == "category" or metric.source == "rating")
         return levels or self.is_boolean or bool((self.raw == np.round(self.raw)).all())
 
     @property
+    def is_win_rate(self) -> bool:
+        return self.estimates is not None and self.estimates.metric.unit is None
+
+    @property
     def bounds(self) -> Bounds:
         leaf, metric = self.leaf, self.binding.metric
         if leaf.scale is None:
-            return (0.0, 1.0) if self.is_boolean or leaf.over_agents == "gini" else UNBOUNDED
+            return (
+                (0.0, 1.0) if self.is_boolean or self.is_win_rate or leaf.over_agents == "gini" else UNBOUNDED
+            )
         if metric is not None and metric.type == "category" and leaf.over_agents in ("sum", "gini"):
             return UNBOUNDED
         return leaf.scale.bounds
@@ -220,13 +248,26 @@ def column_of(
             return _in_counted_scenarios(binding, usable, design, scenario_rule)
         return _in_scenarios(binding, usable, design, backdrop.scenarios)
 
-    if isinstance(scale, Relative):
-        scores = scale.score(raw, np.array(backdrop.ends) if backdrop else raw[counting(np.isfinite(raw))])
-    else:
-        scores = raw if scale is None else scale.score(raw)
-    scores = np.where(np.isfinite(raw), scores, np.nan)
+    def score(values: Floats) -> Floats:
+        if isinstance(scale, Relative):
+            ends = np.array(backdrop.ends) if backdrop else raw[counting(np.isfinite(raw))]
+            return scale.score(values, ends, clamp=not _has_errors(binding))
+        return values if scale is None else scale.score(values)
+
+    scores = np.where(np.isfinite(raw), _scored(score, binding, design), np.nan)
     whole = Column(binding, design, scores, binding.attempts, raw, scores)
     return whole.only(counting(np.isfinite(scores)))
+
+
+def _has_errors(binding: Binding) -> bool:
+    return binding.metric is not None and binding.metric.source == "match" and len(binding.attempts) > 0
+
+
+def _scored(score: Callable[[Floats], Floats], binding: Binding, design: Design) -> Floats:
+    if not _has_errors(binding):
+        return score(binding.raw)
+    errors = np.array([sample.error for sample in binding.measured.samples])
+    return scattered(score, binding.raw, errors, design.variant[binding.attempts])
 
 
 def _in_counted_scenarios(
@@ -296,6 +337,10 @@ def unclamped(column: Column, sign: int) -> Column:
     if not beyond.any():
         return column
     scores = column.all_scores - sign * beyond
+    if (scale := column.leaf.scale) and _has_errors(binding):
+        scores = _scored(
+            lambda raw: scale.score(raw) - sign * _beyond(scale, raw, sign), binding, column.design
+        )
     return replace(
         column,
         binding=replace(binding, leaf=replace(column.leaf, scale=Linear(0.0, 1.0, clamp=False))),

@@ -87,7 +87,12 @@ def _is_share(column: Column) -> bool:
     mixed = column.is_boolean and (column.raw.min() < column.raw.max() or column.leaf.type == "boolean")
     metric = column.binding.metric
     declared = column.is_boolean and metric is not None and metric.type == "boolean"
-    return mixed or declared or (named and bool(((column.raw >= 0) & (column.raw <= 1)).all()))
+    return (
+        mixed
+        or declared
+        or column.is_win_rate
+        or (named and bool(((column.raw >= 0) & (column.raw <= 1)).all()))
+    )
 
 
 def _as_percentages(first: float, second: float) -> tuple[str, str]:
@@ -126,6 +131,8 @@ def _leaf_column(scored: Scored, leaf: str) -> Column:
 def unit_values(scored: Scored, leaf: str) -> list[UnitValue]:
     """List every unit behind a leaf, by variant and scenario, with those that were left out."""
     column = _leaf_column(scored, leaf)
+    if column.estimates:
+        return []
     binding, used = column.binding, set(column.attempts.tolist())
     attempts = scored.design.attempts
     values = {

@@ -14,6 +14,7 @@ from agentgauge.scoring.scores.backdrop import Backdrop
 from agentgauge.scoring.scores.binding import bind
 from agentgauge.scoring.scores.catalogue import enrol
 from agentgauge.scoring.scores.columns import Column, Pool, column_of
+from agentgauge.scoring.scores.games import check_reductions
 from agentgauge.scoring.trees.aggregators import POOLED, aggregate, reach, side_by_side
 from agentgauge.scoring.trees.pruning import only_leaves, without_lacking, without_undecided
 from agentgauge.scoring.trees.tree import Node, Tree
@@ -183,12 +184,13 @@ def score_tree(
 ) -> Scored:
     """Score the whole tree, the sub-tree under `node`, or only `leaves` with their paths to its root."""
     root = chosen_root(tree, node, leaves)
-    design, catalogue = enrol(evidence, Tree(tree.name, root).metrics, running)
+    design, catalogue = enrol(evidence, list(root.leaves()), running)
     behind = backdrop.leaves if backdrop else {}
     columns = {
         leaf.name: column_of(bind(leaf, design, catalogue), design, scenario_rule, behind.get(leaf.name))
         for leaf in root.leaves()
     }
+    check_reductions(root, lambda leaf: columns[leaf.name].estimates is not None)
     lacking = lacking_of({name: _having(column) for name, column in columns.items()})
     # One more variant stands for all those of the backdrop.
     lacked = backdrop.lacked if backdrop else ()

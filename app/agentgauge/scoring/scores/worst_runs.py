@@ -64,6 +64,8 @@ def merit(column: Column, raw: Floats) -> Floats:
 
 def worst_units(scored: Scored, column: Column, variant: int, sign: int, most: int) -> list[WorstRun]:
     """List a variant's worst units, worst first. `sign` is -1 where a lower score is the better."""
+    if column.estimates:
+        return []
     own = np.flatnonzero(scored.design.variant[column.attempts] == variant)
     own = own[np.argsort(sign * merit(column, column.raw[own]), kind="stable")]
     return [
@@ -78,7 +80,7 @@ def worst_drop(
     scored: Scored, column: Column, variant: int, baseline: int | None, sign: int
 ) -> WorstRun | None:
     """Find the worst unit of the scenario that fell most, or with no baseline, that scores least."""
-    if variant not in column.present:
+    if variant not in column.present or column.estimates:
         return None
     cells = np.arange(len(column.cells.starts)).reshape(len(column.present), -1)
     merits = sign * column.cell_means(merit(column, column.raw))
@@ -90,8 +92,10 @@ def worst_drop(
     return worst_units(scored, column.within(scenario), variant, sign, most=1)[0]
 
 
-def worst_offender(scored: Scored, column: Column, variant: int, too_high: bool) -> WorstRun:
-    """Find the unit and agent with the highest raw value, or the lowest."""
+def worst_offender(scored: Scored, column: Column, variant: int, too_high: bool) -> WorstRun | None:
+    """Find the unit and agent with the highest raw value, or the lowest. An estimate from matches has none."""
+    if column.estimates:
+        return None
     own = np.flatnonzero(scored.design.variant[column.attempts] == variant)
     sign = -1 if too_high else 1
     place = int(own[np.argmin(sign * column.raw[own])])

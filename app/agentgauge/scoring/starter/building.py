@@ -17,6 +17,7 @@ from agentgauge.wording import quoted
 
 ROOT = "Overall"
 SOURCE_NAMES: dict[Source, str] = {
+    "match": "Matches",
     "rating": "Ratings",
     "journal": "Journals",
     "anytime": "Anytime test",

@@ -131,7 +131,7 @@ _RISING_FIGURES = word_set(
 
 def direction_in(metric: Metric) -> Better | None:
     """Tell which way is better for a metric, or None where its name leaves any doubt."""
-    if metric.source in ("rating", "anytime"):
+    if metric.source in ("rating", "anytime", "match"):
         return "higher"
     if metric.source != "journal":
         return direction_of(metric.name)

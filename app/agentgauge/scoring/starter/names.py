@@ -51,6 +51,10 @@ def _derived_name(metric: str) -> str | None:
             plain = f"{kind} rate"
         case ["journal", "count", plain] | ["journal", plain] | ["rating", _, plain]:
             pass
+        case ["match", "elo" | "win rate" as plain]:
+            pass
+        case ["choice", "elo" | "win rate" as figure, *criterion]:
+            plain = f"{'.'.join(criterion) or 'choices'} {'Elo' if figure == 'elo' else figure}"
         case ["anytime", "score"]:
             plain = "anytime score"
         case _:

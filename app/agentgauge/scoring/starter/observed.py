@@ -11,7 +11,7 @@ from agentgauge.records.arrays import Floats
 from agentgauge.records.samples import Evidence
 from agentgauge.records.series import Metric
 from agentgauge.scoring.design.design import Design
-from agentgauge.scoring.scores.binding import bind, categories_of
+from agentgauge.scoring.scores.binding import bind, categories_of, sources_of
 from agentgauge.scoring.scores.catalogue import Catalogue, MetricSamples, enrol
 from agentgauge.scoring.starter.texts import levels_of, scale_of
 from agentgauge.scoring.trees.scales import Categories
@@ -58,12 +58,12 @@ def observe(leaves: Sequence[Node], evidence: Evidence) -> list[Observed]:
 
     Running runs count, since they too show what values to expect.
     """
-    design, catalogue = enrol(evidence, {leaf.metric or "" for leaf in leaves}, running=True)
+    design, catalogue = enrol(evidence, leaves, running=True)
     return [_observe(leaf, design, catalogue) for leaf in leaves]
 
 
 def _observe(leaf: Node, design: Design, catalogue: Catalogue) -> Observed:
-    sources = catalogue.get(leaf.metric or "", {})
+    sources = sources_of(leaf, catalogue)
     first = min(sources, default="")
     measured = sources.get(leaf.source or first)
     if measured is None:

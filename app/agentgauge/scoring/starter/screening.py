@@ -65,6 +65,8 @@ def _reason(metric: Metric, settings: Collection[str], training: bool) -> str | 
         return "Holds text"
     if metric.source == "rating":
         return None if metric.name.endswith(".E") else "Part of the overall rating"
+    if metric.source == "match":
+        return None if metric.unit else "Says the same as Elo"
     if metric.source == "journal":
         return None if direction_in(metric) else "Neither good nor bad in itself"
     if plain_name(metric.name) in settings:

@@ -106,7 +106,7 @@ def _way(leaf: Node) -> Better | None:
 
 
 def _is_measured(leaf: Node) -> bool:
-    return not (leaf.metric or "").startswith(("journal.", "rating.", "anytime."))
+    return not (leaf.metric or "").startswith(("journal.", "rating.", "anytime.", "match.", "choice."))
 
 
 def _kind(leaf: Node) -> Kind:

@@ -82,7 +82,7 @@ def definitions(tree: Tree) -> tuple[Node, ...]:
 @np.errstate(all="ignore")
 def summarise(leaves: Sequence[Node], evidence: Evidence, running: bool = False) -> tuple[Gist, Detail]:
     """Sum up the evidence's only variant. A relative leaf keeps its raw values, negated if lower is better."""
-    design, catalogue = enrol(evidence, {leaf.metric or "" for leaf in leaves}, running)
+    design, catalogue = enrol(evidence, leaves, running)
     places, named = places_of(design, 0)
     cells = np.full((len(FIELDS), len(leaves), len(design.scenarios)), np.nan)
     scores = np.full((len(leaves), len(places)), np.nan)
@@ -134,8 +134,9 @@ def _fill(fields: dict[str, Floats], column: Column) -> None:
     fields["score"][at] = column.cell_scores
     fields["variance"][at] = cells.mean(centred**2) / (cells.sizes - 1)
     fields["units"][at] = cells.sizes
-    fields["low"][at] = np.minimum.reduceat(column.scores, runs.starts)
-    fields["high"][at] = np.maximum.reduceat(column.scores, runs.starts)
+    seen = runs.spread(column.cell_scores) if column.estimates else column.scores
+    fields["low"][at] = np.minimum.reduceat(seen, runs.starts)
+    fields["high"][at] = np.maximum.reduceat(seen, runs.starts)
     fields["last_step"][at] = runs.sort(column.last_steps)[runs.starts + (runs.sizes - 1) // 2]
 
 

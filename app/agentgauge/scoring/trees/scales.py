@@ -78,12 +78,13 @@ class Relative:
     relative: Literal["higher", "lower"]
     bounds = (0.0, 1.0)
 
-    def score(self, raw: Floats, compared: Floats | None = None) -> Floats:
+    def score(self, raw: Floats, compared: Floats | None = None, *, clamp: bool = True) -> Floats:
         compared = raw if compared is None else compared
         if not len(compared) or compared.min() == compared.max():
             return np.full(len(raw), 0.5)
         ends = float(compared.min()), float(compared.max())
-        return Linear(*(ends if self.relative == "higher" else ends[::-1])).score(raw)
+        worst, best = ends if self.relative == "higher" else ends[::-1]
+        return Linear(worst, best, clamp).score(raw)
 
 
 @dataclass(frozen=True, slots=True)

@@ -106,7 +106,7 @@ def _with_failed(scored: Scored, leader: int, rival: int, like: Sequence[Unit]) 
     made = [design.attempts[a] for a in scored.attempted.tolist() if design.is_run[a]]
     failed = [replace(run, variant=names[0], key=f"absent {run.key}", state="crashed") for run in like]
     samples = [sample for sample in scored.evidence.samples if sample.unit.variant in names]
-    both = scored_again(scored, Evidence(names, samples, made + failed))
+    both = scored_again(scored, Evidence(names, samples, made + failed, matches=scored.evidence.matches))
     return contrasts_at_worst(both, 0, [1])[1]
 
 

@@ -12,6 +12,7 @@ from agentgauge.records.arrays import Ints
 from agentgauge.scoring.design.design import UNCROSSED
 from agentgauge.scoring.scores.columns import Column
 from agentgauge.scoring.scores.directions import worth_of_root
+from agentgauge.scoring.scores.games import estimates_for
 from agentgauge.scoring.scores.scenarios import NO_SCENARIO, lacking_scenarios
 from agentgauge.scoring.scores.scored import Scored
 from agentgauge.scoring.segments import Segments
@@ -45,6 +46,7 @@ def caveats(scored: Scored, known_metrics: Collection[str] = ()) -> tuple[Diagno
         "mixed_units": _mixed_units(scored),
         "relative": _relative(scored),
         "held_fixed": _held_fixed(scored),
+        "matches": (it for c in scored.leaf_columns if c.estimates for it in c.estimates.diagnostics),
     }
     warnings: list[Diagnostic] = []
     for code, found in kinds.items():
@@ -82,7 +84,10 @@ def _unbound(scored: Scored, known_metrics: Collection[str]) -> Iterator[str | D
         start = f"Leaf {quoted(leaf.name)} has no value:"
         if (leaf.metric or "").startswith(_RATE) and not measured.samples:
             continue
-        if leaf.metric not in found and leaf.metric in known_metrics:
+        if not measured.samples and estimates_for(leaf, scored.evidence):
+            where = f" in the scenario {names(leaf.scenario)}" if leaf.scenario else ""
+            yield f"{start} none of the variants compared has a rating from finished matches{where}."
+        elif leaf.metric not in found and leaf.metric in known_metrics:
             yield f"{start} none of the variants compared has the metric {quoted(leaf.metric)}."
         elif leaf.metric not in found:
             hint = nearest(leaf.metric or "", found | set(known_metrics))
@@ -288,6 +293,6 @@ def _held_fixed(scored: Scored) -> Iterator[str]:
             lone[tuple(fixed.tolist())].append(column)
     for variants, columns in lone.items():
         yield (
-            f"For {_variants(scored, variants)}, one {columns[0].kind} is all that stands behind "
+            f"For {_variants(scored, variants)}, one {columns[0].unit_word} is all that stands behind "
             f"{names(column.leaf.name for column in columns)}. It is held fixed, so the intervals leave out its noise."
         )

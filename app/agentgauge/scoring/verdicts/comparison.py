@@ -20,11 +20,21 @@ from agentgauge.scoring.verdicts.absences import (
     absent_values,
     slow_runs,
 )
+from agentgauge.scoring.verdicts.games import are_coming_in, doubted_matches
 from agentgauge.scoring.verdicts.hurdles import failed_runs, lone_units
 from agentgauge.scoring.verdicts.lengths import longer_runs
 
 _MOST_CHALLENGES = 3
-_HURDLES = (failed_runs, absent_characters, absent_units, absent_values, longer_runs, lone_units, slow_runs)
+_HURDLES = (
+    failed_runs,
+    absent_characters,
+    absent_units,
+    absent_values,
+    longer_runs,
+    lone_units,
+    slow_runs,
+    doubted_matches,
+)
 
 
 # The variance of the prior on the gap, in units of one pair's own variance.
@@ -175,9 +185,11 @@ def hardest_p(scored: Scored, leader: str) -> dict[str, tuple[float, float]]:
 
 
 def is_early(scored: Scored) -> bool:
-    """Say whether runs that the tree reads are still coming in."""
+    """Say whether runs or matches that the tree reads are still coming in."""
     running = scored.design.running.any() or (scored.backdrop and scored.backdrop.running)
-    return bool(running) and any(column.kind == "run" for column in scored.leaf_columns)
+    return (bool(running) and any(column.kind == "run" for column in scored.leaf_columns)) or are_coming_in(
+        scored
+    )
 
 
 def _p_ahead(contrast: Contrast) -> float:

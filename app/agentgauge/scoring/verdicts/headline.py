@@ -16,7 +16,7 @@ class HeadlineFacts:
 
     `kind` is the unit that more of would settle a close call. They speak of the leader or, if `trailing`, of
     its only rival; `reason` is that variant's main reading. `obstacle` is why a clear lead is no win. It is
-    `early` while runs are coming in, and `narrowed` where the first two are compared on their shared units
+    `early` while evidence is `coming`, and `narrowed` where the first two are compared on their shared units
     alone. `varies` is whether any noise was found, and `uncounted` are the scenarios that do not count.
     `undecided` leaves wait for a direction, and `dropped` nodes are optional ones that some variant lacks.
     `rivals` counts the other variants with a score, shown or not.
@@ -28,6 +28,7 @@ class HeadlineFacts:
     reason: str
     obstacle: str
     early: bool
+    coming: str
     narrowed: bool
     varies: bool
     uncounted: Sequence[str]
@@ -65,9 +66,7 @@ def _too_close(verdict: Verdict, facts: HeadlineFacts) -> str:
     if not verdict.differences[0].gap:
         return f"Too close to call: {leader} and {verdict.differences[0].second} are level{_shared(facts)}."
     if facts.early:
-        finding = (
-            f"{subject} {verb} so far, against {rivals}, but runs are still going and that could be noise."
-        )
+        finding = f"{subject} {verb} so far, against {rivals}, but {facts.coming} and that could be noise."
     else:
         finding = f"Too close to call: {subject} {verb} {rivals}{_shared(facts)}, but that could be noise."
     return f"{finding} {_more(verdict, facts)}{settled}"

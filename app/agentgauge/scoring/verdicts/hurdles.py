@@ -24,10 +24,11 @@ from agentgauge.wording import count
 class HurdleResult:
     """Holds the leader's contrasts with some rivals under one hurdle. Their gaps are above 0 where it leads.
 
-    `words` say what stands in the way, given the name of the first rival that it is no longer clear of.
+    `words` say what stands in the way, given the name of the first rival that it is no longer clear of. There is
+    no `reason` where that is only noise.
     """
 
-    reason: Withheld
+    reason: Withheld | None
     contrasts: Mapping[int, Contrast]
     words: Callable[[int], str]
 
@@ -62,7 +63,7 @@ def lone_units(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> 
 def _lone(column: Column, variants: list[int]) -> str | None:
     """Return the kind of unit of which one of these variants has only one. Many raters of one run saw one run."""
     if not column.shows_noise[variants].all():
-        return column.kind
+        return column.unit_word
     design = column.design
     for variant in variants if column.kind == "rater" else ():
         items = np.unique(design.crossing[column.attempts[design.variant[column.attempts] == variant]])

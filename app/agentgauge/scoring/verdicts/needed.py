@@ -41,6 +41,9 @@ def scarcest(noise: Noise, leaders: list[int]) -> ScarcestUnit:
         for unit, square in zip(units[roles != RESIDUAL].tolist(), squares[roles != RESIDUAL], strict=True):
             variance[design.labels[unit][0]] += square
     kind = max(variance, key=variance.__getitem__, default="run")
+    if kind == "game" and (played := next((c.estimates for c in scored.leaf_columns if c.estimates), None)):
+        have = [played.players[scored.variants[variant]].units for variant in leaders]
+        return ScarcestUnit(played.kind, math.ceil(sum(have) / len(have)))
     runs = int(design.tally(np.setdiff1d(scored.attempted, scored.failed))[leaders].sum())
     if kind == "seed" and sizes[kind] == runs:
         kind, sizes["run"] = "run", runs

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.results import Interval, NodeInfo, NodeScore, Status, VariantScore
 from agentgauge.scoring.scores.readings import finite, readings
@@ -40,7 +42,7 @@ def _raw_sides(scored: Scored, node: Node) -> list[tuple[float | None, str | Non
     if not node.is_leaf:
         return [(None, None, None, None)] * len(scored.variants)
     column, tally = scored.columns[node.name], scored.design.tally
-    used = tally(column.attempts)
+    used = column.used
     totals = used + tally(column.failed)
     means = readings(scored, column, range(len(used)))
     return [
@@ -67,6 +69,9 @@ def variant_scores(noise: Noise, race: Race) -> tuple[VariantScore, ...]:
     ranks, chances, status = _ranks(scored, race.order), chances_best(noise, race), statuses(scored)
     diverged, crashed = tally(scored.diverged), tally(scored.failed[scored.design.lost[scored.failed]])
     failed, total, lacking = tally(scored.failed), tally(scored.attempted), lacking_scenarios(scored)
+    if played := [column for column in scored.leaf_columns if column.estimates]:
+        parts = np.unique(np.concatenate([column.attempts for column in played]))
+        total = total - tally(parts) + np.max([column.used for column in played], axis=0)
     leaves = [column.leaf.name for column in scored.leaf_columns]
 
     def variant_score(place: int) -> VariantScore:

@@ -17,6 +17,7 @@ from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.caveats import caveats, uncounted_scenarios, undecided_leaves
 from agentgauge.scoring.verdicts.comparison import Race, duel, is_early, race
 from agentgauge.scoring.verdicts.firmness import firmness
+from agentgauge.scoring.verdicts.games import are_coming_in
 from agentgauge.scoring.verdicts.headline import HeadlineFacts, headline
 from agentgauge.scoring.verdicts.needed import ScarcestUnit, scarcest, units_needed
 from agentgauge.scoring.verdicts.standings import node_infos, variant_scores
@@ -73,6 +74,7 @@ def verdict_of_race(noise: Noise, found: Race, known_metrics: Collection[str], a
         design=design_sentence(
             [attempts[attempt] for attempt in np.union1d(scored.attempted, _awaited(scored)).tolist()],
             [attempts[attempt] for attempt in scored.failed.tolist()],
+            [column.estimates.design for column in scored.leaf_columns if column.estimates],
         ),
         withheld=found.withheld,
         runs_needed_range=None if fewest is None else (fewest, most),
@@ -104,6 +106,7 @@ def _headline_facts(
         reason=reason,
         obstacle=found.obstacle,
         early=is_early(scored),
+        coming="matches are still coming in" if are_coming_in(scored) else "runs are still going",
         narrowed=bool(found.matchups) and found.matchups[0].narrowed,
         varies=any(own.contrast.error > 0 for own in found.matchups),
         uncounted=uncounted_scenarios(scored),

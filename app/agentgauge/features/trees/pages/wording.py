@@ -37,6 +37,7 @@ CHOICES = {
         "journal": "Journals",
         "rating": "Ratings",
         "anytime": "The anytime test",
+        "match": "Matches",
     },
 }
 
