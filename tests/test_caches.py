@@ -27,7 +27,7 @@ from tests.support.long_projects import shrink
 from tests.support.people import add_member
 from tests.support.pinboard import Pinboard
 
-CACHES = LEFT_BEHIND - {"credentials", "join_links", "stamps"}
+CACHES = LEFT_BEHIND - {"credentials", "join_links", "match_feeds", "stamps"}
 # Each copy of a form has a key of its own.
 FORM_KEY = re.compile(r'name="_once" value="[^"]*"')
 ELSEWHERE = """

@@ -42,14 +42,18 @@ def test_the_wheel_serves_the_whole_demo_from_anywhere(tmp_path):
                 for item in projects
                 if item["ready"]
             ]
-            done = [found["answer"]["verdict"]["outcome"] != "no_score" for found in findings]
-            return done == [True] * 4 and projects
+            done = [
+                found["answer"]["verdict"]["outcome"] != "no_score" for found in findings if found["answer"]
+            ]
+            played = [found["played"]["league"]["matches"] for found in findings if found["played"]]
+            return (done, played) == ([True] * 4, [900]) and projects
 
         projects = eventually(scored, seconds=300)
         for project in projects:
             for section in (
                 "",
                 "/verdict",
+                "/matches",
                 "/dashboards",
                 "/history",
                 "/metrics",
