@@ -17,6 +17,7 @@ from agentgauge.records.series import Metric
 from agentgauge.scoring.builds.history import score_history
 from agentgauge.scoring.gates.gate import run_gate
 from agentgauge.scoring.gates.options import GateOptions
+from agentgauge.scoring.starter.observed import observe
 from agentgauge.scoring.trees.files import parse_tree
 from agentgauge.scoring.verdicts.verdict import judge
 from tests.support.leagues import by_name, games, league, played
@@ -120,6 +121,20 @@ def test_in_a_mixed_tree_a_doubted_rating_cannot_carry_the_win():
         return judge(tree(SCALED, SPEED), evidence(league(*BEATEN), **speeds)).winner
 
     assert (winner(0), winner(0.5)) == (None, "A")
+
+
+def test_runs_that_may_be_the_games_themselves_do_not_count_twice():
+    def winner(runs):
+        speeds = {"A": [1.0] * 60 + [0.0] * (runs - 60), "B": [0.0] * 55 + [1.0] * (runs - 55)}
+        leaves = WIN_LEAF | {"weight": 0.7}, SPEED
+        return judge(tree(*leaves), evidence(league(games("A", "B", 57, 43)), **speeds)).winner
+
+    assert (winner(100), winner(101)) == (None, "A")
+
+
+def test_the_editor_sees_one_value_for_each_player():
+    (seen,) = observe(list(tree(WIN_LEAF).root.leaves()), evidence(league(games("A", "B", 57, 43))))
+    assert {name: own.tolist() for name, own in seen.values.items()} == {"A": [0.57], "B": [0.43]}
 
 
 def test_an_estimate_has_no_worst_run():

@@ -132,7 +132,8 @@ def _first_drop(main: ScoreLine, drop: Drop) -> list[str]:
     new, old = told_apart(drop.score, drop.previous_score)
     mostly = "Mostly: " if main.measured.tree.find(drop.node).children else ""
     is_young = not main.by_scatter and len(main.measured.variants) < _FEWEST_FOR_NIGHTLY_NOISE
-    sure = "by more than its runs vary" if is_young else "and that is unlikely to be noise"
+    units = "games" if all(column.estimates for column in main.measured.leaf_columns) else "runs"
+    sure = f"by more than its {units} vary" if is_young else "and that is unlikely to be noise"
     return [
         f"{drop.node} first {fell} in {drop.when}, from {old} to {new}{where}, {sure}.",
         *_elsewhere(drop),

@@ -78,7 +78,8 @@ def _written(column: Column, first: RawValue, second: RawValue) -> tuple[str, st
     if first.raw is not None and second.raw is not None and _is_share(column):
         return _as_percentages(first.raw, second.raw)
     shown, other = _to_one_place(first.raw, second.raw)
-    return f"{shown} {column.unit}" if column.unit else shown, other
+    is_named = column.estimates is not None and column.leaf.name.lower().endswith("elo")
+    return f"{shown} {column.unit}" if column.unit and not is_named else shown, other
 
 
 def _is_share(column: Column) -> bool:

@@ -20,8 +20,9 @@ from agentgauge.scoring.trees.tree import Node
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Observed:
-    """Each variant's finite values, one for each unit. A category has `texts`, and values only if those have scores.
+    """Each variant's finite values, one for each unit or estimate.
 
+    A category has `texts`, and values only if those have scores.
     The `levels` of plain texts are their numbers. It `varies` if two runs of some variant differ, and has a
     `problem` if stray text, or runs that disagree on its type or unit, keep it from being read.
     `points` is the usual length of a series. There is no `metric` where nothing has measured it.
@@ -92,7 +93,8 @@ def _read(leaf: Node, measured: MetricSamples, design: Design, catalogue: Catalo
         return Observed(metric, problem=refusal.message)
     finite = np.isfinite(bound.raw)
     owners, raw = design.variant[bound.attempts[finite]], bound.raw[finite]
-    values = {design.variants[owner]: raw[owners == owner] for owner in np.unique(owners).tolist()}
+    most = 1 if metric.source == "match" else None
+    values = {design.variants[owner]: raw[owners == owner][:most] for owner in np.unique(owners).tolist()}
     return Observed(
         metric,
         values,

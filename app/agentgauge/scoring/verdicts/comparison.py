@@ -20,7 +20,7 @@ from agentgauge.scoring.verdicts.absences import (
     absent_values,
     slow_runs,
 )
-from agentgauge.scoring.verdicts.games import are_coming_in, doubted_matches
+from agentgauge.scoring.verdicts.games import are_coming_in, doubted_matches, same_games
 from agentgauge.scoring.verdicts.hurdles import failed_runs, lone_units
 from agentgauge.scoring.verdicts.lengths import longer_runs
 
@@ -34,6 +34,7 @@ _HURDLES = (
     lone_units,
     slow_runs,
     doubted_matches,
+    same_games,
 )
 
 

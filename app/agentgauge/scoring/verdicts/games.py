@@ -1,12 +1,14 @@
 """Holds a lead in Elo or win rate to the rules of the ranking that it comes from."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
 from agentgauge.records.estimates import Doubt
-from agentgauge.scoring.intervals.contrasts import Contrast
+from agentgauge.scoring.intervals.contrasts import Contrast, contrast
 from agentgauge.scoring.intervals.matchups import Matchup
+from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.intervals.student import t_beyond
 from agentgauge.scoring.scores.columns import Column
 from agentgauge.scoring.scores.directions import worth_of_root, worths
@@ -50,6 +52,34 @@ def doubted_matches(scored: Scored, leader: int, matchups: Mapping[int, Matchup]
         contrasts[rival] = replace(own, gap=gap)
     told = next((doubt for doubt in doubts.values() if doubt.reason), Doubt(1.0))
     return HurdleResult(told.reason, contrasts, lambda rival: doubts.get(rival, told).words or told.words)
+
+
+def same_games(scored: Scored, leader: int, matchups: Mapping[int, Matchup]) -> HurdleResult:
+    """Retest the leader with its errors in matches and in runs added in full, if its runs may be those very games.
+
+    They may be where either variant has as many runs as games.
+    """
+    played = [column for column in scored.leaf_columns if column.estimates]
+    measured = [column for column in scored.leaf_columns if column.kind == "run"]
+    contrasts = {}
+    for rival, own in matchups.items() if played else ():
+        pair = [leader, rival]
+        if any((games.used[pair] == runs.used[pair]).any() for games in played for runs in measured):
+            whole = own.contrast.turned(worth_of_root(scored))
+            part = min(_error_from(played, own.noise, leader, rival), whole.error)
+            contrasts[rival] = replace(whole, error=part + math.sqrt(whole.error**2 - part**2))
+    return HurdleResult(None, contrasts, lambda _: "")
+
+
+def _error_from(columns: list[Column], noise: Noise, first: int, second: int) -> float:
+    """Return how much error these leaves bring to the root's gap, if they err together."""
+    gaps = {column.leaf.name: contrast(noise, column.leaf, first, second) for column in columns}
+    parts = leaf_parts(noise.scored, noise.scored.root, first, second)
+    return sum(
+        abs(part / own.gap) * own.error
+        for leaf, part, _ in parts
+        if (own := gaps.get(leaf.name)) and own.gap and own.measurable
+    )
 
 
 def _doubts(scored: Scored, column: Column, leader: int, alone: bool) -> dict[int, Doubt]:
