@@ -73,7 +73,8 @@ def draw_variants(
             random.random(),
         )
 
-    first, second = random.sample(sorted(min(map(frozenset, combinations(variants, 2)), key=order)), 2)
+    best = min((frozenset(pair) for pair in combinations(variants, 2)), key=order)
+    first, second = random.sample(sorted(best), 2)
     sides = Counter(pair.variants for pair in earlier if pair.league == league)
     lean = sum(
         times * ((a == first) - (b == first) - (a == second) + (b == second))

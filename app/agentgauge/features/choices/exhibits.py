@@ -57,9 +57,9 @@ def runs_to_show(
         query, tells = query.join(JournalRow).where(JournalRow.events > 0), lambda _: False
     found = {
         id_: [
-            ShownRun(*run)
-            for address, *run in session.execute(query.where(RunRow.variant_id == id_))
-            if not tells(address)
+            ShownRun(run.id, run.scenario, run.task, run.seed)
+            for run in session.execute(query.where(RunRow.variant_id == id_))
+            if not tells(run.video_url)
         ]
         for id_ in variant_ids
     }
