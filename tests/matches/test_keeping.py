@@ -120,10 +120,12 @@ def test_the_remembered_ranking_and_every_stamp_follow_each_kind_of_edit(db, cal
         lambda: change("B", left_out=False),
         erase,
     ):
-        before, stamp = call(leagues.ranking), stamps.variant_stamps(db, project)[ids["A"]]
+        before, stamp = call(leagues.ranking), stamps.matches_stamp(db, project)
+        own = stamps.variant_stamps(db, project)[ids["A"]]
         edit()
         assert before != call(leagues.ranking) == rank(League.of(call(leagues.load)))
-        assert stamps.variant_stamps(db, project)[ids["A"]] != stamp
+        assert stamps.matches_stamp(db, project) != stamp
+        assert stamps.variant_stamps(db, project)[ids["A"]] == own
     assert call(leagues.ranking) is call(leagues.ranking)
     assert "Z" not in call(variants.names)
     call(matches.add, matches=[game("B", "C")])

@@ -12,16 +12,16 @@ from agentgauge.store.database import Database, batches
 from agentgauge.store.tables.base import Instant, now
 from agentgauge.store.tables.matches import MatchFeedRow
 from agentgauge.store.tables.projects import RunRow, VariantRow
-from agentgauge.store.tables.stamps import EVERY_VARIANT, StampRow
+from agentgauge.store.tables.stamps import EVERY_VARIANT, MATCHES, StampRow
 
 _PROJECT = bindparam("project", type_=Integer)
-# A feed of matches lapses with no write, so those that have not yet are counted into every stamp.
+# A feed of matches lapses with no write, so those that have not yet are counted into the stamps.
 _FEEDS = select(func.count()).where(
     MatchFeedRow.project_id == _PROJECT, MatchFeedRow.until > bindparam("now", type_=Instant, callable_=now)
 )
-_SUM = cast(func.sum(StampRow.token), BigInteger) + _FEEDS.scalar_subquery()
-_TOKENS = select(_SUM).where(StampRow.project_id == _PROJECT)
-_SHARED_TOKENS = _TOKENS.where(StampRow.subject == EVERY_VARIANT)
+_TOKENS = select(cast(func.sum(StampRow.token), BigInteger)).where(StampRow.project_id == _PROJECT)
+_WITH_FEEDS = _TOKENS.add_columns(_FEEDS.scalar_subquery())
+_OF_MATCHES = _WITH_FEEDS.where(StampRow.subject.in_([EVERY_VARIANT, MATCHES]))
 _TOKENS_BY_SUBJECT = _TOKENS.add_columns(StampRow.subject).group_by(StampRow.subject)
 _VARIANTS = select(VariantRow.id).where(VariantRow.project_id == _PROJECT)
 
@@ -48,14 +48,15 @@ _QUIET = (
 def project_stamp(db: Database, project_id: int) -> Hashable:
     """Return the stamp of everything in the project that a view could show."""
     with db.read() as session:
-        tokens = session.connection().scalar(_TOKENS, {"project": project_id})
-        return project_id, tokens, hash(tuple(_quiet_runs(db, session, project_id).items()))
+        tokens, feeds = session.connection().execute(_WITH_FEEDS, {"project": project_id}).one()
+        return project_id, tokens, feeds, hash(tuple(_quiet_runs(db, session, project_id).items()))
 
 
-def shared_stamp(db: Database, project_id: int) -> Hashable:
-    """Return the stamp of what bears on every variant's evidence, as the project's matches do."""
+def matches_stamp(db: Database, project_id: int) -> str:
+    """Return the stamp of the project's matches. Any of them moves every rating, so no variant's stamp has them."""
     with db.read() as session:
-        return session.connection().scalar(_SHARED_TOKENS, {"project": project_id})
+        tokens, feeds = session.connection().execute(_OF_MATCHES, {"project": project_id}).one()
+    return f" {tokens or 0:x}.{feeds}"
 
 
 def variant_stamps(

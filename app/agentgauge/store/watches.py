@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from agentgauge.store.tables.stamps import EVERY_VARIANT, NO_VARIANT
+from agentgauge.store.tables.stamps import EVERY_VARIANT, MATCHES, NO_VARIANT
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +44,7 @@ def _runs_above(column: str) -> str:
 
 _PROJECT = (_project(NO_VARIANT),)
 _EVERY_VARIANT = (_project(EVERY_VARIANT),)
+_MATCHES = (_project(MATCHES),)
 _VARIANT = (_project("{row}.variant_id"),)
 _RUN = (_run("run_id"),)
 _RUNS_BELOW = _variants("nestings n JOIN runs r ON r.id = n.run_id", "n.ancestor_id = {row}.id")
@@ -79,11 +80,11 @@ WATCHES = (
     Watch("offered_pairs", _PROJECT),
     Watch("invited_variants", (_owner("invitations", "invitation_id"),)),
     # A match, or a change to one of its players, changes everybody's rating.
-    Watch("match_chunks", _EVERY_VARIANT, only=("hidden", "size", "last")),
-    Watch("match_players", (_owner("variants", "variant_id", EVERY_VARIANT),)),
-    Watch("variants", (f"{_EVERY_VARIANT[0]} AND {_HAS_PLAYED}",), only=("name", "left_out")),
-    Watch("left_out_matches", _EVERY_VARIANT),
-    Watch("match_feeds", _EVERY_VARIANT, ignored=("until",)),
+    Watch("match_chunks", _MATCHES, only=("hidden", "size", "last")),
+    Watch("match_players", (_owner("variants", "variant_id", MATCHES),)),
+    Watch("variants", (f"{_MATCHES[0]} AND {_HAS_PLAYED}",), only=("name", "left_out")),
+    Watch("left_out_matches", _MATCHES),
+    Watch("match_feeds", _MATCHES, ignored=("until",)),
     Watch("sweeps", (*_PROJECT, _variants("attached_cells r", "r.sweep_id = {row}.id"))),
     Watch("sweep_chunks", (_owner("sweeps", "sweep_id"),)),
     Watch("attached_cells", _VARIANT),

@@ -10,12 +10,11 @@ from agentgauge.access.sharing import shared_result
 from agentgauge.errors import BadInput
 from agentgauge.features.history import stretches
 from agentgauge.features.history.builds import Lineup, evidence_of, lineup_of, names_to_suggest, tree_of
-from agentgauge.features.journals.runs import ways_of_logging
 from agentgauge.features.ratings.blindness import is_blind, reads_ratings
 from agentgauge.features.runs import variants
 from agentgauge.features.samples.windows import window_of
 from agentgauge.features.summaries.code import CODE
-from agentgauge.journal.samples import is_journal_metric
+from agentgauge.features.summaries.shelves import shared_stamp
 from agentgauge.records.samples import Evidence
 from agentgauge.scoring.gates.gate import Gate, gate_of
 from agentgauge.scoring.gates.lines import BuildLine
@@ -127,10 +126,10 @@ def _replay(
     line = BuildLine(names, marks, gather, partial(names_to_suggest, db, caller, project_id, part))
     if wants_last_good(names, options):
         question, stamps = _question(db, caller, project_id, tree, options), variant_stamps(db, project_id)
-        ways = ways_of_logging(db, project_id) if any(map(is_journal_metric, part.metrics)) else ""
+        shared = shared_stamp(db, project_id, part.metrics)
         line = replace(
             line,
-            stamps={name: f"{id_}:{stamps.get(id_)}:{ways}" for name, id_ in ids.items()},
+            stamps={name: f"{id_}:{stamps.get(id_)}:{shared}" for name, id_ in ids.items()},
             kept=stretches.load(db, project_id, question, ids),
             keep=partial(stretches.keep, db, project_id, question, ids),
         )

@@ -25,7 +25,7 @@ from agentgauge.store import match_packing as packing
 from agentgauge.store import matches as stored_matches
 from agentgauge.store.database import Database
 from agentgauge.store.memo import remembered
-from agentgauge.store.stamps import shared_stamp
+from agentgauge.store.stamps import matches_stamp
 from agentgauge.store.tables.projects import VariantRow
 from agentgauge.wording import nearest, quoted
 
@@ -136,7 +136,7 @@ def fitted_unchecked(db: Database, project_id: int, league: str, scenario: str |
 
 def kept(db: Database, project_id: int, key: Hashable, compute: Callable[[], T]) -> T:
     """Remember what rests on a project's matches and their players alone. The caller has checked access."""
-    return remembered(db, ("matches", project_id, key), compute, stamp=lambda: shared_stamp(db, project_id))
+    return remembered(db, ("matches", project_id, key), compute, stamp=lambda: matches_stamp(db, project_id))
 
 
 def load_in(session: Session, project_id: int, league: str, scenario: str | None = None) -> Matches:

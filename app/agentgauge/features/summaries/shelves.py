@@ -17,10 +17,11 @@ from agentgauge.features.runs.runs import is_silent
 from agentgauge.features.samples.samples import gather_by_id
 from agentgauge.features.summaries.code import CODE
 from agentgauge.journal.samples import is_journal_metric
+from agentgauge.records.estimates import is_match_metric
 from agentgauge.scoring.summaries.summary import Detail, Gist, summarise
 from agentgauge.scoring.trees.tree import Node
 from agentgauge.store.database import Database, batches
-from agentgauge.store.stamps import variant_stamps
+from agentgauge.store.stamps import matches_stamp, variant_stamps
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.projects import RunRow, VariantRow
 from agentgauge.store.tables.summaries import SummaryRow
@@ -52,8 +53,14 @@ class Shelf:
 def stamps_of(db: Database, shelf: Shelf, ids: Collection[int]) -> dict[int, str]:
     """Return the stamps that these variants' summaries must have to hold."""
     stamps = variant_stamps(db, shelf.project_id, ids if len(ids) == 1 else None)
-    ways = f" {ways_of_logging(db, shelf.project_id)}" if any(map(is_journal_metric, shelf.metrics)) else ""
-    return {id_: stamps.get(id_, "") + ways for id_ in ids}
+    shared = shared_stamp(db, shelf.project_id, shelf.metrics)
+    return {id_: stamps.get(id_, "") + shared for id_ in ids}
+
+
+def shared_stamp(db: Database, project_id: int, metrics: Collection[str]) -> str:
+    """Return the stamp of what a variant's values of these metrics rest on, beyond its own evidence."""
+    ways = f" {ways_of_logging(db, project_id)}" if any(map(is_journal_metric, metrics)) else ""
+    return ways + (matches_stamp(db, project_id) if any(map(is_match_metric, metrics)) else "")
 
 
 def lacking(db: Database, shelf: Shelf, stamps: Mapping[int, str]) -> list[int]:

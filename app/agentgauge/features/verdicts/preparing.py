@@ -18,7 +18,7 @@ from agentgauge.features.trees import trees
 from agentgauge.scoring.summaries.summary import definitions
 from agentgauge.store.database import Database
 from agentgauge.store.paging import Window
-from agentgauge.store.stamps import variant_stamps
+from agentgauge.store.stamps import matches_stamp, variant_stamps
 from agentgauge.store.tables.projects import ProjectRow
 from agentgauge.store.tables.stamps import StampRow
 
@@ -74,7 +74,8 @@ class Preparer:
 
     def _prepare(self, project_id: int, spell: _Spell) -> Generator[None, None, bool]:
         """Do a round's work on a project, and return whether more is left."""
-        db, seen, stamps = self.db, spell.seen, variant_stamps(self.db, project_id)
+        db, seen, matches = self.db, spell.seen, matches_stamp(self.db, project_id)
+        stamps = {id_: stamp + matches for id_, stamp in variant_stamps(db, project_id).items()}
         spell.seen, spell.ungated = stamps, spell.ungated if stamps == seen else inf
         if seen is None:
             return True

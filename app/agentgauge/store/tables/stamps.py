@@ -5,9 +5,10 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from agentgauge.store.tables.base import BaseRow, part_of
 
-# The subjects that are no variant: a change to no variant's evidence, and one to that of all.
+# The subjects that are no variant: a change to no variant's evidence, one to that of all, and one to the matches.
 NO_VARIANT = 0
 EVERY_VARIANT = -1
+MATCHES = -2
 
 
 class StampRow(BaseRow):
