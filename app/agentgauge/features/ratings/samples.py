@@ -1,6 +1,7 @@
 """Ratings as samples."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
 
 from sqlalchemy import select
 
@@ -30,12 +31,17 @@ def samples(db: Database, scope: SampleScope, wanted: Collection[str]) -> Iterab
 def _rated(
     db: Database, scope: SampleScope, is_wanted: Callable[[str], bool]
 ) -> Iterator[tuple[Rubric, list[StoredRating]]]:
-    """Each rubric that has ratings in the scope, in its newest version."""
+    """Each rubric that has ratings in the scope, in its newest version. They take the scope's names of variants."""
     with db.read() as session:
         for row in session.scalars(select(RubricRow).filter_by(project_id=scope.project_id)).all():
             if is_wanted(row.key):
                 lineage = lineage_by_id(session, row.id)
                 sight = in_sight(session, scope.caller, scope.project_id, row.id)
                 loaded = load(session, lineage, sight, scope.holds(RatingRow.variant_id))
-                if ratings := [each for each in loaded if each.run_id is None or each.run_id in scope.runs]:
+                ratings = [
+                    replace(each, variant=scope.variants[each.variant_id])
+                    for each in loaded
+                    if each.run_id is None or each.run_id in scope.runs
+                ]
+                if ratings:
                     yield lineage.newest.rubric, ratings
