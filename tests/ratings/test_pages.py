@@ -23,7 +23,7 @@ def text_of(page):
 def test_a_form_keeps_what_was_typed_and_its_rating_reaches_every_page(site, db, caller, project):
     here = f"/projects/{project}/ratings"
     assert "Nobody has rated" in site.get(here).text
-    form = site.post(f"{here}/new", data={"variant": MARKUP, "game_type": "role"}).url
+    form = site.post(f"{here}/new", data={"new_variant": MARKUP, "game_type": "role"}).url
 
     refused = site.post(form, data=filled([1, 2], submit="", **{"note.impact": "=1+1"}))
     assert refused.status_code == 422

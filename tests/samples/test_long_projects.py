@@ -128,6 +128,18 @@ def test_what_is_kept_for_blocks_of_builds_follows_every_edit(db, caller, projec
         assert before != kept == seen()
 
 
+def test_a_mistyped_name_starts_no_rating_and_makes_no_variant(db, caller, project, site):
+    def start(**fields):
+        return site.post(f"/projects/{project}/ratings/new", data=fields)
+
+    before = variants.names(db, caller, project_id=project)
+    refused = start(variant="bb1")
+    assert (refused.status_code, "Did you mean" in refused.text) == (422, True)
+    assert variants.names(db, caller, project_id=project) == before
+    start(variant="b1", new_variant="bb1")
+    assert set(variants.names(db, caller, project_id=project)) == {*before, "bb1"}
+
+
 @pytest.mark.slow
 def test_no_picker_lists_thousands_of_builds(db, project, site):
     with db.write() as session:

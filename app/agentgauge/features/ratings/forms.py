@@ -34,6 +34,7 @@ from agentgauge.store.database import Database
 from agentgauge.store.tables.base import now
 from agentgauge.store.tables.projects import ProjectRow, VariantRow
 from agentgauge.store.tables.ratings import RatingRow
+from agentgauge.wording import nearest, quoted
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +87,21 @@ def begin(
     project_id: int,
     variant: str,
     key: str,
+    is_new: bool = False,
     game_type: str = "",
     seen: int | None = None,
 ) -> int:
-    """Apply the game type's weights to the rubric, and return the id of the variant to rate, made if need be."""
+    """Apply the game type's weights to the rubric, and return the id of the variant to rate.
+
+    It is made only if it `is_new`, so that a mistyped name makes none.
+    """
     with db.write() as session:
+        project_for(session, caller, project_id, "rate")
+        if not is_new and variant.strip() not in (known := variants.names_in(session, project_id)):
+            message = (
+                f"This project has no variant {quoted(variant)}." if variant.strip() else "Name a variant."
+            )
+            raise BadInput(message, hint=nearest(variant, known), field="variant")
         variant_id = _variant_id(session, caller, project_id, variant)
         lineage = rubrics.in_use(session, project_id, key)
         rubric = lineage.newest.rubric

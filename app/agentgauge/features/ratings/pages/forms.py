@@ -66,6 +66,7 @@ def start_rating(project: CurrentProject, form: Submitted, caller: SignedIn, db:
         project_id=project.id,
         variant=form.text("new_variant") or form.text("variant"),
         key=key,
+        is_new=bool(form.text("new_variant")),
         game_type=form.text("game_type"),
         seen=form.integer("version", "The rubric's version") if "version" in form else None,
     )
