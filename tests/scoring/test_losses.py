@@ -31,6 +31,18 @@ def test_of_two_drops_the_first_is_named_unless_it_was_accepted():
     assert [(loss.began, loss.accepted) for loss in losses] == [("200", False), ("400", False), ("200", True)]
 
 
+def test_a_faint_drop_in_the_whole_is_dated_and_named_by_the_part_where_it_is_plain():
+    def loss_with(part):
+        whole = LongLine("All", None, noise() - 2 * (PLACES >= 200), 1)
+        return next(suspicions([[whole], [], [LongLine("Cost", "fog", part, 1)]], NAMES)).loss
+
+    loss = loss_with(np.where(PLACES < 200, 2.0, 1.0))
+    assert loss.words().startswith("All dropped in 200,")
+    assert loss.words().endswith("It shows most in Cost in the scenario fog, which scored 2 and scores 1.")
+    unrelated = loss_with(np.where(PLACES < 400, 2.0, 1.0))
+    assert (unrelated.is_sure, unrelated.clearest) == (False, None)
+
+
 def test_a_drop_after_only_a_few_good_builds_is_found():
     assert loss_in(noise() + 9 * (PLACES < 4)).began == "4"
     assert loss_in(noise() + 9 * ((PLACES >= 298) & (PLACES < 303))).began == "303"

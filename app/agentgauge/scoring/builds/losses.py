@@ -1,7 +1,9 @@
 """Finds, from each build's score alone, where a long history stands below a level that it once held."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import product
 
 import numpy as np
 import scipy
@@ -26,6 +28,8 @@ _BRIEF, _FAR_ABOVE = 4, 5.5
 _RETIRED_AFTER = 5 * MOST_BUILDS
 # One shape fits better than another where its squared errors are smaller by this many variances.
 _BETTER = 9
+# A part of a node is named where its fall is clearer than the node's by this factor.
+_CLEARER = 1.2
 _SLIDE_ENDS, _SLIDE_POINTS = 40, 240
 
 
@@ -41,11 +45,27 @@ class LongLine:
 
 
 @dataclass(frozen=True, slots=True)
+class Part:
+    """Says that the leaf `node` stands at `score`, and stood at `earlier_score`, overall or in `scenario`."""
+
+    node: str
+    scenario: str | None
+    score: float
+    earlier_score: float
+
+    def words(self) -> str:
+        where = f" in the scenario {self.scenario}" if self.scenario else ""
+        new, old = told_apart(self.score, self.earlier_score)
+        return f"It shows most in {self.node}{where}, which scored {old} and scores {new}."
+
+
+@dataclass(frozen=True, slots=True)
 class Loss:
     """Says that `node` stands at `score`, below its `earlier_score`, overall or in `scenario`.
 
     It `began` in a drop or, with `slid_until`, in a slide. That very build `is_sure`, or else it was one nearby.
-    It was `accepted` if the team has accepted a build since, and nothing was lost after that one.
+    It was `accepted` if the team has accepted a build since, and nothing was lost after that one. It is
+    `clearest` in a leaf, overall or in one scenario, if that fell at the same time and more plainly.
     """
 
     node: str
@@ -56,6 +76,7 @@ class Loss:
     score: float
     earlier_score: float
     accepted: bool
+    clearest: Part | None = None
 
     def words(self) -> str:
         where = f" in the scenario {self.scenario}" if self.scenario else ""
@@ -65,7 +86,8 @@ class Loss:
             how = f"{'slid' if is_lower else 'slowly got worse'}{where} from about {self.began} on"
         else:
             how = f"{'dropped' if is_lower else 'got worse'}{where} {'in' if self.is_sure else 'around'} {self.began}"
-        return f"{self.node} {how}, and has not come back: it was {old}, and is {new}.{meant}"
+        part = f" {self.clearest.words()}" if self.clearest else ""
+        return f"{self.node} {how}, and has not come back: it was {old}, and is {new}.{part}{meant}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,20 +106,52 @@ def suspicions(
     `families` of lines are in order of breadth. They share the chance of a false alarm equally, as do their lines.
     """
     since = max((place for place, name in enumerate(variants) if name in accepted), default=0)
-    for start in dict.fromkeys((since, 0)):
-        for lines in filter(None, families):
-            alpha, found = _FALSE_ALARMS / len(families) / len(lines), []
-            for line in lines:
-                builds = start + np.flatnonzero(np.isfinite(line.scores[start:]))
-                if len(builds) and builds[-1] >= len(variants) - _RETIRED_AFTER:
-                    values = line.sign * line.scores[builds]
-                    allowed = line.ignore_below
-                    if fall := _standing_fall(values, alpha, allowed) or _fall_from_brief(values, allowed):
-                        found.append((fall, line, builds, values, alpha))
-            for fall, line, builds, values, alpha in sorted(found, key=lambda each: -each[0].size):
-                yield _suspicion(
-                    line, [variants[at] for at in builds.tolist()], values, fall, alpha, variants[: since + 1]
-                )
+    places = {name: place for place, name in enumerate(variants)}
+
+    @cache
+    def falls(start: int, family: int) -> list[tuple[float, Callable[[], Suspicion]]]:
+        """List a family's falls with their sizes, the clearest first."""
+        found: list[tuple[float, Callable[[], Suspicion]]] = []
+        for line in families[family]:
+            builds = start + np.flatnonzero(np.isfinite(line.scores[start:]))
+            if len(builds) and builds[-1] >= len(variants) - _RETIRED_AFTER:
+                values, allowed = line.sign * line.scores[builds], line.ignore_below
+                alpha = _FALSE_ALARMS / len(families) / len(families[family])
+                if fall := _standing_fall(values, alpha, allowed) or _fall_from_brief(values, allowed):
+                    names = [variants[at] for at in builds.tolist()]
+                    told = partial(_suspicion, line, names, values, fall, alpha, variants[: since + 1])
+                    found.append((fall.size, told))
+        return sorted(found, key=lambda each: -each[0])
+
+    for start, family in product(dict.fromkeys((since, 0)), range(len(families))):
+        for size, told in falls(start, family):
+            suspicion, clearest = told(), size
+            loss = suspicion.loss
+            for narrower in range(family + 1, len(families)):
+                for own, told_of_part in falls(start, narrower):
+                    if own <= _CLEARER * clearest:
+                        break
+                    part = told_of_part().loss
+                    if (family == 0 or part.node == loss.node) and _at_once(loss, part, places):
+                        suspicion, clearest = replace(suspicion, loss=_with_part(loss, part)), own
+            yield suspicion
+
+
+def _at_once(loss: Loss, part: Loss, places: Mapping[str, int]) -> bool:
+    """Whether a part began to fall when the whole did, as nearly as that is known."""
+    if loss.is_sure and part.is_sure:
+        return loss.began == part.began
+    first, last = places[loss.began], places[loss.slid_until or loss.began]
+    return first - MOST_BUILDS <= places[part.began] <= last + MOST_BUILDS and (
+        loss.slid_until is None or part.slid_until is not None
+    )
+
+
+def _with_part(loss: Loss, part: Loss) -> Loss:
+    """Name the part in which a loss is clearest, and take from it the build where a drop began."""
+    if part.is_sure:
+        loss = replace(loss, began=part.began, is_sure=True, accepted=part.accepted)
+    return replace(loss, clearest=Part(part.node, part.scenario, part.score, part.earlier_score))
 
 
 @dataclass(frozen=True, slots=True)
