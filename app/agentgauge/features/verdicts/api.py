@@ -50,9 +50,8 @@ def get_saved_verdict(verdict_id: int, caller: SignedIn, db: Db) -> SavedVerdict
 def download_verdict(
     project_id: int, table_format: TableFormat, asked: AskedVerdict, caller: SignedIn, db: Db
 ) -> Response:
-    return verdict_download(
-        verdicts.ask(db, caller, project_id=project_id, question=asked.question), table_format
-    )
+    answer, standing = verdicts.ask_in_full(db, caller, project_id=project_id, question=asked.question)
+    return verdict_download(answer, table_format, standing)
 
 
 @router.get("/verdicts/{verdict_id}/table.{table_format}", response_class=Response, responses=_TABLES)

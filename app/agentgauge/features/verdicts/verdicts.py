@@ -10,7 +10,8 @@ from agentgauge.access.sharing import shared_result
 from agentgauge.errors import NotFound
 from agentgauge.features.history import gates
 from agentgauge.features.runs import variants
-from agentgauge.features.summaries import contests
+from agentgauge.features.samples import windows
+from agentgauge.features.summaries import contests, summaries
 from agentgauge.features.summaries.contests import IfPending, StillPendingError
 from agentgauge.features.summaries.summaries import Missing
 from agentgauge.features.trees import trees
@@ -22,6 +23,7 @@ from agentgauge.scoring.gates.reports import beside_verdict
 from agentgauge.scoring.results import Coverage, Difference, Gap, Verdict
 from agentgauge.scoring.scores.readings import UnitValue, unit_values
 from agentgauge.scoring.scores.scored import Scored, score_tree
+from agentgauge.scoring.summaries.panorama import Standing, standing_of
 from agentgauge.scoring.trees.files import reweigh
 from agentgauge.scoring.trees.tree import Tree
 from agentgauge.scoring.verdicts.standings import statuses
@@ -100,6 +102,24 @@ def ask(
     except StillPendingError:
         do_not_keep()
         return shared("assume")
+
+
+def ask_in_full(
+    db: Database, caller: Caller, *, project_id: int, question: VerdictQuestion
+) -> tuple[VerdictAnswer, Standing | None]:
+    """Answer with every build that is weighed. If they are too many for that, add all their scores from summaries."""
+    answer = ask(db, caller, project_id=project_id, question=question)
+    if answer.coverage is None or not answer.coverage.weighs_all:
+        return answer, None
+    if answer.coverage.can_show_all:
+        return ask(db, caller, project_id=project_id, question=replace(question, all_variants=True)), None
+    question = replace(question, tree=answer.tree_id, version=answer.tree_version)
+    tree = reweigh(_tree_for(db, caller, project_id=project_id, question=question).tree, answer.weights)
+    names = windows.roster_of(db, project_id).counted
+    panorama = summaries.load(
+        db, caller, project_id=project_id, tree=tree, names=names, missing="make", running=question.running
+    ).panorama
+    return answer, panorama and standing_of(panorama, tree, node=question.node, leaves=question.leaves)
 
 
 def ask_with_evidence(

@@ -1,7 +1,7 @@
 """The views of a verdict, live and saved."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Literal
@@ -23,7 +23,8 @@ from agentgauge.features.verdicts.saved_verdicts import SavedVerdict
 from agentgauge.features.verdicts.verdicts import VerdictAnswer, VerdictQuestion
 from agentgauge.formats.spreadsheet import Worksheet
 from agentgauge.scoring.results import VariantScore, Verdict
-from agentgauge.scoring.scores.readings import UnitValue
+from agentgauge.scoring.scores.readings import UnitValue, finite
+from agentgauge.scoring.summaries.panorama import Standing
 from agentgauge.store.database import Database
 from agentgauge.web.downloads import csv_download, xlsx_download
 from agentgauge.web.templating import url
@@ -292,12 +293,30 @@ def _palette(db: Database, caller: Caller, project_id: int, answer: VerdictAnswe
     return {name: every[name] for name in shown}
 
 
-def verdict_download(answer: VerdictAnswer, table_format: TableFormat) -> Response:
-    """Write every variant at every node as a table. A workbook also has the ranking, the reasons and the sentence."""
-    verdict, gap = answer.verdict, answer.gap
-    rows = list(tree.table_rows(verdict))
+def _unshown_rows(verdict: Verdict, standing: Standing) -> Iterator[tuple[Any, ...]]:
+    """List the bare scores of the builds that the verdict does not show, as rows of its table."""
+    shown = {variant.name for variant in verdict.variants}
+    for node in verdict.nodes:
+        for name, score in zip(standing.panorama.variants, standing.scores[node.name].tolist(), strict=True):
+            if name not in shown:
+                yield node.name, name, finite(score), None, None, None, node.unit, None, None
+
+
+def verdict_download(
+    answer: VerdictAnswer, table_format: TableFormat, standing: Standing | None = None
+) -> Response:
+    """Write every variant at every node as a table. A workbook also has the ranking, the reasons and the sentence.
+
+    `standing` has the builds that the answer does not show. The name of a file that lacks them says so.
+    """
+    verdict, gap, coverage = answer.verdict, answer.gap, answer.coverage
+    rows, name = [*tree.table_rows(verdict)], verdict.tree
+    if standing is not None:
+        rows += _unshown_rows(verdict, standing)
+    elif coverage is not None:
+        name += f" ({coverage.shown} of {coverage.builds} builds)"
     if table_format == "csv":
-        return csv_download(tree.TABLE_COLUMNS, rows, verdict.tree)
+        return csv_download(tree.TABLE_COLUMNS, rows, name)
     ranked = ranking.ranking(verdict, {})
     sheets = [Worksheet("Ranking", ranked.columns, ranked.rows), Worksheet("Nodes", tree.TABLE_COLUMNS, rows)]
     if gap is not None:
@@ -310,7 +329,7 @@ def verdict_download(answer: VerdictAnswer, table_format: TableFormat) -> Respon
             [[text] for text in (verdict.headline, verdict.design, *verdict.warnings) if text],
         )
     )
-    return xlsx_download(sheets, verdict.tree)
+    return xlsx_download(sheets, name)
 
 
 VERDICT = View("verdict", VerdictParameters, live_verdict)
