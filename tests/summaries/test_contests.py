@@ -14,6 +14,7 @@ from agentgauge.scoring.summaries.panorama import standing_of
 from agentgauge.scoring.verdicts.comparison import hardest_p
 from agentgauge.scoring.verdicts.verdict import verdict_of
 from tests.support.long_projects import Build, add_builds, nights, shrink, tree_of
+from tests.support.ratings import Studio
 
 
 @pytest.fixture(autouse=True)
@@ -71,6 +72,39 @@ def test_an_old_best_build_wins_and_the_headline_says_what_is_shown(agreed):
     assert verdict.headline.endswith(
         "This weighs all 10 builds; shown are the newest 3 and the 2 older ones that matter most."
     )
+
+
+@pytest.mark.parametrize(
+    ("builds", "words"),
+    [
+        (nights(10), "leads at least 4 other variants"),
+        (nights(10, seeds=(0,)), "is ahead of the other 9 variants"),
+    ],
+)
+def test_no_headline_counts_the_rivals_shown_as_all_of_them(agreed, builds, words):
+    assert words in agreed(builds).headline
+
+
+@pytest.mark.parametrize("unrated", [(), (3, 10)])
+@pytest.mark.parametrize("optional", [False, True])
+def test_ratings_count_in_old_builds_and_new(db, caller, project, agreed, optional, unrated):
+    studio = Studio(db, caller, project)
+    for number in range(1, 11):
+        studio.variant(f"night {number}")
+        for rater in () if number in unrated else ("Ana", "Bo"):
+            studio.rate(f"night {number}", [3 if number == 2 else 1] * 5, rater=rater)
+    rated = {"metric": "rating.game.impact", "scale": {"worst": 1, "best": 3}, "optional": optional}
+    verdict = agreed(
+        nights(10, scenarios=("bay", "fog")) | {"night 5": Build(0.7, scenarios=("bay", "fog"))},
+        tree_of(b=rated),
+    )
+    assert verdict.variants[0].name == ("night 5" if optional and unrated else "night 2")
+
+
+def test_a_run_that_is_going_in_a_poor_old_build_makes_the_verdict_provisional(agreed):
+    assert agreed(
+        nights(10) | {"night 1": Build(0.2, states={(None, 0): "running"})}, running=True
+    ).provisional
 
 
 def test_an_old_noisy_rival_keeps_the_newest_build_from_winning(agreed):

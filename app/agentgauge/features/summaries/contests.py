@@ -192,6 +192,8 @@ def _among_all(terms: _Terms, standing: Standing, wanted: Collection[str]) -> tu
     rows = {name: row for row, name in enumerate(names)}
     shown = {rows[name] for name in wanted if name in rows}
     shown |= {*[row for row in ranking if row not in shown][:BEST_OLDER], *rivals.unlike(standing)}
+    # A build whose runs are going is shown too, since it makes the verdict one to wait for.
+    shown |= {*[row for row, gist in enumerate(standing.panorama.gists) if gist.running][-_MOST_JOINING:]}
 
     def hidden() -> list[int]:
         return [row for row in ranking if row not in shown]

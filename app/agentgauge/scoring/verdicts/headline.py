@@ -51,7 +51,7 @@ def _finding(verdict: Verdict, facts: HeadlineFacts) -> str:
         tied = listing([leader.name, *(d.second for d in verdict.differences if not d.gap)], 4)
         return f"Too close to call: {tied} have the same score, {number(leader.score)}."
     if verdict.withheld not in (None, "still_running"):
-        rivals = _few([difference.second for difference in verdict.differences])
+        rivals = _all_rivals(verdict, facts, "{:,} other variants")
         return f"No winner: {leader.name} leads {rivals}, but {facts.obstacle}."
     return _too_close(verdict, facts) if verdict.outcome == "too_close" else _ahead(verdict, facts)
 
@@ -60,8 +60,13 @@ def _too_close(verdict: Verdict, facts: HeadlineFacts) -> str:
     leader = verdict.variants[0].name
     close = [difference.second for difference in verdict.differences if not difference.clear]
     beaten = [difference.second for difference in verdict.differences if difference.clear]
-    subject, verb, rivals = (close[0], "trails", leader) if facts.trailing else (leader, "leads", _few(close))
-    settled = f" {_few(beaten)} {'are' if beaten[1:] else 'is'} clearly behind." if beaten else ""
+    # A rival that is not shown may belong to either kind.
+    is_partial = facts.rivals > len(verdict.differences)
+    near, far = (f"{least} " * is_partial + "{:,} other variants" for least in ("at least", "At least"))
+    subject, verb, rivals = (
+        (close[0], "trails", leader) if facts.trailing else (leader, "leads", _few(close, near))
+    )
+    settled = f" {_few(beaten, far)} {'are' if beaten[1:] else 'is'} clearly behind." if beaten else ""
     if not verdict.differences[0].gap:
         return f"Too close to call: {leader} and {verdict.differences[0].second} are level{_shared(facts)}."
     if facts.early:
@@ -75,9 +80,7 @@ def _too_close(verdict: Verdict, facts: HeadlineFacts) -> str:
 
 def _ahead(verdict: Verdict, facts: HeadlineFacts) -> str:
     others = [difference.second for difference in verdict.differences]
-    subject, rivals = verdict.variants[0].name, _few(others, "the other {:,} variants")
-    if verdict.winner and facts.rivals > len(others):
-        rivals = f"the other {facts.rivals:,} variants"
+    subject, rivals = verdict.variants[0].name, _all_rivals(verdict, facts, "the other {:,} variants")
     if facts.trailing:
         subject, rivals = rivals, subject
     verb, plain = ("is worse", "is behind") if facts.trailing else ("is better", "is ahead of")
@@ -98,7 +101,13 @@ def _shared(facts: HeadlineFacts) -> str:
     return f" on the {things.get(facts.kind, f'{facts.kind}s')} that they share" if facts.narrowed else ""
 
 
-def _few(names: list[str], many: str = "{:,} other variants") -> str:
+def _all_rivals(verdict: Verdict, facts: HeadlineFacts, many: str) -> str:
+    """Name or count the leader's rivals, shown or not."""
+    shown = [difference.second for difference in verdict.differences]
+    return many.format(facts.rivals) if facts.rivals > len(shown) else _few(shown, many)
+
+
+def _few(names: list[str], many: str) -> str:
     """List the names if they are few and short, or else give their number."""
     is_brief = len(names) == 1 or (len(names) < 4 and sum(map(len, names)) <= _MOST_CHARACTERS)
     return listing(names) if is_brief else many.format(len(names))
