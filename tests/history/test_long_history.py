@@ -82,6 +82,11 @@ def test_a_drop_among_the_first_builds_is_named(add, get):
     assert get()["history"]["loss"]["began"] == "night 5"
 
 
+def test_a_history_with_few_scores_gets_no_all_clear(add, get):
+    add([0.8] * 10 + [0.3] * 20, lambda number: {"metrics": ("c",)} if number % 3 else {})
+    assert get()["history"]["headline"].endswith("to search the whole history for a lasting drop.")
+
+
 def test_a_slow_slide_is_named(add, get):
     add([0.5 - 0.0012 * max(number - 20, 0) for number in range(100)])
     loss = get()["history"]["loss"]

@@ -119,7 +119,9 @@ def ask_in_full(
     panorama = summaries.load(
         db, caller, project_id=project_id, tree=tree, names=names, missing="make", running=question.running
     ).panorama
-    return answer, panorama and standing_of(panorama, tree, node=question.node, leaves=question.leaves)
+    if panorama is None:
+        return answer, None
+    return answer, standing_of(panorama, tree, node=question.node, leaves=question.leaves)
 
 
 def ask_with_evidence(

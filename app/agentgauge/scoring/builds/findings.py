@@ -93,12 +93,16 @@ def headline(
     return " ".join([*sentences, *waiting[-1:]])
 
 
-def with_the_past(sentence: str, has_drops: bool, loss: Loss | None, is_doubtful: bool) -> str:
+def with_the_past(
+    sentence: str, has_drops: bool, loss: Loss | None, is_doubtful: bool, is_searched: bool
+) -> str:
     """Add to the headline of some builds what all of them show. A loss that stands comes before any good news."""
     if loss is not None:
         return f"{sentence} {loss.words()}" if has_drops else f"{loss.words()} {sentence}"
     if is_doubtful:
         return f"{sentence} Some scores are worse than they once were, but their runs cannot tell that from noise."
+    if not is_searched:
+        return f"{sentence} Too few builds have a score to search the whole history for a lasting drop."
     return sentence if has_drops else f"{sentence} The whole history shows no lasting drop or slide."
 
 

@@ -12,7 +12,7 @@ from agentgauge.scoring.builds.coverage import awaiting_values, lasting_scenario
 from agentgauge.scoring.builds.drops import LocatedDrop, find_drops
 from agentgauge.scoring.builds.findings import Drop, Failure, headline, with_the_past, without_the_past
 from agentgauge.scoring.builds.lines import ScoreLine
-from agentgauge.scoring.builds.losses import Loss, Suspicion
+from agentgauge.scoring.builds.losses import Loss, Suspicion, can_be_searched
 from agentgauge.scoring.builds.past import Past
 from agentgauge.scoring.intervals.noise import Noise
 from agentgauge.scoring.intervals.student import ALPHA
@@ -100,7 +100,9 @@ def score_history(
         loss, is_doubtful = _standing_loss(
             excerpt.past, signs, variants if drops and excerpt.is_newest else ()
         )
-        sentence = with_the_past(sentence, bool(drops), loss, is_doubtful)
+        sentence = with_the_past(
+            sentence, bool(drops), loss, is_doubtful, can_be_searched(excerpt.past.scores)
+        )
     elif excerpt is not None:
         sentence = without_the_past(sentence, bool(excerpt.pending))
     return History(

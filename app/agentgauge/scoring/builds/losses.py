@@ -114,7 +114,7 @@ def suspicions(
         found: list[tuple[float, Callable[[], Suspicion]]] = []
         for line in families[family]:
             builds = start + np.flatnonzero(np.isfinite(line.scores[start:]))
-            if len(builds) and builds[-1] >= len(variants) - _RETIRED_AFTER:
+            if can_be_searched(line.scores[start:]):
                 values, allowed = line.sign * line.scores[builds], line.ignore_below
                 alpha = _FALSE_ALARMS / len(families) / len(families[family])
                 if fall := _standing_fall(values, alpha, allowed) or _fall_from_brief(values, allowed):
@@ -135,6 +135,12 @@ def suspicions(
                     if (family == 0 or part.node == loss.node) and _at_once(loss, part, places):
                         suspicion, clearest = replace(suspicion, loss=_with_part(loss, part)), own
             yield suspicion
+
+
+def can_be_searched(scores: Floats) -> bool:
+    """Whether enough builds have a score, and lately enough, for a loss to show."""
+    known = np.isfinite(scores)
+    return bool(known.sum() >= 2 * MOST_BUILDS and known[-_RETIRED_AFTER:].any())
 
 
 def _at_once(loss: Loss, part: Loss, places: Mapping[str, int]) -> bool:
