@@ -67,8 +67,9 @@ def test_a_spool_is_sent_with_only_the_client(light, line, url, token, api, read
 def test_what_the_client_lacks_says_how_to_get_it(light, url):
     command = light.run("-m", "agentgauge", "evaluate", "tree.yaml", "--baseline", "previous")
     assert command.returncode == 2 and 'has no command "evaluate"' in command.stderr
-    module = light.run("-c", "from agentgauge.anytime import parallel_env")
-    assert "ModuleNotFoundError: agentgauge.anytime needs all of AgentGauge" in module.stderr
+    for code in ("from agentgauge.anytime import parallel_env", "from agentgauge import anytime"):
+        module = light.run("-c", code)
+        assert "ModuleNotFoundError: agentgauge.anytime needs all of AgentGauge" in module.stderr
     proxied = (
         "from agentgauge.client import network; network.proxy_for(network.httpx.URL('http://gauge.test'))"
     )
