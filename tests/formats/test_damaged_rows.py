@@ -53,6 +53,53 @@ def test_a_stray_quote_is_not_taken_for_a_cut(read_saved):
         read_saved('variant,reach\nold,1\n"new,2\nnewer,3\nnewest,4')
 
 
+def noted(notes, separator=","):
+    rows = (f"old,{seed},0.5,".replace(",", separator) + note for seed, note in enumerate(notes))
+    return "\n".join(["variant,seed,reach,note".replace(",", separator), *rows, ""])
+
+
+@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize(("between", "closing"), [(0, 'a 5" nail'), (3, '"fine"'), (9000, '"open')])
+def test_rows_between_two_stray_quotes_are_not_lost(read_saved, separator, between, closing):
+    text = noted([*["calm"] * 200, '"open', *["calm"] * between, closing, "calm"], separator)
+    with pytest.raises(BadInput, match=f"line 202: a quote opens here .* down to line {203 + between}"):
+        read_saved(text)
+
+
+def test_rows_that_are_in_proper_quotes_are_pointed_out(read_saved):
+    read = read_saved(noted(["calm", "calm", '"', "calm", '"', "calm"]))
+    assert any("line 4: a quote opens here and closes on line 6" in it for it in read.warnings)
+
+
+@pytest.mark.parametrize(
+    "note", ['"went\nleft, right, up, down"', '"said\n"go" and went"', '"a ""b""\n\n1, 2, 3, 4" ']
+)
+def test_text_of_several_lines_is_not_taken_for_rows(read_saved, note):
+    read = read_saved(noted(["calm", note, "calm"]))
+    assert (read.values("reach"), list(read.warnings)) == ({"old": [[0.5]] * 3}, [])
+
+
+@pytest.mark.parametrize("before", [2, 300])
+def test_a_row_that_was_commented_out_does_not_count(read_saved, before):
+    rows = "".join(f"{seed},old,1\n" for seed in range(before))
+    read = read_saved(f"seed,variant,reach\n{rows}#998,old,50\n# again, with care, later\n999,old,1\n")
+    assert read.values("reach") == {"old": [[1]] * (before + 1)} and read.variants == ["old"]
+    [warning] = read.warnings
+    assert f'line {before + 2}: this row starts with "#", so it was left out' in warning
+
+
+def test_a_name_may_start_like_a_comment(read_saved):
+    read = read_saved("variant,seed,reach\n#11,1,2\n#12,1,3\n")
+    assert (read.variants, list(read.warnings)) == (["#11", "#12"], [])
+    read = read_saved("variant,seed,reach\nmain,1,2\nmain,2,2\n#12,1,3\n")
+    assert set(read.variants) == {"main", "#12"} and "line 4: this row starts with" in read.warnings[0]
+
+
+def test_a_spreadsheet_s_error_makes_no_comment(read_saved):
+    read = read_saved("cost,seed,reach\n5,1,2\n6,2,3\n#N/A,3,4\n#DIV/0!,4,5\n7,5,6\n")
+    assert read.values("reach") == {"trial": [[2], [3], [4], [5], [6]]}
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -17,10 +17,12 @@ from agentgauge.formats.json_text import AS_TYPED, json_batches, json_start
 from agentgauge.formats.sizes import LONGEST_PATH, MOST_COLUMNS, check_table
 from agentgauge.formats.tables import delimited, parquet
 from agentgauge.formats.tables.columns import as_column
+from agentgauge.formats.tables.commented import Comments
 from agentgauge.formats.tables.delimited import Piece, Row
 from agentgauge.formats.tables.header import find_header, find_units
 from agentgauge.formats.tables.qualtrics import extra_rows
 from agentgauge.formats.tables.ragged import Shape, fitted, is_comment
+from agentgauge.formats.tables.stray_quotes import check_quotes
 from agentgauge.formats.tables.workbook import is_workbook, sheet_rows, typed_rows
 from agentgauge.formats.text import CUT_OFF, HEAD_LINES, check_head_lines, storable
 
@@ -141,11 +143,14 @@ def table_under(file: InputFile, index: int) -> Table:
     shape = Shape.of(len(names), [cells for _, cells in body])
     if file.source.unended and body and shape.is_cut(body[-1][1]):
         body.pop()
+    comments = Comments.of([cells for _, cells in body if not is_comment(cells, len(names))])
+    if separator is not None:
+        body = [(line, cells) for line, cells in body if not comments.is_comment(cells[0])]
 
     def blocks() -> Iterator[RowBlock]:
         if separator is None:
             return _regular_blocks(file, names, shape, (row for row in typed_rows(file) if row[0] > after))
-        return _text_blocks(file, names, shape, separator, after)
+        return _uncommented(file, comments, _text_blocks(file, names, shape, separator, after))
 
     sample = [fitted(cells, len(header)) for _, cells in body]
     even = 2 * sum(len(cells) == len(names) for _, cells in body) >= len(body)
@@ -176,11 +181,19 @@ def _text_blocks(
     for part, following in pairwise(chain(parts, [None])):
         if isinstance(part, Piece):
             rows = delimited.rows_in(part, separator)
+            check_quotes(file, part, rows, separator, len(names))
             if following is None and file.source.unended and shape.is_cut(rows[-1][1]):
                 file.warn("cut_off", CUT_OFF, rows.pop()[0])
             yield from _regular_blocks(file, names, shape, rows, len(part.text) // 4)
         elif part:
             yield part
+
+
+def _uncommented(file: InputFile, comments: Comments, blocks: Iterable[RowBlock]) -> Iterator[RowBlock]:
+    for block in blocks:
+        rows = comments.among(file, block.lines, block.columns[0])
+        if len(rows) < len(block):
+            yield block.without(rows) if rows else block
 
 
 def _split(names: list[str], width: int, separator: str, pieces: list[Piece]) -> list[RowBlock | Piece]:
