@@ -88,6 +88,16 @@ def test_a_row_that_was_commented_out_does_not_count(read_saved, before):
     assert f'line {before + 2}: this row starts with "#", so it was left out' in warning
 
 
+@pytest.mark.parametrize("before", [2, 300])
+@pytest.mark.parametrize(
+    "header", ["variant,seed,cost,reach", "variant,seed,cost", "seed,variant,speed,reach"]
+)
+def test_joined_files_whose_columns_differ_are_refused(read_saved, before, header):
+    rows = "".join(f"old,{seed},1,50\n" for seed in range(before))
+    with pytest.raises(BadInput, match=f"line {before + 2}: this row is another header"):
+        read_saved(f"variant,seed,reach,cost\n{rows}{header}\nnew,1,50,1\n")
+
+
 def test_a_name_may_start_like_a_comment(read_saved):
     read = read_saved("variant,seed,reach\n#11,1,2\n#12,1,3\n")
     assert (read.variants, list(read.warnings)) == (["#11", "#12"], [])

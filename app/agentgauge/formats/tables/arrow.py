@@ -110,7 +110,6 @@ class ArrowColumn(Column):
         return (self, None) if mask.all() else (self.take(np.flatnonzero(mask)), mask)
 
     def among(self, words: Collection[str]) -> Bools:
-        """Which cells are one of these words."""
         # Looking cells up is slow, and most columns have no cell of a word's length, or lack its letters.
         lengths, highest = np.diff(_offsets(self.array)), _letters(self.array).max(initial=0)
         spelt = (word.encode(errors="replace") for word in words if word)

@@ -83,6 +83,10 @@ class Column(Sequence[str]):
         mask = ~np.fromiter(map(unwanted.__contains__, self.cells), np.bool_, len(self))
         return Column(list(compress(self.cells, mask.tolist()))), mask
 
+    def among(self, words: Collection[str]) -> Bools:
+        """Which cells are one of these words."""
+        return np.fromiter(map(words.__contains__, self.cells), np.bool_, len(self))
+
     def unlike(self, pattern: str) -> Sequence[str]:
         """The cells that do not match a pattern as a whole."""
         matches = re.compile(pattern).fullmatch

@@ -20,6 +20,7 @@ from agentgauge.formats.tables.columns import as_column
 from agentgauge.formats.tables.commented import Comments
 from agentgauge.formats.tables.delimited import Piece, Row
 from agentgauge.formats.tables.header import find_header, find_units
+from agentgauge.formats.tables.later_headers import check_headers, watched_columns
 from agentgauge.formats.tables.qualtrics import extra_rows
 from agentgauge.formats.tables.ragged import Shape, fitted, is_comment
 from agentgauge.formats.tables.stray_quotes import check_quotes
@@ -150,7 +151,10 @@ def table_under(file: InputFile, index: int) -> Table:
     def blocks() -> Iterator[RowBlock]:
         if separator is None:
             return _regular_blocks(file, names, shape, (row for row in typed_rows(file) if row[0] > after))
-        return _uncommented(file, comments, _text_blocks(file, names, shape, separator, after))
+        watched = watched_columns(sample[0] if sample else ())
+        return _data_blocks(
+            file, names, watched, comments, _text_blocks(file, names, shape, separator, after)
+        )
 
     sample = [fitted(cells, len(header)) for _, cells in body]
     even = 2 * sum(len(cells) == len(names) for _, cells in body) >= len(body)
@@ -189,11 +193,15 @@ def _text_blocks(
             yield part
 
 
-def _uncommented(file: InputFile, comments: Comments, blocks: Iterable[RowBlock]) -> Iterator[RowBlock]:
+def _data_blocks(
+    file: InputFile, names: list[str], watched: list[int], comments: Comments, blocks: Iterable[RowBlock]
+) -> Iterator[RowBlock]:
+    """Leaves out the rows that are commented out, and refuses a header that differs from the first."""
     for block in blocks:
         rows = comments.among(file, block.lines, block.columns[0])
-        if len(rows) < len(block):
-            yield block.without(rows) if rows else block
+        if data := block.without(rows) if rows else block:
+            check_headers(file, names, watched, data.lines, data.columns)
+            yield data
 
 
 def _split(names: list[str], width: int, separator: str, pieces: list[Piece]) -> list[RowBlock | Piece]:
