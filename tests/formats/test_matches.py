@@ -82,6 +82,44 @@ THREE = "Ash>Elm Elm=Ash Ash<Oak"
         ("game,player,result / 1,Ash,win / 1,Elm,loss / 1,Oak,win / 1,Yew,loss", "Ash+Oak>Elm+Yew"),
         ("match,team,player,score / 1,x,Ash,3 / 1,x,Elm,3 / 1,y,Oak,2 / 1,y,Yew,3", "Ash+Elm>Oak+Yew"),
         ("match,player,model,result / 1,seat 1,Ash,win / 1,seat 2,Elm,loss", "Ash>Elm"),
+        ("HomeTeam,AwayTeam,FTHG,FTAG,FTR / Ash,Elm,1,0,H / Elm,Ash,1,1,D / Ash,Oak,0,2,A", THREE),
+        ("bot1,bot2,result / Ash,Elm,Player2Crash / Elm,Ash,Tie / Ash,Oak,Player1TimeOut", THREE),
+        ("white,black,result / Ash,Elm,W+R / Elm,Ash,0 / Ash,Oak,B+3.5", THREE),
+        ("model_a,model_b,verdict / Ash,Elm,A>>B / Elm,Ash,A=B / Ash,Oak,B much better", THREE),
+        ("blue,red,result / Ash,Elm,2-1 / Elm,Ash,0-0 / Ash,Oak,0-1", THREE),
+        ("away,score,home / Elm,1-2,Ash", "Ash>Elm"),
+        ("away,home,away_score,home_score,result / Elm,Ash,3,7,4", "Ash>Elm"),
+        ("home,away,home_rank,away_rank,home_score,away_score / Ash,Elm,30,4,2,1", "Ash>Elm"),
+        (
+            "white,black,winner,status / Ash,Elm,white,timeout / Elm,Ash,,draw / Ash,Oak,draw,timeout",
+            "Ash>Elm Elm=Ash Ash?Oak",
+        ),
+        ("winner,loser,result / Ash,Elm,win / Elm,Ash,draw", "Ash>Elm Elm=Ash"),
+        (
+            "player,opponent,color,result / Ash,Elm,white,1-0 / Ash,Elm,black,1-0 / Oak,Ash,black,win",
+            "Ash>Elm Elm>Ash Ash<Oak",
+        ),
+        ("player,opponent,is_home,won / Ash,Elm,1,1 / Oak,Ash,0,1", "Ash>Elm Ash<Oak"),
+        ("player,opponent,wins,losses / Ash,Elm,7,1 / Elm,Ash,1,7", "Ash>Elm " * 7 + "Ash<Elm"),
+        ("player,opponent,result / Ash,Elm,win / Elm,Ash,loss", "Ash>Elm Elm<Ash"),
+        (
+            "players;returns / ['Ash', 'Elm'];[1.0, -1.0] / ['Elm', 'Ash'];[0, 0] / ['Ash', 'Oak'];[-1, 1]",
+            THREE,
+        ),
+        ("agents/player_0,agents/player_1,rewards/player_0,rewards/player_1 / Ash,Elm,1,-1", "Ash>Elm"),
+        ("match,player,position,score / 1,Ash,1,9 / 1,Elm,2,3 / 2,Ash,1,2 / 2,Oak,2,5", "Ash>Elm Ash<Oak"),
+        (
+            "match,player,position,score / 1,Ash,1,70 / 1,Elm,2,73 / 2,Ash,2,75 / 2,Oak,1,71",
+            "Ash>Elm Ash<Oak",
+        ),
+        ("game,player,team,winner / 1,Ash,0,0 / 1,Elm,1,0 / 2,Ash,0,1 / 2,Oak,1,1", "Ash>Elm Ash<Oak"),
+        ("game,player,team,winner / 1,Ash,0,1 / 1,Elm,1,0 / 2,Ash,0,0 / 2,Oak,1,1", "Ash>Elm Ash<Oak"),
+        (
+            "game,model,role,won / 1,Ash,spy,1 / 1,Elm,thief,0 / 2,Oak,thief,1 / 2,Ash,spy,0",
+            "Ash>Elm Ash<Oak",
+        ),
+        ("match,bot,result,status / 1,Ash,win,ok / 1,Elm,loss,error", "Ash?Elm"),
+        ("EpisodeId,Index,Reward,SubmissionId / 5,0,1,71 / 5,1,-1,72", "71>72"),
     ],
 )
 def test_the_usual_tables_are_read_as_matches_and_never_as_runs(reading, text, expected):
@@ -102,6 +140,9 @@ def test_the_usual_tables_are_read_as_matches_and_never_as_runs(reading, text, e
         "variant,episode,score / v1,1,3 / v2,1,5 / v1,2,4 / v2,2,6",
         "variant,episode,won / v1,1,1 / v2,1,0 / v1,2,0 / v2,2,1",
         "variant,game,won / v1,1,1 / v1,2,0 / v2,1,1 / v2,2,1 / v1,3,1 / v2,3,0",
+        "variant,agent_1,agent_2,won / v1,planner,coder,1 / v2,planner,coder,0",
+        "variant,agent_1,agent_2,reward / v1,chef,chef,3.5 / v2,chef,chef,7",
+        "model,game,score,rank / DQN,Pong,18,2 / PPO,Pong,20,1 / DQN,Krull,300,1 / PPO,Krull,250,2",
     ],
 )
 def test_tables_of_runs_stay_runs(reading, text):
@@ -130,6 +171,11 @@ def test_tables_of_runs_stay_runs(reading, text):
             "home,away,home_score,away_score / Ash,Elm,2,1 / Ash,Elm,two,1",
             'line 3, column "home_score": "two" is not',
         ),
+        ("p1,p2,winner / Ash,Elm,1 / Ash,Elm,0 / Ash,Elm,-1", "not clear whether 1 is the first side"),
+        ("player_0,player_1,result / Ash,Elm,1 / Ash,Elm,0", "not clear whether 1 is the first side"),
+        ("black,white,score / Ash,Elm,40-24", "not clear which side's result"),
+        ("away,home,result / Ash,Elm,2-1", "not clear which side's result"),
+        ("players;returns / [Ash, Elm];[1, 0] / [Elm, Ash];[1]", "line 3.*a number for each player"),
         ("a,b,wins,losses / Ash,Elm,2,-1", 'line 2, column "losses": "-1" is not a number of games'),
         ("a,b,wins,losses / Ash,Elm,99999999999,1", "at most 10,000,000 games"),
         (
@@ -166,6 +212,12 @@ def test_a_games_setting_is_kept(reading):
     )
 
 
+def test_a_worker_is_a_rater_only_on_a_sheet_of_choices(reading):
+    for column, rater in (("choice", "w1"), ("winner", None)):
+        (match,) = matches_in(reading(f"worker_id,model_a,model_b,{column} / w1,Ash,Elm,Elm"))
+        assert match.rater == rater
+
+
 def test_columns_with_other_names_can_be_given_roles(reading):
     roles = {"us": "player", "them": "player", "who": "result", "start": "seed"}
     (match,) = matches_in(reading("us,them,who,start / Ash,Elm,Elm,7", roles=roles))
@@ -183,6 +235,7 @@ def test_one_score_is_a_teams_where_that_is_evident_or_asked_for(reading):
         (("A", "B"), 1),
         (("B", "A"), 0),
     ]
+    assert scores("agent_0,agent_1,reward_0,reward_1 / A,B,7,7", format="cross-play") == [(("A", "B"), 7)]
     assert scores("game,player,score / 1,A,7 / 1,B,7", format="cross-play") == [(("A", "B"), 7)]
 
 

@@ -63,7 +63,8 @@ def _finding(pool: PoolResult, leader: PlayerRating, *, brief: bool = False) -> 
     if pool.withheld:
         return f"No winner: {name} {verb} {rivals}, but {pool.obstacle}."
     if pool.outcome == "tie":
-        return f"Too close to call: {name} and {next_best.second} are level."
+        level = [lead.second for lead in pool.leads if abs(lead.gap - next_best.gap) < 0.5]
+        return f"Too close to call: {listing([name, *level], 4)} are level."
     if pool.outcome == "noise_unknown":
         return f"{name} {verb} {rivals}, but with only one {pool.kind} there is no telling whether that is noise."
     close = _few([lead.second for lead in pool.leads if not lead.clear])
@@ -105,9 +106,7 @@ def _design(league: League) -> str:
             )
         elif grouping.kind == "seed":
             seeds = len(matches.seeds.names)
-            sentences.append(
-                f"Games with the same seed or opening count together: there are {seeds:,} of those."
-            )
+            sentences.append(f"Games with the same seed or opening count together: {count(seeds, 'seed')}.")
     if (advantage := league.advantage) is not None:
         sure = "" if advantage.clear else ", which could be noise"
         sentences.append(

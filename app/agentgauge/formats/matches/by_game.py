@@ -1,23 +1,32 @@
 """Tables with a row for each game, or for each pairing's count of wins, draws and losses."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, repeat
 
 from agentgauge.formats.base import Role
-from agentgauge.formats.cells import is_number, is_value
+from agentgauge.formats.cells import is_missing, is_number, is_value
 from agentgauge.formats.matches import headings
 from agentgauge.formats.matches.cells import POINTS, Cells, MatchCells, is_unfinished, name_in, score_line
 from agentgauge.formats.matches.headings import Family, each_side, named
 from agentgauge.formats.matches.outcomes import Outcomes, Results
+from agentgauge.formats.matches.own_side import OwnSide
 from agentgauge.records.matches import Match, Side
 from agentgauge.wording import quoted
 
 MOST_GAMES = 10_000_000
 
 _BETWEEN_MEMBERS = re.compile(r"\s*[+&;|,/]\s*")
-_ABOUT_A_GAME = ("game", "match", "by", "who", *headings.PLAYERS)
+_ABOUT_A_GAME = ("game", "match", "by", "who", "which", "one", "do", "you", "was", *headings.PLAYERS)
+_VARIANTS = ("variant", "config", "algorithm", "model")
+# With so many different rows, twins or level scores throughout are no chance.
+_FEWEST_MIRRORED, _FEWEST_SHARED = 8, 6
+
+_Names = tuple[str, ...]
+# A row's games, each with how often it was played.
+_Row = tuple[tuple[Match, int], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +75,8 @@ def game_columns(
         )
     results = [at for at, role in chosen.items() if role == "result"]
     for family, sides in found:
+        if family == headings.COLOURS:  # Neither colour is the first by custom.
+            sides = dict(sorted(sides.items(), key=lambda side: side[1]))
         columns = GameColumns(family, list(sides), list(sides.values()))
         whole = len(sides) > 1 and (_cooperative if together else _with_result)(
             reader, header, columns, results
@@ -83,10 +94,14 @@ def _with_result(
     if family in headings.PARTNERS:
         return _cooperative(reader, header, columns, given)
     scores = given if len(given) == len(marks) else each_side(header, family, marks, headings.SCORES) or []
+    if not scores and family in headings.OPPONENTS:
+        scores = each_side(header, Family(("for", "against")), ("for", "against"), headings.SCORES) or []
     drawn = named(header, headings.DRAWS, beside=("winner",))[:1]
     if family.order == "nothing":
         return replace(columns, scores=scores, drawn=drawn)
     ranks = each_side(header, family, marks, headings.RANKS) or []
+    if any((reader.parsed(cells[at]) or 0) > len(marks) for cells in reader.table.sample for at in ranks):
+        ranks = []  # These are places on a ladder, and not in the game.
     wins, losses = (named(header, words)[:1] for words in (headings.WINS - {"winner"}, headings.LOSSES))
     counts = each_side(header, family, marks, headings.WINS) or wins * len(losses) + losses * len(wins)
     if not given and len(counts) == len(marks) == 2:
@@ -95,6 +110,11 @@ def _with_result(
         given if len(given) == 1 else named(header, headings.WINNERS, headings.RESULTS, beside=_ABOUT_A_GAME)
     )
     outcomes = outcomes or named(header, headings.RESULTS | {"wins"}, beside=(*marks, *headings.PLAYERS))
+    if scores and not given and columns.sides[1] < columns.sides[0]:
+        # With the sides the other way round, only their scores or a winner say whose a result is.
+        outcomes = named(header, headings.WINNERS, beside=_ABOUT_A_GAME)
+    if not (outcomes or ranks) and len(_common_scores(reader, scores)) >= _FEWEST_SHARED:
+        return replace(columns, shared=scores[0])
     lone = named(
         header, ("score", "points", "reward", "return", "payoff"), beside=(marks[0], *_ABOUT_A_GAME)
     )[:1]
@@ -113,7 +133,15 @@ def _cooperative(
 ) -> GameColumns | None:
     words = ("score", "reward", "return", "points", "payoff"), headings.RESULTS | {"success"}
     shared = given or named(header, *words, beside=("team", "joint", "shared", "mean", "episode", "game"))
+    scores = each_side(header, columns.family, columns.marks, headings.SCORES) or []
+    shared = shared or scores * bool(_common_scores(reader, scores))
     return replace(columns, shared=shared[0]) if shared else None
+
+
+def _common_scores(reader: MatchCells, places: list[int]) -> set[str]:
+    """Return the different scores, if the players of every game have the same one, as a team's members do."""
+    games = [{cells[at] for at in places} for cells in reader.table.sample]
+    return set[str]().union(*games) if all(len(scores) == 1 for scores in games) else set()
 
 
 def _holds_results(reader: MatchCells, place: int) -> bool:
@@ -132,6 +160,14 @@ def _is_no_table_of_runs(reader: MatchCells, columns: GameColumns) -> bool:
     sample, taken = reader.table.sample, set(chain(*columns.roles.values(), *reader.setting.values()))
     firsts, *others = ({cells[at] for cells in sample for at in side} - {""} for side in columns.sides)
     names = firsts.union(*others)
+    # Beside a column of variants, `agent_1` and the like are a variant's parts, unless one is named as the winner.
+    varied = ({cells[at] for cells in sample} for at in named(reader.header, _VARIANTS) if at not in taken)
+    has_winner = columns.outcome is not None and any(
+        cells[columns.outcome] in names and not is_number(cells[columns.outcome]) for cells in sample
+    )
+    is_open = not has_winner and columns.family.order != "sides" and columns.family.marks[0] != "winner"
+    if is_open and any(len(each) > 1 or len(firsts) == 1 for each in varied):
+        return False
     if any(map(is_number, names)):
         names_winner = columns.outcome is not None and all(
             cell.isdigit() or not is_value(cell) for cell in names
@@ -147,7 +183,34 @@ def _is_no_table_of_runs(reader: MatchCells, columns: GameColumns) -> bool:
 
 
 def games_in(reader: MatchCells, columns: GameColumns) -> Iterator[Match]:
-    reader.note_roles(columns.roles)
+    own = OwnSide.of(reader) if columns.family in headings.OPPONENTS and columns.shared is None else None
+    reader.note_roles(columns.roles | ({"side": [own.place]} if own else {}))
+    rows = _rows(reader, columns, own)
+    if columns.family in headings.OPPONENTS and _is_mirrored(_rows(reader, columns, own)):
+        reader.file.warn("mirrored", "every game is here twice, once from each side, and counts once.")
+        rows = (row for row in rows if row[0] <= row[1])
+    for _, _, row in rows:
+        for match, times in row:
+            yield from repeat(match, times)
+
+
+def _is_mirrored(rows: Iterator[tuple[_Names, _Names, _Row]]) -> bool:
+    """Say whether each row has a twin from its opponent's side, in a table too varied for that to be chance."""
+    balance, is_counted, results = Counter[int](), False, set[tuple[_Names, _Names, frozenset[Side]]]()
+    for own, other, row in rows:
+        games = frozenset((frozenset(m.sides), m.date, m.scenario, m.seed, times) for m, times in row)
+        balance[hash(games)] += (own < other) - (own > other)
+        is_counted |= sum(times for _, times in row) >= _FEWEST_MIRRORED
+        results |= {(own, other, frozenset(match.sides)) for match, times in row if times}
+    # Where each pairing always ends alike, its two orders are twins anyway.
+    is_varied = len(results) > len({result[:2] for result in results})
+    return not any(balance.values()) and is_varied and (is_counted or len(balance) >= _FEWEST_MIRRORED)
+
+
+def _rows(
+    reader: MatchCells, columns: GameColumns, own: OwnSide | None
+) -> Iterator[tuple[_Names, _Names, _Row]]:
+    """Yield each row's first two teams, as its columns have them, and its games."""
     members = _splitter(reader, columns)
     outcomes = (
         None if columns.outcome is None else Outcomes(reader, columns.outcome, columns.marks, columns.sides)
@@ -158,10 +221,15 @@ def games_in(reader: MatchCells, columns: GameColumns) -> Iterator[Match]:
         for team, side in zip(teams[:2], columns.sides, strict=False):
             if not team:
                 raise reader.refusal("this game has no player here.", line, side[0])
+        if own and columns.outcome is not None:
+            cells = own.retold(cells, columns.outcome)
+        row = []
         for sides, times in _played(reader, columns, outcomes, line, cells, teams):
             if (games := games + times) > MOST_GAMES:
                 raise reader.file.refusal(f"a file can hold at most {MOST_GAMES:,} games.", line)
-            yield from repeat(reader.match(cells, sides, columns.family.order), times)
+            placed = own.in_order(cells, sides) if own else (sides, columns.family.order)
+            row.append((reader.match(cells, *placed), times))
+        yield teams[0], teams[1], tuple(row)
 
 
 def _played(
@@ -184,7 +252,12 @@ def _played(
         return
     scores: Results = [reader.number(line, cells, at) for at in columns.scores] or [None] * len(teams)
     results: Results = scores
-    if any(_count(reader, line, cells, at) for at in columns.drawn):
+    has_no_winner = columns.family.order == "nothing" or (
+        columns.outcome is not None and is_missing(cells[columns.outcome])
+    )
+    if any(_count(reader, line, cells, at) for at in columns.drawn) or (
+        has_no_winner and reader.says_draw(cells)
+    ):
         results = [0.5] * len(teams)
     elif outcomes:
         results, stated = outcomes.read(line, cells, teams)

@@ -1,14 +1,14 @@
 """Tables with a row for each player of each game."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from itertools import combinations, groupby
 from typing import Literal
 
 from agentgauge.formats.base import Role
 from agentgauge.formats.cells import is_number
 from agentgauge.formats.matches import headings
-from agentgauge.formats.matches.cells import POINTS, Cells, MatchCells, is_unfinished, name_in
+from agentgauge.formats.matches.cells import POINTS, Cells, MatchCells, is_unfinished, name_in, score_line
 from agentgauge.formats.matches.headings import named
 from agentgauge.records.grouping import grouped
 from agentgauge.records.matches import Match, Side, SideOrder
@@ -30,7 +30,10 @@ _BESIDE = ("name", "number", "no", "index", "game", "match", "player", "team")
 
 @dataclass(frozen=True, slots=True)
 class PlayerColumns:
-    """The columns of a table with a row for each player. The rows of one game agree in all of `game`."""
+    """The columns of a table with a row for each player. The rows of one game agree in all of `game`.
+
+    `two_sides` has the cells of the `side` column, where every game is between the same two.
+    """
 
     game: list[int]
     player: int
@@ -39,6 +42,7 @@ class PlayerColumns:
     kind: _Kind
     score: int | None
     together: bool = False
+    two_sides: tuple[str, ...] = ()
 
     def key(self, row: tuple[int, Cells]) -> tuple[str, ...]:
         return tuple(row[1][at] for at in self.game)
@@ -69,18 +73,72 @@ def player_columns(
     ]
     if not (games and results and players):
         return None
-    kind: _Kind = next(
-        (kind for kind, words in _KINDS.items() if words & set(_words(reader, results[0]))), "result"
-    )
-    side = next(iter(column("side", _SIDES, taken=[*games, *results, players[0]])), None)
+    roles = [at for at in named(reader.header, ("role",)) if len(_cells(reader, at)) == 2 and not together]
+    side = next(iter(column("side", _SIDES, taken=[*games, *results, players[0]]) + roles), None)
     scores = named(reader.header, ("score", "points", "goals"), beside=_BESIDE)
     game = games + (
         []
         if games[0] in chosen
         else reader.setting["scenario"] + reader.setting["rater"] + reader.setting["criterion"]
     )
-    columns = PlayerColumns(game, players[0], side, results[0], kind, next(iter(scores), None), together)
+    if games[0] not in chosen and not any(_is_numbered(reader, at) for at in games):
+        game += reader.setting["seed"]  # A name such as "chess" does not tell games apart.
+    sides = () if side is None else tuple(sorted(_cells(reader, side)))
+    columns = PlayerColumns(
+        game,
+        players[0],
+        side,
+        results[0],
+        _kind(reader, results[0]),
+        next(iter(scores), None),
+        together,
+        sides if len(sides) == 2 else (),
+    )
+    columns = _settled(reader, columns, results[1:])
     return columns if asked or _are_contests(reader, columns) else None
+
+
+def _settled(reader: MatchCells, columns: PlayerColumns, others: list[int]) -> PlayerColumns:
+    """Mend what the name of a result's column suggests by what its cells hold."""
+    games = [
+        [cells for _, cells in rows] for rows in grouped(enumerate(reader.table.sample), columns.key).values()
+    ]
+    if columns.kind == "rank" and others:
+        # A `position` may be a seat, and a `rank` a place on a ladder. Then it says little of who won.
+        kind, is_position = _kind(reader, others[0]), "position" in _words(reader, columns.result)
+        if (kind == "result" or is_position) and not _go_together(reader, games, columns.result, others[0]):
+            columns = replace(columns, result=others[0], kind=kind)
+    # A `winner` of 0 or 1 is each row's own yes or no, unless it is the same for a game and may name a side.
+    labels = [_cells(reader, at) for at in (columns.player, columns.side) if at is not None]
+    is_flag = columns.kind == "winner" and set(map(reader.parsed, _cells(reader, columns.result))) <= {0, 1}
+    differs = any(len({cells[columns.result] for cells in rows}) > 1 for rows in games)
+    if is_flag and (differs or not any("1" in each for each in labels)):
+        return replace(columns, kind="result")
+    return columns
+
+
+def _go_together(reader: MatchCells, games: list[list[list[str]]], *places: int) -> bool:
+    """Say whether two columns put the players of nearly every game in the same order, or in the opposite one."""
+    agree = []
+    for rows in games:
+        values = [
+            [POINTS.get(cells[at].lower(), reader.parsed(cells[at])) for at in places] for cells in rows
+        ]
+        known = [(first, second) for first, second in values if first is not None and second is not None]
+        agree += [(a < c) == (b < d) for (a, b), (c, d) in combinations(known, 2) if a != c and b != d]
+    return min(sum(agree), len(agree) - sum(agree)) <= len(agree) / 10
+
+
+def _kind(reader: MatchCells, place: int) -> _Kind:
+    return next((kind for kind, words in _KINDS.items() if words & set(_words(reader, place))), "result")
+
+
+def _cells(reader: MatchCells, place: int) -> set[str]:
+    return {cells[place].lower() for cells in reader.table.sample} - {""}
+
+
+def _is_numbered(reader: MatchCells, place: int) -> bool:
+    return all(any(map(str.isdigit, cell)) for cell in _cells(reader, place))
 
 
 def _words(reader: MatchCells, place: int) -> tuple[str, ...]:
@@ -109,16 +167,29 @@ def _are_contests(reader: MatchCells, columns: PlayerColumns) -> bool:
     if not any(len({cells[columns.player] for _, cells in rows}) > 1 for rows in games):
         return False
     values = [{cells[columns.result].lower() for _, cells in rows} for rows in games]
+    is_numbered = _is_numbered(reader, columns.game[0])
     if columns.kind == "score":
-        is_numbered = all(any(map(str.isdigit, cells[columns.game[0]])) for cells in sample)
+        is_match |= _words(reader, columns.player) == ("submission",) and "episode" in _words(
+            reader, columns.game[0]
+        )
         is_player = not {"player", "team", "bot", "engine"}.isdisjoint(_words(reader, columns.player))
         is_game = is_match or ("game" in _words(reader, columns.game[0]) and is_numbered and is_player)
         return is_game and any(each[1:] for each in map(list, values))
     if columns.kind == "rank":
+        # A benchmark's summary ranks agents by their scores in each of some named games.
+        counters = set(columns.game).difference(*reader.setting.values())
+        is_summary = columns.score is not None and not any(_is_numbered(reader, at) for at in counters)
         return (
-            all(map(_is_place, set().union(*values)))
+            (is_match or not is_summary)
+            and all(map(_is_place, set().union(*values)))
             and sum(not each.isdisjoint({"0", "1", "1st"}) for each in values) >= 0.9 * len(games) - 1
         )
+    if (
+        columns.kind == "winner"
+        and columns.side is not None
+        and set().union(*values) <= _cells(reader, columns.side)
+    ):
+        return True
     if not all(cell in POINTS or is_number(cell) or is_unfinished(cell) for cell in set().union(*values)):
         return (
             is_match
@@ -164,13 +235,15 @@ def games_in(reader: MatchCells, columns: PlayerColumns) -> Iterator[Match]:
         played = tuple(_side(reader, columns, team, is_summed) for team in teams)
         if played[1:] and (fault := _contradiction(columns, played, cells[columns.result])):
             raise reader.refusal(fault, line, columns.result)
-        yield reader.match(cells, played, order)
+        # Any player's row may be the one that says that the game was stopped.
+        stopped = (own for _, own in rows if reader.was_stopped(own, played))
+        yield reader.match(next(stopped, cells), played, order)
 
 
 def _contradiction(columns: PlayerColumns, sides: tuple[Side, ...], cell: str) -> str | None:
     results = {side.result for side in sides}
-    if columns.kind == "winner" and results == {0} and cell.lower() not in (*POINTS, "0"):
-        return f"{quoted(cell)} did not play in this game."
+    if columns.kind == "winner" and results == {0} and cell.lower() not in (*POINTS, "0", "-1"):
+        return f'{quoted(cell)} is no player or side of this game. Sides need a column called "team".'
     if cell.lower() in POINTS and (
         results == {1} or (len(sides) == 2 and 0.5 in results and results & {0, 1})
     ):
@@ -184,7 +257,9 @@ def _teams(reader: MatchCells, columns: PlayerColumns, rows: Rows) -> tuple[list
         teams = grouped(rows, lambda row: row[1][columns.side or 0].lower() or str(row[0]))
         family = next((each for each in headings.FAMILIES if teams.keys() <= set(each.marks)), None)
         if family is None:
-            return list(teams.values()), "listed"
+            # Wolves against a village keep their order however the rows do, so that their advantage shows.
+            marks = columns.two_sides if teams.keys() == set(columns.two_sides) else teams
+            return [teams[mark] for mark in marks], "listed"
         return [teams[mark] for mark in family.marks if mark in teams], family.order
     if columns.together:
         return [rows], "listed"
@@ -201,7 +276,9 @@ def _side(reader: MatchCells, columns: PlayerColumns, rows: Rows, is_summed: boo
         if not name_in(cells[columns.player]):
             raise reader.refusal("this row has no player.", line, columns.player)
     players = tuple(name_in(cells[columns.player]) for _, cells in rows)
-    scores = [None] if columns.score is None else [reader.number(*row, columns.score) for row in rows]
+    scores: list[float | None] = (
+        [None] if columns.score is None else [reader.number(*row, columns.score) for row in rows]
+    )
     results = [_result(reader, columns, row) for row in rows]
     if columns.kind == "score":
         return Side(players, _total(results, is_summed), _total(results, is_summed))
@@ -228,14 +305,19 @@ def _total(scores: list[float | None], is_summed: bool) -> float | None:
 def _result(reader: MatchCells, columns: PlayerColumns, row: tuple[int, Cells]) -> float | None:
     line, cells = row
     cell = cells[columns.result]
-    if columns.kind == "winner" and cell in (
-        cells[at] for at in (columns.player, columns.side) if at is not None
+    if (
+        columns.kind == "winner"
+        and cell
+        and cell.lower() in (cells[at].lower() for at in (columns.player, columns.side) if at is not None)
     ):
         return 1.0
     if columns.kind in ("result", "winner") and cell.lower() in POINTS:
         return POINTS[cell.lower()]
-    if columns.kind == "winner" and not is_unfinished(cell) and cell not in ("0", "1"):
+    if columns.kind == "winner" and not is_unfinished(cell):
         return 0.0
+    colour = "" if columns.side is None else cells[columns.side].lower()
+    if colour in headings.CHESS.marks and (points := score_line(cell)):
+        return points[headings.CHESS.marks.index(colour)]
     if columns.kind == "result" and not (is_unfinished(cell) or is_number(cell)):
         hint = 'Write "win", "draw" or "loss", or leave it empty if the game did not end.'
         raise reader.refusal(f"{quoted(cell)} is no result that is known.", line, columns.result, hint)

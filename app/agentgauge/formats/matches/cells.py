@@ -10,7 +10,7 @@ from agentgauge.errors import BadInput
 from agentgauge.formats.base import InputFile, Role
 from agentgauge.formats.cells import MISSING, is_missing, parse_number
 from agentgauge.formats.dates import Dates, UnclearDate
-from agentgauge.formats.matches.headings import named
+from agentgauge.formats.matches.headings import CHOICES, RESULTS, named, words_of
 from agentgauge.formats.spreadsheet import unescaped
 from agentgauge.formats.tables.rows import Table
 from agentgauge.records.matches import Match, Side, SideOrder
@@ -35,7 +35,7 @@ _DRAWN = (
         "both bad",
         "both_bad",
     ),
-    *("both", "neither", "equal", "same", "even", "no preference", "no difference"),
+    *("both", "neither", "equal", "same", "even", "no preference", "no difference", "about the same", "a=b"),
 )
 POINTS = dict.fromkeys(_WON, 1.0) | dict.fromkeys(_LOST, 0.0) | dict.fromkeys(_DRAWN, 0.5)
 _UNFINISHED = frozenset(
@@ -74,7 +74,11 @@ _SETTING: dict[Role, tuple[str, ...]] = {
     "state": ("state", "status", "termination"),
     "time": ("date", "played", "timestamp", "datetime"),
 }
-_BESIDE = ("name", "game", "match", "map", "env", "at", "number", "no")
+_BESIDE = ("name", "game", "match", "map", "env", "at", "number", "no", "address")
+# These are raters only on a sheet of choices. Beside games, a worker is a process.
+_PEOPLE = ("user", "worker", "subject", "email")
+_REMARKS = RESULTS | {"state", "status", "termination", "type", "reason"}
+_DRAW_REMARKS = frozenset({"draw", "drawn", "d", "tie", "tied", "stalemate", "1/2-1/2", "½-½"})
 
 
 def is_unfinished(cell: str) -> bool:
@@ -103,7 +107,9 @@ class MatchCells:
         self.file, self.table = file, table
         self.header = ["" if place in chosen else name for place, name in enumerate(table.header)]
         self.setting: dict[Role, list[int]] = {}
+        has_choices = any(CHOICES.intersection(words_of(name)) for name in table.header)
         for role, words in _SETTING.items():
+            words += _PEOPLE * (role == "rater" and has_choices)
             given = [place for place, own in chosen.items() if own == role]
             self.setting[role] = given or named(self.header, words, beside=_BESIDE)[:1]
         if not self.setting["criterion"] and self.setting["rater"]:
@@ -113,6 +119,7 @@ class MatchCells:
             self.setting["seed" if is_numbered else "criterion"] = (
                 self.setting["seed"] * is_numbered or question
             )
+        self._remarks = [at for at, name in enumerate(self.header) if _REMARKS.intersection(words_of(name))]
         self._video = named(self.header, ("video", "replay"), beside=("url", "link"))[:1]
         self._order = named(self.header, ("order",))[:1]
         self._dates = Dates(file.options.time_format, self._date_cells, file.warn)
@@ -143,9 +150,18 @@ class MatchCells:
             )
         return value if math.isfinite(value) else None
 
+    def says_draw(self, cells: Cells) -> bool:
+        """Say whether a column such as `status` or `result` calls this game a draw."""
+        return any(cells[at].lower() in _DRAW_REMARKS for at in self._remarks)
+
+    def was_stopped(self, cells: Cells, sides: tuple[Side, ...]) -> bool:
+        """Say whether a row's state leaves its game unfinished. One that was won on time is finished."""
+        state = " ".join(cells[at] for at in self.setting["state"]).lower()
+        return state in _UNFINISHED and (state != "timeout" or len({side.result for side in sides}) == 1)
+
     def match(self, cells: Cells, sides: tuple[Side, ...], order: SideOrder) -> Match:
         """Put these sides in their row's setting. Choices with no rater's name are taken to be one person's."""
-        scenario, seed, rater, criterion, state, date = (
+        scenario, seed, rater, criterion, _, date = (
             " ".join(
                 filter(None, (name_in(cells[at]) for at in places if self._order or cells[at] not in MISSING))
             )
@@ -154,7 +170,7 @@ class MatchCells:
             else None
             for places in self.setting.values()
         )
-        if state and state.lower() in _UNFINISHED:
+        if self.was_stopped(cells, sides):
             sides = tuple(Side(side.players, None, side.score if sides[1:] else None) for side in sides)
         if self._order and cells[self._order[0]] in get_args(SideOrder):
             order = cast(SideOrder, cells[self._order[0]])

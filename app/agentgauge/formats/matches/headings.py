@@ -8,22 +8,24 @@ from functools import lru_cache
 from agentgauge.records.matches import SideOrder
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
+_PLURAL = re.compile(r"^(agent|bot|model|reward|return|score|rank)s/")
 
 # Words for a player, with those that more surely name a variant first.
 PLAYERS = (
     *("variant", "build", "model", "bot", "engine", "policy", "algorithm", "version", "system", "strategy"),
     *("player", "agent", "ai", "p", "candidate", "option", "deck", "character", "contestant", "competitor"),
-    *("name", "team", "side"),
+    *("submission", "generator", "name", "team", "side", "video", "clip"),
 )
 SCORES = frozenset({"score", "goals", "points", "pts", "reward", "return", "payoff", "kills"})
 RANKS = frozenset({"rank", "place", "placement", "placing", "position", "finish", "standing"})
 RESULTS = frozenset({"result", "outcome", "win", "won", "victory"})
-WINNERS = frozenset(
-    {"winner", "winning", "victor", "preferred", "preference", "choice", "chosen", "better", "vote"}
-)
+CHOICES = frozenset({"preferred", "preference", "prefer", "choice", "chosen", "better", "vote", "verdict"})
+WINNERS = CHOICES | {"winner", "winning", "victor"}
 WINS, LOSSES = frozenset({"wins", "win", "won", "w", "winner"}), frozenset({"losses", "loss", "lost", "l"})
 DRAWS = frozenset({"draws", "draw", "drawn", "ties", "tie", "tied", "d"})
 _FILLERS = frozenset({"id", "is", "has", "final", "total", "the", "n", "num", "players", "members", "label"})
+# Tables of football results have these for the goals and the result at full time.
+_SHORT = {"fthg": "home goals", "ftag": "away goals", "ftr": "result", "ft": "score"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,14 +40,18 @@ PARTNERS = (Family(("", "partner")), Family(("", "teammate")))
 OPPONENTS = (Family(("", "opponent")), Family(("", "enemy")), Family(("", "rival")))
 WINNER_FIRST = Family(("winner", "loser"), "nothing")
 PLACES = Family(("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"))
+CHESS, COLOURS = Family(("white", "black"), "sides"), Family(("red", "blue"))
 FAMILIES = (
-    Family(("white", "black"), "sides"),
+    CHESS,
     Family(("home", "away"), "sides"),
     Family(("home", "visitor"), "sides"),
     Family(("left", "right"), "sides"),
     Family(("attacker", "defender"), "sides"),
     Family(("challenger", "defender")),
-    Family(("red", "blue")),
+    Family(("challenger", "champion")),
+    Family(("candidate", "baseline")),
+    COLOURS,
+    Family(("x", "o"), "sides"),
     Family(("radiant", "dire")),
     PLACES,
     Family(("one", "two", "three", "four")),
@@ -55,13 +61,16 @@ FAMILIES = (
     *PARTNERS,
     WINNER_FIRST,
     Family(("winning", "losing"), "nothing"),
+    Family(("chosen", "rejected"), "nothing"),
 )
 
 
 @lru_cache(maxsize=1024)
 def words_of(name: str) -> tuple[str, ...]:
     """Split a column's name, however it is cased or joined: `HomeTeam`, `home_team`, `player1`."""
-    return tuple(word for word in map(str.lower, _WORD.findall(name)) if word not in _FILLERS)
+    # A JSON object of `rewards` gives the columns `rewards/player_0` and so on.
+    words = map(str.lower, _WORD.findall(_SHORT.get(name.lower(), _PLURAL.sub(r"\1/", name))))
+    return tuple(word for word in words if word not in _FILLERS)
 
 
 def named(header: Sequence[str], *vocabularies: Collection[str], beside: Collection[str] = ()) -> list[int]:

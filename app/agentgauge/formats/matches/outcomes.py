@@ -1,12 +1,19 @@
 """Reads the one column that says how a game between sides ended: a name, a side, a word, a score line or a number."""
 
+import re
 from collections.abc import Sequence
 
+from agentgauge.errors import BadInput
 from agentgauge.formats.matches.cells import POINTS, Cells, MatchCells, is_unfinished, name_in, score_line
-from agentgauge.formats.matches.headings import PLAYERS, WINNERS, WINS, words_of
+from agentgauge.formats.matches.headings import CHESS, PLAYERS, WINNERS, WINS, words_of
 from agentgauge.wording import listing, quoted
 
 Results = Sequence[float | None]
+
+_PRAISE = frozenset({*PLAYERS, *WINS, "better", "much", "slightly"}) - {"w"}
+_FORFEITS = frozenset({"crash", "crashed", "time", "out", "timeout", "surrender", "resigned", "forfeit"})
+# Go's `B+3.5` and a judge's `B>>A` start with the winner.
+_WINNER_FIRST = re.compile(r"([BW])\+\S*|([AB])>+[AB]")
 
 
 class Outcomes:
@@ -25,13 +32,19 @@ class Outcomes:
         # A player called "A" keeps its name, and then no cell stands for a side.
         is_named = not self._players.isdisjoint(by_mark)
         self._known = {} if is_named else {cell: self._won_by(side) for cell, side in by_mark.items()}
-        numbers = {cell: value for cell in values if (value := reader.parsed(cell)) is not None}
-        names_winner = not WINNERS.isdisjoint(words_of(reader.table.header[place]))
-        if numbers and not (names_winner and self._players & numbers.keys()):
-            self._known |= self._numbered(numbers, marks, names_winner)
         # In a column such as `b_won`, a win is that side's.
         own = [side for side, mark in enumerate(marks) if mark in words_of(reader.table.header[place])]
+        # With `away` before `home`, a bare win may be the first column's or the home side's.
+        is_reversed = sides[1] < sides[0] and marks[0] not in ("", "candidate") and not own
+        self._marks, self._is_in_doubt = marks, is_reversed
         self._is_turned = own == [1]
+        self._is_between = is_reversed and sides[1][0] < place < sides[0][0]
+        numbers = {cell: value for cell in values if (value := reader.parsed(cell)) is not None}
+        names_winner = not WINNERS.isdisjoint(words_of(reader.table.header[place]))
+        if self._known and numbers.keys() == {"0"}:
+            self._known["0"] = [0.5] * self._count  # Beside the names of sides, as in Go, this is a draw.
+        elif numbers and not (names_winner and self._players & numbers.keys()):
+            self._known |= self._numbered(numbers, marks, names_winner)
 
     def read(
         self, line: int, cells: Cells, teams: Sequence[tuple[str, ...]]
@@ -50,9 +63,11 @@ class Outcomes:
             return [None] * self._count, None
         if cell not in self._players:
             if (points := POINTS.get(cell.lower())) == 0.5 or (points is not None and self._count == 2):
+                if points != 0.5:
+                    self._check_whose()
                 return [points, *[1 - points] * (self._count - 1)][order], None
             if self._count == 2 and (scores := score_line(cell)):
-                return scores, scores
+                return self._by_side(scores), self._by_side(scores)
             folded = [
                 side for side, names in enumerate(wholes) if cell.casefold() in map(str.casefold, names)
             ]
@@ -64,6 +79,24 @@ class Outcomes:
             cause, line, self._place, f'Write {playing}, or "draw", or leave it empty.'
         )
 
+    def _by_side(self, scores: tuple[float, float]) -> Results:
+        """Put a score line in the sides' order. Chess's `1-0` is White's, whatever the order of the columns."""
+        if self._is_turned or self._is_between:
+            return scores[::-1]
+        if tuple(self._marks) != CHESS.marks or sum(scores) != 1:
+            self._check_whose()
+        return scores
+
+    def _check_whose(self) -> None:
+        if self._is_in_doubt:
+            first, second = (quoted(f"{mark}_result") for mark in self._marks[:2])
+            raise self._unclear(
+                "it is not clear which side's result this is.", f"Call it {first} or {second}."
+            )
+
+    def _unclear(self, cause: str, hint: str) -> BadInput:
+        return self._reader.file.refusal(cause, column=self._reader.table.header[self._place], hint=hint)
+
     def _won_by(self, winner: int | None) -> Results:
         return [float(side == winner) for side in range(self._count)]
 
@@ -74,30 +107,44 @@ class Outcomes:
         values = set(numbers.values())
         first = 0 if marks[0] == "0" else 1
         sides = {float(first + side): side for side in range(self._count)}
-        if names_winner and first and values == {0, 1}:
-            raise self._reader.file.refusal(
-                "this has only 0 and 1, so it is not clear whether 1 is the first side or the second.",
-                column=self._reader.table.header[self._place],
-                hint='Write the winners\' names, or call the column "result" if 1 means that the first side won.',
+        is_bare = words_of(self._reader.table.header[self._place]) in (("result",), ("outcome",))
+        if names_winner:
+            is_unclear = values in ({0, 1}, {-1, 0, 1}) if first else values == {-1, 1}
+        else:
+            is_unclear = is_bare and not first and values == {0, 1}
+        if is_unclear:
+            found = listing([f"{value:g}" for value in sorted(values)])
+            name = quoted("result" if first else "player_0_result")
+            raise self._unclear(
+                f"this has only {found}, so it is not clear whether 1 is the first side or the second.",
+                f"Write the winners' names, or call the column {name} if 1 means that the first side won.",
             )
         if names_winner or self._count > 2 or (2 in values and values <= {0, 1, 2}):
             if names_winner and values == {-1, 1}:
                 return {cell: [value, -value] for cell, value in numbers.items()}
-            fitting = {cell: value for cell, value in numbers.items() if value in (*sides, 0, -1, 0.5)}
+            fitting = {cell: value for cell, value in numbers.items() if value in (*sides, 0, -1, 0.5, 1.5)}
             return {cell: self._won_by(sides.get(value)) for cell, value in fitting.items()}
+        self._check_whose()
         if min(values) < 0:
             return {cell: [value, -value] for cell, value in numbers.items()}
         return {cell: [value, 1 - value] for cell, value in numbers.items() if value in (0, 0.5, 1)}
 
 
 def _marked(cell: str, marks: Sequence[str], reader: MatchCells, sides: Sequence[list[int]]) -> int | None:
-    """Find the side that a cell stands for, as `b`, `model_b`, `Away`, `H`, `white wins` or a column's name do."""
+    """Find the side that a cell stands for, as `b`, `model_b`, `Away`, `H`, `white wins` or a column's name do.
+
+    A cell such as `Player1Crash` stands for the other side.
+    """
     if reader.parsed(cell) is not None:
         return None
     for side, columns in enumerate(sides):
         if any(cell.lower() == reader.table.header[at].lower() for at in columns):
             return side
-    words = [word for word in words_of(cell) if word not in (*PLAYERS, "better", *(WINS - {"w"}))]
+    if found := _WINNER_FIRST.fullmatch(cell):
+        cell = found[1] or found[2]
+    words = [word for word in words_of(cell) if word in marks or word not in _PRAISE]
+    if len(marks) == 2 and words[1:] and words[0] in marks and _FORFEITS.issuperset(words[1:]):
+        return 1 - marks.index(words[0])
     if len(words) != 1:
         return None
     if words[0] in marks:

@@ -5,7 +5,7 @@ from functools import partial
 
 from agentgauge.errors import Option
 from agentgauge.formats.base import MATCH_ROLES, Format, InputFile, no_runs
-from agentgauge.formats.matches import by_game, by_player
+from agentgauge.formats.matches import by_game, by_player, lists
 from agentgauge.formats.matches.cells import MatchCells
 from agentgauge.formats.matches.headings import (
     DRAWS,
@@ -24,7 +24,9 @@ from agentgauge.records.matches import Match
 
 _MOST_COLUMNS = 500
 _OF_ANY_TABLE = ("scenario", "state", "time", "ignore")
-_OF_RESULTS = WINNERS | RESULTS | SCORES | RANKS | WINS | LOSSES | DRAWS | {"third", "success"}
+_OF_RESULTS = (
+    WINNERS | RESULTS | SCORES | RANKS | WINS | LOSSES | DRAWS | {"third", "success", *lists.RESULT_LISTS}
+)
 
 
 def _reading(file: InputFile, *, together: bool) -> Callable[[], Iterator[Match]] | None:
@@ -43,6 +45,8 @@ def _reading(file: InputFile, *, together: bool) -> Callable[[], Iterator[Match]
     if not asked and not set(chosen.values()) <= set(_OF_ANY_TABLE):
         return None
     reader = MatchCells(file, table, chosen)
+    if listed := lists.list_columns(reader, asked=asked, together=together):
+        return partial(lists.games_in, reader, listed)
     players = by_player.player_columns(reader, chosen, asked=asked, together=together)
     games = by_game.game_columns(reader, chosen, asked=asked, together=together)
     if games and not (games.family in OPPONENTS and players and _repeats(reader, players)):
