@@ -215,5 +215,6 @@ def test_the_page_leads_to_older_builds_and_offers_only_those_shown(site, api, p
     assert "This covers only the 3 of 8 builds that come just before night 6." in older
     assert "Back to the newest" in older and 'value="night 8"' not in older
     assert api.get(address, params={"before": "night 0"}).status_code == 404
+    assert "No build comes before" in api.get(address, params={"before": "night 1"}).json()["detail"]
     assert len(api.get(address, params={"all_variants": True}).json()["verdict"]["variants"]) == 8
     assert "night 2" in site.get(f"{address}.csv").text

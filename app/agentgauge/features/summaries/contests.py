@@ -15,7 +15,7 @@ import numpy as np
 from sqlalchemy import func, select
 
 from agentgauge.access.roles import Caller, project_for
-from agentgauge.errors import BadInput
+from agentgauge.errors import BadInput, NotFound
 from agentgauge.features.runs.variants import shown as shown_variants
 from agentgauge.features.samples import older, samples, windows
 from agentgauge.features.samples.windows import BuildWindow, Roster
@@ -37,7 +37,7 @@ from agentgauge.scoring.verdicts.verdict import verdict_of_race
 from agentgauge.store.database import Database, batches
 from agentgauge.store.memo import do_not_keep, remembered, stop_if_abandoned
 from agentgauge.store.tables.projects import RunRow, VariantRow
-from agentgauge.wording import count
+from agentgauge.wording import count, quoted
 
 BEST_OLDER = 10
 GROUPS_A_PAGE = 6
@@ -152,6 +152,8 @@ def judge(
             )
         return terms.contest(*terms.raced(variants))
     window = windows.window_in(db, roster, before=before)
+    if before is not None and not window.names:
+        raise NotFound(f"No build comes before {quoted(before)}.", field="before")
     # TOPSIS scores each variant against all the others in every resample, for which no summary can stand in.
     is_mutual = any(each.aggregate == "topsis" for each in chosen_root(tree, node, leaves).walk())
     if window.is_whole or (not before and (all_variants or is_mutual) and terms.fit_at_once(roster.counted)):
