@@ -79,3 +79,10 @@ def duration(seconds: float) -> str:
     if seconds < 90 * 60:
         return f"{seconds / 60:.0f} min"
     return f"{number(seconds / 3600, 2)} h" if seconds < 48 * 3600 else f"{seconds / 86400:,.0f} days"
+
+
+def natural_order(name: str) -> list[tuple[str, int]]:
+    """A sort key by which `night-9` comes before `night-10`."""
+    return [
+        (text, int(digits or -1)) for text, digits in re.findall(r"([^0-9]*)([0-9]{0,30})", name.casefold())
+    ]

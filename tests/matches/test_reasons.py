@@ -109,6 +109,11 @@ def test_results_split_by_scenario_and_side():
     assert upsets(whole) == "A does not lead everywhere: it is clearly behind B in maze."
 
 
+def test_numbered_scenarios_are_in_the_order_of_their_numbers():
+    whole = league(*(games("A", "B", 2, 1, scenario=name) for name in ("map 10", "map 2")))
+    assert by_scenario(whole).parts == ("map 2", "map 10")
+
+
 def test_a_scenario_that_is_lost_by_chance_is_no_upset():
     whole = league(games("A", "B", 90, 10, scenario="plain"), games("A", "B", 4, 6, scenario="maze"))
     assert (upsets(whole), by_side(whole)) == ("", None)

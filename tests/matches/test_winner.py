@@ -28,6 +28,14 @@ def test_a_close_match_says_how_many_games_would_settle_it():
     )
 
 
+def test_a_perfect_score_is_as_clear_when_its_rival_has_played_others():
+    assert ranked(games("Ace", "A", 9, 0), games("A", "B", 6, 4)).winner == "Ace"
+
+
+def test_choices_are_not_called_games():
+    assert ranked(games("A", "B", 3, 1, rater="Kim")).design.startswith("4 choices among 2 players.")
+
+
 def test_many_draws_do_not_hide_a_clear_lead():
     assert ranked(games("A", "B", 14, 1, draws=185)).winner == "A"
     assert ranked(games("A", "B", 4, 0, draws=196)).winner is None

@@ -10,10 +10,11 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from agentgauge.errors import BadInput, Place, TooLarge
-from agentgauge.formats.paths import NamedPath, is_clutter, natural_order
+from agentgauge.formats.paths import NamedPath, is_clutter
 from agentgauge.formats.sizes import check_packing, check_unpacked
 from agentgauge.formats.source import CHUNK_BYTES, CUT, GZIP, ZIP
 from agentgauge.records.limits import Limits
+from agentgauge.wording import natural_order
 
 MOST_MEMBERS = 20_000
 

@@ -14,7 +14,7 @@ from agentgauge.formats.base import InputFile, ReadOptions
 from agentgauge.formats.text import tidy
 from agentgauge.records.grouping import grouped
 from agentgauge.records.limits import MEGABYTE, Limits
-from agentgauge.wording import number
+from agentgauge.wording import natural_order, number
 
 _HALF = re.compile(r"(?<=[^/])\.(measurements|events)(?=\.\w+$)")
 _CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|_SUCCESS|_(common_)?metadata")
@@ -106,13 +106,6 @@ def own_name(file: InputFile) -> str:
     """A short name that no other file has. Its label may be a folder, which several files lie in."""
     stem = PurePosixPath(joint_name(file.name)).stem
     return stem if file.label == stem else f"{file.label}/{stem}"
-
-
-def natural_order(name: str) -> list[tuple[str, int]]:
-    """A sort key by which `night-9` comes before `night-10`."""
-    return [
-        (text, int(digits or -1)) for text, digits in re.findall(r"([^0-9]*)([0-9]{0,30})", name.casefold())
-    ]
 
 
 def training_name(file: InputFile) -> str:

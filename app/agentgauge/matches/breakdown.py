@@ -10,7 +10,7 @@ from agentgauge.matches.results import PoolResult
 from agentgauge.matches.winner import pool_result
 from agentgauge.records.arrays import Floats, Ints
 from agentgauge.scoring.intervals.student import ALPHA
-from agentgauge.wording import listing
+from agentgauge.wording import listing, natural_order
 
 MOST_SCENARIOS = 40
 
@@ -76,7 +76,7 @@ def _most_played(league: League) -> list[int]:
     scenarios = league.matches.scenarios
     games = np.bincount(scenarios.codes[league.fit.duels.match] + 1, minlength=len(scenarios.names) + 1)[1:]
     chosen = np.argsort(-games, kind="stable")[: min(MOST_SCENARIOS, np.count_nonzero(games))]
-    return sorted(chosen.tolist(), key=scenarios.names.__getitem__)
+    return sorted(chosen.tolist(), key=lambda code: natural_order(scenarios.names[code]))
 
 
 def _breakdown(league: League, parts: tuple[str, ...], first_part: Ints, second_part: Ints) -> Breakdown:

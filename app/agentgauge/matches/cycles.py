@@ -96,7 +96,8 @@ def _sentence(firmest: list[Cycle], total: int, clear: int) -> str:
         f"and {third} beats {first} ({shares[2]})"
     )
     if not clear:
-        more = f" So could the other {count(total - 1, 'cycle')}." if total > 1 else ""
+        others = "cycle" if total == 2 else count(total - 1, "cycle")
+        more = f" So could the other {others}." if total > 1 else ""
         return f"{told}, but that could be noise.{more}"
     more = f" Of {total:,} such cycles, {clear:,} {'is' if clear == 1 else 'are'} beyond noise." * (total > 1)
     return (

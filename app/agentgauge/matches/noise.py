@@ -138,7 +138,9 @@ class StrengthNoise:
         errors, freedoms, counts = np.array(found).transpose(1, 0, 2)
         widest, fewest = np.argmax(errors * t_95(freedoms), axis=0), np.argmin(counts, axis=0)
         each, binomial = np.arange(len(ends)), variances_in(self._binomial)
-        direct = squares @ (1 / np.maximum(self.fit.design.power(2).T @ self._information, 1e-300)) / 2
+        # No contrast is known better than its least known parameter would be, were all the others certain.
+        alone = 1 / np.maximum(self.fit.design.power(2).T @ self._information, 1e-300)
+        direct = scipy.sparse.csr_array(squares).multiply(alone).max(axis=1).toarray().ravel()
         return Errors(
             errors=np.where(np.isinf(errors), np.nan, errors)[widest, each],
             freedoms=freedoms[widest, each],

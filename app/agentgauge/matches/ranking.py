@@ -98,7 +98,8 @@ def _few(names: list[str]) -> str:
 def _design(league: League) -> str:
     matches, duels = league.matches, league.fit.duels
     games = int(np.count_nonzero(np.bincount(duels.match)))
-    sentences = [f"{count(games, 'finished game')} among {count(int(league.is_rated.sum()), 'player')}."]
+    noun = "choice" if matches.raters.names else "finished game"
+    sentences = [f"{count(games, noun)} among {count(int(league.is_rated.sum()), 'player')}."]
     for grouping in duels.groupings:
         if grouping.kind == "rater":
             sentences.append(

@@ -13,11 +13,11 @@ from typing import BinaryIO
 
 from agentgauge.errors import BadInput
 from agentgauge.formats.packed import Unpacker
-from agentgauge.formats.paths import NamedPath, check_size, is_clutter, natural_order, printable
+from agentgauge.formats.paths import NamedPath, check_size, is_clutter, printable
 from agentgauge.settings import Settings
 from agentgauge.store.lengths import checked_name
 from agentgauge.store.privacy import make_folder
-from agentgauge.wording import quoted
+from agentgauge.wording import natural_order, quoted
 
 
 @dataclass(frozen=True, slots=True)
