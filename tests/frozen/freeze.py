@@ -15,6 +15,7 @@ from agentgauge.server import create_app
 from agentgauge.settings import Settings
 from agentgauge.store.migrate import open_database
 from agentgauge.store.snapshots import write_snapshot
+from tests.frozen.league import league_portrait, play_league
 from tests.frozen.pinned import pin_every_view, shown
 from tests.support.furnished import furnish, portrait
 from tests.support.people import add_member
@@ -38,13 +39,17 @@ def freeze(scratch):
             add_member(db, caller, made.project_id, "editor")
             held = portrait(api, made.project_id)
             archive = api.get(f"/projects/{made.project_id}/archive").content
+            league_id = play_league(api)
+            league = league_portrait(api, league_id)
+            league_archive = api.get(f"/projects/{league_id}/archive").content
         credentials.revoke_token(db, caller, token_id=made_token.id)
         write_snapshot(db, scratch / "frozen.db")
     artifacts = {file.name: file.read_text() for file in settings.artifact_folder.iterdir()}
     stem.with_suffix(".db.gz").write_bytes(gzip.compress((scratch / "frozen.db").read_bytes(), mtime=0))
     stem.with_suffix(".agentgauge.gz").write_bytes(gzip.compress(archive, mtime=0))
+    stem.with_suffix(".league.gz").write_bytes(gzip.compress(league_archive, mtime=0))
     stem.with_suffix(".json").write_text(
-        json.dumps({"artifacts": artifacts, "portrait": held, **pins}) + "\n"
+        json.dumps({"artifacts": artifacts, "portrait": held, "league": league, **pins}) + "\n"
     )
 
 

@@ -13,6 +13,7 @@ from agentgauge.access import credentials
 from agentgauge.server import create_app
 from agentgauge.settings import Settings
 from agentgauge.store.migrate import open_database
+from tests.frozen.league import league_portrait
 from tests.support.furnished import furnish, portrait
 from tests.support.people import PASSWORD
 from tests.support.programs import serving
@@ -46,7 +47,9 @@ def test_a_released_database_opens_whole(schema, tmp_path):
     ):
         assert portrait(api, 1) == frozen(schema, ".json")["portrait"]
         assert httpx.post(f"{url}/sign-in", data={"name": "editor", "password": PASSWORD}).status_code == 303
-        assert furnish(api, "Later").project_id == 2
+        if league := frozen(schema, ".json").get("league"):
+            assert league_portrait(api, 2) == league
+        assert furnish(api, "Later").project_id == (3 if league else 2)
 
 
 @pytest.mark.parametrize("schema", SCHEMAS)
@@ -55,3 +58,9 @@ def test_a_released_archive_imports_whole(schema, api, project):
         "/archives", files={"file": ("old.agentgauge", frozen(schema, ".agentgauge.gz"))}
     ).json()
     assert portrait(api, imported["id"]) == frozen(schema, ".json")["portrait"]
+
+
+@pytest.mark.parametrize("schema", [schema for schema in SCHEMAS if "league" in frozen(schema, ".json")])
+def test_a_released_archive_of_matches_imports_whole(schema, api, project):
+    imported = api.post("/archives", files={"file": ("old.agentgauge", frozen(schema, ".league.gz"))}).json()
+    assert league_portrait(api, imported["id"]) == frozen(schema, ".json")["league"]
