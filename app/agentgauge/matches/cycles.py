@@ -133,7 +133,7 @@ def widest_equilibrium(margins: Floats) -> Floats:
     is_in = strict > -(margins @ strict)
     # The mix is a fixed one, plus any change that keeps its total and each member's result against it.
     changes = scipy.linalg.null_space(np.vstack([margins[is_in][:, is_in], np.ones(is_in.sum())]))
-    mix = strict * is_in
+    mix = np.where(is_in, strict, 0.0)
     if changes.shape[1]:
         start, outside = strict[is_in], margins[~is_in][:, is_in]
         slack = {

@@ -1,32 +1,79 @@
 """Tells the fixed opponents among a league's players from the builds that were set against them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
+from agentgauge.records.arrays import Bools, Ints
 from agentgauge.records.grouping import grouped
 from agentgauge.records.matches import Matches
 
 # A version, a date or a commit.
 _NUMBERING = re.compile(r"(?:[0-9a-f]{7,}|\d+)(?:[-._+:T ]g?(?:[0-9a-f]{7,}|\d+))*")
+_NIGHTLY = re.compile(r"\b(?:night|nightly|build)[\W_]*\d|20\d\d-?[01]\d-?[0-3]\d", re.IGNORECASE)
+# Such a series is more often a ladder of bots than a line of builds.
+_GRADED = re.compile(r"(?<![a-z])(?:bot|opponent|level|skill|depth|difficulty)[\W_]*\d+$", re.IGNORECASE)
 
 
 def fixed_opponents(matches: Matches, with_runs: Collection[str] = ()) -> set[str]:
     """Find the players that are no builds, and were still being played when a build first appeared.
 
-    Builds are the players `with_runs`, and one series of names that differ only in their numbers: of those that
-    have runs, or else of all, the one that gained a member last.
+    If the newest build meets fixed opponents, a player who meets none of them is a further one.
     """
     names, codes = matches.players.names, matches.players.codes
     match = matches.match_of_side[matches.side_of_member]
     first = np.full(len(names), len(matches))
     np.minimum.at(first, codes, match)
-    builds = np.array([name in with_runs for name in names], np.bool_)
+
+    def highest_met(values: Ints) -> Ints:
+        by_match, by_player = np.full(len(matches), -1), np.full(len(names), -1)
+        np.maximum.at(by_match, match, values[codes])
+        np.maximum.at(by_player, codes, by_match[match])
+        return by_player
+
+    builds = next(
+        filter(np.any, _guesses(names, with_runs, match, codes, first)), np.zeros(len(names), np.bool_)
+    )
+    arrivals = np.where(builds, first, -1)
+    fixed = ~builds & (highest_met(arrivals) >= first)
+    if fixed.any():
+        meets_fixed = highest_met(fixed.astype(np.int64)) > 0
+        fixed |= ~builds & ~meets_fixed & meets_fixed[arrivals.argmax()]
+    return {names[player] for player in np.flatnonzero(fixed)}
+
+
+def _guesses(
+    names: Sequence[str], with_runs: Collection[str], match: Ints, codes: Ints, first: Ints
+) -> Iterator[Bools]:
+    """Mark the builds by one sign after another, the surest first. `match` and `codes` say who played where.
+
+    A series is of names that differ only in their numbers, and the one whose members take turns is
+    preferred, and else the one that gained a member last.
+    """
+    has_runs = np.array([name in with_runs for name in names], np.bool_)
     alike = grouped(range(len(names)), lambda player: _NUMBERING.sub("#", names[player])).values()
-    series = [own for own in alike if own[1:] and (builds[own].any() or not builds.any())]
-    builds[max(series, key=lambda own: first[own].max(), default=[])] = True
-    newest_build, met = np.full(len(matches), -1), np.full(len(names), -1)
-    np.maximum.at(newest_build, match, np.where(builds, first, -1)[codes])
-    np.maximum.at(met, codes, newest_build[match])
-    return {names[player] for player in np.flatnonzero(~builds & (met >= first))}
+    series = [own for own in alike if own[1:] and (has_runs[own].any() or not has_runs.any())]
+    takes_turn = _taking_turns(match, codes, first)
+
+    def likeliest(among: list[list[int]]) -> Bools:
+        chosen = max(among, key=lambda own: (takes_turn[own].all(), first[own].max()), default=[])
+        return np.isin(np.arange(len(names)), chosen)
+
+    yield has_runs | likeliest([own for own in series if has_runs.any() or not _GRADED.search(names[own[0]])])
+    yield takes_turn
+    yield np.array([bool(_NIGHTLY.search(name)) for name in names], np.bool_)
+    yield likeliest(series)
+
+
+def _taking_turns(match: Ints, codes: Ints, first: Ints) -> Bools:
+    """Mark two or more players who share out all the matches, each in one unbroken turn against those who return."""
+    last = np.full(len(first), -1)
+    np.maximum.at(last, codes, match)
+    played = np.bincount(np.unique(match * len(first) + codes) % len(first), minlength=len(first))
+    is_unbroken = played == last - first + 1
+    takes_turn, free = np.zeros(len(first), np.bool_), 0
+    for player in np.lexsort((-last, first)):
+        if is_unbroken[player] and first[player] == free:
+            takes_turn[player], free = True, last[player] + 1
+    return takes_turn & (free > last.max(initial=-1) and min(takes_turn.sum(), (~is_unbroken).sum()) > 1)
