@@ -12,7 +12,7 @@ import agentgauge
 from agentgauge.client import courier
 from agentgauge.server import create_app
 from tests.support import programs
-from tests.support.distributions import CLIENT, OLDEST_PYTHON, Environment, built, unpacked
+from tests.support.distributions import CLIENT, Environment, built, oldest_python, unpacked
 
 # The collector leaves its points in the spool if an answer is slow, as on a busy machine it may be.
 PATIENCE_SECONDS = 90
@@ -89,7 +89,7 @@ def reserved_port():
 def light(tmp_path_factory):
     """An environment of the oldest Python that holds only the light client, from the wheel of its sdist."""
     folder = tmp_path_factory.mktemp("light")
-    environment = Environment.empty(folder / "environment", programs.required(OLDEST_PYTHON))
+    environment = Environment.empty(folder / "environment", oldest_python())
     environment.pip("install", built("wheel", unpacked(built("sdist", CLIENT, folder)), folder))
     return environment
 

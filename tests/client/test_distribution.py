@@ -9,8 +9,7 @@ from pathlib import Path
 import pytest
 
 import agentgauge
-from tests.support.distributions import CLIENT, OLDEST_PYTHON, ROOT, Environment, built
-from tests.support.programs import required
+from tests.support.distributions import CLIENT, ROOT, Environment, built, oldest_python
 
 slow = pytest.mark.slow
 
@@ -97,7 +96,7 @@ with agentgauge.start_run("Reef", "calm", parameters=types.SimpleNamespace(seed=
 
 @slow
 def test_the_oldest_python_installs_the_folder_and_keeps_its_own_numpy(tmp_path, url, token, api, read):
-    old = Environment.empty(tmp_path / "old", required(OLDEST_PYTHON))
+    old = Environment.empty(tmp_path / "old", oldest_python())
     old.pip("install", "numpy<1.20")
     (numpy,) = old.pip("freeze").split()
     old.pip("install", CLIENT)

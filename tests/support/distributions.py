@@ -7,9 +7,17 @@ import tarfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support.programs import required
+
 ROOT = Path(__file__).parents[2]
 CLIENT = ROOT / "client"
-OLDEST_PYTHON = "python3.8"
+
+
+def oldest_python():
+    """Find the light client's oldest Python. One that does not run, as pyenv's shim may not, counts as missing."""
+    found = required(os.environ.get("OLDEST_PYTHON", "python3.8"))
+    runs = subprocess.run([found, "--version"], capture_output=True).returncode == 0
+    return found if runs else required("a python3.8 that runs")
 
 
 def built(kind, source, folder):
