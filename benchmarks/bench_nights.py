@@ -161,7 +161,7 @@ def _weighing(server: Server, costs: Costs) -> Iterator[None]:
 
     def weigh() -> None:
         while not ended.wait(0.02):
-            costs.megabytes = max(costs.megabytes, server.megabytes())
+            costs.megabytes = max(costs.megabytes, server.process.memory_info().rss / 1e6)
 
     thread = threading.Thread(target=weigh)
     thread.start()
