@@ -76,4 +76,6 @@ def _taking_turns(match: Ints, codes: Ints, first: Ints) -> Bools:
     for player in np.lexsort((-last, first)):
         if is_unbroken[player] and first[player] == free:
             takes_turn[player], free = True, last[player] + 1
-    return takes_turn & (free > last.max(initial=-1) and min(takes_turn.sum(), (~is_unbroken).sum()) > 1)
+    if free <= last.max(initial=-1) or min(takes_turn.sum(), (~is_unbroken).sum()) < 2:
+        takes_turn[:] = False
+    return takes_turn
