@@ -77,3 +77,25 @@ def test_columns_can_be_named_and_one_scenario_chosen(cli):
     options = "--player-by", "us", "--player-by", "them", "--result-by", "who", "--json"
     assert json.loads(cli("rank", games, *options).out)["outcome"] == "tie"
     assert json.loads(cli("rank", games, *options, "--scenario", "fog").out)["winner"] == "Y"
+
+
+def test_the_winners_show_which_columns_hold_the_players(cli):
+    file = write("duels.csv", "north,south,winner", ("Ash,Elm,Ash", 7), ("Ash,Elm,Elm", 3))
+    players = json.loads(cli("rank", file, "--json").out)["players"]
+    assert [(player["name"], player["wins"]) for player in players] == [("Ash", 7), ("Elm", 3)]
+
+
+def test_a_table_of_words_alone_is_told_what_columns_it_needs(cli):
+    assert "--player-by" in cli("rank", write("notes.csv", "this,that", ("X,Y", 3))).err
+
+
+def test_names_that_differ_only_in_capitals_or_spaces_are_pointed_out(cli):
+    file = write("typed.csv", "winner,loser", ("Big Oak,Elm", 2), ("Elm,bigoak", 1), ("Elm,Big Oak", 1))
+    warnings = json.loads(cli("rank", file, "--json").out)["warnings"]
+    assert any('"Big Oak" and "bigoak" differ only' in warning for warning in warnings)
+
+
+def test_a_cross_play_matrix_has_a_game_in_each_cell(cli):
+    file = write("matrix.csv", ",A,B,C", ("A,10,2,", 1), ("B,4,8,3", 1), ("C,,3,6", 1))
+    found = json.loads(cli("rank", file, "--together", "--json").out)
+    assert (found["self_play"], found["cross_play"]) == pytest.approx((8, 3))

@@ -61,6 +61,26 @@ THREE = "Ash>Elm Elm=Ash Ash<Oak"
         ("player1_id,player2_id,winner / 1,2,2 / 2,1,2 / 3,1,1", "1<2 2>1 3<1"),
         ("a,b,winner / None,Ash,None / None,Ash,Ash", "None>Ash None<Ash"),
         ("winner,loser / Ash,Elm / Oak,Ash", "Ash>Elm Oak>Ash"),
+        ("winners,losers / Ash+Elm,Oak+Yew", "Ash+Elm>Oak+Yew"),
+        ("team_a,team_b,winner / Ash and Elm,Oak and Yew,b", "Ash+Elm<Oak+Yew"),
+        ("p1,p2,winner / Ash,Elm,A / Elm,Ash,draw / Ash,Oak,B", THREE),
+        ("1st,2nd,3rd / Ash,Elm,Oak", "Ash>Elm>Oak"),
+        ("winner,loser,winner_score,loser_score / Ash,Elm,2,1 / Elm,Ash,1,1", "Ash>Elm Elm=Ash"),
+        ("winner,loser,score / Ash,Elm,2-1 / Elm,Ash,1-1", "Ash>Elm Elm=Ash"),
+        ("p1,p2,winner / Ash,Elm,Ash / Elm,Ash,none / Ash,Oak,Oak", THREE),
+        ("p1,p2,winner / Ash,Elm,None / Elm,Ash,draw", "Ash?Elm Elm=Ash"),
+        ("p1,p2,result / Ash,Elm,Ash wins / Elm,Ash,nobody / Ash,Oak,oak won", THREE),
+        ("p1,p2,winner / ash,Elm,Ash / Ash,Elm,Elm", "ash>Elm Ash<Elm"),
+        ("hero,villain,winner / Ash,Elm,Ash / Elm,Ash,Elm / Ash,Oak,Oak", "Ash>Elm Elm>Ash Ash<Oak"),
+        ('players,winner / "[Ash, Elm]",Ash / "[Elm, Ash]",draw / "[Ash, Oak]",Oak', THREE),
+        ("p1,p2,first_player,winner / Ash,Elm,Ash,Ash / Ash,Elm,Elm,draw / Oak,Ash,Ash,Oak", THREE),
+        ("p1,p2,who_started,winner / Ash,Elm,p1,Ash / Ash,Elm,p2,draw / Oak,Ash,p2,Oak", THREE),
+        ("p1,p2,score1,score2,status / Ash,Elm,0,0,scheduled / Ash,Elm,1,0,IN_PROGRESS", "Ash?Elm Ash?Elm"),
+        ("p1,p2,score1,score2,finished / Ash,Elm,1,0,True / Ash,Elm,0,0,False", "Ash>Elm Ash?Elm"),
+        (
+            "round,table,player,result / 1,1,Ash,win / 1,1,Elm,loss / 1,2,Oak,loss / 1,2,Yew,win",
+            "Ash>Elm Oak<Yew",
+        ),
         ("challenger,defender,wins,draws,losses / Ash,Elm,2,1,1", "Ash>Elm Ash>Elm Ash<Elm Ash=Elm"),
         ("player_a,player_b,winner,status / Ash,Elm,Ash,crashed / Ash,Elm,,ok", "Ash?Elm Ash?Elm"),
         ("team_a,team_b,winner / Ash+Elm,Oak+Yew,b / Ash+Oak,Elm+Yew,a", "Ash+Elm<Oak+Yew Ash+Oak>Elm+Yew"),
@@ -301,3 +321,14 @@ def test_a_robocup_log_is_a_match_as_well_as_a_run(reading, calls, expected):
     found = reading("\n".join([*lines, *(f"9,0\t(referee {call})" for call in calls.split())]), "match.rcl")
     assert list(map(told, matches_in(found))) == [expected]
     assert list(found)
+
+
+@pytest.mark.parametrize("column", ["Random Seed", "rng_seed", "start_fen"])
+def test_a_seed_is_known_by_its_longer_names(reading, column):
+    (match,) = matches_in(reading(f"{column},p1,p2,winner / 7,Ash,Elm,Ash"))
+    assert match.seed == "7"
+
+
+def test_roles_that_win_within_runs_are_no_players(reading):
+    text = "variant,ours,theirs,winner,reward / A,fox,hen,fox,3 / B,hen,owl,hen,2 / A,fox,owl,owl,1"
+    assert not matches_in(reading(text))

@@ -26,6 +26,8 @@ from agentgauge.wording import listing, nearest, quoted
 
 app = typer.Typer()
 
+_ANY_TABLE = replace(MATCHES, matches=None)
+
 
 def _column(help_text: str) -> Any:
     return typer.Option(help=help_text, metavar="COLUMN", rich_help_panel="Reading tables")
@@ -101,7 +103,7 @@ def rank(
 
 def _read(files: list[Path], options: ReadOptions, together: bool) -> Reading:
     """Read the files. Tables that might have been runs are matches here, since the command says so."""
-    reading = read_files(files, options)
+    reading = read_files(files, options, otherwise=_ANY_TABLE)
     wanted = CROSS_PLAY if together else MATCHES
     for file, found in list(reading.formats.items()):
         if found.matches is None or found is MATCHES:

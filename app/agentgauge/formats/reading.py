@@ -195,10 +195,12 @@ def read_files(
     limits: Limits | None = None,
     *,
     names: Mapping[Path, str] | None = None,
+    otherwise: Format | None = None,
 ) -> Reading:
     """Find each file's format. In a folder, a file in no known format is skipped with a warning.
 
-    `names` gives uploads the paths that they had on the user's machine.
+    `names` gives uploads the paths that they had on the user's machine. `otherwise` is the format of a table that
+    fits no other.
     """
     options = options or ReadOptions()
     limits, scratch = limits or Limits(), scratch_paths()
@@ -212,7 +214,10 @@ def read_files(
     for file in files:
         if file in optional and is_settings(file):
             continue
-        if found := _format_of(file):
+        found = _format_of(file)
+        if not found and otherwise and file.source.kind in otherwise.kinds and table_of(file):
+            found = otherwise
+        if found:
             formats[file] = found
             peers.setdefault(found.name, []).append(file)
             file.peers = peers[found.name]

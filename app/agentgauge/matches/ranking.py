@@ -9,7 +9,8 @@ from agentgauge.matches.league import League
 from agentgauge.matches.results import PlayerRating, PoolResult, Ranking, RankingOutcome
 from agentgauge.matches.standings import standings
 from agentgauge.matches.winner import pool_result
-from agentgauge.wording import count, listing, percent
+from agentgauge.records.grouping import grouped
+from agentgauge.wording import count, listing, percent, quoted
 
 _MOST_POOLS_TOLD = 3
 _TOO_MANY = 100_000
@@ -117,6 +118,10 @@ def _design(league: League) -> str:
     return " ".join(sentences)
 
 
+def _spelling(name: str) -> str:
+    return "".join(name.casefold().split())
+
+
 def _diagnostics(league: League, players: Sequence[PlayerRating]) -> Iterator[Diagnostic]:
     matches, fit = league.matches, league.fit
     is_contest = matches.sides > 1
@@ -129,6 +134,10 @@ def _diagnostics(league: League, players: Sequence[PlayerRating]) -> Iterator[Di
         yield Diagnostic(
             "unrated", f"There is no rating for {listing(unrated)}, with no finished game against another."
         )
+    for alike in grouped((player.name for player in players), _spelling).values():
+        if alike[1:]:
+            cause = f"{listing(map(quoted, alike))} differ only in capitals or spaces, and are rated apart."
+            yield Diagnostic("alike_names", cause, hint="If they are one player, give them one name.")
     if bounds := [player.name for player in players if player.bound]:
         cause = "took every point or none from those above or below, so the true gap may be far larger"
         yield Diagnostic("perfect_score", f"Only a bound is known for {listing(bounds)}, who {cause}.")

@@ -12,13 +12,13 @@ from agentgauge.formats.matches import headings
 from agentgauge.formats.matches.cells import POINTS, Cells, MatchCells, is_unfinished, name_in, score_line
 from agentgauge.formats.matches.headings import Family, each_side, named
 from agentgauge.formats.matches.outcomes import Outcomes, Results
-from agentgauge.formats.matches.own_side import OwnSide
+from agentgauge.formats.matches.own_side import OwnSide, Starter
 from agentgauge.records.matches import Match, Side
 from agentgauge.wording import quoted
 
 MOST_GAMES = 10_000_000
 
-_BETWEEN_MEMBERS = re.compile(r"\s*[+&;|,/]\s*")
+_BETWEEN_MEMBERS = re.compile(r"\s*[+&;|,/]\s*| and ")
 _ABOUT_A_GAME = ("game", "match", "by", "who", "which", "one", "do", "you", "was", *headings.PLAYERS)
 _VARIANTS = ("variant", "config", "algorithm", "model")
 # With so many different rows, twins or level scores throughout are no chance.
@@ -73,6 +73,8 @@ def game_columns(
                 dict(zip(marks, ([at] for at in given), strict=True)),
             )
         )
+    elif sides := _holding_winners(reader, header, asked=asked):
+        found.append((Family(("1", "2")), sides))
     results = [at for at, role in chosen.items() if role == "result"]
     for family, sides in found:
         if family == headings.COLOURS:  # Neither colour is the first by custom.
@@ -84,6 +86,26 @@ def game_columns(
         if whole and (asked or _is_no_table_of_runs(reader, whole)):
             return whole
     return None
+
+
+def _holding_winners(reader: MatchCells, header: list[str], *, asked: bool) -> dict[str, list[int]]:
+    """Find the two columns, whatever they are called, one or the other of which has each game's `winner`.
+
+    Unless it was `asked` for, two names alone, or any beside a column of players, may be the roles within runs.
+    """
+    for winner in named(header, ("winner",), beside=_ABOUT_A_GAME)[:1]:
+        won = [
+            cells
+            for cells in reader.table.sample
+            if not (is_unfinished(cell := cells[winner]) or is_number(cell) or cell.lower() in POINTS)
+        ]
+        places = [{at for at, cell in enumerate(cells) if cell == cells[winner]} - {winner} for cells in won]
+        sides = sorted(set[int]().union(*places))
+        has_players = set(named(header, _VARIANTS, headings.PLAYERS)) - set(sides)
+        is_sure = asked or (len({cells[winner] for cells in won}) > 2 and not has_players)
+        if is_sure and len(sides) == 2 and sum(len(each) == 1 for each in places) >= 0.75 * len(won):
+            return {"1": sides[:1], "2": sides[1:]}
+    return {}
 
 
 def _with_result(
@@ -183,7 +205,7 @@ def _is_no_table_of_runs(reader: MatchCells, columns: GameColumns) -> bool:
 
 
 def games_in(reader: MatchCells, columns: GameColumns) -> Iterator[Match]:
-    own = OwnSide.of(reader) if columns.family in headings.OPPONENTS and columns.shared is None else None
+    own = _side_column(reader, columns)
     reader.note_roles(columns.roles | ({"side": [own.place]} if own else {}))
     rows = _rows(reader, columns, own)
     if columns.family in headings.OPPONENTS and _is_mirrored(_rows(reader, columns, own)):
@@ -192,6 +214,14 @@ def games_in(reader: MatchCells, columns: GameColumns) -> Iterator[Match]:
     for _, _, row in rows:
         for match, times in row:
             yield from repeat(match, times)
+
+
+def _side_column(reader: MatchCells, columns: GameColumns) -> OwnSide | Starter | None:
+    if columns.shared is not None or len(columns.sides) > 2 or columns.family.order == "sides":
+        return None
+    if columns.family in headings.OPPONENTS:
+        return OwnSide.of(reader)
+    return Starter.of(reader, columns.marks, columns.sides)
 
 
 def _is_mirrored(rows: Iterator[tuple[_Names, _Names, _Row]]) -> bool:
@@ -208,7 +238,7 @@ def _is_mirrored(rows: Iterator[tuple[_Names, _Names, _Row]]) -> bool:
 
 
 def _rows(
-    reader: MatchCells, columns: GameColumns, own: OwnSide | None
+    reader: MatchCells, columns: GameColumns, own: OwnSide | Starter | None
 ) -> Iterator[tuple[_Names, _Names, _Row]]:
     """Yield each row's first two teams, as its columns have them, and its games."""
     members = _splitter(reader, columns)
@@ -221,7 +251,7 @@ def _rows(
         for team, side in zip(teams[:2], columns.sides, strict=False):
             if not team:
                 raise reader.refusal("this game has no player here.", line, side[0])
-        if own and columns.outcome is not None:
+        if isinstance(own, OwnSide) and columns.outcome is not None:
             cells = own.retold(cells, columns.outcome)
         row = []
         for sides, times in _played(reader, columns, outcomes, line, cells, teams):
@@ -268,9 +298,18 @@ def _played(
         results = [
             None if (rank := reader.number(line, cells, at)) is None else -rank for at in columns.ranks
         ]
+    elif columns.family.order == "nothing" and not columns.drawn and _are_level(reader, cells, scores):
+        reader.file.warn("level", "a winner and a loser with equal scores are taken to have drawn.")
+        results = [0.5] * len(teams)
     elif columns.family.order == "nothing":
         results = [-float(place) for place in range(len(teams))]
     yield tuple(Side(*side) for side in zip(teams, results, scores, strict=True) if side[0]), 1
+
+
+def _are_level(reader: MatchCells, cells: Cells, scores: Results) -> bool:
+    """Say whether the sides' scores are equal, in their own columns or in a `score` such as `1-1`."""
+    stated = next(filter(None, (score_line(cells[at]) for at in reader.score_lines)), scores)
+    return None not in stated and len(set(stated)) == 1
 
 
 def _count(reader: MatchCells, line: int, cells: Cells, place: int) -> int:

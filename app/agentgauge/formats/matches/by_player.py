@@ -24,6 +24,8 @@ _KINDS: dict[_Kind, frozenset[str]] = {
     "score": headings.SCORES,
 }
 _GAMES = ("match", "game", "battle", "duel", "race", "round", "episode")
+# The games of one round are told apart by where they were played.
+_TABLES = ("table", "board", "court", "heat", "lobby", "room")
 _SIDES = ("team", "side", "color", "colour", "faction", "seat")
 _BESIDE = ("name", "number", "no", "index", "game", "match", "player", "team")
 
@@ -81,6 +83,8 @@ def player_columns(
         if games[0] in chosen
         else reader.setting["scenario"] + reader.setting["rater"] + reader.setting["criterion"]
     )
+    if games[0] not in chosen:
+        game += named(reader.header, _TABLES, beside=("number", "no"))
     if games[0] not in chosen and not any(_is_numbered(reader, at) for at in games):
         game += reader.setting["seed"]  # A name such as "chess" does not tell games apart.
     sides = () if side is None else tuple(sorted(_cells(reader, side)))

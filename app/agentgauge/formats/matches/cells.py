@@ -36,6 +36,7 @@ _DRAWN = (
         "both_bad",
     ),
     *("both", "neither", "equal", "same", "even", "no preference", "no difference", "about the same", "a=b"),
+    *("drew", "nobody", "no one", "no winner"),
 )
 POINTS = dict.fromkeys(_WON, 1.0) | dict.fromkeys(_LOST, 0.0) | dict.fromkeys(_DRAWN, 0.5)
 _UNFINISHED = frozenset(
@@ -63,6 +64,7 @@ _UNFINISHED = frozenset(
         "skip",
         "skipped",
     }
+    | {"scheduled", "postponed", "queued", "not started", "not played", "unplayed", "ongoing", "interrupted"}
 )
 _SCORE_LINE = re.compile(r"(\d+(?:[.,]5)?|1/2|½)\s*[-–:]\s*(\d+(?:[.,]5)?|1/2|½)")
 
@@ -75,6 +77,7 @@ _SETTING: dict[Role, tuple[str, ...]] = {
     "time": ("date", "played", "timestamp", "datetime"),
 }
 _BESIDE = ("name", "game", "match", "map", "env", "at", "number", "no", "address")
+_BESIDE_SEED = ("random", "rng", "world", "level", "board", "episode", "eval", "start", "starting", "book")
 # These are raters only on a sheet of choices. Beside games, a worker is a process.
 _PEOPLE = ("user", "worker", "subject", "email")
 _REMARKS = RESULTS | {"state", "status", "termination", "type", "reason"}
@@ -111,7 +114,8 @@ class MatchCells:
         for role, words in _SETTING.items():
             words += _PEOPLE * (role == "rater" and has_choices)
             given = [place for place, own in chosen.items() if own == role]
-            self.setting[role] = given or named(self.header, words, beside=_BESIDE)[:1]
+            beside = _BESIDE + _BESIDE_SEED * (role == "seed")
+            self.setting[role] = given or named(self.header, words, beside=beside)[:1]
         if not self.setting["criterion"] and self.setting["rater"]:
             # A few questions that recur are criteria. Many are items, on which answers agree as on a seed.
             question = named(self.header, ("question",))[:1]
@@ -120,6 +124,8 @@ class MatchCells:
                 self.setting["seed"] * is_numbered or question
             )
         self._remarks = [at for at, name in enumerate(self.header) if _REMARKS.intersection(words_of(name))]
+        self._ended = named(self.header, ("finished", "completed", "complete"), beside=("game", "match"))[:1]
+        self.score_lines = named(self.header, ("score", "result"))
         self._video = named(self.header, ("video", "replay"), beside=("url", "link"))[:1]
         self._order = named(self.header, ("order",))[:1]
         self._dates = Dates(file.options.time_format, self._date_cells, file.warn)
@@ -156,7 +162,9 @@ class MatchCells:
 
     def was_stopped(self, cells: Cells, sides: tuple[Side, ...]) -> bool:
         """Say whether a row's state leaves its game unfinished. One that was won on time is finished."""
-        state = " ".join(cells[at] for at in self.setting["state"]).lower()
+        if len(sides) == 2 and any(cells[at].lower() in ("false", "no", "0") for at in self._ended):
+            return True
+        state = " ".join(cells[at] for at in self.setting["state"]).lower().replace("_", " ")
         return state in _UNFINISHED and (state != "timeout" or len({side.result for side in sides}) == 1)
 
     def match(self, cells: Cells, sides: tuple[Side, ...], order: SideOrder) -> Match:

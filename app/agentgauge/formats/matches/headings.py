@@ -26,6 +26,7 @@ DRAWS = frozenset({"draws", "draw", "drawn", "ties", "tie", "tied", "d"})
 _FILLERS = frozenset({"id", "is", "has", "final", "total", "the", "n", "num", "players", "members", "label"})
 # Tables of football results have these for the goals and the result at full time.
 _SHORT = {"fthg": "home goals", "ftag": "away goals", "ftr": "result", "ft": "score"}
+_SHORT |= {"1st": "first", "2nd": "second", "3rd": "third", "4th": "fourth", "5th": "fifth", "6th": "sixth"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ class Family:
     order: SideOrder = "listed"
 
 
-PARTNERS = (Family(("", "partner")), Family(("", "teammate")))
+PARTNERS = (Family(("", "partner")), Family(("", "teammate")), Family(("ego", "partner")))
 OPPONENTS = (Family(("", "opponent")), Family(("", "enemy")), Family(("", "rival")))
 WINNER_FIRST = Family(("winner", "loser"), "nothing")
 PLACES = Family(("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"))
@@ -45,6 +46,7 @@ FAMILIES = (
     CHESS,
     Family(("home", "away"), "sides"),
     Family(("home", "visitor"), "sides"),
+    Family(("host", "guest"), "sides"),
     Family(("left", "right"), "sides"),
     Family(("attacker", "defender"), "sides"),
     Family(("challenger", "defender")),
@@ -60,6 +62,7 @@ FAMILIES = (
     *OPPONENTS,
     *PARTNERS,
     WINNER_FIRST,
+    Family(("winners", "losers"), "nothing"),
     Family(("winning", "losing"), "nothing"),
     Family(("chosen", "rejected"), "nothing"),
 )

@@ -14,6 +14,8 @@ _PRAISE = frozenset({*PLAYERS, *WINS, "better", "much", "slightly"}) - {"w"}
 _FORFEITS = frozenset({"crash", "crashed", "time", "out", "timeout", "surrender", "resigned", "forfeit"})
 # Go's `B+3.5` and a judge's `B>>A` start with the winner.
 _WINNER_FIRST = re.compile(r"([BW])\+\S*|([AB])>+[AB]")
+_BY_ORDER = {"a": 0, "first": 0, "b": 1, "second": 1}
+_WINS = re.compile(r"[ _](wins?|won)!?$", re.IGNORECASE)
 
 
 class Outcomes:
@@ -26,9 +28,10 @@ class Outcomes:
         self, reader: MatchCells, place: int, marks: Sequence[str], sides: Sequence[list[int]]
     ) -> None:
         self._reader, self._place, self._count, self._sides = reader, place, len(sides), sides
-        values = {cell for cell in reader.distinct([place]) if not is_unfinished(cell)}
+        cells = reader.distinct([place])
+        values = {cell for cell in cells if not is_unfinished(cell)}
         self._players = set(map(name_in, reader.distinct(at for side in sides for at in side)))
-        by_mark = {cell: side for cell in values if (side := _marked(cell, marks, reader, sides)) is not None}
+        by_mark = {cell: side for cell in values if (side := marked(cell, marks, reader, sides)) is not None}
         # A player called "A" keeps its name, and then no cell stands for a side.
         is_named = not self._players.isdisjoint(by_mark)
         self._known = {} if is_named else {cell: self._won_by(side) for cell, side in by_mark.items()}
@@ -41,10 +44,16 @@ class Outcomes:
         self._is_between = is_reversed and sides[1][0] < place < sides[0][0]
         numbers = {cell: value for cell in values if (value := reader.parsed(cell)) is not None}
         names_winner = not WINNERS.isdisjoint(words_of(reader.table.header[place]))
+        if names_winner and not any(POINTS.get(cell.lower()) == 0.5 for cell in values):
+            # Where draws have no other word, a game that "none" won is one.
+            nobody = {cell for cell in cells - self._players if cell.lower() == "none"}
+        else:
+            nobody = set()
         if self._known and numbers.keys() == {"0"}:
             self._known["0"] = [0.5] * self._count  # Beside the names of sides, as in Go, this is a draw.
         elif numbers and not (names_winner and self._players & numbers.keys()):
             self._known |= self._numbered(numbers, marks, names_winner)
+        self._known |= {cell: [0.5] * self._count for cell in nobody}
 
     def read(
         self, line: int, cells: Cells, teams: Sequence[tuple[str, ...]]
@@ -68,11 +77,10 @@ class Outcomes:
                 return [points, *[1 - points] * (self._count - 1)][order], None
             if self._count == 2 and (scores := score_line(cell)):
                 return self._by_side(scores), self._by_side(scores)
-            folded = [
-                side for side, names in enumerate(wholes) if cell.casefold() in map(str.casefold, names)
-            ]
-            if len(folded) == 1:
-                return self._won_by(folded[0]), None
+        name = _WINS.sub("", cell).casefold()
+        folded = [side for side, names in enumerate(wholes) if name in map(str.casefold, names)]
+        if len(folded) == 1:
+            return self._won_by(folded[0]), None
         playing = listing([quoted("+".join(team)) for team in teams if team], last="or")
         cause = f"{quoted(cell)} did not play in this game, and is no result that is known."
         raise self._reader.refusal(
@@ -130,7 +138,7 @@ class Outcomes:
         return {cell: [value, 1 - value] for cell, value in numbers.items() if value in (0, 0.5, 1)}
 
 
-def _marked(cell: str, marks: Sequence[str], reader: MatchCells, sides: Sequence[list[int]]) -> int | None:
+def marked(cell: str, marks: Sequence[str], reader: MatchCells, sides: Sequence[list[int]]) -> int | None:
     """Find the side that a cell stands for, as `b`, `model_b`, `Away`, `H`, `white wins` or a column's name do.
 
     A cell such as `Player1Crash` stands for the other side.
@@ -149,6 +157,8 @@ def _marked(cell: str, marks: Sequence[str], reader: MatchCells, sides: Sequence
         return None
     if words[0] in marks:
         return marks.index(words[0])
+    if marks[0] in ("0", "1", "a") and len(marks) == 2 and words[0] in _BY_ORDER:
+        return _BY_ORDER[words[0]]
     # Here W may be white or a win, which are the same. D and L would be a draw and a loss too.
     initials = [mark[:1] for mark in marks]
     is_clear = initials.count(words[0]) == 1 and (

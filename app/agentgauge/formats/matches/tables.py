@@ -5,7 +5,7 @@ from functools import partial
 
 from agentgauge.errors import Option
 from agentgauge.formats.base import MATCH_ROLES, Format, InputFile, no_runs
-from agentgauge.formats.matches import by_game, by_player, lists
+from agentgauge.formats.matches import by_game, by_player, lists, matrix
 from agentgauge.formats.matches.cells import MatchCells
 from agentgauge.formats.matches.headings import (
     DRAWS,
@@ -25,7 +25,14 @@ from agentgauge.records.matches import Match
 _MOST_COLUMNS = 500
 _OF_ANY_TABLE = ("scenario", "state", "time", "ignore")
 _OF_RESULTS = (
-    WINNERS | RESULTS | SCORES | RANKS | WINS | LOSSES | DRAWS | {"third", "success", *lists.RESULT_LISTS}
+    WINNERS
+    | RESULTS
+    | SCORES
+    | RANKS
+    | WINS
+    | LOSSES
+    | DRAWS
+    | {"third", "success", "winners", *lists.RESULT_LISTS}
 )
 
 
@@ -45,6 +52,8 @@ def _reading(file: InputFile, *, together: bool) -> Callable[[], Iterator[Match]
     if not asked and not set(chosen.values()) <= set(_OF_ANY_TABLE):
         return None
     reader = MatchCells(file, table, chosen)
+    if together and matrix.is_matrix(table):
+        return partial(matrix.games_in, reader)
     if listed := lists.list_columns(reader, asked=asked, together=together):
         return partial(lists.games_in, reader, listed)
     players = by_player.player_columns(reader, chosen, asked=asked, together=together)
