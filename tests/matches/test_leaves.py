@@ -1,6 +1,7 @@
 """Elo and win rate as leaves of a tree, against the ranking that they come from."""
 
 from itertools import combinations, pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from agentgauge.errors import BadInput
 from agentgauge.features.matches.keys import leagues_by_metric
 from agentgauge.matches.fit import ELO
 from agentgauge.matches.league import League
-from agentgauge.matches.opponents import fixed_opponents
+from agentgauge.matches.opponents import non_builds
 from agentgauge.matches.ranking import rank
 from agentgauge.matches.samples import LeagueSource
 from agentgauge.records.samples import Evidence, Reduction, Samples, Unit
@@ -234,4 +235,13 @@ def test_the_gate_allows_for_noise_at_any_level_and_waits_for_games(leaf):
 )
 def test_fixed_opponents_are_told_from_builds(pairs, with_runs, fixed):
     matches = league(*(games(*pair.split("-"), 1) for pair in pairs.split())).matches
-    assert fixed_opponents(matches, with_runs.split()) == set(fixed.split())
+    assert non_builds(matches, with_runs.split()).fixed == set(fixed.split())
+
+
+@pytest.mark.parametrize(("newest", "code"), [("zombie", 2), ("v4", 0)])
+def test_the_gate_asks_for_its_candidate_where_the_newest_player_may_be_a_bot(cli, newest, code):
+    rows = "".join(f"{a},{b},50,50\n" for a, b in (("v2", "v1"), ("v3", "v2"), (newest, "v3")))
+    Path("games.csv").write_text(f"a,b,wins,losses\n{rows}")
+    Path("tree.yaml").write_text("root: {name: Elo, metric: match.elo, scale: {worst: -400, best: 400}}")
+    done = cli("evaluate", "tree.yaml", "games.csv", "--baseline", "previous")
+    assert (done.code, "Name the build with --candidate" in done.err) == (code, bool(code))

@@ -51,9 +51,11 @@ def evaluate(
     verdict = judge(tree, evidence, node=node, leaves=leaf, known_metrics=known)
     gate = None
     if gated:
-        unnamed = opponents - {gating.options.baseline, gating.options.candidate}
+        unnamed = opponents.fixed - {gating.options.baseline, gating.options.candidate}
         builds = tuple(name for name in evidence.variants if name not in unnamed)
         gate = run_gate(tree, replace(evidence, variants=builds), gating.options, known)
+        if gating.options.candidate is None:
+            opponents.check_candidate(gate.candidate)
         gate = replace(gate, warnings=(*reading.warnings, *gate.warnings))
         gating.write_reports(gate)
     warnings = list(dict.fromkeys((*reading.warnings, *verdict.warnings, *(gate.warnings if gate else ()))))

@@ -8,6 +8,7 @@ from agentgauge.errors import BadInput
 from agentgauge.features.matches.keys import GAMES, TOGETHER, leagues_by_metric
 from agentgauge.formats.base import no_runs
 from agentgauge.formats.reading import Reading
+from agentgauge.matches.opponents import NonBuilds, non_builds
 from agentgauge.records.estimates import is_match_metric
 from agentgauge.records.samples import Evidence
 from agentgauge.scoring.order.builds import order_names
@@ -20,18 +21,17 @@ _HOW_TO_READ = (
 
 def with_matches(
     evidence: Evidence, reading: Reading, wanted: Collection[str]
-) -> tuple[Evidence, set[str], set[str]]:
-    """Add the files' matches and their players. Also name the metrics that they offer, and the fixed opponents.
+) -> tuple[Evidence, set[str], NonBuilds]:
+    """Add the files' matches and their players. Also name the metrics that they offer, and those who are no builds.
 
     Where the files hold one league, `match.elo` reads it whatever its kind, as `agentgauge rank` does.
     """
     if not any(map(is_match_metric, wanted)):
         _note_unread(reading, has_runs=bool(evidence.variants))
-        return evidence, set(), set()
+        return evidence, set(), NonBuilds()
     # Most trees read no matches, and these take a while to load.
     from agentgauge.cli.matches import leagues_in
     from agentgauge.matches.league import League
-    from agentgauge.matches.opponents import fixed_opponents
     from agentgauge.matches.samples import LeagueSource
 
     leagues = leagues_in(reading)
@@ -46,7 +46,7 @@ def with_matches(
     read = [matches for key, matches in leagues.items() if key in map(keys.get, wanted)] or leagues.values()
     variants = order_names([*evidence.variants, *(name for it in read for name in it.players.names)])
     source = LeagueSource(keys, cache(lambda key: League.of(leagues[key])))
-    opponents = fixed_opponents(leagues[GAMES], set(evidence.variants)) if GAMES in leagues else set()
+    opponents = non_builds(leagues[GAMES], set(evidence.variants)) if GAMES in leagues else NonBuilds()
     return replace(evidence, variants=variants, matches=source), set(keys), opponents
 
 

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
+from agentgauge.errors import BadInput, Option
 from agentgauge.records.arrays import Bools, Ints
 from agentgauge.records.grouping import grouped
 from agentgauge.records.matches import Matches
+from agentgauge.wording import quoted
 
 # A version, a date or a commit.
 _NUMBERING = re.compile(r"(?:[0-9a-f]{7,}|\d+)(?:[-._+:T ]g?(?:[0-9a-f]{7,}|\d+))*")
@@ -16,8 +20,24 @@ _NIGHTLY = re.compile(r"\b(?:night|nightly|build)[\W_]*\d|20\d\d-?[01]\d-?[0-3]\
 _GRADED = re.compile(r"(?<![a-z])(?:bot|opponent|level|skill|depth|difficulty)[\W_]*\d+$", re.IGNORECASE)
 
 
-def fixed_opponents(matches: Matches, with_runs: Collection[str] = ()) -> set[str]:
-    """Find the players that are no builds, and were still being played when a build first appeared.
+@dataclass(frozen=True, slots=True)
+class NonBuilds:
+    """The players that nothing shows to be builds. The `fixed` ones are opponents, and the `unsure` may be either."""
+
+    fixed: frozenset[str] = frozenset()
+    unsure: frozenset[str] = frozenset()
+
+    def check_candidate(self, name: str) -> None:
+        """Refuse to gate by default what may be a new bot, since a bad build would then go untested."""
+        if name in self.unsure:
+            cause = f"The newest player is {quoted(name)}, and nothing shows whether it is a build or an opponent."
+            raise BadInput(
+                cause, hint=("Name the build with ", Option("--candidate"), "."), field="candidate"
+            )
+
+
+def non_builds(matches: Matches, with_runs: Collection[str] = ()) -> NonBuilds:
+    """Find the players that are no builds. Those that were still being played when a build first appeared are fixed.
 
     If the newest build meets fixed opponents, a player who meets none of them is a further one.
     """
@@ -40,7 +60,7 @@ def fixed_opponents(matches: Matches, with_runs: Collection[str] = ()) -> set[st
     if fixed.any():
         meets_fixed = highest_met(fixed.astype(np.int64)) > 0
         fixed |= ~builds & ~meets_fixed & meets_fixed[arrivals.argmax()]
-    return {names[player] for player in np.flatnonzero(fixed)}
+    return NonBuilds(*(frozenset(compress(names, chosen)) for chosen in (fixed, ~builds & ~fixed)))
 
 
 def _guesses(

@@ -78,7 +78,7 @@ def lineup_of(db: Database, caller: Caller, project_id: int) -> Lineup:
             shown(project_id).with_only_columns(row.name, *marks).where(or_(*marks))
         ).all()
     pinned, accepted, left_out, others = ({each[0] for each in marked if each[at]} for at in range(1, 5))
-    others |= opponents(db, project_id)
+    others |= opponents(db, project_id).fixed
     return Lineup(roster_of(db, project_id).ids, min(pinned, default=None), accepted, left_out, others)
 
 
@@ -96,7 +96,7 @@ def builds_of(
         found = {own["name"]: own for part in parts for own in session.execute(query.where(part)).mappings()}
         dates = order_of(session, project_id)
     builds = (Build(**found[name], date=date) for name, date in dates.items() if name in found)
-    fixed = opponents(db, project_id)
+    fixed = opponents(db, project_id).fixed
     return [replace(build, is_build=False) if build.name in fixed else build for build in builds]
 
 

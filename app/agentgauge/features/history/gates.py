@@ -10,6 +10,7 @@ from agentgauge.access.sharing import shared_result
 from agentgauge.errors import BadInput
 from agentgauge.features.history import stretches
 from agentgauge.features.history.builds import Lineup, evidence_of, lineup_of, names_to_suggest, tree_of
+from agentgauge.features.matches.samples import opponents
 from agentgauge.features.ratings.blindness import is_blind, reads_ratings
 from agentgauge.features.runs import variants
 from agentgauge.features.samples.windows import window_of
@@ -54,6 +55,8 @@ def run(
 
     def compute(reader: Caller) -> Gate:
         replay, notes = _replay(db, reader, project_id, lineup_of(db, reader, project_id), chosen, options)
+        if options.candidate is None:
+            opponents(db, project_id).check_candidate(replay.candidate)
         gate = gate_of(replay)
         return replace(gate, warnings=(*notes, *gate.warnings))
 
@@ -63,13 +66,14 @@ def run(
 def of_latest_build(
     db: Database, caller: Caller, *, project_id: int, tree: Tree, most_stretches: int | None = None
 ) -> Gate | Unsettled | None:
-    """Work out what `agentgauge gate` would say of the newest build. None where that is the first, or the pinned one.
+    """Work out what `agentgauge gate` would say of the newest build.
 
+    There is none where that is the first, the pinned one, or a player that may be an opponent.
     With `most_stretches`, a long project's older builds get about that much work, and the answer may be unsettled.
     """
     lineup = lineup_of(db, caller, project_id)
     builds = lineup.builds()
-    if len(builds) < 2 or builds[-1] == lineup.pinned:
+    if len(builds) < 2 or builds[-1] in (lineup.pinned, *opponents(db, project_id).unsure):
         return None
     left = 0 if most_stretches is None else _advance(db, caller, project_id, lineup, tree, most_stretches)
     if left > LONGEST_STRETCH and not window_of(db, caller, project_id=project_id, among=builds).is_whole:

@@ -1,6 +1,6 @@
 """A project's leagues as a source of metrics for trees. The callers have checked that the project may be read."""
 
-from collections.abc import Collection, Set
+from collections.abc import Collection
 from functools import partial
 
 from sqlalchemy import select
@@ -11,7 +11,7 @@ from agentgauge.features.matches import leagues
 from agentgauge.features.matches.feeds import early_leagues
 from agentgauge.features.matches.keys import GAMES, leagues_by_metric
 from agentgauge.features.ratings.blindness import unseen_rubrics
-from agentgauge.matches.opponents import fixed_opponents
+from agentgauge.matches.opponents import NonBuilds, non_builds
 from agentgauge.matches.samples import LeagueSource, described
 from agentgauge.records.estimates import is_match_metric
 from agentgauge.records.series import Metric
@@ -42,17 +42,17 @@ def unseen_metrics(session: Session, caller: Caller, project_id: int) -> tuple[s
     return (*rated, *leagues_by_metric(leagues.withheld_leagues(session, caller, project_id)))
 
 
-def opponents(db: Database, project_id: int) -> Set[str]:
-    """Name the players that are fixed opponents, and no builds."""
+def opponents(db: Database, project_id: int) -> NonBuilds:
+    """Name the players that are no builds, or may be none."""
     has_runs = select(RunRow.id).where(RunRow.variant_id == VariantRow.id, ~RunRow.hidden).exists()
     query = select(VariantRow.name).where(VariantRow.project_id == project_id, HAS_PLAYED, has_runs)
     with db.read() as session:
         if GAMES not in league_keys(session, project_id):
-            return set()
+            return NonBuilds()
         with_runs = frozenset(session.scalars(query))
 
-    def find() -> set[str]:
+    def find() -> NonBuilds:
         with db.read() as session:
-            return fixed_opponents(leagues.load_in(session, project_id, GAMES), with_runs)
+            return non_builds(leagues.load_in(session, project_id, GAMES), with_runs)
 
     return leagues.kept(db, project_id, ("opponents", with_runs), find)
