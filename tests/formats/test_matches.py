@@ -332,3 +332,17 @@ def test_a_seed_is_known_by_its_longer_names(reading, column):
 def test_roles_that_win_within_runs_are_no_players(reading):
     text = "variant,ours,theirs,winner,reward / A,fox,hen,fox,3 / B,hen,owl,hen,2 / A,fox,owl,owl,1"
     assert not matches_in(reading(text))
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "seed", "rater"),
+    [
+        ("start_position", "e4", "e4", None),
+        ("user_id", "17", None, "17"),
+        ("WorkerId", "A2XK93JQ0PLM7", None, "A2XK93JQ0PLM7"),
+        ("worker", "gpu-3", None, None),
+    ],
+)
+def test_games_from_one_position_or_one_person_go_together(reading, column, cell, seed, rater):
+    (match,) = matches_in(reading(f"{column},model_a,model_b,winner / {cell},Ash,Elm,Elm"))
+    assert (match.seed, match.rater) == (seed, rater)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from itertools import chain
 from typing import cast, get_args
 
 from agentgauge.errors import BadInput
@@ -21,50 +22,16 @@ Cells = Sequence[str]
 _WON = ("win", "wins", "won", "w", "winner", "victory", "true", "yes")
 _LOST = ("loss", "lose", "loses", "lost", "l", "loser", "defeat", "false", "no")
 _DRAWN = (
-    *(
-        "draw",
-        "drawn",
-        "d",
-        "x",
-        "=",
-        "½",
-        "tie",
-        "tied",
-        "stalemate",
-        "tie (bothbad)",
-        "both bad",
-        "both_bad",
-    ),
+    *("draw", "drawn", "drew", "d", "x", "=", "½", "tie", "tied", "stalemate", "nobody", "no one"),
     *("both", "neither", "equal", "same", "even", "no preference", "no difference", "about the same", "a=b"),
-    *("drew", "nobody", "no one", "no winner"),
+    *("tie (bothbad)", "both bad", "both_bad", "no winner"),
 )
 POINTS = dict.fromkeys(_WON, 1.0) | dict.fromkeys(_LOST, 0.0) | dict.fromkeys(_DRAWN, 0.5)
 _UNFINISHED = frozenset(
-    {
-        "*",
-        "?",
-        "unfinished",
-        "unterminated",
-        "incomplete",
-        "aborted",
-        "abandoned",
-        "cancelled",
-        "canceled",
-        "void",
-    }
-    | {
-        "crash",
-        "crashed",
-        "error",
-        "failed",
-        "timeout",
-        "running",
-        "pending",
-        "in progress",
-        "skip",
-        "skipped",
-    }
-    | {"scheduled", "postponed", "queued", "not started", "not played", "unplayed", "ongoing", "interrupted"}
+    {"*", "?", "unfinished", "unterminated", "incomplete", "aborted", "abandoned", "cancelled", "canceled"}
+    | {"void", "crash", "crashed", "error", "failed", "timeout", "running", "pending", "in progress", "skip"}
+    | {"skipped", "scheduled", "postponed", "queued", "not started", "not played", "unplayed", "ongoing"}
+    | {"interrupted"}
 )
 _SCORE_LINE = re.compile(r"(\d+(?:[.,]5)?|1/2|½)\s*[-–:]\s*(\d+(?:[.,]5)?|1/2|½)")
 
@@ -78,8 +45,9 @@ _SETTING: dict[Role, tuple[str, ...]] = {
 }
 _BESIDE = ("name", "game", "match", "map", "env", "at", "number", "no", "address")
 _BESIDE_SEED = ("random", "rng", "world", "level", "board", "episode", "eval", "start", "starting", "book")
-# These are raters only on a sheet of choices. Beside games, a worker is a process.
-_PEOPLE = ("user", "worker", "subject", "email")
+# These are raters only on a sheet of choices, or beside a winner. There, a numbered worker is a process.
+_PEOPLE = ("user", "subject", "email", "worker")
+_OPENINGS = [(start, place) for start in ("start", "starting", "initial") for place in ("position", "pos")]
 _REMARKS = RESULTS | {"state", "status", "termination", "type", "reason"}
 _DRAW_REMARKS = frozenset({"draw", "drawn", "d", "tie", "tied", "stalemate", "1/2-1/2", "½-½"})
 
@@ -110,12 +78,13 @@ class MatchCells:
         self.file, self.table = file, table
         self.header = ["" if place in chosen else name for place, name in enumerate(table.header)]
         self.setting: dict[Role, list[int]] = {}
-        has_choices = any(CHOICES.intersection(words_of(name)) for name in table.header)
         for role, words in _SETTING.items():
-            words += _PEOPLE * (role == "rater" and has_choices)
             given = [place for place, own in chosen.items() if own == role]
             beside = _BESIDE + _BESIDE_SEED * (role == "seed")
             self.setting[role] = given or named(self.header, words, beside=beside)[:1]
+        openings = [at for at, name in enumerate(self.header) if words_of(name) in _OPENINGS]
+        self.setting["seed"] = self.setting["seed"] or openings[:1]
+        self.setting["rater"] = self.setting["rater"] or self._people()[:1]
         if not self.setting["criterion"] and self.setting["rater"]:
             # A few questions that recur are criteria. Many are items, on which answers agree as on a seed.
             question = named(self.header, ("question",))[:1]
@@ -129,6 +98,21 @@ class MatchCells:
         self._video = named(self.header, ("video", "replay"), beside=("url", "link"))[:1]
         self._order = named(self.header, ("order",))[:1]
         self._dates = Dates(file.options.time_format, self._date_cells, file.warn)
+
+    def _people(self) -> list[int]:
+        words, found = (
+            set(chain.from_iterable(map(words_of, self.header))),
+            named(self.header, _PEOPLE, beside=_BESIDE),
+        )
+        if words & CHOICES:
+            return found
+        processes = [at for at in found if "worker" in words_of(self.header[at])]
+        is_numbered = all(
+            len(cells[at]) < 12 and cells[at][-1:].isdigit()
+            for at in processes
+            for cells in self.table.sample
+        )
+        return [at for at in found if "winner" in words and not (at in processes and is_numbered)]
 
     def refusal(self, cause: str, line: int, place: int, hint: str = "") -> BadInput:
         return self.file.refusal(cause, line, self.table.header[place], hint=hint)
