@@ -164,7 +164,7 @@ def edits(made, api, readers, db, caller, settings, monkeypatch):
         return [run["id"] for run in call(api, "GET", f"{here}/runs", params={"variant": name})["items"]]
 
     run = send("POST", f"{here}/runs", variant="night 2", scenario="bay", parameters={"seed": "4"})["id"]
-    send("POST", f"/runs/{run}/measurements", points=[{"metric": "energy", "value": 9}])
+    send("POST", f"/runs/{run}/measurements", points=[{"metric": "energy", "value": 9, "step": 0}])
     yield "start a run of an old build"
     later = now() + timedelta(days=1)
     with monkeypatch.context() as clock:
@@ -225,7 +225,7 @@ def edits(made, api, readers, db, caller, settings, monkeypatch):
     cell = {"variant": "old", "mode": "direct", "observation": 1, "communication": 2}
     send("POST", f"/sweeps/{made.sweep_id}/attachments", **cell | {"variant": "night 4"})
     yield "attach a sweep's cell"
-    games = [{"players": ["night 5", "night 6"], "winner": f"night {n}"} for n in (5, 6, 6)]
+    games = [{"players": ["night 4", "night 6"], "winner": f"night {n}"} for n in (4, 6, 6)]
     send("POST", f"{here}/matches", matches=games, collector="arena")
     yield "add matches"
     send("POST", f"{here}/matches/collectors", collector="arena", playing=False)

@@ -73,7 +73,7 @@ def take_back_answer(key: str, guest: Guest, db: Db) -> Response:
     return ask_for_pair(guest, db)
 
 
-@router.get("/links/{secret}/pairs/{key}/videos/{side}", status_code=307)
+@router.get("/links/{secret}/pairs/{key}/videos/{side}", status_code=307, response_class=RedirectResponse)
 def get_pair_video(key: str, side: SideName, guest: Guest, db: Db) -> Response:
     """Go on to the video of one side of the pair on offer."""
     return RedirectResponse(choosing.video(db, guest, key=key, side=side).url)
