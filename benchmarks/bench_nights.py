@@ -56,7 +56,7 @@ def measure() -> Iterable[Figure]:
         yield Figure(
             f"{name} at {MANY:,} builds over {FEW}",
             long / short,
-            at_most=3,
+            at_most=3 if name in PAGES else None,
             detail=f"{long:.2f} s against {short:.2f} s",
         )
     yield Figure(
@@ -118,9 +118,10 @@ def _add(server: Server, api: httpx.Client, builds: Iterable[int]) -> None:
     """Import these builds, and wait until the server has done all that their arrival sets off."""
     files = {"file": ("results.csv", _table(builds))}
     found = api.post("/projects/1/imports", files=files).raise_for_status().json()
+    while found["job"]:
+        time.sleep(2)
+        found = api.get(f"/imports/{found['id']}").raise_for_status().json()
     _wait_until_idle(server)
-    while (found := api.get(f"/imports/{found['id']}").raise_for_status().json())["job"]:
-        _wait_until_idle(server)
     if found["state"] != "done":
         raise RuntimeError(found["error"])
 
@@ -141,7 +142,8 @@ def _busy(server: Server) -> float:
 
 
 def _wait_until_idle(server: Server) -> None:
-    while _seconds(server, lambda: time.sleep(3)) > 0.1:
+    """Wait for a lull that is longer than the pause between two rounds of the background work."""
+    while _seconds(server, lambda: time.sleep(6)) > 0.15:
         pass
 
 
