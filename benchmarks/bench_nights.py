@@ -37,7 +37,7 @@ PAGES = {
     "History": ("/projects/1/history", "build {newest}"),
     "The editor": ("/projects/1/trees/1", METRICS[-1]),
 }
-IMPORT = "Importing a night, with the work that follows it,"
+IMPORT = "Importing a night"
 
 
 @dataclass
@@ -85,13 +85,14 @@ def _costs(builds: int) -> Costs:
         api.post("/projects", json={"name": "Nightlies"}).raise_for_status()
         api.post("/projects/1/trees", json=_tree()).raise_for_status()
         del api.headers["Content-Type"]
-        costs.arrival = _seconds(server, partial(_add, server, api, range(1, builds + 1)))
+        costs.arrival = _seconds(server, partial(_add, api, range(1, builds + 1)))
+        costs.arrival += _seconds(server, partial(_wait_until_idle, server))
         for address, _ in PAGES.values():
             browser.get(address).raise_for_status()
         nights = count(builds + 1)
         for _, (page, (address, expected)) in product(range(NIGHTS_A_PAGE), PAGES.items()):
             newest = next(nights)
-            adding = partial(_add, server, api, [newest])
+            adding = partial(_add, api, [newest])
             costs.seconds.setdefault(IMPORT, []).append(_seconds(server, adding))
             opening = partial(_open, browser, address, expected.format(newest=newest))
             costs.seconds.setdefault(page, []).append(_seconds(server, opening))
@@ -114,14 +115,12 @@ def _table(builds: Iterable[int]) -> bytes:
     return "\n".join(lines).encode()
 
 
-def _add(server: Server, api: httpx.Client, builds: Iterable[int]) -> None:
-    """Import these builds, and wait until the server has done all that their arrival sets off."""
+def _add(api: httpx.Client, builds: Iterable[int]) -> None:
     files = {"file": ("results.csv", _table(builds))}
     found = api.post("/projects/1/imports", files=files).raise_for_status().json()
     while found["job"]:
-        time.sleep(2)
+        time.sleep(1)
         found = api.get(f"/imports/{found['id']}").raise_for_status().json()
-    _wait_until_idle(server)
     if found["state"] != "done":
         raise RuntimeError(found["error"])
 
@@ -142,8 +141,8 @@ def _busy(server: Server) -> float:
 
 
 def _wait_until_idle(server: Server) -> None:
-    """Wait for a lull that is longer than the pause between two rounds of the background work."""
-    while _seconds(server, lambda: time.sleep(6)) > 0.15:
+    """Wait for a lull that is longer than the background work waits before it starts."""
+    while _seconds(server, lambda: time.sleep(12)) > 0.3:
         pass
 
 
