@@ -42,7 +42,7 @@ def pytest_collection_finish():
 def pytest_itemcollected(item):
     if "browser" in item.fixturenames:
         item.add_marker("slow")
-    if "new_database" in item.fixturenames and not item.get_closest_marker("looks"):
+    if "new_database" in item.fixturenames and not any(map(item.get_closest_marker, ("looks", "simulation"))):
         item.add_marker("database")
 
 

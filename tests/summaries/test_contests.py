@@ -237,7 +237,8 @@ def random_project(seed):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 40))]
+    "seed",
+    [0, 1, *(pytest.param(seed, marks=[pytest.mark.slow, pytest.mark.simulation]) for seed in range(2, 40))],
 )
 def test_a_random_project_has_the_verdict_of_the_whole_computation(agreed, seed):
     builds, tree, options = random_project(seed)
@@ -245,6 +246,7 @@ def test_a_random_project_has_the_verdict_of_the_whole_computation(agreed, seed)
 
 
 @pytest.mark.slow
+@pytest.mark.simulation
 @pytest.mark.parametrize(("lead", "winner"), [(0.0, None), (0.3, "rate 17")])
 def test_a_sweep_of_400_configurations_in_no_order(agreed, lead, winner):
     generator = np.random.default_rng(5)
