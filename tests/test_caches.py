@@ -254,6 +254,7 @@ def edits(made, api, readers, db, caller, settings, monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.simulation
 def test_every_view_equals_a_fresh_computation_after_every_kind_of_edit(
     made, api, readers, db, caller, settings, monkeypatch
 ):
